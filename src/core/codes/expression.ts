@@ -1,0 +1,3 @@
+export const EXPRESSION_CODES = {
+  'unknown-name': 'An expression uses a name that the program does not have.',
+};

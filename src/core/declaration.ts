@@ -1,0 +1,78 @@
+import type { Json } from './value.js';
+
+export const TYPE_NAMES = ['string', 'number', 'integer', 'boolean', 'list', 'map', 'object', 'any'] as const;
+export type TypeName = (typeof TYPE_NAMES)[number];
+
+/** The one form that declares config values, component inputs, and a provider's settings, inputs and outputs. */
+export interface Declaration {
+  /** Left out, it follows from `items`, `values`, `fields` or `default`, and is `any` if there is none of them. */
+  readonly type?: TypeName;
+  readonly items?: Declaration | TypeName;
+  readonly values?: Declaration | TypeName;
+  readonly fields?: Declarations;
+  readonly default?: Json;
+  readonly optional?: boolean;
+  readonly description?: string;
+  readonly secret?: boolean;
+  /** The choices. Text is accepted in any letter case and takes the spelling given here. */
+  readonly allowed?: readonly Json[];
+  /** A regular expression that text must match. As in JSON Schema, anchor it to match the whole text. */
+  readonly pattern?: string;
+  /** The least and greatest number, length of text, or count of items. */
+  readonly min?: number;
+  readonly max?: number;
+  /** Shown when `allowed`, `pattern`, `min` or `max` fails. */
+  readonly message?: string;
+
+  /** For a component's input: it may be unknown when planning, and arrives as an output. */
+  readonly deferred?: boolean;
+
+  /** For a resource's input, at any depth: a change replaces the resource. */
+  readonly replaces?: boolean;
+  /** For a text input that names another resource: the resource itself is accepted too, and gives this field. */
+  readonly reference?: string;
+  /** For a resource's input, at any depth: two values are the same if this gives the same for both. */
+  readonly canonical?: (value: never) => Json;
+  /** For a list in a resource's input: the order of its items means nothing. */
+  readonly unordered?: boolean;
+
+  /** For a resource's output: no update changes it, so it stays known in a plan. */
+  readonly stable?: boolean;
+  /** For a resource's output: the inputs it is computed from. It is secret if one is, and known while they stay. */
+  readonly from?: readonly string[];
+  /** For a resource's output: it is this input over again, with the same parts unknown and secret. */
+  readonly echoes?: string;
+}
+
+export interface Declarations {
+  readonly [name: string]: Declaration | TypeName;
+}
+
+const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));
+
+/** Expands the short form, in which `string` stands for `{ type: string }`. Nothing declared means `any`. */
+export function declarationOf(declared: Declaration | TypeName | undefined): Declaration {
+  return typeof declared === 'object' ? declared : (SHORT_FORMS.get(declared ?? 'any') ?? { type: declared });
+}
+
+export function typeOf(declaration: Declaration): TypeName {
+  if (declaration.type) return declaration.type;
+  if (declaration.items) return 'list';
+  if (declaration.values) return 'map';
+  if (declaration.fields) return 'object';
+  const example = declaration.default;
+  if (example === undefined || example === null) return 'any';
+  if (typeof example === 'object') return Array.isArray(example) ? 'list' : 'map';
+  return typeof example as 'string' | 'number' | 'boolean';
+}
+
+export function isRequired(declaration: Declaration): boolean {
+  return !declaration.optional && declaration.default === undefined;
+}
+
+/** What is declared for one key or position inside a value. Undefined for a field that an object does not have. */
+export function childDeclaration(declaration: Declaration, step: string | number): Declaration | undefined {
+  const { fields } = declaration;
+  if (fields) return Object.hasOwn(fields, step) ? declarationOf(fields[step]) : undefined;
+  return declarationOf(typeof step === 'number' ? declaration.items : declaration.values);
+}

@@ -1,0 +1,80 @@
+import type { Address } from './address.js';
+import type { ErrorCode } from './codes/index.js';
+import type { Path } from './path.js';
+import type { SourceSpan } from './source.js';
+
+/** A user's mistake, or a warning. It quotes no secret. An exception, in contrast, is a bug. */
+export interface Diagnostic {
+  readonly severity: 'error' | 'warning';
+  readonly code: ErrorCode;
+  /** The cause, in one line without a full stop. */
+  readonly message: string;
+  /** The remedy, in whole sentences. */
+  readonly hint?: string | undefined;
+  readonly span?: SourceSpan | undefined;
+  /** The line at `span` may hold a secret: give its position and do not show it. */
+  readonly concealed?: boolean | undefined;
+  /** Further places, such as the first of two repeated keys or the line that uses a component. */
+  readonly related?: readonly RelatedPlace[] | undefined;
+  readonly address?: Address | undefined;
+  /** Only for a bug in Drystone or in a plugin. */
+  readonly stack?: string | undefined;
+}
+
+export interface RelatedPlace {
+  readonly message: string;
+  readonly span: SourceSpan;
+}
+
+export type DiagnosticDetails = Omit<Diagnostic, 'severity' | 'code' | 'message'>;
+
+export function error(code: ErrorCode, message: string, details: DiagnosticDetails = {}): Diagnostic {
+  return { severity: 'error', code, message, ...details };
+}
+
+export function warning(code: ErrorCode, message: string, details: DiagnosticDetails = {}): Diagnostic {
+  return { severity: 'warning', code, message, ...details };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === 'error');
+}
+
+/** A diagnostic from code that knows values but not files. Whoever knows the file turns `path` into a span. */
+export interface Problem {
+  /** An error if left out. */
+  readonly severity?: 'error' | 'warning' | undefined;
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly hint?: string | undefined;
+  readonly path?: Path | undefined;
+  /** Point at the last key of `path`, not at its value. */
+  readonly atKey?: boolean | undefined;
+  /** The value at `path` is secret. */
+  readonly concealed?: boolean | undefined;
+  /** For a bug in a plugin: its stack, and the place in its own file. */
+  readonly stack?: string | undefined;
+  readonly span?: SourceSpan | undefined;
+}
+
+/** Carries diagnostics up from code that cannot go on. The API turns it into a `DrystoneError`. */
+export class Failure extends Error {
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(diagnostics: Diagnostic | readonly Diagnostic[]) {
+    const all = [diagnostics].flat();
+    super(all[0]?.message);
+    this.diagnostics = all;
+  }
+}
+
+/** The message of whatever was thrown. */
+export function messageOf(thrown: unknown): string {
+  return thrown instanceof Error ? thrown.message : String(thrown);
+}
+
+/** The `code` of a system error, such as `ENOENT`. */
+export function codeOf(thrown: unknown): string | undefined {
+  const code = (thrown as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}

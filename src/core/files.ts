@@ -1,0 +1,12 @@
+/**
+ * How code without I/O of its own reads the user's files. Paths are absolute or relative to the project's folder.
+ * Within one plan and its apply, every path keeps giving what it gave first, so contents are fixed when planning.
+ */
+export interface ProjectFiles {
+  /** The project's folder, as an absolute path. */
+  readonly dir: string;
+  /** Throws the system's error (`ENOENT`, `EISDIR`, `EACCES`), or `EFBIG` without reading a file over `maxBytes`. */
+  read(path: string, maxBytes?: number): Uint8Array;
+  /** The files that match, sorted, with forward slashes, and relative to the project's folder if the pattern is. */
+  glob(pattern: string): readonly string[];
+}

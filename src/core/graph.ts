@@ -1,0 +1,129 @@
+import type { Address } from './address.js';
+import type { Diagnostic, Problem, RelatedPlace } from './diagnostic.js';
+import type { Path, PathPattern } from './path.js';
+import type { SourceSpan } from './source.js';
+import type { Mapping, Value } from './value.js';
+
+/** A resource's or lookup's id is its address. Other nodes take ids that no address can be, such as `var:prefix`. */
+export type NodeId = string;
+
+/**
+ * The value of each node that the reader depends on. A resource or lookup gives a mapping of its `id`, inputs and
+ * outputs, in which any part may be unknown or secret. A node that failed gives an unknown.
+ */
+export interface NodeValues {
+  get(id: NodeId): Value | undefined;
+}
+
+/** When `diagnostics` holds an error, `value` is a stand-in that is never planned or applied. */
+export interface Evaluated<T> {
+  readonly value: T;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+interface NodeBase {
+  readonly id: NodeId;
+  /** Direct dependencies. They may name nodes that an expansion has yet to add. They never form a cycle. */
+  readonly dependsOn: readonly NodeId[];
+}
+
+/** A node that stands in the user's files. */
+export interface Located {
+  /**
+   * The place of a path from the node's block, such as `['properties', 'tags', 'team']`, or of the nearest thing
+   * above it that is written out. The empty path gives the node's name.
+   */
+  locate(path: Path, atKey?: boolean): SourceSpan | undefined;
+  /** The lines that use the components around it, innermost first. */
+  readonly usedAt?: readonly RelatedPlace[] | undefined;
+}
+
+/** A variable, an output, or any other step of computing. It is evaluated to plan, and again if it was unknown. */
+export interface ValueNode extends NodeBase {
+  readonly kind: 'value';
+  evaluate(values: NodeValues): Promise<Evaluated<Value>>;
+}
+
+/**
+ * A loop, condition or component that has to read other nodes first. It is done, with the value null, as soon as its
+ * nodes are added. It runs only when planning: the graph never grows during an apply. Depending on an expansion
+ * means waiting for its nodes to exist, and does not pass on its dependencies.
+ */
+export interface ExpansionNode extends NodeBase {
+  readonly kind: 'expansion';
+  expand(values: NodeValues): Promise<Evaluated<readonly GraphNode[]>>;
+}
+
+/** One configured instance of a provider. */
+export interface ProviderNode extends NodeBase, Located {
+  readonly kind: 'provider';
+  readonly name: string;
+  /** `aws`, an npm package, or a path from the project's folder that starts with `./` or `../`. */
+  readonly source: string;
+  readonly allowInSandbox: boolean;
+  /** The settings, converted and checked against their declarations, with defaults filled in. */
+  config(values: NodeValues): Promise<Evaluated<Mapping>>;
+}
+
+interface TypedNode extends NodeBase, Located {
+  readonly id: Address;
+  /** As the user wrote it: `aws:dynamodb:Table`. */
+  readonly type: string;
+  /** As its provider knows it: `dynamodb:Table`. */
+  readonly providerType: string;
+  /** A provider node, which is also in `dependsOn`. */
+  readonly provider: NodeId;
+  /** The properties, converted and checked against their declarations, with defaults filled in. */
+  inputs(values: NodeValues): Promise<Evaluated<Mapping>>;
+}
+
+export interface LookupNode extends TypedNode {
+  readonly kind: 'lookup';
+}
+
+export interface ResourceNode extends TypedNode {
+  readonly kind: 'resource';
+  readonly options: ResourceOptions;
+}
+
+/** All known when planning. `dependsOn` and `provider` have become edges. */
+export interface ResourceOptions {
+  readonly protect?: boolean;
+  readonly retainOnDelete?: boolean;
+  readonly deleteBeforeReplace?: boolean;
+  /** Whole, canonical addresses that this resource had before. */
+  readonly aliases?: readonly Address[];
+  readonly import?: string;
+  readonly ignoreChanges?: readonly PathPattern[];
+  readonly replaceOnChanges?: readonly PathPattern[];
+  readonly additionalSecretOutputs?: readonly string[];
+  /** In milliseconds. */
+  readonly timeouts?: { readonly create?: number; readonly update?: number; readonly delete?: number };
+}
+
+export type GraphNode = ValueNode | ExpansionNode | ProviderNode | LookupNode | ResourceNode;
+
+/** What a program wants. Its nodes keep nothing from one walk to the next, so it can be walked again. */
+export interface ResourceGraph {
+  /** In the order of the program. */
+  readonly nodes: readonly GraphNode[];
+  /** The stack's outputs, each with the value node that computes it. */
+  readonly outputs: ReadonlyMap<string, NodeId>;
+}
+
+export const EMPTY_GRAPH: ResourceGraph = { nodes: [], outputs: new Map() };
+
+/** Puts a problem with a node's properties or settings on the line that it is about. */
+export function locateProblem(node: ProviderNode | LookupNode | ResourceNode, problem: Problem): Diagnostic {
+  const { severity = 'error', path, atKey, span: ownSpan, ...rest } = problem;
+  const section = node.kind === 'provider' ? 'config' : 'properties';
+  const span = node.locate(path?.length ? [section, ...path] : [], atKey);
+  const related = [...(ownSpan && span ? [{ message: 'used here', span }] : []), ...(node.usedAt ?? [])];
+  return {
+    ...rest,
+    severity,
+    span: ownSpan ?? span,
+    related: related.length > 0 ? related : undefined,
+    address: node.kind === 'provider' ? undefined : node.id,
+  };
+}

@@ -1,0 +1,54 @@
+/** Edits between two words, with a swap of neighbours counted as one. */
+function distance(a: string, b: string): number {
+  let older: number[] = [];
+  let previous = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    for (let j = 1; j <= b.length; j++) {
+      const swapped = i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1];
+      row[j] = Math.min(
+        (previous[j] ?? 0) + 1,
+        (row[j - 1] ?? 0) + 1,
+        (previous[j - 1] ?? 0) + (a[i - 1] === b[j - 1] ? 0 : 1),
+        swapped ? (older[j - 2] ?? 0) + 1 : Infinity,
+      );
+    }
+    older = previous;
+    previous = row;
+  }
+  return previous[b.length] ?? 0;
+}
+
+const fold = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
+const LONGEST_WORD = 200;
+
+/** The candidate that `word` is most likely a misspelling of, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > LONGEST_WORD) return undefined;
+  const folded = fold(word);
+  let best: string | undefined;
+  let limit = Math.min(3, Math.max(1, Math.floor(folded.length / 3)));
+  for (const candidate of candidates) {
+    const other = fold(candidate);
+    if (Math.abs(other.length - folded.length) > limit) continue;
+    const edits = distance(folded, other);
+    if (edits > limit) continue;
+    best = candidate;
+    limit = edits - 1;
+  }
+  return best;
+}
+
+/** Gives `Did you mean "partitionKey"?`, and names the cause when only the letter case differs. */
+export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
+  const match = nearest(word, candidates);
+  if (match === undefined) return undefined;
+  const question = `Did you mean ${JSON.stringify(match)}?`;
+  return match.toLowerCase() === word.toLowerCase() ? `${question} Upper and lower case matter.` : question;
+}
+
+/** Gives `a, b and c`, and cuts a long list short. */
+export function listWords(words: readonly string[], conjunction: 'and' | 'or' = 'and', most = 12): string {
+  const shown = words.length > most ? [...words.slice(0, most), `${words.length - most} more`] : words;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}`;
+}

@@ -1,0 +1,56 @@
+import type { Declarations } from '../core/declaration.js';
+import type { Awaitable, Untyped } from './define-resource.js';
+import type { InferFields } from './infer.js';
+import type { Place, ProviderContext } from './provider-contract.js';
+import type { Emulator } from './sandbox.js';
+
+export interface ConnectContext<Config> extends Omit<ProviderContext, 'files'> {
+  readonly config: Config;
+  /** The project's folder. */
+  readonly dir: string;
+}
+
+export interface Connected<Client> {
+  /** Handed to every call as `client`. */
+  readonly client?: Client;
+  /**
+   * Where the objects live, as resolved from settings and environment. A new place replaces them, and a place that
+   * changes without an edit stops the run. It holds no credentials, and not the address of a sandbox.
+   */
+  readonly place?: Place;
+  readonly close?: () => Awaitable<void>;
+}
+
+/** Any result of `defineResource` or `defineLookup`. */
+export interface TypeDefinition {
+  readonly inputs: Declarations;
+  readonly outputs?: Declarations;
+}
+export type TypeDefinitions = Readonly<Record<string, TypeDefinition>>;
+
+export interface ProviderDefinition<
+  C extends Declarations = Declarations,
+  R extends TypeDefinitions = TypeDefinitions,
+  L extends TypeDefinitions = TypeDefinitions,
+  Client = Untyped,
+> {
+  readonly description?: string;
+  readonly version?: string;
+  /** The settings under `config:` in the provider's block. */
+  readonly config?: C;
+  readonly resources?: R;
+  readonly lookups?: L;
+  /** Runs once for each instance, before its first call. Never while validating. */
+  connect?(context: ConnectContext<InferFields<C>>): Awaitable<Connected<Client>>;
+  /** Loads the emulator for sandbox stacks. `not-needed` says that the provider reaches nothing outside. */
+  readonly sandbox?: (() => Promise<Emulator>) | 'not-needed';
+}
+
+export function defineProvider<
+  const C extends Declarations,
+  R extends TypeDefinitions,
+  L extends TypeDefinitions,
+  Client = undefined,
+>(definition: ProviderDefinition<C, R, L, Client>): ProviderDefinition<C, R, L, Client> {
+  return definition;
+}

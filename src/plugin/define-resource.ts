@@ -1,0 +1,203 @@
+import type { Declarations } from '../core/declaration.js';
+import type { Path } from '../core/path.js';
+import type { InferFields } from './infer.js';
+import type { Place, ReplaceCause } from './provider-contract.js';
+
+export type Awaitable<T> = T | Promise<T>;
+
+/**
+ * What the planning hooks get: `check`, `derive`, `predict`, `replaces`, `claim`, `parent` and `holdsData`. They are
+ * synchronous and call nothing outside. Write them as if every value were known: reading one that is not ends the
+ * hook, its result counts as unknown, and it runs again just before the apply. What they compute from a secret is
+ * secret.
+ */
+export interface PlanContext<Inputs, Config> {
+  readonly inputs: Inputs;
+  readonly config: Config;
+  /** Unknown while validating, so reading it ends the hook there. Empty if the provider reports none. */
+  readonly place: Place;
+  /** The project's folder, which paths in properties are relative to. */
+  readonly dir: string;
+  /** A file's bytes as they were when planning. A missing file is reported to the user. */
+  readonly readFile: (path: string) => Uint8Array;
+}
+
+/** What every call to the real service gets. Secrets arrive as plain values. */
+export interface CallContext<Config, Client> extends Omit<PlanContext<never, Config>, 'inputs'> {
+  /** What the provider's `connect` returned. */
+  readonly client: Client;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly signal: AbortSignal;
+  /** Says what the call is waiting for. */
+  readonly progress: (message: string) => void;
+}
+
+export interface Marked {
+  /**
+   * The ownership mark: up to 32 lower-case letters and digits, the same on every try at one object. Store it on the
+   * object, in a tag for example. An imported object does not carry it.
+   */
+  readonly mark: string;
+}
+
+export interface Existing<Inputs, Outputs> {
+  readonly id: string;
+  readonly inputs: Inputs;
+  readonly outputs: Outputs;
+}
+
+/** A type that declares no required outputs may leave `outputs` out. */
+type WithOutputs<Outputs> = Record<never, never> extends Outputs ? { outputs?: Outputs } : { outputs: Outputs };
+
+/** How to make a name from project, stack, address and a short suffix when the user gives none. */
+export interface NamingRules {
+  /** The optional text input that holds the name. `name` if left out. */
+  readonly input?: string;
+  readonly maxLength: number;
+  /** Stands between the words, and for every character that is not a letter or a digit. `-` if left out. */
+  readonly separator?: '-' | '_' | '';
+  readonly lowerCase?: boolean;
+  /** Words that the service forbids in a name. They are left out of a generated one. */
+  readonly forbidden?: RegExp;
+}
+
+/**
+ * A real name, such as `table/orders`. Two objects of one provider with the same claim cannot coexist. A claim holds
+ * within the provider's place, unless `within` lists the only parts of the place that count: `[]` for a name that is
+ * unique in the whole world, `['account']` for one that is unique across an account's regions.
+ */
+export type Claim = string | { readonly name: string; readonly within: readonly string[] };
+
+export interface Mistake {
+  readonly path: Path;
+  readonly message: string;
+  readonly hint?: string;
+  readonly severity?: 'error' | 'warning';
+}
+
+export interface ResourceHooks<Inputs, Outputs, Config, Client> {
+  readonly description?: string;
+  /** Properties in YAML, ready to paste. */
+  readonly example?: string;
+  readonly naming?: NamingRules;
+  /** Deleting or replacing it loses data, so a plan warns and `up --yes` refuses. Unknown counts as true. */
+  readonly holdsData?: boolean | ((context: PlanContext<Inputs, Config>) => boolean);
+  /** Two copies cannot coexist, so a replacement deletes first. Not needed where `claim` says so. */
+  readonly deleteBeforeReplace?: boolean;
+  /** It exists only in state, and its calls have no effect outside. */
+  readonly stateOnly?: boolean;
+  /** It acts on the world even in a sandbox, which therefore refuses it without `allowInSandbox`. */
+  readonly escapesSandbox?: boolean;
+
+  /** Rules that declarations cannot express. They run in `validate` too, after `derive`. */
+  check?(context: PlanContext<Inputs, Config> & { readonly report: (mistake: Mistake) => void }): void;
+  /** The value that an input really takes, such as tags merged over the provider's. Calls get the derived value. */
+  readonly derive?: { readonly [K in keyof Inputs]?: (context: PlanContext<Inputs, Config>) => Inputs[K] };
+  /** Outputs, and the `id`, that follow from the inputs. One that differs from the real output causes an update. */
+  readonly predict?: { readonly [K in keyof Outputs]?: (context: PlanContext<Inputs, Config>) => Outputs[K] } & {
+    readonly id?: (context: PlanContext<Inputs, Config>) => string;
+  };
+  /** Changes that need a replacement, beyond inputs declared with `replaces`. Unknown counts as a replacement. */
+  replaces?(context: PlanContext<Inputs, Config> & { readonly before: Inputs }): readonly ReplaceCause[];
+  claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
+  /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
+  parent?(context: PlanContext<Inputs, Config>): Claim | undefined;
+
+  /**
+   * Never takes over what it did not create, but carries on with an object that bears its `mark`. If more calls follow
+   * the one that makes the object, await `checkpoint(id)` first: a later failure then leaves it tracked as incomplete.
+   */
+  create(
+    context: CallContext<Config, Client> &
+      Marked & { readonly inputs: Inputs; readonly checkpoint: (id: string) => Promise<void> },
+  ): Awaitable<{ id: string } & WithOutputs<Outputs>>;
+  /**
+   * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
+   * throw. For an incomplete object, `outputs` may be empty. Left out, the object is taken to be as it was recorded.
+   */
+  read?(
+    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>,
+  ): Awaitable<({ inputs: Inputs } & WithOutputs<Outputs>) | undefined>;
+  /** Left out, every change replaces. `before` and `outputs` are as last read. */
+  update?(
+    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs> & { readonly before: Inputs },
+  ): Awaitable<WithOutputs<Outputs> | void>;
+  /** `update` can finish an incomplete object. Otherwise such an object is replaced. */
+  readonly resumable?: boolean;
+  /** Succeeds if the object is already gone. */
+  delete?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;
+  /**
+   * After a crash: the object that a create with these inputs and this mark made, as it really is, or undefined.
+   * It counts as incomplete if the type is `resumable`. Left out, the user has to say whether the object exists.
+   */
+  find?(
+    context: CallContext<Config, Client> & Marked & { readonly inputs: Inputs },
+  ): Awaitable<Existing<Inputs, Outputs> | undefined>;
+  /** Describes an object from its id alone, or gives undefined if there is none. */
+  import?(
+    context: CallContext<Config, Client> & { readonly id: string },
+  ): Awaitable<Existing<Inputs, Outputs> | undefined>;
+  /** Offers the type as a lookup through `import`: the inputs that identify an object, and the id that they give. */
+  readonly lookup?: {
+    readonly by: readonly (keyof Inputs & string)[];
+    id(context: CallContext<Config, Client> & { readonly inputs: Inputs }): Awaitable<string>;
+  };
+}
+
+export interface ResourceDefinition<
+  I extends Declarations,
+  O extends Declarations,
+  Config,
+  Client,
+> extends ResourceHooks<InferFields<I>, InferFields<O>, Config, Client> {
+  readonly inputs: I;
+  readonly outputs?: O;
+}
+
+export interface LookupDefinition<I extends Declarations, O extends Declarations, Config, Client> {
+  readonly description?: string;
+  readonly example?: string;
+  readonly inputs: I;
+  readonly outputs: O;
+  /** Undefined if there is no such thing. A value wrapped in `secret(...)` is kept secret. */
+  read(
+    context: CallContext<Config, Client> & { readonly inputs: InferFields<I> },
+  ): Awaitable<{ outputs: InferFields<O> } | undefined>;
+}
+
+/** For settings and clients whose type a definition cannot see. `definersFor` gives them one. */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type Untyped = any;
+type None = Record<never, never>;
+
+export function defineResource<
+  const I extends Declarations,
+  const O extends Declarations = None,
+  Config = Untyped,
+  Client = Untyped,
+>(definition: ResourceDefinition<I, O, Config, Client>): ResourceDefinition<I, O, Config, Client> {
+  return definition;
+}
+
+export function defineLookup<
+  const I extends Declarations,
+  const O extends Declarations,
+  Config = Untyped,
+  Client = Untyped,
+>(definition: LookupDefinition<I, O, Config, Client>): LookupDefinition<I, O, Config, Client> {
+  return definition;
+}
+
+export interface Definers<Config, Client> {
+  readonly defineResource: <const I extends Declarations, const O extends Declarations = None>(
+    definition: ResourceDefinition<I, O, Config, Client>,
+  ) => ResourceDefinition<I, O, Config, Client>;
+  readonly defineLookup: <const I extends Declarations, const O extends Declarations>(
+    definition: LookupDefinition<I, O, Config, Client>,
+  ) => LookupDefinition<I, O, Config, Client>;
+}
+
+/** `defineResource` and `defineLookup` with one provider's `config` and `client` typed, for types in their own files. */
+export function definersFor<Config, Client = undefined>(): Definers<Config, Client> {
+  return { defineResource, defineLookup };
+}

@@ -1,0 +1,25 @@
+/** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
+export type { Declaration, Declarations, TypeName } from '../core/declaration.js';
+export type { Path } from '../core/path.js';
+export { secret, type Json, type JsonObject } from '../core/value.js';
+export { defineProvider, type ConnectContext, type Connected, type ProviderDefinition } from './define-provider.js';
+export {
+  defineLookup,
+  defineResource,
+  definersFor,
+  type CallContext,
+  type Claim,
+  type Definers,
+  type Existing,
+  type LookupDefinition,
+  type Marked,
+  type Mistake,
+  type NamingRules,
+  type PlanContext,
+  type ResourceDefinition,
+} from './define-resource.js';
+export type { Infer, InferFields } from './infer.js';
+export { retry, waitFor, type WaitOptions } from './patience.js';
+export type { Place, ReplaceCause } from './provider-contract.js';
+export { ProviderError, type ProviderErrorOptions } from './provider-error.js';
+export type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from './sandbox.js';

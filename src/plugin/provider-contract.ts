@@ -1,0 +1,171 @@
+/**
+ * What the engine asks of a provider. It has Terraform's shape: plan, apply, read, import, lookup. Plugin authors do
+ * not implement it; they write a `ProviderDefinition`, and an adapter derives this from it.
+ *
+ * Values cross this contract with their secret marks. An implementation strips them before they reach a plugin, and
+ * marks what its declarations call secret. No method throws for anything that a user or a plugin did wrong.
+ */
+import type { Declarations } from '../core/declaration.js';
+import type { Problem } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import type { Path } from '../core/path.js';
+import type { Mapping, Secret, Value } from '../core/value.js';
+import type { Emulator } from './sandbox.js';
+
+export type Answer<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly problems: Problems };
+export type Problems = readonly Problem[];
+
+/** Where a provider's objects live, such as account and region. It never holds credentials. */
+export type Place = Readonly<Record<string, string>>;
+
+export interface TypeSchema {
+  readonly description?: string | undefined;
+  /** Properties in YAML, ready to paste. */
+  readonly example?: string | undefined;
+  readonly inputs: Declarations;
+  readonly outputs: Declarations;
+}
+
+export interface ResourceSchema extends TypeSchema {
+  /** It exists only in state: no call has an effect outside, so there is nothing to refresh or recover. */
+  readonly stateOnly: boolean;
+  /** It acts on the world even if its provider has an emulator or needs none, so a sandbox refuses it. */
+  readonly escapesSandbox: boolean;
+}
+
+export interface Provider {
+  readonly version?: string | undefined;
+  readonly description?: string | undefined;
+  readonly settings: Declarations;
+  /** Type names here and below are without the provider's prefix: `dynamodb:Table`. */
+  readonly resourceTypes: readonly string[];
+  readonly lookupTypes: readonly string[];
+  resourceSchema(type: string): ResourceSchema | undefined;
+  lookupSchema(type: string): TypeSchema | undefined;
+  /** Its emulator; `not-needed` if it reaches no cloud; undefined if a sandbox must refuse it. */
+  readonly sandbox: (() => Promise<Emulator>) | 'not-needed' | undefined;
+  /** Plans with no network and no credentials: to validate, and while `config` is not wholly known. */
+  offline(config: Mapping, context: ProviderContext): Planner;
+  connect(config: Mapping, context: ProviderContext): Promise<Answer<Connection>>;
+}
+
+export interface ProviderContext {
+  /** The instance's name, and the prefix of its types in messages. */
+  readonly name: string;
+  readonly project: string;
+  readonly stack: string;
+  readonly files: ProjectFiles;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Set in a sandbox stack for a provider that has an emulator: every call must go there. */
+  readonly sandboxUrl?: string | undefined;
+  /** The outputs of another stack, with their secret marks. It throws a `Failure` if they cannot be read. */
+  readonly readStack: (stack: string, path: string | undefined) => Promise<Mapping>;
+  readonly signal: AbortSignal;
+}
+
+/** One real thing, as its provider reports it. Nothing in it is unknown. */
+export interface RealObject {
+  readonly id: string | Secret;
+  readonly inputs: Mapping;
+  readonly outputs: Mapping;
+  /** The provider's own notes, which no expression can read. Always stored encrypted. */
+  readonly private?: Secret | undefined;
+}
+
+export interface PlanRequest {
+  readonly type: string;
+  readonly address: string;
+  readonly inputs: Mapping;
+  /** Left out to plan a new object, also the new one of a replacement. */
+  readonly prior?: RealObject | undefined;
+  /** Lower-case letters and digits, unique to the object. A generated name takes its suffix from this. */
+  readonly mark: string;
+  /** The name that was generated for an earlier try, or for an object that has vanished: use it again. */
+  readonly generatedName?: string | undefined;
+}
+
+export interface ReplaceCause {
+  readonly path: Path;
+  /** Such as "cannot be changed in place". It quotes no secret. */
+  readonly reason: string;
+}
+
+export interface PlannedObject {
+  /** With `replace`, only `inputs` and `replaceCauses` count: the engine plans the new object by itself. */
+  readonly action: 'create' | 'none' | 'update' | 'replace';
+  readonly replaceCauses: readonly ReplaceCause[];
+  readonly id: Value;
+  /**
+   * With the generated name and derived values filled in. Where a value only differs from the prior one in spelling,
+   * the prior spelling is kept, so that a plain comparison shows exactly the real changes.
+   */
+  readonly inputs: Mapping;
+  /** Every known part is a promise. An unknown output that will be secret is already marked. */
+  readonly outputs: Mapping;
+  readonly private?: Secret | undefined;
+  readonly generatedName?: string | undefined;
+  /**
+   * The real name that it occupies, as text that is equal for two objects exactly if they cannot both exist,
+   * whatever their type, provider instance or place. It may be unknown or secret.
+   */
+  readonly claim?: Value | undefined;
+  /** The claim of the object that it lives inside. */
+  readonly parent?: Value | undefined;
+  readonly holdsData: boolean;
+  /** Two copies cannot coexist, whatever their claims. */
+  readonly deleteFirst: boolean;
+  /** An incomplete object of this type is finished by `resume`; otherwise it has to be replaced. */
+  readonly resumable: boolean;
+  readonly warnings: Problems;
+}
+
+export interface Planner {
+  plan(request: PlanRequest): Promise<Answer<PlannedObject>>;
+}
+
+export interface Call {
+  readonly type: string;
+  readonly signal: AbortSignal;
+}
+
+export type ApplyRequest = Call & {
+  readonly mark: string;
+  readonly progress: (message: string) => void;
+  /** Makes the id durable, for a create that goes on after the object exists. */
+  readonly checkpoint: (id: string) => Promise<void>;
+} & (
+    | { readonly action: 'create'; readonly planned: PlannedObject }
+    | { readonly action: 'update' | 'resume'; readonly prior: RealObject; readonly planned: PlannedObject }
+    | { readonly action: 'delete'; readonly prior: RealObject }
+  );
+
+export type ApplyResult =
+  /** `object` is left out after a delete. */
+  | { readonly outcome: 'done'; readonly object?: RealObject | undefined }
+  /** The object exists, and something went wrong. */
+  | { readonly outcome: 'partial'; readonly object: RealObject; readonly problems: Problems }
+  /** Nothing was created or deleted. */
+  | { readonly outcome: 'failed'; readonly problems: Problems }
+  /** Nobody knows whether the call had its effect. */
+  | { readonly outcome: 'uncertain'; readonly problems: Problems };
+
+export type Found =
+  /** `complete` is false if the rest of its create may not have happened. */
+  | { readonly status: 'found'; readonly object: RealObject; readonly complete: boolean }
+  | { readonly status: 'absent' }
+  | { readonly status: 'cannot-tell' };
+
+export interface Connection extends Planner {
+  /** Undefined if the provider cannot tell. */
+  readonly place: Place | undefined;
+  apply(request: ApplyRequest): Promise<ApplyResult>;
+  /** Undefined only if the object is surely gone. Equivalent spellings come back as in `prior`. */
+  read(request: Call & { readonly prior: RealObject; readonly mark: string }): Promise<Answer<RealObject | undefined>>;
+  /** Looks for the result of a create whose outcome was never recorded. */
+  find(request: Call & { readonly inputs: Mapping; readonly mark: string }): Promise<Answer<Found>>;
+  /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. */
+  import(request: Call & { readonly id: string; readonly inputs?: Mapping }): Promise<Answer<RealObject | undefined>>;
+  /** Gives the lookup's whole value: its inputs and outputs in one mapping. */
+  lookup(request: Call & { readonly inputs: Mapping }): Promise<Answer<Mapping>>;
+  close(): Promise<void>;
+}

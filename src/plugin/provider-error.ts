@@ -1,0 +1,36 @@
+import type { Path } from '../core/path.js';
+
+export interface ProviderErrorOptions {
+  readonly code?:
+    | 'provider-error'
+    | 'no-credentials'
+    | 'permission-denied'
+    | 'already-exists'
+    | 'not-empty'
+    | 'not-found'
+    | 'invalid-value';
+  /** What the user can do about it. */
+  readonly hint?: string | undefined;
+  /** The input or setting that it is about, so that the message points at that line. */
+  readonly path?: Path | undefined;
+  /** The call may have had its effect, as after a lost reply. The next run then finds out before it tries again. */
+  readonly uncertain?: boolean | undefined;
+  readonly cause?: unknown;
+}
+
+/** An expected failure, shown in plain words. Anything else that a plugin throws is shown with its stack. */
+export class ProviderError extends Error {
+  override readonly name: string = 'ProviderError';
+  readonly code: NonNullable<ProviderErrorOptions['code']>;
+  readonly hint: string | undefined;
+  readonly path: Path | undefined;
+  readonly uncertain: boolean;
+
+  constructor(message: string, options: ProviderErrorOptions = {}) {
+    super(message, { cause: options.cause });
+    this.code = options.code ?? 'provider-error';
+    this.hint = options.hint;
+    this.path = options.path;
+    this.uncertain = options.uncertain ?? false;
+  }
+}

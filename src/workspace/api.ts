@@ -1,0 +1,157 @@
+/** The shape of the embedding API. A method that fails rejects with a `DrystoneError`. */
+import type { Json, JsonObject } from '../core/value.js';
+import type { Host, Report, ReportedDiagnostic } from './report.js';
+
+export interface ProjectOptions {
+  /** The project's folder, or one below it. The working folder if left out. */
+  readonly dir?: string | undefined;
+  /** Stands in for `process.env`. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  readonly host?: Host | undefined;
+}
+
+export interface StackChoice {
+  /** Left out: `DRYSTONE_STACK`, else the selected stack, else the only one. */
+  readonly stack?: string | undefined;
+  /** Values that override all others. Text is read as with `--config name=value`. */
+  readonly config?: JsonObject | undefined;
+}
+
+export interface StackOptions extends ProjectOptions, StackChoice {
+  /** A program given as data, in place of `drystone.yaml`. Its state is kept under `dir`. */
+  readonly program?: JsonObject | undefined;
+  /** With `program`: what the stack file would say, such as `{ sandbox: true }`. */
+  readonly settings?: JsonObject | undefined;
+}
+
+export interface ShowOptions {
+  /** Gives secrets in the result. Events never hold them. */
+  readonly showSecrets?: boolean | undefined;
+}
+
+export interface RunOptions extends ShowOptions {
+  /** How many calls to providers may run at once. */
+  readonly parallel?: number | undefined;
+  /** Stops safely: nothing new starts, running calls end, and state is saved. */
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface PlanOptions extends RunOptions {
+  /** False skips reading the real resources first. */
+  readonly refresh?: boolean | undefined;
+  /** Only these addresses, with what is inside them and what they need. */
+  readonly targets?: readonly string[] | undefined;
+}
+
+export interface PreviewOptions extends PlanOptions {
+  /** Addresses to replace even if nothing calls for it. */
+  readonly replace?: readonly string[] | undefined;
+}
+
+export interface DestroyOptions extends PlanOptions {
+  /** After a failure, go on with whatever does not depend on it. */
+  readonly keepGoing?: boolean | undefined;
+}
+
+export interface UpOptions extends PreviewOptions, DestroyOptions {
+  /** A result of this stack's `preview`, to apply exactly that. It is refused if the state has changed since. */
+  readonly plan?: Report | undefined;
+  readonly allowDataLoss?: boolean | undefined;
+}
+
+export interface StateEntry {
+  readonly address: string;
+  readonly type: string;
+  /** Null for a create whose outcome is not known. */
+  readonly id: string | null;
+  /**
+   * Left out for an ordinary resource. `retired`: replaced, and still to be deleted. `incomplete`: its create failed
+   * halfway. `pending`: a run stopped while creating it.
+   */
+  readonly status?: 'retired' | 'incomplete' | 'pending';
+}
+
+export interface StateDetails extends StateEntry {
+  readonly provider: string;
+  readonly inputs: JsonObject;
+  readonly outputs: JsonObject;
+  readonly dependsOn: readonly string[];
+  readonly protect: boolean;
+  readonly retainOnDelete: boolean;
+}
+
+export interface StackState {
+  list(): Promise<StateEntry[]>;
+  /** Everything at or inside the address. It fails if there is nothing. */
+  show(address: string, options?: ShowOptions): Promise<StateDetails[]>;
+  /** Settles a pending create: the object exists, and has this id. */
+  adopt(address: string, id: string): Promise<void>;
+  /** Stops tracking what is at or inside the address, without deleting it. A pending create is declared absent. */
+  forget(address: string): Promise<StateEntry[]>;
+}
+
+export interface ConfigEntry {
+  readonly name: string;
+  /** Left out if it has none. */
+  readonly value?: Json;
+  readonly secret: boolean;
+  /** `default`, a stack file's path, an environment variable's name, or `--config`. */
+  readonly origin?: string;
+  readonly description?: string;
+}
+
+export interface StackConfig {
+  /** Every declared value. Nothing is decrypted unless secrets are asked for. */
+  list(options?: ShowOptions): Promise<ConfigEntry[]>;
+  get(name: string, options?: ShowOptions): Promise<ConfigEntry>;
+  /** Checks the value and writes it to the stack file, encrypted if it is declared secret or `secret` is set. */
+  set(name: string, value: Json, options?: { readonly secret?: boolean | undefined }): Promise<ConfigEntry>;
+  remove(name: string): Promise<void>;
+}
+
+export interface Stack {
+  readonly name: string;
+  readonly project: string;
+  readonly config: StackConfig;
+  readonly state: StackState;
+  /** Reads the files afresh, and changes nothing. */
+  preview(options?: PreviewOptions): Promise<Report>;
+  up(options?: UpOptions): Promise<Report>;
+  /** Works from state alone, so the program need not compile. */
+  destroy(options?: DestroyOptions): Promise<Report>;
+  /** Reports what changed outside Drystone. */
+  drift(options?: RunOptions): Promise<Report>;
+  /** Records what changed outside Drystone. */
+  refresh(options?: RunOptions): Promise<Report>;
+  /** The outputs of the last deployment. */
+  outputs(options?: ShowOptions): Promise<JsonObject>;
+  /** The value of one expression, with or without `${}`, as a plan would see it. */
+  evaluate(expression: string, options?: ShowOptions): Promise<Json>;
+  close(): Promise<void>;
+}
+
+export interface StackEntry {
+  readonly name: string;
+  readonly selected: boolean;
+  readonly sandbox: boolean;
+  /** How many resources its state holds. Left out if that cannot be read. */
+  readonly resources?: number;
+}
+
+export interface Validation {
+  readonly valid: boolean;
+  readonly stacks: readonly string[];
+  readonly diagnostics: readonly ReportedDiagnostic[];
+}
+
+export interface Project {
+  readonly dir: string;
+  /** Checks the program against one stack, or against all. Mistakes are returned, not thrown. */
+  validate(options?: StackChoice): Promise<Validation>;
+  listStacks(): Promise<StackEntry[]>;
+  initStack(name: string, options?: { readonly sandbox?: boolean | undefined }): Promise<void>;
+  selectStack(name: string): Promise<void>;
+  /** Refuses a stack that holds resources. */
+  removeStack(name: string): Promise<void>;
+  openStack(options?: StackChoice): Promise<Stack>;
+}

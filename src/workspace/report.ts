@@ -1,0 +1,160 @@
+/** What the API gives back, and what `--json` prints. All of it is plain JSON, with secrets already hidden. */
+import type { ErrorCode } from '../core/codes/index.js';
+import type { Json, JsonObject } from '../core/value.js';
+
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface ShownLocation extends Location {
+  /** The line and perhaps the one before it. Left out where they may hold a secret. */
+  readonly excerpt?: Excerpt;
+}
+
+export interface Excerpt {
+  readonly lines: readonly { readonly line: number; readonly text: string }[];
+  /** What to underline in the last of the lines, as an offset and a length in its `text`. */
+  readonly start: number;
+  readonly length: number;
+}
+
+export interface ReportedDiagnostic extends Partial<ShownLocation> {
+  readonly severity: 'error' | 'warning';
+  readonly code: ErrorCode;
+  readonly message: string;
+  readonly hint?: string;
+  readonly address?: string;
+  readonly related?: readonly (ShownLocation & { readonly message: string })[];
+  /** Only for a bug in Drystone or in a plugin. */
+  readonly stack?: string;
+}
+
+export type Action = 'create' | 'update' | 'replace' | 'delete' | 'import' | 'move';
+
+export interface PropertyChange extends Partial<Location> {
+  /** Such as `partitionKey.name`, or `options.protect`. */
+  readonly path: string;
+  /** Left out if there was, or will be, no such property. */
+  readonly before?: Json;
+  readonly after?: Json;
+  /** `after` holds the placeholder for a value that is not known until apply. */
+  readonly unknown?: true;
+  /** `before` and `after` hold the placeholder for a secret, unless secrets were asked for. */
+  readonly secret?: true;
+  /** Why this change replaces the resource. */
+  readonly replaces?: string;
+  /** The program did not change here: this undoes a change made outside Drystone. */
+  readonly drift?: true;
+}
+
+export interface Change extends Partial<Location> {
+  readonly address: string;
+  readonly type: string;
+  readonly action: Action;
+  /** Why, in plain words. */
+  readonly reasons: readonly string[];
+  /** For a create, every property. */
+  readonly diff: readonly PropertyChange[];
+  /** The address that it had until now, whatever the action. */
+  readonly movedFrom?: string;
+  /** It holds data that this delete or replacement loses. */
+  readonly dataLoss?: true;
+  /** The old object of a replacement goes before the new one comes. */
+  readonly deleteFirst?: true;
+  /** The old object is only forgotten, and goes on existing. */
+  readonly retained?: true;
+  /** It is protected, so the plan cannot be applied. */
+  readonly protected?: true;
+  /** After an apply. */
+  readonly status?: 'done' | 'failed' | 'skipped';
+}
+
+/** A change that was made outside Drystone. */
+export interface Drift {
+  readonly address: string;
+  readonly type: string;
+  readonly kind: 'changed' | 'deleted';
+  readonly diff: readonly PropertyChange[];
+}
+
+export type Summary = Readonly<Record<Action | 'unchanged', number>>;
+export type Operation = 'preview' | 'up' | 'destroy' | 'refresh' | 'drift';
+
+/** A plan, or the result of applying one. */
+export interface Report {
+  readonly operation: Operation;
+  readonly project: string;
+  readonly stack: string;
+  readonly sandbox: boolean;
+  /** `refused`: the plan has errors, and nothing was touched. `declined`: the user said no. */
+  readonly status: 'planned' | 'refused' | 'declined' | 'done' | 'failed' | 'interrupted';
+  /** Leaves out what is unchanged. */
+  readonly changes: readonly Change[];
+  /** In a result, it counts only what was done. */
+  readonly summary: Summary;
+  readonly drift: readonly Drift[];
+  readonly outputs: JsonObject;
+  /** How the outputs differ from those of the last deployment. */
+  readonly outputChanges: readonly PropertyChange[];
+  readonly diagnostics: readonly ReportedDiagnostic[];
+}
+
+export type StepAction = 'create' | 'update' | 'delete' | 'import' | 'forget';
+
+export interface StepInfo {
+  /** The same in every event of one step. A replacement has two steps. */
+  readonly step: string;
+  readonly address: string;
+  readonly resourceType: string;
+  readonly action: StepAction;
+  /** The step is one half of a replacement. */
+  readonly replacing: boolean;
+}
+
+export type EventBody =
+  | { readonly type: 'refresh-started'; readonly count: number }
+  /** Sent before approval is asked for. */
+  | { readonly type: 'plan'; readonly plan: Report }
+  | { readonly type: 'apply-started'; readonly steps: number }
+  | ({ readonly type: 'step-started' } & StepInfo)
+  | ({ readonly type: 'step-progress'; readonly message: string } & StepInfo)
+  | ({ readonly type: 'step-finished'; readonly milliseconds: number } & StepInfo)
+  | ({ readonly type: 'step-failed'; readonly diagnostics: readonly ReportedDiagnostic[] } & StepInfo)
+  /** Nothing new starts, and the calls that are running may end. */
+  | { readonly type: 'stopping'; readonly running: number }
+  /** Something to know that is no mistake, such as where a new key file is. */
+  | { readonly type: 'notice'; readonly code: string; readonly message: string }
+  | { readonly type: 'result'; readonly result: Report };
+
+/** `time` is in ISO 8601. */
+export type StackEvent = EventBody & { readonly time: string };
+
+export interface Question {
+  readonly type: 'approve';
+  readonly plan: Report;
+}
+
+/** How the API talks to whoever runs it. It never prints or exits. */
+export interface Host {
+  /** What this throws is ignored: a broken display cannot stop an apply. */
+  tell?(event: StackEvent): void;
+  /** Left out, plans are applied without asking, save that `up` then needs `allowDataLoss` to lose data. */
+  ask?(question: Question): Promise<boolean>;
+}
+
+/** Every failure of the API that is not a bug. */
+export class DrystoneError extends Error {
+  override readonly name: string = 'DrystoneError';
+  readonly diagnostics: readonly ReportedDiagnostic[];
+  /** The refused plan, or what had been done when the apply failed. */
+  readonly report: Report | undefined;
+
+  constructor(diagnostics: readonly ReportedDiagnostic[], report?: Report) {
+    const errors = diagnostics.filter(({ severity }) => severity === 'error');
+    super(errors.map(({ file, line, message }) => (file ? `${file}:${line}: ${message}` : message)).join('\n'));
+    this.diagnostics = diagnostics;
+    this.report = report;
+  }
+}

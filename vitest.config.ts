@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+const common = { setupFiles: ['test/support/setup.ts'], testTimeout: 120_000, hookTimeout: 120_000 };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { ...common, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/integration/**'] } },
+      { test: { ...common, name: 'integration', include: ['test/integration/**/*.test.ts'], hookTimeout: 900_000 } },
+    ],
+  },
+});
