@@ -25,7 +25,7 @@ if (!existsSync(COMPILER)) {
 const sources = ['src', 'stdlib']
   .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
   .filter((path) => statSync(path).isFile())
-  .sort();
+  .sort((a, b) => (a < b ? -1 : 1));
 const hash = createHash('sha256');
 for (const path of [...sources, 'package.json', 'tsconfig.json', 'tsconfig.build.json']) {
   hash.update(path).update(readFileSync(path));
