@@ -1,0 +1,26 @@
+/**
+ * Expressions: `${...}` in a text. The stages, each usable alone:
+ *
+ *   parseTemplate(text): Template                  synchronous and cached; gives problems and references
+ *   parseExpression(text): Template                the same, with the `${}` optional, for `drystone eval`
+ *   checkTemplate(template, scope): ExpressionProblem[]
+ *                                                  names, fields and functions against shapes; needs no values, and
+ *                                                  does not repeat `template.problems`
+ *   inferShape(template, scope): Shape             the shape of the result, for a variable or a `forEach`
+ *   itemShape(shape): Shape                        the shape of one item of a list or map, for `each.value`
+ *   itemKeyOf(reference, scope): string | undefined
+ *                                                  the one item of a loop that a reference reads; undefined if it may
+ *                                                  read any. Only the key's own path is evaluated
+ *   evaluateTemplate(template, scope, options?): Awaitable<Outcome>
+ *                                                  synchronous for plain paths; never throws for a user's mistake
+ *
+ * Evaluation finds the mistakes that the check finds, on the branch that it takes. Skip it after a failed check.
+ * KEYWORDS cannot be names, and `isBuiltInFunction(name)` tells which names a user's function cannot take.
+ */
+export { checkTemplate, inferShape } from './check-template.js';
+export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
+export { FunctionError, type FunctionErrorDetails } from './function-error.js';
+export { parseExpression, parseTemplate } from './parse-template.js';
+export { itemShape } from './shapes.js';
+export type * from './types.js';
+export { isBuiltInFunction, KEYWORDS } from './vocabulary.js';
