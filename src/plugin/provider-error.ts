@@ -34,3 +34,9 @@ export class ProviderError extends Error {
     this.uncertain = options.uncertain ?? false;
   }
 }
+
+/** Also true for the error of another installed copy of Drystone, which an npm package may bring along. */
+export function isProviderError(thrown: unknown): thrown is ProviderError {
+  if (thrown instanceof ProviderError) return true;
+  return thrown instanceof Error && thrown.name === 'ProviderError' && 'code' in thrown && 'uncertain' in thrown;
+}

@@ -1,0 +1,68 @@
+import { createRequire } from 'node:module';
+import type { Ajv, ValidateFunction } from 'ajv';
+import type { Declaration } from './declaration.js';
+import { ruleSchemaOf } from './json-schema.js';
+import type { Value } from './value.js';
+
+/** People write `\-` and `\_`, which Unicode mode refuses, and also `\p{L}`, which needs it. */
+export function compilePattern(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern, 'u');
+  } catch {
+    return new RegExp(pattern);
+  }
+}
+
+let ajv: Ajv | undefined;
+const byDeclaration = new WeakMap<Declaration, ValidateFunction>();
+// A component in a loop declares the same rules again and again, each time in a new object.
+const bySchema = new Map<string, ValidateFunction>();
+
+function loadAjv(): Ajv {
+  const library = createRequire(import.meta.url)('ajv') as typeof import('ajv');
+  return new library.Ajv({
+    meta: false,
+    validateSchema: false,
+    strict: false,
+    messages: false,
+    code: { optimize: false, regExp: Object.assign((pattern: string) => compilePattern(pattern), { code: 'RegExp' }) },
+  });
+}
+
+function validatorOf(declaration: Declaration): ValidateFunction {
+  let validate = byDeclaration.get(declaration);
+  if (validate) return validate;
+  const schema = ruleSchemaOf(declaration);
+  const key = JSON.stringify(schema);
+  validate = bySchema.get(key) ?? (ajv ??= loadAjv()).compile(schema);
+  bySchema.set(key, validate);
+  byDeclaration.set(declaration, validate);
+  return validate;
+}
+
+function range({ min, max }: Declaration, unit = '', units = `${unit}s`): string {
+  const counted = (count: number | undefined): string => (unit ? `${count} ${count === 1 ? unit : units}` : `${count}`);
+  if (min === undefined) return `at most ${counted(max)}`;
+  if (max === undefined) return `at least ${counted(min)}`;
+  return min === max ? `exactly ${counted(max)}` : `between ${min} and ${counted(max)}`;
+}
+
+/** What the value must do and does not, as words to follow "must". Undefined if it keeps `pattern`, `min` and `max`. */
+export function brokenRule(value: Value, declaration: Declaration): string | undefined {
+  const { pattern, min, max } = declaration;
+  if (pattern === undefined && min === undefined && max === undefined) return undefined;
+  let validate: ValidateFunction;
+  try {
+    validate = validatorOf(declaration);
+  } catch (thrown) {
+    if (!(thrown instanceof SyntaxError)) throw thrown;
+    return `match the pattern ${pattern}, which is not a valid regular expression`;
+  }
+  if (validate(value)) return undefined;
+  const keyword = validate.errors?.[0]?.keyword ?? '';
+  if (keyword === 'pattern') return `match the pattern ${pattern}`;
+  if (keyword.endsWith('Length')) return `be ${range(declaration, 'character')} long`;
+  if (keyword.endsWith('Items')) return `have ${range(declaration, 'item')}`;
+  if (keyword.endsWith('Properties')) return `have ${range(declaration, 'entry', 'entries')}`;
+  return `be ${range(declaration)}`;
+}

@@ -1,0 +1,324 @@
+import { brokenRule } from './conform-rules.js';
+import { toBoolean, toChoice, toInteger, toNumber, toText } from './conform-scalars.js';
+import { declarationOf, typeOf, type Declaration, type Declarations, type TypeName } from './declaration.js';
+import type { Problem } from './diagnostic.js';
+import { formatPath, type Path } from './path.js';
+import { didYouMean, listWords, nearest } from './spelling.js';
+import {
+  containsSecret,
+  containsUnknown,
+  entriesOf,
+  fieldOf,
+  isList,
+  isMapping,
+  keysOf,
+  mappingOf,
+  Secret,
+  secret,
+  UNKNOWN,
+  type Json,
+  type Mapping,
+  type Value,
+} from './value.js';
+
+/** Each part that has a problem is unknown in `value`, so that one mistake causes no second one. */
+export interface Conformed<T> {
+  readonly value: T;
+  readonly problems: Problem[];
+}
+
+export interface ConformOptions {
+  /** What a field of the subject is called, such as `setting` or `input`. `property` if left out. */
+  readonly noun?: string;
+  /** For what a service reports: convert what can be converted, keep the rest, drop undeclared fields, report nothing. */
+  readonly lenient?: boolean;
+}
+
+interface Walk extends ConformOptions {
+  readonly subject: string;
+  readonly problems: Problem[];
+}
+
+interface Spot {
+  readonly path: Path;
+  readonly concealed: boolean;
+  /** The path has stopped growing, because the keys of a secret map are secret too. */
+  readonly sealed?: boolean;
+}
+
+const TOP: Spot = { path: [], concealed: false };
+const LONGEST_QUOTE = 60;
+
+const WANTED: Readonly<Record<TypeName, string>> = {
+  string: 'text',
+  number: 'a number',
+  integer: 'a whole number',
+  boolean: 'true or false',
+  list: 'a list',
+  map: 'a mapping of names to values',
+  object: 'a mapping of names to values',
+  any: 'a value',
+};
+
+/**
+ * Converts a value to its declared type, fills in defaults, marks what is declared secret, and checks the rules.
+ * `subject` names the value in messages. The result is undefined only for an optional value that is left out.
+ */
+export function conform(
+  value: Value | undefined,
+  declaration: Declaration | TypeName,
+  subject: string,
+  options: ConformOptions = {},
+): Conformed<Value | undefined> {
+  const walk: Walk = { ...options, subject, problems: [] };
+  const declared = declarationOf(declaration);
+  const result = visitOrDefault(value, declared, TOP, walk);
+  if (result !== undefined || mayBeLeftOut(declared, walk)) return { value: result, problems: walk.problems };
+  report(walk, TOP, { code: 'missing-property', message: `${subject} needs a value`, hint: declared.description });
+  return { value: UNKNOWN, problems: walk.problems };
+}
+
+/** `conform` for the properties of a type, the settings of a provider, or the inputs of a component. */
+export function conformFields(
+  mapping: Mapping,
+  declarations: Declarations,
+  subject: string,
+  options: ConformOptions = {},
+): Conformed<Mapping> {
+  const walk: Walk = { ...options, subject, problems: [] };
+  return { value: visitFields(mapping, declarations, TOP, walk), problems: walk.problems };
+}
+
+/** Reports the keys that are not declared, as `conformFields` does. `path` leads to the mapping that has them. */
+export function checkKeys(
+  keys: readonly string[],
+  declarations: Declarations,
+  subject: string,
+  { path = [], noun }: { readonly path?: Path; readonly noun?: string } = {},
+): Problem[] {
+  const walk: Walk = { noun, subject, problems: [] };
+  reportStrangers(mappingOf(keys.map((key) => [key, UNKNOWN])), declarations, { path, concealed: false }, walk);
+  return walk.problems;
+}
+
+function report(walk: Walk, { path, concealed }: Spot, problem: Problem): void {
+  if (!walk.lenient) walk.problems.push({ path, ...(concealed && { concealed }), ...problem });
+}
+
+function inside(spot: Spot, step: string | number): Spot {
+  return spot.sealed ? spot : { path: [...spot.path, step], concealed: spot.concealed };
+}
+
+function insideByKey(spot: Spot, key: string): Spot {
+  return spot.concealed ? { ...spot, sealed: true } : inside(spot, key);
+}
+
+function nameOf({ path, sealed }: Spot, { subject }: Walk): string {
+  const name = path.length > 0 ? `${formatPath(path)} of ${subject}` : subject;
+  return sealed ? `a part of ${name}` : name;
+}
+
+function describe(value: Value): string {
+  if (value === null) return 'empty';
+  if (typeof value === 'object') return isList(value) ? 'a list' : 'a mapping';
+  if (typeof value !== 'string') return String(value);
+  return JSON.stringify(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value);
+}
+
+function mayBeLeftOut(declaration: Declaration, walk: Walk): boolean {
+  return Boolean(declaration.optional || declaration.default === null || walk.lenient);
+}
+
+function isLeftOut(value: Value | undefined): boolean {
+  return value === undefined || (value instanceof Secret ? value.reveal() : value) === null;
+}
+
+function visitOrDefault(value: Value | undefined, declaration: Declaration, spot: Spot, walk: Walk): Value | undefined {
+  const given = (isLeftOut(value) ? declaration.default : value) ?? undefined;
+  return given === undefined ? undefined : visit(given, declaration, spot, walk);
+}
+
+function visit(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
+  if (value instanceof Secret || (declaration.secret && !spot.concealed)) {
+    const plain = value instanceof Secret ? value.reveal() : value;
+    return secret(visit(plain, declaration, { ...spot, concealed: true }, walk));
+  }
+  if (value === UNKNOWN) return value;
+  if (declaration.reference !== undefined && isMapping(value)) {
+    const field = fieldOf(value, declaration.reference);
+    if (field !== undefined && !isMapping(field)) return visit(field, declaration, spot, walk);
+  }
+  const converted = convert(value, declaration, spot, walk);
+  if (converted !== undefined) return keepRules(converted, declaration, spot, walk);
+  if (walk.lenient) return value;
+  reportWrongType(value, declaration, spot, walk);
+  return UNKNOWN;
+}
+
+function convert(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value | undefined {
+  switch (typeOf(declaration)) {
+    case 'string':
+      return toText(value);
+    case 'number':
+      return toNumber(value);
+    case 'integer':
+      return toInteger(value);
+    case 'boolean':
+      return toBoolean(value);
+    case 'list':
+      return isList(value) ? visitItems(value, declarationOf(declaration.items), spot, walk) : undefined;
+    case 'map':
+    case 'object':
+      if (!isMapping(value)) return undefined;
+      if (declaration.fields) return visitFields(value, declaration.fields, spot, walk);
+      return visitEntries(value, declarationOf(declaration.values), spot, walk);
+    case 'any':
+      return value;
+  }
+}
+
+function visitItems(items: readonly Value[], declaration: Declaration, spot: Spot, walk: Walk): Value {
+  return items.map((item, index) => visit(item, declaration, inside(spot, index), walk));
+}
+
+function visitEntries(mapping: Mapping, declaration: Declaration, spot: Spot, walk: Walk): Mapping {
+  return mappingOf(
+    entriesOf(mapping)
+      .filter(([, value]) => !isLeftOut(value))
+      .map(([key, value]) => [key, visit(value, declaration, insideByKey(spot, key), walk)]),
+  );
+}
+
+function visitFields(mapping: Mapping, declarations: Declarations, spot: Spot, walk: Walk): Mapping {
+  const misspelt = walk.lenient ? [] : reportStrangers(mapping, declarations, spot, walk);
+  const entries: [string, Value][] = [];
+  for (const name of keysOf(declarations)) {
+    const declaration = declarationOf(declarations[name]);
+    const given = fieldOf(mapping, name) ?? (misspelt.includes(name) ? UNKNOWN : undefined);
+    const value = visitOrDefault(given, declaration, inside(spot, name), walk);
+    if (value !== undefined) entries.push([name, value]);
+    else if (!mayBeLeftOut(declaration, walk)) {
+      const message = `${nameOf(spot, walk)} needs the ${nounAt(spot, walk)} ${JSON.stringify(name)}`;
+      const hint = `Add "${name}:" with ${choicesOf(declaration) ?? WANTED[typeOf(declaration)]}.`;
+      const { description } = declaration;
+      report(walk, spot, {
+        code: 'missing-property',
+        message,
+        hint: description ? `${hint} ${description}` : hint,
+        atKey: true,
+      });
+      entries.push([name, UNKNOWN]);
+    }
+  }
+  return mappingOf(entries);
+}
+
+function nounAt({ path }: Spot, { noun = 'property' }: Walk): string {
+  return path.length === 0 ? noun : 'property';
+}
+
+function holdsSecret(declared: Declaration | TypeName | undefined): boolean {
+  if (typeof declared !== 'object') return false;
+  const { items, values, fields = {} } = declared;
+  return Boolean(declared.secret) || [items, values, ...Object.values(fields)].some(holdsSecret);
+}
+
+/** Reports each undeclared key, and gives the declared names that they were probably meant to be. */
+function reportStrangers(mapping: Mapping, declarations: Declarations, spot: Spot, walk: Walk): string[] {
+  const meant: string[] = [];
+  const names = keysOf(declarations);
+  for (const key of keysOf(mapping)) {
+    if (Object.hasOwn(declarations, key)) continue;
+    const match = nearest(key, names);
+    if (match !== undefined) meant.push(match);
+    const noun = nounAt(spot, walk);
+    const stranger = spot.concealed ? `an unknown ${noun}` : `no ${noun} ${describe(key)}`;
+    // The line of a misspelt `password` holds the password all the same.
+    const concealed =
+      spot.concealed ||
+      containsSecret(mapping[key]) ||
+      holdsSecret(match ? declarations[match] : { fields: declarations });
+    report(
+      walk,
+      { ...insideByKey(spot, key), concealed },
+      {
+        code: 'unknown-property',
+        message: `${nameOf(spot, walk)} has ${stranger}`,
+        hint: hintForStranger(spot.concealed ? undefined : didYouMean(key, names), names, walk),
+        atKey: true,
+      },
+    );
+  }
+  return meant;
+}
+
+function hintForStranger(question: string | undefined, names: readonly string[], { subject }: Walk): string {
+  const hint = question ?? (names.length > 0 ? `It takes ${listWords(names)}.` : 'It takes none.');
+  const isTypeName = /^[\w-]+(?::[\w-]+)+$/.test(subject);
+  return isTypeName ? `${hint}  All properties: drystone explain ${subject}` : hint;
+}
+
+function choicesOf({ allowed }: Declaration): string | undefined {
+  const show = (choice: Json): string => JSON.stringify(choice);
+  return allowed && listWords(allowed.map(show), 'or');
+}
+
+function reportWrongType(value: Value, declaration: Declaration, spot: Spot, walk: Walk): void {
+  const type = typeOf(declaration);
+  const concealed = spot.concealed || containsSecret(value) || holdsSecret(declaration);
+  const found = concealed && typeof value !== 'object' ? '' : `, but it is ${describe(value)}`;
+  const message = `${nameOf(spot, walk)} must be ${choicesOf(declaration) ?? WANTED[type]}${found}`;
+  report(walk, { ...spot, concealed }, { code: 'wrong-type', message, hint: hintForType(value, declaration) });
+}
+
+function hintForType(value: Value, declaration: Declaration): string | undefined {
+  const type = typeOf(declaration);
+  if (value === null) return 'Give the item a value, or remove it.';
+  if (declaration.reference !== undefined) return `Give a ${declaration.reference}, or a resource that has one.`;
+  if (declaration.fields) return `It takes ${listWords(keysOf(declaration.fields))}.`;
+  if (type === 'list') return 'Put each item on its own line after "- ", also if there is only one.';
+  if (type === 'map' || type === 'object') return 'Put each entry on its own line, as "name: value".';
+  if (type === 'boolean') return 'Write true or false. Yes, no, on and off work too.';
+  if (type === 'integer' && Number.isInteger(toNumber(value))) return 'This number is too large to be kept exactly.';
+  if (type === 'string') return 'Put quotes around text that holds ": " or starts with "[" or "{".';
+  return undefined;
+}
+
+function keepRules(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
+  const { allowed } = declaration;
+  const choice = allowed && !containsUnknown(value) ? toChoice(value, allowed) : value;
+  const chosen = choice === undefined || typeof value === 'object' ? value : retype(choice, value, declaration);
+  if (walk.lenient) return chosen;
+  const rule = choice === undefined ? `be ${choicesOf(declaration)}` : brokenRule(chosen, declaration);
+  if (rule === undefined) return chosen;
+
+  const concealed = spot.concealed || containsSecret(value);
+  const quotable = !concealed && typeof value !== 'object';
+  const words = allowed?.filter((each) => typeof each === 'string') ?? [];
+  const suggestion = quotable && typeof value === 'string' ? didYouMean(value, words) : undefined;
+  const name = nameOf(spot, walk);
+  const own = declaration.message?.trim().replace(/\.$/, '');
+  report(
+    walk,
+    { ...spot, concealed },
+    own
+      ? {
+          code: 'invalid-value',
+          message: `${name} ${quotable ? `cannot be ${describe(value)}` : 'is not valid'}: ${own}`,
+          hint: suggestion ?? (choice === undefined ? `It must ${rule}.` : undefined),
+        }
+      : {
+          code: 'invalid-value',
+          message: `${name} must ${rule}${quotable ? `, but it is ${describe(value)}` : ''}`,
+          hint: suggestion,
+        },
+  );
+  return UNKNOWN;
+}
+
+/** A choice of 5 is still text where text is declared. */
+function retype(choice: Value, value: Value, declaration: Declaration): Value {
+  const type = typeOf(declaration);
+  if (type === 'any') return choice;
+  return type === 'string' ? (toText(choice) ?? value) : value;
+}
