@@ -23,3 +23,23 @@ export { retry, waitFor, type WaitOptions } from './patience.js';
 export type { Place, ReplaceCause } from './provider-contract.js';
 export { ProviderError, type ProviderErrorOptions } from './provider-error.js';
 export type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from './sandbox.js';
+export {
+  defineComponent,
+  type BuildContext,
+  type ChildOptions,
+  type ComponentDefinition,
+  type ComponentInputs,
+  type LookupOptions,
+  type LookupTypes,
+  type ResourceTypes,
+} from './define-component.js';
+export { defineFunction, type FunctionDefinition } from './define-function.js';
+export {
+  definePolicy,
+  type PolicyContext,
+  type PolicyDefinition,
+  type PolicyLevel,
+  type PolicyResource,
+  type Violation,
+} from './define-policy.js';
+export { all, interpolate, type Input, type Output } from './output.js';

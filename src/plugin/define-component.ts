@@ -1,0 +1,155 @@
+import type { Declarations } from '../core/declaration.js';
+import type { Awaitable } from './define-resource.js';
+import type { Infer, InferFields } from './infer.js';
+import type { AnyInput, AnyOutput, Input, Output, OutputOf } from './output.js';
+
+/**
+ * Type name -> definition, for the types whose properties and outputs `resource()` checks at compile time. Add to it
+ * with `declare module 'drystone' { interface ResourceTypes { 'acme:Note': typeof note } }`.
+ */
+// oxlint-disable-next-line typescript/no-empty-object-type
+export interface ResourceTypes {}
+
+/** The same for `lookup()`. */
+// oxlint-disable-next-line typescript/no-empty-object-type
+export interface LookupTypes {}
+
+type IsLate<D> = D extends { readonly deferred: true } | { readonly secret: true }
+  ? true
+  : D extends { readonly items: infer Item } | { readonly values: infer Item }
+    ? IsLate<Item>
+    : D extends { readonly fields: infer Fields }
+      ? IsLate<Fields[keyof Fields]>
+      : never;
+
+/** Plain values, but for inputs declared `deferred` or `secret` at any depth. */
+export type ComponentInputs<I extends Declarations> = {
+  readonly [K in keyof InferFields<I>]: K extends keyof I
+    ? [IsLate<I[K]>] extends [never]
+      ? InferFields<I>[K]
+      : Output<Infer<I[K]>>
+    : never;
+};
+
+type MayBeLeftOut<D> = D extends { readonly default: unknown } | { readonly optional: true } ? true : false;
+
+type Property<D> = D extends { readonly reference: string }
+  ? Input<Infer<D>> | OutputOf<object>
+  : D extends { readonly items: infer Item }
+    ? OutputOf<Infer<D>> | readonly Property<Item>[]
+    : D extends { readonly values: infer Item }
+      ? OutputOf<Infer<D>> | Readonly<Record<string, Property<Item> | undefined>>
+      : D extends { readonly fields: infer Fields }
+        ? OutputOf<Infer<D>> | Properties<Fields>
+        : Input<Infer<D>>;
+
+/** What may be given for declared fields. One with a default may be left out. */
+export type Properties<F> = {
+  readonly [K in keyof F as MayBeLeftOut<F[K]> extends true ? never : K]: Property<F[K]>;
+} & {
+  readonly [K in keyof F as MayBeLeftOut<F[K]> extends true ? K : never]?:
+    Property<F[K]> | OutputOf<Infer<F[K]> | undefined> | null | undefined;
+};
+
+type PropertiesOf<Types, Type> = Type extends keyof Types
+  ? Types[Type] extends { readonly inputs?: infer I }
+    ? Properties<NonNullable<I>>
+    : never
+  : Readonly<Record<string, AnyInput>>;
+
+type FieldsOf<D> = NonNullable<D> extends Declarations ? InferFields<NonNullable<D>> : unknown;
+
+/** A name that is left out is generated, so a resource always has one. */
+type Named<Inputs> = Inputs extends { readonly name?: infer Name } ? { readonly name: NonNullable<Name> } : unknown;
+
+type ResultOf<Types, Type> = Type extends keyof Types
+  ? Types[Type] extends { readonly build: (context: never) => infer Result }
+    ? Awaited<Result> extends infer Outputs extends object
+      ? OutputOf<object> & {
+          readonly [K in keyof Outputs]: Outputs[K] extends OutputOf<infer T> ? Output<T> : Output<Outputs[K]>;
+        }
+      : AnyOutput
+    : Types[Type] extends { readonly inputs: infer I; readonly outputs?: infer O }
+      ? Output<{ readonly id: string } & FieldsOf<I> & Named<FieldsOf<I>> & FieldsOf<O>>
+      : AnyOutput
+  : AnyOutput;
+
+export interface LookupOptions {
+  /** Makes it one of several with the same name, as in a loop: `pages["css/site.css"]`. Any text. */
+  readonly key?: string | undefined;
+  /** Other resources of this component, or outputs of theirs. */
+  readonly dependsOn?: readonly (OutputOf<unknown> | string)[] | undefined;
+  readonly provider?: string | readonly string[] | undefined;
+}
+
+export interface ChildOptions extends LookupOptions {
+  readonly protect?: boolean | undefined;
+  readonly retainOnDelete?: boolean | undefined;
+  readonly deleteBeforeReplace?: boolean | undefined;
+  /** Earlier names inside this component. */
+  readonly aliases?: readonly string[] | undefined;
+  readonly import?: string | undefined;
+  readonly ignoreChanges?: readonly string[] | undefined;
+  readonly replaceOnChanges?: readonly string[] | undefined;
+  readonly additionalSecretOutputs?: readonly string[] | undefined;
+  /** Such as `10m`. */
+  readonly timeouts?: { readonly create?: string; readonly update?: string; readonly delete?: string } | undefined;
+}
+
+/** What a component knows of the place where it is used. */
+export interface Surroundings {
+  readonly project: string;
+  readonly stack: string;
+  readonly component: {
+    /** The folder of the component's own file, as a path from the project's folder. */
+    readonly dir: string;
+    /** The name that it is used under, and its whole address. */
+    readonly name: string;
+    readonly address: string;
+  };
+  /** The files that match, sorted. Paths are relative to the project's folder. */
+  readonly files: (glob: string) => readonly string[];
+  readonly readFile: (path: string) => Uint8Array;
+}
+
+export interface BuildContext<Inputs> extends Surroundings {
+  readonly inputs: Inputs;
+  /** Adds a resource, or another component. The path of a component is relative to this component's file. */
+  readonly resource: <Type extends (keyof ResourceTypes & string) | (string & {})>(
+    name: string,
+    type: Type,
+    properties?: NoInfer<PropertiesOf<ResourceTypes, Type>>,
+    options?: ChildOptions,
+  ) => ResultOf<ResourceTypes, Type>;
+  /** Reads something that exists. */
+  readonly lookup: <Type extends (keyof LookupTypes & string) | (string & {})>(
+    name: string,
+    type: Type,
+    properties?: NoInfer<PropertiesOf<LookupTypes, Type>>,
+    options?: LookupOptions,
+  ) => ResultOf<LookupTypes, Type>;
+}
+
+export type ComponentOutputs = Readonly<Record<string, AnyInput>> | void;
+
+export interface ComponentDefinition<
+  I extends Declarations = Declarations,
+  O extends ComponentOutputs = ComponentOutputs,
+> {
+  readonly description?: string;
+  /** Properties in YAML, ready to paste. */
+  readonly example?: string;
+  readonly inputs?: I;
+  /** Declares the resources and returns the outputs. It runs for every plan, so it must have no effects. */
+  build(context: BuildContext<ComponentInputs<I>>): Awaitable<O>;
+}
+
+export function defineComponent<const I extends Declarations = Record<never, never>, O extends ComponentOutputs = void>(
+  definition: ComponentDefinition<I, O>,
+): ComponentDefinition<I, O> {
+  return definition;
+}
+
+export function isComponent(value: unknown): value is ComponentDefinition {
+  return typeof (value as Partial<ComponentDefinition> | null | undefined)?.build === 'function';
+}
