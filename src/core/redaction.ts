@@ -1,0 +1,107 @@
+import { isList, isMapping, mapChildren, Secret, secret, SECRET_TEXT, type Value } from './value.js';
+
+/** Text shorter than this turns up everywhere by chance, so it only counts where it stands alone. */
+const SHORTEST = 4;
+/** The same for a secret's encoded forms, and for one line out of a longer secret. */
+const SHORTEST_VARIANT = 12;
+
+function addLeaves(value: Value, inSecret: boolean, texts: Set<string>): void {
+  if (value instanceof Secret) addLeaves(value.reveal(), true, texts);
+  else if (isList(value)) for (const item of value) addLeaves(item, inSecret, texts);
+  else if (isMapping(value)) for (const item of Object.values(value)) addLeaves(item, inSecret, texts);
+  else if (inSecret && (typeof value === 'number' || (typeof value === 'string' && value !== ''))) {
+    texts.add(String(value));
+  }
+}
+
+/** Collects the text of every secret inside a value. */
+export function secretTexts(value: Value, texts = new Set<string>()): Set<string> {
+  addLeaves(value, false, texts);
+  return texts;
+}
+
+/** The ways in which services and programs echo a text. */
+function spellings(text: string): string[] {
+  const bytes = Buffer.from(text);
+  const variants = [bytes.toString('base64').replace(/=+$/, ''), ...text.split('\n').map((line) => line.trim())];
+  return [
+    text,
+    JSON.stringify(text).slice(1, -1),
+    encodeURIComponent(bytes.toString()),
+    ...variants.filter((variant) => variant.length >= SHORTEST_VARIANT),
+  ];
+}
+
+/** Knows the text of secrets, and finds it where no mark says so: in a provider's result or in an error message. */
+export class Redactor {
+  readonly #known = new Set<string>();
+  readonly #short = new Set<string>();
+  /** By first characters and then by length, so that a search costs the same however many secrets there are. */
+  readonly #lengths = new Map<string, Set<number>>();
+  readonly #long = new Set<string>();
+
+  constructor(...values: readonly Value[]) {
+    for (const value of values) this.learn(value);
+  }
+
+  get isEmpty(): boolean {
+    return this.#known.size === 0;
+  }
+
+  /** Remembers every secret inside the value. */
+  learn(value: Value): void {
+    for (const text of secretTexts(value)) {
+      if (this.#known.has(text)) continue;
+      this.#known.add(text);
+      if (text.length < SHORTEST) this.#short.add(text);
+      else for (const spelling of spellings(text)) this.#index(spelling);
+    }
+  }
+
+  /** Marks every text or number in the value that holds a secret's text, and every mapping with such a key. */
+  mark(value: Value): Value {
+    if (this.isEmpty) return value;
+    if (typeof value === 'string' || typeof value === 'number')
+      return this.#holds(String(value)) ? secret(value) : value;
+    if (isMapping(value) && Object.keys(value).some((key) => key.length >= SHORTEST_VARIANT && this.#long.has(key))) {
+      return secret(value);
+    }
+    return mapChildren(value, (child) => this.mark(child));
+  }
+
+  /** The text with every secret in it replaced by a placeholder. */
+  redact(text: string): string {
+    if (this.isEmpty) return text;
+    let result = '';
+    let hiddenUntil = 0;
+    for (let index = 0; index < text.length; index++) {
+      const length = this.#matchAt(text, index);
+      if (index >= hiddenUntil) result += length > 0 ? SECRET_TEXT : text[index];
+      hiddenUntil = Math.max(hiddenUntil, index + length);
+    }
+    if (this.#short.size === 0) return result;
+    return result.replace(/[^\s"'`,:;=()]+/g, (word) => (this.#short.has(word) ? SECRET_TEXT : word));
+  }
+
+  #index(text: string): void {
+    this.#long.add(text);
+    const start = text.slice(0, SHORTEST);
+    this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(text.length));
+  }
+
+  #holds(text: string): boolean {
+    if (this.#short.has(text)) return true;
+    for (let index = 0; index + SHORTEST <= text.length; index++) if (this.#matchAt(text, index) > 0) return true;
+    return false;
+  }
+
+  /** The length of the longest secret that starts at `index`, or 0. */
+  #matchAt(text: string, index: number): number {
+    let longest = 0;
+    for (const length of this.#lengths.get(text.slice(index, index + SHORTEST)) ?? []) {
+      const fits = length > longest && index + length <= text.length;
+      if (fits && this.#long.has(text.slice(index, index + length))) longest = length;
+    }
+    return longest;
+  }
+}

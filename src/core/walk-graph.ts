@@ -1,0 +1,122 @@
+import type { Address } from './address.js';
+import { hasErrors, type Diagnostic } from './diagnostic.js';
+import type {
+  Evaluated,
+  GraphNode,
+  LookupNode,
+  NodeId,
+  NodeValues,
+  ProviderNode,
+  ResourceGraph,
+  ResourceNode,
+} from './graph.js';
+import { Scheduler } from './scheduler.js';
+import { UNKNOWN, type Value } from './value.js';
+
+export interface Visit {
+  readonly values: NodeValues;
+  /** The resources that the node depends on, directly or through nodes that are not resources. */
+  readonly upstream: readonly Address[];
+}
+
+/** Gives each of these nodes its value. The walk itself evaluates value nodes and expansions. */
+export interface GraphVisitor {
+  provider(node: ProviderNode, visit: Visit): Promise<Evaluated<Value>>;
+  resource(node: ResourceNode, visit: Visit): Promise<Evaluated<Value>>;
+  lookup(node: LookupNode, visit: Visit): Promise<Evaluated<Value>>;
+}
+
+export interface WalkedGraph {
+  /** Every node but the expansions, in the order of the program. */
+  readonly nodes: ReadonlyMap<NodeId, GraphNode>;
+  readonly values: ReadonlyMap<NodeId, Value>;
+  readonly upstream: ReadonlyMap<NodeId, readonly Address[]>;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export interface WalkOptions {
+  /** Once it is aborted, the walk ends early with what it has. */
+  readonly signal?: AbortSignal | undefined;
+  readonly parallel?: number | undefined;
+}
+
+/** Evaluations interleave and each is timed by the clock, so only so many may be under way at once. */
+const NODES_AT_ONCE = 32;
+const NONE: readonly Address[] = [];
+
+/** Visits every node after its dependencies. A node that fails is unknown, so the rest can still be checked. */
+export async function walkGraph(
+  graph: ResourceGraph,
+  visitor: GraphVisitor,
+  { signal, parallel = 0 }: WalkOptions = {},
+): Promise<WalkedGraph> {
+  const scheduler = new Scheduler(Math.max(NODES_AT_ONCE, parallel));
+  const added = new Map<NodeId, GraphNode>();
+  const expanded = new Map<NodeId, readonly GraphNode[]>();
+  const values = new Map<NodeId, Value>();
+  const upstream = new Map<NodeId, readonly Address[]>();
+  const reported = new Map<NodeId, readonly Diagnostic[]>();
+  const poisoned = new Set<NodeId>();
+
+  const upstreamOf = ({ dependsOn }: GraphNode): readonly Address[] => {
+    const parts = dependsOn.map((id) => {
+      const kind = added.get(id)?.kind;
+      if (kind === 'resource') return [id];
+      return kind === 'expansion' ? NONE : (upstream.get(id) ?? NONE);
+    });
+    const filled = parts.filter((part) => part.length > 0);
+    return filled.length < 2 ? (filled[0] ?? NONE) : [...new Set(filled.flat())];
+  };
+
+  const evaluate = async (node: GraphNode, visit: Visit): Promise<Evaluated<Value>> => {
+    switch (node.kind) {
+      case 'value':
+        return node.evaluate(values);
+      case 'provider':
+        return visitor.provider(node, visit);
+      case 'resource':
+        return visitor.resource(node, visit);
+      case 'lookup':
+        return visitor.lookup(node, visit);
+      case 'expansion': {
+        const { value: nodes, diagnostics } = await node.expand(values);
+        expanded.set(node.id, nodes);
+        nodes.forEach(add);
+        return { value: null, diagnostics };
+      }
+    }
+  };
+
+  function add(node: GraphNode): void {
+    if (added.has(node.id)) throw new Error(`The graph has two nodes called ${node.id}`);
+    added.set(node.id, node);
+    scheduler.add(node.id, node.dependsOn, async () => {
+      if (signal?.aborted) return false;
+      const visit = { values, upstream: upstreamOf(node) };
+      upstream.set(node.id, visit.upstream);
+      const { value, diagnostics } = await evaluate(node, visit);
+      const failed = hasErrors(diagnostics);
+      const afterFailure = poisoned.size > 0 && node.dependsOn.some((id) => poisoned.has(id));
+      if (failed || afterFailure) poisoned.add(node.id);
+      if (diagnostics.length > 0) {
+        reported.set(node.id, afterFailure ? diagnostics.filter(({ code }) => code !== 'not-known-yet') : diagnostics);
+      }
+      values.set(node.id, failed && node.kind !== 'expansion' ? UNKNOWN : value);
+      return true;
+    });
+  }
+
+  graph.nodes.forEach(add);
+  await scheduler.run();
+
+  const nodes = new Map<NodeId, GraphNode>();
+  const diagnostics: Diagnostic[] = [];
+  const pending = graph.nodes.toReversed();
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (!values.has(node.id) && !signal?.aborted) throw new Error(`${node.id} waits for a node that never came`);
+    for (const diagnostic of reported.get(node.id) ?? []) diagnostics.push(diagnostic);
+    if (node.kind !== 'expansion') nodes.set(node.id, node);
+    else for (const child of expanded.get(node.id)?.toReversed() ?? []) pending.push(child);
+  }
+  return { nodes, values, upstream, diagnostics };
+}

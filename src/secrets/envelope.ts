@@ -1,0 +1,71 @@
+/**
+ * The stored form of a secret: `v1.SOURCE.SALT.CHECK.DATA`. The salt and the key source give the key, CHECK tells a
+ * wrong key from a damaged value, and DATA is nonce, AES-256-GCM ciphertext and tag. The tag covers the rest too.
+ */
+import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
+import { error, Failure } from '../core/diagnostic.js';
+
+export type KeySource = 'passphrase' | 'keyfile';
+
+export interface Envelope {
+  readonly source: KeySource;
+  readonly salt: string;
+  readonly check: string;
+  readonly data: string;
+}
+
+export interface Key extends Omit<Envelope, 'data'> {
+  readonly bytes: Uint8Array;
+}
+
+const VERSION = 1;
+const FORM = /^v1\.(passphrase|keyfile)\.([\w-]{22})\.([\w-]{8})\.([\w-]{38,})$/;
+const NONCE_BYTES = 12;
+const TAG_BYTES = 16;
+
+const headerOf = ({ source, salt, check }: Key): string => `v${VERSION}.${source}.${salt}.${check}`;
+
+function damaged(): Failure {
+  return new Failure(
+    error('damaged-secret', 'an encrypted value has been changed or cut short', {
+      hint: 'Restore it from version control, or set it again with: drystone config set NAME',
+    }),
+  );
+}
+
+export function newSalt(): string {
+  return randomBytes(16).toString('base64url');
+}
+
+export function deriveKey(source: KeySource, salt: string, material: Uint8Array): Key {
+  const derive = (purpose: string, length: number): Buffer =>
+    Buffer.from(hkdfSync('sha256', material, salt, `drystone ${purpose}`, length));
+  return { source, salt, check: derive('check', 6).toString('base64url'), bytes: derive('key', 32) };
+}
+
+export function parseEnvelope(text: string): Envelope {
+  const [, source, salt, check, data] = FORM.exec(text) ?? [];
+  if (source && salt && check && data) return { source: source as KeySource, salt, check, data };
+  if (!(Number(/^v(\d+)\./.exec(text)?.[1]) > VERSION)) throw damaged();
+  throw new Failure(
+    error('newer-format', 'a value was encrypted by a newer version of Drystone', { hint: 'Upgrade Drystone.' }),
+  );
+}
+
+export function seal(key: Key, text: string): string {
+  const nonce = randomBytes(NONCE_BYTES);
+  const cipher = createCipheriv('aes-256-gcm', key.bytes, nonce).setAAD(Buffer.from(headerOf(key)));
+  const data = Buffer.concat([nonce, cipher.update(text, 'utf8'), cipher.final(), cipher.getAuthTag()]);
+  return `${headerOf(key)}.${data.toString('base64url')}`;
+}
+
+export function unseal(key: Key, envelope: Envelope): string {
+  const data = Buffer.from(envelope.data, 'base64url');
+  const decipher = createDecipheriv('aes-256-gcm', key.bytes, data.subarray(0, NONCE_BYTES));
+  decipher.setAAD(Buffer.from(headerOf(key))).setAuthTag(data.subarray(-TAG_BYTES));
+  try {
+    return Buffer.concat([decipher.update(data.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]).toString();
+  } catch {
+    throw damaged();
+  }
+}

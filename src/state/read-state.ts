@@ -1,0 +1,95 @@
+import { messageOf } from '../core/diagnostic.js';
+import type { Codec } from './codec.js';
+import {
+  damaged,
+  listNumbers,
+  parseLine,
+  pathOf,
+  START,
+  type Cursor,
+  type JournalLine,
+  type Snapshot,
+} from './format.js';
+import { integrityFaults } from './integrity.js';
+import { EMPTY_STATE, type State } from './records.js';
+import { Reducer } from './reducer.js';
+import { unavailable, type StateStore } from './store.js';
+
+export interface StoredState extends Snapshot {
+  /** The newest snapshot's state, before the journal was applied to it. */
+  readonly base: State;
+}
+
+export async function readSnapshot(store: StateStore, codec: Codec, number: number): Promise<Snapshot> {
+  const path = pathOf('snapshots', number);
+  const stored = parseLine((await store.read(path)) ?? '', store);
+  if (!stored) throw damaged(store, `${path} has been changed or cut short`);
+  return codec.decode(stored) as Snapshot;
+}
+
+/** Where the journal stands after a line that is in the file with this number. */
+export function advance(cursor: Cursor, line: JournalLine, file: number): Cursor {
+  const next = { ...cursor, file, entry: line.n };
+  if (line.kind === 'end') return { ...next, holder: undefined };
+  if (line.kind !== 'claim') return next;
+  return { ...next, holder: line.holder, fences: cursor.holder ? [...cursor.fences, file] : cursor.fences };
+}
+
+async function replay(store: StateStore, codec: Codec, newest: number | undefined): Promise<StoredState> {
+  const snapshot =
+    newest === undefined ? { cursor: START, state: EMPTY_STATE } : await readSnapshot(store, codec, newest);
+  const last = (await listNumbers(store, 'journal')).at(-1) ?? 0;
+  let { cursor, state } = snapshot;
+
+  if (last > cursor.file) {
+    const reducer = new Reducer(state);
+    let torn: string | undefined;
+    for (let file = cursor.file + 1; file <= last; file++) {
+      const path = pathOf('journal', file);
+      const text = await store.read(path);
+      if (text === undefined) throw damaged(store, `${path} is missing`);
+      const lines = text.replace(/\n$/, '').split('\n');
+      for (const [index, raw] of lines.entries()) {
+        const line = codec.decode(parseLine(raw, store)) as JournalLine | undefined;
+        if (!line && index === lines.length - 1) {
+          torn ??= path;
+          continue;
+        }
+        // A torn entry was never acknowledged, so only the claim of the next holder may follow it.
+        if (line?.n !== cursor.entry + 1 || (torn && line.kind !== 'claim')) {
+          throw damaged(store, `an entry in ${torn ?? path} has been changed or lost`);
+        }
+        torn = undefined;
+        cursor = advance(cursor, line, file);
+        try {
+          if (line.kind !== 'claim' && line.kind !== 'end') reducer.apply(line);
+        } catch (thrown) {
+          throw damaged(store, `${path} does not fit: ${messageOf(thrown)}`);
+        }
+      }
+    }
+    cursor = { ...cursor, file: last };
+    state = reducer.state();
+  }
+
+  const [fault] = integrityFaults(state);
+  if (fault) throw damaged(store, fault);
+  return { cursor, state, base: snapshot.state };
+}
+
+/** Gives a whole state without taking the lock or writing anything, even while a run is writing. */
+export async function readState(store: StateStore, codec: Codec): Promise<StoredState> {
+  const newestSnapshot = async (): Promise<number | undefined> => (await listNumbers(store, 'snapshots')).at(-1);
+  try {
+    for (let newest = await newestSnapshot(); ;) {
+      const [result] = await Promise.allSettled([replay(store, codec, newest)]);
+      // A run that ended meanwhile may have removed journal files from under this read.
+      const now = await newestSnapshot();
+      if (now !== newest) newest = now;
+      else if (result.status === 'fulfilled') return result.value;
+      else throw result.reason;
+    }
+  } catch (thrown) {
+    throw unavailable(store, 'read', thrown);
+  }
+}

@@ -1,0 +1,107 @@
+import type { Address } from '../core/address.js';
+import type { Mapping, Secret, Value } from '../core/value.js';
+
+/** The engine's id for one real thing. It is never used twice, and is also the object's ownership mark. */
+export type ObjectKey = string;
+
+export interface Identity {
+  /** Tells this state from every other, also from an earlier one of the same stack. */
+  readonly lineage: string;
+  readonly project: string;
+  readonly stack: string;
+  readonly sandbox: boolean;
+}
+
+/** All that it takes to reach a provider's objects again, even after its block has left the program. */
+export interface ProviderBinding {
+  readonly name: string;
+  readonly source: string;
+  readonly version?: string | undefined;
+  /** As the program gave it, so never credentials from the environment. */
+  readonly config: Mapping;
+  /** Left out if the provider cannot tell. */
+  readonly place?: Mapping | undefined;
+}
+
+export interface ProviderRecord extends ProviderBinding {
+  readonly key: string;
+}
+
+/** What is known of an object before its provider has made it. */
+export interface ObjectOutline {
+  readonly key: ObjectKey;
+  readonly address: Address;
+  readonly type: string;
+  readonly providerType: string;
+  /** The key of a provider record. */
+  readonly provider: string;
+  readonly inputs: Mapping;
+  /** Direct only. */
+  readonly dependencies: readonly ObjectKey[];
+  readonly protect?: boolean | undefined;
+  readonly retainOnDelete?: boolean | undefined;
+  readonly holdsData?: boolean | undefined;
+  readonly claim?: Value | undefined;
+  readonly parent?: Value | undefined;
+  readonly generatedName?: string | undefined;
+  /** Outputs that the program asked to keep secret. */
+  readonly secretOutputs?: readonly string[] | undefined;
+  /** In milliseconds. Kept here because the block may be gone by the time of the delete. */
+  readonly deleteTimeout?: number | undefined;
+}
+
+export interface StateObject extends ObjectOutline {
+  readonly id: string | Secret;
+  readonly outputs: Mapping;
+  readonly private?: Secret | undefined;
+  /** Its create failed after the object came to exist. */
+  readonly incomplete?: boolean | undefined;
+  /** It has been replaced and waits for its delete. An address has at most one object that is not retired. */
+  readonly retired?: boolean | undefined;
+}
+
+/** A call that may have started and whose outcome is not recorded. An object has at most one. */
+export type Intent = CreateIntent | UpdateIntent | { readonly action: 'delete'; readonly key: ObjectKey };
+
+export interface CreateIntent extends ObjectOutline {
+  readonly action: 'create';
+  /** The object that retires once this one exists. */
+  readonly replaces?: ObjectKey | undefined;
+  /** Set by the provider's checkpoint. */
+  readonly id?: string | Secret | undefined;
+}
+
+export interface UpdateIntent extends Pick<ObjectOutline, 'key' | 'inputs' | 'dependencies'> {
+  readonly action: 'update';
+}
+
+export interface State {
+  /** Left out until the first change. */
+  readonly identity?: Identity | undefined;
+  /** Counts the changes, so that a plan can tell whether it was made from this very state. */
+  readonly serial: number;
+  readonly providers: readonly ProviderRecord[];
+  readonly objects: readonly StateObject[];
+  readonly intents: readonly Intent[];
+  readonly outputs: Mapping;
+}
+
+export const EMPTY_STATE: State = { serial: 0, providers: [], objects: [], intents: [], outputs: {} };
+
+/** One change to state. After each, state is whole and says what exists. */
+export type Entry =
+  | { readonly kind: 'identity'; readonly identity: Identity }
+  | { readonly kind: 'provider'; readonly provider: ProviderRecord }
+  | { readonly kind: 'intent'; readonly intent: Intent }
+  /** Closes an intent that had no effect. */
+  | { readonly kind: 'abandon'; readonly key: ObjectKey }
+  /** Records an object and closes its intent. */
+  | { readonly kind: 'put'; readonly object: StateObject; readonly retire?: ObjectKey | undefined }
+  /** Drops an object, its intent, and every edge to it. */
+  | { readonly kind: 'remove'; readonly key: ObjectKey }
+  | { readonly kind: 'outputs'; readonly outputs: Mapping };
+
+/** True if it tracks anything that exists or may exist. */
+export function holdsResources(state: State): boolean {
+  return state.objects.length > 0 || state.intents.length > 0;
+}

@@ -1,0 +1,85 @@
+import { randomBytes } from 'node:crypto';
+import { link, mkdir, open, readdir, readFile, rename, stat, unlink } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { codeOf } from '../../core/diagnostic.js';
+import type { StateStore } from '../store.js';
+
+const NO_HARD_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EISDIR']);
+
+async function unlessMissing<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (thrown) {
+    if (codeOf(thrown) === 'ENOENT') return undefined;
+    throw thrown;
+  }
+}
+
+async function writeSynced(path: string, text: string): Promise<void> {
+  const file = await open(path, 'wx', 0o666);
+  try {
+    await file.writeFile(text);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+async function syncFolder(path: string): Promise<void> {
+  // Windows cannot open a folder, and its renames need no such step.
+  if (process.platform === 'win32') return;
+  const folder = await open(path, 'r');
+  try {
+    await folder.sync();
+  } finally {
+    await folder.close();
+  }
+}
+
+async function makeFolder(path: string): Promise<void> {
+  const first = await mkdir(path, { recursive: true });
+  for (let made = path; first && made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
+}
+
+/** Writes beside `path` under a temporary name, and lets `publish` give the finished file its real one. */
+async function writeWhole(path: string, text: string, publish: (draft: string) => Promise<void>): Promise<void> {
+  const draft = `${path}.${randomBytes(6).toString('hex')}.tmp`;
+  try {
+    await writeSynced(draft, text).catch(async (thrown: unknown) => {
+      if (codeOf(thrown) !== 'ENOENT') throw thrown;
+      await makeFolder(dirname(path));
+      await writeSynced(draft, text);
+    });
+    await publish(draft);
+  } finally {
+    await unlink(draft).catch(() => undefined);
+  }
+  await syncFolder(dirname(path));
+}
+
+/** State in a folder on this computer. `location` is how messages name it. */
+export function localStore(root: string, location: string = root): StateStore {
+  return {
+    location,
+    list: async (folder) => (await unlessMissing(readdir(join(root, folder)))) ?? [],
+    read: (path) => unlessMissing(readFile(join(root, path), 'utf8')),
+    modified: async (path) => (await unlessMissing(stat(join(root, path))))?.mtimeMs,
+    remove: (path) => unlessMissing(unlink(join(root, path))),
+    replace: (path, text) => writeWhole(join(root, path), text, (draft) => rename(draft, join(root, path))),
+    async create(path, text) {
+      const target = join(root, path);
+      try {
+        await writeWhole(target, text, (draft) =>
+          link(draft, target).catch((thrown: unknown) => {
+            if (!NO_HARD_LINKS.has(codeOf(thrown) ?? '')) throw thrown;
+            return writeSynced(target, text);
+          }),
+        );
+        return true;
+      } catch (thrown) {
+        if (codeOf(thrown) === 'EEXIST') return false;
+        throw thrown;
+      }
+    },
+  };
+}
