@@ -1,0 +1,37 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import type { NodeId, ResourceGraph } from '../core/graph.js';
+import type { SourceFile } from '../core/source.js';
+import type { Mapping } from '../core/value.js';
+import type { Program, ScalarNode } from '../language/index.js';
+import type { PluginLoader } from '../plugin/plugin-loader.js';
+
+export interface CompileRequest {
+  readonly program: Program;
+  /** A value that is missing, invalid or not decrypted is unknown. */
+  readonly config: Mapping;
+  readonly stack: string;
+  readonly files: ProjectFiles;
+  readonly plugins: PluginLoader;
+  /** A loop, condition or option that is unknown is no mistake. Such a graph lacks resources: never plan with it. */
+  readonly validating: boolean;
+  /** More expressions in the program's scope. Each becomes a value node. */
+  readonly expressions?: readonly ExtraExpression[] | undefined;
+}
+
+export interface ExtraExpression {
+  /** A file whose whole text is the expression, with the `${}` optional, or a scalar from a YAML file. */
+  readonly source: SourceFile | ScalarNode;
+  /** Further names, such as `plan`. They hide the program's own. */
+  readonly names?: Mapping | undefined;
+  /** The result must be true or false. */
+  readonly condition?: boolean | undefined;
+}
+
+export interface Compilation {
+  /** With an error among `diagnostics`, or in a walk, it may lack resources: walk it to find more, but never apply. */
+  readonly graph: ResourceGraph;
+  readonly diagnostics: readonly Diagnostic[];
+  /** The value node of each extra expression, in the order given. */
+  readonly expressions: readonly NodeId[];
+}
