@@ -1,0 +1,152 @@
+import type { TableDescription } from '@aws-sdk/client-dynamodb';
+import { ProviderError } from '../../../../src/plugin/index.js';
+import { alreadyExists } from '../already-exists.js';
+import { arnOf } from '../arn.js';
+import { openDynamoDb, type DynamoDb } from '../connection/services.js';
+import { defineResource } from '../define.js';
+import { checkTags, markOf, mergeTags } from '../tags.js';
+import { checkTable } from './check-table.js';
+import {
+  describeTable,
+  existingTable,
+  isBusy,
+  NOT_FOUND,
+  outputsOf,
+  readTable,
+  readTags,
+  type TableOutputs,
+} from './read-table.js';
+import { tableInputs } from './table-inputs.js';
+import { createRequest } from './table-requests.js';
+import { INDEX_TIMEOUT, isCrowded, updateTable } from './update-table.js';
+
+export const tableClaim = (name: string | undefined): string => `table/${name}`;
+
+export const table = defineResource({
+  description: 'A DynamoDB table: a store of items that are found by their key. It is always encrypted.',
+  example: `partitionKey: { name: customer, type: string }
+sortKey: { name: placedAt, type: number }
+globalIndexes:
+  - name: by-status
+    partitionKey: { name: status, type: string }
+pointInTimeRecovery: true
+tags: { team: sales }`,
+  inputs: tableInputs,
+  outputs: {
+    arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' },
+    streamArn: { type: 'string', optional: true, from: ['stream'], description: 'The ARN of its stream, if any.' },
+    uniqueId: {
+      type: 'string',
+      optional: true,
+      stable: true,
+      description: 'Tells it from an earlier or later table of the same name.',
+    },
+  },
+  naming: { maxLength: 255 },
+  holdsData: true,
+  resumable: true,
+  claim: ({ inputs }) => tableClaim(inputs.name),
+  derive: {
+    tags: mergeTags,
+    globalIndexes: ({ inputs }) =>
+      inputs.globalIndexes.map((index) =>
+        inputs.billingMode === 'provisioned'
+          ? { readCapacity: inputs.readCapacity, writeCapacity: inputs.writeCapacity, ...index }
+          : index,
+      ),
+  },
+  predict: {
+    id: ({ inputs }) => inputs.name ?? '',
+    arn: ({ inputs, place }) => arnOf(place, 'dynamodb', `table/${inputs.name}`),
+  },
+  check({ inputs, report }) {
+    checkTable(inputs, report);
+    checkTags(inputs.tags, report);
+  },
+
+  async create(context) {
+    const { inputs, mark } = context;
+    const { name = '' } = inputs;
+    const dynamo = await openDynamoDb(context);
+    const request = createRequest(inputs, mark);
+    await dynamo.waitFor(`the name ${name} to be free`, async () => {
+      const made = await dynamo.persist(
+        () => dynamo.sendUnless(['ResourceInUseException'], 'CreateTable', request),
+        isCrowded,
+      );
+      if (made) return true;
+      const existing = await existingTable(dynamo, name);
+      // The table that held the name was being deleted.
+      if (!existing) return undefined;
+      if (await bearsMark(dynamo, existing, mark)) return true;
+      throw alreadyExists(`the table ${name}`, name, 'name');
+    });
+    await context.checkpoint(name);
+    return { id: name, outputs: outputsOf(await updateTable(dynamo, name, inputs)) };
+  },
+
+  async read(context) {
+    const { id, outputs } = context;
+    const dynamo = await openDynamoDb(context);
+    // Just after a create, which leaves no outputs if it is cut short, "not found" may be stale.
+    const real = await dynamo.catchUp(
+      () => existingTable(dynamo, id),
+      (found) => found !== undefined || outputs.arn !== undefined,
+    );
+    return real && !isNamesake(real, outputs) ? readTable(dynamo, real) : undefined;
+  },
+
+  async update(context) {
+    const { id, inputs, outputs } = context;
+    const dynamo = await openDynamoDb(context);
+    const real = await describeTable(dynamo, id);
+    if (real && isNamesake(real, outputs)) throw alreadyExists(`another table named ${id}`, id, 'name');
+    return { outputs: outputsOf(await updateTable(dynamo, id, inputs)) };
+  },
+
+  async delete(context) {
+    const { id, outputs } = context;
+    const dynamo = await openDynamoDb(context);
+    const step = async (): Promise<true | undefined> => {
+      const real = await describeTable(dynamo, id);
+      if (!real || isNamesake(real, outputs)) return true;
+      if (real.DeletionProtectionEnabled) {
+        throw new ProviderError(`the table ${id} has deletion protection switched on`, {
+          path: ['deletionProtection'],
+          hint: 'Set "deletionProtection: false" and run "drystone up" with no other change. Then it can be deleted.',
+        });
+      }
+      if (isBusy(real)) return undefined;
+      const excused = [...NOT_FOUND, 'ResourceInUseException'];
+      await dynamo.persist(() => dynamo.sendUnless(excused, 'DeleteTable', { TableName: id }), isCrowded);
+      return undefined;
+    };
+    await dynamo.waitFor(`the table ${id} to be deleted`, step, INDEX_TIMEOUT);
+  },
+
+  async find(context) {
+    const dynamo = await openDynamoDb(context);
+    const real = await existingTable(dynamo, context.inputs.name ?? '');
+    return real && (await bearsMark(dynamo, real, context.mark)) ? readTable(dynamo, real) : undefined;
+  },
+
+  async import(context) {
+    const dynamo = await openDynamoDb(context);
+    const real = await existingTable(dynamo, context.id);
+    return real && readTable(dynamo, real);
+  },
+
+  lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
+});
+
+async function bearsMark(dynamo: DynamoDb, real: TableDescription, mark: string): Promise<boolean> {
+  // The tags of a table that was made moments ago may not show yet.
+  const isNew = Date.now() - (real.CreationDateTime?.getTime() ?? 0) < 10 * 60_000;
+  const read = async (): Promise<string | undefined> => markOf(await readTags(dynamo, real));
+  return (await dynamo.catchUp(read, (found) => found !== undefined || !isNew)) === mark;
+}
+
+/** Ours was deleted, and someone has made another of the same name. */
+function isNamesake(real: TableDescription, { uniqueId }: TableOutputs): boolean {
+  return uniqueId !== undefined && real.TableId !== undefined && real.TableId !== uniqueId;
+}

@@ -1,0 +1,55 @@
+import type { Emulator, SandboxRequest, SandboxResponse } from '../../../../src/plugin/index.js';
+import { Refusal, type Call } from './call.js';
+import { tableOperations } from './dynamodb/tables.js';
+import { settingOperations } from './dynamodb/table-settings.js';
+import { jsonRefusal, serveJson } from './json-protocol.js';
+import { serveSts, stsRefusal } from './sts.js';
+
+interface EmulatedService {
+  readonly serve: (call: Call) => SandboxResponse;
+  readonly refuse: (refusal: Refusal) => SandboxResponse;
+  readonly slowDown: readonly [code: string, message: string, status?: number];
+}
+
+const dynamoDbOperations = { ...tableOperations, ...settingOperations };
+
+const SERVICES = new Map<string, EmulatedService>([
+  ['sts', { serve: serveSts, refuse: stsRefusal, slowDown: ['Throttling', 'Rate exceeded'] }],
+  [
+    'dynamodb',
+    {
+      serve: (call) => serveJson(dynamoDbOperations, call),
+      refuse: jsonRefusal,
+      slowDown: ['ThrottlingException', 'The rate of control plane requests made by this account is too high'],
+    },
+  ],
+]);
+
+/** One address serves every service and region: a request's signature says which it is meant for. */
+function addressee({ headers }: SandboxRequest): { service: EmulatedService | undefined; region: string } {
+  const [, region = '', name = ''] =
+    /\/\d{8}\/([\w-]+)\/([\w-]+)\/aws4_request/.exec(headers.authorization ?? '') ?? [];
+  return { service: SERVICES.get(name), region };
+}
+
+function unaddressed(): SandboxResponse {
+  const message = `The sandbox takes requests that are signed for ${[...SERVICES.keys()].join(', ')}`;
+  return jsonRefusal(new Refusal('MissingAuthenticationTokenException', message, 403));
+}
+
+export const emulator: Emulator = {
+  handle(request, storage) {
+    const { service, region } = addressee(request);
+    if (!service) return unaddressed();
+    try {
+      return service.serve({ request, storage, region });
+    } catch (thrown) {
+      if (thrown instanceof Refusal) return service.refuse(thrown);
+      throw thrown;
+    }
+  },
+  throttle(request) {
+    const { service } = addressee(request);
+    return service ? service.refuse(new Refusal(...service.slowDown)) : unaddressed();
+  },
+};
