@@ -1,0 +1,22 @@
+import { didYouMean, listWords } from '../../core/spelling.js';
+import { fieldOf, keysOf } from '../../core/value.js';
+import { renderOutputs } from '../../ui/render-lists.js';
+import { CommandError } from '../command-error.js';
+import { withStack, type Context } from '../context.js';
+import { valueOutcome, type Outcome } from '../outcome.js';
+import { singleValue } from '../single-value.js';
+
+export function output(context: Context): Promise<Outcome> {
+  const [name] = context.args;
+  return withStack(context, async (stack) => {
+    const outputs = await stack.outputs({ showSecrets: context.flags.showSecrets });
+    if (name === undefined) return valueOutcome(outputs, renderOutputs(outputs));
+    const value = fieldOf(outputs, name);
+    if (value !== undefined) return singleValue(context, value);
+
+    const names = keysOf(outputs);
+    const known = names.length > 0 ? `It has ${listWords(names)}.` : 'Outputs appear after: drystone up';
+    const message = `the stack ${stack.name} has no output ${JSON.stringify(name)}`;
+    throw new CommandError('unknown-name', message, didYouMean(name, names) ?? known);
+  });
+}

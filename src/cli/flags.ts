@@ -1,0 +1,59 @@
+import { mappingOf, type JsonObject } from '../core/value.js';
+import { CommandError } from './command-error.js';
+
+/** The flags of every command, as typed. */
+export interface Flags {
+  readonly stack?: string;
+  readonly cwd?: string;
+  readonly config?: readonly string[];
+  readonly yes?: boolean;
+  readonly json?: boolean;
+  readonly events?: boolean;
+  readonly showSecrets?: boolean;
+  readonly color?: boolean;
+  readonly version?: boolean;
+
+  readonly target?: readonly string[];
+  readonly replace?: readonly string[];
+  readonly refresh?: boolean;
+  readonly parallel?: string;
+  readonly details?: boolean;
+  readonly keepGoing?: boolean;
+  readonly allowDataLoss?: boolean;
+  readonly expectNoChanges?: boolean;
+  readonly name?: string;
+  readonly list?: boolean;
+  readonly sandbox?: boolean;
+  readonly secret?: boolean;
+}
+
+/** Refuses values that would otherwise be taken for something the user did not mean. */
+export function checkFlags(flags: Flags): void {
+  if (flags.json && flags.events) {
+    throw new CommandError('usage', '--json and --events cannot be used together', 'Leave one of them out.');
+  }
+  // An unset shell variable must not fall back to the selected stack, or to every resource.
+  for (const name of ['stack', 'cwd', 'target', 'replace'] as const) {
+    if ([flags[name]].flat().some((value) => value === '' || value?.startsWith('--'))) {
+      const hint = 'If the value comes from a variable, check that the variable is set.';
+      throw new CommandError('usage', `--${name} needs a value`, hint);
+    }
+  }
+  if (flags.parallel !== undefined && !/^[1-9]\d{0,8}$/.test(flags.parallel)) {
+    const message = `--parallel needs a whole number of 1 or more, not ${JSON.stringify(flags.parallel)}`;
+    throw new CommandError('usage', message, 'For example: --parallel 4');
+  }
+  // What was typed may be a secret, so it is not quoted.
+  if (flags.config?.some((pair) => pair.indexOf('=') < 1)) {
+    const message = '--config needs a name, an equals sign and a value';
+    throw new CommandError('usage', message, 'For example: --config region=eu-west-1');
+  }
+}
+
+export function configOverrides({ config }: Flags): JsonObject | undefined {
+  const split = (pair: string): [string, string] => [
+    pair.slice(0, pair.indexOf('=')),
+    pair.slice(pair.indexOf('=') + 1),
+  ];
+  return config && mappingOf(config.map(split));
+}

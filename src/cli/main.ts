@@ -1,0 +1,71 @@
+import type { Api } from './context.js';
+import { divertStdout } from './divert-stdout.js';
+import { EXIT } from './outcome.js';
+import { run } from './run.js';
+import { standardInput } from './standard-input.js';
+import { StreamChannel } from './stream-channel.js';
+import type { Terminal } from './terminal.js';
+
+/** Runs a command line as this process, and ends the process, whatever a plugin has left open. */
+export async function main(
+  argv: readonly string[],
+  loadApi: () => Promise<Api> = () => import('../index.js'),
+): Promise<never> {
+  const stdout = new StreamChannel(process.stdout);
+  const stderr = new StreamChannel(process.stderr);
+  divertStdout(stderr);
+
+  const stop = new AbortController();
+  const strays: unknown[] = [];
+  let cutShort: Parameters<Terminal['onCutShort']>[0] = () => {};
+  let interrupted = false;
+  let status: number | undefined;
+
+  function interrupt(): void {
+    if (interrupted || status !== undefined) {
+      cutShort('interrupted');
+      status = EXIT.interrupted;
+      process.exit(status);
+    }
+    interrupted = true;
+    stderr.write('\nInterrupted: finishing safely. Press Ctrl-C again to stop at once.\n');
+    stop.abort();
+  }
+
+  function stray(thrown: unknown): void {
+    if (status !== undefined) return;
+    if (strays.push(thrown) === 1) stderr.write('Something failed in the background: finishing safely.\n');
+    stop.abort();
+  }
+
+  process.on('SIGINT', interrupt);
+  process.on('SIGTERM', interrupt);
+  // A terminal that closes may send this twice, which is no wish to stop at once.
+  process.on('SIGHUP', () => interrupted || interrupt());
+  process.on('uncaughtException', stray);
+  process.on('unhandledRejection', stray);
+  process.on('exit', () => {
+    if (status !== undefined) return;
+    cutShort('abandoned');
+    process.exitCode = EXIT.failed;
+  });
+
+  const terminal: Terminal = {
+    stdin: standardInput(stderr, stop.signal, interrupt),
+    stdout,
+    stderr,
+    env: process.env,
+    signal: stop.signal,
+    strays,
+    onCutShort: (listener) => (cutShort = listener),
+  };
+  status = await run(argv, terminal, loadApi);
+
+  const lost = await stdout.flush();
+  if (lost) {
+    stderr.write(`error: the output could not be written: ${lost.message}\n`);
+    status ||= EXIT.failed;
+  }
+  await stderr.flush();
+  process.exit(status);
+}

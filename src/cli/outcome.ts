@@ -1,0 +1,73 @@
+import { codeOf, messageOf } from '../core/diagnostic.js';
+import type { Report, ReportedDiagnostic } from '../index.js';
+import type { Style } from '../ui/style.js';
+
+export const EXIT = { done: 0, failed: 1, changesFound: 2, interrupted: 130 } as const;
+
+/** How a command ended. Commands print none of it, so that there is exactly one ending whatever happens. */
+export type Outcome =
+  | {
+      readonly kind: 'value';
+      /** For programs. */
+      readonly data: unknown;
+      /** For people. */
+      readonly text: (style: Style) => string;
+      readonly warnings?: readonly ReportedDiagnostic[];
+    }
+  | { readonly kind: 'report'; readonly report: Report; readonly changesFound?: boolean }
+  | {
+      readonly kind: 'failure';
+      readonly diagnostics: readonly ReportedDiagnostic[];
+      readonly report?: Report | undefined;
+      /** Further fields for the JSON document, where there is no report. */
+      readonly body?: object;
+    };
+
+export function valueOutcome(data: unknown, text: string): Outcome {
+  return { kind: 'value', data, text: () => text };
+}
+
+export function exitStatus(outcome: Outcome): number {
+  if (outcome.kind === 'value') return EXIT.done;
+  const status = outcome.report?.status;
+  if (status === 'interrupted') return EXIT.interrupted;
+  if (outcome.kind === 'failure') {
+    return outcome.diagnostics.some(({ code }) => code === 'interrupted') ? EXIT.interrupted : EXIT.failed;
+  }
+  if (status !== 'done' && status !== 'planned') return EXIT.failed;
+  return outcome.changesFound ? EXIT.changesFound : EXIT.done;
+}
+
+export function bugDiagnostic(thrown: unknown): ReportedDiagnostic {
+  return {
+    severity: 'error',
+    code: 'internal-error',
+    message: `Drystone ran into a bug of its own: ${messageOf(thrown)}`,
+    hint: 'This is not a mistake in your program. Please report it, with the lines below.',
+    ...(thrown instanceof Error && thrown.stack ? { stack: thrown.stack } : {}),
+  };
+}
+
+/** A stray error never passed through the API, so nothing has removed secrets from its text. Its frames hold none. */
+export function strayDiagnostic(thrown: unknown, showSecrets: boolean): ReportedDiagnostic {
+  const stray = thrown instanceof Error ? thrown : undefined;
+  const kind = [stray?.name, codeOf(stray)].filter(Boolean).join(' ') || 'an error';
+  const trace = stray?.stack?.replace(stray.message, '') ?? '';
+  const frames = trace.split('\n').filter((line) => /^\s+at /.test(line));
+  const said = showSecrets ? `: ${messageOf(thrown)}` : '';
+  const remedy = 'A plugin must wait for all the work that it starts.';
+  return {
+    severity: 'error',
+    code: 'plugin-error',
+    message: `work that a plugin left running in the background failed with ${kind}${said}`,
+    hint: showSecrets ? remedy : `${remedy} The error's own words may hold a secret: --show-secrets shows them.`,
+    ...(frames.length > 0 ? { stack: frames.join('\n') } : {}),
+  };
+}
+
+export function cutShortDiagnostic(cause: 'interrupted' | 'abandoned'): ReportedDiagnostic {
+  const hint = 'Run the command again: Drystone first finds out what became of the unfinished work.';
+  return cause === 'interrupted'
+    ? { severity: 'error', code: 'interrupted', message: 'stopped without waiting for running work', hint }
+    : { severity: 'error', code: 'plugin-error', message: 'a plugin ended the process, or never answered', hint };
+}

@@ -1,0 +1,122 @@
+import { Command, CommanderError, Option } from 'commander';
+import { listWords } from '../core/spelling.js';
+import { CommandError } from './command-error.js';
+import { COMMANDS, COMMON_FLAGS, type CommandSpec, type FlagSpec, type LeafSpec } from './command-table.js';
+import type { Flags } from './flags.js';
+
+type Request =
+  | { readonly kind: 'command'; readonly spec: LeafSpec; readonly args: readonly string[] }
+  | { readonly kind: 'help'; readonly text: string }
+  | { readonly kind: 'version' }
+  | { readonly kind: 'mistake'; readonly error: CommandError };
+
+/** The common flags are known also after a mistake, so that it is reported in the format that was asked for. */
+export type Invocation = Request & { readonly flags: Flags };
+
+function addFlags(command: Command, specs: readonly FlagSpec[] = []): void {
+  for (const { flags, help, repeatable } of specs) {
+    const option = new Option(flags, help);
+    if (repeatable) option.argParser((value: string, earlier?: string[]) => [...(earlier ?? []), value]);
+    command.addOption(option);
+  }
+}
+
+function addExamples(command: Command, examples: readonly string[]): void {
+  command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  drystone ${example}`).join('\n')}`);
+}
+
+function addCommand(parent: Command, spec: CommandSpec, specs: Map<Command, LeafSpec>): void {
+  const command = parent.command(spec.usage).description(spec.help);
+  addExamples(command, spec.examples);
+  if ('commands' in spec) {
+    for (const child of spec.commands) addCommand(command, child, specs);
+    return;
+  }
+  addFlags(command, spec.flags);
+  command.allowUnknownOption(spec.freeText === true);
+  specs.set(command, spec);
+}
+
+function fullName(command: Command): string {
+  return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+}
+
+function mistake(command: Command, message: string, advice = ''): Request {
+  const hint = `${advice}${advice && '  '}Help: ${fullName(command)} --help`;
+  return { kind: 'mistake', error: new CommandError('usage', message, hint) };
+}
+
+/** Commander's complaint, in our own words. */
+function explainMistake(command: Command, { code, message }: CommanderError): Request {
+  const [complaint = '', suggestion = ''] = message.split(/\n\((?=Did you mean [^\n]*\)$)/);
+  const advice = suggestion.slice(0, -1);
+  const quoted = /'(.*)'/s.exec(complaint)?.[1] ?? '';
+  const name = fullName(command);
+  switch (code) {
+    case 'commander.unknownCommand':
+      return mistake(command, `${name} has no command "${quoted}"`, advice);
+    case 'commander.unknownOption':
+      // What follows an equals sign may be a secret.
+      return mistake(command, `${name} has no flag ${quoted.replace(/=.*/s, '=...')}`, advice);
+    case 'commander.missingArgument':
+      return mistake(command, `${name} needs the ${quoted}`);
+    case 'commander.optionMissingArgument':
+      return mistake(command, `${/--[\w-]+/.exec(quoted)?.[0] ?? quoted} needs a value`);
+    case 'commander.excessArguments':
+      return mistake(command, `${name} was given too many arguments`, 'Put quotes around a value that has spaces.');
+    case 'commander.help': {
+      const choices = command.commands.map((child) => child.name());
+      return mistake(command, `${name} needs a command`, `Choose from ${listWords(choices, 'or', Infinity)}.`);
+    }
+    default:
+      return mistake(command, complaint.replace(/^error: /, ''), advice);
+  }
+}
+
+/** Free text may start with a dash, but not look like a misspelt flag, or have lost letters to flags such as `-y`. */
+function isMistakenForFlags(args: readonly string[], argv: readonly string[]): boolean {
+  const literal = argv.includes('--') ? argv.slice(argv.indexOf('--') + 1) : [];
+  return args.some((arg) => !literal.includes(arg) && (/^--[a-z]/i.test(arg) || !argv.includes(arg)));
+}
+
+/** Reads the arguments. It prints nothing and loads no command. */
+export function parseArguments(argv: readonly string[]): Invocation {
+  let help = '';
+  const root = new Command('drystone')
+    .description('Describe infrastructure in YAML, see what would change, and deploy it')
+    .exitOverride()
+    .helpOption('-h, --help', 'show this help')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ writeOut: (text) => (help += text), writeErr: () => {} });
+  addFlags(root, COMMON_FLAGS);
+  addExamples(root, ['new', 'preview', 'up', 'up --help']);
+  const specs = new Map<Command, LeafSpec>();
+  for (const spec of COMMANDS) addCommand(root, spec, specs);
+
+  let reached = root;
+  const follow = (command: Command): void => {
+    command.hook('preSubcommand', (_parent, child) => void (reached = child));
+    command.commands.forEach(follow);
+  };
+  follow(root);
+
+  const read = (): Request => {
+    try {
+      root.parse(argv.length > 0 ? argv : ['--help'], { from: 'user' });
+    } catch (thrown) {
+      if (!(thrown instanceof CommanderError)) throw thrown;
+      return thrown.exitCode === 0 ? { kind: 'help', text: help } : explainMistake(reached, thrown);
+    }
+    const spec = specs.get(reached);
+    if (!spec) throw new Error(`${fullName(reached)} was read as a whole command`);
+    if (spec.freeText && isMistakenForFlags(reached.args, argv)) {
+      const advice = 'If it is meant as a value, put -- before it.';
+      return mistake(reached, `${fullName(reached)} was given a flag that it does not have`, advice);
+    }
+    return { kind: 'command', spec, args: reached.args };
+  };
+
+  const request = read();
+  const flags = reached.optsWithGlobals<Flags>();
+  return flags.version ? { kind: 'version', flags } : { ...request, flags };
+}

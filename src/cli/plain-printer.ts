@@ -1,0 +1,88 @@
+import type { Report, ReportedDiagnostic, StackEvent } from '../index.js';
+import { escapeBlock } from '../ui/escape.js';
+import { countOf } from '../ui/phrases.js';
+import { renderDiagnostics } from '../ui/render-diagnostics.js';
+import { renderDrift } from '../ui/render-drift.js';
+import { renderPlan } from '../ui/render-plan.js';
+import { renderResult } from '../ui/render-result.js';
+import type { Flags } from './flags.js';
+import { onlyUnseen, type Printer } from './printer.js';
+import { Progress } from './progress.js';
+import { styleFor } from './style-for.js';
+import type { Terminal } from './terminal.js';
+
+/** For people: plans, progress and results on standard output, diagnostics and notices on standard error. */
+export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
+  const { stdout, stderr } = terminal;
+  const style = styleFor(stdout, terminal, flags);
+  const progress = new Progress(stdout, style);
+  const unseen = onlyUnseen();
+  let planShown = false;
+
+  function diagnose(diagnostics: readonly ReportedDiagnostic[]): void {
+    const text = renderDiagnostics(unseen(diagnostics), styleFor(stderr, terminal, flags));
+    if (text) stderr.write(planShown ? `\n${text}` : text);
+  }
+
+  function showPlan(plan: Report): void {
+    if (!planShown) stdout.write(renderPlan(plan, style, flags));
+    planShown = true;
+  }
+
+  function conclude(report: Report, diagnostics: readonly ReportedDiagnostic[]): void {
+    if (report.operation === 'drift' || report.operation === 'refresh') {
+      stdout.write(renderDrift(report, style));
+      diagnose(diagnostics);
+      return;
+    }
+    const applying = report.operation !== 'preview';
+    if (!applying || report.status === 'refused') showPlan(report);
+    diagnose(diagnostics);
+    if (applying) stdout.write(`\n${renderResult(report, style)}`);
+  }
+
+  function tell(event: StackEvent): void {
+    switch (event.type) {
+      case 'refresh-started':
+        if (event.count > 0 && stderr.isTerminal) stderr.write(`Reading ${countOf(event.count, 'resource')}...\n`);
+        return;
+      case 'plan': {
+        // Other commands print the report that they get back, since only that can hold secrets.
+        const { operation, status, diagnostics } = event.plan;
+        if (operation !== 'up' && operation !== 'destroy') return;
+        showPlan(event.plan);
+        if (status !== 'refused') diagnose(diagnostics);
+        return;
+      }
+      case 'apply-started':
+        if (event.steps > 0) stdout.write('\n');
+        return;
+      case 'stopping':
+        if (event.running > 0) stderr.write(`Waiting for ${countOf(event.running, 'running step')} to end.\n`);
+        return;
+      case 'notice':
+        stderr.write(`note: ${escapeBlock(event.message)}\n`);
+        return;
+      case 'result':
+        return;
+      case 'step-started':
+      case 'step-progress':
+      case 'step-finished':
+      case 'step-failed':
+        progress.tell(event);
+    }
+  }
+
+  return {
+    tell,
+    end(outcome) {
+      progress.stop();
+      if (outcome.kind === 'value') {
+        diagnose(outcome.warnings ?? []);
+        stdout.write(outcome.text(style));
+      } else if (outcome.kind === 'report') conclude(outcome.report, outcome.report.diagnostics);
+      else if (outcome.report) conclude(outcome.report, outcome.diagnostics);
+      else diagnose(outcome.diagnostics);
+    },
+  };
+}

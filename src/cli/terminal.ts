@@ -1,0 +1,27 @@
+export interface Channel {
+  readonly isTerminal: boolean;
+  /** It never throws: a reader that has gone away must not stop an apply. */
+  write(text: string): void;
+}
+
+export interface Input {
+  readonly isTerminal: boolean;
+  /** Shows the prompt on standard error and reads the answer. Undefined if input ended or the user interrupted. */
+  ask(prompt: string, options?: { readonly hidden?: boolean }): Promise<string | undefined>;
+  /** Everything up to the end of input. Undefined if the user interrupted. */
+  readAll(): Promise<Uint8Array | undefined>;
+}
+
+/** All that a command knows of the process it runs in. */
+export interface Terminal {
+  readonly stdin: Input;
+  readonly stdout: Channel;
+  readonly stderr: Channel;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Aborted when the command is to stop safely. */
+  readonly signal: AbortSignal;
+  /** What was thrown outside any call that the command waits for, such as in a plugin's timer. */
+  readonly strays: readonly unknown[];
+  /** Calls `listener` if the process has to end before the command does. Only what it writes at once gets out. */
+  onCutShort(listener: (cause: 'interrupted' | 'abandoned') => void): void;
+}

@@ -1,0 +1,54 @@
+import { SECRET_TEXT, UNKNOWN_TEXT, type Json } from '../core/value.js';
+import type { Action, Location, Report } from '../index.js';
+import { escapeLine, safeJson } from './escape.js';
+import type { Style, Tone } from './style.js';
+
+export const ACTIONS: Readonly<Record<Action, { readonly sign: string; readonly done: string; readonly tone: Tone }>> =
+  {
+    create: { sign: '+', done: 'created', tone: 'good' },
+    update: { sign: '~', done: 'updated', tone: 'caution' },
+    replace: { sign: '±', done: 'replaced', tone: 'danger' },
+    delete: { sign: '-', done: 'deleted', tone: 'danger' },
+    import: { sign: '<', done: 'imported', tone: 'good' },
+    move: { sign: '>', done: 'moved', tone: 'caution' },
+  };
+
+/** Gives `1 error` or `2 errors`. */
+export function countOf(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Gives `1 to create, 4 unchanged` for a plan, and `1 created, 4 unchanged` for a result. */
+export function formatSummary({ summary }: Report, tense: 'planned' | 'done'): string {
+  const counts = (Object.keys(ACTIONS) as Action[])
+    .filter((action) => summary[action] > 0)
+    .map((action) => `${summary[action]} ${tense === 'done' ? ACTIONS[action].done : `to ${action}`}`);
+  return [...counts, ...(summary.unchanged > 0 ? [`${summary.unchanged} unchanged`] : [])].join(', ');
+}
+
+export function formatHeader({ project, stack, sandbox }: Report, style: Style): string {
+  const title = style('strong', escapeLine(`${project} / ${stack}`));
+  return sandbox ? `${title}   (sandbox: clouds are emulated on this computer)` : title;
+}
+
+/** A value on one line. Text has quotes, so that `"5"` and `5` differ. */
+export function formatValue(value: Json | undefined): string {
+  if (value === undefined) return '(not set)';
+  return value === SECRET_TEXT || value === UNKNOWN_TEXT ? value : safeJson(value);
+}
+
+/** Gives `cannot be changed in place (drystone.yaml:24)`. */
+export function formatReason(reason: string, { file, line }: Partial<Location>): string {
+  return escapeLine(file === undefined || line === undefined ? reason : `${reason} (${file}:${line})`);
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 9950) return `${(milliseconds / 1000).toFixed(1)}s`;
+  const seconds = Math.round(milliseconds / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+/** A command to suggest. It names the stack, because the selected one may be another. */
+export function commandFor(command: string, { stack }: Report): string {
+  return `drystone ${command} --stack ${escapeLine(stack)}`;
+}

@@ -1,0 +1,68 @@
+import type { Excerpt, ReportedDiagnostic, ShownLocation } from '../index.js';
+import { displayWidth, pad, paragraphs } from './columns.js';
+import { escapeBlock, escapeLine } from './escape.js';
+import { countOf } from './phrases.js';
+import type { Style, Tone } from './style.js';
+
+const CODE_COLUMN = 65;
+/** How much of a very long line is shown on each side of the place. */
+const REACH = 120;
+
+// Tabs become spaces in the line and under it alike, so that the marks line up whatever the terminal's tab stops.
+const visible = (text: string): string => escapeLine(text.replaceAll('\t', '    '));
+
+function renderExcerpt({ lines, start, length }: Excerpt, tone: Tone, style: Style): string[] {
+  const last = lines.at(-1);
+  if (!last) return [];
+  const from = Math.max(0, start - REACH);
+  const end = start + Math.min(length, REACH);
+  const lead = (from > 0 ? '...' : '') + visible(last.text.slice(from, start));
+  const marked = visible(last.text.slice(start, end));
+  const upToReach = (text: string): string => visible(text.slice(0, REACH)) + (text.length > REACH ? '...' : '');
+  const row = (label: number | '', text: string): string =>
+    `  ${style('faint', `${String(label).padStart(String(last.line).length)} |`)} ${text}`.trimEnd();
+  return [
+    ...lines.slice(0, -1).map(({ line, text }) => row(line, upToReach(text))),
+    row(last.line, lead + marked + upToReach(last.text.slice(end))),
+    row('', ' '.repeat(displayWidth(lead)) + style(tone, '^'.repeat(Math.max(1, displayWidth(marked))))),
+  ];
+}
+
+function renderPlace(place: Partial<ShownLocation>, note: string, tone: Tone, style: Style): string[] {
+  if (place.file === undefined) return note ? [`  ${escapeLine(note)}`] : [];
+  const position = [place.file, place.line, place.column].filter((part) => part !== undefined).join(':');
+  const excerpt = place.excerpt ? renderExcerpt(place.excerpt, tone, style) : [];
+  return [`  ${escapeLine(note ? `${position}   ${note}` : position)}`, ...excerpt];
+}
+
+function indented(text: string | undefined): string[] {
+  return text ? text.split(/\r?\n/).map((line) => `  ${escapeBlock(line)}`.trimEnd()) : [];
+}
+
+function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style): string {
+  const { severity, code, message, address, related = [] } = diagnostic;
+  const tone = severity === 'error' ? 'danger' : 'caution';
+  const title = pad(`${severity}: ${escapeLine(message)}  `, CODE_COLUMN).slice(severity.length);
+  // The items of a loop share a line, and only the address tells them apart.
+  const owner = address === undefined || message.includes(address) ? '' : `in ${address}`;
+  const needsOwner = diagnostic.file === undefined || /[[/]/.test(owner);
+  return paragraphs([
+    [style(tone, severity) + title + style('faint', `[${escapeLine(code)}]`)],
+    [
+      ...renderPlace(diagnostic, needsOwner ? owner : '', tone, style),
+      ...related.flatMap((place) => renderPlace(place, place.message, 'faint', style)),
+      ...indented(diagnostic.hint),
+    ],
+    indented(diagnostic.stack),
+  ]);
+}
+
+/** Each diagnostic in full, then how many there are. */
+export function renderDiagnostics(diagnostics: readonly ReportedDiagnostic[], style: Style): string {
+  if (diagnostics.length === 0) return '';
+  const counts = (['error', 'warning'] as const).flatMap((kind) => {
+    const { length } = diagnostics.filter(({ severity }) => severity === kind);
+    return length > 0 ? [countOf(length, kind)] : [];
+  });
+  return [...diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, style)), `${counts.join(', ')}\n`].join('\n');
+}

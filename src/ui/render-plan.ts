@@ -1,0 +1,81 @@
+import type { Change, Report } from '../index.js';
+import { changeTree, type TreeRow } from './change-tree.js';
+import { columnWidth, pad, paragraphs } from './columns.js';
+import { escapeLine } from './escape.js';
+import { ACTIONS, formatHeader, formatReason, formatSummary } from './phrases.js';
+import { driftSection } from './render-drift.js';
+import { renderProperties } from './render-properties.js';
+import type { Style } from './style.js';
+
+export interface PlanView {
+  /** Also lists the properties of what is created. */
+  readonly details?: boolean | undefined;
+}
+
+const ACTION_WIDTH = '±  replace'.length;
+
+export function hasChanges(plan: Report): boolean {
+  return plan.changes.length > 0 || plan.outputChanges.length > 0;
+}
+
+function notesOf(change: Change): string[] {
+  // A reason that a property's own line already gives is not said twice.
+  const said = new Set(change.diff.flatMap(({ path, replaces }) => (replaces ? [`${path} ${replaces}`] : [])));
+  const notes = change.reasons.filter((reason) => !said.has(reason)).map((reason) => formatReason(reason, change));
+  if (change.movedFrom !== undefined) notes.push(`moved from ${escapeLine(change.movedFrom)}`);
+  if (change.retained) notes.push('the existing one is not deleted: Drystone only stops managing it');
+  else if (change.deleteFirst) notes.push('the old one is deleted before the new one is created');
+  return notes;
+}
+
+function changeSection(changes: readonly Change[], style: Style, { details }: PlanView): string[] {
+  const rows = changeTree(changes);
+  const label = ({ depth, address }: TreeRow): string => '  '.repeat(depth) + escapeLine(address);
+  const addressWidth = columnWidth(rows.filter(({ change }) => change).map(label));
+  const typeWidth = columnWidth(changes.map(({ type }) => escapeLine(type)));
+
+  return rows.flatMap((row) => {
+    const { change } = row;
+    if (!change) return [`  ${pad('', ACTION_WIDTH)}  ${style('strong', `${label(row)}/`)}`];
+    const { sign, tone } = ACTIONS[change.action];
+    const action = style(tone, pad(`${sign}  ${change.action}`, ACTION_WIDTH));
+    const alarms = [change.dataLoss && 'DELETES ITS DATA', change.protected && 'PROTECTED'].filter(Boolean).join(', ');
+    const type = escapeLine(change.type);
+    const ending = alarms ? `${pad(type, typeWidth)}    ${style('danger', alarms)}` : type;
+    const indent = ' '.repeat(7 + 2 * row.depth);
+    const fresh = change.action === 'create';
+    return [
+      `  ${action}  ${pad(label(row), addressWidth)}   ${ending}`,
+      ...(fresh && !details ? [] : renderProperties(change.diff, indent, style, fresh)),
+      ...notesOf(change).map((note) => indent + note),
+    ];
+  });
+}
+
+function outputSection({ outputChanges }: Report, style: Style): string[] {
+  if (outputChanges.length === 0) return [];
+  const fresh = outputChanges.every(({ before }) => before === undefined);
+  const heading = style('strong', fresh ? 'New outputs:' : 'Changes to outputs:');
+  return [`  ${heading}`, ...renderProperties(outputChanges, '    ', style, fresh)];
+}
+
+function summaryLines(plan: Report): string[] {
+  const counts = formatSummary(plan, 'planned');
+  if (plan.changes.length > 0) return [`  ${counts}`];
+  // A refused plan may be empty only because it could not be worked out.
+  if (plan.status === 'refused') return [];
+  const verdict = hasChanges(plan) ? 'Only outputs change.' : 'No changes.';
+  return [counts ? `  ${verdict} ${counts}.` : `  ${verdict}`];
+}
+
+export function renderPlan(plan: Report, style: Style, view: PlanView = {}): string {
+  const changes = changeSection(plan.changes, style, view);
+  const heading = plan.drift.length > 0 && changes.length > 0 ? [`  ${style('strong', 'Drystone will:')}`] : [];
+  return paragraphs([
+    [formatHeader(plan, style)],
+    driftSection(plan.drift, style),
+    [...heading, ...changes],
+    outputSection(plan, style),
+    summaryLines(plan),
+  ]);
+}

@@ -1,0 +1,107 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { COMMANDS, COMMON_FLAGS, type CommandSpec } from '../../src/cli/command-table.js';
+import { parseArguments } from '../../src/cli/parse-arguments.js';
+import { report } from '../ui/reports.js';
+import { runLine } from './harness.js';
+
+function flatten(specs: readonly CommandSpec[], parent = ''): [string, CommandSpec][] {
+  return specs.flatMap((spec) => {
+    const name = parent + spec.usage.split(' ')[0];
+    return [[name, spec], ...('commands' in spec ? flatten(spec.commands, `${name} `) : [])];
+  });
+}
+
+test.each(flatten(COMMANDS))('%s has help with working examples, and is in the manual', async (name, spec) => {
+  const { status, stdout, loadApi } = await runLine(`${name} --help`);
+  expect(status).toBe(0);
+  expect(stdout).toContain(`Examples:\n  drystone ${name}`);
+  expect(loadApi).not.toHaveBeenCalled();
+  for (const example of spec.examples) expect(parseArguments(example.split(' ')).kind).toBe('command');
+
+  const manual = readFileSync('docs/commands.md', 'utf8');
+  expect(manual).toContain(`\`${name}`);
+  const flags = [...COMMON_FLAGS, ...('commands' in spec ? [] : (spec.flags ?? []))];
+  for (const flag of flags) expect(manual).toContain(/--[\w-]+/.exec(flag.flags)?.[0]);
+});
+
+test('--version is that of the package', async () => {
+  const { version } = JSON.parse(readFileSync('package.json', 'utf8'));
+  expect(await runLine('--version')).toMatchObject({ status: 0, stdout: `${version}\n` });
+});
+
+test.each([
+  '-s qa -C test --config a=1 --config __proto__=x=y state list',
+  'state --stack=qa --config a=1 list --cwd test --config __proto__=x=y',
+])('common flags stand anywhere: %s', async (line) => {
+  const { status, openStack, close } = await runLine(line, { stack: () => ({ state: { list: async () => [] } }) });
+  const [options] = openStack.mock.calls[0]!;
+  expect(options).toMatchObject({ stack: 'qa', dir: resolve('test') });
+  expect(JSON.stringify(options.config)).toBe('{"a":"1","__proto__":"x=y"}');
+  expect(status).toBe(0);
+  expect(close).toHaveBeenCalledOnce();
+});
+
+test('the flags of up reach the API', async () => {
+  const up = vi.fn(async (_options) => report([], { operation: 'up', status: 'done' }));
+  const line = 'up -y --target a --target b --replace c --no-refresh --parallel 3 --keep-going --allow-data-loss';
+  await runLine(line, { stack: () => ({ up }) });
+  expect(up.mock.calls[0]?.[0]).toMatchObject({
+    targets: ['a', 'b'],
+    replace: ['c'],
+    refresh: false,
+    parallel: 3,
+    keepGoing: true,
+    allowDataLoss: true,
+  });
+});
+
+test.each([
+  ['prevew', 'drystone has no command "prevew"', 'Did you mean preview?'],
+  ['up --tagret a', 'drystone up has no flag --tagret', 'Did you mean --target?'],
+  ['stack', 'drystone stack needs a command', 'init, list, select or remove'],
+  ['state adopt a', 'drystone state adopt needs the id', 'drystone state adopt --help'],
+  ['preview --stack', '--stack needs a value', '--help'],
+  ['destroy --stack= --yes', '--stack needs a value', 'variable'],
+  ['destroy --target= --yes', '--target needs a value', 'variable'],
+  ['preview --parallel 0', '--parallel needs a whole number', '--parallel 4'],
+  ['preview --events', '--json and --events', 'Leave one'],
+  ['preview -C no-such-folder', 'there is no folder', '--cwd'],
+])('%s is one JSON usage error', async (line, message, hint) => {
+  const { status, stdout, loadApi } = await runLine(`--json ${line}`);
+  expect(JSON.parse(stdout).diagnostics).toEqual([
+    {
+      severity: 'error',
+      code: 'usage',
+      message: expect.stringContaining(message),
+      hint: expect.stringContaining(hint),
+    },
+  ]);
+  expect(status).toBe(1);
+  expect(loadApi).not.toHaveBeenCalled();
+});
+
+test.each([
+  'config set key --hunter2',
+  'config set key -yhunter2',
+  'config set key my hunter2',
+  'config set key=hunter2',
+  'up --config hunter2',
+  'up --confg=key=hunter2',
+])('%s is refused without echoing the value', async (line) => {
+  const { status, stdout, stderr } = await runLine(line);
+  expect({ status, stdout }).toEqual({ status: 1, stdout: '' });
+  expect(stderr).toContain('[usage]');
+  expect(stderr).not.toContain('hunter2');
+});
+
+test.each([
+  ['config set n -5 --secret', '-5'],
+  ['config set --secret n -Xmx1g -s dev', '-Xmx1g'],
+  ['config set n -----BEGIN', '-----BEGIN'],
+  ['config set n -- --yes', '--yes'],
+  ['config set n -- -s', '-s'],
+])('%s takes a value that starts with a dash', (line, value) => {
+  expect(parseArguments(line.split(' '))).toMatchObject({ kind: 'command', args: ['n', value] });
+});
