@@ -1,5 +1,6 @@
 import type { Declarations } from '../core/declaration.js';
 import type { Path } from '../core/path.js';
+import type { Json, Secret, Value } from '../core/value.js';
 import type { InferFields } from './infer.js';
 import type { Place, ReplaceCause } from './provider-contract.js';
 
@@ -14,7 +15,7 @@ export type Awaitable<T> = T | Promise<T>;
 export interface PlanContext<Inputs, Config> {
   readonly inputs: Inputs;
   readonly config: Config;
-  /** Unknown while validating, so reading it ends the hook there. Empty if the provider reports none. */
+  /** Unknown while validating, so reading a part of it ends the hook there. Empty if the provider reports none. */
   readonly place: Place;
   /** The project's folder, which paths in properties are relative to. */
   readonly dir: string;
@@ -46,8 +47,20 @@ export interface Existing<Inputs, Outputs> {
   readonly outputs: Outputs;
 }
 
+/** Fields as a call may return them: any part can be wrapped in `secret(...)`, and is then kept secret. */
+export type Returnable<Fields> = { readonly [K in keyof Fields]: OrSecret<Fields[K]> };
+type OrSecret<T> = Secret | ([Json] extends [T] ? Value | T : T extends object ? Returnable<T> : T);
+
+/** An object as `find` and `import` return it. */
+export interface Described<Inputs, Outputs> {
+  readonly id: string | Secret;
+  readonly inputs: Returnable<Inputs>;
+  readonly outputs: Returnable<Outputs>;
+}
+
 /** A type that declares no required outputs may leave `outputs` out. */
-type WithOutputs<Outputs> = Record<never, never> extends Outputs ? { outputs?: Outputs } : { outputs: Outputs };
+type WithOutputs<Outputs> =
+  Record<never, never> extends Outputs ? { outputs?: Returnable<Outputs> } : { outputs: Returnable<Outputs> };
 
 /** How to make a name from project, stack, address and a short suffix when the user gives none. */
 export interface NamingRules {
@@ -110,14 +123,14 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   create(
     context: CallContext<Config, Client> &
       Marked & { readonly inputs: Inputs; readonly checkpoint: (id: string) => Promise<void> },
-  ): Awaitable<{ id: string } & WithOutputs<Outputs>>;
+  ): Awaitable<{ id: string | Secret } & WithOutputs<Outputs>>;
   /**
    * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
    * throw. For an incomplete object, `outputs` may be empty. Left out, the object is taken to be as it was recorded.
    */
   read?(
     context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>,
-  ): Awaitable<({ inputs: Inputs } & WithOutputs<Outputs>) | undefined>;
+  ): Awaitable<({ inputs: Returnable<Inputs> } & WithOutputs<Outputs>) | undefined>;
   /** Left out, every change replaces. `before` and `outputs` are as last read. */
   update?(
     context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs> & { readonly before: Inputs },
@@ -132,11 +145,11 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
    */
   find?(
     context: CallContext<Config, Client> & Marked & { readonly inputs: Inputs },
-  ): Awaitable<Existing<Inputs, Outputs> | undefined>;
+  ): Awaitable<Described<Inputs, Outputs> | undefined>;
   /** Describes an object from its id alone, or gives undefined if there is none. */
   import?(
     context: CallContext<Config, Client> & { readonly id: string },
-  ): Awaitable<Existing<Inputs, Outputs> | undefined>;
+  ): Awaitable<Described<Inputs, Outputs> | undefined>;
   /** Offers the type as a lookup through `import`: the inputs that identify an object, and the id that they give. */
   readonly lookup?: {
     readonly by: readonly (keyof Inputs & string)[];
@@ -162,7 +175,7 @@ export interface LookupDefinition<I extends Declarations, O extends Declarations
   /** Undefined if there is no such thing. A value wrapped in `secret(...)` is kept secret. */
   read(
     context: CallContext<Config, Client> & { readonly inputs: InferFields<I> },
-  ): Awaitable<{ outputs: InferFields<O> } | undefined>;
+  ): Awaitable<{ outputs: Returnable<InferFields<O>> } | undefined>;
 }
 
 /** For settings and clients whose type a definition cannot see. `definersFor` gives them one. */

@@ -1,0 +1,88 @@
+import { childDeclaration, declarationOf, type Declaration, type TypeName } from '../core/declaration.js';
+import type { Path } from '../core/path.js';
+import {
+  containsUnknown,
+  fieldOf,
+  isList,
+  isMapping,
+  isUnknown,
+  keysOf,
+  reveal,
+  sameValue,
+  Secret,
+  type Mapping,
+  type Value,
+} from '../core/value.js';
+import type { ReplaceCause } from '../plugin/provider-contract.js';
+import { isNothing } from './keep-spelling.js';
+import { openPath, runHook, type HookScope } from './run-hook.js';
+
+export function causeAt(path: Path, value: Value | undefined): ReplaceCause {
+  const reason = containsUnknown(value) ? 'may change, and cannot be changed in place' : 'cannot be changed in place';
+  return { path, reason };
+}
+
+function canReplace(declared: Declaration | TypeName | undefined): boolean {
+  if (typeof declared !== 'object') return false;
+  const { replaces, items, values, fields = {} } = declared;
+  return Boolean(replaces) || [items, values, ...Object.values(fields)].some(canReplace);
+}
+
+function childrenOf(value: Value | undefined): Map<string | number, Value> {
+  if (isList(value)) return new Map(value.entries());
+  return new Map(isMapping(value) ? Object.entries(value) : []);
+}
+
+function declaredCauses(
+  next: Value | undefined,
+  prior: Value | undefined,
+  declaration: Declaration,
+  path: Path,
+): ReplaceCause[] {
+  if (!canReplace(declaration) || sameValue(next, prior)) return [];
+  if (isNothing(next, declaration) && isNothing(prior, declaration)) return [];
+  if (declaration.replaces || isUnknown(next)) return [causeAt(path, next)];
+  if (next instanceof Secret || prior instanceof Secret) {
+    const inner = declaredCauses(next && reveal(next), prior && reveal(prior), declaration, path);
+    return inner.length > 0 ? [causeAt(path, next)] : [];
+  }
+  const [now, before] = [childrenOf(next), childrenOf(prior)];
+  return [...new Set([...now.keys(), ...before.keys()])].flatMap((step) => {
+    const child = declarationOf(childDeclaration(declaration, step));
+    return declaredCauses(now.get(step), before.get(step), child, [...path, step]);
+  });
+}
+
+function hookCauses(scope: HookScope, changed: readonly string[]): ReplaceCause[] {
+  const { definition } = scope.type;
+  if (!definition.replaces) return [];
+  const { value, secretsRead, stoppedAt } = runHook(scope, 'replaces', (context) => definition.replaces?.(context));
+  if (isUnknown(value)) {
+    const path = stoppedAt === undefined ? changed.slice(0, 1) : [stoppedAt];
+    return [{ path, reason: 'is not known yet, and may need a replacement' }];
+  }
+  return (isList(value) ? value : []).map((cause) => {
+    const { path, reason }: Mapping = isMapping(cause) ? cause : {};
+    const open = openPath(scope.inputs, isList(path) ? (path as Path) : []);
+    return typeof reason === 'string' && secretsRead.length === 0 ? { path: open, reason } : causeAt(open, null);
+  });
+}
+
+/** The inputs that differ. An unknown differs from everything. */
+export function changedInputs(inputs: Mapping, before: Mapping): string[] {
+  const removed = keysOf(before).filter((name) => !Object.hasOwn(inputs, name));
+  return [...keysOf(inputs).filter((name) => !sameValue(inputs[name], fieldOf(before, name))), ...removed];
+}
+
+/** Why the changed inputs cannot be changed in place. Empty if they can. */
+export function replaceCauses(scope: HookScope, before: Mapping, changed: readonly string[]): ReplaceCause[] {
+  if (changed.length === 0) return [];
+  const { inputs, type } = scope;
+  if (!type.definition.update) return changed.map((name) => causeAt([name], fieldOf(inputs, name)));
+  const declared = changed.flatMap((name) => {
+    const declaration = declarationOf(fieldOf(type.definition.inputs, name));
+    return declaredCauses(fieldOf(inputs, name), fieldOf(before, name), declaration, [name]);
+  });
+  const taken = new Set(declared.map(({ path }) => JSON.stringify(path)));
+  return [...declared, ...hookCauses(scope, changed).filter(({ path }) => !taken.has(JSON.stringify(path)))];
+}
