@@ -1,0 +1,22 @@
+import { definersFor, type CallContext, type Declaration, type Mistake } from '../../../src/plugin/index.js';
+import type { Azure } from './client/azure.js';
+import type { Settings } from './settings.js';
+
+export const { defineResource } = definersFor<Settings, Azure>();
+
+export type Call = CallContext<Settings, Azure>;
+export type Report = (mistake: Mistake) => void;
+
+/** `name` is optional only for the user: one is generated before any hook runs. */
+export function nameOf(inputs: { readonly name?: string | undefined }): string {
+  if (inputs.name === undefined) throw new Error('An Azure resource reached its provider without a name.');
+  return inputs.name;
+}
+
+export function forceDestroyInput(contents: string): Declaration & { type: 'boolean'; default: false } {
+  return {
+    type: 'boolean',
+    default: false,
+    description: `Delete it even if it holds ${contents}. Apply this setting before the run that deletes it.`,
+  };
+}

@@ -1,0 +1,22 @@
+import { defineProvider } from '../../../src/plugin/index.js';
+import { connect } from './client/connect.js';
+import { resourceGroup } from './resources/resource-group.js';
+import { SETTINGS } from './settings.js';
+import { account } from './storage/account.js';
+import { container } from './storage/container.js';
+import { queue } from './storage/queue.js';
+import { share } from './storage/share.js';
+
+export default defineProvider({
+  description: 'Microsoft Azure: resource groups, and storage accounts with their containers, file shares and queues.',
+  config: SETTINGS,
+  resources: {
+    'resources:ResourceGroup': resourceGroup,
+    'storage:Account': account,
+    'storage:Container': container,
+    'storage:Share': share,
+    'storage:Queue': queue,
+  },
+  connect,
+  sandbox: async () => (await import('./sandbox/index.js')).resourceManager,
+});

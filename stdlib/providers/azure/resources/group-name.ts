@@ -1,0 +1,13 @@
+import type { Claim, Declaration } from '../../../../src/plugin/index.js';
+
+export const GROUP_NAME = {
+  type: 'string',
+  replaces: true,
+  pattern: '^[-\\w.()]{0,89}[-\\w()]$',
+  message: "A resource group's name has 1 to 90 letters, digits and - _ . ( ), and does not end in a full stop.",
+  canonical: (name: string): string => name.toLowerCase(),
+} as const satisfies Declaration;
+
+export function groupClaim(name: string): Claim {
+  return `resource group ${name.toLowerCase()}`;
+}

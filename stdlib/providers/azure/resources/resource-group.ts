@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ResourceGroup } from '@azure/arm-resources';
+import { waitFor, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
+import { change, look, patience, remove } from '../client/send.js';
+import { defineResource, forceDestroyInput, nameOf, type Call } from '../define.js';
+import { bearsMark, checkTags, deriveTags, TAGS_INPUT, withMark, withoutMark } from '../labels.js';
+import { checkLocation, deriveLocation, LOCATION_INPUT, locationOf } from '../location.js';
+import { notEmpty, notOurs } from '../refusals.js';
+import { formatId, parseId, type IdForm } from '../resource-id.js';
+import { groupContents } from './group-contents.js';
+import { GROUP_NAME, groupClaim } from './group-name.js';
+
+const ID: IdForm = { noun: 'resource group', path: 'resourceGroups/<group>' };
+
+const INPUTS = {
+  name: {
+    ...GROUP_NAME,
+    optional: true,
+    description: 'Its name, unique in the subscription whatever the letter case. Left out, one is made.',
+  },
+  location: LOCATION_INPUT,
+  tags: TAGS_INPUT,
+  forceDestroy: forceDestroyInput('resources that this stack does not manage'),
+} as const satisfies Declarations;
+
+type Inputs = InferFields<typeof INPUTS>;
+
+const label = (name: string): string => `the resource group "${name}"`;
+
+function nameIn(call: Call, id: string): string {
+  return parseId(call, ID, id)[0] ?? '';
+}
+
+async function getGroup(call: Call, name: string): Promise<ResourceGroup | undefined> {
+  const { resourceGroups } = await call.client.resources();
+  return look(call, `read ${label(name)}`, (options) => resourceGroups.get(name, options));
+}
+
+/** A group that is being deleted can be neither used nor made again, so this waits to see how that ends. */
+async function getSettledGroup(call: Call, name: string): Promise<ResourceGroup | undefined> {
+  const probe = async (): Promise<{ group: ResourceGroup | undefined } | undefined> => {
+    const group = await getGroup(call, name);
+    if (group?.properties?.provisioningState !== 'Deleting') return { group };
+    call.progress(`waiting for Azure to finish deleting ${label(name)}`);
+    return undefined;
+  };
+  return (await waitFor(`Azure to delete ${label(name)}`, probe, patience(call, 60))).group;
+}
+
+function describe(
+  call: Call,
+  group: ResourceGroup,
+  forceDestroy: boolean,
+): { id: string; inputs: Inputs; outputs: {} } {
+  const inputs = { name: nameOf(group), location: group.location, tags: withoutMark(group.tags), forceDestroy };
+  return { id: formatId(call, ID, [inputs.name]), inputs, outputs: {} };
+}
+
+export const resourceGroup = defineResource({
+  description: 'A folder for Azure resources. Every storage account lives in one.',
+  example: ['location: westeurope', 'tags:', '  team: sales'].join('\n'),
+  inputs: INPUTS,
+  naming: { maxLength: 90 },
+  holdsData: true,
+  derive: { location: deriveLocation, tags: deriveTags },
+  claim: ({ inputs }) => groupClaim(nameOf(inputs)),
+  check({ inputs, report }) {
+    checkTags(inputs.tags, 512, report);
+    checkLocation(inputs, report);
+  },
+
+  async create(call) {
+    const name = nameOf(call.inputs);
+    const id = formatId(call, ID, [name]);
+    const existing = await getSettledGroup(call, name);
+    if (existing && !bearsMark(existing.tags, call.mark)) throw notOurs(label(name), id);
+    const { resourceGroups } = await call.client.resources();
+    const body = { location: locationOf(call.inputs), tags: withMark(call.inputs.tags, call.mark) };
+    await change(call, `create ${label(name)}`, (options) => resourceGroups.createOrUpdate(name, body, options));
+    return { id };
+  },
+
+  async read(call) {
+    const group = await getSettledGroup(call, nameIn(call, call.id));
+    return group && { inputs: describe(call, group, call.inputs.forceDestroy).inputs };
+  },
+
+  async update(call) {
+    if (isDeepStrictEqual(call.before.tags, call.inputs.tags)) return;
+    const name = nameIn(call, call.id);
+    const { resourceGroups } = await call.client.resources();
+    const body = { tags: withMark(call.inputs.tags, call.mark) };
+    await change(call, `update ${label(name)}`, (options) => resourceGroups.update(name, body, options));
+  },
+
+  async delete(call) {
+    const name = nameIn(call, call.id);
+    if (!(await getSettledGroup(call, name))) return;
+    const contents = call.inputs.forceDestroy ? [] : await groupContents(call, name);
+    if (contents.length > 0) throw notEmpty(label(name), contents);
+    const { resourceGroups } = await call.client.resources();
+    call.progress(`waiting for Azure to delete ${label(name)}`);
+    await remove(call, `delete ${label(name)}`, async (options) =>
+      (await resourceGroups.beginDelete(name, options)).pollUntilDone(options),
+    );
+  },
+
+  async find(call) {
+    const group = await getSettledGroup(call, nameOf(call.inputs));
+    return group && bearsMark(group.tags, call.mark) ? describe(call, group, call.inputs.forceDestroy) : undefined;
+  },
+
+  async import(call) {
+    const group = await getSettledGroup(call, nameIn(call, call.id));
+    return group && describe(call, group, false);
+  },
+
+  lookup: { by: ['name'], id: (call) => formatId(call, ID, [nameOf(call.inputs)]) },
+});

@@ -1,0 +1,89 @@
+/** Between an account's properties and Azure's model of it. */
+import { isDeepStrictEqual } from 'node:util';
+import type {
+  StorageAccount,
+  StorageAccountCreateParameters,
+  StorageAccountUpdateParameters,
+} from '@azure/arm-storage';
+import { nameOf } from '../define.js';
+import { withMark, withoutMark } from '../labels.js';
+import { locationOf } from '../location.js';
+import { tlsName, type AccountInputs, type AccountOutputs } from './account-declarations.js';
+import { hasAccessTiers } from './account-rules.js';
+import { fromRuleSet, OPEN_NETWORK, toRuleSet } from './network-rules.js';
+
+function changeable(
+  inputs: AccountInputs,
+  mark: string,
+  current?: StorageAccount,
+): StorageAccountUpdateParameters & Pick<StorageAccountCreateParameters, 'sku' | 'kind'> {
+  return {
+    sku: { name: inputs.sku },
+    kind: inputs.kind,
+    accessTier: inputs.accessTier,
+    enableHttpsTrafficOnly: inputs.httpsOnly,
+    minimumTlsVersion: tlsName(inputs.minimumTlsVersion),
+    allowBlobPublicAccess: inputs.allowAnonymousAccess,
+    allowSharedKeyAccess: inputs.allowKeyAccess,
+    publicNetworkAccess: inputs.publicNetworkAccess ? 'Enabled' : 'Disabled',
+    networkRuleSet: toRuleSet(inputs.networkRules ?? OPEN_NETWORK, current?.networkRuleSet),
+    tags: withMark(inputs.tags, mark),
+  };
+}
+
+export function createBody(inputs: AccountInputs, mark: string): StorageAccountCreateParameters {
+  return {
+    ...changeable(inputs, mark),
+    location: locationOf(inputs),
+    isHnsEnabled: inputs.hierarchicalNamespace || undefined,
+  };
+}
+
+/** One request for each step, with only what changes. Azure wants an upgrade of the kind done before the rest. */
+export function updateBodies(
+  before: AccountInputs,
+  after: AccountInputs,
+  mark: string,
+  current: StorageAccount,
+): StorageAccountUpdateParameters[] {
+  const old = new Map(Object.entries(changeable(before, mark, current)));
+  const changes = Object.entries(changeable(after, mark, current)).filter(
+    ([field, value]) => value !== undefined && !isDeepStrictEqual(value, old.get(field)),
+  );
+  const upgrades = (field: string): boolean => before.kind !== after.kind && ['kind', 'accessTier'].includes(field);
+  const steps = [changes.filter(([field]) => upgrades(field)), changes.filter(([field]) => !upgrades(field))];
+  return steps.filter((step) => step.length > 0).map((step) => Object.fromEntries(step));
+}
+
+/** Where Azure leaves a field out, this gives what Azure takes that to mean, which is not always our default. */
+export function inputsOf(account: StorageAccount, resourceGroup: string, forceDestroy: boolean): AccountInputs {
+  const shape = { sku: account.sku?.name, kind: account.kind } as Pick<AccountInputs, 'sku' | 'kind'>;
+  const tls = (account.minimumTlsVersion ?? 'TLS1_0').replace('TLS1_', '1.');
+  return {
+    name: nameOf(account),
+    resourceGroup,
+    location: account.location,
+    ...shape,
+    ...(hasAccessTiers(shape) && { accessTier: (account.accessTier ?? 'Hot') as AccountInputs['accessTier'] }),
+    hierarchicalNamespace: account.isHnsEnabled ?? false,
+    httpsOnly: account.enableHttpsTrafficOnly ?? true,
+    minimumTlsVersion: tls as AccountInputs['minimumTlsVersion'],
+    allowAnonymousAccess: account.allowBlobPublicAccess ?? false,
+    allowKeyAccess: account.allowSharedKeyAccess ?? true,
+    publicNetworkAccess: (account.publicNetworkAccess ?? 'Enabled') === 'Enabled',
+    networkRules: fromRuleSet(account.networkRuleSet),
+    tags: withoutMark(account.tags),
+    forceDestroy,
+  };
+}
+
+export function endpointsOf({ primaryEndpoints: endpoints = {} }: StorageAccount): AccountOutputs {
+  return {
+    blobEndpoint: endpoints.blob,
+    dataLakeEndpoint: endpoints.dfs,
+    fileEndpoint: endpoints.file,
+    queueEndpoint: endpoints.queue,
+    tableEndpoint: endpoints.table,
+    webEndpoint: endpoints.web,
+  };
+}

@@ -1,0 +1,133 @@
+import type { Existing } from '../../../../src/plugin/index.js';
+import { change, remove, settle } from '../client/send.js';
+import { defineResource, nameOf, type Call } from '../define.js';
+import { bearsMark, checkTags, deriveTags } from '../labels.js';
+import { checkLocation, deriveLocation } from '../location.js';
+import { notEmpty, notOurs, vanished } from '../refusals.js';
+import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
+import { groupClaim } from '../resources/group-name.js';
+import { accountContents } from './account-contents.js';
+import { ACCOUNT_INPUTS, ACCOUNT_OUTPUTS, type AccountInputs, type AccountOutputs } from './account-declarations.js';
+import { accountKeys, keysIn, type Keys } from './account-keys.js';
+import { createBody, endpointsOf, inputsOf, updateBodies } from './account-mapping.js';
+import { accountClaim, accountLabel } from './account-name.js';
+import { checkAccountShape, hasAccessTiers, shapeReplacements } from './account-rules.js';
+import { getReadyAccount, requireAccount, type LocatedAccount } from './locate-account.js';
+import { checkNetworkRules, OPEN_NETWORK } from './network-rules.js';
+
+const ID: IdForm = { noun: 'storage account', path: `resourceGroups/<group>/${ACCOUNTS_PATH}/<account>` };
+
+function addressIn(call: Call, id: string): [group: string, name: string] {
+  const [group = '', name = ''] = parseId(call, ID, id);
+  return [group, name.toLowerCase()];
+}
+
+function idOf(call: Call, { group, account }: LocatedAccount): string {
+  return formatId(call, ID, [group, nameOf(account)]);
+}
+
+async function describe(
+  call: Call,
+  found: LocatedAccount,
+  forceDestroy: boolean,
+  knownKeys: Keys,
+): Promise<Existing<AccountInputs, AccountOutputs>> {
+  return {
+    id: idOf(call, found),
+    inputs: inputsOf(found.account, found.group, forceDestroy),
+    outputs: { ...endpointsOf(found.account), ...(await accountKeys(call, found, knownKeys)) },
+  };
+}
+
+export const account = defineResource({
+  description: 'A storage account, which holds containers of blobs, file shares and queues. Always encrypted.',
+  example: ['resourceGroup: my-group', 'location: westeurope', 'sku: Standard_ZRS', 'tags:', '  team: sales'].join(
+    '\n',
+  ),
+  inputs: ACCOUNT_INPUTS,
+  outputs: ACCOUNT_OUTPUTS,
+  naming: { maxLength: 24, separator: '', lowerCase: true },
+  holdsData: true,
+  resumable: true,
+  derive: {
+    location: deriveLocation,
+    tags: deriveTags,
+    accessTier: ({ inputs }) => inputs.accessTier ?? (hasAccessTiers(inputs) ? 'Hot' : undefined),
+    networkRules: ({ inputs }) => inputs.networkRules ?? OPEN_NETWORK,
+  },
+  claim: ({ inputs }) => accountClaim(nameOf(inputs)),
+  parent: ({ inputs }) => groupClaim(inputs.resourceGroup),
+  replaces: ({ before, inputs }) => shapeReplacements(before, inputs),
+  check({ inputs, report }) {
+    checkAccountShape(inputs, report);
+    checkTags(inputs.tags, 128, report);
+    checkNetworkRules(inputs.networkRules ?? OPEN_NETWORK, report);
+    checkLocation(inputs, report);
+  },
+
+  async create(call) {
+    const { inputs, mark } = call;
+    const [group, name] = [inputs.resourceGroup, nameOf(inputs)];
+    const existing = await getReadyAccount(call, group, name);
+    if (existing && !bearsMark(existing.account.tags, mark)) throw notOurs(accountLabel(name), idOf(call, existing));
+
+    const { storageAccounts } = await call.client.storage();
+    call.progress(`waiting for Azure to create ${accountLabel(name)}`);
+    const made = await change(call, `create ${accountLabel(name)}`, async (options) =>
+      (await storageAccounts.beginCreate(group, name, createBody(inputs, mark), options)).pollUntilDone(options),
+    );
+    const id = formatId(call, ID, [group, name]);
+    await call.checkpoint(id);
+
+    // A new account can be unknown to the next request, so nothing that needs it starts before it has been seen.
+    const seen = await settle(call, () => getReadyAccount(call, group, name), Boolean);
+    const found = seen ?? { group, account: made };
+    return { id, outputs: { ...endpointsOf(found.account), ...(await accountKeys(call, found)) } };
+  },
+
+  async read(call) {
+    const found = await getReadyAccount(call, ...addressIn(call, call.id));
+    if (!found) return undefined;
+    const { inputs, outputs } = await describe(call, found, call.inputs.forceDestroy, call.outputs);
+    return { inputs, outputs };
+  },
+
+  async update(call) {
+    const [group, name] = addressIn(call, call.id);
+    const found = await getReadyAccount(call, group, name);
+    if (!found) throw vanished(accountLabel(name));
+    const { storageAccounts } = await call.client.storage();
+    let updated = found.account;
+    for (const body of updateBodies(call.before, call.inputs, call.mark, found.account)) {
+      updated = await change(call, `update ${accountLabel(name)}`, (options) =>
+        storageAccounts.update(group, name, body, options),
+      );
+    }
+    // The plan promised the keys as they were last read. An unfinished create has none yet.
+    const keys = call.outputs.primaryKey === undefined ? await accountKeys(call, found, {}) : keysIn(call.outputs);
+    return { outputs: { ...endpointsOf(updated), ...keys } };
+  },
+
+  async delete(call) {
+    const [group, name] = addressIn(call, call.id);
+    const found = await getReadyAccount(call, group, name);
+    if (!found) return;
+    const contents = call.inputs.forceDestroy ? [] : await accountContents(call, found);
+    if (contents.length > 0) throw notEmpty(accountLabel(name), contents);
+    const { storageAccounts } = await call.client.storage();
+    await remove(call, `delete ${accountLabel(name)}`, (options) => storageAccounts.delete(group, name, options));
+  },
+
+  async find(call) {
+    const found = await getReadyAccount(call, call.inputs.resourceGroup, nameOf(call.inputs));
+    if (!found || !bearsMark(found.account.tags, call.mark)) return undefined;
+    return describe(call, found, call.inputs.forceDestroy, {});
+  },
+
+  async import(call) {
+    const found = await getReadyAccount(call, ...addressIn(call, call.id));
+    return found && describe(call, found, false, {});
+  },
+
+  lookup: { by: ['name'], id: async (call) => idOf(call, await requireAccount(call, nameOf(call.inputs), ['name'])) },
+});

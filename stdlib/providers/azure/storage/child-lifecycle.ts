@@ -1,0 +1,212 @@
+/** What containers, shares and queues have in common: each lives in an account, and is marked in its metadata. */
+import { isDeepStrictEqual } from 'node:util';
+import type { StorageAccount, StorageManagementClient } from '@azure/arm-storage';
+import {
+  ProviderError,
+  type Claim,
+  type Declaration,
+  type Existing,
+  type Marked,
+  type NamingRules,
+} from '../../../../src/plugin/index.js';
+import { change, look, remove, type SendOptions } from '../client/send.js';
+import { nameOf, type Call, type Report } from '../define.js';
+import { bearsMark, checkMetadata, withMark, withoutMark, type Labels } from '../labels.js';
+import { notOurs, vanished } from '../refusals.js';
+import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
+import { ACCOUNT_NAME, accountClaim, accountLabel } from './account-name.js';
+import { getReadyAccount, locateAccount, requireAccount } from './locate-account.js';
+
+export const CHILD_NAME_PATTERN = '[a-z0-9](?:[a-z0-9]|-(?!-)){1,61}[a-z0-9]';
+
+export const CHILD_NAME = {
+  type: 'string',
+  optional: true,
+  replaces: true,
+  pattern: `^${CHILD_NAME_PATTERN}$`,
+  message:
+    'The name has 3 to 63 lower-case letters, digits and hyphens, with a letter or digit on each side of a hyphen.',
+  description: 'Its name, unique in the account. Left out, one is made.',
+} as const satisfies Declaration;
+
+export const ACCOUNT_INPUT = {
+  ...ACCOUNT_NAME,
+  reference: 'name',
+  description: 'The storage account that it lives in: its name, or the account itself.',
+} as const satisfies Declaration;
+
+export const CHILD_OUTPUTS = { url: { type: 'string', stable: true, description: 'Its address.' } } as const;
+
+interface Common {
+  readonly name?: string | undefined;
+  readonly account: string;
+  readonly metadata: Labels;
+}
+interface Outputs {
+  readonly url: string;
+}
+
+/** One request about one child. `at` is the first three arguments of every SDK method. */
+export interface ChildRequest {
+  readonly storage: StorageManagementClient;
+  readonly at: readonly [group: string, account: string, name: string];
+  readonly options: SendOptions;
+}
+
+export interface ChildService<Inputs extends Common, Real extends { metadata?: Record<string, string> }> {
+  readonly noun: string;
+  /** What stands between the account and the name in an id. */
+  readonly path: string;
+  readonly endpoint: 'blob' | 'file' | 'queue';
+  /** `known` is left out for an import. */
+  inputsOf(real: Real, common: Common, known: Inputs | undefined): Inputs;
+  /** Its settings besides metadata. `before` is left out for a create. */
+  bodyOf(inputs: Inputs, before: Inputs | undefined): Real;
+  /** Throws if the account rules these inputs out. */
+  admit?(account: StorageAccount, inputs: Inputs): void;
+  get(request: ChildRequest): Promise<Real>;
+  create(request: ChildRequest, body: Real): Promise<unknown>;
+  update(request: ChildRequest, body: Real): Promise<unknown>;
+  /** Throws if it has contents that must not go. */
+  guard?(real: Real, inputs: Inputs, label: string): void;
+  delete(request: ChildRequest, inputs: Inputs, label: string): Promise<unknown>;
+}
+
+type Recorded<Inputs> = Call & Marked & Existing<Inputs, Outputs>;
+type Given<Inputs> = { readonly inputs: Inputs };
+
+export interface ChildLifecycle<Inputs> {
+  readonly naming: NamingRules;
+  readonly holdsData: true;
+  readonly check: (context: Given<Inputs> & { readonly report: Report }) => void;
+  readonly claim: (context: Given<Inputs>) => Claim;
+  readonly parent: (context: Given<Inputs>) => Claim;
+  readonly create: (call: Call & Marked & Given<Inputs>) => Promise<{ id: string; outputs: Outputs }>;
+  readonly read: (call: Recorded<Inputs>) => Promise<{ inputs: Inputs; outputs: Outputs } | undefined>;
+  readonly update: (call: Recorded<Inputs> & { readonly before: Inputs }) => Promise<{ outputs: Outputs }>;
+  readonly delete: (call: Recorded<Inputs>) => Promise<void>;
+  readonly find: (call: Call & Marked & Given<Inputs>) => Promise<Existing<Inputs, Outputs> | undefined>;
+  readonly import: (call: Call & { readonly id: string }) => Promise<Existing<Inputs, Outputs> | undefined>;
+  readonly lookup: { readonly by: readonly ['account', 'name']; id(call: Call & Given<Inputs>): Promise<string> };
+}
+
+export function childLifecycle<Inputs extends Common, Real extends { metadata?: Record<string, string> }>(
+  service: ChildService<Inputs, Real>,
+): ChildLifecycle<Inputs> {
+  type At = ChildRequest['at'];
+  const { noun } = service;
+  const form: IdForm = { noun, path: `resourceGroups/<group>/${ACCOUNTS_PATH}/<account>/${service.path}/<name>` };
+  const label = ([, account, name]: At): string => `the ${noun} "${name}" in ${accountLabel(account)}`;
+
+  function addressIn(call: Call, id: string): At {
+    const [group = '', account = '', name = ''] = parseId(call, form, id);
+    return [group, account.toLowerCase(), name];
+  }
+
+  async function get(call: Call, at: At): Promise<Real | undefined> {
+    const storage = await call.client.storage();
+    return look(call, `read ${label(at)}`, (options) => service.get({ storage, at, options }));
+  }
+
+  function outputsOf(account: StorageAccount, name: string): Outputs {
+    const endpoint = account.primaryEndpoints?.[service.endpoint];
+    if (endpoint !== undefined) return { url: `${endpoint}${name}` };
+    const shape = `of kind ${account.kind} with the sku ${account.sku?.name}`;
+    throw new ProviderError(`${accountLabel(nameOf(account))} is ${shape}, and cannot hold a ${noun}`, {
+      code: 'invalid-value',
+      path: ['account'],
+      hint: 'Use an account of kind StorageV2 with a Standard sku.',
+    });
+  }
+
+  function inputsOf(real: Real, [, account, name]: At, known?: Inputs): Inputs {
+    return service.inputsOf(real, { name, account, metadata: withoutMark(real.metadata) }, known);
+  }
+
+  function bodyOf(inputs: Inputs, mark: string, before?: Inputs): Real {
+    return { ...service.bodyOf(inputs, before), metadata: withMark(inputs.metadata, mark) };
+  }
+
+  return {
+    naming: { maxLength: 63, lowerCase: true },
+    holdsData: true,
+    check: ({ inputs, report }) => checkMetadata(inputs.metadata, report),
+    claim: ({ inputs }) => ({ name: `${noun} ${inputs.account}/${nameOf(inputs)}`, within: [] }),
+    parent: ({ inputs }) => accountClaim(inputs.account),
+
+    async create(call) {
+      const { inputs, mark } = call;
+      const { group, account } = await requireAccount(call, inputs.account, ['account']);
+      const at: At = [group, inputs.account, nameOf(inputs)];
+      const created = { id: formatId(call, form, at), outputs: outputsOf(account, at[2]) };
+      service.admit?.(account, inputs);
+      const existing = await get(call, at);
+      if (existing && !bearsMark(existing.metadata, mark)) throw notOurs(label(at), created.id);
+      const storage = await call.client.storage();
+      await change(call, `create ${label(at)}`, (options) =>
+        service.create({ storage, at, options }, bodyOf(inputs, mark)),
+      );
+      return created;
+    },
+
+    async read(call) {
+      const at = addressIn(call, call.id);
+      const real = await get(call, at);
+      return real && { inputs: inputsOf(real, at, call.inputs), outputs: call.outputs };
+    },
+
+    async update(call) {
+      const { inputs, before, mark, outputs } = call;
+      const body = bodyOf(inputs, mark, before);
+      if (isDeepStrictEqual(body, bodyOf(before, mark, before))) return { outputs };
+      const at = addressIn(call, call.id);
+      if (service.admit) {
+        const parent = await getReadyAccount(call, at[0], at[1]);
+        if (!parent) throw vanished(label(at));
+        service.admit(parent.account, inputs);
+      }
+      const storage = await call.client.storage();
+      await change(call, `update ${label(at)}`, (options) => service.update({ storage, at, options }, body));
+      return { outputs };
+    },
+
+    async delete(call) {
+      const at = addressIn(call, call.id);
+      const real = await get(call, at);
+      if (!real) return;
+      service.guard?.(real, call.inputs, label(at));
+      const storage = await call.client.storage();
+      await remove(call, `delete ${label(at)}`, (options) =>
+        service.delete({ storage, at, options }, call.inputs, label(at)),
+      );
+    },
+
+    async find(call) {
+      const { inputs, mark } = call;
+      const parent = await locateAccount(call, inputs.account, ['account']);
+      if (parent?.account.primaryEndpoints?.[service.endpoint] === undefined) return undefined;
+      const at: At = [parent.group, inputs.account, nameOf(inputs)];
+      const real = await get(call, at);
+      if (!real || !bearsMark(real.metadata, mark)) return undefined;
+      const outputs = outputsOf(parent.account, at[2]);
+      return { id: formatId(call, form, at), inputs: inputsOf(real, at, inputs), outputs };
+    },
+
+    async import(call) {
+      const at = addressIn(call, call.id);
+      const real = await get(call, at);
+      const parent = real && (await getReadyAccount(call, at[0], at[1]));
+      if (!real || !parent) return undefined;
+      const id = formatId(call, form, [parent.group, at[1], at[2]]);
+      return { id, inputs: inputsOf(real, at), outputs: outputsOf(parent.account, at[2]) };
+    },
+
+    lookup: {
+      by: ['account', 'name'],
+      async id(call) {
+        const { group } = await requireAccount(call, call.inputs.account, ['account']);
+        return formatId(call, form, [group, call.inputs.account, nameOf(call.inputs)]);
+      },
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import type { BlobContainer } from '@azure/arm-storage';
+import { ProviderError, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
+import { defineResource } from '../define.js';
+import { METADATA_INPUT } from '../labels.js';
+import { accountLabel } from './account-name.js';
+import { ACCOUNT_INPUT, CHILD_NAME, CHILD_NAME_PATTERN, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
+
+// There is no forceDestroy: Resource Manager shows no blobs, so leaving it off would promise a guard that is not there.
+const INPUTS = {
+  name: { ...CHILD_NAME, pattern: `^(?:${CHILD_NAME_PATTERN}|\\$web|\\$root)$` },
+  account: ACCOUNT_INPUT,
+  anonymousAccess: {
+    type: 'string',
+    default: 'Private',
+    allowed: ['Private', 'Blob', 'Container'],
+    description:
+      'Blob lets anyone read a blob whose address they know; Container lets anyone list them too. Both need allowAnonymousAccess on the account.',
+  },
+  metadata: METADATA_INPUT,
+} as const satisfies Declarations;
+
+export const container = defineResource({
+  description:
+    'A container of blobs (files) in a storage account. Deleting it deletes its blobs, even if it is not empty.',
+  example: ['account: myaccount', 'name: invoices'].join('\n'),
+  inputs: INPUTS,
+  outputs: CHILD_OUTPUTS,
+  ...childLifecycle<InferFields<typeof INPUTS>, BlobContainer>({
+    noun: 'container',
+    path: 'blobServices/default/containers',
+    endpoint: 'blob',
+    inputsOf: ({ publicAccess = 'None' }, common) => ({
+      ...common,
+      anonymousAccess: publicAccess === 'None' ? 'Private' : publicAccess,
+    }),
+    bodyOf: ({ anonymousAccess }) => ({ publicAccess: anonymousAccess === 'Private' ? 'None' : anonymousAccess }),
+    admit(account, inputs) {
+      if (inputs.anonymousAccess === 'Private' || account.allowBlobPublicAccess) return;
+      throw new ProviderError(`${accountLabel(inputs.account)} does not allow anonymous access`, {
+        code: 'invalid-value',
+        path: ['anonymousAccess'],
+        hint: 'Set "allowAnonymousAccess: true" on the account, or leave anonymousAccess out.',
+      });
+    },
+    get: ({ storage, at, options }) => storage.blobContainers.get(...at, options),
+    create: ({ storage, at, options }, body) => storage.blobContainers.create(...at, body, options),
+    update: ({ storage, at, options }, body) => storage.blobContainers.update(...at, body, options),
+    delete: ({ storage, at, options }) => storage.blobContainers.delete(...at, options),
+  }),
+});

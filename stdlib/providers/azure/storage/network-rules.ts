@@ -1,0 +1,124 @@
+import { isIPv4 } from 'node:net';
+import type { NetworkRuleSet } from '@azure/arm-storage';
+import type { Declaration, Infer } from '../../../../src/plugin/index.js';
+import type { Report } from '../define.js';
+
+const EXCEPTIONS = ['AzureServices', 'Logging', 'Metrics'] as const;
+
+/** Azure refuses a range of one address, and wants the address alone. */
+function ruleFor(address: string): string {
+  return address.replace(/\/32$/, '');
+}
+
+export const NETWORK_RULES_INPUT = {
+  optional: true,
+  description: 'A firewall: only the networks listed here can reach the data. Left out, every network can.',
+  fields: {
+    ipAddresses: {
+      items: { type: 'string', canonical: ruleFor },
+      default: [],
+      max: 400,
+      unordered: true,
+      description: 'Public IPv4 addresses and ranges to let in, such as 203.0.113.7 or 203.0.113.0/24.',
+    },
+    subnets: {
+      items: { type: 'string', canonical: (id: string): string => id.toLowerCase() },
+      default: [],
+      max: 400,
+      unordered: true,
+      description: 'The ids of virtual network subnets to let in.',
+    },
+    exceptions: {
+      items: { type: 'string', allowed: EXCEPTIONS },
+      default: ['AzureServices'],
+      unordered: true,
+      description: "What is let in from anywhere: Azure's trusted services, and reading of logs and metrics.",
+    },
+    defaultAction: {
+      type: 'string',
+      default: 'Deny',
+      allowed: ['Deny', 'Allow'],
+      description: 'What happens to everyone else. Allow switches the firewall off and keeps its lists.',
+    },
+  },
+} as const satisfies Declaration;
+
+export type NetworkRules = Infer<typeof NETWORK_RULES_INPUT>;
+
+/** What Azure gives an account that has no firewall. */
+export const OPEN_NETWORK: NetworkRules = {
+  ipAddresses: [],
+  subnets: [],
+  exceptions: ['AzureServices'],
+  defaultAction: 'Allow',
+};
+
+const SUBNET_ID =
+  /^\/subscriptions\/[^/]+\/resourceGroups\/[^/]+\/providers\/Microsoft\.Network\/virtualNetworks\/[^/]+\/subnets\/[^/]+$/i;
+
+function addressMistake(text: string): { message: string; hint: string } | undefined {
+  const [, address = '', bits] = /^([^/]*)(?:\/([12]?\d|3[0-2]))?$/.exec(text) ?? [];
+  if (!isIPv4(address)) {
+    return {
+      message: `"${text}" is not an IPv4 address or range`,
+      hint: 'Write it like 203.0.113.7 or 203.0.113.0/24.',
+    };
+  }
+  if (/^(10|192\.168|172\.(1[6-9]|2\d|3[01]))\./.test(address)) {
+    return {
+      message: `"${text}" is a private address, which Azure's firewall never sees`,
+      hint: 'Give your public address, or list a virtual network under "subnets".',
+    };
+  }
+  if (bits !== '31') return undefined;
+  return { message: 'Azure does not accept a range that ends in /31', hint: 'List its two addresses separately.' };
+}
+
+function checkRepeats(field: string, items: readonly string[], report: Report): void {
+  const seen = new Set<string>();
+  items.forEach((item, index) => {
+    const path = ['networkRules', field, index];
+    if (seen.has(item.toLowerCase())) report({ path, message: `"${item}" is listed twice`, hint: 'Remove one.' });
+    seen.add(item.toLowerCase());
+  });
+}
+
+export function checkNetworkRules(rules: NetworkRules, report: Report): void {
+  checkRepeats('exceptions', rules.exceptions, report);
+  rules.ipAddresses.forEach((address, index) => {
+    const mistake = addressMistake(address);
+    if (mistake) report({ path: ['networkRules', 'ipAddresses', index], ...mistake });
+  });
+  checkRepeats('ipAddresses', rules.ipAddresses.map(ruleFor), report);
+  rules.subnets.forEach((id, index) => {
+    if (SUBNET_ID.test(id)) return;
+    report({
+      path: ['networkRules', 'subnets', index],
+      message: `"${id}" is not the id of a subnet`,
+      hint: 'It looks like /subscriptions/.../resourceGroups/.../providers/Microsoft.Network/virtualNetworks/.../subnets/...',
+    });
+  });
+  checkRepeats('subnets', rules.subnets, report);
+}
+
+/** The kinds of rule that have no property here, such as Microsoft Defender's, are carried over from `current`. */
+export function toRuleSet(rules: NetworkRules, current?: NetworkRuleSet): NetworkRuleSet {
+  return {
+    ...current,
+    defaultAction: rules.defaultAction,
+    bypass: rules.exceptions.join(', ') || 'None',
+    ipRules: rules.ipAddresses.map((address) => ({ iPAddressOrRange: ruleFor(address), action: 'Allow' })),
+    virtualNetworkRules: rules.subnets.map((id) => ({ virtualNetworkResourceId: id, action: 'Allow' })),
+  };
+}
+
+export function fromRuleSet(ruleSet: NetworkRuleSet | undefined): NetworkRules {
+  if (!ruleSet) return OPEN_NETWORK;
+  const bypass = (ruleSet.bypass ?? 'AzureServices').toLowerCase();
+  return {
+    ipAddresses: (ruleSet.ipRules ?? []).map((rule) => rule.iPAddressOrRange),
+    subnets: (ruleSet.virtualNetworkRules ?? []).map((rule) => rule.virtualNetworkResourceId),
+    exceptions: EXCEPTIONS.filter((name) => bypass.includes(name.toLowerCase())),
+    defaultAction: ruleSet.defaultAction,
+  };
+}

@@ -1,0 +1,78 @@
+import type { FileShare } from '@azure/arm-storage';
+import type { Declarations, InferFields } from '../../../../src/plugin/index.js';
+import { failureOf } from '../client/failure.js';
+import { defineResource, forceDestroyInput } from '../define.js';
+import { METADATA_INPUT } from '../labels.js';
+import { notEmpty } from '../refusals.js';
+import { ACCOUNT_INPUT, CHILD_NAME, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
+
+const DEFAULT_TIER = 'TransactionOptimized';
+
+const INPUTS = {
+  name: CHILD_NAME,
+  account: ACCOUNT_INPUT,
+  quota: {
+    type: 'integer',
+    default: 100,
+    min: 1,
+    max: 102_400,
+    description:
+      'The most that it may hold, in GiB. In a Premium account this is at least 100, and is what you pay for.',
+  },
+  accessTier: {
+    type: 'string',
+    default: DEFAULT_TIER,
+    allowed: [DEFAULT_TIER, 'Hot', 'Cool', 'Premium'],
+    // A share in a Premium account has that tier and no other, so there it is what the default means.
+    canonical: (tier: string): string => (tier === 'Premium' ? DEFAULT_TIER : tier),
+    description: 'Hot and Cool are cheaper to keep and dearer to use. In a Premium account it is always Premium.',
+  },
+  protocol: {
+    type: 'string',
+    default: 'SMB',
+    allowed: ['SMB', 'NFS'],
+    replaces: true,
+    description: 'How computers connect to it. NFS needs an account of kind FileStorage.',
+  },
+  metadata: METADATA_INPUT,
+  forceDestroy: forceDestroyInput('files or snapshots'),
+} as const satisfies Declarations;
+
+type Inputs = InferFields<typeof INPUTS>;
+
+export const share = defineResource({
+  description: 'A file share in a storage account, which computers mount as a network drive.',
+  example: ['account: myaccount', 'name: reports', 'quota: 50'].join('\n'),
+  inputs: INPUTS,
+  outputs: CHILD_OUTPUTS,
+  ...childLifecycle<Inputs, FileShare>({
+    noun: 'file share',
+    path: 'fileServices/default/shares',
+    endpoint: 'file',
+    inputsOf: (real, common, known) => ({
+      ...common,
+      quota: real.shareQuota ?? INPUTS.quota.max,
+      accessTier: (real.accessTier ?? DEFAULT_TIER) as Inputs['accessTier'],
+      protocol: real.enabledProtocols === 'NFS' ? 'NFS' : 'SMB',
+      forceDestroy: known?.forceDestroy ?? false,
+    }),
+    bodyOf: ({ quota, accessTier, protocol }, before) => ({
+      ...(quota !== before?.quota && { shareQuota: quota }),
+      ...(accessTier !== (before?.accessTier ?? DEFAULT_TIER) && { accessTier }),
+      ...(!before && { enabledProtocols: protocol }),
+    }),
+    get: ({ storage, at, options }) => storage.fileShares.get(...at, { ...options, expand: 'stats' }),
+    create: ({ storage, at, options }, body) => storage.fileShares.create(...at, body, options),
+    update: ({ storage, at, options }, body) => storage.fileShares.update(...at, body, options),
+    guard({ shareUsageBytes: bytes }, { forceDestroy }, label) {
+      if (bytes && !forceDestroy) throw notEmpty(label, [`files (${bytes} bytes)`]);
+    },
+    async delete({ storage, at, options }, { forceDestroy }, label) {
+      try {
+        await storage.fileShares.delete(...at, { ...options, include: forceDestroy ? 'snapshots' : 'none' });
+      } catch (thrown) {
+        throw failureOf(thrown).code === 'ShareHasSnapshots' ? notEmpty(label, ['snapshots']) : thrown;
+      }
+    },
+  }),
+});
