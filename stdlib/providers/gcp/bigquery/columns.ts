@@ -1,0 +1,200 @@
+import type { InferFields, Mistake, Path, ReplaceCause } from '../../../../src/plugin/index.js';
+import { textAsWritten } from '../owned-object.js';
+
+const DEEPEST = 15;
+const MOST_COLUMNS = 10_000;
+const ALIASES = new Map([
+  ['INT64', 'INTEGER'],
+  ['FLOAT64', 'FLOAT'],
+  ['BOOL', 'BOOLEAN'],
+  ['STRUCT', 'RECORD'],
+]);
+const RESERVED = /^(_TABLE_|_FILE_|_PARTITION|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER)/i;
+
+export const usualType = (type: string): string => ALIASES.get(type) ?? type;
+/** BigQuery ignores letter case in the names of columns. */
+export const usualName = (name: string): string => name.toLowerCase();
+
+const plainFields = {
+  name: {
+    type: 'string',
+    canonical: usualName,
+    pattern: "^[\\p{L}\\p{N}\\p{M}\\p{Pc}\\p{Pd} &%=+:'<>#|]{1,300}$",
+    message:
+      'A column’s name has up to 300 letters, digits and underscores. Dots, commas and brackets are not allowed.',
+    description: 'The column’s name.',
+  },
+  type: {
+    type: 'string',
+    canonical: usualType,
+    // prettier-ignore
+    allowed: [
+      'STRING', 'INTEGER', 'FLOAT', 'NUMERIC', 'BIGNUMERIC', 'BOOLEAN', 'TIMESTAMP', 'DATE', 'TIME', 'DATETIME', 'BYTES',
+      'GEOGRAPHY', 'JSON', 'RANGE', 'RECORD', 'INT64', 'FLOAT64', 'BOOL', 'STRUCT',
+    ],
+    description: 'What it holds. A RECORD holds further columns, listed under "fields".',
+  },
+  mode: {
+    type: 'string',
+    default: 'NULLABLE',
+    allowed: ['NULLABLE', 'REQUIRED', 'REPEATED'],
+    description: 'NULLABLE may be empty, REQUIRED may not, and REPEATED holds a list.',
+  },
+  description: { type: 'string', optional: true, max: 1024, description: 'What the column means.' },
+  rangeOf: {
+    type: 'string',
+    optional: true,
+    allowed: ['DATE', 'DATETIME', 'TIMESTAMP'],
+    description: 'For a RANGE: what it is a range of.',
+  },
+} as const;
+
+type ColumnFields = typeof plainFields & { readonly fields: NestedColumns };
+type NestedColumns = {
+  readonly items: { readonly fields: ColumnFields };
+  readonly optional: true;
+  readonly unordered: true;
+  readonly description: string;
+};
+
+function columnFields(levels: number): ColumnFields {
+  if (levels === 1) return plainFields as ColumnFields;
+  const description = `For a RECORD: the columns inside it, up to ${DEEPEST} levels deep.`;
+  return {
+    ...plainFields,
+    fields: { items: { fields: columnFields(levels - 1) }, optional: true, unordered: true, description },
+  };
+}
+
+export const schemaInput = {
+  items: { fields: columnFields(DEEPEST) },
+  default: [],
+  // BigQuery puts every new column last and cannot move one, so the order only counts when the table is created.
+  unordered: true,
+  description: 'The columns. Adding one that is not REQUIRED, or making one NULLABLE, keeps the table’s data.',
+} as const;
+
+export type Column = InferFields<ColumnFields>;
+
+export interface RemoteColumn {
+  readonly name: string;
+  readonly type: string;
+  readonly mode?: string;
+  readonly description?: string;
+  readonly rangeElementType?: { readonly type: string };
+  readonly fields?: readonly RemoteColumn[];
+}
+
+export function byName<C extends { readonly name: string }>(columns: readonly C[] = []): Map<string, C> {
+  return new Map(columns.map((column) => [usualName(column.name), column]));
+}
+
+/** In the order in which they were written, then any others. */
+export function readColumns(remote: readonly RemoteColumn[] = [], written: readonly Column[] = []): Column[] {
+  const actual = byName(remote);
+  const known = byName(written);
+  return [...new Set([...known.keys(), ...actual.keys()])].flatMap((key) => {
+    const column = actual.get(key);
+    if (!column) return [];
+    const prior = known.get(key);
+    return {
+      name: prior?.name ?? column.name,
+      type: prior && usualType(prior.type) === usualType(column.type) ? prior.type : column.type,
+      mode: column.mode || 'NULLABLE',
+      description: textAsWritten(column.description, prior?.description),
+      rangeOf: column.rangeElementType?.type,
+      fields: column.fields?.length ? readColumns(column.fields, prior?.fields) : undefined,
+    } as Column;
+  });
+}
+
+/**
+ * The schema to send. Existing columns keep their place, and what `schema` cannot say about them, such as the policy
+ * tags that guard them. One that is not wanted stays too: removing it is a replacement, which the plan did not show.
+ */
+export function mergeColumns(wanted: readonly Column[], remote: readonly RemoteColumn[] = []): RemoteColumn[] {
+  const actual = byName(remote);
+  const merged = new Map(actual);
+  for (const column of wanted) {
+    const existing = actual.get(usualName(column.name));
+    merged.set(usualName(column.name), {
+      ...existing,
+      name: existing?.name ?? column.name,
+      type: usualType(column.type),
+      mode: column.mode,
+      description: column.description || (existing?.description && ''),
+      rangeElementType: column.rangeOf && { type: column.rangeOf },
+      fields: column.fields && mergeColumns(column.fields, existing?.fields),
+    });
+  }
+  return [...merged.values()];
+}
+
+/** It reads no description, so one that is not known yet causes no replacement. */
+export function columnReplacements(
+  before: readonly Column[],
+  after: readonly Column[],
+  path: Path,
+  prefix = '',
+): ReplaceCause[] {
+  const remaining = byName(before);
+  const causes: ReplaceCause[] = [];
+  for (const [index, column] of after.entries()) {
+    const old = remaining.get(usualName(column.name));
+    remaining.delete(usualName(column.name));
+    const name = prefix + column.name;
+    const cause = (field: string, change: string): void => {
+      causes.push({ path: [...path, index, field], reason: `BigQuery cannot ${change} in place` });
+    };
+    if (!old) {
+      if (column.mode === 'REQUIRED') cause('mode', `add the REQUIRED column "${name}"`);
+    } else if (usualType(old.type) !== usualType(column.type) || old.rangeOf !== column.rangeOf) {
+      cause('type', `change the type of the column "${name}"`);
+    } else {
+      if (old.mode !== column.mode && !(old.mode === 'REQUIRED' && column.mode === 'NULLABLE')) {
+        cause('mode', `change the column "${name}" from ${old.mode} to ${column.mode}`);
+      }
+      causes.push(...columnReplacements(old.fields ?? [], column.fields ?? [], [...path, index, 'fields'], `${name}.`));
+    }
+  }
+  for (const { name } of remaining.values()) {
+    causes.push({ path, reason: `the column "${prefix}${name}" cannot be removed or renamed in place` });
+  }
+  return causes;
+}
+
+export function checkColumns(schema: readonly Column[], report: (mistake: Mistake) => void): void {
+  const count = checkLevel(schema, ['schema'], report);
+  if (count > MOST_COLUMNS) {
+    report({ path: ['schema'], message: `there are ${count} columns, and BigQuery allows ${MOST_COLUMNS}` });
+  }
+}
+
+/** Gives the number of columns, nested ones included. */
+function checkLevel(columns: readonly Column[], path: Path, report: (mistake: Mistake) => void): number {
+  const seen = new Set<string>();
+  let count = columns.length;
+  for (const [index, { name, type, fields, rangeOf }] of columns.entries()) {
+    const wrong = (field: string, problem: string, hint: string): void =>
+      report({ path: [...path, index, field], message: `the column "${name}" ${problem}`, hint });
+    if (seen.has(usualName(name))) wrong('name', 'is listed twice', 'Rename one. Letter case makes no difference.');
+    seen.add(usualName(name));
+    const reserved = RESERVED.exec(name)?.[0];
+    if (reserved) wrong('name', `starts with ${reserved}, which BigQuery keeps for itself`, 'Choose another name.');
+
+    if (usualType(type) !== 'RECORD') {
+      if (fields) wrong('fields', 'has fields but is not a RECORD', 'Set "type: RECORD", or remove "fields".');
+    } else if (!fields?.length) {
+      wrong(
+        'type',
+        'is a RECORD with nothing in it',
+        `List its columns under "fields", ${DEEPEST} levels deep at most.`,
+      );
+    } else count += checkLevel(fields, [...path, index, 'fields'], report);
+
+    if (type === 'RANGE' && !rangeOf)
+      wrong('type', 'does not say what it is a range of', 'Add "rangeOf: DATE", or DATETIME or TIMESTAMP.');
+    if (type !== 'RANGE' && rangeOf) wrong('rangeOf', 'is not a RANGE', 'Set "type: RANGE", or remove "rangeOf".');
+  }
+  return count;
+}

@@ -1,0 +1,113 @@
+/** What tables and views share. To BigQuery a view is a kind of table, so a name belongs to one or the other. */
+import { ProviderError, type InferFields, type Mistake, type PlanContext } from '../../../../src/plugin/index.js';
+import type { Call } from '../api/call-api.js';
+import { checkLabels, deriveLabels, labelsInput, usersLabels } from '../labels.js';
+import { createdAtOutput, fetchObject, textAsWritten, type Body, type Target } from '../owned-object.js';
+import type { Settings } from '../settings.js';
+import { createdAt, datasetName, descriptiveInputs, namesInId, tableTarget, type BigQueryRemote } from './targets.js';
+
+export const memberInputs = {
+  dataset: {
+    ...datasetName,
+    reference: 'name',
+    description: 'The dataset that it is in: its name, or the dataset itself.',
+  },
+  name: {
+    type: 'string',
+    optional: true,
+    replaces: true,
+    pattern: '^[\\p{L}\\p{M}\\p{N}\\p{Pc}\\p{Pd}\\p{Zs}]{1,1024}$',
+    message: 'The name has only letters, digits, underscores, hyphens and spaces, 1,024 at most.',
+    description: 'Its name in the dataset. Left out, one is made up.',
+  },
+  ...descriptiveInputs,
+  labels: labelsInput,
+} as const;
+
+export const memberOutputs = {
+  project: { type: 'string', stable: true, description: 'The ID of the project that it is in.' },
+  location: { type: 'string', stable: true, description: 'Where its dataset is kept.' },
+  createdAt: createdAtOutput,
+  expiresAt: {
+    type: 'string',
+    optional: true,
+    stable: true,
+    description: 'When BigQuery will delete it, if its dataset gives tables a lifetime.',
+  },
+} as const;
+
+type Inputs = InferFields<typeof memberInputs>;
+type Planning = PlanContext<Inputs, Settings>;
+type Noun = 'table' | 'view';
+
+export interface RemoteMember extends BigQueryRemote {
+  readonly type: string;
+  readonly tableReference: { readonly datasetId: string; readonly tableId: string };
+  readonly expirationTime?: string;
+}
+
+export const memberHooks = {
+  naming: { maxLength: 1024, separator: '_', lowerCase: true },
+  derive: { labels: deriveLabels },
+  predict: {
+    id: ({ inputs, place }: Planning): string => `${place.project}.${inputs.dataset}.${inputs.name}`,
+    project: ({ place }: Planning): string => place.project as string,
+  },
+  claim: ({ inputs }: Planning): string => `table/${inputs.dataset}/${inputs.name}`,
+  parent: ({ inputs }: Planning): string => `dataset/${inputs.dataset}`,
+  lookup: { by: ['dataset', 'name'], id: ({ inputs }: Planning): string => `${inputs.dataset}.${inputs.name}` },
+} as const;
+
+export function checkMember(context: Planning, report: (mistake: Mistake) => void): void {
+  checkLabels(context, report);
+  if (Buffer.byteLength(context.inputs.name ?? '') > 1024) {
+    report({ path: ['name'], message: 'the name is longer than 1,024 bytes', hint: 'Choose a shorter one.' });
+  }
+}
+
+export function memberTarget<R extends RemoteMember>(call: Call & { readonly inputs: Inputs }, noun: Noun): Target<R> {
+  return tableTarget(call, call.inputs.dataset, call.inputs.name as string, noun);
+}
+
+export function memberReference({ client, inputs }: Call & { readonly inputs: Inputs }): Body {
+  return { tableReference: { projectId: client.project, datasetId: inputs.dataset, tableId: inputs.name } };
+}
+
+export function memberBody(inputs: Inputs): Body {
+  return { description: inputs.description || undefined, friendlyName: inputs.friendlyName || undefined };
+}
+
+export function describeMember(
+  { client: { project } }: Call,
+  remote: RemoteMember,
+  written: Inputs | undefined,
+): { id: string; inputs: Inputs; outputs: InferFields<typeof memberOutputs> } {
+  const { datasetId, tableId } = remote.tableReference;
+  return {
+    id: `${project}.${datasetId}.${tableId}`,
+    inputs: {
+      dataset: datasetId,
+      name: tableId,
+      description: textAsWritten(remote.description, written?.description),
+      friendlyName: textAsWritten(remote.friendlyName, written?.friendlyName),
+      labels: usersLabels(remote.labels),
+    },
+    outputs: {
+      project,
+      location: remote.location,
+      createdAt: createdAt(remote),
+      expiresAt: remote.expirationTime && new Date(Number(remote.expirationTime)).toISOString(),
+    },
+  };
+}
+
+export async function fetchMember<R extends RemoteMember>(call: Call, id: string, noun: Noun): Promise<R | undefined> {
+  const [dataset = '', name = ''] = namesInId(call, id, 2);
+  const remote = await fetchObject(call, tableTarget<R>(call, dataset, name, noun));
+  if (!remote || remote.type === noun.toUpperCase()) return remote;
+  const other = { TABLE: 'bigquery:Table', VIEW: 'bigquery:View' }[remote.type];
+  throw new ProviderError(`"${dataset}.${name}" is not a ${noun}: BigQuery calls it ${remote.type}`, {
+    code: 'invalid-value',
+    hint: other ? `Use the type ${other} for it.` : 'This provider handles ordinary tables and views only.',
+  });
+}

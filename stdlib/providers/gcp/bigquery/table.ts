@@ -1,0 +1,167 @@
+import type { Existing, InferFields } from '../../../../src/plugin/index.js';
+import type { Call } from '../api/call-api.js';
+import { toDays } from '../days.js';
+import { labelsPatch } from '../labels.js';
+import {
+  changedFields,
+  createOwned,
+  deleteObject,
+  findOwned,
+  readOwned,
+  updateOwned,
+  type Body,
+} from '../owned-object.js';
+import { defineResource } from '../settings.js';
+import {
+  checkColumns,
+  columnReplacements,
+  mergeColumns,
+  readColumns,
+  schemaInput,
+  type RemoteColumn,
+} from './columns.js';
+import {
+  checkMember,
+  describeMember,
+  fetchMember,
+  memberBody,
+  memberHooks,
+  memberInputs,
+  memberOutputs,
+  memberReference,
+  memberTarget,
+  type RemoteMember,
+} from './dataset-member.js';
+import {
+  checkLayout,
+  expiryPatch,
+  layoutBody,
+  layoutInputs,
+  partitioningReplacements,
+  readLayout,
+  type RemoteLayout,
+} from './layout.js';
+
+const inputs = { ...memberInputs, schema: schemaInput, ...layoutInputs } as const;
+const outputs = {
+  ...memberOutputs,
+  partitionExpirationDays: {
+    type: 'number',
+    optional: true,
+    from: ['partitioning'],
+    description: 'How long partitions are kept, whether the table or its dataset set that.',
+  },
+} as const;
+
+type Inputs = InferFields<typeof inputs>;
+type Outputs = InferFields<typeof outputs>;
+
+interface RemoteTable extends RemoteMember, RemoteLayout {
+  readonly schema?: { readonly fields?: readonly RemoteColumn[] };
+}
+
+export const table = defineResource({
+  description: 'A BigQuery table.',
+  example: [
+    'dataset: sales',
+    'name: orders',
+    'schema:',
+    '  - { name: id, type: STRING, mode: REQUIRED }',
+    '  - { name: placed_at, type: TIMESTAMP }',
+    '  - name: customer',
+    '    type: RECORD',
+    '    fields:',
+    '      - { name: country, type: STRING }',
+    'partitioning: { field: placed_at, type: DAY }',
+    'clustering: [id]',
+  ].join('\n'),
+  inputs,
+  outputs,
+  ...memberHooks,
+  holdsData: true,
+
+  check(context) {
+    checkColumns(context.inputs.schema, context.report);
+    checkLayout(context.inputs, context.report);
+    checkMember(context, context.report);
+  },
+
+  replaces: ({ before, inputs }) => [
+    ...columnReplacements(before.schema, inputs.schema, ['schema']),
+    ...partitioningReplacements(before, inputs),
+  ],
+
+  async create(call) {
+    const { inputs } = call;
+    const schema = inputs.schema.length > 0 ? { fields: mergeColumns(inputs.schema) } : undefined;
+    const body = { ...memberReference(call), ...memberBody(inputs), ...layoutBody(inputs), schema };
+    return describe(
+      call,
+      await createOwned(call, memberTarget<RemoteTable>(call, 'table'), body, inputs.labels),
+      inputs,
+    );
+  },
+
+  async read(call) {
+    const remote = await readOwned(call, memberTarget<RemoteTable>(call, 'table'));
+    return remote && describe(call, remote, call.inputs, call.outputs);
+  },
+
+  async update(call) {
+    const { inputs, before } = call;
+    const remote = await updateOwned(call, memberTarget<RemoteTable>(call, 'table'), (latest) => {
+      const current = describe(call, latest).inputs;
+      return {
+        ...changedFields(changeable(current, latest), changeable(inputs, latest)),
+        ...expiryPatch(latest, before, inputs),
+        ...labelsPatch(current.labels, inputs.labels),
+      };
+    });
+    return describe(call, remote, inputs);
+  },
+
+  async delete(call) {
+    const target = memberTarget<RemoteTable>(call, 'table');
+    if (await readOwned(call, target)) await deleteObject(call, target);
+  },
+
+  async find(call) {
+    const remote = await findOwned(call, memberTarget<RemoteTable>(call, 'table'));
+    return remote && describe(call, remote, call.inputs);
+  },
+
+  async import(call) {
+    const remote = await fetchMember<RemoteTable>(call, call.id, 'table');
+    return remote && describe(call, remote);
+  },
+});
+
+function changeable(inputs: Inputs, remote: RemoteTable): Body {
+  const { clustering, requirePartitionFilter } = layoutBody(inputs);
+  const schema = { fields: mergeColumns(inputs.schema, remote.schema?.fields) };
+  return { ...memberBody(inputs), clustering, requirePartitionFilter, schema };
+}
+
+function describe(
+  call: Call,
+  remote: RemoteTable,
+  written?: Inputs,
+  recorded?: Partial<Outputs>,
+): Existing<Inputs, Outputs> {
+  const member = describeMember(call, remote, written);
+  const partitionExpirationDays = toDays(remote.timePartitioning?.expirationMs);
+  // An expiry that the user did not write came from the dataset, unless it has changed since: that is drift.
+  const inherited =
+    written !== undefined &&
+    written.partitioning?.expirationDays === undefined &&
+    (!recorded?.createdAt || recorded.partitionExpirationDays === partitionExpirationDays);
+  return {
+    id: member.id,
+    inputs: {
+      ...member.inputs,
+      schema: readColumns(remote.schema?.fields, written?.schema),
+      ...readLayout(remote, inherited),
+    },
+    outputs: { ...member.outputs, partitionExpirationDays },
+  };
+}

@@ -1,0 +1,65 @@
+import type { Mistake } from '../../../src/plugin/index.js';
+
+export type Labels = Readonly<Record<string, string>>;
+
+export const MARK_LABEL = 'drystone-mark';
+/** Google allows 64, and the ownership mark takes one. */
+const MOST_LABELS = 63;
+const KEY = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u;
+
+export const labelValues = {
+  type: 'string',
+  pattern: '^[\\p{Ll}\\p{Lo}\\p{N}_-]{0,63}$',
+  message: 'A label’s value has up to 63 small letters, digits, hyphens and underscores: no capitals, spaces or dots.',
+} as const;
+
+export const labelsInput = {
+  values: labelValues,
+  default: {},
+  description: 'Names and values to sort and bill by, merged over the provider’s defaultLabels.',
+} as const;
+
+interface Labelled {
+  readonly inputs: { readonly labels: Labels };
+  readonly config: { readonly defaultLabels?: Labels | undefined };
+}
+
+export function deriveLabels({ inputs, config }: Labelled): Labels {
+  return { ...config.defaultLabels, ...inputs.labels };
+}
+
+export function checkLabels({ inputs, config }: Labelled, report: (mistake: Mistake) => void): void {
+  const keys = Object.keys(inputs.labels);
+  for (const key of keys) {
+    if (key !== MARK_LABEL && KEY.test(key)) continue;
+    const origin = Object.hasOwn(config.defaultLabels ?? {}, key) ? ' in the provider’s defaultLabels' : '';
+    report({
+      path: ['labels', key],
+      message: `the label name ${JSON.stringify(key)}${origin} is not allowed`,
+      hint:
+        key === MARK_LABEL
+          ? 'Drystone uses this label to recognise what it created. Choose another name.'
+          : 'Start with a small letter and go on with small letters, digits, hyphens and underscores, 63 at most.',
+    });
+  }
+  if (keys.length > MOST_LABELS) {
+    report({
+      path: ['labels'],
+      message: `there are ${keys.length} labels, and ${MOST_LABELS} is the most`,
+      hint: 'The provider’s defaultLabels count too.',
+    });
+  }
+}
+
+export function usersLabels(labels: Labels | undefined): Labels {
+  return Object.fromEntries(Object.entries(labels ?? {}).filter(([key]) => key !== MARK_LABEL));
+}
+
+/** Google merges labels into those that it has, so one that should go must be sent as null. */
+export function labelsPatch(current: Labels, wanted: Labels): { labels?: Record<string, string | null> } {
+  const changes = [
+    ...Object.keys(current).flatMap((key) => (Object.hasOwn(wanted, key) ? [] : [[key, null] as const])),
+    ...Object.entries(wanted).filter(([key, value]) => current[key] !== value),
+  ];
+  return changes.length > 0 ? { labels: Object.fromEntries<string | null>(changes) } : {};
+}

@@ -1,0 +1,34 @@
+import type { Mistake } from '../../../src/plugin/index.js';
+
+/** The form of a region's name rather than a list, which would be out of date with the next region that opens. */
+const REGION =
+  /^(africa|asia|australia|europe|me|northamerica|southamerica|us)-(central|east|west|(north|south)(east|west)?)\d+$/i;
+
+export const locationInput = {
+  type: 'string',
+  optional: true,
+  replaces: true,
+  canonical: (location: string): string => location.toLowerCase(),
+  description: 'Where the data is kept, such as EU, US or europe-west1. Left out, it is the provider’s location.',
+} as const;
+
+interface Located {
+  readonly inputs: { readonly location?: string | undefined };
+  readonly config: { readonly location?: string | undefined };
+}
+
+export function deriveLocation({ inputs, config }: Located): string {
+  return inputs.location ?? config.location ?? 'US';
+}
+
+/** `areas` are the service's locations that span several regions. */
+export function checkLocation(context: Located, areas: readonly string[], report: (mistake: Mistake) => void): void {
+  const location = deriveLocation(context);
+  if (REGION.test(location) || areas.includes(location.toUpperCase())) return;
+  const origin = location === context.config.location ? 'the provider’s location' : 'the location';
+  report({
+    path: ['location'],
+    message: `${origin} ${JSON.stringify(location)} is not one that this Google service has`,
+    hint: `Use ${areas.join(', ')}, or a region such as europe-west1 or us-central1.`,
+  });
+}

@@ -1,0 +1,138 @@
+import type { InferFields, Json, Mistake } from '../../../../src/plugin/index.js';
+
+export const STORAGE_CLASSES = [
+  'STANDARD',
+  'NEARLINE',
+  'COLDLINE',
+  'ARCHIVE',
+  'MULTI_REGIONAL',
+  'REGIONAL',
+  'DURABLE_REDUCED_AVAILABILITY',
+] as const;
+
+const count = { type: 'integer', optional: true, min: 0, max: 2_147_483_647 } as const;
+const date = {
+  type: 'string',
+  optional: true,
+  pattern: '^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$',
+  message: 'Write the date as year-month-day, such as 2026-01-31.',
+} as const;
+const anyOf = { optional: true, unordered: true, min: 1 } as const;
+const namePart = { type: 'string', min: 1, max: 1024 } as const;
+
+const ruleFields = {
+  action: {
+    type: 'string',
+    allowed: ['Delete', 'SetStorageClass', 'AbortIncompleteMultipartUpload'],
+    description: 'What happens to a file that meets every condition of the rule.',
+  },
+  storageClass: {
+    type: 'string',
+    optional: true,
+    allowed: STORAGE_CLASSES,
+    description: 'For SetStorageClass: the class that the file moves to.',
+  },
+  ageDays: { ...count, description: 'The file is at least this many days old.' },
+  createdBefore: { ...date, description: 'The file was created before this date.' },
+  prefixes: { ...anyOf, items: namePart, description: 'The file’s name starts with one of these.' },
+  suffixes: { ...anyOf, items: namePart, description: 'The file’s name ends with one of these.' },
+  storageClasses: {
+    ...anyOf,
+    items: { type: 'string', allowed: STORAGE_CLASSES },
+    description: 'The file is in one of these classes.',
+  },
+  live: {
+    type: 'boolean',
+    optional: true,
+    description: 'True for current versions only, false for earlier ones only.',
+  },
+  newerVersions: { ...count, description: 'The version has at least this many newer ones.' },
+  daysSinceNoncurrent: { ...count, description: 'The version was replaced or deleted at least this many days ago.' },
+  noncurrentBefore: { ...date, description: 'The version was replaced or deleted before this date.' },
+  daysSinceCustomTime: { ...count, description: 'The file’s custom time is at least this many days ago.' },
+  customTimeBefore: { ...date, description: 'The file’s custom time is before this date.' },
+} as const;
+
+export const lifecycleRulesInput = {
+  items: { fields: ruleFields },
+  default: [],
+  unordered: true,
+  description: 'Rules that delete files, or move them to cheaper storage, as they age.',
+} as const;
+
+type Rule = InferFields<typeof ruleFields>;
+
+export interface RemoteRule {
+  readonly action: { readonly type: string; readonly storageClass?: string | undefined };
+  readonly condition: Readonly<Record<string, Json | undefined>>;
+}
+
+/** Each condition's name here, and Google's. */
+const CONDITIONS = [
+  ['ageDays', 'age'],
+  ['createdBefore', 'createdBefore'],
+  ['prefixes', 'matchesPrefix'],
+  ['suffixes', 'matchesSuffix'],
+  ['storageClasses', 'matchesStorageClass'],
+  ['live', 'isLive'],
+  ['newerVersions', 'numNewerVersions'],
+  ['daysSinceNoncurrent', 'daysSinceNoncurrentTime'],
+  ['noncurrentBefore', 'noncurrentTimeBefore'],
+  ['daysSinceCustomTime', 'daysSinceCustomTime'],
+  ['customTimeBefore', 'customTimeBefore'],
+] as const;
+
+export function ruleBody(rule: Rule): RemoteRule {
+  return {
+    action: { type: rule.action, storageClass: rule.storageClass },
+    condition: Object.fromEntries(CONDITIONS.map(([ours, theirs]) => [theirs, rule[ours]])),
+  };
+}
+
+export function readRule({ action, condition }: RemoteRule): Rule {
+  const conditions = Object.fromEntries(CONDITIONS.map(([ours, theirs]) => [ours, condition[theirs]]));
+  return { action: action.type, storageClass: action.storageClass, ...conditions } as Rule;
+}
+
+export function checkRules(rules: readonly Rule[], report: (mistake: Mistake) => void): void {
+  for (const [index, rule] of rules.entries()) {
+    const path = ['lifecycleRules', index];
+    const conditions = CONDITIONS.map(([name]) => name).filter((name) => name in rule);
+    if (conditions.length === 0) {
+      report({
+        path,
+        message: 'this rule does not say which files it is for',
+        hint: 'Add a condition such as "ageDays: 30".',
+      });
+    }
+    if (rule.action === 'SetStorageClass' && !('storageClass' in rule)) {
+      report({
+        path,
+        message: 'this rule does not say which class to move to',
+        hint: 'Add "storageClass: NEARLINE", say.',
+      });
+    }
+    if (rule.action !== 'SetStorageClass' && 'storageClass' in rule) {
+      report({
+        path: [...path, 'storageClass'],
+        message: '"storageClass" only goes with the action SetStorageClass',
+        hint: 'To limit the rule to files in certain classes, list them under "storageClasses".',
+      });
+    }
+    for (const name of conditions) {
+      if (rule.action === 'AbortIncompleteMultipartUpload' && !['ageDays', 'prefixes', 'suffixes'].includes(name)) {
+        report({
+          path: [...path, name],
+          message: `"${name}" does not apply to unfinished uploads`,
+          hint: 'Use ageDays, prefixes or suffixes.',
+        });
+      }
+    }
+    for (const name of ['createdBefore', 'noncurrentBefore', 'customTimeBefore'] as const) {
+      const day = rule[name];
+      if (day !== undefined && new Date(day).toJSON()?.slice(0, 10) !== day) {
+        report({ path: [...path, name], message: 'that month has no such day' });
+      }
+    }
+  }
+}
