@@ -1,7 +1,7 @@
 import { Redactor, secretTexts } from '../core/redaction.js';
 import { limiter } from '../core/scheduler.js';
 import { Failure } from '../core/diagnostic.js';
-import { mapChildren, secret, type Mapping, type Value } from '../core/value.js';
+import { mapChildren, secret, type Value } from '../core/value.js';
 import type { Codec } from './codec.js';
 import { formatLine, listNumbers, numberOf, pathOf, type Folder, type Snapshot } from './format.js';
 import { readSnapshot } from './read-state.js';
@@ -14,30 +14,54 @@ const VALUE_FIELDS = ['id', 'inputs', 'outputs', 'config', 'place', 'claim', 'pa
 
 type Valued = Partial<Record<(typeof VALUE_FIELDS)[number], Value>>;
 
-/** Every value in a state, such as for teaching a redactor its secrets. */
-export function valuesOf(state: State): Value[] {
-  const records = [...state.providers, ...state.objects, ...state.intents] as Valued[];
-  return [state.outputs, ...records.flatMap((record) => VALUE_FIELDS.map((field) => record[field] ?? null))];
+function valuesByRecord(state: State): Map<string, Value> {
+  const records = [...state.providers, ...state.objects, ...state.intents];
+  const values = new Map<string, Value>([['outputs', state.outputs]]);
+  for (const record of records) {
+    const id = 'action' in record ? `intent ${record.key}` : record.key;
+    values.set(
+      id,
+      VALUE_FIELDS.map((field) => (record as Valued)[field] ?? null),
+    );
+  }
+  return values;
 }
 
-/** Marks every plain copy of the redactor's secrets. */
+/** Every value in a state, such as for teaching a redactor its secrets. */
+export function valuesOf(state: State): Value[] {
+  return [...valuesByRecord(state).values()];
+}
+
+/** Knows the text that some record holds as a secret now and did not before. */
+function newSecrets(state: State, base: State): Redactor {
+  const before = valuesByRecord(base);
+  const redactor = new Redactor();
+  for (const [id, values] of valuesByRecord(state)) {
+    const texts = [...secretTexts(values)];
+    if (texts.length === 0) continue;
+    const known = secretTexts(before.get(id) ?? null);
+    redactor.learn(secret(texts.filter((text) => !known.has(text))));
+  }
+  return redactor;
+}
+
+/** Marks every plain copy of the redactor's secrets in a record. */
+function scrubRecord<T extends object>(record: T, redactor: Redactor): T {
+  const marked: Valued = {};
+  for (const field of VALUE_FIELDS) {
+    const value = (record as Valued)[field];
+    if (typeof value === 'string') marked[field] = redactor.mark(value);
+    else if (value !== undefined) marked[field] = mapChildren(value, (child) => redactor.mark(child));
+  }
+  return { ...record, ...marked };
+}
+
 function scrub(state: State, redactor: Redactor): State {
-  const markAll = <T extends object>(records: readonly T[]): T[] =>
-    records.map((record) => {
-      const marked: Valued = {};
-      for (const field of VALUE_FIELDS) {
-        const value = (record as Valued)[field];
-        if (typeof value === 'string') marked[field] = redactor.mark(value);
-        else if (value !== undefined) marked[field] = mapChildren(value, (child) => redactor.mark(child));
-      }
-      return { ...record, ...marked };
-    });
   return {
-    ...state,
-    providers: markAll(state.providers),
-    objects: markAll(state.objects),
-    intents: markAll(state.intents),
-    outputs: mapChildren(state.outputs, (child) => redactor.mark(child)) as Mapping,
+    ...scrubRecord(state, redactor),
+    providers: state.providers.map((record) => scrubRecord(record, redactor)),
+    objects: state.objects.map((record) => scrubRecord(record, redactor)),
+    intents: state.intents.map((record) => scrubRecord(record, redactor)),
   };
 }
 
@@ -69,8 +93,8 @@ async function sweep(store: StateStore, folder: Folder, keep: (number: number) =
 }
 
 /**
- * Folds the journal into a new snapshot. `base` is the state of the snapshot before it: text that has become secret
- * since then is scrubbed from the new snapshot and from the kept ones.
+ * Folds the journal into a new snapshot. `base` is the state of the snapshot before it. Text that has become secret
+ * since then is scrubbed from the kept snapshots, and from retired objects, which no apply records again.
  */
 export async function compact(
   store: StateStore,
@@ -78,12 +102,13 @@ export async function compact(
   { cursor, state }: Snapshot,
   base: State,
 ): Promise<void> {
-  const before = secretTexts(valuesOf(base));
-  const fresh = new Redactor(secret([...secretTexts(valuesOf(state))].filter((text) => !before.has(text))));
+  const fresh = newSecrets(state, base);
   const kept = (await listNumbers(store, 'snapshots')).filter((n) => n < cursor.file).slice(1 - KEPT_SNAPSHOTS);
-
-  await writeSnapshot(store, codec, { cursor, state: fresh.isEmpty ? state : scrub(state, fresh) });
+  // Oldest first and before the new snapshot, so that after a crash `base` still shows what is left to scrub.
   if (!fresh.isEmpty) await scrubSnapshots(store, codec, kept, fresh);
+  const objects = state.objects.map((object) => (object.retired ? scrubRecord(object, fresh) : object));
+  await writeSnapshot(store, codec, { cursor, state: { ...state, objects } });
+
   await sweep(store, 'snapshots', (number) => number >= (kept[0] ?? cursor.file));
   // The last file stays so that the loss of this snapshot would show as a gap, and not as an older state.
   const fences = new Set(cursor.fences);

@@ -1,0 +1,149 @@
+import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
+import type { GraphNode, LookupNode } from '../../core/graph.js';
+import { Scheduler } from '../../core/scheduler.js';
+import { containsUnknown, fieldOf, identical, mappingOf, type Mapping, type Value } from '../../core/value.js';
+import type { Journal } from '../../state/journal.js';
+import type { EngineContext } from '../context.js';
+import type { Plan, Step } from '../plan/plan.js';
+import { outcomeUnknown } from '../recovery.js';
+import { markLookup } from '../secret-marks.js';
+import { deleteObject } from './delete.js';
+import { putResource } from './put.js';
+import { orFail, replan } from './replan.js';
+import { Run } from './run.js';
+import { giveUpCreate } from './settle.js';
+
+export interface Applied {
+  readonly status: 'done' | 'failed' | 'interrupted';
+  /** The steps that ran. */
+  readonly steps: ReadonlyMap<string, 'done' | 'failed'>;
+  /** Resources whose planned replacement was not needed after all. */
+  readonly spared: ReadonlySet<string>;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+async function runLookup(run: Run, node: LookupNode): Promise<Value> {
+  const inputs = orFail(await node.inputs(run.values));
+  run.context.redactor.learn(inputs);
+  const { connection, binding } = await run.connectNode(node.provider, node.id);
+  const answer = await connection.lookup({ type: node.providerType, inputs, signal: run.context.signal });
+  if (!answer.ok) throw run.failure(answer.problems, node.id);
+  return markLookup(answer.value, inputs, binding.config);
+}
+
+/** A trial computes what it can, and acts on nothing. */
+async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Value> {
+  const { plan } = run;
+  const planned = plan.graph.values.get(node.id) ?? null;
+  const resource = plan.resources.get(node.id);
+  if (resource) return trial ? (await replan(run, resource)).value : putResource(run, resource);
+  if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? runLookup(run, node) : planned;
+  if (!containsUnknown(planned)) return planned;
+  if (node.kind === 'value') return orFail(await node.evaluate(run.values));
+
+  const binding = plan.providers.get(node.id);
+  if (node.kind !== 'provider' || !binding || trial) return planned;
+  const config = orFail(await node.config(run.values));
+  run.providers.set(node.id, { ...binding, config });
+  return config;
+}
+
+async function runStep(run: Run, step: Step): Promise<void> {
+  if (step.kind === 'settle') {
+    if (step.blocked) throw run.failure([outcomeUnknown(step.intent, 'error')], step.intent.address);
+    return giveUpCreate(run, step.intent);
+  }
+  if (step.kind === 'delete') {
+    const doomed = run.plan.doomed.get(step.key);
+    return doomed && deleteObject(run, doomed, step.early);
+  }
+  const node = run.plan.graph.nodes.get(step.node);
+  if (!node) throw new Error(`The plan has no node ${step.node}`);
+  const value = await evaluate(run, node, step.kind === 'trial');
+  if (node.kind !== 'resource') run.context.redactor.learn(value);
+  (step.kind === 'trial' ? run.tentative : run.final).set(node.id, value);
+}
+
+/** An output that could not be computed keeps its last value. */
+function outputsAfter({ plan, final, journal }: Run, finished: boolean): Mapping {
+  const old = journal.state.outputs;
+  const entries = [...plan.outputs].flatMap(([name, id]): [string, Value][] => {
+    const value = final.has(id) ? final.get(id) : fieldOf(old, name);
+    return value === undefined || containsUnknown(value) ? [] : [[name, value]];
+  });
+  return mappingOf(finished && !plan.targeted ? entries : [...Object.entries(old), ...entries]);
+}
+
+/** How many steps the user will hear of. */
+function countVisible({ resources, doomed }: Plan): number {
+  let count = doomed.size;
+  for (const { action, imported } of resources.values()) count += Number(action !== 'none') + Number(imported);
+  return count;
+}
+
+/**
+ * Carries out an approved plan, and nothing else. There is no rollback: after a failure or an interruption, running
+ * calls end and nothing new starts, unless `keepGoing` lets all go on that does not depend on the failure.
+ */
+export async function applyPlan(
+  plan: Plan,
+  journal: Journal,
+  context: EngineContext,
+  keepGoing = false,
+): Promise<Applied> {
+  if (hasErrors(plan.diagnostics)) throw new Error('A plan with errors cannot be applied');
+  const run = new Run(plan, journal, context);
+  const scheduler = new Scheduler(context.parallel);
+  const steps = new Map<string, 'done' | 'failed'>();
+  const diagnostics: Diagnostic[] = [];
+  let running = 0;
+
+  for (const step of plan.steps.values()) {
+    scheduler.add(step.id, step.after, async () => {
+      if (journal.failure) return false;
+      running++;
+      try {
+        await runStep(run, step);
+        steps.set(step.id, 'done');
+        return true;
+      } catch (thrown) {
+        if (!(thrown instanceof Failure)) throw thrown;
+        steps.set(step.id, 'failed');
+        diagnostics.push(...thrown.diagnostics);
+        // A create that waits for the user holds up only what needs it.
+        if (!keepGoing && !(step.kind === 'settle' && step.blocked)) scheduler.stop();
+        return false;
+      } finally {
+        running--;
+      }
+    });
+  }
+
+  const interrupt = (): void => {
+    scheduler.stop();
+    context.tell({ type: 'stopping', running });
+  };
+  for (const entry of plan.findings) journal.record(entry);
+  context.tell({ type: 'apply-started', steps: countVisible(plan) });
+  if (context.signal.aborted) interrupt();
+  context.signal.addEventListener('abort', interrupt);
+  await scheduler.run().finally(() => context.signal.removeEventListener('abort', interrupt));
+
+  const finished = steps.size === plan.steps.size && ![...steps.values()].includes('failed');
+  const outputs = outputsAfter(run, finished);
+  if (!identical(outputs, journal.state.outputs)) journal.record({ kind: 'outputs', outputs });
+  const saved = await journal.flush();
+
+  const result = { steps, spared: run.spared, diagnostics };
+  if (finished && saved) return { ...result, status: 'done' };
+  if (context.signal.aborted && saved) {
+    const hint = 'What was done has been saved. Run the command again to do the rest.';
+    return {
+      ...result,
+      status: 'interrupted',
+      diagnostics: [...diagnostics, error('interrupted', 'stopped before the end', { hint })],
+    };
+  }
+  if (saved && diagnostics.length === 0) throw new Error('Some steps of the plan could never start');
+  return { ...result, status: 'failed' };
+}

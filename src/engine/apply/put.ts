@@ -1,0 +1,180 @@
+import type { Problem } from '../../core/diagnostic.js';
+import { formatPath } from '../../core/path.js';
+import { Redactor } from '../../core/redaction.js';
+import { containsUnknown, identical, sameValue, type Mapping, type Value } from '../../core/value.js';
+import type { RealObject } from '../../plugin/provider-contract.js';
+import type { CreateIntent, ObjectOutline, StateObject } from '../../state/records.js';
+import type { StepSubject } from '../context.js';
+import type { Connected } from '../plan/instances.js';
+import type { Decision, PlannedResource } from '../plan/plan.js';
+import { brokenPromise, valueOf } from '../promises.js';
+import { recordCreated } from '../recovery.js';
+import { copyMarks, markResult } from '../secret-marks.js';
+import { announce, call, isStateOnly } from './call.js';
+import { replan } from './replan.js';
+import { outdated, type Run } from './run.js';
+import { giveUpCreate } from './settle.js';
+
+interface Put {
+  readonly run: Run;
+  readonly resource: PlannedResource;
+  readonly decision: Decision;
+  readonly connected: Connected;
+  readonly stateOnly: boolean;
+}
+
+function outlineOf({ run, resource: { node }, decision: { planned }, connected }: Put, key: string): ObjectOutline {
+  const upstream = run.plan.graph.upstream.get(node.id) ?? [];
+  const known = (value: Value | undefined): Value | undefined => (containsUnknown(value) ? undefined : value);
+  return {
+    key,
+    address: node.id,
+    type: node.type,
+    providerType: node.providerType,
+    provider: run.recordProvider(connected.binding),
+    inputs: planned.inputs,
+    dependencies: upstream.flatMap((address) => run.journal.state.currentKey(address) ?? []),
+    protect: node.options.protect || undefined,
+    retainOnDelete: node.options.retainOnDelete || undefined,
+    holdsData: planned.holdsData || undefined,
+    claim: known(planned.claim),
+    parent: known(planned.parent),
+    generatedName: planned.generatedName,
+    secretOutputs: node.options.additionalSecretOutputs,
+    deleteTimeout: node.options.timeouts?.delete,
+  };
+}
+
+function subjectOf({ resource: { node }, decision }: Put, action: StepSubject['action']): StepSubject {
+  const replacing = decision.action === 'replace';
+  return { step: `${action} ${node.id}`, address: node.id, resourceType: node.type, action, replacing };
+}
+
+function sameRecord(a: StateObject, b: StateObject): boolean {
+  const fields = new Set([...Object.keys(a), ...Object.keys(b)]) as Set<keyof StateObject>;
+  return [...fields].every((field) => identical(a[field], b[field]));
+}
+
+/** The object has been recorded by now, so a provider's fault loses nothing. */
+function checkPromise({ run, resource: { node }, decision: { planned } }: Put, { id, outputs }: RealObject): void {
+  const promised: Mapping = { id: planned.id, ...planned.outputs };
+  const actual = Object.entries({ id, ...outputs }).filter(([name]) => Object.hasOwn(promised, name));
+  const path = brokenPromise(promised, Object.fromEntries(actual));
+  if (!path) return;
+  const problem: Problem = {
+    code: 'broken-promise',
+    message: `${formatPath(path)} of ${node.id} is not what its provider had planned`,
+    hint: 'This is a fault in the provider. The resource has been recorded as it is; run the command again.',
+  };
+  throw run.failure([problem], node.id);
+}
+
+/** The plan saw to this for every claim that it knew. */
+function checkClaim({ run, resource: { node }, decision }: Put, ownKey: string): void {
+  const holder = run.journal.state.withClaim(decision.planned.claim).find(({ key }) => key !== ownKey);
+  if (!holder) return;
+  const whose = holder.address === node.id ? 'its old object' : holder.address;
+  throw run.failure([outdated(`${node.id} has turned out to need the real name or path of ${whose}`)], node.id);
+}
+
+async function create(put: Put): Promise<void> {
+  const { run, resource, connected, stateOnly } = put;
+  const { node, retry } = resource;
+  const { journal } = run;
+  const { planned } = put.decision;
+  if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, retry);
+  checkClaim(put, resource.key);
+
+  const old = journal.state.object(resource.prior?.key);
+  if (old && node.options.retainOnDelete && !old.retainOnDelete) {
+    journal.record({ kind: 'put', object: { ...old, retainOnDelete: true } });
+  }
+  const intent: CreateIntent = { action: 'create', ...outlineOf(put, resource.key), replaces: old?.key };
+  const result = await call(run, {
+    subject: subjectOf(put, 'create'),
+    connection: connected.connection,
+    request: { action: 'create', type: node.providerType, mark: intent.key, planned },
+    intent: stateOnly ? undefined : intent,
+    timeout: node.options.timeouts?.create,
+    checkpoint(plainId) {
+      const id = new Redactor(planned.inputs, connected.binding.config).mark(plainId) as CreateIntent['id'];
+      if (journal.state.intent(intent.key)?.action === 'create')
+        journal.record({ kind: 'intent', intent: { ...intent, id } });
+    },
+  });
+
+  if (result.outcome === 'failed' || result.outcome === 'uncertain') {
+    // This try did nothing, which says nothing of an earlier one that may yet turn up.
+    if (result.outcome === 'failed' && !retry && !stateOnly) journal.record({ kind: 'abandon', key: intent.key });
+    throw run.failure(result.problems, node.id);
+  }
+  if (!result.object) throw new Error(`The create of ${node.id} returned no object`);
+  const entry = recordCreated(journal.state, intent, result.object, { complete: result.outcome === 'done' });
+  run.context.redactor.learn(valueOf(entry.object));
+  journal.record(entry);
+  if (result.outcome === 'partial') throw run.failure(result.problems, node.id);
+  checkPromise(put, entry.object);
+}
+
+async function update(put: Put, prior: StateObject, action: 'update' | 'resume'): Promise<void> {
+  const { run, resource, connected, stateOnly } = put;
+  const { node } = resource;
+  const { journal } = run;
+  const { planned } = put.decision;
+  checkClaim(put, prior.key);
+  const outline = outlineOf(put, prior.key);
+  const { key, inputs, dependencies, secretOutputs } = outline;
+  const result = await call(run, {
+    subject: subjectOf(put, 'update'),
+    connection: connected.connection,
+    request: { action, type: node.providerType, mark: key, prior, planned },
+    intent: stateOnly ? undefined : { action: 'update', key, inputs, dependencies },
+    timeout: node.options.timeouts?.update,
+  });
+
+  // Part of it may have happened. The intent stays open, so the next run reads the object even without a refresh.
+  if (result.outcome !== 'done') throw run.failure(result.problems, node.id);
+  if (!result.object) throw new Error(`The update of ${node.id} returned no object`);
+  const real = markResult(result.object, { inputs, config: connected.binding.config, prior, secretOutputs });
+  run.context.redactor.learn(valueOf(real));
+  journal.record({ kind: 'put', object: { ...outline, ...real } });
+  checkPromise(put, real);
+}
+
+/** Records what may change without a call: address, edges, guards, provider, and which values are secret. */
+function keep(put: Put, prior: StateObject): void {
+  const { planned, action } = put.decision;
+  const model = action === 'none' ? planned : { ...prior, inputs: copyMarks(prior.inputs, planned.inputs) };
+  const object = {
+    ...prior,
+    ...outlineOf(put, prior.key),
+    id: copyMarks(prior.id, model.id),
+    inputs: model.inputs,
+    outputs: copyMarks(prior.outputs, model.outputs),
+  };
+  if (put.resource.imported || !sameRecord(prior, object)) put.run.journal.record({ kind: 'put', object });
+}
+
+/** Creates, updates, or records an unchanged resource, and gives its value. */
+export async function putResource(run: Run, resource: PlannedResource): Promise<Value> {
+  const { node, imported } = resource;
+  const decision = await replan(run, resource);
+  const connected = await run.connectNode(node.provider, node.id);
+  const stateOnly = await isStateOnly(run, connected.binding.source, node.providerType);
+  const put = { run, resource, decision, connected, stateOnly };
+  const { action } = decision;
+
+  if (imported && resource.prior) {
+    const { prior } = resource;
+    await announce(run, subjectOf(put, 'import'), () => Promise.resolve(keep(put, prior)));
+  }
+  const prior = run.journal.state.object(resource.prior?.key);
+  if (action === 'create' || action === 'replace') await announce(run, subjectOf(put, 'create'), () => create(put));
+  else if (!prior) throw new Error(`${node.id} has no object to keep`);
+  else if (action !== 'none') await announce(run, subjectOf(put, 'update'), () => update(put, prior, action));
+  else if (!imported) keep(put, prior);
+
+  const object = run.journal.state.current(node.id);
+  if (!object) throw new Error(`${node.id} has not been recorded`);
+  return valueOf(object);
+}

@@ -1,0 +1,98 @@
+import type { Address } from '../../core/address.js';
+import { Failure, type Diagnostic, type Problem } from '../../core/diagnostic.js';
+import type { NodeId, NodeValues } from '../../core/graph.js';
+import { identical, sameValue, type Value } from '../../core/value.js';
+import type { Journal } from '../../state/journal.js';
+import type { ProviderBinding } from '../../state/records.js';
+import { describePlace } from '../connections.js';
+import type { EngineContext } from '../context.js';
+import { bind, type Connected } from '../plan/instances.js';
+import type { Plan } from '../plan/plan.js';
+import { diagnose } from '../problems.js';
+
+export function outdated(cause: string): Problem {
+  return {
+    code: 'plan-outdated',
+    message: cause,
+    hint: 'Drystone does only what was approved. Run the command again to see a plan that takes this in.',
+  };
+}
+
+/** What the steps of one apply share. A step that cannot go on throws a `Failure`. */
+export class Run {
+  readonly plan: Plan;
+  readonly journal: Journal;
+  readonly context: EngineContext;
+  /** The values of the nodes that are done, and of those that have been tried. */
+  readonly final = new Map<NodeId, Value>();
+  readonly tentative = new Map<NodeId, Value>();
+  readonly values: NodeValues = {
+    get: (id) => [this.final, this.tentative, this.plan.graph.values].find((values) => values.has(id))?.get(id),
+  };
+  /** Provider nodes, with the settings that they turned out to have. */
+  readonly providers: Map<NodeId, ProviderBinding>;
+  /** Resources whose planned replacement has turned out not to be needed. */
+  readonly spared = new Set<Address>();
+  readonly #connected = new Map<ProviderBinding, Promise<Connected>>();
+  readonly #recordKeys = new Map<ProviderBinding, string>();
+
+  constructor(plan: Plan, journal: Journal, context: EngineContext) {
+    this.plan = plan;
+    this.journal = journal;
+    this.context = context;
+    this.providers = new Map(plan.providers);
+  }
+
+  failure(problems: readonly Problem[], address: Address): Failure {
+    return new Failure(this.diagnose(problems, address));
+  }
+
+  diagnose(problems: readonly Problem[], address: Address): Diagnostic[] {
+    return diagnose(problems, this.plan.graph.nodes.get(address), address);
+  }
+
+  /** The connection of a provider node. */
+  connectNode(id: NodeId, address: Address): Promise<Connected> {
+    return this.#connect(this.providers.get(id), address);
+  }
+
+  /** The connection that reaches the objects of a provider record. */
+  connectRecord(key: string, address: Address): Promise<Connected> {
+    return this.#connect(this.plan.reach.get(key) ?? this.journal.state.provider(key), address);
+  }
+
+  /** The key of the binding's record in state, which is written if it is new or its settings have changed. */
+  recordProvider(binding: ProviderBinding): string {
+    let key = this.#recordKeys.get(binding);
+    if (key !== undefined) return key;
+    const { name, source, version, config, place } = binding;
+    const old = [...this.journal.state.providers()].find(
+      (other) => other.name === name && other.source === source && sameValue(other.place, place),
+    );
+    key = old?.key ?? this.context.newKey();
+    if (!old || old.version !== version || !identical([old.config, old.place ?? null], [config, place ?? null])) {
+      this.journal.record({ kind: 'provider', provider: { key, name, source, version, config, place } });
+    }
+    this.#recordKeys.set(binding, key);
+    return key;
+  }
+
+  #connect(binding: ProviderBinding | undefined, address: Address): Promise<Connected> {
+    if (!binding) throw new Error(`${address} has no provider in the plan`);
+    const connected = this.#connected.get(binding) ?? this.#open(binding, address);
+    this.#connected.set(binding, connected);
+    return connected;
+  }
+
+  async #open(binding: ProviderBinding, address: Address): Promise<Connected> {
+    const answer = await this.context.connections.connect(binding);
+    if (!answer.ok) throw this.failure(answer.problems, address);
+    const connected = bind(binding, answer.value);
+    const { place } = connected.binding;
+    if (binding.place && !sameValue(binding.place, place)) {
+      const cause = `the plan was made for ${describePlace(binding.place)}, but ${binding.name} now points at ${describePlace(place)}`;
+      throw this.failure([outdated(cause)], address);
+    }
+    return connected;
+  }
+}

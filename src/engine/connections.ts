@@ -1,0 +1,60 @@
+import { sameValue, type Mapping } from '../core/value.js';
+import type { Answer, Connection, Provider, ProviderContext } from '../plugin/provider-contract.js';
+import type { ProviderBinding } from '../state/records.js';
+
+export type Instance = Pick<ProviderBinding, 'name' | 'source'>;
+
+/** Where providers come from. */
+export interface ProviderHost {
+  load(source: string): Promise<Answer<Provider>>;
+  /** With `online`, a sandbox stack has the provider's emulator running by the time this returns. */
+  context(instance: Instance, provider: Provider, online: boolean): Promise<ProviderContext>;
+}
+
+interface Opened extends Instance {
+  readonly config: Mapping;
+  readonly answer: Promise<Answer<Connection>>;
+}
+
+/** Connects each provider instance once for each of its configurations. */
+export class Connections {
+  readonly host: ProviderHost;
+  readonly #opened: Opened[] = [];
+
+  constructor(host: ProviderHost) {
+    this.host = host;
+  }
+
+  connect({ name, source, config }: Instance & { readonly config: Mapping }): Promise<Answer<Connection>> {
+    let opened = this.#opened.find(
+      (other) =>
+        other.name === name && other.source === source && (other.config === config || sameValue(other.config, config)),
+    );
+    if (!opened) {
+      opened = { name, source, config, answer: this.#open({ name, source }, config) };
+      this.#opened.push(opened);
+    }
+    return opened.answer;
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(
+      this.#opened.splice(0).map(async (opened) => {
+        const answer = await opened.answer;
+        if (answer.ok) await answer.value.close();
+      }),
+    );
+  }
+
+  async #open(instance: Instance, config: Mapping): Promise<Answer<Connection>> {
+    const loaded = await this.host.load(instance.source);
+    if (!loaded.ok) return loaded;
+    return loaded.value.connect(config, await this.host.context(instance, loaded.value, true));
+  }
+}
+
+/** Gives `account 123, region eu-west-1`. */
+export function describePlace(place: Mapping | undefined): string {
+  const parts = Object.entries(place ?? {}).map(([part, value]) => `${part} ${JSON.stringify(value).slice(1, -1)}`);
+  return parts.join(', ') || 'an unnamed place';
+}

@@ -1,0 +1,31 @@
+import { valueAt, type Path } from '../core/path.js';
+import { isList, isMapping, keysOf, sameValue, type Value } from '../core/value.js';
+
+export interface Difference {
+  readonly path: Path;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
+}
+
+/** Items that stand unchanged at the end are left out, so one insertion does not show as a change to all after it. */
+function diffLists(before: readonly Value[], after: readonly Value[], path: Path): Difference[] {
+  let shared = 0;
+  const shorter = Math.min(before.length, after.length);
+  while (shared < shorter && sameValue(before.at(-1 - shared), after.at(-1 - shared))) shared++;
+  const [old, next] = [before.slice(0, before.length - shared), after.slice(0, after.length - shared)];
+  return Array.from({ length: Math.max(old.length, next.length) }, (_, index) =>
+    diffValues(old[index], next[index], [...path, index]),
+  ).flat();
+}
+
+/** The smallest parts in which two values differ. It does not look inside a secret, whose keys are secret too. */
+export function diffValues(before: Value | undefined, after: Value | undefined, path: Path = []): Difference[] {
+  if (sameValue(before, after)) return [];
+  if (isList(before) && isList(after)) return diffLists(before, after, path);
+  if (isMapping(before ?? {}) && isMapping(after ?? {})) {
+    const keys = new Set([after, before].flatMap((side) => (isMapping(side) ? keysOf(side) : [])));
+    const parts = [...keys].flatMap((key) => diffValues(valueAt(before, [key]), valueAt(after, [key]), [...path, key]));
+    if (parts.length > 0) return parts;
+  }
+  return [{ path, before, after }];
+}

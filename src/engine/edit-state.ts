@@ -1,0 +1,74 @@
+/** Changes to state that the user asks for by hand. They call nothing that has an effect. */
+import { canonicalAddress, type Address } from '../core/address.js';
+import { error, Failure } from '../core/diagnostic.js';
+import { didYouMean } from '../core/spelling.js';
+import type { Journal } from '../state/journal.js';
+import type { CreateIntent, State, StateObject } from '../state/records.js';
+import type { EngineContext } from './context.js';
+import { Instances } from './plan/instances.js';
+import { Reach } from './plan/reach.js';
+import { matcher } from './plan/target.js';
+import { diagnose } from './problems.js';
+import { recordCreated } from './recovery.js';
+
+export type Tracked = StateObject | CreateIntent;
+
+export function trackedIn({ objects, intents }: State): Tracked[] {
+  return [...objects, ...intents.filter((intent) => intent.action === 'create')];
+}
+
+/** All that is at or inside the address. It throws if there is nothing. */
+export function trackedAt(state: State, address: string): Tracked[] {
+  const all = trackedIn(state);
+  const matches = matcher([address]);
+  const found = all.filter((record) => matches(record.address));
+  if (found.length > 0) return found;
+  const hint =
+    didYouMean(
+      address,
+      all.map((record) => record.address),
+    ) ?? 'To see what it has, run: drystone state list';
+  throw new Failure(error('not-found', `this stack has no resource ${JSON.stringify(address)}`, { hint }));
+}
+
+/** Where a create is pending at the address, only that is forgotten: the object that it was to replace stays. */
+export function forget(journal: Journal, address: string): Tracked[] {
+  const found = trackedAt(journal.state.state(), address);
+  const pending = found.filter((record) => 'action' in record && record.address === canonicalAddress(address));
+  const forgotten = pending.length > 0 ? pending : found;
+  for (const record of forgotten) journal.record({ kind: 'action' in record ? 'abandon' : 'remove', key: record.key });
+  return forgotten;
+}
+
+export async function adopt(journal: Journal, context: EngineContext, address: Address, id: string): Promise<void> {
+  const { state } = journal;
+  const intent = trackedAt(state.state(), address).find(
+    (record) => 'action' in record && record.address === canonicalAddress(address),
+  );
+  if (!intent || !('action' in intent)) {
+    const hint = 'To take over something that exists, give its resource the option import.';
+    throw new Failure(error('not-found', `no create of ${address} is waiting to be settled`, { hint }));
+  }
+
+  const reach = new Reach(context, new Instances(context), new Set());
+  const connected = await reach.record(state.provider(intent.provider), []);
+  if (!connected) throw new Failure(reach.diagnostics);
+  const answer = await connected.connection.import({
+    type: intent.providerType,
+    id,
+    inputs: intent.inputs,
+    signal: context.signal,
+  });
+  if (!answer.ok) throw new Failure(diagnose(answer.problems, undefined, address));
+  if (!answer.value)
+    throw new Failure(
+      error('not-found', `there is no ${intent.type} with the id ${JSON.stringify(id)}`, { hint: 'Check the id.' }),
+    );
+
+  const owner = state.withId({ ...intent, id: answer.value.id }).find(({ provider }) => provider === intent.provider);
+  if (owner)
+    throw new Failure(
+      error('import-refused', `that object is already managed as ${owner.address}`, { hint: 'Check the id.' }),
+    );
+  journal.record(recordCreated(state, intent, answer.value, { complete: true }));
+}

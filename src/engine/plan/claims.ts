@@ -1,0 +1,109 @@
+/** The checks that keep two records from owning one real thing, and a delete from taking another's with it. */
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import type { ResourceNode } from '../../core/graph.js';
+import { sameValue, type Mapping } from '../../core/value.js';
+import type { PlannedObject } from '../../plugin/provider-contract.js';
+import type { ObjectKey } from '../../state/records.js';
+import { textOf, type Reducer } from '../../state/reducer.js';
+import { aliasHint, placeOf } from './aliases.js';
+import type { Doomed, PlannedResource } from './plan.js';
+
+export interface Claimant {
+  readonly node: ResourceNode;
+  readonly planned: PlannedObject;
+}
+
+export function repeatedClaims(claimants: Iterable<Claimant>): Diagnostic[] {
+  const diagnostics: Diagnostic[] = [];
+  const owners = new Map<string, ResourceNode>();
+  for (const { node, planned } of claimants) {
+    const claim = textOf(planned.claim);
+    if (claim === undefined) continue;
+    const first = owners.get(claim);
+    if (!first) owners.set(claim, node);
+    else {
+      diagnostics.push(
+        error('name-taken', `${first.id} and ${node.id} have the same real name or path`, {
+          hint: 'Only one of them can exist. Give each its own; in a loop, put ${each.key} in it.',
+          span: node.locate([]),
+          related: placeOf(first, `${first.id} is here`),
+          address: node.id,
+        }),
+      );
+    }
+  }
+  return diagnostics;
+}
+
+function checkTakeover({ node, prior }: PlannedResource, { object, why, retain }: Doomed): Diagnostic | undefined {
+  const at = { span: node.locate([]), address: node.id };
+  if (why === 'removed' && !prior && object.providerType === node.providerType) {
+    return error(
+      'likely-rename',
+      `${node.id} has the same real name or path as ${object.address}, which is no longer in the program`,
+      {
+        ...at,
+        hint: `${aliasHint(object.address, node.id)}\nTo really delete it and start afresh, deploy once without either of them.`,
+      },
+    );
+  }
+  if (!retain) return undefined;
+  return error(
+    'name-taken',
+    `${node.id} needs the real name or path of ${object.address}, whose old object is to be retained`,
+    {
+      ...at,
+      hint: 'Give it another name, or switch retainOnDelete off in a deployment of its own first.',
+    },
+  );
+}
+
+function checkImport({ node, prior }: PlannedResource, owner: string | undefined): Diagnostic | undefined {
+  if (owner === undefined) return undefined;
+  return error('import-refused', `the object that ${node.id} imports is already managed as ${owner}`, {
+    span: node.locate(['options', 'import']),
+    address: prior?.address,
+    hint: aliasHint(owner, node.id),
+  });
+}
+
+export function checkClaims(
+  resources: readonly PlannedResource[],
+  doomed: ReadonlyMap<ObjectKey, Doomed>,
+  state: Reducer,
+  placeOfNode: (node: ResourceNode) => Mapping | undefined,
+): Diagnostic[] {
+  const diagnostics: (Diagnostic | undefined)[] = repeatedClaims(resources);
+  const claimed = new Set(resources.map(({ planned }) => textOf(planned.claim)));
+  const imports = new Map<string, string>();
+
+  for (const resource of resources) {
+    const { node, planned, prior, imported } = resource;
+    if (imported && prior) {
+      const here = state
+        .withId(prior)
+        .find(({ provider }) => sameValue(state.provider(provider).place, placeOfNode(node)));
+      const identity = `${node.provider} ${node.providerType} ${textOf(prior.id)}`;
+      diagnostics.push(
+        checkImport(resource, (here ?? state.withClaim(planned.claim)[0])?.address ?? imports.get(identity)),
+      );
+      imports.set(identity, node.id);
+      continue;
+    }
+    for (const { key } of state.withClaim(planned.claim)) {
+      const holder = doomed.get(key);
+      if (holder) diagnostics.push(checkTakeover(resource, holder));
+    }
+    if (claimed.has(textOf(planned.parent))) continue;
+    const parent = state.withClaim(planned.parent).find(({ key }) => doomed.get(key)?.retain === false);
+    if (!parent) continue;
+    diagnostics.push(
+      error('parent-removed', `${node.id} lives inside ${parent.address}, which this plan deletes`, {
+        span: node.locate([]),
+        address: node.id,
+        hint: `Remove ${node.id} as well, or refer to its parent with an expression so that it follows.`,
+      }),
+    );
+  }
+  return diagnostics.filter((diagnostic) => diagnostic !== undefined);
+}

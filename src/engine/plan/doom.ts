@@ -1,0 +1,77 @@
+import type { Address } from '../../core/address.js';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { formatPath } from '../../core/path.js';
+import { listWords } from '../../core/spelling.js';
+import type { ObjectKey, StateObject } from '../../state/records.js';
+import type { Cause, Doomed, PlannedResource } from './plan.js';
+
+/** Every object that no resource keeps. */
+export function findDoomed(
+  objects: readonly StateObject[],
+  resources: Iterable<PlannedResource>,
+): Map<ObjectKey, Doomed> {
+  const owners = new Map<ObjectKey, PlannedResource>();
+  for (const resource of resources) if (resource.prior) owners.set(resource.prior.key, resource);
+
+  const doomed = new Map<ObjectKey, Doomed>();
+  for (const object of objects) {
+    const owner = owners.get(object.key);
+    if (owner && owner.action !== 'replace') continue;
+    const why = owner ? 'replaced' : object.retired ? 'retired' : 'removed';
+    const retain = Boolean(object.retainOnDelete || owner?.node.options.retainOnDelete);
+    doomed.set(object.key, { object, why, successor: owner?.node.id, retain });
+  }
+  return doomed;
+}
+
+/** A guard counts if state has it or the program asks for it, so lifting one takes an apply of its own. */
+export function isProtected({ object }: Doomed, successor: PlannedResource | undefined): boolean {
+  if (successor?.node.options.protect) return true;
+  // An incomplete object cannot be kept as it is for that apply, so here the program alone decides.
+  return Boolean(object.protect) && !successor?.causes.some(({ kind }) => kind === 'incomplete');
+}
+
+export function describeCause(cause: Cause): string {
+  switch (cause.kind) {
+    case 'property':
+      return `${formatPath(cause.path) || 'it'} ${cause.reason}`;
+    case 'parent':
+      return `it lives inside ${cause.parent}, which is replaced`;
+    case 'type':
+      return 'its type has changed';
+    case 'place':
+      return `its provider now points at another place`;
+    case 'incomplete':
+      return 'its create did not finish';
+    case 'asked':
+      return 'its replacement was asked for';
+  }
+}
+
+export function checkProtection(
+  doomed: Iterable<Doomed>,
+  resources: ReadonlyMap<Address, PlannedResource>,
+  locate: (address: Address) => Diagnostic['span'],
+): Diagnostic[] {
+  return [...doomed].flatMap((entry) => {
+    const successor = resources.get(entry.successor ?? '');
+    if (!isProtected(entry, successor)) return [];
+    const address = entry.successor ?? entry.object.address;
+    const lift = 'set protect: false on it and deploy that first, with no other change to it.';
+    if (!successor) {
+      const hint = `Nothing has been touched. If it really should go, keep it in the program, ${lift}`;
+      return error('protected', `${address} is protected, and this plan would delete it`, {
+        hint,
+        address,
+        span: locate(address),
+      });
+    }
+    const [first] = successor.causes;
+    const message = `${address} is protected, and this plan would replace it: ${listWords(successor.causes.map(describeCause))}`;
+    return error('protected', message, {
+      hint: `Nothing has been touched. Undo the change, or if it really should be replaced, ${lift}`,
+      span: successor.node.locate(first?.kind === 'property' ? ['properties', ...first.path] : []),
+      address,
+    });
+  });
+}

@@ -1,0 +1,55 @@
+import type { Problem } from '../../core/diagnostic.js';
+import type { ResourceNode } from '../../core/graph.js';
+import { formatPath } from '../../core/path.js';
+import { listWords } from '../../core/spelling.js';
+import { containsUnknown, type Mapping } from '../../core/value.js';
+import type { Answer } from '../../plugin/provider-contract.js';
+import type { ObjectKey, StateObject } from '../../state/records.js';
+import { markResult } from '../secret-marks.js';
+import type { Connected } from './instances.js';
+import type { Decision } from './plan.js';
+
+const refuse = (problem: Problem): Answer<never> => ({ ok: false, problems: [problem] });
+
+/** The object that a resource's `import` option names, as it would be recorded. */
+export async function importObject(
+  node: ResourceNode,
+  id: string,
+  inputs: Mapping,
+  key: ObjectKey,
+  connected: Connected | undefined,
+  signal: AbortSignal,
+): Promise<Answer<StateObject>> {
+  if (!connected) {
+    return refuse({
+      code: 'not-known-yet',
+      message: `${node.id} cannot be imported while its provider's settings are not known`,
+      hint: 'Deploy what the provider needs first, then add the import.',
+    });
+  }
+  const type = node.providerType;
+  const answer = await connected.connection.import({ type, id, ...(!containsUnknown(inputs) && { inputs }), signal });
+  if (!answer.ok) return answer;
+  if (!answer.value) {
+    return refuse({
+      code: 'not-found',
+      message: `there is no ${node.type} with the id ${JSON.stringify(id)} to import`,
+      hint: 'Check the id, or remove the option import to have a new one created.',
+    });
+  }
+  const secretOutputs = node.options.additionalSecretOutputs;
+  const real = markResult(answer.value, { inputs, config: connected.binding.config, secretOutputs });
+  const outline = { key, address: node.id, type: node.type, providerType: type, provider: '', dependencies: [] };
+  return { ok: true, value: { ...outline, ...real } };
+}
+
+export function importWouldReplace(node: ResourceNode, { causes }: Decision): Problem {
+  const paths = causes.flatMap((cause) => (cause.kind === 'property' ? [cause.path] : []));
+  const what = listWords(paths.map(formatPath).filter(Boolean)) || 'something';
+  return {
+    code: 'import-refused',
+    message: `${node.id} cannot be imported: ${what} differs from the real object, and changing it would replace it`,
+    hint: 'Make the properties match the real object, import it, and change them afterwards.',
+    path: paths[0],
+  };
+}

@@ -1,0 +1,193 @@
+/**
+ * Turns decisions into steps, each of which starts as soon as its own edges allow.
+ *
+ * Puts follow the program's dependencies. Deletes follow, in reverse, those recorded in state. A delete is early if
+ * its object has to go before something is created, or depends on such an object; all others are late. Every required
+ * edge leads from late deletes to puts to early deletes, or follows one of the two acyclic graphs within such a class,
+ * so the required edges cannot make a cycle. Edges that only make a run safer are added where they make none either.
+ */
+import type { Address } from '../../core/address.js';
+import type { NodeId } from '../../core/graph.js';
+import { MultiMap } from '../../core/multi-map.js';
+import { reachable } from '../../core/reachability.js';
+import type { WalkedGraph } from '../../core/walk-graph.js';
+import type { CreateIntent, ObjectKey, StateObject } from '../../state/records.js';
+import { textOf, type Reducer } from '../../state/reducer.js';
+import { deleteStepId, type Doomed, type PlannedResource, type Step } from './plan.js';
+import { StepGraph, type Edge } from './step-graph.js';
+
+export interface OrderInput {
+  readonly nodes: WalkedGraph['nodes'];
+  readonly resources: ReadonlyMap<Address, PlannedResource>;
+  readonly doomed: ReadonlyMap<ObjectKey, Doomed>;
+  readonly objects: readonly StateObject[];
+  readonly state: Reducer;
+  /** Open creates that no resource tries again. */
+  readonly unsettled: readonly { readonly intent: CreateIntent; readonly blocked: boolean }[];
+}
+
+export interface Order {
+  readonly steps: Map<string, Step>;
+  readonly gaps: Map<Address, Address>;
+}
+
+type Unordered<T> = T extends Step ? Omit<T, 'after'> : never;
+
+const trialId = (node: NodeId): string => `#trial ${node}`;
+
+class Ordering {
+  readonly graph = new StepGraph();
+  readonly steps = new Map<string, Unordered<Step>>();
+  readonly gaps = new Map<Address, Address>();
+  readonly #input: OrderInput;
+  /** The resource that keeps or replaces each object. */
+  readonly #owners = new Map<ObjectKey, Address>();
+  /** For each doomed object, those that depend on it by the record, and those that only live inside it by name. */
+  readonly #users = new MultiMap<ObjectKey, ObjectKey>();
+  readonly #children = new MultiMap<ObjectKey, ObjectKey>();
+  readonly #early: Set<ObjectKey>;
+  readonly #preferred: Edge[] = [];
+
+  constructor(input: OrderInput) {
+    this.#input = input;
+    const { nodes, resources, doomed, objects, state } = input;
+    for (const { node, prior } of resources.values()) if (prior) this.#owners.set(prior.key, node.id);
+    for (const { key, dependencies, parent } of doomed.size > 0 ? objects : []) {
+      for (const used of dependencies) if (doomed.has(used)) this.#users.add(used, key);
+      for (const outer of state.withClaim(parent)) if (doomed.has(outer.key)) this.#children.add(outer.key, key);
+    }
+
+    for (const { id } of nodes.values()) this.#add({ kind: 'node', id, node: id });
+    for (const { id, dependsOn } of nodes.values()) {
+      for (const other of dependsOn) if (nodes.has(other)) this.graph.require(id, other);
+    }
+
+    const inTheWay = this.#clearTheWay();
+    this.#early = reachable(inTheWay, (key) =>
+      [...this.#users.get(key), ...this.#children.get(key)].filter((user) => doomed.has(user)),
+    );
+    for (const key of doomed.keys())
+      this.#add({ kind: 'delete', id: deleteStepId(key), key, early: this.#early.has(key) });
+    const survivorEdges = [...doomed.values()].flatMap((entry) => this.#orderDelete(entry));
+    this.#orderUnsettled();
+    this.#orderByParent();
+    this.graph.prefer(this.#preferred);
+
+    this.graph.prefer(this.#prepareSuccessors());
+    for (const [step, survivor] of this.graph.prefer(survivorEdges)) {
+      const deletion = this.steps.get(step);
+      const gone = deletion?.kind === 'delete' ? doomed.get(deletion.key) : undefined;
+      if (gone) this.gaps.set(survivor, gone.successor ?? gone.object.address);
+    }
+  }
+
+  #add(step: Unordered<Step>): void {
+    this.steps.set(step.id, step);
+    this.graph.add(step.id);
+  }
+
+  /** Makes each put wait for the objects that it cannot coexist with, and gives those objects. */
+  #clearTheWay(): ObjectKey[] {
+    const { resources, doomed, state } = this.#input;
+    const inTheWay: ObjectKey[] = [];
+    for (const { node, action, prior, planned } of resources.values()) {
+      if (action === 'none') continue;
+      const deleteFirst = action === 'replace' && (planned.deleteFirst || node.options.deleteBeforeReplace);
+      if (prior && deleteFirst) inTheWay.push(prior.key);
+      for (const { key } of state.withClaim(planned.claim)) {
+        const owner = this.#owners.get(key);
+        if (doomed.has(key)) {
+          inTheWay.push(key);
+          this.graph.require(node.id, deleteStepId(key));
+        } else if (owner !== undefined && owner !== node.id) this.#preferred.push([node.id, owner]);
+      }
+    }
+    return inTheWay;
+  }
+
+  /** Gives the edges that would let survivors move off an early object before it goes. */
+  #orderDelete({ object: { key }, successor }: Doomed): Edge[] {
+    const step = deleteStepId(key);
+    const early = this.#early.has(key);
+    const survivorEdges: Edge[] = [];
+    if (successor !== undefined) {
+      if (early) this.graph.require(successor, step);
+      else this.graph.require(step, successor);
+    }
+    for (const user of new Set([...this.#users.get(key), ...this.#children.get(key)])) {
+      const owner = this.#owners.get(user);
+      const isDoomed = this.#input.doomed.has(user);
+      if (isDoomed && this.#users.get(key).has(user)) this.graph.require(step, deleteStepId(user));
+      else if (isDoomed) this.#preferred.push([step, deleteStepId(user)]);
+
+      // A replacement may turn out to be avoidable, so a late delete also waits for the put of a doomed user.
+      if (owner !== undefined && !early) this.graph.require(step, owner);
+      else if (owner !== undefined && !isDoomed) survivorEdges.push([step, owner]);
+    }
+    return survivorEdges;
+  }
+
+  /** What may exist unrecorded is settled before anything that it uses or claims is touched. */
+  #orderUnsettled(): void {
+    const { unsettled, resources, doomed } = this.#input;
+    const claimants = new Map([...resources.values()].map(({ node, planned }) => [textOf(planned.claim), node.id]));
+    for (const { intent, blocked } of unsettled) {
+      const id = `#settle ${intent.key}`;
+      this.#add({ kind: 'settle', id, intent, blocked });
+      for (const key of intent.dependencies) if (doomed.has(key)) this.graph.require(deleteStepId(key), id);
+      const claimant = intent.claim === undefined ? undefined : claimants.get(textOf(intent.claim));
+      if (claimant !== undefined) this.graph.require(claimant, id);
+    }
+    for (const { node, blockedBy, prior } of resources.values()) {
+      if (!blockedBy) continue;
+      this.graph.require(node.id, `#settle ${blockedBy.key}`);
+      if (prior && doomed.has(prior.key)) this.graph.require(deleteStepId(prior.key), `#settle ${blockedBy.key}`);
+    }
+  }
+
+  /** A child that gives its parent's name as plain text still has to come after it. */
+  #orderByParent(): void {
+    const changing = [...this.#input.resources.values()].filter(({ action }) => action !== 'none');
+    const claimants = new Map(changing.map(({ node, planned }) => [textOf(planned.claim), node.id]));
+    for (const { node, planned } of changing) {
+      const claim = textOf(planned.parent);
+      const parent = claim === undefined ? undefined : claimants.get(claim);
+      if (parent !== undefined && !node.dependsOn.includes(parent)) this.#preferred.push([node.id, parent]);
+    }
+  }
+
+  /**
+   * An early delete waits until its successor has all that it can have beforehand, so that a failure elsewhere does not
+   * leave the user with neither object. A node that itself waits for an early delete is stood in for by a trial, which
+   * waits only for puts that wait for none, so trials make no cycle. This gives the edges to the real nodes.
+   */
+  #prepareSuccessors(): Edge[] {
+    if (this.#early.size === 0) return [];
+    const waiters = new MultiMap<string, string>();
+    for (const step of this.graph.steps()) for (const other of this.graph.after(step)) waiters.add(other, step);
+    const heldUp = reachable([...this.#early].map(deleteStepId), (step) => waiters.get(step));
+    const needsOf = (node: NodeId): string[] => this.graph.after(node).filter((step) => this.#input.nodes.has(step));
+
+    const replaced = [...this.#early].flatMap((key) => {
+      const successor = this.#input.doomed.get(key)?.successor;
+      return successor === undefined ? [] : { step: deleteStepId(key), successor };
+    });
+    const tried = reachable(
+      replaced.map(({ successor }) => successor),
+      (node) => needsOf(node).filter((need) => heldUp.has(need)),
+    );
+    for (const node of tried) {
+      this.#add({ kind: 'trial', id: trialId(node), node });
+      for (const need of needsOf(node)) this.graph.require(trialId(node), heldUp.has(need) ? trialId(need) : need);
+    }
+    return replaced.flatMap(({ step, successor }) => {
+      this.graph.require(step, trialId(successor));
+      return needsOf(successor).flatMap((need): Edge[] => (heldUp.has(need) ? [[step, need]] : []));
+    });
+  }
+}
+
+export function orderSteps(input: OrderInput): Order {
+  const { graph, steps, gaps } = new Ordering(input);
+  return { gaps, steps: new Map([...steps].map(([id, step]) => [id, { ...step, after: graph.after(id) }])) };
+}

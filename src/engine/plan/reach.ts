@@ -1,0 +1,83 @@
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { sameValue } from '../../core/value.js';
+import type { ProviderBinding, ProviderRecord } from '../../state/records.js';
+import { describePlace } from '../connections.js';
+import type { EngineContext } from '../context.js';
+import { diagnose } from '../problems.js';
+import { bind, type Connected, type Instance, type Instances } from './instances.js';
+
+const isFile = (source: string): boolean => source.startsWith('.');
+
+/** A provider's file may move, as long as the instance keeps its name. */
+function sameProvider(a: ProviderBinding, b: ProviderBinding): boolean {
+  return a.source === b.source || (a.name === b.name && isFile(a.source) && isFile(b.source));
+}
+
+/**
+ * True if an instance of the program reaches the objects that were made through `old`. Where a provider cannot report
+ * its place, an instance is taken to be the same one under the same name, with the same settings, or after a rename.
+ */
+export function samePlace(old: ProviderBinding, now: ProviderBinding, declared: ReadonlySet<string>): boolean {
+  if (!sameProvider(old, now)) return false;
+  if (old.place && now.place) return sameValue(old.place, now.place);
+  return old.name === now.name || !declared.has(old.name) || sameValue(old.config, now.config);
+}
+
+/** Finds a connection to the objects of each provider record: the program's if it points there, else the stored one. */
+export class Reach {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly bindings = new Map<string, ProviderBinding>();
+  readonly #context: EngineContext;
+  readonly #instances: Instances;
+  readonly #declared: ReadonlySet<string>;
+  readonly #reached = new Map<string, Promise<Connected | undefined>>();
+
+  constructor(context: EngineContext, instances: Instances, declared: ReadonlySet<string>) {
+    this.#context = context;
+    this.#instances = instances;
+    this.#declared = declared;
+  }
+
+  /** The first call for a record decides. Undefined, with a diagnostic, if its place cannot be reached. */
+  record(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
+    const reached = this.#reached.get(record.key) ?? this.#reach(record, candidates);
+    this.#reached.set(record.key, reached);
+    return reached;
+  }
+
+  async #reach(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
+    const reached = await this.#find(record, candidates);
+    if (reached) this.bindings.set(record.key, reached.binding);
+    return reached;
+  }
+
+  async #find(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
+    const namesake = this.#instances.all().find(({ node }) => node.name === record.name);
+    for (const instance of new Set(namesake ? [namesake, ...candidates] : candidates)) {
+      const { name, source } = instance.node;
+      if (!instance.known || !sameProvider(record, { name, source, config: instance.config })) continue;
+      const connected = await this.#instances.connect(instance);
+      if (!connected && instance === namesake) return undefined;
+      if (connected && samePlace(record, connected.binding, this.#declared)) return connected;
+    }
+
+    const { key: _key, place, ...stored } = record;
+    const answer = await this.#context.connections.connect(stored);
+    if (!answer.ok) {
+      const need = `The stack has resources that were made through the provider ${record.name}, in ${describePlace(place)}.`;
+      const problems = answer.problems.map((problem) => ({ ...problem, hint: `${need} ${problem.hint ?? ''}`.trim() }));
+      this.diagnostics.push(...diagnose(problems, undefined));
+      return undefined;
+    }
+    const connected = bind(stored, answer.value);
+    const now = connected.binding.place;
+    if (!place || !now || sameValue(place, now)) return connected;
+
+    const message = `this stack's ${record.name} resources are in ${describePlace(place)}, but the provider now points at ${describePlace(now)}`;
+    const hint =
+      'Nothing in the program asked for that, so the credentials or environment variables have changed. ' +
+      'Switch back to those that this stack was deployed with. Nothing has been touched.';
+    this.diagnostics.push(error('place-changed', message, { hint, span: namesake?.node.locate([]) }));
+    return undefined;
+  }
+}

@@ -1,0 +1,176 @@
+import type { Address } from '../../core/address.js';
+import { hasErrors, type Diagnostic } from '../../core/diagnostic.js';
+import type { Evaluated, LookupNode, NodeId, ProviderNode, ResourceNode } from '../../core/graph.js';
+import { limiter, type Limiter } from '../../core/scheduler.js';
+import { containsUnknown, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
+import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
+import type { Answer } from '../../plugin/provider-contract.js';
+import type { CreateIntent, ProviderBinding, StateObject } from '../../state/records.js';
+import { textOf } from '../../state/reducer.js';
+import type { EngineContext } from '../context.js';
+import { diagnose } from '../problems.js';
+import { outcomeUnknown } from '../recovery.js';
+import { markLookup } from '../secret-marks.js';
+import { decide } from './decide.js';
+import { importObject, importWouldReplace } from './import-object.js';
+import type { Connected, Instance, Instances } from './instances.js';
+import type { Observer } from './observe.js';
+import type { Cause, PlannedResource } from './plan.js';
+import { samePlace } from './reach.js';
+
+export interface PlannerSetting {
+  readonly context: EngineContext;
+  readonly instances: Instances;
+  readonly observer: Observer;
+  /** The names of the program's provider instances. */
+  readonly declared: ReadonlySet<string>;
+  readonly mustReplace: (address: Address) => boolean;
+  /** The replaced resources by their old claim. It carries over from one walk to the next. */
+  readonly replaced: Map<string, Pick<PlannedResource, 'node' | 'avoidable'>>;
+}
+
+const unknown = (diagnostics: readonly Diagnostic[]): Evaluated<Value> => ({ value: UNKNOWN, diagnostics });
+
+/** Plans each resource and runs each lookup, in one walk of the graph. */
+export class ResourcePlanner implements GraphVisitor {
+  readonly resources = new Map<Address, PlannedResource>();
+  readonly deferred = new Set<NodeId>();
+  readonly #setting: PlannerSetting;
+  readonly #limit: Limiter;
+
+  constructor(setting: PlannerSetting) {
+    this.#setting = setting;
+    this.#limit = limiter(setting.context.parallel);
+  }
+
+  async provider(node: ProviderNode, { values }: Visit): Promise<Evaluated<Value>> {
+    const { instances, observer } = this.#setting;
+    const known = instances.get(node.id);
+    if (known) return { value: known.config, diagnostics: [] };
+    const evaluated = await instances.visit(node, values);
+    const instance = instances.get(node.id);
+    if (instance) observer.begin(instance);
+    return evaluated;
+  }
+
+  async lookup(node: LookupNode, { values, upstream }: Visit): Promise<Evaluated<Value>> {
+    const { context, instances } = this.#setting;
+    const { value: inputs, diagnostics } = await node.inputs(values);
+    context.redactor.learn(inputs);
+    const instance = instances.get(node.provider);
+    if (hasErrors(diagnostics) || !instance) return unknown(diagnostics);
+    const changing = upstream.some((address) => this.resources.get(address)?.action !== 'none');
+    if (changing || !instance.known || containsUnknown(inputs)) {
+      this.deferred.add(node.id);
+      return unknown(diagnostics);
+    }
+
+    const connected = await instances.connect(instance);
+    if (!connected) return unknown([...diagnostics, ...instances.diagnostics]);
+    const request = { type: node.providerType, inputs, signal: context.signal };
+    const answer = await this.#limit(() => connected.connection.lookup(request));
+    if (!answer.ok) return unknown([...diagnostics, ...diagnose(answer.problems, node)]);
+    const value = markLookup(answer.value, inputs, instance.config);
+    context.redactor.learn(value);
+    return { value, diagnostics };
+  }
+
+  async resource(node: ResourceNode, { values }: Visit): Promise<Evaluated<Value>> {
+    const { context, instances, observer, replaced } = this.#setting;
+    const { value: inputs, diagnostics } = await node.inputs(values);
+    context.redactor.learn(inputs);
+    const instance = instances.get(node.provider);
+    const refused = instance ? instances.admit(node, instance) : [];
+    if (hasErrors(diagnostics) || !instance || refused.length > 0) return unknown([...diagnostics, ...refused]);
+
+    const connected = await instances.connect(instance);
+    const addresses = [node.id, ...(node.options.aliases ?? [])];
+    for (const address of addresses) if (!(await observer.at(address, instance))) return unknown(diagnostics);
+
+    const answer = await this.#plan(node, inputs, addresses, instance, connected);
+    if (!answer.ok) return unknown([...diagnostics, ...diagnose(answer.problems, node)]);
+    const resource = answer.value;
+    this.resources.set(node.id, resource);
+    context.redactor.learn(resource.value);
+    const claim = textOf(resource.prior?.claim);
+    if (resource.action === 'replace' && claim !== undefined) replaced.set(claim, resource);
+
+    const { planned, blockedBy } = resource;
+    const warnings = blockedBy ? [...planned.warnings, outcomeUnknown(blockedBy, 'warning')] : planned.warnings;
+    return { value: resource.value, diagnostics: [...diagnostics, ...diagnose(warnings, node)] };
+  }
+
+  async #plan(
+    node: ResourceNode,
+    inputs: Mapping,
+    addresses: readonly Address[],
+    instance: Instance,
+    connected: Connected | undefined,
+  ): Promise<Answer<PlannedResource>> {
+    const { context, instances, observer } = this.#setting;
+    const binding = connected?.binding ?? { ...instance.node, config: instance.config };
+    const known = addresses.flatMap((address) => [...observer.recordedAt(address)]);
+    const fits = (other: StateObject | CreateIntent): boolean => this.#misfits(other, node, binding).length === 0;
+
+    let prior = addresses.map((address) => observer.state.current(address)).find(Boolean);
+    const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
+    const retry = known.map(({ key }) => observer.absent.get(key)).find((intent) => intent && fits(intent));
+    const blockedBy = known.map(({ key }) => observer.blocked.get(key)).find(Boolean);
+    const key = retry?.key ?? context.newKey();
+    // An object that has vanished comes back under the name that everything else knows it by.
+    const generatedName = (retry ?? (!prior && recorded && fits(recorded) ? recorded : undefined))?.generatedName;
+
+    const id = prior ? undefined : node.options.import;
+    if (id !== undefined) {
+      const found = await this.#limit(() =>
+        importObject(node, id, inputs, context.newKey(), connected, context.signal),
+      );
+      if (!found.ok) return found;
+      prior = found.value;
+    }
+
+    const imported = id !== undefined;
+    const planner = connected?.connection ?? (await instances.offline(instance));
+    const forcing = prior && !imported ? this.#forced(prior, node, binding) : { forced: [], forcedAvoidably: false };
+    const answer = await decide({
+      node,
+      inputs,
+      planner,
+      config: instance.config,
+      prior,
+      key,
+      generatedName,
+      ...forcing,
+    });
+    if (!answer.ok) return answer;
+    const decision = answer.value;
+    if (imported && decision.action === 'replace') return { ok: false, problems: [importWouldReplace(node, decision)] };
+
+    const creates = decision.action === 'create' || decision.action === 'replace';
+    // Claims made without a connection cannot be compared with those in state.
+    const planned =
+      connected || creates ? decision.planned : { ...decision.planned, claim: prior?.claim, parent: prior?.parent };
+    const history = { prior, imported, recorded: recorded && !('action' in recorded) ? recorded : undefined };
+    return {
+      ok: true,
+      value: { ...decision, planned, node, inputs, ...history, key, retry: creates ? retry : undefined, blockedBy },
+    };
+  }
+
+  /** Why an object cannot be, or become, the resource's object. */
+  #misfits(object: StateObject | CreateIntent, node: ResourceNode, to: ProviderBinding): Cause[] {
+    const { observer, declared } = this.#setting;
+    if (object.providerType !== node.providerType) return [{ kind: 'type' }];
+    const from = observer.state.provider(object.provider);
+    return samePlace(from, to, declared) ? [] : [{ kind: 'place', from, to }];
+  }
+
+  #forced(prior: StateObject, node: ResourceNode, to: ProviderBinding): { forced: Cause[]; forcedAvoidably: boolean } {
+    const forced = this.#misfits(prior, node, to);
+    if (this.#setting.mustReplace(node.id)) forced.push({ kind: 'asked' });
+    const parent = this.#setting.replaced.get(textOf(prior.parent) ?? '');
+    if (!parent) return { forced, forcedAvoidably: false };
+    const forcedAvoidably = forced.length === 0 && parent.avoidable && !prior.incomplete;
+    return { forced: [...forced, { kind: 'parent', parent: parent.node.id }], forcedAvoidably };
+  }
+}

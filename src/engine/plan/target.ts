@@ -1,0 +1,91 @@
+import { canonicalAddress, isWithin, type Address } from '../../core/address.js';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { MultiMap } from '../../core/multi-map.js';
+import { reachable } from '../../core/reachability.js';
+import { didYouMean, listWords } from '../../core/spelling.js';
+import { deleteStepId, isChanged, type Plan, type Step } from './plan.js';
+
+/** Tells whether an address is at or inside one that the user named. */
+export function matcher(texts: readonly string[]): (address: Address) => boolean {
+  const outers = texts.flatMap((text) => canonicalAddress(text) ?? []);
+  return (address) => outers.some((outer) => isWithin(address, outer));
+}
+
+export function checkNamed(texts: readonly string[], addresses: readonly Address[], purpose: string): Diagnostic[] {
+  return texts
+    .filter((text) => !addresses.some(matcher([text])))
+    .map((text) =>
+      error('target-refused', `there is no resource ${JSON.stringify(text)} to ${purpose}`, {
+        hint: didYouMean(text, addresses) ?? 'To see the addresses, run: drystone state list',
+      }),
+    );
+}
+
+/** The steps that change nothing in the world and can run without a step that is left out, such as for outputs. */
+function addHarmless(plan: Plan, kept: Set<string>): void {
+  const isHarmless = (step: Step): boolean => {
+    const resource = plan.resources.get(step.id);
+    return step.kind === 'node' && (!resource || !isChanged(resource));
+  };
+  const waiters = new MultiMap<string, string>();
+  for (const { id, after } of plan.steps.values()) for (const other of after) waiters.add(other, id);
+  const leftOut = [...plan.steps.values()].filter((step) => !kept.has(step.id) && !isHarmless(step));
+  const heldUp = reachable(
+    leftOut.map(({ id }) => id),
+    (id) => waiters.get(id),
+  );
+  for (const id of plan.steps.keys()) if (!heldUp.has(id)) kept.add(id);
+}
+
+/** Cuts a whole plan down to the targets and what they need. It refuses to delete or replace anything else. */
+export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
+  const isTarget = matcher(targets);
+  const addressOf = (step: Step): Address | undefined => {
+    if (step.kind === 'settle') return step.intent.address;
+    if (step.kind !== 'delete') return plan.resources.has(step.id) ? step.id : undefined;
+    const doomed = plan.doomed.get(step.key);
+    return doomed?.successor ?? doomed?.object.address;
+  };
+  const addresses = new Map([...plan.steps.values()].map((step) => [step.id, addressOf(step)]));
+  const isTargeted = (id: string): boolean => isTarget(addresses.get(id) ?? '');
+  const kept = reachable([...plan.steps.keys()].filter(isTargeted), (id) => plan.steps.get(id)?.after ?? []);
+
+  const isDestructive = (id: string): boolean =>
+    plan.steps.get(id)?.kind === 'delete' || plan.resources.get(id)?.action === 'replace';
+  const needed = new Set(
+    [...kept].filter((id) => isDestructive(id) && !isTargeted(id)).flatMap((id) => addresses.get(id) ?? []),
+  );
+  const diagnostics = [
+    ...plan.diagnostics,
+    ...checkNamed(
+      targets,
+      [...addresses.values()].filter((address) => address !== undefined),
+      'target',
+    ),
+  ];
+  if (needed.size > 0) {
+    diagnostics.push(
+      error(
+        'target-refused',
+        `the targets cannot be changed without deleting or replacing ${listWords([...needed], 'and', 100)}`,
+        {
+          hint: 'Target those as well, or leave out --target. Nothing has been touched.',
+        },
+      ),
+    );
+  }
+
+  addHarmless(plan, kept);
+  const resources = new Map([...plan.resources].filter(([address]) => kept.has(address)));
+  return {
+    ...plan,
+    diagnostics,
+    resources,
+    doomed: new Map([...plan.doomed].filter(([key]) => kept.has(deleteStepId(key)))),
+    steps: new Map([...plan.steps].filter(([id]) => kept.has(id))),
+    prerequisites: new Set(
+      [...resources.values()].filter((one) => isChanged(one) && !isTarget(one.node.id)).map(({ node }) => node.id),
+    ),
+    targeted: true,
+  };
+}

@@ -1,0 +1,65 @@
+/** Finding out what became of a create whose outcome was never recorded. */
+import type { Mapping } from '../core/value.js';
+import type { Answer, Connection, Found, RealObject } from '../plugin/provider-contract.js';
+import type { CreateIntent, Entry } from '../state/records.js';
+import type { Reducer } from '../state/reducer.js';
+import type { Problem } from '../core/diagnostic.js';
+import { markResult } from './secret-marks.js';
+
+export async function lookForCreate(
+  intent: CreateIntent,
+  connection: Connection,
+  signal: AbortSignal,
+): Promise<Answer<Found>> {
+  const { providerType: type, key: mark, inputs, id } = intent;
+  if (id !== undefined) {
+    const read = await connection.read({ type, mark, prior: { id, inputs, outputs: {} }, signal });
+    if (!read.ok) return read;
+    if (read.value) return { ok: true, value: { status: 'found', object: read.value, complete: false } };
+  }
+  const found = await connection.find({ type, mark, inputs, signal });
+  // Its id was known, and the service says that there is no such thing.
+  if (found.ok && found.value.status === 'cannot-tell' && id !== undefined)
+    return { ok: true, value: { status: 'absent' } };
+  return found;
+}
+
+/**
+ * The entry that closes a create's intent with its object. The object takes its address unless something other than
+ * what it was meant to replace has taken it meanwhile, or `unwanted` is set: then it is recorded as retired.
+ */
+export function recordCreated(
+  state: Pick<Reducer, 'currentKey' | 'provider'>,
+  intent: CreateIntent,
+  real: RealObject,
+  { complete, unwanted = false }: { readonly complete: boolean; readonly unwanted?: boolean },
+): Entry & { readonly kind: 'put' } {
+  const { action: _action, replaces, id: _id, ...outline } = intent;
+  const config: Mapping = state.provider(intent.provider).config;
+  const marked = markResult(real, { inputs: intent.inputs, config, secretOutputs: intent.secretOutputs });
+  const occupant = state.currentKey(intent.address);
+  const retired = unwanted || (occupant !== undefined && occupant !== replaces);
+  const object = {
+    ...outline,
+    id: marked.id,
+    inputs: marked.inputs,
+    outputs: marked.outputs,
+    private: marked.private,
+    incomplete: complete ? undefined : true,
+    ...(retired && { retired, protect: undefined }),
+  };
+  return { kind: 'put', object, retire: retired ? undefined : replaces };
+}
+
+export function outcomeUnknown({ address, type }: CreateIntent, severity: 'error' | 'warning'): Problem {
+  const quoted = /^[\w/-]+$/.test(address) ? address : `'${address.replaceAll("'", `'\\''`)}'`;
+  return {
+    severity,
+    code: 'outcome-unknown',
+    message: `an earlier run stopped while creating ${address}, and ${type} cannot tell whether it exists`,
+    hint:
+      'It is left alone, with whatever needs it, until you have looked.\n' +
+      `If it exists:    drystone state adopt ${quoted} ID\n` +
+      `If it does not:  drystone state forget ${quoted}`,
+  };
+}
