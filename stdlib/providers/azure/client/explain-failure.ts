@@ -41,7 +41,13 @@ const REMEDIES = new Map<string, Remedy>([
     'MissingSubscriptionRegistration',
     { hint: 'Switch storage on for this subscription, once: az provider register --namespace Microsoft.Storage' },
   ],
-  ['ScopeLocked', { hint: 'Someone has locked it. Remove the lock under "Locks" in the Azure portal, and try again.' }],
+  [
+    'ScopeLocked',
+    {
+      code: 'permission-denied',
+      hint: 'Someone has locked it. Remove the lock under "Locks" in the Azure portal, and try again.',
+    },
+  ],
   [
     'RequestDisallowedByPolicy',
     { hint: "A policy of your organisation forbids this. Change the resource, or ask the subscription's owner." },

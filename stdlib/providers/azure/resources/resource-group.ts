@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ResourceGroup } from '@azure/arm-resources';
 import { waitFor, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
-import { change, look, patience, remove } from '../client/send.js';
+import { change, look, patience, remove, settle } from '../client/send.js';
 import { defineResource, forceDestroyInput, nameOf, type Call } from '../define.js';
 import { bearsMark, checkTags, deriveTags, TAGS_INPUT, withMark, withoutMark } from '../labels.js';
 import { checkLocation, deriveLocation, LOCATION_INPUT, locationOf } from '../location.js';
@@ -62,6 +62,7 @@ export const resourceGroup = defineResource({
   inputs: INPUTS,
   naming: { maxLength: 90 },
   holdsData: true,
+  resumable: true,
   derive: { location: deriveLocation, tags: deriveTags },
   claim: ({ inputs }) => groupClaim(nameOf(inputs)),
   check({ inputs, report }) {
@@ -77,6 +78,9 @@ export const resourceGroup = defineResource({
     const { resourceGroups } = await call.client.resources();
     const body = { location: locationOf(call.inputs), tags: withMark(call.inputs.tags, call.mark) };
     await change(call, `create ${label(name)}`, (options) => resourceGroups.createOrUpdate(name, body, options));
+    await call.checkpoint(id);
+    // A new group can be unknown to the next request, so nothing that needs it starts before it has been seen.
+    await settle(call, () => getGroup(call, name), Boolean);
     return { id };
   },
 

@@ -89,7 +89,7 @@ export const ACCOUNT_INPUTS = {
 } as const satisfies Declarations;
 
 const ENDPOINT = { type: 'string', optional: true, from: ['name', 'kind'] } as const satisfies Declaration;
-const KEY = { type: 'string', optional: true, secret: true, stable: true } as const satisfies Declaration;
+const KEY = { type: 'string', secret: true, stable: true } as const satisfies Declaration;
 
 export const ACCOUNT_OUTPUTS = {
   blobEndpoint: { ...ENDPOINT, description: 'The address of its containers, if its kind has them.' },

@@ -1,5 +1,5 @@
 import type { StorageAccount } from '@azure/arm-storage';
-import { failureOf } from '../client/failure.js';
+import { ProviderError } from '../../../../src/plugin/index.js';
 import { ask } from '../client/send.js';
 import { nameOf, type Call } from '../define.js';
 import type { AccountOutputs } from './account-declarations.js';
@@ -21,26 +21,29 @@ function connectionString(account: StorageAccount, key: string): string {
     .join(';');
 }
 
-export function keysIn({ primaryKey, secondaryKey, connectionString }: Keys): Keys {
-  return { primaryKey, secondaryKey, connectionString };
+export async function accountKeys(call: Call, { group, account }: LocatedAccount): Promise<Keys> {
+  const name = nameOf(account);
+  const { storageAccounts } = await call.client.storage();
+  const { keys = [] } = await ask(call, `read the keys of ${accountLabel(name)}`, (options) =>
+    storageAccounts.listKeys(group, name, options),
+  );
+  const [primaryKey, secondaryKey] = ['key1', 'key2'].map((id) => keys.find((key) => key.keyName === id)?.value);
+  if (primaryKey === undefined || secondaryKey === undefined) {
+    throw new ProviderError(`Azure gave no keys for ${accountLabel(name)}`, { hint: 'Run the command again.' });
+  }
+  return { primaryKey, secondaryKey, connectionString: connectionString(account, primaryKey) };
 }
 
 /**
- * The Reader role and a read-only lock both forbid listing keys. With a `fallback` that is no failure, so that such a
- * user can still preview, and look up an account's addresses.
+ * The Reader role and a read-only lock both forbid listing keys. Such a user can still preview, and look up an
+ * account's addresses, so the keys then stay as they were last read, or absent.
  */
-export async function accountKeys(call: Call, { group, account }: LocatedAccount, fallback?: Keys): Promise<Keys> {
-  const name = nameOf(account);
-  const { storageAccounts } = await call.client.storage();
-  return ask(call, `read the keys of ${accountLabel(name)}`, async (options) => {
-    try {
-      const { keys = [] } = await storageAccounts.listKeys(group, name, options);
-      const [primaryKey, secondaryKey] = ['key1', 'key2'].map((id) => keys.find((key) => key.keyName === id)?.value);
-      return { primaryKey, secondaryKey, connectionString: primaryKey && connectionString(account, primaryKey) };
-    } catch (thrown) {
-      const { status, code } = failureOf(thrown);
-      if (fallback && (status === 403 || code === 'ScopeLocked')) return keysIn(fallback);
-      throw thrown;
-    }
-  });
+export async function keysIfAllowed(call: Call, found: LocatedAccount, known: Partial<Keys> = {}): Promise<Keys> {
+  try {
+    return await accountKeys(call, found);
+  } catch (thrown) {
+    if (!(thrown instanceof ProviderError && thrown.code === 'permission-denied')) throw thrown;
+    const { primaryKey, secondaryKey, connectionString } = known;
+    return { primaryKey, secondaryKey, connectionString } as Keys;
+  }
 }

@@ -9,6 +9,7 @@ import { nameOf } from '../define.js';
 import { withMark, withoutMark } from '../labels.js';
 import { locationOf } from '../location.js';
 import { tlsName, type AccountInputs, type AccountOutputs } from './account-declarations.js';
+import type { Keys } from './account-keys.js';
 import { hasAccessTiers } from './account-rules.js';
 import { fromRuleSet, OPEN_NETWORK, toRuleSet } from './network-rules.js';
 
@@ -77,7 +78,7 @@ export function inputsOf(account: StorageAccount, resourceGroup: string, forceDe
   };
 }
 
-export function endpointsOf({ primaryEndpoints: endpoints = {} }: StorageAccount): AccountOutputs {
+export function endpointsOf({ primaryEndpoints: endpoints = {} }: StorageAccount): Omit<AccountOutputs, keyof Keys> {
   return {
     blobEndpoint: endpoints.blob,
     dataLakeEndpoint: endpoints.dfs,

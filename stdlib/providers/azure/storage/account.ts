@@ -8,7 +8,7 @@ import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js
 import { groupClaim } from '../resources/group-name.js';
 import { accountContents } from './account-contents.js';
 import { ACCOUNT_INPUTS, ACCOUNT_OUTPUTS, type AccountInputs, type AccountOutputs } from './account-declarations.js';
-import { accountKeys, keysIn, type Keys } from './account-keys.js';
+import { accountKeys, keysIfAllowed, type Keys } from './account-keys.js';
 import { createBody, endpointsOf, inputsOf, updateBodies } from './account-mapping.js';
 import { accountClaim, accountLabel } from './account-name.js';
 import { checkAccountShape, hasAccessTiers, shapeReplacements } from './account-rules.js';
@@ -30,12 +30,12 @@ async function describe(
   call: Call,
   found: LocatedAccount,
   forceDestroy: boolean,
-  knownKeys: Keys,
+  knownKeys?: Keys,
 ): Promise<Existing<AccountInputs, AccountOutputs>> {
   return {
     id: idOf(call, found),
     inputs: inputsOf(found.account, found.group, forceDestroy),
-    outputs: { ...endpointsOf(found.account), ...(await accountKeys(call, found, knownKeys)) },
+    outputs: { ...endpointsOf(found.account), ...(await keysIfAllowed(call, found, knownKeys)) },
   };
 }
 
@@ -60,8 +60,8 @@ export const account = defineResource({
   replaces: ({ before, inputs }) => shapeReplacements(before, inputs),
   check({ inputs, report }) {
     checkAccountShape(inputs, report);
-    checkTags(inputs.tags, 128, report);
     checkNetworkRules(inputs.networkRules ?? OPEN_NETWORK, report);
+    checkTags(inputs.tags, 128, report);
     checkLocation(inputs, report);
   },
 
@@ -104,8 +104,8 @@ export const account = defineResource({
       );
     }
     // The plan promised the keys as they were last read. An unfinished create has none yet.
-    const keys = call.outputs.primaryKey === undefined ? await accountKeys(call, found, {}) : keysIn(call.outputs);
-    return { outputs: { ...endpointsOf(updated), ...keys } };
+    const keys = Object.hasOwn(call.outputs, 'primaryKey') ? call.outputs : await accountKeys(call, found);
+    return { outputs: { ...keys, ...endpointsOf(updated) } };
   },
 
   async delete(call) {
@@ -121,12 +121,12 @@ export const account = defineResource({
   async find(call) {
     const found = await getReadyAccount(call, call.inputs.resourceGroup, nameOf(call.inputs));
     if (!found || !bearsMark(found.account.tags, call.mark)) return undefined;
-    return describe(call, found, call.inputs.forceDestroy, {});
+    return describe(call, found, call.inputs.forceDestroy);
   },
 
   async import(call) {
     const found = await getReadyAccount(call, ...addressIn(call, call.id));
-    return found && describe(call, found, false, {});
+    return found && describe(call, found, false);
   },
 
   lookup: { by: ['name'], id: async (call) => idOf(call, await requireAccount(call, nameOf(call.inputs), ['name'])) },

@@ -91,6 +91,6 @@ export async function requireAccount(call: Call, name: string, path: Path): Prom
   throw new ProviderError(`there is no storage account "${name}"`, {
     code: 'not-found',
     path,
-    hint: 'Check the name. If this program creates the account, refer to it, as in ${my-account.name}.',
+    hint: 'Check the name. If this program creates the account, refer to it, as in ${my-account}.',
   });
 }

@@ -1,0 +1,2 @@
+config:
+  sku: Standard_GZRS
