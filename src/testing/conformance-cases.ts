@@ -1,0 +1,96 @@
+import { entriesOf, fieldOf } from '../core/value.js';
+import type { ProviderDefinition } from '../plugin/define-provider.js';
+import type { ResourceType } from '../providers/resource-type.js';
+import * as checks from './conformance-checks.js';
+import { inputsOf, type CaseKind, type ChangeSample, type TypeSample } from './conformance-sample.js';
+import { openProvider, type HarnessOptions } from './open-provider.js';
+import type { TestObject } from './provider-harness.js';
+
+export interface ConformanceCase {
+  /** Such as `dynamodb:Table: is found after a crash`. */
+  readonly name: string;
+  readonly type: string;
+  /** Rejects if the provider misbehaves. Cases share nothing, so they can run in any order. */
+  readonly run: () => Promise<void>;
+}
+
+/** A function is called anew for each case, when it runs: for a server that is started later, or a fresh folder. */
+type Options = HarnessOptions | (() => HarnessOptions | Promise<HarnessOptions>);
+type Check = readonly [title: string, check: (trial: checks.Trial) => void | Promise<void>];
+
+function titleOf({ name, set, action }: ChangeSample, index: number): string {
+  const what = name ?? (typeof set === 'function' ? `change ${index + 1}` : Object.keys(set).join(' and '));
+  const verb = { update: 'is changed in place', replace: 'replaces it', none: 'is no change' }[action];
+  return `${what} ${verb}, and can be undone`;
+}
+
+function checksOf(sample: TypeSample, type: ResourceType): Check[] {
+  const { changes = [], except = {} } = sample;
+  const drifting = sample.drift ? undefined : changes.find((each) => each.action === 'update' && !each.recordedOnly);
+  const nameInput = type.naming && (type.naming.input ?? 'name');
+  const optional: [kind: CaseKind, applies: unknown, ...Check][] = [
+    [
+      'drift',
+      type.read && (sample.drift ?? drifting),
+      'drift is seen and undone',
+      (trial) => checks.checkDrift(trial, drifting),
+    ],
+    ['import', type.import ?? type.read, 'an import gives an empty plan', checks.checkImport],
+    ['lookup', type.lookup, 'can be looked up', checks.checkLookup],
+    ['find', type.find, 'is found after a crash', checks.checkFind],
+    ['retry', type.find, 'a second try with the same mark carries on', checks.checkRetry],
+    ['refuse', type.claim, 'refuses an object with another mark', (trial) => checks.checkRefusal(trial, nameInput)],
+    ['delete', true, 'is gone after a delete, and can be deleted twice', checks.checkDelete],
+  ];
+  return [
+    ['is created, and the next plan is empty', checks.checkCreate],
+    ['has a change for every input', checks.checkCoverage],
+    ...changes.map((change, index): Check => [titleOf(change, index), (trial) => checks.checkChange(trial, change)]),
+    ...optional.filter(([kind, applies]) => applies && !except[kind]).map(([, , ...check]): Check => check),
+  ];
+}
+
+/**
+ * The cases that every resource type has to pass. Hand each to your test runner:
+ * `for (const { name, run } of conformanceCases(provider, samples)) test(name, run)`.
+ * With `faults` among the options, the same cases run under throttling or lost replies.
+ */
+export function conformanceCases(
+  definition: object,
+  samples: TypeSample | readonly TypeSample[],
+  options: Options = {},
+): ConformanceCase[] {
+  const { resources = {} } = definition as ProviderDefinition;
+  return [samples].flat().flatMap((sample) => {
+    const type = fieldOf(resources, sample.type) as ResourceType | undefined;
+    if (!type) throw new Error(`The provider has no resource type ${sample.type}`);
+    return checksOf(sample, type).map(([title, check]) => {
+      const name = `${sample.type}: ${title}`;
+      const run = async (): Promise<void> => {
+        const given = typeof options === 'function' ? await options() : options;
+        // Each case draws its own faults, so that between them they hit every kind of request.
+        const harness = await openProvider(definition, { ...given, seed: `${given.seed ?? 1}/${name}` });
+        // A sandbox's objects go with its memory.
+        const tidy = (): Promise<void> => (harness.url && !given.storage ? Promise.resolve() : harness.deleteAll());
+        try {
+          const parents: Record<string, TestObject> = {};
+          harness.sandbox.calm = true;
+          for (const [key, parent] of entriesOf(sample.parents ?? {})) {
+            parents[key] = await harness.create(parent.type, inputsOf(parent.inputs, parents));
+          }
+          harness.sandbox.calm = false;
+          const inputs = inputsOf(sample.inputs, parents);
+          await check({ harness, sample, parents, inputs, readable: Boolean(type.read), findable: Boolean(type.find) });
+          await tidy();
+        } catch (thrown) {
+          // The first failure is the one to report.
+          await tidy().catch(() => undefined);
+          throw thrown;
+        } finally {
+          await harness.close();
+        }
+      };
+      return { name, type: sample.type, run };
+    });
+  });
+}
