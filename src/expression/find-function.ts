@@ -1,0 +1,66 @@
+import { messageOf } from '../core/diagnostic.js';
+import { UNKNOWN, type Json } from '../core/value.js';
+import { ADDED_FUNCTIONS } from './added-functions.js';
+import { Arguments, COLLECTION_FUNCTIONS, type CollectionFunction } from './collection-functions.js';
+import { FunctionError } from './function-error.js';
+import { callLibrary } from './library-functions.js';
+import { OutOfTime } from './limits.js';
+import { Callable, waitFor, type Call, type Result, type Work } from './results.js';
+import type { Run } from './run.js';
+import { refuseCall, takeResult } from './take-result.js';
+import type { HostFunction } from './types.js';
+import { BUILT_IN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
+
+function* callCollection(
+  run: Run,
+  name: string,
+  definition: CollectionFunction,
+  given: readonly Result[],
+  call: Call,
+): Work<Result> {
+  const [least, most] = definition.takes;
+  const args =
+    definition.usesItem && given.length === least - 1 && call.item !== undefined
+      ? new Arguments(run, name, [call.item, ...given], { ...call, args: [undefined, ...call.args] })
+      : new Arguments(run, name, given, call);
+  if (args.given.length < least || args.given.length > most) {
+    const wanted = `${least === most ? least : `${least} or ${most}`} argument${most === 1 ? '' : 's'}`;
+    const hint = name === 'merge' ? 'Put the mappings in a list: $merge([first, second]).' : undefined;
+    run.fail('expression-type', call.range, `$${name} takes ${wanted}, not ${given.length}`, hint);
+  }
+  return run.built(definition.work ? yield* definition.work(args) : definition.compute?.(args), call.range);
+}
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';
+}
+
+function* callPlain(run: Run, name: string, host: HostFunction, given: readonly Result[], call: Call): Work<Result> {
+  const args = given.map((arg, index) => run.plain(arg, call.args[index] ?? call.range));
+  if (args.includes(UNKNOWN)) return UNKNOWN;
+  const isOurs = ADDED_FUNCTIONS.has(name);
+  const invoke = (): unknown => host(...(args as Json[]));
+  let returned: unknown;
+  try {
+    returned = isOurs ? invoke() : run.clock.interruptible(invoke);
+    if (isThenable(returned)) returned = yield* waitFor(run.clock.within(returned));
+  } catch (thrown) {
+    if (thrown instanceof FunctionError) refuseCall(run, name, call, { ...thrown.details, message: thrown.message });
+    if (thrown instanceof OutOfTime || isOurs) throw thrown;
+    const stack = thrown instanceof Error ? thrown.stack : undefined;
+    refuseCall(run, name, call, { message: `$${name} failed: ${messageOf(thrown)}`, stack });
+  }
+  return returned === undefined ? run.missing(call.range, 'gives no value') : takeResult(run, name, returned, call);
+}
+
+/** The function that `$name` stands for, unless the expression has given that name a value of its own. */
+export function findFunction(run: Run, name: string): Callable | undefined {
+  if (REFUSED_FUNCTIONS.has(name)) return undefined;
+  const collection = COLLECTION_FUNCTIONS.get(name);
+  if (collection)
+    return new Callable(collection.takes[0], (args, call) => callCollection(run, name, collection, args, call));
+  const host = BUILT_IN_FUNCTIONS.has(name) ? ADDED_FUNCTIONS.get(name) : run.scope.functions?.get(name);
+  if (host) return new Callable(1, (args, call) => callPlain(run, name, host, args, call));
+  if (!BUILT_IN_FUNCTIONS.has(name)) return undefined;
+  return new Callable(name === 'power' ? 2 : 1, (args, call) => callLibrary(run, name, args, call));
+}

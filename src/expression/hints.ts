@@ -1,0 +1,103 @@
+import { didYouMean, listWords, nearest } from '../core/spelling.js';
+import type { ExpressionProblem, Range, StaticScope } from './types.js';
+import { BUILT_IN_FUNCTIONS, FOREIGN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
+
+export const ESCAPE_HINT = 'If this is meant as plain text, such as a variable of a shell, write $${ for ${.';
+export const JOIN_HINT = "Join text with &, as in name & '-logs'. Turn text into a number with $number(...).";
+
+export function problem(
+  code: ExpressionProblem['code'],
+  { start, end }: Range,
+  message: string,
+  hint?: string,
+): ExpressionProblem {
+  return { code, message, hint, start, end };
+}
+
+/** A piece of the expression as written, on one line and not too long for a message. */
+export function excerpt(text: string, { start, end }: Range): string {
+  const written = text.slice(start, Math.min(end, start + 200)).replace(/\s+/g, ' ');
+  return written.length > 60 ? `${written.slice(0, 57)}...` : written;
+}
+
+/** For `count-1`, where `count` exists. */
+export function subtractionHint(word: string, exists: (name: string) => boolean): string | undefined {
+  const dash = word.lastIndexOf('-');
+  const [left, right] = [word.slice(0, dash), word.slice(dash + 1)];
+  if (dash < 1 || !exists(left)) return undefined;
+  return `A minus without spaces is part of the name. To subtract, write ${left} - ${right}.`;
+}
+
+/** The nearest spelling, or else a subtraction that was read as one name. */
+export function spellingHint(word: string, candidates: readonly string[]): string | undefined {
+  const subtraction = subtractionHint(word, (name) => candidates.includes(name));
+  const spelling = didYouMean(word, candidates);
+  if (!subtraction) return spelling;
+  const isLeftSide = word.startsWith(`${nearest(word, candidates)}-`);
+  return spelling && !isLeftSide ? `${spelling} ${subtraction}` : subtraction;
+}
+
+const SECTIONS = new Set(['resources', 'variables', 'lookups', 'var', 'vars', 'local', 'locals', 'data']);
+const CONSTANTS = new Map(Object.entries({ true: 'true', false: 'false', null: 'null', none: 'null', nil: 'null' }));
+
+/** `fields` are those of the item, for a name inside a filter or a projection. */
+export function unknownName(
+  name: string,
+  range: Range,
+  scope: StaticScope,
+  fields: readonly string[] = [],
+): ExpressionProblem {
+  const message = `there is nothing named ${JSON.stringify(name)}`;
+  return problem('unknown-name', range, message, scope.explainUnknown?.(name) ?? nameHint(name, scope, fields));
+}
+
+function nameHint(name: string, scope: StaticScope, fields: readonly string[]): string {
+  const constant = CONSTANTS.get(name.toLowerCase());
+  if (constant) return `Write ${constant}, in lower case.`;
+  if (Object.hasOwn(scope.shapeOf('config')?.fields ?? {}, name)) return `Did you mean config.${name}?`;
+  const spelling = spellingHint(name, [...fields, ...scope.names()]);
+  if (spelling) return spelling;
+  if (SECTIONS.has(name)) return `Leave out "${name}.": variables, lookups and resources go by their own names.`;
+  if (/^[A-Z][A-Z\d_]*$/.test(name)) return ESCAPE_HINT;
+  if (fields.length > 0) return `The item has ${listWords(fields)}. Text needs quotes: '${name}'.`;
+  return `Text inside an expression needs quotes: '${name}'. ${ESCAPE_HINT}`;
+}
+
+export function nearestFunction(name: string, others: Iterable<string>): string | undefined {
+  return FOREIGN_FUNCTIONS.get(name.toLowerCase()) ?? nearest(name, [...BUILT_IN_FUNCTIONS, ...others]);
+}
+
+export function refusedFunction(name: string, range: Range): ExpressionProblem | undefined {
+  const hint = REFUSED_FUNCTIONS.get(name);
+  if (hint === undefined) return undefined;
+  const reason = name === 'eval' ? 'it hides what the expression reads' : 'its result differs on every run';
+  return problem('expression-refused', range, `$${name} cannot be used, because ${reason}`, hint);
+}
+
+export function unknownVariable(
+  name: string,
+  range: Range,
+  scope: StaticScope,
+  variables: Iterable<string> = [],
+): ExpressionProblem {
+  if (scope.shapeOf(name)) {
+    return problem('unknown-name', range, `there is nothing named $${name}`, `Write ${name}, without the $.`);
+  }
+  const match = nearestFunction(name, [...(scope.functions?.keys() ?? []), ...variables]);
+  const hint = match ? `Did you mean $${match}?` : 'A function of your own must be listed under "functions".';
+  return problem('unknown-function', range, `there is no function or variable named $${name}`, hint);
+}
+
+/** For `list.length` and its like. */
+export function sizeHint(key: string, subject: string, kind: 'list' | 'text' | 'mapping'): string | undefined {
+  if (key !== 'length' && key !== 'size' && key !== 'count') return undefined;
+  return kind === 'text' ? `Write $length(${subject}).` : `Write $count(${subject}).`;
+}
+
+export function notText(subject: string, range: Range, kind: 'list' | 'mapping'): ExpressionProblem {
+  const hint =
+    kind === 'list'
+      ? `Join its items with $join(${subject}, ', '), pick one with [0], or write $toJson(${subject}).`
+      : `Pick one of its fields with a dot, or write $toJson(${subject}).`;
+  return problem('expression-type', range, `${subject} is a ${kind}, which cannot be part of a text`, hint);
+}

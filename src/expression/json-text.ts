@@ -1,0 +1,46 @@
+import { messageOf } from '../core/diagnostic.js';
+import { entriesOf, isList, isMapping, mappingOf, type Json, type Value } from '../core/value.js';
+import { FunctionError } from './function-error.js';
+
+export interface JsonStyle {
+  readonly indented?: boolean;
+  readonly sorted?: boolean;
+}
+
+/** Like `JSON.stringify`, but keys such as "10" and "2" keep the order in which they were written. */
+export function toJson(value: Value, style: JsonStyle = {}, margin = '\n'): string {
+  const inner = `${margin}  `;
+  const enclose = (open: string, parts: readonly string[], close: string): string =>
+    style.indented && parts.length > 0
+      ? `${open}${inner}${parts.join(`,${inner}`)}${margin}${close}`
+      : `${open}${parts.join(',')}${close}`;
+  if (isList(value))
+    return enclose(
+      '[',
+      value.map((item) => toJson(item, style, inner)),
+      ']',
+    );
+  if (!isMapping(value)) return JSON.stringify(value);
+  const parts = entriesOf(value).map(
+    ([key, item]) => `${JSON.stringify(key)}:${style.indented ? ' ' : ''}${toJson(item, style, inner)}`,
+  );
+  return enclose('{', style.sorted ? parts.sort() : parts, '}');
+}
+
+const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g;
+
+/** Like `JSON.parse`, with the keys in their written order. */
+export function fromJson(written: string): Json {
+  const text = written.replace(/^\uFEFF/, '');
+  try {
+    JSON.parse(text);
+  } catch (thrown) {
+    const hint = 'JSON needs double quotes around keys and text, and no comma after the last item.';
+    throw new FunctionError(`$fromJson cannot read the text: ${messageOf(thrown).replace(/\s+/g, ' ')}`, { hint });
+  }
+  // With a mark in front no key looks like a number, so none is moved.
+  const marked = text.replace(QUOTED, (quoted, colon?: string) => (colon ? `"_${quoted.slice(1)}` : quoted));
+  return JSON.parse(marked, (_, value: Value) =>
+    isMapping(value) ? mappingOf(Object.entries(value).map(([key, item]) => [key.slice(1), item])) : value,
+  ) as Json;
+}

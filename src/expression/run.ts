@@ -1,0 +1,289 @@
+import {
+  entriesOf,
+  isList,
+  isMapping,
+  mappingOf,
+  Secret,
+  Unknown,
+  UNKNOWN,
+  type Json,
+  type Value,
+} from '../core/value.js';
+import type { Analysis } from './check-template.js';
+import { excerpt, notText, problem } from './hints.js';
+import { Clock, MOST_BYTES, MOST_CHARACTERS, MOST_ITEMS, MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
+import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Place, type Result, type Work } from './results.js';
+import type { Node } from './tree.js';
+import type { Awaitable, Binding, ExpressionProblem, Range, Scope } from './types.js';
+
+/** A value with no secret mark at its top. */
+export type Opened = Exclude<Value, Secret>;
+
+export const count = (amount: number): string => amount.toLocaleString('en-US');
+
+export function describe(value: Result): string {
+  if (value instanceof Callable) return 'a function';
+  if (value === null || value === undefined) return 'null';
+  if (itemsOf(value)) return 'a list';
+  if (typeof value === 'object') return 'a mapping';
+  return typeof value === 'string' ? 'text' : typeof value === 'number' ? 'a number' : 'true or false';
+}
+
+/**
+ * One evaluation. Unknown and secret values move through it with their marks on, so that a list can be partly
+ * unknown or partly secret. Looking inside a secret is possible only through `open`, which makes the whole result secret.
+ */
+export class Run {
+  readSecret = false;
+  /** Something was not evaluated because an unknown value decides whether or how it is. */
+  skipped = false;
+  callDepth = 0;
+  readonly clock: Clock;
+  #ticks = 0;
+  #bytes = 0;
+
+  constructor(
+    readonly text: string,
+    readonly scope: Scope,
+    readonly analysis: Pick<Analysis, 'declared' | 'single'>,
+    timeLimit: number,
+    readonly evaluator: (run: Run, node: Node, place: Place) => Work<Result>,
+  ) {
+    this.clock = new Clock(timeLimit);
+  }
+
+  evaluate(node: Node, place: Place): Work<Result> {
+    this.tick();
+    return this.evaluator(this, node, place);
+  }
+
+  tick(): void {
+    if (++this.#ticks % 32 === 0) this.clock.remaining();
+  }
+
+  /** Runs a computation to its end. It gives a promise only if the computation had to wait. */
+  finish<T>(work: Work<T>): Awaitable<T> {
+    const stack: Work<unknown>[] = [work];
+    const resume = (input: unknown, failed: boolean): Awaitable<T> => {
+      this.clock.start();
+      try {
+        for (let top; (top = stack.at(-1));) {
+          try {
+            const step: IteratorResult<Promise<unknown> | Work<unknown>> = failed ? top.throw(input) : top.next(input);
+            [input, failed] = [step.done ? step.value : undefined, false];
+            if (step.done) stack.pop();
+            else if (!(step.value instanceof Promise)) stack.push(step.value);
+            else
+              return step.value.then(
+                (value) => resume(value, false),
+                (thrown) => resume(thrown, true),
+              );
+          } catch (thrown) {
+            stack.pop();
+            [input, failed] = [thrown, true];
+          }
+        }
+      } finally {
+        this.clock.stop();
+      }
+      if (failed) throw input;
+      return input as T;
+    };
+    return resume(undefined, false);
+  }
+
+  written(range: Range): string {
+    return excerpt(this.text, range);
+  }
+
+  fail(code: ExpressionProblem['code'], range: Range, message: string, hint?: string): never {
+    return this.stop(() => problem(code, range, message, hint));
+  }
+
+  stop(explain: Stop['explain'], excusable = false): never {
+    return this.rethrow(new Stop(explain, excusable));
+  }
+
+  rethrow(stop: Stop): never {
+    // oxlint-disable-next-line typescript/only-throw-error -- see Stop
+    throw stop;
+  }
+
+  missing(range: Range, reason = 'has no value', hint?: string): never {
+    return this.stop(() => {
+      const written = this.written(range);
+      return problem(
+        'missing-value',
+        range,
+        `${written} ${reason}`,
+        hint ?? `Give it a fallback: ${written} ?? 'something'.`,
+      );
+    }, true);
+  }
+
+  tooLarge(range: Range, limit: string): never {
+    return this.fail(
+      'expression-limit',
+      range,
+      `the expression builds ${limit}`,
+      'Check its ranges, widths and repeats.',
+    );
+  }
+
+  /** Call it before or while building a list of this length. */
+  checkItems(length: number, range: Range): void {
+    if (length > MOST_ITEMS) this.tooLarge(range, `a list of more than ${count(MOST_ITEMS)} items`);
+  }
+
+  checkCharacters(length: number, range: Range): void {
+    if (length > MOST_CHARACTERS) this.tooLarge(range, `more than ${count(MOST_CHARACTERS)} characters of text`);
+  }
+
+  /** Counts a new text or list against the limits. */
+  built<T extends Result>(result: T, range: Range): T {
+    const length = itemsOf(result)?.length ?? 0;
+    const characters = typeof result === 'string' ? result.length : 0;
+    this.checkItems(length, range);
+    this.checkCharacters(characters, range);
+    this.#bytes += length * 8 + characters * 2;
+    if (this.#bytes > MOST_BYTES) this.tooLarge(range, `more than ${MOST_BYTES / 1e6} MB of data`);
+    if (length + characters > 1000) this.clock.remaining();
+    return result;
+  }
+
+  open<T extends Result>(result: T): Exclude<T, Secret> | Opened {
+    if (!(result instanceof Secret)) return result as Exclude<T, Secret>;
+    this.readSecret = true;
+    return result.reveal() as Opened;
+  }
+
+  /** Gives unknown in place of what an unknown value keeps from being evaluated. */
+  skip(): Unknown {
+    this.skipped = true;
+    return UNKNOWN;
+  }
+
+  resolve(binding: Binding, range: Range): Value | Loop {
+    if (binding.kind === 'value') return binding.value;
+    if (binding.kind === 'items') return new Loop(binding);
+    if (binding.kind === 'failed') return this.stop(() => undefined);
+    return this.missing(
+      range,
+      `has no value, because ${binding.reason}`,
+      binding.hint ?? 'Give the whole path a fallback with ??, or test it with $exists(...).',
+    );
+  }
+
+  /** The result as data: a single match is that item, and no match is a missing value. */
+  value(result: Result, range: Range): Value {
+    if (isValue(result)) return result;
+    if (result === undefined)
+      return this.missing(
+        range,
+        'gives no value',
+        'A choice needs both parts: condition ? this : that. Write null to leave a property out.',
+      );
+    if (result instanceof Sequence) {
+      if (result.form !== 'matches' || result.items.length > 1) return result.items;
+      const [only] = result.items;
+      return only !== undefined
+        ? only
+        : this.missing(
+            range,
+            'matches nothing',
+            'Give a fallback with ??, or add [] at the end to get a list that may be empty.',
+          );
+    }
+    if (result instanceof Callable) {
+      return this.fail(
+        'expression-type',
+        range,
+        `${this.written(range)} is a function, not a value`,
+        'Call it, with its arguments in round brackets.',
+      );
+    }
+    const { binding } = result;
+    const entries: [string, Value][] = [];
+    for (const key of binding.keys()) {
+      const item = binding.item(key);
+      if (item && item.kind !== 'absent') entries.push([key, this.value(this.resolve(item, range), range)]);
+    }
+    return mappingOf(entries);
+  }
+
+  /** The value, to be looked at. */
+  read(result: Result, range: Range): Opened {
+    return this.open(this.value(result, range));
+  }
+
+  /** The items where a list is wanted: one value stands for a list of one. */
+  list(result: Result, range: Range): readonly Value[] | Unknown {
+    if (result instanceof Sequence) return result.items;
+    const value = this.read(result, range);
+    if (value === null) return this.missing(range, 'is null');
+    return value instanceof Unknown || isList(value) ? value : [value];
+  }
+
+  /** Walks all of a value within the limits: a few lines can build one whose parts repeat a billion times. */
+  #walk(root: Value, range: Range, copy: boolean): Value {
+    let parts = 0;
+    let characters = 0;
+    let unknown = false;
+    const visit = (part: Value, depth: number): Value => {
+      this.tick();
+      if (++parts > MOST_PARTS) this.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
+      if (depth > MOST_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MOST_TREE_DEPTH} levels deep`);
+      const value = copy ? this.open(part) : part instanceof Secret ? part.reveal() : part;
+      unknown ||= value === UNKNOWN;
+      if (typeof value === 'string') this.checkCharacters((characters += value.length), range);
+      if (isList(value)) return value.map((item) => visit(item, depth + 1));
+      if (!isMapping(value)) return value;
+      const entries = entriesOf(value).map(([key, item]) => [key, visit(item, depth + 1)] as const);
+      return copy ? mappingOf(entries) : value;
+    };
+    const walked = visit(root, 0);
+    return !copy ? root : unknown ? UNKNOWN : walked;
+  }
+
+  checkSize(value: Value, range: Range): Value {
+    return this.#walk(value, range, false);
+  }
+
+  /** A copy with no marks, for code that knows none. It reads every secret inside, and is unknown if any part is. */
+  plain(result: Result, range: Range): Json | Unknown {
+    return this.#walk(this.value(result, range), range, true) as Json | Unknown;
+  }
+
+  /** The result as a piece of a longer text. */
+  asText(result: Result, range: Range): string | Unknown {
+    const value = this.read(result, range);
+    if (typeof value === 'string' || value instanceof Unknown) return value;
+    if (value === null) return this.missing(range, 'is null, which cannot be part of a text');
+    if (typeof value === 'object')
+      return this.stop(() => notText(this.written(range), range, isList(value) ? 'list' : 'mapping'));
+    // As in JSONata, 0.1 + 0.2 prints as 0.3.
+    return String(typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value);
+  }
+
+  /** JSONata's truth, but for text that says no and would count as yes. */
+  truth(result: Result, range: Range): boolean | Unknown {
+    this.tick();
+    if (result === undefined || result instanceof Callable) return false;
+    const value = result instanceof Sequence ? result.items : this.read(result, range);
+    if (value instanceof Unknown) return value;
+    if (isList(value)) {
+      const truths = value.map((item) =>
+        typeof item === 'string' && value.length > 1 ? item !== '' : this.truth(item, range),
+      );
+      return truths.includes(true) || (truths.includes(UNKNOWN) && UNKNOWN);
+    }
+    if (isMapping(value)) return Object.keys(value).length > 0;
+    if (typeof value === 'string' && /^(?:false|no|off)$/i.test(value)) {
+      const written = this.written(range);
+      const what = this.readSecret ? 'text' : `the text ${JSON.stringify(value)}`;
+      const hint = `Write true or false without quotes where it is set, or compare it: ${written} = 'true'.`;
+      this.fail('expression-type', range, `${written} is ${what}, and any text counts as true in a condition`, hint);
+    }
+    return Boolean(value);
+  }
+}
