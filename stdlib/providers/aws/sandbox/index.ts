@@ -1,8 +1,11 @@
 import type { Emulator, SandboxRequest, SandboxResponse } from '../../../../src/plugin/index.js';
 import { Refusal, type Call } from './call.js';
-import { tableOperations } from './dynamodb/tables.js';
+import { itemOperations } from './dynamodb/items.js';
 import { settingOperations } from './dynamodb/table-settings.js';
+import { tableOperations } from './dynamodb/tables.js';
 import { jsonRefusal, serveJson } from './json-protocol.js';
+import { s3Refusal, serveS3 } from './s3/serve-s3.js';
+import { secretOperations } from './secrets-manager.js';
 import { serveSts, stsRefusal } from './sts.js';
 
 interface EmulatedService {
@@ -11,7 +14,7 @@ interface EmulatedService {
   readonly slowDown: readonly [code: string, message: string, status?: number];
 }
 
-const dynamoDbOperations = { ...tableOperations, ...settingOperations };
+const dynamoDbOperations = { ...tableOperations, ...settingOperations, ...itemOperations };
 
 const SERVICES = new Map<string, EmulatedService>([
   ['sts', { serve: serveSts, refuse: stsRefusal, slowDown: ['Throttling', 'Rate exceeded'] }],
@@ -21,6 +24,15 @@ const SERVICES = new Map<string, EmulatedService>([
       serve: (call) => serveJson(dynamoDbOperations, call),
       refuse: jsonRefusal,
       slowDown: ['ThrottlingException', 'The rate of control plane requests made by this account is too high'],
+    },
+  ],
+  ['s3', { serve: serveS3, refuse: s3Refusal, slowDown: ['SlowDown', 'Please reduce your request rate', 503] }],
+  [
+    'secretsmanager',
+    {
+      serve: (call) => serveJson(secretOperations, call),
+      refuse: jsonRefusal,
+      slowDown: ['ThrottlingException', 'Rate exceeded'],
     },
   ],
 ]);

@@ -1,0 +1,191 @@
+import {
+  ProviderError,
+  type Existing,
+  type InferFields,
+  type Json,
+  type JsonObject,
+  type Mistake,
+  type Path,
+} from '../../../../src/plugin/index.js';
+import { alreadyExists } from '../already-exists.js';
+import { isAwsError } from '../connection/aws-error.js';
+import { openDynamoDb, type DynamoDb } from '../connection/services.js';
+import { defineResource, type Context } from '../define.js';
+import { fingerprint, same } from '../fingerprint.js';
+import { fromAttributes, toAttributes, type Attributes } from './attribute-values.js';
+import { itemId, keyMismatch, keysOfTable, parseItemId, typedKey, type ItemKey } from './item-key.js';
+import { NOT_FOUND } from './read-table.js';
+import { nameRules } from './table-inputs.js';
+import { tableClaim } from './table.js';
+
+const MOST_BYTES = 400 * 1024;
+const DEEPEST = 32;
+
+const itemInputs = {
+  table: { ...nameRules, reference: 'name', replaces: true, description: 'The table, or its name.' },
+  key: {
+    type: 'map',
+    values: { type: 'string', min: 1, max: 2048 },
+    min: 1,
+    max: 2,
+    replaces: true,
+    message: "A key holds the table's partition key, and its sort key if it has one.",
+    description: "The item's partition key, and its sort key if the table has one.",
+  },
+  attributes: {
+    type: 'map',
+    values: 'any',
+    default: {},
+    description: 'Everything else in the item: text, numbers, true or false, lists and mappings.',
+  },
+} as const;
+
+type ItemInputs = InferFields<typeof itemInputs>;
+type Item = Existing<ItemInputs, Record<never, never>>;
+
+/** Where an item is or would be. */
+interface Slot {
+  readonly dynamo: DynamoDb;
+  readonly id: string;
+  readonly table: string;
+  readonly key: ItemKey;
+  readonly typed: Attributes;
+}
+
+export const item = defineResource({
+  description: 'One item in a DynamoDB table, for settings or seed data. Drystone manages the whole item.',
+  example: `table: settings
+key: { id: shipping }
+attributes:
+  freeAbove: 50
+  countries: [DE, FR]`,
+  inputs: itemInputs,
+  claim: ({ inputs }) => `item/${inputs.table}/${fingerprint(inputs.key)}`,
+  parent: ({ inputs }) => tableClaim(inputs.table),
+  check({ inputs, report }) {
+    for (const name of Object.keys(inputs.attributes).filter((each) => Object.hasOwn(inputs.key, each))) {
+      const hint = 'Keep it under "key" only.';
+      report({ path: ['attributes', name], message: `"${name}" is already part of the key`, hint });
+    }
+    if (sizeOf(inputs.attributes, ['attributes'], report) > MOST_BYTES) {
+      const hint = 'Keep large content in an aws:s3:Object.';
+      report({ path: ['attributes'], message: 'the item is over the 400 KB that DynamoDB allows', hint });
+    }
+  },
+
+  // An item has nowhere to carry a mark that the programs which read it would not see. So it counts as ours if the
+  // key was free, and a write whose outcome is unknown has left exactly the planned content there.
+  async create(context) {
+    const { inputs } = context;
+    const slot = await requireSlot(context, inputs);
+    const taken = alreadyExists(`an item with this key in the table ${inputs.table}`, slot.id, 'key');
+    if (await readItem(slot)) throw taken;
+    try {
+      await slot.dynamo.send('PutItem', {
+        TableName: inputs.table,
+        Item: { ...toAttributes(inputs.attributes), ...slot.typed },
+        ConditionExpression: 'attribute_not_exists(#key)',
+        ExpressionAttributeNames: { '#key': Object.keys(slot.typed)[0] ?? '' },
+      });
+    } catch (thrown) {
+      if (!isAwsError(thrown, 'ConditionalCheckFailedException')) throw thrown;
+      if (!thrown.afterLostReply || !(await readPlanned(slot, inputs))) throw taken;
+    }
+    return { id: slot.id };
+  },
+
+  async read(context) {
+    const slot = await findSlot(context, context.inputs);
+    return slot && readItem(slot);
+  },
+
+  async update(context) {
+    const { dynamo, table, typed } = await requireSlot(context, context.inputs);
+    await dynamo.send('PutItem', { TableName: table, Item: { ...toAttributes(context.inputs.attributes), ...typed } });
+  },
+
+  async delete(context) {
+    const slot = await findSlot(context, context.inputs);
+    await slot?.dynamo.sendUnless(NOT_FOUND, 'DeleteItem', { TableName: slot.table, Key: slot.typed });
+  },
+
+  async find(context) {
+    const slot = await findSlot(context, context.inputs);
+    return slot && readPlanned(slot, context.inputs);
+  },
+
+  async import(context) {
+    const { table, values } = parseItemId(context.id);
+    const dynamo = await openDynamoDb(context);
+    const keys = await keysOfTable(dynamo, table);
+    if (!keys) return undefined;
+    const key = Object.fromEntries(keys.map(({ name }, index) => [name, values[index] ?? '']));
+    const typed = values.length === keys.length && !values.includes('') && typedKey(keys, key);
+    if (typed) return readItem({ dynamo, id: itemId(table, keys, key), table, key, typed });
+    throw new ProviderError(`"${context.id}" is not the id of an item in the table ${table}`, {
+      code: 'invalid-value',
+      hint: `Write it as ${[table, ...keys.map(({ name }) => `<${name}>`)].join('/')}, with %2F for a slash in a value.`,
+    });
+  },
+
+  lookup: { by: ['table', 'key'], id: async (context) => (await requireSlot(context, context.inputs)).id },
+});
+
+async function findSlot(context: Context, { table, key }: ItemInputs): Promise<Slot | undefined> {
+  const dynamo = await openDynamoDb(context);
+  const keys = await keysOfTable(dynamo, table);
+  const typed = keys && typedKey(keys, key);
+  return typed && { dynamo, id: itemId(table, keys, key), table, key, typed };
+}
+
+async function requireSlot(context: Context, inputs: ItemInputs): Promise<Slot> {
+  const slot = await findSlot(context, inputs);
+  if (slot) return slot;
+  const keys = await keysOfTable(await openDynamoDb(context), inputs.table);
+  if (keys) throw keyMismatch(inputs.table, keys);
+  throw new ProviderError(`there is no table named ${inputs.table}`, {
+    code: 'not-found',
+    path: ['table'],
+    hint: 'Check the name. If this program makes the table, refer to it as ${its-name}, so that it is made first.',
+  });
+}
+
+async function readItem({ dynamo, id, table, key, typed }: Slot): Promise<Item | undefined> {
+  const found = await dynamo.sendUnless(NOT_FOUND, 'GetItem', { TableName: table, Key: typed, ConsistentRead: true });
+  if (!found?.Item) return undefined;
+  const others = Object.entries(found.Item).filter(([name]) => !Object.hasOwn(key, name));
+  return { id, inputs: { table, key, attributes: fromAttributes(Object.fromEntries(others)) }, outputs: {} };
+}
+
+async function readPlanned(slot: Slot, planned: ItemInputs): Promise<Item | undefined> {
+  const found = await readItem(slot);
+  return found && same(found.inputs.attributes, planned.attributes) ? found : undefined;
+}
+
+/** The bytes that a value takes at least. It reports what DynamoDB cannot store. */
+function sizeOf(value: Json, path: Path, report: (mistake: Mistake) => void): number {
+  if (typeof value === 'string') return Buffer.byteLength(value);
+  if (typeof value === 'number' && value !== 0 && !(Math.abs(value) >= 1e-130 && Math.abs(value) < 1e126)) {
+    report({ path, message: 'the number is beyond the range that DynamoDB stores', hint: 'Write it as text.' });
+  }
+  if (typeof value !== 'object' || value === null) return 1;
+  if (path.length > DEEPEST) {
+    report({ path, message: `DynamoDB allows only ${DEEPEST} levels of lists and mappings` });
+    return 1;
+  }
+  if (Array.isArray(value))
+    return value.reduce<number>((sum, each, at) => sum + sizeOf(each, [...path, at], report), 0);
+  let size = 0;
+  for (const [name, field] of Object.entries(value as JsonObject)) {
+    // The SDK would drop an attribute named __proto__ without a word.
+    if (name === '' || name === '__proto__') {
+      report({
+        path: [...path, name],
+        message: `an attribute cannot be named "${name}"`,
+        hint: 'Choose another name.',
+      });
+    }
+    size += Buffer.byteLength(name) + sizeOf(field, [...path, name], report);
+  }
+  return size;
+}

@@ -1,0 +1,161 @@
+import { ProviderError, type Existing, type Place } from '../../../../src/plugin/index.js';
+import { alreadyExists } from '../already-exists.js';
+import { arnOf, partitionOf } from '../arn.js';
+import { isAwsError } from '../connection/aws-error.js';
+import { MINUTE } from '../connection/service.js';
+import { openS3 } from '../connection/services.js';
+import { defineResource, type Context } from '../define.js';
+import { markOf, mergeTags } from '../tags.js';
+import { bucketInputs, type BucketInputs } from './bucket-inputs.js';
+import { bucketClaim, checkImportedName, ownBucket } from './bucket-name.js';
+import { readBucketTags, readSettings, writeBucketTags, writeSettings } from './bucket-settings.js';
+import { checkBucket } from './check-bucket.js';
+import { createBucket, holderOf } from './create-bucket.js';
+import { emptyBucket } from './object-versions.js';
+
+/** The regions whose website addresses have a hyphen before the region, where the others have a dot. */
+const OLD_REGIONS = /^(us-east-1|us-west-[12]|eu-west-1|sa-east-1|ap-southeast-[12]|ap-northeast-1|us-gov-west-1)$/;
+
+interface BucketOutputs {
+  readonly arn: string;
+  readonly domainName: string;
+  readonly websiteUrl?: string | undefined;
+}
+
+export const bucket = defineResource({
+  description: 'An S3 bucket: a store of files. It is private and encrypted unless you say otherwise.',
+  example: `versioning: true
+lifecycleRules:
+  - name: old-logs
+    prefix: logs/
+    expireAfterDays: 90
+tags: { team: sales }`,
+  inputs: bucketInputs,
+  outputs: {
+    arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' },
+    domainName: { type: 'string', stable: true, description: 'The host name that its objects are reached at.' },
+    websiteUrl: { type: 'string', optional: true, description: 'The address of its website, if it has one.' },
+  },
+  naming: { maxLength: 63, lowerCase: true, forbidden: /^(sthree|amzn-s3-demo)(?![a-z0-9])/ },
+  holdsData: true,
+  resumable: true,
+  claim: ({ inputs }) => bucketClaim(inputs.name),
+  derive: {
+    tags: mergeTags,
+    bucketKey: ({ inputs }) => inputs.bucketKey ?? (inputs.encryption === 'kms' ? true : undefined),
+  },
+  predict: {
+    id: ({ inputs }) => inputs.name ?? '',
+    arn: ({ inputs, place }) => arnOf(place, 's3', inputs.name ?? ''),
+    domainName: ({ inputs, place }) => domainName(place, inputs.name),
+    websiteUrl: ({ inputs, place }) => websiteUrl(place, inputs),
+  },
+  check: ({ inputs, report }) => checkBucket(inputs, report),
+
+  async create(context) {
+    const { inputs, mark, place } = context;
+    const { name = '' } = inputs;
+    const s3 = await openS3(context);
+    const target = ownBucket(context, name);
+    await createBucket(s3, target, place.region ?? '', inputs.tags, mark);
+    const whileNew = <T>(call: () => Promise<T>): Promise<T> =>
+      s3.persist(call, (error) => isAwsError(error, 'NoSuchBucket'), 2 * MINUTE);
+
+    let found: string | undefined;
+    try {
+      found = markOf(await whileNew(() => readBucketTags(s3, target)));
+    } finally {
+      // Another mark means that someone won a race in us-east-1. In every other case the bucket is ours to track.
+      if (found === undefined || found === mark) await context.checkpoint(name);
+    }
+    if (found === undefined) await whileNew(() => writeBucketTags(s3, target, inputs.tags, mark));
+    else if (found !== mark) throw alreadyExists(`the bucket ${name}`, name, 'name');
+    await whileNew(() => writeSettings(s3, target, inputs));
+    return { id: name, outputs: outputsOf(place, inputs) };
+  },
+
+  async read(context) {
+    const s3 = await openS3(context);
+    // Just after a create, which leaves no outputs if it is cut short, "not found" may be stale.
+    return s3.catchUp(
+      () => readBucket(context, context.id, context.inputs.forceDestroy),
+      (found) => found !== undefined || context.outputs.arn !== undefined,
+    );
+  },
+
+  async update(context) {
+    await writeSettings(await openS3(context), ownBucket(context, context.id), context.inputs);
+    return { outputs: outputsOf(context.place, context.inputs) };
+  },
+
+  async delete(context) {
+    const { id, inputs } = context;
+    const s3 = await openS3(context);
+    const target = ownBucket(context, id);
+    try {
+      if (inputs.forceDestroy) await emptyBucket(s3, target, context.progress);
+      await s3.send('DeleteBucket', target);
+    } catch (thrown) {
+      if (isAwsError(thrown, 'BucketNotEmpty')) throw notEmpty(id, inputs.forceDestroy);
+      if (!isAwsError(thrown, 'NoSuchBucket')) throw thrown;
+    }
+    // A replacement of the same name would take a stale answer for somebody's bucket.
+    await s3.catchUp(
+      () => s3.sendUnless(['NoSuchBucket', 'AccessDenied'], 'GetBucketVersioning', target),
+      (left) => left === undefined,
+    );
+  },
+
+  async find(context) {
+    const { name = '', forceDestroy } = context.inputs;
+    const holder = await holderOf(await openS3(context), ownBucket(context, name));
+    return typeof holder === 'object' && holder.mark === context.mark
+      ? readBucket(context, name, forceDestroy)
+      : undefined;
+  },
+
+  import(context) {
+    checkImportedName(context.id, "the bucket's name alone");
+    return readBucket(context, context.id, false);
+  },
+
+  lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
+});
+
+async function readBucket(
+  context: Context,
+  name: string,
+  forceDestroy: boolean,
+): Promise<Existing<BucketInputs, BucketOutputs> | undefined> {
+  try {
+    const inputs = { name, ...(await readSettings(await openS3(context), ownBucket(context, name))), forceDestroy };
+    return { id: name, inputs, outputs: outputsOf(context.place, inputs) };
+  } catch (thrown) {
+    if (isAwsError(thrown, 'NoSuchBucket')) return undefined;
+    throw thrown;
+  }
+}
+
+function outputsOf(place: Place, inputs: BucketInputs): BucketOutputs {
+  const { name = '' } = inputs;
+  return { arn: arnOf(place, 's3', name), domainName: domainName(place, name), websiteUrl: websiteUrl(place, inputs) };
+}
+
+export function domainName({ region }: Place, name: string | undefined): string {
+  return `${name}.s3.${region}.${partitionOf(region).domain}`;
+}
+
+function websiteUrl(place: Place, inputs: BucketInputs): string | undefined {
+  if (!inputs.website) return undefined;
+  const { region = '' } = place;
+  return `http://${inputs.name}.s3-website${OLD_REGIONS.test(region) ? '-' : '.'}${region}.${partitionOf(region).domain}`;
+}
+
+function notEmpty(name: string, forceDestroy: boolean): ProviderError {
+  return new ProviderError(`the bucket ${name} still holds objects or old versions of objects`, {
+    code: 'not-empty',
+    hint: forceDestroy
+      ? 'Something wrote to it while it was being emptied. Stop that, and run the command again.'
+      : 'Empty it yourself. Or set "forceDestroy: true" and run "drystone up" with no other change; deleting it then deletes all that is in it.',
+  });
+}

@@ -1,0 +1,62 @@
+import type { InferFields, Mistake } from '../../../../src/plugin/index.js';
+import { checkTags, tagsInput } from '../tags.js';
+import { bucketInput } from './bucket-name.js';
+
+/** The entry of an object's metadata that holds the ownership mark. */
+export const MARK_METADATA = 'drystone-mark';
+
+/** S3 allows 2 KB, and the mark takes some of it. */
+const MOST_METADATA = 2000;
+
+const headerText = {
+  type: 'string',
+  pattern: '^[!-~]([ -~]*[!-~])?$',
+  message: 'This travels in a header, so it takes only plain English letters, digits, punctuation and inner spaces.',
+} as const;
+
+export const objectInputs = {
+  bucket: bucketInput,
+  key: { type: 'string', min: 1, replaces: true, description: 'Its path inside the bucket, such as css/site.css.' },
+  content: { type: 'string', optional: true, description: 'The text that it holds. Give this or source.' },
+  source: { type: 'string', optional: true, min: 1, description: "A file to upload, from the project's folder." },
+  contentType: {
+    ...headerText,
+    optional: true,
+    description: 'What kind of file it is, such as text/html. Left out, it follows from the extension.',
+  },
+  cacheControl: { ...headerText, optional: true, description: 'How long browsers may keep it, such as max-age=3600.' },
+  contentEncoding: { ...headerText, optional: true, description: 'How the file is compressed, such as gzip.' },
+  contentDisposition: { ...headerText, optional: true, description: '"attachment" makes browsers download it.' },
+  metadata: {
+    type: 'map',
+    values: headerText,
+    default: {},
+    description: 'Notes of your own that are sent with it. Their names are in lower case.',
+  },
+  tags: { ...tagsInput, description: `${tagsInput.description} An object takes ten.` },
+} as const;
+
+export type ObjectInputs = InferFields<typeof objectInputs>;
+
+export function checkObject(inputs: ObjectInputs, report: (mistake: Mistake) => void): void {
+  const hasSource = Object.hasOwn(inputs, 'source');
+  if (Object.hasOwn(inputs, 'content') === hasSource) {
+    const message = hasSource ? 'an object takes content or source, not both' : 'an object needs content or source';
+    report({ path: hasSource ? ['source'] : [], message, hint: 'Give its text as content, or a file as source.' });
+  }
+  for (const name of Object.keys(inputs.metadata)) {
+    if (name !== MARK_METADATA && /^[a-z0-9][a-z0-9._-]*$/.test(name)) continue;
+    const hint = `Use lower-case letters, digits, dots, hyphens and underscores. ${MARK_METADATA} is reserved.`;
+    report({ path: ['metadata', name], message: `metadata cannot be named "${name}"`, hint });
+  }
+  if (Buffer.byteLength(inputs.key) > 1024) {
+    report({ path: ['key'], message: 'the key is over the 1,024 bytes that S3 allows' });
+  } else if (/(^|\/)\.\.?(\/|$)|^\//.test(inputs.key)) {
+    const hint = 'S3 takes a key letter by letter and not as a path, so browsers may not find this one.';
+    report({ path: ['key'], severity: 'warning', message: 'the key starts with a slash, or has a part . or ..', hint });
+  }
+  checkTags(inputs.tags, report, 10);
+  if (Object.entries(inputs.metadata).flat().join('').length > MOST_METADATA) {
+    report({ path: ['metadata'], message: 'the metadata is over the 2 KB that S3 allows' });
+  }
+}

@@ -1,0 +1,237 @@
+import { randomUUID } from 'node:crypto';
+import type { DescribeSecretResponse } from '@aws-sdk/client-secrets-manager';
+import { ProviderError, type Existing, type InferFields } from '../../../../src/plugin/index.js';
+import { alreadyExists } from '../already-exists.js';
+import { isAwsError, type AwsError } from '../connection/aws-error.js';
+import { MINUTE } from '../connection/service.js';
+import { openSecretsManager, type SecretsManager } from '../connection/services.js';
+import { defineResource } from '../define.js';
+import { same } from '../fingerprint.js';
+import { checkTags, markOf, mergeTags, tagChanges, tagList, tagsInput, tagsOf } from '../tags.js';
+import { describeSecret, NOT_FOUND, readValue } from './read-secret.js';
+
+const DEFAULT_KEY = 'alias/aws/secretsmanager';
+const DEFAULT_RECOVERY_DAYS = 30;
+const MOST_BYTES = 65_536;
+
+const secretInputs = {
+  name: {
+    type: 'string',
+    optional: true,
+    replaces: true,
+    pattern: '^[A-Za-z0-9/_+=.@-]{1,512}$',
+    message: "A secret's name is 1 to 512 characters long, and has only letters, digits and / _ + = . @ -.",
+    description: 'Its name in AWS. Left out, one is made up.',
+  },
+  value: {
+    type: 'string',
+    optional: true,
+    secret: true,
+    min: 1,
+    description: 'The secret text. Left out, Drystone leaves the value to others, and neither reads nor changes it.',
+  },
+  description: { type: 'string', optional: true, max: 2048, description: 'What it is for. This text is not secret.' },
+  kmsKey: {
+    type: 'string',
+    optional: true,
+    min: 1,
+    max: 2048,
+    description: 'The ARN or alias of your own key to encrypt it with. Left out, AWS uses a key that it manages.',
+  },
+  recoveryDays: {
+    type: 'integer',
+    default: DEFAULT_RECOVERY_DAYS,
+    min: 0,
+    max: 30,
+    description: 'For how many days it can be restored once deleted, and keeps its name taken: 7 to 30, or 0 for none.',
+  },
+  tags: tagsInput,
+} as const;
+
+type SecretInputs = InferFields<typeof secretInputs>;
+
+export const secret = defineResource({
+  description: 'A secret in Secrets Manager, such as a password or an API key, with its value.',
+  example: `description: Key of the payment service
+value: \${config.apiKey}`,
+  inputs: secretInputs,
+  outputs: { arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' } },
+  // AWS takes a name that ends in a hyphen and six characters for the end of an ARN.
+  naming: { maxLength: 512, separator: '_' },
+  // A value that the program gives can be set again. The keys are looked at, so that the value is not read.
+  holdsData: ({ inputs }) => !Object.hasOwn(inputs, 'value'),
+  resumable: true,
+  claim: ({ inputs }) => `secret/${inputs.name}`,
+  derive: { tags: mergeTags },
+  predict: { id: ({ inputs }) => inputs.name ?? '' },
+  check({ inputs, report }) {
+    if (inputs.recoveryDays > 0 && inputs.recoveryDays < 7) {
+      const hint = 'Give 7 to 30, or 0 to delete it at once and for good.';
+      report({ path: ['recoveryDays'], message: 'AWS keeps a deleted secret for at least 7 days', hint });
+    }
+    checkTags(inputs.tags, report);
+    if (Buffer.byteLength(inputs.value ?? '') > MOST_BYTES) {
+      report({ path: ['value'], message: 'the value is over the 64 KB that Secrets Manager allows' });
+    }
+  },
+
+  async create(context) {
+    const { inputs, mark } = context;
+    const { name = '' } = inputs;
+    const secrets = await openSecretsManager(context);
+    const arn = await createSecret(secrets, inputs, mark);
+    await context.checkpoint(name);
+    await updateSecret(secrets, arn, inputs);
+    return { id: name, outputs: { arn } };
+  },
+
+  async read(context) {
+    const { id, inputs, outputs } = context;
+    const secrets = await openSecretsManager(context);
+    // The ARN tells ours from a later secret of the same name. A create that was cut short has left none.
+    const real = await secrets.catchUp(
+      () => describeSecret(secrets, outputs.arn ?? id),
+      (found) => found !== undefined || outputs.arn !== undefined,
+    );
+    return real && !real.DeletedDate ? readSecret(secrets, real, inputs) : undefined;
+  },
+
+  async update(context) {
+    const secrets = await openSecretsManager(context);
+    return { outputs: { arn: await updateSecret(secrets, context.outputs.arn ?? context.id, context.inputs) } };
+  },
+
+  async delete(context) {
+    const { recoveryDays } = context.inputs;
+    const secrets = await openSecretsManager(context);
+    const real = await describeSecret(secrets, context.outputs.arn ?? context.id);
+    if (!real || real.DeletedDate) return;
+    const SecretId = real.ARN ?? '';
+    const when = recoveryDays === 0 ? { ForceDeleteWithoutRecovery: true } : { RecoveryWindowInDays: recoveryDays };
+    try {
+      await secrets.sendUnless(NOT_FOUND, 'DeleteSecret', { SecretId, ...when });
+    } catch (thrown) {
+      if (!isAwsError(thrown, 'InvalidRequestException') || !thrown.afterLostReply) throw thrown;
+      const after = await describeSecret(secrets, SecretId);
+      if (after && !after.DeletedDate) throw thrown;
+    }
+    await secrets.waitFor(`the secret ${context.id} to be deleted`, async () => {
+      const left = await describeSecret(secrets, SecretId);
+      return !left || (recoveryDays > 0 && left.DeletedDate) ? true : undefined;
+    });
+  },
+
+  async find(context) {
+    const secrets = await openSecretsManager(context);
+    const real = await describeSecret(secrets, context.inputs.name ?? '');
+    if (!real || real.DeletedDate || markOf(real.Tags) !== context.mark) return undefined;
+    return readSecret(secrets, real, context.inputs);
+  },
+
+  async import(context) {
+    const secrets = await openSecretsManager(context);
+    const real = await describeSecret(secrets, context.id);
+    return real && !real.DeletedDate ? readSecret(secrets, real, undefined) : undefined;
+  },
+
+  lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
+});
+
+/** Gives the ARN of a new secret, or of one that bears the mark. */
+async function createSecret(secrets: SecretsManager, inputs: SecretInputs, mark: string): Promise<string> {
+  const { name = '' } = inputs;
+  const before = await describeSecret(secrets, name);
+  if (before && markOf(before.Tags) === mark) {
+    if (before.DeletedDate) await secrets.send('RestoreSecret', { SecretId: before.ARN });
+    return before.ARN ?? '';
+  }
+  if (before && !before.DeletedDate) throw alreadyExists(`the secret ${name}`, name, 'name');
+
+  const request = {
+    Name: name,
+    Description: inputs.description,
+    KmsKeyId: inputs.kmsKey,
+    SecretString: inputs.value,
+    ClientRequestToken: randomUUID(),
+    Tags: tagList(inputs.tags, mark),
+  };
+  const isHeld = (error: AwsError): boolean =>
+    error.awsCode === 'InvalidRequestException' && /delet/.test(error.message);
+  try {
+    // A name stays taken for some seconds after its secret has gone for good.
+    const lingers = (error: AwsError): boolean => !before && isHeld(error);
+    return (await secrets.persist(() => secrets.send('CreateSecret', request), lingers, 2 * MINUTE)).ARN ?? '';
+  } catch (thrown) {
+    if (!isAwsError(thrown, 'ResourceExistsException', 'InvalidRequestException')) throw thrown;
+    if (isHeld(thrown)) throw nameHeld(name, secrets.sandbox);
+    if (thrown.awsCode === 'InvalidRequestException') throw thrown;
+    const real = await secrets.catchUp(() => describeSecret(secrets, name), Boolean);
+    if (real && markOf(real.Tags) === mark) return real.ARN ?? '';
+    throw real?.DeletedDate ? nameHeld(name, secrets.sandbox) : alreadyExists(`the secret ${name}`, name, 'name');
+  }
+}
+
+function nameHeld(name: string, sandbox: boolean): ProviderError {
+  const remedy = sandbox
+    ? 'The sandbox lets those days pass at once: run "drystone up" again.'
+    : 'Choose another name, leave the name out, or restore the old secret in the AWS console and import it.';
+  return new ProviderError(`the name ${name} is held by a deleted secret until its recovery days are over`, {
+    code: 'already-exists',
+    path: ['name'],
+    hint: `${remedy} With "recoveryDays: 0", a secret frees its name when it is deleted.`,
+  });
+}
+
+/** `known` says what AWS does not keep, and whether the value is managed. Without it, the value is read too. */
+async function readSecret(
+  secrets: SecretsManager,
+  real: DescribeSecretResponse,
+  known: SecretInputs | undefined,
+): Promise<Existing<SecretInputs, { arn: string }>> {
+  const { ARN: arn = '', Name: name = '' } = real;
+  const managed = !known || known.value !== undefined;
+  const inputs = {
+    name,
+    value: managed ? (await readValue(secrets, arn))?.SecretString : undefined,
+    description: real.Description || (known?.description === '' ? '' : undefined),
+    kmsKey: ownKey(real.KmsKeyId) ?? (ownKey(known?.kmsKey) ? undefined : known?.kmsKey),
+    recoveryDays: known?.recoveryDays ?? DEFAULT_RECOVERY_DAYS,
+    tags: tagsOf(real.Tags),
+  };
+  return { id: name, inputs, outputs: { arn } };
+}
+
+function ownKey(key: string | undefined): string | undefined {
+  return key && !key.endsWith(DEFAULT_KEY) ? key : undefined;
+}
+
+/** Brings the secret from whatever it really is to `wanted`, and gives its ARN. */
+async function updateSecret(secrets: SecretsManager, id: string, wanted: SecretInputs): Promise<string> {
+  const describe = (): Promise<DescribeSecretResponse | undefined> => describeSecret(secrets, id);
+  const real = await secrets.catchUp(describe, Boolean);
+  const SecretId = real?.ARN ?? id;
+  const settingsOf = (found: DescribeSecretResponse | undefined): unknown[] => [
+    found?.Description ?? '',
+    ownKey(found?.KmsKeyId),
+  ];
+  const settings = [wanted.description ?? '', ownKey(wanted.kmsKey)];
+
+  if (!real || !same(settingsOf(real), settings)) {
+    const KmsKeyId = ownKey(real?.KmsKeyId) === ownKey(wanted.kmsKey) ? undefined : (wanted.kmsKey ?? DEFAULT_KEY);
+    await secrets.send('UpdateSecret', { SecretId, Description: wanted.description ?? '', KmsKeyId });
+  }
+  const { remove, set } = tagChanges(tagsOf(real?.Tags), wanted.tags);
+  if (remove.length > 0) await secrets.send('UntagResource', { SecretId, TagKeys: remove });
+  if (set.length > 0) await secrets.send('TagResource', { SecretId, Tags: set });
+  await secrets.catchUp(
+    describe,
+    (found) => same(settingsOf(found), settings) && same(tagsOf(found?.Tags), wanted.tags),
+  );
+
+  const current = async (): Promise<string | undefined> => (await readValue(secrets, SecretId))?.SecretString;
+  if (wanted.value !== undefined && (await current()) !== wanted.value) {
+    await secrets.send('PutSecretValue', { SecretId, SecretString: wanted.value, ClientRequestToken: randomUUID() });
+    await secrets.catchUp(current, (value) => value === wanted.value);
+  }
+  return SecretId;
+}
