@@ -8,6 +8,8 @@ export interface IdForm {
   readonly noun: string;
   /** What follows the subscription, with `<...>` for each name. */
   readonly path: string;
+  /** The pattern of each name. They keep out `..`, which a URL would take as a step to another resource. */
+  readonly names: readonly string[];
 }
 
 export function formatId({ client }: Call, form: IdForm, names: readonly string[]): string {
@@ -17,10 +19,10 @@ export function formatId({ client }: Call, form: IdForm, names: readonly string[
 
 /** The names in an id, in order. An id in another subscription is refused, since here it would look as if gone. */
 export function parseId({ client }: Call, form: IdForm, id: string): string[] {
-  // A name is never only dots, which a URL would take as a step to another resource.
-  const path = form.path.replaceAll('.', '\\.').replaceAll(/<\w+>/g, '(?!\\.+(?:/|$))([-\\w.()$]+)');
+  const path = form.path.replaceAll('.', '\\.').replaceAll(/<\w+>/g, '([^/]+)');
   const [, subscription, ...names] = new RegExp(`^/subscriptions/([^/]+)/${path}/?$`, 'i').exec(id) ?? [];
-  if (subscription === undefined) {
+  const valid = form.names.every((pattern, index) => new RegExp(pattern, 'i').test(names[index] ?? ''));
+  if (subscription === undefined || !valid) {
     throw new ProviderError(`"${id}" is not the id of a ${form.noun}`, {
       code: 'invalid-value',
       hint: `The id looks like /subscriptions/${client.subscription}/${form.path}`,

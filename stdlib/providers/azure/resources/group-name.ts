@@ -8,6 +8,9 @@ export const GROUP_NAME = {
   canonical: (name: string): string => name.toLowerCase(),
 } as const satisfies Declaration;
 
+/** Azure also allows letters of other alphabets, and an account may be found in such a group. */
+export const ANY_GROUP_PATTERN = '^.{0,89}[^.]$';
+
 export function groupClaim(name: string): Claim {
   return `resource group ${name.toLowerCase()}`;
 }

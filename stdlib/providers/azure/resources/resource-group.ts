@@ -10,7 +10,7 @@ import { formatId, parseId, type IdForm } from '../resource-id.js';
 import { groupContents } from './group-contents.js';
 import { GROUP_NAME, groupClaim } from './group-name.js';
 
-const ID: IdForm = { noun: 'resource group', path: 'resourceGroups/<group>' };
+const ID: IdForm = { noun: 'resource group', path: 'resourceGroups/<group>', names: [GROUP_NAME.pattern] };
 
 const INPUTS = {
   name: {

@@ -11,6 +11,8 @@ export interface ChildService {
   readonly path: string;
   readonly name: RegExp;
   readonly properties: Fields;
+  /** The spec lets a PUT or PATCH come without a body. */
+  readonly optionalBody?: true;
   readonly createdStatus: number;
   readonly deletedStatus: number;
   /** The code for a name that was deleted a moment ago. */
@@ -126,6 +128,7 @@ const tables: ChildService = {
   path: 'tableServices/default/tables',
   name: /^[A-Za-z][A-Za-z0-9]{2,62}$/,
   properties: { signedIdentifiers: ['object'] },
+  optionalBody: true,
   createdStatus: 200,
   deletedStatus: 204,
   beingDeleted: 'TableBeingDeleted',

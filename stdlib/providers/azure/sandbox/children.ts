@@ -16,6 +16,10 @@ import {
 import { jsonReply, pageReply, Refusal } from './replies.js';
 import { servicesOf } from './show-account.js';
 
+interface Body {
+  readonly properties?: JsonObject & { readonly metadata?: Labels };
+}
+
 interface Parent {
   readonly account: Account;
   readonly service: ChildService;
@@ -70,9 +74,8 @@ function checkMetadata(metadata: Labels): void {
 function write(exchange: Exchange, parent: Parent, name: string, existing: Child | undefined): SandboxResponse {
   const { storage } = exchange;
   const { account, service } = parent;
-  const body = readBody<{ properties?: JsonObject & { metadata?: Labels } }>(exchange, {
-    properties: service.properties,
-  });
+  const bare = service.optionalBody && exchange.request.body.length === 0;
+  const body: Body = bare ? {} : readBody(exchange, { properties: service.properties });
   const given = body.properties ?? {};
   checkMetadata(given.metadata ?? {});
   service.check?.(given, account, existing?.properties);

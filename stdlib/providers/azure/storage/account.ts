@@ -5,17 +5,21 @@ import { bearsMark, checkTags, deriveTags } from '../labels.js';
 import { checkLocation, deriveLocation } from '../location.js';
 import { notEmpty, notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
-import { groupClaim } from '../resources/group-name.js';
+import { ANY_GROUP_PATTERN, groupClaim } from '../resources/group-name.js';
 import { accountContents } from './account-contents.js';
 import { ACCOUNT_INPUTS, ACCOUNT_OUTPUTS, type AccountInputs, type AccountOutputs } from './account-declarations.js';
 import { accountKeys, keysIfAllowed, type Keys } from './account-keys.js';
 import { createBody, endpointsOf, inputsOf, updateBodies } from './account-mapping.js';
-import { accountClaim, accountLabel } from './account-name.js';
+import { ACCOUNT_NAME, accountClaim, accountLabel } from './account-name.js';
 import { checkAccountShape, hasAccessTiers, shapeReplacements } from './account-rules.js';
 import { getReadyAccount, requireAccount, type LocatedAccount } from './locate-account.js';
 import { checkNetworkRules, OPEN_NETWORK } from './network-rules.js';
 
-const ID: IdForm = { noun: 'storage account', path: `resourceGroups/<group>/${ACCOUNTS_PATH}/<account>` };
+const ID: IdForm = {
+  noun: 'storage account',
+  path: `resourceGroups/<group>/${ACCOUNTS_PATH}/<account>`,
+  names: [ANY_GROUP_PATTERN, ACCOUNT_NAME.pattern],
+};
 
 function addressIn(call: Call, id: string): [group: string, name: string] {
   const [group = '', name = ''] = parseId(call, ID, id);

@@ -14,6 +14,7 @@ import { nameOf, type Call, type Report } from '../define.js';
 import { bearsMark, checkMetadata, withMark, withoutMark, type Labels } from '../labels.js';
 import { notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
+import { ANY_GROUP_PATTERN } from '../resources/group-name.js';
 import { ACCOUNT_NAME, accountClaim, accountLabel } from './account-name.js';
 import { getReadyAccount, locateAccount, requireAccount } from './locate-account.js';
 
@@ -57,6 +58,7 @@ export interface ChildService<Inputs extends Common, Real extends { metadata?: R
   readonly noun: string;
   /** What stands between the account and the name in an id. */
   readonly path: string;
+  readonly namePattern: string;
   readonly endpoint: 'blob' | 'file' | 'queue';
   /** `known` is left out for an import. */
   inputsOf(real: Real, common: Common, known: Inputs | undefined): Inputs;
@@ -95,12 +97,16 @@ export function childLifecycle<Inputs extends Common, Real extends { metadata?: 
 ): ChildLifecycle<Inputs> {
   type At = ChildRequest['at'];
   const { noun } = service;
-  const form: IdForm = { noun, path: `resourceGroups/<group>/${ACCOUNTS_PATH}/<account>/${service.path}/<name>` };
+  const form: IdForm = {
+    noun,
+    path: `resourceGroups/<group>/${ACCOUNTS_PATH}/<account>/${service.path}/<name>`,
+    names: [ANY_GROUP_PATTERN, ACCOUNT_NAME.pattern, service.namePattern],
+  };
   const label = ([, account, name]: At): string => `the ${noun} "${name}" in ${accountLabel(account)}`;
 
   function addressIn(call: Call, id: string): At {
     const [group = '', account = '', name = ''] = parseId(call, form, id);
-    return [group, account.toLowerCase(), name];
+    return [group, account.toLowerCase(), name.toLowerCase()];
   }
 
   async function get(call: Call, at: At): Promise<Real | undefined> {

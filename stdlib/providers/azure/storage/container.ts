@@ -28,6 +28,7 @@ export const container = defineResource({
   ...childLifecycle<InferFields<typeof INPUTS>, BlobContainer>({
     noun: 'container',
     path: 'blobServices/default/containers',
+    namePattern: INPUTS.name.pattern,
     endpoint: 'blob',
     inputsOf: ({ publicAccess = 'None' }, common) => ({
       ...common,

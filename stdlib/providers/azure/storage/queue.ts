@@ -20,6 +20,7 @@ export const queue = defineResource({
   ...childLifecycle<InferFields<typeof INPUTS>, StorageQueue>({
     noun: 'queue',
     path: 'queueServices/default/queues',
+    namePattern: INPUTS.name.pattern,
     endpoint: 'queue',
     inputsOf: (_real, common, known) => ({ ...common, forceDestroy: known?.forceDestroy ?? false }),
     bodyOf: () => ({}),

@@ -48,6 +48,7 @@ export const share = defineResource({
   ...childLifecycle<Inputs, FileShare>({
     noun: 'file share',
     path: 'fileServices/default/shares',
+    namePattern: INPUTS.name.pattern,
     endpoint: 'file',
     inputsOf: (real, common, known) => ({
       ...common,
