@@ -49,7 +49,7 @@ export function formatLine(json: string): string {
 }
 
 /** The parsed JSON of a line, or undefined if the line is cut or changed. */
-export function parseLine(line: string, store: StateStore): unknown {
+export function parseLine(line: string, store: Pick<StateStore, 'location'>): unknown {
   const [head, version, checksum] = /^v(\d+) (?:([0-9a-f]{16}) )?/.exec(line) ?? [];
   if (Number(version) > FORMAT_VERSION) {
     throw new Failure(

@@ -17,8 +17,8 @@ export interface Applied {
   readonly status: 'done' | 'failed' | 'interrupted';
   /** The steps that ran. */
   readonly steps: ReadonlyMap<string, 'done' | 'failed'>;
-  /** Resources whose planned replacement was not needed after all. */
-  readonly spared: ReadonlySet<string>;
+  /** What each put did, which may be less than was planned. */
+  readonly actions: Run['actions'];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -134,7 +134,7 @@ export async function applyPlan(
   if (!identical(outputs, journal.state.outputs)) journal.record({ kind: 'outputs', outputs });
   const saved = await journal.flush();
 
-  const result = { steps, spared: run.spared, diagnostics };
+  const result = { steps, actions: run.actions, diagnostics };
   if (finished && saved) return { ...result, status: 'done' };
   if (context.signal.aborted && saved) {
     const hint = 'What was done has been saved. Run the command again to do the rest.';

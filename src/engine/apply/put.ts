@@ -163,6 +163,7 @@ export async function putResource(run: Run, resource: PlannedResource): Promise<
   const stateOnly = await isStateOnly(run, connected.binding.source, node.providerType);
   const put = { run, resource, decision, connected, stateOnly };
   const { action } = decision;
+  run.actions.set(node.id, action);
 
   if (imported && resource.prior) {
     const { prior } = resource;

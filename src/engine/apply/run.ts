@@ -7,7 +7,7 @@ import type { ProviderBinding } from '../../state/records.js';
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
 import { bind, type Connected } from '../plan/instances.js';
-import type { Plan } from '../plan/plan.js';
+import type { Decision, Plan } from '../plan/plan.js';
 import { diagnose } from '../problems.js';
 
 export function outdated(cause: string): Problem {
@@ -33,6 +33,8 @@ export class Run {
   readonly providers: Map<NodeId, ProviderBinding>;
   /** Resources whose planned replacement has turned out not to be needed. */
   readonly spared = new Set<Address>();
+  /** What each put has turned out to do. */
+  readonly actions = new Map<Address, Decision['action']>();
   readonly #connected = new Map<ProviderBinding, Promise<Connected>>();
   readonly #recordKeys = new Map<ProviderBinding, string>();
 

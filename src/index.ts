@@ -1,0 +1,14 @@
+/** The public API: embedding Drystone in a program, and extending it with plugins. */
+export * from './plugin/index.js';
+export type { ErrorCode } from './core/codes/index.js';
+export type * from './workspace/api.js';
+export {
+  createProject,
+  listTemplates,
+  type NewProject,
+  type NewProjectOptions,
+  type Template,
+} from './workspace/create-project.js';
+export { explain, type ExplainedField, type ExplainedType, type Explanation } from './workspace/explain.js';
+export { openProject, openStack } from './workspace/project.js';
+export * from './workspace/report.js';

@@ -1,0 +1,86 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { NAME_PATTERN } from '../core/address.js';
+import { error, Failure } from '../core/diagnostic.js';
+import { didYouMean, listWords } from '../core/spelling.js';
+import { toYaml } from '../language/index.js';
+import { templates } from '../../stdlib/templates/index.js';
+import type { ProjectOptions } from './api.js';
+import { programsIn, writeProjectFile } from './project-folder.js';
+import { stackFileText } from './project.js';
+import { withoutSession } from './session.js';
+import { selectStack } from './stack-names.js';
+
+export interface Template {
+  readonly name: string;
+  readonly description: string;
+}
+
+export interface NewProjectOptions extends ProjectOptions {
+  /** The first of `listTemplates()` if left out. */
+  readonly template?: string | undefined;
+  /** Made from the folder's name if left out. */
+  readonly name?: string | undefined;
+}
+
+export interface NewProject {
+  readonly dir: string;
+  readonly name: string;
+  readonly template: string;
+  readonly files: string[];
+}
+
+export function listTemplates(): Template[] {
+  return templates.map(({ name, description }) => ({ name, description }));
+}
+
+/** Templates put the project's name into real names, so this keeps to what every service allows. */
+function nameFromFolder(dir: string): string {
+  const words = basename(dir)
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-');
+  return (
+    words
+      .replace(/^[^a-z]+/, '')
+      .slice(0, 30)
+      .replace(/-$/, '') || 'project'
+  );
+}
+
+/** Starts a project with a `dev` stack, which is a sandbox and selected, and with `staging` and `prod`. */
+export function createProject(options: NewProjectOptions = {}): Promise<NewProject> {
+  return withoutSession(() => {
+    const dir = resolve(options.dir ?? '.');
+    const names = templates.map((template) => template.name);
+    const template = templates.find((one) => one.name === (options.template ?? one.name));
+    if (!template) {
+      const hint = didYouMean(options.template ?? '', names) ?? `The templates are ${listWords(names)}.`;
+      throw new Failure(error('usage', `there is no template ${JSON.stringify(options.template)}`, { hint }));
+    }
+    const name = options.name ?? nameFromFolder(dir);
+    if (!NAME_PATTERN.test(name)) {
+      const hint = 'A name starts with a letter and goes on with letters, digits, "-" and "_".';
+      throw new Failure(error('usage', `${JSON.stringify(name)} cannot be the name of a project`, { hint }));
+    }
+
+    const program = readFileSync(template.file, 'utf8').replace(/^name: .*$/m, `name: ${toYaml(name).trim()}`);
+    const stacks = ['dev', 'staging', 'prod'].map(
+      (stack) => [`stacks/${stack}.yaml`, stackFileText(stack, stack === 'dev')] as const,
+    );
+    const inTheWay = [
+      ...programsIn(dir),
+      ...stacks.map(([path]) => path).filter((path) => existsSync(join(dir, path))),
+    ];
+    if (inTheWay.length > 0) {
+      const hint = 'Start the new project in an empty folder. Nothing has been changed.';
+      throw new Failure(error('project-exists', `this folder already has ${listWords(inTheWay)}`, { hint }));
+    }
+
+    const files = new Map([['drystone.yaml', program], ...stacks]);
+    for (const [path, text] of files) writeProjectFile(dir, path, text);
+    selectStack(dir, 'dev');
+    return { dir, name, template: template.name, files: [...files.keys()] };
+  });
+}

@@ -1,0 +1,126 @@
+import { randomUUID } from 'node:crypto';
+import { error, Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { containsSecret } from '../core/value.js';
+import { applyPlan } from '../engine/apply/apply-plan.js';
+import type { EngineContext } from '../engine/context.js';
+import type { Plan } from '../engine/plan/plan.js';
+import type { LockedState } from '../state/open-state.js';
+import { holdsResources, type State } from '../state/records.js';
+import type { UpOptions } from './api.js';
+import type { Ending } from './describe-plan.js';
+import { deliver, engineOptions, planStack, reportOf, type Planned, type Prepared } from './plan-stack.js';
+import type { Report } from './report.js';
+import { withEngine } from './with-engine.js';
+
+type Writing = 'up' | 'destroy' | 'refresh';
+
+function refuseDataLoss({ doomed, resources }: Plan): Diagnostic[] {
+  return [...doomed.values()]
+    .filter(({ object, retain }) => object.holdsData && !retain)
+    .map(({ object, successor }) =>
+      error(
+        'data-loss',
+        `${successor ? 'replacing' : 'deleting'} ${successor ?? object.address} would delete its data`,
+        {
+          hint: 'Nothing has been touched. If the data may go, add --allow-data-loss.',
+          span: resources.get(successor ?? '')?.node.locate([]),
+          address: successor ?? object.address,
+        },
+      ),
+    );
+}
+
+function reuse(planned: Planned, state: State): Planned {
+  if (planned.lineage === state.identity?.lineage && planned.serial === state.serial)
+    return { ...planned, operation: 'up' };
+  const hint = 'Make a new preview, and apply that.';
+  throw new Failure(error('plan-outdated', 'the stack has changed since this plan was made', { hint }));
+}
+
+/** Shows the plan and gets it approved. It gives an ending if the run is to go no further. */
+async function review(planned: Planned, options: UpOptions): Promise<Ending | undefined> {
+  const { session } = planned.prepared;
+  const { host } = session.handle;
+  const guarded = planned.operation === 'up' && !host.ask && !options.allowDataLoss;
+  const diagnostics = [...planned.diagnostics, ...(guarded ? refuseDataLoss(planned.plan) : [])];
+  const ending: Ending = { status: hasErrors(diagnostics) ? 'refused' : 'planned', diagnostics };
+  if (!host.tell && !host.ask) return ending.status === 'refused' ? ending : undefined;
+
+  const plan = reportOf(planned, ending);
+  session.tell({ type: 'plan', plan });
+  if (ending.status === 'refused') return ending;
+  if (!host.ask || plan.changes.length === 0 || (await host.ask({ type: 'approve', plan }))) return undefined;
+  if (!options.signal?.aborted) return { status: 'declined', diagnostics };
+  return {
+    status: 'interrupted',
+    diagnostics: [...diagnostics, error('interrupted', 'stopped before anything was changed')],
+  };
+}
+
+/** Proves the key before any work starts, if the work may need it. */
+function prepareKey({ plan, prepared: { home } }: Planned): void {
+  const values = [...plan.resources.values()].map(({ value, planned }) => [value, planned.inputs]);
+  const outputs = [...plan.outputs.values()].map((id) => plan.graph.values.get(id) ?? null);
+  const configs = [...plan.providers.values()].map(({ config }) => config);
+  if (home.settings.secrets || containsSecret([values, outputs, configs])) home.keyring.prepare();
+}
+
+async function carryOut(
+  planned: Planned,
+  { journal, state }: LockedState,
+  context: EngineContext,
+  options: UpOptions,
+): Promise<Ending> {
+  const { plan, operation, project, stack, sandbox } = planned;
+  const { home } = planned.prepared;
+  const diagnostics = [...planned.diagnostics];
+  if (operation === 'refresh') {
+    for (const entry of plan.findings) journal.record(entry);
+    return { status: 'done', diagnostics };
+  }
+
+  prepareKey(planned);
+  if (operation === 'up' && (plan.resources.size > 0 || plan.outputs.size > 0)) {
+    const old = state.identity;
+    const identity = { lineage: old?.lineage ?? randomUUID(), project, stack, sandbox };
+    if (old?.project !== project || old.stack !== stack || old.sandbox !== sandbox)
+      journal.record({ kind: 'identity', identity });
+    // The note comes after the state that it names, and before the first resource.
+    if (!(await journal.flush())) return { status: 'failed', diagnostics };
+    diagnostics.push(...home.noteDeployed(identity.lineage));
+  }
+
+  const applied = await applyPlan(plan, journal, context, options.keepGoing);
+  if (operation === 'destroy' && applied.status === 'done' && !holdsResources(journal.state.state())) {
+    diagnostics.push(...home.noteDeployed(undefined));
+  }
+  // A failed step repeats, as an error, the warning that the plan gave for it.
+  const failed = new Set(applied.diagnostics.map(({ message }) => message));
+  const all = [...diagnostics.filter(({ message }) => !failed.has(message)), ...applied.diagnostics];
+  return { status: applied.status, diagnostics: all, applied, outputs: journal.state.outputs };
+}
+
+/** Holds the lock from reading the state, through planning and approval, to saving the result. */
+export async function deployStack(
+  prepared: Prepared,
+  operation: Writing,
+  options: UpOptions,
+  previewed?: Planned,
+): Promise<Report> {
+  const { session, home } = prepared;
+  const [[planned, reached], unsaved] = await home.locked(operation, (locked) => {
+    const engine = { ...engineOptions(prepared, locked.state, options), writable: true };
+    return withEngine(session, engine, async (context) => {
+      const made = previewed
+        ? reuse(previewed, locked.state)
+        : await planStack(prepared, operation, locked.state, options, context);
+      return [made, (await review(made, options)) ?? (await carryOut(made, locked, context, options))] as const;
+    });
+  });
+
+  const status = hasErrors(unsaved) ? 'failed' : reached.status;
+  const ending = { ...reached, status, diagnostics: [...reached.diagnostics, ...unsaved] };
+  const told = reportOf(planned, ending);
+  session.tell({ type: 'result', result: told });
+  return deliver(planned, ending, options.showSecrets, told);
+}

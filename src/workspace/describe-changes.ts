@@ -1,0 +1,158 @@
+import { valueAt, type Path } from '../core/path.js';
+import { containsUnknown, mapChildren, sameValue, UNKNOWN } from '../core/value.js';
+import type { Applied } from '../engine/apply/apply-plan.js';
+import { describePlace } from '../engine/connections.js';
+import { diffValues, type Difference } from '../engine/diff.js';
+import { describeCause, isProtected } from '../engine/plan/doom.js';
+import { touches } from '../engine/plan/ignore-changes.js';
+import {
+  changedGuards,
+  deleteStepId,
+  isChanged,
+  isMoved,
+  type Cause,
+  type Doomed,
+  type Plan,
+  type PlannedResource,
+} from '../engine/plan/plan.js';
+import { describeDifference, type Viewer } from './describe-diff.js';
+import { locationOf } from './report-diagnostics.js';
+import type { Action, Change, PropertyChange } from './report.js';
+
+function differencesOf({ action, prior, planned, avoidable }: PlannedResource): Difference[] {
+  const inputs = avoidable
+    ? mapChildren(planned.inputs, (input) => (input === planned.generatedName ? UNKNOWN : input))
+    : planned.inputs;
+  const differences = action === 'none' ? [] : diffValues(prior?.inputs ?? {}, inputs);
+  if (differences.length > 0 || action !== 'update') return differences;
+  // The inputs are as they were, so what has changed is something that they point at, such as a file.
+  return diffValues(prior?.outputs, planned.outputs).filter(
+    ({ after }) => after !== undefined && !containsUnknown(after),
+  );
+}
+
+function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
+  const { node, prior, recorded, causes } = resource;
+  const replacing = (path: Path): string | undefined =>
+    causes.flatMap((cause) =>
+      cause.kind === 'property' && cause.path.length > 0 && touches(path, cause.path) ? cause.reason : [],
+    )[0];
+  const undoesDrift = ({ path, after }: Difference): boolean =>
+    prior !== undefined &&
+    recorded !== undefined &&
+    sameValue(valueAt({ ...recorded.outputs, ...recorded.inputs }, path), after) &&
+    !sameValue(valueAt({ ...prior.outputs, ...prior.inputs }, path), after);
+
+  const properties = differencesOf(resource).map((difference): PropertyChange => {
+    const reason = replacing(difference.path);
+    return {
+      ...describeDifference(difference, viewer),
+      ...(reason && { replaces: viewer.redactor.redact(reason) }),
+      ...(undoesDrift(difference) && { drift: true }),
+      ...(prior && locationOf(node.locate(['properties', ...difference.path]))),
+    };
+  });
+  const guards = changedGuards(resource).map((guard) => ({
+    path: `options.${guard}`,
+    before: !node.options[guard],
+    after: Boolean(node.options[guard]),
+    ...locationOf(node.locate(['options', guard])),
+  }));
+  return [...properties, ...guards];
+}
+
+function reasonOf(cause: Cause): string {
+  if (cause.kind !== 'place') return describeCause(cause);
+  const { from, to } = cause;
+  if (!from.place || !to.place) return `it moves from the provider ${from.name} to ${to.name}`;
+  return `it moves from ${describePlace(from.place)} to ${describePlace(to.place)}`;
+}
+
+function reasonsOf(resource: PlannedResource, plan: Plan): string[] {
+  const { node, action, prior, recorded, causes, avoidable, retry, blockedBy } = resource;
+  const gap = plan.gaps.get(node.id);
+  return [
+    ...causes.map(reasonOf),
+    avoidable && 'it is kept if the values that are not known yet turn out the same',
+    action === 'resume' && 'its create did not finish',
+    action === 'create' && !prior && recorded && 'it no longer exists',
+    retry && 'an earlier try did not finish',
+    blockedBy && 'it waits until you say what became of an earlier try',
+    gap && `it is broken for a while, because ${gap} has to be deleted first`,
+    plan.prerequisites.has(node.id) && 'a target needs it',
+  ].filter((reason) => typeof reason === 'string');
+}
+
+function fateOf(doomed: Doomed | undefined, successor?: PlannedResource): Partial<Change> {
+  if (!doomed) return {};
+  return {
+    ...(doomed.retain ? { retained: true } : doomed.object.holdsData && { dataLoss: true }),
+    ...(isProtected(doomed, successor) && { protected: true }),
+  };
+}
+
+/** Undefined if there is nothing to show. */
+function actionOf(resource: PlannedResource): Action | undefined {
+  if (!isChanged(resource)) return undefined;
+  if (resource.imported) return 'import';
+  if (resource.action === 'create' || resource.action === 'replace') return resource.action;
+  return resource.action === 'none' && isMoved(resource) ? 'move' : 'update';
+}
+
+function statusOf(applied: Applied | undefined, steps: readonly string[]): Pick<Change, 'status'> {
+  if (!applied) return {};
+  const outcomes = steps.map((step) => applied.steps.get(step));
+  if (outcomes.every((outcome) => outcome === 'done')) return { status: 'done' };
+  return { status: outcomes.every((outcome) => outcome === undefined) ? 'skipped' : 'failed' };
+}
+
+function describeResource(
+  planned: PlannedResource,
+  plan: Plan,
+  viewer: Viewer,
+  applied: Applied | undefined,
+): Change[] {
+  const actual = applied?.actions.get(planned.node.id) ?? planned.action;
+  const resource = actual === planned.action ? planned : { ...planned, action: actual, causes: [], avoidable: false };
+  const { node, prior } = resource;
+  const action = actionOf(resource);
+  if (!action) return [];
+  const doomed = action === 'replace' ? plan.doomed.get(prior?.key ?? '') : undefined;
+  const deletion = doomed && plan.steps.get(deleteStepId(doomed.object.key));
+  return [
+    {
+      address: node.id,
+      type: node.type,
+      action,
+      reasons: reasonsOf(resource, plan).map((reason) => viewer.redactor.redact(reason)),
+      diff: diffOf(resource, viewer),
+      ...(prior && isMoved(resource) && { movedFrom: prior.address }),
+      ...(deletion?.kind === 'delete' && deletion.early && { deleteFirst: true }),
+      ...fateOf(doomed, resource),
+      ...locationOf(node.locate([])),
+      ...statusOf(applied, deletion ? [node.id, deletion.id] : [node.id]),
+    },
+  ];
+}
+
+/** The resources in the order of the program, and then what is deleted. */
+export function describeChanges(plan: Plan, viewer: Viewer, destroying: boolean, applied?: Applied): Change[] {
+  const deletes = [...plan.doomed.values()].flatMap((doomed): Change[] => {
+    const { object, why } = doomed;
+    if (why === 'replaced') return [];
+    const reasons =
+      why === 'retired'
+        ? ['it is the old object of an earlier replacement']
+        : destroying
+          ? []
+          : ['it is no longer in the program'];
+    const status = statusOf(applied, [deleteStepId(object.key)]);
+    return [
+      { address: object.address, type: object.type, action: 'delete', reasons, diff: [], ...fateOf(doomed), ...status },
+    ];
+  });
+  return [
+    ...[...plan.resources.values()].flatMap((resource) => describeResource(resource, plan, viewer, applied)),
+    ...deletes,
+  ];
+}

@@ -1,0 +1,120 @@
+import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { EMPTY_GRAPH, type Evaluated, type NodeId, type ResourceGraph } from '../core/graph.js';
+import type { Value } from '../core/value.js';
+import { compileProgram, type ExtraExpression } from '../evaluator/index.js';
+import {
+  programFromData,
+  readProgram,
+  readProgramIdentity,
+  readStack,
+  readStackSettings,
+  resolveConfig,
+  stackFromData,
+  type Program,
+  type ResolvedConfig,
+  type StackFile,
+} from '../language/index.js';
+import type { Keyring } from '../secrets/keyring.js';
+import type { ProjectHandle, Session } from './session.js';
+import { StackHome } from './stack-home.js';
+
+export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
+  return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
+}
+
+export function stackFileOf({ handle: { stack }, files }: Session): Evaluated<StackFile> {
+  return typeof stack === 'string' ? readStack(files, stack) : stackFromData(files, stack);
+}
+
+/** Finds a stack's state with as little of its files as it takes, so that a mistake elsewhere locks nobody out. */
+export function findHome(session: Session): StackHome {
+  const { files, handle } = session;
+  const settings = typeof handle.stack === 'string' ? readStackSettings(files, handle.stack) : stackFileOf(session);
+  if (!settings.value.sure) throw new Failure(settings.diagnostics);
+  const identity =
+    typeof handle.program === 'string'
+      ? readProgramIdentity(files, handle.program)
+      : { ...programOf(session).value, sure: true };
+  const needsProgram = !settings.value.sandbox && !settings.value.state && !settings.value.deployed;
+  if (!identity.sure && needsProgram) throw new Failure(programOf(session).diagnostics);
+
+  // If the program cannot say where the state is, the stack file's note can.
+  const { deployed } = settings.value;
+  const noted = !identity.sure && deployed ? { text: deployed.state, span: deployed.span } : undefined;
+  return new StackHome(session, identity.name, identity.state ?? noted, settings.value);
+}
+
+export const encryptValue = (keyring: Keyring, value: Value): string => keyring.encrypt(JSON.stringify(value));
+export const decryptValue = (keyring: Keyring, envelope: string): Value =>
+  JSON.parse(keyring.decrypt(envelope)) as Value;
+
+export interface ConfigOptions {
+  /** Left out, nothing is decrypted. */
+  readonly keyring?: Keyring | undefined;
+  readonly missing?: 'error' | 'warning' | undefined;
+}
+
+export function configOf(
+  session: Session,
+  program: Program,
+  stack: StackFile,
+  { keyring, missing }: ConfigOptions,
+): ResolvedConfig {
+  const { name: stackName, env, overrides } = session.handle;
+  const decrypt = keyring && ((envelope: string): Value => decryptValue(keyring, envelope));
+  const config = resolveConfig({ program, stack, stackName, env, overrides, decrypt, missing });
+  session.redactor.learn(config.values);
+  return config;
+}
+
+export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
+  /** Decrypts nothing, and lets pass what cannot be known without state. */
+  readonly validating?: boolean;
+  readonly expressions?: readonly ExtraExpression[];
+  /** The program, if it has been read already. */
+  readonly program?: Evaluated<Program>;
+}
+
+export interface LoadedStack {
+  readonly program: Program;
+  readonly sandbox: boolean;
+  /** Undefined only with an error among the diagnostics. */
+  readonly home: StackHome | undefined;
+  readonly graph: ResourceGraph;
+  readonly expressions: readonly NodeId[];
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
+export async function loadStack(session: Session, options: LoadOptions = {}): Promise<LoadedStack> {
+  const { validating = false, expressions, missing } = options;
+  const { value: program, diagnostics: ofProgram } = options.program ?? programOf(session);
+  const { value: stack, diagnostics: ofStack } = stackFileOf(session);
+  const diagnostics = [...ofProgram, ...ofStack];
+
+  let home: StackHome | undefined;
+  try {
+    if (stack.sure) home = new StackHome(session, program.name, program.state, stack);
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    diagnostics.push(...thrown.diagnostics);
+  }
+
+  const config = configOf(session, program, stack, { keyring: validating ? undefined : home?.keyring, missing });
+  const found = { program, sandbox: stack.sandbox, home, diagnostics: [...diagnostics, ...config.diagnostics] };
+  if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [] };
+
+  const { files, plugins, handle } = session;
+  // A value that is unknown for want of config has been reported, and must not be again as a loop's or condition's.
+  const lenient = validating || hasErrors(found.diagnostics);
+  const compiled = await compileProgram({
+    program,
+    config: config.values,
+    stack: handle.name,
+    files,
+    plugins,
+    validating: lenient,
+    expressions,
+  });
+  return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics] };
+}

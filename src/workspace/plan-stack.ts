@@ -1,0 +1,109 @@
+import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
+import type { EngineContext } from '../engine/context.js';
+import { makePlan } from '../engine/plan/make-plan.js';
+import { validateGraph } from '../engine/plan/validate-graph.js';
+import type { State } from '../state/records.js';
+import type { PreviewOptions } from './api.js';
+import { describePlan, type Ending, type Subject } from './describe-plan.js';
+import { findHome, loadStack, type LoadedStack, type LoadOptions } from './load-stack.js';
+import { DrystoneError, type Operation, type Report } from './report.js';
+import type { Session } from './session.js';
+import type { StackHome } from './stack-home.js';
+import { withEngine, type EngineOptions } from './with-engine.js';
+
+/** A stack's files, read and found good enough for an operation. */
+export interface Prepared extends Pick<LoadedStack, 'graph' | 'expressions' | 'diagnostics'> {
+  readonly session: Session;
+  readonly home: StackHome;
+}
+
+export interface Planned extends Subject {
+  readonly prepared: Prepared;
+  /** Of the state that it was made from. */
+  readonly lineage: string | undefined;
+  readonly serial: number;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** Adds the mistakes that only show when values are computed. It needs no state, network or credentials. */
+export async function checkOffline(
+  session: Session,
+  { program, sandbox, graph, diagnostics }: LoadedStack,
+): Promise<Diagnostic[]> {
+  const options = { project: program.name || 'project', sandbox };
+  return [...diagnostics, ...(await withEngine(session, options, (context) => validateGraph(graph, context)))];
+}
+
+/** It throws with every mistake that can be found, unless the program is good. */
+export async function prepareProgram(session: Session, options?: LoadOptions): Promise<Prepared> {
+  const loaded = await loadStack(session, options);
+  if (loaded.home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home: loaded.home };
+  const diagnostics = await checkOffline(session, loaded);
+  // Without state every output is unknown, so a loop over one may be fine in a real plan.
+  throw new Failure(diagnostics.filter((one) => one.code !== 'not-known-yet' || loaded.diagnostics.includes(one)));
+}
+
+/** For operations on state alone. They use the program for its providers' settings, as far as it can be read. */
+export async function prepareState(session: Session): Promise<Prepared> {
+  const loaded = await loadStack(session);
+  const home = loaded.home && !hasErrors(loaded.diagnostics) ? loaded.home : findHome(session);
+  const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
+  return { session, home, graph, expressions: [], diagnostics: [] };
+}
+
+export function engineOptions({ home }: Prepared, state: State, options: PreviewOptions): EngineOptions {
+  const project = home.project || (state.identity?.project ?? '');
+  return { project, home, sandbox: home.settings.sandbox, signal: options.signal, parallel: options.parallel };
+}
+
+const MODES = { preview: 'up', up: 'up', destroy: 'destroy', drift: 'refresh', refresh: 'refresh' } as const;
+
+export async function planStack(
+  prepared: Prepared,
+  operation: Operation,
+  state: State,
+  options: PreviewOptions,
+  context: EngineContext,
+): Promise<Planned> {
+  const { refresh = true, targets, replace } = options;
+  const plan = await makePlan(
+    { mode: MODES[operation], graph: prepared.graph, state, refresh, targets, replace },
+    context,
+  );
+  const diagnostics = [...prepared.diagnostics, ...plan.diagnostics];
+  if (!plan.whole) throw new Failure(diagnostics);
+  const { project, sandbox } = engineOptions(prepared, state, options);
+  const subject = { operation, project, stack: prepared.session.handle.name, sandbox, plan, oldOutputs: state.outputs };
+  return { ...subject, prepared, lineage: state.identity?.lineage, serial: state.serial, diagnostics };
+}
+
+export function reportOf(planned: Planned, ending: Ending, showSecrets = false): Report {
+  return describePlan(planned, ending, { redactor: planned.prepared.session.redactor, showSecrets });
+}
+
+/** Gives the report, or throws it if it holds an error. `told` is the same report without secrets. */
+export function deliver(planned: Planned, ending: Ending, showSecrets: boolean | undefined, told?: Report): Report {
+  const report = told && !showSecrets ? told : reportOf(planned, ending, showSecrets);
+  if (hasErrors(ending.diagnostics)) throw new DrystoneError(report.diagnostics, report);
+  return report;
+}
+
+/** Plans without the lock, and writes nothing. */
+export async function previewStack(
+  prepared: Prepared,
+  operation: 'preview' | 'drift',
+  options: PreviewOptions,
+): Promise<[Report, Planned]> {
+  const { session, home } = prepared;
+  const state = await home.read();
+  const planned = await withEngine(session, engineOptions(prepared, state, options), (context) =>
+    planStack(prepared, operation, state, options, context),
+  );
+  const { diagnostics } = planned;
+  const ending: Ending = { status: hasErrors(diagnostics) ? 'refused' : 'planned', diagnostics };
+  const told = reportOf(planned, ending);
+  session.tell({ type: 'plan', plan: told });
+  session.tell({ type: 'result', result: told });
+  return [deliver(planned, ending, options.showSecrets, told), planned];
+}

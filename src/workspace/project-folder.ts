@@ -1,0 +1,67 @@
+/** Where things are in a project's folder, and how they are written. */
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { error, Failure, messageOf } from '../core/diagnostic.js';
+import { listWords } from '../core/spelling.js';
+
+export const DATA_FOLDER = '.drystone';
+const PROGRAM_FILE = /^drystone\.ya?ml$/i;
+
+/** The names in a folder. None if it cannot be listed. */
+export function namesIn(dir: string): string[] {
+  try {
+    return readdirSync(dir).sort();
+  } catch {
+    return [];
+  }
+}
+
+export function programsIn(dir: string): string[] {
+  return namesIn(dir).filter((name) => PROGRAM_FILE.test(name));
+}
+
+/** Looks in `start` and then in each folder above it. */
+export function findProgram(start: string): { readonly dir: string; readonly programFile: string } {
+  const first = resolve(start);
+  if (!existsSync(first))
+    throw new Failure(error('no-project', `there is no folder ${first}`, { hint: 'Check the path.' }));
+  for (let dir = first; ; dir = dirname(dir)) {
+    const found = programsIn(dir);
+    const [programFile] = found;
+    if (found.length > 1) {
+      throw new Failure(
+        error('no-project', `${dir} has ${listWords(found)}`, { hint: 'Keep one, and remove or rename the rest.' }),
+      );
+    }
+    if (programFile) return { dir, programFile };
+    if (dir === dirname(dir)) break;
+  }
+  const hidden = namesIn(first).find((name) => /^drystone\.ya?ml\.txt$/i.test(name));
+  const hint = hidden ? `Your editor saved it as ${hidden}. Rename it.` : 'To start a project here, run: drystone new';
+  throw new Failure(error('no-project', `there is no drystone.yaml in ${first} or above it`, { hint }));
+}
+
+/** Replaces a file in one step, through a link if it is one, and keeps its permissions. */
+export function writeProjectFile(dir: string, path: string, content: string | Uint8Array): void {
+  try {
+    const exists = existsSync(join(dir, path));
+    const target = exists ? realpathSync(join(dir, path)) : join(dir, path);
+    const draft = `${target}.${randomBytes(6).toString('hex')}.tmp`;
+    mkdirSync(dirname(target), { recursive: true });
+    try {
+      writeFileSync(draft, content, { mode: exists ? statSync(target).mode : undefined, flush: true });
+      renameSync(draft, target);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  } catch (thrown) {
+    const hint = 'Check the permissions and the free space.';
+    throw new Failure(error('cannot-write', `${path} cannot be written: ${messageOf(thrown)}`, { hint }));
+  }
+}
+
+export function ensureDataFolder(dir: string): void {
+  const ignore = `${DATA_FOLDER}/.gitignore`;
+  if (!existsSync(join(dir, ignore))) writeProjectFile(dir, ignore, '*\n');
+}

@@ -1,0 +1,106 @@
+import { rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { error, Failure } from '../core/diagnostic.js';
+import { readStackSettings } from '../language/index.js';
+import { holdsResources } from '../state/records.js';
+import type { Project, ProjectOptions, Stack, StackChoice, StackEntry, StackOptions } from './api.js';
+import { findHome } from './load-stack.js';
+import { findProgram, writeProjectFile } from './project-folder.js';
+import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
+import { localFolder } from './stack-home.js';
+import { checkStackName, chooseStack, selectedStack, selectStack, stackFileOf, stackFiles } from './stack-names.js';
+import { createStack } from './stack.js';
+import { validateProject } from './validate.js';
+
+export function stackFileText(name: string, sandbox: boolean): string {
+  const mode = sandbox
+    ? '# It rehearses against emulated clouds on this computer: no account is needed, and nothing real is touched.\nsandbox: true\n'
+    : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
+  return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
+}
+
+function stackHandle(handle: ProjectHandle, { stack, config }: StackChoice): StackHandle {
+  const name = chooseStack(handle.dir, stack, handle.env);
+  return { ...handle, name, stack: stackFileOf(handle.dir, name), overrides: config };
+}
+
+async function listStacks(shared: Session<ProjectHandle>): Promise<StackEntry[]> {
+  const { handle, files } = shared;
+  const selected = selectedStack(handle.dir);
+  const entries: StackEntry[] = [];
+  for (const [name, path] of stackFiles(handle.dir)) {
+    const entry = { name, selected: name === selected, sandbox: readStackSettings(files, path).value.sandbox };
+    try {
+      const { objects } = await findHome(new Session(stackHandle(handle, { stack: name }), shared)).read();
+      entries.push({ ...entry, resources: objects.length });
+    } catch (thrown) {
+      if (!(thrown instanceof Failure)) throw thrown;
+      entries.push(entry);
+    }
+  }
+  return entries;
+}
+
+function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void {
+  checkStackName(name);
+  // Some file systems take names that differ only in case for one file.
+  const taken = [...stackFiles(dir)].find(([other]) => other.toLowerCase() === name.toLowerCase());
+  if (taken)
+    throw new Failure(
+      error('stack-exists', `there is already a stack ${taken[0]}`, { hint: `Its settings are in ${taken[1]}.` }),
+    );
+  writeProjectFile(dir, `stacks/${name}.yaml`, stackFileText(name, sandbox));
+}
+
+async function removeStack(shared: Session<ProjectHandle>, name: string): Promise<void> {
+  const { dir } = shared.handle;
+  const home = findHome(new Session(stackHandle(shared.handle, { stack: name }), shared));
+  await home.locked('stack remove', ({ state }) => {
+    if (holdsResources(state)) {
+      const hint = `Remove them first with: drystone destroy --stack ${name}`;
+      throw new Failure(error('stack-not-empty', `the stack ${name} still holds resources`, { hint }));
+    }
+    return Promise.resolve(rmSync(join(dir, stackFileOf(dir, name))));
+  });
+  rmSync(join(dir, localFolder(name)), { recursive: true, force: true });
+  if (selectedStack(dir) === name) selectStack(dir, undefined);
+}
+
+export function projectHandle({ dir = '.', env = process.env, host = {} }: ProjectOptions): ProjectHandle {
+  const found = findProgram(dir);
+  return { dir: found.dir, program: found.programFile, env, host };
+}
+
+export function openProject(options: ProjectOptions = {}): Promise<Project> {
+  return withoutSession((): Project => {
+    const handle = projectHandle(options);
+    const call = <T>(work: (session: Session<ProjectHandle>) => T | Promise<T>): Promise<T> =>
+      new Session(handle).run(work);
+    return {
+      dir: handle.dir,
+      validate: (choice = {}) => call((session) => validateProject(session, choice)),
+      listStacks: () => call(listStacks),
+      initStack: (name, { sandbox = false } = {}) => call(() => initStack(handle, name, sandbox)),
+      selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),
+      removeStack: (name) => call((session) => removeStack(session, name)),
+      openStack: (choice = {}) => call(() => createStack(stackHandle(handle, choice))),
+    };
+  });
+}
+
+/** An inline program uses a stack file if `dir` has one of that name and no settings are given. */
+function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['program']>): StackHandle {
+  const { env = process.env, host = {}, settings, config } = options;
+  const dir = resolve(options.dir ?? '.');
+  const name = options.stack ?? (env.DRYSTONE_STACK || 'dev');
+  checkStackName(name);
+  return { dir, program, env, host, name, stack: settings ?? stackFiles(dir).get(name) ?? {}, overrides: config };
+}
+
+export function openStack(options: StackOptions = {}): Promise<Stack> {
+  return withoutSession(() =>
+    createStack(
+      options.program ? inlineHandle(options, options.program) : stackHandle(projectHandle(options), options),
+    ),
+  );
+}

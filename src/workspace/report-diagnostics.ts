@@ -1,0 +1,64 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { Redactor } from '../core/redaction.js';
+import { lineText, positionOf, type SourceSpan } from '../core/source.js';
+import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './report.js';
+
+/** Of a longer line, only the part around the mistake is shown. */
+const WIDTH = 160;
+
+export function locationOf(span: SourceSpan): Location;
+export function locationOf(span: SourceSpan | undefined): Partial<Location>;
+export function locationOf(span: SourceSpan | undefined): Partial<Location> {
+  return span ? { file: span.file.path, ...positionOf(span.file, span.start) } : {};
+}
+
+function excerptOf(span: SourceSpan, { line, column }: Location, redactor: Redactor): Excerpt | undefined {
+  const whole = lineText(span.file, line);
+  const skip = whole.length > WIDTH ? Math.max(0, column - 1 - WIDTH / 2) : 0;
+  const text = whole.slice(skip, skip + WIDTH);
+  const isSafe = (candidate: string): boolean => redactor.redact(candidate) === candidate;
+  if (!isSafe(whole)) return undefined;
+
+  const above = line > 1 && skip === 0 && !span.file.sensitive ? lineText(span.file, line - 1) : '';
+  const context = above.trim() !== '' && isSafe(above) ? [{ line: line - 1, text: above.slice(0, WIDTH) }] : [];
+  const start = column - 1 - skip;
+  const length = Math.max(1, Math.min(span.end - span.start, text.length - start));
+  return { lines: [...context, { line, text }], start, length };
+}
+
+function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redactor): ShownLocation {
+  const location = locationOf(span);
+  const excerpt = concealed ? undefined : excerptOf(span, location, redactor);
+  return excerpt ? { ...location, excerpt } : location;
+}
+
+/** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret in any text. */
+export function reportDiagnostics(diagnostics: readonly Diagnostic[], redactor: Redactor): ReportedDiagnostic[] {
+  const distinct = new Map<string, Diagnostic>();
+  const fileOrder = new Map<string | undefined, number>();
+  for (const diagnostic of diagnostics) {
+    const { code, message, span } = diagnostic;
+    const key = `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
+    if (!distinct.has(key)) distinct.set(key, diagnostic);
+    if (span && !fileOrder.has(span.file.path)) fileOrder.set(span.file.path, fileOrder.size);
+  }
+  const rank = ({ span }: Diagnostic): number => fileOrder.get(span?.file.path) ?? fileOrder.size;
+
+  return [...distinct.values()]
+    .sort((a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0))
+    .map(({ severity, code, message, hint, span, concealed, related, address, stack }) => ({
+      severity,
+      code,
+      message: redactor.redact(message),
+      ...(hint && { hint: redactor.redact(hint) }),
+      ...(span && shown(span, concealed, redactor)),
+      ...(address && { address }),
+      ...(related?.length && {
+        related: related.map((place) => ({
+          message: redactor.redact(place.message),
+          ...shown(place.span, concealed, redactor),
+        })),
+      }),
+      ...(stack && { stack: redactor.redact(stack) }),
+    }));
+}

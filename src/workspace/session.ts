@@ -1,0 +1,78 @@
+import { Failure, type Diagnostic } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import { Redactor } from '../core/redaction.js';
+import type { JsonObject } from '../core/value.js';
+import type { PluginLoader } from '../plugin/plugin-loader.js';
+import { createPluginLoader } from '../providers/load-plugins.js';
+import type { Environment } from '../secrets/key-file.js';
+import { builtIn } from '../../stdlib/index.js';
+import { projectFiles } from './project-files.js';
+import { reportDiagnostics } from './report-diagnostics.js';
+import { DrystoneError, type EventBody, type Host, type ReportedDiagnostic } from './report.js';
+
+export interface ProjectHandle {
+  readonly dir: string;
+  /** The program's file in `dir`, or the program itself. */
+  readonly program: string | JsonObject;
+  readonly env: Environment;
+  readonly host: Host;
+}
+
+export interface StackHandle extends ProjectHandle {
+  readonly name: string;
+  /** The stack's file in `dir`, or its settings. */
+  readonly stack: string | JsonObject;
+  readonly overrides: JsonObject | undefined;
+}
+
+/** What one call of the API sees and learns. Nothing in it outlives the call, or the plan that it made. */
+export class Session<Handle extends ProjectHandle = StackHandle> {
+  readonly handle: Handle;
+  readonly files: ProjectFiles;
+  readonly plugins: PluginLoader;
+  readonly redactor: Redactor;
+
+  /** `shared` is the session of a call that works on several stacks of the project. */
+  constructor(handle: Handle, shared?: Session<ProjectHandle>) {
+    this.handle = handle;
+    this.files = shared?.files ?? projectFiles(handle.dir);
+    this.plugins = shared?.plugins ?? createPluginLoader({ dir: handle.dir, builtIn, api: API });
+    this.redactor = shared?.redactor ?? new Redactor();
+  }
+
+  tell(event: EventBody): void {
+    try {
+      const told: unknown = this.handle.host.tell?.({ ...event, time: new Date().toISOString() });
+      if (told instanceof Promise) told.catch(() => undefined);
+    } catch {
+      // A broken display must not stop an apply.
+    }
+  }
+
+  report(diagnostics: readonly Diagnostic[]): ReportedDiagnostic[] {
+    return reportDiagnostics(diagnostics, this.redactor);
+  }
+
+  /** Runs a call of the API: a `Failure` leaves it as a `DrystoneError`, and not even a bug's message holds a secret. */
+  async run<T>(work: (session: this) => T | Promise<T>): Promise<T> {
+    try {
+      return await work(this);
+    } catch (thrown) {
+      if (thrown instanceof Failure) throw new DrystoneError(this.report(thrown.diagnostics));
+      if (thrown instanceof Error && !(thrown instanceof DrystoneError) && !this.redactor.isEmpty) {
+        const stack = this.redactor.redact(thrown.stack ?? '');
+        throw Object.assign(new Error(this.redactor.redact(thrown.message)), { stack });
+      }
+      throw thrown;
+    }
+  }
+}
+
+/** For calls that come before there is a project to have a session in. */
+export async function withoutSession<T>(work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw thrown instanceof Failure ? new DrystoneError(reportDiagnostics(thrown.diagnostics, new Redactor())) : thrown;
+  }
+}

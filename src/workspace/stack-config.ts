@@ -1,0 +1,115 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import { didYouMean, listWords } from '../core/spelling.js';
+import { containsSecret, display, fieldOf, isUnknown, reveal, SECRET_TEXT, type Json } from '../core/value.js';
+import {
+  convertConfigValue,
+  removeConfigValue,
+  setConfigValue,
+  type Program,
+  type StackFile,
+} from '../language/index.js';
+import type { ConfigEntry, ShowOptions, StackConfig } from './api.js';
+import { configOf, encryptValue, findHome, programOf, stackFileOf } from './load-stack.js';
+import { writeProjectFile } from './project-folder.js';
+import { Session, type StackHandle } from './session.js';
+
+/** Mistakes elsewhere in the program do not stand in the way of its config. */
+function readFiles(session: Session): { readonly program: Program; readonly stack: StackFile } {
+  const program = programOf(session);
+  const stack = stackFileOf(session);
+  if (!program.value.complete || !stack.value.complete)
+    throw new Failure([...program.diagnostics, ...stack.diagnostics]);
+  return { program: program.value, stack: stack.value };
+}
+
+function listEntries(session: Session, { showSecrets = false }: ShowOptions, only?: string): ConfigEntry[] {
+  const { program, stack } = readFiles(session);
+  if (only !== undefined && !program.config.has(only)) {
+    const names = [...program.config.keys()];
+    const hint = didYouMean(only, names) ?? `It declares ${listWords(names) || 'none'}.`;
+    throw new Failure(error('not-found', `the program has no config value ${JSON.stringify(only)}`, { hint }));
+  }
+  const keyring = showSecrets ? findHome(session).keyring : undefined;
+  const { values, origins, diagnostics } = configOf(session, program, stack, { keyring, missing: 'warning' });
+
+  return [...program.config.values()]
+    .filter(({ name }) => (only ?? name) === name)
+    .map(({ name, declaration: { description, secret: declaredSecret } }) => {
+      const value = fieldOf(values, name);
+      const origin = origins.get(name);
+      const isSecret = Boolean(declaredSecret) || containsSecret(value);
+      const undecrypted = isUnknown(value) && isSecret && !showSecrets;
+      if (origin !== undefined && isUnknown(value) && !undecrypted && hasErrors(diagnostics))
+        throw new Failure(diagnostics);
+      const shown =
+        origin === undefined || value === undefined
+          ? {}
+          : { value: undecrypted ? SECRET_TEXT : display(value, showSecrets), origin };
+      return { name, ...shown, secret: isSecret, ...(description && { description }) };
+    });
+}
+
+function edit({ dir, stack: path }: StackHandle, change: (path: string, bytes: Uint8Array) => Uint8Array): string {
+  if (typeof path !== 'string') {
+    throw new Failure(
+      error('usage', 'an inline stack has no file to write to', { hint: 'Pass the value as config to openStack.' }),
+    );
+  }
+  writeProjectFile(dir, path, change(path, readFileSync(join(dir, path))));
+  return path;
+}
+
+/** Opens the secrets that the stack already has, so that a mistyped passphrase cannot add one under a second key. */
+async function encryptFor(
+  session: Session,
+  program: Program,
+  stack: StackFile,
+  name: string,
+  value: Json,
+): Promise<string> {
+  const home = findHome(session);
+  const others = { ...stack, config: new Map([...stack.config].filter(([other]) => other !== name)) };
+  const { diagnostics } = configOf(session, program, others, { keyring: home.keyring, missing: 'warning' });
+  const ofKey = (code: string): boolean => code === 'wrong-key' || code === 'no-key';
+  if (diagnostics.some(({ code }) => ofKey(code))) throw new Failure(diagnostics.filter(({ code }) => ofKey(code)));
+  await home.read().catch((thrown: unknown) => {
+    if (!(thrown instanceof Failure) || thrown.diagnostics.some(({ code }) => ofKey(code))) throw thrown;
+  });
+  return encryptValue(home.keyring, value);
+}
+
+async function setEntry(
+  session: Session,
+  name: string,
+  given: Json,
+  asSecret: boolean | undefined,
+): Promise<ConfigEntry> {
+  const { program, stack } = readFiles(session);
+  // What has been secret so far stays so, even if the program does not declare it.
+  const wasSecret = containsSecret(fieldOf(configOf(session, program, stack, { missing: 'warning' }).values, name));
+  const { value, diagnostics } = convertConfigValue(program, name, given, {
+    secret: asSecret ?? (wasSecret || undefined),
+  });
+  session.redactor.learn(value);
+  if (hasErrors(diagnostics)) throw new Failure(diagnostics);
+
+  const plain = reveal(value) as Json;
+  const isSecret = containsSecret(value);
+  const stored = isSecret ? { encrypted: await encryptFor(session, program, stack, name, plain) } : plain;
+  const origin = edit(session.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
+  return { name, value: display(value), secret: isSecret, origin };
+}
+
+export function stackConfig(handle: StackHandle): StackConfig {
+  return {
+    list: (options = {}) => new Session(handle).run((session) => listEntries(session, options)),
+    get: (name, options = {}) =>
+      new Session(handle).run((session) => listEntries(session, options, name)[0] as ConfigEntry),
+    set: (name, value, options = {}) =>
+      new Session(handle).run((session) => setEntry(session, name, value, options.secret)),
+    remove: (name) =>
+      new Session(handle).run(() => void edit(handle, (path, bytes) => removeConfigValue(path, bytes, name))),
+  };
+}

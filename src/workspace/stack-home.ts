@@ -1,0 +1,186 @@
+/** Where a stack keeps its state and gets its key, and the checks that the state found there is really its own. */
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { error, Failure, messageOf, warning, type Diagnostic } from '../core/diagnostic.js';
+import { removeDeployed, setDeployed, type StackSettings, type Text } from '../language/index.js';
+import type { KeySource } from '../secrets/envelope.js';
+import { userConfigFolder } from '../secrets/key-file.js';
+import { Keyring } from '../secrets/keyring.js';
+import { createCodec, type Codec } from '../state/codec.js';
+import { valuesOf } from '../state/compact.js';
+import { openState, type LockedState } from '../state/open-state.js';
+import { readState } from '../state/read-state.js';
+import { holdsResources, type State } from '../state/records.js';
+import type { StateStore } from '../state/store.js';
+import { localStore } from '../state/stores/local-store.js';
+import { DATA_FOLDER, ensureDataFolder, writeProjectFile } from './project-folder.js';
+import type { Session } from './session.js';
+
+const DEFAULT_PLACE = `${DATA_FOLDER}/`;
+const hasScheme = (text: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(text);
+
+/** A stack's own folder under `.drystone/`. */
+export const localFolder = (stack: string): string => `${DATA_FOLDER}/stacks/${stack}`;
+
+function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | undefined {
+  const text = secrets?.text.toLowerCase();
+  if (text === 'passphrase' || text === 'keyfile') return text;
+  if (text === undefined || (sandbox && hasScheme(text))) return undefined;
+  const hint = 'Use passphrase or keyfile, or leave the setting out.';
+  throw new Failure(
+    error('unsupported-setting', 'this version of Drystone cannot get a key from there', { hint, span: secrets?.span }),
+  );
+}
+
+function folderOf(place: Text | undefined, stack: string): string {
+  const root = place?.text.replace(/^file:\/\//i, '').replace(/[\\/]+$/, '');
+  if (root === undefined || root.replace(/^\.\//, '') === DATA_FOLDER) return localFolder(stack);
+  if (!hasScheme(root)) return `${root}/${stack}`;
+  const hint = 'Name a folder, or leave the setting out to use .drystone/.';
+  // An address may hold a password.
+  throw new Failure(
+    error('unsupported-setting', 'this version of Drystone keeps state only in folders', {
+      hint,
+      span: place?.span,
+      concealed: root.includes('@'),
+    }),
+  );
+}
+
+function leaseOf(text: string | undefined): number | undefined {
+  if (!text) return undefined;
+  const seconds = Number(text.replace(/s$/, ''));
+  if (seconds >= 1 && seconds <= 86_400) return seconds * 1000;
+  throw new Failure(
+    error('usage', 'DRYSTONE_LOCK_LEASE is not a number of seconds', { hint: 'Give one from 1 to 86400.' }),
+  );
+}
+
+export class StackHome {
+  /** Undefined if the program is too broken to say. */
+  readonly project: string | undefined;
+  readonly settings: StackSettings;
+  readonly keyring: Keyring;
+  readonly codec: Codec;
+  readonly #session: Session;
+  readonly #store: StateStore;
+  /** As it is noted in the stack file. */
+  readonly #place: string;
+
+  constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
+    const { dir, name, env } = session.handle;
+    const place = settings.sandbox ? undefined : (settings.state ?? programState);
+    const folder = folderOf(place, name);
+    this.#session = session;
+    this.#store = localStore(resolve(dir, folder), folder);
+    this.#place = folder === localFolder(name) ? DEFAULT_PLACE : (place?.text ?? DEFAULT_PLACE);
+    this.project = project;
+    this.settings = settings;
+    this.keyring = new Keyring({
+      source: keySourceOf(settings),
+      env,
+      onNewKeyFile(path) {
+        const message = `Made a key for your secrets in ${path}. Back that file up: without it they cannot be read.`;
+        session.tell({ type: 'notice', code: 'new-key-file', message });
+      },
+    });
+    this.codec = createCodec(this.keyring);
+  }
+
+  /** Reads the state without the lock. */
+  async read(): Promise<State> {
+    const { state } = await readState(this.#store, this.codec);
+    await this.#check(state);
+    return state;
+  }
+
+  /** Runs `work` under the lock. It gives the result, and what went wrong with saving the state afterwards. */
+  async locked<T>(operation: string, work: (locked: LockedState) => Promise<T>): Promise<[T, Diagnostic[]]> {
+    const { dir, name, env } = this.#session.handle;
+    if (this.#place === DEFAULT_PLACE) ensureDataFolder(dir);
+    const recoveryPlaces = [localStore(join(dir, localFolder(name))), localStore(userConfigFolder(env))];
+    const leaseMs = leaseOf(env.DRYSTONE_LOCK_LEASE);
+    const locked = await openState({ store: this.#store, codec: this.codec, operation, leaseMs, recoveryPlaces });
+    let result: T;
+    try {
+      await this.#check(locked.state);
+      result = await work(locked);
+    } catch (thrown) {
+      const unsaved = await locked.close();
+      throw thrown instanceof Failure ? new Failure([...thrown.diagnostics, ...unsaved]) : thrown;
+    }
+    return [result, await locked.close()];
+  }
+
+  /** Writes or removes the stack file's note of this state. A file that cannot be written only gives a warning. */
+  noteDeployed(lineage: string | undefined): Diagnostic[] {
+    const { dir, stack: path } = this.#session.handle;
+    const { sandbox, deployed } = this.settings;
+    const upToDate = deployed?.id === lineage && (!deployed || deployed.state === this.#place);
+    if (sandbox || typeof path !== 'string' || upToDate) return [];
+    try {
+      const bytes = readFileSync(join(dir, path));
+      const note = lineage === undefined ? undefined : { id: lineage, state: this.#place };
+      writeProjectFile(dir, path, note ? setDeployed(path, bytes, note) : removeDeployed(path, bytes));
+      return [];
+    } catch (thrown) {
+      const hint = lineage
+        ? `Add this to it by hand:\ndeployed: { id: "${lineage}", state: ${JSON.stringify(this.#place)} }`
+        : 'Remove its deployed section by hand.';
+      return [warning('cannot-write', `the note of this deployment was not updated: ${messageOf(thrown)}`, { hint })];
+    }
+  }
+
+  async #check(state: State): Promise<void> {
+    const { dir, name } = this.#session.handle;
+    const { sandbox, sandboxSpan, deployed } = this.settings;
+    const { identity } = state;
+    this.#session.redactor.learn(valuesOf(state));
+
+    const local =
+      this.#place === DEFAULT_PLACE
+        ? state
+        : (await readState(localStore(join(dir, localFolder(name))), this.codec)).state;
+    if ((sandbox && deployed) || (holdsResources(local) && local.identity?.sandbox === !sandbox)) {
+      const message = sandbox
+        ? `the stack ${name} holds real resources, so it cannot become a sandbox`
+        : `the stack ${name} holds sandbox resources, so it cannot leave the sandbox`;
+      const hint = `Set sandbox back to ${!sandbox} and run drystone destroy first, or use another stack.`;
+      throw new Failure(error('sandbox-switched', message, { hint, span: sandboxSpan ?? deployed?.span }));
+    }
+
+    if (deployed && deployed.id !== identity?.lineage) {
+      const where = this.#store.location;
+      const cause = identity ? `${where} holds another state` : `its state is not in ${where}`;
+      const remedy =
+        deployed.state === this.#place
+          ? 'Copy that folder from the computer that deployed it, or from a backup.'
+          : `It was kept in ${deployed.state}: set state back to that, or move the stack's folder over.`;
+      const hint = `Going on would lose track of what exists. ${remedy} Only if nothing of this stack exists, or this file is a copy of another stack's, remove its deployed section.`;
+      throw new Failure(
+        error('state-missing', `the stack ${name} has been deployed, but ${cause}`, { hint, span: deployed.span }),
+      );
+    }
+
+    // A note that matches, or a folder that is the project's own, shows that the project has only been renamed.
+    const isOwn =
+      deployed !== undefined || (this.#place === DEFAULT_PLACE && typeof this.#session.handle.program === 'string');
+    if (
+      identity &&
+      holdsResources(state) &&
+      (identity.stack !== name || identity.project !== (this.project ?? identity.project)) &&
+      !isOwn
+    ) {
+      const message = `the state in ${this.#store.location} belongs to ${identity.project} / ${identity.stack}`;
+      throw new Failure(
+        error('state-mismatch', message, { hint: 'Give each project a place of its own with the setting state.' }),
+      );
+    }
+    if (!identity && holdsResources(local) && local !== state) {
+      const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.#store.location}`;
+      throw new Failure(
+        error('state-missing', message, { hint: 'Move that folder over, or remove the setting state.' }),
+      );
+    }
+  }
+}

@@ -1,0 +1,60 @@
+import { error, Failure } from '../core/diagnostic.js';
+import { display, type JsonObject } from '../core/value.js';
+import type { Stack, UpOptions } from './api.js';
+import { deployStack } from './deploy-stack.js';
+import { evaluateExpression } from './evaluate.js';
+import { findHome, programOf } from './load-stack.js';
+import { prepareProgram, prepareState, previewStack, type Planned } from './plan-stack.js';
+import type { Report } from './report.js';
+import { Session, type StackHandle } from './session.js';
+import { stackConfig } from './stack-config.js';
+import { stackState } from './stack-state.js';
+
+/** Every call reads the files afresh and closes what it opens, so a stack holds nothing between calls. */
+export function createStack(handle: StackHandle): Stack {
+  const previews = new WeakMap<Report, Planned>();
+  const running = new Set<Promise<unknown>>();
+
+  function call<T>(work: (session: Session) => Promise<T>, session = new Session(handle)): Promise<T> {
+    const result = session.run(work);
+    const ended: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(ended));
+    running.add(ended);
+    return result;
+  }
+
+  function up(options: UpOptions = {}): Promise<Report> {
+    const previewed = options.plan && previews.get(options.plan);
+    if (previewed)
+      return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.session);
+    return call(async (session) => {
+      if (!options.plan) return deployStack(await prepareProgram(session), 'up', options);
+      const hint = 'Pass the very object that preview() on this stack returned, not a copy.';
+      throw new Failure(error('plan-outdated', 'this plan is not a preview of this stack', { hint }));
+    });
+  }
+
+  return {
+    name: handle.name,
+    get project() {
+      return programOf(new Session(handle)).value.name;
+    },
+    config: stackConfig(handle),
+    state: stackState(handle),
+    up,
+    preview: (options = {}) =>
+      call(async (session) => {
+        const [report, planned] = await previewStack(await prepareProgram(session), 'preview', options);
+        previews.set(report, planned);
+        return report;
+      }),
+    destroy: (options = {}) => call(async (session) => deployStack(await prepareState(session), 'destroy', options)),
+    refresh: (options = {}) => call(async (session) => deployStack(await prepareState(session), 'refresh', options)),
+    drift: (options = {}) =>
+      call(async (session) => (await previewStack(await prepareState(session), 'drift', options))[0]),
+    outputs: ({ showSecrets } = {}) =>
+      call(async (session) => display((await findHome(session).read()).outputs, showSecrets) as JsonObject),
+    evaluate: (text, { showSecrets } = {}) =>
+      call(async (session) => display(await evaluateExpression(session, text), showSecrets)),
+    close: async () => void (await Promise.all(running)),
+  };
+}

@@ -1,0 +1,120 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { setMaxListeners } from 'node:events';
+import { error, Failure } from '../core/diagnostic.js';
+import type { Mapping } from '../core/value.js';
+import { Connections, type ProviderHost } from '../engine/connections.js';
+import type { EngineContext, EngineEvent } from '../engine/context.js';
+import type { Emulator } from '../plugin/sandbox.js';
+import type { RunOptions } from './api.js';
+import { findHome } from './load-stack.js';
+import { findProgram } from './project-folder.js';
+import { openSandboxStorage } from './sandbox-storage.js';
+import { Session } from './session.js';
+import { localFolder, type StackHome } from './stack-home.js';
+import { stackFileOf } from './stack-names.js';
+
+const DEFAULT_PARALLEL = 16;
+
+export interface EngineOptions extends RunOptions {
+  readonly project: string;
+  readonly sandbox: boolean;
+  /** Left out to validate, when nothing connects. */
+  readonly home?: StackHome | undefined;
+  /** The run holds the lock, so it may change the sandbox. */
+  readonly writable?: boolean;
+}
+
+/** 80 random bits a key, drawn in bulk because one call for each resource shows in a large plan. */
+function keySource(): () => string {
+  let pool = '';
+  return () => {
+    pool ||= randomBytes(2560).toString('hex');
+    const key = pool.slice(0, 20);
+    pool = pool.slice(20);
+    return key;
+  };
+}
+
+async function readStackOutputs({ handle }: Session, name: string, path: string | undefined): Promise<Mapping> {
+  const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
+  const dir = found?.dir ?? handle.dir;
+  const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
+  const state = await findHome(new Session({ ...other, stack: stackFileOf(dir, name) })).read();
+  if (state.objects.length > 0 || Object.keys(state.outputs).length > 0) return state.outputs;
+  throw new Failure(
+    error('not-found', `the stack ${name} in ${path ?? 'this project'} has not been deployed`, {
+      hint: 'Run drystone up there first.',
+    }),
+  );
+}
+
+function passOn(session: Session, event: EngineEvent): void {
+  if (event.type === 'step-failed') session.tell({ ...event, diagnostics: session.report(event.diagnostics) });
+  else if (event.type === 'step-progress') session.tell({ ...event, message: session.redactor.redact(event.message) });
+  else session.tell(event);
+}
+
+/** Gives `work` an engine with providers and, in a sandbox, their emulators. All of them are closed afterwards. */
+export async function withEngine<T>(
+  session: Session,
+  options: EngineOptions,
+  work: (context: EngineContext) => Promise<T>,
+): Promise<T> {
+  const { project, sandbox, home, writable = false, parallel = DEFAULT_PARALLEL } = options;
+  if (!Number.isInteger(parallel) || parallel < 1) {
+    throw new Failure(error('usage', 'parallel must be a whole number of at least 1'));
+  }
+  const { dir, name: stack, env } = session.handle;
+  // A signal of our own, because each running call listens to it and Node warns of more than ten listeners.
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+
+  const emulators = new Map<string, Promise<string>>();
+  const closers: (() => unknown)[] = [];
+  const startEmulator = async (
+    source: string,
+    load: () => Promise<Emulator>,
+    stackHome: StackHome,
+  ): Promise<string> => {
+    const path = `${localFolder(stack)}/sandbox/${encodeURIComponent(source).replaceAll('.', '%2E')}.log`;
+    const storage = openSandboxStorage(dir, path, stackHome, writable);
+    const { serveSandbox } = await import('../providers/serve-sandbox.js');
+    const served = await serveSandbox(await load(), storage);
+    closers.push(
+      () => served.close(),
+      () => storage.close(),
+    );
+    return served.url;
+  };
+
+  const host: ProviderHost = {
+    load: (source) => session.plugins.provider(source),
+    async context({ name, source }, provider, online) {
+      if (online && sandbox && home && typeof provider.sandbox === 'function' && !emulators.has(source)) {
+        emulators.set(source, startEmulator(source, provider.sandbox, home));
+      }
+      const readStack = (other: string, path: string | undefined): Promise<Mapping> =>
+        readStackOutputs(session, other, path);
+      const sandboxUrl = await emulators.get(source);
+      return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
+    },
+  };
+
+  const connections = new Connections(host);
+  try {
+    const tell = (event: EngineEvent): void => passOn(session, event);
+    return await work({
+      connections,
+      sandbox,
+      redactor: session.redactor,
+      newKey: keySource(),
+      tell,
+      signal,
+      parallel,
+    });
+  } finally {
+    await connections.close();
+    for (const close of closers) await close();
+  }
+}

@@ -1,0 +1,31 @@
+name: project
+description: BigQuery on Google Cloud
+
+# What may differ from stack to stack. To change one: drystone config set location US
+config:
+  location: { default: EU, description: Where the data is kept }
+
+providers:
+  gcp:
+    config:
+      location: ${config.location}
+
+# What should exist. To see every property of a type: drystone explain gcp:bigquery:Table
+resources:
+  dataset:
+    type: gcp:bigquery:Dataset
+
+  events:
+    type: gcp:bigquery:Table
+    properties:
+      dataset: ${dataset}
+      name: events
+      schema:
+        - { name: happened_at, type: TIMESTAMP, mode: REQUIRED }
+        - { name: kind, type: STRING }
+    options:
+      protect: ${stack = 'prod'}
+
+# What to show after a deployment.
+outputs:
+  table: ${events.id}
