@@ -1,0 +1,66 @@
+import { listWords } from '../core/spelling.js';
+import type { ExplainedField, ExplainedType, Explanation } from '../index.js';
+import { alignRows, columnWidth, pad, paragraphs } from './columns.js';
+import { escapeBlock, escapeLine } from './escape.js';
+import { formatValue } from './phrases.js';
+import type { Style } from './style.js';
+
+function linesOf(text: string | undefined, indent = ''): string[] {
+  const lines = text?.trim() ? text.trimEnd().split(/\r?\n/) : [];
+  return lines.map((line) => (indent + escapeBlock(line)).trimEnd());
+}
+
+function inputFacts(field: ExplainedField): string[] {
+  return [
+    field.required ? 'required' : '',
+    field.default === undefined ? '' : `default ${formatValue(field.default)}`,
+    field.allowed ? `one of ${listWords(field.allowed.map(formatValue), 'or', Infinity)}` : '',
+    field.replaces ? 'a change replaces the resource' : '',
+  ];
+}
+
+function fieldRows(fields: readonly ExplainedField[], factsOf: (field: ExplainedField) => string[]): string[] {
+  const width = columnWidth(fields.map(({ name }) => escapeLine(name)));
+  return fields.flatMap((field) => {
+    const facts = [escapeLine(field.type), field.secret ? 'secret' : '', ...factsOf(field)].filter(Boolean);
+    return [`  ${pad(escapeLine(field.name), width)}   ${facts.join('; ')}`, ...linesOf(field.description, '      ')];
+  });
+}
+
+function usage({ sections, lookupBy }: ExplainedType): string[] {
+  if (!sections.includes('lookups')) return [];
+  if (!sections.includes('resources')) return ['It reads something that exists, so it goes under lookups.'];
+  const by = lookupBy?.length ? `, by ${escapeLine(listWords(lookupBy))}` : '';
+  return [`Under lookups, it reads one that exists${by}.`];
+}
+
+function renderType(type: ExplainedType, style: Style): string {
+  const section = (title: string, lines: string[]): string[] =>
+    lines.length > 0 ? [style('strong', title), ...lines] : [];
+  return paragraphs([
+    [style('strong', escapeLine(type.name)), ...linesOf(type.description), ...usage(type)],
+    section('Properties:', fieldRows(type.inputs, inputFacts)),
+    section(
+      'Outputs:',
+      fieldRows(type.outputs, () => []),
+    ),
+    // Not indented, so that it can be pasted as it stands.
+    section('Example:', linesOf(type.example)),
+  ]);
+}
+
+export function renderExplanation(explanation: Explanation, style: Style): string {
+  switch (explanation.kind) {
+    case 'type':
+      return renderType(explanation, style);
+    case 'code':
+      return paragraphs([[style('strong', escapeLine(explanation.name)), ...linesOf(explanation.description)]]);
+    case 'list': {
+      const firstSentence = (text: string): string => text.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';
+      const rows = explanation.matches.map(({ name, description }) =>
+        [name, firstSentence(description)].map(escapeLine),
+      );
+      return paragraphs([alignRows(rows, ''), ['For more about one of these: drystone explain NAME']]);
+    }
+  }
+}
