@@ -6,19 +6,14 @@ import type { Settings } from './settings.js';
 
 const SANDBOX_PROJECT = 'sandbox-project';
 
-export async function connect({
-  config,
-  env,
-  sandboxUrl,
-  signal,
-}: ConnectContext<Settings>): Promise<Connected<Client>> {
+export async function connect({ config, env, sandboxUrl }: ConnectContext<Settings>): Promise<Connected<Client>> {
   if (sandboxUrl !== undefined) {
     const project = config.project ?? SANDBOX_PROJECT;
     return { client: createClient(project, sandboxUrl.replace(/\/+$/, ''), 'emulator'), place: { project } };
   }
 
   const endpoint = config.endpoint === undefined ? undefined : checkedEndpoint(config.endpoint);
-  const credentials = endpoint?.startsWith('http:') ? 'emulator' : await findCredentials(env, signal);
+  const credentials = endpoint?.startsWith('http:') ? 'emulator' : await findCredentials(env);
   const project =
     config.project ?? (credentials === 'emulator' ? projectInEnvironment(env) : await findProject(env, credentials));
   if (project === undefined) {

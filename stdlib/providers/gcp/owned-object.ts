@@ -93,7 +93,9 @@ async function settleConflict<R extends Remote>(call: MarkedCall, target: Target
     (thrown) => thrown === conflict,
   ).catch((thrown: unknown) => {
     if (!(thrown instanceof ProviderError)) throw thrown;
-    throw new ProviderError(thrown.message, { code: thrown.code, hint: thrown.hint, uncertain: true, cause: thrown });
+    // Leaving it in doubt would block every later run on an object that we may never read.
+    const uncertain = conflict.uncertain || thrown.code !== 'permission-denied';
+    throw new ProviderError(thrown.message, { code: thrown.code, hint: thrown.hint, uncertain });
   });
   if (bearsMark(occupant, call.mark)) return occupant;
   throw new ProviderError(`${target.what} already exists, and was not created for this resource`, {

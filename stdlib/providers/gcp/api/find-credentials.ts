@@ -21,9 +21,9 @@ export interface Credentials {
  * Application Default Credentials, in Google's order. The library's own search is not used because it reads
  * `process.env` and not the environment of this run.
  */
-export async function findCredentials(env: Environment, signal: AbortSignal): Promise<Credentials> {
+export async function findCredentials(env: Environment): Promise<Credentials> {
   const file = env.GOOGLE_APPLICATION_CREDENTIALS || gcloudLogin(env);
-  const source = file ? await fromFile(file) : await fromMetadataServer(env, signal);
+  const source = file ? await fromFile(file) : await fromMetadataServer(env);
   if (!source)
     throw new ProviderError('no Google Cloud credentials were found', { code: 'no-credentials', hint: SIGN_IN });
 
@@ -70,8 +70,8 @@ async function fromFile(file: string): Promise<Source> {
   }
 }
 
-async function fromMetadataServer(env: Environment, signal: AbortSignal): Promise<Source | undefined> {
-  const server = await findMetadataServer(env, signal);
+async function fromMetadataServer(env: Environment): Promise<Source | undefined> {
+  const server = await findMetadataServer(env);
   if (!server) return undefined;
   const auth = new (await import('google-auth-library')).OAuth2Client();
   auth.refreshHandler = server.token;

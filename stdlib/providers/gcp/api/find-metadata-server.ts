@@ -8,7 +8,6 @@ const FLAVOR = 'metadata-flavor';
 /** The server that gives a machine in Google Cloud its identity. Undefined anywhere else. */
 export async function findMetadataServer(
   env: Readonly<Record<string, string | undefined>>,
-  signal: AbortSignal,
 ): Promise<MetadataServer | undefined> {
   // These describe the machine, so what the process was told holds unless this run was told otherwise.
   const machine = (name: string): string | undefined => env[name] || process.env[name];
@@ -18,25 +17,23 @@ export async function findMetadataServer(
     '',
   );
 
-  const ask = async (path: string, limit: AbortSignal): Promise<string> => {
+  const ask = async (path: string, timeout: number): Promise<string> => {
     const reply = await fetch(`http://${host}/computeMetadata/v1/${path}`, {
       headers: { [FLAVOR]: 'Google' },
       redirect: 'error',
-      signal: limit,
+      signal: AbortSignal.timeout(timeout),
     });
     // Other clouds answer at the same address.
     if (!reply.ok || reply.headers.get(FLAVOR) !== 'Google') throw new Error(`HTTP status ${reply.status}`);
     return reply.text();
   };
 
-  const project = await ask('project/project-id', AbortSignal.any([signal, AbortSignal.timeout(3000)])).catch(
-    () => undefined,
-  );
+  const project = await ask('project/project-id', 3000).catch(() => undefined);
   if (project === undefined) return undefined;
   return {
     project,
     async token() {
-      const text = await ask('instance/service-accounts/default/token', AbortSignal.timeout(30_000));
+      const text = await ask('instance/service-accounts/default/token', 30_000);
       const { access_token, expires_in } = JSON.parse(text) as { access_token: string; expires_in: number };
       return { access_token, expiry_date: Date.now() + expires_in * 1000 };
     },

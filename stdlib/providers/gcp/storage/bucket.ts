@@ -146,8 +146,11 @@ export const bucket = defineResource({
       });
     }
     checkLocation(context, AREAS, report);
-    checkLabels(context, report);
+    if (inputs.storageClass === (inputs.location?.includes('-') ? 'MULTI_REGIONAL' : 'REGIONAL')) {
+      report({ path: ['storageClass'], message: 'this class does not exist in that location', hint: 'Use STANDARD.' });
+    }
     if (inputs.name !== undefined) checkName(inputs.name, report);
+    checkLabels(context, report);
   },
 
   async create(call) {

@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { ProviderError } from '../../../../src/plugin/index.js';
 import { hasStatus } from '../api/api-failure.js';
 import { pagesOf, persist, type Call } from '../api/call-api.js';
@@ -28,7 +29,10 @@ export async function deleteBucket(call: Call, name: string, forceDestroy: boole
   }
 }
 
-async function emptyBucket(call: Call, bucket: string): Promise<void> {
+async function emptyBucket(outer: Call, bucket: string): Promise<void> {
+  // Each running delete listens to the signal, and Node would print a warning at the eleventh.
+  const call = { ...outer, signal: AbortSignal.any([outer.signal]) };
+  setMaxListeners(2 * AT_ONCE, call.signal);
   const path = ['b', bucket, 'o'];
   const listing = { service: 'storage', path, query: { versions: 'true' }, what: `the files in "${bucket}"` } as const;
   let deleted = 0;

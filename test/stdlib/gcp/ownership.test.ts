@@ -1,0 +1,153 @@
+import { describe, expect, test } from 'vitest';
+import type { Emulator } from '../../../src/plugin/index.js';
+import { emulator } from '../../../stdlib/providers/gcp/sandbox/emulator.js';
+import { BUCKET, DATASET, DATASETS, openGcp, TABLE, VIEW } from './open-gcp.js';
+
+const tableReference = { projectId: 'sandbox-project', datasetId: 'sales', tableId: 'thing' };
+const TABLES = `${DATASETS}/sales/tables`;
+const BUCKETS = 'storage/v1/b?project=sandbox-project';
+const FILES = 'storage/v1/b/files';
+const upload = (name: string) => `upload/${FILES}/o?uploadType=media&name=${encodeURIComponent(name)}`;
+
+describe.each([
+  [DATASET, {}, DATASETS, { datasetReference: { datasetId: 'thing' } }],
+  [TABLE, { dataset: 'sales' }, TABLES, { tableReference }],
+  [VIEW, { dataset: 'sales', query: 'SELECT 1' }, TABLES, { tableReference, view: { query: 'SELECT 1' } }],
+  [BUCKET, {}, BUCKETS, { name: 'thing' }],
+])('%s', (type, least, collection, body) => {
+  const inputs = { ...least, name: 'thing' };
+  const path = `${collection.split('?')[0]}/thing`;
+  async function open(config = {}) {
+    const opened = await openGcp({ config });
+    await opened.harness.create(DATASET, { name: 'sales' });
+    return opened;
+  }
+
+  test('is not taken over, but can be imported, changed and deleted', async () => {
+    const { harness, outside } = await open();
+    const theirs = await outside('POST', collection, body);
+    const refusal = await harness.create(type, inputs).catch((thrown) => thrown);
+    expect(refusal).toMatchObject({ code: 'already-exists', outcome: 'failed' });
+    expect(await outside('GET', path)).toEqual(theirs);
+
+    const imported = (await harness.import(type, /"import: (.+)"/.exec(refusal.hint)![1]!))!;
+    const updated = await harness.update(imported, { ...inputs, labels: { a: 'b' } });
+    expect((await outside('GET', path)).labels).toEqual({ a: 'b' });
+    await harness.delete(updated);
+    await expect(outside('GET', path)).rejects.toThrow(/notFound/);
+  });
+
+  test('a namesake made after it was deleted is left alone', async () => {
+    const { harness, outside } = await open();
+    const ours = await harness.create(type, inputs);
+    await outside('DELETE', path);
+    const theirs = await outside('POST', collection, body);
+    expect(await harness.read(ours)).toBeUndefined();
+    await expect(harness.update(ours, { ...inputs, labels: { a: 'b' } })).rejects.toMatchObject({ code: 'not-found' });
+    await harness.delete(ours);
+    expect(await outside('GET', path)).toEqual(theirs);
+  });
+
+  test('has the provider’s labels and a mark that never shows', async () => {
+    const { harness, outside } = await open({ defaultLabels: { team: 'all', stage: 'dev' } });
+    const object = await harness.create(type, { ...inputs, labels: { team: 'sales' } });
+    const labels = { team: 'sales', stage: 'dev' };
+    expect((await outside('GET', path)).labels).toEqual({ ...labels, 'drystone-mark': object.mark });
+    expect((await harness.import(type, object.id))?.inputs.labels).toEqual(labels);
+    await outside('PATCH', path, { labels: { 'drystone-mark': null } });
+    expect(await harness.read(object)).toEqual(object);
+  });
+});
+
+test('the provider’s location is the default, and a bucket’s name is claimed across projects', async () => {
+  const [one, two] = [
+    await openGcp({ config: { location: 'EU' } }),
+    await openGcp({ config: { project: 'other-project' } }),
+  ];
+  const dataset = await one.harness.create(DATASET, { description: '' });
+  expect(await one.outside('GET', `${DATASETS}/${dataset.inputs.name}`)).toMatchObject({ location: 'EU' });
+  expect(dataset.inputs.name).toMatch(/^test_dev_sample_[a-z0-9]+$/);
+  expect(await one.harness.read(dataset)).toEqual(dataset);
+  const claims = (type: string) =>
+    Promise.all([one, two].map(async ({ harness }) => (await harness.plan(type, { name: 'thing' })).claim));
+  expect([new Set(await claims(BUCKET)).size, new Set(await claims(DATASET)).size]).toEqual([1, 2]);
+});
+
+test('a bucket is private by default, and its generated name avoids the forbidden words', async () => {
+  const { harness, outside } = await openGcp({ project: 'Google-Ads' });
+  const bucket = await harness.create(BUCKET, {});
+  expect(bucket.id).toMatch(/^ads-dev-sample-/);
+  expect((await outside('GET', `storage/v1/b/${bucket.id}`)).iamConfiguration).toMatchObject({
+    publicAccessPrevention: 'enforced',
+    uniformBucketLevelAccess: { enabled: true },
+  });
+});
+
+test('a stranger’s bucket, which answers "forbidden", is taken and not ours', async () => {
+  const errors = [{ reason: 'forbidden', message: 'you do not have storage.buckets.get access' }];
+  const sandbox: Emulator = {
+    handle: (request, storage) =>
+      request.rawPath === `/${FILES}`
+        ? { status: 403, body: JSON.stringify({ error: { code: 403, errors } }) }
+        : emulator.handle(request, storage),
+  };
+  const theirs = await openGcp({ sandbox, config: { project: 'other-project' } });
+  const bucket = await theirs.harness.create(BUCKET, { name: 'files' });
+  await expect(theirs.harness.find(BUCKET, { name: 'files' }, bucket.mark)).rejects.toMatchObject({
+    code: 'permission-denied',
+  });
+  await expect(theirs.harness.read(bucket)).rejects.toMatchObject({ code: 'permission-denied' });
+
+  const { harness } = await openGcp({ sandbox, storage: theirs.harness.storage });
+  expect(await harness.find(BUCKET, { name: 'files' }, 'mark')).toBeUndefined();
+  await expect(harness.create(BUCKET, { name: 'files' })).rejects.toMatchObject({
+    code: 'already-exists',
+    outcome: 'failed',
+    hint: expect.stringContaining('Every Google customer'),
+  });
+});
+
+test('an update sends only what differs, for the version that it read', async () => {
+  const { harness, outside } = await openGcp();
+  const bucket = await harness.create(BUCKET, { name: 'files' });
+  await outside('PATCH', FILES, { logging: { logBucket: 'logs' } });
+  await harness.update(bucket, { name: 'files', versioning: true });
+  const { url, json } = harness.requests.at(-1)!;
+  expect([url.search, json]).toEqual(['?ifMetagenerationMatch=2', { versioning: { enabled: true } }]);
+});
+
+describe('contents', () => {
+  test('a dataset with someone’s table is deleted only with forceDestroy', async () => {
+    const { harness, outside } = await openGcp();
+    const dataset = await harness.create(DATASET, { name: 'sales' });
+    await outside('POST', TABLES, { tableReference });
+    await expect(harness.delete(dataset)).rejects.toMatchObject({
+      code: 'not-empty',
+      outcome: 'failed',
+      message: expect.stringContaining('"thing"'),
+      hint: expect.stringContaining('forceDestroy'),
+    });
+    expect((await outside('GET', TABLES)).totalItems).toBe(1);
+    await harness.delete(await harness.update(dataset, { name: 'sales', forceDestroy: true }));
+    expect(await harness.read(dataset)).toBeUndefined();
+  });
+
+  test.each([undefined, 'lost-replies'] as const)(
+    'so is a bucket with pages of files and versions (faults: %s)',
+    async (faults) => {
+      const { harness, outside } = await openGcp({ faults });
+      harness.sandbox.calm = true;
+      const bucket = await harness.create(BUCKET, { name: 'files', versioning: true });
+      const odd = ['{{projectId}}', 'a/../b', 'folder/', '/:?#%é ', 'http://x'];
+      for (const name of [...odd, ...odd, ...Array.from({ length: 45 }, (_, n) => `f${n}`)])
+        await outside('POST', upload(name), 'x');
+      await expect(harness.delete(bucket)).rejects.toMatchObject({ code: 'not-empty', outcome: 'failed' });
+      expect(harness.storage.keys('object/')).toHaveLength(55);
+
+      harness.sandbox.calm = false;
+      await harness.delete(await harness.update(bucket, { name: 'files', versioning: true, forceDestroy: true }));
+      expect(await harness.read(bucket)).toBeUndefined();
+      expect(harness.progress).toContain('deleted 55 of its files');
+    },
+  );
+});
