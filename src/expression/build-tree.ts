@@ -20,11 +20,12 @@ const isVariable = (raw: RawNode | undefined, name: string): boolean => raw?.typ
 function sharingItem(node: Node): readonly Node[] {
   if (node.kind !== 'path') return [node, ...childrenOf(node).flatMap(sharingItem)];
   const [head] = node.steps;
-  return head?.kind === 'node' ? sharingItem(head.node) : [];
+  return head?.kind === 'node' ? sharingItem(head.node) : [node];
 }
 
+/** `$`, a path that starts with `*` or `%`, or a call that takes the item as its argument. */
 function isAboutItem(node: Node): boolean {
-  return node.kind === 'item' || (node.kind === 'call' && node.args.length === 0);
+  return node.kind === 'item' || node.kind === 'path' || (node.kind === 'call' && node.args.length === 0);
 }
 
 function isCondition(node: Node): boolean {
@@ -94,9 +95,12 @@ export class TreeBuilder {
     const namesProgram = isVariable(first, '$') || (isVariable(first, '') && outer === 'program');
     const prefixed = namesProgram && second?.type === 'name' && !first?.predicate;
     if (prefixed) raws = raws.slice(1);
-    const steps = raws.flatMap((step, index) =>
-      this.#steps(step, index > 0 ? 'item' : prefixed ? 'program' : outer, index === 0),
-    );
+    // A step with `@` leaves the path where it was, so after such steps alone a name is still a name.
+    const lastHead = raws.findIndex((step) => step.focus === undefined);
+    const steps = raws.flatMap((step, index) => {
+      const isHead = lastHead < 0 || index <= lastHead;
+      return this.#steps(step, !isHead ? 'item' : prefixed ? 'program' : outer, isHead);
+    });
     const keep = Boolean(raw.keepSingletonArray) || [raw, ...raws].some((step) => step.keepArray);
     const head = steps[0] as PathStep;
     if (steps.length === 1 && head.kind === 'node' && head.stages.length === 0 && !keep && !raw.group && !head.focus) {

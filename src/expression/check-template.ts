@@ -53,8 +53,12 @@ export class Analysis {
   readonly problems: ExpressionProblem[] = [];
   /** Names, steps and brackets that read a declared field, whether or not the value has it. */
   readonly declared = new Set<Range>();
+  /** Names that cannot be a field of the item, whatever its value. */
+  readonly program = new Set<Range>();
   /** Nodes and steps whose result is no list, even while it is unknown. */
   readonly single = new Set<Range>();
+  /** For a name that only the values can tell from an item's field: its mistake if it is the program's name. */
+  readonly ifProgram = new Map<Range, ExpressionProblem>();
   readonly shape: Shape = TEXT;
   readonly #template: ParsedTemplate;
   readonly #scope: StaticScope;
@@ -156,11 +160,14 @@ export class Analysis {
     for (const item of items) {
       const field = fieldShape(item, node.name);
       if (!field) continue;
-      if (!item.fields) return program ? ANY : field;
+      if (!item.fields) return !program ? field : node.name === 'each' ? program : ANY;
       this.declared.add(node);
       return field;
     }
-    if (program) return program;
+    if (program) {
+      this.program.add(node);
+      return program;
+    }
     const fields = items.flatMap((item) => Object.keys(item.fields ?? {}));
     const title = items[0]?.title;
     const found = unknownName(node.name, node, this.#scope, fields);
@@ -252,7 +259,22 @@ export class Analysis {
     return this.#report(problem('unknown-field', at, `${owner.title ?? written} has no field ${quoted}`, hint));
   }
 
+  #checkAsProgramName({ steps: [head, ...rest] }: NodeOf<'path'>): void {
+    if (head?.kind !== 'node' || head.node.kind !== 'name' || head.node.place !== 'item') return;
+    const known = this.problems.length;
+    let shape = this.#scope.shapeOf(head.node.name);
+    let previous: PathStep = head;
+    for (const step of rest) {
+      if (!shape || step.kind !== 'field' || previous.stages.length > 0 || previous.focus !== undefined) break;
+      shape = this.#field(shape, step.key, step, { start: head.start, end: previous.end });
+      previous = step;
+    }
+    const [found] = this.problems.splice(known);
+    if (found) this.ifProgram.set(head.node, found);
+  }
+
   #path(path: NodeOf<'path'>, outer: Surroundings): Shape {
+    this.#checkAsProgramName(path);
     const around = { ...outer, variables: new Map(outer.variables) };
     let shape = outer.items[0] ?? ANY;
     /** `shape` is that of one of several results: of a list's items, or of one for each key after a `*`. */
@@ -271,7 +293,8 @@ export class Analysis {
       for (const stage of step.stages) {
         if (stage.kind !== 'bracket') continue;
         shape = this.#bracket(shape, stage, { start: path.start, end }, around, step.focus === undefined ? shape : ANY);
-        isEvery &&= isListLike(shape);
+        isEvery &&= stage.filters;
+        if (step.kind === 'sort') plural = 'matches';
         end = stage.end;
       }
       if (step.focus !== undefined) shape = ANY;

@@ -119,7 +119,12 @@ export function evaluateTemplate(template: Template, scope: Scope, options: Eval
   return run.finish(evaluateParts(run, parts, options));
 }
 
-const NO_ANALYSIS = { declared: new Set<Range>(), single: new Set<Range>() };
+const NO_ANALYSIS = {
+  declared: new Set<Range>(),
+  program: new Set<Range>(),
+  single: new Set<Range>(),
+  ifProgram: new Map<Range, never>(),
+};
 
 /** The key of the one item that a reference reads. Undefined if it may read any, or if the key is unknown or secret. */
 export function itemKeyOf(reference: Reference, scope: Scope): string | undefined {

@@ -23,7 +23,7 @@ const FOREIGN_WORDS = new Map(
   Object.entries({ not: 'Write $not(...).', if: CONDITIONAL, AND: 'Write "and".', OR: 'Write "or".' }),
 );
 
-const SHELL = /\$\{(?:[#!]\w+(?:\[[@*]\])?|\w+(?::[-=+?\w:]|##?|%%?|\/|\^|,|\[@\])[^{}\n]*|\d+|[@*])\}/y;
+const SHELL = /\$\{(?:#\w+(?:\[[@*]\])?|\w+(?::[-=+?\w:]|##?|%%?|\/|\^|,|\[@\])[^{}\n]*|\d+|[@*])\}/y;
 
 /** For a `${` at `start` that could not be read: the habit from another tool that it looks like, if any. */
 export function explainForeignTemplate(text: string, start: number): ExpressionProblem | undefined {

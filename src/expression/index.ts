@@ -12,9 +12,10 @@
  *                                                  the one item of a loop that a reference reads; undefined if it may
  *                                                  read any. Only the key's own path is evaluated
  *   evaluateTemplate(template, scope, options?): Awaitable<Outcome>
- *                                                  synchronous for plain paths; never throws for a user's mistake
+ *                                                  a promise only if a function has to wait; never throws for a
+ *                                                  user's mistake
  *
- * Evaluation finds the mistakes that the check finds, on the branch that it takes. Skip it after a failed check.
+ * Evaluation starts with the check and gives its problems too, so skip it after a failed check.
  * KEYWORDS cannot be names, and `isBuiltInFunction(name)` tells which names a user's function cannot take.
  */
 export { checkTemplate, inferShape } from './check-template.js';

@@ -32,10 +32,10 @@ let library: jsonata.Focus | undefined;
 async function borrowLibrary(): Promise<jsonata.Focus> {
   const expression = loadJsonata()('$borrow()');
   expression.registerFunction('borrow', function (this: jsonata.Focus) {
-    library = this;
+    return this;
   });
-  await expression.evaluate(null);
-  return library as jsonata.Focus;
+  library = (await expression.evaluate(null)) as jsonata.Focus;
+  return library;
 }
 
 /** A fault gets its words only on its way out of an evaluation. */

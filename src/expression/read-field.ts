@@ -1,5 +1,5 @@
 import { listWords } from '../core/spelling.js';
-import { fieldOf, isList, isMapping, keysOf, Secret, Unknown, UNKNOWN, type Value } from '../core/value.js';
+import { fieldOf, isList, isMapping, isUnknown, keysOf, Secret, Unknown, UNKNOWN, type Value } from '../core/value.js';
 import { problem, sizeHint, spellingHint, unknownName } from './hints.js';
 import { isValue, itemsOf, Loop, Sequence, type Place, type Result } from './results.js';
 import { describe, type Run } from './run.js';
@@ -130,9 +130,13 @@ export function readName(run: Run, node: NodeOf<'name'>, { item }: Place): Resul
   const inItem = node.place === 'item' && item !== undefined;
   if (inItem && (run.analysis.declared.has(node) || hasField(run, item, node.name)))
     return readItemField(run, item, node);
-  // An unknown item may turn out to have the field, unless its shape says otherwise.
-  if (inItem && run.open(item instanceof Secret && item.reveal() !== UNKNOWN ? null : item) === UNKNOWN)
-    return run.skip();
+  // An unknown item may turn out to have the field.
+  if (inItem && isValue(item) && isUnknown(item)) {
+    run.open(item);
+    if (!run.analysis.program.has(node)) return run.skip();
+  }
+  const misspelt = run.analysis.ifProgram.get(node);
+  if (misspelt) return run.stop(() => misspelt);
   const binding = run.scope.bindingOf(node.name);
   if (binding) return run.resolve(binding, node);
   return inItem ? readItemField(run, item, node) : run.stop(() => unknownName(node.name, node, run.scope));

@@ -45,7 +45,7 @@ export class Run {
   constructor(
     readonly text: string,
     readonly scope: Scope,
-    readonly analysis: Pick<Analysis, 'declared' | 'single'>,
+    readonly analysis: Pick<Analysis, 'declared' | 'program' | 'single' | 'ifProgram'>,
     timeLimit: number,
     readonly evaluator: (run: Run, node: Node, place: Place) => Work<Result>,
   ) {

@@ -111,7 +111,8 @@ export type HostFunction = (...args: Json[]) => Awaitable<Json | undefined>;
 export interface EvaluateOptions {
   /**
    * `list`: a path gives a list for 0, 1 and 2 items alike. A plain path to one text stays that text, for the caller
-   * to refuse. `condition`: the result is true, false or unknown, perhaps secret, and anything else is a problem.
+   * to refuse. `condition`: the result is true, false or unknown, perhaps secret. Text such as `no` or `TRUE`
+   * is converted, and anything else is a problem.
    */
   readonly want?: 'list' | 'condition' | undefined;
   /** In milliseconds. Five seconds if left out. */
