@@ -89,13 +89,6 @@ function withStrays(outcome: Outcome, strays: readonly unknown[], { showSecrets,
   };
 }
 
-/** Ctrl-C at the question reaches the API as a no. */
-function withInterruption(outcome: Outcome, { aborted }: AbortSignal): Outcome {
-  if (!aborted || outcome.kind === 'value' || outcome.report?.status !== 'declined') return outcome;
-  const { report } = outcome;
-  return { kind: 'failure', diagnostics: [...report.diagnostics, ...interruptedError().diagnostics], report };
-}
-
 /** Runs one command line to its end, and gives the exit status. */
 export async function run(argv: readonly string[], terminal: Terminal, loadApi: () => Promise<Api>): Promise<number> {
   const invocation = parseArguments(argv);
@@ -113,7 +106,7 @@ export async function run(argv: readonly string[], terminal: Terminal, loadApi: 
     const outcome = await perform(invocation, terminal, printer, loadApi);
     // A promise that a plugin left rejected is only noticed once the event loop turns.
     await new Promise(setImmediate);
-    return end(withInterruption(outcome, terminal.signal));
+    return end(outcome);
   } catch (thrown) {
     return end({
       kind: 'failure',

@@ -62,8 +62,9 @@ describe('approval', () => {
     expect(JSON.parse(stdout).status).toBe('declined');
   });
 
-  test('Ctrl-C at the question is an interruption', async () => {
-    expect((await runLine('up', { stack: creating, tty: true, input: (stop) => void stop.abort() })).status).toBe(130);
+  test.each(['state forget a', 'config set key'])('Ctrl-C at the prompt of %s is an interruption', async (line) => {
+    const stack = () => ({ state: { show: async () => [] } });
+    expect((await runLine(line, { stack, tty: true, input: (stop) => stop.abort() })).status).toBe(130);
   });
 
   test.each([

@@ -10,7 +10,7 @@ interface Setup {
   /** All three streams are a terminal. */
   tty?: boolean;
   /** What is typed at a prompt or piped in. A function is called in its place, and can interrupt. */
-  input?: string | Uint8Array | ((stop: AbortController) => undefined);
+  input?: string | Uint8Array | ((stop: AbortController) => void);
   env?: Record<string, string>;
 }
 
@@ -19,7 +19,11 @@ export async function runLine(line: string | string[], { stack, api, tty = false
   const seen = { stdout: '', stderr: '', hidden: false };
   const channel = (name: 'stdout' | 'stderr') => ({ isTerminal: tty, write: (text: string) => (seen[name] += text) });
   const stop = new AbortController();
-  const answer = () => (typeof input === 'function' ? input(stop) : input);
+  const answer = () => {
+    if (typeof input !== 'function') return input;
+    input(stop);
+    return undefined;
+  };
   const stdin = {
     isTerminal: tty,
     async ask(prompt: string, { hidden = false } = {}) {
