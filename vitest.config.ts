@@ -5,7 +5,7 @@ const common = { setupFiles: ['test/support/setup.ts'], testTimeout: 120_000, ho
 export default defineConfig({
   test: {
     projects: [
-      { test: { ...common, name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/integration/**'] } },
+      { test: { ...common, name: 'unit', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/integration/**'] } },
       { test: { ...common, name: 'integration', include: ['test/integration/**/*.test.ts'], hookTimeout: 900_000 } },
     ],
   },

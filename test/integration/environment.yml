@@ -7,3 +7,16 @@ dependencies:
   - flask
   - flask-cors
   - google-api-python-client
+  - postgresql
+  - actionlint
+  - tmux
+  - opentofu
+  - terraform-provider-aws
+  - terraform-provider-google
+  - terraform-provider-azurerm
+  - terraform-provider-kubernetes
+  - terraform-provider-random
+  - terraform-provider-local
+  - terraform-provider-tls
+  - kubernetes-server
+  - etcd
