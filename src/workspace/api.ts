@@ -8,6 +8,8 @@ export interface ProjectOptions {
   /** Stands in for `process.env`. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   readonly host?: Host | undefined;
+  /** How many seconds to wait for another run's lock. None if left out. */
+  readonly lockTimeout?: number | undefined;
 }
 
 export interface StackChoice {

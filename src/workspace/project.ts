@@ -7,7 +7,7 @@ import type { Project, ProjectOptions, Stack, StackChoice, StackEntry, StackOpti
 import { findHome } from './load-stack.js';
 import { findProgram, writeProjectFile } from './project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
-import { localFolder } from './stack-home.js';
+import { localFolder } from './state-place.js';
 import { checkStackName, chooseStack, selectedStack, selectStack, stackFileOf, stackFiles } from './stack-names.js';
 import { createStack } from './stack.js';
 import { validateProject } from './validate.js';
@@ -66,9 +66,9 @@ async function removeStack(shared: Session<ProjectHandle>, name: string): Promis
   if (selectedStack(dir) === name) selectStack(dir, undefined);
 }
 
-export function projectHandle({ dir = '.', env = process.env, host = {} }: ProjectOptions): ProjectHandle {
+export function projectHandle({ dir = '.', env = process.env, host = {}, lockTimeout }: ProjectOptions): ProjectHandle {
   const found = findProgram(dir);
-  return { dir: found.dir, program: found.programFile, env, host };
+  return { dir: found.dir, program: found.programFile, env, host, lockTimeout };
 }
 
 export function openProject(options: ProjectOptions = {}): Promise<Project> {
@@ -90,11 +90,20 @@ export function openProject(options: ProjectOptions = {}): Promise<Project> {
 
 /** An inline program uses a stack file if `dir` has one of that name and no settings are given. */
 function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['program']>): StackHandle {
-  const { env = process.env, host = {}, settings, config } = options;
+  const { env = process.env, host = {}, settings, config, lockTimeout } = options;
   const dir = resolve(options.dir ?? '.');
   const name = options.stack ?? (env.DRYSTONE_STACK || 'dev');
   checkStackName(name);
-  return { dir, program, env, host, name, stack: settings ?? stackFiles(dir).get(name) ?? {}, overrides: config };
+  return {
+    dir,
+    program,
+    env,
+    host,
+    lockTimeout,
+    name,
+    stack: settings ?? stackFiles(dir).get(name) ?? {},
+    overrides: config,
+  };
 }
 
 export function openStack(options: StackOptions = {}): Promise<Stack> {

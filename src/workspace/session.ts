@@ -16,6 +16,7 @@ export interface ProjectHandle {
   readonly program: string | JsonObject;
   readonly env: Environment;
   readonly host: Host;
+  readonly lockTimeout?: number | undefined;
 }
 
 export interface StackHandle extends ProjectHandle {

@@ -1,6 +1,6 @@
 /** Where a stack keeps its state and gets its key, and the checks that the state found there is really its own. */
 import { readFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { error, Failure, messageOf, warning, type Diagnostic } from '../core/diagnostic.js';
 import { removeDeployed, setDeployed, type StackSettings, type Text } from '../language/index.js';
 import type { KeySource } from '../secrets/envelope.js';
@@ -13,14 +13,9 @@ import { readState } from '../state/read-state.js';
 import { holdsResources, type State } from '../state/records.js';
 import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
-import { DATA_FOLDER, ensureDataFolder, writeProjectFile } from './project-folder.js';
+import { ensureDataFolder, writeProjectFile } from './project-folder.js';
 import type { Session } from './session.js';
-
-const DEFAULT_PLACE = `${DATA_FOLDER}/`;
-const hasScheme = (text: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(text);
-
-/** A stack's own folder under `.drystone/`. */
-export const localFolder = (stack: string): string => `${DATA_FOLDER}/stacks/${stack}`;
+import { DEFAULT_PLACE, hasScheme, localFolder, lockSettings, statePlace } from './state-place.js';
 
 function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | undefined {
   const text = secrets?.text.toLowerCase();
@@ -32,34 +27,12 @@ function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | undefined
   );
 }
 
-function folderOf(place: Text | undefined, stack: string): string {
-  const root = place?.text.replace(/^file:\/\//i, '').replace(/[\\/]+$/, '');
-  if (root === undefined || root.replace(/^\.\//, '') === DATA_FOLDER) return localFolder(stack);
-  if (!hasScheme(root)) return `${root}/${stack}`;
-  const hint = 'Name a folder, or leave the setting out to use .drystone/.';
-  // An address may hold a password.
-  throw new Failure(
-    error('unsupported-setting', 'this version of Drystone keeps state only in folders', {
-      hint,
-      span: place?.span,
-      concealed: root.includes('@'),
-    }),
-  );
-}
-
-function leaseOf(text: string | undefined): number | undefined {
-  if (!text) return undefined;
-  const seconds = Number(text.replace(/s$/, ''));
-  if (seconds >= 1 && seconds <= 86_400) return seconds * 1000;
-  throw new Failure(
-    error('usage', 'DRYSTONE_LOCK_LEASE is not a number of seconds', { hint: 'Give one from 1 to 86400.' }),
-  );
-}
-
 export class StackHome {
   /** Undefined if the program is too broken to say. */
   readonly project: string | undefined;
   readonly settings: StackSettings;
+  /** Other computers can reach its state. */
+  readonly shared: boolean;
   readonly keyring: Keyring;
   readonly codec: Codec;
   readonly #session: Session;
@@ -69,11 +42,11 @@ export class StackHome {
 
   constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
     const { dir, name, env } = session.handle;
-    const place = settings.sandbox ? undefined : (settings.state ?? programState);
-    const folder = folderOf(place, name);
+    const place = statePlace(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
     this.#session = session;
-    this.#store = localStore(resolve(dir, folder), folder);
-    this.#place = folder === localFolder(name) ? DEFAULT_PLACE : (place?.text ?? DEFAULT_PLACE);
+    this.#store = place.store;
+    this.#place = place.text;
+    this.shared = place.shared;
     this.project = project;
     this.settings = settings;
     this.keyring = new Keyring({
@@ -99,8 +72,8 @@ export class StackHome {
     const { dir, name, env } = this.#session.handle;
     if (this.#place === DEFAULT_PLACE) ensureDataFolder(dir);
     const recoveryPlaces = [localStore(join(dir, localFolder(name))), localStore(userConfigFolder(env))];
-    const leaseMs = leaseOf(env.DRYSTONE_LOCK_LEASE);
-    const locked = await openState({ store: this.#store, codec: this.codec, operation, leaseMs, recoveryPlaces });
+    const lock = lockSettings(this.#session);
+    const locked = await openState({ store: this.#store, codec: this.codec, operation, recoveryPlaces, ...lock });
     let result: T;
     try {
       await this.#check(locked.state);

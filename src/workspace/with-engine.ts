@@ -11,7 +11,8 @@ import { findHome } from './load-stack.js';
 import { findProgram } from './project-folder.js';
 import { openSandboxStorage } from './sandbox-storage.js';
 import { Session } from './session.js';
-import { localFolder, type StackHome } from './stack-home.js';
+import type { StackHome } from './stack-home.js';
+import { localFolder } from './state-place.js';
 import { stackFileOf } from './stack-names.js';
 
 const DEFAULT_PARALLEL = 16;

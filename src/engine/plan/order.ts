@@ -138,7 +138,9 @@ class Ordering {
       const claimant = intent.claim === undefined ? undefined : claimants.get(textOf(intent.claim));
       if (claimant !== undefined) this.graph.require(claimant, id);
     }
-    for (const { node, blockedBy, prior } of resources.values()) {
+    for (const { node, blockedBy, prior, retry } of resources.values()) {
+      for (const key of retry?.dependencies ?? [])
+        if (doomed.has(key)) this.#preferred.push([deleteStepId(key), node.id]);
       if (!blockedBy) continue;
       this.graph.require(node.id, `#settle ${blockedBy.key}`);
       if (prior && doomed.has(prior.key)) this.graph.require(deleteStepId(prior.key), `#settle ${blockedBy.key}`);

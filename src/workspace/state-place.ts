@@ -1,0 +1,59 @@
+import { resolve } from 'node:path';
+import { error, Failure } from '../core/diagnostic.js';
+import type { Text } from '../language/index.js';
+import type { OpenOptions } from '../state/open-state.js';
+import type { StateStore } from '../state/store.js';
+import { localStore } from '../state/stores/local-store.js';
+import { DATA_FOLDER } from './project-folder.js';
+import type { Session, StackHandle } from './session.js';
+
+export const DEFAULT_PLACE = `${DATA_FOLDER}/`;
+export const hasScheme = (text: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(text);
+
+/** A stack's own folder under `.drystone/`. */
+export const localFolder = (stack: string): string => `${DATA_FOLDER}/stacks/${stack}`;
+
+export interface StatePlace {
+  /** It connects when it is first used, and keeps no process alive. */
+  readonly store: StateStore;
+  /** The setting as it may be noted and shown: never with a password. */
+  readonly text: string;
+  readonly shared: boolean;
+}
+
+/** The store that a `state:` setting names for one stack. */
+export function statePlace(
+  setting: (Pick<Text, 'text'> & Partial<Text>) | undefined,
+  { dir, name }: Pick<StackHandle, 'dir' | 'name' | 'env'>,
+): StatePlace {
+  const inFolder = (folder: string, text: string): StatePlace => ({
+    store: localStore(resolve(dir, folder), folder),
+    text,
+    shared: false,
+  });
+  const root = setting?.text.replace(/^file:\/\//i, '').replace(/[\\/]+$/, '') ?? DATA_FOLDER;
+  if (!setting || root.replace(/^\.\//, '') === DATA_FOLDER) return inFolder(localFolder(name), DEFAULT_PLACE);
+  if (!hasScheme(root)) return inFolder(`${root}/${name}`, setting.text);
+  const hint = 'Name a folder, or leave the setting out to use .drystone/.';
+  // An address may hold a password.
+  throw new Failure(
+    error('unsupported-setting', 'this version of Drystone keeps state only in folders', {
+      hint,
+      span: setting.span,
+      concealed: root.includes('@'),
+    }),
+  );
+}
+
+function leaseOf(text: string | undefined): number | undefined {
+  if (!text) return undefined;
+  const seconds = Number(text.replace(/s$/, ''));
+  if (seconds >= 1 && seconds <= 86_400) return seconds * 1000;
+  throw new Failure(
+    error('usage', 'DRYSTONE_LOCK_LEASE is not a number of seconds', { hint: 'Give one from 1 to 86400.' }),
+  );
+}
+
+export function lockSettings({ handle }: Session): Partial<OpenOptions> {
+  return { leaseMs: leaseOf(handle.env.DRYSTONE_LOCK_LEASE) };
+}
