@@ -12,3 +12,7 @@ export {
 export { explain, type ExplainedField, type ExplainedType, type Explanation } from './workspace/explain.js';
 export { openProject, openStack } from './workspace/project.js';
 export * from './workspace/report.js';
+export * from './workspace/watch/index.js';
+export * from './workspace/project-tests/index.js';
+export * from './workspace/editor/index.js';
+export * from './workspace/terraform/index.js';

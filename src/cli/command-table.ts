@@ -1,37 +1,7 @@
-import type { Context } from './context.js';
-import type { Outcome } from './outcome.js';
+import { CONFIG, PROVIDER, SECRETS, STACK, STATE } from './command-groups.js';
+import type { CommandSpec, FlagSpec } from './command-spec.js';
 
-export type Handler = (context: Context) => Promise<Outcome>;
-
-export interface FlagSpec {
-  /** As commander spells it: `-s, --stack <name>`. */
-  readonly flags: string;
-  readonly help: string;
-  readonly repeatable?: true;
-}
-
-interface Described {
-  /** The name, then the arguments: `set <name> [value]`. */
-  readonly usage: string;
-  readonly help: string;
-  /** Each without the leading `drystone`. */
-  readonly examples: readonly string[];
-}
-
-export interface LeafSpec extends Described {
-  readonly flags?: readonly FlagSpec[];
-  /** Its last argument is the user's own text, which may start with a dash and may be secret. */
-  readonly freeText?: true;
-  /** The folder given with `--cwd` need not exist yet. */
-  readonly makesFolder?: true;
-  readonly load: () => Promise<Handler>;
-}
-
-export interface GroupSpec extends Described {
-  readonly commands: readonly CommandSpec[];
-}
-
-export type CommandSpec = LeafSpec | GroupSpec;
+export type * from './command-spec.js';
 
 export const COMMON_FLAGS: readonly FlagSpec[] = [
   { flags: '-s, --stack <name>', help: 'the stack to use, in place of the selected one' },
@@ -41,6 +11,7 @@ export const COMMON_FLAGS: readonly FlagSpec[] = [
   { flags: '--json', help: 'print one JSON document' },
   { flags: '--events', help: 'print one JSON event a line' },
   { flags: '--show-secrets', help: 'show secret values' },
+  { flags: '--lock-timeout <time>', help: "how long to wait for another run's lock, such as 90s or 5m" },
   { flags: '--no-color', help: 'print without colour' },
   { flags: '--version', help: 'print the version' },
 ];
@@ -57,105 +28,6 @@ const PREVIEWING: readonly FlagSpec[] = [
   { flags: '--replace <address>', help: 'replace this resource in any case; may be repeated', repeatable: true },
   { flags: '--details', help: 'also list the properties of what is created' },
 ];
-
-const STACK: GroupSpec = {
-  usage: 'stack',
-  help: 'Make, list, choose and remove stacks',
-  examples: ['stack list', 'stack select prod'],
-  commands: [
-    {
-      usage: 'init <name>',
-      help: 'Make a new stack',
-      flags: [{ flags: '--sandbox', help: 'rehearse against emulated clouds on this computer' }],
-      examples: ['stack init qa', 'stack init trial --sandbox'],
-      load: async () => (await import('./commands/stack.js')).initStack,
-    },
-    {
-      usage: 'list',
-      help: "List the project's stacks",
-      examples: ['stack list'],
-      load: async () => (await import('./commands/stack.js')).listStacks,
-    },
-    {
-      usage: 'select <name>',
-      help: 'Choose the stack that commands use',
-      examples: ['stack select prod'],
-      load: async () => (await import('./commands/stack.js')).selectStack,
-    },
-    {
-      usage: 'remove <name>',
-      help: 'Remove a stack that holds no resources',
-      examples: ['stack remove qa'],
-      load: async () => (await import('./commands/stack.js')).removeStack,
-    },
-  ],
-};
-
-const CONFIG: GroupSpec = {
-  usage: 'config',
-  help: "Read and change a stack's config values",
-  examples: ['config list', 'config set region us-east-1 --stack prod'],
-  commands: [
-    {
-      usage: 'set <name> [value]',
-      help: 'Save a value in the stack file. With no value, read it from a hidden prompt or standard input',
-      flags: [{ flags: '--secret', help: 'encrypt the value' }],
-      freeText: true,
-      examples: ['config set region us-east-1', 'config set apiKey --secret', 'config set javaFlags -- --verbose'],
-      load: async () => (await import('./commands/config.js')).setConfig,
-    },
-    {
-      usage: 'get <name>',
-      help: 'Print one value',
-      examples: ['config get region', 'config get apiKey --show-secrets'],
-      load: async () => (await import('./commands/config.js')).getConfig,
-    },
-    {
-      usage: 'list',
-      help: 'List every value, and where it comes from',
-      examples: ['config list --stack prod'],
-      load: async () => (await import('./commands/config.js')).listConfig,
-    },
-    {
-      usage: 'remove <name>',
-      help: 'Remove a value from the stack file',
-      examples: ['config remove region'],
-      load: async () => (await import('./commands/config.js')).removeConfig,
-    },
-  ],
-};
-
-const STATE: GroupSpec = {
-  usage: 'state',
-  help: 'Look at and correct the record of what a stack manages',
-  examples: ['state list', 'state show orders'],
-  commands: [
-    {
-      usage: 'list',
-      help: 'List the resources that the stack manages',
-      examples: ['state list'],
-      load: async () => (await import('./commands/state.js')).listState,
-    },
-    {
-      usage: 'show <address>',
-      help: 'Show what is recorded about a resource, a loop or a component',
-      examples: ['state show "tables[orders]"'],
-      load: async () => (await import('./commands/state.js')).showState,
-    },
-    {
-      usage: 'adopt <address> <id>',
-      help: 'Record that a create which was cut short did succeed, with this id',
-      examples: ['state adopt note 7'],
-      load: async () => (await import('./commands/state.js')).adoptState,
-    },
-    {
-      usage: 'forget <address>',
-      help: 'Stop managing a resource, without deleting it',
-      examples: ['state forget orders'],
-      load: async () => (await import('./commands/state.js')).forgetState,
-    },
-  ],
-};
 
 /** Help is made from this table alone, so it loads no command. */
 export const COMMANDS: readonly CommandSpec[] = [
@@ -179,7 +51,12 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'preview',
     help: 'Show the plan, and change nothing',
-    flags: [...PREVIEWING, { flags: '--expect-no-changes', help: 'exit with status 2 if anything would change' }],
+    flags: [
+      ...PREVIEWING,
+      { flags: '--expect-no-changes', help: 'exit with status 2 if anything would change' },
+      { flags: '--out <file>', help: 'save the plan, for up --plan' },
+      { flags: '--markdown', help: 'print the plan as Markdown, for a pull request' },
+    ],
     examples: ['preview', 'preview --stack prod --expect-no-changes'],
     load: async () => (await import('./commands/preview.js')).preview,
   },
@@ -189,6 +66,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: [
       ...PREVIEWING,
       KEEP_GOING,
+      { flags: '--plan <file>', help: 'apply exactly the plan that preview --out saved' },
       { flags: '--allow-data-loss', help: 'with --yes, allow a plan that loses data' },
     ],
     examples: ['up', 'up --stack prod --yes', 'up --target "tables[orders]"'],
@@ -234,7 +112,62 @@ export const COMMANDS: readonly CommandSpec[] = [
     examples: ['explain aws:dynamodb:Table', 'explain unknown-property', 'explain table'],
     load: async () => (await import('./commands/explain.js')).explain,
   },
+  {
+    usage: 'watch',
+    help: 'Show the plan again on every save',
+    flags: [{ flags: '--apply', help: 'also apply each valid save, but ask before a delete or a replacement' }],
+    examples: ['watch', 'watch --apply'],
+    load: async () => (await import('./commands/watch.js')).watch,
+  },
+  {
+    usage: 'test [files...]',
+    help: "Run the project's *.test.yaml files",
+    flags: [{ flags: '--name <text>', help: 'only the tests whose name holds this text' }],
+    examples: ['test', 'test shop.test.yaml --name prod'],
+    load: async () => (await import('./commands/test.js')).test,
+  },
+  {
+    usage: 'import [type] [name] [id]',
+    help: 'Write the YAML for something that exists, ready for up to adopt',
+    flags: [
+      { flags: '--provider <name>', help: 'the provider instance to look through' },
+      { flags: '--from-terraform <file>', help: 'write a program and a state from a Terraform state file' },
+    ],
+    examples: ['import aws:dynamodb:Table orders shop-orders', 'import --from-terraform terraform.tfstate'],
+    load: async () => (await import('./commands/import.js')).importCommand,
+  },
+  {
+    usage: 'history',
+    help: 'List earlier runs',
+    flags: [
+      { flags: '--limit <n>', help: 'only the last n runs' },
+      { flags: '--details', help: 'also list what each run changed' },
+    ],
+    examples: ['history --stack prod'],
+    load: async () => (await import('./commands/history.js')).history,
+  },
+  {
+    usage: 'graph',
+    help: 'Draw what depends on what',
+    flags: [{ flags: '--format <format>', help: 'mermaid (the default) or dot' }],
+    examples: ['graph', 'graph --format dot'],
+    load: async () => (await import('./commands/graph.js')).graph,
+  },
+  {
+    usage: 'schema',
+    help: "Write the editor schemas, with this project's own config and types",
+    examples: ['schema'],
+    load: async () => (await import('./commands/schema.js')).schema,
+  },
+  {
+    usage: 'completion [shell]',
+    help: 'Print the completion script for bash, zsh, fish or powershell',
+    examples: ['completion bash'],
+    load: async () => (await import('./commands/completion.js')).completion,
+  },
   STACK,
   CONFIG,
   STATE,
+  SECRETS,
+  PROVIDER,
 ];

@@ -3,10 +3,7 @@ import type { Host, PlanOptions, ProjectOptions, RunOptions, Stack } from '../in
 import { configOverrides, type Flags } from './flags.js';
 import type { Terminal } from './terminal.js';
 
-export type Api = Pick<
-  typeof PublicApi,
-  'DrystoneError' | 'createProject' | 'explain' | 'listTemplates' | 'openProject' | 'openStack'
->;
+export type Api = typeof PublicApi;
 
 export interface Context {
   readonly api: Api;

@@ -25,6 +25,17 @@ export interface Flags {
   readonly list?: boolean;
   readonly sandbox?: boolean;
   readonly secret?: boolean;
+  readonly lockTimeout?: string;
+  readonly out?: string;
+  readonly plan?: string;
+  readonly markdown?: boolean;
+  readonly apply?: boolean;
+  readonly provider?: string;
+  readonly fromTerraform?: string;
+  readonly limit?: string;
+  readonly format?: string;
+  readonly force?: boolean;
+  readonly upgrade?: boolean;
 }
 
 /** Refuses values that would otherwise be taken for something the user did not mean. */
@@ -33,7 +44,7 @@ export function checkFlags(flags: Flags): void {
     throw new CommandError('usage', '--json and --events cannot be used together', 'Leave one of them out.');
   }
   // An unset shell variable must not fall back to the selected stack, or to every resource.
-  for (const name of ['stack', 'cwd', 'target', 'replace'] as const) {
+  for (const name of ['stack', 'cwd', 'target', 'replace', 'plan', 'out'] as const) {
     if ([flags[name]].flat().some((value) => value === '' || value?.startsWith('--'))) {
       const hint = 'If the value comes from a variable, check that the variable is set.';
       throw new CommandError('usage', `--${name} needs a value`, hint);
@@ -48,6 +59,13 @@ export function checkFlags(flags: Flags): void {
     const message = '--config needs a name, an equals sign and a value';
     throw new CommandError('usage', message, 'For example: --config region=eu-west-1');
   }
+}
+
+export function lockTimeoutOf({ lockTimeout }: Flags): number | undefined {
+  if (lockTimeout === undefined) return undefined;
+  const [, amount, unit] = /^(\d+(?:\.\d+)?)([smh]?)$/.exec(lockTimeout) ?? [];
+  if (amount !== undefined) return Number(amount) * (unit === 'h' ? 3600 : unit === 'm' ? 60 : 1);
+  throw new CommandError('usage', '--lock-timeout needs a length of time', 'For example: --lock-timeout 5m');
 }
 
 export function configOverrides({ config }: Flags): JsonObject | undefined {

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import type { DrystoneError } from '../index.js';
 import { CommandError, interruptedError } from './command-error.js';
 import type { Api } from './context.js';
-import { checkFlags, type Flags } from './flags.js';
+import { checkFlags, lockTimeoutOf, type Flags } from './flags.js';
 import { eventPrinter, jsonPrinter } from './json-printers.js';
 import {
   bugDiagnostic,
@@ -64,7 +64,12 @@ async function perform(
 
   const [api, handler] = await Promise.all([loadApi(), spec.load()]);
   if (terminal.signal.aborted) throw interruptedError();
-  const project = { dir: resolve(flags.cwd ?? '.'), env: terminal.env, host: { tell: printer.tell.bind(printer) } };
+  const project = {
+    dir: resolve(flags.cwd ?? '.'),
+    env: terminal.env,
+    lockTimeout: lockTimeoutOf(flags),
+    host: { tell: printer.tell.bind(printer) },
+  };
   try {
     return await handler({ api, terminal, args, flags, project });
   } catch (thrown) {

@@ -17,6 +17,8 @@ export interface Diagnostic {
   /** Further places, such as the first of two repeated keys or the line that uses a component. */
   readonly related?: readonly RelatedPlace[] | undefined;
   readonly address?: Address | undefined;
+  /** For `likely-rename`: the alias that would keep the resource. */
+  readonly rename?: { readonly from: Address; readonly to: Address } | undefined;
   /** Only for a bug in Drystone or in a plugin. */
   readonly stack?: string | undefined;
 }

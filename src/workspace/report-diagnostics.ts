@@ -46,7 +46,7 @@ export function reportDiagnostics(diagnostics: readonly Diagnostic[], redactor: 
 
   return [...distinct.values()]
     .sort((a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0))
-    .map(({ severity, code, message, hint, span, concealed, related, address, stack }) => ({
+    .map(({ severity, code, message, hint, span, concealed, related, address, rename, stack }) => ({
       severity,
       code,
       message: redactor.redact(message),
@@ -59,6 +59,7 @@ export function reportDiagnostics(diagnostics: readonly Diagnostic[], redactor: 
           ...shown(place.span, concealed, redactor),
         })),
       }),
+      ...(rename && { rename }),
       ...(stack && { stack: redactor.redact(stack) }),
     }));
 }

@@ -27,6 +27,8 @@ export interface ReportedDiagnostic extends Partial<ShownLocation> {
   readonly hint?: string;
   readonly address?: string;
   readonly related?: readonly (ShownLocation & { readonly message: string })[];
+  /** For `likely-rename`: the alias that would keep the resource. */
+  readonly rename?: { readonly from: string; readonly to: string };
   /** Only for a bug in Drystone or in a plugin. */
   readonly stack?: string;
 }

@@ -155,10 +155,8 @@ async function converge(world: World, mode: 'up' | 'destroy') {
     expect(
       tries < SLOTS ? diagnostics.filter((one) => one.severity === 'error' && !renames.includes(one)) : diagnostics,
     ).toEqual([]);
-    for (const { address, hint } of renames)
-      world.program.entries.find((entry) => entry.address === address)!.aliases = [
-        JSON.parse(/aliases: \[(.*)\]/.exec(hint!)![1]!),
-      ];
+    for (const { rename } of renames)
+      world.program.entries.find(({ address }) => address === rename!.to)!.aliases = [rename!.from];
   }
 }
 

@@ -3,6 +3,9 @@ import { EVALUATOR_CODES } from './evaluator.js';
 import { EXPRESSION_CODES } from './expression.js';
 import { LANGUAGE_CODES } from './language.js';
 import { PROVIDER_CODES } from './provider.js';
+import { TERRAFORM_CODES } from './terraform.js';
+import { DAY_TWO_CODES } from './day-two.js';
+import { POLICY_CODES } from './policy.js';
 import { WORKSPACE_CODES } from './workspace.js';
 
 /** Every diagnostic code, with what it means. Scripts match on these, so a code is never renamed. */
@@ -13,6 +16,9 @@ export const ERROR_CODES = {
   ...PROVIDER_CODES,
   ...ENGINE_CODES,
   ...WORKSPACE_CODES,
+  ...POLICY_CODES,
+  ...DAY_TWO_CODES,
+  ...TERRAFORM_CODES,
 };
 
 export type ErrorCode = keyof typeof ERROR_CODES;

@@ -85,6 +85,7 @@ export function suggestAliases(resources: Iterable<PlannedResource>, doomed: Ite
     const message = `${from} is deleted and ${node.id} is created, and they look alike`;
     return warning('likely-rename', message, {
       hint: aliasHint(from, node.id),
+      rename: { from, to: node.id },
       span: node.locate([]),
       address: node.id,
     });

@@ -43,6 +43,7 @@ function checkTakeover({ node, prior }: PlannedResource, { object, why, retain }
       `${node.id} has the same real name or path as ${object.address}, which is no longer in the program`,
       {
         ...at,
+        rename: { from: object.address, to: node.id },
         hint: `${aliasHint(object.address, node.id)}\nTo really delete it and start afresh, deploy once without either of them.`,
       },
     );

@@ -1,0 +1,169 @@
+import type { GroupSpec } from './command-spec.js';
+
+export const STACK: GroupSpec = {
+  usage: 'stack',
+  help: 'Make, list, choose and remove stacks',
+  examples: ['stack list', 'stack select prod'],
+  commands: [
+    {
+      usage: 'init <name>',
+      help: 'Make a new stack',
+      flags: [{ flags: '--sandbox', help: 'rehearse against emulated clouds on this computer' }],
+      examples: ['stack init qa', 'stack init trial --sandbox'],
+      load: async () => (await import('./commands/stack.js')).initStack,
+    },
+    {
+      usage: 'list',
+      help: "List the project's stacks",
+      examples: ['stack list'],
+      load: async () => (await import('./commands/stack.js')).listStacks,
+    },
+    {
+      usage: 'select <name>',
+      help: 'Choose the stack that commands use',
+      examples: ['stack select prod'],
+      load: async () => (await import('./commands/stack.js')).selectStack,
+    },
+    {
+      usage: 'remove <name>',
+      help: 'Remove a stack that holds no resources',
+      examples: ['stack remove qa'],
+      load: async () => (await import('./commands/stack.js')).removeStack,
+    },
+  ],
+};
+
+export const CONFIG: GroupSpec = {
+  usage: 'config',
+  help: "Read and change a stack's config values",
+  examples: ['config list', 'config set region us-east-1 --stack prod'],
+  commands: [
+    {
+      usage: 'set <name> [value]',
+      help: 'Save a value in the stack file. With no value, read it from a hidden prompt or standard input',
+      flags: [{ flags: '--secret', help: 'encrypt the value' }],
+      freeText: true,
+      examples: ['config set region us-east-1', 'config set apiKey --secret', 'config set javaFlags -- --verbose'],
+      load: async () => (await import('./commands/config.js')).setConfig,
+    },
+    {
+      usage: 'get <name>',
+      help: 'Print one value',
+      examples: ['config get region', 'config get apiKey --show-secrets'],
+      load: async () => (await import('./commands/config.js')).getConfig,
+    },
+    {
+      usage: 'list',
+      help: 'List every value, and where it comes from',
+      examples: ['config list --stack prod'],
+      load: async () => (await import('./commands/config.js')).listConfig,
+    },
+    {
+      usage: 'remove <name>',
+      help: 'Remove a value from the stack file',
+      examples: ['config remove region'],
+      load: async () => (await import('./commands/config.js')).removeConfig,
+    },
+  ],
+};
+
+export const STATE: GroupSpec = {
+  usage: 'state',
+  help: 'Look at and correct the record of what a stack manages',
+  examples: ['state list', 'state show orders'],
+  commands: [
+    {
+      usage: 'list',
+      help: 'List the resources that the stack manages',
+      examples: ['state list'],
+      load: async () => (await import('./commands/state.js')).listState,
+    },
+    {
+      usage: 'show <address>',
+      help: 'Show what is recorded about a resource, a loop or a component',
+      examples: ['state show "tables[orders]"'],
+      load: async () => (await import('./commands/state.js')).showState,
+    },
+    {
+      usage: 'adopt <address> <id>',
+      help: 'Record that a create which was cut short did succeed, with this id',
+      examples: ['state adopt note 7'],
+      load: async () => (await import('./commands/state.js')).adoptState,
+    },
+    {
+      usage: 'forget <address>',
+      help: 'Stop managing a resource, without deleting it',
+      examples: ['state forget orders'],
+      load: async () => (await import('./commands/state.js')).forgetState,
+    },
+    {
+      usage: 'move <from> <to>',
+      help: 'Give a resource, a loop or a component another address',
+      examples: ['state move orders sales'],
+      load: async () => (await import('./commands/state-edit.js')).moveState,
+    },
+    {
+      usage: 'export [file]',
+      help: 'Write the whole state, with its secrets still encrypted, to a file or standard output',
+      examples: ['state export backup.json'],
+      load: async () => (await import('./commands/state-edit.js')).exportState,
+    },
+    {
+      usage: 'import <file>',
+      help: 'Replace the state with an exported one',
+      flags: [{ flags: '--force', help: 'also accept the export of another state' }],
+      examples: ['state import backup.json'],
+      load: async () => (await import('./commands/state-edit.js')).importState,
+    },
+    {
+      usage: 'unlock',
+      help: 'Free the lock of a run that has died',
+      examples: ['state unlock --stack prod'],
+      load: async () => (await import('./commands/state-edit.js')).unlockState,
+    },
+    {
+      usage: 'migrate <place>',
+      help: 'Move the state to another place, and verify the copy first',
+      examples: ['state migrate s3://acme-state/shop --stack prod'],
+      load: async () => (await import('./commands/state-edit.js')).migrateState,
+    },
+  ],
+};
+
+export const SECRETS: GroupSpec = {
+  usage: 'secrets',
+  help: "Manage the key of a stack's secrets",
+  examples: ['secrets rotate'],
+  commands: [
+    {
+      usage: 'rotate [source]',
+      help: 'Encrypt config and state afresh, under a new key or another source of keys',
+      examples: ['secrets rotate', 'secrets rotate awskms://alias/shop --stack prod'],
+      load: async () => (await import('./commands/secrets.js')).rotateSecrets,
+    },
+  ],
+};
+
+export const PROVIDER: GroupSpec = {
+  usage: 'provider',
+  help: 'Add and list providers',
+  examples: ['provider list'],
+  commands: [
+    {
+      usage: 'add <source> [version]',
+      help: 'Install a Terraform provider, add it to the program, and lock its version',
+      flags: [
+        { flags: '--name <name>', help: 'its name in the program' },
+        { flags: '--upgrade', help: 'take the newest allowed version, not the locked one' },
+      ],
+      examples: ['provider add hashicorp/aws', "provider add hashicorp/tls '~> 4.0' --name certs"],
+      load: async () => (await import('./commands/provider.js')).addProvider,
+    },
+    {
+      usage: 'list',
+      help: "List the program's providers, with their versions",
+      examples: ['provider list'],
+      load: async () => (await import('./commands/provider.js')).listProviders,
+    },
+  ],
+};

@@ -1,0 +1,34 @@
+import type { Context } from './context.js';
+import type { Outcome } from './outcome.js';
+
+export type Handler = (context: Context) => Promise<Outcome>;
+
+export interface FlagSpec {
+  /** As commander spells it: `-s, --stack <name>`. */
+  readonly flags: string;
+  readonly help: string;
+  readonly repeatable?: true;
+}
+
+interface Described {
+  /** The name, then the arguments: `set <name> [value]`. */
+  readonly usage: string;
+  readonly help: string;
+  /** Each without the leading `drystone`. */
+  readonly examples: readonly string[];
+}
+
+export interface LeafSpec extends Described {
+  readonly flags?: readonly FlagSpec[];
+  /** Its last argument is the user's own text, which may start with a dash and may be secret. */
+  readonly freeText?: true;
+  /** The folder given with `--cwd` need not exist yet. */
+  readonly makesFolder?: true;
+  readonly load: () => Promise<Handler>;
+}
+
+export interface GroupSpec extends Described {
+  readonly commands: readonly CommandSpec[];
+}
+
+export type CommandSpec = LeafSpec | GroupSpec;

@@ -1,0 +1,1 @@
+export const DAY_TWO_CODES = {};
