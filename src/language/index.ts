@@ -30,7 +30,8 @@ export { readTests } from './program/read-tests.js';
 // readStackSettings(files, path): Evaluated<StackSettings>, which overlooks mistakes in `config`
 export { readStack, readStackSettings, stackFromData } from './stack/read-stack.js';
 // resolveConfig(request: ConfigRequest): ResolvedConfig; configVariable('apiKey') is 'DRYSTONE_CONFIG_API_KEY'
-export { configVariable, resolveConfig } from './stack/resolve-config.js';
+export { configVariable } from './stack/config-variable.js';
+export { resolveConfig } from './stack/resolve-config.js';
 // convertConfigValue(program, name, given: Json, options?: { secret?: boolean }): Evaluated<Value>, for `config set`
 export { convertConfigValue } from './stack/convert-config-value.js';
 // Each takes (path, bytes, ...) and gives the new bytes, or throws a Failure. `path` is only for messages.

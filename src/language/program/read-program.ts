@@ -1,0 +1,140 @@
+import { posix } from 'node:path';
+import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
+import type { ProjectFiles } from '../../core/files.js';
+import type { Evaluated } from '../../core/graph.js';
+import { listWords } from '../../core/spelling.js';
+import type { JsonObject } from '../../core/value.js';
+import { loadData, loadFile, pathFrom, type Loaded } from '../load-file.js';
+import type { Text } from '../node.js';
+import { given, inOrder, readFields, readProse, readText, readTexts, type Fields } from '../shape.js';
+import { configVariable } from '../stack/config-variable.js';
+import { checkName } from './names.js';
+import type { Declared, Program } from './program.js';
+import { addSections, emptySections, hasOnlyKnownSections } from './sections.js';
+
+const SHARED_KEYS = [
+  'description',
+  'include',
+  'config',
+  'variables',
+  'providers',
+  'lookups',
+  'resources',
+  'outputs',
+  'functions',
+  'policies',
+] as const;
+const PROGRAM_KEYS = ['name', 'state', ...SHARED_KEYS] as const;
+type Key = (typeof PROGRAM_KEYS)[number];
+
+const GLOB_CHARACTERS = /[*?[\]{}()!]/g;
+const TEST_FILE = /\.test\.ya?ml$/;
+
+function misplaced(key: string): string | undefined {
+  if (key === 'name' || key === 'state') return `"${key}" belongs in the program's main file.`;
+  if (key === 'sandbox' || key === 'secrets') return `"${key}" belongs in a stack file, such as stacks/dev.yaml.`;
+  return key === 'inputs' || key === 'parameters' ? 'A program declares its inputs under "config".' : undefined;
+}
+
+function readTop({ file, root }: Loaded, keys: readonly Key[], found: Diagnostic[]): Fields<Key> | undefined {
+  const hint = `It takes ${listWords(keys)}.`;
+  const otherwise = (): string => `${hint} If this is a resource, indent it below "resources:".`;
+  return root && readFields(root, { subject: file.path, keys, hint, misplaced, otherwise }, found);
+}
+
+function pathsOf({ text, span }: Text, files: ProjectFiles, found: Diagnostic[]): readonly string[] {
+  if (!/[*?[{]/.test(text)) return [pathFrom(span.file.path, text)];
+  const pattern = pathFrom(span.file.path.replace(GLOB_CHARACTERS, '\\$&'), text);
+  const paths = files
+    .glob(pattern)
+    .map((path) => posix.normalize(path))
+    .filter((path) => !TEST_FILE.test(path));
+  if (paths.length === 0) {
+    const hint = 'Check the spelling. The pattern starts from the folder of the file that names it.';
+    found.push(warning('empty-include', `no file matches ${text}`, { span, hint }));
+  }
+  return paths;
+}
+
+/** Otherwise one variable would set both, and could put a secret into a value that is shown. */
+function checkVariables(config: ReadonlyMap<string, Declared>, found: Diagnostic[]): void {
+  const owners = new Map<string, Declared>();
+  for (const declared of config.values()) {
+    const variable = configVariable(declared.name);
+    const first = owners.get(variable);
+    if (!first) owners.set(variable, declared);
+    else {
+      found.push(
+        error('duplicate-name', `config "${first.name}" and "${declared.name}" would both be set by ${variable}`, {
+          span: declared.nameSpan,
+          related: [{ message: 'the other one', span: first.nameSpan }],
+          hint: 'Rename one of them.',
+        }),
+      );
+    }
+  }
+}
+
+function readName({ file }: Loaded, top: Fields<Key> | undefined, found: Diagnostic[]): string {
+  if (top && !given(top.name)) {
+    const span = top.name?.keySpan ?? { file, start: 0, end: 0 };
+    found.push(error('missing-key', 'the program has no "name"', { span, hint: 'Add a line such as "name: shop".' }));
+  }
+  const name = readText(top?.name?.value, 'the name of the program', found);
+  return name && checkName(name.text, name.span, 'a program', found) ? name.text : '';
+}
+
+function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
+  const found = [...main.diagnostics];
+  const sections = emptySections();
+  const top = readTop(main, PROGRAM_KEYS, found);
+  let complete = true;
+
+  // A file is read once, however many patterns match it, so files may also include each other.
+  const seen = new Set([posix.normalize(main.file.path)]);
+  const queue = [{ root: main.root, fields: top }];
+  for (const { root, fields } of queue) {
+    const added = fields !== undefined && addSections(sections, fields, found);
+    complete &&= added && (root?.kind !== 'mapping' || hasOnlyKnownSections(root.entries, fields));
+    const before = found.length;
+    const patterns = readTexts(fields?.include?.value, '"include"', found);
+    complete &&= found.length === before;
+    for (const pattern of patterns) {
+      for (const path of pathsOf(pattern, files, found)) {
+        if (seen.has(path)) continue;
+        seen.add(path);
+        const loaded = loadFile(files, path, { namedAt: pattern.span });
+        for (const diagnostic of loaded.diagnostics) found.push(diagnostic);
+        queue.push({ root: loaded.root, fields: readTop(loaded, SHARED_KEYS, found) });
+      }
+    }
+  }
+  checkVariables(sections.config.items, found);
+
+  const value: Program = {
+    file: main.file,
+    name: readName(main, top, found),
+    description: readProse(top?.description?.value, 'the description', found),
+    state: readText(top?.state?.value, '"state"', found),
+    config: sections.config.items,
+    variables: sections.variables.items,
+    providers: sections.providers.items,
+    lookups: sections.lookups.items,
+    resources: sections.resources.items,
+    outputs: sections.outputs.items,
+    functions: sections.functions.items,
+    policies: sections.policies.items,
+    complete,
+  };
+  return { value, diagnostics: inOrder(found) };
+}
+
+/** Reads the program's main file and all that it includes. */
+export function readProgram(files: ProjectFiles, path: string): Evaluated<Program> {
+  return assemble(files, loadFile(files, path));
+}
+
+/** A program given as data. It counts as a file in the project's folder. */
+export function programFromData(files: ProjectFiles, data: JsonObject): Evaluated<Program> {
+  return assemble(files, loadData('(inline program)', data));
+}

@@ -1,0 +1,202 @@
+import type { YAMLError } from 'yaml';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import type { SourceFile, SourceSpan } from '../../core/source.js';
+import { belongsTo, blank, contentLines, type Line } from './lines.js';
+import type { Slip } from './slips.js';
+
+/** A mistake in the user's words. Messages quote no value, since any line may hold a secret. */
+export interface Explained {
+  readonly diagnostic: Diagnostic;
+  /** The text without the block that holds the mistake, to look for more. Undefined if the rest cannot be trusted. */
+  readonly rest: string | undefined;
+}
+
+interface Cause {
+  readonly diagnostic: Diagnostic;
+  /** How far its effects reach: the named block around it, or also the lines beside that block, or the whole file. */
+  readonly reach: 'block' | 'neighbours' | 'file';
+}
+
+const GLUED = /^(?:- +)?[A-Za-z_][\w.-]*(?=:[^\s:])(?!\S*:(?:\s|$))/;
+const KEYED = /^(?:- +)?(?:"[^"]*"|'[^']*'|[^\s"'[{][^:]*):(?:\s|$)/;
+const QUOTE_HINT = 'Put quotes around the whole value.';
+
+const alsoOn = (count: number): string =>
+  count > 1 ? ` There ${count === 2 ? 'is 1 more such line' : `are ${count - 1} more such lines`} in this file.` : '';
+
+export function missingSpace(span: SourceSpan): Diagnostic {
+  return error('missing-space', 'a space is missing after the colon', {
+    span,
+    hint: 'Write "key: value", with a space after the colon.',
+  });
+}
+
+export function curlyQuotes(span: SourceSpan): Diagnostic {
+  return error('curly-quotes', 'this value has curly quotes around it, which YAML takes as part of the text', {
+    span,
+    hint: `Type straight quotes (" or ') instead. To keep the curly ones as text, put straight ones around them.`,
+  });
+}
+
+/** One message for the file, because text pasted from a web page has them on every line. */
+export function invisibleSpaces(file: SourceFile, slips: readonly Slip[], lineCount: number): Diagnostic[] {
+  return slips.slice(0, 1).map(({ start, mended }) => {
+    const at = start + file.text.slice(start, start + mended.length).search(/[^ \t]/);
+    const code = file.text.charCodeAt(at).toString(16).toUpperCase().padStart(4, '0');
+    const what = ['00A0', '2007', '202F'].includes(code) ? 'a non-breaking space' : 'an invisible character';
+    return error('invisible-character', `this line has ${what} (U+${code}) where only an ordinary space can be`, {
+      span: { file, start: at, end: at + 1 },
+      hint: `It often comes with text copied from a web page or a document. Delete it and type a space.${alsoOn(lineCount)}`,
+    });
+  });
+}
+
+function unclosed(file: SourceFile, text: string, start: number, line: Line): Diagnostic {
+  const opener = text.charAt(start);
+  const span = { file, start, end: start + 1 };
+  const closer = { '[': ']', '{': '}' }[opener];
+  if (closer) {
+    return error('yaml-syntax', `this ${opener} is never closed`, {
+      span,
+      hint: `Add the ${closer} that ends it. If it goes on over several lines, indent them further than its key.`,
+    });
+  }
+  const curly = text.slice(start, line.end).search(/[’”“]\s*$/);
+  if (curly >= 0) return curlyQuotes({ file, start, end: start + curly + 1 });
+  return error('yaml-syntax', 'this quote is never closed', {
+    span,
+    hint: `Add the ${opener} that ends the text. If it goes on over several lines, indent them further than its key.`,
+  });
+}
+
+/** Mistakes inside one value, which quotes or brackets put right. */
+function withinValue({ code, message }: YAMLError, span: SourceSpan, line: Line): Diagnostic | undefined {
+  const before = line.content.slice(0, span.start - line.start - line.indent);
+  if (code === 'BAD_DQ_ESCAPE') {
+    return error('yaml-syntax', 'inside double quotes, a backslash starts a special character such as \\n', {
+      span,
+      hint: 'Use single quotes around this text, or write each backslash twice.',
+    });
+  }
+  if (code === 'BAD_SCALAR_START' || code === 'BAD_ALIAS' || message.startsWith('Block scalar header')) {
+    return error('needs-quotes', 'this value starts with a character that means something to YAML', {
+      span,
+      hint: QUOTE_HINT,
+    });
+  }
+  if (message.includes('at node end') || message.startsWith('Missing ,')) {
+    if (/["']$/.test(before)) {
+      return error('needs-quotes', 'the quotes around this value end before the value does', {
+        span,
+        hint: `Inside double quotes use single ones, and the other way round: "\${stack = 'prod'}".`,
+      });
+    }
+    if (message.includes('at node end')) {
+      return error('needs-quotes', 'more text follows a closing quote or bracket', { span, hint: QUOTE_HINT });
+    }
+  }
+  if (message.startsWith('Missing ,') || code === 'BLOCK_IN_FLOW') {
+    return error('yaml-syntax', 'a comma is missing inside [ ] or { }', {
+      span,
+      hint: 'Put a comma between the items. Text that holds ": " needs quotes around it.',
+    });
+  }
+  return undefined;
+}
+
+function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError, unclosedAt?: number): Cause {
+  const indexAt = (offset: number): number =>
+    Math.max(
+      0,
+      lines.findLastIndex(({ start }) => start <= offset),
+    );
+  const lineAt = (offset: number): Line => lines[indexAt(offset)] ?? { start: 0, end: 0, indent: 0, content: '' };
+  const whole = ({ start, indent, content }: Line): SourceSpan => {
+    return { file, start: start + indent, end: start + indent + content.trimEnd().length };
+  };
+  const [from, to] = found.pos;
+  const line = lineAt(from);
+  const last = lineAt(Math.max(from, to - 1));
+  const involved = lines.slice(indexAt(from), indexAt(last.start) + 1);
+
+  const tabbed = involved.find(({ content }) => content.startsWith('\t'));
+  if (tabbed || found.code === 'TAB_AS_INDENT') {
+    const start = tabbed ? tabbed.start + tabbed.indent : from;
+    const count = lines.filter(({ content }) => content.startsWith('\t')).length;
+    const diagnostic = error('tab-indentation', 'this line is indented with a tab, and YAML takes only spaces', {
+      span: { file, start, end: start + 1 },
+      hint: `Replace each tab with spaces, two for each level.${alsoOn(count)}`,
+    });
+    return { diagnostic, reach: 'file' };
+  }
+  if (/^(?:<{7}|={7}|>{7})/.test(line.content)) {
+    const hint = 'Keep one of the two versions, and delete the lines with <<<<<<<, ======= and >>>>>>>.';
+    const message = 'this file holds an unresolved merge conflict';
+    return { diagnostic: error('yaml-syntax', message, { span: whole(line), hint }), reach: 'file' };
+  }
+  if (unclosedAt !== undefined && unclosedAt <= last.end) {
+    return { diagnostic: unclosed(file, text, unclosedAt, lineAt(unclosedAt)), reach: 'block' };
+  }
+
+  const span = { file, start: from, end: Math.max(from, Math.min(to, line.end)) };
+  const inValue = withinValue(found, span, line);
+  if (inValue) return { diagnostic: inValue, reach: 'block' };
+
+  // A line with no key of its own runs into the next one, so the library may blame either.
+  const previous = lines[indexAt(from) - 1];
+  for (const each of previous && previous.indent <= line.indent ? [...involved, previous] : involved) {
+    const key = GLUED.exec(each.content)?.[0];
+    if (key === undefined || (each === previous && key.startsWith('-'))) continue;
+    const start = each.start + each.indent + key.length;
+    return { diagnostic: missingSpace({ file, start, end: start + 1 }), reach: 'block' };
+  }
+
+  if (found.code === 'BLOCK_AS_IMPLICIT_KEY' && line === last && from > line.start + line.indent) {
+    const details = { span: { ...span, end: whole(line).end }, hint: `${QUOTE_HINT} A key needs a line of its own.` };
+    const message = 'this value holds a colon and a space, which YAML takes for another key';
+    return { diagnostic: error('needs-quotes', message, details), reach: 'block' };
+  }
+  if (/^-[^\s-]/.test(line.content)) {
+    const details = { span: whole(line), hint: 'Write "- item", with a space after the dash.' };
+    return { diagnostic: error('missing-space', 'a space is missing after the dash', details), reach: 'block' };
+  }
+  const isAboutKey = found.code === 'MULTILINE_IMPLICIT_KEY' || found.message.startsWith('Implicit map keys');
+  if (isAboutKey && !KEYED.test(line.content) && !line.content.startsWith('- ')) {
+    const hint = 'Write "key: value", or start the line with # to make it a comment.';
+    const message = 'this line has no colon after its key';
+    return { diagnostic: error('yaml-syntax', message, { span: whole(line), hint }), reach: 'block' };
+  }
+  const spills = found.code === 'BLOCK_AS_IMPLICIT_KEY' && line !== last;
+  if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
+    const diagnostic = error('yaml-syntax', 'the indentation of this line does not fit the lines above it', {
+      span: whole(spills ? (involved.find((each) => each !== line && KEYED.test(each.content)) ?? last) : line),
+      hint: 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.',
+    });
+    return { diagnostic, reach: 'neighbours' };
+  }
+  const hint =
+    'Check the commas, brackets and quotes on this line. Text with special characters needs quotes around it.';
+  return { diagnostic: error('yaml-syntax', 'this cannot be read as YAML', { span, hint }), reach: 'block' };
+}
+
+/** Blanks the resource, or other named block, that holds `offset`. */
+function withoutBlock(text: string, lines: Line[], offset: number, reach: Cause['reach']): string | undefined {
+  const index = lines.findLastIndex(({ start }) => start <= offset);
+  const outward = lines.slice(index, index + 1);
+  for (const line of lines.slice(0, index).reverse()) {
+    if (line.indent < (outward.at(-1)?.indent ?? 0)) outward.push(line);
+  }
+  if (reach === 'neighbours') outward.shift();
+  const head = outward.at(-2) ?? outward[0];
+  if (!head || reach === 'file') return undefined;
+  const end = lines.find((line) => line.start > offset && !belongsTo(line, head))?.start ?? text.length;
+  return text.slice(0, head.start) + blank(text.slice(head.start, end)) + text.slice(end);
+}
+
+/** `text` is the file's text as it was parsed, with slips mended and earlier mistakes blanked. */
+export function explainSyntax(file: SourceFile, text: string, found: YAMLError, unclosedAt?: number): Explained {
+  const lines = contentLines(text);
+  const { diagnostic, reach } = causeOf(file, text, lines, found, unclosedAt);
+  const rest = withoutBlock(text, lines, diagnostic.span?.start ?? 0, reach);
+  return { diagnostic, rest: rest === text ? undefined : rest };
+}

@@ -1,0 +1,108 @@
+/**
+ * Slips of typing that YAML reads as something else, often without complaint. Each is mended in a copy of the text
+ * with the same length, so that offsets hold and the rest of the file is read as its author meant it.
+ */
+import { lineEnd } from './lines.js';
+
+export interface Slip {
+  readonly kind: 'expression' | 'invisible' | 'curly';
+  readonly start: number;
+  /** Stands in for as many characters as it has. */
+  readonly mended: string;
+}
+
+/** Unquoted text, as YAML's lexer cut it out. */
+export interface PlainToken {
+  readonly start: number;
+  readonly source: string;
+  /** Inside `[ ]` or `{ }`. */
+  readonly inFlow: boolean;
+  /** Nothing but indentation and `- ` stands before it on its line. */
+  readonly startsLine: boolean;
+}
+
+const SUSPECT = /[$\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff‘’‚“”„]/;
+const SPACE_RUN = /[ \t\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff]+/g;
+const CURLY_VALUE = /^[‘’‚“”„](.*?)[‘’“”"'](?=\s*$|\s+#|:\s)/;
+const CURLY_ITEM = /^[‘’‚“”„](.*?)[‘’“”"'](?=\s*(?:$|[,\]}:#]))/;
+// Searches stop here, so that a file full of slips is still read in linear time.
+const FARTHEST = 4000;
+
+// Characters that mean something to YAML hide in the private use area until the scalar has been cut out.
+const MASK = 0xe000;
+const mask = (text: string): string =>
+  text.replace(/[:#,[\]{}]/g, (character) => String.fromCharCode(MASK + character.charCodeAt(0)));
+
+export function unmask(text: string): string {
+  return text.replace(/[\ue03a\ue023\ue02c\ue05b\ue05d\ue07b\ue07d]/g, (character) =>
+    String.fromCharCode(character.charCodeAt(0) - MASK),
+  );
+}
+
+/** The length of the `${...}` that `text` starts with. It may go on over lines that do not start a new key. */
+function expressionLength(text: string): number | undefined {
+  let depth = 0;
+  for (const { 0: part, index } of text.matchAll(/"[^"\n]*"|'[^'\n]*'|[{}]|\n\s*(?:[\w-]+:\s|- )/g)) {
+    if (part.startsWith('\n')) return undefined;
+    if (part === '{') depth++;
+    if (part === '}' && --depth === 0) return index + 1;
+  }
+  return undefined;
+}
+
+/** An expression that goes on past the point where YAML ends the value. */
+function cutExpression(text: string, { start, source }: PlainToken): Slip | undefined {
+  const end = start + source.length;
+  if (!/^(?:[ \t]*[:,[\]{}]|\s+#)/.test(text.slice(end, end + 200))) return undefined;
+  for (let at = source.indexOf('$'); at >= 0; at = source.indexOf('$', at + 1)) {
+    if (text[start + at + 1] !== '{') continue;
+    const rest = text.slice(start + at, start + at + FARTHEST);
+    const length = expressionLength(rest);
+    if (length === undefined) return undefined;
+    if (at + length <= source.length) {
+      at += length - 1;
+      continue;
+    }
+    // Expressions later in the same value would each be cut in turn.
+    const glued = /^(?:[^\s,[\]{}$]*\$\{[^{}\n]*\})*/.exec(rest.slice(length))?.[0] ?? '';
+    return { kind: 'expression', start: start + at, mended: mask(rest.slice(0, length) + glued) };
+  }
+  return undefined;
+}
+
+function curlyQuotes(text: string, { start, source, inFlow }: PlainToken): Slip | undefined {
+  if (!/^[‘’‚“”„]/.test(source)) return undefined;
+  const rest = text.slice(start, start + FARTHEST);
+  const inner = (inFlow ? CURLY_ITEM : CURLY_VALUE).exec(rest.slice(0, lineEnd(rest, 0)))?.[1];
+  if (inner === undefined) return undefined;
+  const mended = /["\\]/.test(inner) ? `'${inner.replaceAll("'", '"')}'` : `"${inner}"`;
+  return { kind: 'curly', start, mended };
+}
+
+/** Between words a non-breaking space is text. At an edge, or after a key's colon or an item's dash, it is a slip. */
+function invisibleSpaces({ start, source, inFlow, startsLine }: PlainToken): Slip[] {
+  const slips: Slip[] = [];
+  for (const { 0: run, index } of source.matchAll(SPACE_RUN)) {
+    if (!/[^ \t]/.test(run)) continue;
+    const before = source.slice(Math.max(0, index - 200), index);
+    const atEdge = index === 0 || before.endsWith('\n') || /^(?:$|[\r\n#])/.test(source.charAt(index + run.length));
+    const afterMark = (startsLine || inFlow ? /(?:^|\n)\s*(?:-|[\w.-]+:)$/ : /\n\s*(?:-|[\w.-]+:)$/).test(before);
+    if (atEdge || afterMark) slips.push({ kind: 'invisible', start: start + index, mended: ' '.repeat(run.length) });
+  }
+  return slips;
+}
+
+export function findSlips(text: string, token: PlainToken): Slip[] {
+  if (!SUSPECT.test(token.source)) return [];
+  const spaces = invisibleSpaces(token);
+  if (spaces.length > 0) return spaces;
+  const slip = curlyQuotes(text, token) ?? cutExpression(text, token);
+  return slip ? [slip] : [];
+}
+
+/** `slips` are in order and do not overlap. */
+export function mend(text: string, slips: readonly Slip[]): string {
+  let result = '';
+  for (const { start, mended } of slips) result += text.slice(result.length, start) + mended;
+  return result + text.slice(result.length);
+}
