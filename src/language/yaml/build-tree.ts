@@ -62,6 +62,13 @@ class TreeBuilder {
     if (source.tag && !STANDARD_TAG.test(source.tag)) this.#refuseTag(source);
     if (!source.anchor) return this.#content(source, depth, place);
 
+    if (isScalar(source) && source.range[0] === source.range[1]) {
+      // Most likely text such as a password, which would silently be read as nothing.
+      const start = this.#file.text.lastIndexOf(`&${source.anchor}`, source.range[0]);
+      const span = { file: this.#file, start, end: start + 1 + source.anchor.length };
+      const hint = 'If it is text, put quotes around it. An anchor needs a value after it.';
+      this.#fail(error('needs-quotes', 'a value that starts with & is a YAML anchor', { span, hint }));
+    }
     const [size, deepest] = [this.#size, this.#deepest];
     this.#deepest = depth;
     this.#anchors.set(source.anchor, 'open');

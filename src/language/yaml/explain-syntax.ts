@@ -151,7 +151,10 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     return { diagnostic: missingSpace({ file, start, end: start + 1 }), reach: 'block' };
   }
 
-  if (found.code === 'BLOCK_AS_IMPLICIT_KEY' && line === last && from > line.start + line.indent) {
+  // The library blames the value, whether the second key is on its line or is indented too far on a later one.
+  const hasKeyInValue = found.code === 'BLOCK_AS_IMPLICIT_KEY' && from > line.start + line.indent;
+  const spills = hasKeyInValue && !/:(?:\s|$)/.test(text.slice(from, line.end).replace(/\s#.*/, ''));
+  if (hasKeyInValue && !spills) {
     const details = { span: { ...span, end: whole(line).end }, hint: `${QUOTE_HINT} A key needs a line of its own.` };
     const message = 'this value holds a colon and a space, which YAML takes for another key';
     return { diagnostic: error('needs-quotes', message, details), reach: 'block' };
@@ -166,10 +169,9 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     const message = 'this line has no colon after its key';
     return { diagnostic: error('yaml-syntax', message, { span: whole(line), hint }), reach: 'block' };
   }
-  const spills = found.code === 'BLOCK_AS_IMPLICIT_KEY' && line !== last;
   if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
     const diagnostic = error('yaml-syntax', 'the indentation of this line does not fit the lines above it', {
-      span: whole(spills ? (involved.find((each) => each !== line && KEYED.test(each.content)) ?? last) : line),
+      span: whole(spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line),
       hint: 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.',
     });
     return { diagnostic, reach: 'neighbours' };

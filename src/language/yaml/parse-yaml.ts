@@ -55,9 +55,8 @@ function parseInPasses(
       const { diagnostic, rest } = explainSyntax(file, text, found.error, found.unclosedAt);
       // A character of no width leaves its line out of step once it is a space.
       const line = positionOf(file, diagnostic.span?.start ?? 0).line;
-      if (!slips.some((slip) => slip.kind === 'invisible' && positionOf(file, slip.start).line === line)) {
-        diagnostics.push(diagnostic);
-      }
+      if (slips.some((slip) => slip.kind === 'invisible' && positionOf(file, slip.start).line === line)) break;
+      diagnostics.push(diagnostic);
       blanked = true;
       text = pass < passes ? rest : undefined;
     } else {

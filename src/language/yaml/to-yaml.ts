@@ -26,7 +26,7 @@ function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | 
   if (path.length >= MAX_DEPTH) throw new Failure(tooDeep());
   if (Array.isArray(value)) {
     const items = Array.from(value as readonly Json[], (item, index) => nodeOf(item, [...path, index], inline));
-    return Object.assign(new YAMLSeq(), { items, flow: inline });
+    return Object.assign(new YAMLSeq(), { items, flow: inline || items.length === 0 });
   }
   if (Object.prototype.toString.call(value) !== '[object Object]') {
     const hint = 'Use only text, numbers, true, false, null, lists and mappings.';
@@ -35,7 +35,7 @@ function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | 
   const items = entriesOf<Json | undefined>(value as JsonObject)
     .filter(([, item]) => item !== undefined)
     .map(([key, item]) => new Pair(textNode(key, false), nodeOf(item, [...path, key], inline)));
-  return Object.assign(new YAMLMap(), { items, flow: inline });
+  return Object.assign(new YAMLMap(), { items, flow: inline || items.length === 0 });
 }
 
 function write(node: Scalar | YAMLMap | YAMLSeq): string {
