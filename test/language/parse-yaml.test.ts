@@ -150,6 +150,7 @@ describe('one message for one mistake', () => {
     ['a first name too far right', 'r:\n   a:\n    b: 1\n  c: 2\n  d: 3\n  e: 1\n', '4:3 yaml-syntax', 'indentation'],
     ['a missing colon', 'a: 1\nresources\n  b:\n    c: 1\n', '2:1 yaml-syntax', 'no colon'],
     ['a template of another tool', 'a: {{ name }}\n', '1:5 yaml-syntax', '${name}'],
+    ['a code fence', '```yaml\na: 1\n```\n', '1:1 yaml-syntax', 'code fence'],
     ['a second document', 'a: 1\n---\nb: 2\n', '2:1 yaml-syntax', 'second YAML document'],
     ['a merge conflict', 'a: 1\n<<<<<<< HEAD\nb: 1\n=======\nb: 2\n>>>>>>> x\n', '2:1 yaml-syntax', 'merge conflict'],
     ['a repeated key', 'a: 1\nb: 2\n"a": 3\n', '3:1 duplicate-key', 'lines 1 and 3'],

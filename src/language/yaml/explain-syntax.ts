@@ -129,6 +129,11 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     });
     return { diagnostic, reach: 'file' };
   }
+  if (line.content.startsWith('```')) {
+    const hint = 'Delete each line that starts with ```. They mark code on a web page, and are not part of it.';
+    const message = 'this line is a Markdown code fence, not YAML';
+    return { diagnostic: error('yaml-syntax', message, { span: whole(line), hint }), reach: 'file' };
+  }
   if (/^(?:<{7}|={7}|>{7})/.test(line.content)) {
     const hint = 'Keep one of the two versions, and delete the lines with <<<<<<<, ======= and >>>>>>>.';
     const message = 'this file holds an unresolved merge conflict';
