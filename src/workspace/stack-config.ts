@@ -102,6 +102,15 @@ async function setEntry(
   return { name, value: display(value), secret: isSecret, origin };
 }
 
+function removeEntry(handle: StackHandle, name: string): void {
+  edit(handle, (path, bytes) => {
+    const edited = removeConfigValue(path, bytes, name);
+    if (Buffer.compare(edited, bytes) !== 0) return edited;
+    const hint = 'To see where each value comes from, run: drystone config list';
+    throw new Failure(error('not-found', `${path} has no value for ${JSON.stringify(name)}`, { hint }));
+  });
+}
+
 export function stackConfig(handle: StackHandle): StackConfig {
   return {
     list: (options = {}) => new Session(handle).run((session) => listEntries(session, options)),
@@ -109,7 +118,6 @@ export function stackConfig(handle: StackHandle): StackConfig {
       new Session(handle).run((session) => listEntries(session, options, name)[0] as ConfigEntry),
     set: (name, value, options = {}) =>
       new Session(handle).run((session) => setEntry(session, name, value, options.secret)),
-    remove: (name) =>
-      new Session(handle).run(() => void edit(handle, (path, bytes) => removeConfigValue(path, bytes, name))),
+    remove: (name) => new Session(handle).run(() => removeEntry(handle, name)),
   };
 }

@@ -51,8 +51,12 @@ class Ordering {
   constructor(input: OrderInput) {
     this.#input = input;
     const { nodes, resources, doomed, objects, state } = input;
-    for (const { node, prior } of resources.values()) if (prior) this.#owners.set(prior.key, node.id);
-    for (const { key, dependencies, parent } of doomed.size > 0 ? objects : []) {
+    // An earlier try at a create may have left an object after all, so it counts as one.
+    const retries = [...resources.values()].flatMap(({ retry }) => retry ?? []);
+    for (const { node, prior, retry } of resources.values()) {
+      for (const owned of [prior, retry]) if (owned) this.#owners.set(owned.key, node.id);
+    }
+    for (const { key, dependencies, parent } of doomed.size > 0 ? [...objects, ...retries] : []) {
       for (const used of dependencies) if (doomed.has(used)) this.#users.add(used, key);
       for (const outer of state.withClaim(parent)) if (doomed.has(outer.key)) this.#children.add(outer.key, key);
     }
@@ -129,18 +133,17 @@ class Ordering {
 
   /** What may exist unrecorded is settled before anything that it uses or claims is touched. */
   #orderUnsettled(): void {
-    const { unsettled, resources, doomed } = this.#input;
+    const { unsettled, resources, doomed, state } = this.#input;
     const claimants = new Map([...resources.values()].map(({ node, planned }) => [textOf(planned.claim), node.id]));
     for (const { intent, blocked } of unsettled) {
       const id = `#settle ${intent.key}`;
       this.#add({ kind: 'settle', id, intent, blocked });
-      for (const key of intent.dependencies) if (doomed.has(key)) this.graph.require(deleteStepId(key), id);
+      const used = [...intent.dependencies, ...state.withClaim(intent.parent).map(({ key }) => key)];
+      for (const key of used) if (doomed.has(key)) this.graph.require(deleteStepId(key), id);
       const claimant = intent.claim === undefined ? undefined : claimants.get(textOf(intent.claim));
       if (claimant !== undefined) this.graph.require(claimant, id);
     }
-    for (const { node, blockedBy, prior, retry } of resources.values()) {
-      for (const key of retry?.dependencies ?? [])
-        if (doomed.has(key)) this.#preferred.push([deleteStepId(key), node.id]);
+    for (const { node, blockedBy, prior } of resources.values()) {
       if (!blockedBy) continue;
       this.graph.require(node.id, `#settle ${blockedBy.key}`);
       if (prior && doomed.has(prior.key)) this.graph.require(deleteStepId(prior.key), `#settle ${blockedBy.key}`);
