@@ -21,10 +21,12 @@ export interface PlanContext<Inputs, Config> {
   readonly dir: string;
   /** A file's bytes as they were when planning. A missing file is reported to the user. */
   readonly readFile: (path: string) => Uint8Array;
+  /** Whether an input holds a secret. Asking does not make the hook's result secret. */
+  readonly isSecret: (input: string) => boolean;
 }
 
 /** What every call to the real service gets. Secrets arrive as plain values. */
-export interface CallContext<Config, Client> extends Omit<PlanContext<never, Config>, 'inputs'> {
+export interface CallContext<Config, Client> extends Omit<PlanContext<never, Config>, 'inputs' | 'isSecret'> {
   /** What the provider's `connect` returned. */
   readonly client: Client;
   readonly env: Readonly<Record<string, string | undefined>>;

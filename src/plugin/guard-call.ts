@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Failure, messageOf, type Problem } from '../core/diagnostic.js';
-import { offsetOf, type Position, type SourceSpan } from '../core/source.js';
+import { lineText, offsetOf, type SourceSpan } from '../core/source.js';
 import type { Problems } from './provider-contract.js';
 import { isProviderError } from './provider-error.js';
 
@@ -28,15 +28,21 @@ export type Guarded<T> =
 
 const OWN_ROOT = fileURLToPath(new URL('../..', import.meta.url));
 const OWN_FOLDERS = [`${OWN_ROOT}src${sep}`, `${OWN_ROOT}stdlib${sep}`];
-const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):(\d+)\)?$/gm;
+// Compiling a plugin keeps its lines and not its columns.
+const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
 
-/** The place in a plugin's file. Undefined if the file cannot be read. */
-export function spanInFile(file: string, position: Position, dir: string): SourceSpan | undefined {
+/** A place in a plugin's file: the whole line if no column is given. Undefined if the file cannot be read. */
+export function spanInFile(
+  file: string,
+  { line, column }: { line: number; column?: number },
+  dir: string,
+): SourceSpan | undefined {
   try {
     const text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
     const source = { path: relative(dir, file).split(sep).join('/'), text };
-    const start = offsetOf(source, position);
-    return { file: source, start, end: start + (/^[\w$]+/.exec(text.slice(start, start + 80))?.[0].length ?? 1) };
+    const words = lineText(source, line);
+    const start = offsetOf(source, { line, column: column ?? Math.max(0, words.search(/\S/)) + 1 });
+    return { file: source, start, end: start + (column === undefined ? words.trim().length : 1) };
   } catch {
     return undefined;
   }
@@ -44,14 +50,13 @@ export function spanInFile(file: string, position: Position, dir: string): Sourc
 
 /** The innermost line of a stack that is the plugin's own: not Node's, not Drystone's, and if possible no library's. */
 export function spanOfStack(stack: string | undefined, dir: string, ownFile?: string): SourceSpan | undefined {
-  const frames = Array.from((stack ?? '').matchAll(FRAME), ([, place = '', line, column]) => ({
+  const frames = Array.from((stack ?? '').matchAll(FRAME), ([, place = '', line]) => ({
     file: place.startsWith('file:///') ? fileURLToPath(place) : place,
     line: Number(line),
-    column: Number(column),
   })).filter(({ file }) => isAbsolute(file) && !OWN_FOLDERS.some((folder) => file.startsWith(folder)));
   const frame = frames.find(({ file }) => file === ownFile || !file.includes(`${sep}node_modules${sep}`));
   if (frame) return spanInFile(frame.file, frame, dir);
-  return ownFile === undefined ? undefined : spanInFile(ownFile, { line: 1, column: 1 }, dir);
+  return ownFile === undefined ? undefined : spanInFile(ownFile, { line: 1 }, dir);
 }
 
 /** What a plugin threw, as problems. An expected failure keeps its own words; anything else is a bug with a stack. */

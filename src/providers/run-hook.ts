@@ -1,7 +1,10 @@
 import type { Problem } from '../core/diagnostic.js';
 import { formatPath, type Path } from '../core/path.js';
 import {
+  containsSecret,
+  containsUnknown,
   entriesOf,
+  fieldOf,
   isList,
   isMapping,
   mapChildren,
@@ -92,6 +95,13 @@ function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): Hook
     place: place === 'unknown' ? unknownPlace(reads) : { ...place },
     dir: context.files.dir,
     readFile: fileReader(context.files, inputs),
+    isSecret(input) {
+      const value = fieldOf(inputs, input);
+      if (containsSecret(value)) return true;
+      // What is not known yet may still turn out to be secret.
+      if (containsUnknown(value)) read(UNKNOWN, reads, input);
+      return false;
+    },
   };
 }
 

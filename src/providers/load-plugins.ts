@@ -1,0 +1,108 @@
+import { join, relative, sep } from 'node:path';
+import type { Jiti } from 'jiti';
+import { didYouMean, listWords } from '../core/spelling.js';
+import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
+import type { LoadedModule, PluginLoader } from '../plugin/plugin-loader.js';
+import type { Answer, Provider } from '../plugin/provider-contract.js';
+import { adaptProvider } from './adapt-provider.js';
+import { importPlugin } from './import-plugin.js';
+import { resolvePlugin } from './resolve-plugin.js';
+
+type LazyDefault = () => Promise<{ readonly default: unknown }>;
+
+export interface BuiltIn {
+  readonly providers: Readonly<Record<string, LazyDefault>>;
+  /** By the name after `std:`. `file` is absolute. One without `load` is a YAML component. */
+  readonly modules: Readonly<Record<string, { readonly file: string; readonly load?: LazyDefault }>>;
+}
+
+export interface LoaderOptions {
+  /** The project's folder. */
+  readonly dir: string;
+  readonly builtIn: BuiltIn;
+  /** The running copy of each module that a plugin may import with no install, by its name, such as `drystone`. */
+  readonly api: Readonly<Record<string, () => Promise<object>>>;
+}
+
+const STD = 'std:';
+const YAML_FILE = /\.ya?ml$/i;
+
+function memoized<T>(load: (key: string) => Promise<T>): (key: string) => Promise<T> {
+  const results = new Map<string, Promise<T>>();
+  return (key) => {
+    const result = results.get(key) ?? load(key);
+    results.set(key, result);
+    return result;
+  };
+}
+
+async function startJiti({ dir, api }: LoaderOptions): Promise<Jiti> {
+  const { createJiti } = await import('jiti');
+  const modules = await Promise.all(entriesOf(api).map(async ([name, load]) => [name, await load()] as const));
+  // jiti would keep compiled code in the shared temporary folder, where another user could put their own.
+  return createJiti(join(dir, 'drystone.yaml'), {
+    virtualModules: mappingOf(modules),
+    moduleCache: false,
+    fsCache: false,
+  });
+}
+
+async function standardModule({ modules }: BuiltIn, source: string): Promise<Answer<LoadedModule>> {
+  const entry = fieldOf(modules, source.slice(STD.length));
+  if (entry) {
+    const { file, load } = entry;
+    return { ok: true, value: load ? { kind: 'code', file, value: (await load()).default } : { kind: 'yaml', file } };
+  }
+  const names = Object.keys(modules).map((name) => STD + name);
+  const hint = didYouMean(source, names) ?? (names.length > 0 ? `It has ${listWords(names)}.` : undefined);
+  const message = `the standard library has no ${JSON.stringify(source)}`;
+  return { ok: false, problems: [{ code: 'plugin-not-found', message, hint }] };
+}
+
+/** A loader runs each file once. A new loader runs it afresh, which is how an edit to a plugin takes effect. */
+export function createPluginLoader(options: LoaderOptions): PluginLoader {
+  const { dir, builtIn } = options;
+  const builtInProviders = Object.keys(builtIn.providers);
+  let started: Promise<Jiti> | undefined;
+  const jiti = (): Promise<Jiti> => (started ??= startJiti(options));
+  const shown = (file: string): string =>
+    relative(dir, file)
+      .split(sep)
+      .join('/')
+      .replace(/^(?!\.\.\/)/, './');
+
+  const loadFile = memoized(async (file): Promise<Answer<LoadedModule>> => {
+    if (YAML_FILE.test(file)) return { ok: true, value: { kind: 'yaml', file } };
+    const exported = await importPlugin(await jiti(), shown(file), file, dir);
+    return exported.ok ? { ok: true, value: { kind: 'code', file, value: exported.value } } : exported;
+  });
+
+  const module = memoized(async (source) => {
+    if (source.startsWith(STD)) return standardModule(builtIn, source);
+    const file = await resolvePlugin(source, dir, jiti, builtInProviders);
+    return file.ok ? loadFile(file.value) : file;
+  });
+
+  const provider = memoized(async (source): Promise<Answer<Provider>> => {
+    const load = fieldOf(builtIn.providers, source);
+    if (load) return adaptProvider((await load()).default, { source }, dir);
+    const loaded = await module(source);
+    if (!loaded.ok) return loaded;
+    const { value } = loaded;
+    if (value.kind === 'code') {
+      // However its path is spelt, one file is one provider, with one set of claims.
+      return adaptProvider(
+        value.value,
+        { source: source.startsWith('.') ? shown(value.file) : source, file: value.file },
+        dir,
+      );
+    }
+    const message = `${source} is a YAML file, and a provider is written in TypeScript or JavaScript`;
+    return {
+      ok: false,
+      problems: [{ code: 'plugin-error', message, hint: 'To use a component, give it as a "type".' }],
+    };
+  });
+
+  return { builtInProviders, provider, module };
+}

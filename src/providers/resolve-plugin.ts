@@ -1,0 +1,56 @@
+import { readdirSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Jiti } from 'jiti';
+import { didYouMean } from '../core/spelling.js';
+import type { Answer } from '../plugin/provider-contract.js';
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+function neighboursOf(path: string): string[] {
+  try {
+    return readdirSync(dirname(path));
+  } catch {
+    return [];
+  }
+}
+
+function notFound(message: string, hint: string | undefined): Answer<never> {
+  return { ok: false, problems: [{ code: 'plugin-not-found', message, hint }] };
+}
+
+/** The file that a path or an npm package stands for. `similar` are other names that the user may have meant. */
+export async function resolvePlugin(
+  source: string,
+  dir: string,
+  jiti: () => Promise<Jiti>,
+  similar: readonly string[],
+): Promise<Answer<string>> {
+  const isPath = /^\.\.?(?:[\\/]|$)/.test(source) || isAbsolute(source);
+  const path = resolve(dir, source);
+  // A YAML component that is named in full needs no TypeScript loader.
+  if (isPath && isFile(path)) return { ok: true, value: path };
+  const url = /^[\w.@]/.test(source) || isPath ? tryResolve(await jiti(), isPath ? path : source) : undefined;
+  if (url?.startsWith('file:') && isFile(fileURLToPath(url))) return { ok: true, value: fileURLToPath(url) };
+
+  const quoted = JSON.stringify(source);
+  if (isPath) return notFound(`there is no file ${quoted}`, didYouMean(basename(path), neighboursOf(path)));
+  const hint = isFile(path)
+    ? `A path starts with "./": write "./${source}".`
+    : (didYouMean(source, similar) ?? `If it is an npm package, run "npm install ${source}" in the project's folder.`);
+  return notFound(`${quoted} is neither built in nor an installed package`, hint);
+}
+
+function tryResolve(jiti: Jiti, id: string): string | undefined {
+  try {
+    return jiti.esmResolve(id, { try: true });
+  } catch {
+    return undefined;
+  }
+}

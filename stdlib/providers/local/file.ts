@@ -1,0 +1,186 @@
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import { readFile, rm } from 'node:fs/promises';
+import { isAbsolute, normalize, relative, resolve, sep } from 'node:path';
+import { defineResource, ProviderError, type Existing, type InferFields } from '../../../src/plugin/index.js';
+import {
+  bearsMark,
+  createFile,
+  errorCode,
+  isStamped,
+  overwriteFile,
+  removeDraft,
+  statFile,
+  type FileBody,
+} from './marked-file.js';
+
+const modeOf = (text: string): number => Number.parseInt(text.replace(/^0o/, ''), 8);
+const sha256Of = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
+
+const fileInputs = {
+  path: {
+    type: 'string',
+    min: 1,
+    replaces: true,
+    canonical: (path: string): string => normalize(path),
+    description: "Where it goes, starting from the project's folder. Missing folders are made.",
+  },
+  content: { type: 'string', optional: true, description: 'Its text. Give this or "source".' },
+  source: { type: 'string', optional: true, description: 'Another file to copy, of any kind.' },
+  mode: {
+    type: 'string',
+    optional: true,
+    pattern: '^(0o)?[0-7]?[4-7][0-7]{2}$',
+    message: 'a mode is three or four digits from 0 to 7, such as 644, and lets the owner read the file',
+    canonical: modeOf,
+    description: 'Its permissions, in octal. 0644 if left out, or 0600 if the content is secret.',
+  },
+} as const;
+
+type FileInputs = InferFields<typeof fileInputs>;
+type RealFile = Existing<FileInputs, { sha256: string }>;
+interface Wanted {
+  readonly inputs: FileInputs;
+  readonly readFile: (path: string) => Uint8Array;
+}
+
+/** One spelling for each file, which stays the same when the project is moved. */
+function idOf(dir: string, path: string): string {
+  const fromProject = relative(dir, resolve(dir, path));
+  const outside = isAbsolute(path) && fromProject.split(sep)[0] === '..';
+  return (outside ? resolve(path) : fromProject).split(sep).join('/');
+}
+
+function bytesOf({ inputs, readFile: read }: Wanted): Uint8Array {
+  return inputs.source === undefined ? Buffer.from(inputs.content ?? '') : read(inputs.source);
+}
+
+function bodyOf(wanted: Wanted): FileBody {
+  return { bytes: bytesOf(wanted), mode: modeOf(wanted.inputs.mode ?? '0644') };
+}
+
+const FAULTS: Readonly<Record<string, string>> = {
+  EACCES: 'permission was denied',
+  EPERM: 'permission was denied',
+  EROFS: 'the disk is read-only',
+  ENOSPC: 'the disk is full',
+  EISDIR: 'a folder is in its place',
+  EEXIST: 'a file is in the place of one of its folders',
+  ENOTDIR: 'a file is in the place of one of its folders',
+  ENAMETOOLONG: 'its name is too long',
+};
+
+/** Puts the system's refusals into plain words. */
+async function onFile<T>(verb: string, id: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    if (!(thrown instanceof Error && 'syscall' in thrown)) throw thrown;
+    const code = errorCode(thrown);
+    throw new ProviderError(`the file ${id} cannot be ${verb}: ${FAULTS[code] ?? thrown.message}`, {
+      code: code === 'EACCES' || code === 'EPERM' ? 'permission-denied' : 'provider-error',
+      path: ['path'],
+    });
+  }
+}
+
+/** Drift in a copy shows in `sha256` alone, since its inputs hold no content. */
+function describe(dir: string, id: string, known: FileInputs): Promise<RealFile | undefined> {
+  return onFile('read', id, async () => {
+    const stats = await statFile(resolve(dir, id));
+    if (!stats) return undefined;
+    const bytes = await readFile(resolve(dir, id));
+    const asKnown = known.content === undefined ? !isUtf8(bytes) : bytes.equals(Buffer.from(known.content));
+    const content = asKnown || known.source !== undefined ? known.content : bytes.toString();
+    const realMode = (stats.mode & 0o7777n).toString(8).padStart(4, '0');
+    const mode = process.platform === 'win32' ? known.mode : realMode;
+    return { id, inputs: { ...known, content, mode }, outputs: { sha256: sha256Of(bytes) } };
+  });
+}
+
+export const file = defineResource({
+  description: 'A file on this computer. It is real in a sandbox too.',
+  example: 'path: out/hello.txt\ncontent: Hello',
+  inputs: fileInputs,
+  outputs: {
+    sha256: { type: 'string', from: ['content', 'source'], description: 'The SHA-256 of its bytes, in hex.' },
+  },
+  resumable: true,
+  derive: { mode: ({ inputs, isSecret }) => inputs.mode ?? (isSecret('content') ? '0600' : '0644') },
+  predict: { id: ({ inputs, dir }) => idOf(dir, inputs.path), sha256: (context) => sha256Of(bytesOf(context)) },
+  claim: ({ inputs, dir }) => ({ name: `file ${idOf(dir, inputs.path)}`, within: [] }),
+
+  check({ inputs, dir, report }) {
+    if (!('content' in inputs || 'source' in inputs)) {
+      report({
+        path: [],
+        message: 'a file needs "content" or "source"',
+        hint: 'For an empty file, write content: "".',
+      });
+    } else if (inputs.source !== undefined && inputs.content !== undefined) {
+      report({ path: ['source'], message: 'a file takes "content" or "source", and not both', hint: 'Remove one.' });
+    }
+    if (/(?:^|\/)\.{0,2}$|\0/.test(inputs.path)) {
+      report({
+        path: ['path'],
+        message: 'the path must end in the name of a file',
+        hint: 'For example: out/notes.txt',
+      });
+    } else if (inputs.source !== undefined && resolve(dir, inputs.source) === resolve(dir, inputs.path)) {
+      report({ path: ['source'], message: 'a file cannot be a copy of itself' });
+    }
+  },
+
+  async create(context) {
+    const { dir, inputs, mark } = context;
+    const id = idOf(dir, inputs.path);
+    const path = resolve(dir, id);
+    const body = bodyOf(context);
+    await onFile('written', id, async () => {
+      try {
+        const madeEarlier = (await bearsMark(path, mark)) && (await readFile(path)).equals(body.bytes);
+        if (!madeEarlier && !(await createFile(path, mark, body))) {
+          throw new ProviderError(`${id} exists already, and Drystone did not create it`, {
+            code: 'already-exists',
+            path: ['path'],
+            hint: `Remove it, choose another path, or adopt it with the option import: ${JSON.stringify(id)}.`,
+          });
+        }
+        // Without the stamp, the draft is the only proof of whose file this is until state has its id.
+        if (!(await isStamped(path, mark))) await context.checkpoint(id);
+      } finally {
+        await removeDraft(path, mark);
+      }
+    });
+    return { id, outputs: { sha256: sha256Of(body.bytes) } };
+  },
+
+  read: ({ dir, id, inputs }) => describe(dir, id, inputs),
+
+  async update(context) {
+    const { dir, id, mark } = context;
+    const path = resolve(dir, id);
+    const body = bodyOf(context);
+    await onFile('written', id, () => overwriteFile(path, mark, body).finally(() => removeDraft(path, mark)));
+    return { outputs: { sha256: sha256Of(body.bytes) } };
+  },
+
+  delete: ({ dir, id, mark }) =>
+    onFile('deleted', id, async () => {
+      const path = resolve(dir, id);
+      await removeDraft(path, mark);
+      if (await statFile(path)) await rm(path, { force: true });
+    }),
+
+  find({ dir, inputs, mark }) {
+    const id = idOf(dir, inputs.path);
+    return onFile('read', id, async () => {
+      if (await bearsMark(resolve(dir, id), mark)) return describe(dir, id, inputs);
+      await removeDraft(resolve(dir, id), mark);
+      return undefined;
+    });
+  },
+
+  import: ({ dir, id }) => describe(dir, idOf(dir, id), { path: id }),
+  lookup: { by: ['path'], id: ({ inputs }) => inputs.path },
+});

@@ -1,0 +1,24 @@
+import { randomInt } from 'node:crypto';
+
+const LOWER = 'abcdefghijklmnopqrstuvwxyz';
+const DIGITS = '0123456789';
+/** Without quotes, slashes, `@`, `$` and spaces, which databases refuse or shells act on. */
+export const SPECIAL = '!#%*+-=?^_';
+
+export interface TextRules {
+  readonly length: number;
+  readonly special: boolean;
+  readonly upperCase: boolean;
+}
+
+/** Has a character of every kind that is asked for, if it is long enough, since password rules demand that. */
+export function randomText({ length, special, upperCase }: TextRules): string {
+  const kinds = [LOWER, DIGITS, ...(upperCase ? [LOWER.toUpperCase()] : []), ...(special ? [SPECIAL] : [])];
+  const alphabet = kinds.join('');
+  // Drawing again, rather than patching a character in, keeps every valid text equally likely.
+  for (;;) {
+    const characters = Array.from({ length }, () => alphabet.charAt(randomInt(alphabet.length)));
+    const varied = kinds.every((kind) => characters.some((character) => kind.includes(character)));
+    if (varied || length < kinds.length) return characters.join('');
+  }
+}
