@@ -6,7 +6,7 @@ import type { Codec } from './codec.js';
 import { formatLine, listNumbers, numberOf, pathOf, type Folder, type Snapshot } from './format.js';
 import { readSnapshot } from './read-state.js';
 import type { State } from './records.js';
-import type { StateStore } from './store.js';
+import { PARALLEL_REQUESTS, type StateStore } from './store.js';
 
 const KEPT_SNAPSHOTS = 10;
 /** The fields of records that hold users' values. */
@@ -84,7 +84,7 @@ async function scrubSnapshots(store: StateStore, codec: Codec, kept: number[], r
 
 /** Removes the numbered files that `keep` turns down, and the temporary files of runs that were killed. */
 async function sweep(store: StateStore, folder: Folder, keep: (number: number) => boolean): Promise<void> {
-  const limit = limiter(16);
+  const limit = limiter(PARALLEL_REQUESTS);
   const doomed = (await store.list(folder)).filter((name) => {
     const number = numberOf(name);
     return number === undefined ? name.endsWith('.tmp') : !keep(number);

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { error, Failure } from '../core/diagnostic.js';
 import type { Codec } from './codec.js';
-import { formatLine, pathOf, type Cursor, type Marker } from './format.js';
+import { formatLine, listNumbers, pathOf, type Cursor, type Marker } from './format.js';
 import type { Lock } from './lock.js';
 import { advance } from './read-state.js';
 import type { Entry, State } from './records.js';
@@ -106,21 +106,30 @@ export class JournalWriter implements Journal {
     await nextTurn();
     this.#writeIsDue = false;
     if (this.failure) return;
-    // The claim's file may be kept for good, so it holds nothing else.
-    const count = this.#confirmed ? this.#unwritten.length : 1;
     try {
-      const text = this.#unwritten.slice(0, count).map(formatLine).join('');
-      if (!(await this.#store.create(pathOf('journal', this.#file + 1), text))) throw lockLost();
-      // The number may only be free because a later holder has come, gone and compacted.
-      if (!this.#confirmed && !(await this.#lock.isHeld())) throw lockLost();
+      if (!this.#confirmed) await this.#writeClaim();
+      if (this.#unwritten.length > 0) await this.#writeFile(this.#unwritten.length);
     } catch (thrown) {
       this.failure = unavailable(this.#store, 'written', thrown);
-      return;
     }
+  }
+
+  /** The claim's file may be kept for good, so it holds nothing else. */
+  async #writeClaim(): Promise<void> {
+    // A claim by one who has lost the lock would take the number that its new holder is about to use.
+    if (!(await this.#lock.isHeld())) throw lockLost();
+    await this.#writeFile(1);
+    // The number may only have been free because a later holder has come, gone and compacted.
+    const snapshots = await listNumbers(this.#store, 'snapshots');
+    if ((snapshots.at(-1) ?? 0) >= this.#file) throw lockLost();
+    this.#confirmed = true;
+  }
+
+  /** One file at a time: a file that overtook the one before it could land behind another holder's claim. */
+  async #writeFile(count: number): Promise<void> {
+    const text = this.#unwritten.slice(0, count).map(formatLine).join('');
+    if (!(await this.#store.create(pathOf('journal', this.#file + 1), text))) throw lockLost();
     this.#file++;
     this.#unwritten = this.#unwritten.slice(count);
-    if (this.#confirmed) return;
-    this.#confirmed = true;
-    if (this.#unwritten.length > 0 && !this.#writeIsDue) await this.#write();
   }
 }

@@ -3,18 +3,17 @@ import type { Codec } from './codec.js';
 import { compact } from './compact.js';
 import { integrityFaults } from './integrity.js';
 import { JournalWriter, type Journal } from './journal.js';
-import { acquireLock, type Lock } from './lock.js';
+import { acquireLock, type Lock, type LockOptions } from './lock.js';
 import { readState, type StoredState } from './read-state.js';
 import type { State } from './records.js';
 import { findRecoveryFile, saveRecoveryFile } from './recovery-file.js';
 import { unavailable, type StateStore } from './store.js';
 
-export interface OpenOptions {
+export interface OpenOptions extends LockOptions {
   readonly store: StateStore;
   readonly codec: Codec;
   /** Named in the lock. */
   readonly operation: string;
-  readonly leaseMs?: number | undefined;
   /** Where a recovery file may go if the store fails, best first. */
   readonly recoveryPlaces?: readonly StateStore[];
 }
@@ -42,10 +41,12 @@ async function takeOver(options: OpenOptions, lock: Lock): Promise<[StoredState,
     const recovered = await findRecoveryFile(recoveryPlaces, codec, stored.cursor);
     for (const entry of recovered?.entries ?? []) journal.record(entry);
     if (await journal.flush()) {
-      await recovered?.discard();
+      // A file that stays is harmless, since its holder is no longer the last.
+      await recovered?.discard().catch(() => undefined);
       return [stored, journal];
     }
-    if (journal.failure && (tries === CLAIM_TRIES || !(await lock.isHeld()))) throw journal.failure;
+    const overtaken = journal.failure?.diagnostics[0]?.code === 'lock-lost';
+    if (journal.failure && (!overtaken || tries === CLAIM_TRIES || !(await lock.isHeld()))) throw journal.failure;
   }
 }
 
@@ -63,7 +64,8 @@ async function finish(options: OpenOptions, lock: Lock, journal: JournalWriter, 
   const [fault] = integrityFaults(state);
   if (fault) throw new Error(`This run broke the state: ${fault}`);
   try {
-    await compact(store, codec, { cursor: journal.cursor, state }, base);
+    // Once the lock is lost the folder is another run's, which will compact it.
+    if (await lock.isHeld()) await compact(store, codec, { cursor: journal.cursor, state }, base);
     return [];
   } catch (thrown) {
     const { message } = unavailable(store, 'written', thrown);
@@ -73,7 +75,7 @@ async function finish(options: OpenOptions, lock: Lock, journal: JournalWriter, 
 
 /** Takes the lock, reads the state, and gives the one way to change it. The caller must `close` it. */
 export async function openState(options: OpenOptions): Promise<LockedState> {
-  const lock = await acquireLock(options.store, options.operation, options.leaseMs);
+  const lock = await acquireLock(options.store, options.operation, options);
   try {
     const [stored, journal] = await takeOver(options, lock);
     return {

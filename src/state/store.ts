@@ -9,6 +9,8 @@ export interface StateStore {
   readonly location: string;
   /** The names in a folder, without the folder's. None if there is no such folder. */
   list(folder: string): Promise<string[]>;
+  /** The path of every file, in whatever folder. */
+  paths(): Promise<string[]>;
   /** Undefined if there is no such file. */
   read(path: string): Promise<string | undefined>;
   /** When a file was last written, in milliseconds on the store's own clock. */
@@ -19,6 +21,9 @@ export interface StateStore {
   /** Succeeds if it is already gone. */
   remove(path: string): Promise<void>;
 }
+
+/** How many files are read, copied or removed at once. */
+export const PARALLEL_REQUESTS = 32;
 
 export function unavailable(store: StateStore, doing: 'read' | 'written', thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;

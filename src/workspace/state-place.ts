@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { error, Failure } from '../core/diagnostic.js';
 import type { Text } from '../language/index.js';
-import type { OpenOptions } from '../state/open-state.js';
+import { describeHolder } from '../state/lock-holders.js';
+import type { LockOptions } from '../state/lock.js';
 import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
 import { DATA_FOLDER } from './project-folder.js';
@@ -54,6 +55,17 @@ function leaseOf(text: string | undefined): number | undefined {
   );
 }
 
-export function lockSettings({ handle }: Session): Partial<OpenOptions> {
-  return { leaseMs: leaseOf(handle.env.DRYSTONE_LOCK_LEASE) };
+/** `signal` ends a wait for the lock. */
+export function lockSettings(session: Session, signal?: AbortSignal): LockOptions {
+  const { env, lockTimeout = 0 } = session.handle;
+  if (!(lockTimeout >= 0)) throw new Failure(error('usage', 'lockTimeout must be a number of seconds, 0 or more'));
+  return {
+    leaseMs: leaseOf(env.DRYSTONE_LOCK_LEASE),
+    signal,
+    timeoutMs: lockTimeout * 1000,
+    onWait(holder) {
+      const message = `Waiting up to ${lockTimeout} seconds for the lock on this stack: ${describeHolder(holder)}.`;
+      session.tell({ type: 'notice', code: 'waiting-for-lock', message });
+    },
+  };
 }

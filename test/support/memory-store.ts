@@ -17,6 +17,7 @@ export class MemoryFiles {
         [...this.files.keys()]
           .filter((path) => path.startsWith(`${folder}/`))
           .map((path) => path.slice(folder.length + 1)),
+      paths: async () => [...this.files.keys()],
       read: async (path) => this.files.get(path)?.text,
       modified: async (path) => this.files.get(path)?.modified,
       create: async (path, text) => {

@@ -57,11 +57,20 @@ async function writeWhole(path: string, text: string, publish: (draft: string) =
   await syncFolder(dirname(path));
 }
 
+async function filesBelow(root: string, prefix: string): Promise<string[]> {
+  const entries = (await unlessMissing(readdir(join(root, prefix), { withFileTypes: true }))) ?? [];
+  const below = entries.map(async (entry) =>
+    entry.isDirectory() ? filesBelow(root, `${prefix}${entry.name}/`) : [prefix + entry.name],
+  );
+  return (await Promise.all(below)).flat();
+}
+
 /** State in a folder on this computer. `location` is how messages name it. */
 export function localStore(root: string, location: string = root): StateStore {
   return {
     location,
     list: async (folder) => (await unlessMissing(readdir(join(root, folder)))) ?? [],
+    paths: () => filesBelow(root, ''),
     read: (path) => unlessMissing(readFile(join(root, path), 'utf8')),
     modified: async (path) => (await unlessMissing(stat(join(root, path))))?.mtimeMs,
     remove: (path) => unlessMissing(unlink(join(root, path))),
