@@ -19,8 +19,8 @@ const INVALID = /^(Validation|InvalidParameter|InvalidArgument|InvalidRequest|In
 
 /** The permission that a call needs, where it is not named after the call. */
 const PERMISSIONS: Readonly<Record<string, string>> = {
-  HeadBucket: 'ListBucket',
-  HeadObject: 'GetObject',
+  // Without the second, S3 will not admit that an object is missing.
+  HeadObject: 'GetObject or s3:ListBucket',
   ListBuckets: 'ListAllMyBuckets',
   ListObjectVersions: 'ListBucketVersions',
   DeleteObjects: 'DeleteObjectVersion',

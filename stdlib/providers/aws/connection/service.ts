@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { retry, waitFor } from '../../../../src/plugin/index.js';
 import { AwsError, isAwsError, kindOf, type SdkFailure } from './aws-error.js';
@@ -44,7 +45,10 @@ export class Service<Sdk> {
     this.#name = name;
     this.#sdk = sdk;
     this.#client = caller.client.clientFor(name, make);
-    this.#caller = caller;
+    // Calls that run side by side each listen to the signal, and Node warns about more than ten listeners.
+    const signal = AbortSignal.any([caller.signal]);
+    setMaxListeners(0, signal);
+    this.#caller = { client: caller.client, progress: caller.progress, signal };
   }
 
   /** Makes a call, sitting out throttling and brief faults. It throws an `AwsError`. */

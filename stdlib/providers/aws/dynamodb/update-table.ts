@@ -11,6 +11,8 @@ import { nextChange } from './table-requests.js';
 
 /** Filling a new index of a large table takes hours. */
 export const INDEX_TIMEOUT = 24 * 60 * MINUTE;
+/** How often a table may look idle while AWS acts as if it were not, before that counts as a fault. */
+const MOST_STALE_POLLS = 20;
 
 /** Brings a table from whatever it really is to `wanted`, so it also finishes work that was cut short. */
 export async function updateTable(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<TableDescription> {
@@ -32,24 +34,34 @@ export function isCrowded(error: AwsError): boolean {
 function reshape(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<TableDescription> {
   let accepted: string | undefined;
   let doubted: string | undefined;
+  let stale = 0;
   const step = async (): Promise<TableDescription | undefined> => {
     const table = await dynamo.catchUp(() => describeTable(dynamo, name), Boolean);
     if (!table) {
       const hint = 'Run "drystone up" again to create it anew.';
       throw new ProviderError(`the table ${name} no longer exists`, { code: 'not-found', hint });
     }
-    if (isBusy(table)) return undefined;
+    if (isBusy(table)) {
+      stale = 0;
+      return undefined;
+    }
     const change = nextChange(shapeOf(table), wanted);
     if (!change) return table;
     const print = fingerprint(change);
     // A description can lag behind a change that AWS has accepted.
-    if (print === accepted) return undefined;
+    if (print === accepted) {
+      if (++stale < MOST_STALE_POLLS) return undefined;
+      const hint = 'Run "drystone preview" to see what is left to do, and try again.';
+      throw new ProviderError(`AWS accepted a change to the table ${name}, but does not show it`, { hint });
+    }
     try {
       await dynamo.send('UpdateTable', { TableName: name, ...change });
       accepted = print;
+      stale = 0;
     } catch (thrown) {
       if (!(thrown instanceof AwsError)) throw thrown;
-      if (thrown.awsCode === 'ResourceInUseException' || isCrowded(thrown)) return undefined;
+      if (isCrowded(thrown) || (thrown.awsCode === 'ResourceInUseException' && ++stale < MOST_STALE_POLLS))
+        return undefined;
       // The refusal may be of a change that the lost try has made. The next description shows whether it was.
       if (!thrown.afterLostReply || doubted === print) throw thrown;
       doubted = print;

@@ -1,6 +1,6 @@
 import type { S3 } from '../connection/services.js';
 import { fingerprint } from '../fingerprint.js';
-import { isReserved, markOf, tagList, tagsOf, type TagList } from '../tags.js';
+import { isReserved, MARK_TAG, markOf, tagList, tagsOf, type TagList } from '../tags.js';
 import { ENCRYPTIONS, type BucketInputs } from './bucket-inputs.js';
 import type { OwnBucket } from './bucket-name.js';
 import { fromAwsRule, toAwsRule } from './lifecycle-rules.js';
@@ -168,7 +168,7 @@ export async function readBucketTags(s3: S3, bucket: OwnBucket): Promise<TagList
   return (await s3.sendUnless(['NoSuchTagSet'], 'GetBucketTagging', bucket))?.TagSet ?? [];
 }
 
-/** S3 replaces all tags at once, so the reserved ones are written back. `mark` is set if there is none yet. */
+/** S3 replaces all tags at once, so the reserved ones are written back. Without `mark`, the mark stays as it is. */
 export async function writeBucketTags(
   s3: S3,
   bucket: OwnBucket,
@@ -176,8 +176,8 @@ export async function writeBucketTags(
   mark: string | undefined,
 ): Promise<void> {
   const real = await readBucketTags(s3, bucket);
-  const kept = real.filter(({ Key }) => isReserved(Key)).map(({ Key, Value }) => ({ Key, Value }));
-  const TagSet = [...tagList(wanted, markOf(real) === undefined ? mark : undefined), ...kept];
+  const kept = real.filter(({ Key }) => isReserved(Key) && Key !== MARK_TAG).map(({ Key, Value }) => ({ Key, Value }));
+  const TagSet = [...tagList(wanted, mark ?? markOf(real)), ...kept];
   if (TagSet.length === 0) await s3.send('DeleteBucketTagging', bucket);
   else await s3.send('PutBucketTagging', { ...bucket, Tagging: { TagSet } });
 }

@@ -1,5 +1,4 @@
 import { ProviderError, type Existing, type Place } from '../../../../src/plugin/index.js';
-import { alreadyExists } from '../already-exists.js';
 import { arnOf, partitionOf } from '../arn.js';
 import { isAwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
@@ -58,19 +57,13 @@ tags: { team: sales }`,
     const s3 = await openS3(context);
     const target = ownBucket(context, name);
     await createBucket(s3, target, place.region ?? '', inputs.tags, mark);
-    const whileNew = <T>(call: () => Promise<T>): Promise<T> =>
-      s3.persist(call, (error) => isAwsError(error, 'NoSuchBucket'), 2 * MINUTE);
-
-    let found: string | undefined;
-    try {
-      found = markOf(await whileNew(() => readBucketTags(s3, target)));
-    } finally {
-      // Another mark means that someone won a race in us-east-1. In every other case the bucket is ours to track.
-      if (found === undefined || found === mark) await context.checkpoint(name);
-    }
-    if (found === undefined) await whileNew(() => writeBucketTags(s3, target, inputs.tags, mark));
-    else if (found !== mark) throw alreadyExists(`the bucket ${name}`, name, 'name');
-    await whileNew(() => writeSettings(s3, target, inputs));
+    await context.checkpoint(name);
+    const setUp = async (): Promise<void> => {
+      // Servers that only imitate S3 may ignore the tags of a create.
+      if (markOf(await readBucketTags(s3, target)) !== mark) await writeBucketTags(s3, target, inputs.tags, mark);
+      await writeSettings(s3, target, inputs);
+    };
+    await s3.persist(setUp, (error) => isAwsError(error, 'NoSuchBucket'), 2 * MINUTE);
     return { id: name, outputs: outputsOf(place, inputs) };
   },
 

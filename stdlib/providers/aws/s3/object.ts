@@ -13,7 +13,8 @@ import { checkObject, MARK_METADATA, objectInputs, type ObjectInputs } from './o
 import { versionsOf } from './object-versions.js';
 import { headObject, markIn, objectUrl, outputsOf, readObject, sha256, type ObjectAt } from './read-object.js';
 
-type WithInputs = PlanContext<ObjectInputs, Settings>;
+/** What planning hooks and calls have in common. */
+type WithInputs = Pick<PlanContext<ObjectInputs, Settings>, 'inputs' | 'place' | 'readFile'>;
 
 const idOf = ({ inputs }: WithInputs): string => `${inputs.bucket}/${inputs.key}`;
 const objectAt = (context: WithInputs): ObjectAt => ({

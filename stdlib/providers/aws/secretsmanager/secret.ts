@@ -56,8 +56,7 @@ export const secret = defineResource({
 value: \${config.apiKey}`,
   inputs: secretInputs,
   outputs: { arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' } },
-  // AWS takes a name that ends in a hyphen and six characters for the end of an ARN.
-  naming: { maxLength: 512, separator: '_' },
+  naming: { maxLength: 512 },
   // A value that the program gives can be set again. The keys are looked at, so that the value is not read.
   holdsData: ({ inputs }) => !Object.hasOwn(inputs, 'value'),
   resumable: true,

@@ -1,0 +1,2 @@
+config:
+  region: eu-central-1

@@ -1,0 +1,2 @@
+config:
+  freeShippingAbove: 10

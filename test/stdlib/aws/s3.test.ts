@@ -1,0 +1,188 @@
+import { describe, expect, test } from 'vitest';
+import { secret } from '../../../src/plugin/index.js';
+import { tempFolder, writeFiles } from '../../support/folder.js';
+import { failureOf, intercepting, openAws, operationOf, xmlError } from './open-aws.js';
+
+const Bucket = 'reports';
+
+async function openBucket(inputs = {}, options = {}) {
+  const opened = await openAws(options);
+  return { ...opened, bucket: await opened.harness.create('s3:Bucket', { name: Bucket, ...inputs }) };
+}
+
+describe('a bucket', () => {
+  test('is marked by the call that creates it, and is private and encrypted', async () => {
+    const { harness, s3, bucket } = await openBucket();
+    expect(harness.requests.find((request) => operationOf(request) === 'PUT')?.body).toContain(bucket.mark);
+    const { PublicAccessBlockConfiguration: block = {} } = await s3.getPublicAccessBlock({ Bucket });
+    expect(Object.values(block)).toEqual([true, true, true, true]);
+    expect(JSON.stringify(await s3.getBucketEncryption({ Bucket }))).toContain('AES256');
+  });
+
+  test('is not taken over in us-east-1, where S3 would answer a second create with success', async () => {
+    const { harness, s3 } = await openAws();
+    await s3.createBucket({ Bucket });
+    expect(await failureOf(harness.create('s3:Bucket', { name: Bucket }))).toMatchObject({ code: 'already-exists' });
+    await expect(s3.getBucketTagging({ Bucket })).rejects.toMatchObject({ name: 'NoSuchTagSet' });
+  });
+
+  test('says when its name belongs to another account or region', async () => {
+    const denied = xmlError('AccessDenied', 'Access Denied', 403);
+    const sandbox = intercepting((_name, { rawPath }) => (rawPath.startsWith('/theirs') ? denied : undefined));
+    const { harness } = await openBucket({}, { sandbox });
+    expect((await failureOf(harness.create('s3:Bucket', { name: 'theirs' }))).message).toContain('another AWS account');
+    expect(await harness.find('s3:Bucket', { name: 'theirs' }, 'abc123')).toBeUndefined();
+
+    const { harness: abroad } = await openAws({ storage: harness.storage, config: { region: 'eu-west-1' } });
+    expect(await failureOf(abroad.create('s3:Bucket', { name: Bucket }))).toMatchObject({ code: 'already-exists' });
+    expect((await failureOf(abroad.import('s3:Bucket', Bucket))).message).toBe('the bucket is in another region');
+  });
+
+  test('keeps what others put in it, unless forceDestroy is set', async () => {
+    const { harness, s3, bucket } = await openBucket({ versioning: true });
+    const keys = [...Array.from({ length: 101 }, (_, n) => `file ${n}+<&>`), 'bell\u0007', 'file 0+<&>'];
+    for (const Key of keys) await s3.putObject({ Bucket, Key, Body: 'x' });
+    await s3.deleteObject({ Bucket, Key: 'file 1+<&>' });
+    expect(await failureOf(harness.delete(bucket))).toMatchObject({ code: 'not-empty', outcome: 'failed' });
+    expect((await s3.headObject({ Bucket, Key: 'file 2+<&>' })).ContentLength).toBe(1);
+
+    await harness.delete(await harness.update(bucket, { ...bucket.inputs, forceDestroy: true }));
+    expect(harness.storage.keys('')).toEqual([]);
+  });
+
+  test('sees one lifted block as drift', async () => {
+    const { harness, s3, bucket } = await openBucket();
+    const PublicAccessBlockConfiguration = { BlockPublicAcls: true, IgnorePublicAcls: true, BlockPublicPolicy: true };
+    await s3.putPublicAccessBlock({ Bucket, PublicAccessBlockConfiguration });
+    expect((await harness.read(bucket))?.inputs.blockPublicAccess).toBe(false);
+  });
+
+  test('waits until S3 shows a change, and writes only what changed', async () => {
+    let stale = 0;
+    const unset = { status: 200, body: '<VersioningConfiguration/>' };
+    const sandbox = intercepting((name) => (name === 'GET versioning' && stale-- > 0 ? unset : undefined));
+    const { harness, bucket } = await openBucket({ tags: { a: 'b' } }, { sandbox });
+    stale = 3;
+    harness.requests.length = 0;
+    const updated = await harness.update(bucket, { ...bucket.inputs, versioning: true });
+    expect(harness.requests.filter(({ method }) => method !== 'GET').map(operationOf)).toEqual(['PUT versioning']);
+    expect((await harness.read(updated))?.inputs.versioning).toBe(true);
+  });
+
+  test("keeps a rule's conditions on size, and the versions that it spares", async () => {
+    const rule = {
+      name: 'big',
+      largerThanBytes: 10,
+      smallerThanBytes: 99,
+      deleteOldVersionsAfterDays: 5,
+      keepOldVersions: 2,
+    };
+    const { harness, s3, bucket } = await openBucket({ lifecycleRules: [rule] });
+    expect((await s3.getBucketLifecycleConfiguration({ Bucket })).Rules).toEqual([
+      {
+        ID: 'big',
+        Status: 'Enabled',
+        Filter: { And: { ObjectSizeGreaterThan: 10, ObjectSizeLessThan: 99 } },
+        NoncurrentVersionExpiration: { NoncurrentDays: 5, NewerNoncurrentVersions: 2 },
+      },
+    ]);
+    expect((await harness.read(bucket))?.inputs).toEqual(bucket.inputs);
+  });
+
+  test.each([
+    ['eu-west-1', 'http://reports.s3-website-eu-west-1.amazonaws.com'],
+    ['eu-central-1', 'http://reports.s3-website.eu-central-1.amazonaws.com'],
+  ])('knows its website address in %s when planning', async (region, url) => {
+    const { harness } = await openAws({ config: { region } });
+    expect((await harness.plan('s3:Bucket', { name: Bucket, website: {} })).outputs.websiteUrl).toBe(url);
+  });
+});
+
+describe('a bucket policy', () => {
+  const Statement = { Effect: 'Allow', Principal: '*', Action: 's3:GetObject', Resource: `arn:aws:s3:::${Bucket}/*` };
+  const inputs = { bucket: Bucket, policy: { Statement } };
+
+  test('that is public needs the block lifted first', async () => {
+    const { harness, bucket } = await openBucket();
+    expect((await failureOf(harness.create('s3:BucketPolicy', inputs))).hint).toContain('blockPublicAccess: false');
+    await harness.update(bucket, { name: Bucket, blockPublicAccess: false });
+    expect((await harness.create('s3:BucketPolicy', inputs)).id).toBe(Bucket);
+  });
+
+  test('never takes over the same policy written by someone else', async () => {
+    const { harness, s3 } = await openBucket({ blockPublicAccess: false });
+    await s3.putBucketPolicy({ Bucket, Policy: JSON.stringify({ Version: '2012-10-17', Statement }) });
+    expect(await failureOf(harness.create('s3:BucketPolicy', inputs))).toMatchObject({ code: 'already-exists' });
+    expect(await harness.find('s3:BucketPolicy', inputs, 'abc123')).toBeUndefined();
+    expect(
+      (await harness.plan('s3:BucketPolicy', inputs, await harness.import('s3:BucketPolicy', Bucket))).action,
+    ).toBe('none');
+  });
+});
+
+describe('an object', () => {
+  const page = { bucket: Bucket, key: 'page.html', content: 'one' };
+
+  test.each([
+    [{ key: 'css/site.CSS', content: '' }, 'text/css'],
+    [{ key: 'logo', source: 'logo.png' }, 'image/png'],
+    [{ key: 'json', content: '' }, 'text/plain'],
+    [{ key: 'data', source: 'data' }, 'application/octet-stream'],
+  ])('%j has the content type %s', async (inputs, type) => {
+    const { harness } = await openAws({ dir: tempFolder({ 'logo.png': '', data: '' }) });
+    expect((await harness.plan('s3:Object', { bucket: Bucket, ...inputs })).inputs.contentType).toBe(type);
+  });
+
+  test('is updated when its file changes, and is read without a download', async () => {
+    const dir = tempFolder({ 'logo.png': new Uint8Array([255, 0]) });
+    const { harness, s3 } = await openBucket({}, { dir });
+    const inputs = { bucket: Bucket, key: 'a/../logo.png', source: 'logo.png' };
+    const object = await harness.create('s3:Object', inputs);
+    writeFiles(dir, { 'logo.png': new Uint8Array([254, 1]) });
+    const updated = await harness.update(object, inputs);
+    harness.requests.length = 0;
+    expect((await harness.read(updated))?.outputs).toEqual(updated.outputs);
+    expect(harness.requests.map(operationOf)).toEqual(['HEAD', 'GET tagging']);
+    const { Body } = await s3.getObject({ Bucket, Key: inputs.key });
+    expect([...(await Body!.transformToByteArray())]).toEqual([254, 1]);
+  });
+
+  test('shows text that someone else wrote over it', async () => {
+    const { harness, s3 } = await openBucket();
+    const object = await harness.create('s3:Object', page);
+    await s3.putObject({ Bucket, Key: page.key, Body: 'two' });
+    expect((await harness.read(object))?.inputs.content).toBe('two');
+  });
+
+  test('keeps the hash of secret content secret', async () => {
+    const { harness } = await openBucket();
+    const object = await harness.create('s3:Object', { ...page, content: secret('hush') });
+    for (const { marked } of [object, (await harness.read(object))!]) {
+      expect(JSON.stringify(marked.outputs)).not.toContain(object.outputs.sha256);
+    }
+  });
+
+  test('takes its own versions with it, and leaves those of others', async () => {
+    const { harness, s3 } = await openBucket({ versioning: true });
+    const left = async () => {
+      const { Versions = [], DeleteMarkers = [] } = await s3.listObjectVersions({ Bucket });
+      return { versions: Versions.map(({ Key }) => Key), markers: DeleteMarkers.length };
+    };
+    await s3.putObject({ Bucket, Key: 'page.html.bak', Body: 'theirs' });
+    await harness.delete(await harness.update(await harness.create('s3:Object', page), { ...page, content: 'two' }));
+    expect(await left()).toEqual({ versions: ['page.html.bak'], markers: 0 });
+
+    const again = await harness.create('s3:Object', page);
+    await s3.putObject({ Bucket, Key: page.key, Body: 'theirs' });
+    await harness.delete(again);
+    expect(await left()).toEqual({ versions: ['page.html', 'page.html.bak'], markers: 1 });
+  });
+
+  test('points at a bucket that is missing, and explains a wrong id', async () => {
+    const { harness } = await openAws();
+    expect(await failureOf(harness.create('s3:Object', page))).toMatchObject({ code: 'not-found', path: ['bucket'] });
+    for (const id of [Bucket, 's3://reports/page.html']) {
+      expect((await failureOf(harness.import('s3:Object', id))).hint).toContain('a slash and the key');
+    }
+  });
+});
