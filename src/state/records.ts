@@ -1,7 +1,7 @@
 import type { Address } from '../core/address.js';
 import type { Mapping, Secret, Value } from '../core/value.js';
 
-/** The engine's id for one real thing. It is never used twice, and is also the object's ownership mark. */
+/** The engine's id for one real thing. It is also the object's ownership mark. */
 export type ObjectKey = string;
 
 export interface Identity {

@@ -24,6 +24,8 @@ export class Reducer {
   readonly #objects = new Map<ObjectKey, StateObject>();
   readonly #intents = new Map<ObjectKey, Intent>();
   readonly #current = new Map<Address, ObjectKey>();
+  /** Objects that other records may still have edges to. */
+  readonly #removed = new Set<ObjectKey>();
   readonly #byClaim = new MultiMap<string, ObjectKey>();
   readonly #byId = new MultiMap<string, ObjectKey>();
 
@@ -103,6 +105,7 @@ export class Reducer {
       case 'remove':
         this.#unindex(entry.key);
         this.#objects.delete(entry.key);
+        this.#removed.add(entry.key);
         this.#intents.delete(entry.key);
         break;
       case 'outputs':
@@ -135,6 +138,7 @@ export class Reducer {
     if (!object.retired && occupant !== undefined && occupant !== object.key && occupant !== retire) {
       throw new Error(`State would have two current objects at ${object.address}`);
     }
+    if (this.#removed.has(object.key)) this.#dropDeadEdges();
     const old = this.object(retire);
     if (old) this.#set({ ...old, retired: true, protect: undefined });
     this.#set(object);
@@ -163,7 +167,13 @@ export class Reducer {
     return [...keys].flatMap((key) => this.object(key) ?? []);
   }
 
-  /** Keys are never used twice, so edges to a removed object can be dropped when read rather than at each removal. */
+  #dropDeadEdges(): void {
+    for (const [key, object] of this.#objects) this.#objects.set(key, this.#withLiveEdges(object));
+    for (const key of this.#intents.keys()) this.#intents.set(key, this.intent(key) as Intent);
+    this.#removed.clear();
+  }
+
+  /** Edges to a removed object are dropped when read, or before its key returns, rather than at each removal. */
   #withLiveEdges<T extends { readonly dependencies: readonly ObjectKey[] }>(record: T): T {
     if (record.dependencies.every((key) => this.#objects.has(key))) return record;
     return { ...record, dependencies: record.dependencies.filter((key) => this.#objects.has(key)) };

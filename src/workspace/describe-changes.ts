@@ -8,6 +8,7 @@ import { touches } from '../engine/plan/ignore-changes.js';
 import {
   changedGuards,
   deleteStepId,
+  gapsOf,
   isChanged,
   isMoved,
   type Cause,
@@ -18,6 +19,10 @@ import {
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { locationOf } from './report-diagnostics.js';
 import type { Action, Change, PropertyChange } from './report.js';
+
+interface ShownPlan extends Plan {
+  readonly gaps: ReadonlyMap<string, string>;
+}
 
 function differencesOf({ action, prior, planned, avoidable }: PlannedResource): Difference[] {
   const inputs = avoidable
@@ -68,7 +73,7 @@ function reasonOf(cause: Cause): string {
   return `it moves from ${describePlace(from.place)} to ${describePlace(to.place)}`;
 }
 
-function reasonsOf(resource: PlannedResource, plan: Plan): string[] {
+function reasonsOf(resource: PlannedResource, plan: ShownPlan): string[] {
   const { node, action, prior, recorded, causes, avoidable, retry, blockedBy } = resource;
   const gap = plan.gaps.get(node.id);
   return [
@@ -108,7 +113,7 @@ function statusOf(applied: Applied | undefined, steps: readonly string[]): Pick<
 
 function describeResource(
   planned: PlannedResource,
-  plan: Plan,
+  plan: ShownPlan,
   viewer: Viewer,
   applied: Applied | undefined,
 ): Change[] {
@@ -137,6 +142,7 @@ function describeResource(
 
 /** The resources in the order of the program, and then what is deleted. */
 export function describeChanges(plan: Plan, viewer: Viewer, destroying: boolean, applied?: Applied): Change[] {
+  const shown = { ...plan, gaps: gapsOf(plan) };
   const deletes = [...plan.doomed.values()].flatMap((doomed): Change[] => {
     const { object, why } = doomed;
     if (why === 'replaced') return [];
@@ -152,7 +158,7 @@ export function describeChanges(plan: Plan, viewer: Viewer, destroying: boolean,
     ];
   });
   return [
-    ...[...plan.resources.values()].flatMap((resource) => describeResource(resource, plan, viewer, applied)),
+    ...[...plan.resources.values()].flatMap((resource) => describeResource(resource, shown, viewer, applied)),
     ...deletes,
   ];
 }

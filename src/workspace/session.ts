@@ -10,6 +10,14 @@ import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from './report-diagnostics.js';
 import { DrystoneError, type EventBody, type Host, type ReportedDiagnostic } from './report.js';
 
+/** What a plugin gets when it imports the package: this very copy, whether or not one is installed beside it. */
+const API = {
+  // oxlint-disable-next-line import/no-cycle
+  drystone: (): Promise<object> => import('../index.js'),
+  // oxlint-disable-next-line import/no-cycle
+  'drystone/testing': (): Promise<object> => import('../testing/index.js'),
+};
+
 export interface ProjectHandle {
   readonly dir: string;
   /** The program's file in `dir`, or the program itself. */

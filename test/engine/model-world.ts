@@ -8,7 +8,7 @@ import { applyPlan } from '../../src/engine/apply/apply-plan.js';
 import { Connections } from '../../src/engine/connections.js';
 import type { EngineContext } from '../../src/engine/context.js';
 import { makePlan } from '../../src/engine/plan/make-plan.js';
-import type { Plan } from '../../src/engine/plan/plan.js';
+import { gapsOf, type Plan } from '../../src/engine/plan/plan.js';
 import { ProviderError } from '../../src/plugin/index.js';
 import { adaptProvider } from '../../src/providers/adapt-provider.js';
 import { createCodec } from '../../src/state/codec.js';
@@ -148,7 +148,7 @@ export class World {
     this.cloud.mayBreak = (user) => {
       const resource = keeper(user);
       return (
-        retained.has(user.id) || (resource !== undefined && (plan.gaps.has(resource.node.id) || resource.avoidable))
+        retained.has(user.id) || (resource !== undefined && (gapsOf(plan).has(resource.node.id) || resource.avoidable))
       );
     };
     this.cloud.watch = (kind, object) => {

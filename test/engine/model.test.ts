@@ -136,7 +136,10 @@ async function heedMessages(world: World) {
     for (const object of objects)
       journal.record({ kind: 'put', object: { ...object, protect: undefined, retainOnDelete: undefined } });
     for (const intent of intents) {
-      if (intent.action !== 'create') continue;
+      if (intent.action !== 'create') {
+        journal.record({ kind: 'intent', intent });
+        continue;
+      }
       journal.record({ kind: 'intent', intent: { ...intent, protect: undefined, retainOnDelete: undefined } });
       if (intent.providerType !== 'Blind') continue;
       const object = [...cloud.objects.values()].find(({ mark }) => mark === intent.key);

@@ -122,7 +122,7 @@ function typeOn(cloud: FakeCloud, type: string, traits: { resumable?: boolean; b
     async create({ inputs, config, mark, checkpoint }) {
       const fault = await cloud.intercept('create', labelOf(inputs));
       fail(fault, 'before', inputs);
-      let object = cloud.named(inputs.name!, config.region);
+      let object = cloud.named(inputs.name as string, config.region);
       if (object && object.mark !== mark) cloud.refuse(`the name ${inputs.name} is taken`);
       checkUses(inputs, config.region);
       if (!object) {
@@ -177,15 +177,18 @@ function typeOn(cloud: FakeCloud, type: string, traits: { resumable?: boolean; b
 
     import({ id, config }) {
       const object = get(id, config.region);
-      return object && describe(object);
+      return object?.type === type ? describe(object) : undefined;
     },
 
     ...(!traits.blind && {
       async find({ inputs, config, mark }) {
         const fault = await cloud.intercept('find', labelOf(inputs));
         fail(fault, 'before', inputs);
-        const object = cloud.named(inputs.name!, config.region);
-        return object?.mark === mark && fault !== 'stale' ? describe(object) : undefined;
+        const object = cloud.named(inputs.name as string, config.region);
+        if (object?.mark !== mark || fault === 'stale') return undefined;
+        // A type that cannot be resumed has nothing unfinished that its inputs would not show.
+        object.finished ||= !traits.resumable;
+        return describe(object);
       },
     }),
   });

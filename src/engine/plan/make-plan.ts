@@ -97,7 +97,6 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     reach: reach.bindings,
     doomed: new Map(),
     steps: new Map(),
-    gaps: new Map(),
     prerequisites: new Set(),
     targeted: false,
   };
@@ -117,7 +116,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       .map((intent) => ({ intent, blocked: false })),
     ...[...observer.blocked.values()].map((intent) => ({ intent, blocked: true })),
   ];
-  const order = orderSteps({
+  const steps = orderSteps({
     nodes: desired.graph.nodes,
     resources,
     doomed,
@@ -125,7 +124,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     state: observer.state,
     unsettled,
   });
-  const whole = { ...observed, doomed, ...order };
+  const whole = { ...observed, doomed, steps };
   const plan = targets.length > 0 ? applyTargets(whole, targets) : whole;
 
   const claims = checkClaims(all, doomed, observer.state, ({ provider }) => instances.bindings.get(provider)?.place);

@@ -26,19 +26,14 @@ export interface OrderInput {
   readonly unsettled: readonly { readonly intent: CreateIntent; readonly blocked: boolean }[];
 }
 
-export interface Order {
-  readonly steps: Map<string, Step>;
-  readonly gaps: Map<Address, Address>;
-}
-
-type Unordered<T> = T extends Step ? Omit<T, 'after'> : never;
+type Unordered<T> = T extends Step ? Omit<T, 'after' | 'breaks'> : never;
 
 const trialId = (node: NodeId): string => `#trial ${node}`;
 
 class Ordering {
   readonly graph = new StepGraph();
   readonly steps = new Map<string, Unordered<Step>>();
-  readonly gaps = new Map<Address, Address>();
+  readonly breaks = new MultiMap<string, Address>();
   readonly #input: OrderInput;
   /** The resource that keeps or replaces each object. */
   readonly #owners = new Map<ObjectKey, Address>();
@@ -78,11 +73,7 @@ class Ordering {
     this.graph.prefer(this.#preferred);
 
     this.graph.prefer(this.#prepareSuccessors());
-    for (const [step, survivor] of this.graph.prefer(survivorEdges)) {
-      const deletion = this.steps.get(step);
-      const gone = deletion?.kind === 'delete' ? doomed.get(deletion.key) : undefined;
-      if (gone) this.gaps.set(survivor, gone.successor ?? gone.object.address);
-    }
+    for (const [step, survivor] of this.graph.prefer(survivorEdges)) this.breaks.add(step, survivor);
   }
 
   #add(step: Unordered<Step>): void {
@@ -192,7 +183,12 @@ class Ordering {
   }
 }
 
-export function orderSteps(input: OrderInput): Order {
-  const { graph, steps, gaps } = new Ordering(input);
-  return { gaps, steps: new Map([...steps].map(([id, step]) => [id, { ...step, after: graph.after(id) }])) };
+export function orderSteps(input: OrderInput): Map<string, Step> {
+  const { graph, steps, breaks } = new Ordering(input);
+  const ordered = new Map<string, Step>();
+  for (const [id, step] of steps) {
+    const after = graph.after(id);
+    ordered.set(id, step.kind === 'delete' ? { ...step, after, breaks: [...breaks.get(id)] } : { ...step, after });
+  }
+  return ordered;
 }

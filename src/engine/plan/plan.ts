@@ -58,7 +58,8 @@ export type Step = { readonly id: string; readonly after: readonly string[] } & 
   | { readonly kind: 'node'; readonly node: NodeId }
   /** Evaluates a node with what is known so far, to learn before an early delete whether it is still called for. */
   | { readonly kind: 'trial'; readonly node: NodeId }
-  | { readonly kind: 'delete'; readonly key: ObjectKey; readonly early: boolean }
+  /** `breaks` are the resources that go on using the object until their own put. */
+  | { readonly kind: 'delete'; readonly key: ObjectKey; readonly early: boolean; readonly breaks: readonly Address[] }
   /** Closes the intent of a create that nothing will try again. */
   | { readonly kind: 'settle'; readonly intent: CreateIntent; readonly blocked: boolean }
 );
@@ -88,8 +89,6 @@ export interface Plan {
   readonly resources: ReadonlyMap<Address, PlannedResource>;
   readonly doomed: ReadonlyMap<ObjectKey, Doomed>;
   readonly steps: ReadonlyMap<string, Step>;
-  /** Resources that go on using an object while it is deleted, each with that object's address. */
-  readonly gaps: ReadonlyMap<Address, Address>;
   /** With targets: the changed resources that are only in the plan because a target needs them. */
   readonly prerequisites: ReadonlySet<Address>;
   readonly targeted: boolean;
@@ -110,4 +109,14 @@ export function changedGuards({ prior, node, imported }: PlannedResource): ('pro
 /** True if the plan has something to show for the resource. */
 export function isChanged(resource: PlannedResource): boolean {
   return resource.action !== 'none' || resource.imported || isMoved(resource) || changedGuards(resource).length > 0;
+}
+
+/** The resources that are broken for a while, each with the address whose early delete does that. */
+export function gapsOf({ steps, doomed }: Plan): Map<Address, Address> {
+  const gaps = new Map<Address, Address>();
+  for (const { object, successor } of doomed.values()) {
+    const step = steps.get(deleteStepId(object.key));
+    for (const user of step?.kind === 'delete' ? step.breaks : []) gaps.set(user, successor ?? object.address);
+  }
+  return gaps;
 }

@@ -116,9 +116,9 @@ export class ResourcePlanner implements GraphVisitor {
     const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
     const retry = known.map(({ key }) => observer.absent.get(key)).find((intent) => intent && fits(intent));
     const blockedBy = known.map(({ key }) => observer.blocked.get(key)).find(Boolean);
-    const key = retry?.key ?? context.newKey();
-    // An object that has vanished comes back under the name that everything else knows it by.
-    const generatedName = (retry ?? (!prior && recorded && fits(recorded) ? recorded : undefined))?.generatedName;
+    // An object that has vanished comes back under its old name and mark, so a service that only hid it can restore it.
+    const earlier = retry ?? (!prior && recorded && fits(recorded) ? recorded : undefined);
+    const { key, generatedName } = earlier ?? { key: context.newKey(), generatedName: undefined };
 
     const id = prior ? undefined : node.options.import;
     if (id !== undefined) {

@@ -48,7 +48,11 @@ export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
   };
   const addresses = new Map([...plan.steps.values()].map((step) => [step.id, addressOf(step)]));
   const isTargeted = (id: string): boolean => isTarget(addresses.get(id) ?? '');
-  const kept = reachable([...plan.steps.keys()].filter(isTargeted), (id) => plan.steps.get(id)?.after ?? []);
+  // What an early delete breaks has to be mended in the same run.
+  const kept = reachable([...plan.steps.keys()].filter(isTargeted), (id) => {
+    const step = plan.steps.get(id);
+    return step?.kind === 'delete' ? [...step.after, ...step.breaks] : (step?.after ?? []);
+  });
 
   const isDestructive = (id: string): boolean =>
     plan.steps.get(id)?.kind === 'delete' || plan.resources.get(id)?.action === 'replace';
