@@ -21,12 +21,15 @@ export interface PlanContext<Inputs, Config> {
   readonly dir: string;
   /** A file's bytes as they were when planning. A missing file is reported to the user. */
   readonly readFile: (path: string) => Uint8Array;
+}
+
+export interface DeriveContext<Inputs, Config> extends PlanContext<Inputs, Config> {
   /** Whether an input holds a secret. Asking does not make the hook's result secret. */
   readonly isSecret: (input: string) => boolean;
 }
 
 /** What every call to the real service gets. Secrets arrive as plain values. */
-export interface CallContext<Config, Client> extends Omit<PlanContext<never, Config>, 'inputs' | 'isSecret'> {
+export interface CallContext<Config, Client> extends Omit<PlanContext<never, Config>, 'inputs'> {
   /** What the provider's `connect` returned. */
   readonly client: Client;
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -107,7 +110,7 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /** Rules that declarations cannot express. They run in `validate` too, after `derive`. */
   check?(context: PlanContext<Inputs, Config> & { readonly report: (mistake: Mistake) => void }): void;
   /** The value that an input really takes, such as tags merged over the provider's. Calls get the derived value. */
-  readonly derive?: { readonly [K in keyof Inputs]?: (context: PlanContext<Inputs, Config>) => Inputs[K] };
+  readonly derive?: { readonly [K in keyof Inputs]?: (context: DeriveContext<Inputs, Config>) => Inputs[K] };
   /** Outputs, and the `id`, that follow from the inputs. One that differs from the real output causes an update. */
   readonly predict?: { readonly [K in keyof Outputs]?: (context: PlanContext<Inputs, Config>) => Outputs[K] } & {
     readonly id?: (context: PlanContext<Inputs, Config>) => string;

@@ -15,12 +15,12 @@ import {
   type Mapping,
   type Value,
 } from '../core/value.js';
-import type { Mistake, PlanContext } from '../plugin/define-resource.js';
+import type { DeriveContext, Mistake } from '../plugin/define-resource.js';
 import { problemsOfThrown } from '../plugin/guard-call.js';
 import { fileReader, fromPlugin } from './plugin-values.js';
 import { guardFor, type Bound, type Fields } from './resource-type.js';
 
-export type HookContext = PlanContext<Fields, Fields> & { readonly before: Fields };
+export type HookContext = DeriveContext<Fields, Fields> & { readonly before: Fields };
 
 /** What the hooks of one plan share. A hook that fails adds to `problems`. */
 export interface HookScope {
