@@ -37,4 +37,5 @@ export { convertConfigValue } from './stack/convert-config-value.js';
 // Each takes (path, bytes, ...) and gives the new bytes, or throws a Failure. `path` is only for messages.
 // setConfigValue(path, bytes, name, value: Json), where a secret is given as { encrypted: envelope }
 // removeConfigValue(path, bytes, name); setDeployed(path, bytes, deployed: Deployed); removeDeployed(path, bytes)
-export { removeConfigValue, removeDeployed, setConfigValue, setDeployed } from './stack/edit-stack.js';
+// setStackSetting(path, bytes, key: 'state' | 'secrets', text: string)
+export { removeConfigValue, removeDeployed, setConfigValue, setDeployed, setStackSetting } from './stack/edit-stack.js';

@@ -80,3 +80,7 @@ export function setDeployed(path: string, bytes: Uint8Array, { id, state }: Depl
 export function removeDeployed(path: string, bytes: Uint8Array): Uint8Array {
   return edit(path, bytes, ['deployed'], undefined);
 }
+
+export function setStackSetting(path: string, bytes: Uint8Array, key: 'state' | 'secrets', text: string): Uint8Array {
+  return edit(path, bytes, [key], text);
+}
