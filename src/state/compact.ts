@@ -4,7 +4,7 @@ import { Failure } from '../core/diagnostic.js';
 import { mapChildren, secret, type Value } from '../core/value.js';
 import type { Codec } from './codec.js';
 import { formatLine, listNumbers, numberOf, pathOf, type Folder, type Snapshot } from './format.js';
-import { readSnapshot } from './read-state.js';
+import { parseSnapshot } from './read-state.js';
 import type { State } from './records.js';
 import { PARALLEL_REQUESTS, type StateStore } from './store.js';
 
@@ -71,14 +71,18 @@ function writeSnapshot(store: StateStore, codec: Codec, snapshot: Snapshot): Pro
 
 async function scrubSnapshots(store: StateStore, codec: Codec, kept: number[], redactor: Redactor): Promise<void> {
   for (const number of kept) {
+    // Outside the try, since a store that fails says nothing about the snapshot.
+    const text = await store.read(pathOf('snapshots', number));
+    let snapshot: Snapshot;
     try {
-      const { cursor, state } = await readSnapshot(store, codec, number);
-      await writeSnapshot(store, codec, { cursor, state: scrub(state, redactor) });
+      snapshot = parseSnapshot(store, codec, number, text);
     } catch (thrown) {
       if (!(thrown instanceof Failure)) throw thrown;
       // What cannot be read is no use as history, and may hold the plain text.
       await store.remove(pathOf('snapshots', number));
+      continue;
     }
+    await writeSnapshot(store, codec, { cursor: snapshot.cursor, state: scrub(snapshot.state, redactor) });
   }
 }
 

@@ -40,12 +40,16 @@ export async function readLock(store: StateStore, token: string): Promise<FoundL
   return { ...holder, token, renewed, dead: holder !== undefined && isDead(holder) };
 }
 
-/** Who holds the lock, or died holding it, without writing anything. `except` is the token of the one who asks. */
-export async function lockHolders(store: StateStore, except?: string): Promise<FoundLock[]> {
+/** The locks among these names from the locks folder. */
+export async function readLocks(store: StateStore, names: readonly string[]): Promise<FoundLock[]> {
+  const tokens = names.flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
+  return (await Promise.all(tokens.map((token) => readLock(store, token)))).filter((lock) => lock !== undefined);
+}
+
+/** Who holds the lock, or died holding it, without writing anything. */
+export async function lockHolders(store: StateStore): Promise<FoundLock[]> {
   try {
-    const tokens = (await store.list('locks')).flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
-    const found = await Promise.all(tokens.filter((token) => token !== except).map((token) => readLock(store, token)));
-    return found.filter((lock) => lock !== undefined);
+    return await readLocks(store, await store.list('locks'));
   } catch (thrown) {
     throw unavailable(store, 'read', thrown);
   }

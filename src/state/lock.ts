@@ -10,7 +10,7 @@ import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { error, Failure } from '../core/diagnostic.js';
 import { FORMAT_VERSION } from './format.js';
-import { describeHolder, lockHolders, lockPath, readLock, type FoundLock, type LockHolder } from './lock-holders.js';
+import { describeHolder, lockPath, readLock, readLocks, type FoundLock, type LockHolder } from './lock-holders.js';
 import { unavailable, type StateStore } from './store.js';
 import { thisProcess } from './this-process.js';
 
@@ -48,11 +48,14 @@ function userName(): string {
 
 const leaseOf = (lock: FoundLock): number => lock.leaseMs ?? DEFAULT_LEASE_MS;
 
-/** The others who are still alive. The files of the dead are removed on the way. */
+/** The others who are still alive. The files and drafts of the dead are removed on the way. */
 async function findRivals(store: StateStore, own: string): Promise<FoundLock[]> {
-  const others = await lockHolders(store, own);
-  if (others.length === 0) return [];
-  const now = (await store.modified(lockPath(own))) ?? 0;
+  const names = (await store.list('locks')).filter((name) => name !== `${own}.json`);
+  if (names.length === 0) return [];
+  const [others, now = 0] = await Promise.all([readLocks(store, names), store.modified(lockPath(own))]);
+  for (const draft of names.filter((name) => name.endsWith('.tmp')).map((name) => `locks/${name}`)) {
+    if (now - ((await store.modified(draft)) ?? now) > DEFAULT_LEASE_MS) await store.remove(draft);
+  }
   const isOver = (lock: FoundLock): boolean => lock.dead || now - lock.renewed > leaseOf(lock);
   await Promise.all(others.filter(isOver).map(({ token }) => store.remove(lockPath(token))));
   return others.filter((lock) => !isOver(lock));

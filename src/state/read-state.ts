@@ -13,18 +13,41 @@ import {
 import { integrityFaults } from './integrity.js';
 import { EMPTY_STATE, type State } from './records.js';
 import { Reducer } from './reducer.js';
-import { unavailable, type StateStore } from './store.js';
+import { PARALLEL_REQUESTS, unavailable, type StateStore } from './store.js';
 
 export interface StoredState extends Snapshot {
   /** The newest snapshot's state, before the journal was applied to it. */
   readonly base: State;
 }
 
-export async function readSnapshot(store: StateStore, codec: Codec, number: number): Promise<Snapshot> {
+export function parseSnapshot(store: StateStore, codec: Codec, number: number, text: string | undefined): Snapshot {
   const path = pathOf('snapshots', number);
-  const stored = parseLine((await store.read(path)) ?? '', store);
-  if (!stored) throw damaged(store, `${path} has been changed or cut short`);
-  return codec.decode(stored) as Snapshot;
+  const snapshot = codec.decode(parseLine(text ?? '', store)) as Partial<Snapshot> | undefined;
+  if (!snapshot) throw damaged(store, `${path} has been changed or cut short`);
+  if (snapshot.cursor?.file !== number) throw damaged(store, `${path} holds what belongs in another file`);
+  return snapshot as Snapshot;
+}
+
+export async function readSnapshot(store: StateStore, codec: Codec, number: number): Promise<Snapshot> {
+  return parseSnapshot(store, codec, number, await store.read(pathOf('snapshots', number)));
+}
+
+/** The journal files from `first` to `last` in order, each asked for well before its turn. */
+async function* readAhead(
+  store: StateStore,
+  first: number,
+  last: number,
+): AsyncGenerator<[number, string | undefined]> {
+  const coming: Promise<string | undefined>[] = [];
+  for (let file = first, next = first; file <= last; file++) {
+    for (; next <= last && coming.length < PARALLEL_REQUESTS; next++) {
+      const reading = store.read(pathOf('journal', next));
+      // Nobody waits for the later ones if an earlier one is damaged.
+      reading.catch(() => undefined);
+      coming.push(reading);
+    }
+    yield [file, await coming.shift()];
+  }
 }
 
 /** Where the journal stands after a line that is in the file with this number. */
@@ -36,22 +59,24 @@ export function advance(cursor: Cursor, line: JournalLine, file: number): Cursor
 }
 
 async function replay(store: StateStore, codec: Codec, newest: number | undefined): Promise<StoredState> {
-  const snapshot =
-    newest === undefined ? { cursor: START, state: EMPTY_STATE } : await readSnapshot(store, codec, newest);
-  const last = (await listNumbers(store, 'journal')).at(-1) ?? 0;
+  const [snapshot, files] = await Promise.all([
+    newest === undefined ? { cursor: START, state: EMPTY_STATE } : readSnapshot(store, codec, newest),
+    listNumbers(store, 'journal'),
+  ]);
+  const last = files.at(-1) ?? 0;
   let { cursor, state } = snapshot;
 
   if (last > cursor.file) {
     const reducer = new Reducer(state);
     let torn: string | undefined;
-    for (let file = cursor.file + 1; file <= last; file++) {
+    for await (const [file, text] of readAhead(store, cursor.file + 1, last)) {
       const path = pathOf('journal', file);
-      const text = await store.read(path);
-      if (text === undefined) throw damaged(store, `${path} is missing`);
+      if (text === undefined) throw damaged(store, `${path} is missing, or a snapshot that came after it`);
       const lines = text.replace(/\n$/, '').split('\n');
       for (const [index, raw] of lines.entries()) {
         const line = codec.decode(parseLine(raw, store)) as JournalLine | undefined;
-        if (!line && index === lines.length - 1) {
+        // A line that has its end was written whole, and so may have been acted on.
+        if (!line && index === lines.length - 1 && !text.endsWith('\n')) {
           torn ??= path;
           continue;
         }

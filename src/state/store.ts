@@ -25,7 +25,7 @@ export interface StateStore {
 /** How many files are read, copied or removed at once. */
 export const PARALLEL_REQUESTS = 32;
 
-export function unavailable(store: StateStore, doing: 'read' | 'written', thrown: unknown): Failure {
+export function unavailable(store: Pick<StateStore, 'location'>, doing: 'read' | 'written', thrown: unknown): Failure {
   if (thrown instanceof Failure) return thrown;
   return new Failure(
     error('state-unavailable', `the state in ${store.location} cannot be ${doing}: ${messageOf(thrown)}`, {

@@ -5,6 +5,8 @@ import { describeHolder } from '../state/lock-holders.js';
 import type { LockOptions } from '../state/lock.js';
 import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
+import { remoteStore } from '../state/stores/remote-store.js';
+import { looksLikeAddress, parseStoreAddress } from '../state/stores/store-address.js';
 import { DATA_FOLDER } from './project-folder.js';
 import type { Session, StackHandle } from './session.js';
 
@@ -25,7 +27,7 @@ export interface StatePlace {
 /** The store that a `state:` setting names for one stack. */
 export function statePlace(
   setting: (Pick<Text, 'text'> & Partial<Text>) | undefined,
-  { dir, name }: Pick<StackHandle, 'dir' | 'name' | 'env'>,
+  { dir, name, env }: Pick<StackHandle, 'dir' | 'name' | 'env'>,
 ): StatePlace {
   const inFolder = (folder: string, text: string): StatePlace => ({
     store: localStore(resolve(dir, folder), folder),
@@ -34,16 +36,9 @@ export function statePlace(
   });
   const root = setting?.text.replace(/^file:\/\//i, '').replace(/[\\/]+$/, '') ?? DATA_FOLDER;
   if (!setting || root.replace(/^\.\//, '') === DATA_FOLDER) return inFolder(localFolder(name), DEFAULT_PLACE);
-  if (!hasScheme(root)) return inFolder(`${root}/${name}`, setting.text);
-  const hint = 'Name a folder, or leave the setting out to use .drystone/.';
-  // An address may hold a password.
-  throw new Failure(
-    error('unsupported-setting', 'this version of Drystone keeps state only in folders', {
-      hint,
-      span: setting.span,
-      concealed: root.includes('@'),
-    }),
-  );
+  if (!looksLikeAddress(root)) return inFolder(`${root}/${name}`, setting.text);
+  const address = parseStoreAddress(setting.text, { span: setting.span });
+  return { store: remoteStore(address, name, env), text: address.text, shared: true };
 }
 
 function leaseOf(text: string | undefined): number | undefined {

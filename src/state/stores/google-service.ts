@@ -1,0 +1,106 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Storage, type StorageOptions } from '@google-cloud/storage';
+import { error, Failure, messageOf } from '../../core/diagnostic.js';
+import { commonTrouble, findEndpoint, noCredentials, SILENCE_MS, unless } from './service.js';
+import type { Environment, Service, Trouble } from './service.js';
+import type { StoreAddress } from './store-address.js';
+
+const SIGN_IN = 'Run "gcloud auth application-default login", or name a key file in GOOGLE_APPLICATION_CREDENTIALS.';
+
+function statusOf(thrown: unknown): number | undefined {
+  const { code } = thrown as { code?: unknown };
+  return typeof code === 'number' ? code : undefined;
+}
+
+const isAbsent = (thrown: unknown): boolean =>
+  statusOf(thrown) === 404 && !/bucket does not exist/i.test(messageOf(thrown));
+
+function troubleOf(thrown: unknown): Trouble | undefined {
+  if (statusOf(thrown) === 404) return 'missing';
+  if (/load the default credentials/.test(messageOf(thrown))) return 'no-credentials';
+  if (/invalid_grant|invalid_client|reauth/.test(messageOf(thrown))) return 'bad-credentials';
+  return commonTrouble(thrown, statusOf(thrown));
+}
+
+/** Undefined leaves it to the library to ask the machine that this runs on for its identity. */
+function credentialsIn(env: Environment): StorageOptions['credentials'] {
+  const settings = process.platform === 'win32' ? env.APPDATA : env.HOME && join(env.HOME, '.config');
+  const gcloud = env.CLOUDSDK_CONFIG || (settings && join(settings, 'gcloud'));
+  const login = gcloud && join(gcloud, 'application_default_credentials.json');
+  const file = env.GOOGLE_APPLICATION_CREDENTIALS || (login && existsSync(login) ? login : undefined);
+  if (!file) {
+    if ((env.METADATA_SERVER_DETECTION || process.env.METADATA_SERVER_DETECTION)?.toLowerCase() !== 'none')
+      return undefined;
+    throw noCredentials('Google Cloud', SIGN_IN);
+  }
+  try {
+    return JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) as StorageOptions['credentials'];
+  } catch {
+    // The parser's message would quote the file, which holds a private key.
+    const message = `the Google Cloud credentials file ${file} is missing, or holds no key or sign-in`;
+    throw new Failure(error('no-credentials', message, { hint: SIGN_IN }));
+  }
+}
+
+export function googleService({ container, options }: StoreAddress, env: Environment): Service {
+  const endpoint = findEndpoint(options.endpoint, env, ['STORAGE_EMULATOR_HOST']);
+  const apiEndpoint = endpoint?.url ?? 'https://storage.googleapis.com';
+  const anonymous = endpoint && (endpoint.local || endpoint.url.startsWith('http:'));
+  const storage = new Storage({
+    apiEndpoint,
+    // Objects need no project, but without one the library goes looking for it.
+    projectId: 'none',
+    credentials: anonymous ? undefined : credentialsIn(env),
+    useAuthWithCustomEndpoint: !anonymous,
+    retryOptions: { autoRetry: false },
+    timeout: SILENCE_MS,
+  });
+  // The library has taken this from `process.env`, if that names an emulator.
+  storage.baseUrl = `${apiEndpoint}/storage/v1`;
+  const bucket = storage.bucket(container);
+
+  async function put(key: string, text: string, preconditionOpts?: { ifGenerationMatch: 0 }): Promise<true> {
+    // With validation the library deletes an object whose checksum it doubts. Each line has a checksum of its own.
+    await bucket
+      .file(key)
+      .save(Buffer.from(text), {
+        resumable: false,
+        validation: false,
+        contentType: 'text/plain; charset=utf-8',
+        preconditionOpts,
+      });
+    return true;
+  }
+
+  return {
+    standIn: endpoint !== undefined,
+    secrets: [],
+    hints: {
+      credentials: SIGN_IN,
+      denied: `Check who is signed in. They need the role Storage Object User on ${container}.`,
+      missing: 'Check the spelling, or create the bucket first: Drystone does not create it.',
+    },
+    troubleOf,
+    async page(prefix, pageToken) {
+      const [files, next, answer] = await bucket.getFiles({
+        prefix,
+        autoPaginate: false,
+        ...(pageToken && { pageToken }),
+      });
+      if ((answer as { kind?: string } | undefined)?.kind !== 'storage#objects')
+        throw new Error('the answer is not a listing of a bucket');
+      return { keys: files.map(({ name }) => name), next: (next as { pageToken?: string } | null)?.pageToken };
+    },
+    read: async (key) =>
+      (await unless(bucket.file(key).download({ validation: false }), isAbsent, undefined))?.[0].toString(),
+    async modified(key) {
+      const found = await unless(bucket.file(key).getMetadata(), isAbsent, undefined);
+      return found && Date.parse(found[0].updated ?? '');
+    },
+    create: (key, text) =>
+      unless(put(key, text, { ifGenerationMatch: 0 }), (thrown) => statusOf(thrown) === 412, false),
+    replace: (key, text) => put(key, text),
+    remove: (key) => unless(bucket.file(key).delete(), isAbsent, undefined),
+  };
+}

@@ -1,0 +1,78 @@
+import pg from 'pg';
+import { codeOf, messageOf } from '../../core/diagnostic.js';
+import { loginOf, NoPassword, queriesAs } from './postgres-pool.js';
+import { commonTrouble, unless, type Environment, type Service, type Trouble } from './service.js';
+import type { StoreAddress } from './store-address.js';
+
+const PAGE = 5000;
+const isTableMissing = (thrown: unknown): boolean => codeOf(thrown) === '42P01';
+/** The ways in which "create if not exists" fails when two do it at once. */
+const isTableTaken = (thrown: unknown): boolean => /^(23505|42P07|42710)$/.test(codeOf(thrown) ?? '');
+
+function troubleOf(thrown: unknown): Trouble | undefined {
+  const code = codeOf(thrown) ?? '';
+  if (thrown instanceof NoPassword) return 'no-credentials';
+  if (code.startsWith('28')) return 'bad-credentials';
+  if (code === '42501') return 'denied';
+  if (code === '3D000') return 'missing';
+  if (/^(53300|40001|40P01)$/.test(code)) return 'throttled';
+  if (/^(08|57P0)/.test(code) || /^Connection terminated/.test(messageOf(thrown))) return 'unreachable';
+  return commonTrouble(thrown, undefined);
+}
+
+/** A file is a row of one table, which the first write makes. Its primary key is the conditional write. */
+export function postgresService(address: StoreAddress, env: Environment): Service {
+  const login = loginOf(address, env);
+  const query = queriesAs(login);
+  const schema = address.options.schema ?? 'public';
+  // Named in full, so that users with different search paths share one table.
+  const table = `${pg.escapeIdentifier(schema)}.drystone_state`;
+
+  async function rows<Row extends pg.QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
+    const found = await unless(query<Row>(sql, values), isTableMissing, undefined);
+    // No table means no state yet, but no schema is a mistake: this fails if there is none.
+    if (!found) await query('SELECT $1::regnamespace', [pg.escapeIdentifier(schema)]);
+    return found?.rows ?? [];
+  }
+
+  async function insert(key: string, text: string, onConflict: string): Promise<boolean> {
+    const sql = `INSERT INTO ${table} (path, content, modified) VALUES ($1, $2, clock_timestamp()) ON CONFLICT (path) ${onConflict}`;
+    const values = [key, Buffer.from(text)];
+    const result = await unless(query(sql, values), isTableMissing, undefined);
+    if (result) return result.rowCount === 1;
+    const columns = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
+    await unless(query(`CREATE TABLE IF NOT EXISTS ${table} (${columns})`), isTableTaken, undefined);
+    return (await query(sql, values)).rowCount === 1;
+  }
+
+  return {
+    standIn: false,
+    // The server never repeats the password, and blanking a word such as "postgres" would give it away.
+    secrets: [],
+    hints: {
+      credentials:
+        'Check the user in the setting state, and put their password in the environment variable PGPASSWORD.',
+      denied: `${login.user} needs SELECT, INSERT, UPDATE and DELETE on the table ${schema}.drystone_state, and CREATE on its schema the first time.`,
+      missing: 'Check the spelling, or create the database first: Drystone only creates its table.',
+    },
+    troubleOf,
+    async page(prefix, after = prefix) {
+      // A prefix ends in a slash, and 0 is the character after that.
+      const sql = `SELECT path FROM ${table} WHERE path > $1 AND path < $2 ORDER BY path LIMIT ${PAGE}`;
+      const keys = (await rows<{ path: string }>(sql, [after, prefix.replace(/\/$/, '0')])).map(({ path }) => path);
+      return { keys, next: keys[PAGE - 1] };
+    },
+    read: async (key) =>
+      (await rows<{ content: Buffer }>(`SELECT content FROM ${table} WHERE path = $1`, [key]))[0]?.content.toString(),
+    modified: async (key) =>
+      (
+        await rows<{ ms: number }>(
+          `SELECT (extract(epoch FROM modified) * 1000)::float8 AS ms FROM ${table} WHERE path = $1`,
+          [key],
+        )
+      )[0]?.ms,
+    create: (key, text) => insert(key, text, 'DO NOTHING'),
+    replace: (key, text) => insert(key, text, 'DO UPDATE SET content = excluded.content, modified = excluded.modified'),
+    remove: (key) => rows(`DELETE FROM ${table} WHERE path = $1`, [key]),
+  };
+}

@@ -1,0 +1,135 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
+import { unavailable, type StateStore } from '../store.js';
+import type { Environment, Service, Trouble } from './service.js';
+import type { Scheme, StoreAddress } from './store-address.js';
+
+type Connect = (address: StoreAddress, env: Environment) => Service | Promise<Service>;
+type Doing = 'read' | 'written';
+
+const SERVICES: Record<Scheme, () => Promise<Connect>> = {
+  s3: async () => (await import('./s3-service.js')).s3Service,
+  azblob: async () => (await import('./azure-service.js')).azureService,
+  gs: async () => (await import('./google-service.js')).googleService,
+  postgres: async () => (await import('./postgres-service.js')).postgresService,
+};
+
+const TRIES: Partial<Record<Trouble, number>> = { throttled: 10, unreachable: 7 };
+const LONGEST_PAUSE_MS = 5000;
+const CONTAINERS: Record<Scheme, string> = { s3: 'bucket', azblob: 'container', gs: 'bucket', postgres: 'database' };
+
+function causeAndRemedy(
+  service: Service,
+  { scheme, container }: StoreAddress,
+  trouble: Trouble | undefined,
+  thrown: unknown,
+): [string, string] {
+  const firstLine = (messageOf(thrown) || (codeOf(thrown) ?? '')).split('\n')[0] ?? '';
+  const said = service.secrets
+    .reduce<string>((text, secret) => (secret ? text.replaceAll(secret, '[secret]') : text), firstLine)
+    .slice(0, 300);
+  const { hints } = service;
+  switch (trouble) {
+    case 'no-credentials':
+      return ['no credentials were found, or they have expired', hints.credentials];
+    case 'bad-credentials':
+      return [`the credentials were not accepted (${said})`, hints.credentials];
+    case 'denied':
+      return [`permission was refused (${said})`, hints.denied];
+    case 'missing':
+      return [`there is no ${CONTAINERS[scheme]} named ${container}`, hints.missing];
+    case 'unconditional':
+      return [
+        'this service does not honour conditional writes',
+        'Without them two runs could overwrite each other. Upgrade the service, or keep the state somewhere else.',
+      ];
+    case 'throttled':
+      return [`the service is too busy (${said})`, 'Wait a little, then run the command again.'];
+    case 'unreachable':
+      return [
+        `the service does not answer (${said})`,
+        'Check the address and the network connection, then run the command again.',
+      ];
+    case undefined:
+      return [said, 'Check the setting state, then run the command again.'];
+  }
+}
+
+/** One stack's files in a shared place. It loads the service's library, and connects, when it is first used. */
+export function remoteStore(address: StoreAddress, stack: string, env: Environment): StateStore {
+  const root = `${[address.folder, stack].filter(Boolean).join('/')}/`;
+  const location = `${address.base}/${stack}`;
+  let connected: Promise<Service> | undefined;
+  let proven: Promise<void> | undefined;
+
+  function failure(service: Service, doing: Doing, trouble: Trouble | undefined, thrown?: unknown): Failure {
+    const [cause, hint] = causeAndRemedy(service, address, trouble, thrown);
+    const code = trouble === 'no-credentials' || trouble === 'bad-credentials' ? 'no-credentials' : 'state-unavailable';
+    return new Failure(error(code, `the state in ${location} cannot be ${doing}: ${cause}`, { hint }));
+  }
+
+  async function call<T>(doing: Doing, request: (service: Service, isRetry: boolean) => Promise<T>): Promise<T> {
+    connected ??= SERVICES[address.scheme]().then((connect) => connect(address, env));
+    const service = await connected.catch((thrown: unknown) =>
+      Promise.reject(unavailable({ location }, doing, thrown)),
+    );
+    for (let tries = 1; ; tries++) {
+      try {
+        return await request(service, tries > 1);
+      } catch (thrown) {
+        if (thrown instanceof Failure) throw thrown;
+        const trouble = service.troubleOf(thrown);
+        if (!trouble || tries >= (TRIES[trouble] ?? 1)) throw failure(service, doing, trouble, thrown);
+        await sleep(Math.min(25 * 2 ** tries, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
+      }
+    }
+  }
+
+  /** Creates one file twice. A service that takes both would let a holder who has lost the lock write on. */
+  async function prove(): Promise<void> {
+    const service = await call('written', (found) => Promise.resolve(found));
+    if (!service.standIn) return;
+    const key = `${root}locks/${randomBytes(8).toString('hex')}.tmp`;
+    await call('written', () => service.create(key, 'first'));
+    const overwrote = await call('written', () => service.create(key, 'second'));
+    await call('written', () => service.remove(key));
+    if (overwrote) throw failure(service, 'written', 'unconditional');
+  }
+
+  async function write<T>(request: (service: Service, isRetry: boolean) => Promise<T>): Promise<T> {
+    await (proven ??= prove().catch((thrown: unknown) => {
+      proven = undefined;
+      throw thrown;
+    }));
+    return call('written', request);
+  }
+
+  async function below(prefix: string): Promise<string[]> {
+    const names: string[] = [];
+    let token: string | undefined;
+    do {
+      const { keys, next } = await call('read', (service) => service.page(prefix, token));
+      // A key that ends in a slash is how consoles show an empty folder.
+      for (const key of keys) if (!key.endsWith('/')) names.push(key.slice(prefix.length));
+      token = next;
+    } while (token);
+    return names;
+  }
+
+  return {
+    location,
+    list: async (folder) => (await below(`${root}${folder}/`)).filter((name) => !name.includes('/')),
+    paths: () => below(root),
+    read: (path) => call('read', (service) => service.read(root + path)),
+    modified: (path) => call('read', (service) => service.modified(root + path)),
+    create: (path, text) =>
+      write(async (service, isRetry) => {
+        if (await service.create(root + path, text)) return true;
+        // The file in the way may be the work of an earlier try whose answer was lost.
+        return isRetry && (await service.read(root + path)) === text;
+      }),
+    replace: async (path, text) => void (await write((service) => service.replace(root + path, text))),
+    remove: async (path) => void (await call('written', (service) => service.remove(root + path))),
+  };
+}
