@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import type * as tinyglobby from 'tinyglobby';
@@ -10,10 +10,20 @@ function tooLarge(path: string): Error {
   return Object.assign(new Error(`${path} is too large`), { code: 'EFBIG' });
 }
 
-function findFiles(dir: string, pattern: string): string[] {
+/** `onFolder` is told of each folder that the search looks in, whether or not it exists. */
+export function findFiles(dir: string, pattern: string, onFolder?: (folder: string) => void): string[] {
   const { globSync } = require('tinyglobby') as typeof tinyglobby;
-  const options = { cwd: dir, absolute: isAbsolute(pattern), expandDirectories: false, ignore: ['.drystone/**'] };
-  return globSync(pattern.replaceAll('\\', '/'), options).sort((a, b) => (a < b ? -1 : 1));
+  const list = (folder: string, how: { withFileTypes: true }): unknown => {
+    onFolder?.(resolve(dir, folder));
+    return readdirSync(folder, how);
+  };
+  return globSync(pattern.replaceAll('\\', '/'), {
+    cwd: dir,
+    absolute: isAbsolute(pattern),
+    expandDirectories: false,
+    ignore: ['.drystone/**'],
+    fs: { readdirSync: list as typeof readdirSync },
+  }).sort((a, b) => (a < b ? -1 : 1));
 }
 
 /** The files as one plan sees them: each is read once, so the apply uses what the user approved. */

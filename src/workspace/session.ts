@@ -41,8 +41,8 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   readonly plugins: PluginLoader;
   readonly redactor: Redactor;
 
-  /** `shared` is the session of a call that works on several stacks of the project. */
-  constructor(handle: Handle, shared?: Session<ProjectHandle>) {
+  /** `shared` is the session of a call that works on several stacks of the project, or the parts that a watch keeps. */
+  constructor(handle: Handle, shared?: Partial<Pick<Session, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
     this.files = shared?.files ?? projectFiles(handle.dir);
     this.plugins = shared?.plugins ?? createPluginLoader({ dir: handle.dir, builtIn, api: API });

@@ -56,21 +56,15 @@ function passOn(session: Session, event: EngineEvent): void {
   else session.tell(event);
 }
 
-/** Gives `work` an engine with providers and, in a sandbox, their emulators. All of them are closed afterwards. */
-export async function withEngine<T>(
-  session: Session,
-  options: EngineOptions,
-  work: (context: EngineContext) => Promise<T>,
-): Promise<T> {
-  const { project, sandbox, home, writable = false, parallel = DEFAULT_PARALLEL } = options;
-  if (!Number.isInteger(parallel) || parallel < 1) {
-    throw new Failure(error('usage', 'parallel must be a whole number of at least 1'));
-  }
-  const { dir, name: stack, env } = session.handle;
-  // A signal of our own, because each running call listens to it and Node warns of more than ten listeners.
-  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
-  setMaxListeners(0, signal);
+export interface OpenProviderHost extends ProviderHost {
+  /** Stops the emulators. */
+  close(): Promise<void>;
+}
 
+/** Gives providers their context, and starts each one's emulator when a sandbox first needs it. */
+export function providerHost(session: Session, options: EngineOptions, signal: AbortSignal): OpenProviderHost {
+  const { project, sandbox, home, writable = false } = options;
+  const { dir, name: stack, env } = session.handle;
   const emulators = new Map<string, Promise<string>>();
   const closers: (() => unknown)[] = [];
   const startEmulator = async (
@@ -89,7 +83,7 @@ export async function withEngine<T>(
     return served.url;
   };
 
-  const host: ProviderHost = {
+  return {
     load: (source) => session.plugins.provider(source),
     async context({ name, source }, provider, online) {
       if (online && sandbox && home && typeof provider.sandbox === 'function' && !emulators.has(source)) {
@@ -100,8 +94,27 @@ export async function withEngine<T>(
       const sandboxUrl = await emulators.get(source);
       return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
     },
+    async close() {
+      for (const close of closers.splice(0)) await close();
+    },
   };
+}
 
+/** Gives `work` an engine with providers and, in a sandbox, their emulators. All of them are closed afterwards. */
+export async function withEngine<T>(
+  session: Session,
+  options: EngineOptions,
+  work: (context: EngineContext) => Promise<T>,
+): Promise<T> {
+  const { sandbox, parallel = DEFAULT_PARALLEL } = options;
+  if (!Number.isInteger(parallel) || parallel < 1) {
+    throw new Failure(error('usage', 'parallel must be a whole number of at least 1'));
+  }
+  // A signal of our own, because each running call listens to it and Node warns of more than ten listeners.
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+
+  const host = providerHost(session, options, signal);
   const connections = new Connections(host);
   try {
     const tell = (event: EngineEvent): void => passOn(session, event);
@@ -116,6 +129,6 @@ export async function withEngine<T>(
     });
   } finally {
     await connections.close();
-    for (const close of closers) await close();
+    await host.close();
   }
 }

@@ -2,14 +2,14 @@
 import type { StackOptions } from '../api.js';
 import type { Change, Report, ReportedDiagnostic } from '../report.js';
 
-export interface WatchOptions extends StackOptions {
+export interface WatchOptions extends Omit<StackOptions, 'program' | 'settings'> {
   /** Gets every result, in order. What it throws is ignored. */
   readonly onUpdate: (update: WatchUpdate) => void;
   /** Told when work starts, and when there is none left. What it throws is ignored. */
   readonly onActivity?: ((activity: WatchActivity) => void) | undefined;
   /**
-   * Applies each valid plan that has changes, the first one too. One that deletes or replaces goes through
-   * `host.ask`, and is skipped if there is none.
+   * Applies the first plan and each valid save, but not after a switch or a refresh. A plan that deletes or replaces
+   * goes through `host.ask`, and is skipped if there is none.
    */
   readonly apply?: boolean | undefined;
   /** False never reads the real resources for a preview, until `refresh()` is called. An apply always reads them. */
@@ -100,6 +100,3 @@ export interface Watcher {
   /** Resolves once it has closed. It rejects if a bug ended it. */
   readonly closed: Promise<void>;
 }
-
-/** It rejects if there is no project or no such stack. Otherwise it resolves before the first update. */
-export type WatchStack = (options: WatchOptions) => Promise<Watcher>;
