@@ -140,8 +140,8 @@ export type ApplyRequest = Call & {
   );
 
 export type ApplyResult =
-  /** `object` is left out after a delete. */
-  | { readonly outcome: 'done'; readonly object?: RealObject | undefined }
+  /** `object` is left out after a delete. With `inexact` it is allowed to differ from the plan's known values. */
+  | { readonly outcome: 'done'; readonly object?: RealObject | undefined; readonly inexact?: boolean | undefined }
   /** The object exists, and something went wrong. */
   | { readonly outcome: 'partial'; readonly object: RealObject; readonly problems: Problems }
   /** Nothing was created or deleted. */

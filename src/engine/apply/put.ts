@@ -113,7 +113,7 @@ async function create(put: Put): Promise<void> {
   run.context.redactor.learn(valueOf(entry.object));
   journal.record(entry);
   if (result.outcome === 'partial') throw run.failure(result.problems, node.id);
-  checkPromise(put, entry.object);
+  if (!result.inexact) checkPromise(put, entry.object);
 }
 
 async function update(put: Put, prior: StateObject, action: 'update' | 'resume'): Promise<void> {
@@ -138,7 +138,7 @@ async function update(put: Put, prior: StateObject, action: 'update' | 'resume')
   const real = markResult(result.object, { inputs, config: connected.binding.config, prior, secretOutputs });
   run.context.redactor.learn(valueOf(real));
   journal.record({ kind: 'put', object: { ...outline, ...real } });
-  checkPromise(put, real);
+  if (!result.inexact) checkPromise(put, real);
 }
 
 /** Records what may change without a call: address, edges, guards, provider, and which values are secret. */
