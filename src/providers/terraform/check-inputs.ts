@@ -1,0 +1,45 @@
+import { conformFields } from '../../core/conform.js';
+import type { Declarations } from '../../core/declaration.js';
+import { reveal, type Mapping, type Value } from '../../core/value.js';
+import type { Answer, Problems } from '../../plugin/provider-contract.js';
+import { declareFields } from './schema/declare.js';
+import type { ObjectShape } from './schema/shape.js';
+import { answer, Refusal } from './session.js';
+import { pathAsWritten } from './values/follow-path.js';
+import { markSecrets } from './values/mark-secrets.js';
+import { tidyInputs } from './values/tidy-inputs.js';
+import { toTyped } from './values/to-typed.js';
+
+export interface Checked {
+  readonly name: string;
+  readonly shape: ObjectShape;
+  /** The view, with its secret marks. */
+  readonly inputs: Mapping;
+  readonly typed: Value;
+}
+
+export interface Unchecked extends Pick<Checked, 'name' | 'shape'> {
+  readonly written: Mapping;
+  /** Those of the shape's inputs if left out. */
+  readonly declarations?: Declarations;
+  /** More values whose secrets a message must not quote. */
+  readonly secrets: readonly Value[];
+}
+
+export function onWrittenPaths(problems: Problems, written: Mapping): Problems {
+  return problems.map((problem) =>
+    problem.path ? { ...problem, path: pathAsWritten(problem.path, written) } : problem,
+  );
+}
+
+/** Does `work` with properties that fit their schema, since a provider blames itself for any that do not. */
+export async function withInputs<T>(unchecked: Unchecked, work: (checked: Checked) => Promise<T>): Promise<Answer<T>> {
+  const { name, shape, written, declarations = declareFields(shape, 'inputs'), secrets } = unchecked;
+  const inputs = markSecrets(shape, tidyInputs(shape, written)) as Mapping;
+  const result = await answer([inputs, ...secrets], () => {
+    const { problems } = conformFields(inputs, declarations, name);
+    if (problems.length > 0) throw new Refusal(problems);
+    return work({ name, shape, inputs, typed: toTyped(shape, reveal(inputs)) });
+  });
+  return result.ok ? result : { ok: false, problems: onWrittenPaths(result.problems, written) };
+}

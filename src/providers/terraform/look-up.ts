@@ -1,0 +1,32 @@
+import type { Mapping } from '../../core/value.js';
+import type { Answer } from '../../plugin/provider-contract.js';
+import { withInputs } from './check-inputs.js';
+import { checkResponse } from './read-diagnostics.js';
+import { Refusal, type Session } from './session.js';
+import { withoutUnknowns } from './stored-object.js';
+import { decodeValue, encodeValue } from './values/codec.js';
+import { markOutputs } from './values/mark-secrets.js';
+import { toView } from './values/to-view.js';
+
+/** Reads a data source. */
+export async function lookUp(
+  session: Session,
+  name: string,
+  written: Mapping,
+  signal: AbortSignal,
+): Promise<Answer<Mapping>> {
+  const shape = session.schema.dataSources.get(name)?.shape;
+  if (!shape) {
+    const message = `the Terraform provider ${session.launch.source} has no data source ${name}`;
+    return { ok: false, problems: [{ code: 'provider-error', message }] };
+  }
+  return withInputs({ name, shape, written, secrets: [session.config] }, async (checked) => {
+    const request = { type: name, config: encodeValue(shape, checked.typed) };
+    checkResponse(await session.call('validateData', request, signal), checked, 'invalid-value');
+    const response = await session.call('readData', request, signal);
+    checkResponse(response, checked);
+    const state = withoutUnknowns(decodeValue(shape, response.state));
+    if (state === null) throw new Refusal([{ code: 'not-found', message: `${name} found nothing` }]);
+    return markOutputs(shape, toView(shape, state), checked.inputs, [session.config]);
+  });
+}

@@ -1,0 +1,65 @@
+import { constants, type ClientHttp2Session, type ClientHttp2Stream, type IncomingHttpHeaders } from 'node:http2';
+
+const HEADER_BYTES = 5;
+
+/** `status` is the one that the server gave, and is left out if the call broke off without one. */
+export class GrpcError extends Error {
+  readonly status: number | undefined;
+
+  constructor(message: string, status?: number) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function openCall(session: ClientHttp2Session, path: string, message: Uint8Array): ClientHttp2Stream {
+  const stream = session.request({
+    ':method': 'POST',
+    ':path': path,
+    'content-type': 'application/grpc',
+    te: 'trailers',
+  });
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32BE(message.length, 1);
+  // Whoever reads the stream learns of a failure when it closes.
+  stream.on('error', () => undefined).end(Buffer.concat([header, message]));
+  return stream;
+}
+
+function statusMessage(headers: IncomingHttpHeaders): string {
+  const text = String(headers['grpc-message'] ?? `status ${String(headers['grpc-status'])}`);
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}
+
+/** One request and one response. */
+export function callGrpc(
+  session: ClientHttp2Session,
+  path: string,
+  message: Uint8Array,
+  signal?: AbortSignal,
+): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    if (signal?.aborted || session.destroyed || session.closed) throw new GrpcError('the call was not made');
+    const stream = openCall(session, path, message);
+    const cancel = (): void => stream.close(constants.NGHTTP2_CANCEL);
+    signal?.addEventListener('abort', cancel);
+    const chunks: Buffer[] = [];
+    const headers: IncomingHttpHeaders = {};
+    const note = (more: IncomingHttpHeaders): void => void Object.assign(headers, more);
+    stream.on('response', note).on('trailers', note);
+    stream.on('data', (chunk: Buffer) => chunks.push(chunk));
+    stream.on('close', () => {
+      signal?.removeEventListener('abort', cancel);
+      const status = headers['grpc-status'];
+      const body = Buffer.concat(chunks);
+      const whole = body.length >= HEADER_BYTES && body.readUInt32BE(1) === body.length - HEADER_BYTES;
+      if (status === '0' && whole) resolve(body.subarray(HEADER_BYTES));
+      else if (status === undefined || status === '0') reject(new GrpcError('the connection broke off'));
+      else reject(new GrpcError(statusMessage(headers), Number(status)));
+    });
+  });
+}

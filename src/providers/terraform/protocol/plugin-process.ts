@@ -1,0 +1,204 @@
+import { connect as connectHttp2, type ClientHttp2Session } from 'node:http2';
+import { connect } from 'node:net';
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, type Problem } from '../../../core/diagnostic.js';
+import { callGrpc, GrpcError, openCall } from './call-grpc.js';
+import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
+import type { Method, Protocol, Response } from './messages.js';
+import { spawnGuarded, type Guarded } from './spawn-guarded.js';
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Launch {
+  /** NAMESPACE/NAME or HOST/NAMESPACE/NAME. */
+  readonly source: string;
+  readonly binary: string;
+  readonly dir: string;
+  readonly env: Environment;
+}
+
+/** A call that gave no answer. Its text may hold secrets. */
+export class PluginError extends Error {
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(problem.message);
+    this.problem = problem;
+  }
+}
+
+const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
+const START_MS = 120_000;
+const EXIT_MS = 2000;
+const LONGEST_LINE = 4096;
+const NOTHING = new Uint8Array();
+
+/** Logs are switched off because they quote secrets. Drystone's own variables hold its passphrase and config. */
+function environmentOf({ source, env }: Launch): NodeJS.ProcessEnv {
+  const name = (source.split('/').at(-1) ?? '').toUpperCase().replaceAll('-', '_');
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([key]) => !/^(DRYSTONE_|TF_LOG|PLUGIN_)/.test(key))),
+    TF_PLUGIN_MAGIC_COOKIE: COOKIE,
+    PLUGIN_PROTOCOL_VERSIONS: '5,6',
+    TF_LOG_SDK: 'off',
+    [`TF_LOG_PROVIDER_${name}`]: 'off',
+  };
+}
+
+/** One running provider. It keeps Node alive only while something waits for it. */
+export class PluginProcess {
+  readonly #source: string;
+  readonly #guarded: Guarded;
+  #session: ClientHttp2Session | undefined;
+  #protocol: Protocol = 5;
+  #waiting = 0;
+  #alive = true;
+  /** Of all that it prints, only the last part and the line that says why it crashed are kept. */
+  #tail = '';
+  #panic: string | undefined;
+
+  private constructor(launch: Launch) {
+    this.#source = launch.source;
+    this.#guarded = spawnGuarded(launch.binary, launch.dir, environmentOf(launch));
+    // It would block on a full pipe.
+    this.#guarded.child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      const recent = this.#tail + text;
+      this.#panic ??= /^((?:panic|fatal error): .*)\n/m.exec(recent)?.[1];
+      this.#tail = recent.slice(-LONGEST_LINE);
+    });
+    void this.#guarded.ended.then(() => {
+      this.#alive = false;
+      this.#session?.destroy();
+    });
+  }
+
+  static async start(launch: Launch): Promise<PluginProcess> {
+    let plugin: PluginProcess | undefined;
+    try {
+      const started = (plugin = new PluginProcess(launch));
+      await started.#wait(async () => started.#connect(await started.#handshake()));
+      return started;
+    } catch (thrown) {
+      await plugin?.close();
+      // No secret has been sent to it yet.
+      const printed = plugin ? plugin.#tail.trim().split('\n').slice(-3).join('\n') : '';
+      throw new PluginError({
+        code: 'provider-crashed',
+        message: `the Terraform provider ${launch.source} could not be started: ${messageOf(thrown)}`,
+        hint: `Check that ${launch.binary} is a provider for this kind of computer.${printed && ` It said:\n${printed}`}`,
+      });
+    }
+  }
+
+  get protocol(): Protocol {
+    return this.#protocol;
+  }
+
+  get alive(): boolean {
+    return this.#alive;
+  }
+
+  /** How many calls are waiting for it. */
+  get waiting(): number {
+    return this.#waiting;
+  }
+
+  async call(method: Method, request: object, signal?: AbortSignal): Promise<Response> {
+    return decodeMessage(this.#protocol, METHODS[method][1], await this.callRaw(method, request, signal));
+  }
+
+  callRaw(method: Method, request: object, signal?: AbortSignal): Promise<Buffer> {
+    const message = encodeMessage(this.#protocol, METHODS[method][0], request);
+    return this.#wait(async () => {
+      try {
+        return await callGrpc(this.#session as ClientHttp2Session, methodPath(this.#protocol, method), message, signal);
+      } catch (thrown) {
+        throw new PluginError(await this.#explain(thrown, signal));
+      }
+    });
+  }
+
+  /** Asks it to end its running calls early. It is of no use for new calls afterwards. */
+  stop(): void {
+    this.call('stop', {}).catch(() => undefined);
+  }
+
+  close(): Promise<void> {
+    return this.#wait(async () => {
+      const { ended, kill } = this.#guarded;
+      const timer = setTimeout(kill, this.#session ? EXIT_MS : 0);
+      // It exits without answering.
+      if (this.#session) callGrpc(this.#session, '/plugin.GRPCController/Shutdown', NOTHING).catch(() => undefined);
+      await ended;
+      clearTimeout(timer);
+    });
+  }
+
+  #keepAlive: NodeJS.Timeout | undefined;
+
+  async #wait<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#waiting++ === 0) this.#keepAlive = setInterval(() => undefined, START_MS);
+    try {
+      return await work();
+    } finally {
+      if (--this.#waiting === 0) clearInterval(this.#keepAlive);
+    }
+  }
+
+  /** How it ended, once all that it printed has been read. */
+  async #lastWords(): Promise<string> {
+    const how = await this.#guarded.ended;
+    const read = finished(this.#guarded.child.stderr).catch(() => undefined);
+    await Promise.race([read, sleep(EXIT_MS, undefined, { ref: false })]);
+    return how;
+  }
+
+  #handshake(): Promise<string> {
+    return new Promise((resolve, reject) => {
+      let printed = '';
+      setTimeout(() => reject(new Error('it did not answer')), START_MS).unref();
+      this.#guarded.child.stdout.setEncoding('utf8').on('data', (text: string) => {
+        if (printed.length < LONGEST_LINE) printed += text;
+        const line = /^\d+\|.*(?=\r?\n)/m.exec(printed)?.[0];
+        if (line) resolve(line);
+      });
+      void this.#lastWords().then((how) => reject(new Error(`it ended with ${how}`)));
+    });
+  }
+
+  #connect(line: string): void {
+    const [core, protocol, network, address = '', transport] = line.split('|');
+    if (core !== '1' || transport !== 'grpc' || (protocol !== '5' && protocol !== '6')) {
+      throw new Error(`it speaks version ${protocol} of the plugin protocol, and Drystone speaks 5 and 6`);
+    }
+    const port = /^127\.0\.0\.1:(\d+)$/.exec(address)?.[1];
+    if (network !== 'unix' && !port) throw new Error('it does not listen on this computer');
+    this.#protocol = protocol === '5' ? 5 : 6;
+    const socket = network === 'unix' ? connect({ path: address }) : connect({ host: '127.0.0.1', port: Number(port) });
+    this.#session = connectHttp2('http://localhost', {
+      createConnection: () => socket.unref(),
+      maxSessionMemory: 1024,
+      settings: { initialWindowSize: 2 ** 24 },
+    }).on('error', () => undefined);
+    // What a provider prints after the handshake comes through this call, and blocks it if nobody reads.
+    openCall(this.#session, '/plugin.GRPCStdio/StreamStdio', NOTHING).resume();
+  }
+
+  async #explain(thrown: unknown, signal: AbortSignal | undefined): Promise<Problem> {
+    const subject = `the Terraform provider ${this.#source}`;
+    if (signal?.aborted) return { code: 'provider-error', message: `${subject} was interrupted` };
+    if (thrown instanceof GrpcError && thrown.status !== undefined) {
+      return { code: 'provider-error', message: `${subject} failed: ${thrown.message}` };
+    }
+    const timer = setTimeout(this.#guarded.kill, EXIT_MS);
+    const how = await this.#lastWords();
+    clearTimeout(timer);
+    const said = this.#panic ? `It said: ${this.#panic}\n` : '';
+    return {
+      code: 'provider-crashed',
+      message: `${subject} stopped in the middle of its work, with ${how}`,
+      hint: `${said}Run the command again. If it stops again, try another version of the provider, or tell its makers.`,
+    };
+  }
+}

@@ -1,0 +1,152 @@
+import type { Problem } from '../../core/diagnostic.js';
+import { Redactor } from '../../core/redaction.js';
+import type { Mapping, Value } from '../../core/value.js';
+import type { Answer, Problems } from '../../plugin/provider-contract.js';
+import type { Method, Response } from './protocol/messages.js';
+import { PluginError, PluginProcess, type Launch } from './protocol/plugin-process.js';
+import type { ProviderSchema } from './schema/provider-schema.js';
+
+const IDLE_MS = 3000;
+const GRACE_MS = 10_000;
+
+/** The protocol's client capabilities. */
+export const CLIENT = { writeOnly: true };
+
+/** Ends a piece of work with problems for the user. `answer` catches it. */
+export class Refusal extends Error {
+  readonly problems: Problems;
+
+  constructor(problems: Problems) {
+    super('A provider refused');
+    this.problems = problems;
+  }
+}
+
+/** Hides the secrets inside `values` wherever a provider has quoted them. */
+export function redactProblems(problems: Problems, values: readonly Value[]): Problem[] {
+  if (problems.length === 0) return [];
+  const redactor = new Redactor(values);
+  return problems.map((problem) => ({
+    ...problem,
+    message: redactor.redact(problem.message),
+    hint: problem.hint && redactor.redact(problem.hint),
+  }));
+}
+
+/** The problems that `thrown` carries. Anything else is a bug, and is thrown on. */
+export function problemsOf(thrown: unknown, secrets: readonly Value[]): Problem[] {
+  if (thrown instanceof Refusal) return redactProblems(thrown.problems, secrets);
+  if (thrown instanceof PluginError) return redactProblems([thrown.problem], secrets);
+  throw thrown;
+}
+
+export async function answer<T>(secrets: readonly Value[], work: () => Promise<T>): Promise<Answer<T>> {
+  try {
+    return { ok: true, value: await work() };
+  } catch (thrown) {
+    return { ok: false, problems: problemsOf(thrown, secrets) };
+  }
+}
+
+export interface Setup {
+  /** With its secret marks. */
+  readonly config: Mapping;
+  readonly configure: (plugin: PluginProcess) => Promise<void>;
+  /** Tells of Ctrl-C. */
+  readonly signal: AbortSignal;
+}
+
+/**
+ * A provider's process for one configuration. It starts on first need, and again after a crash. Without a
+ * configuration it can only validate, and ends when it has been idle for a while.
+ */
+export class Session {
+  readonly launch: Launch;
+  readonly schema: ProviderSchema;
+  readonly version: string;
+  readonly #setup: Setup | undefined;
+  readonly #started = new Set<PluginProcess>();
+  #current: Promise<PluginProcess> | undefined;
+  #idle: NodeJS.Timeout | undefined;
+
+  constructor(launch: Launch, schema: ProviderSchema, version: string, setup?: Setup) {
+    this.launch = launch;
+    this.schema = schema;
+    this.version = version;
+    this.#setup = setup;
+    setup?.signal.addEventListener('abort', this.#stopAll);
+  }
+
+  get config(): Mapping {
+    return this.#setup?.config ?? {};
+  }
+
+  get configured(): boolean {
+    return this.#setup !== undefined;
+  }
+
+  get interrupted(): boolean {
+    return this.#setup?.signal.aborted ?? false;
+  }
+
+  async running(): Promise<PluginProcess> {
+    const current = (this.#current ??= this.#start());
+    const plugin = await current;
+    if (plugin.alive) return plugin;
+    if (this.#current === current) this.#current = undefined;
+    return (this.#current ??= this.#start());
+  }
+
+  async call(method: Method, request: object, signal?: AbortSignal): Promise<Response> {
+    const plugin = await this.running();
+    clearTimeout(this.#idle);
+    try {
+      return await plugin.call(method, request, signal);
+    } finally {
+      if (!this.#setup && plugin.waiting === 0) this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref();
+    }
+  }
+
+  /**
+   * A call that is given up when `deadline` fires. Stop lets the provider say what it has made so far, but it ends
+   * every call of the process, so a call that is not alone is cancelled instead.
+   */
+  async callUntil(plugin: PluginProcess, method: Method, request: object, deadline: AbortSignal): Promise<Response> {
+    const cancel = new AbortController();
+    let grace: NodeJS.Timeout | undefined;
+    const giveUp = (): void => {
+      if (plugin.waiting > 1) return cancel.abort();
+      this.#current = undefined;
+      plugin.stop();
+      grace = setTimeout(() => cancel.abort(), GRACE_MS);
+    };
+    deadline.addEventListener('abort', giveUp);
+    try {
+      return await plugin.call(method, request, cancel.signal);
+    } finally {
+      deadline.removeEventListener('abort', giveUp);
+      clearTimeout(grace);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#setup?.signal.removeEventListener('abort', this.#stopAll);
+    clearTimeout(this.#idle);
+    const started = [...this.#started];
+    this.#started.clear();
+    this.#current = undefined;
+    await Promise.all(started.map((plugin) => plugin.close()));
+  }
+
+  readonly #stopAll = (): void => {
+    for (const plugin of this.#started) plugin.stop();
+  };
+
+  async #start(): Promise<PluginProcess> {
+    const plugin = await PluginProcess.start(this.launch);
+    this.#started.add(plugin);
+    if (!this.schema.schemaOptional) await plugin.callRaw('schema', {});
+    await this.#setup?.configure(plugin);
+    return plugin;
+  }
+}

@@ -1,0 +1,143 @@
+/** Whatever must go back to a provider exactly as it came is kept, encrypted, in an object's `private`. */
+import { containsUnknown, mapChildren, reveal, secret, UNKNOWN } from '../../core/value.js';
+import type { Json, Mapping, Secret, Value } from '../../core/value.js';
+import type { RealObject } from '../../plugin/provider-contract.js';
+import { idOf } from './known-types.js';
+import type { WireObject } from './protocol/messages.js';
+import { checkResponse } from './read-diagnostics.js';
+import type { Schema } from './schema/provider-schema.js';
+import { Refusal, type Session } from './session.js';
+import { decodeValue, encodeValue } from './values/codec.js';
+import { markOutputs } from './values/mark-secrets.js';
+import { keepBlanks, toView } from './values/to-view.js';
+
+export interface Stored {
+  /** The version of the provider that wrote it. Left out if that is not known. */
+  readonly writer?: string | undefined;
+  readonly schemaVersion: number;
+  readonly state: Value;
+  /** In base64. */
+  readonly private?: string | undefined;
+  readonly identity?: { readonly version: number; readonly data: Json } | undefined;
+}
+
+/** One resource type of a running provider. */
+export interface ResourceType extends Schema {
+  readonly session: Session;
+  readonly name: string;
+}
+
+export function resourceType(session: Session, name: string): ResourceType {
+  const schema = session.schema.resources.get(name);
+  if (schema) return { ...schema, session, name };
+  const message = `version ${session.version} of the Terraform provider ${session.launch.source} has no type ${name}`;
+  const hint = 'Use a version of the provider that has it, or let go of the resource with "drystone state forget".';
+  throw new Refusal([{ code: 'provider-error', message, hint }]);
+}
+
+export function seal(notes: object): Secret {
+  return secret(JSON.stringify(notes));
+}
+
+export function unseal<T>(notes: Secret): T {
+  return JSON.parse(notes.reveal() as string) as T;
+}
+
+export const toBase64 = (bytes: Uint8Array | undefined): string | undefined =>
+  bytes?.length ? Buffer.from(bytes).toString('base64') : undefined;
+export const fromBase64 = (text: string | undefined): Buffer => Buffer.from(text ?? '', 'base64');
+
+export function withoutUnknowns(value: Value): Value {
+  return value === UNKNOWN ? null : mapChildren(value, withoutUnknowns);
+}
+
+/** What a provider has returned. Its state is null if there is no object. */
+export function receive({ session, name, shape, version }: ResourceType, wire: WireObject, before?: Stored): Stored {
+  const schema = session.schema.identities.get(name);
+  const data = schema ? decodeValue(schema.shape, wire.identity?.data) : null;
+  const usable = schema && data !== null && !containsUnknown(data);
+  return {
+    writer: session.version,
+    schemaVersion: version,
+    state: decodeValue(shape, wire.state),
+    private: toBase64(wire.private),
+    identity: usable ? { version: schema.version, data: data as Json } : before?.identity,
+  };
+}
+
+/** The fields of a request that describe the object as it is, or that there is none. */
+export function send({ session, name, shape }: ResourceType, stored: Stored | undefined): object {
+  const schema = session.schema.identities.get(name);
+  return {
+    type: name,
+    prior: encodeValue(shape, stored?.state ?? null),
+    private: fromBase64(stored?.private),
+    identity: schema && stored?.identity && { data: encodeValue(schema.shape, stored.identity.data) },
+  };
+}
+
+const raw = (value: Value): object => ({ json: Buffer.from(JSON.stringify(value)) });
+
+/** An identity that cannot be upgraded is dropped: the next read gives a new one. */
+async function upgradeIdentity(type: ResourceType, { identity }: Stored): Promise<WireObject['identity']> {
+  const { session, name } = type;
+  const schema = session.schema.identities.get(name);
+  if (!schema || !identity || identity.version > schema.version) return undefined;
+  if (identity.version === schema.version) return { data: encodeValue(schema.shape, identity.data) };
+  return (await session.call('upgradeIdentity', { type: name, version: identity.version, raw: raw(identity.data) }))
+    .identity;
+}
+
+/** The object in the form that this version of the provider uses. */
+export async function upgrade(type: ResourceType, stored: Stored): Promise<Stored> {
+  const { session, name, version } = type;
+  if (stored.writer === session.version && stored.schemaVersion === version) return stored;
+  if (stored.schemaVersion > version) {
+    const message = `this ${name} was written by a newer version of ${session.launch.source} than ${session.version}`;
+    const hint = `Use ${stored.writer ? `version ${stored.writer} or later` : 'a newer version'} of the provider.`;
+    throw new Refusal([{ code: 'provider-error', message, hint }]);
+  }
+  const response = await session.call('upgrade', { type: name, version: stored.schemaVersion, raw: raw(stored.state) });
+  checkResponse(response, { name, shape: type.shape });
+  const identity = await upgradeIdentity(type, stored);
+  const upgraded = receive(type, { state: response.state, private: fromBase64(stored.private), identity });
+  // A null here would pass for an object that is gone.
+  if (upgraded.state !== null) return { ...upgraded, state: withoutUnknowns(upgraded.state) };
+  throw new Refusal([{ code: 'provider-error', message: `${name}: the provider could not read what is in state` }]);
+}
+
+export function restore(type: ResourceType, object: RealObject): Promise<Stored> {
+  if (object.private) return upgrade(type, unseal(object.private));
+  const message = `this ${type.name} was not recorded through a Terraform provider`;
+  const hint = 'Let go of it with "drystone state forget", and import it.';
+  throw new Refusal([{ code: 'provider-error', message, hint }]);
+}
+
+export interface Description {
+  readonly inputs: Mapping;
+  /** The outputs that were last shown. */
+  readonly shown?: Mapping | undefined;
+  /** For a type that has no id of its own. */
+  readonly fallbackId: string | Secret;
+  /** Secrets that were sent and are not among the inputs. */
+  readonly secrets?: Value;
+}
+
+export function outputsOf(type: ResourceType, state: Value, description: Omit<Description, 'fallbackId'>): Mapping {
+  const { shape, session } = type;
+  const { inputs, shown = {}, secrets = null } = description;
+  const view = keepBlanks(shape, keepBlanks(shape, toView(shape, state), reveal(shown)), reveal(inputs));
+  return markOutputs(shape, view, inputs, [session.config, secrets]);
+}
+
+export function realObjectOf(type: ResourceType, stored: Stored, description: Description): RealObject {
+  const outputs = outputsOf(type, stored.state, description);
+  const identity = stored.identity && JSON.stringify(stored.identity.data);
+  const id = idOf(type.name, reveal(outputs), reveal(type.session.config['region'] ?? null)) ?? identity;
+  return { id: id ?? description.fallbackId, inputs: description.inputs, outputs, private: seal(stored) };
+}
+
+/** The parts of an object that may hold secrets. */
+export function secretsOf(object: RealObject | undefined): Value {
+  return object ? [object.id, object.inputs, object.outputs] : null;
+}
