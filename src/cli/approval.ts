@@ -1,16 +1,28 @@
 import type { Host, Report } from '../index.js';
+import { approvalQuestion, isYes } from '../ui/approval-question.js';
 import { escapeLine } from '../ui/escape.js';
-import { countOf } from '../ui/phrases.js';
 import { renderDiagnostics } from '../ui/render-diagnostics.js';
 import { renderPlan } from '../ui/render-plan.js';
+import { askOnScreen } from './ask-on-screen.js';
 import { CommandError } from './command-error.js';
 import type { Context } from './context.js';
+import { isCi } from './is-ci.js';
 import { styleFor } from './style-for.js';
 import type { Terminal } from './terminal.js';
 
-/** Fails unless the command may go ahead unasked, or someone can both see a question and answer it. */
+/** Whether someone can both see a question and answer it. */
+export function canAsk({ stdin, stderr }: Terminal): boolean {
+  return stdin.isTerminal && stderr.isTerminal;
+}
+
+/** Whether to ask for something that the command could also do without, or fail without. */
+export function mayOfferHelp({ flags, terminal }: Context): boolean {
+  return canAsk(terminal) && !flags.yes && !flags.json && !flags.events && !isCi(terminal.env);
+}
+
+/** Fails unless the command may go ahead unasked, or can ask. */
 export function requireConsent({ flags, terminal }: Context, command: string): void {
-  if (flags.yes || (terminal.stdin.isTerminal && terminal.stderr.isTerminal)) return;
+  if (flags.yes || canAsk(terminal)) return;
   throw new CommandError(
     'needs-terminal',
     `drystone ${command} asks before it changes anything, and there is no terminal to ask on`,
@@ -18,28 +30,33 @@ export function requireConsent({ flags, terminal }: Context, command: string): v
   );
 }
 
-/** Anything but a clear yes is a no. */
 export async function confirm({ stdin }: Terminal, question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await stdin.ask(`${question} [y/N] `))?.trim() ?? '');
+  return isYes((await stdin.ask(`${question} [y/N] `)) ?? '');
 }
 
-async function approve({ flags, terminal }: Context, plan: Report): Promise<boolean> {
-  const { stdin, stdout, stderr } = terminal;
+/** Asks about a plan that standard output already holds. */
+export async function approve({ flags, terminal }: Context, plan: Report): Promise<boolean> {
+  const { stdin, stdout, stderr, screen, signal } = terminal;
   // Nobody is asked to approve a plan that went to a file, or that was printed as JSON.
   const style = styleFor(stderr, terminal, flags);
   const forPrograms = flags.json || flags.events;
   if (forPrograms || !stdout.isTerminal) stderr.write(renderPlan(plan, style, flags));
   if (forPrograms && plan.diagnostics.length > 0) stderr.write(`\n${renderDiagnostics(plan.diagnostics, style)}`);
-  stderr.write('\n');
 
-  const name = escapeLine(plan.stack);
-  const stack = plan.sandbox ? `${name} (sandbox)` : name;
-  const losses = plan.changes.filter(({ dataLoss }) => dataLoss).length;
-  if (plan.operation !== 'destroy' && losses === 0) return confirm(terminal, `Apply these changes to ${stack}?`);
-
-  if (plan.operation === 'destroy') stderr.write(`This removes the resources above from ${stack}.\n`);
-  if (losses > 0) stderr.write(`${style('danger', `The data in ${countOf(losses, 'resource')} is lost for good.`)}\n`);
-  return (await stdin.ask(`To go ahead, type the name of the stack (${name}): `))?.trim() === plan.stack;
+  const question = approvalQuestion(plan, style);
+  let typed: string | undefined;
+  if (screen && !forPrograms) {
+    typed = await askOnScreen<string>(screen, signal, (views, answer) => views.reviewView(plan, style, flags, answer));
+  } else {
+    stderr.write(['', ...question.warnings, ''].join('\n'));
+    typed = await stdin.ask(question.prompt);
+  }
+  if (typed === undefined) return false;
+  if (question.approves(typed)) return true;
+  if (question.needsName && !/^(no?)?$/i.test(typed.trim())) {
+    stderr.write(`\nThis plan needs the name of the stack, ${escapeLine(plan.stack)}, as its answer.\n`);
+  }
+  return false;
 }
 
 /** With `--yes` there is no `ask` at all, because the API takes a yes from it to cover the loss of data. */

@@ -3,14 +3,15 @@ import { onlyUnseen, type Printer } from './printer.js';
 import type { Terminal } from './terminal.js';
 
 /** `--json`: one document at the end. */
-export function jsonPrinter({ stdout, stderr }: Terminal): Printer {
-  const print = (document: unknown): void => stdout.write(`${safeJson(document, 2)}\n`);
+export function jsonPrinter({ stdout, stderr }: Terminal, indent: number): Printer {
+  const print = (document: unknown): void => stdout.write(`${safeJson(document, indent)}\n`);
   return {
     tell(event) {
       // A notice may be given only once, so it must not be lost.
       if (event.type === 'notice') stderr.write(`note: ${escapeBlock(event.message)}\n`);
     },
     end(outcome) {
+      if (outcome.kind === 'value' && outcome.streamed) return;
       if (outcome.kind === 'value') print(outcome.data);
       else if (outcome.kind === 'report') print(outcome.report);
       else print({ ...outcome.body, ...outcome.report, diagnostics: outcome.diagnostics });

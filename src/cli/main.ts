@@ -1,9 +1,12 @@
+import { isatty } from 'node:tty';
 import type { Api } from './context.js';
 import { divertStdout } from './divert-stdout.js';
+import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
 import { run } from './run.js';
 import { standardInput } from './standard-input.js';
 import { StreamChannel } from './stream-channel.js';
+import { TerminalScreen } from './terminal-screen.js';
 import type { Terminal } from './terminal.js';
 
 /** Runs a command line as this process, and ends the process, whatever a plugin has left open. */
@@ -11,8 +14,12 @@ export async function main(
   argv: readonly string[],
   loadApi: () => Promise<Api> = () => import('../index.js'),
 ): Promise<never> {
-  const stdout = new StreamChannel(process.stdout);
-  const stderr = new StreamChannel(process.stderr);
+  const rawStdout = new StreamChannel(process.stdout);
+  const rawStderr = new StreamChannel(process.stderr);
+  const drawable = [0, 1, 2].every(isatty) && process.env.TERM !== 'dumb' && !isCi(process.env);
+  const screen = drawable ? new TerminalScreen(rawStdout, process.stdout, () => process.stdin, interrupt) : undefined;
+  const stdout = screen?.share(rawStdout) ?? rawStdout;
+  const stderr = screen?.share(rawStderr) ?? rawStderr;
   divertStdout(stderr);
 
   const stop = new AbortController();
@@ -45,6 +52,7 @@ export async function main(
   process.on('uncaughtException', stray);
   process.on('unhandledRejection', stray);
   process.on('exit', () => {
+    screen?.restore();
     if (status !== undefined) return;
     cutShort('abandoned');
     process.exitCode = EXIT.failed;
@@ -54,6 +62,7 @@ export async function main(
     stdin: standardInput(stderr, stop.signal, interrupt),
     stdout,
     stderr,
+    screen,
     env: process.env,
     signal: stop.signal,
     strays,
@@ -61,11 +70,12 @@ export async function main(
   };
   status = await run(argv, terminal, loadApi);
 
-  const lost = await stdout.flush();
+  screen?.restore();
+  const lost = await rawStdout.flush();
   if (lost) {
     stderr.write(`error: the output could not be written: ${lost.message}\n`);
     status ||= EXIT.failed;
   }
-  await stderr.flush();
+  await rawStderr.flush();
   process.exit(status);
 }

@@ -6,6 +6,7 @@ import { renderDrift } from '../ui/render-drift.js';
 import { renderPlan } from '../ui/render-plan.js';
 import { renderResult } from '../ui/render-result.js';
 import type { Flags } from './flags.js';
+import { liveProgress } from './live-progress.js';
 import { onlyUnseen, type Printer } from './printer.js';
 import { Progress } from './progress.js';
 import { styleFor } from './style-for.js';
@@ -13,10 +14,10 @@ import type { Terminal } from './terminal.js';
 
 /** For people: plans, progress and results on standard output, diagnostics and notices on standard error. */
 export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
-  const { stdout, stderr } = terminal;
+  const { stdout, stderr, screen } = terminal;
   const style = styleFor(stdout, terminal, flags);
-  const progress = new Progress(stdout, style);
-  const unseen = onlyUnseen();
+  const progress = screen ? liveProgress(screen, stdout, style) : new Progress(stdout, style);
+  let unseen = onlyUnseen();
   let planShown = false;
 
   function diagnose(diagnostics: readonly ReportedDiagnostic[]): void {
@@ -42,6 +43,7 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
   }
 
   function tell(event: StackEvent): void {
+    progress.tell(event);
     switch (event.type) {
       case 'refresh-started':
         if (event.count > 0 && stderr.isTerminal) stderr.write(`Reading ${countOf(event.count, 'resource')}...\n`);
@@ -50,6 +52,9 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
         // Other commands print the report that they get back, since only that can hold secrets.
         const { operation, status, diagnostics } = event.plan;
         if (operation !== 'up' && operation !== 'destroy') return;
+        // After a rename there is a second plan, which is shown in full like the first.
+        planShown = false;
+        unseen = onlyUnseen();
         showPlan(event.plan);
         if (status !== 'refused') diagnose(diagnostics);
         return;
@@ -63,13 +68,7 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
       case 'notice':
         stderr.write(`note: ${escapeBlock(event.message)}\n`);
         return;
-      case 'result':
-        return;
-      case 'step-started':
-      case 'step-progress':
-      case 'step-finished':
-      case 'step-failed':
-        progress.tell(event);
+      default:
     }
   }
 

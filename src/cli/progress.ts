@@ -1,4 +1,5 @@
-import { renderSlowStep, renderStep, type StepEvent } from '../ui/render-step.js';
+import type { StackEvent } from '../index.js';
+import { renderSlowStep, renderStep } from '../ui/render-step.js';
 import type { Style } from '../ui/style.js';
 import type { Channel } from './terminal.js';
 
@@ -9,8 +10,13 @@ interface Running {
   lastMessage?: string;
 }
 
+export interface ProgressDisplay {
+  tell(event: StackEvent): void;
+  stop(): void;
+}
+
 /** Prints a line as each step starts and ends, and a reminder while a slow one runs. */
-export class Progress {
+export class Progress implements ProgressDisplay {
   readonly #running = new Map<string, Running>();
   readonly #channel: Channel;
   readonly #style: Style;
@@ -20,7 +26,8 @@ export class Progress {
     this.#style = style;
   }
 
-  tell(event: StepEvent): void {
+  tell(event: StackEvent): void {
+    if (!('step' in event)) return;
     const running = this.#running.get(event.step);
     if (event.type === 'step-progress') {
       if (running?.lastMessage === event.message) return;

@@ -19,8 +19,10 @@ import { plainPrinter } from './plain-printer.js';
 import { onlyUnseen, type Printer } from './printer.js';
 import type { Terminal } from './terminal.js';
 
-function printerFor(terminal: Terminal, flags: Flags): Printer {
-  if (flags.json) return jsonPrinter(terminal);
+function printerFor(terminal: Terminal, invocation: Invocation): Printer {
+  const { flags } = invocation;
+  // Whoever reads `watch` reads it by the line, also when it fails.
+  if (flags.json) return jsonPrinter(terminal, 'spec' in invocation && invocation.spec.usage === 'watch' ? 0 : 2);
   return flags.events ? eventPrinter(terminal) : plainPrinter(terminal, flags);
 }
 
@@ -97,7 +99,7 @@ function withStrays(outcome: Outcome, strays: readonly unknown[], { showSecrets,
 /** Runs one command line to its end, and gives the exit status. */
 export async function run(argv: readonly string[], terminal: Terminal, loadApi: () => Promise<Api>): Promise<number> {
   const invocation = parseArguments(argv);
-  const printer = printerFor(terminal, invocation.flags);
+  const printer = printerFor(terminal, invocation);
   let ended = false;
   const end = (outcome: Outcome): number => {
     const whole = withStrays(outcome, terminal.strays, invocation.flags);

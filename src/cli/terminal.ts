@@ -1,3 +1,5 @@
+import type { View } from '../ui/live/view.js';
+
 export interface Channel {
   readonly isTerminal: boolean;
   /** It never throws: a reader that has gone away must not stop an apply. */
@@ -12,11 +14,23 @@ export interface Input {
   readAll(): Promise<Uint8Array | undefined>;
 }
 
+export interface Shown {
+  readonly redraw: () => void;
+  readonly close: () => void;
+}
+
+export interface Screen {
+  /** Draws the view until it is closed. A key or a resize redraws it by itself. */
+  show(view: View): Shown;
+}
+
 /** All that a command knows of the process it runs in. */
 export interface Terminal {
   readonly stdin: Input;
   readonly stdout: Channel;
   readonly stderr: Channel;
+  /** Only where all three streams are a terminal that can be drawn on, with someone at it. */
+  readonly screen?: Screen | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Aborted when the command is to stop safely. */
   readonly signal: AbortSignal;

@@ -39,7 +39,7 @@ function indented(text: string | undefined): string[] {
   return text ? text.split(/\r?\n/).map((line) => `  ${escapeBlock(line)}`.trimEnd()) : [];
 }
 
-function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style): string {
+export function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style): string {
   const { severity, code, message, address, related = [] } = diagnostic;
   const tone = severity === 'error' ? 'danger' : 'caution';
   const title = pad(`${severity}: ${escapeLine(message)}  `, CODE_COLUMN).slice(severity.length);

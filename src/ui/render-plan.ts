@@ -18,7 +18,11 @@ export function hasChanges(plan: Report): boolean {
   return plan.changes.length > 0 || plan.outputChanges.length > 0;
 }
 
-function notesOf(change: Change): string[] {
+export function alarmsOf(change: Change): string {
+  return [change.dataLoss && 'DELETES ITS DATA', change.protected && 'PROTECTED'].filter(Boolean).join(', ');
+}
+
+export function notesOf(change: Change): string[] {
   // A reason that a property's own line already gives is not said twice.
   const said = new Set(change.diff.flatMap(({ path, replaces }) => (replaces ? [`${path} ${replaces}`] : [])));
   const notes = change.reasons.filter((reason) => !said.has(reason)).map((reason) => formatReason(reason, change));
@@ -39,7 +43,7 @@ function changeSection(changes: readonly Change[], style: Style, { details }: Pl
     if (!change) return [`  ${pad('', ACTION_WIDTH)}  ${style('strong', `${label(row)}/`)}`];
     const { sign, tone } = ACTIONS[change.action];
     const action = style(tone, pad(`${sign}  ${change.action}`, ACTION_WIDTH));
-    const alarms = [change.dataLoss && 'DELETES ITS DATA', change.protected && 'PROTECTED'].filter(Boolean).join(', ');
+    const alarms = alarmsOf(change);
     const type = escapeLine(change.type);
     const ending = alarms ? `${pad(type, typeWidth)}    ${style('danger', alarms)}` : type;
     const indent = ' '.repeat(7 + 2 * row.depth);
@@ -59,7 +63,7 @@ function outputSection({ outputChanges }: Report, style: Style): string[] {
   return [`  ${heading}`, ...renderProperties(outputChanges, '    ', style, fresh)];
 }
 
-function summaryLines(plan: Report): string[] {
+export function summaryLines(plan: Report): string[] {
   const counts = formatSummary(plan, 'planned');
   if (plan.changes.length > 0) return [`  ${counts}`];
   // A refused plan may be empty only because it could not be worked out.

@@ -1,5 +1,6 @@
 import type { PropertyChange } from '../index.js';
 import { columnWidth, pad } from './columns.js';
+import { diffJson } from './diff-json.js';
 import { diffLines } from './diff-lines.js';
 import { escapeBlock, escapeLine } from './escape.js';
 import { countOf, formatReason, formatValue } from './phrases.js';
@@ -40,7 +41,7 @@ function renderLineDiff(texts: readonly [string, string], indent: string, style:
   return lines;
 }
 
-/** One line for each property, with a line diff below long text. With `fresh`, there is no earlier value to show. */
+/** One line for each property, with what differs below JSON or long text. With `fresh`, there is no earlier value to show. */
 export function renderProperties(
   diff: readonly PropertyChange[],
   indent: string,
@@ -49,15 +50,17 @@ export function renderProperties(
 ): string[] {
   const width = columnWidth(diff.map(({ path }) => escapeLine(path)));
   return diff.flatMap((change) => {
+    const inner = diffJson(change);
     const texts = wantsLineDiff(change);
     const values = fresh ? [change.after] : [change.before, change.after];
     const cells = [
       pad(escapeLine(change.path), width),
-      texts ? '' : values.map(formatValue).join(' -> '),
+      inner.length > 0 ? 'in its JSON:' : texts ? '' : values.map(formatValue).join(' -> '),
       change.replaces === undefined ? '' : style('caution', formatReason(change.replaces, change)),
       change.drift ? style('faint', 'undoes a change made outside Drystone') : '',
     ];
     const line = (indent + cells.filter(Boolean).join('   ')).trimEnd();
+    if (inner.length > 0) return [line, ...renderProperties(inner, `${indent}  `, style)];
     return texts ? [line, ...renderLineDiff(texts, `${indent}  `, style)] : [line];
   });
 }

@@ -19,14 +19,19 @@ function subject({ address, action, replacing }: StepInfo): string {
   return escapeLine(address) + (replacing ? ` (the ${action === 'create' ? 'new' : 'old'} one)` : '');
 }
 
+/** Gives `creating   orders`. */
+export function formatRunning(step: StepInfo): string {
+  return `${pad(VERBS[step.action].running, VERB_WIDTH)} ${subject(step)}`;
+}
+
 /** The progress line for one event of a step. */
 export function renderStep(event: StepEvent, style: Style): string {
-  const { running, done } = VERBS[event.action];
+  const { done } = VERBS[event.action];
   switch (event.type) {
     case 'step-started':
-      return `  ${pad(running, VERB_WIDTH)} ${subject(event)}\n`;
+      return `  ${formatRunning(event)}\n`;
     case 'step-progress':
-      return `  ${pad(running, VERB_WIDTH)} ${subject(event)}: ${escapeLine(event.message)}\n`;
+      return `  ${formatRunning(event)}: ${escapeLine(event.message)}\n`;
     case 'step-finished':
       return `  ${style('good', pad(done, VERB_WIDTH))} ${subject(event)} in ${formatDuration(event.milliseconds)}\n`;
     case 'step-failed':

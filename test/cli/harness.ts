@@ -9,8 +9,8 @@ interface Setup {
   api?: object;
   /** All three streams are a terminal. */
   tty?: boolean;
-  /** What is typed at a prompt or piped in. A function is called in its place, and can interrupt. */
-  input?: string | Uint8Array | ((stop: AbortController) => void);
+  /** What is typed at a prompt, or at each in turn, or piped in. A function is called in its place, and can interrupt. */
+  input?: string | string[] | Uint8Array | ((stop: AbortController) => void);
   env?: Record<string, string>;
 }
 
@@ -20,6 +20,7 @@ export async function runLine(line: string | string[], { stack, api, tty = false
   const channel = (name: 'stdout' | 'stderr') => ({ isTerminal: tty, write: (text: string) => (seen[name] += text) });
   const stop = new AbortController();
   const answer = () => {
+    if (Array.isArray(input)) return input.shift();
     if (typeof input !== 'function') return input;
     input(stop);
     return undefined;

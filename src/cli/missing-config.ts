@@ -1,0 +1,52 @@
+import type { ConfigEntry, Stack } from '../index.js';
+import { escapeBlock, escapeLine } from '../ui/escape.js';
+import { mayOfferHelp } from './approval.js';
+import { interruptedError } from './command-error.js';
+import type { Context } from './context.js';
+
+const ABOUT_THE_VALUE = new Set(['invalid-value', 'wrong-type', 'missing-property', 'unknown-property']);
+
+/** Asks until a value is saved. False if the user gives none. */
+async function supply({ api, terminal }: Context, stack: Stack, entry: ConfigEntry): Promise<boolean> {
+  const { stdin, stderr, signal } = terminal;
+  const name = escapeLine(entry.name);
+  stderr.write(`The stack ${escapeLine(stack.name)} needs a value for ${name}.\n`);
+  if (entry.description) stderr.write(`  ${escapeBlock(entry.description.trim())}\n`);
+  for (;;) {
+    const value = await stdin.ask(`${name}${entry.secret ? ' (typing is hidden)' : ''}: `, { hidden: entry.secret });
+    if (signal.aborted) throw interruptedError();
+    if (!value) return false;
+    try {
+      const { origin = 'the stack file', secret } = await stack.config.set(entry.name, value);
+      stderr.write(`Saved in ${escapeLine(origin)}${secret ? ', encrypted' : ''}.\n\n`);
+      return true;
+    } catch (thrown) {
+      if (!(thrown instanceof api.DrystoneError)) throw thrown;
+      // Another answer cannot mend a missing key or a file that cannot be written.
+      if (!thrown.diagnostics.every(({ code }) => ABOUT_THE_VALUE.has(code))) throw thrown;
+      for (const { message, hint } of thrown.diagnostics) {
+        stderr.write(`  ${escapeLine(message)}${hint ? `. ${escapeLine(hint)}` : ''}\n`);
+      }
+      stderr.write('Try again, or press Enter to stop.\n');
+    }
+  }
+}
+
+/** Runs `work`. If that fails for lack of config values, they are asked for and saved, and it runs again. */
+export async function askingForConfig<T>(context: Context, stack: Stack, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    if (!(thrown instanceof context.api.DrystoneError) || !mayOfferHelp(context)) throw thrown;
+    const missing = thrown.diagnostics.filter(({ code }) => code === 'missing-config');
+    if (missing.length === 0) throw thrown;
+    // An optional value has none either, so only those that a diagnostic names are asked for.
+    const wanted = (await stack.config.list().catch(() => [])).filter(
+      ({ name, value }) => value === undefined && missing.some(({ message }) => message.includes(`"${name}"`)),
+    );
+    if (wanted.length === 0) throw thrown;
+    for (const entry of wanted) if (!(await supply(context, stack, entry))) break;
+    // If a value is still missing, this fails with only what is left to do.
+    return work();
+  }
+}

@@ -1,0 +1,50 @@
+import type { Host, WatchUpdate } from '../../index.js';
+import { safeJson } from '../../ui/escape.js';
+import { renderDiagnostics } from '../../ui/render-diagnostics.js';
+import { renderPlan } from '../../ui/render-plan.js';
+import { deltaLines, formatApplied, formatCause } from '../../ui/render-watch.js';
+import { approve, canAsk } from '../approval.js';
+import type { Context } from '../context.js';
+import { isCi } from '../is-ci.js';
+import { styleFor } from '../style-for.js';
+import type { WatchDisplay } from './display.js';
+
+/** The document of `preview --json`, with what only a watch knows under `watch`. */
+function documentOf(update: WatchUpdate): object {
+  const { stack, diagnostics, cause, files, milliseconds, applied } = update;
+  const watch = { cause, files, milliseconds, applied };
+  if (update.type === 'mistake') return { stack, status: 'refused', diagnostics, watch };
+  return { ...update.report, watch: { ...watch, delta: update.delta } };
+}
+
+function printPlainly({ terminal, flags }: Context, update: WatchUpdate): void {
+  const { stdout, stderr } = terminal;
+  const style = styleFor(stdout, terminal, flags);
+  const diagnose = (diagnostics: WatchUpdate['diagnostics']): void => {
+    if (diagnostics.length > 0) stderr.write(`${renderDiagnostics(diagnostics, styleFor(stderr, terminal, flags))}\n`);
+  };
+  if (update.applied) {
+    stdout.write(`\n${formatApplied(update.applied, style)}\n\n`);
+    diagnose(update.applied.diagnostics);
+  }
+  const delta = update.type === 'plan' && update.delta ? deltaLines(update.delta, style) : [];
+  stdout.write([`--- ${formatCause(update)}`, ...delta, '\n'].join('\n'));
+  if (update.type === 'plan') stdout.write(`${renderPlan(update.report, style)}\n`);
+  diagnose(update.diagnostics);
+}
+
+/** Prints each update below the last. With nobody to ask there is no `ask`, and the API skips what needs one. */
+export function lineDisplay(context: Context): WatchDisplay {
+  const { flags, terminal, project } = context;
+  const print = (document: object): void => terminal.stdout.write(`${safeJson(document)}\n`);
+  const ask: Host['ask'] = ({ plan }) => approve(context, plan);
+  return {
+    host: { ...project.host, ...(canAsk(terminal) && !isCi(terminal.env) && { ask }) },
+    onUpdate(update) {
+      if (flags.json) print(documentOf(update));
+      else if (flags.events) print({ type: 'watch', update, time: new Date().toISOString() });
+      else printPlainly(context, update);
+    },
+    run: (watcher) => watcher.closed,
+  };
+}

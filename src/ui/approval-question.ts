@@ -1,0 +1,32 @@
+import type { Report } from '../index.js';
+import { escapeLine } from './escape.js';
+import { countOf } from './phrases.js';
+import type { Style } from './style.js';
+
+export interface ApprovalQuestion {
+  readonly warnings: readonly string[];
+  readonly prompt: string;
+  readonly needsName: boolean;
+  approves(answer: string): boolean;
+}
+
+/** Anything but a clear yes is a no. */
+export function isYes(answer: string): boolean {
+  return /^y(es)?$/i.test(answer.trim());
+}
+
+/** What the plain question and the review both ask, and which answer approves. */
+export function approvalQuestion(plan: Report, style: Style): ApprovalQuestion {
+  const name = escapeLine(plan.stack);
+  const stack = plan.sandbox ? `${name} (sandbox)` : name;
+  const losses = plan.changes.filter(({ dataLoss }) => dataLoss).length;
+  const warnings = [
+    ...(plan.operation === 'destroy' ? [`This removes the resources above from ${stack}.`] : []),
+    ...(losses > 0 ? [style('danger', `The data in ${countOf(losses, 'resource')} is lost for good.`)] : []),
+  ];
+  if (warnings.length === 0) {
+    return { warnings, prompt: `Apply these changes to ${stack}? [y/N] `, needsName: false, approves: isYes };
+  }
+  const prompt = `To go ahead, type the name of the stack (${name}): `;
+  return { warnings, prompt, needsName: true, approves: (answer) => answer.trim() === plan.stack };
+}

@@ -1,0 +1,58 @@
+import { Box } from 'ink';
+import type { ReactElement } from 'react';
+import type { Report } from '../../index.js';
+import { escapeLine } from '../escape.js';
+import type { Page } from '../live/outline-browser.js';
+import type { Size } from '../live/view.js';
+import { countOf } from '../phrases.js';
+import { summaryLines } from '../render-plan.js';
+import type { Style } from '../style.js';
+import { CARET, Lines, Rule } from './layout.js';
+
+export const SEARCH_HINTS = [
+  ['Enter', 'keep these'],
+  ['Esc', 'show all again'],
+] as const;
+
+/** The counts, and a pointer to the sections that may lie out of view. */
+export function planSummary(plan: Report, style: Style): string[] {
+  const policies = plan.diagnostics.filter(({ code }) => code === 'policy-violation').length;
+  const warnings = plan.diagnostics.length - policies;
+  const notes = [
+    plan.drift.length > 0 && `${plan.drift.length} changed outside Drystone`,
+    policies > 0 && countOf(policies, 'policy warning'),
+    warnings > 0 && countOf(warnings, 'warning'),
+  ].filter(Boolean);
+  const counts = style('strong', summaryLines(plan).join('').trim());
+  return notes.length > 0 ? [counts, style('caution', `Also: ${notes.join(', ')}`)] : [counts];
+}
+
+function narrowing({ topic, search, searching }: Page): string {
+  const wanted = searching ? `Search: ${escapeLine(search)}${CARET}` : search && `matching "${escapeLine(search)}"`;
+  return [topic && `only: ${topic}`, wanted].filter(Boolean).join(', ');
+}
+
+interface Props {
+  readonly page: Page;
+  readonly size: Size;
+  readonly style: Style;
+}
+
+/** The rows in view, between two rules that say what is out of view. It is two rows taller than `size`. */
+export function OutlinePane({ page, size, style }: Props): ReactElement {
+  const narrowed = narrowing(page);
+  const rows = page.rows.map((row, index) => {
+    const gutter = index === page.cursor ? `${style('strong', '›')} ` : '  ';
+    return gutter + row;
+  });
+  const top = [narrowed, page.above > 0 && `↑ ${page.above} more`].filter(Boolean).join(' ── ');
+  return (
+    <>
+      <Rule columns={size.columns} style={narrowed ? (_tone, text) => text : style} label={top} />
+      <Box height={size.rows}>
+        <Lines lines={rows.length === 0 && narrowed ? ['  Nothing in the plan matches.'] : rows} />
+      </Box>
+      <Rule columns={size.columns} style={style} label={page.below > 0 ? `↓ ${page.below} more` : ''} />
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+import type { Report } from '../../index.js';
+import { approvalQuestion } from '../approval-question.js';
+import { escapeLine } from '../escape.js';
+import { OutlineBrowser } from '../live/outline-browser.js';
+import { planOutline } from '../live/plan-outline.js';
+import { editText, type Key, type Size, type View } from '../live/view.js';
+import { formatHeader } from '../phrases.js';
+import type { PlanView } from '../render-plan.js';
+import type { Style } from '../style.js';
+import { wrapLine } from '../wrap-line.js';
+import { CARET, frame, keyHints, Lines } from './layout.js';
+import { OutlinePane, planSummary, SEARCH_HINTS } from './outline-pane.js';
+
+const HINTS = [
+  ['↑↓', 'move'],
+  ['Space', 'open/close'],
+  ['Tab', 'filter'],
+  ['/', 'search'],
+  ['Esc', 'cancel'],
+] as const;
+
+/** The plan to look through, above the question. `answer` gets what was typed, and empty text for Escape. */
+export function reviewView(plan: Report, style: Style, view: PlanView, answer: (typed: string) => void): View {
+  const browser = new OutlineBrowser(planOutline(plan, style, view));
+  const { warnings, prompt } = approvalQuestion(plan, style);
+  const summary = planSummary(plan, style);
+  let typed = '';
+
+  function press(key: Key): void {
+    if (browser.press(key)) return;
+    if (key.name === 'enter') answer(typed);
+    else if (key.name === 'escape' || key.name === 'ctrl-d') answer('');
+    else typed = editText(typed, key);
+  }
+
+  function draw(size: Size): string {
+    const { columns } = size;
+    const { searching, topic, search } = browser.narrowing;
+    const footer = [
+      ...summary,
+      ...(topic || search ? [style('caution', 'The answer is for the whole plan, also what is not shown now.')] : []),
+      ...warnings,
+      prompt + escapeLine(typed) + (searching ? '' : CARET),
+    ].flatMap((line) => wrapLine(line, columns));
+    const pane = { columns, rows: Math.max(1, size.rows - footer.length - 4) };
+    return frame(
+      size,
+      <>
+        <Lines lines={[formatHeader(plan, style)]} />
+        <OutlinePane page={browser.page(pane)} size={pane} style={style} />
+        <Lines lines={[...footer, keyHints(searching ? SEARCH_HINTS : HINTS, columns, style)]} />
+      </>,
+    );
+  }
+
+  return { press, draw };
+}

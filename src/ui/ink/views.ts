@@ -1,0 +1,4 @@
+export { choiceView } from './choice-view.js';
+export { progressView } from './progress-view.js';
+export { reviewView } from './review-view.js';
+export { watchView, type WatchCommand } from './watch-view.js';

@@ -1,0 +1,153 @@
+import { addressOf, parseAddress } from '../../core/address.js';
+import type { Action, Change, Drift, Report, ReportedDiagnostic } from '../../index.js';
+import { columnWidth, pad } from '../columns.js';
+import { escapeLine } from '../escape.js';
+import { ACTIONS } from '../phrases.js';
+import { renderDiagnostic } from '../render-diagnostics.js';
+import { alarmsOf, notesOf, type PlanView } from '../render-plan.js';
+import { renderProperties } from '../render-properties.js';
+import type { Style } from '../style.js';
+
+export type Topic = Action | 'drift' | 'outputs' | 'policies' | 'warnings' | 'errors';
+
+export interface Item {
+  readonly kind: 'item';
+  /** The same from one plan to the next, so that what was opened stays open. */
+  readonly id: string;
+  readonly topic: Topic;
+  readonly title: string;
+  readonly startsOpen: boolean;
+  details(): readonly string[];
+  /** What a search looks through. */
+  words(): string;
+}
+
+export interface Group {
+  readonly kind: 'group';
+  readonly id: string;
+  readonly title: string;
+  readonly children: Entry[];
+}
+
+export type Entry = Item | Group;
+
+/** The loops and components that an address stands in, outermost first. */
+function groupsAround(address: string): string[] {
+  const parts = parseAddress(address) ?? [];
+  let parent: string | undefined;
+  return parts.flatMap(({ name, key }, index) => {
+    const loop = key === undefined ? [] : [addressOf(parent, name)];
+    parent = addressOf(parent, name, key);
+    return index < parts.length - 1 ? [...loop, `${parent}/`] : loop;
+  });
+}
+
+function changeDetails(change: Change, style: Style): string[] {
+  const place = change.file === undefined ? '' : `${change.file}:${change.line}`;
+  const lines = [...renderProperties(change.diff, '', style, change.action === 'create'), ...notesOf(change)];
+  const placed = lines.some((line) => line.includes(`(${change.file}:`));
+  return place && !placed ? [...lines, style('faint', `written at ${escapeLine(place)}`)] : lines;
+}
+
+function groupTitle(address: string, members: readonly Change[], style: Style): string {
+  const counts = (Object.keys(ACTIONS) as Action[]).flatMap((action) => {
+    const { length } = members.filter((change) => change.action === action);
+    return length > 0 ? [`${length} to ${action}`] : [];
+  });
+  // Folding a group must not hide that data goes.
+  const alarm = members.some(({ dataLoss }) => dataLoss) ? `   ${style('danger', 'DELETES DATA')}` : '';
+  return `${style('strong', escapeLine(address))}   ${style('faint', counts.join(', '))}${alarm}`;
+}
+
+function changeEntries(changes: readonly Change[], style: Style, { details = false }: PlanView): Entry[] {
+  const placed = changes.map((change) => ({ change, around: groupsAround(change.address) }));
+  const members = new Map<string, Change[]>();
+  for (const { change, around } of placed) {
+    for (const address of around) (members.get(address) ?? members.set(address, []).get(address))?.push(change);
+  }
+  const width = columnWidth(
+    placed.map(({ change, around }) => '  '.repeat(around.length) + escapeLine(change.address)),
+  );
+
+  const roots: Entry[] = [];
+  const groups = new Map<string, Entry[]>();
+  for (const { change, around } of placed) {
+    let siblings = roots;
+    for (const id of around) {
+      let children = groups.get(id);
+      if (!children) {
+        groups.set(id, (children = []));
+        siblings.push({ kind: 'group', id, title: groupTitle(id, members.get(id) ?? [], style), children });
+      }
+      siblings = children;
+    }
+    const { action, address, type, diff, reasons } = change;
+    const { sign, tone } = ACTIONS[action];
+    const alarms = alarmsOf(change);
+    const cells = [
+      `${style(tone, pad(`${sign} ${action}`, '± replace'.length))}  ${pad(escapeLine(address), width - 2 * around.length)}`,
+      ...(alarms ? [style('danger', alarms)] : []),
+      style('faint', escapeLine(type)),
+    ];
+    siblings.push({
+      kind: 'item',
+      id: `${action} ${address}`,
+      topic: action,
+      title: cells.join('  '),
+      startsOpen: details || action !== 'create',
+      details: () => changeDetails(change, style),
+      words: () => [action, address, type, ...reasons, ...diff.map(({ path }) => path)].join(' '),
+    });
+  }
+  return roots;
+}
+
+function driftItem({ kind, address, type, diff }: Drift, style: Style): Item {
+  return {
+    kind: 'item',
+    id: `drift ${address}`,
+    topic: 'drift',
+    title: `${style('caution', `! ${kind}`)}  ${escapeLine(address)}  ${style('faint', escapeLine(type))}`,
+    startsOpen: true,
+    details: () => renderProperties(diff, '', style),
+    words: () => [kind, address, type, ...diff.map(({ path }) => path)].join(' '),
+  };
+}
+
+function outputItems({ outputChanges }: Report, style: Style): Item[] {
+  return outputChanges.map((change) => {
+    const [title = '', ...rest] = renderProperties([change], '', style, change.before === undefined);
+    const id = `output ${change.path}`;
+    return { kind: 'item', id, topic: 'outputs', title, startsOpen: true, details: () => rest, words: () => id };
+  });
+}
+
+export function diagnosticItem(diagnostic: ReportedDiagnostic, style: Style): Item {
+  const { severity, code, message, address = '' } = diagnostic;
+  const words = [severity, code, message, address].join(' ');
+  return {
+    kind: 'item',
+    id: words,
+    topic: code === 'policy-violation' ? 'policies' : `${severity}s`,
+    title: `${style(severity === 'error' ? 'danger' : 'caution', severity)}: ${escapeLine(message)}`,
+    startsOpen: true,
+    details: () => renderDiagnostic(diagnostic, style).trimEnd().split('\n').slice(2),
+    words: () => words,
+  };
+}
+
+/** A plan as a tree: its changes by component and loop, then drift, policy results, warnings and outputs. */
+export function planOutline(plan: Report, style: Style, view: PlanView = {}): Entry[] {
+  const section = (title: string, children: Item[]): Group[] =>
+    children.length > 0 ? [{ kind: 'group', id: `section ${title}`, title: style('strong', title), children }] : [];
+  const notes = plan.diagnostics.map((diagnostic) => diagnosticItem(diagnostic, style));
+  const drift = plan.drift.map((one) => driftItem(one, style));
+  const about = (wanted: Topic): Item[] => notes.filter(({ topic }) => topic === wanted);
+  return [
+    ...changeEntries(plan.changes, style, view),
+    ...section('Changed outside Drystone', drift),
+    ...section('Policies', about('policies')),
+    ...section('Warnings', about('warnings')),
+    ...section('Outputs', outputItems(plan, style)),
+  ];
+}

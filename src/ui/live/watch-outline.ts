@@ -1,0 +1,21 @@
+import type { WatchUpdate } from '../../index.js';
+import { PLAIN, type Style } from '../style.js';
+import { diagnosticItem, planOutline, type Entry } from './plan-outline.js';
+
+function dimmed(entry: Entry, style: Style): Entry {
+  const title = style('faint', entry.title);
+  if (entry.kind === 'group') return { ...entry, title, children: entry.children.map((child) => dimmed(child, style)) };
+  return { ...entry, title, details: () => entry.details().map((line) => style('faint', line)) };
+}
+
+/** What went wrong comes first. After a mistake, the last good plan follows it, dimmed. */
+export function watchOutline(update: WatchUpdate, style: Style): Entry[] {
+  const ofApply = update.applied?.diagnostics.filter(
+    ({ severity }) => severity === 'error' || update.applied?.status === 'skipped',
+  );
+  const problems = [...(ofApply ?? []), ...(update.type === 'mistake' ? update.diagnostics : [])];
+  const items = problems.map((diagnostic) => diagnosticItem(diagnostic, style));
+  if (update.type === 'plan') return [...items, ...planOutline(update.report, style)];
+  const children = update.lastGood ? planOutline(update.lastGood, PLAIN) : [];
+  return [...items, dimmed({ kind: 'group', id: 'last good', title: 'The last good plan', children }, style)];
+}
