@@ -28,6 +28,7 @@ function fieldRows(fields: readonly ExplainedField[], factsOf: (field: Explained
 }
 
 function usage({ sections, lookupBy }: ExplainedType): string[] {
+  if (sections.includes('policies')) return ['It checks plans, so it goes under policies.'];
   if (!sections.includes('lookups')) return [];
   if (!sections.includes('resources')) return ['It reads something that exists, so it goes under lookups.'];
   const by = lookupBy?.length ? `, by ${escapeLine(listWords(lookupBy))}` : '';
@@ -39,7 +40,7 @@ function renderType(type: ExplainedType, style: Style): string {
     lines.length > 0 ? [style('strong', title), ...lines] : [];
   return paragraphs([
     [style('strong', escapeLine(type.name)), ...linesOf(type.description), ...usage(type)],
-    section('Properties:', fieldRows(type.inputs, inputFacts)),
+    section(type.sections.includes('policies') ? 'Settings:' : 'Properties:', fieldRows(type.inputs, inputFacts)),
     section(
       'Outputs:',
       fieldRows(type.outputs, () => []),

@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { createRequire } from 'node:module';
+import { basename, dirname, join, resolve } from 'node:path';
 import { NAME_PATTERN } from '../core/address.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { toYaml } from '../language/index.js';
 import { templates } from '../../stdlib/templates/index.js';
 import type { ProjectOptions } from './api.js';
+import { SCHEMA_KINDS, schemaComment, schemaFileName, schemaPath, writeEditorSettings } from './editor/editor-files.js';
 import { programsIn, writeProjectFile } from './project-folder.js';
 import { stackFileText } from './project.js';
 import { withoutSession } from './session.js';
@@ -27,7 +29,10 @@ export interface NewProject {
   readonly dir: string;
   readonly name: string;
   readonly template: string;
+  /** The files to edit. */
   readonly files: string[];
+  /** The schemas and settings that give an editor its suggestions. */
+  readonly editorFiles: string[];
 }
 
 export function listTemplates(): Template[] {
@@ -47,6 +52,15 @@ function nameFromFolder(dir: string): string {
       .slice(0, 30)
       .replace(/-$/, '') || 'project'
   );
+}
+
+/** The project gets its own copies, because the place where Drystone is installed differs from computer to computer. */
+function copySchemas(dir: string): string[] {
+  const folder = join(dirname(createRequire(import.meta.url).resolve('drystone/package.json')), 'schema');
+  return SCHEMA_KINDS.map((kind) => {
+    writeProjectFile(dir, schemaPath(kind), readFileSync(join(folder, schemaFileName(kind))));
+    return schemaPath(kind);
+  });
 }
 
 /** Starts a project with a `dev` stack, which is a sandbox and selected, and with `staging` and `prod`. */
@@ -79,8 +93,11 @@ export function createProject(options: NewProjectOptions = {}): Promise<NewProje
     }
 
     const files = new Map([['drystone.yaml', program], ...stacks]);
-    for (const [path, text] of files) writeProjectFile(dir, path, text);
+    const editorFiles = [...copySchemas(dir), ...writeEditorSettings(dir)];
+    for (const [path, text] of files) {
+      writeProjectFile(dir, path, schemaComment(text === program ? 'program' : 'stack', path) + text);
+    }
     selectStack(dir, 'dev');
-    return { dir, name, template: template.name, files: [...files.keys()] };
+    return { dir, name, template: template.name, files: [...files.keys()], editorFiles };
   });
 }

@@ -1,14 +1,17 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { ERROR_CODES } from '../core/codes/index.js';
 import { declarationOf, isRequired, typeOf, type Declaration, type Declarations } from '../core/declaration.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
-import { entriesOf, fieldOf, type Json } from '../core/value.js';
-import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
-import { posix, resolve } from 'node:path';
+import { entriesOf, fieldOf, mappingOf, type Json, type JsonObject } from '../core/value.js';
+import { pluginSource } from '../evaluator/plugin-source.js';
+import { toYaml } from '../language/index.js';
+import type { TypeSchema } from '../plugin/provider-contract.js';
 import type { ProjectOptions } from './api.js';
+import { Catalog, projectIfAny, SECTIONS, STANDARD_MODULES, type Meanings, type Section } from './editor/catalog.js';
 import { programOf } from './load-stack.js';
-import { projectHandle } from './project.js';
-import { Session, type ProjectHandle } from './session.js';
+import { Session, withoutSession, type ProjectHandle } from './session.js';
 
 export interface ExplainedField {
   /** With the fields around it, such as `partitionKey.name` or `indexes[].name`. */
@@ -24,12 +27,13 @@ export interface ExplainedField {
   readonly replaces?: true;
 }
 
+/** A resource type, a component or a policy. */
 export interface ExplainedType {
   readonly kind: 'type';
   readonly name: string;
   readonly description: string;
   /** Where it may stand in a program. */
-  readonly sections: readonly ('resources' | 'lookups')[];
+  readonly sections: readonly ('resources' | 'lookups' | 'policies')[];
   readonly inputs: readonly ExplainedField[];
   readonly outputs: readonly ExplainedField[];
   /** The properties that it takes as a lookup, if it is a resource as well. */
@@ -38,11 +42,16 @@ export interface ExplainedType {
   readonly example?: string;
 }
 
+interface Match {
+  readonly name: string;
+  readonly description: string;
+}
+
 export type Explanation =
   | ExplainedType
   | { readonly kind: 'code'; readonly name: string; readonly description: string }
   /** Every type, or the types and codes that match a word. */
-  | { readonly kind: 'list'; readonly matches: readonly { readonly name: string; readonly description: string }[] };
+  | { readonly kind: 'list'; readonly matches: readonly Match[] };
 
 const WORDS = { string: 'text', number: 'number', integer: 'whole number', boolean: 'true or false', any: 'anything' };
 /** Fields below this depth only repeat their parents, as nested columns do. */
@@ -56,7 +65,7 @@ function typeInWords(declaration: Declaration): string {
   return item ? `${word} of ${typeInWords(declarationOf(item))}` : word;
 }
 
-function fieldsOf(
+export function explainFields(
   declarations: Declarations | undefined,
   prefix = '',
   parents: readonly string[] = [],
@@ -69,85 +78,124 @@ function fieldsOf(
       type: typeInWords(declaration),
       required: isRequired(declaration),
       ...(description && { description }),
-      ...(declaration.default !== undefined && { default: declaration.default }),
+      ...(declaration.default !== undefined && !declaration.secret && { default: declaration.default }),
       ...(allowed && { allowed }),
       ...(declaration.secret && { secret: true }),
       ...(declaration.replaces && { replaces: true }),
     };
     if (parents.length >= DEEPEST || key === 'fields') return [field];
     const inner = declaration.fields ?? declarationOf(items ?? values).fields;
-    return [field, ...fieldsOf(inner, `${field.name}${items ? '[]' : values ? '.*' : ''}.`, [...parents, key])];
+    return [field, ...explainFields(inner, `${field.name}${items ? '[]' : values ? '.*' : ''}.`, [...parents, key])];
   });
 }
 
-function explainType(name: string, resource: TypeSchema | undefined, lookup: TypeSchema | undefined): ExplainedType {
-  const { description = '', example, inputs, outputs } = (resource ?? lookup) as TypeSchema;
-  const sections = [...(resource ? (['resources'] as const) : []), ...(lookup ? (['lookups'] as const) : [])];
-  const label = (name.split(':').at(-1) ?? '').replace(/(?<=[a-z])(?=[A-Z])/g, '-').toLowerCase();
-  const properties = example?.trim() ? `    properties:\n${example.trimEnd().replace(/^(?=.)/gm, '      ')}\n` : '';
+/** A value of the right kind, to be replaced by a real one. */
+function placeholder(declaration: Declaration): Json {
+  if (declaration.allowed?.[0] !== undefined) return declaration.allowed[0];
+  const type = typeOf(declaration);
+  if (type === 'list') return [placeholder(declarationOf(declaration.items))];
+  if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {});
+  return type === 'boolean' ? true : type === 'number' || type === 'integer' ? (declaration.min ?? 1) : 'change-me';
+}
+
+function requiredFields(fields: Declarations): JsonObject {
+  const required = entriesOf(fields).filter(([, declared]) => isRequired(declarationOf(declared)));
+  return mappingOf(required.map(([name, declared]) => [name, placeholder(declarationOf(declared))]));
+}
+
+function exampleOf(name: string, section: Section, { example, inputs }: TypeSchema): string {
+  const label = (
+    name
+      .replace(/\.\w+$/, '')
+      .split(/[:/]/)
+      .at(-1) ?? ''
+  )
+    .replace(/(?<=[a-z])(?=[A-Z])|[^\w-]+/g, '-')
+    .toLowerCase();
+  const [what, settings] = section === 'policies' ? ['source', 'config'] : ['type', 'properties'];
+  const values = (example ?? toYaml(requiredFields(inputs)).replace(/^\{\}$/m, '')).trimEnd();
+  const body = values.trim() ? `    ${settings}:\n${values.replace(/^(?=.)/gm, '      ')}\n` : '';
+  return `${section}:\n  my-${label}:\n    ${what}: ${toYaml(name).trim()}\n${body}`;
+}
+
+export function explainType(name: string, meanings: Meanings): ExplainedType {
+  const sections = SECTIONS.filter((section) => meanings[section]);
+  const [section = 'resources'] = sections;
+  const schema = meanings[section] ?? { inputs: {}, outputs: {} };
   return {
     kind: 'type',
     name,
-    description,
+    description: schema.description ?? '',
     sections,
-    inputs: fieldsOf(inputs),
-    outputs: fieldsOf(outputs),
-    ...(resource && lookup && { lookupBy: Object.keys(lookup.inputs) }),
-    ...(example !== undefined && { example: `${sections[0]}:\n  my-${label}:\n    type: ${name}\n${properties}` }),
+    inputs: explainFields(schema.inputs),
+    outputs: explainFields(schema.outputs),
+    ...(meanings.resources && meanings.lookups && { lookupBy: Object.keys(meanings.lookups.inputs) }),
+    example: exampleOf(name, section, schema),
   };
 }
 
-/** The built-in providers, and those of the project if there is one. */
-async function providersOf(session: Session<ProjectHandle>): Promise<Map<string, Provider>> {
-  const sources = new Map(session.plugins.builtInProviders.map((name) => [name, name]));
-  for (const { name, source, file } of programOf(session).value.providers.values()) {
-    if (!source || sources.has(source.text)) continue;
-    sources.set(
-      name,
-      source.text.startsWith('.') ? `./${posix.join(posix.dirname(file.path), source.text)}` : source.text,
-    );
-  }
-  const providers = new Map<string, Provider>();
-  for (const [name, source] of sources) {
-    const loaded = await session.plugins.provider(source);
-    if (loaded.ok) providers.set(name, loaded.value);
-  }
-  return providers;
+const isFile = (topic: string): boolean => /^\.\.?[/\\]|\.(?:ya?ml|[cm]?[jt]s)$/i.test(topic);
+
+async function explainFile(catalog: Catalog, topic: string, from: string, dir: string): Promise<ExplainedType> {
+  // A path is typed as the shell completes it, or as the program spells it.
+  const file = [resolve(from, topic), resolve(dir, topic)].find((path) => existsSync(path)) ?? resolve(dir, topic);
+  const source = pluginSource(file, '.', dir);
+  const module = await catalog.module(source);
+  if (module) return explainType(source, module.meanings);
+  if (catalog.diagnostics.length > 0) throw new Failure(catalog.diagnostics);
+  const hint = 'For the types of a provider, add it to the program and run: drystone explain';
+  throw new Failure(error('not-found', `${source} is neither a component nor a policy`, { hint }));
 }
 
-function handleOf(options: ProjectOptions): ProjectHandle {
-  try {
-    return projectHandle(options);
-  } catch (thrown) {
-    if (!(thrown instanceof Failure)) throw thrown;
-    return { dir: resolve(options.dir ?? '.'), program: {}, env: options.env ?? process.env, host: options.host ?? {} };
-  }
-}
+export async function explainWord(session: Session<ProjectHandle>, topic: string): Promise<Explanation> {
+  const catalog = new Catalog(session);
+  const word = topic.toLowerCase();
+  const providers = await catalog.providers(programOf(session).value);
+  const readers = new Map(providers.flatMap(({ types }) => [...types]));
+  const exact = readers.has(topic) ? topic : [...readers.keys()].find((name) => name.toLowerCase() === word);
+  const meanings = readers.get(exact ?? '')?.();
+  if (exact && meanings) return explainType(exact, meanings);
 
-/** Describes a type or an error code. Any other word is searched for, and no word lists every type. */
-export function explain(topic: string | undefined, options: ProjectOptions = {}): Promise<Explanation> {
-  return new Session(handleOf(options)).run(async (session): Promise<Explanation> => {
-    const meaning = fieldOf<string>(ERROR_CODES, topic ?? '');
-    if (topic && meaning) return { kind: 'code', name: topic, description: meaning };
-
-    const types = [...(await providersOf(session))].flatMap(([prefix, provider]) =>
-      [...new Set([...provider.resourceTypes, ...provider.lookupTypes])].map((type) =>
-        explainType(`${prefix}:${type}`, provider.resourceSchema(type), provider.lookupSchema(type)),
-      ),
-    );
-    const word = topic?.toLowerCase();
-    const exact = types.find(({ name }) => name.toLowerCase() === word);
-    if (exact) return exact;
-
-    const codes = Object.entries(ERROR_CODES).map(([name, description]) => ({ name, description }));
-    const all = [...types.map(({ name, description }) => ({ name, description })), ...(word ? codes : [])];
-    const matches = all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(word ?? ''));
-    if (matches.length > 0) return { kind: 'list', matches };
-    const hint =
-      didYouMean(
-        topic ?? '',
-        all.map(({ name }) => name),
-      ) ?? 'To list every type, run: drystone explain';
-    throw new Failure(error('not-found', `no type or error code matches ${JSON.stringify(topic)}`, { hint }));
+  const summary = (name: string, of: Meanings): Match => ({
+    name,
+    description: (of.resources ?? of.lookups ?? of.policies)?.description ?? '',
   });
+  // The types of a large provider are searched by name, so that none of them has to be read.
+  const all = providers.flatMap(({ name, source, large, types }): Match[] => {
+    if (!large) return [...types].map(([type, read]) => summary(type, read()));
+    if (word) return [...types.keys()].map((type) => ({ name: type, description: '' }));
+    return [{ name, description: `${types.size} types from ${source}: search them with drystone explain WORD` }];
+  });
+  for (const source of STANDARD_MODULES) {
+    const module = await catalog.module(source);
+    if (module && source.toLowerCase() === word) return explainType(source, module.meanings);
+    if (module) all.push(summary(source, module.meanings));
+  }
+  if (word) all.push(...Object.entries(ERROR_CODES).map(([name, description]) => ({ name, description })));
+
+  const matches = all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(word));
+  if (matches.length > 0) return { kind: 'list', matches };
+  const names = all.map(({ name }) => name);
+  const hint = didYouMean(topic, names) ?? 'To list every type, run: drystone explain';
+  // A provider that did not load may be the one that has it.
+  const unloaded = catalog.diagnostics.map((one) => ({ ...one, severity: 'warning' as const }));
+  throw new Failure([
+    error('not-found', `no type or error code matches ${JSON.stringify(topic)}`, { hint }),
+    ...unloaded,
+  ]);
+}
+
+/**
+ * Describes a type, a component or policy (`std:Name`, or its file), or an error code. Any other word is searched
+ * for, and no word lists every type.
+ */
+export function explain(topic = '', options: ProjectOptions = {}): Promise<Explanation> {
+  return withoutSession(() =>
+    new Session(projectIfAny(options)).run((session): Explanation | Promise<Explanation> => {
+      const meaning = fieldOf<string>(ERROR_CODES, topic);
+      if (meaning) return { kind: 'code', name: topic, description: meaning };
+      if (isFile(topic)) return explainFile(new Catalog(session), topic, options.dir ?? '.', session.handle.dir);
+      return explainWord(session, topic);
+    }),
+  );
 }

@@ -1,9 +1,46 @@
+import { resolve } from 'node:path';
+import type { Report } from '../../index.js';
+import { escapeLine } from '../../ui/escape.js';
+import { renderMarkdown } from '../../ui/render-markdown.js';
 import { hasChanges } from '../../ui/render-plan.js';
+import { CommandError } from '../command-error.js';
 import { planOptions, withStack, type Context } from '../context.js';
-import type { Outcome } from '../outcome.js';
+import { askingForConfig } from '../missing-config.js';
+import { exitStatus, type Outcome } from '../outcome.js';
+
+async function makePlan(context: Context): Promise<Report> {
+  const { replace, out } = context.flags;
+  const options = { ...planOptions(context), replace, ...(out !== undefined && { saveTo: resolve(out) }) };
+  const report = await withStack(context, (stack) => askingForConfig(context, stack, () => stack.preview(options)));
+  if (out !== undefined)
+    context.terminal.stderr.write(`Saved the plan to ${escapeLine(out)}, for drystone up --plan.\n`);
+  return report;
+}
+
+function outcomeOf(report: Report, { flags }: Context): Outcome {
+  return { kind: 'report', report, changesFound: flags.expectNoChanges && hasChanges(report) };
+}
+
+/** Standard output is the comment and nothing else, also when the plan is refused. */
+async function previewAsMarkdown(context: Context): Promise<Outcome> {
+  const { api, flags, terminal } = context;
+  const rival = flags.json ? '--json' : flags.events && '--events';
+  if (rival)
+    throw new CommandError('usage', `--markdown and ${rival} cannot be used together`, 'Leave one of them out.');
+  try {
+    // A comment is public, so it holds no secrets even if they are asked for.
+    const report = await makePlan({ ...context, flags: { ...flags, showSecrets: false } });
+    terminal.stdout.write(renderMarkdown({ report, diagnostics: report.diagnostics }, flags.details));
+    const status = exitStatus(outcomeOf(report, context));
+    return { kind: 'value', data: report, text: () => '', streamed: { status } };
+  } catch (thrown) {
+    if (!(thrown instanceof api.DrystoneError)) throw thrown;
+    const { report, diagnostics } = thrown;
+    terminal.stdout.write(renderMarkdown({ report, diagnostics, stack: flags.stack }, flags.details));
+    return { kind: 'failure', diagnostics };
+  }
+}
 
 export async function preview(context: Context): Promise<Outcome> {
-  const { replace, expectNoChanges } = context.flags;
-  const report = await withStack(context, (stack) => stack.preview({ ...planOptions(context), replace }));
-  return { kind: 'report', report, changesFound: expectNoChanges && hasChanges(report) };
+  return context.flags.markdown ? previewAsMarkdown(context) : outcomeOf(await makePlan(context), context);
 }

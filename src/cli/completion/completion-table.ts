@@ -1,0 +1,62 @@
+import { COMMANDS, COMMON_FLAGS, type CommandSpec, type FlagSpec } from '../command-table.js';
+
+export interface Word {
+  readonly text: string;
+  readonly help: string;
+}
+
+/** What may come next. The script asks Drystone for stacks, and the shell for files and folders. */
+export type Offer = 'stacks' | 'files' | 'folders' | readonly Word[];
+
+export interface CommandRow {
+  /** With a slash before each word, such as `/stack/select`. It is `/` before any command. */
+  readonly path: string;
+  readonly flags: readonly Word[];
+  readonly next: Offer;
+}
+
+export interface CompletionTable {
+  readonly commands: readonly CommandRow[];
+  /** Each spelling of each flag that takes a value. */
+  readonly values: ReadonlyMap<string, Offer>;
+}
+
+/** Offers by the name that the command table gives an argument or a flag's value. */
+export type Choices = Readonly<Record<string, readonly Word[]>>;
+
+const HELP: FlagSpec = { flags: '-h, --help', help: 'show this help' };
+const TAKE_A_STACK = ['/stack/select', '/stack/remove'];
+
+const spellingsOf = ({ flags }: FlagSpec): string[] => flags.split(/[ ,]+/).filter((word) => word.startsWith('-'));
+const placeholderOf = (usage: string): string | undefined => /[<[]([\w=]+)/.exec(usage)?.[1];
+const nameOf = ({ usage }: CommandSpec): string => usage.split(' ', 1)[0] ?? '';
+
+export function completionTable(choices: Choices): CompletionTable {
+  const commands: CommandRow[] = [];
+  const values = new Map<string, Offer>();
+
+  const offerFor = (placeholder = ''): Offer => {
+    if (placeholder === 'folder') return 'folders';
+    return placeholder.startsWith('file') ? 'files' : (choices[placeholder] ?? []);
+  };
+  const add = (path: string, own: readonly FlagSpec[], next: Offer): void => {
+    const all = [...own, ...COMMON_FLAGS, HELP];
+    const flags = all.flatMap((flag) => spellingsOf(flag).map((text) => ({ text, help: flag.help })));
+    commands.push({ path, flags, next });
+    for (const flag of all.filter((one) => placeholderOf(one.flags))) {
+      const offer = spellingsOf(flag).includes('--stack') ? 'stacks' : offerFor(placeholderOf(flag.flags));
+      for (const spelling of spellingsOf(flag)) values.set(spelling, offer);
+    }
+  };
+  const addGroup = (parent: string, specs: readonly CommandSpec[]): void => {
+    const names = specs.map((spec) => ({ text: nameOf(spec), help: spec.help }));
+    add(parent || '/', [], names);
+    for (const spec of specs) {
+      const path = `${parent}/${nameOf(spec)}`;
+      if ('commands' in spec) addGroup(path, spec.commands);
+      else add(path, spec.flags ?? [], TAKE_A_STACK.includes(path) ? 'stacks' : offerFor(placeholderOf(spec.usage)));
+    }
+  };
+  addGroup('', COMMANDS);
+  return { commands, values };
+}

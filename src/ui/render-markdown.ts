@@ -1,0 +1,116 @@
+import type { Action, Change, Report, ReportedDiagnostic } from '../index.js';
+import { codeBlock, codeSpan } from './markdown.js';
+import { ACTIONS, countOf, formatSummary } from './phrases.js';
+import { renderDiagnostics } from './render-diagnostics.js';
+import { driftSection } from './render-drift.js';
+import { hasChanges, renderPlan } from './render-plan.js';
+import { PLAIN } from './style.js';
+
+/** In bytes. GitHub takes 65,536 characters in a comment, and a workflow may want to add a few lines. */
+export const MARKDOWN_LIMIT = 60_000;
+const ROOM = { alarm: 5_000, diagnostics: 16_000, drift: 10_000, frame: 3_000 };
+const LONGEST_LINE = 400;
+/** What does the most harm comes first, so that it is never what a long plan leaves out. */
+const ORDER: readonly Action[] = ['delete', 'replace', 'update', 'import', 'move', 'create'];
+
+const sizeOf = (lines: readonly string[]): number => Buffer.byteLength(lines.join('\n'));
+const linesOf = (text: string): string[] => text.trimEnd().split('\n');
+
+function clip(text: string): string {
+  return text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE).replace(/[\ud800-\udbff]$/, '')}...` : text;
+}
+
+/** The lines that fit, and then `rest` of how many do not. */
+function fit(lines: readonly string[], room: number, rest: (count: number) => string): string[] {
+  let used = 0;
+  const count = lines.findIndex((line) => (used += Buffer.byteLength(line) + 1) > room);
+  return count < 0 ? [...lines] : [...lines.slice(0, count), rest(lines.length - count)];
+}
+
+function block(lines: readonly string[], room: number, language: string): string {
+  const rest = (count: number): string => `... ${countOf(count, 'more line')} left out. To see all: drystone preview`;
+  // The two fences may each be as long as a line.
+  return codeBlock(fit(lines.map(clip), room - 3 * LONGEST_LINE, rest), language);
+}
+
+function folded(title: string, body: string, open: boolean): string {
+  return `<details${open ? ' open' : ''}>\n<summary>${title}</summary>\n\n${body}\n\n</details>`;
+}
+
+function alarm(kind: 'CAUTION' | 'WARNING', title: string, items: readonly string[]): string {
+  if (items.length === 0) return '';
+  const rows = items.map((item) => `> - ${item}`);
+  const shown = fit(rows, ROOM.alarm, (count) => `> - and ${count} more`);
+  return [`> [!${kind}]`, `> **${title}**`, '>', ...shown].join('\n');
+}
+
+function alarms({ changes, drift }: Report): string[] {
+  const item = ({ address, type, action }: Change): string =>
+    `${codeSpan(clip(address))} (${codeSpan(clip(type))}) would be ${ACTIONS[action].done}`;
+  const losing = changes.filter(({ dataLoss }) => dataLoss).map(item);
+  const guarded = changes.filter((change) => change.protected).map(item);
+  const drifted = drift.map(({ address, kind }) => `${codeSpan(clip(address))} was ${kind}`);
+  return [
+    alarm('CAUTION', `This plan deletes the data of ${countOf(losing.length, 'resource')}.`, losing),
+    alarm('CAUTION', `Protection stands in the way of ${countOf(guarded.length, 'change')}.`, guarded),
+    alarm('WARNING', `${countOf(drifted.length, 'resource')} changed outside Drystone.`, drifted),
+  ];
+}
+
+function diagnosticsSection(diagnostics: readonly ReportedDiagnostic[]): string {
+  if (diagnostics.length === 0) return '';
+  const [errors = [], warnings = []] = ['error', 'warning'].map((kind) =>
+    diagnostics.filter(({ severity }) => severity === kind),
+  );
+  // A stack trace names folders of the computer that made the plan.
+  const shown = [...errors, ...warnings].map((diagnostic) => ({ ...diagnostic, stack: undefined }));
+  const lines = linesOf(renderDiagnostics(shown, PLAIN));
+  return folded(lines.at(-1) ?? '', block(lines.slice(0, -2), ROOM.diagnostics, 'text'), true);
+}
+
+function verdict(plan: Report): string {
+  const counts = formatSummary(plan, 'planned');
+  if (plan.status !== 'planned') return `**This plan cannot be applied.**${counts && ` As far as it goes: ${counts}.`}`;
+  if (plan.changes.length > 0) return `**${counts}**`;
+  return `**${hasChanges(plan) ? 'Only outputs change.' : 'No changes.'}**${counts && ` ${counts}.`}`;
+}
+
+function changesSection(plan: Report, room: number, details: boolean): string {
+  if (!hasChanges(plan)) return '';
+  const changes = plan.changes.toSorted((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
+  // Without its heading and its indent, so that each sign starts its line and is coloured as in a diff.
+  const render = (shown: readonly Change[]): string[] =>
+    linesOf(renderPlan({ ...plan, changes: shown, drift: [] }, PLAIN, { details }))
+      .slice(2)
+      .map((line) => clip(line.replace(/^ {2}/, '')));
+  const whole = render(changes);
+  if (sizeOf(whole) <= room - 3 * LONGEST_LINE) return folded('Changes', block(whole, room, 'diff'), false);
+  const brief = render(changes.map((change) => ({ ...change, diff: [] })));
+  return folded('Changes (too long to show with their properties)', block(brief, room, 'diff'), false);
+}
+
+export interface MarkdownPlan {
+  /** Left out if mistakes kept a plan from being made. */
+  readonly report?: Report | undefined;
+  readonly diagnostics: readonly ReportedDiagnostic[];
+  /** The stack's name, for when there is no report. */
+  readonly stack?: string | undefined;
+}
+
+/** A comment for a pull request, of at most `MARKDOWN_LIMIT` bytes. */
+export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, details = false): string {
+  const name = report ? `${report.project} / ${report.stack}` : stack;
+  const parts = [
+    `### Drystone plan${name === undefined ? '' : ` for ${codeSpan(clip(name))}`}`,
+    report?.sandbox ? 'This stack is a sandbox: its clouds are emulated.' : '',
+    report ? verdict(report) : '**No plan could be made.**',
+    ...(report ? alarms(report) : []),
+    diagnosticsSection(diagnostics),
+  ];
+  if (report) {
+    const drift = driftSection(report.drift, PLAIN).slice(1);
+    if (drift.length > 0) parts.push(folded('Changed outside Drystone', block(drift, ROOM.drift, 'text'), false));
+    parts.push(changesSection(report, MARKDOWN_LIMIT - ROOM.frame - sizeOf(parts), details));
+  }
+  return `${parts.filter(Boolean).join('\n\n')}\n`;
+}
