@@ -1,4 +1,4 @@
-import { text as readText } from 'node:stream/consumers';
+import { buffer } from 'node:stream/consumers';
 import type { TokenCredential } from '@azure/identity';
 import { BlobServiceClient, StorageSharedKeyCredential } from '@azure/storage-blob';
 import { codeOf, error, Failure } from '../../core/diagnostic.js';
@@ -119,7 +119,7 @@ export async function azureService(address: StoreAddress, env: Environment): Pro
         isAbsent,
         undefined,
       );
-      return found?.readableStreamBody && readText(found.readableStreamBody);
+      return found?.readableStreamBody && (await buffer(found.readableStreamBody)).toString();
     },
     modified: async (key) =>
       (

@@ -62,14 +62,12 @@ export function googleService({ container, options }: StoreAddress, env: Environ
 
   async function put(key: string, text: string, preconditionOpts?: { ifGenerationMatch: 0 }): Promise<true> {
     // With validation the library deletes an object whose checksum it doubts. Each line has a checksum of its own.
-    await bucket
-      .file(key)
-      .save(Buffer.from(text), {
-        resumable: false,
-        validation: false,
-        contentType: 'text/plain; charset=utf-8',
-        preconditionOpts,
-      });
+    await bucket.file(key).save(Buffer.from(text), {
+      resumable: false,
+      validation: false,
+      contentType: 'text/plain; charset=utf-8',
+      preconditionOpts,
+    });
     return true;
   }
 

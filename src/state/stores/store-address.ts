@@ -59,7 +59,7 @@ export function parseStoreAddress(text: string, details: Pick<DiagnosticDetails,
     message: string,
     hint: string,
     code: 'invalid-value' | 'unsupported-setting' = 'invalid-value',
-  ): Failure => new Failure(error(code, message, { ...details, hint, concealed: /[@=]/.test(text) }));
+  ): Failure => new Failure(error(code, message, { ...details, hint, concealed: /[@=]|:.*:/.test(text) }));
 
   const typed = /^([a-z][a-z\d+]*):/i.exec(text)?.[1]?.toLowerCase() ?? '';
   const scheme = SYNONYMS.get(typed) ?? typed;
