@@ -13,6 +13,8 @@ export type Outcome =
       /** For people. */
       readonly text: (style: Style) => string;
       readonly warnings?: readonly ReportedDiagnostic[];
+      /** The data is a verdict, and it is bad. */
+      readonly failed?: boolean;
       /** The command printed its data as it went, and ends with this status. */
       readonly streamed?: { readonly status: number };
     }
@@ -30,7 +32,7 @@ export function valueOutcome(data: unknown, text: string): Outcome {
 }
 
 export function exitStatus(outcome: Outcome): number {
-  if (outcome.kind === 'value') return outcome.streamed?.status ?? EXIT.done;
+  if (outcome.kind === 'value') return outcome.streamed?.status ?? (outcome.failed ? EXIT.failed : EXIT.done);
   const status = outcome.report?.status;
   if (status === 'interrupted') return EXIT.interrupted;
   if (outcome.kind === 'failure') {

@@ -5,6 +5,7 @@ import type { SourceFile } from '../core/source.js';
 import type { Mapping } from '../core/value.js';
 import type { Program, ScalarNode } from '../language/index.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
+import type { Policy } from './policies/policy.js';
 
 export interface CompileRequest {
   readonly program: Program;
@@ -34,4 +35,6 @@ export interface Compilation {
   readonly diagnostics: readonly Diagnostic[];
   /** The value node of each extra expression, in the order given. */
   readonly expressions: readonly NodeId[];
+  /** Those that apply to the stack. */
+  readonly policies: readonly Policy[];
 }

@@ -90,7 +90,12 @@ async function carryOut(
     diagnostics.push(...home.noteDeployed(identity.lineage));
   }
 
-  const applied = await applyPlan(plan, journal, context, options.keepGoing);
+  const { checks } = planned;
+  const applied = await applyPlan(plan, journal, context, {
+    keepGoing: options.keepGoing,
+    inspector: checks.onStep.bind(checks),
+  });
+  if (applied.status === 'done') diagnostics.push(...(await checks.onEnd(applied.values)));
   if (operation === 'destroy' && applied.status === 'done' && !holdsResources(journal.state.state())) {
     diagnostics.push(...home.noteDeployed(undefined));
   }
@@ -118,7 +123,8 @@ export async function deployStack(
     });
   });
 
-  const status = hasErrors(unsaved) ? 'failed' : reached.status;
+  const status =
+    hasErrors(unsaved) || (reached.status === 'done' && hasErrors(reached.diagnostics)) ? 'failed' : reached.status;
   const ending = { ...reached, status, diagnostics: [...reached.diagnostics, ...unsaved] };
   const told = reportOf(planned, ending);
   session.tell({ type: 'result', result: told });

@@ -97,7 +97,7 @@ function fateOf(doomed: Doomed | undefined, successor?: PlannedResource): Partia
 }
 
 /** Undefined if there is nothing to show. */
-function actionOf(resource: PlannedResource): Action | undefined {
+export function actionOf(resource: PlannedResource): Action | undefined {
   if (!isChanged(resource)) return undefined;
   if (resource.imported) return 'import';
   if (resource.action === 'create' || resource.action === 'replace') return resource.action;

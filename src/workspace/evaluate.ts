@@ -11,7 +11,7 @@ const unknown = (): Promise<Evaluated<Value>> => Promise.resolve({ value: UNKNOW
 /** An expression that reads no resource or lookup needs neither state nor credentials, nor config that it does not read. */
 export async function evaluateExpression(session: Session, text: string): Promise<Value> {
   const expressions = [{ source: { path: 'expression', text } }];
-  const prepared = await prepareProgram(session, { expressions, missing: 'warning' });
+  const prepared = { ...(await prepareProgram(session, { expressions, missing: 'warning' })), policies: [] };
   const [id = ''] = prepared.expressions;
 
   const offline = await walkGraph(prepared.graph, { provider: unknown, resource: unknown, lookup: unknown });

@@ -1,15 +1,13 @@
 import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type Evaluated, type NodeId, type ResourceGraph } from '../core/graph.js';
-import type { Value } from '../core/value.js';
-import { compileProgram, type ExtraExpression } from '../evaluator/index.js';
+import { UNKNOWN, type Value } from '../core/value.js';
+import { compileProgram, type ExtraExpression, type Policy } from '../evaluator/index.js';
 import {
   programFromData,
   readProgram,
   readProgramIdentity,
-  readStack,
   readStackSettings,
   resolveConfig,
-  stackFromData,
   type Program,
   type ResolvedConfig,
   type StackFile,
@@ -17,13 +15,12 @@ import {
 import type { Keyring } from '../secrets/keyring.js';
 import type { ProjectHandle, Session } from './session.js';
 import { StackHome } from './stack-home.js';
+import { configEnvelopes, stackFileOf } from './stored-envelopes.js';
+
+export { stackFileOf };
 
 export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
-}
-
-export function stackFileOf({ handle: { stack }, files }: Session): Evaluated<StackFile> {
-  return typeof stack === 'string' ? readStack(files, stack) : stackFromData(files, stack);
 }
 
 /** Finds a stack's state with as little of its files as it takes, so that a mistake elsewhere locks nobody out. */
@@ -48,8 +45,11 @@ export const encryptValue = (keyring: Keyring, value: Value): string => keyring.
 export const decryptValue = (keyring: Keyring, envelope: string): Value =>
   JSON.parse(keyring.decrypt(envelope)) as Value;
 
+export const isAboutKey = ({ code }: Diagnostic): boolean =>
+  ['no-key', 'wrong-key', 'no-credentials', 'permission-denied'].includes(code);
+
 export interface ConfigOptions {
-  /** Left out, nothing is decrypted. */
+  /** Left out, nothing is decrypted. `configOf` needs it unlocked, which `decryptedConfigOf` sees to. */
   readonly keyring?: Keyring | undefined;
   readonly missing?: 'error' | 'warning' | undefined;
 }
@@ -67,6 +67,32 @@ export function configOf(
   return config;
 }
 
+/** Decrypts the values that are in use. One that the environment overrides needs no key. */
+export async function decryptedConfigOf(
+  session: Session,
+  program: Program,
+  stack: StackFile,
+  { keyring, missing }: ConfigOptions,
+): Promise<ResolvedConfig> {
+  if (keyring && configEnvelopes(stack).length > 0) {
+    const { env, overrides } = session.handle;
+    const needed: string[] = [];
+    const note = (envelope: string): Value => {
+      needed.push(envelope);
+      return UNKNOWN;
+    };
+    resolveConfig({ program, stack, env, overrides, decrypt: note });
+    await keyring.unlock(needed);
+  }
+  const config = configOf(session, program, stack, { keyring, missing });
+  // A key that is missing is one mistake, however many values it would have opened.
+  const told = new Set<string>();
+  const diagnostics = config.diagnostics.filter(
+    (one) => !isAboutKey(one) || (!told.has(one.message) && told.add(one.message)),
+  );
+  return { ...config, diagnostics };
+}
+
 export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
   /** Decrypts nothing, and lets pass what cannot be known without state. */
   readonly validating?: boolean;
@@ -82,6 +108,7 @@ export interface LoadedStack {
   readonly home: StackHome | undefined;
   readonly graph: ResourceGraph;
   readonly expressions: readonly NodeId[];
+  readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -100,9 +127,10 @@ export async function loadStack(session: Session, options: LoadOptions = {}): Pr
     diagnostics.push(...thrown.diagnostics);
   }
 
-  const config = configOf(session, program, stack, { keyring: validating ? undefined : home?.keyring, missing });
+  const keyring = validating ? undefined : home?.keyring;
+  const config = await decryptedConfigOf(session, program, stack, { keyring, missing });
   const found = { program, sandbox: stack.sandbox, home, diagnostics: [...diagnostics, ...config.diagnostics] };
-  if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [] };
+  if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
 
   const { files, plugins, handle } = session;
   // A value that is unknown for want of config has been reported, and must not be again as a loop's or condition's.

@@ -7,19 +7,21 @@ import type { State } from '../state/records.js';
 import type { PreviewOptions } from './api.js';
 import { describePlan, type Ending, type Subject } from './describe-plan.js';
 import { findHome, loadStack, type LoadedStack, type LoadOptions } from './load-stack.js';
+import { checkPolicyStacks, PolicyChecks } from './policy-checks.js';
 import { DrystoneError, type Operation, type Report } from './report.js';
 import type { Session } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { withEngine, type EngineOptions } from './with-engine.js';
 
 /** A stack's files, read and found good enough for an operation. */
-export interface Prepared extends Pick<LoadedStack, 'graph' | 'expressions' | 'diagnostics'> {
+export interface Prepared extends Pick<LoadedStack, 'graph' | 'expressions' | 'policies' | 'diagnostics'> {
   readonly session: Session;
   readonly home: StackHome;
 }
 
 export interface Planned extends Subject {
   readonly prepared: Prepared;
+  readonly checks: PolicyChecks;
   /** Of the state that it was made from. */
   readonly lineage: string | undefined;
   readonly serial: number;
@@ -32,13 +34,24 @@ export async function checkOffline(
   { program, sandbox, graph, diagnostics }: LoadedStack,
 ): Promise<Diagnostic[]> {
   const options = { project: program.name || 'project', sandbox };
-  return [...diagnostics, ...(await withEngine(session, options, (context) => validateGraph(graph, context)))];
+  return [
+    ...diagnostics,
+    ...checkPolicyStacks(session, program),
+    ...(await withEngine(session, options, (context) => validateGraph(graph, context))),
+  ];
 }
 
 /** It throws with every mistake that can be found, unless the program is good. */
 export async function prepareProgram(session: Session, options?: LoadOptions): Promise<Prepared> {
   const loaded = await loadStack(session, options);
-  if (loaded.home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home: loaded.home };
+  if (loaded.home && !hasErrors(loaded.diagnostics)) {
+    return {
+      ...loaded,
+      session,
+      home: loaded.home,
+      diagnostics: [...loaded.diagnostics, ...checkPolicyStacks(session, loaded.program)],
+    };
+  }
   const diagnostics = await checkOffline(session, loaded);
   // Without state every output is unknown, so a loop over one may be fine in a real plan.
   throw new Failure(diagnostics.filter((one) => one.code !== 'not-known-yet' || loaded.diagnostics.includes(one)));
@@ -49,7 +62,7 @@ export async function prepareState(session: Session): Promise<Prepared> {
   const loaded = await loadStack(session);
   const home = loaded.home && !hasErrors(loaded.diagnostics) ? loaded.home : findHome(session);
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
-  return { session, home, graph, expressions: [], diagnostics: [] };
+  return { session, home, graph, expressions: [], policies: [], diagnostics: [] };
 }
 
 export function engineOptions({ home }: Prepared, state: State, options: PreviewOptions): EngineOptions {
@@ -73,9 +86,11 @@ export async function planStack(
   );
   const diagnostics = [...prepared.diagnostics, ...plan.diagnostics];
   if (!plan.whole) throw new Failure(diagnostics);
+  const checks = new PolicyChecks(prepared.policies, plan);
+  for (const diagnostic of await checks.onPlan()) diagnostics.push(diagnostic);
   const { project, sandbox } = engineOptions(prepared, state, options);
   const subject = { operation, project, stack: prepared.session.handle.name, sandbox, plan, oldOutputs: state.outputs };
-  return { ...subject, prepared, lineage: state.identity?.lineage, serial: state.serial, diagnostics };
+  return { ...subject, prepared, checks, lineage: state.identity?.lineage, serial: state.serial, diagnostics };
 }
 
 export function reportOf(planned: Planned, ending: Ending, showSecrets = false): Report {

@@ -32,6 +32,8 @@ export interface StackHandle extends ProjectHandle {
   /** The stack's file in `dir`, or its settings. */
   readonly stack: string | JsonObject;
   readonly overrides: JsonObject | undefined;
+  /** For a throw-away stack: the real project, from which other stacks' outputs are read. */
+  readonly origin?: ProjectHandle | undefined;
 }
 
 /** What one call of the API sees and learns. Nothing in it outlives the call, or the plan that it made. */

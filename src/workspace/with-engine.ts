@@ -37,7 +37,8 @@ function keySource(): () => string {
   };
 }
 
-async function readStackOutputs({ handle }: Session, name: string, path: string | undefined): Promise<Mapping> {
+async function readStackOutputs(session: Session, name: string, path: string | undefined): Promise<Mapping> {
+  const handle = session.handle.origin ?? session.handle;
   const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
   const dir = found?.dir ?? handle.dir;
   const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };

@@ -123,7 +123,7 @@ export class World {
     );
     if (!hasErrors(plan.diagnostics)) {
       this.#holdToPlan(plan, attempt, retained);
-      outcome = await applyPlan(plan, checkedAtEveryEntry(locked.journal), context, attempt.keepGoing);
+      outcome = await applyPlan(plan, checkedAtEveryEntry(locked.journal), context, attempt);
       if (!crashed) this.drifted = false;
     }
     const unsaved = await locked.close();

@@ -1,5 +1,5 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { GraphNode, LookupNode } from '../../core/graph.js';
+import type { GraphNode, LookupNode, NodeValues } from '../../core/graph.js';
 import { Scheduler } from '../../core/scheduler.js';
 import { containsUnknown, fieldOf, identical, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import type { Journal } from '../../state/journal.js';
@@ -10,8 +10,13 @@ import { markLookup } from '../secret-marks.js';
 import { deleteObject } from './delete.js';
 import { putResource } from './put.js';
 import { orFail, replan } from './replan.js';
-import { Run } from './run.js';
+import { Run, type Inspector } from './run.js';
 import { giveUpCreate } from './settle.js';
+
+export interface ApplyOptions {
+  readonly keepGoing?: boolean | undefined;
+  readonly inspector?: Inspector | undefined;
+}
 
 export interface Applied {
   readonly status: 'done' | 'failed' | 'interrupted';
@@ -19,6 +24,7 @@ export interface Applied {
   readonly steps: ReadonlyMap<string, 'done' | 'failed'>;
   /** What each put did, which may be less than was planned. */
   readonly actions: Run['actions'];
+  readonly values: NodeValues;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -89,13 +95,13 @@ export async function applyPlan(
   plan: Plan,
   journal: Journal,
   context: EngineContext,
-  keepGoing = false,
+  { keepGoing, inspector }: ApplyOptions = {},
 ): Promise<Applied> {
   if (hasErrors(plan.diagnostics)) throw new Error('A plan with errors cannot be applied');
-  const run = new Run(plan, journal, context);
+  const run = new Run(plan, journal, context, inspector);
   const scheduler = new Scheduler(context.parallel);
   const steps = new Map<string, 'done' | 'failed'>();
-  const diagnostics: Diagnostic[] = [];
+  const { diagnostics } = run;
   let running = 0;
 
   for (const step of plan.steps.values()) {
@@ -134,7 +140,7 @@ export async function applyPlan(
   if (!identical(outputs, journal.state.outputs)) journal.record({ kind: 'outputs', outputs });
   const saved = await journal.flush();
 
-  const result = { steps, actions: run.actions, diagnostics };
+  const result = { steps, actions: run.actions, values: run.values, diagnostics };
   if (finished && saved) return { ...result, status: 'done' };
   if (context.signal.aborted && saved) {
     const hint = 'What was done has been saved. Run the command again to do the rest.';
@@ -144,6 +150,6 @@ export async function applyPlan(
       diagnostics: [...diagnostics, error('interrupted', 'stopped before the end', { hint })],
     };
   }
-  if (saved && diagnostics.length === 0) throw new Error('Some steps of the plan could never start');
+  if (saved && !hasErrors(diagnostics)) throw new Error('Some steps of the plan could never start');
   return { ...result, status: 'failed' };
 }

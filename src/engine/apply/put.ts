@@ -159,6 +159,7 @@ function keep(put: Put, prior: StateObject): void {
 export async function putResource(run: Run, resource: PlannedResource): Promise<Value> {
   const { node, imported } = resource;
   const decision = await replan(run, resource);
+  if (decision === resource) await run.inspect(node.id, resource.value);
   const connected = await run.connectNode(node.provider, node.id);
   const stateOnly = await isStateOnly(run, connected.binding.source, node.providerType);
   const put = { run, resource, decision, connected, stateOnly };
@@ -177,5 +178,7 @@ export async function putResource(run: Run, resource: PlannedResource): Promise<
 
   const object = run.journal.state.current(node.id);
   if (!object) throw new Error(`${node.id} has not been recorded`);
-  return valueOf(object);
+  const value = valueOf(object);
+  await run.inspect(node.id, value);
+  return value;
 }

@@ -87,5 +87,6 @@ export async function replan(run: Run, resource: PlannedResource): Promise<Decis
     action === resource.action ? changedByProvider(resource.planned.inputs, now.planned.inputs) : undefined;
   if (changed) throw stop(`${changed} of ${node.id} is no longer what the plan showed`);
   if (resource.action === 'replace' && action !== 'replace') run.spared.add(node.id);
+  await run.inspect(node.id, now.value);
   return { ...now, action };
 }

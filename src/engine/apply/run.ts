@@ -1,7 +1,7 @@
 import type { Address } from '../../core/address.js';
-import { Failure, type Diagnostic, type Problem } from '../../core/diagnostic.js';
+import { Failure, hasErrors, type Diagnostic, type Problem } from '../../core/diagnostic.js';
 import type { NodeId, NodeValues } from '../../core/graph.js';
-import { identical, sameValue, type Value } from '../../core/value.js';
+import { identical, sameValue, type Mapping, type Value } from '../../core/value.js';
 import type { Journal } from '../../state/journal.js';
 import type { ProviderBinding } from '../../state/records.js';
 import { describePlace } from '../connections.js';
@@ -17,6 +17,9 @@ export function outdated(cause: string): Problem {
     hint: 'Drystone does only what was approved. Run the command again to see a plan that takes this in.',
   };
 }
+
+/** Judges a resource's value, before its step and after it. An error fails the step. */
+export type Inspector = (address: Address, value: Mapping, values: NodeValues) => Promise<readonly Diagnostic[]>;
 
 /** What the steps of one apply share. A step that cannot go on throws a `Failure`. */
 export class Run {
@@ -35,14 +38,23 @@ export class Run {
   readonly spared = new Set<Address>();
   /** What each put has turned out to do. */
   readonly actions = new Map<Address, Decision['action']>();
+  readonly diagnostics: Diagnostic[] = [];
+  readonly #inspector: Inspector | undefined;
   readonly #connected = new Map<ProviderBinding, Promise<Connected>>();
   readonly #recordKeys = new Map<ProviderBinding, string>();
 
-  constructor(plan: Plan, journal: Journal, context: EngineContext) {
+  constructor(plan: Plan, journal: Journal, context: EngineContext, inspector: Inspector | undefined) {
+    this.#inspector = inspector;
     this.plan = plan;
     this.journal = journal;
     this.context = context;
     this.providers = new Map(plan.providers);
+  }
+
+  async inspect(address: Address, value: Mapping): Promise<void> {
+    const diagnostics = (await this.#inspector?.(address, value, this.values)) ?? [];
+    if (hasErrors(diagnostics)) throw new Failure(diagnostics);
+    this.diagnostics.push(...diagnostics);
   }
 
   failure(problems: readonly Problem[], address: Address): Failure {

@@ -1,0 +1,87 @@
+import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
+import type { Evaluated, NodeId } from '../../core/graph.js';
+import { parseTemplate, type Shape } from '../../expression/index.js';
+import type { Program, RulePolicyBlock } from '../../language/index.js';
+import { loadFunctions } from '../host-functions.js';
+import { ProviderCatalog } from '../provider-catalog.js';
+import type { CompileRequest } from '../request.js';
+import { Session } from '../session.js';
+import { TypeCatalog } from '../type-catalog.js';
+import { pluginPolicy } from './plugin-policy.js';
+import { expressionsOf, PolicyScope } from './policy-scope.js';
+import type { Policy } from './policy.js';
+import { CHANGE_SHAPE, checkConditions, rulePolicy } from './rule-policy.js';
+
+/** The program's own names that policies use. The graph has to offer each as a value. */
+export function namesInPolicies({ policies, variables, lookups, resources }: Program): string[] {
+  const references = [...policies.values()]
+    .flatMap(expressionsOf)
+    .flatMap(({ text }) => parseTemplate(text).references);
+  const names = new Set(references.map(({ name }) => name));
+  return [...names].filter((name) => variables.has(name) || lookups.has(name) || resources.has(name));
+}
+
+/** The fields of all the types that a rule names. A misspelt type would match nothing in silence, so it is an error. */
+async function shapeOfTypes(
+  { types, file }: RulePolicyBlock,
+  catalog: TypeCatalog,
+  report: (diagnostic: Diagnostic) => void,
+): Promise<Shape> {
+  const shapes: Shape[] = [];
+  for (const { text, span } of types ?? []) {
+    const type = text.includes('*')
+      ? undefined
+      : await catalog.resolve({ kind: 'resource', text, file: file.path, span: () => span, report });
+    if (type?.kind === 'yaml' || type?.kind === 'code') {
+      report(
+        error('unknown-type', `${text} is a component, and policies see only resources`, {
+          hint: 'Name the types that it makes.',
+          span,
+        }),
+      );
+    }
+    shapes.push(type?.shape ?? {});
+  }
+  if (shapes.length < 2 || shapes.some(({ fields }) => !fields)) return shapes.length === 1 ? (shapes[0] ?? {}) : {};
+  return {
+    title: 'these types',
+    fields: Object.fromEntries(shapes.flatMap(({ fields = {} }) => Object.keys(fields).map((name) => [name, {}]))),
+  };
+}
+
+/** Checks every policy, and gives those that apply to the stack. `nodes` has a value node for each of `namesInPolicies`. */
+export async function compilePolicies(
+  request: CompileRequest,
+  nodes: ReadonlyMap<string, NodeId>,
+): Promise<Evaluated<Policy[]>> {
+  const policies: Policy[] = [];
+  const diagnostics: Diagnostic[] = [];
+  if (request.program.policies.size === 0) return { value: policies, diagnostics };
+
+  // Whatever this session reports about providers and functions, the program's own has reported too.
+  const session = new Session(request);
+  const providers = new ProviderCatalog(session);
+  await providers.loadDeclared();
+  const types = new TypeCatalog(session, providers);
+  const { all: functions } = await loadFunctions(session);
+
+  for (const block of request.program.policies.values()) {
+    const found: Diagnostic[] = [];
+    const resource = block.kind === 'rule' ? await shapeOfTypes(block, types, (one) => found.push(one)) : undefined;
+    const scope = new PolicyScope(request, nodes, functions, resource && { resource, change: CHANGE_SHAPE });
+    found.push(...expressionsOf(block).flatMap((node) => scope.check(node)));
+
+    let policy: Policy | undefined;
+    if (block.kind === 'rule') {
+      found.push(...checkConditions(block));
+      policy = rulePolicy(block, scope);
+    } else if (!hasErrors(found)) {
+      const loaded = await pluginPolicy(block, scope, request);
+      found.push(...loaded.diagnostics);
+      policy = loaded.value;
+    }
+    diagnostics.push(...found);
+    if (policy && (block.stacks?.some(({ text }) => text === request.stack) ?? true)) policies.push(policy);
+  }
+  return { value: policies, diagnostics };
+}

@@ -1,0 +1,89 @@
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import type { Evaluated, NodeId, NodeValues } from '../../core/graph.js';
+import { fieldOf, mappingOf, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
+import {
+  checkTemplate,
+  evaluateTemplate,
+  parseTemplate,
+  type EvaluateOptions,
+  type ExpressionProblem,
+  type HostFunction,
+  type Scope,
+  type Shape,
+} from '../../expression/index.js';
+import { spanWithin, type Node, type PolicyBlock, type ScalarNode } from '../../language/index.js';
+import type { CompileRequest } from '../request.js';
+
+export function scalarsIn(node: Node | undefined): ScalarNode[] {
+  if (!node || node.kind === 'scalar') return node ? [node] : [];
+  return (node.kind === 'list' ? node.items : [...node.entries.map(({ value }) => value), ...node.merges]).flatMap(
+    scalarsIn,
+  );
+}
+
+export function expressionsOf(block: PolicyBlock): ScalarNode[] {
+  return (block.kind === 'rule' ? [block.when, block.require, block.message] : [block.config]).flatMap(scalarsIn);
+}
+
+const located = (node: ScalarNode, { code, message, hint, stack, start, end }: ExpressionProblem): Diagnostic =>
+  error(code, message, { hint, stack, span: spanWithin(node, start, end) });
+
+/** The names that a policy's expressions see. A policy is no node of the graph, so it reads nodes once they are planned. */
+export class PolicyScope {
+  readonly #constants: Mapping;
+  readonly #shapes: Readonly<Record<string, Shape>>;
+  readonly #nodes: ReadonlyMap<string, NodeId>;
+  readonly #functions: ReadonlyMap<string, HostFunction>;
+
+  /** `nodes` has the value node of each of the program's names that some policy uses. */
+  constructor(
+    request: CompileRequest,
+    nodes: ReadonlyMap<string, NodeId>,
+    functions: ReadonlyMap<string, HostFunction>,
+    shapes: Readonly<Record<string, Shape>> = {},
+  ) {
+    const { program, config, stack } = request;
+    const fields = mappingOf([...program.config.values()].map(({ name, declaration }) => [name, declaration]));
+    this.#constants = { config, stack, project: program.name };
+    this.#shapes = {
+      config: { fields },
+      stack: {},
+      project: {},
+      ...mappingOf([...nodes.keys()].map((name) => [name, {}])),
+      ...shapes,
+    };
+    this.#nodes = nodes;
+    this.#functions = functions;
+  }
+
+  check(node: ScalarNode): Diagnostic[] {
+    const template = parseTemplate(node.text);
+    const problems =
+      template.problems.length > 0 ? template.problems : checkTemplate(template, this.#scope(new Map(), {}));
+    return problems.map((problem) => located(node, problem));
+  }
+
+  async evaluate(
+    node: ScalarNode,
+    values: NodeValues,
+    names: Mapping,
+    options?: EvaluateOptions,
+  ): Promise<Evaluated<Value>> {
+    const outcome = await evaluateTemplate(parseTemplate(node.text), this.#scope(values, names), options);
+    if (outcome.ok) return { value: outcome.value, diagnostics: [] };
+    return { value: UNKNOWN, diagnostics: outcome.problems.map((problem) => located(node, problem)) };
+  }
+
+  #scope(values: NodeValues, names: Mapping): Scope {
+    return {
+      functions: this.#functions,
+      names: () => Object.keys(this.#shapes),
+      shapeOf: (name) => fieldOf(this.#shapes, name),
+      bindingOf: (name) => {
+        const value = fieldOf({ ...this.#constants, ...names }, name) ?? values.get(this.#nodes.get(name) ?? '');
+        if (value === null) return { kind: 'absent', reason: 'it is switched off' };
+        return value === undefined ? undefined : { kind: 'value', value };
+      },
+    };
+  }
+}

@@ -1,0 +1,38 @@
+import type { Address } from '../../core/address.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
+import type { NodeValues } from '../../core/graph.js';
+import type { SourceSpan } from '../../core/source.js';
+import type { Mapping } from '../../core/value.js';
+import type { PolicyLevel, PolicyResource, Violation } from '../../plugin/define-policy.js';
+
+/** A resource as a policy sees it, with its unknown and secret parts still marked. */
+export interface Subject extends Omit<PolicyResource, 'properties'> {
+  readonly value: Mapping;
+}
+
+export interface Verdict {
+  readonly violations: readonly Violation[];
+  /** Mistakes in the policy itself. They stop a run whatever its level. */
+  readonly mistakes: readonly Diagnostic[];
+  /** The check read an unknown, and has to run again at this resource's step. */
+  readonly waitsFor?: Address | undefined;
+}
+
+export const PASSED: Verdict = { violations: [], mistakes: [] };
+
+export interface Policy {
+  readonly name: string;
+  readonly span: SourceSpan;
+  readonly level: PolicyLevel;
+  readonly covers: (type: string) => boolean;
+  readonly checkResource?: ((subject: Subject, values: NodeValues) => Promise<Verdict>) | undefined;
+  readonly checkPlan?: ((subjects: readonly Subject[], values: NodeValues) => Promise<Verdict>) | undefined;
+}
+
+/** In a pattern, `*` stands for any text. No patterns at all cover every type. */
+export function typeMatcher(patterns: readonly string[] | undefined): (type: string) => boolean {
+  if (!patterns) return () => true;
+  const sources = patterns.map((pattern) => pattern.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));
+  const matcher = new RegExp(`^(?:${sources.join('|')})$`);
+  return (type) => matcher.test(type);
+}

@@ -1,0 +1,74 @@
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import type { Evaluated, NodeValues } from '../../core/graph.js';
+import { display, isUnknown, reveal, type Mapping, type Value } from '../../core/value.js';
+import { parseTemplate, type Shape } from '../../expression/index.js';
+import type { Node, RulePolicyBlock, ScalarNode } from '../../language/index.js';
+import type { PolicyScope } from './policy-scope.js';
+import { PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
+
+/** What a rule knows of a resource besides its properties. */
+export const CHANGE_SHAPE: Shape = {
+  fields: {
+    address: 'string',
+    type: 'string',
+    action: 'string',
+    protect: 'boolean',
+    retainOnDelete: 'boolean',
+    holdsData: 'boolean',
+  },
+};
+
+const isMissing = ({ diagnostics }: Evaluated<Value>): boolean =>
+  diagnostics.length > 0 && diagnostics.every(({ code }) => code === 'missing-value');
+
+export function checkConditions({ when, require }: RulePolicyBlock): Diagnostic[] {
+  return [when, require].flatMap((node) => {
+    if (!node || node.kind === 'scalar') return [];
+    return error('wrong-type', 'this must be one condition', {
+      hint: 'Join several with "and": ${a and b}',
+      span: node.span,
+    });
+  });
+}
+
+/** The property that the rule reads first, so that a violation can point at its line. */
+function pathOf(require: ScalarNode): string[] {
+  const steps = parseTemplate(require.text).references.find(({ name }) => name === 'resource')?.steps ?? [];
+  const end = steps.findIndex(({ kind }) => kind !== 'field');
+  return steps.slice(0, end < 0 ? undefined : end).flatMap((step) => (step.kind === 'field' ? step.key : []));
+}
+
+export function rulePolicy(block: RulePolicyBlock, scope: PolicyScope): Policy {
+  const require = block.require as ScalarNode;
+
+  async function checkResource({ value, options, ...change }: Subject, values: NodeValues): Promise<Verdict> {
+    const names: Mapping = { resource: value, change: { ...change, ...options } };
+    const holds = (node: Node): Promise<Evaluated<Value>> =>
+      scope.evaluate(node as ScalarNode, values, names, { want: 'condition' });
+    const undecided = ({ diagnostics }: Evaluated<Value>): Verdict => ({
+      ...PASSED,
+      mistakes: diagnostics,
+      waitsFor: change.address,
+    });
+
+    const applies = block.when ? await holds(block.when) : { value: true, diagnostics: [] };
+    if (isUnknown(applies.value)) return undecided(applies);
+    if (!reveal(applies.value)) return PASSED;
+
+    // What is left out does not meet a requirement.
+    const required = await holds(require);
+    if (isUnknown(required.value) && !isMissing(required)) return undecided(required);
+    if (reveal(required.value) === true) return PASSED;
+
+    const said = block.message && (await scope.evaluate(block.message, values, names));
+    const text =
+      said?.diagnostics.length === 0 ? display(said.value) : (block.description ?? `It requires ${require.text}`);
+    return {
+      ...PASSED,
+      violations: [{ message: typeof text === 'string' ? text : JSON.stringify(text), path: pathOf(require) }],
+    };
+  }
+
+  const covers = typeMatcher(block.types?.map(({ text }) => text));
+  return { name: block.name, span: block.nameSpan, level: block.level ?? 'block', covers, checkResource };
+}

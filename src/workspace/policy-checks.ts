@@ -1,0 +1,152 @@
+import type { Address } from '../core/address.js';
+import { warning, type Diagnostic } from '../core/diagnostic.js';
+import type { NodeValues } from '../core/graph.js';
+import { MultiMap } from '../core/multi-map.js';
+import { didYouMean } from '../core/spelling.js';
+import type { Mapping } from '../core/value.js';
+import type { Plan } from '../engine/plan/plan.js';
+import { valueOf } from '../engine/promises.js';
+import type { Policy, Subject, Verdict } from '../evaluator/index.js';
+import type { Program } from '../language/index.js';
+import type { Violation } from '../plugin/define-policy.js';
+import { actionOf } from './describe-changes.js';
+import type { Session } from './session.js';
+import { stackFiles } from './stack-names.js';
+
+/** One policy on one resource, or on the whole plan if there is no address. */
+interface Check {
+  readonly policy: Policy;
+  readonly address?: Address;
+}
+
+function subjectsOf({ resources, doomed }: Plan): [Map<Address, Subject>, Subject[]] {
+  const kept = new Map<Address, Subject>();
+  for (const [address, resource] of resources) {
+    const { node, value, planned } = resource;
+    const options = { protect: Boolean(node.options.protect), retainOnDelete: Boolean(node.options.retainOnDelete) };
+    kept.set(address, {
+      address,
+      type: node.type,
+      action: actionOf(resource) ?? 'unchanged',
+      value,
+      options,
+      holdsData: planned.holdsData,
+    });
+  }
+  const deleted = [...doomed.values()].flatMap(({ object, why, retain }): Subject[] => {
+    const { address, type, holdsData = false, protect = false } = object;
+    return why === 'replaced'
+      ? []
+      : [
+          {
+            address,
+            type,
+            action: 'delete',
+            value: valueOf(object),
+            options: { protect, retainOnDelete: retain },
+            holdsData,
+          },
+        ];
+  });
+  return [kept, deleted];
+}
+
+/** Runs a program's policies on a plan. A check that reads an unknown runs again when the apply knows more. */
+export class PolicyChecks {
+  readonly #policies: readonly Policy[];
+  readonly #plan: Plan;
+  readonly #kept: Map<Address, Subject>;
+  readonly #deleted: readonly Subject[];
+  readonly #waiting = new MultiMap<Address, Check>();
+
+  constructor(policies: readonly Policy[], plan: Plan) {
+    this.#policies = policies;
+    this.#plan = plan;
+    [this.#kept, this.#deleted] = policies.length > 0 ? subjectsOf(plan) : [new Map(), []];
+  }
+
+  async onPlan(): Promise<Diagnostic[]> {
+    const diagnostics: Diagnostic[] = [];
+    for (const policy of this.#policies) {
+      const covered = policy.checkResource ? [...this.#kept.values()].filter(({ type }) => policy.covers(type)) : [];
+      const checks = [
+        ...covered.map(({ address }) => ({ policy, address })),
+        ...(policy.checkPlan ? [{ policy }] : []),
+      ];
+      for (const check of checks) diagnostics.push(...(await this.#run(check, this.#plan.graph.values)));
+    }
+    return diagnostics;
+  }
+
+  /** Takes a resource's value as it is known before its step, and again after it for rules on its own outputs. */
+  async onStep(address: Address, value: Mapping, values: NodeValues): Promise<Diagnostic[]> {
+    const subject = this.#kept.get(address);
+    if (!subject) return [];
+    this.#kept.set(address, { ...subject, value });
+    const diagnostics: Diagnostic[] = [];
+    for (const check of Array.from(this.#waiting.get(address))) {
+      this.#waiting.delete(address, check);
+      diagnostics.push(...(await this.#run(check, values)));
+    }
+    return diagnostics;
+  }
+
+  /** After a whole apply: the checks that hung on something which was only made after their resource. */
+  async onEnd(values: NodeValues): Promise<Diagnostic[]> {
+    const diagnostics: Diagnostic[] = [];
+    for (const [address, { value }] of this.#kept) {
+      diagnostics.push(...(await this.onStep(address, value, values)));
+      for (const { policy } of this.#waiting.get(address)) {
+        const details = { hint: 'The next plan checks it.', span: policy.span, address };
+        diagnostics.push(
+          warning('policy-unchecked', `the policy ${policy.name} could not be checked for ${address}`, details),
+        );
+      }
+    }
+    return diagnostics;
+  }
+
+  async #run(check: Check, values: NodeValues): Promise<Diagnostic[]> {
+    const { policy, address } = check;
+    const subject = this.#kept.get(address ?? '');
+    const covered = (): Subject[] =>
+      [...this.#kept.values(), ...this.#deleted].filter(({ type }) => policy.covers(type));
+    const verdict: Verdict | undefined = await (subject
+      ? policy.checkResource?.(subject, values)
+      : policy.checkPlan?.(covered(), values));
+    if (verdict?.waitsFor !== undefined) this.#waiting.add(verdict.waitsFor, check);
+    return [
+      ...(verdict?.mistakes ?? []),
+      ...(verdict?.violations ?? []).map((violation) => this.#describe(policy, { address, ...violation })),
+    ];
+  }
+
+  #describe({ name, span, level }: Policy, { address, message, hint, path = [] }: Violation): Diagnostic {
+    const node = this.#plan.resources.get(address ?? '')?.node;
+    const at = node?.locate(path.length > 0 ? ['properties', ...path] : []);
+    return {
+      severity: level === 'block' ? 'error' : 'warning',
+      code: 'policy-violation',
+      message: `${address ?? 'the plan'} breaks the policy ${name}: ${message}`,
+      hint,
+      address,
+      span: at ?? span,
+      related: at && [...(node?.usedAt ?? []), { message: 'the policy', span }],
+    };
+  }
+}
+
+/** A misspelt stack would switch a policy off in silence. */
+export function checkPolicyStacks({ handle }: Session, { policies }: Program): Diagnostic[] {
+  const named = [...policies.values()].flatMap(({ stacks = [] }) => stacks);
+  if (named.length === 0 || typeof handle.program !== 'string') return [];
+  const known = stackFiles(handle.dir);
+  return named
+    .filter(({ text }) => !known.has(text))
+    .map(({ text, span }) =>
+      warning('no-stack', `there is no stack ${JSON.stringify(text)}`, {
+        span,
+        hint: didYouMean(text, known.keys()) ?? 'Add the stack, or remove it from this list.',
+      }),
+    );
+}

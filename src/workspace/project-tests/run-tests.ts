@@ -1,0 +1,64 @@
+import { relative, resolve, sep } from 'node:path';
+import { error, Failure, hasErrors } from '../../core/diagnostic.js';
+import { readTests, type TestCase } from '../../language/index.js';
+import { programOf } from '../load-stack.js';
+import { projectHandle } from '../project.js';
+import { locationOf } from '../report-diagnostics.js';
+import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../session.js';
+import { stackFileOf, stackFiles } from '../stack-names.js';
+import { runTest } from './run-test.js';
+import type { TestOptions, TestResult, TestRun } from './test-types.js';
+
+function findTests({ files, handle }: Session<ProjectHandle>, options: TestOptions): TestCase[] {
+  const given = options.files?.map((path) => relative(handle.dir, resolve(handle.dir, path)).split(sep).join('/'));
+  const paths = given?.length
+    ? given
+    : files.glob('**/*.test.{yaml,yml}').filter((path) => !/(?:^|\/)node_modules\//.test(path));
+  const read = paths.map((path) => readTests(files, path));
+  const diagnostics = read.flatMap((one) => one.diagnostics);
+  if (hasErrors(diagnostics)) throw new Failure(diagnostics);
+
+  const tests = read.flatMap(({ value }) => value).filter(({ name }) => name.includes(options.name ?? ''));
+  if (tests.length > 0) return tests;
+  const message = options.name
+    ? `no test has ${JSON.stringify(options.name)} in its name`
+    : 'this project has no tests';
+  throw new Failure(
+    error('no-tests', message, { hint: 'Tests stand under "tests:" in files whose names end in .test.yaml.' }),
+  );
+}
+
+/** The selected stack does not count: a test must give the same result on every computer. */
+function stackFor(handle: ProjectHandle, test: TestCase, options: TestOptions): StackHandle {
+  const known = stackFiles(handle.dir);
+  const name = test.stack?.text ?? options.stack ?? (known.has('dev') ? 'dev' : ([...known.keys()][0] ?? 'dev'));
+  try {
+    const stack = known.size === 0 ? {} : stackFileOf(handle.dir, name);
+    return { ...handle, name, stack, overrides: options.config };
+  } catch (thrown) {
+    throw thrown instanceof Failure
+      ? new Failure(thrown.diagnostics.map((one) => ({ ...one, span: test.stack?.span })))
+      : thrown;
+  }
+}
+
+export async function runTests(options: TestOptions): Promise<TestRun> {
+  return new Session(await withoutSession(() => projectHandle(options))).run(async (shared) => {
+    const program = programOf(shared);
+    const found = findTests(shared, options).map((test) => ({ test, handle: stackFor(shared.handle, test, options) }));
+    const tests: TestResult[] = [];
+    for (const { test, handle } of found) {
+      const diagnostics = await runTest(
+        new Session(handle, { files: shared.files, plugins: shared.plugins }),
+        program,
+        test,
+        options.signal,
+      );
+      const result = { name: test.name, ...locationOf(test.nameSpan), passed: diagnostics.length === 0, diagnostics };
+      tests.push(result);
+      options.onResult?.(result);
+    }
+    const passed = tests.filter((test) => test.passed).length;
+    return { tests, summary: { passed, failed: tests.length - passed } };
+  });
+}

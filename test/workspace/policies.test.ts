@@ -1,0 +1,117 @@
+import { expect, test } from 'vitest';
+import { openProject } from '../../src/index.js';
+import { writeFiles } from '../support/folder.js';
+import { codesOf, failure, fakeProject, thing } from '../support/project.js';
+
+const rule = (fields: string, more = '') => ({ rest: `policies:\n  rule: { ${fields} }\n${more}` });
+const IS_OK = `require: "\${resource.value = 'ok'}", message: "\${change.address} must be ok"`;
+
+test('a blocking rule refuses the whole plan, and points at the property and at itself', async () => {
+  const { cloud, stack, write } = await fakeProject();
+  write(
+    [thing('good', 'value: ok'), thing('bad', 'value: no'), thing('unset'), thing('other', '', '', 'Plain')],
+    rule(`types: ["fake:Thing"], ${IS_OK}`),
+  );
+  const { diagnostics, report } = await failure(stack.up());
+  expect(diagnostics).toMatchObject([
+    {
+      code: 'policy-violation',
+      message: 'bad breaks the policy rule: bad must be ok',
+      line: 4,
+      column: 63,
+      related: [{ line: 9 }],
+    },
+    { code: 'policy-violation', address: 'unset' },
+  ]);
+  expect([report?.status, report?.summary.create, cloud.log]).toEqual(['refused', 4, []]);
+});
+
+test.each([
+  ['level: warn', ['policy-violation']],
+  ['stacks: [prod]', ['no-stack']],
+  [`when: "\${stack = 'prod'}"`, []],
+  ['types: ["aws:*"]', []],
+])('with %s the plan goes through', async (field, codes) => {
+  const { stack, write } = await fakeProject();
+  write([thing('bad', 'value: no')], rule(`${field}, ${IS_OK}`));
+  expect(codesOf(await stack.up())).toEqual(codes);
+});
+
+test('a rule sees config, variables and the change, also of an unchanged resource, and never blocks destroy', async () => {
+  const { stack, deploy, write } = await fakeProject();
+  const names = 'config: { strict: { default: true } }\nvariables: { wanted: [ok, fine] }';
+  await deploy(
+    [thing('a', 'value: fine')],
+    rule('when: "${config.strict}", require: "${resource.value in wanted}"', names),
+  );
+  write([thing('a', 'value: fine')], rule('require: "${change.protect}"'));
+  expect(codesOf(await failure(stack.preview()))).toEqual(['policy-violation']);
+  expect((await stack.destroy()).status).toBe('done');
+});
+
+test('a rule that reads an unknown is checked before that step, and before its early delete', async () => {
+  const { cloud, stack, deploy, write } = await fakeProject();
+  await deploy([thing('b', 'name: b')]);
+  write(
+    [thing('a'), thing('b', 'name: b, fixed: x, value: "${a.link}"')],
+    rule(`when: "\${change.address = 'b'}", ${IS_OK}`),
+  );
+  expect((await stack.preview()).diagnostics).toEqual([]);
+  expect(codesOf(await failure(stack.up()))).toEqual(['policy-violation']);
+  expect(cloud.log).toEqual(['create a']);
+});
+
+test("a rule on a resource's own output is checked right after it is made", async () => {
+  const { cloud, stack, write } = await fakeProject();
+  write([thing('a'), thing('b', '', 'dependsOn: [a]')], rule(`require: "\${resource.link = 'x'}"`));
+  expect(codesOf(await failure(stack.up()))).toEqual(['policy-violation']);
+  expect(cloud.log).toEqual(['create a']);
+});
+
+test.each([
+  ['types: ["fake:Thing"], require: "${resource.valeu}"', 'value'],
+  ['types: ["fake:Thnig"], require: true', 'fake:Thing'],
+  ['stacks: [prod], require: "${confg.x}"', 'config'],
+  ['stacks: [deev], require: true', 'dev'],
+])('validate finds the mistake in %s', async (fields, meant) => {
+  const { dir, write } = await fakeProject();
+  writeFiles(dir, { 'stacks/prod.yaml': '' });
+  write([], rule(fields));
+  const { diagnostics } = await (await openProject({ dir })).validate();
+  expect(diagnostics.filter(({ line }) => line === 5)).toMatchObject([{ hint: expect.stringContaining(`"${meant}"`) }]);
+});
+
+const POLICY = `import { definePolicy } from 'drystone';
+export default definePolicy({
+  config: { most: { type: 'integer' }, banned: { default: 'link/id-1' } },
+  checkResource({ resource, config, report }) {
+    if (resource.properties.label === 'crash') throw new Error('oops');
+    if (resource.properties.value === config.banned) report({ message: 'that value is banned', path: ['value'] });
+  },
+  checkPlan({ resources, config, report }) {
+    if (resources.filter(({ action }) => action === 'delete').length > config.most) report('too many deletes');
+  },
+});`;
+
+test('a policy in TypeScript sees resources and the whole plan, and waits for unknowns', async () => {
+  const { cloud, dir, stack, deploy, write } = await fakeProject();
+  writeFiles(dir, { 'policy.ts': POLICY });
+  const policy = rule('source: ./policy.ts, config: { most: "${1 - 1}" }');
+  write([thing('a'), thing('b', 'value: "${a.link}"')], policy);
+  expect((await failure(stack.up())).diagnostics).toMatchObject([
+    { message: 'b breaks the policy rule: that value is banned', line: 4 },
+  ]);
+  expect(cloud.takeLog()).toEqual(['create a']);
+
+  await deploy([thing('a')], policy);
+  write([], policy);
+  expect((await failure(stack.up())).message).toContain('the plan breaks the policy rule: too many deletes');
+  write([thing('a'), thing('crash')], policy);
+  expect((await failure(stack.preview())).diagnostics).toMatchObject([
+    { code: 'plugin-error', file: 'policy.ts', line: 5 },
+  ]);
+  write([thing('a')], rule('source: ./policy.ts, config: { mots: 1 }'));
+  expect((await failure(stack.preview())).diagnostics).toMatchObject([
+    { code: 'unknown-property', hint: expect.stringContaining('"most"') },
+  ]);
+});
