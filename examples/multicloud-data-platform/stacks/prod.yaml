@@ -1,0 +1,2 @@
+config:
+  keepDays: 730

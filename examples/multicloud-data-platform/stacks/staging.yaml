@@ -1,0 +1,1 @@
+# Real, with the defaults of the program.
