@@ -1,21 +1,8 @@
 import type { Json } from '../core/value.js';
+import { snapshotOf } from './plain-data.js';
+import { RECIPE, type CallSite, type Recipe } from './recipe.js';
 
-// A registered symbol, so that outputs are recognised even if a plugin has its own copy of this module.
-const RECIPE: unique symbol = Symbol.for('drystone.output');
 declare const RESULT: unique symbol;
-
-/** Where a call was made. Its stack is only read if a message needs the line. */
-export interface CallSite {
-  readonly stack?: string | undefined;
-}
-
-/** An output holds no value, only the way to compute one, so it can be computed to plan and again to apply. */
-export type Recipe =
-  | { readonly kind: 'child'; readonly name: string; readonly key: string | undefined }
-  | { readonly kind: 'input'; readonly name: string }
-  | { readonly kind: 'field'; readonly of: Recipe; readonly key: string; readonly site: CallSite }
-  | { readonly kind: 'all'; readonly parts: unknown }
-  | { readonly kind: 'apply'; readonly of: Recipe; readonly run: (value: never) => unknown; readonly site: CallSite };
 
 export interface OutputOf<T> {
   readonly [RESULT]: T;
@@ -23,7 +10,7 @@ export interface OutputOf<T> {
    * Computes a new output. `run` is not called while the value is unknown, may be called more than once, and must
    * have no effects. The result of a secret is secret.
    */
-  apply<U>(run: (value: T) => U | Promise<U>): Output<Resolved<U>>;
+  apply<U>(run: (value: T) => U | Promise<U>): Output<U>;
 }
 
 type Fields<T> = [T] extends [readonly (infer Item)[]]
@@ -74,10 +61,6 @@ export function callSite(): CallSite {
   return new Error('call site');
 }
 
-export function recipeOf(value: unknown): Recipe | undefined {
-  return typeof value === 'object' && value !== null ? (value as { [RECIPE]?: Recipe })[RECIPE] : undefined;
-}
-
 function refuseText(): never {
   throw new TypeError(
     'an output has no value yet, so it cannot be turned into text: use interpolate`...`, or output.apply(value => ...)',
@@ -112,7 +95,7 @@ export function all<const T extends readonly unknown[] | Readonly<Record<string,
 ): Output<Resolved<T>>;
 export function all<T extends readonly [unknown, unknown, ...unknown[]]>(...parts: T): Output<Resolved<T>>;
 export function all(...parts: unknown[]): unknown {
-  return outputFrom({ kind: 'all', parts: parts.length === 1 ? parts[0] : parts });
+  return outputFrom({ kind: 'all', parts: snapshotOf(parts.length === 1 ? parts[0] : parts) });
 }
 
 type Printable = string | number | boolean;
@@ -124,7 +107,7 @@ export function interpolate(
 ): Output<string> {
   const run = (values: readonly unknown[]): string =>
     texts.map((text, index) => (index === 0 ? text : print(values[index - 1], index) + text)).join('');
-  return outputFrom({ kind: 'apply', of: { kind: 'all', parts }, run, site: callSite() });
+  return outputFrom({ kind: 'apply', of: { kind: 'all', parts: snapshotOf(parts) }, run, site: callSite() });
 }
 
 function print(value: unknown, position: number): string {

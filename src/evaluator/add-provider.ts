@@ -1,0 +1,75 @@
+import type { NodeId } from '../core/graph.js';
+import { warning, type Diagnostic } from '../core/diagnostic.js';
+import type { Contents } from './block.js';
+import { locatorOf, NO_FIELDS, type Library } from './check-body.js';
+import { checkOutline, conformComputed, type Fields } from './check-properties.js';
+import { compileNode, type Checker } from './compile-node.js';
+import type { Frame } from './frame.js';
+import type { ProviderInstance } from './provider-catalog.js';
+import { FAILED, type Lazy, type Source, type Work } from './source.js';
+import type { Located } from '../core/graph.js';
+import { evaluate, wire } from './wire.js';
+
+/** Gives the node of a provider instance, which is added on first need. `usedBy` stands in for a block it lacks. */
+export type NeedProvider = (instance: ProviderInstance, usedBy: Located['locate']) => Lazy;
+
+/** Adds every declared provider. `root` is the program's frame, where settings are evaluated. */
+export function addProviders(library: Library, root: Frame, checker: Checker): NeedProvider {
+  const tasks = new Map<ProviderInstance, Lazy>();
+  const need: NeedProvider = (instance, usedBy) => {
+    const task =
+      tasks.get(instance) ??
+      root.session.tasks.spawn(`the provider ${instance.name}`, addProvider(instance, usedBy, root, checker));
+    tasks.set(instance, task);
+    return task;
+  };
+  for (const instance of library.providers.declared) need(instance, () => undefined);
+  return need;
+}
+
+function* addProvider(
+  instance: ProviderInstance,
+  usedBy: Located['locate'],
+  root: Frame,
+  checker: Checker,
+): Work<Source> {
+  const { name, source, block, provider } = instance;
+  const locate: Located['locate'] = block ? locatorOf(block) : () => usedBy(['type']);
+  const declarations = provider?.settings ?? {};
+  const part = block?.config ? compileNode(block.config, { fields: declarations }, checker) : NO_FIELDS;
+  if (!provider) return FAILED;
+
+  const fields: Fields = { subject: `the provider ${name}`, declarations, noun: 'setting', locate };
+  const mistakes = checkOutline(part, fields).filter(({ code }) => !block?.broken || code !== 'missing-property');
+  const undeclared = `Declare it under "providers:", as ${name}: { config: { ... } }.`;
+  root.session.reportAll(
+    block ? mistakes : mistakes.map((mistake) => ({ ...mistake, hint: `${undeclared} ${mistake.hint}` })),
+  );
+  const quiet = mistakes.length > 0 || block?.broken === true;
+  const wired = yield* wire(part, { frame: root });
+  const id: NodeId = `provider:${name}`;
+  root.session.emit({
+    kind: 'provider',
+    id,
+    name,
+    source,
+    allowInSandbox: block?.allowInSandbox ?? false,
+    dependsOn: wired.dependsOn,
+    locate,
+    config: async (values) => conformComputed(await evaluate(wired, values), fields, quiet),
+  });
+  return { kind: 'node', id };
+}
+
+/** A second instance is only used where it is picked. If nothing picks any, it was probably meant to be the first. */
+export function warnOfUnused(library: Library, bodies: readonly Contents[]): Diagnostic[] {
+  const { providers } = library;
+  if (bodies.some(({ blocks }) => blocks.some(({ options, type }) => options.provider || type?.kind === 'code')))
+    return [];
+  return providers.declared.flatMap(({ name, source, block }) => {
+    const implicit = providers.loaded(source);
+    if (!implicit || implicit.block) return [];
+    const hint = `Resources use "${source}" unless their options say "provider: ${name}". To make these settings the default, rename it to ${source}.`;
+    return [warning('unused-provider', `nothing uses the provider ${name}`, { hint, span: block?.nameSpan })];
+  });
+}

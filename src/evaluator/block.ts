@@ -1,0 +1,61 @@
+import type { Declarations } from '../core/declaration.js';
+import type { Located } from '../core/graph.js';
+import type { SourceSpan } from '../core/source.js';
+import type { Shape } from '../expression/index.js';
+import type { Component, OptionName } from '../language/index.js';
+import type { ComponentDefinition } from '../plugin/define-component.js';
+import type { Part } from './form.js';
+import type { Kind, ProviderInstance, TypeName } from './provider-catalog.js';
+
+interface TypeBase {
+  /** As written. */
+  readonly text: string;
+  readonly inputs: Declarations;
+  /** What an expression can read from it. */
+  readonly shape: Shape;
+}
+
+export interface ProvidedType extends TypeBase {
+  readonly kind: 'provided';
+  readonly typeName: TypeName;
+  /** Those that it could use if nothing picks one. */
+  readonly candidates: readonly ProviderInstance[];
+}
+
+export interface YamlComponent extends TypeBase {
+  readonly kind: 'yaml';
+  readonly component: Component;
+  /** Where it was first met, for the mistakes that are the same in every use. */
+  readonly firstUse: SourceSpan | undefined;
+}
+
+export interface CodeComponent extends TypeBase {
+  readonly kind: 'code';
+  readonly definition: ComponentDefinition;
+  /** An absolute path. */
+  readonly file: string;
+}
+
+export type ResolvedType = ProvidedType | YamlComponent | CodeComponent;
+
+/** A resource, lookup or use of a component, checked as far as is possible without values. */
+export interface Block extends Pick<Located, 'locate'> {
+  readonly kind: Kind;
+  readonly name: string;
+  /** Undefined after a mistake. */
+  readonly type: ResolvedType | undefined;
+  readonly properties: Part;
+  readonly options: Readonly<Partial<Record<OptionName, Part>>>;
+  readonly when?: Part | undefined;
+  readonly forEach?: Part | undefined;
+  readonly key?: Part | undefined;
+  /** A mistake in its shape or its properties has been reported, so its properties are not checked again. */
+  readonly broken: boolean;
+}
+
+/** The program or a YAML component. It is checked once, however often it is used. */
+export interface Contents {
+  readonly variables: ReadonlyMap<string, Part>;
+  readonly blocks: readonly Block[];
+  readonly outputs: ReadonlyMap<string, Part>;
+}

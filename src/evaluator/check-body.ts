@@ -1,0 +1,177 @@
+import { toBoolean } from '../core/conform-scalars.js';
+import type { Declaration } from '../core/declaration.js';
+import { error, type Diagnostic } from '../core/diagnostic.js';
+import type { Path } from '../core/path.js';
+import type { SourceSpan } from '../core/source.js';
+import { mappingOf } from '../core/value.js';
+import type { Shape, StaticScope } from '../expression/index.js';
+import {
+  locate,
+  type Block as WrittenBlock,
+  type Body,
+  type Node,
+  type OptionName,
+  type ResourceBlock,
+} from '../language/index.js';
+import type { Block, Contents, ResolvedType, YamlComponent } from './block.js';
+import { checkOutline, type Fields } from './check-properties.js';
+import { compileNode, compileScalar, WANT_CONDITION, WANT_LIST, type Checker } from './compile-node.js';
+import { BROKEN, type Part } from './form.js';
+import { withUses } from './frame.js';
+import type { Functions } from './host-functions.js';
+import { checkOptions, OPTION_DECLARATIONS } from './option-values.js';
+import type { ProviderCatalog } from './provider-catalog.js';
+import type { Session } from './session.js';
+import { staticScopeOf, withEach } from './static-scope.js';
+import type { TypeCatalog } from './type-catalog.js';
+
+/** What has been loaded and checked for one compiling. */
+export interface Library {
+  readonly session: Session;
+  readonly providers: ProviderCatalog;
+  readonly types: TypeCatalog;
+  readonly functions: Functions;
+  readonly components: Map<YamlComponent, Contents>;
+}
+
+export const NO_FIELDS: Part = { kind: 'constant', value: {} };
+const TEXT: Declaration = { type: 'string' };
+const COMMON_NAMES: readonly [string, Shape][] = [
+  ['stack', TEXT],
+  ['project', TEXT],
+];
+const COMPONENT_SHAPE: Shape = { fields: { dir: TEXT, name: TEXT, address: TEXT } };
+
+export function locatorOf({ node, nameSpan }: WrittenBlock): Block['locate'] {
+  return (path: Path, atKey?: boolean): SourceSpan => (path.length === 0 ? nameSpan : locate(node, path, atKey));
+}
+
+export function fieldsOf({ type, locate: find }: Pick<Block, 'locate'> & { type: ResolvedType }): Fields {
+  return {
+    subject: type.text,
+    declarations: type.inputs,
+    noun: type.kind === 'provided' ? 'property' : 'input',
+    locate: find,
+  };
+}
+
+function explainUnknown({ session }: Library, name: string, inComponent: boolean): string | undefined {
+  const { config, providers, variables, resources, lookups } = session.request.program;
+  if (name === 'each') return '"each" only exists in a resource that has forEach, and not in the forEach itself.';
+  if (!inComponent && (name === 'inputs' || name === 'component')) return `"${name}" only exists inside a component.`;
+  if (inComponent && (name === 'config' || variables.has(name) || resources.has(name) || lookups.has(name))) {
+    return "A component does not see the program's names. Declare an input, and pass the value in.";
+  }
+  if (providers.has(name)) return `${name} is a provider. To pick it, write "provider: ${name}" without \${}.`;
+  return !inComponent && config.has(name) ? `Did you mean "config.${name}"?` : undefined;
+}
+
+export interface CheckedBody extends Contents {
+  readonly checker: Checker;
+}
+
+async function checkBody(
+  library: Library,
+  body: Body,
+  given: readonly [string, Shape][],
+  report: (diagnostic: Diagnostic) => void,
+): Promise<CheckedBody> {
+  const types = new Map<ResourceBlock, ResolvedType | undefined>();
+  const written = [
+    ...Array.from(body.lookups.values(), (block) => ({ block, kind: 'lookup' as const })),
+    ...Array.from(body.resources.values(), (block) => ({ block, kind: 'resource' as const })),
+  ];
+  for (const { block, kind } of written) {
+    const { type, file } = block;
+    if (type)
+      types.set(
+        block,
+        await library.types.resolve({ kind, text: type.text, file: file.path, span: () => type.span, report }),
+      );
+  }
+  const inComponent = body !== library.session.request.program;
+  const names: StaticScope = staticScopeOf(body, types, new Map([...COMMON_NAMES, ...given]), {
+    functions: library.functions.all,
+    explainUnknown: (name) => explainUnknown(library, name, inComponent),
+  });
+  const checker: Checker = { names, brokenFunctions: library.functions.broken, report };
+  const values = (named: Body['variables']): Map<string, Part> =>
+    new Map(Array.from(named, ([name, { value }]) => [name, compileNode(value, undefined, checker)]));
+  return {
+    checker,
+    variables: values(body.variables),
+    blocks: written.map(({ block, kind }) => checkBlock(block, kind, types.get(block), checker)),
+    outputs: values(body.outputs),
+  };
+}
+
+function checkBlock(
+  written: ResourceBlock,
+  kind: Block['kind'],
+  type: ResolvedType | undefined,
+  outer: Checker,
+): Block {
+  const { name, forEach, when, key } = written;
+  const checker = forEach ? { ...outer, names: withEach(outer.names, forEach) } : outer;
+  const find = locatorOf(written);
+  const fields = { fields: type?.inputs ?? {} };
+  const properties = written.properties ? compileNode(written.properties, fields, checker) : NO_FIELDS;
+  const mistakes = (type ? checkOutline(properties, fieldsOf({ type, locate: find })) : []).filter(
+    ({ code }) => !written.broken || code !== 'missing-property',
+  );
+  mistakes.forEach(checker.report);
+  const options = Object.entries(written.options).map(([option, node]) => {
+    return [option, compileNode(node, OPTION_DECLARATIONS[option as OptionName], checker)] as const;
+  });
+  return {
+    kind,
+    name,
+    type,
+    properties,
+    options: checkOptions(mappingOf(options), type, find, checker.report),
+    when: when && checkCondition(when, checker),
+    forEach: forEach && checkLoop(forEach, outer),
+    key: key && compileNode(key, TEXT, checker),
+    broken: written.broken || mistakes.length > 0,
+    locate: find,
+  };
+}
+
+function checkLoop(node: Node, checker: Checker): Part {
+  return node.kind === 'scalar'
+    ? compileScalar(node, undefined, WANT_LIST, checker)
+    : compileNode(node, undefined, checker);
+}
+
+function checkCondition(node: Node, checker: Checker): Part {
+  const part = node.kind === 'scalar' ? compileScalar(node, undefined, WANT_CONDITION, checker) : undefined;
+  if (part && (part.kind !== 'constant' || toBoolean(part.value) !== undefined)) return part;
+  const hint = "Write true, false, or an expression inside ${}, such as ${stack = 'prod'}.";
+  checker.report(error('wrong-type', 'when must be true or false', { hint, span: node.span }));
+  return BROKEN;
+}
+
+/** Checks each YAML component that has been met, also one whose every use is switched off. */
+export async function checkComponents(library: Library): Promise<void> {
+  for (let type = library.types.unchecked.shift(); type; type = library.types.unchecked.shift()) {
+    const { component, firstUse, inputs } = type;
+    const usedAt = firstUse && [{ message: 'used here', span: firstUse }];
+    const given: [string, Shape][] = [
+      ['inputs', { title: 'inputs', fields: inputs }],
+      ['component', COMPONENT_SHAPE],
+    ];
+    const report = (diagnostic: Diagnostic): void => library.session.report(withUses(diagnostic, usedAt));
+    library.components.set(type, await checkBody(library, component, given, report));
+  }
+}
+
+export async function checkProgram(library: Library): Promise<CheckedBody> {
+  const { session } = library;
+  const { program } = session.request;
+  const fields = mappingOf(Array.from(program.config, ([name, { declaration }]) => [name, declaration]));
+  const checked = await checkBody(library, program, [['config', { title: 'config', fields }]], (found) =>
+    session.report(found),
+  );
+  await checkComponents(library);
+  return checked;
+}

@@ -1,0 +1,77 @@
+import { conformFields } from '../core/conform.js';
+import type { Declarations } from '../core/declaration.js';
+import { error, type Diagnostic, type Problem } from '../core/diagnostic.js';
+import type { Evaluated, Located } from '../core/graph.js';
+import {
+  entriesOf,
+  isMapping,
+  keysOf,
+  mappingOf,
+  Secret,
+  secret,
+  UNKNOWN,
+  type Mapping,
+  type Value,
+} from '../core/value.js';
+import { kindOf } from './assemble.js';
+import { isOpen, outlineOf, partAt, type Part } from './form.js';
+import { withUses } from './frame.js';
+
+/** Something with declared fields: the properties of a type, the settings of a provider, the inputs of a component. */
+export interface Fields extends Located {
+  readonly subject: string;
+  readonly declarations: Declarations;
+  readonly noun: 'property' | 'setting' | 'input';
+}
+
+const sectionOf = ({ noun }: Fields): string => (noun === 'setting' ? 'config' : 'properties');
+
+export function locateField(fields: Fields, problem: Problem): Diagnostic {
+  const { severity = 'error', code, message, hint, concealed, path = [], atKey } = problem;
+  const span = fields.locate(path.length > 0 ? [sectionOf(fields), ...path] : [], atKey);
+  return withUses({ severity, code, message, hint, concealed, span }, fields.usedAt);
+}
+
+/** The mistakes that show without values: names, missing fields, and whatever is written out. */
+export function checkOutline(part: Part, fields: Fields): Diagnostic[] {
+  const outline = outlineOf(part);
+  if (!isMapping(outline)) return [];
+  const mayBeComputed = ({ code, path = [] }: Problem): boolean => {
+    if (code !== 'missing-property' && code !== 'invalid-value') return false;
+    const owner = path.reduce<Part | undefined>((outer, step) => outer && partAt(outer, step), part);
+    return owner !== undefined && isOpen(owner);
+  };
+  const { problems } = conformFields(outline, fields.declarations, fields.subject, fields);
+  return problems.filter((problem) => !mayBeComputed(problem)).map((problem) => locateField(fields, problem));
+}
+
+/** The fields of a value that was computed as a whole, each of them unknown or secret if the whole is. */
+function spread(value: Value, { declarations }: Fields): Value {
+  if (value === UNKNOWN) return mappingOf(keysOf(declarations).map((name) => [name, UNKNOWN]));
+  if (!(value instanceof Secret)) return value ?? {};
+  const plain = value.reveal();
+  const inner = plain === UNKNOWN ? mappingOf(keysOf(declarations).map((name) => [name, UNKNOWN])) : (plain ?? {});
+  return isMapping(inner) ? mappingOf(entriesOf(inner).map(([name, field]) => [name, secret(field)])) : inner;
+}
+
+/** Converts and checks computed fields. After `checkOutline` has found a mistake, `quiet` keeps it from coming twice. */
+export function conformComputed(
+  { value, diagnostics }: Evaluated<Value>,
+  fields: Fields,
+  quiet: boolean,
+): Evaluated<Mapping> {
+  const given = spread(value, fields);
+  if (!isMapping(given)) {
+    const section = sectionOf(fields);
+    const wrong = error('wrong-type', `${section} must be a mapping, but this is ${kindOf(given)}`, {
+      span: fields.locate([section]),
+    });
+    return { value: spread(UNKNOWN, fields) as Mapping, diagnostics: [...diagnostics, withUses(wrong, fields.usedAt)] };
+  }
+  const { value: conformed, problems } = conformFields(given, fields.declarations, fields.subject, fields);
+  const fresh = quiet
+    ? problems.filter(({ code }) => code !== 'unknown-property' && code !== 'missing-property')
+    : problems;
+  if (fresh.length === 0) return { value: conformed, diagnostics };
+  return { value: conformed, diagnostics: [...diagnostics, ...fresh.map((problem) => locateField(fields, problem))] };
+}

@@ -1,0 +1,111 @@
+import { childDeclaration, typeOf, type Declaration } from '../core/declaration.js';
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { SourceSpan } from '../core/source.js';
+import {
+  checkTemplate,
+  parseTemplate,
+  type EvaluateOptions,
+  type StaticScope,
+  type Template,
+} from '../expression/index.js';
+import {
+  spanWithin,
+  toValue,
+  type MappingEntry,
+  type MappingNode,
+  type Node,
+  type ScalarNode,
+} from '../language/index.js';
+import { BROKEN, listPart, locateIn, mappingPart, type Entry, type Part, type TemplateLeaf } from './form.js';
+
+export interface Checker {
+  readonly names: StaticScope;
+  /** Functions whose mistake has been reported. */
+  readonly brokenFunctions: ReadonlySet<string>;
+  readonly report: (diagnostic: Diagnostic) => void;
+}
+
+export const WANT_LIST: EvaluateOptions = { want: 'list' };
+export const WANT_CONDITION: EvaluateOptions = { want: 'condition' };
+
+/** Parses and checks every expression in `node`. The declaration says where text is wanted, and where a list. */
+export function compileNode(
+  node: Node,
+  declaration: Declaration | undefined,
+  checker: Checker,
+  concealed = false,
+): Part {
+  const hidden = concealed || declaration?.secret === true;
+  if (node.kind === 'mapping') return compileMapping(node, declaration, checker, hidden);
+  if (node.kind === 'scalar') {
+    const options = declaration && typeOf(declaration) === 'list' ? WANT_LIST : undefined;
+    return compileScalar(node, declaration, options, checker, hidden);
+  }
+  const item = declaration && childDeclaration(declaration, 0);
+  return listPart(node.items.map((each) => compileNode(each, item, checker, hidden)));
+}
+
+export function compileScalar(
+  scalar: ScalarNode,
+  declaration: Declaration | undefined,
+  options: EvaluateOptions | undefined,
+  checker: Checker,
+  concealed = false,
+): Part {
+  if (!scalar.text.includes('${')) return { kind: 'constant', value: toValue(scalar, declaration) };
+  const spanOf: TemplateLeaf['spanOf'] = ({ start, end }) => spanWithin(scalar, start, end);
+  return compileTemplate(parseTemplate(scalar.text), spanOf, options, checker, concealed);
+}
+
+export function compileTemplate(
+  template: Template,
+  spanOf: TemplateLeaf['spanOf'],
+  options: EvaluateOptions | undefined,
+  { names, brokenFunctions, report }: Checker,
+  concealed = false,
+): Part {
+  if (template.literal !== undefined && template.problems.length === 0)
+    return { kind: 'constant', value: template.literal };
+  const leaf: TemplateLeaf = {
+    kind: 'template',
+    template,
+    references: template.references,
+    names,
+    options,
+    concealed,
+    spanOf,
+  };
+  const problems = [...template.problems, ...checkTemplate(template, names)];
+  for (const problem of problems) report(locateIn(leaf, problem));
+  return problems.length > 0 || template.functions.some((name) => brokenFunctions.has(name)) ? BROKEN : leaf;
+}
+
+function compileMapping(
+  node: MappingNode,
+  declaration: Declaration | undefined,
+  checker: Checker,
+  concealed: boolean,
+): Part {
+  const entries = node.entries.map((entry): Entry => {
+    const declared = declaration && childDeclaration(declaration, entry.key);
+    // A key that is not declared may be a misspelt secret one.
+    const value = compileNode(entry.value, declared, checker, concealed || (declaration !== undefined && !declared));
+    if (!entry.key.includes('${')) return { key: entry.key, value };
+    const key = compileScalar(keyScalar(entry), undefined, undefined, checker, concealed);
+    return key.kind === 'constant' ? { key: key.value as string, value } : { key, value, span: entry.keySpan };
+  });
+  const merges = node.merges.map((merge) => ({
+    part: compileNode(merge, declaration, checker, concealed),
+    span: merge.span,
+  }));
+  return mappingPart(entries, merges);
+}
+
+function keyScalar({ key, keySpan }: MappingEntry): ScalarNode {
+  return { kind: 'scalar', span: keySpan, style: styleAt(keySpan), text: key, value: key };
+}
+
+function styleAt({ file, start }: SourceSpan): ScalarNode['style'] {
+  if (file.text[start] === '"') return 'double-quoted';
+  return file.text[start] === "'" ? 'single-quoted' : 'plain';
+}

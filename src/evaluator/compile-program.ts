@@ -1,0 +1,79 @@
+import {
+  EMPTY_GRAPH,
+  type Evaluated,
+  type ExpansionNode,
+  type GraphNode,
+  type NodeId,
+  type NodeValues,
+} from '../core/graph.js';
+import { UNKNOWN } from '../core/value.js';
+import { compilePolicies, namesInPolicies } from './policies/compile-policies.js';
+import type { Compilation, CompileRequest } from './request.js';
+import type { Session } from './session.js';
+import { expressionId, outputId, startSession } from './start-session.js';
+
+/**
+ * Compiles as much as needs no value from a resource or a lookup. If more is left, the graph ends in an expansion
+ * that hands those values over and compiles on, and so forth.
+ */
+async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 'policies'>> {
+  const { program, expressions = [] } = request;
+  // Reading it has given the error. Every name that is missing because of it would give another.
+  if (!program.complete)
+    return { graph: EMPTY_GRAPH, diagnostics: [], expressions: expressions.map((_, at) => expressionId(at)) };
+
+  let unused: Session | undefined = await startSession(request);
+  const { nodes, diagnostics, wanted } = await unused.round();
+  // A session goes on with the values of one walk, so each further walk gets a new one, brought to the same point.
+  const takeSession = async (): Promise<Session> => {
+    const first = unused;
+    unused = undefined;
+    const session = first ?? (await startSession(request));
+    if (!first) await session.round();
+    return session;
+  };
+  return {
+    graph: {
+      nodes: wanted.length > 0 ? [...nodes, expansion(1, wanted, takeSession)] : nodes,
+      outputs: new Map(Array.from(program.outputs.keys(), (name) => [name, outputId(name)])),
+    },
+    diagnostics,
+    expressions: expressions.map((_, at) => expressionId(at)),
+  };
+}
+
+function expansion(round: number, dependsOn: readonly NodeId[], takeSession: () => Promise<Session>): ExpansionNode {
+  const expand = async (values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> => {
+    const session = await takeSession();
+    for (const id of dependsOn) {
+      const value = values.get(id);
+      session.tasks.known.set(id, value === undefined ? UNKNOWN : value);
+    }
+    const { nodes, diagnostics, wanted } = await session.round();
+    const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => session)] : [];
+    // On a node of their own, since they need not follow from any of the nodes that this expansion waited for.
+    const evaluate = async (): Promise<Evaluated<null>> => ({ value: null, diagnostics });
+    const report: GraphNode[] =
+      diagnostics.length > 0 ? [{ kind: 'value', id: `report:${round}`, dependsOn: [], evaluate }] : [];
+    return { value: [...report, ...nodes, ...next], diagnostics: [] };
+  };
+  return { kind: 'expansion', id: `round:${round}`, dependsOn, expand };
+}
+
+export async function compileProgram(request: CompileRequest): Promise<Compilation> {
+  const { program, expressions: given = [] } = request;
+  const names = namesInPolicies(program);
+  const forPolicies = names.map((name) => ({ source: { path: program.file.path, text: `${name} ?? null` } }));
+  const { graph, diagnostics, expressions } = await compileGraph({
+    ...request,
+    expressions: [...given, ...forPolicies],
+  });
+  const nodes = new Map(names.map((name, at) => [name, expressionId(given.length + at)]));
+  const policies = program.complete ? await compilePolicies(request, nodes) : { value: [], diagnostics: [] };
+  return {
+    graph,
+    diagnostics: [...diagnostics, ...policies.diagnostics],
+    expressions: expressions.slice(0, given.length),
+    policies: policies.value,
+  };
+}

@@ -1,0 +1,87 @@
+import { parseAddress, type AddressPart } from '../core/address.js';
+import { error } from '../core/diagnostic.js';
+import type { NodeId } from '../core/graph.js';
+import type { SourceSpan } from '../core/source.js';
+import { didYouMean } from '../core/spelling.js';
+import { isList, type Value } from '../core/value.js';
+import type { Block } from './block.js';
+import { followReference, gatherNodes, useOf } from './follow-reference.js';
+import type { Part } from './form.js';
+import { reportIn, type Frame, type Place } from './frame.js';
+import { itemsOf } from './option-values.js';
+import { FAILED, settle, type Lazy, type Source, type Use, type Work } from './source.js';
+import { evaluateNow, refuseUnlessPlain } from './value-now.js';
+import { wire } from './wire.js';
+
+/** The nodes that `dependsOn` names. A loop or a component stands for all inside it, and what is switched off for none. */
+export function* readDependsOn(part: Part, block: Block, place: Place): Work<NodeId[]> {
+  const ids: NodeId[] = [];
+  const written =
+    part.kind === 'constant' && isList(part.value)
+      ? part.value.map((value): Part => ({ kind: 'constant', value }))
+      : [part];
+  for (const [at, item] of (part.kind === 'list' ? part.items : written).entries()) {
+    const span = (): SourceSpan | undefined => block.locate(['options', 'dependsOn', at]);
+    const use: Use = { weak: false, span };
+    if (yield* addReferences(item, place, ids)) continue;
+    const wired = yield* wire(item, place);
+    const early = yield* evaluateNow(wired);
+    if (!early) continue;
+    // What is computed from resources holds their values, and the edges to them are the ones just added.
+    const fromResources = early.dependsOn.length > 0 && !(item.kind === 'template' && item.template.kind === 'mixed');
+    if (!fromResources && refuseUnlessPlain(early, place.frame, { what: 'dependsOn', span })) continue;
+    for (const value of itemsOf(early.value)) {
+      const target = yield* findTarget(value, place.frame, use, fromResources);
+      if (target) yield* gatherNodes(target, 'children', use, ids);
+    }
+  }
+  return ids;
+}
+
+/** Adds all that an item reads. True if it is just a reference to a resource, so that there is nothing to evaluate. */
+function* addReferences(item: Part, place: Place, ids: NodeId[]): Work<boolean> {
+  if (item.kind !== 'output' && (item.kind !== 'template' || item.template.kind !== 'whole')) return false;
+  const path = item.kind === 'template' ? item.template.path : undefined;
+  for (const reference of path ? [path] : item.references) {
+    const use = useOf(item, reference);
+    const source = (yield* followReference(item, reference, place, use))?.source;
+    if (source) yield* gatherNodes(source, 'children', use, ids);
+    const isResource = source?.kind === 'group' || (source?.kind === 'node' && source.isResource === true);
+    if (path && (isResource || (source?.kind === 'absent' && source.switchedOff))) return true;
+  }
+  return false;
+}
+
+function* findTarget(value: Value, frame: Frame, use: Use, quiet: boolean): Work<Lazy | undefined> {
+  const refuse = (message: string, hint: string): undefined => {
+    if (!quiet) reportIn(frame, error('invalid-option', message, { hint, span: use.span() }));
+  };
+  const address = typeof value === 'string' ? parseAddress(value.trim()) : undefined;
+  if (!address)
+    return refuse(
+      'dependsOn takes resources',
+      'Write a name or an address, such as orders, tables[carts] or site/bucket.',
+    );
+  let names: ReadonlyMap<string, Lazy> | undefined = frame.children;
+  let target: Lazy | undefined;
+  for (const [at, { name, key }] of address.entries() as Iterable<[number, AddressPart]>) {
+    target = names?.get(name);
+    if (!target) {
+      const hint = didYouMean(name, names?.keys() ?? []) ?? 'It takes the names of resources and lookups.';
+      return refuse(`dependsOn names ${JSON.stringify(name)}, and there is no such resource`, hint);
+    }
+    if (key === undefined && at === address.length - 1) break;
+    let source: Source = (yield* settle(target, use)) ?? FAILED;
+    if (key !== undefined && (source.kind === 'node' || source.kind === 'group')) {
+      const items: ReadonlyMap<string, Lazy> | undefined =
+        source.kind === 'group' && !source.component ? source.parts : undefined;
+      target = items?.get(key);
+      const hint = items ? (didYouMean(key, items.keys()) ?? 'Check its forEach.') : 'It has no forEach.';
+      if (!target) return refuse(`${name} has no item ${JSON.stringify(key)}`, hint);
+      source = (yield* settle(target, use)) ?? FAILED;
+    }
+    if (source.kind !== 'node' && source.kind !== 'group') return undefined;
+    names = source.kind === 'group' ? source.component?.children : undefined;
+  }
+  return target;
+}

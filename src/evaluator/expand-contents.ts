@@ -1,0 +1,138 @@
+import { dirname } from 'node:path';
+import { addressOf } from '../core/address.js';
+import { error } from '../core/diagnostic.js';
+import type { NeedProvider } from './add-provider.js';
+import { addResource } from './add-resource.js';
+import type { CodeComponent, Contents, YamlComponent } from './block.js';
+import { buildCodeComponent, type Built } from './build-code-component.js';
+import type { Library } from './check-body.js';
+import { componentInputs } from './component-inputs.js';
+import { expandBlock } from './expand-block.js';
+import type { Part } from './form.js';
+import { withUses, type Frame } from './frame.js';
+import { projectPath } from './plugin-source.js';
+import { readOptions, type Item } from './read-options.js';
+import { constant, FAILED, type Lazy, type Source, type Work } from './source.js';
+import { aliasOf, emitValue, NOT_KNOWN, sourceOf } from './value-now.js';
+import { wire } from './wire.js';
+
+const DEEPEST_COMPONENT = 32;
+
+export interface Expander {
+  readonly library: Library;
+  readonly needProvider: NeedProvider;
+}
+
+function spawnValue(frame: Frame, kind: 'var' | 'out', name: string, part: Part): Lazy {
+  const place = { frame };
+  function* work(): Work<Source> {
+    return (yield* aliasOf(part, place)) ?? (yield* sourceOf(`${kind}:${addressOf(frame.address, name)}`, part, place));
+  }
+  if (part.kind === 'constant') return constant(part.value);
+  return frame.session.tasks.spawn(kind === 'var' ? frame.label + name : `${frame.label.slice(0, -1)}.${name}`, work());
+}
+
+function nameChild(frame: Frame, name: string, lazy: Lazy): void {
+  frame.names.set(name, lazy);
+  frame.children.set(name, lazy);
+}
+
+/** Gives the frame its names. Each is a task, and none runs before all of them are there. */
+export function expandContents(expander: Expander, { variables, blocks }: Contents, frame: Frame): void {
+  const { program, stack } = frame.session.request;
+  frame.names.set('stack', constant(stack)).set('project', constant(program.name));
+  for (const [name, part] of variables) frame.names.set(name, spawnValue(frame, 'var', name, part));
+  const add = (item: Item): Work<Source> => addItem(expander, item);
+  for (const [at, block] of blocks.entries()) {
+    nameChild(
+      frame,
+      block.name,
+      frame.session.tasks.spawn(frame.label + block.name, expandBlock(block, frame, [...frame.order, at], add)),
+    );
+  }
+}
+
+function expandBuilt(expander: Expander, { children }: Built, frame: Frame): void {
+  const loops = new Map<string, Map<string, Lazy>>();
+  for (const [at, { block, key }] of children.entries()) {
+    const { name } = block;
+    const item: Item = {
+      block,
+      key,
+      address: addressOf(frame.address, name, key),
+      place: { frame },
+      order: [...frame.order, at],
+    };
+    const task = frame.session.tasks.spawn(frame.label + name, addItem(expander, item));
+    if (key === undefined) nameChild(frame, name, task);
+    else loops.set(name, (loops.get(name) ?? new Map<string, Lazy>()).set(key, task));
+  }
+  for (const [name, parts] of loops) nameChild(frame, name, { kind: 'group', parts });
+}
+
+function addItem(expander: Expander, item: Item): Work<Source> {
+  const { type } = item.block;
+  if (!type) return checkUntyped(item);
+  return type.kind === 'provided'
+    ? addResource(expander.library, expander.needProvider, type, item)
+    : addComponent(expander, type, item);
+}
+
+/** Its type is a mistake, and its expressions may hold others. */
+function* checkUntyped({ block, place }: Item): Work<Source> {
+  emitValue(place.frame.session.freshId('check'), yield* wire(block.properties, place));
+  return FAILED;
+}
+
+function* addComponent(expander: Expander, type: YamlComponent | CodeComponent, item: Item): Work<Source> {
+  const { library } = expander;
+  const { block, address, order } = item;
+  const { session, label, usedAt: outerUses = [] } = item.place.frame;
+  const span = block.locate([]);
+  if (depthOf(item.place.frame) >= DEEPEST_COMPONENT) {
+    const hint = 'A component that uses itself needs a "when" that ends it.';
+    const tooDeep = error(
+      'limit-exceeded',
+      `components are nested more than ${DEEPEST_COMPONENT} deep, which is the limit`,
+      { hint, span },
+    );
+    session.stop(withUses(tooDeep, outerUses.slice(-1)));
+  }
+  if (!session.count('components', 1, () => span)) return FAILED;
+
+  const inputs = componentInputs(type, item);
+  const options = yield* readOptions(library, item);
+  if (!options.picked) return session.request.validating ? NOT_KNOWN : FAILED;
+  const file = type.kind === 'code' ? type.file : type.component.file.path;
+  const component = { dir: projectPath(session.request.files.dir, dirname(file)), name: block.name, address };
+  let frame: Frame = {
+    session,
+    address,
+    label: `${label}${block.name}/`,
+    order,
+    usedAt: span ? [{ message: 'used here', span }, ...outerUses] : outerUses,
+    inherited: options,
+    names: new Map([['inputs', inputs]]),
+    children: new Map(),
+  };
+
+  let outputs: ReadonlyMap<string, Part>;
+  if (type.kind === 'yaml') {
+    const contents = library.components.get(type) as Contents;
+    frame.names.set('component', constant(component));
+    expandContents(expander, contents, frame);
+    outputs = contents.outputs;
+  } else {
+    const built = yield* buildCodeComponent(library, type, item, inputs, frame, component);
+    if ('kind' in built) return built;
+    frame = { ...frame, inherited: { ...options, dependsOn: options.dependsOn.concat(built.dependsOn) } };
+    expandBuilt(expander, built, frame);
+    outputs = built.outputs;
+  }
+  const parts = new Map(Array.from(outputs, ([name, part]) => [name, spawnValue(frame, 'out', name, part)]));
+  return { kind: 'group', parts, component: { type: type.text, children: frame.children } };
+}
+
+function depthOf({ label }: Frame): number {
+  return label.split('/').length - 1;
+}

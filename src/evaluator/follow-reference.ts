@@ -1,0 +1,78 @@
+import { error } from '../core/diagnostic.js';
+import type { NodeId } from '../core/graph.js';
+import { didYouMean, listWords } from '../core/spelling.js';
+import { itemKeyOf, type Reference, type Step } from '../expression/index.js';
+import { scopeOf } from './evaluate-leaf.js';
+import type { Leaf } from './form.js';
+import { lookUp, reportIn, type Place } from './frame.js';
+import { FAILED, settle, type Group, type Lazy, type Source, type Use, type Work } from './source.js';
+
+export interface Reached {
+  readonly source: Source;
+  /** The reference names this source itself, and nothing inside it. */
+  readonly exact: boolean;
+}
+
+const NOTHING: Reached = { source: { kind: 'absent', reason: 'there is no such name' }, exact: false };
+
+export function useOf(leaf: Leaf, reference: Reference): Use {
+  return { weak: reference.possible, span: () => leaf.spanOf(reference) };
+}
+
+/**
+ * Goes through loops and components for as long as the steps name one part, so that `tables[each.key]` depends on
+ * one table. Undefined if the name was given up to avoid a cycle.
+ */
+export function* followReference(leaf: Leaf, reference: Reference, place: Place, use: Use): Work<Reached | undefined> {
+  let lazy = lookUp(place, reference.name);
+  for (let at = 0; lazy; at++) {
+    const source = yield* settle(lazy, use);
+    const step = reference.steps[at];
+    if (!source) return undefined;
+    if (source.kind !== 'group' || !step) return { source, exact: !step };
+    if (step.kind === 'lookup') yield* followReference(leaf, step.path, place, useOf(leaf, step.path));
+    const key = keyOf(leaf, reference, step, place);
+    if (key === undefined) return { source, exact: false };
+    lazy = source.parts.get(key);
+    if (!lazy && reportMissingOutput(leaf, reference, step, source, place)) return { source: FAILED, exact: false };
+  }
+  return NOTHING;
+}
+
+function keyOf(leaf: Leaf, reference: Reference, step: Step, place: Place): string | undefined {
+  if (step.kind === 'field') return step.key;
+  if (leaf.kind !== 'template') return undefined;
+  const scope = scopeOf(leaf.names, { place, values: place.frame.session.tasks.known });
+  return itemKeyOf({ ...reference, steps: [step] }, scope);
+}
+
+/** What a component in code offers is only known once it is built. It may leave an output out, which `??` allows for. */
+function reportMissingOutput(leaf: Leaf, reference: Reference, step: Step, group: Group, place: Place): boolean {
+  if (!group.component || step.kind !== 'field' || reference.possible) return false;
+  const outputs = [...group.parts.keys()];
+  const question = didYouMean(step.key, outputs);
+  if (reference.guarded && !question) return false;
+  const hint = question ?? (outputs.length > 0 ? `It has ${listWords(outputs)}.` : 'It has none.');
+  const message = `${group.component.type} has no output ${JSON.stringify(step.key)}`;
+  reportIn(place.frame, error('unknown-field', message, { hint, span: leaf.spanOf(step) }));
+  return true;
+}
+
+export type Gathered = 'sound' | 'failed' | 'given-up';
+
+/** Adds the nodes behind a source to `ids`: those of a component's outputs, or else of all that is inside it. */
+export function* gatherNodes(lazy: Lazy, through: 'outputs' | 'children', use: Use, ids: NodeId[]): Work<Gathered> {
+  let outcome: Gathered = 'sound';
+  const pending = [lazy];
+  for (const next of pending) {
+    const source = next.kind === 'task' ? yield* settle(next, use) : next;
+    if (!source) return 'given-up';
+    if (source.kind === 'failed') outcome = 'failed';
+    else if (source.kind === 'node') ids.push(source.id);
+    else if (source.kind === 'group') {
+      const inside = (through === 'children' ? source.component?.children : undefined) ?? source.parts;
+      for (const part of inside.values()) pending.push(part);
+    }
+  }
+  return outcome;
+}

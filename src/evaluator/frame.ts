@@ -1,0 +1,52 @@
+import type { Address } from '../core/address.js';
+import type { Diagnostic, RelatedPlace } from '../core/diagnostic.js';
+import type { NodeId } from '../core/graph.js';
+import type { ProviderInstance } from './provider-catalog.js';
+import type { Order, Session } from './session.js';
+import type { Lazy } from './source.js';
+
+/** What a component passes down to everything inside it. */
+export interface Inherited {
+  readonly dependsOn: readonly NodeId[];
+  readonly protect: boolean | undefined;
+  readonly retainOnDelete: boolean | undefined;
+  /** Innermost first. */
+  readonly providers: readonly ProviderInstance[];
+  /** The component's earlier addresses. */
+  readonly aliases: readonly Address[];
+}
+
+/** The program, or one use of a component. */
+export interface Frame {
+  readonly session: Session;
+  /** Undefined for the program. */
+  readonly address: Address | undefined;
+  /** The address without loop keys, and with a slash to append a name to. */
+  readonly label: string;
+  readonly order: Order;
+  /** One for each component around it, innermost first. */
+  readonly usedAt: readonly RelatedPlace[] | undefined;
+  readonly inherited: Inherited;
+  /** All that an expression can name here. */
+  readonly names: Map<string, Lazy>;
+  /** The resources and lookups among the names. */
+  readonly children: Map<string, Lazy>;
+}
+
+/** Where an expression is evaluated: a frame, and further names such as `each`. */
+export interface Place {
+  readonly frame: Frame;
+  readonly extra?: ReadonlyMap<string, Lazy> | undefined;
+}
+
+export function lookUp({ frame, extra }: Place, name: string): Lazy | undefined {
+  return extra?.get(name) ?? frame.names.get(name);
+}
+
+export function withUses(diagnostic: Diagnostic, usedAt: readonly RelatedPlace[] | undefined): Diagnostic {
+  return usedAt?.length ? { ...diagnostic, related: [...(diagnostic.related ?? []), ...usedAt] } : diagnostic;
+}
+
+export function reportIn({ session, usedAt }: Frame, diagnostic: Diagnostic): void {
+  session.report(withUses(diagnostic, usedAt));
+}

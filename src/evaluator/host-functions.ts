@@ -1,0 +1,139 @@
+import { conform, conformFields } from '../core/conform.js';
+import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import { listWords } from '../core/spelling.js';
+import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
+import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
+import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
+import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
+import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
+import { copyData } from '../plugin/plain-data.js';
+import { formatSpan } from '../core/source.js';
+import { pluginDiagnostic, pluginSource } from './plugin-source.js';
+import type { Session } from './session.js';
+
+const LARGEST_FILE = 32 * 1024 * 1024;
+const FILE_TROUBLE: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist',
+  ENOTDIR: 'does not exist',
+  EISDIR: 'is a folder',
+  EACCES: 'may not be read',
+  EFBIG: 'is larger than 32 MB, which is the limit',
+};
+
+function oneText(name: string, what: string, args: readonly Json[]): string {
+  const [text] = args;
+  if (args.length !== 1 || typeof text !== 'string' || text === '')
+    throw new FunctionError(`$${name} takes ${what}, as text`);
+  return text;
+}
+
+function readText(files: ProjectFiles, path: string): string {
+  let bytes: Uint8Array;
+  try {
+    bytes = files.read(path, LARGEST_FILE);
+  } catch (thrown) {
+    const trouble = FILE_TROUBLE[codeOf(thrown) ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
+    const hint = "Paths start at the project's folder. A component finds its own files through component.dir.";
+    throw new FunctionError(`the file ${JSON.stringify(path)} ${trouble}`, { code: 'unreadable-file', hint });
+  }
+  const encoding =
+    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
+    throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
+  }
+}
+
+function parseYaml(text: Json | undefined): Json {
+  if (typeof text !== 'string') throw new FunctionError('$fromYaml takes text');
+  try {
+    return fromYaml(text);
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    throw new FunctionError(`$fromYaml cannot read this: ${thrown.message}`, { hint: thrown.diagnostics[0]?.hint });
+  }
+}
+
+function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOptions): HostFunction {
+  const { inputs: declarations = {}, returns = 'any' } = definition;
+  const names = keysOf(declarations);
+  return async (...args) => {
+    if (args.length > names.length) {
+      const hint = names.length > 0 ? `It takes ${listWords(names)}.` : 'It takes none.';
+      throw new FunctionError(`$${name} is given too many arguments`, { hint });
+    }
+    const given = mappingOf(args.map((argument, at) => [names[at] as string, argument]));
+    const { value: inputs, problems } = conformFields(given, declarations, `$${name}`, { noun: 'argument' });
+    const [wrong] = problems;
+    if (wrong) throw new FunctionError(wrong.message, { hint: `Write $${name}(${names.join(', ')}).` });
+
+    const answer = await guardCall(
+      async () => copyData(await definition.run({ inputs: copyData(reveal(inputs)) as never })),
+      guard,
+    );
+    if (!answer.ok) {
+      const { code, message = '', hint, stack, span } = answer.problems[0] ?? {};
+      throw new FunctionError(message, { code, stack, hint: hint ?? (span && `See ${formatSpan(span)}.`) });
+    }
+    const result = conform(answer.value, returns, `the result of $${name}`);
+    const [broken] = result.problems;
+    if (broken)
+      throw new FunctionError(broken.message, { code: 'plugin-error', hint: 'This is a bug in the function.' });
+    return result.value === undefined ? undefined : (reveal(result.value) as Json);
+  };
+}
+
+async function loadFunction(
+  session: Session,
+  { name, source, file }: FunctionBlock,
+): Promise<HostFunction | undefined> {
+  if (!source) return undefined;
+  const { plugins, files } = session.request;
+  const answer = await plugins.module(pluginSource(source.text, file.path, files.dir));
+  if (!answer.ok) session.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
+  else if (answer.value.kind === 'code' && isFunctionDefinition(answer.value.value)) {
+    return fromPlugin(name, answer.value.value, {
+      what: `the function $${name}`,
+      dir: files.dir,
+      file: answer.value.file,
+    });
+  } else {
+    const hint = 'Its file must have "export default defineFunction({ ... })".';
+    session.report(error('plugin-error', `${source.text} is not a function`, { hint, span: source.span }));
+  }
+  return undefined;
+}
+
+export interface Functions {
+  readonly all: ReadonlyMap<string, HostFunction>;
+  /** Those that could not be loaded. An expression that calls one fails with no further message. */
+  readonly broken: ReadonlySet<string>;
+}
+
+/** The functions that need files or YAML, and the program's own. */
+export async function loadFunctions(session: Session): Promise<Functions> {
+  const { program, files } = session.request;
+  const all = new Map<string, HostFunction>([
+    ['file', (...args) => readText(files, oneText('file', 'the path of a file', args))],
+    ['files', (...args) => files.glob(oneText('files', 'a pattern such as "site/**"', args))],
+    ['toYaml', (value = null) => toYaml(value)],
+    ['fromYaml', parseYaml],
+  ]);
+  const broken = new Set<string>();
+  for (const block of program.functions.values()) {
+    const { name, nameSpan: span } = block;
+    if (all.has(name) || isBuiltInFunction(name)) {
+      session.report(
+        error('duplicate-name', `$${name} is a built-in function`, { hint: 'Give yours another name.', span }),
+      );
+      continue;
+    }
+    const loaded = await loadFunction(session, block);
+    if (!loaded) broken.add(name);
+    all.set(name, loaded ?? (() => undefined));
+  }
+  return { all, broken };
+}

@@ -1,0 +1,30 @@
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import type { Diagnostic, Problem } from '../core/diagnostic.js';
+import type { SourceSpan } from '../core/source.js';
+
+export function isPath(source: string): boolean {
+  return /^\.\.?(?:[/\\]|$)/.test(source) || isAbsolute(source);
+}
+
+/** A path from the project's folder, with forward slashes. The folder itself is `.`. */
+export function projectPath(dir: string, ...path: string[]): string {
+  return (
+    relative(dir, resolve(dir, ...path))
+      .split(sep)
+      .join('/') || '.'
+  );
+}
+
+/** A source as the plugin loader takes it. A path is written from the file that names it. */
+export function pluginSource(written: string, file: string, dir: string): string {
+  if (!isPath(written)) return written;
+  const path = projectPath(dir, dirname(file), written.replaceAll('\\', '/'));
+  return path.startsWith('../') ? path : `./${path}`;
+}
+
+/** A problem with a plugin points at the plugin's own line if it has one, and then also at the line that names it. */
+export function pluginDiagnostic(problem: Problem, named: SourceSpan | undefined): Diagnostic {
+  const { severity = 'error', code, message, hint, stack, concealed, span } = problem;
+  const related = span && named ? [{ message: 'used here', span: named }] : undefined;
+  return { severity, code, message, hint, stack, concealed, span: span ?? named, related };
+}

@@ -1,0 +1,134 @@
+import { addressOf, formatAddress, parseAddress, type Address } from '../core/address.js';
+import { error } from '../core/diagnostic.js';
+import type { NodeId } from '../core/graph.js';
+import { didYouMean, listWords } from '../core/spelling.js';
+import type { OptionName } from '../language/index.js';
+import type { Block } from './block.js';
+import type { Library } from './check-body.js';
+import { readDependsOn } from './depends-on.js';
+import { collectLeaves, type Leaf, type Part } from './form.js';
+import { reportIn, type Inherited, type Place } from './frame.js';
+import { convertOption, type OptionValues } from './option-values.js';
+import type { ProviderInstance } from './provider-catalog.js';
+import type { Order } from './session.js';
+import { awaited, type Work } from './source.js';
+import { plainValue } from './value-now.js';
+
+/** A block, or one item of its loop. */
+export interface Item {
+  readonly block: Block;
+  readonly key: string | undefined;
+  readonly address: Address;
+  readonly place: Place;
+  readonly order: Order;
+}
+
+/** An item's own options together with those of the components around it. */
+export interface Options extends Inherited {
+  readonly own: OptionValues;
+  /** Those that its own `provider` names. Undefined if that could not be worked out. */
+  readonly picked: readonly ProviderInstance[] | undefined;
+}
+
+const MOST_ALIASES = 1000;
+
+function* readOption(name: OptionName, part: Part, { block, place }: Item): Work<OptionValues | undefined> {
+  const found = yield* plainValue(part, place, {
+    what: `the option ${name}`,
+    span: () => block.locate(['options', name]),
+  });
+  if ('standIn' in found) return undefined;
+  return convertOption(name, found.value, {
+    type: block.type,
+    locate: block.locate,
+    report: (each) => reportIn(place.frame, each),
+  });
+}
+
+function* pickProviders(
+  library: Library,
+  names: readonly string[],
+  { block, place }: Item,
+): Work<ProviderInstance[] | undefined> {
+  const picked: ProviderInstance[] = [];
+  for (const [at, name] of names.entries()) {
+    const span = block.locate(['options', 'provider', at]);
+    const instance = library.providers.loaded(name) ?? (yield* awaited(library.providers.named(name, span)));
+    if (instance?.provider) picked.push(instance);
+    if (instance) continue;
+    const known = library.providers.names;
+    const hint = didYouMean(name, known) ?? `Declare it under providers, or use ${listWords(known, 'or')}.`;
+    reportIn(
+      place.frame,
+      error('unknown-provider', `there is no provider called ${JSON.stringify(name)}`, { hint, span }),
+    );
+  }
+  return picked.length === names.length ? picked : undefined;
+}
+
+function readsEach(part: Part): boolean {
+  const leaves: Leaf[] = [];
+  collectLeaves(part, leaves);
+  return leaves.some(({ references }) => references.some(({ name }) => name === 'each'));
+}
+
+/**
+ * Every address that the item may have had: each of its names, in each address of the component around it. An alias
+ * on a loop names the earlier loop, unless it has a key or is computed from `each`. A leading `/` starts at the program.
+ */
+function* readAliases(item: Item): Work<Address[]> {
+  const { block, key, place, address } = item;
+  const { frame } = place;
+  const { aliases: written } = block.options;
+  const names = [addressOf(undefined, block.name, key)];
+  const whole: Address[] = [];
+  for (const part of written?.kind === 'list' ? written.items : written ? [written] : []) {
+    for (const text of (yield* readOption('aliases', part, item))?.aliases ?? []) {
+      const parts = parseAddress(text.trim().replace(/^\//, '')) ?? [];
+      const last = parts.pop();
+      if (last) parts.push(last.key === undefined && !readsEach(part) ? { ...last, key } : last);
+      (text.trim().startsWith('/') ? whole : names).push(formatAddress(parts));
+    }
+  }
+  const parents = [frame.address, ...frame.inherited.aliases];
+  if (parents.length * names.length > MOST_ALIASES) {
+    const hint = 'Remove the aliases that every stack has already been moved by.';
+    reportIn(
+      frame,
+      error('limit-exceeded', `${block.name} has more than 1,000 earlier addresses, which is the limit`, {
+        hint,
+        span: block.locate([]),
+      }),
+    );
+    return [];
+  }
+  const all = [...parents.flatMap((parent) => names.map((name) => (parent ? `${parent}/${name}` : name))), ...whole];
+  return [...new Set(all)].filter((alias) => alias !== address);
+}
+
+export function* readOptions(library: Library, item: Item): Work<Options> {
+  const { block, place } = item;
+  const { inherited } = place.frame;
+  let own: OptionValues = {};
+  let picked: readonly ProviderInstance[] | undefined = [];
+  let dependsOn: readonly NodeId[] = inherited.dependsOn;
+  for (const [name, part] of Object.entries(block.options) as [OptionName, Part][]) {
+    if (name === 'aliases') continue;
+    if (name === 'dependsOn') dependsOn = dependsOn.concat(yield* readDependsOn(part, block, place));
+    else {
+      const read = yield* readOption(name, part, item);
+      if (name === 'provider') picked = read && (yield* pickProviders(library, read.provider ?? [], item));
+      else own = { ...own, ...read };
+    }
+  }
+  return {
+    own,
+    picked,
+    dependsOn,
+    providers: picked?.length ? [...picked, ...inherited.providers] : inherited.providers,
+    aliases: block.options.aliases || inherited.aliases.length > 0 ? yield* readAliases(item) : inherited.aliases,
+    // A guard holds if anyone has set it: neither a component's author nor its user can lift the other's.
+    protect: inherited.protect || (own.protect ?? inherited.protect),
+    retainOnDelete: inherited.retainOnDelete || (own.retainOnDelete ?? inherited.retainOnDelete),
+  };
+}

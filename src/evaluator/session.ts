@@ -1,0 +1,94 @@
+import { error, type Diagnostic } from '../core/diagnostic.js';
+import type { GraphNode, NodeId } from '../core/graph.js';
+import type { SourceSpan } from '../core/source.js';
+import { describeCycle } from './describe-cycle.js';
+import type { CompileRequest } from './request.js';
+import { TaskQueue } from './task-queue.js';
+
+export const MOST_RESOURCES = 100_000;
+
+/** A node's place in the program: the position of each block and loop item on the way to it. */
+export type Order = readonly number[];
+
+export interface Round {
+  readonly nodes: readonly GraphNode[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** Compiling goes on once these have values. None if it is finished. */
+  readonly wanted: readonly NodeId[];
+}
+
+function compareOrder(a: Order, b: Order): number {
+  for (let at = 0; at < a.length && at < b.length; at++) if (a[at] !== b[at]) return (a[at] ?? 0) - (b[at] ?? 0);
+  return a.length - b.length;
+}
+
+/** One compiling of a program, which goes on in rounds for as long as loops and conditions need values. */
+export class Session {
+  readonly request: CompileRequest;
+  readonly tasks: TaskQueue = new TaskQueue((links) => this.report(describeCycle(links)));
+  #nodes: { readonly node: GraphNode; readonly order: Order }[] = [];
+  #diagnostics: Diagnostic[] = [];
+  readonly #reported = new Set<string>();
+  readonly #counts = { resources: 0, components: 0 };
+  #stopped = false;
+  #serial = 0;
+
+  constructor(request: CompileRequest) {
+    this.request = request;
+  }
+
+  /** A limit has been passed and reported, so nothing more is expanded. */
+  get stopped(): boolean {
+    return this.#stopped;
+  }
+
+  emit(node: GraphNode, order: Order = []): void {
+    this.#nodes.push({ node, order });
+  }
+
+  freshId(kind: string): NodeId {
+    return `${kind}:${++this.#serial}`;
+  }
+
+  /** A mistake in the body of a loop or a component is kept once. */
+  report(diagnostic: Diagnostic): void {
+    const { code, message, span } = diagnostic;
+    const key = `${code}\n${span?.file.path}\n${span?.start}\n${message}`;
+    if (this.#reported.has(key)) return;
+    this.#reported.add(key);
+    this.#diagnostics.push(diagnostic);
+  }
+
+  reportAll(diagnostics: readonly Diagnostic[]): void {
+    for (const diagnostic of diagnostics) this.report(diagnostic);
+  }
+
+  stop(diagnostic: Diagnostic): void {
+    if (!this.#stopped) this.report(diagnostic);
+    this.#stopped = true;
+  }
+
+  /** False if that many more would pass the limit. */
+  count(what: 'resources' | 'components', more: number, span: () => SourceSpan | undefined): boolean {
+    this.#counts[what] += more;
+    if (this.#counts[what] > MOST_RESOURCES && !this.#stopped) {
+      const hint = 'Check the loops, or split the program into several projects.';
+      this.stop(
+        error('limit-exceeded', `the program has more than 100,000 ${what}, which is the limit`, {
+          hint,
+          span: span(),
+        }),
+      );
+    }
+    return !this.#stopped;
+  }
+
+  async round(): Promise<Round> {
+    const wanted = await this.tasks.run();
+    const nodes = this.#nodes.sort((a, b) => compareOrder(a.order, b.order)).map(({ node }) => node);
+    const diagnostics = this.#diagnostics;
+    this.#nodes = [];
+    this.#diagnostics = [];
+    return { nodes, diagnostics, wanted };
+  }
+}

@@ -1,0 +1,85 @@
+import type { NodeId } from '../core/graph.js';
+import { entriesOf } from '../core/value.js';
+import { parseExpression, parseTemplate, type Shape } from '../expression/index.js';
+import { spanWithin } from '../language/index.js';
+import { addProviders, warnOfUnused } from './add-provider.js';
+import { checkProgram, type Library } from './check-body.js';
+import { compileTemplate, WANT_CONDITION, type Checker } from './compile-node.js';
+import { expandContents } from './expand-contents.js';
+import type { Part, TemplateLeaf } from './form.js';
+import type { Frame, Place } from './frame.js';
+import { loadFunctions } from './host-functions.js';
+import { ProviderCatalog } from './provider-catalog.js';
+import type { CompileRequest, ExtraExpression } from './request.js';
+import { Session } from './session.js';
+import { constant, type Source, type Work } from './source.js';
+import { withNames } from './static-scope.js';
+import { TypeCatalog } from './type-catalog.js';
+import { emitValue } from './value-now.js';
+import { wire } from './wire.js';
+
+const LAST = [Number.MAX_SAFE_INTEGER];
+
+export const outputId = (name: string): NodeId => `output:${name}`;
+export const expressionId = (position: number): NodeId => `expression:${position}`;
+
+/** Nothing can name such a node, so it is in no cycle and is always added. */
+function addResult(id: NodeId, part: Part, place: Place, position: number): void {
+  function* work(): Work<Source> {
+    emitValue(id, yield* wire(part, place), undefined, [...LAST, position]);
+    return { kind: 'node', id };
+  }
+  place.frame.session.tasks.spawn(id, work());
+}
+
+function addExpression(
+  { source, names = {}, condition }: ExtraExpression,
+  position: number,
+  frame: Frame,
+  checker: Checker,
+): void {
+  const extra = new Map(entriesOf(names).map(([name, value]) => [name, constant(value)]));
+  const shapes = new Map(Array.from(extra.keys(), (name): [string, Shape] => [name, {}]));
+  const template = 'kind' in source ? parseTemplate(source.text) : parseExpression(source.text);
+  const spanOf: TemplateLeaf['spanOf'] = ({ start, end }) =>
+    'kind' in source ? spanWithin(source, start, end) : { file: source, start, end };
+  const part = compileTemplate(template, spanOf, condition ? WANT_CONDITION : undefined, {
+    ...checker,
+    names: withNames(checker.names, shapes),
+  });
+  addResult(expressionId(position), part, { frame, extra }, position);
+}
+
+/** Loads and checks all that needs no values, and sets up the tasks that make the graph. */
+export async function startSession(request: CompileRequest): Promise<Session> {
+  const session = new Session(request);
+  const providers = new ProviderCatalog(session);
+  await providers.loadDeclared();
+  const functions = await loadFunctions(session);
+  const library: Library = {
+    session,
+    providers,
+    functions,
+    types: new TypeCatalog(session, providers),
+    components: new Map(),
+  };
+  const program = await checkProgram(library);
+  session.reportAll(warnOfUnused(library, [program, ...library.components.values()]));
+
+  const frame: Frame = {
+    session,
+    address: undefined,
+    label: '',
+    order: [],
+    usedAt: undefined,
+    inherited: { dependsOn: [], protect: undefined, retainOnDelete: undefined, providers: [], aliases: [] },
+    names: new Map([['config', constant(request.config)]]),
+    children: new Map(),
+  };
+  expandContents({ library, needProvider: addProviders(library, frame, program.checker) }, program, frame);
+  for (const [position, [name, part]] of [...program.outputs].entries())
+    addResult(outputId(name), part, { frame }, position);
+  for (const [position, extra] of (request.expressions ?? []).entries())
+    addExpression(extra, position, frame, program.checker);
+  return session;
+}

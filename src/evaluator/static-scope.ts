@@ -1,0 +1,58 @@
+import { inferShape, itemShape, parseTemplate, type Shape, type StaticScope } from '../expression/index.js';
+import type { Body, Node, ResourceBlock } from '../language/index.js';
+import type { ResolvedType } from './block.js';
+
+/** A variable's shape may follow from another's, and so on. Past this many, nothing is known, which is never wrong. */
+const LONGEST_CHAIN = 20;
+const ANYTHING: Shape = {};
+
+export function shapeOfNode(node: Node | undefined, scope: StaticScope): Shape {
+  return node?.kind === 'scalar' && node.text.includes('${') ? inferShape(parseTemplate(node.text), scope) : ANYTHING;
+}
+
+/** The names of a program or a YAML component. `given` holds those that it does not declare, such as `stack`. */
+export function staticScopeOf(
+  body: Body,
+  types: ReadonlyMap<ResourceBlock, ResolvedType | undefined>,
+  given: ReadonlyMap<string, Shape>,
+  rest: Pick<StaticScope, 'functions' | 'explainUnknown'>,
+): StaticScope {
+  const shapes = new Map(given);
+  let depth = 0;
+  const workOut = (name: string): Shape | undefined => {
+    const block = body.resources.get(name) ?? body.lookups.get(name);
+    const shape = (block && types.get(block)?.shape) ?? ANYTHING;
+    if (block) return block.forEach ? { type: 'map', values: shape } : block.broken ? ANYTHING : shape;
+    const variable = body.variables.get(name);
+    if (!variable) return undefined;
+    shapes.set(name, ANYTHING);
+    if (depth >= LONGEST_CHAIN) return ANYTHING;
+    depth++;
+    const inferred = shapeOfNode(variable.value, scope);
+    depth--;
+    return inferred;
+  };
+  const scope: StaticScope = {
+    ...rest,
+    names: () => [...given.keys(), ...body.variables.keys(), ...body.lookups.keys(), ...body.resources.keys()],
+    shapeOf(name) {
+      const shape = shapes.get(name) ?? workOut(name);
+      if (shape) shapes.set(name, shape);
+      return shape;
+    },
+  };
+  return scope;
+}
+
+export function withNames(scope: StaticScope, names: ReadonlyMap<string, Shape>): StaticScope {
+  return {
+    ...scope,
+    names: () => [...names.keys(), ...scope.names()],
+    shapeOf: (name) => names.get(name) ?? scope.shapeOf(name),
+  };
+}
+
+export function withEach(scope: StaticScope, forEach: Node): StaticScope {
+  const each: Shape = { fields: { key: 'string', value: itemShape(shapeOfNode(forEach, scope)) } };
+  return withNames(scope, new Map([['each', each]]));
+}

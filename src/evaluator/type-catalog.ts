@@ -1,0 +1,142 @@
+import { error, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import type { SourceSpan } from '../core/source.js';
+import { didYouMean, listWords } from '../core/spelling.js';
+import { mappingOf } from '../core/value.js';
+import { readComponent } from '../language/index.js';
+import { isComponent } from '../plugin/define-component.js';
+import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
+import { isPath, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
+import { schemaIn, type Kind, type ProviderCatalog } from './provider-catalog.js';
+import type { Session } from './session.js';
+
+export interface TypeUse {
+  readonly kind: Kind;
+  readonly text: string;
+  /** The file that names the type, from the project's folder. */
+  readonly file: string;
+  readonly span: () => SourceSpan | undefined;
+  readonly report: (diagnostic: Diagnostic) => void;
+}
+
+/** A type that is not there is a mistake at each line that names it. One that is there and broken is one mistake. */
+type Found = ResolvedType | ((span: SourceSpan | undefined) => Diagnostic) | undefined;
+
+const PACKAGE_NAME = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w./-]*$/;
+const FILE_NAME = /\.(?:ya?ml|[cm]?[jt]s)$/i;
+
+/** Finds what the text after `type:` stands for, once for each text. */
+export class TypeCatalog {
+  /** The YAML components that have been met. Whoever checks one takes it from here. */
+  readonly unchecked: YamlComponent[] = [];
+  readonly #session: Session;
+  readonly #providers: ProviderCatalog;
+  readonly #byText = new Map<string, Found>();
+  readonly #bySource = new Map<string, Found>();
+
+  constructor(session: Session, providers: ProviderCatalog) {
+    this.#session = session;
+    this.#providers = providers;
+  }
+
+  async resolve(use: TypeUse): Promise<ResolvedType | undefined> {
+    const key = `${use.kind} ${use.file} ${use.text}`;
+    if (!this.#byText.has(key)) this.#byText.set(key, await this.#find(use));
+    const found = this.#byText.get(key);
+    if (typeof found !== 'function') return found;
+    use.report(found(use.span()));
+    return undefined;
+  }
+
+  async #find(use: TypeUse): Promise<Found> {
+    const { kind, text } = use;
+    const isSurelyComponent = isPath(text) || text.startsWith('std:');
+    if (!isSurelyComponent && text.includes(':')) return this.#provided(use);
+    if (!isSurelyComponent && this.#providers.mayHaveFailed(text)) return undefined;
+    if (!isSurelyComponent && (kind === 'lookup' || !PACKAGE_NAME.test(text))) return this.#unknown(use);
+    if (kind === 'lookup') {
+      const hint = 'Move it to resources.';
+      return (span) => error('unknown-type', `${text} is a component, so it cannot be a lookup`, { hint, span });
+    }
+    const source = pluginSource(text, use.file, this.#session.request.files.dir);
+    if (!this.#bySource.has(source)) this.#bySource.set(source, await this.#component(source, use));
+    return this.#bySource.get(source);
+  }
+
+  async #provided(use: TypeUse): Promise<Found> {
+    const { kind, text } = use;
+    const prefix = text.slice(0, text.indexOf(':'));
+    const typeName = { kind, text, prefix, name: text.slice(prefix.length + 1) };
+    await this.#providers.named(prefix, use.span());
+    const candidates = this.#providers.candidates(typeName);
+    const schema = candidates[0] && schemaIn(candidates[0], typeName);
+    if (!schema) return this.#providers.mayHaveFailed(text) ? undefined : this.#unknown(use);
+    const shape = { title: text, fields: { id: 'string', ...schema.inputs, ...schema.outputs } } as const;
+    return { kind: 'provided', text, inputs: schema.inputs, shape, typeName, candidates } satisfies ProvidedType;
+  }
+
+  async #unknown({ kind, text }: TypeUse): Promise<Found> {
+    const words = text.toLowerCase().split(/[:_./]+/);
+    const prefix = words[0] ?? '';
+    const known = await this.#providers.typeNames(kind, prefix);
+    const ofOtherKind = await this.#providers.typeNames(kind === 'lookup' ? 'resource' : 'lookup', prefix);
+    const alike = known
+      .filter((name) => name.toLowerCase().endsWith(`:${words.at(-1)}`))
+      .map((name) => JSON.stringify(name));
+    const [message, hint] = ofOtherKind.includes(text)
+      ? [`${text} cannot be a ${kind}`, `Move it to ${kind === 'lookup' ? 'resources' : 'lookups'}.`]
+      : [
+          `there is no type ${JSON.stringify(text)}`,
+          (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
+            didYouMean(text, known) ??
+            (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : 'All types: drystone explain'),
+        ];
+    return (span) => error('unknown-type', message, { hint, span });
+  }
+
+  async #component(source: string, use: TypeUse): Promise<Found> {
+    if (isPath(source) && /\.ya?ml$/i.test(source)) return this.#yamlComponent(source, use);
+    const answer = await this.#session.request.plugins.module(source);
+    if (!answer.ok) {
+      const isOnlyAWord = !isPath(source) && !source.startsWith('std:') && !answer.problems.some(({ span }) => span);
+      if (isOnlyAWord && (FILE_NAME.test(source) || !/[@/-]/.test(source))) return this.#unknown(use);
+      for (const problem of answer.problems) use.report(pluginDiagnostic(problem, use.span()));
+      return undefined;
+    }
+    const loaded = answer.value;
+    if (loaded.kind === 'yaml') return this.#yamlComponent(loaded.file, use);
+    const { text } = use;
+    if (isComponent(loaded.value)) {
+      const definition = loaded.value;
+      return {
+        kind: 'code',
+        text,
+        inputs: definition.inputs ?? {},
+        shape: {},
+        definition,
+        file: loaded.file,
+      } satisfies CodeComponent;
+    }
+    const hint = 'Its file must have "export default defineComponent({ ... })".';
+    return (span) => error('plugin-error', `${text} is not a component`, { hint, span });
+  }
+
+  #yamlComponent(path: string, { text, span, report }: TypeUse): Found {
+    const { files } = this.#session.request;
+    const firstUse = span();
+    const { value: component, diagnostics } = readComponent(files, projectPath(files.dir, path), firstUse);
+    for (const diagnostic of diagnostics) {
+      const namesUse =
+        !firstUse || [diagnostic, ...(diagnostic.related ?? [])].some((place) => place.span === firstUse);
+      report(
+        namesUse
+          ? diagnostic
+          : { ...diagnostic, related: [...(diagnostic.related ?? []), { message: 'used here', span: firstUse }] },
+      );
+    }
+    if (!component.complete && hasErrors(diagnostics)) return undefined;
+    const shape = { title: text, fields: mappingOf([...component.outputs.keys()].map((name) => [name, {}])) };
+    const type: YamlComponent = { kind: 'yaml', text, inputs: component.declarations, shape, component, firstUse };
+    this.unchecked.push(type);
+    return type;
+  }
+}

@@ -1,0 +1,81 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { Evaluated, NodeId, NodeValues } from '../core/graph.js';
+import { UNKNOWN, type Value } from '../core/value.js';
+import type { Awaitable } from '../expression/index.js';
+import { assemble } from './assemble.js';
+import { evaluateLeaf, type LeafResult } from './evaluate-leaf.js';
+import { followReference, gatherNodes, useOf } from './follow-reference.js';
+import { collectLeaves, type Leaf, type Part } from './form.js';
+import { withUses, type Place } from './frame.js';
+import type { Work } from './source.js';
+
+/** A part whose names have been traced to nodes, all of which are in the graph. */
+export interface Wired {
+  readonly part: Part;
+  readonly leaves: readonly Leaf[];
+  readonly place: Place;
+  readonly dependsOn: readonly NodeId[];
+  /** It holds or reads something whose mistake has been reported. */
+  readonly broken: boolean;
+  readonly givenUp: ReadonlySet<string> | undefined;
+}
+
+const NO_DIAGNOSTICS: readonly Diagnostic[] = [];
+
+export function distinct(ids: readonly NodeId[]): readonly NodeId[] {
+  return ids.length < 2 ? ids : [...new Set(ids)];
+}
+
+export function* wire(part: Part, place: Place): Work<Wired> {
+  const leaves: Leaf[] = [];
+  const ids: NodeId[] = [];
+  let broken = collectLeaves(part, leaves);
+  let givenUp: Set<string> | undefined;
+  for (const leaf of leaves) {
+    for (const reference of leaf.references) {
+      const use = useOf(leaf, reference);
+      const before = ids.length;
+      const reached = yield* followReference(leaf, reference, place, use);
+      const outcome = reached ? yield* gatherNodes(reached.source, 'outputs', use, ids) : 'given-up';
+      broken ||= outcome === 'failed';
+      if (outcome !== 'given-up') continue;
+      ids.length = before;
+      (givenUp ??= new Set()).add(reference.name);
+    }
+  }
+  return { part, leaves, place, dependsOn: distinct(ids), broken, givenUp };
+}
+
+/** A leaf that fails is unknown, so its neighbours are still checked. */
+export function evaluate(wired: Wired, values: NodeValues): Awaitable<Evaluated<Value>> {
+  const { part, leaves, place, givenUp } = wired;
+  if (part.kind === 'constant') return { value: part.value, diagnostics: NO_DIAGNOSTICS };
+  const reading = { place, values, givenUp };
+  const results = new Map<Leaf, LeafResult>();
+  // One after the other, because each expression is timed by the clock.
+  const finishLater = async (from: number, first: Promise<LeafResult>): Promise<Evaluated<Value>> => {
+    results.set(leaves[from] as Leaf, await first);
+    for (const leaf of leaves.slice(from + 1)) results.set(leaf, await evaluateLeaf(leaf, reading));
+    return finish(wired, results);
+  };
+  for (const [at, leaf] of leaves.entries()) {
+    const result = evaluateLeaf(leaf, reading);
+    if (result instanceof Promise) return finishLater(at, result);
+    results.set(leaf, result);
+  }
+  return finish(wired, results);
+}
+
+function finish({ part, place, broken }: Wired, results: ReadonlyMap<Leaf, LeafResult>): Evaluated<Value> {
+  const diagnostics: Diagnostic[] = [];
+  const valueOf = (leaf: Leaf): Value => {
+    const result = results.get(leaf);
+    if (result?.ok) return result.value;
+    // An output that a component lacks has been reported while wiring, in better words.
+    for (const found of result?.diagnostics ?? [])
+      if (!broken || found.code !== 'missing-value') diagnostics.push(found);
+    return UNKNOWN;
+  };
+  const value = assemble(part, { valueOf, diagnostics });
+  return { value, diagnostics: diagnostics.map((diagnostic) => withUses(diagnostic, place.frame.usedAt)) };
+}
