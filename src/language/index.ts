@@ -32,10 +32,20 @@ export { readStack, readStackSettings, stackFromData } from './stack/read-stack.
 // resolveConfig(request: ConfigRequest): ResolvedConfig; configVariable('apiKey') is 'DRYSTONE_CONFIG_API_KEY'
 export { configVariable } from './stack/config-variable.js';
 export { resolveConfig } from './stack/resolve-config.js';
+// envelopeOf(node): string | undefined, the text of `{ encrypted: ... }`
+export { envelopeOf } from './stack/envelope.js';
 // convertConfigValue(program, name, given: Json, options?: { secret?: boolean }): Evaluated<Value>, for `config set`
 export { convertConfigValue } from './stack/convert-config-value.js';
 // Each takes (path, bytes, ...) and gives the new bytes, or throws a Failure. `path` is only for messages.
 // setConfigValue(path, bytes, name, value: Json), where a secret is given as { encrypted: envelope }
 // removeConfigValue(path, bytes, name); setDeployed(path, bytes, deployed: Deployed); removeDeployed(path, bytes)
 // setStackSetting(path, bytes, key: 'state' | 'secrets', text: string)
-export { removeConfigValue, removeDeployed, setConfigValue, setDeployed, setStackSetting } from './stack/edit-stack.js';
+// replaceEnvelopes(path, bytes, replacements: ReadonlyMap<string, string>)
+export {
+  replaceEnvelopes,
+  removeConfigValue,
+  removeDeployed,
+  setConfigValue,
+  setDeployed,
+  setStackSetting,
+} from './stack/edit-stack.js';

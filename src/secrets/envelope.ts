@@ -1,14 +1,14 @@
 /**
  * The stored form of a secret: `v1.SOURCE.SALT.CHECK.DATA`. The salt and the key source give the key, CHECK tells a
  * wrong key from a damaged value, and DATA is nonce, AES-256-GCM ciphertext and tag. The tag covers the rest too.
+ * With a key service, SALT is `NAME~WRAPPED`: the name of the service's key, and the data key as that key wrapped it.
  */
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from 'node:crypto';
 import { error, Failure } from '../core/diagnostic.js';
-
-export type KeySource = 'passphrase' | 'keyfile';
+import { isKeyName, type LocalKind, type ServiceKind } from './key-source.js';
 
 export interface Envelope {
-  readonly source: KeySource;
+  readonly source: LocalKind | ServiceKind;
   readonly salt: string;
   readonly check: string;
   readonly data: string;
@@ -18,8 +18,16 @@ export interface Key extends Omit<Envelope, 'data'> {
   readonly bytes: Uint8Array;
 }
 
+/** A data key that only a key service can open. */
+export interface WrappedKey {
+  /** The service's key, down to its version where unwrapping needs that. */
+  readonly name: string;
+  readonly bytes: Uint8Array;
+}
+
 const VERSION = 1;
-const FORM = /^v1\.(passphrase|keyfile)\.([\w-]{22})\.([\w-]{8})\.([\w-]{38,})$/;
+const LOCAL_FORM = /^v1\.(passphrase|keyfile)\.([\w-]{22})\.([\w-]{8})\.([\w-]{38,})$/;
+const SERVICE_FORM = /^v1\.(awskms|azurekeyvault|gcpkms)\.([\w-]+~[\w-]+)\.([\w-]{8})\.([\w-]{38,})$/;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -37,15 +45,31 @@ export function newSalt(): string {
   return randomBytes(16).toString('base64url');
 }
 
-export function deriveKey(source: KeySource, salt: string, material: Uint8Array): Key {
+export function saltOf({ name, bytes }: WrappedKey): string {
+  return `${Buffer.from(name).toString('base64url')}~${Buffer.from(bytes).toString('base64url')}`;
+}
+
+export function wrappedKeyIn(kind: ServiceKind, salt: string): WrappedKey {
+  const [name = '', bytes = ''] = salt.split('~');
+  const wrapped = { name: Buffer.from(name, 'base64url').toString(), bytes: Buffer.from(bytes, 'base64url') };
+  if (!isKeyName(kind, wrapped.name)) throw damaged();
+  return wrapped;
+}
+
+export function deriveKey(source: Key['source'], salt: string, material: Uint8Array): Key {
   const derive = (purpose: string, length: number): Buffer =>
     Buffer.from(hkdfSync('sha256', material, salt, `drystone ${purpose}`, length));
   return { source, salt, check: derive('check', 6).toString('base64url'), bytes: derive('key', 32) };
 }
 
+/** Says nothing of whether the rest is sound. */
+export function sourceNamedIn(text: string): string {
+  return text.split('.', 2)[1] ?? '';
+}
+
 export function parseEnvelope(text: string): Envelope {
-  const [, source, salt, check, data] = FORM.exec(text) ?? [];
-  if (source && salt && check && data) return { source: source as KeySource, salt, check, data };
+  const [, source, salt, check, data] = LOCAL_FORM.exec(text) ?? SERVICE_FORM.exec(text) ?? [];
+  if (source && salt && check && data) return { source: source as Key['source'], salt, check, data };
   if (!(Number(/^v(\d+)\./.exec(text)?.[1]) > VERSION)) throw damaged();
   throw new Failure(
     error('newer-format', 'a value was encrypted by a newer version of Drystone', { hint: 'Upgrade Drystone.' }),

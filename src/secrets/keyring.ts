@@ -1,7 +1,11 @@
-import { scryptSync } from 'node:crypto';
 import { error, Failure } from '../core/diagnostic.js';
-import { deriveKey, newSalt, parseEnvelope, seal, unseal, type Key, type KeySource } from './envelope.js';
+import { deriveKey, newSalt, parseEnvelope, saltOf, seal, sourceNamedIn, unseal, wrappedKeyIn } from './envelope.js';
+import type { Envelope, Key } from './envelope.js';
+import { parseHandover } from './handover.js';
 import { createKeyFile, keyFilePath, readKeyFile, type Environment } from './key-file.js';
+import { otherKey, type KeyService } from './key-service.js';
+import { isLocalKind, isService, type KeySource, type ServiceKind } from './key-source.js';
+import { fileKey, findLocalKey, passphraseKey } from './local-key.js';
 
 /** Each method throws a `Failure` if the key is missing or wrong. */
 export interface Cipher {
@@ -12,21 +16,48 @@ export interface Cipher {
 export interface KeyringOptions {
   /** The stack's `secrets:` setting, if it has one. */
   readonly source: KeySource | undefined;
+  /** The key service that `source` names. No other is ever asked, whatever an envelope says. */
+  readonly service?: KeyService | undefined;
   readonly env: Environment;
   readonly onNewKeyFile: (path: string) => void;
+  /** Called before the key file becomes the key for new values. It may throw to forbid that. */
+  readonly beforeKeyFile?: () => void;
+  /** What an unfinished rotation has left. */
+  readonly handovers?: () => Promise<readonly string[]>;
 }
 
-/** Part of envelope version 1. */
-const SCRYPT = { N: 2 ** 16, r: 8, p: 2, maxmem: 128 * 2 ** 20 };
+const idOf = ({ source, salt, check }: Envelope | Key): string => `${source}.${salt}.${check}`;
+
+function asFailure(thrown: unknown): Failure {
+  if (thrown instanceof Failure) return thrown;
+  throw thrown;
+}
+
+function attempt<T>(work: () => T): T | Failure {
+  try {
+    return work();
+  } catch (thrown) {
+    return asFailure(thrown);
+  }
+}
 
 /**
- * One stack's keys. A value is decrypted with the source that it names. New values reuse the first key that opened
- * something, so a run derives one key, and a stack does not end up under two passphrases by a typing mistake.
+ * One stack's keys. `unlock` and `ready` do all that needs waiting and keep any failure, which `decrypt` and `encrypt`
+ * throw where the key is needed. New values reuse the first key that opened something, so a run fetches one key, and a
+ * stack does not end up under two passphrases by a typing mistake.
  */
 export class Keyring implements Cipher {
   readonly #options: KeyringOptions;
-  readonly #keys = new Map<string, Key>();
+  /** What came of asking each key's own source. */
+  readonly #found = new Map<string, Key | Failure>();
+  readonly #fetching = new Map<string, Promise<void>>();
+  /** Keys from a handover. They only read. */
+  readonly #former = new Map<string, Key>();
+  #recalling: Promise<void> | undefined;
   #writing: Key | undefined;
+  #lastRead: Key | undefined;
+  #unready: Failure | undefined;
+  #used = false;
 
   constructor(options: KeyringOptions) {
     this.#options = options;
@@ -34,14 +65,69 @@ export class Keyring implements Cipher {
 
   /** True once the stack is known to have secrets. */
   get inUse(): boolean {
-    return this.#keys.size > 0;
+    return this.#used;
+  }
+
+  /** Every key that has been opened or made. */
+  get keys(): Key[] {
+    return [...this.#found.values(), ...this.#former.values()].filter((key): key is Key => !(key instanceof Failure));
+  }
+
+  /** Why each key that was asked for could not be had. */
+  get failures(): Failure[] {
+    return [...this.#found.values()].filter((key) => key instanceof Failure);
+  }
+
+  /** Where the key for new values comes from. */
+  get source(): KeySource {
+    const { source, env } = this.#options;
+    const isPassphrase = this.#writing ? this.#writing.source === 'passphrase' : Boolean(env.DRYSTONE_PASSPHRASE);
+    const kind = isPassphrase ? 'passphrase' : 'keyfile';
+    return source ?? { kind, text: kind };
+  }
+
+  /** True if something has been met that takes the key file to open. */
+  get needsKeyFile(): boolean {
+    return [...this.#found.keys()].some((id) => id.startsWith('keyfile.') && !this.#former.has(id));
+  }
+
+  /** Gets the keys of these envelopes, each key once. */
+  async unlock(texts: Iterable<string>): Promise<void> {
+    let header: string | undefined;
+    for (const text of texts) {
+      if (header && text.startsWith(header)) continue;
+      const envelope = attempt(() => parseEnvelope(text));
+      if (envelope instanceof Failure) continue;
+      header = text.slice(0, -envelope.data.length);
+      await this.#fetch(envelope);
+      if (this.#found.get(idOf(envelope)) instanceof Failure) await this.recall();
+    }
+  }
+
+  /** Learns the keys that an unfinished rotation has handed over. */
+  recall(): Promise<void> {
+    return (this.#recalling ??= this.#readHandovers());
+  }
+
+  /** Has the key service make a data key, unless one is open already or comes with the envelopes in `existing`. */
+  async ready(existing: () => readonly string[] = () => []): Promise<void> {
+    const { source, service } = this.#options;
+    if (this.#writing || !source || !service) return;
+    await this.unlock(existing().filter((text) => sourceNamedIn(text) === source.kind));
+    if (this.#writing) return;
+    try {
+      const { wrapped, material } = await service.newDataKey();
+      this.#writeWith(deriveKey(source.kind, saltOf(wrapped), material));
+    } catch (thrown) {
+      this.#unready = asFailure(thrown);
+    }
   }
 
   /** Proves that secrets can be written, and makes the key file if this is the first need of it. */
   prepare(): Key {
-    const { source, env } = this.#options;
-    this.#writing ??= this.#key(source ?? (env.DRYSTONE_PASSPHRASE ? 'passphrase' : 'keyfile'), newSalt(), true);
-    return this.#writing;
+    const key = this.#writing ?? this.#writeWith(this.#newLocalKey());
+    this.#used = true;
+    return key;
   }
 
   encrypt(text: string): string {
@@ -50,49 +136,83 @@ export class Keyring implements Cipher {
 
   decrypt(text: string): string {
     const envelope = parseEnvelope(text);
-    const key = this.#key(envelope.source, envelope.salt, false);
-    if (key.check !== envelope.check) throw this.#wrongKey(envelope.source);
-    const plain = unseal(key, envelope);
-    if ((this.#options.source ?? key.source) === key.source) this.#writing ??= key;
-    return plain;
+    this.#used = true;
+    const key = this.#former.get(idOf(envelope)) ?? this.#keyOf(envelope);
+    if (key instanceof Failure) throw key;
+    this.#lastRead = key;
+    return unseal(key, envelope);
   }
 
-  #key(source: KeySource, salt: string, mayCreate: boolean): Key {
-    let key = this.#keys.get(`${source}.${salt}`);
-    if (!key) {
-      key = deriveKey(source, salt, source === 'passphrase' ? this.#stretch(salt) : this.#keyFile(mayCreate));
-      this.#keys.set(`${source}.${salt}`, key);
-    }
+  /** Writes with the key that has just opened the state, so that an outdated stack file does not undo a rotation. */
+  followLastRead(): void {
+    const key = this.#lastRead;
+    if (key && key.source === this.#writing?.source && !this.#former.has(idOf(key))) this.#writing = key;
+  }
+
+  #writeWith(key: Key): Key {
+    this.#found.set(idOf(key), key);
+    return (this.#writing ??= key);
+  }
+
+  #keep(envelope: Envelope, key: Key | Failure): Key | Failure {
+    this.#found.set(idOf(envelope), key);
+    if (!(key instanceof Failure) && (this.#options.source?.kind ?? key.source) === key.source) this.#writing ??= key;
     return key;
   }
 
-  #stretch(salt: string): Uint8Array {
-    const passphrase = this.#options.env.DRYSTONE_PASSPHRASE;
-    if (passphrase) return scryptSync(passphrase.normalize('NFC'), salt, 32, SCRYPT);
-    throw new Failure(
-      error('no-key', "this stack's secrets need a passphrase, and none is set", {
-        hint: 'Put the passphrase in the environment variable DRYSTONE_PASSPHRASE.',
-      }),
+  #keyOf(envelope: Envelope): Key | Failure {
+    const found = this.#found.get(idOf(envelope));
+    if (found) return found;
+    if (!isLocalKind(envelope.source)) throw new Error('A value was decrypted before its key was unlocked');
+    return this.#keep(
+      envelope,
+      attempt(() => findLocalKey(envelope, this.#options.env)),
     );
   }
 
-  #keyFile(mayCreate: boolean): Uint8Array {
-    const path = keyFilePath(this.#options.env);
-    if (mayCreate && !readKeyFile(path) && createKeyFile(path)) this.#options.onNewKeyFile(path);
-    const key = readKeyFile(path);
-    if (key) return key;
-    throw new Failure(
-      error('no-key', `this stack's secrets were encrypted with a key file, and there is none at ${path}`, {
-        hint: 'Copy the key file there from your backup or from the computer that made it, or name it in DRYSTONE_KEY_FILE.',
-      }),
-    );
+  async #fetch(envelope: Envelope): Promise<void> {
+    const id = idOf(envelope);
+    if (this.#found.has(id)) return;
+    if (isLocalKind(envelope.source)) return void this.#keyOf(envelope);
+    const fetching =
+      this.#fetching.get(id) ??
+      this.#unwrap(envelope)
+        .catch(asFailure)
+        .then((key) => void this.#keep(envelope, key));
+    this.#fetching.set(id, fetching);
+    await fetching;
   }
 
-  #wrongKey(source: KeySource): Failure {
-    const [what, hint] =
-      source === 'passphrase'
-        ? ['the passphrase', 'Check the environment variable DRYSTONE_PASSPHRASE.']
-        : [`the key file ${keyFilePath(this.#options.env)}`, 'Name the right key file in DRYSTONE_KEY_FILE.'];
-    return new Failure(error('wrong-key', `${what} is not the one that encrypted this stack's secrets`, { hint }));
+  async #unwrap({ source: kind, salt, check }: Envelope): Promise<Key> {
+    const { source, service } = this.#options;
+    const wrapped = wrappedKeyIn(kind as ServiceKind, salt);
+    if (!service || source?.kind !== kind) throw otherKey(kind as ServiceKind, wrapped);
+    const key = deriveKey(kind, salt, await service.unwrap(wrapped));
+    if (key.check === check) return key;
+    const hint = 'Restore it from version control, or set it again with: drystone config set NAME';
+    throw new Failure(error('damaged-secret', 'the key in an encrypted value has been changed', { hint }));
+  }
+
+  async #readHandovers(): Promise<void> {
+    for (const text of (await this.#options.handovers?.()) ?? []) {
+      const envelope = attempt(() => parseEnvelope(text));
+      if (envelope instanceof Failure) continue;
+      // A keyring of its own, since the key of a rotation that never took effect must not be written with.
+      const opener = new Keyring({ ...this.#options, handovers: undefined });
+      await opener.unlock([text]);
+      const plain = attempt(() => opener.decrypt(text));
+      if (!(plain instanceof Failure)) for (const key of parseHandover(plain)) this.#former.set(idOf(key), key);
+    }
+  }
+
+  #newLocalKey(): Key {
+    const { env, onNewKeyFile, beforeKeyFile } = this.#options;
+    const { source } = this;
+    if (isService(source)) throw this.#unready ?? new Error('A value was encrypted before its key was ready');
+    if (source.kind === 'passphrase') return passphraseKey(env.DRYSTONE_PASSPHRASE, newSalt());
+    beforeKeyFile?.();
+    const path = keyFilePath(env);
+    if (!readKeyFile(path) && createKeyFile(path)) onNewKeyFile(path);
+    return fileKey(env, newSalt());
   }
 }

@@ -10,10 +10,21 @@ import {
   type Program,
   type StackFile,
 } from '../language/index.js';
+import { sourceNamedIn } from '../secrets/envelope.js';
+import { isLocalKind } from '../secrets/key-source.js';
 import type { ConfigEntry, ShowOptions, StackConfig } from './api.js';
-import { configOf, encryptValue, findHome, programOf, stackFileOf } from './load-stack.js';
+import {
+  configOf,
+  decryptedConfigOf,
+  encryptValue,
+  findHome,
+  isAboutKey,
+  programOf,
+  stackFileOf,
+} from './load-stack.js';
 import { writeProjectFile } from './project-folder.js';
 import { Session, type StackHandle } from './session.js';
+import { envelopesIn, type FoundEnvelope } from './stored-envelopes.js';
 
 /** Mistakes elsewhere in the program do not stand in the way of its config. */
 function readFiles(session: Session): { readonly program: Program; readonly stack: StackFile } {
@@ -24,7 +35,11 @@ function readFiles(session: Session): { readonly program: Program; readonly stac
   return { program: program.value, stack: stack.value };
 }
 
-function listEntries(session: Session, { showSecrets = false }: ShowOptions, only?: string): ConfigEntry[] {
+async function listEntries(
+  session: Session,
+  { showSecrets = false }: ShowOptions,
+  only?: string,
+): Promise<ConfigEntry[]> {
   const { program, stack } = readFiles(session);
   if (only !== undefined && !program.config.has(only)) {
     const names = [...program.config.keys()];
@@ -32,7 +47,10 @@ function listEntries(session: Session, { showSecrets = false }: ShowOptions, onl
     throw new Failure(error('not-found', `the program has no config value ${JSON.stringify(only)}`, { hint }));
   }
   const keyring = showSecrets ? findHome(session).keyring : undefined;
-  const { values, origins, diagnostics } = configOf(session, program, stack, { keyring, missing: 'warning' });
+  const { values, origins, diagnostics } = await decryptedConfigOf(session, program, stack, {
+    keyring,
+    missing: 'warning',
+  });
 
   return [...program.config.values()]
     .filter(({ name }) => (only ?? name) === name)
@@ -70,13 +88,22 @@ async function encryptFor(
   value: Json,
 ): Promise<string> {
   const home = findHome(session);
-  const others = { ...stack, config: new Map([...stack.config].filter(([other]) => other !== name)) };
-  const { diagnostics } = configOf(session, program, others, { keyring: home.keyring, missing: 'warning' });
-  const ofKey = (code: string): boolean => code === 'wrong-key' || code === 'no-key';
-  if (diagnostics.some(({ code }) => ofKey(code))) throw new Failure(diagnostics.filter(({ code }) => ofKey(code)));
-  await home.read().catch((thrown: unknown) => {
-    if (!(thrown instanceof Failure) || thrown.diagnostics.some(({ code }) => ofKey(code))) throw thrown;
+  // A sandbox cannot open what a key service has encrypted, and setting those values again is the way out.
+  const isReachable = ({ text }: FoundEnvelope): boolean => !stack.sandbox || isLocalKind(sourceNamedIn(text));
+  const config = [...stack.config].filter(
+    ([other, entry]) => other !== name && envelopesIn(entry.value).every(isReachable),
+  );
+  const others = { ...stack, config: new Map(config) };
+  const { diagnostics } = await decryptedConfigOf(session, program, others, {
+    keyring: home.keyring,
+    missing: 'warning',
   });
+  if (diagnostics.some(isAboutKey)) throw new Failure(diagnostics.filter(isAboutKey));
+  await home.read().catch((thrown: unknown) => {
+    // A state that cannot be read for any other reason does not stand in the way.
+    if (!(thrown instanceof Failure) || home.keyring.failures.includes(thrown)) throw thrown;
+  });
+  await home.readyKey();
   return encryptValue(home.keyring, value);
 }
 
@@ -115,7 +142,7 @@ export function stackConfig(handle: StackHandle): StackConfig {
   return {
     list: (options = {}) => new Session(handle).run((session) => listEntries(session, options)),
     get: (name, options = {}) =>
-      new Session(handle).run((session) => listEntries(session, options, name)[0] as ConfigEntry),
+      new Session(handle).run(async (session) => (await listEntries(session, options, name))[0] as ConfigEntry),
     set: (name, value, options = {}) =>
       new Session(handle).run((session) => setEntry(session, name, value, options.secret)),
     remove: (name) => new Session(handle).run(() => removeEntry(handle, name)),

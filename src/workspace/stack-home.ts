@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure, messageOf, warning, type Diagnostic } from '../core/diagnostic.js';
 import { removeDeployed, setDeployed, type StackSettings, type Text } from '../language/index.js';
-import type { KeySource } from '../secrets/envelope.js';
 import { userConfigFolder } from '../secrets/key-file.js';
 import { Keyring } from '../secrets/keyring.js';
 import { createCodec, type Codec } from '../state/codec.js';
@@ -15,17 +14,9 @@ import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
 import type { Session } from './session.js';
-import { DEFAULT_PLACE, hasScheme, localFolder, lockSettings, statePlace } from './state-place.js';
-
-function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | undefined {
-  const text = secrets?.text.toLowerCase();
-  if (text === 'passphrase' || text === 'keyfile') return text;
-  if (text === undefined || (sandbox && hasScheme(text))) return undefined;
-  const hint = 'Use passphrase or keyfile, or leave the setting out.';
-  throw new Failure(
-    error('unsupported-setting', 'this version of Drystone cannot get a key from there', { hint, span: secrets?.span }),
-  );
-}
+import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from './stack-key.js';
+import { DEFAULT_PLACE, localFolder, lockSettings, statePlace } from './state-place.js';
+import { configEnvelopes, readHandovers, stackFileOf, unlockingStore } from './stored-envelopes.js';
 
 export class StackHome {
   /** Undefined if the program is too broken to say. */
@@ -35,54 +26,81 @@ export class StackHome {
   readonly shared: boolean;
   readonly keyring: Keyring;
   readonly codec: Codec;
+  /** The codec can decode whatever has been read through this. */
+  readonly store: StateStore;
   readonly #session: Session;
-  readonly #store: StateStore;
   /** As it is noted in the stack file. */
   readonly #place: string;
+  #locked: LockedState | undefined;
 
   constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
     const { dir, name, env } = session.handle;
     const place = statePlace(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
     this.#session = session;
-    this.#store = place.store;
     this.#place = place.text;
     this.shared = place.shared;
     this.project = project;
     this.settings = settings;
     this.keyring = new Keyring({
       source: keySourceOf(settings),
+      service: serviceFor(session, settings),
       env,
-      onNewKeyFile(path) {
-        const message = `Made a key for your secrets in ${path}. Back that file up: without it they cannot be read.`;
-        session.tell({ type: 'notice', code: 'new-key-file', message });
-      },
+      beforeKeyFile: () => this.#beforeKeyFile(),
+      // A store that cannot be read is reported by whoever needs the state.
+      handovers: () => readHandovers(place.store).catch(() => []),
+      onNewKeyFile: (path) => announceKeyFile(session, path),
     });
     this.codec = createCodec(this.keyring);
+    this.store = unlockingStore(place.store, this.keyring);
   }
 
   /** Reads the state without the lock. */
   async read(): Promise<State> {
-    const { state } = await readState(this.#store, this.codec);
+    const { state } = await readState(this.store, this.codec);
     await this.#check(state);
     return state;
   }
 
   /** Runs `work` under the lock. It gives the result, and what went wrong with saving the state afterwards. */
   async locked<T>(operation: string, work: (locked: LockedState) => Promise<T>): Promise<[T, Diagnostic[]]> {
-    const { dir, name, env } = this.#session.handle;
-    if (this.#place === DEFAULT_PLACE) ensureDataFolder(dir);
-    const recoveryPlaces = [localStore(join(dir, localFolder(name))), localStore(userConfigFolder(env))];
-    const lock = lockSettings(this.#session);
-    const locked = await openState({ store: this.#store, codec: this.codec, operation, recoveryPlaces, ...lock });
+    if (this.shared) this.#refuseOwnKeyFile();
+    const locked = await this.open(operation);
     let result: T;
     try {
       await this.#check(locked.state);
+      this.keyring.followLastRead();
+      await this.readyKey();
+      this.#locked = locked;
       result = await work(locked);
     } catch (thrown) {
       const unsaved = await locked.close();
       throw thrown instanceof Failure ? new Failure([...thrown.diagnostics, ...unsaved]) : thrown;
+    } finally {
+      this.#locked = undefined;
     }
     return [result, await locked.close()];
+  }
+
+  /** Takes the lock with none of the checks of `locked`. The caller must close it. */
+  open(operation: string): Promise<LockedState> {
+    const { dir, env } = this.#session.handle;
+    if (this.#place === DEFAULT_PLACE) ensureDataFolder(dir);
+    const recoveryPlaces = [this.#localStore(), unlockingStore(localStore(userConfigFolder(env)), this.keyring)];
+    const lock = lockSettings(this.#session);
+    return openState({ store: this.store, codec: this.codec, operation, recoveryPlaces, ...lock });
+  }
+
+  /** Lets the keyring encrypt. Call it after reading the state, whose key it then reuses. `locked` does so itself. */
+  async readyKey(): Promise<void> {
+    if (this.shared) this.#refuseOwnKeyFile();
+    await this.keyring.ready(() => configEnvelopes(stackFileOf(this.#session).value));
+  }
+
+  /** Throws, with the remedy, if the config or the state holds secrets that only this computer could open. */
+  async requireSharableKey(): Promise<void> {
+    await this.keyring.unlock(configEnvelopes(stackFileOf(this.#session).value));
+    await this.read();
+    this.#refuseOwnKeyFile();
   }
 
   /** Writes or removes the stack file's note of this state. A file that cannot be written only gives a warning. */
@@ -104,16 +122,35 @@ export class StackHome {
     }
   }
 
-  async #check(state: State): Promise<void> {
+  #localStore(): StateStore {
     const { dir, name } = this.#session.handle;
+    return unlockingStore(localStore(join(dir, localFolder(name))), this.keyring);
+  }
+
+  #refuseOwnKeyFile(): void {
+    if (this.keyring.needsKeyFile && !hasTeamKeyFile(this.#session.handle.env)) throw unsharedKey(this.#session);
+  }
+
+  #beforeKeyFile(): void {
+    if (!this.shared || hasTeamKeyFile(this.#session.handle.env)) return;
+    const earlier = new Set(this.#locked?.state.intents);
+    if (!this.#locked?.journal.state.state().intents.some((intent) => !earlier.has(intent))) {
+      throw unsharedKey(this.#session);
+    }
+    // No plan foresaw this secret, and refusing it now would lose track of what a provider has just made.
+    const message = `A provider returned a secret, which was encrypted with this computer's key file. Nobody else can use this stack until you run: drystone secrets rotate --stack ${this.#session.handle.name} passphrase`;
+    this.#session.tell({ type: 'notice', code: 'key-not-shared', message });
+  }
+
+  async #check(state: State): Promise<void> {
+    const { name } = this.#session.handle;
     const { sandbox, sandboxSpan, deployed } = this.settings;
     const { identity } = state;
     this.#session.redactor.learn(valuesOf(state));
+    // The sandbox's data is read without waiting, so not through the store.
+    if (sandbox) await this.keyring.recall();
 
-    const local =
-      this.#place === DEFAULT_PLACE
-        ? state
-        : (await readState(localStore(join(dir, localFolder(name))), this.codec)).state;
+    const local = this.#place === DEFAULT_PLACE ? state : (await readState(this.#localStore(), this.codec)).state;
     if ((sandbox && deployed) || (holdsResources(local) && local.identity?.sandbox === !sandbox)) {
       const message = sandbox
         ? `the stack ${name} holds real resources, so it cannot become a sandbox`
@@ -123,7 +160,7 @@ export class StackHome {
     }
 
     if (deployed && deployed.id !== identity?.lineage) {
-      const where = this.#store.location;
+      const where = this.store.location;
       const cause = identity ? `${where} holds another state` : `its state is not in ${where}`;
       const remedy =
         deployed.state === this.#place
@@ -144,13 +181,13 @@ export class StackHome {
       (identity.stack !== name || identity.project !== (this.project ?? identity.project)) &&
       !isOwn
     ) {
-      const message = `the state in ${this.#store.location} belongs to ${identity.project} / ${identity.stack}`;
+      const message = `the state in ${this.store.location} belongs to ${identity.project} / ${identity.stack}`;
       throw new Failure(
         error('state-mismatch', message, { hint: 'Give each project a place of its own with the setting state.' }),
       );
     }
     if (!identity && holdsResources(local) && local !== state) {
-      const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.#store.location}`;
+      const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.store.location}`;
       throw new Failure(
         error('state-missing', message, { hint: 'Move that folder over, or remove the setting state.' }),
       );

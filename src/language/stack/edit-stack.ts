@@ -84,3 +84,20 @@ export function removeDeployed(path: string, bytes: Uint8Array): Uint8Array {
 export function setStackSetting(path: string, bytes: Uint8Array, key: 'state' | 'secrets', text: string): Uint8Array {
   return edit(path, bytes, [key], text);
 }
+
+/** Swaps the text of encrypted values where it stands, so that anchors and quotes stay. */
+export function replaceEnvelopes(
+  path: string,
+  bytes: Uint8Array,
+  replacements: ReadonlyMap<string, string>,
+): Uint8Array {
+  const { text, encoding } = decode(bytes);
+  const unmet = new Set(replacements.keys());
+  const result = text.replace(/[\w.~-]+/g, (word) => {
+    unmet.delete(word);
+    return replacements.get(word) ?? word;
+  });
+  if (unmet.size === 0) return encode(result, encoding);
+  const hint = 'Write each encrypted value on one line, without backslashes.';
+  throw new Failure(error('cannot-edit', `an encrypted value in ${path} cannot be replaced`, { hint }));
+}

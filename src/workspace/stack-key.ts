@@ -1,0 +1,49 @@
+/** Which key a stack may use. */
+import { error, Failure } from '../core/diagnostic.js';
+import type { StackSettings } from '../language/index.js';
+import { keyFilePath, readKeyFile, type Environment } from '../secrets/key-file.js';
+import { keyService, type KeyService } from '../secrets/key-service.js';
+import { isService, parseKeySource, type KeySource } from '../secrets/key-source.js';
+import type { Session } from './session.js';
+import { hasScheme } from './state-place.js';
+
+/** A sandbox needs no account, so it overlooks a key service. */
+export function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | undefined {
+  if (!secrets || (sandbox && hasScheme(secrets.text))) return undefined;
+  return parseKeySource(secrets.text, { span: secrets.span });
+}
+
+const services = new WeakMap<Session, Map<string, KeyService>>();
+
+/** A call may find its stack's home more than once, and must still ask for the key only once. */
+export function serviceFor(session: Session, settings: StackSettings): KeyService | undefined {
+  const source = keySourceOf(settings);
+  if (!isService(source)) return undefined;
+  const known = services.get(session) ?? new Map<string, KeyService>();
+  const service = known.get(source.text) ?? keyService(source, session.handle.env, { span: settings.secrets?.span });
+  services.set(session, known.set(source.text, service));
+  return service;
+}
+
+/** A key file counts as the team's only if it exists and has been named on purpose. */
+export function hasTeamKeyFile(env: Environment): boolean {
+  return Boolean(env.DRYSTONE_KEY_FILE) && readKeyFile(keyFilePath(env)) !== undefined;
+}
+
+export function unsharedKey({ handle: { name } }: Session): Failure {
+  const rotate = `drystone secrets rotate --stack ${name}`;
+  return new Failure(
+    error(
+      'unsupported-setting',
+      `the state of the stack ${name} is to be shared, but its secrets would need a key file that only this computer has`,
+      {
+        hint: `Give it a key that the team can get. For a passphrase, run: ${rotate} passphrase\nFor a key service, put its address there instead, such as awskms://alias/NAME. If everyone has a copy of the key file, name it in DRYSTONE_KEY_FILE.`,
+      },
+    ),
+  );
+}
+
+export function announceKeyFile(session: Session, path: string): void {
+  const message = `Made a key for your secrets in ${path}. Back that file up: without it they cannot be read.`;
+  session.tell({ type: 'notice', code: 'new-key-file', message });
+}
