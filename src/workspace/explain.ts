@@ -1,7 +1,14 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ERROR_CODES } from '../core/codes/index.js';
-import { declarationOf, isRequired, typeOf, type Declaration, type Declarations } from '../core/declaration.js';
+import {
+  declarationOf,
+  isRequired,
+  typeOf,
+  type Declaration,
+  type Declarations,
+  type TypeName,
+} from '../core/declaration.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf, type Json, type JsonObject } from '../core/value.js';
@@ -53,16 +60,24 @@ export type Explanation =
   /** Every type, or the types and codes that match a word. */
   | { readonly kind: 'list'; readonly matches: readonly Match[] };
 
-const WORDS = { string: 'text', number: 'number', integer: 'whole number', boolean: 'true or false', any: 'anything' };
+/** For one value, and for several. */
+const WORDS: Readonly<Record<TypeName, readonly [string, string]>> = {
+  string: ['text', 'text'],
+  number: ['number', 'numbers'],
+  integer: ['whole number', 'whole numbers'],
+  boolean: ['true or false', 'true or false'],
+  list: ['list', 'lists'],
+  map: ['mapping', 'mappings'],
+  object: ['mapping', 'mappings'],
+  any: ['anything', 'anything'],
+};
 /** Fields below this depth only repeat their parents, as nested columns do. */
 const DEEPEST = 3;
 
-function typeInWords(declaration: Declaration): string {
-  const type = typeOf(declaration);
-  if (type === 'object') return 'mapping';
-  if (type !== 'list' && type !== 'map') return WORDS[type];
-  const [word, item] = type === 'list' ? ['list', declaration.items] : ['mapping', declaration.values];
-  return item ? `${word} of ${typeInWords(declarationOf(item))}` : word;
+function typeInWords(declaration: Declaration, several = false): string {
+  const word = WORDS[typeOf(declaration)][several ? 1 : 0];
+  const item = declaration.items ?? declaration.values;
+  return item ? `${word} of ${typeInWords(declarationOf(item), true)}` : word;
 }
 
 export function explainFields(
@@ -83,7 +98,7 @@ export function explainFields(
       ...(declaration.secret && { secret: true }),
       ...(declaration.replaces && { replaces: true }),
     };
-    if (parents.length >= DEEPEST || key === 'fields') return [field];
+    if (parents.length >= DEEPEST || (key === 'fields' && parents.length > 0)) return [field];
     const inner = declaration.fields ?? declarationOf(items ?? values).fields;
     return [field, ...explainFields(inner, `${field.name}${items ? '[]' : values ? '.*' : ''}.`, [...parents, key])];
   });

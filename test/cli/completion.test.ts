@@ -56,7 +56,7 @@ test.each(['zsh', 'fish', 'powershell'])(
 
 test('the shell comes from SHELL, and an unknown one is refused', async () => {
   expect((await runLine('completion', { api, env: { SHELL: '/usr/bin/zsh' } })).stdout).toContain('compdef');
-  expect(await runLine('completion fsh', { api })).toMatchObject({
+  expect(await runLine('completion fissh', { api })).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('"fish"'),
   });

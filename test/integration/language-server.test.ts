@@ -12,7 +12,7 @@ beforeAll(() => npmTool('yaml-language-server').then(() => {}));
 
 async function editor(...args: Parameters<typeof startLanguageServer>) {
   const server = await startLanguageServer(...args);
-  onTestFinished(server.stop);
+  onTestFinished(() => server.stop());
   return server;
 }
 

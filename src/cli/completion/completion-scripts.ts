@@ -125,11 +125,16 @@ function __drystone_complete
     end
   end
   test -z "$place"; and set place /
+  set -l lead (string match -r -- '^--[^=]+=' "$current")
+  if test -n "$lead"
+    set flag (string trim -r -c = -- $lead)
+    set current (string replace -- $lead '' "$current")
+  end
   string match -q -- '-*' "$current"; and set place $place-
   test -n "$flag"; and set place $flag
   switch "at $place"
 ${cases(table, actions, (place, action) => `    case 'at ${place}'\n      ${action}`)}
-  end
+  end | string replace -r -- '^' "$lead"
 end
 complete -c drystone -f -a '(__drystone_complete)'
 `;

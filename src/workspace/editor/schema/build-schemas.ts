@@ -123,8 +123,14 @@ function policyBlocks(values: ValueSchemas, { inPrograms }: Vocabulary): JsonObj
 function configValues(values: ValueSchemas, { config }: Vocabulary): Parts {
   if (!config) return {};
   const properties = entriesOf(config).map(([name, declared]): [string, JsonObject] => {
-    const { description, default: usual, ...shape } = values.literal({ ...declarationOf(declared), optional: true });
-    const notes = { ...(description && { description }), ...(usual !== undefined && { default: usual }) };
+    const declaration = declarationOf(declared);
+    const { description, default: usual, ...shape } = values.literal(declaration);
+    // Editors take no suggestions from inside an `else`.
+    const notes = {
+      ...(description && { description }),
+      ...(usual !== undefined && { default: usual }),
+      ...(declaration.allowed && !declaration.secret && { examples: declaration.allowed }),
+    };
     return [name, { ...notes, if: { type: 'object', required: ['encrypted'] }, else: shape }];
   });
   return {
