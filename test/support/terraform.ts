@@ -1,0 +1,151 @@
+// Real Terraform providers and OpenTofu, fenced in. They are Go programs, so the socket guard of the other tests does
+// not hold them: each runs in a network namespace that has only loopback, where one can be made, and always with its
+// look-ups switched off and a dead proxy for all that is not loopback.
+import { execFile, spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { connect, createServer, type Server } from 'node:net';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { ProviderContext } from '../../src/plugin/provider-contract.js';
+import { projectFiles } from '../../src/workspace/project-files.js';
+import { condaEnvironment } from './conda.js';
+
+const RELAY = fileURLToPath(new URL('terraform-relay.cjs', import.meta.url));
+const DEAD_END = '127.0.0.1:9';
+const NAMESPACES = [
+  { make: ['--net'], enter: ['--net'] },
+  { make: ['--map-root-user', '--net'], enter: ['--user', '--preserve-credentials', '--net'] },
+];
+
+/** Settings that keep the aws provider on moto, whose address it takes from AWS_ENDPOINT_URL. */
+export const AWS_SETTINGS = {
+  region: 'us-east-1',
+  skip_metadata_api_check: true,
+  skip_credentials_validation: true,
+  skip_requesting_account_id: true,
+  s3_use_path_style: true,
+  max_retries: 1,
+};
+
+const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;
+
+async function openNamespace(folder: string) {
+  const raise = 'ip link set lo up';
+  const way = NAMESPACES.find(
+    ({ make }) => spawnSync('unshare', [...make, 'sh', '-c', `${raise} && nsenter -V`]).status === 0,
+  );
+  if (!way) return { enter: [], admit: async () => {}, close: () => {} };
+
+  const words = [...way.make, 'sh', '-c', `${raise} && exec "$0" "$1"`, process.execPath, RELAY];
+  const relay = spawn('unshare', words, { stdio: ['pipe', 'pipe', 'inherit'] });
+  await once(relay.stdout, 'data');
+  const servers: Server[] = [];
+  return {
+    enter: ['nsenter', '--target', String(relay.pid), ...way.enter],
+    async admit(port: number) {
+      const path = join(folder, `${port}.sock`);
+      const server = createServer((inner) => {
+        const outer = connect({ host: '127.0.0.1', port });
+        inner
+          .on('error', () => outer.destroy())
+          .pipe(outer.on('error', () => inner.destroy()))
+          .pipe(inner);
+      });
+      servers.push(server.listen(path));
+      relay.stdin.write(`${JSON.stringify({ port, path })}\n`);
+      await once(relay.stdout, 'data');
+    },
+    close() {
+      relay.stdin.end();
+      for (const server of servers) server.close();
+    },
+  };
+}
+
+export function isRunning(pid: number) {
+  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
+  if (state.error) throw state.error;
+  return /^[^Z]/.test(state.stdout.trim());
+}
+
+/** Makes a mirror of the real providers. Give `env` to Drystone, and call `close` when done. */
+export async function fenceProviders() {
+  const prefix = await condaEnvironment();
+  const folder = mkdtempSync(join(tmpdir(), 'drystone-tf-'));
+  const namespace = await openNamespace(folder);
+  const [mirror, home, pids] = ['mirror', 'home', 'pids'].map((name) => join(folder, name)) as [string, string, string];
+  mkdirSync(home);
+  const restraints = {
+    HOME: home,
+    HTTP_PROXY: `http://${DEAD_END}`,
+    HTTPS_PROXY: `http://${DEAD_END}`,
+    NO_PROXY: '127.0.0.1',
+    GCE_METADATA_HOST: DEAD_END,
+    AWS_EC2_METADATA_DISABLED: 'true',
+    ARM_PROVIDER_ENHANCED_VALIDATION: 'false',
+    CHECKPOINT_DISABLE: '1',
+  };
+  const fenced = (program: string) =>
+    [
+      '#!/bin/sh',
+      'unset http_proxy https_proxy no_proxy all_proxy ALL_PROXY',
+      ...Object.entries(restraints).map(([name, value]) => `export ${name}=${quote(value)}`),
+      `export AWS_ENDPOINT_URL="\${AWS_ENDPOINT_URL:-http://${DEAD_END}}"`,
+      `echo $$ >> ${quote(pids)}`,
+      `exec ${[...namespace.enter, program].map(quote).join(' ')} "$@"\n`,
+    ].join('\n');
+
+  const installed = join(prefix, 'plugins', 'registry.terraform.io');
+  for (const path of readdirSync(installed, { recursive: true, encoding: 'utf8' })) {
+    if (!path.includes('terraform-provider-')) continue;
+    const script = join(mirror, 'registry.opentofu.org', path);
+    mkdirSync(dirname(script), { recursive: true });
+    writeFileSync(script, fenced(join(installed, path)), { mode: 0o755 });
+  }
+  writeFileSync(join(folder, 'tofu'), fenced(join(prefix, 'bin', 'tofu')), { mode: 0o755 });
+  writeFileSync(
+    join(folder, 'tofurc'),
+    `provider_installation {\n  filesystem_mirror {\n    path = "${mirror}"\n  }\n}\n`,
+  );
+
+  const env: Record<string, string | undefined> = {
+    ...process.env,
+    DRYSTONE_PROVIDER_MIRROR: mirror,
+    XDG_CACHE_HOME: join(folder, 'cache'),
+    TF_CLI_CONFIG_FILE: join(folder, 'tofurc'),
+  };
+  const started = () => (existsSync(pids) ? readFileSync(pids, 'utf8').trim().split('\n').map(Number) : []);
+  return {
+    env,
+    /** Lets the providers reach a server of the test's own. */
+    admit: (url: string) => namespace.admit(Number(new URL(url).port)),
+    /** The processes that were started through the mirror, in order. */
+    started,
+    running: () => started().filter(isRunning),
+    async tofu(dir: string, [command = '', ...words]: string[], ownEnv = env) {
+      const options = { cwd: dir, env: ownEnv, maxBuffer: 2 ** 28 };
+      const run = promisify(execFile)(join(folder, 'tofu'), [command, '-no-color', ...words], options);
+      return (await run.catch(({ stdout, stderr }) => Promise.reject(new Error(`tofu ${command}: ${stderr}${stdout}`))))
+        .stdout;
+    },
+    close() {
+      namespace.close();
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+export type Fence = Awaited<ReturnType<typeof fenceProviders>>;
+
+/** For a test that connects a provider by itself. */
+export function providerContext(
+  dir: string,
+  env: Fence['env'],
+  signal = new AbortController().signal,
+): ProviderContext {
+  const readStack = () => Promise.reject(new Error('There are no other stacks'));
+  return { name: 'it', project: 'test', stack: 'dev', files: projectFiles(dir), env, readStack, signal };
+}
