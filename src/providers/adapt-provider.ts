@@ -89,7 +89,9 @@ async function connect(definition: ProviderDefinition, types: Types, instance: I
   if (!result.ok) return { ok: false, problems: result.problems };
   const connected = result.value;
   // The work is done and saved by the time of closing, so a failure to close has nothing to tell the user.
-  const close = async (): Promise<void> => void (await guardCall(() => connected?.close?.(), guard));
+  const close = async (): Promise<void> => {
+    await guardCall(() => connected?.close?.(), guard);
+  };
   const place = placeOf(connected);
   return { ok: true, value: connectionOf(types, { ...instance, place, client: connected?.client }, close) };
 }

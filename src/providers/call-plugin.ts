@@ -40,7 +40,9 @@ export async function callPlugin(
     readFile: fileReader(context.files, inputs),
     env: context.env,
     signal,
-    progress: (message) => void (running && progress?.(message)),
+    progress: (message) => {
+      if (running) progress?.(message);
+    },
   };
   const result = await guardCall(
     async (): Promise<Returned> => {

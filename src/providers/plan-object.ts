@@ -110,7 +110,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),
     deleteFirst: Boolean(definition.deleteBeforeReplace),
-    resumable: Boolean(definition.resumable && definition.update),
+    resumable: Boolean(definition.resumable),
     warnings: problems,
   };
   return problems.some(isError) ? { ok: false, problems: distinct(problems) } : { ok: true, value: planned };

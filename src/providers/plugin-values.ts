@@ -38,7 +38,9 @@ function isSecret(value: object): value is Secret {
 /** Copies what a plugin returned into a value. What JSON cannot hold is left out, and named to `refuse`. */
 export function fromPlugin(returned: unknown, refuse: (what: string) => void): Value | undefined {
   const around = new Set<object>();
-  const refused = (what: string): undefined => void refuse(what);
+  const refused = (what: string): undefined => {
+    refuse(what);
+  };
 
   const copy = (value: unknown): Value | undefined => {
     if (value === undefined || value === null || typeof value === 'string' || typeof value === 'boolean') return value;

@@ -24,6 +24,10 @@ function titleOf({ name, set, action }: ChangeSample, index: number): string {
   return `${what} ${verb}, and can be undone`;
 }
 
+function has(type: ResourceType, hook: keyof ResourceType): boolean {
+  return type[hook] !== undefined;
+}
+
 function checksOf(sample: TypeSample, type: ResourceType): Check[] {
   const { changes = [], except = {} } = sample;
   const drifting = sample.drift ? undefined : changes.find((each) => each.action === 'update' && !each.recordedOnly);
@@ -35,11 +39,16 @@ function checksOf(sample: TypeSample, type: ResourceType): Check[] {
       'drift is seen and undone',
       (trial) => checks.checkDrift(trial, drifting),
     ],
-    ['import', type.import ?? type.read, 'an import gives an empty plan', checks.checkImport],
+    ['import', has(type, 'import') || has(type, 'read'), 'an import gives an empty plan', checks.checkImport],
     ['lookup', type.lookup, 'can be looked up', checks.checkLookup],
-    ['find', type.find, 'is found after a crash', checks.checkFind],
-    ['retry', type.find, 'a second try with the same mark carries on', checks.checkRetry],
-    ['refuse', type.claim, 'refuses an object with another mark', (trial) => checks.checkRefusal(trial, nameInput)],
+    ['find', has(type, 'find'), 'is found after a crash', checks.checkFind],
+    ['retry', has(type, 'find'), 'a second try with the same mark carries on', checks.checkRetry],
+    [
+      'refuse',
+      has(type, 'claim'),
+      'refuses an object with another mark',
+      (trial) => checks.checkRefusal(trial, nameInput),
+    ],
     ['delete', true, 'is gone after a delete, and can be deleted twice', checks.checkDelete],
   ];
   return [
@@ -80,7 +89,7 @@ export function conformanceCases(
           }
           harness.sandbox.calm = false;
           const inputs = inputsOf(sample.inputs, parents);
-          await check({ harness, sample, parents, inputs, readable: Boolean(type.read), findable: Boolean(type.find) });
+          await check({ harness, sample, parents, inputs, readable: has(type, 'read'), findable: has(type, 'find') });
           await tidy();
         } catch (thrown) {
           // The first failure is the one to report.

@@ -28,7 +28,9 @@ const Note = defineResource({
     return { id: note.inputs.name };
   },
   read: async ({ client, id }) => described(await call(client, 'GET', id)),
-  update: async ({ client, id, inputs, mark }) => void (await call(client, 'PUT', id, { inputs, mark })),
+  async update({ client, id, inputs, mark }) {
+    await call(client, 'PUT', id, { inputs, mark });
+  },
   delete: ({ client, id }) => call(client, 'DELETE', id),
   async find({ client, inputs, mark }) {
     const note = await call(client, 'GET', inputs.name);
