@@ -17,7 +17,9 @@ export async function main(
   const rawStdout = new StreamChannel(process.stdout);
   const rawStderr = new StreamChannel(process.stderr);
   const drawable = [0, 1, 2].every(isatty) && process.env.TERM !== 'dumb' && !isCi(process.env);
-  const screen = drawable ? new TerminalScreen(rawStdout, process.stdout, () => process.stdin, interrupt) : undefined;
+  const screen = drawable
+    ? new TerminalScreen(rawStdout, process.stdout, () => process.stdin, { interrupt, hangUp })
+    : undefined;
   const stdout = screen?.share(rawStdout) ?? rawStdout;
   const stderr = screen?.share(rawStderr) ?? rawStderr;
   divertStdout(stderr);
@@ -39,6 +41,11 @@ export async function main(
     stop.abort();
   }
 
+  // A terminal that closes may say so twice, which is no wish to stop at once.
+  function hangUp(): void {
+    if (!interrupted) interrupt();
+  }
+
   function stray(thrown: unknown): void {
     if (status !== undefined) return;
     if (strays.push(thrown) === 1) stderr.write('Something failed in the background: finishing safely.\n');
@@ -47,8 +54,7 @@ export async function main(
 
   process.on('SIGINT', interrupt);
   process.on('SIGTERM', interrupt);
-  // A terminal that closes may send this twice, which is no wish to stop at once.
-  process.on('SIGHUP', () => interrupted || interrupt());
+  process.on('SIGHUP', hangUp);
   process.on('uncaughtException', stray);
   process.on('unhandledRejection', stray);
   process.on('exit', () => {

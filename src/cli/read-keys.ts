@@ -13,21 +13,19 @@ function keyOf(text: string | undefined, { name = '', ctrl, meta }: NodeKey): Ke
 }
 
 /** Takes keys one by one, unechoed, until the function that it gives is called. */
-export function readKeys(keyboard: Keyboard, press: (key: Key) => void): () => void {
+export function readKeys(keyboard: Keyboard, press: (key: Key) => void, hangUp: () => void): () => void {
   // A stream of its own, because a decoder that is put on standard input stays there for every later prompt.
   const keys = new PassThrough();
   emitKeypressEvents(keys, { escapeCodeTimeout: ESCAPE_WAIT } as unknown as Interface);
   keys.on('keypress', (text: string | undefined, key: NodeKey) => press(keyOf(text, key)));
   const forward = (chunk: Buffer): void => void keys.write(chunk);
-  // A terminal that has hung up fails every call. The signal that comes with it ends the run.
-  const ignore = (): void => {};
-  keyboard.on('error', ignore);
+  keyboard.on('error', hangUp).on('end', hangUp);
   keyboard.setRawMode(true);
   keyboard.on('data', forward).resume();
   return () => {
     keys.removeAllListeners('keypress');
     keyboard.off('data', forward).pause();
     keyboard.setRawMode(false);
-    keyboard.off('error', ignore);
+    keyboard.off('error', hangUp).off('end', hangUp);
   };
 }

@@ -8,6 +8,14 @@ const LEAVE_WINDOW = `${CSI}?25h${CSI}?1049l`;
 const ERASE_BELOW = `\r${CSI}J`;
 /** Output is held while a view fills the window. Past this many characters it is let through to the scrollback. */
 const MOST_HELD = 65_536;
+/** Milliseconds between frames, so that thousands of quick steps are not slowed down by drawing. */
+const REST = 20;
+
+/** These stand in for the signals, which do not come, or come too late, while keys are read. */
+interface Stops {
+  readonly interrupt: () => void;
+  readonly hangUp: () => void;
+}
 
 interface Window {
   readonly columns?: number;
@@ -20,19 +28,19 @@ export class TerminalScreen implements Screen {
   readonly #out: Channel;
   readonly #window: Window;
   readonly #keyboard: () => Keyboard;
-  readonly #interrupt: () => void;
+  readonly #stops: Stops;
   #views: readonly View[] = [];
   #held = '';
   #stopKeys: (() => void) | undefined;
   #paintedBelow = false;
-  #due: NodeJS.Immediate | undefined;
+  #due = false;
+  #paintedAt = -Infinity;
 
-  /** `interrupt` stands in for the signal that Ctrl-C does not send while keys are read. */
-  constructor(out: Channel, window: Window, keyboard: () => Keyboard, interrupt: () => void) {
+  constructor(out: Channel, window: Window, keyboard: () => Keyboard, stops: Stops) {
     this.#out = out;
     this.#window = window;
     this.#keyboard = keyboard;
-    this.#interrupt = interrupt;
+    this.#stops = stops;
     window.on('resize', () => this.#redraw());
   }
 
@@ -71,20 +79,24 @@ export class TerminalScreen implements Screen {
     }
     if (!this.#stopKeys) this.#out.write(this.#release(this.#held.length));
     if (fillsWindow && !this.#stopKeys) {
-      this.#stopKeys = readKeys(this.#keyboard(), (key) => this.#press(key));
+      this.#stopKeys = readKeys(this.#keyboard(), (key) => this.#press(key), this.#stops.hangUp);
       this.#out.write(ENTER_WINDOW);
     }
     this.#redraw();
   }
 
   #press(key: Key): void {
-    if (key.name === 'ctrl-c') this.#interrupt();
+    if (key.name === 'ctrl-c') this.#stops.interrupt();
     else this.#views.at(-1)?.press?.(key);
     this.#redraw();
   }
 
   #redraw(): void {
-    if (this.#views.length > 0) this.#due ??= setImmediate(() => this.#paint());
+    if (this.#due || this.#views.length === 0) return;
+    this.#due = true;
+    const wait = this.#paintedAt + REST - performance.now();
+    if (wait > 0) setTimeout(() => this.#paint(), wait);
+    else setImmediate(() => this.#paint());
   }
 
   /** What erases a view below the output, and puts the first `length` held characters in its place. */
@@ -96,7 +108,7 @@ export class TerminalScreen implements Screen {
   }
 
   #paint(): void {
-    this.#due = undefined;
+    this.#due = false;
     const view = this.#views.at(-1);
     if (!view) return;
     const size: Size = { columns: this.#window.columns || 80, rows: this.#window.rows || 24 };
@@ -106,6 +118,7 @@ export class TerminalScreen implements Screen {
       .draw({ ...size, rows })
       .split('\n')
       .slice(-rows);
+    this.#paintedAt = performance.now();
     // With wrapping off, a character that is wider than we think cannot push the rows apart.
     const body = `${CSI}?7l${lines.map((line) => `${CSI}2K${line}`).join('\r\n')}${CSI}?7h`;
     if (view.press) {

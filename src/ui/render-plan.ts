@@ -23,8 +23,12 @@ export function alarmsOf(change: Change): string {
 }
 
 export function notesOf(change: Change): string[] {
-  // A reason that a property's own line already gives is not said twice.
-  const said = new Set(change.diff.flatMap(({ path, replaces }) => (replaces ? [`${path} ${replaces}`] : [])));
+  // A reason that a property's own line already gives, for itself or for what it is part of, is not said twice.
+  const said = new Set(
+    change.diff.flatMap(({ path, replaces }) =>
+      replaces ? Array.from(path.matchAll(/[.[]|$/g), ({ index }) => `${path.slice(0, index)} ${replaces}`) : [],
+    ),
+  );
   const notes = change.reasons.filter((reason) => !said.has(reason)).map((reason) => formatReason(reason, change));
   if (change.movedFrom !== undefined) notes.push(`moved from ${escapeLine(change.movedFrom)}`);
   if (change.retained) notes.push('the existing one is not deleted: Drystone only stops managing it');

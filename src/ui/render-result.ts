@@ -30,12 +30,15 @@ function nextStep(result: Report): string[] {
     return [`What was done is kept. ${remedy} the same command again.`];
   }
   if (result.operation !== 'up' || result.changes.length === 0) return [];
-  return [`Next: edit the program, and see what would change with: ${commandFor('preview', result)}`];
+  return [`Next: edit the program, then run: ${commandFor('preview', result)}`];
 }
 
 /** How an `up` or a `destroy` ended. */
 export function renderResult(result: Report, style: Style): string {
-  if (result.status === 'declined' || result.status === 'refused') return 'Nothing was changed.\n';
+  // A run that stopped before its apply began still holds the counts of its plan.
+  const unstarted =
+    result.status !== 'done' && result.changes.length > 0 && !result.changes.some(({ status }) => status);
+  if (unstarted || result.status === 'declined' || result.status === 'refused') return 'Nothing was changed.\n';
   const outputs = result.status === 'done' ? outputRows(result.outputs, '  ') : [];
   return paragraphs([
     [verdict(result, style)],

@@ -2,7 +2,18 @@ import { displayWidth } from './columns.js';
 
 // oxlint-disable-next-line no-control-regex
 const PIECES = /\u001b\[\d+m|./gsu;
+// oxlint-disable-next-line no-control-regex
+const STYLES = /\u001b\[\d+m/g;
+const PERHAPS_WIDE = /[\u1100-\uffff]/g;
 const ENDS_STYLE = /\[(?:22|39)m$/;
+
+/** A place to break at, with the width and the colour that the row has there. */
+interface Gap {
+  readonly at: number;
+  readonly used: number;
+  readonly colour: string;
+  readonly betweenColumns: boolean;
+}
 
 /**
  * Breaks an escaped, perhaps coloured line into rows of at most `width` cells, at a space where one is near.
@@ -10,13 +21,14 @@ const ENDS_STYLE = /\[(?:22|39)m$/;
  */
 export function wrapLine(line: string, width: number): string[] {
   const text = line.replaceAll('\t', '    ');
-  if (text.length * 2 <= width || (text.length <= width && displayWidth(text) <= width)) return [text];
+  // Measuring is slow, and most lines fit even if every character that could be wide is.
+  if (text.replace(STYLES, '').length + (text.match(PERHAPS_WIDE)?.length ?? 0) <= width) return [text];
   const hang = Math.min(text.length - text.trimStart().length + 2, Math.floor(width / 3));
   const rows: string[] = [];
   let row = '';
   let used = 0;
   let colour = '';
-  let gap: { readonly at: number; readonly used: number; readonly colour: string } | undefined;
+  let gap: Gap | undefined;
 
   for (const [piece] of text.matchAll(PIECES)) {
     if (piece.startsWith('\u001b')) {
@@ -26,16 +38,20 @@ export function wrapLine(line: string, width: number): string[] {
     }
     const cells = displayWidth(piece);
     if (used + cells > width && used > hang) {
-      const cut = gap && piece !== ' ' && gap.used > width / 2 ? gap : { at: row.length, used, colour };
+      const cut =
+        gap && (gap.betweenColumns || piece !== ' ') && gap.used > width / 2 ? gap : { at: row.length, used, colour };
       rows.push(row.slice(0, cut.at).trimEnd() + (cut.colour && '\u001b[22m\u001b[39m'));
       row = ' '.repeat(hang) + cut.colour + row.slice(cut.at);
       used = hang + used - cut.used;
       gap = undefined;
-      if (piece === ' ') continue;
+      if (piece === ' ' && used === hang) continue;
     }
+    const betweenColumns = row.endsWith(' ');
     row += piece;
     used += cells;
-    if (piece === ' ') gap = { at: row.length, used, colour };
+    // The wide gap between two columns is a better place than any space inside the second.
+    const keepsGap = gap?.betweenColumns && gap.used > width / 2 && !betweenColumns;
+    if (piece === ' ' && !keepsGap) gap = { at: row.length, used, colour, betweenColumns };
   }
   return [...rows, row];
 }

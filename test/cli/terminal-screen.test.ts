@@ -9,9 +9,9 @@ function setUp() {
   const seen = { text: '' };
   const out = { isTerminal: true, write: (text: string) => void (seen.text += text) };
   const keyboard = Object.assign(new PassThrough(), { setRawMode: vi.fn() });
-  const interrupt = vi.fn();
-  const screen = new TerminalScreen(out, new EventEmitter(), () => keyboard, interrupt);
-  return { seen, keyboard, interrupt, screen, shared: screen.share(out) };
+  const [interrupt, hangUp] = [vi.fn(), vi.fn()];
+  const screen = new TerminalScreen(out, new EventEmitter(), () => keyboard, { interrupt, hangUp });
+  return { seen, keyboard, interrupt, hangUp, screen, shared: screen.share(out) };
 }
 
 test('a paste arrives key by key, and Ctrl-C interrupts', async () => {
@@ -47,4 +47,11 @@ test('whole lines go above a view that takes no keys, and half a line is not los
   screen.restore();
   expect(seen.text.endsWith('\r\u001b[Jhalf')).toBe(true);
   expect(keyboard.setRawMode).not.toHaveBeenCalled();
+});
+
+test('a terminal that closes under a view stops the run', async () => {
+  const { screen, keyboard, hangUp } = setUp();
+  screen.show({ draw: () => '', press() {} });
+  keyboard.end();
+  await vi.waitFor(() => expect(hangUp).toHaveBeenCalledOnce());
 });

@@ -135,3 +135,9 @@ test('one long address does not widen 10,000 other rows', () => {
   expect(text.split('\n')).toHaveLength(10_007);
   expect(text.length).toBeLessThan(10_000 * 60);
 });
+
+test('a reason is not repeated for the mapping that its property is in', () => {
+  const diff = [{ path: 'key.name', before: 'a', after: 'b', replaces: 'is fixed' }];
+  const plan = report([change('replace', 'carts', { diff, reasons: ['key is fixed', 'ke is fixed'] })]);
+  expect(renderPlan(plan, PLAIN).match(/\S+ +is fixed/g)).toEqual(['"b"   is fixed', 'ke is fixed']);
+});

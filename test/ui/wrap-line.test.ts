@@ -22,3 +22,7 @@ test('every row fits, and only spaces are lost', () => {
   });
   fc.assert(fits, { seed: 1, numRuns: 500 });
 });
+
+test('breaks between columns rather than inside one', () => {
+  expect(wrapLine('name   1 -> 2   is not allowed', 24)).toEqual(['name   1 -> 2', '  is not allowed']);
+});

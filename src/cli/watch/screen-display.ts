@@ -47,8 +47,10 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
   }
 
   async function apply(running: Watcher): Promise<void> {
-    if (latest?.type !== 'plan') status.refusal = 'There is no plan to apply yet.';
-    else if (!hasChanges(latest.report)) status.refusal = 'There is nothing to apply.';
+    // While a save is being planned, the last update says nothing about what there is to apply.
+    const known = status.activity === 'idle' ? latest : undefined;
+    if (known?.type === 'mistake') status.refusal = 'There is no plan to apply until the errors are fixed.';
+    else if (known && !hasChanges(known.report)) status.refusal = 'There is nothing to apply.';
     else if (!applyWanted) {
       applyWanted = true;
       await running.apply().finally(() => (applyWanted = false));

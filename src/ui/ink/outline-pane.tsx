@@ -36,10 +36,11 @@ interface Props {
   readonly page: Page;
   readonly size: Size;
   readonly style: Style;
+  readonly whenEmpty?: string;
 }
 
 /** The rows in view, between two rules that say what is out of view. It is two rows taller than `size`. */
-export function OutlinePane({ page, size, style }: Props): ReactElement {
+export function OutlinePane({ page, size, style, whenEmpty = '' }: Props): ReactElement {
   const narrowed = narrowing(page);
   const rows = page.rows.map((row, index) => {
     const gutter = index === page.cursor ? `${style('strong', '›')} ` : '  ';
@@ -50,7 +51,7 @@ export function OutlinePane({ page, size, style }: Props): ReactElement {
     <>
       <Rule columns={size.columns} style={narrowed ? (_tone, text) => text : style} label={top} />
       <Box height={size.rows}>
-        <Lines lines={rows.length === 0 && narrowed ? ['  Nothing in the plan matches.'] : rows} />
+        <Lines lines={rows.length > 0 ? rows : ['', `  ${narrowed ? 'Nothing in the plan matches.' : whenEmpty}`]} />
       </Box>
       <Rule columns={size.columns} style={style} label={page.below > 0 ? `↓ ${page.below} more` : ''} />
     </>

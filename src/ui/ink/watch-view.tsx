@@ -36,6 +36,7 @@ const HINTS = [
   ['Tab', 'filter'],
   ['/', 'search'],
 ] as const;
+const NOTHING_TO_DO = 'Everything is as the program says. Save an edit to see its plan here.';
 const MOST_NEWS = 5;
 
 function newsOf(update: WatchUpdate, style: Style): string[] {
@@ -102,7 +103,7 @@ export function watchView(
           </Box>
         </Box>
         <Lines lines={above} />
-        <OutlinePane page={browser.page(pane)} size={pane} style={style} />
+        <OutlinePane page={browser.page(pane)} size={pane} style={style} whenEmpty={lastPlan ? NOTHING_TO_DO : ''} />
         <Lines lines={[...footer, keyHints(browser.narrowing.searching ? SEARCH_HINTS : HINTS, columns, style)]} />
       </>,
     );

@@ -43,9 +43,10 @@ function groupsAround(address: string): string[] {
 }
 
 function changeDetails(change: Change, style: Style): string[] {
-  const place = change.file === undefined ? '' : `${change.file}:${change.line}`;
+  const { file, line } = (change.action === 'update' && change.diff.find((one) => one.file)) || change;
+  const place = file === undefined ? '' : `${file}:${line}`;
   const lines = [...renderProperties(change.diff, '', style, change.action === 'create'), ...notesOf(change)];
-  const placed = lines.some((line) => line.includes(`(${change.file}:`));
+  const placed = lines.some((text) => text.includes(`(${file}:`));
   return place && !placed ? [...lines, style('faint', `written at ${escapeLine(place)}`)] : lines;
 }
 
