@@ -3,18 +3,17 @@ import { formatPath, type Path } from '../core/path.js';
 import {
   containsSecret,
   containsUnknown,
-  entriesOf,
   fieldOf,
   isList,
   isMapping,
   mapChildren,
-  mappingOf,
   Secret,
   secret,
   UNKNOWN,
   type Mapping,
   type Value,
 } from '../core/value.js';
+import { watchedRead, watchedView, type ReadWatcher } from '../core/watched-view.js';
 import type { DeriveContext, Mistake } from '../plugin/define-resource.js';
 import { problemsOfThrown } from '../plugin/guard-call.js';
 import { fileReader, fromPlugin } from './plugin-values.js';
@@ -45,46 +44,25 @@ interface Reads {
   readonly secrets: Value[];
 }
 
-const NOT_KNOWN = new Error('This value is not known until apply');
-
-function read(value: Value, reads: Reads, input: string | undefined): unknown {
-  if (value instanceof Secret) {
-    reads.secrets.push(value.reveal());
-    return read(value.reveal(), reads, input);
-  }
-  if (value !== UNKNOWN) return view(value, reads, () => input);
-  reads.unknown = true;
-  reads.stoppedAt ??= input;
-  throw NOT_KNOWN;
-}
-
-/** A plain copy, in which each unknown or secret part is behind a getter. */
-function view(value: Value, reads: Reads, inputOf: (key: string) => string | undefined): unknown {
-  if (!isList(value) && !isMapping(value)) return value;
-  const entries = isList(value) ? value.map((item, index) => [String(index), item] as const) : entriesOf(value);
-  const copy = isList(value) ? [...value] : mappingOf(entries);
-  for (const [key, child] of entries) {
-    if (typeof child !== 'object' || child === null) continue;
-    const input = inputOf(key);
-    const marked = child === UNKNOWN || child instanceof Secret;
-    Object.defineProperty(
-      copy,
-      key,
-      marked ? { get: () => read(child, reads, input) } : { value: view(child, reads, () => input) },
-    );
-  }
-  return copy;
+function watcherOf(reads: Reads, ofInputs: boolean): ReadWatcher {
+  return {
+    secret: (value) => void reads.secrets.push(value),
+    unknown(input) {
+      reads.unknown = true;
+      if (ofInputs) reads.stoppedAt ??= input;
+    },
+  };
 }
 
 function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): HookContext {
   const { config, place, context } = type.instance;
-  const lazily = (mapping: Mapping, inputOf: (key: string) => string | undefined): (() => Fields) => {
+  const lazily = (mapping: Mapping): (() => Fields) => {
     let fields: Fields | undefined;
-    return () => (fields ??= view(mapping, reads, inputOf) as Fields);
+    return () => (fields ??= watchedView(mapping, watcherOf(reads, false)) as Fields);
   };
-  const [configView, beforeView] = [lazily(config, () => undefined), lazily(before, () => undefined)];
+  const [configView, beforeView] = [lazily(config), lazily(before)];
   return {
-    inputs: view(inputs, reads, (key) => key) as Fields,
+    inputs: watchedView(inputs, watcherOf(reads, true)) as Fields,
     get config() {
       return configView();
     },
@@ -99,14 +77,14 @@ function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): Hook
       const value = fieldOf(inputs, input);
       if (containsSecret(value)) return true;
       // What is not known yet may still turn out to be secret.
-      if (containsUnknown(value)) read(UNKNOWN, reads, input);
+      if (containsUnknown(value)) watchedRead(UNKNOWN, watcherOf(reads, true), input);
       return false;
     },
   };
 }
 
 function unknownPlace(reads: Reads): Record<string, string> {
-  const stop = (): never => read(UNKNOWN, reads, undefined) as never;
+  const stop = (): never => watchedRead(UNKNOWN, watcherOf(reads, false)) as never;
   return new Proxy({}, { get: stop, has: stop, ownKeys: stop });
 }
 
