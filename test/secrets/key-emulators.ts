@@ -43,7 +43,7 @@ export async function serve(answer: (url: URL, call: Call) => Answer) {
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, calls, faults };
 }
 
