@@ -6,13 +6,12 @@
  * comes back is the journal's create-only numbering.
  */
 import { randomBytes } from 'node:crypto';
-import { userInfo } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { error, Failure } from '../core/diagnostic.js';
 import { FORMAT_VERSION } from './format.js';
 import { describeHolder, lockPath, readLock, readLocks, type FoundLock, type LockHolder } from './lock-holders.js';
 import { unavailable, type StateStore } from './store.js';
-import { thisProcess } from './this-process.js';
+import { thisProcess, userName } from './this-process.js';
 
 export const DEFAULT_LEASE_MS = 60_000;
 /** How often those who collided step back and try again. */
@@ -36,14 +35,6 @@ export interface Lock {
   /** False once someone else has taken over. */
   isHeld(): Promise<boolean>;
   release(): Promise<void>;
-}
-
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    return 'someone';
-  }
 }
 
 const leaseOf = (lock: FoundLock): number => lock.leaseMs ?? DEFAULT_LEASE_MS;

@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { hostname, userInfo } from 'node:os';
 import { codeOf } from '../core/diagnostic.js';
 
 export interface ProcessIdentity {
@@ -24,6 +24,14 @@ function statusOf(pid: number): { readonly state?: string; readonly started?: st
   const stat = attempt(() => readFileSync(`/proc/${pid}/stat`, 'utf8'));
   const fields = stat?.slice(stat.lastIndexOf(')') + 2).split(' ');
   return { state: fields?.[0], started: fields?.[19] };
+}
+
+export function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    return 'someone';
+  }
 }
 
 export function thisProcess(): ProcessIdentity {

@@ -19,7 +19,7 @@ export function countOf(count: number, noun: string): string {
 }
 
 /** Gives `1 to create, 4 unchanged` for a plan, and `1 created, 4 unchanged` for a result. */
-export function formatSummary({ summary }: Report, tense: 'planned' | 'done'): string {
+export function formatSummary({ summary }: Pick<Report, 'summary'>, tense: 'planned' | 'done'): string {
   const counts = (Object.keys(ACTIONS) as Action[])
     .filter((action) => summary[action] > 0)
     .map((action) => `${summary[action]} ${tense === 'done' ? ACTIONS[action].done : `to ${action}`}`);

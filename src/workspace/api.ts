@@ -1,6 +1,10 @@
 /** The shape of the embedding API. A method that fails rejects with a `DrystoneError`. */
 import type { Json, JsonObject } from '../core/value.js';
+import type { HistoryEntry } from './history.js';
 import type { Host, Report, ReportedDiagnostic } from './report.js';
+import type { RotateOptions, RotateResult } from './rotate-secrets.js';
+
+export type { HistoryEntry, RotateOptions, RotateResult };
 
 export interface ProjectOptions {
   /** The project's folder, or one below it. The working folder if left out. */
@@ -48,6 +52,8 @@ export interface PlanOptions extends RunOptions {
 export interface PreviewOptions extends PlanOptions {
   /** Addresses to replace even if nothing calls for it. */
   readonly replace?: readonly string[] | undefined;
+  /** For `preview`: a file to save the plan in, absolute or from the project's folder. */
+  readonly saveTo?: string | undefined;
 }
 
 export interface DestroyOptions extends PlanOptions {
@@ -56,8 +62,11 @@ export interface DestroyOptions extends PlanOptions {
 }
 
 export interface UpOptions extends PreviewOptions, DestroyOptions {
-  /** A result of this stack's `preview`, to apply exactly that. It is refused if the state has changed since. */
-  readonly plan?: Report | undefined;
+  /**
+   * A result of this stack's `preview`, or the path of a saved plan, to apply exactly that. It is refused if the state
+   * has changed since, and a saved plan also if any file, config value or real resource has.
+   */
+  readonly plan?: Report | string | undefined;
   readonly allowDataLoss?: boolean | undefined;
 }
 
@@ -116,6 +125,7 @@ export interface Stack {
   readonly project: string;
   readonly config: StackConfig;
   readonly state: StackState;
+  readonly secrets: { rotate(options?: RotateOptions): Promise<RotateResult> };
   /** Reads the files afresh, and changes nothing. */
   preview(options?: PreviewOptions): Promise<Report>;
   up(options?: UpOptions): Promise<Report>;
@@ -129,6 +139,8 @@ export interface Stack {
   outputs(options?: ShowOptions): Promise<JsonObject>;
   /** The value of one expression, with or without `${}`, as a plan would see it. */
   evaluate(expression: string, options?: ShowOptions): Promise<Json>;
+  /** The runs that changed something, the newest first. */
+  history(options?: { readonly limit?: number | undefined }): Promise<HistoryEntry[]>;
   close(): Promise<void>;
 }
 

@@ -8,11 +8,13 @@ import type { LockedState } from '../state/open-state.js';
 import { holdsResources, type State } from '../state/records.js';
 import type { UpOptions } from './api.js';
 import type { Ending } from './describe-plan.js';
+import { beginHistory } from './history.js';
 import { deliver, engineOptions, planStack, reportOf, type Planned, type Prepared } from './plan-stack.js';
 import type { Report } from './report.js';
 import { withEngine } from './with-engine.js';
 
 type Writing = 'up' | 'destroy' | 'refresh';
+type Replanner = (state: State, context: EngineContext) => Promise<Planned>;
 
 function refuseDataLoss({ doomed, resources }: Plan): Diagnostic[] {
   return [...doomed.values()]
@@ -79,7 +81,6 @@ async function carryOut(
     return { status: 'done', diagnostics };
   }
 
-  prepareKey(planned);
   if (operation === 'up' && (plan.resources.size > 0 || plan.outputs.size > 0)) {
     const old = state.identity;
     const identity = { lineage: old?.lineage ?? randomUUID(), project, stack, sandbox };
@@ -102,7 +103,18 @@ async function carryOut(
   // A failed step repeats, as an error, the warning that the plan gave for it.
   const failed = new Set(applied.diagnostics.map(({ message }) => message));
   const all = [...diagnostics.filter(({ message }) => !failed.has(message)), ...applied.diagnostics];
-  return { status: applied.status, diagnostics: all, applied, outputs: journal.state.outputs };
+  const status = applied.status === 'done' && hasErrors(all) ? 'failed' : applied.status;
+  return { status, diagnostics: all, applied, outputs: journal.state.outputs };
+}
+
+async function withHistory(planned: Planned, work: () => Promise<Ending>): Promise<Ending> {
+  const { session, home } = planned.prepared;
+  const shown = reportOf(planned, { status: 'planned', diagnostics: [] });
+  if (shown.changes.length + shown.drift.length + shown.outputChanges.length === 0) return work();
+  const end = await beginHistory(home.store, session.handle, planned.operation, shown);
+  const ending = await work();
+  await end(reportOf(planned, ending));
+  return ending;
 }
 
 /** Holds the lock from reading the state, through planning and approval, to saving the result. */
@@ -110,21 +122,24 @@ export async function deployStack(
   prepared: Prepared,
   operation: Writing,
   options: UpOptions,
-  previewed?: Planned,
+  previewed?: Planned | Replanner,
 ): Promise<Report> {
   const { session, home } = prepared;
+  const plan: Replanner = async (state, context) => {
+    if (typeof previewed === 'function') return previewed(state, context);
+    return previewed ? reuse(previewed, state) : planStack(prepared, operation, state, options, context);
+  };
   const [[planned, reached], unsaved] = await home.locked(operation, (locked) => {
     const engine = { ...engineOptions(prepared, locked.state, options), writable: true };
     return withEngine(session, engine, async (context) => {
-      const made = previewed
-        ? reuse(previewed, locked.state)
-        : await planStack(prepared, operation, locked.state, options, context);
-      return [made, (await review(made, options)) ?? (await carryOut(made, locked, context, options))] as const;
+      const made = await plan(locked.state, context);
+      const stopped = await review(made, options);
+      if (!stopped) prepareKey(made);
+      return [made, stopped ?? (await withHistory(made, () => carryOut(made, locked, context, options)))] as const;
     });
   });
 
-  const status =
-    hasErrors(unsaved) || (reached.status === 'done' && hasErrors(reached.diagnostics)) ? 'failed' : reached.status;
+  const status = hasErrors(unsaved) ? 'failed' : reached.status;
   const ending = { ...reached, status, diagnostics: [...reached.diagnostics, ...unsaved] };
   const told = reportOf(planned, ending);
   session.tell({ type: 'result', result: told });

@@ -1,7 +1,7 @@
 import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
 import type { EngineContext } from '../engine/context.js';
-import { makePlan } from '../engine/plan/make-plan.js';
+import { makePlan, type PlanRequest } from '../engine/plan/make-plan.js';
 import { validateGraph } from '../engine/plan/validate-graph.js';
 import type { State } from '../state/records.js';
 import type { PreviewOptions } from './api.js';
@@ -76,12 +76,12 @@ export async function planStack(
   prepared: Prepared,
   operation: Operation,
   state: State,
-  options: PreviewOptions,
+  options: PreviewOptions & Pick<PlanRequest, 'keys'>,
   context: EngineContext,
 ): Promise<Planned> {
-  const { refresh = true, targets, replace } = options;
+  const { refresh = true, targets, replace, keys } = options;
   const plan = await makePlan(
-    { mode: MODES[operation], graph: prepared.graph, state, refresh, targets, replace },
+    { mode: MODES[operation], graph: prepared.graph, state, refresh, targets, replace, keys },
     context,
   );
   const diagnostics = [...prepared.diagnostics, ...plan.diagnostics];

@@ -3,12 +3,16 @@ import { display, type JsonObject } from '../core/value.js';
 import type { Stack, UpOptions } from './api.js';
 import { deployStack } from './deploy-stack.js';
 import { evaluateExpression } from './evaluate.js';
+import { readHistory } from './history.js';
 import { findHome, programOf } from './load-stack.js';
 import { prepareProgram, prepareState, previewStack, type Planned } from './plan-stack.js';
 import type { Report } from './report.js';
+import type * as SavedPlans from './saved-plan/saved-plan.js';
 import { Session, type StackHandle } from './session.js';
 import { stackConfig } from './stack-config.js';
 import { stackState } from './stack-state.js';
+
+const savedPlans = (): Promise<typeof SavedPlans> => import('./saved-plan/saved-plan.js');
 
 /** Every call reads the files afresh and closes what it opens, so a stack holds nothing between calls. */
 export function createStack(handle: StackHandle): Stack {
@@ -23,11 +27,19 @@ export function createStack(handle: StackHandle): Stack {
   }
 
   function up(options: UpOptions = {}): Promise<Report> {
-    const previewed = options.plan && previews.get(options.plan);
+    const { plan, targets, replace, refresh } = options;
+    if (plan !== undefined && (targets?.length || replace?.length || refresh === false)) {
+      const hint = 'Give targets, replacements and no-refresh to the preview that makes the plan.';
+      return call(() =>
+        Promise.reject(new Failure(error('usage', 'a plan that has been made cannot be changed', { hint }))),
+      );
+    }
+    if (typeof plan === 'string') return call(async () => (await savedPlans()).applySaved(handle, plan, options));
+    const previewed = plan && previews.get(plan);
     if (previewed)
       return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.session);
     return call(async (session) => {
-      if (!options.plan) return deployStack(await prepareProgram(session), 'up', options);
+      if (!plan) return deployStack(await prepareProgram(session), 'up', options);
       const hint = 'Pass the very object that preview() on this stack returned, not a copy.';
       throw new Failure(error('plan-outdated', 'this plan is not a preview of this stack', { hint }));
     });
@@ -40,10 +52,16 @@ export function createStack(handle: StackHandle): Stack {
     },
     config: stackConfig(handle),
     state: stackState(handle),
+    secrets: {
+      rotate: (options = {}) => call(async () => (await import('./rotate-secrets.js')).rotateSecrets(handle, options)),
+    },
     up,
     preview: (options = {}) =>
       call(async (session) => {
-        const [report, planned] = await previewStack(await prepareProgram(session), 'preview', options);
+        const [report, planned] =
+          options.saveTo === undefined
+            ? await previewStack(await prepareProgram(session), 'preview', options)
+            : await (await savedPlans()).previewAndSave(handle, options.saveTo, options);
         previews.set(report, planned);
         return report;
       }),
@@ -55,6 +73,7 @@ export function createStack(handle: StackHandle): Stack {
       call(async (session) => display((await findHome(session).read()).outputs, showSecrets) as JsonObject),
     evaluate: (text, { showSecrets } = {}) =>
       call(async (session) => display(await evaluateExpression(session, text), showSecrets)),
+    history: ({ limit } = {}) => call((session) => readHistory(findHome(session).store, limit)),
     close: async () => void (await Promise.all(running)),
   };
 }

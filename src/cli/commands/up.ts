@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Report, Stack } from '../../index.js';
 import { approvalFor } from '../approval.js';
 import { planOptions, withStack, type Context } from '../context.js';
@@ -7,7 +8,8 @@ import type { Outcome } from '../outcome.js';
 
 export async function up(context: Context): Promise<Outcome> {
   const { replace, keepGoing, allowDataLoss } = context.flags;
-  const options = { ...planOptions(context), replace, keepGoing, allowDataLoss };
+  const plan = context.flags.plan && resolve(context.flags.plan);
+  const options = { ...planOptions(context), plan, replace, keepGoing, allowDataLoss };
   const renames = offerRenames(context, approvalFor(context, 'up'));
   const deploy = (stack: Stack): Promise<Report> =>
     askingForConfig(context, stack, () => renames.run(stack, () => stack.up(options)));

@@ -28,6 +28,8 @@ export interface PlanRequest {
   readonly refresh: boolean;
   readonly targets?: readonly string[] | undefined;
   readonly replace?: readonly string[] | undefined;
+  /** Keys for new objects, by address, from an earlier plan that this one is to repeat. */
+  readonly keys?: ReadonlyMap<Address, string> | undefined;
 }
 
 interface Desired {
@@ -72,7 +74,15 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   const reach = new Reach(context, instances, declared);
   const observer = new Observer(context, state, reach, refresh);
   const reader = new StateReader(instances, observer);
-  const setting = { context, instances, observer, declared, mustReplace: matcher(replace), replaced: new Map() };
+  const setting = {
+    context,
+    instances,
+    observer,
+    declared,
+    mustReplace: matcher(replace),
+    keys: request.keys,
+    replaced: new Map(),
+  };
 
   const desired = mode === 'up' ? await planResources(graph, setting) : NOTHING;
   const { nodes } = mode === 'up' ? desired.graph : await walkGraph(graph, reader, context);

@@ -24,6 +24,7 @@ export interface PlannerSetting {
   readonly observer: Observer;
   /** The names of the program's provider instances. */
   readonly declared: ReadonlySet<string>;
+  readonly keys: ReadonlyMap<Address, string> | undefined;
   readonly mustReplace: (address: Address) => boolean;
   /** The replaced resources by their old claim. It carries over from one walk to the next. */
   readonly replaced: Map<string, Pick<PlannedResource, 'node' | 'avoidable'>>;
@@ -118,7 +119,10 @@ export class ResourcePlanner implements GraphVisitor {
     const blockedBy = known.map(({ key }) => observer.blocked.get(key)).find(Boolean);
     // An object that has vanished comes back under its old name and mark, so a service that only hid it can restore it.
     const earlier = retry ?? (!prior && recorded && fits(recorded) ? recorded : undefined);
-    const { key, generatedName } = earlier ?? { key: context.newKey(), generatedName: undefined };
+    const { key, generatedName } = earlier ?? {
+      key: this.#setting.keys?.get(node.id) ?? context.newKey(),
+      generatedName: undefined,
+    };
 
     const id = prior ? undefined : node.options.import;
     if (id !== undefined) {

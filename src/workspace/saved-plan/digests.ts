@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { createRequire } from 'node:module';
+import { relative, resolve, sep } from 'node:path';
+import { display, mappingOf, type Value } from '../../core/value.js';
+import { deleteStepId, type Plan } from '../../engine/plan/plan.js';
+import { projectFiles } from '../project-files.js';
+import { Session, type StackHandle } from '../session.js';
+import { sightPlugin } from '../watch/sight-plugin.js';
+import type { FileSighting } from '../watch/sighting.js';
+import type { Digests } from './plan-file.js';
+
+const digestOf = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('base64url');
+export const digestOfValue = (value: Value): string => digestOf(JSON.stringify(display(value, true)));
+
+/** A session that notes a digest of every file, search and plugin that is read through it. */
+export function recordingSession(handle: StackHandle): [Session, Map<string, string>] {
+  const { dir } = handle;
+  const { version } = createRequire(import.meta.url)('drystone/package.json') as { version: string };
+  const digests = new Map([['the version of Drystone', version]]);
+  const note = (path: string, bytes: Uint8Array): Uint8Array => {
+    const name = `the file ${relative(dir, resolve(dir, path)).split(sep).join('/')}`;
+    if (!digests.has(name)) digests.set(name, digestOf(bytes));
+    return bytes;
+  };
+
+  const real = projectFiles(dir);
+  const files: Session['files'] = {
+    dir,
+    read: (path, maxBytes) => note(path, real.read(path, maxBytes)),
+    glob(pattern) {
+      digests.set(`what matches ${pattern}`, digestOfValue(real.glob(pattern)));
+      return real.glob(pattern);
+    },
+  };
+
+  const { plugins } = new Session(handle, { files });
+  const seen = new Set(plugins.builtInProviders);
+  const see = (source: string): void => {
+    for (const {
+      files: [path],
+      content,
+    } of seen.has(source) ? [] : (sightPlugin(source, dir) as FileSighting[])) {
+      if (path && typeof content !== 'string') note(path, content);
+    }
+    seen.add(source);
+  };
+  const recording: Session['plugins'] = {
+    ...plugins,
+    provider(...request) {
+      see(request[0]);
+      return plugins.provider(...request);
+    },
+    module(source) {
+      see(source);
+      return plugins.module(source);
+    },
+  };
+  return [new Session(handle, { files, plugins: recording }), digests];
+}
+
+/** What happens to each object, down to the values and the order of a replacement. */
+export function changeDigests({ resources, doomed, steps, providers }: Plan): Digests {
+  const ofResources = [...resources].map(([address, { action, planned, prior, imported }]): [string, Value] => [
+    address,
+    [action, planned.inputs, imported, prior?.id ?? null, action === 'none' ? null : (prior?.inputs ?? null)],
+  ]);
+  const ofDeletes = [...doomed].map(([key, { object, retain }]): [string, Value] => {
+    const step = steps.get(deleteStepId(key));
+    return [
+      `the delete of ${object.address} (${key})`,
+      [retain, Boolean(object.holdsData), step?.kind === 'delete' && step.early],
+    ];
+  });
+  const ofProviders = [...providers.values()].map(({ name, version, place }): [string, Value] => [
+    `the provider ${name}`,
+    [version ?? null, place ?? null],
+  ]);
+  return mappingOf([...ofResources, ...ofDeletes, ...ofProviders].map(([name, value]) => [name, digestOfValue(value)]));
+}
+
+export function differing(saved: Digests, now: Digests): string[] {
+  return [...new Set([...Object.keys(saved), ...Object.keys(now)])].filter((name) => saved[name] !== now[name]);
+}
