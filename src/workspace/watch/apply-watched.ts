@@ -32,7 +32,8 @@ function refuseDestruction({ changes }: Report): WatchApplied | undefined {
 }
 
 function refuseUnseen(plan: Report, { shown }: ApplyRequest): WatchApplied | undefined {
-  const delta = shown && shown.inputs.changed().length === 0 && comparePlans(shown.report, plan);
+  const delta =
+    shown?.report.stack === plan.stack && shown.inputs.changed().length === 0 && comparePlans(shown.report, plan);
   if (delta && delta.appeared.length + delta.differ.length + delta.went.length === 0) return undefined;
   return skipped(
     'plan-outdated',

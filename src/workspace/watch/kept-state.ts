@@ -1,10 +1,7 @@
-import type { Text } from '../../language/index.js';
 import { listNumbers, pathOf } from '../../state/format.js';
 import type { State } from '../../state/records.js';
 import type { StateStore } from '../../state/store.js';
-import type { StackHandle } from '../session.js';
 import type { StackHome } from '../stack-home.js';
-import { statePlace, type StatePlace } from '../state-place.js';
 
 /** How often to ask a store that other computers can reach, where each look is a call to a cloud. */
 const SHARED_INTERVAL_MS = 10_000;
@@ -24,7 +21,7 @@ async function versionOf(store: StateStore): Promise<string> {
 interface Seen {
   /** All that decides where the state is, and whether it is the stack's own. */
   readonly settings: string;
-  readonly place: StatePlace;
+  readonly place: Pick<StackHome, 'store' | 'shared'>;
   readonly version: string;
   state?: State;
 }
@@ -34,14 +31,13 @@ export class KeptState {
   #seen: Seen | undefined;
   #polled = { version: '', at: 0 };
 
-  async read(handle: StackHandle, home: StackHome, programState: Text | undefined): Promise<State> {
-    const { sandbox, deployed, secrets, state: own } = home.settings;
-    const setting = sandbox ? undefined : (own ?? programState);
-    const settings = JSON.stringify([home.project, sandbox, setting?.text, secrets?.text, deployed?.id]);
+  async read(home: StackHome): Promise<State> {
+    const { sandbox, deployed, secrets } = home.settings;
+    const settings = JSON.stringify([home.project, sandbox, home.store.location, secrets?.text, deployed?.id]);
     const old = this.#seen?.settings === settings ? this.#seen : undefined;
     if (old?.state && old.place.shared) return old.state;
 
-    const place = old?.place ?? statePlace(setting, handle);
+    const place = old?.place ?? { store: home.store, shared: home.shared };
     const version = await versionOf(place.store);
     if (old?.state && old.version === version) return old.state;
     const seen: Seen = { settings, place, version };

@@ -33,6 +33,12 @@ export class PlanInputs implements ProjectFiles {
     return sighting.matches;
   }
 
+  /** The bytes that the plan got from a file, if it read it. */
+  seen(file: string): Uint8Array | undefined {
+    const content = this.#files.get(file)?.content;
+    return typeof content === 'string' ? undefined : content;
+  }
+
   add<T extends Sighting>(sighting: T): T {
     this.#sightings.add(sighting);
     return sighting;

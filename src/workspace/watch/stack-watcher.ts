@@ -9,8 +9,8 @@ import { chooseStack, stackFileOf, stackFiles } from '../stack-names.js';
 import { applyWatched, skipped } from './apply-watched.js';
 import { comparePlans } from './compare-plans.js';
 import { FolderWatcher } from './folder-watcher.js';
+import { isOnlyNoted } from './is-only-noted.js';
 import { PlanInputs } from './plan-inputs.js';
-import { savesSince } from './saves-since.js';
 import { unlessAborted } from './unless-aborted.js';
 import type { WatchActivity, WatchApplied, WatchCause, Watcher, WatchOptions } from './watch-types.js';
 import { WatchedStack } from './watched-stack.js';
@@ -93,7 +93,10 @@ class StackWatcher implements Watcher {
     this.#stack = new WatchedStack(handle, options);
     this.closed = this.#live();
     this.closed.catch(() => undefined);
-    this.#background(() => this.#onSave('start'));
+    this.#background(async () => {
+      await this.#plan('start');
+      await this.#applySaves();
+    });
   }
 
   get stack(): string {
@@ -215,18 +218,13 @@ class StackWatcher implements Watcher {
         await sleep(10);
         changed = inputs.changed();
       }
-      if (changed.length > 0) await this.#onSave('save');
+      if (changed.length > 0) await this.#replan('save');
       else this.#folders.follow(inputs.sightings);
     });
   }
 
-  async #onSave(cause: 'start' | 'save'): Promise<void> {
-    await this.#plan(cause);
-    await this.#applySaves();
-  }
-
-  /** A save that such a plan happens to take in gets no plan of its own, and is still to be applied. */
-  async #replan(cause: 'refresh' | 'state'): Promise<void> {
+  /** Only a save leads to an apply, whichever plan takes it in. */
+  async #replan(cause: 'save' | 'refresh' | 'state'): Promise<void> {
     if ((await this.#plan(cause)).length > 0) await this.#applySaves();
   }
 
@@ -267,12 +265,13 @@ class StackWatcher implements Watcher {
     if (!outcome) return [];
     const { inputs, report, diagnostics, milliseconds } = outcome;
     const earlier = cause === 'switch' ? undefined : this.#shown?.inputs;
-    const saves = !earlier ? [] : applied ? savesSince(earlier, this.#stack.handle) : earlier.changed();
+    const changed = earlier?.changed() ?? [];
+    const saves = changed.filter((file) => earlier && !isOnlyNoted(file, earlier, this.#stack.handle));
     const lastGood = this.#lastGood;
     this.#shown = outcome;
     this.#lastGood = report ?? lastGood;
 
-    const files = saves.map((file) => relative(this.dir, file).split(sep).join('/'));
+    const files = (applied ? saves : changed).map((file) => relative(this.dir, file).split(sep).join('/'));
     const common = { stack: this.stack, cause, files, milliseconds, diagnostics, ...(applied && { applied }) };
     const delta = report && lastGood && !applied && comparePlans(lastGood, report);
     notify(

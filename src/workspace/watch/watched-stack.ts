@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import { deployStack } from '../deploy-stack.js';
-import { programOf } from '../load-stack.js';
 import { engineOptions, prepareProgram, previewStack } from '../plan-stack.js';
 import { findProgram, programsIn } from '../project-folder.js';
 import type { Host, Report } from '../report.js';
@@ -48,9 +47,8 @@ export class WatchedStack {
     const plugins = this.#connections.loaderFor(this.#plugins.loaderFor(handle, inputs), setting);
 
     return this.#session(handle, inputs, plugins).run(async (session) => {
-      const program = programOf(session);
-      const prepared = await prepareProgram(session, { program });
-      const state = await this.state.read(handle, prepared.home, program.value.state);
+      const prepared = await prepareProgram(session);
+      const state = await this.state.read(prepared.home);
       signal.throwIfAborted();
       engine = engineOptions(prepared, state, options);
       const world = JSON.stringify([engine.project, engine.sandbox, state.identity?.lineage, state.serial]);
@@ -100,9 +98,9 @@ export class WatchedStack {
   /** Finds the program's and the stack's file anew, since either may be renamed from `.yaml` to `.yml`, or be gone. */
   #locate(inputs: PlanInputs, host: Host): Promise<StackHandle> {
     const { dir, name } = this.#handle;
-    const isNamed = (file: string, stem: string): boolean => file.replace(/\.ya?ml$/i, '/') === `${stem}/`;
-    inputs.add(sightNames(dir, (file) => isNamed(file.toLowerCase(), 'drystone')));
-    inputs.add(sightNames(join(dir, 'stacks'), (file) => isNamed(file, name)));
+    inputs.add(sightNames(dir, (file) => /^drystone\.ya?ml$/i.test(file)));
+    // The other stacks' names matter too: policies name them, and so do hints.
+    inputs.add(sightNames(join(dir, 'stacks'), (file) => /^[A-Za-z\d].*\.ya?ml$/i.test(file)));
     return withoutSession(() => {
       // With no program here, the search would go on to another project above this one.
       const program = programsIn(dir).length > 0 ? findProgram(dir).programFile : this.#handle.program;

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import type { Question } from '../../../src/index.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { actionsOf, codesOf, fakeProject, thing } from '../../support/project.js';
-import { eventually, gist, planOf, watching } from './watching.js';
+import { deployedProject, eventually, gist, planOf, watching } from './watching.js';
 
 function asking(answer: () => boolean | Promise<boolean>) {
   const asked: unknown[] = [];
@@ -38,8 +38,7 @@ test('applies each valid save unasked, under the name that it showed, and ignore
 });
 
 test('asks before it deletes or replaces, and gives each replacement a new name', async () => {
-  const { dir, cloud, write, deploy } = await fakeProject();
-  await deploy([thing('a'), thing('b')]);
+  const { dir, cloud, write } = await deployedProject([thing('a'), thing('b')]);
   let yes = false;
   const { asked, host } = asking(() => yes);
   const { next } = await watching(dir, { apply: true, host });
@@ -55,8 +54,7 @@ test('asks before it deletes or replaces, and gives each replacement a new name'
 });
 
 test('with nobody to ask, skips a delete and says so', async () => {
-  const { dir, cloud, write, deploy } = await fakeProject();
-  await deploy([thing('a'), thing('b')]);
+  const { dir, cloud, write } = await deployedProject([thing('a'), thing('b')]);
   const { watcher, next } = await watching(dir, { apply: true });
   write([thing('a', 'value: 1')]);
   await next();
@@ -67,8 +65,7 @@ test('with nobody to ask, skips a delete and says so', async () => {
 });
 
 test('judges by the real world, which may call for a replacement that no preview showed', async () => {
-  const { dir, cloud, write, deploy } = await fakeProject();
-  await deploy([thing('a', 'fixed: x')]);
+  const { dir, cloud, write } = await deployedProject([thing('a', 'fixed: x')]);
   const { next } = await watching(dir, { apply: true });
   cloud.labelled('a')[0]!.inputs.fixed = 'changed';
   write([thing('a', 'fixed: x, value: 1')]);
@@ -78,8 +75,7 @@ test('judges by the real world, which may call for a replacement that no preview
 });
 
 test('with nobody to ask, applies only the plan that was shown', async () => {
-  const { dir, cloud, write, deploy } = await fakeProject();
-  await deploy([thing('a', 'value: 1')]);
+  const { dir, cloud, write } = await deployedProject([thing('a', 'value: 1')]);
   write([thing('a', 'value: 1'), thing('b')]);
   const { watcher } = await watching(dir);
   cloud.labelled('a')[0]!.inputs.value = 'changed';
@@ -106,13 +102,21 @@ test('applies a save that comes during an apply next, and does not retry a failu
 });
 
 test('does not apply to a stack that it has only been switched to', async () => {
-  const { dir, cloud, deploy } = await fakeProject();
-  await deploy([thing('a')]);
+  const { dir, cloud } = await deployedProject([thing('a')]);
   writeFiles(dir, { 'stacks/prod.yaml': '' });
   const { watcher, next } = await watching(dir, { apply: true, stack: 'dev' });
   await watcher.switchStack('prod');
   await watcher.refresh();
   expect([gist(await next()), (await next()).cause, cloud.log]).toEqual([['create a'], 'refresh', []]);
+});
+
+test('does not undo a destroy by another run', async () => {
+  const { dir, cloud, stack } = await deployedProject([thing('a')]);
+  const { watcher, next } = await watching(dir, { apply: true });
+  await stack.destroy();
+  await eventually(async () => expect(gist(await next())).toEqual(['create a']));
+  await watcher.refresh();
+  expect(cloud.log).toEqual(['delete a']);
 });
 
 test('holds the lock only while it applies, and takes closing for a no', async () => {

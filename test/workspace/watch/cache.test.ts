@@ -1,10 +1,15 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { DrystoneError, openStack } from '../../../src/index.js';
+import { pathOf } from '../../../src/state/format.js';
+import { EMPTY_STATE } from '../../../src/state/records.js';
+import { localStore } from '../../../src/state/stores/local-store.js';
+import type { StackHome } from '../../../src/workspace/stack-home.js';
+import { KeptState } from '../../../src/workspace/watch/kept-state.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { fakeProject, thing } from '../../support/project.js';
-import { eventually, gist, planOf, watching } from './watching.js';
+import { deployedProject, eventually, gist, planOf, watching } from './watching.js';
 
 const PROVIDER = `
 import { appendFileSync } from 'node:fs';
@@ -75,8 +80,7 @@ outputs: { text: "\${text.text}", word: "\${ $word() }" }`;
 });
 
 test('sees drift on a refresh, and by itself what another run did', async () => {
-  const { dir, cloud, write, deploy, stack } = await fakeProject();
-  await deploy([thing('a', 'value: 1')]);
+  const { dir, cloud, write, stack } = await deployedProject([thing('a', 'value: 1')]);
   const { watcher, next } = await watching(dir);
   cloud.labelled('a')[0]!.inputs.value = 'changed';
   write([thing('a', 'value: 1'), thing('b')]);
@@ -89,9 +93,28 @@ test('sees drift on a refresh, and by itself what another run did', async () => 
   );
 });
 
+test('asks a shared store nothing on a save, and looks for changes now and then', async () => {
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const store = localStore(tempFolder());
+  const list = vi.spyOn(store, 'list');
+  const read = vi.fn(async () => EMPTY_STATE);
+  const home = { project: 'shop', settings: {}, shared: true, store, read } as unknown as StackHome;
+  const kept = new KeptState();
+  await kept.read(home);
+  list.mockClear();
+  await store.create(pathOf('journal', 1), 'written by another run');
+  await kept.read(home);
+  expect([await kept.poll(), list.mock.calls.length, read.mock.calls.length]).toEqual([false, 0, 1]);
+
+  vi.advanceTimersByTime(10_000);
+  expect([await kept.poll(), await kept.poll(), await kept.poll()]).toEqual([false, true, false]);
+  await kept.read(home);
+  expect(read).toHaveBeenCalledTimes(2);
+});
+
 test('reads nothing until it is asked to, if told so, and tries a failed read again', async () => {
-  const { dir, cloud, write, deploy } = await fakeProject();
-  await deploy([thing('a')]);
+  const { dir, cloud, write } = await deployedProject([thing('a')]);
   cloud.intercept = () => 'before';
   const { watcher, first, next } = await watching(dir, { refresh: false });
   expect(gist(first)).toEqual([]);

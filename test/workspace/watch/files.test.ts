@@ -6,7 +6,7 @@ import { FolderWatcher } from '../../../src/workspace/watch/folder-watcher.js';
 import { sightFile } from '../../../src/workspace/watch/sighting.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { actionsOf, codesOf, failure, fakeProject, thing } from '../../support/project.js';
-import { eventually, gist, planOf, watching } from './watching.js';
+import { deployedProject, eventually, gist, planOf, watching } from './watching.js';
 
 const project = (program: string, files: Record<string, string> = {}) =>
   tempFolder({ 'drystone.yaml': `name: shop\n${program}`, 'stacks/dev.yaml': '', ...files });
@@ -86,7 +86,7 @@ test('follows the stack file and what it extends, and switches stack', async () 
   });
   const { watcher, next, plan } = await watching(dir, { stack: 'dev' });
   writeFiles(dir, { 'base.yaml': 'config: { size: 2 }', 'stacks/new.yaml': '' });
-  expect(await plan()).toMatchObject({ files: ['base.yaml'], report: { outputs: { it: 2 } } });
+  expect(await plan()).toMatchObject({ files: ['base.yaml', 'stacks/new.yaml'], report: { outputs: { it: 2 } } });
 
   expect(watcher.listStacks()).toEqual(['dev', 'new', 'prod']);
   expect(codesOf(await failure(watcher.switchStack('prd')))).toEqual(['no-stack']);
@@ -118,8 +118,7 @@ test.each([
 });
 
 test('gives up a plan that a newer save has overtaken, even one that hangs', async () => {
-  const { dir, cloud, write, deploy } = await fakeProject();
-  await deploy([thing('a')]);
+  const { dir, cloud, write } = await deployedProject([thing('a')]);
   const { watcher, updates, plan } = await watching(dir);
   let reads = 0;
   cloud.intercept = () => (reads++ === 0 ? new Promise(() => {}) : undefined);

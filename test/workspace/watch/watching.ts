@@ -1,6 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
 import { watchStack, type WatchOptions, type WatchUpdate } from '../../../src/index.js';
-import { actionsOf, codesOf } from '../../support/project.js';
+import { actionsOf, codesOf, fakeProject } from '../../support/project.js';
 
 export const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 
@@ -10,6 +10,12 @@ export const gist = (update: WatchUpdate) => (update.type === 'plan' ? actionsOf
 export function planOf(update: WatchUpdate) {
   if (update.type !== 'plan') throw new Error(JSON.stringify(update.diagnostics));
   return update;
+}
+
+export async function deployedProject(resources: string[]) {
+  const project = await fakeProject();
+  await project.deploy(resources);
+  return project;
 }
 
 export async function watching(dir: string, options: Partial<WatchOptions> = {}) {
