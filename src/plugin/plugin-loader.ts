@@ -1,15 +1,26 @@
 import type { Answer, Provider } from './provider-contract.js';
 
 /**
- * Finds and loads plugins, each once. A source is the name of a built-in provider, `std:Name`, an npm package, or a
- * path from the project's folder that starts with `./` or `../`.
+ * Finds and loads plugins, each once. A source is the name of a built-in provider, `std:Name`, an npm package,
+ * `terraform:NAMESPACE/NAME`, or a path from the project's folder that starts with `./` or `../`.
  */
 export interface PluginLoader {
   /** The providers that a program may use without declaring them. */
   readonly builtInProviders: readonly string[];
-  provider(source: string): Promise<Answer<Provider>>;
+  /** A Terraform provider has one version for a project, so only the first call's `version` counts. */
+  provider(source: string, version?: VersionWish): Promise<Answer<Provider>>;
   /** A component, a function or a policy. The caller checks that it is what it wanted. */
   module(source: string): Promise<Answer<LoadedModule>>;
+}
+
+export const TERRAFORM_PREFIX = 'terraform:';
+
+/** With neither part, the version is the locked one. */
+export interface VersionWish {
+  /** What the program asks for. */
+  readonly constraint?: string | undefined;
+  /** What state says was used last, for when there is neither a program nor a lock. */
+  readonly recorded?: string | undefined;
 }
 
 export type LoadedModule =

@@ -2,7 +2,7 @@ import { join, relative, sep } from 'node:path';
 import type { Jiti } from 'jiti';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
-import type { LoadedModule, PluginLoader } from '../plugin/plugin-loader.js';
+import { TERRAFORM_PREFIX, type LoadedModule, type PluginLoader, type VersionWish } from '../plugin/plugin-loader.js';
 import type { Answer, Provider } from '../plugin/provider-contract.js';
 import { adaptProvider } from './adapt-provider.js';
 import { importPlugin } from './import-plugin.js';
@@ -22,15 +22,21 @@ export interface LoaderOptions {
   readonly builtIn: BuiltIn;
   /** The running copy of each module that a plugin may import with no install, by its name, such as `drystone`. */
   readonly api: Readonly<Record<string, () => Promise<object>>>;
+  /** For finding and running Terraform providers. `process.env` if left out. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Tells how the installation of a Terraform provider is going. */
+  readonly progress?: ((message: string) => void) | undefined;
 }
 
 const STD = 'std:';
 const YAML_FILE = /\.ya?ml$/i;
 
-function memoized<T>(load: (key: string) => Promise<T>): (key: string) => Promise<T> {
+function memoized<T, More = never>(
+  load: (key: string, more?: More) => Promise<T>,
+): (key: string, more?: More) => Promise<T> {
   const results = new Map<string, Promise<T>>();
-  return (key) => {
-    const result = results.get(key) ?? load(key);
+  return (key, more) => {
+    const result = results.get(key) ?? load(key, more);
     results.set(key, result);
     return result;
   };
@@ -83,7 +89,12 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
     return file.ok ? loadFile(file.value) : file;
   });
 
-  const provider = memoized(async (source): Promise<Answer<Provider>> => {
+  const provider = memoized(async (source, version?: VersionWish): Promise<Answer<Provider>> => {
+    if (source.startsWith(TERRAFORM_PREFIX)) {
+      const { openTerraformProvider } = await import('./terraform/index.js');
+      const { env = process.env, progress } = options;
+      return openTerraformProvider({ source: source.slice(TERRAFORM_PREFIX.length), ...version, dir, env, progress });
+    }
     const load = fieldOf(builtIn.providers, source);
     if (load) return adaptProvider((await load()).default, { source }, dir);
     const loaded = await module(source);

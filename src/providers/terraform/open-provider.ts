@@ -1,4 +1,5 @@
 import type { Mapping } from '../../core/value.js';
+import type { VersionWish } from '../../plugin/plugin-loader.js';
 import type { Answer, Provider, ProviderContext } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { connect, type TerraformConnection } from './connect.js';
@@ -41,7 +42,7 @@ function providerOf(offline: Session): TerraformProvider {
 }
 
 /** It starts the binary only if the schema is not in the cache. */
-export function openLocated(
+function openLocated(
   { source, dir, env }: LocateRequest,
   { binary, version, cacheKey }: LocatedProvider,
 ): Promise<Answer<TerraformProvider>> {
@@ -51,7 +52,9 @@ export function openLocated(
   );
 }
 
-export async function openTerraformProvider(request: LocateRequest): Promise<Answer<TerraformProvider>> {
-  const located = await locateProvider(request);
+/** Finds or installs the provider. It is never older than `recorded`, the version that wrote the state. */
+export async function openTerraformProvider(request: LocateRequest & VersionWish): Promise<Answer<TerraformProvider>> {
+  const { recorded, constraint = recorded && `>= ${recorded}` } = request;
+  const located = await locateProvider({ ...request, constraint });
   return located.ok ? openLocated(request, located.value) : located;
 }
