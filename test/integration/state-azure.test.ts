@@ -10,7 +10,9 @@ import { behindProxy, httpFaults } from './stores/http-faults.js';
 import { azurePlace, storeAt, type Place } from './stores/places.js';
 
 let place: Place;
-beforeAll(async () => void (place = await azurePlace()));
+beforeAll(async () => {
+  place = await azurePlace();
+});
 afterAll(() => place.stop());
 
 storeConformance((stack) => storeAt(place.setting(), stack, place.env));
@@ -33,8 +35,12 @@ test('a listing goes on past its first page, signed with a SAS token', async () 
   const { proxy, store } = await behindProxy({ ...place, env: signature('rwdl') });
   for (const name of '12345') await store.create(`a/${name}`, '');
   let pages = 0;
-  proxy.fault = (request) => void ((request.url += `&maxresults=2`), pages++);
-  expect([await store.list('a'), pages]).toEqual([[...'12345'], 3]);
+  proxy.fault = (request) => {
+    request.url += `&maxresults=2`;
+    pages++;
+    return undefined;
+  };
+  expect([await store.list('a'), pages]).toEqual(['12345'.split(''), 3]);
 });
 
 test('a token that may only read can read, and is told what it lacks', async () => {

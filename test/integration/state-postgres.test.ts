@@ -4,7 +4,9 @@ import { begin, keysIn, open, put, refusal, run } from '../state/support.js';
 import { postgresPlace, storeAt } from './stores/places.js';
 
 let place: Awaited<ReturnType<typeof postgresPlace>>;
-beforeAll(async () => void (place = await postgresPlace()));
+beforeAll(async () => {
+  place = await postgresPlace();
+});
 afterAll(() => place.stop());
 
 const store = (stack: string, options = '') => storeAt(place.setting() + options, stack, place.env);
@@ -15,7 +17,7 @@ test('reading makes no table, and many who write at once make one', async () => 
   const option = '?schema=odd%20%22name';
   const tables = () => place.query(`SELECT FROM pg_tables WHERE schemaname LIKE 'odd%'`, 'state');
   expect([await keysIn(store('dev', option)), await tables()]).toEqual([[], []]);
-  expect(await Promise.all([...'abcd'].map((name) => store('dev', option).create(`a/${name}`, '')))).toEqual([
+  expect(await Promise.all('abcd'.split('').map((name) => store('dev', option).create(`a/${name}`, '')))).toEqual([
     true,
     true,
     true,

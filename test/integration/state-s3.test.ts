@@ -5,7 +5,9 @@ import { behindProxy, httpFaults } from './stores/http-faults.js';
 import { s3Place, storeAt, type Place } from './stores/places.js';
 
 let place: Place;
-beforeAll(async () => void (place = await s3Place()));
+beforeAll(async () => {
+  place = await s3Place();
+});
 afterAll(() => place.stop());
 
 storeConformance((stack) => storeAt(place.setting(), stack, place.env));
@@ -20,13 +22,17 @@ test('a listing goes on past its first page', async () => {
   const { proxy, store } = await behindProxy(place);
   for (const name of '12345') await store.create(`a/${name}`, '');
   let pages = 0;
-  proxy.fault = (request) => void ((request.url += `&max-keys=2`), pages++);
-  expect([await store.list('a'), pages]).toEqual([[...'12345'], 3]);
+  proxy.fault = (request) => {
+    request.url += `&max-keys=2`;
+    pages++;
+    return undefined;
+  };
+  expect([await store.list('a'), pages]).toEqual(['12345'.split(''), 3]);
 });
 
 test('a server that drops or rejects If-None-Match is refused', async () => {
   const { proxy, make } = await behindProxy(place);
-  proxy.fault = ({ headers }) => void delete headers['if-none-match'];
+  proxy.fault = ({ headers }) => void Reflect.deleteProperty(headers, 'if-none-match');
   expect((await refusal(open(make()))).message).toContain('does not honour conditional writes');
   proxy.fault = ({ headers }) => (headers['if-none-match'] ? s3Error(501, 'NotImplemented') : undefined);
   expect((await refusal(open(make()))).message).toContain('does not honour conditional writes');

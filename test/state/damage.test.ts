@@ -106,7 +106,7 @@ test('Windows line ends and stray files change nothing', async () => {
   for (const path of memory.files.keys()) edit(memory, path, (text) => text.replaceAll('\n', '\r\n'));
   for (const path of ['journal/.DS_Store', `${journal(10)}.ab.tmp`, 'snapshots/copy.log'])
     await memory.view().create(path, 'x');
-  expect(await keysIn(memory.view())).toEqual([...'abcde']);
+  expect(await keysIn(memory.view())).toEqual('abcde'.split(''));
 });
 
 test.each([snapshot(6), journal(9)])('a newer format in %s is refused', async (path) => {
@@ -154,7 +154,7 @@ test('whatever is done to a file, the reader gives a clear error or a state that
     }
     const outcome = await readState(memory.view(), codec).catch((thrown: Failure) => thrown);
     if (outcome instanceof Failure)
-      return void expect(outcome.diagnostics[0]!.code).toMatch(/^(state-damaged|newer-format)$/);
+      return expect(outcome.diagnostics[0]!.code).toMatch(/^(state-damaged|newer-format)$/);
     // Only the last file can be torn.
     const { objects } = outcome.state;
     expect(objects).toEqual(path === journal(9) ? whole.slice(0, Math.max(3, objects.length)) : whole);

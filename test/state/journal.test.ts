@@ -36,7 +36,7 @@ test('a run that records nothing writes nothing', async () => {
 test('a flush covers its entries even if another arrives while the claim is being written', async () => {
   const memory = new MemoryFiles();
   const locked = await open(
-    memory.view((path) => void (path === pathOf('journal', 1) && locked.journal.record(put('b')))),
+    memory.view((path) => (path === pathOf('journal', 1) ? locked.journal.record(put('b')) : undefined)),
   );
   locked.journal.record(PROVIDER);
   locked.journal.record(put('a'));

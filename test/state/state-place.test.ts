@@ -65,7 +65,8 @@ test.each([
 
 test.each([
   ['s3://acme', { AWS_EC2_METADATA_DISABLED: 'true' }, 'no AWS credentials'],
-  ['gs://acme', { METADATA_SERVER_DETECTION: 'none' }, 'no Google Cloud credentials'],
+  ['gs://acme', { METADATA_SERVER_DETECTION: 'none' }, 'no credentials were found'],
+  ['azblob://state?account=acme', { AZURE_TOKEN_CREDENTIALS: 'EnvironmentCredential' }, 'no Azure credentials'],
 ])('%s without credentials is not an empty stack', async (setting, env, message) => {
   const { store } = place(setting, { ...env, HOME: tempFolder() });
   expect(await refusal(keysIn(store))).toMatchObject({
@@ -77,5 +78,6 @@ test.each([
 test('a broken Google key file is named and not quoted', async () => {
   const file = `${tempFolder({ 'key.json': '{ "private_key": hunter2' })}/key.json`;
   const diagnostic = await refusal(keysIn(place('gs://acme', { GOOGLE_APPLICATION_CREDENTIALS: file }).store));
-  expect(diagnostic.message).toBe(`the Google Cloud credentials file ${file} is missing, or holds no key or sign-in`);
+  expect(diagnostic.message).toContain(`${file} is missing, or holds no key or sign-in`);
+  expect(diagnostic.message).not.toContain('hunter2');
 });

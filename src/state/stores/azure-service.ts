@@ -1,8 +1,9 @@
 import { buffer } from 'node:stream/consumers';
-import type { TokenCredential } from '@azure/identity';
+import type { AccessToken, TokenCredential } from '@azure/identity';
 import { BlobServiceClient, StorageSharedKeyCredential } from '@azure/storage-blob';
-import { codeOf, error, Failure } from '../../core/diagnostic.js';
-import { commonTrouble, findEndpoint, noCredentials, SILENCE_MS, unless } from './service.js';
+import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
+import { azureToken } from '../../secrets/services/azure-token.js';
+import { commonTrouble, findEndpoint, noCredentials, SILENCE_MS, TOKEN_REUSE_MS, unless } from './service.js';
 import type { Environment, Service, Trouble } from './service.js';
 import type { StoreAddress } from './store-address.js';
 
@@ -15,10 +16,6 @@ const TRANSFER_MS = 10 * SILENCE_MS;
 const TROUBLES = new Map<string | undefined, Trouble>([
   ['ContainerNotFound', 'missing'],
   ['AuthenticationFailed', 'bad-credentials'],
-  ['AuthenticationError', 'bad-credentials'],
-  ['AuthenticationRequiredError', 'bad-credentials'],
-  ['AggregateAuthenticationError', 'no-credentials'],
-  ['CredentialUnavailableError', 'no-credentials'],
   ['REQUEST_SEND_ERROR', 'unreachable'],
 ]);
 
@@ -28,18 +25,21 @@ const azureCode = (thrown: unknown): string | undefined =>
 const isAbsent = (thrown: unknown): boolean => azureCode(thrown) === 'BlobNotFound';
 const isTaken = (thrown: unknown): boolean => /^(BlobAlreadyExists|ConditionNotMet)$/.test(azureCode(thrown) ?? '');
 
+/** Gets a first token at once, so that missing credentials are not taken for a service that does not answer. */
 async function tokenCredential(env: Environment): Promise<TokenCredential> {
-  const identity = await import('@azure/identity');
-  const { AZURE_TENANT_ID: tenantId, AZURE_CLIENT_ID: clientId, AZURE_CLIENT_SECRET: secret } = env;
-  const { AZURE_FEDERATED_TOKEN_FILE: tokenFilePath, AZURE_AUTHORITY_HOST: authorityHost } = env;
-  if (tenantId && clientId && secret)
-    return new identity.ClientSecretCredential(tenantId, clientId, secret, { authorityHost });
-  if (tenantId && clientId && tokenFilePath)
-    return new identity.WorkloadIdentityCredential({ tenantId, clientId, tokenFilePath, authorityHost });
-  return new identity.DefaultAzureCredential({
-    tenantId: tenantId || undefined,
-    managedIdentityClientId: clientId || undefined,
-  });
+  const signIn = async (): Promise<AccessToken> => {
+    const token = await azureToken('https://storage.azure.com/.default', env).catch((thrown: unknown) => {
+      const said = messageOf(thrown).split(/\r?\n| Trace ID:/)[0];
+      throw new Failure(
+        error('no-credentials', `could not sign in to Azure for this stack's state: ${said}`, { hint: SIGN_IN }),
+      );
+    });
+    if (!token) throw noCredentials('Azure', SIGN_IN);
+    return { token, expiresOnTimestamp: Date.now() + TOKEN_REUSE_MS };
+  };
+  let current = await signIn();
+  // The library asks again well before the time that it was given.
+  return { getToken: async () => (current.expiresOnTimestamp > Date.now() ? current : (current = await signIn())) };
 }
 
 function fromConnectionString(text: string | undefined): BlobServiceClient | undefined {
@@ -102,9 +102,7 @@ export async function azureService(address: StoreAddress, env: Environment): Pro
         'Check the spelling and the storage account, or create the container first: Drystone does not create it.',
     },
     troubleOf: (thrown) =>
-      TROUBLES.get(azureCode(thrown)) ??
-      TROUBLES.get((thrown as Error).name) ??
-      commonTrouble(thrown, (thrown as { statusCode?: number }).statusCode),
+      TROUBLES.get(azureCode(thrown)) ?? commonTrouble(thrown, (thrown as { statusCode?: number }).statusCode),
     async page(prefix, continuationToken) {
       for await (const page of container
         .listBlobsFlat({ prefix, ...within(SILENCE_MS) })

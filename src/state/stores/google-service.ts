@@ -1,8 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Storage, type StorageOptions } from '@google-cloud/storage';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
-import { commonTrouble, findEndpoint, noCredentials, SILENCE_MS, unless } from './service.js';
+import { commonTrouble, findEndpoint, SILENCE_MS, TOKEN_REUSE_MS, unless } from './service.js';
 import type { Environment, Service, Trouble } from './service.js';
 import type { StoreAddress } from './store-address.js';
 
@@ -16,34 +14,26 @@ function statusOf(thrown: unknown): number | undefined {
 const isAbsent = (thrown: unknown): boolean =>
   statusOf(thrown) === 404 && !/bucket does not exist/i.test(messageOf(thrown));
 
-function troubleOf(thrown: unknown): Trouble | undefined {
-  if (statusOf(thrown) === 404) return 'missing';
-  if (/load the default credentials/.test(messageOf(thrown))) return 'no-credentials';
-  if (/invalid_grant|invalid_client|reauth/.test(messageOf(thrown))) return 'bad-credentials';
-  return commonTrouble(thrown, statusOf(thrown));
+const troubleOf = (thrown: unknown): Trouble | undefined =>
+  statusOf(thrown) === 404 ? 'missing' : commonTrouble(thrown, statusOf(thrown));
+
+/** All that the library asks of a client. Its own search for credentials would read `process.env`. */
+export async function authClient(env: Environment): Promise<StorageOptions['authClient']> {
+  const { googleHeaders } = await import('../../secrets/services/google-headers.js');
+  const signIn = async (): Promise<{ headers: Record<string, string>; until: number }> => {
+    const headers = await googleHeaders(env).catch((thrown: unknown) => {
+      const message = `could not sign in to Google Cloud for this stack's state: ${messageOf(thrown).split('\n')[0]}`;
+      throw new Failure(error('no-credentials', message, { hint: SIGN_IN }));
+    });
+    return { headers, until: Date.now() + TOKEN_REUSE_MS };
+  };
+  let current = await signIn();
+  const getRequestHeaders = async (): Promise<Record<string, string>> =>
+    (current.until > Date.now() ? current : (current = await signIn())).headers;
+  return { getRequestHeaders } as StorageOptions['authClient'];
 }
 
-/** Undefined leaves it to the library to ask the machine that this runs on for its identity. */
-function credentialsIn(env: Environment): StorageOptions['credentials'] {
-  const settings = process.platform === 'win32' ? env.APPDATA : env.HOME && join(env.HOME, '.config');
-  const gcloud = env.CLOUDSDK_CONFIG || (settings && join(settings, 'gcloud'));
-  const login = gcloud && join(gcloud, 'application_default_credentials.json');
-  const file = env.GOOGLE_APPLICATION_CREDENTIALS || (login && existsSync(login) ? login : undefined);
-  if (!file) {
-    if ((env.METADATA_SERVER_DETECTION || process.env.METADATA_SERVER_DETECTION)?.toLowerCase() !== 'none')
-      return undefined;
-    throw noCredentials('Google Cloud', SIGN_IN);
-  }
-  try {
-    return JSON.parse(readFileSync(file, 'utf8').replace(/^\uFEFF/, '')) as StorageOptions['credentials'];
-  } catch {
-    // The parser's message would quote the file, which holds a private key.
-    const message = `the Google Cloud credentials file ${file} is missing, or holds no key or sign-in`;
-    throw new Failure(error('no-credentials', message, { hint: SIGN_IN }));
-  }
-}
-
-export function googleService({ container, options }: StoreAddress, env: Environment): Service {
+export async function googleService({ container, options }: StoreAddress, env: Environment): Promise<Service> {
   const endpoint = findEndpoint(options.endpoint, env, ['STORAGE_EMULATOR_HOST']);
   const apiEndpoint = endpoint?.url ?? 'https://storage.googleapis.com';
   const anonymous = endpoint && (endpoint.local || endpoint.url.startsWith('http:'));
@@ -51,7 +41,7 @@ export function googleService({ container, options }: StoreAddress, env: Environ
     apiEndpoint,
     // Objects need no project, but without one the library goes looking for it.
     projectId: 'none',
-    credentials: anonymous ? undefined : credentialsIn(env),
+    authClient: anonymous ? undefined : await authClient(env),
     useAuthWithCustomEndpoint: !anonymous,
     retryOptions: { autoRetry: false },
     timeout: SILENCE_MS,

@@ -73,7 +73,9 @@ function poolFor(login: Login): pg.Pool {
   });
   // An idle connection that breaks is dropped, and the next query makes another.
   pool.on('error', () => undefined);
-  pool.on('remove', () => void (pool.totalCount === 0 && pools.get(key) === pool && pools.delete(key)));
+  pool.on('remove', () => {
+    if (pool.totalCount === 0 && pools.get(key) === pool) pools.delete(key);
+  });
   pools.set(key, pool);
   return pool;
 }

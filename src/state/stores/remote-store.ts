@@ -129,7 +129,11 @@ export function remoteStore(address: StoreAddress, stack: string, env: Environme
         // The file in the way may be the work of an earlier try whose answer was lost.
         return isRetry && (await service.read(root + path)) === text;
       }),
-    replace: async (path, text) => void (await write((service) => service.replace(root + path, text))),
-    remove: async (path) => void (await call('written', (service) => service.remove(root + path))),
+    replace: async (path, text) => {
+      await write((service) => service.replace(root + path, text));
+    },
+    remove: async (path) => {
+      await call('written', (service) => service.remove(root + path));
+    },
   };
 }

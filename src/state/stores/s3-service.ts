@@ -55,7 +55,7 @@ function signIn(profile: string | undefined, env: Environment, endpoint: Endpoin
     env.AWS_WEB_IDENTITY_TOKEN_FILE ||
     env.AWS_CONTAINER_CREDENTIALS_RELATIVE_URI ||
     env.AWS_CONTAINER_CREDENTIALS_FULL_URI ||
-    env.AWS_EC2_METADATA_DISABLED?.toLowerCase() !== 'true';
+    (env.AWS_EC2_METADATA_DISABLED || process.env.AWS_EC2_METADATA_DISABLED)?.toLowerCase() !== 'true';
   const mayExist = (path: string): boolean => path.startsWith('~') || existsSync(path);
   if (!mayHaveRole && ![filepath, configFilepath].some(mayExist)) throw noCredentials('AWS', SIGN_IN);
   return {

@@ -28,7 +28,7 @@ export async function faultyProxy(target: string) {
   server.keepAliveTimeout = 0;
   server.on('connection', (_: Socket) => proxy.connections++);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   proxy.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return proxy;
 }
