@@ -6,7 +6,8 @@ export type Instance = Pick<ProviderBinding, 'name' | 'source'>;
 
 /** Where providers come from. */
 export interface ProviderHost {
-  load(source: string): Promise<Answer<Provider>>;
+  /** `recorded` is the version that state names. */
+  load(source: string, recorded?: string): Promise<Answer<Provider>>;
   /** With `online`, a sandbox stack has the provider's emulator running by the time this returns. */
   context(instance: Instance, provider: Provider, online: boolean): Promise<ProviderContext>;
 }
@@ -25,13 +26,13 @@ export class Connections {
     this.host = host;
   }
 
-  connect({ name, source, config }: Instance & { readonly config: Mapping }): Promise<Answer<Connection>> {
+  connect({ name, source, version, config }: Omit<ProviderBinding, 'place'>): Promise<Answer<Connection>> {
     let opened = this.#opened.find(
       (other) =>
         other.name === name && other.source === source && (other.config === config || sameValue(other.config, config)),
     );
     if (!opened) {
-      opened = { name, source, config, answer: this.#open({ name, source }, config) };
+      opened = { name, source, config, answer: this.#open({ name, source }, config, version) };
       this.#opened.push(opened);
     }
     return opened.answer;
@@ -46,8 +47,8 @@ export class Connections {
     );
   }
 
-  async #open(instance: Instance, config: Mapping): Promise<Answer<Connection>> {
-    const loaded = await this.host.load(instance.source);
+  async #open(instance: Instance, config: Mapping, version: string | undefined): Promise<Answer<Connection>> {
+    const loaded = await this.host.load(instance.source, version);
     if (!loaded.ok) return loaded;
     return loaded.value.connect(config, await this.host.context(instance, loaded.value, true));
   }

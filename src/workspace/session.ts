@@ -47,7 +47,7 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   constructor(handle: Handle, shared?: Partial<Pick<Session, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
     this.files = shared?.files ?? projectFiles(handle.dir);
-    this.plugins = shared?.plugins ?? createPluginLoader({ dir: handle.dir, builtIn, api: API });
+    this.plugins = shared?.plugins ?? createPluginLoader({ dir: handle.dir, builtIn, api: API, env: handle.env });
     this.redactor = shared?.redactor ?? new Redactor();
   }
 

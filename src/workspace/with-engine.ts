@@ -85,7 +85,7 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
   };
 
   return {
-    load: (source) => session.plugins.provider(source),
+    load: (source, recorded) => session.plugins.provider(source, { recorded }),
     async context({ name, source }, provider, online) {
       if (online && sandbox && home && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, home));
