@@ -6,6 +6,7 @@ import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceSpan } from '../../core/source.js';
 import { mappingOf } from '../../core/value.js';
 import { isPath, pluginDiagnostic, pluginSource, projectPath } from '../../evaluator/plugin-source.js';
+import { constraintOf } from '../../evaluator/terraform-providers.js';
 import { readComponent, type Body, type Program, type Text } from '../../language/index.js';
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
@@ -100,7 +101,7 @@ export class Catalog {
     }
     const providers: CatalogProvider[] = [];
     for (const [source, { name, written }] of wanted) {
-      const loaded = await plugins.provider(source);
+      const loaded = await plugins.provider(source, { constraint: constraintOf(program, source) });
       if (loaded.ok) providers.push(describeProvider(name, written?.text ?? source, loaded.value));
       else this.#note(loaded.problems, written?.span);
     }
