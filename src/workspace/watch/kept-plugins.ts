@@ -8,6 +8,8 @@ import { sightPlugin } from './sight-plugin.js';
 interface Kept {
   readonly loader: PluginLoader;
   readonly inputs: PlanInputs;
+  /** On the version of a Terraform provider. */
+  readonly constraint?: string | undefined;
 }
 
 /** Keeps each plugin loaded for as long as its files stay the same. Each has its own loader, to be reloaded alone. */
@@ -33,13 +35,18 @@ export class KeptPlugins {
       return kept;
     };
 
-    const load = async <T>(source: string, ask: (loader: PluginLoader) => Promise<Answer<T>>): Promise<Answer<T>> => {
+    const load = async <T>(
+      source: string,
+      ask: (loader: PluginLoader) => Promise<Answer<T>>,
+      constraint?: string,
+    ): Promise<Answer<T>> => {
+      if (this.#kept.get(source)?.constraint !== constraint) this.#kept.delete(source);
       const kept = used.get(source) ?? use(source);
       const note = (): void => kept.inputs.sightings.forEach((seen) => inputs.add(seen));
       note();
       const answer = await ask(kept.loader);
       note();
-      if (answer.ok) this.#kept.set(source, kept);
+      if (answer.ok) this.#kept.set(source, { ...kept, constraint });
       return answer;
     };
 
@@ -49,7 +56,10 @@ export class KeptPlugins {
     };
 
     return overriding(base, {
-      provider: (source) => once(`provider ${source}`, () => load(source, (loader) => loader.provider(source))),
+      provider: (source, version) =>
+        once(`provider ${source}`, () =>
+          load(source, (loader) => loader.provider(source, version), version?.constraint),
+        ),
       module: (source) => once(`module ${source}`, () => load(source, (loader) => loader.module(source))),
     });
   }

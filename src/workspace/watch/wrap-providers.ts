@@ -13,9 +13,10 @@ export function wrapProviders(
 ): PluginLoader {
   const wrapped = new Map<string, Promise<Answer<Provider>>>();
   return overriding(loader, {
-    provider(source) {
+    provider(source, version) {
       const answer =
-        wrapped.get(source) ?? loader.provider(source).then((loaded) => mapAnswer(loaded, (one) => wrap(one, source)));
+        wrapped.get(source) ??
+        loader.provider(source, version).then((loaded) => mapAnswer(loaded, (one) => wrap(one, source)));
       wrapped.set(source, answer);
       return answer;
     },
