@@ -74,6 +74,9 @@ type ResultOf<Types, Type> = Type extends keyof Types
       : AnyOutput
   : AnyOutput;
 
+/** Any text, with the known names offered by the editor. */
+type TypeNameIn<Types> = Extract<keyof Types, string> | (string & {});
+
 export interface LookupOptions {
   /** Makes it one of several with the same name, as in a loop: `pages["css/site.css"]`. Any text. */
   readonly key?: string | undefined;
@@ -115,14 +118,14 @@ export interface Surroundings {
 export interface BuildContext<Inputs> extends Surroundings {
   readonly inputs: Inputs;
   /** Adds a resource, or another component. The path of a component is relative to this component's file. */
-  readonly resource: <Type extends (keyof ResourceTypes & string) | (string & {})>(
+  readonly resource: <Type extends TypeNameIn<ResourceTypes>>(
     name: string,
     type: Type,
     properties?: NoInfer<PropertiesOf<ResourceTypes, Type>>,
     options?: ChildOptions,
   ) => ResultOf<ResourceTypes, Type>;
   /** Reads something that exists. */
-  readonly lookup: <Type extends (keyof LookupTypes & string) | (string & {})>(
+  readonly lookup: <Type extends TypeNameIn<LookupTypes>>(
     name: string,
     type: Type,
     properties?: NoInfer<PropertiesOf<LookupTypes, Type>>,
