@@ -49,3 +49,4 @@ export {
   setDeployed,
   setStackSetting,
 } from './stack/edit-stack.js';
+export { escaped, setProgramEntry } from './edit-file.js';

@@ -2,10 +2,10 @@
 import { isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
 import { mappingOf, type Json } from '../../core/value.js';
 import { lineEnd, lineStart } from './lines.js';
-import { toInlineYaml } from './to-yaml.js';
+import { toInlineYaml, toYaml } from './to-yaml.js';
 
-/** A top-level key, or a key inside a top-level mapping. */
-export type KeyPath = readonly [string] | readonly [string, string];
+/** A top-level key, and the keys below it. */
+export type KeyPath = readonly [string, ...string[]];
 type Pair = YAMLMap.Parsed['items'][number];
 
 const replace = (text: string, start: number, end: number, by: string): string =>
@@ -69,30 +69,57 @@ function append(text: string, map: YAMLMap.Parsed, lines: readonly string[]): st
   return replace(text, at, at, lines.map((line) => lineBreakOf(text) + ' '.repeat(column) + line).join(''));
 }
 
-/** `root` is the parsed `text`. The caller checks that the result means what it should. */
-export function setEntry(text: string, root: ParsedNode | null, [key, innerKey]: KeyPath, value: Json): string {
-  const entry = `${toInlineYaml(innerKey ?? key)}: ${toInlineYaml(value)}`;
-  const lines = innerKey === undefined ? [entry] : [`${toInlineYaml(key)}:`, `  ${entry}`];
-  if (!isMap(root)) {
-    const lineBreak = lineBreakOf(text);
-    const kept = root ? replace(text, root.range[0], root.range[1], '') : text;
-    return `${kept}${/(?:^|[\r\n])$/.test(kept) ? '' : lineBreak}${lines.join(lineBreak)}${lineBreak}`;
-  }
-  const whole = toInlineYaml(innerKey === undefined ? value : mappingOf([[innerKey, value]]));
-  const pair = pairOf(root, key);
-  if (!pair) return append(text, root, root.flow ? [`${toInlineYaml(key)}: ${whole}`] : lines);
-
-  const section = pair.value;
-  if (innerKey !== undefined && isMap(section) && (section.items.length > 0 || root.flow)) {
-    const inner = pairOf(section, innerKey);
-    return inner ? replaceValue(text, inner, toInlineYaml(value)) : append(text, section, [entry]);
-  }
-  if (innerKey === undefined || root.flow) return replaceValue(text, pair, whole);
-  const emptied = replaceValue(text, pair, '');
-  const at = lineEnd(emptied, pair.key.range[1]);
-  return replace(emptied, at, at, `${lineBreakOf(text)}${' '.repeat(columnOf(text, pair.key.range[0]) + 2)}${entry}`);
+function nested(keys: readonly string[], value: Json): Json {
+  return keys.reduceRight((inner, key) => mappingOf([[key, inner]]), value);
 }
 
+/** The entry as lines of a block. Its value stands on one line, unless it is to be `spread` over several. */
+function linesOf(keys: readonly string[], value: Json, spread: boolean): string[] {
+  if (spread) return toYaml(nested(keys, value)).slice(0, -1).split('\n');
+  return keys.map(
+    (key, depth) =>
+      `${'  '.repeat(depth)}${toInlineYaml(key)}:${depth === keys.length - 1 ? ` ${toInlineYaml(value)}` : ''}`,
+  );
+}
+
+function setIn(
+  text: string,
+  map: YAMLMap.Parsed,
+  [key = '', ...rest]: readonly string[],
+  value: Json,
+  spread: boolean,
+): string {
+  const pair = pairOf(map, key);
+  const whole = toInlineYaml(nested(rest, value));
+  if (!pair)
+    return append(text, map, map.flow ? [`${toInlineYaml(key)}: ${whole}`] : linesOf([key, ...rest], value, spread));
+
+  const section = pair.value;
+  if (rest.length > 0 && isMap(section) && (section.items.length > 0 || map.flow))
+    return setIn(text, section, rest, value, spread);
+  if (rest.length === 0 || map.flow) return replaceValue(text, pair, whole);
+  const emptied = replaceValue(text, pair, '');
+  const at = lineEnd(emptied, pair.key.range[1]);
+  const lead = lineBreakOf(text) + ' '.repeat(columnOf(text, pair.key.range[0]) + 2);
+  return replace(
+    emptied,
+    at,
+    at,
+    linesOf(rest, value, spread)
+      .map((line) => lead + line)
+      .join(''),
+  );
+}
+
+/** `root` is the parsed `text`. The caller checks that the result means what it should. */
+export function setEntry(text: string, root: ParsedNode | null, keys: KeyPath, value: Json, spread = false): string {
+  if (isMap(root)) return setIn(text, root, keys, value, spread);
+  const lineBreak = lineBreakOf(text);
+  const kept = root ? replace(text, root.range[0], root.range[1], '') : text;
+  return `${kept}${/(?:^|[\r\n])$/.test(kept) ? '' : lineBreak}${linesOf(keys, value, spread).join(lineBreak)}${lineBreak}`;
+}
+
+/** It removes a top-level key, or a key inside a top-level mapping. */
 export function removeEntry(text: string, root: ParsedNode | null, [key, innerKey]: KeyPath): string {
   const map = innerKey === undefined || !isMap(root) ? root : pairOf(root, key)?.value;
   const pair = isMap(map) ? pairOf(map, innerKey ?? key) : undefined;
