@@ -15,7 +15,8 @@ export interface RenameOffer {
 
 export function offerRenames(context: Context, approval: Pick<Host, 'ask'>): RenameOffer {
   const { api, terminal } = context;
-  if (!mayOfferHelp(context)) return { approval, run: (_stack, up) => up() };
+  // A saved plan is applied as it is, or not at all.
+  if (!mayOfferHelp(context) || context.flags.plan !== undefined) return { approval, run: (_stack, up) => up() };
   // Nothing is offered twice, so the rounds come to an end.
   const offered = new Set<string>();
   const agreed: Rename[] = [];

@@ -58,3 +58,15 @@ test('--yes approves no delete: someone is asked, or nobody', async () => {
     false,
   );
 });
+
+test('the plan of an apply is printed only if it is not the one just printed', async () => {
+  const watchStack = async ({ onUpdate, host }: WatchOptions) => {
+    onUpdate({ ...base, type: 'plan', report: report([change('create', 'orders')]) });
+    for (const address of ['orders', 'carts']) {
+      host?.tell?.({ type: 'plan', plan: report([change('create', address)], { operation: 'up' }), time: '' });
+    }
+    return { closed: Promise.resolve() };
+  };
+  const { stdout } = await runLine('watch --apply', { api: { watchStack } });
+  expect(stdout.match(/orders|carts/g)).toEqual(['orders', 'carts']);
+});

@@ -1,8 +1,9 @@
-import type { Host, WatchUpdate } from '../../index.js';
+import type { Host, Report, WatchUpdate } from '../../index.js';
 import { safeJson } from '../../ui/escape.js';
 import { renderDiagnostics } from '../../ui/render-diagnostics.js';
 import { renderPlan } from '../../ui/render-plan.js';
 import { deltaLines, formatApplied, formatCause } from '../../ui/render-watch.js';
+import { PLAIN } from '../../ui/style.js';
 import { approve, canAsk } from '../approval.js';
 import type { Context } from '../context.js';
 import { isCi } from '../is-ci.js';
@@ -38,12 +39,21 @@ export function lineDisplay(context: Context): WatchDisplay {
   const { flags, terminal, project } = context;
   const print = (document: object): void => terminal.stdout.write(`${safeJson(document)}\n`);
   const ask: Host['ask'] = ({ plan }) => approve(context, plan);
+  const wording = (plan: Report): string => renderPlan(plan, PLAIN) + renderDiagnostics(plan.diagnostics, PLAIN);
+  let printed: Report | undefined;
+  const tell: Host['tell'] = (event) => {
+    // An apply plans afresh, and mostly finds the plan that was just printed.
+    if (event.type !== 'plan' || !printed || wording(event.plan) !== wording(printed)) project.host?.tell?.(event);
+  };
   return {
-    host: { ...project.host, ...(canAsk(terminal) && !isCi(terminal.env) && { ask }) },
+    host: { tell, ...(canAsk(terminal) && !isCi(terminal.env) && { ask }) },
     onUpdate(update) {
       if (flags.json) print(documentOf(update));
       else if (flags.events) print({ type: 'watch', update, time: new Date().toISOString() });
-      else printPlainly(context, update);
+      else {
+        printPlainly(context, update);
+        printed = update.type === 'plan' ? update.report : undefined;
+      }
     },
     run: (watcher) => watcher.closed,
   };
