@@ -1,12 +1,19 @@
-import { isDeepStrictEqual } from 'node:util';
-import { fieldOf } from '../../core/value.js';
-import type { Change, Location, Report } from '../report.js';
+import { fieldOf, identical, type Value } from '../../core/value.js';
+import type { Change, Location, PropertyChange, Report } from '../report.js';
 import type { PlanDelta } from './watch-types.js';
 
-const NOWHERE = { file: undefined, line: undefined, column: undefined };
+const PLACE: ReadonlySet<string> = new Set<keyof Location>(['file', 'line', 'column']);
 
-const unplaced = (part: Partial<Location>): object => ({ ...part, ...NOWHERE });
-const meaningOf = (change: Change): object => ({ ...unplaced(change), diff: change.diff.map(unplaced) });
+function sameButForPlace<T extends Change | PropertyChange>(a: T, b: T): boolean {
+  const fits = (key: string): boolean =>
+    PLACE.has(key) || key === 'diff' || identical(a[key as keyof T] as Value, b[key as keyof T] as Value);
+  return Object.keys(a).every(fits) && Object.keys(b).every((key) => key in a || fits(key));
+}
+
+function sameChange(a: Change, b: Change): boolean {
+  if (!sameButForPlace(a, b) || a.diff.length !== b.diff.length) return false;
+  return a.diff.every((one, index) => b.diff[index] !== undefined && sameButForPlace(one, b.diff[index]));
+}
 
 /** An address has several changes if what an earlier replacement left behind is still to be deleted. */
 function byAddress({ changes }: Report): Map<string, Change> {
@@ -26,11 +33,11 @@ export function comparePlans(before: Report, after: Report): PlanDelta {
   for (const [key, change] of now) {
     const earlier = old.get(key);
     if (!earlier) appeared.push(change);
-    else if (JSON.stringify(meaningOf(earlier)) !== JSON.stringify(meaningOf(change))) differ.push(change);
+    else if (!sameChange(earlier, change)) differ.push(change);
   }
   const went = [...old].flatMap(([key, change]) => (now.has(key) ? [] : change));
   const outputs = [...new Set([...Object.keys(after.outputs), ...Object.keys(before.outputs)])].filter(
-    (name) => !isDeepStrictEqual(fieldOf(before.outputs, name), fieldOf(after.outputs, name)),
+    (name) => !identical(fieldOf(before.outputs, name), fieldOf(after.outputs, name)),
   );
   return { appeared, went, differ, outputs };
 }
