@@ -2,10 +2,17 @@ import { basename } from 'node:path';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
-import type { ProviderBlock } from '../language/index.js';
+import { toValue, type ProviderBlock } from '../language/index.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { isPath, pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Session } from './session.js';
+import {
+  constraintOf,
+  isTerraform,
+  looksLikeTerraformType,
+  widenInputs,
+  widenSettings,
+} from './terraform-providers.js';
 
 export type Kind = 'resource' | 'lookup';
 
@@ -18,7 +25,7 @@ export interface ProviderInstance {
   readonly provider: Provider | undefined;
 }
 
-/** `aws:dynamodb:Table` is the prefix `aws` and the name `dynamodb:Table`. */
+/** `aws:dynamodb:Table` is the prefix `aws` and the name `dynamodb:Table`. `aws_vpc` is `aws` and `aws_vpc`. */
 export interface TypeName {
   readonly kind: Kind;
   readonly text: string;
@@ -26,8 +33,9 @@ export interface TypeName {
   readonly name: string;
 }
 
-export function schemaIn({ provider }: ProviderInstance, { kind, name }: TypeName): TypeSchema | undefined {
-  return kind === 'resource' ? provider?.resourceSchema(name) : provider?.lookupSchema(name);
+export function schemaIn({ provider, source }: ProviderInstance, { kind, name }: TypeName): TypeSchema | undefined {
+  const schema = kind === 'resource' ? provider?.resourceSchema(name) : provider?.lookupSchema(name);
+  return schema && isTerraform(source) ? { inputs: widenInputs(schema.inputs), outputs: schema.outputs } : schema;
 }
 
 /** The name that a plugin's types go by when its instances are called otherwise: `./providers/acme.ts` is `acme`. */
@@ -56,22 +64,17 @@ export class ProviderCatalog {
     const { program, files } = this.#session.request;
     for (const block of program.providers.values()) {
       const source = pluginSource(block.source?.text ?? block.name, block.file.path, files.dir);
-      const refusal = this.#refusalOf(block, source);
+      const refusal = this.#refusalOf(block);
       if (refusal && !block.broken) this.#session.report(refusal);
-      const provider = refusal ? undefined : await this.#load(source, block.source?.span ?? block.nameSpan);
+      let provider = refusal ? undefined : await this.#load(source, block.source?.span ?? block.nameSpan);
+      if (provider && isTerraform(source))
+        provider = { ...provider, settings: widenSettings(provider.settings, block.config) };
       this.#instances.set(block.name, { name: block.name, source, block, provider });
     }
   }
 
-  #refusalOf({ name, nameSpan, source: written }: ProviderBlock, source: string): Diagnostic | undefined {
+  #refusalOf({ name, nameSpan, source: written }: ProviderBlock): Diagnostic | undefined {
     const builtIn = this.#session.request.plugins.builtInProviders;
-    if (source.startsWith('terraform:')) {
-      const hint = `Use a built-in provider (${listWords(builtIn, 'or')}), or one written in TypeScript.`;
-      return error('not-supported', 'Terraform providers are not supported in this version', {
-        hint,
-        span: written?.span,
-      });
-    }
     if (written || builtIn.includes(name)) return undefined;
     const hint =
       didYouMean(name, builtIn) ?? `Add "source:" with a file, an npm package, or one of ${listWords(builtIn, 'or')}.`;
@@ -82,7 +85,8 @@ export class ProviderCatalog {
   }
 
   async #load(source: string, span: SourceSpan | undefined): Promise<Provider | undefined> {
-    const answer = await this.#session.request.plugins.provider(source);
+    const { plugins, program } = this.#session.request;
+    const answer = await plugins.provider(source, { constraint: constraintOf(program, source) });
     if (answer.ok) return answer.value;
     for (const problem of answer.problems) this.#session.report(pluginDiagnostic(problem, span));
     return undefined;
@@ -99,20 +103,47 @@ export class ProviderCatalog {
     return this.#instances.get(name);
   }
 
+  /** A Terraform provider called `random` does not hide the built-in types that start with `random:`. */
+  async loadForPrefix(prefix: string, span: SourceSpan | undefined): Promise<void> {
+    const namesake = await this.named(prefix, span);
+    const hidden =
+      isTerraform(namesake?.source ?? '') && this.#session.request.plugins.builtInProviders.includes(prefix);
+    if (!hidden || [...this.#instances.values()].some(({ source }) => source === prefix)) return;
+    const name = `built-in-${prefix}`;
+    this.#instances.set(name, { name, source: prefix, block: undefined, provider: await this.#load(prefix, span) });
+  }
+
   /** Every instance of one source goes by the names of all of them, and by the name of the source. */
   #goesBy({ name, source }: ProviderInstance, prefix: string): boolean {
     return name === prefix || this.#instances.get(prefix)?.source === source || nameOfSource(source) === prefix;
   }
 
   offers(instance: ProviderInstance, type: TypeName): boolean {
-    return this.#goesBy(instance, type.prefix) && schemaIn(instance, type) !== undefined;
+    const named = isTerraform(instance.source)
+      ? type.text === type.name
+      : type.text !== type.name && this.#goesBy(instance, type.prefix);
+    return named && schemaIn(instance, type) !== undefined;
   }
 
-  /** Those that a resource without `options.provider` could use. Call `named` for the prefix first. */
+  /** Those that a resource without `options.provider` could use. Call `loadForPrefix` for the prefix first. */
   candidates(type: TypeName): ProviderInstance[] {
     const namesake = this.#instances.get(type.prefix);
-    if (namesake && this.offers(namesake, type)) return [namesake];
-    return [...this.#instances.values()].filter((instance) => this.offers(instance, type));
+    const offering = [...this.#instances.values()].filter((instance) => this.offers(instance, type));
+    if (!namesake || !offering.includes(namesake)) return offering;
+    // A built-in provider that is declared under another name, and that nothing picks, is meant as the default.
+    const standIns = namesake.block ? [] : offering.filter(({ block, name }) => block && !this.#isPicked(name));
+    return standIns.length > 0 ? standIns : [namesake];
+  }
+
+  #isPicked(name: string): boolean {
+    const { resources, lookups } = this.#session.request.program;
+    return [...resources.values(), ...lookups.values()].some(
+      ({ options: { provider } }) =>
+        provider &&
+        JSON.stringify(toValue(provider))
+          .split(/[^\w-]+/)
+          .includes(name),
+    );
   }
 
   /** True if a provider that failed to load may be the one that offers the type. */
@@ -120,7 +151,8 @@ export class ProviderCatalog {
     const [prefix = '', rest] = type.split(':');
     return [...this.#instances.values()].some((instance) => {
       if (instance.provider) return false;
-      if (instance.source.startsWith('terraform:') && rest === undefined) return /^[a-z\d]+_\w+$/.test(type);
+      if (isTerraform(instance.source))
+        return rest === undefined && (looksLikeTerraformType(type) || type === nameOfSource(instance.source));
       const misspelt =
         !instance.block?.source && !isPath(instance.source) && nearest(instance.name, [prefix]) !== undefined;
       return misspelt || this.#goesBy(instance, prefix);
@@ -131,7 +163,12 @@ export class ProviderCatalog {
   async typeNames(kind: Kind, prefix: string): Promise<string[]> {
     const close = nearest(prefix, this.names);
     const names: string[] = [];
+    for (const { source, provider } of this.declared) {
+      if (provider && isTerraform(source))
+        names.push(...(kind === 'resource' ? provider.resourceTypes : provider.lookupTypes));
+    }
     for (const name of close === undefined ? this.names : [close]) {
+      if (isTerraform(this.#instances.get(name)?.source ?? '')) continue;
       const answer = this.#instances.has(name) ? undefined : await this.#session.request.plugins.provider(name);
       const provider = answer?.ok ? answer.value : this.#instances.get(name)?.provider;
       for (const type of (kind === 'resource' ? provider?.resourceTypes : provider?.lookupTypes) ?? [])

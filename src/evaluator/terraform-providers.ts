@@ -19,35 +19,55 @@ export function constraintOf(program: Program, source: string): string | undefin
   return [...new Set(blocks.flatMap(({ version }) => version?.text ?? []))].join(', ') || undefined;
 }
 
-function widenOne(declaration: Declaration, written: Node | undefined): Declaration {
+function holdsSecret({ secret, items, values, fields = {} }: Declaration): boolean {
+  const inner = [items, values, ...Object.values(fields)];
+  return Boolean(secret) || inner.some((part) => typeof part === 'object' && holdsSecret(part));
+}
+
+/** Settings go into state as they are, so with `guard` a block that is not looked into is secret if a part of it is. */
+function widenOne(declaration: Declaration, written: Node | undefined, guard: boolean): Declaration {
   const { type, fields, items, values, optional, secret, description } = declaration;
   const block = fields ? declaration : declarationOf(items);
   if (block.fields) {
     const common = { optional, secret, description };
-    if (written?.kind === 'mapping') return { ...common, type: 'object', fields: widen(block.fields, written) };
-    const inner = { fields: widen(block.fields) };
+    const inner = { fields: widenFields(block.fields, written, guard) };
+    if (written?.kind === 'mapping') return { ...common, type: 'object', ...inner };
     if (written?.kind === 'list') return { ...common, type: 'list', items: inner };
-    return { ...common, type: 'any', ...(fields ? inner : { items: inner }) };
+    return {
+      ...common,
+      secret: guard ? holdsSecret(declaration) : secret,
+      type: 'any',
+      ...(fields ? inner : { items: inner }),
+    };
   }
-  if (items) return { ...declaration, items: widenOne(declarationOf(items), undefined) };
-  if (values) return { ...declaration, values: widenOne(declarationOf(values), undefined) };
+  if (items) return { ...declaration, items: widenOne(declarationOf(items), undefined, guard) };
+  if (values) return { ...declaration, values: widenOne(declarationOf(values), undefined, guard) };
   return type === 'number' ? { ...declaration, type: 'any' } : declaration;
+}
+
+function widenFields(declarations: Declarations, written: Node | undefined, guard: boolean): Declarations {
+  const nodes = new Map(written?.kind === 'mapping' ? written.entries.map(({ key, value }) => [key, value]) : []);
+  return mappingOf(
+    entriesOf(declarations).map(([name, declared]) => [
+      name,
+      widenOne(declarationOf(declared), nodes.get(name), guard),
+    ]),
+  );
 }
 
 const widened = new WeakMap<Declarations, Declarations>();
 
 /**
  * A block may be written as a mapping or as a list, and a number may have more digits than JavaScript keeps. A
- * declaration can say neither, so these pass as they are, and the provider checks them when it plans. Where `written`
- * shows which form a block has, it is checked here.
+ * declaration can say neither, so these pass as they are, and the provider checks them when it plans.
  */
-export function widen(declarations: Declarations, written?: Node): Declarations {
-  const known = written ? undefined : widened.get(declarations);
-  if (known) return known;
-  const nodes = new Map(written?.kind === 'mapping' ? written.entries.map(({ key, value }) => [key, value]) : []);
-  const result = mappingOf(
-    entriesOf(declarations).map(([name, declared]) => [name, widenOne(declarationOf(declared), nodes.get(name))]),
-  );
-  if (!written) widened.set(declarations, result);
+export function widenInputs(declarations: Declarations): Declarations {
+  const result = widened.get(declarations) ?? widenFields(declarations, undefined, false);
+  widened.set(declarations, result);
   return result;
+}
+
+/** The same for settings. Where `written` shows which form a block has, it is checked at once. */
+export function widenSettings(declarations: Declarations, written: Node | undefined): Declarations {
+  return widenFields(declarations, written, true);
 }

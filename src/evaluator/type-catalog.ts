@@ -6,8 +6,9 @@ import { readComponent } from '../language/index.js';
 import { isComponent } from '../plugin/define-component.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { isPath, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
-import { schemaIn, type Kind, type ProviderCatalog } from './provider-catalog.js';
+import { schemaIn, type Kind, type ProviderCatalog, type TypeName } from './provider-catalog.js';
 import type { Session } from './session.js';
+import { looksLikeTerraformType } from './terraform-providers.js';
 
 export interface TypeUse {
   readonly kind: Kind;
@@ -51,6 +52,8 @@ export class TypeCatalog {
     const { kind, text } = use;
     const isSurelyComponent = isPath(text) || text.startsWith('std:');
     if (!isSurelyComponent && text.includes(':')) return this.#provided(use);
+    const terraformType = { kind, text, prefix: text.split('_')[0] ?? '', name: text };
+    if (this.#providers.candidates(terraformType).length > 0) return this.#offered(use, terraformType);
     if (!isSurelyComponent && this.#providers.mayHaveFailed(text)) return undefined;
     if (!isSurelyComponent && (kind === 'lookup' || !PACKAGE_NAME.test(text))) return this.#unknown(use);
     if (kind === 'lookup') {
@@ -65,8 +68,12 @@ export class TypeCatalog {
   async #provided(use: TypeUse): Promise<Found> {
     const { kind, text } = use;
     const prefix = text.slice(0, text.indexOf(':'));
-    const typeName = { kind, text, prefix, name: text.slice(prefix.length + 1) };
-    await this.#providers.named(prefix, use.span());
+    await this.#providers.loadForPrefix(prefix, use.span());
+    return this.#offered(use, { kind, text, prefix, name: text.slice(prefix.length + 1) });
+  }
+
+  async #offered(use: TypeUse, typeName: TypeName): Promise<Found> {
+    const { text } = use;
     const candidates = this.#providers.candidates(typeName);
     const schema = candidates[0] && schemaIn(candidates[0], typeName);
     if (!schema) return this.#providers.mayHaveFailed(text) ? undefined : this.#unknown(use);
@@ -82,13 +89,17 @@ export class TypeCatalog {
     const alike = known
       .filter((name) => name.toLowerCase().endsWith(`:${words.at(-1)}`))
       .map((name) => JSON.stringify(name));
+    const undeclared = looksLikeTerraformType(text) && !known.some((name) => name.startsWith(`${prefix}_`));
+    const otherwise = undeclared
+      ? `If it is a Terraform type, add its provider first, as in: drystone provider add hashicorp/${prefix}`
+      : 'All types: drystone explain';
     const [message, hint] = ofOtherKind.includes(text)
       ? [`${text} cannot be a ${kind}`, `Move it to ${kind === 'lookup' ? 'resources' : 'lookups'}.`]
       : [
           `there is no type ${JSON.stringify(text)}`,
           (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
             didYouMean(text, known) ??
-            (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : 'All types: drystone explain'),
+            (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : otherwise),
         ];
     return (span) => error('unknown-type', message, { hint, span });
   }

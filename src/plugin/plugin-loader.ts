@@ -19,7 +19,7 @@ export const TERRAFORM_PREFIX = 'terraform:';
 export interface VersionWish {
   /** What the program asks for. */
   readonly constraint?: string | undefined;
-  /** What state says was used last, for when there is neither a program nor a lock. */
+  /** What state says was used last. Without a constraint, the provider is at least this new. */
   readonly recorded?: string | undefined;
 }
 

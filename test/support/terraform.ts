@@ -27,7 +27,8 @@ export const AWS_SETTINGS = {
   skip_credentials_validation: true,
   skip_requesting_account_id: true,
   s3_use_path_style: true,
-  max_retries: 1,
+  // moto can fail its first requests to a service while it loads it.
+  max_retries: 4,
 };
 
 const quote = (word: string) => `'${word.replaceAll("'", `'\\''`)}'`;

@@ -1,8 +1,10 @@
-import { secret, type Json, type JsonObject, type Mapping } from '../../core/value.js';
-import type { Answer, RealObject } from '../../plugin/provider-contract.js';
-import { claimOf, holdsData } from './known-types.js';
-import { minimalInputs } from './minimal-inputs.js';
-import { answer, type Session } from './session.js';
+import { reveal, secret, type Json, type JsonObject, type Mapping } from '../../core/value.js';
+import type { Answer, Problems, RealObject } from '../../plugin/provider-contract.js';
+import { claimOf } from './claim-of.js';
+import { holdsData } from './known-types.js';
+import { minimalInputs, problemsWith } from './minimal-inputs.js';
+import { isError } from './read-diagnostics.js';
+import { answer, redactProblems, type Session } from './session.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';
 
@@ -22,6 +24,8 @@ export interface Adopted {
   readonly object: RealObject;
   /** For the YAML, and the same as `object.inputs`. What the schema calls sensitive is marked secret. */
   readonly properties: Mapping;
+  /** What the provider still misses in `properties`, such as a write-only value, which no state holds. */
+  readonly warnings: Problems;
   /** These two belong in the object's record. */
   readonly holdsData: boolean;
   readonly claim: ReturnType<typeof claimOf>;
@@ -45,10 +49,12 @@ export function adoptInstance(session: Session, instance: StateInstance, fallbac
       ? { ...written, state: fromStateJson(type.shape, attributes) }
       : await upgrade(type, written);
     const inputs = await minimalInputs(type, stored);
+    const refused = redactProblems((await problemsWith(type, reveal(inputs))).filter(isError), [inputs]);
     const object = realObjectOf(type, stored, { inputs, fallbackId });
     return {
       object,
       properties: inputs,
+      warnings: refused.map((problem) => ({ ...problem, severity: 'warning' as const })),
       holdsData: holdsData(name, inputs),
       claim: claimOf(name, inputs, session.launch.dir),
     };

@@ -10,6 +10,10 @@ import { fromBase64, realObjectOf, receive, resourceType, restore, secretsOf, se
 import { unseal, withoutUnknowns, type ResourceType, type Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 
+/** How Go's HTTP clients say that a request went out and no clear answer came back. */
+const UNANSWERED =
+  /connection reset by peer|(: |unexpected )EOF\b|context deadline exceeded|Client\.Timeout|StatusCode: 50[024]\b/;
+
 interface Prepared {
   readonly type: ResourceType;
   readonly before: Stored | undefined;
@@ -77,7 +81,8 @@ function judge(prepared: Prepared, request: ApplyRequest, response: Response, se
   for (const { message } of all.filter((each) => !isError(each))) request.progress(`warning: ${message}`);
   const problems = all.filter(isError);
   // A call that was cut short may have had its effect, whatever it answers.
-  const outcome = type.session.interrupted || request.signal.aborted ? 'uncertain' : 'failed';
+  const unanswered = problems.some(({ message, hint }) => UNANSWERED.test(`${message} ${hint}`));
+  const outcome = unanswered || type.session.interrupted || request.signal.aborted ? 'uncertain' : 'failed';
 
   if (!planned) {
     if (problems.length > 0) return { outcome, problems };

@@ -34,20 +34,25 @@ async function configure(plugin: PluginProcess, checked: Checked, signal: AbortS
 async function placeOf(session: Session, signal: AbortSignal): Promise<Place | undefined> {
   const isAws = /(^|\/)(hashicorp|opentofu)\/aws$/i.test(session.launch.source);
   if (!isAws || reveal(session.config['skip_requesting_account_id'] ?? false)) return undefined;
-  const ask = async (type: string, field: string): Promise<string> => {
+  const ask = async (type: string, field: string, oldField = field): Promise<string> => {
     const found = await lookUp(session, type, {}, signal);
     if (!found.ok) throw new Refusal(found.problems);
-    return reveal(found.value[field] ?? '') as string;
+    return reveal(found.value[field] ?? found.value[oldField] ?? '') as string;
   };
-  return { account: await ask('aws_caller_identity', 'account_id'), region: await ask('aws_region', 'name') };
+  return { account: await ask('aws_caller_identity', 'account_id'), region: await ask('aws_region', 'region', 'name') };
 }
 
-function connectionOf(session: Session, place: Place | undefined, warnings: Problem[]): TerraformConnection {
+function connectionOf(
+  session: Session,
+  name: string,
+  place: Place | undefined,
+  warnings: Problem[],
+): TerraformConnection {
   const { config } = session;
   return {
     place,
     async plan(request) {
-      const planned = await planObject(session, request);
+      const planned = await planObject(session, request, name);
       if (!planned.ok || warnings.length === 0) return planned;
       // A connection has no other way to show the warnings about its settings.
       const told = redactProblems(warnings.splice(0), [config]).map((each) => ({ ...each, path: undefined }));
@@ -86,7 +91,7 @@ export function connect(
       });
       try {
         await session.running();
-        return connectionOf(session, await placeOf(session, signal), warnings);
+        return connectionOf(session, context.name, await placeOf(session, signal), warnings);
       } catch (thrown) {
         await session.close();
         throw thrown;

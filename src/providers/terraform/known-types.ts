@@ -1,7 +1,6 @@
 /** What Drystone knows about particular providers, and their schemas do not say. */
-import { resolve } from 'node:path';
 import { valueAt } from '../../core/path.js';
-import { isUnknown, reveal, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
+import { reveal, type Mapping, type Value } from '../../core/value.js';
 
 const DATA_TYPES: Readonly<Record<string, string>> = {
   aws: `s3_bucket s3_directory_bucket s3tables_table s3tables_table_bucket glacier_vault backup_vault dynamodb_table
@@ -52,13 +51,6 @@ export function holdsData(type: string, inputs: Mapping): boolean {
 /** Providers whose objects exist nowhere but in state. */
 export function isStateOnly(source: string): boolean {
   return /^(registry\.(opentofu\.org|terraform\.io)\/)?(hashicorp|opentofu)\/(random|tls|null|time)$/i.test(source);
-}
-
-/** A file's id is a hash of its content, so only its path tells it from another. */
-export function claimOf(type: string, inputs: Mapping, dir: string): Value | undefined {
-  if (type !== 'local_file' && type !== 'local_sensitive_file') return undefined;
-  const path = inputs['filename'];
-  return isUnknown(path) ? UNKNOWN : typeof path === 'string' ? `file ${resolve(dir, path)}` : undefined;
 }
 
 function manifestId(view: Value): string | undefined {

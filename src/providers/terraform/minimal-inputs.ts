@@ -1,3 +1,4 @@
+import type { Problem } from '../../core/diagnostic.js';
 import { valueAt, type Path } from '../../core/path.js';
 import { entriesOf, fieldOf, isMapping, keysOf, mapChildren, mappingOf } from '../../core/value.js';
 import type { Mapping, Value } from '../../core/value.js';
@@ -25,22 +26,22 @@ function fieldAt(root: Shape, path: Path): Field | undefined {
   return parent.kind === 'object' ? parent.fields.get(String(path.at(-1))) : undefined;
 }
 
+/** What the provider's validation says about a view. */
+export async function problemsWith(type: ResourceType, inputs: Value): Promise<Problem[]> {
+  const config = encodeValue(type.shape, toTyped(type.shape, inputs));
+  const response = await type.session.call('validate', { type: type.name, config, client: CLIENT });
+  return readDiagnostics(response, type, 'invalid-value');
+}
+
 /**
  * State holds values that may not be written together, such as a zone's name and its id, and zeros that a program may
  * not write at all. They go one at a time, those that the provider would fill in again first.
  */
 async function dropRefused(type: ResourceType, start: Value): Promise<Value> {
-  const { session, name, shape } = type;
   for (let inputs = start; ;) {
-    const config = encodeValue(shape, toTyped(shape, inputs));
-    const problems = readDiagnostics(
-      await session.call('validate', { type: name, config, client: CLIENT }),
-      type,
-      'invalid-value',
-    );
-    const candidates = problems.flatMap((problem) => {
+    const candidates = (await problemsWith(type, inputs)).flatMap((problem) => {
       const path = problem.path ?? [];
-      const [field, value] = [fieldAt(shape, path), valueAt(inputs, path)];
+      const [field, value] = [fieldAt(type.shape, path), valueAt(inputs, path)];
       if (!field || field.required || value === undefined) return [];
       const rank = !value && isError(problem) ? 0 : field.computed ? (field.deprecated ? 1 : 2) : undefined;
       return rank === undefined ? [] : [{ path, rank, text: path.join('.') }];
@@ -79,9 +80,7 @@ async function dropDefaults(type: ResourceType, stored: Stored, view: Mapping, s
     const fewer = without(inputs, [name]);
     const changes = await changesOf(type, stored, fewer);
     if (!changes?.every((changed) => changed !== name && left?.includes(changed))) continue;
-    const config = encodeValue(type.shape, toTyped(type.shape, fewer));
-    const response = await type.session.call('validate', { type: type.name, config, client: CLIENT });
-    if (!readDiagnostics(response, type, 'invalid-value').some(isError)) inputs = fewer;
+    if (!(await problemsWith(type, fewer)).some(isError)) inputs = fewer;
   }
   return inputs;
 }

@@ -35,7 +35,7 @@ function providerOf(offline: Session): TerraformProvider {
       return found && declareType(found);
     },
     sandbox: undefined,
-    offline: () => ({ plan: (request) => planObject(offline, request) }),
+    offline: (_config, { name }) => ({ plan: (request) => planObject(offline, request, name) }),
     connect: (config, context) => connect(offline, config, context),
     adopt: (instance, fallbackId) => adoptInstance(offline, instance, fallbackId),
   };

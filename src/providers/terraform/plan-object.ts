@@ -4,7 +4,8 @@ import { containsUnknown, fieldOf, mappingOf, reveal, sameValue, Secret, UNKNOWN
 import type { Mapping, Value } from '../../core/value.js';
 import type { Answer, PlannedObject, PlanRequest, RealObject, ReplaceCause } from '../../plugin/provider-contract.js';
 import { onWrittenPaths, withInputs, type Checked } from './check-inputs.js';
-import { claimOf, holdsData } from './known-types.js';
+import { claimOf } from './claim-of.js';
+import { holdsData } from './known-types.js';
 import type { Response } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Shape } from './schema/shape.js';
@@ -110,7 +111,12 @@ function decideOffline({ shape, inputs }: Checked, stored: Value, prior: RealObj
   return { action: prior ? 'update' : 'create', replaceCauses: [], outputs, warnings: [] };
 }
 
-async function planChecked(type: ResourceType, checked: Checked, request: PlanRequest): Promise<PlannedObject> {
+async function planChecked(
+  type: ResourceType,
+  checked: Checked,
+  request: PlanRequest,
+  instance: string,
+): Promise<PlannedObject> {
   const { session, shape, name } = type;
   const { prior } = request;
   const given = withoutWriteOnly(shape, checked.inputs);
@@ -123,7 +129,7 @@ async function planChecked(type: ResourceType, checked: Checked, request: PlanRe
     ...decision,
     id: prior && decision.action === 'none' ? prior.id : UNKNOWN,
     inputs,
-    claim: claimOf(name, inputs, session.launch.dir),
+    claim: claimOf(name, inputs, session.launch.dir, instance),
     holdsData: holdsData(name, inputs),
     deleteFirst: true,
     resumable: false,
@@ -134,10 +140,17 @@ async function planChecked(type: ResourceType, checked: Checked, request: PlanRe
   };
 }
 
-export async function planObject(session: Session, request: PlanRequest): Promise<Answer<PlannedObject>> {
+/** `instance` is the provider's name in the program. */
+export async function planObject(
+  session: Session,
+  request: PlanRequest,
+  instance: string,
+): Promise<Answer<PlannedObject>> {
   const found = await answer([], async () => resourceType(session, request.type));
   if (!found.ok) return found;
   const type = found.value;
   const secrets = [session.config, secretsOf(request.prior)];
-  return withInputs({ ...type, written: request.inputs, secrets }, (checked) => planChecked(type, checked, request));
+  return withInputs({ ...type, written: request.inputs, secrets }, (checked) =>
+    planChecked(type, checked, request, instance),
+  );
 }

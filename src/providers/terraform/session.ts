@@ -91,10 +91,13 @@ export class Session {
 
   async running(): Promise<PluginProcess> {
     const current = (this.#current ??= this.#start());
-    const plugin = await current;
-    if (plugin.alive) return plugin;
-    if (this.#current === current) this.#current = undefined;
-    return (this.#current ??= this.#start());
+    let plugin: PluginProcess | undefined;
+    try {
+      plugin = await current;
+    } finally {
+      if (!plugin?.alive && this.#current === current) this.#current = undefined;
+    }
+    return plugin.alive ? plugin : (this.#current ??= this.#start());
   }
 
   async call(method: Method, request: object, signal?: AbortSignal): Promise<Response> {
@@ -145,8 +148,13 @@ export class Session {
   async #start(): Promise<PluginProcess> {
     const plugin = await PluginProcess.start(this.launch);
     this.#started.add(plugin);
-    if (!this.schema.schemaOptional) await plugin.callRaw('schema', {});
-    await this.#setup?.configure(plugin);
-    return plugin;
+    try {
+      if (!this.schema.schemaOptional) await plugin.callRaw('schema', {});
+      await this.#setup?.configure(plugin);
+      return plugin;
+    } catch (thrown) {
+      await plugin.close();
+      throw thrown;
+    }
   }
 }
