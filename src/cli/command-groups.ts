@@ -156,7 +156,7 @@ export const PROVIDER: GroupSpec = {
         { flags: '--name <name>', help: 'its name in the program' },
         { flags: '--upgrade', help: 'take the newest allowed version, not the locked one' },
       ],
-      examples: ['provider add hashicorp/aws', "provider add hashicorp/tls '~> 4.0' --name certs"],
+      examples: ['provider add hashicorp/aws', 'provider add hashicorp/tls 4.3.0 --name certs'],
       load: async () => (await import('./commands/provider.js')).addProvider,
     },
     {

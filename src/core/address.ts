@@ -46,3 +46,22 @@ export function canonicalAddress(text: string): Address | undefined {
 export function isWithin(address: Address, outer: Address): boolean {
   return address === outer || address.startsWith(`${outer}/`) || address.startsWith(`${outer}[`);
 }
+
+/**
+ * The entry of `aliases` that says that `to` used to be `from`, and the top-level block to put it on. Undefined if the
+ * two differ inside a component, whose own file has to say so.
+ */
+export function aliasFor(from: Address, to: Address): { readonly block: string; readonly alias: string } | undefined {
+  const [now, ...inner] = parseAddress(to) ?? [];
+  const parts = parseAddress(from) ?? [];
+  const outer = parts.slice(0, parts.length - inner.length);
+  const last = outer.at(-1);
+  if (!now || !last || formatAddress(parts.slice(outer.length)) !== formatAddress(inner)) return undefined;
+  if (now.key === undefined) return { block: now.name, alias: formatAddress(outer) };
+  if (now.key === last.key)
+    return { block: now.name, alias: formatAddress([...outer.slice(0, -1), { name: last.name }]) };
+  return {
+    block: now.name,
+    alias: `\${each.key = ${JSON.stringify(now.key)} ? ${JSON.stringify(formatAddress(outer))} : null}`,
+  };
+}

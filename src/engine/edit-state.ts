@@ -40,6 +40,32 @@ export function forget(journal: Journal, address: string): Tracked[] {
   return forgotten;
 }
 
+/** Gives what is at or inside `from` the same place under `to`. */
+export function move(journal: Journal, from: string, to: string): Tracked[] {
+  const [source = from, target] = [canonicalAddress(from), canonicalAddress(to)];
+  const before = journal.state.state();
+  const found = trackedAt(before, from);
+  const moved = found.map((record) => ({ ...record, address: `${target}${record.address.slice(source.length)}` }));
+  if (!target || moved.some(({ address }) => canonicalAddress(address) !== address)) {
+    const hint = 'An address looks like orders, tables[carts] or site/bucket.';
+    throw new Failure(error('usage', `${from} cannot be moved to ${JSON.stringify(to)}`, { hint }));
+  }
+  const taken = new Set(trackedIn(before).map(({ address }) => address));
+  const clash = moved.find(({ address }) => taken.has(address));
+  if (clash)
+    throw new Failure(
+      error('name-taken', `this stack already has ${clash.address}`, { hint: 'Move or forget that one first.' }),
+    );
+
+  const byKey = new Map(moved.map(({ key, address }) => [key, { address }]));
+  const objects = before.objects.map((object) => ({ ...object, ...byKey.get(object.key) }));
+  const intents = before.intents.map((intent) =>
+    intent.action === 'create' ? { ...intent, ...byKey.get(intent.key) } : intent,
+  );
+  journal.record({ kind: 'restore', state: { ...before, objects, intents } });
+  return moved;
+}
+
 export async function adopt(journal: Journal, context: EngineContext, address: Address, id: string): Promise<void> {
   const { state } = journal;
   const intent = trackedAt(state.state(), address).find(

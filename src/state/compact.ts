@@ -3,12 +3,13 @@ import { limiter } from '../core/scheduler.js';
 import { Failure } from '../core/diagnostic.js';
 import { mapChildren, secret, type Value } from '../core/value.js';
 import type { Codec } from './codec.js';
-import { formatLine, listNumbers, numberOf, pathOf, type Folder, type Snapshot } from './format.js';
+import { formatLine, listNumbers, numberOf, pathOf, START, type Folder, type Snapshot } from './format.js';
 import { parseSnapshot } from './read-state.js';
 import type { State } from './records.js';
 import { PARALLEL_REQUESTS, type StateStore } from './store.js';
 
 const KEPT_SNAPSHOTS = 10;
+const KEPT_BACKUPS = 20;
 /** The fields of records that hold users' values. */
 const VALUE_FIELDS = ['id', 'inputs', 'outputs', 'config', 'place', 'claim', 'parent'] as const;
 
@@ -65,24 +66,24 @@ function scrub(state: State, redactor: Redactor): State {
   };
 }
 
-function writeSnapshot(store: StateStore, codec: Codec, snapshot: Snapshot): Promise<void> {
-  return store.replace(pathOf('snapshots', snapshot.cursor.file), formatLine(codec.encode(snapshot)));
+function writeSnapshot(store: StateStore, codec: Codec, path: string, snapshot: Snapshot): Promise<void> {
+  return store.replace(path, formatLine(codec.encode(snapshot)));
 }
 
-async function scrubSnapshots(store: StateStore, codec: Codec, kept: number[], redactor: Redactor): Promise<void> {
-  for (const number of kept) {
+async function scrubSnapshots(store: StateStore, codec: Codec, paths: string[], redactor: Redactor): Promise<void> {
+  for (const path of paths) {
     // Outside the try, since a store that fails says nothing about the snapshot.
-    const text = await store.read(pathOf('snapshots', number));
+    const text = await store.read(path);
     let snapshot: Snapshot;
     try {
-      snapshot = parseSnapshot(store, codec, number, text);
+      snapshot = parseSnapshot(store, codec, path, text);
     } catch (thrown) {
       if (!(thrown instanceof Failure)) throw thrown;
       // What cannot be read is no use as history, and may hold the plain text.
-      await store.remove(pathOf('snapshots', number));
+      await store.remove(path);
       continue;
     }
-    await writeSnapshot(store, codec, { cursor: snapshot.cursor, state: scrub(snapshot.state, redactor) });
+    await writeSnapshot(store, codec, path, { cursor: snapshot.cursor, state: scrub(snapshot.state, redactor) });
   }
 }
 
@@ -109,12 +110,23 @@ export async function compact(
   const fresh = newSecrets(state, base);
   const kept = (await listNumbers(store, 'snapshots')).filter((n) => n < cursor.file).slice(1 - KEPT_SNAPSHOTS);
   // Oldest first and before the new snapshot, so that after a crash `base` still shows what is left to scrub.
-  if (!fresh.isEmpty) await scrubSnapshots(store, codec, kept, fresh);
+  if (!fresh.isEmpty) {
+    const backups = (await listNumbers(store, 'backups')).map((number) => pathOf('backups', number));
+    await scrubSnapshots(store, codec, [...backups, ...kept.map((number) => pathOf('snapshots', number))], fresh);
+  }
   const objects = state.objects.map((object) => (object.retired ? scrubRecord(object, fresh) : object));
-  await writeSnapshot(store, codec, { cursor, state: { ...state, objects } });
+  await writeSnapshot(store, codec, pathOf('snapshots', cursor.file), { cursor, state: { ...state, objects } });
 
   await sweep(store, 'snapshots', (number) => number >= (kept[0] ?? cursor.file));
   // The last file stays so that the loss of this snapshot would show as a gap, and not as an older state.
   const fences = new Set(cursor.fences);
   await sweep(store, 'journal', (number) => number >= cursor.file || fences.has(number));
+}
+
+/** Keeps a copy of the state from before an edit by hand, and gives its path in the store. The caller holds the lock. */
+export async function saveBackup(store: StateStore, codec: Codec, state: State): Promise<string> {
+  const number = ((await listNumbers(store, 'backups')).at(-1) ?? 0) + 1;
+  await writeSnapshot(store, codec, pathOf('backups', number), { cursor: START, state });
+  await sweep(store, 'backups', (other) => other > number - KEPT_BACKUPS);
+  return pathOf('backups', number);
 }

@@ -18,18 +18,21 @@ import { PARALLEL_REQUESTS, unavailable, type StateStore } from './store.js';
 export interface StoredState extends Snapshot {
   /** The newest snapshot's state, before the journal was applied to it. */
   readonly base: State;
+  /** False if the journal has files that compaction would remove. */
+  readonly compacted: boolean;
 }
 
-export function parseSnapshot(store: StateStore, codec: Codec, number: number, text: string | undefined): Snapshot {
-  const path = pathOf('snapshots', number);
+export function parseSnapshot(store: StateStore, codec: Codec, path: string, text: string | undefined): Snapshot {
   const snapshot = codec.decode(parseLine(text ?? '', store)) as Partial<Snapshot> | undefined;
   if (!snapshot) throw damaged(store, `${path} has been changed or cut short`);
-  if (snapshot.cursor?.file !== number) throw damaged(store, `${path} holds what belongs in another file`);
+  const misplaced = path.startsWith('snapshots/') && path !== pathOf('snapshots', snapshot.cursor?.file ?? 0);
+  if (misplaced) throw damaged(store, `${path} holds what belongs in another file`);
   return snapshot as Snapshot;
 }
 
 export async function readSnapshot(store: StateStore, codec: Codec, number: number): Promise<Snapshot> {
-  return parseSnapshot(store, codec, number, await store.read(pathOf('snapshots', number)));
+  const path = pathOf('snapshots', number);
+  return parseSnapshot(store, codec, path, await store.read(path));
 }
 
 /** The journal files from `first` to `last` in order, each asked for well before its turn. */
@@ -99,7 +102,8 @@ async function replay(store: StateStore, codec: Codec, newest: number | undefine
 
   const [fault] = integrityFaults(state);
   if (fault) throw damaged(store, fault);
-  return { cursor, state, base: snapshot.state };
+  const kept = new Set([snapshot.cursor.file, ...snapshot.cursor.fences]);
+  return { cursor, state, base: snapshot.state, compacted: files.every((file) => kept.has(file)) };
 }
 
 /** Gives a whole state without taking the lock or writing anything, even while a run is writing. */

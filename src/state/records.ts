@@ -10,6 +10,8 @@ export interface Identity {
   readonly project: string;
   readonly stack: string;
   readonly sandbox: boolean;
+  /** Set in the copy that a migration leaves behind, so that nobody goes on using it. */
+  readonly movedTo?: string | undefined;
 }
 
 /** All that it takes to reach a provider's objects again, even after its block has left the program. */
@@ -99,6 +101,8 @@ export type Entry =
   | { readonly kind: 'put'; readonly object: StateObject; readonly retire?: ObjectKey | undefined }
   /** Drops an object, its intent, and every edge to it. */
   | { readonly kind: 'remove'; readonly key: ObjectKey }
+  /** Replaces all of it at once. The serial goes on counting. */
+  | { readonly kind: 'restore'; readonly state: State }
   | { readonly kind: 'outputs'; readonly outputs: Mapping };
 
 /** True if it tracks anything that exists or may exist. */

@@ -19,7 +19,7 @@ const idKey = ({ providerType, id }: Pick<StateObject, 'providerType' | 'id'>): 
 export class Reducer {
   #identity: Identity | undefined;
   #serial: number;
-  #outputs: Mapping;
+  #outputs: Mapping = {};
   readonly #providers = new Map<string, ProviderRecord>();
   readonly #objects = new Map<ObjectKey, StateObject>();
   readonly #intents = new Map<ObjectKey, Intent>();
@@ -30,12 +30,8 @@ export class Reducer {
   readonly #byId = new MultiMap<string, ObjectKey>();
 
   constructor(state: State) {
-    this.#identity = state.identity;
     this.#serial = state.serial;
-    this.#outputs = state.outputs;
-    for (const provider of state.providers) this.#providers.set(provider.key, provider);
-    for (const object of state.objects) this.#set(object);
-    for (const intent of state.intents) this.#intents.set(intent.key, intent);
+    this.#restore(state);
   }
 
   get identity(): Identity | undefined {
@@ -108,6 +104,9 @@ export class Reducer {
         this.#removed.add(entry.key);
         this.#intents.delete(entry.key);
         break;
+      case 'restore':
+        this.#restore(entry.state);
+        break;
       case 'outputs':
         this.#outputs = entry.outputs;
         break;
@@ -122,6 +121,16 @@ export class Reducer {
     const used = new Set([...objects, ...intents].map((record) => ('provider' in record ? record.provider : '')));
     const providers = [...this.#providers.values()].filter(({ key }) => used.has(key));
     return { identity: this.#identity, serial: this.#serial, providers, objects, intents, outputs: this.#outputs };
+  }
+
+  #restore(state: State): void {
+    for (const key of this.#objects.keys()) this.#unindex(key);
+    for (const records of [this.#providers, this.#objects, this.#intents, this.#removed]) records.clear();
+    this.#identity = state.identity;
+    this.#outputs = state.outputs;
+    for (const provider of state.providers) this.#providers.set(provider.key, provider);
+    for (const object of state.objects) this.#set(object);
+    for (const intent of state.intents) this.#intents.set(intent.key, intent);
   }
 
   #open(intent: Intent): void {

@@ -91,14 +91,62 @@ export interface StateDetails extends StateEntry {
   readonly retainOnDelete: boolean;
 }
 
+export interface StateEdit {
+  readonly resources: readonly StateEntry[];
+  /** Pass this to `import` to undo the edit. */
+  readonly backup: string;
+}
+
+export interface HeldLock {
+  readonly token: string;
+  /** In words: who, where, doing what, since when. */
+  readonly holder: string;
+}
+
+export interface Migration {
+  /** The old place keeps its copy as a backup. Migrating back to it undoes the move. */
+  readonly from: string;
+  readonly to: string;
+  readonly resources: number;
+}
+
+export interface ImportRequest {
+  readonly type: string;
+  readonly name: string;
+  readonly id: string;
+  /** The provider instance to look through, if the type's prefix does not say. */
+  readonly provider?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Imported {
+  readonly file: string;
+  /** What was added under `resources`. */
+  readonly yaml: string;
+  /** Config values that were declared and saved, encrypted, for the object's secrets. */
+  readonly secrets: readonly string[];
+}
+
 export interface StackState {
   list(): Promise<StateEntry[]>;
   /** Everything at or inside the address. It fails if there is nothing. */
   show(address: string, options?: ShowOptions): Promise<StateDetails[]>;
   /** Settles a pending create: the object exists, and has this id. */
-  adopt(address: string, id: string): Promise<void>;
+  adopt(address: string, id: string): Promise<StateEdit>;
   /** Stops tracking what is at or inside the address, without deleting it. A pending create is declared absent. */
-  forget(address: string): Promise<StateEntry[]>;
+  forget(address: string): Promise<StateEdit>;
+  /** Gives what is at or inside `from` another address. Nothing real changes. */
+  move(from: string, to: string): Promise<StateEdit>;
+  /** The whole state as JSON, with its secrets still encrypted. */
+  export(): Promise<string>;
+  /** Replaces the state with an exported file, or with the `backup` of an edit. `force` accepts another state's. */
+  import(path: string, options?: { readonly force?: boolean | undefined }): Promise<StateEdit>;
+  /** Who holds the lock, or died holding it. */
+  locks(): Promise<HeldLock[]>;
+  /** Frees these locks, or all. A holder that is still alive can write nothing once another run has started. */
+  unlock(locks?: readonly HeldLock[]): Promise<HeldLock[]>;
+  /** Copies the state to a folder or a store's address, verifies the copy, and points the stack file at it. */
+  migrate(place: string): Promise<Migration>;
 }
 
 export interface ConfigEntry {
@@ -139,6 +187,10 @@ export interface Stack {
   outputs(options?: ShowOptions): Promise<JsonObject>;
   /** The value of one expression, with or without `${}`, as a plan would see it. */
   evaluate(expression: string, options?: ShowOptions): Promise<Json>;
+  /** Adds the YAML for something that exists to the program. The next `up` adopts it. */
+  import(request: ImportRequest): Promise<Imported>;
+  /** Writes into the program that the resource at `address` used to be at `from`. */
+  addAlias(address: string, from: string): Promise<void>;
   /** The runs that changed something, the newest first. */
   history(options?: { readonly limit?: number | undefined }): Promise<HistoryEntry[]>;
   close(): Promise<void>;

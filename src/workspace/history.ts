@@ -74,7 +74,11 @@ function outline({
     status,
     summary,
     changes: changes.map(({ address, type, action, status: ended, movedFrom, diff }) => ({
-      ...{ address, type, action, status: ended, movedFrom },
+      address,
+      type,
+      action,
+      status: ended,
+      movedFrom,
       // The keys below a property may since have become secret.
       properties:
         action === 'create'

@@ -30,14 +30,14 @@ export class StackHome {
   readonly store: StateStore;
   readonly #session: Session;
   /** As it is noted in the stack file. */
-  readonly #place: string;
+  readonly place: string;
   #locked: LockedState | undefined;
 
   constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
     const { dir, name, env } = session.handle;
     const place = statePlace(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
     this.#session = session;
-    this.#place = place.text;
+    this.place = place.text;
     this.shared = place.shared;
     this.project = project;
     this.settings = settings;
@@ -84,7 +84,7 @@ export class StackHome {
   /** Takes the lock with none of the checks of `locked`. The caller must close it. */
   open(operation: string): Promise<LockedState> {
     const { dir, env } = this.#session.handle;
-    if (this.#place === DEFAULT_PLACE) ensureDataFolder(dir);
+    if (this.place === DEFAULT_PLACE) ensureDataFolder(dir);
     const recoveryPlaces = [this.#localStore(), unlockingStore(localStore(userConfigFolder(env)), this.keyring)];
     const lock = lockSettings(this.#session);
     return openState({ store: this.store, codec: this.codec, operation, recoveryPlaces, ...lock });
@@ -107,16 +107,16 @@ export class StackHome {
   noteDeployed(lineage: string | undefined): Diagnostic[] {
     const { dir, stack: path } = this.#session.handle;
     const { sandbox, deployed } = this.settings;
-    const upToDate = deployed?.id === lineage && (!deployed || deployed.state === this.#place);
+    const upToDate = deployed?.id === lineage && (!deployed || deployed.state === this.place);
     if (sandbox || typeof path !== 'string' || upToDate) return [];
     try {
       const bytes = readFileSync(join(dir, path));
-      const note = lineage === undefined ? undefined : { id: lineage, state: this.#place };
+      const note = lineage === undefined ? undefined : { id: lineage, state: this.place };
       writeProjectFile(dir, path, note ? setDeployed(path, bytes, note) : removeDeployed(path, bytes));
       return [];
     } catch (thrown) {
       const hint = lineage
-        ? `Add this to it by hand:\ndeployed: { id: "${lineage}", state: ${JSON.stringify(this.#place)} }`
+        ? `Add this to it by hand:\ndeployed: { id: "${lineage}", state: ${JSON.stringify(this.place)} }`
         : 'Remove its deployed section by hand.';
       return [warning('cannot-write', `the note of this deployment was not updated: ${messageOf(thrown)}`, { hint })];
     }
@@ -150,7 +150,7 @@ export class StackHome {
     // The sandbox's data is read without waiting, so not through the store.
     if (sandbox) await this.keyring.recall();
 
-    const local = this.#place === DEFAULT_PLACE ? state : (await readState(this.#localStore(), this.codec)).state;
+    const local = this.place === DEFAULT_PLACE ? state : (await readState(this.#localStore(), this.codec)).state;
     if ((sandbox && deployed) || (holdsResources(local) && local.identity?.sandbox === !sandbox)) {
       const message = sandbox
         ? `the stack ${name} holds real resources, so it cannot become a sandbox`
@@ -159,11 +159,17 @@ export class StackHome {
       throw new Failure(error('sandbox-switched', message, { hint, span: sandboxSpan ?? deployed?.span }));
     }
 
+    if (identity?.movedTo !== undefined) {
+      const hint = `Get the newest ${typeof this.#session.handle.stack === 'string' ? this.#session.handle.stack : 'settings'}, or set state to that place.`;
+      throw new Failure(
+        error('state-missing', `the state of the stack ${name} has moved to ${identity.movedTo}`, { hint }),
+      );
+    }
     if (deployed && deployed.id !== identity?.lineage) {
       const where = this.store.location;
       const cause = identity ? `${where} holds another state` : `its state is not in ${where}`;
       const remedy =
-        deployed.state === this.#place
+        deployed.state === this.place
           ? 'Copy that folder from the computer that deployed it, or from a backup.'
           : `It was kept in ${deployed.state}: set state back to that, or move the stack's folder over.`;
       const hint = `Going on would lose track of what exists. ${remedy} Only if nothing of this stack exists, or this file is a copy of another stack's, remove its deployed section.`;
@@ -174,7 +180,7 @@ export class StackHome {
 
     // A note that matches, or a folder that is the project's own, shows that the project has only been renamed.
     const isOwn =
-      deployed !== undefined || (this.#place === DEFAULT_PLACE && typeof this.#session.handle.program === 'string');
+      deployed !== undefined || (this.place === DEFAULT_PLACE && typeof this.#session.handle.program === 'string');
     if (
       identity &&
       holdsResources(state) &&

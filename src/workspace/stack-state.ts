@@ -1,12 +1,17 @@
 import { Failure, hasErrors } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
-import { adopt, forget, trackedAt, trackedIn, type Tracked } from '../engine/edit-state.js';
+import { adopt, forget, move, trackedAt, trackedIn, type Tracked } from '../engine/edit-state.js';
+import { saveBackup } from '../state/compact.js';
+import { describeHolder, forceUnlock, lockHolders, type FoundLock } from '../state/lock-holders.js';
 import type { LockedState } from '../state/open-state.js';
-import type { State } from '../state/records.js';
-import type { StackState, StateDetails, StateEntry } from './api.js';
+import { holdsResources, type State } from '../state/records.js';
+import { unavailable } from '../state/store.js';
+import type { HeldLock, StackState, StateDetails, StateEdit, StateEntry } from './api.js';
+import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
 import { Session, type StackHandle } from './session.js';
 import type { StackHome } from './stack-home.js';
+import { exportState, readStateFile } from './state-file.js';
 import { withEngine } from './with-engine.js';
 
 const byAddress = new Intl.Collator('en', { numeric: true });
@@ -34,16 +39,60 @@ function detailsAt(state: State, address: string, showSecrets: boolean): StateDe
   }));
 }
 
-type Edit<T> = (locked: LockedState, session: Session, home: StackHome) => Promise<T>;
+/** Keeps a backup, and notes the edit in the history. The state's integrity is checked when it is read and when it is saved. */
+async function backedUp(
+  session: Session,
+  home: StackHome,
+  operation: string,
+  { state }: LockedState,
+  edit: () => Promise<Tracked[]> | Tracked[],
+): Promise<StateEdit> {
+  const backup = await saveBackup(home.store, home.codec, state).catch((thrown: unknown) => {
+    throw unavailable(home.store, 'written', thrown);
+  });
+  const resources = sorted(await edit()).map((record) => entryOf(record));
+  await (
+    await beginHistory(home.store, session.handle, operation)
+  )({ status: 'done' });
+  return { resources, backup };
+}
 
-function editState<T>(handle: StackHandle, operation: string, edit: Edit<T>): Promise<T> {
+type Edit = (locked: LockedState, session: Session, home: StackHome) => Promise<Tracked[]> | Tracked[];
+
+/** `address` is checked first, so that a misspelt one leaves no backup behind. */
+function editState(handle: StackHandle, operation: string, address: string, edit: Edit): Promise<StateEdit> {
   return new Session(handle).run(async (session) => {
     const home = findHome(session);
-    const [result, unsaved] = await home.locked(operation, (locked) => edit(locked, session, home));
+    const [result, unsaved] = await home.locked(operation, (locked) => {
+      trackedAt(locked.state, address);
+      return backedUp(session, home, `${operation} ${address}`, locked, () => edit(locked, session, home));
+    });
     if (hasErrors(unsaved)) throw new Failure(unsaved);
     return result;
   });
 }
+
+/** It takes the lock without the usual checks, since it is the remedy for a state that has gone missing. */
+async function importState(session: Session, path: string, force: boolean): Promise<StateEdit> {
+  const home = findHome(session);
+  const locked = await home.open('state import');
+  try {
+    const state = await readStateFile(session, home, path, locked.state, force);
+    await home.readyKey();
+    return await backedUp(session, home, 'state import', locked, async () => {
+      locked.journal.record({ kind: 'restore', state });
+      if (await locked.journal.flush()) home.noteDeployed(holdsResources(state) ? state.identity?.lineage : undefined);
+      return trackedIn(state);
+    });
+  } finally {
+    const unsaved = await locked.close();
+    // oxlint-disable-next-line no-unsafe-finally -- a state that was not saved matters more than any other failure
+    if (hasErrors(unsaved)) throw new Failure(unsaved);
+  }
+}
+
+const heldLocks = (locks: readonly FoundLock[]): HeldLock[] =>
+  locks.map((lock) => ({ token: lock.token, holder: describeHolder(lock) }));
 
 export function stackState(handle: StackHandle): StackState {
   const read = <T>(view: (state: State) => T): Promise<T> =>
@@ -51,14 +100,26 @@ export function stackState(handle: StackHandle): StackState {
   return {
     list: () => read((state) => sorted(trackedIn(state)).map((record) => entryOf(record))),
     show: (address, { showSecrets = false } = {}) => read((state) => detailsAt(state, address, showSecrets)),
-    forget: (address) =>
-      editState(handle, 'state forget', ({ journal }) =>
-        Promise.resolve(sorted(forget(journal, address)).map((record) => entryOf(record))),
-      ),
+    forget: (address) => editState(handle, 'state forget', address, ({ journal }) => forget(journal, address)),
+    move: (from, to) => editState(handle, 'state move', from, ({ journal }) => move(journal, from, to)),
     adopt: (address, id) =>
-      editState(handle, 'state adopt', ({ journal, state }, session, home) => {
+      editState(handle, 'state adopt', address, async ({ journal, state }, session, home) => {
         const options = { project: state.identity?.project ?? '', sandbox: home.settings.sandbox, home };
-        return withEngine(session, options, (context) => adopt(journal, context, address, id));
+        await withEngine(session, options, (context) => adopt(journal, context, address, id));
+        return trackedAt(journal.state.state(), address);
       }),
+    export: () => new Session(handle).run((session) => exportState(findHome(session))),
+    import: (path, { force = false } = {}) => new Session(handle).run((session) => importState(session, path, force)),
+    locks: () => new Session(handle).run(async (session) => heldLocks(await lockHolders(findHome(session).store))),
+    unlock: (locks) =>
+      new Session(handle).run(async (session) => {
+        const { store } = findHome(session);
+        const chosen = (await lockHolders(store)).filter(
+          ({ token }) => locks?.some((lock) => lock.token === token) ?? true,
+        );
+        return heldLocks(await forceUnlock(store, chosen));
+      }),
+    migrate: (place) =>
+      new Session(handle).run(async (session) => (await import('./migrate-state.js')).migrateState(session, place)),
   };
 }

@@ -73,7 +73,13 @@ export function createStack(handle: StackHandle): Stack {
       call(async (session) => display((await findHome(session).read()).outputs, showSecrets) as JsonObject),
     evaluate: (text, { showSecrets } = {}) =>
       call(async (session) => display(await evaluateExpression(session, text), showSecrets)),
+    import: (request) =>
+      call(async (session) => (await import('./import-resource.js')).importResource(session, request)),
+    addAlias: (address, from) =>
+      call(async (session) => (await import('./add-alias.js')).addAlias(session, address, from)),
     history: ({ limit } = {}) => call((session) => readHistory(findHome(session).store, limit)),
-    close: async () => void (await Promise.all(running)),
+    async close() {
+      await Promise.all(running);
+    },
   };
 }

@@ -72,7 +72,10 @@ describe('approval', () => {
     ['', 1],
   ])('state forget, answered %j', async (input, expected) => {
     const entries = [{ address: 'a[x]', type: 't', id: '7' }];
-    const state = { show: async () => entries, forget: vi.fn(async () => entries) };
+    const state = {
+      show: async () => entries,
+      forget: vi.fn(async () => ({ resources: entries, backup: 'backups/1.log' })),
+    };
     const { status, stderr } = await runLine('state forget a', { stack: () => ({ state }), tty: true, input });
     expect(status).toBe(expected);
     expect(stderr).toContain('a[x]');

@@ -116,14 +116,14 @@ function typeOn(cloud: FakeCloud, type: string, traits: { resumable?: boolean; b
     naming: { maxLength: 60 },
     holdsData: traits.holdsData,
     resumable: traits.resumable,
-    claim: ({ inputs }) => `object/${inputs.name}`,
-    parent: ({ inputs }) => (inputs.box ? `object/${inputs.box}` : undefined),
+    claim: ({ inputs }) => `object/${inputs.name as string}`,
+    parent: ({ inputs }) => (inputs.box ? `object/${inputs.box as string}` : undefined),
 
     async create({ inputs, config, mark, checkpoint }) {
       const fault = await cloud.intercept('create', labelOf(inputs));
       fail(fault, 'before', inputs);
       let object = cloud.named(inputs.name as string, config.region);
-      if (object && object.mark !== mark) cloud.refuse(`the name ${inputs.name} is taken`);
+      if (object && object.mark !== mark) cloud.refuse(`the name ${inputs.name as string} is taken`);
       checkUses(inputs, config.region);
       if (!object) {
         object = cloud.add(type, config.region, structuredClone(inputs), mark);

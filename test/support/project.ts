@@ -57,7 +57,7 @@ export async function fakeProject({
     addresses: async () =>
       (await stack.state.list()).map(({ address, status }) => (status ? `${address} ${status}` : address)),
     /** Deploys, and forgets the calls that it took. */
-    async deploy(...args: Parameters<typeof write>) {
+    deploy: async (...args: Parameters<typeof write>) => {
       write(...args);
       const report = await stack.up({ allowDataLoss: true });
       cloud.takeLog();

@@ -7,6 +7,7 @@ import { interruptedError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
 import { valueOutcome, type Outcome } from '../outcome.js';
 import type { Terminal } from '../terminal.js';
+import { declined, editOutcome } from './state-edit.js';
 
 export async function listState(context: Context): Promise<Outcome> {
   const entries = await withStack(context, (stack) => stack.state.list());
@@ -22,8 +23,8 @@ export async function showState(context: Context): Promise<Outcome> {
 
 export async function adoptState(context: Context): Promise<Outcome> {
   const [address = '', id = ''] = context.args;
-  await withStack(context, (stack) => stack.state.adopt(address, id));
-  return valueOutcome({ address, id }, `${escapeLine(`Recorded that ${address} exists, with the id ${id}.`)}\n`);
+  const edit = await withStack(context, (stack) => stack.state.adopt(address, id));
+  return editOutcome(context, edit, `Recorded that ${address} exists, with the id ${id}.`);
 }
 
 async function agreesToForget(terminal: Terminal, stack: Stack, address: string): Promise<boolean> {
@@ -41,12 +42,12 @@ export function forgetState(context: Context): Promise<Outcome> {
   const { flags, terminal } = context;
   requireConsent(context, 'state forget');
   return withStack(context, async (stack) => {
-    if (!flags.yes && !(await agreesToForget(terminal, stack, address))) {
-      terminal.stderr.write('Nothing was changed.\n');
-      return { kind: 'failure', diagnostics: [], body: { status: 'declined' } };
-    }
+    if (!flags.yes && !(await agreesToForget(terminal, stack, address))) return declined(context);
     const forgotten = await stack.state.forget(address);
-    const done = `Forgot ${countOf(forgotten.length, 'resource')}. Nothing was deleted.`;
-    return valueOutcome(forgotten, `${done}\n${renderState(forgotten, '  ')}`);
+    return editOutcome(
+      context,
+      forgotten,
+      `Forgot ${countOf(forgotten.resources.length, 'resource')}. Nothing was deleted.`,
+    );
   });
 }

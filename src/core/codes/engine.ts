@@ -19,7 +19,7 @@ export const ENGINE_CODES = {
   'state-damaged': 'A state file cannot be read whole.',
   'state-unavailable': 'State could not be read from or written to its place.',
   'newer-format': 'Something was written by a newer version of Drystone.',
-  'no-key': 'The passphrase or key file for the secrets is missing or unusable.',
-  'wrong-key': 'The passphrase or key file is not the one that the secrets were encrypted with.',
+  'no-key': 'The passphrase, key file or key service for the secrets is missing or unusable.',
+  'wrong-key': 'The passphrase or key is not the one that the secrets were encrypted with.',
   'damaged-secret': 'An encrypted value has been changed or cut.',
 };

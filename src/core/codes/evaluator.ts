@@ -5,7 +5,6 @@ export const EVALUATOR_CODES = {
   'unknown-type': 'No provider offers a type of that name, and it is no component.',
   'unknown-provider': 'A provider is not declared, or does not offer the type.',
   'ambiguous-provider': 'Several providers offer a type, and the resource does not say which one to use.',
-  'unused-provider': 'A second instance of a built-in provider is declared, and no resource picks it.',
   'not-supported': 'The program asks for something that this version cannot do.',
   'invalid-loop': 'A forEach is given something that is no list or mapping, or an item has no usable key.',
   'invalid-option': 'An option of a resource has a value that cannot be used.',

@@ -10,6 +10,7 @@ export const WORKSPACE_CODES = {
   'state-missing': 'The stack has been deployed, and its state is not where it should be.',
   'state-mismatch': 'The state in that place belongs to another project or stack.',
   'sandbox-switched': 'A stack that holds resources was switched into or out of the sandbox.',
-  'unsupported-setting': 'A stack names a place for its state, or a source for its key, that Drystone does not have.',
+  'unsupported-setting':
+    'A stack names a place for its state or a source of keys that cannot be used, or shares its state but not its key.',
   'cannot-write': 'A file of the project could not be written.',
 };

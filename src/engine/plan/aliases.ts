@@ -1,4 +1,4 @@
-import type { Address } from '../../core/address.js';
+import { aliasFor, type Address } from '../../core/address.js';
 import { error, warning, type Diagnostic, type RelatedPlace } from '../../core/diagnostic.js';
 import type { GraphNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { isMapping, type Mapping, type Value } from '../../core/value.js';
@@ -50,7 +50,8 @@ export function checkAliases(nodes: ReadonlyMap<NodeId, GraphNode>): Diagnostic[
 }
 
 export function aliasHint(from: Address, to: Address): string {
-  return `If ${from} was renamed to ${to}, keep it by giving ${to} this:\n  options:\n    aliases: [${JSON.stringify(from)}]`;
+  const { block, alias } = aliasFor(from, to) ?? { block: `${to}, in its component's file,`, alias: `/${from}` };
+  return `If ${from} was renamed to ${to}, keep it by giving ${block} this:\n  options:\n    aliases: [${JSON.stringify(alias)}]`;
 }
 
 /** Equal for equal inputs, whatever their generated names and the order of their keys. All secrets look alike. */

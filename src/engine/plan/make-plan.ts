@@ -73,7 +73,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   const instances = new Instances(context);
   const reach = new Reach(context, instances, declared);
   const observer = new Observer(context, state, reach, refresh);
-  const reader = new StateReader(instances, observer);
+  const reader = new StateReader(instances, observer.state);
   const setting = {
     context,
     instances,

@@ -2,9 +2,9 @@ import type { Address } from '../../core/address.js';
 import type { Evaluated, LookupNode, ProviderNode, ResourceNode } from '../../core/graph.js';
 import { UNKNOWN, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
+import type { Reducer } from '../../state/reducer.js';
 import { valueOf } from '../promises.js';
 import type { Instances } from './instances.js';
-import type { Observer } from './observe.js';
 
 /**
  * The walk for runs that act on state alone, such as destroy. All that they want from the program is its providers'
@@ -13,11 +13,11 @@ import type { Observer } from './observe.js';
 export class StateReader implements GraphVisitor {
   readonly protectedAddresses = new Set<Address>();
   readonly #instances: Instances;
-  readonly #observer: Observer;
+  readonly #state: Reducer;
 
-  constructor(instances: Instances, observer: Observer) {
+  constructor(instances: Instances, state: Reducer) {
     this.#instances = instances;
-    this.#observer = observer;
+    this.#state = state;
   }
 
   provider(node: ProviderNode, { values }: Visit): Promise<Evaluated<Value>> {
@@ -26,7 +26,7 @@ export class StateReader implements GraphVisitor {
 
   resource(node: ResourceNode): Promise<Evaluated<Value>> {
     if (node.options.protect) this.protectedAddresses.add(node.id);
-    const object = this.#observer.state.current(node.id);
+    const object = this.#state.current(node.id);
     return Promise.resolve({ value: object ? valueOf(object) : UNKNOWN, diagnostics: [] });
   }
 

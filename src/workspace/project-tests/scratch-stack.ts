@@ -30,7 +30,10 @@ function planningOnly(provider: Provider): Provider {
           value: { ...mappingOf(outputs.map((name) => [name, UNKNOWN])), ...inputs },
         });
       },
-      ...{ apply: never, read: never, find: never, import: never },
+      apply: never,
+      read: never,
+      find: never,
+      import: never,
       close: () => Promise.resolve(),
     };
     return Promise.resolve({ ok: true, value: connection });

@@ -1,0 +1,24 @@
+import { escapeBlock, escapeLine } from '../../ui/escape.js';
+import { CommandError } from '../command-error.js';
+import { withStack, type Context } from '../context.js';
+import { valueOutcome, type Outcome } from '../outcome.js';
+
+export async function importCommand(context: Context): Promise<Outcome> {
+  const { args, flags, terminal } = context;
+  if (flags.fromTerraform !== undefined && args.length === 0)
+    return (await import('./import-terraform.js')).importTerraform(context);
+  const [type, name, id] = args;
+  if (type === undefined || name === undefined || id === undefined || flags.fromTerraform !== undefined) {
+    const hint = 'For example: drystone import aws:dynamodb:Table orders shop-orders';
+    throw new CommandError('usage', 'import needs either a type, a name and an id, or --from-terraform', hint);
+  }
+  return withStack(context, async (stack) => {
+    const imported = await stack.import({ type, name, id, provider: flags.provider, signal: terminal.signal });
+    const secrets = imported.secrets.map((secret) => `Saved its secret as the config value ${secret}, encrypted.\n`);
+    const next = `Next: adopt it with: drystone up --stack ${stack.name}\nThen remove the option import if other stacks are to make their own.\n`;
+    return valueOutcome(
+      imported,
+      `Added to ${escapeLine(imported.file)}:\n\n${escapeBlock(imported.yaml).replace(/^(?=.)/gm, '  ')}\n${secrets.join('')}${next}`,
+    );
+  });
+}

@@ -1,0 +1,93 @@
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { codeOf, messageOf } from '../../core/diagnostic.js';
+import type { StateEdit } from '../../index.js';
+import { escapeLine } from '../../ui/escape.js';
+import { countOf } from '../../ui/phrases.js';
+import { renderState } from '../../ui/render-lists.js';
+import { confirm, requireConsent } from '../approval.js';
+import { CommandError, interruptedError } from '../command-error.js';
+import { withStack, type Context } from '../context.js';
+import { valueOutcome, type Outcome } from '../outcome.js';
+
+const stackFlag = ({ flags }: Context): string => (flags.stack === undefined ? '' : ` --stack ${flags.stack}`);
+
+export function editOutcome(context: Context, edit: StateEdit, done: string): Outcome {
+  const listed = edit.resources.length > 0 ? renderState(edit.resources, '  ') : '';
+  return valueOutcome(
+    edit,
+    `${escapeLine(done)}\n${listed}\nTo undo this: drystone state import ${edit.backup}${stackFlag(context)}\n`,
+  );
+}
+
+export function declined({ terminal }: Context): Outcome {
+  terminal.stderr.write('Nothing was changed.\n');
+  return { kind: 'failure', diagnostics: [], body: { status: 'declined' } };
+}
+
+async function agrees({ flags, terminal }: Context, question: string): Promise<boolean> {
+  const agreed = flags.yes === true || (await confirm(terminal, escapeLine(question)));
+  if (terminal.signal.aborted) throw interruptedError();
+  return agreed;
+}
+
+export async function moveState(context: Context): Promise<Outcome> {
+  const [from = '', to = ''] = context.args;
+  const edit = await withStack(context, (stack) => stack.state.move(from, to));
+  return editOutcome(
+    context,
+    edit,
+    `Moved ${countOf(edit.resources.length, 'resource')}. Use the new name in the program too.`,
+  );
+}
+
+export async function exportState(context: Context): Promise<Outcome> {
+  const [file] = context.args;
+  const text = await withStack(context, (stack) => stack.state.export());
+  if (file === undefined) return valueOutcome(JSON.parse(text), text);
+  try {
+    writeFileSync(file, text, { flag: 'wx' });
+  } catch (thrown) {
+    const cause = codeOf(thrown) === 'EEXIST' ? 'exists already' : `cannot be written: ${messageOf(thrown)}`;
+    throw new CommandError('cannot-write', `${file} ${cause}`, 'Name another file.');
+  }
+  return valueOutcome({ file }, `${escapeLine(`Wrote the state to ${file}. Its secrets are still encrypted.`)}\n`);
+}
+
+export function importState(context: Context): Promise<Outcome> {
+  const [given = ''] = context.args;
+  requireConsent(context, 'state import');
+  const path = /^(?:backups|snapshots)\/\d+\.log$/.test(given) ? given : resolve(given);
+  return withStack(context, async (stack) => {
+    if (!(await agrees(context, `Replace the state of ${stack.name} with ${given}?`))) return declined(context);
+    const edit = await stack.state.import(path, { force: context.flags.force });
+    return editOutcome(
+      context,
+      edit,
+      `The state now holds ${countOf(edit.resources.length, 'resource')}. Nothing real was changed.`,
+    );
+  });
+}
+
+export function unlockState(context: Context): Promise<Outcome> {
+  return withStack(context, async (stack) => {
+    const locks = await stack.state.locks();
+    if (locks.length === 0) return valueOutcome([], `The stack ${stack.name} is not locked.\n`);
+    requireConsent(context, 'state unlock');
+    if (!(await agrees(context, `${locks.map(({ holder }) => holder).join('; ')}. Free the lock?`)))
+      return declined(context);
+    const freed = await stack.state.unlock(locks);
+    return valueOutcome(freed, 'Freed the lock. The state itself was not changed, so there is nothing to undo.\n');
+  });
+}
+
+export async function migrateState(context: Context): Promise<Outcome> {
+  const [place = ''] = context.args;
+  const moved = await withStack(context, (stack) => stack.state.migrate(place));
+  const lines = [
+    `Copied the state, with ${countOf(moved.resources, 'resource')}, to ${moved.to} and verified it.`,
+    `The stack file now points there: commit it. ${moved.from} keeps its copy as a backup.`,
+    `To undo this: drystone state migrate ${moved.from}${stackFlag(context)}`,
+  ];
+  return valueOutcome(moved, `${lines.map(escapeLine).join('\n')}\n`);
+}

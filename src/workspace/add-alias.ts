@@ -1,0 +1,28 @@
+import { aliasFor, canonicalAddress } from '../core/address.js';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import type { Json } from '../core/value.js';
+import { setProgramEntry, toValue } from '../language/index.js';
+import { programOf } from './load-stack.js';
+import { writeProjectFile } from './project-folder.js';
+import type { Session } from './session.js';
+
+export function addAlias(session: Session, address: string, from: string): void {
+  const { value: program, diagnostics } = programOf(session);
+  if (hasErrors(diagnostics)) throw new Failure(diagnostics);
+  const found = aliasFor(canonicalAddress(from) ?? '', canonicalAddress(address) ?? '');
+  const block = found && program.resources.get(found.block);
+  if (!found || !block || typeof session.handle.program !== 'string') {
+    const hint = `Add it by hand, where the resource is declared:\n  options:\n    aliases: [${JSON.stringify(`/${from}`)}]`;
+    throw new Failure(error('cannot-edit', `the alias for ${address} cannot be written into the program`, { hint }));
+  }
+  const { aliases: written } = block.options;
+  const aliases = new Set([written ? (toValue(written) as Json) : [], found.alias].flat());
+  const { path } = block.file;
+  const edited = setProgramEntry(
+    path,
+    session.files.read(path),
+    ['resources', block.name, 'options', 'aliases'],
+    [...aliases],
+  );
+  writeProjectFile(session.handle.dir, path, edited);
+}

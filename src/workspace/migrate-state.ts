@@ -1,0 +1,80 @@
+/**
+ * The order is safe to cut anywhere: copy and verify, point the stack file at the copy, and only then mark the old state
+ * as moved. Both places are locked throughout.
+ */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import { identical, type Value } from '../core/value.js';
+import { setDeployed, setStackSetting } from '../language/index.js';
+import { copyState, stateFiles } from '../state/copy-state.js';
+import { acquireLock } from '../state/lock.js';
+import { readState } from '../state/read-state.js';
+import { holdsResources, type State } from '../state/records.js';
+import type { StateStore } from '../state/store.js';
+import type { Migration } from './api.js';
+import { beginHistory } from './history.js';
+import { findHome } from './load-stack.js';
+import { ensureDataFolder, writeProjectFile } from './project-folder.js';
+import type { Session } from './session.js';
+import type { StackHome } from './stack-home.js';
+import { DEFAULT_PLACE, lockSettings, statePlace } from './state-place.js';
+import { unlockingStore } from './stored-envelopes.js';
+
+const refuse = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));
+
+/** The copy that an earlier migration of this very state left behind gives way to a move back. */
+async function clearLeftBehind(target: StateStore, home: StackHome, { identity }: State): Promise<void> {
+  const there = await readState(target, home.codec).catch(() => undefined);
+  if (there?.state.identity?.movedTo === undefined || there.state.identity.lineage !== identity?.lineage) return;
+  // Oldest first and the snapshots last, so that what is left of it keeps saying that it has moved.
+  for (const path of await stateFiles(target)) await target.remove(path);
+}
+
+export async function migrateState(session: Session, setting: string): Promise<Migration> {
+  const { handle } = session;
+  const { dir, stack: file } = handle;
+  const home = findHome(session);
+  if (home.settings.sandbox)
+    throw refuse("a sandbox's state always stays on this computer", 'Choose a real stack with --stack.');
+  if (typeof file !== 'string')
+    throw refuse('an inline stack has no file to note the new place in', 'Use export and import.');
+  const place = statePlace({ text: setting }, handle);
+  if (place.store.location === home.store.location)
+    throw refuse(`the state is already in ${place.text}`, 'Name another place.');
+  if (place.shared) await home.requireSharableKey();
+  if (place.text === DEFAULT_PLACE) ensureDataFolder(dir);
+  const target = unlockingStore(place.store, home.keyring);
+
+  const [resources, unsaved] = await home.locked('state migrate', async ({ state, journal }) => {
+    const { identity } = state;
+    const pointed = setStackSetting(file, readFileSync(join(dir, file)), 'state', place.text);
+    const noted =
+      identity && holdsResources(state)
+        ? setDeployed(file, pointed, { id: identity.lineage, state: place.text })
+        : pointed;
+    const lock = await acquireLock(target, 'state migrate', lockSettings(session));
+    try {
+      await clearLeftBehind(target, home, state);
+      await copyState(home.store, target);
+      const copy = (await readState(target, home.codec)).state;
+      if (!identical(copy as unknown as Value, state as unknown as Value)) {
+        throw new Failure(
+          error('state-unavailable', `the copy in ${target.location} does not read back as the same state`, {
+            hint: 'The stack still uses its old place.',
+          }),
+        );
+      }
+      writeProjectFile(dir, file, noted);
+      if (identity) journal.record({ kind: 'identity', identity: { ...identity, movedTo: place.text } });
+      await (
+        await beginHistory(target, handle, 'state migrate')
+      )({ status: 'done' });
+    } finally {
+      await lock.release();
+    }
+    return state.objects.length;
+  });
+  if (hasErrors(unsaved)) throw new Failure(unsaved);
+  return { from: home.place, to: place.text, resources };
+}

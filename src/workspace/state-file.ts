@@ -1,0 +1,94 @@
+/** State as a file that people handle: an export, a backup or a kept snapshot. */
+import { basename, dirname, resolve } from 'node:path';
+import { error, Failure, messageOf } from '../core/diagnostic.js';
+import { FORMAT_VERSION, parseLine } from '../state/format.js';
+import { valuesOf } from '../state/compact.js';
+import { integrityFaults } from '../state/integrity.js';
+import { holdsResources, type State } from '../state/records.js';
+import { localStore } from '../state/stores/local-store.js';
+import { isMapping, Secret, type Value } from '../core/value.js';
+import type { Session } from './session.js';
+import type { StackHome } from './stack-home.js';
+import { unlockingStore } from './stored-envelopes.js';
+
+export async function exportState(home: StackHome): Promise<string> {
+  const state = await home.read();
+  if (home.keyring.inUse) await home.readyKey();
+  return `${JSON.stringify(JSON.parse(home.codec.encode({ format: FORMAT_VERSION, state })), null, 2)}\n`;
+}
+
+/** An export has no checksum, so that it can be mended by hand. This is what stands in for one. */
+function shapeFaults(state: State): string[] {
+  if (![state.providers, state.objects, state.intents].every(Array.isArray) || !isMapping(state.outputs))
+    return ['a section is missing'];
+  const isText = (value: unknown): boolean => typeof value === 'string';
+  const outlines = [...state.objects, ...state.intents.filter((intent) => intent.action === 'create')];
+  const whole =
+    state.providers.every(({ key, name, source, config }) => [key, name, source].every(isText) && isMapping(config)) &&
+    outlines.every(
+      (one) =>
+        [one.key, one.address, one.type, one.providerType].every(isText) &&
+        isMapping(one.inputs) &&
+        Array.isArray(one.dependencies),
+    ) &&
+    state.objects.every(({ id, outputs }) => (isText(id) || id instanceof Secret) && isMapping(outputs as Value));
+  if (!whole) return ['a record lacks a field'];
+  return holdsResources(state) && !isText(state.identity?.lineage) ? ['it has no identity'] : integrityFaults(state);
+}
+
+/** Reads a file, or else a backup or snapshot of that name in the store, and checks that it may replace `current`. */
+export async function readStateFile(
+  session: Session,
+  home: StackHome,
+  path: string,
+  current: State,
+  force: boolean,
+): Promise<State> {
+  const { dir, name } = session.handle;
+  const refuse = (cause: string, hint = 'Name a file that drystone state export wrote, or a backup.'): Failure =>
+    new Failure(error('state-mismatch', `${path} ${cause}`, { hint: `${hint} Nothing has been touched.` }));
+
+  let state: State;
+  try {
+    const file = resolve(dir, path);
+    const inStore = /^(?:backups|snapshots)\/\d{12}\.log$/.test(path);
+    const text = await (inStore
+      ? home.store.read(path)
+      : unlockingStore(localStore(dirname(file)), home.keyring).read(basename(file)));
+    if (text === undefined) throw refuse('does not exist');
+    const stored = (
+      /^v\d/.test(text) ? parseLine(text, { location: path }) : JSON.parse(text.replace(/^\uFEFF/, ''))
+    ) as { format?: number; state?: unknown } | undefined;
+    if ((stored?.format ?? 0) > FORMAT_VERSION) {
+      throw new Failure(
+        error('newer-format', `${path} was written by a newer version of Drystone`, { hint: 'Upgrade Drystone.' }),
+      );
+    }
+    if (!stored?.state) throw refuse('holds no state, or has been cut short');
+    state = home.codec.decode(stored.state) as State;
+    const [fault] = shapeFaults(state);
+    if (fault) throw refuse(`is not a whole state: ${fault}`);
+  } catch (thrown) {
+    // A parser's message may quote the file.
+    throw thrown instanceof Failure
+      ? thrown
+      : refuse(thrown instanceof SyntaxError ? 'is not JSON' : `cannot be read: ${messageOf(thrown)}`);
+  }
+  session.redactor.learn(valuesOf(state));
+
+  const { identity } = state;
+  if (!identity) return { ...state, identity: current.identity };
+  if (identity.sandbox !== home.settings.sandbox)
+    throw refuse(`is the state of a ${identity.sandbox ? 'sandbox' : 'real stack'}, and ${name} is not one`);
+  const lineage = holdsResources(current) ? current.identity?.lineage : home.settings.deployed?.id;
+  if (!force && (identity.stack !== name || identity.lineage !== (lineage ?? identity.lineage))) {
+    throw refuse(
+      `is another state, of ${identity.project} / ${identity.stack}`,
+      'If this stack really is to take it over, add --force.',
+    );
+  }
+  return {
+    ...state,
+    identity: { ...identity, stack: name, project: home.project ?? identity.project, movedTo: undefined },
+  };
+}
