@@ -1,6 +1,4 @@
 import type { NodeId } from '../core/graph.js';
-import { warning, type Diagnostic } from '../core/diagnostic.js';
-import type { Contents } from './block.js';
 import { locatorOf, NO_FIELDS, type Library } from './check-body.js';
 import { checkOutline, conformComputed, type Fields } from './check-properties.js';
 import { compileNode, type Checker } from './compile-node.js';
@@ -59,17 +57,4 @@ function* addProvider(
     config: async (values) => conformComputed(await evaluate(wired, values), fields, quiet),
   });
   return { kind: 'node', id };
-}
-
-/** A second instance is only used where it is picked. If nothing picks any, it was probably meant to be the first. */
-export function warnOfUnused(library: Library, bodies: readonly Contents[]): Diagnostic[] {
-  const { providers } = library;
-  if (bodies.some(({ blocks }) => blocks.some(({ options, type }) => options.provider || type?.kind === 'code')))
-    return [];
-  return providers.declared.flatMap(({ name, source, block }) => {
-    const implicit = providers.loaded(source);
-    if (!implicit || implicit.block) return [];
-    const hint = `Resources use "${source}" unless their options say "provider: ${name}". To make these settings the default, rename it to ${source}.`;
-    return [warning('unused-provider', `nothing uses the provider ${name}`, { hint, span: block?.nameSpan })];
-  });
 }

@@ -2,7 +2,7 @@ import type { NodeId } from '../core/graph.js';
 import { entriesOf } from '../core/value.js';
 import { parseExpression, parseTemplate, type Shape } from '../expression/index.js';
 import { spanWithin } from '../language/index.js';
-import { addProviders, warnOfUnused } from './add-provider.js';
+import { addProviders } from './add-provider.js';
 import { checkProgram, type Library } from './check-body.js';
 import { compileTemplate, WANT_CONDITION, type Checker } from './compile-node.js';
 import { expandContents } from './expand-contents.js';
@@ -64,7 +64,6 @@ export async function startSession(request: CompileRequest): Promise<Session> {
     components: new Map(),
   };
   const program = await checkProgram(library);
-  session.reportAll(warnOfUnused(library, [program, ...library.components.values()]));
 
   const frame: Frame = {
     session,

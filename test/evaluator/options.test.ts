@@ -97,7 +97,10 @@ test('with no namesake it is the only one that offers the type, with a path from
   expect(two.found).toEqual(['ambiguous-provider drystone.yaml:4']);
 });
 
-test('a second instance that nothing picks gets a warning', async () => {
-  const result = await run('\nproviders: { main: { source: cloud } }\nresources: { a: { type: cloud:Box } }');
-  expect(result.diagnostics).toMatchObject([{ severity: 'warning', code: 'unused-provider' }]);
+test.each([
+  ['main', ''],
+  ['cloud', ', b: { type: cloud:Box, options: { provider: main } }'],
+])('an instance under another name is the default unless something picks it (%s)', async (name, more) => {
+  const result = await run(`\nproviders: { main: { source: cloud } }\nresources: { a: { type: cloud:Box }${more} }`);
+  expect(result.node(result.node('a').provider)).toMatchObject({ name });
 });
