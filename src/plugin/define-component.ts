@@ -14,13 +14,16 @@ export interface ResourceTypes {}
 // oxlint-disable-next-line typescript/no-empty-object-type
 export interface LookupTypes {}
 
-type IsLate<D> = D extends { readonly deferred: true } | { readonly secret: true }
-  ? true
-  : D extends { readonly items: infer Item } | { readonly values: infer Item }
-    ? IsLate<Item>
-    : D extends { readonly fields: infer Fields }
-      ? IsLate<Fields[keyof Fields]>
-      : never;
+/** `Above` counts the levels, since a declaration may hold itself, as the columns of a table do. */
+type IsLate<D, Above extends unknown[] = []> = Above['length'] extends 10
+  ? never
+  : D extends { readonly deferred: true } | { readonly secret: true }
+    ? true
+    : D extends { readonly items: infer Item } | { readonly values: infer Item }
+      ? IsLate<Item, [...Above, D]>
+      : D extends { readonly fields: infer Fields }
+        ? IsLate<Fields[keyof Fields], [...Above, D]>
+        : never;
 
 /** Plain values, but for inputs declared `deferred` or `secret` at any depth. */
 export type ComponentInputs<I extends Declarations> = {

@@ -41,6 +41,8 @@ export interface PolicyDefinition<C extends Declarations = Declarations> {
   readonly config?: C;
   /** `block` if left out. The policy's block may set another. */
   readonly level?: PolicyLevel;
+  /** The stacks that it applies to, unless the policy's block lists others. All if left out. */
+  readonly stacks?: readonly string[];
   /** The types that the checks see. All if left out. */
   readonly types?: readonly string[];
   /** Runs for each resource that exists after the plan. */

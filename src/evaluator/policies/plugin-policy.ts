@@ -119,8 +119,9 @@ export async function pluginPolicy(
         : undefined,
   };
   // With every node unknown, this finds the mistakes in its settings that need no plan.
+  const applies = block.stacks !== undefined || (definition.stacks?.includes(stack) ?? true);
   return {
-    value: policy,
+    value: applies ? policy : undefined,
     diagnostics: (await settingsOf(block, declaration, scope, { get: () => UNKNOWN })).diagnostics,
   };
 }
