@@ -1,3 +1,7 @@
+import { fileURLToPath } from 'node:url';
+
+const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+
 /** What comes with Drystone. Each entry loads when a program first uses it. */
 export const builtIn = {
   providers: {
@@ -9,5 +13,16 @@ export const builtIn = {
     gcp: () => import('./providers/gcp/index.js'),
   },
   /** Components and policies, by the name after `std:`. Each gives its file, and `load` unless that file is YAML. */
-  modules: {},
+  modules: {
+    StaticSite: { file: beside('./components/static-site.js'), load: () => import('./components/static-site.js') },
+    SecureBucket: { file: beside('./components/secure-bucket.yaml') },
+    DataLake: { file: beside('./components/data-lake.yaml') },
+    AnalyticsDataset: {
+      file: beside('./components/analytics-dataset.js'),
+      load: () => import('./components/analytics-dataset.js'),
+    },
+    RequiredTags: { file: beside('./policies/required-tags.js'), load: () => import('./policies/required-tags.js') },
+    NothingPublic: { file: beside('./policies/nothing-public.js'), load: () => import('./policies/nothing-public.js') },
+    ProtectData: { file: beside('./policies/protect-data.js'), load: () => import('./policies/protect-data.js') },
+  },
 };

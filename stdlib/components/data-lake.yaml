@@ -1,0 +1,60 @@
+description: A private data lake on Azure, which is a storage account with real folders and a container for each zone.
+
+inputs:
+  name: { type: string, optional: true, description: "The storage account's name. Left out, one is made up." }
+  resourceGroup:
+    { type: string, optional: true, description: "The name of its resource group. Left out, it gets one of its own." }
+  location: { type: string, optional: true, description: "Its region. Left out, the provider's location." }
+  zones:
+    type: list
+    items: string
+    default: [raw, cleaned, curated]
+    description: The names of its containers. Taking one off the list deletes it with all its files.
+  sku:
+    type: string
+    default: Standard_LRS
+    allowed: [Standard_LRS, Standard_ZRS, Standard_GRS, Standard_RAGRS, Standard_GZRS, Standard_RAGZRS]
+    description: LRS keeps copies in one data centre and ZRS in three; G adds a second region.
+  ipAddresses:
+    type: list
+    items: string
+    optional: true
+    description: The only public addresses and ranges that may reach the data. Left out, any may, with credentials.
+  tags: { type: map, values: string, default: {}, description: The tags of the account and of its own group. }
+
+resources:
+  group:
+    type: azure:resources:ResourceGroup
+    when: ${$not($exists(inputs.resourceGroup))}
+    properties:
+      location: ${inputs.location ?? null}
+      tags: ${inputs.tags}
+
+  account:
+    type: azure:storage:Account
+    properties:
+      name: ${inputs.name ?? null}
+      resourceGroup: ${inputs.resourceGroup ?? group.name}
+      location: ${inputs.location ?? null}
+      sku: ${inputs.sku}
+      hierarchicalNamespace: true
+      networkRules: "${$exists(inputs.ipAddresses) ? { 'ipAddresses': inputs.ipAddresses } : null}"
+      tags: ${inputs.tags}
+
+  zones:
+    type: azure:storage:Container
+    forEach: ${inputs.zones}
+    properties:
+      account: ${account.name}
+      name: ${each.key}
+
+outputs:
+  name: ${account.name}
+  resourceGroup: ${account.resourceGroup}
+  endpoint: ${account.dataLakeEndpoint}
+  # Each zone's address, in the form that Spark and Synapse take.
+  urls: >-
+    ${$merge($map(inputs.zones, function($zone) {
+      { $zone: 'abfss://' & $zone & '@' & $substringAfter(account.dataLakeEndpoint, '://') }
+    }))}
+  connectionString: ${account.connectionString}

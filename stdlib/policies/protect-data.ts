@@ -1,0 +1,15 @@
+import { definePolicy } from '../../src/plugin/index.js';
+import { exceptSetting, isExcepted } from './is-excepted.js';
+
+export default definePolicy({
+  description: 'All that holds data has protect or retainOnDelete. It applies in prod, unless its block lists stacks.',
+  config: { except: exceptSetting },
+  stacks: ['prod'],
+  checkResource({ resource: { address, holdsData, options }, config, report }) {
+    if (!holdsData || options.protect || options.retainOnDelete || isExcepted(address, config.except)) return;
+    report({
+      message: 'it holds data, and nothing stops it from being deleted',
+      hint: 'Add "options: { protect: true }". To let it go, list it under "except" in the policy\'s config.',
+    });
+  },
+});
