@@ -1,5 +1,6 @@
 /** The public API: embedding Drystone in a program, and extending it with plugins. */
 export * from './plugin/index.js';
+export type * from '../stdlib/types.js';
 export type { ErrorCode } from './core/codes/index.js';
 export type * from './workspace/api.js';
 export {

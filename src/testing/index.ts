@@ -5,4 +5,5 @@ export type { CaseKind, ChangeSample, Given, Parents, TypeSample } from './confo
 export type { FaultKind, RecordedRequest } from './faulty-sandbox.js';
 export { HarnessError } from './harness-error.js';
 export { openProvider, type HarnessOptions } from './open-provider.js';
+export { renderComponent, type RenderedChild, type RenderedComponent, type RenderOptions } from './render-component.js';
 export type { Inputs, ProviderHarness, TestObject } from './provider-harness.js';
