@@ -1,5 +1,6 @@
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { sightFile, type Sighting } from './sighting.js';
 
 const SPECIFIER = /\b(?:from|import|require|URL)\s*\(?\s*(['"`])([^'"`\n]+)\1/g;
@@ -31,6 +32,7 @@ function candidatesOf(specifier: string, folder: string): string[] {
  * loaded, that also finds the imports of a plugin that fails to load. An installed package counts by its manifest.
  */
 export function sightPlugin(source: string, dir: string): Sighting[] {
+  if (source.startsWith(TERRAFORM_PREFIX)) return [sightFile(join(dir, 'drystone.lock'))];
   const sightings: Sighting[] = [];
   const files = new Set(candidatesOf(source, dir));
   for (const file of files) {

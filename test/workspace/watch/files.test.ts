@@ -3,6 +3,7 @@ import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { watchStack } from '../../../src/index.js';
 import { FolderWatcher } from '../../../src/workspace/watch/folder-watcher.js';
+import { sightPlugin } from '../../../src/workspace/watch/sight-plugin.js';
 import { sightFile } from '../../../src/workspace/watch/sighting.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { actionsOf, codesOf, failure, fakeProject, thing } from '../../support/project.js';
@@ -115,6 +116,16 @@ test.each([
     writeFiles(dir, { [file]: textOf(word) });
     expect(await plan()).toMatchObject({ files: expect.arrayContaining([file]), report: { outputs: { it: word } } });
   }
+});
+
+test.each([
+  ['terraform:acme/thing', 'drystone.lock'],
+  ['@acme/plugin', 'node_modules/@acme/plugin/package.json'],
+])('takes %s for changed when %s is', (source, file) => {
+  const dir = tempFolder();
+  const sightings = sightPlugin(source, dir);
+  writeFiles(dir, { [file]: '{}' });
+  expect(sightings.flatMap((one) => one.changed())).toEqual([join(dir, file)]);
 });
 
 test('gives up a plan that a newer save has overtaken, even one that hangs', async () => {
