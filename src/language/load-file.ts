@@ -7,6 +7,7 @@ import type { Node } from './node.js';
 import { decode } from './yaml/encoding.js';
 import { MAX_FILE_BYTES } from './yaml/limits.js';
 import { parseYaml } from './yaml/parse-yaml.js';
+import { quickParse } from './yaml/quick-parse.js';
 import { toYaml } from './yaml/to-yaml.js';
 
 export interface Opened {
@@ -78,19 +79,22 @@ export function openFile(files: ProjectFiles, path: string, { sensitive = false,
   return { file, diagnostics: damagedAt === undefined ? [] : [notText(file, damagedAt)] };
 }
 
+function parse(file: SourceFile): Loaded {
+  const quick = quickParse(file);
+  const { root, diagnostics } = quick ? { root: quick, diagnostics: [] } : parseYaml(file);
+  return { file, root, diagnostics };
+}
+
 export function loadFile(files: ProjectFiles, path: string, options?: LoadOptions): Loaded {
   const opened = openFile(files, path, options);
   if (opened.diagnostics.length > 0) return { ...opened, root: undefined };
-  const { root, diagnostics } = parseYaml(opened.file);
-  return { file: opened.file, root, diagnostics };
+  return parse(opened.file);
 }
 
 /** Data is written out as YAML and read again, so that it follows the same rules and its messages have lines to show. */
 export function loadData(path: string, data: JsonObject, { sensitive = false }: LoadOptions = {}): Loaded {
   try {
-    const file = { path, text: toYaml(data), sensitive };
-    const { root, diagnostics } = parseYaml(file);
-    return { file, root, diagnostics };
+    return parse({ path, text: toYaml(data), sensitive });
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     return { file: { path, text: '', sensitive }, root: undefined, diagnostics: thrown.diagnostics };
