@@ -43,7 +43,7 @@ function memoized<T, More = never>(
 }
 
 async function startJiti({ dir, api }: LoaderOptions): Promise<Jiti> {
-  const { createJiti } = await import('jiti');
+  const { createJiti } = await import('./create-jiti.js');
   const modules = await Promise.all(entriesOf(api).map(async ([name, load]) => [name, await load()] as const));
   // jiti would keep compiled code in the shared temporary folder, where another user could put their own.
   return createJiti(join(dir, 'drystone.yaml'), {

@@ -105,6 +105,8 @@ test('follows the stack file and what it extends, and switches stack', async () 
 test.each([
   ['./lib/word.js', 'lib/word.ts', (word: string) => `export default '${word}' as string;`],
   ['./lib/word', 'lib/word/index.js', (word: string) => `export default '${word}';`],
+  ['./word.mjs', 'word.mjs', (word: string) => `export default await '${word}';`],
+  ['./word.cjs', 'word.cjs', (word: string) => `module.exports = '${word}';`],
   ['./word.json', 'word.json', (word: string) => `["${word}"]`],
 ])('reloads a plugin when its import %s appears or changes', async (specifier, file, textOf) => {
   const dir = project(`functions: { word: ./plugin.ts }\n${output('$word()')}`, {
