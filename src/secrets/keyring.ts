@@ -19,6 +19,8 @@ export interface KeyringOptions {
   /** The key service that `source` names. No other is ever asked, whatever an envelope says. */
   readonly service?: KeyService | undefined;
   readonly env: Environment;
+  /** Keys that other keyrings have opened with the same environment. This one adds its own. */
+  readonly opened?: Map<string, Key> | undefined;
   readonly onNewKeyFile: (path: string) => void;
   /** Called before the key file becomes the key for new values. It may throw to forbid that. */
   readonly beforeKeyFile?: () => void;
@@ -156,12 +158,22 @@ export class Keyring implements Cipher {
 
   #keep(envelope: Envelope, key: Key | Failure): Key | Failure {
     this.#found.set(idOf(envelope), key);
+    if (!(key instanceof Failure)) this.#options.opened?.set(this.#openedId(envelope), key);
     if (!(key instanceof Failure) && (this.#options.source?.kind ?? key.source) === key.source) this.#writing ??= key;
     return key;
   }
 
+  #openedId(envelope: Envelope): string {
+    return `${this.#options.source?.text} ${idOf(envelope)}`;
+  }
+
+  #known(envelope: Envelope): Key | Failure | undefined {
+    const opened = this.#options.opened?.get(this.#openedId(envelope));
+    return this.#found.get(idOf(envelope)) ?? (opened && this.#keep(envelope, opened));
+  }
+
   #keyOf(envelope: Envelope): Key | Failure {
-    const found = this.#found.get(idOf(envelope));
+    const found = this.#known(envelope);
     if (found) return found;
     if (!isLocalKind(envelope.source)) throw new Error('A value was decrypted before its key was unlocked');
     return this.#keep(
@@ -172,7 +184,7 @@ export class Keyring implements Cipher {
 
   async #fetch(envelope: Envelope): Promise<void> {
     const id = idOf(envelope);
-    if (this.#found.has(id)) return;
+    if (this.#known(envelope)) return;
     if (isLocalKind(envelope.source)) return void this.#keyOf(envelope);
     const fetching =
       this.#fetching.get(id) ??

@@ -4,6 +4,7 @@ import { Redactor } from '../core/redaction.js';
 import type { JsonObject } from '../core/value.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
 import { createPluginLoader } from '../providers/load-plugins.js';
+import type { Key } from '../secrets/envelope.js';
 import type { Environment } from '../secrets/key-file.js';
 import { builtIn } from '../../stdlib/index.js';
 import { projectFiles } from './project-files.js';
@@ -32,6 +33,8 @@ export interface StackHandle extends ProjectHandle {
   /** The stack's file in `dir`, or its settings. */
   readonly stack: string | JsonObject;
   readonly overrides: JsonObject | undefined;
+  /** Where keys are kept from one call to the next. Left out, each call derives or fetches them anew. */
+  readonly keys?: Map<string, Key> | undefined;
   /** For a throw-away stack: the real project, from which other stacks' outputs are read. */
   readonly origin?: ProjectHandle | undefined;
 }

@@ -44,6 +44,7 @@ export class StackHome {
     this.keyring = new Keyring({
       source: keySourceOf(settings),
       service: serviceFor(session, settings),
+      opened: session.handle.keys,
       env,
       beforeKeyFile: () => this.#beforeKeyFile(),
       // A store that cannot be read is reported by whoever needs the state.

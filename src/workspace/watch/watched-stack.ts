@@ -30,7 +30,7 @@ export class WatchedStack {
   #refreshed = false;
 
   constructor(handle: StackHandle, options: Pick<WatchOptions, 'refresh' | 'parallel'>) {
-    this.#handle = handle;
+    this.#handle = { ...handle, keys: new Map() };
     this.#options = options;
   }
 

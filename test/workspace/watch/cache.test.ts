@@ -1,3 +1,4 @@
+import { scryptSync } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -10,6 +11,11 @@ import { KeptState } from '../../../src/workspace/watch/kept-state.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { fakeProject, thing } from '../../support/project.js';
 import { deployedProject, eventually, gist, planOf, watching } from './watching.js';
+
+vi.mock('node:crypto', async (original) => {
+  const crypto = await original<typeof import('node:crypto')>();
+  return { ...crypto, scryptSync: vi.fn(crypto.scryptSync) };
+});
 
 const PROVIDER = `
 import { appendFileSync } from 'node:fs';
@@ -150,13 +156,14 @@ test('plans a resource again when a file that its provider read has changed', as
   expect(gist(await next())).toEqual([]);
 });
 
-test('shows no secret', async () => {
+test('derives a key once, and shows no secret', async () => {
   const env = { ...process.env, DRYSTONE_PASSPHRASE: 'open sesame' };
   const { dir, write, stack } = await fakeProject({ env });
   const rest = 'config: { token: { type: string, secret: true }, size: { default: 1 } }';
   write([thing('a', 'value: "${config.token}"')], { rest });
   await stack.config.set('token', 'hunter2-hunter2');
   await stack.up();
+  vi.mocked(scryptSync).mockClear();
 
   const { watcher, updates, plan } = await watching(dir, { env });
   write([thing('a', 'value: "${config.token}"'), thing('b', 'value: "${config.token}"')], { rest });
@@ -164,6 +171,7 @@ test('shows no secret', async () => {
   await stack.config.set('size', 2);
   await plan();
   await watcher.refresh();
+  expect(scryptSync).toHaveBeenCalledTimes(1);
   expect(JSON.stringify(updates)).not.toContain('hunter2');
 });
 
