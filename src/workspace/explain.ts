@@ -165,7 +165,8 @@ async function explainFile(catalog: Catalog, topic: string, from: string, dir: s
 export async function explainWord(session: Session<ProjectHandle>, topic: string): Promise<Explanation> {
   const catalog = new Catalog(session);
   const word = topic.toLowerCase();
-  const providers = await catalog.providers(programOf(session).value);
+  // A Terraform provider may have to be downloaded first, and none of its types has a colon.
+  const providers = await catalog.providers(programOf(session).value, { terraform: !topic.includes(':') });
   const readers = new Map(providers.flatMap(({ types }) => [...types]));
   const exact = readers.has(topic) ? topic : [...readers.keys()].find((name) => name.toLowerCase() === word);
   const meanings = readers.get(exact ?? '')?.();

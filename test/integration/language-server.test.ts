@@ -2,13 +2,15 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { createProject, writeSchemas } from '../../src/index.js';
+import { createProject, explain, writeSchemas } from '../../src/index.js';
+import { condaEnvironment } from '../support/conda.js';
 import { tempFolder } from '../support/folder.js';
 import { npmTool } from '../support/npm-tools.js';
+import { fenceProviders } from '../support/terraform.js';
 import { OWN_TYPES } from '../workspace/editor/own-types.js';
 import { startLanguageServer } from './language-server.js';
 
-beforeAll(() => npmTool('yaml-language-server').then(() => {}));
+beforeAll(() => Promise.all([npmTool('yaml-language-server'), condaEnvironment()]).then(() => {}));
 
 async function editor(...args: Parameters<typeof startLanguageServer>) {
   const server = await startLanguageServer(...args);
@@ -65,6 +67,30 @@ test("with the settings that drystone schema writes, it knows the project's own 
   expect(await server.complete(join(dir, 'stacks/dev.yaml'), 'config:\n  size: ')).toEqual(['small', 'large']);
   expect(await server.problems(join(dir, 'components/site.yaml'), 'input: {}')).toHaveLength(1);
   expect(await server.problems(join(dir, 'shop.test.yaml'), 'tests: { a: { run: down } }')).toHaveLength(1);
+});
+
+test('it knows the types that a program uses of a real Terraform provider', async () => {
+  const fence = await fenceProviders();
+  onTestFinished(() => fence.close());
+  const dir = tempFolder();
+  cpSync('examples/tls-certificates', dir, { recursive: true });
+  const { diagnostics, comment } = await writeSchemas({ dir, env: fence.env });
+  expect(diagnostics).toEqual([]);
+  expect(await explain('tls_private_key', { dir, env: fence.env })).toMatchObject({ sections: ['resources'] });
+  expect(fence.running()).toEqual([]);
+
+  const server = await editor(dir);
+  const path = join(dir, 'drystone.yaml');
+  const program = `${comment}\n${readFileSync(path, 'utf8')}`;
+  expect(await server.problems(path, program)).toEqual([]);
+  // A block may be written as a mapping or as a list, and is checked either way.
+  for (const subject of ['{ name: a }', '[{ name: a }]']) {
+    const misspelt = program.replace('{ common_name: Example Root }', subject);
+    expect(await server.problems(path, misspelt)).toEqual([expect.stringContaining('name is not allowed')]);
+  }
+  expect(await server.problems(path, program.replace('ecdsa_curve', 'curve'))).toEqual([
+    expect.stringContaining('curve is not allowed'),
+  ]);
 });
 
 function kindOf(path: string) {

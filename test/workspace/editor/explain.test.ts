@@ -23,6 +23,21 @@ test('a type in any letter case, a code, a word and a misspelling, outside any p
   expect((await failure(explain('local:Fiel', options))).diagnostics[0]?.hint).toContain('local:File');
 });
 
+test('the standard library: a YAML component, a TypeScript one and a policy', async () => {
+  const options = { dir: tempFolder() };
+  for (const name of ['std:SecureBucket', 'std:StaticSite']) {
+    expect(await explain(name, options)).toMatchObject({
+      name,
+      sections: ['resources'],
+      example: expect.stringContaining(`type: ${name}`),
+    });
+  }
+  expect(await explain('std:requiredtags', options)).toMatchObject({
+    sections: ['policies'],
+    inputs: expect.arrayContaining([expect.objectContaining({ name: 'tags' })]),
+  });
+});
+
 test("the project's own components, policies and types", async () => {
   const dir = tempFolder(OWN_TYPES);
   const site = {
@@ -56,19 +71,24 @@ test('of thousands of types, only those that are asked for or used are read', as
   } as unknown as Provider;
   const program = {
     name: 'a',
-    providers: { big: { source: 'terraform:acme/big' } },
+    providers: { big: { source: 'terraform:acme/big', version: '2.0.0' } },
     resources: { a: { type: 'big_thing_7' } },
   };
   const session = new Session({ ...emptyProject({ dir: tempFolder() }), program });
   const load = session.plugins.provider.bind(session.plugins);
-  vi.spyOn(session.plugins, 'provider').mockImplementation(async (source, ...rest) =>
-    source.startsWith('terraform:') ? { ok: true, value: provider } : load(source, ...rest),
-  );
+  const loader = vi
+    .spyOn(session.plugins, 'provider')
+    .mockImplementation(async (source, ...rest) =>
+      source.startsWith('terraform:') ? { ok: true, value: provider } : load(source, ...rest),
+    );
 
+  await explainWord(session, 'local:File');
+  expect(loader.mock.calls.flat()).not.toContain('terraform:acme/big');
   expect(JSON.stringify(await explainWord(session, ''))).toContain('3000 types from terraform:acme/big');
   expect(await explainWord(session, 'thing_2999')).toMatchObject({ matches: [{ name: 'big_thing_2999' }] });
   expect(await explainWord(session, 'big_thing_5')).toMatchObject({ inputs: [{ name: 'cidr_block' }] });
   const { inPrograms } = await gatherVocabulary(new Catalog(session), programOf(session).value);
   expect([...inPrograms.keys()].filter((name) => name.startsWith('big'))).toEqual(['big_thing_7']);
+  expect(loader).toHaveBeenCalledWith('terraform:acme/big', { constraint: '2.0.0' });
   expect(resourceSchema.mock.calls.flat()).toEqual(['big_thing_5', 'big_thing_7']);
 });

@@ -4,6 +4,7 @@ import { Ajv, type ValidateFunction } from 'ajv';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { createProject, explain, writeSchemas, type ExplainedType } from '../../../src/index.js';
+import { ValueSchemas } from '../../../src/workspace/editor/schema/value-schemas.js';
 import { readFiles, tempFolder } from '../../support/folder.js';
 import { OWN_TYPES } from './own-types.js';
 
@@ -124,4 +125,24 @@ test('what cannot be read is left out with a warning', async () => {
   const { files, diagnostics } = await writeSchemas({ dir });
   expect(files).toContain('.schemas/program.schema.json');
   expect(diagnostics.map(({ severity, line }) => `${severity} ${line}`).sort()).toEqual(['warning 2', 'warning 3']);
+});
+
+test.each([
+  ['{ one: { a: 1 }, many: [{ a: 1 }, { a: 2 }] }', true, true],
+  ['{ one: [{ a: 1 }] }', true, false],
+  ['{ many: { a: 1 } }', true, false],
+  ['{ one: [{ b: 1 }] }', false, false],
+  ['{ one: [{ a: 1 }, { a: 2 }] }', false, false],
+  ['{ many: { b: 1 } }', false, false],
+])('the blocks %s suit a Terraform type: %s, and any other: %s', (yaml, ...expected) => {
+  const block = { fields: { a: 'number' } } as const;
+  const verdicts = [true, false].map((terraform) => {
+    const values = new ValueSchemas();
+    const schema = {
+      ...values.fields({ one: block, many: { items: block } }, terraform),
+      definitions: values.definitions,
+    };
+    return new Ajv({ strict: false }).validate(schema, parse(yaml));
+  });
+  expect(verdicts).toEqual(expected);
 });

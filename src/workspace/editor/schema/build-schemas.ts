@@ -87,16 +87,17 @@ function blocks(
     known.map(([name, { description }]) => [name, description]),
     others,
   );
+  const isTerraform = (name: string): boolean => providers.some((one) => one.terraform && one.types.has(name));
   const options = form(values, section === 'resources' ? language.OPTION_KEYS : language.LOOKUP_OPTION_KEYS);
   return named({
     ...form(values, language.RESOURCE_KEYS, { type, options }),
     required: ['type'],
-    allOf: known.map(([name, { inputs }]) => whenKeyIs('type', name, 'properties', values.computed({ fields: inputs }))),
+    allOf: known.map(([name, { inputs }]) => whenKeyIs('type', name, 'properties', values.fields(inputs, isTerraform(name)))),
   });
 }
 
 function providerBlocks(values: ValueSchemas, { providers }: Vocabulary): JsonObject {
-  const settingsOf = ({ settings }: CatalogProvider): JsonObject => values.computed({ fields: settings });
+  const settingsOf = ({ settings, terraform }: CatalogProvider): JsonObject => values.fields(settings, terraform);
   const source = suggested(providers.map((provider) => [provider.source, provider.description]));
   const block = values.share('provider', {
     ...form(values, language.PROVIDER_KEYS, { source }),
@@ -115,7 +116,7 @@ function policyBlocks(values: ValueSchemas, { inPrograms }: Vocabulary): JsonObj
   const known = inSection(inPrograms, 'policies');
   const source = suggested(known.map(([name, { description }]) => [name, description]));
   const allOf = known.map(([name, { inputs }]) =>
-    whenKeyIs('source', name, 'config', values.computed({ fields: inputs })),
+    whenKeyIs('source', name, 'config', values.fields(inputs)),
   );
   return named({ ...form(values, language.POLICY_KEYS, { source }), ...(allOf.length > 0 && { allOf }) });
 }

@@ -1,4 +1,4 @@
-import { declarationOf, isRequired, typeOf, type Declaration, type TypeName } from '../../../core/declaration.js';
+import { declarationOf, isRequired, typeOf, type Declaration, type Declarations, type TypeName } from '../../../core/declaration.js';
 import { jsonSchemaOf } from '../../../core/json-schema.js';
 import { mappingOf, type Json, type JsonObject } from '../../../core/value.js';
 
@@ -60,10 +60,27 @@ export class ValueSchemas {
     return this.#convert(declarationOf(declared), false);
   }
 
-  #convert(declaration: Declaration, computed: boolean): JsonObject {
+  /** The properties of a type, or the settings of a provider. */
+  fields(fields: Declarations, terraform = false): JsonObject {
+    return this.#convert({ fields }, true, terraform);
+  }
+
+  /** Terraform's providers take a mapping for a list of one block, and a list of one for a single block. */
+  #eitherForm(shape: JsonObject, { fields, items }: Declaration): JsonObject {
+    if (fields) {
+      return { ...shape, type: ['object', 'array', 'string', 'null'], items: this.share('object', shape), maxItems: 1 };
+    }
+    if (!declarationOf(items).fields) return shape;
+    const asItem = { if: { type: 'object' }, ...thenApply(shape.items as JsonObject) };
+    return { ...shape, type: ['array', 'object', 'string', 'null'], ...asItem };
+  }
+
+  #convert(declaration: Declaration, computed: boolean, terraform = false): JsonObject {
     return jsonSchemaOf(declaration, (strict, declared) => {
       const type = typeOf(declared);
-      const shape = type === 'any' ? {} : this.share(type, lenient(strict, declared, computed));
+      const plain = lenient(strict, declared, computed);
+      const isBlock = terraform && declared !== declaration;
+      const shape = type === 'any' ? {} : this.share(type, isBlock ? this.#eitherForm(plain, declared) : plain);
       const facts = declared.description && [
         declared.description.trim(),
         declared !== declaration && isRequired(declared) ? 'Required.' : '',
