@@ -10,6 +10,8 @@ export {
   type CallContext,
   type Claim,
   type Definers,
+  type DeriveContext,
+  type Described,
   type Existing,
   type LookupDefinition,
   type Marked,
@@ -17,6 +19,7 @@ export {
   type NamingRules,
   type PlanContext,
   type ResourceDefinition,
+  type Returnable,
 } from './define-resource.js';
 export type { Infer, InferFields } from './infer.js';
 export { retry, waitFor, type WaitOptions } from './patience.js';
