@@ -34,9 +34,10 @@ async function takeOver(options: OpenOptions, lock: Lock): Promise<[StoredState,
   for (let tries = 1; ; tries++) {
     const stored = await readState(store, codec);
     const journal = new JournalWriter(store, codec, lock, stored.cursor, stored.state);
-    if (!stored.cursor.holder) return [stored, journal];
+    if (!stored.cursor.holder && stored.compacted) return [stored, journal];
 
-    // The last holder never ended and may only be paused: shut it out before planning from what it wrote.
+    // The last holder never finished and may only be paused: shut it out before planning from what it wrote. The
+    // claim also makes this run compact, and so scrub, even if it changes nothing.
     journal.claim();
     const recovered = await findRecoveryFile(recoveryPlaces, codec, stored.cursor);
     for (const entry of recovered?.entries ?? []) journal.record(entry);

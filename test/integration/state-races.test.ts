@@ -84,7 +84,8 @@ describe.each([
     const slow = spawnCli(dir, ['up', '--yes', '--json', '--config', 'who=slow'], {
       env: { ...env, DRYSTONE_LOCK_LEASE: '1' },
     });
-    await vi.waitFor(() => expect(existsSync(join(dir, 'slow'))).toBe(true), LONG);
+    await vi.waitUntil(() => existsSync(join(dir, 'slow')) || slow.child.exitCode !== null, LONG);
+    if (slow.child.exitCode !== null) throw new Error(`It ended too soon: ${JSON.stringify(await slow.result)}`);
     slow.child.kill('SIGSTOP');
 
     expect(await runCli(dir, ['up', '--yes', '--config', 'who=quick', '--lock-timeout', '5m'], { env })).toMatchObject({

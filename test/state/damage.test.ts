@@ -153,8 +153,10 @@ test('whatever is done to a file, the reader gives a clear error or a state that
       );
     }
     const outcome = await readState(memory.view(), codec).catch((thrown: Failure) => thrown);
-    if (outcome instanceof Failure)
-      return expect(outcome.diagnostics[0]!.code).toMatch(/^(state-damaged|newer-format)$/);
+    if (outcome instanceof Failure) {
+      expect(outcome.diagnostics[0]!.code).toMatch(/^(state-damaged|newer-format)$/);
+      return;
+    }
     // Only the last file can be torn.
     const { objects } = outcome.state;
     expect(objects).toEqual(path === journal(9) ? whole.slice(0, Math.max(3, objects.length)) : whole);

@@ -167,6 +167,23 @@ test('a reader gets a whole state, never older than its start, whichever of its 
   }
 });
 
+test('a run that changes nothing still finishes the compaction of the one before', async () => {
+  const memory = new MemoryFiles();
+  const store = memory.view();
+  await (
+    await begin(
+      {
+        ...store,
+        remove: (path) => (path.startsWith('journal') ? Promise.reject(new Error('no answer')) : store.remove(path)),
+      },
+      [put('a')],
+    )
+  ).close();
+  expect(await store.list('journal')).toHaveLength(3);
+  await (await open(store)).close();
+  expect([(await store.list('journal')).length, await keysIn(store)]).toEqual([1, ['a']]);
+});
+
 test('ten snapshots are kept, and the drafts of killed runs are not', async () => {
   const store = new MemoryFiles().view();
   await store.create('snapshots/000000000001.log.ab.tmp', '');
@@ -187,7 +204,7 @@ test('text that becomes secret is scrubbed from kept snapshots and retired objec
       path.startsWith('snapshots') && writes++ >= room ? Promise.reject(noSpace()) : undefined,
     );
     cut = (await (await begin(failing, [put('a', { password: secret('hunter2-long') })])).close()).length > 0;
-    if (cut) await run(memory.view(), put('b'));
+    if (cut) await (await open(memory.view())).close();
     expect(memory.text()).not.toContain('hunter2');
     expect((await readSnapshot(memory.view(), codec, 3)).state.objects[0]!.inputs).toEqual({
       password: secret('hunter2-long'),

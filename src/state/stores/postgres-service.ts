@@ -16,7 +16,7 @@ function troubleOf(thrown: unknown): Trouble | undefined {
   if (code === '42501') return 'denied';
   if (code === '3D000') return 'missing';
   if (/^(53300|40001|40P01)$/.test(code)) return 'throttled';
-  if (/^(08|57P0)/.test(code) || /^Connection terminated/.test(messageOf(thrown))) return 'unreachable';
+  if (/^(08|57P0)/.test(code) || messageOf(thrown).startsWith('Connection terminated')) return 'unreachable';
   return commonTrouble(thrown, undefined);
 }
 

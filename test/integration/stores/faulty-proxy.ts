@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, request as send, type IncomingMessage } from 'node:http';
-import type { AddressInfo, Socket } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
@@ -9,7 +9,11 @@ export type Fault = 'cut' | 'lose-reply' | { status: number; body?: string; head
 
 /** Stands in front of a server on loopback until the running test ends. `fault` may also change a request. */
 export async function faultyProxy(target: string) {
-  const proxy = { url: '', connections: 0, fault: (_: IncomingMessage): Fault | undefined => undefined };
+  const proxy = {
+    url: '',
+    connections: 0,
+    fault: (() => undefined) as (request: IncomingMessage) => Fault | undefined,
+  };
   const server = createServer((request, response) => {
     const relay = async () => {
       const body = await buffer(request);
@@ -26,7 +30,7 @@ export async function faultyProxy(target: string) {
   });
   // Never closing an idle connection shows up a client that would wait for that.
   server.keepAliveTimeout = 0;
-  server.on('connection', (_: Socket) => proxy.connections++);
+  server.on('connection', () => proxy.connections++);
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close().closeAllConnections());
   proxy.url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
