@@ -1,0 +1,1 @@
+# The service is on this computer, so this stack needs no sandbox.

@@ -1,0 +1,17 @@
+name: shop
+description: A DynamoDB table filled from a spreadsheet
+
+providers:
+  aws:
+    config:
+      region: eu-west-1
+
+resources:
+  countries:
+    type: ./components/seeded-table.ts
+    properties:
+      file: countries.csv
+
+outputs:
+  table: ${countries.name}
+  rows: ${countries.rows}
