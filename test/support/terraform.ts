@@ -1,7 +1,7 @@
 // Real Terraform providers and OpenTofu, fenced in. They are Go programs, so the socket guard of the other tests does
 // not hold them: each runs in a network namespace that has only loopback, where one can be made, and always with its
 // look-ups switched off and a dead proxy for all that is not loopback.
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer, type Server } from 'node:net';
@@ -66,10 +66,11 @@ async function openNamespace(folder: string) {
   };
 }
 
-export function isRunning(pid: number) {
-  const state = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
-  if (state.error) throw state.error;
-  return /^[^Z]/.test(state.stdout.trim());
+/** The name counts too, because the system uses a process id again. */
+function stillRunning(pids: readonly number[]) {
+  const listing = execFileSync('ps', ['-A', '-o', 'pid=', '-o', 'stat=', '-o', 'comm='], { encoding: 'utf8' });
+  const alive = new Set(Array.from(listing.matchAll(/^ *(\d+) +[^Z ].*terraform-/gm), ([, pid]) => Number(pid)));
+  return pids.filter((pid) => alive.has(pid));
 }
 
 /** Makes a mirror of the real providers. Give `env` to Drystone, and call `close` when done. */
@@ -125,7 +126,7 @@ export async function fenceProviders() {
     admit: (url: string) => namespace.admit(Number(new URL(url).port)),
     /** The processes that were started through the mirror, in order. */
     started,
-    running: () => started().filter(isRunning),
+    running: () => stillRunning(started()),
     async tofu(dir: string, [command = '', ...words]: string[], ownEnv = env) {
       const options = { cwd: dir, env: ownEnv, maxBuffer: 2 ** 28 };
       const run = promisify(execFile)(join(folder, 'tofu'), [command, '-no-color', ...words], options);

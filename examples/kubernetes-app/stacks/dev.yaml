@@ -1,0 +1,1 @@
+# A real stack: Terraform providers have no sandbox.
