@@ -95,11 +95,12 @@ async function loadFunction(
   const answer = await plugins.module(pluginSource(source.text, file.path, files.dir));
   if (!answer.ok) session.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
   else if (answer.value.kind === 'code' && isFunctionDefinition(answer.value.value)) {
-    return fromPlugin(name, answer.value.value, {
+    const call = fromPlugin(name, answer.value.value, {
       what: `the function $${name}`,
       dir: files.dir,
       file: answer.value.file,
     });
+    return Object.assign(call, { source: source.text });
   } else {
     const hint = 'Its file must have "export default defineFunction({ ... })".';
     session.report(error('plugin-error', `${source.text} is not a function`, { hint, span: source.span }));

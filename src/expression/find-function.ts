@@ -46,6 +46,11 @@ function* callPlain(run: Run, name: string, host: HostFunction, given: readonly 
     if (isThenable(returned)) returned = yield* waitFor(run.clock.within(returned));
   } catch (thrown) {
     if (thrown instanceof FunctionError) refuseCall(run, name, call, { ...thrown.details, message: thrown.message });
+    if (thrown instanceof OutOfTime && host.source !== undefined) {
+      const message = `$${name} has not finished after ${run.clock.limit / 1000} s`;
+      const hint = `Look in ${host.source} for a loop that never ends, or a promise that never settles.`;
+      run.fail('expression-limit', call.range, message, hint);
+    }
     if (thrown instanceof OutOfTime || isOurs) throw thrown;
     const stack = thrown instanceof Error ? thrown.stack : undefined;
     refuseCall(run, name, call, { message: `$${name} failed: ${messageOf(thrown)}`, stack });

@@ -106,7 +106,10 @@ export type Binding =
  * A function on plain data. It is not called while an argument is unknown, and its result is secret if an argument
  * is. An argument with no value is an error before the call. To refuse, it throws a `FunctionError`.
  */
-export type HostFunction = (...args: Json[]) => Awaitable<Json | undefined>;
+export type HostFunction = ((...args: Json[]) => Awaitable<Json | undefined>) & {
+  /** Where a plugin's function is written, to name if it runs out of time. */
+  readonly source?: string;
+};
 
 export interface EvaluateOptions {
   /**
