@@ -53,7 +53,9 @@ export default defineProvider({
         const link = await send(call, 'PUT', call.id, { target: call.inputs.target });
         return describe(call.id, link) ?? refuse(`the link ${call.id} is gone`);
       },
-      delete: async (call) => void (await send(call, 'DELETE', call.id)),
+      async delete(call) {
+        await send(call, 'DELETE', call.id);
+      },
       import: async (call) => describe(call.id, await send(call, 'GET', call.id)),
       async find(call) {
         const link = await send(call, 'GET', call.inputs.slug);
