@@ -1,1 +1,31 @@
-export {};
+/** Installing Terraform providers, and moving over from Terraform. Each function loads its code when it is called. */
+import { projectHandle } from '../project.js';
+import { Session, withoutSession } from '../session.js';
+import type { ProjectOptions } from '../api.js';
+import type {
+  AddedProvider,
+  AddProviderOptions,
+  ProviderEntry,
+  TerraformImport,
+  TerraformImportOptions,
+} from './api.js';
+
+export type * from './api.js';
+
+/** Installs a Terraform provider, declares it in the program unless it is there, and locks its version. */
+export async function addProvider(options: AddProviderOptions): Promise<AddedProvider> {
+  const { addProviderTo } = await import('./add-provider.js');
+  return withoutSession(() => new Session(projectHandle(options)).run((session) => addProviderTo(session, options)));
+}
+
+/** The providers that the program declares. */
+export async function listProviders(options: ProjectOptions = {}): Promise<ProviderEntry[]> {
+  const { listProvidersOf } = await import('./add-provider.js');
+  return withoutSession(() => new Session(projectHandle(options)).run(listProvidersOf));
+}
+
+/** Writes a program and a state for all that a Terraform state file holds. It starts a project if there is none. */
+export async function importTerraformState(options: TerraformImportOptions): Promise<TerraformImport> {
+  const { importState } = await import('./import-state.js');
+  return withoutSession(() => importState(options));
+}

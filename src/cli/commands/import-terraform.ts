@@ -1,0 +1,30 @@
+import { listWords } from '../../core/spelling.js';
+import { alignRows, paragraphs } from '../../ui/columns.js';
+import { escapeLine } from '../../ui/escape.js';
+import { countOf } from '../../ui/phrases.js';
+import type { Context } from '../context.js';
+import { withDownloadBar } from '../download-bar.js';
+import { configOverrides } from '../flags.js';
+import type { Outcome } from '../outcome.js';
+
+export async function importTerraform({ api, flags, project, terminal }: Context): Promise<Outcome> {
+  const imported = await api.importTerraformState({
+    ...project,
+    host: withDownloadBar(project.host, terminal),
+    file: flags.fromTerraform ?? '',
+    stack: flags.stack,
+    config: configOverrides(flags),
+    signal: terminal.signal,
+  });
+  const { stack, resources, files, secrets, diagnostics } = imported;
+  const text = paragraphs([
+    alignRows(resources.map(({ from, address }) => [escapeLine(from), '->', escapeLine(address)])),
+    [
+      `Imported ${countOf(resources.length, 'resource')} into the stack ${stack}. Wrote ${listWords([...files])}.`,
+      ...(secrets.length > 0 ? [`Saved ${countOf(secrets.length, 'secret')} as encrypted config.`] : []),
+      'Stop using Terraform on these resources. Its state file still holds their secrets in the clear.',
+      `Next: drystone preview --stack ${stack}`,
+    ].map(escapeLine),
+  ]);
+  return { kind: 'value', data: imported, text: () => text, warnings: diagnostics };
+}

@@ -1,0 +1,39 @@
+import { listWords } from '../../core/spelling.js';
+import type { ProviderEntry } from '../../index.js';
+import { alignRows } from '../../ui/columns.js';
+import { escapeLine } from '../../ui/escape.js';
+import type { Context } from '../context.js';
+import { withDownloadBar } from '../download-bar.js';
+import { valueOutcome, type Outcome } from '../outcome.js';
+
+export async function addProvider({
+  api,
+  args: [source = '', version],
+  flags,
+  project,
+  terminal,
+}: Context): Promise<Outcome> {
+  const host = withDownloadBar(project.host, terminal);
+  const { name, upgrade } = flags;
+  const added = await api.addProvider({ ...project, host, source, version, name, upgrade, signal: terminal.signal });
+  const lines = [
+    `The provider ${added.name} is ${added.source} ${added.version}.`,
+    added.files.length > 0 ? `Changed ${listWords([...added.files])}.` : 'No file had to change.',
+    `Next: find its types with: drystone explain ${added.source.split('/').at(-1)}_`,
+  ];
+  return valueOutcome(added, `${lines.map(escapeLine).join('\n')}\n`);
+}
+
+function statusOf({ source, installed }: ProviderEntry): string {
+  return installed === false ? `not installed; run: drystone provider add ${source}` : '';
+}
+
+export async function listProviders({ api, project }: Context): Promise<Outcome> {
+  const providers = await api.listProviders(project);
+  const rows = providers.map((one) => [one.name, one.source, one.constraint ?? '', one.version ?? '', statusOf(one)]);
+  const lines =
+    rows.length > 0
+      ? alignRows([['NAME', 'SOURCE', 'ALLOWED', 'VERSION', ''], ...rows].map((row) => row.map(escapeLine)))
+      : ['The program declares no providers. The built-in ones work without that.'];
+  return valueOutcome(providers, `${lines.join('\n')}\n`);
+}

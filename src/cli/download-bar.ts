@@ -1,0 +1,31 @@
+import type { Host } from '../index.js';
+import { escapeLine } from '../ui/escape.js';
+import type { Terminal } from './terminal.js';
+
+const WIDTH = 20;
+
+/** Shows a download's notices as one bar on a terminal. Elsewhere it lets one through for each quarter. */
+export function withDownloadBar(host: Host | undefined, { stderr, screen }: Terminal): Host {
+  let drawn = false;
+  let lastQuarter: number | undefined;
+  return {
+    ...host,
+    tell(event) {
+      if (event.type !== 'notice' || !('fraction' in event) || typeof event.fraction !== 'number') {
+        if (drawn) stderr.write('\u001b[K');
+        [drawn, lastQuarter] = [false, undefined];
+        return host?.tell?.(event);
+      }
+      if (screen) {
+        // The cursor waits at the start of the line, so that whatever comes next replaces an unfinished bar.
+        drawn = true;
+        const bar = '#'.repeat(Math.round(event.fraction * WIDTH)).padEnd(WIDTH, '.');
+        const line = `[${bar}] ${escapeLine(event.message)}`.slice(0, 79);
+        return stderr.write(`\r\u001b[K${line}${event.fraction === 1 ? '\n' : '\r'}`);
+      }
+      const quarter = Math.floor(event.fraction * 4);
+      if (quarter !== lastQuarter) host?.tell?.(event);
+      lastQuarter = quarter;
+    },
+  };
+}
