@@ -114,6 +114,8 @@ test('aws-network', { timeout: 400_000 }, async () => {
   const project = exampleProject({ ...fence.env, AWS_ENDPOINT_URL: moto.url }, 'aws-network', (program) => {
     const { config } = program.providers['full-aws'];
     Object.assign(config, AWS_SETTINGS, { region: config.region });
+    // After deleting a queue the provider waits for over two minutes, whatever the service answers.
+    program.resources.jobs.options = { retainOnDelete: true };
   });
   const vpcs = async () => {
     const authorization = 'AWS4-HMAC-SHA256 Credential=testing/20260101/eu-west-1/ec2/aws4_request';
