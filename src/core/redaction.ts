@@ -1,4 +1,5 @@
-import { isList, isMapping, mapChildren, Secret, secret, SECRET_TEXT, type Value } from './value.js';
+import { valueAt } from './path.js';
+import { containsSecret, isList, isMapping, mapChildren, Secret, secret, SECRET_TEXT, type Value } from './value.js';
 
 /** Text shorter than this turns up everywhere by chance, so it only counts where it stands alone. */
 const SHORTEST = 4;
@@ -18,6 +19,13 @@ function addLeaves(value: Value, inSecret: boolean, texts: Set<string>): void {
 export function secretTexts(value: Value, texts = new Set<string>()): Set<string> {
   addLeaves(value, false, texts);
   return texts;
+}
+
+/** Marks `value` wherever `model` is marked. */
+export function copyMarks<T extends Value>(value: T, model: Value | undefined): T {
+  if (model instanceof Secret) return secret(value) as T;
+  if (!containsSecret(model)) return value;
+  return mapChildren(value, (child, key) => copyMarks(child, valueAt(model, [key]))) as T;
 }
 
 /** The ways in which services and programs echo a text. */
@@ -59,14 +67,14 @@ export class Redactor {
   }
 
   /** Marks every text or number in the value that holds a secret's text, and every mapping with such a key. */
-  mark(value: Value): Value {
+  mark(value: Value, shortest = 1): Value {
     if (this.isEmpty) return value;
     if (typeof value === 'string' || typeof value === 'number')
-      return this.#holds(String(value)) ? secret(value) : value;
+      return this.#holds(String(value), shortest) ? secret(value) : value;
     if (isMapping(value) && Object.keys(value).some((key) => key.length >= SHORTEST_VARIANT && this.#long.has(key))) {
       return secret(value);
     }
-    return mapChildren(value, (child) => this.mark(child));
+    return mapChildren(value, (child) => this.mark(child, shortest));
   }
 
   /** The text with every secret in it replaced by a placeholder. */
@@ -89,9 +97,10 @@ export class Redactor {
     this.#lengths.set(start, (this.#lengths.get(start) ?? new Set<number>()).add(text.length));
   }
 
-  #holds(text: string): boolean {
-    if (this.#short.has(text)) return true;
-    for (let index = 0; index + SHORTEST <= text.length; index++) if (this.#matchAt(text, index) > 0) return true;
+  #holds(text: string, shortest: number): boolean {
+    if (text.length >= shortest && this.#short.has(text)) return true;
+    for (let index = 0; index + SHORTEST <= text.length; index++)
+      if (this.#matchAt(text, index) >= shortest) return true;
     return false;
   }
 

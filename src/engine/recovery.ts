@@ -4,7 +4,7 @@ import type { Answer, Connection, Found, RealObject } from '../plugin/provider-c
 import type { CreateIntent, Entry } from '../state/records.js';
 import type { Reducer } from '../state/reducer.js';
 import type { Problem } from '../core/diagnostic.js';
-import { markResult } from './secret-marks.js';
+import { markResult, type MarkSources } from './secret-marks.js';
 
 export async function lookForCreate(
   intent: CreateIntent,
@@ -32,11 +32,15 @@ export function recordCreated(
   state: Pick<Reducer, 'currentKey' | 'provider'>,
   intent: CreateIntent,
   real: RealObject,
-  { complete, unwanted = false }: { readonly complete: boolean; readonly unwanted?: boolean },
+  {
+    complete,
+    unwanted = false,
+    known,
+  }: Pick<MarkSources, 'known'> & { readonly complete: boolean; readonly unwanted?: boolean },
 ): Entry & { readonly kind: 'put' } {
   const { action: _action, replaces, id: _id, ...outline } = intent;
   const config: Mapping = state.provider(intent.provider).config;
-  const marked = markResult(real, { inputs: intent.inputs, config, secretOutputs: intent.secretOutputs });
+  const marked = markResult(real, { inputs: intent.inputs, config, secretOutputs: intent.secretOutputs, known });
   const occupant = state.currentKey(intent.address);
   const retired = unwanted || (occupant !== undefined && occupant !== replaces);
   const object = {

@@ -1,6 +1,6 @@
 /** Providers see plain values, so what they give back has to be marked again. */
 import { valueAt } from '../core/path.js';
-import { Redactor } from '../core/redaction.js';
+import { copyMarks, Redactor } from '../core/redaction.js';
 import {
   containsSecret,
   fieldOf,
@@ -13,18 +13,20 @@ import {
 } from '../core/value.js';
 import type { PlannedObject, RealObject } from '../plugin/provider-contract.js';
 
-/** Marks `value` wherever `model` is marked. */
-export function copyMarks<T extends Value>(value: T, model: Value | undefined): T {
-  if (model instanceof Secret) return secret(value) as T;
-  if (!containsSecret(model)) return value;
-  return mapChildren(value, (child, key) => copyMarks(child, valueAt(model, [key]))) as T;
-}
-
 /** Marks the texts that hold one of the redactor's secrets, but not those that `before` already had in the open. */
 export function markNewText<T extends Value>(value: T, before: Value | undefined, redactor: Redactor): T {
   if (redactor.isEmpty || sameValue(value, before)) return value;
   if (typeof value !== 'object' || before === undefined) return redactor.mark(value) as T;
   return mapChildren(value, (child, key) => markNewText(child, valueAt(before, [key]), redactor)) as T;
+}
+
+/** A short secret may be an everyday word, which says nothing where the resource was never given it. */
+const SHORTEST_FROM_ELSEWHERE = 10;
+
+function markElsewhere(outputs: Mapping, before: Mapping | undefined, known: Redactor): Mapping {
+  return mapChildren(outputs, (output, name) =>
+    sameValue(output, valueAt(before, [name])) ? output : known.mark(output, SHORTEST_FROM_ELSEWHERE),
+  ) as Mapping;
 }
 
 export interface MarkSources {
@@ -34,11 +36,15 @@ export interface MarkSources {
   /** The object before the call. What was secret in it stays so. */
   readonly prior?: RealObject | undefined;
   readonly secretOutputs?: readonly string[] | undefined;
+  /** Knows the run's other secrets, which a result may have picked up from elsewhere, as from a file. */
+  readonly known?: Redactor | undefined;
 }
 
 /** Marks every part of a provider's result that is secret by its path, by its text, or by the program's wish. */
-export function markResult<T extends RealObject | PlannedObject>(result: T, sources: MarkSources): T {
-  const { inputs, config, prior, secretOutputs } = sources;
+export function markResult<T extends RealObject | PlannedObject>(plain: T, sources: MarkSources): T {
+  const { inputs, config, prior, secretOutputs, known } = sources;
+  const result =
+    known && !known.isEmpty ? { ...plain, outputs: markElsewhere(plain.outputs, prior?.outputs, known) } : plain;
   const given = [inputs, config, result.inputs, result.outputs, prior?.inputs ?? null, prior?.outputs ?? null];
   if (!secretOutputs?.length && !containsSecret(given) && !(prior?.id instanceof Secret)) return result;
 
@@ -52,10 +58,20 @@ export function markResult<T extends RealObject | PlannedObject>(result: T, sour
     parent: result.parent && redactor.mark(result.parent),
   };
   const marked = markNewText(copyMarks(result.inputs, inputs), inputs, redactor);
-  return { ...result, ...claims, id: redactor.mark(result.id), inputs: marked, outputs };
+  return {
+    ...result,
+    ...claims,
+    id: secretOutputs?.includes('id') ? secret(result.id) : redactor.mark(result.id),
+    inputs: marked,
+    outputs,
+  };
 }
 
 /** The same for a lookup's one mapping. */
-export function markLookup(value: Mapping, inputs: Mapping, config: Mapping): Mapping {
-  return markNewText(copyMarks(value, inputs), inputs, new Redactor(inputs, config, value));
+export function markLookup(value: Mapping, inputs: Mapping, config: Mapping, known: Redactor): Mapping {
+  return markNewText(
+    copyMarks(markElsewhere(value, inputs, known), inputs),
+    inputs,
+    new Redactor(inputs, config, value),
+  );
 }

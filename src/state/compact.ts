@@ -1,4 +1,4 @@
-import { Redactor, secretTexts } from '../core/redaction.js';
+import { copyMarks, Redactor, secretTexts } from '../core/redaction.js';
 import { limiter } from '../core/scheduler.js';
 import { Failure } from '../core/diagnostic.js';
 import { mapChildren, secret, type Value } from '../core/value.js';
@@ -41,7 +41,9 @@ function newSecrets(state: State, base: State): Redactor {
     const texts = [...secretTexts(values)];
     if (texts.length === 0) continue;
     const known = secretTexts(before.get(id) ?? null);
-    redactor.learn(secret(texts.filter((text) => !known.has(text))));
+    // A value that became secret and changed in one run had been a secret in all but name.
+    const earlier = secretTexts(copyMarks(before.get(id) ?? null, values));
+    redactor.learn(secret([...texts, ...earlier].filter((text) => !known.has(text))));
   }
   return redactor;
 }

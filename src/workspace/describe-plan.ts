@@ -46,7 +46,9 @@ export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): 
   const { operation, project, stack, sandbox, plan, oldOutputs } = subject;
   const changes = describeChanges(plan, viewer, operation === 'destroy', ending.applied);
   const summary = { create: 0, update: 0, replace: 0, delete: 0, import: 0, move: 0, unchanged: plan.resources.size };
-  for (const { action, status = 'done' } of changes) {
+  // A run that ended before its first step has done nothing of what it planned.
+  const unstarted = ending.status === 'failed' || ending.status === 'interrupted' ? 'skipped' : 'done';
+  for (const { action, status = unstarted } of changes) {
     if (action !== 'delete') summary.unchanged--;
     if (status === 'done') summary[action]++;
   }

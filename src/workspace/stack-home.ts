@@ -179,9 +179,8 @@ export class StackHome {
       );
     }
 
-    // A note that matches, or a folder that is the project's own, shows that the project has only been renamed.
-    const isOwn =
-      deployed !== undefined || (this.place === DEFAULT_PLACE && typeof this.#session.handle.program === 'string');
+    // Only in the project's own folder does another name surely mean a rename: elsewhere it may be a copy's.
+    const isOwn = this.place === DEFAULT_PLACE && typeof this.#session.handle.program === 'string';
     if (
       identity &&
       holdsResources(state) &&
@@ -190,7 +189,9 @@ export class StackHome {
     ) {
       const message = `the state in ${this.store.location} belongs to ${identity.project} / ${identity.stack}`;
       throw new Failure(
-        error('state-mismatch', message, { hint: 'Give each project a place of its own with the setting state.' }),
+        error('state-mismatch', message, {
+          hint: `Give each project a place of its own with the setting state, and remove a copied deployed section. If the project has been renamed, run "drystone state export FILE" under its old name, and "drystone state import FILE" under the new one.`,
+        }),
       );
     }
     if (!identity && holdsResources(local) && local !== state) {

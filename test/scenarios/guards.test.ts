@@ -23,6 +23,23 @@ test('destroy heeds a protect that has not been deployed yet', async () => {
   expect(codesOf(await failure(stack.destroy()))).toEqual(['protected']);
 });
 
+test('destroy heeds a retainOnDelete that has not been deployed yet, also under an alias', async () => {
+  const { cloud, stack, deploy, write } = await fakeProject();
+  await deploy([thing('a')]);
+  write([thing('b', '', 'retainOnDelete: true, aliases: [a]')]);
+  await stack.destroy();
+  expect(cloud.objects.size).toBe(1);
+});
+
+test('new settings of a provider without a place that point elsewhere stop up, and do not mislead destroy', async () => {
+  const { cloud, stack, deploy, write } = await fakeProject({ placeless: true });
+  await deploy([thing('a')]);
+  write([thing('a')], { providers: 'fake: { source: ./fake.js, config: { region: west } }' });
+  expect(codesOf(await failure(stack.up({ refresh: false })))).toEqual(['place-changed']);
+  await stack.destroy();
+  expect(cloud.takeLog()).toEqual(['delete a']);
+});
+
 test('retainOnDelete outlives its block, and is no loss of data', async () => {
   const { cloud, stack, deploy, write, addresses } = await fakeProject();
   await deploy([box('', 'retainOnDelete: true')]);
@@ -152,9 +169,11 @@ test('a target brings along what it needs, and nothing else', async () => {
 
 test('replace, replaceOnChanges and additionalSecretOutputs', async () => {
   const { stack, deploy } = await fakeProject();
-  const options = 'replaceOnChanges: [value], additionalSecretOutputs: [link]';
+  const options = 'replaceOnChanges: [value], additionalSecretOutputs: [link, id]';
   await deploy([thing('a', 'value: x', options)]);
-  expect(await stack.state.show('a')).toMatchObject([{ outputs: { link: '[secret]', echo: 'value is x' } }]);
+  expect(await stack.state.show('a')).toMatchObject([
+    { id: '[secret]', outputs: { link: '[secret]', echo: 'value is x' } },
+  ]);
   expect(actionsOf(await stack.up({ replace: ['a'] }))).toEqual(['replace a']);
   expect(actionsOf(await deploy([thing('a', 'value: y', options)]))).toEqual(['replace a']);
 });

@@ -123,3 +123,31 @@ test("the sandbox's data is encrypted too, also what it held before the value be
   expect(JSON.stringify(readFiles(dir))).not.toContain(VALUE);
   expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
 });
+
+test('a secret that comes back through a lookup or a command is still secret', async () => {
+  const cat = JSON.stringify([process.execPath, '-p', 'fs.readFileSync(process.argv[1], "utf8")', '${file.path}']);
+  const { dir, open } = setUp(
+    '',
+    `name: shop
+config: { apiKey: { type: string, secret: true } }
+resources:
+  file: { type: "local:File", properties: { path: ../key.txt, content: "\${config.apiKey}" } }
+  run: { type: "local:Command", properties: { create: ${cat} } }
+lookups:
+  seen: { type: "local:File", properties: { path: "\${file.path}" } }
+outputs: { run: "\${run.stdout}", seen: "\${seen.content}" }`.replace('../key.txt', join(tempFolder(), 'key.txt')),
+  );
+  const stack = await open({ DRYSTONE_CONFIG_API_KEY: VALUE });
+  expect([(await stack.up()).outputs, (await stack.preview()).outputs]).toEqual(
+    Array(2).fill({ run: '[secret]', seen: '[secret]' }),
+  );
+  expect(JSON.stringify(readFiles(dir))).not.toContain(VALUE);
+});
+
+test('a value that becomes secret and changes at once leaves neither text behind', async () => {
+  const { dir, open } = setUp('', PROGRAM.replace('secret: true', 'secret: false'));
+  await (await open({ DRYSTONE_CONFIG_API_KEY: VALUE })).up();
+  writeFiles(dir, { 'drystone.yaml': PROGRAM });
+  const result = await (await open({ DRYSTONE_CONFIG_API_KEY: 'another-secret' })).up();
+  expect(JSON.stringify([result, readFiles(dir)])).not.toMatch(/correct-horse|another-secret/);
+});

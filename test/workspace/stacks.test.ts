@@ -104,7 +104,12 @@ test('two projects cannot share one place by accident, but a project may be rena
   await up(dir);
   const other = project({ 'drystone.yaml': 'name: other\n', 'stacks/prod.yaml': state });
   expect(codesOf(await failure(up(other)))).toEqual(['state-mismatch']);
-  writeFiles(dir, { 'drystone.yaml': PROGRAM.replace('shop', 'store') });
+
+  // A copy of the project has the note too, so only export and import say that it is the same one.
+  const stack = await openStack({ dir });
+  writeFiles(dir, { 'state.json': await stack.state.export(), 'drystone.yaml': PROGRAM.replace('shop', 'store') });
+  expect(codesOf(await failure(up(dir)))).toEqual(['state-mismatch']);
+  await stack.state.import('state.json');
   expect((await up(dir)).summary.unchanged).toBe(1);
 });
 

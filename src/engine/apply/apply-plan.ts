@@ -34,7 +34,7 @@ async function runLookup(run: Run, node: LookupNode): Promise<Value> {
   const { connection, binding } = await run.connectNode(node.provider, node.id);
   const answer = await connection.lookup({ type: node.providerType, inputs, signal: run.context.signal });
   if (!answer.ok) throw run.failure(answer.problems, node.id);
-  return markLookup(answer.value, inputs, binding.config);
+  return markLookup(answer.value, inputs, binding.config, run.context.redactor);
 }
 
 /** A trial computes what it can, and acts on nothing. */

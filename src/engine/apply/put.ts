@@ -1,6 +1,6 @@
 import type { Problem } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
-import { Redactor } from '../../core/redaction.js';
+import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsUnknown, identical, sameValue, type Mapping, type Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
 import type { CreateIntent, ObjectOutline, StateObject } from '../../state/records.js';
@@ -9,7 +9,7 @@ import type { Connected } from '../plan/instances.js';
 import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise, valueOf } from '../promises.js';
 import { recordCreated } from '../recovery.js';
-import { copyMarks, markResult } from '../secret-marks.js';
+import { markResult } from '../secret-marks.js';
 import { announce, call, isStateOnly } from './call.js';
 import { replan } from './replan.js';
 import { outdated, type Run } from './run.js';
@@ -109,7 +109,10 @@ async function create(put: Put): Promise<void> {
     throw run.failure(result.problems, node.id);
   }
   if (!result.object) throw new Error(`The create of ${node.id} returned no object`);
-  const entry = recordCreated(journal.state, intent, result.object, { complete: result.outcome === 'done' });
+  const entry = recordCreated(journal.state, intent, result.object, {
+    complete: result.outcome === 'done',
+    known: run.context.redactor,
+  });
   run.context.redactor.learn(valueOf(entry.object));
   journal.record(entry);
   if (result.outcome === 'partial') throw run.failure(result.problems, node.id);
@@ -135,7 +138,13 @@ async function update(put: Put, prior: StateObject, action: 'update' | 'resume')
   // Part of it may have happened. The intent stays open, so the next run reads the object even without a refresh.
   if (result.outcome !== 'done') throw run.failure(result.problems, node.id);
   if (!result.object) throw new Error(`The update of ${node.id} returned no object`);
-  const real = markResult(result.object, { inputs, config: connected.binding.config, prior, secretOutputs });
+  const real = markResult(result.object, {
+    inputs,
+    config: connected.binding.config,
+    prior,
+    secretOutputs,
+    known: run.context.redactor,
+  });
   run.context.redactor.learn(valueOf(real));
   journal.record({ kind: 'put', object: { ...outline, ...real } });
   if (!result.inexact) checkPromise(put, real);

@@ -1,4 +1,5 @@
 import { EVERY, valueAt, type Path, type PathPattern } from '../../core/path.js';
+import { copyMarks } from '../../core/redaction.js';
 import {
   entriesOf,
   isList,
@@ -12,7 +13,6 @@ import {
   type Mapping,
   type Value,
 } from '../../core/value.js';
-import { copyMarks } from '../secret-marks.js';
 
 function keepPrior(desired: Value | undefined, prior: Value | undefined, pattern: PathPattern): Value | undefined {
   const [step, ...rest] = pattern;

@@ -71,7 +71,8 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
 
   const declared = new Set(graph.nodes.flatMap((node) => (node.kind === 'provider' ? node.name : [])));
   const instances = new Instances(context);
-  const reach = new Reach(context, instances, declared);
+  const doubt = { objects: state.objects, response: mode === 'up' ? 'stop' : 'use-stored' } as const;
+  const reach = new Reach(context, instances, declared, mode === 'refresh' ? undefined : doubt);
   const observer = new Observer(context, state, reach, refresh);
   const reader = new StateReader(instances, observer.state);
   const setting = {
@@ -115,9 +116,15 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   const { resources } = desired;
   const all = [...resources.values()];
   const { objects } = observer.state.state();
-  const guarded = objects.map((object) =>
-    !object.retired && reader.protectedAddresses.has(object.address) ? { ...object, protect: true } : object,
-  );
+  const guarded = objects.map((object) => {
+    const wanted = object.retired ? undefined : reader.guards.get(object.address);
+    if (!wanted) return object;
+    return {
+      ...object,
+      protect: object.protect || wanted.protect,
+      retainOnDelete: object.retainOnDelete || wanted.retainOnDelete,
+    };
+  });
   const doomed = findDoomed(guarded, all);
   const retried = new Set(all.map(({ retry }) => retry?.key));
   const unsettled = [

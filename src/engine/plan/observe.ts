@@ -1,6 +1,7 @@
 import type { Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { MultiMap } from '../../core/multi-map.js';
+import { copyMarks } from '../../core/redaction.js';
 import { limiter, type Limiter } from '../../core/scheduler.js';
 import { identical, sameValue } from '../../core/value.js';
 import type { Problems } from '../../plugin/provider-contract.js';
@@ -8,7 +9,7 @@ import type { CreateIntent, Entry, ObjectKey, State, StateObject } from '../../s
 import { Reducer } from '../../state/reducer.js';
 import type { EngineContext } from '../context.js';
 import { lookForCreate, recordCreated } from '../recovery.js';
-import { copyMarks, markNewText, markResult } from '../secret-marks.js';
+import { markNewText, markResult } from '../secret-marks.js';
 import type { Connected, Instance } from './instances.js';
 import type { Drift } from './plan.js';
 import type { Reach } from './reach.js';

@@ -1,6 +1,6 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
-import type { ProviderBinding, ProviderRecord } from '../../state/records.js';
+import type { ProviderBinding, ProviderRecord, StateObject } from '../../state/records.js';
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
@@ -23,6 +23,14 @@ export function samePlace(old: ProviderBinding, now: ProviderBinding, declared: 
   return old.name === now.name || !declared.has(old.name) || sameValue(old.config, now.config);
 }
 
+/** What to do about new settings of a provider that cannot report its place, if they turn out to point elsewhere. */
+export interface Doubt {
+  readonly objects: readonly StateObject[];
+  readonly response: 'stop' | 'use-stored';
+}
+
+const OBJECTS_TO_COMPARE = 3;
+
 /** Finds a connection to the objects of each provider record: the program's if it points there, else the stored one. */
 export class Reach {
   readonly diagnostics: Diagnostic[] = [];
@@ -30,9 +38,11 @@ export class Reach {
   readonly #context: EngineContext;
   readonly #instances: Instances;
   readonly #declared: ReadonlySet<string>;
+  readonly #doubt: Doubt | undefined;
   readonly #reached = new Map<string, Promise<Connected | undefined>>();
 
-  constructor(context: EngineContext, instances: Instances, declared: ReadonlySet<string>) {
+  constructor(context: EngineContext, instances: Instances, declared: ReadonlySet<string>, doubt?: Doubt) {
+    this.#doubt = doubt;
     this.#context = context;
     this.#instances = instances;
     this.#declared = declared;
@@ -51,6 +61,20 @@ export class Reach {
     return reached;
   }
 
+  /** True if the stored settings still show an object that the new ones lack, or show differently. */
+  async #pointsElsewhere(record: ProviderRecord, { connection, binding }: Connected): Promise<boolean> {
+    if (!this.#doubt || binding.place || sameValue(record.config, binding.config)) return false;
+    const stored = await this.#context.connections.connect(record);
+    if (!stored.ok) return false;
+    const objects = this.#doubt.objects.filter(({ provider }) => provider === record.key);
+    for (const prior of objects.slice(0, OBJECTS_TO_COMPARE)) {
+      const request = { type: prior.providerType, prior, mark: prior.key, signal: this.#context.signal };
+      const [before, now] = [await stored.value.read(request), await connection.read(request)];
+      if (before.ok && before.value && now.ok && !sameValue(before.value.inputs, now.value?.inputs)) return true;
+    }
+    return false;
+  }
+
   async #find(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
     const namesake = this.#instances.all().find(({ node }) => node.name === record.name);
     for (const instance of new Set(namesake ? [namesake, ...candidates] : candidates)) {
@@ -58,7 +82,15 @@ export class Reach {
       if (!instance.known || !sameProvider(record, { name, source, config: instance.config })) continue;
       const connected = await this.#instances.connect(instance);
       if (!connected && instance === namesake) return undefined;
-      if (connected && samePlace(record, connected.binding, this.#declared)) return connected;
+      if (!connected || !samePlace(record, connected.binding, this.#declared)) continue;
+      if (!(await this.#pointsElsewhere(record, connected))) return connected;
+      if (this.#doubt?.response === 'use-stored') continue;
+      const message = `the new settings of the provider ${name} do not reach the resources that its earlier ones made`;
+      const hint =
+        'Nothing has been touched. Put the earlier settings back. To move the resources, keep those and add a provider of ' +
+        'another name for the new place. To let go of them instead, run: drystone refresh';
+      this.diagnostics.push(error('place-changed', message, { hint, span: instance.node.locate(['config']) }));
+      return undefined;
     }
 
     const { key: _key, place, ...stored } = record;

@@ -71,7 +71,7 @@ export class ResourcePlanner implements GraphVisitor {
     const request = { type: node.providerType, inputs, signal: context.signal };
     const answer = await this.#limit(() => connected.connection.lookup(request));
     if (!answer.ok) return unknown([...diagnostics, ...diagnose(answer.problems, node)]);
-    const value = markLookup(answer.value, inputs, instance.config);
+    const value = markLookup(answer.value, inputs, instance.config, context.redactor);
     context.redactor.learn(value);
     return { value, diagnostics };
   }

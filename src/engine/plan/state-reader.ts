@@ -1,5 +1,5 @@
 import type { Address } from '../../core/address.js';
-import type { Evaluated, LookupNode, ProviderNode, ResourceNode } from '../../core/graph.js';
+import type { Evaluated, LookupNode, ProviderNode, ResourceNode, ResourceOptions } from '../../core/graph.js';
 import { UNKNOWN, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
 import type { Reducer } from '../../state/reducer.js';
@@ -8,10 +8,10 @@ import type { Instances } from './instances.js';
 
 /**
  * The walk for runs that act on state alone, such as destroy. All that they want from the program is its providers'
- * present settings, since the stored ones may hold an expired token, and what it protects.
+ * present settings, since the stored ones may hold an expired token, and the guards that it asks for.
  */
 export class StateReader implements GraphVisitor {
-  readonly protectedAddresses = new Set<Address>();
+  readonly guards = new Map<Address, ResourceOptions>();
   readonly #instances: Instances;
   readonly #state: Reducer;
 
@@ -25,7 +25,7 @@ export class StateReader implements GraphVisitor {
   }
 
   resource(node: ResourceNode): Promise<Evaluated<Value>> {
-    if (node.options.protect) this.protectedAddresses.add(node.id);
+    for (const address of [node.id, ...(node.options.aliases ?? [])]) this.guards.set(address, node.options);
     const object = this.#state.current(node.id);
     return Promise.resolve({ value: object ? valueOf(object) : UNKNOWN, diagnostics: [] });
   }
