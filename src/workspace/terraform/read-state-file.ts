@@ -1,5 +1,5 @@
 /** Reads a version 4 state file. No message quotes its contents, which hold secrets in the clear. */
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { valueAt, type Path } from '../../core/path.js';
@@ -135,7 +135,13 @@ function readJson(path: string, file: string): Json {
 
 function lockedVersions(folder: string): Map<string, string> {
   const path = join(folder, '.terraform.lock.hcl');
-  const text = existsSync(path) ? readFileSync(path, 'utf8') : '';
+  let text: string;
+  try {
+    text = readFileSync(path, 'utf8');
+  } catch (thrown) {
+    if (codeOf(thrown) === 'ENOENT') return new Map();
+    throw refuse(`${path} cannot be read: ${messageOf(thrown)}`, 'Check its permissions, or move it away.');
+  }
   const entries = text.matchAll(/^provider "([^"]+)" \{\s*version\s*=\s*"([^"]+)"/gm);
   return new Map([...entries].map(([, address = '', version = '']) => [sourceOf(address), version]));
 }

@@ -34,8 +34,9 @@ const LABELS = new Set<unknown>(['tags', 'labels', 'description']);
 const RESERVED = new Set<string>(KEYWORDS);
 
 const isCurrent = ({ object }: Member): boolean => !object.retired;
+const quote = (text: string): string => (/^[\w ./-]*$/.test(text) ? `'${text}'` : JSON.stringify(text));
 const step = (name: string): string =>
-  /^[A-Za-z]\w*$/.test(name) && !RESERVED.has(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
+  /^[A-Za-z]\w*$/.test(name) && !RESERVED.has(name) ? `.${name}` : `[${quote(name)}]`;
 
 /** By text: the ids and the long or secret outputs that a provider made up. */
 function indexTargets(groups: readonly Group[]): Map<string, Target[]> {
@@ -43,7 +44,7 @@ function indexTargets(groups: readonly Group[]): Map<string, Target[]> {
   for (const group of groups) {
     for (const member of group.members.filter(isCurrent)) {
       const { instance, object } = member;
-      const item = instance.key === undefined ? group.name : `${group.name}[${JSON.stringify(instance.key)}]`;
+      const item = instance.key === undefined ? group.name : `${group.name}[${quote(instance.key)}]`;
       for (const [name, value] of entriesOf(valueOf(object))) {
         const [text, isSecret] = [reveal(value), value instanceof Secret];
         const shortest = name === 'id' || isSecret ? SHORTEST_ID : SHORTEST_OUTPUT;
