@@ -27,7 +27,7 @@ const sources = ['src', 'stdlib']
   .filter((path) => statSync(path).isFile())
   .sort((a, b) => (a < b ? -1 : 1));
 const hash = createHash('sha256');
-for (const path of [...sources, 'package.json', 'tsconfig.json', 'tsconfig.build.json']) {
+for (const path of [...sources, 'package.json', 'scripts/bundle.js', 'tsconfig.json', 'tsconfig.build.json']) {
   hash.update(path).update(readFileSync(path));
 }
 const digest = hash.digest('hex');
@@ -36,5 +36,6 @@ if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== digest) {
   rmSync('dist', { recursive: true, force: true });
   run(process.execPath, [COMPILER, '-p', 'tsconfig.build.json']);
   for (const asset of sources.filter((path) => !/\.tsx?$/.test(path))) cpSync(asset, join('dist', asset));
+  await (await import('./bundle.js')).bundleCommandLine('dist');
   writeFileSync(STAMP, digest);
 }

@@ -27,7 +27,7 @@ export type Guarded<T> =
     };
 
 const OWN_ROOT = fileURLToPath(new URL('../..', import.meta.url));
-const OWN_FOLDERS = [`${OWN_ROOT}src${sep}`, `${OWN_ROOT}stdlib${sep}`];
+const OWN_FOLDERS = ['src', 'stdlib', 'cli'].map((folder) => `${OWN_ROOT}${folder}${sep}`);
 // Compiling a plugin keeps its lines and not its columns.
 const FRAME = /^\s+at (?:async )?(?:.*? \()?(.+?):(\d+):\d+\)?$/gm;
 

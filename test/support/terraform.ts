@@ -122,6 +122,7 @@ export async function fenceProviders() {
   const started = () => (existsSync(pids) ? readFileSync(pids, 'utf8').trim().split('\n').map(Number) : []);
   return {
     env,
+    tofuProgram: join(folder, 'tofu'),
     /** Lets the providers reach a server of the test's own. */
     admit: (url: string) => namespace.admit(Number(new URL(url).port)),
     /** The processes that were started through the mirror, in order. */

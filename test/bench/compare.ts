@@ -1,0 +1,238 @@
+// Runs Drystone and OpenTofu in turn on equivalent programs, as whole processes, and prints a table in Markdown.
+//   npm run bench [-- engine small provider loop slow]       RUNS=5 changes the number of runs.
+import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { cpus, homedir, loadavg, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { startMoto } from '../support/moto.js';
+import { fenceProviders } from '../support/terraform.js';
+import { inTurn, measure, median, type Measured } from './measure.js';
+import { engineAlone, loop, oneVpc, randomStrings, SLOW_PROVIDER, type Programs } from './programs.js';
+
+const RUNS = Number(process.env.RUNS ?? 3);
+const DRYSTONE = [process.execPath, resolve('bin/drystone.js')];
+const PARALLEL = 10;
+
+process.env.TEST_REAL_HOME ??= homedir();
+const root = mkdtempSync(join(tmpdir(), 'drystone-bench-'));
+const fence = await fenceProviders();
+// Nothing is inherited: no credentials, and no extra certificates, which double the time that Node takes to start.
+const env: NodeJS.ProcessEnv = {
+  ...Object.fromEntries(
+    ['PATH', 'DRYSTONE_PROVIDER_MIRROR', 'XDG_CACHE_HOME', 'TF_CLI_CONFIG_FILE'].map((name) => [name, fence.env[name]]),
+  ),
+  HOME: root,
+  AWS_ACCESS_KEY_ID: 'testing',
+  AWS_SECRET_ACCESS_KEY: 'testing',
+  AWS_REGION: 'us-east-1',
+  AWS_EC2_METADATA_DISABLED: 'true',
+};
+
+function project(programs: Partial<Programs>, stackFile = '') {
+  const dir = mkdtempSync(join(root, 'project-'));
+  const write = ({ drystone = '', tofu = '' }: Partial<Programs>) => {
+    writeFileSync(join(dir, 'drystone.yaml'), drystone);
+    writeFileSync(join(dir, 'main.tf'), tofu);
+  };
+  const reset = () => {
+    rmSync(join(dir, '.drystone'), { recursive: true, force: true });
+    writeFileSync(join(dir, 'stacks/dev.yaml'), stackFile);
+  };
+  const ours = (...words: string[]) => measure([...DRYSTONE, ...words, '--parallel', `${PARALLEL}`], dir, env);
+  const theirs = (...words: string[]) => measure([fence.tofuProgram, ...words, `-parallelism=${PARALLEL}`], dir, env);
+  const tofuUp = () => {
+    rmSync(join(dir, 'terraform.tfstate'), { force: true });
+    return theirs('apply', '-auto-approve');
+  };
+  const up = () => {
+    reset();
+    return ours('up', '--yes');
+  };
+  mkdirSync(join(dir, 'stacks'));
+  write(programs);
+  reset();
+  // The flags make a run fail that finds a change where there should be none.
+  const unchanged = () => ours('preview', '--expect-no-changes');
+  return { dir, write, ours, theirs, up, tofuUp, unchanged, tofuUnchanged: () => theirs('plan', '-detailed-exitcode') };
+}
+
+const shown = ({ seconds, megabytes }: Measured) =>
+  `${seconds.toFixed(seconds < 1 ? 3 : 2)} s, ${Math.round(megabytes)} MB`;
+const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
+const verdict = (met: boolean) => (met ? 'met' : '**missed**');
+
+function faster(name: string, [ours, theirs]: Measured[], times: number, memoryShare = 0) {
+  const [speed, memory] = [theirs!.seconds / ours!.seconds, theirs!.megabytes / ours!.megabytes];
+  const target = `${times}x${memoryShare ? `, 1/${memoryShare} of the memory` : ''}`;
+  row(
+    name,
+    shown(ours!),
+    `OpenTofu: ${shown(theirs!)}`,
+    `${speed.toFixed(1)}x as fast, 1/${memory.toFixed(1)} of the memory`,
+    target,
+    verdict(speed >= times && memory >= memoryShare),
+  );
+}
+
+function within(name: string, [ours, base]: Measured[], baseName: string, times: number, memoryToo = false) {
+  const [time, memory] = [ours!.seconds / base!.seconds, ours!.megabytes / base!.megabytes];
+  const ratio = `${time.toFixed(1)}x the time${memoryToo ? `, ${memory.toFixed(1)}x the memory` : ''}`;
+  row(
+    name,
+    shown(ours!),
+    `${baseName}: ${shown(base!)}`,
+    ratio,
+    `at most ${times}x`,
+    verdict(time <= times && (!memoryToo || memory <= times)),
+  );
+}
+
+async function engine() {
+  const [small, large] = [project(engineAlone(1000)), project(engineAlone(10_000))];
+  const smallUp = await inTurn(RUNS, small.up, small.tofuUp);
+  const smallPreview = await inTurn(RUNS, small.unchanged, small.tofuUnchanged);
+  const largeUp = await inTurn(RUNS, large.up, large.tofuUp);
+  const largePreview = await inTurn(RUNS, large.unchanged, large.tofuUnchanged);
+  let edits = 0;
+  const afterEdit = () => {
+    large.write(engineAlone(10_000, `-edit${++edits}`));
+    return large.ours('preview');
+  };
+  faster(
+    '10,000, engine alone: preview after an edit',
+    await inTurn(RUNS, afterEdit, () => large.theirs('plan')),
+    6,
+    3,
+  );
+  faster('10,000, engine alone: preview with no edit', largePreview, 10);
+  faster('10,000, engine alone: first up', largeUp, 8);
+  faster('1,000, engine alone: preview', smallPreview, 2.5);
+  faster('1,000, engine alone: first up', smallUp, 2.5);
+  within('10,000 against 1,000: preview', [largePreview[0]!, smallPreview[0]!], '1,000', 12);
+  within('10,000 against 1,000: first up', [largeUp[0]!, smallUp[0]!], '1,000', 12);
+}
+
+async function small() {
+  const ten = project(engineAlone(10));
+  await ten.up();
+  const run =
+    (...command: string[]) =>
+    () =>
+      measure(command, ten.dir, env);
+  const [preview, help, node] = await inTurn(
+    RUNS * 7,
+    ten.unchanged,
+    run(...DRYSTONE, '--help'),
+    run(process.execPath, '-e', '0'),
+  );
+  within('10 resources: preview', [preview!, node!], '`node -e 0`', 3);
+  within('`--help`', [help!, node!], '`node -e 0`', 1.5);
+}
+
+async function withMoto(work: (url: string) => Promise<void>) {
+  const moto = await startMoto();
+  await work(moto.url).finally(moto.stop);
+}
+
+async function provider() {
+  const strings = project(randomStrings(1000));
+  await fence.tofu(strings.dir, ['init'], env);
+  await strings.ours('preview');
+  faster('1,000 `random_string`: first up', await inTurn(RUNS, strings.up, strings.tofuUp), 3);
+  faster('1,000 `random_string`: preview', await inTurn(RUNS, strings.unchanged, strings.tofuUnchanged), 3);
+
+  await withMoto(async (url) => {
+    await fence.admit(url);
+    env.AWS_ENDPOINT_URL = url;
+    const vpc = project(oneVpc());
+    await fence.tofu(vpc.dir, ['init'], env);
+    await inTurn(1, vpc.up, vpc.tofuUp);
+    faster('one `aws_vpc` on moto: preview', await inTurn(RUNS, vpc.unchanged, vpc.tofuUnchanged), 5);
+    delete env.AWS_ENDPOINT_URL;
+  });
+}
+
+async function loops() {
+  const [large, base] = [project({ drystone: loop(100_000) }), project({ drystone: loop(10_000) })];
+  within(
+    '100,000 from a loop: preview',
+    await inTurn(
+      RUNS,
+      () => large.ours('preview'),
+      () => base.ours('preview'),
+    ),
+    '10,000',
+    12,
+    true,
+  );
+}
+
+/** Timed by the run's own events, from the start of the apply to the result, so that start-up is left out. */
+async function slowCreates(name: string, stackFile: (run: number) => string, times: number) {
+  const seconds: number[] = [];
+  for (let run = 0; run < RUNS; run++) {
+    const { dir } = project(
+      { drystone: loop(1000, 'slow:Thing', 'providers: { slow: { source: ./slow.js } }\n') },
+      stackFile(run),
+    );
+    writeFileSync(join(dir, 'slow.js'), SLOW_PROVIDER);
+    const words = [DRYSTONE[1]!, 'up', '--yes', '--events', '--parallel', '50'];
+    const { stdout } = await promisify(execFile)(process.execPath, words, { cwd: dir, env, maxBuffer: 2 ** 28 });
+    const events = stdout
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line));
+    const at = (type: string) => Date.parse(events.find((event) => event.type === type).time);
+    seconds.push((at('result') - at('apply-started')) / 1000);
+  }
+  const ratio = median(seconds) / 2;
+  row(
+    `1,000 creates of 100 ms, 50 at a time: ${name}`,
+    `${median(seconds).toFixed(2)} s`,
+    'ideal: 2 s',
+    `${ratio.toFixed(2)}x the time`,
+    `at most ${times}x`,
+    verdict(ratio <= times),
+  );
+}
+
+async function slow() {
+  await slowCreates('local state', () => '', 1.15);
+  await withMoto(async (url) => {
+    await fetch(`${url}/state`, { method: 'PUT' });
+    const delayed = createServer((incoming, outgoing) => {
+      const { method, headers } = incoming;
+      const relay = () =>
+        incoming.pipe(
+          request(url + incoming.url, { method, headers, agent: false }, (reply) =>
+            reply.pipe(outgoing.writeHead(reply.statusCode!, { ...reply.headers, connection: 'keep-alive' })),
+          ),
+        );
+      setTimeout(relay, 20);
+    });
+    await once(delayed.listen(0, '127.0.0.1'), 'listening');
+    const endpoint = `http://127.0.0.1:${(delayed.address() as AddressInfo).port}`;
+    await slowCreates('S3 state, 20 ms added', (run) => `state: s3://state/${run}?endpoint=${endpoint}\n`, 1.5).finally(
+      () => delayed.close().closeAllConnections(),
+    );
+  });
+}
+
+const CASES: Record<string, () => Promise<void>> = { engine, provider, small, loop: loops, slow };
+try {
+  const tofu = (await fence.tofu(root, ['version'], env)).split('\n')[0];
+  console.log(
+    `Node ${process.version}, ${tofu}, ${cpus().length} cores of ${cpus()[0]?.model}, load ${loadavg()[0]}, median of ${RUNS}\n`,
+  );
+  row('Case', 'Drystone', 'Against', 'Ratio', 'Target', 'Result');
+  row(...Array<string>(6).fill('---'));
+  const wanted = process.argv.slice(2);
+  for (const [name, run] of Object.entries(CASES)) if (wanted.length === 0 || wanted.includes(name)) await run();
+} finally {
+  fence.close();
+  rmSync(root, { recursive: true, force: true });
+}
