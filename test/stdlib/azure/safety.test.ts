@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { blobError } from '../../../stdlib/providers/azure/sandbox/blobs.js';
 import { ACCOUNT, ACCOUNT_ID, FAST, GROUP, GROUP_ID, refuse, reply, seeded, SUBSCRIPTION } from './support.js';
 
 const BASIC = { location: 'westeurope', sku: { name: 'Standard_LRS' }, kind: 'StorageV2' };
@@ -53,6 +54,75 @@ describe('what someone else made', () => {
     const { azure, log } = await seeded();
     await expect(azure.import(type, id)).rejects.toThrow(text);
     expect(log).toEqual([]);
+  });
+});
+
+const isBlobList = (url: URL) => url.searchParams.get('comp') === 'list';
+const blobPage = (blobs: string, next = '') => ({
+  status: 200,
+  headers: { 'content-type': 'application/xml' },
+  body: `<EnumerationResults><Blobs>${blobs}</Blobs><NextMarker>${next}</NextMarker></EnumerationResults>`,
+});
+const ONE_BLOB = blobPage('<Blob><Name>tax.pdf</Name><Properties /></Blob>');
+
+describe('blobs', () => {
+  it('keep a container until forceDestroy, also behind an empty page', async () => {
+    const { azure, stub } = await seeded();
+    const container = await azure.create('storage:Container', BOX);
+    stub(({ url }) => (isBlobList(url) ? (url.searchParams.has('marker') ? ONE_BLOB : blobPage('', 'on')) : undefined));
+    await expect(azure.delete(container)).rejects.toMatchObject(notEmpty('"tax.pdf"'));
+    await azure.delete(await azure.update(container, { ...BOX, forceDestroy: true }));
+    expect(await azure.read(container)).toBeUndefined();
+  });
+
+  it('that cannot be listed count as there', async () => {
+    const { azure, stub, bodies } = await seeded();
+    const container = await azure.create('storage:Container', BOX);
+    stub(({ url }) => (isBlobList(url) ? blobError(403, 'AuthorizationFailure', 'Not from here.') : undefined));
+    const hint = expect.stringContaining('forceDestroy');
+    await expect(azure.delete(container)).rejects.toMatchObject({ code: 'permission-denied', outcome: 'failed', hint });
+    expect(bodies('DELETE')).toEqual([]);
+  });
+
+  it.each([
+    [true, 'SharedKey'],
+    [false, 'Bearer'],
+  ])('with allowKeyAccess %s are listed as %s', async (allowKeyAccess, scheme) => {
+    const { azure, log } = await seeded();
+    await azure.create('storage:Account', { name: 'mine', resourceGroup: GROUP, allowKeyAccess });
+    await azure.delete(await azure.create('storage:Container', { account: 'mine', name: '$web' }));
+    expect(log.find(({ url }) => isBlobList(url))?.headers.authorization).toContain(scheme);
+  });
+});
+
+describe('forceDestroy', () => {
+  it('spares a namesake that someone else made', async () => {
+    const { azure, resources, storage, stub } = await seeded();
+    const forced = (type: string, inputs: object) => azure.create(type, { ...inputs, forceDestroy: true });
+    const group = await forced('resources:ResourceGroup', { name: 'mine' });
+    const account = await forced('storage:Account', { name: 'mine', resourceGroup: 'mine' });
+    const container = await forced('storage:Container', { account: 'mine', name: 'box' });
+    await resources.resourceGroups.beginDeleteAndWait('mine', FAST);
+    await resources.resourceGroups.createOrUpdate('mine', { location: 'westeurope' });
+    await storage.storageAccounts.beginCreateAndWait('mine', 'mine', BASIC, FAST);
+    await storage.blobContainers.create('mine', 'mine', 'box', {});
+    stub(({ url }) => (isBlobList(url) ? ONE_BLOB : undefined));
+    for (const ours of [container, account, group]) {
+      await expect(azure.delete(ours)).rejects.toMatchObject(notEmpty("no longer bears Drystone's mark"));
+    }
+  });
+
+  it.each([
+    ['resources:ResourceGroup', GROUP_ID],
+    ['storage:Account', ACCOUNT_ID],
+    ['storage:Container', `${ACCOUNT_ID}/blobServices/default/containers/box`],
+  ])('works on an imported %s', async (type, id) => {
+    const { azure, storage, stub } = await seeded();
+    await storage.blobContainers.create(GROUP, ACCOUNT, 'box', {});
+    stub(({ url }) => (isBlobList(url) ? ONE_BLOB : undefined));
+    const imported = (await azure.import(type, id))!;
+    await azure.delete(await azure.update(imported, { ...imported.inputs, forceDestroy: true }));
+    expect(await azure.import(type, id)).toBeUndefined();
   });
 });
 

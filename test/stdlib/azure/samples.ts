@@ -78,7 +78,7 @@ export const samples: TypeSample[] = [
       },
     ],
   },
-  child('storage:Container', [{ set: { anonymousAccess: 'Blob' }, action: 'update' }]),
+  child('storage:Container', [{ set: { anonymousAccess: 'Blob' }, action: 'update' }, forceDestroy]),
   {
     ...child('storage:Share', [
       { set: { quota: 5 }, action: 'update' },

@@ -1,6 +1,7 @@
 import type { ResourceManagementClient } from '@azure/arm-resources';
 import type { StorageManagementClient } from '@azure/arm-storage';
 import type { TokenCredential } from '@azure/identity';
+import type { ContainerClient } from '@azure/storage-blob';
 import { noteDoubt } from './doubt.js';
 
 /** What every call is handed. Each SDK loads on first use. */
@@ -13,6 +14,16 @@ export interface Azure {
   readonly accountGroups: Map<string, string>;
   resources(): Promise<ResourceManagementClient>;
   storage(): Promise<StorageManagementClient>;
+  /** Reaches the blobs of a container, which Resource Manager does not show. */
+  blobs(container: ContainerAccess): Promise<ContainerClient>;
+}
+
+export interface ContainerAccess {
+  readonly account: string;
+  readonly blobEndpoint: string;
+  readonly name: string;
+  /** Left out, the user's own sign-in is used. */
+  readonly key: string | undefined;
 }
 
 export interface Destination {
@@ -44,7 +55,7 @@ export function azureAt({ subscription, endpoint, credential }: Destination): Az
     userAgentOptions: { userAgentPrefix: 'drystone' },
   };
 
-  function prepare<Client extends ResourceManagementClient | StorageManagementClient>(client: Client): Client {
+  function prepare<Client extends Pick<StorageManagementClient, 'pipeline'>>(client: Client): Client {
     client.pipeline.addPolicy(noteDoubt, { afterPhase: 'Retry' });
     if (!local) return client;
     // The SDK sends no token over http, and would pass loopback traffic to the proxy in HTTPS_PROXY.
@@ -72,5 +83,20 @@ export function azureAt({ subscription, endpoint, credential }: Destination): Az
       const sdk = await import('@azure/arm-storage');
       return prepare(new sdk.StorageManagementClient(credential ?? DUMMY_CREDENTIAL, subscription, options));
     }),
+    async blobs({ account, blobEndpoint, name, key }) {
+      const sdk = await import('@azure/storage-blob');
+      // Only a subclass can reach this SDK's pipeline.
+      class PreparedClient extends sdk.ContainerClient {
+        prepared(): this {
+          prepare(this.storageClientContext);
+          return this;
+        }
+      }
+      // An emulator's accounts have addresses that look real, and must never be called.
+      const url = (local ? `${endpoint}/${account}/` : blobEndpoint) + name;
+      const signer = key === undefined ? credential : new sdk.StorageSharedKeyCredential(account, key);
+      const { maxRetries, ...delays } = options.retryOptions;
+      return new PreparedClient(url, signer, { retryOptions: { maxTries: maxRetries + 1, ...delays } }).prepared();
+    },
   };
 }

@@ -3,6 +3,7 @@ import type { ResourceGroup } from '@azure/arm-resources';
 import { waitFor, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
 import { change, look, patience, remove, settle } from '../client/send.js';
 import { defineResource, forceDestroyInput, nameOf, type Call } from '../define.js';
+import { deleteWithConsent, givesConsent } from '../force-destroy.js';
 import { bearsMark, checkTags, deriveTags, TAGS_INPUT, withMark, withoutMark } from '../labels.js';
 import { checkLocation, deriveLocation, LOCATION_INPUT, locationOf } from '../location.js';
 import { notEmpty, notOurs } from '../refusals.js';
@@ -90,7 +91,7 @@ export const resourceGroup = defineResource({
   },
 
   async update(call) {
-    if (isDeepStrictEqual(call.before.tags, call.inputs.tags)) return;
+    if (isDeepStrictEqual(call.before.tags, call.inputs.tags) && !givesConsent(call.before, call.inputs)) return;
     const name = nameIn(call, call.id);
     const { resourceGroups } = await call.client.resources();
     const body = { tags: withMark(call.inputs.tags, call.mark) };
@@ -99,14 +100,17 @@ export const resourceGroup = defineResource({
 
   async delete(call) {
     const name = nameIn(call, call.id);
-    if (!(await getSettledGroup(call, name))) return;
-    const contents = call.inputs.forceDestroy ? [] : await groupContents(call, name);
-    if (contents.length > 0) throw notEmpty(label(name), contents);
-    const { resourceGroups } = await call.client.resources();
-    call.progress(`waiting for Azure to delete ${label(name)}`);
-    await remove(call, `delete ${label(name)}`, async (options) =>
-      (await resourceGroups.beginDelete(name, options)).pollUntilDone(options),
-    );
+    const group = await getSettledGroup(call, name);
+    if (!group) return;
+    await deleteWithConsent(call, group.tags, async (force) => {
+      const contents = force ? [] : await groupContents(call, name);
+      if (contents.length > 0) throw notEmpty(label(name), contents);
+      const { resourceGroups } = await call.client.resources();
+      call.progress(`waiting for Azure to delete ${label(name)}`);
+      await remove(call, `delete ${label(name)}`, async (options) =>
+        (await resourceGroups.beginDelete(name, options)).pollUntilDone(options),
+      );
+    });
   },
 
   async find(call) {

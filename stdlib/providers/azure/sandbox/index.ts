@@ -4,6 +4,7 @@
  */
 import type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from '../../../../src/plugin/index.js';
 import { checkName, handleAccount, listAccounts, listKeys } from './accounts.js';
+import { blobError, isForBlobs, listBlobs } from './blobs.js';
 import { handleChild, listChildren } from './children.js';
 import type { Exchange } from './exchange.js';
 import { handleGroup, listGroupContents, listGroups } from './groups.js';
@@ -85,6 +86,7 @@ function dispatch(request: SandboxRequest, storage: SandboxStorage): SandboxResp
 
 export const resourceManager: Emulator = {
   handle(request, storage) {
+    if (isForBlobs(request)) return listBlobs(request, storage);
     try {
       return dispatch(request, storage);
     } catch (thrown) {
@@ -92,7 +94,8 @@ export const resourceManager: Emulator = {
       throw thrown;
     }
   },
-  throttle() {
+  throttle(request) {
+    if (isForBlobs(request)) return blobError(503, 'ServerBusy', 'The server is busy.');
     const message = "Number of requests for the subscription exceeded the limit. Please try again after '0' seconds.";
     return errorReply(new Refusal(429, 'SubscriptionRequestsThrottled', message), { 'retry-after': '0' });
   },

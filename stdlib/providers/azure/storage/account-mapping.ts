@@ -6,7 +6,8 @@ import type {
   StorageAccountUpdateParameters,
 } from '@azure/arm-storage';
 import { nameOf } from '../define.js';
-import { withMark, withoutMark } from '../labels.js';
+import { givesConsent } from '../force-destroy.js';
+import { bearsMark, withMark, withoutMark } from '../labels.js';
 import { locationOf } from '../location.js';
 import { tlsName, type AccountInputs, type AccountOutputs } from './account-declarations.js';
 import type { Keys } from './account-keys.js';
@@ -48,6 +49,7 @@ export function updateBodies(
   current: StorageAccount,
 ): StorageAccountUpdateParameters[] {
   const old = new Map(Object.entries(changeable(before, mark, current)));
+  if (givesConsent(before, after) && !bearsMark(current.tags, mark)) old.delete('tags');
   const changes = Object.entries(changeable(after, mark, current)).filter(
     ([field, value]) => value !== undefined && !isDeepStrictEqual(value, old.get(field)),
   );

@@ -1,6 +1,7 @@
 import type { Existing } from '../../../../src/plugin/index.js';
 import { change, remove, settle } from '../client/send.js';
 import { defineResource, nameOf, type Call } from '../define.js';
+import { deleteWithConsent } from '../force-destroy.js';
 import { bearsMark, checkTags, deriveTags } from '../labels.js';
 import { checkLocation, deriveLocation } from '../location.js';
 import { notEmpty, notOurs, vanished } from '../refusals.js';
@@ -116,10 +117,12 @@ export const account = defineResource({
     const [group, name] = addressIn(call, call.id);
     const found = await getReadyAccount(call, group, name);
     if (!found) return;
-    const contents = call.inputs.forceDestroy ? [] : await accountContents(call, found);
-    if (contents.length > 0) throw notEmpty(accountLabel(name), contents);
-    const { storageAccounts } = await call.client.storage();
-    await remove(call, `delete ${accountLabel(name)}`, (options) => storageAccounts.delete(group, name, options));
+    await deleteWithConsent(call, found.account.tags, async (force) => {
+      const contents = force ? [] : await accountContents(call, found);
+      if (contents.length > 0) throw notEmpty(accountLabel(name), contents);
+      const { storageAccounts } = await call.client.storage();
+      await remove(call, `delete ${accountLabel(name)}`, (options) => storageAccounts.delete(group, name, options));
+    });
   },
 
   async find(call) {

@@ -11,6 +11,7 @@ import {
 } from '../../../../src/plugin/index.js';
 import { change, look, remove, type SendOptions } from '../client/send.js';
 import { nameOf, type Call, type Report } from '../define.js';
+import { deleteWithConsent, givesConsent } from '../force-destroy.js';
 import { bearsMark, checkMetadata, withMark, withoutMark, type Labels } from '../labels.js';
 import { notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
@@ -43,6 +44,9 @@ interface Common {
   readonly account: string;
   readonly metadata: Labels;
 }
+interface Forceable extends Common {
+  readonly forceDestroy: boolean;
+}
 interface Outputs {
   readonly url: string;
 }
@@ -69,9 +73,9 @@ export interface ChildService<Inputs extends Common, Real extends { metadata?: R
   get(request: ChildRequest): Promise<Real>;
   create(request: ChildRequest, body: Real): Promise<unknown>;
   update(request: ChildRequest, body: Real): Promise<unknown>;
-  /** Throws if it has contents that must not go. */
-  guard?(real: Real, inputs: Inputs, label: string): void;
-  delete(request: ChildRequest, inputs: Inputs, label: string): Promise<unknown>;
+  /** Throws if it has contents. */
+  guard(real: Real, label: string, call: Call, at: ChildRequest['at']): Promise<void> | void;
+  delete(request: ChildRequest, force: boolean, label: string): Promise<unknown>;
 }
 
 type Recorded<Inputs> = Call & Marked & Existing<Inputs, Outputs>;
@@ -92,7 +96,7 @@ export interface ChildLifecycle<Inputs> {
   readonly lookup: { readonly by: readonly ['account', 'name']; id(call: Call & Given<Inputs>): Promise<string> };
 }
 
-export function childLifecycle<Inputs extends Common, Real extends { metadata?: Record<string, string> }>(
+export function childLifecycle<Inputs extends Forceable, Real extends { metadata?: Record<string, string> }>(
   service: ChildService<Inputs, Real>,
 ): ChildLifecycle<Inputs> {
   type At = ChildRequest['at'];
@@ -164,7 +168,7 @@ export function childLifecycle<Inputs extends Common, Real extends { metadata?: 
     async update(call) {
       const { inputs, before, mark, outputs } = call;
       const body = bodyOf(inputs, mark, before);
-      if (isDeepStrictEqual(body, bodyOf(before, mark, before))) return { outputs };
+      if (isDeepStrictEqual(body, bodyOf(before, mark, before)) && !givesConsent(before, inputs)) return { outputs };
       const at = addressIn(call, call.id);
       if (service.admit) {
         const parent = await getReadyAccount(call, at[0], at[1]);
@@ -180,11 +184,13 @@ export function childLifecycle<Inputs extends Common, Real extends { metadata?: 
       const at = addressIn(call, call.id);
       const real = await get(call, at);
       if (!real) return;
-      service.guard?.(real, call.inputs, label(at));
       const storage = await call.client.storage();
-      await remove(call, `delete ${label(at)}`, (options) =>
-        service.delete({ storage, at, options }, call.inputs, label(at)),
-      );
+      await deleteWithConsent(call, real.metadata, async (force) => {
+        if (!force) await service.guard(real, label(at), call, at);
+        await remove(call, `delete ${label(at)}`, (options) =>
+          service.delete({ storage, at, options }, force, label(at)),
+        );
+      });
     },
 
     async find(call) {

@@ -1,11 +1,12 @@
 import type { BlobContainer } from '@azure/arm-storage';
 import { ProviderError, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
-import { defineResource } from '../define.js';
+import { defineResource, forceDestroyInput } from '../define.js';
 import { METADATA_INPUT } from '../labels.js';
+import { notEmpty } from '../refusals.js';
 import { accountLabel } from './account-name.js';
 import { ACCOUNT_INPUT, CHILD_NAME, CHILD_NAME_PATTERN, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
+import { containerContents } from './container-contents.js';
 
-// There is no forceDestroy: Resource Manager shows no blobs, so leaving it off would promise a guard that is not there.
 const INPUTS = {
   name: { ...CHILD_NAME, pattern: `^(?:${CHILD_NAME_PATTERN}|\\$web|\\$root)$` },
   account: ACCOUNT_INPUT,
@@ -17,11 +18,11 @@ const INPUTS = {
       'Blob lets anyone read a blob whose address they know; Container lets anyone list them too. Both need allowAnonymousAccess on the account.',
   },
   metadata: METADATA_INPUT,
+  forceDestroy: forceDestroyInput('blobs'),
 } as const satisfies Declarations;
 
 export const container = defineResource({
-  description:
-    'A container of blobs (files) in a storage account. Deleting it deletes its blobs, even if it is not empty.',
+  description: 'A container of blobs (files) in a storage account.',
   example: ['account: myaccount', 'name: invoices'].join('\n'),
   inputs: INPUTS,
   outputs: CHILD_OUTPUTS,
@@ -30,8 +31,9 @@ export const container = defineResource({
     path: 'blobServices/default/containers',
     namePattern: INPUTS.name.pattern,
     endpoint: 'blob',
-    inputsOf: ({ publicAccess = 'None' }, common) => ({
+    inputsOf: ({ publicAccess = 'None' }, common, known) => ({
       ...common,
+      forceDestroy: known?.forceDestroy ?? false,
       anonymousAccess: publicAccess === 'None' ? 'Private' : publicAccess,
     }),
     bodyOf: ({ anonymousAccess }) => ({ publicAccess: anonymousAccess === 'Private' ? 'None' : anonymousAccess }),
@@ -46,6 +48,10 @@ export const container = defineResource({
     get: ({ storage, at, options }) => storage.blobContainers.get(...at, options),
     create: ({ storage, at, options }, body) => storage.blobContainers.create(...at, body, options),
     update: ({ storage, at, options }, body) => storage.blobContainers.update(...at, body, options),
+    async guard(_real, label, call, at) {
+      const contents = await containerContents(call, at, label);
+      if (contents.length > 0) throw notEmpty(label, contents);
+    },
     delete: ({ storage, at, options }) => storage.blobContainers.delete(...at, options),
   }),
 });

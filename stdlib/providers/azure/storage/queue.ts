@@ -27,8 +27,8 @@ export const queue = defineResource({
     get: ({ storage, at, options }) => storage.queue.get(...at, options),
     create: ({ storage, at, options }, body) => storage.queue.create(...at, body, options),
     update: ({ storage, at, options }, body) => storage.queue.update(...at, body, options),
-    guard({ approximateMessageCount: count }, { forceDestroy }, label) {
-      if (count && !forceDestroy) throw notEmpty(label, [count === 1 ? 'a message' : `about ${count} messages`]);
+    guard({ approximateMessageCount: count }, label) {
+      if (count) throw notEmpty(label, [count === 1 ? 'a message' : `about ${count} messages`]);
     },
     delete: ({ storage, at, options }) => storage.queue.delete(...at, options),
   }),

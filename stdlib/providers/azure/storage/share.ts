@@ -65,12 +65,12 @@ export const share = defineResource({
     get: ({ storage, at, options }) => storage.fileShares.get(...at, { ...options, expand: 'stats' }),
     create: ({ storage, at, options }, body) => storage.fileShares.create(...at, body, options),
     update: ({ storage, at, options }, body) => storage.fileShares.update(...at, body, options),
-    guard({ shareUsageBytes: bytes }, { forceDestroy }, label) {
-      if (bytes && !forceDestroy) throw notEmpty(label, [`files (${bytes} bytes)`]);
+    guard({ shareUsageBytes: bytes }, label) {
+      if (bytes) throw notEmpty(label, [`files (${bytes} bytes)`]);
     },
-    async delete({ storage, at, options }, { forceDestroy }, label) {
+    async delete({ storage, at, options }, force, label) {
       try {
-        await storage.fileShares.delete(...at, { ...options, include: forceDestroy ? 'snapshots' : 'none' });
+        await storage.fileShares.delete(...at, { ...options, include: force ? 'snapshots' : 'none' });
       } catch (thrown) {
         throw failureOf(thrown).code === 'ShareHasSnapshots' ? notEmpty(label, ['snapshots']) : thrown;
       }
