@@ -85,7 +85,7 @@ async function rehearse(
   const overrides = { ...base.handle.overrides, ...(mappingOf(saving.secrets) as JsonObject) };
   const session = new Session(
     { ...base.handle, overrides },
-    { ...base, files: withChanges(base.files, saving.program) },
+    { plugins: base.plugins, redactor: base.redactor, files: withChanges(base.files, saving.program) },
   );
   try {
     if (!connected) return await checkOffline(session, await loadStack(session));

@@ -1,6 +1,16 @@
 /** Turns adopted objects into the sections of a program. */
 import type { Path } from '../../core/path.js';
-import { entriesOf, fieldOf, keysOf, mapChildren, mappingOf, reveal, sameValue, Secret } from '../../core/value.js';
+import {
+  entriesOf,
+  fieldOf,
+  isMapping,
+  keysOf,
+  mapChildren,
+  mappingOf,
+  reveal,
+  sameValue,
+  Secret,
+} from '../../core/value.js';
 import type { JsonObject, Mapping, Value } from '../../core/value.js';
 import { valueOf } from '../../engine/promises.js';
 import { KEYWORDS } from '../../expression/index.js';
@@ -78,7 +88,7 @@ function loopOf(items: readonly (readonly [string, Mapping])[]): { forEach: Valu
     `\${each.value${step(name)}${items.every(([, item]) => Object.hasOwn(item, name)) ? '' : ' ?? null'}}`;
   const own = (item: Mapping): Mapping => mappingOf(varying.map((name) => [name, fieldOf(item, name) ?? null]));
   return {
-    forEach: mappingOf(items.map(([key, item]) => [key, own(item)])),
+    forEach: mappingOf(items.map(([key, item]) => [escaped(key), own(item)])),
     properties: mappingOf(
       names.map((name) => [name, varying.includes(name) ? read(name) : (fieldOf(first, name) ?? null)]),
     ),
@@ -108,10 +118,10 @@ export function writeBlocks(
       read.add(target.group);
       return target.expression;
     }
+    if (typeof value === 'string') return escaped(value);
     if (!isSecret) {
-      return typeof value === 'string'
-        ? escaped(value)
-        : mapChildren(value, (child, key) => write(child, [...path, key], refer, read));
+      const written = mapChildren(value, (child, key) => write(child, [...path, key], refer, read));
+      return isMapping(written) ? mappingOf(entriesOf(written).map(([key, child]) => [escaped(key), child])) : written;
     }
     const name = secretNames.get(JSON.stringify(plain)) ?? configName(nameOf(path));
     secretNames.set(JSON.stringify(plain), name);

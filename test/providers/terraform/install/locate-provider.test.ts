@@ -21,12 +21,12 @@ async function setUp() {
     cache: join(registry.env.XDG_CACHE_HOME, 'drystone'),
     lock: () => JSON.parse(readFileSync(join(dir, 'drystone.lock'), 'utf8')),
     written: () => Object.keys({ ...readFiles(dir), ...readFiles(registry.env.XDG_CACHE_HOME) }),
-    async found(more?: Partial<LocateRequest>) {
+    found: async (more?: Partial<LocateRequest>) => {
       const answer = await ask(more);
       if (!answer.ok) throw new Error(answer.problems[0]?.message);
       return answer.value;
     },
-    async refused(more?: Partial<LocateRequest>) {
+    refused: async (more?: Partial<LocateRequest>) => {
       const answer = await ask(more);
       return answer.ok ? 'accepted' : answer.problems.map((one) => `${one.code}: ${one.message}. ${one.hint}`).join();
     },
