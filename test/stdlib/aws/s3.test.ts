@@ -50,6 +50,19 @@ describe('a bucket', () => {
     expect(harness.storage.keys('')).toEqual([]);
   });
 
+  test('leaves a namesake full despite forceDestroy, until that is switched on for it', async () => {
+    const { harness, s3, bucket } = await openBucket({ forceDestroy: true });
+    await s3.deleteBucket({ Bucket });
+    await s3.createBucket({ Bucket });
+    await s3.putObject({ Bucket, Key: 'theirs', Body: 'x' });
+    expect((await failureOf(harness.delete(bucket))).message).toContain("no longer bears Drystone's mark");
+    expect((await s3.headObject({ Bucket, Key: 'theirs' })).ContentLength).toBe(1);
+
+    const imported = (await harness.import('s3:Bucket', Bucket))!;
+    await harness.delete(await harness.update(imported, { name: Bucket, forceDestroy: true }));
+    expect(harness.storage.keys('')).toEqual([]);
+  });
+
   test('sees one lifted block as drift', async () => {
     const { harness, s3, bucket } = await openBucket();
     const PublicAccessBlockConfiguration = { BlockPublicAcls: true, IgnorePublicAcls: true, BlockPublicPolicy: true };

@@ -2,11 +2,11 @@ import { ProviderError, type Existing, type Place } from '../../../../src/plugin
 import { arnOf, partitionOf } from '../arn.js';
 import { isAwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
-import { openS3 } from '../connection/services.js';
+import { openS3, type S3 } from '../connection/services.js';
 import { defineResource, type Context } from '../define.js';
 import { markOf, mergeTags } from '../tags.js';
 import { bucketInputs, type BucketInputs } from './bucket-inputs.js';
-import { bucketClaim, checkImportedName, ownBucket } from './bucket-name.js';
+import { bucketClaim, checkImportedName, ownBucket, type OwnBucket } from './bucket-name.js';
 import { readBucketTags, readSettings, writeBucketTags, writeSettings } from './bucket-settings.js';
 import { checkBucket } from './check-bucket.js';
 import { createBucket, holderOf } from './create-bucket.js';
@@ -60,7 +60,7 @@ tags: { team: sales }`,
     await context.checkpoint(name);
     const setUp = async (): Promise<void> => {
       // Servers that only imitate S3 may ignore the tags of a create.
-      if (markOf(await readBucketTags(s3, target)) !== mark) await writeBucketTags(s3, target, inputs.tags, mark);
+      await markBucket(s3, target, inputs, mark);
       await writeSettings(s3, target, inputs);
     };
     await s3.persist(setUp, (error) => isAwsError(error, 'NoSuchBucket'), 2 * MINUTE);
@@ -77,19 +77,28 @@ tags: { team: sales }`,
   },
 
   async update(context) {
-    await writeSettings(await openS3(context), ownBucket(context, context.id), context.inputs);
-    return { outputs: outputsOf(context.place, context.inputs) };
+    const { inputs, before, mark } = context;
+    const s3 = await openS3(context);
+    const target = ownBucket(context, context.id);
+    await writeSettings(s3, target, inputs);
+    // forceDestroy counts only for a marked bucket, and an imported one has no mark yet.
+    if (inputs.forceDestroy && !before.forceDestroy) await markBucket(s3, target, inputs, mark);
+    return { outputs: outputsOf(context.place, inputs) };
   },
 
   async delete(context) {
     const { id, inputs } = context;
     const s3 = await openS3(context);
     const target = ownBucket(context, id);
+    let force = false;
     try {
-      if (inputs.forceDestroy) await emptyBucket(s3, target, context.progress);
+      // Without the mark it may be another bucket, made under this name after ours was deleted by hand.
+      force = inputs.forceDestroy && markOf(await readBucketTags(s3, target)) === context.mark;
+      if (force) await emptyBucket(s3, target, context.progress);
       await s3.send('DeleteBucket', target);
     } catch (thrown) {
-      if (isAwsError(thrown, 'BucketNotEmpty')) throw notEmpty(id, inputs.forceDestroy);
+      if (isAwsError(thrown, 'BucketNotEmpty'))
+        throw inputs.forceDestroy && !force ? unmarked(id) : notEmpty(id, force);
       if (!isAwsError(thrown, 'NoSuchBucket')) throw thrown;
     }
     // A replacement of the same name would take a stale answer for somebody's bucket.
@@ -114,6 +123,10 @@ tags: { team: sales }`,
 
   lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
 });
+
+async function markBucket(s3: S3, target: OwnBucket, { tags }: BucketInputs, mark: string): Promise<void> {
+  if (markOf(await readBucketTags(s3, target)) !== mark) await writeBucketTags(s3, target, tags, mark);
+}
 
 async function readBucket(
   context: Context,
@@ -142,6 +155,13 @@ function websiteUrl(place: Place, inputs: BucketInputs): string | undefined {
   if (!inputs.website) return undefined;
   const { region = '' } = place;
   return `http://${inputs.name}.s3-website${OLD_REGIONS.test(region) ? '-' : '.'}${region}.${partitionOf(region).domain}`;
+}
+
+function unmarked(name: string): ProviderError {
+  return new ProviderError(`the bucket ${name} was not emptied, because it no longer bears Drystone's mark`, {
+    code: 'not-empty',
+    hint: 'Someone may have made another of the same name; if so, drop it with "drystone state forget". If it is yours, empty it, or run "drystone up" once with "forceDestroy: false" and once with "forceDestroy: true".',
+  });
 }
 
 function notEmpty(name: string, forceDestroy: boolean): ProviderError {
