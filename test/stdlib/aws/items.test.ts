@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { secret } from '../../../src/plugin/index.js';
 import { failureOf, intercepting, openAws } from './open-aws.js';
 
 const TYPE = 'dynamodb:Item';
@@ -17,6 +18,13 @@ test("types the key as its table does, adds nothing of its own, and lives in the
   expect((await harness.create(TYPE, given)).id).toBe('prices/a%2F1/2026');
   expect((await dynamo.getItem({ TableName: 'prices', Key })).Item).toEqual({ ...Key, euros: { N: '5' } });
   expect((await harness.plan(TYPE, item)).parent).toBe((await harness.plan(table.type, prices)).claim);
+});
+
+test('refuses a secret key, which its id would give away, but takes a secret attribute', async () => {
+  const { harness } = await openTable();
+  const refusal = await failureOf(harness.create(TYPE, { ...item, key: { sku: secret('open/sesame'), year: 2026 } }));
+  expect(refusal).toMatchObject({ path: ['key'], message: expect.stringContaining('cannot be secret') });
+  expect((await harness.create(TYPE, { ...item, attributes: { pin: secret('sesame') } })).id).toBe('prices/a%2F1/2026');
 });
 
 test.each([5, 6])('never takes over an item, even one that costs %d euros', async (euros) => {

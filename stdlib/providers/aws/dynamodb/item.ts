@@ -62,6 +62,17 @@ attributes:
   inputs: itemInputs,
   claim: ({ inputs }) => `item/${inputs.table}/${fingerprint(inputs.key)}`,
   parent: ({ inputs }) => tableClaim(inputs.table),
+  derive: {
+    // The id spells the key out, and with its escapes a secret in it would not be recognised and hidden.
+    key({ inputs, isSecret }) {
+      if (!isSecret('key')) return inputs.key;
+      throw new ProviderError("an item's key cannot be secret, because it is shown as the item's id", {
+        code: 'invalid-value',
+        path: ['key'],
+        hint: 'Give the item a plain key, and put the secret under "attributes".',
+      });
+    },
+  },
   check({ inputs, report }) {
     for (const name of Object.keys(inputs.attributes).filter((each) => Object.hasOwn(inputs.key, each))) {
       const hint = 'Keep it under "key" only.';

@@ -25,7 +25,13 @@ const key = {
   type: 'object',
   fields: {
     name: { ...attributeName, description: 'The attribute that holds the key.' },
-    type: { type: 'string', allowed: KEY_TYPES.allowed, default: 'string', description: 'What the attribute holds.' },
+    type: {
+      type: 'string',
+      allowed: KEY_TYPES.allowed,
+      default: 'string',
+      message: 'Write string for S, number for N and binary for B.',
+      description: 'What the attribute holds.',
+    },
   },
 } as const;
 
