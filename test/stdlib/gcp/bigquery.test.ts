@@ -204,3 +204,14 @@ describe('ids', () => {
     });
   });
 });
+
+test.each([
+  ['INT', 'INTEGER'],
+  ['bigint', 'INT64'],
+  ['DECIMAL', 'NUMERIC'],
+  ['BIGDECIMAL', 'BIGNUMERIC'],
+])('the type %s is the same as %s', async (alias, usual) => {
+  const { harness, base, table } = await withTable({ schema: [{ name: 'n', type: alias }] });
+  const wanted = { ...base, schema: [{ name: 'n', type: usual }] };
+  expect((await harness.plan(TABLE, wanted, await harness.read(table))).action).toBe('none');
+});

@@ -5,6 +5,10 @@ const DEEPEST = 15;
 const MOST_COLUMNS = 10_000;
 const ALIASES = new Map([
   ['INT64', 'INTEGER'],
+  ['INT', 'INTEGER'],
+  ['BIGINT', 'INTEGER'],
+  ['DECIMAL', 'NUMERIC'],
+  ['BIGDECIMAL', 'BIGNUMERIC'],
   ['FLOAT64', 'FLOAT'],
   ['BOOL', 'BOOLEAN'],
   ['STRUCT', 'RECORD'],
@@ -30,7 +34,8 @@ const plainFields = {
     // prettier-ignore
     allowed: [
       'STRING', 'INTEGER', 'FLOAT', 'NUMERIC', 'BIGNUMERIC', 'BOOLEAN', 'TIMESTAMP', 'DATE', 'TIME', 'DATETIME', 'BYTES',
-      'GEOGRAPHY', 'JSON', 'RANGE', 'RECORD', 'INT64', 'FLOAT64', 'BOOL', 'STRUCT',
+      'GEOGRAPHY', 'JSON', 'RANGE', 'RECORD', 'INT64', 'INT', 'BIGINT', 'FLOAT64', 'DECIMAL', 'BIGDECIMAL', 'BOOL',
+      'STRUCT',
     ],
     description: 'What it holds. A RECORD holds further columns, listed under "fields".',
   },
