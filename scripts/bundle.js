@@ -4,8 +4,8 @@ import { copyFileSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { rolldown } from 'rolldown';
 
-/** Every command loads these two, so they are joined in. Other packages load when they are needed. */
-const JOINED = ['commander', 'yaml'];
+/** Every command loads this, so it is joined in. Other packages load when they are needed. */
+const JOINED = ['commander'];
 
 /** Each group is one file, and takes all that its modules import and no earlier group has. */
 const GROUPS = {
@@ -45,7 +45,8 @@ export async function bundleCommandLine(dist) {
   await build.write({
     dir: out,
     format: 'esm',
-    codeSplitting: { groups: [{ debugName: 'groups', name: (id) => groupOf.get(id) }] },
+    comments: false,
+    codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: (id) => groupOf.get(id) }] },
   });
   await build.close();
   for (const name of JOINED) copyFileSync(join('node_modules', name, 'LICENSE'), join(out, `LICENSE-${name}`));

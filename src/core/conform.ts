@@ -70,7 +70,7 @@ export function conform(
   subject: string,
   options: ConformOptions = {},
 ): Conformed<Value | undefined> {
-  const walk: Walk = { ...options, subject, problems: [] };
+  const walk: Walk = { subject, problems: [], ...options };
   const declared = declarationOf(declaration);
   const result = visitOrDefault(value, declared, TOP, walk);
   if (result !== undefined || mayBeLeftOut(declared, walk)) return { value: result, problems: walk.problems };
@@ -85,7 +85,7 @@ export function conformFields(
   subject: string,
   options: ConformOptions = {},
 ): Conformed<Mapping> {
-  const walk: Walk = { ...options, subject, problems: [] };
+  const walk: Walk = { subject, problems: [], ...options };
   return { value: visitFields(mapping, declarations, TOP, walk), problems: walk.problems };
 }
 

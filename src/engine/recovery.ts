@@ -44,8 +44,8 @@ export function recordCreated(
   const occupant = state.currentKey(intent.address);
   const retired = unwanted || (occupant !== undefined && occupant !== replaces);
   const object = {
-    ...outline,
     id: marked.id,
+    ...outline,
     inputs: marked.inputs,
     outputs: marked.outputs,
     private: marked.private,

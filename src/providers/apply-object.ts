@@ -89,7 +89,7 @@ async function create(type: Bound, request: Request<'create'>): Promise<ApplyRes
     await request.checkpoint(saved);
   };
   const result = await callPlugin(type, { hook: 'create', signal, inputs, progress }, (context) =>
-    type.definition.create({ ...context, inputs: plain, mark, checkpoint }),
+    type.definition.create({ mark, checkpoint, ...context, inputs: plain }),
   );
   running = false;
 

@@ -104,8 +104,8 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
   const inputs = keepSpelling(derived, prior?.inputs, { fields: definition.inputs }, !definition.update) as Mapping;
   const scope: HookScope = { type, inputs, before: prior?.inputs, problems };
   const planned: PlannedObject = {
-    ...(prior ? decideChange(scope, prior) : decideCreate(scope)),
     generatedName,
+    ...(prior ? decideChange(scope, prior) : decideCreate(scope)),
     claim: planClaim(scope, 'claim'),
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),

@@ -11,7 +11,16 @@ export interface Codec {
   decode(stored: unknown): unknown;
 }
 
-const isDelicate = (key: string): boolean => key === '$secret' || key === '$entries' || /^\d+$/.test(key);
+const isDelicate = (key: string): boolean => key.charCodeAt(0) <= 57 && /^(?:\$secret|\$entries|\d+)$/.test(key);
+
+/** True if JSON.stringify gives its stored form, as it does for most records. */
+function isOrdinary(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return true;
+  if (Array.isArray(value)) return value.every(isOrdinary);
+  if (value === UNKNOWN || value instanceof Secret) return false;
+  for (const key in value) if (isDelicate(key) || !isOrdinary((value as Record<string, unknown>)[key])) return false;
+  return true;
+}
 
 export function createCodec(cipher: Cipher): Codec {
   const envelopes = new WeakMap<Secret, string>();
@@ -23,7 +32,7 @@ export function createCodec(cipher: Cipher): Codec {
   }
 
   function encode(value: unknown): string {
-    if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+    if (isOrdinary(value)) return JSON.stringify(value);
     if (value === UNKNOWN) throw new Error('An unknown value cannot be stored');
     if (value instanceof Secret) return `{"$secret":${JSON.stringify(envelopeOf(value))}}`;
     if (Array.isArray(value)) return `[${value.map(encode).join(',')}]`;

@@ -91,7 +91,7 @@ export class JournalWriter implements Journal {
   }
 
   #append(entry: Entry | Marker): void {
-    const line = { ...entry, n: this.#cursor.entry + 1 };
+    const line = { n: this.#cursor.entry + 1, ...entry };
     const json = this.#codec.encode(line);
     if (entry.kind !== 'claim' && entry.kind !== 'end') this.state.apply(entry);
     this.#cursor = advance(this.#cursor, line, this.#file + 1);

@@ -56,7 +56,7 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
 
   tell(event: EventBody): void {
     try {
-      const told: unknown = this.handle.host.tell?.({ ...event, time: new Date().toISOString() });
+      const told: unknown = this.handle.host.tell?.({ time: new Date().toISOString(), ...event });
       if (told instanceof Promise) told.catch(() => undefined);
     } catch {
       // A broken display must not stop an apply.

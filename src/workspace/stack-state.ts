@@ -14,9 +14,10 @@ import type { StackHome } from './stack-home.js';
 import { exportState, readStateFile } from './state-file.js';
 import { withEngine } from './with-engine.js';
 
-const byAddress = new Intl.Collator('en', { numeric: true });
-const sorted = (records: readonly Tracked[]): Tracked[] =>
-  records.toSorted((a, b) => byAddress.compare(a.address, b.address));
+function sorted(records: readonly Tracked[]): Tracked[] {
+  const collator = new Intl.Collator('en', { numeric: true });
+  return records.toSorted((a, b) => collator.compare(a.address, b.address));
+}
 
 function entryOf(record: Tracked, showSecrets = false): StateEntry {
   const { address, type } = record;

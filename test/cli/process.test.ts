@@ -10,8 +10,8 @@ const up = (SCRIPT: string, format = '--json', dir = tempFolder()) =>
 test('help loads neither the API nor yaml', async () => {
   const { status, stdout, stderr } = await runCli(tempFolder(), ['--help'], { env: { NODE_DEBUG: 'esm' } });
   expect([status, stdout]).toEqual([0, expect.stringContaining('Usage: drystone')]);
-  expect(stderr).toContain('src/cli/main.js');
-  expect(stderr).not.toMatch(/src\/index\.js|src\/workspace\/|src\/cli\/commands\/|node_modules\/yaml\//);
+  expect(stderr).toContain('dist/cli/main.js');
+  expect(stderr).not.toMatch(/dist\/cli\/api-|node_modules\//);
 });
 
 test('a large document comes out whole and alone, although a plugin prints and leaves a timer', async () => {

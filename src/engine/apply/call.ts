@@ -42,21 +42,19 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
   }
 
   // An interrupted run lets its calls end, so the run's own signal does not reach them.
-  const deadline = new AbortController();
-  const timer = timeout === undefined ? undefined : setTimeout(() => deadline.abort(), Math.min(timeout, 2 ** 31 - 1));
+  const deadline = timeout === undefined ? undefined : new AbortController();
+  const timer = deadline && setTimeout(() => deadline.abort(), timeout);
   try {
     const result = await connection.apply({
-      ...request,
-      get signal() {
-        return deadline.signal;
-      },
+      signal: deadline?.signal ?? run.neverAborted,
       progress: (message) => context.tell({ type: 'step-progress', ...subject, message }),
       async checkpoint(id) {
         plan.checkpoint?.(id);
         await journal.flush();
       },
+      ...request,
     });
-    if (timeout === undefined || !deadline.signal.aborted || result.outcome === 'done') return result;
+    if (timeout === undefined || !deadline?.signal.aborted || result.outcome === 'done') return result;
     return { outcome: 'uncertain', problems: [timedOut(subject, timeout)] };
   } finally {
     clearTimeout(timer);

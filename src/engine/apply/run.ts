@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { Address } from '../../core/address.js';
 import { Failure, hasErrors, type Diagnostic, type Problem } from '../../core/diagnostic.js';
 import type { NodeId, NodeValues } from '../../core/graph.js';
@@ -30,7 +31,8 @@ export class Run {
   readonly final = new Map<NodeId, Value>();
   readonly tentative = new Map<NodeId, Value>();
   readonly values: NodeValues = {
-    get: (id) => [this.final, this.tentative, this.plan.graph.values].find((values) => values.has(id))?.get(id),
+    get: (id) =>
+      (this.final.has(id) ? this.final : this.tentative.has(id) ? this.tentative : this.plan.graph.values).get(id),
   };
   /** Provider nodes, with the settings that they turned out to have. */
   readonly providers: Map<NodeId, ProviderBinding>;
@@ -39,11 +41,14 @@ export class Run {
   /** What each put has turned out to do. */
   readonly actions = new Map<Address, Decision['action']>();
   readonly diagnostics: Diagnostic[] = [];
+  /** For calls that must be allowed to end. */
+  readonly neverAborted: AbortSignal = new AbortController().signal;
   readonly #inspector: Inspector | undefined;
   readonly #connected = new Map<ProviderBinding, Promise<Connected>>();
   readonly #recordKeys = new Map<ProviderBinding, string>();
 
   constructor(plan: Plan, journal: Journal, context: EngineContext, inspector: Inspector | undefined) {
+    setMaxListeners(0, this.neverAborted);
     this.#inspector = inspector;
     this.plan = plan;
     this.journal = journal;

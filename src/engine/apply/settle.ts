@@ -8,7 +8,7 @@ import { outdated, type Run } from './run.js';
  */
 export async function giveUpCreate(run: Run, intent: CreateIntent): Promise<void> {
   const { connection } = await run.connectRecord(intent.provider, intent.address);
-  const answer = await lookForCreate(intent, connection, new AbortController().signal);
+  const answer = await lookForCreate(intent, connection, run.neverAborted);
   if (!answer.ok) throw run.failure(answer.problems, intent.address);
   if (answer.value.status !== 'found') {
     run.journal.record({ kind: 'abandon', key: intent.key });

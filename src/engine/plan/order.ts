@@ -188,7 +188,7 @@ export function orderSteps(input: OrderInput): Map<string, Step> {
   const ordered = new Map<string, Step>();
   for (const [id, step] of steps) {
     const after = graph.after(id);
-    ordered.set(id, step.kind === 'delete' ? { ...step, after, breaks: [...breaks.get(id)] } : { ...step, after });
+    ordered.set(id, step.kind === 'delete' ? { after, breaks: [...breaks.get(id)], ...step } : { after, ...step });
   }
   return ordered;
 }

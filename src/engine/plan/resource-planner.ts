@@ -157,7 +157,7 @@ export class ResourcePlanner implements GraphVisitor {
     const history = { prior, imported, recorded: recorded && !('action' in recorded) ? recorded : undefined };
     return {
       ok: true,
-      value: { ...decision, planned, node, inputs, ...history, key, retry: creates ? retry : undefined, blockedBy },
+      value: { node, inputs, ...decision, planned, ...history, key, retry: creates ? retry : undefined, blockedBy },
     };
   }
 

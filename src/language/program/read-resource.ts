@@ -66,8 +66,8 @@ export function readResource(entry: MappingEntry, kind: 'resource' | 'lookup', f
     found.push(error('missing-key', `${subject} has "key" but no "forEach"`, { span: key.keySpan, hint }));
   }
   return {
-    ...namedBy(entry),
     node: entry.value,
+    ...namedBy(entry),
     type: readText(type?.value, `the type of ${subject}`, found),
     description: readProse(description?.value, `the description of ${subject}`, found),
     properties: readComputable(properties?.value, `"properties" of ${subject}`, found),
