@@ -199,7 +199,7 @@ test('every resource that cannot be read is named, and nothing is written', asyn
   });
   const dir = tempFolder({ [file]: state });
   const { diagnostics } = await failure(api.importTerraformState({ dir, env: fence.env, file }));
-  expect(diagnostics.map(({ message }) => message.split(':')[0]).sort()).toEqual([
+  expect(diagnostics.map(({ message }) => message.split(':')[0]!).sort()).toEqual([
     'random_nothing.config',
     'random_password.db',
   ]);
