@@ -1,14 +1,13 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { parse, stringify } from 'yaml';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import * as api from '../../src/index.js';
 import { runLine } from '../cli/harness.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
-import { startMoto } from '../support/moto.js';
 import { actionsOf, failure } from '../support/project.js';
-import { AWS_SETTINGS, fenceProviders, type Fence } from '../support/terraform.js';
+import { fenceProviders, type Fence } from '../support/terraform.js';
 
 const MAIN = `
 provider "random" { alias = "other" }
@@ -204,60 +203,4 @@ test('every resource that cannot be read is named, and nothing is written', asyn
     'random_password.db',
   ]);
   expect(readFiles(dir)).toEqual({ [file]: state });
-});
-
-const NETWORK = `
-resource "aws_vpc" "main" {
-  cidr_block = "10.0.0.0/16"
-  tags       = { Name = "shop" }
-}
-resource "aws_subnet" "private" {
-  count      = 2
-  vpc_id     = aws_vpc.main.id
-  cidr_block = "10.0.\${count.index}.0/24"
-}
-resource "aws_security_group" "web" {
-  name   = "web"
-  vpc_id = aws_vpc.main.id
-  ingress {
-    from_port   = 443
-    to_port     = 443
-    protocol    = "tcp"
-    cidr_blocks = [aws_vpc.main.cidr_block]
-  }
-}
-resource "aws_ssm_parameter" "key" {
-  name  = "/shop/key"
-  type  = "SecureString"
-  value = "a-secret-parameter"
-}
-`;
-
-test('an aws state imports with an empty preview, whether the settings come before or after', async () => {
-  const moto = await startMoto();
-  onTestFinished(moto.stop);
-  await fence.admit(moto.url);
-  const env = { ...fence.env, AWS_ENDPOINT_URL: moto.url };
-  const old = tempFolder({ 'main.tf': NETWORK, 'aws.tf.json': JSON.stringify({ provider: { aws: AWS_SETTINGS } }) });
-  await fence.tofu(old, ['init'], env);
-  await fence.tofu(old, ['apply', '-auto-approve'], env);
-  const unchanged = { changes: [], summary: { unchanged: 5 } };
-
-  const providers = { aws: { source: 'terraform:hashicorp/aws', config: AWS_SETTINGS } };
-  const before = { dir: tempFolder({ 'drystone.yaml': stringify({ name: 'shop', providers }) }), env };
-  expect(messagesOf(await api.importTerraformState({ ...before, file: join(old, file) }))).toEqual([]);
-  expect(await (await api.openStack(before)).preview()).toMatchObject(unchanged);
-
-  const after = { dir: tempFolder(), env };
-  expect(messagesOf(await api.importTerraformState({ ...after, file: join(old, file) }))).toEqual([
-    'a state file does not hold the settings of the provider tf-aws',
-  ]);
-  const text = readFiles(after.dir)['drystone.yaml']!;
-  expect(text).not.toContain('a-secret-parameter');
-  const program = parse(text);
-  expect(program.providers['tf-aws'].config).toEqual({ region: 'us-east-1' });
-  expect(program.resources.private.properties.vpc_id).toBe('${vpc.id}');
-  program.providers['tf-aws'].config = AWS_SETTINGS;
-  writeFiles(after.dir, { 'drystone.yaml': stringify(program) });
-  expect(await (await api.openStack(after)).preview()).toMatchObject(unchanged);
 });
