@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { openStack, runTests } from '../../src/index.js';
 import { runCli } from '../support/cli.js';
@@ -85,6 +86,40 @@ test('a provider without an emulator is planned but never connected, and is refu
   );
   expect((await runTests({ dir })).summary).toEqual({ passed: 2, failed: 0 });
   expect(codesOf(await failure(runTests({ dir, name: 'nothing' })))).toEqual(['no-tests']);
+});
+
+test('a test adopts nothing, so it cannot change or delete what the program imports', async () => {
+  const outside = tempFolder({ 'kept.txt': 'precious' });
+  const path = JSON.stringify(join(outside, 'kept.txt'));
+  const dir = project(
+    '  plan: { expect: ["${plan.summary.create = 2}"] }\n  up: { run: up, expectError: already-exists }',
+    {
+      'drystone.yaml': `name: shop
+providers: { acme: { source: ./acme.js } }
+resources:
+  note: { type: "acme:Note", when: "\${config.note}", options: { import: "7" } }
+  files: { type: "local:File", forEach: "\${[stack]}", properties: { path: ${path}, content: new }, options: { import: ${path} } }
+config: { note: { default: true } }`,
+      'acme.js':
+        'export default { sandbox: "not-needed", resources: { Note: { inputs: {}, create: () => ({ id: "1" }) } } };',
+    },
+  );
+  expect((await runTests({ dir })).tests).toMatchObject([{ diagnostics: [] }, { diagnostics: [] }]);
+  expect(readFiles(outside)).toEqual({ 'kept.txt': 'precious' });
+});
+
+test.each([
+  ['prod', ['sandbox-refused'], {}],
+  ['dev', [], { dev: '' }],
+])('allowInSandbox lets a test act for real only as a sandbox stack: %s', async (stack, codes, files) => {
+  const outside = tempFolder();
+  const create = [process.execPath, '-e', 'fs.writeFileSync(process.argv[1], "")', join(outside, '${stack}')];
+  const dir = project(`  up: { stack: ${stack}, run: up, expect: ["\${true}"] }`, {
+    'drystone.yaml': `name: shop
+providers: { local: { allowInSandbox: true } }
+resources: { run: { type: "local:Command", properties: { create: ${JSON.stringify(create)} } } }`,
+  });
+  expect([codesOf((await runTests({ dir })).tests[0]!), readFiles(outside)]).toEqual([codes, files]);
 });
 
 test('the command lists each test, and fails if one does', async () => {

@@ -11,6 +11,7 @@ import { checkOffline, previewStack, type Prepared } from '../plan-stack.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../report.js';
 import type { Session } from '../session.js';
 import { withScratchStack } from './scratch-stack.js';
+import { withoutImports } from './without-imports.js';
 
 /** A test never decrypts, so it needs no key. An apply needs some value, and gets this one. */
 const STAND_IN = 'stand-in-for-a-secret';
@@ -28,6 +29,18 @@ async function cleanUp(prepared: Prepared): Promise<void> {
     return Promise.resolve();
   });
   await deployStack({ ...prepared, graph: EMPTY_GRAPH, policies: [], diagnostics: [] }, 'destroy', { keepGoing: true });
+}
+
+/** With a real stack's name and settings, such a provider would make and then delete that stack's own objects. */
+function refuseRealWork({ providers }: Program, stack: string, { nameSpan }: TestCase): Diagnostic[] {
+  return [...providers.values()]
+    .filter(({ allowInSandbox }) => allowInSandbox)
+    .map(({ name }) =>
+      error('sandbox-refused', `this test would let the provider ${name} act for real, as the stack ${stack}`, {
+        hint: `${name} has allowInSandbox, and ${stack} is not a sandbox. Give the test a sandbox stack, or "run: preview".`,
+        span: nameSpan,
+      }),
+    );
 }
 
 async function runProgram(
@@ -56,8 +69,12 @@ async function runProgram(
   if (hasErrors(loaded.diagnostics))
     throw new Failure(await checkOffline(session, { ...loaded, program, sandbox: false, home: undefined }));
 
+  const isRealStack = typeof handle.stack === 'string' && !stack.value.sandbox;
+  const refusals = test.run === 'up' && isRealStack ? refuseRealWork(program, handle.name, test) : [];
+  if (refusals.length > 0) throw new Failure(refusals);
+
   return withScratchStack(session, program.name, test.run, async (scratch) => {
-    const prepared = { ...loaded, ...scratch };
+    const prepared = { ...loaded, ...scratch, graph: withoutImports(loaded.graph) };
     try {
       const result = test.run === 'up' ? await deployStack(prepared, 'up', { signal }) : undefined;
       const [report, { plan }] = await previewStack(prepared, 'preview', { signal });
