@@ -58,3 +58,22 @@ test.each(['exits', 'silent'])('a plugin that %s is a failure, with a document',
   const { status, json } = await up(script).result;
   expect([status, json.diagnostics[0].code]).toEqual([1, 'plugin-error']);
 });
+
+test('what a plugin prints holds no secret', async () => {
+  const dir = tempFolder({
+    'stacks/dev.yaml': '',
+    'drystone.yaml': `name: shop
+config: { key: { type: string, secret: true } }
+providers: { acme: { source: ./acme.js } }
+resources: { a: { type: "acme:Note", properties: { body: "\${$uppercase(config.key)}" } } }`,
+    'acme.js': `export default { resources: { Note: { inputs: { body: { type: 'string' } }, create({ inputs }) {
+      console.log(inputs);
+      console.error('sending', inputs.body);
+      return { id: '1' };
+    } } } };`,
+  });
+  expect(await runCli(dir, ['up', '--yes', '--json'], { env: { DRYSTONE_CONFIG_KEY: 'hunter2' } })).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining("{ body: '[secret]' }\nsending [secret]\n"),
+  });
+});
