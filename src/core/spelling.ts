@@ -39,9 +39,24 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
+/** The longest candidate that `word` starts or ends with, as `tableName` does with `name`. */
+function contained(word: string, candidates: readonly string[]): string | undefined {
+  const split = (text: string): [string, string] => [
+    text.slice(0, text.lastIndexOf(':') + 1),
+    fold(text.slice(text.lastIndexOf(':') + 1)),
+  ];
+  const [prefix, last] = split(word);
+  const matches = candidates.filter((candidate) => {
+    const [otherPrefix, part] = split(candidate);
+    return otherPrefix === prefix && part.length >= 4 && (last.startsWith(part) || last.endsWith(part));
+  });
+  return matches.sort((a, b) => b.length - a.length)[0];
+}
+
 /** Gives `Did you mean "partitionKey"?`, and names the cause when only the letter case differs. */
 export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
-  const match = nearest(word, candidates);
+  const all = [...candidates];
+  const match = nearest(word, all) ?? contained(word, all);
   if (match === undefined) return undefined;
   const question = `Did you mean ${JSON.stringify(match)}?`;
   return match.toLowerCase() === word.toLowerCase() ? `${question} Upper and lower case matter.` : question;

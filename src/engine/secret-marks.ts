@@ -69,8 +69,10 @@ export function markResult<T extends RealObject | PlannedObject>(plain: T, sourc
 
 /** The same for a lookup's one mapping. */
 export function markLookup(value: Mapping, inputs: Mapping, config: Mapping, known: Redactor): Mapping {
+  // An id may be made of the inputs in some encoding that no search for their text would find.
+  const withId = containsSecret(inputs) && value.id !== undefined ? { ...value, id: secret(value.id) } : value;
   return markNewText(
-    copyMarks(markElsewhere(value, inputs, known), inputs),
+    copyMarks(markElsewhere(withId, inputs, known), inputs),
     inputs,
     new Redactor(inputs, config, value),
   );

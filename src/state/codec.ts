@@ -37,7 +37,7 @@ export function createCodec(cipher: Cipher): Codec {
     if (value instanceof Secret) return `{"$secret":${JSON.stringify(envelopeOf(value))}}`;
     if (Array.isArray(value)) return `[${value.map(encode).join(',')}]`;
     const entries = entriesOf(value as Record<string, unknown>).filter(([, item]) => item !== undefined);
-    if (keysOf(value).some(isDelicate)) return `{"$entries":${encode(entries)}}`;
+    if (keysOf(value as object).some(isDelicate)) return `{"$entries":${encode(entries)}}`;
     return `{${entries.map(([key, item]) => `${JSON.stringify(key)}:${encode(item)}`).join(',')}}`;
   }
 

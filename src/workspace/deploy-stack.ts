@@ -132,15 +132,19 @@ export async function deployStack(
     if (typeof previewed === 'function') return previewed(state, context);
     return previewed ? reuse(previewed, state) : planStack(prepared, operation, state, options, context);
   };
-  const [[planned, reached], unsaved] = await home.locked(operation, (locked) => {
-    const engine = { ...engineOptions(prepared, locked.state, options), writable: true };
-    return withEngine(session, engine, async (context) => {
-      const made = await plan(locked.state, context);
-      const stopped = await review(made, options);
-      if (!stopped) prepareKey(made);
-      return [made, stopped ?? (await withHistory(made, () => carryOut(made, locked, context, options)))] as const;
-    });
-  });
+  const [[planned, reached], unsaved] = await home.locked(
+    operation,
+    (locked) => {
+      const engine = { ...engineOptions(prepared, locked.state, options), writable: true };
+      return withEngine(session, engine, async (context) => {
+        const made = await plan(locked.state, context);
+        const stopped = await review(made, options);
+        if (!stopped) prepareKey(made);
+        return [made, stopped ?? (await withHistory(made, () => carryOut(made, locked, context, options)))] as const;
+      });
+    },
+    options.signal,
+  );
 
   const status = hasErrors(unsaved) ? 'failed' : reached.status;
   const ending = { ...reached, status, diagnostics: [...reached.diagnostics, ...unsaved] };

@@ -5,6 +5,7 @@ import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './rep
 
 /** Of a longer line, only the part around the mistake is shown. */
 const WIDTH = 160;
+const PASSWORD_IN_ADDRESS = /:\/\/[^/\s:]*:\S{0,500}@|[?&]password=/i;
 
 export function locationOf(span: SourceSpan): Location;
 export function locationOf(span: SourceSpan | undefined): Partial<Location>;
@@ -16,7 +17,8 @@ function excerptOf(span: SourceSpan, { line, column }: Location, redactor: Redac
   const whole = lineText(span.file, line);
   const skip = whole.length > WIDTH ? Math.max(0, column - 1 - WIDTH / 2) : 0;
   const text = whole.slice(skip, skip + WIDTH);
-  const isSafe = (candidate: string): boolean => redactor.redact(candidate) === candidate;
+  const isSafe = (candidate: string): boolean =>
+    !PASSWORD_IN_ADDRESS.test(candidate) && redactor.redact(candidate) === candidate;
   if (!isSafe(whole)) return undefined;
 
   const above = line > 1 && skip === 0 && !span.file.sensitive ? lineText(span.file, line - 1) : '';

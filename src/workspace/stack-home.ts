@@ -63,9 +63,13 @@ export class StackHome {
   }
 
   /** Runs `work` under the lock. It gives the result, and what went wrong with saving the state afterwards. */
-  async locked<T>(operation: string, work: (locked: LockedState) => Promise<T>): Promise<[T, Diagnostic[]]> {
+  async locked<T>(
+    operation: string,
+    work: (locked: LockedState) => Promise<T>,
+    signal?: AbortSignal,
+  ): Promise<[T, Diagnostic[]]> {
     if (this.shared) this.#refuseOwnKeyFile();
-    const locked = await this.open(operation);
+    const locked = await this.open(operation, signal);
     let result: T;
     try {
       await this.#check(locked.state);
@@ -83,11 +87,11 @@ export class StackHome {
   }
 
   /** Takes the lock with none of the checks of `locked`. The caller must close it. */
-  open(operation: string): Promise<LockedState> {
+  open(operation: string, signal?: AbortSignal): Promise<LockedState> {
     const { dir, env } = this.#session.handle;
     if (this.place === DEFAULT_PLACE) ensureDataFolder(dir);
     const recoveryPlaces = [this.#localStore(), unlockingStore(localStore(userConfigFolder(env)), this.keyring)];
-    const lock = lockSettings(this.#session);
+    const lock = lockSettings(this.#session, signal);
     return openState({ store: this.store, codec: this.codec, operation, recoveryPlaces, ...lock });
   }
 

@@ -102,6 +102,11 @@ test('positions count lines of any ending', () => {
   ]);
 });
 
+test('a word with something added is suggested too', () => {
+  expect(didYouMean('resourceGroupName', ['name', 'resourceGroup'])).toBe('Did you mean "resourceGroup"?');
+  expect(didYouMean('azure:storage:FileShare', ['azure:storage:Share'])).toBe('Did you mean "azure:storage:Share"?');
+});
+
 test('only a close spelling is suggested', () => {
   const names = ['partitionKey', 'sortKey', 'name'];
   expect(['partitonKey', 'Name', 'colour'].map((word) => didYouMean(word, names))).toEqual([

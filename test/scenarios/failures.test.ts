@@ -121,6 +121,17 @@ test('a second run is told who holds the lock, and a preview still works', async
   ]);
 });
 
+test('an abort ends the wait for a lock', async () => {
+  const { cloud, stack, open, write } = await fakeProject();
+  write([thing('a')]);
+  const controller = new AbortController();
+  const waiting = await open({ lockTimeout: 3600, host: { tell: () => controller.abort() } });
+  let codes: unknown;
+  cloud.intercept = async () => void (codes = codesOf(await failure(waiting.up({ signal: controller.signal }))));
+  await stack.up();
+  expect(codes).toEqual(['interrupted']);
+});
+
 const provider = (hooks: string) => ({
   'odd.js': `export default { resources: { Thing: { inputs: { n: { type: 'number', replaces: true } }, outputs: { out: 'string' }, ${hooks} } } };`,
 });

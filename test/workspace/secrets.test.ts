@@ -151,3 +151,9 @@ test('a value that becomes secret and changes at once leaves neither text behind
   const result = await (await open({ DRYSTONE_CONFIG_API_KEY: 'another-secret' })).up();
   expect(JSON.stringify([result, readFiles(dir)])).not.toMatch(/correct-horse|another-secret/);
 });
+
+test("a password in a state's address is not shown beside a mistake", async () => {
+  const { dir } = setUp('', `name: shop\nstate: postgres://me:${VALUE}@127.0.0.1/db\nresorces: {}\n`);
+  const { diagnostics } = await (await openProject({ dir })).validate();
+  expect([diagnostics.at(-1)?.line, JSON.stringify(diagnostics).includes(VALUE)]).toEqual([3, false]);
+});
