@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { DrystoneError } from '../index.js';
 import { CommandError, interruptedError } from './command-error.js';
 import type { Api } from './context.js';
+import { withDownloadBar } from './download-bar.js';
 import { checkFlags, lockTimeoutOf, type Flags } from './flags.js';
 import { eventPrinter, jsonPrinter } from './json-printers.js';
 import {
@@ -70,7 +71,7 @@ async function perform(
     dir: resolve(flags.cwd ?? '.'),
     env: terminal.env,
     lockTimeout: lockTimeoutOf(flags),
-    host: { tell: printer.tell.bind(printer) },
+    host: withDownloadBar({ tell: printer.tell.bind(printer) }, terminal),
   };
   try {
     return await handler({ api, terminal, args, flags, project });

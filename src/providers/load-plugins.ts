@@ -25,7 +25,7 @@ export interface LoaderOptions {
   /** For finding and running Terraform providers. `process.env` if left out. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   /** Tells how the installation of a Terraform provider is going. */
-  readonly progress?: ((message: string) => void) | undefined;
+  readonly progress?: ((message: string, fraction?: number) => void) | undefined;
 }
 
 const STD = 'std:';

@@ -78,7 +78,10 @@ export function openProject(options: ProjectOptions = {}): Promise<Project> {
       new Session(handle).run(work);
     return {
       dir: handle.dir,
-      validate: (choice = {}) => call((session) => validateProject(session, choice)),
+      validate: (choice = {}) =>
+        new Session({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } }).run((session) =>
+          validateProject(session, choice),
+        ),
       listStacks: () => call(listStacks),
       initStack: (name, { sandbox = false } = {}) => call(() => initStack(handle, name, sandbox)),
       selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),

@@ -127,7 +127,13 @@ export type EventBody =
   /** Nothing new starts, and the calls that are running may end. */
   | { readonly type: 'stopping'; readonly running: number }
   /** Something to know that is no mistake, such as where a new key file is. */
-  | { readonly type: 'notice'; readonly code: string; readonly message: string }
+  | {
+      readonly type: 'notice';
+      readonly code: string;
+      readonly message: string;
+      /** How much of a download is done, from 0 to 1. */
+      readonly fraction?: number | undefined;
+    }
   | { readonly type: 'result'; readonly result: Report };
 
 /** `time` is in ISO 8601. */

@@ -50,7 +50,10 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   constructor(handle: Handle, shared?: Partial<Pick<Session, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
     this.files = shared?.files ?? projectFiles(handle.dir);
-    this.plugins = shared?.plugins ?? createPluginLoader({ dir: handle.dir, builtIn, api: API, env: handle.env });
+    const { dir, env } = handle;
+    const progress = (message: string, fraction?: number): void =>
+      this.tell({ type: 'notice', code: 'provider-install', message, fraction });
+    this.plugins = shared?.plugins ?? createPluginLoader({ dir, builtIn, api: API, env, progress });
     this.redactor = shared?.redactor ?? new Redactor();
   }
 

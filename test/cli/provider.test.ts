@@ -3,7 +3,7 @@ import { withDownloadBar } from '../../src/cli/download-bar.js';
 import type { Terminal } from '../../src/cli/terminal.js';
 import * as api from '../../src/index.js';
 import { readFiles, tempFolder } from '../support/folder.js';
-import { startRegistry } from '../support/provider-registry.js';
+import { startRegistry, zipOf } from '../support/provider-registry.js';
 import { runLine } from './harness.js';
 
 async function setUp(files: Record<string, string>) {
@@ -85,4 +85,20 @@ test('a download is one bar on a terminal, and five notices elsewhere', () => {
   const { drawn, notices } = show({});
   expect(drawn).toContain('[##########..........] pets\r');
   expect([notices, drawn.split('\n').length]).toEqual([0, 2]);
+});
+
+test('validate downloads nothing and says what to run, and a preview tells of its download', async () => {
+  const { publish, requests, env } = await startRegistry();
+  await publish('acme/pets', '1.0.0', zipOf(['README', 'no program']));
+  const dir = tempFolder({
+    'drystone.yaml':
+      'name: a\nproviders: { pets: { source: "terraform:acme/pets" } }\nresources: { tom: { type: pets_cat } }',
+    'stacks/dev.yaml': '',
+  });
+  const { stdout } = await runLine(['validate', '--json', '-C', dir], { api, env });
+  expect(JSON.parse(stdout).diagnostics).toMatchObject([
+    { code: 'provider-not-installed', line: 2, hint: expect.stringContaining('drystone provider add acme/pets') },
+  ]);
+  expect(requests).toEqual([]);
+  expect((await runLine(['preview', '-C', dir], { api, env })).stderr).toContain('note: Downloading acme/pets 1.0.0');
 });

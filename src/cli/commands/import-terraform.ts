@@ -3,14 +3,12 @@ import { alignRows, paragraphs } from '../../ui/columns.js';
 import { escapeLine } from '../../ui/escape.js';
 import { countOf } from '../../ui/phrases.js';
 import type { Context } from '../context.js';
-import { withDownloadBar } from '../download-bar.js';
 import { configOverrides } from '../flags.js';
 import type { Outcome } from '../outcome.js';
 
 export async function importTerraform({ api, flags, project, terminal }: Context): Promise<Outcome> {
   const imported = await api.importTerraformState({
     ...project,
-    host: withDownloadBar(project.host, terminal),
     file: flags.fromTerraform ?? '',
     stack: flags.stack,
     config: configOverrides(flags),

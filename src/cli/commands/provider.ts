@@ -3,7 +3,6 @@ import type { ProviderEntry } from '../../index.js';
 import { alignRows } from '../../ui/columns.js';
 import { escapeLine } from '../../ui/escape.js';
 import type { Context } from '../context.js';
-import { withDownloadBar } from '../download-bar.js';
 import { valueOutcome, type Outcome } from '../outcome.js';
 
 export async function addProvider({
@@ -13,9 +12,8 @@ export async function addProvider({
   project,
   terminal,
 }: Context): Promise<Outcome> {
-  const host = withDownloadBar(project.host, terminal);
   const { name, upgrade } = flags;
-  const added = await api.addProvider({ ...project, host, source, version, name, upgrade, signal: terminal.signal });
+  const added = await api.addProvider({ ...project, source, version, name, upgrade, signal: terminal.signal });
   const lines = [
     `The provider ${added.name} is ${added.source} ${added.version}.`,
     added.files.length > 0 ? `Changed ${listWords([...added.files])}.` : 'No file had to change.',
