@@ -8,8 +8,8 @@ import type { MappingEntry, MappingNode, Node, ScalarNode, ScalarStyle } from '.
 import { findSlips } from './slips.js';
 import { untypedValue } from './untyped-value.js';
 
-// oxlint-disable-next-line no-control-regex
 const UNUSUAL =
+  // oxlint-disable-next-line no-control-regex
   /[\0-\t\v\f\x0e-\x1f\x7f-\xa0\u2000-\u200f\u2018-\u201f\u2028-\u202f\u2060\u3000\ud800-\uf8ff\ufeff-\uffff]|\r(?!\n)/;
 const BLANK_LINES = /(?: *(?:#.*)?\r?\n)*(?: *(?:#.*)?$)?/y;
 const REST_OF_LINE = /(?: +#.*| *)(?:\r?\n|$)/y;
