@@ -1,8 +1,8 @@
 import type { Address } from '../core/address.js';
-import { warning, type Diagnostic } from '../core/diagnostic.js';
+import { error, warning, type Diagnostic } from '../core/diagnostic.js';
 import type { NodeValues } from '../core/graph.js';
 import { MultiMap } from '../core/multi-map.js';
-import { didYouMean } from '../core/spelling.js';
+import { didYouMean, listWords } from '../core/spelling.js';
 import type { Mapping } from '../core/value.js';
 import type { Plan } from '../engine/plan/plan.js';
 import { valueOf } from '../engine/promises.js';
@@ -75,7 +75,24 @@ export class PolicyChecks {
       ];
       for (const check of checks) diagnostics.push(...(await this.#run(check, this.#plan.graph.values)));
     }
-    return diagnostics;
+    return [...diagnostics, ...this.#refuseUncheckedDeletes()];
+  }
+
+  /** A delete waits for no check, so a policy that is still undecided could only object once the resource is gone. */
+  #refuseUncheckedDeletes(): Diagnostic[] {
+    return [...this.#kept.keys()].flatMap((awaited) =>
+      Array.from(this.#waiting.get(awaited)).flatMap(({ policy, address }) => {
+        if (address !== undefined || policy.level !== 'block') return [];
+        const doomed = this.#deleted.filter(({ type, options }) => policy.covers(type) && !options.retainOnDelete);
+        if (doomed.length === 0) return [];
+        const names = listWords(doomed.map((subject) => subject.address));
+        return error('not-known-yet', `the policy ${policy.name} cannot be checked before this plan deletes ${names}`, {
+          hint: `It reads a value of ${awaited} that is not known until apply. Apply that first, by running up with --target and that address.`,
+          span: policy.span,
+          address: awaited,
+        });
+      }),
+    );
   }
 
   /** Takes a resource's value as it is known before its step, and again after it for rules on its own outputs. */

@@ -115,3 +115,33 @@ test('a policy in TypeScript sees resources and the whole plan, and waits for un
     { code: 'unknown-property', hint: expect.stringContaining('"most"') },
   ]);
 });
+
+test('nothing is deleted while a blocking check of the whole plan is undecided', async () => {
+  const { cloud, dir, stack, deploy, write } = await fakeProject();
+  writeFiles(dir, {
+    'policy.js': `export default { checkPlan({ resources, report }) {
+      if (resources.some(({ action, properties }) => properties.value === 'keep' && action === 'delete')) report('keep it');
+    } };`,
+  });
+  await deploy([thing('old', 'value: keep')]);
+  write([thing('a'), thing('b', 'value: "${a.link}"')], rule('source: ./policy.js'));
+  expect((await failure(stack.up())).diagnostics).toMatchObject([{ code: 'not-known-yet', address: 'b' }]);
+  expect(cloud.log).toEqual([]);
+
+  await stack.up({ targets: ['b'] });
+  expect((await failure(stack.up())).message).toContain('keep it');
+  expect(cloud.log).toEqual(['create a', 'create b']);
+});
+
+test.each([
+  ['level: "error"', '"block" or "warn"'],
+  ['types: "fake:*"', 'must be a list'],
+  ['checkPlans() {}', '"checkPlan"'],
+])('a policy that is defined with %s is refused', async (member, words) => {
+  const { dir, stack, write } = await fakeProject();
+  writeFiles(dir, { 'policy.js': `export default { ${member}, checkResource({ report }) { report('no'); } };` });
+  write([thing('a')], rule('source: ./policy.js'));
+  expect((await failure(stack.preview())).diagnostics).toMatchObject([
+    { code: 'plugin-error', message: expect.stringContaining(words) },
+  ]);
+});

@@ -11,6 +11,7 @@ import { isPolicy, type PolicyContext, type PolicyResource, type Violation } fro
 import { guardCall } from '../../plugin/guard-call.js';
 import { pluginDiagnostic, pluginSource } from '../plugin-source.js';
 import type { CompileRequest } from '../request.js';
+import { definitionFaults } from './definition-faults.js';
 import type { PolicyScope } from './policy-scope.js';
 import { PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
 
@@ -67,6 +68,11 @@ export async function pluginPolicy(
       diagnostics: [error('plugin-error', `${source.text} is not a policy`, { hint, span: source.span })],
     };
   }
+
+  const faults = definitionFaults(definition).map((fault) =>
+    error('plugin-error', `the policy in ${source.text} is not valid: ${fault}`, { span: source.span }),
+  );
+  if (faults.length > 0) return { value: undefined, diagnostics: faults };
 
   const declaration = { fields: definition.config ?? {} };
   const settings = new WeakMap<NodeValues, Promise<Evaluated<Value>>>();

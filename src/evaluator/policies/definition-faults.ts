@@ -1,0 +1,28 @@
+import { didYouMean, listWords } from '../../core/spelling.js';
+import type { PolicyDefinition } from '../../plugin/define-policy.js';
+
+const KEYS: readonly string[] = [
+  'description',
+  'config',
+  'level',
+  'stacks',
+  'types',
+  'checkResource',
+  'checkPlan',
+] satisfies (keyof PolicyDefinition)[];
+
+const isTextList = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+/** A plugin is loaded with no check of its types, and a slip in a policy would weaken it in silence. */
+export function definitionFaults(definition: PolicyDefinition): string[] {
+  const { level = 'block' } = definition;
+  return [
+    ...Object.keys(definition)
+      .filter((key) => !KEYS.includes(key))
+      .map((key) => `it has no key ${JSON.stringify(key)}. ${didYouMean(key, KEYS) ?? `It takes ${listWords(KEYS)}.`}`),
+    ...(level === 'block' || level === 'warn' ? [] : ['its level must be "block" or "warn"']),
+    ...(['types', 'stacks'] as const)
+      .filter((key) => definition[key] !== undefined && !isTextList(definition[key]))
+      .map((key) => `its ${key} must be a list of text`),
+  ];
+}
