@@ -58,8 +58,12 @@ export async function applyWatched(request: ApplyRequest): Promise<WatchApplied>
     }
     const destruction = refuseDestruction(plan);
     if (automatic && !destruction) return true;
-    if (host.ask) return unlessAborted(host.ask(question), signal, false);
-    refusal = destruction ?? refuseUnseen(plan, request);
+    if (!host.ask) refusal = destruction ?? refuseUnseen(plan, request);
+    else if (!(await unlessAborted(host.ask(question), signal, false))) return false;
+    else if (destruction && inputs.changed().length > 0) {
+      // The newer save may have put back what this plan would delete.
+      refusal = skipped('plan-outdated', 'a file was saved during the review', 'Look at the new plan.');
+    }
     return !refusal;
   }
 

@@ -147,3 +147,13 @@ test('ignores a file that it writes, unless the program reads it, and then does 
   expect(updates[3]!.files).toEqual(['out.txt']);
   expect(readFileSync(join(dir, 'out.txt'), 'utf8')).toBe('xxxx');
 });
+
+test('a yes deletes nothing if the edit was undone during the review', async () => {
+  const { dir, cloud, write } = await deployedProject([thing('a'), thing('b')]);
+  const { host } = asking(() => (write([thing('a'), thing('b')]), true));
+  const { next } = await watching(dir, { apply: true, host });
+  write([thing('a')]);
+  await next();
+  const after = await next();
+  expect([after.applied?.status, gist(after), cloud.log]).toEqual(['skipped', [], []]);
+});
