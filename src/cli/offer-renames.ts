@@ -1,3 +1,4 @@
+import { aliasFor } from '../core/address.js';
 import type { Host, Report, ReportedDiagnostic, Stack } from '../index.js';
 import { escapeLine } from '../ui/escape.js';
 import { confirm, mayOfferHelp } from './approval.js';
@@ -23,8 +24,11 @@ export function offerRenames(context: Context, approval: Pick<Host, 'ask'>): Ren
 
   async function offer(diagnostics: readonly ReportedDiagnostic[]): Promise<void> {
     for (const { code, rename } of diagnostics) {
-      if (code !== 'likely-rename' || !rename || offered.has(rename.from) || terminal.signal.aborted) continue;
-      offered.add(rename.from);
+      if (code !== 'likely-rename' || !rename || terminal.signal.aborted) continue;
+      // One alias covers all the items of a loop and all that is in a component, so one answer does too.
+      const edit = JSON.stringify(aliasFor(rename.from, rename.to) ?? rename.from);
+      if (offered.has(edit)) continue;
+      offered.add(edit);
       const [from, to] = [escapeLine(rename.from), escapeLine(rename.to)];
       terminal.stderr.write(`\nIt looks as if ${from} was renamed to ${to}.\n`);
       terminal.stderr.write('If so, Drystone notes the old name in the program, keeps what exists, and plans again.\n');

@@ -50,11 +50,12 @@ describe('a missing config value', () => {
 });
 
 describe.each(['warning', 'error'] as const)('a likely rename that is a %s', (severity) => {
-  async function up(input: string[]) {
+  async function up(input: string[], keys = ['']) {
     const addAlias = vi.fn(async () => {});
-    const diagnostics = [
-      { severity, code: 'likely-rename', message: 'renamed?', rename: { from: 'a', to: 'b' } },
-    ] as const;
+    const diagnostics = keys.map(
+      (key) =>
+        ({ severity, code: 'likely-rename', message: 'renamed?', rename: { from: `a${key}`, to: `b${key}` } }) as const,
+    );
     const stack = (host: Host) => ({
       addAlias,
       async up() {
@@ -75,6 +76,11 @@ describe.each(['warning', 'error'] as const)('a likely rename that is a %s', (se
     expect(addAlias.mock.calls).toEqual([['b', 'a']]);
     expect(stdout).toMatch(/1 to delete[^]*1 to move[^]*Nothing was changed/);
     expect(status).toBe(1);
+  });
+
+  test('is asked about once for a whole loop', async () => {
+    const { addAlias, status } = await up(['y', 'y'], ['[x]', '[y]', '[z]']);
+    expect([addAlias.mock.calls, status]).toEqual([[['b[x]', 'a[x]']], 0]);
   });
 
   test('is left alone on a no', async () => {
