@@ -7,31 +7,42 @@ import type { Style, Tone } from './style.js';
 const CODE_COLUMN = 65;
 /** How much of a very long line is shown on each side of the place. */
 const REACH = 120;
+const LEAST_ROOM = 20;
+const CUT = '...';
 
 // Tabs become spaces in the line and under it alike, so that the marks line up whatever the terminal's tab stops.
 const visible = (text: string): string => escapeLine(text.replaceAll('\t', '    '));
 
-function renderExcerpt({ lines, start, length }: Excerpt, tone: Tone, style: Style): string[] {
+/** With a `width`, the lines are cut to fit it, since marks under a line that wraps point at nothing. */
+function renderExcerpt({ lines, start, length }: Excerpt, tone: Tone, style: Style, width: number): string[] {
   const last = lines.at(-1);
   if (!last) return [];
-  const from = Math.max(0, start - REACH);
-  const end = start + Math.min(length, REACH);
-  const lead = (from > 0 ? '...' : '') + visible(last.text.slice(from, start));
-  const marked = visible(last.text.slice(start, end));
-  const upToReach = (text: string): string => visible(text.slice(0, REACH)) + (text.length > REACH ? '...' : '');
+  const digits = String(last.line).length;
+  const room = Math.max(LEAST_ROOM, width - `   | `.length - digits);
+  const inner = room - 2 * CUT.length;
+  const fits = last.text.length <= room;
+  const marks = Math.min(length, REACH, fits ? room : inner);
+  const from = Math.max(0, start - REACH, fits ? 0 : start + marks - inner);
+  const upTo = (text: string, most: number): string =>
+    text.length <= Math.min(most, REACH)
+      ? visible(text)
+      : visible(text.slice(0, Math.min(most - CUT.length, REACH))) + CUT;
+  const lead = (from > 0 ? CUT : '') + visible(last.text.slice(from, start));
+  const marked = visible(last.text.slice(start, start + marks));
+  const rest = upTo(last.text.slice(start + marks), room - (from > 0 ? CUT.length : 0) - (start - from) - marks);
   const row = (label: number | '', text: string): string =>
-    `  ${style('faint', `${String(label).padStart(String(last.line).length)} |`)} ${text}`.trimEnd();
+    `  ${style('faint', `${String(label).padStart(digits)} |`)} ${text}`.trimEnd();
   return [
-    ...lines.slice(0, -1).map(({ line, text }) => row(line, upToReach(text))),
-    row(last.line, lead + marked + upToReach(last.text.slice(end))),
+    ...lines.slice(0, -1).map(({ line, text }) => row(line, upTo(text, room))),
+    row(last.line, lead + marked + rest),
     row('', ' '.repeat(displayWidth(lead)) + style(tone, '^'.repeat(Math.max(1, displayWidth(marked))))),
   ];
 }
 
-function renderPlace(place: Partial<ShownLocation>, note: string, tone: Tone, style: Style): string[] {
+function renderPlace(place: Partial<ShownLocation>, note: string, tone: Tone, style: Style, width: number): string[] {
   if (place.file === undefined) return note ? [`  ${escapeLine(note)}`] : [];
   const position = [place.file, place.line, place.column].filter((part) => part !== undefined).join(':');
-  const excerpt = place.excerpt ? renderExcerpt(place.excerpt, tone, style) : [];
+  const excerpt = place.excerpt ? renderExcerpt(place.excerpt, tone, style, width) : [];
   return [`  ${escapeLine(note ? `${position}   ${note}` : position)}`, ...excerpt];
 }
 
@@ -39,7 +50,7 @@ function indented(text: string | undefined): string[] {
   return text ? text.split(/\r?\n/).map((line) => `  ${escapeBlock(line)}`.trimEnd()) : [];
 }
 
-export function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style): string {
+export function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style, width: number = Infinity): string {
   const { severity, code, message, address, related = [] } = diagnostic;
   const tone = severity === 'error' ? 'danger' : 'caution';
   const title = pad(`${severity}: ${escapeLine(message)}  `, CODE_COLUMN).slice(severity.length);
@@ -49,8 +60,8 @@ export function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style): 
   return paragraphs([
     [style(tone, severity) + title + style('faint', `[${escapeLine(code)}]`)],
     [
-      ...renderPlace(diagnostic, needsOwner ? owner : '', tone, style),
-      ...related.flatMap((place) => renderPlace(place, place.message, 'faint', style)),
+      ...renderPlace(diagnostic, needsOwner ? owner : '', tone, style, width),
+      ...related.flatMap((place) => renderPlace(place, place.message, 'faint', style, width)),
       ...indented(diagnostic.hint),
     ],
     indented(diagnostic.stack),

@@ -39,6 +39,16 @@ const PLAN = report(
 describe('the review', () => {
   const review = (plan = PLAN, answer = (_typed: string) => {}) => reviewView(plan, PLAIN, {}, answer);
 
+  test.each([0, 50, 100])('keeps the marks under a word at column %i of a long line', (start) => {
+    const text = `${'a '.repeat(start / 2)}WRONG${' b'.repeat(40)}`;
+    const excerpt = { lines: [{ line: 5, text }], start, length: 5 };
+    const place = { file: 'drystone.yaml', line: 5, column: start + 1, excerpt };
+    const plan = { ...PLAN, changes: [], diagnostics: [{ ...PLAN.diagnostics[0]!, ...place }] };
+    const rows = type(review(plan)).split('\n');
+    const at = rows.findIndex((row) => row.includes('WRONG'));
+    expect(rows[at + 1]!.indexOf('^^^^^')).toBe(rows[at]!.indexOf('WRONG'));
+  });
+
   test('groups by loop and component, and keeps drift and policies apart', () => {
     expect(type(review())).toMatchInlineSnapshot(`
       "shop / prod

@@ -140,7 +140,8 @@ export class OutlineBrowser {
     }
     if (this.#topic && entry.topic !== this.#topic) return [];
     if (this.#search && !entry.words().toLowerCase().includes(this.#search.toLowerCase())) return [];
-    const details = open ? entry.details().map((line) => `${indent}    ${line}`) : [];
+    const hang = `${indent}    `;
+    const details = open ? entry.details(this.#size.columns - GUTTER - hang.length).map((line) => hang + line) : [];
     const mark = open ? (details.length > 0 ? '▾' : ' ') : '▸';
     return rows([`${indent}${mark} ${entry.title}`, ...details]);
   }

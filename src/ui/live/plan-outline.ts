@@ -17,7 +17,8 @@ export interface Item {
   readonly topic: Topic;
   readonly title: string;
   readonly startsOpen: boolean;
-  details(): readonly string[];
+  /** A line that is longer than `width` is wrapped. */
+  details(width: number): readonly string[];
   /** What a search looks through. */
   words(): string;
 }
@@ -132,7 +133,7 @@ export function diagnosticItem(diagnostic: ReportedDiagnostic, style: Style): It
     topic: code === 'policy-violation' ? 'policies' : `${severity}s`,
     title: `${style(severity === 'error' ? 'danger' : 'caution', severity)}: ${escapeLine(message)}`,
     startsOpen: true,
-    details: () => renderDiagnostic(diagnostic, style).trimEnd().split('\n').slice(2),
+    details: (width) => renderDiagnostic(diagnostic, style, width).trimEnd().split('\n').slice(2),
     words: () => words,
   };
 }

@@ -5,7 +5,7 @@ import { diagnosticItem, planOutline, type Entry } from './plan-outline.js';
 function dimmed(entry: Entry, style: Style): Entry {
   const title = style('faint', entry.title);
   if (entry.kind === 'group') return { ...entry, title, children: entry.children.map((child) => dimmed(child, style)) };
-  return { ...entry, title, details: () => entry.details().map((line) => style('faint', line)) };
+  return { ...entry, title, details: (width) => entry.details(width).map((line) => style('faint', line)) };
 }
 
 /** What went wrong comes first. After a mistake, the last good plan follows it, dimmed. */
