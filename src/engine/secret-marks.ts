@@ -48,7 +48,10 @@ export function markResult<T extends RealObject | PlannedObject>(plain: T, sourc
   const given = [inputs, config, result.inputs, result.outputs, prior?.inputs ?? null, prior?.outputs ?? null];
   if (!secretOutputs?.length && !containsSecret(given) && !(prior?.id instanceof Secret)) return result;
 
-  const redactor = new Redactor(given, prior?.id ?? null);
+  const wished = (secretOutputs ?? []).map((name) =>
+    name === 'id' ? result.id : (fieldOf(result.outputs, name) ?? null),
+  );
+  const redactor = new Redactor(given, prior?.id ?? null, secret(wished));
   const outputs = mapChildren(result.outputs, (output, name) => {
     if (secretOutputs?.includes(String(name))) return secret(output);
     return redactor.mark(copyMarks(output, prior && fieldOf(prior.outputs, String(name))));

@@ -5,6 +5,7 @@ import { valueAt } from '../../src/core/path.js';
 import { secret, type Value } from '../../src/core/value.js';
 
 export const SECRET = 'planted-s3cret-text';
+export const TIMEOUT = 1000;
 export const SLOTS = 6;
 export const slot = fc.nat(SLOTS - 1);
 const sometimes = <T>(arbitrary: fc.Arbitrary<T>, oneIn: number) =>
@@ -30,6 +31,8 @@ const FIELDS = {
   deleteBeforeReplace: flag(4),
   ignoreValue: flag(10),
   replaceOnValue: flag(10),
+  secretId: flag(10),
+  timed: flag(3),
 };
 export const spec = fc.record(FIELDS);
 export type Spec = typeof spec extends fc.Arbitrary<infer T> ? T : never;
@@ -117,6 +120,8 @@ export function graphOf(program: Program): ResourceGraph {
           retainOnDelete: entry.retainOnDelete,
           deleteBeforeReplace: entry.deleteBeforeReplace,
           aliases: entry.aliases,
+          additionalSecretOutputs: entry.secretId && ['id'],
+          timeouts: entry.timed && { create: TIMEOUT, update: TIMEOUT, delete: TIMEOUT },
           import: entry.import,
           ignoreChanges: entry.ignoreValue ? [['value']] : [],
           replaceOnChanges: entry.replaceOnValue ? [['value']] : [],

@@ -1,6 +1,6 @@
 // Runs the engine against the fake cloud, and checks at every step what must always hold.
 import { setImmediate as tick } from 'node:timers/promises';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
 import { hasErrors, type Diagnostic } from '../../src/core/diagnostic.js';
 import { Redactor } from '../../src/core/redaction.js';
 import { reveal } from '../../src/core/value.js';
@@ -17,18 +17,21 @@ import type { Journal } from '../../src/state/journal.js';
 import { openState } from '../../src/state/open-state.js';
 import { readState } from '../../src/state/read-state.js';
 import type { State } from '../../src/state/records.js';
+import { changeDigests } from '../../src/workspace/saved-plan/digests.js';
 import { FakeCloud, fakeProvider, type CloudObject, type Fault } from '../support/fake-cloud.js';
 import { MemoryFiles } from '../support/memory-store.js';
-import { graphOf, SECRET, type Program } from './model-program.js';
+import { graphOf, SECRET, TIMEOUT, type Program } from './model-program.js';
 
 export interface Attempt {
   mode: 'up' | 'destroy';
   /** By the number of the call that has an effect. */
-  faults?: (Fault | undefined)[];
+  faults?: (Fault | 'slow' | undefined)[];
   staleFind?: boolean;
   /** The process dies, or is interrupted, at this call or write. */
   crashAt?: number | undefined;
   interruptAt?: number | undefined;
+  /** It plans twice, as with a saved plan, and both must be the same. */
+  saved?: boolean;
   keepGoing?: boolean;
   refresh?: boolean;
   targets?: string[];
@@ -97,7 +100,9 @@ export class World {
       if (kind !== 'read') event();
       if (kind === 'find')
         return attempt.staleFind && !staleOnce.has(label) && staleOnce.add(label) ? 'stale' : undefined;
-      return kind === 'read' ? undefined : faults[effects++];
+      const fault = kind === 'read' ? undefined : faults[effects++];
+      // Every running call that has a timeout runs out of time, and then goes on all the same.
+      return fault === 'slow' ? void vi.advanceTimersByTime(TIMEOUT) : fault;
     };
     cloud.watch = (kind) => cloud.violations.push(`a ${kind} without an approved plan`);
 
@@ -110,10 +115,16 @@ export class World {
 
     const context = this.context(interruption.signal);
     const refresh = attempt.refresh !== false || this.drifted;
-    const plan = await makePlan(
-      { mode, graph: graphOf(this.program), state: locked.state, refresh, targets, replace },
-      context,
-    );
+    const request = { mode, graph: graphOf(this.program), state: locked.state, refresh, targets, replace };
+    let plan = await makePlan(request, context);
+    if (attempt.saved && !attempt.staleFind) {
+      const first = plan;
+      plan = await makePlan(
+        { ...request, keys: new Map([...first.resources].map(([address, { key }]) => [address, key])) },
+        context,
+      );
+      if (first.whole && plan.whole) expect(changeDigests(plan)).toEqual(changeDigests(first));
+    }
     let outcome: { status: string; diagnostics: readonly Diagnostic[] } = {
       status: 'refused',
       diagnostics: plan.diagnostics,

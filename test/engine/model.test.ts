@@ -1,7 +1,7 @@
 // Sequences of edits, drift, faults and crashes, after which the engine must still converge and clean up.
 // For a longer search: MODEL_RUNS=20000 MODEL_SEED=7 npx vitest run test/engine/model.test.ts
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { reveal } from '../../src/core/value.js';
 import { adopt, forget } from '../../src/engine/edit-state.js';
 import { isChanged } from '../../src/engine/plan/plan.js';
@@ -12,10 +12,11 @@ const maybe = <T>(arbitrary: fc.Arbitrary<T>, oneIn: number) =>
   fc.oneof({ weight: oneIn - 1, arbitrary: fc.constant(undefined) }, { weight: 1, arbitrary });
 
 const attempt = fc.record({
-  faults: maybe(fc.array(maybe(fc.constantFrom('before', 'after', 'partway'), 2), { maxLength: 6 }), 3),
+  faults: maybe(fc.array(maybe(fc.constantFrom('before', 'after', 'partway', 'slow'), 2), { maxLength: 6 }), 3),
   staleFind: fc.boolean(),
   crashAt: maybe(fc.nat(24), 5),
   interruptAt: maybe(fc.nat(16), 12),
+  saved: fc.boolean(),
   keepGoing: fc.boolean(),
   refresh: fc.boolean(),
   target: maybe(slot, 7),
@@ -203,6 +204,8 @@ async function liveThrough(world: World, commands: Command[]) {
 }
 
 test('any history converges, loses nothing, and destroys cleanly', { timeout: 3_600_000 }, async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
   const start = fc.array(spec, { minLength: 2, maxLength: SLOTS, size: 'max' });
   await fc.assert(
     fc.asyncProperty(start, fc.array(command, { maxLength: 24, size: 'max' }), async (specs, commands) => {
