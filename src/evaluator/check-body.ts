@@ -15,7 +15,7 @@ import {
 } from '../language/index.js';
 import type { Block, Contents, ResolvedType, YamlComponent } from './block.js';
 import { checkOutline, type Fields } from './check-properties.js';
-import { compileNode, compileScalar, WANT_CONDITION, WANT_LIST, type Checker } from './compile-node.js';
+import { compileNode, compileScalar, WANT_CONDITION, type Checker } from './compile-node.js';
 import { BROKEN, type Part } from './form.js';
 import { withUses } from './frame.js';
 import type { Functions } from './host-functions.js';
@@ -95,13 +95,15 @@ async function checkBody(
     explainUnknown: (name) => explainUnknown(library, name, inComponent),
   });
   const checker: Checker = { names, brokenFunctions: library.functions.broken, report };
-  const values = (named: Body['variables']): Map<string, Part> =>
-    new Map(Array.from(named, ([name, { value }]) => [name, compileNode(value, undefined, checker)]));
+  const values = (named: Body['variables'], keepMatches: boolean): Map<string, Part> =>
+    new Map(
+      Array.from(named, ([name, { value }]) => [name, compileNode(value, undefined, { ...checker, keepMatches })]),
+    );
   return {
     checker,
-    variables: values(body.variables),
+    variables: values(body.variables, true),
     blocks: written.map(({ block, kind }) => checkBlock(block, kind, types.get(block), checker)),
-    outputs: values(body.outputs),
+    outputs: values(body.outputs, inComponent),
   };
 }
 
@@ -115,7 +117,10 @@ function checkBlock(
   const checker = forEach ? { ...outer, names: withEach(outer.names, forEach) } : outer;
   const find = locatorOf(written);
   const fields = { fields: type?.inputs ?? {} };
-  const properties = written.properties ? compileNode(written.properties, fields, checker) : NO_FIELDS;
+  const keepMatches = type?.kind === 'yaml';
+  const properties = written.properties
+    ? compileNode(written.properties, fields, { ...checker, keepMatches })
+    : NO_FIELDS;
   const mistakes = (type ? checkOutline(properties, fieldsOf({ type, locate: find })) : []).filter(
     ({ code }) => !written.broken || code !== 'missing-property',
   );
@@ -139,8 +144,8 @@ function checkBlock(
 
 function checkLoop(node: Node, checker: Checker): Part {
   return node.kind === 'scalar'
-    ? compileScalar(node, undefined, WANT_LIST, checker)
-    : compileNode(node, undefined, checker);
+    ? compileScalar(node, undefined, { want: 'list', keepMatches: true }, checker)
+    : compileNode(node, undefined, { ...checker, keepMatches: true });
 }
 
 function checkCondition(node: Node, checker: Checker): Part {

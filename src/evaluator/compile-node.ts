@@ -4,6 +4,7 @@ import type { SourceSpan } from '../core/source.js';
 import {
   checkTemplate,
   parseTemplate,
+  takesAnything,
   type EvaluateOptions,
   type StaticScope,
   type Template,
@@ -23,9 +24,11 @@ export interface Checker {
   /** Functions whose mistake has been reported. */
   readonly brokenFunctions: ReadonlySet<string>;
   readonly report: (diagnostic: Diagnostic) => void;
+  /** The value is only read by other expressions, as a variable is. They decide whether one match is a list. */
+  readonly keepMatches?: boolean;
 }
 
-export const WANT_LIST: EvaluateOptions = { want: 'list' };
+const ANY_MAPPING: Declaration = { type: 'map' };
 export const WANT_CONDITION: EvaluateOptions = { want: 'condition' };
 
 /** Parses and checks every expression in `node`. The declaration says where text is wanted, and where a list. */
@@ -38,8 +41,8 @@ export function compileNode(
   const hidden = concealed || declaration?.secret === true;
   if (node.kind === 'mapping') return compileMapping(node, declaration, checker, hidden);
   if (node.kind === 'scalar') {
-    const options = declaration && typeOf(declaration) === 'list' ? WANT_LIST : undefined;
-    return compileScalar(node, declaration, options, checker, hidden);
+    const want = declaration && typeOf(declaration) === 'list' ? 'list' : undefined;
+    return compileScalar(node, declaration, { want, declaration, keepMatches: checker.keepMatches }, checker, hidden);
   }
   const item = declaration && childDeclaration(declaration, 0);
   return listPart(node.items.map((each) => compileNode(each, item, checker, hidden)));
@@ -95,7 +98,10 @@ function compileMapping(
     return key.kind === 'constant' ? { key: key.value as string, value } : { key, value, span: entry.keySpan };
   });
   const merges = node.merges.map((merge) => ({
-    part: compileNode(merge, declaration, checker, concealed),
+    part:
+      merge.kind === 'scalar' && checker.keepMatches && takesAnything(declaration)
+        ? compileNode(merge, ANY_MAPPING, checker, concealed)
+        : compileNode(merge, declaration, checker, concealed),
     span: merge.span,
   }));
   return mappingPart(entries, merges);

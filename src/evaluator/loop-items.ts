@@ -4,6 +4,7 @@ import type { NodeId } from '../core/graph.js';
 import { valueAt } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
 import { entriesOf, fieldOf, isList, isMapping, Secret, UNKNOWN, type Value } from '../core/value.js';
+import { settleMatches } from '../expression/index.js';
 import { kindOf } from './assemble.js';
 import type { Block } from './block.js';
 import type { Part } from './form.js';
@@ -160,7 +161,8 @@ function* computeKey(block: Block, key: Part, frame: Frame, { step, source }: Ca
 function ownKey(block: Block, frame: Frame, { step, value = null }: Candidate, dependsOn: readonly NodeId[]): Source {
   if (typeof step === 'string') return constant(step);
   const subject = keySubject(block, 'the keys', () => block.locate(['forEach', step]));
-  const key = isMapping(value) ? fieldOf(value, 'name') : value;
+  const item = settleMatches(value);
+  const key = isMapping(item) ? fieldOf(item, 'name') : item;
   if (key === undefined) {
     const hint = 'Give every item a "name", or say what tells them apart, as in key: ${each.value.id}.';
     reportIn(

@@ -2,7 +2,7 @@ import type { NodeId, NodeValues } from '../core/graph.js';
 import { valueAt, type Path } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
 import { mappingOf, UNKNOWN, type Value } from '../core/value.js';
-import type { Binding } from '../expression/index.js';
+import { settleMatches, type Binding } from '../expression/index.js';
 
 /** Where the value behind a name comes from. A node that a source names is already in the graph. */
 export type Source =
@@ -103,11 +103,11 @@ export function presentKeys({ parts }: Group): string[] {
   return [...parts].filter(([, part]) => peek(part)?.kind !== 'absent').map(([key]) => key);
 }
 
-/** The whole value of a binding. What has failed is unknown. */
+/** The whole value of a binding, for code to read. What has failed is unknown. */
 export function valueOf(binding: Binding | undefined): Value | undefined {
   if (binding?.kind === 'items') {
     return mappingOf(binding.keys().map((key) => [key, valueOf(binding.item(key)) ?? null]));
   }
   if (binding?.kind === 'failed') return UNKNOWN;
-  return binding?.kind === 'value' ? binding.value : undefined;
+  return binding?.kind === 'value' ? settleMatches(binding.value) : undefined;
 }

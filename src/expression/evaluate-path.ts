@@ -12,6 +12,7 @@ import {
 import { applyBracket, filterPlaces } from './apply-bracket.js';
 import { compare } from './apply-operator.js';
 import { sizeHint } from './hints.js';
+import { markMatches } from './matches.js';
 import { hasField, readField } from './read-field.js';
 import { Frame, itemsOf, Sequence, Stop, type Place, type Result, type Work } from './results.js';
 import { describe, type Run } from './run.js';
@@ -298,7 +299,8 @@ class PathWalk {
       const item = staysWhole ? place.item : openList(run, place.item);
       const several = item instanceof Sequence || !staysWhole ? itemsOf(item) : undefined;
       const nested = item instanceof Sequence && item.form !== 'matches' && staysWhole && last.kind === 'node';
-      if (several && !nested) {
+      if (!varies && item instanceof Sequence) items.push(markMatches(item.items));
+      else if (several && !nested) {
         if (!(item instanceof Sequence) || item.form !== 'matches') this.#widen('list');
         for (const each of several) items.push(each);
       } else items.push(run.value(item, path));

@@ -1,12 +1,14 @@
 import { valueAt } from '../core/path.js';
-import { containsSecret, secret, Unknown, type Value } from '../core/value.js';
+import { containsSecret, Unknown, type Value } from '../core/value.js';
 import { joinText } from './apply-operator.js';
 import { Analysis } from './check-template.js';
 import { evaluateNode } from './evaluate-node.js';
 import { problem } from './hints.js';
 import { OutOfTime, TIME_LIMIT } from './limits.js';
+import { markMatches, secretWithMatches } from './matches.js';
 import { Frame, Sequence, Stop, type Result, type Work } from './results.js';
 import { describe, Run } from './run.js';
+import { settleMatches, takesAnything } from './settle-matches.js';
 import type { Node, ParsedReference, ParsedTemplate } from './tree.js';
 import type {
   Awaitable,
@@ -57,11 +59,16 @@ function asCondition(run: Run, result: Result, node: Range): Value {
   );
 }
 
-function* evaluateWhole(run: Run, template: ParsedTemplate, node: Node, { want }: EvaluateOptions): Work<Value> {
-  const result = yield* evaluateRoot(run, node);
+function* evaluateWhole(run: Run, node: Node, { want, declaration, keepMatches }: EvaluateOptions): Work<Value> {
+  const result = run.reopen(yield* evaluateRoot(run, node));
   if (want === 'condition') return asCondition(run, result, node);
-  const value = want === 'list' && result instanceof Sequence ? result.items : run.value(result, node);
-  return template.path ? value : run.checkSize(value, node);
+  let value: Value;
+  if (result instanceof Sequence && want === 'list') value = result.items;
+  else if (result instanceof Sequence && result.form === 'matches' && keepMatches && takesAnything(declaration))
+    value = markMatches(result.items);
+  else value = run.value(result, node);
+  const onNothing = (): never => run.partMatchesNothing(node);
+  return settleMatches(run.checkSize(value, node), declaration, { keepMatches, onNothing });
 }
 
 function holdsSecret(binding: Binding | undefined, steps: readonly Step[]): boolean {
@@ -89,7 +96,7 @@ function* evaluateParts(run: Run, template: ParsedTemplate, options: EvaluateOpt
   for (const [index, part] of template.parts.entries()) {
     try {
       if (typeof part === 'string') pieces.push(part);
-      else if (template.kind === 'whole') value = yield* evaluateWhole(run, template, part, options);
+      else if (template.kind === 'whole') value = yield* evaluateWhole(run, part, options);
       else pieces.push(run.asText(yield* evaluateRoot(run, part), part));
       if (template.kind === 'mixed' && !failed && index === template.parts.length - 1) {
         value = joinText(run, pieces, whole);
@@ -104,7 +111,7 @@ function* evaluateParts(run: Run, template: ParsedTemplate, options: EvaluateOpt
   }
   if (failed) return { ok: false, problems };
   const isSecret = run.readSecret || (run.skipped && value instanceof Unknown && mayReadSecret(run, template));
-  return { ok: true, value: isSecret ? secret(value) : value };
+  return { ok: true, value: isSecret ? secretWithMatches(value) : value };
 }
 
 export function evaluateTemplate(template: Template, scope: Scope, options: EvaluateOptions = {}): Awaitable<Outcome> {

@@ -22,6 +22,7 @@ export { checkTemplate, inferShape } from './check-template.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
 export { FunctionError, type FunctionErrorDetails } from './function-error.js';
 export { parseExpression, parseTemplate } from './parse-template.js';
+export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';
 export { isBuiltInFunction, KEYWORDS } from './vocabulary.js';

@@ -40,7 +40,7 @@ function explainAbsentKey(run: Run, key: string, keys: readonly string[], access
 }
 
 /** Reads one key of a mapping or a loop. */
-export function readField(run: Run, result: Result, key: string, access: Access): Value | Loop {
+export function readField(run: Run, result: Result, key: string, access: Access): Value | Sequence | Loop {
   if (result instanceof Loop) {
     const item = result.binding.item(key);
     if (item?.kind === 'absent' && run.readSecret) return run.stop(() => explainAbsentKey(run, key, [], access), true);
@@ -52,7 +52,9 @@ export function readField(run: Run, result: Result, key: string, access: Access)
   if (owner === null) return run.missing(access.subject, access.plural ? 'has an item that is null' : 'is null');
   if (isMapping(owner)) {
     const value = fieldOf(owner, key);
-    return value !== undefined ? value : run.stop(() => explainAbsentKey(run, key, keysOf(owner), access), true);
+    return value !== undefined
+      ? run.reopen(value)
+      : run.stop(() => explainAbsentKey(run, key, keysOf(owner), access), true);
   }
   const subject = run.written(access.subject);
   const field = run.readSecret && access.computed ? 'fields' : `field ${JSON.stringify(key)}`;
@@ -65,9 +67,9 @@ export function readField(run: Run, result: Result, key: string, access: Access)
 }
 
 /** Reads one position of a list. A negative one counts from the end. */
-export function readPosition(run: Run, items: readonly Value[], position: number, access: Access): Value {
+export function readPosition(run: Run, items: readonly Value[], position: number, access: Access): Result {
   const item = items.at(Math.floor(position));
-  if (item !== undefined) return item;
+  if (item !== undefined) return run.reopen(item);
   return run.stop(() => {
     const subject = run.written(access.subject);
     const size = items.length === 1 ? '1 item' : `${items.length} items`;

@@ -12,7 +12,10 @@ import {
 import type { Analysis } from './check-template.js';
 import { excerpt, notText, problem } from './hints.js';
 import { Clock, MOST_BYTES, MOST_CHARACTERS, MOST_ITEMS, MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
+import { matchesIn } from './matches.js';
+import { measure } from './measure.js';
 import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Place, type Result, type Work } from './results.js';
+import { settleMatches } from './settle-matches.js';
 import type { Node } from './tree.js';
 import type { Awaitable, Binding, ExpressionProblem, Range, Scope } from './types.js';
 
@@ -163,8 +166,16 @@ export class Run {
     return UNKNOWN;
   }
 
-  resolve(binding: Binding, range: Range): Value | Loop {
-    if (binding.kind === 'value') return binding.value;
+  /** Matches that a variable has kept are read as if their path were written here. */
+  reopen<T extends Result>(result: T): T | Sequence {
+    const items = matchesIn(result instanceof Secret ? result.reveal() : result);
+    if (!items) return result;
+    this.open(result);
+    return new Sequence(items, 'matches');
+  }
+
+  resolve(binding: Binding, range: Range): Value | Sequence | Loop {
+    if (binding.kind === 'value') return this.reopen(binding.value);
     if (binding.kind === 'items') return new Loop(binding);
     if (binding.kind === 'failed') return this.stop(() => undefined);
     return this.missing(
@@ -175,7 +186,8 @@ export class Run {
   }
 
   /** The result as data: a single match is that item, and no match is a missing value. */
-  value(result: Result, range: Range): Value {
+  value(given: Result, range: Range): Value {
+    const result = this.reopen(given);
     if (isValue(result)) return result;
     if (result === undefined)
       return this.missing(
@@ -187,7 +199,7 @@ export class Run {
       if (result.form !== 'matches' || result.items.length > 1) return result.items;
       const [only] = result.items;
       return only !== undefined
-        ? only
+        ? this.value(only, range)
         : this.missing(
             range,
             'matches nothing',
@@ -206,7 +218,8 @@ export class Run {
     const entries: [string, Value][] = [];
     for (const key of binding.keys()) {
       const item = binding.item(key);
-      if (item && item.kind !== 'absent') entries.push([key, this.value(this.resolve(item, range), range)]);
+      if (item?.kind === 'value') entries.push([key, item.value]);
+      else if (item && item.kind !== 'absent') entries.push([key, this.value(this.resolve(item, range), range)]);
     }
     return mappingOf(entries);
   }
@@ -217,41 +230,43 @@ export class Run {
   }
 
   /** The items where a list is wanted: one value stands for a list of one. */
-  list(result: Result, range: Range): readonly Value[] | Unknown {
+  list(given: Result, range: Range): readonly Value[] | Unknown {
+    const result = this.reopen(given);
     if (result instanceof Sequence) return result.items;
     const value = this.read(result, range);
     if (value === null) return this.missing(range, 'is null');
     return value instanceof Unknown || isList(value) ? value : [value];
   }
 
-  /** Walks all of a value within the limits: a few lines can build one whose parts repeat a billion times. */
-  #walk(root: Value, range: Range, copy: boolean): Value {
-    let parts = 0;
-    let characters = 0;
-    let unknown = false;
-    const visit = (part: Value, depth: number): Value => {
-      this.tick();
-      if (++parts > MOST_PARTS) this.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
-      if (depth > MOST_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MOST_TREE_DEPTH} levels deep`);
-      const value = copy ? this.open(part) : part instanceof Secret ? part.reveal() : part;
-      unknown ||= value === UNKNOWN;
-      if (typeof value === 'string') this.checkCharacters((characters += value.length), range);
-      if (isList(value)) return value.map((item) => visit(item, depth + 1));
-      if (!isMapping(value)) return value;
-      const entries = entriesOf(value).map(([key, item]) => [key, visit(item, depth + 1)] as const);
-      return copy ? mappingOf(entries) : value;
-    };
-    const walked = visit(root, 0);
-    return !copy ? root : unknown ? UNKNOWN : walked;
+  /** A few lines can build a value whose parts repeat a billion times. */
+  checkSize(value: Value, range: Range): Value {
+    const { depth, parts, characters } = measure(value);
+    if (depth > MOST_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MOST_TREE_DEPTH} levels deep`);
+    if (parts > MOST_PARTS) this.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
+    this.checkCharacters(characters, range);
+    return value;
   }
 
-  checkSize(value: Value, range: Range): Value {
-    return this.#walk(value, range, false);
+  /** For `settleMatches`, where a part of what `range` gives has no match and is not wanted as a list. */
+  partMatchesNothing(range: Range): never {
+    const hint =
+      'Where that part is set, give a fallback with ??, or add [] at the end to get a list that may be empty.';
+    return this.missing(range, 'has a part that matches nothing', hint);
   }
 
   /** A copy with no marks, for code that knows none. It reads every secret inside, and is unknown if any part is. */
   plain(result: Result, range: Range): Json | Unknown {
-    return this.#walk(this.value(result, range), range, true) as Json | Unknown;
+    let unknown = false;
+    const copy = (part: Value): Value => {
+      this.tick();
+      const value = this.open(part);
+      unknown ||= value === UNKNOWN;
+      if (isList(value)) return value.map(copy);
+      return isMapping(value) ? mappingOf(entriesOf(value).map(([key, item]) => [key, copy(item)])) : value;
+    };
+    const whole = this.checkSize(this.value(result, range), range);
+    const copied = copy(settleMatches(whole, undefined, { onNothing: () => this.partMatchesNothing(range) }));
+    return unknown ? UNKNOWN : (copied as Json);
   }
 
   /** The result as a piece of a longer text. */

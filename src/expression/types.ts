@@ -118,6 +118,10 @@ export interface EvaluateOptions {
    * is converted, and anything else is a problem.
    */
   readonly want?: 'list' | 'condition' | undefined;
+  /** What is declared of the result. It says which of the matches that variables have kept inside it become lists. */
+  readonly declaration?: Declaration | undefined;
+  /** The result is for other expressions to read, so they decide whether one match is a list. */
+  readonly keepMatches?: boolean | undefined;
   /** In milliseconds. Five seconds if left out. */
   readonly timeLimit?: number | undefined;
 }

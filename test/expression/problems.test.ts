@@ -188,7 +188,6 @@ describe('limits', () => {
     `$contains('${'a'.repeat(50)}!', /^(a+)+$/)`,
     `$replace('b${'a'.repeat(50)}!', /b|(a+)+$/, '')`,
     '($f := function($n) { $n = 0 ? 0 : $f($n - 1) + $f($n - 1) }; $f(60) ?? 1)',
-    doubled('1', "{'a': $x, 'b': $x}"),
     '$never()',
     '$spin()',
   ])('%s is stopped at the time limit', (expression) =>
