@@ -12,6 +12,8 @@ import type { Ending } from './describe-plan.js';
 import { beginHistory } from './history.js';
 import { deliver, engineOptions, planStack, reportOf, type Planned, type Prepared } from './plan-stack.js';
 import type { Report } from './report.js';
+import { DEFAULT_PLACE, localFolder } from './state-place.js';
+import { stepWaits } from './step-waits.js';
 import { withEngine } from './with-engine.js';
 
 type Writing = 'up' | 'destroy' | 'refresh';
@@ -77,7 +79,7 @@ async function carryOut(
   options: UpOptions,
 ): Promise<Ending> {
   const { plan, operation, project, stack, sandbox } = planned;
-  const { home } = planned.prepared;
+  const { home, session } = planned.prepared;
   const diagnostics = [...planned.diagnostics];
   if (operation === 'refresh') {
     for (const entry of plan.findings) journal.record(entry);
@@ -95,10 +97,21 @@ async function carryOut(
   }
 
   const { checks } = planned;
-  const applied = await applyPlan(plan, journal, context, {
-    keepGoing: options.keepGoing,
-    inspector: checks.onStep.bind(checks),
-  });
+  const tell: EngineContext['tell'] = (event) =>
+    event.type === 'apply-started' ? session.tell({ ...event, waitsFor: stepWaits(plan) }) : context.tell(event);
+  const applied = await applyPlan(
+    plan,
+    journal,
+    { ...context, tell },
+    {
+      keepGoing: options.keepGoing,
+      inspector: checks.onStep.bind(checks),
+    },
+  );
+  if (!sandbox && home.place === DEFAULT_PLACE && !holdsResources(state) && holdsResources(journal.state.state())) {
+    const message = `The only record of what this stack has made is in ${localFolder(stack)}, which git ignores. Back that folder up, or move it to shared storage: drystone state migrate --help`;
+    session.tell({ type: 'notice', code: 'local-state', message });
+  }
   if (applied.status === 'done') diagnostics.push(...(await checks.onEnd(applied.values)));
   if (operation === 'destroy' && applied.status === 'done' && !holdsResources(journal.state.state())) {
     diagnostics.push(...home.noteDeployed(undefined));

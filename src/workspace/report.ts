@@ -119,7 +119,12 @@ export type EventBody =
   | { readonly type: 'refresh-started'; readonly count: number }
   /** Sent before approval is asked for. */
   | { readonly type: 'plan'; readonly plan: Report }
-  | { readonly type: 'apply-started'; readonly steps: number }
+  /** `waitsFor` has, for each change that must wait, up to five changes that come before it. */
+  | {
+      readonly type: 'apply-started';
+      readonly steps: number;
+      readonly waitsFor?: Readonly<Record<string, readonly string[]>>;
+    }
   | ({ readonly type: 'step-started' } & StepInfo)
   | ({ readonly type: 'step-progress'; readonly message: string } & StepInfo)
   | ({ readonly type: 'step-finished'; readonly milliseconds: number } & StepInfo)

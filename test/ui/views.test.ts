@@ -140,13 +140,14 @@ test('progress shows what runs, for how long, and what waits', () => {
   const progress = new ApplyProgress(PLAN, 3, 0);
   const tell = (type: string, address: string, now: number, rest = {}) =>
     progress.tell({ type, step: address, address, action: 'create', ...rest } as StackEvent, now);
+  tell('apply-started', '', 0, { waitsFor: { 'tables[carts]': ['sites[eu]/bucket', 'tables[invoices]'] } });
   tell('step-started', 'sites[eu]/bucket', 0);
   tell('step-started', 'tables[invoices]', 1000);
   tell('step-finished', 'sites[eu]/bucket', 2000);
   tell('step-progress', 'tables[invoices]', 2000, { message: 'waiting for it to be active' });
   expect(progressView(progress, PLAIN, () => 13_000).draw(SIZE)).toMatchInlineSnapshot(`
     "⠋ creating   tables[invoices]  12s  waiting for it to be active
-      waiting    tables[carts]
+      waiting    tables[carts] (for tables[invoices])
       ████████░░░░░░░░░░░░░░░░  1 of 3 done  13s"
   `);
 });

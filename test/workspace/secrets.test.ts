@@ -41,7 +41,9 @@ test('a key file is made on first need, announced once, and keeps the secret out
   ]).toEqual(['[secret]', VALUE]);
 
   expect(JSON.stringify([readFiles(dir), events, result])).not.toContain(VALUE);
-  expect(events.filter(({ type }) => type === 'notice')).toMatchObject([{ message: expect.stringContaining(keyFile) }]);
+  expect(events.filter((event) => event.type === 'notice' && event.code === 'new-key-file')).toMatchObject([
+    { message: expect.stringContaining(keyFile) },
+  ]);
   expect(statSync(keyFile).mode & 0o777).toBe(0o600);
 });
 

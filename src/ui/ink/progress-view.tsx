@@ -23,11 +23,16 @@ function runningLine({ step, since, message }: RunningStep, now: number, style: 
   return `${spinner} ${formatRunning(step)}  ${style('faint', note)}`;
 }
 
-function waitingLine({ waiting, stopping }: ApplyProgress, style: Style): string[] {
+function waitingLine(progress: ApplyProgress, style: Style): string[] {
+  const { waiting, stopping } = progress;
   if (stopping) return [`  ${style('caution', 'Finishing safely: nothing new starts, and what runs may end.')}`];
   if (waiting.size === 0) return [];
   const more = waiting.size > MOST_NAMED ? ` and ${waiting.size - MOST_NAMED} more` : '';
-  return [style('faint', `  waiting    ${escapeLine(first(MOST_NAMED, waiting).join(', '))}${more}`)];
+  const named = first(MOST_NAMED, waiting).map((address) => {
+    const awaited = progress.awaitedBy(address);
+    return awaited === undefined ? address : `${address} (for ${awaited})`;
+  });
+  return [style('faint', `  waiting    ${escapeLine(named.join(', '))}${more}`)];
 }
 
 function barLine({ finished, failed, steps, since }: ApplyProgress, now: number, style: Style): string {

@@ -1,3 +1,4 @@
+import { fieldOf } from '../../core/value.js';
 import type { Report, StackEvent, StepInfo } from '../../index.js';
 
 export interface RunningStep {
@@ -17,6 +18,7 @@ export class ApplyProgress {
   finished = 0;
   failed = 0;
   stopping = false;
+  #waitsFor: Readonly<Record<string, readonly string[]>> = {};
 
   constructor(plan: Report | undefined, steps: number, now: number) {
     this.waiting = new Set(plan?.changes.filter(({ action }) => action !== 'move').map(({ address }) => address));
@@ -24,8 +26,15 @@ export class ApplyProgress {
     this.since = now;
   }
 
+  /** A change that has not ended, and that must end before the one at `address` can begin. */
+  awaitedBy(address: string): string | undefined {
+    const running = new Set([...this.running.values()].map(({ step }) => step.address));
+    return fieldOf(this.#waitsFor, address)?.find((other) => running.has(other) || this.waiting.has(other));
+  }
+
   tell(event: StackEvent, now: number): void {
     if (event.type === 'stopping') this.stopping = true;
+    else if (event.type === 'apply-started') this.#waitsFor = event.waitsFor ?? {};
     else if (event.type === 'step-started') {
       this.waiting.delete(event.address);
       this.running.set(event.step, { step: event, since: now });
