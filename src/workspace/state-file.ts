@@ -1,6 +1,8 @@
 /** State as a file that people handle: an export, a backup or a kept snapshot. */
 import { basename, dirname, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../core/diagnostic.js';
+import { listWords } from '../core/spelling.js';
+import { trackedIn } from '../engine/edit-state.js';
 import { FORMAT_VERSION, parseLine } from '../state/format.js';
 import { valuesOf } from '../state/compact.js';
 import { integrityFaults } from '../state/integrity.js';
@@ -10,6 +12,8 @@ import { isMapping, Secret, type Value } from '../core/value.js';
 import type { Session } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { unlockingStore } from './stored-envelopes.js';
+
+const MOST_NAMED = 10;
 
 export async function exportState(home: StackHome): Promise<string> {
   const state = await home.read();
@@ -34,6 +38,12 @@ function shapeFaults(state: State): string[] {
     state.objects.every(({ id, outputs }) => (isText(id) || id instanceof Secret) && isMapping(outputs as Value));
   if (!whole) return ['a record lacks a field'];
   return holdsResources(state) && !isText(state.identity?.lineage) ? ['it has no identity'] : integrityFaults(state);
+}
+
+/** The addresses of what `current` tracks and `state` does not. */
+function missingFrom(state: State, current: State): string[] {
+  const kept = new Set(trackedIn(state).map(({ key }) => key));
+  return [...new Set(trackedIn(current).flatMap(({ key, address }) => (kept.has(key) ? [] : address)))].sort();
 }
 
 /** Reads a file, or else a backup or snapshot of that name in the store, and checks that it may replace `current`. */
@@ -77,16 +87,31 @@ export async function readStateFile(
   session.redactor.learn(valuesOf(state));
 
   const { identity } = state;
-  if (!identity) return { ...state, identity: current.identity };
-  if (identity.sandbox !== home.settings.sandbox)
+  const movedTo = current.identity?.movedTo;
+  if (!force && movedTo !== undefined) {
+    throw refuse(
+      `cannot be imported here, since the state of ${name} has moved to ${movedTo}`,
+      'Get the newest stack file. Only if the state in that place is lost, add --force.',
+    );
+  }
+  if (identity && identity.sandbox !== home.settings.sandbox)
     throw refuse(`is the state of a ${identity.sandbox ? 'sandbox' : 'real stack'}, and ${name} is not one`);
   const lineage = holdsResources(current) ? current.identity?.lineage : home.settings.deployed?.id;
-  if (!force && (identity.stack !== name || identity.lineage !== (lineage ?? identity.lineage))) {
+  if (identity && !force && (identity.stack !== name || identity.lineage !== (lineage ?? identity.lineage))) {
     throw refuse(
       `is another state, of ${identity.project} / ${identity.stack}`,
       'If this stack really is to take it over, add --force.',
     );
   }
+  const lost = force ? [] : missingFrom(state, current);
+  if (lost.length > 0) {
+    const named = lost.length > MOST_NAMED ? [...lost.slice(0, MOST_NAMED), `${lost.length - MOST_NAMED} more`] : lost;
+    throw refuse(
+      `lacks ${listWords(named)}, which this stack manages now`,
+      'What it lacks would go on existing with nothing to track it. If that is meant, add --force.',
+    );
+  }
+  if (!identity) return { ...state, identity: current.identity };
   return {
     ...state,
     identity: { ...identity, stack: name, project: home.project ?? identity.project, movedTo: undefined },
