@@ -1,17 +1,19 @@
 /**
- * The order is safe to cut anywhere: copy and verify, point the stack file at the copy, and only then mark the old state
- * as moved. Both places are locked throughout.
+ * The order is safe to cut anywhere: copy and verify, mark the old state as moved, and only then point the stack file at
+ * the copy. So the two are never both in use, and the mark's write proves that nobody has written since the copy.
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { identical, type Value } from '../core/value.js';
 import { setDeployed, setStackSetting } from '../language/index.js';
+import { saveBackup } from '../state/compact.js';
 import { copyState, stateFiles } from '../state/copy-state.js';
 import { acquireLock } from '../state/lock.js';
+import type { LockedState } from '../state/open-state.js';
 import { readState } from '../state/read-state.js';
-import { holdsResources, type State } from '../state/records.js';
-import type { StateStore } from '../state/store.js';
+import { EMPTY_STATE, holdsResources, type State } from '../state/records.js';
+import { unavailable, type StateStore } from '../state/store.js';
 import type { Migration } from './api.js';
 import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
@@ -31,6 +33,31 @@ async function clearLeftBehind(target: StateStore, home: StackHome, { identity }
   for (const path of await stateFiles(target)) await target.remove(path);
 }
 
+/** The copy that the stack has been moved to, if only the stack file does not say so yet. */
+async function movedAlready(target: StateStore, home: StackHome, place: string): Promise<State | undefined> {
+  const { identity } = (await readState(home.store, home.codec)).state;
+  if (identity?.movedTo !== place) return undefined;
+  const { state } = await readState(target, home.codec);
+  return state.identity?.lineage === identity.lineage && state.identity.movedTo === undefined ? state : undefined;
+}
+
+/** The records go into a backup, so that the mark can still be read when the stack has another key. */
+async function markMoved({ state, journal }: LockedState, home: StackHome, movedTo: string): Promise<boolean> {
+  if (!state.identity) return true;
+  await saveBackup(home.store, home.codec, state).catch((thrown: unknown) => {
+    throw unavailable(home.store, 'written', thrown);
+  });
+  journal.record({ kind: 'restore', state: { ...EMPTY_STATE, identity: { ...state.identity, movedTo } } });
+  return journal.flush();
+}
+
+function pointedAt(place: string, dir: string, file: string, state: State): Uint8Array {
+  const pointed = setStackSetting(file, readFileSync(join(dir, file)), 'state', place);
+  return state.identity && holdsResources(state)
+    ? setDeployed(file, pointed, { id: state.identity.lineage, state: place })
+    : pointed;
+}
+
 export async function migrateState(session: Session, setting: string): Promise<Migration> {
   const { handle } = session;
   const { dir, stack: file } = handle;
@@ -42,17 +69,18 @@ export async function migrateState(session: Session, setting: string): Promise<M
   const place = statePlace({ text: setting }, handle);
   if (place.store.location === home.store.location)
     throw refuse(`the state is already in ${place.text}`, 'Name another place.');
+  const target = unlockingStore(place.store, home.keyring);
+  const moved = await movedAlready(target, home, place.text);
+  if (moved) {
+    writeProjectFile(dir, file, pointedAt(place.text, dir, file, moved));
+    return { from: home.place, to: place.text, resources: moved.objects.length };
+  }
   if (place.shared) await home.requireSharableKey();
   if (place.text === DEFAULT_PLACE) ensureDataFolder(dir);
-  const target = unlockingStore(place.store, home.keyring);
 
-  const [resources, unsaved] = await home.locked('state migrate', async ({ state, journal }) => {
-    const { identity } = state;
-    const pointed = setStackSetting(file, readFileSync(join(dir, file)), 'state', place.text);
-    const noted =
-      identity && holdsResources(state)
-        ? setDeployed(file, pointed, { id: identity.lineage, state: place.text })
-        : pointed;
+  const [resources, unsaved] = await home.locked('state migrate', async (locked) => {
+    const { state } = locked;
+    const noted = pointedAt(place.text, dir, file, state);
     const lock = await acquireLock(target, 'state migrate', lockSettings(session));
     try {
       await clearLeftBehind(target, home, state);
@@ -65,8 +93,9 @@ export async function migrateState(session: Session, setting: string): Promise<M
           }),
         );
       }
+      // Closing the state reports why the mark could not be written.
+      if (!(await markMoved(locked, home, place.text))) return 0;
       writeProjectFile(dir, file, noted);
-      if (identity) journal.record({ kind: 'identity', identity: { ...identity, movedTo: place.text } });
       await (
         await beginHistory(target, handle, 'state migrate')
       )({ status: 'done' });
