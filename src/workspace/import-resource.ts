@@ -3,6 +3,7 @@ import { conformFields } from '../core/conform.js';
 import { error, Failure } from '../core/diagnostic.js';
 import type { ProviderNode } from '../core/graph.js';
 import type { Path } from '../core/path.js';
+import { secretTexts } from '../core/redaction.js';
 import { didYouMean } from '../core/spelling.js';
 import { mapChildren, sameValue, Secret, type Json, type JsonObject, type Mapping, type Value } from '../core/value.js';
 import { walkGraph } from '../core/walk-graph.js';
@@ -98,6 +99,12 @@ async function describeObject(
   }
   const real = markResult(answer.value, { inputs: {}, config: binding.config });
   context.redactor.learn([real.inputs, real.outputs]);
+  if (secretTexts([real.inputs, real.outputs]).has(request.id)) {
+    throw refuse(
+      `the id of this ${request.type} is its secret, and an import would write that into the program`,
+      `Declare a secret config value in its place, and set it with: drystone config set ${request.name} --secret`,
+    );
+  }
   const owner = state
     .withId({ providerType: type, id: real.id })
     .find(({ provider }) => sameValue(state.provider(provider).place, binding.place));
