@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createRequire } from 'node:module';
 import { relative, resolve, sep } from 'node:path';
-import { display, mappingOf, type Value } from '../../core/value.js';
+import { containsUnknown, display, mappingOf, type Value } from '../../core/value.js';
 import { deleteStepId, type Plan } from '../../engine/plan/plan.js';
 import { projectFiles } from '../project-files.js';
 import { Session, type StackHandle } from '../session.js';
@@ -58,8 +58,25 @@ export function recordingSession(handle: StackHandle): [Session, Map<string, str
   return [new Session(handle, { files, plugins: recording }), digests];
 }
 
+/**
+ * The lookups that go into a value which is not known yet, and so would change it unseen. Others may differ each time,
+ * as a provider's token does.
+ */
+function hiddenLookups({ resources, graph }: Plan): [string, Value][] {
+  const waiting = [...resources.values()].filter(({ inputs }) => containsUnknown(inputs));
+  const reached = new Set(waiting.flatMap(({ node }) => node.dependsOn));
+  const found: [string, Value][] = [];
+  for (const id of reached) {
+    const node = graph.nodes.get(id);
+    if (node?.kind === 'lookup') found.push([`what reads ${id}`, graph.values.get(id) ?? null]);
+    if (node?.kind === 'lookup' || node?.kind === 'value') for (const next of node.dependsOn) reached.add(next);
+  }
+  return found;
+}
+
 /** What happens to each object, down to the values and the order of a replacement. */
-export function changeDigests({ resources, doomed, steps, providers }: Plan): Digests {
+export function changeDigests(plan: Plan): Digests {
+  const { resources, doomed, steps, providers } = plan;
   const ofResources = [...resources].map(([address, { action, planned, prior, imported }]): [string, Value] => [
     address,
     [action, planned.inputs, imported, prior?.id ?? null, action === 'none' ? null : (prior?.inputs ?? null)],
@@ -75,7 +92,12 @@ export function changeDigests({ resources, doomed, steps, providers }: Plan): Di
     `the provider ${name}`,
     [version ?? null, place ?? null],
   ]);
-  return mappingOf([...ofResources, ...ofDeletes, ...ofProviders].map(([name, value]) => [name, digestOfValue(value)]));
+  return mappingOf(
+    [...ofResources, ...ofDeletes, ...ofProviders, ...hiddenLookups(plan)].map(([name, value]) => [
+      name,
+      digestOfValue(value),
+    ]),
+  );
 }
 
 export function differing(saved: Digests, now: Digests): string[] {
