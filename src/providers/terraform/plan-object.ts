@@ -15,7 +15,7 @@ import type { ResourceType, Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { sameTyped } from './values/compare.js';
 import { followPath } from './values/follow-path.js';
-import { markSecrets } from './values/mark-secrets.js';
+import { markOutputs, markSecrets } from './values/mark-secrets.js';
 import { propose } from './values/propose.js';
 import { keepSpelling, withoutWriteOnly } from './values/track-inputs.js';
 
@@ -74,7 +74,7 @@ async function decide(type: ResourceType, checked: Checked, prior: RealObject | 
 
   const causes = stored ? replaceCauses(checked, response, stored.state, planned) : [];
   if (prior && causes.length === 0 && sameTyped(shape, stored?.state, planned, 'empty')) {
-    const outputs = markSecrets(shape, prior.outputs, inputs) as Mapping;
+    const outputs = markOutputs(shape, prior.outputs, inputs, []);
     return { action: 'none', replaceCauses: [], outputs, warnings };
   }
   const notes: PlanNotes = {

@@ -1,5 +1,6 @@
+import { createHash } from 'node:crypto';
 import { valueAt } from '../../../core/path.js';
-import { Redactor } from '../../../core/redaction.js';
+import { Redactor, secretTexts } from '../../../core/redaction.js';
 import { containsSecret, isMapping, mapChildren, Secret, secret, UNKNOWN } from '../../../core/value.js';
 import type { Mapping, Value } from '../../../core/value.js';
 import { childShape, viewShape, type ObjectShape, type Shape } from '../schema/shape.js';
@@ -18,13 +19,24 @@ export function markSecrets(whole: Shape, view: Value, model?: Value): Value {
   });
 }
 
-/** Also marks what the provider has copied from a secret, as `tags_all` is from `tags`. */
+const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
+
+/** The usual digests of each secret, and of the bytes that it stands for if it is base64. They let anyone test guesses. */
+function digestsOf(inputs: Mapping): Secret {
+  const contents = [...secretTexts(inputs)].flatMap((text) => [Buffer.from(text), Buffer.from(text, 'base64')]);
+  const digests = contents
+    .filter((bytes) => bytes.length > 0)
+    .flatMap((bytes) => HASHES.map((hash) => createHash(hash).update(bytes).digest()));
+  return new Secret(digests.flatMap((digest) => [digest.toString('hex'), digest.toString('base64')]));
+}
+
+/** Also marks what the provider has made of a secret, as `tags_all` is of `tags`, and `content_md5` of `content`. */
 export function markOutputs(shape: ObjectShape, view: Value, inputs: Mapping, others: readonly Value[]): Mapping {
   const secretKeys = Object.values(inputs).flatMap((input) => {
     const inner = input instanceof Secret ? input.reveal() : null;
     return isMapping(inner) && Object.keys(inner).length > 0 ? [Object.keys(inner)] : [];
   });
-  const redactor = new Redactor(inputs, ...others);
+  const redactor = new Redactor(inputs, digestsOf(inputs), ...others);
   return mapChildren(markSecrets(shape, view, inputs), (output) => {
     const copied = isMapping(output) && secretKeys.some((keys) => keys.every((key) => Object.hasOwn(output, key)));
     return copied ? secret(output) : redactor.mark(output);

@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { readFiles, writeFiles } from '../support/folder.js';
+import { actionsOf, codesOf, failure } from '../support/project.js';
+import { actionsIn, terraformProject } from '../support/terraform-project.js';
+import { fenceProviders, type Fence } from '../support/terraform.js';
+
+let fence: Fence;
+beforeAll(async () => void (fence = await fenceProviders()));
+afterAll(() => fence.close());
+
+const PROVIDERS = `name: test
+providers:
+  random: { source: "terraform:hashicorp/random" }
+  local: { source: "terraform:hashicorp/local" }
+`;
+
+const COMPONENTS = {
+  'login.yaml': `
+inputs: { length: { type: integer } }
+resources:
+  password: { type: random_password, properties: { length: "\${inputs.length}" } }
+outputs: { password: "\${password.result}" }`,
+  'note.ts': `
+import { defineComponent, interpolate } from 'drystone';
+export default defineComponent({
+  inputs: { text: { type: 'string', secret: true, deferred: true } },
+  build({ inputs, resource, lookup }) {
+    const heading = lookup('heading', 'local_file', { filename: 'heading.txt' });
+    const content = interpolate\`\${heading.content}\${inputs.text}\`;
+    return { path: resource('file', 'local_file', { filename: 'note.txt', content }).filename };
+  },
+});`,
+  'heading.txt': 'Password: ',
+};
+
+const program = (length: number) => `${PROVIDERS}
+resources:
+  login: { type: ./login.yaml, properties: { length: ${length} } }
+  note: { type: ./note.ts, properties: { text: "\${login.password}" } }
+policies:
+  long: { types: [random_password], require: "\${resource.length >= 16}", message: Too short. }
+`;
+
+test('Terraform types work in both kinds of component, under a policy and from a saved plan', async () => {
+  const { dir, write, open } = terraformProject(fence.env, program(8));
+  writeFiles(dir, COMPONENTS);
+  const stack = await open();
+  const note = () => readFileSync(join(dir, 'note.txt'), 'utf8');
+  expect((await failure(stack.up())).message).toContain('Too short');
+
+  write(program(16));
+  expect(actionsOf(await stack.preview({ saveTo: 'plan.out' }))).toEqual(['create login/password', 'create note/file']);
+  writeFiles(dir, { 'heading.txt': 'Changed: ' });
+  expect(codesOf(await failure(stack.up({ plan: 'plan.out' })))).toEqual(['plan-outdated']);
+  writeFiles(dir, COMPONENTS);
+  const report = await stack.up({ plan: 'plan.out' });
+  const password = note().slice('Password: '.length);
+  expect(password).toHaveLength(16);
+
+  expect(actionsOf(await stack.preview())).toEqual([]);
+
+  const seen = JSON.stringify([report, await stack.state.show('note'), readFiles(join(dir, '.drystone'))]);
+  const hashes = ['md5', 'sha1', 'sha256'].map((hash) => createHash(hash).update(note()).digest('hex'));
+  expect([JSON.stringify(password).slice(1, -1), ...hashes].filter((text) => seen.includes(text))).toEqual([]);
+
+  write('name: test\nresources: [');
+  await stack.destroy();
+  expect([existsSync(join(dir, 'note.txt')), fence.running()]).toEqual([false, []]);
+});
+
+test('the hashes of a value that becomes secret are scrubbed with it', async () => {
+  const file = (content: string) =>
+    `${PROVIDERS}resources:\n  a: { type: local_file, properties: { filename: a.txt, content: "${content}" } }`;
+  const project = terraformProject(fence.env, file('hunter2-hunter2'));
+  await project.deploy();
+  project.write(file("${$secret('hunter2-hunter2')}"));
+  await project.deploy();
+  const stored = JSON.stringify(readFiles(join(project.dir, '.drystone')));
+  expect(stored).not.toContain('hunter2');
+  expect(stored).not.toContain(createHash('sha1').update('hunter2-hunter2').digest('hex'));
+});
+
+test('import adopts an object, unless its id is a secret that would end up in the program', async () => {
+  const project = terraformProject(fence.env, PROVIDERS);
+  const stack = await project.open();
+  const refusal = await failure(stack.import({ type: 'random_password', name: 'password', id: 'hunter2-hunter2' }));
+  expect(codesOf(refusal)).toEqual(['import-refused']);
+  expect(JSON.stringify([refusal.diagnostics, readFiles(project.dir)])).not.toContain('hunter2');
+
+  await stack.import({ type: 'random_integer', name: 'port', id: '15,1,50' });
+  expect(actionsIn(await project.deploy())).toEqual({ port: 'import' });
+  expect(await stack.evaluate('port.result')).toBe(15);
+});
