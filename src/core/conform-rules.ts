@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ValidateFunction } from 'ajv';
 import type { Declaration } from './declaration.js';
+import { interruptAfter, OutOfTime } from './interrupt-after.js';
 import { ruleSchemaOf } from './json-schema.js';
 import type { Value } from './value.js';
 
@@ -40,6 +41,23 @@ function validatorOf(declaration: Declaration): ValidateFunction {
   return validate;
 }
 
+const TIME_LIMIT = 2000;
+/** For a pattern that has just run out of time, so that the other items of a list or a loop do not each take as long. */
+const SHORT_LIMIT = 20;
+const ranOutAt = new WeakMap<ValidateFunction, number>();
+
+/** Undefined if it ran out of time. */
+function validateInTime(validate: ValidateFunction, value: string): boolean | undefined {
+  const justRanOut = performance.now() - (ranOutAt.get(validate) ?? -Infinity) < TIME_LIMIT;
+  try {
+    return interruptAfter(justRanOut ? SHORT_LIMIT : TIME_LIMIT, () => validate(value));
+  } catch (thrown) {
+    if (!(thrown instanceof OutOfTime)) throw thrown;
+    ranOutAt.set(validate, performance.now());
+    return undefined;
+  }
+}
+
 function range({ min, max }: Declaration, unit = '', units = `${unit}s`): string {
   const counted = (count: number | undefined): string => (unit ? `${count} ${count === 1 ? unit : units}` : `${count}`);
   if (min === undefined) return `at most ${counted(max)}`;
@@ -58,7 +76,10 @@ export function brokenRule(value: Value, declaration: Declaration): string | und
     if (!(thrown instanceof SyntaxError)) throw thrown;
     return `match the pattern ${pattern}, which is not a valid regular expression`;
   }
-  if (validate(value)) return undefined;
+  const valid = pattern !== undefined && typeof value === 'string' ? validateInTime(validate, value) : validate(value);
+  if (valid) return undefined;
+  if (valid === undefined)
+    return `match the pattern ${pattern} within ${TIME_LIMIT / 1000} s (a repeat inside a repeat makes a pattern slow)`;
   const keyword = validate.errors?.[0]?.keyword ?? '';
   if (keyword === 'pattern') return `match the pattern ${pattern}`;
   if (keyword.endsWith('Length')) return `be ${range(declaration, 'character')} long`;

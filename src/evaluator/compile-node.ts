@@ -74,7 +74,7 @@ export function compileTemplate(
     template,
     references: template.references,
     names,
-    options,
+    options: { ...options, shared: { reached: false } },
     concealed,
     spanOf,
   };

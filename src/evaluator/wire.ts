@@ -7,6 +7,7 @@ import { evaluateLeaf, type LeafResult } from './evaluate-leaf.js';
 import { followReference, gatherNodes, useOf } from './follow-reference.js';
 import { collectLeaves, type Leaf, type Part } from './form.js';
 import { withUses, type Place } from './frame.js';
+import { refuseOversize } from './refuse-oversize.js';
 import type { Work } from './source.js';
 
 /** A part whose names have been traced to nodes, all of which are in the graph. */
@@ -66,7 +67,7 @@ export function evaluate(wired: Wired, values: NodeValues): Awaitable<Evaluated<
   return finish(wired, results);
 }
 
-function finish({ part, place, broken }: Wired, results: ReadonlyMap<Leaf, LeafResult>): Evaluated<Value> {
+function finish({ part, leaves, place, broken }: Wired, results: ReadonlyMap<Leaf, LeafResult>): Evaluated<Value> {
   const diagnostics: Diagnostic[] = [];
   const valueOf = (leaf: Leaf): Value => {
     const result = results.get(leaf);
@@ -77,5 +78,10 @@ function finish({ part, place, broken }: Wired, results: ReadonlyMap<Leaf, LeafR
     return UNKNOWN;
   };
   const value = assemble(part, { valueOf, diagnostics });
-  return { value, diagnostics: diagnostics.map((diagnostic) => withUses(diagnostic, place.frame.usedAt)) };
+  const oversize = refuseOversize(value, leaves, (leaf) => (results.get(leaf)?.ok ? valueOf(leaf) : UNKNOWN));
+  if (oversize) diagnostics.push(oversize);
+  return {
+    value: oversize ? UNKNOWN : value,
+    diagnostics: diagnostics.map((diagnostic) => withUses(diagnostic, place.frame.usedAt)),
+  };
 }

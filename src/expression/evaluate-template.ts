@@ -1,10 +1,11 @@
+import { OutOfTime } from '../core/interrupt-after.js';
 import { valueAt } from '../core/path.js';
 import { containsSecret, Unknown, type Value } from '../core/value.js';
 import { joinText } from './apply-operator.js';
 import { Analysis } from './check-template.js';
 import { evaluateNode } from './evaluate-node.js';
 import { problem } from './hints.js';
-import { OutOfTime, TIME_LIMIT } from './limits.js';
+import { Clock, TIME_LIMIT } from './limits.js';
 import { markMatches, secretWithMatches } from './matches.js';
 import { Frame, Sequence, Stop, type Result, type Work } from './results.js';
 import { describe, Run } from './run.js';
@@ -120,7 +121,13 @@ export function evaluateTemplate(template: Template, scope: Scope, options: Eval
   const parsed = template as ParsedTemplate;
   const analysis = new Analysis(parsed, scope);
   if (analysis.problems.length > 0) return { ok: false, problems: analysis.problems };
-  const run = new Run(template.text, scope, analysis, options.timeLimit ?? TIME_LIMIT, evaluateNode);
+  const run = new Run(
+    template.text,
+    scope,
+    analysis,
+    new Clock(options.timeLimit ?? TIME_LIMIT, options.shared),
+    evaluateNode,
+  );
   const parts =
     template.literal === undefined ? parsed : { ...parsed, kind: 'mixed' as const, parts: [template.literal] };
   return run.finish(evaluateParts(run, parts, options));
@@ -138,7 +145,7 @@ export function itemKeyOf(reference: Reference, scope: Scope): string | undefine
   const [step] = reference.steps;
   if (!step || step.kind === 'every') return undefined;
   if (step.kind !== 'lookup') return String(step.key);
-  const run = new Run('', scope, NO_ANALYSIS, TIME_LIMIT, evaluateNode);
+  const run = new Run('', scope, NO_ANALYSIS, new Clock(TIME_LIMIT), evaluateNode);
   try {
     // A plain path calls no function, so it never waits.
     const key = run.finish(evaluateRoot(run, (step.path as ParsedReference).node));

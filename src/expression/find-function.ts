@@ -1,10 +1,10 @@
+import { OutOfTime } from '../core/interrupt-after.js';
 import { messageOf } from '../core/diagnostic.js';
 import { UNKNOWN, type Json } from '../core/value.js';
 import { ADDED_FUNCTIONS } from './added-functions.js';
 import { Arguments, COLLECTION_FUNCTIONS, type CollectionFunction } from './collection-functions.js';
 import { FunctionError } from './function-error.js';
 import { callLibrary } from './library-functions.js';
-import { OutOfTime } from './limits.js';
 import { Callable, waitFor, type Call, type Result, type Work } from './results.js';
 import type { Run } from './run.js';
 import { refuseCall, takeResult } from './take-result.js';

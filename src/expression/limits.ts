@@ -1,5 +1,5 @@
-import { createContext, Script, type Context } from 'node:vm';
-import { codeOf } from '../core/diagnostic.js';
+import { interruptAfter, OutOfTime } from '../core/interrupt-after.js';
+import type { SharedLimit } from './types.js';
 
 export const TIME_LIMIT = 5000;
 export const MOST_NESTING = 200;
@@ -12,33 +12,16 @@ export const MOST_CHARACTERS = 64_000_000;
 /** All that one expression may build on its way, kept or not, so that memory cannot run out before time does. */
 export const MOST_BYTES = 800_000_000;
 
-export class OutOfTime extends Error {}
-
-let runner: { readonly script: Script; readonly context: Context } | undefined;
-
-/** Runs code that never looks at a clock, such as a regular expression. Only `node:vm` can stop that. */
-export function interruptAfter<T>(milliseconds: number, work: () => T): T {
-  runner ??= { script: new Script('work()'), context: createContext({}) };
-  runner.context.work = work;
-  try {
-    return runner.script.runInContext(runner.context, {
-      timeout: Math.max(1, Math.ceil(milliseconds)),
-      displayErrors: false,
-    }) as T;
-  } catch (thrown) {
-    throw codeOf(thrown) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' ? new OutOfTime() : thrown;
-  } finally {
-    runner.context.work = undefined;
-  }
-}
-
 /** Counts only the time that one expression works, so that others which run in between use none of it up. */
 export class Clock {
   #spent = 0;
   #since = 0;
   #users = 0;
 
-  constructor(readonly limit: number) {}
+  constructor(
+    readonly limit: number,
+    readonly shared: SharedLimit = { reached: false },
+  ) {}
 
   start(): void {
     if (this.#users++ === 0) this.#since = performance.now();
@@ -51,7 +34,8 @@ export class Clock {
   /** The milliseconds that are left. It throws if there are none. */
   remaining(): number {
     const left = this.limit - this.#spent - (this.#users > 0 ? performance.now() - this.#since : 0);
-    if (left <= 0) throw new OutOfTime();
+    if (left <= 0) this.shared.reached = true;
+    if (this.shared.reached) throw new OutOfTime();
     return left;
   }
 
@@ -59,6 +43,9 @@ export class Clock {
     this.start();
     try {
       return interruptAfter(this.remaining(), work);
+    } catch (thrown) {
+      if (thrown instanceof OutOfTime) this.shared.reached = true;
+      throw thrown;
     } finally {
       this.stop();
     }

@@ -1,7 +1,8 @@
+import { interruptAfter, OutOfTime } from '../core/interrupt-after.js';
 import { TreeBuilder } from './build-tree.js';
 import { explainStrayCharacters, explainSyntax } from './explain-syntax.js';
 import { ESCAPE_HINT, problem, refusedFunction } from './hints.js';
-import { interruptAfter, OutOfTime, TIME_LIMIT } from './limits.js';
+import { TIME_LIMIT } from './limits.js';
 import { isJsonataFault, loadJsonata, type RawNode } from './load-jsonata.js';
 import type { Token } from './tokenize.js';
 import { descendantsOf, variablesOf, type Node } from './tree.js';

@@ -11,7 +11,7 @@ import {
 } from '../core/value.js';
 import type { Analysis } from './check-template.js';
 import { excerpt, notText, problem } from './hints.js';
-import { Clock, MOST_BYTES, MOST_CHARACTERS, MOST_ITEMS, MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
+import { type Clock, MOST_BYTES, MOST_CHARACTERS, MOST_ITEMS, MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
 import { matchesIn } from './matches.js';
 import { measure } from './measure.js';
 import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Place, type Result, type Work } from './results.js';
@@ -41,7 +41,6 @@ export class Run {
   /** Something was not evaluated because an unknown value decides whether or how it is. */
   skipped = false;
   callDepth = 0;
-  readonly clock: Clock;
   #ticks = 0;
   #bytes = 0;
 
@@ -49,11 +48,9 @@ export class Run {
     readonly text: string,
     readonly scope: Scope,
     readonly analysis: Pick<Analysis, 'declared' | 'program' | 'single' | 'ifProgram'>,
-    timeLimit: number,
+    readonly clock: Clock,
     readonly evaluator: (run: Run, node: Node, place: Place) => Work<Result>,
-  ) {
-    this.clock = new Clock(timeLimit);
-  }
+  ) {}
 
   evaluate(node: Node, place: Place): Work<Result> {
     this.tick();

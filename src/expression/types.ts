@@ -124,6 +124,12 @@ export interface EvaluateOptions {
   readonly keepMatches?: boolean | undefined;
   /** In milliseconds. Five seconds if left out. */
   readonly timeLimit?: number | undefined;
+  readonly shared?: SharedLimit | undefined;
+}
+
+/** Shared by the evaluations of one expression for the items of a loop: once one runs out of time, all of them stop. */
+export interface SharedLimit {
+  reached: boolean;
 }
 
 /** `problems` is empty if the cause has been reported already: in `Template.problems`, or as a failed binding. */

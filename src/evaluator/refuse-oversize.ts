@@ -1,0 +1,29 @@
+import { error, type Diagnostic } from '../core/diagnostic.js';
+import type { Value } from '../core/value.js';
+import { measure, MOST_CHARACTERS, MOST_NESTING, MOST_PARTS } from '../expression/index.js';
+import type { Leaf } from './form.js';
+
+const LIMITS = [
+  { of: 'depth', most: MOST_NESTING, unit: 'levels of lists and mappings' },
+  { of: 'parts', most: MOST_PARTS, unit: 'parts' },
+  { of: 'characters', most: MOST_CHARACTERS, unit: 'characters of text' },
+] as const;
+
+/** Values that are built from each other can grow past any limit on a file. The largest expression gets the blame. */
+export function refuseOversize(
+  value: Value,
+  leaves: readonly Leaf[],
+  valueOf: (leaf: Leaf) => Value,
+): Diagnostic | undefined {
+  const size = measure(value);
+  const limit = LIMITS.find(({ of, most }) => size[of] > most);
+  if (!limit || leaves.length === 0) return undefined;
+  const sizeOf = (leaf: Leaf): number => measure(valueOf(leaf))[limit.of];
+  const leaf = leaves.reduce((largest, next) => (sizeOf(next) > sizeOf(largest) ? next : largest));
+  const most = limit.most.toLocaleString('en-US');
+  return error('limit-exceeded', `with what this expression gives, the value has more than ${most} ${limit.unit}`, {
+    span: leaf.spanOf({ start: 0, end: leaf.kind === 'template' ? leaf.template.text.length : 0 }),
+    hint: `The limit is ${most}. Look for values that are each built from the one before.`,
+    concealed: (leaf.kind === 'template' && leaf.concealed) || undefined,
+  });
+}
