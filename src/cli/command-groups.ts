@@ -111,7 +111,7 @@ export const STATE: GroupSpec = {
     {
       usage: 'import <file>',
       help: 'Replace the state with an exported one',
-      flags: [{ flags: '--force', help: 'also accept the export of another state' }],
+      flags: [{ flags: '--force', help: 'also accept another state, or one that lacks resources' }],
       examples: ['state import backup.json'],
       load: async () => (await import('./commands/state-edit.js')).importState,
     },

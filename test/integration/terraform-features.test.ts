@@ -6,6 +6,7 @@ import { readFiles, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { actionsIn, terraformProject } from '../support/terraform-project.js';
 import { fenceProviders, type Fence } from '../support/terraform.js';
+import { gist, watching } from '../workspace/watch/watching.js';
 
 let fence: Fence;
 beforeAll(async () => void (fence = await fenceProviders()));
@@ -93,4 +94,23 @@ test('import adopts an object, unless its id is a secret that would end up in th
   await stack.import({ type: 'random_integer', name: 'port', id: '15,1,50' });
   expect(actionsIn(await project.deploy())).toEqual({ port: 'import' });
   expect(await stack.evaluate('port.result')).toBe(15);
+});
+
+test('watch plans and applies Terraform types, and leaves no provider running', async () => {
+  const project = terraformProject(fence.env, program(16));
+  const { dir, write } = project;
+  writeFiles(dir, COMPONENTS);
+  await project.deploy();
+  const { watcher, first, next, updates } = await watching(dir, { env: fence.env, host: { ask: async () => true } });
+  expect(gist(first)).toEqual([]);
+  write(program(8));
+  expect(JSON.stringify((await next()).diagnostics)).toContain('Too short');
+  write(program(20));
+  expect(gist(await next())).toEqual(['replace login/password', 'replace note/file']);
+  expect(await watcher.apply()).toMatchObject({ status: 'done' });
+  await watcher.close();
+
+  const password = readFileSync(join(dir, 'note.txt'), 'utf8').slice('Password: '.length);
+  expect([password.length, fence.running()]).toEqual([20, []]);
+  expect(JSON.stringify(updates)).not.toContain(JSON.stringify(password).slice(1, -1));
 });
