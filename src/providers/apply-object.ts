@@ -14,6 +14,7 @@ import {
   sectionOf,
   type Returned,
 } from './call-plugin.js';
+import { noteFile } from './pending-files.js';
 import { buildOutputs } from './plan-outputs.js';
 import { toPlugin, withFields } from './plugin-values.js';
 import type { Bound } from './resource-type.js';
@@ -58,6 +59,7 @@ function settle(
   returned: Returned,
   { id, planned, before = {} }: { id: string | Secret; planned: PlannedObject; before?: Mapping },
 ): ApplyResult {
+  noteFile(type.instance.context.files, planned, 'written');
   const declarations = type.definition.outputs ?? {};
   const given = sectionOf(returned, 'outputs');
   const leftOut = entriesOf(declarations).flatMap(([name, declared]) => {

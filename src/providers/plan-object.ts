@@ -13,6 +13,7 @@ import {
 } from '../core/value.js';
 import type { Answer, PlannedObject, PlanRequest, RealObject } from '../plugin/provider-contract.js';
 import { keepSpelling, withoutEarlyPromises } from './keep-spelling.js';
+import { noteFile } from './pending-files.js';
 import { deriveInputs, fillName } from './plan-inputs.js';
 import { lacksOutputs, mispredicted, planOutputs, predictOutputs } from './plan-outputs.js';
 import { causeAt, changedInputs, replaceCauses } from './replace-causes.js';
@@ -113,5 +114,6 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
     resumable: Boolean(definition.resumable),
     warnings: problems,
   };
+  noteFile(type.instance.context.files, planned, 'pending');
   return problems.some(isError) ? { ok: false, problems: distinct(problems) } : { ok: true, value: planned };
 }

@@ -15,6 +15,7 @@ import {
   type Value,
 } from '../core/value.js';
 import { ProviderError } from '../plugin/provider-error.js';
+import { readCurrent } from './pending-files.js';
 import type { Fields } from './resource-type.js';
 
 const DEEPEST = 200;
@@ -90,13 +91,14 @@ const FILE_FAULTS: Readonly<Record<string, string>> = {
   EISDIR: 'is a folder',
   EACCES: 'may not be read',
   EFBIG: 'is too large',
+  EPENDING: 'has yet to be written by another resource: name that one under dependsOn',
 };
 
 /** The `readFile` of a plugin. A failure points at the input that holds the path. */
 export function fileReader(files: ProjectFiles, inputs: Mapping): (path: string) => Uint8Array {
   return (path) => {
     try {
-      return files.read(path);
+      return readCurrent(files, path);
     } catch (thrown) {
       const input = keysOf(inputs).find((name) => inputs[name] === path);
       const fault = FILE_FAULTS[codeOf(thrown) ?? ''] ?? `cannot be read (${messageOf(thrown)})`;

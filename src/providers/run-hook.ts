@@ -16,6 +16,7 @@ import {
 import { watchedRead, watchedView, type ReadWatcher } from '../core/watched-view.js';
 import type { DeriveContext, Mistake } from '../plugin/define-resource.js';
 import { problemsOfThrown } from '../plugin/guard-call.js';
+import { isPending } from './pending-files.js';
 import { fileReader, fromPlugin } from './plugin-values.js';
 import { guardFor, type Bound, type Fields } from './resource-type.js';
 
@@ -72,7 +73,10 @@ function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): Hook
     // A hook may take `place` out of its argument, or pass the argument on, long before it uses a part.
     place: place === 'unknown' ? unknownPlace(reads) : { ...place },
     dir: context.files.dir,
-    readFile: fileReader(context.files, inputs),
+    readFile(path) {
+      if (isPending(context.files, path)) watchedRead(UNKNOWN, watcherOf(reads, false));
+      return fileReader(context.files, inputs)(path);
+    },
     isSecret(input) {
       const value = fieldOf(inputs, input);
       if (containsSecret(value)) return true;

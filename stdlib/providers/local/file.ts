@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFile, rm } from 'node:fs/promises';
 import { isAbsolute, normalize, relative, resolve, sep } from 'node:path';
 import { defineResource, ProviderError, type Existing, type InferFields } from '../../../src/plugin/index.js';
+import { forgetOwner, inTurn, isSuperseded, noteOwner, otherOwner, type Owner } from './file-owners.js';
 import {
   bearsMark,
   createFile,
@@ -84,6 +85,30 @@ async function onFile<T>(verb: string, id: string, work: () => Promise<T>): Prom
   }
 }
 
+function changeFile<T>(verb: string, owner: Owner, work: () => Promise<T>): Promise<T> {
+  return inTurn(owner, () => onFile(verb, owner.id, work));
+}
+
+function takenByAnother(id: string): ProviderError {
+  return new ProviderError(`${id} was created by another resource, in this stack or another one of this project`, {
+    code: 'already-exists',
+    path: ['path'],
+    hint: 'Give each file a path of its own, for example with ${stack} in it.',
+  });
+}
+
+async function inTheWay(owner: Owner): Promise<ProviderError> {
+  const { dir, id } = owner;
+  const other = await otherOwner(owner);
+  if (other !== undefined && ((await isSuperseded(owner)) || (await bearsMark(resolve(dir, id), other))))
+    return takenByAnother(id);
+  return new ProviderError(`${id} exists already, and Drystone did not create it`, {
+    code: 'already-exists',
+    path: ['path'],
+    hint: `Remove it, choose another path, or adopt it with the option import: ${JSON.stringify(id)}.`,
+  });
+}
+
 /** Drift in a copy shows in `sha256` alone, since its inputs hold no content. */
 function describe(dir: string, id: string, known: FileInputs): Promise<RealFile | undefined> {
   return onFile('read', id, async () => {
@@ -136,16 +161,12 @@ export const file = defineResource({
     const id = idOf(dir, inputs.path);
     const path = resolve(dir, id);
     const body = bodyOf(context);
-    await onFile('written', id, async () => {
+    const owner = { dir, id, mark };
+    await changeFile('written', owner, async () => {
       try {
         const madeEarlier = (await bearsMark(path, mark)) && (await readFile(path)).equals(body.bytes);
-        if (!madeEarlier && !(await createFile(path, mark, body))) {
-          throw new ProviderError(`${id} exists already, and Drystone did not create it`, {
-            code: 'already-exists',
-            path: ['path'],
-            hint: `Remove it, choose another path, or adopt it with the option import: ${JSON.stringify(id)}.`,
-          });
-        }
+        if (!madeEarlier && !(await createFile(path, mark, body))) throw await inTheWay(owner);
+        await noteOwner(owner);
         // Without the stamp, the draft is the only proof of whose file this is until state has its id.
         if (!(await isStamped(path, mark))) await context.checkpoint(id);
       } finally {
@@ -155,27 +176,37 @@ export const file = defineResource({
     return { id, outputs: { sha256: sha256Of(body.bytes) } };
   },
 
-  read: ({ dir, id, inputs }) => describe(dir, id, inputs),
+  read: async ({ dir, id, mark, inputs }) =>
+    (await isSuperseded({ dir, id, mark })) ? undefined : describe(dir, id, inputs),
 
   async update(context) {
     const { dir, id, mark } = context;
     const path = resolve(dir, id);
     const body = bodyOf(context);
-    await onFile('written', id, () => overwriteFile(path, mark, body).finally(() => removeDraft(path, mark)));
+    const owner = { dir, id, mark };
+    await changeFile('written', owner, async () => {
+      if ((await isSuperseded(owner)) && (await statFile(path))) throw takenByAnother(id);
+      await overwriteFile(path, mark, body).finally(() => removeDraft(path, mark));
+      await noteOwner(owner);
+    });
     return { outputs: { sha256: sha256Of(body.bytes) } };
   },
 
   delete: ({ dir, id, mark }) =>
-    onFile('deleted', id, async () => {
+    changeFile('deleted', { dir, id, mark }, async () => {
       const path = resolve(dir, id);
       await removeDraft(path, mark);
-      if (await statFile(path)) await rm(path, { force: true });
+      if (!(await isSuperseded({ dir, id, mark })) && (await statFile(path))) await rm(path, { force: true });
+      await forgetOwner({ dir, id, mark });
     }),
 
   find({ dir, inputs, mark }) {
     const id = idOf(dir, inputs.path);
-    return onFile('read', id, async () => {
-      if (await bearsMark(resolve(dir, id), mark)) return describe(dir, id, inputs);
+    return changeFile('read', { dir, id, mark }, async () => {
+      if (await bearsMark(resolve(dir, id), mark)) {
+        await noteOwner({ dir, id, mark });
+        return describe(dir, id, inputs);
+      }
       await removeDraft(resolve(dir, id), mark);
       return undefined;
     });

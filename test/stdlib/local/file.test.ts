@@ -23,6 +23,8 @@ async function open(files: Record<string, string | Uint8Array> = {}) {
   const dir = tempFolder(files);
   return { dir, harness: await openProvider(local, { name: 'local', dir }) };
 }
+const filesIn = (dir: string) =>
+  Object.fromEntries(Object.entries(readFiles(dir)).filter(([path]) => !path.startsWith('.drystone/')));
 const hello = { path: 'a', content: 'hello' };
 
 test('a copy is exact, and follows its source and its own drift', async () => {
@@ -35,7 +37,7 @@ test('a copy is exact, and follows its source and its own drift', async () => {
   expect(await harness.plan('File', inputs, await harness.read(file))).toMatchObject({ action: 'update' });
   writeFiles(dir, { logo: 'new' });
   await harness.update(file, inputs);
-  expect(readFiles(dir)).toEqual({ a: 'new', logo: 'new' });
+  expect(filesIn(dir)).toEqual({ a: 'new', logo: 'new' });
 });
 
 test('a changed mode is drift', async () => {
@@ -72,7 +74,7 @@ test('after a kill, a draft proves whose file it is, or is cleared away', async 
   expect(await harness.find('File', hello, 'early')).toBeUndefined();
   expect(await harness.find('File', hello, 'linked')).toMatchObject({ id: 'a' });
   await harness.create('File', hello, { mark: 'linked' });
-  expect(readFiles(dir)).toEqual({ a: 'hello' });
+  expect(filesIn(dir)).toEqual({ a: 'hello' });
 });
 
 test('a claim is the same for every spelling, wherever the project is', async () => {
