@@ -3,7 +3,7 @@ import type { Declaration } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Path } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
-import { mappingOf } from '../core/value.js';
+import { keysOf, mappingOf, UNKNOWN } from '../core/value.js';
 import type { Shape, StaticScope } from '../expression/index.js';
 import {
   locate,
@@ -16,7 +16,7 @@ import {
 import type { Block, Contents, ResolvedType, YamlComponent } from './block.js';
 import { checkOutline, type Fields } from './check-properties.js';
 import { compileNode, compileScalar, WANT_CONDITION, type Checker } from './compile-node.js';
-import { BROKEN, type Part } from './form.js';
+import { BROKEN, mappingPart, type Part } from './form.js';
 import { withUses } from './frame.js';
 import type { Functions } from './host-functions.js';
 import { checkOptions, OPTION_DECLARATIONS } from './option-values.js';
@@ -132,7 +132,7 @@ function checkBlock(
     kind,
     name,
     type,
-    properties,
+    properties: written.broken && type?.kind === 'provided' ? withMisplaced(properties, written, type) : properties,
     options: checkOptions(mappingOf(options), type, find, checker.report),
     when: when && checkCondition(when, checker),
     forEach: forEach && checkLoop(forEach, outer),
@@ -140,6 +140,27 @@ function checkBlock(
     broken: written.broken || mistakes.length > 0,
     locate: find,
   };
+}
+
+function keysWithin(node: Node): string[] {
+  if (node.kind === 'list') return node.items.flatMap(keysWithin);
+  return node.kind === 'mapping' ? node.entries.flatMap(({ key, value }) => [key, ...keysWithin(value)]) : [];
+}
+
+/** A property in the wrong place has been reported. It counts as unknown, so that the type's own check does not miss it. */
+function withMisplaced(
+  properties: Part,
+  { node, nameSpan: span, properties: read }: ResourceBlock,
+  type: ResolvedType,
+): Part {
+  const unreadable = !read && node.kind === 'mapping' && node.entries.some(({ key }) => key === 'properties');
+  const written = new Set(keysWithin(node));
+  const names = keysOf(type.inputs).filter((name) => unreadable || written.has(name));
+  const standIns: Part = { kind: 'constant', value: mappingOf(names.map((name) => [name, UNKNOWN])) };
+  return mappingPart(
+    [],
+    [properties, standIns].map((part) => ({ part, span })),
+  );
 }
 
 function checkLoop(node: Node, checker: Checker): Part {

@@ -2,6 +2,7 @@ import { conformFields } from '../core/conform.js';
 import type { Declarations } from '../core/declaration.js';
 import { error, type Diagnostic, type Problem } from '../core/diagnostic.js';
 import type { Evaluated, Located } from '../core/graph.js';
+import { listWords } from '../core/spelling.js';
 import {
   entriesOf,
   isMapping,
@@ -54,6 +55,18 @@ function spread(value: Value, { declarations }: Fields): Value {
   return isMapping(inner) ? mappingOf(entriesOf(inner).map(([name, field]) => [name, secret(field)])) : inner;
 }
 
+/** The keys of a secret mapping are secret too. */
+function withoutKey(problem: Problem, { subject, noun, declarations }: Fields): Problem {
+  if (problem.code !== 'unknown-property' || problem.path?.length !== 1) return problem;
+  const names = keysOf(declarations);
+  return {
+    code: problem.code,
+    message: `${subject} has an unknown ${noun}`,
+    hint: `Its name is not shown, because it comes from a secret. It takes ${names.length > 0 ? listWords(names) : 'none'}.`,
+    concealed: true,
+  };
+}
+
 /** Converts and checks computed fields. After `checkOutline` has found a mistake, `quiet` keeps it from coming twice. */
 export function conformComputed(
   { value, diagnostics }: Evaluated<Value>,
@@ -73,5 +86,6 @@ export function conformComputed(
     ? problems.filter(({ code }) => code !== 'unknown-property' && code !== 'missing-property')
     : problems;
   if (fresh.length === 0) return { value: conformed, diagnostics };
-  return { value: conformed, diagnostics: [...diagnostics, ...fresh.map((problem) => locateField(fields, problem))] };
+  const shown = value instanceof Secret ? fresh.map((problem) => withoutKey(problem, fields)) : fresh;
+  return { value: conformed, diagnostics: [...diagnostics, ...shown.map((problem) => locateField(fields, problem))] };
 }

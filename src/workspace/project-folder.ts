@@ -21,6 +21,20 @@ export function programsIn(dir: string): string[] {
   return namesIn(dir).filter((name) => PROGRAM_FILE.test(name));
 }
 
+function hintWithoutProgram(dir: string): string {
+  const names = namesIn(dir);
+  const hidden = names.find((name) => /^drystone\.ya?ml\.txt$/i.test(name));
+  if (hidden) return `Your editor saved it as ${hidden}. Rename it.`;
+  const below = names.filter((name) => !name.startsWith('.') && programsIn(join(dir, name)).length > 0);
+  const [first] = below;
+  if (first === undefined) return 'To start a project here, run: drystone new';
+  const path = dir === process.cwd() ? first.replace(/^-/, './-') : join(dir, first);
+  const cd = `cd ${/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`}`;
+  return below.length === 1
+    ? `There is a project in ${first}. Go there with: ${cd}`
+    : `There are projects in ${listWords(below)}. Go to one, as with: ${cd}`;
+}
+
 /** Looks in `start` and then in each folder above it. */
 export function findProgram(start: string): { readonly dir: string; readonly programFile: string } {
   const first = resolve(start);
@@ -37,8 +51,7 @@ export function findProgram(start: string): { readonly dir: string; readonly pro
     if (programFile) return { dir, programFile };
     if (dir === dirname(dir)) break;
   }
-  const hidden = namesIn(first).find((name) => /^drystone\.ya?ml\.txt$/i.test(name));
-  const hint = hidden ? `Your editor saved it as ${hidden}. Rename it.` : 'To start a project here, run: drystone new';
+  const hint = hintWithoutProgram(first);
   throw new Failure(error('no-project', `there is no drystone.yaml in ${first} or above it`, { hint }));
 }
 

@@ -1,9 +1,10 @@
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { error, Failure } from '../core/diagnostic.js';
 import { readStackSettings } from '../language/index.js';
 import { holdsResources } from '../state/records.js';
 import type { Project, ProjectOptions, Stack, StackChoice, StackEntry, StackOptions } from './api.js';
+import { schemaComment, schemaPath } from './editor/editor-files.js';
 import { findHome } from './load-stack.js';
 import { findProgram, writeProjectFile } from './project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
@@ -49,7 +50,9 @@ function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void
     throw new Failure(
       error('stack-exists', `there is already a stack ${taken[0]}`, { hint: `Its settings are in ${taken[1]}.` }),
     );
-  writeProjectFile(dir, `stacks/${name}.yaml`, stackFileText(name, sandbox));
+  const path = `stacks/${name}.yaml`;
+  const comment = existsSync(join(dir, schemaPath('stack'))) ? schemaComment('stack', path) : '';
+  writeProjectFile(dir, path, comment + stackFileText(name, sandbox));
 }
 
 async function removeStack(shared: Session<ProjectHandle>, name: string): Promise<void> {

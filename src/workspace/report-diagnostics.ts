@@ -5,6 +5,8 @@ import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './rep
 
 /** Of a longer line, only the part around the mistake is shown. */
 const WIDTH = 160;
+/** A key and the name of a value, such as `password: ${config.password}`, with no room for a secret beside them. */
+const ONLY_A_REFERENCE = /^ *(?:- +)?[\w-]+: +(["']?)\$\{[A-Za-z][\w-]*(?:\.[\w-]+)+\}\1 *$/;
 const PASSWORD_IN_ADDRESS = /:\/\/[^/\s:]*:\S{0,500}@|[?&]password=/i;
 
 export function locationOf(span: SourceSpan): Location;
@@ -30,8 +32,11 @@ function excerptOf(span: SourceSpan, { line, column }: Location, redactor: Redac
 
 function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redactor): ShownLocation {
   const location = locationOf(span);
-  const excerpt = concealed ? undefined : excerptOf(span, location, redactor);
-  return excerpt ? { ...location, excerpt } : location;
+  if (concealed && (span.file.sensitive || !ONLY_A_REFERENCE.test(lineText(span.file, location.line)))) return location;
+  const excerpt = excerptOf(span, location, redactor);
+  if (!excerpt) return location;
+  // The line above a concealed one may hold the secret.
+  return { ...location, excerpt: concealed ? { ...excerpt, lines: excerpt.lines.slice(-1) } : excerpt };
 }
 
 /** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret in any text. */

@@ -1,6 +1,7 @@
 import type { YAMLError } from 'yaml';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
+import { findMisfit } from './find-misfit.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
 import type { Slip } from './slips.js';
 
@@ -175,11 +176,18 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     return { diagnostic: error('yaml-syntax', message, { span: whole(line), hint }), reach: 'block' };
   }
   if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
-    const diagnostic = error('yaml-syntax', 'the indentation of this line does not fit the lines above it', {
-      span: whole(spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line),
-      hint: 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.',
-    });
-    return { diagnostic, reach: 'neighbours' };
+    const noticed = spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line;
+    const earlier = findMisfit(lines, noticed);
+    const diagnostic = error(
+      'yaml-syntax',
+      `the indentation of this line does not fit the lines ${earlier ? 'around' : 'above'} it`,
+      {
+        span: whole(earlier ?? noticed),
+        related: earlier && [{ message: 'it does not line up with this line', span: whole(noticed) }],
+        hint: 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.',
+      },
+    );
+    return { diagnostic, reach: earlier ? 'file' : 'neighbours' };
   }
   const hint =
     'Check the commas, brackets and quotes on this line. Text with special characters needs quotes around it.';
