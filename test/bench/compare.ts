@@ -72,7 +72,7 @@ function faster(name: string, [ours, theirs]: Measured[], times: number, memoryS
     name,
     shown(ours!),
     `OpenTofu: ${shown(theirs!)}`,
-    `${speed.toFixed(1)}x as fast, 1/${memory.toFixed(1)} of the memory`,
+    `${speed.toFixed(1)}x as fast, ${Math.round(100 / memory)}% of the memory`,
     target,
     verdict(speed >= times && memory >= memoryShare),
   );
