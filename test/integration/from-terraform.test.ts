@@ -15,7 +15,10 @@ variable "token" {
   default   = "token-from-a-variable"
   sensitive = true
 }
-resource "random_password" "db" { length = 20 }
+resource "random_password" "db" {
+  length  = 20
+  special = false
+}
 resource "random_pet" "server" {
   count  = 2
   length = 2 + count.index
@@ -63,7 +66,10 @@ output "password" {
 `;
 const SITE = `
 resource "random_uuid" "this" {}
-resource "random_pet" "name" { keepers = { site = random_uuid.this.id } }
+resource "random_pet" "name" {
+  separator = ""
+  keepers   = { site = random_uuid.this.id }
+}
 `;
 
 let fence: Fence;

@@ -16,6 +16,8 @@ import { settablePart, toView } from './values/to-view.js';
 /** Schemas call these settable, but they are there to be read. */
 const READ_ONLY = new Set(['id', 'tags_all', 'arn']);
 
+const BLANKS: readonly (Value | undefined)[] = [false, 0, ''];
+
 function without(value: Value, [step, ...rest]: Path): Value {
   if (rest.length > 0) return mapChildren(value, (part, key) => (key === step ? without(part, rest) : part));
   return isMapping(value) ? mappingOf(entriesOf(value).filter(([key]) => key !== step)) : value;
@@ -65,7 +67,9 @@ async function changesOf(type: ResourceType, stored: Stored, inputs: Value): Pro
 async function dropDefaults(type: ResourceType, stored: Stored, view: Mapping, start: Mapping): Promise<Value> {
   const chosen = (name: string): boolean => {
     const field = type.shape.fields.get(name);
-    return field?.form === 'value' && field.settable && !field.required && !field.computed;
+    // The provider fills in what it computes, unless the program had overridden its default with a blank.
+    const mayBeWritten = !field?.computed || BLANKS.includes(fieldOf(view, name));
+    return field?.form === 'value' && field.settable && !field.required && mayBeWritten;
   };
   const blanks = ((await changesOf(type, stored, start)) ?? []).filter(
     (name) => chosen(name) && !Object.hasOwn(start, name),
@@ -76,7 +80,7 @@ async function dropDefaults(type: ResourceType, stored: Stored, view: Mapping, s
     ),
   );
   const left = await changesOf(type, stored, inputs);
-  for (const name of left ? keysOf(start).filter(chosen) : []) {
+  for (const name of left ? [...keysOf(start).filter(chosen), ...blanks] : []) {
     const fewer = without(inputs, [name]);
     const changes = await changesOf(type, stored, fewer);
     if (!changes?.every((changed) => changed !== name && left?.includes(changed))) continue;

@@ -57,7 +57,10 @@ export async function fromMirror(search: Search, mirror: string): Promise<Instal
   const entry = search.onLock && (await entryFor(search, version, builds));
   if (form === 'archives') {
     const checksum = expected ?? (await checksumOf(path, search));
-    return { ...(await ensureCached(search, version, checksum, () => Promise.resolve(path))), entry };
+    const located = await ensureCached(search, version, checksum, () => Promise.resolve(path));
+    const program = !expected && locked?.version === version ? locked.programs[PLATFORM] : undefined;
+    if (program && program !== (await checksumOf(located.binary, search))) throw differsFromLock(path, source.text);
+    return { ...located, entry };
   }
   const { size, mtimeMs } = await stat(path);
   return { binary: path, version, cacheKey: `${source.text} ${version} ${PLATFORM} ${size} ${mtimeMs}`, entry };

@@ -268,5 +268,7 @@ describe('from a mirror', () => {
     expect(statSync(note).mtimeMs).toBe(1000);
     writeFiles(mirror, { [unpacked('1.0.0')]: 'another program' });
     expect(await refused({ env })).toMatch(/^checksum-mismatch/);
+    writeFiles(mirror, { [packed('1.0.0')]: zipOf([PROGRAM, 'another program']) });
+    expect(await refused({ env })).toMatch(/^checksum-mismatch/);
   });
 });
