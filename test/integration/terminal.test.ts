@@ -114,7 +114,7 @@ test('Ctrl-C at the review changes nothing, and during the apply lets running wo
   status = t.start('drystone up');
   await t.waitFor(QUESTION);
   t.enter('y');
-  await t.waitFor(/a word from the plugin[^]*creating +first +\d.*\n +waiting +second\n.* 0 of 2 done/);
+  await t.waitFor(/a word from the plugin[^]*creating +first +\d.*\n +waiting +second \(for first\)\n.* 0 of 2 done/);
   t.press('C-c');
   await t.waitFor('Finishing safely: nothing new starts');
   writeFiles(t.dir, { open: '' });
