@@ -69,7 +69,7 @@ export class World {
       context: async ({ name }) => ({ name, project: 'p', stack: 's', files: { dir: '/' }, env: {}, signal }) as never,
     });
     const newKey = () => `k${String(++this.#keys).padStart(4, '0')}x`.repeat(3);
-    return { connections, sandbox: false, redactor: new Redactor(), newKey, tell() {}, signal, parallel: 4 };
+    return { connections, sandbox: false, redactor: new Redactor(), newKey, tell() {}, signal, parallel: 3 };
   }
 
   async edit(work: (journal: Journal, state: State) => unknown) {

@@ -3,11 +3,23 @@ import type { ApplyRequest, ApplyResult, Connection } from '../../plugin/provide
 import type { Intent } from '../../state/records.js';
 import type { StepSubject } from '../context.js';
 import type { Run } from './run.js';
+import { awaitTurn, type Turn } from './turns.js';
+
+/** After a kill, each open intent has to be settled, and for some types by the user. */
+const LONGEST_IDLE_INTENT_MS = 500;
 
 type Without<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
 
-export interface CallPlan {
+/** Something that the user hears of. */
+export interface Action {
   readonly subject: StepSubject;
+  readonly turn: Turn;
+  /** Says that it has begun. */
+  readonly start: () => void;
+}
+
+interface CallPlan {
+  readonly action: Action;
   readonly connection: Connection;
   readonly request: Without<ApplyRequest, 'signal' | 'progress' | 'checkpoint'>;
   /** Left out for a type that exists only in state, which has nothing to recover. */
@@ -17,7 +29,7 @@ export interface CallPlan {
 }
 
 /** Nothing to add: the journal's failure is reported once, when it is closed. */
-export const journalFailed = (): Failure => new Failure([]);
+const journalFailed = (): Failure => new Failure([]);
 
 function timedOut({ address, action }: StepSubject, timeout: number): Problem {
   return {
@@ -27,19 +39,32 @@ function timedOut({ address, action }: StepSubject, timeout: number): Problem {
   };
 }
 
-/** Makes the intent durable, and only then calls the provider. The caller records the outcome. */
-export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
-  const { subject, connection, request, intent, timeout } = plan;
-  const { journal, context } = run;
-  if (intent) {
-    const earlier = journal.state.intent(intent.key);
+/** Ends with the turn taken and the intent durable. An intent whose call does not follow soon is taken back. */
+async function prepare({ journal, turns }: Run, turn: Turn, intent: Intent): Promise<void> {
+  // An earlier run's intent is only written over by a step that is sure to make its call.
+  if (journal.state.intent(intent.key)) await awaitTurn(turn);
+  const earlier = journal.state.intent(intent.key);
+  for (;;) {
+    const started = performance.now();
     journal.record({ kind: 'intent', intent });
     // Entries are written in order, so this also waits for the outcomes of all that this step depends on.
-    if (!(await journal.flush())) {
-      journal.record(earlier ? { kind: 'intent', intent: earlier } : { kind: 'abandon', key: intent.key });
-      throw journalFailed();
-    }
+    const durable = await journal.flush();
+    turns.noteWrite(performance.now() - started);
+    if (durable && (await turn.take(LONGEST_IDLE_INTENT_MS)) && !journal.failure) return;
+    journal.record(earlier ? { kind: 'intent', intent: earlier } : { kind: 'abandon', key: intent.key });
+    if (journal.failure) throw journalFailed();
+    await awaitTurn(turn);
   }
+}
+
+/** Makes the intent durable, and only then calls the provider. The caller records the outcome. */
+export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
+  const { action, connection, request, intent, timeout } = plan;
+  const { subject, turn } = action;
+  const { journal, context } = run;
+  await (intent ? prepare(run, turn, intent) : awaitTurn(turn));
+  action.start();
+  const started = performance.now();
 
   // An interrupted run lets its calls end, so the run's own signal does not reach them.
   const deadline = timeout === undefined ? undefined : new AbortController();
@@ -58,21 +83,33 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
     return { outcome: 'uncertain', problems: [timedOut(subject, timeout)] };
   } finally {
     clearTimeout(timer);
+    if (intent) run.turns.noteCall(performance.now() - started);
   }
 }
 
 /** Announces a step, and how it ended. It counts as finished only once its outcome is durable. */
-export async function announce(run: Run, subject: StepSubject, work: () => Promise<void>): Promise<void> {
+export async function announce(
+  run: Run,
+  turn: Turn,
+  subject: StepSubject,
+  work: (action: Action) => Promise<void> | void,
+): Promise<void> {
   const { tell } = run.context;
-  const started = performance.now();
-  tell({ type: 'step-started', ...subject });
+  let started: number | undefined;
+  const start = (): number => {
+    if (started === undefined) tell({ type: 'step-started', ...subject });
+    return (started ??= performance.now());
+  };
   try {
-    await work();
+    await work({ subject, turn, start });
   } catch (thrown) {
-    if (thrown instanceof Failure) tell({ type: 'step-failed', ...subject, diagnostics: thrown.diagnostics });
+    if (!(thrown instanceof Failure)) throw thrown;
+    start();
+    tell({ type: 'step-failed', ...subject, diagnostics: thrown.diagnostics });
     throw thrown;
   }
-  const milliseconds = Math.round(performance.now() - started);
+  const since = start();
+  const milliseconds = Math.round(performance.now() - since);
   void run.journal.flush().then(() => tell({ type: 'step-finished', ...subject, milliseconds }));
 }
 

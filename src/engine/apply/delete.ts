@@ -5,6 +5,7 @@ import type { Doomed } from '../plan/plan.js';
 import { announce, call, isStateOnly } from './call.js';
 import { replan } from './replan.js';
 import type { Run } from './run.js';
+import type { Turn } from './turns.js';
 
 /** True if another record stands for the same real thing, as when a create answered with an id that was in use. */
 function isSharedWithAnother({ journal: { state } }: Run, object: StateObject): boolean {
@@ -17,7 +18,7 @@ function isSharedWithAnother({ journal: { state } }: Run, object: StateObject): 
   return state.withId(object).some((other) => other.key !== object.key && isSameThing(other));
 }
 
-export async function deleteObject(run: Run, doomed: Doomed, early: boolean): Promise<void> {
+export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: boolean): Promise<void> {
   const { journal, plan } = run;
   const successor = plan.resources.get(doomed.successor ?? '');
   if (successor && early) await replan(run, successor);
@@ -37,10 +38,10 @@ export async function deleteObject(run: Run, doomed: Doomed, early: boolean): Pr
     replacing: doomed.why !== 'removed',
   };
 
-  await announce(run, subject, async () => {
+  await announce(run, turn, subject, async (action) => {
     if (!forget) {
       const result = await call(run, {
-        subject,
+        action,
         connection,
         request: { action: 'delete', type, mark: key, prior: object },
         intent: stateOnly ? undefined : { action: 'delete', key },

@@ -10,10 +10,11 @@ import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise, valueOf } from '../promises.js';
 import { recordCreated } from '../recovery.js';
 import { markResult } from '../secret-marks.js';
-import { announce, call, isStateOnly } from './call.js';
+import { announce, call, isStateOnly, type Action } from './call.js';
 import { replan } from './replan.js';
 import { outdated, type Run } from './run.js';
 import { giveUpCreate } from './settle.js';
+import type { Turn } from './turns.js';
 
 interface Put {
   readonly run: Run;
@@ -77,12 +78,12 @@ function checkClaim({ run, resource: { node }, decision }: Put, ownKey: string):
   throw run.failure([outdated(`${node.id} has turned out to need the real name or path of ${whose}`)], node.id);
 }
 
-async function create(put: Put): Promise<void> {
+async function create(put: Put, action: Action): Promise<void> {
   const { run, resource, connected, stateOnly } = put;
   const { node, retry } = resource;
   const { journal } = run;
   const { planned } = put.decision;
-  if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, retry);
+  if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, action.turn, retry);
   checkClaim(put, resource.key);
 
   const old = journal.state.object(resource.prior?.key);
@@ -91,7 +92,7 @@ async function create(put: Put): Promise<void> {
   }
   const intent: CreateIntent = { action: 'create', ...outlineOf(put, resource.key), replaces: old?.key };
   const result = await call(run, {
-    subject: subjectOf(put, 'create'),
+    action,
     connection: connected.connection,
     request: { action: 'create', type: node.providerType, mark: intent.key, planned },
     intent: stateOnly ? undefined : intent,
@@ -119,7 +120,7 @@ async function create(put: Put): Promise<void> {
   if (!result.inexact) checkPromise(put, entry.object);
 }
 
-async function update(put: Put, prior: StateObject, action: 'update' | 'resume'): Promise<void> {
+async function update(put: Put, action: Action, prior: StateObject, kind: 'update' | 'resume'): Promise<void> {
   const { run, resource, connected, stateOnly } = put;
   const { node } = resource;
   const { journal } = run;
@@ -128,9 +129,9 @@ async function update(put: Put, prior: StateObject, action: 'update' | 'resume')
   const outline = outlineOf(put, prior.key);
   const { key, inputs, dependencies, secretOutputs } = outline;
   const result = await call(run, {
-    subject: subjectOf(put, 'update'),
+    action,
     connection: connected.connection,
-    request: { action, type: node.providerType, mark: key, prior, planned },
+    request: { action: kind, type: node.providerType, mark: key, prior, planned },
     intent: stateOnly ? undefined : { action: 'update', key, inputs, dependencies },
     timeout: node.options.timeouts?.update,
   });
@@ -165,7 +166,7 @@ function keep(put: Put, prior: StateObject): void {
 }
 
 /** Creates, updates, or records an unchanged resource, and gives its value. */
-export async function putResource(run: Run, resource: PlannedResource): Promise<Value> {
+export async function putResource(run: Run, turn: Turn, resource: PlannedResource): Promise<Value> {
   const { node, imported } = resource;
   const decision = await replan(run, resource);
   if (decision === resource) await run.inspect(node.id, resource.value);
@@ -177,12 +178,14 @@ export async function putResource(run: Run, resource: PlannedResource): Promise<
 
   if (imported && resource.prior) {
     const { prior } = resource;
-    await announce(run, subjectOf(put, 'import'), () => Promise.resolve(keep(put, prior)));
+    await announce(run, turn, subjectOf(put, 'import'), () => keep(put, prior));
   }
   const prior = run.journal.state.object(resource.prior?.key);
-  if (action === 'create' || action === 'replace') await announce(run, subjectOf(put, 'create'), () => create(put));
+  if (action === 'create' || action === 'replace')
+    await announce(run, turn, subjectOf(put, 'create'), (step) => create(put, step));
   else if (!prior) throw new Error(`${node.id} has no object to keep`);
-  else if (action !== 'none') await announce(run, subjectOf(put, 'update'), () => update(put, prior, action));
+  else if (action !== 'none')
+    await announce(run, turn, subjectOf(put, 'update'), (step) => update(put, step, prior, action));
   else if (!imported) keep(put, prior);
 
   const object = run.journal.state.current(node.id);

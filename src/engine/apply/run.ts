@@ -10,6 +10,7 @@ import type { EngineContext } from '../context.js';
 import { bind, type Connected } from '../plan/instances.js';
 import type { Decision, Plan } from '../plan/plan.js';
 import { diagnose } from '../problems.js';
+import { Turns } from './turns.js';
 
 export function outdated(cause: string): Problem {
   return {
@@ -27,6 +28,7 @@ export class Run {
   readonly plan: Plan;
   readonly journal: Journal;
   readonly context: EngineContext;
+  readonly turns: Turns;
   /** The values of the nodes that are done, and of those that have been tried. */
   readonly final = new Map<NodeId, Value>();
   readonly tentative = new Map<NodeId, Value>();
@@ -53,6 +55,7 @@ export class Run {
     this.plan = plan;
     this.journal = journal;
     this.context = context;
+    this.turns = new Turns(context.parallel);
     this.providers = new Map(plan.providers);
   }
 

@@ -1,0 +1,76 @@
+// Quick calls let steps write their intents before a place is free. None of that may show in what providers are asked.
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Turns } from '../../src/engine/apply/turns.js';
+import { failure, fakeProject, thing } from '../support/project.js';
+
+const QUICK = 12;
+const PARALLEL = 4;
+const PATIENT = { timeout: 20_000, interval: 20 };
+
+/** The first creates are instant. The later ones wait until the test ends them. */
+async function stalled() {
+  const steps = vi.spyOn(Turns.prototype, 'steps', 'get').mockReturnValue(PARALLEL + 2);
+  onTestFinished(() => steps.mockRestore());
+  const project = await fakeProject();
+  project.write(Array.from({ length: 30 }, (_, index) => thing(`r${index}`, '', '', 'Blind')));
+  const waiting = [];
+  const calls = { count: 0, free: false };
+  project.cloud.intercept = (kind) =>
+    kind === 'create' && ++calls.count > QUICK && !calls.free ? new Promise((end) => waiting.push(end)) : undefined;
+  const controller = new AbortController();
+  const up = project.stack.up({ parallel: PARALLEL, signal: controller.signal });
+  up.catch(() => {});
+  const folder = `${project.dir}/.drystone/stacks/dev/journal`;
+  const journal = () =>
+    readdirSync(folder)
+      .filter((name) => name.endsWith('.log'))
+      .map((name) => readFileSync(`${folder}/${name}`, 'utf8'))
+      .join('');
+  const count = (kind: string) => journal().split(`"kind":"${kind}"`).length - 1;
+  await vi.waitFor(() => expect([waiting.length, count('intent')]).toEqual([PARALLEL, QUICK + PARALLEL + 2]), PATIENT);
+  return { ...project, up, waiting, calls, controller, count };
+}
+
+test('an intent whose call does not follow is taken back, and written again before the call', async () => {
+  const { cloud, up, waiting, calls, count, events } = await stalled();
+  await vi.waitFor(() => expect(count('abandon')).toBe(2), PATIENT);
+  const started = events.filter(({ type }) => type === 'step-started');
+  expect([calls.count, started.length]).toEqual([QUICK + PARALLEL, QUICK + PARALLEL]);
+
+  const intentsAtCall = [];
+  cloud.intercept = () => void intentsAtCall.push(count('intent'));
+  for (const end of waiting) end(undefined);
+  expect((await up).summary.create).toBe(30);
+  expect(intentsAtCall[0]).toBeGreaterThan(QUICK + PARALLEL + 2);
+});
+
+test.each(['failure', 'interruption'])(
+  'after one %s, steps that were only getting ready do not start',
+  async (cause) => {
+    const { stack, up, waiting, calls, controller, addresses, events } = await stalled();
+    if (cause === 'interruption') controller.abort();
+    waiting.forEach((end) => end(cause === 'failure' ? 'before' : undefined));
+    const { report } = await failure(up);
+    const made = cause === 'failure' ? QUICK : QUICK + PARALLEL;
+    expect([calls.count, (await addresses()).length]).toEqual([QUICK + PARALLEL, made]);
+    expect(report?.changes.filter(({ status }) => status === 'skipped')).toHaveLength(30 - QUICK - PARALLEL);
+    if (cause === 'interruption') expect(events).toContainEqual(expect.objectContaining({ running: PARALLEL }));
+
+    calls.free = true;
+    expect(await stack.up()).toMatchObject({ summary: { create: 30 - made }, diagnostics: [] });
+  },
+);
+
+test.each([
+  [16, 5, 60_000, 16],
+  [50, 30, 100, 65],
+  [10, 30, 1, 15],
+  [1, 30, 1, 1],
+])('%i at once, writes of %i ms and calls of %i ms let %i steps be under way', (parallel, write, call, steps) => {
+  const turns = new Turns(parallel);
+  expect(turns.steps).toBe(parallel);
+  turns.noteWrite(write);
+  turns.noteCall(call);
+  expect(turns.steps).toBe(steps);
+});
