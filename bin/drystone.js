@@ -1,4 +1,3 @@
 #!/usr/bin/env node
-import { main } from '../dist/cli/main.js';
-
-await main(process.argv.slice(2));
+// CommonJS, since starting Node's loader for ES modules takes about as long as all the rest of `--help`.
+void require('../dist/cli/load-joined.cjs').loadJoined('main.cjs').main(process.argv.slice(2));

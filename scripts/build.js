@@ -26,8 +26,16 @@ const sources = ['src', 'stdlib']
   .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
   .filter((path) => statSync(path).isFile())
   .sort((a, b) => (a < b ? -1 : 1));
-const hash = createHash('sha256');
-for (const path of [...sources, 'package.json', 'scripts/bundle.js', 'tsconfig.json', 'tsconfig.build.json']) {
+// The compiled code in dist/cli belongs to one version of Node.
+const hash = createHash('sha256').update(process.version);
+for (const path of [
+  ...sources,
+  'package.json',
+  'scripts/bundle.js',
+  'scripts/precompile.js',
+  'tsconfig.json',
+  'tsconfig.build.json',
+]) {
   hash.update(path).update(readFileSync(path));
 }
 const digest = hash.digest('hex');

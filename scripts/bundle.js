@@ -1,11 +1,18 @@
 // Joins the compiled command line into a few files, since Node takes longer to find and link some 400 modules than to
 // plan a small stack. The API that programs import stays as the compiler wrote it.
-import { copyFileSync } from 'node:fs';
+import { copyFileSync, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { rolldown } from 'rolldown';
+import { Visitor } from 'rolldown/utils';
+import { precompile } from './precompile.js';
 
-/** Every command loads this, so it is joined in. Other packages load when they are needed. */
-const JOINED = ['commander'];
+/** Packages that are joined in: they are on a common path, or exist only as ES modules. Others load when needed. */
+const JOINED = /^(commander|chokidar|readdirp|mime|semver|protobufjs|@protobufjs|@msgpack)(\/|$)/;
+/** Packages that the source requires on first need. Each becomes a file of its own. */
+const LIBRARIES = ['ajv', 'jsonata', 'yaml'];
+/** Ink can only be imported, so the views that use it stay ES modules. */
+const VIEWS = 'src/ui/ink/views.js';
 
 /** Each group is one file, and takes all that its modules import and no earlier group has. */
 const GROUPS = {
@@ -13,17 +20,38 @@ const GROUPS = {
   api: ['src/index.js', 'src/cli/commands/preview.js', 'src/cli/commands/up.js', 'stdlib/providers/core/index.js'],
 };
 
-export async function bundleCommandLine(dist) {
-  const out = resolve(dist, 'cli');
-  const groupOf = new Map();
-  const plugin = {
+const isPackage = (id) => /^[@a-z]/.test(id) && !/^[a-z]:[\\/]/.test(id);
+
+/** Gives each file the form that src/cli/load-joined.ts runs. */
+const asFunction = {
+  name: 'as-function',
+  renderChunk(code) {
+    const starts = [];
+    new Visitor({ ImportExpression: ({ start }) => starts.push(start) }).visit(this.parse(code));
+    for (const start of starts.sort((a, b) => b - a)) {
+      code = `${code.slice(0, start)}__importModule${code.slice(start + 'import'.length)}`;
+    }
+    return `(function (module, exports, require, __urlOf, __importModule) {'use strict';${code}\n})`;
+  },
+};
+
+function ownSource(dist, out, groupOf) {
+  const fromOut = (path) => relative(out, path).split(sep).join('/');
+  return {
     name: 'drystone',
-    // A module finds its templates and neighbours from where the compiler put it.
+    resolveId(id, importer) {
+      if (LIBRARIES.some((name) => id === `./${name}.cjs`)) return { id, external: true };
+      if (importer && resolve(importer, '..', id) === resolve(dist, VIEWS)) {
+        return { id: fromOut(resolve(dist, VIEWS)), external: true };
+      }
+      return null;
+    },
     transform(code, id) {
-      const original = JSON.stringify(relative(out, id).split(sep).join('/'));
-      return code.includes('import.meta.url')
-        ? code.replaceAll('import.meta.url', `new URL(${original}, import.meta.url).href`)
-        : null;
+      for (const name of LIBRARIES) {
+        code = code.replaceAll(`createRequire(import.meta.url)('${name}')`, `require('./${name}.cjs')`);
+      }
+      // A module finds its templates and neighbours from where the compiler put it.
+      return code.replaceAll('import.meta.url', `__urlOf(${JSON.stringify(fromOut(id))})`);
     },
     buildEnd() {
       for (const [group, roots] of Object.entries(GROUPS)) {
@@ -33,21 +61,43 @@ export async function bundleCommandLine(dist) {
       }
     },
   };
+}
 
-  const build = await rolldown({
-    input: { main: resolve(dist, GROUPS.start[0]) },
-    platform: 'node',
-    external: (id) => /^[@a-z]/.test(id) && !/^[a-z]:[\\/]/.test(id) && !JOINED.includes(id),
-    plugins: [plugin],
-    logLevel: 'silent',
-    preserveEntrySignatures: 'allow-extension',
-  });
-  await build.write({
-    dir: out,
-    format: 'esm',
-    comments: false,
-    codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: (id) => groupOf.get(id) }] },
-  });
-  await build.close();
-  for (const name of JOINED) copyFileSync(join('node_modules', name, 'LICENSE'), join(out, `LICENSE-${name}`));
+function copyLicences(chunks, out) {
+  const ids = chunks.flatMap((chunk) => chunk.moduleIds);
+  const folders = ids.flatMap((id) => /^.*[\\/]node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id) ?? []);
+  for (const folder of new Set(folders)) {
+    const name = folder.replace(/^.*node_modules[\\/]@?/, '').replace(/[\\/]/, '-');
+    const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+    copyFileSync(join(folder, licence), join(out, `LICENSE-${name}`));
+  }
+}
+
+export async function bundleCommandLine(dist) {
+  const out = resolve(dist, 'cli');
+  async function write(input, output) {
+    const build = await rolldown({ platform: 'node', logLevel: 'silent', ...input });
+    const names = { entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' };
+    copyLicences(
+      (await build.write({ dir: out, format: 'cjs', comments: false, minify: false, ...names, ...output })).output,
+      out,
+    );
+    await build.close();
+  }
+
+  const groupOf = new Map();
+  await write(
+    {
+      input: { main: resolve(dist, GROUPS.start[0]) },
+      external: (id) => isPackage(id) && !JOINED.test(id),
+      plugins: [ownSource(dist, out, groupOf), asFunction],
+      preserveEntrySignatures: 'allow-extension',
+    },
+    { codeSplitting: { includeDependenciesRecursively: false, groups: [{ name: (id) => groupOf.get(id) }] } },
+  );
+  for (const name of LIBRARIES) {
+    await write({ input: { [name]: fileURLToPath(import.meta.resolve(name)) }, plugins: [asFunction] });
+  }
+  await write({ input: resolve(dist, 'src/cli/load-joined.js') });
+  precompile(out);
 }
