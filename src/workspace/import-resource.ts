@@ -5,7 +5,18 @@ import type { ProviderNode } from '../core/graph.js';
 import type { Path } from '../core/path.js';
 import { secretTexts } from '../core/redaction.js';
 import { didYouMean } from '../core/spelling.js';
-import { mapChildren, sameValue, Secret, type Json, type JsonObject, type Mapping, type Value } from '../core/value.js';
+import {
+  entriesOf,
+  isMapping,
+  mapChildren,
+  mappingOf,
+  sameValue,
+  Secret,
+  type Json,
+  type JsonObject,
+  type Mapping,
+  type Value,
+} from '../core/value.js';
 import { walkGraph } from '../core/walk-graph.js';
 import type { EngineContext } from '../engine/context.js';
 import { minimalProperties } from '../engine/minimal-properties.js';
@@ -13,13 +24,14 @@ import { Instances, type Instance } from '../engine/plan/instances.js';
 import { StateReader } from '../engine/plan/state-reader.js';
 import { diagnose } from '../engine/problems.js';
 import { markResult } from '../engine/secret-marks.js';
-import { escaped, programFromData, setConfigValue, setProgramEntry, toYaml } from '../language/index.js';
+import { escaped, setConfigValue, setProgramEntry, toYaml } from '../language/index.js';
 import type { State } from '../state/records.js';
 import { Reducer } from '../state/reducer.js';
 import type { Imported, ImportRequest } from './api.js';
+import { writeChanges } from './file-changes.js';
 import { encryptValue, programOf } from './load-stack.js';
+import { isReserved, nameOf, namer } from './new-names.js';
 import { engineOptions, prepareProgram, type Prepared } from './plan-stack.js';
-import { writeProjectFile } from './project-folder.js';
 import type { Session } from './session.js';
 import { withEngine } from './with-engine.js';
 
@@ -118,27 +130,32 @@ async function describeObject(
   );
 }
 
-/** Each secret becomes a reference to a config value, named after where it stands. */
-function liftSecrets(value: Value, path: Path, secrets: Map<string, Value>): Value {
-  if (typeof value === 'string') return escaped(value);
-  if (!(value instanceof Secret))
-    return mapChildren(value, (child, key) => liftSecrets(child, [...path, key], secrets));
-  const name = path.join('-').replace(/[^\w-]+/g, '-');
-  secrets.set(name, value.reveal());
-  return `\${config.${name}}`;
+/** The properties as a program spells them. Each secret becomes a config value, named after where it stands. */
+function liftSecrets(found: Mapping, name: string, taken: Iterable<string>): [JsonObject, Map<string, Value>] {
+  const secrets = new Map<string, Value>();
+  const configName = namer(taken);
+  const write = (value: Value, path: Path): Value => {
+    if (typeof value === 'string') return escaped(value);
+    if (value instanceof Secret) {
+      const key = configName(nameOf(path));
+      secrets.set(key, value.reveal());
+      return `\${config.${key}}`;
+    }
+    const written = mapChildren(value, (child, key) => write(child, [...path, key]));
+    return isMapping(written) ? mappingOf(entriesOf(written).map(([key, child]) => [escaped(key), child])) : written;
+  };
+  return [write(found, [name]) as JsonObject, secrets];
 }
 
 export async function importResource(session: Session, request: ImportRequest): Promise<Imported> {
-  const { dir, program: file, stack: stackFile } = session.handle;
+  const { program: file, stack: stackFile } = session.handle;
   const { name, type, id, provider } = request;
   if (typeof file !== 'string' || typeof stackFile !== 'string')
     throw refuse('an inline program has no file to write to', 'Give the resource the option import.');
   const program = programOf(session);
   const prepared = await prepareProgram(session, { program });
   const { resources, variables, lookups, config } = program.value;
-  const isUsable =
-    NAME_PATTERN.test(name) &&
-    programFromData(session.files, { name: 'p', variables: { [name]: 1 } }).diagnostics.length === 0;
+  const isUsable = NAME_PATTERN.test(name) && !isReserved(name, session.files);
   if (!isUsable || [resources, variables, lookups].some((names) => names.has(name))) {
     throw refuse(
       `${JSON.stringify(name)} cannot be the name of a new resource`,
@@ -151,8 +168,7 @@ export async function importResource(session: Session, request: ImportRequest): 
   const found = await withEngine(session, engineOptions(prepared, state, request), (context) =>
     describeObject(prepared, state, request, context),
   );
-  const secrets = new Map<string, Value>();
-  const properties = liftSecrets(found, [name], secrets) as JsonObject;
+  const [properties, secrets] = liftSecrets(found, name, config.keys());
   const block = {
     type,
     ...(Object.keys(properties).length > 0 && { properties }),
@@ -162,16 +178,12 @@ export async function importResource(session: Session, request: ImportRequest): 
   let [programBytes, stackBytes] = [session.files.read(file), session.files.read(stackFile)];
   if (secrets.size > 0) await home.readyKey();
   for (const [key, value] of secrets) {
-    if (config.has(key))
-      throw refuse(
-        `the config value ${key}, which is to hold its secret, exists already`,
-        'Choose another name for the resource.',
-      );
     const declaration: Json = { type: typeof value === 'string' ? 'string' : 'any', secret: true };
     programBytes = setProgramEntry(file, programBytes, ['config', key], declaration);
     stackBytes = setConfigValue(stackFile, stackBytes, key, { encrypted: encryptValue(home.keyring, value) });
   }
-  writeProjectFile(dir, file, setProgramEntry(file, programBytes, ['resources', name], block));
-  if (secrets.size > 0) writeProjectFile(dir, stackFile, stackBytes);
+  const changes = new Map([[file, setProgramEntry(file, programBytes, ['resources', name], block)]]);
+  if (secrets.size > 0) changes.set(stackFile, stackBytes);
+  writeChanges(session.files, changes);
   return { file, yaml: toYaml({ [name]: block }), secrets: [...secrets.keys()] };
 }

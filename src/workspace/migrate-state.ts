@@ -80,7 +80,8 @@ export async function migrateState(session: Session, setting: string): Promise<M
 
   const [resources, unsaved] = await home.locked('state migrate', async (locked) => {
     const { state } = locked;
-    const noted = pointedAt(place.text, dir, file, state);
+    // A trial, so that a stack file which cannot take the edit is found before anything is copied.
+    pointedAt(place.text, dir, file, state);
     const lock = await acquireLock(target, 'state migrate', lockSettings(session));
     try {
       await clearLeftBehind(target, home, state);
@@ -95,7 +96,7 @@ export async function migrateState(session: Session, setting: string): Promise<M
       }
       // Closing the state reports why the mark could not be written.
       if (!(await markMoved(locked, home, place.text))) return 0;
-      writeProjectFile(dir, file, noted);
+      writeProjectFile(dir, file, pointedAt(place.text, dir, file, state));
       await (
         await beginHistory(target, handle, 'state migrate')
       )({ status: 'done' });

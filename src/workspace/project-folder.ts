@@ -1,6 +1,16 @@
 /** Where things are in a project's folder, and how they are written. */
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../core/diagnostic.js';
 import { listWords } from '../core/spelling.js';
@@ -63,7 +73,10 @@ export function writeProjectFile(dir: string, path: string, content: string | Ui
     const draft = `${target}.${randomBytes(6).toString('hex')}.tmp`;
     mkdirSync(dirname(target), { recursive: true });
     try {
-      writeFileSync(draft, content, { mode: exists ? statSync(target).mode : undefined, flush: true });
+      const mode = exists ? statSync(target).mode : undefined;
+      writeFileSync(draft, content, { mode, flush: true });
+      // The umask may have taken some away.
+      if (mode !== undefined && statSync(draft).mode !== mode) chmodSync(draft, mode);
       renameSync(draft, target);
     } finally {
       rmSync(draft, { force: true });

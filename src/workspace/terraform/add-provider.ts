@@ -10,7 +10,7 @@ import { programOf } from '../load-stack.js';
 import type { ProjectHandle, Session } from '../session.js';
 import type { AddedProvider, AddProviderOptions, ProviderEntry } from './api.js';
 import { blocksOf, locatingIn, providerName, terraformSourceOf, valueOrFail } from './declared-providers.js';
-import { writeChanges } from './file-changes.js';
+import { writeChanges } from '../file-changes.js';
 
 /** A mistake elsewhere in the program is no reason to refuse, as long as all of its providers can be seen. */
 function readProviders(session: Session<ProjectHandle>): Program {

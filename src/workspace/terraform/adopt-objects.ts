@@ -10,7 +10,7 @@ import type { EngineContext } from '../../engine/context.js';
 import { markResult } from '../../engine/secret-marks.js';
 import type { StateObject } from '../../state/records.js';
 import type { MatchedProvider } from './match-providers.js';
-import { isReserved, nameOf, namer } from './names.js';
+import { isReserved, nameOf, namer } from '../new-names.js';
 import type { FileInstance } from './read-state-file.js';
 
 export interface Member {

@@ -13,7 +13,7 @@ import { stackFiles } from '../stack-names.js';
 import { withEngine } from '../with-engine.js';
 import { adoptObjects, sensitiveParts, type Group } from './adopt-objects.js';
 import type { TerraformImport, TerraformImportOptions } from './api.js';
-import { withChanges } from './file-changes.js';
+import { withChanges } from '../file-changes.js';
 import { matchProviders } from './match-providers.js';
 import { openDestination, type Destination } from './open-destination.js';
 import { BUILT_IN_SOURCE, readStateFile, type FileInstance, type StateFile } from './read-state-file.js';

@@ -17,7 +17,7 @@ import type { ProviderBinding, ProviderRecord, State } from '../../state/records
 import { Reducer } from '../../state/reducer.js';
 import type { Prepared } from '../plan-stack.js';
 import { blocksOf, providerName, valueOrFail } from './declared-providers.js';
-import { nameOf } from './names.js';
+import { nameOf } from '../new-names.js';
 import type { FileInstance, ProviderUse } from './read-state-file.js';
 
 export interface MatchedProvider {

@@ -12,8 +12,8 @@ import { Session, type StackHandle } from '../session.js';
 import { checkStackName, chooseStack, stackFiles } from '../stack-names.js';
 import type { TerraformImportOptions } from './api.js';
 import { locatingIn } from './declared-providers.js';
-import { withChanges } from './file-changes.js';
-import { nameOf } from './names.js';
+import { withChanges } from '../file-changes.js';
+import { nameOf } from '../new-names.js';
 
 /** The project and the stack that an import goes into. What does not exist yet is only in memory. */
 export interface Destination {

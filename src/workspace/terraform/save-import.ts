@@ -10,7 +10,7 @@ import type { Identity, State } from '../../state/records.js';
 import { encryptValue } from '../load-stack.js';
 import { DATA_FOLDER } from '../project-folder.js';
 import type { StackHome } from '../stack-home.js';
-import { writeChanges, type FileChanges } from './file-changes.js';
+import { writeChanges, type FileChanges } from '../file-changes.js';
 import type { Destination } from './open-destination.js';
 
 /** A new project has the sections in its program. One that exists gets them in a new file, which it includes. */

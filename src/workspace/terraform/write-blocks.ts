@@ -17,7 +17,7 @@ import { KEYWORDS } from '../../expression/index.js';
 import { escaped, type Program } from '../../language/index.js';
 import type { StateObject } from '../../state/records.js';
 import type { Group, Member } from './adopt-objects.js';
-import { nameOf, namer } from './names.js';
+import { nameOf, namer } from '../new-names.js';
 
 export interface Sections {
   readonly resources: JsonObject;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { importTerraformState } from '../../../src/index.js';
-import { writeChanges } from '../../../src/workspace/terraform/file-changes.js';
+import { writeChanges } from '../../../src/workspace/file-changes.js';
 import { readStateFile } from '../../../src/workspace/terraform/read-state-file.js';
 import { projectFiles } from '../../../src/workspace/project-files.js';
 import { readFiles, tempFolder, writeFiles } from '../../support/folder.js';

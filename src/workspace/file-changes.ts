@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { error, Failure } from '../../core/diagnostic.js';
-import type { ProjectFiles } from '../../core/files.js';
-import { namesIn, writeProjectFile } from '../project-folder.js';
+import { error, Failure } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import { namesIn, writeProjectFile } from './project-folder.js';
 
 /** New contents, by path from the project's folder. */
 export type FileChanges = ReadonlyMap<string, Uint8Array>;

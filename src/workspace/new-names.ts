@@ -1,5 +1,6 @@
-import type { ProjectFiles } from '../../core/files.js';
-import { programFromData } from '../../language/index.js';
+/** Names for what an import adds to a program. */
+import type { ProjectFiles } from '../core/files.js';
+import { programFromData } from '../language/index.js';
 
 /** The words as one name that a program accepts, unless it is reserved. */
 export function nameOf(words: readonly (string | number)[]): string {
