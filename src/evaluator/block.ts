@@ -2,7 +2,7 @@ import type { Declarations } from '../core/declaration.js';
 import type { Located } from '../core/graph.js';
 import type { SourceSpan } from '../core/source.js';
 import type { Shape } from '../expression/index.js';
-import type { Component, OptionName } from '../language/index.js';
+import type { Body, Component, OptionName } from '../language/index.js';
 import type { ComponentDefinition } from '../plugin/define-component.js';
 import type { Part } from './form.js';
 import type { Kind, ProviderInstance, TypeName } from './provider-catalog.js';
@@ -58,4 +58,5 @@ export interface Contents {
   readonly variables: ReadonlyMap<string, Part>;
   readonly blocks: readonly Block[];
   readonly outputs: ReadonlyMap<string, Part>;
+  readonly refusedNames: Body['refusedNames'];
 }

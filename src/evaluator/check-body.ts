@@ -90,17 +90,21 @@ async function checkBody(
       );
   }
   const inComponent = body !== library.session.request.program;
-  const names: StaticScope = staticScopeOf(body, types, new Map([...COMMON_NAMES, ...given]), {
+  const { refusedNames } = body;
+  const shapes = new Map([...COMMON_NAMES, ...given]);
+  for (const name of refusedNames) shapes.set(name, {});
+  const names: StaticScope = staticScopeOf(body, types, shapes, {
     functions: library.functions.all,
     explainUnknown: (name) => explainUnknown(library, name, inComponent),
   });
-  const checker: Checker = { names, brokenFunctions: library.functions.broken, report };
+  const checker: Checker = { names, brokenFunctions: library.functions.broken, refusedNames, report };
   const values = (named: Body['variables'], keepMatches: boolean): Map<string, Part> =>
     new Map(
       Array.from(named, ([name, { value }]) => [name, compileNode(value, undefined, { ...checker, keepMatches })]),
     );
   return {
     checker,
+    refusedNames,
     variables: values(body.variables, true),
     blocks: written.map(({ block, kind }) => checkBlock(block, kind, types.get(block), checker)),
     outputs: values(body.outputs, inComponent),
@@ -114,7 +118,8 @@ function checkBlock(
   outer: Checker,
 ): Block {
   const { name, forEach, when, key } = written;
-  const checker = forEach ? { ...outer, names: withEach(outer.names, forEach) } : outer;
+  const checker =
+    forEach && !outer.refusedNames.has('each') ? { ...outer, names: withEach(outer.names, forEach) } : outer;
   const find = locatorOf(written);
   const fields = { fields: type?.inputs ?? {} };
   const keepMatches = type?.kind === 'yaml';

@@ -23,6 +23,8 @@ export interface Checker {
   readonly names: StaticScope;
   /** Functions whose mistake has been reported. */
   readonly brokenFunctions: ReadonlySet<string>;
+  /** Names whose mistake has been reported. `names` has each of them, with no shape. */
+  readonly refusedNames: ReadonlySet<string>;
   readonly report: (diagnostic: Diagnostic) => void;
   /** The value is only read by other expressions, as a variable is. They decide whether one match is a list. */
   readonly keepMatches?: boolean;
@@ -64,7 +66,7 @@ export function compileTemplate(
   template: Template,
   spanOf: TemplateLeaf['spanOf'],
   options: EvaluateOptions | undefined,
-  { names, brokenFunctions, report }: Checker,
+  { names, brokenFunctions, refusedNames, report }: Checker,
   concealed = false,
 ): Part {
   if (template.literal !== undefined && template.problems.length === 0)
@@ -79,7 +81,11 @@ export function compileTemplate(
     spanOf,
   };
   const problems = [...template.problems, ...checkTemplate(template, names)];
-  for (const problem of problems) report(locateIn(leaf, problem));
+  for (const problem of problems) {
+    // `null.id` cannot even be parsed, so it has no reference to go by.
+    if (!refusedNames.has(template.text.slice(problem.start, problem.end))) report(locateIn(leaf, problem));
+  }
+  if (refusedNames.size > 0 && template.references.some(({ name }) => refusedNames.has(name))) return BROKEN;
   return problems.length > 0 || template.functions.some((name) => brokenFunctions.has(name)) ? BROKEN : leaf;
 }
 

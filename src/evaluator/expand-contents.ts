@@ -38,10 +38,11 @@ function nameChild(frame: Frame, name: string, lazy: Lazy): void {
 }
 
 /** Gives the frame its names. Each is a task, and none runs before all of them are there. */
-export function expandContents(expander: Expander, { variables, blocks }: Contents, frame: Frame): void {
+export function expandContents(expander: Expander, { variables, blocks, refusedNames }: Contents, frame: Frame): void {
   const { program, stack } = frame.session.request;
   frame.names.set('stack', constant(stack)).set('project', constant(program.name));
   for (const [name, part] of variables) frame.names.set(name, spawnValue(frame, 'var', name, part));
+  for (const name of refusedNames) frame.children.set(name, FAILED);
   const add = (item: Item): Work<Source> => addItem(expander, item);
   for (const [at, block] of blocks.entries()) {
     nameChild(

@@ -14,7 +14,7 @@ import {
 import { spanWithin, type Node, type PolicyBlock, type ScalarNode } from '../../language/index.js';
 import type { CompileRequest } from '../request.js';
 
-export function scalarsIn(node: Node | undefined): ScalarNode[] {
+function scalarsIn(node: Node | undefined): ScalarNode[] {
   if (!node || node.kind === 'scalar') return node ? [node] : [];
   return (node.kind === 'list' ? node.items : [...node.entries.map(({ value }) => value), ...node.merges]).flatMap(
     scalarsIn,
@@ -33,6 +33,7 @@ export class PolicyScope {
   readonly #constants: Mapping;
   readonly #shapes: Readonly<Record<string, Shape>>;
   readonly #nodes: ReadonlyMap<string, NodeId>;
+  readonly #refusedNames: ReadonlySet<string>;
   readonly #functions: ReadonlyMap<string, HostFunction>;
 
   /** `nodes` has the value node of each of the program's names that some policy uses. */
@@ -49,10 +50,11 @@ export class PolicyScope {
       config: { fields },
       stack: {},
       project: {},
-      ...mappingOf([...nodes.keys()].map((name) => [name, {}])),
+      ...mappingOf([...nodes.keys(), ...program.refusedNames].map((name) => [name, {}])),
       ...shapes,
     };
     this.#nodes = nodes;
+    this.#refusedNames = program.refusedNames;
     this.#functions = functions;
   }
 
@@ -80,6 +82,7 @@ export class PolicyScope {
       names: () => Object.keys(this.#shapes),
       shapeOf: (name) => fieldOf(this.#shapes, name),
       bindingOf: (name) => {
+        if (this.#refusedNames.has(name)) return { kind: 'failed' };
         const value = fieldOf({ ...this.#constants, ...names }, name) ?? values.get(this.#nodes.get(name) ?? '');
         if (value === null) return { kind: 'absent', reason: 'it is switched off' };
         return value === undefined ? undefined : { kind: 'value', value };

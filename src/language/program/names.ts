@@ -30,6 +30,8 @@ export function checkName(name: string, span: SourceSpan, noun: string, found: D
 
 /** Names that must differ from each other, in whichever file they stand. */
 export class Namespace {
+  /** The reserved words that something has tried to take. */
+  readonly refused = new Set<string>();
   readonly #taken = new Map<string, { readonly noun: string; readonly span: SourceSpan }>();
   readonly #inExpressions: boolean;
 
@@ -43,6 +45,7 @@ export class Namespace {
     if (this.#inExpressions && RESERVED.has(name)) {
       const hint = `"${name}" already means something in expressions. Choose another name, such as "my-${name}".`;
       found.push(error('invalid-name', `"${name}" is reserved, and cannot be the name of ${noun}`, { span, hint }));
+      this.refused.add(name);
       return false;
     }
     const first = this.#taken.get(name);

@@ -109,6 +109,8 @@ export interface Body {
   readonly lookups: ReadonlyMap<string, ResourceBlock>;
   readonly resources: ReadonlyMap<string, ResourceBlock>;
   readonly outputs: ReadonlyMap<string, NamedValue>;
+  /** Reserved words that were given as names, which has been reported. A use of one may mean either thing. */
+  readonly refusedNames: ReadonlySet<string>;
   /** False if a file or a section could not be read. Names may be missing then, so evaluating it would mislead. */
   readonly complete: boolean;
 }

@@ -4,6 +4,7 @@ import type { SourceSpan } from '../../core/source.js';
 import { mappingOf } from '../../core/value.js';
 import { loadFile } from '../load-file.js';
 import { inOrder, readFields, readProse } from '../shape.js';
+import { Namespace } from './names.js';
 import type { Component } from './program.js';
 import { addSections, emptySections, hasOnlyKnownSections } from './sections.js';
 
@@ -19,7 +20,8 @@ function misplaced(key: string): string | undefined {
 export function readComponent(files: ProjectFiles, path: string, usedAt?: SourceSpan): Evaluated<Component> {
   const { file, root, diagnostics } = loadFile(files, path, { namedAt: usedAt });
   const found = [...diagnostics];
-  const sections = emptySections();
+  const names = new Namespace({ inExpressions: true });
+  const sections = emptySections(names);
   const fields = root && readFields(root, { subject: `the component ${path}`, keys: KEYS, misplaced }, found);
   const added = fields !== undefined && addSections(sections, fields, found);
   const inputs = sections.inputs.items;
@@ -32,6 +34,7 @@ export function readComponent(files: ProjectFiles, path: string, usedAt?: Source
     lookups: sections.lookups.items,
     resources: sections.resources.items,
     outputs: sections.outputs.items,
+    refusedNames: names.refused,
     complete: added && (root?.kind !== 'mapping' || hasOnlyKnownSections(root.entries, fields)),
   };
   return { value, diagnostics: inOrder(found) };

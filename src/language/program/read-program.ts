@@ -8,7 +8,7 @@ import { loadData, loadFile, pathFrom, type Loaded } from '../load-file.js';
 import type { Text } from '../node.js';
 import { given, inOrder, readFields, readProse, readText, readTexts, type Fields } from '../shape.js';
 import { configVariable } from '../stack/config-variable.js';
-import { checkName } from './names.js';
+import { checkName, Namespace } from './names.js';
 import type { Declared, Program } from './program.js';
 import { addSections, emptySections, hasOnlyKnownSections } from './sections.js';
 
@@ -86,7 +86,8 @@ function readName({ file }: Loaded, top: Fields<Key> | undefined, found: Diagnos
 
 function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
   const found = [...main.diagnostics];
-  const sections = emptySections();
+  const names = new Namespace({ inExpressions: true });
+  const sections = emptySections(names);
   const top = readTop(main, PROGRAM_KEYS, found);
   let complete = true;
 
@@ -124,6 +125,7 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
     outputs: sections.outputs.items,
     functions: sections.functions.items,
     policies: sections.policies.items,
+    refusedNames: names.refused,
     complete,
   };
   return { value, diagnostics: inOrder(found) };

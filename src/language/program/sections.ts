@@ -55,8 +55,8 @@ export interface Sections {
 
 const readValue = (entry: MappingEntry): NamedValue => ({ ...namedBy(entry), value: entry.value });
 
-export function emptySections(): Sections {
-  const shared = new Namespace({ inExpressions: true });
+/** `shared` takes the names of the variables, lookups and resources. */
+export function emptySections(shared: Namespace): Sections {
   return {
     config: new Section('a config value', (entry, found) => readDeclared(entry, 'config', found)),
     inputs: new Section('an input', (entry, found) => readDeclared(entry, 'input', found)),
