@@ -1,6 +1,7 @@
 import { conform, conformFields } from '../core/conform.js';
 import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
+import { formatSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
 import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
@@ -8,10 +9,11 @@ import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
-import { formatSpan } from '../core/source.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Session } from './session.js';
+import { warnOfUnknownKeys } from './unknown-keys.js';
 
+const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
 const LARGEST_FILE = 32 * 1024 * 1024;
 const FILE_TROUBLE: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist',
@@ -95,6 +97,9 @@ async function loadFunction(
   const answer = await plugins.module(pluginSource(source.text, file.path, files.dir));
   if (!answer.ok) session.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
   else if (answer.value.kind === 'code' && isFunctionDefinition(answer.value.value)) {
+    session.reportAll(
+      warnOfUnknownKeys(answer.value.value, FUNCTION_KEYS, `the function in ${source.text}`, source.span),
+    );
     const call = fromPlugin(name, answer.value.value, {
       what: `the function $${name}`,
       dir: files.dir,
@@ -126,7 +131,7 @@ export async function loadFunctions(session: Session): Promise<Functions> {
   const broken = new Set<string>();
   for (const block of program.functions.values()) {
     const { name, nameSpan: span } = block;
-    if (all.has(name) || isBuiltInFunction(name)) {
+    if (isBuiltInFunction(name)) {
       session.report(
         error('duplicate-name', `$${name} is a built-in function`, { hint: 'Give yours another name.', span }),
       );

@@ -159,6 +159,21 @@ export class ProviderCatalog {
     });
   }
 
+  /** The resource types that start as `type` does: with `aws:`, or with `aws_`. None if no such provider is here. */
+  async resourceTypesBeside(type: string): Promise<string[]> {
+    const [prefix = '', rest] = type.split(':');
+    if (rest === undefined) {
+      const start = `${type.split('_')[0]}_`;
+      return this.declared
+        .flatMap(({ source, provider }) => (provider && isTerraform(source) ? provider.resourceTypes : []))
+        .filter((name) => name.startsWith(start));
+    }
+    await this.loadForPrefix(prefix, undefined);
+    return [...this.#instances.values()]
+      .filter((instance) => !isTerraform(instance.source) && this.#goesBy(instance, prefix))
+      .flatMap(({ provider }) => provider?.resourceTypes.map((name) => `${prefix}:${name}`) ?? []);
+  }
+
   /** Every type that a misspelt one may have meant. */
   async typeNames(kind: Kind, prefix: string): Promise<string[]> {
     const close = nearest(prefix, this.names);

@@ -3,12 +3,13 @@ import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { mappingOf } from '../core/value.js';
 import { readComponent } from '../language/index.js';
-import { isComponent } from '../plugin/define-component.js';
+import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { isPath, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 import { schemaIn, type Kind, type ProviderCatalog, type TypeName } from './provider-catalog.js';
 import type { Session } from './session.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
+import { warnOfUnknownKeys } from './unknown-keys.js';
 
 export interface TypeUse {
   readonly kind: Kind;
@@ -22,6 +23,7 @@ export interface TypeUse {
 /** A type that is not there is a mistake at each line that names it. One that is there and broken is one mistake. */
 type Found = ResolvedType | ((span: SourceSpan | undefined) => Diagnostic) | undefined;
 
+const COMPONENT_KEYS = ['description', 'example', 'inputs', 'build'] satisfies (keyof ComponentDefinition)[];
 const PACKAGE_NAME = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w./-]*$/;
 const FILE_NAME = /\.(?:ya?ml|[cm]?[jt]s)$/i;
 
@@ -118,6 +120,7 @@ export class TypeCatalog {
     const { text } = use;
     if (isComponent(loaded.value)) {
       const definition = loaded.value;
+      warnOfUnknownKeys(definition, COMPONENT_KEYS, `the component ${text}`, use.span()).forEach(use.report);
       return {
         kind: 'code',
         text,

@@ -11,6 +11,7 @@ import { pluginPolicy } from './plugin-policy.js';
 import { expressionsOf, PolicyScope } from './policy-scope.js';
 import type { Policy } from './policy.js';
 import { CHANGE_SHAPE, checkConditions, rulePolicy } from './rule-policy.js';
+import { unmatchedTypes } from './unmatched-types.js';
 
 /** The program's own names that policies use. The graph has to offer each as a value. */
 export function namesInPolicies({ policies, variables, lookups, resources }: Program): string[] {
@@ -73,10 +74,11 @@ export async function compilePolicies(
 
     let policy: Policy | undefined;
     if (block.kind === 'rule') {
-      found.push(...checkConditions(block));
+      const patterns = block.types?.filter(({ text }) => text.includes('*')) ?? [];
+      found.push(...checkConditions(block), ...(await unmatchedTypes(block.name, patterns, providers)));
       policy = rulePolicy(block, scope);
     } else if (!hasErrors(found)) {
-      const loaded = await pluginPolicy(block, scope, request);
+      const loaded = await pluginPolicy(block, scope, request, providers);
       found.push(...loaded.diagnostics);
       policy = loaded.value;
     }

@@ -1,5 +1,5 @@
-import { didYouMean, listWords } from '../../core/spelling.js';
 import type { PolicyDefinition } from '../../plugin/define-policy.js';
+import { unknownKeys } from '../unknown-keys.js';
 
 const KEYS: readonly string[] = [
   'description',
@@ -17,9 +17,7 @@ const isTextList = (value: unknown): boolean => Array.isArray(value) && value.ev
 export function definitionFaults(definition: PolicyDefinition): string[] {
   const { level = 'block' } = definition;
   return [
-    ...Object.keys(definition)
-      .filter((key) => !KEYS.includes(key))
-      .map((key) => `it has no key ${JSON.stringify(key)}. ${didYouMean(key, KEYS) ?? `It takes ${listWords(KEYS)}.`}`),
+    ...unknownKeys(definition, KEYS).map(({ key, hint }) => `it has no key ${JSON.stringify(key)}. ${hint}`),
     ...(level === 'block' || level === 'warn' ? [] : ['its level must be "block" or "warn"']),
     ...(['types', 'stacks'] as const)
       .filter((key) => definition[key] !== undefined && !isTextList(definition[key]))

@@ -10,10 +10,12 @@ import { locate, toValue, type Node, type PluginPolicyBlock } from '../../langua
 import { isPolicy, type PolicyContext, type PolicyResource, type Violation } from '../../plugin/define-policy.js';
 import { guardCall } from '../../plugin/guard-call.js';
 import { pluginDiagnostic, pluginSource } from '../plugin-source.js';
+import type { ProviderCatalog } from '../provider-catalog.js';
 import type { CompileRequest } from '../request.js';
 import { definitionFaults } from './definition-faults.js';
 import type { PolicyScope } from './policy-scope.js';
 import { PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
+import { unmatchedTypes } from './unmatched-types.js';
 
 type Check = (context: PolicyContext<never>, view: (subject: Subject) => PolicyResource) => unknown;
 
@@ -53,6 +55,7 @@ export async function pluginPolicy(
   block: PluginPolicyBlock,
   scope: PolicyScope,
   request: CompileRequest,
+  providers: ProviderCatalog,
 ): Promise<Evaluated<Policy | undefined>> {
   const { plugins, files, program, stack } = request;
   const { name, source, nameSpan: span } = block;
@@ -124,10 +127,15 @@ export async function pluginPolicy(
             run((context, view) => definition.checkPlan?.({ ...context, resources: subjects.map(view) }), values)
         : undefined,
   };
+  // The standard policies name types of every cloud, and checking those would load each provider on every run.
+  const types = source.text.startsWith('std:') ? [] : (definition.types ?? []);
+  const unmatched = await unmatchedTypes(
+    name,
+    types.map((text) => ({ text, span: source.span })),
+    providers,
+  );
   // With every node unknown, this finds the mistakes in its settings that need no plan.
+  const { diagnostics } = await settingsOf(block, declaration, scope, { get: () => UNKNOWN });
   const applies = block.stacks !== undefined || (definition.stacks?.includes(stack) ?? true);
-  return {
-    value: applies ? policy : undefined,
-    diagnostics: (await settingsOf(block, declaration, scope, { get: () => UNKNOWN })).diagnostics,
-  };
+  return { value: applies ? policy : undefined, diagnostics: [...unmatched, ...diagnostics] };
 }
