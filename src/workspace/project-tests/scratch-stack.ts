@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { mappingOf, UNKNOWN } from '../../core/value.js';
 import { stackFromData } from '../../language/index.js';
-import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Connection, Provider } from '../../plugin/provider-contract.js';
+import { overriding } from '../plugins/overriding.js';
+import { wrapProviders } from '../plugins/wrap-providers.js';
 import { Session } from '../session.js';
 import { StackHome } from '../stack-home.js';
 
@@ -38,22 +39,13 @@ function planningOnly(provider: Provider): Provider {
     };
     return Promise.resolve({ ok: true, value: connection });
   };
-  const overrides: Partial<Provider> = {
+  return overriding(provider, {
     ...(!provider.sandbox && { sandbox: 'not-needed', connect }),
     resourceSchema(type) {
       const schema = provider.resourceSchema(type);
       return schema && { ...schema, escapesSandbox: false };
     },
-  };
-  return Object.assign(Object.create(provider) as Provider, overrides);
-}
-
-function forPreview(plugins: PluginLoader): PluginLoader {
-  const provider: PluginLoader['provider'] = async (...request) => {
-    const answer = await plugins.provider(...request);
-    return answer.ok ? { ok: true, value: planningOnly(answer.value) } : answer;
-  };
-  return { ...plugins, provider };
+  });
 }
 
 /**
@@ -73,7 +65,7 @@ export async function withScratchStack<T>(
     mkdirSync(dir, { recursive: true });
     const env = { ...real.handle.env, DRYSTONE_KEY_FILE: join(root, 'key'), DRYSTONE_PASSPHRASE: undefined };
     const stack = { sandbox: true };
-    const plugins = run === 'preview' ? forPreview(real.plugins) : real.plugins;
+    const plugins = run === 'preview' ? wrapProviders(real.plugins, planningOnly) : real.plugins;
     const handle = { ...real.handle, dir, origin: real.handle, env, stack, host: {} };
     const session = new Session(handle, { files: { ...real.files, dir }, plugins, redactor: real.redactor });
     return await work({

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { relative, resolve, sep } from 'node:path';
 import { containsUnknown, display, mappingOf, type Value } from '../../core/value.js';
 import { deleteStepId, type Plan } from '../../engine/plan/plan.js';
+import { followPluginFiles } from '../plugins/follow-plugin-files.js';
 import { projectFiles } from '../project-files.js';
 import { Session, type StackHandle } from '../session.js';
-import { sightPlugin } from '../watch/sight-plugin.js';
-import type { FileSighting } from '../watch/sighting.js';
 import type { Digests } from './plan-file.js';
 
 const digestOf = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('base64url');
@@ -35,13 +35,15 @@ export function recordingSession(handle: StackHandle): [Session, Map<string, str
 
   const { plugins } = new Session(handle, { files });
   const seen = new Set(plugins.builtInProviders);
-  const see = (source: string): void => {
-    for (const {
-      files: [path],
-      content,
-    } of seen.has(source) ? [] : (sightPlugin(source, dir) as FileSighting[])) {
-      if (path && typeof content !== 'string') note(path, content);
+  const noteIfAny = (file: string): Uint8Array | undefined => {
+    try {
+      return note(file, readFileSync(file));
+    } catch {
+      return undefined;
     }
+  };
+  const see = (source: string): void => {
+    if (!seen.has(source)) followPluginFiles(source, dir, noteIfAny);
     seen.add(source);
   };
   const recording: Session['plugins'] = {

@@ -6,8 +6,8 @@ import type { Answer, Connection, PlanRequest, Provider } from '../../plugin/pro
 import { Session, type StackHandle } from '../session.js';
 import { providerHost, type EngineOptions, type OpenProviderHost } from '../with-engine.js';
 import { KeptAnswers, type Asked } from './kept-answers.js';
-import { overriding } from './overriding.js';
-import { mapAnswer } from './wrap-providers.js';
+import { overriding } from '../plugins/overriding.js';
+import { mapAnswer } from '../plugins/wrap-providers.js';
 
 export interface ConnectionSetting extends Instance {
   readonly provider: Provider;

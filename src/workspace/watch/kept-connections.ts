@@ -5,9 +5,9 @@ import type { Answer, Connection } from '../../plugin/provider-contract.js';
 import type { StackHandle } from '../session.js';
 import type { EngineOptions } from '../with-engine.js';
 import { KeptConnection, type ConnectionSetting } from './kept-connection.js';
-import { overriding } from './overriding.js';
+import { overriding } from '../plugins/overriding.js';
 import { unlessAborted } from './unless-aborted.js';
-import { wrapProviders } from './wrap-providers.js';
+import { wrapProviders } from '../plugins/wrap-providers.js';
 
 export interface PreviewSetting {
   readonly handle: StackHandle;

@@ -1,9 +1,9 @@
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { Session, type StackHandle } from '../session.js';
-import { overriding } from './overriding.js';
+import { overriding } from '../plugins/overriding.js';
 import { PlanInputs } from './plan-inputs.js';
-import { sightPlugin } from './sight-plugin.js';
+import { sightPlugin } from './sighting.js';
 
 interface Kept {
   readonly loader: PluginLoader;

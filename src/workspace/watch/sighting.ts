@@ -1,8 +1,9 @@
 /** What was seen on disk at one moment. Events of the file system only say when to look again; these say if it matters. */
-import { readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf } from '../../core/diagnostic.js';
-import { findFiles } from '../project-files.js';
+import { followPluginFiles } from '../plugins/follow-plugin-files.js';
+import { findFiles, realPathOf } from '../project-files.js';
 import { namesIn } from '../project-folder.js';
 
 export interface Sighting {
@@ -50,14 +51,6 @@ export function sameContent(a: Content, b: Content): boolean {
   return typeof a === 'string' || typeof b === 'string' ? a === b : Buffer.compare(a, b) === 0;
 }
 
-function withLinkTarget(file: string): string[] {
-  try {
-    return [...new Set([file, realpathSync.native(file)])];
-  } catch {
-    return [file];
-  }
-}
-
 export interface FileSighting extends Sighting {
   readonly content: Content;
 }
@@ -69,7 +62,7 @@ export function sightFile(file: string, read = (): Uint8Array => readFileSync(fi
   const content = stamp.text === 'ENOENT' ? stamp.text : contentOf(read);
   return {
     content,
-    files: content === 'ENOENT' ? [file] : withLinkTarget(file),
+    files: content === 'ENOENT' ? [file] : [...new Set([file, realPathOf(file)])],
     folders: [],
     changed() {
       const now = stampOf(file);
@@ -86,6 +79,16 @@ export function sightFile(file: string, read = (): Uint8Array => readFileSync(fi
       return [];
     },
   };
+}
+
+export function sightPlugin(source: string, dir: string): Sighting[] {
+  const sightings: Sighting[] = [];
+  followPluginFiles(source, dir, (file) => {
+    const sighting = sightFile(file);
+    sightings.push(sighting);
+    return typeof sighting.content === 'string' ? undefined : sighting.content;
+  });
+  return sightings;
 }
 
 function cameOrWent(dir: string, before: readonly string[], after: readonly string[]): string[] {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Planner } from '../../plugin/provider-contract.js';
-import { overriding } from './overriding.js';
-import { mapAnswer, wrapProviders } from './wrap-providers.js';
+import { overriding } from '../plugins/overriding.js';
+import { mapAnswer, wrapProviders } from '../plugins/wrap-providers.js';
 
 /**
  * Makes the name that is generated for a new object depend on `seed` and its address alone, so that it stays the same

@@ -11,7 +11,7 @@ import type { EngineOptions } from '../with-engine.js';
 import { KeptConnections } from './kept-connections.js';
 import { KeptPlugins } from './kept-plugins.js';
 import { KeptState } from './kept-state.js';
-import { overriding } from './overriding.js';
+import { overriding } from '../plugins/overriding.js';
 import type { PlanInputs } from './plan-inputs.js';
 import { sightNames } from './sighting.js';
 import { withStableNames } from './stable-names.js';

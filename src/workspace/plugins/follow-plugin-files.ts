@@ -1,7 +1,8 @@
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
-import { sightFile, type Sighting } from './sighting.js';
+import { LOCK_FILE } from '../../providers/terraform/install/lock-file.js';
+import { realPathOf } from '../project-files.js';
 
 const SPECIFIER = /\b(?:from|import|require|URL)\s*\(?\s*(['"`])([^'"`\n]+)\1/g;
 const CODE_FILE = /\.[cm]?[jt]sx?$/;
@@ -28,24 +29,21 @@ function candidatesOf(specifier: string, folder: string): string[] {
 }
 
 /**
- * Sees a plugin's files, by following the imports that are written out in their text. Unlike a record of what was
- * loaded, that also finds the imports of a plugin that fails to load. An installed package counts by its manifest.
+ * Passes each file that a plugin may consist of to `read`, which gives its bytes if it has any. It follows the imports
+ * that are written out in the text. Unlike a record of what was loaded, that also finds the imports of a plugin that
+ * fails to load. An installed package counts by its manifest.
  */
-export function sightPlugin(source: string, dir: string): Sighting[] {
-  if (source.startsWith(TERRAFORM_PREFIX)) return [sightFile(join(dir, 'drystone.lock'))];
-  const sightings: Sighting[] = [];
-  const files = new Set(candidatesOf(source, dir));
+export function followPluginFiles(source: string, dir: string, read: (file: string) => Uint8Array | undefined): void {
+  const files = new Set(source.startsWith(TERRAFORM_PREFIX) ? [join(dir, LOCK_FILE)] : candidatesOf(source, dir));
   for (const file of files) {
-    const sighting = sightFile(file);
-    sightings.push(sighting);
-    const real = sighting.files.at(-1) ?? file;
-    if (typeof sighting.content === 'string' || !CODE_FILE.test(file)) continue;
+    const bytes = read(file);
+    if (!bytes || !CODE_FILE.test(file)) continue;
+    const real = realPathOf(file);
     if (real.includes(`${sep}node_modules${sep}`)) continue;
-    for (const [, , specifier = ''] of Buffer.from(sighting.content).toString().matchAll(SPECIFIER)) {
+    for (const [, , specifier = ''] of Buffer.from(bytes).toString().matchAll(SPECIFIER)) {
       for (const folder of new Set([dirname(file), dirname(real)])) {
         for (const candidate of candidatesOf(specifier, folder)) files.add(candidate);
       }
     }
   }
-  return sightings;
 }
