@@ -32,7 +32,7 @@ const cloud = api.defineProvider({
   lookups: { Zones: api.defineLookup({ inputs: {}, outputs: { names: { items: 'string' } }, read: () => undefined }) },
 });
 
-interface Options extends Partial<Pick<CompileRequest, 'config' | 'stack' | 'validating' | 'expressions'>> {
+interface Options extends Partial<Pick<CompileRequest, 'config' | 'stack' | 'validating' | 'expressions' | 'plugins'>> {
   files?: Record<string, string>;
   /** Outputs are known, as during an apply. */
   applied?: boolean;

@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import type { PluginLoader } from '../../src/plugin/plugin-loader.js';
+import type { Provider } from '../../src/plugin/provider-contract.js';
 import { run } from './harness.js';
 
 const warned = (code: string, hint: string) => ({ severity: 'warning', code, hint: expect.stringContaining(hint) });
@@ -50,6 +52,19 @@ test.each([
 test('a policy in code may name the types of providers that the project lacks', async () => {
   const types = ['cloud:Box', 'cloud:*', '*:Box', '*', 'acme:Widget', 'main:Widget', 'other:Thing', 'aws_vpc'];
   expect((await withTypes(types, ACME)).found).toEqual([]);
+});
+
+test('the types of a Terraform provider are checked too', async () => {
+  const provider = { settings: {}, resourceTypes: ['aws_vpc'] } as unknown as Provider;
+  const value = { types: ['aws_vcp', 'aws_vpc', 'aws_*', 'google_project', 'aws:s3:Bucket'], checkPlan() {} };
+  const plugins: PluginLoader = {
+    builtInProviders: [],
+    provider: async () => ({ ok: true, value: provider }),
+    module: async () => ({ ok: true, value: { kind: 'code', file: 'policy.js', value } }),
+  };
+  const program =
+    '\npolicies: { mine: { source: ./policy.js } }\nproviders: { aws: { source: "terraform:hashicorp/aws" } }';
+  expect((await run(program, { plugins })).diagnostics).toMatchObject([warned('unknown-type', '"aws_vpc"')]);
 });
 
 test('a pattern in a rule that matches nothing gets the same warning', async () => {

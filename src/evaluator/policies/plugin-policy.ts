@@ -1,9 +1,19 @@
 import type { Address } from '../../core/address.js';
 import { conform } from '../../core/conform.js';
-import { childDeclaration, type Declaration } from '../../core/declaration.js';
+import { childDeclaration, typeOf, type Declaration } from '../../core/declaration.js';
 import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeValues } from '../../core/graph.js';
-import { containsUnknown, entriesOf, isMapping, mappingOf, reveal, UNKNOWN, type Value } from '../../core/value.js';
+import {
+  containsSecret,
+  containsUnknown,
+  entriesOf,
+  isMapping,
+  mappingOf,
+  reveal,
+  secret,
+  UNKNOWN,
+  type Value,
+} from '../../core/value.js';
 import { watchedView } from '../../core/watched-view.js';
 import { parseTemplate } from '../../expression/index.js';
 import { locate, toValue, type Node, type PluginPolicyBlock } from '../../language/index.js';
@@ -19,6 +29,12 @@ import { unmatchedTypes } from './unmatched-types.js';
 
 type Check = (context: PolicyContext<never>, view: (subject: Subject) => PolicyResource) => unknown;
 
+/** Nothing has checked what a plugin reports. It may be an `Error`, whose message a spread would lose. */
+function violationOf(reported: Partial<Violation> | string | undefined): Violation {
+  if (typeof reported === 'string') return { message: reported };
+  return { ...reported, message: reported?.message ?? 'it gives no reason' };
+}
+
 async function settingsOf(
   block: PluginPolicyBlock,
   declaration: Declaration,
@@ -31,14 +47,18 @@ async function settingsOf(
       evaluate(item, declared && childDeclaration(declared, step));
     if (node.kind === 'list') return Promise.all(node.items.map(child));
     if (node.kind === 'mapping') {
-      const merged = await Promise.all(node.merges.toReversed().map((merge) => evaluate(merge, declared)));
+      const given = await Promise.all(node.merges.map((merge) => evaluate(merge, declared)));
+      const merged = given.map(reveal).flat().reverse();
       const own = await Promise.all(
         node.entries.map(async ({ key, value }): Promise<[string, Value]> => [key, await child(value, key)]),
       );
-      return merged.includes(UNKNOWN) ? UNKNOWN : mappingOf([...merged.filter(isMapping).flatMap(entriesOf), ...own]);
+      if (merged.includes(UNKNOWN)) return UNKNOWN;
+      const mapping = mappingOf([...merged.filter(isMapping).flatMap(entriesOf), ...own]);
+      return containsSecret(given) ? secret(mapping) : mapping;
     }
     if (parseTemplate(node.text).literal === node.text) return toValue(node, declared);
-    const evaluated = await scope.evaluate(node, values, {});
+    const want = declared && typeOf(declared) === 'list' ? 'list' : undefined;
+    const evaluated = await scope.evaluate(node, values, {}, { want, declaration: declared });
     diagnostics.push(...evaluated.diagnostics);
     return evaluated.value;
   }
@@ -98,7 +118,7 @@ export async function pluginPolicy(
     const violations: Violation[] = [];
     let waitsFor: Address | undefined;
     const report = (violation: Violation | string): void => {
-      if (waitsFor === undefined) violations.push(typeof violation === 'string' ? { message: violation } : violation);
+      if (waitsFor === undefined) violations.push(violationOf(violation));
     };
     const view = ({ value, ...rest }: Subject): PolicyResource => {
       const watcher = { secret() {}, unknown: (): void => void (waitsFor ??= rest.address) };
