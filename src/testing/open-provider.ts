@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { globSync } from 'tinyglobby';
 import { conformFields } from '../core/conform.js';
 import type { Mapping } from '../core/value.js';
 import type { ProviderContext } from '../plugin/provider-contract.js';
@@ -9,6 +7,7 @@ import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
 import { adaptProvider } from '../providers/adapt-provider.js';
 import { memoryStorage } from '../providers/memory-storage.js';
 import { FaultySandbox, type FaultOptions } from './faulty-sandbox.js';
+import { folderFiles } from './folder-files.js';
 import { HarnessError, valueOf } from './harness-error.js';
 import { mappingOfInputs, ProviderHarness, type Inputs } from './provider-harness.js';
 
@@ -56,11 +55,7 @@ export async function openProvider(definition: object, options: HarnessOptions =
     name,
     project,
     stack,
-    files: {
-      dir,
-      read: (path) => readFileSync(resolve(dir, path)),
-      glob: (pattern) => globSync(pattern, { cwd: dir }).sort(),
-    },
+    files: folderFiles(dir),
     env: options.env ?? process.env,
     sandboxUrl: sandbox.url,
     readStack: options.readStack ?? noOtherStacks,

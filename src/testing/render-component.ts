@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { globSync } from 'tinyglobby';
 import { addressOf } from '../core/address.js';
 import { conformFields } from '../core/conform.js';
 import { childDeclaration, declarationOf, type Declaration, type Declarations } from '../core/declaration.js';
@@ -24,6 +22,7 @@ import { isComponent } from '../plugin/define-component.js';
 import type { Untyped } from '../plugin/define-resource.js';
 import type { Snapshot } from '../plugin/recipe.js';
 import { resolveOutput, type ReadRoot } from '../plugin/resolve-output.js';
+import { folderFiles } from './folder-files.js';
 import { HarnessError, valueOf } from './harness-error.js';
 import { mappingOfInputs, type Inputs } from './provider-harness.js';
 
@@ -89,6 +88,7 @@ export async function renderComponent(definition: object, options: RenderOptions
   if (!isComponent(definition)) throw new TypeError('renderComponent takes the result of defineComponent');
   const { project = 'test', stack = 'dev', results = {}, component: { name = 'test', dir: own = '.' } = {} } = options;
   const dir = resolve(options.dir ?? '.');
+  const files = folderFiles(dir);
   const guard = { what: 'the component', dir };
   const inputs = checkInputs(options.inputs ?? {}, definition.inputs ?? {});
   const request = {
@@ -96,8 +96,8 @@ export async function renderComponent(definition: object, options: RenderOptions
     project,
     stack,
     component: { name, address: name, dir: own },
-    files: (glob: string) => globSync(glob, { cwd: dir, expandDirectories: false }).sort(),
-    readFile: (path: string) => readFileSync(resolve(dir, path)),
+    files: (glob: string) => files.glob(glob),
+    readFile: (path: string) => files.read(path),
   };
   const built = valueOf(await buildComponent(definition, request, guard));
   const keyed = new Set(built.children.flatMap((child) => (child.key === undefined ? [] : [child.name])));

@@ -53,6 +53,12 @@ test.each([
   await expect(renderComponent(notes, options)).rejects.toThrow(message);
 });
 
+test('a pattern may have backslashes, as in a real plan', async () => {
+  const lister = defineComponent({ build: ({ files }) => ({ found: files('site\\*.html') }) });
+  const { outputs } = await renderComponent(lister, { dir: tempFolder({ 'site/index.html': '' }) });
+  expect(outputs.found).toEqual(['site/index.html']);
+});
+
 test('a component sees the files of the given folder', async () => {
   const dir = tempFolder({ 'site/index.html': '' });
   const { resources } = await renderComponent(staticSite, { dir, inputs: { folder: 'site', name: 'acme' } });
