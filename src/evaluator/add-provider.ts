@@ -1,11 +1,10 @@
-import type { NodeId } from '../core/graph.js';
+import type { Located, NodeId } from '../core/graph.js';
 import { locatorOf, NO_FIELDS, type Library } from './check-body.js';
 import { checkOutline, conformComputed, type Fields } from './check-properties.js';
 import { compileNode, type Checker } from './compile-node.js';
 import type { Frame } from './frame.js';
 import type { ProviderInstance } from './provider-catalog.js';
 import { FAILED, type Lazy, type Source, type Work } from './source.js';
-import type { Located } from '../core/graph.js';
 import { evaluate, wire } from './wire.js';
 
 /** Gives the node of a provider instance, which is added on first need. `usedBy` stands in for a block it lacks. */

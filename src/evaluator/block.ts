@@ -5,7 +5,7 @@ import type { Shape } from '../expression/index.js';
 import type { Body, Component, OptionName } from '../language/index.js';
 import type { ComponentDefinition } from '../plugin/define-component.js';
 import type { Part } from './form.js';
-import type { Kind, ProviderInstance, TypeName } from './provider-catalog.js';
+import type { Kind, ProviderInstance, SplitType } from './provider-catalog.js';
 
 interface TypeBase {
   /** As written. */
@@ -17,7 +17,7 @@ interface TypeBase {
 
 export interface ProvidedType extends TypeBase {
   readonly kind: 'provided';
-  readonly typeName: TypeName;
+  readonly typeName: SplitType;
   /** Those that it could use if nothing picks one. */
   readonly candidates: readonly ProviderInstance[];
 }

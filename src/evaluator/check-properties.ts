@@ -27,7 +27,7 @@ export interface Fields extends Located {
 
 const sectionOf = ({ noun }: Fields): string => (noun === 'setting' ? 'config' : 'properties');
 
-export function locateField(fields: Fields, problem: Problem): Diagnostic {
+function locateField(fields: Fields, problem: Problem): Diagnostic {
   const { severity = 'error', code, message, hint, concealed, path = [], atKey } = problem;
   const span = fields.locate(path.length > 0 ? [sectionOf(fields), ...path] : [], atKey);
   return withUses({ severity, code, message, hint, concealed, span }, fields.usedAt);
@@ -48,11 +48,10 @@ export function checkOutline(part: Part, fields: Fields): Diagnostic[] {
 
 /** The fields of a value that was computed as a whole, each of them unknown or secret if the whole is. */
 function spread(value: Value, { declarations }: Fields): Value {
-  if (value === UNKNOWN) return mappingOf(keysOf(declarations).map((name) => [name, UNKNOWN]));
-  if (!(value instanceof Secret)) return value ?? {};
-  const plain = value.reveal();
+  const plain = value instanceof Secret ? value.reveal() : value;
   const inner = plain === UNKNOWN ? mappingOf(keysOf(declarations).map((name) => [name, UNKNOWN])) : (plain ?? {});
-  return isMapping(inner) ? mappingOf(entriesOf(inner).map(([name, field]) => [name, secret(field)])) : inner;
+  if (!(value instanceof Secret) || !isMapping(inner)) return inner;
+  return mappingOf(entriesOf(inner).map(([name, field]) => [name, secret(field)]));
 }
 
 /** The keys of a secret mapping are secret too. */

@@ -4,7 +4,7 @@ import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { keysOf, mappingOf } from '../core/value.js';
 import type { Reference } from '../expression/index.js';
-import { OPTION_NAMES } from '../language/index.js';
+import { LOOKUP_OPTIONS, OPTION_NAMES } from '../language/index.js';
 import type { BuiltComponent, Child } from '../plugin/build-component.js';
 import { spanOfStack, type GuardOptions } from '../plugin/guard-call.js';
 import type { CallSite, Recipe, Snapshot } from '../plugin/recipe.js';
@@ -19,8 +19,6 @@ export interface CodeContents {
   readonly children: readonly { readonly block: Block; readonly key: string | undefined }[];
   readonly outputs: ReadonlyMap<string, Part>;
 }
-
-const LOOKUP_OPTIONS: readonly string[] = ['dependsOn', 'provider'];
 
 /** Turns what a `build` declared into the same blocks that YAML gives, with the same checks. */
 export async function codeContents(

@@ -1,4 +1,4 @@
 /** Turns a program into the graph that the engine walks. Loops, conditions and components end here. */
 export { compileProgram } from './compile-program.js';
-export type { Compilation, CompileRequest, ExtraExpression } from './request.js';
+export type { CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';

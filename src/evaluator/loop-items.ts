@@ -19,7 +19,7 @@ import {
   refuseUnlessPlain,
   sourceOf,
   waitForValues,
-  type Subject,
+  type Needed,
 } from './value-now.js';
 
 export type LoopItems = ReadonlyMap<string, Lazy>;
@@ -45,7 +45,7 @@ export function placeWithEach(frame: Frame, key: Source, value: Lazy): Place {
   return { frame, extra: new Map([['each', each]]) };
 }
 
-function keySubject(block: Block, what: string, span: Subject['span']): Subject {
+function neededForKeys(block: Block, what: string, span: Needed['span']): Needed {
   return {
     what: `${what} of ${block.name}`,
     span,
@@ -68,8 +68,8 @@ export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<Loop
   const values = yield* waitForValues(frame, dependsOn);
   const collection =
     source.kind === 'value' ? source.value : (valueAt(values.get(source.id), source.path ?? []) ?? null);
-  if (collection instanceof Secret) return refuseSecret(frame, keySubject(block, 'the forEach', span));
-  if (collection === UNKNOWN) return refuseUnknown(dependsOn, frame, keySubject(block, 'the forEach', span));
+  if (collection instanceof Secret) return refuseSecret(frame, neededForKeys(block, 'the forEach', span));
+  if (collection === UNKNOWN) return refuseUnknown(dependsOn, frame, neededForKeys(block, 'the forEach', span));
   if (!isList(collection) && !isMapping(collection)) {
     const hint =
       typeof collection === 'number'
@@ -95,7 +95,7 @@ export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<Loop
 }
 
 /** Another loop's items stay apart, so that each item here depends on just one of them. */
-function* itemsOfGroup(group: Group, span: Subject['span']): Work<Candidate[]> {
+function* itemsOfGroup(group: Group, span: Needed['span']): Work<Candidate[]> {
   if (group.component) for (const part of group.parts.values()) yield* settle(part, { weak: false, span });
   return [...group.parts]
     .filter(([, part]) => peek(part)?.kind !== 'absent')
@@ -149,32 +149,32 @@ function refuseRepeated(
 }
 
 function* computeKey(block: Block, key: Part, frame: Frame, { step, source }: Candidate): Work<Source> {
-  const subject = keySubject(block, 'the key', () => block.locate(['key']));
+  const needed = neededForKeys(block, 'the key', () => block.locate(['key']));
   const found = yield* plainValue(
     key,
     placeWithEach(frame, typeof step === 'string' ? constant(step) : NO_KEY_YET, source),
-    subject,
+    needed,
   );
-  return 'standIn' in found ? found.standIn : asKey(found.value, frame, subject);
+  return 'standIn' in found ? found.standIn : asKey(found.value, frame, needed);
 }
 
 function ownKey(block: Block, frame: Frame, { step, value = null }: Candidate, dependsOn: readonly NodeId[]): Source {
   if (typeof step === 'string') return constant(step);
-  const subject = keySubject(block, 'the keys', () => block.locate(['forEach', step]));
+  const needed = neededForKeys(block, 'the keys', () => block.locate(['forEach', step]));
   const item = settleMatches(value);
   const key = isMapping(item) ? fieldOf(item, 'name') : item;
   if (key === undefined) {
     const hint = 'Give every item a "name", or say what tells them apart, as in key: ${each.value.id}.';
     reportIn(
       frame,
-      error('invalid-loop', 'an item of this loop has no name to be its key', { hint, span: subject.span() }),
+      error('invalid-loop', 'an item of this loop has no name to be its key', { hint, span: needed.span() }),
     );
     return FAILED;
   }
-  return refuseUnlessPlain({ value: key, dependsOn }, frame, subject) ?? asKey(key, frame, subject);
+  return refuseUnlessPlain({ value: key, dependsOn }, frame, needed) ?? asKey(key, frame, needed);
 }
 
-function asKey(value: Value, frame: Frame, { span }: Subject): Source {
+function asKey(value: Value, frame: Frame, { span }: Needed): Source {
   const text = toText(value);
   if (text !== undefined) return constant(text);
   const hint = 'Give every item a value, or set "key" to an expression that gives text.';

@@ -26,14 +26,14 @@ export interface ProviderInstance {
 }
 
 /** `aws:dynamodb:Table` is the prefix `aws` and the name `dynamodb:Table`. `aws_vpc` is `aws` and `aws_vpc`. */
-export interface TypeName {
+export interface SplitType {
   readonly kind: Kind;
   readonly text: string;
   readonly prefix: string;
   readonly name: string;
 }
 
-export function schemaIn({ provider, source }: ProviderInstance, { kind, name }: TypeName): TypeSchema | undefined {
+export function schemaIn({ provider, source }: ProviderInstance, { kind, name }: SplitType): TypeSchema | undefined {
   const schema = kind === 'resource' ? provider?.resourceSchema(name) : provider?.lookupSchema(name);
   return schema && isTerraform(source) ? { inputs: widenInputs(schema.inputs), outputs: schema.outputs } : schema;
 }
@@ -118,7 +118,7 @@ export class ProviderCatalog {
     return name === prefix || this.#instances.get(prefix)?.source === source || nameOfSource(source) === prefix;
   }
 
-  offers(instance: ProviderInstance, type: TypeName): boolean {
+  offers(instance: ProviderInstance, type: SplitType): boolean {
     const named = isTerraform(instance.source)
       ? type.text === type.name
       : type.text !== type.name && this.#goesBy(instance, type.prefix);
@@ -126,7 +126,7 @@ export class ProviderCatalog {
   }
 
   /** Those that a resource without `options.provider` could use. Call `loadForPrefix` for the prefix first. */
-  candidates(type: TypeName): ProviderInstance[] {
+  candidates(type: SplitType): ProviderInstance[] {
     const namesake = this.#instances.get(type.prefix);
     const offering = [...this.#instances.values()].filter((instance) => this.offers(instance, type));
     if (!namesake || !offering.includes(namesake)) return offering;

@@ -99,7 +99,7 @@ export function bindingOf(lazy: Lazy, values: NodeValues): Binding {
   }
 }
 
-export function presentKeys({ parts }: Group): string[] {
+function presentKeys({ parts }: Group): string[] {
   return [...parts].filter(([, part]) => peek(part)?.kind !== 'absent').map(([key]) => key);
 }
 

@@ -6,7 +6,7 @@ import type { ResolvedType } from './block.js';
 const LONGEST_CHAIN = 20;
 const ANYTHING: Shape = {};
 
-export function shapeOfNode(node: Node | undefined, scope: StaticScope): Shape {
+function shapeOfNode(node: Node | undefined, scope: StaticScope): Shape {
   return node?.kind === 'scalar' && node.text.includes('${') ? inferShape(parseTemplate(node.text), scope) : ANYTHING;
 }
 

@@ -6,7 +6,7 @@ import { readComponent } from '../language/index.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { isPath, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
-import { schemaIn, type Kind, type ProviderCatalog, type TypeName } from './provider-catalog.js';
+import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './provider-catalog.js';
 import type { Session } from './session.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
@@ -74,7 +74,7 @@ export class TypeCatalog {
     return this.#offered(use, { kind, text, prefix, name: text.slice(prefix.length + 1) });
   }
 
-  async #offered(use: TypeUse, typeName: TypeName): Promise<Found> {
+  async #offered(use: TypeUse, typeName: SplitType): Promise<Found> {
     const { text } = use;
     const candidates = this.#providers.candidates(typeName);
     const schema = candidates[0] && schemaIn(candidates[0], typeName);

@@ -15,7 +15,7 @@ export interface Early {
 }
 
 /** Something that has to be known when planning, in the words of a message. */
-export interface Subject {
+export interface Needed {
   /** Such as `the condition`. */
   readonly what: string;
   readonly span: () => SourceSpan | undefined;
@@ -39,19 +39,19 @@ export function* evaluateNow(wired: Wired): Work<Early | undefined> {
 }
 
 /** The value if it is wholly known and not secret. Otherwise the source that stands in for whatever needed it. */
-export function* plainValue(part: Part, place: Place, subject: Subject): Work<{ value: Value } | { standIn: Source }> {
+export function* plainValue(part: Part, place: Place, needed: Needed): Work<{ value: Value } | { standIn: Source }> {
   const early = yield* evaluateNow(yield* wire(part, place));
   if (!early) return { standIn: FAILED };
-  const standIn = refuseUnlessPlain(early, place.frame, subject);
+  const standIn = refuseUnlessPlain(early, place.frame, needed);
   return standIn ? { standIn } : early;
 }
 
-export function refuseUnlessPlain({ value, dependsOn }: Early, frame: Frame, subject: Subject): Source | undefined {
-  if (containsSecret(value)) return refuseSecret(frame, subject);
-  return containsUnknown(value) ? refuseUnknown(dependsOn, frame, subject) : undefined;
+export function refuseUnlessPlain({ value, dependsOn }: Early, frame: Frame, needed: Needed): Source | undefined {
+  if (containsSecret(value)) return refuseSecret(frame, needed);
+  return containsUnknown(value) ? refuseUnknown(dependsOn, frame, needed) : undefined;
 }
 
-export function refuseSecret(frame: Frame, { what, span, secretHint }: Subject): Source {
+export function refuseSecret(frame: Frame, { what, span, secretHint }: Needed): Source {
   const hint = secretHint ?? 'A plan would give it away. Compute it from values that are not secret.';
   reportIn(frame, error('secret-not-allowed', `${what} cannot be secret`, { hint, span: span() }));
   return FAILED;
@@ -59,13 +59,13 @@ export function refuseSecret(frame: Frame, { what, span, secretHint }: Subject):
 
 export const NOT_KNOWN: Source = constant(UNKNOWN);
 
-export function refuseUnknown(dependsOn: readonly NodeId[], frame: Frame, subject: Subject): Source {
+export function refuseUnknown(dependsOn: readonly NodeId[], frame: Frame, needed: Needed): Source {
   const { session, usedAt } = frame;
   if (session.request.validating) return NOT_KNOWN;
   const hint =
-    subject.unknownHint ?? 'Compute it from config, variables or written-out properties, or apply what it reads first.';
-  const message = `${subject.what} must be known when planning, but it reads a value that is not known until apply`;
-  const diagnostic: Diagnostic = withUses(error('not-known-yet', message, { hint, span: subject.span() }), usedAt);
+    needed.unknownHint ?? 'Compute it from config, variables or written-out properties, or apply what it reads first.';
+  const message = `${needed.what} must be known when planning, but it reads a value that is not known until apply`;
+  const diagnostic: Diagnostic = withUses(error('not-known-yet', message, { hint, span: needed.span() }), usedAt);
   // Reported by a node of its own, so that the walk can leave it out if one of these very nodes has failed.
   if (dependsOn.length === 0) session.report(diagnostic);
   else {

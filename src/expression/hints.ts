@@ -21,16 +21,16 @@ export function excerpt(text: string, { start, end }: Range): string {
 }
 
 /** For `count-1`, where `count` exists. */
-export function subtractionHint(word: string, exists: (name: string) => boolean): string | undefined {
+function subtractionHint(word: string, candidates: readonly string[]): string | undefined {
   const dash = word.lastIndexOf('-');
   const [left, right] = [word.slice(0, dash), word.slice(dash + 1)];
-  if (dash < 1 || !exists(left)) return undefined;
+  if (dash < 1 || !candidates.includes(left)) return undefined;
   return `A minus without spaces is part of the name. To subtract, write ${left} - ${right}.`;
 }
 
 /** The nearest spelling, or else a subtraction that was read as one name. */
 export function spellingHint(word: string, candidates: readonly string[]): string | undefined {
-  const subtraction = subtractionHint(word, (name) => candidates.includes(name));
+  const subtraction = subtractionHint(word, candidates);
   const spelling = didYouMean(word, candidates);
   if (!subtraction) return spelling;
   const isLeftSide = word.startsWith(`${nearest(word, candidates)}-`);

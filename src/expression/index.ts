@@ -20,7 +20,7 @@
  */
 export { checkTemplate, inferShape } from './check-template.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
-export { FunctionError, type FunctionErrorDetails } from './function-error.js';
+export { FunctionError } from './function-error.js';
 export { MOST_CHARACTERS, MOST_NESTING, MOST_PARTS } from './limits.js';
 export { measure } from './measure.js';
 export { parseExpression, parseTemplate } from './parse-template.js';

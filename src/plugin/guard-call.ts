@@ -83,8 +83,7 @@ function describeThrown(thrown: unknown): string {
   return cause instanceof Error && !text.includes(cause.message) ? `${text} (${cause.message})` : text;
 }
 
-/** Runs a synchronous hook of a plugin. */
-export function guardSync<T>(call: () => T, options: GuardOptions): Guarded<T> {
+function guardSync<T>(call: () => T, options: GuardOptions): Guarded<T> {
   try {
     return { ok: true, value: call() };
   } catch (thrown) {

@@ -2,7 +2,6 @@ import { describe, expect, test } from 'vitest';
 import { error, Failure } from '../../src/core/diagnostic.js';
 import { display, identical, mappingOf, secret, UNKNOWN } from '../../src/core/value.js';
 import {
-  configVariable,
   convertConfigValue,
   readStack,
   readStackSettings,
@@ -13,6 +12,7 @@ import {
   type MappingNode,
   type StackFile,
 } from '../../src/language/index.js';
+import { configVariable } from '../../src/language/stack/config-variable.js';
 import { filesOf, lines, parse, places, program, words, type Contents } from './support.js';
 
 const stack = (text: string, others: Contents = {}) =>

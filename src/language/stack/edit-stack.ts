@@ -1,3 +1,4 @@
+/** Each edit gives the file's new bytes, or throws a `Failure`. `path` is only for messages. */
 import { error, Failure } from '../../core/diagnostic.js';
 import type { Json } from '../../core/value.js';
 import { editFile, escaped } from '../edit-file.js';
@@ -9,7 +10,7 @@ function edit(path: string, bytes: Uint8Array, keys: KeyPath, value: Json | unde
   return editFile(path, bytes, keys, value === undefined ? undefined : escaped(value));
 }
 
-/** A secret is given as `{ encrypted: envelope }`. `path` is only for messages. */
+/** A secret is given as `{ encrypted: envelope }`. */
 export function setConfigValue(path: string, bytes: Uint8Array, name: string, value: Json): Uint8Array {
   return edit(path, bytes, ['config', name], value);
 }

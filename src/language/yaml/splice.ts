@@ -113,7 +113,7 @@ function setIn(
 }
 
 /** `root` is the parsed `text`. The caller checks that the result means what it should. */
-export function setEntry(text: string, root: ParsedNode | null, keys: KeyPath, value: Json, spread = false): string {
+export function setEntry(text: string, root: ParsedNode | null, keys: KeyPath, value: Json, spread: boolean): string {
   if (yaml().isMap(root)) return setIn(text, root, keys, value, spread);
   const lineBreak = lineBreakOf(text);
   const kept = root ? replace(text, root.range[0], root.range[1], '') : text;
