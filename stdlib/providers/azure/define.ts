@@ -1,4 +1,4 @@
-import { definersFor, type CallContext, type Declaration, type Mistake } from '../../../src/plugin/index.js';
+import { definersFor, type CallContext, type Mistake } from '../../../src/plugin/index.js';
 import type { Azure } from './client/azure.js';
 import type { Settings } from './settings.js';
 
@@ -11,12 +11,4 @@ export type Report = (mistake: Mistake) => void;
 export function nameOf(inputs: { readonly name?: string | undefined }): string {
   if (inputs.name === undefined) throw new Error('An Azure resource reached its provider without a name.');
   return inputs.name;
-}
-
-export function forceDestroyInput(contents: string): Declaration & { type: 'boolean'; default: false } {
-  return {
-    type: 'boolean',
-    default: false,
-    description: `Delete it even if it holds ${contents}. Apply this setting before the run that deletes it.`,
-  };
 }

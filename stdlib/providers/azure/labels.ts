@@ -29,16 +29,20 @@ export const METADATA_INPUT = {
   description: 'Names and values to keep with it. Azure offers these here in place of tags.',
 } as const satisfies Declaration;
 
-export function withMark(labels: Labels, mark: string): Record<string, string> {
-  return { ...labels, [MARK]: mark };
+export function withMark(labels: Labels, mark: string | undefined): Record<string, string> {
+  return mark === undefined ? { ...labels } : { ...labels, [MARK]: mark };
 }
 
 export function withoutMark(labels: Labels | undefined): Labels {
   return Object.fromEntries(Object.entries(labels ?? {}).filter(([name]) => name.toLowerCase() !== MARK));
 }
 
+export function markIn(labels: Labels | undefined): string | undefined {
+  return lowerCaseNames(labels ?? {})[MARK];
+}
+
 export function bearsMark(labels: Labels | undefined, mark: string): boolean {
-  return lowerCaseNames(labels ?? {})[MARK] === mark;
+  return markIn(labels) === mark;
 }
 
 export function deriveTags({ inputs, config }: PlanContext<{ readonly tags: Labels }, Settings>): Labels {

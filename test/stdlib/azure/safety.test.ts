@@ -112,6 +112,44 @@ describe('forceDestroy', () => {
     }
   });
 
+  it('still spares a namesake that an update has changed to match', async () => {
+    const { azure, resources, storage, stub } = await seeded();
+    const labels = { team: 'sales' };
+    const kinds: [string, Record<string, unknown>][] = [
+      ['resources:ResourceGroup', { name: 'mine', tags: labels, forceDestroy: true }],
+      ['storage:Account', { name: 'mine', resourceGroup: 'mine', tags: labels, forceDestroy: true }],
+      ['storage:Container', { account: 'mine', name: 'box', metadata: labels, forceDestroy: true }],
+    ];
+    const made = [];
+    for (const [type, inputs] of kinds) made.push({ ours: await azure.create(type, inputs), inputs });
+    await resources.resourceGroups.beginDeleteAndWait('mine', FAST);
+    await resources.resourceGroups.createOrUpdate('mine', { location: 'westeurope', tags: { drystone_mark: 'other' } });
+    await storage.storageAccounts.beginCreateAndWait('mine', 'mine', BASIC, FAST);
+    await storage.blobContainers.create('mine', 'mine', 'box', {});
+    stub(({ url }) => (isBlobList(url) ? ONE_BLOB : undefined));
+    for (const { ours, inputs } of made.reverse()) {
+      const updated = await azure.update((await azure.read(ours))!, inputs);
+      await expect(azure.delete(updated)).rejects.toMatchObject(notEmpty("no longer bears Drystone's mark"));
+    }
+    expect((await resources.resourceGroups.get('mine')).tags).toEqual({ ...labels, drystone_mark: 'other' });
+  });
+
+  it('outlives an update of what bears the mark', async () => {
+    const { azure, stub } = await seeded();
+    const forced = async (type: string, inputs: object, change: object) => {
+      const made = await azure.create(type, { ...inputs, forceDestroy: true });
+      return azure.update(made, { ...inputs, ...change, forceDestroy: true });
+    };
+    const group = await forced('resources:ResourceGroup', { name: 'mine' }, { tags: { a: 'b' } });
+    const account = await forced('storage:Account', { name: 'mine', resourceGroup: 'mine' }, { tags: { a: 'b' } });
+    const container = await forced('storage:Container', { account: 'mine', name: 'box' }, { metadata: { a: 'b' } });
+    await azure.create('storage:Queue', { account: 'mine' });
+    await azure.create('storage:Account', { resourceGroup: 'mine' });
+    stub(({ url }) => (isBlobList(url) ? ONE_BLOB : undefined));
+    for (const ours of [container, account, group]) await azure.delete(ours);
+    expect(await azure.read(group)).toBeUndefined();
+  });
+
   it.each([
     ['resources:ResourceGroup', GROUP_ID],
     ['storage:Account', ACCOUNT_ID],

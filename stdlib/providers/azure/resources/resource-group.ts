@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import type { ResourceGroup } from '@azure/arm-resources';
 import { waitFor, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
 import { change, look, patience, remove, settle } from '../client/send.js';
-import { defineResource, forceDestroyInput, nameOf, type Call } from '../define.js';
-import { deleteWithConsent, givesConsent } from '../force-destroy.js';
+import { defineResource, nameOf, type Call } from '../define.js';
+import { deleteWithConsent, forceDestroyInput, givesConsent, markAfterUpdate } from '../force-destroy.js';
 import { bearsMark, checkTags, deriveTags, TAGS_INPUT, withMark, withoutMark } from '../labels.js';
 import { checkLocation, deriveLocation, LOCATION_INPUT, locationOf } from '../location.js';
 import { notEmpty, notOurs } from '../refusals.js';
@@ -94,7 +94,8 @@ export const resourceGroup = defineResource({
     if (isDeepStrictEqual(call.before.tags, call.inputs.tags) && !givesConsent(call.before, call.inputs)) return;
     const name = nameIn(call, call.id);
     const { resourceGroups } = await call.client.resources();
-    const body = { tags: withMark(call.inputs.tags, call.mark) };
+    const mark = await markAfterUpdate(call, async () => (await getGroup(call, name))?.tags);
+    const body = { tags: withMark(call.inputs.tags, mark) };
     await change(call, `update ${label(name)}`, (options) => resourceGroups.update(name, body, options));
   },
 

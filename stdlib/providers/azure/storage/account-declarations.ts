@@ -1,5 +1,5 @@
 import type { Declaration, Declarations, InferFields } from '../../../../src/plugin/index.js';
-import { forceDestroyInput } from '../define.js';
+import { forceDestroyInput } from '../force-destroy.js';
 import { TAGS_INPUT } from '../labels.js';
 import { LOCATION_INPUT } from '../location.js';
 import { GROUP_NAME } from '../resources/group-name.js';

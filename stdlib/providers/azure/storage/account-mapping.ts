@@ -7,7 +7,7 @@ import type {
 } from '@azure/arm-storage';
 import { nameOf } from '../define.js';
 import { givesConsent } from '../force-destroy.js';
-import { bearsMark, withMark, withoutMark } from '../labels.js';
+import { markIn, withMark, withoutMark } from '../labels.js';
 import { locationOf } from '../location.js';
 import { tlsName, type AccountInputs, type AccountOutputs } from './account-declarations.js';
 import type { Keys } from './account-keys.js';
@@ -16,7 +16,7 @@ import { fromRuleSet, OPEN_NETWORK, toRuleSet } from './network-rules.js';
 
 function changeable(
   inputs: AccountInputs,
-  mark: string,
+  mark: string | undefined,
   current?: StorageAccount,
 ): StorageAccountUpdateParameters & Pick<StorageAccountCreateParameters, 'sku' | 'kind'> {
   return {
@@ -45,11 +45,11 @@ export function createBody(inputs: AccountInputs, mark: string): StorageAccountC
 export function updateBodies(
   before: AccountInputs,
   after: AccountInputs,
-  mark: string,
+  mark: string | undefined,
   current: StorageAccount,
 ): StorageAccountUpdateParameters[] {
   const old = new Map(Object.entries(changeable(before, mark, current)));
-  if (givesConsent(before, after) && !bearsMark(current.tags, mark)) old.delete('tags');
+  if (givesConsent(before, after) && markIn(current.tags) !== mark) old.delete('tags');
   const changes = Object.entries(changeable(after, mark, current)).filter(
     ([field, value]) => value !== undefined && !isDeepStrictEqual(value, old.get(field)),
   );

@@ -1,7 +1,7 @@
 import type { Existing } from '../../../../src/plugin/index.js';
 import { change, remove, settle } from '../client/send.js';
 import { defineResource, nameOf, type Call } from '../define.js';
-import { deleteWithConsent } from '../force-destroy.js';
+import { deleteWithConsent, markAfterUpdate } from '../force-destroy.js';
 import { bearsMark, checkTags, deriveTags } from '../labels.js';
 import { checkLocation, deriveLocation } from '../location.js';
 import { notEmpty, notOurs, vanished } from '../refusals.js';
@@ -102,8 +102,9 @@ export const account = defineResource({
     const found = await getReadyAccount(call, group, name);
     if (!found) throw vanished(accountLabel(name));
     const { storageAccounts } = await call.client.storage();
+    const mark = await markAfterUpdate(call, () => found.account.tags);
     let updated = found.account;
-    for (const body of updateBodies(call.before, call.inputs, call.mark, found.account)) {
+    for (const body of updateBodies(call.before, call.inputs, mark, found.account)) {
       updated = await change(call, `update ${accountLabel(name)}`, (options) =>
         storageAccounts.update(group, name, body, options),
       );

@@ -11,7 +11,7 @@ import {
 } from '../../../../src/plugin/index.js';
 import { change, look, remove, type SendOptions } from '../client/send.js';
 import { nameOf, type Call, type Report } from '../define.js';
-import { deleteWithConsent, givesConsent } from '../force-destroy.js';
+import { deleteWithConsent, givesConsent, markAfterUpdate } from '../force-destroy.js';
 import { bearsMark, checkMetadata, withMark, withoutMark, type Labels } from '../labels.js';
 import { notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
@@ -133,7 +133,7 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
     return service.inputsOf(real, { name, account, metadata: withoutMark(real.metadata) }, known);
   }
 
-  function bodyOf(inputs: Inputs, mark: string, before?: Inputs): Real {
+  function bodyOf(inputs: Inputs, mark: string | undefined, before?: Inputs): Real {
     return { ...service.bodyOf(inputs, before), metadata: withMark(inputs.metadata, mark) };
   }
 
@@ -167,8 +167,8 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
 
     async update(call) {
       const { inputs, before, mark, outputs } = call;
-      const body = bodyOf(inputs, mark, before);
-      if (isDeepStrictEqual(body, bodyOf(before, mark, before)) && !givesConsent(before, inputs)) return { outputs };
+      const unchanged = isDeepStrictEqual(bodyOf(inputs, mark, before), bodyOf(before, mark, before));
+      if (unchanged && !givesConsent(before, inputs)) return { outputs };
       const at = addressIn(call, call.id);
       if (service.admit) {
         const parent = await getReadyAccount(call, at[0], at[1]);
@@ -176,6 +176,7 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
         service.admit(parent.account, inputs);
       }
       const storage = await call.client.storage();
+      const body = bodyOf(inputs, await markAfterUpdate(call, async () => (await get(call, at))?.metadata), before);
       await change(call, `update ${label(at)}`, (options) => service.update({ storage, at, options }, body));
       return { outputs };
     },

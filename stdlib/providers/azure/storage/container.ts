@@ -1,6 +1,7 @@
 import type { BlobContainer } from '@azure/arm-storage';
 import { ProviderError, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
-import { defineResource, forceDestroyInput } from '../define.js';
+import { defineResource } from '../define.js';
+import { forceDestroyInput } from '../force-destroy.js';
 import { METADATA_INPUT } from '../labels.js';
 import { notEmpty } from '../refusals.js';
 import { accountLabel } from './account-name.js';

@@ -1,7 +1,8 @@
 import type { FileShare } from '@azure/arm-storage';
 import type { Declarations, InferFields } from '../../../../src/plugin/index.js';
 import { failureOf } from '../client/failure.js';
-import { defineResource, forceDestroyInput } from '../define.js';
+import { defineResource } from '../define.js';
+import { forceDestroyInput } from '../force-destroy.js';
 import { METADATA_INPUT } from '../labels.js';
 import { notEmpty } from '../refusals.js';
 import { ACCOUNT_INPUT, CHILD_NAME, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
