@@ -71,3 +71,17 @@ test('leaves alone a later secret of the same name', async () => {
   await harness.delete(ours);
   expect(await harness.read(theirs)).toBeDefined();
 });
+
+test('knows a secret whose create was cut short by its mark', async () => {
+  const { harness } = await openAws();
+  const made = await harness.create(TYPE, { ...key, recoveryDays: 0 });
+  const ours = { ...made, marked: { ...made.marked, outputs: {} } };
+  expect((await harness.update(ours, made.inputs)).outputs).toEqual(made.outputs);
+  expect((await harness.read(ours))?.outputs).toEqual(made.outputs);
+  await harness.delete(ours);
+  const theirs = await harness.create(TYPE, { ...key, value: 'theirs' });
+  expect(await harness.read(ours)).toBeUndefined();
+  expect(await failureOf(harness.update(ours, key))).toMatchObject({ code: 'not-found' });
+  await harness.delete(ours);
+  expect((await harness.read(theirs))?.inputs.value).toBe('theirs');
+});

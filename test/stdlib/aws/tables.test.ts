@@ -84,6 +84,21 @@ test('leaves alone a table that someone made under the name of a deleted one', a
   expect((await harness.read(theirs))?.inputs).toEqual(theirs.inputs);
 });
 
+test('knows a table whose create was cut short by its mark', async () => {
+  const { harness } = await openAws();
+  const made = await harness.create(TYPE, orders);
+  const ours = { ...made, marked: { ...made.marked, outputs: {} } };
+  expect((await harness.read(ours))?.outputs).toEqual(made.outputs);
+  await harness.delete(ours);
+  const theirs = await harness.create(TYPE, orders);
+  expect(await harness.read(ours)).toBeUndefined();
+  expect(await failureOf(harness.update(ours, { ...orders, stream: 'keysOnly' }))).toMatchObject({
+    code: 'already-exists',
+  });
+  await harness.delete(ours);
+  expect((await harness.read(theirs))?.inputs).toEqual(theirs.inputs);
+});
+
 test('waits for a table of the same name to finish being deleted', async () => {
   const { harness, dynamo } = await openAws();
   const first = await harness.create(TYPE, orders);

@@ -1,7 +1,8 @@
 import type { TableDescription } from '@aws-sdk/client-dynamodb';
-import { ProviderError } from '../../../../src/plugin/index.js';
+import { ProviderError, type Marked } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { arnOf } from '../arn.js';
+import { MINUTE } from '../connection/service.js';
 import { openDynamoDb, type DynamoDb } from '../connection/services.js';
 import { defineResource } from '../define.js';
 import { checkTags, markOf, mergeTags } from '../tags.js';
@@ -93,23 +94,25 @@ tags: { team: sales }`,
       () => existingTable(dynamo, id),
       (found) => found !== undefined || outputs.arn !== undefined,
     );
-    return real && !isNamesake(real, outputs) ? readTable(dynamo, real) : undefined;
+    return real && (await isOurs(dynamo, real, context)) ? readTable(dynamo, real) : undefined;
   },
 
   async update(context) {
-    const { id, inputs, outputs } = context;
+    const { id, inputs } = context;
     const dynamo = await openDynamoDb(context);
-    const real = await describeTable(dynamo, id);
-    if (real && isNamesake(real, outputs)) throw alreadyExists(`another table named ${id}`, id, 'name');
+    const real = await existingTable(dynamo, id);
+    if (real && !(await isOurs(dynamo, real, context))) throw alreadyExists(`another table named ${id}`, id, 'name');
     return { outputs: outputsOf(await updateTable(dynamo, id, inputs)) };
   },
 
   async delete(context) {
-    const { id, outputs } = context;
+    const { id } = context;
     const dynamo = await openDynamoDb(context);
+    const found = await existingTable(dynamo, id);
+    if (!found || !(await isOurs(dynamo, found, context))) return;
     const step = async (): Promise<true | undefined> => {
       const real = await describeTable(dynamo, id);
-      if (!real || isNamesake(real, outputs)) return true;
+      if (!real || isNamesake(real, outputsOf(found))) return true;
       if (real.DeletionProtectionEnabled) {
         throw new ProviderError(`the table ${id} has deletion protection switched on`, {
           path: ['deletionProtection'],
@@ -141,9 +144,18 @@ tags: { team: sales }`,
 
 async function bearsMark(dynamo: DynamoDb, real: TableDescription, mark: string): Promise<boolean> {
   // The tags of a table that was made moments ago may not show yet.
-  const isNew = Date.now() - (real.CreationDateTime?.getTime() ?? 0) < 10 * 60_000;
+  const isNew = Date.now() - (real.CreationDateTime?.getTime() ?? 0) < 10 * MINUTE;
   const read = async (): Promise<string | undefined> => markOf(await readTags(dynamo, real));
   return (await dynamo.catchUp(read, (found) => found !== undefined || !isNew)) === mark;
+}
+
+/** A create that was cut short has left no outputs, and only the mark then tells its table from a namesake. */
+async function isOurs(
+  dynamo: DynamoDb,
+  real: TableDescription,
+  { outputs, mark }: Marked & { readonly outputs: TableOutputs },
+): Promise<boolean> {
+  return outputs.arn === undefined ? bearsMark(dynamo, real, mark) : !isNamesake(real, outputs);
 }
 
 /** Ours was deleted, and someone has made another of the same name. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { DescribeSecretResponse } from '@aws-sdk/client-secrets-manager';
-import { ProviderError, type Existing, type InferFields } from '../../../../src/plugin/index.js';
+import { ProviderError, type Existing, type InferFields, type Marked } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { isAwsError, type AwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
@@ -85,25 +85,26 @@ value: \${config.apiKey}`,
   },
 
   async read(context) {
-    const { id, inputs, outputs } = context;
     const secrets = await openSecretsManager(context);
-    // The ARN tells ours from a later secret of the same name. A create that was cut short has left none.
-    const real = await secrets.catchUp(
-      () => describeSecret(secrets, outputs.arn ?? id),
-      (found) => found !== undefined || outputs.arn !== undefined,
-    );
-    return real && !real.DeletedDate ? readSecret(secrets, real, inputs) : undefined;
+    const real = await describeOurs(secrets, context);
+    return real && !real.DeletedDate ? readSecret(secrets, real, context.inputs) : undefined;
   },
 
   async update(context) {
     const secrets = await openSecretsManager(context);
-    return { outputs: { arn: await updateSecret(secrets, context.outputs.arn ?? context.id, context.inputs) } };
+    const arn = context.outputs.arn ?? (await describeOurs(secrets, context))?.ARN;
+    if (arn === undefined) {
+      const hint = 'Run the command again to see a new plan.';
+      throw new ProviderError(`the secret ${context.id} no longer exists`, { code: 'not-found', hint });
+    }
+    await updateSecret(secrets, arn, context.inputs);
+    return { outputs: { arn } };
   },
 
   async delete(context) {
     const { recoveryDays } = context.inputs;
     const secrets = await openSecretsManager(context);
-    const real = await describeSecret(secrets, context.outputs.arn ?? context.id);
+    const real = await describeOurs(secrets, context);
     if (!real || real.DeletedDate) return;
     const SecretId = real.ARN ?? '';
     const when = recoveryDays === 0 ? { ForceDeleteWithoutRecovery: true } : { RecoveryWindowInDays: recoveryDays };
@@ -135,6 +136,17 @@ value: \${config.apiKey}`,
 
   lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
 });
+
+/** The ARN tells ours from a later secret of the same name. A create that was cut short has left only the mark. */
+async function describeOurs(
+  secrets: SecretsManager,
+  { id, outputs, mark }: Marked & Existing<SecretInputs, { readonly arn?: string }>,
+): Promise<DescribeSecretResponse | undefined> {
+  if (outputs.arn !== undefined) return describeSecret(secrets, outputs.arn);
+  const isMarked = (found: DescribeSecretResponse | undefined): boolean => markOf(found?.Tags) === mark;
+  const real = await secrets.catchUp(() => describeSecret(secrets, id), isMarked);
+  return isMarked(real) ? real : undefined;
+}
 
 /** Gives the ARN of a new secret, or of one that bears the mark. */
 async function createSecret(secrets: SecretsManager, inputs: SecretInputs, mark: string): Promise<string> {
@@ -204,11 +216,10 @@ function ownKey(key: string | undefined): string | undefined {
   return key && !key.endsWith(DEFAULT_KEY) ? key : undefined;
 }
 
-/** Brings the secret from whatever it really is to `wanted`, and gives its ARN. */
-async function updateSecret(secrets: SecretsManager, id: string, wanted: SecretInputs): Promise<string> {
-  const describe = (): Promise<DescribeSecretResponse | undefined> => describeSecret(secrets, id);
+/** Brings the secret from whatever it really is to `wanted`. */
+async function updateSecret(secrets: SecretsManager, SecretId: string, wanted: SecretInputs): Promise<void> {
+  const describe = (): Promise<DescribeSecretResponse | undefined> => describeSecret(secrets, SecretId);
   const real = await secrets.catchUp(describe, Boolean);
-  const SecretId = real?.ARN ?? id;
   const settingsOf = (found: DescribeSecretResponse | undefined): unknown[] => [
     found?.Description ?? '',
     ownKey(found?.KmsKeyId),
@@ -232,5 +243,4 @@ async function updateSecret(secrets: SecretsManager, id: string, wanted: SecretI
     await secrets.send('PutSecretValue', { SecretId, SecretString: wanted.value, ClientRequestToken: randomUUID() });
     await secrets.catchUp(current, (value) => value === wanted.value);
   }
-  return SecretId;
 }
