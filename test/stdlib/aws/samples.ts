@@ -24,7 +24,7 @@ const byDay = {
   include: ['b', 'a'],
 };
 
-export const table: TypeSample = {
+const table: TypeSample = {
   type: 'dynamodb:Table',
   inputs: { partitionKey: { name: 'id' } },
   changes: [
@@ -63,7 +63,7 @@ export const table: TypeSample = {
   ],
 };
 
-export const item: TypeSample = {
+const item: TypeSample = {
   type: 'dynamodb:Item',
   parents: {
     table: { type: table.type, inputs: { partitionKey: { name: 'id' }, sortKey: { name: 'n', type: 'number' } } },
@@ -97,7 +97,7 @@ const archive = {
 const tidy = { name: 'tidy', abortUploadsAfterDays: 7, removeDeleteMarkers: true };
 const KMS_KEY = 'arn:aws:kms:eu-west-1:123456789012:key/11111111-2222-3333-4444-555555555555';
 
-export const bucket: TypeSample = {
+const bucket: TypeSample = {
   type: 's3:Bucket',
   inputs: {},
   changes: [
@@ -136,7 +136,7 @@ const reading = ({ outputs }: Parents[string], Action = ['s3:GetObject', 's3:Get
   Resource: [`${outputs.arn}/*`],
 });
 
-export const bucketPolicy: TypeSample = {
+const bucketPolicy: TypeSample = {
   type: 's3:BucketPolicy',
   parents: buckets,
   inputs: (parents) => ({ bucket: parents.bucket.id, policy: { Statement: [reading(parents.bucket)] } }),
@@ -162,7 +162,7 @@ export const bucketPolicy: TypeSample = {
   ],
 };
 
-export const object: TypeSample = {
+const object: TypeSample = {
   type: 's3:Object',
   parents: buckets,
   inputs: (parents) => ({ bucket: parents.bucket.id, key: 'pages/a b+ü?.html', content: '<h1>Grüße</h1>' }),
@@ -180,7 +180,7 @@ export const object: TypeSample = {
   ],
 };
 
-export const secret: TypeSample = {
+const secret: TypeSample = {
   type: 'secretsmanager:Secret',
   inputs: { value: 'first-value' },
   changes: [
