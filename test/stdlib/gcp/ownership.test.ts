@@ -116,6 +116,23 @@ test('an update sends only what differs, for the version that it read', async ()
   expect([url.search, json]).toEqual(['?ifMetagenerationMatch=2', { versioning: { enabled: true } }]);
 });
 
+test('a lifecycle rule never loses a condition that the program cannot say', async () => {
+  const { harness, outside } = await openGcp();
+  const large = { action: { type: 'Delete' }, condition: { age: 1, matchesPrefix: ['b', 'a'], sizeAboveBytes: '999' } };
+  await outside('POST', BUCKETS, { name: 'files', lifecycle: { rule: [large] } });
+  const written = { action: 'Delete', ageDays: 1, prefixes: ['a', 'b'] };
+  const old = { action: 'Delete', ageDays: 400 };
+  const withRules = (...lifecycleRules: object[]) => ({ name: 'files', lifecycleRules });
+  const rules = async () => (await outside('GET', FILES)).lifecycle.rule;
+
+  const bucket = await harness.update((await harness.import(BUCKET, 'files'))!, withRules(written, old));
+  await expect(harness.update(bucket, withRules({ ...written, ageDays: 2 }, old))).rejects.toThrow('sizeAboveBytes');
+  const plain = { action: { type: 'Delete' }, condition: { age: 400 } };
+  expect(await rules()).toEqual([large, plain]);
+  await harness.update(bucket, withRules(old));
+  expect(await rules()).toEqual([plain]);
+});
+
 describe('contents', () => {
   test('a dataset with someone’s table is deleted only with forceDestroy', async () => {
     const { harness, outside } = await openGcp();

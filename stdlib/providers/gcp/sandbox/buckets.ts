@@ -81,6 +81,8 @@ const SHAPE: Shape = {
           matchesSuffix: ['string'],
           noncurrentTimeBefore: DATE,
           numNewerVersions: 'int32',
+          sizeAboveBytes: 'int64',
+          sizeBelowBytes: 'int64',
         },
       },
     ],

@@ -22,6 +22,7 @@ import {
   lifecycleRulesInput,
   readRule,
   ruleBody,
+  rulesToSend,
   STORAGE_CLASSES,
   type RemoteRule,
 } from './lifecycle-rules.js';
@@ -170,7 +171,14 @@ export const bucket = defineResource({
     const { inputs } = call;
     const remote = await updateOwned(call, targetOf(call), (latest) => {
       const current = describe(latest).inputs;
-      return { ...changedFields(bodyOf(current), bodyOf(inputs)), ...labelsPatch(current.labels, inputs.labels) };
+      const fields = changedFields(bodyOf(current), bodyOf(inputs));
+      return {
+        ...fields,
+        ...(fields.lifecycle
+          ? { lifecycle: { rule: rulesToSend(inputs.lifecycleRules, latest.lifecycle?.rule) } }
+          : {}),
+        ...labelsPatch(current.labels, inputs.labels),
+      };
     });
     return describe(remote, inputs);
   },

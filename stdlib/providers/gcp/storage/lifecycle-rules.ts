@@ -1,4 +1,4 @@
-import type { InferFields, Json, Mistake } from '../../../../src/plugin/index.js';
+import { ProviderError, type InferFields, type Json, type Mistake } from '../../../../src/plugin/index.js';
 
 export const STORAGE_CLASSES = [
   'STANDARD',
@@ -92,6 +92,37 @@ export function ruleBody(rule: Rule): RemoteRule {
 export function readRule({ action, condition }: RemoteRule): Rule {
   const conditions = Object.fromEntries(CONDITIONS.map(([ours, theirs]) => [ours, condition[theirs]]));
   return { action: action.type, storageClass: action.storageClass, ...conditions } as Rule;
+}
+
+function keyOf(rule: Rule): string {
+  return JSON.stringify(ruleBody(rule), (_key, value: unknown) =>
+    Array.isArray(value) ? value.map(String).sort() : value,
+  );
+}
+
+function unseenConditions({ condition }: RemoteRule): string[] {
+  return Object.keys(condition).filter((name) => !CONDITIONS.some(([, theirs]) => theirs === name));
+}
+
+/**
+ * Google takes only the whole list. A rule that lost a condition which has no property here, such as one on size, would
+ * delete more than it did. So an unchanged rule goes back as it came, and what may be an edit of such a rule is refused.
+ */
+export function rulesToSend(wanted: readonly Rule[], remote: readonly RemoteRule[] = []): RemoteRule[] {
+  const left = [...remote];
+  const added = new Set<string>();
+  const rules = wanted.map((rule) => {
+    const at = left.findIndex((other) => keyOf(readRule(other)) === keyOf(rule));
+    if (at >= 0) return left.splice(at, 1)[0] as RemoteRule;
+    added.add(rule.action);
+    return ruleBody(rule);
+  });
+  const [lost] = left.filter(({ action }) => added.has(action.type)).flatMap(unseenConditions);
+  if (lost === undefined) return rules;
+  throw new ProviderError(`changing these rules would drop the condition "${lost}", and so apply them to more files`, {
+    path: ['lifecycleRules'],
+    hint: 'Drystone cannot write that condition. Change the rule in the Google Cloud console and then here, or remove the rule and run "up" before adding another.',
+  });
 }
 
 export function checkRules(rules: readonly Rule[], report: (mistake: Mistake) => void): void {
