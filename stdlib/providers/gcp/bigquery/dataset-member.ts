@@ -1,8 +1,24 @@
 /** What tables and views share. To BigQuery a view is a kind of table, so a name belongs to one or the other. */
-import { ProviderError, type InferFields, type Mistake, type PlanContext } from '../../../../src/plugin/index.js';
+import {
+  ProviderError,
+  type Existing,
+  type InferFields,
+  type Marked,
+  type Mistake,
+  type PlanContext,
+} from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
 import { checkLabels, deriveLabels, labelsInput, usersLabels } from '../labels.js';
-import { createdAtOutput, fetchObject, textAsWritten, type Body, type Target } from '../owned-object.js';
+import {
+  createdAtOutput,
+  deleteObject,
+  fetchObject,
+  findOwned,
+  readOwned,
+  textAsWritten,
+  type Body,
+  type Target,
+} from '../owned-object.js';
 import type { Settings } from '../settings.js';
 import { createdAt, datasetName, descriptiveInputs, namesInId, tableTarget, type BigQueryRemote } from './targets.js';
 
@@ -37,6 +53,7 @@ export const memberOutputs = {
 } as const;
 
 type Inputs = InferFields<typeof memberInputs>;
+type Outputs = InferFields<typeof memberOutputs>;
 type Planning = PlanContext<Inputs, Settings>;
 type Noun = 'table' | 'view';
 
@@ -81,7 +98,7 @@ export function describeMember(
   { client: { project } }: Call,
   remote: RemoteMember,
   written: Inputs | undefined,
-): { id: string; inputs: Inputs; outputs: InferFields<typeof memberOutputs> } {
+): Existing<Inputs, Outputs> {
   const { datasetId, tableId } = remote.tableReference;
   return {
     id: `${project}.${datasetId}.${tableId}`,
@@ -101,7 +118,7 @@ export function describeMember(
   };
 }
 
-export async function fetchMember<R extends RemoteMember>(call: Call, id: string, noun: Noun): Promise<R | undefined> {
+async function fetchMember<R extends RemoteMember>(call: Call, id: string, noun: Noun): Promise<R | undefined> {
   const [dataset = '', name = ''] = namesInId(call, id, 2);
   const remote = await fetchObject(call, tableTarget<R>(call, dataset, name, noun));
   if (!remote || remote.type === noun.toUpperCase()) return remote;
@@ -110,4 +127,38 @@ export async function fetchMember<R extends RemoteMember>(call: Call, id: string
     code: 'invalid-value',
     hint: other ? `Use the type ${other} for it.` : 'This provider handles ordinary tables and views only.',
   });
+}
+
+type Given<I> = Call & Marked & { readonly inputs: I };
+
+interface MemberCalls<I, O> {
+  readonly read: (call: Given<I> & { readonly outputs: O }) => Promise<Existing<I, O> | undefined>;
+  readonly delete: (call: Given<I> & { readonly outputs: O }) => Promise<void>;
+  readonly find: (call: Given<I>) => Promise<Existing<I, O> | undefined>;
+  readonly import: (call: Call & { readonly id: string }) => Promise<Existing<I, O> | undefined>;
+}
+
+/** The calls that send no body, and so differ only in how they describe what they get. */
+export function memberCalls<R extends RemoteMember, I extends Inputs, O extends Outputs>(
+  noun: Noun,
+  describe: (call: Call, remote: R, written?: I, recorded?: O) => Existing<I, O>,
+): MemberCalls<I, O> {
+  return {
+    async read(call) {
+      const remote = await readOwned(call, memberTarget<R>(call, noun));
+      return remote && describe(call, remote, call.inputs, call.outputs);
+    },
+    async delete(call) {
+      const target = memberTarget<R>(call, noun);
+      if (await readOwned(call, target)) await deleteObject(call, target);
+    },
+    async find(call) {
+      const remote = await findOwned(call, memberTarget<R>(call, noun));
+      return remote && describe(call, remote, call.inputs);
+    },
+    async import(call) {
+      const remote = await fetchMember<R>(call, call.id, noun);
+      return remote && describe(call, remote);
+    },
+  };
 }

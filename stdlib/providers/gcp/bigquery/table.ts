@@ -2,15 +2,7 @@ import type { Existing, InferFields } from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
 import { toDays } from '../days.js';
 import { labelsPatch } from '../labels.js';
-import {
-  changedFields,
-  createOwned,
-  deleteObject,
-  findOwned,
-  readOwned,
-  updateOwned,
-  type Body,
-} from '../owned-object.js';
+import { changedFields, createOwned, updateOwned, type Body } from '../owned-object.js';
 import { defineResource } from '../settings.js';
 import {
   checkColumns,
@@ -23,8 +15,8 @@ import {
 import {
   checkMember,
   describeMember,
-  fetchMember,
   memberBody,
+  memberCalls,
   memberHooks,
   memberInputs,
   memberOutputs,
@@ -78,6 +70,7 @@ export const table = defineResource({
   inputs,
   outputs,
   ...memberHooks,
+  ...memberCalls('table', describe),
   holdsData: true,
 
   check(context) {
@@ -102,11 +95,6 @@ export const table = defineResource({
     );
   },
 
-  async read(call) {
-    const remote = await readOwned(call, memberTarget<RemoteTable>(call, 'table'));
-    return remote && describe(call, remote, call.inputs, call.outputs);
-  },
-
   async update(call) {
     const { inputs, before } = call;
     const remote = await updateOwned(call, memberTarget<RemoteTable>(call, 'table'), (latest) => {
@@ -118,21 +106,6 @@ export const table = defineResource({
       };
     });
     return describe(call, remote, inputs);
-  },
-
-  async delete(call) {
-    const target = memberTarget<RemoteTable>(call, 'table');
-    if (await readOwned(call, target)) await deleteObject(call, target);
-  },
-
-  async find(call) {
-    const remote = await findOwned(call, memberTarget<RemoteTable>(call, 'table'));
-    return remote && describe(call, remote, call.inputs);
-  },
-
-  async import(call) {
-    const remote = await fetchMember<RemoteTable>(call, call.id, 'table');
-    return remote && describe(call, remote);
   },
 });
 

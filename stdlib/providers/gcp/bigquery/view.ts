@@ -1,21 +1,13 @@
 import type { Existing, InferFields } from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
 import { labelsPatch } from '../labels.js';
-import {
-  changedFields,
-  createOwned,
-  deleteObject,
-  findOwned,
-  readOwned,
-  updateOwned,
-  type Body,
-} from '../owned-object.js';
+import { changedFields, createOwned, updateOwned, type Body } from '../owned-object.js';
 import { defineResource } from '../settings.js';
 import {
   checkMember,
   describeMember,
-  fetchMember,
   memberBody,
+  memberCalls,
   memberHooks,
   memberInputs,
   memberOutputs,
@@ -50,17 +42,13 @@ export const view = defineResource({
   inputs,
   outputs: memberOutputs,
   ...memberHooks,
+  ...memberCalls('view', describe),
   check: (context) => checkMember(context, context.report),
 
   async create(call) {
     const { inputs } = call;
     const body = { ...memberReference(call), ...bodyOf(inputs) };
     return describe(call, await createOwned(call, memberTarget<RemoteView>(call, 'view'), body, inputs.labels), inputs);
-  },
-
-  async read(call) {
-    const remote = await readOwned(call, memberTarget<RemoteView>(call, 'view'));
-    return remote && describe(call, remote, call.inputs);
   },
 
   async update(call) {
@@ -70,21 +58,6 @@ export const view = defineResource({
       return { ...changedFields(bodyOf(current), bodyOf(inputs)), ...labelsPatch(current.labels, inputs.labels) };
     });
     return describe(call, remote, inputs);
-  },
-
-  async delete(call) {
-    const target = memberTarget<RemoteView>(call, 'view');
-    if (await readOwned(call, target)) await deleteObject(call, target);
-  },
-
-  async find(call) {
-    const remote = await findOwned(call, memberTarget<RemoteView>(call, 'view'));
-    return remote && describe(call, remote, call.inputs);
-  },
-
-  async import(call) {
-    const remote = await fetchMember<RemoteView>(call, call.id, 'view');
-    return remote && describe(call, remote);
   },
 });
 
