@@ -1,5 +1,6 @@
-import { spawn, type ChildProcess } from 'node:child_process';
-import { statSync } from 'node:fs';
+import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
+import { stat } from 'node:fs/promises';
+import type { Readable } from 'node:stream';
 import { ProviderError } from '../../../src/plugin/index.js';
 import { errorCode } from './marked-file.js';
 
@@ -64,7 +65,13 @@ function tailOf(errors: string): string | undefined {
 }
 
 function cannotStart({ input, args: [program = ''] }: Run, thrown: Error): ProviderError {
-  const reason = { ENOENT: 'there is no such program', EACCES: 'it may not be run' }[errorCode(thrown)];
+  const code = errorCode(thrown);
+  if (code === 'E2BIG') {
+    const message = `${JSON.stringify(program)} cannot be started: its arguments and environment are too long`;
+    return new ProviderError(message, { hint: 'Put long text in a file, and give the path of that.', path: [input] });
+  }
+  const missing = 'there is no such program';
+  const reason = { ENOENT: missing, ENOTDIR: missing, EACCES: 'it may not be run' }[code];
   const hint = /\s/.test(program)
     ? 'No shell is used. Give the program and each argument as items of the list: [echo, hello].'
     : "Give a program that is on the PATH, or a path from the command's folder.";
@@ -74,17 +81,33 @@ function cannotStart({ input, args: [program = ''] }: Run, thrown: Error): Provi
   });
 }
 
-/** Runs a program with no shell and no input, and gives its output without the line ends at the end. */
-export function runProgram(run: Run): Promise<string> {
-  const { input, cwd, env, signal } = run;
-  const [program = '', ...args] = run.args;
-  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
-    return Promise.reject(new ProviderError(`the folder ${cwd} does not exist`, { path: ['dir'] }));
+/** Node throws some failures to start, and emits the others. */
+function start(run: Run): ChildProcessByStdio<null, Readable, Readable> {
+  const {
+    cwd,
+    env,
+    args: [program = '', ...args],
+  } = run;
+  // In a process group of its own it does not get the terminal's Ctrl-C, which only asks to start nothing new.
+  const detached = process.platform !== 'win32';
+  try {
+    return spawn(program, args, { cwd, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+  } catch (thrown) {
+    throw thrown instanceof Error && 'syscall' in thrown ? cannotStart(run, thrown) : thrown;
   }
+}
+
+/** Runs a program with no shell and no input, and gives its output without the line ends at the end. */
+export async function runProgram(run: Run): Promise<string> {
+  const { input, cwd, signal } = run;
+  const [program = ''] = run.args;
+  const folder = await stat(cwd).catch(() => undefined);
+  if (!folder?.isDirectory()) {
+    throw new ProviderError(`the folder ${cwd} does not exist, or cannot be reached`, { path: ['dir'] });
+  }
+  signal.throwIfAborted();
   return new Promise((resolve, reject) => {
-    // In a process group of its own it does not get the terminal's Ctrl-C, which only asks to start nothing new.
-    const detached = process.platform !== 'win32';
-    const child = spawn(program, args, { cwd, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+    const child = start(run);
     const release = supervise(child, signal);
     let [output, errors] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (text: string) => {

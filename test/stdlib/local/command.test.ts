@@ -76,3 +76,16 @@ test('a command has a process group of its own, which an abort ends', async () =
   await expect(created).rejects.toMatchObject({ outcome: 'uncertain' });
   await vi.waitFor(() => expect(probeGroup).toThrow('ESRCH'), 60_000);
 });
+
+test.each([
+  ['a folder under a file', { create: ['true'], dir: 'file/below' }, /the folder .*below does not exist/],
+  ['a program under a file', { create: ['file/run'] }, /no such program/],
+  ['an argument over the limit', { create: ['echo', 'x'.repeat(3_000_000)] }, /too long/],
+])('%s is a mistake, not a bug', async (_title, inputs, message) => {
+  const { harness } = await open({ dir: tempFolder({ file: '' }) });
+  await expect(harness.create('Command', inputs)).rejects.toMatchObject({
+    code: 'provider-error',
+    outcome: 'failed',
+    message: expect.stringMatching(message),
+  });
+});
