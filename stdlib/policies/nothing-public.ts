@@ -14,7 +14,13 @@ interface Statement {
 /** The conditions that say who is asking. One on HTTPS or on the referring page keeps nobody out. */
 const WHO = /^aws:(Source(Ip|Arn|Vpce?|Owner|Account)|Principal(OrgID|Account|Arn))$/i;
 const MUST_MATCH = /^(String(Equals|Like)|Arn(Equals|Like)|IpAddress)$/;
-const ANYONE = /^\*$|\/0$/;
+/** The start of an ARN that names one account or one bucket, whatever wildcards follow. */
+const ONE_OWNER = /^arn:[^:]+:(?:[^:]*:[^:]*:\d{12}:|s3:::[^*?/]+\/)/;
+const VAST_RANGE = /^[\da-f.:]+\/[0-7]$/i;
+
+function letsStrangersIn(value: Json): boolean {
+  return typeof value !== 'string' || VAST_RANGE.test(value) || (/[*?]/.test(value) && !ONE_OWNER.test(value));
+}
 
 function isPublic(statement: Statement): boolean {
   if (statement.Effect !== 'Allow') return false;
@@ -25,7 +31,7 @@ function isPublic(statement: Statement): boolean {
     MUST_MATCH.test(test) ? Object.entries(keys) : [],
   );
   return !limits.some(
-    ([key, values]) => WHO.test(key) && [values].flat().every((each) => typeof each === 'string' && !ANYONE.test(each)),
+    ([key, values]) => WHO.test(key) && !(Array.isArray(values) ? values : [values]).some(letsStrangersIn),
   );
 }
 

@@ -85,6 +85,25 @@ test('NothingPublic finds what is open on each cloud, and passes the defaults', 
   ]);
 });
 
+test('NothingPublic is not satisfied by a condition that strangers meet', async () => {
+  const conditions = {
+    'open-account': { ArnLike: { 'aws:PrincipalArn': 'arn:aws:iam::*:role/reports' } },
+    'open-bucket': { ArnLike: { 'aws:SourceArn': 'arn:aws:s3:::logs-*' } },
+    'open-halves': { IpAddress: { 'aws:SourceIp': ['0.0.0.0/1', '128.0.0.0/1'] } },
+    'open-vpc': { StringLike: { 'aws:SourceVpc': 'vpc-*' } },
+    'own-roles': { ArnLike: { 'aws:PrincipalArn': 'arn:aws:iam::123456789012:role/*' } },
+    'own-bucket': { ArnLike: { 'aws:SourceArn': 'arn:aws:s3:::logs/*' } },
+    'own-vpc': { StringEquals: { 'aws:SourceVpc': 'vpc-1a2b' } },
+  };
+  const resources = Object.entries(conditions).map(([name, Condition]) => {
+    const Resource = `arn:aws:s3:::${name}/*`;
+    const Statement = { Effect: 'Allow', Principal: '*', Action: 's3:GetObject', Resource, Condition };
+    return one(name, 'aws:s3:BucketPolicy', `bucket: ${name}, policy: ${JSON.stringify({ Statement })}`);
+  });
+  const found = await complaints('source: "std:NothingPublic"', resources);
+  expect(found.map((text) => text.split(':')[0])).toEqual(['open-account', 'open-bucket', 'open-halves', 'open-vpc']);
+});
+
 test.each([
   ['prod', '', true],
   ['dev', '', false],
