@@ -9,7 +9,11 @@ inputs:
     type: list
     items: string
     default: [raw, cleaned, curated]
-    description: The names of its containers. Taking one off the list deletes it with all its files.
+    description: The names of its containers. Taking one off the list deletes it, if it is empty.
+  forceDestroy:
+    type: boolean
+    default: false
+    description: Deleting a zone also deletes its files. Apply this setting before the run that deletes it.
   sku:
     type: string
     default: Standard_LRS
@@ -47,6 +51,7 @@ resources:
     properties:
       account: ${account.name}
       name: ${each.key}
+      forceDestroy: ${inputs.forceDestroy}
 
 outputs:
   name: ${account.name}

@@ -107,6 +107,13 @@ test('DataLake has a group, an account and zones, and dropping a zone counts as 
   await expectSteadyAndDestroy(stack);
 });
 
+test('DataLake hands forceDestroy to its zones and to nothing else', async () => {
+  const { stack, inputsOf } = await sandboxProject(use('DataLake', 'zones: [raw], forceDestroy: true'));
+  await stack.up();
+  const forced = async (name: string) => (await inputsOf(`it/${name}`))?.forceDestroy;
+  expect([await forced('zones[raw]'), await forced('account'), await forced('group')]).toEqual([true, false, false]);
+});
+
 test('DataLake goes into a given group, behind a firewall', async () => {
   const { stack, inputsOf } = await sandboxProject(`resources:
   shared: { type: azure:resources:ResourceGroup }
