@@ -3,7 +3,6 @@ import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { stripVTControlCharacters } from 'node:util';
 import { Redactor } from '../core/redaction.js';
-import type { Value } from '../core/value.js';
 import { escapeBlock } from '../ui/escape.js';
 import type { Channel } from './terminal.js';
 
@@ -29,24 +28,13 @@ function divertChild(options: unknown): unknown {
   return { ...(options as object), stdio: streams.map((stream, index) => (isStdout(stream, index) ? STDERR : stream)) };
 }
 
-/** Each call of the API keeps its secrets to itself, but a printed line belongs to no call. This one knows them all. */
-function processRedactor(): Redactor {
-  const redactor = new Redactor();
-  const learn = redactor.learn.bind(redactor);
-  adaptArguments(Redactor.prototype, ['learn'], (args) => {
-    learn(args[0] as Value);
-    return args;
-  });
-  return redactor;
-}
-
 /**
  * Sends what plugins and libraries print to standard error, where it cannot corrupt JSON. Node cannot re-point a file
  * descriptor, so each way to it is covered by itself: the stream, the descriptor's number, and child processes. Secrets
  * are hidden in what goes through the stream, as all of `console` does.
  */
 export function divertStdout(stderr: Channel): void {
-  const redactor = processRedactor();
+  const redactor = Redactor.ofProcess();
   const write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
     const text = typeof chunk === 'string' ? chunk : Buffer.from(chunk).toString();
     stderr.write(escapeBlock(redactor.redact(stripVTControlCharacters(text)).replaceAll('\r\n', '\n')));

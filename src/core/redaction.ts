@@ -42,6 +42,8 @@ function spellings(text: string): string[] {
 
 /** Knows the text of secrets, and finds it where no mark says so: in a provider's result or in an error message. */
 export class Redactor {
+  static #ofProcess: Redactor | undefined;
+
   readonly #known = new Set<string>();
   readonly #short = new Set<string>();
   /** By first characters and then by length, so that a search costs the same however many secrets there are. */
@@ -52,6 +54,11 @@ export class Redactor {
     for (const value of values) this.learn(value);
   }
 
+  /** From the first call on, it learns whatever any other does. It is for a process's own output, which no call owns. */
+  static ofProcess(): Redactor {
+    return (Redactor.#ofProcess ??= new Redactor());
+  }
+
   get isEmpty(): boolean {
     return this.#known.size === 0;
   }
@@ -59,10 +66,8 @@ export class Redactor {
   /** Remembers every secret inside the value. */
   learn(value: Value): void {
     for (const text of secretTexts(value)) {
-      if (this.#known.has(text)) continue;
-      this.#known.add(text);
-      if (text.length < SHORTEST) this.#short.add(text);
-      else for (const spelling of spellings(text)) this.#index(spelling);
+      this.#remember(text);
+      if (Redactor.#ofProcess) Redactor.#ofProcess.#remember(text);
     }
   }
 
@@ -89,6 +94,13 @@ export class Redactor {
     }
     if (this.#short.size === 0) return result;
     return result.replace(/[^\s"'`,:;=()]+/g, (word) => (this.#short.has(word) ? SECRET_TEXT : word));
+  }
+
+  #remember(text: string): void {
+    if (this.#known.has(text)) return;
+    this.#known.add(text);
+    if (text.length < SHORTEST) this.#short.add(text);
+    else for (const spelling of spellings(text)) this.#index(spelling);
   }
 
   #index(text: string): void {
