@@ -32,6 +32,17 @@ function cases(table: CompletionTable, actions: Actions, row: (place: string, ac
     .join('\n');
 }
 
+/** The body of the loop over the words so far, for bash and zsh. */
+function readWord(table: CompletionTable): string {
+  return `    if [[ -n $flag ]]; then
+      [[ $flag == -C || $flag == --cwd ]] && dir=$word
+      flag=
+      continue
+    fi
+    case $word in ${valueFlags(table).join('|')}) flag=$word ;; esac
+    case \${place%/}/$word in ${paths(table).join('|')}) place=\${place%/}/$word ;; esac`;
+}
+
 function bash(table: CompletionTable): string {
   const actions: Actions = {
     stacks: `offer=$(drystone completion ${LIST_STACKS} --cwd "\${dir/#\\~/$HOME}" 2>/dev/null)`,
@@ -44,15 +55,9 @@ _drystone() {
   local current=\${COMP_WORDS[COMP_CWORD]} place=/ flag= dir=. offer= word i
   for ((i = 1; i < COMP_CWORD; i++)); do
     word=\${COMP_WORDS[i]}
-    if [[ -n $flag ]]; then
-      # Bash splits --stack=dev into three words.
-      [[ $word == = ]] && continue
-      [[ $flag == -C || $flag == --cwd ]] && dir=$word
-      flag=
-      continue
-    fi
-    case $word in ${valueFlags(table).join('|')}) flag=$word ;; esac
-    case \${place%/}/$word in ${paths(table).join('|')}) place=\${place%/}/$word ;; esac
+    # Bash splits --stack=dev into three words.
+    [[ -n $flag && $word == = ]] && continue
+${readWord(table)}
   done
   [[ -n $flag && $current == = ]] && current=
   [[ $current == -* ]] && place=$place-
@@ -77,13 +82,7 @@ _drystone() {
   local place=/ flag= dir=. word
   local -a offer
   for word in "\${(@Q)words[2,CURRENT-1]}"; do
-    if [[ -n $flag ]]; then
-      [[ $flag == -C || $flag == --cwd ]] && dir=$word
-      flag=
-      continue
-    fi
-    case $word in ${valueFlags(table).join('|')}) flag=$word ;; esac
-    case \${place%/}/$word in ${paths(table).join('|')}) place=\${place%/}/$word ;; esac
+${readWord(table)}
   done
   if [[ $PREFIX == --*=* ]]; then
     flag=\${PREFIX%%=*}
