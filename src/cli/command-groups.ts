@@ -88,13 +88,13 @@ export const STATE: GroupSpec = {
       usage: 'adopt <address> <id>',
       help: 'Record that a create which was cut short did succeed, with this id',
       examples: ['state adopt note 7'],
-      load: async () => (await import('./commands/state.js')).adoptState,
+      load: async () => (await import('./commands/state-edit.js')).adoptState,
     },
     {
       usage: 'forget <address>',
       help: 'Stop managing a resource, without deleting it',
       examples: ['state forget orders'],
-      load: async () => (await import('./commands/state.js')).forgetState,
+      load: async () => (await import('./commands/state-edit.js')).forgetState,
     },
     {
       usage: 'move <from> <to>',

@@ -12,7 +12,7 @@ import { valueOutcome, type Outcome } from '../outcome.js';
 
 const stackFlag = ({ flags }: Context): string => (flags.stack === undefined ? '' : ` --stack ${flags.stack}`);
 
-export function editOutcome(context: Context, edit: StateEdit, done: string): Outcome {
+function editOutcome(context: Context, edit: StateEdit, done: string): Outcome {
   const listed = edit.resources.length > 0 ? renderState(edit.resources, '  ') : '';
   return valueOutcome(
     edit,
@@ -20,7 +20,7 @@ export function editOutcome(context: Context, edit: StateEdit, done: string): Ou
   );
 }
 
-export function declined({ terminal }: Context): Outcome {
+function declined({ terminal }: Context): Outcome {
   terminal.stderr.write('Nothing was changed.\n');
   return { kind: 'failure', diagnostics: [], body: { status: 'declined' } };
 }
@@ -29,6 +29,30 @@ async function agrees({ flags, terminal }: Context, question: string): Promise<b
   const agreed = flags.yes === true || (await confirm(terminal, escapeLine(question)));
   if (terminal.signal.aborted) throw interruptedError();
   return agreed;
+}
+
+export async function adoptState(context: Context): Promise<Outcome> {
+  const [address = '', id = ''] = context.args;
+  const edit = await withStack(context, (stack) => stack.state.adopt(address, id));
+  return editOutcome(context, edit, `Recorded that ${address} exists, with the id ${id}.`);
+}
+
+export function forgetState(context: Context): Promise<Outcome> {
+  const [address = ''] = context.args;
+  const { flags, terminal } = context;
+  requireConsent(context, 'state forget');
+  return withStack(context, async (stack) => {
+    if (!flags.yes) {
+      const found = await stack.state.show(address);
+      terminal.stderr.write(
+        `${renderState(found, '  ')}\nNothing is deleted, and Drystone no longer changes or removes it.\n`,
+      );
+      if (!(await agrees(context, `Forget ${countOf(found.length, 'resource')} in ${stack.name}?`)))
+        return declined(context);
+    }
+    const edit = await stack.state.forget(address);
+    return editOutcome(context, edit, `Forgot ${countOf(edit.resources.length, 'resource')}. Nothing was deleted.`);
+  });
 }
 
 export async function moveState(context: Context): Promise<Outcome> {
