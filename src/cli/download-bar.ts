@@ -5,16 +5,16 @@ import type { Terminal } from './terminal.js';
 const WIDTH = 20;
 
 /** Shows a download's notices as one bar on a terminal. Elsewhere it lets one through for each quarter. */
-export function withDownloadBar(host: Host | undefined, { stderr, screen }: Terminal): Host {
+export function withDownloadBar(host: Host, { stderr, screen }: Terminal): Host {
   let drawn = false;
   let lastQuarter: number | undefined;
   return {
     ...host,
     tell(event) {
-      if (event.type !== 'notice' || !('fraction' in event) || typeof event.fraction !== 'number') {
+      if (event.type !== 'notice' || event.fraction === undefined) {
         if (drawn) stderr.write('\u001b[K');
         [drawn, lastQuarter] = [false, undefined];
-        return host?.tell?.(event);
+        return host.tell?.(event);
       }
       if (screen) {
         // The cursor waits at the start of the line, so that whatever comes next replaces an unfinished bar.
@@ -24,7 +24,7 @@ export function withDownloadBar(host: Host | undefined, { stderr, screen }: Term
         return stderr.write(`\r\u001b[K${line}${event.fraction === 1 ? '\n' : '\r'}`);
       }
       const quarter = Math.floor(event.fraction * 4);
-      if (quarter !== lastQuarter) host?.tell?.(event);
+      if (quarter !== lastQuarter) host.tell?.(event);
       lastQuarter = quarter;
     },
   };

@@ -33,9 +33,9 @@ const TAG_BYTES = 16;
 
 const headerOf = ({ source, salt, check }: Key): string => `v${VERSION}.${source}.${salt}.${check}`;
 
-function damaged(): Failure {
+export function damaged(message = 'an encrypted value has been changed or cut short'): Failure {
   return new Failure(
-    error('damaged-secret', 'an encrypted value has been changed or cut short', {
+    error('damaged-secret', message, {
       hint: 'Restore it from version control, or set it again with: drystone config set NAME',
     }),
   );

@@ -1,5 +1,15 @@
-import { error, Failure } from '../core/diagnostic.js';
-import { deriveKey, newSalt, parseEnvelope, saltOf, seal, sourceNamedIn, unseal, wrappedKeyIn } from './envelope.js';
+import { Failure } from '../core/diagnostic.js';
+import {
+  damaged,
+  deriveKey,
+  newSalt,
+  parseEnvelope,
+  saltOf,
+  seal,
+  sourceNamedIn,
+  unseal,
+  wrappedKeyIn,
+} from './envelope.js';
 import type { Envelope, Key } from './envelope.js';
 import { parseHandover } from './handover.js';
 import { createKeyFile, keyFilePath, readKeyFile, type Environment } from './key-file.js';
@@ -201,8 +211,7 @@ export class Keyring implements Cipher {
     if (!service || source?.kind !== kind) throw otherKey(kind as ServiceKind, wrapped);
     const key = deriveKey(kind, salt, await service.unwrap(wrapped));
     if (key.check === check) return key;
-    const hint = 'Restore it from version control, or set it again with: drystone config set NAME';
-    throw new Failure(error('damaged-secret', 'the key in an encrypted value has been changed', { hint }));
+    throw damaged('the key in an encrypted value has been changed');
   }
 
   async #readHandovers(): Promise<void> {

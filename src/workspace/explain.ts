@@ -80,11 +80,7 @@ function typeInWords(declaration: Declaration, several = false): string {
   return item ? `${word} of ${typeInWords(declarationOf(item), true)}` : word;
 }
 
-export function explainFields(
-  declarations: Declarations | undefined,
-  prefix = '',
-  parents: readonly string[] = [],
-): ExplainedField[] {
+export function explainFields(declarations: Declarations | undefined, prefix = '', depth = 0): ExplainedField[] {
   return entriesOf(declarations ?? {}).flatMap(([key, declared]) => {
     const declaration = declarationOf(declared);
     const { description, allowed, items, values } = declaration;
@@ -98,9 +94,9 @@ export function explainFields(
       ...(declaration.secret && { secret: true }),
       ...(declaration.replaces && { replaces: true }),
     };
-    if (parents.length >= DEEPEST || (key === 'fields' && parents.length > 0)) return [field];
+    if (depth >= DEEPEST || (key === 'fields' && depth > 0)) return [field];
     const inner = declaration.fields ?? declarationOf(items ?? values).fields;
-    return [field, ...explainFields(inner, `${field.name}${items ? '[]' : values ? '.*' : ''}.`, [...parents, key])];
+    return [field, ...explainFields(inner, `${field.name}${items ? '[]' : values ? '.*' : ''}.`, depth + 1)];
   });
 }
 

@@ -97,9 +97,8 @@ export async function migrateState(session: Session, setting: string): Promise<M
       // Closing the state reports why the mark could not be written.
       if (!(await markMoved(locked, home, place.text))) return 0;
       writeProjectFile(dir, file, pointedAt(place.text, dir, file, state));
-      await (
-        await beginHistory(target, handle, 'state migrate')
-      )({ status: 'done' });
+      const endHistory = await beginHistory(target, handle, 'state migrate');
+      await endHistory({ status: 'done' });
     } finally {
       await lock.release();
     }

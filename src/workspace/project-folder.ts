@@ -16,7 +16,7 @@ import { error, Failure, messageOf } from '../core/diagnostic.js';
 import { listWords } from '../core/spelling.js';
 
 export const DATA_FOLDER = '.drystone';
-const PROGRAM_FILE = /^drystone\.ya?ml$/i;
+export const PROGRAM_FILE = /^drystone\.ya?ml$/i;
 
 /** The names in a folder. None if it cannot be listed. */
 export function namesIn(dir: string): string[] {

@@ -9,7 +9,14 @@ import { findHome } from './load-stack.js';
 import { findProgram, writeProjectFile } from './project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
 import { localFolder } from './state-place.js';
-import { checkStackName, chooseStack, selectedStack, selectStack, stackFileOf, stackFiles } from './stack-names.js';
+import {
+  checkStackName,
+  chooseStack,
+  selectedStack,
+  selectStack,
+  stackPathOf as stackFileOf,
+  stackFiles,
+} from './stack-names.js';
 import { createStack } from './stack.js';
 import { validateProject } from './validate.js';
 

@@ -39,13 +39,17 @@ function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redac
   return { ...location, excerpt: concealed ? { ...excerpt, lines: excerpt.lines.slice(-1) } : excerpt };
 }
 
+/** The same for two diagnostics that tell of one mistake. */
+export const mistakeKey = ({ code, message, span }: Diagnostic): string =>
+  `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
+
 /** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret in any text. */
 export function reportDiagnostics(diagnostics: readonly Diagnostic[], redactor: Redactor): ReportedDiagnostic[] {
   const distinct = new Map<string, Diagnostic>();
   const fileOrder = new Map<string | undefined, number>();
   for (const diagnostic of diagnostics) {
-    const { code, message, span } = diagnostic;
-    const key = `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
+    const { span } = diagnostic;
+    const key = mistakeKey(diagnostic);
     if (!distinct.has(key)) distinct.set(key, diagnostic);
     if (span && !fileOrder.has(span.file.path)) fileOrder.set(span.file.path, fileOrder.size);
   }

@@ -5,7 +5,8 @@ import { keyFilePath, readKeyFile, type Environment } from '../secrets/key-file.
 import { keyService, type KeyService } from '../secrets/key-service.js';
 import { isService, parseKeySource, type KeySource } from '../secrets/key-source.js';
 import type { Session } from './session.js';
-import { hasScheme } from './state-place.js';
+
+const hasScheme = (text: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(text);
 
 /** A sandbox needs no account, so it overlooks a key service. */
 export function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | undefined {

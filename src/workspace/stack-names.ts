@@ -3,7 +3,9 @@ import { join } from 'node:path';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import type { Environment } from '../secrets/key-file.js';
+import type { StackChoice } from './api.js';
 import { DATA_FOLDER, ensureDataFolder, namesIn, writeProjectFile } from './project-folder.js';
+import type { ProjectHandle, StackHandle } from './session.js';
 
 const STACK_NAME = /^[A-Za-z0-9][\w.-]{0,99}$/;
 const SELECTED = `${DATA_FOLDER}/selected-stack`;
@@ -30,7 +32,7 @@ export function stackFiles(dir: string): Map<string, string> {
   return files;
 }
 
-export function stackFileOf(dir: string, name: string): string {
+export function stackPathOf(dir: string, name: string): string {
   const files = stackFiles(dir);
   const file = files.get(name);
   if (file) return file;
@@ -69,4 +71,9 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
       hint: `Add --stack ${first} to the command, or choose one for good with: drystone stack select ${first}`,
     }),
   );
+}
+
+export function stackHandle(project: ProjectHandle, { stack, config }: StackChoice): StackHandle {
+  const name = chooseStack(project.dir, stack, project.env);
+  return { ...project, name, stack: stackPathOf(project.dir, name), overrides: config };
 }

@@ -11,7 +11,7 @@ import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
 import { Session, type StackHandle } from './session.js';
 import type { StackHome } from './stack-home.js';
-import { exportState, readStateFile } from './state-file.js';
+import { exportState, readStateToImport } from './state-file.js';
 import { withEngine } from './with-engine.js';
 
 function sorted(records: readonly Tracked[]): Tracked[] {
@@ -52,9 +52,8 @@ async function backedUp(
     throw unavailable(home.store, 'written', thrown);
   });
   const resources = sorted(await edit()).map((record) => entryOf(record));
-  await (
-    await beginHistory(home.store, session.handle, operation)
-  )({ status: 'done' });
+  const endHistory = await beginHistory(home.store, session.handle, operation);
+  await endHistory({ status: 'done' });
   return { resources, backup };
 }
 
@@ -78,7 +77,7 @@ async function importState(session: Session, path: string, force: boolean): Prom
   const home = findHome(session);
   const locked = await home.open('state import');
   try {
-    const state = await readStateFile(session, home, path, locked.state, force);
+    const state = await readStateToImport(session, home, path, locked.state, force);
     await home.readyKey();
     return await backedUp(session, home, 'state import', locked, async () => {
       locked.journal.record({ kind: 'restore', state });

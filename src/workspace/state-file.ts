@@ -47,7 +47,7 @@ function missingFrom(state: State, current: State): string[] {
 }
 
 /** Reads a file, or else a backup or snapshot of that name in the store, and checks that it may replace `current`. */
-export async function readStateFile(
+export async function readStateToImport(
   session: Session,
   home: StackHome,
   path: string,
@@ -105,9 +105,8 @@ export async function readStateFile(
   }
   const lost = force ? [] : missingFrom(state, current);
   if (lost.length > 0) {
-    const named = lost.length > MOST_NAMED ? [...lost.slice(0, MOST_NAMED), `${lost.length - MOST_NAMED} more`] : lost;
     throw refuse(
-      `lacks ${listWords(named)}, which this stack manages now`,
+      `lacks ${listWords(lost, 'and', MOST_NAMED)}, which this stack manages now`,
       'What it lacks would go on existing with nothing to track it. If that is meant, add --force.',
     );
   }

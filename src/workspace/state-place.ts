@@ -11,7 +11,6 @@ import { DATA_FOLDER } from './project-folder.js';
 import type { Session, StackHandle } from './session.js';
 
 export const DEFAULT_PLACE = `${DATA_FOLDER}/`;
-export const hasScheme = (text: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(text);
 
 /** A stack's own folder under `.drystone/`. */
 export const localFolder = (stack: string): string => `${DATA_FOLDER}/stacks/${stack}`;

@@ -6,7 +6,7 @@ import type { Plan, Step } from '../engine/plan/plan.js';
 const MOST = 5;
 
 /** Undefined for a step that the user hears nothing of. */
-function addressOf(step: Step, { resources, doomed }: Plan): Address | undefined {
+function changeOf(step: Step, { resources, doomed }: Plan): Address | undefined {
   if (step.kind === 'delete') return doomed.get(step.key)?.successor ?? doomed.get(step.key)?.object.address;
   const resource = step.kind === 'node' ? resources.get(step.node) : undefined;
   return resource && (resource.action !== 'none' || resource.imported) ? resource.node.id : undefined;
@@ -27,7 +27,7 @@ export function stepWaits(plan: Plan): Record<Address, Address[]> {
   const passedOn = new Map<string, Address[]>();
   const waits = new Map<Address, Address[]>();
   for (const step of ready) {
-    const own = addressOf(step, plan);
+    const own = changeOf(step, plan);
     const before = new Set(step.after.flatMap((id) => passedOn.get(id) ?? []));
     const awaited = [...before].filter((address) => address !== own).slice(0, MOST);
     passedOn.set(step.id, own === undefined ? awaited : [own]);

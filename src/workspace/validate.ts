@@ -2,19 +2,17 @@ import { hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import type { StackChoice, Validation } from './api.js';
 import { loadStack, programOf } from './load-stack.js';
 import { checkOffline } from './plan-stack.js';
+import { mistakeKey } from './report-diagnostics.js';
 import { Session, type ProjectHandle } from './session.js';
-import { stackFileOf, stackFiles } from './stack-names.js';
-
-const keyOf = ({ code, message, span }: Diagnostic): string =>
-  `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
+import { stackPathOf, stackFiles } from './stack-names.js';
 
 /** A mistake in the program that shows in some stacks only says which. */
 function merge(found: ReadonlyMap<string, readonly Diagnostic[]>): Diagnostic[] {
   const merged = new Map<string, { diagnostic: Diagnostic; stacks: Set<string> }>();
   for (const [stack, diagnostics] of found) {
     for (const diagnostic of diagnostics) {
-      const entry = merged.get(keyOf(diagnostic)) ?? { diagnostic, stacks: new Set() };
-      merged.set(keyOf(diagnostic), { ...entry, stacks: entry.stacks.add(stack) });
+      const entry = merged.get(mistakeKey(diagnostic)) ?? { diagnostic, stacks: new Set() };
+      merged.set(mistakeKey(diagnostic), { ...entry, stacks: entry.stacks.add(stack) });
     }
   }
   return [...merged.values()].map(({ diagnostic, stacks }) => {
@@ -28,7 +26,7 @@ function merge(found: ReadonlyMap<string, readonly Diagnostic[]>): Diagnostic[] 
 export async function validateProject(shared: Session<ProjectHandle>, choice: StackChoice): Promise<Validation> {
   const { handle } = shared;
   const one = choice.stack ?? (handle.env.DRYSTONE_STACK || undefined);
-  const files = one === undefined ? stackFiles(handle.dir) : new Map([[one, stackFileOf(handle.dir, one)]]);
+  const files = one === undefined ? stackFiles(handle.dir) : new Map([[one, stackPathOf(handle.dir, one)]]);
   const program = programOf(shared);
   const missing = one === undefined ? 'warning' : 'error';
 

@@ -13,7 +13,7 @@ import { openSandboxStorage } from './sandbox-storage.js';
 import { Session } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { localFolder } from './state-place.js';
-import { stackFileOf } from './stack-names.js';
+import { stackPathOf as stackFileOf } from './stack-names.js';
 
 const DEFAULT_PARALLEL = 16;
 

@@ -18,7 +18,7 @@ export async function importTerraform({ api, flags, project, terminal }: Context
   const text = paragraphs([
     alignRows(resources.map(({ from, address }) => [escapeLine(from), '->', escapeLine(address)])),
     [
-      `Imported ${countOf(resources.length, 'resource')} into the stack ${stack}. Wrote ${listWords([...files])}.`,
+      `Imported ${countOf(resources.length, 'resource')} into the stack ${stack}. Wrote ${listWords(files)}.`,
       ...(secrets.length > 0 ? [`Saved ${countOf(secrets.length, 'secret')} as encrypted config.`] : []),
       'Stop using Terraform on these resources. Its state file still holds their secrets in the clear.',
       `Next: drystone preview --stack ${stack}`,

@@ -16,7 +16,7 @@ export async function addProvider({
   const added = await api.addProvider({ ...project, source, version, name, upgrade, signal: terminal.signal });
   const lines = [
     `The provider ${added.name} is ${added.source} ${added.version}.`,
-    added.files.length > 0 ? `Changed ${listWords([...added.files])}.` : 'No file had to change.',
+    added.files.length > 0 ? `Changed ${listWords(added.files)}.` : 'No file had to change.',
     'It has no emulator, so a sandbox stack refuses it unless its block says allowInSandbox: true.',
     `Next: find its types with: drystone explain ${added.source.split('/').at(-1)}_`,
   ];

@@ -5,7 +5,7 @@ import { configOverrides } from '../flags.js';
 import type { Outcome } from '../outcome.js';
 
 export async function test({ api, args, flags, project, terminal }: Context): Promise<Outcome> {
-  const files = args.flat().map((path) => resolve(project.dir ?? '.', path));
+  const files = args.map((path) => resolve(project.dir ?? '.', path));
   const choice = { stack: flags.stack, config: configOverrides(flags), name: flags.name };
   const run = await api.runTests({ ...project, ...choice, files, signal: terminal.signal });
   const data = { ...run, diagnostics: run.tests.flatMap(({ diagnostics }) => diagnostics) };

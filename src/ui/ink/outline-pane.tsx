@@ -6,7 +6,7 @@ import type { Page } from '../live/outline-browser.js';
 import type { Size } from '../live/view.js';
 import { countOf } from '../phrases.js';
 import { summaryLines } from '../render-plan.js';
-import type { Style } from '../style.js';
+import { PLAIN, type Style } from '../style.js';
 import { CARET, Lines, Rule } from './layout.js';
 
 export const SEARCH_HINTS = [
@@ -49,7 +49,7 @@ export function OutlinePane({ page, size, style, whenEmpty = '' }: Props): React
   const top = [narrowed, page.above > 0 && `↑ ${page.above} more`].filter(Boolean).join(' ── ');
   return (
     <>
-      <Rule columns={size.columns} style={narrowed ? (_tone, text) => text : style} label={top} />
+      <Rule columns={size.columns} style={narrowed ? PLAIN : style} label={top} />
       <Box height={size.rows}>
         <Lines lines={rows.length > 0 ? rows : ['', `  ${narrowed ? 'Nothing in the plan matches.' : whenEmpty}`]} />
       </Box>

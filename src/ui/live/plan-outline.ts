@@ -1,4 +1,5 @@
 import { addressOf, parseAddress } from '../../core/address.js';
+import { MultiMap } from '../../core/multi-map.js';
 import type { Action, Change, Drift, Report, ReportedDiagnostic } from '../../index.js';
 import { columnWidth, pad } from '../columns.js';
 import { escapeLine } from '../escape.js';
@@ -63,10 +64,8 @@ function groupTitle(address: string, members: readonly Change[], style: Style): 
 
 function changeEntries(changes: readonly Change[], style: Style, { details = false }: PlanView): Entry[] {
   const placed = changes.map((change) => ({ change, around: groupsAround(change.address) }));
-  const members = new Map<string, Change[]>();
-  for (const { change, around } of placed) {
-    for (const address of around) (members.get(address) ?? members.set(address, []).get(address))?.push(change);
-  }
+  const members = new MultiMap<string, Change>();
+  for (const { change, around } of placed) for (const address of around) members.add(address, change);
   const width = columnWidth(
     placed.map(({ change, around }) => '  '.repeat(around.length) + escapeLine(change.address)),
   );
@@ -79,7 +78,7 @@ function changeEntries(changes: readonly Change[], style: Style, { details = fal
       let children = groups.get(id);
       if (!children) {
         groups.set(id, (children = []));
-        siblings.push({ kind: 'group', id, title: groupTitle(id, members.get(id) ?? [], style), children });
+        siblings.push({ kind: 'group', id, title: groupTitle(id, [...members.get(id)], style), children });
       }
       siblings = children;
     }

@@ -3,12 +3,12 @@ import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, LookupNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { compileProgram } from '../../evaluator/index.js';
 import type { ProjectOptions, StackChoice } from '../api.js';
-import { configOf, loadStack, stackFileOf as readStackFile, type LoadedStack } from '../load-stack.js';
+import { configOf, loadStack, stackFileOf, type LoadedStack } from '../load-stack.js';
 import { checkOffline } from '../plan-stack.js';
 import { projectHandle } from '../project.js';
 import type { ReportedDiagnostic } from '../report.js';
 import { Session, withoutSession } from '../session.js';
-import { chooseStack, stackFileOf } from '../stack-names.js';
+import { stackHandle } from '../stack-names.js';
 
 export interface GraphItem {
   readonly address: string;
@@ -105,7 +105,7 @@ function noteGroups(address: Address, groups: Map<Address, GraphGroup>): Address
 async function undecided(session: Session, loaded: LoadedStack): Promise<Diagnostic[]> {
   const { files, plugins, handle } = session;
   const { program } = loaded;
-  const config = configOf(session, program, readStackFile(session).value, { missing: 'warning' }).values;
+  const config = configOf(session, program, stackFileOf(session).value, { missing: 'warning' }).values;
   const strict = await compileProgram({ program, config, stack: handle.name, files, plugins, validating: false });
   const message = 'this is not known without a plan, so the graph may lack what it decides';
   const hint = 'For every resource, run: drystone preview';
@@ -134,10 +134,5 @@ async function drawStack(session: Session): Promise<DependencyGraph> {
 }
 
 export function dependencyGraph(options: ProjectOptions & StackChoice): Promise<DependencyGraph> {
-  return withoutSession(() => {
-    const handle = projectHandle(options);
-    const name = chooseStack(handle.dir, options.stack, handle.env);
-    const stack = stackFileOf(handle.dir, name);
-    return new Session({ ...handle, name, stack, overrides: options.config }).run(drawStack);
-  });
+  return withoutSession(() => new Session(stackHandle(projectHandle(options), options)).run(drawStack));
 }

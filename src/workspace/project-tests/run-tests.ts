@@ -5,7 +5,7 @@ import { programOf } from '../load-stack.js';
 import { projectHandle } from '../project.js';
 import { locationOf } from '../report-diagnostics.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../session.js';
-import { stackFileOf, stackFiles } from '../stack-names.js';
+import { stackPathOf, stackFiles } from '../stack-names.js';
 import { runTest } from './run-test.js';
 import type { TestOptions, TestResult, TestRun } from './test-types.js';
 
@@ -33,7 +33,7 @@ function stackFor(handle: ProjectHandle, test: TestCase, options: TestOptions): 
   const known = stackFiles(handle.dir);
   const name = test.stack?.text ?? options.stack ?? (known.has('dev') ? 'dev' : ([...known.keys()][0] ?? 'dev'));
   try {
-    const stack = known.size === 0 ? {} : stackFileOf(handle.dir, name);
+    const stack = known.size === 0 ? {} : stackPathOf(handle.dir, name);
     return { ...handle, name, stack, overrides: options.config };
   } catch (thrown) {
     throw thrown instanceof Failure

@@ -31,10 +31,8 @@ export function providerName(session: Session<ProjectHandle>, wanted: string, ta
 
 /** The parts of a request to locate a provider that come from the session. */
 export function locatingIn(session: Session<ProjectHandle>): Pick<LocateRequest, 'dir' | 'env' | 'progress'> {
-  const progress = (message: string, fraction?: number): void => {
-    const notice = { type: 'notice', code: 'provider-install', message, fraction } as const;
-    session.tell(notice);
-  };
+  const progress = (message: string, fraction?: number): void =>
+    session.tell({ type: 'notice', code: 'provider-install', message, fraction });
   return { dir: session.handle.dir, env: session.handle.env, progress };
 }
 

@@ -27,8 +27,7 @@ const isBuiltIn = ({ provider, status }: FileInstance): boolean =>
   provider.source === BUILT_IN_SOURCE && status !== 'data';
 
 function aboutSome(names: readonly string[], message: string, hint: string): Diagnostic[] {
-  const more = names.length > MOST_LISTED ? [`${names.length - MOST_LISTED} more`] : [];
-  const listed = listWords([...names.slice(0, MOST_LISTED), ...more]);
+  const listed = listWords(names, 'and', MOST_LISTED);
   return names.length > 0 ? [warning('import-incomplete', `${message}: ${listed}`, { hint })] : [];
 }
 

@@ -5,7 +5,7 @@ import { messageOf } from '../../core/diagnostic.js';
 import { projectHandle } from '../project.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../report.js';
 import { withoutSession, type ProjectHandle, type StackHandle } from '../session.js';
-import { chooseStack, stackFileOf, stackFiles } from '../stack-names.js';
+import { stackFiles, stackHandle } from '../stack-names.js';
 import { applyWatched, skipped } from './apply-watched.js';
 import { comparePlans } from './compare-plans.js';
 import { FolderWatcher } from './folder-watcher.js';
@@ -64,10 +64,6 @@ function notify<T>(listener: ((value: T) => unknown) | undefined, value: T): voi
   }
 }
 
-function stackHandle(project: ProjectHandle, name: string, { config }: WatchOptions): StackHandle {
-  return { ...project, name, stack: stackFileOf(project.dir, name), overrides: config };
-}
-
 /** Decides when to plan and apply. Its jobs run one at a time, in the order in which they were asked for. */
 class StackWatcher implements Watcher {
   readonly dir: string;
@@ -113,7 +109,7 @@ class StackWatcher implements Watcher {
   }
 
   async switchStack(name: string): Promise<void> {
-    const handle = await withoutSession(() => stackHandle(this.#project, name, this.#options));
+    const handle = await withoutSession(() => stackHandle(this.#project, { ...this.#options, stack: name }));
     await this.#enqueue(async () => {
       await this.#stack.forget();
       this.#stack = new WatchedStack(handle, this.#options);
@@ -312,7 +308,6 @@ class StackWatcher implements Watcher {
 export function startWatcher(options: WatchOptions): Promise<Watcher> {
   return withoutSession(() => {
     const project = projectHandle(options);
-    const name = chooseStack(project.dir, options.stack, project.env);
-    return new StackWatcher(project, stackHandle(project, name, options), options);
+    return new StackWatcher(project, stackHandle(project, options), options);
   });
 }

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import { deployStack } from '../deploy-stack.js';
 import { engineOptions, prepareProgram, previewStack } from '../plan-stack.js';
-import { findProgram, programsIn } from '../project-folder.js';
+import { findProgram, PROGRAM_FILE, programsIn } from '../project-folder.js';
 import type { Host, Report } from '../report.js';
 import { Session, withoutSession, type StackHandle } from '../session.js';
-import { stackFileOf } from '../stack-names.js';
+import { stackPathOf } from '../stack-names.js';
 import type { EngineOptions } from '../with-engine.js';
 import { KeptConnections } from './kept-connections.js';
 import { KeptPlugins } from './kept-plugins.js';
@@ -98,13 +98,13 @@ export class WatchedStack {
   /** Finds the program's and the stack's file anew, since either may be renamed from `.yaml` to `.yml`, or be gone. */
   #locate(inputs: PlanInputs, host: Host): Promise<StackHandle> {
     const { dir, name } = this.#handle;
-    inputs.add(sightNames(dir, (file) => /^drystone\.ya?ml$/i.test(file)));
+    inputs.add(sightNames(dir, (file) => PROGRAM_FILE.test(file)));
     // The other stacks' names matter too: policies name them, and so do hints.
     inputs.add(sightNames(join(dir, 'stacks'), (file) => /^[A-Za-z\d].*\.ya?ml$/i.test(file)));
     return withoutSession(() => {
       // With no program here, the search would go on to another project above this one.
       const program = programsIn(dir).length > 0 ? findProgram(dir).programFile : this.#handle.program;
-      this.#handle = { ...this.#handle, program, stack: stackFileOf(dir, name) };
+      this.#handle = { ...this.#handle, program, stack: stackPathOf(dir, name) };
       return { ...this.#handle, host };
     });
   }
