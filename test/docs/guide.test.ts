@@ -5,7 +5,10 @@
 //   yaml write                 replaces the program below its first line
 //   yaml below=LINE            adds to the program below that line
 //   yaml find, replace, undo   changes one place in the program, and changes it back
+import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { run } from '../../src/cli/run.js';
@@ -15,7 +18,8 @@ import { emulator } from '../../stdlib/providers/aws/sandbox/index.js';
 import { readFiles, tempFolder } from '../support/folder.js';
 
 const guide = readFileSync('docs/guide.md', 'utf8');
-const blocks = Array.from(guide.matchAll(/^```(.+)\n([^]*?)^```$/gm), ([, info = '', text = '']) => ({ info, text }));
+const blocksOf = (page: string) =>
+  Array.from(page.matchAll(/^```(.+)\n([^]*?)^```$/gm), ([, info = '', text = '']) => ({ info, text }));
 
 /** Runs a command at a plain terminal. */
 async function drystone(args: string[], env: NodeJS.ProcessEnv, answer: string | undefined) {
@@ -32,7 +36,7 @@ async function drystone(args: string[], env: NodeJS.ProcessEnv, answer: string |
   return { status, printed, asked };
 }
 
-async function follow(steps: typeof blocks, endpoint: string) {
+async function follow(page: string, endpoint: string) {
   const env = { ...process.env, NO_COLOR: '1', CI: undefined, AWS_ENDPOINT_URL: endpoint };
   let dir = tempFolder();
   let [printed, transcript, found, replacement] = ['', '', '', ''];
@@ -46,7 +50,7 @@ async function follow(steps: typeof blocks, endpoint: string) {
       return parts.join(`\n${to}`);
     });
 
-  for (const { info, text } of steps) {
+  for (const { info, text } of blocksOf(page)) {
     const [kind, value] = info.split('=');
     const lines = text.split('\n').filter(Boolean);
     if (kind === 'text') for (const line of lines) expect(printed).toContain(line);
@@ -80,15 +84,33 @@ async function follow(steps: typeof blocks, endpoint: string) {
 test('every step of the guide does what it says', async () => {
   const aws = await serveSandbox(emulator, memoryStorage());
   onTestFinished(() => aws.close());
-  const { dir, transcript } = await follow(blocks, aws.url);
+  const { dir, transcript } = await follow(guide, aws.url);
 
   expect(transcript + JSON.stringify(readFiles(dir))).not.toContain('made-up-for');
   const stacks = await (await api.openProject({ dir })).listStacks();
   expect(stacks.map(({ resources }) => resources)).toEqual([0, 0, 0]);
 });
 
+test('a reader with no account can skip prod, and nothing then reaches a cloud', async () => {
+  let requests = 0;
+  const cloud = createServer((_request, response) => {
+    requests++;
+    response.writeHead(403).end();
+  });
+  await once(cloud.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void cloud.close());
+
+  const withoutProd = guide
+    .replace(/^## From dev to prod$[^]*?(?=^## When it fails$)/m, '')
+    .replace(/^If you did not deploy `prod`[^]*/m, '');
+  const { transcript } = await follow(withoutProd, `http://127.0.0.1:${(cloud.address() as AddressInfo).port}`);
+
+  expect(transcript).toContain('Done in the sandbox: 5 deleted.');
+  expect(requests).toBe(0);
+});
+
 test('its links lead somewhere', () => {
-  const pages = Array.from(guide.matchAll(/\]\(([\w/-]+\.md)\)/g), ([, page = '']) => page);
+  const pages = Array.from(guide.matchAll(/\]\(([\w/-]+\.md)[#)]/g), ([, page = '']) => page);
   expect(pages).toContain('reference/README.md');
   expect(pages.filter((page) => !existsSync(join('docs', page)))).toEqual([]);
 });
