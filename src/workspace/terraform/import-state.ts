@@ -13,7 +13,7 @@ import { stackFiles } from '../stack-names.js';
 import { withEngine } from '../with-engine.js';
 import { adoptObjects, sensitiveParts, type Group } from './adopt-objects.js';
 import type { TerraformImport, TerraformImportOptions } from './api.js';
-import { withChanges } from './file-changes.js';
+import { withChanges } from '../file-changes.js';
 import { matchProviders } from './match-providers.js';
 import { openDestination, type Destination } from './open-destination.js';
 import { BUILT_IN_SOURCE, readStateFile, type FileInstance, type StateFile } from './read-state-file.js';
@@ -27,8 +27,7 @@ const isBuiltIn = ({ provider, status }: FileInstance): boolean =>
   provider.source === BUILT_IN_SOURCE && status !== 'data';
 
 function aboutSome(names: readonly string[], message: string, hint: string): Diagnostic[] {
-  const more = names.length > MOST_LISTED ? [`${names.length - MOST_LISTED} more`] : [];
-  const listed = listWords([...names.slice(0, MOST_LISTED), ...more]);
+  const listed = listWords(names, 'and', MOST_LISTED);
   return names.length > 0 ? [warning('import-incomplete', `${message}: ${listed}`, { hint })] : [];
 }
 
