@@ -26,11 +26,19 @@ const isPackage = (id) => /^[@a-z]/.test(id) && !/^[a-z]:[\\/]/.test(id);
 const asFunction = {
   name: 'as-function',
   renderChunk(code) {
-    const starts = [];
-    new Visitor({ ImportExpression: ({ start }) => starts.push(start) }).visit(this.parse(code));
-    for (const start of starts.sort((a, b) => b - a)) {
-      code = `${code.slice(0, start)}__importModule${code.slice(start + 'import'.length)}`;
+    const edits = [];
+    new Visitor({
+      ImportExpression: ({ start }) => edits.push({ start, end: start + 'import'.length, text: '__importModule' }),
+      ObjectExpression({ start, properties }) {
+        if (properties.length < 2 || properties[0].type !== 'SpreadElement') return;
+        edits.push({ start, end: start + 1, text: '{ __proto__: Object.prototype,' });
+      },
+    }).visit(this.parse(code));
+    for (const { start, end, text } of edits.sort((a, b) => b.start - a.start)) {
+      code = code.slice(0, start) + text + code.slice(end);
     }
+    // Node decodes plain ASCII several times faster.
+    code = code.replaceAll(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
     return `(function (module, exports, require, __urlOf, __importModule) {'use strict';${code}\n})`;
   },
 };

@@ -59,12 +59,18 @@ export class Redactor {
     return (Redactor.#ofProcess ??= new Redactor());
   }
 
+  /** How many texts it knows. It forgets none, so the same number means the same texts. */
+  get size(): number {
+    return this.#known.size;
+  }
+
   get isEmpty(): boolean {
     return this.#known.size === 0;
   }
 
   /** Remembers every secret inside the value. */
   learn(value: Value): void {
+    if (!containsSecret(value)) return;
     for (const text of secretTexts(value)) {
       this.#remember(text);
       if (Redactor.#ofProcess) Redactor.#ofProcess.#remember(text);

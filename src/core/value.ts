@@ -93,6 +93,7 @@ export function fieldOf<T>(mapping: Readonly<Record<string, T>>, key: string): T
 
 /** Maps the items of a list or the values of a mapping. It returns the same object if nothing changed. */
 export function mapChildren(value: Value, map: (child: Value, key: string | number) => Value): Value {
+  if (typeof value !== 'object' || value === null) return value;
   let changed = false;
   const visit = (child: Value, key: string | number): Value => {
     const next = map(child, key);
@@ -104,13 +105,15 @@ export function mapChildren(value: Value, map: (child: Value, key: string | numb
     return changed ? items : value;
   }
   if (!isMapping(value)) return value;
-  const entries = keysOf(value).map((key) => [key, visit(value[key] as Value, key)] as const);
-  return changed ? mappingOf(entries) : value;
+  const keys = keysOf(value);
+  const children = keys.map((key) => visit(value[key] as Value, key));
+  return changed ? mappingOf(keys.map((key, index) => [key, children[index] as Value])) : value;
 }
 
 function someChild(value: Value | undefined, test: (child: Value) => boolean): boolean {
   if (isList(value)) return value.some(test);
-  return isMapping(value) && Object.values(value).some(test);
+  if (isMapping(value)) for (const key in value) if (test(value[key] as Value)) return true;
+  return false;
 }
 
 /** True if the value itself is unknown, secret or not. */

@@ -1,4 +1,12 @@
-import { childrenOf, childrenOfStep, descendantsOf, type Node, type NodeOf, type ParsedReference } from './tree.js';
+import {
+  childrenOf,
+  childrenOfStep,
+  descendantsOf,
+  type Node,
+  type NodeOf,
+  type ParsedReference,
+  type PathStep,
+} from './tree.js';
 import type { Step } from './types.js';
 
 /** The leading steps of a path that need no computing, and whether they are the whole path. */
@@ -45,6 +53,15 @@ export function plainReference(node: Node, guarded = false): ParsedReference | u
   if (!head) return undefined;
   const { steps, whole } = node.kind === 'path' ? plainSteps(node, false, guarded) : { steps: [], whole: true };
   return whole ? referenceOf(head, node, steps, guarded) : undefined;
+}
+
+/** True for a name of the program with nothing but fields after it. */
+export function isDotted(node: Node): boolean {
+  if (headOf(node)?.place !== 'program') return false;
+  if (node.kind !== 'path') return true;
+  const isBare = ({ kind, stages, focus }: PathStep, index: number): boolean =>
+    (index === 0 || kind === 'field') && stages.length === 0 && focus === undefined;
+  return !node.keep && !node.group && node.steps.every(isBare);
 }
 
 /** Every name that the expression may read, on whichever branch. */

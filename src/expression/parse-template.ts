@@ -1,12 +1,12 @@
 import { explainForeignTemplate } from './explain-syntax.js';
-import { findReferences, plainReference } from './find-references.js';
+import { findReferences, isDotted, plainReference } from './find-references.js';
 import { ESCAPE_HINT, problem } from './hints.js';
 import { MOST_NESTING } from './limits.js';
 import { parsePlainPath } from './parse-plain-path.js';
 import { boundVariables, parseSource, tooDeep, type ParsedSource } from './parse-source.js';
 import { tokenize, type Ending } from './tokenize.js';
 import { descendantsOf, type Node, type ParsedTemplate } from './tree.js';
-import type { ExpressionProblem, Range, Template } from './types.js';
+import type { ExpressionProblem, Range, Reference, Template } from './types.js';
 import { BUILT_IN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 const NONE: readonly never[] = [];
@@ -62,6 +62,20 @@ function parseEmbedded(text: string, start: number): ParsedSource & { readonly e
   return foreign ? { problems: [foreign], end: foreign.end } : parsed;
 }
 
+type Calls = Pick<ParsedTemplate, 'functions' | 'makesSecret'>;
+
+const NO_CALLS: Calls = { functions: NONE, makesSecret: false };
+
+function callsIn(roots: readonly Node[]): Calls {
+  const nodes = roots.flatMap(descendantsOf);
+  const bound = boundVariables(nodes);
+  const variables = new Set(nodes.flatMap((node) => (node.kind === 'variable' ? [node.name] : [])));
+  const functions = [...variables].filter(
+    (name) => !bound.has(name) && !BUILT_IN_FUNCTIONS.has(name) && !REFUSED_FUNCTIONS.has(name),
+  );
+  return { functions, makesSecret: variables.has('secret') };
+}
+
 /** Undefined stands for an expression that could not be read. */
 function templateOf(
   text: string,
@@ -73,13 +87,9 @@ function templateOf(
   const isWhole =
     expressions.length === 1 && found.every((part) => typeof part !== 'string' || /^(?:[ \t]*[\r\n]\s*)?$/.test(part));
   const roots = expressions.filter((part) => part !== undefined);
-  const nodes = roots.flatMap(descendantsOf);
-  const bound = boundVariables(nodes);
-  const variables = new Set(nodes.flatMap((node) => (node.kind === 'variable' ? [node.name] : [])));
-  const functions = [...variables].filter(
-    (name) => !bound.has(name) && !BUILT_IN_FUNCTIONS.has(name) && !REFUSED_FUNCTIONS.has(name),
-  );
-  const references = roots.flatMap(findReferences);
+  const dotted = problems.length === 0 && roots.every(isDotted);
+  const { functions, makesSecret } = dotted ? NO_CALLS : callsIn(roots);
+  const references = dotted ? roots.map((node) => plainReference(node) as Reference) : roots.flatMap(findReferences);
   const [root] = roots;
   return {
     text,
@@ -87,10 +97,11 @@ function templateOf(
     literal: expressions.length === 0 ? found.filter((part) => typeof part === 'string').join('') : undefined,
     problems: problems.length > 0 ? problems : NONE,
     references,
-    functions: functions.length > 0 ? functions : NONE,
+    functions,
     path: isWhole && root && problems.length === 0 && plainReference(root) ? references[0] : undefined,
     parts: isWhole ? roots : found.filter((part): part is string | Node => part !== undefined && part !== ''),
-    makesSecret: variables.has('secret'),
+    makesSecret,
+    dotted,
   };
 }
 
@@ -125,6 +136,7 @@ export function parseTemplate(text: string): Template {
       path: undefined,
       parts: NONE,
       makesSecret: false,
+      dotted: false,
     };
     return literal;
   }

@@ -69,6 +69,8 @@ export interface ParsedTemplate extends Template {
   readonly parts: readonly (string | Node)[];
   /** The expression uses `$secret`, on whichever branch. */
   readonly makesSecret: boolean;
+  /** Each expression is a name and its fields, such as `db.name`, and so has exactly one reference. */
+  readonly dotted: boolean;
 }
 
 export interface ParsedReference extends Reference {
@@ -125,6 +127,7 @@ export function descendantsOf(root: Node): readonly Node[] {
 
 /** The variables that a step gives to the rest of its path. */
 export function variablesOf(step: PathStep): readonly string[] {
+  if (step.stages.length === 0 && step.focus === undefined) return [];
   const positions = step.stages.flatMap((stage) => (stage.kind === 'position' ? [stage.variable] : []));
   return step.focus === undefined ? positions : [step.focus, ...positions];
 }

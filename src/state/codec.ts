@@ -48,7 +48,7 @@ export function createCodec(cipher: Cipher): Codec {
     if (typeof fields.$secret === 'string')
       return new Secret(decode(JSON.parse(cipher.decrypt(fields.$secret))) as Value);
     if (fields.$entries) return mappingOf(decode(fields.$entries) as [string, unknown][]);
-    for (const key of Object.keys(fields)) fields[key] = decode(fields[key]);
+    for (const key in fields) if (typeof fields[key] === 'object') fields[key] = decode(fields[key]);
     return fields;
   }
 

@@ -15,22 +15,21 @@ const VALUE_FIELDS = ['id', 'inputs', 'outputs', 'config', 'place', 'claim', 'pa
 
 type Valued = Partial<Record<(typeof VALUE_FIELDS)[number], Value>>;
 
+const valuesIn = (record: object): Value => VALUE_FIELDS.map((field) => (record as Valued)[field] ?? null);
+
 function valuesByRecord(state: State): Map<string, Value> {
   const records = [...state.providers, ...state.objects, ...state.intents];
   const values = new Map<string, Value>([['outputs', state.outputs]]);
   for (const record of records) {
     const id = 'action' in record ? `intent ${record.key}` : record.key;
-    values.set(
-      id,
-      VALUE_FIELDS.map((field) => (record as Valued)[field] ?? null),
-    );
+    values.set(id, valuesIn(record));
   }
   return values;
 }
 
 /** Every value in a state, such as for teaching a redactor its secrets. */
 export function valuesOf(state: State): Value[] {
-  return [...valuesByRecord(state).values()];
+  return [state.outputs, ...[...state.providers, ...state.objects, ...state.intents].map(valuesIn)];
 }
 
 /** Knows the text that some record holds as a secret now and did not before. */
@@ -96,7 +95,9 @@ async function sweep(store: StateStore, folder: Folder, keep: (number: number) =
     const number = numberOf(name);
     return number === undefined ? name.endsWith('.tmp') : !keep(number);
   });
-  await Promise.all(doomed.map((name) => limit(() => store.remove(`${folder}/${name}`))));
+  const paths = doomed.map((name) => `${folder}/${name}`);
+  if (paths.length > PARALLEL_REQUESTS && (await store.removeMany?.(paths))) return;
+  await Promise.all(paths.map((path) => limit(() => store.remove(path))));
 }
 
 /**

@@ -173,7 +173,7 @@ export class Reducer {
   }
 
   #resolve(keys: Iterable<ObjectKey>): StateObject[] {
-    return [...keys].flatMap((key) => this.object(key) ?? []);
+    return Array.from(keys, (key) => this.object(key) as StateObject);
   }
 
   #dropDeadEdges(): void {

@@ -20,6 +20,8 @@ export interface StateStore {
   replace(path: string, text: string): Promise<void>;
   /** Succeeds if it is already gone. */
   remove(path: string): Promise<void>;
+  /** A quicker way to remove many files, where there is one. False if some may be left, for `remove` to deal with. */
+  removeMany?(paths: readonly string[]): Promise<boolean>;
 }
 
 /** How many files are read, copied or removed at once. */

@@ -111,33 +111,44 @@ function statusOf(applied: Applied | undefined, steps: readonly string[]): Pick<
   return { status: outcomes.every((outcome) => outcome === undefined) ? 'skipped' : 'failed' };
 }
 
+function changeOf(resource: PlannedResource, action: Action, plan: ShownPlan, viewer: Viewer): Change {
+  const { node, prior } = resource;
+  const doomed = action === 'replace' ? plan.doomed.get(prior?.key ?? '') : undefined;
+  const deletion = doomed && plan.steps.get(deleteStepId(doomed.object.key));
+  return {
+    address: node.id,
+    type: node.type,
+    action,
+    reasons: reasonsOf(resource, plan).map((reason) => viewer.redactor.redact(reason)),
+    diff: diffOf(resource, viewer),
+    ...(prior && isMoved(resource) && { movedFrom: prior.address }),
+    ...(deletion?.kind === 'delete' && deletion.early && { deleteFirst: true }),
+    ...fateOf(doomed, resource),
+    ...locationOf(node.locate([])),
+  };
+}
+
+/** A run describes each change for its plan, its history and its result. One holds until another secret is learnt. */
+const described = new WeakMap<PlannedResource, { readonly secrets: number; readonly change: Change }>();
+
 function describeResource(
   planned: PlannedResource,
   plan: ShownPlan,
   viewer: Viewer,
   applied: Applied | undefined,
 ): Change[] {
-  const actual = applied?.actions.get(planned.node.id) ?? planned.action;
+  const { id } = planned.node;
+  const actual = applied?.actions.get(id) ?? planned.action;
   const resource = actual === planned.action ? planned : { ...planned, action: actual, causes: [], avoidable: false };
-  const { node, prior } = resource;
   const action = actionOf(resource);
   if (!action) return [];
-  const doomed = action === 'replace' ? plan.doomed.get(prior?.key ?? '') : undefined;
-  const deletion = doomed && plan.steps.get(deleteStepId(doomed.object.key));
-  return [
-    {
-      address: node.id,
-      type: node.type,
-      action,
-      reasons: reasonsOf(resource, plan).map((reason) => viewer.redactor.redact(reason)),
-      diff: diffOf(resource, viewer),
-      ...(prior && isMoved(resource) && { movedFrom: prior.address }),
-      ...(deletion?.kind === 'delete' && deletion.early && { deleteFirst: true }),
-      ...fateOf(doomed, resource),
-      ...locationOf(node.locate([])),
-      ...statusOf(applied, deletion ? [node.id, deletion.id] : [node.id]),
-    },
-  ];
+  const secrets = viewer.redactor.size;
+  const known = viewer.showSecrets ? undefined : described.get(resource);
+  const change = known?.secrets === secrets ? known.change : changeOf(resource, action, plan, viewer);
+  if (!viewer.showSecrets) described.set(resource, { secrets, change });
+  if (!applied) return [change];
+  const deletion = action === 'replace' ? plan.steps.get(deleteStepId(resource.prior?.key ?? '')) : undefined;
+  return [{ ...change, ...statusOf(applied, deletion ? [id, deletion.id] : [id]) }];
 }
 
 /** The resources in the order of the program, and then what is deleted. */

@@ -6,7 +6,7 @@ import type { Plan } from '../engine/plan/plan.js';
 import { describeChanges } from './describe-changes.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { reportDiagnostics } from './report-diagnostics.js';
-import type { Change, Drift, Report } from './report.js';
+import type { Drift, Report } from './report.js';
 
 export interface Subject extends Pick<Report, 'operation' | 'project' | 'stack' | 'sandbox'> {
   readonly plan: Plan;
@@ -41,20 +41,10 @@ function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
   return mappingOf(plan.targeted ? [...Object.entries(oldOutputs), ...planned] : planned);
 }
 
-/** A run shows its plan, and then its result, both to its host and to the history. */
-const described = new WeakMap<Plan | Applied, readonly Change[]>();
-
-function changesOf({ plan, operation }: Subject, { applied }: Ending, viewer: Viewer): readonly Change[] {
-  const known = viewer.showSecrets ? undefined : described.get(applied ?? plan);
-  const changes = known ?? describeChanges(plan, viewer, operation === 'destroy', applied);
-  if (!viewer.showSecrets) described.set(applied ?? plan, changes);
-  return changes;
-}
-
 /** A plan, or what came of it, as plain data with no secret in it unless the viewer asks for them. */
 export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): Report {
   const { operation, project, stack, sandbox, plan, oldOutputs } = subject;
-  const changes = changesOf(subject, ending, viewer);
+  const changes = describeChanges(plan, viewer, operation === 'destroy', ending.applied);
   const summary = { create: 0, update: 0, replace: 0, delete: 0, import: 0, move: 0, unchanged: plan.resources.size };
   // A run that ended before its first step has done nothing of what it planned.
   const unstarted = ending.status === 'failed' || ending.status === 'interrupted' ? 'skipped' : 'done';

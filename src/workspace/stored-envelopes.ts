@@ -40,9 +40,10 @@ export function unlockingStore(store: StateStore, keyring: Keyring): StateStore 
     create: (path, text) => store.create(path, text),
     replace: (path, text) => store.replace(path, text),
     remove: (path) => store.remove(path),
+    removeMany: async (paths) => (await store.removeMany?.(paths)) ?? false,
     async read(path) {
       const text = await store.read(path);
-      await keyring.unlock(text?.match(STORED_SECRET) ?? []);
+      await keyring.unlock((text?.includes('{"$secret":') && text.match(STORED_SECRET)) || []);
       return text;
     },
   };

@@ -64,7 +64,7 @@ test.each(['failure', 'interruption'])(
 
 test.each([
   [16, 5, 60_000, 16],
-  [50, 30, 100, 65],
+  [50, 5, 100, 60],
   [10, 30, 1, 15],
   [1, 30, 1, 1],
 ])('%i at once, writes of %i ms and calls of %i ms let %i steps be under way', (parallel, write, call, steps) => {

@@ -8,6 +8,9 @@ export interface Turn {
   end(): void;
 }
 
+/** Calls that started together end together, several times as densely as on average. */
+const BURST = 4;
+
 const smooth = (average: number | undefined, latest: number): number =>
   average === undefined ? latest : average + (latest - average) / 8;
 
@@ -31,9 +34,9 @@ export class Turns {
     return this.#taken;
   }
 
-  /** How many steps may be under way: those that call, and as many as will end while one intent is written. */
+  /** How many steps may be under way: those that call, and enough to follow the ones that end while an intent is written. */
   get steps(): number {
-    const share = this.#writeTime && this.#callTime ? this.#writeTime / this.#callTime : 0;
+    const share = this.#writeTime && this.#callTime ? (BURST * this.#writeTime) / this.#callTime : 0;
     return this.#parallel + Math.floor(this.#parallel * Math.min(share, 1 / 2));
   }
 

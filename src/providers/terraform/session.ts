@@ -3,11 +3,12 @@ import { Redactor } from '../../core/redaction.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type { Answer, Problems } from '../../plugin/provider-contract.js';
 import type { Method, Response } from './protocol/messages.js';
-import { PluginError, PluginProcess, type Launch } from './protocol/plugin-process.js';
+import { PluginError, PluginProcess, type Environment, type Launch } from './protocol/plugin-process.js';
 import type { ProviderSchema } from './schema/provider-schema.js';
 
 const IDLE_MS = 3000;
 const GRACE_MS = 10_000;
+const MOST_TYPES_OF_SMALL_PROVIDER = 20;
 
 /** The protocol's client capabilities. */
 export const CLIENT = { writeOnly: true };
@@ -145,8 +146,13 @@ export class Session {
     for (const plugin of this.#started) plugin.stop();
   };
 
+  /** Go collects garbage whenever its heap has doubled, which takes a small provider a quarter of its time. */
+  #tuning(): Environment {
+    return this.schema.resources.names().length <= MOST_TYPES_OF_SMALL_PROVIDER ? { GOGC: '300' } : {};
+  }
+
   async #start(): Promise<PluginProcess> {
-    const plugin = await PluginProcess.start(this.launch);
+    const plugin = await PluginProcess.start({ ...this.launch, env: { ...this.#tuning(), ...this.launch.env } });
     this.#started.add(plugin);
     try {
       if (!this.schema.schemaOptional) await plugin.callRaw('schema', {});

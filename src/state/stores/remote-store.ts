@@ -135,5 +135,11 @@ export function remoteStore(address: StoreAddress, stack: string, env: Environme
     remove: async (path) => {
       await call('written', (service) => service.remove(root + path));
     },
+    // Not every stand-in for a service has this request, so a refusal is no failure.
+    removeMany: (paths) =>
+      call(
+        'written',
+        async (service) => (await service.removeMany?.(paths.map((path) => root + path)).catch(() => false)) ?? false,
+      ),
   };
 }

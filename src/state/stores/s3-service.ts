@@ -5,6 +5,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import {
   DeleteObjectCommand,
+  DeleteObjectsCommand,
   GetObjectCommand,
   ListObjectsV2Command,
   PutObjectCommand,
@@ -16,6 +17,8 @@ import type { StoreAddress } from './store-address.js';
 
 const SIGN_IN = 'Sign in with "aws sso login" or "aws configure", or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.';
 const VERSION_WARNING = 'AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED';
+/** How many objects one request may delete. */
+const MOST_KEYS = 1000;
 const ignore = (): void => {};
 
 const TROUBLES = new Map<string, Trouble>([
@@ -148,5 +151,13 @@ export function s3Service(address: StoreAddress, env: Environment): Service {
     create: (key, text) => unless(put(key, text, '*'), (thrown) => statusOf(thrown) === 412, false),
     replace: (key, text) => put(key, text),
     remove: (Key) => unless(client.send(new DeleteObjectCommand({ Bucket, Key })), isAbsent, undefined),
+    async removeMany(keys) {
+      for (let from = 0; from < keys.length; from += MOST_KEYS) {
+        const Objects = keys.slice(from, from + MOST_KEYS).map((Key) => ({ Key }));
+        const { Errors } = await client.send(new DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } }));
+        if (Errors?.length) return false;
+      }
+      return true;
+    },
   };
 }

@@ -24,6 +24,8 @@ export interface Service {
   create(key: string, text: string): Promise<boolean>;
   replace(key: string, text: string): Promise<unknown>;
   remove(key: string): Promise<unknown>;
+  /** False if some may be left. */
+  removeMany?(keys: readonly string[]): Promise<boolean>;
 }
 
 /** How long a connection may stay silent. */

@@ -48,8 +48,9 @@ export function callGrpc(
     const cancel = (): void => stream.close(constants.NGHTTP2_CANCEL);
     signal?.addEventListener('abort', cancel);
     const chunks: Buffer[] = [];
-    const headers: IncomingHttpHeaders = {};
-    const note = (more: IncomingHttpHeaders): void => void Object.assign(headers, more);
+    // The status comes in the trailers, or in the headers if there is no body.
+    let headers: IncomingHttpHeaders = {};
+    const note = (latest: IncomingHttpHeaders): void => void (headers = latest);
     stream.on('response', note).on('trailers', note);
     stream.on('data', (chunk: Buffer) => chunks.push(chunk));
     stream.on('close', () => {

@@ -130,9 +130,10 @@ function typeOf(protocol: Protocol, name: MessageName): protobuf.Type {
     // With proto2 a field that is present keeps its zero, which tells the position 0 from no position.
     const nested = all.map(([message, text]) => [message, { edition: 'proto2', fields: fieldsOf(text) }]);
     root = protobuf.Root.fromJSON({ nested: Object.fromEntries(nested) } as INamespace);
+    root.resolveAll();
     roots.set(protocol, root);
   }
-  return root.lookupType(name);
+  return root.get(name) as protobuf.Type;
 }
 
 export function encodeMessage(protocol: Protocol, name: MessageName, message: object): Uint8Array {

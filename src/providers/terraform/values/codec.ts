@@ -14,7 +14,7 @@ const decoder = new Decoder({
   useBigInt64: true,
   keyDecoder: {
     canBeCached: () => true,
-    decode: (bytes, start, length) => KEY_PREFIX + Buffer.from(bytes.subarray(start, start + length)).toString(),
+    decode: (bytes, start, length) => KEY_PREFIX + (bytes as Buffer).toString('utf8', start, start + length),
   },
 });
 
@@ -72,6 +72,6 @@ export function fromStateJson(shape: Shape, json: Json): Value {
 
 /** A value that is missing or has no bytes is null. */
 export function decodeValue(shape: Shape, wire: Dynamic | null | undefined): Value {
-  if (wire?.msgpack?.length) return fromWire(shape, decoder.decode(wire.msgpack), KEY_PREFIX);
+  if (wire?.msgpack?.length) return fromWire(shape, decoder.decode(Buffer.from(wire.msgpack)), KEY_PREFIX);
   return wire?.json?.length ? fromStateJson(shape, parseExactJson(Buffer.from(wire.json).toString())) : null;
 }

@@ -1,4 +1,4 @@
-import { containsUnknown, isList, isMapping, UNKNOWN, type Value } from '../../../core/value.js';
+import { containsUnknown, isList, isMapping, sameValue, UNKNOWN, type Value } from '../../../core/value.js';
 import { childShape, openDynamic, type Shape } from '../schema/shape.js';
 import { numberText } from './exact-number.js';
 
@@ -37,5 +37,6 @@ export function keyOf(shape: Shape, value: Value | undefined, leniency: Leniency
 
 /** An unknown equals nothing. */
 export function sameTyped(shape: Shape, a: Value | undefined, b: Value | undefined, leniency: Leniency): boolean {
+  if (sameValue(a, b)) return true;
   return !containsUnknown(a) && !containsUnknown(b) && keyOf(shape, a, leniency) === keyOf(shape, b, leniency);
 }

@@ -32,6 +32,7 @@ function digestsOf(inputs: Mapping): Secret {
 
 /** Also marks what the provider has made of a secret, as `tags_all` is of `tags`, and `content_md5` of `content`. */
 export function markOutputs(shape: ObjectShape, view: Value, inputs: Mapping, others: readonly Value[]): Mapping {
+  if (!containsSecret([inputs, ...others])) return markSecrets(shape, view) as Mapping;
   const secretKeys = Object.values(inputs).flatMap((input) => {
     const inner = input instanceof Secret ? input.reveal() : null;
     return isMapping(inner) && Object.keys(inner).length > 0 ? [Object.keys(inner)] : [];

@@ -4,14 +4,14 @@
  */
 import { MultiMap } from '../../../core/multi-map.js';
 import { valueAt } from '../../../core/path.js';
-import { entriesOf, isList, isMapping, mapChildren, mappingOf, type Value } from '../../../core/value.js';
+import { entriesOf, isList, isMapping, mapChildren, mappingOf, sameValue, type Value } from '../../../core/value.js';
 import { childShape, viewShape, type Shape } from '../schema/shape.js';
 import { keyOf, sameTyped, type Leniency } from './compare.js';
 import { toTyped } from './to-typed.js';
 import { settablePart } from './to-view.js';
 
 function sameView(shape: Shape, a: Value | undefined, b: Value | undefined, leniency: Leniency): boolean {
-  return sameTyped(shape, toTyped(shape, a ?? null), toTyped(shape, b ?? null), leniency);
+  return sameValue(a, b) || sameTyped(shape, toTyped(shape, a ?? null), toTyped(shape, b ?? null), leniency);
 }
 
 /** Items that were there keep their places and spelling, and new ones take the places that have come free. */
