@@ -17,7 +17,13 @@ const VIEWS = 'src/ui/ink/views.js';
 /** Each group is one file, and takes all that its modules import and no earlier group has. */
 const GROUPS = {
   start: ['src/cli/main.js'],
-  api: ['src/index.js', 'src/cli/commands/preview.js', 'src/cli/commands/up.js', 'stdlib/providers/core/index.js'],
+  api: [
+    'src/index.js',
+    'src/cli/divert-stdout.js',
+    'src/cli/commands/preview.js',
+    'src/cli/commands/up.js',
+    'stdlib/providers/core/index.js',
+  ],
 };
 
 const isPackage = (id) => /^[@a-z]/.test(id) && !/^[a-z]:[\\/]/.test(id);
@@ -29,6 +35,7 @@ const asFunction = {
     const edits = [];
     new Visitor({
       ImportExpression: ({ start }) => edits.push({ start, end: start + 'import'.length, text: '__importModule' }),
+      // On Node 20, each object from `{ ...a, b }` gets a hidden class of its own, which slows all code that reads it.
       ObjectExpression({ start, properties }) {
         if (properties.length < 2 || properties[0].type !== 'SpreadElement') return;
         edits.push({ start, end: start + 1, text: '{ __proto__: Object.prototype,' });
@@ -55,6 +62,8 @@ function ownSource(dist, out, groupOf) {
       return null;
     },
     transform(code, id) {
+      // Commander needs this only for commands that are programs of their own, and it takes a tenth of `--help` to load.
+      if (/commander.lib.command\.js$/.test(id)) return code.replace("require('node:child_process')", 'undefined');
       for (const name of LIBRARIES) {
         code = code.replaceAll(`createRequire(import.meta.url)('${name}')`, `require('./${name}.cjs')`);
       }

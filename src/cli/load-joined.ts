@@ -16,7 +16,7 @@ type Joined = (
 
 const requireOther = createRequire(import.meta.filename);
 const pathOf = (name: string): string => join(dirname(import.meta.filename), name);
-const urlOf = (name: string): string => pathToFileURL(pathOf(name)).href;
+const urlOf = (path: string): string => pathToFileURL(pathOf(path)).href;
 
 export const loaded = new Map<string, { readonly script: Script; readonly exports: object }>();
 

@@ -1,12 +1,9 @@
-import { isatty } from 'node:tty';
 import type { Api } from './context.js';
-import { divertStdout } from './divert-stdout.js';
 import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
 import { run } from './run.js';
-import { standardInput } from './standard-input.js';
+import { inputIsTerminal, standardInput } from './standard-input.js';
 import { StreamChannel } from './stream-channel.js';
-import { TerminalScreen } from './terminal-screen.js';
 import type { Terminal } from './terminal.js';
 
 /** Runs a command line as this process, and ends the process, whatever a plugin has left open. */
@@ -16,13 +13,16 @@ export async function main(
 ): Promise<never> {
   const rawStdout = new StreamChannel(process.stdout);
   const rawStderr = new StreamChannel(process.stderr);
-  const drawable = [0, 1, 2].every(isatty) && process.env.TERM !== 'dumb' && !isCi(process.env);
-  const screen = drawable
-    ? new TerminalScreen(rawStdout, process.stdout, () => process.stdin, { interrupt, hangUp })
-    : undefined;
+  const drawable = rawStdout.isTerminal && rawStderr.isTerminal && process.env.TERM !== 'dumb' && !isCi(process.env);
+  const screen =
+    drawable && inputIsTerminal()
+      ? new (await import('./terminal-screen.js')).TerminalScreen(rawStdout, process.stdout, () => process.stdin, {
+          interrupt,
+          hangUp,
+        })
+      : undefined;
   const stdout = screen?.share(rawStdout) ?? rawStdout;
   const stderr = screen?.share(rawStderr) ?? rawStderr;
-  divertStdout(stderr);
 
   const stop = new AbortController();
   const strays: unknown[] = [];
@@ -74,7 +74,10 @@ export async function main(
     strays,
     onCutShort: (listener) => (cutShort = listener),
   };
-  status = await run(argv, terminal, loadApi);
+  status = await run(argv, terminal, async () => {
+    (await import('./divert-stdout.js')).divertStdout(stderr);
+    return loadApi();
+  });
 
   screen?.restore();
   const lost = await rawStdout.flush();

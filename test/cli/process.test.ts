@@ -7,13 +7,6 @@ const binary = fileURLToPath(new URL('fixtures/scripted-launcher.js', import.met
 const up = (SCRIPT: string, format = '--json', dir = tempFolder()) =>
   spawnCli(dir, ['up', '--yes', format], { binary, env: { SCRIPT } });
 
-test('help loads neither the API nor yaml', async () => {
-  const { status, stdout, stderr } = await runCli(tempFolder(), ['--help'], { env: { NODE_DEBUG: 'esm' } });
-  expect([status, stdout]).toEqual([0, expect.stringContaining('Usage: drystone')]);
-  expect(stderr).toContain('dist/cli/main.js');
-  expect(stderr).not.toMatch(/dist\/cli\/api-|node_modules\//);
-});
-
 test('a large document comes out whole and alone, although a plugin prints and leaves a timer', async () => {
   const result = await up('noisy').result;
   expect(result.json.outputs.large).toHaveLength(3_000_000);

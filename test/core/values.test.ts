@@ -34,7 +34,7 @@ test('marks count for identical, and not for sameValue', () => {
 });
 
 test('a mapping takes any key and keeps the written order', () => {
-  const mapping = mappingOf([
+  const mapping = mappingOf<any>([
     ['b', secret(1)],
     ['10', 2],
     ['__proto__', 3],

@@ -68,3 +68,22 @@ test('the endpoint, region and keys come from the environment that is handed in'
   expect(await keysIn(storeAt('s3://state', 'top', { AWS_ENDPOINT_URL: proxy.url }))).toEqual(['a']);
   expect([...signers]).toEqual(['dummy eu-west-2', 'none us-east-1']);
 });
+
+test.each([
+  ['in one request', undefined, 0],
+  ['one by one where that request is unknown', s3Error(501, 'NotImplemented'), 41],
+  [
+    'one by one after it has failed for some',
+    { status: 200, body: '<DeleteResult><Error></Error></DeleteResult>' },
+    41,
+  ],
+])('a long journal is removed %s', async (_how, answer, singly) => {
+  const { proxy, store } = await behindProxy(place);
+  let deletes = 0;
+  proxy.fault = ({ method, url }) => {
+    deletes += Number(method === 'DELETE' && url!.includes('/journal/'));
+    return method === 'POST' ? answer : undefined;
+  };
+  await run(store, ...Array.from({ length: 40 }, (_, index) => put(`r${index}`)));
+  expect([deletes, (await store.list('journal')).length, (await keysIn(store)).length]).toEqual([singly, 1, 40]);
+});

@@ -189,3 +189,14 @@ test('an import happens once, never replaces, and refuses what is managed', asyn
   write([a, thing('b', '', `import: ${id}`)]);
   expect(codesOf(await failure(stack.up()))).toContain('import-refused');
 });
+
+test('a result hides what has turned out to be secret since its plan was shown', async () => {
+  const { deploy, events } = await fakeProject();
+  await deploy([thing('a', 'value: value is hunter2')]);
+  const result = await deploy([
+    thing('a', 'value: new'),
+    thing('b', 'value: hunter2', 'additionalSecretOutputs: [echo]'),
+  ]);
+  const { plan } = events.findLast((event) => event.type === 'plan')!;
+  expect([plan, result].map(({ changes }) => changes[0]?.diff[0]?.before)).toEqual(['value is hunter2', '[secret]']);
+});

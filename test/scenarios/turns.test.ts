@@ -14,7 +14,7 @@ async function stalled() {
   onTestFinished(() => steps.mockRestore());
   const project = await fakeProject();
   project.write(Array.from({ length: 30 }, (_, index) => thing(`r${index}`, '', '', 'Blind')));
-  const waiting = [];
+  const waiting: ((fault: any) => void)[] = [];
   const calls = { count: 0, free: false };
   project.cloud.intercept = (kind) =>
     kind === 'create' && ++calls.count > QUICK && !calls.free ? new Promise((end) => waiting.push(end)) : undefined;
@@ -38,7 +38,7 @@ test('an intent whose call does not follow is taken back, and written again befo
   const started = events.filter(({ type }) => type === 'step-started');
   expect([calls.count, started.length]).toEqual([QUICK + PARALLEL, QUICK + PARALLEL]);
 
-  const intentsAtCall = [];
+  const intentsAtCall: number[] = [];
   cloud.intercept = () => void intentsAtCall.push(count('intent'));
   for (const end of waiting) end(undefined);
   expect((await up).summary.create).toBe(30);
