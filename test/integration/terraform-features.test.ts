@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { Session } from '../../src/providers/terraform/session.js';
 import { readFiles, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { actionsIn, terraformProject } from '../support/terraform-project.js';
@@ -113,4 +114,36 @@ test('watch plans and applies Terraform types, and leaves no provider running', 
   const password = readFileSync(join(dir, 'note.txt'), 'utf8').slice('Password: '.length);
   expect([password.length, fence.running()]).toEqual([20, []]);
   expect(JSON.stringify(updates)).not.toContain(JSON.stringify(password).slice(1, -1));
+});
+
+/** Counts the calls that validate or plan a resource, and runs `onCall` as each of them starts. */
+function countPlanning(onCall = () => {}) {
+  const counts = { running: 0, most: 0, all: 0 };
+  const { call } = Session.prototype;
+  const spy = vi.spyOn(Session.prototype, 'call').mockImplementation(function (this: Session, method, ...rest) {
+    if (method !== 'validate' && method !== 'plan') return call.call(this, method, ...rest);
+    counts.all++;
+    counts.most = Math.max(counts.most, ++counts.running);
+    onCall();
+    return call.call(this, method, ...rest).finally(() => counts.running--);
+  });
+  onTestFinished(() => spy.mockRestore());
+  return counts;
+}
+
+const PETS = `${PROVIDERS}resources:\n${Array.from({ length: 12 }, (_, at) => `  pet${at}: { type: random_pet }\n`).join('')}`;
+
+test.each([1, 3])('with parallel %i, no more resources than that are planned at once', async (parallel) => {
+  const stack = await terraformProject(fence.env, PETS).open();
+  const counts = countPlanning();
+  expect((await stack.preview({ parallel })).changes).toHaveLength(12);
+  expect(counts).toEqual({ running: 0, most: parallel, all: 24 });
+});
+
+test('resources that wait for their turn are not planned after an interruption', async () => {
+  const stack = await terraformProject(fence.env, PETS).open();
+  const stop = new AbortController();
+  const counts = countPlanning(() => stop.abort());
+  expect(codesOf(await failure(stack.preview({ parallel: 1, signal: stop.signal })))).toEqual(['interrupted']);
+  expect(counts.all).toBeLessThanOrEqual(2);
 });

@@ -4,6 +4,7 @@ import type { Evaluated, LookupNode, NodeId, ProviderNode, ResourceNode } from '
 import { limiter, type Limiter } from '../../core/scheduler.js';
 import { containsUnknown, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
+import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import type { CreateIntent, ProviderBinding, StateObject } from '../../state/records.js';
 import { textOf } from '../../state/reducer.js';
@@ -11,11 +12,11 @@ import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
 import { outcomeUnknown } from '../recovery.js';
 import { markLookup } from '../secret-marks.js';
-import { decide } from './decide.js';
+import { decide, type Question } from './decide.js';
 import { importObject, importWouldReplace } from './import-object.js';
 import type { Connected, Instance, Instances } from './instances.js';
 import type { Observer } from './observe.js';
-import type { Cause, PlannedResource } from './plan.js';
+import type { Cause, Decision, PlannedResource } from './plan.js';
 import { samePlace } from './reach.js';
 
 export interface PlannerSetting {
@@ -136,7 +137,7 @@ export class ResourcePlanner implements GraphVisitor {
     const imported = id !== undefined;
     const planner = connected?.connection ?? (await instances.offline(instance));
     const forcing = prior && !imported ? this.#forced(prior, node, binding) : { forced: [], forcedAvoidably: false };
-    const answer = await decide({
+    const answer = await this.#decide(instance, {
       node,
       inputs,
       planner,
@@ -159,6 +160,13 @@ export class ResourcePlanner implements GraphVisitor {
       ok: true,
       value: { node, inputs, ...decision, planned, ...history, key, retry: creates ? retry : undefined, blockedBy },
     };
+  }
+
+  /** A Terraform provider may reach the network to validate or plan. Other providers plan in this process, at once. */
+  #decide({ node }: Instance, question: Question): Promise<Answer<Decision>> {
+    if (!node.source.startsWith(TERRAFORM_PREFIX)) return decide(question);
+    const { signal } = this.#setting.context;
+    return this.#limit(async () => (signal.aborted ? { ok: false, problems: [] } : decide(question)));
   }
 
   /** Why an object cannot be, or become, the resource's object. */
