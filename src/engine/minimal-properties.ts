@@ -1,12 +1,7 @@
 import { conformFields } from '../core/conform.js';
-import { valueAt, type Path } from '../core/path.js';
-import { entriesOf, isList, isMapping, mapChildren, mappingOf, type Mapping, type Value } from '../core/value.js';
+import { prune } from '../core/prune.js';
+import type { Mapping } from '../core/value.js';
 import type { Planner, RealObject, TypeSchema } from '../plugin/provider-contract.js';
-
-function without(value: Value, [step, ...rest]: Path): Value {
-  if (rest.length > 0) return mapChildren(value, (child, key) => (key === step ? without(child, rest) : child));
-  return isMapping(value) ? mappingOf(entriesOf(value).filter(([key]) => key !== step)) : value;
-}
 
 /**
  * The fewest properties that describe an existing object: each is left out if the provider then still plans no change.
@@ -27,17 +22,5 @@ export async function minimalProperties(
     const fresh = await planner.plan(request);
     return fresh.ok && fresh.value.generatedName === undefined;
   };
-
-  let properties = prior.inputs;
-  const prune = async (path: Path): Promise<void> => {
-    const value = valueAt(properties, path);
-    if (isList(value)) for (const index of value.keys()) await prune([...path, index]);
-    for (const [key] of isMapping(value) ? entriesOf(value) : []) {
-      const smaller = without(properties, [...path, key]) as Mapping;
-      if (await isEnough(smaller)) properties = smaller;
-      else await prune([...path, key]);
-    }
-  };
-  await prune([]);
-  return properties;
+  return prune(prior.inputs, isEnough);
 }

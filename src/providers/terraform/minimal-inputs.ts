@@ -1,7 +1,7 @@
 import type { Problem } from '../../core/diagnostic.js';
 import { valueAt, type Path } from '../../core/path.js';
-import { entriesOf, fieldOf, isMapping, keysOf, mapChildren, mappingOf } from '../../core/value.js';
-import type { Mapping, Value } from '../../core/value.js';
+import { prune, without } from '../../core/prune.js';
+import { entriesOf, fieldOf, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import { askForPlan } from './plan-object.js';
 import { isError, readDiagnostics } from './read-diagnostics.js';
 import { childShape, viewShape, type Field, type Shape } from './schema/shape.js';
@@ -17,11 +17,6 @@ import { settablePart, toView } from './values/to-view.js';
 const READ_ONLY = new Set(['id', 'tags_all', 'arn']);
 
 const BLANKS: readonly (Value | undefined)[] = [false, 0, ''];
-
-function without(value: Value, [step, ...rest]: Path): Value {
-  if (rest.length > 0) return mapChildren(value, (part, key) => (key === step ? without(part, rest) : part));
-  return isMapping(value) ? mappingOf(entriesOf(value).filter(([key]) => key !== step)) : value;
-}
 
 function fieldAt(root: Shape, path: Path): Field | undefined {
   const parent = path.slice(0, -1).reduce((shape: Shape, step) => viewShape(childShape(shape, step)), root);
@@ -74,19 +69,19 @@ async function dropDefaults(type: ResourceType, stored: Stored, view: Mapping, s
   const blanks = ((await changesOf(type, stored, start)) ?? []).filter(
     (name) => chosen(name) && !Object.hasOwn(start, name),
   );
-  let inputs: Value = mappingOf(
+  const inputs = mappingOf(
     [...entriesOf(start), ...blanks.map((name) => [name, fieldOf(view, name) ?? null] as const)].filter(
       ([, part]) => part !== null,
     ),
   );
   const left = await changesOf(type, stored, inputs);
-  for (const name of left ? [...keysOf(start).filter(chosen), ...blanks] : []) {
-    const fewer = without(inputs, [name]);
+  if (!left) return inputs;
+  const isEnough = async (fewer: Mapping, [name]: Path): Promise<boolean> => {
     const changes = await changesOf(type, stored, fewer);
-    if (!changes?.every((changed) => changed !== name && left?.includes(changed))) continue;
-    if (!(await problemsWith(type, fewer)).some(isError)) inputs = fewer;
-  }
-  return inputs;
+    if (!changes?.every((changed) => changed !== name && left.includes(changed))) return false;
+    return !(await problemsWith(type, fewer)).some(isError);
+  };
+  return prune(inputs, isEnough, (path) => path.length === 1 && chosen(String(path[0])));
 }
 
 /** Properties that describe an object as it is, with secrets marked. A configured provider gives fewer of them. */
