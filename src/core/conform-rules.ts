@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ValidateFunction } from 'ajv';
 import type { Declaration } from './declaration.js';
+import { messageOf } from './diagnostic.js';
 import { interruptAfter, OutOfTime } from './interrupt-after.js';
 import { ruleSchemaOf } from './json-schema.js';
 import type { Value } from './value.js';
@@ -65,15 +66,21 @@ function range({ min, max }: Declaration, unit = '', units = `${unit}s`): string
   return min === max ? `exactly ${counted(max)}` : `between ${min} and ${counted(max)}`;
 }
 
-/** What the value must do and does not, as words to follow "must". Undefined if it keeps `pattern`, `min` and `max`. */
-export function brokenRule(value: Value, declaration: Declaration): string | undefined {
+/**
+ * What the value must do and does not, as words to follow "must". Undefined if it keeps `pattern`, `min` and `max`,
+ * and null if one of these is of a kind that Ajv refuses.
+ */
+export function brokenRule(value: Value, declaration: Declaration): string | null | undefined {
   const { pattern, min, max } = declaration;
   if (pattern === undefined && min === undefined && max === undefined) return undefined;
   let validate: ValidateFunction;
   try {
     validate = validatorOf(declaration);
   } catch (thrown) {
-    if (!(thrown instanceof SyntaxError)) throw thrown;
+    if (!(thrown instanceof SyntaxError)) {
+      if (/ value must be /.test(messageOf(thrown))) return null;
+      throw thrown;
+    }
     return `match the pattern ${pattern}, which is not a valid regular expression`;
   }
   const valid = pattern !== undefined && typeof value === 'string' ? validateInTime(validate, value) : validate(value);

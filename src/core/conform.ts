@@ -1,6 +1,14 @@
 import { brokenRule } from './conform-rules.js';
 import { toBoolean, toChoice, toInteger, toNumber, toText } from './conform-scalars.js';
-import { declarationOf, typeOf, type Declaration, type Declarations, type TypeName } from './declaration.js';
+import {
+  declarationOf,
+  holdsSecret,
+  TYPE_NAMES,
+  typeOf,
+  type Declaration,
+  type Declarations,
+  type TypeName,
+} from './declaration.js';
 import type { Problem } from './diagnostic.js';
 import { formatPath, type Path } from './path.js';
 import { didYouMean, listWords, nearest } from './spelling.js';
@@ -151,7 +159,23 @@ function visit(value: Value, declaration: Declaration, spot: Spot, walk: Walk): 
   const converted = convert(value, declaration, spot, walk);
   if (converted !== undefined) return keepRules(converted, declaration, spot, walk);
   if (walk.lenient) return value;
+  if (!TYPE_NAMES.includes(typeOf(declaration))) return refuseDeclaration('"type"', value, declaration, spot, walk);
   reportWrongType(value, declaration, spot, walk);
+  return UNKNOWN;
+}
+
+/** A slip in a function, component or policy is only a warning until a value has to be checked against it. */
+function refuseDeclaration(keys: string, value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
+  const concealed = spot.concealed || containsSecret(value) || holdsSecret(declaration);
+  report(
+    walk,
+    { ...spot, concealed },
+    {
+      code: 'plugin-error',
+      message: `${nameOf(spot, walk)} cannot be checked, because the ${keys} in its declaration is not valid`,
+      hint: 'This is a bug in the plugin, not in your program.',
+    },
+  );
   return UNKNOWN;
 }
 
@@ -199,7 +223,7 @@ function visitFields(mapping: Mapping, declarations: Declarations, spot: Spot, w
     if (value !== undefined) entries.push([name, value]);
     else if (!mayBeLeftOut(declaration, walk)) {
       const message = `${nameOf(spot, walk)} needs the ${nounAt(spot, walk)} ${JSON.stringify(name)}`;
-      const hint = `Add "${name}:" with ${choicesOf(declaration) ?? WANTED[typeOf(declaration)]}.`;
+      const hint = `Add "${name}:" with ${choicesOf(declaration) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any}.`;
       const { description } = declaration;
       report(walk, spot, {
         code: 'missing-property',
@@ -215,12 +239,6 @@ function visitFields(mapping: Mapping, declarations: Declarations, spot: Spot, w
 
 function nounAt({ path }: Spot, { noun = 'property' }: Walk): string {
   return path.length === 0 ? noun : 'property';
-}
-
-function holdsSecret(declared: Declaration | TypeName | undefined): boolean {
-  if (typeof declared !== 'object') return false;
-  const { items, values, fields = {} } = declared;
-  return Boolean(declared.secret) || [items, values, ...Object.values(fields)].some(holdsSecret);
 }
 
 /** Reports each undeclared key, and gives the declared names that they were probably meant to be. */
@@ -260,7 +278,7 @@ function hintForStranger(question: string | undefined, names: readonly string[],
 
 function choicesOf({ allowed }: Declaration): string | undefined {
   const show = (choice: Json): string => JSON.stringify(choice);
-  return allowed && listWords(allowed.map(show), 'or');
+  return isList(allowed) ? listWords(allowed.map(show), 'or') : undefined;
 }
 
 function reportWrongType(value: Value, declaration: Declaration, spot: Spot, walk: Walk): void {
@@ -286,11 +304,13 @@ function hintForType(value: Value, declaration: Declaration): string | undefined
 
 function keepRules(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
   const { allowed } = declaration;
+  if (allowed && !isList(allowed)) return refuseDeclaration('"allowed"', value, declaration, spot, walk);
   const choice = allowed && !containsUnknown(value) ? toChoice(value, allowed) : value;
   const chosen = choice === undefined || typeof value === 'object' ? value : retype(choice, value, declaration);
   if (walk.lenient) return chosen;
   const rule = choice === undefined ? `be ${choicesOf(declaration)}` : brokenRule(chosen, declaration);
   if (rule === undefined) return chosen;
+  if (rule === null) return refuseDeclaration('"pattern", "min" or "max"', value, declaration, spot, walk);
 
   const concealed = spot.concealed || containsSecret(value);
   const quotable = !concealed && typeof value !== 'object';

@@ -51,8 +51,10 @@ export interface Declarations {
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));
 
 /** Expands the short form, in which `string` stands for `{ type: string }`. Nothing declared means `any`. */
-export function declarationOf(declared: Declaration | TypeName | undefined): Declaration {
-  return typeof declared === 'object' ? declared : (SHORT_FORMS.get(declared ?? 'any') ?? { type: declared });
+export function declarationOf(declared: Declaration | TypeName | null | undefined): Declaration {
+  return typeof declared === 'object' && declared !== null
+    ? declared
+    : (SHORT_FORMS.get(declared ?? 'any') ?? { type: declared as TypeName });
 }
 
 export function typeOf(declaration: Declaration): TypeName {
@@ -75,4 +77,22 @@ export function childDeclaration(declaration: Declaration, step: string | number
   const { fields } = declaration;
   if (fields) return Object.hasOwn(fields, step) ? declarationOf(fields[step]) : undefined;
   return declarationOf(typeof step === 'number' ? declaration.items : declaration.values);
+}
+
+/** True if `test` holds for the declaration or for one at any depth inside it. A plugin's may contain itself. */
+export function declaresAnywhere(
+  declared: Declaration | TypeName | null | undefined,
+  test: (declaration: Declaration) => boolean | undefined,
+  seen?: Set<Declaration>,
+): boolean {
+  if (typeof declared !== 'object' || declared === null || seen?.has(declared)) return false;
+  if (test(declared)) return true;
+  const { items, values, fields } = declared;
+  if (typeof items !== 'object' && !values && !fields) return false;
+  const visited = (seen ?? new Set<Declaration>()).add(declared);
+  return [items, values, ...Object.values(fields ?? {})].some((inner) => declaresAnywhere(inner, test, visited));
+}
+
+export function holdsSecret(declared: Declaration | TypeName | undefined): boolean {
+  return declaresAnywhere(declared, ({ secret }) => secret);
 }

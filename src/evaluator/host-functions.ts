@@ -6,12 +6,14 @@ import { listWords } from '../core/spelling.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
 import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
 import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
+import { declarationFaults, fieldFaults } from '../plugin/declaration-faults.js';
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Session } from './session.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
+import { warnOfDeclarations } from './warn-of-declarations.js';
 
 const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
 const LARGEST_FILE = 32 * 1024 * 1024;
@@ -60,7 +62,7 @@ function parseYaml(text: Json | undefined): Json {
 }
 
 function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOptions): HostFunction {
-  const { inputs: declarations = {}, returns = 'any' } = definition;
+  const [declarations, returns] = [definition.inputs ?? {}, definition.returns ?? 'any'];
   const names = keysOf(declarations);
   return async (...args) => {
     if (args.length > names.length) {
@@ -70,6 +72,7 @@ function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOp
     const given = mappingOf(args.map((argument, at) => [names[at] as string, argument]));
     const { value: inputs, problems } = conformFields(given, declarations, `$${name}`, { noun: 'argument' });
     const [wrong] = problems;
+    if (wrong?.code === 'plugin-error') throw new FunctionError(wrong.message, { code: wrong.code, hint: wrong.hint });
     if (wrong) throw new FunctionError(wrong.message, { hint: `Write $${name}(${names.join(', ')}).` });
 
     const answer = await guardCall(
@@ -97,14 +100,15 @@ async function loadFunction(
   const answer = await plugins.module(pluginSource(source.text, file.path, files.dir));
   if (!answer.ok) session.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
   else if (answer.value.kind === 'code' && isFunctionDefinition(answer.value.value)) {
-    session.reportAll(
-      warnOfUnknownKeys(answer.value.value, FUNCTION_KEYS, `the function in ${source.text}`, source.span),
-    );
-    const call = fromPlugin(name, answer.value.value, {
-      what: `the function $${name}`,
-      dir: files.dir,
-      file: answer.value.file,
-    });
+    const definition = answer.value.value;
+    const subject = `the function in ${source.text}`;
+    session.reportAll([
+      ...warnOfUnknownKeys(definition, FUNCTION_KEYS, subject, source.span),
+      ...warnOfDeclarations(fieldFaults(definition.inputs ?? {}, 'inputs'), subject, source.span),
+      ...warnOfDeclarations(declarationFaults(definition.returns ?? 'any', 'returns'), subject, source.span),
+    ]);
+    const guard = { what: `the function $${name}`, dir: files.dir, file: answer.value.file };
+    const call = fromPlugin(name, definition, guard);
     return Object.assign(call, { source: source.text });
   } else {
     const hint = 'Its file must have "export default defineFunction({ ... })".';

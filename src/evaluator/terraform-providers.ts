@@ -1,5 +1,5 @@
 /** Where a Terraform provider is treated otherwise than the rest. */
-import { declarationOf, type Declaration, type Declarations } from '../core/declaration.js';
+import { declarationOf, holdsSecret, type Declaration, type Declarations } from '../core/declaration.js';
 import { entriesOf, mappingOf } from '../core/value.js';
 import type { Node, Program } from '../language/index.js';
 import { TERRAFORM_PREFIX } from '../plugin/plugin-loader.js';
@@ -17,11 +17,6 @@ export function looksLikeTerraformType(text: string): boolean {
 export function constraintOf(program: Program, source: string): string | undefined {
   const blocks = [...program.providers.values()].filter((block) => block.source?.text === source);
   return [...new Set(blocks.flatMap(({ version }) => version?.text ?? []))].join(', ') || undefined;
-}
-
-function holdsSecret({ secret, items, values, fields = {} }: Declaration): boolean {
-  const inner = [items, values, ...Object.values(fields)];
-  return Boolean(secret) || inner.some((part) => typeof part === 'object' && holdsSecret(part));
 }
 
 /** Settings go into state as they are, so with `guard` a block that is not looked into is secret if a part of it is. */

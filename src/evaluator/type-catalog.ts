@@ -3,6 +3,7 @@ import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { mappingOf } from '../core/value.js';
 import { readComponent } from '../language/index.js';
+import { fieldFaults } from '../plugin/declaration-faults.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { isPath, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
@@ -10,6 +11,7 @@ import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './pro
 import type { Session } from './session.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
+import { warnOfDeclarations } from './warn-of-declarations.js';
 
 export interface TypeUse {
   readonly kind: Kind;
@@ -120,15 +122,11 @@ export class TypeCatalog {
     const { text } = use;
     if (isComponent(loaded.value)) {
       const definition = loaded.value;
-      warnOfUnknownKeys(definition, COMPONENT_KEYS, `the component ${text}`, use.span()).forEach(use.report);
-      return {
-        kind: 'code',
-        text,
-        inputs: definition.inputs ?? {},
-        shape: {},
-        definition,
-        file: loaded.file,
-      } satisfies CodeComponent;
+      const inputs = definition.inputs ?? {};
+      const [subject, span] = [`the component ${text}`, use.span()];
+      warnOfUnknownKeys(definition, COMPONENT_KEYS, subject, span).forEach(use.report);
+      warnOfDeclarations(fieldFaults(inputs, 'inputs'), subject, span).forEach(use.report);
+      return { kind: 'code', text, inputs, shape: {}, definition, file: loaded.file } satisfies CodeComponent;
     }
     const hint = 'Its file must have "export default defineComponent({ ... })".';
     return (span) => error('plugin-error', `${text} is not a component`, { hint, span });

@@ -1,5 +1,5 @@
 import { addressOf, NAME_PATTERN } from '../core/address.js';
-import { declarationOf, type Declaration, type TypeName } from '../core/declaration.js';
+import { declaresAnywhere, type Declaration, type TypeName } from '../core/declaration.js';
 import { entriesOf, mappingOf, type Mapping } from '../core/value.js';
 import type { BuildContext, ComponentDefinition, Surroundings } from './define-component.js';
 import { guardCall, type GuardOptions } from './guard-call.js';
@@ -31,9 +31,7 @@ export interface BuildRequest extends Surroundings {
 
 /** True for an input that arrives as an output. */
 export function isLateInput(declared: Declaration | TypeName | undefined): boolean {
-  if (typeof declared !== 'object') return false;
-  const { deferred, secret, items, values, fields = {} } = declarationOf(declared);
-  return Boolean(deferred || secret) || [items, values, ...Object.values(fields)].some(isLateInput);
+  return declaresAnywhere(declared, ({ deferred, secret }) => deferred || secret);
 }
 
 function snapshotFields(data: unknown, complaint: string): Map<string, Snapshot> {

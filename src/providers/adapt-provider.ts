@@ -13,7 +13,7 @@ import type {
   TypeSchema,
 } from '../plugin/provider-contract.js';
 import { applyObject } from './apply-object.js';
-import { definitionFaults } from './check-definition.js';
+import { providerFaults } from './provider-faults.js';
 import { lookUp, lookUpResource, lookupSchemaOf } from './look-up.js';
 import { planObject } from './plan-object.js';
 import { toPlugin } from './plugin-values.js';
@@ -103,7 +103,7 @@ function resourceSchemaOf(type: ResourceType): ResourceSchema {
 
 /** Derives the engine's contract from what a plugin author wrote. `dir` is the project's folder, for messages. */
 export function adaptProvider(exported: unknown, origin: Origin, dir = '.'): Answer<Provider> {
-  const problems = Array.from(definitionFaults(exported), (fault): Problem => {
+  const problems = Array.from(providerFaults(exported), (fault): Problem => {
     const message = `the provider ${origin.source} is not valid: ${fault}`;
     return { code: 'plugin-error', message, span: spanOfStack(undefined, dir, origin.file) };
   });

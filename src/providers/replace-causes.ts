@@ -1,4 +1,4 @@
-import { childDeclaration, declarationOf, type Declaration, type TypeName } from '../core/declaration.js';
+import { childDeclaration, declarationOf, declaresAnywhere, type Declaration } from '../core/declaration.js';
 import type { Path } from '../core/path.js';
 import {
   containsUnknown,
@@ -22,10 +22,8 @@ export function causeAt(path: Path, value: Value | undefined): ReplaceCause {
   return { path, reason };
 }
 
-function canReplace(declared: Declaration | TypeName | undefined): boolean {
-  if (typeof declared !== 'object') return false;
-  const { replaces, items, values, fields = {} } = declared;
-  return Boolean(replaces) || [items, values, ...Object.values(fields)].some(canReplace);
+function canReplace(declaration: Declaration): boolean {
+  return declaresAnywhere(declaration, ({ replaces }) => replaces);
 }
 
 function childrenOf(value: Value | undefined): Map<string | number, Value> {

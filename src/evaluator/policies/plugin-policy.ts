@@ -17,12 +17,14 @@ import {
 import { watchedView } from '../../core/watched-view.js';
 import { parseTemplate } from '../../expression/index.js';
 import { locate, toValue, type Node, type PluginPolicyBlock } from '../../language/index.js';
+import { fieldFaults } from '../../plugin/declaration-faults.js';
 import { isPolicy, type PolicyContext, type PolicyResource, type Violation } from '../../plugin/define-policy.js';
 import { guardCall } from '../../plugin/guard-call.js';
 import { pluginDiagnostic, pluginSource } from '../plugin-source.js';
 import type { ProviderCatalog } from '../provider-catalog.js';
 import type { CompileRequest } from '../request.js';
-import { definitionFaults } from './definition-faults.js';
+import { warnOfDeclarations } from '../warn-of-declarations.js';
+import { policyFaults } from './policy-faults.js';
 import type { PolicyScope } from './policy-scope.js';
 import { PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
 import { unmatchedTypes } from './unmatched-types.js';
@@ -92,12 +94,14 @@ export async function pluginPolicy(
     };
   }
 
-  const faults = definitionFaults(definition).map((fault) =>
-    error('plugin-error', `the policy in ${source.text} is not valid: ${fault}`, { span: source.span }),
+  const title = `the policy in ${source.text}`;
+  const faults = policyFaults(definition).map((fault) =>
+    error('plugin-error', `${title} is not valid: ${fault}`, { span: source.span }),
   );
-  if (faults.length > 0) return { value: undefined, diagnostics: faults };
-
   const declaration = { fields: definition.config ?? {} };
+  const slips = warnOfDeclarations(fieldFaults(declaration.fields, 'config'), title, source.span);
+  if (faults.length > 0) return { value: undefined, diagnostics: [...faults, ...slips] };
+
   const settings = new WeakMap<NodeValues, Promise<Evaluated<Value>>>();
 
   async function run(check: Check, values: NodeValues): Promise<Verdict> {
@@ -157,5 +161,5 @@ export async function pluginPolicy(
   // With every node unknown, this finds the mistakes in its settings that need no plan.
   const { diagnostics } = await settingsOf(block, declaration, scope, { get: () => UNKNOWN });
   const applies = block.stacks !== undefined || (definition.stacks?.includes(stack) ?? true);
-  return { value: applies ? policy : undefined, diagnostics: [...unmatched, ...diagnostics] };
+  return { value: applies ? policy : undefined, diagnostics: [...slips, ...unmatched, ...diagnostics] };
 }

@@ -1,8 +1,4 @@
-import { compilePattern } from '../core/conform-rules.js';
-import { TYPE_NAMES } from '../core/declaration.js';
-import { listWords, nearest } from '../core/spelling.js';
-
-type Loose = Readonly<Record<string, unknown>>;
+import { fieldFaults, isObject, misspeltKeys, type Loose } from '../plugin/declaration-faults.js';
 
 const PROVIDER_KEYS = ['description', 'version', 'config', 'resources', 'lookups', 'connect', 'sandbox'];
 const HOOKS = ['create', 'read', 'update', 'delete', 'find', 'import', 'check', 'replaces', 'claim', 'parent'];
@@ -22,74 +18,6 @@ const RESOURCE_KEYS = [
   'resumable',
   'lookup',
 ];
-const DECLARATION_KEYS = [
-  'type',
-  'items',
-  'values',
-  'fields',
-  'default',
-  'optional',
-  'description',
-  'secret',
-  'allowed',
-  'pattern',
-  'min',
-  'max',
-  'message',
-  'replaces',
-  'reference',
-  'canonical',
-  'unordered',
-  'stable',
-  'from',
-  'echoes',
-];
-const DEEPEST = 200;
-
-function isObject(value: unknown): value is Loose {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-/** Plugins are loaded without a type check, and a misspelt `delete` or `secret` would silently do nothing. */
-function* misspeltKeys(object: Loose, known: readonly string[], where: string): Generator<string> {
-  for (const key of Object.keys(object)) {
-    const meant = known.includes(key) ? undefined : nearest(key, known);
-    if (meant !== undefined && !(meant in object)) yield `${where} has "${key}", which should probably be "${meant}"`;
-  }
-}
-
-function isPattern(pattern: unknown): boolean {
-  try {
-    return typeof pattern === 'string' && Boolean(compilePattern(pattern));
-  } catch {
-    return false;
-  }
-}
-
-/** A declaration may be used in many places, and may hold itself, so each is looked at once. */
-function* declarationFaults(declared: unknown, where: string, seen: Set<object>, depth: number): Generator<string> {
-  const type = isObject(declared) ? declared.type : (declared ?? null);
-  if (type !== undefined && !TYPE_NAMES.some((name) => name === type)) {
-    yield `the type of ${where} must be ${listWords([...TYPE_NAMES], 'or')}`;
-  }
-  if (!isObject(declared) || seen.has(declared)) return;
-  if (depth > DEEPEST) return yield `${where.slice(0, 80)}... contains itself`;
-  yield* misspeltKeys(declared, DECLARATION_KEYS, where);
-  if (declared.allowed !== undefined && !Array.isArray(declared.allowed)) yield `${where}.allowed must be a list`;
-  if (declared.pattern !== undefined && !isPattern(declared.pattern)) {
-    yield `${where}.pattern must be a regular expression, given as text`;
-  }
-  for (const key of ['items', 'values']) {
-    if (declared[key] !== undefined) yield* declarationFaults(declared[key], `${where}.${key}`, seen, depth + 1);
-  }
-  if (declared.fields !== undefined) yield* fieldFaults(declared.fields, `${where}.fields`, seen, depth + 1);
-  seen.add(declared);
-}
-
-function* fieldFaults(fields: unknown, where: string, seen = new Set<object>(), depth = 0): Generator<string> {
-  if (!isObject(fields)) return yield `${where} must be a mapping of names to declarations`;
-  for (const [name, each] of Object.entries(fields)) yield* declarationFaults(each, `${where}.${name}`, seen, depth);
-}
 
 function* undeclared(names: unknown, among: unknown, where: string): Generator<string> {
   for (const name of [names ?? []].flat()) {
@@ -140,7 +68,7 @@ function* lookupFaults(type: Loose, where: string): Generator<string> {
 }
 
 /** Everything that is wrong with the shape of a provider's definition. */
-export function* definitionFaults(definition: unknown): Generator<string> {
+export function* providerFaults(definition: unknown): Generator<string> {
   if (!isObject(definition) || !(definition.resources ?? definition.lookups)) {
     return yield 'its default export must be defineProvider({ ... }), with resources or lookups';
   }

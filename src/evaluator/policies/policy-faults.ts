@@ -14,7 +14,7 @@ const KEYS: readonly string[] = [
 const isTextList = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === 'string');
 
 /** A plugin is loaded with no check of its types, and a slip in a policy would weaken it in silence. */
-export function definitionFaults(definition: PolicyDefinition): string[] {
+export function policyFaults(definition: PolicyDefinition): string[] {
   const { level = 'block' } = definition;
   return [
     ...unknownKeys(definition, KEYS).map(({ key, hint }) => `it has no key ${JSON.stringify(key)}. ${hint}`),

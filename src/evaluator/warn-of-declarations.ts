@@ -1,0 +1,23 @@
+import { warning, type Diagnostic } from '../core/diagnostic.js';
+import type { SourceSpan } from '../core/source.js';
+
+/** A declaration that contains itself repeats its faults at every depth. */
+const MOST_WARNINGS = 10;
+
+/**
+ * Only warnings, since a fault does no harm until a value meets it, and `conform` then refuses that value. `subject`
+ * is such as `the function in ./a.ts`.
+ */
+export function warnOfDeclarations(
+  faults: Iterable<string>,
+  subject: string,
+  span: SourceSpan | undefined,
+): Diagnostic[] {
+  const warnings: Diagnostic[] = [];
+  for (const fault of faults) {
+    const hint = "Correct it in the plugin's file, or tell its makers.";
+    warnings.push(warning('plugin-error', `${subject} has a faulty declaration: ${fault}`, { hint, span }));
+    if (warnings.length === MOST_WARNINGS) break;
+  }
+  return warnings;
+}
