@@ -59,6 +59,10 @@ export interface Problem {
   readonly span?: SourceSpan | undefined;
 }
 
+export function isError({ severity }: Problem): boolean {
+  return severity !== 'warning';
+}
+
 /** Carries diagnostics up from code that cannot go on. The API turns it into a `DrystoneError`. */
 export class Failure extends Error {
   readonly diagnostics: readonly Diagnostic[];

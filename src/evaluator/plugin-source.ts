@@ -1,10 +1,7 @@
-import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import { dirname, relative, resolve, sep } from 'node:path';
 import type { Diagnostic, Problem } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
-
-export function isPath(source: string): boolean {
-  return /^\.\.?(?:[/\\]|$)/.test(source) || isAbsolute(source);
-}
+import { isPath } from '../plugin/plugin-loader.js';
 
 /** A path from the project's folder, with forward slashes. The folder itself is `.`. */
 export function projectPath(dir: string, ...path: string[]): string {

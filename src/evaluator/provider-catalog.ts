@@ -3,16 +3,11 @@ import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
 import { toValue, type ProviderBlock } from '../language/index.js';
+import { isPath, isTerraform } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
-import { isPath, pluginDiagnostic, pluginSource } from './plugin-source.js';
+import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Session } from './session.js';
-import {
-  constraintOf,
-  isTerraform,
-  looksLikeTerraformType,
-  widenInputs,
-  widenSettings,
-} from './terraform-providers.js';
+import { constraintOf, looksLikeTerraformType, widenInputs, widenSettings } from './terraform-providers.js';
 
 export type Kind = 'resource' | 'lookup';
 

@@ -2,11 +2,6 @@
 import { declarationOf, holdsSecret, type Declaration, type Declarations } from '../core/declaration.js';
 import { entriesOf, mappingOf } from '../core/value.js';
 import type { Node, Program } from '../language/index.js';
-import { TERRAFORM_PREFIX } from '../plugin/plugin-loader.js';
-
-export function isTerraform(source: string): boolean {
-  return source.startsWith(TERRAFORM_PREFIX);
-}
 
 /** Such as `aws_vpc`. */
 export function looksLikeTerraformType(text: string): boolean {

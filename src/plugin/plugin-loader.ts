@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import type { Answer, Provider } from './provider-contract.js';
 
 /**
@@ -14,6 +15,14 @@ export interface PluginLoader {
 }
 
 export const TERRAFORM_PREFIX = 'terraform:';
+
+export function isTerraform(source: string): boolean {
+  return source.startsWith(TERRAFORM_PREFIX);
+}
+
+export function isPath(source: string): boolean {
+  return /^\.\.?(?:[/\\]|$)/.test(source) || isAbsolute(source);
+}
 
 /** With neither part, the version is the locked one. */
 export interface VersionWish {

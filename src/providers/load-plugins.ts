@@ -2,7 +2,13 @@ import { join, relative, sep } from 'node:path';
 import type { Jiti } from 'jiti';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
-import { TERRAFORM_PREFIX, type LoadedModule, type PluginLoader, type VersionWish } from '../plugin/plugin-loader.js';
+import {
+  isTerraform,
+  TERRAFORM_PREFIX,
+  type LoadedModule,
+  type PluginLoader,
+  type VersionWish,
+} from '../plugin/plugin-loader.js';
 import type { Answer, Provider } from '../plugin/provider-contract.js';
 import { adaptProvider } from './adapt-provider.js';
 import { importPlugin } from './import-plugin.js';
@@ -90,7 +96,7 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
   });
 
   const provider = memoized(async (source, version?: VersionWish): Promise<Answer<Provider>> => {
-    if (source.startsWith(TERRAFORM_PREFIX)) {
+    if (isTerraform(source)) {
       const { openTerraformProvider } = await import('./terraform/index.js');
       const { env = process.env, progress } = options;
       return openTerraformProvider({ source: source.slice(TERRAFORM_PREFIX.length), ...version, dir, env, progress });

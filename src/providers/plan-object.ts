@@ -1,4 +1,4 @@
-import type { Problem } from '../core/diagnostic.js';
+import { isError, type Problem } from '../core/diagnostic.js';
 import { declarationOf } from '../core/declaration.js';
 import {
   containsSecret,
@@ -88,8 +88,6 @@ function decideChange(scope: HookScope, prior: RealObject): Decision {
 function distinct(problems: readonly Problem[]): Problem[] {
   return [...new Map(problems.map((each) => [JSON.stringify([each.message, each.path]), each])).values()];
 }
-
-const isError = ({ severity }: Problem): boolean => severity !== 'warning';
 
 /** Derives the plan for one object from its type's declarations and planning hooks. */
 export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObject> {

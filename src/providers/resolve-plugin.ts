@@ -1,8 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Jiti } from 'jiti';
 import { didYouMean } from '../core/spelling.js';
+import { isPath } from '../plugin/plugin-loader.js';
 import type { Answer } from '../plugin/provider-contract.js';
 
 function isFile(path: string): boolean {
@@ -32,15 +33,15 @@ export async function resolvePlugin(
   jiti: () => Promise<Jiti>,
   similar: readonly string[],
 ): Promise<Answer<string>> {
-  const isPath = /^\.\.?(?:[\\/]|$)/.test(source) || isAbsolute(source);
   const path = resolve(dir, source);
   // A YAML component that is named in full needs no TypeScript loader.
-  if (isPath && isFile(path)) return { ok: true, value: path };
-  const url = /^[\w.@]/.test(source) || isPath ? tryResolve(await jiti(), isPath ? path : source) : undefined;
+  if (isPath(source) && isFile(path)) return { ok: true, value: path };
+  const url =
+    /^[\w.@]/.test(source) || isPath(source) ? tryResolve(await jiti(), isPath(source) ? path : source) : undefined;
   if (url?.startsWith('file:') && isFile(fileURLToPath(url))) return { ok: true, value: fileURLToPath(url) };
 
   const quoted = JSON.stringify(source);
-  if (isPath) return notFound(`there is no file ${quoted}`, didYouMean(basename(path), neighboursOf(path)));
+  if (isPath(source)) return notFound(`there is no file ${quoted}`, didYouMean(basename(path), neighboursOf(path)));
   const hint = isFile(path)
     ? `A path starts with "./": write "./${source}".`
     : (didYouMean(source, similar) ?? `If it is an npm package, run "npm install ${source}" in the project's folder.`);

@@ -119,7 +119,7 @@ test('watch plans and applies Terraform types, and leaves no provider running', 
 /** Counts the calls that validate or plan a resource, and runs `onCall` as each of them starts. */
 function countPlanning(onCall = () => {}) {
   const counts = { running: 0, most: 0, all: 0 };
-  const { call } = Session.prototype;
+  const call = Reflect.get(Session.prototype, 'call');
   const spy = vi.spyOn(Session.prototype, 'call').mockImplementation(function (this: Session, method, ...rest) {
     if (method !== 'validate' && method !== 'plan') return call.call(this, method, ...rest);
     counts.all++;

@@ -4,7 +4,7 @@ import type { Evaluated, LookupNode, NodeId, ProviderNode, ResourceNode } from '
 import { limiter, type Limiter } from '../../core/scheduler.js';
 import { containsUnknown, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
-import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
+import { isTerraform } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import type { CreateIntent, ProviderBinding, StateObject } from '../../state/records.js';
 import { textOf } from '../../state/reducer.js';
@@ -164,7 +164,7 @@ export class ResourcePlanner implements GraphVisitor {
 
   /** A Terraform provider may reach the network to validate or plan. Other providers plan in this process, at once. */
   #decide({ node }: Instance, question: Question): Promise<Answer<Decision>> {
-    if (!node.source.startsWith(TERRAFORM_PREFIX)) return decide(question);
+    if (!isTerraform(node.source)) return decide(question);
     const { signal } = this.#setting.context;
     return this.#limit(async () => (signal.aborted ? { ok: false, problems: [] } : decide(question)));
   }

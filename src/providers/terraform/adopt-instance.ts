@@ -1,9 +1,9 @@
+import { isError } from '../../core/diagnostic.js';
 import { reveal, secret, type Json, type JsonObject, type Mapping } from '../../core/value.js';
 import type { Answer, Problems, RealObject } from '../../plugin/provider-contract.js';
 import { claimOf } from './claim-of.js';
 import { holdsData } from './known-types.js';
 import { minimalInputs, problemsWith } from './minimal-inputs.js';
-import { isError } from './read-diagnostics.js';
 import { answer, redactProblems, type Session } from './session.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';

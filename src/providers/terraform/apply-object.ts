@@ -1,9 +1,9 @@
-import type { Problem } from '../../core/diagnostic.js';
+import { isError, type Problem } from '../../core/diagnostic.js';
 import { containsUnknown, entriesOf, isList, isMapping, secret, type Value } from '../../core/value.js';
 import type { ApplyRequest, ApplyResult, RealObject } from '../../plugin/provider-contract.js';
 import { askForPlan, type PlanNotes } from './plan-object.js';
 import type { Response } from './protocol/messages.js';
-import { checkResponse, isError, readDiagnostics } from './read-diagnostics.js';
+import { checkResponse, readDiagnostics } from './read-diagnostics.js';
 import { childShape, type Shape } from './schema/shape.js';
 import { problemsOf, redactProblems, Refusal, type Session } from './session.js';
 import { fromBase64, realObjectOf, receive, resourceType, restore, secretsOf, send } from './stored-object.js';

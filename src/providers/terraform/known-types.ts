@@ -32,7 +32,7 @@ const DATA_TYPES: Readonly<Record<string, string>> = {
   mongodbatlas: 'cluster advanced_cluster',
 };
 
-export const HOLDING_DATA: ReadonlySet<string> = new Set(
+const HOLDING_DATA: ReadonlySet<string> = new Set(
   Object.entries(DATA_TYPES).flatMap(([prefix, names]) => names.split(/\s+/).map((name) => `${prefix}_${name}`)),
 );
 

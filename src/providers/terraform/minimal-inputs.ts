@@ -1,9 +1,9 @@
-import type { Problem } from '../../core/diagnostic.js';
+import { isError, type Problem } from '../../core/diagnostic.js';
 import { valueAt, type Path } from '../../core/path.js';
 import { prune, without } from '../../core/prune.js';
 import { entriesOf, fieldOf, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import { askForPlan } from './plan-object.js';
-import { isError, readDiagnostics } from './read-diagnostics.js';
+import { readDiagnostics } from './read-diagnostics.js';
 import { childShape, viewShape, type Field, type Shape } from './schema/shape.js';
 import { CLIENT } from './session.js';
 import type { ResourceType, Stored } from './stored-object.js';

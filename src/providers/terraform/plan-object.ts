@@ -29,7 +29,7 @@ export interface PlanNotes {
 
 type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'>;
 
-export async function validate({ session }: ResourceType, checked: Checked): Promise<Problem[]> {
+async function validate({ session }: ResourceType, checked: Checked): Promise<Problem[]> {
   const request = { type: checked.name, config: encodeValue(checked.shape, checked.typed), client: CLIENT };
   return checkResponse(await session.call('validate', request), checked, 'invalid-value');
 }

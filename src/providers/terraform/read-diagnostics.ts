@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import { isError, type Problem } from '../../core/diagnostic.js';
 import { formatPath, valueAt } from '../../core/path.js';
 import { Redactor } from '../../core/redaction.js';
 import { containsSecret, Secret, type Mapping } from '../../core/value.js';
@@ -16,8 +16,6 @@ export interface Subject {
   /** The view that was sent, with its secret marks. */
   readonly inputs?: Mapping;
 }
-
-export const isError = ({ severity }: Problem): boolean => severity !== 'warning';
 
 /** A response's diagnostics as problems, with paths into the view. They are not yet redacted. */
 export function readDiagnostics(response: Response, subject: Subject, code: Problem['code']): Problem[] {

@@ -2,8 +2,9 @@ import type { Problem } from '../../core/diagnostic.js';
 import { Redactor } from '../../core/redaction.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type { Answer, Problems } from '../../plugin/provider-contract.js';
+import type { Environment } from './install/request.js';
 import type { Method, Response } from './protocol/messages.js';
-import { PluginError, PluginProcess, type Environment, type Launch } from './protocol/plugin-process.js';
+import { PluginError, PluginProcess, type Launch } from './protocol/plugin-process.js';
 import type { ProviderSchema } from './schema/provider-schema.js';
 
 const IDLE_MS = 3000;

@@ -3,12 +3,11 @@ import { connect } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type Problem } from '../../../core/diagnostic.js';
+import type { Environment } from '../install/request.js';
 import { callGrpc, GrpcError, openCall } from './call-grpc.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
 import type { Method, Protocol, Response } from './messages.js';
-import { spawnGuarded, type Guarded } from './spawn-guarded.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import { spawnGuarded, type GuardedProcess } from './spawn-guarded.js';
 
 export interface Launch {
   /** NAMESPACE/NAME or HOST/NAMESPACE/NAME. */
@@ -49,10 +48,11 @@ function environmentOf({ source, env }: Launch): NodeJS.ProcessEnv {
 /** One running provider. It keeps Node alive only while something waits for it. */
 export class PluginProcess {
   readonly #source: string;
-  readonly #guarded: Guarded;
+  readonly #guarded: GuardedProcess;
   #session: ClientHttp2Session | undefined;
   #protocol: Protocol = 5;
   #waiting = 0;
+  #keepAlive: NodeJS.Timeout | undefined;
   #alive = true;
   /** Of all that it prints, only the last part and the line that says why it crashed are kept. */
   #tail = '';
@@ -134,8 +134,6 @@ export class PluginProcess {
       clearTimeout(timer);
     });
   }
-
-  #keepAlive: NodeJS.Timeout | undefined;
 
   async #wait<T>(work: () => Promise<T>): Promise<T> {
     if (this.#waiting++ === 0) this.#keepAlive = setInterval(() => undefined, START_MS);

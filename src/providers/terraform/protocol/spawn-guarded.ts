@@ -13,7 +13,7 @@ const WATCHDOG = 'read group; read never; [ -n "$group" ] && kill -s KILL -- "-$
 /** A socket's whole path must fit in about 100 bytes. */
 const LONGEST_TEMP_FOLDER = 60;
 
-export interface Guarded {
+export interface GuardedProcess {
   readonly child: ChildProcessByStdio<null, Readable, Readable>;
   /** Settles, with how it ended, once the process is gone and cleaned up after. */
   readonly ended: Promise<string>;
@@ -21,7 +21,7 @@ export interface Guarded {
 }
 
 /** Starts a provider that neither keeps Node alive nor outlives it, with a private folder for its socket. */
-export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv): Guarded {
+export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv): GuardedProcess {
   // On Windows, Node puts each child that is not detached in a job that ends with it.
   const posix = process.platform !== 'win32';
   const base = posix && Buffer.byteLength(tmpdir()) > LONGEST_TEMP_FOLDER ? '/tmp' : tmpdir();

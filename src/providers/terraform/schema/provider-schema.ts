@@ -80,7 +80,7 @@ function objectOf(block: WireBlock | null): ObjectShape {
 }
 
 /** Schemas by name. Each is decoded when it is first asked for. */
-export class SchemaTable {
+class SchemaTable {
   readonly #bytes: ReadonlyMap<string, Uint8Array>;
   readonly #decode: (bytes: Uint8Array) => Schema;
   readonly #decoded = new Map<string, Schema>();
