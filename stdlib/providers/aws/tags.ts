@@ -1,4 +1,5 @@
 import type { Mistake, Path, PlanContext } from '../../../src/plugin/index.js';
+import { refusedCharacter } from '../../refused-character.js';
 import type { Settings } from './settings.js';
 
 export type Tags = Readonly<Record<string, string>>;
@@ -9,7 +10,7 @@ export const MARK_TAG = 'drystone:mark';
 
 /** A resource takes 50 tags, and the mark is one of them. */
 const MOST_TAGS = 49;
-const TAG_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$/u;
+const NOT_IN_TAGS = /[^\p{L}\p{Z}\p{N}_.:/=+\-@]/u;
 
 export const tagsInput = {
   type: 'map',
@@ -28,21 +29,24 @@ export function checkTags(tags: Tags, report: (mistake: Mistake) => void, most =
     const hint = "The provider's defaultTags count too.";
     report({ path: at, message: `there are ${keys.length} tags, and at most ${most} are allowed`, hint });
   }
-  const hint = 'AWS allows letters, digits, spaces and _ . : / = + - @ in tags.';
+  const checkText = (text: string, subject: string, path: Path): void => {
+    const refused = refusedCharacter(text, NOT_IN_TAGS);
+    if (!refused) return;
+    const hint = `${refused.advice}AWS allows letters, digits, spaces and _ . : / = + - @ in tags.`;
+    report({ path, message: `${subject} has a forbidden character: ${refused.name}`, hint });
+  };
   for (const key of keys) {
     const path = [...at, key];
     if (key === '' || key.length > 128) report({ path, message: "a tag's name must be 1 to 128 characters long" });
     else if (isReserved(key)) report({ path, message: `the tag name "${key}" is reserved`, hint: 'Choose another.' });
-    else if (!TAG_TEXT.test(key)) report({ path, message: `the tag name "${key}" has a forbidden character`, hint });
+    else checkText(key, `the tag name "${key}"`, path);
   }
   // Values come last, since one that is not known yet ends the check.
   for (const key of keys) {
     const path = [...at, key];
     const value = tags[key] ?? '';
     if (value.length > 256) report({ path, message: `the value of the tag "${key}" is over 256 characters long` });
-    else if (!TAG_TEXT.test(value)) {
-      report({ path, message: `the value of the tag "${key}" has a forbidden character`, hint });
-    }
+    else checkText(value, `the value of the tag "${key}"`, path);
   }
 }
 

@@ -1,5 +1,6 @@
 /** Tags and metadata: both are names with values, ignore the letter case of names, and carry the ownership mark. */
 import type { Declaration, PlanContext } from '../../../src/plugin/index.js';
+import { refusedCharacter } from '../../refused-character.js';
 import type { Report } from './define.js';
 import type { Settings } from './settings.js';
 
@@ -10,6 +11,7 @@ const MARK = 'drystone_mark';
 const MAX_MARK_LENGTH = 32;
 const MAX_TAGS = 50;
 const MAX_METADATA_BYTES = 8192;
+const NOT_IN_TAG_NAMES = /[<>%&\\?/\p{Cc}]/u;
 
 function lowerCaseNames(labels: Labels): Labels {
   return Object.fromEntries(Object.entries(labels).map(([name, value]) => [name.toLowerCase(), value]));
@@ -51,6 +53,12 @@ export function deriveTags({ inputs, config }: PlanContext<{ readonly tags: Labe
   return Object.fromEntries([...inherited, ...Object.entries(inputs.tags)]);
 }
 
+/** The end of a message, if the cause is a character. */
+function culprit(text: string, refused: RegExp): string {
+  const character = refusedCharacter(text, refused);
+  return character ? `: it has ${character.name}` : '';
+}
+
 function checkNames(property: string, labels: Labels, report: Report): void {
   const seen = new Map<string, string>();
   for (const name of Object.keys(labels)) {
@@ -79,9 +87,13 @@ export function checkTags(tags: Labels, maxNameLength: number, report: Report): 
     });
   }
   for (const name of names) {
-    if (name.trim() === '' || name.length > maxNameLength || /[<>%&\\?/\p{Cc}]/u.test(name)) {
+    if (name.trim() === '' || name.length > maxNameLength || NOT_IN_TAG_NAMES.test(name)) {
       const hint = `A tag's name has 1 to ${maxNameLength} characters, and none of < > % & \\ ? /`;
-      report({ path: ['tags', name], message: `"${name}" cannot be the name of a tag`, hint });
+      report({
+        path: ['tags', name],
+        message: `"${name}" cannot be the name of a tag${culprit(name, NOT_IN_TAG_NAMES)}`,
+        hint,
+      });
     }
   }
   for (const [name, value] of Object.entries(tags)) {
@@ -97,7 +109,11 @@ export function checkMetadata(metadata: Labels, report: Report): void {
   for (const name of Object.keys(metadata)) {
     if (!/^[A-Za-z_]\w*$/.test(name)) {
       const hint = 'Use letters, digits and _, and do not start with a digit.';
-      report({ path: ['metadata', name], message: `"${name}" cannot be a name in metadata`, hint });
+      report({
+        path: ['metadata', name],
+        message: `"${name}" cannot be a name in metadata${culprit(name, /\W/u)}`,
+        hint,
+      });
     }
   }
   let size = MARK.length + MAX_MARK_LENGTH;
@@ -105,7 +121,8 @@ export function checkMetadata(metadata: Labels, report: Report): void {
     size += name.length + value.length;
     if (/[^ -~]|^ | $/.test(value)) {
       const hint = 'Use one line of unaccented letters, digits and punctuation, with no space at either end.';
-      report({ path: ['metadata', name], message: `Azure cannot store the value of "${name}" in metadata`, hint });
+      const message = `Azure cannot store the value of "${name}" in metadata${culprit(value, /[^ -~]/u)}`;
+      report({ path: ['metadata', name], message, hint });
     }
   }
   if (size > MAX_METADATA_BYTES) {

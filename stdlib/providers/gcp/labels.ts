@@ -1,4 +1,5 @@
 import type { Mistake } from '../../../src/plugin/index.js';
+import { refusedCharacter } from '../../refused-character.js';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -6,10 +7,12 @@ export const MARK_LABEL = 'drystone-mark';
 /** Google allows 64, and the ownership mark takes one. */
 const MOST_LABELS = 63;
 const KEY = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u;
+const NOT_IN_LABELS = /[^\p{Ll}\p{Lo}\p{N}_-]/u;
 
+/** What lies beyond ASCII is left to `checkLabelValues`, which can name a character that looks like an allowed one. */
 export const labelValues = {
   type: 'string',
-  pattern: '^[\\p{Ll}\\p{Lo}\\p{N}_-]{0,63}$',
+  pattern: '^(?:[a-z0-9_-]|[^\\x00-\\x7f]){0,63}$',
   message: 'A label’s value has up to 63 small letters, digits, hyphens and underscores: no capitals, spaces or dots.',
 } as const;
 
@@ -33,13 +36,14 @@ export function checkLabels({ inputs, config }: Labelled, report: (mistake: Mist
   for (const key of keys) {
     if (key !== MARK_LABEL && KEY.test(key)) continue;
     const origin = Object.hasOwn(config.defaultLabels ?? {}, key) ? ' in the provider’s defaultLabels' : '';
+    const refused = refusedCharacter(key, NOT_IN_LABELS);
     report({
       path: ['labels', key],
-      message: `the label name ${JSON.stringify(key)}${origin} is not allowed`,
+      message: `the label name ${JSON.stringify(key)}${origin} is not allowed${refused ? `: it has ${refused.name}` : ''}`,
       hint:
         key === MARK_LABEL
           ? 'Drystone uses this label to recognise what it created. Choose another name.'
-          : 'Start with a small letter and go on with small letters, digits, hyphens and underscores, 63 at most.',
+          : `${refused?.advice ?? ''}Start with a small letter and go on with small letters, digits, hyphens and underscores, 63 at most.`,
     });
   }
   if (keys.length > MOST_LABELS) {
@@ -48,6 +52,16 @@ export function checkLabels({ inputs, config }: Labelled, report: (mistake: Mist
       message: `there are ${keys.length} labels, and ${MOST_LABELS} is the most`,
       hint: 'The provider’s defaultLabels count too.',
     });
+  }
+}
+
+/** It comes last in a check, since a value that is not known yet ends the check. */
+export function checkLabelValues({ inputs }: Labelled, report: (mistake: Mistake) => void): void {
+  for (const key of Object.keys(inputs.labels)) {
+    const refused = refusedCharacter(inputs.labels[key] ?? '', NOT_IN_LABELS);
+    if (!refused) continue;
+    const message = `the value of the label ${JSON.stringify(key)} has a forbidden character: ${refused.name}`;
+    report({ path: ['labels', key], message, hint: refused.advice + labelValues.message });
   }
 }
 

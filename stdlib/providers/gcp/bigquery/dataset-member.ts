@@ -8,7 +8,7 @@ import {
   type PlanContext,
 } from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
-import { checkLabels, deriveLabels, labelsInput, usersLabels } from '../labels.js';
+import { checkLabels, checkLabelValues, deriveLabels, labelsInput, usersLabels } from '../labels.js';
 import {
   createdAtOutput,
   deleteObject,
@@ -80,6 +80,7 @@ export function checkMember(context: Planning, report: (mistake: Mistake) => voi
   if (Buffer.byteLength(context.inputs.name ?? '') > 1024) {
     report({ path: ['name'], message: 'the name is longer than 1,024 bytes', hint: 'Choose a shorter one.' });
   }
+  checkLabelValues(context, report);
 }
 
 export function memberTarget<R extends RemoteMember>(call: Call & { readonly inputs: Inputs }, noun: Noun): Target<R> {

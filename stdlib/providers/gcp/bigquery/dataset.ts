@@ -2,7 +2,7 @@ import { ProviderError, type Existing, type InferFields } from '../../../../src/
 import { ApiFailure } from '../api/api-failure.js';
 import { callApi, persist, type Call } from '../api/call-api.js';
 import { lifetimeInDays, toDays, toMilliseconds } from '../days.js';
-import { checkLabels, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
+import { checkLabels, checkLabelValues, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
 import { checkLocation, deriveLocation, locationInput } from '../location.js';
 import {
   changedFields,
@@ -93,6 +93,7 @@ export const dataset = defineResource({
     checkLocation(context, ['EU', 'US'], context.report);
     checkLabels(context, context.report);
     checkAccess(context.inputs.access, context.report);
+    checkLabelValues(context, context.report);
   },
 
   async create(call) {

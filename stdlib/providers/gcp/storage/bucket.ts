@@ -1,6 +1,6 @@
 import { ProviderError, type Existing, type InferFields, type Mistake } from '../../../../src/plugin/index.js';
 import { pagesOf, type Call } from '../api/call-api.js';
-import { checkLabels, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
+import { checkLabels, checkLabelValues, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
 import { checkLocation, deriveLocation, locationInput } from '../location.js';
 import {
   changedFields,
@@ -152,6 +152,7 @@ export const bucket = defineResource({
     }
     if (inputs.name !== undefined) checkName(inputs.name, report);
     checkLabels(context, report);
+    checkLabelValues(context, report);
   },
 
   async create(call) {
