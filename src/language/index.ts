@@ -8,6 +8,7 @@ export * from './program/program.js';
 export type * from './stack/stack-file.js';
 
 export { spanWithin } from './yaml/span-within.js';
+export { lookAlikes } from './look-alikes.js';
 export { toValue } from './to-value.js';
 export { fromYaml } from './yaml/from-yaml.js';
 export { toYaml } from './yaml/to-yaml.js';

@@ -32,13 +32,25 @@ export function stackFiles(dir: string): Map<string, string> {
   return files;
 }
 
+/** Some editors add `.txt` to what they save. Adding the stack anew would lose its settings, `sandbox` among them. */
+function savedAsText(dir: string, name?: string): string | undefined {
+  const file = namesIn(join(dir, 'stacks')).find((one) => {
+    const stack = /^(.+)\.ya?ml\.txt$/i.exec(one)?.[1];
+    return stack !== undefined && stack.toLowerCase() === (name ?? stack).toLowerCase();
+  });
+  return file && `Your editor saved it as stacks/${file}. Rename it to ${file.slice(0, -'.txt'.length)}.`;
+}
+
+const howToAdd = (name: string): string =>
+  `To add a sandbox, run: drystone stack init ${name} --sandbox\nWithout --sandbox, it uses the real cloud.`;
+
 export function stackPathOf(dir: string, name: string): string {
   const files = stackFiles(dir);
   const file = files.get(name);
   if (file) return file;
   checkStackName(name);
   const known = files.size > 0 ? `The stacks are ${listWords([...files.keys()])}. ` : '';
-  const hint = didYouMean(name, files.keys()) ?? `${known}To add it, run: drystone stack init ${name}`;
+  const hint = savedAsText(dir, name) ?? didYouMean(name, files.keys()) ?? known + howToAdd(name);
   throw new Failure(error('no-stack', `there is no stack ${JSON.stringify(name)}`, { hint }));
 }
 
@@ -63,7 +75,7 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
   const [first] = names;
   if (!first)
     throw new Failure(
-      error('no-stack', 'this project has no stack yet', { hint: 'To add one, run: drystone stack init dev' }),
+      error('no-stack', 'this project has no stack yet', { hint: savedAsText(dir) ?? howToAdd('dev') }),
     );
   if (names.length === 1) return first;
   throw new Failure(

@@ -121,10 +121,36 @@ describe('a program', () => {
     expect(words(program(new Uint8Array(32 * 1024 * 1024 + 1)))).toContain('larger than 32 MB');
   });
 
+  test('warns of an included file that is empty', () => {
+    const read = program('name: a\ninclude: [b.yaml, r/*.yaml]', { 'b.yaml': '', 'r/c.yaml': '\ufeff \r\n' });
+    expect(places(read)).toEqual(['2:11 empty-include', '2:19 empty-include']);
+    expect([read.diagnostics[1]?.severity, read.value.complete]).toEqual(['warning', true]);
+  });
+
+  test('warns once of the files that a pattern just misses, and does not read them', () => {
+    const names = ['b.YAML', 'c.yml', 'd.yaml.txt', 'named.yml', 'used.yml', 'e.test.YAML', 'notes.txt', 'a.yaml~'];
+    const read = program('name: a\ninclude: [r/*.yaml, "r/**/*.yaml", r/named.yml]', {
+      ...Object.fromEntries(names.map((name) => [`r/${name}`, `variables: { ${name[0]}: 1 }`])),
+      'r/a.yaml': 'resources: { a: { type: ./used.yml } } # and abc.yml',
+    });
+    expect(read.diagnostics).toMatchObject([
+      { severity: 'warning', message: 'r/b.YAML, r/c.yml and r/d.yaml.txt are not included by r/*.yaml' },
+    ]);
+    expect([...read.value.variables.keys()]).toEqual(['n']);
+  });
+
+  test.each([
+    ['r/*.yml', 'r/b.yaml'],
+    ['r/*.{yaml,yml}', 'r/b.YML.TXT'],
+  ])('%s warns of %s', (pattern, path) => {
+    const read = program(`name: a\ninclude: "${pattern}"`, { 'r/a.yml': '# a', [path]: '# b' });
+    expect(words(read)).toMatch(new RegExp(`^${path} is not included .* exactly \\.yml\\.`));
+  });
+
   test('includes each file once, relative to the file that names it', () => {
     const { value, diagnostics } = program('name: a\ninclude: ["*.yaml", "parts (old)/b.yaml"]', {
       'a.test.yaml': 'tests:',
-      'empty.yaml': '',
+      'empty.yaml': '# Nothing yet',
       'parts (old)/b.yaml': 'include: [more/*.yaml, ../drystone.yaml]\nresources: { b: { type: t } }',
       'parts (old)/more/c.yaml': 'resources: { c: { type: t } }',
     });

@@ -1,13 +1,14 @@
 import { posix } from 'node:path';
-import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { ProjectFiles } from '../../core/files.js';
 import type { Evaluated } from '../../core/graph.js';
 import { listWords } from '../../core/spelling.js';
 import type { JsonObject } from '../../core/value.js';
-import { loadData, loadFile, pathFrom, type Loaded } from '../load-file.js';
+import { loadData, loadFile, type Loaded } from '../load-file.js';
 import type { Text } from '../node.js';
 import { given, inOrder, readFields, readProse, readText, readTexts, type Fields } from '../shape.js';
 import { configVariable } from '../stack/config-variable.js';
+import { emptyFile, includedPaths, skippedFiles } from './included-paths.js';
 import { checkName, Namespace } from './names.js';
 import type { Declared, Program } from './program.js';
 import { addSections, emptySections, hasOnlyKnownSections } from './sections.js';
@@ -27,9 +28,6 @@ const SHARED_KEYS = [
 const PROGRAM_KEYS = ['name', 'state', ...SHARED_KEYS] as const;
 type Key = (typeof PROGRAM_KEYS)[number];
 
-const GLOB_CHARACTERS = /[*?[\]{}()!]/g;
-const TEST_FILE = /\.test\.ya?ml$/;
-
 function misplaced(key: string): string | undefined {
   if (key === 'name' || key === 'state') return `"${key}" belongs in the program's main file.`;
   if (key === 'sandbox' || key === 'secrets') return `"${key}" belongs in a stack file, such as stacks/dev.yaml.`;
@@ -40,20 +38,6 @@ function readTop({ file, root }: Loaded, keys: readonly Key[], found: Diagnostic
   const hint = `It takes ${listWords(keys)}.`;
   const otherwise = (): string => `${hint} If this is a resource, indent it below "resources:".`;
   return root && readFields(root, { subject: file.path, keys, hint, misplaced, otherwise }, found);
-}
-
-function pathsOf({ text, span }: Text, files: ProjectFiles, found: Diagnostic[]): readonly string[] {
-  if (!/[*?[{]/.test(text)) return [pathFrom(span.file.path, text)];
-  const pattern = pathFrom(span.file.path.replace(GLOB_CHARACTERS, '\\$&'), text);
-  const paths = files
-    .glob(pattern)
-    .map((path) => posix.normalize(path))
-    .filter((path) => !TEST_FILE.test(path));
-  if (paths.length === 0) {
-    const hint = 'Check the spelling. The pattern starts from the folder of the file that names it.';
-    found.push(warning('empty-include', `no file matches ${text}`, { span, hint }));
-  }
-  return paths;
 }
 
 /** Otherwise one variable would set both, and could put a secret into a value that is shown. */
@@ -93,7 +77,8 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
 
   // A file is read once, however many patterns match it, so files may also include each other.
   const seen = new Set([posix.normalize(main.file.path)]);
-  const queue = [{ root: main.root, fields: top }];
+  const queue = [{ file: main.file, root: main.root, fields: top }];
+  const includes: Text[] = [];
   for (const { root, fields } of queue) {
     const added = fields !== undefined && addSections(sections, fields, found);
     complete &&= added && (root?.kind !== 'mapping' || hasOnlyKnownSections(root.entries, fields));
@@ -101,15 +86,19 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
     const patterns = readTexts(fields?.include?.value, '"include"', found);
     complete &&= found.length === before;
     for (const pattern of patterns) {
-      for (const path of pathsOf(pattern, files, found)) {
+      includes.push(pattern);
+      for (const path of includedPaths(pattern, files, found)) {
         if (seen.has(path)) continue;
         seen.add(path);
         const loaded = loadFile(files, path, { namedAt: pattern.span });
         for (const diagnostic of loaded.diagnostics) found.push(diagnostic);
-        queue.push({ root: loaded.root, fields: readTop(loaded, SHARED_KEYS, found) });
+        if (loaded.diagnostics.length === 0) found.push(...emptyFile(loaded.file, pattern));
+        queue.push({ file: loaded.file, root: loaded.root, fields: readTop(loaded, SHARED_KEYS, found) });
       }
     }
   }
+  const read = queue.map(({ file }) => file);
+  found.push(...skippedFiles(includes, files, read));
   checkVariables(sections.config.items, found);
 
   const value: Program = {

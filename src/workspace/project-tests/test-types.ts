@@ -21,4 +21,6 @@ export interface TestResult extends Location {
 export interface TestRun {
   readonly tests: readonly TestResult[];
   readonly summary: { readonly passed: number; readonly failed: number };
+  /** About files that look like tests and were not run. Left out if there are none. */
+  readonly warnings?: readonly ReportedDiagnostic[];
 }
