@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ERROR_CODES } from '../core/codes/index.js';
+import { ERROR_CODES, type ErrorCode } from '../core/codes/index.js';
 import {
   declarationOf,
   isRequired,
@@ -11,7 +11,7 @@ import {
 } from '../core/declaration.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
-import { entriesOf, fieldOf, mappingOf, type Json, type JsonObject } from '../core/value.js';
+import { entriesOf, mappingOf, type Json, type JsonObject } from '../core/value.js';
 import { pluginSource } from '../evaluator/plugin-source.js';
 import { toYaml } from '../language/index.js';
 import type { TypeSchema } from '../plugin/provider-contract.js';
@@ -56,7 +56,7 @@ interface Match {
 
 export type Explanation =
   | ExplainedType
-  | { readonly kind: 'code'; readonly name: string; readonly description: string }
+  | { readonly kind: 'code'; readonly name: string; readonly description: string; readonly remedy: string }
   /** Every type, or the types and codes that match a word. */
   | { readonly kind: 'list'; readonly matches: readonly Match[] };
 
@@ -145,6 +145,13 @@ export function explainType(name: string, meanings: Meanings): ExplainedType {
   };
 }
 
+const isCode = (topic: string): topic is ErrorCode => Object.hasOwn(ERROR_CODES, topic);
+
+async function explainCode(name: ErrorCode): Promise<Explanation> {
+  const { REMEDIES } = await import('../core/codes/remedies.js');
+  return { kind: 'code', name, description: ERROR_CODES[name], remedy: REMEDIES[name] };
+}
+
 const isFile = (topic: string): boolean => /^\.\.?[/\\]|\.(?:ya?ml|[cm]?[jt]s)$/i.test(topic);
 
 async function explainFile(catalog: Catalog, topic: string, from: string, dir: string): Promise<ExplainedType> {
@@ -203,9 +210,8 @@ export async function explainWord(session: Session<ProjectHandle>, topic: string
  */
 export function explain(topic = '', options: ProjectOptions = {}): Promise<Explanation> {
   return withoutSession(() =>
-    new Session(projectIfAny(options)).run((session): Explanation | Promise<Explanation> => {
-      const meaning = fieldOf<string>(ERROR_CODES, topic);
-      if (meaning) return { kind: 'code', name: topic, description: meaning };
+    new Session(projectIfAny(options)).run((session): Promise<Explanation> => {
+      if (isCode(topic)) return explainCode(topic);
       if (isFile(topic)) return explainFile(new Catalog(session), topic, options.dir ?? '.', session.handle.dir);
       return explainWord(session, topic);
     }),

@@ -1,5 +1,6 @@
 /** The pages of docs/reference, from the same declarations as `explain`. */
-import { ERROR_CODES } from '../../core/codes/index.js';
+import { ERROR_CODES, type ErrorCode } from '../../core/codes/index.js';
+import { REMEDIES } from '../../core/codes/remedies.js';
 import { explainFields, explainType, type ExplainedField, type ExplainedType } from '../explain.js';
 import { programOf } from '../load-stack.js';
 import { Session } from '../session.js';
@@ -56,10 +57,10 @@ function typeSections(types: readonly ExplainedType[]): string[] {
 function errorPage(): string {
   const rows = Object.entries(ERROR_CODES)
     .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, meaning]) => [code(name), prose(meaning)]);
+    .map(([name, meaning]) => [code(name), prose(meaning), prose(REMEDIES[name as ErrorCode])]);
   return page('Error codes', [
     'Each error and warning shows its code in square brackets, and as `code` in JSON. A code is never renamed.',
-    table(['Code', 'Meaning'], rows),
+    table(['Code', 'Meaning', 'What to do'], rows),
   ]);
 }
 
@@ -88,7 +89,7 @@ export function referencePages(): Promise<Map<string, string>> {
       if (module) modules.push(explainType(source, module.meanings));
     }
     add('std', 'Ready-made components and policies.', page('The standard library', typeSections(modules)));
-    add('errors', 'What each error code means.', errorPage());
+    add('errors', 'What each error code means, and what to do.', errorPage());
     const intro = '`drystone explain NAME` prints the same facts in a terminal.';
     return pages.set('README.md', page('Reference', [intro, table(['Page', 'Holds'], contents)]));
   });

@@ -16,7 +16,11 @@ test('a type in any letter case, a code, a word and a misspelling, outside any p
     name: 'aws:dynamodb:Table',
     sections: ['resources', 'lookups'],
   });
-  expect(await explain('unknown-key', options)).toMatchObject({ kind: 'code' });
+  expect(await explain('unknown-key', options)).toMatchObject({
+    kind: 'code',
+    description: expect.stringContaining('a key'),
+    remedy: expect.stringContaining('spelling'),
+  });
   expect(await explain('queue', options)).toMatchObject({
     matches: expect.arrayContaining([expect.objectContaining({ name: 'azure:storage:Queue' })]),
   });
