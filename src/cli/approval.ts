@@ -7,6 +7,7 @@ import { askOnScreen } from './ask-on-screen.js';
 import { CommandError } from './command-error.js';
 import type { Context } from './context.js';
 import { isCi } from './is-ci.js';
+import { say } from './say.js';
 import { styleFor } from './style-for.js';
 import type { Terminal } from './terminal.js';
 
@@ -40,21 +41,22 @@ export async function approve({ flags, terminal }: Context, plan: Report): Promi
   // Nobody is asked to approve a plan that went to a file, or that was printed as JSON.
   const style = styleFor(stderr, terminal, flags);
   const forPrograms = flags.json || flags.events;
-  if (forPrograms || !stdout.isTerminal) stderr.write(renderPlan(plan, style, flags));
-  if (forPrograms && plan.diagnostics.length > 0) stderr.write(`\n${renderDiagnostics(plan.diagnostics, style)}`);
+  if (forPrograms || !stdout.isTerminal) say(stderr, renderPlan(plan, style, flags));
+  if (forPrograms && plan.diagnostics.length > 0)
+    stderr.write(`\n${renderDiagnostics(plan.diagnostics, style, stderr.columns)}`);
 
   const question = approvalQuestion(plan, style);
   let typed: string | undefined;
   if (screen && !forPrograms) {
     typed = await askOnScreen<string>(screen, signal, (views, answer) => views.reviewView(plan, style, flags, answer));
   } else {
-    stderr.write(['', ...question.warnings, ''].join('\n'));
+    say(stderr, ['', ...question.warnings, ''].join('\n'));
     typed = await stdin.ask(question.prompt);
   }
   if (typed === undefined) return false;
   if (question.approves(typed)) return true;
   if (question.needsName && !/^(no?)?$/i.test(typed.trim())) {
-    stderr.write(`\nThis plan needs the name of the stack, ${escapeLine(plan.stack)}, as its answer.\n`);
+    say(stderr, `\nThis plan needs the name of the stack, ${escapeLine(plan.stack)}, as its answer.\n`);
   }
   return false;
 }

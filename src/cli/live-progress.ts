@@ -5,6 +5,7 @@ import { ApplyProgress } from '../ui/live/apply-progress.js';
 import { renderStep } from '../ui/render-step.js';
 import type { Style } from '../ui/style.js';
 import type { ProgressDisplay } from './progress.js';
+import { say } from './say.js';
 import type { Channel, Screen, Shown } from './terminal.js';
 
 /** An apply that ends within the first tick never pays for loading Ink. */
@@ -48,7 +49,7 @@ export function liveProgress(screen: Screen, stdout: Channel, style: Style): Pro
     }
     progress?.tell(event, performance.now());
     const line = endedStep(event, style);
-    if (line) stdout.write(line);
+    if (line) say(stdout, line);
   }
 
   return { tell, stop };

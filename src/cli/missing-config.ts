@@ -3,6 +3,7 @@ import { escapeBlock, escapeLine } from '../ui/escape.js';
 import { mayOfferHelp } from './approval.js';
 import { interruptedError } from './command-error.js';
 import type { Context } from './context.js';
+import { say } from './say.js';
 
 const ABOUT_THE_VALUE = new Set(['invalid-value', 'wrong-type', 'missing-property', 'unknown-property']);
 
@@ -10,24 +11,24 @@ const ABOUT_THE_VALUE = new Set(['invalid-value', 'wrong-type', 'missing-propert
 async function supply({ api, terminal }: Context, stack: Stack, entry: ConfigEntry): Promise<boolean> {
   const { stdin, stderr, signal } = terminal;
   const name = escapeLine(entry.name);
-  stderr.write(`The stack ${escapeLine(stack.name)} needs a value for ${name}.\n`);
-  if (entry.description) stderr.write(`  ${escapeBlock(entry.description.trim())}\n`);
+  say(stderr, `The stack ${escapeLine(stack.name)} needs a value for ${name}.\n`);
+  if (entry.description) say(stderr, `  ${escapeBlock(entry.description.trim())}\n`);
   for (;;) {
     const value = await stdin.ask(`${name}${entry.secret ? ' (typing is hidden)' : ''}: `, { hidden: entry.secret });
     if (signal.aborted) throw interruptedError();
     if (!value) return false;
     try {
       const { origin = 'the stack file', secret } = await stack.config.set(entry.name, value);
-      stderr.write(`Saved in ${escapeLine(origin)}${secret ? ', encrypted' : ''}.\n\n`);
+      say(stderr, `Saved in ${escapeLine(origin)}${secret ? ', encrypted' : ''}.\n\n`);
       return true;
     } catch (thrown) {
       if (!(thrown instanceof api.DrystoneError)) throw thrown;
       // Another answer cannot mend a missing key or a file that cannot be written.
       if (!thrown.diagnostics.every(({ code }) => ABOUT_THE_VALUE.has(code))) throw thrown;
       for (const { message, hint } of thrown.diagnostics) {
-        stderr.write(`  ${escapeLine(message)}${hint ? `. ${escapeLine(hint)}` : ''}\n`);
+        say(stderr, `  ${escapeLine(message)}${hint ? `. ${escapeLine(hint)}` : ''}\n`);
       }
-      stderr.write('Try again, or press Enter to stop.\n');
+      say(stderr, 'Try again, or press Enter to stop.\n');
     }
   }
 }

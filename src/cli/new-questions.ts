@@ -3,6 +3,7 @@ import { renderTemplates } from '../ui/render-lists.js';
 import { askOnScreen } from './ask-on-screen.js';
 import { interruptedError } from './command-error.js';
 import type { Context } from './context.js';
+import { say } from './say.js';
 import { styleFor } from './style-for.js';
 
 const QUESTION = 'Which template should the project start from?';
@@ -16,11 +17,11 @@ export async function askTemplate({ api, terminal, flags }: Context): Promise<st
       views.choiceView(QUESTION, templates, style, answer),
     );
     if (chosen === undefined) throw interruptedError();
-    stderr.write(`Template: ${chosen}\n`);
+    say(stderr, `Template: ${chosen}\n`);
     return chosen;
   }
   const first = templates[0]?.name ?? '';
-  stderr.write(`${renderTemplates(templates)}\n`);
+  say(stderr, `${renderTemplates(templates)}\n`);
   const typed = await stdin.ask(`${QUESTION} [${first}] `);
   if (typed === undefined) throw interruptedError();
   return typed.trim() || first;
@@ -32,6 +33,6 @@ export async function askProjectName({ terminal: { stdin, stderr } }: Context): 
     const name = (await stdin.ask("Name of the project (Enter takes the folder's name): "))?.trim();
     if (name === undefined) throw interruptedError();
     if (name === '' || NAME_PATTERN.test(name)) return name || undefined;
-    stderr.write('A name starts with a letter and goes on with letters, digits, "-" and "_".\n');
+    say(stderr, 'A name starts with a letter and goes on with letters, digits, "-" and "_".\n');
   }
 }

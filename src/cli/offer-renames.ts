@@ -4,6 +4,7 @@ import { escapeLine } from '../ui/escape.js';
 import { confirm, mayOfferHelp } from './approval.js';
 import { interruptedError } from './command-error.js';
 import type { Context } from './context.js';
+import { say } from './say.js';
 
 type Rename = NonNullable<ReportedDiagnostic['rename']>;
 
@@ -30,8 +31,8 @@ export function offerRenames(context: Context, approval: Pick<Host, 'ask'>): Ren
       if (offered.has(edit)) continue;
       offered.add(edit);
       const [from, to] = [escapeLine(rename.from), escapeLine(rename.to)];
-      terminal.stderr.write(`\nIt looks as if ${from} was renamed to ${to}.\n`);
-      terminal.stderr.write('If so, Drystone notes the old name in the program, keeps what exists, and plans again.\n');
+      say(terminal.stderr, `\nIt looks as if ${from} was renamed to ${to}.\n`);
+      say(terminal.stderr, 'If so, Drystone notes the old name in the program, keeps what exists, and plans again.\n');
       if (await confirm(terminal, `Rename ${from} to ${to}?`)) agreed.push(rename);
     }
   }

@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from '../core/diagnostic.js';
 import type { Report, ReportedDiagnostic } from '../index.js';
+import { fitText } from '../ui/fit-text.js';
 import type { Style } from '../ui/style.js';
 
 export const EXIT = { done: 0, failed: 1, changesFound: 2, interrupted: 130 } as const;
@@ -10,8 +11,8 @@ export type Outcome =
       readonly kind: 'value';
       /** For programs. */
       readonly data: unknown;
-      /** For people. */
-      readonly text: (style: Style) => string;
+      /** For people. There is a width only on a terminal. */
+      readonly text: (style: Style, width?: number) => string;
       readonly warnings?: readonly ReportedDiagnostic[];
       /** The data is a verdict, and it is bad. */
       readonly failed?: boolean;
@@ -27,8 +28,14 @@ export type Outcome =
       readonly body?: object;
     };
 
+/** The text is printed exactly as it is. */
 export function valueOutcome(data: unknown, text: string): Outcome {
   return { kind: 'value', data, text: () => text };
+}
+
+/** The text is sentences or a table, which are fitted to a terminal. */
+export function proseOutcome(data: unknown, text: string, warnings: readonly ReportedDiagnostic[] = []): Outcome {
+  return { kind: 'value', data, text: (_style, width) => fitText(text, width), warnings };
 }
 
 export function exitStatus(outcome: Outcome): number {

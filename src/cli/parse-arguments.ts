@@ -46,12 +46,21 @@ function mistake(command: Command, message: string, advice = ''): Request {
   return { kind: 'mistake', error: new CommandError('usage', message, hint) };
 }
 
+/** Command Prompt and an interactive zsh pass a pasted comment on as arguments. */
+function pastedComment(command: Command): Request {
+  const advice = 'Leave out the # and all that follows it.';
+  return mistake(command, `${fullName(command)} was given a comment, which your shell did not remove`, advice);
+}
+
 /** Commander's complaint, in our own words. */
 function explainMistake(command: Command, { code, message }: CommanderError): Request {
   const [complaint = '', suggestion = ''] = message.split(/\n\((?=Did you mean [^\n]*\)$)/);
   const advice = suggestion.slice(0, -1);
   const quoted = /'(.*)'/s.exec(complaint)?.[1] ?? '';
   const name = fullName(command);
+  // A value may start with #, as a colour does, so only one that is left over counts.
+  const leftOver = command.args.slice(command.registeredArguments.length);
+  if (leftOver[0]?.startsWith('#') || command.args.slice(0, -1).includes('#')) return pastedComment(command);
   switch (code) {
     case 'commander.unknownCommand':
       return mistake(command, `${name} has no command "${quoted}"`, advice);
@@ -109,6 +118,7 @@ export function parseArguments(argv: readonly string[]): Invocation {
     }
     const spec = specs.get(reached);
     if (!spec) throw new Error(`${fullName(reached)} was read as a whole command`);
+    if (reached.args.slice(0, -1).includes('#')) return pastedComment(reached);
     if (spec.freeText && isMistakenForFlags(reached.args, argv)) {
       const advice = 'If it is meant as a value, put -- before it.';
       return mistake(reached, `${fullName(reached)} was given a flag that it does not have`, advice);

@@ -9,6 +9,7 @@ import type { Flags } from './flags.js';
 import { liveProgress } from './live-progress.js';
 import { onlyUnseen, type Printer } from './printer.js';
 import { Progress } from './progress.js';
+import { say } from './say.js';
 import { styleFor } from './style-for.js';
 import type { Terminal } from './terminal.js';
 
@@ -21,32 +22,32 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
   let planShown = false;
 
   function diagnose(diagnostics: readonly ReportedDiagnostic[]): void {
-    const text = renderDiagnostics(unseen(diagnostics), styleFor(stderr, terminal, flags));
+    const text = renderDiagnostics(unseen(diagnostics), styleFor(stderr, terminal, flags), stderr.columns);
     if (text) stderr.write(planShown ? `\n${text}` : text);
   }
 
   function showPlan(plan: Report): void {
-    if (!planShown) stdout.write(renderPlan(plan, style, flags));
+    if (!planShown) say(stdout, renderPlan(plan, style, flags));
     planShown = true;
   }
 
   function conclude(report: Report, diagnostics: readonly ReportedDiagnostic[]): void {
     if (report.operation === 'drift' || report.operation === 'refresh') {
-      stdout.write(renderDrift(report, style));
+      say(stdout, renderDrift(report, style));
       diagnose(diagnostics);
       return;
     }
     const applying = report.operation !== 'preview';
     if (!applying || report.status === 'refused') showPlan(report);
     diagnose(diagnostics);
-    if (applying) stdout.write(`\n${renderResult(report, style)}`);
+    if (applying) say(stdout, `\n${renderResult(report, style)}`);
   }
 
   function tell(event: StackEvent): void {
     progress.tell(event);
     switch (event.type) {
       case 'refresh-started':
-        if (event.count > 0 && stderr.isTerminal) stderr.write(`Reading ${countOf(event.count, 'resource')}...\n`);
+        if (event.count > 0 && stderr.isTerminal) say(stderr, `Reading ${countOf(event.count, 'resource')}...\n`);
         return;
       case 'plan': {
         // Other commands print the report that they get back, since only that can hold secrets.
@@ -63,10 +64,10 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
         if (event.steps > 0) stdout.write('\n');
         return;
       case 'stopping':
-        if (event.running > 0) stderr.write(`Waiting for ${countOf(event.running, 'running step')} to end.\n`);
+        if (event.running > 0) say(stderr, `Waiting for ${countOf(event.running, 'running step')} to end.\n`);
         return;
       case 'notice':
-        stderr.write(`note: ${escapeBlock(event.message)}\n`);
+        say(stderr, `note: ${escapeBlock(event.message)}\n`);
         return;
       default:
     }
@@ -78,7 +79,7 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
       progress.stop();
       if (outcome.kind === 'value') {
         diagnose(outcome.warnings ?? []);
-        stdout.write(outcome.text(style));
+        stdout.write(outcome.text(style, stdout.columns));
       } else if (outcome.kind === 'report') conclude(outcome.report, outcome.report.diagnostics);
       else if (outcome.report) conclude(outcome.report, outcome.diagnostics);
       else diagnose(outcome.diagnostics);

@@ -1,6 +1,7 @@
 import type { StackEvent } from '../index.js';
 import { renderSlowStep, renderStep } from '../ui/render-step.js';
 import type { Style } from '../ui/style.js';
+import { say } from './say.js';
 import type { Channel } from './terminal.js';
 
 const REMINDER_INTERVAL = 10_000;
@@ -38,10 +39,10 @@ export class Progress implements ProgressDisplay {
     }
     if (event.type === 'step-started') {
       const started = performance.now();
-      const remind = (): void => this.#channel.write(renderSlowStep(event, performance.now() - started, this.#style));
+      const remind = (): void => say(this.#channel, renderSlowStep(event, performance.now() - started, this.#style));
       this.#running.set(event.step, { timer: setInterval(remind, REMINDER_INTERVAL).unref() });
     }
-    this.#channel.write(renderStep(event, this.#style));
+    say(this.#channel, renderStep(event, this.#style));
   }
 
   stop(): void {

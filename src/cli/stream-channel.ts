@@ -7,14 +7,20 @@ const READER_GONE = new Set(['EPIPE', 'EIO', 'ECONNRESET', 'ENOTCONN', 'EOF']);
 /** Standard output or standard error. It keeps the stream's own `write`, whatever is put in its place later. */
 export class StreamChannel implements Channel {
   readonly isTerminal: boolean;
+  readonly #stream: NodeJS.WriteStream;
   readonly #write: (text: string, done: (failure?: Error | null) => void) => void;
   #written: Promise<void> = Promise.resolve();
   #failure: Error | undefined;
 
   constructor(stream: NodeJS.WriteStream) {
     this.isTerminal = stream.isTTY ?? false;
+    this.#stream = stream;
     this.#write = stream.write.bind(stream);
     stream.on('error', (failure: Error) => (this.#failure ??= failure));
+  }
+
+  get columns(): number | undefined {
+    return (this.isTerminal && this.#stream.columns) || undefined;
   }
 
   write(text: string): void {

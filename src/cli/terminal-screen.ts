@@ -48,6 +48,9 @@ export class TerminalScreen implements Screen {
   share(channel: Channel): Channel {
     return {
       isTerminal: true,
+      get columns() {
+        return channel.columns;
+      },
       write: (text) => {
         if (this.#views.length === 0) return channel.write(text);
         this.#held += text;

@@ -2,6 +2,8 @@ import type { View } from '../ui/live/view.js';
 
 export interface Channel {
   readonly isTerminal: boolean;
+  /** How wide it is now, if it is a terminal that says so. */
+  readonly columns?: number | undefined;
   /** It never throws: a reader that has gone away must not stop an apply. */
   write(text: string): void;
 }

@@ -1,6 +1,7 @@
 import type { Excerpt, ReportedDiagnostic, ShownLocation } from '../index.js';
 import { displayWidth, pad, paragraphs } from './columns.js';
 import { escapeBlock, escapeLine } from './escape.js';
+import { fitLine, shownWidth } from './fit-text.js';
 import { countOf } from './phrases.js';
 import type { Style, Tone } from './style.js';
 
@@ -40,40 +41,57 @@ function renderExcerpt({ lines, start, length }: Excerpt, tone: Tone, style: Sty
 }
 
 function renderPlace(place: Partial<ShownLocation>, note: string, tone: Tone, style: Style, width: number): string[] {
-  if (place.file === undefined) return note ? [`  ${escapeLine(note)}`] : [];
+  if (place.file === undefined) return note ? fitLine(`  ${escapeLine(note)}`, width) : [];
   const position = [place.file, place.line, place.column].filter((part) => part !== undefined).join(':');
   const excerpt = place.excerpt ? renderExcerpt(place.excerpt, tone, style, width) : [];
-  return [`  ${escapeLine(note ? `${position}   ${note}` : position)}`, ...excerpt];
+  return [...fitLine(`  ${escapeLine(note ? `${position}   ${note}` : position)}`, width), ...excerpt];
 }
 
 function indented(text: string | undefined): string[] {
   return text ? text.split(/\r?\n/).map((line) => `  ${escapeBlock(line)}`.trimEnd()) : [];
 }
 
+/** The code ends the last row, in its usual column or as near to it as the width allows. */
+function renderTitle(
+  { severity, message, code }: ReportedDiagnostic,
+  tone: Tone,
+  style: Style,
+  width: number,
+): string[] {
+  const tag = `[${escapeLine(code)}]`;
+  const rows = fitLine(`${severity}: ${escapeLine(message)}`, width, 2);
+  const column = Math.min(CODE_COLUMN, width - tag.length);
+  const fits = width === Infinity || shownWidth(rows.at(-1) ?? '') + 2 + tag.length <= width;
+  rows.push(pad(`${fits ? rows.pop() : ''}  `, column) + style('faint', tag));
+  return rows.map((row, index) => (index === 0 ? style(tone, severity) + row.slice(severity.length) : row));
+}
+
 export function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style, width: number = Infinity): string {
-  const { severity, code, message, address, related = [] } = diagnostic;
+  const { severity, message, address, related = [] } = diagnostic;
   const tone = severity === 'error' ? 'danger' : 'caution';
-  const title = pad(`${severity}: ${escapeLine(message)}  `, CODE_COLUMN).slice(severity.length);
   // The items of a loop share a line, and only the address tells them apart.
   const owner = address === undefined || message.includes(address) ? '' : `in ${address}`;
   const needsOwner = diagnostic.file === undefined || /[[/]/.test(owner);
   return paragraphs([
-    [style(tone, severity) + title + style('faint', `[${escapeLine(code)}]`)],
+    renderTitle(diagnostic, tone, style, width),
     [
       ...renderPlace(diagnostic, needsOwner ? owner : '', tone, style, width),
       ...related.flatMap((place) => renderPlace(place, place.message, 'faint', style, width)),
-      ...indented(diagnostic.hint),
+      ...indented(diagnostic.hint).flatMap((line) => fitLine(line, width)),
     ],
     indented(diagnostic.stack),
   ]);
 }
 
 /** Each diagnostic in full, then how many there are. */
-export function renderDiagnostics(diagnostics: readonly ReportedDiagnostic[], style: Style): string {
+export function renderDiagnostics(diagnostics: readonly ReportedDiagnostic[], style: Style, width?: number): string {
   if (diagnostics.length === 0) return '';
   const counts = (['error', 'warning'] as const).flatMap((kind) => {
     const { length } = diagnostics.filter(({ severity }) => severity === kind);
     return length > 0 ? [countOf(length, kind)] : [];
   });
-  return [...diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, style)), `${counts.join(', ')}\n`].join('\n');
+  return [
+    ...diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, style, width)),
+    `${counts.join(', ')}\n`,
+  ].join('\n');
 }

@@ -2,6 +2,7 @@ import { listWords } from '../core/spelling.js';
 import type { ExplainedField, ExplainedType, Explanation } from '../index.js';
 import { alignRows, columnWidth, pad, paragraphs } from './columns.js';
 import { escapeBlock, escapeLine } from './escape.js';
+import { fitText } from './fit-text.js';
 import { formatValue } from './phrases.js';
 import type { Style } from './style.js';
 
@@ -35,33 +36,36 @@ function usage({ sections, lookupBy }: ExplainedType): string[] {
   return [`Under lookups, it reads one that exists${by}.`];
 }
 
-function renderType(type: ExplainedType, style: Style): string {
+function renderType(type: ExplainedType, style: Style, width: number | undefined): string {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [style('strong', title), ...lines] : [];
-  return paragraphs([
+  const about = paragraphs([
     [style('strong', escapeLine(type.name)), ...linesOf(type.description), ...usage(type)],
     section(type.sections.includes('policies') ? 'Settings:' : 'Properties:', fieldRows(type.inputs, inputFacts)),
     section(
       'Outputs:',
       fieldRows(type.outputs, () => []),
     ),
-    // Not indented, so that it can be pasted as it stands.
-    section('Example:', linesOf(type.example)),
   ]);
+  // Neither indented nor fitted, so that it can be pasted as it stands.
+  const example = paragraphs([section('Example:', linesOf(type.example))]);
+  return fitText(about, width) + (example && `\n${example}`);
 }
 
-export function renderExplanation(explanation: Explanation, style: Style): string {
+export function renderExplanation(explanation: Explanation, style: Style, width?: number): string {
   switch (explanation.kind) {
     case 'type':
-      return renderType(explanation, style);
-    case 'code':
-      return paragraphs([[style('strong', escapeLine(explanation.name)), ...linesOf(explanation.description)]]);
+      return renderType(explanation, style, width);
+    case 'code': {
+      const meaning = [style('strong', escapeLine(explanation.name)), ...linesOf(explanation.description)];
+      return fitText(paragraphs([meaning, [style('strong', 'What to do:'), ...linesOf(explanation.remedy)]]), width);
+    }
     case 'list': {
       const firstSentence = (text: string): string => text.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';
       const rows = explanation.matches.map(({ name, description }) =>
         [name, firstSentence(description)].map(escapeLine),
       );
-      return paragraphs([alignRows(rows, ''), ['For more about one of these: drystone explain NAME']]);
+      return fitText(paragraphs([alignRows(rows, ''), ['For more about one of these: drystone explain NAME']]), width);
     }
   }
 }

@@ -23,7 +23,7 @@ export function renderStacks(stacks: readonly StackEntry[]): string {
     resources === undefined ? 'state not read' : countOf(resources, 'resource'),
     [sandbox && 'sandbox', selected && 'selected'].filter(Boolean).join(', '),
   ]);
-  return table(rows, 'There are no stacks yet. Make one with: drystone stack init NAME');
+  return table(rows, 'There are no stacks yet. Make a sandbox with: drystone stack init NAME --sandbox');
 }
 
 export function renderConfig(entries: readonly ConfigEntry[]): string {

@@ -56,7 +56,7 @@ export function renderProperties(
     const cells = [
       pad(escapeLine(change.path), width),
       inner.length > 0 ? 'in its JSON:' : texts ? '' : values.map(formatValue).join(' -> '),
-      change.replaces === undefined ? '' : style('caution', formatReason(change.replaces, change)),
+      change.replaces === undefined ? '' : style('strong', formatReason(change.replaces, change)),
       change.drift ? style('faint', 'undoes a change made outside Drystone') : '',
     ];
     const line = (indent + cells.filter(Boolean).join('   ')).trimEnd();

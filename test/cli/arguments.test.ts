@@ -105,3 +105,23 @@ test.each([
 ])('%s takes a value that starts with a dash', (line, value) => {
   expect(parseArguments(line.split(' '))).toMatchObject({ kind: 'command', args: ['n', value] });
 });
+
+test.each([
+  'up # in the sandbox',
+  'up #note',
+  'up --yes # or --bogus',
+  'test # all of them',
+  'import # a b',
+  'stack # x',
+  '# x',
+])('a pasted comment is called one: %s', async (line) => {
+  const { status, stderr, loadApi } = await runLine(line);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('Leave out the # and all that follows it.')]);
+  expect(loadApi).not.toHaveBeenCalled();
+});
+
+test('a value may start with #', async () => {
+  for (const value of ['#', '#fff'])
+    expect(parseArguments(['config', 'set', 'a', value])).toMatchObject({ args: ['a', value] });
+  expect((await runLine('config set a #fff b')).stderr).toContain('Put quotes');
+});

@@ -209,3 +209,23 @@ test('a slow step is mentioned until it ends', () => {
   created    a in 25s
 `);
 });
+
+test.each([
+  ['fffe 6100 eb00 0d00 0a00', 'aë'],
+  ['feff 0061 00eb', 'aë'],
+  ['fffe 61', undefined],
+  ['fffe 0000 6100 0000', undefined],
+])('config set reads the bytes %s as %j', async (hex, value) => {
+  const set = vi.fn(async (name, _value) => ({ name }));
+  const input = Buffer.from(hex.replaceAll(' ', ''), 'hex');
+  const { status } = await runLine('config set key', { input, stack: () => ({ config: { set } }) });
+  expect([status, set.mock.calls[0]?.[1]]).toEqual([value === undefined ? 1 : 0, value]);
+});
+
+test.each([
+  ['stack init qa', /^Made the real stack qa\..*\n.*"sandbox: true" to stacks\/qa\.yaml/],
+  ['stack init qa --sandbox', /^Made the sandbox stack qa\./],
+])('%s says what kind it made', async (line, words) => {
+  const api = { openProject: async () => ({ initStack: async () => {} }) };
+  expect((await runLine(line, { api })).stdout).toMatch(words);
+});

@@ -9,15 +9,21 @@ interface Setup {
   api?: object;
   /** All three streams are a terminal. */
   tty?: boolean;
+  columns?: number;
   /** What is typed at a prompt, or at each in turn, or piped in. A function is called in its place, and can interrupt. */
   input?: string | string[] | Uint8Array | ((stop: AbortController) => void);
   env?: Record<string, string>;
 }
 
 /** Runs a command line in this process, against a scripted API and terminal. */
-export async function runLine(line: string | string[], { stack, api, tty = false, input, env = {} }: Setup = {}) {
+export async function runLine(line: string | string[], setup: Setup = {}) {
+  const { stack, api, tty = false, columns, input, env = {} } = setup;
   const seen = { stdout: '', stderr: '', hidden: false };
-  const channel = (name: 'stdout' | 'stderr') => ({ isTerminal: tty, write: (text: string) => (seen[name] += text) });
+  const channel = (name: 'stdout' | 'stderr') => ({
+    isTerminal: tty,
+    columns,
+    write: (text: string) => (seen[name] += text),
+  });
   const stop = new AbortController();
   const answer = () => {
     if (Array.isArray(input)) return input.shift();

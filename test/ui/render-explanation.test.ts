@@ -35,11 +35,13 @@ resources:
 `);
 });
 
-test('a search gives a line for each match, and a code its meaning', () => {
+test('a search gives a line for each match, and a code its meaning and remedy', () => {
   const matches = [
     { name: 'a:B', description: 'One. Two.' },
     { name: 'usage', description: 'Three.' },
   ];
   expect(renderExplanation({ kind: 'list', matches }, PLAIN)).toMatch(/^a:B {5}One\.\nusage {3}Three\.\n\n/);
-  expect(renderExplanation({ kind: 'code', name: 'usage', description: 'Three.' }, PLAIN)).toBe('usage\nThree.\n');
+  expect(renderExplanation({ kind: 'code', name: 'usage', description: 'Three.', remedy: 'Four.' }, PLAIN)).toBe(
+    'usage\nThree.\n\nWhat to do:\nFour.\n',
+  );
 });

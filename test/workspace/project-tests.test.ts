@@ -133,3 +133,13 @@ test('the command lists each test, and fails if one does', async () => {
     summary: { passed: 1, failed: 0 },
   });
 });
+
+test('files that look like tests and are not run get a warning, unless files are named', async () => {
+  const strays = { 'c.test.YAML': '[', 'more/d.test.yaml.txt': '[', 'node_modules/e/e.test.YAML': '[' };
+  const dir = project('  good: { expect: ["${1 = 1}"] }', strays);
+  const { status, stderr } = await runCli(dir, ['test']);
+  expect([status, stderr.match(/\S+(?= is not run)/g)]).toEqual([0, ['c.test.YAML', 'more/d.test.yaml.txt']]);
+  expect((await runTests({ dir, files: ['shop.test.yaml'] })).warnings).toBeUndefined();
+  const { diagnostics } = await failure(runTests({ dir, name: 'other' }));
+  expect(diagnostics.map(({ code }) => code)).toEqual(['no-tests', 'skipped-file', 'skipped-file']);
+});

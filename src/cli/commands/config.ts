@@ -1,23 +1,31 @@
-import { isUtf8 } from 'node:buffer';
 import { escapeLine } from '../../ui/escape.js';
 import { renderConfig } from '../../ui/render-lists.js';
 import { CommandError, interruptedError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 import { singleValue } from '../single-value.js';
 import type { Input, Terminal } from '../terminal.js';
+
+/** Windows PowerShell writes UTF-16, which starts with a byte order mark. Undefined for what is not text. */
+function decode(bytes: Uint8Array): string | undefined {
+  const [first, second] = bytes;
+  const wide = first === 0xff && second === 0xfe ? 'utf-16le' : first === 0xfe && second === 0xff ? 'utf-16be' : '';
+  try {
+    const text = new TextDecoder(wide || 'utf-8', { fatal: true }).decode(bytes);
+    // UTF-32 starts with the same mark, and would come out with a zero after each letter.
+    return wide && text.includes('\0') ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}
 
 async function readPiped(stdin: Input): Promise<string | undefined> {
   const bytes = await stdin.readAll();
   if (!bytes?.length) return undefined;
-  if (!isUtf8(bytes)) {
-    throw new CommandError(
-      'usage',
-      'standard input is not UTF-8 text',
-      'Encode other data first, as base64 for example.',
-    );
-  }
-  return new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
+  const text = decode(bytes);
+  if (text !== undefined) return text.replace(/\r?\n$/, '');
+  const hint = 'Save text with the encoding UTF-8. Encode other data first, as base64 for example.';
+  throw new CommandError('usage', 'standard input is not UTF-8 or UTF-16 text', hint);
 }
 
 async function readValue({ stdin, signal }: Terminal, name: string): Promise<string> {
@@ -41,7 +49,7 @@ export function setConfig(context: Context): Promise<Outcome> {
     const value = given ?? (await readValue(context.terminal, name));
     const entry = await stack.config.set(name, value, { secret: context.flags.secret });
     const done = `Saved ${name} for the stack ${stack.name}${entry.secret ? ', encrypted' : ''}.`;
-    return valueOutcome(entry, `${escapeLine(done)}\n`);
+    return proseOutcome(entry, `${escapeLine(done)}\n`);
   });
 }
 
@@ -57,13 +65,13 @@ export function getConfig(context: Context): Promise<Outcome> {
 
 export async function listConfig(context: Context): Promise<Outcome> {
   const entries = await withStack(context, (stack) => stack.config.list({ showSecrets: context.flags.showSecrets }));
-  return valueOutcome(entries, renderConfig(entries));
+  return proseOutcome(entries, renderConfig(entries));
 }
 
 export function removeConfig(context: Context): Promise<Outcome> {
   const [name = ''] = context.args;
   return withStack(context, async (stack) => {
     await stack.config.remove(name);
-    return valueOutcome({ name }, `${escapeLine(`Removed ${name} from the stack ${stack.name}.`)}\n`);
+    return proseOutcome({ name }, `${escapeLine(`Removed ${name} from the stack ${stack.name}.`)}\n`);
   });
 }

@@ -1,7 +1,7 @@
 import { renderHistory } from '../../ui/render-history.js';
 import { CommandError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function history(context: Context): Promise<Outcome> {
   const { limit, details = false } = context.flags;
@@ -11,5 +11,5 @@ export async function history(context: Context): Promise<Outcome> {
   const entries = await withStack(context, (stack) =>
     stack.history({ limit: limit === undefined ? undefined : Number(limit) }),
   );
-  return valueOutcome(entries, renderHistory(entries, details));
+  return proseOutcome(entries, renderHistory(entries, details));
 }

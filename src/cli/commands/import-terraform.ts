@@ -4,7 +4,7 @@ import { escapeLine } from '../../ui/escape.js';
 import { countOf } from '../../ui/phrases.js';
 import type { Context } from '../context.js';
 import { configOverrides } from '../flags.js';
-import type { Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function importTerraform({ api, flags, project, terminal }: Context): Promise<Outcome> {
   const imported = await api.importTerraformState({
@@ -24,5 +24,5 @@ export async function importTerraform({ api, flags, project, terminal }: Context
       `Next: drystone preview --stack ${stack}`,
     ].map(escapeLine),
   ]);
-  return { kind: 'value', data: imported, text: () => text, warnings: diagnostics };
+  return proseOutcome(imported, text, diagnostics);
 }

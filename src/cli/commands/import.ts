@@ -1,7 +1,7 @@
 import { escapeBlock, escapeLine } from '../../ui/escape.js';
 import { CommandError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function importCommand(context: Context): Promise<Outcome> {
   const { args, flags, terminal } = context;
@@ -16,7 +16,7 @@ export async function importCommand(context: Context): Promise<Outcome> {
     const imported = await stack.import({ type, name, id, provider: flags.provider, signal: terminal.signal });
     const secrets = imported.secrets.map((secret) => `Saved its secret as the config value ${secret}, encrypted.\n`);
     const next = `Next: adopt it with: drystone up --stack ${stack.name}\nThen remove the option import if other stacks are to make their own.\n`;
-    return valueOutcome(
+    return proseOutcome(
       imported,
       `Added to ${escapeLine(imported.file)}:\n\n${escapeBlock(imported.yaml).replace(/^(?=.)/gm, '  ')}\n${secrets.join('')}${next}`,
     );

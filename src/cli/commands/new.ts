@@ -3,13 +3,13 @@ import { renderNewProject, renderTemplates } from '../../ui/render-lists.js';
 import { mayOfferHelp } from '../approval.js';
 import type { Context } from '../context.js';
 import { askProjectName, askTemplate } from '../new-questions.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function startProject(context: Context): Promise<Outcome> {
   const { api, args, flags, project } = context;
   if (flags.list) {
     const templates = api.listTemplates();
-    return valueOutcome(templates, renderTemplates(templates));
+    return proseOutcome(templates, renderTemplates(templates));
   }
   const asks = mayOfferHelp(context);
   const template = args[0] ?? (asks ? await askTemplate(context) : undefined);
@@ -17,5 +17,5 @@ export async function startProject(context: Context): Promise<Outcome> {
   const asksName = asks && api.listTemplates().some(({ name }) => name === template);
   const name = flags.name ?? (asksName ? await askProjectName(context) : undefined);
   const created = await api.createProject({ ...project, template, name });
-  return valueOutcome(created, renderNewProject(created, relative('.', created.dir)));
+  return proseOutcome(created, renderNewProject(created, relative('.', created.dir)));
 }

@@ -3,14 +3,14 @@ import { fieldOf, keysOf } from '../../core/value.js';
 import { renderOutputs } from '../../ui/render-lists.js';
 import { CommandError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 import { singleValue } from '../single-value.js';
 
 export function output(context: Context): Promise<Outcome> {
   const [name] = context.args;
   return withStack(context, async (stack) => {
     const outputs = await stack.outputs({ showSecrets: context.flags.showSecrets });
-    if (name === undefined) return valueOutcome(outputs, renderOutputs(outputs));
+    if (name === undefined) return proseOutcome(outputs, renderOutputs(outputs));
     const value = fieldOf(outputs, name);
     if (value !== undefined) return singleValue(context, value);
 

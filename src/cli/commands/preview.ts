@@ -7,13 +7,14 @@ import { CommandError } from '../command-error.js';
 import { planOptions, withStack, type Context } from '../context.js';
 import { askingForConfig } from '../missing-config.js';
 import { exitStatus, type Outcome } from '../outcome.js';
+import { say } from '../say.js';
 
 async function makePlan(context: Context): Promise<Report> {
   const { replace, out } = context.flags;
   const options = { ...planOptions(context), replace, ...(out !== undefined && { saveTo: resolve(out) }) };
   const report = await withStack(context, (stack) => askingForConfig(context, stack, () => stack.preview(options)));
   if (out !== undefined)
-    context.terminal.stderr.write(`Saved the plan to ${escapeLine(out)}, for drystone up --plan.\n`);
+    say(context.terminal.stderr, `Saved the plan to ${escapeLine(out)}, for drystone up --plan.\n`);
   return report;
 }
 

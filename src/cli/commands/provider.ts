@@ -3,7 +3,7 @@ import type { ProviderEntry } from '../../index.js';
 import { alignRows } from '../../ui/columns.js';
 import { escapeLine } from '../../ui/escape.js';
 import type { Context } from '../context.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function addProvider({
   api,
@@ -20,7 +20,7 @@ export async function addProvider({
     'It has no emulator, so a sandbox stack refuses it unless its block says allowInSandbox: true.',
     `Next: find its types with: drystone explain ${added.source.split('/').at(-1)}_`,
   ];
-  return valueOutcome(added, `${lines.map(escapeLine).join('\n')}\n`);
+  return proseOutcome(added, `${lines.map(escapeLine).join('\n')}\n`);
 }
 
 function statusOf({ source, installed }: ProviderEntry): string {
@@ -34,5 +34,5 @@ export async function listProviders({ api, project }: Context): Promise<Outcome>
     rows.length > 0
       ? alignRows([['NAME', 'SOURCE', 'ALLOWED', 'VERSION', ''], ...rows].map((row) => row.map(escapeLine)))
       : ['The program declares no providers. The built-in ones work without that.'];
-  return valueOutcome(providers, `${lines.join('\n')}\n`);
+  return proseOutcome(providers, `${lines.join('\n')}\n`);
 }

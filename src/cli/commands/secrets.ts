@@ -2,7 +2,7 @@ import { escapeLine } from '../../ui/escape.js';
 import { countOf } from '../../ui/phrases.js';
 import { CommandError, interruptedError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
-import type { Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 import type { Terminal } from '../terminal.js';
 
 /** Asks twice, since a slip that nobody sees would lock the stack for good. */
@@ -38,6 +38,6 @@ export async function rotateSecrets(context: Context): Promise<Outcome> {
       );
     }
     if (values > 0 || to !== undefined) lines.push('If others use this stack, share its stack file with them now.');
-    return { kind: 'value', data: result, text: () => lines.map((line) => `${escapeLine(line)}\n`).join(''), warnings };
+    return proseOutcome(result, lines.map((line) => `${escapeLine(line)}\n`).join(''), warnings);
   });
 }

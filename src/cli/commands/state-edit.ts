@@ -8,20 +8,21 @@ import { renderState } from '../../ui/render-lists.js';
 import { confirm, requireConsent } from '../approval.js';
 import { CommandError, interruptedError } from '../command-error.js';
 import { withStack, type Context } from '../context.js';
-import { valueOutcome, type Outcome } from '../outcome.js';
+import { proseOutcome, valueOutcome, type Outcome } from '../outcome.js';
+import { say } from '../say.js';
 
 const stackFlag = ({ flags }: Context): string => (flags.stack === undefined ? '' : ` --stack ${flags.stack}`);
 
 function editOutcome(context: Context, edit: StateEdit, done: string): Outcome {
   const listed = edit.resources.length > 0 ? renderState(edit.resources, '  ') : '';
-  return valueOutcome(
+  return proseOutcome(
     edit,
     `${escapeLine(done)}\n${listed}\nTo undo this: drystone state import ${edit.backup}${stackFlag(context)}\n`,
   );
 }
 
 function declined({ terminal }: Context): Outcome {
-  terminal.stderr.write('Nothing was changed.\n');
+  say(terminal.stderr, 'Nothing was changed.\n');
   return { kind: 'failure', diagnostics: [], body: { status: 'declined' } };
 }
 
@@ -44,7 +45,8 @@ export function forgetState(context: Context): Promise<Outcome> {
   return withStack(context, async (stack) => {
     if (!flags.yes) {
       const found = await stack.state.show(address);
-      terminal.stderr.write(
+      say(
+        terminal.stderr,
         `${renderState(found, '  ')}\nNothing is deleted, and Drystone no longer changes or removes it.\n`,
       );
       if (!(await agrees(context, `Forget ${countOf(found.length, 'resource')} in ${stack.name}?`)))
@@ -75,7 +77,7 @@ export async function exportState(context: Context): Promise<Outcome> {
     const cause = codeOf(thrown) === 'EEXIST' ? 'exists already' : `cannot be written: ${messageOf(thrown)}`;
     throw new CommandError('cannot-write', `${file} ${cause}`, 'Name another file.');
   }
-  return valueOutcome({ file }, `${escapeLine(`Wrote the state to ${file}. Its secrets are still encrypted.`)}\n`);
+  return proseOutcome({ file }, `${escapeLine(`Wrote the state to ${file}. Its secrets are still encrypted.`)}\n`);
 }
 
 export function importState(context: Context): Promise<Outcome> {
@@ -96,12 +98,12 @@ export function importState(context: Context): Promise<Outcome> {
 export function unlockState(context: Context): Promise<Outcome> {
   return withStack(context, async (stack) => {
     const locks = await stack.state.locks();
-    if (locks.length === 0) return valueOutcome([], `The stack ${stack.name} is not locked.\n`);
+    if (locks.length === 0) return proseOutcome([], `The stack ${stack.name} is not locked.\n`);
     requireConsent(context, 'state unlock');
     if (!(await agrees(context, `${locks.map(({ holder }) => holder).join('; ')}. Free the lock?`)))
       return declined(context);
     const freed = await stack.state.unlock(locks);
-    return valueOutcome(freed, 'Freed the lock. The state itself was not changed, so there is nothing to undo.\n');
+    return proseOutcome(freed, 'Freed the lock. The state itself was not changed, so there is nothing to undo.\n');
   });
 }
 
@@ -113,5 +115,5 @@ export async function migrateState(context: Context): Promise<Outcome> {
     `The stack file now points there: commit it. ${moved.from} keeps its copy as a backup.`,
     `To undo this: drystone state migrate ${moved.from}${stackFlag(context)}`,
   ];
-  return valueOutcome(moved, `${lines.map(escapeLine).join('\n')}\n`);
+  return proseOutcome(moved, `${lines.map(escapeLine).join('\n')}\n`);
 }

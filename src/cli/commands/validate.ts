@@ -2,7 +2,7 @@ import { listWords } from '../../core/spelling.js';
 import { escapeLine } from '../../ui/escape.js';
 import type { Context } from '../context.js';
 import { configOverrides } from '../flags.js';
-import type { Outcome } from '../outcome.js';
+import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function validate({ api, flags, project }: Context): Promise<Outcome> {
   const opened = await api.openProject(project);
@@ -10,5 +10,5 @@ export async function validate({ api, flags, project }: Context): Promise<Outcom
   const { valid, stacks, diagnostics } = validation;
   if (!valid) return { kind: 'failure', diagnostics, body: validation };
   const scope = stacks.length > 0 ? ` for ${escapeLine(listWords(stacks))}` : '';
-  return { kind: 'value', data: validation, text: () => `The program is valid${scope}.\n`, warnings: diagnostics };
+  return proseOutcome(validation, `The program is valid${scope}.\n`, diagnostics);
 }

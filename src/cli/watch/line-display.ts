@@ -7,6 +7,7 @@ import { PLAIN } from '../../ui/style.js';
 import { approve, canAsk } from '../approval.js';
 import type { Context } from '../context.js';
 import { isCi } from '../is-ci.js';
+import { say } from '../say.js';
 import { styleFor } from '../style-for.js';
 import type { WatchDisplay } from './display.js';
 
@@ -22,15 +23,16 @@ function printPlainly({ terminal, flags }: Context, update: WatchUpdate): void {
   const { stdout, stderr } = terminal;
   const style = styleFor(stdout, terminal, flags);
   const diagnose = (diagnostics: WatchUpdate['diagnostics']): void => {
-    if (diagnostics.length > 0) stderr.write(`${renderDiagnostics(diagnostics, styleFor(stderr, terminal, flags))}\n`);
+    if (diagnostics.length > 0)
+      stderr.write(`${renderDiagnostics(diagnostics, styleFor(stderr, terminal, flags), stderr.columns)}\n`);
   };
   if (update.applied) {
-    stdout.write(`\n${formatApplied(update.applied, style)}\n\n`);
+    say(stdout, `\n${formatApplied(update.applied, style)}\n\n`);
     diagnose(update.applied.diagnostics);
   }
   const delta = update.type === 'plan' && update.delta ? deltaLines(update.delta, style) : [];
-  stdout.write([`--- ${formatCause(update)}`, ...delta, '\n'].join('\n'));
-  if (update.type === 'plan') stdout.write(`${renderPlan(update.report, style)}\n`);
+  say(stdout, [`--- ${formatCause(update)}`, ...delta, '\n'].join('\n'));
+  if (update.type === 'plan') say(stdout, `${renderPlan(update.report, style)}\n`);
   diagnose(update.diagnostics);
 }
 

@@ -10,6 +10,7 @@ import { approve } from '../approval.js';
 import { askOnScreen } from '../ask-on-screen.js';
 import type { Context } from '../context.js';
 import { endedStep, TICK } from '../live-progress.js';
+import { say } from '../say.js';
 import { styleFor } from '../style-for.js';
 import type { Screen, Shown } from '../terminal.js';
 import type { WatchDisplay } from './display.js';
@@ -80,7 +81,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
     if (event.type === 'notice') project.host?.tell?.(event);
     else if (event.type === 'plan') applying = event.plan;
     else if (event.type === 'apply-started') {
-      if (applying) stdout.write(`${renderPlan(applying, style)}\n`);
+      if (applying) say(stdout, `${renderPlan(applying, style)}\n`);
       status.progress = new ApplyProgress(applying, event.steps, performance.now());
       timer = setInterval(() => shown?.redraw(), TICK).unref();
     } else if (event.type === 'result') {
@@ -90,12 +91,13 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
         const { status: ending, diagnostics } = result;
         const verdict =
           ending === 'planned' ? '' : formatApplied({ status: ending, report: result, diagnostics }, style);
-        stdout.write(`${renderDiagnostics(diagnostics, style)}\n${verdict}\n\n`);
+        stdout.write(renderDiagnostics(diagnostics, style, stdout.columns));
+        say(stdout, `\n${verdict}\n\n`);
       }
       endProgress();
     }
     status.progress?.tell(event, performance.now());
-    stdout.write(endedStep(event, style));
+    say(stdout, endedStep(event, style));
   }
 
   const view = (await loadViews()).watchView(status, style, () => performance.now(), obey);

@@ -50,7 +50,7 @@ export function choiceView(
     const list = rows.map((row, index) => (index === cursor ? style('strong', `› ${row}`) : `  ${row}`));
     const lines = [
       `${style('strong', question)} ${escapeLine(typed)}${CARET}`,
-      cursor < 0 ? style('caution', 'No name starts like that.') : '',
+      cursor < 0 ? style('strong', 'No name starts like that.') : '',
       ...list.slice(top, top + room),
       '',
       keyHints(HINTS, size.columns, style),

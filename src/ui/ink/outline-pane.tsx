@@ -24,7 +24,7 @@ export function planSummary(plan: Report, style: Style): string[] {
     warnings > 0 && countOf(warnings, 'warning'),
   ].filter(Boolean);
   const counts = style('strong', summaryLines(plan).join('').trim());
-  return notes.length > 0 ? [counts, style('caution', `Also: ${notes.join(', ')}`)] : [counts];
+  return notes.length > 0 ? [counts, `${style('caution', 'Also:')} ${style('strong', notes.join(', '))}`] : [counts];
 }
 
 function narrowing({ topic, search, searching }: Page): string {

@@ -25,7 +25,7 @@ function runningLine({ step, since, message }: RunningStep, now: number, style: 
 
 function waitingLine(progress: ApplyProgress, style: Style): string[] {
   const { waiting, stopping } = progress;
-  if (stopping) return [`  ${style('caution', 'Finishing safely: nothing new starts, and what runs may end.')}`];
+  if (stopping) return [`  ${style('strong', 'Finishing safely: nothing new starts, and what runs may end.')}`];
   if (waiting.size === 0) return [];
   const more = waiting.size > MOST_NAMED ? ` and ${waiting.size - MOST_NAMED} more` : '';
   const named = first(MOST_NAMED, waiting).map((address) => {

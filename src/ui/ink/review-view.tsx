@@ -38,7 +38,7 @@ export function reviewView(plan: Report, style: Style, view: PlanView, answer: (
     const { searching, topic, search } = browser.narrowing;
     const footer = [
       ...summary,
-      ...(topic || search ? [style('caution', 'The answer is for the whole plan, also what is not shown now.')] : []),
+      ...(topic || search ? [style('strong', 'The answer is for the whole plan, also what is not shown now.')] : []),
       ...warnings,
       prompt + escapeLine(typed) + (searching ? '' : CARET),
     ].flatMap((line) => wrapLine(line, columns));

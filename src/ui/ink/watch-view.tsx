@@ -89,7 +89,7 @@ export function watchView(
     const room = Math.floor(size.rows / 3);
     const footer = progress
       ? progressLines(progress, room, clock(), style)
-      : (refusal ? [style('caution', escapeLine(refusal))] : summary).flatMap((line) => wrapLine(line, columns));
+      : (refusal ? [style('strong', escapeLine(refusal))] : summary).flatMap((line) => wrapLine(line, columns));
     const above = news.slice(0, Math.max(1, room));
     const pane = { columns, rows: Math.max(1, size.rows - above.length - footer.length - 4) };
     const idle = style('good', appliesSaves ? '● applies saves' : '● watching');
