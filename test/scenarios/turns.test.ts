@@ -2,7 +2,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Turns } from '../../src/engine/apply/turns.js';
-import { failure, fakeProject, thing } from '../support/project.js';
+import { writeFiles } from '../support/folder.js';
+import { codesOf, failure, fakeProject, thing } from '../support/project.js';
 
 const QUICK = 12;
 const PARALLEL = 4;
@@ -61,6 +62,79 @@ test.each(['failure', 'interruption'])(
     expect(await stack.up()).toMatchObject({ summary: { create: 30 - made }, diagnostics: [] });
   },
 );
+
+/** Options for a run that is interrupted just as its first intent has become durable. */
+function interruptedAtIntent() {
+  const controller = new AbortController();
+  const noted = vi.spyOn(Turns.prototype, 'noteWrite').mockImplementationOnce(() => controller.abort());
+  onTestFinished(() => noted.mockRestore());
+  return { signal: controller.signal };
+}
+
+test.each([
+  ['the same', 'value: one', ['a pending']],
+  ['other', 'value: two', []],
+])('a second try with %s inputs holds its place early, and still heeds an interruption', async (_, value, left) => {
+  const { cloud, stack, write, addresses } = await fakeProject();
+  write([thing('a', 'value: one')]);
+  cloud.intercept = () => 'after';
+  await failure(stack.up());
+  cloud.objects.clear();
+  cloud.intercept = () => undefined;
+
+  write([thing('a', value)]);
+  const { report } = await failure(stack.up(interruptedAtIntent()));
+  expect(report).toMatchObject({ status: 'interrupted', changes: [{ status: 'skipped' }] });
+  expect([cloud.objects.size, await addresses()]).toEqual([0, left]);
+});
+
+test('an import whose update never started is not reported as skipped', async () => {
+  const { cloud, stack, write, addresses } = await fakeProject();
+  const { id } = cloud.add('Thing', 'east', { name: 'old', label: 'a' });
+  write([thing('a', 'name: old, value: new', `import: ${id}`)]);
+  const { report } = await failure(stack.up(interruptedAtIntent()));
+  expect(report).toMatchObject({ status: 'interrupted', changes: [{ action: 'import', status: 'failed' }] });
+  expect([cloud.log, await addresses()]).toEqual([[], ['a']]);
+});
+
+function oneStepAhead() {
+  const steps = vi.spyOn(Turns.prototype, 'steps', 'get').mockReturnValue(2);
+  onTestFinished(() => steps.mockRestore());
+  return { parallel: 1 };
+}
+
+test('a create does not go ahead if its name was taken while it waited', async () => {
+  const { cloud, stack, write, addresses } = await fakeProject();
+  write([thing('a'), thing('b', 'name: "${a.id}"'), thing('c', 'name: "${a.id}"')]);
+  expect(codesOf(await failure(stack.up(oneStepAhead())))).toEqual(['plan-outdated']);
+  expect([cloud.violations, await addresses()]).toEqual([[], ['a', 'b']]);
+});
+
+test('a delete does not go ahead if a create came to own its object while it waited', async () => {
+  const { dir, stack, write, addresses, events } = await fakeProject();
+  const plugin = `import { defineProvider, defineResource, ProviderError } from 'drystone';
+    const Only = defineResource({
+      inputs: { note: 'string' },
+      outputs: {},
+      async create({ checkpoint }) {
+        // Each of these waits for the journal, so the call outlasts the write of the other step's intent.
+        for (let writes = 0; writes < 3; writes++) await checkpoint('the-one');
+        return { id: 'the-one' };
+      },
+      delete() { throw new ProviderError('it was deleted'); },
+    });
+    export default defineProvider({ resources: { Only } });`;
+  writeFiles(dir, { 'only.js': plugin });
+  const only = (name: string) => `${name}: { type: "only:Only", properties: { note: ${name} } }`;
+  const providers = 'fake: { source: ./fake.js }, only: { source: ./only.js }';
+  // The delete of its user comes first, which puts that of the old record in line behind the create.
+  write([only('old'), thing('user', '', 'dependsOn: [old]')], { providers });
+  await stack.up();
+  write([only('new')], { providers });
+  await stack.up(oneStepAhead());
+  expect(events).toContainEqual(expect.objectContaining({ type: 'step-finished', action: 'forget', address: 'old' }));
+  expect(await addresses()).toEqual(['new']);
+});
 
 test.each([
   [16, 5, 60_000, 16],

@@ -118,7 +118,11 @@ export async function applyPlan(
         steps.set(step.id, 'done');
         return true;
       } catch (thrown) {
-        if (thrown instanceof NotStarted) return false;
+        if (thrown instanceof NotStarted) {
+          // The import has been recorded without the update that was to follow, so the change is half done.
+          if (plan.resources.get(step.id)?.imported) steps.set(step.id, 'failed');
+          return false;
+        }
         if (!(thrown instanceof Failure)) {
           stop();
           throw thrown;

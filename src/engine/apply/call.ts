@@ -25,6 +25,8 @@ interface CallPlan {
   /** Left out for a type that exists only in state, which has nothing to recover. */
   readonly intent: Intent | undefined;
   readonly timeout: number | undefined;
+  /** Throws if what other steps have recorded while this one waited forbids the call. */
+  readonly check: () => void;
   readonly checkpoint?: (id: string) => void;
 }
 
@@ -39,30 +41,38 @@ function timedOut({ address, action }: StepSubject, timeout: number): Problem {
   };
 }
 
-/** Ends with the turn taken and the intent durable. An intent whose call does not follow soon is taken back. */
-async function prepare({ journal, turns }: Run, turn: Turn, intent: Intent): Promise<void> {
-  // An earlier run's intent is only written over by a step that is sure to make its call.
+/** Ends with the turn taken, the intent durable and the check passed. An intent with no call soon is taken back. */
+async function prepare({ journal, turns }: Run, turn: Turn, intent: Intent, check: () => void): Promise<void> {
+  // An earlier run's intent may name an id, so it is not written over for longer than the call needs.
   if (journal.state.intent(intent.key)) await awaitTurn(turn);
   const earlier = journal.state.intent(intent.key);
+  const takeBack = (): void =>
+    journal.record(earlier ? { kind: 'intent', intent: earlier } : { kind: 'abandon', key: intent.key });
   for (;;) {
     const started = performance.now();
     journal.record({ kind: 'intent', intent });
     // Entries are written in order, so this also waits for the outcomes of all that this step depends on.
     const durable = await journal.flush();
     turns.noteWrite(performance.now() - started);
-    if (durable && (await turn.take(LONGEST_IDLE_INTENT_MS)) && !journal.failure) return;
-    journal.record(earlier ? { kind: 'intent', intent: earlier } : { kind: 'abandon', key: intent.key });
+    if (durable && (await turn.take(LONGEST_IDLE_INTENT_MS)) && !journal.failure) break;
+    takeBack();
     if (journal.failure) throw journalFailed();
     await awaitTurn(turn);
+  }
+  try {
+    check();
+  } catch (thrown) {
+    takeBack();
+    throw thrown;
   }
 }
 
 /** Makes the intent durable, and only then calls the provider. The caller records the outcome. */
 export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
-  const { action, connection, request, intent, timeout } = plan;
+  const { action, connection, request, intent, timeout, check } = plan;
   const { subject, turn } = action;
   const { journal, context } = run;
-  await (intent ? prepare(run, turn, intent) : awaitTurn(turn));
+  await (intent ? prepare(run, turn, intent, check) : awaitTurn(turn).then(check));
   action.start();
   const started = performance.now();
 

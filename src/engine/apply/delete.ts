@@ -7,6 +7,9 @@ import { replan } from './replan.js';
 import type { Run } from './run.js';
 import type { Turn } from './turns.js';
 
+/** Another record came to stand for an object while its delete waited. */
+class NowShared extends Error {}
+
 /** True if another record stands for the same real thing, as when a create answered with an id that was in use. */
 function isSharedWithAnother({ journal: { state } }: Run, object: StateObject): boolean {
   const home = state.provider(object.provider);
@@ -29,7 +32,8 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
   const address = doomed.successor ?? object.address;
   const { connection, binding } = await run.connectRecord(object.provider, address);
   const stateOnly = await isStateOnly(run, binding.source, type);
-  const forget = doomed.retain || (!stateOnly && isSharedWithAnother(run, object));
+  const isShared = (): boolean => !stateOnly && isSharedWithAnother(run, object);
+  const forget = doomed.retain || isShared();
   const subject: StepSubject = {
     step: `delete ${key}`,
     address,
@@ -46,10 +50,16 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
         request: { action: 'delete', type, mark: key, prior: object },
         intent: stateOnly ? undefined : { action: 'delete', key },
         timeout: successor?.node.options.timeouts?.delete ?? object.deleteTimeout,
+        check() {
+          if (isShared()) throw new NowShared();
+        },
       });
       if (result.outcome === 'failed' && !stateOnly) journal.record({ kind: 'abandon', key });
       if (result.outcome !== 'done') throw run.failure(result.problems, address);
     }
     journal.record({ kind: 'remove', key });
+  }).catch((thrown: unknown) => {
+    if (!(thrown instanceof NowShared)) throw thrown;
+    return deleteObject(run, turn, doomed, early);
   });
 }

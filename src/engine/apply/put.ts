@@ -84,7 +84,8 @@ async function create(put: Put, action: Action): Promise<void> {
   const { journal } = run;
   const { planned } = put.decision;
   if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, action.turn, retry);
-  checkClaim(put, resource.key);
+  const check = (): void => checkClaim(put, resource.key);
+  check();
 
   const old = journal.state.object(resource.prior?.key);
   if (old && node.options.retainOnDelete && !old.retainOnDelete) {
@@ -97,6 +98,7 @@ async function create(put: Put, action: Action): Promise<void> {
     request: { action: 'create', type: node.providerType, mark: intent.key, planned },
     intent: stateOnly ? undefined : intent,
     timeout: node.options.timeouts?.create,
+    check,
     checkpoint(plainId) {
       const id = new Redactor(planned.inputs, connected.binding.config).mark(plainId) as CreateIntent['id'];
       if (journal.state.intent(intent.key)?.action === 'create')
@@ -125,7 +127,8 @@ async function update(put: Put, action: Action, prior: StateObject, kind: 'updat
   const { node } = resource;
   const { journal } = run;
   const { planned } = put.decision;
-  checkClaim(put, prior.key);
+  const check = (): void => checkClaim(put, prior.key);
+  check();
   const outline = outlineOf(put, prior.key);
   const { key, inputs, dependencies, secretOutputs } = outline;
   const result = await call(run, {
@@ -134,6 +137,7 @@ async function update(put: Put, action: Action, prior: StateObject, kind: 'updat
     request: { action: kind, type: node.providerType, mark: key, prior, planned },
     intent: stateOnly ? undefined : { action: 'update', key, inputs, dependencies },
     timeout: node.options.timeouts?.update,
+    check,
   });
 
   // Part of it may have happened. The intent stays open, so the next run reads the object even without a refresh.

@@ -3,7 +3,7 @@ export class NotStarted extends Error {}
 
 /** One step's right to call a provider. The step keeps it to its end, so that its failure can stop the next one. */
 export interface Turn {
-  /** False if the run has stopped, or `patience` milliseconds have passed. */
+  /** False if the run has stopped, even for a step that holds its turn, or if `patience` milliseconds have passed. */
   take(patience?: number): Promise<boolean>;
   end(): void;
 }
@@ -57,7 +57,7 @@ export class Turns {
   turn(): Turn {
     let held = false;
     return {
-      take: async (patience) => (held ||= await this.#take(patience)),
+      take: async (patience) => (held ||= await this.#take(patience)) && !this.#stopped,
       end: () => {
         if (!held) return;
         const [next] = this.#waiters;
