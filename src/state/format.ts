@@ -6,7 +6,7 @@ import type { StateStore } from './store.js';
 
 export const FORMAT_VERSION = 1;
 
-export type Folder = 'journal' | 'snapshots' | 'backups';
+export type Folder = 'journal' | 'snapshots' | 'backups' | 'history';
 
 /** `claim` starts the entries of one lock holder, and `end` says that it will write no more. */
 export type Marker = { readonly kind: 'claim'; readonly holder: string } | { readonly kind: 'end' };

@@ -13,7 +13,7 @@ import { describeHolder, lockPath, readLock, readLocks, type FoundLock, type Loc
 import { unavailable, type StateStore } from './store.js';
 import { thisProcess, userName } from './this-process.js';
 
-export const DEFAULT_LEASE_MS = 60_000;
+const DEFAULT_LEASE_MS = 60_000;
 /** How often those who collided step back and try again. */
 const TRIES = 30;
 /** Each try has a new token, so one that is met this often belongs to a holder and not to someone who is trying too. */

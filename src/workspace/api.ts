@@ -193,6 +193,7 @@ export interface Stack {
   addAlias(address: string, from: string): Promise<void>;
   /** The runs that changed something, the newest first. */
   history(options?: { readonly limit?: number | undefined }): Promise<HistoryEntry[]>;
+  /** Waits for every call that has not ended. */
   close(): Promise<void>;
 }
 

@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { hostname } from 'node:os';
 import { promisify } from 'node:util';
 import { limiter } from '../core/scheduler.js';
-import { formatLine, numberOf, parseLine } from '../state/format.js';
+import { formatLine, listNumbers, parseLine, pathOf } from '../state/format.js';
 import { lockHolders } from '../state/lock-holders.js';
 import { PARALLEL_REQUESTS, unavailable, type StateStore } from '../state/store.js';
 import { userName } from '../state/this-process.js';
@@ -31,11 +31,6 @@ export interface HistoryEntry {
   /** The codes of its errors. */
   readonly errors: readonly string[];
 }
-
-const FOLDER = 'history';
-const pathOf = (number: number): string => `${FOLDER}/${String(number).padStart(12, '0')}.log`;
-const numbersIn = async (store: StateStore): Promise<number[]> =>
-  (await store.list(FOLDER)).flatMap((name) => numberOf(name) ?? []).sort((a, b) => a - b);
 
 async function gitState({ dir, env }: StackHandle): Promise<Pick<HistoryEntry, 'commit' | 'uncommitted'>> {
   try {
@@ -100,7 +95,7 @@ export async function beginHistory(
   planned: Partial<Report> = {},
 ): Promise<(outcome: Outcome) => Promise<void>> {
   const started = new Date().toISOString();
-  const [numbers, git] = await Promise.all([numbersIn(store).catch(() => undefined), gitState(handle)]);
+  const [numbers, git] = await Promise.all([listNumbers(store, 'history').catch(() => undefined), gitState(handle)]);
   const number = (numbers?.at(-1) ?? 0) + 1;
   const write = async (outcome: Outcome, ended?: string): Promise<void> => {
     const entry: HistoryEntry = {
@@ -113,7 +108,8 @@ export async function beginHistory(
       ...git,
       ...outline(outcome),
     };
-    if (numbers) await store.replace(pathOf(number), formatLine(JSON.stringify(entry))).catch(() => undefined);
+    if (numbers)
+      await store.replace(pathOf('history', number), formatLine(JSON.stringify(entry))).catch(() => undefined);
   };
   await write({ ...planned, status: 'running' });
   return (outcome) => write(outcome, new Date().toISOString());
@@ -122,9 +118,9 @@ export async function beginHistory(
 /** The newest first. */
 export async function readHistory(store: StateStore, limit = Infinity): Promise<HistoryEntry[]> {
   try {
-    const numbers = (await numbersIn(store)).toReversed().slice(0, limit);
+    const numbers = (await listNumbers(store, 'history')).toReversed().slice(0, limit);
     const inTurn = limiter(PARALLEL_REQUESTS);
-    const texts = await Promise.all(numbers.map((number) => inTurn(() => store.read(pathOf(number)))));
+    const texts = await Promise.all(numbers.map((number) => inTurn(() => store.read(pathOf('history', number)))));
     const isBusy = (await lockHolders(store)).some(({ dead }) => !dead);
     return texts
       .flatMap((text) => (parseLine(text ?? '', store) as HistoryEntry | undefined) ?? [])

@@ -14,10 +14,9 @@ import {
 } from '../language/index.js';
 import type { Keyring } from '../secrets/keyring.js';
 import type { ProjectHandle, Session } from './session.js';
+import { stackFileOf } from './stack-file.js';
 import { StackHome } from './stack-home.js';
-import { configEnvelopes, stackFileOf } from './stored-envelopes.js';
-
-export { stackFileOf };
+import { configEnvelopes } from './stored-envelopes.js';
 
 export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
@@ -42,8 +41,7 @@ export function findHome(session: Session): StackHome {
 }
 
 export const encryptValue = (keyring: Keyring, value: Value): string => keyring.encrypt(JSON.stringify(value));
-export const decryptValue = (keyring: Keyring, envelope: string): Value =>
-  JSON.parse(keyring.decrypt(envelope)) as Value;
+const decryptValue = (keyring: Keyring, envelope: string): Value => JSON.parse(keyring.decrypt(envelope)) as Value;
 
 export const isAboutKey = ({ code }: Diagnostic): boolean =>
   ['no-key', 'wrong-key', 'no-credentials', 'permission-denied'].includes(code);

@@ -1,22 +1,15 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { error, Failure } from '../core/diagnostic.js';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { readStackSettings } from '../language/index.js';
 import { holdsResources } from '../state/records.js';
-import type { Project, ProjectOptions, Stack, StackChoice, StackEntry, StackOptions } from './api.js';
+import type { Project, ProjectOptions, Stack, StackEntry, StackOptions } from './api.js';
 import { schemaComment, schemaPath } from './editor/editor-files.js';
 import { findHome } from './load-stack.js';
 import { findProgram, writeProjectFile } from './project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
 import { localFolder } from './state-place.js';
-import {
-  checkStackName,
-  chooseStack,
-  selectedStack,
-  selectStack,
-  stackPathOf as stackFileOf,
-  stackFiles,
-} from './stack-names.js';
+import { checkStackName, selectedStack, selectStack, stackFiles, stackHandle, stackPathOf } from './stack-names.js';
 import { createStack } from './stack.js';
 import { validateProject } from './validate.js';
 
@@ -25,11 +18,6 @@ export function stackFileText(name: string, sandbox: boolean): string {
     ? '# It rehearses against emulated clouds on this computer: no account is needed, and nothing real is touched.\nsandbox: true\n'
     : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
   return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
-}
-
-function stackHandle(handle: ProjectHandle, { stack, config }: StackChoice): StackHandle {
-  const name = chooseStack(handle.dir, stack, handle.env);
-  return { ...handle, name, stack: stackFileOf(handle.dir, name), overrides: config };
 }
 
 async function listStacks(shared: Session<ProjectHandle>): Promise<StackEntry[]> {
@@ -65,13 +53,21 @@ function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void
 async function removeStack(shared: Session<ProjectHandle>, name: string): Promise<void> {
   const { dir } = shared.handle;
   const home = findHome(new Session(stackHandle(shared.handle, { stack: name }), shared));
-  await home.locked('stack remove', ({ state }) => {
+  const path = stackPathOf(dir, name);
+  const [bytes, unsaved] = await home.locked('stack remove', ({ state }) => {
     if (holdsResources(state)) {
       const hint = `Remove them first with: drystone destroy --stack ${name}`;
       throw new Failure(error('stack-not-empty', `the stack ${name} still holds resources`, { hint }));
     }
-    return Promise.resolve(rmSync(join(dir, stackFileOf(dir, name))));
+    const removed = readFileSync(join(dir, path));
+    rmSync(join(dir, path));
+    return Promise.resolve(removed);
   });
+  // Another run may have taken the stack over, and be recording resources in its folder.
+  if (hasErrors(unsaved)) {
+    writeProjectFile(dir, path, bytes);
+    throw new Failure(unsaved);
+  }
   rmSync(join(dir, localFolder(name)), { recursive: true, force: true });
   if (selectedStack(dir) === name) selectStack(dir, undefined);
 }

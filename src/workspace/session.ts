@@ -85,6 +85,9 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   }
 }
 
+/** Runs one call of a stack's API in a session of its own. */
+export type StackCall = <T>(work: (session: Session) => T | Promise<T>) => Promise<T>;
+
 /** For calls that come before there is a project to have a session in. */
 export async function withoutSession<T>(work: () => T | Promise<T>): Promise<T> {
   try {

@@ -13,17 +13,10 @@ import {
 import { sourceNamedIn } from '../secrets/envelope.js';
 import { isLocalKind } from '../secrets/key-source.js';
 import type { ConfigEntry, ShowOptions, StackConfig } from './api.js';
-import {
-  configOf,
-  decryptedConfigOf,
-  encryptValue,
-  findHome,
-  isAboutKey,
-  programOf,
-  stackFileOf,
-} from './load-stack.js';
+import { configOf, decryptedConfigOf, encryptValue, findHome, isAboutKey, programOf } from './load-stack.js';
 import { writeProjectFile } from './project-folder.js';
-import { Session, type StackHandle } from './session.js';
+import type { Session, StackCall, StackHandle } from './session.js';
+import { stackFileOf } from './stack-file.js';
 import { envelopesIn, type FoundEnvelope } from './stored-envelopes.js';
 
 /** Mistakes elsewhere in the program do not stand in the way of its config. */
@@ -138,13 +131,11 @@ function removeEntry(handle: StackHandle, name: string): void {
   });
 }
 
-export function stackConfig(handle: StackHandle): StackConfig {
+export function stackConfig(call: StackCall): StackConfig {
   return {
-    list: (options = {}) => new Session(handle).run((session) => listEntries(session, options)),
-    get: (name, options = {}) =>
-      new Session(handle).run(async (session) => (await listEntries(session, options, name))[0] as ConfigEntry),
-    set: (name, value, options = {}) =>
-      new Session(handle).run((session) => setEntry(session, name, value, options.secret)),
-    remove: (name) => new Session(handle).run(() => removeEntry(handle, name)),
+    list: (options = {}) => call((session) => listEntries(session, options)),
+    get: (name, options = {}) => call(async (session) => (await listEntries(session, options, name))[0] as ConfigEntry),
+    set: (name, value, options = {}) => call((session) => setEntry(session, name, value, options.secret)),
+    remove: (name) => call(({ handle }) => removeEntry(handle, name)),
   };
 }

@@ -14,9 +14,10 @@ import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
 import type { Session } from './session.js';
+import { stackFileOf } from './stack-file.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from './stack-key.js';
 import { DEFAULT_PLACE, localFolder, lockSettings, statePlace } from './state-place.js';
-import { configEnvelopes, readHandovers, stackFileOf, unlockingStore } from './stored-envelopes.js';
+import { configEnvelopes, readHandovers, unlockingStore } from './stored-envelopes.js';
 
 export class StackHome {
   /** Undefined if the program is too broken to say. */
@@ -176,7 +177,7 @@ export class StackHome {
       const remedy =
         deployed.state === this.place
           ? 'Copy that folder from the computer that deployed it, or from a backup.'
-          : `It was kept in ${deployed.state}: set state back to that, or move the stack's folder over.`;
+          : `It was kept in ${deployed.state}: set state back to that. From there, "drystone state migrate" can move it.`;
       const hint = `Going on would lose track of what exists. ${remedy} Only if nothing of this stack exists, or this file is a copy of another stack's, remove its deployed section.`;
       throw new Failure(
         error('state-missing', `the stack ${name} has been deployed, but ${cause}`, { hint, span: deployed.span }),
@@ -201,7 +202,9 @@ export class StackHome {
     if (!identity && holdsResources(local) && local !== state) {
       const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.store.location}`;
       throw new Failure(
-        error('state-missing', message, { hint: 'Move that folder over, or remove the setting state.' }),
+        error('state-missing', message, {
+          hint: 'Remove the setting state. After that, "drystone state migrate" can move the state to the new place.',
+        }),
       );
     }
   }

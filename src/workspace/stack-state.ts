@@ -9,7 +9,7 @@ import { unavailable } from '../state/store.js';
 import type { HeldLock, StackState, StateDetails, StateEdit, StateEntry } from './api.js';
 import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
-import { Session, type StackHandle } from './session.js';
+import type { Session, StackCall } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { exportState, readStateToImport } from './state-file.js';
 import { withEngine } from './with-engine.js';
@@ -60,8 +60,8 @@ async function backedUp(
 type Edit = (locked: LockedState, session: Session, home: StackHome) => Promise<Tracked[]> | Tracked[];
 
 /** `address` is checked first, so that a misspelt one leaves no backup behind. */
-function editState(handle: StackHandle, operation: string, address: string, edit: Edit): Promise<StateEdit> {
-  return new Session(handle).run(async (session) => {
+function editState(call: StackCall, operation: string, address: string, edit: Edit): Promise<StateEdit> {
+  return call(async (session) => {
     const home = findHome(session);
     const [result, unsaved] = await home.locked(operation, (locked) => {
       trackedAt(locked.state, address);
@@ -94,32 +94,31 @@ async function importState(session: Session, path: string, force: boolean): Prom
 const heldLocks = (locks: readonly FoundLock[]): HeldLock[] =>
   locks.map((lock) => ({ token: lock.token, holder: describeHolder(lock) }));
 
-export function stackState(handle: StackHandle): StackState {
+export function stackState(call: StackCall): StackState {
   const read = <T>(view: (state: State) => T): Promise<T> =>
-    new Session(handle).run(async (session) => view(await findHome(session).read()));
+    call(async (session) => view(await findHome(session).read()));
   return {
     list: () => read((state) => sorted(trackedIn(state)).map((record) => entryOf(record))),
     show: (address, { showSecrets = false } = {}) => read((state) => detailsAt(state, address, showSecrets)),
-    forget: (address) => editState(handle, 'state forget', address, ({ journal }) => forget(journal, address)),
-    move: (from, to) => editState(handle, 'state move', from, ({ journal }) => move(journal, from, to)),
+    forget: (address) => editState(call, 'state forget', address, ({ journal }) => forget(journal, address)),
+    move: (from, to) => editState(call, 'state move', from, ({ journal }) => move(journal, from, to)),
     adopt: (address, id) =>
-      editState(handle, 'state adopt', address, async ({ journal, state }, session, home) => {
+      editState(call, 'state adopt', address, async ({ journal, state }, session, home) => {
         const options = { project: state.identity?.project ?? '', sandbox: home.settings.sandbox, home };
         await withEngine(session, options, (context) => adopt(journal, context, address, id));
         return trackedAt(journal.state.state(), address);
       }),
-    export: () => new Session(handle).run((session) => exportState(findHome(session))),
-    import: (path, { force = false } = {}) => new Session(handle).run((session) => importState(session, path, force)),
-    locks: () => new Session(handle).run(async (session) => heldLocks(await lockHolders(findHome(session).store))),
+    export: () => call((session) => exportState(findHome(session))),
+    import: (path, { force = false } = {}) => call((session) => importState(session, path, force)),
+    locks: () => call(async (session) => heldLocks(await lockHolders(findHome(session).store))),
     unlock: (locks) =>
-      new Session(handle).run(async (session) => {
+      call(async (session) => {
         const { store } = findHome(session);
         const chosen = (await lockHolders(store)).filter(
           ({ token }) => locks?.some((lock) => lock.token === token) ?? true,
         );
         return heldLocks(await forceUnlock(store, chosen));
       }),
-    migrate: (place) =>
-      new Session(handle).run(async (session) => (await import('./migrate-state.js')).migrateState(session, place)),
+    migrate: (place) => call(async (session) => (await import('./migrate-state.js')).migrateState(session, place)),
   };
 }

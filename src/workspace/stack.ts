@@ -19,7 +19,7 @@ export function createStack(handle: StackHandle): Stack {
   const previews = new WeakMap<Report, Planned>();
   const running = new Set<Promise<unknown>>();
 
-  function call<T>(work: (session: Session) => Promise<T>, session = new Session(handle)): Promise<T> {
+  function call<T>(work: (session: Session) => T | Promise<T>, session = new Session(handle)): Promise<T> {
     const result = session.run(work);
     const ended: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(ended));
     running.add(ended);
@@ -50,8 +50,8 @@ export function createStack(handle: StackHandle): Stack {
     get project() {
       return programOf(new Session(handle)).value.name;
     },
-    config: stackConfig(handle),
-    state: stackState(handle),
+    config: stackConfig(call),
+    state: stackState(call),
     secrets: {
       rotate: (options = {}) => call(async () => (await import('./rotate-secrets.js')).rotateSecrets(handle, options)),
     },

@@ -1,18 +1,12 @@
 /** Where encrypted values are found: in stack files, and in the lines of a store. */
-import type { Evaluated } from '../core/graph.js';
-import { envelopeOf, readStack, stackFromData, type Node, type StackFile } from '../language/index.js';
+import { envelopeOf, type Node, type StackFile } from '../language/index.js';
 import type { Keyring } from '../secrets/keyring.js';
 import { parseLine } from '../state/format.js';
 import type { StateStore } from '../state/store.js';
-import type { Session } from './session.js';
 
 /** The codec escapes every other use of this key, so a match is never part of a user's value. */
 export const STORED_SECRET = /(?<=\{"\$secret":")[^"\\]*(?="\})/g;
 export const HANDOVER_PATH = 'keys/handover.log';
-
-export function stackFileOf({ handle: { stack }, files }: Session): Evaluated<StackFile> {
-  return typeof stack === 'string' ? readStack(files, stack) : stackFromData(files, stack);
-}
 
 export interface FoundEnvelope {
   readonly text: string;

@@ -13,7 +13,7 @@ import { openSandboxStorage } from './sandbox-storage.js';
 import { Session } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { localFolder } from './state-place.js';
-import { stackPathOf as stackFileOf } from './stack-names.js';
+import { stackPathOf } from './stack-names.js';
 
 const DEFAULT_PARALLEL = 16;
 
@@ -27,7 +27,7 @@ export interface EngineOptions extends RunOptions {
 }
 
 /** 80 random bits a key, drawn in bulk because one call for each resource shows in a large plan. */
-function keySource(): () => string {
+function objectKeys(): () => string {
   let pool = '';
   return () => {
     pool ||= randomBytes(2560).toString('hex');
@@ -42,7 +42,7 @@ async function readStackOutputs(session: Session, name: string, path: string | u
   const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
   const dir = found?.dir ?? handle.dir;
   const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
-  const state = await findHome(new Session({ ...other, stack: stackFileOf(dir, name) })).read();
+  const state = await findHome(new Session({ ...other, stack: stackPathOf(dir, name) })).read();
   if (state.objects.length > 0 || Object.keys(state.outputs).length > 0) return state.outputs;
   throw new Failure(
     error('not-found', `the stack ${name} in ${path ?? 'this project'} has not been deployed`, {
@@ -67,7 +67,7 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
   const { project, sandbox, home, writable = false } = options;
   const { dir, name: stack, env } = session.handle;
   const emulators = new Map<string, Promise<string>>();
-  const closers: (() => unknown)[] = [];
+  const closers: (() => Promise<void>)[] = [];
   const startEmulator = async (
     source: string,
     load: () => Promise<Emulator>,
@@ -77,10 +77,7 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
     const storage = openSandboxStorage(dir, path, stackHome, writable);
     const { serveSandbox } = await import('../providers/serve-sandbox.js');
     const served = await serveSandbox(await load(), storage);
-    closers.push(
-      () => served.close(),
-      () => storage.close(),
-    );
+    closers.push(() => served.close().then(() => storage.close()));
     return served.url;
   };
 
@@ -96,7 +93,10 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
       return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
     },
     async close() {
-      for (const close of closers.splice(0)) await close();
+      const closing = closers.splice(0).map((close) => close());
+      // Data that cannot be saved is reported only when all the other emulators have saved theirs.
+      await Promise.allSettled(closing);
+      await Promise.all(closing);
     },
   };
 }
@@ -123,7 +123,7 @@ export async function withEngine<T>(
       connections,
       sandbox,
       redactor: session.redactor,
-      newKey: keySource(),
+      newKey: objectKeys(),
       tell,
       signal,
       parallel,

@@ -98,6 +98,20 @@ test('missing state never looks like a new stack', async () => {
   expect((await stack.destroy()).summary.delete).toBe(1);
 });
 
+test.each([true, false])('a place changed by hand is mended as the hint says (note kept: %s)', async (noted) => {
+  const dir = project();
+  const stack = await openStack({ dir });
+  await stack.up();
+  const before = noted ? read(dir, 'stacks/prod.yaml') : '';
+  writeFiles(dir, { 'stacks/prod.yaml': `${before}state: elsewhere\n` });
+  expect((await failure(stack.up())).diagnostics).toMatchObject([
+    { code: 'state-missing', hint: expect.stringContaining('drystone state migrate') },
+  ]);
+  writeFiles(dir, { 'stacks/prod.yaml': before });
+  await stack.state.migrate('elsewhere');
+  expect([(await stack.up()).summary.unchanged, existsSync(join(dir, 'elsewhere/prod/snapshots'))]).toEqual([1, true]);
+});
+
 test('two projects cannot share one place by accident, but a project may be renamed', async () => {
   const state = `state: ${tempFolder()}\n`;
   const dir = project({ 'stacks/prod.yaml': state });

@@ -3,11 +3,12 @@ import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, LookupNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { compileProgram } from '../../evaluator/index.js';
 import type { ProjectOptions, StackChoice } from '../api.js';
-import { configOf, loadStack, stackFileOf, type LoadedStack } from '../load-stack.js';
+import { configOf, loadStack, type LoadedStack } from '../load-stack.js';
 import { checkOffline } from '../plan-stack.js';
 import { projectHandle } from '../project.js';
 import type { ReportedDiagnostic } from '../report.js';
 import { Session, withoutSession } from '../session.js';
+import { stackFileOf } from '../stack-file.js';
 import { stackHandle } from '../stack-names.js';
 
 export interface GraphItem {

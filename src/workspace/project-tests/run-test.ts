@@ -6,7 +6,7 @@ import { compileProgram, type CompileRequest } from '../../evaluator/index.js';
 import { parseTemplate } from '../../expression/index.js';
 import { resolveConfig, type Program, type ScalarNode, type TestCase } from '../../language/index.js';
 import { deployStack } from '../deploy-stack.js';
-import { stackFileOf } from '../load-stack.js';
+import { stackFileOf } from '../stack-file.js';
 import { checkOffline, previewStack, type Prepared } from '../plan-stack.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../report.js';
 import type { Session } from '../session.js';
