@@ -222,3 +222,25 @@ test('a snapshot that could not be fetched for scrubbing is kept for the next ru
   expect(await locked.close()).toMatchObject([{ severity: 'warning' }]);
   expect(await store.list('snapshots')).toHaveLength(1);
 });
+
+test.each([true, false])(
+  'compaction removes singly only what removeMany may have left (all gone: %s)',
+  async (whole) => {
+    const memory = new MemoryFiles();
+    const store = memory.view();
+    const singly: string[] = [];
+    await run(
+      {
+        ...store,
+        remove: (path) => (singly.push(path), store.remove(path)),
+        async removeMany(paths) {
+          for (const path of whole ? paths : paths.slice(0, 5)) await store.remove(path);
+          return whole;
+        },
+      },
+      ...names(40).map((name) => put(name)),
+    );
+    expect([...memory.files.keys()]).toEqual([pathOf('journal', 42), pathOf('snapshots', 42)]);
+    expect(singly.filter((path) => path.startsWith('journal/'))).toHaveLength(whole ? 0 : 41);
+  },
+);

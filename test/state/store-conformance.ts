@@ -84,6 +84,15 @@ export function storeConformance(make: (stack: string) => StateStore) {
     expect(await keysIn(store)).toEqual(['a', 'b']);
   });
 
+  test('a long journal is removed by compaction, and no other stack loses a file', async () => {
+    const stack = randomUUID();
+    const [store, other] = [make(stack), make(`${stack}2`)];
+    await other.create('journal/000000000002.log', '');
+    await run(store, ...Array.from({ length: 40 }, (_, n) => put(`r${n}`)));
+    expect((await store.paths()).sort()).toEqual(['journal/000000000042.log', 'snapshots/000000000042.log']);
+    expect([(await keysIn(store)).length, (await other.paths()).length]).toEqual([40, 1]);
+  });
+
   test('the lock of a silent holder elsewhere expires', async () => {
     const store = fresh();
     const holder = { user: 'ann', host: 'elsewhere', pid: 7, operation: 'up', since: '2999-01-01', leaseMs: 300 };
