@@ -28,14 +28,8 @@ const sources = ['src', 'stdlib']
   .sort((a, b) => (a < b ? -1 : 1));
 // The compiled code in dist/cli belongs to one version of Node.
 const hash = createHash('sha256').update(process.version);
-for (const path of [
-  ...sources,
-  'package.json',
-  'scripts/bundle.js',
-  'scripts/precompile.js',
-  'tsconfig.json',
-  'tsconfig.build.json',
-]) {
+const scripts = readdirSync('scripts').map((name) => join('scripts', name));
+for (const path of [...sources, ...scripts, 'package.json', 'tsconfig.json', 'tsconfig.build.json']) {
   hash.update(path).update(readFileSync(path));
 }
 const digest = hash.digest('hex');

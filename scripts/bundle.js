@@ -4,7 +4,7 @@ import { copyFileSync, readdirSync } from 'node:fs';
 import { join, relative, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { rolldown } from 'rolldown';
-import { Visitor } from 'rolldown/utils';
+import { asFunction } from './as-function.js';
 import { precompile } from './precompile.js';
 
 /** Packages that are joined in: they are on a common path, or exist only as ES modules. Others load when needed. */
@@ -27,28 +27,6 @@ const GROUPS = {
 };
 
 const isPackage = (id) => /^[@a-z]/.test(id) && !/^[a-z]:[\\/]/.test(id);
-
-/** Gives each file the form that src/cli/load-joined.ts runs. */
-const asFunction = {
-  name: 'as-function',
-  renderChunk(code) {
-    const edits = [];
-    new Visitor({
-      ImportExpression: ({ start }) => edits.push({ start, end: start + 'import'.length, text: '__importModule' }),
-      // On Node 20, each object from `{ ...a, b }` gets a hidden class of its own, which slows all code that reads it.
-      ObjectExpression({ start, properties }) {
-        if (properties.length < 2 || properties[0].type !== 'SpreadElement') return;
-        edits.push({ start, end: start + 1, text: '{ __proto__: Object.prototype,' });
-      },
-    }).visit(this.parse(code));
-    for (const { start, end, text } of edits.sort((a, b) => b.start - a.start)) {
-      code = code.slice(0, start) + text + code.slice(end);
-    }
-    // Node decodes plain ASCII several times faster.
-    code = code.replaceAll(/[\u0080-\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-    return `(function (module, exports, require, __urlOf, __importModule) {'use strict';${code}\n})`;
-  },
-};
 
 function ownSource(dist, out, groupOf) {
   const fromOut = (path) => relative(out, path).split(sep).join('/');
@@ -95,10 +73,9 @@ export async function bundleCommandLine(dist) {
   async function write(input, output) {
     const build = await rolldown({ platform: 'node', logLevel: 'silent', ...input });
     const names = { entryFileNames: '[name].cjs', chunkFileNames: '[name]-[hash].cjs' };
-    copyLicences(
-      (await build.write({ dir: out, format: 'cjs', comments: false, minify: false, ...names, ...output })).output,
-      out,
-    );
+    // Minifying would take a file that is one function for dead code.
+    const written = await build.write({ dir: out, format: 'cjs', comments: false, minify: false, ...names, ...output });
+    copyLicences(written.output, out);
     await build.close();
   }
 
