@@ -44,7 +44,7 @@ async function evaluate(run: Run, turn: Turn, node: GraphNode, trial: boolean): 
   const { plan } = run;
   const planned = plan.graph.values.get(node.id) ?? null;
   const resource = plan.resources.get(node.id);
-  if (resource) return trial ? (await replan(run, resource)).value : putResource(run, turn, resource);
+  if (resource) return trial ? (await replan(run, turn, resource)).value : putResource(run, turn, resource);
   if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? runLookup(run, turn, node) : planned;
   if (!containsUnknown(planned)) return planned;
   if (node.kind === 'value') return orFail(await node.evaluate(run.values));

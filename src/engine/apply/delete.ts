@@ -24,7 +24,7 @@ function isSharedWithAnother({ journal: { state } }: Run, object: StateObject): 
 export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: boolean): Promise<void> {
   const { journal, plan } = run;
   const successor = plan.resources.get(doomed.successor ?? '');
-  if (successor && early) await replan(run, successor);
+  if (successor && early) await replan(run, turn, successor);
   const object = journal.state.object(doomed.object.key);
   if (!object || (successor && run.spared.has(successor.node.id))) return;
 

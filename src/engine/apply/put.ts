@@ -172,7 +172,7 @@ function keep(put: Put, prior: StateObject): void {
 /** Creates, updates, or records an unchanged resource, and gives its value. */
 export async function putResource(run: Run, turn: Turn, resource: PlannedResource): Promise<Value> {
   const { node, imported } = resource;
-  const decision = await replan(run, resource);
+  const decision = await replan(run, turn, resource);
   if (decision === resource) await run.inspect(node.id, resource.value);
   const connected = await run.connectNode(node.provider, node.id);
   const stateOnly = await isStateOnly(run, connected.binding.source, node.providerType);

@@ -2,12 +2,14 @@ import { Failure, hasErrors } from '../../core/diagnostic.js';
 import type { Evaluated } from '../../core/graph.js';
 import { formatPath } from '../../core/path.js';
 import { containsUnknown, fieldOf, sameValue, type Mapping } from '../../core/value.js';
+import { isTerraform } from '../../plugin/plugin-loader.js';
 import type { Planner } from '../../plugin/provider-contract.js';
 import { describePlace } from '../connections.js';
 import { decide } from '../plan/decide.js';
 import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise } from '../promises.js';
 import { outdated, type Run } from './run.js';
+import { awaitTurn, type Turn } from './turns.js';
 
 const HARM: Readonly<Record<Decision['action'], number>> = { none: 0, update: 1, resume: 1, create: 2, replace: 2 };
 
@@ -46,7 +48,7 @@ function changedByProvider(before: Mapping, after: Mapping): string | undefined 
  * Evaluates and plans a resource again, now that more is known. What was known at approval must hold, and the action
  * may only get less destructive.
  */
-export async function replan(run: Run, resource: PlannedResource): Promise<Decision> {
+export async function replan(run: Run, turn: Turn, resource: PlannedResource): Promise<Decision> {
   const { node, prior, key, avoidable } = resource;
   const approvedConfig = run.plan.providers.get(node.provider)?.config;
   // Every value that it was planned from has been held to its promise, so planning again would give the same.
@@ -60,6 +62,8 @@ export async function replan(run: Run, resource: PlannedResource): Promise<Decis
   if (broken) throw stop(`${formatPath(broken)} of ${node.id} is no longer what the plan showed`);
   const planner = await plannerOf(run, resource);
   if (!planner) return resource;
+  // A Terraform provider may reach the network to plan.
+  if (isTerraform(run.providers.get(node.provider)?.source ?? '')) await awaitTurn(turn);
 
   const isGone = resource.action === 'replace' && !run.journal.state.object(prior?.key);
   const answer = await decide({

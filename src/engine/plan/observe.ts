@@ -29,10 +29,11 @@ export class Observer {
   /** Creates of which nothing was found, and those that the provider cannot look for. */
   readonly absent = new Map<ObjectKey, CreateIntent>();
   readonly blocked = new Map<ObjectKey, CreateIntent>();
+  /** Whatever else calls a provider while planning shares this with the reads. */
+  readonly limit: Limiter;
   readonly #context: EngineContext;
   readonly #reach: Reach;
   readonly #refresh: boolean;
-  readonly #limit: Limiter;
   readonly #byAddress = new MultiMap<Address, Subject>();
   readonly #byProvider = new MultiMap<string, Subject>();
   readonly #started = new Set<string>();
@@ -42,7 +43,7 @@ export class Observer {
     this.#context = context;
     this.#reach = reach;
     this.#refresh = refresh;
-    this.#limit = limiter(context.parallel);
+    this.limit = limiter(context.parallel);
     this.state = new Reducer(state);
     for (const subject of [...state.objects, ...state.intents.filter((intent) => intent.action === 'create')]) {
       this.#byAddress.add(subject.address, subject);
@@ -101,7 +102,7 @@ export class Observer {
 
   #observe(subject: Subject, connected: Connected): Promise<boolean> | boolean {
     if (!('action' in subject) && !this.#refresh && !this.state.intent(subject.key)) return true;
-    return this.#limit(async () => {
+    return this.limit(async () => {
       if (this.#context.signal.aborted) return false;
       const problems = await ('action' in subject ? this.#settle(subject, connected) : this.#read(subject, connected));
       if (problems) this.failures.push({ address: subject.address, problems });

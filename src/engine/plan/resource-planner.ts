@@ -1,7 +1,7 @@
 import type { Address } from '../../core/address.js';
 import { hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, LookupNode, NodeId, ProviderNode, ResourceNode } from '../../core/graph.js';
-import { limiter, type Limiter } from '../../core/scheduler.js';
+import type { Limiter } from '../../core/scheduler.js';
 import { containsUnknown, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
 import { isTerraform } from '../../plugin/plugin-loader.js';
@@ -42,7 +42,7 @@ export class ResourcePlanner implements GraphVisitor {
 
   constructor(setting: PlannerSetting) {
     this.#setting = setting;
-    this.#limit = limiter(setting.context.parallel);
+    this.#limit = setting.observer.limit;
   }
 
   async provider(node: ProviderNode, { values }: Visit): Promise<Evaluated<Value>> {
