@@ -4,7 +4,7 @@ import { containsSecret } from '../core/value.js';
 import { applyPlan } from '../engine/apply/apply-plan.js';
 import type { EngineContext } from '../engine/context.js';
 import type { Plan } from '../engine/plan/plan.js';
-import { TERRAFORM_PREFIX } from '../plugin/plugin-loader.js';
+import { isTerraform } from '../plugin/plugin-loader.js';
 import type { LockedState } from '../state/open-state.js';
 import { holdsResources, type State } from '../state/records.js';
 import type { UpOptions } from './api.js';
@@ -68,7 +68,7 @@ function prepareKey({ plan, prepared: { home } }: Planned): void {
   const outputs = [...plan.outputs.values()].map((id) => plan.graph.values.get(id) ?? null);
   const configs = [...plan.providers.values()].map(({ config }) => config);
   // A Terraform provider's own notes on an object are always encrypted, and no plan foresees them.
-  const keepsNotes = [...plan.providers.values()].some(({ source }) => source.startsWith(TERRAFORM_PREFIX));
+  const keepsNotes = [...plan.providers.values()].some(({ source }) => isTerraform(source));
   if (home.settings.secrets || keepsNotes || containsSecret([values, outputs, configs])) home.keyring.prepare();
 }
 

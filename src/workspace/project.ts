@@ -9,7 +9,15 @@ import { findHome } from './load-stack.js';
 import { findProgram, writeProjectFile } from './project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
 import { localFolder } from './state-place.js';
-import { checkStackName, selectedStack, selectStack, stackFiles, stackHandle, stackPathOf } from './stack-names.js';
+import {
+  checkStackName,
+  savedAsText,
+  selectedStack,
+  selectStack,
+  stackFiles,
+  stackHandle,
+  stackPathOf,
+} from './stack-names.js';
 import { createStack } from './stack.js';
 import { validateProject } from './validate.js';
 
@@ -45,6 +53,8 @@ function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void
     throw new Failure(
       error('stack-exists', `there is already a stack ${taken[0]}`, { hint: `Its settings are in ${taken[1]}.` }),
     );
+  const hint = savedAsText(dir, name);
+  if (hint) throw new Failure(error('stack-exists', `there is already a file for the stack ${name}`, { hint }));
   const path = `stacks/${name}.yaml`;
   const comment = existsSync(join(dir, schemaPath('stack'))) ? schemaComment('stack', path) : '';
   writeProjectFile(dir, path, comment + stackFileText(name, sandbox));

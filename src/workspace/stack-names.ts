@@ -33,7 +33,7 @@ export function stackFiles(dir: string): Map<string, string> {
 }
 
 /** Some editors add `.txt` to what they save. Adding the stack anew would lose its settings, `sandbox` among them. */
-function savedAsText(dir: string, name?: string): string | undefined {
+export function savedAsText(dir: string, name?: string): string | undefined {
   const file = namesIn(join(dir, 'stacks')).find((one) => {
     const stack = /^(.+)\.ya?ml\.txt$/i.exec(one)?.[1];
     return stack !== undefined && stack.toLowerCase() === (name ?? stack).toLowerCase();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { openStack } from '../../src/index.js';
+import { openProject, openStack } from '../../src/index.js';
 import { tempFolder } from '../support/folder.js';
 import { failure } from '../support/project.js';
 
@@ -12,4 +12,10 @@ test.each([
   const stacks = Object.fromEntries(names.map((name) => [`stacks/${name}`, 'sandbox: true']));
   const dir = tempFolder({ 'drystone.yaml': 'name: shop', ...stacks });
   expect((await failure(openStack({ dir, stack }))).diagnostics[0]?.hint).toContain(words);
+});
+
+test('a stack whose file was saved as text is not made anew', async () => {
+  const dir = tempFolder({ 'drystone.yaml': 'name: shop', 'stacks/dev.yaml.txt': 'sandbox: true' });
+  const { diagnostics } = await failure((await openProject({ dir })).initStack('dev'));
+  expect(diagnostics).toMatchObject([{ code: 'stack-exists', hint: expect.stringContaining('Rename it to dev.yaml') }]);
 });

@@ -10,7 +10,7 @@ import { constraintOf } from '../../evaluator/terraform-providers.js';
 import { readComponent, type Body, type Program, type Text } from '../../language/index.js';
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
-import { isPath, TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
+import { isPath, isTerraform } from '../../plugin/plugin-loader.js';
 import type { Problems, Provider, TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../api.js';
 import { projectHandle } from '../project.js';
@@ -66,7 +66,7 @@ export function namesModule(type: string, providers: readonly CatalogProvider[])
 }
 
 function describeProvider(name: string, source: string, provider: Provider): CatalogProvider {
-  const terraform = source.startsWith(TERRAFORM_PREFIX);
+  const terraform = isTerraform(source);
   const prefix = terraform ? '' : `${name}:`;
   const types = new Map<string, () => Meanings>();
   for (const type of [...provider.resourceTypes, ...provider.lookupTypes]) {
@@ -103,7 +103,7 @@ export class Catalog {
     }
     const providers: CatalogProvider[] = [];
     for (const [source, { name, written }] of wanted) {
-      if (!terraform && source.startsWith(TERRAFORM_PREFIX)) continue;
+      if (!terraform && isTerraform(source)) continue;
       const loaded = await plugins.provider(source, { constraint: constraintOf(program, source) });
       if (loaded.ok) providers.push(describeProvider(name, written?.text ?? source, loaded.value));
       else this.#note(loaded.problems, written?.span);
