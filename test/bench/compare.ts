@@ -80,7 +80,7 @@ function faster(name: string, [ours, theirs]: Measured[], times: number, memoryS
 
 function within(name: string, [ours, base]: Measured[], baseName: string, times: number, memoryToo = false) {
   const [time, memory] = [ours!.seconds / base!.seconds, ours!.megabytes / base!.megabytes];
-  const ratio = `${time.toFixed(1)}x the time${memoryToo ? `, ${memory.toFixed(1)}x the memory` : ''}`;
+  const ratio = `${time.toFixed(time < 3 ? 2 : 1)}x the time${memoryToo ? `, ${memory.toFixed(1)}x the memory` : ''}`;
   row(
     name,
     shown(ours!),
@@ -139,11 +139,14 @@ async function withMoto(work: (url: string) => Promise<void>) {
 }
 
 async function provider() {
-  const strings = project(randomStrings(1000));
-  await fence.tofu(strings.dir, ['init'], env);
-  await strings.ours('preview');
-  faster('1,000 `random_string`: first up', await inTurn(RUNS, strings.up, strings.tofuUp), 3);
-  faster('1,000 `random_string`: preview', await inTurn(RUNS, strings.unchanged, strings.tofuUnchanged), 3);
+  for (const distinct of [false, true]) {
+    const name = `1,000 \`random_string\`${distinct ? ', no two alike' : ''}`;
+    const strings = project(randomStrings(1000, distinct));
+    await fence.tofu(strings.dir, ['init'], env);
+    await strings.ours('preview');
+    faster(`${name}: first up`, await inTurn(RUNS, strings.up, strings.tofuUp), 3);
+    faster(`${name}: preview`, await inTurn(RUNS, strings.unchanged, strings.tofuUnchanged), 3);
+  }
 
   await withMoto(async (url) => {
     await fence.admit(url);

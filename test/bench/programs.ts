@@ -23,8 +23,10 @@ export function engineAlone(count: number, edit = ''): Programs {
   };
 }
 
-export function randomStrings(count: number): Programs {
-  const keeper = (index: number, reference: string) => (index ? `\${${reference}.result}` : 'root');
+/** The ten that refer to one resource have equal properties, unless `distinct` is set. */
+export function randomStrings(count: number, distinct = false): Programs {
+  const keeper = (index: number, reference: string) =>
+    index ? `${distinct ? `v${index}-` : ''}\${${reference}.result}` : 'root';
   const yaml = (index: number, parent: string) =>
     `  r${index}:\n    type: random_string\n    properties:\n      length: 8\n      keepers:\n        parent: ${keeper(index, parent)}\n`;
   const hcl = (index: number, parent: string) =>

@@ -133,7 +133,7 @@ function countPlanning(onCall = () => {}) {
   return counts;
 }
 
-const PETS = `${PROVIDERS}resources:\n${Array.from({ length: 12 }, (_, at) => `  pet${at}: { type: random_pet }\n`).join('')}`;
+const PETS = `${PROVIDERS}resources:\n${Array.from({ length: 12 }, (_, at) => `  pet${at}: { type: random_pet, properties: { length: ${at + 1} } }\n`).join('')}`;
 
 test.each([1, 3])('with parallel %i, no more resources than that are planned at once', async (parallel) => {
   const stack = await terraformProject(fence.env, PETS).open();
@@ -168,4 +168,20 @@ test('reads, plans and applies together keep to parallel, also when more steps a
   onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
   expect([(await stack.up({ parallel: 2 })).summary.create, most]).toEqual([20, 2]);
   expect([(await stack.preview({ parallel: 2 })).summary.unchanged, most]).toEqual([20, 2]);
+});
+
+test('equal properties are validated once for each plan, and a mistake in them stops every plan call', async () => {
+  const program = (length: number) =>
+    `${PROVIDERS}resources:\n  all: { type: random_string, forEach: [a, b, c], properties: { length: ${length} } }\n`;
+  const project = terraformProject(fence.env, program(8));
+  const stack = await project.open();
+  const counts = countPlanning();
+  await stack.preview();
+  await stack.preview();
+  expect(counts.all).toBe(2 * (1 + 3));
+
+  writeFiles(project.dir, { 'drystone.yaml': program(0) });
+  const { diagnostics } = await failure(stack.preview());
+  expect(diagnostics).toContainEqual(expect.objectContaining({ code: 'invalid-value', line: expect.any(Number) }));
+  expect(counts.all).toBe(2 * (1 + 3) + 1);
 });

@@ -30,8 +30,8 @@ export interface PlanNotes {
 type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'>;
 
 async function validate({ session }: ResourceType, checked: Checked): Promise<Problem[]> {
-  const request = { type: checked.name, config: encodeValue(checked.shape, checked.typed), client: CLIENT };
-  return checkResponse(await session.call('validate', request), checked, 'invalid-value');
+  const response = await session.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
+  return checkResponse(response, checked, 'invalid-value');
 }
 
 export function askForPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<Response> {

@@ -68,6 +68,8 @@ export class Session {
   readonly version: string;
   readonly #setup: Setup | undefined;
   readonly #started = new Set<PluginProcess>();
+  readonly #validated = new Map<string, Promise<Response>>();
+  #calls = 0;
   #current: Promise<PluginProcess> | undefined;
   #idle: NodeJS.Timeout | undefined;
 
@@ -103,13 +105,21 @@ export class Session {
   }
 
   async call(method: Method, request: object, signal?: AbortSignal): Promise<Response> {
-    const plugin = await this.running();
+    this.#calls++;
     clearTimeout(this.#idle);
     try {
-      return await plugin.call(method, request, signal);
+      return await (await this.running()).call(method, request, signal);
     } finally {
-      if (!this.#setup && plugin.waiting === 0) this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref();
+      if (--this.#calls === 0) this.#rest();
     }
+  }
+
+  /** Resources with equal properties share one answer. It is kept only while calls are running, so never for a later plan. */
+  validate(type: string, msgpack: Uint8Array): Promise<Response> {
+    const key = `${type} ${Buffer.from(msgpack).toString('latin1')}`;
+    const response = this.#validated.get(key) ?? this.call('validate', { type, config: { msgpack }, client: CLIENT });
+    this.#validated.set(key, response);
+    return response;
   }
 
   /**
@@ -141,6 +151,11 @@ export class Session {
     this.#started.clear();
     this.#current = undefined;
     await Promise.all(started.map((plugin) => plugin.close()));
+  }
+
+  #rest(): void {
+    this.#validated.clear();
+    if (!this.#setup) this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref();
   }
 
   readonly #stopAll = (): void => {
