@@ -37,6 +37,11 @@ function addCommand(parent: Command, spec: CommandSpec, specs: Map<Command, Leaf
   specs.set(command, spec);
 }
 
+/** Adds no more than the list of commands shows, where one flag is enough for its "[options]". */
+function listCommand(parent: Command, spec: CommandSpec): void {
+  addFlags(parent.command(spec.usage).description(spec.help), 'commands' in spec ? [] : spec.flags?.slice(0, 1));
+}
+
 function fullName(command: Command): string {
   return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 }
@@ -100,7 +105,10 @@ export function parseArguments(argv: readonly string[]): Invocation {
   addFlags(root, COMMON_FLAGS);
   addExamples(root, ['new', 'preview', 'up', 'up --help']);
   const specs = new Map<Command, LeafSpec>();
-  for (const spec of COMMANDS) addCommand(root, spec, specs);
+  for (const spec of COMMANDS) {
+    if (argv.includes(spec.usage.replace(/ .*/, ''))) addCommand(root, spec, specs);
+    else listCommand(root, spec);
+  }
 
   let reached = root;
   const follow = (command: Command): void => {
