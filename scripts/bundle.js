@@ -19,6 +19,7 @@ const GROUPS = {
   start: ['src/cli/main.js'],
   api: [
     'src/index.js',
+    'src/cli/carry-out.js',
     'src/cli/divert-stdout.js',
     'src/cli/commands/preview.js',
     'src/cli/commands/up.js',
