@@ -1,7 +1,7 @@
 /** Loads the files that scripts/bundle.js joins, each from the code that V8 compiled for it during the build. */
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Script } from 'node:vm';
 
@@ -40,13 +40,15 @@ function require(id: string): unknown {
 }
 
 export function loadJoined(name: string): object {
-  const filename = pathOf(name);
-  const known = loaded.get(filename);
+  const file = pathOf(name);
+  const known = loaded.get(file);
   if (known) return known.exports;
-  const source = readFileSync(filename);
-  const script = new Script(source.toString(), { filename, cachedData: compiledFor(filename, source) });
+  const source = readFileSync(file);
+  // Compiled code keeps the name that it was built under, so a path would be wrong once the package is installed.
+  const filename = `drystone:cli/${basename(file)}`;
+  const script = new Script(source.toString(), { filename, cachedData: compiledFor(file, source) });
   const module = { script, exports: {} };
-  loaded.set(filename, module);
+  loaded.set(file, module);
   (script.runInThisContext() as Joined)(module, module.exports, require, urlOf, (id) => import(id));
   return module.exports;
 }

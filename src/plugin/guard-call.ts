@@ -48,12 +48,18 @@ export function spanInFile(
   }
 }
 
-/** The innermost line of a stack that is the plugin's own: not Node's, not Drystone's, and if possible no library's. */
-export function spanOfStack(stack: string | undefined, dir: string, ownFile?: string): SourceSpan | undefined {
-  const frames = Array.from((stack ?? '').matchAll(FRAME), ([, place = '', line]) => ({
+/** The frames that are neither Node's nor Drystone's, each with the offset of its end in the stack. */
+function foreignFrames(stack: string): { file: string; line: number; end: number }[] {
+  return Array.from(stack.matchAll(FRAME), ({ 0: text, 1: place = '', 2: line, index }) => ({
     file: place.startsWith('file:///') ? fileURLToPath(place) : place,
     line: Number(line),
+    end: index + text.length,
   })).filter(({ file }) => isAbsolute(file) && !OWN_FOLDERS.some((folder) => file.startsWith(folder)));
+}
+
+/** The innermost line of a stack that is the plugin's own, and if possible no library's. */
+export function spanOfStack(stack: string | undefined, dir: string, ownFile?: string): SourceSpan | undefined {
+  const frames = foreignFrames(stack ?? '');
   const frame = frames.find(({ file }) => file === ownFile || !file.includes(`${sep}node_modules${sep}`));
   if (frame) return spanInFile(frame.file, frame, dir);
   return ownFile === undefined ? undefined : spanInFile(ownFile, { line: 1 }, dir);
@@ -70,7 +76,8 @@ export function problemsOfThrown(thrown: unknown, { what, dir, file }: GuardOpti
       return { severity, code, message, hint, span, concealed, stack };
     });
   }
-  const stack = thrown instanceof Error ? thrown.stack : undefined;
+  // How Drystone came to call the plugin tells its author nothing.
+  const stack = thrown instanceof Error ? thrown.stack?.slice(0, foreignFrames(thrown.stack).at(-1)?.end) : undefined;
   const message = `${what} failed: ${describeThrown(thrown)}`;
   return [{ code: 'plugin-error', message, stack, span: spanOfStack(stack, dir, file) }];
 }

@@ -2,6 +2,7 @@
 import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runCli } from '../support/cli.js';
 import { tempFolder } from '../support/folder.js';
 import { CHECKOUT, runNode } from '../support/with-package.js';
 
@@ -33,8 +34,8 @@ function copyOfPackage() {
       'dist/cli',
       readdirSync(join(root, 'dist/cli')).find((name) => pattern.test(name))!,
     );
-  const preview = () => runNode(tempFolder(PROJECT), join(root, 'bin/drystone.js'), 'preview');
-  return { source: find(/^main\.cjs$/), compiled: find(/^main\.cjs\..*\.v8$/), preview };
+  const run = (word: string) => runNode(tempFolder(PROJECT), join(root, 'bin/drystone.js'), word);
+  return { source: find(/^main\.cjs$/), compiled: find(/^main\.cjs\..*\.v8$/), run };
 }
 
 test('help loads no API, a plain preview loads no library, and both run from stored code', async () => {
@@ -43,9 +44,9 @@ test('help loads no API, a plain preview loads no library, and both run from sto
 });
 
 test('stored code is not used for another source of the same length', async () => {
-  const { source, preview } = copyOfPackage();
-  writeFileSync(source, readFileSync(source, 'utf8').replace('${project} / ${stack}', '${project} % ${stack}'));
-  expect(await preview()).toMatchObject({ status: 0, stdout: expect.stringContaining('shop % dev') });
+  const { source, run } = copyOfPackage();
+  writeFileSync(source, readFileSync(source, 'utf8').replace('show this help', 'SHOW this help'));
+  expect(await run('--help')).toMatchObject({ status: 0, stdout: expect.stringContaining('SHOW this help') });
 });
 
 test.each([
@@ -53,9 +54,26 @@ test.each([
   ['empty', (file: string) => writeFileSync(file, '')],
   ['cut short', (file: string) => writeFileSync(file, readFileSync(file).subarray(0, -1000))],
 ])('stored code that is %s only costs time', async (_how, spoil) => {
-  const { compiled, preview } = copyOfPackage();
+  const { compiled, run } = copyOfPackage();
   spoil(compiled);
-  expect(await preview()).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('1 to create') });
+  expect(await run('preview')).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('1 to create') });
+});
+
+test('no path of the build is kept in stored code', () => {
+  const folder = join(CHECKOUT, 'dist/cli');
+  const stored = readdirSync(folder).filter((name) => name.endsWith('.v8'));
+  expect(stored.length).toBeGreaterThan(2);
+  expect(stored.filter((name) => readFileSync(join(folder, name)).includes(folder))).toEqual([]);
+});
+
+test("a plugin's stack ends with its own last line", async () => {
+  const dir = tempFolder({
+    ...PROJECT,
+    'drystone.yaml': 'name: shop\nfunctions: { odd: ./odd.js }\noutputs:\n  it: ${$odd()}\n',
+    'odd.js': "import { defineFunction } from 'drystone';\nexport default defineFunction({ run: () => null.field });",
+  });
+  const { json } = await runCli(dir, ['preview', '--json']);
+  expect(json.diagnostics[0].stack).toMatch(/^TypeError: .*\n +at .*odd\.js:2:\d+\)$/);
 });
 
 test('every joined file loads where Node cannot require ES modules', async () => {
