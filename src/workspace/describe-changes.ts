@@ -146,9 +146,10 @@ function describeResource(
   const known = viewer.showSecrets ? undefined : described.get(resource);
   const change = known?.secrets === secrets ? known.change : changeOf(resource, action, plan, viewer);
   if (!viewer.showSecrets) described.set(resource, { secrets, change });
-  if (!applied) return [change];
   const deletion = action === 'replace' ? plan.steps.get(deleteStepId(resource.prior?.key ?? '')) : undefined;
-  return [{ ...change, ...statusOf(applied, deletion ? [id, deletion.id] : [id]) }];
+  // Each report gets a copy, since a host may edit what it is handed.
+  const copy = { ...change, reasons: [...change.reasons], diff: change.diff.map((one) => ({ ...one })) };
+  return [Object.assign(copy, statusOf(applied, deletion ? [id, deletion.id] : [id]))];
 }
 
 /** The resources in the order of the program, and then what is deleted. */

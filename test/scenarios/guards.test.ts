@@ -200,3 +200,15 @@ test('a result hides what has turned out to be secret since its plan was shown',
   const { plan } = events.findLast((event) => event.type === 'plan')!;
   expect([plan, result].map(({ changes }) => changes[0]?.diff[0]?.before)).toEqual(['value is hunter2', '[secret]']);
 });
+
+test('a host that edits the plan it is shown changes neither the result nor the history', async () => {
+  const { deploy, write, open } = await fakeProject();
+  await deploy([thing('a', 'value: old')]);
+  write([thing('a', 'value: new')]);
+  const tell = (event: any) => {
+    for (const change of event.plan?.changes ?? []) Object.assign(change, { address: 'other' }).diff.pop();
+  };
+  const stack = await open({ host: { tell } });
+  expect((await stack.up()).changes).toMatchObject([{ address: 'a', diff: [{ path: 'value' }] }]);
+  expect((await stack.history())[0]?.changes).toMatchObject([{ address: 'a', properties: ['value'] }]);
+});

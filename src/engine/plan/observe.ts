@@ -18,7 +18,7 @@ type Subject = StateObject | CreateIntent;
 
 /**
  * Brings a private copy of state up to date with the real world: it settles open intents, and refreshes. Each
- * provider's objects are read as soon as it can be reached, so no read waits for the planning of another resource.
+ * provider's objects are queued for reading as soon as it can be reached, whether or not the graph has got to them.
  */
 export class Observer {
   /** With the findings applied. */
