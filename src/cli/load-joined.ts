@@ -45,7 +45,7 @@ export function loadJoined(name: string): object {
   if (known) return known.exports;
   const source = readFileSync(file);
   // Compiled code keeps the name that it was built under, so a path would be wrong once the package is installed.
-  const filename = `drystone:cli/${basename(file)}`;
+  const filename = `drystone:cli/${basename(name)}`;
   const script = new Script(source.toString(), { filename, cachedData: compiledFor(file, source) });
   const module = { script, exports: {} };
   loaded.set(file, module);
