@@ -14,14 +14,14 @@ const localPlace = async (): Promise<Place> => ({ url: '', setting: () => 'state
 const RACERS = Array.from({ length: 10 }, (_, n) => `r${n}`);
 const LONG = { timeout: 600_000 };
 
-/** Making the folder fails while another racer is at work. */
+/** Making the folder fails while another racer is at work. The first holds on until the test says go. */
 const RACE = `name: shop
 resources:
   racers:
     type: local:Command
     forEach: [${RACERS.join(', ')}]
     properties:
-      create: [sh, -c, 'mkdir busy && sleep 0.2 && echo "$0" >> ran && rmdir busy', '\${each.key}']
+      create: [sh, -c, 'mkdir busy && until [ -e go ]; do sleep 0.1; done && sleep 0.2 && echo "$0" >> ran && rmdir busy', '\${each.key}']
 `;
 
 const PAUSE = `name: shop
@@ -67,10 +67,13 @@ describe.each([
   test('of ten processes that race, one works at a time and no write is lost', LONG, async () => {
     const { dir, env, store, state } = project('race', RACE);
     const up = (key: string) =>
-      runCli(dir, ['up', '--yes', '--target', `racers[${key}]`, '--lock-timeout', '9m'], { env });
-    const results = await Promise.all(RACERS.map(up));
+      spawnCli(dir, ['up', '--yes', '--target', `racers[${key}]`, '--lock-timeout', '9m'], { env });
+    const racers = RACERS.map(up);
+    await Promise.any(racers.map((racer) => racer.waitFor('for the lock on this stack'))).finally(() =>
+      writeFiles(dir, { go: '' }),
+    );
+    const results = await Promise.all(racers.map(({ result }) => result));
     expect(results.filter(({ status }) => status !== 0)).toEqual([]);
-    expect(results.some(({ stdout, stderr }) => (stdout + stderr).includes('for the lock on this stack'))).toBe(true);
     expect(readFileSync(join(dir, 'ran'), 'utf8').trim().split('\n').sort()).toEqual(RACERS);
     expect((await state()).objects.map(({ address }) => address).sort()).toEqual(RACERS.map((key) => `racers[${key}]`));
     expect(await store.list('locks')).toEqual([]);
