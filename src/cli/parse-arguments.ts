@@ -51,6 +51,9 @@ function mistake(command: Command, message: string, advice = ''): Request {
   return { kind: 'mistake', error: new CommandError('usage', message, hint) };
 }
 
+/** A lone # as the last argument may be a value. */
+const hasComment = ({ args }: Command): boolean => args.slice(0, -1).includes('#');
+
 /** Command Prompt and an interactive zsh pass a pasted comment on as arguments. */
 function pastedComment(command: Command): Request {
   const advice = 'Leave out the # and all that follows it.';
@@ -65,7 +68,7 @@ function explainMistake(command: Command, { code, message }: CommanderError): Re
   const name = fullName(command);
   // A value may start with #, as a colour does, so only one that is left over counts.
   const leftOver = command.args.slice(command.registeredArguments.length);
-  if (leftOver[0]?.startsWith('#') || command.args.slice(0, -1).includes('#')) return pastedComment(command);
+  if (leftOver[0]?.startsWith('#') || hasComment(command)) return pastedComment(command);
   switch (code) {
     case 'commander.unknownCommand':
       return mistake(command, `${name} has no command "${quoted}"`, advice);
@@ -126,7 +129,7 @@ export function parseArguments(argv: readonly string[]): Invocation {
     }
     const spec = specs.get(reached);
     if (!spec) throw new Error(`${fullName(reached)} was read as a whole command`);
-    if (reached.args.slice(0, -1).includes('#')) return pastedComment(reached);
+    if (hasComment(reached)) return pastedComment(reached);
     if (spec.freeText && isMistakenForFlags(reached.args, argv)) {
       const advice = 'If it is meant as a value, put -- before it.';
       return mistake(reached, `${fullName(reached)} was given a flag that it does not have`, advice);

@@ -96,3 +96,20 @@ export function declaresAnywhere(
 export function holdsSecret(declared: Declaration | TypeName | undefined): boolean {
   return declaresAnywhere(declared, ({ secret }) => secret);
 }
+
+/** The keys of a declaration in YAML. Plugins have more. */
+export const DECLARATION_KEYS = [
+  'type',
+  'default',
+  'description',
+  'optional',
+  'secret',
+  'allowed',
+  'pattern',
+  'min',
+  'max',
+  'message',
+  'items',
+  'values',
+  'fields',
+] as const satisfies (keyof Declaration)[];

@@ -1,24 +1,12 @@
 /** Plugins are loaded without a type check, so their declarations may hold anything. */
 import { compilePattern } from '../core/conform-rules.js';
-import { TYPE_NAMES, type Declaration } from '../core/declaration.js';
+import { DECLARATION_KEYS, TYPE_NAMES, type Declaration } from '../core/declaration.js';
 import { listWords, nearest } from '../core/spelling.js';
 
 export type Loose = Readonly<Record<string, unknown>>;
 
-const DECLARATION_KEYS = [
-  'type',
-  'items',
-  'values',
-  'fields',
-  'default',
-  'optional',
-  'description',
-  'secret',
-  'allowed',
-  'pattern',
-  'min',
-  'max',
-  'message',
+const PLUGIN_KEYS = [
+  ...DECLARATION_KEYS,
   'deferred',
   'replaces',
   'reference',
@@ -63,7 +51,7 @@ export function* declarationFaults(
   }
   if (!isObject(declared) || seen.has(declared)) return;
   if (depth > DEEPEST) return yield `${where.slice(0, 80)}... contains itself`;
-  yield* misspeltKeys(declared, DECLARATION_KEYS, where);
+  yield* misspeltKeys(declared, PLUGIN_KEYS, where);
   if (declared.allowed !== undefined && !Array.isArray(declared.allowed)) yield `${where}.allowed must be a list`;
   if (declared.pattern !== undefined && !isPattern(declared.pattern)) {
     yield `${where}.pattern must be a regular expression, given as text`;

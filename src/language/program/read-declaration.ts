@@ -1,6 +1,6 @@
 import { compilePattern } from '../../core/conform-rules.js';
 import { conform } from '../../core/conform.js';
-import { TYPE_NAMES, typeOf, type Declaration, type TypeName } from '../../core/declaration.js';
+import { DECLARATION_KEYS, TYPE_NAMES, typeOf, type Declaration, type TypeName } from '../../core/declaration.js';
 import { error, messageOf, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceSpan } from '../../core/source.js';
 import { didYouMean, listWords } from '../../core/spelling.js';
@@ -24,22 +24,7 @@ import {
 import { namedBy } from './names.js';
 import type { Declared } from './program.js';
 
-const KEYS = [
-  'type',
-  'default',
-  'description',
-  'optional',
-  'secret',
-  'allowed',
-  'pattern',
-  'min',
-  'max',
-  'message',
-  'items',
-  'values',
-  'fields',
-] as const;
-type Key = (typeof KEYS)[number] | 'deferred';
+type Key = (typeof DECLARATION_KEYS)[number] | 'deferred';
 
 const OTHER_TYPE_WORDS = new Map(
   Object.entries({
@@ -191,7 +176,7 @@ function readDeclaration(node: Node, subject: string, keys: readonly Key[], foun
     found,
   ];
   const inner = (child: Node | undefined, name: string): Declaration | undefined =>
-    child && readDeclaration(child, `${name} of ${subject}`, KEYS, found);
+    child && readDeclaration(child, `${name} of ${subject}`, DECLARATION_KEYS, found);
 
   const members = given(fields.fields) && readEntries(...part('fields'));
   const shape = withoutGaps({
@@ -223,7 +208,12 @@ function readDeclaration(node: Node, subject: string, keys: readonly Key[], foun
 export function readDeclared(entry: MappingEntry, kind: 'config' | 'input', found: Diagnostic[]): Declared {
   const own: Diagnostic[] = [];
   const subject = `${kind} ${JSON.stringify(entry.key)}`;
-  const declaration = readDeclaration(entry.value, subject, kind === 'input' ? [...KEYS, 'deferred'] : KEYS, own);
+  const declaration = readDeclaration(
+    entry.value,
+    subject,
+    kind === 'input' ? [...DECLARATION_KEYS, 'deferred'] : DECLARATION_KEYS,
+    own,
+  );
   const { secret, deferred } = declaration;
   const holdsSecret =
     secret && entry.value.kind === 'mapping' && entry.value.entries.some(({ key }) => /^(?:default|value)$/.test(key));

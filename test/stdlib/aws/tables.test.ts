@@ -71,9 +71,10 @@ test('never lifts deletion protection to delete', async () => {
   expect(await harness.read(table)).toBeDefined();
 });
 
-test('leaves alone a table that someone made under the name of a deleted one', async () => {
-  const { harness } = await openAws();
-  const ours = await harness.create(TYPE, orders);
+type Harness = Awaited<ReturnType<typeof openAws>>['harness'];
+
+/** Deletes our table, and makes another of the same name. */
+async function expectNamesakeLeftAlone(harness: Harness, ours: Parameters<Harness['read']>[0]) {
   await harness.delete(ours);
   const theirs = await harness.create(TYPE, orders);
   expect(await harness.read(ours)).toBeUndefined();
@@ -82,6 +83,12 @@ test('leaves alone a table that someone made under the name of a deleted one', a
   });
   await harness.delete(ours);
   expect((await harness.read(theirs))?.inputs).toEqual(theirs.inputs);
+}
+
+test('leaves alone a table that someone made under the name of a deleted one', async () => {
+  const { harness } = await openAws();
+  const ours = await harness.create(TYPE, orders);
+  await expectNamesakeLeftAlone(harness, ours);
 });
 
 test('knows a table whose create was cut short by its mark', async () => {
@@ -89,14 +96,7 @@ test('knows a table whose create was cut short by its mark', async () => {
   const made = await harness.create(TYPE, orders);
   const ours = { ...made, marked: { ...made.marked, outputs: {} } };
   expect((await harness.read(ours))?.outputs).toEqual(made.outputs);
-  await harness.delete(ours);
-  const theirs = await harness.create(TYPE, orders);
-  expect(await harness.read(ours)).toBeUndefined();
-  expect(await failureOf(harness.update(ours, { ...orders, stream: 'keysOnly' }))).toMatchObject({
-    code: 'already-exists',
-  });
-  await harness.delete(ours);
-  expect((await harness.read(theirs))?.inputs).toEqual(theirs.inputs);
+  await expectNamesakeLeftAlone(harness, ours);
 });
 
 test('waits for a table of the same name to finish being deleted', async () => {
