@@ -1,6 +1,9 @@
 import { defineConfig } from 'vitest/config';
 
 const common = { setupFiles: ['test/support/setup.ts'], testTimeout: 120_000, hookTimeout: 120_000 };
+const slow = { ...common, hookTimeout: 900_000 };
+// These spend much of their time in providers' fixed waits, so they run side by side.
+const terraform = ['test/integration/{terraform-,from-terraform}*.test.ts'];
 
 export default defineConfig({
   test: {
@@ -8,7 +11,16 @@ export default defineConfig({
     maxWorkers: '100%',
     projects: [
       { test: { ...common, name: 'unit', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/integration/**'] } },
-      { test: { ...common, name: 'integration', include: ['test/integration/**/*.test.ts'], hookTimeout: 900_000 } },
+      {
+        test: {
+          ...slow,
+          name: 'integration',
+          include: ['test/integration/**/*.test.ts'],
+          exclude: terraform,
+          fileParallelism: false,
+        },
+      },
+      { test: { ...slow, name: 'terraform', include: terraform } },
     ],
   },
 });

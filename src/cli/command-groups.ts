@@ -91,9 +91,10 @@ export const STATE: GroupSpec = {
       load: async () => (await import('./commands/state-edit.js')).adoptState,
     },
     {
-      usage: 'forget <address>',
+      usage: 'forget [address]',
       help: 'Stop managing a resource, without deleting it',
-      examples: ['state forget orders'],
+      flags: [{ flags: '--provider <name>', help: 'forget every resource of this provider' }],
+      examples: ['state forget orders', 'state forget --provider kubernetes'],
       load: async () => (await import('./commands/state-edit.js')).forgetState,
     },
     {
@@ -101,6 +102,18 @@ export const STATE: GroupSpec = {
       help: 'Give a resource, a loop or a component another address',
       examples: ['state move orders sales'],
       load: async () => (await import('./commands/state-edit.js')).moveState,
+    },
+    {
+      usage: 'rename',
+      help: 'Keep the resources after the project or the stack has been renamed',
+      examples: ['state rename --stack prod'],
+      load: async () => (await import('./commands/state-edit.js')).renameState,
+    },
+    {
+      usage: 'detach',
+      help: "In a copy of a project or a stack, let go of the original's resources",
+      examples: ['state detach --stack prod'],
+      load: async () => (await import('./commands/state-edit.js')).detachState,
     },
     {
       usage: 'export [file]',

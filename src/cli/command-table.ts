@@ -67,7 +67,11 @@ export const COMMANDS: readonly CommandSpec[] = [
       ...PREVIEWING,
       KEEP_GOING,
       { flags: '--plan <file>', help: 'apply exactly the plan that preview --out saved' },
-      { flags: '--allow-data-loss', help: 'with --yes, allow a plan that loses data' },
+      {
+        flags: '--allow-data-loss [address]',
+        help: 'with --yes, allow the loss of data: all, or in this resource',
+        repeatable: true,
+      },
     ],
     examples: ['up', 'up --stack prod --yes', 'up --target "tables[orders]"'],
     load: async () => (await import('./commands/up.js')).up,
@@ -75,7 +79,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'destroy',
     help: 'Remove everything that the stack manages',
-    flags: [...PLANNING, KEEP_GOING, { flags: '--allow-data-loss', help: 'accepted, but not needed here' }],
+    flags: [...PLANNING, KEEP_GOING, { flags: '--allow-data-loss [address]', help: 'accepted, but not needed here' }],
     examples: ['destroy --stack dev'],
     load: async () => (await import('./commands/destroy.js')).destroy,
   },

@@ -19,7 +19,7 @@ export interface Flags {
   readonly parallel?: string;
   readonly details?: boolean;
   readonly keepGoing?: boolean;
-  readonly allowDataLoss?: boolean;
+  readonly allowDataLoss?: true | readonly string[];
   readonly expectNoChanges?: boolean;
   readonly name?: string;
   readonly list?: boolean;

@@ -16,7 +16,11 @@ export type Invocation = Request & { readonly flags: Flags };
 function addFlags(command: Command, specs: readonly FlagSpec[] = []): void {
   for (const { flags, help, repeatable } of specs) {
     const option = new Option(flags, help);
-    if (repeatable) option.argParser((value: string, earlier?: string[]) => [...(earlier ?? []), value]);
+    if (repeatable)
+      option.argParser((value: string, earlier?: string[] | true) =>
+        // A flag whose value is optional means "all" without one.
+        earlier === true ? true : [...(earlier ?? []), value],
+      );
     command.addOption(option);
   }
 }

@@ -12,6 +12,8 @@ export interface Input {
   readonly isTerminal: boolean;
   /** Shows the prompt on standard error and reads the answer. Undefined if input ended or the user interrupted. */
   ask(prompt: string, options?: { readonly hidden?: boolean }): Promise<string | undefined>;
+  /** Drops the keys that have been typed and not yet read, so that they cannot answer what has not been shown. */
+  discardTyped(): Promise<void>;
   /** Everything up to the end of input. Undefined if the user interrupted. */
   readAll(): Promise<Uint8Array | undefined>;
 }

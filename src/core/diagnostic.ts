@@ -2,6 +2,7 @@ import type { Address } from './address.js';
 import type { ErrorCode } from './codes/index.js';
 import type { Path } from './path.js';
 import type { SourceSpan } from './source.js';
+import type { Secret } from './value.js';
 
 /** A user's mistake, or a warning. It quotes no secret. An exception, in contrast, is a bug. */
 export interface Diagnostic {
@@ -11,6 +12,8 @@ export interface Diagnostic {
   readonly message: string;
   /** The remedy, in whole sentences. */
   readonly hint?: string | undefined;
+  /** Takes the place of the hint when secrets are asked for. It may hold one, in any form. */
+  readonly secretHint?: Secret | undefined;
   readonly span?: SourceSpan | undefined;
   /** The line at `span` may hold a secret: give its position and do not show it. */
   readonly concealed?: boolean | undefined;
@@ -49,6 +52,7 @@ export interface Problem {
   readonly code: ErrorCode;
   readonly message: string;
   readonly hint?: string | undefined;
+  readonly secretHint?: Secret | undefined;
   readonly path?: Path | undefined;
   /** Point at the last key of `path`, not at its value. */
   readonly atKey?: boolean | undefined;

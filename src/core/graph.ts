@@ -61,6 +61,7 @@ export interface ProviderNode extends NodeBase, Located {
   /** `aws`, an npm package, or a path from the project's folder that starts with `./` or `../`. */
   readonly source: string;
   readonly allowInSandbox: boolean;
+  readonly markObjects?: boolean | undefined;
   /** The settings, converted and checked against their declarations, with defaults filled in. */
   config(values: NodeValues): Promise<Evaluated<Mapping>>;
 }
@@ -91,6 +92,7 @@ export interface ResourceOptions {
   readonly protect?: boolean;
   readonly retainOnDelete?: boolean;
   readonly deleteBeforeReplace?: boolean;
+  readonly holdsData?: boolean;
   /** Whole, canonical addresses that this resource had before. */
   readonly aliases?: readonly Address[];
   readonly import?: string;

@@ -5,8 +5,35 @@ export class OutOfTime extends Error {}
 
 let runner: { readonly script: Script; readonly context: Context } | undefined;
 
-/** Runs code that never looks at a clock, such as a regular expression. Only `node:vm` can stop that. */
+/** Code that blocks without working, as on a child process, must be stopped too. */
+const MOST_ATTEMPTS = 3;
+/** Even an idle computer gives a process a little less than all of its time. */
+const FULL_SHARE = 0.8;
+
+/** The milliseconds for which this process has used a processor. They stand still while the computer sleeps. */
+export function workTime(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/**
+ * Runs code that never looks at a clock, such as a regular expression, for that many milliseconds of work. Only
+ * `node:vm` can stop it, and that goes by the clock. So `work` is started again if the time passed while the computer
+ * slept or did other things, and it must be safe to repeat.
+ */
 export function interruptAfter<T>(milliseconds: number, work: () => T): T {
+  for (let attempt = 1; ; attempt++) {
+    const start = workTime();
+    try {
+      return runWithTimeout(milliseconds * attempt, work);
+    } catch (thrown) {
+      const hadItsTime = workTime() - start >= milliseconds * FULL_SHARE;
+      if (!(thrown instanceof OutOfTime) || hadItsTime || attempt === MOST_ATTEMPTS) throw thrown;
+    }
+  }
+}
+
+function runWithTimeout<T>(milliseconds: number, work: () => T): T {
   runner ??= { script: new Script('work()'), context: createContext({}) };
   runner.context.work = work;
   try {

@@ -9,19 +9,18 @@ export function without(value: Value, [step, ...rest]: Path): Value {
 
 /**
  * Leaves out one key after another, wherever what is left `isEnough`. If a key has to stay, the keys inside it are
- * tried. A key that `mayGo` refuses stays as a whole.
+ * tried.
  */
 export async function prune(
   whole: Mapping,
   isEnough: (smaller: Mapping, leftOut: Path) => Promise<boolean>,
-  mayGo: (path: Path) => boolean = () => true,
 ): Promise<Mapping> {
   let kept = whole;
   const visit = async (outer: Path): Promise<void> => {
     const value = valueAt(kept, outer);
     if (isList(value)) for (const index of value.keys()) await visit([...outer, index]);
     const paths = isMapping(value) ? keysOf(value).map((key) => [...outer, key]) : [];
-    for (const path of paths.filter(mayGo)) {
+    for (const path of paths) {
       const smaller = without(kept, path) as Mapping;
       if (await isEnough(smaller, path)) kept = smaller;
       else await visit(path);

@@ -38,6 +38,12 @@ export class Connections {
     return opened.answer;
   }
 
+  /** Undefined if it cannot be loaded, which connecting reports. */
+  async providerOf({ source, version }: Pick<ProviderBinding, 'source' | 'version'>): Promise<Provider | undefined> {
+    const loaded = await this.host.load(source, version);
+    return loaded.ok ? loaded.value : undefined;
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(
       this.#opened.splice(0).map(async (opened) => {

@@ -19,7 +19,8 @@ export type EngineEvent =
   | ({ readonly type: 'step-progress'; readonly message: string } & StepSubject)
   | ({ readonly type: 'step-finished'; readonly milliseconds: number } & StepSubject)
   | ({ readonly type: 'step-failed'; readonly diagnostics: readonly Diagnostic[] } & StepSubject)
-  | { readonly type: 'stopping'; readonly running: number };
+  | { readonly type: 'stopping'; readonly running: number }
+  | { readonly type: 'notice'; readonly code: string; readonly message: string };
 
 /** All that the engine needs from outside, for one run. */
 export interface EngineContext {

@@ -18,6 +18,21 @@ function diffLists(before: readonly Value[], after: readonly Value[], path: Path
   ).flat();
 }
 
+/**
+ * The differences in an object's inputs, and then those in its other settings. A setting that merely repeats an input,
+ * as `tags_all` does `tags`, is left out.
+ */
+export function withSettings(ofInputs: readonly Difference[], ofSettings: readonly Difference[]): Difference[] {
+  const written = new Set(ofInputs.map(({ path }) => path[0]));
+  const all = [...ofInputs, ...ofSettings.filter(({ path }) => !written.has(path[0]))];
+  const repeats = ({ path: [name, ...rest], after }: Difference, other: Difference): boolean =>
+    name !== other.path[0] &&
+    rest.length > 0 &&
+    String(name).includes(String(other.path[0])) &&
+    sameValue([...rest, after ?? null], [...other.path.slice(1), other.after ?? null]);
+  return all.filter((one, at) => at < ofInputs.length || !all.some((other) => repeats(one, other)));
+}
+
 /** The smallest parts in which two values differ. It does not look inside a secret, whose keys are secret too. */
 export function diffValues(before: Value | undefined, after: Value | undefined, path: Path = []): Difference[] {
   if (sameValue(before, after)) return [];

@@ -5,6 +5,7 @@ import { didYouMean } from '../core/spelling.js';
 import type { Journal } from '../state/journal.js';
 import type { CreateIntent, State, StateObject } from '../state/records.js';
 import type { EngineContext } from './context.js';
+import { findTwin } from './identity.js';
 import { Instances } from './plan/instances.js';
 import { Reach } from './plan/reach.js';
 import { matcher } from './plan/target.js';
@@ -12,13 +13,16 @@ import { diagnose } from './problems.js';
 import { recordCreated } from './recovery.js';
 
 export type Tracked = StateObject | CreateIntent;
+/** An address, or the name of a provider instance. */
+export type Selector = string | { readonly provider: string };
 
 export function trackedIn({ objects, intents }: State): Tracked[] {
   return [...objects, ...intents.filter((intent) => intent.action === 'create')];
 }
 
 /** All that is at or inside the address. It throws if there is nothing. */
-export function trackedAt(state: State, address: string): Tracked[] {
+export function trackedAt(state: State, address: Selector): Tracked[] {
+  if (typeof address !== 'string') return trackedThrough(state, address.provider);
   const all = trackedIn(state);
   const matches = matcher([address]);
   const found = all.filter((record) => matches(record.address));
@@ -31,10 +35,20 @@ export function trackedAt(state: State, address: string): Tracked[] {
   throw new Failure(error('not-found', `this stack has no resource ${JSON.stringify(address)}`, { hint }));
 }
 
+/** All that was made through the provider instance of that name. It throws if there is nothing. */
+function trackedThrough(state: State, name: string): Tracked[] {
+  const keys = new Set(state.providers.flatMap((provider) => (provider.name === name ? provider.key : [])));
+  if (keys.size > 0) return trackedIn(state).filter(({ provider }) => keys.has(provider));
+  const names = [...new Set(state.providers.map((provider) => provider.name))];
+  const hint = didYouMean(name, names) ?? `It has resources of: ${names.join(', ') || 'none'}.`;
+  throw new Failure(error('not-found', `this stack has no resource of the provider ${JSON.stringify(name)}`, { hint }));
+}
+
 /** Where a create is pending at the address, only that is forgotten: the object that it was to replace stays. */
-export function forget(journal: Journal, address: string): Tracked[] {
+export function forget(journal: Journal, address: Selector): Tracked[] {
   const found = trackedAt(journal.state.state(), address);
-  const pending = found.filter((record) => 'action' in record && record.address === canonicalAddress(address));
+  const exact = typeof address === 'string' && canonicalAddress(address);
+  const pending = found.filter((record) => 'action' in record && record.address === exact);
   const forgotten = pending.length > 0 ? pending : found;
   for (const record of forgotten) journal.record({ kind: 'action' in record ? 'abandon' : 'remove', key: record.key });
   return forgotten;
@@ -91,7 +105,8 @@ export async function adopt(journal: Journal, context: EngineContext, address: A
       error('not-found', `there is no ${intent.type} with the id ${JSON.stringify(id)}`, { hint: 'Check the id.' }),
     );
 
-  const owner = state.withId({ ...intent, id: answer.value.id }).find(({ provider }) => provider === intent.provider);
+  const object = { ...answer.value, claim: intent.claim };
+  const owner = (await findTwin(state, connected, intent.providerType, object))?.object;
   if (owner)
     throw new Failure(
       error('import-refused', `that object is already managed as ${owner.address}`, { hint: 'Check the id.' }),

@@ -6,7 +6,7 @@ import { locateProblem, type GraphNode } from '../core/graph.js';
 export function diagnose(problems: readonly Problem[], node: GraphNode | undefined, address?: Address): Diagnostic[] {
   return problems.map((problem) => {
     if (node && 'locate' in node) return locateProblem(node, problem);
-    const { severity = 'error', code, message, hint, stack, span } = problem;
-    return { severity, code, message, hint, stack, span, address };
+    const { severity = 'error', code, message, hint, secretHint, stack, span } = problem;
+    return { severity, code, message, hint, secretHint, stack, span, address };
   });
 }

@@ -1,23 +1,31 @@
 /** Finding out what became of a create whose outcome was never recorded. */
+import type { Address } from '../core/address.js';
 import type { Mapping } from '../core/value.js';
 import type { Answer, Connection, Found, RealObject } from '../plugin/provider-contract.js';
 import type { CreateIntent, Entry } from '../state/records.js';
 import type { Reducer } from '../state/reducer.js';
 import type { Problem } from '../core/diagnostic.js';
+import type { EngineContext } from './context.js';
 import { markResult, type MarkSources } from './secret-marks.js';
+
+export function waitingNotice(address: Address, { tell }: Pick<EngineContext, 'tell'>): (message: string) => void {
+  return (message) => tell({ type: 'notice', code: 'earlier-call', message: `${address}: ${message}` });
+}
 
 export async function lookForCreate(
   intent: CreateIntent,
   connection: Connection,
-  signal: AbortSignal,
+  context: Pick<EngineContext, 'signal' | 'tell'>,
 ): Promise<Answer<Found>> {
-  const { providerType: type, key: mark, inputs, id } = intent;
+  const { providerType: type, key: mark, inputs, id, receipt, foundNothingBefore } = intent;
+  const { signal } = context;
   if (id !== undefined) {
     const read = await connection.read({ type, mark, prior: { id, inputs, outputs: {} }, signal });
     if (!read.ok) return read;
     if (read.value) return { ok: true, value: { status: 'found', object: read.value, complete: false } };
   }
-  const found = await connection.find({ type, mark, inputs, signal });
+  const progress = waitingNotice(intent.address, context);
+  const found = await connection.find({ type, mark, inputs, signal, receipt, foundNothingBefore, progress });
   // Its id was known, and the service says that there is no such thing.
   if (found.ok && found.value.status === 'cannot-tell' && id !== undefined)
     return { ok: true, value: { status: 'absent' } };
@@ -38,7 +46,7 @@ export function recordCreated(
     known,
   }: Pick<MarkSources, 'known'> & { readonly complete: boolean; readonly unwanted?: boolean },
 ): Entry & { readonly kind: 'put' } {
-  const { action: _action, replaces, id: _id, ...outline } = intent;
+  const { action: _action, replaces, id: _id, receipt: _receipt, foundNothingBefore: _found, ...outline } = intent;
   const config: Mapping = state.provider(intent.provider).config;
   const marked = markResult(real, { inputs: intent.inputs, config, secretOutputs: intent.secretOutputs, known });
   const occupant = state.currentKey(intent.address);
@@ -55,8 +63,13 @@ export function recordCreated(
   return { kind: 'put', object, retire: retired ? undefined : replaces };
 }
 
+/** An address as it has to be typed in a command. */
+export function shellWord(address: Address): string {
+  return /^[\w/-]+$/.test(address) ? address : `'${address.replaceAll("'", `'\\''`)}'`;
+}
+
 export function outcomeUnknown({ address, type }: CreateIntent, severity: 'error' | 'warning'): Problem {
-  const quoted = /^[\w/-]+$/.test(address) ? address : `'${address.replaceAll("'", `'\\''`)}'`;
+  const quoted = shellWord(address);
   return {
     severity,
     code: 'outcome-unknown',

@@ -29,6 +29,12 @@ function markElsewhere(outputs: Mapping, before: Mapping | undefined, known: Red
   ) as Mapping;
 }
 
+/** A name under `additionalSecretOutputs` may be that of a property, which expressions read in the same way. */
+export function markNamed(inputs: Mapping, names: readonly string[] = []): Mapping {
+  if (names.length === 0) return inputs;
+  return mapChildren(inputs, (input, name) => (names.includes(String(name)) ? secret(input) : input)) as Mapping;
+}
+
 export interface MarkSources {
   /** What the provider was given. */
   readonly inputs: Mapping;
@@ -49,7 +55,7 @@ export function markResult<T extends RealObject | PlannedObject>(plain: T, sourc
   if (!secretOutputs?.length && !containsSecret(given) && !(prior?.id instanceof Secret)) return result;
 
   const wished = (secretOutputs ?? []).map((name) =>
-    name === 'id' ? result.id : (fieldOf(result.outputs, name) ?? null),
+    name === 'id' ? result.id : [fieldOf(result.outputs, name) ?? null, fieldOf(result.inputs, name) ?? null],
   );
   const redactor = new Redactor(given, prior?.id ?? null, secret(wished));
   const outputs = mapChildren(result.outputs, (output, name) => {
@@ -60,7 +66,7 @@ export function markResult<T extends RealObject | PlannedObject>(plain: T, sourc
     claim: result.claim && redactor.mark(result.claim),
     parent: result.parent && redactor.mark(result.parent),
   };
-  const marked = markNewText(copyMarks(result.inputs, inputs), inputs, redactor);
+  const marked = markNamed(markNewText(copyMarks(result.inputs, inputs), inputs, redactor), secretOutputs);
   return {
     ...result,
     ...claims,

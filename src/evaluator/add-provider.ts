@@ -51,6 +51,7 @@ function* addProvider(
     name,
     source,
     allowInSandbox: block?.allowInSandbox ?? false,
+    markObjects: block?.markObjects,
     dependsOn: wired.dependsOn,
     locate,
     config: async (values) => conformComputed(await evaluate(wired, values), fields, quiet),

@@ -5,6 +5,7 @@ import type { SourceSpan } from '../core/source.js';
 import { containsSecret, containsUnknown, fieldOf, isMapping, mappingOf, UNKNOWN, type Value } from '../core/value.js';
 import { buildComponent, isLateInput } from '../plugin/build-component.js';
 import type { Surroundings } from '../plugin/define-component.js';
+import { realPathOf } from '../plugin/real-path.js';
 import type { CodeComponent } from './block.js';
 import type { Library } from './check-body.js';
 import { codeContents, type CodeContents } from './code-contents.js';
@@ -81,6 +82,7 @@ export function* buildCodeComponent(
     component,
     files: (glob: string) => files.glob(glob),
     readFile: (path: string) => files.read(path),
+    realPath: (path: string) => realPathOf(files.dir, path),
   };
   const answer = yield* awaited(buildComponent(type.definition, request, guard));
   if (answer.ok)

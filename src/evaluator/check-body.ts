@@ -97,7 +97,13 @@ async function checkBody(
     functions: library.functions.all,
     explainUnknown: (name) => explainUnknown(library, name, inComponent),
   });
-  const checker: Checker = { names, brokenFunctions: library.functions.broken, refusedNames, report };
+  const checker: Checker = {
+    names,
+    brokenFunctions: library.functions.broken,
+    refusedNames,
+    report,
+    project: library.session.request,
+  };
   const values = (named: Body['variables'], keepMatches: boolean): Map<string, Part> =>
     new Map(
       Array.from(named, ([name, { value }]) => [name, compileNode(value, undefined, { ...checker, keepMatches })]),

@@ -17,7 +17,9 @@ import {
   type Node,
   type ScalarNode,
 } from '../language/index.js';
+import { checkStackNames } from './check-stack-names.js';
 import { BROKEN, listPart, locateIn, mappingPart, type Entry, type Part, type TemplateLeaf } from './form.js';
+import type { CompileRequest } from './request.js';
 
 export interface Checker {
   readonly names: StaticScope;
@@ -26,6 +28,8 @@ export interface Checker {
   /** Names whose mistake has been reported. `names` has each of them, with no shape. */
   readonly refusedNames: ReadonlySet<string>;
   readonly report: (diagnostic: Diagnostic) => void;
+  /** Left out, the names that `stack` is compared with are not checked. */
+  readonly project?: Pick<CompileRequest, 'stacks' | 'files'> | undefined;
   /** The value is only read by other expressions, as a variable is. They decide whether one match is a list. */
   readonly keepMatches?: boolean;
 }
@@ -66,7 +70,7 @@ export function compileTemplate(
   template: Template,
   spanOf: TemplateLeaf['spanOf'],
   options: EvaluateOptions | undefined,
-  { names, brokenFunctions, refusedNames, report }: Checker,
+  { names, brokenFunctions, refusedNames, report, project }: Checker,
   concealed = false,
 ): Part {
   if (template.literal !== undefined && template.problems.length === 0)
@@ -85,6 +89,7 @@ export function compileTemplate(
     // `null.id` cannot even be parsed, so it has no reference to go by.
     if (!refusedNames.has(template.text.slice(problem.start, problem.end))) report(locateIn(leaf, problem));
   }
+  if (project) checkStackNames(project, template, spanOf).forEach(report);
   if (refusedNames.size > 0 && template.references.some(({ name }) => refusedNames.has(name))) return BROKEN;
   return problems.length > 0 || template.functions.some((name) => brokenFunctions.has(name)) ? BROKEN : leaf;
 }

@@ -51,6 +51,30 @@ function readText(files: ProjectFiles, path: string): string {
   }
 }
 
+/** The folder that a pattern names before its first wildcard. Empty for the project's own. */
+function folderOf(pattern: string): string {
+  const fixed = pattern.replaceAll('\\', '/').replace(/[*?[{(!].*/s, '');
+  return fixed.slice(0, Math.max(0, fixed.lastIndexOf('/')));
+}
+
+/** A missing folder is not an empty one: a loop over its files would delete all its items. */
+function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
+  const found = files.glob(pattern);
+  const folder = folderOf(pattern);
+  if (found.length > 0 || folder === '') return found;
+  let trouble = 'is a file';
+  try {
+    files.read(folder, LARGEST_FILE);
+  } catch (thrown) {
+    const code = codeOf(thrown) ?? '';
+    if (code === 'EISDIR') return found;
+    if (code !== 'EFBIG') trouble = FILE_TROUBLE[code] ?? `cannot be read: ${messageOf(thrown)}`;
+  }
+  const hint =
+    "Correct the path, which starts at the project's folder. If there are to be no files, make an empty folder.";
+  throw new FunctionError(`the folder ${JSON.stringify(folder)} ${trouble}`, { code: 'unreadable-file', hint });
+}
+
 function parseYaml(text: Json | undefined): Json {
   if (typeof text !== 'string') throw new FunctionError('$fromYaml takes text');
   try {
@@ -128,7 +152,7 @@ export async function loadFunctions(session: Session): Promise<Functions> {
   const { program, files } = session.request;
   const all = new Map<string, HostFunction>([
     ['file', (...args) => readText(files, oneText('file', 'the path of a file', args))],
-    ['files', (...args) => files.glob(oneText('files', 'a pattern such as "site/**"', args))],
+    ['files', (...args) => listFiles(files, oneText('files', 'a pattern such as "site/**"', args))],
     ['toYaml', (value = null) => toYaml(value)],
     ['fromYaml', parseYaml],
   ]);

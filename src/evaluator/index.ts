@@ -2,3 +2,4 @@
 export { compileProgram } from './compile-program.js';
 export type { CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
+export { notInDestroy } from './policies/policy.js';

@@ -9,6 +9,7 @@ import { kindOf } from './assemble.js';
 import type { Block } from './block.js';
 import type { Part } from './form.js';
 import { reportIn, type Frame, type Place } from './frame.js';
+import { keyFault } from './key-fault.js';
 import { MOST_RESOURCES } from './session.js';
 import { constant, FAILED, peek, settle, type Group, type Lazy, type Source, type Work } from './source.js';
 import {
@@ -116,11 +117,23 @@ function* keyed(
   });
   const items = new Map<string, Lazy>();
   const positions = new Map<string, string | number>();
+  const causes = new Set<string>();
   let standIn: Source | undefined;
   for (const [at, { step, source }] of candidates.entries()) {
     const key = (yield* settle(keys[at] ?? FAILED)) ?? FAILED;
-    if (key.kind !== 'value' || typeof key.value !== 'string') standIn = standIn === FAILED ? standIn : key;
-    else if (items.has(key.value))
+    if (key.kind !== 'value' || typeof key.value !== 'string') {
+      standIn = standIn === FAILED ? standIn : key;
+      continue;
+    }
+    const fault = keyFault(key.value, key.value === step);
+    if (fault) {
+      // Every line of a file has the same fault, so only the first is reported.
+      const message = `the key ${JSON.stringify(key.value)} of this loop ${fault.cause}`;
+      const span = block.locate(block.key ? ['key'] : ['forEach', step]);
+      if (!causes.has(fault.cause)) reportIn(frame, error('invalid-loop', message, { hint: fault.hint, span }));
+      causes.add(fault.cause);
+      standIn = FAILED;
+    } else if (items.has(key.value))
       standIn = refuseRepeated(block, frame, key.value, positions.get(key.value) ?? 0, step);
     else {
       items.set(key.value, source);

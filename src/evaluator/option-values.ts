@@ -22,6 +22,7 @@ export const OPTION_DECLARATIONS: Readonly<Record<OptionName, Declaration>> = {
   ignoreChanges: TEXTS,
   replaceOnChanges: TEXTS,
   deleteBeforeReplace: FLAG,
+  holdsData: FLAG,
   aliases: TEXTS,
   import: { ...TEXT, min: 1 },
   additionalSecretOutputs: TEXTS,

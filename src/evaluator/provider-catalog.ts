@@ -3,7 +3,7 @@ import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
 import { toValue, type ProviderBlock } from '../language/index.js';
-import { isPath, isTerraform } from '../plugin/plugin-loader.js';
+import { isPath, schemeOf } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Session } from './session.js';
@@ -28,10 +28,14 @@ export interface SplitType {
   readonly name: string;
 }
 
-export function schemaIn({ provider, source }: ProviderInstance, { kind, name }: SplitType): TypeSchema | undefined {
+export function schemaIn({ provider }: ProviderInstance, { kind, name }: SplitType): TypeSchema | undefined {
   const schema = kind === 'resource' ? provider?.resourceSchema(name) : provider?.lookupSchema(name);
-  return schema && isTerraform(source) ? { inputs: widenInputs(schema.inputs), outputs: schema.outputs } : schema;
+  return schema && provider?.traits.looseInputs
+    ? { inputs: widenInputs(schema.inputs), outputs: schema.outputs }
+    : schema;
 }
+
+const hasWholeTypeNames = (source: string): boolean => schemeOf(source).wholeTypeNames;
 
 /** The name that a plugin's types go by when its instances are called otherwise: `./providers/acme.ts` is `acme`. */
 function nameOfSource(source: string): string {
@@ -62,7 +66,7 @@ export class ProviderCatalog {
       const refusal = this.#refusalOf(block);
       if (refusal && !block.broken) this.#session.report(refusal);
       let provider = refusal ? undefined : await this.#load(source, block.source?.span ?? block.nameSpan);
-      if (provider && isTerraform(source))
+      if (provider?.traits.looseInputs)
         provider = { ...provider, settings: widenSettings(provider.settings, block.config) };
       this.#instances.set(block.name, { name: block.name, source, block, provider });
     }
@@ -102,7 +106,7 @@ export class ProviderCatalog {
   async loadForPrefix(prefix: string, span: SourceSpan | undefined): Promise<void> {
     const namesake = await this.named(prefix, span);
     const hidden =
-      isTerraform(namesake?.source ?? '') && this.#session.request.plugins.builtInProviders.includes(prefix);
+      hasWholeTypeNames(namesake?.source ?? '') && this.#session.request.plugins.builtInProviders.includes(prefix);
     if (!hidden || [...this.#instances.values()].some(({ source }) => source === prefix)) return;
     const name = `built-in-${prefix}`;
     this.#instances.set(name, { name, source: prefix, block: undefined, provider: await this.#load(prefix, span) });
@@ -114,7 +118,7 @@ export class ProviderCatalog {
   }
 
   offers(instance: ProviderInstance, type: SplitType): boolean {
-    const named = isTerraform(instance.source)
+    const named = hasWholeTypeNames(instance.source)
       ? type.text === type.name
       : type.text !== type.name && this.#goesBy(instance, type.prefix);
     return named && schemaIn(instance, type) !== undefined;
@@ -146,7 +150,7 @@ export class ProviderCatalog {
     const [prefix = '', rest] = type.split(':');
     return [...this.#instances.values()].some((instance) => {
       if (instance.provider) return false;
-      if (isTerraform(instance.source))
+      if (hasWholeTypeNames(instance.source))
         return rest === undefined && (looksLikeTerraformType(type) || type === nameOfSource(instance.source));
       const misspelt =
         !instance.block?.source && !isPath(instance.source) && nearest(instance.name, [prefix]) !== undefined;
@@ -160,12 +164,12 @@ export class ProviderCatalog {
     if (rest === undefined) {
       const start = `${type.split('_')[0]}_`;
       return this.declared
-        .flatMap(({ source, provider }) => (provider && isTerraform(source) ? provider.resourceTypes : []))
+        .flatMap(({ source, provider }) => (provider && hasWholeTypeNames(source) ? provider.resourceTypes : []))
         .filter((name) => name.startsWith(start));
     }
     await this.loadForPrefix(prefix, undefined);
     return [...this.#instances.values()]
-      .filter((instance) => !isTerraform(instance.source) && this.#goesBy(instance, prefix))
+      .filter((instance) => !hasWholeTypeNames(instance.source) && this.#goesBy(instance, prefix))
       .flatMap(({ provider }) => provider?.resourceTypes.map((name) => `${prefix}:${name}`) ?? []);
   }
 
@@ -174,11 +178,11 @@ export class ProviderCatalog {
     const close = nearest(prefix, this.names);
     const names: string[] = [];
     for (const { source, provider } of this.declared) {
-      if (provider && isTerraform(source))
+      if (provider && hasWholeTypeNames(source))
         names.push(...(kind === 'resource' ? provider.resourceTypes : provider.lookupTypes));
     }
     for (const name of close === undefined ? this.names : [close]) {
-      if (isTerraform(this.#instances.get(name)?.source ?? '')) continue;
+      if (hasWholeTypeNames(this.#instances.get(name)?.source ?? '')) continue;
       const answer = this.#instances.has(name) ? undefined : await this.#session.request.plugins.provider(name);
       const provider = answer?.ok ? answer.value : this.#instances.get(name)?.provider;
       for (const type of (kind === 'resource' ? provider?.resourceTypes : provider?.lookupTypes) ?? [])

@@ -45,6 +45,7 @@ function addExpression(
     'kind' in source ? spanWithin(source, start, end) : { file: source, start, end };
   const part = compileTemplate(template, spanOf, condition ? WANT_CONDITION : undefined, {
     ...checker,
+    project: undefined,
     names: withNames(checker.names, shapes),
   });
   addResult(expressionId(position), part, { frame, extra }, position);

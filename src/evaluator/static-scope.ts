@@ -5,6 +5,13 @@ import type { ResolvedType } from './block.js';
 /** A variable's shape may follow from another's, and so on. Past this many, nothing is known, which is never wrong. */
 const LONGEST_CHAIN = 20;
 const ANYTHING: Shape = {};
+const WRITTEN_OUT: Shape = { writtenOut: true };
+
+function isWrittenOut(node: Node): boolean {
+  if (node.kind === 'scalar') return !node.text.includes('${');
+  if (node.kind === 'list') return node.items.every(isWrittenOut);
+  return node.merges.length === 0 && node.entries.every(({ value }) => isWrittenOut(value));
+}
 
 function shapeOfNode(node: Node | undefined, scope: StaticScope): Shape {
   return node?.kind === 'scalar' && node.text.includes('${') ? inferShape(parseTemplate(node.text), scope) : ANYTHING;
@@ -28,7 +35,7 @@ export function staticScopeOf(
     shapes.set(name, ANYTHING);
     if (depth >= LONGEST_CHAIN) return ANYTHING;
     depth++;
-    const inferred = shapeOfNode(variable.value, scope);
+    const inferred = isWrittenOut(variable.value) ? WRITTEN_OUT : shapeOfNode(variable.value, scope);
     depth--;
     return inferred;
   };

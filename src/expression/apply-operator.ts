@@ -1,4 +1,5 @@
 import { isMapping, sameValue, Unknown, UNKNOWN, type Value } from '../core/value.js';
+import { looksAlike, neverEqual } from './compare-kinds.js';
 import { JOIN_HINT } from './hints.js';
 import { Sequence, type Result } from './results.js';
 import { describe, type Opened, type Run } from './run.js';
@@ -28,11 +29,17 @@ export function asNumber(run: Run, value: Opened, range: Range): number | Unknow
   return run.fail('expression-type', range, `${written} is ${describe(value)}, and a number is needed here`, hint);
 }
 
+/** By code point. JavaScript's own order puts an emoji before some characters with a lower one. */
+function compareTexts(left: string, right: string): number {
+  let at = 0;
+  while (at < left.length && left[at] === right[at]) at++;
+  return (left.codePointAt(at) ?? -1) - (right.codePointAt(at) ?? -1);
+}
+
 /** Negative, zero or positive. Only two numbers or two texts have an order. */
 export function compare(run: Run, left: Value, right: Value, range: Range): number {
-  if (typeof left === typeof right && (typeof left === 'number' || typeof left === 'string')) {
-    return left === right ? 0 : left < (right as typeof left) ? -1 : 1;
-  }
+  if (typeof left === 'number' && typeof right === 'number') return left - right;
+  if (typeof left === 'string' && typeof right === 'string') return compareTexts(left, right);
   const message = `${describe(left)} and ${describe(right)} cannot be put in order`;
   return run.fail(
     'expression-type',
@@ -52,6 +59,15 @@ export function joinText(run: Run, pieces: readonly (string | Unknown)[], range:
   return text;
 }
 
+/** Refuses a comparison in which nothing on the right has the kind of the left. Anything may be compared with null. */
+function checkKinds(run: Run, node: NodeOf<'binary'>, left: Value, candidates: readonly Value[]): void {
+  const kind = describe(left);
+  if (left === null || candidates.some((item) => describe(item) === kind)) return;
+  const isFixed = run.analysis.fixedKinds.has(node);
+  const other = candidates.find((item) => item !== null && (isFixed || looksAlike(left, item)));
+  if (other !== undefined) run.stop(() => neverEqual(node, [kind, describe(other)], (part) => run.written(part)));
+}
+
 function includes(run: Run, node: NodeOf<'binary'>, left: Result, right: Result): Value {
   const wanted = run.plain(left, node.left);
   const among = right instanceof Sequence ? right.items : run.read(right, node.right);
@@ -69,6 +85,7 @@ function includes(run: Run, node: NodeOf<'binary'>, left: Result, right: Result)
   const items = list.map((item) => (typeof item === 'object' ? run.plain(item, node.right) : item));
   run.built(items, node);
   if (wanted === UNKNOWN || items.includes(UNKNOWN)) return UNKNOWN;
+  checkKinds(run, node, wanted, items);
   return items.some((item) => sameValue(item, wanted));
 }
 
@@ -89,7 +106,9 @@ export function applyOperator(run: Run, node: NodeOf<'binary'>, left: Result, ri
   if (operator === 'in') return includes(run, node, left, right);
   if (operator === '=' || operator === '!=') {
     const [a, b] = [run.plain(left, node.left), run.plain(right, node.right)];
-    return a === UNKNOWN || b === UNKNOWN ? UNKNOWN : sameValue(a, b) === (operator === '=');
+    if (a === UNKNOWN || b === UNKNOWN) return UNKNOWN;
+    checkKinds(run, node, a, [b]);
+    return sameValue(a, b) === (operator === '=');
   }
   const [a, b] = [run.read(left, node.left), run.read(right, node.right)];
   if (operator === '<' || operator === '<=' || operator === '>' || operator === '>=') {

@@ -1,3 +1,5 @@
+import { compilePattern } from '../core/conform-rules.js';
+import { losesDigits } from './exact-number.js';
 import { nearestFunction, problem } from './hints.js';
 import { MOST_TREE_DEPTH } from './limits.js';
 import type { RawNode } from './load-jsonata.js';
@@ -89,6 +91,12 @@ export class TreeBuilder {
     this.problems.push(problem('expression-refused', token, message, hint));
   }
 
+  #refuseRounding(token: Token): void {
+    if (!losesDigits(token.text)) return;
+    const hint = `A number holds about 15 digits. Put quotes around it to keep it as text: '${token.text}'.`;
+    this.problems.push(problem('expression-type', token, `${token.text} has too many digits for a number`, hint));
+  }
+
   #path(raw: RawNode, outer: NamePlace): Node {
     let raws = raw.steps ?? [raw];
     const [first, second] = raws;
@@ -167,11 +175,14 @@ export class TreeBuilder {
       case 'number':
       case 'value': {
         const value = raw.value as string | number | boolean | null;
+        if (typeof value === 'number') this.#refuseRounding(this.#token(raw));
         const start = typeof value === 'number' && value < 0 ? this.#token(raw, -1).start : range.start;
         return { kind: 'literal', value: value === 0 ? 0 : value, start, end: range.end };
       }
-      case 'regex':
-        return { kind: 'regex', pattern: raw.value as RegExp, ...range };
+      case 'regex': {
+        const { source, flags } = raw.value as RegExp;
+        return { kind: 'regex', pattern: new RegExp(source, flags + compilePattern(source).flags), ...range };
+      }
       case 'name':
         return { kind: 'name', name: this.#name(raw), place, ...range };
       case 'variable':

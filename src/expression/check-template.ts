@@ -1,5 +1,6 @@
 import { typeOf } from '../core/declaration.js';
 import { listWords } from '../core/spelling.js';
+import { neverEqual } from './compare-kinds.js';
 import { excerpt, JOIN_HINT, notText, problem, sizeHint, spellingHint, unknownName, unknownVariable } from './hints.js';
 import { boundVariables } from './parse-source.js';
 import {
@@ -31,7 +32,7 @@ import {
   type PathStep,
 } from './tree.js';
 import type { ExpressionProblem, Range, Shape, StaticScope, Template } from './types.js';
-import { BUILT_IN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
+import { BUILT_IN_FUNCTIONS, isBuiltInFunction, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 interface Surroundings {
   /** The items whose fields a name may be, the first choice first. Empty outside filters and projections. */
@@ -40,6 +41,7 @@ interface Surroundings {
 }
 
 const ARITHMETIC = new Set(['+', '-', '*', '/', '%']);
+const EQUALITY = new Set(['=', '!=', 'in']);
 /** Functions that hand each item of their first argument to a function, and at which of its parameters. */
 const ITEM_PARAMETERS = new Map(
   Object.entries({ map: [0], filter: [0], single: [0], each: [0], sift: [0], sort: [0, 1], reduce: [1] }),
@@ -57,6 +59,8 @@ export class Analysis {
   readonly program = new Set<Range>();
   /** Nodes and steps whose result is no list, even while it is unknown. */
   readonly single = new Set<Range>();
+  /** Comparisons whose sides always have the same kinds, though only their values tell which. */
+  readonly fixedKinds = new Set<Range>();
   /** For a name that only the values can tell from an item's field: its mistake if it is the program's name. */
   readonly ifProgram = new Map<Range, ExpressionProblem>();
   readonly shape: Shape = TEXT;
@@ -201,7 +205,31 @@ export class Analysis {
     if (node.operator === '+' && shapes.some((shape) => typeOf(shape) === 'string')) {
       return this.#report(problem('expression-type', node.at, '+ adds numbers, and cannot join text', JOIN_HINT));
     }
+    if (EQUALITY.has(node.operator)) this.#checkKinds(node, shapes);
     return node.operator === '..' ? listOf(NUMBER) : ARITHMETIC.has(node.operator) ? NUMBER : BOOLEAN;
+  }
+
+  #checkKinds(node: NodeOf<'binary'>, [left = ANY, whole = ANY]: readonly Shape[]): void {
+    const right = node.operator === 'in' && isListLike(whole) ? itemShape(whole) : whole;
+    const [knowsLeft, knowsRight] = [typeOf(left) !== 'any', typeOf(right) !== 'any'];
+    if ((knowsLeft || this.#isWrittenOut(node.left)) && (knowsRight || this.#isWrittenOut(node.right)))
+      this.fixedKinds.add(node);
+    const kinds = [describeShape(left), describeShape(right)] as const;
+    if (!knowsLeft || !knowsRight || kinds[0] === kinds[1]) return;
+    // `in` with a mapping gets a better message once it is evaluated.
+    if (node.operator === 'in' && describeShape(whole) === 'a mapping' && !isListLike(whole)) return;
+    this.#report(neverEqual(node, kinds, (part) => this.#written(part)));
+  }
+
+  /** True for a variable that is written out in the program, and for a field of one. */
+  #isWrittenOut(node: Node): boolean {
+    if (node.kind === 'name') return this.program.has(node) && this.#scope.shapeOf(node.name)?.writtenOut === true;
+    if (node.kind !== 'path') return false;
+    return node.steps.every(
+      (step, index) =>
+        step.stages.length === 0 &&
+        (index === 0 ? step.kind === 'node' && this.#isWrittenOut(step.node) : step.kind === 'field'),
+    );
   }
 
   #lambda(node: NodeOf<'lambda'>, around: Surroundings, parameter: (index: number) => Shape): Shape {
@@ -234,6 +262,7 @@ export class Analysis {
     if (name === 'keys' || name === 'split') return listOf(TEXT);
     if (name === 'secret' || name === 'sift') return args.length > 1 || name === 'secret' ? first : ANY;
     if (name === 'single') return item;
+    if (!isBuiltInFunction(name)) return ANY;
     return TEXT_FUNCTIONS.test(name) ? TEXT : NUMBER_FUNCTIONS.test(name) ? NUMBER : ANY;
   }
 

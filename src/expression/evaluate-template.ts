@@ -137,6 +137,7 @@ const NO_ANALYSIS = {
   declared: new Set<Range>(),
   program: new Set<Range>(),
   single: new Set<Range>(),
+  fixedKinds: new Set<Range>(),
   ifProgram: new Map<Range, never>(),
 };
 

@@ -14,12 +14,14 @@
  *   evaluateTemplate(template, scope, options?): Awaitable<Outcome>
  *                                                  a promise only if a function has to wait; never throws for a
  *                                                  user's mistake
+ *   textsComparedWith(name, template)              the quoted texts that a name, such as `stack`, is compared with
  *   readPlainly(template, bindingOf)               the same value sooner, for a checked template that only joins texts
  *
  * Evaluation starts with the check and gives its problems too, so skip it after a failed check.
  * KEYWORDS cannot be names, and `isBuiltInFunction(name)` tells which names a user's function cannot take.
  */
 export { checkTemplate, inferShape } from './check-template.js';
+export { textsComparedWith } from './compared-texts.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
 export { FunctionError } from './function-error.js';
 export { MOST_CHARACTERS, MOST_NESTING, MOST_PARTS } from './limits.js';

@@ -1,5 +1,6 @@
 import { messageOf } from '../core/diagnostic.js';
 import { entriesOf, isList, isMapping, mappingOf, type Json, type Value } from '../core/value.js';
+import { losesDigits } from './exact-number.js';
 import { FunctionError } from './function-error.js';
 
 export interface JsonStyle {
@@ -27,9 +28,9 @@ export function toJson(value: Value, style: JsonStyle = {}, margin = '\n'): stri
   return enclose('{', style.sorted ? parts.sort() : parts, '}');
 }
 
-const QUOTED = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?/g;
+const QUOTED_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*/g;
 
-/** Like `JSON.parse`, with the keys in their written order. */
+/** Like `JSON.parse`, with the keys in their written order. A number that would be rounded stays text. */
 export function fromJson(written: string): Json {
   const text = written.replace(/^\uFEFF/, '');
   try {
@@ -38,8 +39,11 @@ export function fromJson(written: string): Json {
     const hint = 'JSON needs double quotes around keys and text, and no comma after the last item.';
     throw new FunctionError(`$fromJson cannot read the text: ${messageOf(thrown).replace(/\s+/g, ' ')}`, { hint });
   }
-  // With a mark in front no key looks like a number, so none is moved.
-  const marked = text.replace(QUOTED, (quoted, colon?: string) => (colon ? `"_${quoted.slice(1)}` : quoted));
+  const marked = text.replace(QUOTED_OR_NUMBER, (token, colon?: string) => {
+    // With a mark in front no key looks like a number, so none is moved.
+    if (colon) return `"_${token.slice(1)}`;
+    return !token.startsWith('"') && losesDigits(token) ? `"${token}"` : token;
+  });
   return JSON.parse(marked, (_, value: Value) =>
     isMapping(value) ? mappingOf(Object.entries(value).map(([key, item]) => [key.slice(1), item])) : value,
   ) as Json;

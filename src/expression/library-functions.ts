@@ -1,7 +1,9 @@
 import type jsonata from 'jsonata';
 import { isList, isMapping, Unknown, UNKNOWN, type Json } from '../core/value.js';
+import { CORRECTED_FUNCTIONS } from './corrected-functions.js';
+import { FunctionError } from './function-error.js';
 import { toJson } from './json-text.js';
-import { isJsonataFault, loadJsonata, type JsonataFault } from './load-jsonata.js';
+import { isJsonataFault, loadJsonata, type JsonataFault, type Original } from './load-jsonata.js';
 import { Callable, Sequence, waitFor, type Call, type Result, type Work } from './results.js';
 import { describe, type Run } from './run.js';
 import { refuseCall, takeResult } from './take-result.js';
@@ -17,6 +19,8 @@ interface Match {
   readonly match: string;
   readonly start: number;
   readonly end: number;
+  /** The start in characters, as `$substring` counts them. In `start` and `end`, an emoji counts twice. */
+  readonly index: number;
   readonly groups: readonly (string | undefined)[];
   readonly next: () => Match | undefined;
 }
@@ -47,6 +51,10 @@ async function wordsOf(fault: JsonataFault, name: string): Promise<string> {
   return fault.message ?? fault.code;
 }
 
+function countCharacters(text: string): number {
+  return text.length - (text.match(/[\u{10000}-\u{10FFFF}]/gu)?.length ?? 0);
+}
+
 /** Finds the first match alone, and the others in one go if they are asked for, since each timed search has a cost. */
 function matcherOf(run: Run, pattern: RegExp, call: Call): (text: string) => Match | undefined {
   return (text) => {
@@ -56,17 +64,23 @@ function matcherOf(run: Run, pattern: RegExp, call: Call): (text: string) => Mat
       for (const match of text.matchAll(pattern)) run.checkItems(found.push(match), call.range);
       return found;
     };
-    const describeMatch = (found: RegExpExecArray | null | undefined, index: number): Match | undefined => {
+    const describeMatch = (
+      found: RegExpExecArray | null | undefined,
+      position: number,
+      last?: Match,
+    ): Match | undefined => {
       if (!found) return undefined;
-      if (index > 0 && found[0] === '') {
+      if (position > 0 && found[0] === '') {
         run.fail('function-failed', call.range, 'the regular expression matches empty text', 'Use + in place of *.');
       }
       const end = found.index + found[0].length;
       const next = (): Match | undefined =>
         end >= text.length
           ? undefined
-          : describeMatch((all ??= run.clock.interruptible(findAll))[index + 1], index + 1);
-      return { match: found[0], start: found.index, end, groups: found.slice(1), next };
+          : describeMatch((all ??= run.clock.interruptible(findAll))[position + 1], position + 1, match);
+      const index = (last?.index ?? 0) + countCharacters(text.slice(last?.start, found.index));
+      const match: Match = { match: found[0], start: found.index, end, index, groups: found.slice(1), next };
+      return match;
     };
     return describeMatch(
       run.clock.interruptible(() => new RegExp(pattern).exec(text)),
@@ -75,8 +89,19 @@ function matcherOf(run: Run, pattern: RegExp, call: Call): (text: string) => Mat
   };
 }
 
-function matchData({ match, start, end, groups }: Match): Json {
-  return { match, start, end, index: start, groups: groups.map((group) => group ?? null) };
+function matchData({ match, index, groups }: Match): Json {
+  return {
+    match,
+    start: index,
+    end: index + countCharacters(match),
+    index,
+    groups: groups.map((group) => group ?? null),
+  };
+}
+
+/** `$match` hands `start` on to the user, while the other functions cut the text there. */
+function inCharacters(match: Match | undefined): Match | undefined {
+  return match && { ...match, start: match.index, next: () => inCharacters(match.next()) };
 }
 
 /** A regular expression can be called too: `name ~> /^a/`. */
@@ -97,7 +122,8 @@ class UnknownInside extends Error {}
 function toLibrary(run: Run, name: string, arg: Result, index: number, call: Call): unknown {
   const range = call.args[index] ?? call.range;
   if (arg instanceof Callable) {
-    if (arg.pattern) return matcherOf(run, arg.pattern, call);
+    const matcher = arg.pattern && matcherOf(run, arg.pattern, call);
+    if (matcher) return name === 'match' ? (text: string): Match | undefined => inCharacters(matcher(text)) : matcher;
     if (name !== 'replace' || index === 0) return run.value(arg, range);
     return async (match: Match): Promise<string> => {
       const text = run.asText(await run.finish(arg.call([matchData(match)], { ...call, args: [] })), range);
@@ -111,18 +137,6 @@ function toLibrary(run: Run, name: string, arg: Result, index: number, call: Cal
 
 function needsItem({ signature }: Definition, args: unknown[]): boolean {
   return signature.validate(args, undefined)[0] === undefined && signature.definition.includes('-');
-}
-
-/** Keeps `$toMillis` from reading today's date or this computer's time zone. */
-function fixTime(run: Run, [text, picture]: unknown[], call: Call): unknown[] {
-  if (typeof picture !== 'string') return [typeof text === 'string' && /T[\d:.]+$/.test(text) ? `${text}Z` : text];
-  if (/\[\s*Y/.test(picture.replaceAll('[[', ''))) return [text, picture];
-  return run.fail(
-    'expression-refused',
-    call.range,
-    "$toMillis would take the year from today's date",
-    'Give a whole date, with [Y] in the picture.',
-  );
 }
 
 const KINDS: Readonly<Record<string, string>> = {
@@ -205,11 +219,13 @@ export function* callLibrary(run: Run, name: string, given: readonly Result[], c
     args = definition.signature.validate(args, item);
     if (args[0] === undefined && name !== 'error')
       return yield* explain(run, name, definition, args, { code: 'T0411' }, call);
-    if (name === 'toMillis') args = fixTime(run, args, call);
     const [first, indented] = args as Json[];
     if (name === 'string' && (isList(first) || isMapping(first)))
       return run.built(toJson(first, { indented: indented === true }), call.range);
-    const invoke = (): unknown => definition.implementation.apply(focus, args);
+    const original: Original = (other, ...values) =>
+      (focus.environment.lookup(other) as Definition).implementation.apply(focus, values);
+    const corrected = CORRECTED_FUNCTIONS.get(name);
+    const invoke = (): unknown => (corrected ? corrected(original, ...(args as never[])) : original(name, ...args));
     const isLong = args.some((arg) => typeof arg === 'string' && arg.length > LONG_TEXT);
     const isHeavy = USES_PICTURE.test(name) || isLong;
     const pending = isHeavy ? run.clock.interruptible(invoke) : invoke();
@@ -220,6 +236,7 @@ export function* callLibrary(run: Run, name: string, given: readonly Result[], c
     return name === 'match' && isList(result) ? new Sequence(result, 'matches') : result;
   } catch (thrown) {
     if (thrown instanceof UnknownInside) return run.skip();
+    if (thrown instanceof FunctionError) refuseCall(run, name, call, { ...thrown.details, message: thrown.message });
     if (isJsonataFault(thrown)) return yield* explain(run, name, definition, args, thrown, call);
     if (thrown instanceof TypeError || thrown instanceof SyntaxError || thrown instanceof URIError) {
       return refuseCall(run, name, call, { message: `$${name} cannot use what it was given` });

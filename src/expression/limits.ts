@@ -1,4 +1,4 @@
-import { interruptAfter, OutOfTime } from '../core/interrupt-after.js';
+import { interruptAfter, OutOfTime, workTime } from '../core/interrupt-after.js';
 import type { SharedLimit } from './types.js';
 
 export const TIME_LIMIT = 5000;
@@ -12,7 +12,9 @@ export const MOST_CHARACTERS = 64_000_000;
 /** All that one expression may build on its way, kept or not, so that memory cannot run out before time does. */
 export const MOST_BYTES = 800_000_000;
 
-/** Counts only the time that one expression works, so that others which run in between use none of it up. */
+const WAIT_STEP = 50;
+
+/** Counts only the time that one expression works. Others that run in between, and a computer's sleep, use none of it. */
 export class Clock {
   #spent = 0;
   #since = 0;
@@ -24,16 +26,16 @@ export class Clock {
   ) {}
 
   start(): void {
-    if (this.#users++ === 0) this.#since = performance.now();
+    if (this.#users++ === 0) this.#since = workTime();
   }
 
   stop(): void {
-    if (--this.#users === 0) this.#spent += performance.now() - this.#since;
+    if (--this.#users === 0) this.#spent += workTime() - this.#since;
   }
 
   /** The milliseconds that are left. It throws if there are none. */
   remaining(): number {
-    const left = this.limit - this.#spent - (this.#users > 0 ? performance.now() - this.#since : 0);
+    const left = this.limit - this.#spent - (this.#users > 0 ? workTime() - this.#since : 0);
     if (left <= 0) this.shared.reached = true;
     if (this.shared.reached) throw new OutOfTime();
     return left;
@@ -51,17 +53,19 @@ export class Clock {
     }
   }
 
+  /** Waiting is counted in short steps, so that a sleep of any length is only one of them. */
   async within<T>(promise: PromiseLike<T>): Promise<T> {
     let timer: NodeJS.Timeout | undefined;
-    this.start();
     try {
       const expiry = new Promise<never>((_, reject) => {
-        timer = setTimeout(() => reject(new OutOfTime()), this.remaining());
+        timer = setInterval(() => {
+          this.#spent += WAIT_STEP;
+          if (this.#spent >= this.limit) reject(new OutOfTime());
+        }, WAIT_STEP);
       });
       return await Promise.race([promise, expiry]);
     } finally {
-      clearTimeout(timer);
-      this.stop();
+      clearInterval(timer);
     }
   }
 }

@@ -9,6 +9,9 @@ export function loadJsonata(): typeof jsonata {
   return loaded;
 }
 
+/** Calls one of JSONata's own functions, with no check of its arguments or its result. */
+export type Original = (name: string, ...args: unknown[]) => unknown;
+
 /** What JSONata throws. It is no `Error`, and `position` is the end of a token. */
 export interface JsonataFault {
   readonly code: string;

@@ -47,7 +47,7 @@ export class Run {
   constructor(
     readonly text: string,
     readonly scope: Scope,
-    readonly analysis: Pick<Analysis, 'declared' | 'program' | 'single' | 'ifProgram'>,
+    readonly analysis: Pick<Analysis, 'declared' | 'program' | 'single' | 'fixedKinds' | 'ifProgram'>,
     readonly clock: Clock,
     readonly evaluator: (run: Run, node: Node, place: Place) => Work<Result>,
   ) {}
@@ -58,7 +58,7 @@ export class Run {
   }
 
   tick(): void {
-    if (++this.#ticks % 32 === 0) this.clock.remaining();
+    if (++this.#ticks % 256 === 0) this.clock.remaining();
   }
 
   /** Runs a computation to its end. It gives a promise only if the computation had to wait. */

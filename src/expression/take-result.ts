@@ -19,6 +19,10 @@ export function takeResult(run: Run, name: string, returned: unknown, { range }:
     if (++parts > MOST_PARTS) run.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
     if (depth > MOST_TREE_DEPTH) refuse(`a value that holds itself, or nests more than ${MOST_TREE_DEPTH} levels deep`);
     if (value === undefined || value === null) return null;
+    if (typeof value === 'string' && /\p{Surrogate}/u.test(value)) {
+      const hint = 'In a regular expression, remove any backslash that is not needed, such as that of \\- or \\_.';
+      run.fail('function-failed', range, `$${name} gave text with half of a character, such as an emoji`, hint);
+    }
     if (typeof value === 'string' || typeof value === 'boolean') return value;
     if (typeof value === 'number') return Number.isFinite(value) ? value + 0 : refuse('a number that JSON cannot hold');
     if (Array.isArray(value)) return Array.from(value, (item) => visit(item, depth + 1));

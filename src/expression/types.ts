@@ -68,6 +68,8 @@ export type Step =
 export interface Shape extends Declaration {
   /** Names the thing in "... has no field", such as `aws:dynamodb:Table`. Left out, the path as written does. */
   readonly title?: string;
+  /** The value is written out in the program with no expression in it, so the kind of each part never varies. */
+  readonly writtenOut?: boolean;
   readonly items?: Shape | TypeName;
   readonly values?: Shape | TypeName;
   readonly fields?: { readonly [name: string]: Shape | TypeName };
@@ -122,7 +124,7 @@ export interface EvaluateOptions {
   readonly declaration?: Declaration | undefined;
   /** The result is for other expressions to read, so they decide whether one match is a list. */
   readonly keepMatches?: boolean | undefined;
-  /** In milliseconds. Five seconds if left out. */
+  /** In milliseconds of work. Five seconds if left out. */
   readonly timeLimit?: number | undefined;
   readonly shared?: SharedLimit | undefined;
 }

@@ -92,6 +92,7 @@ export interface ChildOptions extends LookupOptions {
   readonly protect?: boolean | undefined;
   readonly retainOnDelete?: boolean | undefined;
   readonly deleteBeforeReplace?: boolean | undefined;
+  readonly holdsData?: boolean | undefined;
   /** Earlier names inside this component. */
   readonly aliases?: readonly string[] | undefined;
   readonly import?: string | undefined;
@@ -116,6 +117,8 @@ export interface Surroundings {
   /** The files that match, sorted. Paths are relative to the project's folder. */
   readonly files: (glob: string) => readonly string[];
   readonly readFile: (path: string) => Uint8Array;
+  /** The absolute path that a path leads to, behind any symbolic links. */
+  readonly realPath: (path: string) => string;
 }
 
 export interface BuildContext<Inputs> extends Surroundings {

@@ -15,8 +15,16 @@ export interface PolicyResource {
    * runs again just before that resource is applied.
    */
   readonly properties: Readonly<Record<string, Untyped>>;
+  /** The properties that are not wholly known yet. Reading this list ends no check. */
+  readonly unknown: readonly string[];
+  /** Its properties as the program gives them, without what its provider adds. */
+  readonly inputs: Readonly<Record<string, Untyped>>;
+  /** What its type takes. Empty for a resource that is deleted. */
+  readonly declared: Declarations;
   readonly options: { readonly protect: boolean; readonly retainOnDelete: boolean };
   readonly holdsData: boolean;
+  /** Also true where nobody can tell whether it holds data. */
+  readonly mayHoldData: boolean;
 }
 
 export interface Violation {
@@ -26,6 +34,8 @@ export interface Violation {
   readonly path?: Path | undefined;
   /** The resource that it is about. `checkResource` need not say. */
   readonly address?: string | undefined;
+  /** The message names what the policy could not judge. That is a warning, whatever the level. */
+  readonly unjudged?: boolean | undefined;
 }
 
 export interface PolicyContext<Config> {
@@ -41,8 +51,10 @@ export interface PolicyDefinition<C extends Declarations = Declarations> {
   readonly config?: C;
   /** `block` if left out. The policy's block may set another. */
   readonly level?: PolicyLevel;
-  /** The stacks that it applies to, unless the policy's block lists others. All if left out. */
+  /** The stacks that it applies to, unless the policy's block lists others. `prod` also means `production`. All if left out. */
   readonly stacks?: readonly string[];
+  /** It also runs in `destroy`, where both checks see what is deleted. The policy's block may say otherwise. */
+  readonly onDestroy?: boolean;
   /** The types that the checks see. All if left out. */
   readonly types?: readonly string[];
   /** Runs for each resource that exists after the plan. */

@@ -26,6 +26,8 @@ export interface PlanContext<Inputs, Config> {
 export interface DeriveContext<Inputs, Config> extends PlanContext<Inputs, Config> {
   /** Whether an input holds a secret. Asking does not make the hook's result secret. */
   readonly isSecret: (input: string) => boolean;
+  /** A file's permissions, such as `0o600`. Undefined if there is no such file. */
+  readonly fileMode: (path: string) => number | undefined;
 }
 
 /** What every call to the real service gets. Secrets arrive as plain values. */
@@ -102,6 +104,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   readonly holdsData?: boolean | ((context: PlanContext<Inputs, Config>) => boolean);
   /** Two copies cannot coexist, so a replacement deletes first. Not needed where `claim` says so. */
   readonly deleteBeforeReplace?: boolean;
+  /** Whether `delete` has no effect for these inputs, so that what depends on the object works on without it. */
+  deletesNothing?(context: PlanContext<Inputs, Config>): boolean;
   /** It exists only in state, and its calls have no effect outside. */
   readonly stateOnly?: boolean;
   /** It acts on the world even in a sandbox, which therefore refuses it without `allowInSandbox`. */

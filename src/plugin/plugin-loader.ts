@@ -16,8 +16,21 @@ export interface PluginLoader {
 
 export const TERRAFORM_PREFIX = 'terraform:';
 
-export function isTerraform(source: string): boolean {
-  return source.startsWith(TERRAFORM_PREFIX);
+/** What the start of a provider's source says about it, before it is loaded. */
+export interface SourceScheme {
+  readonly prefix: string;
+  /** Its types have whole names, such as `aws_vpc`. Those of other providers start with the instance's name. */
+  readonly wholeTypeNames: boolean;
+  /** It is downloaded, at the version in the project's lock file. */
+  readonly downloaded: boolean;
+}
+
+const SCHEMES: readonly SourceScheme[] = [{ prefix: TERRAFORM_PREFIX, wholeTypeNames: true, downloaded: true }];
+/** A built-in provider, a file or an npm package. */
+const NO_SCHEME: SourceScheme = { prefix: '', wholeTypeNames: false, downloaded: false };
+
+export function schemeOf(source: string): SourceScheme {
+  return SCHEMES.find(({ prefix }) => source.startsWith(prefix)) ?? NO_SCHEME;
 }
 
 export function isPath(source: string): boolean {

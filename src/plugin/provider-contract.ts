@@ -4,6 +4,9 @@
  *
  * Values cross this contract with their secret marks. An implementation strips them before they reach a plugin, and
  * marks what its declarations call secret. No method throws for anything that a user or a plugin did wrong.
+ *
+ * The engine needs facts about each object: its identity, its claim, its parent, its place, whether it holds data and
+ * how to find it. A provider may answer "not known" to each, and the engine then does what is safe either way.
  */
 import type { Declarations } from '../core/declaration.js';
 import type { Problem } from '../core/diagnostic.js';
@@ -18,6 +21,8 @@ export type Problems = readonly Problem[];
 /** Where a provider's objects live, such as account and region. It never holds credentials. */
 export type Place = Readonly<Record<string, string>>;
 
+export type Fact = boolean | 'unknown';
+
 export interface TypeSchema {
   readonly description?: string | undefined;
   /** Properties in YAML, ready to paste. */
@@ -31,11 +36,37 @@ export interface ResourceSchema extends TypeSchema {
   readonly stateOnly: boolean;
   /** It acts on the world even if its provider has an emulator or needs none, so a sandbox refuses it. */
   readonly escapesSandbox: boolean;
+  /** Rewrites properties in the form in which an object's inputs are kept. Left out if there is only one form. */
+  readonly normalize?: ((inputs: Mapping) => Mapping) | undefined;
+  /**
+   * For a type whose outputs hold all its settings, written in the program or not: the outputs that can be set. The
+   * others may change by themselves, which is no drift.
+   */
+  readonly settingsIn?: ((outputs: Mapping) => Mapping) | undefined;
+  /** The outputs that are fixed when an object is made. If one of them differs later, it is another object. */
+  readonly originIn?: ((outputs: Mapping) => Mapping) | undefined;
+  /** The parts of the provider's place that decide where an object with these inputs lives. All of them if left out. */
+  readonly placeFor?: ((place: Mapping, inputs: Mapping) => Mapping) | undefined;
+}
+
+/** What holds for every type of a provider. */
+export interface ProviderTraits {
+  /** Planning may reach the network, so it counts towards the limit on parallel calls. */
+  readonly planMakesCalls: boolean;
+  /** Its objects have `private` notes, so a stack that uses it needs a key. */
+  readonly keepsPrivateNotes: boolean;
+  /** A block may be a mapping or a list, and a number may have any length. The provider checks those itself. */
+  readonly looseInputs: boolean;
+  /** It does not say what an object lives inside, or which other objects a call changes. */
+  readonly unknownRelations: boolean;
+  /** It reads files by itself, and does not say which. */
+  readonly unknownFiles: boolean;
 }
 
 export interface Provider {
   readonly version?: string | undefined;
   readonly description?: string | undefined;
+  readonly traits: ProviderTraits;
   readonly settings: Declarations;
   /** Type names here and below are without the provider's prefix: `dynamodb:Table`. */
   readonly resourceTypes: readonly string[];
@@ -82,6 +113,8 @@ export interface PlanRequest {
   readonly mark: string;
   /** The name that was generated for an earlier try, or for an object that has vanished: use it again. */
   readonly generatedName?: string | undefined;
+  /** The program asks for a new object's mark to be written into its tags, where that is not done anyway. */
+  readonly markObjects?: boolean | undefined;
 }
 
 export interface ReplaceCause {
@@ -90,7 +123,17 @@ export interface ReplaceCause {
   readonly reason: string;
 }
 
-export interface PlannedObject {
+export interface ObjectFacts {
+  /**
+   * The real name that it occupies, as text that is equal for two objects exactly if they cannot both exist,
+   * whatever their type, provider instance or place. It may be secret. It is unknown if the provider cannot tell, or
+   * cannot tell yet, and left out if no other object can be in this one's way.
+   */
+  readonly claim?: Value | undefined;
+  readonly holdsData: Fact;
+}
+
+export interface PlannedObject extends ObjectFacts {
   /** With `replace`, only `inputs` and `replaceCauses` count: the engine plans the new object by itself. */
   readonly action: 'create' | 'none' | 'update' | 'replace';
   readonly replaceCauses: readonly ReplaceCause[];
@@ -104,16 +147,16 @@ export interface PlannedObject {
   readonly outputs: Mapping;
   readonly private?: Secret | undefined;
   readonly generatedName?: string | undefined;
-  /**
-   * The real name that it occupies, as text that is equal for two objects exactly if they cannot both exist,
-   * whatever their type, provider instance or place. It may be unknown or secret.
-   */
-  readonly claim?: Value | undefined;
   /** The claim of the object that it lives inside. */
   readonly parent?: Value | undefined;
-  readonly holdsData: boolean;
-  /** Two copies cannot coexist, whatever their claims. */
-  readonly deleteFirst: boolean;
+  /** The input that supplies its content. It is why `holdsData` is false, so that does not hold if it is ignored. */
+  readonly contentInput?: string | undefined;
+  /** Whether the prior object must go before a new one with these inputs can come. Equal claims overrule a false. */
+  readonly deleteFirst: Fact;
+  /** Deleting the prior object has no effect outside state. */
+  readonly deletesNothing?: boolean | undefined;
+  /** The update changes the name by which other objects know it. */
+  readonly renames?: boolean | undefined;
   /** An incomplete object of this type is finished by `resume`; otherwise it has to be replaced. */
   readonly resumable: boolean;
   readonly warnings: Problems;
@@ -130,6 +173,10 @@ export interface Call {
 
 export type ApplyRequest = Call & {
   readonly mark: string;
+  /** What `prepareCall` gave. */
+  readonly receipt?: Secret | undefined;
+  /** `findExisting` found nothing just before this create. */
+  readonly foundNothingBefore?: boolean | undefined;
   readonly progress: (message: string) => void;
   /** Makes the id durable, for a create that goes on after the object exists. */
   readonly checkpoint: (id: string) => Promise<void>;
@@ -155,6 +202,26 @@ export type Found =
   | { readonly status: 'absent' }
   | { readonly status: 'cannot-tell' };
 
+export interface FindRequest extends Call {
+  readonly inputs: Mapping;
+  readonly mark: string;
+  /** What `prepareCall` gave for the call. */
+  readonly receipt?: Secret | undefined;
+  /** `findExisting` found nothing just before the call, so what it finds now is the call's result. */
+  readonly foundNothingBefore?: boolean | undefined;
+  /** Tells the user what the search is waiting for. */
+  readonly progress?: ((message: string) => void) | undefined;
+}
+
+/** An object that a create would overwrite. */
+export interface Existing {
+  readonly object: RealObject;
+  /** What the option `import` takes for it. It may take further calls to find out. */
+  readonly importId: () => Promise<string>;
+  /** The properties that say which object it lies in, such as `bucket`. It may have come into being with that one. */
+  readonly within: Readonly<Record<string, string>>;
+}
+
 export interface Connection extends Planner {
   /** Undefined if the provider cannot tell. */
   readonly place: Place | undefined;
@@ -162,10 +229,24 @@ export interface Connection extends Planner {
   /** Undefined only if the object is surely gone. Equivalent spellings come back as in `prior`. */
   read(request: Call & { readonly prior: RealObject; readonly mark: string }): Promise<Answer<RealObject | undefined>>;
   /** Looks for the result of a create whose outcome was never recorded. */
-  find(request: Call & { readonly inputs: Mapping; readonly mark: string }): Promise<Answer<Found>>;
+  find(request: FindRequest): Promise<Answer<Found>>;
   /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. */
   import(request: Call & { readonly id: string; readonly inputs?: Mapping }): Promise<Answer<RealObject | undefined>>;
   /** Gives the lookup's whole value: its inputs and outputs in one mapping. */
   lookup(request: Call & { readonly inputs: Mapping }): Promise<Answer<Mapping>>;
   close(): Promise<void>;
+
+  /** Works out the facts of a recorded object afresh, with no call. Without this, those of its last plan hold. */
+  factsOf?(type: string, object: RealObject): ObjectFacts | undefined;
+  /** Whether two records with one id stand for one real thing. Without this, they do if their claims are equal. */
+  sameObject?(type: string, a: RealObject, b: RealObject): Promise<Fact>;
+  /**
+   * For a provider whose creates may overwrite what is there. It gives `none` if it looked and found nothing, and
+   * undefined if it has no way to look, or the object is one that a create is meant to take over.
+   */
+  findExisting?(request: Call & { readonly planned: PlannedObject }): Promise<Existing | 'none' | undefined>;
+  /** Gets ready to keep the reply of a create or update, should Drystone die. The receipt is stored with the intent. */
+  prepareCall?(request: { readonly type: string; readonly planned: PlannedObject }): Promise<Secret | undefined>;
+  /** The object after an update whose outcome was never recorded, in case that has changed its id. */
+  findUpdated?(request: FindRequest & { readonly prior: RealObject }): Promise<RealObject | undefined>;
 }

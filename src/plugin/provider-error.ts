@@ -11,9 +11,14 @@ export interface ProviderErrorOptions {
     | 'invalid-value';
   /** What the user can do about it. */
   readonly hint?: string | undefined;
+  /** What a program printed. It is shown in place of the hint, but only on request if the call was given a secret. */
+  readonly printed?: string | undefined;
   /** The input or setting that it is about, so that the message points at that line. */
   readonly path?: Path | undefined;
-  /** The call may have had its effect, as after a lost reply. The next run then finds out before it tries again. */
+  /**
+   * The call may have had its effect, as after a lost reply. The next run then finds out before it tries again.
+   * After a `create`, that is assumed unless this is false or the `code` says that the request was turned down.
+   */
   readonly uncertain?: boolean | undefined;
   readonly cause?: unknown;
 }
@@ -23,15 +28,20 @@ export class ProviderError extends Error {
   override readonly name: string = 'ProviderError';
   readonly code: NonNullable<ProviderErrorOptions['code']>;
   readonly hint: string | undefined;
+  readonly printed: string | undefined;
   readonly path: Path | undefined;
   readonly uncertain: boolean;
+  /** The plugin has said that the call had no effect. */
+  readonly hadNoEffect: boolean;
 
   constructor(message: string, options: ProviderErrorOptions = {}) {
     super(message, { cause: options.cause });
     this.code = options.code ?? 'provider-error';
     this.hint = options.hint;
+    this.printed = options.printed;
     this.path = options.path;
     this.uncertain = options.uncertain ?? false;
+    this.hadNoEffect = options.uncertain === undefined ? this.code !== 'provider-error' : !options.uncertain;
   }
 }
 

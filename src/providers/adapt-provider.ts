@@ -9,6 +9,7 @@ import type {
   Planner,
   Provider,
   ProviderContext,
+  ProviderTraits,
   ResourceSchema,
   TypeSchema,
 } from '../plugin/provider-contract.js';
@@ -26,6 +27,15 @@ interface Types {
 }
 
 type Refusal = Answer<never> & { readonly ok: false };
+
+/** A plugin's definition states every fact, and what it leaves out does not apply. */
+const TRAITS: ProviderTraits = {
+  planMakesCalls: false,
+  keepsPrivateNotes: false,
+  looseInputs: false,
+  unknownRelations: false,
+  unknownFiles: false,
+};
 
 function bind<Definition>(instance: Instance, type: string, definition: Definition): Bound<Definition> {
   return { instance, definition, name: `${instance.context.name}:${type}` };
@@ -67,6 +77,11 @@ function connectionOf(types: Types, instance: Instance, close: () => Promise<voi
       const definition = types.lookups.get(request.type);
       if (definition) return lookUp(bind(instance, request.type, definition), request);
       return onResource(types, instance, request.type, (type) => lookUpResource(type, request));
+    },
+    // What a type says of all its objects holds too for those that were recorded before it said so.
+    factsOf(type) {
+      const definition = types.resources.get(type);
+      return definition?.holdsData === true && !definition.claim ? { holdsData: true } : undefined;
     },
     close,
   };
@@ -129,6 +144,7 @@ export function adaptProvider(exported: unknown, origin: Origin, dir = '.'): Ans
   const provider: Provider = {
     version: definition.version,
     description: definition.description,
+    traits: TRAITS,
     settings: definition.config ?? {},
     resourceTypes: [...resourceSchemas.keys()],
     lookupTypes: [...lookupSchemas.keys()],

@@ -1,5 +1,6 @@
 import { declarationOf, isRequired } from '../core/declaration.js';
 import { codeOf } from '../core/diagnostic.js';
+import { copyMarks } from '../core/redaction.js';
 import { containsUnknown, entriesOf, fieldOf, type Mapping, type Secret } from '../core/value.js';
 import type { Guarded } from '../plugin/guard-call.js';
 import type { ApplyRequest, ApplyResult, PlannedObject, RealObject } from '../plugin/provider-contract.js';
@@ -44,10 +45,11 @@ function lostReply(thrown: unknown, depth = 0): boolean {
   return lostReply(cause, depth + 1);
 }
 
-function failure({ definition }: Bound, action: ApplyRequest['action'], failed: Failed): ApplyResult {
+function failure({ definition, instance }: Bound, action: ApplyRequest['action'], failed: Failed): ApplyResult {
   const { ended, thrown, problems } = failed;
-  // A bug may have struck after the object was made. Where `find` can tell, asking costs the user nothing.
-  const unsure = isProviderError(thrown) ? thrown.uncertain : action === 'create' && definition.find !== undefined;
+  // An error may have struck after the object was made. The built-in providers always say when that can be so.
+  const isUnstated = !isProviderError(thrown) || (instance.origin.file !== undefined && !thrown.hadNoEffect);
+  const unsure = (isProviderError(thrown) && thrown.uncertain) || (action === 'create' && isUnstated);
   const uncertain = !definition.stateOnly && (ended !== 'threw' || unsure || lostReply(thrown));
   return { outcome: uncertain ? 'uncertain' : 'failed', problems };
 }
@@ -71,7 +73,7 @@ function settle(
   const filled = withFields(given ?? {}, leftOut);
   const converted = convertLeniently(filled, declarations);
   const outputs = buildOutputs(declarations, planned.inputs, (name) => fieldOf(converted, name));
-  const object: RealObject = { id, inputs: planned.inputs, outputs };
+  const object: RealObject = { id, inputs: planned.inputs, outputs: copyMarks(outputs, planned.outputs) };
   const problems = faultsOfOutputs(filled, declarations, returned).map((fault) => badResult(type, hook, fault));
   return problems.length > 0 ? { outcome: 'partial', object, problems } : { outcome: 'done', object };
 }

@@ -1,17 +1,18 @@
 import { conformFields } from '../core/conform.js';
 import type { Declarations } from '../core/declaration.js';
 import type { Problem } from '../core/diagnostic.js';
-import { fieldOf, reveal, Secret, secret, type Mapping, type Value } from '../core/value.js';
+import { containsSecret, fieldOf, reveal, Secret, secret, type Mapping, type Value } from '../core/value.js';
 import type { CallContext, Existing } from '../plugin/define-resource.js';
 import { guardCall, spanOfStack, type Guarded } from '../plugin/guard-call.js';
 import type { RealObject } from '../plugin/provider-contract.js';
+import { isProviderError } from '../plugin/provider-error.js';
 import { asFields, fileReader, fromPlugin, toPlugin } from './plugin-values.js';
 import { guardFor, type Bound, type Fields } from './resource-type.js';
 
 export interface PluginCall {
   readonly hook: string;
   readonly signal: AbortSignal;
-  /** Only used to point at the input that names a missing file. */
+  /** Used to point at the input that names a missing file, and to tell whether the call has a secret. */
   readonly inputs?: Mapping | undefined;
   readonly progress?: (message: string) => void;
 }
@@ -22,6 +23,16 @@ export interface Returned {
   readonly fields: Mapping | undefined;
   /** What had to be left out, because it is no data. */
   readonly refused: readonly string[];
+}
+
+/** A program can print a secret in a form that no search for its text would find. */
+function hintsFor(printed: string, given: Value): Pick<Problem, 'hint' | 'secretHint'> {
+  const said = `It said:\n${printed}`;
+  if (!containsSecret(given)) return { hint: said };
+  return {
+    hint: 'It was given a secret, so what it printed is hidden. To see that, run again with --show-secrets.',
+    secretHint: new Secret(said),
+  };
 }
 
 /** Makes one guarded call to the real service, and copies its result. */
@@ -54,7 +65,9 @@ export async function callPlugin(
     guardFor(type, hook, signal),
   );
   running = false;
-  return result;
+  if (result.ok || !isProviderError(result.thrown) || !result.thrown.printed) return result;
+  const hints = hintsFor(result.thrown.printed, [inputs, config]);
+  return { ...result, problems: result.problems.map((problem) => ({ ...problem, ...hints })) };
 }
 
 export function existingOf({ id, inputs, outputs }: RealObject): Existing<Fields, Fields> {

@@ -1,4 +1,7 @@
+import { fieldOf, type Mapping } from '../core/value.js';
 import type { NamingRules } from '../plugin/define-resource.js';
+import type { PlanRequest } from '../plugin/provider-contract.js';
+import { withFields } from './plugin-values.js';
 
 export interface NameParts {
   readonly project: string;
@@ -36,4 +39,25 @@ export function generateName({ project, stack, address, mark }: NameParts, rules
   const words = tidy(joined());
   const stem = /^[A-Za-z]/.test(words) ? words : tidy(`x${words}`.slice(0, room));
   return stem.length + separator.length + suffix.length > maxLength ? stem + suffix : stem + separator + suffix;
+}
+
+export interface Named {
+  readonly inputs: Mapping;
+  readonly generatedName?: string | undefined;
+}
+
+/** A name that is left out stays what it is, and is generated only for a new object. */
+export function fillName(
+  naming: NamingRules | undefined,
+  request: PlanRequest,
+  { project, stack }: Pick<NameParts, 'project' | 'stack'>,
+): Named {
+  const { inputs, prior, address, mark } = request;
+  const input = naming?.input ?? 'name';
+  if (!naming || fieldOf(inputs, input) !== undefined) return { inputs };
+  const name =
+    (prior && fieldOf(prior.inputs, input)) ??
+    request.generatedName ??
+    generateName({ project, stack, address, mark }, naming);
+  return { inputs: withFields(inputs, [[input, name]]), generatedName: typeof name === 'string' ? name : undefined };
 }

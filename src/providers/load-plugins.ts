@@ -3,7 +3,7 @@ import type { Jiti } from 'jiti';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
 import {
-  isTerraform,
+  schemeOf,
   TERRAFORM_PREFIX,
   type LoadedModule,
   type PluginLoader,
@@ -36,6 +36,16 @@ export interface LoaderOptions {
 
 const STD = 'std:';
 const YAML_FILE = /\.ya?ml$/i;
+
+type Opener = (name: string, version: VersionWish | undefined, options: LoaderOptions) => Promise<Answer<Provider>>;
+
+/** The adapter for each source scheme, by its prefix. Each is loaded when it is first needed. */
+const OPENERS: Readonly<Record<string, Opener>> = {
+  async [TERRAFORM_PREFIX](source, version, { dir, env = process.env, progress }) {
+    const { openTerraformProvider } = await import('./terraform/index.js');
+    return openTerraformProvider({ source, ...version, dir, env, progress });
+  },
+};
 
 function memoized<T, More = never>(
   load: (key: string, more?: More) => Promise<T>,
@@ -96,11 +106,9 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
   });
 
   const provider = memoized(async (source, version?: VersionWish): Promise<Answer<Provider>> => {
-    if (isTerraform(source)) {
-      const { openTerraformProvider } = await import('./terraform/index.js');
-      const { env = process.env, progress } = options;
-      return openTerraformProvider({ source: source.slice(TERRAFORM_PREFIX.length), ...version, dir, env, progress });
-    }
+    const { prefix } = schemeOf(source);
+    const open = fieldOf(OPENERS, prefix);
+    if (open) return open(source.slice(prefix.length), version, options);
     const load = fieldOf(builtIn.providers, source);
     if (load) return adaptProvider((await load()).default, { source }, dir);
     const loaded = await module(source);

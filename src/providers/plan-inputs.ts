@@ -11,30 +11,8 @@ import {
   type Mapping,
   type Value,
 } from '../core/value.js';
-import type { PlanRequest } from '../plugin/provider-contract.js';
-import { generateName } from './generate-name.js';
 import { withFields } from './plugin-values.js';
-import type { Bound } from './resource-type.js';
 import { runHook, type HookScope } from './run-hook.js';
-
-export interface Named {
-  readonly inputs: Mapping;
-  readonly generatedName?: string | undefined;
-}
-
-/** A name that is left out stays what it is, and is generated only for a new object. */
-export function fillName({ definition, instance }: Bound, request: PlanRequest): Named {
-  const { inputs, prior, address, mark } = request;
-  const { naming } = definition;
-  const input = naming?.input ?? 'name';
-  if (!naming || fieldOf(inputs, input) !== undefined) return { inputs };
-  const { project, stack } = instance.context;
-  const name =
-    (prior && fieldOf(prior.inputs, input)) ??
-    request.generatedName ??
-    generateName({ project, stack, address, mark }, naming);
-  return { inputs: withFields(inputs, [[input, name]]), generatedName: typeof name === 'string' ? name : undefined };
-}
 
 /** Marks all of a value that was derived from secrets, but for the parts that the user gave openly in the same place. */
 function markDerived(derived: Value, given: Value | undefined, secretText: string): Value {

@@ -12,9 +12,10 @@ import {
   type Value,
 } from '../core/value.js';
 import type { Answer, PlannedObject, PlanRequest, RealObject } from '../plugin/provider-contract.js';
+import { fillName } from './generate-name.js';
 import { keepSpelling, withoutEarlyPromises } from './keep-spelling.js';
 import { noteFile } from './pending-files.js';
-import { deriveInputs, fillName } from './plan-inputs.js';
+import { deriveInputs } from './plan-inputs.js';
 import { lacksOutputs, mispredicted, planOutputs, predictOutputs } from './plan-outputs.js';
 import { causeAt, changedInputs, replaceCauses } from './replace-causes.js';
 import type { Bound, Instance } from './resource-type.js';
@@ -51,6 +52,13 @@ function planClaim(scope: HookScope, hook: 'claim' | 'parent'): Value | undefine
 function holdsData(scope: HookScope): boolean {
   const { holdsData: hook = false } = scope.type.definition;
   return typeof hook === 'boolean' ? hook : Boolean(reveal(runHook(scope, 'holdsData', hook).value ?? false));
+}
+
+function deletesNothing(scope: HookScope, { inputs }: RealObject): boolean {
+  const { definition } = scope.type;
+  if (!definition.deletesNothing) return definition.stateOnly === true;
+  const { value } = runHook({ ...scope, inputs }, 'deletesNothing', (context) => definition.deletesNothing?.(context));
+  return value === true;
 }
 
 function decideCreate(scope: HookScope): Decision {
@@ -94,7 +102,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
   const { definition } = type;
   const { prior } = request;
   const problems: Problem[] = [];
-  const { inputs: named, generatedName } = fillName(type, request);
+  const { inputs: named, generatedName } = fillName(definition.naming, request, type.instance.context);
   const derived = deriveInputs({ type, inputs: named, problems });
   if (definition.check) problems.push(...runCheck({ type, inputs: derived, problems }));
   // The other hooks may count on what `check` has made sure of.
@@ -109,6 +117,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),
     deleteFirst: Boolean(definition.deleteBeforeReplace),
+    deletesNothing: prior && deletesNothing(scope, prior),
     resumable: Boolean(definition.resumable),
     warnings: problems,
   };

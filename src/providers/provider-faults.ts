@@ -1,7 +1,19 @@
 import { fieldFaults, isObject, misspeltKeys, type Loose } from '../plugin/declaration-faults.js';
 
 const PROVIDER_KEYS = ['description', 'version', 'config', 'resources', 'lookups', 'connect', 'sandbox'];
-const HOOKS = ['create', 'read', 'update', 'delete', 'find', 'import', 'check', 'replaces', 'claim', 'parent'];
+const HOOKS = [
+  'create',
+  'read',
+  'update',
+  'delete',
+  'find',
+  'import',
+  'check',
+  'replaces',
+  'claim',
+  'parent',
+  'deletesNothing',
+];
 const RESOURCE_KEYS = [
   ...HOOKS,
   'description',

@@ -26,8 +26,10 @@ export interface WrappedKey {
 }
 
 const VERSION = 1;
-const LOCAL_FORM = /^v1\.(passphrase|keyfile)\.([\w-]{22})\.([\w-]{8})\.([\w-]{38,})$/;
-const SERVICE_FORM = /^v1\.(awskms|azurekeyvault|gcpkms)\.([\w-]+~[\w-]+)\.([\w-]{8})\.([\w-]{38,})$/;
+const LOCAL_FORM = /^v1\.(passphrase|keyfile)\.([\w-]{22})\.([\w-]{8})\.([\w-]+)$/;
+const SERVICE_FORM = /^v1\.(awskms|azurekeyvault|gcpkms)\.([\w-]+~[\w-]+)\.([\w-]{8})\.([\w-]+)$/;
+/** Checked apart from the forms: with a least count in a pattern, V8 runs out of stack on a few megabytes. */
+const SHORTEST_DATA = 38;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -69,7 +71,8 @@ export function sourceNamedIn(text: string): string {
 
 export function parseEnvelope(text: string): Envelope {
   const [, source, salt, check, data] = LOCAL_FORM.exec(text) ?? SERVICE_FORM.exec(text) ?? [];
-  if (source && salt && check && data) return { source: source as Key['source'], salt, check, data };
+  if (source && salt && check && data && data.length >= SHORTEST_DATA)
+    return { source: source as Key['source'], salt, check, data };
   if (!(Number(/^v(\d+)\./.exec(text)?.[1]) > VERSION)) throw damaged();
   throw new Failure(
     error('newer-format', 'a value was encrypted by a newer version of Drystone', { hint: 'Upgrade Drystone.' }),

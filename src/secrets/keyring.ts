@@ -1,4 +1,4 @@
-import { Failure } from '../core/diagnostic.js';
+import { error, Failure } from '../core/diagnostic.js';
 import {
   damaged,
   deriveKey,
@@ -158,7 +158,12 @@ export class Keyring implements Cipher {
   /** Writes with the key that has just opened the state, so that an outdated stack file does not undo a rotation. */
   followLastRead(): void {
     const key = this.#lastRead;
-    if (key && key.source === this.#writing?.source && !this.#former.has(idOf(key))) this.#writing = key;
+    if (!key || this.#former.has(idOf(key))) return;
+    const { kind } = this.source;
+    if (key.source === kind) return void (this.#writing = key);
+    const message = `the state's key comes from ${key.source}, but the stack file's from ${kind}, which may have been retired`;
+    const hint = 'Get the newest stack file. To change the key, run: drystone secrets rotate SOURCE';
+    throw new Failure(error('wrong-key', message, { hint }));
   }
 
   #writeWith(key: Key): Key {

@@ -42,7 +42,12 @@ export interface ObjectOutline {
   readonly dependencies: readonly ObjectKey[];
   readonly protect?: boolean | undefined;
   readonly retainOnDelete?: boolean | undefined;
-  readonly holdsData?: boolean | undefined;
+  /** What its provider says. `holdsDataOf` gives the answer that counts. */
+  readonly holdsData?: boolean | 'unknown' | undefined;
+  /** The program's option `holdsData`. */
+  readonly holdsDataOption?: boolean | undefined;
+  /** The program gives its content, but ignores changes to it. */
+  readonly contentIgnored?: boolean | undefined;
   readonly claim?: Value | undefined;
   readonly parent?: Value | undefined;
   readonly generatedName?: string | undefined;
@@ -65,15 +70,22 @@ export interface StateObject extends ObjectOutline {
 /** A call that may have started and whose outcome is not recorded. An object has at most one. */
 export type Intent = CreateIntent | UpdateIntent | { readonly action: 'delete'; readonly key: ObjectKey };
 
-export interface CreateIntent extends ObjectOutline {
+interface Recoverable {
+  /** With this, the provider can get at the reply to the call. */
+  readonly receipt?: Secret | undefined;
+}
+
+export interface CreateIntent extends ObjectOutline, Recoverable {
   readonly action: 'create';
+  /** The provider looked for the object just before the call, and found none. */
+  readonly foundNothingBefore?: boolean | undefined;
   /** The object that retires once this one exists. */
   readonly replaces?: ObjectKey | undefined;
   /** Set by the provider's checkpoint. */
   readonly id?: string | Secret | undefined;
 }
 
-export interface UpdateIntent extends Pick<ObjectOutline, 'key' | 'inputs' | 'dependencies'> {
+export interface UpdateIntent extends Pick<ObjectOutline, 'key' | 'inputs' | 'dependencies'>, Recoverable {
   readonly action: 'update';
 }
 
@@ -104,6 +116,18 @@ export type Entry =
   /** Replaces all of it at once. The serial goes on counting. */
   | { readonly kind: 'restore'; readonly state: State }
   | { readonly kind: 'outputs'; readonly outputs: Mapping };
+
+/** Whether deleting the object loses data. */
+export function holdsDataOf(
+  object: Pick<ObjectOutline, 'holdsData' | 'holdsDataOption' | 'contentIgnored'>,
+): boolean | 'unknown' {
+  return object.holdsDataOption ?? (object.contentIgnored || object.holdsData) ?? false;
+}
+
+/** True unless it can be deleted and made again with nothing lost and nobody asked. */
+export function isGuarded(object: ObjectOutline): boolean {
+  return Boolean(object.protect || object.retainOnDelete || holdsDataOf(object));
+}
 
 /** True if it tracks anything that exists or may exist. */
 export function holdsResources(state: State): boolean {

@@ -9,7 +9,7 @@ export function textOf(value: Value | undefined): string | undefined {
   return typeof plain === 'string' ? plain : undefined;
 }
 
-const idKey = ({ providerType, id }: Pick<StateObject, 'providerType' | 'id'>): string =>
+export const idKey = ({ providerType, id }: Pick<StateObject, 'providerType' | 'id'>): string =>
   `${providerType}\n${textOf(id)}`;
 
 /**

@@ -20,6 +20,7 @@ import {
 import { buildComponent, isLateInput, type Child } from '../plugin/build-component.js';
 import { isComponent } from '../plugin/define-component.js';
 import type { Untyped } from '../plugin/define-resource.js';
+import { realPathOf } from '../plugin/real-path.js';
 import type { Snapshot } from '../plugin/recipe.js';
 import { resolveOutput, type ReadRoot } from '../plugin/resolve-output.js';
 import { folderFiles } from './folder-files.js';
@@ -98,6 +99,7 @@ export async function renderComponent(definition: object, options: RenderOptions
     component: { name, address: name, dir: own },
     files: (glob: string) => files.glob(glob),
     readFile: (path: string) => files.read(path),
+    realPath: (path: string) => realPathOf(dir, path),
   };
   const built = valueOf(await buildComponent(definition, request, guard));
   const keyed = new Set(built.children.flatMap((child) => (child.key === undefined ? [] : [child.name])));

@@ -18,15 +18,25 @@ export function isYes(answer: string): boolean {
 /** What the plain question and the review both ask, and which answer approves. */
 export function approvalQuestion(plan: Report, style: Style): ApprovalQuestion {
   const name = escapeLine(plan.stack);
-  const stack = plan.sandbox ? `${name} (sandbox)` : name;
+  const real = plan.changes.filter((change) => change.real).length;
+  const kind = real > 0 ? `sandbox, with ${countOf(real, 'REAL change')}` : 'sandbox';
+  const stack = plan.sandbox ? `${name} (${kind})` : name;
   const losses = plan.changes.filter(({ dataLoss }) => dataLoss).length;
+  const endangered = plan.atRisk?.filter(({ dataLoss }) => dataLoss).length ?? 0;
+  const unsure = [...plan.changes, ...(plan.atRisk ?? [])].filter(({ possibleDataLoss }) => possibleDataLoss).length;
   const warnings = [
     ...(plan.operation === 'destroy' ? [`This removes the resources above from ${stack}.`] : []),
     ...(losses > 0 ? [style('danger', `The data in ${countOf(losses, 'resource')} is lost for good.`)] : []),
+    ...(endangered > 0 ? [style('danger', `The data in ${countOf(endangered, 'resource')} may be lost.`)] : []),
   ];
-  if (warnings.length === 0) {
+  const needsName = warnings.length > 0;
+  if (unsure > 0)
+    warnings.push(
+      style('caution', `It is not known whether there is data in ${countOf(unsure, 'resource')} that may go.`),
+    );
+  if (!needsName) {
     return { warnings, prompt: `Apply these changes to ${stack}? [y/N] `, needsName: false, approves: isYes };
   }
-  const prompt = `To go ahead, type the name of the stack (${name}): `;
+  const prompt = `To go ahead${real > 0 ? ` with ${countOf(real, 'REAL change')}` : ''}, type the name of the stack (${name}): `;
   return { warnings, prompt, needsName: true, approves: (answer) => answer.trim() === plan.stack };
 }

@@ -23,11 +23,13 @@ export function formatSummary({ summary }: Pick<Report, 'summary'>, tense: 'plan
   const counts = (Object.keys(ACTIONS) as Action[])
     .filter((action) => summary[action] > 0)
     .map((action) => `${summary[action]} ${tense === 'done' ? ACTIONS[action].done : `to ${action}`}`);
+  if (summary.forget) counts.push(`${summary.forget} ${tense === 'done' ? 'forgotten' : 'to forget'}`);
   return [...counts, ...(summary.unchanged > 0 ? [`${summary.unchanged} unchanged`] : [])].join(', ');
 }
 
-export function formatHeader({ project, stack, sandbox }: Report, style: Style): string {
+export function formatHeader({ project, stack, sandbox, real }: Report, style: Style): string {
   const title = style('strong', escapeLine(`${project} / ${stack}`));
+  if (real) return `${title}   ${style('danger', '(sandbox with REAL resources: allowInSandbox)')}`;
   return sandbox ? `${title}   (sandbox: clouds are emulated on this computer)` : title;
 }
 

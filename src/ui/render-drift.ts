@@ -19,10 +19,11 @@ export function driftSection(drift: readonly Drift[], style: Style): string[] {
 function conclusion(report: Report): string[] {
   if (report.drift.length === 0) return ['  Nothing has changed outside Drystone.'];
   const found = `${countOf(report.drift.length, 'resource')} changed outside Drystone`;
-  const undo = `  To go back to what the program says: ${commandFor('up', report)}`;
+  const allLeft = report.drift.every(({ kind, diff }) => kind === 'changed' && diff.every(({ left }) => left));
+  const undo = allLeft ? [] : [`  To go back to what the program says: ${commandFor('up', report)}`];
   return report.operation === 'refresh'
-    ? [`  ${found}. This is now recorded.`, undo]
-    : [`  ${found}.`, undo, `  To record it: ${commandFor('refresh', report)}`];
+    ? [`  ${found}. This is now recorded.`, ...undo]
+    : [`  ${found}.`, ...undo, `  To record it: ${commandFor('refresh', report)}`];
 }
 
 /** The result of `drift` or `refresh`. */

@@ -44,15 +44,19 @@ function alarm(kind: 'CAUTION' | 'WARNING', title: string, items: readonly strin
   return [`> [!${kind}]`, `> **${title}**`, '>', ...shown].join('\n');
 }
 
-function alarms({ changes, drift }: Report): string[] {
+function alarms({ changes, drift, atRisk = [] }: Report): string[] {
   const item = ({ address, type, action }: Change): string =>
     `${codeSpan(clip(address))} (${codeSpan(clip(type))}) would be ${ACTIONS[action].done}`;
   const losing = changes.filter(({ dataLoss }) => dataLoss).map(item);
+  const unsure = changes.filter(({ possibleDataLoss }) => possibleDataLoss).map(item);
+  const endangered = atRisk.map(({ address, parent }) => `${codeSpan(clip(address))} with ${codeSpan(clip(parent))}`);
   const guarded = changes.filter((change) => change.protected).map(item);
   const drifted = drift.map(({ address, kind }) => `${codeSpan(clip(address))} was ${kind}`);
   return [
     alarm('CAUTION', `This plan deletes the data of ${countOf(losing.length, 'resource')}.`, losing),
     alarm('CAUTION', `Protection stands in the way of ${countOf(guarded.length, 'change')}.`, guarded),
+    alarm('CAUTION', `${countOf(endangered.length, 'resource')} may be deleted along with another.`, endangered),
+    alarm('WARNING', `It is not known whether there is data in ${countOf(unsure.length, 'resource')}.`, unsure),
     alarm('WARNING', `${countOf(drifted.length, 'resource')} changed outside Drystone.`, drifted),
   ];
 }
@@ -102,7 +106,10 @@ export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, det
   const name = report ? `${report.project} / ${report.stack}` : stack;
   const parts = [
     `### Drystone plan${name === undefined ? '' : ` for ${codeSpan(clip(name))}`}`,
-    report?.sandbox ? 'This stack is a sandbox: its clouds are emulated.' : '',
+    report?.real
+      ? '**This stack is a sandbox, but some of its resources are real.** Their changes are marked REAL.'
+      : '',
+    report?.sandbox && !report.real ? 'This stack is a sandbox: its clouds are emulated.' : '',
     report ? verdict(report) : '**No plan could be made.**',
     ...(report ? alarms(report) : []),
     diagnosticsSection(diagnostics),

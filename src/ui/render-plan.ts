@@ -19,7 +19,9 @@ export function hasChanges(plan: Report): boolean {
 }
 
 export function alarmsOf(change: Change): string {
-  return [change.dataLoss && 'DELETES ITS DATA', change.protected && 'PROTECTED'].filter(Boolean).join(', ');
+  return [change.real && 'REAL', change.dataLoss && 'DELETES ITS DATA', change.protected && 'PROTECTED']
+    .filter(Boolean)
+    .join(', ');
 }
 
 export function notesOf(change: Change): string[] {
@@ -30,6 +32,7 @@ export function notesOf(change: Change): string[] {
     ),
   );
   const notes = change.reasons.filter((reason) => !said.has(reason)).map((reason) => formatReason(reason, change));
+  if (change.possibleDataLoss) notes.push('it is not known whether it holds data; if it does, that is lost');
   if (change.movedFrom !== undefined) notes.push(`moved from ${escapeLine(change.movedFrom)}`);
   if (change.retained) notes.push('the existing one is not deleted: Drystone only stops managing it');
   else if (change.deleteFirst) notes.push('the old one is deleted before the new one is created');
@@ -60,6 +63,16 @@ function changeSection(changes: readonly Change[], style: Style, { details }: Pl
   });
 }
 
+function riskSection({ atRisk = [] }: Report, style: Style): string[] {
+  if (atRisk.length === 0) return [];
+  const width = columnWidth(atRisk.map(({ address }) => escapeLine(address)));
+  const rows = atRisk.map(({ address, parent, dataLoss }) => {
+    const alarm = dataLoss ? `    ${style('danger', 'HOLDS DATA')}` : '';
+    return `  ${style('caution', '?')}  ${pad(escapeLine(address), width)}   with ${escapeLine(parent)}${alarm}`;
+  });
+  return [`  ${style('strong', 'May be deleted along with something else:')}`, ...rows];
+}
+
 function outputSection({ outputChanges }: Report, style: Style): string[] {
   if (outputChanges.length === 0) return [];
   const fresh = outputChanges.every(({ before }) => before === undefined);
@@ -83,6 +96,7 @@ export function renderPlan(plan: Report, style: Style, view: PlanView = {}): str
     [formatHeader(plan, style)],
     driftSection(plan.drift, style),
     [...heading, ...changes],
+    riskSection(plan, style),
     outputSection(plan, style),
     summaryLines(plan),
   ]);

@@ -58,6 +58,7 @@ export function renderProperties(
       inner.length > 0 ? 'in its JSON:' : texts ? '' : values.map(formatValue).join(' -> '),
       change.replaces === undefined ? '' : style('strong', formatReason(change.replaces, change)),
       change.drift ? style('faint', 'undoes a change made outside Drystone') : '',
+      change.left ? style('faint', 'up leaves this as it is') : '',
     ];
     const line = (indent + cells.filter(Boolean).join('   ')).trimEnd();
     if (inner.length > 0) return [line, ...renderProperties(inner, `${indent}  `, style)];

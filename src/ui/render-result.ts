@@ -2,7 +2,7 @@ import { entriesOf, type JsonObject } from '../core/value.js';
 import type { Change, Report } from '../index.js';
 import { alignRows, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { commandFor, formatSummary, formatValue } from './phrases.js';
+import { commandFor, countOf, formatSummary, formatValue } from './phrases.js';
 import type { Style } from './style.js';
 
 export function outputRows(outputs: JsonObject, indent: string): string[] {
@@ -20,7 +20,9 @@ function verdict(result: Report, style: Style): string {
     result.status === 'done'
       ? style('good', 'Done')
       : style('danger', result.status === 'interrupted' ? 'Interrupted' : 'Failed');
-  const where = result.sandbox ? ' in the sandbox' : '';
+  const real = result.changes.filter((change) => change.real && change.status !== 'skipped').length;
+  const where =
+    real > 0 ? `, with ${countOf(real, 'REAL change')} outside the sandbox` : result.sandbox ? ' in the sandbox' : '';
   return `${word}${where}: ${counts.filter(Boolean).join(', ') || 'nothing to do'}.`;
 }
 

@@ -45,7 +45,7 @@ export interface RunOptions extends ShowOptions {
 export interface PlanOptions extends RunOptions {
   /** False skips reading the real resources first. */
   readonly refresh?: boolean | undefined;
-  /** Only these addresses, with what is inside them and what they need. */
+  /** Only these addresses, with what is inside them and what they need. An empty list selects nothing. */
   readonly targets?: readonly string[] | undefined;
 }
 
@@ -61,13 +61,14 @@ export interface DestroyOptions extends PlanOptions {
   readonly keepGoing?: boolean | undefined;
 }
 
-export interface UpOptions extends PreviewOptions, DestroyOptions {
+export interface UpOptions extends Omit<PreviewOptions, 'saveTo'>, DestroyOptions {
   /**
    * A result of this stack's `preview`, or the path of a saved plan, to apply exactly that. It is refused if the state
    * has changed since, and a saved plan also if any file, config value or real resource has.
    */
   readonly plan?: Report | string | undefined;
-  readonly allowDataLoss?: boolean | undefined;
+  /** True allows every loss of data in the plan. A list allows it for those addresses and what is inside them. */
+  readonly allowDataLoss?: boolean | readonly string[] | undefined;
 }
 
 export interface StateEntry {
@@ -130,13 +131,20 @@ export interface Imported {
 export interface StackState {
   list(): Promise<StateEntry[]>;
   /** Everything at or inside the address. It fails if there is nothing. */
-  show(address: string, options?: ShowOptions): Promise<StateDetails[]>;
+  show(address: string | { readonly provider: string }, options?: ShowOptions): Promise<StateDetails[]>;
   /** Settles a pending create: the object exists, and has this id. */
   adopt(address: string, id: string): Promise<StateEdit>;
-  /** Stops tracking what is at or inside the address, without deleting it. A pending create is declared absent. */
-  forget(address: string): Promise<StateEdit>;
+  /**
+   * Stops tracking what is at or inside the address, without deleting it. A pending create is declared absent.
+   * With `{ provider }`, it forgets all that was made through that provider.
+   */
+  forget(address: string | { readonly provider: string }): Promise<StateEdit>;
   /** Gives what is at or inside `from` another address. Nothing real changes. */
   move(from: string, to: string): Promise<StateEdit>;
+  /** Says that the project or the stack has been renamed, and keeps its resources. */
+  rename(): Promise<StateEdit>;
+  /** Says that this is a copy under another name. It starts with no resources, and nothing real changes. */
+  detach(): Promise<StateEdit>;
   /** The whole state as JSON, with its secrets still encrypted. */
   export(): Promise<string>;
   /** Replaces the state with an exported file, or with the `backup` of an edit. `force` accepts another state's. */

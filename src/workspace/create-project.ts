@@ -12,6 +12,7 @@ import { programsIn, writeProjectFile } from './project-folder.js';
 import { stackFileText } from './project.js';
 import { withoutSession } from './session.js';
 import { selectStack } from './stack-names.js';
+import { checked, PROJECT } from './check-options.js';
 
 export interface Template {
   readonly name: string;
@@ -66,6 +67,7 @@ function copySchemas(dir: string): string[] {
 /** Starts a project with a `dev` stack, which is a sandbox and selected, and with `staging` and `prod`. */
 export function createProject(options: NewProjectOptions = {}): Promise<NewProject> {
   return withoutSession(() => {
+    checked('createProject', options, { ...PROJECT, template: 'text', name: 'text' });
     const dir = resolve(options.dir ?? '.');
     const names = templates.map((template) => template.name);
     const template = templates.find((one) => one.name === (options.template ?? one.name));

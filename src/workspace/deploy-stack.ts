@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
-import { error, Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { containsSecret } from '../core/value.js';
-import { applyPlan } from '../engine/apply/apply-plan.js';
 import type { EngineContext } from '../engine/context.js';
-import type { Plan } from '../engine/plan/plan.js';
-import { isTerraform } from '../plugin/plugin-loader.js';
+import { applyAndVerify } from '../engine/verify/apply-and-verify.js';
 import type { LockedState } from '../state/open-state.js';
 import { holdsResources, type State } from '../state/records.js';
 import type { UpOptions } from './api.js';
+import { refuseDataLoss } from './data-loss.js';
 import type { Ending } from './describe-plan.js';
 import { beginHistory } from './history.js';
 import { deliver, engineOptions, planStack, reportOf, type Planned, type Prepared } from './plan-stack.js';
+import { checkFilesUnchanged } from './provider-files.js';
 import type { Report } from './report.js';
 import { DEFAULT_PLACE, localFolder } from './state-place.js';
 import { stepWaits } from './step-waits.js';
@@ -18,22 +18,6 @@ import { withEngine } from './with-engine.js';
 
 type Writing = 'up' | 'destroy' | 'refresh';
 type Replanner = (state: State, context: EngineContext) => Promise<Planned>;
-
-function refuseDataLoss({ doomed, resources }: Plan): Diagnostic[] {
-  return [...doomed.values()]
-    .filter(({ object, retain }) => object.holdsData && !retain)
-    .map(({ object, successor }) =>
-      error(
-        'data-loss',
-        `${successor ? 'replacing' : 'deleting'} ${successor ?? object.address} would delete its data`,
-        {
-          hint: 'Nothing has been touched. If the data may go, add --allow-data-loss.',
-          span: resources.get(successor ?? '')?.node.locate([]),
-          address: successor ?? object.address,
-        },
-      ),
-    );
-}
 
 function reuse(planned: Planned, state: State): Planned {
   if (planned.lineage === state.identity?.lineage && planned.serial === state.serial)
@@ -46,15 +30,15 @@ function reuse(planned: Planned, state: State): Planned {
 async function review(planned: Planned, options: UpOptions): Promise<Ending | undefined> {
   const { session } = planned.prepared;
   const { host } = session.handle;
-  const guarded = planned.operation === 'up' && !host.ask && !options.allowDataLoss;
-  const diagnostics = [...planned.diagnostics, ...(guarded ? refuseDataLoss(planned.plan) : [])];
+  const guarded = planned.operation === 'up' && !host.ask;
+  const diagnostics = [...planned.diagnostics, ...(guarded ? refuseDataLoss(planned.plan, options.allowDataLoss) : [])];
   const ending: Ending = { status: hasErrors(diagnostics) ? 'refused' : 'planned', diagnostics };
   if (!host.tell && !host.ask) return ending.status === 'refused' ? ending : undefined;
 
   const plan = reportOf(planned, ending);
   session.tell({ type: 'plan', plan });
   if (ending.status === 'refused') return ending;
-  if (!host.ask || plan.changes.length === 0 || (await host.ask({ type: 'approve', plan }))) return undefined;
+  if (!host.ask || plan.changes.length === 0 || (await host.ask({ type: 'approve', plan })) === true) return undefined;
   if (!options.signal?.aborted) return { status: 'declined', diagnostics };
   return {
     status: 'interrupted',
@@ -67,8 +51,8 @@ function prepareKey({ plan, prepared: { home } }: Planned): void {
   const values = [...plan.resources.values()].map(({ value, planned }) => [value, planned.inputs]);
   const outputs = [...plan.outputs.values()].map((id) => plan.graph.values.get(id) ?? null);
   const configs = [...plan.providers.values()].map(({ config }) => config);
-  // A Terraform provider's own notes on an object are always encrypted, and no plan foresees them.
-  const keepsNotes = [...plan.providers.values()].some(({ source }) => isTerraform(source));
+  // A provider's own notes on an object are always encrypted, and no plan foresees them.
+  const keepsNotes = [...plan.resources.values()].some(({ info }) => info.traits.keepsPrivateNotes);
   if (home.settings.secrets || keepsNotes || containsSecret([values, outputs, configs])) home.keyring.prepare();
 }
 
@@ -80,7 +64,8 @@ async function carryOut(
 ): Promise<Ending> {
   const { plan, operation, project, stack, sandbox } = planned;
   const { home, session } = planned.prepared;
-  const diagnostics = [...planned.diagnostics];
+  // The apply judges what the plan had to put off.
+  const diagnostics = planned.diagnostics.filter(({ code }) => code !== 'policy-deferred');
   if (operation === 'refresh') {
     for (const entry of plan.findings) journal.record(entry);
     return { status: 'done', diagnostics };
@@ -93,21 +78,17 @@ async function carryOut(
       journal.record({ kind: 'identity', identity });
     // The note comes after the state that it names, and before the first resource.
     if (!(await journal.flush())) return { status: 'failed', diagnostics };
-    diagnostics.push(...home.noteDeployed(identity.lineage));
+    const isOurs = home.requireNote(state).length === 0;
+    if (isOurs) diagnostics.push(...home.noteDeployed(identity.lineage));
   }
 
   const { checks } = planned;
   const tell: EngineContext['tell'] = (event) =>
     event.type === 'apply-started' ? session.tell({ ...event, waitsFor: stepWaits(plan) }) : context.tell(event);
-  const applied = await applyPlan(
-    plan,
-    journal,
-    { ...context, tell },
-    {
-      keepGoing: options.keepGoing,
-      inspector: checks.onStep.bind(checks),
-    },
-  );
+  const inspector = checks.onStep.bind(checks);
+  const waited = session.handle.host.ask !== undefined || typeof options.plan === 'object';
+  const approved = { ...planned.request, plan, waited, inspector, keepGoing: options.keepGoing };
+  const applied = await applyAndVerify(approved, journal, { ...context, tell });
   if (!sandbox && home.place === DEFAULT_PLACE && !holdsResources(state) && holdsResources(journal.state.state())) {
     const message = `The only record of what this stack has made is in ${localFolder(stack)}, which git ignores. Back that folder up, or move it to shared storage: drystone state migrate --help`;
     session.tell({ type: 'notice', code: 'local-state', message });
@@ -152,7 +133,10 @@ export async function deployStack(
       return withEngine(session, engine, async (context) => {
         const made = await plan(locked.state, context);
         const stopped = await review(made, options);
-        if (!stopped) prepareKey(made);
+        if (!stopped) {
+          await checkFilesUnchanged(made.plan, made.files, session.handle.dir);
+          prepareKey(made);
+        }
         return [made, stopped ?? (await withHistory(made, () => carryOut(made, locked, context, options)))] as const;
       });
     },

@@ -1,9 +1,9 @@
 import { valueAt, type Path } from '../core/path.js';
-import { containsUnknown, mapChildren, sameValue, UNKNOWN } from '../core/value.js';
+import { sameValue } from '../core/value.js';
 import type { Applied } from '../engine/apply/apply-plan.js';
 import { describePlace } from '../engine/connections.js';
-import { diffValues, type Difference } from '../engine/diff.js';
-import { describeCause, isProtected } from '../engine/plan/doom.js';
+import type { Difference } from '../engine/diff.js';
+import { dataIn, describeCause, isProtected } from '../engine/plan/doom.js';
 import { touches } from '../engine/plan/ignore-changes.js';
 import {
   changedGuards,
@@ -16,24 +16,14 @@ import {
   type Plan,
   type PlannedResource,
 } from '../engine/plan/plan.js';
+import { plannedChanges } from '../engine/plan/planned-changes.js';
+import type { Fact } from '../plugin/provider-contract.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { locationOf } from './report-diagnostics.js';
 import type { Action, Change, PropertyChange } from './report.js';
 
 interface ShownPlan extends Plan {
   readonly gaps: ReadonlyMap<string, string>;
-}
-
-function differencesOf({ action, prior, planned, avoidable }: PlannedResource): Difference[] {
-  const inputs = avoidable
-    ? mapChildren(planned.inputs, (input) => (input === planned.generatedName ? UNKNOWN : input))
-    : planned.inputs;
-  const differences = action === 'none' ? [] : diffValues(prior?.inputs ?? {}, inputs);
-  if (differences.length > 0 || action !== 'update') return differences;
-  // The inputs are as they were, so what has changed is something that they point at, such as a file.
-  return diffValues(prior?.outputs, planned.outputs).filter(
-    ({ after }) => after !== undefined && !containsUnknown(after),
-  );
 }
 
 function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
@@ -48,7 +38,7 @@ function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
     sameValue(valueAt({ ...recorded.outputs, ...recorded.inputs }, path), after) &&
     !sameValue(valueAt({ ...prior.outputs, ...prior.inputs }, path), after);
 
-  const properties = differencesOf(resource).map((difference): PropertyChange => {
+  const properties = plannedChanges(resource).map((difference): PropertyChange => {
     const reason = replacing(difference.path);
     return {
       ...describeDifference(difference, viewer),
@@ -57,11 +47,9 @@ function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
       ...(prior && locationOf(node.locate(['properties', ...difference.path]))),
     };
   });
-  const guards = changedGuards(resource).map((guard) => ({
-    path: `options.${guard}`,
-    before: !node.options[guard],
-    after: Boolean(node.options[guard]),
-    ...locationOf(node.locate(['options', guard])),
+  const guards = changedGuards(resource).map(({ name, before, after }) => ({
+    ...describeDifference({ path: ['options', name], before, after }, viewer),
+    ...locationOf(node.locate(['options', name])),
   }));
   return [...properties, ...guards];
 }
@@ -88,10 +76,15 @@ function reasonsOf(resource: PlannedResource, plan: ShownPlan): string[] {
   ].filter((reason) => typeof reason === 'string');
 }
 
+export function lossOf(holdsData: Fact): Pick<Change, 'dataLoss' | 'possibleDataLoss'> {
+  if (holdsData === 'unknown') return { possibleDataLoss: true };
+  return holdsData ? { dataLoss: true } : {};
+}
+
 function fateOf(doomed: Doomed | undefined, successor?: PlannedResource): Partial<Change> {
   if (!doomed) return {};
   return {
-    ...(doomed.retain ? { retained: true } : doomed.object.holdsData && { dataLoss: true }),
+    ...(doomed.retain ? { retained: true } : lossOf(dataIn(doomed.object, successor))),
     ...(isProtected(doomed, successor) && { protected: true }),
   };
 }
@@ -165,9 +158,10 @@ export function describeChanges(plan: Plan, viewer: Viewer, destroying: boolean,
           ? []
           : ['it is no longer in the program'];
     const status = statusOf(applied, [deleteStepId(object.key)]);
-    return [
-      { address: object.address, type: object.type, action: 'delete', reasons, diff: [], ...fateOf(doomed), ...status },
-    ];
+    const shared = applied?.forgotten.has(object.key);
+    if (shared) reasons.push('another resource stands for the same object');
+    const fate = fateOf(shared ? { ...doomed, retain: true } : doomed);
+    return [{ address: object.address, type: object.type, action: 'delete', reasons, diff: [], ...fate, ...status }];
   });
   return [
     ...[...plan.resources.values()].flatMap((resource) => describeResource(resource, shown, viewer, applied)),

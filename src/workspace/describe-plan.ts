@@ -1,15 +1,19 @@
+import type { Address } from '../core/address.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { display, mappingOf, UNKNOWN, type JsonObject, type Mapping } from '../core/value.js';
 import type { Applied } from '../engine/apply/apply-plan.js';
 import { diffValues } from '../engine/diff.js';
-import type { Plan } from '../engine/plan/plan.js';
-import { describeChanges } from './describe-changes.js';
+import { dataIn } from '../engine/plan/doom.js';
+import { outputsWithout, type Plan } from '../engine/plan/plan.js';
+import { describeChanges, lossOf } from './describe-changes.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { reportDiagnostics } from './report-diagnostics.js';
-import type { Drift, Report } from './report.js';
+import type { AtRisk, Change, Drift, PropertyChange, Report } from './report.js';
 
 export interface Subject extends Pick<Report, 'operation' | 'project' | 'stack' | 'sandbox'> {
   readonly plan: Plan;
+  /** In a sandbox: the resources that are real all the same. */
+  readonly real: ReadonlySet<Address>;
   /** Those of the last deployment. */
   readonly oldOutputs: Mapping;
 }
@@ -23,14 +27,25 @@ export interface Ending extends Pick<Report, 'status'> {
 
 function describeDrift({ drift }: Plan, viewer: Viewer): Drift[] {
   return drift
-    .map(({ before, after }): Drift => {
+    .map(({ before, after, differences }): Drift => {
       const { address, type } = before;
       if (!after) return { address, type, kind: 'deleted', diff: [] };
-      const ofInputs = diffValues(before.inputs, after.inputs);
-      const differences = ofInputs.length > 0 ? ofInputs : diffValues(before.outputs, after.outputs);
-      return { address, type, kind: 'changed', diff: differences.map((one) => describeDifference(one, viewer)) };
+      const diff = differences.map((one): PropertyChange => ({
+        ...describeDifference(one, viewer),
+        ...(one.left && { left: true }),
+      }));
+      return { address, type, kind: 'changed', diff };
     })
     .sort((a, b) => (a.address < b.address ? -1 : 1));
+}
+
+function describeAtRisk({ atRisk }: Plan): AtRisk[] {
+  return atRisk.map(({ object, resource, parent }) => ({
+    address: resource?.node.id ?? object.address,
+    type: object.type,
+    parent: parent.successor ?? parent.object.address,
+    ...lossOf(dataIn(object, resource)),
+  }));
 }
 
 function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
@@ -38,19 +53,26 @@ function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
   const { values } = plan.graph;
   const entries = [...plan.outputs].filter(([, id]) => !plan.targeted || plan.steps.has(id));
   const planned = entries.map(([name, id]) => [name, values.has(id) ? (values.get(id) ?? null) : UNKNOWN] as const);
-  return mappingOf(plan.targeted ? [...Object.entries(oldOutputs), ...planned] : planned);
+  return mappingOf(
+    plan.targeted ? [...outputsWithout([...plan.doomed.values()], oldOutputs, plan), ...planned] : planned,
+  );
 }
 
 /** A plan, or what came of it, as plain data with no secret in it unless the viewer asks for them. */
 export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): Report {
-  const { operation, project, stack, sandbox, plan, oldOutputs } = subject;
-  const changes = describeChanges(plan, viewer, operation === 'destroy', ending.applied);
+  const { operation, project, stack, sandbox, plan, oldOutputs, real } = subject;
+  const changes = describeChanges(plan, viewer, operation === 'destroy', ending.applied).map((change): Change =>
+    real.has(change.address) ? { ...change, real: true } : change,
+  );
   const summary = { create: 0, update: 0, replace: 0, delete: 0, import: 0, move: 0, unchanged: plan.resources.size };
   // A run that ended before its first step has done nothing of what it planned.
   const unstarted = ending.status === 'failed' || ending.status === 'interrupted' ? 'skipped' : 'done';
-  for (const { action, status = unstarted } of changes) {
+  let forget = 0;
+  for (const { action, retained, status = unstarted } of changes) {
     if (action !== 'delete') summary.unchanged--;
-    if (status === 'done') summary[action]++;
+    if (status !== 'done') continue;
+    if (action === 'delete' && retained) forget++;
+    else summary[action]++;
   }
   const outputs = ending.outputs ?? plannedOutputs(subject);
   return {
@@ -58,12 +80,14 @@ export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): 
     project,
     stack,
     sandbox,
+    ...(real.size > 0 && { real: true }),
     status: ending.status,
     changes,
-    summary,
+    ...(plan.atRisk.length > 0 && { atRisk: describeAtRisk(plan) }),
+    summary: forget > 0 ? { ...summary, forget } : summary,
     drift: describeDrift(plan, viewer),
     outputs: display(outputs, viewer.showSecrets) as JsonObject,
     outputChanges: diffValues(oldOutputs, outputs).map((one) => describeDifference(one, viewer)),
-    diagnostics: reportDiagnostics(ending.diagnostics, viewer.redactor),
+    diagnostics: reportDiagnostics(ending.diagnostics, viewer.redactor, viewer.showSecrets),
   };
 }

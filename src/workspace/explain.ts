@@ -19,6 +19,7 @@ import type { ProjectOptions } from './api.js';
 import { Catalog, projectIfAny, SECTIONS, STANDARD_MODULES, type Meanings, type Section } from './editor/catalog.js';
 import { programOf } from './load-stack.js';
 import { Session, withoutSession, type ProjectHandle } from './session.js';
+import { checked, PROJECT } from './check-options.js';
 
 export interface ExplainedField {
   /** With the fields around it, such as `partitionKey.name` or `indexes[].name`. */
@@ -169,7 +170,7 @@ export async function explainWord(session: Session<ProjectHandle>, topic: string
   const catalog = new Catalog(session);
   const word = topic.toLowerCase();
   // A Terraform provider may have to be downloaded first, and none of its types has a colon.
-  const providers = await catalog.providers(programOf(session).value, { terraform: !topic.includes(':') });
+  const providers = await catalog.providers(programOf(session).value, { download: !topic.includes(':') });
   const readers = new Map(providers.flatMap(({ types }) => [...types]));
   const exact = readers.has(topic) ? topic : [...readers.keys()].find((name) => name.toLowerCase() === word);
   const meanings = readers.get(exact ?? '')?.();
@@ -210,7 +211,7 @@ export async function explainWord(session: Session<ProjectHandle>, topic: string
  */
 export function explain(topic = '', options: ProjectOptions = {}): Promise<Explanation> {
   return withoutSession(() =>
-    new Session(projectIfAny(options)).run((session): Promise<Explanation> => {
+    new Session(projectIfAny(checked('explain', options, PROJECT))).run((session): Promise<Explanation> => {
       if (isCode(topic)) return explainCode(topic);
       if (isFile(topic)) return explainFile(new Catalog(session), topic, options.dir ?? '.', session.handle.dir);
       return explainWord(session, topic);

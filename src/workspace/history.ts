@@ -1,12 +1,13 @@
 /** One file in the store for each run that changed something. It names addresses and properties, and holds no values. */
-import { execFile } from 'node:child_process';
 import { hostname } from 'node:os';
-import { promisify } from 'node:util';
+import { warning, type Diagnostic } from '../core/diagnostic.js';
 import { limiter } from '../core/scheduler.js';
+import { listWords } from '../core/spelling.js';
 import { formatLine, listNumbers, parseLine, pathOf } from '../state/format.js';
 import { lockHolders } from '../state/lock-holders.js';
 import { PARALLEL_REQUESTS, unavailable, type StateStore } from '../state/store.js';
 import { userName } from '../state/this-process.js';
+import { gitStatus } from './git-status.js';
 import type { Change, Report, Summary } from './report.js';
 import type { StackHandle } from './session.js';
 
@@ -20,8 +21,10 @@ export interface HistoryEntry {
   readonly started: string;
   readonly ended?: string;
   /** The project's git commit, and whether it had changes that were not committed. */
-  readonly commit?: string;
-  readonly uncommitted?: boolean;
+  readonly commit?: string | undefined;
+  readonly uncommitted?: boolean | undefined;
+  /** The names of the config values that it was given with `--config`. */
+  readonly overrides?: readonly string[] | undefined;
   /** `unfinished`: the run was killed, and `changes` is what it had planned. */
   readonly status: 'running' | 'unfinished' | Report['status'];
   readonly summary?: Summary;
@@ -30,31 +33,6 @@ export interface HistoryEntry {
   })[];
   /** The codes of its errors. */
   readonly errors: readonly string[];
-}
-
-async function gitState({ dir, env }: StackHandle): Promise<Pick<HistoryEntry, 'commit' | 'uncommitted'>> {
-  try {
-    // A repository's own settings may name a program to run as a file monitor.
-    const words = [
-      '-c',
-      'core.fsmonitor=false',
-      '--no-optional-locks',
-      'status',
-      '--porcelain=v2',
-      '--branch',
-      '--untracked-files=no',
-      '.',
-    ];
-    const { stdout } = await promisify(execFile)('git', words, {
-      cwd: dir,
-      env: { PATH: process.env.PATH, ...env },
-      timeout: 5000,
-    });
-    const commit = /^# branch\.oid ([\da-f]+)$/m.exec(stdout)?.[1];
-    return commit ? { commit, uncommitted: /^[^#\n]/m.test(stdout) } : {};
-  } catch {
-    return {};
-  }
 }
 
 type Outcome = Pick<HistoryEntry, 'status'> & Partial<Pick<Report, 'changes' | 'summary' | 'diagnostics'>>;
@@ -95,7 +73,8 @@ export async function beginHistory(
   planned: Partial<Report> = {},
 ): Promise<(outcome: Outcome) => Promise<void>> {
   const started = new Date().toISOString();
-  const [numbers, git] = await Promise.all([listNumbers(store, 'history').catch(() => undefined), gitState(handle)]);
+  const [numbers, git] = await Promise.all([listNumbers(store, 'history').catch(() => undefined), gitStatus(handle)]);
+  const overrides = Object.keys(handle.overrides ?? {});
   const number = (numbers?.at(-1) ?? 0) + 1;
   const write = async (outcome: Outcome, ended?: string): Promise<void> => {
     const entry: HistoryEntry = {
@@ -105,7 +84,9 @@ export async function beginHistory(
       host: hostname(),
       started,
       ended,
-      ...git,
+      overrides: overrides.length > 0 ? overrides : undefined,
+      commit: git.commit,
+      uncommitted: git.uncommitted,
       ...outline(outcome),
     };
     if (numbers)
@@ -130,4 +111,20 @@ export async function readHistory(store: StateStore, limit = Infinity): Promise<
   } catch (thrown) {
     throw unavailable(store, 'read', thrown);
   }
+}
+
+/** How many refreshes and edits of the state are looked past for the last `up`. */
+const RECENT_RUNS = 5;
+
+/** A warning for the overrides that the last `up` had and this run lacks. */
+export async function checkOverrides(store: StateStore, { overrides = {} }: StackHandle): Promise<Diagnostic[]> {
+  const last = (await readHistory(store, RECENT_RUNS).catch(() => [])).find(({ operation }) => operation === 'up');
+  const dropped = last?.overrides?.filter((name) => !Object.hasOwn(overrides, name)) ?? [];
+  if (dropped.length === 0) return [];
+  const hint = 'Give it again, or keep the value with: drystone config set NAME VALUE';
+  return [
+    warning('override-dropped', `the last up had --config for ${listWords(dropped, 'and')}, and this run does not`, {
+      hint,
+    }),
+  ];
 }

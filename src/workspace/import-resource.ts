@@ -10,7 +10,6 @@ import {
   isMapping,
   mapChildren,
   mappingOf,
-  sameValue,
   Secret,
   type Json,
   type JsonObject,
@@ -19,6 +18,7 @@ import {
 } from '../core/value.js';
 import { walkGraph } from '../core/walk-graph.js';
 import type { EngineContext } from '../engine/context.js';
+import { findTwin } from '../engine/identity.js';
 import { minimalProperties } from '../engine/minimal-properties.js';
 import { Instances, type Instance } from '../engine/plan/instances.js';
 import { StateReader } from '../engine/plan/state-reader.js';
@@ -117,9 +117,7 @@ async function describeObject(
       `Declare a secret config value in its place, and set it with: drystone config set ${request.name} --secret`,
     );
   }
-  const owner = state
-    .withId({ providerType: type, id: real.id })
-    .find(({ provider }) => sameValue(state.provider(provider).place, binding.place));
+  const owner = (await findTwin(state, connected, type, real))?.object;
   if (owner)
     throw refuse(`that object is already managed as ${owner.address}`, 'To rename it, use the option aliases.');
   return minimalProperties(

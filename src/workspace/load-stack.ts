@@ -1,7 +1,7 @@
 import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type Evaluated, type NodeId, type ResourceGraph } from '../core/graph.js';
 import { UNKNOWN, type Value } from '../core/value.js';
-import { compileProgram, type ExtraExpression, type Policy } from '../evaluator/index.js';
+import { compileProgram, type CompileRequest, type ExtraExpression, type Policy } from '../evaluator/index.js';
 import {
   programFromData,
   readProgram,
@@ -16,6 +16,7 @@ import type { Keyring } from '../secrets/keyring.js';
 import type { ProjectHandle, Session } from './session.js';
 import { stackFileOf } from './stack-file.js';
 import { StackHome } from './stack-home.js';
+import { stackFiles } from './stack-names.js';
 import { configEnvelopes } from './stored-envelopes.js';
 
 export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
@@ -95,6 +96,8 @@ export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
   /** Decrypts nothing, and lets pass what cannot be known without state. */
   readonly validating?: boolean;
   readonly expressions?: readonly ExtraExpression[];
+  /** The stack only stands in for those that the project does not have yet, so its name means nothing. */
+  readonly standIn?: boolean;
   /** The program, if it has been read already. */
   readonly program?: Evaluated<Program>;
 }
@@ -108,6 +111,11 @@ export interface LoadedStack {
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
+}
+
+/** A stack that is given as data may have siblings that no file tells of. */
+function stacksOf({ handle: { dir, name, stack } }: Session): CompileRequest['stacks'] {
+  return { names: [...new Set(stackFiles(dir).keys()).add(name)], complete: typeof stack === 'string' };
 }
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
@@ -137,6 +145,7 @@ export async function loadStack(session: Session, options: LoadOptions = {}): Pr
     program,
     config: config.values,
     stack: handle.name,
+    stacks: options.standIn ? undefined : stacksOf(session),
     files,
     plugins,
     validating: lenient,

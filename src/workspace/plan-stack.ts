@@ -1,14 +1,20 @@
-import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { Failure, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
 import type { EngineContext } from '../engine/context.js';
 import { makePlan, type PlanRequest } from '../engine/plan/make-plan.js';
+import { isChanged } from '../engine/plan/plan.js';
 import { validateGraph } from '../engine/plan/validate-graph.js';
-import type { State } from '../state/records.js';
+import type { Approved } from '../engine/verify/apply-and-verify.js';
+import { holdsResources, type State } from '../state/records.js';
 import type { PreviewOptions } from './api.js';
 import { describePlan, type Ending, type Subject } from './describe-plan.js';
+import { checkOverrides } from './history.js';
 import { findHome, loadStack, type LoadedStack, type LoadOptions } from './load-stack.js';
-import { checkPolicyStacks, PolicyChecks } from './policy-checks.js';
+import { PolicyChecks } from './policy-checks.js';
+import { digestProviderFiles } from './provider-files.js';
+import { realResources } from './real-resources.js';
 import { DrystoneError, type Operation, type Report } from './report.js';
+import type { Digests } from './saved-plan/plan-file.js';
 import type { Session } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { withEngine, type EngineOptions } from './with-engine.js';
@@ -21,6 +27,9 @@ export interface Prepared extends Pick<LoadedStack, 'graph' | 'expressions' | 'p
 
 export interface Planned extends Subject {
   readonly prepared: Prepared;
+  readonly request: Pick<Approved, 'mode' | 'graph' | 'refresh' | 'targets'>;
+  /** Digests of the files that providers will read by themselves. */
+  readonly files: Digests;
   readonly checks: PolicyChecks;
   /** Of the state that it was made from. */
   readonly lineage: string | undefined;
@@ -34,35 +43,42 @@ export async function checkOffline(
   { program, sandbox, graph, diagnostics }: LoadedStack,
 ): Promise<Diagnostic[]> {
   const options = { project: program.name || 'project', sandbox };
-  return [
-    ...diagnostics,
-    ...checkPolicyStacks(session, program),
-    ...(await withEngine(session, options, (context) => validateGraph(graph, context))),
-  ];
+  return [...diagnostics, ...(await withEngine(session, options, (context) => validateGraph(graph, context)))];
 }
 
 /** It throws with every mistake that can be found, unless the program is good. */
 export async function prepareProgram(session: Session, options?: LoadOptions): Promise<Prepared> {
   const loaded = await loadStack(session, options);
-  if (loaded.home && !hasErrors(loaded.diagnostics)) {
-    return {
-      ...loaded,
-      session,
-      home: loaded.home,
-      diagnostics: [...loaded.diagnostics, ...checkPolicyStacks(session, loaded.program)],
-    };
-  }
+  if (loaded.home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home: loaded.home };
   const diagnostics = await checkOffline(session, loaded);
   // Without state every output is unknown, so a loop over one may be fine in a real plan.
   throw new Failure(diagnostics.filter((one) => one.code !== 'not-known-yet' || loaded.diagnostics.includes(one)));
 }
 
+/** A broken program locks nobody out of `destroy`, so its policies are then only named. */
+function destroyPolicies(
+  { program, policies, diagnostics }: LoadedStack,
+  stack: string,
+): Pick<Prepared, 'policies' | 'diagnostics'> {
+  if (!hasErrors(diagnostics)) return { policies, diagnostics: [] };
+  const hint = 'To have it judge this run, fix the errors first. To see them, run: drystone preview';
+  const skipped = [...program.policies.values()]
+    .filter(({ name, onDestroy }) => onDestroy ?? policies.find((policy) => policy.name === name)?.onDestroy)
+    .filter(({ stacks }) => stacks?.some(({ text }) => text === stack) ?? true)
+    .map(({ name, nameSpan: span }) =>
+      warning('policy-unchecked', `the policy ${name} does not run, because the program has errors`, { hint, span }),
+    );
+  return { policies: [], diagnostics: skipped };
+}
+
 /** For operations on state alone. They use the program for its providers' settings, as far as it can be read. */
-export async function prepareState(session: Session): Promise<Prepared> {
+export async function prepareState(session: Session, operation?: 'destroy'): Promise<Prepared> {
   const loaded = await loadStack(session);
   const home = loaded.home && !hasErrors(loaded.diagnostics) ? loaded.home : findHome(session);
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
-  return { session, home, graph, expressions: [], policies: [], diagnostics: [] };
+  const rules =
+    operation === 'destroy' ? destroyPolicies(loaded, session.handle.name) : { policies: [], diagnostics: [] };
+  return { session, home, graph, expressions: [], ...rules };
 }
 
 export function engineOptions({ home }: Prepared, state: State, options: PreviewOptions): EngineOptions {
@@ -80,17 +96,41 @@ export async function planStack(
   context: EngineContext,
 ): Promise<Planned> {
   const { refresh = true, targets, replace, keys } = options;
-  const plan = await makePlan(
-    { mode: MODES[operation], graph: prepared.graph, state, refresh, targets, replace, keys },
-    context,
+  const request = { mode: MODES[operation], graph: prepared.graph, refresh, targets };
+  const plan = await makePlan({ ...request, state, replace, keys }, context);
+  // What the plan takes for removed may stand in a file that was skipped for its ending.
+  const removes = [...plan.doomed.values()].some(({ why }) => why === 'removed');
+  const ofFiles = prepared.diagnostics.map((one): Diagnostic =>
+    removes && one.code === 'skipped-file' ? { ...one, severity: 'error' } : one,
   );
-  const diagnostics = [...prepared.diagnostics, ...plan.diagnostics];
+  const diagnostics = [...ofFiles, ...plan.diagnostics];
+  const altersExisting =
+    plan.doomed.size > 0 || [...plan.resources.values()].some((one) => one.prior && isChanged(one));
+  if (altersExisting) diagnostics.push(...prepared.home.requireNote(state));
   if (!plan.whole) throw new Failure(diagnostics);
+  if (
+    request.mode === 'up' &&
+    holdsResources(state) &&
+    (plan.doomed.size > 0 || [...plan.resources.values()].some(isChanged))
+  ) {
+    diagnostics.push(...(await checkOverrides(prepared.home.store, prepared.session.handle)));
+  }
   const checks = new PolicyChecks(prepared.policies, plan);
-  for (const diagnostic of await checks.onPlan()) diagnostics.push(diagnostic);
+  for (const diagnostic of await checks.onPlan(operation === 'destroy')) diagnostics.push(diagnostic);
   const { project, sandbox } = engineOptions(prepared, state, options);
   const subject = { operation, project, stack: prepared.session.handle.name, sandbox, plan, oldOutputs: state.outputs };
-  return { ...subject, prepared, checks, lineage: state.identity?.lineage, serial: state.serial, diagnostics };
+  const files = await digestProviderFiles(plan, prepared.session.handle.dir);
+  return {
+    ...subject,
+    real: await realResources(plan, state, context),
+    prepared,
+    request,
+    files,
+    checks,
+    lineage: state.identity?.lineage,
+    serial: state.serial,
+    diagnostics,
+  };
 }
 
 export function reportOf(planned: Planned, ending: Ending, showSecrets = false): Report {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import type * as tinyglobby from 'tinyglobby';
@@ -8,15 +8,6 @@ const require = createRequire(import.meta.url);
 
 function tooLarge(path: string): Error {
   return Object.assign(new Error(`${path} is too large`), { code: 'EFBIG' });
-}
-
-/** Where a file is behind any links, or else the path as it is. */
-export function realPathOf(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    return file;
-  }
 }
 
 /** `onFolder` is told of each folder that the search looks in, whether or not it exists. */

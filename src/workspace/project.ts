@@ -1,11 +1,15 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import { listWords } from '../core/spelling.js';
 import { readStackSettings } from '../language/index.js';
 import { holdsResources } from '../state/records.js';
 import type { Project, ProjectOptions, Stack, StackEntry, StackOptions } from './api.js';
+import { checked, CHOICE, PROJECT } from './check-options.js';
 import { schemaComment, schemaPath } from './editor/editor-files.js';
 import { findHome } from './load-stack.js';
+import { realPathOf } from '../plugin/real-path.js';
 import { findProgram, writeProjectFile } from './project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from './session.js';
 import { localFolder } from './state-place.js';
@@ -60,10 +64,33 @@ function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void
   writeProjectFile(dir, path, comment + stackFileText(name, sandbox));
 }
 
+/** The other stacks that would lose settings with this file. */
+function extending({ files, handle }: Session<ProjectHandle>, path: string): string[] {
+  const isIt = (other: string): boolean =>
+    realPathOf(resolve(handle.dir, other)) === realPathOf(resolve(handle.dir, path));
+  return [...stackFiles(handle.dir)].flatMap(([name, file]) => {
+    const read: string[] = [];
+    const noting: ProjectFiles = {
+      ...files,
+      read(each, maxBytes) {
+        read.push(each);
+        return files.read(each, maxBytes);
+      },
+    };
+    readStackSettings(noting, file);
+    return file !== path && read.some(isIt) ? name : [];
+  });
+}
+
 async function removeStack(shared: Session<ProjectHandle>, name: string): Promise<void> {
   const { dir } = shared.handle;
   const home = findHome(new Session(stackHandle(shared.handle, { stack: name }), shared));
   const path = stackPathOf(dir, name);
+  const users = extending(shared, path);
+  if (users.length > 0) {
+    const hint = `Move the settings that are still needed out of ${path}, and take it out of "extends" first.`;
+    throw new Failure(error('stack-not-empty', `the stack ${name} is extended by ${listWords(users)}`, { hint }));
+  }
   const [bytes, unsaved] = await home.locked('stack remove', ({ state }) => {
     if (holdsResources(state)) {
       const hint = `Remove them first with: drystone destroy --stack ${name}`;
@@ -89,20 +116,21 @@ export function projectHandle({ dir = '.', env = process.env, host = {}, lockTim
 
 export function openProject(options: ProjectOptions = {}): Promise<Project> {
   return withoutSession((): Project => {
-    const handle = projectHandle(options);
+    const handle = projectHandle(checked('openProject', options, PROJECT));
     const call = <T>(work: (session: Session<ProjectHandle>) => T | Promise<T>): Promise<T> =>
       new Session(handle).run(work);
     return {
       dir: handle.dir,
       validate: (choice = {}) =>
         new Session({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } }).run((session) =>
-          validateProject(session, choice),
+          validateProject(session, checked('validate', choice, CHOICE)),
         ),
       listStacks: () => call(listStacks),
-      initStack: (name, { sandbox = false } = {}) => call(() => initStack(handle, name, sandbox)),
+      initStack: (name, how = {}) =>
+        call(() => initStack(handle, name, checked('initStack', how, { sandbox: 'true or false' }).sandbox ?? false)),
       selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),
       removeStack: (name) => call((session) => removeStack(session, name)),
-      openStack: (choice = {}) => call(() => createStack(stackHandle(handle, choice))),
+      openStack: (choice = {}) => call(() => createStack(stackHandle(handle, checked('openStack', choice, CHOICE)))),
     };
   });
 }
@@ -126,9 +154,13 @@ function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['
 }
 
 export function openStack(options: StackOptions = {}): Promise<Stack> {
-  return withoutSession(() =>
-    createStack(
-      options.program ? inlineHandle(options, options.program) : stackHandle(projectHandle(options), options),
-    ),
-  );
+  return withoutSession(() => {
+    const { program } = checked('openStack', options, {
+      ...PROJECT,
+      ...CHOICE,
+      program: 'an object',
+      settings: 'an object',
+    });
+    return createStack(program ? inlineHandle(options, program) : stackHandle(projectHandle(options), options));
+  });
 }

@@ -43,8 +43,12 @@ function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redac
 export const mistakeKey = ({ code, message, span }: Diagnostic): string =>
   `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
 
-/** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret in any text. */
-export function reportDiagnostics(diagnostics: readonly Diagnostic[], redactor: Redactor): ReportedDiagnostic[] {
+/** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret unless asked. */
+export function reportDiagnostics(
+  diagnostics: readonly Diagnostic[],
+  redactor: Redactor,
+  showSecrets = false,
+): ReportedDiagnostic[] {
   const distinct = new Map<string, Diagnostic>();
   const fileOrder = new Map<string | undefined, number>();
   for (const diagnostic of diagnostics) {
@@ -57,11 +61,12 @@ export function reportDiagnostics(diagnostics: readonly Diagnostic[], redactor: 
 
   return [...distinct.values()]
     .sort((a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0))
-    .map(({ severity, code, message, hint, span, concealed, related, address, rename, stack }) => ({
+    .map(({ severity, code, message, hint, secretHint, span, concealed, related, address, rename, stack }) => ({
       severity,
       code,
       message: redactor.redact(message),
       ...(hint && { hint: redactor.redact(hint) }),
+      ...(showSecrets && secretHint && { hint: secretHint.reveal() as string }),
       ...(span && shown(span, concealed, redactor)),
       ...(address && { address }),
       ...(related?.length && {

@@ -49,6 +49,8 @@ export interface PropertyChange extends Partial<Location> {
   readonly replaces?: string;
   /** The program did not change here: this undoes a change made outside Drystone. */
   readonly drift?: true;
+  /** For a change made outside Drystone: `up` leaves it as it is. */
+  readonly left?: true;
 }
 
 export interface Change extends Partial<Location> {
@@ -63,14 +65,23 @@ export interface Change extends Partial<Location> {
   readonly movedFrom?: string;
   /** It holds data that this delete or replacement loses. */
   readonly dataLoss?: true;
+  /** Nobody can tell whether it holds data. If it does, this delete or replacement loses it. */
+  readonly possibleDataLoss?: true;
   /** The old object of a replacement goes before the new one comes. */
   readonly deleteFirst?: true;
   /** The old object is only forgotten, and goes on existing. */
   readonly retained?: true;
   /** It is protected, so the plan cannot be applied. */
   readonly protected?: true;
+  /** The stack is a sandbox, but this acts on the real world. */
+  readonly real?: true;
   /** After an apply. */
   readonly status?: 'done' | 'failed' | 'skipped';
+}
+
+/** A resource that the plan keeps, but which may live inside one that it deletes or replaces. */
+export interface AtRisk extends Pick<Change, 'address' | 'type' | 'dataLoss' | 'possibleDataLoss'> {
+  readonly parent: string;
 }
 
 /** A change that was made outside Drystone. */
@@ -81,7 +92,10 @@ export interface Drift {
   readonly diff: readonly PropertyChange[];
 }
 
-export type Summary = Readonly<Record<Action | 'unchanged', number>>;
+export interface Summary extends Readonly<Record<Action | 'unchanged', number>> {
+  /** Objects that are no longer managed and go on existing. They do not count as deleted. Left out if there are none. */
+  readonly forget?: number;
+}
 export type Operation = 'preview' | 'up' | 'destroy' | 'refresh' | 'drift';
 
 /** A plan, or the result of applying one. */
@@ -90,10 +104,14 @@ export interface Report {
   readonly project: string;
   readonly stack: string;
   readonly sandbox: boolean;
+  /** The stack is a sandbox, but some of its resources are real, through `allowInSandbox`. */
+  readonly real?: true;
   /** `refused`: the plan has errors, and nothing was touched. `declined`: the user said no. */
   readonly status: 'planned' | 'refused' | 'declined' | 'done' | 'failed' | 'interrupted';
   /** Leaves out what is unchanged. */
   readonly changes: readonly Change[];
+  /** Left out if there are none. */
+  readonly atRisk?: readonly AtRisk[];
   /** In a result, it counts only what was done. */
   readonly summary: Summary;
   readonly drift: readonly Drift[];

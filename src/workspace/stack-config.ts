@@ -12,6 +12,7 @@ import {
 } from '../language/index.js';
 import { sourceNamedIn } from '../secrets/envelope.js';
 import { isLocalKind } from '../secrets/key-source.js';
+import { checked, SHOW } from './check-options.js';
 import type { ConfigEntry, ShowOptions, StackConfig } from './api.js';
 import { configOf, decryptedConfigOf, encryptValue, findHome, isAboutKey, programOf } from './load-stack.js';
 import { writeProjectFile } from './project-folder.js';
@@ -133,9 +134,11 @@ function removeEntry(handle: StackHandle, name: string): void {
 
 export function stackConfig(call: StackCall): StackConfig {
   return {
-    list: (options = {}) => call((session) => listEntries(session, options)),
-    get: (name, options = {}) => call(async (session) => (await listEntries(session, options, name))[0] as ConfigEntry),
-    set: (name, value, options = {}) => call((session) => setEntry(session, name, value, options.secret)),
+    list: (options = {}) => call((session) => listEntries(session, checked('list', options, SHOW))),
+    get: (name, options = {}) =>
+      call(async (session) => (await listEntries(session, checked('get', options, SHOW), name))[0] as ConfigEntry),
+    set: (name, value, options = {}) =>
+      call((session) => setEntry(session, name, value, checked('set', options, { secret: 'true or false' }).secret)),
     remove: (name) => call(({ handle }) => removeEntry(handle, name)),
   };
 }

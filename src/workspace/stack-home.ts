@@ -9,7 +9,7 @@ import { createCodec, type Codec } from '../state/codec.js';
 import { valuesOf } from '../state/compact.js';
 import { openState, type LockedState } from '../state/open-state.js';
 import { readState } from '../state/read-state.js';
-import { holdsResources, type State } from '../state/records.js';
+import { holdsResources, type Identity, type State } from '../state/records.js';
 import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
@@ -73,7 +73,7 @@ export class StackHome {
     const locked = await this.open(operation, signal);
     let result: T;
     try {
-      await this.#check(locked.state);
+      await this.#check(locked.state, operation === 'state rename' || operation === 'state detach');
       this.keyring.followLastRead();
       await this.readyKey();
       this.#locked = locked;
@@ -122,10 +122,28 @@ export class StackHome {
       return [];
     } catch (thrown) {
       const hint = lineage
-        ? `Add this to it by hand:\ndeployed: { id: "${lineage}", state: ${JSON.stringify(this.place)} }`
+        ? `Add this to it by hand:\n${this.#noteText(lineage)}`
         : 'Remove its deployed section by hand.';
       return [warning('cannot-write', `the note of this deployment was not updated: ${messageOf(thrown)}`, { hint })];
     }
+  }
+
+  hasOtherName({ project, stack }: Identity): boolean {
+    return stack !== this.#session.handle.name || project !== (this.project ?? project);
+  }
+
+  /** Outside the project's folder, only the stack file's note tells its state from that of a namesake. */
+  requireNote(state: State): Diagnostic[] {
+    const identity = holdsResources(state) && state.identity;
+    const { stack: path } = this.#session.handle;
+    if (!identity || this.settings.deployed || this.place === DEFAULT_PLACE || typeof path !== 'string') return [];
+    const message = `${path} has no note of a deployment, so the resources in ${this.store.location} may be those of another project called ${identity.project}`;
+    const hint = `If they are, give this project a place of its own with the setting state. If they are yours, get the newest ${path}, or add this to it:\n${this.#noteText(identity.lineage)}`;
+    return [error('state-mismatch', message, { hint })];
+  }
+
+  #noteText(lineage: string): string {
+    return `deployed: { id: "${lineage}", state: ${JSON.stringify(this.place)} }`;
   }
 
   #localStore(): StateStore {
@@ -148,7 +166,7 @@ export class StackHome {
     this.#session.tell({ type: 'notice', code: 'key-not-shared', message });
   }
 
-  async #check(state: State): Promise<void> {
+  async #check(state: State, renaming = false): Promise<void> {
     const { name } = this.#session.handle;
     const { sandbox, sandboxSpan, deployed } = this.settings;
     const { identity } = state;
@@ -184,20 +202,14 @@ export class StackHome {
       );
     }
 
-    // Only in the project's own folder does another name surely mean a rename: elsewhere it may be a copy's.
-    const isOwn = this.place === DEFAULT_PLACE && typeof this.#session.handle.program === 'string';
-    if (
-      identity &&
-      holdsResources(state) &&
-      (identity.stack !== name || identity.project !== (this.project ?? identity.project)) &&
-      !isOwn
-    ) {
+    if (identity && holdsResources(state) && this.hasOtherName(identity) && !renaming) {
       const message = `the state in ${this.store.location} belongs to ${identity.project} / ${identity.stack}`;
-      throw new Failure(
-        error('state-mismatch', message, {
-          hint: `Give each project a place of its own with the setting state, and remove a copied deployed section. If the project has been renamed, run "drystone state export FILE" under its old name, and "drystone state import FILE" under the new one.`,
-        }),
-      );
+      const ifCopy =
+        this.place === DEFAULT_PLACE
+          ? `run: drystone state detach --stack ${name}`
+          : 'give it a place of its own with the setting state, and remove its deployed section.';
+      const hint = `If it has only been renamed, run: drystone state rename --stack ${name}\nIf this is a copy and the original is still in use, ${ifCopy}`;
+      throw new Failure(error('state-mismatch', message, { hint }));
     }
     if (!identity && holdsResources(local) && local !== state) {
       const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.store.location}`;

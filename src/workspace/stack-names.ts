@@ -77,6 +77,8 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
     throw new Failure(
       error('no-stack', 'this project has no stack yet', { hint: savedAsText(dir) ?? howToAdd('dev') }),
     );
+  const hint = savedAsText(dir);
+  if (hint) throw new Failure(error('no-stack', 'it is not clear which stack is meant', { hint }));
   if (names.length === 1) return first;
   throw new Failure(
     error('no-stack', `it is not clear which stack is meant: ${listWords(names, 'or')}`, {

@@ -1,17 +1,19 @@
-import { Failure, hasErrors } from '../core/diagnostic.js';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
-import { adopt, forget, move, trackedAt, trackedIn, type Tracked } from '../engine/edit-state.js';
+import { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from '../engine/edit-state.js';
 import { saveBackup } from '../state/compact.js';
 import { describeHolder, forceUnlock, lockHolders, type FoundLock } from '../state/lock-holders.js';
 import type { LockedState } from '../state/open-state.js';
-import { holdsResources, type State } from '../state/records.js';
+import { EMPTY_STATE, holdsResources, type State } from '../state/records.js';
 import { unavailable } from '../state/store.js';
 import type { HeldLock, StackState, StateDetails, StateEdit, StateEntry } from './api.js';
+import { checked, SHOW } from './check-options.js';
 import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
 import type { Session, StackCall } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { exportState, readStateToImport } from './state-file.js';
+import { DEFAULT_PLACE } from './state-place.js';
 import { withEngine } from './with-engine.js';
 
 function sorted(records: readonly Tracked[]): Tracked[] {
@@ -27,7 +29,7 @@ function entryOf(record: Tracked, showSecrets = false): StateEntry {
   return record.incomplete ? { address, type, id, status: 'incomplete' } : { address, type, id };
 }
 
-function detailsAt(state: State, address: string, showSecrets: boolean): StateDetails[] {
+function detailsAt(state: State, address: Selector, showSecrets: boolean): StateDetails[] {
   const addresses = new Map(state.objects.map((object) => [object.key, object.address]));
   return sorted(trackedAt(state, address)).map((record) => ({
     ...entryOf(record, showSecrets),
@@ -59,16 +61,54 @@ async function backedUp(
 
 type Edit = (locked: LockedState, session: Session, home: StackHome) => Promise<Tracked[]> | Tracked[];
 
+/** Runs an edit under the lock, and fails if the state could not be saved afterwards. */
+async function underLock(
+  home: StackHome,
+  operation: string,
+  work: (locked: LockedState) => Promise<StateEdit>,
+): Promise<StateEdit> {
+  const [result, unsaved] = await home.locked(operation, work);
+  if (hasErrors(unsaved)) throw new Failure(unsaved);
+  return result;
+}
+
 /** `address` is checked first, so that a misspelt one leaves no backup behind. */
-function editState(call: StackCall, operation: string, address: string, edit: Edit): Promise<StateEdit> {
+function editState(call: StackCall, operation: string, address: Selector, edit: Edit): Promise<StateEdit> {
   return call(async (session) => {
     const home = findHome(session);
-    const [result, unsaved] = await home.locked(operation, (locked) => {
+    return underLock(home, operation, (locked) => {
       trackedAt(locked.state, address);
-      return backedUp(session, home, `${operation} ${address}`, locked, () => edit(locked, session, home));
+      const subject = typeof address === 'string' ? address : `--provider ${address.provider}`;
+      return backedUp(session, home, `${operation} ${subject}`, locked, () => edit(locked, session, home));
     });
-    if (hasErrors(unsaved)) throw new Failure(unsaved);
-    return result;
+  });
+}
+
+/** Settles a changed name of the project or the stack. A rename keeps the resources, and a copy lets go of them. */
+async function settleName(session: Session, answer: 'rename' | 'detach'): Promise<StateEdit> {
+  const home = findHome(session);
+  return underLock(home, `state ${answer}`, (locked) => {
+    const { state, journal } = locked;
+    const old = state.identity;
+    if (!old || !home.hasOtherName(old)) {
+      const hint = 'It is only needed after the name of the project or the stack has changed.';
+      throw new Failure(error('usage', `there is nothing to ${answer}: the state has no other name`, { hint }));
+    }
+    if (answer === 'detach' && home.place !== DEFAULT_PLACE) {
+      const hint = 'Give the copy a place of its own with the setting state, and remove its deployed section.';
+      throw new Failure(error('usage', `the original may still use the state in ${home.store.location}`, { hint }));
+    }
+    const identity = { ...old, project: home.project ?? old.project, stack: session.handle.name };
+    return backedUp(session, home, `state ${answer}`, locked, () => {
+      if (answer === 'rename') journal.record({ kind: 'identity', identity });
+      else {
+        // The note goes first: without it the next run stops at the name again, and with it at a missing state.
+        const unwritten = home.noteDeployed(undefined);
+        if (unwritten.length > 0) throw new Failure(unwritten.map((one) => ({ ...one, severity: 'error' })));
+        journal.record({ kind: 'restore', state: EMPTY_STATE });
+      }
+      return trackedIn(state);
+    });
   });
 }
 
@@ -77,6 +117,7 @@ async function importState(session: Session, path: string, force: boolean): Prom
   const home = findHome(session);
   const locked = await home.open('state import');
   try {
+    home.keyring.followLastRead();
     const state = await readStateToImport(session, home, path, locked.state, force);
     await home.readyKey();
     return await backedUp(session, home, 'state import', locked, async () => {
@@ -99,7 +140,8 @@ export function stackState(call: StackCall): StackState {
     call(async (session) => view(await findHome(session).read()));
   return {
     list: () => read((state) => sorted(trackedIn(state)).map((record) => entryOf(record))),
-    show: (address, { showSecrets = false } = {}) => read((state) => detailsAt(state, address, showSecrets)),
+    show: (address, options = {}) =>
+      read((state) => detailsAt(state, address, checked('show', options, SHOW).showSecrets ?? false)),
     forget: (address) => editState(call, 'state forget', address, ({ journal }) => forget(journal, address)),
     move: (from, to) => editState(call, 'state move', from, ({ journal }) => move(journal, from, to)),
     adopt: (address, id) =>
@@ -108,8 +150,13 @@ export function stackState(call: StackCall): StackState {
         await withEngine(session, options, (context) => adopt(journal, context, address, id));
         return trackedAt(journal.state.state(), address);
       }),
+    rename: () => call((session) => settleName(session, 'rename')),
+    detach: () => call((session) => settleName(session, 'detach')),
     export: () => call((session) => exportState(findHome(session))),
-    import: (path, { force = false } = {}) => call((session) => importState(session, path, force)),
+    import: (path, options = {}) =>
+      call((session) =>
+        importState(session, path, checked('import', options, { force: 'true or false' }).force ?? false),
+      ),
     locks: () => call(async (session) => heldLocks(await lockHolders(findHome(session).store))),
     unlock: (locks) =>
       call(async (session) => {

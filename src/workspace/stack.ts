@@ -1,6 +1,7 @@
 import { error, Failure } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
 import type { Stack, UpOptions } from './api.js';
+import { checked, PLAN, RUN, SHOW, type OptionKinds } from './check-options.js';
 import { deployStack } from './deploy-stack.js';
 import { evaluateExpression } from './evaluate.js';
 import { readHistory } from './history.js';
@@ -14,6 +15,14 @@ import { stackState } from './stack-state.js';
 
 const savedPlans = (): Promise<typeof SavedPlans> => import('./saved-plan/saved-plan.js');
 
+const UP: OptionKinds<UpOptions> = {
+  ...PLAN,
+  replace: 'a list of text',
+  keepGoing: 'true or false',
+  plan: 'a path or a preview',
+  allowDataLoss: 'true, false or a list of addresses',
+};
+
 /** Every call reads the files afresh and closes what it opens, so a stack holds nothing between calls. */
 export function createStack(handle: StackHandle): Stack {
   const previews = new WeakMap<Report, Planned>();
@@ -26,9 +35,22 @@ export function createStack(handle: StackHandle): Stack {
     return result;
   }
 
-  function up(options: UpOptions = {}): Promise<Report> {
+  /** Does nothing unless the options are good. */
+  function callWith<Options, T>(
+    method: string,
+    options: Options,
+    kinds: NoInfer<OptionKinds<Options>>,
+    work: (session: Session) => T | Promise<T>,
+  ): Promise<T> {
+    return call((session) => {
+      checked(method, options, kinds);
+      return work(session);
+    });
+  }
+
+  function up(options: UpOptions): Promise<Report> {
     const { plan, targets, replace, refresh } = options;
-    if (plan !== undefined && (targets?.length || replace?.length || refresh === false)) {
+    if (plan !== undefined && (targets || replace?.length || refresh === false)) {
       const hint = 'Give targets, replacements and no-refresh to the preview that makes the plan.';
       return call(() =>
         Promise.reject(new Failure(error('usage', 'a plan that has been made cannot be changed', { hint }))),
@@ -53,11 +75,14 @@ export function createStack(handle: StackHandle): Stack {
     config: stackConfig(call),
     state: stackState(call),
     secrets: {
-      rotate: (options = {}) => call(async () => (await import('./rotate-secrets.js')).rotateSecrets(handle, options)),
+      rotate: (options = {}) =>
+        callWith('rotate', options, { to: 'text' }, async () =>
+          (await import('./rotate-secrets.js')).rotateSecrets(handle, options),
+        ),
     },
-    up,
+    up: (options = {}) => callWith('up', options, UP, () => up(options)),
     preview: (options = {}) =>
-      call(async (session) => {
+      callWith('preview', options, { ...PLAN, replace: 'a list of text', saveTo: 'text' }, async (session) => {
         const [report, planned] =
           options.saveTo === undefined
             ? await previewStack(await prepareProgram(session), 'preview', options)
@@ -65,19 +90,45 @@ export function createStack(handle: StackHandle): Stack {
         previews.set(report, planned);
         return report;
       }),
-    destroy: (options = {}) => call(async (session) => deployStack(await prepareState(session), 'destroy', options)),
-    refresh: (options = {}) => call(async (session) => deployStack(await prepareState(session), 'refresh', options)),
+    destroy: (options = {}) =>
+      callWith('destroy', options, { ...PLAN, keepGoing: 'true or false' }, async (session) =>
+        deployStack(await prepareState(session, 'destroy'), 'destroy', options),
+      ),
+    refresh: (options = {}) =>
+      callWith('refresh', options, RUN, async (session) =>
+        deployStack(await prepareState(session), 'refresh', options),
+      ),
     drift: (options = {}) =>
-      call(async (session) => (await previewStack(await prepareState(session), 'drift', options))[0]),
-    outputs: ({ showSecrets } = {}) =>
-      call(async (session) => display((await findHome(session).read()).outputs, showSecrets) as JsonObject),
-    evaluate: (text, { showSecrets } = {}) =>
-      call(async (session) => display(await evaluateExpression(session, text), showSecrets)),
+      callWith(
+        'drift',
+        options,
+        RUN,
+        async (session) => (await previewStack(await prepareState(session), 'drift', options))[0],
+      ),
+    outputs: (options = {}) =>
+      callWith(
+        'outputs',
+        options,
+        SHOW,
+        async (session) => display((await findHome(session).read()).outputs, options.showSecrets) as JsonObject,
+      ),
+    evaluate: (text, options = {}) =>
+      callWith('evaluate', options, SHOW, async (session) =>
+        display(await evaluateExpression(session, text), options.showSecrets),
+      ),
     import: (request) =>
-      call(async (session) => (await import('./import-resource.js')).importResource(session, request)),
+      callWith(
+        'import',
+        request,
+        { type: 'text', name: 'text', id: 'text', provider: 'text', signal: 'an object' },
+        async (session) => (await import('./import-resource.js')).importResource(session, request),
+      ),
     addAlias: (address, from) =>
       call(async (session) => (await import('./add-alias.js')).addAlias(session, address, from)),
-    history: ({ limit } = {}) => call((session) => readHistory(findHome(session).store, limit)),
+    history: (options = {}) =>
+      callWith('history', options, { limit: 'a number' }, (session) =>
+        readHistory(findHome(session).store, options.limit),
+      ),
     async close() {
       await Promise.all(running);
     },

@@ -34,7 +34,8 @@ export async function validateProject(shared: Session<ProjectHandle>, choice: St
   // A project with no stack yet is checked against an empty one.
   for (const [name, stack] of files.size > 0 ? files : [['dev', {}] as const]) {
     const session = new Session({ ...handle, name, stack, overrides: choice.config }, shared);
-    found.set(name, await checkOffline(session, await loadStack(session, { program, validating: true, missing })));
+    const loaded = await loadStack(session, { program, validating: true, missing, standIn: files.size === 0 });
+    found.set(name, await checkOffline(session, loaded));
   }
   const diagnostics = merge(found);
   return { valid: !hasErrors(diagnostics), stacks: [...files.keys()], diagnostics: shared.report(diagnostics) };

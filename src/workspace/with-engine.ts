@@ -37,12 +37,21 @@ function objectKeys(): () => string {
   };
 }
 
-async function readStackOutputs(session: Session, name: string, path: string | undefined): Promise<Mapping> {
+async function readStackOutputs(
+  session: Session,
+  sandbox: boolean,
+  name: string,
+  path: string | undefined,
+): Promise<Mapping> {
   const handle = session.handle.origin ?? session.handle;
   const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
   const dir = found?.dir ?? handle.dir;
   const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
   const state = await findHome(new Session({ ...other, stack: stackPathOf(dir, name) })).read();
+  if (state.identity?.sandbox && !sandbox) {
+    const message = `the stack ${name} is a sandbox, so its outputs are made up, and this stack is real`;
+    throw new Failure(error('sandbox-refused', message, { hint: 'Read a stack that is real too.' }));
+  }
   if (state.objects.length > 0 || Object.keys(state.outputs).length > 0) return state.outputs;
   throw new Failure(
     error('not-found', `the stack ${name} in ${path ?? 'this project'} has not been deployed`, {
@@ -53,7 +62,8 @@ async function readStackOutputs(session: Session, name: string, path: string | u
 
 function passOn(session: Session, event: EngineEvent): void {
   if (event.type === 'step-failed') session.tell({ ...event, diagnostics: session.report(event.diagnostics) });
-  else if (event.type === 'step-progress') session.tell({ ...event, message: session.redactor.redact(event.message) });
+  else if (event.type === 'step-progress' || event.type === 'notice')
+    session.tell({ ...event, message: session.redactor.redact(event.message) });
   else session.tell(event);
 }
 
@@ -88,7 +98,7 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
         emulators.set(source, startEmulator(source, provider.sandbox, home));
       }
       const readStack = (other: string, path: string | undefined): Promise<Mapping> =>
-        readStackOutputs(session, other, path);
+        readStackOutputs(session, sandbox, other, path);
       const sandboxUrl = await emulators.get(source);
       return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
     },

@@ -1,39 +1,9 @@
 import { definePolicy, type Json, type PolicyResource, type Violation } from '../../src/plugin/index.js';
-import { parsePolicy } from '../providers/aws/s3/policy-document.js';
 import { exceptSetting, isExcepted } from './is-excepted.js';
+import { isPublicPolicy } from './is-public-policy.js';
+import { isJudged, publicSettingsOf } from './public-settings.js';
 
 type Rule = (properties: PolicyResource['properties']) => Violation[];
-
-interface Statement {
-  readonly Effect?: string;
-  readonly Principal?: string | { readonly AWS?: string | readonly string[] };
-  readonly NotPrincipal?: unknown;
-  readonly Condition?: Readonly<Record<string, Readonly<Record<string, Json>>>>;
-}
-
-/** The conditions that say who is asking. One on HTTPS or on the referring page keeps nobody out. */
-const WHO = /^aws:(Source(Ip|Arn|Vpce?|Owner|Account)|Principal(OrgID|Account|Arn))$/i;
-const MUST_MATCH = /^(String(Equals|Like)|Arn(Equals|Like)|IpAddress)$/;
-/** The start of an ARN that names one account or one bucket, whatever wildcards follow. */
-const ONE_OWNER = /^arn:[^:]+:(?:[^:]*:[^:]*:\d{12}:|s3:::[^*?/]+\/)/;
-const VAST_RANGE = /^[\da-f.:]+\/[0-7]$/i;
-
-function letsStrangersIn(value: Json): boolean {
-  return typeof value !== 'string' || VAST_RANGE.test(value) || (/[*?]/.test(value) && !ONE_OWNER.test(value));
-}
-
-function isPublic(statement: Statement): boolean {
-  if (statement.Effect !== 'Allow') return false;
-  const { Principal, NotPrincipal } = statement;
-  const named = [typeof Principal === 'object' ? Principal.AWS : Principal].flat();
-  if (NotPrincipal === undefined && !named.includes('*')) return false;
-  const limits = Object.entries(statement.Condition ?? {}).flatMap(([test, keys]) =>
-    MUST_MATCH.test(test) ? Object.entries(keys) : [],
-  );
-  return !limits.some(
-    ([key, values]) => WHO.test(key) && !(Array.isArray(values) ? values : [values]).some(letsStrangersIn),
-  );
-}
 
 function keep(property: string, safe: Json, message: string): Rule {
   const violation = {
@@ -47,7 +17,7 @@ function keep(property: string, safe: Json, message: string): Rule {
 const RULES: Readonly<Record<string, Rule>> = {
   'aws:s3:Bucket': keep('blockPublicAccess', true, 'its files can be made public'),
   'aws:s3:BucketPolicy': ({ policy }) =>
-    ([parsePolicy(policy)?.Statement ?? []].flat() as Statement[]).some(isPublic)
+    isPublicPolicy(policy)
       ? [{ message: 'it lets everyone in', hint: 'Name who may have access as the Principal.', path: ['policy'] }]
       : [],
   'azure:storage:Account': keep('allowAnonymousAccess', false, 'its containers can be made public'),
@@ -61,12 +31,32 @@ const RULES: Readonly<Record<string, Rule>> = {
     ),
 };
 
+const BUILT_IN = /^(aws|azure|gcp|core|local|random):/;
+
 export default definePolicy({
-  description: 'No built-in bucket, storage account, container or dataset is open to everyone.',
+  description: 'No storage, database or access policy is open to everyone. It names the types that it cannot judge.',
   config: { except: exceptSetting },
-  types: Object.keys(RULES),
+  onDestroy: false,
   checkResource({ resource, config, report }) {
     if (isExcepted(resource.address, config.except)) return;
     for (const violation of RULES[resource.type]?.(resource.properties) ?? []) report(violation);
+    for (const { property, isOpen, message, remedy } of publicSettingsOf(resource.type)) {
+      if (!isOpen(resource)) continue;
+      report({
+        message,
+        hint: `${remedy}, or list the resource under "except" in the policy's config.`,
+        path: [property],
+      });
+    }
+  },
+  checkPlan({ resources, config, report }) {
+    const kept = resources.filter(({ action, address }) => action !== 'delete' && !isExcepted(address, config.except));
+    const types = [...new Set(kept.map(({ type }) => type))].filter((type) => !BUILT_IN.test(type) && !isJudged(type));
+    if (types.length === 0) return;
+    report({
+      unjudged: true,
+      message: types.sort().join(', '),
+      hint: 'It does not know what makes these public. Check them yourself, then list them under "except" in its config.',
+    });
   },
 });

@@ -2,7 +2,8 @@ import { definePolicy } from '../../src/plugin/index.js';
 import { exceptSetting, isExcepted } from './is-excepted.js';
 
 export default definePolicy({
-  description: 'All that holds data has protect or retainOnDelete. It applies in prod, unless its block lists stacks.',
+  description:
+    'All that holds data has protect or retainOnDelete. It applies in prod, production, prd and live, unless its block lists stacks.',
   config: { except: exceptSetting },
   stacks: ['prod'],
   checkResource({ resource: { address, holdsData, options }, config, report }) {

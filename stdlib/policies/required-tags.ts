@@ -3,11 +3,19 @@ import { exceptSetting, isExcepted } from './is-excepted.js';
 
 type Tags = Readonly<Record<string, unknown>>;
 
-/** Where tags are kept. The last two are where Terraform providers add their default ones. */
-const HOLDERS = ['tags', 'labels', 'tags_all', 'terraform_labels'];
+const OWN = /^(tags|(resource_)?labels)$/;
+/** Where Terraform providers join a resource's own tags with their default ones. */
+const JOINED = ['tags_all', 'terraform_labels'];
+const HOLDERS = ['tags', 'labels', ...JOINED];
 
-function tagsIn({ properties }: PolicyResource, holder: string): Tags | undefined {
+function tagsIn({ type, properties, unknown, declared }: PolicyResource, holder: string): Tags | undefined {
+  // Google's tags are for access and firewalls.
+  if (holder === 'tags' && type.startsWith('google_')) return undefined;
+  // A provider that knows a resource's own tags leaves the joined ones unknown only if there are none.
+  if (JOINED.includes(holder) && unknown.includes(holder) && !unknown.some((name) => OWN.test(name))) return {};
   const tags: unknown = properties[holder];
+  const takes = declared[holder];
+  if (!tags && typeof takes === 'object' && takes.type === 'map') return {};
   return typeof tags === 'object' && tags !== null && !Array.isArray(tags) ? (tags as Tags) : undefined;
 }
 
@@ -20,7 +28,7 @@ export default definePolicy({
   checkResource({ resource, config, report }) {
     const { type, address } = resource;
     // Costs and ownership go by the bucket, not by each file in it.
-    if (type === 'aws:s3:Object' || isExcepted(address, config.except)) return;
+    if (type === 'aws:s3:Object' || type === 'aws_s3_object' || isExcepted(address, config.except)) return;
     const holder = HOLDERS.find((each) => tagsIn(resource, each));
     if (holder === undefined) return;
 

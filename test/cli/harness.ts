@@ -33,6 +33,7 @@ export async function runLine(line: string | string[], setup: Setup = {}) {
   };
   const stdin = {
     isTerminal: tty,
+    async discardTyped() {},
     async ask(prompt: string, { hidden = false } = {}) {
       seen.stderr += prompt;
       seen.hidden = hidden;

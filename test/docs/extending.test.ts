@@ -65,6 +65,7 @@ test("the tutorial's code compiles, and its tests pass", SLOW, async () => {
 test("the standard library's samples deploy, with warnings only for the missing tags", SLOW, async () => {
   const { stack } = await sandboxProject(blocksOf('standard-library.md', 'yaml').join(''), {
     'site/index.html': 'Hello',
+    'stacks/prod.yaml': '',
   });
   const result = await stack.up();
   expect(Object.keys(result.outputs)).toEqual(['site', 'invoices', 'raw', 'orders']);

@@ -55,7 +55,7 @@ test('a policy in code may name the types of providers that the project lacks', 
 });
 
 test('the types of a Terraform provider are checked too', async () => {
-  const provider = { settings: {}, resourceTypes: ['aws_vpc'] } as unknown as Provider;
+  const provider = { traits: {}, settings: {}, resourceTypes: ['aws_vpc'] } as unknown as Provider;
   const value = { types: ['aws_vcp', 'aws_vpc', 'aws_*', 'google_project', 'aws:s3:Bucket'], checkPlan() {} };
   const plugins: PluginLoader = {
     builtInProviders: [],

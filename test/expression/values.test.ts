@@ -111,7 +111,7 @@ describe('expressions', () => {
     ["($label := config.label; $label ?? 'none')", 'none'],
     ["config.zones[7] ?? $lookup(tags, 'x') ?? $max(none) ?? 'none'", 'none'],
     ['[$exists(nothing), $exists(db.note), $exists(none), $exists(tables.orders)]', [false, false, true, true]],
-    ['$exists(config.label) and config.label = 1', false],
+    ["$exists(config.label) and config.label = 'x'", false],
     ['config.label ~> $exists()', false],
     ["stack = 'dev' ? sales-data.id : 'x'", 'x'],
     ["{'a': 1, 'b': false ? 2}", { a: 1 }],

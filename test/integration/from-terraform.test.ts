@@ -193,7 +193,9 @@ test('tainted and deposed objects are kept track of, and a circle of dependencie
     /tainted.*random_password.db\n.*old copy.*random_pet.server\[0\]\n.*circle[^]*will not be empty/,
   );
   const stack = await api.openStack(options);
-  expect(new Set(actionsOf(await stack.up()))).toEqual(new Set(['delete server[0]', 'replace db']));
+  expect(new Set(actionsOf(await stack.up({ allowDataLoss: ['db'] })))).toEqual(
+    new Set(['delete server[0]', 'replace db']),
+  );
   expect((await stack.preview()).changes).toEqual([]);
 });
 
@@ -209,4 +211,34 @@ test('every resource that cannot be read is named, and nothing is written', asyn
     'random_password.db',
   ]);
   expect(readFiles(dir)).toEqual({ [file]: state });
+});
+
+test('mirrors are found in the schemas of other clouds too', async () => {
+  // No emulator here has these types, so the state is written out, and the providers only validate.
+  const resource = (type: string, name: string, attributes: object, dependencies: string[] = []) => ({
+    mode: 'managed',
+    type,
+    name,
+    provider: `provider["registry.opentofu.org/hashicorp/${type.split('_')[0]}"]`,
+    instances: [{ attributes, dependencies }],
+  });
+  const place = { location: 'westeurope', resource_group_name: 'shop' };
+  const route = { name: 'out', address_prefix: '0.0.0.0/0', next_hop_type: 'Internet' };
+  const table = (name: string) =>
+    resource('azurerm_route_table', name, { ...place, id: `/tables/${name}`, name, route: [route] });
+  const port = { name: 'http', port: 80 };
+  const resources = [
+    table('split'),
+    resource('azurerm_route', 'out', { ...route, id: '/routes/out', route_table_name: 'split' }),
+    table('inline'),
+    resource('azurerm_subnet_route_table_association', 'link', { id: '/subnets/a', route_table_id: '/tables/inline' }),
+    resource('google_compute_instance_group', 'web', { id: 'groups/web', name: 'web', named_port: [port] }),
+    resource('google_compute_instance_group_named_port', 'http', { ...port, id: 'ports/http', group: 'web' }),
+  ];
+  const dir = tempFolder({ [file]: JSON.stringify({ version: 4, resources }) });
+  await api.importTerraformState({ dir, env: fence.env, file });
+  const { split, inline, web } = parse(readFiles(dir)['drystone.yaml']!).resources;
+  expect(split.properties).not.toHaveProperty('route');
+  expect(inline.properties.route).toEqual([route]);
+  expect([web.properties, web.options.ignoreChanges]).toEqual([{ name: 'web' }, ['named_port']]);
 });

@@ -1,4 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { loginOf } from '../../src/state/stores/postgres-pool.js';
+import { parseStoreAddress } from '../../src/state/stores/store-address.js';
 import { storeConformance } from '../state/store-conformance.js';
 import { begin, keysIn, open, put, refusal, run } from '../state/support.js';
 import { postgresPlace, storeAt } from './stores/places.js';
@@ -67,7 +69,44 @@ test('a user is told which permissions they lack, and needs no more than those',
 });
 
 test('a server without TLS is refused if the address requires it', async () => {
-  expect((await refusal(keysIn(store('dev', '?sslmode=require')))).message).toContain('does not support SSL');
+  expect(await refusal(keysIn(store('dev', '?sslmode=require')))).toMatchObject({
+    message: expect.stringContaining('does not support SSL'),
+    hint: expect.stringContaining('sslmode=disable'),
+  });
+});
+
+// No connection is made.
+test.each([
+  ['db.example/state', {}, 'require'],
+  ['/state', { PGHOST: 'db.example' }, 'require'],
+  ['localhost/state?host=db.example', {}, 'require'],
+  ['db.example/state', { PGSSLMODE: 'prefer' }, 'require'],
+  ['db.example/state', { PGSSLMODE: 'disable' }, 'require'],
+  ['db.example/state', { PGSSLMODE: 'verify-full' }, 'verify-full'],
+  ['db.example/state?sslmode=disable', {}, 'disable'],
+  ['localhost/state', {}, 'prefer'],
+  ['/state?host=/run/postgresql', {}, 'prefer'],
+])('postgres://%s with %j has the sslmode %s', (rest, env, sslmode) => {
+  expect(loginOf(parseStoreAddress(`postgres://${rest}`), env).sslmode).toBe(sslmode);
+});
+
+test('a new table is private whatever the default privileges, and an old one opens and keeps its grants', async () => {
+  await place.query(`CREATE USER "an other" PASSWORD 'dummy'`);
+  const readable: unknown[] = [];
+  for (const container of ['fresh', 'old']) {
+    await place.query(`CREATE DATABASE ${container}`);
+    await place.query('ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC, "an other"', container);
+    if (container === 'old') {
+      const columns = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
+      await place.query(`CREATE TABLE drystone_state (${columns})`, container);
+    }
+    const state = storeAt(place.setting({ container }), 'dev', place.env);
+    await run(state, put('a'));
+    expect(await keysIn(state)).toEqual(['a']);
+    const sql = `SELECT has_table_privilege('an other', 'drystone_state', 'SELECT, INSERT, UPDATE, DELETE') AS open`;
+    readable.push(...(await place.query(sql, container)));
+  }
+  expect(readable).toEqual([{ open: false }, { open: true }]);
 });
 
 test('a run outlives its connections', async () => {

@@ -211,3 +211,14 @@ test('watch --apply creates unasked, and asks before it deletes', async () => {
   expect(t.has('out/b.txt')).toBe(true);
   expect(t.modes()).toEqual(RESTORED);
 });
+
+test.each(['xterm-256color', 'dumb'])('keys that are typed before the question do not answer it (%s)', async (TERM) => {
+  const terminal = await project(notes('a'), { TERM });
+  const status = terminal.start('drystone up');
+  terminal.enter('y');
+  terminal.press('y');
+  await terminal.waitFor('Apply these changes to dev? [y/N]');
+  terminal.enter('');
+  await status();
+  expect([terminal.everything().includes('Nothing was changed'), terminal.has('out')]).toEqual([true, false]);
+});

@@ -178,6 +178,8 @@ test('OpenTofu and Drystone agree on each action and each attribute', { timeout:
     const changes = events
       .filter(({ type }) => type === 'planned_change')
       .map(({ change }) => [change.resource.resource_type, change.action]);
+    // Drystone reads everything again at the end of a run, so a parent shows what its children have set.
+    if (Object.keys(resource).length > 0) await fence.tofu(dir, ['apply', '-auto-approve', '-refresh-only'], theirEnv);
     const attributes = theirState().map(({ type, instances }) => [type, comparable(type, instances[0].attributes)]);
     return { actions: Object.fromEntries(changes), attributes: Object.fromEntries(attributes) };
   }

@@ -12,7 +12,8 @@ import { memoryStorage, serveSandbox } from '../../src/providers/serve-sandbox.j
 import { resourceManager } from '../../stdlib/providers/azure/sandbox/index.js';
 import { emulator as google } from '../../stdlib/providers/gcp/sandbox/emulator.js';
 import { condaEnvironment } from '../support/conda.js';
-import { tempFolder } from '../support/folder.js';
+import { tempFolder, writeFiles } from '../support/folder.js';
+import { codesOf, failure } from '../support/project.js';
 import { actionsIn, terraformProject } from '../support/terraform-project.js';
 import { fenceProviders, type Fence } from '../support/terraform.js';
 
@@ -26,8 +27,19 @@ async function serve(emulator: Emulator) {
   return served.url;
 }
 
-/** Creates and updates the resource `it`, replaces it if there is a third round, and destroys it. */
-async function lifecycle(env: Fence['env'], name: string, config: object, type: string, rounds: readonly object[]) {
+/**
+ * Creates and updates the resource `it`, replaces it if there is a third round, and destroys it. `place` is the
+ * variable that says where the provider points, with our value and another.
+ */
+async function lifecycle(
+  base: Fence['env'],
+  [variable, ours, theirs]: readonly [string, string, string],
+  name: string,
+  config: object,
+  type: string,
+  rounds: readonly object[],
+) {
+  const env = { ...base, [variable]: ours };
   const project = terraformProject(env);
   const actions = [];
   for (const properties of rounds) {
@@ -41,6 +53,17 @@ async function lifecycle(env: Fence['env'], name: string, config: object, type: 
     expect((await stack.preview()).changes).toEqual([]);
   }
   expect(actions).toEqual(['create', 'update', 'replace'].slice(0, rounds.length));
+  const elsewhere = await project.open({ env: { ...env, [variable]: theirs } });
+  expect(codesOf(await failure(elsewhere.destroy()))).toEqual(['place-changed']);
+  // Without a recorded place the object still reads back, by its own record, and that must not give the state the wrong one.
+  const stack = await project.open();
+  const exported = JSON.parse(await stack.state.export(), (key, value) => (key === 'place' ? undefined : value));
+  writeFiles(project.dir, { 'older.json': JSON.stringify(exported) });
+  await stack.state.import(join(project.dir, 'older.json'));
+  expect(codesOf(await failure(elsewhere.up()))).toEqual(['place-changed']);
+
+  const copy = terraformProject(env, readFileSync(join(project.dir, 'drystone.yaml'), 'utf8'));
+  expect(codesOf(await failure((await copy.open()).preview()))).toEqual(['already-exists']);
   expect((await (await project.open()).destroy()).changes).toMatchObject([
     { action: 'delete', dataLoss: true, status: 'done' },
   ]);
@@ -49,12 +72,19 @@ async function lifecycle(env: Fence['env'], name: string, config: object, type: 
 test('google', async () => {
   const url = await serve(google);
   await fence.admit(url);
-  const config = { project: 'sandbox-project', access_token: 'dummy', storage_custom_endpoint: `${url}/storage/v1/` };
-  await lifecycle(fence.env, 'google', config, 'google_storage_bucket', [
-    { name: 'sales-files', location: 'EU' },
-    { name: 'sales-files', location: 'EU', labels: { year: 2026 } },
-    { name: 'sales-files', location: 'US' },
-  ]);
+  const config = { access_token: 'dummy', storage_custom_endpoint: `${url}/storage/v1/` };
+  await lifecycle(
+    fence.env,
+    ['GOOGLE_PROJECT', 'sandbox-project', 'other-project'],
+    'google',
+    config,
+    'google_storage_bucket',
+    [
+      { name: 'sales-files', location: 'EU' },
+      { name: 'sales-files', location: 'EU', labels: { year: 2026 } },
+      { name: 'sales-files', location: 'US' },
+    ],
+  );
 });
 
 test('azurerm', { timeout: 300_000 }, async () => {
@@ -106,10 +136,11 @@ test('azurerm', { timeout: 300_000 }, async () => {
   const url: string = `https://${host}`;
   await fence.admit(url);
 
+  const asked: string[] = [];
+  front.on('request', (incoming) => asked.push(incoming.url!.replace(/\?.*/, '')));
   const config = {
     features: { resource_group: { prevent_deletion_if_contains_resources: false } },
     metadata_host: host,
-    subscription_id: id,
     tenant_id: id,
     client_id: id,
     client_secret: 'dummy',
@@ -118,8 +149,42 @@ test('azurerm', { timeout: 300_000 }, async () => {
     use_oidc: false,
     resource_provider_registrations: 'none',
   };
-  await lifecycle({ ...fence.env, SSL_CERT_FILE: cert }, 'azurerm', config, 'azurerm_resource_group', [
-    { name: 'shop', location: 'West Europe' },
-    { name: 'shop', location: 'West Europe', tags: { year: 2026 } },
-  ]);
+  await lifecycle(
+    { ...fence.env, SSL_CERT_FILE: cert },
+    ['ARM_SUBSCRIPTION_ID', id, id.replaceAll('1', '2')],
+    'azurerm',
+    config,
+    'azurerm_resource_group',
+    [
+      { name: 'shop', location: 'West Europe' },
+      { name: 'shop', location: 'West Europe', tags: { year: 2026 } },
+    ],
+  );
+
+  // These types have no identity schema, so their ids follow from the form that the provider states.
+  const group = `/subscriptions/${id}/resourceGroups/shop`;
+  const server = `${group}/providers/Microsoft.Sql/servers/main`;
+  const properties = { name: 'one', resource_group_name: 'shop', location: 'West Europe' };
+  await (
+    await terraformProject(
+      { ...fence.env, SSL_CERT_FILE: cert, ARM_SUBSCRIPTION_ID: id },
+      {
+        name: 'test',
+        providers: { azurerm: { source: 'terraform:hashicorp/azurerm', config } },
+        resources: {
+          set: { type: 'azurerm_availability_set', properties },
+          rule: {
+            type: 'azurerm_mssql_firewall_rule',
+            properties: { name: 'two', server_id: server, start_ip_address: '192.0.2.1', end_ip_address: '192.0.2.1' },
+          },
+        },
+      },
+    ).open()
+  ).preview();
+  expect(asked).toEqual(
+    expect.arrayContaining([
+      `${group}/providers/Microsoft.Compute/availabilitySets/one`,
+      `${server}/firewallRules/two`,
+    ]),
+  );
 });

@@ -69,7 +69,7 @@ test('kubernetes-app', { timeout: 400_000 }, async () => {
   const updated = await project.deploy({ ...base, replicas: 3 });
   expect(updated.changes.map(({ address, action, diff }) => [address, action, diff.map(({ path }) => path)])).toEqual([
     ['server', 'update', ['spec.replicas']],
-    ['budget', 'update', ['manifest.spec.minAvailable']],
+    ['budget', 'update', ['manifest.spec.minAvailable', 'object.spec.minAvailable']],
   ]);
   expect([(await deployment('web')).spec.replicas, (await budget('web')).spec.minAvailable]).toEqual([3, 2]);
 

@@ -3,10 +3,13 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { createServer, request } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import type { Declaration } from '../../src/core/declaration.js';
 import { fieldsSchemaOf } from '../../src/core/json-schema.js';
-import { reveal, Secret } from '../../src/core/value.js';
+import { reveal, Secret, UNKNOWN } from '../../src/core/value.js';
 import { explain, openProject } from '../../src/index.js';
+import { LABELLED_TYPES } from '../../src/providers/terraform/facts/generated-names.js';
+import { LISTED_TYPES } from '../../src/providers/terraform/facts/type-tables.js';
 import { openTerraformProvider } from '../../src/providers/terraform/index.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -52,6 +55,27 @@ test('every type of the four large providers converts', { timeout: 300_000 }, as
     count += provider.resourceTypes.length;
   }
   expect(count).toBeGreaterThan(4000);
+});
+
+test('every listed type exists, and the provider accepts each generated name', { timeout: 300_000 }, async () => {
+  const faults = [];
+  for (const name of ['aws', 'google', 'azurerm', 'kubernetes']) {
+    const provider = await open(name);
+    const own = (types: readonly string[]) => types.filter((type) => type.startsWith(`${name}_`));
+    faults.push(...own(LISTED_TYPES).filter((type) => !provider.resourceSchema(type)));
+    const planner = provider.offline({}, providerContext(tempFolder(), fence.env));
+    for (const type of own(LABELLED_TYPES)) {
+      const declared = Object.entries(provider.resourceSchema(type)?.inputs ?? {}) as [string, Declaration][];
+      const [label] = declared.find(([, { description }]) => description?.endsWith('a name is generated.')) ?? [];
+      const inputs = Object.fromEntries(
+        declared.filter(([, { optional }]) => !optional).map(([key]) => [key, UNKNOWN]),
+      );
+      const address = '1st google files[a very long key, with Capitals and more than any of the services would allow]';
+      const planned = await planner.plan({ type, address, inputs, mark: '0123456789abcdef0123' });
+      if (!label || (!planned.ok && planned.problems.some(({ path }) => path?.[0] === label))) faults.push(type);
+    }
+  }
+  expect(faults).toEqual([]);
 });
 
 test('a cached schema needs no process, and a damaged one is fetched again', async () => {
@@ -280,8 +304,14 @@ describe('on moto', { timeout: 300_000 }, () => {
   let env: Fence['env'];
   /** While this is set, a table gets created, and the provider then waits for news of it that never come. */
   let onWaiting: (() => void) | undefined;
+  let onLooking: (() => void) | undefined;
+  let created = false;
+  beforeEach(() => void (created = false));
   const gate = createServer((incoming, outgoing) => {
-    if (onWaiting && String(incoming.headers['x-amz-target']).endsWith('DescribeTable')) return onWaiting();
+    const action = String(incoming.headers['x-amz-target']).split('.')[1];
+    created ||= action === 'CreateTable';
+    const hold = created ? onWaiting : onLooking;
+    if (hold && action === 'DescribeTable') return hold();
     const { method, headers, url } = incoming;
     incoming.pipe(
       request(moto.url + url, { method, headers }, (answer) =>
@@ -381,16 +411,21 @@ describe('on moto', { timeout: 300_000 }, () => {
       { code: 'provider-crashed', line: 3, message: expect.stringContaining('SIGKILL') },
     ]);
     expect(await stack.state.list()).toMatchObject([{ status: 'pending' }]);
+    expect((await stack.preview()).changes).toMatchObject([
+      { action: 'update', reasons: ['its create did not finish'] },
+    ]);
     await stack.state.adopt('a', 'crashed');
     expect((await stack.preview()).changes).toEqual([]);
   });
 
-  test('no provider outlives Drystone, whether it ends or is killed', async () => {
+  test('a provider ends with Drystone, also after a kill, unless it is creating or updating', async () => {
     const { dir } = terraformProject(env, table('killed'));
     expect((await runCli(dir, ['validate'], { env })).status).toBe(0);
     await allGone();
+    // The plan looks for a table of that name, and gets no answer.
     const { child, result } = spawnCli(dir, ['up', '--yes'], { env });
-    await stalled();
+    await new Promise<void>((resolve) => (onLooking = resolve));
+    onLooking = undefined;
     expect(fence.running()).not.toEqual([]);
     child.kill('SIGKILL');
     expect((await result).signal).toBe('SIGKILL');

@@ -37,8 +37,8 @@ describe('the outcome of a create', () => {
   const foreign = Object.assign(new Error('lost'), { name: 'ProviderError', code: 'provider-error', uncertain: true });
   test.each([
     ['a refusal', { create: fails(new ProviderError('no')), find }, 'failed'],
-    ['a refused connection', { create: fails(coded('ECONNREFUSED')) }, 'failed'],
-    ['a bug', { create: fails(new Error('bug')) }, 'failed'],
+    ['a refused connection, which may not be the first', { create: fails(coded('ECONNREFUSED')) }, 'uncertain'],
+    ['a bug', { create: fails(new Error('bug')) }, 'uncertain'],
     ['a bug, where find can tell', { create: fails(new Error('bug')), find }, 'uncertain'],
     ['a lost connection', { create: fails(coded('ECONNRESET')) }, 'uncertain'],
     ['doubt', { create: fails(new ProviderError('hm', { uncertain: true })) }, 'uncertain'],

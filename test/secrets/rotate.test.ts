@@ -197,6 +197,22 @@ test('an outdated stack file does not bring the old data key back', async () => 
   expect(keysIn(JSON.stringify(readFiles(join(project.dir, STORE))))).toEqual(keys);
 });
 
+test.each(['', 'secrets: keyfile\n'])('an outdated stack file with another source is refused (%j)', async (setting) => {
+  const project = secretProject(setting);
+  await project.deploy();
+  const outdated = project.stackText();
+  await project.rotate('passphrase', { DRYSTONE_NEW_PASSPHRASE: NEW.DRYSTONE_PASSPHRASE });
+  const keys = project.keys();
+  writeFiles(project.dir, { 'stacks/dev.yaml': outdated });
+  const stack = await project.open({ ...NEW, DRYSTONE_CONFIG_EDITION: 'second' });
+  expect(codesOf(await failure(stack.up()))).toEqual(['wrong-key']);
+  writeFiles(project.dir, { 'state.json': await stack.state.export() });
+  // Without the setting, an import opens no config and simply keeps the state's key.
+  const imported = await stack.state.import('state.json').then(() => [], codesOf);
+  expect(imported).toEqual(setting ? ['wrong-key'] : []);
+  expect(keysIn(JSON.stringify(readFiles(join(project.dir, STORE))))).toEqual(keys);
+});
+
 test('a secret in an extended file is copied, and that file stays as it is', async () => {
   const source = secretProject();
   await (await source.open(OLD)).config.set('apiKey', VALUE);

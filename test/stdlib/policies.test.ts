@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { DrystoneError } from '../../src/index.js';
+import { writeFiles } from '../support/folder.js';
 import { sandboxProject } from './project.js';
 
 /** What the plan has to say, each as "address: message". */
@@ -33,6 +34,7 @@ test('RequiredTags knows each cloud', async () => {
     'blank: it needs the tag Owner',
     'case: it needs the tag Owner',
     'older: it needs the tag team',
+    'the policy rule cannot be judged yet for site/bucket',
   ]);
 });
 
@@ -106,7 +108,8 @@ test('NothingPublic is not satisfied by a condition that strangers meet', async 
 
 test.each([
   ['prod', '', true],
-  ['dev', '', false],
+  ['production', '', true],
+  ['live', '', true],
   ['dev', 'stacks: [dev]', true],
 ])('ProtectData in %s with "%s" applies: %s', async (stack, more, applies) => {
   const resources = [
@@ -119,4 +122,12 @@ test.each([
   expect(
     await complaints(`source: "std:ProtectData", config: { except: [scratch] }, ${more}`, resources, stack),
   ).toEqual(applies ? ['bare: it holds data, and nothing stops it from being deleted'] : []);
+});
+
+test('ProtectData is off in dev, and an error if no stack is for production', async () => {
+  const program = `policies: { data: { source: "std:ProtectData" } }\nresources:\n  ${one('bare', 'aws:s3:Bucket')}`;
+  const { dir, stack } = await sandboxProject(program);
+  await expect(stack.preview()).rejects.toThrow('applies to no stack');
+  writeFiles(dir, { 'stacks/production.yaml': '' });
+  expect((await stack.preview()).diagnostics).toEqual([]);
 });

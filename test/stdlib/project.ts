@@ -8,7 +8,7 @@ providers: { aws: { config: { region: eu-west-1 } }, azure: { config: { location
 /** A sandbox stack on all three clouds. The program's own text starts on line 3. */
 export async function sandboxProject(program: string, files: Record<string, string> = {}, name = 'dev') {
   const dir = tempFolder({ 'drystone.yaml': HEAD + program, [`stacks/${name}.yaml`]: 'sandbox: true', ...files });
-  const stack = await openStack({ dir });
+  const stack = await openStack({ dir, stack: name });
   return {
     dir,
     stack,

@@ -170,7 +170,9 @@ async function check(dir: string, run: (...args: string[]) => Promise<CliResult>
 
   const long = await json(1, 'preview', '--stack', 'dev', '--config', 'title=A title that goes on and on');
   expect(long.changes).toMatchObject([{ address: 'note', action: 'replace' }]);
-  expect(long.diagnostics).toMatchObject([{ code: 'policy-violation', message: expect.stringContaining('too long') }]);
+  expect(long.diagnostics.filter(({ code }: any) => code !== 'override-dropped')).toMatchObject([
+    { code: 'policy-violation', message: expect.stringContaining('too long') },
+  ]);
 
   const prod = await json(1, 'preview', '--stack', 'prod', '--config', 'recovery=false', '--config', 'owner=');
   expect(prod.diagnostics.map(({ message }: { message: string }) => message)).toEqual(

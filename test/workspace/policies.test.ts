@@ -28,11 +28,12 @@ test('a blocking rule refuses the whole plan, and points at the property and at 
 
 test.each([
   ['level: warn', ['policy-violation']],
-  ['stacks: [prod]', ['no-stack']],
-  [`when: "\${stack = 'prod'}"`, []],
+  ['stacks: [qa, prod]', ['no-stack']],
+  [`when: "\${stack != 'dev'}"`, []],
   ['types: ["aws:*"]', []],
 ])('with %s the plan goes through', async (field, codes) => {
-  const { stack, write } = await fakeProject();
+  const { dir, stack, write } = await fakeProject();
+  writeFiles(dir, { 'stacks/qa.yaml': '' });
   write([thing('bad', 'value: no')], rule(`${field}, ${IS_OK}`));
   expect(codesOf(await stack.up())).toEqual(codes);
 });
@@ -56,7 +57,9 @@ test('a rule that reads an unknown is checked before that step, and before its e
     [thing('a'), thing('b', 'name: b, fixed: x, value: "${a.link}"')],
     rule(`when: "\${change.address = 'b'}", ${IS_OK}`),
   );
-  expect((await stack.preview()).diagnostics).toEqual([]);
+  expect((await stack.preview()).diagnostics).toMatchObject([
+    { severity: 'warning', code: 'policy-deferred', message: 'the policy rule cannot be judged yet for b' },
+  ]);
   expect(codesOf(await failure(stack.up()))).toEqual(['policy-violation']);
   expect(cloud.log).toEqual(['create a']);
 });
@@ -125,7 +128,10 @@ test('nothing is deleted while a blocking check of the whole plan is undecided',
   });
   await deploy([thing('old', 'value: keep')]);
   write([thing('a'), thing('b', 'value: "${a.link}"')], rule('source: ./policy.js'));
-  expect((await failure(stack.up())).diagnostics).toMatchObject([{ code: 'not-known-yet', address: 'b' }]);
+  expect((await failure(stack.up())).diagnostics).toMatchObject([
+    { code: 'not-known-yet', address: 'b' },
+    { code: 'policy-deferred' },
+  ]);
   expect(cloud.log).toEqual([]);
 
   await stack.up({ targets: ['b'] });
@@ -144,4 +150,52 @@ test.each([
   expect((await failure(stack.preview())).diagnostics).toMatchObject([
     { code: 'plugin-error', message: expect.stringContaining(words) },
   ]);
+});
+
+test.each([
+  ['[qa]', 'applies to no stack'],
+  ['[development]', 'is off in "dev"'],
+])('a rule for the stacks %s is an error', async (stacks, words) => {
+  const { stack, write } = await fakeProject();
+  write([thing('a')], rule(`stacks: ${stacks}, require: true`));
+  expect((await failure(stack.preview())).diagnostics).toMatchObject([
+    { code: 'unknown-stack', message: expect.stringContaining(words) },
+  ]);
+});
+
+const NO_DELETES = `require: "\${change.action != 'delete' or resource.value in spare}"`;
+const SPARE = 'variables: { spare: [old] }';
+
+test('a rule against deletes stops up, and is told that it does not run in destroy', async () => {
+  const { stack, deploy, write } = await fakeProject();
+  await deploy([thing('a', 'value: keep'), thing('b', 'value: old')]);
+  write([], rule(`${NO_DELETES}, onDestroy: false`, SPARE));
+  expect((await failure(stack.up())).diagnostics).toMatchObject([{ code: 'policy-violation', address: 'a' }]);
+  write([thing('a', 'value: keep')], rule(NO_DELETES, SPARE));
+  const told = [{ severity: 'warning', message: 'the policy rule sees deletes, but does not run in destroy' }];
+  expect((await stack.up()).diagnostics).toMatchObject(told);
+  expect(await stack.destroy()).toMatchObject({ status: 'done', diagnostics: told });
+});
+
+test('a rule with onDestroy stops destroy, unless the program has errors', async () => {
+  const { stack, deploy, write } = await fakeProject();
+  const policy = rule(`${NO_DELETES}, onDestroy: true`, SPARE);
+  await deploy([thing('a', 'value: keep'), thing('b', 'value: old')], policy);
+  expect((await failure(stack.destroy())).diagnostics).toMatchObject([{ code: 'policy-violation', address: 'a' }]);
+  expect(await stack.state.list()).toHaveLength(2);
+  expect((await stack.refresh()).diagnostics).toEqual([]);
+  write([thing('a', 'value: "${nowhere}"')], policy);
+  expect(await stack.destroy()).toMatchObject({
+    summary: { delete: 2 },
+    diagnostics: [{ message: 'the policy rule does not run, because the program has errors' }],
+  });
+});
+
+test('a check of the whole plan runs in destroy only with onDestroy', async () => {
+  const { dir, stack, deploy, write } = await fakeProject();
+  writeFiles(dir, { 'policy.ts': POLICY });
+  await deploy([thing('a')], rule('source: ./policy.ts, config: { most: 0 }, onDestroy: true'));
+  expect((await failure(stack.destroy())).message).toContain('too many deletes');
+  write([thing('a')], rule('source: ./policy.ts, config: { most: 0 }'));
+  expect(codesOf(await stack.destroy())).toEqual(['policy-unchecked']);
 });

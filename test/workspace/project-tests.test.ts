@@ -59,7 +59,7 @@ test.each([
     'expect: ["${plan.summary.create = 9}"]',
     { message: 'this is not true', hint: 'plan.summary.create is 4', line: 2 },
   ],
-  ['expect: ["${token.result = 1}"]', { hint: expect.stringContaining('run: up') }],
+  ['expect: ["${$length(token.result) = 1}"]', { hint: expect.stringContaining('run: up') }],
   ['expect: ["${tokn.result = 1}"]', { code: 'unknown-name', file: 'shop.test.yaml' }],
   ['expectError: region', { message: 'there was no error' }],
   ['config: { region: mars-1 }, expect: ["${true}"]', { code: 'invalid-value', file: 'shop.test.yaml' }],
@@ -123,7 +123,7 @@ resources: { run: { type: "local:Command", properties: { create: ${JSON.stringif
 });
 
 test('the command lists each test, and fails if one does', async () => {
-  const dir = project('  good: { expect: ["${1 = 1}"] }\n  bad: { expect: ["${stack = 1}"] }');
+  const dir = project('  good: { expect: ["${1 = 1}"] }\n  bad: { expect: ["${stack = project}"] }');
   const { status, stdout } = await runCli(dir, ['test']);
   expect([status, stdout]).toEqual([
     1,

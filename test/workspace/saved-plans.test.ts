@@ -10,7 +10,7 @@ const REST = `config:\n  unused: { default: a }\nvariables:\n  pages: \${$files(
 
 async function saved() {
   const project = await fakeProject();
-  writeFiles(project.dir, { 'note.txt': 'one', 'stacks/qa.yaml': '' });
+  writeFiles(project.dir, { 'note.txt': 'one', 'pages/old': '', 'stacks/qa.yaml': '' });
   const stack = await project.open({ stack: 'dev' });
   project.write([thing('old', 'value: x')], { rest: REST });
   await stack.up();

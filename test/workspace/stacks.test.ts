@@ -2,6 +2,7 @@ import { cpSync, existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProject, listTemplates, openProject, openStack } from '../../src/index.js';
+import { runCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { codesOf, failure } from '../support/project.js';
 
@@ -119,7 +120,7 @@ test('two projects cannot share one place by accident, but a project may be rena
   const other = project({ 'drystone.yaml': 'name: other\n', 'stacks/prod.yaml': state });
   expect(codesOf(await failure(up(other)))).toEqual(['state-mismatch']);
 
-  // A copy of the project has the note too, so only export and import say that it is the same one.
+  // A copy of the project has the note too, so it takes a command to say that it is the same one.
   const stack = await openStack({ dir });
   writeFiles(dir, { 'state.json': await stack.state.export(), 'drystone.yaml': PROGRAM.replace('shop', 'store') });
   expect(codesOf(await failure(up(dir)))).toEqual(['state-mismatch']);
@@ -230,4 +231,77 @@ test('validate checks every stack offline, and reports each independent mistake 
     ['warning missing-config 3', 'error unknown-property 5', 'error unknown-name 6', 'error invalid-value 7'],
   ]);
   expect(diagnostics.at(-1)?.hint).toContain('This happens in the stack prod.');
+});
+
+test('a new name stops every run until a command says whether it is a rename or a copy', async () => {
+  const dir = project();
+  await up(dir);
+  const [copy, renamed] = [tempFolder(), tempFolder()];
+  for (const to of [copy, renamed]) {
+    cpSync(dir, to, { recursive: true });
+    writeFiles(to, { 'drystone.yaml': PROGRAM.replace('shop', 'store') });
+    expect(codesOf(await failure((await openStack({ dir: to })).destroy()))).toEqual(['state-mismatch']);
+  }
+  expect(codesOf(await failure((await openStack({ dir })).state.detach()))).toEqual(['usage']);
+
+  expect((await runCli(renamed, ['state', 'rename', '--yes'])).status).toBe(0);
+  expect((await up(renamed)).summary.unchanged).toBe(1);
+
+  expect((await runCli(copy, ['state', 'detach', '--yes'])).status).toBe(0);
+  const detached = await openStack({ dir: copy });
+  expect([(await detached.destroy()).changes, (await detached.preview()).summary.create]).toEqual([[], 1]);
+  await detached.state.import('backups/000000000001.log');
+  expect((await up(copy)).summary.unchanged).toBe(1);
+});
+
+test.each([
+  ['My Copy', ''],
+  ['store', 'sandbox: true\n'],
+])('a copy called %s with %j cannot destroy', async (name, settings) => {
+  const dir = project({ 'stacks/prod.yaml': settings });
+  await up(dir);
+  writeFiles(dir, { 'drystone.yaml': PROGRAM.replace('shop', name) });
+  expect(codesOf(await failure((await openStack({ dir })).destroy()))).toEqual(['state-mismatch']);
+});
+
+test('a stack that is copied with its state cannot delete what the original made', async () => {
+  const dir = project();
+  await up(dir);
+  cpSync(join(dir, '.drystone/stacks/prod'), join(dir, '.drystone/stacks/qa'), { recursive: true });
+  cpSync(join(dir, 'stacks/prod.yaml'), join(dir, 'stacks/qa.yaml'));
+  expect(codesOf(await failure((await openStack({ dir, stack: 'qa' })).destroy()))).toEqual(['state-mismatch']);
+});
+
+test('a namesake with the same place deletes nothing, and cannot detach the state', async () => {
+  const state = `state: ${tempFolder()}\n`;
+  const dir = project({ 'stacks/prod.yaml': state });
+  await up(dir);
+  const namesake = project({ 'drystone.yaml': 'name: shop\n', 'stacks/prod.yaml': state });
+  const stack = await openStack({ dir: namesake });
+  expect(codesOf(await failure(stack.up()))).toEqual(['state-mismatch']);
+  writeFiles(namesake, { 'drystone.yaml': PROGRAM });
+  expect([(await stack.up()).changes, read(namesake, 'stacks/prod.yaml')]).toEqual([[], state]);
+  const [refusal] = (await failure(stack.destroy())).diagnostics;
+  writeFiles(namesake, { 'drystone.yaml': 'name: other\n' });
+  expect(codesOf(await failure(stack.state.detach()))).toEqual(['usage']);
+
+  writeFiles(dir, { 'stacks/prod.yaml': state + refusal!.hint!.split('\n').at(-1) });
+  expect((await (await openStack({ dir })).destroy()).summary.delete).toBe(1);
+});
+
+test('a forgotten override is named, and passwords are guarded, also those recorded as holding nothing', async () => {
+  const program = `name: shop
+config: { users: { type: list, default: [] } }
+resources: { p: { type: "random:Password", forEach: "\${config.users}" } }`;
+  const dir = project({ 'drystone.yaml': program });
+  await (await openStack({ dir, config: { users: ['ann'] } })).up();
+  const stack = await openStack({ dir });
+  const exported = JSON.parse(await stack.state.export());
+  expect(exported.state.objects[0].holdsData).toBe(true);
+  delete exported.state.objects[0].holdsData;
+  writeFiles(dir, { 'state.json': JSON.stringify(exported) });
+  await stack.state.import('state.json');
+  const { diagnostics } = await failure(stack.up());
+  expect(diagnostics.map(({ code }) => code).sort()).toEqual(['data-loss', 'override-dropped']);
+  expect((await (await openStack({ dir, config: { users: ['ann', 'bo'] } })).up()).diagnostics).toEqual([]);
 });

@@ -39,8 +39,12 @@ export async function adoptState(context: Context): Promise<Outcome> {
 }
 
 export function forgetState(context: Context): Promise<Outcome> {
-  const [address = ''] = context.args;
-  const { flags, terminal } = context;
+  const { flags, terminal, args } = context;
+  if (args.length > 0 === (flags.provider !== undefined)) {
+    const hint = 'For example: drystone state forget orders';
+    throw new CommandError('usage', 'drystone state forget needs either the address or --provider', hint);
+  }
+  const address = flags.provider === undefined ? (args[0] ?? '') : { provider: flags.provider };
   requireConsent(context, 'state forget');
   return withStack(context, async (stack) => {
     if (!flags.yes) {
@@ -65,6 +69,26 @@ export async function moveState(context: Context): Promise<Outcome> {
     edit,
     `Moved ${countOf(edit.resources.length, 'resource')}. Use the new name in the program too.`,
   );
+}
+
+export function renameState(context: Context): Promise<Outcome> {
+  requireConsent(context, 'state rename');
+  return withStack(context, async (stack) => {
+    if (!(await agrees(context, 'Is the old name no longer in use anywhere?'))) return declined(context);
+    const edit = await stack.state.rename();
+    const text = `The state, with ${countOf(edit.resources.length, 'resource')}, now has the new name.\n`;
+    return proseOutcome(edit, text);
+  });
+}
+
+export function detachState(context: Context): Promise<Outcome> {
+  requireConsent(context, 'state detach');
+  return withStack(context, async (stack) => {
+    if (!(await agrees(context, 'Does the original still have its own state?'))) return declined(context);
+    const edit = await stack.state.detach();
+    const done = `Left ${countOf(edit.resources.length, 'resource')} to the original. Nothing was deleted.`;
+    return editOutcome(context, edit, done);
+  });
 }
 
 export async function exportState(context: Context): Promise<Outcome> {

@@ -45,6 +45,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'secret-not-allowed': 'Use a value that is not secret there, such as a name that stands for the secret.',
   'unknown-type': 'Check the spelling and the capitals. To list the types, run: drystone explain',
   'unknown-provider': 'Correct the name, or declare the provider under providers.',
+  'unknown-stack': 'Write the name exactly as the file in the folder stacks has it, or add that stack.',
   'ambiguous-provider': 'Name one of them in the option provider of the resource.',
   'not-supported': 'Leave it out, or take the other way that the message names.',
   'invalid-loop':
@@ -74,11 +75,16 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'alias-conflict':
     'Remove the alias, or the resource that still has the old name. One old name can go to one resource.',
   'parent-removed': 'Keep the outer resource, or remove or move what lives inside it too.',
+  'parent-replaced': 'Check whether it really lives inside. If it does, save what it holds before you go ahead.',
   'import-refused': 'Make the properties match the real object, and import each object only once.',
   'target-refused':
     'Check the address, add a --target for each resource that the message names, or leave --target out.',
   'place-changed': 'Go back to the credentials and the region that the stack was deployed with, or use another stack.',
   'all-vanished': 'Check the account, the region and the endpoint. If all really is gone, run: drystone refresh',
+  'not-ours':
+    'To leave the new object alone, run "drystone state forget ADDRESS". To manage it, run "drystone refresh".',
+  'not-settled':
+    'Run drystone preview to see what differs. If the service always changes a property, put it under ignoreChanges.',
   'sandbox-refused': 'Use a real stack. To let a provider act for real in a sandbox, set allowInSandbox to true on it.',
   'outcome-unknown':
     'Look for the object yourself. If it exists, run "drystone state adopt ADDRESS ID". If not, run "drystone state forget ADDRESS".',
@@ -106,7 +112,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'stack-not-empty': 'If its resources may go, remove them first with: drystone destroy --stack NAME',
   'state-missing':
     'Check the setting state, or bring the folder .drystone from the computer that deployed the stack. Do not start afresh while its resources exist.',
-  'state-mismatch': 'Put the name of the project or the stack back, or point the setting state at another place.',
+  'override-dropped': 'Give it again, or keep the value with drystone config set.',
+  'state-mismatch': 'After a rename, run drystone state rename. Give a copy or another project a state of its own.',
   'sandbox-switched':
     'Put the setting sandbox back as it was. Use one stack for the sandbox and another for the cloud.',
   'unsupported-setting':
@@ -115,7 +122,10 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
 
   'policy-violation':
     'Change the resource so that it keeps the rule, or ask whoever keeps the policy for an exception.',
-  'policy-unchecked': 'Check that value yourself, or make the policy read one that is known.',
+  'policy-deferred':
+    'Nothing, if up may check it. To have it judged in the plan, apply what it reads first with --target.',
+  'policy-unchecked':
+    'Check it yourself, or make the policy read a value that is known. For destroy, set onDestroy on the policy.',
   'test-failed': 'Compare the values in the message. Correct the program, or the expectation if that is out of date.',
   'no-tests': 'Put tests under "tests:" in a file whose name ends in .test.yaml, and check what follows --name.',
 

@@ -4,7 +4,7 @@ import { Scheduler } from '../../core/scheduler.js';
 import { containsUnknown, fieldOf, identical, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import type { Journal } from '../../state/journal.js';
 import type { EngineContext } from '../context.js';
-import type { Plan, Step } from '../plan/plan.js';
+import { outputsWithout, type Plan, type Step } from '../plan/plan.js';
 import { outcomeUnknown } from '../recovery.js';
 import { markLookup } from '../secret-marks.js';
 import { deleteObject } from './delete.js';
@@ -25,6 +25,7 @@ export interface Applied {
   readonly steps: ReadonlyMap<string, 'done' | 'failed'>;
   /** What each put did, which may be less than was planned. */
   readonly actions: Run['actions'];
+  readonly forgotten: Run['forgotten'];
   readonly values: NodeValues;
   readonly diagnostics: readonly Diagnostic[];
 }
@@ -57,6 +58,7 @@ async function evaluate(run: Run, turn: Turn, node: GraphNode, trial: boolean): 
 }
 
 async function runStep(run: Run, turn: Turn, step: Step): Promise<void> {
+  if (step.kind === 'join') return;
   if (step.kind === 'settle') {
     if (step.blocked) throw run.failure([outcomeUnknown(step.intent, 'error')], step.intent.address);
     return giveUpCreate(run, turn, step.intent);
@@ -79,7 +81,8 @@ function outputsAfter({ plan, final, journal }: Run, finished: boolean): Mapping
     const value = final.has(id) ? final.get(id) : fieldOf(old, name);
     return value === undefined || containsUnknown(value) ? [] : [[name, value]];
   });
-  return mappingOf(finished && !plan.targeted ? entries : [...Object.entries(old), ...entries]);
+  const deleted = [...plan.doomed.values()].filter(({ object }) => !journal.state.object(object.key));
+  return mappingOf(finished && !plan.targeted ? entries : [...outputsWithout(deleted, old, plan), ...entries]);
 }
 
 /** How many steps the user will hear of. */
@@ -153,7 +156,7 @@ export async function applyPlan(
   if (!identical(outputs, journal.state.outputs)) journal.record({ kind: 'outputs', outputs });
   const saved = await journal.flush();
 
-  const result = { steps, actions: run.actions, values: run.values, diagnostics };
+  const result = { steps, actions: run.actions, forgotten: run.forgotten, values: run.values, diagnostics };
   if (finished && saved) return { ...result, status: 'done' };
   if (context.signal.aborted && saved) {
     const hint = 'What was done has been saved. Run the command again to do the rest.';

@@ -90,7 +90,10 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
       ...request,
     });
     if (timeout === undefined || !deadline?.signal.aborted || result.outcome === 'done') return result;
-    return { outcome: 'uncertain', problems: [timedOut(subject, timeout)] };
+    const problems = [timedOut(subject, timeout)];
+    // What an update has returned so far may hold the object's new id.
+    if (result.outcome === 'partial' && request.action !== 'create') return { ...result, problems };
+    return { outcome: 'uncertain', problems };
   } finally {
     clearTimeout(timer);
     if (intent) run.turns.noteCall(performance.now() - started);

@@ -1,24 +1,24 @@
-import { sameValue } from '../../core/value.js';
-import type { StateObject } from '../../state/records.js';
+import type { Problem } from '../../core/diagnostic.js';
+import { isGuarded } from '../../state/records.js';
+import { idKey } from '../../state/reducer.js';
 import type { StepSubject } from '../context.js';
+import { findTwin, type Twin } from '../identity.js';
 import type { Doomed } from '../plan/plan.js';
+import { shellWord } from '../recovery.js';
 import { announce, call, isStateOnly } from './call.js';
 import { replan } from './replan.js';
 import type { Run } from './run.js';
 import type { Turn } from './turns.js';
 
-/** Another record came to stand for an object while its delete waited. */
+/** Another record got the id of an object while its delete waited. */
 class NowShared extends Error {}
 
-/** True if another record stands for the same real thing, as when a create answered with an id that was in use. */
-function isSharedWithAnother({ journal: { state } }: Run, object: StateObject): boolean {
-  const home = state.provider(object.provider);
-  const isSameThing = (other: StateObject): boolean => {
-    const { source, place, config } = state.provider(other.provider);
-    const samePlace = place && home.place ? sameValue(place, home.place) : sameValue(config, home.config);
-    return source === home.source && samePlace && sameValue(other.claim, object.claim);
+function mayBeShared(address: string, { object }: Twin): Problem {
+  return {
+    code: 'name-taken',
+    message: `the old object of ${address} may be the very one that ${object.address} stands for, so it was not deleted`,
+    hint: `If they are one object, run: drystone state forget ${shellWord(address)}\nIf they are two, delete the old one by hand.`,
   };
-  return state.withId(object).some((other) => other.key !== object.key && isSameThing(other));
 }
 
 export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: boolean): Promise<void> {
@@ -30,10 +30,15 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
 
   const { key, providerType: type } = object;
   const address = doomed.successor ?? object.address;
-  const { connection, binding } = await run.connectRecord(object.provider, address);
+  const connected = await run.connectRecord(object.provider, address);
+  const { connection, binding } = connected;
   const stateOnly = await isStateOnly(run, binding.source, type);
-  const isShared = (): boolean => !stateOnly && isSharedWithAnother(run, object);
-  const forget = doomed.retain || isShared();
+  // Another record may stand for the same real thing, as when a create answered with an id that was in use.
+  const namesakes = (): string[] => (stateOnly ? [] : journal.state.withId(object).map((other) => other.key));
+  const compared = new Set(namesakes());
+  const twin = compared.size > 1 && !doomed.retain ? await findTwin(journal.state, connected, type, object) : undefined;
+  if (twin && !journal.state.object(twin.object.key)) return deleteObject(run, turn, doomed, early);
+  const forget = doomed.retain || twin?.certain;
   const subject: StepSubject = {
     step: `delete ${key}`,
     address,
@@ -43,7 +48,12 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
   };
 
   await announce(run, turn, subject, async (action) => {
+    if (twin?.certain) run.forgotten.add(key);
     if (!forget) {
+      // What has no guard is created again by the check at the end of the run, if this delete takes it.
+      if (twin && isGuarded(twin.object) && plan.doomed.get(twin.object.key)?.retain !== false) {
+        throw run.failure([mayBeShared(address, twin)], address);
+      }
       const result = await call(run, {
         action,
         connection,
@@ -51,11 +61,12 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
         intent: stateOnly ? undefined : { action: 'delete', key },
         timeout: successor?.node.options.timeouts?.delete ?? object.deleteTimeout,
         check() {
-          if (isShared()) throw new NowShared();
+          if (namesakes().some((other) => !compared.has(other))) throw new NowShared();
         },
       });
       if (result.outcome === 'failed' && !stateOnly) journal.record({ kind: 'abandon', key });
       if (result.outcome !== 'done') throw run.failure(result.problems, address);
+      run.deleted.add(idKey(object));
     }
     journal.record({ kind: 'remove', key });
   }).catch((thrown: unknown) => {

@@ -3,14 +3,16 @@ import { formatPath } from '../../core/path.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsUnknown, identical, sameValue, type Mapping, type Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
-import type { CreateIntent, ObjectOutline, StateObject } from '../../state/records.js';
+import type { CreateIntent, ObjectOutline, StateObject, UpdateIntent } from '../../state/records.js';
 import type { StepSubject } from '../context.js';
+import { ignoresContent } from '../plan/ignore-changes.js';
 import type { Connected } from '../plan/instances.js';
 import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise, valueOf } from '../promises.js';
 import { recordCreated } from '../recovery.js';
 import { markResult } from '../secret-marks.js';
 import { announce, call, isStateOnly, type Action } from './call.js';
+import { checkVacant } from './check-vacant.js';
 import { replan } from './replan.js';
 import { outdated, type Run } from './run.js';
 import { giveUpCreate } from './settle.js';
@@ -38,6 +40,8 @@ function outlineOf({ run, resource: { node }, decision: { planned }, connected }
     protect: node.options.protect || undefined,
     retainOnDelete: node.options.retainOnDelete || undefined,
     holdsData: planned.holdsData || undefined,
+    holdsDataOption: node.options.holdsData,
+    contentIgnored: ignoresContent(node, planned) || undefined,
     claim: known(planned.claim),
     parent: known(planned.parent),
     generatedName: planned.generatedName,
@@ -72,10 +76,16 @@ function checkPromise({ run, resource: { node }, decision: { planned } }: Put, {
 
 /** The plan saw to this for every claim that it knew. */
 function checkClaim({ run, resource: { node }, decision }: Put, ownKey: string): void {
-  const holder = run.journal.state.withClaim(decision.planned.claim).find(({ key }) => key !== ownKey);
-  if (!holder) return;
+  const holders = run.journal.state.withClaim(decision.planned.claim);
+  const [holder] = holders;
+  if (!holder || holders.some(({ key }) => key === ownKey)) return;
   const whose = holder.address === node.id ? 'its old object' : holder.address;
   throw run.failure([outdated(`${node.id} has turned out to need the real name or path of ${whose}`)], node.id);
+}
+
+function withOrderHint(problem: Problem): Problem {
+  const advice = 'The old object is still there. If it is in the way, set the option deleteBeforeReplace to true.';
+  return { ...problem, hint: problem.hint ? `${problem.hint}\n${advice}` : advice };
 }
 
 async function create(put: Put, action: Action): Promise<void> {
@@ -86,16 +96,21 @@ async function create(put: Put, action: Action): Promise<void> {
   if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, action.turn, retry);
   const check = (): void => checkClaim(put, resource.key);
   check();
+  const { connection } = connected;
+  const type = node.providerType;
+  const foundNothingBefore = await checkVacant(run, action.turn, resource, planned, connected);
+  const receipt = stateOnly ? undefined : await connection.prepareCall?.({ type, planned });
 
   const old = journal.state.object(resource.prior?.key);
   if (old && node.options.retainOnDelete && !old.retainOnDelete) {
     journal.record({ kind: 'put', object: { ...old, retainOnDelete: true } });
   }
-  const intent: CreateIntent = { action: 'create', ...outlineOf(put, resource.key), replaces: old?.key };
+  const outline = outlineOf(put, resource.key);
+  const intent: CreateIntent = { action: 'create', ...outline, replaces: old?.key, foundNothingBefore, receipt };
   const result = await call(run, {
     action,
-    connection: connected.connection,
-    request: { action: 'create', type: node.providerType, mark: intent.key, planned },
+    connection,
+    request: { action: 'create', type, mark: intent.key, planned, receipt, foundNothingBefore },
     intent: stateOnly ? undefined : intent,
     timeout: node.options.timeouts?.create,
     check,
@@ -109,7 +124,8 @@ async function create(put: Put, action: Action): Promise<void> {
   if (result.outcome === 'failed' || result.outcome === 'uncertain') {
     // This try did nothing, which says nothing of an earlier one that may yet turn up.
     if (result.outcome === 'failed' && !retry && !stateOnly) journal.record({ kind: 'abandon', key: intent.key });
-    throw run.failure(result.problems, node.id);
+    const beside = old && result.outcome === 'failed' && resource.info.traits.unknownRelations;
+    throw run.failure(beside ? result.problems.map(withOrderHint) : result.problems, node.id);
   }
   if (!result.object) throw new Error(`The create of ${node.id} returned no object`);
   const entry = recordCreated(journal.state, intent, result.object, {
@@ -131,26 +147,38 @@ async function update(put: Put, action: Action, prior: StateObject, kind: 'updat
   check();
   const outline = outlineOf(put, prior.key);
   const { key, inputs, dependencies, secretOutputs } = outline;
+  const { connection, binding } = connected;
+  const type = node.providerType;
+  if (planned.renames) await checkVacant(run, action.turn, resource, planned, connected);
+  const intent: UpdateIntent = { action: 'update', key, inputs, dependencies };
+  const receipt = stateOnly ? undefined : await connection.prepareCall?.({ type, planned });
   const result = await call(run, {
     action,
-    connection: connected.connection,
-    request: { action: kind, type: node.providerType, mark: key, prior, planned },
-    intent: stateOnly ? undefined : { action: 'update', key, inputs, dependencies },
+    connection,
+    request: { action: kind, type, mark: key, prior, planned, receipt },
+    intent: stateOnly ? undefined : { ...intent, receipt },
     timeout: node.options.timeouts?.update,
     check,
   });
 
   // Part of it may have happened. The intent stays open, so the next run reads the object even without a refresh.
-  if (result.outcome !== 'done') throw run.failure(result.problems, node.id);
+  if (result.outcome === 'failed' || result.outcome === 'uncertain') throw run.failure(result.problems, node.id);
   if (!result.object) throw new Error(`The update of ${node.id} returned no object`);
   const real = markResult(result.object, {
     inputs,
-    config: connected.binding.config,
+    config: binding.config,
     prior,
     secretOutputs,
     known: run.context.redactor,
   });
   run.context.redactor.learn(valueOf(real));
+  if (result.outcome === 'partial') {
+    // The object may have a new id by now. The provider reports only the inputs that it knows to be achieved.
+    const used = [...new Set([...prior.dependencies, ...dependencies])];
+    journal.record({ kind: 'put', object: { ...prior, ...real, dependencies: used } });
+    if (!stateOnly) journal.record({ kind: 'intent', intent });
+    throw run.failure(result.problems, node.id);
+  }
   journal.record({ kind: 'put', object: { ...outline, ...real } });
   if (!result.inexact) checkPromise(put, real);
 }

@@ -2,7 +2,6 @@ import { Failure, hasErrors } from '../../core/diagnostic.js';
 import type { Evaluated } from '../../core/graph.js';
 import { formatPath } from '../../core/path.js';
 import { containsUnknown, fieldOf, sameValue, type Mapping } from '../../core/value.js';
-import { isTerraform } from '../../plugin/plugin-loader.js';
 import type { Planner } from '../../plugin/provider-contract.js';
 import { describePlace } from '../connections.js';
 import { decide } from '../plan/decide.js';
@@ -19,14 +18,16 @@ export function orFail<T>({ value, diagnostics }: Evaluated<T>): T {
 }
 
 /** Undefined in a trial, while the provider's settings are still not known. */
-async function plannerOf(run: Run, { node, prior, causes, imported }: PlannedResource): Promise<Planner | undefined> {
+async function plannerOf(run: Run, resource: PlannedResource): Promise<Planner | undefined> {
+  const { node, prior, causes, imported, inputs, info } = resource;
+  const partOf = (place: Mapping): Mapping => info.schema?.placeFor?.(place, inputs) ?? place;
   if (containsUnknown(run.providers.get(node.provider)?.config)) return undefined;
   const { connection, binding } = await run.connectNode(node.provider, node.id);
   const old = prior && !imported ? run.journal.state.provider(prior.provider).place : undefined;
   if (
     old &&
     binding.place &&
-    !sameValue(old, binding.place) &&
+    !sameValue(partOf(old), partOf(binding.place)) &&
     !causes.some(({ kind }) => kind === 'place' || kind === 'type')
   ) {
     throw run.failure(
@@ -49,7 +50,7 @@ function changedByProvider(before: Mapping, after: Mapping): string | undefined 
  * may only get less destructive.
  */
 export async function replan(run: Run, turn: Turn, resource: PlannedResource): Promise<Decision> {
-  const { node, prior, key, avoidable } = resource;
+  const { node, prior, key, avoidable, info } = resource;
   const approvedConfig = run.plan.providers.get(node.provider)?.config;
   // Every value that it was planned from has been held to its promise, so planning again would give the same.
   if (!avoidable && !containsUnknown([resource.inputs, resource.planned.inputs, approvedConfig ?? null]))
@@ -62,13 +63,13 @@ export async function replan(run: Run, turn: Turn, resource: PlannedResource): P
   if (broken) throw stop(`${formatPath(broken)} of ${node.id} is no longer what the plan showed`);
   const planner = await plannerOf(run, resource);
   if (!planner) return resource;
-  // A Terraform provider may reach the network to plan.
-  if (isTerraform(run.providers.get(node.provider)?.source ?? '')) await awaitTurn(turn);
+  if (info.traits.planMakesCalls) await awaitTurn(turn);
 
   const isGone = resource.action === 'replace' && !run.journal.state.object(prior?.key);
   const answer = await decide({
     node,
     inputs,
+    info,
     planner,
     config: run.providers.get(node.provider)?.config ?? {},
     prior: isGone || (resource.action === 'replace' && !avoidable) ? undefined : prior,

@@ -4,7 +4,7 @@ import { Failure, hasErrors, type Diagnostic, type Problem } from '../../core/di
 import type { NodeId, NodeValues } from '../../core/graph.js';
 import { identical, sameValue, type Mapping, type Value } from '../../core/value.js';
 import type { Journal } from '../../state/journal.js';
-import type { ProviderBinding } from '../../state/records.js';
+import type { ObjectKey, ProviderBinding } from '../../state/records.js';
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
 import { bind, type Connected } from '../plan/instances.js';
@@ -42,6 +42,10 @@ export class Run {
   readonly spared = new Set<Address>();
   /** What each put has turned out to do. */
   readonly actions = new Map<Address, Decision['action']>();
+  /** The type and id of each object that has been deleted. */
+  readonly deleted = new Set<string>();
+  /** The records that were dropped with no delete, because another one stands for the same object. */
+  readonly forgotten = new Set<ObjectKey>();
   readonly diagnostics: Diagnostic[] = [];
   /** For calls that must be allowed to end. */
   readonly neverAborted: AbortSignal = new AbortController().signal;
@@ -87,10 +91,11 @@ export class Run {
   recordProvider(binding: ProviderBinding): string {
     let key = this.#recordKeys.get(binding);
     if (key !== undefined) return key;
-    const { name, source, version, config, place } = binding;
-    const old = [...this.journal.state.providers()].find(
-      (other) => other.name === name && other.source === source && sameValue(other.place, place),
-    );
+    const { name, source, version, config } = binding;
+    const namesakes = [...this.journal.state.providers()].filter((one) => one.name === name && one.source === source);
+    // A place that could not be asked for this time is not forgotten.
+    const place = binding.place ?? namesakes.find((other) => other.place && sameValue(other.config, config))?.place;
+    const old = namesakes.find((other) => sameValue(other.place, place));
     key = old?.key ?? this.context.newKey();
     if (!old || old.version !== version || !identical([old.config, old.place ?? null], [config, place ?? null])) {
       this.journal.record({ kind: 'provider', provider: { key, name, source, version, config, place } });

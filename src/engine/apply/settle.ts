@@ -10,7 +10,7 @@ import { awaitTurn, type Turn } from './turns.js';
 export async function giveUpCreate(run: Run, turn: Turn, intent: CreateIntent): Promise<void> {
   await awaitTurn(turn);
   const { connection } = await run.connectRecord(intent.provider, intent.address);
-  const answer = await lookForCreate(intent, connection, run.neverAborted);
+  const answer = await lookForCreate(intent, connection, { ...run.context, signal: run.neverAborted });
   if (!answer.ok) throw run.failure(answer.problems, intent.address);
   if (answer.value.status !== 'found') {
     run.journal.record({ kind: 'abandon', key: intent.key });

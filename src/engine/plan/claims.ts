@@ -1,9 +1,9 @@
 /** The checks that keep two records from owning one real thing, and a delete from taking another's with it. */
-import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { ResourceNode } from '../../core/graph.js';
-import { sameValue, type Mapping } from '../../core/value.js';
+import { sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
-import type { ObjectKey } from '../../state/records.js';
+import type { ObjectKey, StateObject } from '../../state/records.js';
 import { textOf, type Reducer } from '../../state/reducer.js';
 import { aliasHint, placeOf } from './aliases.js';
 import type { Doomed, PlannedResource } from './plan.js';
@@ -11,19 +11,26 @@ import type { Doomed, PlannedResource } from './plan.js';
 export interface Claimant {
   readonly node: ResourceNode;
   readonly planned: PlannedObject;
+  readonly prior?: StateObject | undefined;
 }
+
+const holdsAlready = ({ prior, planned }: Claimant): boolean => sameValue(prior?.claim, planned.claim);
 
 export function repeatedClaims(claimants: Iterable<Claimant>): Diagnostic[] {
   const diagnostics: Diagnostic[] = [];
-  const owners = new Map<string, ResourceNode>();
-  for (const { node, planned } of claimants) {
+  const owners = new Map<string, Claimant>();
+  for (const claimant of claimants) {
+    const { node, planned } = claimant;
     const claim = textOf(planned.claim);
     if (claim === undefined) continue;
-    const first = owners.get(claim);
-    if (!first) owners.set(claim, node);
+    const other = owners.get(claim);
+    if (!other) owners.set(claim, claimant);
     else {
+      const first = other.node;
+      // Some services accept one object twice. A stack that was deployed so must stay usable.
+      const report = holdsAlready(other) && holdsAlready(claimant) ? warning : error;
       diagnostics.push(
-        error('name-taken', `${first.id} and ${node.id} have the same real name or path`, {
+        report('name-taken', `${first.id} and ${node.id} have the same real name or path`, {
           hint: 'Only one of them can exist. Give each its own; in a loop, put ${each.key} in it.',
           span: node.locate([]),
           related: placeOf(first, `${first.id} is here`),
@@ -35,28 +42,33 @@ export function repeatedClaims(claimants: Iterable<Claimant>): Diagnostic[] {
   return diagnostics;
 }
 
-function checkTakeover({ node, prior }: PlannedResource, { object, why, retain }: Doomed): Diagnostic | undefined {
+/** Judges a resource that needs the real name of a doomed object. */
+export function checkTakeover({ node, prior }: PlannedResource, { object, why, retain }: Doomed): Diagnostic[] {
   const at = { span: node.locate([]), address: node.id };
   if (why === 'removed' && !prior && object.providerType === node.providerType) {
-    return error(
-      'likely-rename',
-      `${node.id} has the same real name or path as ${object.address}, which is no longer in the program`,
+    return [
+      error(
+        'likely-rename',
+        `${node.id} has the same real name or path as ${object.address}, which is no longer in the program`,
+        {
+          ...at,
+          rename: { from: object.address, to: node.id },
+          hint: `${aliasHint(object.address, node.id)}\nTo really delete it and start afresh, deploy once without either of them.`,
+        },
+      ),
+    ];
+  }
+  if (!retain) return [];
+  return [
+    error(
+      'name-taken',
+      `${node.id} needs the real name or path of ${object.address}, whose old object is to be retained`,
       {
         ...at,
-        rename: { from: object.address, to: node.id },
-        hint: `${aliasHint(object.address, node.id)}\nTo really delete it and start afresh, deploy once without either of them.`,
+        hint: 'Give it another name, or switch retainOnDelete off in a deployment of its own first.',
       },
-    );
-  }
-  if (!retain) return undefined;
-  return error(
-    'name-taken',
-    `${node.id} needs the real name or path of ${object.address}, whose old object is to be retained`,
-    {
-      ...at,
-      hint: 'Give it another name, or switch retainOnDelete off in a deployment of its own first.',
-    },
-  );
+    ),
+  ];
 }
 
 function checkImport({ node, prior }: PlannedResource, owner: string | undefined): Diagnostic | undefined {
@@ -68,32 +80,41 @@ function checkImport({ node, prior }: PlannedResource, owner: string | undefined
   });
 }
 
+/** An object cannot stay while the one that it lives inside goes. */
+export function checkRetained(doomed: ReadonlyMap<ObjectKey, Doomed>, state: Reducer): Diagnostic[] {
+  return [...doomed.values()].flatMap(({ object: { address, parent }, retain }) => {
+    const outer = retain && state.withClaim(parent).find(({ key }) => doomed.get(key)?.retain === false);
+    if (!outer) return [];
+    return error(
+      'parent-removed',
+      `${address} is to be retained, but lives inside ${outer.address}, which this plan deletes`,
+      {
+        address,
+        hint: `Nothing has been touched. Give ${outer.address} retainOnDelete too, or switch it off for ${address} and deploy that first.`,
+      },
+    );
+  });
+}
+
+/** `owners` has, for each import, the record that stands for the same object already. */
 export function checkClaims(
   resources: readonly PlannedResource[],
   doomed: ReadonlyMap<ObjectKey, Doomed>,
   state: Reducer,
-  placeOfNode: (node: ResourceNode) => Mapping | undefined,
+  owners: ReadonlyMap<string, string>,
 ): Diagnostic[] {
   const diagnostics: (Diagnostic | undefined)[] = repeatedClaims(resources);
   const claimed = new Set(resources.map(({ planned }) => textOf(planned.claim)));
-  const imports = new Map<string, string>();
 
   for (const resource of resources) {
     const { node, planned, prior, imported } = resource;
     if (imported && prior) {
-      const here = state
-        .withId(prior)
-        .find(({ provider }) => sameValue(state.provider(provider).place, placeOfNode(node)));
-      const identity = `${node.provider} ${node.providerType} ${textOf(prior.id)}`;
-      diagnostics.push(
-        checkImport(resource, (here ?? state.withClaim(planned.claim)[0])?.address ?? imports.get(identity)),
-      );
-      imports.set(identity, node.id);
+      diagnostics.push(checkImport(resource, owners.get(node.id) ?? state.withClaim(planned.claim)[0]?.address));
       continue;
     }
     for (const { key } of state.withClaim(planned.claim)) {
       const holder = doomed.get(key);
-      if (holder) diagnostics.push(checkTakeover(resource, holder));
+      if (holder) diagnostics.push(...checkTakeover(resource, holder));
     }
     if (claimed.has(textOf(planned.parent))) continue;
     const parent = state.withClaim(planned.parent).find(({ key }) => doomed.get(key)?.retain === false);

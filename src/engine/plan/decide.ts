@@ -5,13 +5,14 @@ import type { Answer, PlannedObject, Planner } from '../../plugin/provider-contr
 import type { ObjectKey, StateObject } from '../../state/records.js';
 import { diffValues } from '../diff.js';
 import { eitherOf, valueOf } from '../promises.js';
-import { markResult } from '../secret-marks.js';
+import { markNamed, markResult } from '../secret-marks.js';
 import { ignoreChanges, touches } from './ignore-changes.js';
-import type { Cause, Decision } from './plan.js';
+import type { Cause, Decision, TypeInfo } from './plan.js';
 
 export interface Question {
   readonly node: ResourceNode;
   readonly inputs: Mapping;
+  readonly info: TypeInfo;
   readonly planner: Planner;
   readonly config: Mapping;
   readonly prior: StateObject | undefined;
@@ -25,8 +26,11 @@ export interface Question {
 }
 
 async function ask(question: Question, prior: StateObject | undefined): Promise<Answer<PlannedObject>> {
-  const { node, planner, config } = question;
-  const inputs = prior ? ignoreChanges(question.inputs, prior.inputs, node.options.ignoreChanges) : question.inputs;
+  const { node, planner, config, info } = question;
+  const kept = prior && ignoreChanges(question.inputs, prior.inputs, node.options.ignoreChanges, info.schema);
+  if (kept && !kept.ok) return kept;
+  const secretOutputs = node.options.additionalSecretOutputs;
+  const inputs = markNamed(kept?.value ?? question.inputs, secretOutputs);
   const answer = await planner.plan({
     type: node.providerType,
     address: node.id,
@@ -34,9 +38,9 @@ async function ask(question: Question, prior: StateObject | undefined): Promise<
     prior,
     mark: prior?.key ?? question.key,
     generatedName: prior ? prior.generatedName : question.generatedName,
+    markObjects: info.markObjects,
   });
   if (!answer.ok) return answer;
-  const secretOutputs = node.options.additionalSecretOutputs;
   return { ok: true, value: markResult(answer.value, { inputs, config, prior, secretOutputs }) };
 }
 
@@ -80,10 +84,14 @@ export async function decide(question: Question): Promise<Answer<Decision>> {
   const fresh = await ask(question, undefined);
   if (!fresh.ok) return fresh;
   const kept = inPlace?.value.inputs;
+  // Only a plan that has seen the old object can tell whether the new one differs from it.
+  const planned = inPlace
+    ? { ...fresh.value, deleteFirst: inPlace.value.deleteFirst, deletesNothing: inPlace.value.deletesNothing }
+    : fresh.value;
   const isAvoidable = (cause: Cause): boolean =>
     cause.kind === 'property' ? containsUnknown(valueAt(kept, cause.path)) : question.forcedAvoidably;
-  if (!kept || !causes.every(isAvoidable)) return settled('replace', fresh.value, causes);
+  if (!kept || !causes.every(isAvoidable)) return settled('replace', planned, causes);
 
   const value = eitherOf(valueOf(fresh.value), valueOf({ ...prior, inputs: kept })) as Mapping;
-  return { ok: true, value: { action: 'replace', planned: fresh.value, causes, avoidable: true, value } };
+  return { ok: true, value: { action: 'replace', planned, causes, avoidable: true, value } };
 }

@@ -1,9 +1,11 @@
 import type { Address } from '../../core/address.js';
-import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
-import type { ObjectKey, StateObject } from '../../state/records.js';
-import type { Cause, Doomed, PlannedResource } from './plan.js';
+import type { Fact } from '../../plugin/provider-contract.js';
+import { holdsDataOf, type ObjectKey, type StateObject } from '../../state/records.js';
+import { shellWord } from '../recovery.js';
+import type { AtRisk, Cause, Doomed, PlannedResource } from './plan.js';
 
 /** Every object that no resource keeps. */
 export function findDoomed(
@@ -29,6 +31,31 @@ export function isProtected({ object }: Doomed, successor: PlannedResource | und
   if (successor?.node.options.protect) return true;
   // An incomplete object cannot be kept as it is for that apply, so here the program alone decides.
   return Boolean(object.protect) && !successor?.causes.some(({ kind }) => kind === 'incomplete');
+}
+
+/** The option `holdsData` can raise the guard at once. It lowers it only from the state, as with `protect`. */
+export function dataIn(object: StateObject, resource: PlannedResource | undefined): Fact {
+  return resource?.node.options.holdsData || holdsDataOf(object);
+}
+
+/** Warns of each object that may go with a deleted one, and refuses the plan if a guard says that it must stay. */
+export function checkAtRisk({ object, resource, parent }: AtRisk): Diagnostic {
+  const address = resource?.node.id ?? object.address;
+  const outer = parent.successor ?? parent.object.address;
+  const message = `${address} may live inside ${outer}, which this plan ${parent.successor ? 'replaces' : 'deletes'}`;
+  const at = { address, span: resource?.node.locate([]) };
+  const guard = (['protect', 'retainOnDelete'] as const).find((name) => object[name] || resource?.node.options[name]);
+  if (guard) {
+    const remedy =
+      guard === 'protect'
+        ? `Keep ${outer} as it is, or set protect: false on ${address} and deploy that first.`
+        : `Give ${outer} retainOnDelete too. If ${address} does not need it, run: drystone state forget ${shellWord(address)}`;
+    const hint = `Nothing has been touched. ${remedy}`;
+    return error('protected', `${message}, and it has ${guard}`, { ...at, hint });
+  }
+  const loss = dataIn(object, resource) ? ', with any data in it' : '';
+  const hint = `If so, it goes too${loss}. Drystone reads it again afterwards, and creates it anew if it is gone.`;
+  return warning('parent-replaced', message, { ...at, hint });
 }
 
 export function describeCause(cause: Cause): string {

@@ -1,13 +1,16 @@
+import type { Address } from '../../core/address.js';
 import type { Problem } from '../../core/diagnostic.js';
 import type { ResourceNode } from '../../core/graph.js';
 import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
 import { containsUnknown, type Mapping } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
-import type { ObjectKey, StateObject } from '../../state/records.js';
+import type { ObjectKey, State, StateObject } from '../../state/records.js';
+import { Reducer } from '../../state/reducer.js';
+import { findTwin } from '../identity.js';
 import { markResult } from '../secret-marks.js';
-import type { Connected } from './instances.js';
-import type { Decision } from './plan.js';
+import type { Connected, Instances } from './instances.js';
+import type { Decision, PlannedResource } from './plan.js';
 
 const refuse = (problem: Problem): Answer<never> => ({ ok: false, problems: [problem] });
 
@@ -41,6 +44,28 @@ export async function importObject(
   const real = markResult(answer.value, { inputs, config: connected.binding.config, secretOutputs });
   const outline = { key, address: node.id, type: node.type, providerType: type, provider: '', dependencies: [] };
   return { ok: true, value: { ...outline, ...real } };
+}
+
+/** For each import of an object that the stack manages, or that an earlier resource imports too, that other address. */
+export async function ownersOfImports(
+  resources: readonly PlannedResource[],
+  state: State,
+  instances: Instances,
+): Promise<Map<Address, Address>> {
+  const owners = new Map<Address, Address>();
+  let records: Reducer | undefined;
+  for (const { node, prior, imported, planned } of resources) {
+    const instance = imported && instances.get(node.provider);
+    const connected = instance && (await instances.connect(instance));
+    if (!connected || !prior) continue;
+    records ??= new Reducer(state);
+    const object = { ...prior, claim: planned.claim, provider: node.provider };
+    const twin = await findTwin(records, connected, node.providerType, object);
+    if (twin) owners.set(node.id, twin.object.address);
+    records.apply({ kind: 'provider', provider: { ...connected.binding, key: node.provider } });
+    records.apply({ kind: 'put', object });
+  }
+  return owners;
 }
 
 export function importWouldReplace(node: ResourceNode, { causes }: Decision): Problem {

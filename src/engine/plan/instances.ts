@@ -6,6 +6,7 @@ import type { Connection, Planner, Provider } from '../../plugin/provider-contra
 import type { ProviderBinding } from '../../state/records.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
+import type { TypeInfo } from './plan.js';
 
 /** A provider node whose settings have been evaluated. */
 export interface Instance {
@@ -14,6 +15,10 @@ export interface Instance {
   readonly config: Mapping;
   /** False while a setting waits for the apply. */
   readonly known: boolean;
+}
+
+export function typeInfo({ provider, node }: Instance, type: string): TypeInfo {
+  return { schema: provider.resourceSchema(type), traits: provider.traits, markObjects: node.markObjects };
 }
 
 export interface Connected {

@@ -1,20 +1,24 @@
 import type { Address } from '../../core/address.js';
 import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { ResourceGraph } from '../../core/graph.js';
+import type { NodeValues, ResourceGraph } from '../../core/graph.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
 import { valuesOf } from '../../state/compact.js';
-import type { State } from '../../state/records.js';
+import type { ObjectKey, State, StateObject } from '../../state/records.js';
 import { textOf } from '../../state/reducer.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
 import { outcomeUnknown } from '../recovery.js';
 import { checkAliases, suggestAliases } from './aliases.js';
-import { checkClaims } from './claims.js';
-import { checkProtection, findDoomed } from './doom.js';
+import { findChildren } from './children.js';
+import { checkClaims, checkRetained } from './claims.js';
+import { checkAtRisk, checkProtection, dataIn, findDoomed } from './doom.js';
+import { markLeftDrift } from './drift.js';
+import { checkExisting } from './existing.js';
+import { ownersOfImports } from './import-object.js';
 import { Instances } from './instances.js';
 import { Observer } from './observe.js';
 import { orderSteps } from './order.js';
-import type { Plan, PlannedResource } from './plan.js';
+import { deletesFirst, type AtRisk, type Doomed, type Plan, type PlannedResource } from './plan.js';
 import { Reach } from './reach.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 import { StateReader } from './state-reader.js';
@@ -25,11 +29,14 @@ export interface PlanRequest {
   readonly mode: 'up' | 'destroy' | 'refresh';
   readonly graph: ResourceGraph;
   readonly state: State;
-  readonly refresh: boolean;
+  /** It may name the only objects to read. */
+  readonly refresh: boolean | ReadonlySet<ObjectKey>;
   readonly targets?: readonly string[] | undefined;
   readonly replace?: readonly string[] | undefined;
   /** Keys for new objects, by address, from an earlier plan that this one is to repeat. */
   readonly keys?: ReadonlyMap<Address, string> | undefined;
+  /** Set for the plan that checks a run's result. It accepts no namesake, and runs no lookup a second time. */
+  readonly recheck?: { readonly lookups: NodeValues } | undefined;
 }
 
 interface Desired {
@@ -63,11 +70,40 @@ async function planResources(graph: ResourceGraph, setting: PlannerSetting): Pro
   }
 }
 
+/**
+ * Notes the candidates that hold no data, and whose parent comes back under the same name. Those are replaced with it.
+ * True if there are any, so that the graph has to be walked again.
+ */
+function replaceChildren(candidates: readonly AtRisk[], { resources }: Desired, setting: PlannerSetting): boolean {
+  const before = setting.inferred.size;
+  for (const { object, resource, parent, likely } of candidates) {
+    const outer = resources.get(parent.successor ?? '');
+    if (!likely || !resource || !outer || !deletesFirst(outer) || dataIn(object, resource)) continue;
+    setting.inferred.set(object.key, outer);
+  }
+  return setting.inferred.size > before;
+}
+
+/** The objects, with the guards that the program adds in a run that plans no resources. */
+function guardedObjects({ objects }: State, { guards }: StateReader): StateObject[] {
+  return objects.map((object) => {
+    const wanted = object.retired ? undefined : guards.get(object.address);
+    if (!wanted) return object;
+    return {
+      ...object,
+      protect: object.protect || wanted.protect,
+      retainOnDelete: object.retainOnDelete || wanted.retainOnDelete,
+      holdsDataOption: wanted.holdsData || object.holdsDataOption,
+    };
+  });
+}
+
 /** Decides every change before any is made. It reads the real world, and writes nothing. */
 export async function makePlan(request: PlanRequest, context: EngineContext): Promise<Plan> {
-  const { mode, graph, state, refresh, targets = [], replace = [] } = request;
+  const { mode, graph, state, refresh, targets, replace = [] } = request;
   context.redactor.learn(valuesOf(state));
-  if (refresh && state.objects.length > 0) context.tell({ type: 'refresh-started', count: state.objects.length });
+  if (refresh && !request.recheck && state.objects.length > 0)
+    context.tell({ type: 'refresh-started', count: state.objects.length });
 
   const declared = new Set(graph.nodes.flatMap((node) => (node.kind === 'provider' ? node.name : [])));
   const instances = new Instances(context);
@@ -83,49 +119,60 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     mustReplace: matcher(replace),
     keys: request.keys,
     replaced: new Map(),
+    inferred: new Map(),
+    lookups: request.recheck?.lookups,
   };
 
-  const desired = mode === 'up' ? await planResources(graph, setting) : NOTHING;
-  const { nodes } = mode === 'up' ? desired.graph : await walkGraph(graph, reader, context);
-  await observer.finish(instances.all());
+  let desired = mode === 'up' ? await planResources(graph, setting) : NOTHING;
+  const { nodes, upstream, values } = mode === 'up' ? desired.graph : await walkGraph(graph, reader, context);
+  const misplaced = await observer.finish(instances.all());
+  const diagnosticsOf = ({ graph: walked }: Desired): Diagnostic[] =>
+    context.signal.aborted
+      ? [error('interrupted', 'stopped before anything was changed')]
+      : [
+          ...new Set([...walked.diagnostics, ...instances.diagnostics, ...reach.diagnostics]),
+          ...observer.failures.flatMap(({ address, problems }) => diagnose(problems, nodes.get(address), address)),
+          ...(mode === 'refresh' && !request.recheck ? [] : misplaced),
+          ...checkAliases(walked.nodes),
+        ];
 
-  const diagnostics: Diagnostic[] = context.signal.aborted
-    ? [error('interrupted', 'stopped before anything was changed')]
-    : [
-        ...new Set([...desired.graph.diagnostics, ...instances.diagnostics, ...reach.diagnostics]),
-        ...observer.failures.flatMap(({ address, problems }) => diagnose(problems, nodes.get(address), address)),
-        ...(mode === 'refresh' ? [] : observer.suspectLosses()),
-        ...checkAliases(desired.graph.nodes),
-      ];
+  const current = observer.state.state();
+  const objects = guardedObjects(current, reader);
+  let diagnostics = diagnosticsOf(desired);
+  let doomed = new Map<ObjectKey, Doomed>();
+  let atRisk: AtRisk[] = [];
+  while (mode !== 'refresh' && !hasErrors(diagnostics)) {
+    doomed = findDoomed(objects, desired.resources.values());
+    atRisk = await findChildren(observer, objects, desired, doomed);
+    if (!replaceChildren(atRisk, desired, setting)) break;
+    desired = await planResources(graph, setting);
+    diagnostics = diagnosticsOf(desired);
+  }
+
+  const { resources } = desired;
+  const isWhole = !hasErrors(diagnostics);
+  const wishes = mode === 'refresh' ? { options: reader.guards } : { resources: [...resources.values()] };
   const observed: Plan = {
     ...desired,
     diagnostics,
-    whole: !hasErrors(diagnostics),
+    whole: isWhole,
+    recordedValues: mode === 'up' ? undefined : values,
     findings: observer.findings,
-    drift: observer.drift,
+    drift: isWhole && !request.recheck ? await markLeftDrift(observer, wishes) : observer.drift,
     outputs: mode === 'up' ? graph.outputs : new Map(),
+    outputSources: new Map([...graph.outputs].map(([name, id]) => [name, upstream.get(id) ?? []])),
     providers: instances.bindings,
     reach: reach.bindings,
     doomed: new Map(),
+    atRisk: [],
     steps: new Map(),
     prerequisites: new Set(),
     targeted: false,
   };
-  if (!observed.whole || mode === 'refresh') return observed;
+  if (!isWhole || mode === 'refresh') return observed;
 
-  const { resources } = desired;
+  const existing = await checkExisting(desired, doomed, setting);
   const all = [...resources.values()];
-  const { objects } = observer.state.state();
-  const guarded = objects.map((object) => {
-    const wanted = object.retired ? undefined : reader.guards.get(object.address);
-    if (!wanted) return object;
-    return {
-      ...object,
-      protect: object.protect || wanted.protect,
-      retainOnDelete: object.retainOnDelete || wanted.retainOnDelete,
-    };
-  });
-  const doomed = findDoomed(guarded, all);
   const retried = new Set(all.map(({ retry }) => retry?.key));
   const unsettled = [
     ...[...observer.absent.values()]
@@ -140,11 +187,15 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     objects,
     state: observer.state,
     unsettled,
+    isTarget: targets ? matcher(targets) : () => true,
   });
-  const whole = { ...observed, doomed, steps };
-  const plan = targets.length > 0 ? applyTargets(whole, targets) : whole;
+  const whole = { ...observed, doomed, atRisk, steps };
+  const plan = targets ? applyTargets(whole, targets) : whole;
 
-  const claims = checkClaims(all, doomed, observer.state, ({ provider }) => instances.bindings.get(provider)?.place);
+  const claims = [
+    ...checkClaims(all, doomed, observer.state, await ownersOfImports(all, current, instances)),
+    ...[...existing].flatMap(([address, found]) => (plan.resources.has(address) ? found : [])),
+  ];
   const warned = new Set(all.map(({ blockedBy }) => blockedBy));
   const locate = (address: Address): Diagnostic['span'] => {
     const node = nodes.get(address);
@@ -157,7 +208,9 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...claims,
       ...checkProtection(plan.doomed.values(), resources, locate),
-      ...(claims.length > 0 ? [] : suggestAliases(plan.resources.values(), plan.doomed.values())),
+      ...(hasErrors(claims) ? [] : checkRetained(plan.doomed, observer.state)),
+      ...plan.atRisk.map(checkAtRisk),
+      ...(hasErrors(claims) ? [] : suggestAliases(plan.resources.values(), plan.doomed.values())),
       ...[...observer.blocked.values()]
         .filter((intent) => !warned.has(intent))
         .flatMap((intent) => diagnose([outcomeUnknown(intent, 'warning')], undefined, intent.address)),

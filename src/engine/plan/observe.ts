@@ -1,20 +1,32 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from '../../core/address.js';
-import { error, type Diagnostic } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { MultiMap } from '../../core/multi-map.js';
-import { copyMarks } from '../../core/redaction.js';
+import { copyMarks, Redactor } from '../../core/redaction.js';
 import { limiter, type Limiter } from '../../core/scheduler.js';
-import { identical, sameValue } from '../../core/value.js';
-import type { Problems } from '../../plugin/provider-contract.js';
+import { containsUnknown, identical } from '../../core/value.js';
+import type { Problems, Provider, RealObject } from '../../plugin/provider-contract.js';
 import type { CreateIntent, Entry, ObjectKey, State, StateObject } from '../../state/records.js';
 import { Reducer } from '../../state/reducer.js';
 import type { EngineContext } from '../context.js';
-import { lookForCreate, recordCreated } from '../recovery.js';
+import { changedOrigin } from '../identity.js';
+import { lookForCreate, recordCreated, waitingNotice } from '../recovery.js';
 import { markNewText, markResult } from '../secret-marks.js';
+import { checkPlace, type Remade } from './check-place.js';
+import { outsideChanges } from './drift.js';
 import type { Connected, Instance } from './instances.js';
 import type { Drift } from './plan.js';
 import type { Reach } from './reach.js';
 
 type Subject = StateObject | CreateIntent;
+
+/** How the objects of one provider record are reached. */
+export interface Home extends Connected {
+  readonly provider: Provider;
+}
+
+/** Long enough for a time in whole seconds to move on. */
+const SECOND_READ_MS = 1100;
 
 /**
  * Brings a private copy of state up to date with the real world: it settles open intents, and refreshes. Each
@@ -33,13 +45,17 @@ export class Observer {
   readonly limit: Limiter;
   readonly #context: EngineContext;
   readonly #reach: Reach;
-  readonly #refresh: boolean;
+  readonly #refresh: boolean | ReadonlySet<ObjectKey>;
   readonly #byAddress = new MultiMap<Address, Subject>();
   readonly #byProvider = new MultiMap<string, Subject>();
   readonly #started = new Set<string>();
+  readonly #homes = new Map<string, Home>();
   readonly #observed = new Map<ObjectKey, Promise<boolean>>();
+  readonly #readBack = new Set<ObjectKey>();
+  readonly #remade = new Map<ObjectKey, Remade>();
 
-  constructor(context: EngineContext, state: State, reach: Reach, refresh: boolean) {
+  /** `refresh` may name the only objects to read. */
+  constructor(context: EngineContext, state: State, reach: Reach, refresh: boolean | ReadonlySet<ObjectKey>) {
     this.#context = context;
     this.#reach = reach;
     this.#refresh = refresh;
@@ -54,6 +70,13 @@ export class Observer {
   /** What state had at an address before this run. */
   recordedAt(address: Address): ReadonlySet<Subject> {
     return this.#byAddress.get(address);
+  }
+
+  /** For an object that has been observed. */
+  homeOf({ provider, address }: StateObject): Home {
+    const home = this.#homes.get(provider);
+    if (!home) throw new Error(`${address} has not been observed`);
+    return home;
   }
 
   /** Starts on the objects that were made through an instance of this name. */
@@ -71,43 +94,76 @@ export class Observer {
     return whole;
   }
 
-  async finish(instances: readonly Instance[]): Promise<void> {
+  /** Waits for every object, and gives the reasons to think that a provider points elsewhere or at others' objects. */
+  async finish(instances: readonly Instance[]): Promise<Diagnostic[]> {
     for (const { key } of this.state.providers()) this.#start(key, instances);
     await Promise.all(this.#observed.values());
-  }
 
-  /** A provider that cannot say where it points, and has lost all of several objects, is likely pointing elsewhere. */
-  suspectLosses(): Diagnostic[] {
     const gone = new Set(this.drift.flatMap(({ before, after }) => (after ? [] : before.key)));
-    return [...this.state.providers()].flatMap(({ key, name, place }) => {
-      const objects = [...this.#byProvider.get(key)].filter((subject) => !('action' in subject));
-      if (place || objects.length < 2 || !objects.every((object) => gone.has(object.key))) return [];
-      return error('all-vanished', `all ${objects.length} resources of the provider ${name} seem to be gone`, {
-        hint: 'Check that its settings and credentials point at the right place. If they really are gone, run: drystone refresh',
+    return [...this.state.providers()].flatMap((record) => {
+      const home = this.#homes.get(record.key);
+      if (!home) return [];
+      const keys = [...this.#byProvider.get(record.key)].map(({ key }) => key);
+      const { place } = home.binding;
+      const diagnostics = checkPlace(record, home, {
+        gone: keys.filter((key) => gone.has(key)).length,
+        kept: keys.flatMap((key) => this.state.object(key) ?? []),
+        remade: keys.flatMap((key) => this.#remade.get(key) ?? []),
       });
+      if (place && !record.place && diagnostics.length === 0 && keys.some((key) => this.#readBack.has(key))) {
+        this.#record({ kind: 'provider', provider: { ...record, place } });
+      }
+      return diagnostics;
     });
   }
 
   #start(provider: string, candidates: readonly Instance[]): void {
     if (this.#started.has(provider)) return;
     this.#started.add(provider);
-    const reached = this.#reach.record(this.state.provider(provider), candidates);
+    const reached = this.#reachHome(provider, candidates);
     for (const subject of this.#byProvider.get(provider)) {
-      const observed = reached.then((connected) => connected !== undefined && this.#observe(subject, connected));
+      const observed = reached.then((home) => home !== undefined && this.#observe(subject, home));
       // It is awaited later, which is when a bug in it should surface.
       observed.catch(() => undefined);
       this.#observed.set(subject.key, observed);
     }
   }
 
-  #observe(subject: Subject, connected: Connected): Promise<boolean> | boolean {
-    if (!('action' in subject) && !this.#refresh && !this.state.intent(subject.key)) return true;
+  async #reachHome(key: string, candidates: readonly Instance[]): Promise<Home | undefined> {
+    const connected = await this.#reach.record(this.state.provider(key), candidates);
+    const provider = connected && (await this.#context.connections.providerOf(connected.binding));
+    if (connected && provider) this.#homes.set(key, { ...connected, provider });
+    return this.#homes.get(key);
+  }
+
+  #needsReading({ key, provider }: StateObject, { binding }: Home): boolean {
+    // A record gains a place only from objects that have been seen there.
+    if (this.state.intent(key) || (binding.place && !this.state.provider(provider).place)) return true;
+    return typeof this.#refresh === 'boolean' ? this.#refresh : this.#refresh.has(key);
+  }
+
+  #observe(subject: Subject, home: Home): Promise<boolean> | boolean {
+    if (!('action' in subject) && !this.#needsReading(subject, home)) return this.#renewFacts(subject.key, home);
     return this.limit(async () => {
       if (this.#context.signal.aborted) return false;
-      const problems = await ('action' in subject ? this.#settle(subject, connected) : this.#read(subject, connected));
+      const problems = await ('action' in subject ? this.#settle(subject, home) : this.#read(subject, home));
       if (problems) this.failures.push({ address: subject.address, problems });
-      return !problems;
+      return !problems && this.#renewFacts(subject.key, home);
     });
+  }
+
+  /** An object that has left the program is never planned again, and its record may be from an earlier release. */
+  #renewFacts(key: ObjectKey, { connection, binding }: Home): true {
+    const object = connection.factsOf && this.state.object(key);
+    const facts = object && connection.factsOf?.(object.providerType, object);
+    if (!object || !facts) return true;
+    const known = facts.claim !== undefined && !containsUnknown(facts.claim) ? facts.claim : undefined;
+    const claim = known && new Redactor(object.id, object.inputs, object.outputs, binding.config).mark(known);
+    const holdsData = facts.holdsData || undefined;
+    if (!identical(claim, object.claim) || holdsData !== object.holdsData) {
+      this.#record({ kind: 'put', object: { ...object, claim, holdsData } });
+    }
+    return true;
   }
 
   #record(entry: Entry): void {
@@ -117,8 +173,8 @@ export class Observer {
     this.findings.push(entry);
   }
 
-  async #settle(intent: CreateIntent, { connection }: Connected): Promise<Problems | undefined> {
-    const answer = await lookForCreate(intent, connection, this.#context.signal);
+  async #settle(intent: CreateIntent, { connection }: Home): Promise<Problems | undefined> {
+    const answer = await lookForCreate(intent, connection, this.#context);
     if (!answer.ok) return answer.problems;
     const found = answer.value;
     if (found.status === 'found') this.#record(recordCreated(this.state, intent, found.object, found));
@@ -126,22 +182,44 @@ export class Observer {
     return undefined;
   }
 
-  async #read(before: StateObject, { connection, binding }: Connected): Promise<Problems | undefined> {
+  /** Some services give the time of the request as the time of creation, so a difference counts only if it lasts. */
+  async #noteOrigin(before: StateObject, after: RealObject, { connection, provider }: Home): Promise<void> {
+    const { key, address, providerType: type } = before;
+    const schema = provider.resourceSchema(type);
+    const output = changedOrigin(schema, before.outputs, after.outputs);
+    if (output !== undefined) {
+      await sleep(SECOND_READ_MS);
+      const again = await connection.read({ type, prior: before, mark: key, signal: this.#context.signal });
+      if (!again.ok || changedOrigin(schema, after.outputs, again.value?.outputs ?? {}) !== output) {
+        this.#remade.set(key, { address, output });
+        return;
+      }
+    }
+    this.#readBack.add(key);
+  }
+
+  async #read(before: StateObject, home: Home): Promise<Problems | undefined> {
+    const { connection, binding, provider } = home;
     const { key, providerType: type, secretOutputs } = before;
     const { signal, redactor } = this.#context;
-    const answer = await connection.read({ type, prior: before, mark: key, signal });
-    if (!answer.ok) return answer.problems;
-
     const intent = this.state.intent(key);
+    const tried = intent?.action === 'update' ? intent : undefined;
+    const call = { type, prior: before, mark: key, signal };
+    const progress = waitingNotice(before.address, this.#context);
+    const updated =
+      tried && (await connection.findUpdated?.({ ...call, inputs: tried.inputs, receipt: tried.receipt, progress }));
+    const answer = await connection.read({ ...call, prior: updated ?? before });
+    if (!answer.ok) return answer.problems;
+    if (answer.value && !intent) await this.#noteOrigin(before, answer.value, home);
+
     // A recovered replacement may have retired it while it was being read.
     const latest = this.state.object(key) ?? before;
     if (!answer.value) {
       this.#record({ kind: 'remove', key });
-      if (intent?.action !== 'delete') this.drift.push({ before, after: undefined });
+      if (intent?.action !== 'delete') this.drift.push({ before, after: undefined, differences: [] });
       return undefined;
     }
 
-    const tried = intent?.action === 'update' ? intent : undefined;
     const sent = copyMarks(before.inputs, tried?.inputs);
     const real = markResult(answer.value, { inputs: sent, config: binding.config, prior: before, secretOutputs });
     const inputs = markNewText(copyMarks(real.inputs, tried?.inputs), before.inputs, redactor);
@@ -156,8 +234,10 @@ export class Observer {
     const dependencies = [...new Set([...latest.dependencies, ...(tried?.dependencies ?? [])])];
     const after = { ...latest, id: real.id, inputs, outputs, private: real.private, dependencies };
     this.#record({ kind: 'put', object: after });
-    const drifted = !sameValue([before.inputs, before.outputs], [inputs, outputs]);
-    if (drifted && !intent && !before.incomplete) this.drift.push({ before, after });
+    if (intent || before.incomplete) return undefined;
+    const schema = provider.resourceSchema(type);
+    const differences = outsideChanges(before, after, schema, this.#remade.has(key));
+    if (differences.length > 0) this.drift.push({ before, after, differences });
     return undefined;
   }
 }

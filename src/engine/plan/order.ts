@@ -10,10 +10,11 @@ import type { Address } from '../../core/address.js';
 import type { NodeId } from '../../core/graph.js';
 import { MultiMap } from '../../core/multi-map.js';
 import { reachable } from '../../core/reachability.js';
+import { isUnknown } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
 import type { CreateIntent, ObjectKey, StateObject } from '../../state/records.js';
 import { textOf, type Reducer } from '../../state/reducer.js';
-import { deleteStepId, type Doomed, type PlannedResource, type Step } from './plan.js';
+import { deletesFirst, deleteStepId, type Doomed, type PlannedResource, type Step } from './plan.js';
 import { StepGraph, type Edge } from './step-graph.js';
 
 export interface OrderInput {
@@ -24,6 +25,7 @@ export interface OrderInput {
   readonly state: Reducer;
   /** Open creates that no resource tries again. */
   readonly unsettled: readonly { readonly intent: CreateIntent; readonly blocked: boolean }[];
+  readonly isTarget: (address: Address) => boolean;
 }
 
 type Unordered<T> = T extends Step ? Omit<T, 'after' | 'breaks'> : never;
@@ -56,6 +58,13 @@ class Ordering {
       for (const outer of state.withClaim(parent)) if (doomed.has(outer.key)) this.#children.add(outer.key, key);
     }
 
+    for (const { prior, causes } of resources.values()) {
+      for (const cause of causes) {
+        const outer = cause.kind === 'parent' && resources.get(cause.parent)?.prior;
+        if (prior && outer) this.#children.add(outer.key, prior.key);
+      }
+    }
+
     for (const { id } of nodes.values()) this.#add({ kind: 'node', id, node: id });
     for (const { id, dependsOn } of nodes.values()) {
       for (const other of dependsOn) if (nodes.has(other)) this.graph.require(id, other);
@@ -74,6 +83,7 @@ class Ordering {
 
     this.graph.prefer(this.#prepareSuccessors());
     for (const [step, survivor] of this.graph.prefer(survivorEdges)) this.breaks.add(step, survivor);
+    this.#orderUnknownClaims();
   }
 
   #add(step: Unordered<Step>): void {
@@ -85,16 +95,25 @@ class Ordering {
   #clearTheWay(): ObjectKey[] {
     const { resources, doomed, state } = this.#input;
     const inTheWay: ObjectKey[] = [];
-    for (const { node, action, prior, planned } of resources.values()) {
+    const renamed = new Map<ObjectKey, Address>();
+    for (const resource of resources.values()) {
+      const { node, action, prior, planned } = resource;
       if (action === 'none') continue;
-      const deleteFirst = action === 'replace' && (planned.deleteFirst || node.options.deleteBeforeReplace);
-      if (prior && deleteFirst) inTheWay.push(prior.key);
+      if (prior && deletesFirst(resource)) inTheWay.push(prior.key);
+      if (prior && action === 'update' && planned.renames) renamed.set(prior.key, node.id);
       for (const { key } of state.withClaim(planned.claim)) {
         const owner = this.#owners.get(key);
         if (doomed.has(key)) {
           inTheWay.push(key);
           this.graph.require(node.id, deleteStepId(key));
         } else if (owner !== undefined && owner !== node.id) this.#preferred.push([node.id, owner]);
+      }
+    }
+    // What knows an object by its old name could no longer be found, and so not deleted, after the rename.
+    for (const { object } of renamed.size > 0 ? doomed.values() : []) {
+      for (const address of object.dependencies.flatMap((key) => renamed.get(key) ?? [])) {
+        inTheWay.push(object.key);
+        this.graph.require(address, deleteStepId(object.key));
       }
     }
     return inTheWay;
@@ -145,11 +164,31 @@ class Ordering {
   #orderByParent(): void {
     const changing = [...this.#input.resources.values()].filter(({ action }) => action !== 'none');
     const claimants = new Map(changing.map(({ node, planned }) => [textOf(planned.claim), node.id]));
-    for (const { node, planned } of changing) {
+    for (const { node, planned, causes } of changing) {
       const claim = textOf(planned.parent);
-      const parent = claim === undefined ? undefined : claimants.get(claim);
+      const parent =
+        claim === undefined ? causes.find((cause) => cause.kind === 'parent')?.parent : claimants.get(claim);
       if (parent !== undefined && !node.dependsOn.includes(parent)) this.#preferred.push([node.id, parent]);
     }
+  }
+
+  /** A new object whose claim is not known may be a removed one under another address, so it is created afterwards. */
+  #orderUnknownClaims(): void {
+    const { resources, doomed, isTarget } = this.#input;
+    const removed = new MultiMap<string, ObjectKey>();
+    for (const { object, why, retain } of doomed.values()) {
+      if (why !== 'replaced' && !retain && isTarget(object.address)) removed.add(object.providerType, object.key);
+    }
+    const edges: Edge[] = [];
+    for (const { node, action, planned } of resources.values()) {
+      const keys = removed.get(node.providerType);
+      if (keys.size === 0 || !isUnknown(planned.claim) || (action !== 'create' && action !== 'replace')) continue;
+      const id = `#join ${node.providerType}`;
+      if (!this.steps.has(id)) for (const key of keys) edges.push([id, deleteStepId(key)]);
+      this.#add({ kind: 'join', id });
+      edges.push([node.id, id]);
+    }
+    this.graph.prefer(edges);
   }
 
   /**

@@ -1,11 +1,19 @@
 import type { Address } from '../../core/address.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
-import type { NodeId, ResourceNode } from '../../core/graph.js';
+import type { NodeId, NodeValues, ResourceNode } from '../../core/graph.js';
 import type { Path } from '../../core/path.js';
-import type { Mapping } from '../../core/value.js';
+import { entriesOf, type Mapping, type Value } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
-import type { PlannedObject } from '../../plugin/provider-contract.js';
+import type { PlannedObject, ProviderTraits, ResourceSchema } from '../../plugin/provider-contract.js';
 import type { CreateIntent, Entry, ObjectKey, ProviderBinding, StateObject } from '../../state/records.js';
+import type { Difference } from '../diff.js';
+
+/** What a resource's provider says about its type, and what the program asks of that provider. */
+export interface TypeInfo {
+  readonly schema: ResourceSchema | undefined;
+  readonly traits: ProviderTraits;
+  readonly markObjects: boolean | undefined;
+}
 
 /** Why a resource is replaced. */
 export type Cause =
@@ -30,6 +38,7 @@ export interface Decision {
 
 export interface PlannedResource extends Decision {
   readonly node: ResourceNode;
+  readonly info: TypeInfo;
   /** As evaluated, before the provider saw them. */
   readonly inputs: Mapping;
   /** The object that it has now, refreshed. It may be at an alias, or not in state yet if it is `imported`. */
@@ -60,6 +69,8 @@ export type Step = { readonly id: string; readonly after: readonly string[] } & 
   | { readonly kind: 'trial'; readonly node: NodeId }
   /** `breaks` are the resources that go on using the object until their own put. */
   | { readonly kind: 'delete'; readonly key: ObjectKey; readonly early: boolean; readonly breaks: readonly Address[] }
+  /** Does nothing. It lets many steps wait for many others with few edges. */
+  | { readonly kind: 'join' }
   /** Closes the intent of a create that nothing will try again. */
   | { readonly kind: 'settle'; readonly intent: CreateIntent; readonly blocked: boolean }
 );
@@ -68,6 +79,18 @@ export interface Drift {
   readonly before: StateObject;
   /** Undefined if it is gone. */
   readonly after: StateObject | undefined;
+  /** One that is `left` is not undone by `up`. */
+  readonly differences: readonly (Difference & { readonly left?: boolean })[];
+}
+
+/** An object that the plan keeps, but which may live inside one that it deletes. */
+export interface AtRisk {
+  readonly object: StateObject;
+  /** Its resource, unless it is only retained. */
+  readonly resource: PlannedResource | undefined;
+  readonly parent: Doomed;
+  /** False if it only has the parent's name as its own, or may only live inside another object that is at risk. */
+  readonly likely: boolean;
 }
 
 /** With an error among its diagnostics, a plan may be shown but never applied. */
@@ -79,7 +102,11 @@ export interface Plan {
   readonly findings: readonly Entry[];
   readonly drift: readonly Drift[];
   readonly graph: WalkedGraph;
+  /** In a run that plans no resources: the values of the program's nodes, going by state. */
+  readonly recordedValues?: NodeValues | undefined;
   readonly outputs: ReadonlyMap<string, NodeId>;
+  /** The resources that each of the program's outputs reads, also in a run that computes none. */
+  readonly outputSources: ReadonlyMap<string, readonly Address[]>;
   /** Each provider node, and how to reach the objects of each provider record. */
   readonly providers: ReadonlyMap<NodeId, ProviderBinding>;
   readonly reach: ReadonlyMap<string, ProviderBinding>;
@@ -88,6 +115,7 @@ export interface Plan {
   /** Both without what targets leave out. */
   readonly resources: ReadonlyMap<Address, PlannedResource>;
   readonly doomed: ReadonlyMap<ObjectKey, Doomed>;
+  readonly atRisk: readonly AtRisk[];
   readonly steps: ReadonlyMap<string, Step>;
   /** With targets: the changed resources that are only in the plan because a target needs them. */
   readonly prerequisites: ReadonlySet<Address>;
@@ -100,10 +128,27 @@ export function isMoved({ prior, node }: PlannedResource): boolean {
   return prior !== undefined && prior.address !== node.id;
 }
 
+export interface ChangedGuard {
+  readonly name: 'protect' | 'retainOnDelete' | 'holdsData';
+  readonly before: boolean | undefined;
+  readonly after: boolean | undefined;
+}
+
 /** The guards that the program sets differently from state. */
-export function changedGuards({ prior, node, imported }: PlannedResource): ('protect' | 'retainOnDelete')[] {
+export function changedGuards({ prior, node: { options }, imported }: PlannedResource): ChangedGuard[] {
   if (!prior || imported) return [];
-  return (['protect', 'retainOnDelete'] as const).filter((guard) => !prior[guard] !== !node.options[guard]);
+  const guards: ChangedGuard[] = [
+    { name: 'protect', before: Boolean(prior.protect), after: Boolean(options.protect) },
+    { name: 'retainOnDelete', before: Boolean(prior.retainOnDelete), after: Boolean(options.retainOnDelete) },
+    { name: 'holdsData', before: prior.holdsDataOption, after: options.holdsData },
+  ];
+  return guards.filter(({ before, after }) => before !== after);
+}
+
+/** Where it is not known whether two objects can coexist, the old one goes first unless the program says otherwise. */
+export function deletesFirst({ action, planned, node }: PlannedResource): boolean {
+  if (action !== 'replace') return false;
+  return planned.deleteFirst === true || (node.options.deleteBeforeReplace ?? planned.deleteFirst === 'unknown');
 }
 
 /** True if the plan has something to show for the resource. */
@@ -111,10 +156,19 @@ export function isChanged(resource: PlannedResource): boolean {
   return resource.action !== 'none' || resource.imported || isMoved(resource) || changedGuards(resource).length > 0;
 }
 
+/** The recorded outputs without those that may tell of a deleted object. */
+export function outputsWithout(deleted: readonly Doomed[], old: Mapping, { outputSources }: Plan): [string, Value][] {
+  const gone = new Set(deleted.flatMap(({ object, why }) => (why === 'removed' ? object.address : [])));
+  return entriesOf(old).filter(
+    ([name]) => gone.size === 0 || outputSources.get(name)?.every((address) => !gone.has(address)),
+  );
+}
+
 /** The resources that are broken for a while, each with the address whose early delete does that. */
-export function gapsOf({ steps, doomed }: Plan): Map<Address, Address> {
+export function gapsOf({ steps, doomed, resources }: Plan): Map<Address, Address> {
   const gaps = new Map<Address, Address>();
   for (const { object, successor } of doomed.values()) {
+    if (resources.get(successor ?? '')?.planned.deletesNothing) continue;
     const step = steps.get(deleteStepId(object.key));
     for (const user of step?.kind === 'delete' ? step.breaks : []) gaps.set(user, successor ?? object.address);
   }

@@ -3,13 +3,14 @@ import { sameValue } from '../../core/value.js';
 import type { ProviderBinding, ProviderRecord, StateObject } from '../../state/records.js';
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
+import { changedOrigin } from '../identity.js';
 import { diagnose } from '../problems.js';
 import { bind, type Connected, type Instance, type Instances } from './instances.js';
 
 const isFile = (source: string): boolean => source.startsWith('.');
 
 /** A provider's file may move, as long as the instance keeps its name. */
-function sameProvider(a: ProviderBinding, b: ProviderBinding): boolean {
+export function sameProvider(a: ProviderBinding, b: ProviderBinding): boolean {
   return a.source === b.source || (a.name === b.name && isFile(a.source) && isFile(b.source));
 }
 
@@ -61,16 +62,23 @@ export class Reach {
     return reached;
   }
 
-  /** True if the stored settings still show an object that the new ones lack, or show differently. */
+  /** True if the stored settings still show an object that the new ones lack, or for which they show a namesake. */
   async #pointsElsewhere(record: ProviderRecord, { connection, binding }: Connected): Promise<boolean> {
-    if (!this.#doubt || binding.place || sameValue(record.config, binding.config)) return false;
+    if (!this.#doubt || (binding.place && record.place) || sameValue(record.config, binding.config)) return false;
     const stored = await this.#context.connections.connect(record);
     if (!stored.ok) return false;
+    const provider = await this.#context.connections.providerOf(binding);
     const objects = this.#doubt.objects.filter(({ provider }) => provider === record.key);
     for (const prior of objects.slice(0, OBJECTS_TO_COMPARE)) {
       const request = { type: prior.providerType, prior, mark: prior.key, signal: this.#context.signal };
       const [before, now] = [await stored.value.read(request), await connection.read(request)];
-      if (before.ok && before.value && now.ok && !sameValue(before.value.inputs, now.value?.inputs)) return true;
+      if (!before.ok || !before.value || !now.ok) continue;
+      const schema = provider?.resourceSchema(prior.providerType);
+      // Where a type has outputs that tell one object from its namesake, inputs may differ with the settings alone.
+      const differs = schema?.originIn
+        ? changedOrigin(schema, before.value.outputs, now.value?.outputs ?? {}) !== undefined
+        : !sameValue(before.value.inputs, now.value?.inputs);
+      if (!now.value || differs) return true;
     }
     return false;
   }
@@ -102,13 +110,15 @@ export class Reach {
       return undefined;
     }
     const connected = bind(stored, answer.value);
-    const now = connected.binding.place;
+    // If the earlier settings no longer say where they point, while the program's point elsewhere, the place is lost.
+    const now = connected.binding.place ?? (namesake && this.#instances.bindings.get(namesake.node.id)?.place);
     if (!place || !now || sameValue(place, now)) return connected;
 
     const message = `this stack's ${record.name} resources are in ${describePlace(place)}, but the provider now points at ${describePlace(now)}`;
     const hint =
-      'Nothing in the program asked for that, so the credentials or environment variables have changed. ' +
-      'Switch back to those that this stack was deployed with. Nothing has been touched.';
+      'The settings that made them no longer lead there, so the credentials or environment variables have changed. ' +
+      'Switch back to those that this stack was deployed with. Nothing has been touched.\n' +
+      `If that place is gone for good, let go of them: drystone state forget --provider ${record.name}`;
     this.diagnostics.push(error('place-changed', message, { hint, span: namesake?.node.locate([]) }));
     return undefined;
   }

@@ -1,12 +1,11 @@
 import type { Address } from '../../core/address.js';
 import { hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { Evaluated, LookupNode, NodeId, ProviderNode, ResourceNode } from '../../core/graph.js';
+import type { Evaluated, LookupNode, NodeId, NodeValues, ProviderNode, ResourceNode } from '../../core/graph.js';
 import type { Limiter } from '../../core/scheduler.js';
-import { containsUnknown, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
+import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
-import { isTerraform } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
-import type { CreateIntent, ProviderBinding, StateObject } from '../../state/records.js';
+import type { CreateIntent, ObjectKey, ProviderBinding, StateObject } from '../../state/records.js';
 import { textOf } from '../../state/reducer.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
@@ -14,10 +13,10 @@ import { outcomeUnknown } from '../recovery.js';
 import { markLookup } from '../secret-marks.js';
 import { decide, type Question } from './decide.js';
 import { importObject, importWouldReplace } from './import-object.js';
-import type { Connected, Instance, Instances } from './instances.js';
+import { typeInfo, type Connected, type Instance, type Instances } from './instances.js';
 import type { Observer } from './observe.js';
-import type { Cause, Decision, PlannedResource } from './plan.js';
-import { samePlace } from './reach.js';
+import type { Cause, Decision, PlannedResource, TypeInfo } from './plan.js';
+import { samePlace, sameProvider } from './reach.js';
 
 export interface PlannerSetting {
   readonly context: EngineContext;
@@ -29,6 +28,10 @@ export interface PlannerSetting {
   readonly mustReplace: (address: Address) => boolean;
   /** The replaced resources by their old claim. It carries over from one walk to the next. */
   readonly replaced: Map<string, Pick<PlannedResource, 'node' | 'avoidable'>>;
+  /** The objects that have been found to live inside a replaced one, although no provider says so. */
+  readonly inferred: Map<ObjectKey, Pick<PlannedResource, 'node' | 'avoidable'>>;
+  /** What lookups have already given in this run. */
+  readonly lookups: NodeValues | undefined;
 }
 
 const unknown = (diagnostics: readonly Diagnostic[]): Evaluated<Value> => ({ value: UNKNOWN, diagnostics });
@@ -56,7 +59,9 @@ export class ResourcePlanner implements GraphVisitor {
   }
 
   async lookup(node: LookupNode, { values, upstream }: Visit): Promise<Evaluated<Value>> {
-    const { context, instances } = this.#setting;
+    const { context, instances, lookups } = this.#setting;
+    const earlier = lookups?.get(node.id);
+    if (earlier !== undefined && earlier !== UNKNOWN) return { value: earlier, diagnostics: [] };
     const { value: inputs, diagnostics } = await node.inputs(values);
     context.redactor.learn(inputs);
     const instance = instances.get(node.provider);
@@ -112,7 +117,10 @@ export class ResourcePlanner implements GraphVisitor {
     const { context, instances, observer } = this.#setting;
     const binding = connected?.binding ?? { ...instance.node, config: instance.config };
     const known = addresses.flatMap((address) => [...observer.recordedAt(address)]);
-    const fits = (other: StateObject | CreateIntent): boolean => this.#misfits(other, node, binding).length === 0;
+    const info = typeInfo(instance, node.providerType);
+    const misfits = (other: StateObject | CreateIntent): Cause[] =>
+      this.#misfits(other, { node, inputs, info }, binding);
+    const fits = (other: StateObject | CreateIntent): boolean => misfits(other).length === 0;
 
     let prior = addresses.map((address) => observer.state.current(address)).find(Boolean);
     const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
@@ -136,10 +144,12 @@ export class ResourcePlanner implements GraphVisitor {
 
     const imported = id !== undefined;
     const planner = connected?.connection ?? (await instances.offline(instance));
-    const forcing = prior && !imported ? this.#forced(prior, node, binding) : { forced: [], forcedAvoidably: false };
-    const answer = await this.#decide(instance, {
+    const forcing =
+      prior && !imported ? this.#forced(prior, node, misfits(prior)) : { forced: [], forcedAvoidably: false };
+    const answer = await this.#decide({
       node,
       inputs,
+      info,
       planner,
       config: instance.config,
       prior,
@@ -158,29 +168,44 @@ export class ResourcePlanner implements GraphVisitor {
     const history = { prior, imported, recorded: recorded && !('action' in recorded) ? recorded : undefined };
     return {
       ok: true,
-      value: { node, inputs, ...decision, planned, ...history, key, retry: creates ? retry : undefined, blockedBy },
+      value: {
+        node,
+        inputs,
+        info,
+        ...decision,
+        planned,
+        ...history,
+        key,
+        retry: creates ? retry : undefined,
+        blockedBy,
+      },
     };
   }
 
-  /** A Terraform provider may reach the network to validate or plan. Other providers plan in this process, at once. */
-  #decide({ node }: Instance, question: Question): Promise<Answer<Decision>> {
-    if (!isTerraform(node.source)) return decide(question);
+  #decide(question: Question): Promise<Answer<Decision>> {
+    if (!question.info.traits.planMakesCalls) return decide(question);
     const { signal } = this.#setting.context;
     return this.#limit(async () => (signal.aborted ? { ok: false, problems: [] } : decide(question)));
   }
 
   /** Why an object cannot be, or become, the resource's object. */
-  #misfits(object: StateObject | CreateIntent, node: ResourceNode, to: ProviderBinding): Cause[] {
+  #misfits(
+    object: StateObject | CreateIntent,
+    { node, inputs, info }: { node: ResourceNode; inputs: Mapping; info: TypeInfo },
+    to: ProviderBinding,
+  ): Cause[] {
     const { observer, declared } = this.#setting;
     if (object.providerType !== node.providerType) return [{ kind: 'type' }];
     const from = observer.state.provider(object.provider);
-    return samePlace(from, to, declared) ? [] : [{ kind: 'place', from, to }];
+    if (samePlace(from, to, declared)) return [];
+    // An object that is global, or names its own region, stays where it is when the provider's region changes.
+    const [old, now] = [from, to].map(({ place }) => place && info.schema?.placeFor?.(place, inputs));
+    return old && sameProvider(from, to) && sameValue(old, now) ? [] : [{ kind: 'place', from, to }];
   }
 
-  #forced(prior: StateObject, node: ResourceNode, to: ProviderBinding): { forced: Cause[]; forcedAvoidably: boolean } {
-    const forced = this.#misfits(prior, node, to);
+  #forced(prior: StateObject, node: ResourceNode, forced: Cause[]): { forced: Cause[]; forcedAvoidably: boolean } {
     if (this.#setting.mustReplace(node.id)) forced.push({ kind: 'asked' });
-    const parent = this.#setting.replaced.get(textOf(prior.parent) ?? '');
+    const parent = this.#setting.replaced.get(textOf(prior.parent) ?? '') ?? this.#setting.inferred.get(prior.key);
     if (!parent) return { forced, forcedAvoidably: false };
     const forcedAvoidably = forced.length === 0 && parent.avoidable && !prior.incomplete;
     return { forced: [...forced, { kind: 'parent', parent: parent.node.id }], forcedAvoidably };

@@ -85,6 +85,7 @@ export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
     ...plan,
     diagnostics,
     resources,
+    atRisk: plan.atRisk.filter(({ parent }) => kept.has(deleteStepId(parent.object.key))),
     doomed: new Map([...plan.doomed].filter(([key]) => kept.has(deleteStepId(key)))),
     steps: new Map([...plan.steps].filter(([id]) => kept.has(id))),
     prerequisites: new Set(

@@ -8,7 +8,7 @@ import { diagnose } from '../problems.js';
 import { checkAliases } from './aliases.js';
 import { repeatedClaims, type Claimant } from './claims.js';
 import { decide } from './decide.js';
-import { Instances } from './instances.js';
+import { Instances, typeInfo } from './instances.js';
 
 /** Finds every mistake that shows without state, network or credentials, by planning each resource as new. */
 export async function validateGraph(graph: ResourceGraph, context: EngineContext): Promise<Diagnostic[]> {
@@ -30,6 +30,7 @@ export async function validateGraph(graph: ResourceGraph, context: EngineContext
       const answer = await decide({
         node,
         inputs,
+        info: typeInfo(instance, node.providerType),
         planner,
         config: instance.config,
         ...fresh,

@@ -9,8 +9,9 @@ import { Session } from '../session.js';
 import { TypeCatalog } from '../type-catalog.js';
 import { pluginPolicy } from './plugin-policy.js';
 import { expressionsOf, PolicyScope } from './policy-scope.js';
+import { appliesToStack } from './policy-stacks.js';
 import type { Policy } from './policy.js';
-import { CHANGE_SHAPE, checkConditions, rulePolicy } from './rule-policy.js';
+import { CHANGE_SHAPE, checkConditions, checkDeletes, rulePolicy } from './rule-policy.js';
 import { unmatchedTypes } from './unmatched-types.js';
 
 /** The program's own names that policies use. The graph has to offer each as a value. */
@@ -75,15 +76,20 @@ export async function compilePolicies(
     let policy: Policy | undefined;
     if (block.kind === 'rule') {
       const patterns = block.types?.filter(({ text }) => text.includes('*')) ?? [];
-      found.push(...checkConditions(block), ...(await unmatchedTypes(block.name, patterns, providers)));
+      found.push(
+        ...checkConditions(block),
+        ...checkDeletes(block),
+        ...(await unmatchedTypes(block.name, patterns, providers)),
+      );
       policy = rulePolicy(block, scope);
     } else if (!hasErrors(found)) {
       const loaded = await pluginPolicy(block, scope, request, providers);
       found.push(...loaded.diagnostics);
       policy = loaded.value;
     }
-    diagnostics.push(...found);
-    if (policy && (block.stacks?.some(({ text }) => text === request.stack) ?? true)) policies.push(policy);
+    const applies = appliesToStack(block, policy?.defaultStacks, request);
+    diagnostics.push(...found, ...applies.diagnostics);
+    if (policy && applies.value) policies.push(policy);
   }
   return { value: policies, diagnostics };
 }

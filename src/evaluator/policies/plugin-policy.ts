@@ -124,9 +124,12 @@ export async function pluginPolicy(
     const report = (violation: Violation | string): void => {
       if (waitsFor === undefined) violations.push(violationOf(violation));
     };
-    const view = ({ value, ...rest }: Subject): PolicyResource => {
+    const view = ({ value, inputs, ...rest }: Subject): PolicyResource => {
       const watcher = { secret() {}, unknown: (): void => void (waitsFor ??= rest.address) };
-      return { ...rest, properties: watchedView(value, watcher) as PolicyResource['properties'] };
+      const watched = (part: Value): PolicyResource['properties'] =>
+        watchedView(part, watcher) as PolicyResource['properties'];
+      const unknown = entriesOf(value).flatMap(([key, part]) => (containsUnknown(part) ? key : []));
+      return { ...rest, unknown, properties: watched(value), inputs: watched(inputs) };
     };
     const context = { config: reveal(config) as never, project: program.name, stack, report };
     const result = await guardCall(() => check(context, view), { what: `the policy ${name}`, dir: files.dir, file });
@@ -139,6 +142,8 @@ export async function pluginPolicy(
     name,
     span,
     level: block.level ?? definition.level ?? 'block',
+    defaultStacks: definition.stacks,
+    onDestroy: block.onDestroy ?? definition.onDestroy,
     covers: typeMatcher(definition.types),
     checkResource:
       'checkResource' in definition
@@ -160,6 +165,5 @@ export async function pluginPolicy(
   );
   // With every node unknown, this finds the mistakes in its settings that need no plan.
   const { diagnostics } = await settingsOf(block, declaration, scope, { get: () => UNKNOWN });
-  const applies = block.stacks !== undefined || (definition.stacks?.includes(stack) ?? true);
-  return { value: applies ? policy : undefined, diagnostics: [...slips, ...unmatched, ...diagnostics] };
+  return { value: policy, diagnostics: [...slips, ...unmatched, ...diagnostics] };
 }

@@ -6,6 +6,7 @@ const KEYS: readonly string[] = [
   'config',
   'level',
   'stacks',
+  'onDestroy',
   'types',
   'checkResource',
   'checkPlan',
@@ -15,10 +16,11 @@ const isTextList = (value: unknown): boolean => Array.isArray(value) && value.ev
 
 /** A plugin is loaded with no check of its types, and a slip in a policy would weaken it in silence. */
 export function policyFaults(definition: PolicyDefinition): string[] {
-  const { level = 'block' } = definition;
+  const { level = 'block', onDestroy = false } = definition;
   return [
     ...unknownKeys(definition, KEYS).map(({ key, hint }) => `it has no key ${JSON.stringify(key)}. ${hint}`),
     ...(level === 'block' || level === 'warn' ? [] : ['its level must be "block" or "warn"']),
+    ...(typeof onDestroy === 'boolean' ? [] : ['its onDestroy must be true or false']),
     ...(['types', 'stacks'] as const)
       .filter((key) => definition[key] !== undefined && !isTextList(definition[key]))
       .map((key) => `its ${key} must be a list of text`),

@@ -12,6 +12,7 @@ import {
   type Shape,
 } from '../../expression/index.js';
 import { spanWithin, type Node, type PolicyBlock, type ScalarNode } from '../../language/index.js';
+import { checkStackNames } from '../check-stack-names.js';
 import type { CompileRequest } from '../request.js';
 
 function scalarsIn(node: Node | undefined): ScalarNode[] {
@@ -30,6 +31,7 @@ const located = (node: ScalarNode, { code, message, hint, stack, start, end }: E
 
 /** The names that a policy's expressions see. A policy is no node of the graph, so it reads nodes once they are planned. */
 export class PolicyScope {
+  readonly #request: CompileRequest;
   readonly #constants: Mapping;
   readonly #shapes: Readonly<Record<string, Shape>>;
   readonly #nodes: ReadonlyMap<string, NodeId>;
@@ -48,11 +50,12 @@ export class PolicyScope {
     this.#constants = { config, stack, project: program.name };
     this.#shapes = {
       config: { fields },
-      stack: {},
-      project: {},
+      stack: { type: 'string' },
+      project: { type: 'string' },
       ...mappingOf([...nodes.keys(), ...program.refusedNames].map((name) => [name, {}])),
       ...shapes,
     };
+    this.#request = request;
     this.#nodes = nodes;
     this.#refusedNames = program.refusedNames;
     this.#functions = functions;
@@ -62,7 +65,8 @@ export class PolicyScope {
     const template = parseTemplate(node.text);
     const problems =
       template.problems.length > 0 ? template.problems : checkTemplate(template, this.#scope(new Map(), {}));
-    return problems.map((problem) => located(node, problem));
+    const ofStacks = checkStackNames(this.#request, template, ({ start, end }) => spanWithin(node, start, end));
+    return [...problems.map((problem) => located(node, problem)), ...ofStacks];
   }
 
   async evaluate(

@@ -1,12 +1,13 @@
 import type { Address } from '../../core/address.js';
-import type { Diagnostic } from '../../core/diagnostic.js';
+import { warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeValues } from '../../core/graph.js';
 import type { SourceSpan } from '../../core/source.js';
 import type { Mapping } from '../../core/value.js';
 import type { PolicyLevel, PolicyResource, Violation } from '../../plugin/define-policy.js';
 
 /** A resource as a policy sees it, with its unknown and secret parts still marked. */
-export interface Subject extends Omit<PolicyResource, 'properties'> {
+export interface Subject extends Omit<PolicyResource, 'properties' | 'unknown' | 'inputs'> {
+  readonly inputs: Mapping;
   readonly value: Mapping;
 }
 
@@ -24,9 +25,20 @@ export interface Policy {
   readonly name: string;
   readonly span: SourceSpan;
   readonly level: PolicyLevel;
+  /** Where it applies, unless its block lists stacks. */
+  readonly defaultStacks?: readonly string[] | undefined;
+  /** It runs in `destroy`. Undefined if nobody has said. */
+  readonly onDestroy: boolean | undefined;
+  /** `checkResource` also sees what `up` deletes. */
+  readonly seesDeletes?: boolean;
   readonly covers: (type: string) => boolean;
   readonly checkResource?: ((subject: Subject, values: NodeValues) => Promise<Verdict>) | undefined;
   readonly checkPlan?: ((subjects: readonly Subject[], values: NodeValues) => Promise<Verdict>) | undefined;
+}
+
+export function notInDestroy(name: string, span: SourceSpan): Diagnostic {
+  const hint = 'Add "onDestroy: true" to its block to run it there too, or "onDestroy: false" to leave it so.';
+  return warning('policy-unchecked', `the policy ${name} sees deletes, but does not run in destroy`, { hint, span });
 }
 
 /** In a pattern, `*` stands for any text. No patterns at all cover every type. */

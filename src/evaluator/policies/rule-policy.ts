@@ -4,7 +4,7 @@ import { display, isUnknown, reveal, type Mapping, type Value } from '../../core
 import { parseTemplate, type Shape } from '../../expression/index.js';
 import type { Node, RulePolicyBlock, ScalarNode } from '../../language/index.js';
 import type { PolicyScope } from './policy-scope.js';
-import { PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
+import { notInDestroy, PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
 
 /** What a rule knows of a resource besides its properties. */
 export const CHANGE_SHAPE: Shape = {
@@ -15,6 +15,7 @@ export const CHANGE_SHAPE: Shape = {
     protect: 'boolean',
     retainOnDelete: 'boolean',
     holdsData: 'boolean',
+    mayHoldData: 'boolean',
   },
 };
 
@@ -31,6 +32,17 @@ export function checkConditions({ when, require }: RulePolicyBlock): Diagnostic[
   });
 }
 
+/** A `when` that only keeps deletes out does not count. */
+function judgesDeletes({ when, require }: RulePolicyBlock): boolean {
+  const textOf = (node: Node | undefined): string => (node?.kind === 'scalar' ? node.text : '');
+  const text = `${textOf(when).replaceAll(/!=\s*(['"])delete\1/g, '')} ${textOf(require)}`;
+  return /\bchange\.action\b/.test(text) && /(['"])delete\1/.test(text);
+}
+
+export function checkDeletes(block: RulePolicyBlock): Diagnostic[] {
+  return block.onDestroy === undefined && judgesDeletes(block) ? [notInDestroy(block.name, block.nameSpan)] : [];
+}
+
 /** The property that the rule reads first, so that a violation can point at its line. */
 function pathOf(require: ScalarNode): string[] {
   const steps = parseTemplate(require.text).references.find(({ name }) => name === 'resource')?.steps ?? [];
@@ -41,7 +53,8 @@ function pathOf(require: ScalarNode): string[] {
 export function rulePolicy(block: RulePolicyBlock, scope: PolicyScope): Policy {
   const require = block.require as ScalarNode;
 
-  async function checkResource({ value, options, ...change }: Subject, values: NodeValues): Promise<Verdict> {
+  async function checkResource(subject: Subject, values: NodeValues): Promise<Verdict> {
+    const { value, options, inputs: _inputs, declared: _declared, ...change } = subject;
     const names: Mapping = { resource: value, change: { ...change, ...options } };
     const holds = (node: Node): Promise<Evaluated<Value>> =>
       scope.evaluate(node as ScalarNode, values, names, { want: 'condition' });
@@ -70,5 +83,13 @@ export function rulePolicy(block: RulePolicyBlock, scope: PolicyScope): Policy {
   }
 
   const covers = typeMatcher(block.types?.map(({ text }) => text));
-  return { name: block.name, span: block.nameSpan, level: block.level ?? 'block', covers, checkResource };
+  return {
+    name: block.name,
+    span: block.nameSpan,
+    level: block.level ?? 'block',
+    onDestroy: block.onDestroy,
+    seesDeletes: judgesDeletes(block),
+    covers,
+    checkResource,
+  };
 }

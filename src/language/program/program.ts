@@ -36,6 +36,7 @@ export const OPTION_NAMES = [
   'ignoreChanges',
   'replaceOnChanges',
   'deleteBeforeReplace',
+  'holdsData',
   'aliases',
   'import',
   'additionalSecretOutputs',
@@ -64,6 +65,7 @@ export interface ProviderBlock extends Block {
   /** A scalar holds an expression that gives all the settings. */
   readonly config: MappingNode | ScalarNode | undefined;
   readonly allowInSandbox: boolean;
+  readonly markObjects: boolean;
 }
 
 export interface FunctionBlock extends Named {
@@ -79,6 +81,8 @@ interface PolicyBase extends Block {
   readonly stacks: readonly Text[] | undefined;
   /** Left out: `block`, or what the plugin says. */
   readonly level: PolicyLevel | undefined;
+  /** It also runs in `destroy`. */
+  readonly onDestroy: boolean | undefined;
 }
 
 export interface PluginPolicyBlock extends PolicyBase {

@@ -14,9 +14,9 @@ export function readProgramIdentity(files: ProjectFiles, path: string): ProgramI
   const { root, diagnostics } = loadSections(files, path, KEYS);
   const doubts: Diagnostic[] = [...diagnostics];
   const entries = readEntries(root, path, doubts) ?? [];
-  const written = readText(entryOf(root, 'name')?.value, 'name', doubts)?.text;
-  const name = written !== undefined && NAME_PATTERN.test(written) ? written : undefined;
+  // Even a name that is not allowed tells a copy from its original.
+  const name = readText(entryOf(root, 'name')?.value, 'name', doubts)?.text;
   const state = readText(entryOf(root, 'state')?.value, 'state', doubts);
   const misspelt = entries.some(({ key }) => !KEYS.includes(key) && nearest(key, KEYS) !== undefined);
-  return { name, state, sure: name !== undefined && doubts.length === 0 && !misspelt };
+  return { name, state, sure: NAME_PATTERN.test(name ?? '') && doubts.length === 0 && !misspelt };
 }

@@ -15,9 +15,9 @@ import {
 import { namedBy } from './names.js';
 import type { FunctionBlock, PolicyBlock, ProviderBlock } from './program.js';
 
-const PROVIDER_KEYS = ['source', 'version', 'config', 'allowInSandbox'] as const;
+const PROVIDER_KEYS = ['source', 'version', 'config', 'allowInSandbox', 'markObjects'] as const;
 const RULE_KEYS = ['types', 'when', 'require', 'message'] as const;
-const POLICY_KEYS = ['source', 'config', ...RULE_KEYS, 'level', 'stacks', 'description'] as const;
+const POLICY_KEYS = ['source', 'config', ...RULE_KEYS, 'level', 'stacks', 'onDestroy', 'description'] as const;
 
 export function readProvider(entry: MappingEntry, found: Diagnostic[]): ProviderBlock {
   const before = found.length;
@@ -28,7 +28,7 @@ export function readProvider(entry: MappingEntry, found: Diagnostic[]): Provider
     hint: 'Write "source:" or "config:" on its own line below it, indented.',
     otherwise: (key: string): string => `If "${key}" is a setting, it belongs under "config:", indented further.`,
   };
-  const { source, version, config, allowInSandbox } = readFields(entry.value, form, found) ?? {};
+  const { source, version, config, allowInSandbox, markObjects } = readFields(entry.value, form, found) ?? {};
   return {
     ...namedBy(entry),
     node: entry.value,
@@ -36,6 +36,7 @@ export function readProvider(entry: MappingEntry, found: Diagnostic[]): Provider
     version: readText(version?.value, `the version of ${subject}`, found),
     config: readComputable(config?.value, `"config" of ${subject}`, found),
     allowInSandbox: readBoolean(allowInSandbox?.value, `"allowInSandbox" of ${subject}`, found) ?? false,
+    markObjects: readBoolean(markObjects?.value, `"markObjects" of ${subject}`, found) ?? false,
     broken: found.length > before,
   };
 }
@@ -71,6 +72,7 @@ export function readPolicy(entry: MappingEntry, found: Diagnostic[]): PolicyBloc
     node: entry.value,
     description: readProse(fields.description?.value, `the description of ${subject}`, found),
     stacks: list('stacks'),
+    onDestroy: readBoolean(fields.onDestroy?.value, `"onDestroy" of ${subject}`, found),
     level: readChoice(fields.level?.value, ['block', 'warn'], `the level of ${subject}`, found),
   };
 

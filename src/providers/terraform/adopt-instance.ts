@@ -1,9 +1,7 @@
-import { isError } from '../../core/diagnostic.js';
-import { reveal, secret, type Json, type JsonObject, type Mapping } from '../../core/value.js';
+import { reveal, secret, type Json, type JsonObject } from '../../core/value.js';
 import type { Answer, Problems, RealObject } from '../../plugin/provider-contract.js';
-import { claimOf } from './claim-of.js';
-import { holdsData } from './known-types.js';
-import { minimalInputs, problemsWith } from './minimal-inputs.js';
+import { errorsWith } from './drop-refused.js';
+import { NO_RELATIONS, selectInputs, type Relations, type Selection } from './minimal-inputs.js';
 import { answer, redactProblems, type Session } from './session.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';
@@ -18,17 +16,13 @@ export interface StateInstance {
   readonly private?: string | undefined;
   readonly identity?: Json | undefined;
   readonly identity_schema_version?: number | undefined;
+  readonly relations?: Relations | undefined;
 }
 
-export interface Adopted {
+export interface Adopted extends Omit<Selection, 'inputs'> {
   readonly object: RealObject;
-  /** For the YAML, and the same as `object.inputs`. What the schema calls sensitive is marked secret. */
-  readonly properties: Mapping;
   /** What the provider still misses in `properties`, such as a write-only value, which no state holds. */
   readonly warnings: Problems;
-  /** These two belong in the object's record. */
-  readonly holdsData: boolean;
-  readonly claim: ReturnType<typeof claimOf>;
 }
 
 /** Describes an object from Terraform's state without reading it. `fallbackId` is for a type that has no id. */
@@ -48,15 +42,15 @@ export function adoptInstance(session: Session, instance: StateInstance, fallbac
     const stored = canWait
       ? { ...written, state: fromStateJson(type.shape, attributes) }
       : await upgrade(type, written);
-    const inputs = await minimalInputs(type, stored);
-    const refused = redactProblems((await problemsWith(type, reveal(inputs))).filter(isError), [inputs]);
+    const { relations = NO_RELATIONS } = instance;
+    const older = schemaVersion < type.version ? attributes : undefined;
+    const { inputs, ...selection } = await selectInputs(type, stored, relations, older);
+    const refused = redactProblems(await errorsWith(type, reveal(selection.properties)), [inputs]);
     const object = realObjectOf(type, stored, { inputs, fallbackId });
     return {
+      ...selection,
       object,
-      properties: inputs,
       warnings: refused.map((problem) => ({ ...problem, severity: 'warning' as const })),
-      holdsData: holdsData(name, inputs),
-      claim: claimOf(name, inputs, session.launch.dir),
     };
   });
 }

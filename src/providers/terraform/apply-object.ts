@@ -1,25 +1,32 @@
-import { isError, type Problem } from '../../core/diagnostic.js';
-import { containsUnknown, entriesOf, isList, isMapping, secret, type Value } from '../../core/value.js';
-import type { ApplyRequest, ApplyResult, RealObject } from '../../plugin/provider-contract.js';
-import { askForPlan, type PlanNotes } from './plan-object.js';
+import { containsUnknown, entriesOf, isList, isMapping, secret, type Secret, type Value } from '../../core/value.js';
+import type { ApplyRequest, ApplyResult, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
+import { askForPlan, replaceCauses } from './ask-for-plan.js';
+import { withMark } from './find/marks.js';
+import { judgeReply, type SentCall } from './judge-reply.js';
+import type { PlanNotes } from './plan-object.js';
+import type { ReplySlot } from './protocol/kept-replies.js';
 import type { Response } from './protocol/messages.js';
-import { checkResponse, readDiagnostics } from './read-diagnostics.js';
+import { checkResponse } from './read-diagnostics.js';
 import { childShape, type Shape } from './schema/shape.js';
-import { problemsOf, redactProblems, Refusal, type Session } from './session.js';
-import { fromBase64, realObjectOf, receive, resourceType, restore, secretsOf, send } from './stored-object.js';
-import { unseal, withoutUnknowns, type ResourceType, type Stored } from './stored-object.js';
+import { answer, problemsOf, Refusal, type Session } from './session.js';
+import { fromBase64, resourceType, restore, seal, secretsOf, send, unseal } from './stored-object.js';
+import type { ResourceType, Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 
-/** How Go's HTTP clients say that a request went out and no clear answer came back. */
-const UNANSWERED =
-  /connection reset by peer|(: |unexpected )EOF\b|context deadline exceeded|Client\.Timeout|StatusCode: 50[024]\b/;
-
-interface Prepared {
-  readonly type: ResourceType;
-  readonly before: Stored | undefined;
-  readonly message: object;
-  /** The write-only values, as secrets. */
+/** What is stored with an intent, for the run that has to settle it. */
+export interface Receipt {
+  readonly slot: ReplySlot | undefined;
+  /** The version of the provider. */
+  readonly writer: string;
+  readonly marked: boolean | undefined;
+  /** The write-only values, which the reply may repeat. */
   readonly writeOnly: Value;
+}
+
+interface Prepared extends SentCall {
+  readonly message: object;
+  /** The typed config, if the object is created with a mark that has to come off again. */
+  readonly unmarked?: Value;
 }
 
 function writeOnlyValues(shape: Shape, typed: Value): Value[] {
@@ -27,26 +34,34 @@ function writeOnlyValues(shape: Shape, typed: Value): Value[] {
   if (!isMapping(typed) || shape.kind === 'dynamic') return [];
   return entriesOf(typed).flatMap(([key, part]) =>
     shape.kind === 'object' && shape.fields.get(key)?.writeOnly
-      ? [secret(part)]
+      ? [part]
       : writeOnlyValues(childShape(shape, key), part),
   );
 }
 
-async function prepareDelete(type: ResourceType, before: Stored): Promise<Prepared> {
-  const plan = type.session.schema.planDestroy ? await askForPlan(type, before, null) : {};
+function messageOf(type: ResourceType, before: Stored | undefined, config: Value, plan: Response): object {
   checkResponse(plan, { name: type.name, shape: type.shape });
-  const nothing = encodeValue(type.shape, null);
-  const notes = plan.private?.length ? { private: plan.private } : {};
-  const message = { ...send(type, before), planned: nothing, config: nothing, ...notes };
-  return { type, before, message, writeOnly: null };
+  return {
+    ...send(type, before),
+    planned: plan.state ?? encodeValue(type.shape, null),
+    config: encodeValue(type.shape, config),
+    ...(plan.private?.length && { private: plan.private }),
+    ...(plan.identity?.data && config !== null && { identity: plan.identity }),
+  };
 }
 
 async function prepare(session: Session, request: ApplyRequest): Promise<Prepared> {
   const type = resourceType(session, request.type);
-  if (request.action === 'delete') return prepareDelete(type, await restore(type, request.prior));
+  const prior = 'prior' in request ? request.prior : undefined;
+  const before = prior && (await restore(type, prior));
+  const call = { type, prior, before, mark: request.mark };
+  if (request.action === 'delete') {
+    const plan = session.schema.planDestroy ? await askForPlan(type, before, null) : {};
+    return { ...call, planned: undefined, writeOnly: null, message: messageOf(type, before, null, plan) };
+  }
 
-  const before = request.action === 'create' ? undefined : await restore(type, request.prior);
-  const notes = request.planned.private && unseal<PlanNotes>(request.planned.private);
+  const { planned } = request;
+  const notes = planned.private && unseal<PlanNotes>(planned.private);
   const config = { msgpack: fromBase64(notes?.config) };
   const typed = decodeValue(type.shape, config);
   // Some providers would accept an unknown, and make something of it.
@@ -55,6 +70,12 @@ async function prepare(session: Session, request: ApplyRequest): Promise<Prepare
       { code: 'not-known-yet', message: `${type.name} was planned before all its properties were known` },
     ]);
   }
+  const known = { ...call, planned, writeOnly: writeOnlyValues(type.shape, typed) };
+  if (notes.marked) {
+    const marked = withMark(typed, request.mark);
+    const message = messageOf(type, undefined, marked, await askForPlan(type, undefined, marked));
+    return { ...known, message, unmarked: typed };
+  }
   const message = {
     ...send(type, before),
     planned: { msgpack: fromBase64(notes.planned) },
@@ -62,73 +83,71 @@ async function prepare(session: Session, request: ApplyRequest): Promise<Prepare
     private: fromBase64(notes.private),
     ...(notes.identity && { identity: { data: { msgpack: fromBase64(notes.identity) } } }),
   };
-  return { type, before, message, writeOnly: writeOnlyValues(type.shape, typed) };
+  return { ...known, message };
 }
 
-function fault({ name }: ResourceType, what: string): Problem {
-  const hint = 'This is a fault in the provider. Run the command again, or try another version of it.';
-  return { code: 'provider-error', message: `${name}: the provider ${what}`, hint };
+/** If this fails the tag stays, and the next plan shows its removal. */
+async function removeMark(
+  call: Prepared,
+  config: Value,
+  prior: RealObject,
+  signal: AbortSignal,
+): Promise<ApplyResult | undefined> {
+  const { type } = call;
+  const result = await answer([], async () => {
+    const before = await restore(type, prior);
+    const plan = await askForPlan(type, before, config);
+    const planned = decodeValue(type.shape, plan.state);
+    if (replaceCauses({ shape: type.shape, inputs: prior.inputs }, plan, before.state, planned).length > 0)
+      return undefined;
+    return judgeReply(
+      { ...call, prior, before },
+      await type.session.call('apply', messageOf(type, before, config, plan), signal),
+    );
+  });
+  return result.ok && result.value?.outcome === 'done' ? result.value : undefined;
 }
 
-function judge(prepared: Prepared, request: ApplyRequest, response: Response, secrets: readonly Value[]): ApplyResult {
-  const { type, before, writeOnly } = prepared;
-  const planned = request.action === 'delete' ? undefined : request.planned;
-  const after = receive(type, response, before);
-  const all = redactProblems(
-    readDiagnostics(response, { ...type, inputs: planned?.inputs }, 'provider-error'),
-    secrets,
-  );
-  for (const { message } of all.filter((each) => !isError(each))) request.progress(`warning: ${message}`);
-  const problems = all.filter(isError);
-  // A call that was cut short may have had its effect, whatever it answers.
-  const unanswered = problems.some(({ message, hint }) => UNANSWERED.test(`${message} ${hint}`));
-  const outcome = unanswered || type.session.interrupted || request.signal.aborted ? 'uncertain' : 'failed';
-
-  if (!planned) {
-    if (problems.length > 0) return { outcome, problems };
-    return after.state === null ? { outcome: 'done' } : { outcome, problems: [fault(type, 'did not delete it')] };
-  }
-  if (after.state === null) {
-    if (problems.length > 0) return { outcome, problems };
-    return { outcome: 'uncertain', problems: [fault(type, 'returned neither an object nor an error')] };
-  }
-  if (problems.length === 0 && containsUnknown(after.state)) problems.push(fault(type, 'left some values unknown'));
-  const object: RealObject = realObjectOf(
-    type,
-    { ...after, state: withoutUnknowns(after.state) },
-    {
-      inputs: planned.inputs,
-      shown: planned.outputs,
-      fallbackId: 'prior' in request ? request.prior.id : request.mark,
-      secrets: writeOnly,
-    },
-  );
-  return problems.length > 0
-    ? { outcome: 'partial', object, problems }
-    : { outcome: 'done', object, inexact: response.legacy };
+export async function prepareCall({ session, shape }: ResourceType, planned: PlannedObject): Promise<Secret> {
+  const notes = planned.private && unseal<PlanNotes>(planned.private);
+  const opened = await answer([], async () => (await session.running()).openSlot());
+  const slot = opened.ok ? opened.value : undefined;
+  if (slot) session.spent.set(slot.name, slot);
+  const writeOnly = writeOnlyValues(shape, decodeValue(shape, { msgpack: fromBase64(notes?.config) }));
+  const receipt: Receipt = { slot, writer: session.version, marked: notes?.marked, writeOnly };
+  return seal(receipt);
 }
 
 export async function applyObject(session: Session, request: ApplyRequest): Promise<ApplyResult> {
+  // A recovered object that is as the program says needs no call to be finished.
+  if (request.action === 'resume' && request.planned.action === 'none') {
+    const { id, outputs, private: notes } = request.prior;
+    return { outcome: 'done', object: { id, inputs: request.planned.inputs, outputs, private: notes } };
+  }
   const secrets: Value[] = [session.config];
   if ('prior' in request) secrets.push(secretsOf(request.prior));
   if ('planned' in request) secrets.push(request.planned.inputs, request.planned.outputs);
+  const slot = request.receipt && unseal<Receipt>(request.receipt).slot;
+  // After a failure the intent may stay open, and its file then shows the next run that nothing was made.
+  if (slot) session.spent.delete(slot.name);
   let sent = false;
   try {
     const prepared = await prepare(session, request);
-    secrets.push(prepared.writeOnly);
+    secrets.push(secret(prepared.writeOnly));
     const plugin = await session.running();
     if (request.signal.aborted || session.interrupted) {
       throw new Refusal([{ code: 'provider-error', message: `${request.type} was interrupted before it was started` }]);
     }
     sent = true;
-    const response = await session.callUntil(plugin, 'apply', prepared.message, request.signal);
-    const result = judge(prepared, request, response, secrets);
-    // After a timeout the engine keeps nothing but the checkpoint.
-    if (result.outcome === 'partial' && request.action === 'create' && request.signal.aborted) {
-      const { id } = result.object;
-      if (typeof id === 'string' && id !== request.mark) await request.checkpoint(id);
-    }
-    return result;
+    const response = await session.applyUntil(plugin, prepared.message, request.signal, slot);
+    const cutShort = session.interrupted || request.signal.aborted;
+    const onWarning = (message: string): void => request.progress(`warning: ${message}`);
+    const result = judgeReply({ ...prepared, cutShort, onWarning }, response);
+    // After a timeout the engine records nothing of a create, so the next run needs the reply.
+    const isRecorded = result.outcome !== 'partial' || request.action !== 'create' || !request.signal.aborted;
+    if (slot && result.outcome !== 'failed' && isRecorded) session.spent.set(slot.name, slot);
+    if (prepared.unmarked === undefined || result.outcome !== 'done' || !result.object) return result;
+    return (await removeMark(prepared, prepared.unmarked, result.object, request.signal)) ?? result;
   } catch (thrown) {
     return { outcome: sent ? 'uncertain' : 'failed', problems: problemsOf(thrown, secrets) };
   }

@@ -1,24 +1,30 @@
 import type { Problem } from '../../core/diagnostic.js';
-import { reveal, type Mapping } from '../../core/value.js';
+import { type Mapping } from '../../core/value.js';
 import type { Answer, Connection, Place, ProviderContext } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
-import { applyObject } from './apply-object.js';
+import { applyObject, prepareCall } from './apply-object.js';
 import { withInputs, type Checked } from './check-inputs.js';
-import { isStateOnly } from './known-types.js';
+import { claimOf } from './facts/claim-of.js';
+import { holdsData } from './facts/holds-data.js';
+import { placeOf } from './facts/place-of.js';
+import { findExisting } from './find/find-existing.js';
+import { findCreated, findLeftover, findUpdated } from './find/recover.js';
 import { lookUp } from './look-up.js';
 import { planObject } from './plan-object.js';
 import type { PluginProcess } from './protocol/plugin-process.js';
 import { checkResponse } from './read-diagnostics.js';
 import { importObject, readObject } from './read-object.js';
+import { sameObject } from './same-object.js';
 import { declareSettings } from './schema/declare.js';
-import { answer, CLIENT, redactProblems, Refusal, Session } from './session.js';
-import { resourceType, secretsOf } from './stored-object.js';
+import { answer, CLIENT, redactProblems, Session } from './session.js';
+import { resourceType, secretsOf, type ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 
 /** Providers switch features on by the version of Terraform. This is the first with write-only attributes. */
 const TERRAFORM_VERSION = '1.11.0';
 
 export interface TerraformConnection extends Connection {
+  sameObject: NonNullable<Connection['sameObject']>;
   /** As the provider's `adopt`, but it plans too, and so leaves out the properties that have their default. */
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
@@ -30,41 +36,50 @@ async function configure(plugin: PluginProcess, checked: Checked, signal: AbortS
   return [...early, ...checkResponse(await plugin.call('configure', request, signal), checked)];
 }
 
-/** Half a place would hide a change of account, so there is none where the account may not be asked for. */
-async function placeOf(session: Session, signal: AbortSignal): Promise<Place | undefined> {
-  const isAws = /(^|\/)(hashicorp|opentofu)\/aws$/i.test(session.launch.source);
-  if (!isAws || reveal(session.config['skip_requesting_account_id'] ?? false)) return undefined;
-  const ask = async (type: string, field: string, oldField = field): Promise<string> => {
-    const found = await lookUp(session, type, {}, signal);
-    if (!found.ok) throw new Refusal(found.problems);
-    return reveal(found.value[field] ?? found.value[oldField] ?? '') as string;
-  };
-  return { account: await ask('aws_caller_identity', 'account_id'), region: await ask('aws_region', 'region', 'name') };
+/** For work whose failure only means that a fact is not known. The call that follows it reports the cause. */
+async function unlessFailed<T>(work: () => Promise<T>): Promise<T | undefined> {
+  const result = await answer([], work);
+  return result.ok ? result.value : undefined;
 }
 
 function connectionOf(
   session: Session,
-  name: string,
+  context: ProviderContext,
   place: Place | undefined,
   warnings: Problem[],
 ): TerraformConnection {
   const { config } = session;
+  const typeOf = (name: string): ResourceType => resourceType(session, name);
   return {
     place,
     async plan(request) {
-      const planned = await planObject(session, request, name);
+      const planned = await planObject(session, request, context, place);
       if (!planned.ok || warnings.length === 0) return planned;
       // A connection has no other way to show the warnings about its settings.
       const told = redactProblems(warnings.splice(0), [config]).map((each) => ({ ...each, path: undefined }));
       return { ok: true, value: { ...planned.value, warnings: [...told, ...planned.value.warnings] } };
     },
-    apply: (request) => applyObject(session, request),
+    async apply(request) {
+      const result = await applyObject(session, request);
+      if (result.outcome !== 'failed' || request.action !== 'create') return result;
+      const asked = { ...request, inputs: request.planned.inputs };
+      const object = await unlessFailed(() => findLeftover(typeOf(request.type), asked, result.problems, place));
+      return object ? { ...result, outcome: 'partial', object } : result;
+    },
     read: ({ type, prior, signal }) =>
-      answer([config, secretsOf(prior)], () => readObject(resourceType(session, type), prior, signal)),
-    find: () =>
-      Promise.resolve({ ok: true, value: { status: isStateOnly(session.launch.source) ? 'absent' : 'cannot-tell' } }),
+      answer([config, secretsOf(prior)], () => readObject(typeOf(type), prior, signal)),
+    find: (request) => answer([config, request.inputs], () => findCreated(typeOf(request.type), request, place)),
+    findUpdated: (request) => unlessFailed(() => findUpdated(typeOf(request.type), request, place)),
+    findExisting: ({ type, planned, signal }) => unlessFailed(() => findExisting(typeOf(type), planned, place, signal)),
+    prepareCall: ({ type, planned }) => unlessFailed(() => prepareCall(typeOf(type), planned)),
+    sameObject: async (type, a, b) => (await unlessFailed(() => sameObject(typeOf(type), a, b))) ?? 'unknown',
+    factsOf(name, { inputs, outputs }) {
+      if (!session.schema.resources.get(name)) return undefined;
+      const type = typeOf(name);
+      return { claim: claimOf(type, outputs, { instance: context.name, place }), ...holdsData(type, inputs) };
+    },
     import: ({ type, id, inputs, signal }) =>
-      answer([config, inputs ?? null], () => importObject(resourceType(session, type), id, inputs, signal)),
+      answer([config, inputs ?? null], () => importObject(typeOf(type), id, inputs, signal)),
     lookup: ({ type, inputs, signal }) => lookUp(session, type, inputs, signal),
     adopt: (instance, fallbackId) => adoptInstance(session, instance, fallbackId),
     close: () => session.close(),
@@ -91,7 +106,7 @@ export function connect(
       });
       try {
         await session.running();
-        return connectionOf(session, context.name, await placeOf(session, signal), warnings);
+        return connectionOf(session, context, await placeOf(session, signal), warnings);
       } catch (thrown) {
         await session.close();
         throw thrown;

@@ -1,97 +1,149 @@
-import { isError, type Problem } from '../../core/diagnostic.js';
-import { valueAt, type Path } from '../../core/path.js';
-import { prune, without } from '../../core/prune.js';
-import { entriesOf, fieldOf, mappingOf, type Mapping, type Value } from '../../core/value.js';
-import { askForPlan } from './plan-object.js';
-import { readDiagnostics } from './read-diagnostics.js';
-import { childShape, viewShape, type Field, type Shape } from './schema/shape.js';
-import { CLIENT } from './session.js';
+/** Chooses the properties that describe an existing object. */
+import type { Path } from '../../core/path.js';
+import { without } from '../../core/prune.js';
+import { entriesOf, isList, isMapping, mappingOf, sameValue, type Mapping, type Value } from '../../core/value.js';
+import { changesOf, dropDefaults } from './drop-defaults.js';
+import { dropRefused, errorsWith } from './drop-refused.js';
+import { findHashes } from './find-hashes.js';
+import { findMirrors, findSharedFlags, isMadeBy, type Child, type Mirror } from './find-mirrors.js';
+import type { ObjectShape } from './schema/shape.js';
 import type { ResourceType, Stored } from './stored-object.js';
-import { decodeValue, encodeValue } from './values/codec.js';
-import { sameTyped } from './values/compare.js';
 import { markSecrets } from './values/mark-secrets.js';
-import { toTyped } from './values/to-typed.js';
-import { settablePart, toView } from './values/to-view.js';
+import { toView } from './values/to-view.js';
+import { isBlank, textsIn, writablePart } from './values/writable-part.js';
 
 /** Schemas call these settable, but they are there to be read. */
-const READ_ONLY = new Set(['id', 'tags_all', 'arn']);
+const READ_ONLY = new Set(['id', 'tags_all', 'arn', 'etag']);
 
-const BLANKS: readonly (Value | undefined)[] = [false, 0, ''];
-
-function fieldAt(root: Shape, path: Path): Field | undefined {
-  const parent = path.slice(0, -1).reduce((shape: Shape, step) => viewShape(childShape(shape, step)), root);
-  return parent.kind === 'object' ? parent.fields.get(String(path.at(-1))) : undefined;
+/** What the other resources of a state file tell about one object. */
+export interface Relations {
+  readonly children: readonly Child[];
+  /** The objects that depend on it, and whose ids it shows all the same. */
+  readonly dependants: readonly Child[];
+  /** The ids of the objects that it depends on directly. */
+  readonly references: readonly string[];
 }
 
-/** What the provider's validation says about a view. */
-export async function problemsWith(type: ResourceType, inputs: Value): Promise<Problem[]> {
-  const config = encodeValue(type.shape, toTyped(type.shape, inputs));
-  const response = await type.session.call('validate', { type: type.name, config, client: CLIENT });
-  return readDiagnostics(response, type, 'invalid-value');
+export const NO_RELATIONS: Relations = { children: [], dependants: [], references: [] };
+
+export interface Selection {
+  /** What to record. Its secrets are marked, and so are those of `properties`. */
+  readonly inputs: Mapping;
+  /** What to write. It differs from `inputs` only at the `ignored` paths. */
+  readonly properties: Mapping;
+  /** For the option `ignoreChanges`. */
+  readonly ignored: readonly Path[];
+  /** The fields that show what another resource sets. */
+  readonly mirrors: readonly string[];
+  /** The mirrors that were left out although they have items that no other resource accounts for. */
+  readonly unowned: readonly string[];
+  /** Where state has only a hash of the value. */
+  readonly hashes: readonly Path[];
+}
+
+/** What S3 gives every bucket in its deprecated fields. Writing it would only bring warnings. */
+function isBucketDefault(name: string, value: Value): boolean {
+  const texts = textsIn(value).filter(Boolean);
+  if (name === 'grant') return isList(value) && value.length === 1 && texts.includes('FULL_CONTROL');
+  if (name === 'versioning') return isMapping(value) && Object.values(value).every(isBlank);
+  if (name === 'request_payer') return value === 'BucketOwner';
+  return name === 'server_side_encryption_configuration' && texts.join() === 'AES256';
+}
+
+/** True if a field that is not deprecated has the value too, as it does when a field was renamed. */
+function isAlias(shape: ObjectShape, view: Mapping, value: Value): boolean {
+  return [...shape.fields].some(([name, field]) => field.settable && !field.deprecated && sameValue(view[name], value));
+}
+
+function writableInputs({ shape, session, name: type }: ResourceType, view: Mapping): Mapping {
+  const isWanted = ([name, value]: [string, Value]): boolean => {
+    const field = shape.fields.get(name);
+    if (field?.computed && (READ_ONLY.has(name) || (type === 'kubernetes_manifest' && name === 'object'))) return false;
+    if (!field?.deprecated || field.required) return true;
+    // A deprecated field brings a warning even if it is blank.
+    if (field.computed ? isBlank(value) : value === '' && !session.configured) return false;
+    if (field.computed && isAlias(shape, view, value)) return false;
+    return !(type === 'aws_s3_bucket' && isBucketDefault(name, value));
+  };
+  return mappingOf(entriesOf(writablePart(shape, view) as Mapping).filter(isWanted));
+}
+
+const omit = (inputs: Mapping, paths: readonly Path[]): Mapping =>
+  paths.reduce((fewer, path) => without(fewer, path) as Mapping, inputs);
+
+/** True if the provider leaves a setting as it is when the program does not write it. */
+async function isLeftAlone(type: ResourceType, stored: Stored, inputs: Mapping, name: string): Promise<boolean> {
+  const field = type.shape.fields.get(name);
+  // A block is deprecated in favour of a resource of its own, and must then give way to that.
+  if (field?.computed || field?.deprecated) return true;
+  if (!type.session.configured || !Object.hasOwn(inputs, name)) return false;
+  return (await changesOf(type, stored, without(inputs, [name])))?.includes(name) === false;
+}
+
+function ownItems(inputs: Mapping, { name, owners }: Mirror): Value[] {
+  const items = inputs[name];
+  return isList(items) ? items.filter((item) => !owners.some((owner) => isMadeBy(item, owner))) : [];
+}
+
+/** Of a block that parent and children both add to, the parent writes the items that no child has made. */
+function withOwnItems(inputs: Mapping, mirror: Mirror): Mapping {
+  const own = ownItems(inputs, mirror);
+  return own.length > 0 ? { ...inputs, [mirror.name]: own } : omit(inputs, [[mirror.name]]);
+}
+
+/** An upgrade may add an empty block, which the next read takes away again. */
+function inventedBlocks(inputs: Mapping, older: Mapping): Path[] {
+  const empty = entriesOf(inputs).filter(([, value]) => isMapping(value) && Object.keys(value).length === 0);
+  return empty.filter(([name]) => isBlank(older[name] ?? null)).map(([name]) => [name]);
 }
 
 /**
- * State holds values that may not be written together, such as a zone's name and its id, and zeros that a program may
- * not write at all. They go one at a time, those that the provider would fill in again first.
+ * A configured provider gives fewer inputs. `older` has the attributes as they were before their upgrade, if an older
+ * version of the type's schema wrote them.
  */
-async function dropRefused(type: ResourceType, start: Value): Promise<Value> {
-  for (let inputs = start; ;) {
-    const candidates = (await problemsWith(type, inputs)).flatMap((problem) => {
-      const path = problem.path ?? [];
-      const [field, value] = [fieldAt(type.shape, path), valueAt(inputs, path)];
-      if (!field || field.required || value === undefined) return [];
-      const rank = !value && isError(problem) ? 0 : field.computed ? (field.deprecated ? 1 : 2) : undefined;
-      return rank === undefined ? [] : [{ path, rank, text: path.join('.') }];
-    });
-    const [first] = candidates.sort((a, b) => a.rank - b.rank || (a.text < b.text ? 1 : -1));
-    if (!first) return inputs;
-    inputs = without(inputs, first.path);
-  }
-}
-
-async function changesOf(type: ResourceType, stored: Stored, inputs: Value): Promise<string[] | undefined> {
-  const response = await askForPlan(type, stored, toTyped(type.shape, inputs));
-  if (readDiagnostics(response, type, 'provider-error').some(isError)) return undefined;
-  const planned = decodeValue(type.shape, response.state);
-  return [...type.shape.fields]
-    .filter(([name, { shape }]) => !sameTyped(shape, valueAt(stored.state, [name]), valueAt(planned, [name]), 'empty'))
-    .map(([name]) => name);
-}
-
-/** Only a plan shows what the defaults are: which blanks must be written out, and which values need not be. */
-async function dropDefaults(type: ResourceType, stored: Stored, view: Mapping, start: Mapping): Promise<Value> {
-  const chosen = (name: string): boolean => {
-    const field = type.shape.fields.get(name);
-    // The provider fills in what it computes, unless the program had overridden its default with a blank.
-    const mayBeWritten = !field?.computed || BLANKS.includes(fieldOf(view, name));
-    return field?.form === 'value' && field.settable && !field.required && mayBeWritten;
-  };
-  const blanks = ((await changesOf(type, stored, start)) ?? []).filter(
-    (name) => chosen(name) && !Object.hasOwn(start, name),
-  );
-  const inputs = mappingOf(
-    [...entriesOf(start), ...blanks.map((name) => [name, fieldOf(view, name) ?? null] as const)].filter(
-      ([, part]) => part !== null,
-    ),
-  );
-  const left = await changesOf(type, stored, inputs);
-  if (!left) return inputs;
-  const isEnough = async (fewer: Mapping, [name]: Path): Promise<boolean> => {
-    const changes = await changesOf(type, stored, fewer);
-    if (!changes?.every((changed) => changed !== name && left.includes(changed))) return false;
-    return !(await problemsWith(type, fewer)).some(isError);
-  };
-  return prune(inputs, isEnough, (path) => path.length === 1 && chosen(String(path[0])));
-}
-
-/** Properties that describe an object as it is, with secrets marked. A configured provider gives fewer of them. */
-export async function minimalInputs(type: ResourceType, stored: Stored): Promise<Mapping> {
-  const { shape, session, name } = type;
+export async function selectInputs(
+  type: ResourceType,
+  stored: Stored,
+  { children, dependants, references }: Relations,
+  older?: Mapping,
+): Promise<Selection> {
+  const { shape, session } = type;
   const view = toView(shape, stored.state) as Mapping;
-  const isOutput = (key: string): boolean =>
-    shape.fields.get(key)?.computed === true &&
-    (READ_ONLY.has(key) || (name === 'kubernetes_manifest' && key === 'object'));
-  const settable = entriesOf(settablePart(shape, view) as Mapping).filter(([key]) => !isOutput(key));
-  const valid = (await dropRefused(type, mappingOf(settable))) as Mapping;
-  return markSecrets(shape, session.configured ? await dropDefaults(type, stored, view, valid) : valid) as Mapping;
+  const mirrors = findMirrors(type, view, children, dependants);
+  let inputs = writableInputs(type, view);
+  if (older) inputs = omit(inputs, inventedBlocks(inputs, older));
+  const shared: Mirror[] = [];
+  for (const mirror of mirrors) {
+    if (await isLeftAlone(type, stored, inputs, mirror.name)) inputs = omit(inputs, [[mirror.name]]);
+    else shared.push(mirror);
+  }
+  const unowned = mirrors.filter((mirror) => {
+    const field = shape.fields.get(mirror.name);
+    return field?.settable && !field.deprecated && !shared.includes(mirror) && ownItems(view, mirror).length > 0;
+  });
+  inputs = await dropRefused(type, inputs, references);
+  if (session.configured) inputs = await dropDefaults(type, stored, inputs);
+
+  let properties = shared.reduce(withOwnItems, inputs);
+  const hashes = await findHashes(type, stored, inputs, older !== undefined);
+  for (const { path, field } of hashes) {
+    // A hash stays only where the program would not be valid without it.
+    if (field.required || (await errorsWith(type, without(properties, path))).length > 0) continue;
+    properties = omit(properties, [path]);
+    if (field.computed) inputs = omit(inputs, [path]);
+  }
+  const ignoredNames = [...shared.map(({ name }) => name), ...findSharedFlags(type, inputs, children)];
+  return {
+    inputs: markSecrets(shape, inputs) as Mapping,
+    properties: markSecrets(shape, properties) as Mapping,
+    ignored: [...ignoredNames.map((name) => [name]), ...hashes.map(({ path }) => path)],
+    mirrors: mirrors.map(({ name }) => name),
+    unowned: unowned.map(({ name }) => name),
+    hashes: hashes.map(({ path }) => path),
+  };
+}
+
+/** The inputs of an object that is imported by itself, with secrets marked. */
+export async function minimalInputs(type: ResourceType, stored: Stored): Promise<Mapping> {
+  return (await selectInputs(type, stored, NO_RELATIONS)).inputs;
 }

@@ -1,42 +1,72 @@
 import type { Mapping } from '../../core/value.js';
 import type { VersionWish } from '../../plugin/plugin-loader.js';
-import type { Answer, Provider, ProviderContext } from '../../plugin/provider-contract.js';
+import type { Answer, Provider, ProviderContext, ResourceSchema } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { connect, type TerraformConnection } from './connect.js';
+import { labelRules } from './facts/generated-names.js';
+import { isStateOnly } from './facts/known-providers.js';
+import { originIn, settingsIn } from './facts/output-kinds.js';
+import { placeFor } from './facts/place-of.js';
 import { cacheFolder, locateProvider, type LocatedProvider, type LocateRequest } from './install/locate-provider.js';
-import { isStateOnly } from './known-types.js';
 import { planObject } from './plan-object.js';
+import { sameObject } from './same-object.js';
 import { declareSettings, declareType } from './schema/declare.js';
 import { loadSchema } from './schema/load-schema.js';
 import { answer, Session } from './session.js';
+import { resourceType, type ResourceType } from './stored-object.js';
+import { tidyInputs } from './values/tidy-inputs.js';
 
 export interface TerraformProvider extends Provider {
   readonly version: string;
   connect(config: Mapping, context: ProviderContext): Promise<Answer<TerraformConnection>>;
+  /** As a connection's, with no settings or network. */
+  readonly sameObject: TerraformConnection['sameObject'];
   /** Turns an instance from a Terraform state file into an object and its properties, with no settings or network. */
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
 
+function resourceSchemaOf(type: ResourceType): ResourceSchema {
+  const { name, shape, session } = type;
+  return Object.assign(declareType(type, labelRules(name, shape)?.input), {
+    stateOnly: isStateOnly(session.launch.source),
+    escapesSandbox: false,
+    normalize: (inputs: Mapping) => tidyInputs(shape, inputs) as Mapping,
+    settingsIn: (outputs: Mapping) => settingsIn(shape, outputs) as Mapping,
+    originIn: (outputs: Mapping) => originIn(shape, outputs),
+    placeFor: (place: Mapping, inputs: Mapping) => placeFor(type, place, inputs),
+  });
+}
+
 function providerOf(offline: Session): TerraformProvider {
   const { schema, version, launch } = offline;
-  const kind = { stateOnly: isStateOnly(launch.source), escapesSandbox: false };
+  const isReal = !isStateOnly(launch.source);
+  const schemas = new Map<string, ResourceSchema>();
   return {
     version,
     description: `The Terraform provider ${launch.source}`,
+    traits: {
+      planMakesCalls: true,
+      keepsPrivateNotes: true,
+      looseInputs: true,
+      unknownRelations: isReal,
+      unknownFiles: isReal,
+    },
     settings: declareSettings(schema.settings),
     resourceTypes: schema.resources.names(),
     lookupTypes: schema.dataSources.names(),
     resourceSchema(type) {
-      const found = schema.resources.get(type);
-      return found && Object.assign(declareType(found), kind);
+      if (!schemas.has(type) && schema.resources.get(type))
+        schemas.set(type, resourceSchemaOf(resourceType(offline, type)));
+      return schemas.get(type);
     },
     lookupSchema(type) {
       const found = schema.dataSources.get(type);
       return found && declareType(found);
     },
     sandbox: undefined,
-    offline: (_config, { name }) => ({ plan: (request) => planObject(offline, request, name) }),
+    offline: (_config, context) => ({ plan: (request) => planObject(offline, request, context) }),
     connect: (config, context) => connect(offline, config, context),
+    sameObject: (type, a, b) => sameObject(resourceType(offline, type), a, b),
     adopt: (instance, fallbackId) => adoptInstance(offline, instance, fallbackId),
   };
 }

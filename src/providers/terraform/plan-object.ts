@@ -1,22 +1,33 @@
 import type { Problem } from '../../core/diagnostic.js';
-import { formatPath, valueAt } from '../../core/path.js';
-import { containsUnknown, fieldOf, mappingOf, reveal, sameValue, Secret, UNKNOWN } from '../../core/value.js';
+import { containsUnknown, fieldOf, mappingOf, reveal, sameValue, UNKNOWN } from '../../core/value.js';
 import type { Mapping, Value } from '../../core/value.js';
-import type { Answer, PlannedObject, PlanRequest, RealObject, ReplaceCause } from '../../plugin/provider-contract.js';
+import type {
+  Answer,
+  Place,
+  PlannedObject,
+  PlanRequest,
+  ProviderContext,
+  RealObject,
+} from '../../plugin/provider-contract.js';
+import { fillName } from '../generate-name.js';
+import { askForPlan, replaceCauses } from './ask-for-plan.js';
 import { onWrittenPaths, withInputs, type Checked } from './check-inputs.js';
-import { claimOf } from './claim-of.js';
-import { holdsData } from './known-types.js';
-import type { Response } from './protocol/messages.js';
+import { claimOf, type Scope } from './facts/claim-of.js';
+import { labelRules } from './facts/generated-names.js';
+import { holdsData } from './facts/holds-data.js';
+import { isNameGenerated } from './facts/naming.js';
+import { asRename, mustDeleteFirst } from './facts/replacement.js';
+import { itemKeyChange } from './facts/table-items.js';
+import { canBeMarked } from './find/marks.js';
+import { planKeepingHashes } from './keep-hashes.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Shape } from './schema/shape.js';
-import { answer, CLIENT, redactProblems, Refusal, type Session } from './session.js';
-import { outputsOf, resourceType, restore, seal, secretsOf, send, toBase64 } from './stored-object.js';
-import type { ResourceType, Stored } from './stored-object.js';
+import { answer, redactProblems, Refusal, type Session } from './session.js';
+import { outputsOf, resourceType, restore, seal, secretsOf, toBase64 } from './stored-object.js';
+import type { ResourceType } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { sameTyped } from './values/compare.js';
-import { followPath } from './values/follow-path.js';
 import { markOutputs, markSecrets } from './values/mark-secrets.js';
-import { propose } from './values/propose.js';
 import { keepSpelling, withoutWriteOnly } from './values/track-inputs.js';
 
 /** What the apply sends back to the provider, in base64. It is part of a plan and never of state. */
@@ -25,69 +36,48 @@ export interface PlanNotes {
   readonly config: string | undefined;
   readonly private: string | undefined;
   readonly identity: string | undefined;
+  /** The create is to put the object's mark into its tags. */
+  readonly marked?: boolean | undefined;
 }
 
-type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'>;
+type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'> &
+  Partial<Pick<PlannedObject, 'resumable'>>;
 
 async function validate({ session }: ResourceType, checked: Checked): Promise<Problem[]> {
   const response = await session.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
   return checkResponse(response, checked, 'invalid-value');
 }
 
-export function askForPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<Response> {
-  const proposed = propose(type.shape, prior?.state ?? null, config);
-  return type.session.call('plan', {
-    ...send(type, prior),
-    proposed: encodeValue(type.shape, proposed),
-    config: encodeValue(type.shape, config),
-    client: CLIENT,
-  });
-}
-
-/** Providers also list paths that have not changed, and `id` along with any other. */
-export function replaceCauses(checked: Checked, response: Response, prior: Value, planned: Value): ReplaceCause[] {
-  const causes = new Map<string, ReplaceCause>();
-  for (const wirePath of response.replace ?? []) {
-    const { typed, view, rest, shape, writeOnly } = followPath(checked.shape, wirePath);
-    const [before, after] = [prior, planned].map((state) => valueAt(state, typed));
-    const same =
-      rest.length > 0
-        ? sameValue(valueAt(before, ['value', ...rest]) ?? null, valueAt(after, ['value', ...rest]) ?? null)
-        : sameTyped(shape, before, after, 'empty');
-    if (same && !writeOnly) continue;
-    const path = [...view, ...rest];
-    while (valueAt(checked.inputs, path.slice(0, -1)) instanceof Secret) path.pop();
-    causes.set(formatPath(path), { path, reason: 'cannot be changed in place' });
-  }
-  if (causes.size > 1) causes.delete('id');
-  return [...causes.values()];
-}
-
-async function decide(type: ResourceType, checked: Checked, prior: RealObject | undefined): Promise<Decision> {
+async function decide(type: ResourceType, checked: Checked, { prior, markObjects }: PlanRequest): Promise<Decision> {
   const { shape, inputs } = checked;
   const stored = prior && (await restore(type, prior));
-  const response = await askForPlan(type, stored, checked.typed);
+  const response = await planKeepingHashes(shape, stored, checked.typed, (one) => askForPlan(type, one, checked.typed));
   const warnings = checkResponse(response, checked);
   const planned = decodeValue(shape, response.state);
   if (planned === null)
     throw new Refusal([{ code: 'provider-error', message: `${type.name}: the provider gave no plan` }]);
 
-  const causes = stored ? replaceCauses(checked, response, stored.state, planned) : [];
+  const resumable = stored?.recovered === true;
+  const causes = stored
+    ? [...replaceCauses(checked, response, stored.state, planned), ...itemKeyChange(type.name, stored.state, planned)]
+    : [];
   if (prior && causes.length === 0 && sameTyped(shape, stored?.state, planned, 'empty')) {
     const outputs = markOutputs(shape, prior.outputs, inputs, []);
-    return { action: 'none', replaceCauses: [], outputs, warnings };
+    return { action: 'none', replaceCauses: [], outputs, resumable, warnings };
   }
   const notes: PlanNotes = {
     planned: toBase64(response.state?.msgpack?.length ? response.state.msgpack : encodeValue(shape, planned).msgpack),
     config: toBase64(encodeValue(shape, checked.typed).msgpack),
     private: toBase64(response.private),
     identity: toBase64(response.identity?.data?.msgpack),
+    marked: markObjects && !prior && canBeMarked(type),
   };
   return {
     action: !prior ? 'create' : causes.length > 0 ? 'replace' : 'update',
     replaceCauses: causes,
     outputs: outputsOf(type, planned, { inputs, shown: prior?.outputs }),
     private: seal(notes),
+    resumable,
     warnings,
   };
 }
@@ -115,24 +105,26 @@ async function planChecked(
   type: ResourceType,
   checked: Checked,
   request: PlanRequest,
-  instance: string,
+  scope: Scope,
 ): Promise<PlannedObject> {
-  const { session, shape, name } = type;
+  const { session, shape } = type;
   const { prior } = request;
   const given = withoutWriteOnly(shape, checked.inputs);
   const spelt = keepSpelling(shape, withoutWriteOnly(shape, reveal(given)), prior && reveal(prior.inputs));
   const inputs = markSecrets(shape, spelt, given) as Mapping;
   const early = await validate(type, checked);
-  const decision = session.configured ? await decide(type, checked, prior) : decideOffline(checked, inputs, prior);
+  const decision = session.configured ? await decide(type, checked, request) : decideOffline(checked, inputs, prior);
   const warnings = [...new Map([...early, ...decision.warnings].map((each) => [each.message, each])).values()];
+  const change = { ...decision, inputs };
+  const isNew = !prior && isNameGenerated(type, inputs);
   return {
-    ...decision,
-    id: prior && decision.action === 'none' ? prior.id : UNKNOWN,
-    inputs,
-    claim: claimOf(name, inputs, session.launch.dir, instance),
-    holdsData: holdsData(name, inputs),
-    deleteFirst: true,
     resumable: false,
+    ...change,
+    ...asRename(type, prior, change),
+    ...holdsData(type, inputs),
+    id: prior && decision.action === 'none' ? prior.id : UNKNOWN,
+    claim: isNew ? undefined : claimOf(type, session.configured ? decision.outputs : inputs, scope),
+    deleteFirst: mustDeleteFirst(type, prior, change),
     warnings: onWrittenPaths(
       redactProblems(warnings, [checked.inputs, session.config, secretsOf(prior)]),
       request.inputs,
@@ -140,17 +132,20 @@ async function planChecked(
   };
 }
 
-/** `instance` is the provider's name in the program. */
 export async function planObject(
   session: Session,
   request: PlanRequest,
-  instance: string,
+  context: ProviderContext,
+  place?: Place,
 ): Promise<Answer<PlannedObject>> {
   const found = await answer([], async () => resourceType(session, request.type));
   if (!found.ok) return found;
   const type = found.value;
   const secrets = [session.config, secretsOf(request.prior)];
-  return withInputs({ ...type, written: request.inputs, secrets }, (checked) =>
-    planChecked(type, checked, request, instance),
-  );
+  const { inputs: written, generatedName } = fillName(labelRules(type.name, type.shape), request, context);
+  return withInputs({ ...type, written, secrets }, async (checked) => {
+    const planned = await planChecked(type, checked, request, { instance: context.name, place });
+    // The new object of a replacement gets a name of its own.
+    return generatedName === undefined ? planned : { ...planned, generatedName, deleteFirst: false };
+  });
 }

@@ -1,20 +1,41 @@
-import { reveal, type Mapping } from '../../core/value.js';
+import { valueAt } from '../../core/path.js';
+import { entriesOf, isMapping, mapChildren, mappingOf, reveal, type Mapping, type Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
+import { isStateOnly } from './facts/known-providers.js';
+import { isLocalFile, readLocalFile } from './facts/local-files.js';
 import { minimalInputs } from './minimal-inputs.js';
 import { checkResponse } from './read-diagnostics.js';
 import { CLIENT, Refusal } from './session.js';
 import { realObjectOf, receive, restore, send, withoutUnknowns } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';
+import { encodeValue } from './values/codec.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { tidyInputs } from './values/tidy-inputs.js';
+import { toTyped } from './values/to-typed.js';
 import { toView } from './values/to-view.js';
 import { followDrift, withoutWriteOnly } from './values/track-inputs.js';
+
+/**
+ * `tags_all` is `tags` and the provider's default tags. When a default changes, a read moves the old one into `tags`,
+ * where it would pass for a change made outside. So a key that was only in `tags_all` stays only there.
+ */
+function withoutOldDefaults(before: Value, after: Value): Value {
+  return mapChildren(after, (own, name) => {
+    const [written, all] = [name, `${name}_all`].map((key) => valueAt(before, [key]));
+    if (!isMapping(own) || !isMapping(all)) return own;
+    return mappingOf(
+      entriesOf(own).filter(([key]) => !Object.hasOwn(all, key) || valueAt(written, [key]) !== undefined),
+    );
+  });
+}
 
 async function refresh(type: ResourceType, before: Stored, signal: AbortSignal): Promise<Stored | undefined> {
   const response = await type.session.call('read', { ...send(type, before), client: CLIENT }, signal);
   checkResponse(response, type);
   const after = receive(type, response, before);
-  return after.state === null ? undefined : { ...after, state: withoutUnknowns(after.state) };
+  return after.state === null
+    ? undefined
+    : { ...after, state: withoutOldDefaults(before.state, withoutUnknowns(after.state)) };
 }
 
 /** Undefined if it is gone. */
@@ -34,27 +55,84 @@ export async function readObject(
   return realObjectOf(type, after, { inputs, shown: prior.outputs, fallbackId: prior.id });
 }
 
+/** Reads an object of which only some attributes are known. Most reads need no more than its id. */
+export function readOutline(type: ResourceType, view: Mapping, signal: AbortSignal): Promise<Stored | undefined> {
+  const { session, version, shape } = type;
+  return refresh(type, { writer: session.version, schemaVersion: version, state: toTyped(shape, view) }, signal);
+}
+
+/** What an import names an object by: its id, or the parts of its identity. */
+export type ImportKey = string | Mapping;
+
 /** Undefined if there is no such object, which only the read after the import shows. */
+export async function fetchObject(
+  type: ResourceType,
+  key: ImportKey,
+  signal: AbortSignal,
+): Promise<Stored | undefined> {
+  const { session, name } = type;
+  const identity = session.schema.identities.get(name)?.shape;
+  const named =
+    typeof key === 'string' || !identity
+      ? { id: key }
+      : { identity: { data: encodeValue(identity, tidyInputs(identity, key)) } };
+  const response = await session.call('import', { type: name, ...named, client: CLIENT }, signal);
+  checkResponse(response, type);
+  const [found, ...more] = (response.imported ?? []).filter((each) => each.type === name);
+  if (more.length > 0) {
+    const message = `the id ${JSON.stringify(key)} stands for several objects of the type ${name}`;
+    throw new Refusal([{ code: 'import-refused', message, hint: 'Give an id that names one of them.' }]);
+  }
+  const outline = found && receive(type, found);
+  return outline?.state ? refresh(type, outline, signal) : undefined;
+}
+
+/** The object, with the written inputs changed to what it really has. */
+export function describeAs(type: ResourceType, stored: Stored, written: Mapping, fallbackId: string): RealObject {
+  const { shape } = type;
+  const given = withoutWriteOnly(shape, tidyInputs(shape, written));
+  const real = followDrift(shape, reveal(given), reveal(given), toView(shape, stored.state));
+  return realObjectOf(type, stored, { inputs: markSecrets(shape, real ?? {}, given) as Mapping, fallbackId });
+}
+
+/** An id in JSON that has only keys of the type's identity stands for that identity. */
+function keyOf({ session, name }: ResourceType, id: string): ImportKey {
+  const fields = session.schema.identities.get(name)?.shape.fields;
+  try {
+    const parsed = JSON.parse(id) as Value;
+    return isMapping(parsed) && fields && Object.keys(parsed).every((key) => fields.has(key)) ? parsed : id;
+  } catch {
+    return id;
+  }
+}
+
+const NO_IMPORT = /(doesn't|does not) support import|import not implemented/i;
+
+/** A type that has no import can still be read, if the program describes the object. */
+async function fetchOrRead(
+  type: ResourceType,
+  id: string,
+  inputs: Mapping | undefined,
+  signal: AbortSignal,
+): Promise<Stored | undefined> {
+  if (isLocalFile(type)) return readLocalFile(type, id, inputs);
+  try {
+    return await fetchObject(type, keyOf(type, id), signal);
+  } catch (thrown) {
+    const hasNone = thrown instanceof Refusal && thrown.problems.some(({ message }) => NO_IMPORT.test(message));
+    if (!hasNone || !inputs || isStateOnly(type.session.launch.source)) throw thrown;
+    return readOutline(type, { ...(withoutWriteOnly(type.shape, inputs) as Mapping), id }, signal);
+  }
+}
+
 export async function importObject(
   type: ResourceType,
   id: string,
   written: Mapping | undefined,
   signal: AbortSignal,
 ): Promise<RealObject | undefined> {
-  const { session, name, shape } = type;
-  const response = await session.call('import', { type: name, id, client: CLIENT }, signal);
-  checkResponse(response, type);
-  const [found, ...more] = (response.imported ?? []).filter((each) => each.type === name);
-  if (more.length > 0) {
-    const message = `the id ${JSON.stringify(id)} stands for several objects of the type ${name}`;
-    throw new Refusal([{ code: 'import-refused', message, hint: 'Give an id that names one of them.' }]);
-  }
-  const outline = found && receive(type, found);
-  const stored = outline?.state ? await refresh(type, outline, signal) : undefined;
+  const stored = await fetchOrRead(type, id, written && (reveal(tidyInputs(type.shape, written)) as Mapping), signal);
   if (!stored) return undefined;
-  if (!written) return realObjectOf(type, stored, { inputs: await minimalInputs(type, stored), fallbackId: id });
-
-  const given = withoutWriteOnly(shape, tidyInputs(shape, written));
-  const real = followDrift(shape, reveal(given), reveal(given), toView(shape, stored.state));
-  return realObjectOf(type, stored, { inputs: markSecrets(shape, real ?? {}, given) as Mapping, fallbackId: id });
+  if (written) return describeAs(type, stored, written, id);
+  return realObjectOf(type, stored, { inputs: await minimalInputs(type, stored), fallbackId: id });
 }

@@ -3,6 +3,7 @@ import { Redactor } from '../../core/redaction.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type { Answer, Problems } from '../../plugin/provider-contract.js';
 import type { Environment } from './install/request.js';
+import { removeSlots, type ReplySlot } from './protocol/kept-replies.js';
 import type { Method, Response } from './protocol/messages.js';
 import { PluginError, PluginProcess, type Launch } from './protocol/plugin-process.js';
 import type { ProviderSchema } from './schema/provider-schema.js';
@@ -66,9 +67,12 @@ export class Session {
   readonly launch: Launch;
   readonly schema: ProviderSchema;
   readonly version: string;
+  /** The kept replies that nobody will need once this run has recorded its outcomes, by their names. */
+  readonly spent = new Map<string, ReplySlot>();
   readonly #setup: Setup | undefined;
   readonly #started = new Set<PluginProcess>();
   readonly #validated = new Map<string, Promise<Response>>();
+  #spare: Session | undefined;
   #calls = 0;
   #current: Promise<PluginProcess> | undefined;
   #idle: NodeJS.Timeout | undefined;
@@ -91,6 +95,15 @@ export class Session {
 
   get interrupted(): boolean {
     return this.#setup?.signal.aborted ?? false;
+  }
+
+  /** A second process with the same configuration, for calls that might crash it. */
+  spare(): Session {
+    if (!this.#spare) {
+      this.#spare = new Session(this.launch, this.schema, this.version, this.#setup);
+      this.#spare.#spare = this.#spare;
+    }
+    return this.#spare;
   }
 
   async running(): Promise<PluginProcess> {
@@ -126,7 +139,7 @@ export class Session {
    * A call that is given up when `deadline` fires. Stop lets the provider say what it has made so far, but it ends
    * every call of the process, so a call that is not alone is cancelled instead.
    */
-  async callUntil(plugin: PluginProcess, method: Method, request: object, deadline: AbortSignal): Promise<Response> {
+  async applyUntil(plugin: PluginProcess, request: object, deadline: AbortSignal, slot?: ReplySlot): Promise<Response> {
     const cancel = new AbortController();
     let grace: NodeJS.Timeout | undefined;
     const giveUp = (): void => {
@@ -137,7 +150,7 @@ export class Session {
     };
     deadline.addEventListener('abort', giveUp);
     try {
-      return await plugin.call(method, request, cancel.signal);
+      return await plugin.call('apply', request, cancel.signal, slot);
     } finally {
       deadline.removeEventListener('abort', giveUp);
       clearTimeout(grace);
@@ -150,7 +163,9 @@ export class Session {
     const started = [...this.#started];
     this.#started.clear();
     this.#current = undefined;
-    await Promise.all(started.map((plugin) => plugin.close()));
+    await Promise.all([...started.map((plugin) => plugin.close()), this.#spare !== this && this.#spare?.close()]);
+    // A file that stays behind does no harm.
+    if (this.spent.size > 0) await removeSlots(this.spent.values(), this.launch.env).catch(() => undefined);
   }
 
   #rest(): void {

@@ -2,7 +2,7 @@
 import { containsUnknown, mapChildren, reveal, secret, UNKNOWN } from '../../core/value.js';
 import type { Json, Mapping, Secret, Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
-import { idOf } from './known-types.js';
+import { idOf } from './facts/id-of.js';
 import type { WireObject } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Schema } from './schema/provider-schema.js';
@@ -19,6 +19,8 @@ export interface Stored {
   /** In base64. */
   readonly private?: string | undefined;
   readonly identity?: { readonly version: number; readonly data: Json } | undefined;
+  /** It was found after a create that never answered. The provider did not fail on it, so an update can finish it. */
+  readonly recovered?: boolean | undefined;
 }
 
 /** One resource type of a running provider. */
@@ -62,6 +64,7 @@ export function receive({ session, name, shape, version }: ResourceType, wire: W
     state: decodeValue(shape, wire.state),
     private: toBase64(wire.private),
     identity: usable ? { version: schema.version, data: data as Json } : before?.identity,
+    recovered: before?.recovered,
   };
 }
 

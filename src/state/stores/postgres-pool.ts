@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import pg from 'pg';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
 import { SILENCE_MS, type Environment } from './service.js';
-import type { StoreAddress } from './store-address.js';
+import { isLoopback, type StoreAddress } from './store-address.js';
 
 const SSL_MODES = ['disable', 'prefer', 'require', 'verify-ca', 'verify-full'];
 
@@ -21,7 +21,11 @@ export class NoPassword extends Error {}
 
 /** Each part comes from the address, or else from the variable that psql would read. */
 export function loginOf({ server, container, options }: StoreAddress, env: Environment): Login {
-  const sslmode = options.sslmode ?? (env.PGSSLMODE || 'prefer');
+  const host = options.host ?? (server?.host || env.PGHOST || 'localhost');
+  const usual = env.PGSSLMODE || 'prefer';
+  // Only the address can allow plain text to another computer.
+  const isExposed = !isLoopback(host) && !host.startsWith('/') && (usual === 'prefer' || usual === 'disable');
+  const sslmode = options.sslmode ?? (isExposed ? 'require' : usual);
   if (!SSL_MODES.includes(sslmode)) {
     throw new Failure(
       error('invalid-value', "the sslmode for this stack's state is unknown", {
@@ -31,7 +35,7 @@ export function loginOf({ server, container, options }: StoreAddress, env: Envir
   }
   const certificate = options.sslrootcert ?? env.PGSSLROOTCERT;
   return {
-    host: options.host ?? (server?.host || env.PGHOST || 'localhost'),
+    host,
     port: Number(server?.port || env.PGPORT || 5432),
     user: server?.user || env.PGUSER || userInfo().username,
     password: server?.password || env.PGPASSWORD || '',
@@ -89,7 +93,14 @@ export function queriesAs(given: Login): Query {
     try {
       return await poolFor(login).query(sql, values);
     } catch (thrown) {
-      if (given.sslmode !== 'prefer' || !/does not support SSL/.test(messageOf(thrown))) throw thrown;
+      if (!/does not support SSL/.test(messageOf(thrown))) throw thrown;
+      if (given.sslmode !== 'prefer') {
+        throw new Failure(
+          error('state-unavailable', `the server of this stack's state, ${given.host}, does not support SSL`, {
+            hint: 'Turn on TLS there. To send the state as plain text instead, put sslmode=disable in its address.',
+          }),
+        );
+      }
       login = { ...given, sslmode: 'disable' };
       return poolFor(login).query(sql, values);
     }

@@ -6,7 +6,7 @@ import type { StoreAddress } from './store-address.js';
 
 const PAGE = 5000;
 const isTableMissing = (thrown: unknown): boolean => codeOf(thrown) === '42P01';
-/** The ways in which "create if not exists" fails when two do it at once. */
+/** The ways in which creating the table fails when another run has just done it. */
 const isTableTaken = (thrown: unknown): boolean => /^(23505|42P07|42710)$/.test(codeOf(thrown) ?? '');
 
 function troubleOf(thrown: unknown): Trouble | undefined {
@@ -18,6 +18,18 @@ function troubleOf(thrown: unknown): Trouble | undefined {
   if (/^(53300|40001|40P01)$/.test(code)) return 'throttled';
   if (/^(08|57P0)/.test(code) || messageOf(thrown).startsWith('Connection terminated')) return 'unreachable';
   return commonTrouble(thrown, undefined);
+}
+
+/** One transaction, which also takes back what the database's default privileges grant on every new table. */
+function createPrivately(table: string): string {
+  const name = `${pg.escapeLiteral(table)}::regclass`;
+  const body = `DECLARE other text; BEGIN
+    CREATE TABLE ${table} (path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL);
+    FOR other IN SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+      FROM pg_class, aclexplode(relacl) WHERE pg_class.oid = ${name} AND grantee <> relowner
+    LOOP EXECUTE format('REVOKE ALL ON %s FROM %s', ${name}, other); END LOOP;
+  END`;
+  return `DO ${pg.escapeLiteral(body)}`;
 }
 
 /** A file is a row of one table, which the first write makes. Its primary key is the conditional write. */
@@ -40,8 +52,7 @@ export function postgresService(address: StoreAddress, env: Environment): Servic
     const values = [key, Buffer.from(text)];
     const result = await unless(query(sql, values), isTableMissing, undefined);
     if (result) return result.rowCount === 1;
-    const columns = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
-    await unless(query(`CREATE TABLE IF NOT EXISTS ${table} (${columns})`), isTableTaken, undefined);
+    await unless(query(createPrivately(table)), isTableTaken, undefined);
     return (await query(sql, values)).rowCount === 1;
   }
 

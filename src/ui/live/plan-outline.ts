@@ -52,11 +52,14 @@ function changeDetails(change: Change, style: Style): string[] {
   return place && !placed ? [...lines, style('faint', `written at ${escapeLine(place)}`)] : lines;
 }
 
+const isForget = ({ action, retained }: Change): boolean => action === 'delete' && retained === true;
+
 function groupTitle(address: string, members: readonly Change[], style: Style): string {
   const counts = (Object.keys(ACTIONS) as Action[]).flatMap((action) => {
-    const { length } = members.filter((change) => change.action === action);
+    const { length } = members.filter((change) => change.action === action && !isForget(change));
     return length > 0 ? [`${length} to ${action}`] : [];
   });
+  if (members.some(isForget)) counts.push(`${members.filter(isForget).length} to forget`);
   // Folding a group must not hide that data goes.
   const alarm = members.some(({ dataLoss }) => dataLoss) ? `   ${style('danger', 'DELETES DATA')}` : '';
   return `${style('strong', escapeLine(address))}   ${style('faint', counts.join(', '))}${alarm}`;

@@ -10,7 +10,7 @@ import { constraintOf } from '../../evaluator/terraform-providers.js';
 import { readComponent, type Body, type Program, type Text } from '../../language/index.js';
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
-import { isPath, isTerraform } from '../../plugin/plugin-loader.js';
+import { isPath, schemeOf } from '../../plugin/plugin-loader.js';
 import type { Problems, Provider, TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../api.js';
 import { projectHandle } from '../project.js';
@@ -27,7 +27,7 @@ export interface CatalogProvider {
   readonly source: string;
   readonly settings: Declarations;
   readonly description: string | undefined;
-  readonly terraform: boolean;
+  readonly looseInputs: boolean;
   /** It has so many types that each is only read when it is asked for. */
   readonly large: boolean;
   /** By their whole names. */
@@ -66,8 +66,7 @@ export function namesModule(type: string, providers: readonly CatalogProvider[])
 }
 
 function describeProvider(name: string, source: string, provider: Provider): CatalogProvider {
-  const terraform = isTerraform(source);
-  const prefix = terraform ? '' : `${name}:`;
+  const prefix = schemeOf(source).wholeTypeNames ? '' : `${name}:`;
   const types = new Map<string, () => Meanings>();
   for (const type of [...provider.resourceTypes, ...provider.lookupTypes]) {
     types.set(prefix + type, () => ({
@@ -76,7 +75,8 @@ function describeProvider(name: string, source: string, provider: Provider): Cat
     }));
   }
   const { settings, description } = provider;
-  return { name, source, settings, description, terraform, large: types.size > MANY_TYPES, types };
+  const { looseInputs } = provider.traits;
+  return { name, source, settings, description, looseInputs, large: types.size > MANY_TYPES, types };
 }
 
 /** Loads plugins to describe them. What does not load is left out, and noted in `diagnostics`. */
@@ -94,7 +94,7 @@ export class Catalog {
   }
 
   /** The built-in providers and then the program's, each source once. */
-  async providers(program: Program, { terraform = true } = {}): Promise<CatalogProvider[]> {
+  async providers(program: Program, { download = true } = {}): Promise<CatalogProvider[]> {
     const { plugins } = this.#session;
     const wanted = new Map<string, { name: string; written?: Text }>();
     for (const name of plugins.builtInProviders) wanted.set(name, { name });
@@ -103,7 +103,7 @@ export class Catalog {
     }
     const providers: CatalogProvider[] = [];
     for (const [source, { name, written }] of wanted) {
-      if (!terraform && isTerraform(source)) continue;
+      if (!download && schemeOf(source).downloaded) continue;
       const loaded = await plugins.provider(source, { constraint: constraintOf(program, source) });
       if (loaded.ok) providers.push(describeProvider(name, written?.text ?? source, loaded.value));
       else this.#note(loaded.problems, written?.span);

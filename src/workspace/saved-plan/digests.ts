@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { relative, resolve, sep } from 'node:path';
 import { containsUnknown, display, mappingOf, type Value } from '../../core/value.js';
 import { deleteStepId, type Plan } from '../../engine/plan/plan.js';
+import { holdsDataOf } from '../../state/records.js';
 import { followPluginFiles } from '../plugins/follow-plugin-files.js';
 import { projectFiles } from '../project-files.js';
 import { Session, type StackHandle } from '../session.js';
@@ -78,7 +79,7 @@ function hiddenLookups({ resources, graph }: Plan): [string, Value][] {
 
 /** What happens to each object, down to the values and the order of a replacement. */
 export function changeDigests(plan: Plan): Digests {
-  const { resources, doomed, steps, providers } = plan;
+  const { resources, doomed, steps, providers, atRisk } = plan;
   const ofResources = [...resources].map(([address, { action, planned, prior, imported }]): [string, Value] => [
     address,
     [action, planned.inputs, imported, prior?.id ?? null, action === 'none' ? null : (prior?.inputs ?? null)],
@@ -87,15 +88,16 @@ export function changeDigests(plan: Plan): Digests {
     const step = steps.get(deleteStepId(key));
     return [
       `the delete of ${object.address} (${key})`,
-      [retain, Boolean(object.holdsData), step?.kind === 'delete' && step.early],
+      [retain, holdsDataOf(object) === true, step?.kind === 'delete' && step.early],
     ];
   });
+  const ofRisks = atRisk.map(({ object }): [string, Value] => [`the risk to ${object.address}`, holdsDataOf(object)]);
   const ofProviders = [...providers.values()].map(({ name, version, place }): [string, Value] => [
     `the provider ${name}`,
     [version ?? null, place ?? null],
   ]);
   return mappingOf(
-    [...ofResources, ...ofDeletes, ...ofProviders, ...hiddenLookups(plan)].map(([name, value]) => [
+    [...ofResources, ...ofDeletes, ...ofRisks, ...ofProviders, ...hiddenLookups(plan)].map(([name, value]) => [
       name,
       digestOfValue(value),
     ]),

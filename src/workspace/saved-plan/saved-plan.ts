@@ -18,12 +18,12 @@ function prepare(session: Session): Promise<Prepared> {
 }
 
 function inputsOf(
-  { plan, prepared: { expressions, session } }: Planned,
+  { plan, files, prepared: { expressions, session } }: Planned,
   digests: ReadonlyMap<string, string>,
 ): Digests {
   const config = digestOfValue(plan.graph.values.get(expressions[0] ?? '') ?? null);
   const inline = digestOfValue([session.handle.program, session.handle.stack]);
-  return mappingOf([...digests, ['the config', config], ['the program', inline]]);
+  return mappingOf([...digests, ...Object.entries(files), ['the config', config], ['the program', inline]]);
 }
 
 export function previewAndSave(handle: StackHandle, path: string, options: PreviewOptions): Promise<[Report, Planned]> {

@@ -8,12 +8,14 @@ import { limiter } from '../../core/scheduler.js';
 import { isMapping, mapChildren, secret, type Mapping, type Value } from '../../core/value.js';
 import type { EngineContext } from '../../engine/context.js';
 import { markResult } from '../../engine/secret-marks.js';
+import type { Adopted } from '../../providers/terraform/index.js';
 import type { StateObject } from '../../state/records.js';
+import { findRelations } from './find-relations.js';
 import type { MatchedProvider } from './match-providers.js';
 import { isReserved, nameOf, namer } from '../new-names.js';
 import type { FileInstance } from './read-state-file.js';
 
-export interface Member {
+export interface Member extends Pick<Adopted, 'properties' | 'ignored' | 'mirrors' | 'unowned' | 'hashes'> {
   readonly instance: FileInstance;
   /** Its dependencies are still empty. */
   readonly object: StateObject;
@@ -90,6 +92,8 @@ export interface Adoption {
   readonly providers: ReadonlyMap<string, MatchedProvider>;
   /** The names that the program already has. */
   readonly taken: Iterable<string>;
+  /** The objects that the stack already has. */
+  readonly existing: readonly StateObject[];
   readonly files: ProjectFiles;
   readonly context: EngineContext;
   readonly warnings: Diagnostic[];
@@ -114,26 +118,29 @@ export async function adoptObjects(all: readonly FileInstance[], adoption: Adopt
     files,
   );
 
+  const relations = findRelations(all, adoption.existing);
   const failures: Diagnostic[] = [];
   const limit = limiter(context.parallel);
   const adopt = async (instance: FileInstance, name: string, provider: MatchedProvider): Promise<Member[]> => {
     if (context.signal.aborted) return [];
     const { type, from, status, sensitive } = instance;
     const [key, address] = [context.newKey(), addressOf(undefined, name, instance.key)];
-    const answer = await provider.adopt(instance, key);
+    const answer = await provider.adapter.adopt({ ...instance, relations: relations.get(instance) }, key);
     if (!answer.ok) {
       for (const { code, message, hint } of answer.problems)
         failures.push({ severity: 'error', code, message: `${from}: ${message}`, hint });
       return [];
     }
-    const { object, holdsData, claim } = answer.value;
-    const [inputs, outputs] = [object.inputs, object.outputs].map((part) =>
+    const { object } = answer.value;
+    const [inputs, outputs, properties] = [object.inputs, object.outputs, answer.value.properties].map((part) =>
       sensitive.reduce<Value>(markPath, part),
-    ) as [Mapping, Mapping];
+    ) as [Mapping, Mapping, Mapping];
     redactor.learn([inputs, outputs]);
+    const { ignored, mirrors, unowned, hashes } = answer.value;
+    const member = { instance, properties, ignored, mirrors, unowned, hashes };
     const marks = { ...(status === 'tainted' && { incomplete: true }), ...(status === 'deposed' && { retired: true }) };
     const outline = { key, address, type, providerType: type, provider: provider.record.key, dependencies: [] };
-    return [{ instance, object: { ...object, ...outline, inputs, outputs, holdsData, claim, ...marks } }];
+    return [{ ...member, object: { ...object, ...outline, inputs, outputs, ...marks } }];
   };
   const adopted = await Promise.all(
     lists.map(async (instances, index) => {
@@ -149,11 +156,12 @@ export async function adoptObjects(all: readonly FileInstance[], adoption: Adopt
   const groups = adopted.map(({ members, ...group }) => ({
     ...group,
     needs: new Set<Group>(),
-    members: members.map(({ instance, object }) => {
+    members: members.map(({ object, ...member }) => {
+      const properties = mapChildren(member.properties, (property) => redactor.mark(property)) as Mapping;
       const inputs = mapChildren(object.inputs, (input) => redactor.mark(input)) as Mapping;
       const outputs = mapChildren(object.outputs, (output) => redactor.mark(output)) as Mapping;
       const marked = markResult({ ...object, inputs, outputs }, { inputs, config: group.provider.record.config });
-      return { instance, object: { ...marked, claim: marked.claim && redactor.mark(marked.claim) } };
+      return { ...member, properties, object: marked };
     }),
   }));
   linkGroups(groups, warnings);

@@ -1,6 +1,6 @@
 import { Failure } from '../../core/diagnostic.js';
 import type { Program, ProviderBlock } from '../../language/index.js';
-import { isTerraform, TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
+import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { parseSource } from '../../providers/terraform/install/provider-source.js';
 import type { LocateRequest } from '../../providers/terraform/install/request.js';
@@ -8,7 +8,7 @@ import type { ProjectHandle, Session } from '../session.js';
 
 /** The one spelling of a block's Terraform source. Undefined for any other provider. */
 export function terraformSourceOf({ source }: ProviderBlock): string | undefined {
-  if (!source || !isTerraform(source.text)) return undefined;
+  if (!source?.text.startsWith(TERRAFORM_PREFIX)) return undefined;
   try {
     return parseSource(source.text.slice(TERRAFORM_PREFIX.length)).text;
   } catch (thrown) {

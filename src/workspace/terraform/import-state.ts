@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
 import { error, Failure, warning, type Diagnostic } from '../../core/diagnostic.js';
+import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
-import { mappingOf, sameValue, type JsonObject, type Value } from '../../core/value.js';
-import { isStateOnly } from '../../providers/terraform/known-types.js';
+import { mappingOf, type JsonObject } from '../../core/value.js';
 import type { State } from '../../state/records.js';
 import { Reducer } from '../../state/reducer.js';
 import { findHome, loadStack, programOf } from '../load-stack.js';
@@ -58,19 +58,39 @@ function specialCases({ instances }: StateFile): Diagnostic[] {
   ];
 }
 
+/** Tells of the real settings that the program does not hold. */
+function unwrittenValues(groups: readonly Group[]): Diagnostic[] {
+  const members = groups.flatMap((group) => group.members);
+  const hashes = members.flatMap(({ object, hashes: paths }) =>
+    paths.map((path) => `${object.address}.${formatPath(path)}`),
+  );
+  const unowned = members.flatMap(({ object, unowned: names }) => names.map((name) => `${object.address}.${name}`));
+  const hint =
+    'They are under ignoreChanges, so the real values stay as they are, but a replacement would not get them. ' +
+    'Write each one from your .tf files, and then take it out of ignoreChanges.';
+  return [
+    ...aboutSome(hashes, 'the state file seems to hold only a hash of these values', hint),
+    ...aboutSome(
+      unowned,
+      'these lists are left to the resources that add to them, but have other items too',
+      'Those items stay as they are. To manage one, import it as a resource of its own.',
+    ),
+  ];
+}
+
 /** Two records of one object would let the removal of either delete it. */
-function refuseManaged(groups: readonly Group[], state: State): void {
+async function refuseManaged(groups: readonly Group[], state: State): Promise<void> {
   const known = new Reducer(state);
-  for (const { instance, object } of groups.flatMap(({ members }) => members)) {
-    // Objects that exist only in state often have one and the same id.
-    const isSame = (outputs: Value): boolean =>
-      !isStateOnly(instance.provider.source) || sameValue(outputs, object.outputs);
-    const owner = known.withId(object).find(({ outputs }) => isSame(outputs));
-    if (!owner) continue;
-    throw refuse(
-      `${instance.from} is already managed as ${owner.address}`,
-      'Nothing has been changed. A state file is imported once.',
-    );
+  for (const { provider, members } of groups) {
+    for (const { instance, object } of members) {
+      for (const owner of known.withId(object)) {
+        if ((await provider.adapter.sameObject(object.providerType, owner, object)) === false) continue;
+        throw refuse(
+          `${instance.from} is already managed as ${owner.address}`,
+          'Nothing has been changed. A state file is imported once.',
+        );
+      }
+    }
   }
 }
 
@@ -137,9 +157,18 @@ async function importInto(
       versions: file.versions,
       warnings,
     });
-    return adoptObjects(managed, { providers, taken, files: session.files, context, warnings });
+    const adopted = await adoptObjects(managed, {
+      providers,
+      taken,
+      existing: before.objects,
+      files: session.files,
+      context,
+      warnings,
+    });
+    await refuseManaged(adopted, before);
+    return adopted;
   });
-  refuseManaged(groups, before);
+  warnings.push(...unwrittenValues(groups));
 
   const providers = [...new Set(groups.map(({ provider }) => provider))];
   const marked = file.outputs.map(([name, value]) => [name, session.redactor.mark(value)] as const);

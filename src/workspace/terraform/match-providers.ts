@@ -12,7 +12,7 @@ import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import type { TerraformConnection, TerraformProvider } from '../../providers/terraform/index.js';
 import { parseSource, PUBLIC_HOSTS } from '../../providers/terraform/install/provider-source.js';
 import { compatibleWith } from '../../providers/terraform/install/version-constraint.js';
-import { isStateOnly } from '../../providers/terraform/known-types.js';
+import { isStateOnly } from '../../providers/terraform/facts/known-providers.js';
 import type { ProviderBinding, ProviderRecord, State } from '../../state/records.js';
 import { Reducer } from '../../state/reducer.js';
 import type { Prepared } from '../plan-stack.js';
@@ -22,7 +22,7 @@ import type { FileInstance, ProviderUse } from './read-state-file.js';
 
 export interface MatchedProvider {
   readonly record: ProviderRecord;
-  readonly adopt: TerraformProvider['adopt'];
+  readonly adapter: Pick<TerraformProvider, 'adopt' | 'sameObject'>;
   /** False if it was not configured, for want of settings. */
   readonly connected: boolean;
   /** What to add under `providers`, unless the program has it. */
@@ -107,7 +107,7 @@ async function useDeclared(block: ProviderBlock, instances: Instances, { state, 
     (other) => other.name === binding.name && identical(settingsOf(other), settingsOf(binding)),
   );
   const record = known ?? { ...binding, key: context.newKey() };
-  return { record, adopt: connection.adopt.bind(connection), connected: true, block: undefined };
+  return { record, adapter: connection, connected: true, block: undefined };
 }
 
 async function declare(
@@ -132,7 +132,7 @@ async function declare(
   if (isStateOnly(use.source) || Object.keys(provider.settings).length === 0) {
     const connection = valueOrFail(await context.connections.connect(binding)) as TerraformConnection;
     const record = { ...bind(binding, connection).binding, key: context.newKey() };
-    return { record, adopt: connection.adopt.bind(connection), connected: true, block };
+    return { record, adapter: connection, connected: true, block };
   }
   const hint = `Before the first preview, copy the settings of ${use.address} from your .tf files to "config" of ${name} under "providers". With another account or region, its resources would seem to be gone.`;
   warnings.push(
@@ -140,7 +140,7 @@ async function declare(
   );
   return {
     record: { ...binding, key: context.newKey() },
-    adopt: provider.adopt.bind(provider),
+    adapter: provider,
     connected: false,
     block,
   };

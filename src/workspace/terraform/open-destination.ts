@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isTerraform, TERRAFORM_PREFIX, type PluginLoader } from '../../plugin/plugin-loader.js';
+import { TERRAFORM_PREFIX, type PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Answer, Provider } from '../../plugin/provider-contract.js';
 import { toYaml } from '../../language/index.js';
 import { openTerraformProvider } from '../../providers/terraform/index.js';
@@ -40,7 +40,7 @@ function holdingLocks(session: Session, locks: Map<string, LockEntry>, signal: A
   return {
     ...plugins,
     provider(source, wish) {
-      if (!isTerraform(source)) return plugins.provider(source, wish);
+      if (!source.startsWith(TERRAFORM_PREFIX)) return plugins.provider(source, wish);
       const request = { ...locatingIn(session), ...wish, source: source.slice(TERRAFORM_PREFIX.length), signal };
       const provider =
         opened.get(source) ?? openTerraformProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) });

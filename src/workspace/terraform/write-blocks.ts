@@ -1,5 +1,5 @@
 /** Turns adopted objects into the sections of a program. */
-import type { Path } from '../../core/path.js';
+import { formatPath, type Path } from '../../core/path.js';
 import {
   entriesOf,
   fieldOf,
@@ -40,6 +40,8 @@ interface Target {
 /** Shorter ones, such as `none` or `1`, are equal to other values by chance. */
 const SHORTEST_ID = 5;
 const SHORTEST_OUTPUT = 16;
+/** The rank of an output that is neither the id nor the ARN. */
+const OTHER_OUTPUT = 2;
 const LABELS = new Set<unknown>(['tags', 'labels', 'description']);
 const RESERVED = new Set<string>(KEYWORDS);
 
@@ -48,18 +50,19 @@ const quote = (text: string): string => (/^[\w ./-]*$/.test(text) ? `'${text}'` 
 const step = (name: string): string =>
   /^[A-Za-z]\w*$/.test(name) && !RESERVED.has(name) ? `.${name}` : `[${quote(name)}]`;
 
-/** By text: the ids and the long or secret outputs that a provider made up. */
+/** By text: the ids and the long or secret outputs that a provider made up. A mirror only repeats what another sets. */
 function indexTargets(groups: readonly Group[]): Map<string, Target[]> {
   const targets = new Map<string, Target[]>();
   for (const group of groups) {
     for (const member of group.members.filter(isCurrent)) {
-      const { instance, object } = member;
+      const { instance, object, mirrors } = member;
       const item = instance.key === undefined ? group.name : `${group.name}[${quote(instance.key)}]`;
       for (const [name, value] of entriesOf(valueOf(object))) {
         const [text, isSecret] = [reveal(value), value instanceof Secret];
         const shortest = name === 'id' || isSecret ? SHORTEST_ID : SHORTEST_OUTPUT;
         if (typeof text !== 'string' || text.length < shortest || Object.hasOwn(object.inputs, name)) continue;
-        const rank = name === 'id' ? 0 : name === 'arn' ? 1 : 2;
+        if (mirrors.includes(name)) continue;
+        const rank = name === 'id' ? 0 : name === 'arn' ? 1 : OTHER_OUTPUT;
         const others = targets.get(text) ?? [];
         others.push({ group, member, expression: `\${${item}${step(name)}}`, isSecret, rank });
         targets.set(text, others);
@@ -69,8 +72,13 @@ function indexTargets(groups: readonly Group[]): Map<string, Target[]> {
   return targets;
 }
 
-/** A bucket's policy has the bucket's id, so of several objects with one id the one that needs no other is meant. */
-function choose(found: readonly Target[]): Target | undefined {
+/**
+ * An object's own id or ARN goes before another's copy of it. A bucket's policy has the bucket's id, so of several
+ * objects with one id the one that needs no other is meant.
+ */
+function choose(all: readonly Target[]): Target | undefined {
+  const identities = all.filter(({ rank }) => rank < OTHER_OUTPUT);
+  const found = identities.length > 0 ? identities : all;
   const groups = new Set(found.map(({ group }) => group));
   const origins = found.filter(({ group }) => ![...group.needs].some((other) => groups.has(other)));
   const [best, ...others] = origins.sort((a, b) => a.rank - b.rank);
@@ -135,9 +143,9 @@ export function writeBlocks(
     const { name, first, provider, members } = group;
     const needs = [...group.needs].filter((other) => other.members.some(isCurrent));
     const read = new Set<Group>();
-    const items = members.filter(isCurrent).map(({ instance: { key }, object }) => {
+    const items = members.filter(isCurrent).map(({ instance: { key }, properties }) => {
       const path = key === undefined ? [name] : [name, key];
-      return [key ?? '', write(object.inputs, path, (other) => group.needs.has(other), read) as Mapping] as const;
+      return [key ?? '', write(properties, path, (other) => group.needs.has(other), read) as Mapping] as const;
     });
     const indirect = new Set(needs.flatMap((other) => [...other.needs]));
     const direct = needs.filter((other) => read.has(other) || !indirect.has(other));
@@ -147,9 +155,11 @@ export function writeBlocks(
 
     // A reference to one item of a loop does not wait for the others.
     const dependsOn = direct.filter((other) => !read.has(other) || other.members.length > 1).map((other) => other.name);
+    const ignored = new Set(members.filter(isCurrent).flatMap((member) => member.ignored.map(formatPath)));
     const options = {
       ...(provider.hasSiblings && { provider: provider.record.name }),
       ...(dependsOn.length > 0 && { dependsOn }),
+      ...(ignored.size > 0 && { ignoreChanges: [...ignored] }),
     };
     const { properties, ...loop } = first.key === undefined ? { properties: items[0][1] } : loopOf(items);
     const parts = entriesOf<Mapping>({ properties, options }).filter(([, part]) => keysOf(part).length > 0);

@@ -1,6 +1,7 @@
 import type { ErrorCode } from '../../core/codes/index.js';
 import { DrystoneError, type Host, type Question, type Report } from '../report.js';
 import { comparePlans } from './compare-plans.js';
+import { doubtSince, riskIn, type Baseline } from './needs-review.js';
 import type { PlanInputs } from './plan-inputs.js';
 import { unlessAborted } from './unless-aborted.js';
 import type { WatchApplied } from './watch-types.js';
@@ -14,6 +15,7 @@ export interface ApplyRequest {
   readonly signal: AbortSignal;
   /** It follows from a save, and not from a call. */
   readonly automatic: boolean;
+  readonly baseline: Baseline | undefined;
   /** The plan that was shown last, if it was good, and what that was made from. */
   readonly shown: { readonly report: Report; readonly inputs: PlanInputs } | undefined;
 }
@@ -23,12 +25,9 @@ export function skipped(code: ErrorCode, why: string, hint: string): WatchApplie
   return { status: 'skipped', diagnostics: [{ severity: 'warning', code, message, hint }] };
 }
 
-function refuseDestruction({ changes }: Report): WatchApplied | undefined {
-  const [first, ...more] = changes.filter(({ action }) => action === 'delete' || action === 'replace');
-  if (!first) return undefined;
-  const rest = more.length > 0 ? ` and delete or replace ${more.length} more` : '';
-  const why = `the plan would ${first.action} ${first.address}${rest}, and there is nobody to ask`;
-  return skipped('needs-terminal', why, 'To review and approve it, run: drystone up');
+function refuseUnasked(why: string | undefined): WatchApplied | undefined {
+  if (why === undefined) return undefined;
+  return skipped('needs-terminal', `${why}, and there is nobody to ask`, 'To review and approve it, run: drystone up');
 }
 
 function refuseUnseen(plan: Report, { shown }: ApplyRequest): WatchApplied | undefined {
@@ -44,23 +43,24 @@ function refuseUnseen(plan: Report, { shown }: ApplyRequest): WatchApplied | und
 
 /** Applies what the user has allowed, judged by the plan that is made under the lock. */
 export async function applyWatched(request: ApplyRequest): Promise<WatchApplied> {
-  const { stack, inputs, host, signal, automatic, shown } = request;
-  const foreseen = automatic && !host.ask && shown && refuseDestruction(shown.report);
+  const { stack, inputs, host, signal, automatic, shown, baseline } = request;
+  const foreseen = automatic && !host.ask && shown && refuseUnasked(riskIn(shown.report));
   if (foreseen) return foreseen;
   let refusal: WatchApplied | undefined;
 
   async function ask(question: Question): Promise<boolean> {
     const { plan } = question;
+    const doubt = automatic && baseline && !plan.sandbox ? await doubtSince(baseline, inputs, stack.handle) : undefined;
     if (automatic && [inputs, shown?.inputs].some((seen) => seen?.changed().length !== 0)) {
       // The file may have been half written, and the newer save gets its own turn.
       refusal = skipped('plan-outdated', 'a file was saved again meanwhile', 'The newer save is next.');
       return false;
     }
-    const destruction = refuseDestruction(plan);
-    if (automatic && !destruction) return true;
-    if (!host.ask) refusal = destruction ?? refuseUnseen(plan, request);
-    else if (!(await unlessAborted(host.ask(question), signal, false))) return false;
-    else if (destruction && inputs.changed().length > 0) {
+    const risk = refuseUnasked(riskIn(plan) ?? doubt);
+    if (automatic && !risk) return true;
+    if (!host.ask) refusal = risk ?? refuseUnseen(plan, request);
+    else if ((await unlessAborted(host.ask(question), signal, false)) !== true) return false;
+    else if (risk && inputs.changed().length > 0) {
       // The newer save may have put back what this plan would delete.
       refusal = skipped('plan-outdated', 'a file was saved during the review', 'Look at the new plan.');
     }

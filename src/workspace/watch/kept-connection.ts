@@ -17,9 +17,9 @@ export interface ConnectionSetting extends Instance {
 /** What comes from the real world is kept for long enough that undoing an edit asks nothing again. */
 const ofWorld = (key: string, question: Value = null): Asked => ({ key, question, life: 20 });
 
-function ofPlan({ type, address, inputs, prior, mark, generatedName }: PlanRequest): Asked {
+function ofPlan({ type, address, inputs, prior, mark, generatedName, markObjects = false }: PlanRequest): Asked {
   const before = prior ? [prior.id, prior.inputs, prior.outputs, prior.private ?? null] : null;
-  return { key: address, question: [type, mark, generatedName ?? null, inputs, before], life: 1 };
+  return { key: address, question: [type, mark, generatedName ?? null, markObjects, inputs, before], life: 1 };
 }
 
 function remembering(real: Connection, answers: KeptAnswers): Connection {
@@ -34,6 +34,13 @@ function remembering(real: Connection, answers: KeptAnswers): Connection {
       answers.ask(ofWorld(`lookup ${request.type} ${JSON.stringify(request.inputs)}`, request.inputs), () =>
         real.lookup(request),
       ),
+    ...(real.findExisting && {
+      findExisting: async (request) => {
+        const asked = ofWorld(`existing ${request.type}`, request.planned.inputs);
+        const answer = await answers.ask(asked, async () => ({ ok: true, value: await real.findExisting?.(request) }));
+        return answer.ok ? answer.value : undefined;
+      },
+    }),
     close: () => Promise.resolve(),
   });
 }

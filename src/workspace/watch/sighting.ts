@@ -3,7 +3,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf } from '../../core/diagnostic.js';
 import { followPluginFiles } from '../plugins/follow-plugin-files.js';
-import { findFiles, realPathOf } from '../project-files.js';
+import { realPathOf } from '../../plugin/real-path.js';
+import { findFiles } from '../project-files.js';
 import { namesIn } from '../project-folder.js';
 
 export interface Sighting {

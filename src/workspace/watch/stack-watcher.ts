@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/diagnostic.js';
+import { gitStatus } from '../git-status.js';
 import { projectHandle } from '../project.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../report.js';
 import { withoutSession, type ProjectHandle, type StackHandle } from '../session.js';
@@ -10,6 +11,7 @@ import { applyWatched, skipped } from './apply-watched.js';
 import { comparePlans } from './compare-plans.js';
 import { FolderWatcher } from './folder-watcher.js';
 import { isOnlyNoted } from './is-only-noted.js';
+import type { Baseline } from './needs-review.js';
 import { PlanInputs } from './plan-inputs.js';
 import { unlessAborted } from './unless-aborted.js';
 import type { WatchActivity, WatchApplied, WatchCause, Watcher, WatchOptions } from './watch-types.js';
@@ -77,6 +79,7 @@ class StackWatcher implements Watcher {
   #planning: Planning | undefined;
   #shown: Outcome | undefined;
   #lastGood: Report | undefined;
+  #baseline: Baseline | undefined;
   #activity: WatchActivity = 'idle';
   #gathering: NodeJS.Timeout | undefined;
   #lookQueued = false;
@@ -249,6 +252,7 @@ class StackWatcher implements Watcher {
       host: this.#project.host,
       signal: this.#stop.signal,
       automatic,
+      baseline: this.#baseline,
       shown: seen?.report && { report: seen.report, inputs: seen.inputs },
     }).catch((thrown: unknown): WatchApplied => ({ status: 'failed', diagnostics: diagnosticsOf(thrown) }));
     if (['done', 'failed', 'interrupted'].includes(applied.status)) this.#lastGood = undefined;
@@ -260,6 +264,9 @@ class StackWatcher implements Watcher {
     const outcome = await this.#planLatest();
     if (!outcome) return [];
     const { inputs, report, diagnostics, milliseconds } = outcome;
+    if (this.#options.apply && (cause === 'start' || cause === 'switch' || report?.changes.length === 0)) {
+      this.#baseline = { inputs, branch: (await gitStatus(this.#stack.handle)).branch };
+    }
     const earlier = cause === 'switch' ? undefined : this.#shown?.inputs;
     const changed = earlier?.changed() ?? [];
     const saves = changed.filter((file) => earlier && !isOnlyNoted(file, earlier, this.#stack.handle));

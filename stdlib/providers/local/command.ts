@@ -49,6 +49,7 @@ export const command = defineResource({
   escapesSandbox: true,
   // Run second, the old `delete` would undo what the new `create` has just done.
   deleteBeforeReplace: true,
+  deletesNothing: ({ inputs }) => inputs.delete === undefined,
 
   check({ inputs, report }) {
     for (const name of Object.keys(inputs.environment ?? {})) {

@@ -34,7 +34,8 @@ const fileInputs = {
     pattern: '^(0o)?[0-7]?[4-7][0-7]{2}$',
     message: 'a mode is three or four digits from 0 to 7, such as 644, and lets the owner read the file',
     canonical: modeOf,
-    description: 'Its permissions, in octal. 0644 if left out, or 0600 if the content is secret.',
+    description:
+      'Its permissions, in octal. 0644 if left out, 0600 if the content is secret, and for a copy no more open than its source.',
   },
 } as const;
 
@@ -131,7 +132,13 @@ export const file = defineResource({
     sha256: { type: 'string', from: ['content', 'source'], description: 'The SHA-256 of its bytes, in hex.' },
   },
   resumable: true,
-  derive: { mode: ({ inputs, isSecret }) => inputs.mode ?? (isSecret('content') ? '0600' : '0644') },
+  derive: {
+    mode({ inputs, isSecret, fileMode }) {
+      if (inputs.mode !== undefined) return inputs.mode;
+      if (inputs.source === undefined) return isSecret('content') ? '0600' : '0644';
+      return `0${(0o600 | ((fileMode(inputs.source) ?? 0o644) & 0o044)).toString(8)}`;
+    },
+  },
   predict: { id: ({ inputs, dir }) => idOf(dir, inputs.path), sha256: (context) => sha256Of(bytesOf(context)) },
   claim: ({ inputs, dir }) => ({ name: `file ${idOf(dir, inputs.path)}`, within: [] }),
 

@@ -61,7 +61,7 @@ function tailOf(errors: string): string | undefined {
     .slice(errors.length >= MOST_ERRORS ? 1 : 0)
     .slice(-LINES_SHOWN)
     .join('\n');
-  return tail === '' ? undefined : `It said:\n${tail}`;
+  return tail || undefined;
 }
 
 function cannotStart({ input, args: [program = ''] }: Run, thrown: Error): ProviderError {
@@ -123,7 +123,10 @@ export async function runProgram(run: Run): Promise<string> {
       if (status === 0) return resolve(output.slice(0, MOST_OUTPUT).replace(/(?<![\r\n])[\r\n]+$/, ''));
       const ending = killedBy ? `was stopped by ${killedBy}` : `failed with exit status ${status}`;
       reject(
-        new ProviderError(`the command ${JSON.stringify(program)} ${ending}`, { hint: tailOf(errors), path: [input] }),
+        new ProviderError(`the command ${JSON.stringify(program)} ${ending}`, {
+          printed: tailOf(errors),
+          path: [input],
+        }),
       );
     });
   });

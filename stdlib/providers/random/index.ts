@@ -25,6 +25,7 @@ export default defineProvider({
       example: 'length: 32',
       inputs: { length: { ...length, default: 24 }, special: { ...special, default: true }, ...common },
       outputs: { result: { type: 'string', secret: true, description: 'The password.' } },
+      holdsData: true,
       stateOnly: true,
       create: ({ inputs, mark }) => ({ id: mark, outputs: { result: randomText(inputs) } }),
     }),

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { diffValues } from '../../../src/engine/diff.js';
 import { display, secret, UNKNOWN, type Mapping, type Value } from '../../../src/core/value.js';
-import { claimOf } from '../../../src/providers/terraform/claim-of.js';
-import { idOf } from '../../../src/providers/terraform/known-types.js';
-import { replaceCauses } from '../../../src/providers/terraform/plan-object.js';
+import { idOf } from '../../../src/providers/terraform/facts/id-of.js';
+import { replaceCauses } from '../../../src/providers/terraform/ask-for-plan.js';
 import { sameTyped } from '../../../src/providers/terraform/values/compare.js';
 import { pathAsWritten } from '../../../src/providers/terraform/values/follow-path.js';
 import { markOutputs } from '../../../src/providers/terraform/values/mark-secrets.js';
@@ -66,17 +65,6 @@ describe('conversion', () => {
     expect(
       settablePart(SERVER, full({ id: '1', name: '', public: false, tags: {}, disk: { gb: 8, id: 'd' } })),
     ).toEqual({ public: false, disk: { gb: 8 }, limits: {} });
-  });
-
-  test('a claim is known as soon as the name is, and stays secret', () => {
-    const claim = (name?: Value) =>
-      claimOf('kubernetes_secret_v1', { metadata: { ...(name && { name }), namespace: 'n' } }, '/', 'k8s');
-    expect([claim('a'), claim(UNKNOWN), claim(secret('a')), claim()].map((each) => each && display(each))).toEqual([
-      'kubernetes_secret_v1 a (instance k8s, n)',
-      '[known after apply]',
-      '[secret]',
-      undefined,
-    ]);
   });
 
   test('an id names another region, since equal ids count as one object', () => {

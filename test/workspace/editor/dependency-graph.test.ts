@@ -17,7 +17,7 @@ lookups:
 resources:
   token: { type: random:String, properties: { triggers: "\${me}" } }
   sites: { type: ./site.yaml, forEach: [eu, "a/b"], properties: { text: "\${greeting}" } }
-  off: { type: core:Value, when: "\${stack = 'dev'}" }`,
+  off: { type: core:Value, when: "\${stack != 'prod'}" }`,
     { 'site.yaml': site },
   );
   const { nodes, groups, diagnostics } = await dependencyGraph({ dir });

@@ -70,6 +70,7 @@ test('of thousands of types, only those that are asked for or used are read', as
     settings: {},
     resourceTypes,
     lookupTypes: [],
+    traits: {},
     resourceSchema,
     lookupSchema() {},
   } as unknown as Provider;

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -156,4 +157,37 @@ test('a yes deletes nothing if the edit was undone during the review', async () 
   await next();
   const after = await next();
   expect([after.applied?.status, gist(after), cloud.log]).toEqual(['skipped', [], []]);
+});
+
+test.each([
+  ['a lifted guard', thing('a', 'value: 1'), 'switch off options.protect of a'],
+  ['a removed property', thing('a', '', 'protect: true'), 'remove value of a'],
+])('%s waits for a review', async (_, edited, why) => {
+  const { dir, cloud, write } = await deployedProject([thing('a', 'value: 1', 'protect: true')]);
+  const { next } = await watching(dir, { apply: true });
+  write([edited]);
+  await next();
+  expect([(await next()).applied?.diagnostics[0]?.message, cloud.log]).toEqual([expect.stringContaining(why), []]);
+});
+
+const configured = { 'drystone.yaml': `${localFile('${config.text}')}\nconfig: { text: { default: none } }` };
+
+test.each([
+  ['has been emptied', (dir: string) => writeFiles(dir, { 'stacks/dev.yaml': '# Settings of dev\n' })],
+  [
+    'another branch',
+    (dir: string) => {
+      execFileSync('git', ['checkout', '-q', '-b', 'other'], { cwd: dir });
+      writeFiles(dir, { 'stacks/dev.yaml': 'config: { text: other }' });
+    },
+  ],
+])('a save is not applied unasked after: %s', async (why, mishap) => {
+  const dir = tempFolder({ ...configured, 'stacks/dev.yaml': 'config: { text: live }\n' });
+  execFileSync('git', ['init', '-q', '-b', 'main'], { cwd: dir });
+  const { next } = await watching(dir, { apply: true });
+  await next();
+  mishap(dir);
+  await next();
+  expect((await next()).applied?.diagnostics[0]?.message).toContain(why);
+  expect(readFileSync(join(dir, 'out.txt'), 'utf8')).toBe('live');
 });

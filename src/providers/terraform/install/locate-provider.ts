@@ -5,7 +5,7 @@ import type { Answer } from '../../../plugin/provider-contract.js';
 import { fromMirror } from './from-mirror.js';
 import { fromRegistry } from './from-registry.js';
 import { readLock, updateLock } from './lock-file.js';
-import { cacheFolder } from './package-cache.js';
+import { cacheFolder } from './cache-folder.js';
 import { parseSource } from './provider-source.js';
 import type { LocatedProvider, LocateRequest } from './request.js';
 import { parseConstraint } from './version-constraint.js';

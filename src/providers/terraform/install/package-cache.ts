@@ -5,18 +5,13 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, join } from 'node:path';
+import { cacheFolder } from './cache-folder.js';
 import { installError } from './install-error.js';
 import type { ProviderSource } from './provider-source.js';
 import type { Environment, LocatedProvider, Search } from './request.js';
 
 const ABANDONED_AFTER = 24 * 60 * 60 * 1000;
-
-/** The folder for what is shared between projects and can be fetched or computed again. */
-export function cacheFolder(env: Environment): string {
-  return resolve(env['XDG_CACHE_HOME'] || join(env['HOME'] || homedir(), '.cache'), 'drystone');
-}
 
 export const namesIn = (folder: string): Promise<string[]> => readdir(folder).catch(() => []);
 

@@ -1,6 +1,15 @@
-import { constants, type ClientHttp2Session, type ClientHttp2Stream, type IncomingHttpHeaders } from 'node:http2';
+import {
+  connect,
+  constants,
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  type IncomingHttpHeaders,
+} from 'node:http2';
+import type { Socket } from 'node:net';
 
 const HEADER_BYTES = 5;
+/** What a provider prints after the handshake comes through this call, and blocks it if nobody reads. */
+export const STDIO_PATH = '/plugin.GRPCStdio/StreamStdio';
 
 /** `status` is the one that the server gave, and is left out if the call broke off without one. */
 export class GrpcError extends Error {
@@ -10,6 +19,14 @@ export class GrpcError extends Error {
     super(message);
     this.status = status;
   }
+}
+
+export function openSession(socket: Socket): ClientHttp2Session {
+  return connect('http://localhost', {
+    createConnection: () => socket,
+    maxSessionMemory: 1024,
+    settings: { initialWindowSize: 2 ** 24 },
+  }).on('error', () => undefined);
 }
 
 export function openCall(session: ClientHttp2Session, path: string, message: Uint8Array): ClientHttp2Stream {

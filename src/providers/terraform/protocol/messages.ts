@@ -45,7 +45,7 @@ const MESSAGES = {
   ApplyRequest:
     'type 1 string, prior 2 Dynamic, planned 3 Dynamic, config 4 Dynamic, private 5 bytes, identity 7 Identity',
   ApplyResponse: 'state 1 Dynamic, private 2 bytes, diagnostics 3 Diagnostic*, legacy 4 bool, identity 5 Identity',
-  ImportRequest: 'type 1 string, id 2 string, client 3 Client',
+  ImportRequest: 'type 1 string, id 2 string, client 3 Client, identity 4 Identity',
   ImportResponse: 'imported 1 Imported*, diagnostics 2 Diagnostic*',
 };
 const ATTRIBUTE =

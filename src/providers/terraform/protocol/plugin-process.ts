@@ -1,10 +1,12 @@
-import { connect as connectHttp2, type ClientHttp2Session } from 'node:http2';
+import type { ClientHttp2Session } from 'node:http2';
 import { connect } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, type Problem } from '../../../core/diagnostic.js';
 import type { Environment } from '../install/request.js';
-import { callGrpc, GrpcError, openCall } from './call-grpc.js';
+import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
+import { Keeper } from './keeper.js';
+import { fileOf, openSlot, type ReplySlot } from './kept-replies.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
 import type { Method, Protocol, Response } from './messages.js';
 import { spawnGuarded, type GuardedProcess } from './spawn-guarded.js';
@@ -49,7 +51,10 @@ function environmentOf({ source, env }: Launch): NodeJS.ProcessEnv {
 export class PluginProcess {
   readonly #source: string;
   readonly #guarded: GuardedProcess;
+  readonly #env: Environment;
   #session: ClientHttp2Session | undefined;
+  #socket: string | undefined;
+  #keeper: Keeper | undefined;
   #protocol: Protocol = 5;
   #waiting = 0;
   #keepAlive: NodeJS.Timeout | undefined;
@@ -57,9 +62,11 @@ export class PluginProcess {
   /** Of all that it prints, only the last part and the line that says why it crashed are kept. */
   #tail = '';
   #panic: string | undefined;
+  #allRead: Promise<void> | undefined;
 
   private constructor(launch: Launch) {
     this.#source = launch.source;
+    this.#env = launch.env;
     this.#guarded = spawnGuarded(launch.binary, launch.dir, environmentOf(launch));
     // It would block on a full pipe.
     this.#guarded.child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -70,6 +77,7 @@ export class PluginProcess {
     void this.#guarded.ended.then(() => {
       this.#alive = false;
       this.#session?.destroy();
+      this.#keeper?.release();
     });
   }
 
@@ -104,15 +112,26 @@ export class PluginProcess {
     return this.#waiting;
   }
 
-  async call(method: Method, request: object, signal?: AbortSignal): Promise<Response> {
-    return decodeMessage(this.#protocol, METHODS[method][1], await this.callRaw(method, request, signal));
+  /** A place for the reply to one call. Undefined if it cannot be kept, as on Windows or without a cache folder. */
+  async openSlot(): Promise<ReplySlot | undefined> {
+    const keeper = await this.#startKeeper();
+    return keeper && this.#socket ? openSlot(this.#socket, this.#env).catch(() => undefined) : undefined;
   }
 
-  callRaw(method: Method, request: object, signal?: AbortSignal): Promise<Buffer> {
+  /** With a slot, the call goes through the keeper and survives Drystone. */
+  async call(method: Method, request: object, signal?: AbortSignal, slot?: ReplySlot): Promise<Response> {
+    return decodeMessage(this.#protocol, METHODS[method][1], await this.callRaw(method, request, signal, slot));
+  }
+
+  callRaw(method: Method, request: object, signal?: AbortSignal, slot?: ReplySlot): Promise<Buffer> {
     const message = encodeMessage(this.#protocol, METHODS[method][0], request);
+    const path = methodPath(this.#protocol, method);
     return this.#wait(async () => {
       try {
-        return await callGrpc(this.#session as ClientHttp2Session, methodPath(this.#protocol, method), message, signal);
+        if (!slot) return await callGrpc(this.#session as ClientHttp2Session, path, message, signal);
+        const keeper = await this.#startKeeper();
+        if (!keeper) throw new GrpcError('its keeper could not be started', 2);
+        return await keeper.call({ path, message, file: fileOf(slot, this.#env), key: slot.key }, signal);
       } catch (thrown) {
         throw new PluginError(await this.#explain(thrown, signal));
       }
@@ -135,6 +154,19 @@ export class PluginProcess {
     });
   }
 
+  async #startKeeper(): Promise<Keeper | undefined> {
+    const { lifeline, child } = this.#guarded;
+    if (!lifeline || !this.#socket || !this.#alive) return undefined;
+    if (!this.#keeper?.alive) {
+      this.#keeper = new Keeper(this.#socket, [lifeline, child.stdout, child.stderr]);
+      // Node stops reading a stream that it has handed to a child.
+      for (const output of [child.stdout, child.stderr]) output.resume();
+    }
+    const keeper = this.#keeper;
+    const keepAlive = setInterval(() => undefined, START_MS);
+    return (await keeper.ready.finally(() => clearInterval(keepAlive))) ? keeper : undefined;
+  }
+
   async #wait<T>(work: () => Promise<T>): Promise<T> {
     if (this.#waiting++ === 0) this.#keepAlive = setInterval(() => undefined, START_MS);
     try {
@@ -147,8 +179,8 @@ export class PluginProcess {
   /** How it ended, once all that it printed has been read. */
   async #lastWords(): Promise<string> {
     const how = await this.#guarded.ended;
-    const read = finished(this.#guarded.child.stderr).catch(() => undefined);
-    await Promise.race([read, sleep(EXIT_MS, undefined, { ref: false })]);
+    this.#allRead ??= finished(this.#guarded.child.stderr).catch(() => undefined);
+    await Promise.race([this.#allRead, sleep(EXIT_MS, undefined, { ref: false })]);
     return how;
   }
 
@@ -174,13 +206,9 @@ export class PluginProcess {
     if (network !== 'unix' && !port) throw new Error('it does not listen on this computer');
     this.#protocol = protocol === '5' ? 5 : 6;
     const socket = network === 'unix' ? connect({ path: address }) : connect({ host: '127.0.0.1', port: Number(port) });
-    this.#session = connectHttp2('http://localhost', {
-      createConnection: () => socket.unref(),
-      maxSessionMemory: 1024,
-      settings: { initialWindowSize: 2 ** 24 },
-    }).on('error', () => undefined);
-    // What a provider prints after the handshake comes through this call, and blocks it if nobody reads.
-    openCall(this.#session, '/plugin.GRPCStdio/StreamStdio', NOTHING).resume();
+    this.#socket = network === 'unix' ? address : undefined;
+    this.#session = openSession(socket.unref());
+    openCall(this.#session, STDIO_PATH, NOTHING).resume();
   }
 
   async #explain(thrown: unknown, signal: AbortSignal | undefined): Promise<Problem> {

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 
 /**
  * A provider does not notice that its parent is gone. This shell does: its input ends with Node, however Node ends.
@@ -18,6 +18,8 @@ export interface GuardedProcess {
   /** Settles, with how it ended, once the process is gone and cleaned up after. */
   readonly ended: Promise<string>;
   readonly kill: () => void;
+  /** The watchdog waits for the end of this. A process that is given it keeps the provider alive past Node's end. */
+  readonly lifeline: Writable | undefined;
 }
 
 /** Starts a provider that neither keeps Node alive nor outlives it, with a private folder for its socket. */
@@ -65,5 +67,5 @@ export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv
     watchdog?.kill('SIGKILL');
     rmSync(folder, { recursive: true, force: true });
   });
-  return { child, ended, kill };
+  return { child, ended, kill, lifeline: watchdog?.stdin };
 }

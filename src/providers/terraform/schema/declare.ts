@@ -74,15 +74,23 @@ function exampleLines(declarations: Declarations): string[] {
   });
 }
 
-/** Each part is worked out when it is first read. */
-export function declareType({ shape, description }: Schema): TypeSchema {
+function withOptionalLabel(inputs: Declarations, label: string | undefined): Declarations {
+  if (label === undefined) return inputs;
+  const declared = inputs[label] as Declaration;
+  const description = [declared.description, 'Left out, a name is generated.'].filter(Boolean).join(' ');
+  return { ...inputs, [label]: { ...declared, optional: true, description } };
+}
+
+/** Each part is worked out when it is first read. `label` is a required name that Drystone can generate. */
+export function declareType({ shape, description }: Schema, label?: string): TypeSchema {
+  let inputs: Declarations | undefined;
   return {
     description,
     get example() {
       return exampleLines(this.inputs).join('\n');
     },
     get inputs() {
-      return declareFields(shape, 'inputs');
+      return (inputs ??= withOptionalLabel(declareFields(shape, 'inputs'), label));
     },
     get outputs() {
       return declareFields(shape, 'outputs');

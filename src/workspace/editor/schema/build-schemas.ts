@@ -87,17 +87,17 @@ function blocks(
     known.map(([name, { description }]) => [name, description]),
     others,
   );
-  const isTerraform = (name: string): boolean => providers.some((one) => one.terraform && one.types.has(name));
+  const isLoose = (name: string): boolean => providers.some((one) => one.looseInputs && one.types.has(name));
   const options = form(values, section === 'resources' ? language.OPTION_KEYS : language.LOOKUP_OPTION_KEYS);
   return named({
     ...form(values, language.RESOURCE_KEYS, { type, options }),
     required: ['type'],
-    allOf: known.map(([name, { inputs }]) => whenKeyIs('type', name, 'properties', values.fields(inputs, isTerraform(name)))),
+    allOf: known.map(([name, { inputs }]) => whenKeyIs('type', name, 'properties', values.fields(inputs, isLoose(name)))),
   });
 }
 
 function providerBlocks(values: ValueSchemas, { providers }: Vocabulary): JsonObject {
-  const settingsOf = ({ settings, terraform }: CatalogProvider): JsonObject => values.fields(settings, terraform);
+  const settingsOf = ({ settings, looseInputs }: CatalogProvider): JsonObject => values.fields(settings, looseInputs);
   const source = suggested(providers.map((provider) => [provider.source, provider.description]));
   const block = values.share('provider', {
     ...form(values, language.PROVIDER_KEYS, { source }),

@@ -62,7 +62,8 @@ export const OPTION_KEYS: Keys<OptionName> = {
   retainOnDelete: flag('When it leaves the program, stop managing it, and let it go on existing.'),
   ignoreChanges: texts('Properties whose changes are ignored, such as tags.*.'),
   replaceOnChanges: texts('Properties whose changes replace it.'),
-  deleteBeforeReplace: flag('To replace it, delete the old one before creating the new one.'),
+  deleteBeforeReplace: flag('To replace it, delete the old one first (true) or create the new one first (false).'),
+  holdsData: flag('Whether deleting it loses data. It overrules what Drystone works out.'),
   aliases: texts('The addresses that it had before, so that a rename keeps it.'),
   import: text('The id of something that exists, to manage that and create nothing.'),
   additionalSecretOutputs: texts('Outputs to treat as secret.'),
@@ -96,6 +97,7 @@ export const PROVIDER_KEYS = {
   version: text('The version of a Terraform provider.'),
   config: mapping("The provider's settings."),
   allowInSandbox: flag('Let it act on the real world even in a sandbox stack.'),
+  markObjects: flag('Tag each new object, so that it can be found if this computer is lost while creating it.'),
 };
 
 export const FUNCTION_KEYS = { source: text('A TypeScript file or an npm package.') };
@@ -109,6 +111,7 @@ export const POLICY_KEYS = {
   message: text('What to say when the rule is broken.'),
   level: text('Whether breaking it stops the plan.', ['block', 'warn']),
   stacks: texts('The stacks that it applies to. All if left out.'),
+  onDestroy: flag('Also run it in destroy, on what is deleted.'),
   description,
 };
 

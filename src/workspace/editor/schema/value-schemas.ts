@@ -61,8 +61,8 @@ export class ValueSchemas {
   }
 
   /** The properties of a type, or the settings of a provider. */
-  fields(fields: Declarations, terraform = false): JsonObject {
-    return this.#convert({ fields }, true, terraform);
+  fields(fields: Declarations, loose = false): JsonObject {
+    return this.#convert({ fields }, true, loose);
   }
 
   /** Terraform's providers take a mapping for a list of one block, and a list of one for a single block. */
@@ -75,11 +75,11 @@ export class ValueSchemas {
     return { ...shape, type: ['array', 'object', 'string', 'null'], ...asItem };
   }
 
-  #convert(declaration: Declaration, computed: boolean, terraform = false): JsonObject {
+  #convert(declaration: Declaration, computed: boolean, loose = false): JsonObject {
     return jsonSchemaOf(declaration, (strict, declared) => {
       const type = typeOf(declared);
       const plain = lenient(strict, declared, computed);
-      const isBlock = terraform && declared !== declaration;
+      const isBlock = loose && declared !== declaration;
       const shape = type === 'any' ? {} : this.share(type, isBlock ? this.#eitherForm(plain, declared) : plain);
       const facts = declared.description && [
         declared.description.trim(),

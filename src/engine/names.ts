@@ -1,0 +1,45 @@
+/** How one object names another in its properties, for providers that do not say what refers to what. */
+import type { Path } from '../core/path.js';
+import { entriesOf, isList, isMapping, type Mapping, type Value } from '../core/value.js';
+import { textOf } from '../state/reducer.js';
+import { valueOf } from './promises.js';
+
+const SEPARATOR = /[/:|,]/;
+
+export function* textsIn(value: Value, path: Path = []): Generator<[Path, string]> {
+  if (typeof value === 'string') yield [path, value];
+  else if (isList(value)) for (const [at, item] of value.entries()) yield* textsIn(item, [...path, at]);
+  else if (isMapping(value)) for (const [key, item] of entriesOf(value)) yield* textsIn(item, [...path, key]);
+}
+
+/** The texts by which others may name an object: its id, its name, and its ARN or URL, which end as the id does. */
+export function namesOf(object: { id: Value; inputs: Mapping; outputs: Mapping }): Set<string> {
+  const id = textOf(object.id) ?? '';
+  const tail = id.split(SEPARATOR).at(-1) || id;
+  const isName = (key: string, text: string): boolean =>
+    key === 'name' || key === 'arn' || id.endsWith(`-${text}`) || text.split(SEPARATOR).at(-1) === tail;
+  const named = entriesOf(valueOf(object)).flatMap(([key, value]) => {
+    const text = textOf(value);
+    return text && isName(key, text) ? text : [];
+  });
+  return new Set([id, tail, ...named].filter(Boolean));
+}
+
+const wordsOf = (name: string): string[] =>
+  name
+    .replace(/_v\d\w*$/, '')
+    .split(/[^A-Za-z\d]+|(?=[A-Z])/)
+    .map((word) => word.toLowerCase().replace(/s$/, ''));
+
+/** True for `function_name` and `aws_lambda_function`. */
+export function isCalledAfter(path: Path, type: string): boolean {
+  const key = path.findLast((step) => typeof step === 'string') ?? '';
+  return wordsOf(key).includes(wordsOf(type).at(-1) ?? '');
+}
+
+const SHORTEST_UNIQUE = 12;
+
+/** True for a name that a service made up for an object, such as an ARN. It is not equal to another by chance. */
+export function isMadeUp(name: string, { inputs }: { readonly inputs: Mapping }): boolean {
+  return name.length >= SHORTEST_UNIQUE && !Object.values(inputs).some((input) => textOf(input) === name);
+}

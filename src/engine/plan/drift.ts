@@ -1,0 +1,76 @@
+/** What counts as a change made outside Drystone, and which of those `up` would leave. */
+import type { Address } from '../../core/address.js';
+import type { ResourceOptions } from '../../core/graph.js';
+import { valueAt } from '../../core/path.js';
+import { containsUnknown, sameValue, type Mapping } from '../../core/value.js';
+import type { PlannedObject, RealObject, ResourceSchema } from '../../plugin/provider-contract.js';
+import type { StateObject } from '../../state/records.js';
+import { diffValues, withSettings, type Difference } from '../diff.js';
+import { ignoreChanges } from './ignore-changes.js';
+import type { Observer } from './observe.js';
+import type { Drift, PlannedResource } from './plan.js';
+
+/** With `remade` it is another object under the same name, and the values that show that count too. */
+export function outsideChanges(
+  before: RealObject,
+  after: RealObject,
+  schema: ResourceSchema | undefined,
+  remade: boolean,
+): Difference[] {
+  const ofInputs = diffValues(before.inputs, after.inputs);
+  const settingsIn = remade ? (all: Mapping): Mapping => all : schema?.settingsIn;
+  if (!settingsIn) return ofInputs.length > 0 ? ofInputs : diffValues(before.outputs, after.outputs);
+  // Only the outputs have the earlier value of what the program does not give.
+  const written = ofInputs.filter(({ path: [name = ''] }) => Object.hasOwn(before.inputs, name));
+  return withSettings(written, diffValues(settingsIn(before.outputs), settingsIn(after.outputs)));
+}
+
+function isLeft(
+  { path }: Difference,
+  object: StateObject,
+  planned: PlannedObject,
+  part: 'inputs' | 'outputs',
+): boolean {
+  if (planned.action !== 'update') return planned.action === 'none';
+  // The items of a set stand in other positions among the outputs, so a list is compared whole.
+  const position = path.findIndex((step) => typeof step === 'number');
+  const whole = position < 0 ? path : path.slice(0, position);
+  const next = valueAt(planned[part], whole);
+  if (containsUnknown(next)) return valueAt(planned.inputs, whole) === undefined;
+  return (part === 'outputs' || next !== undefined) && sameValue(next, valueAt(object[part], whole));
+}
+
+/** What the program wants: its planned resources, or only their options in a run that plans nothing. */
+export type Wishes =
+  { readonly resources: readonly PlannedResource[] } | { readonly options: ReadonlyMap<Address, ResourceOptions> };
+
+/** Marks the outside changes that the next `up` will not undo. */
+export function markLeftDrift(observer: Observer, wishes: Wishes): Promise<Drift[]> {
+  const kept = 'resources' in wishes ? wishes.resources.filter(({ action }) => action !== 'replace') : [];
+  const plans = new Map(observer.drift.length > 0 ? kept.map(({ prior, planned }) => [prior?.key, planned]) : []);
+
+  const planOf = async ({ inputs: recorded }: StateObject, prior: StateObject): Promise<PlannedObject | undefined> => {
+    if ('resources' in wishes) return plans.get(prior.key);
+    const { key: mark, address, providerType: type, generatedName } = prior;
+    const { connection, provider } = observer.homeOf(prior);
+    const patterns = wishes.options.get(address)?.ignoreChanges;
+    const inputs = ignoreChanges(recorded, prior.inputs, patterns, provider.resourceSchema(type));
+    if (!inputs.ok) return undefined;
+    const request = { type, address, inputs: inputs.value, prior, mark, generatedName };
+    const answer = await observer.limit(() => connection.plan(request));
+    return answer.ok ? answer.value : undefined;
+  };
+
+  return Promise.all(
+    observer.drift.map(async (drift) => {
+      const { before, after } = drift;
+      const planned = after && (await planOf(before, after));
+      if (!after || !planned) return drift;
+      const part = observer.homeOf(after).provider.resourceSchema(after.providerType)?.settingsIn
+        ? 'outputs'
+        : 'inputs';
+      const differences = drift.differences.map((one) => ({ ...one, left: isLeft(one, after, planned, part) }));
+      return { ...drift, differences };
+    }),
+  );
+}

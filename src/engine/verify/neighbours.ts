@@ -1,0 +1,58 @@
+import type { Address } from '../../core/address.js';
+import { MultiMap } from '../../core/multi-map.js';
+import { reveal, type Mapping } from '../../core/value.js';
+import type { State } from '../../state/records.js';
+import { namesOf, textsIn } from '../names.js';
+import type { Plan } from '../plan/plan.js';
+
+/** A rule changes its group, and a new subnet changes the default network ACL of its network. */
+const STEPS = 2;
+
+/** Each text in the inputs, and each name or ARN inside a longer one. */
+function mentionsIn(inputs: Mapping): string[] {
+  return [...textsIn(reveal(inputs))].flatMap(([, text]) => [text, ...(text.match(/[\w./:@-]+(?<!\/)/g) ?? [])]);
+}
+
+/**
+ * The addresses that a plan's calls may affect: those that it changes, those of the same type as what it deletes, and
+ * those near them, by a dependency or because one names the other.
+ */
+export function neighboursOf({ resources, doomed, atRisk, graph }: Plan, { objects }: State): Set<Address> {
+  const links = new MultiMap<string, string>();
+  const link = (a: string, b: string): void => {
+    links.add(a, b);
+    links.add(b, a);
+  };
+  const moved = new Map([...resources.values()].map(({ prior, node }) => [prior?.key, node.id]));
+  const addresses = new Map(objects.map(({ key, address }) => [key, moved.get(key) ?? address]));
+  const at = (key: string): Address => addresses.get(key) ?? '';
+  const changing = [...resources.values()].filter(({ action }) => action !== 'none');
+
+  // A name stands between the objects that have or mention it, so that a common one costs no more than a rare one.
+  const names = new Set<string>();
+  for (const object of objects) {
+    for (const used of object.dependencies) link(at(object.key), at(used));
+    for (const name of namesOf(object)) {
+      link(at(object.key), `#${name}`);
+      names.add(name);
+    }
+  }
+  const mention = (address: Address, inputs: Mapping): void => {
+    for (const text of mentionsIn(inputs)) if (names.has(text)) link(address, `#${text}`);
+  };
+  for (const { key, inputs } of objects) mention(at(key), inputs);
+  for (const { node, planned } of changing) {
+    for (const used of graph.upstream.get(node.id) ?? []) link(node.id, used);
+    mention(node.id, planned.inputs);
+  }
+
+  const types = new Set([...doomed.values()].map(({ object }) => object.providerType));
+  const near = new Set([...changing.map(({ node }) => node.id), ...[...doomed.keys()].map(at)]);
+  for (let step = 0; step < STEPS; step++) {
+    const linked = new Set([...near].flatMap((address) => [...links.get(address)]));
+    for (const one of linked) for (const address of one.startsWith('#') ? links.get(one) : [one]) near.add(address);
+  }
+  for (const { object } of atRisk) near.add(at(object.key));
+  for (const { key, providerType } of objects) if (types.has(providerType)) near.add(at(key));
+  return near;
+}

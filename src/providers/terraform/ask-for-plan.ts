@@ -1,0 +1,56 @@
+import { formatPath, valueAt, type Path } from '../../core/path.js';
+import { reveal, sameValue, Secret, type Mapping, type Value } from '../../core/value.js';
+import type { ReplaceCause } from '../../plugin/provider-contract.js';
+import type { Checked } from './check-inputs.js';
+import type { Response } from './protocol/messages.js';
+import { checkResponse } from './read-diagnostics.js';
+import { CLIENT } from './session.js';
+import { send, type ResourceType, type Stored } from './stored-object.js';
+import { decodeValue, encodeValue } from './values/codec.js';
+import { sameTyped } from './values/compare.js';
+import { followPath } from './values/follow-path.js';
+import { propose } from './values/propose.js';
+import { toTyped } from './values/to-typed.js';
+
+export function askForPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<Response> {
+  const proposed = propose(type.shape, prior?.state ?? null, config);
+  return type.session.call('plan', {
+    ...send(type, prior),
+    proposed: encodeValue(type.shape, proposed),
+    config: encodeValue(type.shape, config),
+    client: CLIENT,
+  });
+}
+
+/** Providers also list paths that have not changed, and `id` along with any other. */
+export function replaceCauses(
+  checked: Pick<Checked, 'shape' | 'inputs'>,
+  response: Response,
+  prior: Value,
+  planned: Value,
+): ReplaceCause[] {
+  const causes = new Map<string, ReplaceCause>();
+  for (const wirePath of response.replace ?? []) {
+    const { typed, view, rest, shape, writeOnly } = followPath(checked.shape, wirePath);
+    const [before, after] = [prior, planned].map((state) => valueAt(state, typed));
+    const same =
+      rest.length > 0
+        ? sameValue(valueAt(before, ['value', ...rest]) ?? null, valueAt(after, ['value', ...rest]) ?? null)
+        : sameTyped(shape, before, after, 'empty');
+    if (same && !writeOnly) continue;
+    const path = [...view, ...rest];
+    while (valueAt(checked.inputs, path.slice(0, -1)) instanceof Secret) path.pop();
+    causes.set(formatPath(path), { path, reason: 'cannot be changed in place' });
+  }
+  if (causes.size > 1) causes.delete('id');
+  return [...causes.values()];
+}
+
+/** The properties in which the inputs differ from the object, and which the provider cannot change in place. */
+export async function fixedDifferences(type: ResourceType, stored: Stored, inputs: Mapping): Promise<Path[]> {
+  const { shape } = type;
+  const response = await askForPlan(type, stored, toTyped(shape, reveal(inputs)));
+  checkResponse(response, type);
+  const causes = replaceCauses({ shape, inputs }, response, stored.state, decodeValue(shape, response.state));
+  return causes.map(({ path }) => path);
+}

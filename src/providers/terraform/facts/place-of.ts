@@ -1,0 +1,66 @@
+/** Asks a provider where it points, through the data sources that say so. */
+import { valueAt } from '../../../core/path.js';
+import { entriesOf, isMapping, mappingOf, reveal, type Mapping } from '../../../core/value.js';
+import type { Answer, Place } from '../../../plugin/provider-contract.js';
+import { lookUp } from '../look-up.js';
+import { Refusal, type Session } from '../session.js';
+import type { ResourceType } from '../stored-object.js';
+import { withinTime } from '../within-time.js';
+import { isStateOnly, officialName } from './known-providers.js';
+
+/** A data source, its inputs, and the paths at which versions of the provider give the answer. */
+type Question = readonly [type: string, inputs: Mapping, ...paths: string[]];
+
+const GOOGLE: Readonly<Record<string, Question>> = { project: ['google_client_config', {}, 'project'] };
+const QUESTIONS: Readonly<Record<string, Readonly<Record<string, Question>>>> = {
+  aws: { account: ['aws_caller_identity', {}, 'account_id'], region: ['aws_region', {}, 'region', 'name'] },
+  azurerm: { subscription: ['azurerm_client_config', {}, 'subscription_id'] },
+  google: GOOGLE,
+  'google-beta': GOOGLE,
+  // A cluster has no id. That of its own namespace lasts as long as it does, whatever its address.
+  kubernetes: { cluster: ['kubernetes_namespace_v1', { metadata: { name: 'kube-system' } }, 'metadata.uid'] },
+  local: {},
+};
+
+const LONGEST_WAIT_MS = 10_000;
+
+/** True if some services are sent elsewhere and STS is not, as for a store that only speaks S3's protocol. */
+function bypassesSts({ config, launch: { env } }: Session): boolean {
+  const endpoints = [reveal(config['endpoints'] ?? [])].flat().filter(isMapping);
+  const services = [
+    ...endpoints.flatMap((block) => Object.keys(block)),
+    ...Object.keys(env).flatMap((name) => (env[name] && /^AWS_ENDPOINT_URL_(.+)/.exec(name)?.[1]?.toLowerCase()) || []),
+  ];
+  return services.length > 0 && !services.includes('sts') && !env['AWS_ENDPOINT_URL'];
+}
+
+/** Undefined if there is no way to ask, or no answer. Half a place would hide a change in the other half. */
+export async function placeOf(session: Session, signal: AbortSignal): Promise<Place | undefined> {
+  const { source } = session.launch;
+  const name = officialName(source) ?? '';
+  const questions = isStateOnly(source) ? {} : QUESTIONS[name];
+  const mustAnswer = name === 'aws' && !reveal(session.config['skip_requesting_account_id'] ?? false);
+  if (!questions || (name === 'aws' && !mustAnswer && bypassesSts(session))) return undefined;
+
+  const place: Record<string, string> = {};
+  for (const [part, [type, inputs, ...paths]] of Object.entries(questions)) {
+    const ask = (until: AbortSignal): Promise<Answer<Mapping>> => lookUp(session, type, inputs, until);
+    const found = await (mustAnswer ? ask(signal) : withinTime(LONGEST_WAIT_MS, signal, ask));
+    if (!found.ok && mustAnswer) throw new Refusal(found.problems);
+    const answer = found.ok && paths.map((path) => valueAt(reveal(found.value), path.split('.'))).find(Boolean);
+    if (typeof answer !== 'string') return undefined;
+    place[part] = answer;
+  }
+  return place;
+}
+
+/** The provider's region or project is only a default where its types have a property of that name. */
+export function placeFor({ shape, session }: ResourceType, place: Mapping, inputs: Mapping): Mapping {
+  const counts = (part: string): boolean => {
+    if (part !== 'region' && part !== 'project') return true;
+    if (shape.fields.has(part)) return !inputs[part] && shape.fields.get(part)?.settable === true;
+    // Before its version 6, the provider for AWS had that property on no type.
+    return part === 'region' && !session.schema.resources.get('aws_vpc')?.shape.fields.has(part);
+  };
+  return mappingOf(entriesOf(place).filter(([part]) => counts(part)));
+}

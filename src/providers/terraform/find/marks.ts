@@ -1,0 +1,65 @@
+/** With `markObjects`, a new object carries its mark in a tag until its create has answered. Only AWS can search for it. */
+import { valueAt } from '../../../core/path.js';
+import { isList, isMapping, reveal, type Mapping, type Value } from '../../../core/value.js';
+import { namingOf } from '../facts/naming.js';
+import { lookUp } from '../look-up.js';
+import type { ResourceType, Stored } from '../stored-object.js';
+import { byLookup, tryFetch } from './search.js';
+
+const MARK_TAG = 'drystone:creating';
+const TAG_SEARCH = 'aws_resourcegroupstaggingapi_resources';
+
+export function canBeMarked({ shape, session }: ResourceType): boolean {
+  return (
+    shape.fields.has('tags') && shape.fields.has('tags_all') && session.schema.dataSources.get(TAG_SEARCH) !== undefined
+  );
+}
+
+/** The typed config with the mark among its tags. */
+export function withMark(config: Value, mark: string): Mapping {
+  const tags = valueAt(config, ['tags']);
+  return { ...(config as Mapping), tags: { ...(isMapping(tags) && tags), [MARK_TAG]: mark } };
+}
+
+/** Undefined proves nothing, since the index of tags lags behind. */
+export async function findMarked(
+  type: ResourceType,
+  inputs: Mapping,
+  mark: string,
+  signal: AbortSignal,
+): Promise<Stored | undefined> {
+  const { session } = type;
+  const where: Mapping = inputs['region'] === undefined ? {} : { region: reveal(inputs['region']) };
+  const listed = await lookUp(
+    session,
+    TAG_SEARCH,
+    { ...where, tag_filter: [{ key: MARK_TAG, values: [mark] }] },
+    signal,
+  );
+  const entries = listed.ok ? reveal(listed.value['resource_tag_mapping_list'] ?? null) : null;
+  const [name] = namingOf(type).name ?? [];
+
+  for (const entry of isList(entries) ? entries : []) {
+    const arn = valueAt(entry, ['resource_arn']) as string;
+    const tail = arn.split(/[/:]/).at(-1) ?? arn;
+    const resource = arn
+      .split(':')
+      .slice(5)
+      .join(':')
+      .replace(/^[^/:]*[/:]/, '');
+    const suffix = typeof where['region'] === 'string' ? `@${where['region']}` : '';
+    const named = { ...where, [name ?? '']: tail };
+    const tries = [
+      () => byLookup({ type, inputs: named, view: named, place: undefined, signal }),
+      ...[...new Set([resource + suffix, tail + suffix, arn])].map(
+        (id) => () => tryFetch({ ...type, session: session.spare() }, id, signal),
+      ),
+    ];
+    for (const attempt of tries) {
+      const found = await attempt();
+      const stored = typeof found === 'object' && 'stored' in found ? found.stored : undefined;
+      if (stored && valueAt(stored.state, ['tags', MARK_TAG]) === mark) return stored;
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,122 @@
+/** Finds out what became of a call whose outcome was never recorded. */
+import { reveal, type Mapping } from '../../../core/value.js';
+import type {
+  ApplyResult,
+  FindRequest,
+  Found,
+  Place,
+  Problems,
+  RealObject,
+} from '../../../plugin/provider-contract.js';
+import type { Receipt } from '../apply-object.js';
+import { askForPlan } from '../ask-for-plan.js';
+import { isStateOnly } from '../facts/known-providers.js';
+import { originIn } from '../facts/output-kinds.js';
+import { judgeReply } from '../judge-reply.js';
+import { awaitReply } from '../protocol/kept-replies.js';
+import { decodeMessage, type Response } from '../protocol/messages.js';
+import { describeAs, readObject } from '../read-object.js';
+import { restore, unseal, type ResourceType, type Stored } from '../stored-object.js';
+import { decodeValue } from '../values/codec.js';
+import { toTyped } from '../values/to-typed.js';
+import { toView } from '../values/to-view.js';
+import { takesOver } from './find-existing.js';
+import { findMarked } from './marks.js';
+import { searchFor, type Searched } from './search.js';
+
+/** What the call came to, if its reply was kept on this computer. */
+async function keptResult(
+  type: ResourceType,
+  request: FindRequest,
+  prior?: RealObject,
+): Promise<ApplyResult | undefined> {
+  const { inputs, mark, signal, progress } = request;
+  const receipt = request.receipt && unseal<Receipt>(request.receipt);
+  if (!receipt?.slot) return undefined;
+  const waiting = (): void => progress?.('waiting for the end of a call that an earlier run began');
+  const reply = await awaitReply(receipt.slot, type.session.launch.env, signal, waiting);
+  if (reply === 'never-sent') return { outcome: 'failed', problems: [] };
+  // A reply is in the form of the version that gave it.
+  if (!reply || receipt.writer !== type.session.version) return undefined;
+  const response = decodeMessage<Response>(5, 'ApplyResponse', reply);
+  const before = prior && (await restore(type, prior));
+  return judgeReply(
+    { type, before, prior, mark, planned: { inputs, outputs: {} }, writeOnly: receipt.writeOnly },
+    response,
+  );
+}
+
+async function search(
+  type: ResourceType,
+  { inputs, signal }: FindRequest,
+  place: Place | undefined,
+): Promise<Searched> {
+  const response = await askForPlan(type, undefined, toTyped(type.shape, reveal(inputs)));
+  const planned = (toView(type.shape, decodeValue(type.shape, response.state)) ?? {}) as Mapping;
+  // An object that crashed the provider when it was made may do so again when it is read.
+  return searchFor({ ...type, session: type.session.spare() }, { inputs, planned, place }, signal);
+}
+
+const CONFLICT = /exist|conflict|duplicate|in ?use|taken|\b409\b/i;
+
+/** A create may fail after its object has come to exist, and not return it. After a conflict it is someone else's. */
+export async function findLeftover(
+  type: ResourceType,
+  request: FindRequest,
+  problems: Problems,
+  place: Place | undefined,
+): Promise<RealObject | undefined> {
+  const isConflict = problems.some(({ message, hint }) =>
+    CONFLICT.test(`${message} ${hint}`.replace(/not exist/gi, '')),
+  );
+  if (!request.foundNothingBefore || problems.length === 0 || isConflict) return undefined;
+  const searched = await search(type, request, place);
+  return typeof searched === 'object' && !searched.namesake
+    ? describeAs(type, searched.stored, request.inputs, request.mark)
+    : undefined;
+}
+
+/** By the kept reply, else by an id worked out from the inputs, else by a mark in the tags. */
+export async function findCreated(type: ResourceType, request: FindRequest, place: Place | undefined): Promise<Found> {
+  const { inputs, mark, signal } = request;
+  if (isStateOnly(type.session.launch.source)) return { status: 'absent' };
+  const kept = await keptResult(type, request);
+  if (kept?.outcome === 'failed') {
+    const object = await findLeftover(type, request, kept.problems, place);
+    return object ? { status: 'found', object, complete: false } : { status: 'absent' };
+  }
+  if (kept && 'object' in kept && kept.object) {
+    // It may have changed or gone since.
+    const object = await readObject(type, kept.object, signal);
+    return object ? { status: 'found', object, complete: kept.outcome === 'done' } : { status: 'absent' };
+  }
+  if (takesOver(type, inputs)) return { status: 'absent' };
+
+  const found = (stored: Stored): Found => {
+    const object = describeAs(type, { ...stored, recovered: true }, inputs, mark);
+    return { status: 'found', object, complete: false };
+  };
+  const searched = await search(type, request, place);
+  if (searched === 'absent') return { status: 'absent' };
+  if (typeof searched === 'object' && !searched.namesake && request.foundNothingBefore) return found(searched.stored);
+  const isMarked = request.receipt && unseal<Receipt>(request.receipt).marked;
+  const marked = isMarked ? await findMarked(type, inputs, mark, signal) : undefined;
+  return marked ? found(marked) : { status: 'cannot-tell' };
+}
+
+/** An update may have renamed the object. It is then the one under the new name that has the same origin. */
+export async function findUpdated(
+  type: ResourceType,
+  request: FindRequest & { readonly prior: RealObject },
+  place: Place | undefined,
+): Promise<RealObject | undefined> {
+  const { prior, inputs, mark, signal } = request;
+  const kept = await keptResult(type, request, prior);
+  if (kept && 'object' in kept) return kept.object;
+  if (await readObject(type, prior, signal)) return undefined;
+  const searched = await search(type, request, place);
+  const object = typeof searched === 'object' ? describeAs(type, searched.stored, inputs, mark) : undefined;
+  const [old, now] = [prior, object].map((one) => originIn(type.shape, one?.outputs ?? {}));
+  const marks = Object.keys(old ?? {}).filter((name) => name !== 'account' && name !== 'subscription');
+  return marks.length > 0 && marks.every((name) => old?.[name] === now?.[name]) ? object : undefined;
+}

@@ -1,0 +1,200 @@
+/** Looks for the object that a create with given inputs would make. It only reads. */
+import { valueAt } from '../../../core/path.js';
+import { containsUnknown, entriesOf, mappingOf, reveal, type Mapping } from '../../../core/value.js';
+import type { Place } from '../../../plugin/provider-contract.js';
+import { fixedDifferences } from '../ask-for-plan.js';
+import { isLocalFile, readLocalFile } from '../facts/local-files.js';
+import { isNameGenerated, isPartOf, namingOf, scopeOf } from '../facts/naming.js';
+import { knownAbout } from '../facts/type-tables.js';
+import { lookUp } from '../look-up.js';
+import { fetchObject, readOutline, type ImportKey } from '../read-object.js';
+import { answer } from '../session.js';
+import type { ResourceType, Stored } from '../stored-object.js';
+import { azureForm, fillForm, likelyForms } from './guess-ids.js';
+import { saysMissing } from './says-missing.js';
+import { limitsOf } from './search-limits.js';
+
+export interface Hit {
+  readonly stored: Stored;
+  readonly key: ImportKey;
+  /** It only has the same name, which may be a label that several objects can have. */
+  readonly namesake?: boolean;
+}
+
+/** `absent` is sure. `nothing` means that the ways that were tried found none. Undefined if there was no way. */
+export type Searched = Hit | 'absent' | 'nothing' | undefined;
+
+export interface Search {
+  readonly type: ResourceType;
+  /** As the program gives them, without secret marks. */
+  readonly inputs: Mapping;
+  /** The inputs and the defaults that the provider plans for them. */
+  readonly view: Mapping;
+  readonly place: Place | undefined;
+  readonly signal: AbortSignal;
+}
+
+const WRONG_FORM = /format|expect|invalid|malformed|pars(e|ing)|support|implement/i;
+
+/** The object, `absent`, or the provider's words if it failed. */
+export async function tryFetch(
+  type: ResourceType,
+  key: ImportKey,
+  signal: AbortSignal,
+): Promise<Hit | 'absent' | Error> {
+  const found = await answer([], () => fetchObject(type, key, signal));
+  if (found.ok) return found.value ? { stored: found.value, key } : 'absent';
+  return saysMissing(found.problems)
+    ? 'absent'
+    : new Error(found.problems.map(({ message, hint = '' }) => `${message}\n${hint}`).join('\n'));
+}
+
+/** On AWS an id names the region after an at sign, where that is not the provider's. */
+function inRegion(id: string, { type, inputs: { region } }: Search): string {
+  return type.name.startsWith('aws_') && typeof region === 'string' && !id.startsWith('arn:') ? `${id}@${region}` : id;
+}
+
+/** An import may give an object of that name under another parent. The provider's plan shows that. */
+async function isElsewhere({ type, inputs }: Search, { stored }: Hit, sure: readonly string[]): Promise<boolean> {
+  const differences = await answer([], () => fixedDifferences(type, stored, inputs));
+  const [name] = namingOf(type).name ?? [];
+  const places = [name, ...scopeOf(type), ...Object.keys(inputs).filter((key) => key.endsWith('_id'))];
+  return (differences.ok ? differences.value : []).some(
+    ([key = '']) => !sure.includes(String(key)) && places.includes(key) && Boolean(valueAt(stored.state, [key])),
+  );
+}
+
+async function byKey(search: Search, key: ImportKey | undefined, sure: readonly string[]): Promise<Searched> {
+  if (key === undefined) return undefined;
+  const found = await tryFetch(search.type, typeof key === 'string' ? inRegion(key, search) : key, search.signal);
+  if (found instanceof Error) return undefined;
+  return found !== 'absent' && (await isElsewhere(search, found, sure)) ? undefined : found;
+}
+
+function byIdentity(search: Search): Promise<Searched> {
+  const { type, place } = search;
+  const view = { subscription_id: place?.['subscription'] ?? null, ...search.view };
+  const keys = [...(type.session.schema.identities.get(type.name)?.shape.fields.keys() ?? [])];
+  const identity = mappingOf(
+    entriesOf(view).filter(([key, part]) => keys.includes(key) && part !== null && part !== ''),
+  );
+  return byKey(search, identity, keys);
+}
+
+/** For an id that the type's import turns down. */
+async function readById({ type, inputs: { region = null }, signal }: Search, id: string): Promise<Hit | undefined> {
+  const read = await answer([], () => readOutline({ ...type, session: type.session.spare() }, { id, region }, signal));
+  return read.ok && read.value ? { stored: read.value, key: id } : undefined;
+}
+
+/** Asks the data source of the same name, if the inputs have all that it needs. */
+export async function byLookup(search: Search): Promise<Searched> {
+  const { type, inputs, signal } = search;
+  const [name = ''] = namingOf(type).name ?? [];
+  const fields = [...(type.session.schema.dataSources.get(type.name)?.shape.fields ?? [])];
+  const asked = fields.filter(([key, { required, settable }]) => {
+    const narrows = key === name || scopeOf(type).includes(key) || key === 'vpc_id';
+    return required || (settable && narrows && inputs[key] !== undefined);
+  });
+  if (!asked.some(([key]) => key === name) || asked.some(([key]) => inputs[key] === undefined)) return undefined;
+  const found = await lookUp(
+    type.session,
+    type.name,
+    mappingOf(asked.map(([key]) => [key, inputs[key] ?? null])),
+    signal,
+  );
+  const isUnique = knownAbout(type).idForm !== undefined;
+  if (!found.ok && !saysMissing(found.problems)) return undefined;
+  if (!found.ok) return isUnique ? 'absent' : 'nothing';
+  const id = reveal(found.value['id'] ?? null);
+  if (typeof id !== 'string') return undefined;
+  const imported = await tryFetch(type, inRegion(id, search), signal);
+  const hit = imported instanceof Error ? await readById(search, id) : imported;
+  if (typeof hit !== 'object' || (await isElsewhere(search, hit, []))) return undefined;
+  const label = inputs[name] as string;
+  return { ...hit, namesake: !isUnique && !(isPartOf(id, label) && id.endsWith(label)) };
+}
+
+/** A provider may crash on an id that it does not expect, so guesses go to a process that does nothing else. */
+async function byGuess(search: Search): Promise<Searched> {
+  const { type, view, signal } = search;
+  const wrong = limitsOf(type.session).wrongForms;
+  let result: Searched;
+  for (const form of likelyForms(type, view)) {
+    const id = fillForm(form, view);
+    if (id === undefined || wrong.has(type.name + form) || signal.aborted) continue;
+    const found = await tryFetch({ ...type, session: type.session.spare() }, inRegion(id, search), signal);
+    if (found instanceof Error && (WRONG_FORM.test(found.message) || found.message.includes('panic')))
+      wrong.add(type.name + form);
+    if (found instanceof Error) continue;
+    const shows = (key: string): boolean => found !== 'absent' && valueAt(found.stored.state, [key]) === view[key];
+    if (found !== 'absent' && form.match(/\w+/g)?.every(shows) && !(await isElsewhere(search, found, []))) return found;
+    result = 'nothing';
+  }
+  return result;
+}
+
+async function byAzureId(search: Search, subscription: string): Promise<Searched> {
+  const refusal = await tryFetch(search.type, '/a/b', search.signal);
+  const form = refusal instanceof Error ? azureForm(refusal.message, search.view, subscription) : undefined;
+  return byKey(search, form && fillForm(form, search.view), []);
+}
+
+/** Undefined if neither the provider nor a table says how the id is made. */
+function byStatedId(search: Search): Promise<Searched> | undefined {
+  const { type, inputs, view, place } = search;
+  const { name, parts, byIdentity: hasIdentity } = namingOf(type);
+  if (hasIdentity) return byIdentity(search);
+  if (name?.[0] === 'metadata') {
+    const namespace = (valueAt(inputs, ['metadata', 'namespace']) as string | undefined) ?? 'default';
+    return byKey(
+      search,
+      fillForm(parts?.length === 2 ? `${namespace}/{metadata.name}` : '{metadata.name}', inputs),
+      [],
+    );
+  }
+  const { idForm } = knownAbout(type);
+  if (idForm?.startsWith('?')) return byLookup(search);
+  if (idForm) {
+    const partition = /^(cn|us-gov)-/.exec(place?.['region'] ?? '')?.[1];
+    const account = place?.['account'] ?? null;
+    const blanks = { account, catalog_id: account, partition: partition ? `aws-${partition}` : 'aws', ...view };
+    return byKey(search, fillForm(idForm, blanks), parts?.map(([part]) => String(part)) ?? []);
+  }
+  return place?.['subscription'] ? byAzureId(search, place['subscription']) : undefined;
+}
+
+async function byTrying(search: Search): Promise<Searched> {
+  const { type } = search;
+  // An identity schema that the inputs do not fill says that the service chooses the id.
+  const guessed = type.session.schema.identities.get(type.name) ? undefined : await byGuess(search);
+  return typeof guessed === 'object' ? guessed : ((await byLookup(search)) ?? guessed);
+}
+
+/** `planned` has the defaults that the provider fills in. */
+export async function searchFor(
+  type: ResourceType,
+  given: { readonly inputs: Mapping; readonly planned: Mapping; readonly place: Place | undefined },
+  signal: AbortSignal,
+): Promise<Searched> {
+  const inputs = reveal(given.inputs) as Mapping;
+  const { name, parts } = namingOf(type);
+  if (isLocalFile(type)) {
+    const key = inputs['filename'];
+    if (typeof key !== 'string') return undefined;
+    const stored = await readLocalFile(type, key, inputs);
+    return stored ? { stored, key } : 'absent';
+  }
+  const naming = [...(parts ?? (name ? [name] : [])), ...scopeOf(type).map((key) => [key])];
+  if (isNameGenerated(type, inputs) || naming.some((path) => containsUnknown(valueAt(inputs, path)))) return undefined;
+
+  const known = entriesOf({ ...(reveal(given.planned) as Mapping), ...inputs }).filter(
+    ([, part]) => !containsUnknown(part),
+  );
+
+  const subject = JSON.stringify([type.name, naming.map((path) => valueAt(inputs, path))]);
+  return limitsOf(type.session).run(subject, given.place !== undefined, signal, (until) => {
+    const search = { type, inputs, view: mappingOf(known), place: given.place, signal: until };
+    return byStatedId(search) ?? byTrying(search);
+  });
+}
