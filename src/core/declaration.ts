@@ -35,6 +35,8 @@ export interface Declaration {
   readonly canonical?: (value: never) => Json;
   /** For a list in a resource's input: the order of its items means nothing. */
   readonly unordered?: boolean;
+  /** For a list of objects in a resource's input: the fields that say which item is which, such as its name. */
+  readonly identifiedBy?: readonly string[];
 
   /** For a resource's output: no update changes it, so it stays known in a plan. */
   readonly stable?: boolean;

@@ -98,6 +98,8 @@ export interface ResourceOptions {
   readonly import?: string;
   readonly ignoreChanges?: readonly PathPattern[];
   readonly replaceOnChanges?: readonly PathPattern[];
+  /** The mark that the imported object may bear. */
+  readonly takeOver?: string;
   readonly additionalSecretOutputs?: readonly string[];
   /** In milliseconds. */
   readonly timeouts?: { readonly create?: number; readonly update?: number; readonly delete?: number };

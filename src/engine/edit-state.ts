@@ -2,11 +2,13 @@
 import { canonicalAddress, type Address } from '../core/address.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
+import type { Answer, RealObject } from '../plugin/provider-contract.js';
 import type { Journal } from '../state/journal.js';
 import type { CreateIntent, State, StateObject } from '../state/records.js';
+import { textOf } from '../state/reducer.js';
 import type { EngineContext } from './context.js';
 import { findTwin } from './identity.js';
-import { Instances } from './plan/instances.js';
+import { Instances, type Connected } from './plan/instances.js';
 import { Reach } from './plan/reach.js';
 import { matcher } from './plan/target.js';
 import { diagnose } from './problems.js';
@@ -80,36 +82,54 @@ export function move(journal: Journal, from: string, to: string): Tracked[] {
   return moved;
 }
 
+async function reachOf(journal: Journal, context: EngineContext, { provider }: Tracked): Promise<Connected> {
+  const reach = new Reach(context, new Instances(context), new Set());
+  const connected = await reach.record(journal.state.provider(provider), []);
+  if (!connected) throw new Failure(reach.diagnostics);
+  return connected;
+}
+
+function objectIn({ type, address }: Tracked, id: string, answer: Answer<RealObject | undefined>): RealObject {
+  if (!answer.ok) throw new Failure(diagnose(answer.problems, undefined, address));
+  if (answer.value) return answer.value;
+  throw new Failure(
+    error('not-found', `there is no ${type} with the id ${JSON.stringify(id)}`, { hint: 'Check the id.' }),
+  );
+}
+
+/** Records that the object which has the record's name now is this stack's, whatever mark it bears. */
+async function confirmOwnership(
+  journal: Journal,
+  context: EngineContext,
+  object: StateObject,
+  id: string,
+): Promise<void> {
+  const { connection } = await reachOf(journal, context, object);
+  const request = { type: object.providerType, prior: object, mark: object.key, signal: context.signal };
+  const { ownership } = objectIn(object, id, await connection.read(request));
+  journal.record({ kind: 'put', object: { ...object, ownership } });
+}
+
+/** Settles a pending create with the object of that id, or confirms that a recorded object is this stack's own. */
 export async function adopt(journal: Journal, context: EngineContext, address: Address, id: string): Promise<void> {
   const { state } = journal;
-  const intent = trackedAt(state.state(), address).find(
-    (record) => 'action' in record && record.address === canonicalAddress(address),
-  );
-  if (!intent || !('action' in intent)) {
+  const records = trackedAt(state.state(), address).filter((record) => record.address === canonicalAddress(address));
+  const intent = records.find((record) => 'action' in record);
+  const recorded = records.find((record) => !('action' in record) && textOf(record.id) === id);
+  if (!intent && recorded && !('action' in recorded)) return confirmOwnership(journal, context, recorded, id);
+  if (!intent) {
     const hint = 'To take over something that exists, give its resource the option import.';
     throw new Failure(error('not-found', `no create of ${address} is waiting to be settled`, { hint }));
   }
 
-  const reach = new Reach(context, new Instances(context), new Set());
-  const connected = await reach.record(state.provider(intent.provider), []);
-  if (!connected) throw new Failure(reach.diagnostics);
-  const answer = await connected.connection.import({
-    type: intent.providerType,
-    id,
-    inputs: intent.inputs,
-    signal: context.signal,
-  });
-  if (!answer.ok) throw new Failure(diagnose(answer.problems, undefined, address));
-  if (!answer.value)
-    throw new Failure(
-      error('not-found', `there is no ${intent.type} with the id ${JSON.stringify(id)}`, { hint: 'Check the id.' }),
-    );
-
-  const object = { ...answer.value, claim: intent.claim };
+  const connected = await reachOf(journal, context, intent);
+  const request = { type: intent.providerType, id, inputs: intent.inputs, signal: context.signal };
+  const real = objectIn(intent, id, await connected.connection.import(request));
+  const object = { ...real, claim: intent.claim };
   const owner = (await findTwin(state, connected, intent.providerType, object))?.object;
   if (owner)
     throw new Failure(
       error('import-refused', `that object is already managed as ${owner.address}`, { hint: 'Check the id.' }),
     );
-  journal.record(recordCreated(state, intent, answer.value, { complete: true }));
+  journal.record(recordCreated(state, intent, real, { complete: true }));
 }

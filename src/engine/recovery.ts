@@ -22,7 +22,8 @@ export async function lookForCreate(
   if (id !== undefined) {
     const read = await connection.read({ type, mark, prior: { id, inputs, outputs: {} }, signal });
     if (!read.ok) return read;
-    if (read.value) return { ok: true, value: { status: 'found', object: read.value, complete: false } };
+    const isOurs = (read.value?.ownership?.mark ?? mark) === mark;
+    if (read.value && isOurs) return { ok: true, value: { status: 'found', object: read.value, complete: false } };
   }
   const progress = waitingNotice(intent.address, context);
   const found = await connection.find({ type, mark, inputs, signal, receipt, foundNothingBefore, progress });
@@ -57,6 +58,7 @@ export function recordCreated(
     inputs: marked.inputs,
     outputs: marked.outputs,
     private: marked.private,
+    ...(marked.ownership && { ownership: marked.ownership }),
     incomplete: complete ? undefined : true,
     ...(retired && { retired, protect: undefined }),
   };

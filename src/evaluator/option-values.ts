@@ -25,6 +25,7 @@ export const OPTION_DECLARATIONS: Readonly<Record<OptionName, Declaration>> = {
   holdsData: FLAG,
   aliases: TEXTS,
   import: { ...TEXT, min: 1 },
+  takeOver: TEXT,
   additionalSecretOutputs: TEXTS,
   timeouts: { fields: { create: TEXT, update: TEXT, delete: TEXT }, optional: true },
 };

@@ -12,6 +12,7 @@ const PLUGIN_KEYS = [
   'reference',
   'canonical',
   'unordered',
+  'identifiedBy',
   'stable',
   'from',
   'echoes',

@@ -98,6 +98,7 @@ export interface ChildOptions extends LookupOptions {
   readonly import?: string | undefined;
   readonly ignoreChanges?: readonly string[] | undefined;
   readonly replaceOnChanges?: readonly string[] | undefined;
+  readonly takeOver?: string | undefined;
   readonly additionalSecretOutputs?: readonly string[] | undefined;
   /** Such as `10m`. */
   readonly timeouts?: { readonly create?: string; readonly update?: string; readonly delete?: string } | undefined;

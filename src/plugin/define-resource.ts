@@ -2,7 +2,7 @@ import type { Declarations } from '../core/declaration.js';
 import type { Path } from '../core/path.js';
 import type { Json, Secret, Value } from '../core/value.js';
 import type { InferFields } from './infer.js';
-import type { Place, ReplaceCause } from './provider-contract.js';
+import type { Ownership, Place, ReplaceCause } from './provider-contract.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -43,7 +43,7 @@ export interface CallContext<Config, Client> extends Omit<PlanContext<never, Con
 export interface Marked {
   /**
    * The ownership mark: up to 32 lower-case letters and digits, the same on every try at one object. Store it on the
-   * object, in a tag for example. An imported object does not carry it.
+   * object, in a tag for example. An imported object gets it through `setMark`.
    */
   readonly mark: string;
 }
@@ -58,16 +58,24 @@ export interface Existing<Inputs, Outputs> {
 export type Returnable<Fields> = { readonly [K in keyof Fields]: OrSecret<Fields[K]> };
 type OrSecret<T> = Secret | ([Json] extends [T] ? Value | T : T extends object ? Returnable<T> : T);
 
+export interface WithOwnership {
+  /**
+   * What the real object shows of its owner. A type that stores the mark gives this with every result, also where
+   * the mark is missing. Drystone then tells its own object from a namesake, and leaves the namesake alone.
+   */
+  readonly ownership?: Ownership | undefined;
+}
+
 /** An object as `find` and `import` return it. */
-export interface Described<Inputs, Outputs> {
+export interface Described<Inputs, Outputs> extends WithOwnership {
   readonly id: string | Secret;
   readonly inputs: Returnable<Inputs>;
   readonly outputs: Returnable<Outputs>;
 }
 
 /** A type that declares no required outputs may leave `outputs` out. */
-type WithOutputs<Outputs> =
-  Record<never, never> extends Outputs ? { outputs?: Returnable<Outputs> } : { outputs: Returnable<Outputs> };
+type WithOutputs<Outputs> = WithOwnership &
+  (Record<never, never> extends Outputs ? { outputs?: Returnable<Outputs> } : { outputs: Returnable<Outputs> });
 
 /** How to make a name from project, stack, address and a short suffix when the user gives none. */
 export interface NamingRules {
@@ -121,6 +129,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   };
   /** Changes that need a replacement, beyond inputs declared with `replaces`. Unknown counts as a replacement. */
   replaces?(context: PlanContext<Inputs, Config> & { readonly before: Inputs }): readonly ReplaceCause[];
+  /** Changes that make the service delete data, such as a shorter expiry. Unknown counts as such a change. */
+  destroysData?(context: PlanContext<Inputs, Config> & { readonly before: Inputs }): readonly ReplaceCause[];
   claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
   /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
   parent?(context: PlanContext<Inputs, Config>): Claim | undefined;
@@ -159,6 +169,18 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   import?(
     context: CallContext<Config, Client> & { readonly id: string },
   ): Awaitable<Described<Inputs, Outputs> | undefined>;
+  /** Writes the mark on an imported object, or on one that has lost it, and changes nothing else. */
+  setMark?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;
+  /**
+   * Notes for the plan on what a new object takes from its parent, such as an expiry. `parent` has the planned inputs
+   * of a parent that is in the program. Both leave out the inputs that are not wholly known yet.
+   */
+  inherits?(
+    context: CallContext<Config, Client> & {
+      readonly inputs: Partial<Inputs>;
+      readonly parent: Readonly<Record<string, unknown>> | undefined;
+    },
+  ): Awaitable<readonly string[]>;
   /** Offers the type as a lookup through `import`: the inputs that identify an object, and the id that they give. */
   readonly lookup?: {
     readonly by: readonly (keyof Inputs & string)[];

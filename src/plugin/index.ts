@@ -20,10 +20,11 @@ export {
   type PlanContext,
   type ResourceDefinition,
   type Returnable,
+  type WithOwnership,
 } from './define-resource.js';
 export type { Infer, InferFields } from './infer.js';
 export { retry, waitFor, type WaitOptions } from './patience.js';
-export type { Place, ReplaceCause } from './provider-contract.js';
+export type { Ownership, Place, ReplaceCause } from './provider-contract.js';
 export { ProviderError, type ProviderErrorOptions } from './provider-error.js';
 export type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from './sandbox.js';
 export {

@@ -36,6 +36,8 @@ export interface ResourceSchema extends TypeSchema {
   readonly stateOnly: boolean;
   /** It acts on the world even if its provider has an emulator or needs none, so a sandbox refuses it. */
   readonly escapesSandbox: boolean;
+  /** The input that holds its real name, if a name is generated where that is left out. */
+  readonly nameInput?: string | undefined;
   /** Rewrites properties in the form in which an object's inputs are kept. Left out if there is only one form. */
   readonly normalize?: ((inputs: Mapping) => Mapping) | undefined;
   /**
@@ -94,6 +96,14 @@ export interface ProviderContext {
   readonly signal: AbortSignal;
 }
 
+/** What tells an object from another that was made later under the same name. */
+export interface Ownership {
+  /** The ownership mark that it bears, whoever wrote it. */
+  readonly mark?: string | undefined;
+  /** A value that the service gave it at creation and never changes, such as a unique id or the time. */
+  readonly origin?: string | undefined;
+}
+
 /** One real thing, as its provider reports it. Nothing in it is unknown. */
 export interface RealObject {
   readonly id: string | Secret;
@@ -101,6 +111,8 @@ export interface RealObject {
   readonly outputs: Mapping;
   /** The provider's own notes, which no expression can read. Always stored encrypted. */
   readonly private?: Secret | undefined;
+  /** Left out by a type that cannot bear a mark. */
+  readonly ownership?: Ownership | undefined;
 }
 
 export interface PlanRequest {
@@ -153,6 +165,8 @@ export interface PlannedObject extends ObjectFacts {
   readonly contentInput?: string | undefined;
   /** Whether the prior object must go before a new one with these inputs can come. Equal claims overrule a false. */
   readonly deleteFirst: Fact;
+  /** The changes that make the service delete data although the object stays, such as a shorter expiry. */
+  readonly destroysData?: readonly ReplaceCause[] | undefined;
   /** Deleting the prior object has no effect outside state. */
   readonly deletesNothing?: boolean | undefined;
   /** The update changes the name by which other objects know it. */
@@ -245,6 +259,10 @@ export interface Connection extends Planner {
    * undefined if it has no way to look, or the object is one that a create is meant to take over.
    */
   findExisting?(request: Call & { readonly planned: PlannedObject }): Promise<Existing | 'none' | undefined>;
+  /** Writes the mark on an object that lacks it or bears another. False if its type has no way to. */
+  setMark?(request: Call & { readonly prior: RealObject; readonly mark: string }): Promise<Answer<boolean>>;
+  /** What a new object takes from its parent, in words. `parent` has the planned inputs of one in the program. */
+  inherited?(request: Call & { readonly inputs: Mapping; readonly parent?: Mapping }): Promise<Answer<string[]>>;
   /** Gets ready to keep the reply of a create or update, should Drystone die. The receipt is stored with the intent. */
   prepareCall?(request: { readonly type: string; readonly planned: PlannedObject }): Promise<Secret | undefined>;
   /** The object after an update whose outcome was never recorded, in case that has changed its id. */

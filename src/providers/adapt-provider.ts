@@ -13,12 +13,12 @@ import type {
   ResourceSchema,
   TypeSchema,
 } from '../plugin/provider-contract.js';
-import { applyObject } from './apply-object.js';
+import { applyObject, setMark } from './apply-object.js';
 import { providerFaults } from './provider-faults.js';
 import { lookUp, lookUpResource, lookupSchemaOf } from './look-up.js';
 import { planObject } from './plan-object.js';
 import { toPlugin } from './plugin-values.js';
-import { findObject, importObject, readObject } from './read-object.js';
+import { findObject, importObject, inheritedBy, readObject } from './read-object.js';
 import type { Bound, Instance, LookupType, Origin, ResourceType } from './resource-type.js';
 
 interface Types {
@@ -73,6 +73,8 @@ function connectionOf(types: Types, instance: Instance, close: () => Promise<voi
     read: (request) => onResource(types, instance, request.type, (type) => readObject(type, request)),
     find: (request) => onResource(types, instance, request.type, (type) => findObject(type, request)),
     import: (request) => onResource(types, instance, request.type, (type) => importObject(type, request)),
+    setMark: (request) => onResource(types, instance, request.type, (type) => setMark(type, request)),
+    inherited: (request) => onResource(types, instance, request.type, (type) => inheritedBy(type, request)),
     lookup(request) {
       const definition = types.lookups.get(request.type);
       if (definition) return lookUp(bind(instance, request.type, definition), request);
@@ -113,7 +115,8 @@ async function connect(definition: ProviderDefinition, types: Types, instance: I
 
 function resourceSchemaOf(type: ResourceType): ResourceSchema {
   const { description, example, inputs, outputs = {}, stateOnly = false, escapesSandbox = false } = type;
-  return { description, example, inputs, outputs, stateOnly, escapesSandbox };
+  const nameInput = type.naming && (type.naming.input ?? 'name');
+  return { description, example, inputs, outputs, stateOnly, escapesSandbox, nameInput };
 }
 
 /** Derives the engine's contract from what a plugin author wrote. `dir` is the project's folder, for messages. */

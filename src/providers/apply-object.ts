@@ -3,7 +3,14 @@ import { codeOf } from '../core/diagnostic.js';
 import { copyMarks } from '../core/redaction.js';
 import { containsUnknown, entriesOf, fieldOf, type Mapping, type Secret } from '../core/value.js';
 import type { Guarded } from '../plugin/guard-call.js';
-import type { ApplyRequest, ApplyResult, PlannedObject, RealObject } from '../plugin/provider-contract.js';
+import type {
+  Answer,
+  ApplyRequest,
+  ApplyResult,
+  Call,
+  PlannedObject,
+  RealObject,
+} from '../plugin/provider-contract.js';
 import { isProviderError } from '../plugin/provider-error.js';
 import {
   asId,
@@ -12,6 +19,7 @@ import {
   convertLeniently,
   existingOf,
   faultsOfOutputs,
+  ownershipIn,
   sectionOf,
   type Returned,
 } from './call-plugin.js';
@@ -73,7 +81,13 @@ function settle(
   const filled = withFields(given ?? {}, leftOut);
   const converted = convertLeniently(filled, declarations);
   const outputs = buildOutputs(declarations, planned.inputs, (name) => fieldOf(converted, name));
-  const object: RealObject = { id, inputs: planned.inputs, outputs: copyMarks(outputs, planned.outputs) };
+  const ownership = ownershipIn(returned);
+  const object: RealObject = {
+    id,
+    inputs: planned.inputs,
+    outputs: copyMarks(outputs, planned.outputs),
+    ...(ownership && { ownership }),
+  };
   const problems = faultsOfOutputs(filled, declarations, returned).map((fault) => badResult(type, hook, fault));
   return problems.length > 0 ? { outcome: 'partial', object, problems } : { outcome: 'done', object };
 }
@@ -126,6 +140,17 @@ async function remove(type: Bound, { prior, mark, signal, progress }: Request<'d
     type.definition.delete?.({ ...context, ...existing, mark }),
   );
   return result.ok ? { outcome: 'done' } : failure(type, 'delete', result);
+}
+
+export async function setMark(
+  type: Bound,
+  { prior, mark, signal }: Call & { readonly prior: RealObject; readonly mark: string },
+): Promise<Answer<boolean>> {
+  if (!type.definition.setMark) return { ok: true, value: false };
+  const result = await callPlugin(type, { hook: 'setMark', signal, inputs: prior.inputs }, (context) =>
+    type.definition.setMark?.({ ...context, ...existingOf(prior), mark }),
+  );
+  return result.ok ? { ok: true, value: true } : { ok: false, problems: result.problems };
 }
 
 /** Carries out one step, and says what is known about its effect. */

@@ -4,7 +4,7 @@ import type { Problem } from '../core/diagnostic.js';
 import { containsSecret, fieldOf, reveal, Secret, secret, type Mapping, type Value } from '../core/value.js';
 import type { CallContext, Existing } from '../plugin/define-resource.js';
 import { guardCall, spanOfStack, type Guarded } from '../plugin/guard-call.js';
-import type { RealObject } from '../plugin/provider-contract.js';
+import type { Ownership, RealObject } from '../plugin/provider-contract.js';
 import { isProviderError } from '../plugin/provider-error.js';
 import { asFields, fileReader, fromPlugin, toPlugin } from './plugin-values.js';
 import { guardFor, type Bound, type Fields } from './resource-type.js';
@@ -83,6 +83,13 @@ export function asId(value: Value | undefined): string | Secret | undefined {
 
 export function sectionOf({ fields }: Returned, section: 'inputs' | 'outputs'): Mapping | undefined {
   return fields && asFields(fieldOf(fields, section));
+}
+
+export function ownershipIn({ fields = {} }: Returned): Ownership | undefined {
+  const given = asFields(fieldOf(fields, 'ownership'));
+  if (!given) return undefined;
+  const [mark, origin] = [given.mark, given.origin].map((part) => (typeof part === 'string' && part) || undefined);
+  return { ...(mark && { mark }), ...(origin && { origin }) };
 }
 
 /** A result that breaks the plugin's own declarations. */

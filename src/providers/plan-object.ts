@@ -17,11 +17,11 @@ import { keepSpelling, withoutEarlyPromises } from './keep-spelling.js';
 import { noteFile } from './pending-files.js';
 import { deriveInputs } from './plan-inputs.js';
 import { lacksOutputs, mispredicted, planOutputs, predictOutputs } from './plan-outputs.js';
-import { causeAt, changedInputs, replaceCauses } from './replace-causes.js';
+import { causeAt, changedInputs, hookCauses, replaceCauses } from './replace-causes.js';
 import type { Bound, Instance } from './resource-type.js';
 import { markedResult, runCheck, runHook, type HookScope } from './run-hook.js';
 
-type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'id' | 'inputs' | 'outputs'>;
+type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'id' | 'inputs' | 'outputs' | 'destroysData'>;
 
 /** Without a place, only the instance's name can tell one account or server from another. */
 function claimScope({ place, context }: Instance, within: readonly Value[] | undefined): string[] {
@@ -89,7 +89,8 @@ function decideChange(scope: HookScope, prior: RealObject): Decision {
   const action = changed.length > 0 || stale.length > 0 || unfinished ? 'update' : 'none';
   const inputs = withoutEarlyPromises(scope.inputs, { fields: definition.inputs }) as Mapping;
   const outputs = planOutputs({ ...scope, inputs }, predictions, { action, prior: prior.outputs, changed });
-  return { action, replaceCauses: [], id: prior.id, inputs, outputs };
+  const destroysData = hookCauses(scope, 'destroysData', changed);
+  return { action, replaceCauses: [], id: prior.id, inputs, outputs, ...(destroysData.length > 0 && { destroysData }) };
 }
 
 /** Several hooks that read one missing file would each say so. */

@@ -13,6 +13,9 @@ const HOOKS = [
   'claim',
   'parent',
   'deletesNothing',
+  'destroysData',
+  'setMark',
+  'inherits',
 ];
 const RESOURCE_KEYS = [
   ...HOOKS,

@@ -1,13 +1,22 @@
 import { declarationOf, isRequired, type Declarations } from '../core/declaration.js';
-import { containsSecret, containsUnknown, entriesOf, fieldOf, secret, type Mapping } from '../core/value.js';
+import { containsSecret, containsUnknown, entriesOf, fieldOf, mappingOf, secret, type Mapping } from '../core/value.js';
 import type { Answer, Connection, Found, RealObject } from '../plugin/provider-contract.js';
-import { asId, badResult, callPlugin, convertLeniently, existingOf, sectionOf, type Returned } from './call-plugin.js';
+import {
+  asId,
+  badResult,
+  callPlugin,
+  convertLeniently,
+  existingOf,
+  ownershipIn,
+  sectionOf,
+  type Returned,
+} from './call-plugin.js';
 import { keepSpelling } from './keep-spelling.js';
 import { buildOutputs } from './plan-outputs.js';
 import { toPlugin, withFields } from './plugin-values.js';
-import type { Bound } from './resource-type.js';
+import type { Bound, Fields } from './resource-type.js';
 
-type RequestOf<Method extends 'read' | 'find' | 'import'> = Parameters<Connection[Method]>[0];
+type RequestOf<Method extends 'read' | 'find' | 'import' | 'inherited'> = Parameters<Required<Connection>[Method]>[0];
 
 /** What is known of an object beforehand. It decides spellings, and stands in for what a result leaves out. */
 type Expected = Partial<RealObject>;
@@ -40,7 +49,8 @@ function objectOf(type: Bound, hook: string, returned: Returned, expected: Expec
     const hidden = from.some((input) => containsSecret(fieldOf(expected.inputs ?? {}, input)));
     return value !== undefined && hidden ? secret(value) : value;
   });
-  return { ok: true, value: { id, inputs, outputs } };
+  const ownership = ownershipIn(returned);
+  return { ok: true, value: { id, inputs, outputs, ...(ownership && { ownership }) } };
 }
 
 export async function readObject(type: Bound, request: RequestOf<'read'>): Promise<Answer<RealObject | undefined>> {
@@ -90,4 +100,17 @@ export async function importObject(type: Bound, request: RequestOf<'import'>): P
       }
     : { message: `${type.name} cannot be imported`, hint: 'Its provider has no way to read one that exists.' };
   return { ok: false, problems: [{ code: 'provider-error', ...problem }] };
+}
+
+export async function inheritedBy(type: Bound, request: RequestOf<'inherited'>): Promise<Answer<string[]>> {
+  const { definition } = type;
+  if (!definition.inherits) return { ok: true, value: [] };
+  const open = (fields: Mapping): Fields =>
+    toPlugin(mappingOf(entriesOf(fields).filter(([, value]) => !containsUnknown(value))));
+  const given = { inputs: open(request.inputs), parent: request.parent && open(request.parent) };
+  const result = await callPlugin(type, { hook: 'inherits', ...request }, async (context) => ({
+    notes: await definition.inherits?.({ ...context, ...given }),
+  }));
+  if (!result.ok) return { ok: false, problems: result.problems };
+  return { ok: true, value: [result.value.fields?.notes].flat().filter((note) => typeof note === 'string') };
 }

@@ -51,18 +51,27 @@ function declaredCauses(
   });
 }
 
-function hookCauses(scope: HookScope, changed: readonly string[]): ReplaceCause[] {
+/** What stands for a hook's reason while a value is not known, and where the reason could quote a secret. */
+const STAND_INS = {
+  replaces: { unknown: 'is not known yet, and may need a replacement', secret: 'cannot be changed in place' },
+  destroysData: { unknown: 'is not known yet, and may delete data', secret: 'deletes data' },
+};
+
+export function hookCauses(scope: HookScope, hook: keyof typeof STAND_INS, changed: readonly string[]): ReplaceCause[] {
   const { definition } = scope.type;
-  if (!definition.replaces) return [];
-  const { value, secretsRead, stoppedAt } = runHook(scope, 'replaces', (context) => definition.replaces?.(context));
+  if (!definition[hook] || changed.length === 0) return [];
+  const { value, secretsRead, stoppedAt } = runHook(scope, hook, (context) => definition[hook]?.(context));
   if (isUnknown(value)) {
     const path = stoppedAt === undefined ? changed.slice(0, 1) : [stoppedAt];
-    return [{ path, reason: 'is not known yet, and may need a replacement' }];
+    return [{ path, reason: STAND_INS[hook].unknown }];
   }
   return (isList(value) ? value : []).map((cause) => {
     const { path, reason }: Mapping = isMapping(cause) ? cause : {};
     const open = openPath(scope.inputs, isList(path) ? (path as Path) : []);
-    return typeof reason === 'string' && secretsRead.length === 0 ? { path: open, reason } : causeAt(open, null);
+    return {
+      path: open,
+      reason: typeof reason === 'string' && secretsRead.length === 0 ? reason : STAND_INS[hook].secret,
+    };
   });
 }
 
@@ -82,5 +91,8 @@ export function replaceCauses(scope: HookScope, before: Mapping, changed: readon
     return declaredCauses(fieldOf(inputs, name), fieldOf(before, name), declaration, [name]);
   });
   const taken = new Set(declared.map(({ path }) => JSON.stringify(path)));
-  return [...declared, ...hookCauses(scope, changed).filter(({ path }) => !taken.has(JSON.stringify(path)))];
+  return [
+    ...declared,
+    ...hookCauses(scope, 'replaces', changed).filter(({ path }) => !taken.has(JSON.stringify(path))),
+  ];
 }

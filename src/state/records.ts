@@ -61,6 +61,8 @@ export interface StateObject extends ObjectOutline {
   readonly id: string | Secret;
   readonly outputs: Mapping;
   readonly private?: Secret | undefined;
+  /** The mark and the origin that it had when it was last known to be this stack's own. */
+  readonly ownership?: { readonly mark?: string | undefined; readonly origin?: string | undefined } | undefined;
   /** Its create failed after the object came to exist. */
   readonly incomplete?: boolean | undefined;
   /** It has been replaced and waits for its delete. An address has at most one object that is not retired. */

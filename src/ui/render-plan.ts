@@ -19,9 +19,8 @@ export function hasChanges(plan: Report): boolean {
 }
 
 export function alarmsOf(change: Change): string {
-  return [change.real && 'REAL', change.dataLoss && 'DELETES ITS DATA', change.protected && 'PROTECTED']
-    .filter(Boolean)
-    .join(', ');
+  const loss = change.action === 'delete' || change.action === 'replace' ? 'DELETES ITS DATA' : 'DELETES DATA';
+  return [change.real && 'REAL', change.dataLoss && loss, change.protected && 'PROTECTED'].filter(Boolean).join(', ');
 }
 
 export function notesOf(change: Change): string[] {

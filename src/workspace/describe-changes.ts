@@ -3,7 +3,7 @@ import { sameValue } from '../core/value.js';
 import type { Applied } from '../engine/apply/apply-plan.js';
 import { describePlace } from '../engine/connections.js';
 import type { Difference } from '../engine/diff.js';
-import { dataIn, describeCause, isProtected } from '../engine/plan/doom.js';
+import { dataDestroyed, dataIn, describeCause, destroysProtectedData, isProtected } from '../engine/plan/doom.js';
 import { touches } from '../engine/plan/ignore-changes.js';
 import {
   changedGuards,
@@ -66,6 +66,8 @@ function reasonsOf(resource: PlannedResource, plan: ShownPlan): string[] {
   const gap = plan.gaps.get(node.id);
   return [
     ...causes.map(reasonOf),
+    ...dataDestroyed(resource),
+    ...(resource.notes ?? []),
     avoidable && 'it is kept if the values that are not known yet turn out the same',
     action === 'resume' && 'its create did not finish',
     action === 'create' && !prior && recorded && 'it no longer exists',
@@ -117,6 +119,8 @@ function changeOf(resource: PlannedResource, action: Action, plan: ShownPlan, vi
     ...(prior && isMoved(resource) && { movedFrom: prior.address }),
     ...(deletion?.kind === 'delete' && deletion.early && { deleteFirst: true }),
     ...fateOf(doomed, resource),
+    ...(dataDestroyed(resource).length > 0 && { dataLoss: true }),
+    ...(destroysProtectedData(resource) && { protected: true }),
     ...locationOf(node.locate([])),
   };
 }

@@ -16,7 +16,7 @@ import { checkVacant } from './check-vacant.js';
 import { replan } from './replan.js';
 import { outdated, type Run } from './run.js';
 import { giveUpCreate } from './settle.js';
-import type { Turn } from './turns.js';
+import { awaitTurn, type Turn } from './turns.js';
 
 interface Put {
   readonly run: Run;
@@ -138,6 +138,26 @@ async function create(put: Put, action: Action): Promise<void> {
   if (!result.inexact) checkPromise(put, entry.object);
 }
 
+/** Marks an object that was imported or has lost its mark. Without the right to do so, it is managed all the same. */
+async function ensureMark({ run, connected }: Put, turn: Turn, key: string | undefined): Promise<void> {
+  const object = run.journal.state.object(key);
+  if (!object?.ownership || object.ownership.mark === object.key) return;
+  await awaitTurn(turn);
+  const { providerType: type, key: mark, address } = object;
+  const answer = await connected.connection.setMark?.({ type, prior: object, mark, signal: run.context.signal });
+  for (const { message } of answer?.ok === false ? answer.problems : []) {
+    run.context.tell({
+      type: 'notice',
+      code: 'not-marked',
+      message: `${address} could not be marked as this stack's: ${message}`,
+    });
+  }
+  const latest = run.journal.state.object(key);
+  if (latest && answer?.ok && answer.value) {
+    run.journal.record({ kind: 'put', object: { ...latest, ownership: { ...object.ownership, mark } } });
+  }
+}
+
 async function update(put: Put, action: Action, prior: StateObject, kind: 'update' | 'resume'): Promise<void> {
   const { run, resource, connected, stateOnly } = put;
   const { node } = resource;
@@ -179,7 +199,7 @@ async function update(put: Put, action: Action, prior: StateObject, kind: 'updat
     if (!stateOnly) journal.record({ kind: 'intent', intent });
     throw run.failure(result.problems, node.id);
   }
-  journal.record({ kind: 'put', object: { ...outline, ...real } });
+  journal.record({ kind: 'put', object: { ...outline, ownership: prior.ownership, ...real } });
   if (!result.inexact) checkPromise(put, real);
 }
 
@@ -212,6 +232,7 @@ export async function putResource(run: Run, turn: Turn, resource: PlannedResourc
     const { prior } = resource;
     await announce(run, turn, subjectOf(put, 'import'), () => keep(put, prior));
   }
+  if (imported || action === 'update') await ensureMark(put, turn, resource.prior?.key);
   const prior = run.journal.state.object(resource.prior?.key);
   if (action === 'create' || action === 'replace')
     await announce(run, turn, subjectOf(put, 'create'), (step) => create(put, step));

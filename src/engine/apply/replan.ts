@@ -5,6 +5,7 @@ import { containsUnknown, fieldOf, sameValue, type Mapping } from '../../core/va
 import type { Planner } from '../../plugin/provider-contract.js';
 import { describePlace } from '../connections.js';
 import { decide } from '../plan/decide.js';
+import { dataDestroyed } from '../plan/doom.js';
 import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise } from '../promises.js';
 import { outdated, type Run } from './run.js';
@@ -87,6 +88,10 @@ export async function replan(run: Run, turn: Turn, resource: PlannedResource): P
     throw stop(
       `${node.id} has turned out to need ${action === 'replace' ? 'replacing' : 'an update'}, which the plan did not show`,
     );
+  }
+  const [loss] = dataDestroyed(now);
+  if (loss && action === resource.action && dataDestroyed(resource).length === 0) {
+    throw stop(`${node.id} has turned out to lose data, which the plan did not show: ${loss}`);
   }
   const changed =
     action === resource.action ? changedByProvider(resource.planned.inputs, now.planned.inputs) : undefined;

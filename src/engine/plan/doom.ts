@@ -7,6 +7,8 @@ import { holdsDataOf, type ObjectKey, type StateObject } from '../../state/recor
 import { shellWord } from '../recovery.js';
 import type { AtRisk, Cause, Doomed, PlannedResource } from './plan.js';
 
+const LIFT = 'set protect: false on it and deploy that first, with no other change to it.';
+
 /** Every object that no resource keeps. */
 export function findDoomed(
   objects: readonly StateObject[],
@@ -75,6 +77,25 @@ export function describeCause(cause: Cause): string {
   }
 }
 
+/** Why a change that keeps the object deletes data in it, in words. Empty if it does not. */
+export function dataDestroyed({ action, planned }: Pick<PlannedResource, 'action' | 'planned'>): string[] {
+  if (action === 'none' || action === 'replace') return [];
+  return (planned.destroysData ?? []).map((cause) => describeCause({ kind: 'property', ...cause }));
+}
+
+export function destroysProtectedData(resource: PlannedResource): boolean {
+  return dataDestroyed(resource).length > 0 && Boolean(resource.prior?.protect || resource.node.options.protect);
+}
+
+export function checkProtectedData(resource: PlannedResource): Diagnostic[] {
+  if (!destroysProtectedData(resource)) return [];
+  const { node, planned } = resource;
+  const message = `${node.id} is protected, and this plan would delete data in it: ${listWords(dataDestroyed(resource))}`;
+  const hint = `Nothing has been touched. Undo the change, or if the data may go, ${LIFT}`;
+  const span = node.locate(['properties', ...(planned.destroysData?.[0]?.path ?? [])]);
+  return [error('protected', message, { hint, span, address: node.id })];
+}
+
 export function checkProtection(
   doomed: Iterable<Doomed>,
   resources: ReadonlyMap<Address, PlannedResource>,
@@ -84,9 +105,8 @@ export function checkProtection(
     const successor = resources.get(entry.successor ?? '');
     if (!isProtected(entry, successor)) return [];
     const address = entry.successor ?? entry.object.address;
-    const lift = 'set protect: false on it and deploy that first, with no other change to it.';
     if (!successor) {
-      const hint = `Nothing has been touched. If it really should go, keep it in the program, ${lift}`;
+      const hint = `Nothing has been touched. If it really should go, keep it in the program, ${LIFT}`;
       return error('protected', `${address} is protected, and this plan would delete it`, {
         hint,
         address,
@@ -96,7 +116,7 @@ export function checkProtection(
     const [first] = successor.causes;
     const message = `${address} is protected, and this plan would replace it: ${listWords(successor.causes.map(describeCause))}`;
     return error('protected', message, {
-      hint: `Nothing has been touched. Undo the change, or if it really should be replaced, ${lift}`,
+      hint: `Nothing has been touched. Undo the change, or if it really should be replaced, ${LIFT}`,
       span: successor.node.locate(first?.kind === 'property' ? ['properties', ...first.path] : []),
       address,
     });

@@ -47,7 +47,8 @@ export type Wishes =
 /** Marks the outside changes that the next `up` will not undo. */
 export function markLeftDrift(observer: Observer, wishes: Wishes): Promise<Drift[]> {
   const kept = 'resources' in wishes ? wishes.resources.filter(({ action }) => action !== 'replace') : [];
-  const plans = new Map(observer.drift.length > 0 ? kept.map(({ prior, planned }) => [prior?.key, planned]) : []);
+  const all = observer.drift;
+  const plans = new Map(all.length > 0 ? kept.map(({ prior, planned }) => [prior?.key, planned]) : []);
 
   const planOf = async ({ inputs: recorded }: StateObject, prior: StateObject): Promise<PlannedObject | undefined> => {
     if ('resources' in wishes) return plans.get(prior.key);
@@ -62,7 +63,7 @@ export function markLeftDrift(observer: Observer, wishes: Wishes): Promise<Drift
   };
 
   return Promise.all(
-    observer.drift.map(async (drift) => {
+    all.map(async (drift) => {
       const { before, after } = drift;
       const planned = after && (await planOf(before, after));
       if (!after || !planned) return drift;

@@ -53,18 +53,23 @@ function keepInSet(desired: readonly Value[], prior: Value, at: Position): Value
     return desired;
   };
   const name = formatPath(at.path);
-  if (at.patterns.some(([first]) => first !== EVERY)) {
+  const { identifiedBy } = at.declaration;
+  if (!identifiedBy && at.patterns.some(([first]) => first !== EVERY)) {
     return refuse(
       `ignoreChanges names an item of ${name} by its position, and those items have no order`,
       `Write ${name}[*] to mean every item.`,
     );
   }
-  const item = stepInto(at, 0);
+  const item = stepInto({ ...at, patterns: at.patterns.filter(([first]) => first === EVERY) }, 0);
   if (isIgnored(item)) return copyMarks(prior, desired);
   const real = reveal(prior);
   if (!isList(real) || real.length === 0) return desired;
   // Which item is which can only be told once they are known, so the plan promises nothing about any of them.
-  const identify = (one: Value): Value => withoutIgnored(one, item);
+  const identify = (one: Value): Value => {
+    const rest = withoutIgnored(one, item);
+    const identity = mappingOf((identifiedBy ?? []).map((field) => [field, valueAt(rest, [field]) ?? null]));
+    return Object.values(identity).some((part) => part !== null) ? identity : rest;
+  };
   if (containsUnknown(desired.map(identify))) return containsSecret([desired, prior]) ? secret(UNKNOWN) : UNKNOWN;
 
   const matches = matchItems(desired, real, item.declaration, identify);
@@ -87,7 +92,8 @@ function keepPrior(desired: Value | undefined, prior: Value | undefined, at: Pos
   if (desired instanceof Secret) return secret(keepPrior(desired.reveal(), prior, at) ?? null);
 
   if (isList(desired)) {
-    if (at.declaration.unordered) return keepInSet(desired, prior, at);
+    const { unordered, identifiedBy } = at.declaration;
+    if (unordered || identifiedBy) return keepInSet(desired, prior, at);
     return mapChildren(desired, (item, index) => {
       const old = valueAt(prior, [index]);
       // An item that is new takes its own values.

@@ -1,6 +1,6 @@
 import type { Address } from '../../core/address.js';
 import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { NodeValues, ResourceGraph } from '../../core/graph.js';
+import type { NodeValues, ResourceGraph, ResourceOptions } from '../../core/graph.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
 import { valuesOf } from '../../state/compact.js';
 import type { ObjectKey, State, StateObject } from '../../state/records.js';
@@ -11,13 +11,15 @@ import { outcomeUnknown } from '../recovery.js';
 import { checkAliases, suggestAliases } from './aliases.js';
 import { findChildren } from './children.js';
 import { checkClaims, checkRetained } from './claims.js';
-import { checkAtRisk, checkProtection, dataIn, findDoomed } from './doom.js';
+import { checkAtRisk, checkProtectedData, checkProtection, dataIn, findDoomed } from './doom.js';
 import { markLeftDrift } from './drift.js';
 import { checkExisting } from './existing.js';
 import { ownersOfImports } from './import-object.js';
+import { noteInherited } from './inherited.js';
 import { Instances } from './instances.js';
 import { Observer } from './observe.js';
 import { orderSteps } from './order.js';
+import { checkImportedOwner, checkUnconfirmed } from './ownership.js';
 import { deletesFirst, type AtRisk, type Doomed, type Plan, type PlannedResource } from './plan.js';
 import { Reach } from './reach.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
@@ -169,8 +171,15 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     prerequisites: new Set(),
     targeted: false,
   };
-  if (!isWhole || mode === 'refresh') return observed;
+  if (!isWhole) return observed;
+  const withOwners = (plan: Plan): Plan => {
+    const optionsAt = (address: Address): ResourceOptions | undefined =>
+      resources.get(address)?.node.options ?? reader.guards.get(address);
+    return { ...plan, diagnostics: [...plan.diagnostics, ...checkUnconfirmed(observer.unconfirmed, plan, optionsAt)] };
+  };
+  if (mode === 'refresh') return withOwners(observed);
 
+  await noteInherited(resources, setting);
   const existing = await checkExisting(desired, doomed, setting);
   const all = [...resources.values()];
   const retried = new Set(all.map(({ retry }) => retry?.key));
@@ -190,10 +199,13 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     isTarget: targets ? matcher(targets) : () => true,
   });
   const whole = { ...observed, doomed, atRisk, steps };
-  const plan = targets ? applyTargets(whole, targets) : whole;
+  const plan = withOwners(targets ? applyTargets(whole, targets) : whole);
 
+  const owners = await ownersOfImports(all, current, instances);
+  const kept = [...plan.resources.values()];
   const claims = [
-    ...checkClaims(all, doomed, observer.state, await ownersOfImports(all, current, instances)),
+    ...checkClaims(all, doomed, observer.state, owners),
+    ...kept.filter(({ node }) => !owners.has(node.id)).flatMap(checkImportedOwner),
     ...[...existing].flatMap(([address, found]) => (plan.resources.has(address) ? found : [])),
   ];
   const warned = new Set(all.map(({ blockedBy }) => blockedBy));
@@ -208,9 +220,10 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...claims,
       ...checkProtection(plan.doomed.values(), resources, locate),
+      ...kept.flatMap(checkProtectedData),
       ...(hasErrors(claims) ? [] : checkRetained(plan.doomed, observer.state)),
       ...plan.atRisk.map(checkAtRisk),
-      ...(hasErrors(claims) ? [] : suggestAliases(plan.resources.values(), plan.doomed.values())),
+      ...(hasErrors(claims) ? [] : suggestAliases(kept, plan.doomed.values())),
       ...[...observer.blocked.values()]
         .filter((intent) => !warned.has(intent))
         .flatMap((intent) => diagnose([outcomeUnknown(intent, 'warning')], undefined, intent.address)),

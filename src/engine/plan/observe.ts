@@ -7,7 +7,7 @@ import { limiter, type Limiter } from '../../core/scheduler.js';
 import { containsUnknown, identical } from '../../core/value.js';
 import type { Problems, Provider, RealObject } from '../../plugin/provider-contract.js';
 import type { CreateIntent, Entry, ObjectKey, State, StateObject } from '../../state/records.js';
-import { Reducer } from '../../state/reducer.js';
+import { Reducer, textOf } from '../../state/reducer.js';
 import type { EngineContext } from '../context.js';
 import { changedOrigin } from '../identity.js';
 import { lookForCreate, recordCreated, waitingNotice } from '../recovery.js';
@@ -15,6 +15,7 @@ import { markNewText, markResult } from '../secret-marks.js';
 import { checkPlace, type Remade } from './check-place.js';
 import { outsideChanges } from './drift.js';
 import type { Connected, Instance } from './instances.js';
+import { ownerOf, type Unconfirmed } from './ownership.js';
 import type { Drift } from './plan.js';
 import type { Reach } from './reach.js';
 
@@ -36,7 +37,6 @@ export class Observer {
   /** With the findings applied. */
   readonly state: Reducer;
   readonly findings: Entry[] = [];
-  readonly drift: Drift[] = [];
   readonly failures: { readonly address: Address; readonly problems: Problems }[] = [];
   /** Creates of which nothing was found, and those that the provider cannot look for. */
   readonly absent = new Map<ObjectKey, CreateIntent>();
@@ -52,6 +52,11 @@ export class Observer {
   readonly #homes = new Map<string, Home>();
   readonly #observed = new Map<ObjectKey, Promise<boolean>>();
   readonly #readBack = new Set<ObjectKey>();
+  /** The claims that someone else's object has taken, and the objects that were found with no proof of their own. */
+  readonly #foreign = new Set<string | undefined>();
+  readonly #unproven = new Set<ObjectKey>();
+  readonly #drift = new Map<ObjectKey, Drift>();
+  readonly #unconfirmed = new Map<ObjectKey, Unconfirmed>();
   readonly #remade = new Map<ObjectKey, Remade>();
 
   /** `refresh` may name the only objects to read. */
@@ -65,6 +70,15 @@ export class Observer {
       this.#byAddress.add(subject.address, subject);
       this.#byProvider.add(subject.provider, subject);
     }
+  }
+
+  get drift(): Drift[] {
+    return [...this.#drift.values()];
+  }
+
+  /** The objects that may be someone else's. Their records keep the ownership that they had. */
+  get unconfirmed(): Unconfirmed[] {
+    return [...this.#unconfirmed.values()];
   }
 
   /** What state had at an address before this run. */
@@ -122,7 +136,9 @@ export class Observer {
     this.#started.add(provider);
     const reached = this.#reachHome(provider, candidates);
     for (const subject of this.#byProvider.get(provider)) {
-      const observed = reached.then((home) => home !== undefined && this.#observe(subject, home));
+      const observed = reached.then(
+        async (home) => home !== undefined && (await this.#observe(subject, home)) && this.#followParent(subject),
+      );
       // It is awaited later, which is when a bug in it should surface.
       observed.catch(() => undefined);
       this.#observed.set(subject.key, observed);
@@ -150,6 +166,27 @@ export class Observer {
       if (problems) this.failures.push({ address: subject.address, problems });
       return !problems && this.#renewFacts(subject.key, home);
     });
+  }
+
+  /** What was found inside someone else's object is theirs too, unless it bears our mark. */
+  async #followParent({ key, parent }: Subject): Promise<true> {
+    if (!this.#unproven.has(key)) return true;
+    await Promise.all(
+      this.state.withClaim(parent).flatMap((outer) => (outer.key !== key && this.#observed.get(outer.key)) || []),
+    );
+    const object = this.state.object(key);
+    if (object && this.#foreign.has(textOf(parent))) this.#lose(object, true);
+    return true;
+  }
+
+  #lose(before: StateObject, toAnother: boolean): void {
+    const { key, claim } = before;
+    if (toAnother && claim !== undefined) this.#foreign.add(textOf(claim));
+    const expected = this.state.intent(key)?.action === 'delete';
+    this.#record({ kind: 'remove', key });
+    this.#drift.delete(key);
+    this.#unconfirmed.delete(key);
+    if (!expected) this.#drift.set(key, { before, after: undefined, differences: [] });
   }
 
   /** An object that has left the program is never planned again, and its record may be from an earlier release. */
@@ -214,30 +251,34 @@ export class Observer {
 
     // A recovered replacement may have retired it while it was being read.
     const latest = this.state.object(key) ?? before;
-    if (!answer.value) {
-      this.#record({ kind: 'remove', key });
-      if (intent?.action !== 'delete') this.drift.push({ before, after: undefined, differences: [] });
+    const found = answer.value?.ownership;
+    const owner = found && ownerOf(before, found);
+    if (!answer.value || owner === 'other') {
+      this.#lose(before, owner === 'other');
       return undefined;
     }
+    if (found && owner === 'unknown') this.#unconfirmed.set(key, { object: before, found });
+    if (before.parent !== undefined && found?.mark !== key) this.#unproven.add(key);
+    const ownership = owner === 'ours' ? found : before.ownership;
 
     const sent = copyMarks(before.inputs, tried?.inputs);
     const real = markResult(answer.value, { inputs: sent, config: binding.config, prior: before, secretOutputs });
     const inputs = markNewText(copyMarks(real.inputs, tried?.inputs), before.inputs, redactor);
     const outputs = markNewText(real.outputs, before.outputs, redactor);
     const same = identical(
-      [real.id, inputs, outputs, real.private ?? null],
-      [before.id, before.inputs, before.outputs, before.private ?? null],
+      [real.id, inputs, outputs, real.private ?? null, { ...ownership }],
+      [before.id, before.inputs, before.outputs, before.private ?? null, { ...before.ownership }],
     );
-    if (same && !intent) return undefined;
+    if (same && !intent && !ownership === !before.ownership) return undefined;
 
     // An update that may have happened leaves the object using what it used before, what it was to use, or both.
     const dependencies = [...new Set([...latest.dependencies, ...(tried?.dependencies ?? [])])];
-    const after = { ...latest, id: real.id, inputs, outputs, private: real.private, dependencies };
+    const after = { ...latest, id: real.id, inputs, outputs, private: real.private, ownership, dependencies };
     this.#record({ kind: 'put', object: after });
     if (intent || before.incomplete) return undefined;
     const schema = provider.resourceSchema(type);
     const differences = outsideChanges(before, after, schema, this.#remade.has(key));
-    if (differences.length > 0) this.drift.push({ before, after, differences });
+    if (differences.length > 0) this.#drift.set(key, { before, after, differences });
     return undefined;
   }
 }

@@ -52,6 +52,8 @@ export interface PlannedResource extends Decision {
   readonly retry: CreateIntent | undefined;
   /** An earlier try whose outcome only the user can tell. Until they do, this resource is not touched. */
   readonly blockedBy: CreateIntent | undefined;
+  /** What a new object takes from its parent, in words. */
+  readonly notes?: readonly string[] | undefined;
 }
 
 /** An object that the plan deletes, or forgets if it is to be retained. */

@@ -39,6 +39,7 @@ export const OPTION_NAMES = [
   'holdsData',
   'aliases',
   'import',
+  'takeOver',
   'additionalSecretOutputs',
   'timeouts',
 ] as const;

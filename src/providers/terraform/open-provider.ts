@@ -27,7 +27,9 @@ export interface TerraformProvider extends Provider {
 
 function resourceSchemaOf(type: ResourceType): ResourceSchema {
   const { name, shape, session } = type;
-  return Object.assign(declareType(type, labelRules(name, shape)?.input), {
+  const nameInput = labelRules(name, shape)?.input;
+  return Object.assign(declareType(type, nameInput), {
+    nameInput,
     stateOnly: isStateOnly(session.launch.source),
     escapesSandbox: false,
     normalize: (inputs: Mapping) => tidyInputs(shape, inputs) as Mapping,

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { relative, resolve, sep } from 'node:path';
 import { containsUnknown, display, mappingOf, type Value } from '../../core/value.js';
+import { dataDestroyed } from '../../engine/plan/doom.js';
 import { deleteStepId, type Plan } from '../../engine/plan/plan.js';
 import { holdsDataOf } from '../../state/records.js';
 import { followPluginFiles } from '../plugins/follow-plugin-files.js';
@@ -92,15 +93,17 @@ export function changeDigests(plan: Plan): Digests {
     ];
   });
   const ofRisks = atRisk.map(({ object }): [string, Value] => [`the risk to ${object.address}`, holdsDataOf(object)]);
+  const ofLosses = [...resources].flatMap(([address, resource]): [string, Value][] =>
+    dataDestroyed(resource).length > 0 ? [[`the loss of data in ${address}`, true]] : [],
+  );
   const ofProviders = [...providers.values()].map(({ name, version, place }): [string, Value] => [
     `the provider ${name}`,
     [version ?? null, place ?? null],
   ]);
   return mappingOf(
-    [...ofResources, ...ofDeletes, ...ofRisks, ...ofProviders, ...hiddenLookups(plan)].map(([name, value]) => [
-      name,
-      digestOfValue(value),
-    ]),
+    [...ofResources, ...ofDeletes, ...ofRisks, ...ofLosses, ...ofProviders, ...hiddenLookups(plan)].map(
+      ([name, value]) => [name, digestOfValue(value)],
+    ),
   );
 }
 

@@ -41,6 +41,11 @@ function remembering(real: Connection, answers: KeptAnswers): Connection {
         return answer.ok ? answer.value : undefined;
       },
     }),
+    inherited: (request) =>
+      answers.ask(
+        ofWorld(`inherited ${request.type}`, [request.inputs, request.parent ?? null]),
+        async () => (await real.inherited?.(request)) ?? { ok: true, value: [] },
+      ),
     close: () => Promise.resolve(),
   });
 }

@@ -66,6 +66,7 @@ export const OPTION_KEYS: Keys<OptionName> = {
   holdsData: flag('Whether deleting it loses data. It overrules what Drystone works out.'),
   aliases: texts('The addresses that it had before, so that a rename keeps it.'),
   import: text('The id of something that exists, to manage that and create nothing.'),
+  takeOver: text('The mark of another stack on the object to import, to say that it may be taken from that stack.'),
   additionalSecretOutputs: texts('Outputs to treat as secret.'),
   timeouts: key('How long each step may take.', {
     fields: { create: timeout('a create'), update: timeout('an update'), delete: timeout('a delete') },
