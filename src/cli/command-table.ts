@@ -135,6 +135,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     help: 'Write the YAML for something that exists, ready for up to adopt',
     flags: [
       { flags: '--provider <name>', help: 'the provider instance to look through' },
+      { flags: '--take-over', help: 'import it although it bears the mark of another stack' },
       { flags: '--from-terraform <file>', help: 'write a program and a state from a Terraform state file' },
     ],
     examples: ['import aws:dynamodb:Table orders shop-orders', 'import --from-terraform terraform.tfstate'],

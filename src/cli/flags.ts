@@ -31,6 +31,7 @@ export interface Flags {
   readonly markdown?: boolean;
   readonly apply?: boolean;
   readonly provider?: string;
+  readonly takeOver?: boolean;
   readonly fromTerraform?: string;
   readonly limit?: string;
   readonly format?: string;

@@ -1,4 +1,4 @@
-/** Changes to state that the user asks for by hand. They call nothing that has an effect. */
+/** Changes to state that the user asks for by hand. Only `adopt` touches a real object, to mark it. */
 import { canonicalAddress, type Address } from '../core/address.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
@@ -97,7 +97,7 @@ function objectIn({ type, address }: Tracked, id: string, answer: Answer<RealObj
   );
 }
 
-/** Records that the object which has the record's name now is this stack's, whatever mark it bears. */
+/** Records that the object which has the record's name now is this stack's, and marks it if that is allowed. */
 async function confirmOwnership(
   journal: Journal,
   context: EngineContext,
@@ -107,7 +107,9 @@ async function confirmOwnership(
   const { connection } = await reachOf(journal, context, object);
   const request = { type: object.providerType, prior: object, mark: object.key, signal: context.signal };
   const { ownership } = objectIn(object, id, await connection.read(request));
-  journal.record({ kind: 'put', object: { ...object, ownership } });
+  const marked = ownership && (await connection.setMark?.(request));
+  const mark = marked?.ok && marked.value ? object.key : ownership?.mark;
+  journal.record({ kind: 'put', object: { ...object, ownership: ownership && { ...ownership, mark } } });
 }
 
 /** Settles a pending create with the object of that id, or confirms that a recorded object is this stack's own. */

@@ -14,7 +14,7 @@ import {
   type Value,
 } from '../core/value.js';
 import type { ReplaceCause } from '../plugin/provider-contract.js';
-import { isNothing } from './keep-spelling.js';
+import { isNothing } from '../core/meaning.js';
 import { openPath, runHook, type HookScope } from './run-hook.js';
 
 export function causeAt(path: Path, value: Value | undefined): ReplaceCause {

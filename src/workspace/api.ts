@@ -117,6 +117,8 @@ export interface ImportRequest {
   readonly id: string;
   /** The provider instance to look through, if the type's prefix does not say. */
   readonly provider?: string | undefined;
+  /** Imports an object that bears the mark of another stack. */
+  readonly takeOver?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 

@@ -7,6 +7,7 @@ import { secretTexts } from '../core/redaction.js';
 import { didYouMean } from '../core/spelling.js';
 import {
   entriesOf,
+  fieldOf,
   isMapping,
   mapChildren,
   mappingOf,
@@ -86,12 +87,19 @@ async function findInstance(
   );
 }
 
+interface Described {
+  readonly properties: Mapping;
+  readonly nameInput: string | undefined;
+  /** The mark of the stack that made it. */
+  readonly mark: string | undefined;
+}
+
 async function describeObject(
   prepared: Prepared,
   stored: State,
   request: ImportRequest,
   context: EngineContext,
-): Promise<Mapping> {
+): Promise<Described> {
   const state = new Reducer(stored);
   const instances = new Instances(context);
   const [instance, type] = await findInstance(prepared, instances, state, request, context);
@@ -120,12 +128,22 @@ async function describeObject(
   const owner = (await findTwin(state, connected, type, real))?.object;
   if (owner)
     throw refuse(`that object is already managed as ${owner.address}`, 'To rename it, use the option aliases.');
-  return minimalProperties(
-    connection,
-    type,
-    instance.provider.resourceSchema(type) ?? { inputs: {}, outputs: {} },
-    real,
-  );
+  const mark = real.ownership?.mark;
+  if (mark !== undefined && !request.takeOver) {
+    throw refuse(
+      'that object bears the mark of a stack, which may still manage it',
+      'If no other stack manages it any more, run the command again with --take-over.',
+    );
+  }
+  const schema = instance.provider.resourceSchema(type);
+  const properties = await minimalProperties(connection, type, schema ?? { inputs: {}, outputs: {} }, real);
+  return { properties, nameInput: schema?.nameInput, mark };
+}
+
+/** An expression that gives the text in one stack, and nothing in the others. */
+function onlyIn(stack: string, text: string): string {
+  const literal = (one: string): string => (/^[^'\\\p{C}]*$/u.test(one) ? `'${one}'` : JSON.stringify(one));
+  return `\${stack = ${literal(stack)} ? ${literal(text)} : null}`;
 }
 
 /** The properties as a program spells them. Each secret becomes a config value, named after where it stands. */
@@ -166,11 +184,16 @@ export async function importResource(session: Session, request: ImportRequest): 
   const found = await withEngine(session, engineOptions(prepared, state, request), (context) =>
     describeObject(prepared, state, request, context),
   );
-  const [properties, secrets] = liftSecrets(found, name, config.keys());
+  const { nameInput = '', mark } = found;
+  const [written, secrets] = liftSecrets(found.properties, name, config.keys());
+  // Other stacks make an object of their own, under a generated name.
+  const stack = session.handle.name;
+  const realName = fieldOf(found.properties, nameInput);
+  const properties = typeof realName === 'string' ? { ...written, [nameInput]: onlyIn(stack, realName) } : written;
   const block = {
     type,
     ...(Object.keys(properties).length > 0 && { properties }),
-    options: { ...(provider && { provider }), import: escaped(id) },
+    options: { ...(provider && { provider }), import: onlyIn(stack, id), ...(mark && { takeOver: mark }) },
   };
 
   let [programBytes, stackBytes] = [session.files.read(file), session.files.read(stackFile)];

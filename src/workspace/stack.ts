@@ -120,7 +120,7 @@ export function createStack(handle: StackHandle): Stack {
       callWith(
         'import',
         request,
-        { type: 'text', name: 'text', id: 'text', provider: 'text', signal: 'an object' },
+        { type: 'text', name: 'text', id: 'text', provider: 'text', takeOver: 'true or false', signal: 'an object' },
         async (session) => (await import('./import-resource.js')).importResource(session, request),
       ),
     addAlias: (address, from) =>

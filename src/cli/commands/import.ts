@@ -13,9 +13,10 @@ export async function importCommand(context: Context): Promise<Outcome> {
     throw new CommandError('usage', 'import needs either a type, a name and an id, or --from-terraform', hint);
   }
   return withStack(context, async (stack) => {
-    const imported = await stack.import({ type, name, id, provider: flags.provider, signal: terminal.signal });
+    const { provider, takeOver } = flags;
+    const imported = await stack.import({ type, name, id, provider, takeOver, signal: terminal.signal });
     const secrets = imported.secrets.map((secret) => `Saved its secret as the config value ${secret}, encrypted.\n`);
-    const next = `Next: adopt it with: drystone up --stack ${stack.name}\nThen remove the option import if other stacks are to make their own.\n`;
+    const next = `Next: adopt it with: drystone up --stack ${stack.name}\nThe import applies to that stack only. Other stacks will create their own.\n`;
     return proseOutcome(
       imported,
       `Added to ${escapeLine(imported.file)}:\n\n${escapeBlock(imported.yaml).replace(/^(?=.)/gm, '  ')}\n${secrets.join('')}${next}`,

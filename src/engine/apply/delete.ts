@@ -6,6 +6,7 @@ import { findTwin, type Twin } from '../identity.js';
 import type { Doomed } from '../plan/plan.js';
 import { shellWord } from '../recovery.js';
 import { announce, call, isStateOnly } from './call.js';
+import { checkOwner } from './check-owner.js';
 import { replan } from './replan.js';
 import type { Run } from './run.js';
 import type { Turn } from './turns.js';
@@ -54,6 +55,7 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
       if (twin && isGuarded(twin.object) && plan.doomed.get(twin.object.key)?.retain !== false) {
         throw run.failure([mayBeShared(address, twin)], address);
       }
+      await checkOwner(run, turn, connection, object);
       const result = await call(run, {
         action,
         connection,

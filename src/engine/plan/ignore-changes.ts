@@ -21,7 +21,7 @@ import {
   type Value,
 } from '../../core/value.js';
 import type { Answer, PlannedObject, ResourceSchema } from '../../plugin/provider-contract.js';
-import { matchItems } from './match-items.js';
+import { identityOf, matchItems } from './match-items.js';
 
 /** One place in the inputs, with the rest of each pattern that leads there. */
 interface Position {
@@ -54,7 +54,10 @@ function keepInSet(desired: readonly Value[], prior: Value, at: Position): Value
   };
   const name = formatPath(at.path);
   const { identifiedBy } = at.declaration;
-  if (!identifiedBy && at.patterns.some(([first]) => first !== EVERY)) {
+  // A position in the program can name an item only while something else says which real one that is.
+  const hidesIdentity = ([first, field]: PathPattern): boolean =>
+    first !== EVERY && (!identifiedBy || field === undefined || identifiedBy.includes(String(field)));
+  if (at.patterns.some(hidesIdentity)) {
     return refuse(
       `ignoreChanges names an item of ${name} by its position, and those items have no order`,
       `Write ${name}[*] to mean every item.`,
@@ -67,8 +70,7 @@ function keepInSet(desired: readonly Value[], prior: Value, at: Position): Value
   // Which item is which can only be told once they are known, so the plan promises nothing about any of them.
   const identify = (one: Value): Value => {
     const rest = withoutIgnored(one, item);
-    const identity = mappingOf((identifiedBy ?? []).map((field) => [field, valueAt(rest, [field]) ?? null]));
-    return Object.values(identity).some((part) => part !== null) ? identity : rest;
+    return (identifiedBy && identityOf(rest, identifiedBy, item.declaration)) ?? rest;
   };
   if (containsUnknown(desired.map(identify))) return containsSecret([desired, prior]) ? secret(UNKNOWN) : UNKNOWN;
 

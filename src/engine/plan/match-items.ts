@@ -1,9 +1,17 @@
 /** Pairs the items of a set in the program with those of the real object. A set has no positions to go by. */
-import { childDeclaration, declarationOf, type Declaration } from '../../core/declaration.js';
+import type { Declaration } from '../../core/declaration.js';
+import { childOf, meaningOf } from '../../core/meaning.js';
 import { valueAt } from '../../core/path.js';
-import { isList, isMapping, keysOf, reveal, UNKNOWN, type Value } from '../../core/value.js';
-
-const ANY = declarationOf('any');
+import {
+  containsUnknown,
+  isList,
+  isMapping,
+  keysOf,
+  mappingOf,
+  reveal,
+  UNKNOWN,
+  type Value,
+} from '../../core/value.js';
 
 function isBlank(value: Value | undefined): boolean {
   return isList(value) ? value.length === 0 : isMapping(value) ? keysOf(value).length === 0 : !value;
@@ -13,13 +21,21 @@ function isBlank(value: Value | undefined): boolean {
 function fits(wanted: Value | undefined, real: Value | undefined, declaration: Declaration, whole: boolean): boolean {
   if (wanted === UNKNOWN || (isBlank(wanted) && isBlank(real))) return true;
   const fitsAt = (step: string | number, other: Value | undefined): boolean =>
-    fits(valueAt(wanted, [step]), other, childDeclaration(declaration, step) ?? ANY, whole);
+    fits(valueAt(wanted, [step]), other, childOf(declaration, step), whole);
   if (isMapping(wanted) && isMapping(real)) {
     return [...keysOf(wanted), ...(whole ? keysOf(real) : [])].every((key) => fitsAt(key, valueAt(real, [key])));
   }
   if (!isList(wanted) || !isList(real)) return wanted === real;
   if (wanted.length !== real.length) return false;
   return wanted.every((_, at) => (declaration.unordered ? real.some((one) => fitsAt(at, one)) : fitsAt(at, real[at])));
+}
+
+/** What says which item this is. Undefined if it has none of those fields, and unknown while one of them is. */
+export function identityOf(item: Value, names: readonly string[], { fields }: Declaration): Value | undefined {
+  const given = names.map((name) => [name, valueAt(item, [name]) ?? null] as const).filter(([, part]) => part !== null);
+  if (given.length === 0) return undefined;
+  const identity = mappingOf(given);
+  return containsUnknown(identity) ? UNKNOWN : meaningOf(identity, { fields }, true);
 }
 
 /**

@@ -50,13 +50,15 @@ export async function applyWatched(request: ApplyRequest): Promise<WatchApplied>
 
   async function ask(question: Question): Promise<boolean> {
     const { plan } = question;
-    const doubt = automatic && baseline && !plan.sandbox ? await doubtSince(baseline, inputs, stack.handle) : undefined;
+    const isReal = !plan.sandbox || plan.changes.some(({ real }) => real);
+    const why =
+      riskIn(plan) ?? (automatic && baseline && isReal ? await doubtSince(baseline, inputs, stack.handle) : undefined);
     if (automatic && [inputs, shown?.inputs].some((seen) => seen?.changed().length !== 0)) {
       // The file may have been half written, and the newer save gets its own turn.
       refusal = skipped('plan-outdated', 'a file was saved again meanwhile', 'The newer save is next.');
       return false;
     }
-    const risk = refuseUnasked(riskIn(plan) ?? doubt);
+    const risk = refuseUnasked(why);
     if (automatic && !risk) return true;
     if (!host.ask) refusal = risk ?? refuseUnseen(plan, request);
     else if ((await unlessAborted(host.ask(question), signal, false)) !== true) return false;

@@ -174,6 +174,7 @@ const configured = { 'drystone.yaml': `${localFile('${config.text}')}\nconfig: {
 
 test.each([
   ['has been emptied', (dir: string) => writeFiles(dir, { 'stacks/dev.yaml': '# Settings of dev\n' })],
+  ['has been cut short', (dir: string) => writeFiles(dir, { 'stacks/dev.yaml': 'config:\n  text: li' })],
   [
     'another branch',
     (dir: string) => {
@@ -182,7 +183,7 @@ test.each([
     },
   ],
 ])('a save is not applied unasked after: %s', async (why, mishap) => {
-  const dir = tempFolder({ ...configured, 'stacks/dev.yaml': 'config: { text: live }\n' });
+  const dir = tempFolder({ ...configured, 'stacks/dev.yaml': 'config:\n  text: live\n' });
   execFileSync('git', ['init', '-q', '-b', 'main'], { cwd: dir });
   const { next } = await watching(dir, { apply: true });
   await next();
