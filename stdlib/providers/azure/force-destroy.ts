@@ -1,9 +1,9 @@
 /**
- * An id in Azure is only a name, which passes to whatever is made after a deletion by hand. So `forceDestroy` counts
- * only for a resource that bears the mark, and the update that switches it on writes the mark.
+ * A namesake can appear after the plan was made, and a plan without a refresh sees none. So `forceDestroy` counts only
+ * for a resource that bears the mark when it is deleted.
  */
 import { ProviderError, type Declaration, type Marked } from '../../../src/plugin/index.js';
-import { bearsMark, markIn, type Labels } from './labels.js';
+import { bearsMark, type Labels } from './labels.js';
 
 export function forceDestroyInput(contents: string): Declaration & { type: 'boolean'; default: false } {
   return {
@@ -17,19 +17,9 @@ interface Forceable {
   readonly forceDestroy: boolean;
 }
 
-export function givesConsent(before: Forceable, after: Forceable): boolean {
-  return after.forceDestroy && !before.forceDestroy;
-}
-
-/**
- * The mark that an update leaves on a resource. While `forceDestroy` stays on, it is the one that is there, or bringing
- * a namesake's tags into line would hand over its contents.
- */
-export async function markAfterUpdate(
-  { before, inputs, mark }: Marked & { readonly before: Forceable; readonly inputs: Forceable },
-  realLabels: () => Promise<Labels | undefined> | Labels | undefined,
-): Promise<string | undefined> {
-  return before.forceDestroy && inputs.forceDestroy ? markIn(await realLabels()) : mark;
+/** The update that switches `forceDestroy` on writes the mark. No other does. */
+export function givesConsent({ before, inputs }: { readonly before: Forceable; readonly inputs: Forceable }): boolean {
+  return inputs.forceDestroy && !before.forceDestroy;
 }
 
 /** `labels` are the real tags or metadata. `remove` refuses a resource with contents unless it is given `force`. */

@@ -1,5 +1,5 @@
 /** Tags and metadata: both are names with values, ignore the letter case of names, and carry the ownership mark. */
-import type { Declaration, PlanContext } from '../../../src/plugin/index.js';
+import type { Declaration, Ownership, PlanContext } from '../../../src/plugin/index.js';
 import { refusedCharacter } from '../../refused-character.js';
 import type { Report } from './define.js';
 import type { Settings } from './settings.js';
@@ -31,20 +31,30 @@ export const METADATA_INPUT = {
   description: 'Names and values to keep with it. Azure offers these here in place of tags.',
 } as const satisfies Declaration;
 
-export function withMark(labels: Labels, mark: string | undefined): Record<string, string> {
-  return mark === undefined ? { ...labels } : { ...labels, [MARK]: mark };
+export function withMark(labels: Labels | undefined, mark: string): Labels {
+  return { ...withoutMark(labels), [MARK]: mark };
 }
 
 export function withoutMark(labels: Labels | undefined): Labels {
   return Object.fromEntries(Object.entries(labels ?? {}).filter(([name]) => name.toLowerCase() !== MARK));
 }
 
-export function markIn(labels: Labels | undefined): string | undefined {
-  return lowerCaseNames(labels ?? {})[MARK];
+export function ownershipOf(labels: Labels | undefined): Ownership {
+  return { mark: lowerCaseNames(labels ?? {})[MARK] };
 }
 
 export function bearsMark(labels: Labels | undefined, mark: string): boolean {
-  return markIn(labels) === mark;
+  return ownershipOf(labels).mark === mark;
+}
+
+/** Azure replaces labels as a whole. This makes only the planned changes to the real ones, and keeps the rest. */
+export function changeLabels(real: Labels | undefined, before: Labels, after: Labels): Labels {
+  const [old, wanted] = [lowerCaseNames(before), lowerCaseNames(after)];
+  const isChanged = (name: string): boolean => old[name.toLowerCase()] !== wanted[name.toLowerCase()];
+  return Object.fromEntries([
+    ...Object.entries(real ?? {}).filter(([name]) => !isChanged(name)),
+    ...Object.entries(after).filter(([name]) => isChanged(name)),
+  ]);
 }
 
 export function deriveTags({ inputs, config }: PlanContext<{ readonly tags: Labels }, Settings>): Labels {

@@ -144,7 +144,7 @@ describe('a child of an account', () => {
   it.each([
     [{ quota: 7 }, [{ properties: { metadata, shareQuota: 7 } }]],
     [{ accessTier: 'Cool' }, [{ properties: { metadata, accessTier: 'Cool' } }]],
-    [{ forceDestroy: true }, [{ properties: { metadata } }]],
+    [{ forceDestroy: true }, []],
   ])('a share is patched for %j', async (inputs, sent) => {
     const { azure, bodies } = await seeded();
     const made = await azure.create('storage:Share', { account: ACCOUNT }, { mark: MARK });

@@ -1,12 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ResourceGroup } from '@azure/arm-resources';
-import { waitFor, type Declarations, type InferFields } from '../../../../src/plugin/index.js';
+import { waitFor, type Declarations, type Described, type InferFields } from '../../../../src/plugin/index.js';
 import { change, look, patience, remove, settle } from '../client/send.js';
 import { defineResource, nameOf, type Call } from '../define.js';
-import { deleteWithConsent, forceDestroyInput, givesConsent, markAfterUpdate } from '../force-destroy.js';
-import { bearsMark, checkTags, deriveTags, TAGS_INPUT, withMark, withoutMark } from '../labels.js';
+import { deleteWithConsent, forceDestroyInput, givesConsent } from '../force-destroy.js';
+import {
+  bearsMark,
+  changeLabels,
+  checkTags,
+  deriveTags,
+  ownershipOf,
+  TAGS_INPUT,
+  withMark,
+  withoutMark,
+  type Labels,
+} from '../labels.js';
 import { checkLocation, deriveLocation, LOCATION_INPUT, locationOf } from '../location.js';
-import { notEmpty, notOurs } from '../refusals.js';
+import { notEmpty, notOurs, vanished } from '../refusals.js';
 import { formatId, parseId, type IdForm } from '../resource-id.js';
 import { groupContents } from './group-contents.js';
 import { GROUP_NAME, groupClaim } from './group-name.js';
@@ -48,13 +58,19 @@ async function getSettledGroup(call: Call, name: string): Promise<ResourceGroup 
   return (await waitFor(`Azure to delete ${label(name)}`, probe, patience(call, 60))).group;
 }
 
-function describe(
-  call: Call,
-  group: ResourceGroup,
-  forceDestroy: boolean,
-): { id: string; inputs: Inputs; outputs: {} } {
+function describe(call: Call, group: ResourceGroup, forceDestroy: boolean): Described<Inputs, {}> {
   const inputs = { name: nameOf(group), location: group.location, tags: withoutMark(group.tags), forceDestroy };
-  return { id: formatId(call, ID, [inputs.name]), inputs, outputs: {} };
+  return { id: formatId(call, ID, [inputs.name]), inputs, outputs: {}, ownership: ownershipOf(group.tags) };
+}
+
+async function retag(call: Call, id: string, edit: (real: Labels | undefined) => Labels): Promise<void> {
+  const name = nameIn(call, id);
+  const group = await getGroup(call, name);
+  if (!group) throw vanished(label(name));
+  const tags = edit(group.tags);
+  if (isDeepStrictEqual(tags, group.tags)) return;
+  const { resourceGroups } = await call.client.resources();
+  await change(call, `update ${label(name)}`, (options) => resourceGroups.update(name, { tags }, options));
 }
 
 export const resourceGroup = defineResource({
@@ -82,22 +98,22 @@ export const resourceGroup = defineResource({
     await call.checkpoint(id);
     // A new group can be unknown to the next request, so nothing that needs it starts before it has been seen.
     await settle(call, () => getGroup(call, name), Boolean);
-    return { id };
+    return { id, ownership: { mark: call.mark } };
   },
 
   async read(call) {
     const group = await getSettledGroup(call, nameIn(call, call.id));
-    return group && { inputs: describe(call, group, call.inputs.forceDestroy).inputs };
+    return group && describe(call, group, call.inputs.forceDestroy);
   },
 
   async update(call) {
-    if (isDeepStrictEqual(call.before.tags, call.inputs.tags) && !givesConsent(call.before, call.inputs)) return;
-    const name = nameIn(call, call.id);
-    const { resourceGroups } = await call.client.resources();
-    const mark = await markAfterUpdate(call, async () => (await getGroup(call, name))?.tags);
-    const body = { tags: withMark(call.inputs.tags, mark) };
-    await change(call, `update ${label(name)}`, (options) => resourceGroups.update(name, body, options));
+    const { id, before, inputs, mark } = call;
+    const marks = givesConsent(call);
+    await retag(call, id, (real) => changeLabels(marks ? withMark(real, mark) : real, before.tags, inputs.tags));
+    return { ownership: marks ? { mark } : undefined };
   },
+
+  setMark: (call) => retag(call, call.id, (real) => withMark(real, call.mark)),
 
   async delete(call) {
     const name = nameIn(call, call.id);

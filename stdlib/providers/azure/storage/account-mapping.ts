@@ -6,17 +6,15 @@ import type {
   StorageAccountUpdateParameters,
 } from '@azure/arm-storage';
 import { nameOf } from '../define.js';
-import { givesConsent } from '../force-destroy.js';
-import { markIn, withMark, withoutMark } from '../labels.js';
+import { changeLabels, withMark, withoutMark, type Labels } from '../labels.js';
 import { locationOf } from '../location.js';
 import { tlsName, type AccountInputs, type AccountOutputs } from './account-declarations.js';
 import type { Keys } from './account-keys.js';
 import { hasAccessTiers } from './account-rules.js';
-import { fromRuleSet, OPEN_NETWORK, toRuleSet } from './network-rules.js';
+import { changeRules, fromRuleSet, OPEN_NETWORK, toRuleSet } from './network-rules.js';
 
 function changeable(
   inputs: AccountInputs,
-  mark: string | undefined,
   current?: StorageAccount,
 ): StorageAccountUpdateParameters & Pick<StorageAccountCreateParameters, 'sku' | 'kind'> {
   return {
@@ -29,13 +27,14 @@ function changeable(
     allowSharedKeyAccess: inputs.allowKeyAccess,
     publicNetworkAccess: inputs.publicNetworkAccess ? 'Enabled' : 'Disabled',
     networkRuleSet: toRuleSet(inputs.networkRules ?? OPEN_NETWORK, current?.networkRuleSet),
-    tags: withMark(inputs.tags, mark),
+    tags: inputs.tags,
   };
 }
 
 export function createBody(inputs: AccountInputs, mark: string): StorageAccountCreateParameters {
   return {
-    ...changeable(inputs, mark),
+    ...changeable(inputs),
+    tags: withMark(inputs.tags, mark),
     location: locationOf(inputs),
     isHnsEnabled: inputs.hierarchicalNamespace || undefined,
   };
@@ -45,12 +44,17 @@ export function createBody(inputs: AccountInputs, mark: string): StorageAccountC
 export function updateBodies(
   before: AccountInputs,
   after: AccountInputs,
-  mark: string | undefined,
   current: StorageAccount,
+  realTags: Labels | undefined,
 ): StorageAccountUpdateParameters[] {
-  const old = new Map(Object.entries(changeable(before, mark, current)));
-  if (givesConsent(before, after) && markIn(current.tags) !== mark) old.delete('tags');
-  const changes = Object.entries(changeable(after, mark, current)).filter(
+  // Tags and network rules are each sent as a whole, so they start from what the account has now.
+  const realRules = fromRuleSet(current.networkRuleSet);
+  const tags = changeLabels(realTags, before.tags, after.tags);
+  const networkRules = changeRules(realRules, before.networkRules, after.networkRules);
+  const old = new Map(
+    Object.entries(changeable({ ...before, tags: current.tags ?? {}, networkRules: realRules }, current)),
+  );
+  const changes = Object.entries(changeable({ ...after, tags, networkRules }, current)).filter(
     ([field, value]) => value !== undefined && !isDeepStrictEqual(value, old.get(field)),
   );
   const upgrades = (field: string): boolean => before.kind !== after.kind && ['kind', 'accessTier'].includes(field);

@@ -1,8 +1,9 @@
-import type { Existing } from '../../../../src/plugin/index.js';
+import type { StorageAccount, StorageAccountUpdateParameters } from '@azure/arm-storage';
+import type { Described, Ownership } from '../../../../src/plugin/index.js';
 import { change, remove, settle } from '../client/send.js';
 import { defineResource, nameOf, type Call } from '../define.js';
-import { deleteWithConsent, markAfterUpdate } from '../force-destroy.js';
-import { bearsMark, checkTags, deriveTags } from '../labels.js';
+import { deleteWithConsent, givesConsent } from '../force-destroy.js';
+import { bearsMark, checkTags, deriveTags, ownershipOf, withMark } from '../labels.js';
 import { checkLocation, deriveLocation } from '../location.js';
 import { notEmpty, notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
@@ -31,16 +32,37 @@ function idOf(call: Call, { group, account }: LocatedAccount): string {
   return formatId(call, ID, [group, nameOf(account)]);
 }
 
+/** Of these types, only an account has a creation time in Azure. */
+function accountOwnership({ tags, creationTime }: StorageAccount): Ownership {
+  return { ...ownershipOf(tags), origin: creationTime?.toISOString() };
+}
+
+async function accountAt(call: Call, id: string): Promise<LocatedAccount> {
+  const [group, name] = addressIn(call, id);
+  const found = await getReadyAccount(call, group, name);
+  if (!found) throw vanished(accountLabel(name));
+  return found;
+}
+
+async function patch(call: Call, found: LocatedAccount, body: StorageAccountUpdateParameters): Promise<StorageAccount> {
+  const name = nameOf(found.account);
+  const { storageAccounts } = await call.client.storage();
+  return change(call, `update ${accountLabel(name)}`, (options) =>
+    storageAccounts.update(found.group, name, body, options),
+  );
+}
+
 async function describe(
   call: Call,
   found: LocatedAccount,
   forceDestroy: boolean,
   knownKeys?: Keys,
-): Promise<Existing<AccountInputs, AccountOutputs>> {
+): Promise<Described<AccountInputs, AccountOutputs>> {
   return {
     id: idOf(call, found),
     inputs: inputsOf(found.account, found.group, forceDestroy),
     outputs: { ...endpointsOf(found.account), ...(await keysIfAllowed(call, found, knownKeys)) },
+    ownership: accountOwnership(found.account),
   };
 }
 
@@ -87,31 +109,31 @@ export const account = defineResource({
     // A new account can be unknown to the next request, so nothing that needs it starts before it has been seen.
     const seen = await settle(call, () => getReadyAccount(call, group, name), Boolean);
     const found = seen ?? { group, account: made };
-    return { id, outputs: { ...endpointsOf(found.account), ...(await accountKeys(call, found)) } };
+    const outputs = { ...endpointsOf(found.account), ...(await accountKeys(call, found)) };
+    return { id, outputs, ownership: accountOwnership(found.account) };
   },
 
   async read(call) {
     const found = await getReadyAccount(call, ...addressIn(call, call.id));
-    if (!found) return undefined;
-    const { inputs, outputs } = await describe(call, found, call.inputs.forceDestroy, call.outputs);
-    return { inputs, outputs };
+    return found && describe(call, found, call.inputs.forceDestroy, call.outputs);
   },
 
   async update(call) {
-    const [group, name] = addressIn(call, call.id);
-    const found = await getReadyAccount(call, group, name);
-    if (!found) throw vanished(accountLabel(name));
-    const { storageAccounts } = await call.client.storage();
-    const mark = await markAfterUpdate(call, () => found.account.tags);
+    const found = await accountAt(call, call.id);
+    const marks = givesConsent(call);
+    const tags = marks ? withMark(found.account.tags, call.mark) : found.account.tags;
     let updated = found.account;
-    for (const body of updateBodies(call.before, call.inputs, mark, found.account)) {
-      updated = await change(call, `update ${accountLabel(name)}`, (options) =>
-        storageAccounts.update(group, name, body, options),
-      );
+    for (const body of updateBodies(call.before, call.inputs, found.account, tags)) {
+      updated = await patch(call, found, body);
     }
     // The plan promised the keys as they were last read. An unfinished create has none yet.
     const keys = Object.hasOwn(call.outputs, 'primaryKey') ? call.outputs : await accountKeys(call, found);
-    return { outputs: { ...keys, ...endpointsOf(updated) } };
+    return { outputs: { ...keys, ...endpointsOf(updated) }, ownership: marks ? accountOwnership(updated) : undefined };
+  },
+
+  async setMark(call) {
+    const found = await accountAt(call, call.id);
+    await patch(call, found, { tags: withMark(found.account.tags, call.mark) });
   },
 
   async delete(call) {

@@ -8,11 +8,12 @@ import {
   type Existing,
   type Marked,
   type NamingRules,
+  type WithOwnership,
 } from '../../../../src/plugin/index.js';
 import { change, look, remove, type SendOptions } from '../client/send.js';
 import { nameOf, type Call, type Report } from '../define.js';
-import { deleteWithConsent, givesConsent, markAfterUpdate } from '../force-destroy.js';
-import { bearsMark, checkMetadata, withMark, withoutMark, type Labels } from '../labels.js';
+import { deleteWithConsent, givesConsent } from '../force-destroy.js';
+import { bearsMark, changeLabels, checkMetadata, ownershipOf, withMark, withoutMark, type Labels } from '../labels.js';
 import { notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
 import { ANY_GROUP_PATTERN } from '../resources/group-name.js';
@@ -66,7 +67,7 @@ export interface ChildService<Inputs extends Common, Real extends { metadata?: R
   readonly endpoint: 'blob' | 'file' | 'queue';
   /** `known` is left out for an import. */
   inputsOf(real: Real, common: Common, known: Inputs | undefined): Inputs;
-  /** Its settings besides metadata. `before` is left out for a create. */
+  /** The settings besides metadata that differ from `before`, which is left out for a create. */
   bodyOf(inputs: Inputs, before: Inputs | undefined): Real;
   /** Throws if the account rules these inputs out. */
   admit?(account: StorageAccount, inputs: Inputs): void;
@@ -80,6 +81,8 @@ export interface ChildService<Inputs extends Common, Real extends { metadata?: R
 
 type Recorded<Inputs> = Call & Marked & Existing<Inputs, Outputs>;
 type Given<Inputs> = { readonly inputs: Inputs };
+type Result = WithOwnership & { readonly outputs: Outputs };
+type Found<Inputs> = WithOwnership & Existing<Inputs, Outputs>;
 
 export interface ChildLifecycle<Inputs> {
   readonly naming: NamingRules;
@@ -87,12 +90,13 @@ export interface ChildLifecycle<Inputs> {
   readonly check: (context: Given<Inputs> & { readonly report: Report }) => void;
   readonly claim: (context: Given<Inputs>) => Claim;
   readonly parent: (context: Given<Inputs>) => Claim;
-  readonly create: (call: Call & Marked & Given<Inputs>) => Promise<{ id: string; outputs: Outputs }>;
-  readonly read: (call: Recorded<Inputs>) => Promise<{ inputs: Inputs; outputs: Outputs } | undefined>;
-  readonly update: (call: Recorded<Inputs> & { readonly before: Inputs }) => Promise<{ outputs: Outputs }>;
+  readonly create: (call: Call & Marked & Given<Inputs>) => Promise<Result & { readonly id: string }>;
+  readonly read: (call: Recorded<Inputs>) => Promise<(Result & Given<Inputs>) | undefined>;
+  readonly update: (call: Recorded<Inputs> & { readonly before: Inputs }) => Promise<Result>;
+  readonly setMark: (call: Recorded<Inputs>) => Promise<void>;
   readonly delete: (call: Recorded<Inputs>) => Promise<void>;
-  readonly find: (call: Call & Marked & Given<Inputs>) => Promise<Existing<Inputs, Outputs> | undefined>;
-  readonly import: (call: Call & { readonly id: string }) => Promise<Existing<Inputs, Outputs> | undefined>;
+  readonly find: (call: Call & Marked & Given<Inputs>) => Promise<Found<Inputs> | undefined>;
+  readonly import: (call: Call & { readonly id: string }) => Promise<Found<Inputs> | undefined>;
   readonly lookup: { readonly by: readonly ['account', 'name']; id(call: Call & Given<Inputs>): Promise<string> };
 }
 
@@ -129,12 +133,20 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
     });
   }
 
-  function inputsOf(real: Real, [, account, name]: At, known?: Inputs): Inputs {
-    return service.inputsOf(real, { name, account, metadata: withoutMark(real.metadata) }, known);
+  function describe(real: Real, [, account, name]: At, known?: Inputs): WithOwnership & Given<Inputs> {
+    const inputs = service.inputsOf(real, { name, account, metadata: withoutMark(real.metadata) }, known);
+    return { inputs, ownership: ownershipOf(real.metadata) };
   }
 
-  function bodyOf(inputs: Inputs, mark: string | undefined, before?: Inputs): Real {
-    return { ...service.bodyOf(inputs, before), metadata: withMark(inputs.metadata, mark) };
+  async function patch(call: Call, at: At, settings: Real, edit: (real: Labels | undefined) => Labels): Promise<void> {
+    const real = await get(call, at);
+    if (!real) throw vanished(label(at));
+    const metadata = edit(real.metadata);
+    if (Object.keys(settings).length === 0 && isDeepStrictEqual(metadata, real.metadata)) return;
+    const storage = await call.client.storage();
+    await change(call, `update ${label(at)}`, (options) =>
+      service.update({ storage, at, options }, { ...settings, metadata }),
+    );
   }
 
   return {
@@ -153,33 +165,34 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
       const existing = await get(call, at);
       if (existing && !bearsMark(existing.metadata, mark)) throw notOurs(label(at), created.id);
       const storage = await call.client.storage();
-      await change(call, `create ${label(at)}`, (options) =>
-        service.create({ storage, at, options }, bodyOf(inputs, mark)),
-      );
-      return created;
+      const body = { ...service.bodyOf(inputs, undefined), metadata: withMark(inputs.metadata, mark) };
+      await change(call, `create ${label(at)}`, (options) => service.create({ storage, at, options }, body));
+      return { ...created, ownership: { mark } };
     },
 
     async read(call) {
       const at = addressIn(call, call.id);
       const real = await get(call, at);
-      return real && { inputs: inputsOf(real, at, call.inputs), outputs: call.outputs };
+      return real && { ...describe(real, at, call.inputs), outputs: call.outputs };
     },
 
     async update(call) {
       const { inputs, before, mark, outputs } = call;
-      const unchanged = isDeepStrictEqual(bodyOf(inputs, mark, before), bodyOf(before, mark, before));
-      if (unchanged && !givesConsent(before, inputs)) return { outputs };
       const at = addressIn(call, call.id);
-      if (service.admit) {
+      const settings = service.bodyOf(inputs, before);
+      if (service.admit && Object.keys(settings).length > 0) {
         const parent = await getReadyAccount(call, at[0], at[1]);
         if (!parent) throw vanished(label(at));
         service.admit(parent.account, inputs);
       }
-      const storage = await call.client.storage();
-      const body = bodyOf(inputs, await markAfterUpdate(call, async () => (await get(call, at))?.metadata), before);
-      await change(call, `update ${label(at)}`, (options) => service.update({ storage, at, options }, body));
-      return { outputs };
+      const marks = givesConsent(call);
+      await patch(call, at, settings, (real) =>
+        changeLabels(marks ? withMark(real, mark) : real, before.metadata, inputs.metadata),
+      );
+      return { outputs, ownership: marks ? { mark } : undefined };
     },
+
+    setMark: (call) => patch(call, addressIn(call, call.id), {} as Real, (real) => withMark(real, call.mark)),
 
     async delete(call) {
       const at = addressIn(call, call.id);
@@ -202,7 +215,7 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
       const real = await get(call, at);
       if (!real || !bearsMark(real.metadata, mark)) return undefined;
       const outputs = outputsOf(parent.account, at[2]);
-      return { id: formatId(call, form, at), inputs: inputsOf(real, at, inputs), outputs };
+      return { id: formatId(call, form, at), ...describe(real, at, inputs), outputs };
     },
 
     async import(call) {
@@ -211,7 +224,7 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
       const parent = real && (await getReadyAccount(call, at[0], at[1]));
       if (!real || !parent) return undefined;
       const id = formatId(call, form, [parent.group, at[1], at[2]]);
-      return { id, inputs: inputsOf(real, at), outputs: outputsOf(parent.account, at[2]) };
+      return { id, ...describe(real, at), outputs: outputsOf(parent.account, at[2]) };
     },
 
     lookup: {

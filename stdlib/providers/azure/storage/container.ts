@@ -37,7 +37,9 @@ export const container = defineResource({
       forceDestroy: known?.forceDestroy ?? false,
       anonymousAccess: publicAccess === 'None' ? 'Private' : publicAccess,
     }),
-    bodyOf: ({ anonymousAccess }) => ({ publicAccess: anonymousAccess === 'Private' ? 'None' : anonymousAccess }),
+    // The blob service stores the access level together with the stored access policies, so it is sent only to change it.
+    bodyOf: ({ anonymousAccess: access }, before) =>
+      access === before?.anonymousAccess ? {} : { publicAccess: access === 'Private' ? 'None' : access },
     admit(account, inputs) {
       if (inputs.anonymousAccess === 'Private' || account.allowBlobPublicAccess) return;
       throw new ProviderError(`${accountLabel(inputs.account)} does not allow anonymous access`, {

@@ -101,6 +101,27 @@ export function checkNetworkRules(rules: NetworkRules, report: Report): void {
   checkRepeats('subnets', rules.subnets, report);
 }
 
+function changeList<T extends string>(real: readonly T[], before: readonly T[], after: readonly T[]): T[] {
+  const lacks = (list: readonly T[], item: T): boolean =>
+    !list.some((other) => ruleFor(other).toLowerCase() === ruleFor(item).toLowerCase());
+  const kept = real.filter((item) => lacks(before, item) || !lacks(after, item));
+  return [...kept, ...after.filter((item) => lacks(before, item) && lacks(kept, item))];
+}
+
+/** Makes only the planned changes to the real rules, and keeps the rest. */
+export function changeRules(
+  real: NetworkRules,
+  before: NetworkRules = OPEN_NETWORK,
+  after: NetworkRules = OPEN_NETWORK,
+): NetworkRules {
+  return {
+    ipAddresses: changeList(real.ipAddresses, before.ipAddresses, after.ipAddresses),
+    subnets: changeList(real.subnets, before.subnets, after.subnets),
+    exceptions: changeList(real.exceptions, before.exceptions, after.exceptions),
+    defaultAction: (before.defaultAction === after.defaultAction ? real : after).defaultAction,
+  };
+}
+
 /** The kinds of rule that have no property here, such as Microsoft Defender's, are carried over from `current`. */
 export function toRuleSet(rules: NetworkRules, current?: NetworkRuleSet): NetworkRuleSet {
   return {
