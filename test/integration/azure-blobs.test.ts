@@ -8,7 +8,7 @@ test("the Azure provider lists a container's blobs, and takes only a missing con
   const { url, account, key, stop } = await startAzurite();
   onTestFinished(stop);
   const azure = azureAt({ subscription: 'unused', endpoint: url });
-  const open = (signedWith: string) => azure.blobs({ account, blobEndpoint: '', name: 'box', key: signedWith });
+  const open = (signedWith: string) => azure.blobs({ account, serviceUrl: '', name: 'box', key: signedWith });
   const list = async (signedWith = key) =>
     firstNames((await open(signedWith)).listBlobsFlat({ includeVersions: true }), ({ name }) => name);
 
@@ -16,6 +16,9 @@ test("the Azure provider lists a container's blobs, and takes only a missing con
   const container = await open(key);
   await container.create();
   expect(await list()).toEqual([]);
+  await container.getBlockBlobClient('half.pdf').stageBlock(btoa('1'), 'x', 1);
+  const unfinished = container.listBlobsFlat({ includeVersions: true, includeUncommitedBlobs: true });
+  expect(await firstNames(unfinished, ({ name }) => name)).toEqual(['half.pdf']);
   await container.uploadBlockBlob('tax.pdf', 'x', 1);
   expect(await list()).toEqual(['tax.pdf']);
   const refusal = await list(btoa('another key')).catch((thrown) => thrown);

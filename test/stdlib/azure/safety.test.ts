@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { blobError } from '../../../stdlib/providers/azure/sandbox/blobs.js';
+import { xmlError } from '../../../stdlib/providers/azure/sandbox/contents.js';
 import { ACCOUNT, ACCOUNT_ID, FAST, GROUP, GROUP_ID, refuse, reply, seeded, SUBSCRIPTION } from './support.js';
 
 const BASIC = { location: 'westeurope', sku: { name: 'Standard_LRS' }, kind: 'StorageV2' };
@@ -58,27 +58,36 @@ describe('what someone else made', () => {
 });
 
 const isBlobList = (url: URL) => url.searchParams.get('comp') === 'list';
-const blobPage = (blobs: string, next = '') => ({
+const page = (list: string, items: string, next = '') => ({
   status: 200,
   headers: { 'content-type': 'application/xml' },
-  body: `<EnumerationResults><Blobs>${blobs}</Blobs><NextMarker>${next}</NextMarker></EnumerationResults>`,
+  body: `<EnumerationResults><${list}>${items}</${list}><NextMarker>${next}</NextMarker></EnumerationResults>`,
 });
-const ONE_BLOB = blobPage('<Blob><Name>tax.pdf</Name><Properties /></Blob>');
+const ONE_BLOB = page('Blobs', '<Blob><Name>tax.pdf</Name><Properties /></Blob>');
 
 describe('blobs', () => {
   it('keep a container until forceDestroy, also behind an empty page', async () => {
     const { azure, stub } = await seeded();
     const container = await azure.create('storage:Container', BOX);
-    stub(({ url }) => (isBlobList(url) ? (url.searchParams.has('marker') ? ONE_BLOB : blobPage('', 'on')) : undefined));
+    stub(({ url }) =>
+      isBlobList(url) ? (url.searchParams.has('marker') ? ONE_BLOB : page('Blobs', '', 'on')) : undefined,
+    );
     await expect(azure.delete(container)).rejects.toMatchObject(notEmpty('"tax.pdf"'));
     await azure.delete(await azure.update(container, { ...BOX, forceDestroy: true }));
     expect(await azure.read(container)).toBeUndefined();
   });
 
+  it('include unfinished uploads', async () => {
+    const { azure, stub } = await seeded();
+    const container = await azure.create('storage:Container', BOX);
+    stub(({ url }) => (url.searchParams.get('include')?.includes('uncommittedblobs') ? ONE_BLOB : undefined));
+    await expect(azure.delete(container)).rejects.toMatchObject(notEmpty('"tax.pdf"'));
+  });
+
   it('that cannot be listed count as there', async () => {
     const { azure, stub, bodies } = await seeded();
     const container = await azure.create('storage:Container', BOX);
-    stub(({ url }) => (isBlobList(url) ? blobError(403, 'AuthorizationFailure', 'Not from here.') : undefined));
+    stub(({ url }) => (isBlobList(url) ? xmlError(403, 'AuthorizationFailure', 'Not from here.') : undefined));
     const hint = expect.stringContaining('forceDestroy');
     await expect(azure.delete(container)).rejects.toMatchObject({ code: 'permission-denied', outcome: 'failed', hint });
     expect(bodies('DELETE')).toEqual([]);
@@ -92,6 +101,25 @@ describe('blobs', () => {
     await azure.create('storage:Account', { name: 'mine', resourceGroup: GROUP, allowKeyAccess });
     await azure.delete(await azure.create('storage:Container', { account: 'mine', name: '$web' }));
     expect(log.find(({ url }) => isBlobList(url))?.headers.authorization).toContain(scheme);
+  });
+});
+
+describe('a share whose size is 0', () => {
+  it.each([
+    [
+      'holds "new.txt", "drafts"',
+      page('Entries', '<File><Name>new.txt</Name></File><Directory><Name>drafts</Name></Directory>'),
+    ],
+    ['holds files', page('Entries', '', 'on')],
+    ['no list of the files', { status: 200 }],
+    ['Not from here', xmlError(403, 'AuthorizationFailure', 'Not from here.')],
+  ])('is kept until forceDestroy: %s', async (text, answer) => {
+    const { azure, stub } = await seeded();
+    const share = await azure.create('storage:Share', BOX);
+    stub(({ url }) => (url.search.startsWith('?restype=directory&comp=list') ? answer : undefined));
+    await expect(azure.delete(share)).rejects.toThrow(text);
+    await azure.delete(await azure.update(share, { ...BOX, forceDestroy: true }));
+    expect(await azure.read(share)).toBeUndefined();
   });
 });
 

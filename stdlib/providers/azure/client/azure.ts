@@ -2,7 +2,7 @@ import type { ResourceManagementClient } from '@azure/arm-resources';
 import type { StorageManagementClient } from '@azure/arm-storage';
 import type { TokenCredential } from '@azure/identity';
 import type { ContainerClient } from '@azure/storage-blob';
-import { noteDoubt } from './doubt.js';
+import { noteDoubt, type Policy } from './doubt.js';
 
 /** What every call is handed. Each SDK loads on first use. */
 export interface Azure {
@@ -15,12 +15,14 @@ export interface Azure {
   resources(): Promise<ResourceManagementClient>;
   storage(): Promise<StorageManagementClient>;
   /** Reaches the blobs of a container, which Resource Manager does not show. */
-  blobs(container: ContainerAccess): Promise<ContainerClient>;
+  blobs(container: ChildAccess): Promise<ContainerClient>;
+  /** The first files and folders at the top of a share, as the XML that the file service gives. */
+  listFiles(share: ChildAccess, abortSignal: AbortSignal): Promise<string>;
 }
 
-export interface ContainerAccess {
+export interface ChildAccess {
   readonly account: string;
-  readonly blobEndpoint: string;
+  readonly serviceUrl: string;
   readonly name: string;
   /** Left out, the user's own sign-in is used. */
   readonly key: string | undefined;
@@ -32,6 +34,16 @@ export interface Destination {
   /** Left out for an emulator on this computer, which gets a dummy token. */
   readonly credential?: TokenCredential;
 }
+
+/** The file service signs requests and reports errors as the blob service does, so the blob SDK can make this call. */
+const asFileListing: Policy = {
+  name: 'asFileListing',
+  sendRequest(request, next) {
+    request.url = request.url.replace('restype=container', 'restype=directory&comp=list&maxresults=100');
+    request.headers.set('x-ms-file-request-intent', 'backup');
+    return next(request);
+  },
+};
 
 const DUMMY_TOKEN = 'drystone-dummy-token';
 const DUMMY_CREDENTIAL: TokenCredential = {
@@ -71,6 +83,26 @@ export function azureAt({ subscription, endpoint, credential }: Destination): Az
     return client;
   }
 
+  async function childClient(
+    { account, serviceUrl, name, key }: ChildAccess,
+    policy?: Policy,
+  ): Promise<ContainerClient> {
+    const sdk = await import('@azure/storage-blob');
+    // Only a subclass can reach this SDK's pipeline.
+    class PreparedClient extends sdk.ContainerClient {
+      prepared(): this {
+        const { pipeline } = prepare(this.storageClientContext);
+        if (policy) pipeline.addPolicy(policy);
+        return this;
+      }
+    }
+    // An emulator's accounts have addresses that look real, and must never be called.
+    const url = (local ? `${endpoint}/${account}/` : serviceUrl) + name;
+    const signer = key === undefined ? credential : new sdk.StorageSharedKeyCredential(account, key);
+    const { maxRetries, ...delays } = options.retryOptions;
+    return new PreparedClient(url, signer, { retryOptions: { maxTries: maxRetries + 1, ...delays } }).prepared();
+  }
+
   return {
     subscription,
     interval,
@@ -83,20 +115,10 @@ export function azureAt({ subscription, endpoint, credential }: Destination): Az
       const sdk = await import('@azure/arm-storage');
       return prepare(new sdk.StorageManagementClient(credential ?? DUMMY_CREDENTIAL, subscription, options));
     }),
-    async blobs({ account, blobEndpoint, name, key }) {
-      const sdk = await import('@azure/storage-blob');
-      // Only a subclass can reach this SDK's pipeline.
-      class PreparedClient extends sdk.ContainerClient {
-        prepared(): this {
-          prepare(this.storageClientContext);
-          return this;
-        }
-      }
-      // An emulator's accounts have addresses that look real, and must never be called.
-      const url = (local ? `${endpoint}/${account}/` : blobEndpoint) + name;
-      const signer = key === undefined ? credential : new sdk.StorageSharedKeyCredential(account, key);
-      const { maxRetries, ...delays } = options.retryOptions;
-      return new PreparedClient(url, signer, { retryOptions: { maxTries: maxRetries + 1, ...delays } }).prepared();
+    blobs: childClient,
+    async listFiles(share, abortSignal) {
+      const { _response: response } = await (await childClient(share, asFileListing)).getProperties({ abortSignal });
+      return 'bodyAsText' in response ? String(response.bodyAsText) : '';
     },
   };
 }

@@ -2,7 +2,7 @@ import type { StorageManagementClient } from '@azure/arm-storage';
 import { ProviderError } from '../../../../src/plugin/index.js';
 import { failureOf } from './failure.js';
 
-type Policy = Parameters<StorageManagementClient['pipeline']['addPolicy']>[0];
+export type Policy = Parameters<StorageManagementClient['pipeline']['addPolicy']>[0];
 
 const NEVER_SENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN']);
 const doubted = new WeakSet<object>();

@@ -4,8 +4,8 @@
  */
 import type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from '../../../../src/plugin/index.js';
 import { checkName, handleAccount, listAccounts, listKeys } from './accounts.js';
-import { blobError, isForBlobs, listBlobs } from './blobs.js';
 import { handleChild, listChildren } from './children.js';
+import { xmlError, isForContents, listContents } from './contents.js';
 import type { Exchange } from './exchange.js';
 import { handleGroup, listGroupContents, listGroups } from './groups.js';
 import { pollOperation } from './operations.js';
@@ -86,7 +86,7 @@ function dispatch(request: SandboxRequest, storage: SandboxStorage): SandboxResp
 
 export const resourceManager: Emulator = {
   handle(request, storage) {
-    if (isForBlobs(request)) return listBlobs(request, storage);
+    if (isForContents(request)) return listContents(request, storage);
     try {
       return dispatch(request, storage);
     } catch (thrown) {
@@ -95,7 +95,7 @@ export const resourceManager: Emulator = {
     }
   },
   throttle(request) {
-    if (isForBlobs(request)) return blobError(503, 'ServerBusy', 'The server is busy.');
+    if (isForContents(request)) return xmlError(503, 'ServerBusy', 'The server is busy.');
     const message = "Number of requests for the subscription exceeded the limit. Please try again after '0' seconds.";
     return errorReply(new Refusal(429, 'SubscriptionRequestsThrottled', message), { 'retry-after': '0' });
   },

@@ -5,8 +5,8 @@ import { forceDestroyInput } from '../force-destroy.js';
 import { METADATA_INPUT } from '../labels.js';
 import { notEmpty } from '../refusals.js';
 import { accountLabel } from './account-name.js';
+import { containerContents } from './child-contents.js';
 import { ACCOUNT_INPUT, CHILD_NAME, CHILD_NAME_PATTERN, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
-import { containerContents } from './container-contents.js';
 
 const INPUTS = {
   name: { ...CHILD_NAME, pattern: `^(?:${CHILD_NAME_PATTERN}|\\$web|\\$root)$` },

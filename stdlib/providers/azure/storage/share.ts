@@ -5,6 +5,7 @@ import { defineResource } from '../define.js';
 import { forceDestroyInput } from '../force-destroy.js';
 import { METADATA_INPUT } from '../labels.js';
 import { notEmpty } from '../refusals.js';
+import { shareContents } from './child-contents.js';
 import { ACCOUNT_INPUT, CHILD_NAME, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
 
 const DEFAULT_TIER = 'TransactionOptimized';
@@ -66,8 +67,10 @@ export const share = defineResource({
     get: ({ storage, at, options }) => storage.fileShares.get(...at, { ...options, expand: 'stats' }),
     create: ({ storage, at, options }, body) => storage.fileShares.create(...at, body, options),
     update: ({ storage, at, options }, body) => storage.fileShares.update(...at, body, options),
-    guard({ shareUsageBytes: bytes }, label) {
-      if (bytes) throw notEmpty(label, [`files (${bytes} bytes)`]);
+    async guard({ shareUsageBytes: bytes }, label, call, at) {
+      // The size leaves out empty files, and lags behind new ones.
+      const contents = bytes ? [`files (${bytes} bytes)`] : await shareContents(call, at, label);
+      if (contents.length > 0) throw notEmpty(label, contents);
     },
     async delete({ storage, at, options }, force, label) {
       try {
