@@ -1,6 +1,6 @@
 // One field at a time, because a release of the SDK has dropped settings that were sent alone.
 import { describe, expect, it } from 'vitest';
-import { ACCOUNT, GROUP, seeded, SUBNET } from './support.js';
+import { ACCOUNT, FAST, GROUP, GROUP_ID, seeded, SUBNET } from './support.js';
 
 const MARK = 'abc123';
 const OPEN = { bypass: 'AzureServices', defaultAction: 'Allow', ipRules: [], virtualNetworkRules: [] };
@@ -46,7 +46,6 @@ describe('an account', () => {
     [{}, {}],
     [{ location: 'UK South' }, { location: 'uksouth' }],
     [{ hierarchicalNamespace: true }, { properties: { isHnsEnabled: true } }],
-    [{ kind: 'Storage' }, { kind: 'Storage', properties: { accessTier: undefined } }],
     ...fields,
   ])('is created with %j', async (inputs, sent) => {
     const { azure, bodies } = await seeded();
@@ -68,11 +67,14 @@ describe('an account', () => {
   });
 
   it('upgrades its kind before other changes', async () => {
-    const { azure, bodies } = await seeded();
-    await azure.update(await azure.create('storage:Account', { ...base, kind: 'Storage' }), {
-      ...base,
-      httpsOnly: false,
-    });
+    const { azure, storage, bodies } = await seeded();
+    const old = { ...DEFAULTS, kind: 'Storage', minimumTlsVersion: 'TLS1_2' };
+    await storage.storageAccounts.beginCreateAndWait(GROUP, 'old', old, FAST);
+    const imported = await azure.import(
+      'storage:Account',
+      `${GROUP_ID}/providers/Microsoft.Storage/storageAccounts/old`,
+    );
+    await azure.update(imported!, { ...base, httpsOnly: false });
     expect(bodies('PATCH')).toEqual([
       { kind: 'StorageV2', properties: { accessTier: 'Hot' } },
       { properties: { supportsHttpsTrafficOnly: false } },

@@ -56,7 +56,6 @@ export const samples: TypeSample[] = [
       },
       { name: 'zone redundancy', set: { sku: 'Standard_ZRS' }, action: 'replace' },
       { set: { sku: 'Premium_LRS', kind: 'BlockBlobStorage' }, action: 'replace' },
-      { name: 'an upgrade', from: { kind: 'Storage' }, set: { kind: 'StorageV2' }, action: 'update', back: 'replace' },
       { set: { accessTier: 'Cool' }, action: 'update' },
       { set: { hierarchicalNamespace: true }, action: 'replace' },
       { set: { httpsOnly: false }, action: 'update' },

@@ -45,6 +45,7 @@ describe.each<[string, [object, ...string[]][]]>([
       [{ name: 'ab' }, 'name'],
       [{ name: 'x'.repeat(25) }, 'name'],
       [{ kind: 'FileStorage' }, 'kind'],
+      [{ kind: 'Storage' }, 'kind?'],
       [{ kind: 'BlobStorage', sku: 'Standard_ZRS' }, 'sku'],
       [{ sku: 'Premium_LRS', accessTier: 'Hot', hierarchicalNamespace: true }, 'accessTier', 'hierarchicalNamespace'],
       [{ minimumTlsVersion: '1.0' }, 'minimumTlsVersion?'],

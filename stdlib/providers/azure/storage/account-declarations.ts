@@ -44,7 +44,7 @@ export const ACCOUNT_INPUTS = {
     default: 'StorageV2',
     allowed: ['StorageV2', 'BlockBlobStorage', 'FileStorage', 'BlobStorage', 'Storage'],
     description:
-      'What it can hold. StorageV2 holds everything; BlockBlobStorage (containers) and FileStorage (shares) need a Premium sku. A change replaces the account, except from the old BlobStorage or Storage to StorageV2.',
+      'What it can hold. StorageV2 holds everything; BlockBlobStorage (containers) and FileStorage (shares) need a Premium sku. BlobStorage and Storage are retired: no new account can have them, and a change from them to StorageV2 is made in place. Any other change replaces the account.',
   },
   accessTier: {
     type: 'string',

@@ -1,4 +1,4 @@
-import type { ReplaceCause } from '../../../../src/plugin/index.js';
+import { ProviderError, type ReplaceCause } from '../../../../src/plugin/index.js';
 import type { Report } from '../define.js';
 import { tlsName, type AccountInputs } from './account-declarations.js';
 
@@ -6,6 +6,15 @@ type Shape = Pick<AccountInputs, 'sku' | 'kind'>;
 
 const isPremium = (sku: string): boolean => sku.startsWith('Premium');
 const isZonal = (sku: string): boolean => sku.endsWith('ZRS');
+const isRetired = (kind: string): boolean => kind === 'Storage' || kind === 'BlobStorage';
+
+function retiredKind(message: string): ProviderError {
+  return new ProviderError(message, { code: 'invalid-value', path: ['kind'], hint: 'Set kind to StorageV2.' });
+}
+
+export function checkNewKind({ kind }: Shape): void {
+  if (isRetired(kind)) throw retiredKind(`Azure no longer creates accounts of kind ${kind}`);
+}
 
 export function hasAccessTiers({ sku, kind }: Shape): boolean {
   return !isPremium(sku) && (kind === 'StorageV2' || kind === 'BlobStorage');
@@ -22,6 +31,10 @@ export function checkAccountShape(inputs: AccountInputs, report: Report): void {
     const hint = 'Leave kind out, or choose Standard_LRS, Standard_GRS or Standard_RAGRS.';
     report({ path: ['sku'], message: `an account of kind ${kind} cannot have the sku ${sku}`, hint });
     return;
+  }
+  if (isRetired(kind)) {
+    const hint = 'Set kind to StorageV2. An account that exists is upgraded in place, and keeps its data.';
+    report({ path: ['kind'], severity: 'warning', message: `Azure has retired the kind ${kind}`, hint });
   }
   const account = `an account of kind ${kind} with the sku ${sku}`;
   if (inputs.accessTier !== undefined && !hasAccessTiers(inputs)) {
@@ -40,13 +53,18 @@ export function checkAccountShape(inputs: AccountInputs, report: Report): void {
 
 /** Only the second region of a Standard account can be added or dropped in place, and only an old kind upgraded. */
 export function shapeReplacements(before: Shape, after: Shape): ReplaceCause[] {
+  if (before.kind === 'StorageV2' && isRetired(after.kind)) {
+    throw retiredKind(
+      `this account is of kind StorageV2 in Azure, and cannot go back to the retired kind ${after.kind}`,
+    );
+  }
   const causes: ReplaceCause[] = [];
   if (isPremium(before.sku) !== isPremium(after.sku)) {
     causes.push({ path: ['sku'], reason: 'cannot be changed between Standard and Premium in place' });
   } else if (isZonal(before.sku) !== isZonal(after.sku)) {
     causes.push({ path: ['sku'], reason: 'zone redundancy cannot be added or removed in place' });
   }
-  const upgrade = after.kind === 'StorageV2' && (before.kind === 'Storage' || before.kind === 'BlobStorage');
+  const upgrade = after.kind === 'StorageV2' && isRetired(before.kind);
   if (before.kind !== after.kind && !upgrade) causes.push({ path: ['kind'], reason: 'cannot be changed in place' });
   return causes;
 }

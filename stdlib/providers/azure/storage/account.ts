@@ -13,7 +13,7 @@ import { ACCOUNT_INPUTS, ACCOUNT_OUTPUTS, type AccountInputs, type AccountOutput
 import { accountKeys, keysIfAllowed, type Keys } from './account-keys.js';
 import { createBody, endpointsOf, inputsOf, updateBodies } from './account-mapping.js';
 import { ACCOUNT_NAME, accountClaim, accountLabel } from './account-name.js';
-import { checkAccountShape, hasAccessTiers, shapeReplacements } from './account-rules.js';
+import { checkAccountShape, checkNewKind, hasAccessTiers, shapeReplacements } from './account-rules.js';
 import { getReadyAccount, requireAccount, type LocatedAccount } from './locate-account.js';
 import { checkNetworkRules, OPEN_NETWORK } from './network-rules.js';
 
@@ -81,6 +81,14 @@ export const account = defineResource({
     tags: deriveTags,
     accessTier: ({ inputs }) => inputs.accessTier ?? (hasAccessTiers(inputs) ? 'Hot' : undefined),
     networkRules: ({ inputs }) => inputs.networkRules ?? OPEN_NETWORK,
+  },
+  predict: {
+    // This is the only planning hook that runs just for a new account. Validation, which cannot tell a new account
+    // from one that exists, stops at the place. The id stays unknown, so that a replacement reaches all that uses it.
+    id({ place, inputs }) {
+      if (place.subscription) checkNewKind(inputs);
+      return undefined as never;
+    },
   },
   claim: ({ inputs }) => accountClaim(nameOf(inputs)),
   parent: ({ inputs }) => groupClaim(inputs.resourceGroup),
