@@ -5,8 +5,8 @@ import { forceDestroyInput } from '../force-destroy.js';
 import { METADATA_INPUT } from '../labels.js';
 import { notEmpty } from '../refusals.js';
 import { accountLabel } from './account-name.js';
+import { containerContents } from './child-contents.js';
 import { ACCOUNT_INPUT, CHILD_NAME, CHILD_NAME_PATTERN, CHILD_OUTPUTS, childLifecycle } from './child-lifecycle.js';
-import { containerContents } from './container-contents.js';
 
 const INPUTS = {
   name: { ...CHILD_NAME, pattern: `^(?:${CHILD_NAME_PATTERN}|\\$web|\\$root)$` },
@@ -37,7 +37,9 @@ export const container = defineResource({
       forceDestroy: known?.forceDestroy ?? false,
       anonymousAccess: publicAccess === 'None' ? 'Private' : publicAccess,
     }),
-    bodyOf: ({ anonymousAccess }) => ({ publicAccess: anonymousAccess === 'Private' ? 'None' : anonymousAccess }),
+    // The blob service stores the access level together with the stored access policies, so it is sent only to change it.
+    bodyOf: ({ anonymousAccess: access }, before) =>
+      access === before?.anonymousAccess ? {} : { publicAccess: access === 'Private' ? 'None' : access },
     admit(account, inputs) {
       if (inputs.anonymousAccess === 'Private' || account.allowBlobPublicAccess) return;
       throw new ProviderError(`${accountLabel(inputs.account)} does not allow anonymous access`, {
