@@ -60,11 +60,14 @@ const grantFields = {
   },
 } as const;
 
+const GRANTEES = ['user', 'group', 'domain', 'specialGroup', 'iamMember', 'view'] as const;
+
 export const accessInputs = {
   access: {
     items: { fields: grantFields },
     default: [],
     unordered: true,
+    identifiedBy: GRANTEES,
     description: 'Who else may use it. Each item has a role and one of user, group, domain, specialGroup or iamMember.',
   },
   projectAccess: {
@@ -87,7 +90,6 @@ export interface AccessEntry {
   readonly condition?: unknown;
 }
 
-const GRANTEES = ['user', 'group', 'domain', 'specialGroup', 'iamMember', 'view'] as const;
 const PROJECT_OWNERS: Grant = { role: 'OWNER', specialGroup: 'projectOwners' };
 const PROJECT_MEMBERS: readonly Grant[] = [
   { role: 'WRITER', specialGroup: 'projectWriters' },
@@ -113,12 +115,18 @@ function entryOf({ role, user, group, view, ...others }: Grant): AccessEntry {
   return { view: { projectId, datasetId, tableId } };
 }
 
+/** An identity from a workload or workforce pool has no email address, and is named as a principal instead. */
+function individualIn({ user, iamMember }: Grant): string | undefined {
+  return iamMember?.startsWith('principal://') ? iamMember : user;
+}
+
 /** BigQuery makes whoever creates a dataset an owner, and does not mark that entry. Among several it is not guessed. */
 export function likelyCreator(entries: readonly AccessEntry[], written: readonly Grant[]): string | undefined {
   const listed = new Set(written.map(keyOf));
   const grants = entries.flatMap((entry) => grantOf(entry) ?? []);
-  const owners = grants.filter((grant) => grant.role === 'OWNER' && grant.user && !listed.has(keyOf(grant)));
-  return owners.length === 1 ? owners[0]?.user : undefined;
+  const owners = grants.filter((grant) => grant.role === 'OWNER' && !listed.has(keyOf(grant)));
+  const individuals = owners.flatMap((grant) => individualIn(grant) ?? []);
+  return individuals.length === 1 ? individuals[0] : undefined;
 }
 
 /** The entries that BigQuery adds by itself appear only where the user has written them too. */
@@ -132,7 +140,8 @@ export function readAccess(
   const members = PROJECT_MEMBERS.map(keyOf);
   const writtenOut = written?.projectAccess === false && members.every((key) => listed.has(key));
   const projectAccess = !writtenOut && members.every((key) => grants.has(key));
-  const implied = [keyOf(PROJECT_OWNERS), keyOf({ role: 'OWNER', user: creator }), ...(projectAccess ? members : [])];
+  const ofCreator = [{ user: creator }, { iamMember: creator }].map((member) => keyOf({ role: 'OWNER', ...member }));
+  const implied = [keyOf(PROJECT_OWNERS), ...ofCreator, ...(projectAccess ? members : [])];
   return {
     projectAccess,
     access: [

@@ -31,6 +31,7 @@ const corsFields = {
 export const corsInput = {
   items: { fields: corsFields },
   default: [],
+  identifiedBy: ['origins'],
   description: 'Which other web sites may use the files from a browser.',
 } as const;
 
