@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ProviderError } from '../../../src/plugin/index.js';
+import { ProviderError, type Ownership, type WithOwnership } from '../../../src/plugin/index.js';
 import { ApiFailure, hasStatus } from './api/api-failure.js';
 import { callApi, persist, type Call } from './api/call-api.js';
 import type { ApiRequest } from './api/client.js';
@@ -55,14 +55,28 @@ export async function findOwned<R extends Remote>(call: MarkedCall, target: Targ
   return bearsMark(remote, call.mark) ? remote : undefined;
 }
 
+export function ownershipOf({ labels }: Remote, createdAt: string): Ownership {
+  return { mark: labels?.[MARK_LABEL], origin: createdAt };
+}
+
 /**
- * The recorded object, and not a namesake that someone made after deleting it. One that was imported, or has lost its
- * mark, is known by its time of creation.
+ * The recorded object, and not a namesake that someone made after deleting it. It is known by its time of creation,
+ * since labels can be removed or copied. Only an incomplete object, whose time was not recorded, is known by its mark.
  */
 export async function readOwned<R extends Remote>(call: RecordedCall, target: Target<R>): Promise<R | undefined> {
   const remote = await fetchObject(call, target);
   if (remote === undefined) return undefined;
-  return target.createdAt(remote) === call.outputs.createdAt || bearsMark(remote, call.mark) ? remote : undefined;
+  const { createdAt } = call.outputs;
+  const isOurs = createdAt === undefined ? bearsMark(remote, call.mark) : target.createdAt(remote) === createdAt;
+  return isOurs ? remote : undefined;
+}
+
+/**
+ * The result of a `read`. `readOwned` has proved whose the object is, so a missing mark is not reported: for a record
+ * that has the time of creation only as an output, the engine would stop and ask.
+ */
+export function asProven<T extends WithOwnership>(described: T): T {
+  return described.ownership?.mark === undefined ? { ...described, ownership: undefined } : described;
 }
 
 export async function createOwned<R extends Remote>(
@@ -108,7 +122,10 @@ async function settleConflict<R extends Remote>(call: MarkedCall, target: Target
   });
 }
 
-/** Reads, works out the patch and sends it, and starts again if the object changed in between. */
+/**
+ * Reads, works out the patch and sends it, and starts again if the object changed in between. A mark that is missing
+ * is written with the patch.
+ */
 export function updateOwned<R extends Remote>(
   call: RecordedCall,
   target: Target<R>,
@@ -122,11 +139,20 @@ export function updateOwned<R extends Remote>(
         hint: 'Run the command again to see a new plan.',
       });
     }
-    const body = patchFor(remote);
-    if (Object.keys(body).length === 0) return remote;
+    const patch = patchFor(remote);
+    if (Object.keys(patch).length === 0) return remote;
+    const isMarked = remote.labels?.[MARK_LABEL] !== undefined;
+    const body = isMarked ? patch : { ...patch, labels: { ...(patch.labels as Body), [MARK_LABEL]: call.mark } };
     return callApi<R>(call, { ...target, ...target.unchangedSince(remote), method: 'PATCH', body });
   };
-  return persist(call, attempt, (thrown) => hasStatus(thrown, 412) && thrown.reason === 'conditionNotMet');
+  // BigQuery gives more than one reason for an outdated etag.
+  const isOutdated = (thrown: unknown): boolean =>
+    hasStatus(thrown, 412) && (target.service === 'bigquery' || thrown.reason === 'conditionNotMet');
+  return persist(call, attempt, isOutdated);
+}
+
+export async function markOwned<R extends Remote>(call: RecordedCall, target: Target<R>): Promise<void> {
+  await updateOwned(call, target, () => ({ labels: { [MARK_LABEL]: call.mark } }));
 }
 
 export async function deleteObject(
@@ -139,6 +165,23 @@ export async function deleteObject(
   } catch (thrown) {
     if (!(thrown instanceof ApiFailure && thrown.gone)) throw thrown;
   }
+}
+
+const isBody = (value: unknown): value is Body => typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/**
+ * The `current` inputs with only those changes that the plan showed, from `before` to `wanted`. Whatever else someone
+ * has changed since the object was read for the plan stays as it is.
+ */
+export function withPlannedChanges<T>(current: T, before: T, wanted: T): T {
+  if (isDeepStrictEqual(before, wanted)) return current;
+  if (!isBody(current) || !isBody(before) || !isBody(wanted)) return wanted;
+  const own = (body: Body, key: string): unknown => (Object.hasOwn(body, key) ? body[key] : undefined);
+  const entries = Object.keys({ ...current, ...wanted }).map((key) => [
+    key,
+    withPlannedChanges(own(current, key), own(before, key), own(wanted, key)),
+  ]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined)) as T;
 }
 
 /** The fields that differ, with null for one that should go. Sending no others keeps the needed permissions few. */

@@ -67,7 +67,7 @@ describe('BigQuery', () => {
     expect(second.description).toBe('d');
     expect(second.labels).toEqual({ b: '2', c: '3' });
     expect(second.access).toEqual([{ role: 'OWNER', userByEmail: 'ana@example.com' }]);
-    await expect(dataset.setMetadata({ etag: first.etag })).rejects.toMatchObject(refusal(412, 'conditionNotMet'));
+    await expect(dataset.setMetadata({ etag: first.etag })).rejects.toMatchObject(refusal(412, 'failedPrecondition'));
     await expect(dataset.setMetadata({ location: 'EU' })).rejects.toMatchObject(refusal(400, 'invalid'));
   });
 

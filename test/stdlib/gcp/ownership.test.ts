@@ -1,12 +1,15 @@
 import { describe, expect, test } from 'vitest';
 import type { Emulator } from '../../../src/plugin/index.js';
 import { emulator } from '../../../stdlib/providers/gcp/sandbox/emulator.js';
+import { codesOf, failure } from '../../support/project.js';
+import { gcpProject } from './gcp-project.js';
 import { BUCKET, DATASET, DATASETS, openGcp, TABLE, VIEW } from './open-gcp.js';
 
 const tableReference = { projectId: 'sandbox-project', datasetId: 'sales', tableId: 'thing' };
 const TABLES = `${DATASETS}/sales/tables`;
 const BUCKETS = 'storage/v1/b?project=sandbox-project';
 const FILES = 'storage/v1/b/files';
+const OPEN = { publicAccessPrevention: false, uniformAccess: false };
 const upload = (name: string) => `upload/${FILES}/o?uploadType=media&name=${encodeURIComponent(name)}`;
 
 describe.each([
@@ -32,7 +35,7 @@ describe.each([
 
     const imported = (await harness.import(type, /"import: (.+)"/.exec(refusal.hint)![1]!))!;
     const updated = await harness.update(imported, { ...inputs, labels: { a: 'b' } });
-    expect((await outside('GET', path)).labels).toEqual({ a: 'b' });
+    expect((await outside('GET', path)).labels).toEqual({ a: 'b', 'drystone-mark': imported.mark });
     await harness.delete(updated);
     await expect(outside('GET', path)).rejects.toThrow(/notFound/);
   });
@@ -54,8 +57,87 @@ describe.each([
     const labels = { team: 'sales', stage: 'dev' };
     expect((await outside('GET', path)).labels).toEqual({ ...labels, 'drystone-mark': object.mark });
     expect((await harness.import(type, object.id))?.inputs.labels).toEqual(labels);
-    await outside('PATCH', path, { labels: { 'drystone-mark': null } });
-    expect(await harness.read(object)).toEqual(object);
+  });
+
+  describe('in a stack', () => {
+    const resource = { type: `gcp:${type}`, properties: inputs };
+    const labelled = { ...resource, properties: { ...inputs, labels: { a: 'b' } } };
+    async function openProject() {
+      const project = await gcpProject();
+      await project.outside('POST', DATASETS, { datasetReference: { datasetId: 'sales' } });
+      return { ...project, markOf: async () => (await project.outside('GET', path)).labels?.['drystone-mark'] };
+    }
+    const id = type === TABLE || type === VIEW ? 'sales.thing' : 'thing';
+
+    describe.each(['now', 'by the first release'])('that was recorded %s', (when) => {
+      async function deployed(options = {}) {
+        const project = await openProject();
+        if ('import' in options) await project.outside('POST', collection, body);
+        await project.deploy({ thing: { ...resource, options } });
+        if (when !== 'now') await project.forgetOwnership();
+        return project;
+      }
+
+      test.each(['no mark', 'another mark', 'a copy of our mark'])(
+        'destroy leaves a namesake with %s',
+        async (kind) => {
+          const { stack, outside, markOf } = await deployed();
+          const mark = { 'another mark': 'theirs', 'a copy of our mark': await markOf() }[kind];
+          await outside('DELETE', path);
+          const theirs = await outside('POST', collection, { ...body, labels: { 'drystone-mark': mark } });
+          await stack.destroy();
+          expect(await stack.state.list()).toEqual([]);
+          expect(await outside('GET', path)).toEqual(theirs);
+        },
+      );
+
+      test('a lost mark raises no question, and the next update writes it again', async () => {
+        const { stack, outside, deploy, markOf } = await deployed();
+        const mark = await markOf();
+        await outside('PATCH', path, { labels: { 'drystone-mark': null } });
+        expect(await stack.preview()).toMatchObject({ changes: [], drift: [], diagnostics: [] });
+        expect((await deploy({ thing: labelled })).diagnostics).toEqual([]);
+        expect(await markOf()).toBe(mark);
+      });
+
+      test('an imported one without a mark is deleted', async () => {
+        const { stack, outside, write } = await deployed({ import: id });
+        await outside('PATCH', path, { labels: { 'drystone-mark': null } });
+        write({ thing: resource });
+        await stack.destroy();
+        await expect(outside('GET', path)).rejects.toThrow(/notFound/);
+      });
+
+      test('another stack imports it only with takeOver, and the first then leaves it alone', async () => {
+        const first = await deployed();
+        const second = await gcpProject(first);
+        const takeOver = await first.markOf();
+        expect(codesOf(await failure(second.deploy({ thing: { ...resource, options: { import: id } } })))).toEqual([
+          'import-refused',
+        ]);
+        expect(await first.markOf()).toBe(takeOver);
+
+        await second.deploy({ thing: { ...resource, options: { import: id, takeOver } } });
+        expect(await first.markOf()).not.toBe(takeOver);
+        expect(codesOf(await failure(first.stack.destroy()))).toEqual(['not-ours']);
+        expect(await second.stack.preview()).toMatchObject({ changes: [], diagnostics: [] });
+        await second.stack.destroy();
+        await expect(first.outside('GET', path)).rejects.toThrow(/notFound/);
+      });
+    });
+
+    test('an import writes the mark and nothing else', async () => {
+      const { harness, outside, deploy, markOf } = await openProject();
+      await outside('POST', collection, { ...body, labels: { a: 'b' } });
+      const asItIs = {
+        ...labelled.properties,
+        ...(type === VIEW && { legacySql: true }),
+        ...(type === BUCKET && OPEN),
+      };
+      await deploy({ thing: { ...resource, properties: asItIs, options: { import: id } } });
+      const patches = harness.requests.filter(({ method }) => method === 'PATCH').map(({ json }) => json);
+      expect(patches).toEqual([{ labels: { 'drystone-mark': await markOf() } }]);
+    });
   });
 });
 

@@ -59,15 +59,18 @@ type NestedColumns = {
   readonly items: { readonly fields: ColumnFields };
   readonly optional: true;
   readonly unordered: true;
+  readonly identifiedBy: readonly string[];
   readonly description: string;
 };
+
+const identifiedBy = ['name'] as const;
 
 function columnFields(levels: number): ColumnFields {
   if (levels === 1) return plainFields as ColumnFields;
   const description = `For a RECORD: the columns inside it, up to ${DEEPEST} levels deep.`;
   return {
     ...plainFields,
-    fields: { items: { fields: columnFields(levels - 1) }, optional: true, unordered: true, description },
+    fields: { items: { fields: columnFields(levels - 1) }, optional: true, unordered: true, identifiedBy, description },
   };
 }
 
@@ -76,6 +79,7 @@ export const schemaInput = {
   default: [],
   // BigQuery puts every new column last and cannot move one, so the order only counts when the table is created.
   unordered: true,
+  identifiedBy,
   description: 'The columns. Adding one that is not REQUIRED, or making one NULLABLE, keeps the table’s data.',
 } as const;
 
@@ -116,23 +120,44 @@ export function readColumns(remote: readonly RemoteColumn[] = [], written: reado
 /**
  * The schema to send. Existing columns keep their place, and what `schema` cannot say about them, such as the policy
  * tags that guard them. One that is not wanted stays too: removing it is a replacement, which the plan did not show.
+ * A description that is the same as `before` stays whatever it is now.
  */
-export function mergeColumns(wanted: readonly Column[], remote: readonly RemoteColumn[] = []): RemoteColumn[] {
+export function mergeColumns(
+  wanted: readonly Column[],
+  remote: readonly RemoteColumn[] = [],
+  before: readonly Column[] = [],
+): RemoteColumn[] {
   const actual = byName(remote);
+  const earlier = byName(before);
   const merged = new Map(actual);
   for (const column of wanted) {
     const existing = actual.get(usualName(column.name));
+    const old = earlier.get(usualName(column.name));
+    const { description } = existing && old && old.description === column.description ? existing : column;
     merged.set(usualName(column.name), {
       ...existing,
       name: existing?.name ?? column.name,
       type: usualType(column.type),
       mode: column.mode,
-      description: column.description || (existing?.description && ''),
+      description: description || (existing?.description && ''),
       rangeElementType: column.rangeOf && { type: column.rangeOf },
-      fields: column.fields && mergeColumns(column.fields, existing?.fields),
+      fields: column.fields && mergeColumns(column.fields, existing?.fields, old?.fields),
     });
   }
   return [...merged.values()];
+}
+
+/** The columns, where those without a description take that of the `earlier` column with their name. */
+export function withDescriptions(columns: readonly RemoteColumn[], earlier?: readonly RemoteColumn[]): RemoteColumn[] {
+  const known = byName(earlier);
+  return columns.map((column) => {
+    const old = known.get(usualName(column.name));
+    return {
+      ...column,
+      ...(old?.description && !column.description && { description: old.description }),
+      ...(column.fields && { fields: withDescriptions(column.fields, old?.fields) }),
+    };
+  });
 }
 
 /** It reads no description, so one that is not known yet causes no replacement. */

@@ -6,20 +6,25 @@ import {
   type Marked,
   type Mistake,
   type PlanContext,
+  type WithOwnership,
 } from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
 import { checkLabels, checkLabelValues, deriveLabels, labelsInput, usersLabels } from '../labels.js';
 import {
+  asProven,
   createdAtOutput,
   deleteObject,
   fetchObject,
   findOwned,
+  markOwned,
+  ownershipOf,
   readOwned,
   textAsWritten,
   type Body,
   type Target,
 } from '../owned-object.js';
 import type { Settings } from '../settings.js';
+import { inheritedExpiry } from './inherited-expiry.js';
 import { createdAt, datasetName, descriptiveInputs, namesInId, tableTarget, type BigQueryRemote } from './targets.js';
 
 export const memberInputs = {
@@ -72,6 +77,7 @@ export const memberHooks = {
   },
   claim: ({ inputs }: Planning): string => `table/${inputs.dataset}/${inputs.name}`,
   parent: ({ inputs }: Planning): string => `dataset/${inputs.dataset}`,
+  inherits: inheritedExpiry,
   lookup: { by: ['dataset', 'name'], id: ({ inputs }: Planning): string => `${inputs.dataset}.${inputs.name}` },
 } as const;
 
@@ -99,7 +105,7 @@ export function describeMember(
   { client: { project } }: Call,
   remote: RemoteMember,
   written: Inputs | undefined,
-): Existing<Inputs, Outputs> {
+): Existing<Inputs, Outputs> & WithOwnership {
   const { datasetId, tableId } = remote.tableReference;
   return {
     id: `${project}.${datasetId}.${tableId}`,
@@ -116,6 +122,7 @@ export function describeMember(
       createdAt: createdAt(remote),
       expiresAt: remote.expirationTime && new Date(Number(remote.expirationTime)).toISOString(),
     },
+    ownership: ownershipOf(remote, createdAt(remote)),
   };
 }
 
@@ -134,21 +141,23 @@ type Given<I> = Call & Marked & { readonly inputs: I };
 
 interface MemberCalls<I, O> {
   readonly read: (call: Given<I> & { readonly outputs: O }) => Promise<Existing<I, O> | undefined>;
+  readonly setMark: (call: Given<I> & { readonly outputs: O }) => Promise<void>;
   readonly delete: (call: Given<I> & { readonly outputs: O }) => Promise<void>;
   readonly find: (call: Given<I>) => Promise<Existing<I, O> | undefined>;
   readonly import: (call: Call & { readonly id: string }) => Promise<Existing<I, O> | undefined>;
 }
 
-/** The calls that send no body, and so differ only in how they describe what they get. */
+/** The calls that send none of the inputs, and so differ only in how they describe what they get. */
 export function memberCalls<R extends RemoteMember, I extends Inputs, O extends Outputs>(
   noun: Noun,
-  describe: (call: Call, remote: R, written?: I, recorded?: O) => Existing<I, O>,
+  describe: (call: Call, remote: R, written?: I, recorded?: O) => Existing<I, O> & WithOwnership,
 ): MemberCalls<I, O> {
   return {
     async read(call) {
       const remote = await readOwned(call, memberTarget<R>(call, noun));
-      return remote && describe(call, remote, call.inputs, call.outputs);
+      return remote && asProven(describe(call, remote, call.inputs, call.outputs));
     },
+    setMark: (call) => markOwned(call, memberTarget<R>(call, noun)),
     async delete(call) {
       const target = memberTarget<R>(call, noun);
       if (await readOwned(call, target)) await deleteObject(call, target);

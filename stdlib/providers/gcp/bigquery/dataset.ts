@@ -1,24 +1,29 @@
-import { ProviderError, type Existing, type InferFields } from '../../../../src/plugin/index.js';
+import { ProviderError, type Existing, type InferFields, type WithOwnership } from '../../../../src/plugin/index.js';
 import { ApiFailure } from '../api/api-failure.js';
 import { callApi, persist, type Call } from '../api/call-api.js';
-import { lifetimeInDays, toDays, toMilliseconds } from '../days.js';
+import { lifetimeInDays, shortened, toMilliseconds } from '../days.js';
 import { checkLabels, checkLabelValues, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
 import { checkLocation, deriveLocation, locationInput } from '../location.js';
 import {
+  asProven,
   changedFields,
   createdAtOutput,
   createOwned,
   deleteObject,
   fetchObject,
   findOwned,
+  markOwned,
+  ownershipOf,
   readOwned,
   textAsWritten,
   updateOwned,
+  withPlannedChanges,
   type Body,
   type Target,
 } from '../owned-object.js';
 import { defineResource } from '../settings.js';
 import { accessInputs, accessPatch, checkAccess, likelyCreator, readAccess, type AccessEntry } from './access.js';
+import { readDefaultExpiry, type RemoteDefaultExpiry } from './inherited-expiry.js';
 import { createdAt, datasetName, datasetTarget, descriptiveInputs, namesInId, type BigQueryRemote } from './targets.js';
 
 const atLeastAnHour = { min: 1 / 24, message: 'Give a number of days from 0.042 (one hour) to 100000.' } as const;
@@ -60,10 +65,8 @@ const outputs = {
 type Inputs = InferFields<typeof inputs>;
 type Outputs = InferFields<typeof outputs>;
 
-interface RemoteDataset extends BigQueryRemote {
+interface RemoteDataset extends BigQueryRemote, RemoteDefaultExpiry {
   readonly datasetReference: { readonly datasetId: string };
-  readonly defaultTableExpirationMs?: string;
-  readonly defaultPartitionExpirationMs?: string;
   readonly access?: readonly AccessEntry[];
 }
 
@@ -96,6 +99,21 @@ export const dataset = defineResource({
     checkLabelValues(context, context.report);
   },
 
+  destroysData: ({ before, inputs }) => [
+    ...shortened(
+      ['defaultTableExpirationDays'],
+      before.defaultTableExpirationDays,
+      inputs.defaultTableExpirationDays,
+      'tables that are created from now on are deleted at that age',
+    ),
+    ...shortened(
+      ['defaultPartitionExpirationDays'],
+      before.defaultPartitionExpirationDays,
+      inputs.defaultPartitionExpirationDays,
+      'older partitions are deleted in tables that are created from now on',
+    ),
+  ],
+
   async create(call) {
     const { inputs } = call;
     const target = targetOf(call);
@@ -103,34 +121,37 @@ export const dataset = defineResource({
     const location = inputs.location?.includes('-') ? inputs.location.toLowerCase() : inputs.location?.toUpperCase();
     // With `access` in this first call BigQuery would not make the caller an owner, and could lock them out.
     const remote = await createOwned(call, target, { datasetReference, location, ...bodyOf(inputs) }, inputs.labels);
-    const { outputs } = describe(call, remote, inputs);
+    const { outputs, ownership } = describe(call, remote, inputs);
     if (accessPatch(remote.access ?? [], inputs, inputs).access) {
       await call.checkpoint(target.id);
       await updateOwned({ ...call, outputs }, target, (latest) => accessPatch(latest.access ?? [], inputs, inputs));
     }
-    return { id: target.id, outputs };
+    return { id: target.id, outputs, ownership };
   },
 
   async read(call) {
     const remote = await readOwned(call, targetOf(call));
-    return remote && describe(call, remote, call.inputs, call.outputs);
+    return remote && asProven(describe(call, remote, call.inputs, call.outputs));
   },
 
   async update(call) {
     const { inputs, before } = call;
     const remote = await updateOwned(call, targetOf(call), (latest) => {
       const current = describe(call, latest).inputs;
-      const fields = changedFields(bodyOf(current), bodyOf(inputs));
+      const wanted = withPlannedChanges(current, before, inputs);
+      const fields = changedFields(bodyOf(current), bodyOf(wanted));
       return {
         ...fields,
         // This one setting is cleared with zero.
         ...(fields.defaultTableExpirationMs === null ? { defaultTableExpirationMs: '0' } : {}),
-        ...labelsPatch(current.labels, inputs.labels),
+        ...labelsPatch(current.labels, wanted.labels),
         ...accessPatch(latest.access ?? [], before, inputs),
       };
     });
     return describe(call, remote, inputs, call.outputs);
   },
+
+  setMark: (call) => markOwned(call, targetOf(call)),
 
   async delete(call) {
     const target = targetOf(call);
@@ -168,7 +189,7 @@ function describe(
   remote: RemoteDataset,
   written?: Inputs,
   recorded?: Partial<Outputs>,
-): Existing<Inputs, Outputs> {
+): Existing<Inputs, Outputs> & WithOwnership {
   const { project } = call.client;
   const name = remote.datasetReference.datasetId;
   const entries = remote.access ?? [];
@@ -180,13 +201,13 @@ function describe(
       location: remote.location,
       description: textAsWritten(remote.description, written?.description),
       friendlyName: textAsWritten(remote.friendlyName, written?.friendlyName),
-      defaultTableExpirationDays: toDays(remote.defaultTableExpirationMs),
-      defaultPartitionExpirationDays: toDays(remote.defaultPartitionExpirationMs),
+      ...readDefaultExpiry(remote),
       ...readAccess(entries, written, creator),
       labels: usersLabels(remote.labels),
       forceDestroy: written?.forceDestroy ?? false,
     },
     outputs: { project, createdAt: createdAt(remote), creator },
+    ownership: ownershipOf(remote, createdAt(remote)),
   };
 }
 

@@ -102,12 +102,10 @@ export function readLayout(remote: RemoteLayout, inherited: boolean): Layout {
   };
 }
 
-/** An expiry that the user never set came from the dataset, and stays. */
-export function expiryPatch({ timePartitioning }: RemoteLayout, before: Layout, wanted: Layout): Body {
+export function expiryPatch({ timePartitioning }: RemoteLayout, wanted: Layout): Body {
   const days = wanted.partitioning?.expirationDays;
-  if (!timePartitioning || (days === undefined && before.partitioning?.expirationDays === undefined)) return {};
   const expirationMs = days === undefined ? null : toMilliseconds(days);
-  if (expirationMs === (timePartitioning.expirationMs ?? null)) return {};
+  if (!timePartitioning || expirationMs === (timePartitioning.expirationMs ?? null)) return {};
   return { timePartitioning: { type: timePartitioning.type, field: timePartitioning.field, expirationMs } };
 }
 

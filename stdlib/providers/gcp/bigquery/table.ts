@@ -1,8 +1,8 @@
-import type { Existing, InferFields } from '../../../../src/plugin/index.js';
+import type { Existing, InferFields, ReplaceCause, WithOwnership } from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
-import { toDays } from '../days.js';
+import { shortened, toDays } from '../days.js';
 import { labelsPatch } from '../labels.js';
-import { changedFields, createOwned, updateOwned, type Body } from '../owned-object.js';
+import { changedFields, createOwned, updateOwned, withPlannedChanges, type Body } from '../owned-object.js';
 import { defineResource } from '../settings.js';
 import {
   checkColumns,
@@ -84,6 +84,8 @@ export const table = defineResource({
     ...partitioningReplacements(before, inputs),
   ],
 
+  destroysData: shorterExpiry,
+
   async create(call) {
     const { inputs } = call;
     const schema = inputs.schema.length > 0 ? { fields: mergeColumns(inputs.schema) } : undefined;
@@ -99,19 +101,31 @@ export const table = defineResource({
     const { inputs, before } = call;
     const remote = await updateOwned(call, memberTarget<RemoteTable>(call, 'table'), (latest) => {
       const current = describe(call, latest).inputs;
+      const wanted = withPlannedChanges(current, before, inputs);
       return {
-        ...changedFields(changeable(current, latest), changeable(inputs, latest)),
-        ...expiryPatch(latest, before, inputs),
-        ...labelsPatch(current.labels, inputs.labels),
+        ...changedFields(changeable(current, before, latest), changeable(wanted, before, latest)),
+        ...expiryPatch(latest, wanted),
+        ...labelsPatch(current.labels, wanted.labels),
       };
     });
-    return describe(call, remote, inputs);
+    const { outputs, ownership } = describe(call, remote, inputs);
+    // An expiry that someone has changed since the plan is left for the next read to report as drift.
+    const isSameExpiry = before.partitioning?.expirationDays === inputs.partitioning?.expirationDays;
+    const { partitionExpirationDays } = isSameExpiry ? call.outputs : outputs;
+    return { outputs: { ...outputs, partitionExpirationDays }, ownership };
   },
 });
 
-function changeable(inputs: Inputs, remote: RemoteTable): Body {
+/** Where the table has no expiry of its own, only its outputs show one that it took from its dataset. */
+function shorterExpiry(change: { before: Inputs; inputs: Inputs; outputs?: Partial<Outputs> }): ReplaceCause[] {
+  const from = change.before.partitioning?.expirationDays ?? change.outputs?.partitionExpirationDays;
+  const to = change.inputs.partitioning?.expirationDays;
+  return shortened(['partitioning', 'expirationDays'], from, to, 'older partitions are deleted');
+}
+
+function changeable(inputs: Inputs, before: Inputs, remote: RemoteTable): Body {
   const { clustering, requirePartitionFilter } = layoutBody(inputs);
-  const schema = { fields: mergeColumns(inputs.schema, remote.schema?.fields) };
+  const schema = { ...remote.schema, fields: mergeColumns(inputs.schema, remote.schema?.fields, before.schema) };
   return { ...memberBody(inputs), clustering, requirePartitionFilter, schema };
 }
 
@@ -120,7 +134,7 @@ function describe(
   remote: RemoteTable,
   written?: Inputs,
   recorded?: Partial<Outputs>,
-): Existing<Inputs, Outputs> {
+): Existing<Inputs, Outputs> & WithOwnership {
   const member = describeMember(call, remote, written);
   const partitionExpirationDays = toDays(remote.timePartitioning?.expirationMs);
   // An expiry that the user did not write came from the dataset, unless it has changed since: that is drift.
@@ -129,7 +143,7 @@ function describe(
     written.partitioning?.expirationDays === undefined &&
     (!recorded?.createdAt || recorded.partitionExpirationDays === partitionExpirationDays);
   return {
-    id: member.id,
+    ...member,
     inputs: {
       ...member.inputs,
       schema: readColumns(remote.schema?.fields, written?.schema),

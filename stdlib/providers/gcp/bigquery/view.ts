@@ -1,8 +1,9 @@
-import type { Existing, InferFields } from '../../../../src/plugin/index.js';
+import type { Existing, InferFields, WithOwnership } from '../../../../src/plugin/index.js';
 import type { Call } from '../api/call-api.js';
 import { labelsPatch } from '../labels.js';
-import { changedFields, createOwned, updateOwned, type Body } from '../owned-object.js';
+import { changedFields, createOwned, updateOwned, withPlannedChanges, type Body } from '../owned-object.js';
 import { defineResource } from '../settings.js';
+import { withDescriptions, type RemoteColumn } from './columns.js';
 import {
   checkMember,
   describeMember,
@@ -34,6 +35,7 @@ type Inputs = InferFields<typeof inputs>;
 
 interface RemoteView extends RemoteMember {
   readonly view: { readonly query: string; readonly useLegacySql?: boolean };
+  readonly schema?: { readonly fields?: readonly RemoteColumn[] };
 }
 
 export const view = defineResource({
@@ -52,24 +54,39 @@ export const view = defineResource({
   },
 
   async update(call) {
-    const { inputs } = call;
-    const remote = await updateOwned(call, memberTarget<RemoteView>(call, 'view'), (latest) => {
+    const { inputs, before } = call;
+    const target = memberTarget<RemoteView>(call, 'view');
+    let columns: readonly RemoteColumn[] | undefined;
+    const remote = await updateOwned(call, target, (latest) => {
+      columns ??= latest.schema?.fields;
       const current = describe(call, latest).inputs;
-      return { ...changedFields(bodyOf(current), bodyOf(inputs)), ...labelsPatch(current.labels, inputs.labels) };
+      const wanted = withPlannedChanges(current, before, inputs);
+      return {
+        ...changedFields(bodyOf(current, latest), bodyOf(wanted, latest)),
+        ...labelsPatch(current.labels, wanted.labels),
+      };
     });
+    // BigQuery works out the columns afresh from a new query, and drops their descriptions.
+    const restore = ({ schema: { fields = [] } = {} }: RemoteView): Body =>
+      changedFields({ schema: { fields } }, { schema: { fields: withDescriptions(fields, columns) } });
+    if (restore(remote).schema) await updateOwned(call, target, restore);
     return describe(call, remote, inputs);
   },
 });
 
-function bodyOf(inputs: Inputs): Body {
-  return { ...memberBody(inputs), view: { query: inputs.query.trim(), useLegacySql: inputs.legacySql } };
+/** The definition is sent whole, with what has no property here, such as a privacy policy. */
+function bodyOf(inputs: Inputs, remote?: RemoteView): Body {
+  return {
+    ...memberBody(inputs),
+    view: { ...remote?.view, query: inputs.query.trim(), useLegacySql: inputs.legacySql },
+  };
 }
 
 function describe(
   call: Call,
   remote: RemoteView,
   written?: Inputs,
-): Existing<Inputs, InferFields<typeof memberOutputs>> {
+): Existing<Inputs, InferFields<typeof memberOutputs>> & WithOwnership {
   const member = describeMember(call, remote, written);
   // BigQuery takes a view that does not say to be in the old dialect.
   const { query, useLegacySql: legacySql = true } = remote.view;

@@ -93,7 +93,8 @@ export function getTable(storage: SandboxStorage, project: string, dataset: stri
 
 export function checkEtag({ request }: Exchange, { etag }: Stored): void {
   const wanted = request.headers['if-match'];
-  if (wanted !== undefined && wanted !== etag) throw new Refusal(412, 'conditionNotMet', 'Precondition check failed.');
+  if (wanted !== undefined && wanted !== etag)
+    throw new Refusal(412, 'failedPrecondition', 'Precondition check failed.');
 }
 
 export function save(storage: SandboxStorage, key: string, resource: Stored): JsonObject {

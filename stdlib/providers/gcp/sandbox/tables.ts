@@ -13,6 +13,7 @@ import {
   tableKey,
   tableReferenceShape,
   type Dataset,
+  type Field,
   type Table,
 } from './bigquery-store.js';
 import { merge, oneOf, readBody, type Shape } from './read-body.js';
@@ -28,7 +29,7 @@ const SHAPE: Shape = {
   rangePartitioning: { field: 'string', range: { start: 'int64', end: 'int64', interval: 'int64' } },
   requirePartitionFilter: 'boolean',
   clustering: { fields: ['string'] },
-  view: { query: 'string', useLegacySql: 'boolean' },
+  view: { query: 'string', useLegacySql: 'boolean', userDefinedFunctionResources: [{ resourceUri: 'string' }] },
   location: 'output',
   numRows: 'output',
   numBytes: 'output',
@@ -120,12 +121,19 @@ function patch(exchange: Exchange, project: string, dataset: string, name: strin
     throw invalid(`Cannot change the partitioning spec of the existing table ${current.id}.`);
   }
 
-  const given = settleFields(merged.schema?.fields ?? []);
+  // BigQuery works out a view's columns afresh from a new query.
+  const isNewQuery = merged.view?.query !== current.view?.query;
+  const settled = settleFields(merged.schema?.fields ?? []);
+  const given = isNewQuery ? settled.map(withoutDescription) : settled;
   const fields = current.view ? given : evolveFields(current.id, current.schema?.fields ?? [], given);
   const table = merge(merged, { schema: { fields } }) as Table;
   checkArrangement(table);
   if (body.view) checkView(storage, table);
   return save(storage, tableKey(project, dataset, name), table);
+}
+
+function withoutDescription({ description: _description, fields, ...field }: Field): Field {
+  return { ...field, ...(fields && { fields: fields.map(withoutDescription) }) };
 }
 
 function remove({ storage }: Exchange, project: string, dataset: string, name: string): undefined {

@@ -1,15 +1,25 @@
-import { ProviderError, type Existing, type InferFields, type Mistake } from '../../../../src/plugin/index.js';
+import {
+  ProviderError,
+  type Existing,
+  type InferFields,
+  type Mistake,
+  type WithOwnership,
+} from '../../../../src/plugin/index.js';
 import { pagesOf, type Call } from '../api/call-api.js';
 import { checkLabels, checkLabelValues, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
 import { checkLocation, deriveLocation, locationInput } from '../location.js';
 import {
+  asProven,
   changedFields,
   createdAtOutput,
   createOwned,
   fetchObject,
   findOwned,
+  markOwned,
+  ownershipOf,
   readOwned,
   updateOwned,
+  withPlannedChanges,
   type Body,
   type Remote,
   type Target,
@@ -26,6 +36,7 @@ import {
   STORAGE_CLASSES,
   type RemoteRule,
 } from './lifecycle-rules.js';
+import { lostFiles } from './lost-files.js';
 
 const SECONDS_A_DAY = 86_400;
 const NAME = /^[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]$/;
@@ -155,6 +166,8 @@ export const bucket = defineResource({
     checkLabelValues(context, report);
   },
 
+  destroysData: ({ before, inputs }) => lostFiles(before, inputs),
+
   async create(call) {
     const { inputs } = call;
     // Null clears a setting in a patch, and has no place in a new bucket.
@@ -165,24 +178,26 @@ export const bucket = defineResource({
 
   async read(call) {
     const remote = await readOwned(call, targetOf(call));
-    return remote && describe(remote, call.inputs);
+    return remote && asProven(describe(remote, call.inputs));
   },
 
   async update(call) {
-    const { inputs } = call;
+    const { inputs, before } = call;
     const remote = await updateOwned(call, targetOf(call), (latest) => {
       const current = describe(latest).inputs;
-      const fields = changedFields(bodyOf(current), bodyOf(inputs));
+      const wanted = withPlannedChanges(current, before, inputs);
+      const fields = changedFields(bodyOf(current), bodyOf(wanted));
+      const rule = rulesToSend(latest.lifecycle?.rule ?? [], before.lifecycleRules, inputs.lifecycleRules);
       return {
         ...fields,
-        ...(fields.lifecycle
-          ? { lifecycle: { rule: rulesToSend(inputs.lifecycleRules, latest.lifecycle?.rule) } }
-          : {}),
-        ...labelsPatch(current.labels, inputs.labels),
+        ...('lifecycle' in fields && { lifecycle: rule.length > 0 ? { rule } : null }),
+        ...labelsPatch(current.labels, wanted.labels),
       };
     });
     return describe(remote, inputs);
   },
+
+  setMark: (call) => markOwned(call, targetOf(call)),
 
   async delete(call) {
     const remote = await readOwned(call, targetOf(call));
@@ -267,7 +282,10 @@ function bodyOf(inputs: Inputs): Body {
   };
 }
 
-function describe(remote: RemoteBucket, written?: Inputs): Existing<Inputs, InferFields<typeof outputs>> {
+function describe(
+  remote: RemoteBucket,
+  written?: Inputs,
+): Existing<Inputs, InferFields<typeof outputs>> & WithOwnership {
   const { mainPageSuffix: indexPage, notFoundPage: errorPage } = remote.website ?? {};
   const wroteNoPages = written?.website !== undefined && Object.keys(written.website).length === 0;
   return {
@@ -288,5 +306,6 @@ function describe(remote: RemoteBucket, written?: Inputs): Existing<Inputs, Infe
       forceDestroy: written?.forceDestroy ?? false,
     },
     outputs: { url: `gs://${remote.name}`, createdAt: remote.timeCreated },
+    ownership: ownershipOf(remote, remote.timeCreated),
   };
 }

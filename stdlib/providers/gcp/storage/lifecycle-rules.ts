@@ -57,10 +57,12 @@ export const lifecycleRulesInput = {
   items: { fields: ruleFields },
   default: [],
   unordered: true,
+  // A rule has no name, and one with a condition more or less is for other files. So every field tells it apart.
+  identifiedBy: Object.keys(ruleFields),
   description: 'Rules that delete files, or move them to cheaper storage, as they age.',
 } as const;
 
-type Rule = InferFields<typeof ruleFields>;
+export type Rule = InferFields<typeof ruleFields>;
 
 export interface RemoteRule {
   readonly action: { readonly type: string; readonly storageClass?: string | undefined };
@@ -100,25 +102,39 @@ function keyOf(rule: Rule): string {
   );
 }
 
+/** The rules that have no equal among the `others`. Each of those stands for one rule only. */
+export function rulesNotIn(rules: readonly Rule[], others: readonly Rule[]): Rule[] {
+  const left = others.map(keyOf);
+  return rules.filter((rule) => {
+    const at = left.indexOf(keyOf(rule));
+    if (at >= 0) left.splice(at, 1);
+    return at < 0;
+  });
+}
+
 function unseenConditions({ condition }: RemoteRule): string[] {
   return Object.keys(condition).filter((name) => !CONDITIONS.some(([, theirs]) => theirs === name));
 }
 
 /**
- * Google takes only the whole list. A rule that lost a condition which has no property here, such as one on size, would
- * delete more than it did. So an unchanged rule goes back as it came, and what may be an edit of such a rule is refused.
+ * Google takes only the whole list, so every rule that the plan does not remove goes back as it came. A rule that lost
+ * a condition which has no property here, such as one on size, would delete more than it did. So what may be an edit of
+ * such a rule is refused.
  */
-export function rulesToSend(wanted: readonly Rule[], remote: readonly RemoteRule[] = []): RemoteRule[] {
-  const left = [...remote];
-  const added = new Set<string>();
-  const rules = wanted.map((rule) => {
-    const at = left.findIndex((other) => keyOf(readRule(other)) === keyOf(rule));
-    if (at >= 0) return left.splice(at, 1)[0] as RemoteRule;
-    added.add(rule.action);
-    return ruleBody(rule);
-  });
-  const [lost] = left.filter(({ action }) => added.has(action.type)).flatMap(unseenConditions);
-  if (lost === undefined) return rules;
+export function rulesToSend(
+  remote: readonly RemoteRule[],
+  before: readonly Rule[],
+  wanted: readonly Rule[],
+): RemoteRule[] {
+  const current = remote.map(readRule);
+  const kept = rulesNotIn(current, rulesNotIn(before, wanted));
+  const added = rulesNotIn(rulesNotIn(wanted, before), rulesNotIn(kept, before));
+  const isKept = (_rule: RemoteRule, at: number): boolean => kept.includes(current[at] as Rule);
+  const edited = remote.filter(
+    (rule, at) => !isKept(rule, at) && added.some(({ action }) => action === rule.action.type),
+  );
+  const [lost] = edited.flatMap(unseenConditions);
+  if (lost === undefined) return [...remote.filter(isKept), ...added.map(ruleBody)];
   throw new ProviderError(`changing these rules would drop the condition "${lost}", and so apply them to more files`, {
     path: ['lifecycleRules'],
     hint: 'Drystone cannot write that condition. Change the rule in the Google Cloud console and then here, or remove the rule and run "up" before adding another.',
