@@ -110,6 +110,9 @@ test.each([
   ['prod', '', true],
   ['production', '', true],
   ['live', '', true],
+  ['prod-eu', '', true],
+  ['eu_production', '', true],
+  ['Prod2', '', true],
   ['dev', 'stacks: [dev]', true],
 ])('ProtectData in %s with "%s" applies: %s', async (stack, more, applies) => {
   const resources = [
@@ -123,6 +126,14 @@ test.each([
     await complaints(`source: "std:ProtectData", config: { except: [scratch] }, ${more}`, resources, stack),
   ).toEqual(applies ? ['bare: it holds data, and nothing stops it from being deleted'] : []);
 });
+
+test.each(['preprod', 'pre-prod', 'non-prod', 'nonProd', 'product', 'delivery'])(
+  'ProtectData is off in %s',
+  async (name) => {
+    const found = await complaints('source: "std:ProtectData"', [one('bare', 'aws:s3:Bucket')], name);
+    expect(found).toEqual([expect.stringContaining('applies to no stack')]);
+  },
+);
 
 test('ProtectData is off in dev, and an error if no stack is for production', async () => {
   const program = `policies: { data: { source: "std:ProtectData" } }\nresources:\n  ${one('bare', 'aws:s3:Bucket')}`;

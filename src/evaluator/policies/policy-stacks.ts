@@ -3,7 +3,7 @@ import type { Evaluated } from '../../core/graph.js';
 import { didYouMean, listWords } from '../../core/spelling.js';
 import type { PolicyBlock, Text } from '../../language/index.js';
 import type { CompileRequest } from '../request.js';
-import { usualName } from '../usual-stack-name.js';
+import { isStackOfKind, usualName } from '../usual-stack-name.js';
 
 function checkListed(policy: string, listed: readonly Text[], { stacks }: CompileRequest): Diagnostic[] {
   if (!stacks) return [];
@@ -36,7 +36,7 @@ export function appliesToStack(
   if (listed)
     return { value: listed.some(({ text }) => text === stack), diagnostics: checkListed(name, listed, request) };
   if (!defaults) return { value: true, diagnostics: [] };
-  const covers = (one: string): boolean => defaults.some((each) => usualName(each) === usualName(one));
+  const covers = (one: string): boolean => defaults.some((each) => isStackOfKind(one, each));
   if (!stacks?.complete || stacks.names.some(covers)) return { value: covers(stack), diagnostics: [] };
   const message = `the policy ${name} applies to no stack: it is for ${listWords(defaults)}, and the project has ${listWords(stacks.names)}`;
   const hint = `Name its stacks in its block, as in: stacks: [${stack}]`;
