@@ -34,7 +34,8 @@ const RULES: Readonly<Record<string, Rule>> = {
 const BUILT_IN = /^(aws|azure|gcp|core|local|random):/;
 
 export default definePolicy({
-  description: 'No storage, database or access policy is open to everyone. It names the types that it cannot judge.',
+  description:
+    'No storage, database, access policy or port but 80 and 443 is open to everyone. It names the types that it cannot judge.',
   config: { except: exceptSetting },
   onDestroy: false,
   checkResource({ resource, config, report }) {

@@ -1,6 +1,7 @@
 /** What opens a Terraform type of the three clouds to everyone. */
 import type { PolicyResource } from '../../src/plugin/index.js';
 import { isPublicPolicy } from './is-public-policy.js';
+import { opensAwsPorts, opensAzurePorts, opensGooglePorts } from './open-ports.js';
 
 type Property = PolicyResource['properties'][string];
 
@@ -36,6 +37,16 @@ function guard(property: string, safe: boolean | string): PublicSetting {
     isOpen: ({ inputs }) => inputs[property] !== safe,
     message: `it can be made public unless ${property} is ${safe}`,
     remedy: `Set "${property}: ${safe}"`,
+  };
+}
+
+/** `property` is where the mistake is shown. */
+function firewall(property: string, isOpen: (inputs: PolicyResource['inputs']) => boolean): PublicSetting {
+  return {
+    property,
+    isOpen: ({ inputs }) => isOpen(inputs),
+    message: 'it lets everyone reach other ports than 80 and 443',
+    remedy: 'Allow a range of addresses no wider than /8',
   };
 }
 
@@ -102,7 +113,17 @@ const ROWS: readonly (readonly [PublicSetting, string])[] = [
     },
     'aws_lambda_permission aws_lambda_layer_version_permission',
   ],
+  [
+    firewall('ingress', ({ ingress }) => listOf(ingress).some(opensAwsPorts)),
+    'aws_default_security_group aws_security_group',
+  ],
+  [firewall('from_port', opensAwsPorts), 'aws_security_group_rule aws_vpc_security_group_ingress_rule'],
 
+  [
+    firewall('security_rule', (group) => listOf(group.security_rule).some(opensAzurePorts)),
+    'azurerm_network_security_group',
+  ],
+  [firewall('access', opensAzurePorts), 'azurerm_network_security_rule'],
   [guard('allow_nested_items_to_be_public', false), 'azurerm_storage_account'],
   [opens('container_access_type', (type) => type !== 'private', 'Make it private'), 'azurerm_storage_container'],
   [
@@ -118,6 +139,7 @@ const ROWS: readonly (readonly [PublicSetting, string])[] = [
     azurerm_postgresql_flexible_server_firewall_rule azurerm_synapse_firewall_rule`,
   ],
 
+  [firewall('source_ranges', opensGooglePorts), 'google_compute_firewall'],
   [guard('public_access_prevention', 'enforced'), 'google_storage_bucket'],
   [
     opens('entity', isEveryone),
@@ -155,7 +177,7 @@ const GOOGLE_IAM: Readonly<Record<string, PublicSetting>> = {
 
 /** Types with no setting that opens anything. */
 const CLOSED =
-  /^(random|tls|time|null|local|archive)_|^(aws_(vpc|iam_(policy|user|group|instance_profile|(role|user|group)_policy(_attachment)?)|cloudwatch_log_group|dynamodb_table|s3_bucket_(versioning|logging|(lifecycle|server_side_encryption)_configuration))|azurerm_resource_group|google_(service_account|project_service|pubsub_(topic|subscription)))$/;
+  /^(random|tls|time|null|local|archive)_|^(aws_(vpc(_security_group_egress_rule)?|ecr_lifecycle_policy|iam_(policy|user|group|instance_profile|(role|user|group)_policy(_attachment)?)|cloudwatch_log_group|dynamodb_table|s3_bucket_(versioning|logging|(lifecycle|server_side_encryption)_configuration))|azurerm_resource_group|google_(service_account|project_service|pubsub_(topic|subscription)))$/;
 
 export const PUBLIC_SETTINGS = new Map<string, readonly PublicSetting[]>();
 for (const [setting, types] of ROWS) {

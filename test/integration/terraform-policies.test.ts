@@ -80,13 +80,56 @@ test('NothingPublic refuses what is open, and names the types that it cannot jud
       closed: sql('closed', {}),
       ana: member('user:ana@example.com'),
       kept: resource('google_storage_bucket', { name: 'kept', location: 'EU', public_access_prevention: 'enforced' }),
-      group: resource('aws_security_group', {}),
+      machine: resource('aws_instance', { ami: 'ami-12345678', instance_type: 't3.micro' }),
     },
   );
   expect([...new Set(found.map((text) => text.split(':')[0]))]).toEqual([
     ...Object.keys(open),
-    'the policy rule could not judge aws_security_group',
+    'the policy rule could not judge aws_instance',
   ]);
+});
+
+test('NothingPublic lets everyone reach a web server, and no other port', async () => {
+  const port = (from_port: number, more = {}) => ({
+    protocol: 'tcp',
+    from_port,
+    to_port: from_port,
+    cidr_blocks: ['0.0.0.0/0'],
+    ...more,
+  });
+  const all = port(0, { protocol: '-1' });
+  const group = (...ingress: object[]) => resource('aws_security_group', { ingress, egress: [all] });
+  const rule = (type: string) => resource('aws_security_group_rule', { ...all, type, security_group_id: '${web.id}' });
+  const firewall = (name: string, ports?: string[]) =>
+    resource('google_compute_firewall', {
+      name,
+      network: 'default',
+      source_ranges: ['0.0.0.0/0'],
+      allow: [{ protocol: 'tcp', ports }],
+    });
+  const open = {
+    all: group(all),
+    google: firewall('all'),
+    inward: rule('ingress'),
+    range: group(port(80, { to_port: 443 })),
+    six: resource('aws_vpc_security_group_ingress_rule', {
+      security_group_id: '${web.id}',
+      ip_protocol: 'tcp',
+      from_port: 5432,
+      to_port: 5432,
+      cidr_ipv6: '::/0',
+    }),
+    ssh: group(port(443), port(22)),
+  };
+  const closed = {
+    web: group(port(80), port(443), port(-1, { protocol: 'icmp' }), port(22, { cidr_blocks: ['10.0.0.0/8'] })),
+    database: group(port(5432, { cidr_blocks: undefined, security_groups: ['${web.id}'] })),
+    outward: rule('egress'),
+    site: firewall('site', ['80', '443']),
+  };
+  expect(await complaints({ source: 'std:NothingPublic' }, { ...open, ...closed })).toEqual(
+    Object.keys(open).map((name) => `${name}: it lets everyone reach other ports than 80 and 443`),
+  );
 });
 
 test('NothingPublic judges a policy that is only known at apply before it is sent', async () => {
