@@ -87,6 +87,52 @@ test('google', async () => {
   );
 });
 
+test('google: a cut expiry and a wider lifecycle rule delete data, and other changes do not', async () => {
+  const url = await serve(google);
+  await fence.admit(url);
+  const config = {
+    project: 'sandbox-project',
+    access_token: 'dummy',
+    storage_custom_endpoint: `${url}/storage/v1/`,
+    big_query_custom_endpoint: `${url}/bigquery/v2/`,
+  };
+  const program = (age: number, labels = {}) => ({
+    name: 'test',
+    providers: { google: { source: 'terraform:hashicorp/google', config } },
+    resources: {
+      files: {
+        type: 'google_storage_bucket',
+        properties: {
+          name: 'files',
+          location: 'EU',
+          labels,
+          lifecycle_rule: [{ action: { type: 'Delete' }, condition: { age } }],
+        },
+      },
+      sales: { type: 'google_bigquery_dataset', properties: { dataset_id: 'sales' } },
+      orders: {
+        type: 'google_bigquery_table',
+        properties: {
+          dataset_id: '${sales.dataset_id}',
+          table_id: 'orders',
+          labels,
+          time_partitioning: { type: 'DAY', expiration_ms: age * 86_400_000 },
+        },
+      },
+    },
+  });
+  const project = terraformProject(fence.env, program(365));
+  await (await project.open()).up();
+  const losses = async (next: object) => {
+    project.write(next);
+    const { changes } = await (await project.open()).preview();
+    return Object.fromEntries(changes.map(({ address, dataLoss = false }) => [address, dataLoss]));
+  };
+  expect(await losses(program(1))).toEqual({ files: true, orders: true });
+  expect(await losses(program(400))).toEqual({ files: false, orders: false });
+  expect(await losses(program(365, { year: 2026 }))).toEqual({ files: false, orders: false });
+});
+
 test('azurerm', { timeout: 300_000 }, async () => {
   const plain = await serve(resourceManager);
   const dir = tempFolder();
@@ -187,4 +233,21 @@ test('azurerm', { timeout: 300_000 }, async () => {
       `${server}/firewallRules/two`,
     ]),
   );
+
+  const firewall = (name: string, address: string) => ({
+    type: 'azurerm_mssql_firewall_rule',
+    properties: { name, server_id: server, start_ip_address: address, end_ip_address: address },
+  });
+  const judged = terraformProject(
+    { ...fence.env, SSL_CERT_FILE: cert, ARM_SUBSCRIPTION_ID: id },
+    {
+      name: 'test',
+      providers: { azurerm: { source: 'terraform:hashicorp/azurerm', config } },
+      policies: { private: { source: 'std:NothingPublic' } },
+      resources: { office: firewall('office', '192.0.2.1'), azure: firewall('azure', '0.0.0.0') },
+    },
+  );
+  expect((await failure((await judged.open()).preview())).diagnostics).toMatchObject([
+    { message: 'azure breaks the policy private: its range of addresses lets strangers in' },
+  ]);
 });

@@ -20,6 +20,7 @@ import { Instances } from './instances.js';
 import { Observer } from './observe.js';
 import { orderSteps } from './order.js';
 import { checkImportedOwner, checkUnconfirmed } from './ownership.js';
+import { checkProtectedParent, markNewRules } from './parent-data.js';
 import { deletesFirst, type AtRisk, type Doomed, type Plan, type PlannedResource } from './plan.js';
 import { Reach } from './reach.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
@@ -179,6 +180,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   };
   if (mode === 'refresh') return withOwners(observed);
 
+  await markNewRules(desired, doomed, setting);
   await noteInherited(resources, setting);
   const existing = await checkExisting(desired, doomed, setting);
   const all = [...resources.values()];
@@ -221,6 +223,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...claims,
       ...checkProtection(plan.doomed.values(), resources, locate),
       ...kept.flatMap(checkProtectedData),
+      ...kept.flatMap((resource) => checkProtectedParent(resource, desired)),
       ...(hasErrors(claims) ? [] : checkRetained(plan.doomed, observer.state)),
       ...plan.atRisk.map(checkAtRisk),
       ...(hasErrors(claims) ? [] : suggestAliases(kept, plan.doomed.values())),

@@ -13,11 +13,13 @@ import { fillName } from '../generate-name.js';
 import { askForPlan, replaceCauses } from './ask-for-plan.js';
 import { onWrittenPaths, withInputs, type Checked } from './check-inputs.js';
 import { claimOf, type Scope } from './facts/claim-of.js';
+import { lossInCreate, lossInUpdate, type DataFacts } from './facts/destroys-data.js';
 import { labelRules } from './facts/generated-names.js';
 import { holdsData } from './facts/holds-data.js';
 import { isNameGenerated } from './facts/naming.js';
 import { asRename, mustDeleteFirst } from './facts/replacement.js';
 import { itemKeyChange } from './facts/table-items.js';
+import { unwatchedFile } from './facts/unwatched-file.js';
 import { canBeMarked } from './find/marks.js';
 import { planKeepingHashes } from './keep-hashes.js';
 import { checkResponse } from './read-diagnostics.js';
@@ -41,7 +43,8 @@ export interface PlanNotes {
 }
 
 type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'> &
-  Partial<Pick<PlannedObject, 'resumable'>>;
+  Partial<Pick<PlannedObject, 'resumable'>> &
+  DataFacts;
 
 async function validate({ session }: ResourceType, checked: Checked): Promise<Problem[]> {
   const response = await session.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
@@ -77,6 +80,7 @@ async function decide(type: ResourceType, checked: Checked, { prior, markObjects
     replaceCauses: causes,
     outputs: outputsOf(type, planned, { inputs, shown: prior?.outputs }),
     private: seal(notes),
+    ...(stored && lossInUpdate(checked, stored.state, planned)),
     resumable,
     warnings,
   };
@@ -112,7 +116,7 @@ async function planChecked(
   const given = withoutWriteOnly(shape, checked.inputs);
   const spelt = keepSpelling(shape, withoutWriteOnly(shape, reveal(given)), prior && reveal(prior.inputs));
   const inputs = markSecrets(shape, spelt, given) as Mapping;
-  const early = await validate(type, checked);
+  const early = [...(await validate(type, checked)), ...unwatchedFile(checked)];
   const decision = session.configured ? await decide(type, checked, request) : decideOffline(checked, inputs, prior);
   const warnings = [...new Map([...early, ...decision.warnings].map((each) => [each.message, each])).values()];
   const change = { ...decision, inputs };
@@ -122,6 +126,7 @@ async function planChecked(
     ...change,
     ...asRename(type, prior, change),
     ...holdsData(type, inputs),
+    ...(!prior && lossInCreate(checked)),
     id: prior && decision.action === 'none' ? prior.id : UNKNOWN,
     claim: isNew ? undefined : claimOf(type, session.configured ? decision.outputs : inputs, scope),
     deleteFirst: mustDeleteFirst(type, prior, change),

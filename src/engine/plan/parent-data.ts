@@ -1,0 +1,73 @@
+/** Guards the data of an object against rules that are a resource of their own, such as a bucket's lifecycle rules. */
+import type { Address } from '../../core/address.js';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { listWords } from '../../core/spelling.js';
+import type { PlannedRules } from '../../plugin/planned-rules.js';
+import type { ObjectKey } from '../../state/records.js';
+import { textOf } from '../../state/reducer.js';
+import { isCalledAfter, namesOf } from '../names.js';
+import { describeCause } from './doom.js';
+import type { Doomed, Plan, PlannedResource } from './plan.js';
+import type { PlannerSetting } from './resource-planner.js';
+
+type Resources = Pick<Plan, 'resources' | 'graph'>;
+
+const isNew = ({ action }: PlannedResource): boolean => action === 'create' || action === 'replace';
+
+/** The resource that holds the data. A name that is not known yet is taken to be that of one that it depends on. */
+function parentOf({ node, planned }: PlannedResource, { resources, graph }: Resources): PlannedResource | undefined {
+  const { rulesFor }: PlannedRules = planned;
+  if (rulesFor === undefined) return undefined;
+  const name = textOf(planned.inputs[rulesFor]);
+  const isNamed = (other: PlannedResource): boolean =>
+    name === undefined
+      ? graph.upstream.get(node.id)?.includes(other.node.id) === true
+      : namesOf(other.planned).has(name) || textOf(other.planned.inputs[rulesFor]) === name;
+  const found = [...resources.values()].filter(
+    (other) => isCalledAfter([rulesFor], other.node.providerType) && isNamed(other),
+  );
+  return found.find((other) => !isNew(other)) ?? found[0];
+}
+
+/** The new rules of a replacement count only where they delete more than the old ones did. */
+async function newDeletions(
+  resource: PlannedResource,
+  { instances }: PlannerSetting,
+): Promise<PlannedRules['deletingRules']> {
+  const { node, prior, causes } = resource;
+  const { inputs, deletingRules }: PlannedRules = resource.planned;
+  const instance = instances.get(node.provider);
+  if (!prior || !instance || causes.some(({ kind }) => kind === 'type' || kind === 'place')) return deletingRules;
+  const request = { type: node.providerType, address: node.id, inputs, prior, mark: prior.key };
+  const answer = await (await instances.connect(instance))?.connection.plan(request);
+  return answer?.ok ? answer.value.destroysData : deletingRules;
+}
+
+/** Marks new rules as a loss of data, unless the object that they are for is new too, and so is empty. */
+export async function markNewRules(
+  desired: Resources & { readonly resources: Map<Address, PlannedResource> },
+  doomed: Map<ObjectKey, Doomed>,
+  setting: PlannerSetting,
+): Promise<void> {
+  for (const [address, resource] of desired.resources) {
+    const planned: PlannedRules = resource.planned;
+    if (!planned.deletingRules?.length) continue;
+    const parent = parentOf(resource, desired);
+    const destroysData = parent && isNew(parent) ? [] : await newDeletions(resource, setting);
+    if (!destroysData?.length) continue;
+    desired.resources.set(address, { ...resource, planned: { ...planned, destroysData } });
+    // A replacement is guarded by whether its old object holds data.
+    const old = doomed.get(resource.prior?.key ?? '');
+    if (old) doomed.set(old.object.key, { ...old, object: { ...old.object, holdsData: true } });
+  }
+}
+
+export function checkProtectedParent(resource: PlannedResource, desired: Resources): Diagnostic[] {
+  const reasons = (resource.planned.destroysData ?? []).map((cause) => describeCause({ kind: 'property', ...cause }));
+  const parent = reasons.length > 0 ? parentOf(resource, desired) : undefined;
+  if (!parent?.prior?.protect && !parent?.node.options.protect) return [];
+  const { node } = resource;
+  const message = `${parent.node.id} is protected, and ${node.id} would delete data in it: ${listWords(reasons)}`;
+  const hint = `Nothing has been touched. Undo the change, or if the data may go, set protect: false on ${parent.node.id} and deploy that first.`;
+  return [error('protected', message, { hint, span: node.locate([]), address: node.id })];
+}

@@ -1,0 +1,27 @@
+import { valueAt } from '../../../core/path.js';
+import { sameValue, type Value } from '../../../core/value.js';
+import type { PlannedRules } from '../../../plugin/planned-rules.js';
+import type { Checked } from '../check-inputs.js';
+import { toView } from '../values/to-view.js';
+import { RULE_FORMATS, widerRules } from './lifecycle-rules.js';
+import { shorterRetention } from './shorter-retention.js';
+
+export type DataFacts = Pick<PlannedRules, 'destroysData' | 'rulesFor' | 'deletingRules'>;
+
+/** What a change makes the service delete. `stored` and `planned` are typed values. */
+export function lossInUpdate({ name, shape, typed }: Checked, stored: Value, planned: Value): DataFacts {
+  const [before = null, after = null, config = null] = [stored, planned, typed].map((one) => toView(shape, one));
+  const format = RULE_FORMATS.get(name);
+  const cuts = shorterRetention({ type: name, shape, before, after, config });
+  const isMoved = format?.parent && !sameValue(valueAt(before, [format.parent]), valueAt(config, [format.parent]));
+  // The rules come from the program, since a provider plans the conditions that are left out as unknown.
+  const wider = format ? widerRules(format, isMoved ? null : before, config) : [];
+  return { destroysData: [...cuts, ...wider], rulesFor: format?.parent };
+}
+
+/** What a new object makes the service delete in another one. */
+export function lossInCreate({ name, shape, typed }: Checked): DataFacts {
+  const format = RULE_FORMATS.get(name);
+  if (!format?.parent) return {};
+  return { rulesFor: format.parent, deletingRules: widerRules(format, null, toView(shape, typed)) };
+}
