@@ -54,6 +54,22 @@ export interface ExpansionNode extends NodeBase {
   expand(values: NodeValues): Promise<Evaluated<readonly GraphNode[]>>;
 }
 
+/** The settings of a declared provider that a built-in one of the same cloud would need too, by its names for them. */
+export interface PeerSettings {
+  /** Parts of its place, such as the region. */
+  readonly place: Mapping;
+  /** They may lead to another account. */
+  readonly signIn: Mapping;
+  /** They apply to each object, such as default tags. */
+  readonly defaults: Mapping;
+}
+
+/** A declared provider for the same cloud as a built-in one that the program uses without declaring it. */
+export interface Peer {
+  readonly id: NodeId;
+  settingsIn(config: Mapping): PeerSettings;
+}
+
 /** One configured instance of a provider. */
 export interface ProviderNode extends NodeBase, Located {
   readonly kind: 'provider';
@@ -62,6 +78,8 @@ export interface ProviderNode extends NodeBase, Located {
   readonly source: string;
   readonly allowInSandbox: boolean;
   readonly markObjects?: boolean | undefined;
+  /** If there are any, it creates objects only where it agrees with one of them. */
+  readonly peers?: readonly Peer[] | undefined;
   /** The settings, converted and checked against their declarations, with defaults filled in. */
   config(values: NodeValues): Promise<Evaluated<Mapping>>;
 }

@@ -4,6 +4,7 @@ import { checkOutline, conformComputed, type Fields } from './check-properties.j
 import { compileNode, type Checker } from './compile-node.js';
 import type { Frame } from './frame.js';
 import type { ProviderInstance } from './provider-catalog.js';
+import { peersOf } from './provider-peers.js';
 import { FAILED, type Lazy, type Source, type Work } from './source.js';
 import { evaluate, wire } from './wire.js';
 
@@ -16,7 +17,7 @@ export function addProviders(library: Library, root: Frame, checker: Checker): N
   const need: NeedProvider = (instance, usedBy) => {
     const task =
       tasks.get(instance) ??
-      root.session.tasks.spawn(`the provider ${instance.name}`, addProvider(instance, usedBy, root, checker));
+      root.session.tasks.spawn(`the provider ${instance.name}`, addProvider(library, instance, usedBy, root, checker));
     tasks.set(instance, task);
     return task;
   };
@@ -25,6 +26,7 @@ export function addProviders(library: Library, root: Frame, checker: Checker): N
 }
 
 function* addProvider(
+  { providers }: Library,
   instance: ProviderInstance,
   usedBy: Located['locate'],
   root: Frame,
@@ -52,6 +54,7 @@ function* addProvider(
     source,
     allowInSandbox: block?.allowInSandbox ?? false,
     markObjects: block?.markObjects,
+    peers: block ? undefined : peersOf(source, providers.declared),
     dependsOn: wired.dependsOn,
     locate,
     config: async (values) => conformComputed(await evaluate(wired, values), fields, quiet),

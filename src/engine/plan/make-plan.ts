@@ -9,6 +9,7 @@ import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
 import { outcomeUnknown } from '../recovery.js';
 import { checkAliases, suggestAliases } from './aliases.js';
+import { checkPeers } from './check-peers.js';
 import { findChildren } from './children.js';
 import { checkClaims, checkRetained } from './claims.js';
 import { checkAtRisk, checkProtectedData, checkProtection, dataIn, findDoomed } from './doom.js';
@@ -224,6 +225,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...checkProtection(plan.doomed.values(), resources, locate),
       ...kept.flatMap(checkProtectedData),
       ...kept.flatMap((resource) => checkProtectedParent(resource, desired)),
+      ...(await checkPeers(kept, instances, context)),
       ...(hasErrors(claims) ? [] : checkRetained(plan.doomed, observer.state)),
       ...plan.atRisk.map(checkAtRisk),
       ...(hasErrors(claims) ? [] : suggestAliases(kept, plan.doomed.values())),
