@@ -51,7 +51,7 @@ export interface PolicyDefinition<C extends Declarations = Declarations> {
   readonly config?: C;
   /** `block` if left out. The policy's block may set another. */
   readonly level?: PolicyLevel;
-  /** The stacks that it applies to, unless the policy's block lists others. `prod` also means `production`. All if left out. */
+  /** The stacks that it applies to, unless the policy's block lists others. `prod` also means `production` and `prod-eu`. All if left out. */
   readonly stacks?: readonly string[];
   /** It also runs in `destroy`, where both checks see what is deleted. The policy's block may say otherwise. */
   readonly onDestroy?: boolean;

@@ -130,7 +130,9 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /** Changes that need a replacement, beyond inputs declared with `replaces`. Unknown counts as a replacement. */
   replaces?(context: PlanContext<Inputs, Config> & { readonly before: Inputs }): readonly ReplaceCause[];
   /** Changes that make the service delete data, such as a shorter expiry. Unknown counts as such a change. */
-  destroysData?(context: PlanContext<Inputs, Config> & { readonly before: Inputs }): readonly ReplaceCause[];
+  destroysData?(
+    context: PlanContext<Inputs, Config> & { readonly before: Inputs; readonly outputs: Partial<Outputs> },
+  ): readonly ReplaceCause[];
   claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
   /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
   parent?(context: PlanContext<Inputs, Config>): Claim | undefined;

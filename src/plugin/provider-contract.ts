@@ -167,6 +167,10 @@ export interface PlannedObject extends ObjectFacts {
   readonly deleteFirst: Fact;
   /** The changes that make the service delete data although the object stays, such as a shorter expiry. */
   readonly destroysData?: readonly ReplaceCause[] | undefined;
+  /** For rules that delete data in another object, such as a bucket's lifecycle: the input that names that object. */
+  readonly rulesFor?: string | undefined;
+  /** What new rules would delete there. It becomes `destroysData` unless the same plan creates that object too. */
+  readonly deletingRules?: readonly ReplaceCause[] | undefined;
   /** Deleting the prior object has no effect outside state. */
   readonly deletesNothing?: boolean | undefined;
   /** The update changes the name by which other objects know it. */

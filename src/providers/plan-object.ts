@@ -110,7 +110,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
   if (problems.some(isError)) return { ok: false, problems: distinct(problems) };
 
   const inputs = keepSpelling(derived, prior?.inputs, { fields: definition.inputs }, !definition.update) as Mapping;
-  const scope: HookScope = { type, inputs, before: prior?.inputs, problems };
+  const scope: HookScope = { type, inputs, before: prior?.inputs, outputs: prior?.outputs, problems };
   const planned: PlannedObject = {
     generatedName,
     ...(prior ? decideChange(scope, prior) : decideCreate(scope)),

@@ -20,13 +20,14 @@ import { isPending, isSecretFile, permissionsOf } from './pending-files.js';
 import { fileReader, fromPlugin } from './plugin-values.js';
 import { guardFor, type Bound, type Fields } from './resource-type.js';
 
-export type HookContext = DeriveContext<Fields, Fields> & { readonly before: Fields };
+export type HookContext = DeriveContext<Fields, Fields> & { readonly before: Fields; readonly outputs: Fields };
 
 /** What the hooks of one plan share. A hook that fails adds to `problems`. */
 export interface HookScope {
   readonly type: Bound;
   readonly inputs: Mapping;
   readonly before?: Mapping | undefined;
+  readonly outputs?: Mapping | undefined;
   readonly problems: Problem[];
 }
 
@@ -55,13 +56,13 @@ function watcherOf(reads: Reads, ofInputs: boolean): ReadWatcher {
   };
 }
 
-function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): HookContext {
+function contextOf({ type, inputs, before = {}, outputs = {} }: HookScope, reads: Reads): HookContext {
   const { config, place, context } = type.instance;
   const lazily = (mapping: Mapping): (() => Fields) => {
     let fields: Fields | undefined;
     return () => (fields ??= watchedView(mapping, watcherOf(reads, false)) as Fields);
   };
-  const [configView, beforeView] = [lazily(config), lazily(before)];
+  const [configView, beforeView, outputsView] = [lazily(config), lazily(before), lazily(outputs)];
   return {
     inputs: watchedView(inputs, watcherOf(reads, true)) as Fields,
     get config() {
@@ -69,6 +70,9 @@ function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): Hook
     },
     get before() {
       return beforeView();
+    },
+    get outputs() {
+      return outputsView();
     },
     // A hook may take `place` out of its argument, or pass the argument on, long before it uses a part.
     place: place === 'unknown' ? unknownPlace(reads) : { ...place },

@@ -46,7 +46,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'unknown-type': 'Check the spelling and the capitals. To list the types, run: drystone explain',
   'unknown-provider': 'Correct the name, or declare the provider under providers.',
   'unknown-stack': 'Write the name exactly as the file in the folder stacks has it, or add that stack.',
-  'ambiguous-provider': 'Name one of them in the option provider of the resource.',
+  'ambiguous-provider': 'Name one of them in the option provider of the resource, or declare the built-in provider.',
   'not-supported': 'Leave it out, or take the other way that the message names.',
   'invalid-loop':
     'Give forEach a list or a mapping, and give each item a key that is text and differs from the others.',

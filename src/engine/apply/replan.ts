@@ -90,7 +90,7 @@ export async function replan(run: Run, turn: Turn, resource: PlannedResource): P
     );
   }
   const [loss] = dataDestroyed(now);
-  if (loss && action === resource.action && dataDestroyed(resource).length === 0) {
+  if (loss && action === 'update' && resource.action === 'update' && dataDestroyed(resource).length === 0) {
     throw stop(`${node.id} has turned out to lose data, which the plan did not show: ${loss}`);
   }
   const changed =

@@ -77,9 +77,9 @@ export function describeCause(cause: Cause): string {
   }
 }
 
-/** Why a change that keeps the object deletes data in it, in words. Empty if it does not. */
+/** Why a change deletes data that would otherwise stay, in words. Empty if it does not. */
 export function dataDestroyed({ action, planned }: Pick<PlannedResource, 'action' | 'planned'>): string[] {
-  if (action === 'none' || action === 'replace') return [];
+  if (action === 'none' || action === 'resume') return [];
   return (planned.destroysData ?? []).map((cause) => describeCause({ kind: 'property', ...cause }));
 }
 

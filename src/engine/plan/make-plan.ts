@@ -130,6 +130,9 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   let desired = mode === 'up' ? await planResources(graph, setting) : NOTHING;
   const { nodes, upstream, values } = mode === 'up' ? desired.graph : await walkGraph(graph, reader, context);
   const misplaced = await observer.finish(instances.all());
+  const optionsAt = (address: Address): ResourceOptions | undefined =>
+    desired.resources.get(address)?.node.options ?? reader.guards.get(address);
+  observer.confirmImports((address) => optionsAt(address)?.import !== undefined);
   const diagnosticsOf = ({ graph: walked }: Desired): Diagnostic[] =>
     context.signal.aborted
       ? [error('interrupted', 'stopped before anything was changed')]
@@ -174,14 +177,13 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     targeted: false,
   };
   if (!isWhole) return observed;
-  const withOwners = (plan: Plan): Plan => {
-    const optionsAt = (address: Address): ResourceOptions | undefined =>
-      resources.get(address)?.node.options ?? reader.guards.get(address);
-    return { ...plan, diagnostics: [...plan.diagnostics, ...checkUnconfirmed(observer.unconfirmed, plan, optionsAt)] };
-  };
+  const withOwners = (plan: Plan): Plan => ({
+    ...plan,
+    diagnostics: [...plan.diagnostics, ...checkUnconfirmed(observer.unconfirmed, plan)],
+  });
   if (mode === 'refresh') return withOwners(observed);
 
-  await markNewRules(desired, doomed, setting);
+  await markNewRules(desired, setting);
   await noteInherited(resources, setting);
   const existing = await checkExisting(desired, doomed, setting);
   const all = [...resources.values()];

@@ -15,7 +15,7 @@ import { markNewText, markResult } from '../secret-marks.js';
 import { checkPlace, type Remade } from './check-place.js';
 import { outsideChanges } from './drift.js';
 import type { Connected, Instance } from './instances.js';
-import { ownerOf, type Unconfirmed } from './ownership.js';
+import { hasHistory, ownerOf, type Unconfirmed } from './ownership.js';
 import type { Drift } from './plan.js';
 import type { Reach } from './reach.js';
 
@@ -79,6 +79,16 @@ export class Observer {
   /** The objects that may be someone else's. Their records keep the ownership that they had. */
   get unconfirmed(): Unconfirmed[] {
     return [...this.#unconfirmed.values()];
+  }
+
+  /** An object that bears no mark is ours if the program imports it and its record is too old to say so. */
+  confirmImports(isImported: (address: Address) => boolean): void {
+    for (const { object, found } of this.unconfirmed) {
+      const latest = this.state.object(object.key);
+      if (!latest || hasHistory(object) || found.mark !== undefined || !isImported(object.address)) continue;
+      this.#unconfirmed.delete(object.key);
+      this.#record({ kind: 'put', object: { ...latest, ownership: found } });
+    }
   }
 
   /** What state had at an address before this run. */

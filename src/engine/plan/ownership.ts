@@ -1,7 +1,5 @@
 /** Tells a stack's own object from a namesake that someone made after deleting it. */
-import type { Address } from '../../core/address.js';
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
-import type { ResourceOptions } from '../../core/graph.js';
 import { sameValue } from '../../core/value.js';
 import type { Ownership } from '../../plugin/provider-contract.js';
 import type { StateObject } from '../../state/records.js';
@@ -11,15 +9,15 @@ import { shellWord } from '../recovery.js';
 import type { Plan, PlannedResource } from './plan.js';
 
 /** False for a record that does not say whether its object was created, and so marked, or imported. */
-const hasHistory = ({ ownership, generatedName }: StateObject): boolean => Boolean(ownership ?? generatedName);
+export const hasHistory = ({ ownership, generatedName }: StateObject): boolean => Boolean(ownership ?? generatedName);
 
 /** Whose the object is that was found under a record's name. A missing mark proves nothing: one retagging strips it. */
 export function ownerOf(record: StateObject, { mark, origin }: Ownership): 'ours' | 'other' | 'unknown' {
   const had = record.ownership;
-  const sameOrigin = had?.origin !== undefined && origin !== undefined ? had.origin === origin : undefined;
-  if (sameOrigin === false) return 'other';
+  if (had?.origin !== undefined && origin !== undefined && had.origin !== origin) return 'other';
+  const sameOrigin = origin !== undefined && (had?.origin === origin || Object.values(record.outputs).includes(origin));
   if (mark === record.key || (had && mark === had.mark)) return 'ours';
-  if (mark === undefined) return sameOrigin || record.incomplete ? 'ours' : 'unknown';
+  if (mark === undefined) return sameOrigin ? 'ours' : 'unknown';
   // The very same object under another mark has been taken over by another stack.
   return sameOrigin || !hasHistory(record) ? 'unknown' : 'other';
 }
@@ -33,7 +31,6 @@ export interface Unconfirmed {
 export function checkUnconfirmed(
   unconfirmed: readonly Unconfirmed[],
   { resources, doomed }: Pick<Plan, 'resources' | 'doomed'>,
-  optionsAt: (address: Address) => ResourceOptions | undefined,
 ): Diagnostic[] {
   if (unconfirmed.length === 0) return [];
   const changing = [...resources.values()].filter(({ action }) => action !== 'none' && action !== 'replace');
@@ -44,7 +41,7 @@ export function checkUnconfirmed(
   return unconfirmed.flatMap(({ object, found }) => {
     const { address, key, id, claim } = object;
     const isTouched = keys.has(key) || (claim !== undefined && parents.has(textOf(claim)));
-    if (!hasHistory(object) && (!isTouched || optionsAt(address)?.import !== undefined)) return [];
+    if (!hasHistory(object) && !isTouched) return [];
     const sign = found.mark ? 'it bears the mark of another stack' : "it does not bear Drystone's mark";
     const hint =
       `${found.mark ? 'That stack may manage it now' : 'Someone may have rewritten it, or made another under its name'}. It has not been touched.\n` +

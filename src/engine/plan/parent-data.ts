@@ -2,12 +2,11 @@
 import type { Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { listWords } from '../../core/spelling.js';
-import type { PlannedRules } from '../../plugin/planned-rules.js';
-import type { ObjectKey } from '../../state/records.js';
+import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { textOf } from '../../state/reducer.js';
 import { isCalledAfter, namesOf } from '../names.js';
-import { describeCause } from './doom.js';
-import type { Doomed, Plan, PlannedResource } from './plan.js';
+import { dataDestroyed } from './doom.js';
+import type { Plan, PlannedResource } from './plan.js';
 import type { PlannerSetting } from './resource-planner.js';
 
 type Resources = Pick<Plan, 'resources' | 'graph'>;
@@ -16,7 +15,7 @@ const isNew = ({ action }: PlannedResource): boolean => action === 'create' || a
 
 /** The resource that holds the data. A name that is not known yet is taken to be that of one that it depends on. */
 function parentOf({ node, planned }: PlannedResource, { resources, graph }: Resources): PlannedResource | undefined {
-  const { rulesFor }: PlannedRules = planned;
+  const { rulesFor } = planned;
   if (rulesFor === undefined) return undefined;
   const name = textOf(planned.inputs[rulesFor]);
   const isNamed = (other: PlannedResource): boolean =>
@@ -33,9 +32,9 @@ function parentOf({ node, planned }: PlannedResource, { resources, graph }: Reso
 async function newDeletions(
   resource: PlannedResource,
   { instances }: PlannerSetting,
-): Promise<PlannedRules['deletingRules']> {
+): Promise<PlannedObject['deletingRules']> {
   const { node, prior, causes } = resource;
-  const { inputs, deletingRules }: PlannedRules = resource.planned;
+  const { inputs, deletingRules } = resource.planned;
   const instance = instances.get(node.provider);
   if (!prior || !instance || causes.some(({ kind }) => kind === 'type' || kind === 'place')) return deletingRules;
   const request = { type: node.providerType, address: node.id, inputs, prior, mark: prior.key };
@@ -46,24 +45,20 @@ async function newDeletions(
 /** Marks new rules as a loss of data, unless the object that they are for is new too, and so is empty. */
 export async function markNewRules(
   desired: Resources & { readonly resources: Map<Address, PlannedResource> },
-  doomed: Map<ObjectKey, Doomed>,
   setting: PlannerSetting,
 ): Promise<void> {
   for (const [address, resource] of desired.resources) {
-    const planned: PlannedRules = resource.planned;
+    const { planned } = resource;
     if (!planned.deletingRules?.length) continue;
     const parent = parentOf(resource, desired);
     const destroysData = parent && isNew(parent) ? [] : await newDeletions(resource, setting);
     if (!destroysData?.length) continue;
     desired.resources.set(address, { ...resource, planned: { ...planned, destroysData } });
-    // A replacement is guarded by whether its old object holds data.
-    const old = doomed.get(resource.prior?.key ?? '');
-    if (old) doomed.set(old.object.key, { ...old, object: { ...old.object, holdsData: true } });
   }
 }
 
 export function checkProtectedParent(resource: PlannedResource, desired: Resources): Diagnostic[] {
-  const reasons = (resource.planned.destroysData ?? []).map((cause) => describeCause({ kind: 'property', ...cause }));
+  const reasons = dataDestroyed(resource);
   const parent = reasons.length > 0 ? parentOf(resource, desired) : undefined;
   if (!parent?.prior?.protect && !parent?.node.options.protect) return [];
   const { node } = resource;

@@ -56,6 +56,7 @@ test('an expiry that is shorter than the inherited one is guarded, and other edi
   await deploy({ orders: resourceOf(TABLE, expiring()) });
   await deploy({ orders: resourceOf(TABLE, { ...expiring(), description: 'Orders' }) });
   expect(codesOf(await failure(deploy({ orders: resourceOf(TABLE, expiring(1)) })))).toEqual(['data-loss']);
+  expect((await deploy({ orders: resourceOf(TABLE, expiring(400)) })).summary.update).toBe(1);
 });
 
 describe('a bucket', () => {

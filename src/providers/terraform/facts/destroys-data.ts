@@ -1,12 +1,12 @@
 import { valueAt } from '../../../core/path.js';
 import { sameValue, type Value } from '../../../core/value.js';
-import type { PlannedRules } from '../../../plugin/planned-rules.js';
+import type { PlannedObject } from '../../../plugin/provider-contract.js';
 import type { Checked } from '../check-inputs.js';
 import { toView } from '../values/to-view.js';
 import { RULE_FORMATS, widerRules } from './lifecycle-rules.js';
 import { shorterRetention } from './shorter-retention.js';
 
-export type DataFacts = Pick<PlannedRules, 'destroysData' | 'rulesFor' | 'deletingRules'>;
+export type DataFacts = Pick<PlannedObject, 'destroysData' | 'rulesFor' | 'deletingRules'>;
 
 /** What a change makes the service delete. `stored` and `planned` are typed values. */
 export function lossInUpdate({ name, shape, typed }: Checked, stored: Value, planned: Value): DataFacts {
