@@ -64,8 +64,13 @@ export function markOf(list: TagList | undefined): string | undefined {
 }
 
 export function tagList(tags: Tags, mark?: string): { Key: string; Value: string }[] {
-  const list = Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
-  return mark === undefined ? list : [...list, { Key: MARK_TAG, Value: mark }];
+  const all = mark === undefined ? tags : { ...tags, [MARK_TAG]: mark };
+  return Object.entries(all).map(([Key, Value]) => ({ Key, Value }));
+}
+
+/** The same tags, with this mark in the place of any other. */
+export function withMark(list: TagList | undefined, mark: string): { Key: string; Value: string }[] {
+  return tagList(Object.fromEntries((list ?? []).map(({ Key = '', Value = '' }) => [Key, Value])), mark);
 }
 
 export function tagChanges(real: Tags, wanted: Tags): { remove: string[]; set: { Key: string; Value: string }[] } {

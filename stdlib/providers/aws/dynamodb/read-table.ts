@@ -4,9 +4,9 @@ import type {
   ProvisionedThroughputDescription,
   TableDescription,
 } from '@aws-sdk/client-dynamodb';
-import type { Existing } from '../../../../src/plugin/index.js';
+import type { Existing, WithOwnership } from '../../../../src/plugin/index.js';
 import type { DynamoDb } from '../connection/services.js';
-import { tagsOf, type TagList } from '../tags.js';
+import { markOf, tagsOf, type TagList } from '../tags.js';
 import {
   BILLING_MODES,
   KEY_TYPES,
@@ -48,15 +48,21 @@ export function isBusy(table: TableDescription): boolean {
 export async function readTable(
   dynamo: DynamoDb,
   table: TableDescription,
-): Promise<Existing<TableInputs, TableOutputs>> {
+): Promise<Existing<TableInputs, TableOutputs> & WithOwnership> {
   const name = table.TableName ?? '';
+  const tags = await readTags(dynamo, table);
   const inputs = {
     ...shapeOf(table),
     timeToLiveAttribute: await readTimeToLive(dynamo, name),
     pointInTimeRecovery: await readRecovery(dynamo, name),
-    tags: tagsOf(await readTags(dynamo, table)),
+    tags: tagsOf(tags),
   };
-  return { id: name, inputs, outputs: outputsOf(table) };
+  return { id: name, inputs, outputs: outputsOf(table), ownership: { mark: markOf(tags), origin: originOf(table) } };
+}
+
+/** Servers that only imitate DynamoDB may give no id. */
+export function originOf(table: TableDescription): string | undefined {
+  return table.TableId ?? table.CreationDateTime?.toISOString();
 }
 
 export function outputsOf(table: TableDescription): TableOutputs {

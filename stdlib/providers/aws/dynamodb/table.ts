@@ -12,6 +12,7 @@ import {
   existingTable,
   isBusy,
   NOT_FOUND,
+  originOf,
   outputsOf,
   readTable,
   readTags,
@@ -19,7 +20,7 @@ import {
 } from './read-table.js';
 import { tableInputs } from './table-inputs.js';
 import { createRequest } from './table-requests.js';
-import { INDEX_TIMEOUT, isCrowded, updateTable } from './update-table.js';
+import { INDEX_TIMEOUT, isCrowded, markTable, updateTable } from './update-table.js';
 
 export const tableClaim = (name: string | undefined): string => `table/${name}`;
 
@@ -83,7 +84,8 @@ tags: { team: sales }`,
       throw alreadyExists(`the table ${name}`, name, 'name');
     });
     await context.checkpoint(name);
-    return { id: name, outputs: outputsOf(await updateTable(dynamo, name, inputs)) };
+    const real = await updateTable(dynamo, name, inputs);
+    return { id: name, outputs: outputsOf(real), ownership: { mark, origin: originOf(real) } };
   },
 
   async read(context) {
@@ -103,6 +105,12 @@ tags: { team: sales }`,
     const real = await existingTable(dynamo, id);
     if (real && !(await isOurs(dynamo, real, context))) throw alreadyExists(`another table named ${id}`, id, 'name');
     return { outputs: outputsOf(await updateTable(dynamo, id, inputs)) };
+  },
+
+  async setMark(context) {
+    const dynamo = await openDynamoDb(context);
+    const real = await existingTable(dynamo, context.id);
+    if (real && !isNamesake(real, context.outputs)) await markTable(dynamo, real, context.mark);
   },
 
   async delete(context) {

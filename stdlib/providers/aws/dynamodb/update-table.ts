@@ -4,7 +4,7 @@ import { AwsError, isAwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
 import type { DynamoDb } from '../connection/services.js';
 import { fingerprint, same } from '../fingerprint.js';
-import { tagChanges, tagsOf, type Tags } from '../tags.js';
+import { markOf, tagChanges, tagList, tagsOf, type Tags } from '../tags.js';
 import { describeTable, isBusy, readRecovery, readTags, readTimeToLive, shapeOf } from './read-table.js';
 import type { TableInputs } from './table-inputs.js';
 import { nextChange } from './table-requests.js';
@@ -71,18 +71,30 @@ function reshape(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<T
   return dynamo.waitFor(`the table ${name} and its indexes to be ready`, step, INDEX_TIMEOUT);
 }
 
+/** One change of tags locks them for a moment, and only five a second are allowed. */
+function areTagsLocked(error: AwsError): boolean {
+  return isAwsError(error, 'ResourceInUseException', 'LimitExceededException');
+}
+
+export async function markTable(dynamo: DynamoDb, table: TableDescription, mark: string): Promise<void> {
+  const request = { ResourceArn: table.TableArn, Tags: tagList({}, mark) };
+  await dynamo.persist(() => dynamo.send('TagResource', request), areTagsLocked, MINUTE);
+  await dynamo.catchUp(
+    () => readTags(dynamo, table),
+    (real) => markOf(real) === mark,
+  );
+}
+
 async function setTags(dynamo: DynamoDb, table: TableDescription, wanted: Tags): Promise<void> {
   const read = async (): Promise<Tags> => tagsOf(await readTags(dynamo, table));
   const { remove, set } = tagChanges(await read(), wanted);
   if (remove.length + set.length === 0) return;
-  // One change of tags locks them for a moment, and only five a second are allowed.
-  const locked = (error: AwsError): boolean => isAwsError(error, 'ResourceInUseException', 'LimitExceededException');
   const ResourceArn = table.TableArn;
   if (remove.length > 0) {
-    await dynamo.persist(() => dynamo.send('UntagResource', { ResourceArn, TagKeys: remove }), locked, MINUTE);
+    await dynamo.persist(() => dynamo.send('UntagResource', { ResourceArn, TagKeys: remove }), areTagsLocked, MINUTE);
   }
   if (set.length > 0)
-    await dynamo.persist(() => dynamo.send('TagResource', { ResourceArn, Tags: set }), locked, MINUTE);
+    await dynamo.persist(() => dynamo.send('TagResource', { ResourceArn, Tags: set }), areTagsLocked, MINUTE);
   await dynamo.catchUp(read, (real) => same(real, wanted));
 }
 

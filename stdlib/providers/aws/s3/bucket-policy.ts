@@ -1,4 +1,4 @@
-import { ProviderError, type Json } from '../../../../src/plugin/index.js';
+import { ProviderError, type Json, type Ownership } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { isAwsError, type AwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
@@ -17,7 +17,7 @@ interface RealPolicy {
   readonly id: string;
   readonly inputs: PolicyInputs;
   readonly outputs: Record<never, never>;
-  readonly mark: string | undefined;
+  readonly ownership: Ownership;
 }
 
 export const bucketPolicy = defineResource({
@@ -48,14 +48,23 @@ policy:
     const { bucket } = context.inputs;
     // S3 has no conditional write for policies, and would replace one without a word.
     const existing = await readPolicy(context, bucket);
-    if (existing && existing.mark !== context.mark) throw alreadyExists(`a policy for ${bucket}`, bucket, 'bucket');
+    if (existing && existing.ownership.mark !== context.mark)
+      throw alreadyExists(`a policy for ${bucket}`, bucket, 'bucket');
     await writePolicy(context, context.inputs, context.mark, () => context.checkpoint(bucket));
-    return { id: bucket };
+    return { id: bucket, ownership: { mark: context.mark } };
   },
 
   read: (context) => readPolicy(context, context.id),
 
-  update: (context) => writePolicy(context, context.inputs, context.mark),
+  async update(context) {
+    await writePolicy(context, context.inputs, context.mark);
+    return { ownership: { mark: context.mark } };
+  },
+
+  async setMark(context) {
+    const real = await readPolicy(context, context.id);
+    if (real) await writePolicy(context, real.inputs, context.mark);
+  },
 
   async delete(context) {
     const s3 = await openS3(context);
@@ -68,7 +77,7 @@ policy:
 
   async find(context) {
     const real = await readPolicy(context, context.inputs.bucket);
-    return real?.mark === context.mark ? real : undefined;
+    return real?.ownership.mark === context.mark ? real : undefined;
   },
 
   import(context) {
@@ -88,7 +97,7 @@ async function readPolicy(context: Context, bucket: string): Promise<RealPolicy 
   );
   if (!found?.Policy) return undefined;
   const { policy, mark } = splitMark(found.Policy);
-  return { id: bucket, inputs: { bucket, policy }, outputs: {}, mark };
+  return { id: bucket, inputs: { bucket, policy }, outputs: {}, ownership: { mark } };
 }
 
 async function writePolicy(
@@ -118,6 +127,6 @@ async function writePolicy(
   await written?.();
   await s3.catchUp(
     () => readPolicy(context, bucket),
-    (real) => real !== undefined && same(canonicalPolicy(real.inputs.policy), canonicalPolicy(policy)),
+    (real) => real?.ownership.mark === mark && same(canonicalPolicy(real.inputs.policy), canonicalPolicy(policy)),
   );
 }

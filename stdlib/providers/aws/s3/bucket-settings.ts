@@ -1,20 +1,32 @@
+import type { Tag } from '@aws-sdk/client-s3';
 import type { S3 } from '../connection/services.js';
 import { fingerprint } from '../fingerprint.js';
-import { isReserved, MARK_TAG, markOf, tagList, tagsOf, type TagList } from '../tags.js';
+import { isReserved, markOf, tagList, tagsOf, withMark, type TagList } from '../tags.js';
 import { ENCRYPTIONS, type BucketInputs } from './bucket-inputs.js';
 import type { OwnBucket } from './bucket-name.js';
 import { fromAwsRule, toAwsRule } from './lifecycle-rules.js';
 
+type Settings = Omit<BucketInputs, 'name' | 'forceDestroy'> & { readonly mark?: string | undefined };
+
 /** A group of inputs that S3 reads and writes with calls of their own. */
 interface Setting {
   /** Gives every input of the group, as undefined if it is not set. */
-  read(s3: S3, bucket: OwnBucket): Promise<Partial<BucketInputs>>;
+  read(s3: S3, bucket: OwnBucket): Promise<Partial<Settings>>;
   write(s3: S3, bucket: OwnBucket, wanted: BucketInputs): Promise<unknown>;
 }
 
 const tags: Setting = {
-  read: async (s3, bucket) => ({ tags: tagsOf(await readBucketTags(s3, bucket)) }),
-  write: (s3, bucket, wanted) => writeBucketTags(s3, bucket, wanted.tags, undefined),
+  async read(s3, bucket) {
+    const real = await readBucketTags(s3, bucket);
+    return { tags: tagsOf(real), mark: markOf(real) };
+  },
+  async write(s3, bucket, wanted) {
+    // S3 replaces all tags at once, so the mark and the other reserved ones are written back.
+    const reserved = (await readBucketTags(s3, bucket)).filter(({ Key }) => isReserved(Key));
+    const TagSet = [...tagList(wanted.tags), ...reserved] as Tag[];
+    if (TagSet.length === 0) return s3.send('DeleteBucketTagging', bucket);
+    return s3.send('PutBucketTagging', { ...bucket, Tagging: { TagSet } });
+  },
 };
 
 const publicAccess: Setting = {
@@ -133,17 +145,17 @@ const website: Setting = {
 /** What guards the bucket comes first. */
 const SETTINGS = [publicAccess, encryption, tags, versioning, lifecycle, cors, website];
 
-export async function readSettings(s3: S3, bucket: OwnBucket): Promise<Omit<BucketInputs, 'name' | 'forceDestroy'>> {
+export async function readSettings(s3: S3, bucket: OwnBucket): Promise<Settings> {
   const parts = await Promise.all(SETTINGS.map((setting) => setting.read(s3, bucket)));
   return Object.assign({}, ...parts) as BucketInputs;
 }
 
 /** Writes each setting that differs from `wanted`, and waits until S3 shows it. */
 export async function writeSettings(s3: S3, bucket: OwnBucket, wanted: BucketInputs): Promise<void> {
-  const isAsWanted = (real: Partial<BucketInputs>): boolean =>
+  const isAsWanted = ({ mark: _mark, ...real }: Partial<Settings>): boolean =>
     Object.entries(real).every(([input, value]) => meaning(input, value) === meaning(input, wanted[input as 'tags']));
   for (const setting of SETTINGS) {
-    const read = (): Promise<Partial<BucketInputs>> => setting.read(s3, bucket);
+    const read = (): Promise<Partial<Settings>> => setting.read(s3, bucket);
     if (isAsWanted(await read())) continue;
     await setting.write(s3, bucket, wanted);
     await s3.catchUp(read, isAsWanted);
@@ -168,16 +180,11 @@ export async function readBucketTags(s3: S3, bucket: OwnBucket): Promise<TagList
   return (await s3.sendUnless(['NoSuchTagSet'], 'GetBucketTagging', bucket))?.TagSet ?? [];
 }
 
-/** S3 replaces all tags at once, so the reserved ones are written back. Without `mark`, the mark stays as it is. */
-export async function writeBucketTags(
-  s3: S3,
-  bucket: OwnBucket,
-  wanted: BucketInputs['tags'],
-  mark: string | undefined,
-): Promise<void> {
-  const real = await readBucketTags(s3, bucket);
-  const kept = real.filter(({ Key }) => isReserved(Key) && Key !== MARK_TAG).map(({ Key, Value }) => ({ Key, Value }));
-  const TagSet = [...tagList(wanted, mark ?? markOf(real)), ...kept];
-  if (TagSet.length === 0) await s3.send('DeleteBucketTagging', bucket);
-  else await s3.send('PutBucketTagging', { ...bucket, Tagging: { TagSet } });
+/** Leaves the other tags as they are. It waits until S3 shows the mark, or the next change of tags could drop it. */
+export async function markBucket(s3: S3, bucket: OwnBucket, mark: string): Promise<void> {
+  const read = (): Promise<TagList> => readBucketTags(s3, bucket);
+  const real = await read();
+  if (markOf(real) === mark) return;
+  await s3.send('PutBucketTagging', { ...bucket, Tagging: { TagSet: withMark(real, mark) } });
+  await s3.catchUp(read, (found) => markOf(found) === mark);
 }

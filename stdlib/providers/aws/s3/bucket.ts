@@ -1,13 +1,13 @@
-import { ProviderError, type Existing, type Place } from '../../../../src/plugin/index.js';
+import { ProviderError, type Existing, type Place, type WithOwnership } from '../../../../src/plugin/index.js';
 import { arnOf, partitionOf } from '../arn.js';
 import { isAwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
-import { openS3, type S3 } from '../connection/services.js';
+import { openS3 } from '../connection/services.js';
 import { defineResource, type Context } from '../define.js';
 import { markOf, mergeTags } from '../tags.js';
 import { bucketInputs, type BucketInputs } from './bucket-inputs.js';
-import { bucketClaim, checkImportedName, ownBucket, type OwnBucket } from './bucket-name.js';
-import { readBucketTags, readSettings, writeBucketTags, writeSettings } from './bucket-settings.js';
+import { bucketClaim, checkImportedName, ownBucket } from './bucket-name.js';
+import { markBucket, readBucketTags, readSettings, writeSettings } from './bucket-settings.js';
 import { checkBucket } from './check-bucket.js';
 import { createBucket, holderOf } from './create-bucket.js';
 import { emptyBucket } from './object-versions.js';
@@ -60,11 +60,11 @@ tags: { team: sales }`,
     await context.checkpoint(name);
     const setUp = async (): Promise<void> => {
       // Servers that only imitate S3 may ignore the tags of a create.
-      await markBucket(s3, target, inputs, mark);
+      await markBucket(s3, target, mark);
       await writeSettings(s3, target, inputs);
     };
     await s3.persist(setUp, (error) => isAwsError(error, 'NoSuchBucket'), 2 * MINUTE);
-    return { id: name, outputs: outputsOf(place, inputs) };
+    return { id: name, outputs: outputsOf(place, inputs), ownership: { mark } };
   },
 
   async read(context) {
@@ -77,14 +77,11 @@ tags: { team: sales }`,
   },
 
   async update(context) {
-    const { inputs, before, mark } = context;
-    const s3 = await openS3(context);
-    const target = ownBucket(context, context.id);
-    await writeSettings(s3, target, inputs);
-    // forceDestroy counts only for a marked bucket, and an imported one has no mark yet.
-    if (inputs.forceDestroy && !before.forceDestroy) await markBucket(s3, target, inputs, mark);
-    return { outputs: outputsOf(context.place, inputs) };
+    await writeSettings(await openS3(context), ownBucket(context, context.id), context.inputs);
+    return { outputs: outputsOf(context.place, context.inputs) };
   },
+
+  setMark: async (context) => markBucket(await openS3(context), ownBucket(context, context.id), context.mark),
 
   async delete(context) {
     const { id, inputs } = context;
@@ -92,7 +89,7 @@ tags: { team: sales }`,
     const target = ownBucket(context, id);
     let force = false;
     try {
-      // Without the mark it may be another bucket, made under this name after ours was deleted by hand.
+      // The plan may be old, or made without a refresh, so the mark is checked again before the bucket is emptied.
       force = inputs.forceDestroy && markOf(await readBucketTags(s3, target)) === context.mark;
       if (force) await emptyBucket(s3, target, context.progress);
       await s3.send('DeleteBucket', target);
@@ -124,18 +121,16 @@ tags: { team: sales }`,
   lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
 });
 
-async function markBucket(s3: S3, target: OwnBucket, { tags }: BucketInputs, mark: string): Promise<void> {
-  if (markOf(await readBucketTags(s3, target)) !== mark) await writeBucketTags(s3, target, tags, mark);
-}
-
+/** The result has no origin, because a change to a bucket can change its creation date. */
 async function readBucket(
   context: Context,
   name: string,
   forceDestroy: boolean,
-): Promise<Existing<BucketInputs, BucketOutputs> | undefined> {
+): Promise<(Existing<BucketInputs, BucketOutputs> & WithOwnership) | undefined> {
   try {
-    const inputs = { name, ...(await readSettings(await openS3(context), ownBucket(context, name))), forceDestroy };
-    return { id: name, inputs, outputs: outputsOf(context.place, inputs) };
+    const { mark, ...settings } = await readSettings(await openS3(context), ownBucket(context, name));
+    const inputs = { name, ...settings, forceDestroy };
+    return { id: name, inputs, outputs: outputsOf(context.place, inputs), ownership: { mark } };
   } catch (thrown) {
     if (isAwsError(thrown, 'NoSuchBucket')) return undefined;
     throw thrown;
@@ -160,7 +155,7 @@ function websiteUrl(place: Place, inputs: BucketInputs): string | undefined {
 function unmarked(name: string): ProviderError {
   return new ProviderError(`the bucket ${name} was not emptied, because it no longer bears Drystone's mark`, {
     code: 'not-empty',
-    hint: 'Someone may have made another of the same name; if so, drop it with "drystone state forget". If it is yours, empty it, or run "drystone up" once with "forceDestroy: false" and once with "forceDestroy: true".',
+    hint: 'Run "drystone preview" to see whose it is. If it is yours, empty it, or deploy any change to it, which marks it again.',
   });
 }
 

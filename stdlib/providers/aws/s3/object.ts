@@ -6,7 +6,7 @@ import { isAwsError } from '../connection/aws-error.js';
 import { openS3, type S3 } from '../connection/services.js';
 import { defineResource } from '../define.js';
 import type { Settings } from '../settings.js';
-import { mergeTags } from '../tags.js';
+import { mergeTags, withMark } from '../tags.js';
 import { bucketClaim, checkImportedName, noSuchBucket, ownBucket, type OwnBucket } from './bucket-name.js';
 import { contentTypeOf } from './content-type.js';
 import { checkObject, MARK_METADATA, objectInputs, type ObjectInputs } from './object-inputs.js';
@@ -65,15 +65,25 @@ content: <h1>Hello</h1>`,
       // An earlier run made it, perhaps from other inputs.
       if (!thrown.afterLostReply) await s3.send('PutObject', request);
     }
-    return { id: idOf(context), outputs: outputsOf(context.place, inputs, sha256(request.Body)) };
+    return { id: idOf(context), outputs: outputsOf(context.place, inputs, sha256(request.Body)), ownership: { mark } };
   },
 
   read: (context) => readObject(context, objectAt(context), context.inputs),
 
   async update(context) {
-    const request = putRequest(context, context.mark);
-    await (await openS3(context)).send('PutObject', request);
-    return { outputs: outputsOf(context.place, context.inputs, sha256(request.Body)) };
+    const { inputs, mark } = context;
+    const s3 = await openS3(context);
+    const request = putRequest(context, mark);
+    await s3.send('PutObject', request);
+    return { outputs: outputsOf(context.place, inputs, sha256(request.Body)), ownership: { mark } };
+  },
+
+  // Metadata changes only by writing the object again, so a tag holds the mark until the next update.
+  async setMark(context) {
+    const s3 = await openS3(context);
+    const at = objectAt(context);
+    const { TagSet } = await s3.send('GetObjectTagging', at);
+    await s3.send('PutObjectTagging', { ...at, Tagging: { TagSet: withMark(TagSet, context.mark) } });
   },
 
   async delete(context) {

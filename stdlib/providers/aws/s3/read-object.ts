@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import type { HeadObjectOutput } from '@aws-sdk/client-s3';
-import { ProviderError, type Existing, type Place } from '../../../../src/plugin/index.js';
+import { ProviderError, type Existing, type Place, type WithOwnership } from '../../../../src/plugin/index.js';
 import { arnOf } from '../arn.js';
 import { openS3, type S3 } from '../connection/services.js';
 import type { Context } from '../define.js';
-import { tagsOf } from '../tags.js';
+import { markOf, tagsOf } from '../tags.js';
 import type { OwnBucket } from './bucket-name.js';
 import { domainName } from './bucket.js';
 import { MARK_METADATA, type ObjectInputs } from './object-inputs.js';
@@ -49,7 +49,7 @@ export async function readObject(
   context: Context,
   at: ObjectAt,
   known: ObjectInputs | undefined,
-): Promise<Existing<ObjectInputs, ObjectOutputs> | undefined> {
+): Promise<(Existing<ObjectInputs, ObjectOutputs> & WithOwnership) | undefined> {
   const s3 = await openS3(context);
   const head = await headObject(s3, at);
   if (!head) return undefined;
@@ -59,6 +59,7 @@ export async function readObject(
   const unchanged =
     known?.source !== undefined || (known?.content !== undefined && told === sha256(Buffer.from(known.content)));
   const { hash, text } = told && unchanged ? { hash: told, text: known.content } : await download(s3, at);
+  const { TagSet } = await s3.send('GetObjectTagging', at);
 
   const inputs = {
     bucket: at.Bucket,
@@ -70,9 +71,10 @@ export async function readObject(
     contentEncoding: head.ContentEncoding,
     contentDisposition: head.ContentDisposition,
     metadata: Object.fromEntries(Object.entries(head.Metadata ?? {}).filter(([name]) => name !== MARK_METADATA)),
-    tags: tagsOf((await s3.send('GetObjectTagging', at)).TagSet),
+    tags: tagsOf(TagSet),
   };
-  return { id: `${at.Bucket}/${at.Key}`, inputs, outputs: outputsOf(context.place, inputs, hash) };
+  const ownership = { mark: markOf(TagSet) ?? markIn(head) };
+  return { id: `${at.Bucket}/${at.Key}`, inputs, outputs: outputsOf(context.place, inputs, hash), ownership };
 }
 
 async function download(s3: S3, at: ObjectAt): Promise<{ hash: string; text: string | undefined }> {

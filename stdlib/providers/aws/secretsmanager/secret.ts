@@ -1,6 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { DescribeSecretResponse } from '@aws-sdk/client-secrets-manager';
-import { ProviderError, type Existing, type InferFields, type Marked } from '../../../../src/plugin/index.js';
+import {
+  ProviderError,
+  type Existing,
+  type InferFields,
+  type Marked,
+  type WithOwnership,
+} from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { isAwsError, type AwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
@@ -81,7 +87,7 @@ value: \${config.apiKey}`,
     const arn = await createSecret(secrets, inputs, mark);
     await context.checkpoint(name);
     await updateSecret(secrets, arn, inputs);
-    return { id: name, outputs: { arn } };
+    return { id: name, outputs: { arn }, ownership: { mark, origin: arn } };
   },
 
   async read(context) {
@@ -99,6 +105,16 @@ value: \${config.apiKey}`,
     }
     await updateSecret(secrets, arn, context.inputs);
     return { outputs: { arn } };
+  },
+
+  async setMark(context) {
+    const { outputs, mark } = context;
+    const secrets = await openSecretsManager(context);
+    await secrets.send('TagResource', { SecretId: outputs.arn, Tags: tagList({}, mark) });
+    await secrets.catchUp(
+      () => describeSecret(secrets, outputs.arn),
+      (real) => markOf(real?.Tags) === mark,
+    );
   },
 
   async delete(context) {
@@ -198,7 +214,7 @@ async function readSecret(
   secrets: SecretsManager,
   real: DescribeSecretResponse,
   known: SecretInputs | undefined,
-): Promise<Existing<SecretInputs, { arn: string }>> {
+): Promise<Existing<SecretInputs, { arn: string }> & WithOwnership> {
   const { ARN: arn = '', Name: name = '' } = real;
   const managed = !known || known.value !== undefined;
   const inputs = {
@@ -209,7 +225,7 @@ async function readSecret(
     recoveryDays: known?.recoveryDays ?? DEFAULT_RECOVERY_DAYS,
     tags: tagsOf(real.Tags),
   };
-  return { id: name, inputs, outputs: { arn } };
+  return { id: name, inputs, outputs: { arn }, ownership: { mark: markOf(real.Tags), origin: arn } };
 }
 
 function ownKey(key: string | undefined): string | undefined {
