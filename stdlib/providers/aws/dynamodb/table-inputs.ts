@@ -76,6 +76,7 @@ export const tableInputs = {
     type: 'list',
     default: [],
     unordered: true,
+    identifiedBy: ['name'],
     description: "Other keys to find items by. Changing an index's keys or projection rebuilds it; the items stay.",
     items: {
       type: 'object',
@@ -96,6 +97,7 @@ export const tableInputs = {
     type: 'list',
     default: [],
     unordered: true,
+    identifiedBy: ['name'],
     replaces: true,
     max: 5,
     description: 'Other ways to order the items that share a partition key. They are fixed when the table is made.',

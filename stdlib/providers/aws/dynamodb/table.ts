@@ -1,5 +1,5 @@
 import type { TableDescription } from '@aws-sdk/client-dynamodb';
-import { ProviderError, type Marked } from '../../../../src/plugin/index.js';
+import { ProviderError, type Marked, type ReplaceCause } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { arnOf } from '../arn.js';
 import { MINUTE } from '../connection/service.js';
@@ -64,6 +64,18 @@ tags: { team: sales }`,
   check({ inputs, report }) {
     checkTable(inputs, report);
     checkTags(inputs.tags, report);
+  },
+  destroysData({ inputs, before }) {
+    const losses: ReplaceCause[] = [];
+    const expiry = inputs.timeToLiveAttribute;
+    if (expiry !== undefined && expiry !== before.timeToLiveAttribute) {
+      const reason = `is set to "${expiry}", so items with a past time in that attribute are deleted`;
+      losses.push({ path: ['timeToLiveAttribute'], reason });
+    }
+    if (before.pointInTimeRecovery && !inputs.pointInTimeRecovery) {
+      losses.push({ path: ['pointInTimeRecovery'], reason: 'is switched off, so its backups are deleted' });
+    }
+    return losses;
   },
 
   async create(context) {

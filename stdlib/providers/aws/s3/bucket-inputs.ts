@@ -23,6 +23,7 @@ const transitions = {
   type: 'list',
   default: [],
   unordered: true,
+  identifiedBy: ['storageClass'],
   items: {
     type: 'object',
     fields: {
@@ -101,6 +102,7 @@ export const bucketInputs = {
     items: { type: 'object', fields: lifecycleRule },
     default: [],
     unordered: true,
+    identifiedBy: ['name'],
     max: 1000,
     description: 'Rules that move or delete objects as they age.',
   },

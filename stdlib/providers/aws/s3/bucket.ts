@@ -10,6 +10,7 @@ import { bucketClaim, checkImportedName, ownBucket } from './bucket-name.js';
 import { markBucket, readBucketTags, readSettings, writeSettings } from './bucket-settings.js';
 import { checkBucket } from './check-bucket.js';
 import { createBucket, holderOf } from './create-bucket.js';
+import { lifecycleLosses } from './lifecycle-losses.js';
 import { emptyBucket } from './object-versions.js';
 
 /** The regions whose website addresses have a hyphen before the region, where the others have a dot. */
@@ -50,6 +51,7 @@ tags: { team: sales }`,
     websiteUrl: ({ inputs, place }) => websiteUrl(place, inputs),
   },
   check: ({ inputs, report }) => checkBucket(inputs, report),
+  destroysData: ({ inputs, before }) => lifecycleLosses(inputs, before),
 
   async create(context) {
     const { inputs, mark, place } = context;
