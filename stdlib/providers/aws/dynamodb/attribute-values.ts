@@ -1,32 +1,78 @@
 import type { AttributeValue } from '@aws-sdk/client-dynamodb';
-import type { Json, JsonObject } from '../../../../src/plugin/index.js';
+import { ProviderError, type Json, type JsonObject } from '../../../../src/plugin/index.js';
+import { isBase64 } from '../base64.js';
+import { fingerprint, same } from '../fingerprint.js';
 
 export type Attributes = Record<string, AttributeValue>;
 
-export function toAttributes(fields: JsonObject): Attributes {
-  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, toAttribute(value)]));
+/** What stands in the place of a set, of bytes or of a long number in `real` is written as the same type. */
+export function toAttributes(fields: JsonObject, real: Attributes = {}): Attributes {
+  return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, toAttribute(value, real[name])]));
 }
 
-function toAttribute(value: Json): AttributeValue {
+function toAttribute(value: Json, real?: AttributeValue): AttributeValue {
   if (value === null) return { NULL: true };
-  if (typeof value === 'string') return { S: value };
   if (typeof value === 'number') return { N: String(value) };
   if (typeof value === 'boolean') return { BOOL: value };
-  return Array.isArray(value) ? { L: value.map(toAttribute) } : { M: toAttributes(value as JsonObject) };
+  if (real && same(fromAttribute(real, value), value)) return real;
+  if (typeof value === 'string') {
+    if (real?.B && isBase64(value)) return { B: Buffer.from(value, 'base64') };
+    return real?.N !== undefined && isLongNumber(value) ? { N: value } : { S: value };
+  }
+  if (!Array.isArray(value)) return { M: toAttributes(value as JsonObject, real?.M) };
+  return (real?.SS ?? real?.NS ?? real?.BS) ? toSet(value, real) : { L: toList(value, real?.L) };
 }
 
-/** YAML has no sets and no bytes, so those that others have written show as sorted lists and as base64 text. */
-export function fromAttributes(attributes: Attributes): JsonObject {
-  return Object.fromEntries(Object.entries(attributes).map(([name, value]) => [name, fromAttribute(value)]));
+/** An element that has only moved is found by its value. The others are paired with what is left, in order. */
+function toList(values: readonly Json[], real: readonly AttributeValue[] = []): AttributeValue[] {
+  const left = [...real];
+  const unchanged = values.map((value) => {
+    const at = left.findIndex((each) => same(fromAttribute(each, value), value));
+    return at < 0 ? undefined : left.splice(at, 1)[0];
+  });
+  return values.map((value, at) => unchanged[at] ?? toAttribute(value, left.shift()));
 }
 
-function fromAttribute(value: AttributeValue): Json {
+function toSet(members: readonly Json[], real: AttributeValue): AttributeValue {
+  const texts = members.filter((member) => typeof member === 'string');
+  const numbers = members.filter((member) => typeof member === 'number' || isLongNumber(member)).map(String);
+  const isWhole = (list: readonly string[]): boolean => list.length > 0 && new Set(list).size === members.length;
+  if (real.SS && isWhole(texts)) return { SS: texts };
+  if (real.NS && isWhole(numbers)) return { NS: numbers };
+  if (real.BS && isWhole(texts.filter(isBase64))) return { BS: texts.map((text) => Buffer.from(text, 'base64')) };
+  const kind = real.SS ? 'text' : real.NS ? 'numbers' : 'bytes';
+  throw new ProviderError(`the item has a set of ${kind}, and the list that is to take its place is no such set`, {
+    code: 'invalid-value',
+    path: ['attributes'],
+    hint: 'A set cannot be empty, repeat a value or mix kinds. To make it a list, first deploy without the attribute.',
+  });
+}
+
+/**
+ * YAML has no sets and no bytes, so those that others have written show as lists and as base64 text. A set is sorted,
+ * unless `known` lists the same members in another order.
+ */
+export function fromAttributes(attributes: Attributes, known?: Json): JsonObject {
+  const entries = Object.entries(attributes).map(([name, value]) => [name, fromAttribute(value, partOf(known, name))]);
+  return Object.fromEntries(entries) as JsonObject;
+}
+
+function fromAttribute(value: AttributeValue, known: Json | undefined): Json {
   if (value.N !== undefined) return fromNumber(value.N);
   if (value.B) return base64(value.B);
-  if (value.L) return value.L.map(fromAttribute);
-  if (value.M) return fromAttributes(value.M);
+  if (value.L) return value.L.map((each, at) => fromAttribute(each, partOf(known, at)));
+  if (value.M) return fromAttributes(value.M, known);
   const set = value.SS?.toSorted() ?? value.NS?.toSorted().map(fromNumber) ?? value.BS?.map(base64).sort();
+  if (set && Array.isArray(known) && same(known.map(fingerprint).sort(), set.map(fingerprint).sort())) return known;
   return set ?? value.S ?? value.BOOL ?? null;
+}
+
+function partOf(value: Json | undefined, key: string | number): Json | undefined {
+  return typeof value === 'object' ? (value as JsonObject | null)?.[key] : undefined;
+}
+
+function isLongNumber(value: Json): boolean {
+  return typeof value === 'string' && /^-?(0|[1-9]\d*)(\.\d*[1-9])?$/.test(value) && fromNumber(value) === value;
 }
 
 function base64(bytes: Uint8Array): string {

@@ -1,17 +1,15 @@
-import type { AttributeValue } from '@aws-sdk/client-dynamodb';
+import type { AttributeValue, TableDescription } from '@aws-sdk/client-dynamodb';
 import { ProviderError } from '../../../../src/plugin/index.js';
-import type { DynamoDb } from '../connection/services.js';
+import { isBase64 } from '../base64.js';
 import type { Attributes } from './attribute-values.js';
-import { existingTable, shapeOf } from './read-table.js';
+import { shapeOf } from './read-table.js';
 import type { Key } from './table-inputs.js';
 
 /** The values of an item's key attributes, as text. The table says which types they have. */
 export type ItemKey = Readonly<Record<string, string>>;
 
-/** The partition key and then any sort key. Undefined if there is no such table. */
-export async function keysOfTable(dynamo: DynamoDb, name: string): Promise<readonly Key[] | undefined> {
-  const table = await existingTable(dynamo, name);
-  if (!table) return undefined;
+/** The partition key and then any sort key. */
+export function keysOfTable(table: TableDescription): readonly Key[] {
   const { partitionKey, sortKey } = shapeOf(table);
   return sortKey ? [partitionKey, sortKey] : [partitionKey];
 }
@@ -26,8 +24,7 @@ export function typedKey(keys: readonly Key[], key: ItemKey): Attributes | undef
 function typedValue(type: Key['type'], text: string): AttributeValue | undefined {
   if (type === 'string') return { S: text };
   if (type === 'number') return /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text) ? { N: text } : undefined;
-  const bytes = Buffer.from(text, 'base64');
-  return bytes.toString('base64') === text ? { B: bytes } : undefined;
+  return isBase64(text) ? { B: Buffer.from(text, 'base64') } : undefined;
 }
 
 export function keyMismatch(table: string, keys: readonly Key[]): ProviderError {

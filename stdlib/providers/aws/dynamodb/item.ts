@@ -6,6 +6,7 @@ import {
   type JsonObject,
   type Mistake,
   type Path,
+  type WithOwnership,
 } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { isAwsError } from '../connection/aws-error.js';
@@ -14,7 +15,7 @@ import { defineResource, type Context } from '../define.js';
 import { fingerprint, same } from '../fingerprint.js';
 import { fromAttributes, toAttributes, type Attributes } from './attribute-values.js';
 import { itemId, keyMismatch, keysOfTable, parseItemId, typedKey, type ItemKey } from './item-key.js';
-import { NOT_FOUND } from './read-table.js';
+import { existingTable, NOT_FOUND, originOf } from './read-table.js';
 import { nameRules } from './table-inputs.js';
 import { tableClaim } from './table.js';
 
@@ -41,7 +42,7 @@ const itemInputs = {
 } as const;
 
 type ItemInputs = InferFields<typeof itemInputs>;
-type Item = Existing<ItemInputs, Record<never, never>>;
+type Item = Existing<ItemInputs, Record<never, never>> & WithOwnership;
 
 /** Where an item is or would be. */
 interface Slot {
@@ -50,6 +51,8 @@ interface Slot {
   readonly table: string;
   readonly key: ItemKey;
   readonly typed: Attributes;
+  /** The table's. An item in a later table of the same name is another item. */
+  readonly origin: string | undefined;
 }
 
 export const item = defineResource({
@@ -102,17 +105,29 @@ attributes:
       if (!isAwsError(thrown, 'ConditionalCheckFailedException')) throw thrown;
       if (!thrown.afterLostReply || !(await readPlanned(slot, inputs))) throw taken;
     }
-    return { id: slot.id };
+    return { id: slot.id, ownership: { origin: slot.origin } };
   },
 
   async read(context) {
     const slot = await findSlot(context, context.inputs);
-    return slot && readItem(slot);
+    const real = slot && (await readItem(slot, context.inputs));
+    // No item bears a mark, so the lack of one says nothing. Only the origin can show that it is someone else's.
+    return real && { ...real, ownership: { ...real.ownership, mark: context.mark } };
   },
 
   async update(context) {
-    const { dynamo, table, typed } = await requireSlot(context, context.inputs);
-    await dynamo.send('PutItem', { TableName: table, Item: { ...toAttributes(context.inputs.attributes), ...typed } });
+    const { inputs, before } = context;
+    const slot = await requireSlot(context, inputs);
+    const real = (await getItem(slot)) ?? toAttributes(before.attributes);
+    // Only what the plan showed is written. Other attributes may have changed since, as a counter does.
+    const changed = Object.entries(inputs.attributes).filter(
+      ([name, value]) => !Object.hasOwn(before.attributes, name) || !same(value, before.attributes[name]),
+    );
+    const kept = Object.entries(real).filter(
+      ([name]) => Object.hasOwn(inputs.attributes, name) || !Object.hasOwn(before.attributes, name),
+    );
+    const Item = { ...Object.fromEntries(kept), ...toAttributes(Object.fromEntries(changed), real), ...slot.typed };
+    await slot.dynamo.send('PutItem', { TableName: slot.table, Item });
   },
 
   async delete(context) {
@@ -128,11 +143,12 @@ attributes:
   async import(context) {
     const { table, values } = parseItemId(context.id);
     const dynamo = await openDynamoDb(context);
-    const keys = await keysOfTable(dynamo, table);
-    if (!keys) return undefined;
+    const real = await existingTable(dynamo, table);
+    if (!real) return undefined;
+    const keys = keysOfTable(real);
     const key = Object.fromEntries(keys.map(({ name }, index) => [name, values[index] ?? '']));
     const typed = values.length === keys.length && !values.includes('') && typedKey(keys, key);
-    if (typed) return readItem({ dynamo, id: itemId(table, keys, key), table, key, typed });
+    if (typed) return readItem({ dynamo, id: itemId(table, keys, key), table, key, typed, origin: originOf(real) });
     throw new ProviderError(`"${context.id}" is not the id of an item in the table ${table}`, {
       code: 'invalid-value',
       hint: `Write it as ${[table, ...keys.map(({ name }) => `<${name}>`)].join('/')}, with %2F for a slash in a value.`,
@@ -144,16 +160,18 @@ attributes:
 
 async function findSlot(context: Context, { table, key }: ItemInputs): Promise<Slot | undefined> {
   const dynamo = await openDynamoDb(context);
-  const keys = await keysOfTable(dynamo, table);
-  const typed = keys && typedKey(keys, key);
-  return typed && { dynamo, id: itemId(table, keys, key), table, key, typed };
+  const real = await existingTable(dynamo, table);
+  if (!real) return undefined;
+  const keys = keysOfTable(real);
+  const typed = typedKey(keys, key);
+  return typed && { dynamo, id: itemId(table, keys, key), table, key, typed, origin: originOf(real) };
 }
 
 async function requireSlot(context: Context, inputs: ItemInputs): Promise<Slot> {
   const slot = await findSlot(context, inputs);
   if (slot) return slot;
-  const keys = await keysOfTable(await openDynamoDb(context), inputs.table);
-  if (keys) throw keyMismatch(inputs.table, keys);
+  const real = await existingTable(await openDynamoDb(context), inputs.table);
+  if (real) throw keyMismatch(inputs.table, keysOfTable(real));
   throw new ProviderError(`there is no table named ${inputs.table}`, {
     code: 'not-found',
     path: ['table'],
@@ -161,11 +179,17 @@ async function requireSlot(context: Context, inputs: ItemInputs): Promise<Slot> 
   });
 }
 
-async function readItem({ dynamo, id, table, key, typed }: Slot): Promise<Item | undefined> {
-  const found = await dynamo.sendUnless(NOT_FOUND, 'GetItem', { TableName: table, Key: typed, ConsistentRead: true });
-  if (!found?.Item) return undefined;
-  const others = Object.entries(found.Item).filter(([name]) => !Object.hasOwn(key, name));
-  return { id, inputs: { table, key, attributes: fromAttributes(Object.fromEntries(others)) }, outputs: {} };
+async function getItem({ dynamo, table, typed }: Slot): Promise<Attributes | undefined> {
+  return (await dynamo.sendUnless(NOT_FOUND, 'GetItem', { TableName: table, Key: typed, ConsistentRead: true }))?.Item;
+}
+
+async function readItem(slot: Slot, known?: ItemInputs): Promise<Item | undefined> {
+  const { id, table, key, origin } = slot;
+  const found = await getItem(slot);
+  if (!found) return undefined;
+  const others = Object.entries(found).filter(([name]) => !Object.hasOwn(key, name));
+  const attributes = fromAttributes(Object.fromEntries(others), known?.attributes);
+  return { id, inputs: { table, key, attributes }, outputs: {}, ownership: { origin } };
 }
 
 async function readPlanned(slot: Slot, planned: ItemInputs): Promise<Item | undefined> {

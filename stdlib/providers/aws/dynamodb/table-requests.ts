@@ -5,6 +5,7 @@ import type {
   KeySchemaElement,
   Projection,
   ProvisionedThroughput,
+  TableDescription,
   UpdateTableInput,
 } from '@aws-sdk/client-dynamodb';
 import { same } from '../fingerprint.js';
@@ -43,9 +44,14 @@ export function createRequest(table: TableInputs, mark: string): CreateTableInpu
 
 /**
  * The next UpdateTable call on the way from `real` to `wanted`, since AWS takes one kind of change at a time. Indexes
- * are deleted before the billing changes, which would need a capacity for them, and are created after it.
+ * are deleted before the billing changes, which would need a capacity for them, and are created after it. `first` is
+ * the table before any change: an index that is rebuilt keeps the limits that it had there.
  */
-export function nextChange(real: TableShape, wanted: TableShape): Omit<UpdateTableInput, 'TableName'> | undefined {
+export function nextChange(
+  real: TableShape,
+  wanted: TableShape,
+  first: TableDescription,
+): Omit<UpdateTableInput, 'TableName'> | undefined {
   if (real.deletionProtection !== wanted.deletionProtection) {
     return { DeletionProtectionEnabled: wanted.deletionProtection };
   }
@@ -77,9 +83,11 @@ export function nextChange(real: TableShape, wanted: TableShape): Omit<UpdateTab
 
   const missing = wanted.globalIndexes.find(({ name }) => !real.globalIndexes.some((index) => index.name === name));
   if (!missing) return undefined;
+  const old = first.GlobalSecondaryIndexes?.find(({ IndexName }) => IndexName === missing.name);
+  const OnDemandThroughput = wanted.billingMode === 'onDemand' ? old?.OnDemandThroughput : undefined;
   return {
     AttributeDefinitions: attributeDefinitions({ ...real, globalIndexes: [...real.globalIndexes, missing] }),
-    GlobalSecondaryIndexUpdates: [{ Create: globalIndex(missing) }],
+    GlobalSecondaryIndexUpdates: [{ Create: { ...globalIndex(missing), OnDemandThroughput } }],
   };
 }
 

@@ -35,6 +35,7 @@ function reshape(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<T
   let accepted: string | undefined;
   let doubted: string | undefined;
   let stale = 0;
+  let first: TableDescription | undefined;
   const step = async (): Promise<TableDescription | undefined> => {
     const table = await dynamo.catchUp(() => describeTable(dynamo, name), Boolean);
     if (!table) {
@@ -45,7 +46,8 @@ function reshape(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<T
       stale = 0;
       return undefined;
     }
-    const change = nextChange(shapeOf(table), wanted);
+    first ??= table;
+    const change = nextChange(shapeOf(table), wanted, first);
     if (!change) return table;
     const print = fingerprint(change);
     // A description can lag behind a change that AWS has accepted.

@@ -1,10 +1,16 @@
-import type { Tag } from '@aws-sdk/client-s3';
+import type {
+  CORSRule,
+  GetBucketLifecycleConfigurationOutput,
+  GetBucketWebsiteOutput,
+  ServerSideEncryptionRule,
+  Tag,
+} from '@aws-sdk/client-s3';
 import type { S3 } from '../connection/services.js';
 import { fingerprint } from '../fingerprint.js';
 import { isReserved, markOf, tagList, tagsOf, withMark, type TagList } from '../tags.js';
 import { ENCRYPTIONS, type BucketInputs } from './bucket-inputs.js';
 import type { OwnBucket } from './bucket-name.js';
-import { fromAwsRule, toAwsRule } from './lifecycle-rules.js';
+import { fromAwsRules, toAwsRules } from './lifecycle-rules.js';
 
 type Settings = Omit<BucketInputs, 'name' | 'forceDestroy'> & { readonly mark?: string | undefined };
 
@@ -12,6 +18,7 @@ type Settings = Omit<BucketInputs, 'name' | 'forceDestroy'> & { readonly mark?: 
 interface Setting {
   /** Gives every input of the group, as undefined if it is not set. */
   read(s3: S3, bucket: OwnBucket): Promise<Partial<Settings>>;
+  /** S3 replaces a whole document, so this carries over the parts of the real one that have no input. */
   write(s3: S3, bucket: OwnBucket, wanted: BucketInputs): Promise<unknown>;
 }
 
@@ -53,11 +60,14 @@ const publicAccess: Setting = {
     }),
 };
 
+async function readEncryption(s3: S3, bucket: OwnBucket): Promise<ServerSideEncryptionRule | undefined> {
+  const found = await s3.sendUnless(['ServerSideEncryptionConfigurationNotFoundError'], 'GetBucketEncryption', bucket);
+  return found?.ServerSideEncryptionConfiguration?.Rules?.[0];
+}
+
 const encryption: Setting = {
   async read(s3, bucket) {
-    const unset = ['ServerSideEncryptionConfigurationNotFoundError'];
-    const rule = (await s3.sendUnless(unset, 'GetBucketEncryption', bucket))?.ServerSideEncryptionConfiguration
-      ?.Rules?.[0];
+    const rule = await readEncryption(s3, bucket);
     const kind = ENCRYPTIONS.fromAws(rule?.ApplyServerSideEncryptionByDefault?.SSEAlgorithm) ?? 's3';
     return {
       encryption: kind,
@@ -66,9 +76,12 @@ const encryption: Setting = {
       bucketKey: kind === 'kms' ? (rule?.BucketKeyEnabled ?? false) : undefined,
     };
   },
-  write(s3, bucket, wanted) {
+  async write(s3, bucket, wanted) {
+    const real = await readEncryption(s3, bucket);
     const byDefault = { SSEAlgorithm: ENCRYPTIONS.toAws(wanted.encryption), KMSMasterKeyID: wanted.kmsKey };
-    const Rules = [{ ApplyServerSideEncryptionByDefault: byDefault, BucketKeyEnabled: wanted.bucketKey ?? false }];
+    const Rules = [
+      { ...real, ApplyServerSideEncryptionByDefault: byDefault, BucketKeyEnabled: wanted.bucketKey ?? false },
+    ];
     return s3.send('PutBucketEncryption', { ...bucket, ServerSideEncryptionConfiguration: { Rules } });
   },
 };
@@ -82,22 +95,50 @@ const versioning: Setting = {
     }),
 };
 
+function readLifecycle(s3: S3, bucket: OwnBucket): Promise<GetBucketLifecycleConfigurationOutput | undefined> {
+  return s3.sendUnless(['NoSuchLifecycleConfiguration'], 'GetBucketLifecycleConfiguration', bucket);
+}
+
 const lifecycle: Setting = {
-  async read(s3, bucket) {
-    const found = await s3.sendUnless(['NoSuchLifecycleConfiguration'], 'GetBucketLifecycleConfiguration', bucket);
-    return { lifecycleRules: (found?.Rules ?? []).map(fromAwsRule) };
-  },
-  write(s3, bucket, { lifecycleRules }) {
-    if (lifecycleRules.length === 0) return s3.send('DeleteBucketLifecycle', bucket);
-    const LifecycleConfiguration = { Rules: lifecycleRules.map(toAwsRule) };
-    return s3.send('PutBucketLifecycleConfiguration', { ...bucket, LifecycleConfiguration });
+  read: async (s3, bucket) => ({ lifecycleRules: fromAwsRules((await readLifecycle(s3, bucket))?.Rules) }),
+  async write(s3, bucket, { lifecycleRules }) {
+    const real = await readLifecycle(s3, bucket);
+    const Rules = toAwsRules(lifecycleRules, real?.Rules);
+    if (Rules.length === 0) return s3.send('DeleteBucketLifecycle', bucket);
+    return s3.send('PutBucketLifecycleConfiguration', {
+      ...bucket,
+      LifecycleConfiguration: { Rules },
+      TransitionDefaultMinimumObjectSize: real?.TransitionDefaultMinimumObjectSize,
+    });
   },
 };
 
+async function readCors(s3: S3, bucket: OwnBucket): Promise<CORSRule[]> {
+  return (await s3.sendUnless(['NoSuchCORSConfiguration'], 'GetBucketCors', bucket))?.CORSRules ?? [];
+}
+
+/** Gives each rule the id of the real rule that is most like it: in origins and methods, in origins, or in position. */
+function withCorsIds(wanted: readonly CORSRule[], real: readonly CORSRule[]): CORSRule[] {
+  const likenesses: ((rule: CORSRule, index: number) => unknown)[] = [
+    (rule) => [{ origins: rule.AllowedOrigins }, { methods: rule.AllowedMethods }],
+    (rule) => rule.AllowedOrigins,
+    (_rule, index) => index,
+  ];
+  const partners: number[] = [];
+  for (const likeness of likenesses) {
+    const known = real.map((rule, index) => meaning('', likeness(rule, index)));
+    wanted.forEach((rule, index) => {
+      const own = meaning('', likeness(rule, index));
+      const partner = known.findIndex((other, at) => other === own && !partners.includes(at));
+      if (partner >= 0) partners[index] ??= partner;
+    });
+  }
+  return wanted.map((rule, index) => ({ ...rule, ID: real[partners[index] ?? -1]?.ID }));
+}
+
 const cors: Setting = {
   async read(s3, bucket) {
-    const found = await s3.sendUnless(['NoSuchCORSConfiguration'], 'GetBucketCors', bucket);
-    const rules = (found?.CORSRules ?? []).map((rule) => ({
+    const rules = (await readCors(s3, bucket)).map((rule) => ({
       allowedOrigins: rule.AllowedOrigins ?? [],
       allowedMethods: (rule.AllowedMethods ?? []) as BucketInputs['cors'][number]['allowedMethods'],
       allowedHeaders: rule.AllowedHeaders ?? [],
@@ -106,22 +147,27 @@ const cors: Setting = {
     }));
     return { cors: rules };
   },
-  write(s3, bucket, wanted) {
+  async write(s3, bucket, wanted) {
     if (wanted.cors.length === 0) return s3.send('DeleteBucketCors', bucket);
-    const CORSRules = wanted.cors.map((rule) => ({
+    const rules = wanted.cors.map((rule) => ({
       AllowedOrigins: [...rule.allowedOrigins],
       AllowedMethods: [...rule.allowedMethods],
       AllowedHeaders: [...rule.allowedHeaders],
       ExposeHeaders: [...rule.exposeHeaders],
       MaxAgeSeconds: rule.maxAgeSeconds,
     }));
+    const CORSRules = withCorsIds(rules, await readCors(s3, bucket));
     return s3.send('PutBucketCors', { ...bucket, CORSConfiguration: { CORSRules } });
   },
 };
 
+function readWebsite(s3: S3, bucket: OwnBucket): Promise<GetBucketWebsiteOutput | undefined> {
+  return s3.sendUnless(['NoSuchWebsiteConfiguration'], 'GetBucketWebsite', bucket);
+}
+
 const website: Setting = {
   async read(s3, bucket) {
-    const real = await s3.sendUnless(['NoSuchWebsiteConfiguration'], 'GetBucketWebsite', bucket);
+    const real = await readWebsite(s3, bucket);
     const { Protocol, HostName } = real?.RedirectAllRequestsTo ?? {};
     return {
       website: real && {
@@ -131,14 +177,15 @@ const website: Setting = {
       },
     };
   },
-  write(s3, bucket, wanted) {
+  async write(s3, bucket, wanted) {
     if (!wanted.website) return s3.send('DeleteBucketWebsite', bucket);
     const { indexDocument, errorDocument, redirectTo } = wanted.website;
     const [HostName, Protocol] = redirectTo?.split('://').reverse() ?? [];
-    const WebsiteConfiguration = HostName
+    const site = HostName
       ? { RedirectAllRequestsTo: { HostName, Protocol: Protocol as 'http' | 'https' | undefined } }
       : { IndexDocument: { Suffix: indexDocument }, ErrorDocument: errorDocument ? { Key: errorDocument } : undefined };
-    return s3.send('PutBucketWebsite', { ...bucket, WebsiteConfiguration });
+    const RoutingRules = (await readWebsite(s3, bucket))?.RoutingRules;
+    return s3.send('PutBucketWebsite', { ...bucket, WebsiteConfiguration: { ...site, RoutingRules } });
   },
 };
 

@@ -2,6 +2,7 @@ import type { Mistake, Path } from '../../../../src/plugin/index.js';
 import { checkTags } from '../tags.js';
 import { STORAGE_CLASSES, type BucketInputs, type LifecycleRule, type Transition } from './bucket-inputs.js';
 import { checkBucketName } from './bucket-name.js';
+import { hasAction } from './lifecycle-rules.js';
 
 type Report = (mistake: Mistake) => void;
 
@@ -44,11 +45,10 @@ export function checkBucket(bucket: BucketInputs, report: Report): void {
 function checkRule(rule: LifecycleRule, at: Path, report: Report): void {
   const refuse = (field: keyof LifecycleRule, message: string, hint: string): void =>
     report({ path: [...at, field], message, hint });
-  const { expireAfterDays, deleteOldVersionsAfterDays, abortUploadsAfterDays, removeDeleteMarkers } = rule;
+  const { expireAfterDays, deleteOldVersionsAfterDays, removeDeleteMarkers } = rule;
   const { largerThanBytes, smallerThanBytes } = rule;
 
-  const moves = rule.transitions.length + rule.oldVersionTransitions.length;
-  if (!(moves || expireAfterDays || deleteOldVersionsAfterDays || abortUploadsAfterDays || removeDeleteMarkers)) {
+  if (!hasAction(rule)) {
     const hint = 'Give it something to do, such as "expireAfterDays: 90".';
     report({ path: at, message: `the rule "${rule.name}" does nothing`, hint });
   }

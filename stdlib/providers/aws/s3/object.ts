@@ -9,6 +9,7 @@ import type { Settings } from '../settings.js';
 import { mergeTags, withMark } from '../tags.js';
 import { bucketClaim, checkImportedName, noSuchBucket, ownBucket, type OwnBucket } from './bucket-name.js';
 import { contentTypeOf } from './content-type.js';
+import { keptSettings } from './kept-settings.js';
 import { checkObject, MARK_METADATA, objectInputs, type ObjectInputs } from './object-inputs.js';
 import { versionsOf } from './object-versions.js';
 import { headObject, markIn, objectUrl, outputsOf, readObject, sha256, type ObjectAt } from './read-object.js';
@@ -74,7 +75,7 @@ content: <h1>Hello</h1>`,
     const { inputs, mark } = context;
     const s3 = await openS3(context);
     const request = putRequest(context, mark);
-    await s3.send('PutObject', request);
+    await s3.send('PutObject', { ...(await keptSettings(s3, objectAt(context))), ...request });
     return { outputs: outputsOf(context.place, inputs, sha256(request.Body)), ownership: { mark } };
   },
 

@@ -8,6 +8,7 @@ import {
   type WithOwnership,
 } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
+import { isBase64 } from '../base64.js';
 import { isAwsError, type AwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
 import { openSecretsManager, type SecretsManager } from '../connection/services.js';
@@ -254,9 +255,14 @@ async function updateSecret(secrets: SecretsManager, SecretId: string, wanted: S
     (found) => same(settingsOf(found), settings) && same(tagsOf(found?.Tags), wanted.tags),
   );
 
-  const current = async (): Promise<string | undefined> => (await readValue(secrets, SecretId))?.SecretString;
-  if (wanted.value !== undefined && (await current()) !== wanted.value) {
-    await secrets.send('PutSecretValue', { SecretId, SecretString: wanted.value, ClientRequestToken: randomUUID() });
-    await secrets.catchUp(current, (value) => value === wanted.value);
-  }
+  const { value } = wanted;
+  if (value === undefined) return;
+  const read = (): ReturnType<typeof readValue> => readValue(secrets, SecretId);
+  const current = await read();
+  if (current?.SecretString === value) return;
+  // Bytes are shown as base64, so a new value in that form is bytes too.
+  const isBytes = current?.SecretBinary !== undefined && isBase64(value);
+  const content = isBytes ? { SecretBinary: Buffer.from(value, 'base64') } : { SecretString: value };
+  await secrets.send('PutSecretValue', { SecretId, ...content, ClientRequestToken: randomUUID() });
+  await secrets.catchUp(read, (found) => found?.SecretString === value);
 }

@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { SandboxResponse } from '../../../../../src/plugin/index.js';
-import { Refusal } from '../call.js';
+import { ACCOUNT, Refusal } from '../call.js';
 import { parseXml, xmlReply } from '../xml.js';
 import type { Routes } from './buckets.js';
 import { all, BOOLEAN, checkedTags, documentOf, malformed, taggingOf, TEXT, textAt } from './documents.js';
@@ -21,6 +21,13 @@ export const objectRoutes: Routes = {
       status: 204,
       headers: marker ? { 'x-amz-delete-marker': 'true', 'x-amz-version-id': marker.id } : undefined,
     };
+  },
+  // As in every new bucket, access lists are switched off, and only the owner shows.
+  'GET acl'(call) {
+    find(call);
+    const owner = { ID: ACCOUNT };
+    const AccessControlList = { Grant: { Grantee: owner, Permission: 'FULL_CONTROL' } };
+    return xmlReply('AccessControlPolicy', { Owner: owner, AccessControlList });
   },
   'GET tagging': (call) => xmlReply('Tagging', { TagSet: { Tag: find(call).content.tags.map((tag) => ({ ...tag })) } }),
   'PUT tagging'(call) {
