@@ -59,8 +59,9 @@ export function tagsOf(list: TagList | undefined = []): Tags {
   return Object.fromEntries(list.filter(({ Key }) => !isReserved(Key)).map(({ Key = '', Value = '' }) => [Key, Value]));
 }
 
+/** Servers that only imitate AWS may add a tag again instead of replacing it, so the last one counts. */
 export function markOf(list: TagList | undefined): string | undefined {
-  return list?.find(({ Key }) => Key === MARK_TAG)?.Value;
+  return list?.findLast(({ Key }) => Key === MARK_TAG)?.Value;
 }
 
 export function tagList(tags: Tags, mark?: string): { Key: string; Value: string }[] {

@@ -110,6 +110,7 @@ export const bucketInputs = {
     type: 'list',
     items: { type: 'object', fields: corsRule },
     default: [],
+    identifiedBy: ['allowedOrigins'],
     max: 100,
     description: 'Lets pages of other sites use the bucket from a browser. The first rule that fits counts.',
   },

@@ -79,8 +79,13 @@ tags: { team: sales }`,
   },
 
   async update(context) {
-    await writeSettings(await openS3(context), ownBucket(context, context.id), context.inputs);
-    return { outputs: outputsOf(context.place, context.inputs) };
+    const { inputs, before, mark } = context;
+    const s3 = await openS3(context);
+    const target = ownBucket(context, context.id);
+    await writeSettings(s3, target, inputs);
+    // forceDestroy counts only for a marked bucket, and earlier releases did not mark what they imported.
+    if (inputs.forceDestroy && !before.forceDestroy) await markBucket(s3, target, mark);
+    return { outputs: outputsOf(context.place, inputs) };
   },
 
   setMark: async (context) => markBucket(await openS3(context), ownBucket(context, context.id), context.mark),
