@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { secret } from '../../../src/plugin/index.js';
+import { secret, type SandboxRequest } from '../../../src/plugin/index.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { failureOf, intercepting, openAws, operationOf, xmlError } from './open-aws.js';
 
@@ -100,6 +100,51 @@ describe('a bucket', () => {
       },
     ]);
     expect((await harness.read(bucket))?.inputs).toEqual(bucket.inputs);
+  });
+
+  test('keeps the ids of CORS rules that are edited or moved', async () => {
+    const { harness, s3, bucket } = await openBucket();
+    const CORSRules = ['a', 'b', 'c'].map((ID) => ({ ID, AllowedOrigins: [ID], AllowedMethods: ['GET'] }));
+    await s3.putBucketCors({ Bucket, CORSConfiguration: { CORSRules } });
+    const cors = [
+      { allowedOrigins: ['b'], allowedMethods: ['PUT'] },
+      ...['a', 'd', 'e'].map((one) => ({ allowedOrigins: [one] })),
+    ];
+    await harness.update(bucket, { name: Bucket, cors });
+    expect((await s3.getBucketCors({ Bucket })).CORSRules?.map(({ ID }) => ID)).toEqual(['b', 'a', 'c', undefined]);
+  });
+
+  test('writes back the parts of encryption and lifecycle that have no property', async () => {
+    const blocked = '<BlockedEncryptionTypes><EncryptionType>SSE-C</EncryptionType></BlockedEncryptionTypes>';
+    const spared = '<NewerNoncurrentVersions>3</NewerNoncurrentVersions>';
+    const tag = '<Tag><Key>aws:createdBy</Key><Value>me</Value></Tag>';
+    const minimum = { 'x-amz-transition-default-minimum-object-size': 'varies_by_storage_class' };
+    const move = `<NoncurrentDays>9</NoncurrentDays><StorageClass>GLACIER</StorageClass>${spared}`;
+    const rule = `<ID>old</ID><Status>Enabled</Status><Filter>${tag}</Filter><NoncurrentVersionTransition>${move}</NoncurrentVersionTransition>`;
+    const real = new Map<string, string>();
+    const written: SandboxRequest[] = [];
+    const sandbox = intercepting((name, request) => {
+      const [method, setting = ''] = name.split(' ');
+      if (!real.has(setting)) return undefined;
+      if (method === 'GET') return { status: 200, headers: minimum, body: real.get(setting) };
+      written.push(request);
+      real.set(setting, Buffer.from(request.body).toString());
+      return { status: 200 };
+    });
+    const { harness, bucket } = await openBucket({}, { sandbox });
+    real.set(
+      'encryption',
+      `<ServerSideEncryptionConfiguration><Rule>${blocked}</Rule></ServerSideEncryptionConfiguration>`,
+    );
+    real.set('lifecycle', `<LifecycleConfiguration><Rule>${rule}</Rule></LifecycleConfiguration>`);
+    const oldVersionTransitions = [{ afterDays: 20, storageClass: 'glacierFlexibleRetrieval' }];
+    await harness.update(bucket, {
+      name: Bucket,
+      encryption: 'kms',
+      lifecycleRules: [{ name: 'old', oldVersionTransitions }],
+    });
+    for (const part of ['aws:kms', blocked, '>20<', spared, tag]) expect([...real.values()].join()).toContain(part);
+    expect(written.at(-1)?.headers).toMatchObject(minimum);
   });
 
   test.each([

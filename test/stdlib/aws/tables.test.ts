@@ -148,3 +148,26 @@ test('an update that leaves the stream alone keeps every output known', async ()
   expect((await harness.plan(TYPE, { ...inputs, tags: { a: 'b' } }, table)).outputs).toEqual(table.outputs);
   expect((await harness.update(table, orders)).outputs.streamArn).toBeUndefined();
 });
+
+test('an index that is rebuilt keeps its limit on requests', async () => {
+  const { harness, dynamo } = await openAws();
+  const table = await harness.create(TYPE, orders);
+  const OnDemandThroughput = { MaxReadRequestUnits: 100 };
+  const KeySchema = [{ AttributeName: 'status', KeyType: 'HASH' } as const];
+  const Create = {
+    IndexName: 'by-status',
+    KeySchema,
+    Projection: { ProjectionType: 'ALL' },
+    OnDemandThroughput,
+  } as const;
+  await dynamo.updateTable({
+    TableName: 'orders',
+    AttributeDefinitions: [{ AttributeName: 'status', AttributeType: 'S' }],
+    GlobalSecondaryIndexUpdates: [{ Create }],
+  });
+  const globalIndexes = [{ name: 'by-status', partitionKey: { name: 'status' }, projection: 'keysOnly' }];
+  await harness.update(table, { ...orders, globalIndexes });
+  expect((await dynamo.describeTable({ TableName: 'orders' })).Table?.GlobalSecondaryIndexes).toMatchObject([
+    { Projection: { ProjectionType: 'KEYS_ONLY' }, OnDemandThroughput },
+  ]);
+});
