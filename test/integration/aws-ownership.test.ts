@@ -161,8 +161,15 @@ test.each([true, false])('an item in a namesake table is left alone (table in th
 test('an object with ten tags has no room for the mark, and is managed all the same', async () => {
   const { up, prod } = await awsProject(moto.url);
   const tags = Object.fromEntries(Array.from({ length: 10 }, (_, n) => [`tag${n}`, 'x']));
-  await s3.putObject({ Bucket, Key, Body: 'text', ContentType: 'text/plain', Tagging: `${new URLSearchParams(tags)}` });
+  await s3.putObject({
+    Bucket,
+    Key,
+    Body: 'text',
+    ContentType: 'text/plain',
+    Tagging: new URLSearchParams(tags).toString(),
+  });
   const properties = { bucket: Bucket, key: Key, content: 'text', tags };
   await up({ page: resource('s3:Object', properties, { import: `${Bucket}/${Key}` }) });
+  expect((await s3.getObjectTagging({ Bucket, Key })).TagSet).toHaveLength(10);
   expect(actionsOf(await prod.destroy())).toEqual(['delete page']);
 });

@@ -21,7 +21,7 @@ export async function awsProject(endpoint?: string) {
     prod,
     write,
     /** Deploys to prod. */
-    up(resources: object, options?: UpOptions) {
+    up: (resources: object, options?: UpOptions) => {
       write(resources);
       return prod.up(options);
     },
