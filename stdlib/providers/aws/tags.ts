@@ -59,13 +59,19 @@ export function tagsOf(list: TagList | undefined = []): Tags {
   return Object.fromEntries(list.filter(({ Key }) => !isReserved(Key)).map(({ Key = '', Value = '' }) => [Key, Value]));
 }
 
+/** Servers that only imitate AWS may add a tag again instead of replacing it, so the last one counts. */
 export function markOf(list: TagList | undefined): string | undefined {
-  return list?.find(({ Key }) => Key === MARK_TAG)?.Value;
+  return list?.findLast(({ Key }) => Key === MARK_TAG)?.Value;
 }
 
 export function tagList(tags: Tags, mark?: string): { Key: string; Value: string }[] {
-  const list = Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
-  return mark === undefined ? list : [...list, { Key: MARK_TAG, Value: mark }];
+  const all = mark === undefined ? tags : { ...tags, [MARK_TAG]: mark };
+  return Object.entries(all).map(([Key, Value]) => ({ Key, Value }));
+}
+
+/** The same tags, with this mark in the place of any other. */
+export function withMark(list: TagList | undefined, mark: string): { Key: string; Value: string }[] {
+  return tagList(Object.fromEntries((list ?? []).map(({ Key = '', Value = '' }) => [Key, Value])), mark);
 }
 
 export function tagChanges(real: Tags, wanted: Tags): { remove: string[]; set: { Key: string; Value: string }[] } {

@@ -1,5 +1,5 @@
 import type { TableDescription } from '@aws-sdk/client-dynamodb';
-import { ProviderError, type Marked } from '../../../../src/plugin/index.js';
+import { ProviderError, type Marked, type ReplaceCause } from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
 import { arnOf } from '../arn.js';
 import { MINUTE } from '../connection/service.js';
@@ -12,6 +12,7 @@ import {
   existingTable,
   isBusy,
   NOT_FOUND,
+  originOf,
   outputsOf,
   readTable,
   readTags,
@@ -19,7 +20,7 @@ import {
 } from './read-table.js';
 import { tableInputs } from './table-inputs.js';
 import { createRequest } from './table-requests.js';
-import { INDEX_TIMEOUT, isCrowded, updateTable } from './update-table.js';
+import { INDEX_TIMEOUT, isCrowded, markTable, updateTable } from './update-table.js';
 
 export const tableClaim = (name: string | undefined): string => `table/${name}`;
 
@@ -64,6 +65,18 @@ tags: { team: sales }`,
     checkTable(inputs, report);
     checkTags(inputs.tags, report);
   },
+  destroysData({ inputs, before }) {
+    const losses: ReplaceCause[] = [];
+    const expiry = inputs.timeToLiveAttribute;
+    if (expiry !== undefined && expiry !== before.timeToLiveAttribute) {
+      const reason = `is set to "${expiry}", so items with a past time in that attribute are deleted`;
+      losses.push({ path: ['timeToLiveAttribute'], reason });
+    }
+    if (before.pointInTimeRecovery && !inputs.pointInTimeRecovery) {
+      losses.push({ path: ['pointInTimeRecovery'], reason: 'is switched off, so its backups are deleted' });
+    }
+    return losses;
+  },
 
   async create(context) {
     const { inputs, mark } = context;
@@ -83,7 +96,8 @@ tags: { team: sales }`,
       throw alreadyExists(`the table ${name}`, name, 'name');
     });
     await context.checkpoint(name);
-    return { id: name, outputs: outputsOf(await updateTable(dynamo, name, inputs)) };
+    const real = await updateTable(dynamo, name, inputs);
+    return { id: name, outputs: outputsOf(real), ownership: { mark, origin: originOf(real) } };
   },
 
   async read(context) {
@@ -103,6 +117,12 @@ tags: { team: sales }`,
     const real = await existingTable(dynamo, id);
     if (real && !(await isOurs(dynamo, real, context))) throw alreadyExists(`another table named ${id}`, id, 'name');
     return { outputs: outputsOf(await updateTable(dynamo, id, inputs)) };
+  },
+
+  async setMark(context) {
+    const dynamo = await openDynamoDb(context);
+    const real = await existingTable(dynamo, context.id);
+    if (real && !isNamesake(real, context.outputs)) await markTable(dynamo, real, context.mark);
   },
 
   async delete(context) {

@@ -1,7 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import type { DescribeSecretResponse } from '@aws-sdk/client-secrets-manager';
-import { ProviderError, type Existing, type InferFields, type Marked } from '../../../../src/plugin/index.js';
+import {
+  ProviderError,
+  type Existing,
+  type InferFields,
+  type Marked,
+  type WithOwnership,
+} from '../../../../src/plugin/index.js';
 import { alreadyExists } from '../already-exists.js';
+import { isBase64 } from '../base64.js';
 import { isAwsError, type AwsError } from '../connection/aws-error.js';
 import { MINUTE } from '../connection/service.js';
 import { openSecretsManager, type SecretsManager } from '../connection/services.js';
@@ -81,7 +88,7 @@ value: \${config.apiKey}`,
     const arn = await createSecret(secrets, inputs, mark);
     await context.checkpoint(name);
     await updateSecret(secrets, arn, inputs);
-    return { id: name, outputs: { arn } };
+    return { id: name, outputs: { arn }, ownership: { mark, origin: arn } };
   },
 
   async read(context) {
@@ -99,6 +106,16 @@ value: \${config.apiKey}`,
     }
     await updateSecret(secrets, arn, context.inputs);
     return { outputs: { arn } };
+  },
+
+  async setMark(context) {
+    const { outputs, mark } = context;
+    const secrets = await openSecretsManager(context);
+    await secrets.send('TagResource', { SecretId: outputs.arn, Tags: tagList({}, mark) });
+    await secrets.catchUp(
+      () => describeSecret(secrets, outputs.arn),
+      (real) => markOf(real?.Tags) === mark,
+    );
   },
 
   async delete(context) {
@@ -198,7 +215,7 @@ async function readSecret(
   secrets: SecretsManager,
   real: DescribeSecretResponse,
   known: SecretInputs | undefined,
-): Promise<Existing<SecretInputs, { arn: string }>> {
+): Promise<Existing<SecretInputs, { arn: string }> & WithOwnership> {
   const { ARN: arn = '', Name: name = '' } = real;
   const managed = !known || known.value !== undefined;
   const inputs = {
@@ -209,7 +226,7 @@ async function readSecret(
     recoveryDays: known?.recoveryDays ?? DEFAULT_RECOVERY_DAYS,
     tags: tagsOf(real.Tags),
   };
-  return { id: name, inputs, outputs: { arn } };
+  return { id: name, inputs, outputs: { arn }, ownership: { mark: markOf(real.Tags), origin: arn } };
 }
 
 function ownKey(key: string | undefined): string | undefined {
@@ -238,9 +255,14 @@ async function updateSecret(secrets: SecretsManager, SecretId: string, wanted: S
     (found) => same(settingsOf(found), settings) && same(tagsOf(found?.Tags), wanted.tags),
   );
 
-  const current = async (): Promise<string | undefined> => (await readValue(secrets, SecretId))?.SecretString;
-  if (wanted.value !== undefined && (await current()) !== wanted.value) {
-    await secrets.send('PutSecretValue', { SecretId, SecretString: wanted.value, ClientRequestToken: randomUUID() });
-    await secrets.catchUp(current, (value) => value === wanted.value);
-  }
+  const { value } = wanted;
+  if (value === undefined) return;
+  const read = (): ReturnType<typeof readValue> => readValue(secrets, SecretId);
+  const current = await read();
+  if (current?.SecretString === value) return;
+  // Bytes are shown as base64, so a new value in that form is bytes too.
+  const isBytes = current?.SecretBinary !== undefined && isBase64(value);
+  const content = isBytes ? { SecretBinary: Buffer.from(value, 'base64') } : { SecretString: value };
+  await secrets.send('PutSecretValue', { SecretId, ...content, ClientRequestToken: randomUUID() });
+  await secrets.catchUp(read, (found) => found?.SecretString === value);
 }
