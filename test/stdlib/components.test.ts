@@ -79,7 +79,7 @@ test('SecureBucket is private, versioned and HTTPS only, and takes a key and rea
   const role = 'arn:aws:iam::123456789012:role/reports';
   const kmsKey = 'arn:aws:kms:eu-west-1:123456789012:key/1';
   write(use('SecureBucket', `readers: ["${role}"], kmsKey: "${kmsKey}", expireAfterDays: 30`));
-  expect(actionsOf(await stack.up())).toEqual(['update it/bucket', 'update it/policy']);
+  expect(actionsOf(await stack.up({ allowDataLoss: true }))).toEqual(['update it/bucket', 'update it/policy']);
   expect(await inputsOf('it/bucket')).toMatchObject({
     encryption: 'kms',
     kmsKey,
