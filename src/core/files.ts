@@ -9,4 +9,6 @@ export interface ProjectFiles {
   read(path: string, maxBytes?: number): Uint8Array;
   /** The files that match, sorted, with forward slashes, and relative to the project's folder if the pattern is. */
   glob(pattern: string): readonly string[];
+  /** Whether the file was written from a secret, so that what is computed from it is secret. */
+  isSecret?(path: string): boolean;
 }

@@ -20,7 +20,10 @@ export function markNewText<T extends Value>(value: T, before: Value | undefined
   return mapChildren(value, (child, key) => markNewText(child, valueAt(before, [key]), redactor)) as T;
 }
 
-/** A short secret may be an everyday word, which says nothing where the resource was never given it. */
+/**
+ * The last resort, for a secret that came by a way which nothing could follow. A short one may be an everyday word, so
+ * its text alone says nothing.
+ */
 const SHORTEST_FROM_ELSEWHERE = 10;
 
 function markElsewhere(outputs: Mapping, before: Mapping | undefined, known: Redactor): Mapping {

@@ -150,8 +150,12 @@ export interface Functions {
 /** The functions that need files or YAML, and the program's own. */
 export async function loadFunctions(session: Session): Promise<Functions> {
   const { program, files } = session.request;
+  const pathIn = (args: readonly Json[]): string => oneText('file', 'the path of a file', args);
+  const readFile = Object.assign((...args: Json[]): string => readText(files, pathIn(args)), {
+    readsSecret: (...args: Json[]): boolean => files.isSecret?.(pathIn(args)) === true,
+  });
   const all = new Map<string, HostFunction>([
-    ['file', (...args) => readText(files, oneText('file', 'the path of a file', args))],
+    ['file', readFile],
     ['files', (...args) => listFiles(files, oneText('files', 'a pattern such as "site/**"', args))],
     ['toYaml', (value = null) => toYaml(value)],
     ['fromYaml', parseYaml],

@@ -94,7 +94,7 @@ function settle(
 
 async function create(type: Bound, request: Request<'create'>): Promise<ApplyResult> {
   const { planned, mark, signal, progress } = request;
-  const { inputs } = planned;
+  const { inputs, outputs } = planned;
   const plain = toPlugin(inputs);
   let saved: string | undefined;
   let running = true;
@@ -106,7 +106,7 @@ async function create(type: Bound, request: Request<'create'>): Promise<ApplyRes
     saved = toPlugin(id) as string;
     await request.checkpoint(saved);
   };
-  const result = await callPlugin(type, { hook: 'create', signal, inputs, progress }, (context) =>
+  const result = await callPlugin(type, { hook: 'create', signal, inputs, outputs, progress }, (context) =>
     type.definition.create({ mark, checkpoint, ...context, inputs: plain }),
   );
   running = false;
@@ -127,7 +127,8 @@ async function update(type: Bound, request: Request<'update' | 'resume'>): Promi
   if (!definition.update) throw new Error(`${type.name} has no update, so none can have been planned`);
   const { id, inputs: before, outputs } = existingOf(prior);
   const inputs = toPlugin(planned.inputs);
-  const result = await callPlugin(type, { hook: 'update', signal, inputs: planned.inputs, progress }, (context) =>
+  const call = { hook: 'update', signal, inputs: planned.inputs, outputs: planned.outputs, progress };
+  const result = await callPlugin(type, call, (context) =>
     definition.update?.({ ...context, id, inputs, before, outputs, mark }),
   );
   if (!result.ok) return failure(type, request.action, result);
@@ -136,9 +137,8 @@ async function update(type: Bound, request: Request<'update' | 'resume'>): Promi
 
 async function remove(type: Bound, { prior, mark, signal, progress }: Request<'delete'>): Promise<ApplyResult> {
   const existing = existingOf(prior);
-  const result = await callPlugin(type, { hook: 'delete', signal, inputs: prior.inputs, progress }, (context) =>
-    type.definition.delete?.({ ...context, ...existing, mark }),
-  );
+  const call = { hook: 'delete', signal, inputs: prior.inputs, outputs: prior.outputs, progress };
+  const result = await callPlugin(type, call, (context) => type.definition.delete?.({ ...context, ...existing, mark }));
   return result.ok ? { outcome: 'done' } : failure(type, 'delete', result);
 }
 

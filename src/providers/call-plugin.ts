@@ -14,6 +14,8 @@ export interface PluginCall {
   readonly signal: AbortSignal;
   /** Used to point at the input that names a missing file, and to tell whether the call has a secret. */
   readonly inputs?: Mapping | undefined;
+  /** As they are planned or recorded. A secret among them also means that the call has one. */
+  readonly outputs?: Mapping | undefined;
   readonly progress?: (message: string) => void;
 }
 
@@ -38,7 +40,7 @@ function hintsFor(printed: string, given: Value): Pick<Problem, 'hint' | 'secret
 /** Makes one guarded call to the real service, and copies its result. */
 export async function callPlugin(
   type: Bound<unknown>,
-  { hook, signal, inputs = {}, progress }: PluginCall,
+  { hook, signal, inputs = {}, outputs = {}, progress }: PluginCall,
   call: (context: CallContext<Fields, unknown>) => unknown,
 ): Promise<Guarded<Returned>> {
   const { config, place, client, context } = type.instance;
@@ -66,7 +68,7 @@ export async function callPlugin(
   );
   running = false;
   if (result.ok || !isProviderError(result.thrown) || !result.thrown.printed) return result;
-  const hints = hintsFor(result.thrown.printed, [inputs, config]);
+  const hints = hintsFor(result.thrown.printed, [inputs, outputs, config]);
   return { ...result, problems: result.problems.map((problem) => ({ ...problem, ...hints })) };
 }
 

@@ -1,6 +1,6 @@
 import { declarationOf, type Declaration } from '../core/declaration.js';
 import { listWords } from '../core/spelling.js';
-import { display, entriesOf, fieldOf, mappingOf, type Mapping } from '../core/value.js';
+import { display, entriesOf, fieldOf, mappingOf, secret, type Mapping, type Value } from '../core/value.js';
 import type { Answer, Call, TypeSchema } from '../plugin/provider-contract.js';
 import { asId, badResult, callPlugin, convertLeniently, faultsOfOutputs, sectionOf } from './call-plugin.js';
 import { buildOutputs } from './plan-outputs.js';
@@ -36,16 +36,24 @@ function notFound(name: string, inputs: Mapping): Answer<never> {
 export async function lookUp(type: Bound<LookupType>, { inputs, signal }: LookupRequest): Promise<Answer<Mapping>> {
   const { definition } = type;
   const plain = toPlugin(inputs);
-  const result = await callPlugin(type, { hook: 'read', signal, inputs }, (context) =>
-    definition.read({ ...context, inputs: plain as never }),
-  );
+  let readSecret = false;
+  const result = await callPlugin(type, { hook: 'read', signal, inputs }, (context) => {
+    const readFile = (path: string): Uint8Array => {
+      readSecret ||= type.instance.context.files.isSecret?.(path) === true;
+      return context.readFile(path);
+    };
+    return definition.read({ ...context, readFile, inputs: plain as never });
+  });
   if (!result.ok) return { ok: false, problems: result.problems };
   if (!result.value.fields) return notFound(type.name, inputs);
   const given = sectionOf(result.value, 'outputs') ?? {};
   const faults = faultsOfOutputs(given, definition.outputs, result.value);
   if (faults.length > 0) return { ok: false, problems: faults.map((fault) => badResult(type, 'read', fault)) };
   const converted = convertLeniently(given, definition.outputs);
-  const outputs = buildOutputs(definition.outputs, inputs, (name) => fieldOf(converted, name));
+  const outputs = buildOutputs(definition.outputs, inputs, (name): Value | undefined => {
+    const output = fieldOf(converted, name);
+    return readSecret && output !== undefined ? secret(output) : output;
+  });
   return { ok: true, value: withFields(inputs, entriesOf(outputs)) };
 }
 

@@ -1,12 +1,11 @@
 /**
  * The files that a plan is going to write. Their bytes are not known until apply, so a resource that reads one must
- * not take what is on the disk before then, nor what the plan remembers of it afterwards. And what is
- * computed from one that holds a secret is secret.
+ * not take what is on the disk before then, nor what the plan remembers of it afterwards.
  */
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ProjectFiles } from '../core/files.js';
-import { containsSecret, reveal } from '../core/value.js';
+import { reveal, type Value } from '../core/value.js';
 import type { PlannedObject } from '../plugin/provider-contract.js';
 
 type Stage = 'pending' | 'written';
@@ -14,14 +13,16 @@ type Stage = 'pending' | 'written';
 /** The claim of a `local:File`. */
 const FILE_CLAIM = /^file (.+) \(local\)$/s;
 const stages = new WeakMap<ProjectFiles, Map<string, Stage>>();
-const secretFiles = new WeakMap<ProjectFiles, Map<string, boolean>>();
 
-export function noteFile(files: ProjectFiles, { claim, action, outputs }: PlannedObject, stage: Stage): void {
+/** The path of the file that has this claim. Undefined for any other object. */
+export function claimedFile(claim: Value | undefined): string | undefined {
   const text = reveal(claim ?? null);
-  const path = typeof text === 'string' ? FILE_CLAIM.exec(text)?.[1] : undefined;
+  return typeof text === 'string' ? FILE_CLAIM.exec(text)?.[1] : undefined;
+}
+
+export function noteFile(files: ProjectFiles, { claim, action }: PlannedObject, stage: Stage): void {
+  const path = claimedFile(claim);
   if (path === undefined) return;
-  const secrets = secretFiles.get(files) ?? new Map<string, boolean>();
-  secretFiles.set(files, secrets.set(resolve(files.dir, path), containsSecret(outputs)));
   const known = stages.get(files) ?? new Map<string, Stage>();
   stages.set(files, known);
   if (action === 'none') known.delete(resolve(files.dir, path));
@@ -36,17 +37,19 @@ export function isPending(files: ProjectFiles, path: string): boolean {
   return stageOf(files, path) === 'pending';
 }
 
-export function isSecretFile(files: ProjectFiles, path: string): boolean {
-  return secretFiles.get(files)?.get(resolve(files.dir, path)) === true;
-}
-
 /** Undefined if they cannot be read, which reading the file then explains. */
-export function permissionsOf(files: ProjectFiles, path: string): number | undefined {
+export function permissionsOf(dir: string, path: string): number | undefined {
   try {
-    return statSync(resolve(files.dir, path)).mode & 0o777;
+    const stats = statSync(resolve(dir, path));
+    return stats.isFile() ? stats.mode & 0o777 : undefined;
   } catch {
     return undefined;
   }
+}
+
+/** Whether it is a file that only its owner can read. */
+export function isPrivate(dir: string, path: string): boolean {
+  return ((permissionsOf(dir, path) ?? 0o644) & 0o044) === 0;
 }
 
 /** Throws as `files.read` does, or with the code `EPENDING` for a file that has yet to be written. */

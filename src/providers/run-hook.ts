@@ -16,7 +16,7 @@ import {
 import { watchedRead, watchedView, type ReadWatcher } from '../core/watched-view.js';
 import type { DeriveContext, Mistake } from '../plugin/define-resource.js';
 import { problemsOfThrown } from '../plugin/guard-call.js';
-import { isPending, isSecretFile, permissionsOf } from './pending-files.js';
+import { isPending, isPrivate, permissionsOf } from './pending-files.js';
 import { fileReader, fromPlugin } from './plugin-values.js';
 import { guardFor, type Bound, type Fields } from './resource-type.js';
 
@@ -76,12 +76,13 @@ function contextOf({ type, inputs, before = {} }: HookScope, reads: Reads): Hook
     readFile(path) {
       if (isPending(context.files, path)) watchedRead(UNKNOWN, watcherOf(reads, false));
       const bytes = fileReader(context.files, inputs)(path);
-      if (isSecretFile(context.files, path)) reads.secrets.push(Buffer.from(bytes).toString());
+      const isHidden = context.files.isSecret?.(path) || isPrivate(context.files.dir, path);
+      if (isHidden) reads.secrets.push(Buffer.from(bytes).toString());
       return bytes;
     },
     fileMode(path) {
       if (isPending(context.files, path)) watchedRead(UNKNOWN, watcherOf(reads, false));
-      return permissionsOf(context.files, path);
+      return permissionsOf(context.files.dir, path);
     },
     isSecret(input) {
       const value = fieldOf(inputs, input);

@@ -2,7 +2,7 @@ import { Failure, hasErrors } from '../core/diagnostic.js';
 import type { Evaluated } from '../core/graph.js';
 import { containsUnknown, UNKNOWN, type Value } from '../core/value.js';
 import { walkGraph } from '../core/walk-graph.js';
-import { engineOptions, planStack, prepareProgram } from './plan-stack.js';
+import { engineOptions, planStack, prepareProgram, withSecretFiles, type Prepared } from './plan-stack.js';
 import type { Session } from './session.js';
 import { withEngine } from './with-engine.js';
 
@@ -11,10 +11,27 @@ const unknown = (): Promise<Evaluated<Value>> => Promise.resolve({ value: UNKNOW
 /** An expression that reads no resource or lookup needs neither state nor credentials, nor config that it does not read. */
 export async function evaluateExpression(session: Session, text: string): Promise<Value> {
   const expressions = [{ source: { path: 'expression', text } }];
-  const prepared = { ...(await prepareProgram(session, { expressions, missing: 'warning' })), policies: [] };
+  return evaluateIn(await prepareProgram(session, { expressions, missing: 'warning' }));
+}
+
+/** The state may know of more secret files than the notes do. An expression can do without it, though. */
+async function learnSecretFiles({ session: { secretSources }, home }: Prepared): Promise<void> {
+  try {
+    if (secretSources.files.anyTakenForPlain) secretSources.learnState(await home.read());
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+  }
+}
+
+async function evaluateIn(program: Prepared): Promise<Value> {
+  const prepared = { ...program, policies: [] };
+  const { session } = prepared;
   const [id = ''] = prepared.expressions;
 
   const offline = await walkGraph(prepared.graph, { provider: unknown, resource: unknown, lookup: unknown });
+  await learnSecretFiles(prepared);
+  const corrected = await withSecretFiles(prepared);
+  if (corrected) return evaluateIn(corrected);
   const value = offline.values.get(id) ?? null;
   if (!containsUnknown(value)) return value;
 

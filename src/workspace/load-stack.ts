@@ -111,6 +111,8 @@ export interface LoadedStack {
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
+  /** Compiles the program again, for when a file that it has read turns out to be secret. */
+  readonly recompile?: (() => Promise<LoadedStack>) | undefined;
 }
 
 /** A stack that is given as data may have siblings that no file tells of. */
@@ -141,7 +143,7 @@ export async function loadStack(session: Session, options: LoadOptions = {}): Pr
   const { files, plugins, handle } = session;
   // A value that is unknown for want of config has been reported, and must not be again as a loop's or condition's.
   const lenient = validating || hasErrors(found.diagnostics);
-  const compiled = await compileProgram({
+  const request: CompileRequest = {
     program,
     config: config.values,
     stack: handle.name,
@@ -150,6 +152,10 @@ export async function loadStack(session: Session, options: LoadOptions = {}): Pr
     plugins,
     validating: lenient,
     expressions,
-  });
-  return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics] };
+  };
+  const compile = async (): Promise<LoadedStack> => {
+    const compiled = await compileProgram(request);
+    return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics], recompile: compile };
+  };
+  return compile();
 }

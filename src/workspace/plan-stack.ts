@@ -20,7 +20,10 @@ import type { StackHome } from './stack-home.js';
 import { withEngine, type EngineOptions } from './with-engine.js';
 
 /** A stack's files, read and found good enough for an operation. */
-export interface Prepared extends Pick<LoadedStack, 'graph' | 'expressions' | 'policies' | 'diagnostics'> {
+export interface Prepared extends Pick<
+  LoadedStack,
+  'graph' | 'expressions' | 'policies' | 'diagnostics' | 'recompile'
+> {
   readonly session: Session;
   readonly home: StackHome;
 }
@@ -40,19 +43,29 @@ export interface Planned extends Subject {
 /** Adds the mistakes that only show when values are computed. It needs no state, network or credentials. */
 export async function checkOffline(
   session: Session,
-  { program, sandbox, graph, diagnostics }: LoadedStack,
+  { program, sandbox, graph, diagnostics, recompile }: LoadedStack,
 ): Promise<Diagnostic[]> {
   const options = { project: program.name || 'project', sandbox };
-  return [...diagnostics, ...(await withEngine(session, options, (context) => validateGraph(graph, context)))];
+  const found = await withEngine(session, options, (context) => validateGraph(graph, context));
+  if (recompile && session.secretSources.files.overlooked()) return checkOffline(session, await recompile());
+  return [...diagnostics, ...found];
 }
 
 /** It throws with every mistake that can be found, unless the program is good. */
 export async function prepareProgram(session: Session, options?: LoadOptions): Promise<Prepared> {
-  const loaded = await loadStack(session, options);
+  return requireGood(session, await loadStack(session, options));
+}
+
+async function requireGood(session: Session, loaded: LoadedStack): Promise<Prepared> {
   if (loaded.home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home: loaded.home };
   const diagnostics = await checkOffline(session, loaded);
   // Without state every output is unknown, so a loop over one may be fine in a real plan.
   throw new Failure(diagnostics.filter((one) => one.code !== 'not-known-yet' || loaded.diagnostics.includes(one)));
+}
+
+/** The program compiled again, if a file that it took for a plain one has turned out to be secret. */
+export async function withSecretFiles({ session, recompile }: Prepared): Promise<Prepared | undefined> {
+  return recompile && session.secretSources.files.overlooked() ? requireGood(session, await recompile()) : undefined;
 }
 
 /** A broken program locks nobody out of `destroy`, so its policies are then only named. */
@@ -97,7 +110,12 @@ export async function planStack(
 ): Promise<Planned> {
   const { refresh = true, targets, replace, keys } = options;
   const request = { mode: MODES[operation], graph: prepared.graph, refresh, targets };
+  const { secretSources } = prepared.session;
+  secretSources.learnState(state);
   const plan = await makePlan({ ...request, state, replace, keys }, context);
+  const corrected = await withSecretFiles(prepared);
+  if (corrected) return planStack(corrected, operation, state, options, context);
+  secretSources.learnPlan(plan);
   // What the plan takes for removed may stand in a file that was skipped for its ending.
   const removes = [...plan.doomed.values()].some(({ why }) => why === 'removed');
   const ofFiles = prepared.diagnostics.map((one): Diagnostic =>

@@ -10,6 +10,7 @@ import { builtIn } from '../../stdlib/index.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from './report-diagnostics.js';
 import { DrystoneError, type EventBody, type Host, type ReportedDiagnostic } from './report.js';
+import { SecretSources } from './secret-sources/secret-sources.js';
 
 /** What a plugin gets when it imports the package: this very copy, whether or not one is installed beside it. */
 const API = {
@@ -45,12 +46,20 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   readonly files: ProjectFiles;
   readonly plugins: PluginLoader;
   readonly redactor: Redactor;
+  readonly secretSources: SecretSources;
 
   /** `shared` is the session of a call that works on several stacks of the project, or the parts that a watch keeps. */
   constructor(handle: Handle, shared?: Partial<Pick<Session, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
-    this.files = shared?.files ?? projectFiles(handle.dir);
     const { dir, env } = handle;
+    const files = shared?.files ?? projectFiles(dir);
+    this.secretSources = new SecretSources(dir);
+    this.files = {
+      dir: files.dir,
+      read: (path, maxBytes) => files.read(path, maxBytes),
+      glob: (pattern) => files.glob(pattern),
+      isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
+    };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
     this.plugins = shared?.plugins ?? createPluginLoader({ dir, builtIn, api: API, env, progress });

@@ -8,6 +8,7 @@ import type { EngineContext, EngineEvent } from '../engine/context.js';
 import type { Emulator } from '../plugin/sandbox.js';
 import type { RunOptions } from './api.js';
 import { findHome } from './load-stack.js';
+import { mapAnswer } from './plugins/wrap-providers.js';
 import { findProgram } from './project-folder.js';
 import { openSandboxStorage } from './sandbox-storage.js';
 import { Session } from './session.js';
@@ -92,7 +93,10 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
   };
 
   return {
-    load: (source, recorded) => session.plugins.provider(source, { recorded }),
+    async load(source, recorded) {
+      const loaded = await session.plugins.provider(source, { recorded });
+      return mapAnswer(loaded, (provider) => session.secretSources.follow(provider, source));
+    },
     async context({ name, source }, provider, online) {
       if (online && sandbox && home && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, home));

@@ -101,6 +101,17 @@ describe('a copy of a file', () => {
     expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
   });
 
+  test.each([
+    ['644', /^\w{64}$/],
+    ['600', /^\[secret]$/],
+  ])('of a hand-made source with the mode %s has the checksum %s', async (mode, checksum) => {
+    const { dir, stack, sha256Of } = await localProject([file('b', 'source: a')], { a: 'text' });
+    chmodSync(join(dir, 'a'), mode);
+    await stack.up();
+    expect(await sha256Of('b')).toMatch(checksum);
+    expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+  });
+
   test('follows the permissions of any source, unless it has a mode', async () => {
     const lines = [file('b', 'source: a'), file('c', 'source: a, mode: "644"')];
     const { dir, stack, modeOf } = await localProject(lines, { a: 'text' });

@@ -1,0 +1,58 @@
+/** A program does not say which files it reads and writes. So every word of its properties counts as a path. */
+import { basename, resolve } from 'node:path';
+import { secretTexts } from '../../core/redaction.js';
+import { reveal, secret, type Mapping, type Value } from '../../core/value.js';
+import { statsOf, type SecretFiles } from './secret-files.js';
+
+const LONGEST_PATH = 1024;
+
+export function textsIn(value: Value): string[] {
+  return [...secretTexts(secret(value))].filter((text) => text.length <= LONGEST_PATH);
+}
+
+/** Each text as a whole, what it has between quotes, and its words, as a shell or a script would take them. */
+function wordsIn(inputs: Mapping): string[] {
+  const words = [...secretTexts(secret(inputs))].flatMap((text) => [
+    text,
+    ...text.split(/["']/),
+    ...text.split(/[\s"'`;|&<>()=,@:]+/),
+  ]);
+  return textsIn(words);
+}
+
+function folderOf(dir: string, inputs: Mapping): string {
+  const own = reveal(inputs.dir ?? inputs.working_dir ?? null);
+  return typeof own === 'string' ? resolve(dir, own) : dir;
+}
+
+/** A name such as "site" may be a folder's by chance. A path to one has a slash in it. */
+export function isSecretPath(files: SecretFiles, text: string, from: string): boolean {
+  const path = resolve(from, text);
+  return files.has(path) || (/[/\\*]/.test(text) && files.anyWithin(path));
+}
+
+export function namesSecretFile(files: SecretFiles, dir: string, inputs: Mapping): boolean {
+  if (files.paths.size === 0) return false;
+  const from = folderOf(dir, inputs);
+  const names = new Set([...files.paths].map((path) => basename(path)));
+  // After `cd`, or behind a variable, only the file's own name is left to go by.
+  const isElsewhere = (word: string): boolean => names.has(basename(word)) && !statsOf(resolve(from, word));
+  return wordsIn(inputs).some((word) => isSecretPath(files, word, from) || isElsewhere(word));
+}
+
+/** For each path that the properties name, what tells one version of its file from the next. */
+export function versionsOfNamed(dir: string, inputs: Mapping): Map<string, string | undefined> {
+  const words = wordsIn(inputs);
+  const from = folderOf(dir, inputs);
+  const named = words.map((word) => resolve(from, word));
+  // The program may change to a folder that it names, or put a variable before the path.
+  const folders = new Set([from, ...named.filter((path) => statsOf(path)?.isDirectory())]);
+  const tails = words.map((word) => word.replace(/^\$[^/]*\//, ''));
+  const paths = [...folders].flatMap((folder) => tails.map((tail) => resolve(folder, tail)));
+  return new Map(
+    paths.map((path) => {
+      const stats = statsOf(path);
+      return [path, stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : undefined];
+    }),
+  );
+}

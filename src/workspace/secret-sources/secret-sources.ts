@@ -1,0 +1,201 @@
+/**
+ * A secret loses its mark when it is written to a file or an object. This follows where it went, and marks what reads
+ * it back: a command, a lookup or a copy. It goes by origin and not by text, so the secret's length does not matter.
+ */
+import { resolve } from 'node:path';
+import { copyMarks } from '../../core/redaction.js';
+import { containsSecret, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
+import type { Plan } from '../../engine/plan/plan.js';
+import { valueOf } from '../../engine/promises.js';
+import { markNamed } from '../../engine/secret-marks.js';
+import type {
+  ApplyRequest,
+  ApplyResult,
+  Connection,
+  PlannedObject,
+  Planner,
+  PlanRequest,
+  Provider,
+} from '../../plugin/provider-contract.js';
+import { claimedFile, isPrivate } from '../../providers/pending-files.js';
+import type { ObjectKey, State } from '../../state/records.js';
+import { overriding } from '../plugins/overriding.js';
+import { mapAnswer } from '../plugins/wrap-providers.js';
+import { isSecretPath, namesSecretFile, textsIn, versionsOfNamed } from './named-files.js';
+import { SecretFiles, statsOf } from './secret-files.js';
+import { markRecorded, type SecretRecord } from './secret-records.js';
+
+interface Described {
+  readonly id: Value;
+  readonly inputs: Mapping;
+  readonly outputs: Mapping;
+  readonly claim?: Value | undefined;
+}
+
+/** MD5 or SHA, in hex or Base64. */
+const CHECKSUM = /^(?:[\da-f]{32,128}|[A-Za-z\d+/]{22,86}==?)$/;
+
+const hideChecksum = <T extends Value>(value: T): T =>
+  typeof value === 'string' && CHECKSUM.test(value) ? (secret(value) as T) : value;
+
+const hideStdout = <T extends Described>(object: T): T => ({
+  ...object,
+  outputs: markNamed(object.outputs, ['stdout']),
+});
+
+export class SecretSources {
+  readonly files: SecretFiles;
+  readonly #dir: string;
+  readonly #records = new Map<ObjectKey, SecretRecord>();
+  /** Apart from the records, since a lookup may find an object as it was before its step. */
+  readonly #plans = new Map<ObjectKey, SecretRecord>();
+  readonly #dependencies = new Map<ObjectKey, readonly ObjectKey[]>();
+
+  constructor(dir: string) {
+    this.#dir = dir;
+    this.files = new SecretFiles(dir);
+  }
+
+  learnState({ objects, intents }: State): void {
+    for (const object of objects) {
+      this.#learn(object.key, object.providerType, object);
+      this.#dependencies.set(object.key, object.dependencies);
+    }
+    for (const intent of intents) {
+      if (intent.action === 'create')
+        this.#learn(intent.key, intent.providerType, { ...intent, id: null, outputs: {} });
+    }
+  }
+
+  /** Learns what each resource is going to depend on. */
+  learnPlan({ resources, graph }: Plan): void {
+    const keysAt = (address: string): ObjectKey[] => {
+      const resource = resources.get(address);
+      return resource ? [resource.key, resource.prior?.key ?? resource.key] : [];
+    };
+    for (const [address, { node }] of resources) {
+      if (node.providerType !== 'Command') continue;
+      const upstream = (graph.upstream.get(address) ?? []).flatMap(keysAt);
+      for (const key of keysAt(address)) this.#dependencies.set(key, upstream);
+    }
+  }
+
+  /** The provider, with all that it plans, makes and looks up passing through here. */
+  follow(provider: Provider, source: string): Provider {
+    const { unknownFiles } = provider.traits;
+    const isCommand = (type: string): boolean => source === 'local' && type === 'Command';
+    const planning = (planner: Planner): Planner => ({
+      plan: async (request) =>
+        mapAnswer(await planner.plan(request), (planned) => this.#planned(request, planned, isCommand(request.type))),
+    });
+    const following = (real: Connection): Connection =>
+      overriding(real, {
+        ...planning(real),
+        apply: (request) =>
+          isCommand(request.type) ? this.#runCommand(real, request) : this.#apply(real, request, unknownFiles),
+        lookup: async (request) =>
+          mapAnswer(await real.lookup(request), (found) => {
+            const { type, inputs } = request;
+            const marked = markRecorded([...this.#records.values(), ...this.#plans.values()], type, inputs, found);
+            return unknownFiles || source === 'local' ? this.#markRead(type, inputs, marked) : marked;
+          }),
+      });
+    return overriding(provider, {
+      offline: (config, context) => planning(provider.offline(config, context)),
+      connect: async (config, context) => mapAnswer(await provider.connect(config, context), following),
+    });
+  }
+
+  /** True if the object holds a secret. A checksum alone does not say so: it stays secret once it has been. */
+  #learn(key: ObjectKey, type: string, object: Described, into = this.#records): boolean {
+    const { inputs, outputs, claim } = object;
+    const source = reveal(inputs.source ?? null);
+    const isCopy = typeof source === 'string' && (containsSecret(outputs) || this.files.has(source));
+    if (containsSecret([inputs, outputs])) into.set(key, { type, value: valueOf(object), isCopy });
+    const holdsSecret = isCopy || containsSecret(inputs);
+    const path = claimedFile(claim);
+    if (holdsSecret && path !== undefined) this.files.add(path, key);
+    return holdsSecret;
+  }
+
+  #planned({ type, mark }: PlanRequest, planned: PlannedObject, isCommand: boolean): PlannedObject {
+    if (isCommand) return this.#readsSecret(mark, planned.inputs) ? hideStdout(planned) : planned;
+    const holdsSecret = this.#learn(mark, type, planned, this.#plans);
+    const path = claimedFile(planned.claim);
+    if (!holdsSecret && planned.action === 'none' && path !== undefined) this.files.forget(path);
+    return planned;
+  }
+
+  async #apply(real: Connection, request: ApplyRequest, unknownFiles: boolean): Promise<ApplyResult> {
+    const { type, mark } = request;
+    const before: Described = request.action === 'delete' ? request.prior : request.planned;
+    let result = await real.apply(request);
+    const path = claimedFile(before.claim);
+    if (!('object' in result) || !result.object) {
+      if (path !== undefined && !statsOf(resolve(this.#dir, path))) this.files.forget(path);
+      return result;
+    }
+
+    let { object } = result;
+    const isHidden = (text: string): boolean => isSecretPath(this.files, text, this.#dir) || isPrivate(this.#dir, text);
+    if (unknownFiles && textsIn(before.inputs).some(isHidden)) {
+      object = {
+        ...object,
+        id: hideChecksum(object.id),
+        outputs: mapChildren(object.outputs, hideChecksum) as Mapping,
+      };
+      result = { ...result, object };
+    }
+    this.#records.delete(mark);
+    const outputs = copyMarks(object.outputs, before.outputs);
+    const holdsSecret = this.#learn(mark, type, { ...before, id: object.id, outputs });
+    // A note would give away a path that is secret.
+    if (path === undefined || containsSecret(before.claim)) return result;
+    if (holdsSecret) this.files.save(path, mark);
+    else this.files.forget(path);
+    return result;
+  }
+
+  #readsSecret(key: ObjectKey, inputs: Mapping): boolean {
+    const afterWriter = this.#dependencies.get(key)?.some((other) => this.files.isWriter(other));
+    return afterWriter || namesSecretFile(this.files, this.#dir, inputs);
+  }
+
+  async #runCommand(real: Connection, asked: ApplyRequest): Promise<ApplyResult> {
+    const { mark } = asked;
+    const { inputs, outputs } = asked.action === 'delete' ? asked.prior : asked.planned;
+    const hasSecret = (): boolean => containsSecret(outputs) || this.#readsSecret(mark, inputs);
+    let request = asked;
+    if (hasSecret()) {
+      request =
+        asked.action === 'delete'
+          ? { ...asked, prior: hideStdout(asked.prior) }
+          : { ...asked, planned: hideStdout(asked.planned) };
+    }
+    const versions = versionsOfNamed(this.#dir, inputs);
+    const result = await real.apply(request);
+    // A file that it names may have been written while it ran.
+    if (!hasSecret()) return result;
+
+    for (const [path, version] of versionsOfNamed(this.#dir, inputs)) {
+      if (version === versions.get(path)) continue;
+      if (version === undefined) this.files.forget(path);
+      else this.files.save(path, mark);
+    }
+    return 'object' in result && result.object ? { ...result, object: hideStdout(result.object) } : result;
+  }
+
+  /** Marks what a lookup has found out about a secret file, but not its path or its permissions. */
+  #markRead(type: string, inputs: Mapping, found: Mapping): Mapping {
+    if (this.files.paths.size === 0) return found;
+    const reads =
+      type === 'external'
+        ? namesSecretFile(this.files, this.#dir, inputs)
+        : textsIn(inputs).some((text) => isSecretPath(this.files, text, this.#dir));
+    if (!reads) return found;
+    return mapChildren(found, (value, name) => {
+      if (name === 'id') return hideChecksum(value);
+      return reveal(value) === null || name === 'mode' || Object.hasOwn(inputs, name) ? value : secret(value);
+    }) as Mapping;
+  }
+}
