@@ -52,8 +52,8 @@ async function project(word: string, stackFile = '') {
 }
 
 describe.each(['¶', 'q¶zx', 'q¶zx-w9_k'])('the secret %s', (word) => {
-  const encoded = Buffer.from(`is ${word} now`).toString('base64');
-  const a = file('out/a.txt', `is ${WORD} now`, { mode: '644' });
+  const encoded = Buffer.from(word).toString('base64');
+  const a = file('out/a.txt', WORD, { mode: '644' });
 
   test.each([true, false])('stays secret in $file, under any name of its file (notes kept: %s)', async (notes) => {
     const { dir, stack, deploy, write, dropNotes, leaked } = await project(word);
@@ -64,7 +64,7 @@ describe.each(['¶', 'q¶zx', 'q¶zx-w9_k'])('the secret %s', (word) => {
     if (!notes) dropNotes();
     const paths = ['out/a.txt', './out/../out//a.txt', join(dir, 'out/a.txt'), 'folder/a.txt', 'soft', 'hard'];
     for (const path of paths) expect(await stack.evaluate(`$file('${path}')`), path).toBe(HIDDEN);
-    expect(await stack.evaluate("$file('soft')", { showSecrets: true })).toBe(`is ${word} now`);
+    expect(await stack.evaluate("$file('soft')", { showSecrets: true })).toBe(word);
 
     const variables = { text: "${$file('soft')}" };
     const outputs = { text: '${text}', late: '${$file(a.path)}', kept: '${kept.output}', open: "${$file('open.txt')}" };
@@ -111,7 +111,7 @@ describe.each(['¶', 'q¶zx', 'q¶zx-w9_k'])('the secret %s', (word) => {
 
   test('stays secret in a file that a command wrote, and in a copy of that, after both commands are gone', async () => {
     const { deploy, leaked } = await project(word);
-    const writer = shell('cat open.txt; printf "is $W now" > first', [], { environment: { W: WORD } });
+    const writer = shell('cat open.txt; printf "$W" > first', [], { environment: { W: WORD } });
     await deploy({ writer, copier: shell('cp first second', ['writer']) });
     const outputs = { first: "${$file('first')}", second: '${reader.stdout}', open: "${$file('open.txt')}" };
     const shown = await deploy({ reader: shell('base64 second') }, { outputs });
@@ -135,7 +135,7 @@ describe.each(['¶', 'q¶zx', 'q¶zx-w9_k'])('the secret %s', (word) => {
         properties: { table: '${table.name}', key, attributes: { word: WORD, size: 'big' } },
       },
       vault: { type: 'aws:secretsmanager:Secret', properties: { value: WORD } },
-      given: object('given', { content: `is ${WORD} now` }),
+      given: object('given', { content: WORD }),
       copy: object('copy', { source: '${a.path}' }),
       open: object('open', { content: 'open' }),
     };
@@ -154,9 +154,9 @@ describe.each(['¶', 'q¶zx', 'q¶zx-w9_k'])('the secret %s', (word) => {
     if (!sameRun) await deploy(resources, { providers });
     const outputs = Object.fromEntries(Object.keys(lookups).map((name) => [name, `\${${name}}`]));
     expect(await deploy(resources, { providers, lookups, outputs })).toMatchObject({
-      l1: { key: 'given', sha256: HIDDEN },
-      l2: { key: 'copy', sha256: HIDDEN },
-      l3: { sha256: expect.stringMatching(/^\w{64}$/) },
+      l1: { key: 'given', content: HIDDEN, sha256: HIDDEN },
+      l2: { key: 'copy', content: HIDDEN, sha256: HIDDEN },
+      l3: { content: 'open', sha256: expect.stringMatching(/^\w{64}$/) },
       l4: { attributes: { word: HIDDEN, size: 'big' } },
       l5: { value: HIDDEN },
     });

@@ -111,7 +111,7 @@ export class SecretSources {
     const { inputs, outputs, claim } = object;
     const source = reveal(inputs.source ?? null);
     const isCopy = typeof source === 'string' && (containsSecret(outputs) || this.files.has(source));
-    if (containsSecret([inputs, outputs])) into.set(key, { type, value: valueOf(object), isCopy });
+    if (isCopy || containsSecret([inputs, outputs])) into.set(key, { type, value: valueOf(object), isCopy });
     const holdsSecret = isCopy || containsSecret(inputs);
     const path = claimedFile(claim);
     if (holdsSecret && path !== undefined) this.files.add(path, key);
@@ -137,8 +137,7 @@ export class SecretSources {
     }
 
     let { object } = result;
-    const isHidden = (text: string): boolean => isSecretPath(this.files, text, this.#dir) || isPrivate(this.#dir, text);
-    if (unknownFiles && textsIn(before.inputs).some(isHidden)) {
+    if (this.#hasHiddenSource(before, unknownFiles)) {
       object = {
         ...object,
         id: hideChecksum(object.id),
@@ -154,6 +153,14 @@ export class SecretSources {
     if (holdsSecret) this.files.save(path, mark);
     else this.files.forget(path);
     return result;
+  }
+
+  /** Whether the object is made from a secret or private file. A plan cannot tell while that has yet to be written. */
+  #hasHiddenSource({ inputs, claim }: Described, unknownFiles: boolean): boolean {
+    const ownPath = claimedFile(claim);
+    return textsIn(unknownFiles ? inputs : (inputs.source ?? null))
+      .filter((text) => ownPath === undefined || resolve(this.#dir, text) !== resolve(this.#dir, ownPath))
+      .some((text) => isSecretPath(this.files, text, this.#dir) || isPrivate(this.#dir, text));
   }
 
   #readsSecret(key: ObjectKey, inputs: Mapping): boolean {
