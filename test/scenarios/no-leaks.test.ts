@@ -160,6 +160,15 @@ describe('what a failed command printed', () => {
   });
 });
 
+test('output that is too long to keep is missing, and never cut short', async () => {
+  const run = 'run: { type: local:Command, properties: { create: [seq, "1000000"] } }';
+  const { stack, write } = await localProject([run]);
+  await stack.up();
+  expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+  write(run, 'user: { type: local:File, properties: { path: out, content: "${run.stdout}" } }');
+  expect((await failure(stack.up())).message).toContain('stdout');
+});
+
 test.each([
   ['', '', false],
   ['', ', delete: ["true"]', false],

@@ -28,7 +28,10 @@ function changedOf(inputs: CommandInputs, before: CommandInputs): string[] {
   return EFFECTIVE.filter((name) => !isDeepStrictEqual(meaning(inputs, name), meaning(before, name)));
 }
 
-function run(context: CallContext<unknown, unknown> & { inputs: CommandInputs }, input: Run['input']): Promise<string> {
+function run(
+  context: CallContext<unknown, unknown> & { inputs: CommandInputs },
+  input: Run['input'],
+): Promise<string | undefined> {
   const { inputs, dir, signal } = context;
   const inherited = Object.entries(context.env).filter(([name]) => !WITHHELD.test(name));
   const env = { ...Object.fromEntries(inherited), ...inputs.environment };
@@ -42,8 +45,10 @@ export const command = defineResource({
   outputs: {
     stdout: {
       type: 'string',
+      optional: true,
       from: [...EFFECTIVE, 'update', 'triggers'],
-      description: 'What the last "create" or "update" printed, without the final line end.',
+      description:
+        'What the last "create" or "update" printed, without the final line end. Missing if that is over about 4 million characters.',
     },
   },
   escapesSandbox: true,

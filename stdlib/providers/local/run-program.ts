@@ -97,8 +97,11 @@ function start(run: Run): ChildProcessByStdio<null, Readable, Readable> {
   }
 }
 
-/** Runs a program with no shell and no input, and gives its output without the line ends at the end. */
-export async function runProgram(run: Run): Promise<string> {
+/**
+ * Runs a program with no shell and no input, and gives its output without the line ends at the end. Output that is too
+ * long to keep gives undefined, since a part of it would pass for the whole.
+ */
+export async function runProgram(run: Run): Promise<string | undefined> {
   const { input, cwd, signal } = run;
   const [program = ''] = run.args;
   const folder = await stat(cwd).catch(() => undefined);
@@ -111,7 +114,7 @@ export async function runProgram(run: Run): Promise<string> {
     const release = supervise(child, signal);
     let [output, errors] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
-      if (output.length < MOST_OUTPUT) output += text;
+      if (output.length <= MOST_OUTPUT) output += text;
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-MOST_ERRORS)));
     child.on('error', (thrown) => reject(cannotStart(run, thrown)));
@@ -120,7 +123,8 @@ export async function runProgram(run: Run): Promise<string> {
     child.on('exit', () => setTimeout(hangUp, LINGER).unref());
     child.on('close', (status, killedBy) => {
       release();
-      if (status === 0) return resolve(output.slice(0, MOST_OUTPUT).replace(/(?<![\r\n])[\r\n]+$/, ''));
+      if (status === 0 && output.length > MOST_OUTPUT) return resolve(undefined);
+      if (status === 0) return resolve(output.replace(/(?<![\r\n])[\r\n]+$/, ''));
       const ending = killedBy ? `was stopped by ${killedBy}` : `failed with exit status ${status}`;
       reject(
         new ProviderError(`the command ${JSON.stringify(program)} ${ending}`, {
