@@ -35,7 +35,7 @@ async function project(word: string, stackFile = '') {
     dir,
     stack,
     write,
-    async deploy(resources: object, rest = {}) {
+    deploy: async (resources: object, rest = {}) => {
       write(resources, rest);
       const { outputs } = await stack.up();
       expect(await stack.preview()).toMatchObject(SETTLED);
@@ -44,7 +44,7 @@ async function project(word: string, stackFile = '') {
     /** As on a stack that an earlier release deployed, or that another computer did. */
     dropNotes: () => rmSync(join(dir, '.drystone/.secret-files'), { recursive: true }),
     /** The first of these texts that is in an event or a stored file. */
-    leaked(...texts: string[]) {
+    leaked: (...texts: string[]) => {
       const all = JSON.stringify([events, readFiles(join(dir, '.drystone'))]);
       return texts.find((text) => all.includes(text));
     },
@@ -199,6 +199,18 @@ describe('a secret file', () => {
     expect((await failure(stack.up())).diagnostics[0]?.hint).toContain('--show-secrets');
     expect((await failure(stack.up({ showSecrets: true }))).diagnostics[0]?.hint).toContain('Q¶ZX');
     expect(leaked('¶')).toBeUndefined();
+  });
+
+  test('is refused to a component in code, which would get it without its mark', async () => {
+    const { dir, stack, deploy, write, dropNotes } = await project('q¶zx');
+    await deploy({ a: file('a') });
+    dropNotes();
+    writeFiles(dir, {
+      'read.js': `import { defineComponent } from 'drystone';
+        export default defineComponent({ build: ({ readFile }) => ({ text: Buffer.from(readFile('a')).toString() }) });`,
+    });
+    write({ a: file('a'), it: { type: './read.js' } });
+    expect((await failure(stack.preview())).message).toContain('was written from a secret');
   });
 
   test('cannot give the keys of a loop', async () => {
