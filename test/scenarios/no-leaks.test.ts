@@ -101,6 +101,17 @@ describe('a copy of a file', () => {
     expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
   });
 
+  test.each([
+    ['644', /^\w{64}$/],
+    ['600', /^\[secret]$/],
+  ])('of a hand-made source with the mode %s has the checksum %s', async (mode, checksum) => {
+    const { dir, stack, sha256Of } = await localProject([file('b', 'source: a')], { a: 'text' });
+    chmodSync(join(dir, 'a'), mode);
+    await stack.up();
+    expect(await sha256Of('b')).toMatch(checksum);
+    expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+  });
+
   test('follows the permissions of any source, unless it has a mode', async () => {
     const lines = [file('b', 'source: a'), file('c', 'source: a, mode: "644"')];
     const { dir, stack, modeOf } = await localProject(lines, { a: 'text' });
@@ -147,6 +158,15 @@ describe('what a failed command printed', () => {
     const { stack } = await localProject([command(`create: ${FAIL}`, 'open')]);
     expect((await failure(stack.up())).diagnostics[0]?.hint).toBe('It said:\nOPEN');
   });
+});
+
+test('output that is too long to keep is missing, and never cut short', async () => {
+  const run = 'run: { type: local:Command, properties: { create: [seq, "1000000"] } }';
+  const { stack, write } = await localProject([run]);
+  await stack.up();
+  expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+  write(run, 'user: { type: local:File, properties: { path: out, content: "${run.stdout}" } }');
+  expect((await failure(stack.up())).message).toContain('stdout');
 });
 
 test.each([
