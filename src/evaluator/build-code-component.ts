@@ -81,7 +81,10 @@ export function* buildCodeComponent(
     stack,
     component,
     files: (glob: string) => files.glob(glob),
-    readFile: (path: string) => files.read(path),
+    readFile: (path: string): Uint8Array => {
+      if (!files.isSecret?.(path)) return files.read(path);
+      throw new Error(`${path} was written from a secret. To keep it secret, give it as an input, with $file`);
+    },
     realPath: (path: string) => realPathOf(files.dir, path),
   };
   const answer = yield* awaited(buildComponent(type.definition, request, guard));

@@ -44,6 +44,7 @@ function* callPlain(run: Run, name: string, host: HostFunction, given: readonly 
   let returned: unknown;
   try {
     returned = isOurs ? invoke() : run.clock.interruptible(invoke);
+    if (host.readsSecret?.(...(args as Json[]))) run.readSecret = true;
     if (isThenable(returned)) returned = yield* waitFor(run.clock.within(returned));
   } catch (thrown) {
     if (thrown instanceof FunctionError) refuseCall(run, name, call, { ...thrown.details, message: thrown.message });

@@ -111,6 +111,8 @@ export type Binding =
 export type HostFunction = ((...args: Json[]) => Awaitable<Json | undefined>) & {
   /** Where a plugin's function is written, to name if it runs out of time. */
   readonly source?: string;
+  /** Whether a call with these arguments reads a secret from elsewhere, as from a file. */
+  readonly readsSecret?: (...args: Json[]) => boolean;
 };
 
 export interface EvaluateOptions {

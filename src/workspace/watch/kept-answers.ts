@@ -49,6 +49,7 @@ export class KeptAnswers {
       dir: files.dir,
       read: (path, maxBytes) => this.#read(path, maxBytes),
       glob: (pattern) => this.current.glob(pattern),
+      isSecret: (path) => this.current.isSecret?.(path) === true,
     };
   }
 

@@ -33,7 +33,7 @@ export class KeptConnections {
       overriding(provider, {
         // A kept connection has its own emulator, so the plan need not start one.
         sandbox: provider.sandbox && 'not-needed',
-        connect: (config, { name }) => this.#connect({ provider, source, name, config }, preview),
+        connect: (config, { name, files }) => this.#connect({ provider, source, name, config }, { ...preview, files }),
       }),
     );
   }
