@@ -1,8 +1,12 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, chownSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { loginOf } from '../../src/state/stores/postgres-pool.js';
 import { parseStoreAddress } from '../../src/state/stores/store-address.js';
 import { storeConformance } from '../state/store-conformance.js';
 import { begin, keysIn, open, put, refusal, run } from '../state/support.js';
+import { condaEnvironment } from '../support/conda.js';
 import { postgresPlace, storeAt } from './stores/places.js';
 
 let place: Awaited<ReturnType<typeof postgresPlace>>;
@@ -75,14 +79,44 @@ test('a server without TLS is refused if the address requires it', async () => {
   });
 });
 
+test('a certificate that nobody vouches for is refused, until the address names its authority', async () => {
+  const secure = await postgresPlace();
+  onTestFinished(() => secure.stop());
+  const [{ data_directory: data }] = await secure.query('SHOW data_directory');
+  const [key, certificate] = [join(data, 'server.key'), join(data, 'server.crt')];
+  const request =
+    'req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost,IP:127.0.0.1';
+  const openssl = join(await condaEnvironment(), 'bin/openssl');
+  execFileSync(openssl, [...request.split(' '), '-keyout', key, '-out', certificate], { stdio: 'pipe' });
+  chmodSync(key, 0o600);
+  chownSync(key, statSync(data).uid, statSync(data).gid);
+  await secure.query('ALTER SYSTEM SET ssl = on');
+  await secure.query('SELECT pg_reload_conf()');
+
+  const at = (options: string) => keysIn(storeAt(`${secure.setting()}?${options}`, 'dev', secure.env));
+  await vi.waitFor(() => at('sslmode=require'), { timeout: 10_000 });
+  expect(await refusal(at('sslmode=verify-full'))).toMatchObject({
+    message: expect.stringContaining('is not trusted'),
+    hint: expect.stringContaining('sslrootcert'),
+  });
+  expect(await at(`sslmode=verify-full&sslrootcert=${certificate}`)).toEqual([]);
+});
+
+test('a file that is read in several pieces comes back whole', async () => {
+  const text = '€12'.repeat(4_000_000);
+  await store('large').replace('a/b', text);
+  expect((await store('large').read('a/b')) === text).toBe(true);
+});
+
 // No connection is made.
 test.each([
-  ['db.example/state', {}, 'require'],
-  ['/state', { PGHOST: 'db.example' }, 'require'],
-  ['localhost/state?host=db.example', {}, 'require'],
-  ['db.example/state', { PGSSLMODE: 'prefer' }, 'require'],
-  ['db.example/state', { PGSSLMODE: 'disable' }, 'require'],
-  ['db.example/state', { PGSSLMODE: 'verify-full' }, 'verify-full'],
+  ['db.example/state', {}, 'verify-full'],
+  ['/state', { PGHOST: 'db.example' }, 'verify-full'],
+  ['localhost/state?host=db.example', {}, 'verify-full'],
+  ['db.example/state', { PGSSLMODE: 'prefer' }, 'verify-full'],
+  ['db.example/state', { PGSSLMODE: 'disable' }, 'verify-full'],
+  ['db.example/state', { PGSSLMODE: 'require' }, 'require'],
+  ['db.example/state?sslmode=require', {}, 'require'],
   ['db.example/state?sslmode=disable', {}, 'disable'],
   ['localhost/state', {}, 'prefer'],
   ['/state?host=/run/postgresql', {}, 'prefer'],

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import pg from 'pg';
-import { error, Failure, messageOf } from '../../core/diagnostic.js';
+import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { SILENCE_MS, type Environment } from './service.js';
 import { isLoopback, type StoreAddress } from './store-address.js';
 
@@ -25,7 +25,7 @@ export function loginOf({ server, container, options }: StoreAddress, env: Envir
   const usual = env.PGSSLMODE || 'prefer';
   // Only the address can allow plain text to another computer.
   const isExposed = !isLoopback(host) && !host.startsWith('/') && (usual === 'prefer' || usual === 'disable');
-  const sslmode = options.sslmode ?? (isExposed ? 'require' : usual);
+  const sslmode = options.sslmode ?? (isExposed ? 'verify-full' : usual);
   if (!SSL_MODES.includes(sslmode)) {
     throw new Failure(
       error('invalid-value', "the sslmode for this stack's state is unknown", {
@@ -93,6 +93,12 @@ export function queriesAs(given: Login): Query {
     try {
       return await poolFor(login).query(sql, values);
     } catch (thrown) {
+      if (/CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(codeOf(thrown) ?? '')) {
+        const message = `the certificate of this stack's state server, ${given.host}, is not trusted: ${messageOf(thrown)}`;
+        const hint =
+          'Name the file of its certificate authority with sslrootcert in the address, or in PGSSLROOTCERT. To encrypt without checking who the server is, put sslmode=require in the address.';
+        throw new Failure(error('state-unavailable', message, { hint }));
+      }
       if (!/does not support SSL/.test(messageOf(thrown))) throw thrown;
       if (given.sslmode !== 'prefer') {
         throw new Failure(

@@ -5,6 +5,8 @@ import { commonTrouble, unless, type Environment, type Service, type Trouble } f
 import type { StoreAddress } from './store-address.js';
 
 const PAGE = 5000;
+/** The server sends bytes as hex text, which for a whole large file would be longer than a string can be. */
+const PIECE_BYTES = 16 * 2 ** 20;
 const isTableMissing = (thrown: unknown): boolean => codeOf(thrown) === '42P01';
 /** The ways in which creating the table fails when another run has just done it. */
 const isTableTaken = (thrown: unknown): boolean => /^(23505|42P07|42710)$/.test(codeOf(thrown) ?? '');
@@ -73,8 +75,12 @@ export function postgresService(address: StoreAddress, env: Environment): Servic
       const keys = (await rows<{ path: string }>(sql, [after, prefix.replace(/\/$/, '0')])).map(({ path }) => path);
       return { keys, next: keys[PAGE - 1] };
     },
-    read: async (key) =>
-      (await rows<{ content: Buffer }>(`SELECT content FROM ${table} WHERE path = $1`, [key]))[0]?.content.toString(),
+    async read(key) {
+      const sql = `SELECT substring(content FROM start FOR ${PIECE_BYTES}) AS piece
+        FROM ${table}, generate_series(1, length(content) + 1, ${PIECE_BYTES}) AS start WHERE path = $1 ORDER BY start`;
+      const found = await rows<{ piece: Buffer }>(sql, [key]);
+      return found.length > 0 ? Buffer.concat(found.map(({ piece }) => piece)).toString() : undefined;
+    },
     modified: async (key) =>
       (
         await rows<{ ms: number }>(
