@@ -84,7 +84,7 @@ async function scrubSnapshots(store: StateStore, codec: Codec, paths: string[], 
       await store.remove(path);
       continue;
     }
-    await writeSnapshot(store, codec, path, { cursor: snapshot.cursor, state: scrub(snapshot.state, redactor) });
+    await writeSnapshot(store, codec, path, { ...snapshot, state: scrub(snapshot.state, redactor) });
   }
 }
 
@@ -116,9 +116,11 @@ export async function compact(
   if (!fresh.isEmpty) {
     const backups = (await listNumbers(store, 'backups')).map((number) => pathOf('backups', number));
     await scrubSnapshots(store, codec, [...backups, ...kept.map((number) => pathOf('snapshots', number))], fresh);
+    await sweep(store, 'damaged', () => false);
   }
   const objects = state.objects.map((object) => (object.retired ? scrubRecord(object, fresh) : object));
-  await writeSnapshot(store, codec, pathOf('snapshots', cursor.file), { cursor, state: { ...state, objects } });
+  const time = new Date().toISOString();
+  await writeSnapshot(store, codec, pathOf('snapshots', cursor.file), { cursor, state: { ...state, objects }, time });
 
   await sweep(store, 'snapshots', (number) => number >= (kept[0] ?? cursor.file));
   // The last file stays so that the loss of this snapshot would show as a gap, and not as an older state.
@@ -129,7 +131,11 @@ export async function compact(
 /** Keeps a copy of the state from before an edit by hand, and gives its path in the store. The caller holds the lock. */
 export async function saveBackup(store: StateStore, codec: Codec, state: State): Promise<string> {
   const number = ((await listNumbers(store, 'backups')).at(-1) ?? 0) + 1;
-  await writeSnapshot(store, codec, pathOf('backups', number), { cursor: START, state });
+  await writeSnapshot(store, codec, pathOf('backups', number), {
+    cursor: START,
+    state,
+    time: new Date().toISOString(),
+  });
   await sweep(store, 'backups', (other) => other > number - KEPT_BACKUPS);
   return pathOf('backups', number);
 }

@@ -1,4 +1,5 @@
 /** The files of a stack's state, and the form of their lines. docs/state.md describes them. */
+import { constants } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { error, Failure } from '../core/diagnostic.js';
 import type { Entry, State } from './records.js';
@@ -6,7 +7,7 @@ import type { StateStore } from './store.js';
 
 export const FORMAT_VERSION = 1;
 
-export type Folder = 'journal' | 'snapshots' | 'backups' | 'history';
+export type Folder = 'journal' | 'snapshots' | 'backups' | 'history' | 'damaged';
 
 /** `claim` starts the entries of one lock holder, and `end` says that it will write no more. */
 export type Marker = { readonly kind: 'claim'; readonly holder: string } | { readonly kind: 'end' };
@@ -28,6 +29,8 @@ export const START: Cursor = { file: 0, entry: 0, fences: [] };
 export interface Snapshot {
   readonly cursor: Cursor;
   readonly state: State;
+  /** When it was saved, in ISO 8601. Earlier versions of Drystone left it out. */
+  readonly time?: string | undefined;
 }
 
 export function pathOf(folder: Folder, number: number): string {
@@ -44,8 +47,19 @@ export async function listNumbers(store: StateStore, folder: Folder): Promise<nu
 
 const checksumOf = (json: string): string => createHash('sha256').update(json).digest('hex').slice(0, 16);
 
+/** A file is read as one string, and Node decodes no more bytes than this into one. */
+export const MAX_STORED_BYTES: number = constants.MAX_STRING_LENGTH;
+
+/** Gives the text back, or throws if a file with this text could not be read again. */
+export function readable(text: string): string {
+  if (Buffer.byteLength(text) <= MAX_STORED_BYTES) return text;
+  const message = `Drystone cannot save more than ${Math.round(MAX_STORED_BYTES / 2 ** 20)} MB in one file`;
+  const hint = 'Keep large content in files of its own, or split the stack into several.';
+  throw new Failure(error('limit-exceeded', message, { hint }));
+}
+
 export function formatLine(json: string): string {
-  return `v${FORMAT_VERSION} ${checksumOf(json)} ${json}\n`;
+  return readable(`v${FORMAT_VERSION} ${checksumOf(json)} ${json}\n`);
 }
 
 /** The parsed JSON of a line, or undefined if the line is cut or changed. */
@@ -62,10 +76,14 @@ export function parseLine(line: string, store: Pick<StateStore, 'location'>): un
   return checksum === checksumOf(json) ? JSON.parse(json) : undefined;
 }
 
-export function damaged(store: StateStore, cause: string): Failure {
+export function damaged(
+  store: StateStore,
+  cause: string,
+  remedy = 'To list the earlier versions that you can go back to, run: drystone state restore',
+): Failure {
   return new Failure(
     error('state-damaged', `the state in ${store.location} is damaged: ${cause}`, {
-      hint: 'Nothing has been touched. Restore that folder from a backup; its snapshots folder holds earlier versions too.',
+      hint: `Nothing has been touched. ${remedy}`,
     }),
   );
 }

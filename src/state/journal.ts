@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { error, Failure } from '../core/diagnostic.js';
 import type { Codec } from './codec.js';
-import { formatLine, listNumbers, pathOf, type Cursor, type Marker } from './format.js';
+import { formatLine, listNumbers, MAX_STORED_BYTES, pathOf, type Cursor, type Marker } from './format.js';
 import type { Lock } from './lock.js';
 import { advance } from './read-state.js';
 import type { Entry, State } from './records.js';
@@ -20,7 +20,7 @@ export interface Journal {
   flush(): Promise<boolean>;
 }
 
-function lockLost(): Failure {
+export function lockLost(): Failure {
   return new Failure(
     error('lock-lost', 'another run has taken over this stack, so this one has stopped', {
       hint: 'Wait for that run to end, then run the command again.',
@@ -108,7 +108,7 @@ export class JournalWriter implements Journal {
     if (this.failure) return;
     try {
       if (!this.#confirmed) await this.#writeClaim();
-      if (this.#unwritten.length > 0) await this.#writeFile(this.#unwritten.length);
+      for (let left = this.#unwritten.length; left > 0;) left -= await this.#writeFile(left);
     } catch (thrown) {
       this.failure = unavailable(this.#store, 'written', thrown);
     }
@@ -125,11 +125,22 @@ export class JournalWriter implements Journal {
     this.#confirmed = true;
   }
 
-  /** One file at a time: a file that overtook the one before it could land behind another holder's claim. */
-  async #writeFile(count: number): Promise<void> {
-    const text = this.#unwritten.slice(0, count).map(formatLine).join('');
+  /**
+   * Writes as many entries as fit in a file, up to `most`, and says how many. One file at a time: a file that overtook
+   * the one before it could land behind another holder's claim.
+   */
+  async #writeFile(most: number): Promise<number> {
+    let [text, bytes, count] = ['', 0, 0];
+    for (const json of this.#unwritten.slice(0, most)) {
+      const line = formatLine(json);
+      bytes += Buffer.byteLength(line);
+      if (bytes > MAX_STORED_BYTES) break;
+      text += line;
+      count++;
+    }
     if (!(await this.#store.create(pathOf('journal', this.#file + 1), text))) throw lockLost();
     this.#file++;
     this.#unwritten = this.#unwritten.slice(count);
+    return count;
   }
 }

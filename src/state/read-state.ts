@@ -22,7 +22,12 @@ export interface StoredState extends Snapshot {
   readonly compacted: boolean;
 }
 
-export function parseSnapshot(store: StateStore, codec: Codec, path: string, text: string | undefined): Snapshot {
+export function parseSnapshot(
+  store: StateStore,
+  codec: Pick<Codec, 'decode'>,
+  path: string,
+  text: string | undefined,
+): Snapshot {
   const snapshot = codec.decode(parseLine(text ?? '', store)) as Partial<Snapshot> | undefined;
   if (!snapshot) throw damaged(store, `${path} has been changed or cut short`);
   const misplaced = path.startsWith('snapshots/') && path !== pathOf('snapshots', snapshot.cursor?.file ?? 0);

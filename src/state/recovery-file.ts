@@ -1,5 +1,5 @@
 import type { Codec } from './codec.js';
-import { formatLine, parseLine, type Cursor, type JournalLine } from './format.js';
+import { formatLine, parseLine, readable, type Cursor, type JournalLine } from './format.js';
 import type { Entry } from './records.js';
 import type { StateStore } from './store.js';
 
@@ -14,7 +14,7 @@ export async function saveRecoveryFile(
 ): Promise<string | undefined> {
   for (const place of places) {
     try {
-      await place.replace(pathOf(holder), lines.map(formatLine).join(''));
+      await place.replace(pathOf(holder), readable(lines.map(formatLine).join('')));
       return `${place.location}/${pathOf(holder)}`;
     } catch {
       continue;

@@ -11,9 +11,17 @@ export interface OpenSandboxStorage extends SandboxStorage {
   close(): void;
 }
 
+/** Line by line, since the whole file may be longer than a string can be. */
 function readLines(file: string): string[] {
   try {
-    return readFileSync(file, 'utf8').split('\n').filter(Boolean);
+    const bytes = readFileSync(file);
+    const lines: string[] = [];
+    for (let start = 0; start < bytes.length;) {
+      const end = bytes.indexOf('\n', start) + 1 || bytes.length;
+      lines.push(bytes.toString('utf8', start, end));
+      start = end;
+    }
+    return lines.filter((line) => line !== '\n');
   } catch (thrown) {
     if (codeOf(thrown) === 'ENOENT') return [];
     throw thrown;
@@ -46,7 +54,8 @@ export function openSandboxStorage(dir: string, path: string, home: StackHome, w
 
   const lineOf = (change: [string, string | null]): string =>
     formatLine(codec.encode(keyring.inUse ? secret(change) : change));
-  const rewrite = (): void => writeProjectFile(dir, path, [...texts].map(lineOf).join(''));
+  const rewrite = (): void =>
+    writeProjectFile(dir, path, Buffer.concat([...texts].map((change) => Buffer.from(lineOf(change)))));
   const write = (key: string, text: string | null): void => {
     // The first change starts from a clean file, so that nothing is appended to a torn line.
     if (writable && !changed) rewrite();

@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { secret } from '../../src/core/value.js';
 import { copyState } from '../../src/state/copy-state.js';
 import { forceUnlock, lockHolders, lockPath } from '../../src/state/lock-holders.js';
+import { listKept } from '../../src/state/kept-states.js';
 import type { StateStore } from '../../src/state/store.js';
 import { MemoryFiles } from '../support/memory-store.js';
 import { begin, keysIn, open, put, refusal, run } from './support.js';
@@ -82,6 +83,19 @@ export function storeConformance(make: (stack: string) => StateStore) {
     expect(await locked.close()).toEqual([]);
     expect((await store.paths()).sort()).toEqual(['journal/000000000004.log', 'snapshots/000000000004.log']);
     expect(await keysIn(store)).toEqual(['a', 'b']);
+  });
+
+  test('a damaged state is listed as such, and can be replaced', async () => {
+    const store = fresh();
+    await run(store, put('a'));
+    await run(store, put('b'));
+    await store.replace((await listKept(store))[0]!.name, 'v1 cut');
+    expect(await listKept(store)).toMatchObject([{ damaged: true }, { damaged: false, resources: 1 }]);
+    const locked = await open(store, { replacingFrom: 0 });
+    locked.journal.record({ kind: 'restore', state: locked.state });
+    expect(await locked.close()).toEqual([]);
+    await run(store, put('c'));
+    expect(await keysIn(store)).toEqual(['a', 'c']);
   });
 
   test('a long journal is removed by compaction, and no other stack loses a file', async () => {
