@@ -129,6 +129,12 @@ export const STATE: GroupSpec = {
       load: async () => (await import('./commands/state-edit.js')).importState,
     },
     {
+      usage: 'restore [snapshot]',
+      help: 'List the kept snapshots and backups of the state, or go back to one',
+      examples: ['state restore', 'state restore snapshots/000000000042.log'],
+      load: async () => (await import('./commands/state-edit.js')).restoreState,
+    },
+    {
       usage: 'unlock',
       help: 'Free the lock of a run that has died',
       examples: ['state unlock --stack prod'],

@@ -85,6 +85,11 @@ export class Keyring implements Cipher {
     return [...this.#found.values(), ...this.#former.values()].filter((key): key is Key => !(key instanceof Failure));
   }
 
+  /** True if one of the keys with these checks has been opened from its own source. */
+  hasOpened(checks: readonly string[]): boolean {
+    return [...this.#found.values()].some((key) => !(key instanceof Failure) && checks.includes(key.check));
+  }
+
   /** Why each key that was asked for could not be had. */
   get failures(): Failure[] {
     return [...this.#found.values()].filter((key) => key instanceof Failure);
@@ -155,9 +160,14 @@ export class Keyring implements Cipher {
     return unseal(key, envelope);
   }
 
-  /** Writes with the key that has just opened the state, so that an outdated stack file does not undo a rotation. */
-  followLastRead(): void {
-    const key = this.#lastRead;
+  /**
+   * Writes with the stack's current key, so that an outdated stack file does not undo a rotation. That is the key of
+   * `sample`, or else the one that has just opened the state.
+   */
+  async followKey(sample?: string): Promise<void> {
+    if (sample) await this.unlock([sample]);
+    const key = sample ? this.#keyOf(parseEnvelope(sample)) : this.#lastRead;
+    if (key instanceof Failure) throw key;
     if (!key || this.#former.has(idOf(key))) return;
     const { kind } = this.source;
     if (key.source === kind) return void (this.#writing = key);

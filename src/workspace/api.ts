@@ -1,10 +1,11 @@
 /** The shape of the embedding API. A method that fails rejects with a `DrystoneError`. */
 import type { Json, JsonObject } from '../core/value.js';
+import type { KeptSnapshot } from '../state/kept-states.js';
 import type { HistoryEntry } from './history.js';
 import type { Host, Report, ReportedDiagnostic } from './report.js';
 import type { RotateOptions, RotateResult } from './rotate-secrets.js';
 
-export type { HistoryEntry, RotateOptions, RotateResult };
+export type { HistoryEntry, KeptSnapshot, RotateOptions, RotateResult };
 
 export interface ProjectOptions {
   /** The project's folder, or one below it. The working folder if left out. */
@@ -94,7 +95,7 @@ export interface StateDetails extends StateEntry {
 
 export interface StateEdit {
   readonly resources: readonly StateEntry[];
-  /** Pass this to `import` to undo the edit. */
+  /** Pass this to `restore` or `import` to undo the edit. */
   readonly backup: string;
 }
 
@@ -149,6 +150,10 @@ export interface StackState {
   export(): Promise<string>;
   /** Replaces the state with an exported file, or with the `backup` of an edit. `force` accepts another state's. */
   import(path: string, options?: { readonly force?: boolean | undefined }): Promise<StateEdit>;
+  /** The kept snapshots and then the backups, each with the newest first. It works on a damaged state too. */
+  snapshots(): Promise<KeptSnapshot[]>;
+  /** Goes back to one of those, by its `name`. What was created after it is no longer tracked. */
+  restore(name: string): Promise<StateEdit>;
   /** Who holds the lock, or died holding it. */
   locks(): Promise<HeldLock[]>;
   /** Frees these locks, or all. A holder that is still alive can write nothing once another run has started. */

@@ -73,13 +73,14 @@ async function carryOut(
 
   if (operation === 'up' && (plan.resources.size > 0 || plan.outputs.size > 0)) {
     const old = state.identity;
-    const identity = { lineage: old?.lineage ?? randomUUID(), project, stack, sandbox };
-    if (old?.project !== project || old.stack !== stack || old.sandbox !== sandbox)
+    // A namesake may have a note of an empty state. With a lineage of our own, it cannot take our resources for its own.
+    const isNew = !old || (home.lacksNote && !holdsResources(state));
+    const identity = { lineage: isNew ? randomUUID() : old.lineage, project, stack, sandbox };
+    if (isNew || old.project !== project || old.stack !== stack || old.sandbox !== sandbox)
       journal.record({ kind: 'identity', identity });
     // The note comes after the state that it names, and before the first resource.
     if (!(await journal.flush())) return { status: 'failed', diagnostics };
-    const isOurs = home.requireNote(state).length === 0;
-    if (isOurs) diagnostics.push(...home.noteDeployed(identity.lineage));
+    diagnostics.push(...home.noteDeployed(identity.lineage));
   }
 
   const { checks } = planned;
@@ -104,11 +105,11 @@ async function carryOut(
   return { status, diagnostics: all, applied, outputs: journal.state.outputs };
 }
 
-async function withHistory(planned: Planned, work: () => Promise<Ending>): Promise<Ending> {
+async function withHistory(planned: Planned, locked: LockedState, work: () => Promise<Ending>): Promise<Ending> {
   const { session, home } = planned.prepared;
   const shown = reportOf(planned, { status: 'planned', diagnostics: [] });
   if (shown.changes.length + shown.drift.length + shown.outputChanges.length === 0) return work();
-  const end = await beginHistory(home.store, session.handle, planned.operation, shown);
+  const end = await beginHistory(home, locked, session.handle, planned.operation, shown);
   const ending = await work();
   await end(reportOf(planned, ending));
   return ending;
@@ -137,10 +138,13 @@ export async function deployStack(
           await checkFilesUnchanged(made.plan, made.files, session.handle.dir);
           prepareKey(made);
         }
-        return [made, stopped ?? (await withHistory(made, () => carryOut(made, locked, context, options)))] as const;
+        return [
+          made,
+          stopped ?? (await withHistory(made, locked, () => carryOut(made, locked, context, options))),
+        ] as const;
       });
     },
-    options.signal,
+    { signal: options.signal },
   );
 
   const status = hasErrors(unsaved) ? 'failed' : reached.status;

@@ -5,6 +5,7 @@ import { limiter } from '../core/scheduler.js';
 import { listWords } from '../core/spelling.js';
 import { formatLine, listNumbers, parseLine, pathOf } from '../state/format.js';
 import { lockHolders } from '../state/lock-holders.js';
+import type { LockedState } from '../state/open-state.js';
 import { PARALLEL_REQUESTS, unavailable, type StateStore } from '../state/store.js';
 import { userName } from '../state/this-process.js';
 import { gitStatus } from './git-status.js';
@@ -23,6 +24,10 @@ export interface HistoryEntry {
   /** The project's git commit, and whether it had changes that were not committed. */
   readonly commit?: string | undefined;
   readonly uncommitted?: boolean | undefined;
+  /** A digest of the git remote and of the project's folder in it. Only if the state is outside `.drystone`. */
+  readonly repository?: string | undefined;
+  /** The state's serial when the run ended, or when it started if it has not saved all of its changes. */
+  readonly serial?: number | undefined;
   /** The names of the config values that it was given with `--config`. */
   readonly overrides?: readonly string[] | undefined;
   /** `unfinished`: the run was killed, and `changes` is what it had planned. */
@@ -67,16 +72,18 @@ function outline({
  * a courtesy: a store that cannot take it fails the run through the journal, if at all.
  */
 export async function beginHistory(
-  store: StateStore,
+  { store, repository }: { readonly store: StateStore; readonly repository: () => Promise<string | undefined> },
+  { state, journal }: Pick<LockedState, 'state'> & Partial<LockedState>,
   handle: StackHandle,
   operation: string,
   planned: Partial<Report> = {},
 ): Promise<(outcome: Outcome) => Promise<void>> {
   const started = new Date().toISOString();
-  const [numbers, git] = await Promise.all([listNumbers(store, 'history').catch(() => undefined), gitStatus(handle)]);
+  const listing = listNumbers(store, 'history').catch(() => undefined);
+  const [numbers, git, id] = await Promise.all([listing, gitStatus(handle), repository()]);
   const overrides = Object.keys(handle.overrides ?? {});
   const number = (numbers?.at(-1) ?? 0) + 1;
-  const write = async (outcome: Outcome, ended?: string): Promise<void> => {
+  const write = async (outcome: Outcome, serial: number, ended?: string): Promise<void> => {
     const entry: HistoryEntry = {
       number,
       operation,
@@ -87,13 +94,34 @@ export async function beginHistory(
       overrides: overrides.length > 0 ? overrides : undefined,
       commit: git.commit,
       uncommitted: git.uncommitted,
+      repository: id,
+      serial,
       ...outline(outcome),
     };
+    const save = async (saved: HistoryEntry): Promise<void> =>
+      store.replace(pathOf('history', number), formatLine(JSON.stringify(saved)));
+    // An entry that is too large still has a serial worth keeping.
     if (numbers)
-      await store.replace(pathOf('history', number), formatLine(JSON.stringify(entry))).catch(() => undefined);
+      await save(entry)
+        .catch(() => save({ ...entry, changes: [] }))
+        .catch(() => undefined);
   };
-  await write({ ...planned, status: 'running' });
-  return (outcome) => write(outcome, new Date().toISOString());
+  await write({ ...planned, status: 'running' }, state.serial);
+  return async (outcome) => {
+    const saved = journal && (await journal.flush()) ? journal.state.state() : state;
+    await write(outcome, saved.serial, new Date().toISOString());
+  };
+}
+
+/** Undefined if there is none, or it cannot be read. */
+export async function lastRun(store: StateStore): Promise<HistoryEntry | undefined> {
+  try {
+    const number = (await listNumbers(store, 'history')).at(-1);
+    const text = number === undefined ? undefined : await store.read(pathOf('history', number));
+    return parseLine(text ?? '', store) as HistoryEntry | undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** The newest first. */

@@ -18,6 +18,7 @@ import type { Migration } from './api.js';
 import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
+import { repositoryId } from './repository-id.js';
 import type { Session } from './session.js';
 import type { StackHome } from './stack-home.js';
 import { DEFAULT_PLACE, lockSettings, statePlace } from './state-place.js';
@@ -97,7 +98,12 @@ export async function migrateState(session: Session, setting: string): Promise<M
       // Closing the state reports why the mark could not be written.
       if (!(await markMoved(locked, home, place.text))) return 0;
       writeProjectFile(dir, file, pointedAt(place.text, dir, file, state));
-      const endHistory = await beginHistory(target, handle, 'state migrate');
+      const endHistory = await beginHistory(
+        { store: target, repository: () => repositoryId(handle) },
+        { state },
+        handle,
+        'state migrate',
+      );
       await endHistory({ status: 'done' });
     } finally {
       await lock.release();

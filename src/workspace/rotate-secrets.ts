@@ -1,7 +1,7 @@
 /**
  * A rotation works everything out first, and then writes in an order that can be cut anywhere: the handover, which lets
  * the new key open what the old ones encrypted; the stack file, from which moment the new key counts; each file of the
- * store; and last the removal of the handover.
+ * store; the record of which keys are retired; and last the removal of the handover.
  */
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,6 +13,7 @@ import { keyService } from '../secrets/key-service.js';
 import { isService, parseKeySource, type KeySource } from '../secrets/key-source.js';
 import { Keyring } from '../secrets/keyring.js';
 import { formatLine } from '../state/format.js';
+import { unlessDamaged } from '../state/kept-states.js';
 import { acquireLock, type Lock } from '../state/lock.js';
 import { readState } from '../state/read-state.js';
 import { PARALLEL_REQUESTS, unavailable } from '../state/store.js';
@@ -20,6 +21,7 @@ import { findHome } from './load-stack.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
 import type { ReportedDiagnostic } from './report.js';
 import { isDraft, openConfig, readStoredSecrets, resealConfig, resealFiles } from './rotate-files.js';
+import { formatRotation, readRotation, ROTATION_PATH } from './rotation-record.js';
 import { Session, type StackHandle } from './session.js';
 import { stackFileOf } from './stack-file.js';
 import type { StackHome } from './stack-home.js';
@@ -98,10 +100,11 @@ interface Writes {
   readonly stackFile: { readonly path: string; readonly before: Uint8Array; readonly after: Uint8Array } | undefined;
   readonly files: ReadonlyMap<string, string>;
   readonly drafts: readonly string[];
+  readonly record: string;
 }
 
 async function write({ handle: { dir } }: Session, { store }: StackHome, lock: Lock, writes: Writes): Promise<void> {
-  const { handover, stackFile, files, drafts } = writes;
+  const { handover, stackFile, files, drafts, record } = writes;
   const inBatches = async (steps: readonly (() => Promise<void>)[]): Promise<void> => {
     for (let start = 0; start < steps.length; start += PARALLEL_REQUESTS) {
       if (!(await lock.isHeld())) throw new Failure(error('lock-lost', 'another run has taken over this stack'));
@@ -129,6 +132,7 @@ async function write({ handle: { dir } }: Session, { store }: StackHome, lock: L
       ),
       ...drafts.map((path) => () => store.remove(path)),
     ]);
+    await inBatches([() => store.replace(ROTATION_PATH, record)]);
     await inBatches([() => store.remove(HANDOVER_PATH)]);
   } catch (thrown) {
     const standing = `Nothing is lost: the stack opens with its ${switched ? 'new' : 'old'} key. Run the command again to finish.`;
@@ -165,10 +169,14 @@ async function rotateLocked(
     if (to && to.text !== keySourceOf(stack)?.text) after = setStackSetting(path, after, 'secrets', to.text);
     if (Buffer.compare(before, after) !== 0) stackFile = { path, before, after };
   }
+  const earlier = await readRotation(store).catch(unlessDamaged);
+  await keyring.recall();
+  const record = formatRotation(earlier, keyring.keys, key);
   // The handovers of unfinished rotations stay: until the stack file is written, one of them is the way in.
   const handovers = [...(await readHandovers(store)), sealHandover(key, keyring.keys)];
-  const handover = files.size > 0 ? handovers.map((text) => formatLine(JSON.stringify(text))).join('') : undefined;
-  await write(session, home, lock, { handover, stackFile, files, drafts: stored.paths.filter(isDraft) });
+  const handover =
+    files.size > 0 || earlier ? handovers.map((text) => formatLine(JSON.stringify(text))).join('') : undefined;
+  await write(session, home, lock, { handover, stackFile, files, record, drafts: stored.paths.filter(isDraft) });
   const values = configEnvelopes(stack).length;
   return { source: source.text, values, files: files.size, warnings: session.report(warnings) };
 }
@@ -187,7 +195,7 @@ export function rotateSecrets(handle: StackHandle, options: RotateOptions = {}):
     if (to) checkTarget(session, home, to);
 
     await openConfig(stack, home.keyring);
-    await home.read();
+    home.refuseNamesake(await home.read());
     if (!home.shared) ensureDataFolder(handle.dir);
     const lock = await lockSettled(session, home);
     try {

@@ -1,23 +1,43 @@
 /** Where a stack keeps its state and gets its key, and the checks that the state found there is really its own. */
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { error, Failure, messageOf, warning, type Diagnostic } from '../core/diagnostic.js';
+import { join, resolve } from 'node:path';
+import { error, Failure, hasErrors, messageOf, warning, type Diagnostic } from '../core/diagnostic.js';
+import { containsSecret } from '../core/value.js';
 import { removeDeployed, setDeployed, type StackSettings, type Text } from '../language/index.js';
 import { userConfigFolder } from '../secrets/key-file.js';
 import { Keyring } from '../secrets/keyring.js';
 import { createCodec, type Codec } from '../state/codec.js';
 import { valuesOf } from '../state/compact.js';
+import { unlessDamaged } from '../state/kept-states.js';
 import { openState, type LockedState } from '../state/open-state.js';
 import { readState } from '../state/read-state.js';
 import { holdsResources, type Identity, type State } from '../state/records.js';
 import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
+import { gitStatus } from './git-status.js';
+import { lastRun, type HistoryEntry } from './history.js';
+import { rolledBack, serialNote, type KnownSerial, type SerialNote } from './known-serials.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
+import { repositoryId } from './repository-id.js';
+import { readRotation, retiredKey } from './rotation-record.js';
 import type { Session } from './session.js';
 import { stackFileOf } from './stack-file.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from './stack-key.js';
 import { DEFAULT_PLACE, localFolder, lockSettings, statePlace } from './state-place.js';
 import { configEnvelopes, readHandovers, unlockingStore } from './stored-envelopes.js';
+
+export interface LockRequest {
+  /** Ends a wait for the lock. */
+  readonly signal?: AbortSignal | undefined;
+  /** The work settles a changed name, so the state may have another. */
+  readonly renaming?: boolean;
+}
+
+/** What is known of a state from outside it. It is read before the state, which another run may take further. */
+interface Outside {
+  readonly run: HistoryEntry | undefined;
+  readonly noted: KnownSerial | undefined;
+}
 
 export class StackHome {
   /** Undefined if the program is too broken to say. */
@@ -32,7 +52,14 @@ export class StackHome {
   readonly #session: Session;
   /** As it is noted in the stack file. */
   readonly place: string;
+  /** From a saved plan that is to be applied. */
+  planned: KnownSerial | undefined;
+  /** A sandbox has none, since its resources go back with the folder that holds them. */
+  readonly #serialNote: SerialNote | undefined;
   #locked: LockedState | undefined;
+  #lastRead: State | undefined;
+  /** The last run came from another checkout of this very project. */
+  #isSameProject = false;
 
   constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
     const { dir, name, env } = session.handle;
@@ -54,12 +81,26 @@ export class StackHome {
     });
     this.codec = createCodec(this.keyring);
     this.store = unlockingStore(place.store, this.keyring);
+    const { location } = place.store;
+    this.#serialNote = settings.sandbox ? undefined : serialNote(env, place.shared ? location : resolve(dir, location));
   }
+
+  /** Outside the project's folder, only the stack file's note tells its state from that of a namesake. */
+  get lacksNote(): boolean {
+    return !this.settings.deployed && this.place !== DEFAULT_PLACE && typeof this.#session.handle.stack === 'string';
+  }
+
+  readonly repository = (): Promise<string | undefined> =>
+    this.place === DEFAULT_PLACE ? Promise.resolve(undefined) : repositoryId(this.#session.handle);
 
   /** Reads the state without the lock. */
   async read(): Promise<State> {
+    const outside = await this.#readOutside();
     const { state } = await readState(this.store, this.codec);
+    this.#lastRead = state;
     await this.#check(state);
+    await this.#refuseRolledBack(state, outside);
+    await this.#recognize(state, outside);
     return state;
   }
 
@@ -67,37 +108,76 @@ export class StackHome {
   async locked<T>(
     operation: string,
     work: (locked: LockedState) => Promise<T>,
-    signal?: AbortSignal,
+    { signal, renaming = false }: LockRequest = {},
   ): Promise<[T, Diagnostic[]]> {
     if (this.shared) this.#refuseOwnKeyFile();
     const locked = await this.open(operation, signal);
+    return this.#work(locked, async () => {
+      const outside = await this.#readOutside();
+      await this.#check(locked.state, renaming);
+      await this.#refuseRolledBack(locked.state, outside);
+      await this.#recognize(locked.state, outside);
+      if (!renaming) this.refuseNamesake(locked.state);
+      await this.keyring.followKey();
+      await this.readyKey();
+      return work(locked);
+    });
+  }
+
+  /** Like `locked`, for work that replaces the whole state. That state may be missing, damaged or rolled back. */
+  async replacing<T>(operation: string, work: (locked: LockedState) => Promise<T>): Promise<[T, Diagnostic[]]> {
+    const outside = await this.#readOutside();
+    const highest = Math.max(outside.run?.serial ?? 0, outside.noted?.serial ?? 0);
+    const locked = await this.open(operation, undefined, highest);
+    return this.#work(locked, async () => {
+      await this.#recognize(locked.state, outside);
+      await this.keyring.followKey();
+      // A rotation writes a damaged record again, but needs a whole state first.
+      await this.#followRotation().catch(unlessDamaged);
+      return work(locked);
+    });
+  }
+
+  async #work<T>(locked: LockedState, work: () => Promise<T>): Promise<[T, Diagnostic[]]> {
     let result: T;
     try {
-      await this.#check(locked.state, operation === 'state rename' || operation === 'state detach');
-      this.keyring.followLastRead();
-      await this.readyKey();
       this.#locked = locked;
-      result = await work(locked);
+      result = await work();
     } catch (thrown) {
       const unsaved = await locked.close();
       throw thrown instanceof Failure ? new Failure([...thrown.diagnostics, ...unsaved]) : thrown;
     } finally {
       this.#locked = undefined;
     }
-    return [result, await locked.close()];
+    const unsaved = await locked.close();
+    const { identity, serial } = locked.journal.state.state();
+    // The mark that a migration leaves has a higher serial than the copy, which may come back here.
+    if (identity && identity.movedTo === undefined && !hasErrors(unsaved)) {
+      await this.#serialNote?.write({ lineage: identity.lineage, serial });
+    }
+    return [result, unsaved];
   }
 
   /** Takes the lock with none of the checks of `locked`. The caller must close it. */
-  open(operation: string, signal?: AbortSignal): Promise<LockedState> {
+  async open(operation: string, signal?: AbortSignal, replacingFrom?: number): Promise<LockedState> {
     const { dir, env } = this.#session.handle;
     if (this.place === DEFAULT_PLACE) ensureDataFolder(dir);
     const recoveryPlaces = [this.#localStore(), unlockingStore(localStore(userConfigFolder(env)), this.keyring)];
     const lock = lockSettings(this.#session, signal);
-    return openState({ store: this.store, codec: this.codec, operation, recoveryPlaces, ...lock });
+    const { store, codec } = this;
+    const locked = await openState({ store, codec, operation, recoveryPlaces, replacingFrom, ...lock });
+    this.#lastRead = locked.state;
+    return locked;
   }
 
   /** Lets the keyring encrypt. Call it after reading the state, whose key it then reuses. `locked` does so itself. */
   async readyKey(): Promise<void> {
+    await this.#followRotation(true);
+    await this.readyCurrentKey();
+  }
+
+  /** `readyKey` for the work of `replacing`, which may have read an old copy under a retired key. */
+  async readyCurrentKey(): Promise<void> {
     if (this.shared) this.#refuseOwnKeyFile();
     await this.keyring.ready(() => configEnvelopes(stackFileOf(this.#session).value));
   }
@@ -106,6 +186,7 @@ export class StackHome {
   async requireSharableKey(): Promise<void> {
     await this.keyring.unlock(configEnvelopes(stackFileOf(this.#session).value));
     await this.read();
+    await this.#followRotation();
     this.#refuseOwnKeyFile();
   }
 
@@ -132,14 +213,58 @@ export class StackHome {
     return stack !== this.#session.handle.name || project !== (this.project ?? project);
   }
 
-  /** Outside the project's folder, only the stack file's note tells its state from that of a namesake. */
+  /** An error if the state that has just been read may be that of another project with the same name. */
   requireNote(state: State): Diagnostic[] {
     const identity = holdsResources(state) && state.identity;
     const { stack: path } = this.#session.handle;
-    if (!identity || this.settings.deployed || this.place === DEFAULT_PLACE || typeof path !== 'string') return [];
+    if (!identity || !this.lacksNote || this.#isSameProject || typeof path !== 'string') return [];
     const message = `${path} has no note of a deployment, so the resources in ${this.store.location} may be those of another project called ${identity.project}`;
     const hint = `If they are, give this project a place of its own with the setting state. If they are yours, get the newest ${path}, or add this to it:\n${this.#noteText(identity.lineage)}`;
     return [error('state-mismatch', message, { hint })];
+  }
+
+  refuseNamesake(state: State): void {
+    const errors = this.requireNote(state);
+    if (errors.length > 0) throw new Failure(errors);
+  }
+
+  /** A copy that is being made into another project has the same remote, so the checkout must be unchanged too. */
+  async #recognize(state: State, { run }: Outside): Promise<void> {
+    if (!this.lacksNote || !holdsResources(state) || !run?.repository) return;
+    const [repository, git] = await Promise.all([this.repository(), gitStatus(this.#session.handle)]);
+    this.#isSameProject = repository === run.repository && git.uncommitted === false;
+  }
+
+  async #readOutside(): Promise<Outside> {
+    const [run, noted] = await Promise.all([lastRun(this.store), this.#serialNote?.read()]);
+    return { run, noted };
+  }
+
+  async #refuseRolledBack(state: State, { run, noted }: Outside): Promise<void> {
+    const lineage = state.identity?.lineage;
+    const sources: [string, KnownSerial | undefined][] = [
+      ['this computer has seen', noted],
+      ['its history has', { lineage, serial: run?.serial ?? 0 }],
+      ['the saved plan was made from', this.planned],
+    ];
+    for (const [source, known] of sources) {
+      if (!known || known.lineage !== lineage || known.serial <= state.serial) continue;
+      // The next run has to stop too, and it may come without the plan.
+      if (known === this.planned) await this.#serialNote?.write(known);
+      throw rolledBack(this.store.location, this.#session.handle.name, state, source, known.serial);
+    }
+  }
+
+  /** After a rotation only its key may encrypt. The record of it names that key for a state that has no secret yet. */
+  async #followRotation(refuseRetired = false): Promise<void> {
+    const record = await readRotation(this.store);
+    if (!record) return;
+    if (refuseRetired && this.keyring.hasOpened(record.retired)) throw retiredKey(this.#session.handle.name);
+    // While a later rotation is unfinished, the record may name the key that it replaces.
+    if ((await readHandovers(this.store)).length > 0) return;
+    const hasSecrets = this.#lastRead !== undefined && containsSecret(valuesOf(this.#lastRead));
+    const isCurrent = hasSecrets && !this.keyring.hasOpened(record.retired);
+    await this.keyring.followKey(isCurrent ? undefined : record.current);
   }
 
   #noteText(lineage: string): string {

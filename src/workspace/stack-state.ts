@@ -1,7 +1,8 @@
-import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import { error, Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
 import { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from '../engine/edit-state.js';
 import { saveBackup } from '../state/compact.js';
+import { listKept } from '../state/kept-states.js';
 import { describeHolder, forceUnlock, lockHolders, type FoundLock } from '../state/lock-holders.js';
 import type { LockedState } from '../state/open-state.js';
 import { EMPTY_STATE, holdsResources, type State } from '../state/records.js';
@@ -12,7 +13,7 @@ import { beginHistory } from './history.js';
 import { findHome } from './load-stack.js';
 import type { Session, StackCall } from './session.js';
 import type { StackHome } from './stack-home.js';
-import { exportState, readStateToImport } from './state-file.js';
+import { exportState, isKeptName, readStateToImport, type ImportRules } from './state-file.js';
 import { DEFAULT_PLACE } from './state-place.js';
 import { withEngine } from './with-engine.js';
 
@@ -47,27 +48,22 @@ async function backedUp(
   session: Session,
   home: StackHome,
   operation: string,
-  { state }: LockedState,
+  locked: LockedState,
   edit: () => Promise<Tracked[]> | Tracked[],
 ): Promise<StateEdit> {
-  const backup = await saveBackup(home.store, home.codec, state).catch((thrown: unknown) => {
+  const backup = await saveBackup(home.store, home.codec, locked.state).catch((thrown: unknown) => {
     throw unavailable(home.store, 'written', thrown);
   });
   const resources = sorted(await edit()).map((record) => entryOf(record));
-  const endHistory = await beginHistory(home.store, session.handle, operation);
+  const endHistory = await beginHistory(home, locked, session.handle, operation);
   await endHistory({ status: 'done' });
   return { resources, backup };
 }
 
 type Edit = (locked: LockedState, session: Session, home: StackHome) => Promise<Tracked[]> | Tracked[];
 
-/** Runs an edit under the lock, and fails if the state could not be saved afterwards. */
-async function underLock(
-  home: StackHome,
-  operation: string,
-  work: (locked: LockedState) => Promise<StateEdit>,
-): Promise<StateEdit> {
-  const [result, unsaved] = await home.locked(operation, work);
+/** Fails if the state could not be saved after the edit. */
+function saved([result, unsaved]: [StateEdit, Diagnostic[]]): StateEdit {
   if (hasErrors(unsaved)) throw new Failure(unsaved);
   return result;
 }
@@ -76,18 +72,19 @@ async function underLock(
 function editState(call: StackCall, operation: string, address: Selector, edit: Edit): Promise<StateEdit> {
   return call(async (session) => {
     const home = findHome(session);
-    return underLock(home, operation, (locked) => {
+    const ended = await home.locked(operation, (locked) => {
       trackedAt(locked.state, address);
       const subject = typeof address === 'string' ? address : `--provider ${address.provider}`;
       return backedUp(session, home, `${operation} ${subject}`, locked, () => edit(locked, session, home));
     });
+    return saved(ended);
   });
 }
 
 /** Settles a changed name of the project or the stack. A rename keeps the resources, and a copy lets go of them. */
 async function settleName(session: Session, answer: 'rename' | 'detach'): Promise<StateEdit> {
   const home = findHome(session);
-  return underLock(home, `state ${answer}`, (locked) => {
+  const settle = (locked: LockedState): Promise<StateEdit> => {
     const { state, journal } = locked;
     const old = state.identity;
     if (!old || !home.hasOtherName(old)) {
@@ -109,27 +106,28 @@ async function settleName(session: Session, answer: 'rename' | 'detach'): Promis
       }
       return trackedIn(state);
     });
-  });
+  };
+  return saved(await home.locked(`state ${answer}`, settle, { renaming: true }));
 }
 
-/** It takes the lock without the usual checks, since it is the remedy for a state that has gone missing. */
-async function importState(session: Session, path: string, force: boolean): Promise<StateEdit> {
+async function replaceState(session: Session, operation: string, path: string, rules: ImportRules): Promise<StateEdit> {
   const home = findHome(session);
-  const locked = await home.open('state import');
-  try {
-    home.keyring.followLastRead();
-    const state = await readStateToImport(session, home, path, locked.state, force);
-    await home.readyKey();
-    return await backedUp(session, home, 'state import', locked, async () => {
+  const ended = await home.replacing(operation, async (locked) => {
+    const state = await readStateToImport(session, home, path, locked.state, rules);
+    await home.readyCurrentKey();
+    return backedUp(session, home, operation, locked, async () => {
       locked.journal.record({ kind: 'restore', state });
       if (await locked.journal.flush()) home.noteDeployed(holdsResources(state) ? state.identity?.lineage : undefined);
       return trackedIn(state);
     });
-  } finally {
-    const unsaved = await locked.close();
-    // oxlint-disable-next-line no-unsafe-finally -- a state that was not saved matters more than any other failure
-    if (hasErrors(unsaved)) throw new Failure(unsaved);
-  }
+  });
+  return saved(ended);
+}
+
+function restoreState(session: Session, name: string): Promise<StateEdit> {
+  if (isKeptName(name)) return replaceState(session, 'state restore', name, { mayLack: true });
+  const hint = 'To list their names, run: drystone state restore';
+  throw new Failure(error('not-found', `${JSON.stringify(name)} is not the name of a snapshot or a backup`, { hint }));
 }
 
 const heldLocks = (locks: readonly FoundLock[]): HeldLock[] =>
@@ -155,8 +153,10 @@ export function stackState(call: StackCall): StackState {
     export: () => call((session) => exportState(findHome(session))),
     import: (path, options = {}) =>
       call((session) =>
-        importState(session, path, checked('import', options, { force: 'true or false' }).force ?? false),
+        replaceState(session, 'state import', path, checked('import', options, { force: 'true or false' })),
       ),
+    snapshots: () => call((session) => listKept(findHome(session).store)),
+    restore: (name) => call((session) => restoreState(session, name)),
     locks: () => call(async (session) => heldLocks(await lockHolders(findHome(session).store))),
     unlock: (locks) =>
       call(async (session) => {

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../core/diagnostic.js';
 import { listWords } from '../core/spelling.js';
 import { trackedIn } from '../engine/edit-state.js';
-import { FORMAT_VERSION, parseLine } from '../state/format.js';
+import { FORMAT_VERSION, parseLine, readable } from '../state/format.js';
 import { valuesOf } from '../state/compact.js';
 import { integrityFaults } from '../state/integrity.js';
 import { holdsResources, type State } from '../state/records.js';
@@ -15,10 +15,20 @@ import { unlockingStore } from './stored-envelopes.js';
 
 const MOST_NAMED = 10;
 
+export const isKeptName = (path: string): boolean => /^(?:backups|snapshots)\/\d{12}\.log$/.test(path);
+
+export interface ImportRules {
+  /** Accepts any whole state. */
+  readonly force?: boolean | undefined;
+  /** Accepts one that lacks resources which the stack manages now. */
+  readonly mayLack?: boolean;
+}
+
 export async function exportState(home: StackHome): Promise<string> {
   const state = await home.read();
   if (home.keyring.inUse) await home.readyKey();
-  return `${JSON.stringify(JSON.parse(home.codec.encode({ format: FORMAT_VERSION, state })), null, 2)}\n`;
+  const stored: unknown = JSON.parse(home.codec.encode({ format: FORMAT_VERSION, state }));
+  return readable(`${JSON.stringify(stored, null, 2)}\n`);
 }
 
 /** An export has no checksum, so that it can be mended by hand. This is what stands in for one. */
@@ -52,17 +62,18 @@ export async function readStateToImport(
   home: StackHome,
   path: string,
   current: State,
-  force: boolean,
+  { force = false, mayLack = force }: ImportRules,
 ): Promise<State> {
   const { dir, name } = session.handle;
-  const refuse = (cause: string, hint = 'Name a file that drystone state export wrote, or a backup.'): Failure =>
-    new Failure(error('state-mismatch', `${path} ${cause}`, { hint: `${hint} Nothing has been touched.` }));
+  const refuse = (
+    cause: string,
+    hint = 'Name a file that drystone state export wrote, or one that drystone state restore lists.',
+  ): Failure => new Failure(error('state-mismatch', `${path} ${cause}`, { hint: `${hint} Nothing has been touched.` }));
 
   let state: State;
   try {
     const file = resolve(dir, path);
-    const inStore = /^(?:backups|snapshots)\/\d{12}\.log$/.test(path);
-    const text = await (inStore
+    const text = await (isKeptName(path)
       ? home.store.read(path)
       : unlockingStore(localStore(dirname(file)), home.keyring).read(basename(file)));
     if (text === undefined) throw refuse('does not exist');
@@ -74,7 +85,7 @@ export async function readStateToImport(
         error('newer-format', `${path} was written by a newer version of Drystone`, { hint: 'Upgrade Drystone.' }),
       );
     }
-    if (!stored?.state) throw refuse('holds no state, or has been cut short');
+    if (!stored?.state) throw refuse('holds no state, or is damaged');
     state = home.codec.decode(stored.state) as State;
     const [fault] = shapeFaults(state);
     if (fault) throw refuse(`is not a whole state: ${fault}`);
@@ -103,7 +114,9 @@ export async function readStateToImport(
       'If this stack really is to take it over, add --force.',
     );
   }
-  const lost = force ? [] : missingFrom(state, current);
+  // Any project can name a file in the store, so that says nothing about whose state it is.
+  if (!force && isKeptName(path)) home.refuseNamesake(current);
+  const lost = mayLack ? [] : missingFrom(state, current);
   if (lost.length > 0) {
     throw refuse(
       `lacks ${listWords(lost, 'and', MOST_NAMED)}, which this stack manages now`,

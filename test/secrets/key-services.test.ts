@@ -41,7 +41,7 @@ describe.each([
     }
     expect(project.keys()).toHaveLength(1);
     expect(JSON.stringify([readFiles(project.dir), project.events])).not.toContain(VALUE);
-    expect(readFiles(project.home)).toEqual({});
+    expect(project.hasKeyFile()).toBe(false);
   });
 
   test('validate, a plain listing of config and a sandbox never call it', async () => {

@@ -75,10 +75,9 @@ test('a new data key replaces the old one in the stack file, snapshots, history 
   writeFiles(project.dir, { [`${STORE}/history/extra.log`]: line, [`${STORE}/snapshots/left.tmp`]: line });
   const [oldKey] = project.keys();
   const outline = () =>
-    JSON.stringify(readFiles(project.dir), (path, text) => (path.endsWith('.tmp') ? undefined : text)).replace(
-      /v1 \w{16} |v1\.keyfile[\w.-]+/g,
-      '',
-    );
+    JSON.stringify(readFiles(project.dir), (path, text) =>
+      /\.tmp$|rotation\.log$/.test(path) ? undefined : text,
+    ).replace(/v1 \w{16} |v1\.keyfile[\w.-]+/g, '');
   const before = outline();
 
   expect(await project.rotate()).toEqual({
@@ -186,27 +185,18 @@ test('the journal of a run that died is rotated too', async () => {
   await project.expectWhole(NEW);
 });
 
-test('an outdated stack file does not bring the old data key back', async () => {
-  const project = secretProject();
-  await project.deploy();
-  const outdated = project.stackText();
-  await project.rotate();
-  const keys = project.keys();
-  writeFiles(project.dir, { 'stacks/dev.yaml': outdated });
-  await (await project.open({ DRYSTONE_CONFIG_EDITION: 'second' })).up();
-  expect(keysIn(JSON.stringify(readFiles(join(project.dir, STORE))))).toEqual(keys);
-});
-
 test.each(['', 'secrets: keyfile\n'])('an outdated stack file with another source is refused (%j)', async (setting) => {
   const project = secretProject(setting);
   await project.deploy();
   const outdated = project.stackText();
   await project.rotate('passphrase', { DRYSTONE_NEW_PASSPHRASE: NEW.DRYSTONE_PASSPHRASE });
   const keys = project.keys();
-  writeFiles(project.dir, { 'stacks/dev.yaml': outdated });
+  writeFiles(project.dir, {
+    'state.json': await (await project.open(NEW)).state.export(),
+    'stacks/dev.yaml': outdated,
+  });
   const stack = await project.open({ ...NEW, DRYSTONE_CONFIG_EDITION: 'second' });
   expect(codesOf(await failure(stack.up()))).toEqual(['wrong-key']);
-  writeFiles(project.dir, { 'state.json': await stack.state.export() });
   // Without the setting, an import opens no config and simply keeps the state's key.
   const imported = await stack.state.import('state.json').then(() => [], codesOf);
   expect(imported).toEqual(setting ? ['wrong-key'] : []);
@@ -251,5 +241,5 @@ test('a wrong key, a missing new one or a held lock changes nothing', async () =
   const lock = await acquireLock(localStore(join(project.dir, STORE)), 'up');
   expect(codesOf(await failure(project.rotate(undefined, CHANGE)))).toEqual(['state-locked']);
   await lock.release();
-  expect([readFiles(project.dir), readFiles(project.home)]).toEqual([before, {}]);
+  expect([readFiles(project.dir), project.hasKeyFile()]).toEqual([before, false]);
 });

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { openStack, type StackEvent } from '../../src/index.js';
@@ -58,6 +58,7 @@ export function secretProject(stackFile = '', files: Record<string, string> = {}
     editStack: (from: string | RegExp, to: string) =>
       writeFiles(dir, { 'stacks/dev.yaml': stackText().replace(from, to) }),
     handle,
+    hasKeyFile: () => existsSync(join(home, '.config/drystone/key')),
     rotate: (to?: string, env?: Env) => rotateSecrets(handle(env), { to }),
     keys: () => keysIn(Object.values(readFiles(dir)).join('\n')),
     /** Leaves a secret in the stack file and in two snapshots. */

@@ -23,7 +23,7 @@ test('a shared stack without secrets needs no key', async () => {
     'drystone.yaml': 'name: shop\nresources:\n  r: { type: "random:String" }\n',
   });
   expect((await (await project.open()).up()).status).toBe('done');
-  expect(readFiles(project.home)).toEqual({});
+  expect(project.hasKeyFile()).toBe(false);
 });
 
 test('the first secret of a shared stack is refused before anything is written', async () => {

@@ -280,7 +280,7 @@ test('a namesake with the same place deletes nothing, and cannot detach the stat
   const stack = await openStack({ dir: namesake });
   expect(codesOf(await failure(stack.up()))).toEqual(['state-mismatch']);
   writeFiles(namesake, { 'drystone.yaml': PROGRAM });
-  expect([(await stack.up()).changes, read(namesake, 'stacks/prod.yaml')]).toEqual([[], state]);
+  expect([codesOf(await failure(stack.up())), read(namesake, 'stacks/prod.yaml')]).toEqual([['state-mismatch'], state]);
   const [refusal] = (await failure(stack.destroy())).diagnostics;
   writeFiles(namesake, { 'drystone.yaml': 'name: other\n' });
   expect(codesOf(await failure(stack.state.detach()))).toEqual(['usage']);

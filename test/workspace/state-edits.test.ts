@@ -46,7 +46,7 @@ test('a migration that stopped before it edited the stack file is finished by ru
 });
 
 test('a migration that has lost its lock does not switch to its outdated copy', async ({ onTestFinished }) => {
-  const { dir, stack, deploy, addresses } = await fakeProject();
+  const { dir, open, deploy, addresses } = await fakeProject();
   await deploy([thing('a')]);
   const [folder, earlier, later] = [join(dir, '.drystone/stacks/dev'), tempFolder(), tempFolder()];
   cpSync(folder, earlier, { recursive: true });
@@ -63,7 +63,8 @@ test('a migration that has lost its lock does not switch to its outdated copy', 
   });
   onTestFinished(() => spy.mockRestore());
   const before = stackFileIn(dir);
-  expect(codesOf(await failure(stack.state.migrate(tempFolder())))).toEqual(['lock-lost']);
+  const { state } = await open({ env: { HOME: tempFolder() } });
+  expect(codesOf(await failure(state.migrate(tempFolder())))).toEqual(['lock-lost']);
   expect([stackFileIn(dir), await addresses()]).toEqual([before, ['a', 'b']]);
 });
 

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { codeOf, messageOf } from '../../core/diagnostic.js';
 import type { StateEdit } from '../../index.js';
+import { alignRows } from '../../ui/columns.js';
 import { escapeLine } from '../../ui/escape.js';
 import { countOf } from '../../ui/phrases.js';
 import { renderState } from '../../ui/render-lists.js';
@@ -116,6 +117,35 @@ export function importState(context: Context): Promise<Outcome> {
       edit,
       `The state now holds ${countOf(edit.resources.length, 'resource')}. Nothing real was changed.`,
     );
+  });
+}
+
+async function listSnapshots(context: Context): Promise<Outcome> {
+  const kept = await withStack(context, (stack) => stack.state.snapshots());
+  if (kept.length === 0) return proseOutcome(kept, 'This stack has no snapshots or backups.\n');
+  const rows = kept.map(({ name, time, damaged, serial, resources = 0 }) => [
+    name,
+    time.replace(/T(.{8}).*/, ' $1 UTC'),
+    ...(damaged ? ['damaged'] : [`serial ${serial}`, countOf(resources, 'resource')]),
+  ]);
+  const table = alignRows(
+    rows.map((row) => row.map(escapeLine)),
+    '',
+  ).join('\n');
+  return proseOutcome(kept, `${table}\n\nTo go back to one: drystone state restore NAME${stackFlag(context)}\n`);
+}
+
+export function restoreState(context: Context): Promise<Outcome> {
+  const [name] = context.args;
+  if (name === undefined) return listSnapshots(context);
+  requireConsent(context, 'state restore');
+  return withStack(context, async (stack) => {
+    const question = `Take the state of ${stack.name} back to ${name}, and stop tracking what was created after it?`;
+    if (!(await agrees(context, question))) return declined(context);
+    const edit = await stack.state.restore(name);
+    const holds = `The state now holds ${countOf(edit.resources.length, 'resource')}. Nothing real was changed.`;
+    const next = 'Before the next up, look in "drystone history" for what was created since, and import it.';
+    return editOutcome(context, edit, `${holds} ${next}`);
   });
 }
 

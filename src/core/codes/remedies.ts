@@ -93,7 +93,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   interrupted: 'Run the same command again to do the rest.',
   'state-locked': 'Wait for that run to end, or add --lock-timeout. Only if it has died, run: drystone state unlock',
   'lock-lost': 'Wait for the other run to end, then run the command again.',
-  'state-damaged': 'Do not delete the file. Bring back a backup or an export with: drystone state import FILE',
+  'state-damaged':
+    'Do not delete the file. Go back to a kept snapshot with "drystone state restore", or to an export with "drystone state import FILE".',
   'state-unavailable': 'Check the setting state, the network, your permissions and the free space, and try again.',
   'newer-format': 'Install the newest version of Drystone.',
   'no-key': 'Set DRYSTONE_PASSPHRASE, bring the key file to this computer, or sign in to the key service.',
@@ -112,6 +113,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'stack-not-empty': 'If its resources may go, remove them first with: drystone destroy --stack NAME',
   'state-missing':
     'Check the setting state, or bring the folder .drystone from the computer that deployed the stack. Do not start afresh while its resources exist.',
+  'state-rolled-back':
+    'Put the newest copy of the state back. If it is lost, choose the version to go on from with: drystone state restore',
   'override-dropped': 'Give it again, or keep the value with drystone config set.',
   'state-mismatch': 'After a rename, run drystone state rename. Give a copy or another project a state of its own.',
   'sandbox-switched':

@@ -8,6 +8,7 @@ export const WORKSPACE_CODES = {
   'stack-exists': 'A stack of that name exists already.',
   'stack-not-empty': 'A stack that holds resources cannot be removed.',
   'state-missing': 'The stack has been deployed, and its state is not where it should be.',
+  'state-rolled-back': 'The state is older than a version that is known to have existed.',
   'override-dropped': 'The last deployment had a --config value that this run lacks.',
   'state-mismatch': 'The state in that place belongs to another project or stack.',
   'sandbox-switched': 'A stack that holds resources was switched into or out of the sandbox.',

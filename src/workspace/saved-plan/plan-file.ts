@@ -61,5 +61,6 @@ export async function readPlanFile(path: string, home: StackHome, stack: string)
   const stored = parseLine(text, store) as (PlanHeader & { readonly body: unknown }) | undefined;
   if (stored?.kind !== 'plan') throw unusable('is not a saved plan, or has been changed');
   if (stored.stack !== stack) throw outdated(`it is for the stack ${stored.stack}, not for ${stack}`);
+  home.planned = stored;
   return { ...stored, ...(JSON.parse(reveal(home.codec.decode(stored.body) as Value) as string) as PlanBody) };
 }
