@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { error, Failure, hasErrors, messageOf, warning, type Diagnostic } from '../core/diagnostic.js';
 import { containsSecret } from '../core/value.js';
-import { removeDeployed, setDeployed, type StackSettings, type Text } from '../language/index.js';
+import { readStackSettings, removeDeployed, setDeployed, type StackSettings, type Text } from '../language/index.js';
 import { userConfigFolder } from '../secrets/key-file.js';
 import { Keyring } from '../secrets/keyring.js';
 import { createCodec, type Codec } from '../state/codec.js';
@@ -17,6 +17,7 @@ import { localStore } from '../state/stores/local-store.js';
 import { gitStatus } from './git-status.js';
 import { lastRun, type HistoryEntry } from './history.js';
 import { rolledBack, serialNote, type KnownSerial, type SerialNote } from './known-serials.js';
+import { projectFiles } from './project-files.js';
 import { ensureDataFolder, writeProjectFile } from './project-folder.js';
 import { repositoryId } from './repository-id.js';
 import { readRotation, retiredKey } from './rotation-record.js';
@@ -58,7 +59,7 @@ export class StackHome {
   readonly #serialNote: SerialNote | undefined;
   #locked: LockedState | undefined;
   #lastRead: State | undefined;
-  /** The last run came from another checkout of this very project. */
+  /** The state is known to be this project's, although `settings` has no note of it. */
   #isSameProject = false;
 
   constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
@@ -87,7 +88,12 @@ export class StackHome {
 
   /** Outside the project's folder, only the stack file's note tells its state from that of a namesake. */
   get lacksNote(): boolean {
-    return !this.settings.deployed && this.place !== DEFAULT_PLACE && typeof this.#session.handle.stack === 'string';
+    return (
+      !this.settings.deployed &&
+      !this.#isSameProject &&
+      this.place !== DEFAULT_PLACE &&
+      typeof this.#session.handle.stack === 'string'
+    );
   }
 
   readonly repository = (): Promise<string | undefined> =>
@@ -217,7 +223,7 @@ export class StackHome {
   requireNote(state: State): Diagnostic[] {
     const identity = holdsResources(state) && state.identity;
     const { stack: path } = this.#session.handle;
-    if (!identity || !this.lacksNote || this.#isSameProject || typeof path !== 'string') return [];
+    if (!identity || !this.lacksNote || typeof path !== 'string') return [];
     const message = `${path} has no note of a deployment, so the resources in ${this.store.location} may be those of another project called ${identity.project}`;
     const hint = `If they are, give this project a place of its own with the setting state. If they are yours, get the newest ${path}, or add this to it:\n${this.#noteText(identity.lineage)}`;
     return [error('state-mismatch', message, { hint })];
@@ -228,10 +234,15 @@ export class StackHome {
     if (errors.length > 0) throw new Failure(errors);
   }
 
-  /** A copy that is being made into another project has the same remote, so the checkout must be unchanged too. */
-  async #recognize(state: State, { run }: Outside): Promise<void> {
-    if (!this.lacksNote || !holdsResources(state) || !run?.repository) return;
-    const [repository, git] = await Promise.all([this.repository(), gitStatus(this.#session.handle)]);
+  async #recognize({ identity }: State, { run }: Outside): Promise<void> {
+    const { handle } = this.#session;
+    if (!this.lacksNote || !identity || typeof handle.stack !== 'string') return;
+    // A first deployment in this folder may have written the note while this run waited for the lock.
+    const { deployed } = readStackSettings(projectFiles(handle.dir), handle.stack).value;
+    this.#isSameProject = deployed?.id === identity.lineage;
+    if (this.#isSameProject || !run?.repository) return;
+    // A copy that is being made into another project has the same remote, so the checkout must be unchanged too.
+    const [repository, git] = await Promise.all([this.repository(), gitStatus(handle)]);
     this.#isSameProject = repository === run.repository && git.uncommitted === false;
   }
 

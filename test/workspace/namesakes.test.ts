@@ -54,6 +54,14 @@ test('a first deployment that was cut short goes on', async () => {
   expect(await addresses()).toEqual(['a', 'b']);
 });
 
+test('a run that waits for the first deployment in its own folder goes on', async () => {
+  const [{ open, write, addresses }] = await namesakes();
+  write([thing('a'), thing('b')]);
+  const stack = await open({ lockTimeout: 60 });
+  await Promise.all([stack.up({ targets: ['a'] }), stack.up({ targets: ['b'] })]);
+  expect(await addresses()).toEqual(['a', 'b']);
+});
+
 test('a clean checkout of the same repository needs no note', async () => {
   const [first, second] = await namesakes();
   first.write([thing('a')]);
