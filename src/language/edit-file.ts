@@ -15,6 +15,7 @@ import { notText } from './load-file.js';
 import { escapeText, readEntries } from './shape.js';
 import { toValue } from './to-value.js';
 import { decode, encode } from './yaml/encoding.js';
+import { MAX_FILE_BYTES } from './yaml/limits.js';
 import { parseYaml } from './yaml/parse-yaml.js';
 import { removeEntry, setEntry, type KeyPath } from './yaml/splice.js';
 
@@ -34,6 +35,13 @@ function changed(data: Value | undefined, [key = '', ...rest]: readonly string[]
 
 function valueAtKeys(data: Value, keys: KeyPath): Value | undefined {
   return keys.reduce<Value | undefined>((inner, key) => (isMapping(inner) ? fieldOf(inner, key) : undefined), data);
+}
+
+/** Refuses what could not be read back. `spare` bytes have to stay free. */
+export function withinLimit(path: string, bytes: Uint8Array, spare = 0): Uint8Array {
+  if (bytes.length + spare <= MAX_FILE_BYTES) return bytes;
+  const hint = 'The file has not been changed. Keep large content in a file of its own, and read it with $file.';
+  throw new Failure(error('limit-exceeded', `${path} would reach the limit of 32 MB for one file`, { hint }));
 }
 
 /** Sets an entry, or removes it if `value` is undefined. Text is written as it is, so a `${` in it starts an expression. */
@@ -60,7 +68,7 @@ export function editFile(
   const data = after.root && after.diagnostics.length === 0 ? toValue(after.root) : undefined;
   const rest = (whole: Value): Mapping => changed(whole, keys, undefined);
   if (data !== undefined && sameValue(valueAtKeys(data, keys), value) && sameValue(rest(data), rest(toValue(root)))) {
-    return encode(result, encoding);
+    return withinLimit(path, encode(result, encoding));
   }
   throw new Failure(
     error('cannot-edit', `${keys.join('.')} in ${path} cannot be changed without changing something else`, {

@@ -4,7 +4,7 @@ import { limiter } from '../core/scheduler.js';
 import type { Codec } from './codec.js';
 import { listNumbers, parseLine, pathOf, START, type JournalLine, type Snapshot } from './format.js';
 import { parseSnapshot, readSnapshot, type StoredState } from './read-state.js';
-import { EMPTY_STATE } from './records.js';
+import { EMPTY_STATE, type Identity, type ObjectKey } from './records.js';
 import { PARALLEL_REQUESTS, unavailable, type StateStore } from './store.js';
 
 export interface KeptSnapshot {
@@ -24,12 +24,15 @@ export function unlessDamaged(thrown: unknown): undefined {
   throw thrown;
 }
 
+/** Leaves secrets encrypted, so that no key is needed. */
+const UNDECODED: Pick<Codec, 'decode'> = { decode: (stored) => stored };
+
 async function describeKept(store: StateStore, name: string): Promise<KeptSnapshot[]> {
   const [text, modified] = await Promise.all([store.read(name), store.modified(name)]);
   if (text === undefined || modified === undefined) return [];
   const written = new Date(modified).toISOString();
   try {
-    const { state, time = written } = parseSnapshot(store, { decode: (stored) => stored }, name, text);
+    const { state, time = written } = parseSnapshot(store, UNDECODED, name, text);
     return [{ name, time, damaged: false, serial: state.serial, resources: state.objects.length }];
   } catch (thrown) {
     unlessDamaged(thrown);
@@ -49,6 +52,20 @@ export async function listKept(store: StateStore): Promise<KeptSnapshot[]> {
   } catch (thrown) {
     throw unavailable(store, 'read', thrown);
   }
+}
+
+/** The keys of the objects that a stack has had, as far as its kept states go. A copy's original does not count. */
+export async function formerKeys(
+  store: StateStore,
+  { project, stack }: Pick<Identity, 'project' | 'stack'>,
+): Promise<Set<ObjectKey>> {
+  const keys = new Set<ObjectKey>();
+  for (const { name } of (await listKept(store)).filter(({ damaged }) => !damaged)) {
+    const { state } = parseSnapshot(store, UNDECODED, name, await store.read(name));
+    if (state.identity?.project !== project || state.identity.stack !== stack) continue;
+    for (const { key } of state.objects) keys.add(key);
+  }
+  return keys;
 }
 
 export interface Salvaged extends StoredState {

@@ -90,7 +90,7 @@ async function findInstance(
 interface Described {
   readonly properties: Mapping;
   readonly nameInput: string | undefined;
-  /** The mark of the stack that made it. */
+  /** The mark of another stack, if it bears one. */
   readonly mark: string | undefined;
 }
 
@@ -128,10 +128,11 @@ async function describeObject(
   const owner = (await findTwin(state, connected, type, real))?.object;
   if (owner)
     throw refuse(`that object is already managed as ${owner.address}`, 'To rename it, use the option aliases.');
-  const mark = real.ownership?.mark;
+  const borne = real.ownership?.mark;
+  const mark = borne && (await prepared.home.formerKeys()).has(borne) ? undefined : borne;
   if (mark !== undefined && !request.takeOver) {
     throw refuse(
-      'that object bears the mark of a stack, which may still manage it',
+      'that object bears the mark of another stack, which may still manage it',
       'If no other stack manages it any more, run the command again with --take-over.',
     );
   }

@@ -16,6 +16,7 @@ import { realResources } from './real-resources.js';
 import { DrystoneError, type Operation, type Report } from './report.js';
 import type { Digests } from './saved-plan/plan-file.js';
 import type { Session } from './session.js';
+import { checkSharedImports } from './shared-imports.js';
 import type { StackHome } from './stack-home.js';
 import { withEngine, type EngineOptions } from './with-engine.js';
 
@@ -112,20 +113,22 @@ export async function planStack(
   const request = { mode: MODES[operation], graph: prepared.graph, refresh, targets };
   const { secretSources } = prepared.session;
   secretSources.learnState(state);
-  const plan = await makePlan({ ...request, state, replace, keys }, context);
+  const plan = await makePlan(
+    { ...request, state, replace, keys, formerKeys: () => prepared.home.formerKeys() },
+    context,
+  );
   const corrected = await withSecretFiles(prepared);
   if (corrected) return planStack(corrected, operation, state, options, context);
   secretSources.learnPlan(plan);
-  // What the plan takes for removed may stand in a file that was skipped for its ending.
+  // What the plan takes for removed may stand in a file that was skipped for its ending, emptied or moved away.
   const removes = [...plan.doomed.values()].some(({ why }) => why === 'removed');
   const ofFiles = prepared.diagnostics.map((one): Diagnostic =>
-    removes && one.code === 'skipped-file' ? { ...one, severity: 'error' } : one,
+    removes && (one.code === 'skipped-file' || one.code === 'empty-include') ? { ...one, severity: 'error' } : one,
   );
   const diagnostics = [...ofFiles, ...plan.diagnostics];
-  const altersExisting =
-    plan.doomed.size > 0 || [...plan.resources.values()].some((one) => one.prior && isChanged(one));
-  if (altersExisting) diagnostics.push(...prepared.home.requireNote(state));
+  if (operation !== 'drift') diagnostics.push(...prepared.home.requireNote(state));
   if (!plan.whole) throw new Failure(diagnostics);
+  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkSharedImports(prepared.session, plan, context)));
   if (
     request.mode === 'up' &&
     holdsResources(state) &&

@@ -8,10 +8,10 @@ import { userConfigFolder } from '../secrets/key-file.js';
 import { Keyring } from '../secrets/keyring.js';
 import { createCodec, type Codec } from '../state/codec.js';
 import { valuesOf } from '../state/compact.js';
-import { unlessDamaged } from '../state/kept-states.js';
+import { formerKeys, unlessDamaged } from '../state/kept-states.js';
 import { openState, type LockedState } from '../state/open-state.js';
 import { readState } from '../state/read-state.js';
-import { holdsResources, type Identity, type State } from '../state/records.js';
+import { holdsResources, type Identity, type ObjectKey, type State } from '../state/records.js';
 import type { StateStore } from '../state/store.js';
 import { localStore } from '../state/stores/local-store.js';
 import { gitStatus } from './git-status.js';
@@ -98,6 +98,10 @@ export class StackHome {
 
   readonly repository = (): Promise<string | undefined> =>
     this.place === DEFAULT_PLACE ? Promise.resolve(undefined) : repositoryId(this.#session.handle);
+
+  formerKeys(): Promise<Set<ObjectKey>> {
+    return formerKeys(this.store, { project: this.project ?? '', stack: this.#session.handle.name });
+  }
 
   /** Reads the state without the lock. */
   async read(): Promise<State> {

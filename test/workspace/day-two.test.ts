@@ -63,7 +63,7 @@ test('import writes minimal YAML whose plan is that import and nothing else', as
   table:
     type: aws:dynamodb:Table
     properties:
-      name: "012345"
+      name: "\${stack = 'dev' ? '012345' : null}"
       partitionKey:
         name: id
 `);

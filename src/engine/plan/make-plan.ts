@@ -39,6 +39,8 @@ export interface PlanRequest {
   readonly replace?: readonly string[] | undefined;
   /** Keys for new objects, by address, from an earlier plan that this one is to repeat. */
   readonly keys?: ReadonlyMap<Address, string> | undefined;
+  /** The keys of objects that the stack has let go of. It may import those again although they bear a mark. */
+  readonly formerKeys?: (() => Promise<ReadonlySet<ObjectKey>>) | undefined;
   /** Set for the plan that checks a run's result. It accepts no namesake, and runs no lookup a second time. */
   readonly recheck?: { readonly lookups: NodeValues } | undefined;
 }
@@ -208,9 +210,11 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
 
   const owners = await ownersOfImports(all, current, instances);
   const kept = [...plan.resources.values()];
+  const imports = kept.filter(({ node, imported }) => imported && !owners.has(node.id));
+  const formerKeys = imports.some(({ prior }) => prior?.ownership?.mark) ? await request.formerKeys?.() : undefined;
   const claims = [
     ...checkClaims(all, doomed, observer.state, owners),
-    ...kept.filter(({ node }) => !owners.has(node.id)).flatMap(checkImportedOwner),
+    ...imports.flatMap((resource) => checkImportedOwner(resource, formerKeys)),
     ...[...existing].flatMap(([address, found]) => (plan.resources.has(address) ? found : [])),
   ];
   const warned = new Set(all.map(({ blockedBy }) => blockedBy));

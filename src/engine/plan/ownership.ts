@@ -53,11 +53,14 @@ export function checkUnconfirmed(
 }
 
 /** Refuses to import what another stack has marked, or the namesake of an imported object that is gone. */
-export function checkImportedOwner({ node, imported, prior, recorded }: PlannedResource): Diagnostic[] {
+export function checkImportedOwner(
+  { node, imported, prior, recorded }: PlannedResource,
+  formerKeys: ReadonlySet<string> | undefined,
+): Diagnostic[] {
   if (!imported || !prior) return [];
   const mark = prior.ownership?.mark;
-  if (mark !== undefined && mark !== node.options.takeOver) {
-    const message = `${node.id} cannot be imported: the object bears the mark of a stack, which may still manage it`;
+  if (mark !== undefined && mark !== node.options.takeOver && !formerKeys?.has(mark)) {
+    const message = `${node.id} cannot be imported: the object bears the mark of another stack, which may still manage it`;
     const hint =
       "If the import is meant for one stack only, write it as: \"${stack = 'NAME' ? 'ID' : null}\"\n" +
       `If no other stack manages the object any more, add this beside import:\n  takeOver: ${JSON.stringify(mark)}`;

@@ -1,20 +1,13 @@
 /** Each edit gives the file's new bytes, or throws a `Failure`. `path` is only for messages. */
 import { error, Failure } from '../../core/diagnostic.js';
 import type { Json } from '../../core/value.js';
-import { editFile, escaped } from '../edit-file.js';
+import { editFile, escaped, withinLimit } from '../edit-file.js';
 import { decode, encode } from '../yaml/encoding.js';
-import { MAX_FILE_BYTES } from '../yaml/limits.js';
 import type { KeyPath } from '../yaml/splice.js';
 import type { Deployed } from './stack-file.js';
 
 /** New config leaves this much free, for the note of a deployment and for the longer header of another key. */
 const SPARE_BYTES = 64 * 1024;
-
-function withinLimit(path: string, bytes: Uint8Array, spare = 0): Uint8Array {
-  if (bytes.length + spare <= MAX_FILE_BYTES) return bytes;
-  const hint = 'The file has not been changed. Keep large content in a file of its own, and read it with $file.';
-  throw new Failure(error('limit-exceeded', `${path} would reach the limit of 32 MB for one file`, { hint }));
-}
 
 function edit(path: string, bytes: Uint8Array, keys: KeyPath, value: Json | undefined): Uint8Array {
   return editFile(path, bytes, keys, value === undefined ? undefined : escaped(value));
@@ -31,7 +24,7 @@ export function removeConfigValue(path: string, bytes: Uint8Array, name: string)
 }
 
 export function setDeployed(path: string, bytes: Uint8Array, { id, state }: Deployed): Uint8Array {
-  return withinLimit(path, edit(path, bytes, ['deployed'], { id, state }));
+  return edit(path, bytes, ['deployed'], { id, state });
 }
 
 export function removeDeployed(path: string, bytes: Uint8Array): Uint8Array {
@@ -39,7 +32,7 @@ export function removeDeployed(path: string, bytes: Uint8Array): Uint8Array {
 }
 
 export function setStackSetting(path: string, bytes: Uint8Array, key: 'state' | 'secrets', text: string): Uint8Array {
-  return withinLimit(path, edit(path, bytes, [key], text));
+  return edit(path, bytes, [key], text);
 }
 
 /** Swaps the text of encrypted values where it stands, so that anchors and quotes stay. */
