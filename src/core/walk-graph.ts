@@ -1,4 +1,3 @@
-import type { Address } from './address.js';
 import { hasErrors, type Diagnostic } from './diagnostic.js';
 import type {
   Evaluated,
@@ -10,13 +9,14 @@ import type {
   ResourceGraph,
   ResourceNode,
 } from './graph.js';
+import { LONGEST_COPIED, type Nested } from './nested.js';
 import { Scheduler } from './scheduler.js';
 import { UNKNOWN, type Value } from './value.js';
 
 export interface Visit {
   readonly values: NodeValues;
-  /** The resources that the node depends on, directly or through nodes that are not resources. */
-  readonly upstream: readonly Address[];
+  /** The addresses of the resources that the node depends on, directly or through nodes that are not resources. */
+  readonly upstream: Nested;
 }
 
 /** Gives each of these nodes its value. The walk itself evaluates value nodes and expansions. */
@@ -30,7 +30,7 @@ export interface WalkedGraph {
   /** Every node but the expansions, in the order of the program. */
   readonly nodes: ReadonlyMap<NodeId, GraphNode>;
   readonly values: ReadonlyMap<NodeId, Value>;
-  readonly upstream: ReadonlyMap<NodeId, readonly Address[]>;
+  readonly upstream: ReadonlyMap<NodeId, Nested>;
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -42,7 +42,7 @@ export interface WalkOptions {
 
 /** Evaluations interleave and each is timed by the clock, so only so many may be under way at once. */
 const NODES_AT_ONCE = 32;
-const NONE: readonly Address[] = [];
+const NONE: Nested = [];
 
 /** Visits every node after its dependencies. A node that fails is unknown, so the rest can still be checked. */
 export async function walkGraph(
@@ -54,18 +54,19 @@ export async function walkGraph(
   const added = new Map<NodeId, GraphNode>();
   const expanded = new Map<NodeId, readonly GraphNode[]>();
   const values = new Map<NodeId, Value>();
-  const upstream = new Map<NodeId, readonly Address[]>();
+  const upstream = new Map<NodeId, Nested>();
   const reported = new Map<NodeId, readonly Diagnostic[]>();
   const poisoned = new Set<NodeId>();
 
-  const upstreamOf = ({ dependsOn }: GraphNode): readonly Address[] => {
-    const parts = dependsOn.map((id) => {
+  const upstreamOf = ({ dependsOn }: GraphNode): Nested => {
+    const parts = dependsOn.map((id): Nested => {
       const kind = added.get(id)?.kind;
       if (kind === 'resource') return [id];
-      return kind === 'expansion' ? NONE : (upstream.get(id) ?? NONE);
+      const behind = kind === 'expansion' ? NONE : (upstream.get(id) ?? NONE);
+      return behind.length > LONGEST_COPIED ? [behind] : behind;
     });
     const filled = parts.filter((part) => part.length > 0);
-    return filled.length < 2 ? (filled[0] ?? NONE) : [...new Set(filled.flat())];
+    return filled.length < 2 ? (filled[0] ?? NONE) : [...new Set(filled.flatMap((part) => part))];
   };
 
   const evaluate = async (node: GraphNode, visit: Visit): Promise<Evaluated<Value>> => {

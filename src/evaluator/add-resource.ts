@@ -11,7 +11,7 @@ import { schemaIn, type ProviderInstance } from './provider-catalog.js';
 import { readOptions, type Item, type Options } from './read-options.js';
 import { FAILED, settle, type Source, type Work } from './source.js';
 import { emitValue, NOT_KNOWN } from './value-now.js';
-import { distinct, evaluate, wire } from './wire.js';
+import { evaluate, wire } from './wire.js';
 
 function chooseProvider(
   { providers }: Library,
@@ -81,7 +81,7 @@ export function* addResource(
     type: type.text,
     providerType: type.typeName.name,
     provider: provider.id,
-    dependsOn: distinct([provider.id, ...wired.dependsOn, ...options.dependsOn]),
+    dependsOn: [...new Set([provider.id, ...wired.dependsOn, ...options.dependsOn])],
     locate,
     usedAt,
     inputs: async (values: NodeValues): Promise<Evaluated<Mapping>> =>

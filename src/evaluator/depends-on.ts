@@ -5,16 +5,17 @@ import type { SourceSpan } from '../core/source.js';
 import { didYouMean } from '../core/spelling.js';
 import { isList, type Value } from '../core/value.js';
 import type { Block } from './block.js';
-import { followReference, gatherNodes, useOf } from './follow-reference.js';
+import { followReference, useOf } from './follow-reference.js';
 import type { Part } from './form.js';
 import { reportIn, type Frame, type Place } from './frame.js';
+import { gatherNodes, joined } from './gather-nodes.js';
 import { itemsOf } from './option-values.js';
 import { FAILED, settle, type Lazy, type Source, type Use, type Work } from './source.js';
 import { evaluateNow, refuseUnlessPlain } from './value-now.js';
 import { wire } from './wire.js';
 
 /** The nodes that `dependsOn` names. A loop or a component stands for all inside it, and what is switched off for none. */
-export function* readDependsOn(part: Part, block: Block, place: Place): Work<NodeId[]> {
+export function* readDependsOn(part: Part, block: Block, place: Place): Work<readonly NodeId[]> {
   const ids: NodeId[] = [];
   const written =
     part.kind === 'constant' && isList(part.value)
@@ -32,10 +33,15 @@ export function* readDependsOn(part: Part, block: Block, place: Place): Work<Nod
     if (!fromResources && refuseUnlessPlain(early, place.frame, { what: 'dependsOn', span })) continue;
     for (const value of itemsOf(early.value)) {
       const target = yield* findTarget(value, place.frame, use, fromResources);
-      if (target) yield* gatherNodes(target, 'children', use, ids);
+      if (target) yield* addNodes(target, place, use, ids);
     }
   }
-  return ids;
+  return joined(place.frame.session, ids);
+}
+
+function* addNodes(target: Lazy, { frame }: Place, use: Use, ids: NodeId[]): Work<void> {
+  const gathered = yield* gatherNodes(frame.session, target, 'children', use);
+  if (gathered) ids.push(...gathered.ids);
 }
 
 /** Adds all that an item reads. True if it is just a reference to a resource, so that there is nothing to evaluate. */
@@ -45,7 +51,7 @@ function* addReferences(item: Part, place: Place, ids: NodeId[]): Work<boolean> 
   for (const reference of path ? [path] : item.references) {
     const use = useOf(item, reference);
     const source = (yield* followReference(item, reference, place, use))?.source;
-    if (source) yield* gatherNodes(source, 'children', use, ids);
+    if (source) yield* addNodes(source, place, use, ids);
     const isResource = source?.kind === 'group' || (source?.kind === 'node' && source.isResource === true);
     if (path && (isResource || (source?.kind === 'absent' && source.switchedOff))) return true;
   }

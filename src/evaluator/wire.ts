@@ -4,9 +4,11 @@ import { UNKNOWN, type Value } from '../core/value.js';
 import type { Awaitable } from '../expression/index.js';
 import { assemble } from './assemble.js';
 import { evaluateLeaf, type LeafResult } from './evaluate-leaf.js';
-import { followReference, gatherNodes, useOf } from './follow-reference.js';
+import { evaluateShared, type Reads } from './evaluate-shared.js';
+import { followReference, useOf } from './follow-reference.js';
 import { collectLeaves, type Leaf, type Part } from './form.js';
 import { withUses, type Place } from './frame.js';
+import { gatherNodes, isJoin, joined } from './gather-nodes.js';
 import { refuseOversize } from './refuse-oversize.js';
 import type { Work } from './source.js';
 
@@ -19,48 +21,54 @@ export interface Wired {
   /** It holds or reads something whose mistake has been reported. */
   readonly broken: boolean;
   readonly givenUp: ReadonlySet<string> | undefined;
+  /** For each leaf that reads a join. */
+  readonly shared: ReadonlyMap<Leaf, Reads> | undefined;
 }
 
 const NO_DIAGNOSTICS: readonly Diagnostic[] = [];
 
-export function distinct(ids: readonly NodeId[]): readonly NodeId[] {
-  return ids.length < 2 ? ids : [...new Set(ids)];
-}
-
 export function* wire(part: Part, place: Place): Work<Wired> {
+  const { session } = place.frame;
   const leaves: Leaf[] = [];
   const ids: NodeId[] = [];
   let broken = collectLeaves(part, leaves);
   let givenUp: Set<string> | undefined;
+  let shared: Map<Leaf, Reads> | undefined;
   for (const leaf of leaves) {
+    const reads: Reads = { sources: [], ids: [] };
     for (const reference of leaf.references) {
       const use = useOf(leaf, reference);
-      const before = ids.length;
       const reached = yield* followReference(leaf, reference, place, use);
-      const outcome = reached ? yield* gatherNodes(reached.source, 'outputs', use, ids) : 'given-up';
-      broken ||= outcome === 'failed';
-      if (outcome !== 'given-up') continue;
-      ids.length = before;
-      (givenUp ??= new Set()).add(reference.name);
+      const gathered = reached && (yield* gatherNodes(session, reached.source, 'outputs', use));
+      reads.sources.push(reached?.source);
+      if (gathered) reads.ids.push(...gathered.ids);
+      else (givenUp ??= new Set()).add(reference.name);
+      broken ||= gathered?.failed === true;
     }
+    for (const id of reads.ids) ids.push(id);
+    if (reads.ids.some((id) => isJoin(session, id))) (shared ??= new Map()).set(leaf, reads);
   }
-  return { part, leaves, place, dependsOn: distinct(ids), broken, givenUp };
+  return { part, leaves, place, dependsOn: joined(session, ids), broken, givenUp, shared };
 }
 
 /** A leaf that fails is unknown, so its neighbours are still checked. */
 export function evaluate(wired: Wired, values: NodeValues): Awaitable<Evaluated<Value>> {
-  const { part, leaves, place, givenUp } = wired;
+  const { part, leaves, place, givenUp, shared } = wired;
   if (part.kind === 'constant') return { value: part.value, diagnostics: NO_DIAGNOSTICS };
   const reading = { place, values, givenUp };
   const results = new Map<Leaf, LeafResult>();
+  const resultOf = (leaf: Leaf): Awaitable<LeafResult> => {
+    const reads = givenUp ? undefined : shared?.get(leaf);
+    return reads ? evaluateShared(leaf, reading, reads) : evaluateLeaf(leaf, reading);
+  };
   // One after the other, because each expression is timed by the clock.
   const finishLater = async (from: number, first: Promise<LeafResult>): Promise<Evaluated<Value>> => {
     results.set(leaves[from] as Leaf, await first);
-    for (const leaf of leaves.slice(from + 1)) results.set(leaf, await evaluateLeaf(leaf, reading));
+    for (const leaf of leaves.slice(from + 1)) results.set(leaf, await resultOf(leaf));
     return finish(wired, results);
   };
   for (const [at, leaf] of leaves.entries()) {
-    const result = evaluateLeaf(leaf, reading);
+    const result = resultOf(leaf);
     if (result instanceof Promise) return finishLater(at, result);
     results.set(leaf, result);
   }
