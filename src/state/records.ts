@@ -29,6 +29,13 @@ export interface ProviderRecord extends ProviderBinding {
   readonly key: string;
 }
 
+/** A long list of dependencies that several records share. It never changes, except to lose removed objects. */
+export interface DependencySet {
+  readonly key: string;
+  /** The keys of objects, and of other sets. */
+  readonly dependencies: readonly string[];
+}
+
 /** What is known of an object before its provider has made it. */
 export interface ObjectOutline {
   readonly key: ObjectKey;
@@ -38,8 +45,8 @@ export interface ObjectOutline {
   /** The key of a provider record. */
   readonly provider: string;
   readonly inputs: Mapping;
-  /** Direct only. */
-  readonly dependencies: readonly ObjectKey[];
+  /** Direct only: the keys of objects, and of dependency sets. `objectsIn` gives the objects alone. */
+  readonly dependencies: readonly string[];
   readonly protect?: boolean | undefined;
   readonly retainOnDelete?: boolean | undefined;
   /** What its provider says. `holdsDataOf` gives the answer that counts. */
@@ -99,6 +106,8 @@ export interface State {
   readonly providers: readonly ProviderRecord[];
   readonly objects: readonly StateObject[];
   readonly intents: readonly Intent[];
+  /** Left out if there are none, so that the state can be stored in format 1. */
+  readonly dependencySets?: readonly DependencySet[] | undefined;
   readonly outputs: Mapping;
 }
 
@@ -108,6 +117,7 @@ export const EMPTY_STATE: State = { serial: 0, providers: [], objects: [], inten
 export type Entry =
   | { readonly kind: 'identity'; readonly identity: Identity }
   | { readonly kind: 'provider'; readonly provider: ProviderRecord }
+  | { readonly kind: 'dependencySet'; readonly dependencySet: DependencySet }
   | { readonly kind: 'intent'; readonly intent: Intent }
   /** Closes an intent that had no effect. */
   | { readonly kind: 'abandon'; readonly key: ObjectKey }

@@ -1,7 +1,16 @@
 import type { Address } from '../core/address.js';
 import { MultiMap } from '../core/multi-map.js';
 import { reveal, type Mapping, type Value } from '../core/value.js';
-import type { Entry, Identity, Intent, ObjectKey, ProviderRecord, State, StateObject } from './records.js';
+import type {
+  DependencySet,
+  Entry,
+  Identity,
+  Intent,
+  ObjectKey,
+  ProviderRecord,
+  State,
+  StateObject,
+} from './records.js';
 
 /** A claim or an id as a key for an index. Undefined if it is absent or unknown. */
 export function textOf(value: Value | undefined): string | undefined {
@@ -23,6 +32,7 @@ export class Reducer {
   readonly #providers = new Map<string, ProviderRecord>();
   readonly #objects = new Map<ObjectKey, StateObject>();
   readonly #intents = new Map<ObjectKey, Intent>();
+  readonly #sets = new Map<string, DependencySet>();
   readonly #current = new Map<Address, ObjectKey>();
   /** Objects that other records may still have edges to. */
   readonly #removed = new Set<ObjectKey>();
@@ -62,6 +72,16 @@ export class Reducer {
     return intent && intent.action !== 'delete' ? this.#withLiveEdges(intent) : intent;
   }
 
+  dependencySets(): DependencySet[] {
+    return Array.from(this.#sets.values(), (set) => this.#withLiveEdges(set));
+  }
+
+  /** Undefined unless the key is that of a dependency set. */
+  membersOf(key: string): readonly string[] | undefined {
+    const set = this.#sets.get(key);
+    return set && this.#withLiveEdges(set).dependencies;
+  }
+
   currentKey(address: Address): ObjectKey | undefined {
     return this.#current.get(address);
   }
@@ -88,6 +108,9 @@ export class Reducer {
         break;
       case 'provider':
         this.#providers.set(entry.provider.key, entry.provider);
+        break;
+      case 'dependencySet':
+        this.#sets.set(entry.dependencySet.key, entry.dependencySet);
         break;
       case 'intent':
         this.#open(entry.intent);
@@ -120,17 +143,27 @@ export class Reducer {
     const intents = [...this.#intents.keys()].flatMap((key) => this.intent(key) ?? []);
     const used = new Set([...objects, ...intents].map((record) => ('provider' in record ? record.provider : '')));
     const providers = [...this.#providers.values()].filter(({ key }) => used.has(key));
-    return { identity: this.#identity, serial: this.#serial, providers, objects, intents, outputs: this.#outputs };
+    const sets = this.#sets.size > 0 && { dependencySets: this.dependencySets() };
+    return {
+      identity: this.#identity,
+      serial: this.#serial,
+      providers,
+      objects,
+      intents,
+      ...sets,
+      outputs: this.#outputs,
+    };
   }
 
   #restore(state: State): void {
     for (const key of this.#objects.keys()) this.#unindex(key);
-    for (const records of [this.#providers, this.#objects, this.#intents, this.#removed]) records.clear();
+    for (const records of [this.#providers, this.#objects, this.#intents, this.#sets, this.#removed]) records.clear();
     this.#identity = state.identity;
     this.#outputs = state.outputs;
     for (const provider of state.providers) this.#providers.set(provider.key, provider);
     for (const object of state.objects) this.#set(object);
     for (const intent of state.intents) this.#intents.set(intent.key, intent);
+    for (const set of state.dependencySets ?? []) this.#sets.set(set.key, set);
   }
 
   #open(intent: Intent): void {
@@ -179,12 +212,13 @@ export class Reducer {
   #dropDeadEdges(): void {
     for (const [key, object] of this.#objects) this.#objects.set(key, this.#withLiveEdges(object));
     for (const key of this.#intents.keys()) this.#intents.set(key, this.intent(key) as Intent);
+    for (const set of this.dependencySets()) this.#sets.set(set.key, set);
     this.#removed.clear();
   }
 
   /** Edges to a removed object are dropped when read, or before its key returns, rather than at each removal. */
-  #withLiveEdges<T extends { readonly dependencies: readonly ObjectKey[] }>(record: T): T {
-    if (record.dependencies.every((key) => this.#objects.has(key))) return record;
-    return { ...record, dependencies: record.dependencies.filter((key) => this.#objects.has(key)) };
+  #withLiveEdges<T extends { readonly dependencies: readonly string[] }>(record: T): T {
+    const isLive = (key: string): boolean => this.#objects.has(key) || this.#sets.has(key);
+    return record.dependencies.every(isLive) ? record : { ...record, dependencies: record.dependencies.filter(isLive) };
   }
 }

@@ -13,6 +13,7 @@ import { recordCreated } from '../recovery.js';
 import { markResult } from '../secret-marks.js';
 import { announce, call, isStateOnly, type Action } from './call.js';
 import { checkVacant } from './check-vacant.js';
+import { recordDependencies } from './record-dependencies.js';
 import { replan } from './replan.js';
 import { outdated, type Run } from './run.js';
 import { giveUpCreate } from './settle.js';
@@ -27,7 +28,6 @@ interface Put {
 }
 
 function outlineOf({ run, resource: { node }, decision: { planned }, connected }: Put, key: string): ObjectOutline {
-  const upstream = run.plan.graph.upstream.get(node.id) ?? [];
   const known = (value: Value | undefined): Value | undefined => (containsUnknown(value) ? undefined : value);
   return {
     key,
@@ -36,7 +36,7 @@ function outlineOf({ run, resource: { node }, decision: { planned }, connected }
     providerType: node.providerType,
     provider: run.recordProvider(connected.binding),
     inputs: planned.inputs,
-    dependencies: upstream.flatMap((address) => run.journal.state.currentKey(address) ?? []),
+    dependencies: recordDependencies(run, node.id),
     protect: node.options.protect || undefined,
     retainOnDelete: node.options.retainOnDelete || undefined,
     holdsData: planned.holdsData || undefined,
