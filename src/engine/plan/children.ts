@@ -5,6 +5,7 @@
 import type { Address } from '../../core/address.js';
 import type { NodeId, NodeValues } from '../../core/graph.js';
 import { MultiMap } from '../../core/multi-map.js';
+import { flatten } from '../../core/nested.js';
 import { valueAt, type Path } from '../../core/path.js';
 import {
   containsUnknown,
@@ -16,6 +17,7 @@ import {
   type Value,
 } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
+import { objectsIn } from '../../state/dependency-sets.js';
 import type { ObjectKey, StateObject } from '../../state/records.js';
 import { isCalledAfter, isMadeUp, namesOf, textsIn } from '../names.js';
 import type { Observer } from './observe.js';
@@ -37,6 +39,10 @@ function withUnknown(value: Value, [step, ...rest]: Path): Value {
   return mapChildren(value, (child, key) => (key === step ? withUnknown(child, rest) : child));
 }
 
+function reads({ upstream }: WalkedGraph, id: NodeId, other: Address): boolean {
+  return flatten(upstream.get(id) ?? []).includes(other);
+}
+
 /** A resource's properties if nothing were known of another, which shows the ones that are computed from it. */
 async function inputsWithout(other: Address, { node }: PlannedResource, graph: WalkedGraph): Promise<Mapping> {
   const changed = new Map<NodeId, Value>([[other, UNKNOWN]]);
@@ -44,7 +50,7 @@ async function inputsWithout(other: Address, { node }: PlannedResource, graph: W
   const visit = async (ids: readonly NodeId[]): Promise<void> => {
     for (const id of ids) {
       const between = graph.nodes.get(id);
-      if (between?.kind !== 'value' || changed.has(id) || !graph.upstream.get(id)?.includes(other)) continue;
+      if (between?.kind !== 'value' || changed.has(id) || !reads(graph, id, other)) continue;
       await visit(between.dependsOn);
       changed.set(id, (await between.evaluate(values)).value);
     }
@@ -94,11 +100,14 @@ class ChildFinder {
   /** An equal text is not enough. Many objects of a stack have the same name, and a bucket's policy has the bucket's id. */
   async #means(child: StateObject, path: Path, text: string, parent: StateObject): Promise<boolean> {
     const isUnstated = (one: StateObject): boolean => this.#observer.homeOf(one).provider.traits.unknownRelations;
-    if (child.key === parent.key || parent.dependencies.includes(child.key)) return false;
+    const { state } = this.#observer;
+    const usedBy = ({ dependencies }: StateObject): ObjectKey[] =>
+      objectsIn(dependencies, (key) => state.membersOf(key));
     if (!isUnstated(child) && !isUnstated(parent)) return false;
-    const namedBy = ({ dependencies }: StateObject): StateObject[] =>
-      dependencies
-        .flatMap((key) => this.#observer.state.object(key) ?? [])
+    if (child.key === parent.key || usedBy(parent).includes(child.key)) return false;
+    const namedBy = (user: StateObject): StateObject[] =>
+      usedBy(user)
+        .flatMap((key) => state.object(key) ?? [])
         .filter((one) => this.namesOf(one).has(text));
     const calledAfter = isCalledAfter(path, parent.providerType);
     if (!calledAfter && namedBy(parent).length > 0 && !sameValue(parent.inputs['name'], text)) return false;
@@ -112,7 +121,7 @@ class ChildFinder {
 
   async #refersTo(child: StateObject, [property = '']: Path, parent: StateObject): Promise<boolean> {
     const [inner, outer] = [this.owners.get(child.key), this.owners.get(parent.key)?.node.id];
-    if (!inner || outer === undefined || !this.#graph.upstream.get(inner.node.id)?.includes(outer)) return false;
+    if (!inner || outer === undefined || !reads(this.#graph, inner.node.id, outer)) return false;
     return containsUnknown(valueAt(await inputsWithout(outer, inner, this.#graph), [property]));
   }
 }

@@ -5,13 +5,17 @@
  * its object has to go before something is created, or depends on such an object; all others are late. Every required
  * edge leads from late deletes to puts to early deletes, or follows one of the two acyclic graphs within such a class,
  * so the required edges cannot make a cycle. Edges that only make a run safer are added where they make none either.
+ *
+ * A dependency set counts as one user of each of its members. A join then waits for the set's own users in their place.
  */
 import type { Address } from '../../core/address.js';
 import type { NodeId } from '../../core/graph.js';
 import { MultiMap } from '../../core/multi-map.js';
+import { memoize, type Nested } from '../../core/nested.js';
 import { reachable } from '../../core/reachability.js';
 import { isUnknown } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
+import { objectsIn } from '../../state/dependency-sets.js';
 import type { CreateIntent, ObjectKey, StateObject } from '../../state/records.js';
 import { textOf, type Reducer } from '../../state/reducer.js';
 import { deletesFirst, deleteStepId, type Doomed, type PlannedResource, type Step } from './plan.js';
@@ -35,11 +39,12 @@ const trialId = (node: NodeId): string => `#trial ${node}`;
 class Ordering {
   readonly graph = new StepGraph();
   readonly steps = new Map<string, Unordered<Step>>();
-  readonly breaks = new MultiMap<string, Address>();
+  readonly breaks = new MultiMap<string, Address | Nested>();
   readonly #input: OrderInput;
   /** The resource that keeps or replaces each object. */
   readonly #owners = new Map<ObjectKey, Address>();
-  /** For each doomed object, those that depend on it by the record, and those that only live inside it by name. */
+  readonly #sets = new Set<string>();
+  /** For each object or set, those that depend on it by the record, and those that only live inside it by name. */
   readonly #users = new MultiMap<ObjectKey, ObjectKey>();
   readonly #children = new MultiMap<ObjectKey, ObjectKey>();
   readonly #early: Set<ObjectKey>;
@@ -54,8 +59,12 @@ class Ordering {
       for (const owned of [prior, retry]) if (owned) this.#owners.set(owned.key, node.id);
     }
     for (const { key, dependencies, parent } of doomed.size > 0 ? [...objects, ...retries] : []) {
-      for (const used of dependencies) if (doomed.has(used)) this.#users.add(used, key);
+      for (const used of dependencies) this.#users.add(used, key);
       for (const outer of state.withClaim(parent)) if (doomed.has(outer.key)) this.#children.add(outer.key, key);
+    }
+    for (const { key, dependencies } of doomed.size > 0 ? state.dependencySets() : []) {
+      this.#sets.add(key);
+      for (const used of dependencies) this.#users.add(used, key);
     }
 
     for (const { prior, causes } of resources.values()) {
@@ -71,24 +80,52 @@ class Ordering {
     }
 
     const inTheWay = this.#clearTheWay();
-    this.#early = reachable(inTheWay, (key) =>
-      [...this.#users.get(key), ...this.#children.get(key)].filter((user) => doomed.has(user)),
+    const reached = reachable(inTheWay, (key) =>
+      [...this.#users.get(key), ...this.#children.get(key)].filter((user) => doomed.has(user) || this.#sets.has(user)),
     );
+    this.#early = new Set([...reached].filter((key) => doomed.has(key)));
     for (const key of doomed.keys())
       this.#add({ kind: 'delete', id: deleteStepId(key), key, early: this.#early.has(key) });
-    const survivorEdges = [...doomed.values()].flatMap((entry) => this.#orderDelete(entry));
+    for (const entry of doomed.values()) this.#orderDelete(entry);
     this.#orderUnsettled();
     this.#orderByParent();
     this.graph.prefer(this.#preferred);
 
     this.graph.prefer(this.#prepareSuccessors());
-    for (const [step, survivor] of this.graph.prefer(survivorEdges)) this.breaks.add(step, survivor);
+    this.#orderSurvivors();
     this.#orderUnknownClaims();
   }
 
   #add(step: Unordered<Step>): void {
     this.steps.set(step.id, step);
     this.graph.add(step.id);
+  }
+
+  /** A join that waits for one step of each user of a set, and of the sets that hold it. */
+  #join(purpose: string, set: string, stepOf: (user: ObjectKey) => string | undefined): string {
+    const id = `#${purpose} ${set}`;
+    if (this.steps.has(id)) return id;
+    this.#add({ kind: 'join', id });
+    for (const user of this.#users.get(set)) {
+      const step = this.#sets.has(user) ? this.#join(purpose, user, stepOf) : stepOf(user);
+      if (step !== undefined) this.graph.require(id, step);
+    }
+    return id;
+  }
+
+  /** The step after which a user no longer exists. Undefined if it stays. */
+  #deleteOf(user: string): string | undefined {
+    if (this.#sets.has(user)) return this.#join('deleted', user, (one) => this.#deleteOf(one));
+    return this.#input.doomed.has(user) ? deleteStepId(user) : undefined;
+  }
+
+  #putOf(user: string): string | undefined {
+    return this.#sets.has(user) ? this.#join('put', user, (one) => this.#putOf(one)) : this.#owners.get(user);
+  }
+
+  #survivorOf(user: string): string | undefined {
+    if (this.#sets.has(user)) return this.#join('survivors', user, (one) => this.#survivorOf(one));
+    return this.#input.doomed.has(user) ? undefined : this.#owners.get(user);
   }
 
   /** Makes each put wait for the objects that it cannot coexist with, and gives those objects. */
@@ -110,35 +147,68 @@ class Ordering {
       }
     }
     // What knows an object by its old name could no longer be found, and so not deleted, after the rename.
-    for (const { object } of renamed.size > 0 ? doomed.values() : []) {
-      for (const address of object.dependencies.flatMap((key) => renamed.get(key) ?? [])) {
-        inTheWay.push(object.key);
-        this.graph.require(address, deleteStepId(object.key));
+    for (const [key, address] of renamed) {
+      for (const user of this.#users.get(key)) {
+        const step = this.#deleteOf(user);
+        if (step === undefined) continue;
+        inTheWay.push(user);
+        this.graph.require(address, step);
       }
     }
     return inTheWay;
   }
 
-  /** Gives the edges that would let survivors move off an early object before it goes. */
-  #orderDelete({ object: { key }, successor }: Doomed): Edge[] {
+  #usersAndChildren(key: ObjectKey): Set<string> {
+    return new Set([...this.#users.get(key), ...this.#children.get(key)]);
+  }
+
+  #orderDelete({ object: { key }, successor }: Doomed): void {
     const step = deleteStepId(key);
     const early = this.#early.has(key);
-    const survivorEdges: Edge[] = [];
     if (successor !== undefined) {
       if (early) this.graph.require(successor, step);
       else this.graph.require(step, successor);
     }
-    for (const user of new Set([...this.#users.get(key), ...this.#children.get(key)])) {
-      const owner = this.#owners.get(user);
-      const isDoomed = this.#input.doomed.has(user);
-      if (isDoomed && this.#users.get(key).has(user)) this.graph.require(step, deleteStepId(user));
-      else if (isDoomed) this.#preferred.push([step, deleteStepId(user)]);
+    for (const user of this.#usersAndChildren(key)) {
+      const gone = this.#deleteOf(user);
+      if (gone !== undefined && this.#users.get(key).has(user)) this.graph.require(step, gone);
+      else if (gone !== undefined) this.#preferred.push([step, gone]);
 
       // A replacement may turn out to be avoidable, so a late delete also waits for the put of a doomed user.
-      if (owner !== undefined && !early) this.graph.require(step, owner);
-      else if (owner !== undefined && !isDoomed) survivorEdges.push([step, owner]);
+      const put = early ? undefined : this.#putOf(user);
+      if (put !== undefined) this.graph.require(step, put);
     }
-    return survivorEdges;
+  }
+
+  /** Lets survivors move off an early object before it goes, and notes those that cannot. */
+  #orderSurvivors(): void {
+    const edges = [...this.#input.doomed.keys()].flatMap((key) => {
+      const users = this.#early.has(key) ? [...this.#usersAndChildren(key)] : [];
+      return users.flatMap((user) => this.#survivorOf(user) ?? []).map((put): Edge => [deleteStepId(key), put]);
+    });
+
+    // A delete that cannot wait for all the survivors behind a join waits for a copy of it, with those that it can.
+    const singly: Edge[] = [];
+    const isJoin = (id: string): boolean => this.steps.get(id)?.kind === 'join';
+    const copyOf: (join: string) => string = memoize((join) => {
+      const id = `#some ${join}`;
+      this.#add({ kind: 'join', id });
+      for (const step of this.graph.after(join)) {
+        if (isJoin(step)) this.graph.require(id, copyOf(step));
+        else singly.push([id, step]);
+      }
+      return id;
+    });
+    const dropped = this.graph.prefer(edges);
+    for (const [step, survivor] of dropped) if (isJoin(survivor)) this.graph.require(step, copyOf(survivor));
+    for (const [copy, survivor] of this.graph.prefer(singly)) this.breaks.add(copy, survivor);
+
+    const brokenBehind: (copy: string) => Nested = memoize((copy) => {
+      return [...this.breaks.get(copy), ...this.graph.after(copy).filter(isJoin).map(brokenBehind)];
+    });
+    for (const [step, survivor] of dropped) {
+      this.breaks.add(step, isJoin(survivor) ? brokenBehind(copyOf(survivor)) : survivor);
+    }
   }
 
   /** What may exist unrecorded is settled before anything that it uses or claims is touched. */
@@ -148,7 +218,8 @@ class Ordering {
     for (const { intent, blocked } of unsettled) {
       const id = `#settle ${intent.key}`;
       this.#add({ kind: 'settle', id, intent, blocked });
-      const used = [...intent.dependencies, ...state.withClaim(intent.parent).map(({ key }) => key)];
+      const dependencies = doomed.size > 0 ? objectsIn(intent.dependencies, (key) => state.membersOf(key)) : [];
+      const used = [...dependencies, ...state.withClaim(intent.parent).map(({ key }) => key)];
       for (const key of used) if (doomed.has(key)) this.graph.require(deleteStepId(key), id);
       const claimant = intent.claim === undefined ? undefined : claimants.get(textOf(intent.claim));
       if (claimant !== undefined) this.graph.require(claimant, id);

@@ -1,6 +1,7 @@
 import { canonicalAddress, isWithin, type Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { MultiMap } from '../../core/multi-map.js';
+import { flatten, type Nested } from '../../core/nested.js';
 import { reachable } from '../../core/reachability.js';
 import { didYouMean, listWords } from '../../core/spelling.js';
 import { deleteStepId, isChanged, type Plan, type Step } from './plan.js';
@@ -48,10 +49,11 @@ export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
   };
   const addresses = new Map([...plan.steps.values()].map((step) => [step.id, addressOf(step)]));
   const isTargeted = (id: string): boolean => isTarget(addresses.get(id) ?? '');
+  const mended = new Set<Address | Nested>();
   // What an early delete breaks has to be mended in the same run.
   const kept = reachable([...plan.steps.keys()].filter(isTargeted), (id) => {
     const step = plan.steps.get(id);
-    return step?.kind === 'delete' ? [...step.after, ...step.breaks] : (step?.after ?? []);
+    return step?.kind === 'delete' ? [...step.after, ...flatten(step.breaks, mended)] : (step?.after ?? []);
   });
 
   const isDestructive = (id: string): boolean =>
