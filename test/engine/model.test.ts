@@ -52,6 +52,7 @@ type Command = typeof command extends fc.Arbitrary<infer T> ? T : never;
 const FAIR_REFUSALS = [
   'protected',
   'likely-rename',
+  'parent-removed',
   'name-taken',
   'target-refused',
   'import-refused',
