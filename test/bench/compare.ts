@@ -11,7 +11,7 @@ import { promisify } from 'node:util';
 import { startMoto } from '../support/moto.js';
 import { fenceProviders } from '../support/terraform.js';
 import { inTurn, measure, median, type Measured } from './measure.js';
-import { engineAlone, loop, oneVpc, randomStrings, SLOW_PROVIDER, type Programs } from './programs.js';
+import { engineAlone, loop, oneVpc, randomStrings, SLOW_PROVIDER, twoLoops, type Programs } from './programs.js';
 
 const RUNS = Number(process.env.RUNS ?? 3);
 const DRYSTONE = [process.execPath, resolve('bin/drystone.js')];
@@ -172,6 +172,8 @@ async function loops() {
     12,
     true,
   );
+  const [long, short] = [project({ drystone: twoLoops(3000) }), project({ drystone: twoLoops(1000) })];
+  within('3,000 that depend on 3,000: first up', await inTurn(RUNS, long.up, short.up), '1,000 on 1,000', 3.6, true);
 }
 
 /** Timed by the run's own events, from the start of the apply to the result, so that start-up is left out. */

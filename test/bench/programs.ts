@@ -48,6 +48,10 @@ export function oneVpc(): Programs {
 export const loop = (count: number, type = 'core:Value', more = '') =>
   `name: bench\n${more}resources:\n  items:\n    type: ${type}\n    forEach: \${[1..${count}]}\n    properties:\n      input: item-\${each.key}\n`;
 
+/** Each item of the second loop depends on the whole of the first. */
+export const twoLoops = (count: number) =>
+  `${loop(count)}  later:\n    type: core:Value\n    forEach: \${[1..${count}]}\n    properties: { input: later }\n    options: { dependsOn: [items] }\n`;
+
 export const SLOW_PROVIDER = `export default { resources: { Thing: {
   inputs: { input: 'string' },
   create: ({ mark }) => new Promise((resolve) => setTimeout(resolve, 100, { id: mark })),
