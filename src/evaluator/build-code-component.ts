@@ -9,9 +9,9 @@ import { realPathOf } from '../plugin/real-path.js';
 import type { CodeComponent } from './block.js';
 import type { Library } from './check-body.js';
 import { codeContents, type CodeContents } from './code-contents.js';
-import { gatherNodes } from './follow-reference.js';
 import { isOpen, outlineOf } from './form.js';
 import { reportIn, type Frame } from './frame.js';
+import { gatherNodes } from './gather-nodes.js';
 import { pluginDiagnostic } from './plugin-source.js';
 import type { Item } from './read-options.js';
 import { awaited, bindingOf, FAILED, valueOf, type Group, type Source, type Work } from './source.js';
@@ -48,11 +48,11 @@ export function* buildCodeComponent(
       continue;
     }
     const span = (): SourceSpan | undefined => item.block.locate(['properties', name]);
-    const ids: NodeId[] = [];
-    const outcome = yield* gatherNodes(lazy, 'outputs', { weak: false, span }, ids);
+    const gathered = yield* gatherNodes(frame.session, lazy, 'outputs', { weak: false, span });
+    const ids = gathered?.ids ?? [];
     const value = valueOf(bindingOf(lazy, yield* waitForValues(frame, ids))) ?? null;
     const what = `the input ${name} of ${type.text}`;
-    if (outcome !== 'sound') standIn = FAILED;
+    if (!gathered || gathered.failed) standIn = FAILED;
     else if (containsSecret(value)) {
       const hint = `In the component, declare ${name} with "secret: true". It then arrives as an output.`;
       reportIn(

@@ -6,7 +6,7 @@ import {
   type NodeId,
   type NodeValues,
 } from '../core/graph.js';
-import { UNKNOWN } from '../core/value.js';
+import { handOver } from './gather-nodes.js';
 import { compilePolicies, namesInPolicies } from './policies/compile-policies.js';
 import type { Compilation, CompileRequest } from './request.js';
 import type { Session } from './session.js';
@@ -45,10 +45,7 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
 function expansion(round: number, dependsOn: readonly NodeId[], takeSession: () => Promise<Session>): ExpansionNode {
   const expand = async (values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> => {
     const session = await takeSession();
-    for (const id of dependsOn) {
-      const value = values.get(id);
-      session.tasks.known.set(id, value === undefined ? UNKNOWN : value);
-    }
+    handOver(session, dependsOn, values);
     const { nodes, diagnostics, wanted } = await session.round();
     const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => session)] : [];
     // On a node of their own, since they need not follow from any of the nodes that this expansion waited for.

@@ -1,11 +1,10 @@
 import { error } from '../core/diagnostic.js';
-import type { NodeId } from '../core/graph.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { itemKeyOf, type Reference, type Step } from '../expression/index.js';
 import { scopeOf } from './evaluate-leaf.js';
 import type { Leaf } from './form.js';
 import { lookUp, reportIn, type Place } from './frame.js';
-import { FAILED, settle, type Group, type Lazy, type Source, type Use, type Work } from './source.js';
+import { FAILED, settle, type Group, type Source, type Use, type Work } from './source.js';
 
 export interface Reached {
   readonly source: Source;
@@ -56,23 +55,4 @@ function reportMissingOutput(leaf: Leaf, reference: Reference, step: Step, group
   const message = `${group.component.type} has no output ${JSON.stringify(step.key)}`;
   reportIn(place.frame, error('unknown-field', message, { hint, span: leaf.spanOf(step) }));
   return true;
-}
-
-export type Gathered = 'sound' | 'failed' | 'given-up';
-
-/** Adds the nodes behind a source to `ids`: those of a component's outputs, or else of all that is inside it. */
-export function* gatherNodes(lazy: Lazy, through: 'outputs' | 'children', use: Use, ids: NodeId[]): Work<Gathered> {
-  let outcome: Gathered = 'sound';
-  const pending = [lazy];
-  for (const next of pending) {
-    const source = next.kind === 'task' ? yield* settle(next, use) : next;
-    if (!source) return 'given-up';
-    if (source.kind === 'failed') outcome = 'failed';
-    else if (source.kind === 'node') ids.push(source.id);
-    else if (source.kind === 'group') {
-      const inside = (through === 'children' ? source.component?.children : undefined) ?? source.parts;
-      for (const part of inside.values()) pending.push(part);
-    }
-  }
-  return outcome;
 }

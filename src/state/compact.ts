@@ -3,6 +3,7 @@ import { limiter } from '../core/scheduler.js';
 import { Failure } from '../core/diagnostic.js';
 import { mapChildren, secret, type Value } from '../core/value.js';
 import type { Codec } from './codec.js';
+import { withoutUnusedSets } from './dependency-sets.js';
 import { formatLine, listNumbers, numberOf, pathOf, START, type Folder, type Snapshot } from './format.js';
 import { parseSnapshot } from './read-state.js';
 import type { State } from './records.js';
@@ -68,7 +69,7 @@ function scrub(state: State, redactor: Redactor): State {
 }
 
 function writeSnapshot(store: StateStore, codec: Codec, path: string, snapshot: Snapshot): Promise<void> {
-  return store.replace(path, formatLine(codec.encode(snapshot)));
+  return store.replace(path, formatLine(codec.encode({ ...snapshot, state: withoutUnusedSets(snapshot.state) })));
 }
 
 async function scrubSnapshots(store: StateStore, codec: Codec, paths: string[], redactor: Redactor): Promise<void> {

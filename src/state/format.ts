@@ -5,6 +5,10 @@ import type { Entry, State } from './records.js';
 import type { StateStore } from './store.js';
 
 export const FORMAT_VERSION = 1;
+/** Format 2 adds dependency sets. Only what holds one is written in it, so that older versions can read the rest. */
+export const NEWEST_FORMAT = 2;
+
+export const formatOf = (json: string): number => (/"dependencySets?":/.test(json) ? NEWEST_FORMAT : FORMAT_VERSION);
 
 export type Folder = 'journal' | 'snapshots' | 'backups' | 'history';
 
@@ -45,13 +49,13 @@ export async function listNumbers(store: StateStore, folder: Folder): Promise<nu
 const checksumOf = (json: string): string => createHash('sha256').update(json).digest('hex').slice(0, 16);
 
 export function formatLine(json: string): string {
-  return `v${FORMAT_VERSION} ${checksumOf(json)} ${json}\n`;
+  return `v${formatOf(json)} ${checksumOf(json)} ${json}\n`;
 }
 
 /** The parsed JSON of a line, or undefined if the line is cut or changed. */
 export function parseLine(line: string, store: Pick<StateStore, 'location'>): unknown {
   const [head, version, checksum] = /^v(\d+) (?:([0-9a-f]{16}) )?/.exec(line) ?? [];
-  if (Number(version) > FORMAT_VERSION) {
+  if (Number(version) > NEWEST_FORMAT) {
     throw new Failure(
       error('newer-format', `the state in ${store.location} has format ${version}, which is newer than this Drystone`, {
         hint: 'Upgrade Drystone. The state has not been touched.',

@@ -2,6 +2,7 @@ import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
 import { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from '../engine/edit-state.js';
 import { saveBackup } from '../state/compact.js';
+import { membersIn, objectsIn } from '../state/dependency-sets.js';
 import { describeHolder, forceUnlock, lockHolders, type FoundLock } from '../state/lock-holders.js';
 import type { LockedState } from '../state/open-state.js';
 import { EMPTY_STATE, holdsResources, type State } from '../state/records.js';
@@ -31,12 +32,13 @@ function entryOf(record: Tracked, showSecrets = false): StateEntry {
 
 function detailsAt(state: State, address: Selector, showSecrets: boolean): StateDetails[] {
   const addresses = new Map(state.objects.map((object) => [object.key, object.address]));
+  const membersOf = membersIn(state);
   return sorted(trackedAt(state, address)).map((record) => ({
     ...entryOf(record, showSecrets),
     provider: state.providers.find(({ key }) => key === record.provider)?.name ?? '',
     inputs: display(record.inputs, showSecrets) as JsonObject,
     outputs: display('action' in record ? {} : record.outputs, showSecrets) as JsonObject,
-    dependsOn: [...new Set(record.dependencies.flatMap((key) => addresses.get(key) ?? []))],
+    dependsOn: [...new Set(objectsIn(record.dependencies, membersOf).flatMap((key) => addresses.get(key) ?? []))],
     protect: Boolean(record.protect),
     retainOnDelete: Boolean(record.retainOnDelete),
   }));

@@ -3,7 +3,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../core/diagnostic.js';
 import { listWords } from '../core/spelling.js';
 import { trackedIn } from '../engine/edit-state.js';
-import { FORMAT_VERSION, parseLine } from '../state/format.js';
+import { formatOf, NEWEST_FORMAT, parseLine } from '../state/format.js';
 import { valuesOf } from '../state/compact.js';
 import { integrityFaults } from '../state/integrity.js';
 import { holdsResources, type State } from '../state/records.js';
@@ -18,7 +18,8 @@ const MOST_NAMED = 10;
 export async function exportState(home: StackHome): Promise<string> {
   const state = await home.read();
   if (home.keyring.inUse) await home.readyKey();
-  return `${JSON.stringify(JSON.parse(home.codec.encode({ format: FORMAT_VERSION, state })), null, 2)}\n`;
+  const json = home.codec.encode(state);
+  return `${JSON.stringify({ format: formatOf(json), state: JSON.parse(json) as unknown }, null, 2)}\n`;
 }
 
 /** An export has no checksum, so that it can be mended by hand. This is what stands in for one. */
@@ -69,7 +70,7 @@ export async function readStateToImport(
     const stored = (
       /^v\d/.test(text) ? parseLine(text, { location: path }) : JSON.parse(text.replace(/^\uFEFF/, ''))
     ) as { format?: number; state?: unknown } | undefined;
-    if ((stored?.format ?? 0) > FORMAT_VERSION) {
+    if ((stored?.format ?? 0) > NEWEST_FORMAT) {
       throw new Failure(
         error('newer-format', `${path} was written by a newer version of Drystone`, { hint: 'Upgrade Drystone.' }),
       );

@@ -111,7 +111,7 @@ test('Windows line ends and stray files change nothing', async () => {
 
 test.each([snapshot(6), journal(9)])('a newer format in %s is refused', async (path) => {
   const memory = await crashed();
-  edit(memory, path, () => 'v2 anything at all');
+  edit(memory, path, () => 'v3 anything at all');
   const before = new Map(memory.files);
   expect((await refusal(open(memory.view()))).code).toBe('newer-format');
   expect(memory.files).toEqual(before);

@@ -1,6 +1,7 @@
 import type { Address } from '../../core/address.js';
 import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeValues, ResourceGraph, ResourceOptions } from '../../core/graph.js';
+import { flatten } from '../../core/nested.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
 import { valuesOf } from '../../state/compact.js';
 import type { ObjectKey, State, StateObject } from '../../state/records.js';
@@ -162,7 +163,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     findings: observer.findings,
     drift: isWhole && !request.recheck ? await markLeftDrift(observer, wishes) : observer.drift,
     outputs: mode === 'up' ? graph.outputs : new Map(),
-    outputSources: new Map([...graph.outputs].map(([name, id]) => [name, upstream.get(id) ?? []])),
+    outputSources: new Map([...graph.outputs].map(([name, id]) => [name, flatten(upstream.get(id) ?? [])])),
     providers: instances.bindings,
     reach: reach.bindings,
     doomed: new Map(),

@@ -1,6 +1,7 @@
 import type { Address } from '../../core/address.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import type { NodeId, NodeValues, ResourceNode } from '../../core/graph.js';
+import { flatten, type Nested } from '../../core/nested.js';
 import type { Path } from '../../core/path.js';
 import { entriesOf, type Mapping, type Value } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
@@ -70,7 +71,7 @@ export type Step = { readonly id: string; readonly after: readonly string[] } & 
   /** Evaluates a node with what is known so far, to learn before an early delete whether it is still called for. */
   | { readonly kind: 'trial'; readonly node: NodeId }
   /** `breaks` are the resources that go on using the object until their own put. */
-  | { readonly kind: 'delete'; readonly key: ObjectKey; readonly early: boolean; readonly breaks: readonly Address[] }
+  | { readonly kind: 'delete'; readonly key: ObjectKey; readonly early: boolean; readonly breaks: Nested }
   /** Does nothing. It lets many steps wait for many others with few edges. */
   | { readonly kind: 'join' }
   /** Closes the intent of a create that nothing will try again. */
@@ -169,10 +170,12 @@ export function outputsWithout(deleted: readonly Doomed[], old: Mapping, { outpu
 /** The resources that are broken for a while, each with the address whose early delete does that. */
 export function gapsOf({ steps, doomed, resources }: Plan): Map<Address, Address> {
   const gaps = new Map<Address, Address>();
-  for (const { object, successor } of doomed.values()) {
+  const seen = new Set<Address | Nested>();
+  for (const { object, successor } of [...doomed.values()].reverse()) {
     if (resources.get(successor ?? '')?.planned.deletesNothing) continue;
     const step = steps.get(deleteStepId(object.key));
-    for (const user of step?.kind === 'delete' ? step.breaks : []) gaps.set(user, successor ?? object.address);
+    for (const user of step?.kind === 'delete' ? flatten(step.breaks, seen) : [])
+      gaps.set(user, successor ?? object.address);
   }
   return gaps;
 }

@@ -1,6 +1,7 @@
 import type { Address } from '../../core/address.js';
 import { hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, LookupNode, NodeId, NodeValues, ProviderNode, ResourceNode } from '../../core/graph.js';
+import { memoize, type Nested } from '../../core/nested.js';
 import type { Limiter } from '../../core/scheduler.js';
 import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
@@ -42,6 +43,11 @@ export class ResourcePlanner implements GraphVisitor {
   readonly deferred = new Set<NodeId>();
   readonly #setting: PlannerSetting;
   readonly #limit: Limiter;
+  readonly #isChanging = memoize((upstream: Nested): boolean =>
+    upstream.some((one) =>
+      typeof one === 'string' ? this.resources.get(one)?.action !== 'none' : this.#isChanging(one),
+    ),
+  );
 
   constructor(setting: PlannerSetting) {
     this.#setting = setting;
@@ -66,8 +72,7 @@ export class ResourcePlanner implements GraphVisitor {
     context.redactor.learn(inputs);
     const instance = instances.get(node.provider);
     if (hasErrors(diagnostics) || !instance) return unknown(diagnostics);
-    const changing = upstream.some((address) => this.resources.get(address)?.action !== 'none');
-    if (changing || !instance.known || containsUnknown(inputs)) {
+    if (this.#isChanging(upstream) || !instance.known || containsUnknown(inputs)) {
       this.deferred.add(node.id);
       return unknown(diagnostics);
     }
