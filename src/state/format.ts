@@ -6,6 +6,10 @@ import type { Entry, State } from './records.js';
 import type { StateStore } from './store.js';
 
 export const FORMAT_VERSION = 1;
+/** Format 2 adds dependency sets. Only what holds one is written in it, so that older versions can read the rest. */
+export const NEWEST_FORMAT = 2;
+
+export const formatOf = (json: string): number => (/"dependencySets?":/.test(json) ? NEWEST_FORMAT : FORMAT_VERSION);
 
 export type Folder = 'journal' | 'snapshots' | 'backups' | 'history' | 'damaged';
 
@@ -59,13 +63,13 @@ export function readable(text: string): string {
 }
 
 export function formatLine(json: string): string {
-  return readable(`v${FORMAT_VERSION} ${checksumOf(json)} ${json}\n`);
+  return readable(`v${formatOf(json)} ${checksumOf(json)} ${json}\n`);
 }
 
 /** The parsed JSON of a line, or undefined if the line is cut or changed. */
 export function parseLine(line: string, store: Pick<StateStore, 'location'>): unknown {
   const [head, version, checksum] = /^v(\d+) (?:([0-9a-f]{16}) )?/.exec(line) ?? [];
-  if (Number(version) > FORMAT_VERSION) {
+  if (Number(version) > NEWEST_FORMAT) {
     throw new Failure(
       error('newer-format', `the state in ${store.location} has format ${version}, which is newer than this Drystone`, {
         hint: 'Upgrade Drystone. The state has not been touched.',
