@@ -12,6 +12,7 @@ import { brokenPromise, valueOf } from '../promises.js';
 import { recordCreated } from '../recovery.js';
 import { markResult } from '../secret-marks.js';
 import { announce, call, isStateOnly, type Action } from './call.js';
+import { checkOwner } from './check-owner.js';
 import { checkVacant } from './check-vacant.js';
 import { recordDependencies } from './record-dependencies.js';
 import { replan } from './replan.js';
@@ -158,10 +159,13 @@ async function ensureMark({ run, connected }: Put, turn: Turn, key: string | und
   }
 }
 
-async function update(put: Put, action: Action, prior: StateObject, kind: 'update' | 'resume'): Promise<void> {
+async function update(put: Put, action: Action, recorded: StateObject, kind: 'update' | 'resume'): Promise<void> {
   const { run, resource, connected, stateOnly } = put;
   const { node } = resource;
   const { journal } = run;
+  await checkOwner(run, action.turn, connected.connection, recorded);
+  if (!resource.imported) await ensureMark(put, action.turn, recorded.key);
+  const prior = journal.state.object(recorded.key) ?? recorded;
   const { planned } = put.decision;
   const check = (): void => checkClaim(put, prior.key);
   check();
@@ -232,7 +236,7 @@ export async function putResource(run: Run, turn: Turn, resource: PlannedResourc
     const { prior } = resource;
     await announce(run, turn, subjectOf(put, 'import'), () => keep(put, prior));
   }
-  if (imported || action === 'update') await ensureMark(put, turn, resource.prior?.key);
+  if (imported) await ensureMark(put, turn, resource.prior?.key);
   const prior = run.journal.state.object(resource.prior?.key);
   if (action === 'create' || action === 'replace')
     await announce(run, turn, subjectOf(put, 'create'), (step) => create(put, step));

@@ -82,8 +82,17 @@ function checkImport({ node, prior }: PlannedResource, owner: string | undefined
 
 /** An object cannot stay while the one that it lives inside goes. */
 export function checkRetained(doomed: ReadonlyMap<ObjectKey, Doomed>, state: Reducer): Diagnostic[] {
-  return [...doomed.values()].flatMap(({ object: { address, parent }, retain }) => {
-    const outer = retain && state.withClaim(parent).find(({ key }) => doomed.get(key)?.retain === false);
+  const deleted = [...doomed.values()].flatMap(({ object, retain }) => (retain ? [] : object));
+  const byPath = new Map(deleted.map((object) => [`${object.provider} ${textOf(object.id)}`.toLowerCase(), object]));
+  // An id that is a path, as on Azure, names every container, also where the nearest one is not managed.
+  const containerOf = ({ provider, id, parent }: StateObject): StateObject | undefined => {
+    const path = (parent !== undefined && textOf(id)?.startsWith('/') ? `${provider} ${textOf(id)}` : '').toLowerCase();
+    return Array.from(path.matchAll(/\//g), ({ index }) => byPath.get(path.slice(0, index))).find(Boolean);
+  };
+  return [...doomed.values()].flatMap(({ object, retain }) => {
+    const { address, parent } = object;
+    const outer =
+      retain && (state.withClaim(parent).find(({ key }) => doomed.get(key)?.retain === false) ?? containerOf(object));
     if (!outer) return [];
     return error(
       'parent-removed',

@@ -1,6 +1,7 @@
 /** Guards the data of an object against rules that are a resource of their own, such as a bucket's lifecycle rules. */
 import type { Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { flatten } from '../../core/nested.js';
 import { listWords } from '../../core/spelling.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { textOf } from '../../state/reducer.js';
@@ -18,9 +19,10 @@ function parentOf({ node, planned }: PlannedResource, { resources, graph }: Reso
   const { rulesFor } = planned;
   if (rulesFor === undefined) return undefined;
   const name = textOf(planned.inputs[rulesFor]);
+  const upstream = new Set(flatten(graph.upstream.get(node.id) ?? []));
   const isNamed = (other: PlannedResource): boolean =>
     name === undefined
-      ? graph.upstream.get(node.id)?.includes(other.node.id) === true
+      ? upstream.has(other.node.id)
       : namesOf(other.planned).has(name) || textOf(other.planned.inputs[rulesFor]) === name;
   const found = [...resources.values()].filter(
     (other) => isCalledAfter([rulesFor], other.node.providerType) && isNamed(other),

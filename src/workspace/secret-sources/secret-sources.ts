@@ -3,6 +3,7 @@
  * it back: a command, a lookup or a copy. It goes by origin and not by text, so the secret's length does not matter.
  */
 import { resolve } from 'node:path';
+import { flatten } from '../../core/nested.js';
 import { copyMarks } from '../../core/redaction.js';
 import { containsSecret, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
 import type { Plan } from '../../engine/plan/plan.js';
@@ -18,6 +19,7 @@ import type {
   Provider,
 } from '../../plugin/provider-contract.js';
 import { claimedFile, isPrivate } from '../../providers/pending-files.js';
+import { membersIn, objectsIn } from '../../state/dependency-sets.js';
 import type { ObjectKey, State } from '../../state/records.js';
 import { overriding } from '../plugins/overriding.js';
 import { mapAnswer } from '../plugins/wrap-providers.js';
@@ -49,17 +51,20 @@ export class SecretSources {
   readonly #records = new Map<ObjectKey, SecretRecord>();
   /** Apart from the records, since a lookup may find an object as it was before its step. */
   readonly #plans = new Map<ObjectKey, SecretRecord>();
-  readonly #dependencies = new Map<ObjectKey, readonly ObjectKey[]>();
+  /** Each list is made on demand, since many objects may share a long one. */
+  readonly #dependencies = new Map<ObjectKey, () => readonly ObjectKey[]>();
 
   constructor(dir: string) {
     this.#dir = dir;
     this.files = new SecretFiles(dir);
   }
 
-  learnState({ objects, intents }: State): void {
+  learnState(state: State): void {
+    const { objects, intents } = state;
+    const membersOf = membersIn(state);
     for (const object of objects) {
       this.#learn(object.key, object.providerType, object);
-      this.#dependencies.set(object.key, object.dependencies);
+      this.#dependencies.set(object.key, () => objectsIn(object.dependencies, membersOf));
     }
     for (const intent of intents) {
       if (intent.action === 'create')
@@ -75,7 +80,7 @@ export class SecretSources {
     };
     for (const [address, { node }] of resources) {
       if (node.providerType !== 'Command') continue;
-      const upstream = (graph.upstream.get(address) ?? []).flatMap(keysAt);
+      const upstream = (): ObjectKey[] => flatten(graph.upstream.get(address) ?? []).flatMap(keysAt);
       for (const key of keysAt(address)) this.#dependencies.set(key, upstream);
     }
   }
@@ -164,7 +169,9 @@ export class SecretSources {
   }
 
   #readsSecret(key: ObjectKey, inputs: Mapping): boolean {
-    const afterWriter = this.#dependencies.get(key)?.some((other) => this.files.isWriter(other));
+    const afterWriter = this.#dependencies
+      .get(key)?.()
+      .some((other) => this.files.isWriter(other));
     return afterWriter || namesSecretFile(this.files, this.#dir, inputs);
   }
 
