@@ -102,7 +102,7 @@ const b = (properties = '', options = AFTER_A) => loop('b', SIZE, properties, op
 test.each([
   ['both removed', [], ['delete b', 'delete a']],
   ['a replaced create-first, b updated', [a('fixed: x'), b('value: x')], ['create a', 'update b', 'delete a']],
-  ['both replaced create-first', [a('fixed: x'), b('fixed: x')], ['create a', 'create b', 'delete b', 'delete a']],
+  ['both replaced create-first', [a('fixed: x'), b('fixed: x')], ['create a', 'change b', 'delete a']],
   ['a removed, b stops using it', [b('value: x', '')], ['update b', 'delete a']],
   ['a delete-first, b stops using it', [a('fixed: x', FIRST), b('value: x', '')], ['update b', 'change a']],
   ['a delete-first, b updated', [a('fixed: x', FIRST), b('value: x')], ['change a', 'update b']],
@@ -115,8 +115,10 @@ test.each([
   cloud.intercept = async (kind, label) => void (kind !== 'read' && label.endsWith('7') && (await sleep(30)));
   await stack.up(ALL_AT_ONCE);
   const log = cloud.takeLog();
-  const interleaved = expected.includes('change a');
-  expect(phases(interleaved ? log.map((call) => call.replace(/^\w+ a/, 'change a')) : log)).toEqual(expected);
+  // The creates and deletes of one loop's own items may interleave.
+  const merged = (call: string) =>
+    call.replace(/^\w+ (\w)/, (all, name) => (expected.includes(`change ${name}`) ? `change ${name}` : all));
+  expect(phases(log.map(merged))).toEqual(expected);
 });
 
 test('a delete-first waits for the users that move off it, and names only the others as broken', async () => {

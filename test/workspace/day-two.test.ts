@@ -176,7 +176,9 @@ test('migrate never writes over another state', async () => {
 
 test('the commands say how to undo them, and that works', async () => {
   const dir = tempFolder({ 'drystone.yaml': 'name: shop\n', 'stacks/dev.yaml': '', 'note.txt': 'by hand' });
-  expect((await runCli(dir, ['import', 'local:File', 'note', 'note.txt'])).stdout).toContain('import: note.txt');
+  expect((await runCli(dir, ['import', 'local:File', 'note', 'note.txt'])).stdout).toContain(
+    `import: "\${stack = 'dev' ? 'note.txt' : null}"`,
+  );
   await runCli(dir, ['up', '--yes']);
   const undo = /To undo this: drystone (.*)/.exec((await runCli(dir, ['state', 'move', 'note', 'other'])).stdout)![1]!;
   expect((await runCli(dir, [...undo.split(' '), '--yes'])).status).toBe(0);

@@ -24,6 +24,14 @@ describe.each(EVERY_TYPE)('%s', (type, sample) => {
     expect(await stack.state.list()).toEqual([]);
   });
 
+  it('leaves a namesake that no refresh has seen', async () => {
+    const { stack, remove, label, labels } = await deployed();
+    await remove();
+    await label(THEIRS);
+    expect(codesOf(await failure(stack.destroy({ refresh: false })))).toEqual(['plan-outdated']);
+    expect(await labels()).toEqual(THEIRS);
+  });
+
   it('leaves a namesake that bears no mark', async () => {
     const { stack, remove, label, labels } = await deployed();
     await remove();
@@ -121,4 +129,6 @@ it('refuses to delete a forceDestroy group or account that holds something retai
     await stack.up();
     expect((await failure(stack.destroy())).diagnostics).toMatchObject([{ code: 'parent-removed', address: retained }]);
   }
+  await stack.state.forget('account');
+  expect((await failure(stack.destroy())).diagnostics).toMatchObject([{ code: 'parent-removed', address: 'box' }]);
 });

@@ -12,7 +12,11 @@ test('a reader added above an owner is a reader, and the others keep the roles t
   const [ana, bo] = [{ user: 'ana@example.com' }, { group: 'bo@example.com' }];
   await deploy(sales({ ...ana, role: 'OWNER' }, { ...bo, role: 'WRITER' }));
   await deploy(
-    sales({ user: 'new@example.com', role: 'READER' }, { ...bo, role: 'READER' }, { ...ana, role: 'OWNER' }),
+    sales(
+      { user: 'new@example.com', role: 'READER' },
+      { group: 'Bo@example.com', role: 'READER' },
+      { ...ana, role: 'OWNER' },
+    ),
   );
   const { access } = await outside('GET', `${DATASETS}/sales`);
   expect(access.filter((entry: object) => JSON.stringify(entry).includes('@example.com'))).toEqual([
@@ -56,6 +60,8 @@ test('a lifecycle rule never takes the age of a rule for other files', async () 
   ]);
   await deploy({ ageDays: 5, prefixes: ['tmp/'] });
   expect(await deploy({ ageDays: 400 })).toEqual([{ age: 400 }]);
+  await deploy({ ageDays: 1, live: false });
+  expect(await deploy({ ageDays: 300 })).toEqual([{ age: 300 }]);
 });
 
 test('a site added above another in cors does not take its methods', async () => {
