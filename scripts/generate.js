@@ -6,7 +6,7 @@ import { createJiti } from 'jiti';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-const { generatedFiles } = await createJiti(import.meta.url).import('../src/workspace/editor/generated-files.ts');
+const { generatedFiles } = await createJiti(import.meta.url).import('../src/features/editor/generated-files.ts');
 for (const [folder, files] of await generatedFiles()) {
   mkdirSync(folder, { recursive: true });
   for (const [name, text] of files) writeFileSync(join(folder, name), text);

@@ -2,18 +2,18 @@
 export * from './plugin/index.js';
 export type * from '../stdlib/types.js';
 export type { ErrorCode } from './core/codes/index.js';
-export type * from './workspace/api.js';
+export type * from './deploy/types.js';
 export {
   createProject,
   listTemplates,
   type NewProject,
   type NewProjectOptions,
   type Template,
-} from './workspace/create-project.js';
-export { explain, type ExplainedField, type ExplainedType, type Explanation } from './workspace/explain.js';
-export { openProject, openStack } from './workspace/project.js';
-export * from './workspace/report.js';
-export * from './workspace/watch/index.js';
-export * from './workspace/project-tests/index.js';
-export * from './workspace/editor/index.js';
-export * from './workspace/terraform/index.js';
+} from './features/new/create-project.js';
+export { explain, type ExplainedField, type ExplainedType, type Explanation } from './features/editor/explain.js';
+export { openProject, openStack } from './api/project.js';
+export * from './report/report.js';
+export * from './features/watch/index.js';
+export * from './features/project-tests/index.js';
+export * from './features/editor/index.js';
+export * from './features/import/terraform/index.js';

@@ -10,7 +10,7 @@ import {
   type VersionWish,
 } from '../plugin/plugin-loader.js';
 import type { Answer, Provider } from '../plugin/provider-contract.js';
-import { adaptProvider } from './adapt-provider.js';
+import { adaptProvider } from './typescript/adapt-provider.js';
 import { importPlugin } from './import-plugin.js';
 import { resolvePlugin } from './resolve-plugin.js';
 

@@ -1,6 +1,6 @@
 import { entriesOf, fieldOf } from '../core/value.js';
 import type { ProviderDefinition } from '../plugin/define-provider.js';
-import type { ResourceType } from '../providers/resource-type.js';
+import type { ResourceType } from '../providers/typescript/resource-type.js';
 import * as checks from './conformance-checks.js';
 import { inputsOf, type CaseKind, type ChangeSample, type TypeSample } from './conformance-sample.js';
 import { openProvider, type HarnessOptions } from './open-provider.js';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { keysOf, sameValue } from '../core/value.js';
-import { changedInputs } from '../providers/replace-causes.js';
+import { changedInputs } from '../providers/typescript/replace-causes.js';
 import { inputsOf, type ChangeSample, type Parents, type TypeSample } from './conformance-sample.js';
 import { differences } from './differences.js';
 import { HarnessError } from './harness-error.js';

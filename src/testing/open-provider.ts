@@ -4,7 +4,7 @@ import type { Mapping } from '../core/value.js';
 import type { ProviderContext } from '../plugin/provider-contract.js';
 import { ProviderError } from '../plugin/provider-error.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
-import { adaptProvider } from '../providers/adapt-provider.js';
+import { adaptProvider } from '../providers/typescript/adapt-provider.js';
 import { memoryStorage } from '../providers/memory-storage.js';
 import { FaultySandbox, type FaultOptions } from './faulty-sandbox.js';
 import { folderFiles } from './folder-files.js';

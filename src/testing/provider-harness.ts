@@ -13,7 +13,7 @@ import type {
   TypeSchema,
 } from '../plugin/provider-contract.js';
 import type { SandboxStorage } from '../plugin/sandbox.js';
-import { toPlugin } from '../providers/plugin-values.js';
+import { toPlugin } from '../providers/typescript/plugin-values.js';
 import { differences } from './differences.js';
 import type { FaultySandbox, RecordedRequest } from './faulty-sandbox.js';
 import { HarnessError, valueOf } from './harness-error.js';

@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { Progress } from '../../src/cli/progress.js';
 import { PLAIN } from '../../src/ui/style.js';
-import { DrystoneError, type Change, type Host, type Report } from '../../src/workspace/report.js';
+import { DrystoneError, type Change, type Host, type Report } from '../../src/report/report.js';
 import { change, report } from '../ui/reports.js';
 import { runLine } from './harness.js';
 

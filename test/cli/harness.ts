@@ -1,7 +1,7 @@
 import { vi } from 'vitest';
 import type { Api } from '../../src/cli/context.js';
 import { run } from '../../src/cli/run.js';
-import { DrystoneError, type Host } from '../../src/workspace/report.js';
+import { DrystoneError, type Host } from '../../src/report/report.js';
 
 interface Setup {
   /** The methods of the stack that the command is to call. */

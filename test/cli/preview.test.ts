@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { DrystoneError } from '../../src/workspace/report.js';
+import { DrystoneError } from '../../src/report/report.js';
 import { change, report } from '../ui/reports.js';
 import { runLine } from './harness.js';
 

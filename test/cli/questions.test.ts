@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { DrystoneError, type Host, type ReportedDiagnostic } from '../../src/workspace/report.js';
+import { DrystoneError, type Host, type ReportedDiagnostic } from '../../src/report/report.js';
 import { change, report } from '../ui/reports.js';
 import { runLine } from './harness.js';
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import type { WatchOptions } from '../../src/index.js';
-import { DrystoneError } from '../../src/workspace/report.js';
+import { DrystoneError } from '../../src/report/report.js';
 import { change, report } from '../ui/reports.js';
 import { runLine } from './harness.js';
 

@@ -8,7 +8,7 @@ import { compileProgram, type CompileRequest } from '../../src/evaluator/index.j
 import { readProgram } from '../../src/language/index.js';
 import * as api from '../../src/plugin/index.js';
 import { createPluginLoader } from '../../src/providers/load-plugins.js';
-import { projectFiles } from '../../src/workspace/project-files.js';
+import { projectFiles } from '../../src/project/project-files.js';
 import { tempFolder } from '../support/folder.js';
 
 const create = () => ({ id: 'never-called', outputs: { arn: '' } });

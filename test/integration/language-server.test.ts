@@ -7,7 +7,7 @@ import { condaEnvironment } from '../support/conda.js';
 import { tempFolder } from '../support/folder.js';
 import { npmTool } from '../support/npm-tools.js';
 import { fenceProviders } from '../support/terraform.js';
-import { OWN_TYPES } from '../workspace/editor/own-types.js';
+import { OWN_TYPES } from '../features/editor/own-types.js';
 import { startLanguageServer } from './language-server.js';
 
 beforeAll(() => Promise.all([npmTool('yaml-language-server'), condaEnvironment()]).then(() => {}));

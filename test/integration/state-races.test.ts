@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readState } from '../../src/state/read-state.js';
 import type { StateStore } from '../../src/state/store.js';
-import { statePlace } from '../../src/workspace/state-place.js';
+import { statePlace } from '../../src/deploy/storage/state-place.js';
 import { codecWith } from '../state/support.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';

@@ -9,7 +9,7 @@ import { readFiles, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { actionsIn, terraformProject } from '../support/terraform-project.js';
 import { fenceProviders, type Fence } from '../support/terraform.js';
-import { gist, watching } from '../workspace/watch/watching.js';
+import { gist, watching } from '../features/watch/watching.js';
 
 let fence: Fence;
 beforeAll(async () => void (fence = await fenceProviders()));

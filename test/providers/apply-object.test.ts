@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { display } from '../../src/core/value.js';
 import { ProviderError, secret } from '../../src/plugin/index.js';
-import { adaptProvider } from '../../src/providers/adapt-provider.js';
+import { adaptProvider } from '../../src/providers/typescript/adapt-provider.js';
 import { openProvider } from '../../src/testing/index.js';
 
 const Note = {

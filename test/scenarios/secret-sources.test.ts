@@ -6,7 +6,7 @@ import { stringify } from 'yaml';
 import { openProject, openStack, type StackEvent } from '../../src/index.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { codesOf, failure } from '../support/project.js';
-import { watching } from '../workspace/watch/watching.js';
+import { watching } from '../features/watch/watching.js';
 
 const HIDDEN = '[secret]';
 const WORD = '${config.word}';

@@ -6,7 +6,7 @@ import { formatLine } from '../../src/state/format.js';
 import { acquireLock } from '../../src/state/lock.js';
 import { localStore } from '../../src/state/stores/local-store.js';
 import type * as LocalStore from '../../src/state/stores/local-store.js';
-import type * as ProjectFolder from '../../src/workspace/project-folder.js';
+import type * as ProjectFolder from '../../src/project/project-folder.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { codesOf, failure } from '../support/project.js';
 import { cloudKms, keyVault } from './key-emulators.js';
@@ -31,7 +31,7 @@ vi.mock('../../src/state/stores/local-store.js', async (original) => {
     },
   };
 });
-vi.mock('../../src/workspace/project-folder.js', async (original) => {
+vi.mock('../../src/project/project-folder.js', async (original) => {
   const real = await original<typeof ProjectFolder>();
   const { Failure, error } = await import('../../src/core/diagnostic.js');
   const writeProjectFile: typeof real.writeProjectFile = (dir, path, content) => {

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { openStack, type StackEvent } from '../../src/index.js';
-import { rotateSecrets } from '../../src/workspace/rotate-secrets.js';
+import { rotateSecrets } from '../../src/deploy/rotation/rotate-secrets.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 
 export const VALUE = 'correct-horse-battery';

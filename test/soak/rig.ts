@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { memoryStorage, serveSandbox } from '../../src/providers/serve-sandbox.js';
-import { statePlace } from '../../src/workspace/state-place.js';
+import { statePlace } from '../../src/deploy/storage/state-place.js';
 import { emulator } from '../../stdlib/providers/aws/sandbox/index.js';
 
 const pathOf = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));

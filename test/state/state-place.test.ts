@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseStoreAddress } from '../../src/state/stores/store-address.js';
-import { statePlace } from '../../src/workspace/state-place.js';
+import { statePlace } from '../../src/deploy/storage/state-place.js';
 import { tempFolder } from '../support/folder.js';
 import { keysIn, refusal } from './support.js';
 

@@ -10,7 +10,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { ProviderContext } from '../../src/plugin/provider-contract.js';
-import { projectFiles } from '../../src/workspace/project-files.js';
+import { projectFiles } from '../../src/project/project-files.js';
 import { condaEnvironment } from './conda.js';
 
 const RELAY = fileURLToPath(new URL('terraform-relay.cjs', import.meta.url));

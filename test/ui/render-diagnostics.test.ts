@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { renderDiagnostics } from '../../src/ui/render-diagnostics.js';
 import { PLAIN } from '../../src/ui/style.js';
-import type { ReportedDiagnostic } from '../../src/workspace/report.js';
+import type { ReportedDiagnostic } from '../../src/report/report.js';
 
 const base = { severity: 'error', code: 'unknown-property', message: 'm', file: 'a.yaml', line: 1, column: 1 } as const;
 const render = (...diagnostics: ReportedDiagnostic[]) => renderDiagnostics(diagnostics, PLAIN);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MARKDOWN_LIMIT, renderMarkdown } from '../../src/ui/render-markdown.js';
-import type { Report, ReportedDiagnostic } from '../../src/workspace/report.js';
+import type { Report, ReportedDiagnostic } from '../../src/report/report.js';
 import { change, report } from './reports.js';
 
 const render = (plan: Report) => renderMarkdown({ report: plan, diagnostics: plan.diagnostics });

@@ -1,4 +1,4 @@
-import type { Change, Report } from '../../src/workspace/report.js';
+import type { Change, Report } from '../../src/report/report.js';
 
 export function change(action: Change['action'], address: string, rest: Partial<Change> = {}): Change {
   return { action, address, type: 'aws:dynamodb:Table', reasons: [], diff: [], ...rest };

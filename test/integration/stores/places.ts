@@ -1,7 +1,7 @@
 // The servers of the shared stores, each with a bucket, container or database named "state".
 import { CreateBucketCommand, S3Client } from '@aws-sdk/client-s3';
 import { BlobServiceClient, StorageSharedKeyCredential } from '@azure/storage-blob';
-import { statePlace } from '../../../src/workspace/state-place.js';
+import { statePlace } from '../../../src/deploy/storage/state-place.js';
 import { startAzurite } from '../../support/azurite.js';
 import { startMoto } from '../../support/moto.js';
 import { startPostgres } from '../../support/postgres.js';

@@ -9,7 +9,7 @@ import { Keeper } from './keeper.js';
 import { fileOf, openSlot, type ReplySlot } from './kept-replies.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
 import type { Method, Protocol, Response } from './messages.js';
-import { spawnGuarded, type GuardedProcess } from './spawn-guarded.js';
+import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
 
 export interface Launch {
   /** NAMESPACE/NAME or HOST/NAMESPACE/NAME. */

@@ -1,0 +1,166 @@
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import { listWords } from '../core/spelling.js';
+import { readStackSettings } from '../language/index.js';
+import { holdsResources } from '../state/records.js';
+import type { Project, ProjectOptions, Stack, StackEntry, StackOptions } from '../deploy/types.js';
+import { checked, CHOICE, PROJECT } from '../project/check-options.js';
+import { schemaComment, schemaPath } from '../project/editor-files.js';
+import { findHome } from '../project/load-stack.js';
+import { realPathOf } from '../plugin/real-path.js';
+import { findProgram, writeProjectFile } from '../project/project-folder.js';
+import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../project/session.js';
+import { localFolder } from '../deploy/storage/state-place.js';
+import {
+  checkStackName,
+  savedAsText,
+  selectedStack,
+  selectStack,
+  stackFiles,
+  stackHandle,
+  stackPathOf,
+} from '../project/stack-names.js';
+import { createStack } from './stack.js';
+import { validateProject } from '../project/validate.js';
+
+export function stackFileText(name: string, sandbox: boolean): string {
+  const mode = sandbox
+    ? '# It rehearses against emulated clouds on this computer: no account is needed, and nothing real is touched.\nsandbox: true\n'
+    : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
+  return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
+}
+
+async function listStacks(shared: Session<ProjectHandle>): Promise<StackEntry[]> {
+  const { handle, files } = shared;
+  const selected = selectedStack(handle.dir);
+  const entries: StackEntry[] = [];
+  for (const [name, path] of stackFiles(handle.dir)) {
+    const entry = { name, selected: name === selected, sandbox: readStackSettings(files, path).value.sandbox };
+    try {
+      const { objects } = await findHome(new Session(stackHandle(handle, { stack: name }), shared)).read();
+      entries.push({ ...entry, resources: objects.length });
+    } catch (thrown) {
+      if (!(thrown instanceof Failure)) throw thrown;
+      entries.push(entry);
+    }
+  }
+  return entries;
+}
+
+function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void {
+  checkStackName(name);
+  // Some file systems take names that differ only in case for one file.
+  const taken = [...stackFiles(dir)].find(([other]) => other.toLowerCase() === name.toLowerCase());
+  if (taken)
+    throw new Failure(
+      error('stack-exists', `there is already a stack ${taken[0]}`, { hint: `Its settings are in ${taken[1]}.` }),
+    );
+  const hint = savedAsText(dir, name);
+  if (hint) throw new Failure(error('stack-exists', `there is already a file for the stack ${name}`, { hint }));
+  const path = `stacks/${name}.yaml`;
+  const comment = existsSync(join(dir, schemaPath('stack'))) ? schemaComment('stack', path) : '';
+  writeProjectFile(dir, path, comment + stackFileText(name, sandbox));
+}
+
+/** The other stacks that would lose settings with this file. */
+function extending({ files, handle }: Session<ProjectHandle>, path: string): string[] {
+  const isIt = (other: string): boolean =>
+    realPathOf(resolve(handle.dir, other)) === realPathOf(resolve(handle.dir, path));
+  return [...stackFiles(handle.dir)].flatMap(([name, file]) => {
+    const read: string[] = [];
+    const noting: ProjectFiles = {
+      ...files,
+      read(each, maxBytes) {
+        read.push(each);
+        return files.read(each, maxBytes);
+      },
+    };
+    readStackSettings(noting, file);
+    return file !== path && read.some(isIt) ? name : [];
+  });
+}
+
+async function removeStack(shared: Session<ProjectHandle>, name: string): Promise<void> {
+  const { dir } = shared.handle;
+  const home = findHome(new Session(stackHandle(shared.handle, { stack: name }), shared));
+  const path = stackPathOf(dir, name);
+  const users = extending(shared, path);
+  if (users.length > 0) {
+    const hint = `Move the settings that are still needed out of ${path}, and take it out of "extends" first.`;
+    throw new Failure(error('stack-not-empty', `the stack ${name} is extended by ${listWords(users)}`, { hint }));
+  }
+  const [bytes, unsaved] = await home.locked('stack remove', ({ state }) => {
+    if (holdsResources(state)) {
+      const hint = `Remove them first with: drystone destroy --stack ${name}`;
+      throw new Failure(error('stack-not-empty', `the stack ${name} still holds resources`, { hint }));
+    }
+    const removed = readFileSync(join(dir, path));
+    rmSync(join(dir, path));
+    return Promise.resolve(removed);
+  });
+  // Another run may have taken the stack over, and be recording resources in its folder.
+  if (hasErrors(unsaved)) {
+    writeProjectFile(dir, path, bytes);
+    throw new Failure(unsaved);
+  }
+  rmSync(join(dir, localFolder(name)), { recursive: true, force: true });
+  if (selectedStack(dir) === name) selectStack(dir, undefined);
+}
+
+export function projectHandle({ dir = '.', env = process.env, host = {}, lockTimeout }: ProjectOptions): ProjectHandle {
+  const found = findProgram(dir);
+  return { dir: found.dir, program: found.programFile, env, host, lockTimeout };
+}
+
+export function openProject(options: ProjectOptions = {}): Promise<Project> {
+  return withoutSession((): Project => {
+    const handle = projectHandle(checked('openProject', options, PROJECT));
+    const call = <T>(work: (session: Session<ProjectHandle>) => T | Promise<T>): Promise<T> =>
+      new Session(handle).run(work);
+    return {
+      dir: handle.dir,
+      validate: (choice = {}) =>
+        new Session({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } }).run((session) =>
+          validateProject(session, checked('validate', choice, CHOICE)),
+        ),
+      listStacks: () => call(listStacks),
+      initStack: (name, how = {}) =>
+        call(() => initStack(handle, name, checked('initStack', how, { sandbox: 'true or false' }).sandbox ?? false)),
+      selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),
+      removeStack: (name) => call((session) => removeStack(session, name)),
+      openStack: (choice = {}) => call(() => createStack(stackHandle(handle, checked('openStack', choice, CHOICE)))),
+    };
+  });
+}
+
+/** An inline program uses a stack file if `dir` has one of that name and no settings are given. */
+function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['program']>): StackHandle {
+  const { env = process.env, host = {}, settings, config, lockTimeout } = options;
+  const dir = resolve(options.dir ?? '.');
+  const name = options.stack ?? (env.DRYSTONE_STACK || 'dev');
+  checkStackName(name);
+  return {
+    dir,
+    program,
+    env,
+    host,
+    lockTimeout,
+    name,
+    stack: settings ?? stackFiles(dir).get(name) ?? {},
+    overrides: config,
+  };
+}
+
+export function openStack(options: StackOptions = {}): Promise<Stack> {
+  return withoutSession(() => {
+    const { program } = checked('openStack', options, {
+      ...PROJECT,
+      ...CHOICE,
+      program: 'an object',
+      settings: 'an object',
+    });
+    return createStack(program ? inlineHandle(options, program) : stackHandle(projectHandle(options), options));
+  });
+}

@@ -1,0 +1,136 @@
+import { error, Failure } from '../core/diagnostic.js';
+import { display, type JsonObject } from '../core/value.js';
+import type { Stack, UpOptions } from '../deploy/types.js';
+import { checked, PLAN, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
+import { deployStack } from '../deploy/deploy-stack.js';
+import { evaluateExpression } from '../deploy/evaluate.js';
+import { readHistory } from '../deploy/history.js';
+import { findHome, programOf } from '../project/load-stack.js';
+import { prepareProgram, prepareState, previewStack, type Planned } from '../deploy/plan-stack.js';
+import type { Report } from '../report/report.js';
+import type * as SavedPlans from '../deploy/saved-plan/saved-plan.js';
+import { Session, type StackHandle } from '../project/session.js';
+import { stackConfig } from '../deploy/stack-config.js';
+import { stackState } from '../deploy/state-edits/stack-state.js';
+
+const savedPlans = (): Promise<typeof SavedPlans> => import('../deploy/saved-plan/saved-plan.js');
+
+const UP: OptionKinds<UpOptions> = {
+  ...PLAN,
+  replace: 'a list of text',
+  keepGoing: 'true or false',
+  plan: 'a path or a preview',
+  allowDataLoss: 'true, false or a list of addresses',
+};
+
+/** Every call reads the files afresh and closes what it opens, so a stack holds nothing between calls. */
+export function createStack(handle: StackHandle): Stack {
+  const previews = new WeakMap<Report, Planned>();
+  const running = new Set<Promise<unknown>>();
+
+  function call<T>(work: (session: Session) => T | Promise<T>, session = new Session(handle)): Promise<T> {
+    const result = session.run(work);
+    const ended: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(ended));
+    running.add(ended);
+    return result;
+  }
+
+  /** Does nothing unless the options are good. */
+  function callWith<Options, T>(
+    method: string,
+    options: Options,
+    kinds: NoInfer<OptionKinds<Options>>,
+    work: (session: Session) => T | Promise<T>,
+  ): Promise<T> {
+    return call((session) => {
+      checked(method, options, kinds);
+      return work(session);
+    });
+  }
+
+  function up(options: UpOptions): Promise<Report> {
+    const { plan, targets, replace, refresh } = options;
+    if (plan !== undefined && (targets || replace?.length || refresh === false)) {
+      const hint = 'Give targets, replacements and no-refresh to the preview that makes the plan.';
+      return call(() =>
+        Promise.reject(new Failure(error('usage', 'a plan that has been made cannot be changed', { hint }))),
+      );
+    }
+    if (typeof plan === 'string') return call(async () => (await savedPlans()).applySaved(handle, plan, options));
+    const previewed = plan && previews.get(plan);
+    if (previewed)
+      return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.session);
+    return call(async (session) => {
+      if (!plan) return deployStack(await prepareProgram(session), 'up', options);
+      const hint = 'Pass the very object that preview() on this stack returned, not a copy.';
+      throw new Failure(error('plan-outdated', 'this plan is not a preview of this stack', { hint }));
+    });
+  }
+
+  return {
+    name: handle.name,
+    get project() {
+      return programOf(new Session(handle)).value.name;
+    },
+    config: stackConfig(call),
+    state: stackState(call),
+    secrets: {
+      rotate: (options = {}) =>
+        callWith('rotate', options, { to: 'text' }, async () =>
+          (await import('../deploy/rotation/rotate-secrets.js')).rotateSecrets(handle, options),
+        ),
+    },
+    up: (options = {}) => callWith('up', options, UP, () => up(options)),
+    preview: (options = {}) =>
+      callWith('preview', options, { ...PLAN, replace: 'a list of text', saveTo: 'text' }, async (session) => {
+        const [report, planned] =
+          options.saveTo === undefined
+            ? await previewStack(await prepareProgram(session), 'preview', options)
+            : await (await savedPlans()).previewAndSave(handle, options.saveTo, options);
+        previews.set(report, planned);
+        return report;
+      }),
+    destroy: (options = {}) =>
+      callWith('destroy', options, { ...PLAN, keepGoing: 'true or false' }, async (session) =>
+        deployStack(await prepareState(session, 'destroy'), 'destroy', options),
+      ),
+    refresh: (options = {}) =>
+      callWith('refresh', options, RUN, async (session) =>
+        deployStack(await prepareState(session), 'refresh', options),
+      ),
+    drift: (options = {}) =>
+      callWith(
+        'drift',
+        options,
+        RUN,
+        async (session) => (await previewStack(await prepareState(session), 'drift', options))[0],
+      ),
+    outputs: (options = {}) =>
+      callWith(
+        'outputs',
+        options,
+        SHOW,
+        async (session) => display((await findHome(session).read()).outputs, options.showSecrets) as JsonObject,
+      ),
+    evaluate: (text, options = {}) =>
+      callWith('evaluate', options, SHOW, async (session) =>
+        display(await evaluateExpression(session, text), options.showSecrets),
+      ),
+    import: (request) =>
+      callWith(
+        'import',
+        request,
+        { type: 'text', name: 'text', id: 'text', provider: 'text', takeOver: 'true or false', signal: 'an object' },
+        async (session) => (await import('../features/import/import-resource.js')).importResource(session, request),
+      ),
+    addAlias: (address, from) =>
+      call(async (session) => (await import('../project/add-alias.js')).addAlias(session, address, from)),
+    history: (options = {}) =>
+      callWith('history', options, { limit: 'a number' }, (session) =>
+        readHistory(findHome(session).store, options.limit),
+      ),
+    async close() {
+      await Promise.all(running);
+    },
+  };
+}

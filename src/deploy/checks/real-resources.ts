@@ -1,0 +1,28 @@
+import type { Address } from '../../core/address.js';
+import type { EngineContext } from '../../engine/context.js';
+import type { Plan } from '../../engine/plan/plan.js';
+import type { ProviderBinding, State } from '../../state/records.js';
+
+/** The resources of a sandbox stack that nothing emulates. It goes by their types, since `allowInSandbox` may be gone by a delete. */
+export async function realResources(
+  plan: Plan,
+  state: State,
+  { sandbox, connections }: EngineContext,
+): Promise<Set<Address>> {
+  const real = new Set<Address>();
+  if (!sandbox) return real;
+  const note = async (address: Address, type: string, binding: ProviderBinding | undefined): Promise<void> => {
+    const provider = binding && (await connections.providerOf(binding));
+    if (!provider) return;
+    const schema = provider.resourceSchema(type);
+    if (schema?.escapesSandbox || (!provider.sandbox && !schema?.stateOnly)) real.add(address);
+  };
+  for (const [address, { node }] of plan.resources)
+    await note(address, node.providerType, plan.providers.get(node.provider));
+  for (const { address, providerType, provider } of [
+    ...state.objects,
+    ...Array.from(plan.doomed.values(), ({ object }) => object),
+  ])
+    await note(address, providerType, plan.reach.get(provider) ?? state.providers.find(({ key }) => key === provider));
+  return real;
+}

@@ -1,0 +1,48 @@
+/** Keeps two stacks of a project from importing one object, also where it can bear no mark. */
+import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
+import type { EngineContext } from '../../engine/context.js';
+import { findTwin } from '../../engine/identity.js';
+import type { Plan } from '../../engine/plan/plan.js';
+import { shellWord } from '../../engine/recovery.js';
+import { Reducer } from '../../state/reducer.js';
+import { findHome } from '../../project/load-stack.js';
+import { Session } from '../../project/session.js';
+import { stackFiles } from '../../project/stack-names.js';
+
+/** Undefined for a sandbox, and for a state that the user has no right or key to read. */
+async function readRealState({ handle }: Session, name: string, stack: string): Promise<Reducer | undefined> {
+  try {
+    const home = findHome(new Session({ ...handle, name, stack, overrides: undefined }));
+    return home.settings.sandbox ? undefined : new Reducer(await home.read());
+  } catch (thrown) {
+    if (thrown instanceof Failure) return undefined;
+    throw thrown;
+  }
+}
+
+export async function checkSharedImports(session: Session, plan: Plan, context: EngineContext): Promise<Diagnostic[]> {
+  const imports = [...plan.resources.values()].filter(({ imported, info }) => imported && !info.schema?.stateOnly);
+  if (imports.length === 0 || context.sandbox || typeof session.handle.stack !== 'string') return [];
+  const diagnostics: Diagnostic[] = [];
+  for (const [name, file] of stackFiles(session.handle.dir)) {
+    const state = name === session.handle.name ? undefined : await readRealState(session, name, file);
+    if (!state) continue;
+    for (const { node, prior, planned } of imports) {
+      const binding = plan.providers.get(node.provider);
+      const answer = binding && (await context.connections.connect(binding));
+      if (!binding || !answer?.ok || !prior) continue;
+      const object = { ...prior, claim: planned.claim };
+      const twin = await findTwin(state, { binding, connection: answer.value }, node.providerType, object);
+      if (!twin?.certain) continue;
+      const { address } = twin.object;
+      const hint =
+        `If the import is meant for that stack only, write it as: "\${stack = '${name}' ? 'ID' : null}"\n` +
+        `To move the object here, first run: drystone state forget ${shellWord(address)} --stack ${name}`;
+      const message = `${node.id} cannot be imported: the stack ${name} manages that object as ${address}`;
+      diagnostics.push(
+        error('import-refused', message, { hint, address: node.id, span: node.locate(['options', 'import']) }),
+      );
+    }
+  }
+  return diagnostics;
+}

@@ -1,0 +1,158 @@
+/** One file in the store for each run that changed something. It names addresses and properties, and holds no values. */
+import { hostname } from 'node:os';
+import { warning, type Diagnostic } from '../core/diagnostic.js';
+import { limiter } from '../core/scheduler.js';
+import { listWords } from '../core/spelling.js';
+import { formatLine, listNumbers, parseLine, pathOf } from '../state/format.js';
+import { lockHolders } from '../state/lock-holders.js';
+import type { LockedState } from '../state/open-state.js';
+import { PARALLEL_REQUESTS, unavailable, type StateStore } from '../state/store.js';
+import { userName } from '../state/this-process.js';
+import { gitStatus } from '../project/git-status.js';
+import type { Change, Report, Summary } from '../report/report.js';
+import type { StackHandle } from '../project/session.js';
+
+export interface HistoryEntry {
+  readonly number: number;
+  /** `up`, `destroy`, `refresh`, or a command that edits state. */
+  readonly operation: string;
+  readonly user: string;
+  readonly host: string;
+  /** In ISO 8601. */
+  readonly started: string;
+  readonly ended?: string;
+  /** The project's git commit, and whether it had changes that were not committed. */
+  readonly commit?: string | undefined;
+  readonly uncommitted?: boolean | undefined;
+  /** A digest of the git remote and of the project's folder in it. Only if the state is outside `.drystone`. */
+  readonly repository?: string | undefined;
+  /** The state's serial when the run ended, or when it started if it has not saved all of its changes. */
+  readonly serial?: number | undefined;
+  /** The names of the config values that it was given with `--config`. */
+  readonly overrides?: readonly string[] | undefined;
+  /** `unfinished`: the run was killed, and `changes` is what it had planned. */
+  readonly status: 'running' | 'unfinished' | Report['status'];
+  readonly summary?: Summary;
+  readonly changes: readonly (Pick<Change, 'address' | 'type' | 'action' | 'status' | 'movedFrom'> & {
+    readonly properties: readonly string[];
+  })[];
+  /** The codes of its errors. */
+  readonly errors: readonly string[];
+}
+
+type Outcome = Pick<HistoryEntry, 'status'> & Partial<Pick<Report, 'changes' | 'summary' | 'diagnostics'>>;
+
+function outline({
+  status,
+  summary,
+  changes = [],
+  diagnostics = [],
+}: Outcome): Pick<HistoryEntry, 'status' | 'summary' | 'changes' | 'errors'> {
+  return {
+    status,
+    summary,
+    changes: changes.map(({ address, type, action, status: ended, movedFrom, diff }) => ({
+      address,
+      type,
+      action,
+      status: ended,
+      movedFrom,
+      // The keys below a property may since have become secret.
+      properties:
+        action === 'create'
+          ? []
+          : [...new Set(diff.map(({ path }) => /^(?:options\.)?[^.[]*/.exec(path)?.[0] ?? path))],
+    })),
+    errors: [...new Set(diagnostics.filter(({ severity }) => severity === 'error').map(({ code }) => code))],
+  };
+}
+
+/**
+ * Notes that a run has started, and gives the function that notes how it ended. The caller holds the lock. History is
+ * a courtesy: a store that cannot take it fails the run through the journal, if at all.
+ */
+export async function beginHistory(
+  { store, repository }: { readonly store: StateStore; readonly repository: () => Promise<string | undefined> },
+  { state, journal }: Pick<LockedState, 'state'> & Partial<LockedState>,
+  handle: StackHandle,
+  operation: string,
+  planned: Partial<Report> = {},
+): Promise<(outcome: Outcome) => Promise<void>> {
+  const started = new Date().toISOString();
+  const listing = listNumbers(store, 'history').catch(() => undefined);
+  const [numbers, git, id] = await Promise.all([listing, gitStatus(handle), repository()]);
+  const overrides = Object.keys(handle.overrides ?? {});
+  const number = (numbers?.at(-1) ?? 0) + 1;
+  const write = async (outcome: Outcome, serial: number, ended?: string): Promise<void> => {
+    const entry: HistoryEntry = {
+      number,
+      operation,
+      user: userName(),
+      host: hostname(),
+      started,
+      ended,
+      overrides: overrides.length > 0 ? overrides : undefined,
+      commit: git.commit,
+      uncommitted: git.uncommitted,
+      repository: id,
+      serial,
+      ...outline(outcome),
+    };
+    const save = async (saved: HistoryEntry): Promise<void> =>
+      store.replace(pathOf('history', number), formatLine(JSON.stringify(saved)));
+    // An entry that is too large still has a serial worth keeping.
+    if (numbers)
+      await save(entry)
+        .catch(() => save({ ...entry, changes: [] }))
+        .catch(() => undefined);
+  };
+  await write({ ...planned, status: 'running' }, state.serial);
+  return async (outcome) => {
+    const saved = journal && (await journal.flush()) ? journal.state.state() : state;
+    await write(outcome, saved.serial, new Date().toISOString());
+  };
+}
+
+/** Undefined if there is none, or it cannot be read. */
+export async function lastRun(store: StateStore): Promise<HistoryEntry | undefined> {
+  try {
+    const number = (await listNumbers(store, 'history')).at(-1);
+    const text = number === undefined ? undefined : await store.read(pathOf('history', number));
+    return parseLine(text ?? '', store) as HistoryEntry | undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The newest first. */
+export async function readHistory(store: StateStore, limit = Infinity): Promise<HistoryEntry[]> {
+  try {
+    const numbers = (await listNumbers(store, 'history')).toReversed().slice(0, limit);
+    const inTurn = limiter(PARALLEL_REQUESTS);
+    const texts = await Promise.all(numbers.map((number) => inTurn(() => store.read(pathOf('history', number)))));
+    const isBusy = (await lockHolders(store)).some(({ dead }) => !dead);
+    return texts
+      .flatMap((text) => (parseLine(text ?? '', store) as HistoryEntry | undefined) ?? [])
+      .map((entry, at) =>
+        entry.status === 'running' && !(isBusy && at === 0) ? { ...entry, status: 'unfinished' } : entry,
+      );
+  } catch (thrown) {
+    throw unavailable(store, 'read', thrown);
+  }
+}
+
+/** How many refreshes and edits of the state are looked past for the last `up`. */
+const RECENT_RUNS = 5;
+
+/** A warning for the overrides that the last `up` had and this run lacks. */
+export async function checkOverrides(store: StateStore, { overrides = {} }: StackHandle): Promise<Diagnostic[]> {
+  const last = (await readHistory(store, RECENT_RUNS).catch(() => [])).find(({ operation }) => operation === 'up');
+  const dropped = last?.overrides?.filter((name) => !Object.hasOwn(overrides, name)) ?? [];
+  if (dropped.length === 0) return [];
+  const hint = 'Give it again, or keep the value with: drystone config set NAME VALUE';
+  return [
+    warning('override-dropped', `the last up had --config for ${listWords(dropped, 'and')}, and this run does not`, {
+      hint,
+    }),
+  ];
+}

@@ -1,0 +1,112 @@
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { relative, resolve, sep } from 'node:path';
+import { containsUnknown, display, mappingOf, type Value } from '../../core/value.js';
+import { dataDestroyed } from '../../engine/plan/doom.js';
+import { deleteStepId, type Plan } from '../../engine/plan/plan.js';
+import { holdsDataOf } from '../../state/records.js';
+import { followPluginFiles } from '../../project/plugins/follow-plugin-files.js';
+import { projectFiles } from '../../project/project-files.js';
+import { Session, type StackHandle } from '../../project/session.js';
+import type { Digests } from './plan-file.js';
+
+const digestOf = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('base64url');
+export const digestOfValue = (value: Value): string => digestOf(JSON.stringify(display(value, true)));
+
+/** A session that notes a digest of every file, search and plugin that is read through it. */
+export function recordingSession(handle: StackHandle): [Session, Map<string, string>] {
+  const { dir } = handle;
+  const { version } = createRequire(import.meta.url)('drystone/package.json') as { version: string };
+  const digests = new Map([['the version of Drystone', version]]);
+  const note = (path: string, bytes: Uint8Array): Uint8Array => {
+    const name = `the file ${relative(dir, resolve(dir, path)).split(sep).join('/')}`;
+    if (!digests.has(name)) digests.set(name, digestOf(bytes));
+    return bytes;
+  };
+
+  const real = projectFiles(dir);
+  const files: Session['files'] = {
+    dir,
+    read: (path, maxBytes) => note(path, real.read(path, maxBytes)),
+    glob(pattern) {
+      digests.set(`what matches ${pattern}`, digestOfValue(real.glob(pattern)));
+      return real.glob(pattern);
+    },
+  };
+
+  const { plugins } = new Session(handle, { files });
+  const seen = new Set(plugins.builtInProviders);
+  const noteIfAny = (file: string): Uint8Array | undefined => {
+    try {
+      return note(file, readFileSync(file));
+    } catch {
+      return undefined;
+    }
+  };
+  const see = (source: string): void => {
+    if (!seen.has(source)) followPluginFiles(source, dir, noteIfAny);
+    seen.add(source);
+  };
+  const recording: Session['plugins'] = {
+    ...plugins,
+    provider(...request) {
+      see(request[0]);
+      return plugins.provider(...request);
+    },
+    module(source) {
+      see(source);
+      return plugins.module(source);
+    },
+  };
+  return [new Session(handle, { files, plugins: recording }), digests];
+}
+
+/**
+ * The lookups that go into a value which is not known yet, and so would change it unseen. Others may differ each time,
+ * as a provider's token does.
+ */
+function hiddenLookups({ resources, graph }: Plan): [string, Value][] {
+  const waiting = [...resources.values()].filter(({ inputs }) => containsUnknown(inputs));
+  const reached = new Set(waiting.flatMap(({ node }) => node.dependsOn));
+  const found: [string, Value][] = [];
+  for (const id of reached) {
+    const node = graph.nodes.get(id);
+    if (node?.kind === 'lookup') found.push([`what reads ${id}`, graph.values.get(id) ?? null]);
+    if (node?.kind === 'lookup' || node?.kind === 'value') for (const next of node.dependsOn) reached.add(next);
+  }
+  return found;
+}
+
+/** What happens to each object, down to the values and the order of a replacement. */
+export function changeDigests(plan: Plan): Digests {
+  const { resources, doomed, steps, providers, atRisk } = plan;
+  const ofResources = [...resources].map(([address, { action, planned, prior, imported }]): [string, Value] => [
+    address,
+    [action, planned.inputs, imported, prior?.id ?? null, action === 'none' ? null : (prior?.inputs ?? null)],
+  ]);
+  const ofDeletes = [...doomed].map(([key, { object, retain }]): [string, Value] => {
+    const step = steps.get(deleteStepId(key));
+    return [
+      `the delete of ${object.address} (${key})`,
+      [retain, holdsDataOf(object) === true, step?.kind === 'delete' && step.early],
+    ];
+  });
+  const ofRisks = atRisk.map(({ object }): [string, Value] => [`the risk to ${object.address}`, holdsDataOf(object)]);
+  const ofLosses = [...resources].flatMap(([address, resource]): [string, Value][] =>
+    dataDestroyed(resource).length > 0 ? [[`the loss of data in ${address}`, true]] : [],
+  );
+  const ofProviders = [...providers.values()].map(({ name, version, place }): [string, Value] => [
+    `the provider ${name}`,
+    [version ?? null, place ?? null],
+  ]);
+  return mappingOf(
+    [...ofResources, ...ofDeletes, ...ofRisks, ...ofLosses, ...ofProviders, ...hiddenLookups(plan)].map(
+      ([name, value]) => [name, digestOfValue(value)],
+    ),
+  );
+}
+
+export function differing(saved: Digests, now: Digests): string[] {
+  return [...new Set([...Object.keys(saved), ...Object.keys(now)])].filter((name) => saved[name] !== now[name]);
+}

@@ -1,0 +1,66 @@
+/** A saved plan's file: one checksummed line, as in the journal. It holds digests of what was approved, not values. */
+import { basename, dirname } from 'node:path';
+import { error, Failure, messageOf } from '../../core/diagnostic.js';
+import { reveal, secret, type Value } from '../../core/value.js';
+import { formatLine, parseLine } from '../../state/format.js';
+import { localStore } from '../../state/stores/local-store.js';
+import type { PreviewOptions } from '../types.js';
+import { writeProjectFile } from '../../project/project-folder.js';
+import type { StackHome } from '../storage/stack-home.js';
+import { unlockingStore } from '../storage/stored-envelopes.js';
+
+/** A digest for each thing that must be the same, by the words that name it in a refusal. */
+export type Digests = Readonly<Record<string, string>>;
+
+export interface PlanHeader {
+  readonly kind: 'plan';
+  readonly project: string;
+  readonly stack: string;
+  readonly lineage: string | undefined;
+  readonly serial: number;
+}
+
+export interface PlanBody {
+  readonly options: Pick<PreviewOptions, 'refresh' | 'targets' | 'replace'>;
+  /** The key of each new object by its address, which fixes its generated name. */
+  readonly keys: Readonly<Record<string, string>>;
+  readonly inputs: Digests;
+  readonly changes: Digests;
+}
+
+export function outdated(cause: string): Failure {
+  const hint = 'Nothing has been touched. Save a new plan with drystone preview --out, and review that.';
+  return new Failure(error('plan-outdated', `this saved plan no longer holds: ${cause}`, { hint }));
+}
+
+/** With `hasSecrets` the body is encrypted, since the digest of a secret would let anyone test guesses at it. */
+export async function writePlanFile(
+  path: string,
+  home: StackHome,
+  header: PlanHeader,
+  body: PlanBody,
+  hasSecrets: boolean,
+): Promise<void> {
+  if (hasSecrets) await home.readyKey();
+  const text = JSON.stringify(body);
+  writeProjectFile(
+    dirname(path),
+    basename(path),
+    formatLine(home.codec.encode({ ...header, body: hasSecrets ? secret(text) : text })),
+  );
+}
+
+export async function readPlanFile(path: string, home: StackHome, stack: string): Promise<PlanHeader & PlanBody> {
+  const unusable = (cause: string): Failure =>
+    new Failure(error('usage', `${path} ${cause}`, { hint: 'Name a file that drystone preview --out wrote.' }));
+  const store = unlockingStore(localStore(dirname(path), path), home.keyring);
+  const text = await store.read(basename(path)).catch((thrown: unknown) => {
+    throw thrown instanceof Failure ? thrown : unusable(`cannot be read: ${messageOf(thrown)}`);
+  });
+  if (text === undefined) throw unusable('does not exist');
+  const stored = parseLine(text, store) as (PlanHeader & { readonly body: unknown }) | undefined;
+  if (stored?.kind !== 'plan') throw unusable('is not a saved plan, or has been changed');
+  if (stored.stack !== stack) throw outdated(`it is for the stack ${stored.stack}, not for ${stack}`);
+  home.planned = stored;
+  return { ...stored, ...(JSON.parse(reveal(home.codec.decode(stored.body) as Value) as string) as PlanBody) };
+}

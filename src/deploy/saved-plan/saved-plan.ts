@@ -1,0 +1,71 @@
+/**
+ * A plan holds functions, so it cannot be stored. Applying a saved one plans again under the lock, with the same keys
+ * for new objects, and goes ahead only if everything that went in and everything that came out is the same.
+ */
+import { resolve } from 'node:path';
+import { listWords } from '../../core/spelling.js';
+import { mappingOf } from '../../core/value.js';
+import type { PreviewOptions, UpOptions } from '../types.js';
+import { deployStack } from '../deploy-stack.js';
+import { planStack, prepareProgram, previewStack, type Planned, type Prepared } from '../plan-stack.js';
+import type { Report } from '../../report/report.js';
+import type { Session, StackHandle } from '../../project/session.js';
+import { changeDigests, differing, digestOfValue, recordingSession } from './digests.js';
+import { outdated, readPlanFile, writePlanFile, type Digests } from './plan-file.js';
+
+function prepare(session: Session): Promise<Prepared> {
+  return prepareProgram(session, { expressions: [{ source: { path: 'config', text: 'config' } }] });
+}
+
+function inputsOf(
+  { plan, files, prepared: { expressions, session } }: Planned,
+  digests: ReadonlyMap<string, string>,
+): Digests {
+  const config = digestOfValue(plan.graph.values.get(expressions[0] ?? '') ?? null);
+  const inline = digestOfValue([session.handle.program, session.handle.stack]);
+  return mappingOf([...digests, ...Object.entries(files), ['the config', config], ['the program', inline]]);
+}
+
+export function previewAndSave(handle: StackHandle, path: string, options: PreviewOptions): Promise<[Report, Planned]> {
+  const [recording, digests] = recordingSession(handle);
+  return recording.run(async (session) => {
+    const [report, planned] = await previewStack(await prepare(session), 'preview', options);
+    const { plan, project, stack, lineage, serial, prepared } = planned;
+    const { refresh, targets, replace } = options;
+    const created = [...plan.resources].filter(([, { action }]) => action === 'create' || action === 'replace');
+    const keys = mappingOf(created.map(([address, { key }]) => [address, key]));
+    const body = {
+      options: { refresh, targets, replace },
+      keys,
+      inputs: inputsOf(planned, digests),
+      changes: changeDigests(plan),
+    };
+    const header = { kind: 'plan', project, stack, lineage, serial } as const;
+    await writePlanFile(resolve(handle.dir, path), prepared.home, header, body, !session.redactor.isEmpty);
+    return [report, planned];
+  });
+}
+
+export function applySaved(handle: StackHandle, path: string, options: UpOptions): Promise<Report> {
+  const [recording, digests] = recordingSession(handle);
+  return recording.run(async (session) => {
+    const prepared = await prepare(session);
+    const saved = await readPlanFile(resolve(handle.dir, path), prepared.home, handle.name);
+    return deployStack(prepared, 'up', options, async (state, context) => {
+      if (saved.lineage !== state.identity?.lineage || saved.serial !== state.serial)
+        throw outdated("the stack's state has changed");
+      const planned = await planStack(
+        prepared,
+        'up',
+        state,
+        { ...saved.options, keys: new Map(Object.entries(saved.keys)) },
+        context,
+      );
+      const inputs = differing(saved.inputs, inputsOf(planned, digests));
+      if (inputs.length > 0) throw outdated(`${listWords(inputs)} ${inputs.length > 1 ? 'are' : 'is'} different`);
+      const changes = differing(saved.changes, changeDigests(planned.plan));
+      if (changes.length > 0) throw outdated(`something outside has changed the plan for ${listWords(changes)}`);
+      return planned;
+    });
+  });
+}

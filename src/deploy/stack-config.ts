@@ -1,0 +1,144 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import { didYouMean, listWords } from '../core/spelling.js';
+import { containsSecret, display, fieldOf, isUnknown, reveal, SECRET_TEXT, type Json } from '../core/value.js';
+import {
+  convertConfigValue,
+  removeConfigValue,
+  setConfigValue,
+  type Program,
+  type StackFile,
+} from '../language/index.js';
+import { sourceNamedIn } from '../secrets/envelope.js';
+import { isLocalKind } from '../secrets/key-source.js';
+import { checked, SHOW } from '../project/check-options.js';
+import type { ConfigEntry, ShowOptions, StackConfig } from './types.js';
+import { configOf, decryptedConfigOf, encryptValue, findHome, isAboutKey, programOf } from '../project/load-stack.js';
+import { writeProjectFile } from '../project/project-folder.js';
+import type { Session, StackCall, StackHandle } from '../project/session.js';
+import { stackFileOf } from '../project/stack-file.js';
+import { envelopesIn, type FoundEnvelope } from './storage/stored-envelopes.js';
+
+/** Mistakes elsewhere in the program do not stand in the way of its config. */
+function readFiles(session: Session): { readonly program: Program; readonly stack: StackFile } {
+  const program = programOf(session);
+  const stack = stackFileOf(session);
+  if (!program.value.complete || !stack.value.complete)
+    throw new Failure([...program.diagnostics, ...stack.diagnostics]);
+  return { program: program.value, stack: stack.value };
+}
+
+async function listEntries(
+  session: Session,
+  { showSecrets = false }: ShowOptions,
+  only?: string,
+): Promise<ConfigEntry[]> {
+  const { program, stack } = readFiles(session);
+  if (only !== undefined && !program.config.has(only)) {
+    const names = [...program.config.keys()];
+    const hint = didYouMean(only, names) ?? `It declares ${listWords(names) || 'none'}.`;
+    throw new Failure(error('not-found', `the program has no config value ${JSON.stringify(only)}`, { hint }));
+  }
+  const keyring = showSecrets ? findHome(session).keyring : undefined;
+  const { values, origins, diagnostics } = await decryptedConfigOf(session, program, stack, {
+    keyring,
+    missing: 'warning',
+  });
+
+  return [...program.config.values()]
+    .filter(({ name }) => (only ?? name) === name)
+    .map(({ name, declaration: { description, secret: declaredSecret } }) => {
+      const value = fieldOf(values, name);
+      const origin = origins.get(name);
+      const isSecret = Boolean(declaredSecret) || containsSecret(value);
+      const undecrypted = isUnknown(value) && isSecret && !showSecrets;
+      if (origin !== undefined && isUnknown(value) && !undecrypted && hasErrors(diagnostics))
+        throw new Failure(diagnostics);
+      const shown =
+        origin === undefined || value === undefined
+          ? {}
+          : { value: undecrypted ? SECRET_TEXT : display(value, showSecrets), origin };
+      return { name, ...shown, secret: isSecret, ...(description && { description }) };
+    });
+}
+
+function edit({ dir, stack: path }: StackHandle, change: (path: string, bytes: Uint8Array) => Uint8Array): string {
+  if (typeof path !== 'string') {
+    throw new Failure(
+      error('usage', 'an inline stack has no file to write to', { hint: 'Pass the value as config to openStack.' }),
+    );
+  }
+  writeProjectFile(dir, path, change(path, readFileSync(join(dir, path))));
+  return path;
+}
+
+/** Opens the secrets that the stack already has, so that a mistyped passphrase cannot add one under a second key. */
+async function encryptFor(
+  session: Session,
+  program: Program,
+  stack: StackFile,
+  name: string,
+  value: Json,
+): Promise<string> {
+  const home = findHome(session);
+  // A sandbox cannot open what a key service has encrypted, and setting those values again is the way out.
+  const isReachable = ({ text }: FoundEnvelope): boolean => !stack.sandbox || isLocalKind(sourceNamedIn(text));
+  const config = [...stack.config].filter(
+    ([other, entry]) => other !== name && envelopesIn(entry.value).every(isReachable),
+  );
+  const others = { ...stack, config: new Map(config) };
+  const { diagnostics } = await decryptedConfigOf(session, program, others, {
+    keyring: home.keyring,
+    missing: 'warning',
+  });
+  if (diagnostics.some(isAboutKey)) throw new Failure(diagnostics.filter(isAboutKey));
+  await home.read().catch((thrown: unknown) => {
+    // A state that cannot be read for any other reason does not stand in the way.
+    if (!(thrown instanceof Failure) || home.keyring.failures.includes(thrown)) throw thrown;
+  });
+  await home.readyKey();
+  return encryptValue(home.keyring, value);
+}
+
+async function setEntry(
+  session: Session,
+  name: string,
+  given: Json,
+  asSecret: boolean | undefined,
+): Promise<ConfigEntry> {
+  const { program, stack } = readFiles(session);
+  // What has been secret so far stays so, even if the program does not declare it.
+  const wasSecret = containsSecret(fieldOf(configOf(session, program, stack, { missing: 'warning' }).values, name));
+  const { value, diagnostics } = convertConfigValue(program, name, given, {
+    secret: asSecret ?? (wasSecret || undefined),
+  });
+  session.redactor.learn(value);
+  if (hasErrors(diagnostics)) throw new Failure(diagnostics);
+
+  const plain = reveal(value) as Json;
+  const isSecret = containsSecret(value);
+  const stored = isSecret ? { encrypted: await encryptFor(session, program, stack, name, plain) } : plain;
+  const origin = edit(session.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
+  return { name, value: display(value), secret: isSecret, origin };
+}
+
+function removeEntry(handle: StackHandle, name: string): void {
+  edit(handle, (path, bytes) => {
+    const edited = removeConfigValue(path, bytes, name);
+    if (Buffer.compare(edited, bytes) !== 0) return edited;
+    const hint = 'To see where each value comes from, run: drystone config list';
+    throw new Failure(error('not-found', `${path} has no value for ${JSON.stringify(name)}`, { hint }));
+  });
+}
+
+export function stackConfig(call: StackCall): StackConfig {
+  return {
+    list: (options = {}) => call((session) => listEntries(session, checked('list', options, SHOW))),
+    get: (name, options = {}) =>
+      call(async (session) => (await listEntries(session, checked('get', options, SHOW), name))[0] as ConfigEntry),
+    set: (name, value, options = {}) =>
+      call((session) => setEntry(session, name, value, checked('set', options, { secret: 'true or false' }).secret)),
+    remove: (name) => call(({ handle }) => removeEntry(handle, name)),
+  };
+}

@@ -1,0 +1,115 @@
+/**
+ * The order is safe to cut anywhere: copy and verify, mark the old state as moved, and only then point the stack file at
+ * the copy. So the two are never both in use, and the mark's write proves that nobody has written since the copy.
+ */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { error, Failure, hasErrors } from '../../core/diagnostic.js';
+import { identical, type Value } from '../../core/value.js';
+import { setDeployed, setStackSetting } from '../../language/index.js';
+import { saveBackup } from '../../state/compact.js';
+import { copyState, stateFiles } from '../../state/copy-state.js';
+import { acquireLock } from '../../state/lock.js';
+import type { LockedState } from '../../state/open-state.js';
+import { readState } from '../../state/read-state.js';
+import { EMPTY_STATE, holdsResources, type State } from '../../state/records.js';
+import { unavailable, type StateStore } from '../../state/store.js';
+import type { Migration } from '../types.js';
+import { beginHistory } from '../history.js';
+import { findHome } from '../../project/load-stack.js';
+import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
+import { repositoryId } from '../storage/repository-id.js';
+import type { Session } from '../../project/session.js';
+import type { StackHome } from '../storage/stack-home.js';
+import { DEFAULT_PLACE, lockSettings, statePlace } from '../storage/state-place.js';
+import { unlockingStore } from '../storage/stored-envelopes.js';
+
+const refuse = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));
+
+/** The copy that an earlier migration of this very state left behind gives way to a move back. */
+async function clearLeftBehind(target: StateStore, home: StackHome, { identity }: State): Promise<void> {
+  const there = await readState(target, home.codec).catch(() => undefined);
+  if (there?.state.identity?.movedTo === undefined || there.state.identity.lineage !== identity?.lineage) return;
+  // Oldest first and the snapshots last, so that what is left of it keeps saying that it has moved.
+  for (const path of await stateFiles(target)) await target.remove(path);
+}
+
+/** The copy that the stack has been moved to, if only the stack file does not say so yet. */
+async function movedAlready(target: StateStore, home: StackHome, place: string): Promise<State | undefined> {
+  const { identity } = (await readState(home.store, home.codec)).state;
+  if (identity?.movedTo !== place) return undefined;
+  const { state } = await readState(target, home.codec);
+  return state.identity?.lineage === identity.lineage && state.identity.movedTo === undefined ? state : undefined;
+}
+
+/** The records go into a backup, so that the mark can still be read when the stack has another key. */
+async function markMoved({ state, journal }: LockedState, home: StackHome, movedTo: string): Promise<boolean> {
+  if (!state.identity) return true;
+  await saveBackup(home.store, home.codec, state).catch((thrown: unknown) => {
+    throw unavailable(home.store, 'written', thrown);
+  });
+  journal.record({ kind: 'restore', state: { ...EMPTY_STATE, identity: { ...state.identity, movedTo } } });
+  return journal.flush();
+}
+
+function pointedAt(place: string, dir: string, file: string, state: State): Uint8Array {
+  const pointed = setStackSetting(file, readFileSync(join(dir, file)), 'state', place);
+  return state.identity && holdsResources(state)
+    ? setDeployed(file, pointed, { id: state.identity.lineage, state: place })
+    : pointed;
+}
+
+export async function migrateState(session: Session, setting: string): Promise<Migration> {
+  const { handle } = session;
+  const { dir, stack: file } = handle;
+  const home = findHome(session);
+  if (home.settings.sandbox)
+    throw refuse("a sandbox's state always stays on this computer", 'Choose a real stack with --stack.');
+  if (typeof file !== 'string')
+    throw refuse('an inline stack has no file to note the new place in', 'Use export and import.');
+  const place = statePlace({ text: setting }, handle);
+  if (place.store.location === home.store.location)
+    throw refuse(`the state is already in ${place.text}`, 'Name another place.');
+  const target = unlockingStore(place.store, home.keyring);
+  const moved = await movedAlready(target, home, place.text);
+  if (moved) {
+    writeProjectFile(dir, file, pointedAt(place.text, dir, file, moved));
+    return { from: home.place, to: place.text, resources: moved.objects.length };
+  }
+  if (place.shared) await home.requireSharableKey();
+  if (place.text === DEFAULT_PLACE) ensureDataFolder(dir);
+
+  const [resources, unsaved] = await home.locked('state migrate', async (locked) => {
+    const { state } = locked;
+    // A trial, so that a stack file which cannot take the edit is found before anything is copied.
+    pointedAt(place.text, dir, file, state);
+    const lock = await acquireLock(target, 'state migrate', lockSettings(session));
+    try {
+      await clearLeftBehind(target, home, state);
+      await copyState(home.store, target);
+      const copy = (await readState(target, home.codec)).state;
+      if (!identical(copy as unknown as Value, state as unknown as Value)) {
+        throw new Failure(
+          error('state-unavailable', `the copy in ${target.location} does not read back as the same state`, {
+            hint: 'The stack still uses its old place.',
+          }),
+        );
+      }
+      // Closing the state reports why the mark could not be written.
+      if (!(await markMoved(locked, home, place.text))) return 0;
+      writeProjectFile(dir, file, pointedAt(place.text, dir, file, state));
+      const endHistory = await beginHistory(
+        { store: target, repository: () => repositoryId(handle) },
+        { state },
+        handle,
+        'state migrate',
+      );
+      await endHistory({ status: 'done' });
+    } finally {
+      await lock.release();
+    }
+    return state.objects.length;
+  });
+  if (hasErrors(unsaved)) throw new Failure(unsaved);
+  return { from: home.place, to: place.text, resources };
+}

@@ -1,0 +1,363 @@
+/** Where a stack keeps its state and gets its key, and the checks that the state found there is really its own. */
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { error, Failure, hasErrors, messageOf, warning, type Diagnostic } from '../../core/diagnostic.js';
+import { containsSecret } from '../../core/value.js';
+import { readStackSettings, removeDeployed, setDeployed, type StackSettings, type Text } from '../../language/index.js';
+import { userConfigFolder } from '../../secrets/key-file.js';
+import { Keyring } from '../../secrets/keyring.js';
+import { createCodec, type Codec } from '../../state/codec.js';
+import { valuesOf } from '../../state/compact.js';
+import { formerKeys, unlessDamaged } from '../../state/kept-states.js';
+import { openState, type LockedState } from '../../state/open-state.js';
+import { readState } from '../../state/read-state.js';
+import { holdsResources, type Identity, type ObjectKey, type State } from '../../state/records.js';
+import type { StateStore } from '../../state/store.js';
+import { localStore } from '../../state/stores/local-store.js';
+import { gitStatus } from '../../project/git-status.js';
+import { lastRun, type HistoryEntry } from '../history.js';
+import { rolledBack, serialNote, type KnownSerial, type SerialNote } from './known-serials.js';
+import { projectFiles } from '../../project/project-files.js';
+import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
+import { repositoryId } from './repository-id.js';
+import { readRotation, retiredKey } from '../rotation/rotation-record.js';
+import type { Session } from '../../project/session.js';
+import { stackFileOf } from '../../project/stack-file.js';
+import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from '../../project/stack-key.js';
+import { DEFAULT_PLACE, localFolder, lockSettings, statePlace } from './state-place.js';
+import { configEnvelopes, readHandovers, unlockingStore } from './stored-envelopes.js';
+
+export interface LockRequest {
+  /** Ends a wait for the lock. */
+  readonly signal?: AbortSignal | undefined;
+  /** The work settles a changed name, so the state may have another. */
+  readonly renaming?: boolean;
+}
+
+/** What is known of a state from outside it. It is read before the state, which another run may take further. */
+interface Outside {
+  readonly run: HistoryEntry | undefined;
+  readonly noted: KnownSerial | undefined;
+}
+
+export class StackHome {
+  /** Undefined if the program is too broken to say. */
+  readonly project: string | undefined;
+  readonly settings: StackSettings;
+  /** Other computers can reach its state. */
+  readonly shared: boolean;
+  readonly keyring: Keyring;
+  readonly codec: Codec;
+  /** The codec can decode whatever has been read through this. */
+  readonly store: StateStore;
+  readonly #session: Session;
+  /** As it is noted in the stack file. */
+  readonly place: string;
+  /** From a saved plan that is to be applied. */
+  planned: KnownSerial | undefined;
+  /** A sandbox has none, since its resources go back with the folder that holds them. */
+  readonly #serialNote: SerialNote | undefined;
+  #locked: LockedState | undefined;
+  #lastRead: State | undefined;
+  /** The state is known to be this project's, although `settings` has no note of it. */
+  #isSameProject = false;
+
+  constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
+    const { dir, name, env } = session.handle;
+    const place = statePlace(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
+    this.#session = session;
+    this.place = place.text;
+    this.shared = place.shared;
+    this.project = project;
+    this.settings = settings;
+    this.keyring = new Keyring({
+      source: keySourceOf(settings),
+      service: serviceFor(session, settings),
+      opened: session.handle.keys,
+      env,
+      beforeKeyFile: () => this.#beforeKeyFile(),
+      // A store that cannot be read is reported by whoever needs the state.
+      handovers: () => readHandovers(place.store).catch(() => []),
+      onNewKeyFile: (path) => announceKeyFile(session, path),
+    });
+    this.codec = createCodec(this.keyring);
+    this.store = unlockingStore(place.store, this.keyring);
+    const { location } = place.store;
+    this.#serialNote = settings.sandbox ? undefined : serialNote(env, place.shared ? location : resolve(dir, location));
+  }
+
+  /** Outside the project's folder, only the stack file's note tells its state from that of a namesake. */
+  get lacksNote(): boolean {
+    return (
+      !this.settings.deployed &&
+      !this.#isSameProject &&
+      this.place !== DEFAULT_PLACE &&
+      typeof this.#session.handle.stack === 'string'
+    );
+  }
+
+  readonly repository = (): Promise<string | undefined> =>
+    this.place === DEFAULT_PLACE ? Promise.resolve(undefined) : repositoryId(this.#session.handle);
+
+  formerKeys(): Promise<Set<ObjectKey>> {
+    return formerKeys(this.store, { project: this.project ?? '', stack: this.#session.handle.name });
+  }
+
+  /** Reads the state without the lock. */
+  async read(): Promise<State> {
+    const outside = await this.#readOutside();
+    const { state } = await readState(this.store, this.codec);
+    this.#lastRead = state;
+    await this.#check(state);
+    await this.#refuseRolledBack(state, outside);
+    await this.#recognize(state, outside);
+    return state;
+  }
+
+  /** Runs `work` under the lock. It gives the result, and what went wrong with saving the state afterwards. */
+  async locked<T>(
+    operation: string,
+    work: (locked: LockedState) => Promise<T>,
+    { signal, renaming = false }: LockRequest = {},
+  ): Promise<[T, Diagnostic[]]> {
+    if (this.shared) this.#refuseOwnKeyFile();
+    const locked = await this.open(operation, signal);
+    return this.#work(locked, async () => {
+      const outside = await this.#readOutside();
+      await this.#check(locked.state, renaming);
+      await this.#refuseRolledBack(locked.state, outside);
+      await this.#recognize(locked.state, outside);
+      if (!renaming) this.refuseNamesake(locked.state);
+      await this.keyring.followKey();
+      await this.readyKey();
+      return work(locked);
+    });
+  }
+
+  /** Like `locked`, for work that replaces the whole state. That state may be missing, damaged or rolled back. */
+  async replacing<T>(operation: string, work: (locked: LockedState) => Promise<T>): Promise<[T, Diagnostic[]]> {
+    const outside = await this.#readOutside();
+    const highest = Math.max(outside.run?.serial ?? 0, outside.noted?.serial ?? 0);
+    const locked = await this.open(operation, undefined, highest);
+    return this.#work(locked, async () => {
+      await this.#recognize(locked.state, outside);
+      await this.keyring.followKey();
+      // A rotation writes a damaged record again, but needs a whole state first.
+      await this.#followRotation().catch(unlessDamaged);
+      return work(locked);
+    });
+  }
+
+  async #work<T>(locked: LockedState, work: () => Promise<T>): Promise<[T, Diagnostic[]]> {
+    let result: T;
+    try {
+      this.#locked = locked;
+      result = await work();
+    } catch (thrown) {
+      const unsaved = await locked.close();
+      throw thrown instanceof Failure ? new Failure([...thrown.diagnostics, ...unsaved]) : thrown;
+    } finally {
+      this.#locked = undefined;
+    }
+    const unsaved = await locked.close();
+    const { identity, serial } = locked.journal.state.state();
+    // The mark that a migration leaves has a higher serial than the copy, which may come back here.
+    if (identity && identity.movedTo === undefined && !hasErrors(unsaved)) {
+      await this.#serialNote?.write({ lineage: identity.lineage, serial });
+    }
+    return [result, unsaved];
+  }
+
+  /** Takes the lock with none of the checks of `locked`. The caller must close it. */
+  async open(operation: string, signal?: AbortSignal, replacingFrom?: number): Promise<LockedState> {
+    const { dir, env } = this.#session.handle;
+    if (this.place === DEFAULT_PLACE) ensureDataFolder(dir);
+    const recoveryPlaces = [this.#localStore(), unlockingStore(localStore(userConfigFolder(env)), this.keyring)];
+    const lock = lockSettings(this.#session, signal);
+    const { store, codec } = this;
+    const locked = await openState({ store, codec, operation, recoveryPlaces, replacingFrom, ...lock });
+    this.#lastRead = locked.state;
+    return locked;
+  }
+
+  /** Lets the keyring encrypt. Call it after reading the state, whose key it then reuses. `locked` does so itself. */
+  async readyKey(): Promise<void> {
+    await this.#followRotation(true);
+    await this.readyCurrentKey();
+  }
+
+  /** `readyKey` for the work of `replacing`, which may have read an old copy under a retired key. */
+  async readyCurrentKey(): Promise<void> {
+    if (this.shared) this.#refuseOwnKeyFile();
+    await this.keyring.ready(() => configEnvelopes(stackFileOf(this.#session).value));
+  }
+
+  /** Throws, with the remedy, if the config or the state holds secrets that only this computer could open. */
+  async requireSharableKey(): Promise<void> {
+    await this.keyring.unlock(configEnvelopes(stackFileOf(this.#session).value));
+    await this.read();
+    await this.#followRotation();
+    this.#refuseOwnKeyFile();
+  }
+
+  /** Writes or removes the stack file's note of this state. A file that cannot be written only gives a warning. */
+  noteDeployed(lineage: string | undefined): Diagnostic[] {
+    const { dir, stack: path } = this.#session.handle;
+    const { sandbox, deployed } = this.settings;
+    const upToDate = deployed?.id === lineage && (!deployed || deployed.state === this.place);
+    if (sandbox || typeof path !== 'string' || upToDate) return [];
+    try {
+      const bytes = readFileSync(join(dir, path));
+      const note = lineage === undefined ? undefined : { id: lineage, state: this.place };
+      writeProjectFile(dir, path, note ? setDeployed(path, bytes, note) : removeDeployed(path, bytes));
+      return [];
+    } catch (thrown) {
+      const hint = lineage
+        ? `Add this to it by hand:\n${this.#noteText(lineage)}`
+        : 'Remove its deployed section by hand.';
+      return [warning('cannot-write', `the note of this deployment was not updated: ${messageOf(thrown)}`, { hint })];
+    }
+  }
+
+  hasOtherName({ project, stack }: Identity): boolean {
+    return stack !== this.#session.handle.name || project !== (this.project ?? project);
+  }
+
+  /** An error if the state that has just been read may be that of another project with the same name. */
+  requireNote(state: State): Diagnostic[] {
+    const identity = holdsResources(state) && state.identity;
+    const { stack: path } = this.#session.handle;
+    if (!identity || !this.lacksNote || typeof path !== 'string') return [];
+    const message = `${path} has no note of a deployment, so the resources in ${this.store.location} may be those of another project called ${identity.project}`;
+    const hint = `If they are, give this project a place of its own with the setting state. If they are yours, get the newest ${path}, or add this to it:\n${this.#noteText(identity.lineage)}`;
+    return [error('state-mismatch', message, { hint })];
+  }
+
+  refuseNamesake(state: State): void {
+    const errors = this.requireNote(state);
+    if (errors.length > 0) throw new Failure(errors);
+  }
+
+  async #recognize({ identity }: State, { run }: Outside): Promise<void> {
+    const { handle } = this.#session;
+    if (!this.lacksNote || !identity || typeof handle.stack !== 'string') return;
+    // A first deployment in this folder may have written the note while this run waited for the lock.
+    const { deployed } = readStackSettings(projectFiles(handle.dir), handle.stack).value;
+    this.#isSameProject = deployed?.id === identity.lineage;
+    if (this.#isSameProject || !run?.repository) return;
+    // A copy that is being made into another project has the same remote, so the checkout must be unchanged too.
+    const [repository, git] = await Promise.all([this.repository(), gitStatus(handle)]);
+    this.#isSameProject = repository === run.repository && git.uncommitted === false;
+  }
+
+  async #readOutside(): Promise<Outside> {
+    const [run, noted] = await Promise.all([lastRun(this.store), this.#serialNote?.read()]);
+    return { run, noted };
+  }
+
+  async #refuseRolledBack(state: State, { run, noted }: Outside): Promise<void> {
+    const lineage = state.identity?.lineage;
+    const sources: [string, KnownSerial | undefined][] = [
+      ['this computer has seen', noted],
+      ['its history has', { lineage, serial: run?.serial ?? 0 }],
+      ['the saved plan was made from', this.planned],
+    ];
+    for (const [source, known] of sources) {
+      if (!known || known.lineage !== lineage || known.serial <= state.serial) continue;
+      // The next run has to stop too, and it may come without the plan.
+      if (known === this.planned) await this.#serialNote?.write(known);
+      throw rolledBack(this.store.location, this.#session.handle.name, state, source, known.serial);
+    }
+  }
+
+  /** After a rotation only its key may encrypt. The record of it names that key for a state that has no secret yet. */
+  async #followRotation(refuseRetired = false): Promise<void> {
+    const record = await readRotation(this.store);
+    if (!record) return;
+    if (refuseRetired && this.keyring.hasOpened(record.retired)) throw retiredKey(this.#session.handle.name);
+    // While a later rotation is unfinished, the record may name the key that it replaces.
+    if ((await readHandovers(this.store)).length > 0) return;
+    const hasSecrets = this.#lastRead !== undefined && containsSecret(valuesOf(this.#lastRead));
+    const isCurrent = hasSecrets && !this.keyring.hasOpened(record.retired);
+    await this.keyring.followKey(isCurrent ? undefined : record.current);
+  }
+
+  #noteText(lineage: string): string {
+    return `deployed: { id: "${lineage}", state: ${JSON.stringify(this.place)} }`;
+  }
+
+  #localStore(): StateStore {
+    const { dir, name } = this.#session.handle;
+    return unlockingStore(localStore(join(dir, localFolder(name))), this.keyring);
+  }
+
+  #refuseOwnKeyFile(): void {
+    if (this.keyring.needsKeyFile && !hasTeamKeyFile(this.#session.handle.env)) throw unsharedKey(this.#session);
+  }
+
+  #beforeKeyFile(): void {
+    if (!this.shared || hasTeamKeyFile(this.#session.handle.env)) return;
+    const earlier = new Set(this.#locked?.state.intents);
+    if (!this.#locked?.journal.state.state().intents.some((intent) => !earlier.has(intent))) {
+      throw unsharedKey(this.#session);
+    }
+    // No plan foresaw this secret, and refusing it now would lose track of what a provider has just made.
+    const message = `A provider returned a secret, which was encrypted with this computer's key file. Nobody else can use this stack until you run: drystone secrets rotate --stack ${this.#session.handle.name} passphrase`;
+    this.#session.tell({ type: 'notice', code: 'key-not-shared', message });
+  }
+
+  async #check(state: State, renaming = false): Promise<void> {
+    const { name } = this.#session.handle;
+    const { sandbox, sandboxSpan, deployed } = this.settings;
+    const { identity } = state;
+    this.#session.redactor.learn(valuesOf(state));
+    // The sandbox's data is read without waiting, so not through the store.
+    if (sandbox) await this.keyring.recall();
+
+    const local = this.place === DEFAULT_PLACE ? state : (await readState(this.#localStore(), this.codec)).state;
+    if ((sandbox && deployed) || (holdsResources(local) && local.identity?.sandbox === !sandbox)) {
+      const message = sandbox
+        ? `the stack ${name} holds real resources, so it cannot become a sandbox`
+        : `the stack ${name} holds sandbox resources, so it cannot leave the sandbox`;
+      const hint = `Set sandbox back to ${!sandbox} and run drystone destroy first, or use another stack.`;
+      throw new Failure(error('sandbox-switched', message, { hint, span: sandboxSpan ?? deployed?.span }));
+    }
+
+    if (identity?.movedTo !== undefined) {
+      const hint = `Get the newest ${typeof this.#session.handle.stack === 'string' ? this.#session.handle.stack : 'settings'}, or set state to that place.`;
+      throw new Failure(
+        error('state-missing', `the state of the stack ${name} has moved to ${identity.movedTo}`, { hint }),
+      );
+    }
+    if (deployed && deployed.id !== identity?.lineage) {
+      const where = this.store.location;
+      const cause = identity ? `${where} holds another state` : `its state is not in ${where}`;
+      const remedy =
+        deployed.state === this.place
+          ? 'Copy that folder from the computer that deployed it, or from a backup.'
+          : `It was kept in ${deployed.state}: set state back to that. From there, "drystone state migrate" can move it.`;
+      const hint = `Going on would lose track of what exists. ${remedy} Only if nothing of this stack exists, or this file is a copy of another stack's, remove its deployed section.`;
+      throw new Failure(
+        error('state-missing', `the stack ${name} has been deployed, but ${cause}`, { hint, span: deployed.span }),
+      );
+    }
+
+    if (identity && holdsResources(state) && this.hasOtherName(identity) && !renaming) {
+      const message = `the state in ${this.store.location} belongs to ${identity.project} / ${identity.stack}`;
+      const ifCopy =
+        this.place === DEFAULT_PLACE
+          ? `run: drystone state detach --stack ${name}`
+          : 'give it a place of its own with the setting state, and remove its deployed section.';
+      const hint = `If it has only been renamed, run: drystone state rename --stack ${name}\nIf this is a copy and the original is still in use, ${ifCopy}`;
+      throw new Failure(error('state-mismatch', message, { hint }));
+    }
+    if (!identity && holdsResources(local) && local !== state) {
+      const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.store.location}`;
+      throw new Failure(
+        error('state-missing', message, {
+          hint: 'Remove the setting state. After that, "drystone state migrate" can move the state to the new place.',
+        }),
+      );
+    }
+  }
+}

@@ -1,0 +1,211 @@
+import { NAME_PATTERN } from '../../core/address.js';
+import { conformFields } from '../../core/conform.js';
+import { error, Failure } from '../../core/diagnostic.js';
+import type { ProviderNode } from '../../core/graph.js';
+import type { Path } from '../../core/path.js';
+import { secretTexts } from '../../core/redaction.js';
+import { didYouMean } from '../../core/spelling.js';
+import {
+  entriesOf,
+  fieldOf,
+  isMapping,
+  mapChildren,
+  mappingOf,
+  Secret,
+  type Json,
+  type JsonObject,
+  type Mapping,
+  type Value,
+} from '../../core/value.js';
+import { walkGraph } from '../../core/walk-graph.js';
+import type { EngineContext } from '../../engine/context.js';
+import { findTwin } from '../../engine/identity.js';
+import { minimalProperties } from '../../engine/minimal-properties.js';
+import { Instances, type Instance } from '../../engine/plan/instances.js';
+import { StateReader } from '../../engine/plan/state-reader.js';
+import { diagnose } from '../../engine/problems.js';
+import { markResult } from '../../engine/secret-marks.js';
+import { escaped, setConfigValue, setProgramEntry, toYaml } from '../../language/index.js';
+import type { State } from '../../state/records.js';
+import { Reducer } from '../../state/reducer.js';
+import type { Imported, ImportRequest } from '../../deploy/types.js';
+import { writeChanges } from '../../project/file-changes.js';
+import { encryptValue, programOf } from '../../project/load-stack.js';
+import { isReserved, nameOf, namer } from './new-names.js';
+import { engineOptions, prepareProgram, type Prepared } from '../../deploy/plan-stack.js';
+import type { Session } from '../../project/session.js';
+import { withEngine } from '../../project/with-engine.js';
+
+const refuse = (message: string, hint: string | undefined): Failure =>
+  new Failure(error('import-refused', message, { hint }));
+
+/** A built-in provider that the program neither declares nor uses yet. */
+async function undeclared(name: string, { connections }: EngineContext): Promise<ProviderNode> {
+  const loaded = await connections.host.load(name);
+  const config = conformFields({}, loaded.ok ? loaded.value.settings : {}, name).value;
+  const evaluated = Promise.resolve({ value: config, diagnostics: [] });
+  return {
+    kind: 'provider',
+    id: `#${name}`,
+    name,
+    source: name,
+    allowInSandbox: false,
+    dependsOn: [],
+    locate: () => undefined,
+    config: () => evaluated,
+  };
+}
+
+async function findInstance(
+  { session, graph }: Prepared,
+  instances: Instances,
+  state: Reducer,
+  request: ImportRequest,
+  context: EngineContext,
+): Promise<[Instance, string]> {
+  await walkGraph(graph, new StateReader(instances, state), context);
+  const [, prefix, providerType = request.type] = /^([^:]+):(.*)$/.exec(request.type) ?? [];
+  const wanted = request.provider ?? prefix ?? '';
+  if (session.plugins.builtInProviders.includes(wanted) && !instances.all().some(({ node }) => node.name === wanted)) {
+    await instances.visit(await undeclared(wanted, context), new Map());
+  }
+  const offering = instances.all().filter(({ provider }) => provider.resourceSchema(providerType));
+  const [instance, another] = wanted ? offering.filter(({ node }) => node.name === wanted) : offering;
+  if (another)
+    throw refuse(`several providers offer ${request.type}`, `Pick one with --provider ${another.node.name}.`);
+  if (instance) return [instance, providerType];
+  const types = instances
+    .all()
+    .flatMap(({ node, provider }) => provider.resourceTypes.map((type) => (prefix ? `${node.name}:${type}` : type)));
+  const hint = didYouMean(request.type, types) ?? 'To list the types, run: drystone explain';
+  throw new Failure(
+    error(
+      'unknown-type',
+      `no provider of this program${request.provider ? ` called ${wanted}` : ''} has the type ${request.type}`,
+      { hint },
+    ),
+  );
+}
+
+interface Described {
+  readonly properties: Mapping;
+  readonly nameInput: string | undefined;
+  /** The mark of another stack, if it bears one. */
+  readonly mark: string | undefined;
+}
+
+async function describeObject(
+  prepared: Prepared,
+  stored: State,
+  request: ImportRequest,
+  context: EngineContext,
+): Promise<Described> {
+  const state = new Reducer(stored);
+  const instances = new Instances(context);
+  const [instance, type] = await findInstance(prepared, instances, state, request, context);
+  const connected = await instances.connect(instance);
+  if (!connected && instance.known) throw new Failure(instances.diagnostics);
+  if (!connected)
+    throw refuse(`the settings of ${instance.node.name} are not known yet`, 'Deploy what they need first.');
+
+  const { connection, binding } = connected;
+  const answer = await connection.import({ type, id: request.id, signal: context.signal });
+  if (!answer.ok) throw new Failure(diagnose(answer.problems, undefined));
+  if (!answer.value) {
+    const hint = `To see what its id looks like, run: drystone explain ${request.type}`;
+    throw new Failure(
+      error('not-found', `there is no ${request.type} with the id ${JSON.stringify(request.id)}`, { hint }),
+    );
+  }
+  const real = markResult(answer.value, { inputs: {}, config: binding.config });
+  context.redactor.learn([real.inputs, real.outputs]);
+  if (secretTexts([real.inputs, real.outputs]).has(request.id)) {
+    throw refuse(
+      `the id of this ${request.type} is its secret, and an import would write that into the program`,
+      `Declare a secret config value in its place, and set it with: drystone config set ${request.name} --secret`,
+    );
+  }
+  const owner = (await findTwin(state, connected, type, real))?.object;
+  if (owner)
+    throw refuse(`that object is already managed as ${owner.address}`, 'To rename it, use the option aliases.');
+  const borne = real.ownership?.mark;
+  const mark = borne && (await prepared.home.formerKeys()).has(borne) ? undefined : borne;
+  if (mark !== undefined && !request.takeOver) {
+    throw refuse(
+      'that object bears the mark of another stack, which may still manage it',
+      'If no other stack manages it any more, run the command again with --take-over.',
+    );
+  }
+  const schema = instance.provider.resourceSchema(type);
+  const properties = await minimalProperties(connection, type, schema ?? { inputs: {}, outputs: {} }, real);
+  return { properties, nameInput: schema?.nameInput, mark };
+}
+
+/** An expression that gives the text in one stack, and nothing in the others. */
+function onlyIn(stack: string, text: string): string {
+  const literal = (one: string): string => (/^[^'\\\p{C}]*$/u.test(one) ? `'${one}'` : JSON.stringify(one));
+  return `\${stack = ${literal(stack)} ? ${literal(text)} : null}`;
+}
+
+/** The properties as a program spells them. Each secret becomes a config value, named after where it stands. */
+function liftSecrets(found: Mapping, name: string, taken: Iterable<string>): [JsonObject, Map<string, Value>] {
+  const secrets = new Map<string, Value>();
+  const configName = namer(taken);
+  const write = (value: Value, path: Path): Value => {
+    if (typeof value === 'string') return escaped(value);
+    if (value instanceof Secret) {
+      const key = configName(nameOf(path));
+      secrets.set(key, value.reveal());
+      return `\${config.${key}}`;
+    }
+    const written = mapChildren(value, (child, key) => write(child, [...path, key]));
+    return isMapping(written) ? mappingOf(entriesOf(written).map(([key, child]) => [escaped(key), child])) : written;
+  };
+  return [write(found, [name]) as JsonObject, secrets];
+}
+
+export async function importResource(session: Session, request: ImportRequest): Promise<Imported> {
+  const { program: file, stack: stackFile } = session.handle;
+  const { name, type, id, provider } = request;
+  if (typeof file !== 'string' || typeof stackFile !== 'string')
+    throw refuse('an inline program has no file to write to', 'Give the resource the option import.');
+  const program = programOf(session);
+  const prepared = await prepareProgram(session, { program });
+  const { resources, variables, lookups, config } = program.value;
+  const isUsable = NAME_PATTERN.test(name) && !isReserved(name, session.files);
+  if (!isUsable || [resources, variables, lookups].some((names) => names.has(name))) {
+    throw refuse(
+      `${JSON.stringify(name)} cannot be the name of a new resource`,
+      'Choose one that the program does not have, of letters, digits, "-" and "_".',
+    );
+  }
+
+  const { home } = prepared;
+  const state = await home.read();
+  const found = await withEngine(session, engineOptions(prepared, state, request), (context) =>
+    describeObject(prepared, state, request, context),
+  );
+  const { nameInput = '', mark } = found;
+  const [written, secrets] = liftSecrets(found.properties, name, config.keys());
+  // Other stacks make an object of their own, under a generated name.
+  const stack = session.handle.name;
+  const realName = fieldOf(found.properties, nameInput);
+  const properties = typeof realName === 'string' ? { ...written, [nameInput]: onlyIn(stack, realName) } : written;
+  const block = {
+    type,
+    ...(Object.keys(properties).length > 0 && { properties }),
+    options: { ...(provider && { provider }), import: onlyIn(stack, id), ...(mark && { takeOver: mark }) },
+  };
+
+  let [programBytes, stackBytes] = [session.files.read(file), session.files.read(stackFile)];
+  if (secrets.size > 0) await home.readyKey();
+  for (const [key, value] of secrets) {
+    const declaration: Json = { type: typeof value === 'string' ? 'string' : 'any', secret: true };
+    programBytes = setProgramEntry(file, programBytes, ['config', key], declaration);
+    stackBytes = setConfigValue(stackFile, stackBytes, key, { encrypted: encryptValue(home.keyring, value) });
+  }
+  const changes = new Map([[file, setProgramEntry(file, programBytes, ['resources', name], block)]]);
+  if (secrets.size > 0) changes.set(stackFile, stackBytes);
+  writeChanges(session.files, changes);
+  return { file, yaml: toYaml({ [name]: block }), secrets: [...secrets.keys()] };
+}

@@ -1,0 +1,177 @@
+/** Finds or makes the program's provider instance for each provider configuration in a state file. */
+import { error, Failure, hasErrors, warning, type Diagnostic } from '../../../core/diagnostic.js';
+import { MultiMap } from '../../../core/multi-map.js';
+import { listWords } from '../../../core/spelling.js';
+import { identical, type JsonObject, type Value } from '../../../core/value.js';
+import { walkGraph } from '../../../core/walk-graph.js';
+import type { EngineContext } from '../../../engine/context.js';
+import { bind, Instances } from '../../../engine/plan/instances.js';
+import { StateReader } from '../../../engine/plan/state-reader.js';
+import type { Program, ProviderBlock } from '../../../language/index.js';
+import { TERRAFORM_PREFIX } from '../../../plugin/plugin-loader.js';
+import type { TerraformConnection, TerraformProvider } from '../../../providers/terraform/index.js';
+import { parseSource, PUBLIC_HOSTS } from '../../../providers/terraform/install/provider-source.js';
+import { compatibleWith } from '../../../providers/terraform/install/version-constraint.js';
+import { isStateOnly } from '../../../providers/terraform/facts/known-providers.js';
+import type { ProviderBinding, ProviderRecord, State } from '../../../state/records.js';
+import { Reducer } from '../../../state/reducer.js';
+import type { Prepared } from '../../../deploy/plan-stack.js';
+import { blocksOf, providerName, valueOrFail } from '../../../project/declared-providers.js';
+import { nameOf } from '../new-names.js';
+import type { FileInstance, ProviderUse } from './read-state-file.js';
+
+export interface MatchedProvider {
+  readonly record: ProviderRecord;
+  readonly adapter: Pick<TerraformProvider, 'adopt' | 'sameObject'>;
+  /** False if it was not configured, for want of settings. */
+  readonly connected: boolean;
+  /** What to add under `providers`, unless the program has it. */
+  readonly block: JsonObject | undefined;
+  /** Its source has other instances, so a resource must say which it uses. */
+  readonly hasSiblings: boolean;
+}
+
+export interface Matching {
+  readonly prepared: Prepared;
+  readonly program: Program;
+  readonly state: State;
+  readonly context: EngineContext;
+  readonly versions: ReadonlyMap<string, string>;
+  readonly warnings: Diagnostic[];
+}
+
+const hasAlias = ({ name }: ProviderBlock, { alias }: ProviderUse): boolean =>
+  alias !== '' && (name === nameOf([alias]) || name.endsWith(`-${nameOf([alias])}`));
+
+function candidatesFor(program: Program, { source }: ProviderUse): ProviderBlock[] {
+  return [source, ...PUBLIC_HOSTS.map((host) => `${host}/${source}`)].flatMap((each) => blocksOf(program, each));
+}
+
+/** The wrong instance could mean the wrong account, so this never guesses between two. */
+function declaredFor(program: Program, use: ProviderUse, uses: readonly ProviderUse[]): ProviderBlock | undefined {
+  const { name } = parseSource(use.source);
+  const aliases = uses.filter(({ source }) => source === use.source);
+  // With the aliases `east` and `us-east`, the block `aws-us-east` is the second one's.
+  const ownerOf = (block: ProviderBlock): string =>
+    aliases.reduce(
+      (best, other) => (hasAlias(block, other) && other.alias.length > best.length ? other.alias : best),
+      '',
+    );
+  const fitting = candidatesFor(program, use).filter((block) => ownerOf(block) === use.alias);
+  if (fitting.length <= 1) return fitting[0];
+  const exact = fitting.find((block) => block.name === (use.alias ? nameOf([use.alias]) : name));
+  if (exact) return exact;
+  const message = `it is not clear whether ${use.address} is ${listWords(
+    fitting.map((block) => block.name),
+    'or',
+  )}`;
+  const hint = `Call the right one ${use.alias ? nameOf([use.alias]) : name} in the program.`;
+  throw new Failure(error('import-refused', message, { hint }));
+}
+
+/** The one setting that a state file does show: the AWS region that most of the resources are in. */
+function inferredSettings({ source }: ProviderUse, instances: readonly FileInstance[]): JsonObject {
+  const counts = new Map<string, number>();
+  for (const { attributes } of /^(hashicorp|opentofu)\/aws$/.test(source) ? instances : []) {
+    const { region, arn } = attributes;
+    const found = typeof region === 'string' ? region : typeof arn === 'string' ? arn.split(':')[3] : undefined;
+    if (found && /^[a-z]+(-[a-z]+)+-\d+$/.test(found)) counts.set(found, (counts.get(found) ?? 0) + 1);
+  }
+  const [most] = [...counts].sort((a, b) => b[1] - a[1]);
+  return most ? { region: most[0] } : {};
+}
+
+type Match = Omit<MatchedProvider, 'hasSiblings'>;
+
+const settingsOf = ({ source, version, config, place }: ProviderBinding): Value => [
+  source,
+  version ?? null,
+  config,
+  place ?? null,
+];
+
+async function useDeclared(block: ProviderBlock, instances: Instances, { state, context }: Matching): Promise<Match> {
+  const instance = instances.all().find(({ node }) => node.name === block.name);
+  const connected = instance && (await instances.connect(instance));
+  if (!connected) {
+    const hint = 'Its settings must not wait for a lookup or a new resource while importing.';
+    const unknown = error('import-refused', `the provider ${block.name} cannot be set up`, {
+      hint,
+      span: block.nameSpan,
+    });
+    throw new Failure(hasErrors(instances.diagnostics) ? instances.diagnostics : unknown);
+  }
+  const { binding } = connected;
+  const connection = connected.connection as TerraformConnection;
+  const known = state.providers.find(
+    (other) => other.name === binding.name && identical(settingsOf(other), settingsOf(binding)),
+  );
+  const record = known ?? { ...binding, key: context.newKey() };
+  return { record, adapter: connection, connected: true, block: undefined };
+}
+
+async function declare(
+  name: string,
+  use: ProviderUse,
+  users: readonly FileInstance[],
+  matching: Matching,
+): Promise<Match> {
+  const { prepared, program, context, versions, warnings } = matching;
+  const [sibling] = candidatesFor(program, use);
+  const source = sibling?.source?.text ?? TERRAFORM_PREFIX + use.source;
+  const pinned = sibling ? sibling.version?.text : versions.get(use.source);
+  const provider = valueOrFail(
+    await prepared.session.plugins.provider(source, { constraint: pinned }),
+  ) as TerraformProvider;
+  const config = inferredSettings(use, users);
+  const version = pinned ?? compatibleWith(provider.version);
+  const block = { source, version, ...(Object.keys(config).length > 0 && { config }) };
+  const binding = { name, source, version: provider.version, config };
+
+  // Whatever credentials happen to be around may be another account's, so only a provider that needs none is set up.
+  if (isStateOnly(use.source) || Object.keys(provider.settings).length === 0) {
+    const connection = valueOrFail(await context.connections.connect(binding)) as TerraformConnection;
+    const record = { ...bind(binding, connection).binding, key: context.newKey() };
+    return { record, adapter: connection, connected: true, block };
+  }
+  const hint = `Before the first preview, copy the settings of ${use.address} from your .tf files to "config" of ${name} under "providers". With another account or region, its resources would seem to be gone.`;
+  warnings.push(
+    warning('import-incomplete', `a state file does not hold the settings of the provider ${name}`, { hint }),
+  );
+  return {
+    record: { ...binding, key: context.newKey() },
+    adapter: provider,
+    connected: false,
+    block,
+  };
+}
+
+/** By the address that the file has for the configuration. */
+export async function matchProviders(
+  all: readonly FileInstance[],
+  matching: Matching,
+): Promise<Map<string, MatchedProvider>> {
+  const { prepared, program, state, context } = matching;
+  const users = new MultiMap<string, FileInstance>();
+  for (const instance of all) users.add(instance.provider.address, instance);
+  const uses = [...new Map(all.map(({ provider }) => [provider.address, provider])).values()];
+  const instances = new Instances(context);
+  await walkGraph(prepared.graph, new StateReader(instances, new Reducer(state)), context);
+
+  const names = new Set(program.providers.keys());
+  const matched = new Map<string, MatchedProvider>();
+  for (const use of uses) {
+    const declared = declaredFor(program, use, uses);
+    const wanted = nameOf([parseSource(use.source).name, use.alias]);
+    const name = declared?.name ?? providerName(prepared.session, wanted, names);
+    names.add(name);
+    const match = await (declared
+      ? useDeclared(declared, instances, matching)
+      : declare(name, use, [...users.get(use.address)], matching));
+    const hasSiblings =
+      uses.some((other) => other !== use && other.source === use.source) ||
+      candidatesFor(program, use).some((block) => block !== declared);
+    matched.set(use.address, { ...match, hasSiblings });
+  }
+  return matched;
+}

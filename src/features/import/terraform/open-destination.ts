@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { TERRAFORM_PREFIX, type PluginLoader } from '../../../plugin/plugin-loader.js';
+import type { Answer, Provider } from '../../../plugin/provider-contract.js';
+import { toYaml } from '../../../language/index.js';
+import { openTerraformProvider } from '../../../providers/terraform/index.js';
+import type { LockEntry } from '../../../providers/terraform/install/lock-file.js';
+import { projectFiles } from '../../../project/project-files.js';
+import { programsIn } from '../../../project/project-folder.js';
+import { projectHandle, stackFileText } from '../../../api/project.js';
+import { Session, type StackHandle } from '../../../project/session.js';
+import { checkStackName, chooseStack, stackFiles } from '../../../project/stack-names.js';
+import type { TerraformImportOptions } from './api.js';
+import { locatingIn } from '../../../project/declared-providers.js';
+import { withChanges } from '../../../project/file-changes.js';
+import { nameOf } from '../new-names.js';
+
+/** The project and the stack that an import goes into. What does not exist yet is only in memory. */
+export interface Destination {
+  readonly session: Session;
+  readonly programFile: string;
+  readonly stackFile: string;
+  /** The files that are still to be made. */
+  readonly fresh: ReadonlyMap<string, Uint8Array>;
+  /** What the lock file is to gain from the providers that have been loaded. */
+  readonly locks: ReadonlyMap<string, LockEntry>;
+}
+
+const FIRST_STACK = 'main';
+
+function isInProject(start: string): boolean {
+  for (let dir = start; programsIn(dir).length === 0; dir = dirname(dir)) if (dir === dirname(dir)) return false;
+  return true;
+}
+
+/** Loads providers as usual, but keeps their lock entries in `locks`, since a failed import is to write nothing. */
+function holdingLocks(session: Session, locks: Map<string, LockEntry>, signal: AbortSignal | undefined): PluginLoader {
+  const { plugins } = session;
+  const opened = new Map<string, Promise<Answer<Provider>>>();
+  return {
+    ...plugins,
+    provider(source, wish) {
+      if (!source.startsWith(TERRAFORM_PREFIX)) return plugins.provider(source, wish);
+      const request = { ...locatingIn(session), ...wish, source: source.slice(TERRAFORM_PREFIX.length), signal };
+      const provider =
+        opened.get(source) ?? openTerraformProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) });
+      opened.set(source, provider);
+      return provider;
+    },
+  };
+}
+
+export function openDestination(options: TerraformImportOptions): Destination {
+  const { env = process.env, host = {}, lockTimeout } = options;
+  const start = resolve(options.dir ?? '.');
+  const project = isInProject(start)
+    ? projectHandle(options)
+    : { dir: start, program: 'drystone.yaml', env, host, lockTimeout };
+  const { dir } = project;
+  const programFile = project.program as string;
+  const stacks = stackFiles(dir);
+  const name =
+    stacks.size > 0 ? chooseStack(dir, options.stack, env) : (options.stack ?? (env['DRYSTONE_STACK'] || FIRST_STACK));
+  checkStackName(name);
+  const stackFile = stacks.get(name) ?? `stacks/${name}.yaml`;
+
+  const fresh = new Map<string, Uint8Array>();
+  if (!existsSync(join(dir, programFile))) {
+    fresh.set(programFile, Buffer.from(toYaml({ name: nameOf([basename(dir).toLowerCase()]) })));
+  }
+  if (!stacks.has(name)) fresh.set(stackFile, Buffer.from(stackFileText(name, false)));
+  const handle: StackHandle = { ...project, name, stack: stackFile, overrides: options.config };
+  const locks = new Map<string, LockEntry>();
+  const plugins = holdingLocks(new Session(handle), locks, options.signal);
+  const session = new Session(handle, { files: withChanges(projectFiles(dir), fresh), plugins });
+  return { session, programFile, stackFile, fresh, locks };
+}

@@ -1,0 +1,82 @@
+import { relative, resolve, sep } from 'node:path';
+import { error, Failure, hasErrors, warning, type Diagnostic } from '../../core/diagnostic.js';
+import { lookAlikes, readTests, type TestCase } from '../../language/index.js';
+import { programOf } from '../../project/load-stack.js';
+import { projectHandle } from '../../api/project.js';
+import { locationOf, reportDiagnostics } from '../../report/report-diagnostics.js';
+import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../../project/session.js';
+import { stackPathOf, stackFiles } from '../../project/stack-names.js';
+import { runTest } from './run-test.js';
+import type { TestOptions, TestResult, TestRun } from './test-types.js';
+
+const TEST_FILES = '**/*.test.{yaml,yml}';
+const isOwn = (path: string): boolean => !/(?:^|\/)node_modules\//.test(path);
+
+function skippedTests({ files }: Session<ProjectHandle>): Diagnostic[] {
+  const hint = 'To run its tests, rename it so that it ends in exactly .test.yaml.';
+  return lookAlikes(files, TEST_FILES)
+    .filter(isOwn)
+    .map((path) => warning('skipped-file', `${path} is not run, because of its ending`, { hint }));
+}
+
+function findTests(
+  { files, handle }: Session<ProjectHandle>,
+  options: TestOptions,
+  skipped: readonly Diagnostic[],
+): TestCase[] {
+  const given = options.files?.map((path) => relative(handle.dir, resolve(handle.dir, path)).split(sep).join('/'));
+  const paths = given?.length ? given : files.glob(TEST_FILES).filter(isOwn);
+  const read = paths.map((path) => readTests(files, path));
+  const diagnostics = read.flatMap((one) => one.diagnostics);
+  if (hasErrors(diagnostics)) throw new Failure([...diagnostics, ...skipped]);
+
+  const tests = read.flatMap(({ value }) => value).filter(({ name }) => name.includes(options.name ?? ''));
+  if (tests.length > 0) return tests;
+  const message = options.name
+    ? `no test has ${JSON.stringify(options.name)} in its name`
+    : 'this project has no tests';
+  throw new Failure([
+    error('no-tests', message, { hint: 'Tests stand under "tests:" in files whose names end in .test.yaml.' }),
+    ...skipped,
+  ]);
+}
+
+/** The selected stack does not count: a test must give the same result on every computer. */
+function stackFor(handle: ProjectHandle, test: TestCase, options: TestOptions): StackHandle {
+  const known = stackFiles(handle.dir);
+  const name = test.stack?.text ?? options.stack ?? (known.has('dev') ? 'dev' : ([...known.keys()][0] ?? 'dev'));
+  try {
+    const stack = known.size === 0 ? {} : stackPathOf(handle.dir, name);
+    return { ...handle, name, stack, overrides: options.config };
+  } catch (thrown) {
+    throw thrown instanceof Failure
+      ? new Failure(thrown.diagnostics.map((one) => ({ ...one, span: test.stack?.span })))
+      : thrown;
+  }
+}
+
+export async function runTests(options: TestOptions): Promise<TestRun> {
+  return new Session(await withoutSession(() => projectHandle(options))).run(async (shared) => {
+    const program = programOf(shared);
+    const skipped = options.files?.length ? [] : skippedTests(shared);
+    const found = findTests(shared, options, skipped).map((test) => ({
+      test,
+      handle: stackFor(shared.handle, test, options),
+    }));
+    const tests: TestResult[] = [];
+    for (const { test, handle } of found) {
+      const diagnostics = await runTest(
+        new Session(handle, { files: shared.files, plugins: shared.plugins }),
+        program,
+        test,
+        options.signal,
+      );
+      const result = { name: test.name, ...locationOf(test.nameSpan), passed: diagnostics.length === 0, diagnostics };
+      tests.push(result);
+      options.onResult?.(result);
+    }
+    const passed = tests.filter((test) => test.passed).length;
+    const warnings = reportDiagnostics(skipped, shared.redactor);
+    return { tests, summary: { passed, failed: tests.length - passed }, ...(warnings.length > 0 && { warnings }) };
+  });
+}

@@ -1,0 +1,97 @@
+import { NAME_PATTERN } from '../../core/address.js';
+import { error, Failure } from '../../core/diagnostic.js';
+import { setProgramEntry, type Program } from '../../language/index.js';
+import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
+import { locateProvider } from '../../providers/terraform/install/locate-provider.js';
+import { LOCK_FILE, lockTextWith, readLock, type LockEntry } from '../../providers/terraform/install/lock-file.js';
+import { parseSource } from '../../providers/terraform/install/provider-source.js';
+import { compatibleWith } from '../../providers/terraform/install/version-constraint.js';
+import { programOf } from '../../project/load-stack.js';
+import type { ProjectHandle, Session } from '../../project/session.js';
+import type { AddedProvider, AddProviderOptions, ProviderEntry } from '../import/terraform/api.js';
+import {
+  blocksOf,
+  locatingIn,
+  providerName,
+  terraformSourceOf,
+  valueOrFail,
+} from '../../project/declared-providers.js';
+import { writeChanges } from '../../project/file-changes.js';
+
+/** A mistake elsewhere in the program is no reason to refuse, as long as all of its providers can be seen. */
+function readProviders(session: Session<ProjectHandle>): Program {
+  const { value: program, diagnostics } = programOf(session);
+  if (!program.complete || [...program.providers.values()].some(({ broken }) => broken)) throw new Failure(diagnostics);
+  return program;
+}
+
+function constraintIn(program: Program, source: string): string | undefined {
+  return [...new Set(blocksOf(program, source).flatMap(({ version }) => version?.text ?? []))].join(', ') || undefined;
+}
+
+export async function addProviderTo(
+  session: Session<ProjectHandle>,
+  options: AddProviderOptions,
+): Promise<AddedProvider> {
+  const { version: asked, upgrade, signal } = options;
+  const { files, handle, plugins } = session;
+  if (plugins.builtInProviders.includes(options.source)) {
+    const hint = 'Its types work as they are. A Terraform provider is named with its publisher, as in hashicorp/aws.';
+    throw new Failure(error('usage', `${options.source} is built in, and need not be added`, { hint }));
+  }
+  const source = parseSource(options.source.replace(new RegExp(`^${TERRAFORM_PREFIX}`), ''));
+  const program = readProviders(session);
+  const blocks = blocksOf(program, source.text);
+  const name = options.name ?? blocks[0]?.name ?? providerName(session, source.name, program.providers);
+  const declared = blocks.some((block) => block.name === name);
+  if (!NAME_PATTERN.test(name) || (!declared && program.providers.has(name))) {
+    const hint = 'Choose one that no other provider has, of letters, digits, "-" and "_".';
+    throw new Failure(error('usage', `${JSON.stringify(name)} cannot be the name of this provider`, { hint }));
+  }
+
+  const locks = new Map<string, LockEntry>();
+  const present = constraintIn(program, source.text);
+  const request = { ...locatingIn(session), source: source.text, constraint: asked ?? present, upgrade, signal };
+  const { version } = valueOrFail(await locateProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) }));
+
+  const changes = new Map<string, Uint8Array>();
+  const edit = (path: string, ...entry: [keys: [string, ...string[]], value: string | Record<string, string>]): void =>
+    void changes.set(path, setProgramEntry(path, changes.get(path) ?? files.read(path), ...entry));
+  // All instances of a source run one binary, so a version that is asked for goes to each that names one.
+  for (const block of blocks) {
+    const isStale = asked !== undefined && block.version?.text !== asked && (block.version || block.name === name);
+    if (isStale) edit(block.file.path, ['providers', block.name, 'version'], asked);
+  }
+  const written = blocks[0]?.source?.text ?? TERRAFORM_PREFIX + source.text;
+  if (!declared) {
+    edit(handle.program as string, ['providers', name], {
+      source: written,
+      version: asked ?? present ?? compatibleWith(version),
+    });
+  }
+  if (locks.size > 0) changes.set(LOCK_FILE, Buffer.from(lockTextWith(handle.dir, locks)));
+  writeChanges(files, changes);
+  return { name, source: written, version, files: [...changes.keys()] };
+}
+
+/** It downloads nothing. */
+export async function listProvidersOf(session: Session<ProjectHandle>): Promise<ProviderEntry[]> {
+  const { dir, env } = session.handle;
+  const program = readProviders(session);
+  const lock = readLock(dir);
+  const entries: ProviderEntry[] = [];
+  for (const block of program.providers.values()) {
+    const entry = { name: block.name, source: block.source?.text ?? block.name };
+    const source = terraformSourceOf(block);
+    if (source === undefined) {
+      entries.push(entry);
+      continue;
+    }
+    const constraint = constraintIn(program, source);
+    const found = await locateProvider({ source, constraint, dir, env: { ...env, DRYSTONE_OFFLINE: '1' } });
+    const absent = !found.ok && found.problems.every(({ code }) => code === 'provider-not-installed');
+    const version = absent ? lock.get(source)?.version : valueOrFail(found).version;
+    entries.push({ ...entry, constraint: block.version?.text, version, installed: !absent });
+  }
+  return entries;
+}

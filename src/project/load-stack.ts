@@ -1,0 +1,161 @@
+import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { EMPTY_GRAPH, type Evaluated, type NodeId, type ResourceGraph } from '../core/graph.js';
+import { UNKNOWN, type Value } from '../core/value.js';
+import { compileProgram, type CompileRequest, type ExtraExpression, type Policy } from '../evaluator/index.js';
+import {
+  programFromData,
+  readProgram,
+  readProgramIdentity,
+  readStackSettings,
+  resolveConfig,
+  type Program,
+  type ResolvedConfig,
+  type StackFile,
+} from '../language/index.js';
+import type { Keyring } from '../secrets/keyring.js';
+import type { ProjectHandle, Session } from './session.js';
+import { stackFileOf } from './stack-file.js';
+import { StackHome } from '../deploy/storage/stack-home.js';
+import { stackFiles } from './stack-names.js';
+import { configEnvelopes } from '../deploy/storage/stored-envelopes.js';
+
+export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
+  return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
+}
+
+/** Finds a stack's state with as little of its files as it takes, so that a mistake elsewhere locks nobody out. */
+export function findHome(session: Session): StackHome {
+  const { files, handle } = session;
+  const settings = typeof handle.stack === 'string' ? readStackSettings(files, handle.stack) : stackFileOf(session);
+  if (!settings.value.sure) throw new Failure(settings.diagnostics);
+  const identity =
+    typeof handle.program === 'string'
+      ? readProgramIdentity(files, handle.program)
+      : { ...programOf(session).value, sure: true };
+  const needsProgram = !settings.value.sandbox && !settings.value.state && !settings.value.deployed;
+  if (!identity.sure && needsProgram) throw new Failure(programOf(session).diagnostics);
+
+  // If the program cannot say where the state is, the stack file's note can.
+  const { deployed } = settings.value;
+  const noted = !identity.sure && deployed ? { text: deployed.state, span: deployed.span } : undefined;
+  return new StackHome(session, identity.name, identity.state ?? noted, settings.value);
+}
+
+export const encryptValue = (keyring: Keyring, value: Value): string => keyring.encrypt(JSON.stringify(value));
+const decryptValue = (keyring: Keyring, envelope: string): Value => JSON.parse(keyring.decrypt(envelope)) as Value;
+
+export const isAboutKey = ({ code }: Diagnostic): boolean =>
+  ['no-key', 'wrong-key', 'no-credentials', 'permission-denied'].includes(code);
+
+export interface ConfigOptions {
+  /** Left out, nothing is decrypted. `configOf` needs it unlocked, which `decryptedConfigOf` sees to. */
+  readonly keyring?: Keyring | undefined;
+  readonly missing?: 'error' | 'warning' | undefined;
+}
+
+export function configOf(
+  session: Session,
+  program: Program,
+  stack: StackFile,
+  { keyring, missing }: ConfigOptions,
+): ResolvedConfig {
+  const { name: stackName, env, overrides } = session.handle;
+  const decrypt = keyring && ((envelope: string): Value => decryptValue(keyring, envelope));
+  const config = resolveConfig({ program, stack, stackName, env, overrides, decrypt, missing });
+  session.redactor.learn(config.values);
+  return config;
+}
+
+/** Decrypts the values that are in use. One that the environment overrides needs no key. */
+export async function decryptedConfigOf(
+  session: Session,
+  program: Program,
+  stack: StackFile,
+  { keyring, missing }: ConfigOptions,
+): Promise<ResolvedConfig> {
+  if (keyring && configEnvelopes(stack).length > 0) {
+    const { env, overrides } = session.handle;
+    const needed: string[] = [];
+    const note = (envelope: string): Value => {
+      needed.push(envelope);
+      return UNKNOWN;
+    };
+    resolveConfig({ program, stack, env, overrides, decrypt: note });
+    await keyring.unlock(needed);
+  }
+  const config = configOf(session, program, stack, { keyring, missing });
+  // A key that is missing is one mistake, however many values it would have opened.
+  const told = new Set<string>();
+  const diagnostics = config.diagnostics.filter(
+    (one) => !isAboutKey(one) || (!told.has(one.message) && told.add(one.message)),
+  );
+  return { ...config, diagnostics };
+}
+
+export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
+  /** Decrypts nothing, and lets pass what cannot be known without state. */
+  readonly validating?: boolean;
+  readonly expressions?: readonly ExtraExpression[];
+  /** The stack only stands in for those that the project does not have yet, so its name means nothing. */
+  readonly standIn?: boolean;
+  /** The program, if it has been read already. */
+  readonly program?: Evaluated<Program>;
+}
+
+export interface LoadedStack {
+  readonly program: Program;
+  readonly sandbox: boolean;
+  /** Undefined only with an error among the diagnostics. */
+  readonly home: StackHome | undefined;
+  readonly graph: ResourceGraph;
+  readonly expressions: readonly NodeId[];
+  readonly policies: readonly Policy[];
+  readonly diagnostics: readonly Diagnostic[];
+  /** Compiles the program again, for when a file that it has read turns out to be secret. */
+  readonly recompile?: (() => Promise<LoadedStack>) | undefined;
+}
+
+/** A stack that is given as data may have siblings that no file tells of. */
+function stacksOf({ handle: { dir, name, stack } }: Session): CompileRequest['stacks'] {
+  return { names: [...new Set(stackFiles(dir).keys()).add(name)], complete: typeof stack === 'string' };
+}
+
+/** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
+export async function loadStack(session: Session, options: LoadOptions = {}): Promise<LoadedStack> {
+  const { validating = false, expressions, missing } = options;
+  const { value: program, diagnostics: ofProgram } = options.program ?? programOf(session);
+  const { value: stack, diagnostics: ofStack } = stackFileOf(session);
+  const diagnostics = [...ofProgram, ...ofStack];
+
+  let home: StackHome | undefined;
+  try {
+    if (stack.sure) home = new StackHome(session, program.name, program.state, stack);
+  } catch (thrown) {
+    if (!(thrown instanceof Failure)) throw thrown;
+    diagnostics.push(...thrown.diagnostics);
+  }
+
+  const keyring = validating ? undefined : home?.keyring;
+  const config = await decryptedConfigOf(session, program, stack, { keyring, missing });
+  const found = { program, sandbox: stack.sandbox, home, diagnostics: [...diagnostics, ...config.diagnostics] };
+  if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
+
+  const { files, plugins, handle } = session;
+  // A value that is unknown for want of config has been reported, and must not be again as a loop's or condition's.
+  const lenient = validating || hasErrors(found.diagnostics);
+  const request: CompileRequest = {
+    program,
+    config: config.values,
+    stack: handle.name,
+    stacks: options.standIn ? undefined : stacksOf(session),
+    files,
+    plugins,
+    validating: lenient,
+    expressions,
+  };
+  const compile = async (): Promise<LoadedStack> => {
+    const compiled = await compileProgram(request);
+    return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics], recompile: compile };
+  };
+  return compile();
+}

@@ -1,0 +1,107 @@
+import { Failure, type Diagnostic } from '../core/diagnostic.js';
+import type { ProjectFiles } from '../core/files.js';
+import { Redactor } from '../core/redaction.js';
+import type { JsonObject } from '../core/value.js';
+import type { PluginLoader } from '../plugin/plugin-loader.js';
+import { createPluginLoader } from '../providers/load-plugins.js';
+import type { Key } from '../secrets/envelope.js';
+import type { Environment } from '../secrets/key-file.js';
+import { builtIn } from '../../stdlib/index.js';
+import { projectFiles } from './project-files.js';
+import { reportDiagnostics } from '../report/report-diagnostics.js';
+import { DrystoneError, type EventBody, type Host, type ReportedDiagnostic } from '../report/report.js';
+import { SecretSources } from './secret-sources/secret-sources.js';
+
+/** What a plugin gets when it imports the package: this very copy, whether or not one is installed beside it. */
+const API = {
+  // oxlint-disable-next-line import/no-cycle
+  drystone: (): Promise<object> => import('../index.js'),
+  // oxlint-disable-next-line import/no-cycle
+  'drystone/testing': (): Promise<object> => import('../testing/index.js'),
+};
+
+export interface ProjectHandle {
+  readonly dir: string;
+  /** The program's file in `dir`, or the program itself. */
+  readonly program: string | JsonObject;
+  readonly env: Environment;
+  readonly host: Host;
+  readonly lockTimeout?: number | undefined;
+}
+
+export interface StackHandle extends ProjectHandle {
+  readonly name: string;
+  /** The stack's file in `dir`, or its settings. */
+  readonly stack: string | JsonObject;
+  readonly overrides: JsonObject | undefined;
+  /** Where keys are kept from one call to the next. Left out, each call derives or fetches them anew. */
+  readonly keys?: Map<string, Key> | undefined;
+  /** For a throw-away stack: the real project, from which other stacks' outputs are read. */
+  readonly origin?: ProjectHandle | undefined;
+}
+
+/** What one call of the API sees and learns. Nothing in it outlives the call, or the plan that it made. */
+export class Session<Handle extends ProjectHandle = StackHandle> {
+  readonly handle: Handle;
+  readonly files: ProjectFiles;
+  readonly plugins: PluginLoader;
+  readonly redactor: Redactor;
+  readonly secretSources: SecretSources;
+
+  /** `shared` is the session of a call that works on several stacks of the project, or the parts that a watch keeps. */
+  constructor(handle: Handle, shared?: Partial<Pick<Session, 'files' | 'plugins' | 'redactor'>>) {
+    this.handle = handle;
+    const { dir, env } = handle;
+    const files = shared?.files ?? projectFiles(dir);
+    this.secretSources = new SecretSources(dir);
+    this.files = {
+      dir: files.dir,
+      read: (path, maxBytes) => files.read(path, maxBytes),
+      glob: (pattern) => files.glob(pattern),
+      isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
+    };
+    const progress = (message: string, fraction?: number): void =>
+      this.tell({ type: 'notice', code: 'provider-install', message, fraction });
+    this.plugins = shared?.plugins ?? createPluginLoader({ dir, builtIn, api: API, env, progress });
+    this.redactor = shared?.redactor ?? new Redactor();
+  }
+
+  tell(event: EventBody): void {
+    try {
+      const told: unknown = this.handle.host.tell?.({ time: new Date().toISOString(), ...event });
+      if (told instanceof Promise) told.catch(() => undefined);
+    } catch {
+      // A broken display must not stop an apply.
+    }
+  }
+
+  report(diagnostics: readonly Diagnostic[]): ReportedDiagnostic[] {
+    return reportDiagnostics(diagnostics, this.redactor);
+  }
+
+  /** Runs a call of the API: a `Failure` leaves it as a `DrystoneError`, and not even a bug's message holds a secret. */
+  async run<T>(work: (session: this) => T | Promise<T>): Promise<T> {
+    try {
+      return await work(this);
+    } catch (thrown) {
+      if (thrown instanceof Failure) throw new DrystoneError(this.report(thrown.diagnostics));
+      if (thrown instanceof Error && !(thrown instanceof DrystoneError) && !this.redactor.isEmpty) {
+        const stack = this.redactor.redact(thrown.stack ?? '');
+        throw Object.assign(new Error(this.redactor.redact(thrown.message)), { stack });
+      }
+      throw thrown;
+    }
+  }
+}
+
+/** Runs one call of a stack's API in a session of its own. */
+export type StackCall = <T>(work: (session: Session) => T | Promise<T>) => Promise<T>;
+
+/** For calls that come before there is a project to have a session in. */
+export async function withoutSession<T>(work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (thrown) {
+    throw thrown instanceof Failure ? new DrystoneError(reportDiagnostics(thrown.diagnostics, new Redactor())) : thrown;
+  }
+}

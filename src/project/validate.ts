@@ -1,0 +1,42 @@
+import { hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import type { StackChoice, Validation } from '../deploy/types.js';
+import { loadStack, programOf } from './load-stack.js';
+import { checkOffline } from '../deploy/plan-stack.js';
+import { mistakeKey } from '../report/report-diagnostics.js';
+import { Session, type ProjectHandle } from './session.js';
+import { stackPathOf, stackFiles } from './stack-names.js';
+
+/** A mistake in the program that shows in some stacks only says which. */
+function merge(found: ReadonlyMap<string, readonly Diagnostic[]>): Diagnostic[] {
+  const merged = new Map<string, { diagnostic: Diagnostic; stacks: Set<string> }>();
+  for (const [stack, diagnostics] of found) {
+    for (const diagnostic of diagnostics) {
+      const entry = merged.get(mistakeKey(diagnostic)) ?? { diagnostic, stacks: new Set() };
+      merged.set(mistakeKey(diagnostic), { ...entry, stacks: entry.stacks.add(stack) });
+    }
+  }
+  return [...merged.values()].map(({ diagnostic, stacks }) => {
+    if (stacks.size === found.size || diagnostic.span?.file.sensitive || diagnostic.code === 'missing-config')
+      return diagnostic;
+    const where = `This happens in the ${stacks.size > 1 ? 'stacks' : 'stack'} ${[...stacks].join(', ')}.`;
+    return { ...diagnostic, hint: diagnostic.hint ? `${diagnostic.hint}\n${where}` : where };
+  });
+}
+
+export async function validateProject(shared: Session<ProjectHandle>, choice: StackChoice): Promise<Validation> {
+  const { handle } = shared;
+  const one = choice.stack ?? (handle.env.DRYSTONE_STACK || undefined);
+  const files = one === undefined ? stackFiles(handle.dir) : new Map([[one, stackPathOf(handle.dir, one)]]);
+  const program = programOf(shared);
+  const missing = one === undefined ? 'warning' : 'error';
+
+  const found = new Map<string, Diagnostic[]>();
+  // A project with no stack yet is checked against an empty one.
+  for (const [name, stack] of files.size > 0 ? files : [['dev', {}] as const]) {
+    const session = new Session({ ...handle, name, stack, overrides: choice.config }, shared);
+    const loaded = await loadStack(session, { program, validating: true, missing, standIn: files.size === 0 });
+    found.set(name, await checkOffline(session, loaded));
+  }
+  const diagnostics = merge(found);
+  return { valid: !hasErrors(diagnostics), stacks: [...files.keys()], diagnostics: shared.report(diagnostics) };
+}

@@ -1,0 +1,149 @@
+import { randomBytes } from 'node:crypto';
+import { resolve } from 'node:path';
+import { setMaxListeners } from 'node:events';
+import { error, Failure } from '../core/diagnostic.js';
+import type { Mapping } from '../core/value.js';
+import { Connections, type ProviderHost } from '../engine/connections.js';
+import type { EngineContext, EngineEvent } from '../engine/context.js';
+import type { Emulator } from '../plugin/sandbox.js';
+import type { RunOptions } from '../deploy/types.js';
+import { findHome } from './load-stack.js';
+import { mapAnswer } from './plugins/wrap-providers.js';
+import { findProgram } from './project-folder.js';
+import { openSandboxStorage } from '../deploy/storage/sandbox-storage.js';
+import { Session } from './session.js';
+import type { StackHome } from '../deploy/storage/stack-home.js';
+import { localFolder } from '../deploy/storage/state-place.js';
+import { stackPathOf } from './stack-names.js';
+
+const DEFAULT_PARALLEL = 16;
+
+export interface EngineOptions extends RunOptions {
+  readonly project: string;
+  readonly sandbox: boolean;
+  /** Left out to validate, when nothing connects. */
+  readonly home?: StackHome | undefined;
+  /** The run holds the lock, so it may change the sandbox. */
+  readonly writable?: boolean;
+}
+
+/** 80 random bits a key, drawn in bulk because one call for each resource shows in a large plan. */
+function objectKeys(): () => string {
+  let pool = '';
+  return () => {
+    pool ||= randomBytes(2560).toString('hex');
+    const key = pool.slice(0, 20);
+    pool = pool.slice(20);
+    return key;
+  };
+}
+
+async function readStackOutputs(
+  session: Session,
+  sandbox: boolean,
+  name: string,
+  path: string | undefined,
+): Promise<Mapping> {
+  const handle = session.handle.origin ?? session.handle;
+  const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
+  const dir = found?.dir ?? handle.dir;
+  const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
+  const state = await findHome(new Session({ ...other, stack: stackPathOf(dir, name) })).read();
+  if (state.identity?.sandbox && !sandbox) {
+    const message = `the stack ${name} is a sandbox, so its outputs are made up, and this stack is real`;
+    throw new Failure(error('sandbox-refused', message, { hint: 'Read a stack that is real too.' }));
+  }
+  if (state.objects.length > 0 || Object.keys(state.outputs).length > 0) return state.outputs;
+  throw new Failure(
+    error('not-found', `the stack ${name} in ${path ?? 'this project'} has not been deployed`, {
+      hint: 'Run drystone up there first.',
+    }),
+  );
+}
+
+function passOn(session: Session, event: EngineEvent): void {
+  if (event.type === 'step-failed') session.tell({ ...event, diagnostics: session.report(event.diagnostics) });
+  else if (event.type === 'step-progress' || event.type === 'notice')
+    session.tell({ ...event, message: session.redactor.redact(event.message) });
+  else session.tell(event);
+}
+
+export interface OpenProviderHost extends ProviderHost {
+  /** Stops the emulators. */
+  close(): Promise<void>;
+}
+
+/** Gives providers their context, and starts each one's emulator when a sandbox first needs it. */
+export function providerHost(session: Session, options: EngineOptions, signal: AbortSignal): OpenProviderHost {
+  const { project, sandbox, home, writable = false } = options;
+  const { dir, name: stack, env } = session.handle;
+  const emulators = new Map<string, Promise<string>>();
+  const closers: (() => Promise<void>)[] = [];
+  const startEmulator = async (
+    source: string,
+    load: () => Promise<Emulator>,
+    stackHome: StackHome,
+  ): Promise<string> => {
+    const path = `${localFolder(stack)}/sandbox/${encodeURIComponent(source).replaceAll('.', '%2E')}.log`;
+    const storage = openSandboxStorage(dir, path, stackHome, writable);
+    const { serveSandbox } = await import('../providers/serve-sandbox.js');
+    const served = await serveSandbox(await load(), storage);
+    closers.push(() => served.close().then(() => storage.close()));
+    return served.url;
+  };
+
+  return {
+    async load(source, recorded) {
+      const loaded = await session.plugins.provider(source, { recorded });
+      return mapAnswer(loaded, (provider) => session.secretSources.follow(provider, source));
+    },
+    async context({ name, source }, provider, online) {
+      if (online && sandbox && home && typeof provider.sandbox === 'function' && !emulators.has(source)) {
+        emulators.set(source, startEmulator(source, provider.sandbox, home));
+      }
+      const readStack = (other: string, path: string | undefined): Promise<Mapping> =>
+        readStackOutputs(session, sandbox, other, path);
+      const sandboxUrl = await emulators.get(source);
+      return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
+    },
+    async close() {
+      const closing = closers.splice(0).map((close) => close());
+      // Data that cannot be saved is reported only when all the other emulators have saved theirs.
+      await Promise.allSettled(closing);
+      await Promise.all(closing);
+    },
+  };
+}
+
+/** Gives `work` an engine with providers and, in a sandbox, their emulators. All of them are closed afterwards. */
+export async function withEngine<T>(
+  session: Session,
+  options: EngineOptions,
+  work: (context: EngineContext) => Promise<T>,
+): Promise<T> {
+  const { sandbox, parallel = DEFAULT_PARALLEL } = options;
+  if (!Number.isInteger(parallel) || parallel < 1) {
+    throw new Failure(error('usage', 'parallel must be a whole number of at least 1'));
+  }
+  // A signal of our own, because each running call listens to it and Node warns of more than ten listeners.
+  const signal = AbortSignal.any(options.signal ? [options.signal] : []);
+  setMaxListeners(0, signal);
+
+  const host = providerHost(session, options, signal);
+  const connections = new Connections(host);
+  try {
+    const tell = (event: EngineEvent): void => passOn(session, event);
+    return await work({
+      connections,
+      sandbox,
+      redactor: session.redactor,
+      newKey: objectKeys(),
+      tell,
+      signal,
+      parallel,
+    });
+  } finally {
+    await connections.close();
+    await host.close();
+  }
+}

@@ -1,0 +1,81 @@
+import { conform } from '../../core/conform.js';
+import { declarationOf, isRequired, type Declaration, type Declarations } from '../../core/declaration.js';
+import {
+  containsSecret,
+  entriesOf,
+  fieldOf,
+  keysOf,
+  mappingOf,
+  sameValue,
+  secret,
+  UNKNOWN,
+  type Mapping,
+  type Value,
+} from '../../core/value.js';
+import { keepSpelling } from './keep-spelling.js';
+import { markedResult, runHook, type HookScope } from './run-hook.js';
+
+/** By output. A hook may also predict that an optional output is absent. */
+export type Predictions = ReadonlyMap<string, Value | undefined>;
+
+/** Builds a type's outputs from `valueOf`, with the echoes and secret marks that their declarations ask for. */
+export function buildOutputs(
+  declarations: Declarations | undefined,
+  inputs: Mapping,
+  valueOf: (name: string, declaration: Declaration) => Value | undefined,
+): Mapping {
+  const entries: [string, Value][] = [];
+  for (const [name, declared] of entriesOf(declarations ?? {})) {
+    const declaration = declarationOf(declared);
+    const { echoes, from } = declaration;
+    const value = echoes === undefined ? valueOf(name, declaration) : fieldOf(inputs, echoes);
+    if (value === undefined) continue;
+    const hidden = declaration.secret || from?.some((input) => containsSecret(fieldOf(inputs, input)));
+    entries.push([name, hidden ? secret(value) : value]);
+  }
+  return mappingOf(entries);
+}
+
+/** Runs the `predict` hooks, but not for an output that exists and that no update could change. */
+export function predictOutputs(scope: HookScope, prior: Mapping | undefined): Predictions {
+  const { predict, outputs = {} } = scope.type.definition;
+  const predictions = new Map<string, Value | undefined>();
+  for (const [name, hook] of entriesOf(predict ?? {})) {
+    if (!hook || !Object.hasOwn(outputs, name)) continue;
+    const declaration = declarationOf(outputs[name]);
+    const before = prior && fieldOf(prior, name);
+    if (declaration.stable && before !== undefined) continue;
+    const result = markedResult(runHook(scope, `predict.${name}`, hook));
+    const { value } = conform(result, declaration, name, { lenient: true });
+    predictions.set(name, value === undefined ? undefined : keepSpelling(value, before, declaration, false));
+  }
+  return predictions;
+}
+
+export function mispredicted(predictions: Predictions, prior: Mapping): string[] {
+  return [...predictions].filter(([name, value]) => !sameValue(value, fieldOf(prior, name))).map(([name]) => name);
+}
+
+/** True for the outputs of an object whose create was cut short, or that were declared after it was made. */
+export function lacksOutputs(declarations: Declarations | undefined, prior: Mapping): boolean {
+  return keysOf(declarations ?? {}).some((name) => {
+    const declaration = declarationOf(declarations?.[name]);
+    return isRequired(declaration) && declaration.echoes === undefined && !Object.hasOwn(prior, name);
+  });
+}
+
+export type OutputBasis =
+  | { readonly action: 'create' }
+  | { readonly action: 'none' | 'update'; readonly prior: Mapping; readonly changed: readonly string[] };
+
+export function planOutputs({ type, inputs }: HookScope, predictions: Predictions, basis: OutputBasis): Mapping {
+  const { outputs } = type.definition;
+  const incomplete = basis.action === 'update' && lacksOutputs(outputs, basis.prior);
+  return buildOutputs(outputs, inputs, (name, { stable, from }) => {
+    if (predictions.has(name)) return predictions.get(name);
+    if (basis.action === 'create') return UNKNOWN;
+    const before = fieldOf(basis.prior, name);
+    const stays = basis.action === 'none' || stable || from?.every((input) => !basis.changed.includes(input));
+    return stays && !(incomplete && before === undefined) ? before : UNKNOWN;
+  });
+}
