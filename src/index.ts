@@ -1,19 +1,8 @@
-/** The public API: embedding Drystone in a program, and extending it with plugins. */
-export * from './plugin/index.js';
-export type * from '../stdlib/types.js';
-export type { ErrorCode } from './core/codes/index.js';
-export type * from './deploy/types.js';
-export {
-  createProject,
-  listTemplates,
-  type NewProject,
-  type NewProjectOptions,
-  type Template,
-} from './features/new/create-project.js';
-export { explain, type ExplainedField, type ExplainedType, type Explanation } from './features/editor/explain.js';
-export { openProject, openStack } from './api/project.js';
-export * from './report/report.js';
-export * from './features/watch/index.js';
-export * from './features/project-tests/index.js';
-export * from './features/editor/index.js';
-export * from './features/import/terraform/index.js';
+/** The package's entry point. It hands the API to the plugin loader, so that plugins need no install of their own. */
+import * as api from './api/index.js';
+import { pluginImports } from './project/plugins/plugin-imports.js';
+
+pluginImports['drystone'] = () => Promise.resolve(api);
+pluginImports['drystone/testing'] = () => import('./testing/index.js');
+
+export * from './api/index.js';

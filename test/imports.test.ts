@@ -2,9 +2,24 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { posix } from 'node:path';
 import { expect, test } from 'vitest';
+import { cycleGroups } from '../src/core/reachability.js';
 
-const PARTS = ['plugin', 'expression', 'secrets', 'state', 'language', 'evaluator', 'engine', 'providers'];
-/** Besides these, a folder may import itself and, except for stdlib, core. */
+const PROJECT = [
+  'plugin',
+  'expression',
+  'language',
+  'evaluator',
+  'providers',
+  'secrets',
+  'report',
+  'engine/index',
+  'state/index',
+  'stdlib/index',
+];
+const DEPLOY = [...PROJECT, 'project'];
+const FEATURE = [...DEPLOY, 'deploy'];
+
+/** A part may import these parts and files, itself and, except for stdlib, core. The longest name that fits counts. */
 const MAY_IMPORT: Record<string, string[]> = {
   core: [],
   plugin: [],
@@ -13,14 +28,26 @@ const MAY_IMPORT: Record<string, string[]> = {
   state: ['secrets'],
   language: ['expression'],
   evaluator: ['language', 'expression', 'plugin'],
-  engine: ['plugin', 'state'],
-  providers: ['plugin'],
-  workspace: [...PARTS, 'stdlib/index.js', 'stdlib/templates/index.js', 'index.js', 'testing/index.js'],
-  testing: ['plugin', 'providers', 'index.js'],
-  ui: ['index.js'],
-  cli: ['index.js', 'ui'],
-  stdlib: ['plugin/index.js'],
-  'index.ts': ['plugin/index.js', 'workspace', 'stdlib/index.js', 'stdlib/types.js'],
+  engine: ['plugin', 'state/index'],
+  providers: ['plugin', 'providers/process', 'providers/typescript', 'providers/terraform'],
+  'providers/process': [],
+  'providers/typescript': ['plugin', 'providers', 'providers/process'],
+  'providers/terraform': ['plugin', 'providers', 'providers/process'],
+  report: ['plugin', 'engine/index'],
+  project: [...PROJECT, 'providers/terraform'],
+  deploy: DEPLOY,
+  'features/editor': DEPLOY,
+  'features/import': [...FEATURE, 'providers/terraform'],
+  'features/new': [...DEPLOY, 'stdlib/templates/index'],
+  'features/project-tests': FEATURE,
+  'features/providers': [...DEPLOY, 'providers/terraform'],
+  'features/watch': FEATURE,
+  api: [...FEATURE, 'features', 'stdlib/types'],
+  index: ['api', 'project', 'testing'],
+  testing: ['plugin', 'providers', 'providers/typescript'],
+  ui: ['index'],
+  cli: ['index', 'ui'],
+  stdlib: ['plugin/index'],
 };
 const ONLY_IMPORTER: Record<string, string> = {
   yaml: 'language',
@@ -30,36 +57,73 @@ const ONLY_IMPORTER: Record<string, string> = {
   commander: 'cli',
 };
 
-const inTree = (path: string) => path.replace(/^src\//, '');
-const folderOf = (path: string) => inTree(path).split('/')[0]!;
+const moduleOf = (path: string) => path.replace(/^src\//, '').replace(/\.[jt]sx?$/, '');
+const isIn = (module: string, part: string) => `${module}/`.startsWith(`${part}/`);
+const partOf = (module: string) => Object.keys(MAY_IMPORT).findLast((part) => isIn(module, part));
+
+const specifiersIn = (text: string) =>
+  Array.from(text.matchAll(/(?:\bfrom |\bimport ?\(?|\brequire\()'([^']+)'/g), (match) => match[1]!);
+const targetOf = (file: string, specifier: string) => moduleOf(posix.join(posix.dirname(file), specifier));
 
 function breaches(file: string, text: string) {
-  const from = folderOf(file);
-  const specifiers = Array.from(text.matchAll(/(?:\bfrom |\bimport ?\(?|\brequire\()'([^']+)'/g), (match) => match[1]!);
-  return specifiers.filter((specifier) => {
+  const from = partOf(moduleOf(file))!;
+  const allowed = [from, ...(from === 'stdlib' ? [] : ['core']), ...MAY_IMPORT[from]!];
+  return specifiersIn(text).filter((specifier) => {
     if (!specifier.startsWith('.')) return (ONLY_IMPORTER[specifier.split('/')[0]!] ?? from) !== from;
-    const target = posix.join(posix.dirname(file), specifier);
-    const allowed = [from, ...(from === 'stdlib' ? [] : ['core']), ...(MAY_IMPORT[from] ?? [])];
-    return !allowed.includes(folderOf(target)) && !allowed.includes(inTree(target));
+    const target = targetOf(file, specifier);
+    const group = isIn(target, 'features') && 'features';
+    return !allowed.some((one) => [partOf(target), target, group].includes(one));
   });
 }
 
-test('every import keeps to the table', () => {
-  const files = ['src', 'stdlib'].flatMap((root) =>
-    readdirSync(root, { recursive: true, encoding: 'utf8' }).flatMap((name) =>
-      /\.tsx?$/.test(name) ? `${root}/${name.replaceAll('\\', '/')}` : [],
-    ),
+/** The modules that import each other, directly or not. Imports of types and on demand count too. */
+function circles(sources: Map<string, string>) {
+  const imports = new Map(
+    [...sources].map(([file, text]) => [
+      moduleOf(file),
+      specifiersIn(text).flatMap((one) => (one.startsWith('.') ? targetOf(file, one) : [])),
+    ]),
   );
-  expect(new Set(files.map(folderOf))).toEqual(new Set(Object.keys(MAY_IMPORT)));
-  expect(
-    files.flatMap((file) => breaches(file, readFileSync(file, 'utf8')).map((specifier) => `${file}: ${specifier}`)),
-  ).toEqual([]);
+  const groups = cycleGroups(imports.keys(), (module) => imports.get(module) ?? []);
+  return [...imports].flatMap(([module, targets]) =>
+    targets.some((target) => groups.get(target) === groups.get(module)) ? module : [],
+  );
+}
+
+const SOURCES = new Map(
+  ['src', 'stdlib']
+    .flatMap((root) => readdirSync(root, { recursive: true, encoding: 'utf8' }).map((name) => `${root}/${name}`))
+    .filter((file) => /\.tsx?$/.test(file))
+    .map((file) => [file.replaceAll('\\', '/'), readFileSync(file, 'utf8')]),
+);
+
+test('every import keeps to the table', () => {
+  expect(new Set([...SOURCES.keys()].map(moduleOf).map(partOf))).toEqual(new Set(Object.keys(MAY_IMPORT)));
+  expect([...SOURCES].flatMap(([file, text]) => breaches(file, text).map((one) => `${file}: ${one}`))).toEqual([]);
+});
+
+test('no import is part of a circle', () => {
+  expect(circles(SOURCES)).toEqual([]);
+});
+
+test('a circle through a type or an import on demand is found', () => {
+  const sources = new Map([
+    ['src/a.ts', "import type { B } from './b.js';"],
+    ['src/b.ts', "await import('./a.js');"],
+    ['src/c.ts', "import { a } from './a.js';"],
+  ]);
+  expect(circles(sources)).toEqual(['a', 'b']);
 });
 
 test.each([
   ['src/engine/a.ts', "import { x } from '../language/index.js';"],
   ['src/engine/a.ts', "await import('yaml');"],
-  ['src/cli/a.ts', "import type { X } from '../workspace/api.js';"],
+  ['src/cli/a.ts', "import type { X } from '../deploy/types.js';"],
+  ['src/deploy/a.ts', "import { x } from '../engine/plan/order.js';"],
+  ['src/project/a.ts', "import { x } from '../deploy/plan-stack.js';"],
+  ['src/features/editor/a.ts', "import { x } from '../../deploy/plan-stack.js';"],
+  ['src/features/watch/a.ts', "import { x } from '../editor/index.js';"],
+  ['src/providers/terraform/a.ts', "import { x } from '../typescript/run-hook.js';"],
   ['stdlib/a.ts', "import { x } from '../src/core/value.js';"],
 ])('%s may not %s', (file, text) => {
   expect(breaches(file, text)).toHaveLength(1);

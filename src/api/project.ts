@@ -3,18 +3,20 @@ import { join, resolve } from 'node:path';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { listWords } from '../core/spelling.js';
+import { findHome } from '../deploy/storage/find-home.js';
 import { readStackSettings } from '../language/index.js';
-import { holdsResources } from '../state/records.js';
-import type { Project, ProjectOptions, Stack, StackEntry, StackOptions } from '../deploy/types.js';
+import type { ProjectOptions, StackOptions } from '../project/options.js';
+import { stackFileText } from '../project/stack-file.js';
+import { localFolder } from '../project/state-location.js';
+import { holdsResources } from '../state/index.js';
 import { checked, CHOICE, PROJECT } from '../project/check-options.js';
 import { schemaComment, schemaPath } from '../project/editor-files.js';
-import { findHome } from '../project/load-stack.js';
 import { realPathOf } from '../plugin/real-path.js';
-import { findProgram, writeProjectFile } from '../project/project-folder.js';
+import { writeProjectFile } from '../project/project-folder.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../project/session.js';
-import { localFolder } from '../deploy/storage/state-place.js';
 import {
   checkStackName,
+  projectHandle,
   savedAsText,
   selectedStack,
   selectStack,
@@ -24,13 +26,7 @@ import {
 } from '../project/stack-names.js';
 import { createStack } from './stack.js';
 import { validateProject } from '../project/validate.js';
-
-export function stackFileText(name: string, sandbox: boolean): string {
-  const mode = sandbox
-    ? '# It rehearses against emulated clouds on this computer: no account is needed, and nothing real is touched.\nsandbox: true\n'
-    : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
-  return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
-}
+import type { Project, Stack, StackEntry } from './types.js';
 
 async function listStacks(shared: Session<ProjectHandle>): Promise<StackEntry[]> {
   const { handle, files } = shared;
@@ -107,11 +103,6 @@ async function removeStack(shared: Session<ProjectHandle>, name: string): Promis
   }
   rmSync(join(dir, localFolder(name)), { recursive: true, force: true });
   if (selectedStack(dir) === name) selectStack(dir, undefined);
-}
-
-export function projectHandle({ dir = '.', env = process.env, host = {}, lockTimeout }: ProjectOptions): ProjectHandle {
-  const found = findProgram(dir);
-  return { dir: found.dir, program: found.programFile, env, host, lockTimeout };
 }
 
 export function openProject(options: ProjectOptions = {}): Promise<Project> {

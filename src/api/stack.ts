@@ -1,20 +1,23 @@
 import { error, Failure } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
-import type { Stack, UpOptions } from '../deploy/types.js';
-import { checked, PLAN, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
+import { findHome } from '../deploy/storage/find-home.js';
+import type { UpOptions, PlanOptions } from '../deploy/types.js';
+import { checked, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
 import { deployStack } from '../deploy/deploy-stack.js';
 import { evaluateExpression } from '../deploy/evaluate.js';
 import { readHistory } from '../deploy/history.js';
-import { findHome, programOf } from '../project/load-stack.js';
+import { programOf } from '../project/load-stack.js';
 import { prepareProgram, prepareState, previewStack, type Planned } from '../deploy/plan-stack.js';
 import type { Report } from '../report/report.js';
 import type * as SavedPlans from '../deploy/saved-plan/saved-plan.js';
 import { Session, type StackHandle } from '../project/session.js';
 import { stackConfig } from '../deploy/stack-config.js';
 import { stackState } from '../deploy/state-edits/stack-state.js';
+import type { Stack } from './types.js';
 
 const savedPlans = (): Promise<typeof SavedPlans> => import('../deploy/saved-plan/saved-plan.js');
 
+const PLAN: OptionKinds<PlanOptions> = { ...RUN, refresh: 'true or false', targets: 'a list of text' };
 const UP: OptionKinds<UpOptions> = {
   ...PLAN,
   replace: 'a list of text',

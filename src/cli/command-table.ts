@@ -168,7 +168,10 @@ export const COMMANDS: readonly CommandSpec[] = [
     usage: 'completion [shell]',
     help: 'Print the completion script for bash, zsh, fish or powershell',
     examples: ['completion bash'],
-    load: async () => (await import('./commands/completion.js')).completion,
+    async load() {
+      const { completion } = await import('./commands/completion.js');
+      return (context) => completion(context, COMMANDS, COMMON_FLAGS);
+    },
   },
   STACK,
   CONFIG,

@@ -166,3 +166,10 @@ export function identical(a: Value | undefined, b: Value | undefined): boolean {
   if (a instanceof Secret) return b instanceof Secret && identical(a.reveal(), b.reveal());
   return compare(a, b, identical);
 }
+
+/** The mapping with these fields set, or removed where undefined. */
+export function withFields(mapping: Mapping, changes: readonly (readonly [string, Value | undefined])[]): Mapping {
+  if (changes.length === 0) return mapping;
+  const merged = new Map<string, Value | undefined>([...entriesOf(mapping), ...changes]);
+  return mappingOf([...merged].filter((entry): entry is [string, Value] => entry[1] !== undefined));
+}

@@ -1,10 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { containsSecret } from '../core/value.js';
-import type { EngineContext } from '../engine/context.js';
-import { applyAndVerify } from '../engine/verify/apply-and-verify.js';
-import type { LockedState } from '../state/open-state.js';
-import { holdsResources, type State } from '../state/records.js';
+import { applyAndVerify, type EngineContext } from '../engine/index.js';
+import { DEFAULT_PLACE, localFolder } from '../project/state-location.js';
+import { holdsResources, type LockedState, type State } from '../state/index.js';
 import type { UpOptions } from './types.js';
 import { refuseDataLoss } from './checks/data-loss.js';
 import type { Ending } from '../report/describe-plan.js';
@@ -12,7 +11,6 @@ import { beginHistory } from './history.js';
 import { deliver, engineOptions, planStack, reportOf, type Planned, type Prepared } from './plan-stack.js';
 import { checkFilesUnchanged } from './checks/provider-files.js';
 import type { Report } from '../report/report.js';
-import { DEFAULT_PLACE, localFolder } from './storage/state-place.js';
 import { stepWaits } from '../report/step-waits.js';
 import { withEngine } from '../project/with-engine.js';
 
@@ -130,7 +128,7 @@ export async function deployStack(
   const [[planned, reached], unsaved] = await home.locked(
     operation,
     (locked) => {
-      const engine = { ...engineOptions(prepared, locked.state, options), writable: true };
+      const engine = engineOptions(prepared, locked.state, options, true);
       return withEngine(session, engine, async (context) => {
         const made = await plan(locked.state, context);
         const stopped = await review(made, options);

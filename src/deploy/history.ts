@@ -3,11 +3,18 @@ import { hostname } from 'node:os';
 import { warning, type Diagnostic } from '../core/diagnostic.js';
 import { limiter } from '../core/scheduler.js';
 import { listWords } from '../core/spelling.js';
-import { formatLine, listNumbers, parseLine, pathOf } from '../state/format.js';
-import { lockHolders } from '../state/lock-holders.js';
-import type { LockedState } from '../state/open-state.js';
-import { PARALLEL_REQUESTS, unavailable, type StateStore } from '../state/store.js';
-import { userName } from '../state/this-process.js';
+import {
+  formatLine,
+  listNumbers,
+  lockHolders,
+  PARALLEL_REQUESTS,
+  parseLine,
+  pathOf,
+  unavailable,
+  userName,
+  type LockedState,
+  type StateStore,
+} from '../state/index.js';
 import { gitStatus } from '../project/git-status.js';
 import type { Change, Report, Summary } from '../report/report.js';
 import type { StackHandle } from '../project/session.js';

@@ -1,15 +1,14 @@
 import { Failure, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
-import type { EngineContext } from '../engine/context.js';
-import { makePlan, type PlanRequest } from '../engine/plan/make-plan.js';
-import { isChanged } from '../engine/plan/plan.js';
-import { validateGraph } from '../engine/plan/validate-graph.js';
-import type { Approved } from '../engine/verify/apply-and-verify.js';
-import { holdsResources, type State } from '../state/records.js';
+import { isChanged, makePlan, type Approved, type EngineContext, type PlanRequest } from '../engine/index.js';
+import { checkOffline } from '../project/check-offline.js';
+import { holdsResources, type State } from '../state/index.js';
+import { findHome, loadWithHome } from './storage/find-home.js';
+import { storedData } from './storage/stored-data.js';
 import type { PreviewOptions } from './types.js';
 import { describePlan, type Ending, type Subject } from '../report/describe-plan.js';
 import { checkOverrides } from './history.js';
-import { findHome, loadStack, type LoadedStack, type LoadOptions } from '../project/load-stack.js';
+import type { LoadedStack, LoadOptions } from '../project/load-stack.js';
 import { PolicyChecks } from './checks/policy-checks.js';
 import { digestProviderFiles } from './checks/provider-files.js';
 import { realResources } from './checks/real-resources.js';
@@ -41,32 +40,24 @@ export interface Planned extends Subject {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-/** Adds the mistakes that only show when values are computed. It needs no state, network or credentials. */
-export async function checkOffline(
-  session: Session,
-  { program, sandbox, graph, diagnostics, recompile }: LoadedStack,
-): Promise<Diagnostic[]> {
-  const options = { project: program.name || 'project', sandbox };
-  const found = await withEngine(session, options, (context) => validateGraph(graph, context));
-  if (recompile && session.secretSources.files.overlooked()) return checkOffline(session, await recompile());
-  return [...diagnostics, ...found];
-}
-
 /** It throws with every mistake that can be found, unless the program is good. */
 export async function prepareProgram(session: Session, options?: LoadOptions): Promise<Prepared> {
-  return requireGood(session, await loadStack(session, options));
+  const loaded = await loadWithHome(session, options);
+  return requireGood(session, loaded, loaded.home);
 }
 
-async function requireGood(session: Session, loaded: LoadedStack): Promise<Prepared> {
-  if (loaded.home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home: loaded.home };
+async function requireGood(session: Session, loaded: LoadedStack, home: StackHome | undefined): Promise<Prepared> {
+  if (home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home };
   const diagnostics = await checkOffline(session, loaded);
   // Without state every output is unknown, so a loop over one may be fine in a real plan.
   throw new Failure(diagnostics.filter((one) => one.code !== 'not-known-yet' || loaded.diagnostics.includes(one)));
 }
 
 /** The program compiled again, if a file that it took for a plain one has turned out to be secret. */
-export async function withSecretFiles({ session, recompile }: Prepared): Promise<Prepared | undefined> {
-  return recompile && session.secretSources.files.overlooked() ? requireGood(session, await recompile()) : undefined;
+export async function withSecretFiles({ session, home, recompile }: Prepared): Promise<Prepared | undefined> {
+  return recompile && session.secretSources.files.overlooked()
+    ? requireGood(session, await recompile(), home)
+    : undefined;
 }
 
 /** A broken program locks nobody out of `destroy`, so its policies are then only named. */
@@ -87,7 +78,7 @@ function destroyPolicies(
 
 /** For operations on state alone. They use the program for its providers' settings, as far as it can be read. */
 export async function prepareState(session: Session, operation?: 'destroy'): Promise<Prepared> {
-  const loaded = await loadStack(session);
+  const loaded = await loadWithHome(session);
   const home = loaded.home && !hasErrors(loaded.diagnostics) ? loaded.home : findHome(session);
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
   const rules =
@@ -95,9 +86,14 @@ export async function prepareState(session: Session, operation?: 'destroy'): Pro
   return { session, home, graph, expressions: [], ...rules };
 }
 
-export function engineOptions({ home }: Prepared, state: State, options: PreviewOptions): EngineOptions {
+export function engineOptions(
+  { session, home }: Prepared,
+  state: State,
+  { signal, parallel }: PreviewOptions,
+  writable = false,
+): EngineOptions {
   const project = home.project || (state.identity?.project ?? '');
-  return { project, home, sandbox: home.settings.sandbox, signal: options.signal, parallel: options.parallel };
+  return { project, stored: storedData(session, home, writable), sandbox: home.settings.sandbox, signal, parallel };
 }
 
 const MODES = { preview: 'up', up: 'up', destroy: 'destroy', drift: 'refresh', refresh: 'refresh' } as const;

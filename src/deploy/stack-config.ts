@@ -10,15 +10,17 @@ import {
   type Program,
   type StackFile,
 } from '../language/index.js';
+import { envelopesIn, type FoundEnvelope } from '../project/config-envelopes.js';
+import type { ShowOptions } from '../project/options.js';
 import { sourceNamedIn } from '../secrets/envelope.js';
 import { isLocalKind } from '../secrets/key-source.js';
 import { checked, SHOW } from '../project/check-options.js';
-import type { ConfigEntry, ShowOptions, StackConfig } from './types.js';
-import { configOf, decryptedConfigOf, encryptValue, findHome, isAboutKey, programOf } from '../project/load-stack.js';
+import { findHome } from './storage/find-home.js';
+import type { ConfigEntry, StackConfig } from './types.js';
+import { configOf, decryptedConfigOf, encryptValue, isAboutKey, programOf } from '../project/load-stack.js';
 import { writeProjectFile } from '../project/project-folder.js';
 import type { Session, StackCall, StackHandle } from '../project/session.js';
 import { stackFileOf } from '../project/stack-file.js';
-import { envelopesIn, type FoundEnvelope } from './storage/stored-envelopes.js';
 
 /** Mistakes elsewhere in the program do not stand in the way of its config. */
 function readFiles(session: Session): { readonly program: Program; readonly stack: StackFile } {

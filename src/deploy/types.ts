@@ -1,47 +1,8 @@
-/** The shape of the embedding API. A method that fails rejects with a `DrystoneError`. */
+/** The options and results of the API's calls on a stack's state and config. */
 import type { Json, JsonObject } from '../core/value.js';
-import type { KeptSnapshot } from '../state/kept-states.js';
-import type { HistoryEntry } from './history.js';
-import type { Host, Report, ReportedDiagnostic } from '../report/report.js';
-import type { RotateOptions, RotateResult } from './rotation/rotate-secrets.js';
-
-export type { HistoryEntry, KeptSnapshot, RotateOptions, RotateResult };
-
-export interface ProjectOptions {
-  /** The project's folder, or one below it. The working folder if left out. */
-  readonly dir?: string | undefined;
-  /** Stands in for `process.env`. */
-  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
-  readonly host?: Host | undefined;
-  /** How many seconds to wait for another run's lock. None if left out. */
-  readonly lockTimeout?: number | undefined;
-}
-
-export interface StackChoice {
-  /** Left out: `DRYSTONE_STACK`, else the selected stack, else the only one. */
-  readonly stack?: string | undefined;
-  /** Values that override all others. Text is read as with `--config name=value`. */
-  readonly config?: JsonObject | undefined;
-}
-
-export interface StackOptions extends ProjectOptions, StackChoice {
-  /** A program given as data, in place of `drystone.yaml`. Its state is kept under `dir`. */
-  readonly program?: JsonObject | undefined;
-  /** With `program`: what the stack file would say, such as `{ sandbox: true }`. */
-  readonly settings?: JsonObject | undefined;
-}
-
-export interface ShowOptions {
-  /** Gives secrets in the result. Events never hold them. */
-  readonly showSecrets?: boolean | undefined;
-}
-
-export interface RunOptions extends ShowOptions {
-  /** How many calls to providers may run at once. */
-  readonly parallel?: number | undefined;
-  /** Stops safely: nothing new starts, running calls end, and state is saved. */
-  readonly signal?: AbortSignal | undefined;
-}
+import type { RunOptions, ShowOptions } from '../project/options.js';
+import type { KeptSnapshot } from '../state/index.js';
+import type { Report } from '../report/report.js';
 
 export interface PlanOptions extends RunOptions {
   /** False skips reading the real resources first. */
@@ -112,25 +73,6 @@ export interface Migration {
   readonly resources: number;
 }
 
-export interface ImportRequest {
-  readonly type: string;
-  readonly name: string;
-  readonly id: string;
-  /** The provider instance to look through, if the type's prefix does not say. */
-  readonly provider?: string | undefined;
-  /** Imports an object that bears the mark of another stack. */
-  readonly takeOver?: boolean | undefined;
-  readonly signal?: AbortSignal | undefined;
-}
-
-export interface Imported {
-  readonly file: string;
-  /** What was added under `resources`. */
-  readonly yaml: string;
-  /** Config values that were declared and saved, encrypted, for the object's secrets. */
-  readonly secrets: readonly string[];
-}
-
 export interface StackState {
   list(): Promise<StateEntry[]>;
   /** Everything at or inside the address. It fails if there is nothing. */
@@ -181,59 +123,4 @@ export interface StackConfig {
   /** Checks the value and writes it to the stack file, encrypted if it is declared secret or `secret` is set. */
   set(name: string, value: Json, options?: { readonly secret?: boolean | undefined }): Promise<ConfigEntry>;
   remove(name: string): Promise<void>;
-}
-
-export interface Stack {
-  readonly name: string;
-  readonly project: string;
-  readonly config: StackConfig;
-  readonly state: StackState;
-  readonly secrets: { rotate(options?: RotateOptions): Promise<RotateResult> };
-  /** Reads the files afresh, and changes nothing. */
-  preview(options?: PreviewOptions): Promise<Report>;
-  up(options?: UpOptions): Promise<Report>;
-  /** Works from state alone, so the program need not compile. */
-  destroy(options?: DestroyOptions): Promise<Report>;
-  /** Reports what changed outside Drystone. */
-  drift(options?: RunOptions): Promise<Report>;
-  /** Records what changed outside Drystone. */
-  refresh(options?: RunOptions): Promise<Report>;
-  /** The outputs of the last deployment. */
-  outputs(options?: ShowOptions): Promise<JsonObject>;
-  /** The value of one expression, with or without `${}`, as a plan would see it. */
-  evaluate(expression: string, options?: ShowOptions): Promise<Json>;
-  /** Adds the YAML for something that exists to the program. The next `up` adopts it. */
-  import(request: ImportRequest): Promise<Imported>;
-  /** Writes into the program that the resource at `address` used to be at `from`. */
-  addAlias(address: string, from: string): Promise<void>;
-  /** The runs that changed something, the newest first. */
-  history(options?: { readonly limit?: number | undefined }): Promise<HistoryEntry[]>;
-  /** Waits for every call that has not ended. */
-  close(): Promise<void>;
-}
-
-export interface StackEntry {
-  readonly name: string;
-  readonly selected: boolean;
-  readonly sandbox: boolean;
-  /** How many resources its state holds. Left out if that cannot be read. */
-  readonly resources?: number;
-}
-
-export interface Validation {
-  readonly valid: boolean;
-  readonly stacks: readonly string[];
-  readonly diagnostics: readonly ReportedDiagnostic[];
-}
-
-export interface Project {
-  readonly dir: string;
-  /** Checks the program against one stack, or against all. Mistakes are returned, not thrown. */
-  validate(options?: StackChoice): Promise<Validation>;
-  listStacks(): Promise<StackEntry[]>;
-  initStack(name: string, options?: { readonly sandbox?: boolean | undefined }): Promise<void>;
-  selectStack(name: string): Promise<void>;
-  /** Refuses a stack that holds resources. */
-  removeStack(name: string): Promise<void>;
-  openStack(options?: StackChoice): Promise<Stack>;
 }

@@ -1,18 +1,18 @@
 import { sameValue, type Mapping } from '../core/value.js';
 import type { Answer, Connection, Provider, ProviderContext } from '../plugin/provider-contract.js';
-import type { ProviderBinding } from '../state/records.js';
+import type { ProviderBinding } from '../state/index.js';
 
-export type Instance = Pick<ProviderBinding, 'name' | 'source'>;
+export type InstanceName = Pick<ProviderBinding, 'name' | 'source'>;
 
 /** Where providers come from. */
 export interface ProviderHost {
   /** `recorded` is the version that state names. */
   load(source: string, recorded?: string): Promise<Answer<Provider>>;
   /** With `online`, a sandbox stack has the provider's emulator running by the time this returns. */
-  context(instance: Instance, provider: Provider, online: boolean): Promise<ProviderContext>;
+  context(instance: InstanceName, provider: Provider, online: boolean): Promise<ProviderContext>;
 }
 
-interface Opened extends Instance {
+interface Opened extends InstanceName {
   readonly config: Mapping;
   readonly answer: Promise<Answer<Connection>>;
 }
@@ -53,7 +53,7 @@ export class Connections {
     );
   }
 
-  async #open(instance: Instance, config: Mapping, version: string | undefined): Promise<Answer<Connection>> {
+  async #open(instance: InstanceName, config: Mapping, version: string | undefined): Promise<Answer<Connection>> {
     const loaded = await this.host.load(instance.source, version);
     if (!loaded.ok) return loaded;
     return loaded.value.connect(config, await this.host.context(instance, loaded.value, true));

@@ -1,8 +1,7 @@
 /** Telling whether two records stand for one real thing. An id alone does not, since it may repeat across parents. */
 import { sameValue, type Mapping, type Value } from '../core/value.js';
 import type { Fact, RealObject, ResourceSchema } from '../plugin/provider-contract.js';
-import type { ProviderBinding, StateObject } from '../state/records.js';
-import { textOf, type Reducer } from '../state/reducer.js';
+import { textOf, type ProviderBinding, type Reducer, type StateObject } from '../state/index.js';
 import type { Connected } from './plan/instances.js';
 
 export interface Twin {

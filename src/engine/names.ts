@@ -1,7 +1,7 @@
 /** How one object names another in its properties, for providers that do not say what refers to what. */
 import type { Path } from '../core/path.js';
 import { entriesOf, isList, isMapping, type Mapping, type Value } from '../core/value.js';
-import { textOf } from '../state/reducer.js';
+import { textOf } from '../state/index.js';
 import { valueOf } from './promises.js';
 
 const SEPARATOR = /[/:|,]/;

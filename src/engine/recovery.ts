@@ -2,8 +2,7 @@
 import type { Address } from '../core/address.js';
 import type { Mapping } from '../core/value.js';
 import type { Answer, Connection, Found, RealObject } from '../plugin/provider-contract.js';
-import type { CreateIntent, Entry } from '../state/records.js';
-import type { Reducer } from '../state/reducer.js';
+import type { CreateIntent, Entry, Reducer } from '../state/index.js';
 import type { Problem } from '../core/diagnostic.js';
 import type { EngineContext } from './context.js';
 import { markResult, type MarkSources } from './secret-marks.js';

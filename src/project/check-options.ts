@@ -1,7 +1,7 @@
 /** JavaScript callers get no type errors. An option that is ignored, such as `dryRun`, could cost them their stack. */
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
-import type * as Api from '../deploy/types.js';
+import type * as Api from './options.js';
 
 const isList = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === 'string');
 
@@ -37,7 +37,6 @@ export const PROJECT: OptionKinds<Api.ProjectOptions> = {
 export const CHOICE: OptionKinds<Api.StackChoice> = { stack: 'text', config: 'an object' };
 export const SHOW: OptionKinds<Api.ShowOptions> = { showSecrets: 'true or false' };
 export const RUN: OptionKinds<Api.RunOptions> = { ...SHOW, parallel: 'a number', signal: 'an object' };
-export const PLAN: OptionKinds<Api.PlanOptions> = { ...RUN, refresh: 'true or false', targets: 'a list of text' };
 
 function faultOf(
   method: string,

@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { writeProjectFile } from './project-folder.js';
-import type { SchemaKind } from '../features/editor/schema/build-schemas.js';
+
+export type SchemaKind = 'program' | 'component' | 'stack' | 'test';
 
 const FILE_PATTERNS: Readonly<Record<SchemaKind, readonly string[]>> = {
   program: ['/drystone.yaml', '/drystone.yml', '/resources/*.yaml'],

@@ -5,40 +5,21 @@ import { compileProgram, type CompileRequest, type ExtraExpression, type Policy 
 import {
   programFromData,
   readProgram,
-  readProgramIdentity,
-  readStackSettings,
   resolveConfig,
   type Program,
   type ResolvedConfig,
   type StackFile,
 } from '../language/index.js';
 import type { Keyring } from '../secrets/keyring.js';
+import { configEnvelopes } from './config-envelopes.js';
 import type { ProjectHandle, Session } from './session.js';
 import { stackFileOf } from './stack-file.js';
-import { StackHome } from '../deploy/storage/stack-home.js';
+import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
-import { configEnvelopes } from '../deploy/storage/stored-envelopes.js';
+import { stateLocation } from './state-location.js';
 
 export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
-}
-
-/** Finds a stack's state with as little of its files as it takes, so that a mistake elsewhere locks nobody out. */
-export function findHome(session: Session): StackHome {
-  const { files, handle } = session;
-  const settings = typeof handle.stack === 'string' ? readStackSettings(files, handle.stack) : stackFileOf(session);
-  if (!settings.value.sure) throw new Failure(settings.diagnostics);
-  const identity =
-    typeof handle.program === 'string'
-      ? readProgramIdentity(files, handle.program)
-      : { ...programOf(session).value, sure: true };
-  const needsProgram = !settings.value.sandbox && !settings.value.state && !settings.value.deployed;
-  if (!identity.sure && needsProgram) throw new Failure(programOf(session).diagnostics);
-
-  // If the program cannot say where the state is, the stack file's note can.
-  const { deployed } = settings.value;
-  const noted = !identity.sure && deployed ? { text: deployed.state, span: deployed.span } : undefined;
-  return new StackHome(session, identity.name, identity.state ?? noted, settings.value);
 }
 
 export const encryptValue = (keyring: Keyring, value: Value): string => keyring.encrypt(JSON.stringify(value));
@@ -93,8 +74,8 @@ export async function decryptedConfigOf(
 }
 
 export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
-  /** Decrypts nothing, and lets pass what cannot be known without state. */
-  readonly validating?: boolean;
+  /** Left out, the stack is only validated: nothing is decrypted, and what cannot be known without state passes. */
+  readonly keyringOf?: (program: Program, stack: StackFile) => Keyring;
   readonly expressions?: readonly ExtraExpression[];
   /** The stack only stands in for those that the project does not have yet, so its name means nothing. */
   readonly standIn?: boolean;
@@ -105,8 +86,6 @@ export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
 export interface LoadedStack {
   readonly program: Program;
   readonly sandbox: boolean;
-  /** Undefined only with an error among the diagnostics. */
-  readonly home: StackHome | undefined;
   readonly graph: ResourceGraph;
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
@@ -122,27 +101,31 @@ function stacksOf({ handle: { dir, name, stack } }: Session): CompileRequest['st
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
 export async function loadStack(session: Session, options: LoadOptions = {}): Promise<LoadedStack> {
-  const { validating = false, expressions, missing } = options;
+  const { keyringOf, expressions, missing } = options;
   const { value: program, diagnostics: ofProgram } = options.program ?? programOf(session);
   const { value: stack, diagnostics: ofStack } = stackFileOf(session);
   const diagnostics = [...ofProgram, ...ofStack];
 
-  let home: StackHome | undefined;
+  let keyring: Keyring | undefined;
   try {
-    if (stack.sure) home = new StackHome(session, program.name, program.state, stack);
+    if (stack.sure) {
+      // Both throw if their setting cannot be used.
+      stateLocation(stack.sandbox ? undefined : (stack.state ?? program.state), session.handle.name);
+      keySourceOf(stack);
+      keyring = keyringOf?.(program, stack);
+    }
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     diagnostics.push(...thrown.diagnostics);
   }
 
-  const keyring = validating ? undefined : home?.keyring;
   const config = await decryptedConfigOf(session, program, stack, { keyring, missing });
-  const found = { program, sandbox: stack.sandbox, home, diagnostics: [...diagnostics, ...config.diagnostics] };
+  const found = { program, sandbox: stack.sandbox, diagnostics: [...diagnostics, ...config.diagnostics] };
   if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
 
   const { files, plugins, handle } = session;
   // A value that is unknown for want of config has been reported, and must not be again as a loop's or condition's.
-  const lenient = validating || hasErrors(found.diagnostics);
+  const lenient = !keyringOf || hasErrors(found.diagnostics);
   const request: CompileRequest = {
     program,
     config: config.values,

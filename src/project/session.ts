@@ -7,18 +7,11 @@ import { createPluginLoader } from '../providers/load-plugins.js';
 import type { Key } from '../secrets/envelope.js';
 import type { Environment } from '../secrets/key-file.js';
 import { builtIn } from '../../stdlib/index.js';
+import { pluginImports } from './plugins/plugin-imports.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from '../report/report-diagnostics.js';
 import { DrystoneError, type EventBody, type Host, type ReportedDiagnostic } from '../report/report.js';
 import { SecretSources } from './secret-sources/secret-sources.js';
-
-/** What a plugin gets when it imports the package: this very copy, whether or not one is installed beside it. */
-const API = {
-  // oxlint-disable-next-line import/no-cycle
-  drystone: (): Promise<object> => import('../index.js'),
-  // oxlint-disable-next-line import/no-cycle
-  'drystone/testing': (): Promise<object> => import('../testing/index.js'),
-};
 
 export interface ProjectHandle {
   readonly dir: string;
@@ -62,7 +55,7 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
     };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
-    this.plugins = shared?.plugins ?? createPluginLoader({ dir, builtIn, api: API, env, progress });
+    this.plugins = shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress });
     this.redactor = shared?.redactor ?? new Redactor();
   }
 

@@ -5,3 +5,10 @@ import type { Session } from './session.js';
 export function stackFileOf({ handle: { stack }, files }: Session): Evaluated<StackFile> {
   return typeof stack === 'string' ? readStack(files, stack) : stackFromData(files, stack);
 }
+
+export function stackFileText(name: string, sandbox: boolean): string {
+  const mode = sandbox
+    ? '# It rehearses against emulated clouds on this computer: no account is needed, and nothing real is touched.\nsandbox: true\n'
+    : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
+  return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
+}

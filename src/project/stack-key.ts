@@ -1,8 +1,9 @@
 /** Which key a stack may use. */
 import { error, Failure } from '../core/diagnostic.js';
 import type { StackSettings } from '../language/index.js';
+import { keyService } from '../secrets/connect-key-service.js';
 import { keyFilePath, readKeyFile, type Environment } from '../secrets/key-file.js';
-import { keyService, type KeyService } from '../secrets/key-service.js';
+import type { KeyService } from '../secrets/key-service.js';
 import { isService, parseKeySource, type KeySource } from '../secrets/key-source.js';
 import type { Session } from './session.js';
 

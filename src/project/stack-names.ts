@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import type { Environment } from '../secrets/key-file.js';
-import type { StackChoice } from '../deploy/types.js';
-import { DATA_FOLDER, ensureDataFolder, namesIn, writeProjectFile } from './project-folder.js';
+import type { StackChoice, ProjectOptions } from './options.js';
+import { DATA_FOLDER, ensureDataFolder, findProgram, namesIn, writeProjectFile } from './project-folder.js';
 import type { ProjectHandle, StackHandle } from './session.js';
 
 const STACK_NAME = /^[A-Za-z0-9][\w.-]{0,99}$/;
@@ -90,4 +90,9 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
 export function stackHandle(project: ProjectHandle, { stack, config }: StackChoice): StackHandle {
   const name = chooseStack(project.dir, stack, project.env);
   return { ...project, name, stack: stackPathOf(project.dir, name), overrides: config };
+}
+
+export function projectHandle({ dir = '.', env = process.env, host = {}, lockTimeout }: ProjectOptions): ProjectHandle {
+  const found = findProgram(dir);
+  return { dir: found.dir, program: found.programFile, env, host, lockTimeout };
 }

@@ -1,8 +1,8 @@
 import { hasErrors, type Diagnostic } from '../core/diagnostic.js';
-import type { StackChoice, Validation } from '../deploy/types.js';
+import { checkOffline } from './check-offline.js';
 import { loadStack, programOf } from './load-stack.js';
-import { checkOffline } from '../deploy/plan-stack.js';
 import { mistakeKey } from '../report/report-diagnostics.js';
+import type { StackChoice, Validation } from './options.js';
 import { Session, type ProjectHandle } from './session.js';
 import { stackPathOf, stackFiles } from './stack-names.js';
 
@@ -34,7 +34,7 @@ export async function validateProject(shared: Session<ProjectHandle>, choice: St
   // A project with no stack yet is checked against an empty one.
   for (const [name, stack] of files.size > 0 ? files : [['dev', {}] as const]) {
     const session = new Session({ ...handle, name, stack, overrides: choice.config }, shared);
-    const loaded = await loadStack(session, { program, validating: true, missing, standIn: files.size === 0 });
+    const loaded = await loadStack(session, { program, missing, standIn: files.size === 0 });
     found.set(name, await checkOffline(session, loaded));
   }
   const diagnostics = merge(found);

@@ -1,30 +1,26 @@
 import { randomBytes } from 'node:crypto';
-import { resolve } from 'node:path';
 import { setMaxListeners } from 'node:events';
 import { error, Failure } from '../core/diagnostic.js';
-import type { Mapping } from '../core/value.js';
-import { Connections, type ProviderHost } from '../engine/connections.js';
-import type { EngineContext, EngineEvent } from '../engine/context.js';
-import type { Emulator } from '../plugin/sandbox.js';
-import type { RunOptions } from '../deploy/types.js';
-import { findHome } from './load-stack.js';
+import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
+import type { ProviderContext } from '../plugin/provider-contract.js';
+import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
+import type { RunOptions } from './options.js';
 import { mapAnswer } from './plugins/wrap-providers.js';
-import { findProgram } from './project-folder.js';
-import { openSandboxStorage } from '../deploy/storage/sandbox-storage.js';
 import { Session } from './session.js';
-import type { StackHome } from '../deploy/storage/stack-home.js';
-import { localFolder } from '../deploy/storage/state-place.js';
-import { stackPathOf } from './stack-names.js';
 
 const DEFAULT_PARALLEL = 16;
+
+export interface StoredData {
+  readonly readStack: ProviderContext['readStack'];
+  /** The data of one provider's emulator. */
+  openSandbox(source: string): SandboxStorage & { close(): Promise<void> | void };
+}
 
 export interface EngineOptions extends RunOptions {
   readonly project: string;
   readonly sandbox: boolean;
   /** Left out to validate, when nothing connects. */
-  readonly home?: StackHome | undefined;
-  /** The run holds the lock, so it may change the sandbox. */
-  readonly writable?: boolean;
+  readonly stored?: StoredData | undefined;
 }
 
 /** 80 random bits a key, drawn in bulk because one call for each resource shows in a large plan. */
@@ -36,29 +32,6 @@ function objectKeys(): () => string {
     pool = pool.slice(20);
     return key;
   };
-}
-
-async function readStackOutputs(
-  session: Session,
-  sandbox: boolean,
-  name: string,
-  path: string | undefined,
-): Promise<Mapping> {
-  const handle = session.handle.origin ?? session.handle;
-  const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
-  const dir = found?.dir ?? handle.dir;
-  const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
-  const state = await findHome(new Session({ ...other, stack: stackPathOf(dir, name) })).read();
-  if (state.identity?.sandbox && !sandbox) {
-    const message = `the stack ${name} is a sandbox, so its outputs are made up, and this stack is real`;
-    throw new Failure(error('sandbox-refused', message, { hint: 'Read a stack that is real too.' }));
-  }
-  if (state.objects.length > 0 || Object.keys(state.outputs).length > 0) return state.outputs;
-  throw new Failure(
-    error('not-found', `the stack ${name} in ${path ?? 'this project'} has not been deployed`, {
-      hint: 'Run drystone up there first.',
-    }),
-  );
 }
 
 function passOn(session: Session, event: EngineEvent): void {
@@ -75,17 +48,12 @@ export interface OpenProviderHost extends ProviderHost {
 
 /** Gives providers their context, and starts each one's emulator when a sandbox first needs it. */
 export function providerHost(session: Session, options: EngineOptions, signal: AbortSignal): OpenProviderHost {
-  const { project, sandbox, home, writable = false } = options;
-  const { dir, name: stack, env } = session.handle;
+  const { project, sandbox, stored } = options;
+  const { name: stack, env } = session.handle;
   const emulators = new Map<string, Promise<string>>();
   const closers: (() => Promise<void>)[] = [];
-  const startEmulator = async (
-    source: string,
-    load: () => Promise<Emulator>,
-    stackHome: StackHome,
-  ): Promise<string> => {
-    const path = `${localFolder(stack)}/sandbox/${encodeURIComponent(source).replaceAll('.', '%2E')}.log`;
-    const storage = openSandboxStorage(dir, path, stackHome, writable);
+  const startEmulator = async (source: string, load: () => Promise<Emulator>, data: StoredData): Promise<string> => {
+    const storage = data.openSandbox(source);
     const { serveSandbox } = await import('../providers/serve-sandbox.js');
     const served = await serveSandbox(await load(), storage);
     closers.push(() => served.close().then(() => storage.close()));
@@ -98,11 +66,10 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
       return mapAnswer(loaded, (provider) => session.secretSources.follow(provider, source));
     },
     async context({ name, source }, provider, online) {
-      if (online && sandbox && home && typeof provider.sandbox === 'function' && !emulators.has(source)) {
-        emulators.set(source, startEmulator(source, provider.sandbox, home));
+      if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
+        emulators.set(source, startEmulator(source, provider.sandbox, stored));
       }
-      const readStack = (other: string, path: string | undefined): Promise<Mapping> =>
-        readStackOutputs(session, sandbox, other, path);
+      const readStack = stored?.readStack ?? (() => Promise.reject(new Error('A validation reads no state')));
       const sandboxUrl = await emulators.get(source);
       return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
     },

@@ -1,7 +1,6 @@
-import { fieldOf, type Mapping } from '../core/value.js';
+import { fieldOf, withFields, type Mapping } from '../core/value.js';
 import type { NamingRules } from '../plugin/define-resource.js';
 import type { PlanRequest } from '../plugin/provider-contract.js';
-import { withFields } from './typescript/plugin-values.js';
 
 export interface NameParts {
   readonly project: string;

@@ -1,22 +1,26 @@
 import { valueAt, type Path } from '../core/path.js';
 import { sameValue } from '../core/value.js';
-import type { Applied } from '../engine/apply/apply-plan.js';
-import { describePlace } from '../engine/connections.js';
-import type { Difference } from '../engine/diff.js';
-import { dataDestroyed, dataIn, describeCause, destroysProtectedData, isProtected } from '../engine/plan/doom.js';
-import { touches } from '../engine/plan/ignore-changes.js';
 import {
   changedGuards,
+  dataDestroyed,
+  dataIn,
   deleteStepId,
+  describeCause,
+  describePlace,
+  destroysProtectedData,
   gapsOf,
   isChanged,
   isMoved,
+  isProtected,
+  plannedChanges,
+  touches,
+  type Applied,
   type Cause,
+  type Difference,
   type Doomed,
   type Plan,
   type PlannedResource,
-} from '../engine/plan/plan.js';
-import { plannedChanges } from '../engine/plan/planned-changes.js';
+} from '../engine/index.js';
 import type { Fact } from '../plugin/provider-contract.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { locationOf } from './report-diagnostics.js';

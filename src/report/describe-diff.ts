@@ -1,7 +1,7 @@
 import { formatPath } from '../core/path.js';
 import type { Redactor } from '../core/redaction.js';
 import { containsSecret, containsUnknown, display, secret, type Value } from '../core/value.js';
-import type { Difference } from '../engine/diff.js';
+import type { Difference } from '../engine/index.js';
 import type { PropertyChange } from './report.js';
 
 export interface Viewer {

@@ -1,10 +1,7 @@
 import type { Address } from '../core/address.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { display, mappingOf, UNKNOWN, type JsonObject, type Mapping } from '../core/value.js';
-import type { Applied } from '../engine/apply/apply-plan.js';
-import { diffValues } from '../engine/diff.js';
-import { dataIn } from '../engine/plan/doom.js';
-import { outputsWithout, type Plan } from '../engine/plan/plan.js';
+import { dataIn, diffValues, outputsWithout, type Applied, type Plan } from '../engine/index.js';
 import { describeChanges, lossOf } from './describe-changes.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { reportDiagnostics } from './report-diagnostics.js';

@@ -1,6 +1,6 @@
 import type { Address } from '../core/address.js';
 import { mappingOf } from '../core/value.js';
-import type { Plan, Step } from '../engine/plan/plan.js';
+import type { Plan, Step } from '../engine/index.js';
 
 /** A loop that reads another loop would otherwise cost the product of their sizes. */
 const MOST = 5;

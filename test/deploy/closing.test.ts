@@ -1,15 +1,14 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { findHome } from '../../src/deploy/storage/find-home.js';
 import { openProject, openStack } from '../../src/index.js';
 import type { Emulator } from '../../src/plugin/sandbox.js';
 import { JournalWriter } from '../../src/state/journal.js';
 import { forceUnlock } from '../../src/state/lock-holders.js';
 import { localStore } from '../../src/state/stores/local-store.js';
-import { findHome } from '../../src/project/load-stack.js';
-import { projectHandle } from '../../src/api/project.js';
 import { Session } from '../../src/project/session.js';
-import { stackHandle } from '../../src/project/stack-names.js';
+import { projectHandle, stackHandle } from '../../src/project/stack-names.js';
 import { providerHost } from '../../src/project/with-engine.js';
 import { begin, keysIn, put, run } from '../state/support.js';
 import { tempFolder } from '../support/folder.js';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { Secret } from '../../src/core/value.js';
-import { findHome } from '../../src/project/load-stack.js';
+import { findHome } from '../../src/deploy/storage/find-home.js';
 import { Session } from '../../src/project/session.js';
 import { readFiles, tempFolder } from '../support/folder.js';
 import { MemoryFiles } from '../support/memory-store.js';

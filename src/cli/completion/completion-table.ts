@@ -1,4 +1,4 @@
-import { COMMANDS, COMMON_FLAGS, type CommandSpec, type FlagSpec } from '../command-table.js';
+import type { CommandSpec, FlagSpec } from '../command-spec.js';
 
 export interface Word {
   readonly text: string;
@@ -31,7 +31,11 @@ const spellingsOf = ({ flags }: FlagSpec): string[] => flags.split(/[ ,]+/).filt
 const placeholderOf = (usage: string): string | undefined => /[<[]([\w=]+)/.exec(usage)?.[1];
 const nameOf = ({ usage }: CommandSpec): string => usage.split(' ', 1)[0] ?? '';
 
-export function completionTable(choices: Choices): CompletionTable {
+export function completionTable(
+  all: readonly CommandSpec[],
+  common: readonly FlagSpec[],
+  choices: Choices,
+): CompletionTable {
   const commands: CommandRow[] = [];
   const values = new Map<string, Offer>();
 
@@ -40,10 +44,10 @@ export function completionTable(choices: Choices): CompletionTable {
     return placeholder.startsWith('file') ? 'files' : (choices[placeholder] ?? []);
   };
   const add = (path: string, own: readonly FlagSpec[], next: Offer): void => {
-    const all = [...own, ...COMMON_FLAGS, HELP];
-    const flags = all.flatMap((flag) => spellingsOf(flag).map((text) => ({ text, help: flag.help })));
+    const specs = [...own, ...common, HELP];
+    const flags = specs.flatMap((flag) => spellingsOf(flag).map((text) => ({ text, help: flag.help })));
     commands.push({ path, flags, next });
-    for (const flag of all.filter((one) => placeholderOf(one.flags))) {
+    for (const flag of specs.filter((one) => placeholderOf(one.flags))) {
       const offer = spellingsOf(flag).includes('--stack') ? 'stacks' : offerFor(placeholderOf(flag.flags));
       for (const spelling of spellingsOf(flag)) values.set(spelling, offer);
     }
@@ -57,6 +61,6 @@ export function completionTable(choices: Choices): CompletionTable {
       else add(path, spec.flags ?? [], TAKE_A_STACK.includes(path) ? 'stacks' : offerFor(placeholderOf(spec.usage)));
     }
   };
-  addGroup('', COMMANDS);
+  addGroup('', all);
   return { commands, values };
 }

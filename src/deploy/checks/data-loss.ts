@@ -1,10 +1,15 @@
 import type { Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { listWords } from '../../core/spelling.js';
-import { dataDestroyed, dataIn } from '../../engine/plan/doom.js';
-import type { Plan, PlannedResource } from '../../engine/plan/plan.js';
-import { checkNamed, matcher } from '../../engine/plan/target.js';
-import { shellWord } from '../../engine/recovery.js';
+import {
+  checkNamed,
+  dataDestroyed,
+  dataIn,
+  matcher,
+  shellWord,
+  type Plan,
+  type PlannedResource,
+} from '../../engine/index.js';
 import type { UpOptions } from '../types.js';
 
 interface Loss {

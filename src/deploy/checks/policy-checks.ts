@@ -4,13 +4,11 @@ import type { NodeValues } from '../../core/graph.js';
 import { MultiMap } from '../../core/multi-map.js';
 import { listWords } from '../../core/spelling.js';
 import { containsUnknown, fieldOf, mapChildren, type Mapping } from '../../core/value.js';
-import { ignoresContent } from '../../engine/plan/ignore-changes.js';
-import type { Plan } from '../../engine/plan/plan.js';
-import { valueOf } from '../../engine/promises.js';
+import { ignoresContent, valueOf, type Plan } from '../../engine/index.js';
 import { notInDestroy, type Policy, type Subject, type Verdict } from '../../evaluator/index.js';
 import type { Violation } from '../../plugin/define-policy.js';
 import type { Fact } from '../../plugin/provider-contract.js';
-import { holdsDataOf } from '../../state/records.js';
+import { holdsDataOf } from '../../state/index.js';
 import { actionOf } from '../../report/describe-changes.js';
 
 /** One policy on one resource, or on the whole plan if there is no address. */

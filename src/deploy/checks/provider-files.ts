@@ -11,7 +11,7 @@ import { secretTexts } from '../../core/redaction.js';
 import { limiter } from '../../core/scheduler.js';
 import { listWords } from '../../core/spelling.js';
 import { mappingOf, secret } from '../../core/value.js';
-import type { Plan, PlannedResource } from '../../engine/plan/plan.js';
+import type { Plan, PlannedResource } from '../../engine/index.js';
 import { findFiles } from '../../project/project-files.js';
 import type { Digests } from '../saved-plan/plan-file.js';
 

@@ -1,7 +1,6 @@
 import type { Address } from '../../core/address.js';
-import type { EngineContext } from '../../engine/context.js';
-import type { Plan } from '../../engine/plan/plan.js';
-import type { ProviderBinding, State } from '../../state/records.js';
+import type { EngineContext, Plan } from '../../engine/index.js';
+import type { ProviderBinding, State } from '../../state/index.js';
 
 /** The resources of a sandbox stack that nothing emulates. It goes by their types, since `allowInSandbox` may be gone by a delete. */
 export async function realResources(

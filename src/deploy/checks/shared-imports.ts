@@ -1,13 +1,10 @@
 /** Keeps two stacks of a project from importing one object, also where it can bear no mark. */
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
-import type { EngineContext } from '../../engine/context.js';
-import { findTwin } from '../../engine/identity.js';
-import type { Plan } from '../../engine/plan/plan.js';
-import { shellWord } from '../../engine/recovery.js';
-import { Reducer } from '../../state/reducer.js';
-import { findHome } from '../../project/load-stack.js';
+import { findTwin, shellWord, type EngineContext, type Plan } from '../../engine/index.js';
+import { Reducer } from '../../state/index.js';
 import { Session } from '../../project/session.js';
 import { stackFiles } from '../../project/stack-names.js';
+import { findHome } from '../storage/find-home.js';
 
 /** Undefined for a sandbox, and for a state that the user has no right or key to read. */
 async function readRealState({ handle }: Session, name: string, stack: string): Promise<Reducer | undefined> {

@@ -3,10 +3,10 @@ import { error, Failure, warning, type Diagnostic } from '../../core/diagnostic.
 import { limiter } from '../../core/scheduler.js';
 import { listWords } from '../../core/spelling.js';
 import { replaceEnvelopes, setConfigValue, type StackFile } from '../../language/index.js';
+import { envelopesIn } from '../../project/config-envelopes.js';
 import type { Keyring } from '../../secrets/keyring.js';
-import { formatLine, parseLine } from '../../state/format.js';
-import { PARALLEL_REQUESTS, unavailable, type StateStore } from '../../state/store.js';
-import { envelopesIn, STORED_SECRET } from '../storage/stored-envelopes.js';
+import { formatLine, PARALLEL_REQUESTS, parseLine, unavailable, type StateStore } from '../../state/index.js';
+import { STORED_SECRET } from '../storage/stored-envelopes.js';
 
 export type Reseal = (envelope: string) => string;
 

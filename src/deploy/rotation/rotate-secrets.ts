@@ -7,19 +7,24 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import { setStackSetting, type StackFile } from '../../language/index.js';
+import { configEnvelopes } from '../../project/config-envelopes.js';
+import { keyService } from '../../secrets/connect-key-service.js';
 import { seal, type Key } from '../../secrets/envelope.js';
 import { sealHandover } from '../../secrets/handover.js';
-import { keyService } from '../../secrets/key-service.js';
 import { isService, parseKeySource, type KeySource } from '../../secrets/key-source.js';
 import { Keyring } from '../../secrets/keyring.js';
-import { formatLine } from '../../state/format.js';
-import { unlessDamaged } from '../../state/kept-states.js';
-import { acquireLock, type Lock } from '../../state/lock.js';
-import { readState } from '../../state/read-state.js';
-import { PARALLEL_REQUESTS, unavailable } from '../../state/store.js';
-import { findHome } from '../../project/load-stack.js';
+import {
+  acquireLock,
+  formatLine,
+  PARALLEL_REQUESTS,
+  readState,
+  unavailable,
+  unlessDamaged,
+  type Lock,
+} from '../../state/index.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
+import { findHome } from '../storage/find-home.js';
 import { isDraft, openConfig, readStoredSecrets, resealConfig, resealFiles } from './rotate-files.js';
 import { formatRotation, readRotation, ROTATION_PATH } from './rotation-record.js';
 import { Session, type StackHandle } from '../../project/session.js';
@@ -27,7 +32,7 @@ import { stackFileOf } from '../../project/stack-file.js';
 import type { StackHome } from '../storage/stack-home.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, unsharedKey } from '../../project/stack-key.js';
 import { lockSettings } from '../storage/state-place.js';
-import { configEnvelopes, HANDOVER_PATH, readHandovers } from '../storage/stored-envelopes.js';
+import { HANDOVER_PATH, readHandovers } from '../storage/stored-envelopes.js';
 
 export interface RotateOptions {
   /** What `secrets:` is to say. Left out, the source stays and only the data key is new. */

@@ -1,8 +1,7 @@
 /** What the last rotation left beside the state, so that an outdated stack file cannot bring an old key back. */
 import { error, Failure } from '../../core/diagnostic.js';
 import { parseEnvelope, seal, type Key } from '../../secrets/envelope.js';
-import { damaged, formatLine, parseLine } from '../../state/format.js';
-import { unavailable, type StateStore } from '../../state/store.js';
+import { damaged, formatLine, parseLine, unavailable, type StateStore } from '../../state/index.js';
 
 export const ROTATION_PATH = 'keys/rotation.log';
 

@@ -2,8 +2,7 @@
 import { basename, dirname } from 'node:path';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
 import { reveal, secret, type Value } from '../../core/value.js';
-import { formatLine, parseLine } from '../../state/format.js';
-import { localStore } from '../../state/stores/local-store.js';
+import { formatLine, localStore, parseLine } from '../../state/index.js';
 import type { PreviewOptions } from '../types.js';
 import { writeProjectFile } from '../../project/project-folder.js';
 import type { StackHome } from '../storage/stack-home.js';

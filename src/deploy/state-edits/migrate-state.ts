@@ -7,21 +7,28 @@ import { join } from 'node:path';
 import { error, Failure, hasErrors } from '../../core/diagnostic.js';
 import { identical, type Value } from '../../core/value.js';
 import { setDeployed, setStackSetting } from '../../language/index.js';
-import { saveBackup } from '../../state/compact.js';
-import { copyState, stateFiles } from '../../state/copy-state.js';
-import { acquireLock } from '../../state/lock.js';
-import type { LockedState } from '../../state/open-state.js';
-import { readState } from '../../state/read-state.js';
-import { EMPTY_STATE, holdsResources, type State } from '../../state/records.js';
-import { unavailable, type StateStore } from '../../state/store.js';
+import { DEFAULT_PLACE } from '../../project/state-location.js';
+import {
+  acquireLock,
+  copyState,
+  EMPTY_STATE,
+  holdsResources,
+  readState,
+  saveBackup,
+  stateFiles,
+  unavailable,
+  type LockedState,
+  type State,
+  type StateStore,
+} from '../../state/index.js';
+import { findHome } from '../storage/find-home.js';
 import type { Migration } from '../types.js';
 import { beginHistory } from '../history.js';
-import { findHome } from '../../project/load-stack.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
 import { repositoryId } from '../storage/repository-id.js';
 import type { Session } from '../../project/session.js';
 import type { StackHome } from '../storage/stack-home.js';
-import { DEFAULT_PLACE, lockSettings, statePlace } from '../storage/state-place.js';
+import { lockSettings, statePlace } from '../storage/state-place.js';
 import { unlockingStore } from '../storage/stored-envelopes.js';
 
 const refuse = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));

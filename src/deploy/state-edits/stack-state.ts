@@ -1,21 +1,30 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import { display, type JsonObject } from '../../core/value.js';
-import { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from '../../engine/edit-state.js';
-import { saveBackup } from '../../state/compact.js';
-import { membersIn, objectsIn } from '../../state/dependency-sets.js';
-import { listKept } from '../../state/kept-states.js';
-import { describeHolder, forceUnlock, lockHolders, type FoundLock } from '../../state/lock-holders.js';
-import type { LockedState } from '../../state/open-state.js';
-import { EMPTY_STATE, holdsResources, type State } from '../../state/records.js';
-import { unavailable } from '../../state/store.js';
+import { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from '../../engine/index.js';
+import { DEFAULT_PLACE } from '../../project/state-location.js';
+import {
+  describeHolder,
+  EMPTY_STATE,
+  forceUnlock,
+  holdsResources,
+  listKept,
+  lockHolders,
+  membersIn,
+  objectsIn,
+  saveBackup,
+  unavailable,
+  type FoundLock,
+  type LockedState,
+  type State,
+} from '../../state/index.js';
+import { findHome } from '../storage/find-home.js';
+import { storedData } from '../storage/stored-data.js';
 import type { HeldLock, StackState, StateDetails, StateEdit, StateEntry } from '../types.js';
 import { checked, SHOW } from '../../project/check-options.js';
 import { beginHistory } from '../history.js';
-import { findHome } from '../../project/load-stack.js';
 import type { Session, StackCall } from '../../project/session.js';
 import type { StackHome } from '../storage/stack-home.js';
 import { exportState, isKeptName, readStateToImport, type ImportRules } from './state-file.js';
-import { DEFAULT_PLACE } from '../storage/state-place.js';
 import { withEngine } from '../../project/with-engine.js';
 
 function sorted(records: readonly Tracked[]): Tracked[] {
@@ -146,7 +155,11 @@ export function stackState(call: StackCall): StackState {
     move: (from, to) => editState(call, 'state move', from, ({ journal }) => move(journal, from, to)),
     adopt: (address, id) =>
       editState(call, 'state adopt', address, async ({ journal, state }, session, home) => {
-        const options = { project: state.identity?.project ?? '', sandbox: home.settings.sandbox, home };
+        const options = {
+          project: state.identity?.project ?? '',
+          sandbox: home.settings.sandbox,
+          stored: storedData(session, home),
+        };
         await withEngine(session, options, (context) => adopt(journal, context, address, id));
         return trackedAt(journal.state.state(), address);
       }),

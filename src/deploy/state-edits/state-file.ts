@@ -2,12 +2,18 @@
 import { basename, dirname, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
 import { listWords } from '../../core/spelling.js';
-import { trackedIn } from '../../engine/edit-state.js';
-import { formatOf, NEWEST_FORMAT, parseLine, readable } from '../../state/format.js';
-import { valuesOf } from '../../state/compact.js';
-import { integrityFaults } from '../../state/integrity.js';
-import { holdsResources, type State } from '../../state/records.js';
-import { localStore } from '../../state/stores/local-store.js';
+import { trackedIn } from '../../engine/index.js';
+import {
+  formatOf,
+  holdsResources,
+  integrityFaults,
+  localStore,
+  NEWEST_FORMAT,
+  parseLine,
+  readable,
+  valuesOf,
+  type State,
+} from '../../state/index.js';
 import { isMapping, Secret, type Value } from '../../core/value.js';
 import type { Session } from '../../project/session.js';
 import type { StackHome } from '../storage/stack-home.js';

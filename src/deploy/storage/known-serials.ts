@@ -2,9 +2,7 @@
 import { createHash } from 'node:crypto';
 import { error, Failure } from '../../core/diagnostic.js';
 import { userConfigFolder, type Environment } from '../../secrets/key-file.js';
-import { formatLine, parseLine } from '../../state/format.js';
-import type { State } from '../../state/records.js';
-import { localStore } from '../../state/stores/local-store.js';
+import { formatLine, localStore, parseLine, type State } from '../../state/index.js';
 
 export interface KnownSerial {
   readonly serial: number;

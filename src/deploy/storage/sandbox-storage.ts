@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { codeOf, error, Failure } from '../../core/diagnostic.js';
 import { reveal, Secret, secret, type Json, type Value } from '../../core/value.js';
 import type { SandboxStorage } from '../../plugin/sandbox.js';
-import { formatLine, parseLine } from '../../state/format.js';
+import { formatLine, parseLine } from '../../state/index.js';
 import { writeProjectFile } from '../../project/project-folder.js';
 import type { StackHome } from './stack-home.js';
 

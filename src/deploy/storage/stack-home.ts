@@ -4,16 +4,26 @@ import { join, resolve } from 'node:path';
 import { error, Failure, hasErrors, messageOf, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { containsSecret } from '../../core/value.js';
 import { readStackSettings, removeDeployed, setDeployed, type StackSettings, type Text } from '../../language/index.js';
+import { configEnvelopes } from '../../project/config-envelopes.js';
+import { DEFAULT_PLACE, localFolder } from '../../project/state-location.js';
 import { userConfigFolder } from '../../secrets/key-file.js';
 import { Keyring } from '../../secrets/keyring.js';
-import { createCodec, type Codec } from '../../state/codec.js';
-import { valuesOf } from '../../state/compact.js';
-import { formerKeys, unlessDamaged } from '../../state/kept-states.js';
-import { openState, type LockedState } from '../../state/open-state.js';
-import { readState } from '../../state/read-state.js';
-import { holdsResources, type Identity, type ObjectKey, type State } from '../../state/records.js';
-import type { StateStore } from '../../state/store.js';
-import { localStore } from '../../state/stores/local-store.js';
+import {
+  createCodec,
+  formerKeys,
+  holdsResources,
+  localStore,
+  openState,
+  readState,
+  unlessDamaged,
+  valuesOf,
+  type Codec,
+  type Identity,
+  type LockedState,
+  type ObjectKey,
+  type State,
+  type StateStore,
+} from '../../state/index.js';
 import { gitStatus } from '../../project/git-status.js';
 import { lastRun, type HistoryEntry } from '../history.js';
 import { rolledBack, serialNote, type KnownSerial, type SerialNote } from './known-serials.js';
@@ -24,8 +34,8 @@ import { readRotation, retiredKey } from '../rotation/rotation-record.js';
 import type { Session } from '../../project/session.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from '../../project/stack-key.js';
-import { DEFAULT_PLACE, localFolder, lockSettings, statePlace } from './state-place.js';
-import { configEnvelopes, readHandovers, unlockingStore } from './stored-envelopes.js';
+import { lockSettings, statePlace } from './state-place.js';
+import { readHandovers, unlockingStore } from './stored-envelopes.js';
 
 export interface LockRequest {
   /** Ends a wait for the lock. */

@@ -1,19 +1,8 @@
 import { resolve } from 'node:path';
 import { error, Failure } from '../../core/diagnostic.js';
-import type { Text } from '../../language/index.js';
-import { describeHolder } from '../../state/lock-holders.js';
-import type { LockOptions } from '../../state/lock.js';
-import type { StateStore } from '../../state/store.js';
-import { localStore } from '../../state/stores/local-store.js';
-import { remoteStore } from '../../state/stores/remote-store.js';
-import { looksLikeAddress, parseStoreAddress } from '../../state/stores/store-address.js';
-import { DATA_FOLDER } from '../../project/project-folder.js';
+import { stateLocation, type StateSetting } from '../../project/state-location.js';
+import { describeHolder, localStore, remoteStore, type LockOptions, type StateStore } from '../../state/index.js';
 import type { Session, StackHandle } from '../../project/session.js';
-
-export const DEFAULT_PLACE = `${DATA_FOLDER}/`;
-
-/** A stack's own folder under `.drystone/`. */
-export const localFolder = (stack: string): string => `${DATA_FOLDER}/stacks/${stack}`;
 
 export interface StatePlace {
   /** It connects when it is first used, and keeps no process alive. */
@@ -25,19 +14,14 @@ export interface StatePlace {
 
 /** The store that a `state:` setting names for one stack. */
 export function statePlace(
-  setting: (Pick<Text, 'text'> & Partial<Text>) | undefined,
+  setting: StateSetting | undefined,
   { dir, name, env }: Pick<StackHandle, 'dir' | 'name' | 'env'>,
 ): StatePlace {
-  const inFolder = (folder: string, text: string): StatePlace => ({
-    store: localStore(resolve(dir, folder), folder),
-    text,
-    shared: false,
-  });
-  const root = setting?.text.replace(/^file:\/\//i, '').replace(/[\\/]+$/, '') ?? DATA_FOLDER;
-  if (!setting || root.replace(/^\.\//, '') === DATA_FOLDER) return inFolder(localFolder(name), DEFAULT_PLACE);
-  if (!looksLikeAddress(root)) return inFolder(`${root}/${name}`, setting.text);
-  const address = parseStoreAddress(setting.text, { span: setting.span });
-  return { store: remoteStore(address, name, env), text: address.text, shared: true };
+  const location = stateLocation(setting, name);
+  const { text } = location;
+  return 'address' in location
+    ? { store: remoteStore(location.address, name, env), text, shared: true }
+    : { store: localStore(resolve(dir, location.folder), location.folder), text, shared: false };
 }
 
 function leaseOf(text: string | undefined): number | undefined {

@@ -1,28 +1,10 @@
-/** Where encrypted values are found: in stack files, and in the lines of a store. */
-import { envelopeOf, type Node, type StackFile } from '../../language/index.js';
+/** The encrypted values in the lines of a store. */
 import type { Keyring } from '../../secrets/keyring.js';
-import { parseLine } from '../../state/format.js';
-import type { StateStore } from '../../state/store.js';
+import { parseLine, type StateStore } from '../../state/index.js';
 
 /** The codec escapes every other use of this key, so a match is never part of a user's value. */
 export const STORED_SECRET = /(?<=\{"\$secret":")[^"\\]*(?="\})/g;
 export const HANDOVER_PATH = 'keys/handover.log';
-
-export interface FoundEnvelope {
-  readonly text: string;
-  readonly node: Node;
-}
-
-export function envelopesIn(node: Node): FoundEnvelope[] {
-  const text = envelopeOf(node);
-  if (text !== undefined) return [{ text, node }];
-  if (node.kind === 'scalar') return [];
-  return (node.kind === 'list' ? node.items : node.entries.map(({ value }) => value)).flatMap(envelopesIn);
-}
-
-export function configEnvelopes({ config }: StackFile): string[] {
-  return [...config.values()].flatMap(({ value }) => envelopesIn(value)).map(({ text }) => text);
-}
 
 /** Fetches the keys for whatever is read through it, so that the codec never has to wait. */
 export function unlockingStore(store: StateStore, keyring: Keyring): StateStore {

@@ -2,7 +2,7 @@ import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnosti
 import type { GraphNode, LookupNode, NodeValues } from '../../core/graph.js';
 import { Scheduler } from '../../core/scheduler.js';
 import { containsUnknown, fieldOf, identical, mappingOf, type Mapping, type Value } from '../../core/value.js';
-import type { Journal } from '../../state/journal.js';
+import type { Journal } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { outputsWithout, type Plan, type Step } from '../plan/plan.js';
 import { outcomeUnknown } from '../recovery.js';

@@ -1,6 +1,6 @@
 import { Failure, type Problem } from '../../core/diagnostic.js';
 import type { ApplyRequest, ApplyResult, Connection } from '../../plugin/provider-contract.js';
-import type { Intent } from '../../state/records.js';
+import type { Intent } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import type { Run } from './run.js';
 import { awaitTurn, type Turn } from './turns.js';

@@ -1,5 +1,5 @@
 import type { Connection } from '../../plugin/provider-contract.js';
-import type { StateObject } from '../../state/records.js';
+import type { StateObject } from '../../state/index.js';
 import { ownerOf } from '../plan/ownership.js';
 import { outdated, type Run } from './run.js';
 import { awaitTurn, type Turn } from './turns.js';

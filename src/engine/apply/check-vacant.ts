@@ -1,6 +1,5 @@
 import type { PlannedObject } from '../../plugin/provider-contract.js';
-import type { StateObject } from '../../state/records.js';
-import { idKey } from '../../state/reducer.js';
+import { idKey, type StateObject } from '../../state/index.js';
 import { findTwin } from '../identity.js';
 import { alreadyExists, cameWithParent, isOwnVanished } from '../plan/existing.js';
 import type { Connected } from '../plan/instances.js';

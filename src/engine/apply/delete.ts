@@ -1,6 +1,5 @@
 import type { Problem } from '../../core/diagnostic.js';
-import { isGuarded } from '../../state/records.js';
-import { idKey } from '../../state/reducer.js';
+import { idKey, isGuarded } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import { findTwin, type Twin } from '../identity.js';
 import type { Doomed } from '../plan/plan.js';

@@ -3,7 +3,7 @@ import { formatPath } from '../../core/path.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsUnknown, identical, sameValue, type Mapping, type Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
-import type { CreateIntent, ObjectOutline, StateObject, UpdateIntent } from '../../state/records.js';
+import type { CreateIntent, ObjectOutline, StateObject, UpdateIntent } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import { ignoresContent } from '../plan/ignore-changes.js';
 import type { Connected } from '../plan/instances.js';

@@ -1,4 +1,4 @@
-import type { CreateIntent } from '../../state/records.js';
+import type { CreateIntent } from '../../state/index.js';
 import { lookForCreate, recordCreated } from '../recovery.js';
 import { outdated, type Run } from './run.js';
 import { awaitTurn, type Turn } from './turns.js';

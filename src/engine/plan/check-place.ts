@@ -3,8 +3,7 @@ import type { Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { sameValue, type Mapping } from '../../core/value.js';
 import type { Provider } from '../../plugin/provider-contract.js';
-import type { ProviderBinding, StateObject } from '../../state/records.js';
-import { textOf } from '../../state/reducer.js';
+import { textOf, type ProviderBinding, type StateObject } from '../../state/index.js';
 import { describePlace } from '../connections.js';
 import { shellWord } from '../recovery.js';
 

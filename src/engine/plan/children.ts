@@ -17,8 +17,7 @@ import {
   type Value,
 } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
-import { objectsIn } from '../../state/dependency-sets.js';
-import type { ObjectKey, StateObject } from '../../state/records.js';
+import { objectsIn, type ObjectKey, type StateObject } from '../../state/index.js';
 import { isCalledAfter, isMadeUp, namesOf, textsIn } from '../names.js';
 import type { Observer } from './observe.js';
 import type { AtRisk, Doomed, PlannedResource } from './plan.js';

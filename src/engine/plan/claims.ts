@@ -3,8 +3,7 @@ import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { ResourceNode } from '../../core/graph.js';
 import { sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
-import type { ObjectKey, StateObject } from '../../state/records.js';
-import { textOf, type Reducer } from '../../state/reducer.js';
+import { textOf, type ObjectKey, type Reducer, type StateObject } from '../../state/index.js';
 import { aliasHint, placeOf } from './aliases.js';
 import type { Doomed, PlannedResource } from './plan.js';
 

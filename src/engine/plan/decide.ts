@@ -2,7 +2,7 @@ import type { ResourceNode } from '../../core/graph.js';
 import { valueAt } from '../../core/path.js';
 import { containsUnknown, type Mapping } from '../../core/value.js';
 import type { Answer, PlannedObject, Planner } from '../../plugin/provider-contract.js';
-import type { ObjectKey, StateObject } from '../../state/records.js';
+import type { ObjectKey, StateObject } from '../../state/index.js';
 import { diffValues } from '../diff.js';
 import { eitherOf, valueOf } from '../promises.js';
 import { markNamed, markResult } from '../secret-marks.js';

@@ -3,7 +3,7 @@ import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
 import type { Fact } from '../../plugin/provider-contract.js';
-import { holdsDataOf, type ObjectKey, type StateObject } from '../../state/records.js';
+import { holdsDataOf, type ObjectKey, type StateObject } from '../../state/index.js';
 import { shellWord } from '../recovery.js';
 import type { AtRisk, Cause, Doomed, PlannedResource } from './plan.js';
 

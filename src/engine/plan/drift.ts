@@ -1,29 +1,14 @@
-/** What counts as a change made outside Drystone, and which of those `up` would leave. */
+/** Which of the changes made outside Drystone `up` would leave. */
 import type { Address } from '../../core/address.js';
 import type { ResourceOptions } from '../../core/graph.js';
 import { valueAt } from '../../core/path.js';
-import { containsUnknown, sameValue, type Mapping } from '../../core/value.js';
-import type { PlannedObject, RealObject, ResourceSchema } from '../../plugin/provider-contract.js';
-import type { StateObject } from '../../state/records.js';
-import { diffValues, withSettings, type Difference } from '../diff.js';
+import { containsUnknown, sameValue } from '../../core/value.js';
+import type { PlannedObject } from '../../plugin/provider-contract.js';
+import type { StateObject } from '../../state/index.js';
+import type { Difference } from '../diff.js';
 import { ignoreChanges } from './ignore-changes.js';
 import type { Observer } from './observe.js';
 import type { Drift, PlannedResource } from './plan.js';
-
-/** With `remade` it is another object under the same name, and the values that show that count too. */
-export function outsideChanges(
-  before: RealObject,
-  after: RealObject,
-  schema: ResourceSchema | undefined,
-  remade: boolean,
-): Difference[] {
-  const ofInputs = diffValues(before.inputs, after.inputs);
-  const settingsIn = remade ? (all: Mapping): Mapping => all : schema?.settingsIn;
-  if (!settingsIn) return ofInputs.length > 0 ? ofInputs : diffValues(before.outputs, after.outputs);
-  // Only the outputs have the earlier value of what the program does not give.
-  const written = ofInputs.filter(({ path: [name = ''] }) => Object.hasOwn(before.inputs, name));
-  return withSettings(written, diffValues(settingsIn(before.outputs), settingsIn(after.outputs)));
-}
 
 function isLeft(
   { path }: Difference,

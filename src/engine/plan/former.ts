@@ -1,7 +1,7 @@
 /** Recognises a removed object in a new resource, for a type whose claim is not known. */
 import { MultiMap } from '../../core/multi-map.js';
 import { isUnknown, reveal, sameValue } from '../../core/value.js';
-import type { ObjectKey } from '../../state/records.js';
+import type { ObjectKey } from '../../state/index.js';
 import { namesOf, textsIn } from '../names.js';
 import type { Connected } from './instances.js';
 import type { Observer } from './observe.js';

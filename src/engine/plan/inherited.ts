@@ -1,5 +1,5 @@
 import type { Address } from '../../core/address.js';
-import { textOf } from '../../state/reducer.js';
+import { textOf } from '../../state/index.js';
 import type { PlannedResource } from './plan.js';
 import type { PlannerSetting } from './resource-planner.js';
 

@@ -3,7 +3,7 @@ import type { Evaluated, LookupNode, NodeId, NodeValues, ProviderNode, ResourceN
 import { Redactor } from '../../core/redaction.js';
 import { containsUnknown, mapChildren, type Mapping, type Value } from '../../core/value.js';
 import type { Connection, Planner, Provider } from '../../plugin/provider-contract.js';
-import type { ProviderBinding } from '../../state/records.js';
+import type { ProviderBinding } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
 import type { TypeInfo } from './plan.js';

@@ -6,15 +6,22 @@ import { copyMarks, Redactor } from '../../core/redaction.js';
 import { limiter, type Limiter } from '../../core/scheduler.js';
 import { containsUnknown, identical } from '../../core/value.js';
 import type { Problems, Provider, RealObject } from '../../plugin/provider-contract.js';
-import type { CreateIntent, Entry, ObjectKey, State, StateObject } from '../../state/records.js';
-import { Reducer, textOf } from '../../state/reducer.js';
+import {
+  Reducer,
+  textOf,
+  type CreateIntent,
+  type Entry,
+  type ObjectKey,
+  type State,
+  type StateObject,
+} from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { changedOrigin } from '../identity.js';
 import { lookForCreate, recordCreated, waitingNotice } from '../recovery.js';
 import { markNewText, markResult } from '../secret-marks.js';
 import { checkPlace, type Remade } from './check-place.js';
-import { outsideChanges } from './drift.js';
 import type { Connected, Instance } from './instances.js';
+import { outsideChanges } from './outside-changes.js';
 import { hasHistory, ownerOf, type Unconfirmed } from './ownership.js';
 import type { Drift } from './plan.js';
 import type { Reach } from './reach.js';

@@ -15,9 +15,14 @@ import { memoize, type Nested } from '../../core/nested.js';
 import { reachable } from '../../core/reachability.js';
 import { isUnknown } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
-import { objectsIn } from '../../state/dependency-sets.js';
-import type { CreateIntent, ObjectKey, StateObject } from '../../state/records.js';
-import { textOf, type Reducer } from '../../state/reducer.js';
+import {
+  objectsIn,
+  textOf,
+  type CreateIntent,
+  type ObjectKey,
+  type Reducer,
+  type StateObject,
+} from '../../state/index.js';
 import { deletesFirst, deleteStepId, type Doomed, type PlannedResource, type Step } from './plan.js';
 import { StepGraph, type Edge } from './step-graph.js';
 

@@ -2,8 +2,7 @@
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
 import type { Ownership } from '../../plugin/provider-contract.js';
-import type { StateObject } from '../../state/records.js';
-import { textOf } from '../../state/reducer.js';
+import { textOf, type StateObject } from '../../state/index.js';
 import { diagnose } from '../problems.js';
 import { shellWord } from '../recovery.js';
 import type { Plan, PlannedResource } from './plan.js';

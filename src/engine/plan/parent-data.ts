@@ -4,7 +4,7 @@ import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { flatten } from '../../core/nested.js';
 import { listWords } from '../../core/spelling.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
-import { textOf } from '../../state/reducer.js';
+import { textOf } from '../../state/index.js';
 import { isCalledAfter, namesOf } from '../names.js';
 import { dataDestroyed } from './doom.js';
 import type { Plan, PlannedResource } from './plan.js';

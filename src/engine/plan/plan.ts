@@ -6,7 +6,7 @@ import type { Path } from '../../core/path.js';
 import { entriesOf, type Mapping, type Value } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
 import type { PlannedObject, ProviderTraits, ResourceSchema } from '../../plugin/provider-contract.js';
-import type { CreateIntent, Entry, ObjectKey, ProviderBinding, StateObject } from '../../state/records.js';
+import type { CreateIntent, Entry, ObjectKey, ProviderBinding, StateObject } from '../../state/index.js';
 import type { Difference } from '../diff.js';
 
 /** What a resource's provider says about its type, and what the program asks of that provider. */

@@ -1,6 +1,6 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
-import type { ProviderBinding, ProviderRecord, StateObject } from '../../state/records.js';
+import type { ProviderBinding, ProviderRecord, StateObject } from '../../state/index.js';
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
 import { changedOrigin } from '../identity.js';

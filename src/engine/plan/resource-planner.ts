@@ -6,8 +6,13 @@ import type { Limiter } from '../../core/scheduler.js';
 import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
 import type { Answer } from '../../plugin/provider-contract.js';
-import type { CreateIntent, ObjectKey, ProviderBinding, StateObject } from '../../state/records.js';
-import { textOf } from '../../state/reducer.js';
+import {
+  textOf,
+  type CreateIntent,
+  type ObjectKey,
+  type ProviderBinding,
+  type StateObject,
+} from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../problems.js';
 import { outcomeUnknown } from '../recovery.js';

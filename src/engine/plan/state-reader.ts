@@ -2,7 +2,7 @@ import type { Address } from '../../core/address.js';
 import type { Evaluated, LookupNode, ProviderNode, ResourceNode, ResourceOptions } from '../../core/graph.js';
 import { UNKNOWN, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
-import type { Reducer } from '../../state/reducer.js';
+import type { Reducer } from '../../state/index.js';
 import { valueOf } from '../promises.js';
 import type { Instances } from './instances.js';
 

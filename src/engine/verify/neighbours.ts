@@ -3,8 +3,7 @@ import { MultiMap } from '../../core/multi-map.js';
 import { memoize, type Nested } from '../../core/nested.js';
 import { reachable } from '../../core/reachability.js';
 import { reveal, type Mapping } from '../../core/value.js';
-import { membersIn } from '../../state/dependency-sets.js';
-import type { State } from '../../state/records.js';
+import { membersIn, type State } from '../../state/index.js';
 import { namesOf, textsIn } from '../names.js';
 import type { Plan } from '../plan/plan.js';
 

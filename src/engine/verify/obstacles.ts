@@ -3,7 +3,7 @@ import type { Address } from '../../core/address.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
-import { isGuarded } from '../../state/records.js';
+import { isGuarded } from '../../state/index.js';
 import type { Plan, PlannedResource } from '../plan/plan.js';
 import { plannedChanges } from '../plan/planned-changes.js';
 import { brokenPromise } from '../promises.js';

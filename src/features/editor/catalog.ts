@@ -12,9 +12,9 @@ import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
 import { isPath, schemeOf } from '../../plugin/plugin-loader.js';
 import type { Problems, Provider, TypeSchema } from '../../plugin/provider-contract.js';
-import type { ProjectOptions } from '../../deploy/types.js';
-import { projectHandle } from '../../api/project.js';
+import type { ProjectOptions } from '../../project/options.js';
 import type { ProjectHandle, Session } from '../../project/session.js';
+import { projectHandle } from '../../project/stack-names.js';
 
 export const SECTIONS = ['resources', 'lookups', 'policies'] as const;
 export type Section = (typeof SECTIONS)[number];

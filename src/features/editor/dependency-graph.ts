@@ -2,14 +2,13 @@ import { addressOf, parseAddress, type Address } from '../../core/address.js';
 import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, LookupNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { compileProgram } from '../../evaluator/index.js';
-import type { ProjectOptions, StackChoice } from '../../deploy/types.js';
+import { checkOffline } from '../../project/check-offline.js';
 import { configOf, loadStack, type LoadedStack } from '../../project/load-stack.js';
-import { checkOffline } from '../../deploy/plan-stack.js';
-import { projectHandle } from '../../api/project.js';
+import type { ProjectOptions, StackChoice } from '../../project/options.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
 import { Session, withoutSession } from '../../project/session.js';
 import { stackFileOf } from '../../project/stack-file.js';
-import { stackHandle } from '../../project/stack-names.js';
+import { projectHandle, stackHandle } from '../../project/stack-names.js';
 
 export interface GraphItem {
   readonly address: string;
@@ -116,7 +115,7 @@ async function undecided(session: Session, loaded: LoadedStack): Promise<Diagnos
 }
 
 async function drawStack(session: Session): Promise<DependencyGraph> {
-  const loaded = await loadStack(session, { validating: true, missing: 'warning' });
+  const loaded = await loadStack(session, { missing: 'warning' });
   const expansions: Expansions = new Map();
   const graph = { ...loaded.graph, nodes: observed(loaded.graph.nodes, expansions) };
   const diagnostics = await checkOffline(session, { ...loaded, graph });

@@ -15,7 +15,7 @@ import { entriesOf, mappingOf, type Json, type JsonObject } from '../../core/val
 import { pluginSource } from '../../evaluator/plugin-source.js';
 import { toYaml } from '../../language/index.js';
 import type { TypeSchema } from '../../plugin/provider-contract.js';
-import type { ProjectOptions } from '../../deploy/types.js';
+import type { ProjectOptions } from '../../project/options.js';
 import { Catalog, projectIfAny, SECTIONS, STANDARD_MODULES, type Meanings, type Section } from './catalog.js';
 import { programOf } from '../../project/load-stack.js';
 import { Session, withoutSession, type ProjectHandle } from '../../project/session.js';

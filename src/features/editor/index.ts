@@ -1,8 +1,7 @@
 /** What editors, shells and drawings need to know about a project. The work behind each function loads on demand. */
-import type { ProjectOptions, StackChoice } from '../../deploy/types.js';
-import { projectHandle } from '../../api/project.js';
+import type { ProjectOptions, StackChoice } from '../../project/options.js';
 import { withoutSession } from '../../project/session.js';
-import { stackFiles } from '../../project/stack-names.js';
+import { projectHandle, stackFiles } from '../../project/stack-names.js';
 import type { DependencyGraph } from './dependency-graph.js';
 import type { WrittenSchemas } from './write-schemas.js';
 import { checked, CHOICE, PROJECT } from '../../project/check-options.js';

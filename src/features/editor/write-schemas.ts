@@ -1,9 +1,9 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { entriesOf, isMapping, type JsonObject } from '../../core/value.js';
-import type { ProjectOptions } from '../../deploy/types.js';
 import { programOf } from '../../project/load-stack.js';
+import type { ProjectOptions } from '../../project/options.js';
 import { writeProjectFile } from '../../project/project-folder.js';
-import { projectHandle } from '../../api/project.js';
+import { projectHandle } from '../../project/stack-names.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
 import { Session, withoutSession, type ProjectHandle } from '../../project/session.js';
 import { Catalog, emptyProject } from './catalog.js';

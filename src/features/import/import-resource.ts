@@ -18,23 +18,25 @@ import {
   type Value,
 } from '../../core/value.js';
 import { walkGraph } from '../../core/walk-graph.js';
-import type { EngineContext } from '../../engine/context.js';
-import { findTwin } from '../../engine/identity.js';
-import { minimalProperties } from '../../engine/minimal-properties.js';
-import { Instances, type Instance } from '../../engine/plan/instances.js';
-import { StateReader } from '../../engine/plan/state-reader.js';
-import { diagnose } from '../../engine/problems.js';
-import { markResult } from '../../engine/secret-marks.js';
+import {
+  diagnose,
+  findTwin,
+  Instances,
+  markResult,
+  minimalProperties,
+  StateReader,
+  type EngineContext,
+  type Instance,
+} from '../../engine/index.js';
 import { escaped, setConfigValue, setProgramEntry, toYaml } from '../../language/index.js';
-import type { State } from '../../state/records.js';
-import { Reducer } from '../../state/reducer.js';
-import type { Imported, ImportRequest } from '../../deploy/types.js';
+import { Reducer, type State } from '../../state/index.js';
 import { writeChanges } from '../../project/file-changes.js';
 import { encryptValue, programOf } from '../../project/load-stack.js';
 import { isReserved, nameOf, namer } from './new-names.js';
 import { engineOptions, prepareProgram, type Prepared } from '../../deploy/plan-stack.js';
 import type { Session } from '../../project/session.js';
 import { withEngine } from '../../project/with-engine.js';
+import type { Imported, ImportRequest } from './types.js';
 
 const refuse = (message: string, hint: string | undefined): Failure =>
   new Failure(error('import-refused', message, { hint }));

@@ -6,7 +6,6 @@ import { error, Failure } from '../../core/diagnostic.js';
 import { didYouMean, listWords } from '../../core/spelling.js';
 import { toYaml } from '../../language/index.js';
 import { templates } from '../../../stdlib/templates/index.js';
-import type { ProjectOptions } from '../../deploy/types.js';
 import {
   SCHEMA_KINDS,
   schemaComment,
@@ -14,9 +13,10 @@ import {
   schemaPath,
   writeEditorSettings,
 } from '../../project/editor-files.js';
+import type { ProjectOptions } from '../../project/options.js';
 import { programsIn, writeProjectFile } from '../../project/project-folder.js';
-import { stackFileText } from '../../api/project.js';
 import { withoutSession } from '../../project/session.js';
+import { stackFileText } from '../../project/stack-file.js';
 import { selectStack } from '../../project/stack-names.js';
 import { checked, PROJECT } from '../../project/check-options.js';
 

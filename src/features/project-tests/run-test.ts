@@ -6,8 +6,9 @@ import { compileProgram, type CompileRequest } from '../../evaluator/index.js';
 import { parseTemplate } from '../../expression/index.js';
 import { resolveConfig, type Program, type ScalarNode, type TestCase } from '../../language/index.js';
 import { deployStack } from '../../deploy/deploy-stack.js';
+import { checkOffline } from '../../project/check-offline.js';
 import { stackFileOf } from '../../project/stack-file.js';
-import { checkOffline, previewStack, type Prepared } from '../../deploy/plan-stack.js';
+import { previewStack, type Prepared } from '../../deploy/plan-stack.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../../report/report.js';
 import type { Session } from '../../project/session.js';
 import { withScratchStack } from './scratch-stack.js';
@@ -67,7 +68,7 @@ async function runProgram(
   const compiled = await compileProgram(request);
   const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
-    throw new Failure(await checkOffline(session, { ...loaded, program, sandbox: false, home: undefined }));
+    throw new Failure(await checkOffline(session, { ...loaded, program, sandbox: false }));
 
   const isRealStack = typeof handle.stack === 'string' && !stack.value.sandbox;
   const refusals = test.run === 'up' && isRealStack ? refuseRealWork(program, handle.name, test) : [];

@@ -2,10 +2,9 @@ import { relative, resolve, sep } from 'node:path';
 import { error, Failure, hasErrors, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { lookAlikes, readTests, type TestCase } from '../../language/index.js';
 import { programOf } from '../../project/load-stack.js';
-import { projectHandle } from '../../api/project.js';
 import { locationOf, reportDiagnostics } from '../../report/report-diagnostics.js';
 import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../../project/session.js';
-import { stackPathOf, stackFiles } from '../../project/stack-names.js';
+import { projectHandle, stackFiles, stackPathOf } from '../../project/stack-names.js';
 import { runTest } from './run-test.js';
 import type { TestOptions, TestResult, TestRun } from './test-types.js';
 

@@ -1,4 +1,4 @@
-import type { ProjectOptions, StackChoice } from '../../deploy/types.js';
+import type { ProjectOptions, StackChoice } from '../../project/options.js';
 import type { Location, ReportedDiagnostic } from '../../report/report.js';
 
 /** `stack` is for tests that name none, and `config` overrides theirs. */

@@ -8,7 +8,6 @@ import { parseSource } from '../../providers/terraform/install/provider-source.j
 import { compatibleWith } from '../../providers/terraform/install/version-constraint.js';
 import { programOf } from '../../project/load-stack.js';
 import type { ProjectHandle, Session } from '../../project/session.js';
-import type { AddedProvider, AddProviderOptions, ProviderEntry } from '../import/terraform/api.js';
 import {
   blocksOf,
   locatingIn,
@@ -17,6 +16,7 @@ import {
   valueOrFail,
 } from '../../project/declared-providers.js';
 import { writeChanges } from '../../project/file-changes.js';
+import type { AddedProvider, AddProviderOptions, ProviderEntry } from './types.js';
 
 /** A mistake elsewhere in the program is no reason to refuse, as long as all of its providers can be seen. */
 function readProviders(session: Session<ProjectHandle>): Program {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import type { ProjectFiles } from '../../core/files.js';
 import type { Mapping, Value } from '../../core/value.js';
-import type { Instance } from '../../engine/connections.js';
+import type { InstanceName } from '../../engine/index.js';
 import type { Answer, Connection, PlanRequest, Provider } from '../../plugin/provider-contract.js';
 import { Session, type StackHandle } from '../../project/session.js';
 import { providerHost, type EngineOptions, type OpenProviderHost } from '../../project/with-engine.js';
@@ -9,7 +9,7 @@ import { KeptAnswers, type Asked } from './kept-answers.js';
 import { overriding } from '../../project/plugins/overriding.js';
 import { mapAnswer } from '../../project/plugins/wrap-providers.js';
 
-export interface ConnectionSetting extends Instance {
+export interface ConnectionSetting extends InstanceName {
   readonly provider: Provider;
   readonly config: Mapping;
 }

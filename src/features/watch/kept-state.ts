@@ -1,6 +1,4 @@
-import { listNumbers, pathOf } from '../../state/format.js';
-import type { State } from '../../state/records.js';
-import type { StateStore } from '../../state/store.js';
+import { listNumbers, pathOf, type State, type StateStore } from '../../state/index.js';
 import type { StackHome } from '../../deploy/storage/stack-home.js';
 
 /** How often to ask a store that other computers can reach, where each look is a call to a cloud. */

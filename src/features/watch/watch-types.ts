@@ -1,5 +1,5 @@
 /** The shape of the API behind `drystone watch`. Every update is plain JSON, with secrets hidden. */
-import type { StackOptions } from '../../deploy/types.js';
+import type { StackOptions } from '../../project/options.js';
 import type { Change, Report, ReportedDiagnostic } from '../../report/report.js';
 
 export interface WatchOptions extends Omit<StackOptions, 'program' | 'settings'> {

@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync, type Stats } from 'node:fs';
 import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import { realPathOf } from '../../plugin/real-path.js';
-import type { ObjectKey } from '../../state/records.js';
+import type { ObjectKey } from '../../state/index.js';
 import { DATA_FOLDER, ensureDataFolder } from '../project-folder.js';
 
 /** Undefined for any text that is not the path of something. */

@@ -1,7 +1,7 @@
 /** A lookup may find an object of this very stack. What is secret in that object's record is secret in the lookup. */
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsSecret, entriesOf, fieldOf, mappingOf, sameValue, secret, type Mapping } from '../../core/value.js';
-import { markNewText } from '../../engine/secret-marks.js';
+import { markNewText } from '../../engine/index.js';
 
 export interface SecretRecord {
   /** As its provider knows it. */

@@ -6,9 +6,7 @@ import { resolve } from 'node:path';
 import { flatten } from '../../core/nested.js';
 import { copyMarks } from '../../core/redaction.js';
 import { containsSecret, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
-import type { Plan } from '../../engine/plan/plan.js';
-import { valueOf } from '../../engine/promises.js';
-import { markNamed } from '../../engine/secret-marks.js';
+import { markNamed, valueOf, type Plan } from '../../engine/index.js';
 import type {
   ApplyRequest,
   ApplyResult,
@@ -19,8 +17,7 @@ import type {
   Provider,
 } from '../../plugin/provider-contract.js';
 import { claimedFile, isPrivate } from '../../providers/pending-files.js';
-import { membersIn, objectsIn } from '../../state/dependency-sets.js';
-import type { ObjectKey, State } from '../../state/records.js';
+import { membersIn, objectsIn, type ObjectKey, type State } from '../../state/index.js';
 import { overriding } from '../plugins/overriding.js';
 import { mapAnswer } from '../plugins/wrap-providers.js';
 import { isSecretPath, namesSecretFile, textsIn, versionsOfNamed } from './named-files.js';

@@ -1,7 +1,7 @@
 import { declarationOf, isRequired } from '../../core/declaration.js';
 import { codeOf } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
-import { containsUnknown, entriesOf, fieldOf, type Mapping, type Secret } from '../../core/value.js';
+import { containsUnknown, entriesOf, fieldOf, withFields, type Mapping, type Secret } from '../../core/value.js';
 import type { Guarded } from '../../plugin/guard-call.js';
 import type {
   Answer,
@@ -25,7 +25,7 @@ import {
 } from './call-plugin.js';
 import { noteFile } from '../pending-files.js';
 import { buildOutputs } from './plan-outputs.js';
-import { toPlugin, withFields } from './plugin-values.js';
+import { toPlugin } from './plugin-values.js';
 import type { Bound } from './resource-type.js';
 
 type Request<Action> = ApplyRequest & { readonly action: Action };

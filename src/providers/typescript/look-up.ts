@@ -1,10 +1,19 @@
 import { declarationOf, type Declaration } from '../../core/declaration.js';
 import { listWords } from '../../core/spelling.js';
-import { display, entriesOf, fieldOf, mappingOf, secret, type Mapping, type Value } from '../../core/value.js';
+import {
+  display,
+  entriesOf,
+  fieldOf,
+  mappingOf,
+  secret,
+  withFields,
+  type Mapping,
+  type Value,
+} from '../../core/value.js';
 import type { Answer, Call, TypeSchema } from '../../plugin/provider-contract.js';
 import { asId, badResult, callPlugin, convertLeniently, faultsOfOutputs, sectionOf } from './call-plugin.js';
 import { buildOutputs } from './plan-outputs.js';
-import { toPlugin, withFields } from './plugin-values.js';
+import { toPlugin } from './plugin-values.js';
 import { importObject } from './read-object.js';
 import type { Bound, LookupType, ResourceType } from './resource-type.js';
 

@@ -8,10 +8,10 @@ import {
   keysOf,
   mapChildren,
   secret,
+  withFields,
   type Mapping,
   type Value,
 } from '../../core/value.js';
-import { withFields } from './plugin-values.js';
 import { runHook, type HookScope } from './run-hook.js';
 
 /** Marks all of a value that was derived from secrets, but for the parts that the user gave openly in the same place. */

@@ -78,13 +78,6 @@ export function asFields(value: Value | undefined): Mapping | undefined {
   return isMapping(inner) ? mappingOf(entriesOf(inner).map(([key, field]) => [key, secret(field)])) : undefined;
 }
 
-/** The mapping with these fields set, or removed where undefined. */
-export function withFields(mapping: Mapping, changes: readonly (readonly [string, Value | undefined])[]): Mapping {
-  if (changes.length === 0) return mapping;
-  const merged = new Map<string, Value | undefined>([...entriesOf(mapping), ...changes]);
-  return mappingOf([...merged].filter((entry): entry is [string, Value] => entry[1] !== undefined));
-}
-
 const FILE_FAULTS: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist',
   ENOTDIR: 'does not exist',

@@ -6,6 +6,7 @@ import {
   fieldOf,
   mappingOf,
   secret,
+  withFields,
   type Mapping,
 } from '../../core/value.js';
 import type { Answer, Connection, Found, RealObject } from '../../plugin/provider-contract.js';
@@ -21,7 +22,7 @@ import {
 } from './call-plugin.js';
 import { keepSpelling } from './keep-spelling.js';
 import { buildOutputs } from './plan-outputs.js';
-import { toPlugin, withFields } from './plugin-values.js';
+import { toPlugin } from './plugin-values.js';
 import type { Bound, Fields } from './resource-type.js';
 
 type RequestOf<Method extends 'read' | 'find' | 'import' | 'inherited'> = Parameters<Required<Connection>[Method]>[0];

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ProviderError, type Ownership, type WithOwnership } from '../../../src/plugin/index.js';
 import { ApiFailure, hasStatus } from './api/api-failure.js';
 import { callApi, persist, type Call } from './api/call-api.js';
-import type { ApiRequest } from './api/client.js';
+import type { ApiRequest } from './api/request.js';
 import { MARK_LABEL, type Labels } from './labels.js';
 
 export interface Remote {

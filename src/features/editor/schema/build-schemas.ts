@@ -1,10 +1,10 @@
 import { declarationOf, TYPE_NAMES, type Declarations } from '../../../core/declaration.js';
 import { entriesOf, fieldOf, mappingOf, type JsonObject } from '../../../core/value.js';
+import type { SchemaKind } from '../../../project/editor-files.js';
 import type { CatalogProvider, Meanings, Section } from '../catalog.js';
 import * as language from './language-keys.js';
 import { thenApply, ValueSchemas } from './value-schemas.js';
 
-export type SchemaKind = 'program' | 'component' | 'stack' | 'test';
 
 /** What the schemas know besides the language. */
 export interface Vocabulary {

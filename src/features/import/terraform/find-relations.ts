@@ -4,7 +4,7 @@ import { entriesOf, isList, reveal, type JsonObject } from '../../../core/value.
 import type { Relations } from '../../../providers/terraform/minimal-inputs.js';
 import { keywordsOf } from '../../../providers/terraform/name-words.js';
 import { textsIn } from '../../../providers/terraform/values/writable-part.js';
-import type { StateObject } from '../../../state/records.js';
+import type { StateObject } from '../../../state/index.js';
 import type { FileInstance } from './read-state-file.js';
 
 type Relative = Pick<FileInstance, 'type' | 'resource' | 'attributes' | 'dependencies'>;

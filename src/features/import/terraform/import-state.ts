@@ -4,10 +4,11 @@ import { error, Failure, warning, type Diagnostic } from '../../../core/diagnost
 import { formatPath } from '../../../core/path.js';
 import { listWords } from '../../../core/spelling.js';
 import { mappingOf, type JsonObject } from '../../../core/value.js';
-import type { State } from '../../../state/records.js';
-import { Reducer } from '../../../state/reducer.js';
-import { findHome, loadStack, programOf } from '../../../project/load-stack.js';
-import { checkOffline, engineOptions, planStack, prepareProgram, reportOf } from '../../../deploy/plan-stack.js';
+import { findHome, loadWithHome } from '../../../deploy/storage/find-home.js';
+import { checkOffline } from '../../../project/check-offline.js';
+import { Reducer, type State } from '../../../state/index.js';
+import { programOf } from '../../../project/load-stack.js';
+import { engineOptions, planStack, prepareProgram, reportOf } from '../../../deploy/plan-stack.js';
 import { Session } from '../../../project/session.js';
 import { stackFiles } from '../../../project/stack-names.js';
 import { withEngine } from '../../../project/with-engine.js';
@@ -107,7 +108,7 @@ async function rehearse(
     { plugins: base.plugins, redactor: base.redactor, files: withChanges(base.files, saving.program) },
   );
   try {
-    if (!connected) return await checkOffline(session, await loadStack(session));
+    if (!connected) return await checkOffline(session, await loadWithHome(session));
     const prepared = await prepareProgram(session);
     const planned = await withEngine(session, engineOptions(prepared, saving.after, { signal }), (context) =>
       planStack(prepared, 'preview', saving.after, { refresh: false }, context),

@@ -6,7 +6,7 @@ import { entriesOf, isList, keysOf, mappingOf, type Json, type JsonObject, type 
 import { fromYaml, setConfigValue, setDeployed, setProgramEntry, toYaml } from '../../../language/index.js';
 import { decode } from '../../../language/yaml/encoding.js';
 import { LOCK_FILE, lockTextWith } from '../../../providers/terraform/install/lock-file.js';
-import type { Identity, State } from '../../../state/records.js';
+import type { Identity, State } from '../../../state/index.js';
 import { encryptValue } from '../../../project/load-stack.js';
 import { DATA_FOLDER } from '../../../project/project-folder.js';
 import type { StackHome } from '../../../deploy/storage/stack-home.js';

@@ -12,10 +12,10 @@ import {
   Secret,
 } from '../../../core/value.js';
 import type { JsonObject, Mapping, Value } from '../../../core/value.js';
-import { valueOf } from '../../../engine/promises.js';
+import { valueOf } from '../../../engine/index.js';
 import { KEYWORDS } from '../../../expression/index.js';
 import { escaped, type Program } from '../../../language/index.js';
-import type { StateObject } from '../../../state/records.js';
+import type { StateObject } from '../../../state/index.js';
 import type { Group, Member } from './adopt-objects.js';
 import { nameOf, namer } from '../new-names.js';
 

@@ -1,5 +1,5 @@
 import { ProviderError, type ProviderErrorOptions } from '../../../../src/plugin/index.js';
-import type { ApiRequest } from './client.js';
+import type { ApiRequest } from './request.js';
 
 export const SIGN_IN =
   'Run "gcloud auth application-default login", or set GOOGLE_APPLICATION_CREDENTIALS to a service account’s key file.';

@@ -1,6 +1,7 @@
 import { ProviderError, retry } from '../../../../src/plugin/index.js';
 import { ApiFailure } from './api-failure.js';
-import type { ApiRequest, Client } from './client.js';
+import type { Client } from './client.js';
+import type { ApiRequest } from './request.js';
 
 export interface Call {
   readonly client: Client;

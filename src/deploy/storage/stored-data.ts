@@ -1,0 +1,46 @@
+import { resolve } from 'node:path';
+import { error, Failure } from '../../core/diagnostic.js';
+import type { Mapping } from '../../core/value.js';
+import { findProgram } from '../../project/project-folder.js';
+import { Session } from '../../project/session.js';
+import { stackPathOf } from '../../project/stack-names.js';
+import { localFolder } from '../../project/state-location.js';
+import type { StoredData } from '../../project/with-engine.js';
+import { findHome } from './find-home.js';
+import { openSandboxStorage } from './sandbox-storage.js';
+import { StackHome } from './stack-home.js';
+
+async function readStackOutputs(
+  session: Session,
+  sandbox: boolean,
+  name: string,
+  path: string | undefined,
+): Promise<Mapping> {
+  const handle = session.handle.origin ?? session.handle;
+  const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
+  const dir = found?.dir ?? handle.dir;
+  const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
+  const state = await findHome(new Session({ ...other, stack: stackPathOf(dir, name) })).read();
+  if (state.identity?.sandbox && !sandbox) {
+    const message = `the stack ${name} is a sandbox, so its outputs are made up, and this stack is real`;
+    throw new Failure(error('sandbox-refused', message, { hint: 'Read a stack that is real too.' }));
+  }
+  if (state.objects.length > 0 || Object.keys(state.outputs).length > 0) return state.outputs;
+  throw new Failure(
+    error('not-found', `the stack ${name} in ${path ?? 'this project'} has not been deployed`, {
+      hint: 'Run drystone up there first.',
+    }),
+  );
+}
+
+/** What a stack's providers may reach of stored data. Only a run that holds the lock may change the sandbox. */
+export function storedData(session: Session, home: StackHome, writable = false): StoredData {
+  const { dir, name } = session.handle;
+  return {
+    readStack: (other, path) => readStackOutputs(session, home.settings.sandbox, other, path),
+    openSandbox(source) {
+      const file = `${encodeURIComponent(source).replaceAll('.', '%2E')}.log`;
+      return openSandboxStorage(dir, `${localFolder(name)}/sandbox/${file}`, home, writable);
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import type { ProjectOptions } from '../../project/options.js';
+
+export interface AddProviderOptions extends ProjectOptions {
+  /** NAMESPACE/NAME or HOST/NAMESPACE/NAME, with or without `terraform:`. */
+  readonly source: string;
+  /** A version or a constraint. Left out: what the program asks for, or else the newest. */
+  readonly version?: string | undefined;
+  /** Its name in the program. */
+  readonly name?: string | undefined;
+  /** Takes the newest version that is allowed, not the locked one. */
+  readonly upgrade?: boolean | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface AddedProvider {
+  readonly name: string;
+  readonly source: string;
+  readonly version: string;
+  /** The files that were changed. */
+  readonly files: readonly string[];
+}
+
+export interface ProviderEntry {
+  readonly name: string;
+  readonly source: string;
+  /** What the program asks for. This and the rest are only for Terraform providers. */
+  readonly constraint?: string | undefined;
+  /** The version that is installed, or else the locked one. */
+  readonly version?: string | undefined;
+  readonly installed?: boolean | undefined;
+}
