@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { listWords } from '../core/spelling.js';
-import { findHome } from '../deploy/storage/find-home.js';
+import { findBackend } from '../deploy/storage/find-backend.js';
 import { readStackSettings } from '../language/index.js';
 import type { ProjectOptions, StackOptions } from '../project/options.js';
 import { stackFileText } from '../project/stack-file.js';
@@ -13,7 +13,7 @@ import { checked, CHOICE, PROJECT } from '../project/check-options.js';
 import { schemaComment, schemaPath } from '../project/editor-files.js';
 import { realPathOf } from '../plugin/real-path.js';
 import { writeProjectFile } from '../project/project-folder.js';
-import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../project/session.js';
+import { Workspace, withoutWorkspace, type ProjectHandle, type StackHandle } from '../project/workspace.js';
 import {
   checkStackName,
   projectHandle,
@@ -28,14 +28,14 @@ import { createStack } from './stack.js';
 import { validateProject } from '../project/validate.js';
 import type { Project, Stack, StackEntry } from './types.js';
 
-async function listStacks(shared: Session<ProjectHandle>): Promise<StackEntry[]> {
+async function listStacks(shared: Workspace<ProjectHandle>): Promise<StackEntry[]> {
   const { handle, files } = shared;
   const selected = selectedStack(handle.dir);
   const entries: StackEntry[] = [];
   for (const [name, path] of stackFiles(handle.dir)) {
     const entry = { name, selected: name === selected, sandbox: readStackSettings(files, path).value.sandbox };
     try {
-      const { objects } = await findHome(new Session(stackHandle(handle, { stack: name }), shared)).read();
+      const { objects } = await findBackend(new Workspace(stackHandle(handle, { stack: name }), shared)).read();
       entries.push({ ...entry, resources: objects.length });
     } catch (thrown) {
       if (!(thrown instanceof Failure)) throw thrown;
@@ -61,7 +61,7 @@ function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void
 }
 
 /** The other stacks that would lose settings with this file. */
-function extending({ files, handle }: Session<ProjectHandle>, path: string): string[] {
+function extending({ files, handle }: Workspace<ProjectHandle>, path: string): string[] {
   const isIt = (other: string): boolean =>
     realPathOf(resolve(handle.dir, other)) === realPathOf(resolve(handle.dir, path));
   return [...stackFiles(handle.dir)].flatMap(([name, file]) => {
@@ -78,16 +78,16 @@ function extending({ files, handle }: Session<ProjectHandle>, path: string): str
   });
 }
 
-async function removeStack(shared: Session<ProjectHandle>, name: string): Promise<void> {
+async function removeStack(shared: Workspace<ProjectHandle>, name: string): Promise<void> {
   const { dir } = shared.handle;
-  const home = findHome(new Session(stackHandle(shared.handle, { stack: name }), shared));
+  const backend = findBackend(new Workspace(stackHandle(shared.handle, { stack: name }), shared));
   const path = stackPathOf(dir, name);
   const users = extending(shared, path);
   if (users.length > 0) {
     const hint = `Move the settings that are still needed out of ${path}, and take it out of "extends" first.`;
     throw new Failure(error('stack-not-empty', `the stack ${name} is extended by ${listWords(users)}`, { hint }));
   }
-  const [bytes, unsaved] = await home.locked('stack remove', ({ state }) => {
+  const [bytes, unsaved] = await backend.locked('stack remove', ({ state }) => {
     if (holdsResources(state)) {
       const hint = `Remove them first with: drystone destroy --stack ${name}`;
       throw new Failure(error('stack-not-empty', `the stack ${name} still holds resources`, { hint }));
@@ -106,21 +106,21 @@ async function removeStack(shared: Session<ProjectHandle>, name: string): Promis
 }
 
 export function openProject(options: ProjectOptions = {}): Promise<Project> {
-  return withoutSession((): Project => {
+  return withoutWorkspace((): Project => {
     const handle = projectHandle(checked('openProject', options, PROJECT));
-    const call = <T>(work: (session: Session<ProjectHandle>) => T | Promise<T>): Promise<T> =>
-      new Session(handle).run(work);
+    const call = <T>(work: (workspace: Workspace<ProjectHandle>) => T | Promise<T>): Promise<T> =>
+      new Workspace(handle).run(work);
     return {
       dir: handle.dir,
       validate: (choice = {}) =>
-        new Session({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } }).run((session) =>
-          validateProject(session, checked('validate', choice, CHOICE)),
+        new Workspace({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } }).run((workspace) =>
+          validateProject(workspace, checked('validate', choice, CHOICE)),
         ),
       listStacks: () => call(listStacks),
       initStack: (name, how = {}) =>
         call(() => initStack(handle, name, checked('initStack', how, { sandbox: 'true or false' }).sandbox ?? false)),
       selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),
-      removeStack: (name) => call((session) => removeStack(session, name)),
+      removeStack: (name) => call((workspace) => removeStack(workspace, name)),
       openStack: (choice = {}) => call(() => createStack(stackHandle(handle, checked('openStack', choice, CHOICE)))),
     };
   });
@@ -145,7 +145,7 @@ function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['
 }
 
 export function openStack(options: StackOptions = {}): Promise<Stack> {
-  return withoutSession(() => {
+  return withoutWorkspace(() => {
     const { program } = checked('openStack', options, {
       ...PROJECT,
       ...CHOICE,

@@ -1,6 +1,6 @@
 import { error, Failure } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
-import { findHome } from '../deploy/storage/find-home.js';
+import { findBackend } from '../deploy/storage/find-backend.js';
 import type { UpOptions, PlanOptions } from '../deploy/types.js';
 import { checked, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
 import { deployStack } from '../deploy/deploy-stack.js';
@@ -10,7 +10,7 @@ import { programOf } from '../project/load-stack.js';
 import { prepareProgram, prepareState, previewStack, type Planned } from '../deploy/plan-stack.js';
 import type { Report } from '../report/report.js';
 import type * as SavedPlans from '../deploy/saved-plan/saved-plan.js';
-import { Session, type StackHandle } from '../project/session.js';
+import { Workspace, type StackHandle } from '../project/workspace.js';
 import { stackConfig } from '../deploy/stack-config.js';
 import { stackState } from '../deploy/state-edits/stack-state.js';
 import type { Stack } from './types.js';
@@ -31,8 +31,8 @@ export function createStack(handle: StackHandle): Stack {
   const previews = new WeakMap<Report, Planned>();
   const running = new Set<Promise<unknown>>();
 
-  function call<T>(work: (session: Session) => T | Promise<T>, session = new Session(handle)): Promise<T> {
-    const result = session.run(work);
+  function call<T>(work: (workspace: Workspace) => T | Promise<T>, workspace = new Workspace(handle)): Promise<T> {
+    const result = workspace.run(work);
     const ended: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(ended));
     running.add(ended);
     return result;
@@ -43,11 +43,11 @@ export function createStack(handle: StackHandle): Stack {
     method: string,
     options: Options,
     kinds: NoInfer<OptionKinds<Options>>,
-    work: (session: Session) => T | Promise<T>,
+    work: (workspace: Workspace) => T | Promise<T>,
   ): Promise<T> {
-    return call((session) => {
+    return call((workspace) => {
       checked(method, options, kinds);
-      return work(session);
+      return work(workspace);
     });
   }
 
@@ -62,9 +62,9 @@ export function createStack(handle: StackHandle): Stack {
     if (typeof plan === 'string') return call(async () => (await savedPlans()).applySaved(handle, plan, options));
     const previewed = plan && previews.get(plan);
     if (previewed)
-      return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.session);
-    return call(async (session) => {
-      if (!plan) return deployStack(await prepareProgram(session), 'up', options);
+      return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.workspace);
+    return call(async (workspace) => {
+      if (!plan) return deployStack(await prepareProgram(workspace), 'up', options);
       const hint = 'Pass the very object that preview() on this stack returned, not a copy.';
       throw new Failure(error('plan-outdated', 'this plan is not a preview of this stack', { hint }));
     });
@@ -73,7 +73,7 @@ export function createStack(handle: StackHandle): Stack {
   return {
     name: handle.name,
     get project() {
-      return programOf(new Session(handle)).value.name;
+      return programOf(new Workspace(handle)).value.name;
     },
     config: stackConfig(call),
     state: stackState(call),
@@ -85,52 +85,52 @@ export function createStack(handle: StackHandle): Stack {
     },
     up: (options = {}) => callWith('up', options, UP, () => up(options)),
     preview: (options = {}) =>
-      callWith('preview', options, { ...PLAN, replace: 'a list of text', saveTo: 'text' }, async (session) => {
+      callWith('preview', options, { ...PLAN, replace: 'a list of text', saveTo: 'text' }, async (workspace) => {
         const [report, planned] =
           options.saveTo === undefined
-            ? await previewStack(await prepareProgram(session), 'preview', options)
+            ? await previewStack(await prepareProgram(workspace), 'preview', options)
             : await (await savedPlans()).previewAndSave(handle, options.saveTo, options);
         previews.set(report, planned);
         return report;
       }),
     destroy: (options = {}) =>
-      callWith('destroy', options, { ...PLAN, keepGoing: 'true or false' }, async (session) =>
-        deployStack(await prepareState(session, 'destroy'), 'destroy', options),
+      callWith('destroy', options, { ...PLAN, keepGoing: 'true or false' }, async (workspace) =>
+        deployStack(await prepareState(workspace, 'destroy'), 'destroy', options),
       ),
     refresh: (options = {}) =>
-      callWith('refresh', options, RUN, async (session) =>
-        deployStack(await prepareState(session), 'refresh', options),
+      callWith('refresh', options, RUN, async (workspace) =>
+        deployStack(await prepareState(workspace), 'refresh', options),
       ),
     drift: (options = {}) =>
       callWith(
         'drift',
         options,
         RUN,
-        async (session) => (await previewStack(await prepareState(session), 'drift', options))[0],
+        async (workspace) => (await previewStack(await prepareState(workspace), 'drift', options))[0],
       ),
     outputs: (options = {}) =>
       callWith(
         'outputs',
         options,
         SHOW,
-        async (session) => display((await findHome(session).read()).outputs, options.showSecrets) as JsonObject,
+        async (workspace) => display((await findBackend(workspace).read()).outputs, options.showSecrets) as JsonObject,
       ),
     evaluate: (text, options = {}) =>
-      callWith('evaluate', options, SHOW, async (session) =>
-        display(await evaluateExpression(session, text), options.showSecrets),
+      callWith('evaluate', options, SHOW, async (workspace) =>
+        display(await evaluateExpression(workspace, text), options.showSecrets),
       ),
     import: (request) =>
       callWith(
         'import',
         request,
         { type: 'text', name: 'text', id: 'text', provider: 'text', takeOver: 'true or false', signal: 'an object' },
-        async (session) => (await import('../features/import/import-resource.js')).importResource(session, request),
+        async (workspace) => (await import('../features/import/import-resource.js')).importResource(workspace, request),
       ),
     addAlias: (address, from) =>
-      call(async (session) => (await import('../project/add-alias.js')).addAlias(session, address, from)),
+      call(async (workspace) => (await import('../project/add-alias.js')).addAlias(workspace, address, from)),
     history: (options = {}) =>
-      callWith('history', options, { limit: 'a number' }, (session) =>
-        readHistory(findHome(session).store, options.limit),
+      callWith('history', options, { limit: 'a number' }, (workspace) =>
+        readHistory(findBackend(workspace).store, options.limit),
       ),
     async close() {
       await Promise.all(running);

@@ -9,7 +9,7 @@ import {
   type Declarations,
   type TypeName,
 } from './declaration.js';
-import type { Problem } from './diagnostic.js';
+import type { Diagnostic } from './diagnostic.js';
 import { formatPath, type Path } from './path.js';
 import { didYouMean, listWords, nearest } from './spelling.js';
 import {
@@ -32,7 +32,7 @@ import {
 /** Each part that has a problem is unknown in `value`, so that one mistake causes no second one. */
 export interface Conformed<T> {
   readonly value: T;
-  readonly problems: Problem[];
+  readonly problems: Diagnostic[];
 }
 
 export interface ConformOptions {
@@ -44,7 +44,7 @@ export interface ConformOptions {
 
 interface Walk extends ConformOptions {
   readonly subject: string;
-  readonly problems: Problem[];
+  readonly problems: Diagnostic[];
 }
 
 interface Spot {
@@ -103,13 +103,13 @@ export function checkKeys(
   declarations: Declarations,
   subject: string,
   { path = [], noun }: { readonly path?: Path; readonly noun?: string } = {},
-): Problem[] {
+): Diagnostic[] {
   const walk: Walk = { noun, subject, problems: [] };
   reportStrangers(mappingOf(keys.map((key) => [key, UNKNOWN])), declarations, { path, concealed: false }, walk);
   return walk.problems;
 }
 
-function report(walk: Walk, { path, concealed }: Spot, problem: Problem): void {
+function report(walk: Walk, { path, concealed }: Spot, problem: Diagnostic): void {
   if (!walk.lenient) walk.problems.push({ path, ...(concealed && { concealed }), ...problem });
 }
 

@@ -6,7 +6,8 @@ import type { Secret } from './value.js';
 
 /** A user's mistake, or a warning. It quotes no secret. An exception, in contrast, is a bug. */
 export interface Diagnostic {
-  readonly severity: 'error' | 'warning';
+  /** An error if left out. */
+  readonly severity?: 'error' | 'warning' | undefined;
   readonly code: ErrorCode;
   /** The cause, in one line without a full stop. */
   readonly message: string;
@@ -15,10 +16,14 @@ export interface Diagnostic {
   /** Takes the place of the hint when secrets are asked for. It may hold one, in any form. */
   readonly secretHint?: Secret | undefined;
   readonly span?: SourceSpan | undefined;
-  /** The line at `span` may hold a secret: give its position and do not show it. */
+  /** From code that knows values but not files: the value that it is about. Its caller turns this into `span`. */
+  readonly path?: Path | undefined;
+  /** Point at the last key of `path`, not at its value. */
+  readonly atKey?: boolean | undefined;
+  /** The line or the value may hold a secret: give its position and do not show it. */
   readonly concealed?: boolean | undefined;
   /** Further places, such as the first of two repeated keys or the line that uses a component. */
-  readonly related?: readonly RelatedPlace[] | undefined;
+  readonly related?: readonly RelatedLocation[] | undefined;
   readonly address?: Address | undefined;
   /** For `likely-rename`: the alias that would keep the resource. */
   readonly rename?: { readonly from: Address; readonly to: Address } | undefined;
@@ -26,7 +31,7 @@ export interface Diagnostic {
   readonly stack?: string | undefined;
 }
 
-export interface RelatedPlace {
+export interface RelatedLocation {
   readonly message: string;
   readonly span: SourceSpan;
 }
@@ -42,28 +47,10 @@ export function warning(code: ErrorCode, message: string, details: DiagnosticDet
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
-  return diagnostics.some(({ severity }) => severity === 'error');
+  return diagnostics.some(isError);
 }
 
-/** A diagnostic from code that knows values but not files. Whoever knows the file turns `path` into a span. */
-export interface Problem {
-  /** An error if left out. */
-  readonly severity?: 'error' | 'warning' | undefined;
-  readonly code: ErrorCode;
-  readonly message: string;
-  readonly hint?: string | undefined;
-  readonly secretHint?: Secret | undefined;
-  readonly path?: Path | undefined;
-  /** Point at the last key of `path`, not at its value. */
-  readonly atKey?: boolean | undefined;
-  /** The value at `path` is secret. */
-  readonly concealed?: boolean | undefined;
-  /** For a bug in a plugin: its stack, and the place in its own file. */
-  readonly stack?: string | undefined;
-  readonly span?: SourceSpan | undefined;
-}
-
-export function isError({ severity }: Problem): boolean {
+export function isError({ severity }: Pick<Diagnostic, 'severity'>): boolean {
   return severity !== 'warning';
 }
 

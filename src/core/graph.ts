@@ -1,5 +1,5 @@
 import type { Address } from './address.js';
-import type { Diagnostic, Problem, RelatedPlace } from './diagnostic.js';
+import type { Diagnostic, RelatedLocation } from './diagnostic.js';
 import type { Path, PathPattern } from './path.js';
 import type { SourceSpan } from './source.js';
 import type { Mapping, Value } from './value.js';
@@ -35,7 +35,7 @@ export interface Located {
    */
   locate(path: Path, atKey?: boolean): SourceSpan | undefined;
   /** The lines that use the components around it, innermost first. */
-  readonly usedAt?: readonly RelatedPlace[] | undefined;
+  readonly usedAt?: readonly RelatedLocation[] | undefined;
 }
 
 /** A variable, an output, or any other step of computing. It is evaluated to plan, and again if it was unknown. */
@@ -136,14 +136,13 @@ export interface ResourceGraph {
 export const EMPTY_GRAPH: ResourceGraph = { nodes: [], outputs: new Map() };
 
 /** Puts a problem with a node's properties or settings on the line that it is about. */
-export function locateProblem(node: ProviderNode | LookupNode | ResourceNode, problem: Problem): Diagnostic {
-  const { severity = 'error', path, atKey, span: ownSpan, ...rest } = problem;
+export function locateProblem(node: ProviderNode | LookupNode | ResourceNode, problem: Diagnostic): Diagnostic {
+  const { path, atKey, span: ownSpan, ...rest } = problem;
   const section = node.kind === 'provider' ? 'config' : 'properties';
   const span = node.locate(path?.length ? [section, ...path] : [], atKey);
   const related = [...(ownSpan && span ? [{ message: 'used here', span }] : []), ...(node.usedAt ?? [])];
   return {
     ...rest,
-    severity,
     span: ownSpan ?? span,
     related: related.length > 0 ? related : undefined,
     address: node.kind === 'provider' ? undefined : node.id,

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { containsSecret } from '../core/value.js';
 import { applyAndVerify, type EngineContext } from '../engine/index.js';
-import { DEFAULT_PLACE, localFolder } from '../project/state-location.js';
+import { DEFAULT_LOCATION, localFolder } from '../project/state-location.js';
 import { holdsResources, type LockedState, type State } from '../state/index.js';
 import type { UpOptions } from './types.js';
 import { refuseDataLoss } from './checks/data-loss.js';
@@ -26,15 +26,15 @@ function reuse(planned: Planned, state: State): Planned {
 
 /** Shows the plan and gets it approved. It gives an ending if the run is to go no further. */
 async function review(planned: Planned, options: UpOptions): Promise<Ending | undefined> {
-  const { session } = planned.prepared;
-  const { host } = session.handle;
+  const { workspace } = planned.prepared;
+  const { host } = workspace.handle;
   const guarded = planned.operation === 'up' && !host.ask;
   const diagnostics = [...planned.diagnostics, ...(guarded ? refuseDataLoss(planned.plan, options.allowDataLoss) : [])];
   const ending: Ending = { status: hasErrors(diagnostics) ? 'refused' : 'planned', diagnostics };
   if (!host.tell && !host.ask) return ending.status === 'refused' ? ending : undefined;
 
   const plan = reportOf(planned, ending);
-  session.tell({ type: 'plan', plan });
+  workspace.tell({ type: 'plan', plan });
   if (ending.status === 'refused') return ending;
   if (!host.ask || plan.changes.length === 0 || (await host.ask({ type: 'approve', plan })) === true) return undefined;
   if (!options.signal?.aborted) return { status: 'declined', diagnostics };
@@ -45,13 +45,13 @@ async function review(planned: Planned, options: UpOptions): Promise<Ending | un
 }
 
 /** Proves the key before any work starts, if the work may need it. */
-function prepareKey({ plan, prepared: { home } }: Planned): void {
+function prepareKey({ plan, prepared: { backend } }: Planned): void {
   const values = [...plan.resources.values()].map(({ value, planned }) => [value, planned.inputs]);
   const outputs = [...plan.outputs.values()].map((id) => plan.graph.values.get(id) ?? null);
   const configs = [...plan.providers.values()].map(({ config }) => config);
   // A provider's own notes on an object are always encrypted, and no plan foresees them.
   const keepsNotes = [...plan.resources.values()].some(({ info }) => info.traits.keepsPrivateNotes);
-  if (home.settings.secrets || keepsNotes || containsSecret([values, outputs, configs])) home.keyring.prepare();
+  if (backend.settings.secrets || keepsNotes || containsSecret([values, outputs, configs])) backend.keyring.prepare();
 }
 
 async function carryOut(
@@ -61,7 +61,7 @@ async function carryOut(
   options: UpOptions,
 ): Promise<Ending> {
   const { plan, operation, project, stack, sandbox } = planned;
-  const { home, session } = planned.prepared;
+  const { backend, workspace } = planned.prepared;
   // The apply judges what the plan had to put off.
   const diagnostics = planned.diagnostics.filter(({ code }) => code !== 'policy-deferred');
   if (operation === 'refresh') {
@@ -72,29 +72,34 @@ async function carryOut(
   if (operation === 'up' && (plan.resources.size > 0 || plan.outputs.size > 0)) {
     const old = state.identity;
     // A namesake may have a note of an empty state. With a lineage of our own, it cannot take our resources for its own.
-    const isNew = !old || (home.lacksNote && !holdsResources(state));
+    const isNew = !old || (backend.lacksNote && !holdsResources(state));
     const identity = { lineage: isNew ? randomUUID() : old.lineage, project, stack, sandbox };
     if (isNew || old.project !== project || old.stack !== stack || old.sandbox !== sandbox)
       journal.record({ kind: 'identity', identity });
     // The note comes after the state that it names, and before the first resource.
     if (!(await journal.flush())) return { status: 'failed', diagnostics };
-    diagnostics.push(...home.noteDeployed(identity.lineage));
+    diagnostics.push(...backend.noteDeployed(identity.lineage));
   }
 
   const { checks } = planned;
   const tell: EngineContext['tell'] = (event) =>
-    event.type === 'apply-started' ? session.tell({ ...event, waitsFor: stepWaits(plan) }) : context.tell(event);
+    event.type === 'apply-started' ? workspace.tell({ ...event, waitsFor: stepWaits(plan) }) : context.tell(event);
   const inspector = checks.onStep.bind(checks);
-  const waited = session.handle.host.ask !== undefined || typeof options.plan === 'object';
+  const waited = workspace.handle.host.ask !== undefined || typeof options.plan === 'object';
   const approved = { ...planned.request, plan, waited, inspector, keepGoing: options.keepGoing };
   const applied = await applyAndVerify(approved, journal, { ...context, tell });
-  if (!sandbox && home.place === DEFAULT_PLACE && !holdsResources(state) && holdsResources(journal.state.state())) {
+  if (
+    !sandbox &&
+    backend.place === DEFAULT_LOCATION &&
+    !holdsResources(state) &&
+    holdsResources(journal.state.state())
+  ) {
     const message = `The only record of what this stack has made is in ${localFolder(stack)}, which git ignores. Back that folder up, or move it to shared storage: drystone state migrate --help`;
-    session.tell({ type: 'notice', code: 'local-state', message });
+    workspace.tell({ type: 'notice', code: 'local-state', message });
   }
   if (applied.status === 'done') diagnostics.push(...(await checks.onEnd(applied.values)));
   if (operation === 'destroy' && applied.status === 'done' && !holdsResources(journal.state.state())) {
-    diagnostics.push(...home.noteDeployed(undefined));
+    diagnostics.push(...backend.noteDeployed(undefined));
   }
   // A failed step repeats, as an error, the warning that the plan gave for it.
   const failed = new Set(applied.diagnostics.map(({ message }) => message));
@@ -104,10 +109,10 @@ async function carryOut(
 }
 
 async function withHistory(planned: Planned, locked: LockedState, work: () => Promise<Ending>): Promise<Ending> {
-  const { session, home } = planned.prepared;
+  const { workspace, backend } = planned.prepared;
   const shown = reportOf(planned, { status: 'planned', diagnostics: [] });
   if (shown.changes.length + shown.drift.length + shown.outputChanges.length === 0) return work();
-  const end = await beginHistory(home, locked, session.handle, planned.operation, shown);
+  const end = await beginHistory(backend, locked, workspace.handle, planned.operation, shown);
   const ending = await work();
   await end(reportOf(planned, ending));
   return ending;
@@ -120,20 +125,20 @@ export async function deployStack(
   options: UpOptions,
   previewed?: Planned | Replanner,
 ): Promise<Report> {
-  const { session, home } = prepared;
+  const { workspace, backend } = prepared;
   const plan: Replanner = async (state, context) => {
     if (typeof previewed === 'function') return previewed(state, context);
     return previewed ? reuse(previewed, state) : planStack(prepared, operation, state, options, context);
   };
-  const [[planned, reached], unsaved] = await home.locked(
+  const [[planned, reached], unsaved] = await backend.locked(
     operation,
     (locked) => {
       const engine = engineOptions(prepared, locked.state, options, true);
-      return withEngine(session, engine, async (context) => {
+      return withEngine(workspace, engine, async (context) => {
         const made = await plan(locked.state, context);
         const stopped = await review(made, options);
         if (!stopped) {
-          await checkFilesUnchanged(made.plan, made.files, session.handle.dir);
+          await checkFilesUnchanged(made.plan, made.files, workspace.handle.dir);
           prepareKey(made);
         }
         return [
@@ -148,6 +153,6 @@ export async function deployStack(
   const status = hasErrors(unsaved) ? 'failed' : reached.status;
   const ending = { ...reached, status, diagnostics: [...reached.diagnostics, ...unsaved] };
   const told = reportOf(planned, ending);
-  session.tell({ type: 'result', result: told });
+  workspace.tell({ type: 'result', result: told });
   return deliver(planned, ending, options.showSecrets, told);
 }

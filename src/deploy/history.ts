@@ -1,6 +1,6 @@
 /** One file in the store for each run that changed something. It names addresses and properties, and holds no values. */
 import { hostname } from 'node:os';
-import { warning, type Diagnostic } from '../core/diagnostic.js';
+import { isError, warning, type Diagnostic } from '../core/diagnostic.js';
 import { limiter } from '../core/scheduler.js';
 import { listWords } from '../core/spelling.js';
 import {
@@ -17,7 +17,7 @@ import {
 } from '../state/index.js';
 import { gitStatus } from '../project/git-status.js';
 import type { Change, Report, Summary } from '../report/report.js';
-import type { StackHandle } from '../project/session.js';
+import type { StackHandle } from '../project/workspace.js';
 
 export interface HistoryEntry {
   readonly number: number;
@@ -70,7 +70,7 @@ function outline({
           ? []
           : [...new Set(diff.map(({ path }) => /^(?:options\.)?[^.[]*/.exec(path)?.[0] ?? path))],
     })),
-    errors: [...new Set(diagnostics.filter(({ severity }) => severity === 'error').map(({ code }) => code))],
+    errors: [...new Set(diagnostics.filter(isError).map(({ code }) => code))],
   };
 }
 

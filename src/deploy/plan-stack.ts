@@ -3,7 +3,7 @@ import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
 import { isChanged, makePlan, type Approved, type EngineContext, type PlanRequest } from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
 import { holdsResources, type State } from '../state/index.js';
-import { findHome, loadWithHome } from './storage/find-home.js';
+import { findBackend, loadWithBackend } from './storage/find-backend.js';
 import { storedData } from './storage/stored-data.js';
 import type { PreviewOptions } from './types.js';
 import { describePlan, type Ending, type Subject } from '../report/describe-plan.js';
@@ -14,9 +14,9 @@ import { digestProviderFiles } from './checks/provider-files.js';
 import { realResources } from './checks/real-resources.js';
 import { DrystoneError, type Operation, type Report } from '../report/report.js';
 import type { Digests } from './saved-plan/plan-file.js';
-import type { Session } from '../project/session.js';
+import type { Workspace } from '../project/workspace.js';
 import { checkSharedImports } from './checks/shared-imports.js';
-import type { StackHome } from './storage/stack-home.js';
+import type { StackBackend } from './storage/stack-backend.js';
 import { withEngine, type EngineOptions } from '../project/with-engine.js';
 
 /** A stack's files, read and found good enough for an operation. */
@@ -24,8 +24,8 @@ export interface Prepared extends Pick<
   LoadedStack,
   'graph' | 'expressions' | 'policies' | 'diagnostics' | 'recompile'
 > {
-  readonly session: Session;
-  readonly home: StackHome;
+  readonly workspace: Workspace;
+  readonly backend: StackBackend;
 }
 
 export interface Planned extends Subject {
@@ -41,22 +41,26 @@ export interface Planned extends Subject {
 }
 
 /** It throws with every mistake that can be found, unless the program is good. */
-export async function prepareProgram(session: Session, options?: LoadOptions): Promise<Prepared> {
-  const loaded = await loadWithHome(session, options);
-  return requireGood(session, loaded, loaded.home);
+export async function prepareProgram(workspace: Workspace, options?: LoadOptions): Promise<Prepared> {
+  const loaded = await loadWithBackend(workspace, options);
+  return requireGood(workspace, loaded, loaded.backend);
 }
 
-async function requireGood(session: Session, loaded: LoadedStack, home: StackHome | undefined): Promise<Prepared> {
-  if (home && !hasErrors(loaded.diagnostics)) return { ...loaded, session, home };
-  const diagnostics = await checkOffline(session, loaded);
+async function requireGood(
+  workspace: Workspace,
+  loaded: LoadedStack,
+  backend: StackBackend | undefined,
+): Promise<Prepared> {
+  if (backend && !hasErrors(loaded.diagnostics)) return { ...loaded, workspace, backend };
+  const diagnostics = await checkOffline(workspace, loaded);
   // Without state every output is unknown, so a loop over one may be fine in a real plan.
   throw new Failure(diagnostics.filter((one) => one.code !== 'not-known-yet' || loaded.diagnostics.includes(one)));
 }
 
 /** The program compiled again, if a file that it took for a plain one has turned out to be secret. */
-export async function withSecretFiles({ session, home, recompile }: Prepared): Promise<Prepared | undefined> {
-  return recompile && session.secretSources.files.overlooked()
-    ? requireGood(session, await recompile(), home)
+export async function withSecretFiles({ workspace, backend, recompile }: Prepared): Promise<Prepared | undefined> {
+  return recompile && workspace.secretSources.files.overlooked()
+    ? requireGood(workspace, await recompile(), backend)
     : undefined;
 }
 
@@ -77,23 +81,29 @@ function destroyPolicies(
 }
 
 /** For operations on state alone. They use the program for its providers' settings, as far as it can be read. */
-export async function prepareState(session: Session, operation?: 'destroy'): Promise<Prepared> {
-  const loaded = await loadWithHome(session);
-  const home = loaded.home && !hasErrors(loaded.diagnostics) ? loaded.home : findHome(session);
+export async function prepareState(workspace: Workspace, operation?: 'destroy'): Promise<Prepared> {
+  const loaded = await loadWithBackend(workspace);
+  const backend = loaded.backend && !hasErrors(loaded.diagnostics) ? loaded.backend : findBackend(workspace);
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
   const rules =
-    operation === 'destroy' ? destroyPolicies(loaded, session.handle.name) : { policies: [], diagnostics: [] };
-  return { session, home, graph, expressions: [], ...rules };
+    operation === 'destroy' ? destroyPolicies(loaded, workspace.handle.name) : { policies: [], diagnostics: [] };
+  return { workspace, backend, graph, expressions: [], ...rules };
 }
 
 export function engineOptions(
-  { session, home }: Prepared,
+  { workspace, backend }: Prepared,
   state: State,
   { signal, parallel }: PreviewOptions,
   writable = false,
 ): EngineOptions {
-  const project = home.project || (state.identity?.project ?? '');
-  return { project, stored: storedData(session, home, writable), sandbox: home.settings.sandbox, signal, parallel };
+  const project = backend.project || (state.identity?.project ?? '');
+  return {
+    project,
+    stored: storedData(workspace, backend, writable),
+    sandbox: backend.settings.sandbox,
+    signal,
+    parallel,
+  };
 }
 
 const MODES = { preview: 'up', up: 'up', destroy: 'destroy', drift: 'refresh', refresh: 'refresh' } as const;
@@ -107,10 +117,10 @@ export async function planStack(
 ): Promise<Planned> {
   const { refresh = true, targets, replace, keys } = options;
   const request = { mode: MODES[operation], graph: prepared.graph, refresh, targets };
-  const { secretSources } = prepared.session;
+  const { secretSources } = prepared.workspace;
   secretSources.learnState(state);
   const plan = await makePlan(
-    { ...request, state, replace, keys, formerKeys: () => prepared.home.formerKeys() },
+    { ...request, state, replace, keys, formerKeys: () => prepared.backend.formerKeys() },
     context,
   );
   const corrected = await withSecretFiles(prepared);
@@ -122,21 +132,28 @@ export async function planStack(
     removes && (one.code === 'skipped-file' || one.code === 'empty-include') ? { ...one, severity: 'error' } : one,
   );
   const diagnostics = [...ofFiles, ...plan.diagnostics];
-  if (operation !== 'drift') diagnostics.push(...prepared.home.requireNote(state));
+  if (operation !== 'drift') diagnostics.push(...prepared.backend.requireNote(state));
   if (!plan.whole) throw new Failure(diagnostics);
-  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkSharedImports(prepared.session, plan, context)));
+  if (!hasErrors(diagnostics)) diagnostics.push(...(await checkSharedImports(prepared.workspace, plan, context)));
   if (
     request.mode === 'up' &&
     holdsResources(state) &&
     (plan.doomed.size > 0 || [...plan.resources.values()].some(isChanged))
   ) {
-    diagnostics.push(...(await checkOverrides(prepared.home.store, prepared.session.handle)));
+    diagnostics.push(...(await checkOverrides(prepared.backend.store, prepared.workspace.handle)));
   }
   const checks = new PolicyChecks(prepared.policies, plan);
   for (const diagnostic of await checks.onPlan(operation === 'destroy')) diagnostics.push(diagnostic);
   const { project, sandbox } = engineOptions(prepared, state, options);
-  const subject = { operation, project, stack: prepared.session.handle.name, sandbox, plan, oldOutputs: state.outputs };
-  const files = await digestProviderFiles(plan, prepared.session.handle.dir);
+  const subject = {
+    operation,
+    project,
+    stack: prepared.workspace.handle.name,
+    sandbox,
+    plan,
+    oldOutputs: state.outputs,
+  };
+  const files = await digestProviderFiles(plan, prepared.workspace.handle.dir);
   return {
     ...subject,
     real: await realResources(plan, state, context),
@@ -151,7 +168,7 @@ export async function planStack(
 }
 
 export function reportOf(planned: Planned, ending: Ending, showSecrets = false): Report {
-  return describePlan(planned, ending, { redactor: planned.prepared.session.redactor, showSecrets });
+  return describePlan(planned, ending, { redactor: planned.prepared.workspace.redactor, showSecrets });
 }
 
 /** Gives the report, or throws it if it holds an error. `told` is the same report without secrets. */
@@ -167,15 +184,15 @@ export async function previewStack(
   operation: 'preview' | 'drift',
   options: PreviewOptions,
 ): Promise<[Report, Planned]> {
-  const { session, home } = prepared;
-  const state = await home.read();
-  const planned = await withEngine(session, engineOptions(prepared, state, options), (context) =>
+  const { workspace, backend } = prepared;
+  const state = await backend.read();
+  const planned = await withEngine(workspace, engineOptions(prepared, state, options), (context) =>
     planStack(prepared, operation, state, options, context),
   );
   const { diagnostics } = planned;
   const ending: Ending = { status: hasErrors(diagnostics) ? 'refused' : 'planned', diagnostics };
   const told = reportOf(planned, ending);
-  session.tell({ type: 'plan', plan: told });
-  session.tell({ type: 'result', result: told });
+  workspace.tell({ type: 'plan', plan: told });
+  workspace.tell({ type: 'result', result: told });
   return [deliver(planned, ending, options.showSecrets, told), planned];
 }

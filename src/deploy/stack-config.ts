@@ -15,35 +15,35 @@ import type { ShowOptions } from '../project/options.js';
 import { sourceNamedIn } from '../secrets/envelope.js';
 import { isLocalKind } from '../secrets/key-source.js';
 import { checked, SHOW } from '../project/check-options.js';
-import { findHome } from './storage/find-home.js';
+import { findBackend } from './storage/find-backend.js';
 import type { ConfigEntry, StackConfig } from './types.js';
 import { configOf, decryptedConfigOf, encryptValue, isAboutKey, programOf } from '../project/load-stack.js';
 import { writeProjectFile } from '../project/project-folder.js';
-import type { Session, StackCall, StackHandle } from '../project/session.js';
+import type { Workspace, StackCall, StackHandle } from '../project/workspace.js';
 import { stackFileOf } from '../project/stack-file.js';
 
 /** Mistakes elsewhere in the program do not stand in the way of its config. */
-function readFiles(session: Session): { readonly program: Program; readonly stack: StackFile } {
-  const program = programOf(session);
-  const stack = stackFileOf(session);
+function readFiles(workspace: Workspace): { readonly program: Program; readonly stack: StackFile } {
+  const program = programOf(workspace);
+  const stack = stackFileOf(workspace);
   if (!program.value.complete || !stack.value.complete)
     throw new Failure([...program.diagnostics, ...stack.diagnostics]);
   return { program: program.value, stack: stack.value };
 }
 
 async function listEntries(
-  session: Session,
+  workspace: Workspace,
   { showSecrets = false }: ShowOptions,
   only?: string,
 ): Promise<ConfigEntry[]> {
-  const { program, stack } = readFiles(session);
+  const { program, stack } = readFiles(workspace);
   if (only !== undefined && !program.config.has(only)) {
     const names = [...program.config.keys()];
     const hint = didYouMean(only, names) ?? `It declares ${listWords(names) || 'none'}.`;
     throw new Failure(error('not-found', `the program has no config value ${JSON.stringify(only)}`, { hint }));
   }
-  const keyring = showSecrets ? findHome(session).keyring : undefined;
-  const { values, origins, diagnostics } = await decryptedConfigOf(session, program, stack, {
+  const keyring = showSecrets ? findBackend(workspace).keyring : undefined;
+  const { values, origins, diagnostics } = await decryptedConfigOf(workspace, program, stack, {
     keyring,
     missing: 'warning',
   });
@@ -77,51 +77,51 @@ function edit({ dir, stack: path }: StackHandle, change: (path: string, bytes: U
 
 /** Opens the secrets that the stack already has, so that a mistyped passphrase cannot add one under a second key. */
 async function encryptFor(
-  session: Session,
+  workspace: Workspace,
   program: Program,
   stack: StackFile,
   name: string,
   value: Json,
 ): Promise<string> {
-  const home = findHome(session);
+  const backend = findBackend(workspace);
   // A sandbox cannot open what a key service has encrypted, and setting those values again is the way out.
   const isReachable = ({ text }: FoundEnvelope): boolean => !stack.sandbox || isLocalKind(sourceNamedIn(text));
   const config = [...stack.config].filter(
     ([other, entry]) => other !== name && envelopesIn(entry.value).every(isReachable),
   );
   const others = { ...stack, config: new Map(config) };
-  const { diagnostics } = await decryptedConfigOf(session, program, others, {
-    keyring: home.keyring,
+  const { diagnostics } = await decryptedConfigOf(workspace, program, others, {
+    keyring: backend.keyring,
     missing: 'warning',
   });
   if (diagnostics.some(isAboutKey)) throw new Failure(diagnostics.filter(isAboutKey));
-  await home.read().catch((thrown: unknown) => {
+  await backend.read().catch((thrown: unknown) => {
     // A state that cannot be read for any other reason does not stand in the way.
-    if (!(thrown instanceof Failure) || home.keyring.failures.includes(thrown)) throw thrown;
+    if (!(thrown instanceof Failure) || backend.keyring.failures.includes(thrown)) throw thrown;
   });
-  await home.readyKey();
-  return encryptValue(home.keyring, value);
+  await backend.readyKey();
+  return encryptValue(backend.keyring, value);
 }
 
 async function setEntry(
-  session: Session,
+  workspace: Workspace,
   name: string,
   given: Json,
   asSecret: boolean | undefined,
 ): Promise<ConfigEntry> {
-  const { program, stack } = readFiles(session);
+  const { program, stack } = readFiles(workspace);
   // What has been secret so far stays so, even if the program does not declare it.
-  const wasSecret = containsSecret(fieldOf(configOf(session, program, stack, { missing: 'warning' }).values, name));
+  const wasSecret = containsSecret(fieldOf(configOf(workspace, program, stack, { missing: 'warning' }).values, name));
   const { value, diagnostics } = convertConfigValue(program, name, given, {
     secret: asSecret ?? (wasSecret || undefined),
   });
-  session.redactor.learn(value);
+  workspace.redactor.learn(value);
   if (hasErrors(diagnostics)) throw new Failure(diagnostics);
 
   const plain = reveal(value) as Json;
   const isSecret = containsSecret(value);
-  const stored = isSecret ? { encrypted: await encryptFor(session, program, stack, name, plain) } : plain;
-  const origin = edit(session.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
+  const stored = isSecret ? { encrypted: await encryptFor(workspace, program, stack, name, plain) } : plain;
+  const origin = edit(workspace.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
   return { name, value: display(value), secret: isSecret, origin };
 }
 
@@ -136,11 +136,13 @@ function removeEntry(handle: StackHandle, name: string): void {
 
 export function stackConfig(call: StackCall): StackConfig {
   return {
-    list: (options = {}) => call((session) => listEntries(session, checked('list', options, SHOW))),
+    list: (options = {}) => call((workspace) => listEntries(workspace, checked('list', options, SHOW))),
     get: (name, options = {}) =>
-      call(async (session) => (await listEntries(session, checked('get', options, SHOW), name))[0] as ConfigEntry),
+      call(async (workspace) => (await listEntries(workspace, checked('get', options, SHOW), name))[0] as ConfigEntry),
     set: (name, value, options = {}) =>
-      call((session) => setEntry(session, name, value, checked('set', options, { secret: 'true or false' }).secret)),
+      call((workspace) =>
+        setEntry(workspace, name, value, checked('set', options, { secret: 'true or false' }).secret),
+      ),
     remove: (name) => call(({ handle }) => removeEntry(handle, name)),
   };
 }

@@ -1,9 +1,9 @@
 /** Finding out what became of a create whose outcome was never recorded. */
 import type { Address } from '../core/address.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import type { Mapping } from '../core/value.js';
 import type { Answer, Connection, Found, RealObject } from '../plugin/provider-contract.js';
 import type { CreateIntent, Entry, Reducer } from '../state/index.js';
-import type { Problem } from '../core/diagnostic.js';
 import type { EngineContext } from './context.js';
 import { markResult, type MarkSources } from './secret-marks.js';
 
@@ -69,7 +69,7 @@ export function shellWord(address: Address): string {
   return /^[\w/-]+$/.test(address) ? address : `'${address.replaceAll("'", `'\\''`)}'`;
 }
 
-export function outcomeUnknown({ address, type }: CreateIntent, severity: 'error' | 'warning'): Problem {
+export function outcomeUnknown({ address, type }: CreateIntent, severity: 'error' | 'warning'): Diagnostic {
   const quoted = shellWord(address);
   return {
     severity,

@@ -1,6 +1,6 @@
 import { conformFields } from '../core/conform.js';
 import type { Declarations } from '../core/declaration.js';
-import { error, type Diagnostic, type Problem } from '../core/diagnostic.js';
+import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Evaluated, Located } from '../core/graph.js';
 import { listWords } from '../core/spelling.js';
 import {
@@ -27,17 +27,17 @@ export interface Fields extends Located {
 
 const sectionOf = ({ noun }: Fields): string => (noun === 'setting' ? 'config' : 'properties');
 
-function locateField(fields: Fields, problem: Problem): Diagnostic {
-  const { severity = 'error', code, message, hint, concealed, path = [], atKey } = problem;
+function locateField(fields: Fields, problem: Diagnostic): Diagnostic {
+  const { path = [], atKey, ...rest } = problem;
   const span = fields.locate(path.length > 0 ? [sectionOf(fields), ...path] : [], atKey);
-  return withUses({ severity, code, message, hint, concealed, span }, fields.usedAt);
+  return withUses({ ...rest, span }, fields.usedAt);
 }
 
 /** The mistakes that show without values: names, missing fields, and whatever is written out. */
 export function checkOutline(part: Part, fields: Fields): Diagnostic[] {
   const outline = outlineOf(part);
   if (!isMapping(outline)) return [];
-  const mayBeComputed = ({ code, path = [] }: Problem): boolean => {
+  const mayBeComputed = ({ code, path = [] }: Diagnostic): boolean => {
     if (code !== 'missing-property' && code !== 'invalid-value') return false;
     const owner = path.reduce<Part | undefined>((outer, step) => outer && partAt(outer, step), part);
     return owner !== undefined && isOpen(owner);
@@ -55,7 +55,7 @@ function spread(value: Value, { declarations }: Fields): Value {
 }
 
 /** The keys of a secret mapping are secret too. */
-function withoutKey(problem: Problem, { subject, noun, declarations }: Fields): Problem {
+function withoutKey(problem: Diagnostic, { subject, noun, declarations }: Fields): Diagnostic {
   if (problem.code !== 'unknown-property' || problem.path?.length !== 1) return problem;
   const names = keysOf(declarations);
   return {

@@ -3,7 +3,7 @@ import type { SourceSpan } from '../core/source.js';
 import { mappingOf, UNKNOWN, type Value } from '../core/value.js';
 import type {
   EvaluateOptions,
-  ExpressionProblem,
+  ExpressionDiagnostic,
   Range,
   Reference,
   StaticScope,
@@ -102,7 +102,7 @@ export function partAt(part: Part, step: string | number): Part | undefined {
   return part.kind === 'mapping' ? part.entries.find(({ key }) => key === step)?.value : undefined;
 }
 
-export function locateIn(leaf: TemplateLeaf, problem: ExpressionProblem): Diagnostic {
+export function locateIn(leaf: TemplateLeaf, problem: ExpressionDiagnostic): Diagnostic {
   const { code, message, hint, stack } = problem;
   return {
     severity: 'error',

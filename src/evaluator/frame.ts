@@ -1,5 +1,5 @@
 import type { Address } from '../core/address.js';
-import type { Diagnostic, RelatedPlace } from '../core/diagnostic.js';
+import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
 import type { NodeId } from '../core/graph.js';
 import type { ProviderInstance } from './provider-catalog.js';
 import type { Order, Session } from './session.js';
@@ -25,7 +25,7 @@ export interface Frame {
   readonly label: string;
   readonly order: Order;
   /** One for each component around it, innermost first. */
-  readonly usedAt: readonly RelatedPlace[] | undefined;
+  readonly usedAt: readonly RelatedLocation[] | undefined;
   readonly inherited: Inherited;
   /** All that an expression can name here. */
   readonly names: Map<string, Lazy>;
@@ -43,7 +43,7 @@ export function lookUp({ frame, extra }: Place, name: string): Lazy | undefined 
   return extra?.get(name) ?? frame.names.get(name);
 }
 
-export function withUses(diagnostic: Diagnostic, usedAt: readonly RelatedPlace[] | undefined): Diagnostic {
+export function withUses(diagnostic: Diagnostic, usedAt: readonly RelatedLocation[] | undefined): Diagnostic {
   return usedAt?.length ? { ...diagnostic, related: [...(diagnostic.related ?? []), ...usedAt] } : diagnostic;
 }
 

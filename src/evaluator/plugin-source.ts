@@ -1,5 +1,5 @@
 import { dirname, relative, resolve, sep } from 'node:path';
-import type { Diagnostic, Problem } from '../core/diagnostic.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { isPath } from '../plugin/plugin-loader.js';
 
@@ -20,8 +20,8 @@ export function pluginSource(written: string, file: string, dir: string): string
 }
 
 /** A problem with a plugin points at the plugin's own line if it has one, and then also at the line that names it. */
-export function pluginDiagnostic(problem: Problem, named: SourceSpan | undefined): Diagnostic {
-  const { severity = 'error', code, message, hint, stack, concealed, span } = problem;
+export function pluginDiagnostic(problem: Diagnostic, named: SourceSpan | undefined): Diagnostic {
+  const { span } = problem;
   const related = span && named ? [{ message: 'used here', span: named }] : undefined;
-  return { severity, code, message, hint, stack, concealed, span: span ?? named, related };
+  return { ...problem, span: span ?? named, related };
 }

@@ -5,7 +5,7 @@ import { MOST_TREE_DEPTH } from './limits.js';
 import type { RawNode } from './load-jsonata.js';
 import type { Token } from './tokenize.js';
 import { childrenOf, type NamePlace, type Node, type Operator, type Pairs, type PathStep, type Stage } from './tree.js';
-import type { ExpressionProblem, Range } from './types.js';
+import type { ExpressionDiagnostic, Range } from './types.js';
 import { HANDED_IN_FUNCTIONS } from './vocabulary.js';
 
 const COMPARISONS = new Set(['=', '!=', '<', '<=', '>', '>=', 'in']);
@@ -40,7 +40,7 @@ function isCondition(node: Node): boolean {
 
 /** Turns JSONata's tree into ours. `offset` is where JSONata's source starts in the text that the tokens refer to. */
 export class TreeBuilder {
-  readonly problems: ExpressionProblem[] = [];
+  readonly problems: ExpressionDiagnostic[] = [];
   readonly #tokens: readonly Token[];
   readonly #indexByEnd: ReadonlyMap<number, number>;
   readonly #offset: number;

@@ -31,7 +31,7 @@ import {
   type ParsedTemplate,
   type PathStep,
 } from './tree.js';
-import type { ExpressionProblem, Range, Shape, StaticScope, Template } from './types.js';
+import type { ExpressionDiagnostic, Range, Shape, StaticScope, Template } from './types.js';
 import { BUILT_IN_FUNCTIONS, isBuiltInFunction, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 interface Surroundings {
@@ -52,7 +52,7 @@ const NUMBER_FUNCTIONS = /^(?:count|length|sum|max|min|average|number|floor|ceil
 
 /** Follows shapes through a template. Besides the problems, it notes what evaluation cannot see in the values. */
 export class Analysis {
-  readonly problems: ExpressionProblem[] = [];
+  readonly problems: ExpressionDiagnostic[] = [];
   /** Names, steps and brackets that read a declared field, whether or not the value has it. */
   readonly declared = new Set<Range>();
   /** Names that cannot be a field of the item, whatever its value. */
@@ -62,7 +62,7 @@ export class Analysis {
   /** Comparisons whose sides always have the same kinds, though only their values tell which. */
   readonly fixedKinds = new Set<Range>();
   /** For a name that only the values can tell from an item's field: its mistake if it is the program's name. */
-  readonly ifProgram = new Map<Range, ExpressionProblem>();
+  readonly ifProgram = new Map<Range, ExpressionDiagnostic>();
   readonly shape: Shape = TEXT;
   readonly #template: ParsedTemplate;
   readonly #scope: StaticScope;
@@ -84,7 +84,7 @@ export class Analysis {
     return excerpt(this.#template.text, range);
   }
 
-  #report(found: ExpressionProblem): Shape {
+  #report(found: ExpressionDiagnostic): Shape {
     this.problems.push(found);
     return ANY;
   }
@@ -388,7 +388,7 @@ export class Analysis {
 }
 
 /** The mistakes that shapes reveal, on every branch. Those in `template.problems` are not repeated. */
-export function checkTemplate(template: Template, scope: StaticScope): readonly ExpressionProblem[] {
+export function checkTemplate(template: Template, scope: StaticScope): readonly ExpressionDiagnostic[] {
   return template.kind === 'literal' ? [] : new Analysis(template as ParsedTemplate, scope).problems;
 }
 

@@ -1,7 +1,7 @@
 import { isList, type Value } from '../core/value.js';
 import { problem } from './hints.js';
 import type { NodeOf } from './tree.js';
-import type { ExpressionProblem, Range } from './types.js';
+import type { ExpressionDiagnostic, Range } from './types.js';
 
 /** The kinds of the two sides, in the words of `describe`. For `in`, the second is that of the list's items. */
 type Kinds = readonly [left: string, right: string];
@@ -21,7 +21,11 @@ function remedy({ operator, left, right }: NodeOf<'binary'>, kinds: Kinds, writt
 }
 
 /** For `=`, `!=` or `in` between values of different kinds. It quotes the expression, and never a value. */
-export function neverEqual(node: NodeOf<'binary'>, kinds: Kinds, written: (range: Range) => string): ExpressionProblem {
+export function neverEqual(
+  node: NodeOf<'binary'>,
+  kinds: Kinds,
+  written: (range: Range) => string,
+): ExpressionDiagnostic {
   const right = `${node.operator === 'in' ? 'an item of ' : ''}${written(node.right)}`;
   const message = `${written(node.left)} is ${kinds[0]} and ${right} is ${kinds[1]}, so they can never be equal`;
   return problem('expression-type', node.at, message, remedy(node, kinds, written));

@@ -15,7 +15,7 @@ import type {
   Awaitable,
   Binding,
   EvaluateOptions,
-  ExpressionProblem,
+  ExpressionDiagnostic,
   Outcome,
   Range,
   Reference,
@@ -29,7 +29,7 @@ function evaluateRoot(run: Run, node: Node): Work<Result> {
 }
 
 /** Turns what stopped an evaluation into its problem. Anything else is a bug, and is thrown on. */
-function explain(run: Run, thrown: unknown, range: Range): ExpressionProblem | undefined {
+function explain(run: Run, thrown: unknown, range: Range): ExpressionDiagnostic | undefined {
   if (thrown instanceof Stop) return thrown.explain();
   if (thrown instanceof OutOfTime) {
     const hint =
@@ -90,7 +90,7 @@ function mayReadSecret({ scope }: Run, template: ParsedTemplate): boolean {
 
 function* evaluateParts(run: Run, template: ParsedTemplate, options: EvaluateOptions): Work<Outcome> {
   const pieces: (string | Unknown)[] = [];
-  const problems: ExpressionProblem[] = [];
+  const problems: ExpressionDiagnostic[] = [];
   const whole = { start: 0, end: template.text.length };
   let failed = false;
   let value: Value = null;

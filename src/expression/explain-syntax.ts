@@ -1,7 +1,7 @@
 import { ESCAPE_HINT, excerpt, problem } from './hints.js';
 import type { JsonataFault } from './load-jsonata.js';
 import type { Token } from './tokenize.js';
-import type { ExpressionProblem, Range } from './types.js';
+import type { ExpressionDiagnostic, Range } from './types.js';
 
 const CONDITIONAL = "Write a choice as condition ? 'this' : 'that', and put YAML's quotes around the whole value.";
 
@@ -26,7 +26,7 @@ const FOREIGN_WORDS = new Map(
 const SHELL = /\$\{(?:#\w+(?:\[[@*]\])?|\w+(?::[-=+?\w:]|##?|%%?|\/|\^|,|\[@\])[^{}\n]*|\d+|[@*])\}/y;
 
 /** For a `${` at `start` that could not be read: the habit from another tool that it looks like, if any. */
-export function explainForeignTemplate(text: string, start: number): ExpressionProblem | undefined {
+export function explainForeignTemplate(text: string, start: number): ExpressionDiagnostic | undefined {
   const doubleEnd = text.startsWith('${{', start) ? text.indexOf('}}', start) : -1;
   const inner = doubleEnd < 0 ? undefined : text.slice(start + 3, doubleEnd).trim();
   if (inner !== undefined && !/^['"]|^[^?]*:/.test(inner)) {
@@ -44,7 +44,7 @@ export function explainForeignTemplate(text: string, start: number): ExpressionP
 }
 
 /** JSONata takes these characters as part of a name. */
-export function explainStrayCharacters(tokens: readonly Token[]): ExpressionProblem | undefined {
+export function explainStrayCharacters(tokens: readonly Token[]): ExpressionDiagnostic | undefined {
   for (const token of tokens) {
     const match = token.kind === 'name' || token.kind === 'variable' ? /[‘’“”]|\s/.exec(token.text) : null;
     if (!match) continue;
@@ -56,8 +56,8 @@ export function explainStrayCharacters(tokens: readonly Token[]): ExpressionProb
   return undefined;
 }
 
-function explainHabits(text: string, tokens: readonly Token[]): ExpressionProblem[] {
-  const problems: ExpressionProblem[] = [];
+function explainHabits(text: string, tokens: readonly Token[]): ExpressionDiagnostic[] {
+  const problems: ExpressionDiagnostic[] = [];
   let seenTo = 0;
   const report = (range: Range, message: string, hint: string): void => {
     problems.push(problem('expression-syntax', range, message, hint));
@@ -86,10 +86,10 @@ function explainHabits(text: string, tokens: readonly Token[]): ExpressionProble
   return problems;
 }
 
-function explainFault(text: string, tokens: readonly Token[], range: Range, fault: JsonataFault): ExpressionProblem {
+function explainFault(text: string, tokens: readonly Token[], range: Range, fault: JsonataFault): ExpressionDiagnostic {
   const at = range.start + (fault.position ?? 0);
   const token = tokens.find(({ end }) => end >= at) ?? tokens.at(-1) ?? range;
-  const syntax = (place: Range, message: string, hint?: string): ExpressionProblem =>
+  const syntax = (place: Range, message: string, hint?: string): ExpressionDiagnostic =>
     problem('expression-syntax', place, message, hint);
   const unclosed = tokens.findLast((each) => each.kind === 'operator' && '([{'.includes(each.text) && !each.closedAt);
   switch (fault.code) {
@@ -128,7 +128,7 @@ export function explainSyntax(
   tokens: readonly Token[],
   range: Range,
   fault: JsonataFault,
-): readonly ExpressionProblem[] {
+): readonly ExpressionDiagnostic[] {
   const habits = explainHabits(text, tokens);
   return habits.length > 0 ? habits : [explainFault(text, tokens, range, fault)];
 }

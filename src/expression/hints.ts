@@ -1,16 +1,16 @@
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
-import type { ExpressionProblem, Range, StaticScope } from './types.js';
+import type { ExpressionDiagnostic, Range, StaticScope } from './types.js';
 import { BUILT_IN_FUNCTIONS, FOREIGN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 export const ESCAPE_HINT = 'If this is meant as plain text, such as a variable of a shell, write $${ for ${.';
 export const JOIN_HINT = "Join text with &, as in name & '-logs'. Turn text into a number with $number(...).";
 
 export function problem(
-  code: ExpressionProblem['code'],
+  code: ExpressionDiagnostic['code'],
   { start, end }: Range,
   message: string,
   hint?: string,
-): ExpressionProblem {
+): ExpressionDiagnostic {
   return { code, message, hint, start, end };
 }
 
@@ -46,7 +46,7 @@ export function unknownName(
   range: Range,
   scope: StaticScope,
   fields: readonly string[] = [],
-): ExpressionProblem {
+): ExpressionDiagnostic {
   const message = `there is nothing named ${JSON.stringify(name)}`;
   return problem('unknown-name', range, message, scope.explainUnknown?.(name) ?? nameHint(name, scope, fields));
 }
@@ -67,7 +67,7 @@ export function nearestFunction(name: string, others: Iterable<string>): string 
   return FOREIGN_FUNCTIONS.get(name.toLowerCase()) ?? nearest(name, [...BUILT_IN_FUNCTIONS, ...others]);
 }
 
-export function refusedFunction(name: string, range: Range): ExpressionProblem | undefined {
+export function refusedFunction(name: string, range: Range): ExpressionDiagnostic | undefined {
   const hint = REFUSED_FUNCTIONS.get(name);
   if (hint === undefined) return undefined;
   const reason = name === 'eval' ? 'it hides what the expression reads' : 'its result differs on every run';
@@ -79,7 +79,7 @@ export function unknownVariable(
   range: Range,
   scope: StaticScope,
   variables: Iterable<string> = [],
-): ExpressionProblem {
+): ExpressionDiagnostic {
   if (scope.shapeOf(name)) {
     return problem('unknown-name', range, `there is nothing named $${name}`, `Write ${name}, without the $.`);
   }
@@ -94,7 +94,7 @@ export function sizeHint(key: string, subject: string, kind: 'list' | 'text' | '
   return kind === 'text' ? `Write $length(${subject}).` : `Write $count(${subject}).`;
 }
 
-export function notText(subject: string, range: Range, kind: 'list' | 'mapping'): ExpressionProblem {
+export function notText(subject: string, range: Range, kind: 'list' | 'mapping'): ExpressionDiagnostic {
   const hint =
     kind === 'list'
       ? `Join its items with $join(${subject}, ', '), pick one with [0], or write $toJson(${subject}).`

@@ -3,7 +3,7 @@
  *
  *   parseTemplate(text): Template                  synchronous and cached; gives problems and references
  *   parseExpression(text): Template                the same, with the `${}` optional, for `drystone eval`
- *   checkTemplate(template, scope): ExpressionProblem[]
+ *   checkTemplate(template, scope): ExpressionDiagnostic[]
  *                                                  names, fields and functions against shapes; needs no values, and
  *                                                  does not repeat `template.problems`
  *   inferShape(template, scope): Shape             the shape of the result, for a variable or a `forEach`

@@ -6,12 +6,12 @@ import { TIME_LIMIT } from './limits.js';
 import { isJsonataFault, loadJsonata, type RawNode } from './load-jsonata.js';
 import type { Token } from './tokenize.js';
 import { descendantsOf, variablesOf, type Node } from './tree.js';
-import type { ExpressionProblem, Range } from './types.js';
+import type { ExpressionDiagnostic, Range } from './types.js';
 
 export interface ParsedSource {
   /** Left out if the expression cannot be read. */
   readonly node?: Node;
-  readonly problems: readonly ExpressionProblem[];
+  readonly problems: readonly ExpressionDiagnostic[];
 }
 
 /** JSONata copies the left side of each `??`, so nesting them doubles its work. Short sources cannot get far. */
@@ -41,7 +41,7 @@ export function boundVariables(nodes: readonly Node[]): ReadonlySet<string> {
 }
 
 /** Naming a refused function is enough, so that giving it another name does not help. */
-function refusals(root: Node): readonly ExpressionProblem[] {
+function refusals(root: Node): readonly ExpressionDiagnostic[] {
   const nodes = descendantsOf(root);
   const bound = boundVariables(nodes);
   return nodes.flatMap(
@@ -49,7 +49,7 @@ function refusals(root: Node): readonly ExpressionProblem[] {
   );
 }
 
-export function tooDeep(range: Range, limit: string): ExpressionProblem {
+export function tooDeep(range: Range, limit: string): ExpressionDiagnostic {
   return problem('expression-limit', range, `the expression ${limit}`, 'Split it into several variables.');
 }
 

@@ -6,7 +6,7 @@ import { parsePlainPath } from './parse-plain-path.js';
 import { boundVariables, parseSource, tooDeep, type ParsedSource } from './parse-source.js';
 import { tokenize, type Ending } from './tokenize.js';
 import { descendantsOf, type Node, type ParsedTemplate } from './tree.js';
-import type { ExpressionProblem, Range, Reference, Template } from './types.js';
+import type { ExpressionDiagnostic, Range, Reference, Template } from './types.js';
 import { BUILT_IN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 const NONE: readonly never[] = [];
@@ -24,7 +24,7 @@ function skipSpace(text: string, at: number): number {
   return SPACE.lastIndex;
 }
 
-function explainEnding(text: string, range: Range, ending: Ending): ExpressionProblem {
+function explainEnding(text: string, range: Range, ending: Ending): ExpressionDiagnostic {
   if (ending.kind === 'too-deep') return tooDeep(range, `nests more than ${MOST_NESTING} levels deep`);
   if (ending.kind === 'brace') {
     return problem(
@@ -80,7 +80,7 @@ function callsIn(roots: readonly Node[]): Calls {
 function templateOf(
   text: string,
   found: readonly (string | Node | undefined)[],
-  problems: readonly ExpressionProblem[],
+  problems: readonly ExpressionDiagnostic[],
 ): ParsedTemplate {
   const expressions = found.filter((part) => typeof part !== 'string');
   // The line ends of a block scalar do not make a list into text. Spaces that were typed beside it do.
@@ -107,7 +107,7 @@ function templateOf(
 
 function scan(text: string): ParsedTemplate {
   const found: (string | Node | undefined)[] = [];
-  const problems: ExpressionProblem[] = [];
+  const problems: ExpressionDiagnostic[] = [];
   let at = 0;
   for (let start; (start = text.indexOf('${', at)) >= 0;) {
     if (start > at && text[start - 1] === '$') {

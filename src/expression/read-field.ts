@@ -4,7 +4,7 @@ import { problem, sizeHint, spellingHint, unknownName } from './hints.js';
 import { isValue, itemsOf, Loop, Sequence, type Place, type Result } from './results.js';
 import { describe, type Run } from './run.js';
 import type { NodeOf } from './tree.js';
-import type { ExpressionProblem, Range } from './types.js';
+import type { ExpressionDiagnostic, Range } from './types.js';
 
 /** Where a key is read: the key as written, and the path before it. */
 export interface Access {
@@ -18,7 +18,7 @@ export interface Access {
   readonly computed?: boolean;
 }
 
-function explainAbsentKey(run: Run, key: string, keys: readonly string[], access: Access): ExpressionProblem {
+function explainAbsentKey(run: Run, key: string, keys: readonly string[], access: Access): ExpressionDiagnostic {
   const { at, subject } = access;
   const whole = run.written(access.whole);
   const owner = access.plural ? `an item of ${run.written(subject)}` : run.written(subject);

@@ -1,5 +1,5 @@
 import { isList, type Value } from '../core/value.js';
-import type { Binding, ExpressionProblem, Range } from './types.js';
+import type { Binding, ExpressionDiagnostic, Range } from './types.js';
 
 /**
  * A computation that pauses only when it must, so that most expressions finish without a promise. It yields a promise
@@ -61,7 +61,7 @@ export function itemsOf(result: Result): readonly Value[] | undefined {
 export class Stop {
   constructor(
     /** Worked out only if it is shown. Undefined if the cause has been reported elsewhere. */
-    readonly explain: () => ExpressionProblem | undefined,
+    readonly explain: () => ExpressionDiagnostic | undefined,
     /** A value is missing, which `??` and `$exists` excuse. */
     readonly excusable = false,
   ) {}

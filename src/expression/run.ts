@@ -17,7 +17,7 @@ import { measure } from './measure.js';
 import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Place, type Result, type Work } from './results.js';
 import { settleMatches } from './settle-matches.js';
 import type { Node } from './tree.js';
-import type { Awaitable, Binding, ExpressionProblem, Range, Scope } from './types.js';
+import type { Awaitable, Binding, ExpressionDiagnostic, Range, Scope } from './types.js';
 
 /** A value with no secret mark at its top. */
 export type Opened = Exclude<Value, Secret>;
@@ -96,7 +96,7 @@ export class Run {
     return excerpt(this.text, range);
   }
 
-  fail(code: ExpressionProblem['code'], range: Range, message: string, hint?: string): never {
+  fail(code: ExpressionDiagnostic['code'], range: Range, message: string, hint?: string): never {
     return this.stop(() => problem(code, range, message, hint));
   }
 

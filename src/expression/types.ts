@@ -1,5 +1,5 @@
-import type { ErrorCode } from '../core/codes/index.js';
 import type { Declaration, TypeName } from '../core/declaration.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import type { Json, Value } from '../core/value.js';
 
 export type Awaitable<T> = T | Promise<T>;
@@ -10,14 +10,8 @@ export interface Range {
   readonly end: number;
 }
 
-/** A user's mistake in an expression. It never quotes a secret. */
-export interface ExpressionProblem extends Range {
-  readonly code: ErrorCode;
-  readonly message: string;
-  readonly hint?: string | undefined;
-  /** For a bug in a plugin's function. */
-  readonly stack?: string | undefined;
-}
+/** A diagnostic that points into an expression's text. */
+export type ExpressionDiagnostic = Diagnostic & Range;
 
 /** A text with its `${...}` parts found and parsed. It depends on the text alone, so it can be shared. */
 export interface Template {
@@ -27,7 +21,7 @@ export interface Template {
   /** For a literal: the text, with each `$${` turned into `${`. */
   readonly literal: string | undefined;
   /** Mistakes that need no scope to be seen. A template that has any evaluates to a failure with no further problem. */
-  readonly problems: readonly ExpressionProblem[];
+  readonly problems: readonly ExpressionDiagnostic[];
   /** Every use of a name, in the order written. Branches that may not be taken count too. */
   readonly references: readonly Reference[];
   /** The functions called or named that are neither JSONata's nor defined in the expression, without their `$`. */
@@ -139,4 +133,4 @@ export interface SharedLimit {
 /** `problems` is empty if the cause has been reported already: in `Template.problems`, or as a failed binding. */
 export type Outcome =
   | { readonly ok: true; readonly value: Value }
-  | { readonly ok: false; readonly problems: readonly ExpressionProblem[] };
+  | { readonly ok: false; readonly problems: readonly ExpressionDiagnostic[] };

@@ -1,5 +1,5 @@
 import type { Declaration } from '../core/declaration.js';
-import type { Diagnostic, Problem } from '../core/diagnostic.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import { UNKNOWN, type Value } from '../core/value.js';
 import { locate, type Node, type ScalarNode } from './node.js';
 import { hasExpression, unescapeText } from './shape.js';
@@ -23,6 +23,6 @@ export function plainValue(node: Node, declaration: Declaration, override?: Over
 }
 
 /** Puts a problem that `conform` found in a node's value on its line. Without a node it has no place. */
-export function placeProblem({ severity = 'error', path = [], atKey, ...rest }: Problem, node?: Node): Diagnostic {
+export function placeProblem({ severity = 'error', path = [], atKey, ...rest }: Diagnostic, node?: Node): Diagnostic {
   return { ...rest, severity, span: node && locate(node, path, atKey) };
 }

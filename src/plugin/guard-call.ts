@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Failure, messageOf, type Problem } from '../core/diagnostic.js';
+import { Failure, messageOf, type Diagnostic } from '../core/diagnostic.js';
 import { lineText, offsetOf, type SourceSpan } from '../core/source.js';
-import type { Problems } from './provider-contract.js';
 import { isProviderError } from './provider-error.js';
 
 export interface GuardOptions {
@@ -21,7 +20,7 @@ export type Guarded<T> =
   | { readonly ok: true; readonly value: T }
   | {
       readonly ok: false;
-      readonly problems: Problems;
+      readonly problems: readonly Diagnostic[];
       readonly ended: 'threw' | 'aborted' | 'stalled';
       readonly thrown?: unknown;
     };
@@ -66,13 +65,13 @@ export function spanOfStack(stack: string | undefined, dir: string, ownFile?: st
 }
 
 /** What a plugin threw, as problems. An expected failure keeps its own words; anything else is a bug with a stack. */
-export function problemsOfThrown(thrown: unknown, { what, dir, file }: GuardOptions): Problems {
+export function problemsOfThrown(thrown: unknown, { what, dir, file }: GuardOptions): readonly Diagnostic[] {
   if (isProviderError(thrown)) {
     const { code, message, hint, path } = thrown;
     return [{ code, message, hint, path }];
   }
   if (thrown instanceof Failure) {
-    return thrown.diagnostics.map(({ severity, code, message, hint, span, concealed, stack }): Problem => {
+    return thrown.diagnostics.map(({ severity, code, message, hint, span, concealed, stack }): Diagnostic => {
       return { severity, code, message, hint, span, concealed, stack };
     });
   }
@@ -129,7 +128,7 @@ function abortedCall({ what, signal }: GuardOptions): Guarded<never> {
 }
 
 function stalledCall({ what, dir, file }: GuardOptions): Guarded<never> {
-  const problem: Problem = {
+  const problem: Diagnostic = {
     code: 'plugin-error',
     message: `${what} never finished`,
     hint: 'It returned a promise that nothing will ever resolve or reject. This is a bug in the plugin.',

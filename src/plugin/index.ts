@@ -23,7 +23,7 @@ export {
   type WithOwnership,
 } from './define-resource.js';
 export type { Infer, InferFields } from './infer.js';
-export { retry, waitFor, type WaitOptions } from './patience.js';
+export { retry, waitFor, type WaitOptions } from './retry.js';
 export type { Ownership, Place, ReplaceCause } from './provider-contract.js';
 export { ProviderError, type ProviderErrorOptions } from './provider-error.js';
 export type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from './sandbox.js';

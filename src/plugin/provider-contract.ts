@@ -9,14 +9,14 @@
  * how to find it. A provider may answer "not known" to each, and the engine then does what is safe either way.
  */
 import type { Declarations } from '../core/declaration.js';
-import type { Problem } from '../core/diagnostic.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import type { Path } from '../core/path.js';
 import type { Mapping, Secret, Value } from '../core/value.js';
 import type { Emulator } from './sandbox.js';
 
-export type Answer<T> = { readonly ok: true; readonly value: T } | { readonly ok: false; readonly problems: Problems };
-export type Problems = readonly Problem[];
+export type Answer<T> =
+  { readonly ok: true; readonly value: T } | { readonly ok: false; readonly problems: readonly Diagnostic[] };
 
 /** Where a provider's objects live, such as account and region. It never holds credentials. */
 export type Place = Readonly<Record<string, string>>;
@@ -177,7 +177,7 @@ export interface PlannedObject extends ObjectFacts {
   readonly renames?: boolean | undefined;
   /** An incomplete object of this type is finished by `resume`; otherwise it has to be replaced. */
   readonly resumable: boolean;
-  readonly warnings: Problems;
+  readonly warnings: readonly Diagnostic[];
 }
 
 export interface Planner {
@@ -208,11 +208,11 @@ export type ApplyResult =
   /** `object` is left out after a delete. With `inexact` it is allowed to differ from the plan's known values. */
   | { readonly outcome: 'done'; readonly object?: RealObject | undefined; readonly inexact?: boolean | undefined }
   /** The object exists, and something went wrong. */
-  | { readonly outcome: 'partial'; readonly object: RealObject; readonly problems: Problems }
+  | { readonly outcome: 'partial'; readonly object: RealObject; readonly problems: readonly Diagnostic[] }
   /** Nothing was created or deleted. */
-  | { readonly outcome: 'failed'; readonly problems: Problems }
+  | { readonly outcome: 'failed'; readonly problems: readonly Diagnostic[] }
   /** Nobody knows whether the call had its effect. */
-  | { readonly outcome: 'uncertain'; readonly problems: Problems };
+  | { readonly outcome: 'uncertain'; readonly problems: readonly Diagnostic[] };
 
 export type Found =
   /** `complete` is false if the rest of its create may not have happened. */

@@ -1,4 +1,4 @@
-import type { Problem } from '../core/diagnostic.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import { valueAt } from '../core/path.js';
 import {
   containsSecret,
@@ -13,7 +13,7 @@ import {
 } from '../core/value.js';
 import { guardCall, spanOfStack, type GuardOptions } from './guard-call.js';
 import { copyData } from './plain-data.js';
-import type { Answer, Problems } from './provider-contract.js';
+import type { Answer } from './provider-contract.js';
 import type { CallSite, Recipe, Snapshot } from './recipe.js';
 
 /** The start of an output: a child of the component, or `inputs`, and the keys that follow it. */
@@ -32,9 +32,9 @@ export type ReadRoot = (
 ) => { readonly value: Value | undefined; readonly rest: readonly string[] };
 
 class Refusal extends Error {
-  readonly problems: Problems;
+  readonly problems: readonly Diagnostic[];
 
-  constructor(problems: Problems) {
+  constructor(problems: readonly Diagnostic[]) {
     super(problems[0]?.message);
     this.problems = problems;
   }
@@ -126,12 +126,12 @@ async function runApply(
   const answer = await guardCall(async () => copyData(await run(argument as never)), guard);
   if (answer.ok) return hidden ? secret(answer.value) : answer.value;
   const span = spanOfStack(site.stack, guard.dir, guard.file);
-  const withheld: Problem = {
+  const withheld: Diagnostic = {
     code: 'plugin-error',
     message: `${guard.what} failed while computing from a secret`,
     hint: 'Its own message is not shown, because it might quote the secret.',
     span,
   };
-  const isOwnLine = (problem: Problem): boolean => (problem.span?.start ?? 0) > 0;
+  const isOwnLine = (problem: Diagnostic): boolean => (problem.span?.start ?? 0) > 0;
   throw new Refusal(hidden ? [withheld] : answer.problems.map((each) => (isOwnLine(each) ? each : { ...each, span })));
 }

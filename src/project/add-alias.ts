@@ -4,14 +4,14 @@ import type { Json } from '../core/value.js';
 import { setProgramEntry, toValue } from '../language/index.js';
 import { programOf } from './load-stack.js';
 import { writeProjectFile } from './project-folder.js';
-import type { Session } from './session.js';
+import type { Workspace } from './workspace.js';
 
-export function addAlias(session: Session, address: string, from: string): void {
-  const { value: program, diagnostics } = programOf(session);
+export function addAlias(workspace: Workspace, address: string, from: string): void {
+  const { value: program, diagnostics } = programOf(workspace);
   if (hasErrors(diagnostics)) throw new Failure(diagnostics);
   const found = aliasFor(canonicalAddress(from) ?? '', canonicalAddress(address) ?? '');
   const block = found && program.resources.get(found.block);
-  if (!found || !block || typeof session.handle.program !== 'string') {
+  if (!found || !block || typeof workspace.handle.program !== 'string') {
     const hint = `Add it by hand, where the resource is declared:\n  options:\n    aliases: [${JSON.stringify(`/${from}`)}]`;
     throw new Failure(error('cannot-edit', `the alias for ${address} cannot be written into the program`, { hint }));
   }
@@ -20,9 +20,9 @@ export function addAlias(session: Session, address: string, from: string): void 
   const { path } = block.file;
   const edited = setProgramEntry(
     path,
-    session.files.read(path),
+    workspace.files.read(path),
     ['resources', block.name, 'options', 'aliases'],
     [...aliases],
   );
-  writeProjectFile(session.handle.dir, path, edited);
+  writeProjectFile(workspace.handle.dir, path, edited);
 }

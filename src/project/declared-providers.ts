@@ -4,7 +4,7 @@ import { TERRAFORM_PREFIX } from '../plugin/plugin-loader.js';
 import type { Answer } from '../plugin/provider-contract.js';
 import { parseSource } from '../providers/terraform/install/provider-source.js';
 import type { LocateRequest } from '../providers/terraform/install/request.js';
-import type { ProjectHandle, Session } from './session.js';
+import type { ProjectHandle, Workspace } from './workspace.js';
 
 /** The one spelling of a block's Terraform source. Undefined for any other provider. */
 export function terraformSourceOf({ source }: ProviderBlock): string | undefined {
@@ -22,21 +22,25 @@ export function blocksOf(program: Program, source: string): ProviderBlock[] {
 }
 
 /** A name for a new provider that hides neither a built-in one nor another in `taken`. */
-export function providerName(session: Session<ProjectHandle>, wanted: string, taken: Pick<Set<string>, 'has'>): string {
-  const plain = /^[A-Za-z]/.test(wanted) && !session.plugins.builtInProviders.includes(wanted) && !taken.has(wanted);
+export function providerName(
+  workspace: Workspace<ProjectHandle>,
+  wanted: string,
+  taken: Pick<Set<string>, 'has'>,
+): string {
+  const plain = /^[A-Za-z]/.test(wanted) && !workspace.plugins.builtInProviders.includes(wanted) && !taken.has(wanted);
   let name = plain ? wanted : `tf-${wanted}`;
   for (let count = 2; taken.has(name); count++) name = `tf-${wanted}-${count}`;
   return name;
 }
 
-/** The parts of a request to locate a provider that come from the session. */
-export function locatingIn(session: Session<ProjectHandle>): Pick<LocateRequest, 'dir' | 'env' | 'progress'> {
+/** The parts of a request to locate a provider that come from the workspace. */
+export function locatingIn(workspace: Workspace<ProjectHandle>): Pick<LocateRequest, 'dir' | 'env' | 'progress'> {
   const progress = (message: string, fraction?: number): void =>
-    session.tell({ type: 'notice', code: 'provider-install', message, fraction });
-  return { dir: session.handle.dir, env: session.handle.env, progress };
+    workspace.tell({ type: 'notice', code: 'provider-install', message, fraction });
+  return { dir: workspace.handle.dir, env: workspace.handle.env, progress };
 }
 
 export function valueOrFail<T>(answer: Answer<T>): T {
   if (answer.ok) return answer.value;
-  throw new Failure(answer.problems.map((problem) => ({ ...problem, severity: problem.severity ?? 'error' })));
+  throw new Failure(answer.problems);
 }

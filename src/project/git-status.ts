@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { StackHandle } from './session.js';
+import type { StackHandle } from './workspace.js';
 
 export interface GitStatus {
   readonly commit?: string;

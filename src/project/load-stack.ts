@@ -12,13 +12,13 @@ import {
 } from '../language/index.js';
 import type { Keyring } from '../secrets/keyring.js';
 import { configEnvelopes } from './config-envelopes.js';
-import type { ProjectHandle, Session } from './session.js';
+import type { ProjectHandle, Workspace } from './workspace.js';
 import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
 import { stateLocation } from './state-location.js';
 
-export function programOf({ handle: { program }, files }: Session<ProjectHandle>): Evaluated<Program> {
+export function programOf({ handle: { program }, files }: Workspace<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
 }
 
@@ -35,27 +35,27 @@ export interface ConfigOptions {
 }
 
 export function configOf(
-  session: Session,
+  workspace: Workspace,
   program: Program,
   stack: StackFile,
   { keyring, missing }: ConfigOptions,
 ): ResolvedConfig {
-  const { name: stackName, env, overrides } = session.handle;
+  const { name: stackName, env, overrides } = workspace.handle;
   const decrypt = keyring && ((envelope: string): Value => decryptValue(keyring, envelope));
   const config = resolveConfig({ program, stack, stackName, env, overrides, decrypt, missing });
-  session.redactor.learn(config.values);
+  workspace.redactor.learn(config.values);
   return config;
 }
 
 /** Decrypts the values that are in use. One that the environment overrides needs no key. */
 export async function decryptedConfigOf(
-  session: Session,
+  workspace: Workspace,
   program: Program,
   stack: StackFile,
   { keyring, missing }: ConfigOptions,
 ): Promise<ResolvedConfig> {
   if (keyring && configEnvelopes(stack).length > 0) {
-    const { env, overrides } = session.handle;
+    const { env, overrides } = workspace.handle;
     const needed: string[] = [];
     const note = (envelope: string): Value => {
       needed.push(envelope);
@@ -64,7 +64,7 @@ export async function decryptedConfigOf(
     resolveConfig({ program, stack, env, overrides, decrypt: note });
     await keyring.unlock(needed);
   }
-  const config = configOf(session, program, stack, { keyring, missing });
+  const config = configOf(workspace, program, stack, { keyring, missing });
   // A key that is missing is one mistake, however many values it would have opened.
   const told = new Set<string>();
   const diagnostics = config.diagnostics.filter(
@@ -95,22 +95,22 @@ export interface LoadedStack {
 }
 
 /** A stack that is given as data may have siblings that no file tells of. */
-function stacksOf({ handle: { dir, name, stack } }: Session): CompileRequest['stacks'] {
+function stacksOf({ handle: { dir, name, stack } }: Workspace): CompileRequest['stacks'] {
   return { names: [...new Set(stackFiles(dir).keys()).add(name)], complete: typeof stack === 'string' };
 }
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
-export async function loadStack(session: Session, options: LoadOptions = {}): Promise<LoadedStack> {
+export async function loadStack(workspace: Workspace, options: LoadOptions = {}): Promise<LoadedStack> {
   const { keyringOf, expressions, missing } = options;
-  const { value: program, diagnostics: ofProgram } = options.program ?? programOf(session);
-  const { value: stack, diagnostics: ofStack } = stackFileOf(session);
+  const { value: program, diagnostics: ofProgram } = options.program ?? programOf(workspace);
+  const { value: stack, diagnostics: ofStack } = stackFileOf(workspace);
   const diagnostics = [...ofProgram, ...ofStack];
 
   let keyring: Keyring | undefined;
   try {
     if (stack.sure) {
       // Both throw if their setting cannot be used.
-      stateLocation(stack.sandbox ? undefined : (stack.state ?? program.state), session.handle.name);
+      stateLocation(stack.sandbox ? undefined : (stack.state ?? program.state), workspace.handle.name);
       keySourceOf(stack);
       keyring = keyringOf?.(program, stack);
     }
@@ -119,18 +119,18 @@ export async function loadStack(session: Session, options: LoadOptions = {}): Pr
     diagnostics.push(...thrown.diagnostics);
   }
 
-  const config = await decryptedConfigOf(session, program, stack, { keyring, missing });
+  const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing });
   const found = { program, sandbox: stack.sandbox, diagnostics: [...diagnostics, ...config.diagnostics] };
   if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
 
-  const { files, plugins, handle } = session;
+  const { files, plugins, handle } = workspace;
   // A value that is unknown for want of config has been reported, and must not be again as a loop's or condition's.
   const lenient = !keyringOf || hasErrors(found.diagnostics);
   const request: CompileRequest = {
     program,
     config: config.values,
     stack: handle.name,
-    stacks: options.standIn ? undefined : stacksOf(session),
+    stacks: options.standIn ? undefined : stacksOf(workspace),
     files,
     plugins,
     validating: lenient,

@@ -1,8 +1,8 @@
 import type { Evaluated } from '../core/graph.js';
 import { readStack, stackFromData, type StackFile } from '../language/index.js';
-import type { Session } from './session.js';
+import type { Workspace } from './workspace.js';
 
-export function stackFileOf({ handle: { stack }, files }: Session): Evaluated<StackFile> {
+export function stackFileOf({ handle: { stack }, files }: Workspace): Evaluated<StackFile> {
   return typeof stack === 'string' ? readStack(files, stack) : stackFromData(files, stack);
 }
 

@@ -5,7 +5,7 @@ import { keyService } from '../secrets/connect-key-service.js';
 import { keyFilePath, readKeyFile, type Environment } from '../secrets/key-file.js';
 import type { KeyService } from '../secrets/key-service.js';
 import { isService, parseKeySource, type KeySource } from '../secrets/key-source.js';
-import type { Session } from './session.js';
+import type { Workspace } from './workspace.js';
 
 const hasScheme = (text: string): boolean => /^[a-z][a-z\d+]+:\/\//i.test(text);
 
@@ -15,15 +15,15 @@ export function keySourceOf({ secrets, sandbox }: StackSettings): KeySource | un
   return parseKeySource(secrets.text, { span: secrets.span });
 }
 
-const services = new WeakMap<Session, Map<string, KeyService>>();
+const services = new WeakMap<Workspace, Map<string, KeyService>>();
 
-/** A call may find its stack's home more than once, and must still ask for the key only once. */
-export function serviceFor(session: Session, settings: StackSettings): KeyService | undefined {
+/** A call may find its stack's backend more than once, and must still ask for the key only once. */
+export function serviceFor(workspace: Workspace, settings: StackSettings): KeyService | undefined {
   const source = keySourceOf(settings);
   if (!isService(source)) return undefined;
-  const known = services.get(session) ?? new Map<string, KeyService>();
-  const service = known.get(source.text) ?? keyService(source, session.handle.env, { span: settings.secrets?.span });
-  services.set(session, known.set(source.text, service));
+  const known = services.get(workspace) ?? new Map<string, KeyService>();
+  const service = known.get(source.text) ?? keyService(source, workspace.handle.env, { span: settings.secrets?.span });
+  services.set(workspace, known.set(source.text, service));
   return service;
 }
 
@@ -32,7 +32,7 @@ export function hasTeamKeyFile(env: Environment): boolean {
   return Boolean(env.DRYSTONE_KEY_FILE) && readKeyFile(keyFilePath(env)) !== undefined;
 }
 
-export function unsharedKey({ handle: { name } }: Session): Failure {
+export function unsharedKey({ handle: { name } }: Workspace): Failure {
   const rotate = `drystone secrets rotate --stack ${name}`;
   return new Failure(
     error(
@@ -45,7 +45,7 @@ export function unsharedKey({ handle: { name } }: Session): Failure {
   );
 }
 
-export function announceKeyFile(session: Session, path: string): void {
+export function announceKeyFile(workspace: Workspace, path: string): void {
   const message = `Made a key for your secrets in ${path}. Back that file up: without it they cannot be read.`;
-  session.tell({ type: 'notice', code: 'new-key-file', message });
+  workspace.tell({ type: 'notice', code: 'new-key-file', message });
 }

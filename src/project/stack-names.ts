@@ -5,7 +5,7 @@ import { didYouMean, listWords } from '../core/spelling.js';
 import type { Environment } from '../secrets/key-file.js';
 import type { StackChoice, ProjectOptions } from './options.js';
 import { DATA_FOLDER, ensureDataFolder, findProgram, namesIn, writeProjectFile } from './project-folder.js';
-import type { ProjectHandle, StackHandle } from './session.js';
+import type { ProjectHandle, StackHandle } from './workspace.js';
 
 const STACK_NAME = /^[A-Za-z0-9][\w.-]{0,99}$/;
 const SELECTED = `${DATA_FOLDER}/selected-stack`;

@@ -3,7 +3,7 @@ import { checkOffline } from './check-offline.js';
 import { loadStack, programOf } from './load-stack.js';
 import { mistakeKey } from '../report/report-diagnostics.js';
 import type { StackChoice, Validation } from './options.js';
-import { Session, type ProjectHandle } from './session.js';
+import { Workspace, type ProjectHandle } from './workspace.js';
 import { stackPathOf, stackFiles } from './stack-names.js';
 
 /** A mistake in the program that shows in some stacks only says which. */
@@ -23,7 +23,7 @@ function merge(found: ReadonlyMap<string, readonly Diagnostic[]>): Diagnostic[] 
   });
 }
 
-export async function validateProject(shared: Session<ProjectHandle>, choice: StackChoice): Promise<Validation> {
+export async function validateProject(shared: Workspace<ProjectHandle>, choice: StackChoice): Promise<Validation> {
   const { handle } = shared;
   const one = choice.stack ?? (handle.env.DRYSTONE_STACK || undefined);
   const files = one === undefined ? stackFiles(handle.dir) : new Map([[one, stackPathOf(handle.dir, one)]]);
@@ -33,9 +33,9 @@ export async function validateProject(shared: Session<ProjectHandle>, choice: St
   const found = new Map<string, Diagnostic[]>();
   // A project with no stack yet is checked against an empty one.
   for (const [name, stack] of files.size > 0 ? files : [['dev', {}] as const]) {
-    const session = new Session({ ...handle, name, stack, overrides: choice.config }, shared);
-    const loaded = await loadStack(session, { program, missing, standIn: files.size === 0 });
-    found.set(name, await checkOffline(session, loaded));
+    const workspace = new Workspace({ ...handle, name, stack, overrides: choice.config }, shared);
+    const loaded = await loadStack(workspace, { program, missing, standIn: files.size === 0 });
+    found.set(name, await checkOffline(workspace, loaded));
   }
   const diagnostics = merge(found);
   return { valid: !hasErrors(diagnostics), stacks: [...files.keys()], diagnostics: shared.report(diagnostics) };

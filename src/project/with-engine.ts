@@ -6,7 +6,7 @@ import type { ProviderContext } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
 import type { RunOptions } from './options.js';
 import { mapAnswer } from './plugins/wrap-providers.js';
-import { Session } from './session.js';
+import { Workspace } from './workspace.js';
 
 const DEFAULT_PARALLEL = 16;
 
@@ -34,11 +34,11 @@ function objectKeys(): () => string {
   };
 }
 
-function passOn(session: Session, event: EngineEvent): void {
-  if (event.type === 'step-failed') session.tell({ ...event, diagnostics: session.report(event.diagnostics) });
+function passOn(workspace: Workspace, event: EngineEvent): void {
+  if (event.type === 'step-failed') workspace.tell({ ...event, diagnostics: workspace.report(event.diagnostics) });
   else if (event.type === 'step-progress' || event.type === 'notice')
-    session.tell({ ...event, message: session.redactor.redact(event.message) });
-  else session.tell(event);
+    workspace.tell({ ...event, message: workspace.redactor.redact(event.message) });
+  else workspace.tell(event);
 }
 
 export interface OpenProviderHost extends ProviderHost {
@@ -47,9 +47,9 @@ export interface OpenProviderHost extends ProviderHost {
 }
 
 /** Gives providers their context, and starts each one's emulator when a sandbox first needs it. */
-export function providerHost(session: Session, options: EngineOptions, signal: AbortSignal): OpenProviderHost {
+export function providerHost(workspace: Workspace, options: EngineOptions, signal: AbortSignal): OpenProviderHost {
   const { project, sandbox, stored } = options;
-  const { name: stack, env } = session.handle;
+  const { name: stack, env } = workspace.handle;
   const emulators = new Map<string, Promise<string>>();
   const closers: (() => Promise<void>)[] = [];
   const startEmulator = async (source: string, load: () => Promise<Emulator>, data: StoredData): Promise<string> => {
@@ -62,8 +62,8 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
 
   return {
     async load(source, recorded) {
-      const loaded = await session.plugins.provider(source, { recorded });
-      return mapAnswer(loaded, (provider) => session.secretSources.follow(provider, source));
+      const loaded = await workspace.plugins.provider(source, { recorded });
+      return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source));
     },
     async context({ name, source }, provider, online) {
       if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
@@ -71,7 +71,7 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
       }
       const readStack = stored?.readStack ?? (() => Promise.reject(new Error('A validation reads no state')));
       const sandboxUrl = await emulators.get(source);
-      return { name, project, stack, files: session.files, env, sandboxUrl, readStack, signal };
+      return { name, project, stack, files: workspace.files, env, sandboxUrl, readStack, signal };
     },
     async close() {
       const closing = closers.splice(0).map((close) => close());
@@ -84,7 +84,7 @@ export function providerHost(session: Session, options: EngineOptions, signal: A
 
 /** Gives `work` an engine with providers and, in a sandbox, their emulators. All of them are closed afterwards. */
 export async function withEngine<T>(
-  session: Session,
+  workspace: Workspace,
   options: EngineOptions,
   work: (context: EngineContext) => Promise<T>,
 ): Promise<T> {
@@ -96,14 +96,14 @@ export async function withEngine<T>(
   const signal = AbortSignal.any(options.signal ? [options.signal] : []);
   setMaxListeners(0, signal);
 
-  const host = providerHost(session, options, signal);
+  const host = providerHost(workspace, options, signal);
   const connections = new Connections(host);
   try {
-    const tell = (event: EngineEvent): void => passOn(session, event);
+    const tell = (event: EngineEvent): void => passOn(workspace, event);
     return await work({
       connections,
       sandbox,
-      redactor: session.redactor,
+      redactor: workspace.redactor,
       newKey: objectKeys(),
       tell,
       signal,

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { sep } from 'node:path';
 import type { Jiti } from 'jiti';
-import { codeOf, messageOf, type Problem } from '../core/diagnostic.js';
+import { codeOf, messageOf, type Diagnostic } from '../core/diagnostic.js';
 import { guardCall, spanInFile, spanOfStack } from '../plugin/guard-call.js';
 import type { Answer } from '../plugin/provider-contract.js';
 
@@ -29,7 +29,7 @@ async function evaluate(jiti: Jiti, file: string): Promise<unknown> {
 }
 
 /** A mistake in a plugin's text or imports has no stack worth showing. */
-function explain(thrown: unknown, source: string, file: string, dir: string): Problem | undefined {
+function explain(thrown: unknown, source: string, file: string, dir: string): Diagnostic | undefined {
   const compile = COMPILE_ERROR.exec(messageOf(thrown))?.groups;
   if (compile) {
     const { reason = '', file: at = file, line, column } = compile;
@@ -59,7 +59,7 @@ export async function importPlugin(jiti: Jiti, source: string, file: string, dir
     return { ok: false, problems: problem ? [problem] : result.problems };
   }
   if (result.value !== undefined && result.value !== null) return result;
-  const problem: Problem = {
+  const problem: Diagnostic = {
     code: 'plugin-error',
     message: `${source} has no default export`,
     hint: 'Put "export default" before its definition.',

@@ -61,21 +61,23 @@ export function reportDiagnostics(
 
   return [...distinct.values()]
     .sort((a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0))
-    .map(({ severity, code, message, hint, secretHint, span, concealed, related, address, rename, stack }) => ({
-      severity,
-      code,
-      message: redactor.redact(message),
-      ...(hint && { hint: redactor.redact(hint) }),
-      ...(showSecrets && secretHint && { hint: secretHint.reveal() as string }),
-      ...(span && shown(span, concealed, redactor)),
-      ...(address && { address }),
-      ...(related?.length && {
-        related: related.map((place) => ({
-          message: redactor.redact(place.message),
-          ...shown(place.span, concealed, redactor),
-        })),
+    .map(
+      ({ severity = 'error', code, message, hint, secretHint, span, concealed, related, address, rename, stack }) => ({
+        severity,
+        code,
+        message: redactor.redact(message),
+        ...(hint && { hint: redactor.redact(hint) }),
+        ...(showSecrets && secretHint && { hint: secretHint.reveal() as string }),
+        ...(span && shown(span, concealed, redactor)),
+        ...(address && { address }),
+        ...(related?.length && {
+          related: related.map((place) => ({
+            message: redactor.redact(place.message),
+            ...shown(place.span, concealed, redactor),
+          })),
+        }),
+        ...(rename && { rename }),
+        ...(stack && { stack: redactor.redact(stack) }),
       }),
-      ...(rename && { rename }),
-      ...(stack && { stack: redactor.redact(stack) }),
-    }));
+    );
 }

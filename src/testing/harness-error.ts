@@ -1,17 +1,17 @@
-import type { Problem } from '../core/diagnostic.js';
-import type { Answer, ApplyResult, Problems } from '../plugin/provider-contract.js';
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { Answer, ApplyResult } from '../plugin/provider-contract.js';
 
 /** What a user would have been told. `code`, `hint` and `path` are those of the first problem. */
 export class HarnessError extends Error {
   override readonly name: string = 'HarnessError';
-  readonly problems: Problems;
-  readonly code: Problem['code'] | undefined;
-  readonly hint: Problem['hint'];
-  readonly path: Problem['path'];
+  readonly problems: readonly Diagnostic[];
+  readonly code: Diagnostic['code'] | undefined;
+  readonly hint: Diagnostic['hint'];
+  readonly path: Diagnostic['path'];
   /** For a create, update or delete: what the engine would believe about its effect. */
   readonly outcome: ApplyResult['outcome'] | undefined;
 
-  constructor(problems: Problems, outcome?: ApplyResult['outcome']) {
+  constructor(problems: readonly Diagnostic[], outcome?: ApplyResult['outcome']) {
     super(problems.map(({ message }) => message).join('\n'));
     const [first] = problems;
     this.problems = problems;

@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { conformFields } from '../core/conform.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import { Secret, entriesOf, mappingOf, sameValue, UNKNOWN, type Mapping, type Value } from '../core/value.js';
 import type { Untyped } from '../plugin/define-resource.js';
 import type {
   ApplyRequest,
   Connection,
   PlannedObject,
-  Problems,
   Provider,
   ProviderContext,
   RealObject,
@@ -102,7 +102,7 @@ export class ProviderHarness {
   }
 
   /** The errors and warnings that `drystone validate` would give. */
-  async validate(type: string, given: Inputs): Promise<Problems> {
+  async validate(type: string, given: Inputs): Promise<readonly Diagnostic[]> {
     const { value: inputs, problems } = this.#conform(type, given, this.provider.resourceSchema(type));
     if (problems.length > 0) return problems;
     const planner = this.provider.offline(this.#config, this.#context);
@@ -222,7 +222,11 @@ export class ProviderHarness {
     await this.sandbox.close();
   }
 
-  #conform(type: string, given: Inputs, schema: TypeSchema | undefined): { value: Mapping; problems: Problems } {
+  #conform(
+    type: string,
+    given: Inputs,
+    schema: TypeSchema | undefined,
+  ): { value: Mapping; problems: readonly Diagnostic[] } {
     if (!schema) throw new Error(`The provider has no type ${type} of that kind`);
     return conformFields(mappingOfInputs(given), schema.inputs, `${this.#context.name}:${type}`);
   }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { addressOf } from '../core/address.js';
 import { conformFields } from '../core/conform.js';
 import { childDeclaration, declarationOf, type Declaration, type Declarations } from '../core/declaration.js';
-import type { Problem } from '../core/diagnostic.js';
+import type { Diagnostic } from '../core/diagnostic.js';
 import {
   containsSecret,
   containsUnknown,
@@ -62,7 +62,7 @@ function markSecrets(value: Value, declared: Declaration | undefined): Value {
 
 function checkInputs(given: Inputs, declared: Declarations): Mapping {
   const { value, problems } = conformFields(mappingOfInputs(given), declared, 'the component');
-  const refused = entriesOf(value).flatMap(([name, input]): Problem[] => {
+  const refused = entriesOf(value).flatMap(([name, input]): Diagnostic[] => {
     if (isLateInput(declared[name]) || !(containsSecret(input) || containsUnknown(input))) return [];
     const [code, needs] = containsSecret(input)
       ? (['secret-not-allowed', 'secret'] as const)

@@ -1,13 +1,13 @@
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findHome } from '../../src/deploy/storage/find-home.js';
+import { findBackend } from '../../src/deploy/storage/find-backend.js';
 import { openProject, openStack } from '../../src/index.js';
 import type { Emulator } from '../../src/plugin/sandbox.js';
 import { JournalWriter } from '../../src/state/journal.js';
 import { forceUnlock } from '../../src/state/lock-holders.js';
 import { localStore } from '../../src/state/stores/local-store.js';
-import { Session } from '../../src/project/session.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { projectHandle, stackHandle } from '../../src/project/stack-names.js';
 import { providerHost } from '../../src/project/with-engine.js';
 import { begin, keysIn, put, run } from '../state/support.js';
@@ -52,9 +52,9 @@ test('a stack stays if another run takes it over while it is being removed', asy
 
 test('every emulator stops, even if the data of one cannot be saved', async () => {
   const dir = project('sandbox: true\n');
-  const session = new Session(stackHandle(projectHandle({ dir }), {}));
-  const options = { project: 'shop', sandbox: true, home: findHome(session), writable: true };
-  const host = providerHost(session, options, new AbortController().signal);
+  const workspace = new Workspace(stackHandle(projectHandle({ dir }), {}));
+  const options = { project: 'shop', sandbox: true, home: findBackend(workspace), writable: true };
+  const host = providerHost(workspace, options, new AbortController().signal);
   const emulator: Emulator = { handle: (_, storage) => (storage.set('seen', true), { status: 204 }) };
   const urls: string[] = [];
   for (const name of ['one', 'two']) {

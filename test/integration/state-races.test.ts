@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { readState } from '../../src/state/read-state.js';
 import type { StateStore } from '../../src/state/store.js';
-import { statePlace } from '../../src/deploy/storage/state-place.js';
+import { openStore } from '../../src/deploy/storage/open-store.js';
 import { codecWith } from '../state/support.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -60,7 +60,7 @@ describe.each([
   function project(name: string, program: string, setting = place.setting()) {
     const dir = tempFolder({ 'drystone.yaml': program, [`stacks/${name}.yaml`]: `state: ${setting}\n` });
     const env = { ...place.env, DRYSTONE_PASSPHRASE: 'dummy passphrase' };
-    const { store } = statePlace({ text: setting }, { dir, name, env });
+    const { store } = openStore({ text: setting }, { dir, name, env });
     return { dir, env, store, state: async () => (await readState(store, codecWith(env))).state };
   }
 

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, expect, test, vi } from 'vitest';
 import { Secret } from '../../src/core/value.js';
-import { findHome } from '../../src/deploy/storage/find-home.js';
-import { Session } from '../../src/project/session.js';
+import { findBackend } from '../../src/deploy/storage/find-backend.js';
+import { Workspace } from '../../src/project/workspace.js';
 import { readFiles, tempFolder } from '../support/folder.js';
 import { MemoryFiles } from '../support/memory-store.js';
 import { failure } from '../support/project.js';
@@ -16,7 +16,7 @@ beforeEach(() => bucket.files.clear());
 
 const SHARED = 'state: s3://team-state/shop\n';
 const REFUSED = [{ code: 'unsupported-setting', hint: expect.stringContaining('drystone secrets rotate') }];
-const sessionIn = (project: ReturnType<typeof secretProject>) => new Session(project.handle());
+const sessionIn = (project: ReturnType<typeof secretProject>) => new Workspace(project.handle());
 
 test('a shared stack without secrets needs no key', async () => {
   const project = secretProject(SHARED, {
@@ -65,7 +65,8 @@ test('the check for a move to a shared store looks at both config and state', as
   const [plain, inConfig, inState] = [secretProject(), secretProject(), secretProject()];
   await (await inConfig.open()).config.set('apiKey', VALUE);
   await (await inState.open({ DRYSTONE_CONFIG_API_KEY: VALUE })).up();
-  const check = (project: typeof plain) => sessionIn(project).run((session) => findHome(session).requireSharableKey());
+  const check = (project: typeof plain) =>
+    sessionIn(project).run((workspace) => findBackend(workspace).requireSharableKey());
   await check(plain);
   for (const project of [inConfig, inState]) expect((await failure(check(project))).diagnostics).toMatchObject(REFUSED);
 });
@@ -81,7 +82,7 @@ test('a secret that turns up while a provider is at work is kept, and the next r
     inputs: {},
     dependencies: [],
   };
-  await findHome(sessionIn(project)).locked('up', async ({ journal }) => {
+  await findBackend(sessionIn(project)).locked('up', async ({ journal }) => {
     journal.record({ kind: 'provider', provider: { key: 'p', name: 'core', source: 'core', config: {} } });
     journal.record({ kind: 'intent', intent: { ...outline, action: 'create' } });
     journal.record({ kind: 'put', object: { ...outline, id: 'one', outputs: {}, private: new Secret(VALUE) } });

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { memoryStorage, serveSandbox } from '../../src/providers/serve-sandbox.js';
-import { statePlace } from '../../src/deploy/storage/state-place.js';
+import { openStore } from '../../src/deploy/storage/open-store.js';
 import { emulator } from '../../stdlib/providers/aws/sandbox/index.js';
 
 const pathOf = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
@@ -85,6 +85,6 @@ export async function buildRig(s3: string | undefined) {
     for (const open of [...watchers, tapped]) open?.close();
     return served.close();
   }
-  const { store } = statePlace({ text: settingFor(s3) }, { dir, name: 'dev', env });
+  const { store } = openStore({ text: settingFor(s3) }, { dir, name: 'dev', env });
   return { dir, cloud, endpoint: served.url, store, drystone, close };
 }

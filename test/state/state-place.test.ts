@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { parseStoreAddress } from '../../src/state/stores/store-address.js';
-import { statePlace } from '../../src/deploy/storage/state-place.js';
+import { openStore } from '../../src/deploy/storage/open-store.js';
 import { tempFolder } from '../support/folder.js';
 import { keysIn, refusal } from './support.js';
 
-const place = (text: string, env = {}) => statePlace({ text }, { dir: '/project', name: 'dev', env });
+const place = (text: string, env = {}) => openStore({ text }, { dir: '/project', name: 'dev', env });
 
 test.each([
   ['./.drystone', '.drystone/stacks/dev', '.drystone/'],

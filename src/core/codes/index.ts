@@ -4,9 +4,8 @@ import { EXPRESSION_CODES } from './expression.js';
 import { LANGUAGE_CODES } from './language.js';
 import { PROVIDER_CODES } from './provider.js';
 import { TERRAFORM_CODES } from './terraform.js';
-import { DAY_TWO_CODES } from './day-two.js';
 import { POLICY_CODES } from './policy.js';
-import { WORKSPACE_CODES } from './workspace.js';
+import { PROJECT_CODES } from './project.js';
 
 /** Every diagnostic code, with what it means. Scripts match on these, so a code is never renamed. */
 export const ERROR_CODES = {
@@ -15,9 +14,8 @@ export const ERROR_CODES = {
   ...EVALUATOR_CODES,
   ...PROVIDER_CODES,
   ...ENGINE_CODES,
-  ...WORKSPACE_CODES,
+  ...PROJECT_CODES,
   ...POLICY_CODES,
-  ...DAY_TWO_CODES,
   ...TERRAFORM_CODES,
 };
 

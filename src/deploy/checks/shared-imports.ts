@@ -2,27 +2,31 @@
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { findTwin, shellWord, type EngineContext, type Plan } from '../../engine/index.js';
 import { Reducer } from '../../state/index.js';
-import { Session } from '../../project/session.js';
+import { Workspace } from '../../project/workspace.js';
 import { stackFiles } from '../../project/stack-names.js';
-import { findHome } from '../storage/find-home.js';
+import { findBackend } from '../storage/find-backend.js';
 
 /** Undefined for a sandbox, and for a state that the user has no right or key to read. */
-async function readRealState({ handle }: Session, name: string, stack: string): Promise<Reducer | undefined> {
+async function readRealState({ handle }: Workspace, name: string, stack: string): Promise<Reducer | undefined> {
   try {
-    const home = findHome(new Session({ ...handle, name, stack, overrides: undefined }));
-    return home.settings.sandbox ? undefined : new Reducer(await home.read());
+    const backend = findBackend(new Workspace({ ...handle, name, stack, overrides: undefined }));
+    return backend.settings.sandbox ? undefined : new Reducer(await backend.read());
   } catch (thrown) {
     if (thrown instanceof Failure) return undefined;
     throw thrown;
   }
 }
 
-export async function checkSharedImports(session: Session, plan: Plan, context: EngineContext): Promise<Diagnostic[]> {
+export async function checkSharedImports(
+  workspace: Workspace,
+  plan: Plan,
+  context: EngineContext,
+): Promise<Diagnostic[]> {
   const imports = [...plan.resources.values()].filter(({ imported, info }) => imported && !info.schema?.stateOnly);
-  if (imports.length === 0 || context.sandbox || typeof session.handle.stack !== 'string') return [];
+  if (imports.length === 0 || context.sandbox || typeof workspace.handle.stack !== 'string') return [];
   const diagnostics: Diagnostic[] = [];
-  for (const [name, file] of stackFiles(session.handle.dir)) {
-    const state = name === session.handle.name ? undefined : await readRealState(session, name, file);
+  for (const [name, file] of stackFiles(workspace.handle.dir)) {
+    const state = name === workspace.handle.name ? undefined : await readRealState(workspace, name, file);
     if (!state) continue;
     for (const { node, prior, planned } of imports) {
       const binding = plan.providers.get(node.provider);

@@ -24,14 +24,14 @@ import {
 } from '../../state/index.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
-import { findHome } from '../storage/find-home.js';
+import { findBackend } from '../storage/find-backend.js';
 import { isDraft, openConfig, readStoredSecrets, resealConfig, resealFiles } from './rotate-files.js';
 import { formatRotation, readRotation, ROTATION_PATH } from './rotation-record.js';
-import { Session, type StackHandle } from '../../project/session.js';
+import { Workspace, type StackHandle } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
-import type { StackHome } from '../storage/stack-home.js';
+import type { StackBackend } from '../storage/stack-backend.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, unsharedKey } from '../../project/stack-key.js';
-import { lockSettings } from '../storage/state-place.js';
+import { lockSettings } from '../storage/open-store.js';
 import { HANDOVER_PATH, readHandovers } from '../storage/stored-envelopes.js';
 
 export interface RotateOptions {
@@ -52,12 +52,12 @@ export interface RotateResult {
 const OPERATION = 'secrets rotate';
 const usage = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));
 
-function checkTarget(session: Session, home: StackHome, target: KeySource): void {
-  const { env } = session.handle;
-  if (isService(target) && home.settings.sandbox) {
+function checkTarget(workspace: Workspace, backend: StackBackend, target: KeySource): void {
+  const { env } = workspace.handle;
+  if (isService(target) && backend.settings.sandbox) {
     throw usage('a sandbox stack uses no key service', 'Rotate it to passphrase or keyfile.');
   }
-  if (target.kind === 'keyfile' && home.shared && !hasTeamKeyFile(env)) throw unsharedKey(session);
+  if (target.kind === 'keyfile' && backend.shared && !hasTeamKeyFile(env)) throw unsharedKey(workspace);
   if (target.kind === 'passphrase' && !env.DRYSTONE_NEW_PASSPHRASE && !env.DRYSTONE_PASSPHRASE) {
     const hint = 'Put it in the environment variable DRYSTONE_NEW_PASSPHRASE, or run this command on a terminal.';
     throw new Failure(error('no-key', 'no new passphrase was given', { hint }));
@@ -65,13 +65,13 @@ function checkTarget(session: Session, home: StackHome, target: KeySource): void
 }
 
 /** A key service may let someone wrap and not unwrap, so the new key is opened afresh before anything depends on it. */
-async function makeKey(session: Session, source: KeySource): Promise<Key> {
-  const { env } = session.handle;
+async function makeKey(workspace: Workspace, source: KeySource): Promise<Key> {
+  const { env } = workspace.handle;
   const options = {
     source,
     service: isService(source) ? keyService(source, env) : undefined,
     env: { ...env, DRYSTONE_PASSPHRASE: env.DRYSTONE_NEW_PASSPHRASE || env.DRYSTONE_PASSPHRASE },
-    onNewKeyFile: (path: string) => announceKeyFile(session, path),
+    onNewKeyFile: (path: string) => announceKeyFile(workspace, path),
   };
   const maker = new Keyring(options);
   await maker.ready();
@@ -84,18 +84,18 @@ async function makeKey(session: Session, source: KeySource): Promise<Key> {
 }
 
 /** Takes the lock on a state whose last writer has ended, so that nothing under the old key can still arrive. */
-async function lockSettled(session: Session, home: StackHome): Promise<Lock> {
+async function lockSettled(workspace: Workspace, backend: StackBackend): Promise<Lock> {
   for (;;) {
-    const lock = await acquireLock(home.store, OPERATION, lockSettings(session));
+    const lock = await acquireLock(backend.store, OPERATION, lockSettings(workspace));
     let settled = false;
     try {
-      settled = !(await readState(home.store, home.codec)).cursor.holder;
+      settled = !(await readState(backend.store, backend.codec)).cursor.holder;
       if (settled) return lock;
     } finally {
       if (!settled) await lock.release();
     }
-    await home.keyring.ready();
-    const unsaved = await (await home.open(OPERATION)).close();
+    await backend.keyring.ready();
+    const unsaved = await (await backend.open(OPERATION)).close();
     if (hasErrors(unsaved)) throw new Failure(unsaved);
   }
 }
@@ -108,7 +108,12 @@ interface Writes {
   readonly record: string;
 }
 
-async function write({ handle: { dir } }: Session, { store }: StackHome, lock: Lock, writes: Writes): Promise<void> {
+async function write(
+  { handle: { dir } }: Workspace,
+  { store }: StackBackend,
+  lock: Lock,
+  writes: Writes,
+): Promise<void> {
   const { handover, stackFile, files, drafts, record } = writes;
   const inBatches = async (steps: readonly (() => Promise<void>)[]): Promise<void> => {
     for (let start = 0; start < steps.length; start += PARALLEL_REQUESTS) {
@@ -147,29 +152,29 @@ async function write({ handle: { dir } }: Session, { store }: StackHome, lock: L
 }
 
 async function rotateLocked(
-  session: Session,
-  home: StackHome,
+  workspace: Workspace,
+  backend: StackBackend,
   stack: StackFile,
   to: KeySource | undefined,
   lock: Lock,
 ): Promise<RotateResult> {
-  const { keyring, store } = home;
-  const { stack: path, env } = session.handle;
+  const { keyring, store } = backend;
+  const { stack: path, env } = workspace.handle;
   const stored = await readStoredSecrets(store);
   const source = to ?? keyring.source;
   if (!to && env.DRYSTONE_NEW_PASSPHRASE && source.kind !== 'passphrase') {
     const hint = 'To give it one, run: drystone secrets rotate passphrase';
     throw usage('DRYSTONE_NEW_PASSPHRASE is set, but this stack has no passphrase', hint);
   }
-  checkTarget(session, home, source);
-  const key = await makeKey(session, source);
+  checkTarget(workspace, backend, source);
+  const key = await makeKey(workspace, source);
   const reseal = (envelope: string): string => seal(key, keyring.decrypt(envelope));
 
   const warnings: Diagnostic[] = [];
   const files = resealFiles(store, stored, reseal, warnings);
   let stackFile: Writes['stackFile'];
   if (typeof path === 'string') {
-    const before = session.files.read(path);
+    const before = workspace.files.read(path);
     let after = resealConfig(stack, before, reseal, warnings);
     if (to && to.text !== keySourceOf(stack)?.text) after = setStackSetting(path, after, 'secrets', to.text);
     if (Buffer.compare(before, after) !== 0) stackFile = { path, before, after };
@@ -181,30 +186,30 @@ async function rotateLocked(
   const handovers = [...(await readHandovers(store)), sealHandover(key, keyring.keys)];
   const handover =
     files.size > 0 || earlier ? handovers.map((text) => formatLine(JSON.stringify(text))).join('') : undefined;
-  await write(session, home, lock, { handover, stackFile, files, record, drafts: stored.paths.filter(isDraft) });
+  await write(workspace, backend, lock, { handover, stackFile, files, record, drafts: stored.paths.filter(isDraft) });
   const values = configEnvelopes(stack).length;
-  return { source: source.text, values, files: files.size, warnings: session.report(warnings) };
+  return { source: source.text, values, files: files.size, warnings: workspace.report(warnings) };
 }
 
 export function rotateSecrets(handle: StackHandle, options: RotateOptions = {}): Promise<RotateResult> {
-  return new Session(handle).run(async (session) => {
+  return new Workspace(handle).run(async (workspace) => {
     const to = options.to === undefined ? undefined : parseKeySource(options.to);
-    const home = findHome(session);
-    const { value: stack, diagnostics } = stackFileOf(session);
+    const backend = findBackend(workspace);
+    const { value: stack, diagnostics } = stackFileOf(workspace);
     if (!stack.complete) throw new Failure(diagnostics);
     const staysAsItIs = configEnvelopes(stack).length === 0 && (!to || to.text === keySourceOf(stack)?.text);
     if (typeof handle.stack !== 'string' && !staysAsItIs) {
       const hint = 'Put its settings in a stack file first. Without one, only the key of its state can be renewed.';
       throw usage('an inline stack has no file to write to', hint);
     }
-    if (to) checkTarget(session, home, to);
+    if (to) checkTarget(workspace, backend, to);
 
-    await openConfig(stack, home.keyring);
-    home.refuseNamesake(await home.read());
-    if (!home.shared) ensureDataFolder(handle.dir);
-    const lock = await lockSettled(session, home);
+    await openConfig(stack, backend.keyring);
+    backend.refuseNamesake(await backend.read());
+    if (!backend.shared) ensureDataFolder(handle.dir);
+    const lock = await lockSettled(workspace, backend);
     try {
-      return await rotateLocked(session, home, stack, to, lock);
+      return await rotateLocked(workspace, backend, stack, to, lock);
     } finally {
       await lock.release();
     }

@@ -7,14 +7,14 @@ import { dataDestroyed, deleteStepId, type Plan } from '../../engine/index.js';
 import { holdsDataOf } from '../../state/index.js';
 import { followPluginFiles } from '../../project/plugins/follow-plugin-files.js';
 import { projectFiles } from '../../project/project-files.js';
-import { Session, type StackHandle } from '../../project/session.js';
+import { Workspace, type StackHandle } from '../../project/workspace.js';
 import type { Digests } from './plan-file.js';
 
 const digestOf = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('base64url');
 export const digestOfValue = (value: Value): string => digestOf(JSON.stringify(display(value, true)));
 
-/** A session that notes a digest of every file, search and plugin that is read through it. */
-export function recordingSession(handle: StackHandle): [Session, Map<string, string>] {
+/** A workspace that notes a digest of every file, search and plugin that is read through it. */
+export function recordingWorkspace(handle: StackHandle): [Workspace, Map<string, string>] {
   const { dir } = handle;
   const { version } = createRequire(import.meta.url)('drystone/package.json') as { version: string };
   const digests = new Map([['the version of Drystone', version]]);
@@ -25,7 +25,7 @@ export function recordingSession(handle: StackHandle): [Session, Map<string, str
   };
 
   const real = projectFiles(dir);
-  const files: Session['files'] = {
+  const files: Workspace['files'] = {
     dir,
     read: (path, maxBytes) => note(path, real.read(path, maxBytes)),
     glob(pattern) {
@@ -34,7 +34,7 @@ export function recordingSession(handle: StackHandle): [Session, Map<string, str
     },
   };
 
-  const { plugins } = new Session(handle, { files });
+  const { plugins } = new Workspace(handle, { files });
   const seen = new Set(plugins.builtInProviders);
   const noteIfAny = (file: string): Uint8Array | undefined => {
     try {
@@ -47,7 +47,7 @@ export function recordingSession(handle: StackHandle): [Session, Map<string, str
     if (!seen.has(source)) followPluginFiles(source, dir, noteIfAny);
     seen.add(source);
   };
-  const recording: Session['plugins'] = {
+  const recording: Workspace['plugins'] = {
     ...plugins,
     provider(...request) {
       see(request[0]);
@@ -58,7 +58,7 @@ export function recordingSession(handle: StackHandle): [Session, Map<string, str
       return plugins.module(source);
     },
   };
-  return [new Session(handle, { files, plugins: recording }), digests];
+  return [new Workspace(handle, { files, plugins: recording }), digests];
 }
 
 /**

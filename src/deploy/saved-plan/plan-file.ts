@@ -5,7 +5,7 @@ import { reveal, secret, type Value } from '../../core/value.js';
 import { formatLine, localStore, parseLine } from '../../state/index.js';
 import type { PreviewOptions } from '../types.js';
 import { writeProjectFile } from '../../project/project-folder.js';
-import type { StackHome } from '../storage/stack-home.js';
+import type { StackBackend } from '../storage/stack-backend.js';
 import { unlockingStore } from '../storage/stored-envelopes.js';
 
 /** A digest for each thing that must be the same, by the words that name it in a refusal. */
@@ -35,24 +35,24 @@ export function outdated(cause: string): Failure {
 /** With `hasSecrets` the body is encrypted, since the digest of a secret would let anyone test guesses at it. */
 export async function writePlanFile(
   path: string,
-  home: StackHome,
+  backend: StackBackend,
   header: PlanHeader,
   body: PlanBody,
   hasSecrets: boolean,
 ): Promise<void> {
-  if (hasSecrets) await home.readyKey();
+  if (hasSecrets) await backend.readyKey();
   const text = JSON.stringify(body);
   writeProjectFile(
     dirname(path),
     basename(path),
-    formatLine(home.codec.encode({ ...header, body: hasSecrets ? secret(text) : text })),
+    formatLine(backend.codec.encode({ ...header, body: hasSecrets ? secret(text) : text })),
   );
 }
 
-export async function readPlanFile(path: string, home: StackHome, stack: string): Promise<PlanHeader & PlanBody> {
+export async function readPlanFile(path: string, backend: StackBackend, stack: string): Promise<PlanHeader & PlanBody> {
   const unusable = (cause: string): Failure =>
     new Failure(error('usage', `${path} ${cause}`, { hint: 'Name a file that drystone preview --out wrote.' }));
-  const store = unlockingStore(localStore(dirname(path), path), home.keyring);
+  const store = unlockingStore(localStore(dirname(path), path), backend.keyring);
   const text = await store.read(basename(path)).catch((thrown: unknown) => {
     throw thrown instanceof Failure ? thrown : unusable(`cannot be read: ${messageOf(thrown)}`);
   });
@@ -60,6 +60,6 @@ export async function readPlanFile(path: string, home: StackHome, stack: string)
   const stored = parseLine(text, store) as (PlanHeader & { readonly body: unknown }) | undefined;
   if (stored?.kind !== 'plan') throw unusable('is not a saved plan, or has been changed');
   if (stored.stack !== stack) throw outdated(`it is for the stack ${stored.stack}, not for ${stack}`);
-  home.planned = stored;
-  return { ...stored, ...(JSON.parse(reveal(home.codec.decode(stored.body) as Value) as string) as PlanBody) };
+  backend.planned = stored;
+  return { ...stored, ...(JSON.parse(reveal(backend.codec.decode(stored.body) as Value) as string) as PlanBody) };
 }

@@ -9,27 +9,27 @@ import type { PreviewOptions, UpOptions } from '../types.js';
 import { deployStack } from '../deploy-stack.js';
 import { planStack, prepareProgram, previewStack, type Planned, type Prepared } from '../plan-stack.js';
 import type { Report } from '../../report/report.js';
-import type { Session, StackHandle } from '../../project/session.js';
-import { changeDigests, differing, digestOfValue, recordingSession } from './digests.js';
+import type { Workspace, StackHandle } from '../../project/workspace.js';
+import { changeDigests, differing, digestOfValue, recordingWorkspace } from './digests.js';
 import { outdated, readPlanFile, writePlanFile, type Digests } from './plan-file.js';
 
-function prepare(session: Session): Promise<Prepared> {
-  return prepareProgram(session, { expressions: [{ source: { path: 'config', text: 'config' } }] });
+function prepare(workspace: Workspace): Promise<Prepared> {
+  return prepareProgram(workspace, { expressions: [{ source: { path: 'config', text: 'config' } }] });
 }
 
 function inputsOf(
-  { plan, files, prepared: { expressions, session } }: Planned,
+  { plan, files, prepared: { expressions, workspace } }: Planned,
   digests: ReadonlyMap<string, string>,
 ): Digests {
   const config = digestOfValue(plan.graph.values.get(expressions[0] ?? '') ?? null);
-  const inline = digestOfValue([session.handle.program, session.handle.stack]);
+  const inline = digestOfValue([workspace.handle.program, workspace.handle.stack]);
   return mappingOf([...digests, ...Object.entries(files), ['the config', config], ['the program', inline]]);
 }
 
 export function previewAndSave(handle: StackHandle, path: string, options: PreviewOptions): Promise<[Report, Planned]> {
-  const [recording, digests] = recordingSession(handle);
-  return recording.run(async (session) => {
-    const [report, planned] = await previewStack(await prepare(session), 'preview', options);
+  const [recording, digests] = recordingWorkspace(handle);
+  return recording.run(async (workspace) => {
+    const [report, planned] = await previewStack(await prepare(workspace), 'preview', options);
     const { plan, project, stack, lineage, serial, prepared } = planned;
     const { refresh, targets, replace } = options;
     const created = [...plan.resources].filter(([, { action }]) => action === 'create' || action === 'replace');
@@ -41,16 +41,16 @@ export function previewAndSave(handle: StackHandle, path: string, options: Previ
       changes: changeDigests(plan),
     };
     const header = { kind: 'plan', project, stack, lineage, serial } as const;
-    await writePlanFile(resolve(handle.dir, path), prepared.home, header, body, !session.redactor.isEmpty);
+    await writePlanFile(resolve(handle.dir, path), prepared.backend, header, body, !workspace.redactor.isEmpty);
     return [report, planned];
   });
 }
 
 export function applySaved(handle: StackHandle, path: string, options: UpOptions): Promise<Report> {
-  const [recording, digests] = recordingSession(handle);
-  return recording.run(async (session) => {
-    const prepared = await prepare(session);
-    const saved = await readPlanFile(resolve(handle.dir, path), prepared.home, handle.name);
+  const [recording, digests] = recordingWorkspace(handle);
+  return recording.run(async (workspace) => {
+    const prepared = await prepare(workspace);
+    const saved = await readPlanFile(resolve(handle.dir, path), prepared.backend, handle.name);
     return deployStack(prepared, 'up', options, async (state, context) => {
       if (saved.lineage !== state.identity?.lineage || saved.serial !== state.serial)
         throw outdated("the stack's state has changed");

@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { error, Failure, hasErrors } from '../../core/diagnostic.js';
 import { identical, type Value } from '../../core/value.js';
 import { setDeployed, setStackSetting } from '../../language/index.js';
-import { DEFAULT_PLACE } from '../../project/state-location.js';
+import { DEFAULT_LOCATION } from '../../project/state-location.js';
 import {
   acquireLock,
   copyState,
@@ -21,39 +21,39 @@ import {
   type State,
   type StateStore,
 } from '../../state/index.js';
-import { findHome } from '../storage/find-home.js';
+import { findBackend } from '../storage/find-backend.js';
 import type { Migration } from '../types.js';
 import { beginHistory } from '../history.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
 import { repositoryId } from '../storage/repository-id.js';
-import type { Session } from '../../project/session.js';
-import type { StackHome } from '../storage/stack-home.js';
-import { lockSettings, statePlace } from '../storage/state-place.js';
+import type { Workspace } from '../../project/workspace.js';
+import type { StackBackend } from '../storage/stack-backend.js';
+import { lockSettings, openStore } from '../storage/open-store.js';
 import { unlockingStore } from '../storage/stored-envelopes.js';
 
 const refuse = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));
 
 /** The copy that an earlier migration of this very state left behind gives way to a move back. */
-async function clearLeftBehind(target: StateStore, home: StackHome, { identity }: State): Promise<void> {
-  const there = await readState(target, home.codec).catch(() => undefined);
+async function clearLeftBehind(target: StateStore, backend: StackBackend, { identity }: State): Promise<void> {
+  const there = await readState(target, backend.codec).catch(() => undefined);
   if (there?.state.identity?.movedTo === undefined || there.state.identity.lineage !== identity?.lineage) return;
   // Oldest first and the snapshots last, so that what is left of it keeps saying that it has moved.
   for (const path of await stateFiles(target)) await target.remove(path);
 }
 
 /** The copy that the stack has been moved to, if only the stack file does not say so yet. */
-async function movedAlready(target: StateStore, home: StackHome, place: string): Promise<State | undefined> {
-  const { identity } = (await readState(home.store, home.codec)).state;
+async function movedAlready(target: StateStore, backend: StackBackend, place: string): Promise<State | undefined> {
+  const { identity } = (await readState(backend.store, backend.codec)).state;
   if (identity?.movedTo !== place) return undefined;
-  const { state } = await readState(target, home.codec);
+  const { state } = await readState(target, backend.codec);
   return state.identity?.lineage === identity.lineage && state.identity.movedTo === undefined ? state : undefined;
 }
 
 /** The records go into a backup, so that the mark can still be read when the stack has another key. */
-async function markMoved({ state, journal }: LockedState, home: StackHome, movedTo: string): Promise<boolean> {
+async function markMoved({ state, journal }: LockedState, backend: StackBackend, movedTo: string): Promise<boolean> {
   if (!state.identity) return true;
-  await saveBackup(home.store, home.codec, state).catch((thrown: unknown) => {
-    throw unavailable(home.store, 'written', thrown);
+  await saveBackup(backend.store, backend.codec, state).catch((thrown: unknown) => {
+    throw unavailable(backend.store, 'written', thrown);
   });
   journal.record({ kind: 'restore', state: { ...EMPTY_STATE, identity: { ...state.identity, movedTo } } });
   return journal.flush();
@@ -66,35 +66,35 @@ function pointedAt(place: string, dir: string, file: string, state: State): Uint
     : pointed;
 }
 
-export async function migrateState(session: Session, setting: string): Promise<Migration> {
-  const { handle } = session;
+export async function migrateState(workspace: Workspace, setting: string): Promise<Migration> {
+  const { handle } = workspace;
   const { dir, stack: file } = handle;
-  const home = findHome(session);
-  if (home.settings.sandbox)
+  const backend = findBackend(workspace);
+  if (backend.settings.sandbox)
     throw refuse("a sandbox's state always stays on this computer", 'Choose a real stack with --stack.');
   if (typeof file !== 'string')
     throw refuse('an inline stack has no file to note the new place in', 'Use export and import.');
-  const place = statePlace({ text: setting }, handle);
-  if (place.store.location === home.store.location)
+  const place = openStore({ text: setting }, handle);
+  if (place.store.location === backend.store.location)
     throw refuse(`the state is already in ${place.text}`, 'Name another place.');
-  const target = unlockingStore(place.store, home.keyring);
-  const moved = await movedAlready(target, home, place.text);
+  const target = unlockingStore(place.store, backend.keyring);
+  const moved = await movedAlready(target, backend, place.text);
   if (moved) {
     writeProjectFile(dir, file, pointedAt(place.text, dir, file, moved));
-    return { from: home.place, to: place.text, resources: moved.objects.length };
+    return { from: backend.place, to: place.text, resources: moved.objects.length };
   }
-  if (place.shared) await home.requireSharableKey();
-  if (place.text === DEFAULT_PLACE) ensureDataFolder(dir);
+  if (place.shared) await backend.requireSharableKey();
+  if (place.text === DEFAULT_LOCATION) ensureDataFolder(dir);
 
-  const [resources, unsaved] = await home.locked('state migrate', async (locked) => {
+  const [resources, unsaved] = await backend.locked('state migrate', async (locked) => {
     const { state } = locked;
     // A trial, so that a stack file which cannot take the edit is found before anything is copied.
     pointedAt(place.text, dir, file, state);
-    const lock = await acquireLock(target, 'state migrate', lockSettings(session));
+    const lock = await acquireLock(target, 'state migrate', lockSettings(workspace));
     try {
-      await clearLeftBehind(target, home, state);
-      await copyState(home.store, target);
-      const copy = (await readState(target, home.codec)).state;
+      await clearLeftBehind(target, backend, state);
+      await copyState(backend.store, target);
+      const copy = (await readState(target, backend.codec)).state;
       if (!identical(copy as unknown as Value, state as unknown as Value)) {
         throw new Failure(
           error('state-unavailable', `the copy in ${target.location} does not read back as the same state`, {
@@ -103,7 +103,7 @@ export async function migrateState(session: Session, setting: string): Promise<M
         );
       }
       // Closing the state reports why the mark could not be written.
-      if (!(await markMoved(locked, home, place.text))) return 0;
+      if (!(await markMoved(locked, backend, place.text))) return 0;
       writeProjectFile(dir, file, pointedAt(place.text, dir, file, state));
       const endHistory = await beginHistory(
         { store: target, repository: () => repositoryId(handle) },
@@ -118,5 +118,5 @@ export async function migrateState(session: Session, setting: string): Promise<M
     return state.objects.length;
   });
   if (hasErrors(unsaved)) throw new Failure(unsaved);
-  return { from: home.place, to: place.text, resources };
+  return { from: backend.place, to: place.text, resources };
 }

@@ -1,7 +1,7 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import { display, type JsonObject } from '../../core/value.js';
 import { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from '../../engine/index.js';
-import { DEFAULT_PLACE } from '../../project/state-location.js';
+import { DEFAULT_LOCATION } from '../../project/state-location.js';
 import {
   describeHolder,
   EMPTY_STATE,
@@ -17,13 +17,13 @@ import {
   type LockedState,
   type State,
 } from '../../state/index.js';
-import { findHome } from '../storage/find-home.js';
+import { findBackend } from '../storage/find-backend.js';
 import { storedData } from '../storage/stored-data.js';
 import type { HeldLock, StackState, StateDetails, StateEdit, StateEntry } from '../types.js';
 import { checked, SHOW } from '../../project/check-options.js';
 import { beginHistory } from '../history.js';
-import type { Session, StackCall } from '../../project/session.js';
-import type { StackHome } from '../storage/stack-home.js';
+import type { Workspace, StackCall } from '../../project/workspace.js';
+import type { StackBackend } from '../storage/stack-backend.js';
 import { exportState, isKeptName, readStateToImport, type ImportRules } from './state-file.js';
 import { withEngine } from '../../project/with-engine.js';
 
@@ -56,22 +56,22 @@ function detailsAt(state: State, address: Selector, showSecrets: boolean): State
 
 /** Keeps a backup, and notes the edit in the history. The state's integrity is checked when it is read and when it is saved. */
 async function backedUp(
-  session: Session,
-  home: StackHome,
+  workspace: Workspace,
+  backend: StackBackend,
   operation: string,
   locked: LockedState,
   edit: () => Promise<Tracked[]> | Tracked[],
 ): Promise<StateEdit> {
-  const backup = await saveBackup(home.store, home.codec, locked.state).catch((thrown: unknown) => {
-    throw unavailable(home.store, 'written', thrown);
+  const backup = await saveBackup(backend.store, backend.codec, locked.state).catch((thrown: unknown) => {
+    throw unavailable(backend.store, 'written', thrown);
   });
   const resources = sorted(await edit()).map((record) => entryOf(record));
-  const endHistory = await beginHistory(home, locked, session.handle, operation);
+  const endHistory = await beginHistory(backend, locked, workspace.handle, operation);
   await endHistory({ status: 'done' });
   return { resources, backup };
 }
 
-type Edit = (locked: LockedState, session: Session, home: StackHome) => Promise<Tracked[]> | Tracked[];
+type Edit = (locked: LockedState, workspace: Workspace, backend: StackBackend) => Promise<Tracked[]> | Tracked[];
 
 /** Fails if the state could not be saved after the edit. */
 function saved([result, unsaved]: [StateEdit, Diagnostic[]]): StateEdit {
@@ -81,62 +81,68 @@ function saved([result, unsaved]: [StateEdit, Diagnostic[]]): StateEdit {
 
 /** `address` is checked first, so that a misspelt one leaves no backup behind. */
 function editState(call: StackCall, operation: string, address: Selector, edit: Edit): Promise<StateEdit> {
-  return call(async (session) => {
-    const home = findHome(session);
-    const ended = await home.locked(operation, (locked) => {
+  return call(async (workspace) => {
+    const backend = findBackend(workspace);
+    const ended = await backend.locked(operation, (locked) => {
       trackedAt(locked.state, address);
       const subject = typeof address === 'string' ? address : `--provider ${address.provider}`;
-      return backedUp(session, home, `${operation} ${subject}`, locked, () => edit(locked, session, home));
+      return backedUp(workspace, backend, `${operation} ${subject}`, locked, () => edit(locked, workspace, backend));
     });
     return saved(ended);
   });
 }
 
 /** Settles a changed name of the project or the stack. A rename keeps the resources, and a copy lets go of them. */
-async function settleName(session: Session, answer: 'rename' | 'detach'): Promise<StateEdit> {
-  const home = findHome(session);
+async function settleName(workspace: Workspace, answer: 'rename' | 'detach'): Promise<StateEdit> {
+  const backend = findBackend(workspace);
   const settle = (locked: LockedState): Promise<StateEdit> => {
     const { state, journal } = locked;
     const old = state.identity;
-    if (!old || !home.hasOtherName(old)) {
+    if (!old || !backend.hasOtherName(old)) {
       const hint = 'It is only needed after the name of the project or the stack has changed.';
       throw new Failure(error('usage', `there is nothing to ${answer}: the state has no other name`, { hint }));
     }
-    if (answer === 'detach' && home.place !== DEFAULT_PLACE) {
+    if (answer === 'detach' && backend.place !== DEFAULT_LOCATION) {
       const hint = 'Give the copy a place of its own with the setting state, and remove its deployed section.';
-      throw new Failure(error('usage', `the original may still use the state in ${home.store.location}`, { hint }));
+      throw new Failure(error('usage', `the original may still use the state in ${backend.store.location}`, { hint }));
     }
-    const identity = { ...old, project: home.project ?? old.project, stack: session.handle.name };
-    return backedUp(session, home, `state ${answer}`, locked, () => {
+    const identity = { ...old, project: backend.project ?? old.project, stack: workspace.handle.name };
+    return backedUp(workspace, backend, `state ${answer}`, locked, () => {
       if (answer === 'rename') journal.record({ kind: 'identity', identity });
       else {
         // The note goes first: without it the next run stops at the name again, and with it at a missing state.
-        const unwritten = home.noteDeployed(undefined);
+        const unwritten = backend.noteDeployed(undefined);
         if (unwritten.length > 0) throw new Failure(unwritten.map((one) => ({ ...one, severity: 'error' })));
         journal.record({ kind: 'restore', state: EMPTY_STATE });
       }
       return trackedIn(state);
     });
   };
-  return saved(await home.locked(`state ${answer}`, settle, { renaming: true }));
+  return saved(await backend.locked(`state ${answer}`, settle, { renaming: true }));
 }
 
-async function replaceState(session: Session, operation: string, path: string, rules: ImportRules): Promise<StateEdit> {
-  const home = findHome(session);
-  const ended = await home.replacing(operation, async (locked) => {
-    const state = await readStateToImport(session, home, path, locked.state, rules);
-    await home.readyCurrentKey();
-    return backedUp(session, home, operation, locked, async () => {
+async function replaceState(
+  workspace: Workspace,
+  operation: string,
+  path: string,
+  rules: ImportRules,
+): Promise<StateEdit> {
+  const backend = findBackend(workspace);
+  const ended = await backend.replacing(operation, async (locked) => {
+    const state = await readStateToImport(workspace, backend, path, locked.state, rules);
+    await backend.readyCurrentKey();
+    return backedUp(workspace, backend, operation, locked, async () => {
       locked.journal.record({ kind: 'restore', state });
-      if (await locked.journal.flush()) home.noteDeployed(holdsResources(state) ? state.identity?.lineage : undefined);
+      if (await locked.journal.flush())
+        backend.noteDeployed(holdsResources(state) ? state.identity?.lineage : undefined);
       return trackedIn(state);
     });
   });
   return saved(ended);
 }
 
-function restoreState(session: Session, name: string): Promise<StateEdit> {
-  if (isKeptName(name)) return replaceState(session, 'state restore', name, { mayLack: true });
+function restoreState(workspace: Workspace, name: string): Promise<StateEdit> {
+  if (isKeptName(name)) return replaceState(workspace, 'state restore', name, { mayLack: true });
   const hint = 'To list their names, run: drystone state restore';
   throw new Failure(error('not-found', `${JSON.stringify(name)} is not the name of a snapshot or a backup`, { hint }));
 }
@@ -146,7 +152,7 @@ const heldLocks = (locks: readonly FoundLock[]): HeldLock[] =>
 
 export function stackState(call: StackCall): StackState {
   const read = <T>(view: (state: State) => T): Promise<T> =>
-    call(async (session) => view(await findHome(session).read()));
+    call(async (workspace) => view(await findBackend(workspace).read()));
   return {
     list: () => read((state) => sorted(trackedIn(state)).map((record) => entryOf(record))),
     show: (address, options = {}) =>
@@ -154,33 +160,33 @@ export function stackState(call: StackCall): StackState {
     forget: (address) => editState(call, 'state forget', address, ({ journal }) => forget(journal, address)),
     move: (from, to) => editState(call, 'state move', from, ({ journal }) => move(journal, from, to)),
     adopt: (address, id) =>
-      editState(call, 'state adopt', address, async ({ journal, state }, session, home) => {
+      editState(call, 'state adopt', address, async ({ journal, state }, workspace, backend) => {
         const options = {
           project: state.identity?.project ?? '',
-          sandbox: home.settings.sandbox,
-          stored: storedData(session, home),
+          sandbox: backend.settings.sandbox,
+          stored: storedData(workspace, backend),
         };
-        await withEngine(session, options, (context) => adopt(journal, context, address, id));
+        await withEngine(workspace, options, (context) => adopt(journal, context, address, id));
         return trackedAt(journal.state.state(), address);
       }),
-    rename: () => call((session) => settleName(session, 'rename')),
-    detach: () => call((session) => settleName(session, 'detach')),
-    export: () => call((session) => exportState(findHome(session))),
+    rename: () => call((workspace) => settleName(workspace, 'rename')),
+    detach: () => call((workspace) => settleName(workspace, 'detach')),
+    export: () => call((workspace) => exportState(findBackend(workspace))),
     import: (path, options = {}) =>
-      call((session) =>
-        replaceState(session, 'state import', path, checked('import', options, { force: 'true or false' })),
+      call((workspace) =>
+        replaceState(workspace, 'state import', path, checked('import', options, { force: 'true or false' })),
       ),
-    snapshots: () => call((session) => listKept(findHome(session).store)),
-    restore: (name) => call((session) => restoreState(session, name)),
-    locks: () => call(async (session) => heldLocks(await lockHolders(findHome(session).store))),
+    snapshots: () => call((workspace) => listKept(findBackend(workspace).store)),
+    restore: (name) => call((workspace) => restoreState(workspace, name)),
+    locks: () => call(async (workspace) => heldLocks(await lockHolders(findBackend(workspace).store))),
     unlock: (locks) =>
-      call(async (session) => {
-        const { store } = findHome(session);
+      call(async (workspace) => {
+        const { store } = findBackend(workspace);
         const chosen = (await lockHolders(store)).filter(
           ({ token }) => locks?.some((lock) => lock.token === token) ?? true,
         );
         return heldLocks(await forceUnlock(store, chosen));
       }),
-    migrate: (place) => call(async (session) => (await import('./migrate-state.js')).migrateState(session, place)),
+    migrate: (place) => call(async (workspace) => (await import('./migrate-state.js')).migrateState(workspace, place)),
   };
 }

@@ -15,8 +15,8 @@ import {
   type State,
 } from '../../state/index.js';
 import { isMapping, Secret, type Value } from '../../core/value.js';
-import type { Session } from '../../project/session.js';
-import type { StackHome } from '../storage/stack-home.js';
+import type { Workspace } from '../../project/workspace.js';
+import type { StackBackend } from '../storage/stack-backend.js';
 import { unlockingStore } from '../storage/stored-envelopes.js';
 
 const MOST_NAMED = 10;
@@ -30,10 +30,10 @@ export interface ImportRules {
   readonly mayLack?: boolean;
 }
 
-export async function exportState(home: StackHome): Promise<string> {
-  const state = await home.read();
-  if (home.keyring.inUse) await home.readyKey();
-  const json = home.codec.encode(state);
+export async function exportState(backend: StackBackend): Promise<string> {
+  const state = await backend.read();
+  if (backend.keyring.inUse) await backend.readyKey();
+  const json = backend.codec.encode(state);
   return readable(`${JSON.stringify({ format: formatOf(json), state: JSON.parse(json) as unknown }, null, 2)}\n`);
 }
 
@@ -64,13 +64,13 @@ function missingFrom(state: State, current: State): string[] {
 
 /** Reads a file, or else a backup or snapshot of that name in the store, and checks that it may replace `current`. */
 export async function readStateToImport(
-  session: Session,
-  home: StackHome,
+  workspace: Workspace,
+  backend: StackBackend,
   path: string,
   current: State,
   { force = false, mayLack = force }: ImportRules,
 ): Promise<State> {
-  const { dir, name } = session.handle;
+  const { dir, name } = workspace.handle;
   const refuse = (
     cause: string,
     hint = 'Name a file that drystone state export wrote, or one that drystone state restore lists.',
@@ -80,8 +80,8 @@ export async function readStateToImport(
   try {
     const file = resolve(dir, path);
     const text = await (isKeptName(path)
-      ? home.store.read(path)
-      : unlockingStore(localStore(dirname(file)), home.keyring).read(basename(file)));
+      ? backend.store.read(path)
+      : unlockingStore(localStore(dirname(file)), backend.keyring).read(basename(file)));
     if (text === undefined) throw refuse('does not exist');
     const stored = (
       /^v\d/.test(text) ? parseLine(text, { location: path }) : JSON.parse(text.replace(/^\uFEFF/, ''))
@@ -92,7 +92,7 @@ export async function readStateToImport(
       );
     }
     if (!stored?.state) throw refuse('holds no state, or is damaged');
-    state = home.codec.decode(stored.state) as State;
+    state = backend.codec.decode(stored.state) as State;
     const [fault] = shapeFaults(state);
     if (fault) throw refuse(`is not a whole state: ${fault}`);
   } catch (thrown) {
@@ -101,7 +101,7 @@ export async function readStateToImport(
       ? thrown
       : refuse(thrown instanceof SyntaxError ? 'is not JSON' : `cannot be read: ${messageOf(thrown)}`);
   }
-  session.redactor.learn(valuesOf(state));
+  workspace.redactor.learn(valuesOf(state));
 
   const { identity } = state;
   const movedTo = current.identity?.movedTo;
@@ -111,9 +111,9 @@ export async function readStateToImport(
       'Get the newest stack file. Only if the state in that place is lost, add --force.',
     );
   }
-  if (identity && identity.sandbox !== home.settings.sandbox)
+  if (identity && identity.sandbox !== backend.settings.sandbox)
     throw refuse(`is the state of a ${identity.sandbox ? 'sandbox' : 'real stack'}, and ${name} is not one`);
-  const lineage = holdsResources(current) ? current.identity?.lineage : home.settings.deployed?.id;
+  const lineage = holdsResources(current) ? current.identity?.lineage : backend.settings.deployed?.id;
   if (identity && !force && (identity.stack !== name || identity.lineage !== (lineage ?? identity.lineage))) {
     throw refuse(
       `is another state, of ${identity.project} / ${identity.stack}`,
@@ -121,7 +121,7 @@ export async function readStateToImport(
     );
   }
   // Any project can name a file in the store, so that says nothing about whose state it is.
-  if (!force && isKeptName(path)) home.refuseNamesake(current);
+  if (!force && isKeptName(path)) backend.refuseNamesake(current);
   const lost = mayLack ? [] : missingFrom(state, current);
   if (lost.length > 0) {
     throw refuse(
@@ -132,6 +132,6 @@ export async function readStateToImport(
   if (!identity) return { ...state, identity: current.identity };
   return {
     ...state,
-    identity: { ...identity, stack: name, project: home.project ?? identity.project, movedTo: undefined },
+    identity: { ...identity, stack: name, project: backend.project ?? identity.project, movedTo: undefined },
   };
 }

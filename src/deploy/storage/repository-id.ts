@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
-import type { StackHandle } from '../../project/session.js';
+import type { StackHandle } from '../../project/workspace.js';
 
 /**
  * A digest of the git remote `origin` and of the project's folder in that repository. All checkouts of one project give

@@ -5,7 +5,7 @@ import { reveal, Secret, secret, type Json, type Value } from '../../core/value.
 import type { SandboxStorage } from '../../plugin/sandbox.js';
 import { formatLine, parseLine } from '../../state/index.js';
 import { writeProjectFile } from '../../project/project-folder.js';
-import type { StackHome } from './stack-home.js';
+import type { StackBackend } from './stack-backend.js';
 
 export interface OpenSandboxStorage extends SandboxStorage {
   close(): void;
@@ -32,8 +32,13 @@ function readLines(file: string): string[] {
  * An emulator's data, as a log of changes in the form of the journal's lines. An emulator cannot tell a secret from
  * other text, so once the stack has any secret, all of it is encrypted. Without `writable`, changes stay in memory.
  */
-export function openSandboxStorage(dir: string, path: string, home: StackHome, writable: boolean): OpenSandboxStorage {
-  const { codec, keyring } = home;
+export function openSandboxStorage(
+  dir: string,
+  path: string,
+  backend: StackBackend,
+  writable: boolean,
+): OpenSandboxStorage {
+  const { codec, keyring } = backend;
   const texts = new Map<string, string>();
   const lines = readLines(join(dir, path));
   let hasPlainLines = false;

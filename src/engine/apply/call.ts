@@ -1,4 +1,4 @@
-import { Failure, type Problem } from '../../core/diagnostic.js';
+import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import type { ApplyRequest, ApplyResult, Connection } from '../../plugin/provider-contract.js';
 import type { Intent } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
@@ -33,7 +33,7 @@ interface CallPlan {
 /** Nothing to add: the journal's failure is reported once, when it is closed. */
 const journalFailed = (): Failure => new Failure([]);
 
-function timedOut({ address, action }: StepSubject, timeout: number): Problem {
+function timedOut({ address, action }: StepSubject, timeout: number): Diagnostic {
   return {
     code: 'provider-error',
     message: `the ${action} of ${address} did not finish within ${timeout / 1000} s`,

@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { idKey, isGuarded } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import { findTwin, type Twin } from '../identity.js';
@@ -13,7 +13,7 @@ import type { Turn } from './turns.js';
 /** Another record got the id of an object while its delete waited. */
 class NowShared extends Error {}
 
-function mayBeShared(address: string, { object }: Twin): Problem {
+function mayBeShared(address: string, { object }: Twin): Diagnostic {
   return {
     code: 'name-taken',
     message: `the old object of ${address} may be the very one that ${object.address} stands for, so it was not deleted`,

@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsUnknown, identical, sameValue, type Mapping, type Value } from '../../core/value.js';
@@ -67,7 +67,7 @@ function checkPromise({ run, resource: { node }, decision: { planned } }: Put, {
   const actual = Object.entries({ id, ...outputs }).filter(([name]) => Object.hasOwn(promised, name));
   const path = brokenPromise(promised, Object.fromEntries(actual));
   if (!path) return;
-  const problem: Problem = {
+  const problem: Diagnostic = {
     code: 'broken-promise',
     message: `${formatPath(path)} of ${node.id} is not what its provider had planned`,
     hint: 'This is a fault in the provider. The resource has been recorded as it is; run the command again.',
@@ -84,7 +84,7 @@ function checkClaim({ run, resource: { node }, decision }: Put, ownKey: string):
   throw run.failure([outdated(`${node.id} has turned out to need the real name or path of ${whose}`)], node.id);
 }
 
-function withOrderHint(problem: Problem): Problem {
+function withOrderHint(problem: Diagnostic): Diagnostic {
   const advice = 'The old object is still there. If it is in the way, set the option deleteBeforeReplace to true.';
   return { ...problem, hint: problem.hint ? `${problem.hint}\n${advice}` : advice };
 }

@@ -1,4 +1,4 @@
-import { Failure, hasErrors } from '../../core/diagnostic.js';
+import { Failure, hasErrors, isError } from '../../core/diagnostic.js';
 import type { Evaluated } from '../../core/graph.js';
 import { formatPath } from '../../core/path.js';
 import { containsUnknown, fieldOf, sameValue, type Mapping } from '../../core/value.js';
@@ -14,7 +14,7 @@ import { awaitTurn, type Turn } from './turns.js';
 const HARM: Readonly<Record<Decision['action'], number>> = { none: 0, update: 1, resume: 1, create: 2, replace: 2 };
 
 export function orFail<T>({ value, diagnostics }: Evaluated<T>): T {
-  if (hasErrors(diagnostics)) throw new Failure(diagnostics.filter(({ severity }) => severity === 'error'));
+  if (hasErrors(diagnostics)) throw new Failure(diagnostics.filter(isError));
   return value;
 }
 

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Address } from '../../core/address.js';
-import { Failure, hasErrors, type Diagnostic, type Problem } from '../../core/diagnostic.js';
+import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeId, NodeValues } from '../../core/graph.js';
 import { identical, sameValue, type Mapping, type Value } from '../../core/value.js';
 import type { Journal, ObjectKey, ProviderBinding } from '../../state/index.js';
@@ -11,7 +11,7 @@ import type { Decision, Plan } from '../plan/plan.js';
 import { diagnose } from '../problems.js';
 import { Turns } from './turns.js';
 
-export function outdated(cause: string): Problem {
+export function outdated(cause: string): Diagnostic {
   return {
     code: 'plan-outdated',
     message: cause,
@@ -68,11 +68,11 @@ export class Run {
     this.diagnostics.push(...diagnostics);
   }
 
-  failure(problems: readonly Problem[], address: Address): Failure {
+  failure(problems: readonly Diagnostic[], address: Address): Failure {
     return new Failure(this.diagnose(problems, address));
   }
 
-  diagnose(problems: readonly Problem[], address: Address): Diagnostic[] {
+  diagnose(problems: readonly Diagnostic[], address: Address): Diagnostic[] {
     return diagnose(problems, this.plan.graph.nodes.get(address), address);
   }
 

@@ -1,11 +1,11 @@
 import { aliasFor, type Address } from '../../core/address.js';
-import { error, warning, type Diagnostic, type RelatedPlace } from '../../core/diagnostic.js';
+import { error, warning, type Diagnostic, type RelatedLocation } from '../../core/diagnostic.js';
 import type { GraphNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { isMapping, type Mapping, type Value } from '../../core/value.js';
 import { MultiMap } from '../../core/multi-map.js';
 import type { Doomed, PlannedResource } from './plan.js';
 
-export function placeOf(node: ResourceNode, message: string, path: readonly string[] = []): RelatedPlace[] {
+export function placeOf(node: ResourceNode, message: string, path: readonly string[] = []): RelatedLocation[] {
   const span = node.locate(path);
   return span ? [{ message, span }] : [];
 }

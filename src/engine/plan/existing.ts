@@ -1,6 +1,6 @@
 /** Keeps a create from overwriting an object that is there already, where the service would let it. */
 import type { Address } from '../../core/address.js';
-import type { Diagnostic, Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
 import type { Existing, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
 import { textOf, type ObjectKey } from '../../state/index.js';
@@ -39,7 +39,7 @@ export function cameWithParent(
   });
 }
 
-export async function alreadyExists({ node, prior }: PlannedResource, existing: Existing): Promise<Problem> {
+export async function alreadyExists({ node, prior }: PlannedResource, existing: Existing): Promise<Diagnostic> {
   const id = JSON.stringify(await existing.importId());
   const adopt = `To manage it from now on, give ${node.id} this:\n  options:\n    import: ${id}`;
   return {

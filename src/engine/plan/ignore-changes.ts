@@ -1,5 +1,5 @@
 import { childDeclaration, declarationOf, type Declaration } from '../../core/declaration.js';
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import type { ResourceNode } from '../../core/graph.js';
 import { EVERY, formatPath, valueAt, type Path, type PathPattern } from '../../core/path.js';
 import { copyMarks } from '../../core/redaction.js';
@@ -28,7 +28,7 @@ interface Position {
   readonly path: Path;
   readonly declaration: Declaration;
   readonly patterns: readonly PathPattern[];
-  readonly problems: Problem[];
+  readonly problems: Diagnostic[];
 }
 
 function stepInto({ path, declaration, patterns, problems }: Position, step: string | number): Position {

@@ -1,5 +1,5 @@
 import type { Address } from '../../core/address.js';
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import type { ResourceNode } from '../../core/graph.js';
 import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
@@ -11,7 +11,7 @@ import { markResult } from '../secret-marks.js';
 import type { Connected, Instances } from './instances.js';
 import type { Decision, PlannedResource } from './plan.js';
 
-const refuse = (problem: Problem): Answer<never> => ({ ok: false, problems: [problem] });
+const refuse = (problem: Diagnostic): Answer<never> => ({ ok: false, problems: [problem] });
 
 /** The object that a resource's `import` option names, as it would be recorded. */
 export async function importObject(
@@ -67,7 +67,7 @@ export async function ownersOfImports(
   return owners;
 }
 
-export function importWouldReplace(node: ResourceNode, { causes }: Decision): Problem {
+export function importWouldReplace(node: ResourceNode, { causes }: Decision): Diagnostic {
   const paths = causes.flatMap((cause) => (cause.kind === 'property' ? [cause.path] : []));
   const what = listWords(paths.map(formatPath).filter(Boolean)) || 'something';
   return {

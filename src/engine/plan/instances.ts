@@ -1,4 +1,4 @@
-import { hasErrors, type Diagnostic, type Problem } from '../../core/diagnostic.js';
+import { hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, LookupNode, NodeId, NodeValues, ProviderNode, ResourceNode } from '../../core/graph.js';
 import { Redactor } from '../../core/redaction.js';
 import { containsUnknown, mapChildren, type Mapping, type Value } from '../../core/value.js';
@@ -110,7 +110,7 @@ export class Instances {
   }
 }
 
-function refusal(cause: string, { name }: ProviderNode): Problem {
+function refusal(cause: string, { name }: ProviderNode): Diagnostic {
   return {
     code: 'sandbox-refused',
     message: `${cause}, and this stack is a sandbox`,

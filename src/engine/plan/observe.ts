@@ -5,7 +5,7 @@ import { MultiMap } from '../../core/multi-map.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { limiter, type Limiter } from '../../core/scheduler.js';
 import { containsUnknown, identical } from '../../core/value.js';
-import type { Problems, Provider, RealObject } from '../../plugin/provider-contract.js';
+import type { Provider, RealObject } from '../../plugin/provider-contract.js';
 import {
   Reducer,
   textOf,
@@ -44,7 +44,7 @@ export class Observer {
   /** With the findings applied. */
   readonly state: Reducer;
   readonly findings: Entry[] = [];
-  readonly failures: { readonly address: Address; readonly problems: Problems }[] = [];
+  readonly failures: { readonly address: Address; readonly problems: readonly Diagnostic[] }[] = [];
   /** Creates of which nothing was found, and those that the provider cannot look for. */
   readonly absent = new Map<ObjectKey, CreateIntent>();
   readonly blocked = new Map<ObjectKey, CreateIntent>();
@@ -227,7 +227,7 @@ export class Observer {
     this.findings.push(entry);
   }
 
-  async #settle(intent: CreateIntent, { connection }: Home): Promise<Problems | undefined> {
+  async #settle(intent: CreateIntent, { connection }: Home): Promise<readonly Diagnostic[] | undefined> {
     const answer = await lookForCreate(intent, connection, this.#context);
     if (!answer.ok) return answer.problems;
     const found = answer.value;
@@ -252,7 +252,7 @@ export class Observer {
     this.#readBack.add(key);
   }
 
-  async #read(before: StateObject, home: Home): Promise<Problems | undefined> {
+  async #read(before: StateObject, home: Home): Promise<readonly Diagnostic[] | undefined> {
     const { connection, binding, provider } = home;
     const { key, providerType: type, secretOutputs } = before;
     const { signal, redactor } = this.#context;

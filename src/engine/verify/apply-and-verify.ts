@@ -5,7 +5,7 @@
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from '../../core/address.js';
-import { error, Failure, hasErrors, warning, type Diagnostic } from '../../core/diagnostic.js';
+import { error, Failure, hasErrors, isError, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeValues } from '../../core/graph.js';
 import { Reducer, type Entry, type Journal, type ObjectKey, type State } from '../../state/index.js';
 import { applyPlan, type Applied, type ApplyOptions } from '../apply/apply-plan.js';
@@ -116,7 +116,7 @@ async function verify(
       await sleep(SETTLING_MS);
       next = await look();
     }
-    const failures = next.diagnostics.filter(({ severity }) => severity === 'error');
+    const failures = next.diagnostics.filter(isError);
     const mayRepair = (address: Address): boolean =>
       round < MOST_REPAIRS && range.has(address) && !repaired.has(address);
     const found = next.whole ? obstacles(next, plan, mayRepair) : [];

@@ -6,7 +6,7 @@ import {
   evaluateTemplate,
   parseTemplate,
   type EvaluateOptions,
-  type ExpressionProblem,
+  type ExpressionDiagnostic,
   type HostFunction,
   type Scope,
   type Shape,
@@ -26,7 +26,7 @@ export function expressionsOf(block: PolicyBlock): ScalarNode[] {
   return (block.kind === 'rule' ? [block.when, block.require, block.message] : [block.config]).flatMap(scalarsIn);
 }
 
-const located = (node: ScalarNode, { code, message, hint, stack, start, end }: ExpressionProblem): Diagnostic =>
+const located = (node: ScalarNode, { code, message, hint, stack, start, end }: ExpressionDiagnostic): Diagnostic =>
   error(code, message, { hint, stack, span: spanWithin(node, start, end) });
 
 /** The names that a policy's expressions see. A policy is no node of the graph, so it reads nodes once they are planned. */

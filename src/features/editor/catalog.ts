@@ -11,9 +11,9 @@ import { readComponent, type Body, type Program, type Text } from '../../languag
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
 import { isPath, schemeOf } from '../../plugin/plugin-loader.js';
-import type { Problems, Provider, TypeSchema } from '../../plugin/provider-contract.js';
+import type { Provider, TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../../project/options.js';
-import type { ProjectHandle, Session } from '../../project/session.js';
+import type { ProjectHandle, Workspace } from '../../project/workspace.js';
 import { projectHandle } from '../../project/stack-names.js';
 
 export const SECTIONS = ['resources', 'lookups', 'policies'] as const;
@@ -82,20 +82,20 @@ function describeProvider(name: string, source: string, provider: Provider): Cat
 /** Loads plugins to describe them. What does not load is left out, and noted in `diagnostics`. */
 export class Catalog {
   readonly diagnostics: Diagnostic[] = [];
-  readonly #session: Session<ProjectHandle>;
+  readonly #workspace: Workspace<ProjectHandle>;
 
-  constructor(session: Session<ProjectHandle>) {
-    this.#session = session;
+  constructor(workspace: Workspace<ProjectHandle>) {
+    this.#workspace = workspace;
   }
 
   /** A written source as the loader takes it. */
   sourceOf({ text, span }: Text): string {
-    return pluginSource(text, span.file.path, this.#session.files.dir);
+    return pluginSource(text, span.file.path, this.#workspace.files.dir);
   }
 
   /** The built-in providers and then the program's, each source once. */
   async providers(program: Program, { download = true } = {}): Promise<CatalogProvider[]> {
-    const { plugins } = this.#session;
+    const { plugins } = this.#workspace;
     const wanted = new Map<string, { name: string; written?: Text }>();
     for (const name of plugins.builtInProviders) wanted.set(name, { name });
     for (const { name, source } of program.providers.values()) {
@@ -113,7 +113,7 @@ export class Catalog {
 
   /** `source` is as the loader takes it. Undefined if it does not load, or is neither a component nor a policy. */
   async module(source: string, namedAt?: SourceSpan): Promise<CatalogModule | undefined> {
-    const loaded = await this.#session.plugins.module(source);
+    const loaded = await this.#workspace.plugins.module(source);
     if (!loaded.ok) {
       this.#note(loaded.problems, namedAt);
       return undefined;
@@ -129,7 +129,7 @@ export class Catalog {
   }
 
   #yamlComponent(file: string, namedAt: SourceSpan | undefined): CatalogModule | undefined {
-    const { files } = this.#session;
+    const { files } = this.#workspace;
     const { value: body, diagnostics } = readComponent(files, projectPath(files.dir, file), namedAt);
     for (const diagnostic of diagnostics) this.diagnostics.push(diagnostic);
     if (!body.complete) return undefined;
@@ -137,7 +137,7 @@ export class Catalog {
     return { body, meanings: { resources: { description: body.description, inputs: body.declarations, outputs } } };
   }
 
-  #note(problems: Problems, namedAt: SourceSpan | undefined): void {
+  #note(problems: readonly Diagnostic[], namedAt: SourceSpan | undefined): void {
     for (const problem of problems) this.diagnostics.push(pluginDiagnostic(problem, namedAt));
   }
 }

@@ -6,7 +6,7 @@ import { checkOffline } from '../../project/check-offline.js';
 import { configOf, loadStack, type LoadedStack } from '../../project/load-stack.js';
 import type { ProjectOptions, StackChoice } from '../../project/options.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
-import { Session, withoutSession } from '../../project/session.js';
+import { Workspace, withoutWorkspace } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import { projectHandle, stackHandle } from '../../project/stack-names.js';
 
@@ -102,23 +102,23 @@ function noteGroups(address: Address, groups: Map<Address, GraphGroup>): Address
 }
 
 /** A lenient compile passes in silence over what needs a lookup, state or a secret. A strict one names each place. */
-async function undecided(session: Session, loaded: LoadedStack): Promise<Diagnostic[]> {
-  const { files, plugins, handle } = session;
+async function undecided(workspace: Workspace, loaded: LoadedStack): Promise<Diagnostic[]> {
+  const { files, plugins, handle } = workspace;
   const { program } = loaded;
-  const config = configOf(session, program, stackFileOf(session).value, { missing: 'warning' }).values;
+  const config = configOf(workspace, program, stackFileOf(workspace).value, { missing: 'warning' }).values;
   const strict = await compileProgram({ program, config, stack: handle.name, files, plugins, validating: false });
   const message = 'this is not known without a plan, so the graph may lack what it decides';
   const hint = 'For every resource, run: drystone preview';
-  return (await checkOffline(session, { ...loaded, ...strict }))
+  return (await checkOffline(workspace, { ...loaded, ...strict }))
     .filter(({ code }) => code === 'not-known-yet')
     .map((diagnostic) => ({ ...diagnostic, severity: 'warning', message, hint }));
 }
 
-async function drawStack(session: Session): Promise<DependencyGraph> {
-  const loaded = await loadStack(session, { missing: 'warning' });
+async function drawStack(workspace: Workspace): Promise<DependencyGraph> {
+  const loaded = await loadStack(workspace, { missing: 'warning' });
   const expansions: Expansions = new Map();
   const graph = { ...loaded.graph, nodes: observed(loaded.graph.nodes, expansions) };
-  const diagnostics = await checkOffline(session, { ...loaded, graph });
+  const diagnostics = await checkOffline(workspace, { ...loaded, graph });
   if (hasErrors(diagnostics)) throw new Failure(diagnostics);
 
   const all = flatten(loaded.graph.nodes, expansions);
@@ -128,11 +128,11 @@ async function drawStack(session: Session): Promise<DependencyGraph> {
     const group = noteGroups(id, groups);
     return { address: id, kind, type, ...(group && { group }), dependsOn: edges.get(id) ?? [] };
   });
-  const subject = { project: loaded.program.name, stack: session.handle.name };
-  const warnings = session.report([...diagnostics, ...(await undecided(session, loaded))]);
+  const subject = { project: loaded.program.name, stack: workspace.handle.name };
+  const warnings = workspace.report([...diagnostics, ...(await undecided(workspace, loaded))]);
   return { ...subject, nodes, groups: [...groups.values()], diagnostics: warnings };
 }
 
 export function dependencyGraph(options: ProjectOptions & StackChoice): Promise<DependencyGraph> {
-  return withoutSession(() => new Session(stackHandle(projectHandle(options), options)).run(drawStack));
+  return withoutWorkspace(() => new Workspace(stackHandle(projectHandle(options), options)).run(drawStack));
 }

@@ -18,7 +18,7 @@ import type { TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { Catalog, projectIfAny, SECTIONS, STANDARD_MODULES, type Meanings, type Section } from './catalog.js';
 import { programOf } from '../../project/load-stack.js';
-import { Session, withoutSession, type ProjectHandle } from '../../project/session.js';
+import { Workspace, withoutWorkspace, type ProjectHandle } from '../../project/workspace.js';
 import { checked, PROJECT } from '../../project/check-options.js';
 
 export interface ExplainedField {
@@ -166,11 +166,11 @@ async function explainFile(catalog: Catalog, topic: string, from: string, dir: s
   throw new Failure(error('not-found', `${source} is neither a component nor a policy`, { hint }));
 }
 
-export async function explainWord(session: Session<ProjectHandle>, topic: string): Promise<Explanation> {
-  const catalog = new Catalog(session);
+export async function explainWord(workspace: Workspace<ProjectHandle>, topic: string): Promise<Explanation> {
+  const catalog = new Catalog(workspace);
   const word = topic.toLowerCase();
   // A Terraform provider may have to be downloaded first, and none of its types has a colon.
-  const providers = await catalog.providers(programOf(session).value, { download: !topic.includes(':') });
+  const providers = await catalog.providers(programOf(workspace).value, { download: !topic.includes(':') });
   const readers = new Map(providers.flatMap(({ types }) => [...types]));
   const exact = readers.has(topic) ? topic : [...readers.keys()].find((name) => name.toLowerCase() === word);
   const meanings = readers.get(exact ?? '')?.();
@@ -210,11 +210,11 @@ export async function explainWord(session: Session<ProjectHandle>, topic: string
  * for, and no word lists every type.
  */
 export function explain(topic = '', options: ProjectOptions = {}): Promise<Explanation> {
-  return withoutSession(() =>
-    new Session(projectIfAny(checked('explain', options, PROJECT))).run((session): Promise<Explanation> => {
+  return withoutWorkspace(() =>
+    new Workspace(projectIfAny(checked('explain', options, PROJECT))).run((workspace): Promise<Explanation> => {
       if (isCode(topic)) return explainCode(topic);
-      if (isFile(topic)) return explainFile(new Catalog(session), topic, options.dir ?? '.', session.handle.dir);
-      return explainWord(session, topic);
+      if (isFile(topic)) return explainFile(new Catalog(workspace), topic, options.dir ?? '.', workspace.handle.dir);
+      return explainWord(workspace, topic);
     }),
   );
 }

@@ -1,6 +1,6 @@
 /** What editors, shells and drawings need to know about a project. The work behind each function loads on demand. */
 import type { ProjectOptions, StackChoice } from '../../project/options.js';
-import { withoutSession } from '../../project/session.js';
+import { withoutWorkspace } from '../../project/workspace.js';
 import { projectHandle, stackFiles } from '../../project/stack-names.js';
 import type { DependencyGraph } from './dependency-graph.js';
 import type { WrittenSchemas } from './write-schemas.js';
@@ -11,17 +11,17 @@ export type { WrittenSchemas } from './write-schemas.js';
 
 /** What depends on what in one stack. It comes from the program alone: no state, network or credentials. */
 export async function dependencyGraph(options: ProjectOptions & StackChoice = {}): Promise<DependencyGraph> {
-  await withoutSession(() => checked('dependencyGraph', options, { ...PROJECT, ...CHOICE }));
+  await withoutWorkspace(() => checked('dependencyGraph', options, { ...PROJECT, ...CHOICE }));
   return (await import('./dependency-graph.js')).dependencyGraph(options);
 }
 
 /** Writes JSON Schemas for editors into the project, with its own config, components, providers and policies. */
 export async function writeSchemas(options: ProjectOptions = {}): Promise<WrittenSchemas> {
-  await withoutSession(() => checked('writeSchemas', options, PROJECT));
+  await withoutWorkspace(() => checked('writeSchemas', options, PROJECT));
   return (await import('./write-schemas.js')).writeSchemas(options);
 }
 
 /** Unlike `listStacks`, it reads no state, so it answers at once. */
 export function listStackNames(options: ProjectOptions = {}): Promise<string[]> {
-  return withoutSession(() => [...stackFiles(projectHandle(checked('listStackNames', options, PROJECT)).dir).keys()]);
+  return withoutWorkspace(() => [...stackFiles(projectHandle(checked('listStackNames', options, PROJECT)).dir).keys()]);
 }

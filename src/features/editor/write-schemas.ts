@@ -5,7 +5,7 @@ import type { ProjectOptions } from '../../project/options.js';
 import { writeProjectFile } from '../../project/project-folder.js';
 import { projectHandle } from '../../project/stack-names.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
-import { Session, withoutSession, type ProjectHandle } from '../../project/session.js';
+import { Workspace, withoutWorkspace, type ProjectHandle } from '../../project/workspace.js';
 import { Catalog, emptyProject } from './catalog.js';
 import {
   SCHEMA_KINDS,
@@ -43,18 +43,18 @@ function formatSchema(schema: JsonObject): string {
 
 /** The text of each file in the package's `schema` folder, by name. */
 export function builtInSchemas(): Promise<Map<string, string>> {
-  return new Session(emptyProject({})).run(async (session) => {
-    const schemas = buildSchemas(await gatherVocabulary(new Catalog(session), programOf(session).value));
+  return new Workspace(emptyProject({})).run(async (workspace) => {
+    const schemas = buildSchemas(await gatherVocabulary(new Catalog(workspace), programOf(workspace).value));
     return new Map(SCHEMA_KINDS.map((kind) => [schemaFileName(kind), formatSchema(schemas[kind])]));
   });
 }
 
 /** Help is wanted most while a program has mistakes, so it goes on with whatever can be read. */
-async function writeProjectSchemas(session: Session<ProjectHandle>): Promise<WrittenSchemas> {
-  const { dir } = session.handle;
-  const { value: program, diagnostics } = programOf(session);
-  const catalog = new Catalog(session);
-  const components = session.files.glob(COMPONENT_FILES).filter((path) => !NO_COMPONENT.test(path));
+async function writeProjectSchemas(workspace: Workspace<ProjectHandle>): Promise<WrittenSchemas> {
+  const { dir } = workspace.handle;
+  const { value: program, diagnostics } = programOf(workspace);
+  const catalog = new Catalog(workspace);
+  const components = workspace.files.glob(COMPONENT_FILES).filter((path) => !NO_COMPONENT.test(path));
   const schemas = buildSchemas(await gatherVocabulary(catalog, program, components));
   for (const kind of SCHEMA_KINDS) writeProjectFile(dir, schemaPath(kind), formatSchema(schemas[kind]));
 
@@ -63,10 +63,10 @@ async function writeProjectSchemas(session: Session<ProjectHandle>): Promise<Wri
   return {
     files: [...SCHEMA_KINDS.map(schemaPath), ...writeEditorSettings(dir)],
     ...(!wired && { comment: schemaComment('program', program.file.path).trim() }),
-    diagnostics: session.report(unread.map((one): Diagnostic => ({ ...one, severity: 'warning' }))),
+    diagnostics: workspace.report(unread.map((one): Diagnostic => ({ ...one, severity: 'warning' }))),
   };
 }
 
 export function writeSchemas(options: ProjectOptions): Promise<WrittenSchemas> {
-  return withoutSession(() => new Session(projectHandle(options)).run(writeProjectSchemas));
+  return withoutWorkspace(() => new Workspace(projectHandle(options)).run(writeProjectSchemas));
 }

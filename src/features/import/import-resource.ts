@@ -34,7 +34,7 @@ import { writeChanges } from '../../project/file-changes.js';
 import { encryptValue, programOf } from '../../project/load-stack.js';
 import { isReserved, nameOf, namer } from './new-names.js';
 import { engineOptions, prepareProgram, type Prepared } from '../../deploy/plan-stack.js';
-import type { Session } from '../../project/session.js';
+import type { Workspace } from '../../project/workspace.js';
 import { withEngine } from '../../project/with-engine.js';
 import type { Imported, ImportRequest } from './types.js';
 
@@ -59,7 +59,7 @@ async function undeclared(name: string, { connections }: EngineContext): Promise
 }
 
 async function findInstance(
-  { session, graph }: Prepared,
+  { workspace, graph }: Prepared,
   instances: Instances,
   state: Reducer,
   request: ImportRequest,
@@ -68,7 +68,10 @@ async function findInstance(
   await walkGraph(graph, new StateReader(instances, state), context);
   const [, prefix, providerType = request.type] = /^([^:]+):(.*)$/.exec(request.type) ?? [];
   const wanted = request.provider ?? prefix ?? '';
-  if (session.plugins.builtInProviders.includes(wanted) && !instances.all().some(({ node }) => node.name === wanted)) {
+  if (
+    workspace.plugins.builtInProviders.includes(wanted) &&
+    !instances.all().some(({ node }) => node.name === wanted)
+  ) {
     await instances.visit(await undeclared(wanted, context), new Map());
   }
   const offering = instances.all().filter(({ provider }) => provider.resourceSchema(providerType));
@@ -131,7 +134,7 @@ async function describeObject(
   if (owner)
     throw refuse(`that object is already managed as ${owner.address}`, 'To rename it, use the option aliases.');
   const borne = real.ownership?.mark;
-  const mark = borne && (await prepared.home.formerKeys()).has(borne) ? undefined : borne;
+  const mark = borne && (await prepared.backend.formerKeys()).has(borne) ? undefined : borne;
   if (mark !== undefined && !request.takeOver) {
     throw refuse(
       'that object bears the mark of another stack, which may still manage it',
@@ -166,15 +169,15 @@ function liftSecrets(found: Mapping, name: string, taken: Iterable<string>): [Js
   return [write(found, [name]) as JsonObject, secrets];
 }
 
-export async function importResource(session: Session, request: ImportRequest): Promise<Imported> {
-  const { program: file, stack: stackFile } = session.handle;
+export async function importResource(workspace: Workspace, request: ImportRequest): Promise<Imported> {
+  const { program: file, stack: stackFile } = workspace.handle;
   const { name, type, id, provider } = request;
   if (typeof file !== 'string' || typeof stackFile !== 'string')
     throw refuse('an inline program has no file to write to', 'Give the resource the option import.');
-  const program = programOf(session);
-  const prepared = await prepareProgram(session, { program });
+  const program = programOf(workspace);
+  const prepared = await prepareProgram(workspace, { program });
   const { resources, variables, lookups, config } = program.value;
-  const isUsable = NAME_PATTERN.test(name) && !isReserved(name, session.files);
+  const isUsable = NAME_PATTERN.test(name) && !isReserved(name, workspace.files);
   if (!isUsable || [resources, variables, lookups].some((names) => names.has(name))) {
     throw refuse(
       `${JSON.stringify(name)} cannot be the name of a new resource`,
@@ -182,15 +185,15 @@ export async function importResource(session: Session, request: ImportRequest): 
     );
   }
 
-  const { home } = prepared;
-  const state = await home.read();
-  const found = await withEngine(session, engineOptions(prepared, state, request), (context) =>
+  const { backend } = prepared;
+  const state = await backend.read();
+  const found = await withEngine(workspace, engineOptions(prepared, state, request), (context) =>
     describeObject(prepared, state, request, context),
   );
   const { nameInput = '', mark } = found;
   const [written, secrets] = liftSecrets(found.properties, name, config.keys());
   // Other stacks make an object of their own, under a generated name.
-  const stack = session.handle.name;
+  const stack = workspace.handle.name;
   const realName = fieldOf(found.properties, nameInput);
   const properties = typeof realName === 'string' ? { ...written, [nameInput]: onlyIn(stack, realName) } : written;
   const block = {
@@ -199,15 +202,15 @@ export async function importResource(session: Session, request: ImportRequest): 
     options: { ...(provider && { provider }), import: onlyIn(stack, id), ...(mark && { takeOver: mark }) },
   };
 
-  let [programBytes, stackBytes] = [session.files.read(file), session.files.read(stackFile)];
-  if (secrets.size > 0) await home.readyKey();
+  let [programBytes, stackBytes] = [workspace.files.read(file), workspace.files.read(stackFile)];
+  if (secrets.size > 0) await backend.readyKey();
   for (const [key, value] of secrets) {
     const declaration: Json = { type: typeof value === 'string' ? 'string' : 'any', secret: true };
     programBytes = setProgramEntry(file, programBytes, ['config', key], declaration);
-    stackBytes = setConfigValue(stackFile, stackBytes, key, { encrypted: encryptValue(home.keyring, value) });
+    stackBytes = setConfigValue(stackFile, stackBytes, key, { encrypted: encryptValue(backend.keyring, value) });
   }
   const changes = new Map([[file, setProgramEntry(file, programBytes, ['resources', name], block)]]);
   if (secrets.size > 0) changes.set(stackFile, stackBytes);
-  writeChanges(session.files, changes);
+  writeChanges(workspace.files, changes);
   return { file, yaml: toYaml({ [name]: block }), secrets: [...secrets.keys()] };
 }

@@ -15,7 +15,7 @@ import {
 } from '../../project/editor-files.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { programsIn, writeProjectFile } from '../../project/project-folder.js';
-import { withoutSession } from '../../project/session.js';
+import { withoutWorkspace } from '../../project/workspace.js';
 import { stackFileText } from '../../project/stack-file.js';
 import { selectStack } from '../../project/stack-names.js';
 import { checked, PROJECT } from '../../project/check-options.js';
@@ -72,7 +72,7 @@ function copySchemas(dir: string): string[] {
 
 /** Starts a project with a `dev` stack, which is a sandbox and selected, and with `staging` and `prod`. */
 export function createProject(options: NewProjectOptions = {}): Promise<NewProject> {
-  return withoutSession(() => {
+  return withoutWorkspace(() => {
     checked('createProject', options, { ...PROJECT, template: 'text', name: 'text' });
     const dir = resolve(options.dir ?? '.');
     const names = templates.map((template) => template.name);

@@ -1,4 +1,4 @@
-import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
+import { error, Failure, hasErrors, isError, type Diagnostic } from '../../core/diagnostic.js';
 import { EMPTY_GRAPH, type Evaluated, type GraphNode, type NodeValues } from '../../core/graph.js';
 import { display, isUnknown, reveal, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import { walkGraph } from '../../core/walk-graph.js';
@@ -10,7 +10,7 @@ import { checkOffline } from '../../project/check-offline.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import { previewStack, type Prepared } from '../../deploy/plan-stack.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../../report/report.js';
-import type { Session } from '../../project/session.js';
+import type { Workspace } from '../../project/workspace.js';
 import { withScratchStack } from './scratch-stack.js';
 import { withoutImports } from './without-imports.js';
 
@@ -25,7 +25,7 @@ interface Ran {
 
 /** Only what is allowed in a sandbox can outlive its folder, and no guard may keep that. */
 async function cleanUp(prepared: Prepared): Promise<void> {
-  await prepared.home.locked('test', ({ journal, state }) => {
+  await prepared.backend.locked('test', ({ journal, state }) => {
     for (const object of state.objects) journal.record({ kind: 'put', object: { ...object, protect: undefined } });
     return Promise.resolve();
   });
@@ -45,14 +45,14 @@ function refuseRealWork({ providers }: Program, stack: string, { nameSpan }: Tes
 }
 
 async function runProgram(
-  session: Session,
+  workspace: Workspace,
   read: Evaluated<Program>,
   test: TestCase,
   signal: AbortSignal | undefined,
 ): Promise<Ran> {
-  const { files, plugins, handle } = session;
+  const { files, plugins, handle } = workspace;
   const program = read.value;
-  const stack = stackFileOf(session);
+  const stack = stackFileOf(workspace);
   const decrypt = test.run === 'up' ? (): Value => STAND_IN : undefined;
   const config = resolveConfig({
     program,
@@ -62,19 +62,19 @@ async function runProgram(
     overrides: handle.overrides,
     decrypt,
   });
-  session.redactor.learn(config.values);
+  workspace.redactor.learn(config.values);
   const found = [...read.diagnostics, ...stack.diagnostics, ...config.diagnostics];
   const request = { program, config: config.values, stack: handle.name, files, plugins, validating: hasErrors(found) };
   const compiled = await compileProgram(request);
   const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
-    throw new Failure(await checkOffline(session, { ...loaded, program, sandbox: false }));
+    throw new Failure(await checkOffline(workspace, { ...loaded, program, sandbox: false }));
 
   const isRealStack = typeof handle.stack === 'string' && !stack.value.sandbox;
   const refusals = test.run === 'up' && isRealStack ? refuseRealWork(program, handle.name, test) : [];
   if (refusals.length > 0) throw new Failure(refusals);
 
-  return withScratchStack(session, program.name, test.run, async (scratch) => {
+  return withScratchStack(workspace, program.name, test.run, async (scratch) => {
     const prepared = { ...loaded, ...scratch, graph: withoutImports(loaded.graph) };
     try {
       const result = test.run === 'up' ? await deployStack(prepared, 'up', { signal }) : undefined;
@@ -111,7 +111,7 @@ async function checkExpectations({ request, report, values }: Ran, { expect }: T
   const valueAt = (position: number): Value => walked.values.get(compiled.expressions[position] ?? '') ?? null;
 
   const mistakes = [...compiled.diagnostics, ...walked.diagnostics].filter(
-    ({ severity, span }) => severity === 'error' && span?.file.path !== '',
+    (one) => isError(one) && one.span?.file.path !== '',
   );
   const failures = expect.flatMap((node, position) => {
     const value = valueAt(position);
@@ -135,7 +135,7 @@ async function checkExpectations({ request, report, values }: Ran, { expect }: T
 
 /** Gives why the test fails, and nothing if it passes. */
 export async function runTest(
-  session: Session,
+  workspace: Workspace,
   program: Evaluated<Program>,
   test: TestCase,
   signal?: AbortSignal,
@@ -143,10 +143,10 @@ export async function runTest(
   const wanted = test.expectError;
   let ran: Ran;
   try {
-    ran = await session.run(() => runProgram(session, program, test, signal));
+    ran = await workspace.run(() => runProgram(workspace, program, test, signal));
   } catch (thrown) {
     if (!(thrown instanceof DrystoneError) || signal?.aborted) throw thrown;
-    const errors = thrown.diagnostics.filter(({ severity }) => severity === 'error');
+    const errors = thrown.diagnostics.filter(isError);
     if (!wanted) return errors;
     const word = wanted.text.toLowerCase();
     if (
@@ -154,11 +154,11 @@ export async function runTest(
     )
       return [];
     return [
-      ...session.report([error('test-failed', 'there was an error, but not this one', { span: wanted.span })]),
+      ...workspace.report([error('test-failed', 'there was an error, but not this one', { span: wanted.span })]),
       ...errors,
     ];
   }
-  return session.report(
+  return workspace.report(
     wanted ? [error('test-failed', 'there was no error', { span: wanted.span })] : await checkExpectations(ran, test),
   );
 }

@@ -3,7 +3,7 @@ import { error, Failure, hasErrors, warning, type Diagnostic } from '../../core/
 import { lookAlikes, readTests, type TestCase } from '../../language/index.js';
 import { programOf } from '../../project/load-stack.js';
 import { locationOf, reportDiagnostics } from '../../report/report-diagnostics.js';
-import { Session, withoutSession, type ProjectHandle, type StackHandle } from '../../project/session.js';
+import { Workspace, withoutWorkspace, type ProjectHandle, type StackHandle } from '../../project/workspace.js';
 import { projectHandle, stackFiles, stackPathOf } from '../../project/stack-names.js';
 import { runTest } from './run-test.js';
 import type { TestOptions, TestResult, TestRun } from './test-types.js';
@@ -11,7 +11,7 @@ import type { TestOptions, TestResult, TestRun } from './test-types.js';
 const TEST_FILES = '**/*.test.{yaml,yml}';
 const isOwn = (path: string): boolean => !/(?:^|\/)node_modules\//.test(path);
 
-function skippedTests({ files }: Session<ProjectHandle>): Diagnostic[] {
+function skippedTests({ files }: Workspace<ProjectHandle>): Diagnostic[] {
   const hint = 'To run its tests, rename it so that it ends in exactly .test.yaml.';
   return lookAlikes(files, TEST_FILES)
     .filter(isOwn)
@@ -19,7 +19,7 @@ function skippedTests({ files }: Session<ProjectHandle>): Diagnostic[] {
 }
 
 function findTests(
-  { files, handle }: Session<ProjectHandle>,
+  { files, handle }: Workspace<ProjectHandle>,
   options: TestOptions,
   skipped: readonly Diagnostic[],
 ): TestCase[] {
@@ -55,7 +55,7 @@ function stackFor(handle: ProjectHandle, test: TestCase, options: TestOptions): 
 }
 
 export async function runTests(options: TestOptions): Promise<TestRun> {
-  return new Session(await withoutSession(() => projectHandle(options))).run(async (shared) => {
+  return new Workspace(await withoutWorkspace(() => projectHandle(options))).run(async (shared) => {
     const program = programOf(shared);
     const skipped = options.files?.length ? [] : skippedTests(shared);
     const found = findTests(shared, options, skipped).map((test) => ({
@@ -65,7 +65,7 @@ export async function runTests(options: TestOptions): Promise<TestRun> {
     const tests: TestResult[] = [];
     for (const { test, handle } of found) {
       const diagnostics = await runTest(
-        new Session(handle, { files: shared.files, plugins: shared.plugins }),
+        new Workspace(handle, { files: shared.files, plugins: shared.plugins }),
         program,
         test,
         options.signal,

@@ -6,12 +6,12 @@ import { stackFromData } from '../../language/index.js';
 import type { Connection, Provider } from '../../plugin/provider-contract.js';
 import { overriding } from '../../project/plugins/overriding.js';
 import { wrapProviders } from '../../project/plugins/wrap-providers.js';
-import { Session } from '../../project/session.js';
-import { StackHome } from '../../deploy/storage/stack-home.js';
+import { Workspace } from '../../project/workspace.js';
+import { StackBackend } from '../../deploy/storage/stack-backend.js';
 
 export interface Scratch {
-  readonly session: Session;
-  readonly home: StackHome;
+  readonly workspace: Workspace;
+  readonly backend: StackBackend;
 }
 
 /** A preview calls nothing, so it can take a provider that a sandbox would refuse, as long as it never connects. */
@@ -53,7 +53,7 @@ function planningOnly(provider: Provider): Provider {
  * read the project's files, and what they write goes to that folder too.
  */
 export async function withScratchStack<T>(
-  real: Session,
+  real: Workspace,
   project: string,
   run: 'preview' | 'up',
   work: (scratch: Scratch) => Promise<T>,
@@ -67,10 +67,10 @@ export async function withScratchStack<T>(
     const stack = { sandbox: true };
     const plugins = run === 'preview' ? wrapProviders(real.plugins, planningOnly) : real.plugins;
     const handle = { ...real.handle, dir, origin: real.handle, env, stack, host: {} };
-    const session = new Session(handle, { files: { ...real.files, dir }, plugins, redactor: real.redactor });
+    const workspace = new Workspace(handle, { files: { ...real.files, dir }, plugins, redactor: real.redactor });
     return await work({
-      session,
-      home: new StackHome(session, project, undefined, stackFromData(session.files, stack).value),
+      workspace,
+      backend: new StackBackend(workspace, project, undefined, stackFromData(workspace.files, stack).value),
     });
   } finally {
     rmSync(root, { recursive: true, force: true });

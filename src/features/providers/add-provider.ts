@@ -7,7 +7,7 @@ import { LOCK_FILE, lockTextWith, readLock, type LockEntry } from '../../provide
 import { parseSource } from '../../providers/terraform/install/provider-source.js';
 import { compatibleWith } from '../../providers/terraform/install/version-constraint.js';
 import { programOf } from '../../project/load-stack.js';
-import type { ProjectHandle, Session } from '../../project/session.js';
+import type { ProjectHandle, Workspace } from '../../project/workspace.js';
 import {
   blocksOf,
   locatingIn,
@@ -19,8 +19,8 @@ import { writeChanges } from '../../project/file-changes.js';
 import type { AddedProvider, AddProviderOptions, ProviderEntry } from './types.js';
 
 /** A mistake elsewhere in the program is no reason to refuse, as long as all of its providers can be seen. */
-function readProviders(session: Session<ProjectHandle>): Program {
-  const { value: program, diagnostics } = programOf(session);
+function readProviders(workspace: Workspace<ProjectHandle>): Program {
+  const { value: program, diagnostics } = programOf(workspace);
   if (!program.complete || [...program.providers.values()].some(({ broken }) => broken)) throw new Failure(diagnostics);
   return program;
 }
@@ -30,19 +30,19 @@ function constraintIn(program: Program, source: string): string | undefined {
 }
 
 export async function addProviderTo(
-  session: Session<ProjectHandle>,
+  workspace: Workspace<ProjectHandle>,
   options: AddProviderOptions,
 ): Promise<AddedProvider> {
   const { version: asked, upgrade, signal } = options;
-  const { files, handle, plugins } = session;
+  const { files, handle, plugins } = workspace;
   if (plugins.builtInProviders.includes(options.source)) {
     const hint = 'Its types work as they are. A Terraform provider is named with its publisher, as in hashicorp/aws.';
     throw new Failure(error('usage', `${options.source} is built in, and need not be added`, { hint }));
   }
   const source = parseSource(options.source.replace(new RegExp(`^${TERRAFORM_PREFIX}`), ''));
-  const program = readProviders(session);
+  const program = readProviders(workspace);
   const blocks = blocksOf(program, source.text);
-  const name = options.name ?? blocks[0]?.name ?? providerName(session, source.name, program.providers);
+  const name = options.name ?? blocks[0]?.name ?? providerName(workspace, source.name, program.providers);
   const declared = blocks.some((block) => block.name === name);
   if (!NAME_PATTERN.test(name) || (!declared && program.providers.has(name))) {
     const hint = 'Choose one that no other provider has, of letters, digits, "-" and "_".';
@@ -51,7 +51,7 @@ export async function addProviderTo(
 
   const locks = new Map<string, LockEntry>();
   const present = constraintIn(program, source.text);
-  const request = { ...locatingIn(session), source: source.text, constraint: asked ?? present, upgrade, signal };
+  const request = { ...locatingIn(workspace), source: source.text, constraint: asked ?? present, upgrade, signal };
   const { version } = valueOrFail(await locateProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) }));
 
   const changes = new Map<string, Uint8Array>();
@@ -75,9 +75,9 @@ export async function addProviderTo(
 }
 
 /** It downloads nothing. */
-export async function listProvidersOf(session: Session<ProjectHandle>): Promise<ProviderEntry[]> {
-  const { dir, env } = session.handle;
-  const program = readProviders(session);
+export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Promise<ProviderEntry[]> {
+  const { dir, env } = workspace.handle;
+  const program = readProviders(workspace);
   const lock = readLock(dir);
   const entries: ProviderEntry[] = [];
   for (const block of program.providers.values()) {

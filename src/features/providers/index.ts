@@ -1,7 +1,7 @@
 /** Installing and listing Terraform providers. Each function loads its code when it is called. */
 import { checked, PROJECT } from '../../project/check-options.js';
 import type { ProjectOptions } from '../../project/options.js';
-import { Session, withoutSession } from '../../project/session.js';
+import { Workspace, withoutWorkspace } from '../../project/workspace.js';
 import { projectHandle } from '../../project/stack-names.js';
 import type { AddProviderOptions, AddedProvider, ProviderEntry } from './types.js';
 
@@ -9,7 +9,7 @@ export type * from './types.js';
 
 /** Installs a Terraform provider, declares it in the program unless it is there, and locks its version. */
 export async function addProvider(options: AddProviderOptions): Promise<AddedProvider> {
-  await withoutSession(() =>
+  await withoutWorkspace(() =>
     checked('addProvider', options, {
       ...PROJECT,
       source: 'text',
@@ -20,13 +20,15 @@ export async function addProvider(options: AddProviderOptions): Promise<AddedPro
     }),
   );
   const { addProviderTo } = await import('./add-provider.js');
-  return withoutSession(() => new Session(projectHandle(options)).run((session) => addProviderTo(session, options)));
+  return withoutWorkspace(() =>
+    new Workspace(projectHandle(options)).run((workspace) => addProviderTo(workspace, options)),
+  );
 }
 
 /** The providers that the program declares. */
 export async function listProviders(options: ProjectOptions = {}): Promise<ProviderEntry[]> {
   const { listProvidersOf } = await import('./add-provider.js');
-  return withoutSession(() =>
-    new Session(projectHandle(checked('listProviders', options, PROJECT))).run(listProvidersOf),
+  return withoutWorkspace(() =>
+    new Workspace(projectHandle(checked('listProviders', options, PROJECT))).run(listProvidersOf),
   );
 }

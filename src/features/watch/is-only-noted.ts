@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { removeDeployed } from '../../language/index.js';
-import type { StackHandle } from '../../project/session.js';
+import type { StackHandle } from '../../project/workspace.js';
 import type { PlanInputs } from './plan-inputs.js';
 
 /**

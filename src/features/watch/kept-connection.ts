@@ -3,7 +3,7 @@ import type { ProjectFiles } from '../../core/files.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type { InstanceName } from '../../engine/index.js';
 import type { Answer, Connection, PlanRequest, Provider } from '../../plugin/provider-contract.js';
-import { Session, type StackHandle } from '../../project/session.js';
+import { Workspace, type StackHandle } from '../../project/workspace.js';
 import { providerHost, type EngineOptions, type OpenProviderHost } from '../../project/with-engine.js';
 import { KeptAnswers, type Asked } from './kept-answers.js';
 import { overriding } from '../../project/plugins/overriding.js';
@@ -66,7 +66,7 @@ export class KeptConnection {
     this.setting = setting;
     this.#answers = new KeptAnswers(files);
     setMaxListeners(0, this.#stop.signal);
-    this.#host = providerHost(new Session(handle, { files: this.#answers.files }), options, this.#stop.signal);
+    this.#host = providerHost(new Workspace(handle, { files: this.#answers.files }), options, this.#stop.signal);
     this.#real = this.#host.context(setting, provider, true).then((context) => provider.connect(config, context));
     this.answer = this.#real.then((answer) => mapAnswer(answer, (real) => remembering(real, this.#answers)));
   }

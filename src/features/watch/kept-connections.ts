@@ -2,7 +2,7 @@ import type { ProjectFiles } from '../../core/files.js';
 import { identical } from '../../core/value.js';
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Answer, Connection } from '../../plugin/provider-contract.js';
-import type { StackHandle } from '../../project/session.js';
+import type { StackHandle } from '../../project/workspace.js';
 import type { EngineOptions } from '../../project/with-engine.js';
 import { KeptConnection, type ConnectionSetting } from './kept-connection.js';
 import { overriding } from '../../project/plugins/overriding.js';

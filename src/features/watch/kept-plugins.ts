@@ -1,6 +1,6 @@
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
-import { Session, type StackHandle } from '../../project/session.js';
+import { Workspace, type StackHandle } from '../../project/workspace.js';
 import { overriding } from '../../project/plugins/overriding.js';
 import { PlanInputs } from './plan-inputs.js';
 import { sightPlugin } from './sighting.js';
@@ -18,7 +18,7 @@ export class KeptPlugins {
 
   /** The loader for one plan. It adds the files of the plugins that the plan uses to `inputs`. */
   loaderFor(handle: StackHandle, inputs: PlanInputs): PluginLoader {
-    const base = new Session(handle).plugins;
+    const base = new Workspace(handle).plugins;
     const used = new Map<string, Kept>();
     const answers = new Map<string, Promise<Answer<unknown>>>();
 
@@ -27,7 +27,7 @@ export class KeptPlugins {
       if (!kept || kept.inputs.changed().length > 0) {
         const own = new PlanInputs(handle.dir);
         if (!base.builtInProviders.includes(source)) for (const seen of sightPlugin(source, handle.dir)) own.add(seen);
-        kept = { loader: new Session(handle, { files: own }).plugins, inputs: own };
+        kept = { loader: new Workspace(handle, { files: own }).plugins, inputs: own };
       }
       // It is only kept once it has loaded, so that a failure is tried again by the next plan.
       this.#kept.delete(source);

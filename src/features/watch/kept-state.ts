@@ -1,5 +1,5 @@
 import { listNumbers, pathOf, type State, type StateStore } from '../../state/index.js';
-import type { StackHome } from '../../deploy/storage/stack-home.js';
+import type { StackBackend } from '../../deploy/storage/stack-backend.js';
 
 /** How often to ask a store that other computers can reach, where each look is a call to a cloud. */
 const SHARED_INTERVAL_MS = 10_000;
@@ -19,7 +19,7 @@ async function versionOf(store: StateStore): Promise<string> {
 interface Seen {
   /** All that decides where the state is, and whether it is the stack's own. */
   readonly settings: string;
-  readonly place: Pick<StackHome, 'store' | 'shared'>;
+  readonly place: Pick<StackBackend, 'store' | 'shared'>;
   readonly version: string;
   state?: State;
 }
@@ -29,19 +29,19 @@ export class KeptState {
   #seen: Seen | undefined;
   #polled = { version: '', at: 0 };
 
-  async read(home: StackHome): Promise<State> {
-    const { sandbox, deployed, secrets } = home.settings;
-    const settings = JSON.stringify([home.project, sandbox, home.store.location, secrets?.text, deployed?.id]);
+  async read(backend: StackBackend): Promise<State> {
+    const { sandbox, deployed, secrets } = backend.settings;
+    const settings = JSON.stringify([backend.project, sandbox, backend.store.location, secrets?.text, deployed?.id]);
     const old = this.#seen?.settings === settings ? this.#seen : undefined;
     if (old?.state && old.place.shared) return old.state;
 
-    const place = old?.place ?? { store: home.store, shared: home.shared };
+    const place = old?.place ?? { store: backend.store, shared: backend.shared };
     const version = await versionOf(place.store);
     if (old?.state && old.version === version) return old.state;
     const seen: Seen = { settings, place, version };
     this.#seen = seen;
     this.#polled = { version, at: Date.now() };
-    seen.state = await home.read();
+    seen.state = await backend.read();
     return seen.state;
   }
 

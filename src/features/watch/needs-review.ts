@@ -2,7 +2,7 @@
 import { relative } from 'node:path';
 import { gitStatus } from '../../project/git-status.js';
 import type { PropertyChange, Report } from '../../report/report.js';
-import type { StackHandle } from '../../project/session.js';
+import type { StackHandle } from '../../project/workspace.js';
 import type { PlanInputs } from './plan-inputs.js';
 
 /** The project when the watching began, or when it last matched the stack. */

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/diagnostic.js';
 import { gitStatus } from '../../project/git-status.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../../report/report.js';
-import { withoutSession, type ProjectHandle, type StackHandle } from '../../project/session.js';
+import { withoutWorkspace, type ProjectHandle, type StackHandle } from '../../project/workspace.js';
 import { projectHandle, stackFiles, stackHandle } from '../../project/stack-names.js';
 import { applyWatched, skipped } from './apply-watched.js';
 import { comparePlans } from './compare-plans.js';
@@ -111,7 +111,7 @@ class StackWatcher implements Watcher {
   }
 
   async switchStack(name: string): Promise<void> {
-    const handle = await withoutSession(() => stackHandle(this.#project, { ...this.#options, stack: name }));
+    const handle = await withoutWorkspace(() => stackHandle(this.#project, { ...this.#options, stack: name }));
     await this.#enqueue(async () => {
       await this.#stack.forget();
       this.#stack = new WatchedStack(handle, this.#options);
@@ -312,7 +312,7 @@ class StackWatcher implements Watcher {
 }
 
 export function startWatcher(options: WatchOptions): Promise<Watcher> {
-  return withoutSession(() => {
+  return withoutWorkspace(() => {
     const project = projectHandle(options);
     return new StackWatcher(project, stackHandle(project, options), options);
   });

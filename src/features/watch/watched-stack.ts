@@ -5,7 +5,7 @@ import { deployStack } from '../../deploy/deploy-stack.js';
 import { engineOptions, prepareProgram, previewStack } from '../../deploy/plan-stack.js';
 import { findProgram, PROGRAM_FILE, programsIn } from '../../project/project-folder.js';
 import type { Host, Report } from '../../report/report.js';
-import { Session, withoutSession, type StackHandle } from '../../project/session.js';
+import { Workspace, withoutWorkspace, type StackHandle } from '../../project/workspace.js';
 import { stackPathOf } from '../../project/stack-names.js';
 import type { EngineOptions } from '../../project/with-engine.js';
 import { KeptConnections } from './kept-connections.js';
@@ -46,17 +46,17 @@ export class WatchedStack {
     const setting = { handle, files: inputs, signal, engine: () => engine };
     const plugins = this.#connections.loaderFor(this.#plugins.loaderFor(handle, inputs), setting);
 
-    return this.#session(handle, inputs, plugins).run(async (session) => {
-      const prepared = await prepareProgram(session);
-      const state = await this.state.read(prepared.home);
+    return this.#workspace(handle, inputs, plugins).run(async (workspace) => {
+      const prepared = await prepareProgram(workspace);
+      const state = await this.state.read(prepared.backend);
       signal.throwIfAborted();
       engine = engineOptions(prepared, state, options);
       const world = JSON.stringify([engine.project, engine.sandbox, state.identity?.lineage, state.serial]);
       if (world !== this.#world) await this.#connections.clear();
       this.#world = world;
 
-      const home = overriding(prepared.home, { read: () => Promise.resolve(state) });
-      const [report] = await previewStack({ ...prepared, home }, 'preview', options);
+      const backend = overriding(prepared.backend, { read: () => Promise.resolve(state) });
+      const [report] = await previewStack({ ...prepared, backend }, 'preview', options);
       this.#connections.age();
       return report;
     });
@@ -65,11 +65,11 @@ export class WatchedStack {
   /** Plans against the real world under the lock, with none of what previews have learnt of it. */
   async apply(inputs: PlanInputs, host: Host, signal: AbortSignal): Promise<Report> {
     const handle = await this.#locate(inputs, host);
-    const session = this.#session(handle, inputs, this.#plugins.loaderFor({ ...handle, host: {} }, inputs));
+    const workspace = this.#workspace(handle, inputs, this.#plugins.loaderFor({ ...handle, host: {} }, inputs));
     const options = { signal, parallel: this.#options.parallel };
     let declined = false;
     try {
-      const report = await session.run(async () => deployStack(await prepareProgram(session), 'up', options));
+      const report = await workspace.run(async () => deployStack(await prepareProgram(workspace), 'up', options));
       declined = report.status === 'declined';
       return report;
     } finally {
@@ -91,8 +91,8 @@ export class WatchedStack {
     await this.#connections.clear();
   }
 
-  #session(handle: StackHandle, files: PlanInputs, plugins: PluginLoader): Session {
-    return new Session(handle, { files, plugins: withStableNames(plugins, this.#seed) });
+  #workspace(handle: StackHandle, files: PlanInputs, plugins: PluginLoader): Workspace {
+    return new Workspace(handle, { files, plugins: withStableNames(plugins, this.#seed) });
   }
 
   /** Finds the program's and the stack's file anew, since either may be renamed from `.yaml` to `.yml`, or be gone. */
@@ -101,7 +101,7 @@ export class WatchedStack {
     inputs.add(sightNames(dir, (file) => PROGRAM_FILE.test(file)));
     // The other stacks' names matter too: policies name them, and so do hints.
     inputs.add(sightNames(join(dir, 'stacks'), (file) => /^[A-Za-z\d].*\.ya?ml$/i.test(file)));
-    return withoutSession(() => {
+    return withoutWorkspace(() => {
       // With no program here, the search would go on to another project above this one.
       const program = programsIn(dir).length > 0 ? findProgram(dir).programFile : this.#handle.program;
       this.#handle = { ...this.#handle, program, stack: stackPathOf(dir, name) };

@@ -1,5 +1,6 @@
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { reveal, secret, type Json, type JsonObject } from '../../core/value.js';
-import type { Answer, Problems, RealObject } from '../../plugin/provider-contract.js';
+import type { Answer, RealObject } from '../../plugin/provider-contract.js';
 import { errorsWith } from './drop-refused.js';
 import { NO_RELATIONS, selectInputs, type Relations, type Selection } from './minimal-inputs.js';
 import { answer, redactProblems, type Session } from './session.js';
@@ -22,7 +23,7 @@ export interface StateInstance {
 export interface Adopted extends Omit<Selection, 'inputs'> {
   readonly object: RealObject;
   /** What the provider still misses in `properties`, such as a write-only value, which no state holds. */
-  readonly warnings: Problems;
+  readonly warnings: readonly Diagnostic[];
 }
 
 /** Describes an object from Terraform's state without reading it. `fallbackId` is for a type that has no id. */

@@ -1,7 +1,8 @@
 import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { reveal, type Mapping, type Value } from '../../core/value.js';
-import type { Answer, Problems } from '../../plugin/provider-contract.js';
+import type { Answer } from '../../plugin/provider-contract.js';
 import { declareFields } from './schema/declare.js';
 import type { ObjectShape } from './schema/shape.js';
 import { answer, Refusal } from './session.js';
@@ -26,7 +27,7 @@ export interface Unchecked extends Pick<Checked, 'name' | 'shape'> {
   readonly secrets: readonly Value[];
 }
 
-export function onWrittenPaths(problems: Problems, written: Mapping): Problems {
+export function onWrittenPaths(problems: readonly Diagnostic[], written: Mapping): readonly Diagnostic[] {
   return problems.map((problem) =>
     problem.path ? { ...problem, path: pathAsWritten(problem.path, written) } : problem,
   );

@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { type Mapping } from '../../core/value.js';
 import type { Answer, Connection, Place, ProviderContext } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
@@ -29,7 +29,7 @@ export interface TerraformConnection extends Connection {
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
 
-async function configure(plugin: PluginProcess, checked: Checked, signal: AbortSignal): Promise<Problem[]> {
+async function configure(plugin: PluginProcess, checked: Checked, signal: AbortSignal): Promise<Diagnostic[]> {
   const config = encodeValue(checked.shape, checked.typed);
   const early = checkResponse(await plugin.call('validateProvider', { config }, signal), checked, 'invalid-value');
   const request = { terraformVersion: TERRAFORM_VERSION, config, client: CLIENT };
@@ -46,7 +46,7 @@ function connectionOf(
   session: Session,
   context: ProviderContext,
   place: Place | undefined,
-  warnings: Problem[],
+  warnings: Diagnostic[],
 ): TerraformConnection {
   const { config } = session;
   const typeOf = (name: string): ResourceType => resourceType(session, name);
@@ -98,7 +98,7 @@ export function connect(
   return withInputs(
     { ...settings, written, declarations: declareSettings(schema.settings), secrets: [] },
     async (checked) => {
-      let warnings: Problem[] = [];
+      let warnings: Diagnostic[] = [];
       const session = new Session({ ...launch, env }, schema, version, {
         config: checked.inputs,
         signal,

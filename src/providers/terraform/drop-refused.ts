@@ -2,7 +2,7 @@
  * State holds values that may not be written together, such as a zone's name and its id, and blanks that a program may
  * not write at all. The provider's validation tells which they are.
  */
-import { isError, type Problem } from '../../core/diagnostic.js';
+import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import type { Path } from '../../core/path.js';
 import { without } from '../../core/prune.js';
 import type { Mapping, Value } from '../../core/value.js';
@@ -17,20 +17,20 @@ import { isBlank, partsOf, textsIn, withoutAll, type Part } from './values/writa
 const CLASH = /conflict|only one of|cannot be specified/i;
 
 /** The errors that the provider's validation finds in a view. */
-export async function errorsWith(type: ResourceType, inputs: Value): Promise<Problem[]> {
+export async function errorsWith(type: ResourceType, inputs: Value): Promise<Diagnostic[]> {
   const config = encodeValue(type.shape, toTyped(type.shape, inputs));
   const response = await type.session.call('validate', { type: type.name, config, client: CLIENT });
   return readDiagnostics(response, type, 'invalid-value').filter(isError);
 }
 
 const isInside = (path: Path, outer: Path): boolean => outer.every((step, index) => path[index] === step);
-const isAbout = ({ path = [] }: Problem, part: Part): boolean =>
+const isAbout = ({ path = [] }: Diagnostic, part: Part): boolean =>
   path.length === part.path.length && isInside(part.path, path);
 
-const textOf = ({ message, hint = '' }: Problem): string => `${message} ${hint}`;
+const textOf = ({ message, hint = '' }: Diagnostic): string => `${message} ${hint}`;
 
 /** A clash may be reported on one side only, with the other side named in the text, as `a` or `block.0.a`. */
-function isPartOfClash(problem: Problem, part: Part): boolean {
+function isPartOfClash(problem: Diagnostic, part: Part): boolean {
   const names = textOf(problem).match(/[\w.]*\w/g) ?? [];
   const name = part.path.filter((step) => step !== 0).join('.');
   return isAbout(problem, part) || names.some((each) => each.replaceAll('.0.', '.') === name);
@@ -67,7 +67,7 @@ async function dropUnnamed(
   type: ResourceType,
   inputs: Value,
   blanks: readonly Part[],
-  errors: readonly Problem[],
+  errors: readonly Diagnostic[],
 ): Promise<Value | undefined> {
   const suspects = blanks.filter(({ path }) => errors.some((problem) => isInside(path, problem.path ?? [])));
   const countErrors = async (parts: readonly Part[]): Promise<number> =>

@@ -1,5 +1,5 @@
 /** Reads a provider's reply to a create, an update or a delete. */
-import { isError, type Problem } from '../../core/diagnostic.js';
+import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import { valueAt } from '../../core/path.js';
 import { containsUnknown, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
 import type { ApplyResult, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
@@ -31,7 +31,7 @@ export interface SentCall {
   readonly onWarning?: (message: string) => void;
 }
 
-function fault({ name }: ResourceType, what: string): Problem {
+function fault({ name }: ResourceType, what: string): Diagnostic {
   const hint = 'This is a fault in the provider. Run the command again, or try another version of it.';
   return { code: 'provider-error', message: `${name}: the provider ${what}`, hint };
 }

@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { containsUnknown, fieldOf, mappingOf, reveal, sameValue, UNKNOWN } from '../../core/value.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type {
@@ -46,7 +46,7 @@ type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'pr
   Partial<Pick<PlannedObject, 'resumable'>> &
   DataFacts;
 
-async function validate({ session }: ResourceType, checked: Checked): Promise<Problem[]> {
+async function validate({ session }: ResourceType, checked: Checked): Promise<Diagnostic[]> {
   const response = await session.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
   return checkResponse(response, checked, 'invalid-value');
 }

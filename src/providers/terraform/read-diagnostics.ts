@@ -1,4 +1,4 @@
-import { isError, type Problem } from '../../core/diagnostic.js';
+import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath, valueAt } from '../../core/path.js';
 import { Redactor } from '../../core/redaction.js';
 import { containsSecret, Secret, type Mapping } from '../../core/value.js';
@@ -18,7 +18,7 @@ export interface Subject {
 }
 
 /** A response's diagnostics as problems, with paths into the view. They are not yet redacted. */
-export function readDiagnostics(response: Response, subject: Subject, code: Problem['code']): Problem[] {
+export function readDiagnostics(response: Response, subject: Subject, code: Diagnostic['code']): Diagnostic[] {
   return (response.diagnostics ?? []).map(({ severity, summary, detail, path: wirePath }) => {
     const { view, rest } = followPath(subject.shape, wirePath);
     const full = [...view, ...rest];
@@ -42,8 +42,8 @@ export function readDiagnostics(response: Response, subject: Subject, code: Prob
 export function checkResponse(
   response: Response,
   subject: Subject,
-  code: Problem['code'] = 'provider-error',
-): Problem[] {
+  code: Diagnostic['code'] = 'provider-error',
+): Diagnostic[] {
   const problems = readDiagnostics(response, subject, code);
   if (problems.some(isError)) throw new Refusal(problems);
   return problems;

@@ -1,7 +1,7 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { Redactor } from '../../core/redaction.js';
 import type { Mapping, Value } from '../../core/value.js';
-import type { Answer, Problems } from '../../plugin/provider-contract.js';
+import type { Answer } from '../../plugin/provider-contract.js';
 import type { Environment } from './install/request.js';
 import { removeSlots, type ReplySlot } from './protocol/kept-replies.js';
 import type { Method, Response } from './protocol/messages.js';
@@ -17,16 +17,16 @@ export const CLIENT = { writeOnly: true };
 
 /** Ends a piece of work with problems for the user. `answer` catches it. */
 export class Refusal extends Error {
-  readonly problems: Problems;
+  readonly problems: readonly Diagnostic[];
 
-  constructor(problems: Problems) {
+  constructor(problems: readonly Diagnostic[]) {
     super('A provider refused');
     this.problems = problems;
   }
 }
 
 /** Hides the secrets inside `values` wherever a provider has quoted them. */
-export function redactProblems(problems: Problems, values: readonly Value[]): Problem[] {
+export function redactProblems(problems: readonly Diagnostic[], values: readonly Value[]): Diagnostic[] {
   if (problems.length === 0) return [];
   const redactor = new Redactor(values);
   return problems.map((problem) => ({
@@ -37,7 +37,7 @@ export function redactProblems(problems: Problems, values: readonly Value[]): Pr
 }
 
 /** The problems that `thrown` carries. Anything else is a bug, and is thrown on. */
-export function problemsOf(thrown: unknown, secrets: readonly Value[]): Problem[] {
+export function problemsOf(thrown: unknown, secrets: readonly Value[]): Diagnostic[] {
   if (thrown instanceof Refusal) return redactProblems(thrown.problems, secrets);
   if (thrown instanceof PluginError) return redactProblems([thrown.problem], secrets);
   throw thrown;

@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { entriesOf, mappingOf, type Mapping } from '../../core/value.js';
 import type { Connected, ProviderDefinition } from '../../plugin/define-provider.js';
 import { guardCall, spanOfStack } from '../../plugin/guard-call.js';
@@ -121,7 +121,7 @@ function resourceSchemaOf(type: ResourceType): ResourceSchema {
 
 /** Derives the engine's contract from what a plugin author wrote. `dir` is the project's folder, for messages. */
 export function adaptProvider(exported: unknown, origin: Origin, dir = '.'): Answer<Provider> {
-  const problems = Array.from(providerFaults(exported), (fault): Problem => {
+  const problems = Array.from(providerFaults(exported), (fault): Diagnostic => {
     const message = `the provider ${origin.source} is not valid: ${fault}`;
     return { code: 'plugin-error', message, span: spanOfStack(undefined, dir, origin.file) };
   });

@@ -1,6 +1,6 @@
 import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { containsSecret, fieldOf, reveal, Secret, secret, type Mapping, type Value } from '../../core/value.js';
 import type { CallContext, Existing } from '../../plugin/define-resource.js';
 import { guardCall, spanOfStack, type Guarded } from '../../plugin/guard-call.js';
@@ -28,7 +28,7 @@ export interface Returned {
 }
 
 /** A program can print a secret in a form that no search for its text would find. */
-function hintsFor(printed: string, given: Value): Pick<Problem, 'hint' | 'secretHint'> {
+function hintsFor(printed: string, given: Value): Pick<Diagnostic, 'hint' | 'secretHint'> {
   const said = `It said:\n${printed}`;
   if (!containsSecret(given)) return { hint: said };
   return {
@@ -95,7 +95,7 @@ export function ownershipIn({ fields = {} }: Returned): Ownership | undefined {
 }
 
 /** A result that breaks the plugin's own declarations. */
-export function badResult(type: Bound<unknown>, hook: string, fault: string): Problem {
+export function badResult(type: Bound<unknown>, hook: string, fault: string): Diagnostic {
   const { what, dir, file } = guardFor(type, hook);
   return {
     code: 'plugin-error',

@@ -1,4 +1,4 @@
-import { isError, type Problem } from '../../core/diagnostic.js';
+import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import { declarationOf } from '../../core/declaration.js';
 import {
   containsSecret,
@@ -94,7 +94,7 @@ function decideChange(scope: HookScope, prior: RealObject): Decision {
 }
 
 /** Several hooks that read one missing file would each say so. */
-function distinct(problems: readonly Problem[]): Problem[] {
+function distinct(problems: readonly Diagnostic[]): Diagnostic[] {
   return [...new Map(problems.map((each) => [JSON.stringify([each.message, each.path]), each])).values()];
 }
 
@@ -102,7 +102,7 @@ function distinct(problems: readonly Problem[]): Problem[] {
 export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObject> {
   const { definition } = type;
   const { prior } = request;
-  const problems: Problem[] = [];
+  const problems: Diagnostic[] = [];
   const { inputs: named, generatedName } = fillName(definition.naming, request, type.instance.context);
   const derived = deriveInputs({ type, inputs: named, problems });
   if (definition.check) problems.push(...runCheck({ type, inputs: derived, problems }));

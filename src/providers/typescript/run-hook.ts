@@ -1,4 +1,4 @@
-import type { Problem } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import { formatPath, type Path } from '../../core/path.js';
 import {
   containsSecret,
@@ -28,7 +28,7 @@ export interface HookScope {
   readonly inputs: Mapping;
   readonly before?: Mapping | undefined;
   readonly outputs?: Mapping | undefined;
-  readonly problems: Problem[];
+  readonly problems: Diagnostic[];
 }
 
 export interface HookResult {
@@ -104,7 +104,7 @@ function unknownPlace(reads: Reads): Record<string, string> {
 }
 
 /** Keeps where a hook failed and drops what it said, which may quote a secret in any shape. */
-function concealFailure(problem: Problem, what: string): Problem {
+function concealFailure(problem: Diagnostic, what: string): Diagnostic {
   return {
     ...problem,
     message: `${what} failed on a secret value`,
@@ -185,7 +185,7 @@ export function openPath(value: Value | undefined, path: Path): Path {
  * Runs `check`. A message that was written after reading a secret may quote any piece of it. It is shown only if the
  * hook says the very same about other values in the secrets' places, which proves that it tells nothing about them.
  */
-export function runCheck(scope: HookScope): Problem[] {
+export function runCheck(scope: HookScope): Diagnostic[] {
   const { type, inputs } = scope;
   const reported = collectMistakes(scope);
   const wording = ({ message, hint }: Mistake): string => `${message}\n${hint}`;
@@ -195,10 +195,10 @@ export function runCheck(scope: HookScope): Problem[] {
     const decoy = { type: { ...type, instance }, inputs: withDecoys(inputs) as Mapping, problems: [] };
     for (const { mistake } of collectMistakes(decoy)) harmless.add(wording(mistake));
   }
-  return reported.map(({ mistake, afterSecret }): Problem => {
+  return reported.map(({ mistake, afterSecret }): Diagnostic => {
     const { message, hint, severity } = mistake;
     const path = openPath(inputs, Array.isArray(mistake.path) ? mistake.path : []);
-    const problem: Problem = { code: 'invalid-value', severity, path, message, hint };
+    const problem: Diagnostic = { code: 'invalid-value', severity, path, message, hint };
     if (!afterSecret) return problem;
     if (harmless.has(wording(mistake))) return { ...problem, concealed: true };
     return {

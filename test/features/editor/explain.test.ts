@@ -5,7 +5,7 @@ import { Catalog, emptyProject } from '../../../src/features/editor/catalog.js';
 import { gatherVocabulary } from '../../../src/features/editor/schema/gather-vocabulary.js';
 import { explainWord } from '../../../src/features/editor/explain.js';
 import { programOf } from '../../../src/project/load-stack.js';
-import { Session } from '../../../src/project/session.js';
+import { Workspace } from '../../../src/project/workspace.js';
 import { tempFolder } from '../../support/folder.js';
 import { codesOf, failure } from '../../support/project.js';
 import { OWN_TYPES } from './own-types.js';
@@ -79,20 +79,20 @@ test('of thousands of types, only those that are asked for or used are read', as
     providers: { big: { source: 'terraform:acme/big', version: '2.0.0' } },
     resources: { a: { type: 'big_thing_7' } },
   };
-  const session = new Session({ ...emptyProject({ dir: tempFolder() }), program });
-  const load = session.plugins.provider.bind(session.plugins);
+  const workspace = new Workspace({ ...emptyProject({ dir: tempFolder() }), program });
+  const load = workspace.plugins.provider.bind(workspace.plugins);
   const loader = vi
-    .spyOn(session.plugins, 'provider')
+    .spyOn(workspace.plugins, 'provider')
     .mockImplementation(async (source, ...rest) =>
       source.startsWith('terraform:') ? { ok: true, value: provider } : load(source, ...rest),
     );
 
-  await explainWord(session, 'local:File');
+  await explainWord(workspace, 'local:File');
   expect(loader.mock.calls.flat()).not.toContain('terraform:acme/big');
-  expect(JSON.stringify(await explainWord(session, ''))).toContain('3000 types from terraform:acme/big');
-  expect(await explainWord(session, 'thing_2999')).toMatchObject({ matches: [{ name: 'big_thing_2999' }] });
-  expect(await explainWord(session, 'big_thing_5')).toMatchObject({ inputs: [{ name: 'cidr_block' }] });
-  const { inPrograms } = await gatherVocabulary(new Catalog(session), programOf(session).value);
+  expect(JSON.stringify(await explainWord(workspace, ''))).toContain('3000 types from terraform:acme/big');
+  expect(await explainWord(workspace, 'thing_2999')).toMatchObject({ matches: [{ name: 'big_thing_2999' }] });
+  expect(await explainWord(workspace, 'big_thing_5')).toMatchObject({ inputs: [{ name: 'cidr_block' }] });
+  const { inPrograms } = await gatherVocabulary(new Catalog(workspace), programOf(workspace).value);
   expect([...inPrograms.keys()].filter((name) => name.startsWith('big'))).toEqual(['big_thing_7']);
   expect(loader).toHaveBeenCalledWith('terraform:acme/big', { constraint: '2.0.0' });
   expect(resourceSchema.mock.calls.flat()).toEqual(['big_thing_5', 'big_thing_7']);

@@ -6,7 +6,7 @@ import { DrystoneError, openStack } from '../../../src/index.js';
 import { pathOf } from '../../../src/state/format.js';
 import { EMPTY_STATE } from '../../../src/state/records.js';
 import { localStore } from '../../../src/state/stores/local-store.js';
-import type { StackHome } from '../../../src/deploy/storage/stack-home.js';
+import type { StackBackend } from '../../../src/deploy/storage/stack-backend.js';
 import { KeptState } from '../../../src/features/watch/kept-state.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { fakeProject, thing } from '../../support/project.js';
@@ -105,7 +105,7 @@ test('asks a shared store nothing on a save, and looks for changes now and then'
   const store = localStore(tempFolder());
   const list = vi.spyOn(store, 'list');
   const read = vi.fn(async () => EMPTY_STATE);
-  const home = { project: 'shop', settings: {}, shared: true, store, read } as unknown as StackHome;
+  const home = { project: 'shop', settings: {}, shared: true, store, read } as unknown as StackBackend;
   const kept = new KeptState();
   await kept.read(home);
   list.mockClear();

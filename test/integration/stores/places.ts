@@ -1,7 +1,7 @@
 // The servers of the shared stores, each with a bucket, container or database named "state".
 import { CreateBucketCommand, S3Client } from '@aws-sdk/client-s3';
 import { BlobServiceClient, StorageSharedKeyCredential } from '@azure/storage-blob';
-import { statePlace } from '../../../src/deploy/storage/state-place.js';
+import { openStore } from '../../../src/deploy/storage/open-store.js';
 import { startAzurite } from '../../support/azurite.js';
 import { startMoto } from '../../support/moto.js';
 import { startPostgres } from '../../support/postgres.js';
@@ -18,7 +18,7 @@ export interface Place {
   stop(): unknown;
 }
 
-export const storeAt = (text: string, name: string, env: Env) => statePlace({ text }, { dir: '.', name, env }).store;
+export const storeAt = (text: string, name: string, env: Env) => openStore({ text }, { dir: '.', name, env }).store;
 
 export async function s3Place(): Promise<Place> {
   const moto = await startMoto();

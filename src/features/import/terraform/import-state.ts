@@ -4,12 +4,12 @@ import { error, Failure, warning, type Diagnostic } from '../../../core/diagnost
 import { formatPath } from '../../../core/path.js';
 import { listWords } from '../../../core/spelling.js';
 import { mappingOf, type JsonObject } from '../../../core/value.js';
-import { findHome, loadWithHome } from '../../../deploy/storage/find-home.js';
+import { findBackend, loadWithBackend } from '../../../deploy/storage/find-backend.js';
 import { checkOffline } from '../../../project/check-offline.js';
 import { Reducer, type State } from '../../../state/index.js';
 import { programOf } from '../../../project/load-stack.js';
 import { engineOptions, planStack, prepareProgram, reportOf } from '../../../deploy/plan-stack.js';
-import { Session } from '../../../project/session.js';
+import { Workspace } from '../../../project/workspace.js';
 import { stackFiles } from '../../../project/stack-names.js';
 import { withEngine } from '../../../project/with-engine.js';
 import { adoptObjects, sensitiveParts, type Group } from './adopt-objects.js';
@@ -97,20 +97,20 @@ async function refuseManaged(groups: readonly Group[], state: State): Promise<vo
 
 /** Plans what is about to be written, without reading the real resources. What it finds, an edit can mend afterwards. */
 async function rehearse(
-  base: Session,
+  base: Workspace,
   saving: Saving,
   connected: boolean,
   signal: AbortSignal | undefined,
 ): Promise<Diagnostic[]> {
   const overrides = { ...base.handle.overrides, ...(mappingOf(saving.secrets) as JsonObject) };
-  const session = new Session(
+  const workspace = new Workspace(
     { ...base.handle, overrides },
     { plugins: base.plugins, redactor: base.redactor, files: withChanges(base.files, saving.program) },
   );
   try {
-    if (!connected) return await checkOffline(session, await loadWithHome(session));
-    const prepared = await prepareProgram(session);
-    const planned = await withEngine(session, engineOptions(prepared, saving.after, { signal }), (context) =>
+    if (!connected) return await checkOffline(workspace, await loadWithBackend(workspace));
+    const prepared = await prepareProgram(workspace);
+    const planned = await withEngine(workspace, engineOptions(prepared, saving.after, { signal }), (context) =>
       planStack(prepared, 'preview', saving.after, { refresh: false }, context),
     );
     const { changes } = reportOf(planned, { status: 'planned', diagnostics: [] });
@@ -128,28 +128,28 @@ async function importInto(
   file: StateFile,
   options: TerraformImportOptions,
 ): Promise<TerraformImport> {
-  const { session } = destination;
-  const { dir, name: stack } = session.handle;
+  const { workspace } = destination;
+  const { dir, name: stack } = workspace.handle;
   const { signal } = options;
-  session.redactor.learn([file.instances.map(sensitiveParts), file.outputs.map(([, value]) => value)]);
+  workspace.redactor.learn([file.instances.map(sensitiveParts), file.outputs.map(([, value]) => value)]);
   const managed = file.instances.filter((instance) => instance.status !== 'data' && !isBuiltIn(instance));
   if (managed.length === 0)
     throw refuse(`${options.file} holds no resources to import`, 'Check that it is the right file.');
-  if (findHome(session).settings.sandbox) {
+  if (findBackend(workspace).settings.sandbox) {
     throw refuse(`the stack ${stack} is a sandbox, and these resources are real`, 'Choose another stack with --stack.');
   }
 
-  const read = programOf(session);
+  const read = programOf(workspace);
   const { value: program } = read;
-  const prepared = await prepareProgram(session, { program: read });
-  const { home } = prepared;
-  const before = await home.read();
+  const prepared = await prepareProgram(workspace, { program: read });
+  const { backend } = prepared;
+  const before = await backend.read();
   const warnings = specialCases(file);
   const taken = [program.resources, program.variables, program.lookups].flatMap((names) => [...names.keys()]);
   for (const { address } of [...before.objects, ...before.intents.filter((intent) => intent.action === 'create')]) {
     taken.push(address.replace(/[[/].*/s, ''));
   }
-  const groups = await withEngine(session, engineOptions(prepared, before, { signal }), async (context) => {
+  const groups = await withEngine(workspace, engineOptions(prepared, before, { signal }), async (context) => {
     const providers = await matchProviders(managed, {
       prepared,
       program,
@@ -162,7 +162,7 @@ async function importInto(
       providers,
       taken,
       existing: before.objects,
-      files: session.files,
+      files: workspace.files,
       context,
       warnings,
     });
@@ -172,7 +172,7 @@ async function importInto(
   warnings.push(...unwrittenValues(groups));
 
   const providers = [...new Set(groups.map(({ provider }) => provider))];
-  const marked = file.outputs.map(([name, value]) => [name, session.redactor.mark(value)] as const);
+  const marked = file.outputs.map(([name, value]) => [name, workspace.redactor.mark(value)] as const);
   const { resources, outputs, secrets, objects, outputValues } = writeBlocks(groups, marked, program);
   const sections = {
     config: mappingOf(
@@ -189,9 +189,9 @@ async function importInto(
     objects: [...before.objects, ...objects],
     outputs: { ...before.outputs, ...outputValues },
   };
-  const saving = { home, before, after, program: programChanges(destination, sections), secrets };
+  const saving = { backend, before, after, program: programChanges(destination, sections), secrets };
   const found = await rehearse(
-    session,
+    workspace,
     saving,
     providers.every(({ connected }) => connected),
     signal,
@@ -210,12 +210,12 @@ async function importInto(
       members.map(({ instance: { from, type }, object: { address } }) => ({ address, type, from })),
     ),
     secrets: [...secrets.keys()],
-    diagnostics: session.report(diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'warning' }))),
+    diagnostics: workspace.report(diagnostics.map((diagnostic) => ({ ...diagnostic, severity: 'warning' }))),
   };
 }
 
 export function importState(options: TerraformImportOptions): Promise<TerraformImport> {
   const file = readStateFile(resolve(options.dir ?? '.', options.file), options.file);
   const destination = openDestination(options);
-  return destination.session.run(() => importInto(destination, file, options));
+  return destination.workspace.run(() => importInto(destination, file, options));
 }

@@ -1,5 +1,5 @@
 /** Moving over from Terraform. The code loads when it is called. */
-import { withoutSession } from '../../../project/session.js';
+import { withoutWorkspace } from '../../../project/workspace.js';
 import type { TerraformImport, TerraformImportOptions } from './api.js';
 import { checked, CHOICE, PROJECT } from '../../../project/check-options.js';
 
@@ -8,7 +8,7 @@ export type * from './api.js';
 /** Writes a program and a state for all that a Terraform state file holds. It starts a project if there is none. */
 export async function importTerraformState(options: TerraformImportOptions): Promise<TerraformImport> {
   const { importState } = await import('./import-state.js');
-  return withoutSession(() =>
+  return withoutWorkspace(() =>
     importState(checked('importTerraformState', options, { ...PROJECT, ...CHOICE, file: 'text', signal: 'an object' })),
   );
 }

@@ -118,7 +118,7 @@ async function declare(
   const source = sibling?.source?.text ?? TERRAFORM_PREFIX + use.source;
   const pinned = sibling ? sibling.version?.text : versions.get(use.source);
   const provider = valueOrFail(
-    await prepared.session.plugins.provider(source, { constraint: pinned }),
+    await prepared.workspace.plugins.provider(source, { constraint: pinned }),
   ) as TerraformProvider;
   const config = inferredSettings(use, users);
   const version = pinned ?? compatibleWith(provider.version);
@@ -160,7 +160,7 @@ export async function matchProviders(
   for (const use of uses) {
     const declared = declaredFor(program, use, uses);
     const wanted = nameOf([parseSource(use.source).name, use.alias]);
-    const name = declared?.name ?? providerName(prepared.session, wanted, names);
+    const name = declared?.name ?? providerName(prepared.workspace, wanted, names);
     names.add(name);
     const match = await (declared
       ? useDeclared(declared, instances, matching)

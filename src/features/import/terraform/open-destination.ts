@@ -8,7 +8,7 @@ import { openTerraformProvider } from '../../../providers/terraform/index.js';
 import type { LockEntry } from '../../../providers/terraform/install/lock-file.js';
 import { projectFiles } from '../../../project/project-files.js';
 import { programsIn } from '../../../project/project-folder.js';
-import { Session, type StackHandle } from '../../../project/session.js';
+import { Workspace, type StackHandle } from '../../../project/workspace.js';
 import { checkStackName, chooseStack, projectHandle, stackFiles } from '../../../project/stack-names.js';
 import type { TerraformImportOptions } from './api.js';
 import { locatingIn } from '../../../project/declared-providers.js';
@@ -17,7 +17,7 @@ import { nameOf } from '../new-names.js';
 
 /** The project and the stack that an import goes into. What does not exist yet is only in memory. */
 export interface Destination {
-  readonly session: Session;
+  readonly workspace: Workspace;
   readonly programFile: string;
   readonly stackFile: string;
   /** The files that are still to be made. */
@@ -34,14 +34,18 @@ function isInProject(start: string): boolean {
 }
 
 /** Loads providers as usual, but keeps their lock entries in `locks`, since a failed import is to write nothing. */
-function holdingLocks(session: Session, locks: Map<string, LockEntry>, signal: AbortSignal | undefined): PluginLoader {
-  const { plugins } = session;
+function holdingLocks(
+  workspace: Workspace,
+  locks: Map<string, LockEntry>,
+  signal: AbortSignal | undefined,
+): PluginLoader {
+  const { plugins } = workspace;
   const opened = new Map<string, Promise<Answer<Provider>>>();
   return {
     ...plugins,
     provider(source, wish) {
       if (!source.startsWith(TERRAFORM_PREFIX)) return plugins.provider(source, wish);
-      const request = { ...locatingIn(session), ...wish, source: source.slice(TERRAFORM_PREFIX.length), signal };
+      const request = { ...locatingIn(workspace), ...wish, source: source.slice(TERRAFORM_PREFIX.length), signal };
       const provider =
         opened.get(source) ?? openTerraformProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) });
       opened.set(source, provider);
@@ -71,7 +75,7 @@ export function openDestination(options: TerraformImportOptions): Destination {
   if (!stacks.has(name)) fresh.set(stackFile, Buffer.from(stackFileText(name, false)));
   const handle: StackHandle = { ...project, name, stack: stackFile, overrides: options.config };
   const locks = new Map<string, LockEntry>();
-  const plugins = holdingLocks(new Session(handle), locks, options.signal);
-  const session = new Session(handle, { files: withChanges(projectFiles(dir), fresh), plugins });
-  return { session, programFile, stackFile, fresh, locks };
+  const plugins = holdingLocks(new Workspace(handle), locks, options.signal);
+  const workspace = new Workspace(handle, { files: withChanges(projectFiles(dir), fresh), plugins });
+  return { workspace, programFile, stackFile, fresh, locks };
 }

@@ -9,16 +9,16 @@ import { LOCK_FILE, lockTextWith } from '../../../providers/terraform/install/lo
 import type { Identity, State } from '../../../state/index.js';
 import { encryptValue } from '../../../project/load-stack.js';
 import { DATA_FOLDER } from '../../../project/project-folder.js';
-import type { StackHome } from '../../../deploy/storage/stack-home.js';
+import type { StackBackend } from '../../../deploy/storage/stack-backend.js';
 import { writeChanges, type FileChanges } from '../../../project/file-changes.js';
 import type { Destination } from './open-destination.js';
 
 /** A new project has the sections in its program. One that exists gets them in a new file, which it includes. */
 export function programChanges(
-  { session, programFile, fresh }: Destination,
+  { workspace, programFile, fresh }: Destination,
   sections: Record<string, JsonObject>,
 ): FileChanges {
-  const { files } = session;
+  const { files } = workspace;
   const filled = entriesOf(sections).filter(([, section]) => keysOf(section).length > 0);
   const text = filled.map(([key, section]) => toYaml({ [key]: section })).join('\n');
   const program = files.read(programFile);
@@ -35,7 +35,7 @@ export function programChanges(
 }
 
 export interface Saving {
-  readonly home: StackHome;
+  readonly backend: StackBackend;
   /** The state that the import started from. */
   readonly before: State;
   readonly after: State & { readonly identity: Identity };
@@ -43,14 +43,16 @@ export interface Saving {
   readonly secrets: ReadonlyMap<string, Value>;
 }
 
-function stackBytes({ session, stackFile, fresh }: Destination, { home, after, secrets }: Saving): Uint8Array {
-  const sealed = [...secrets].map(([name, value]) => [name, { encrypted: encryptValue(home.keyring, value) }] as const);
-  const start = session.files.read(stackFile);
+function stackBytes({ workspace, stackFile, fresh }: Destination, { backend, after, secrets }: Saving): Uint8Array {
+  const sealed = [...secrets].map(
+    ([name, value]) => [name, { encrypted: encryptValue(backend.keyring, value) }] as const,
+  );
+  const start = workspace.files.read(stackFile);
   const bytes =
     fresh.has(stackFile) && sealed.length > 0
       ? Buffer.concat([start, Buffer.from(toYaml({ config: mappingOf(sealed) }))])
       : sealed.reduce((edited, [name, value]) => setConfigValue(stackFile, edited, name, value), start);
-  return setDeployed(stackFile, bytes, { id: after.identity.lineage, state: home.place });
+  return setDeployed(stackFile, bytes, { id: after.identity.lineage, state: backend.place });
 }
 
 /**
@@ -58,26 +60,26 @@ function stackBytes({ session, stackFile, fresh }: Destination, { home, after, s
  * have them deleted. It gives the files that were written, and warnings.
  */
 export async function saveImport(destination: Destination, saving: Saving): Promise<[string[], Diagnostic[]]> {
-  const { session, stackFile, locks } = destination;
-  const { home, before, after } = saving;
-  const { dir } = session.handle;
+  const { workspace, stackFile, locks } = destination;
+  const { backend, before, after } = saving;
+  const { dir } = workspace.handle;
   const hadData = existsSync(join(dir, DATA_FOLDER));
   let [locked, written]: [boolean, string[]] = [false, []];
   try {
-    const [saved, unsaved] = await home.locked('import', async ({ state, journal }) => {
+    const [saved, unsaved] = await backend.locked('import', async ({ state, journal }) => {
       if (state.serial !== before.serial || state.identity?.lineage !== before.identity?.lineage) {
         throw new Failure(
           error('import-refused', 'the stack was changed in the meantime', { hint: 'Run the command again.' }),
         );
       }
       locked = true;
-      home.keyring.prepare();
+      backend.keyring.prepare();
       const changes = new Map([[stackFile, stackBytes(destination, saving)], ...saving.program]);
       if (locks.size > 0) changes.set(LOCK_FILE, Buffer.from(lockTextWith(dir, locks)));
       // Once this is in the store, the next run completes whatever this one fails to write after it.
       journal.record({ kind: 'identity', identity: after.identity });
       if (!(await journal.flush())) return false;
-      writeChanges(session.files, changes);
+      writeChanges(workspace.files, changes);
       written = [...changes.keys()];
       journal.record({ kind: 'restore', state: after });
       return journal.flush();

@@ -1,13 +1,7 @@
 /** Finds out what became of a call whose outcome was never recorded. */
+import type { Diagnostic } from '../../../core/diagnostic.js';
 import { reveal, type Mapping } from '../../../core/value.js';
-import type {
-  ApplyResult,
-  FindRequest,
-  Found,
-  Place,
-  Problems,
-  RealObject,
-} from '../../../plugin/provider-contract.js';
+import type { ApplyResult, FindRequest, Found, Place, RealObject } from '../../../plugin/provider-contract.js';
 import type { Receipt } from '../apply-object.js';
 import { askForPlan } from '../ask-for-plan.js';
 import { isStateOnly } from '../facts/known-providers.js';
@@ -63,7 +57,7 @@ const CONFLICT = /exist|conflict|duplicate|in ?use|taken|\b409\b/i;
 export async function findLeftover(
   type: ResourceType,
   request: FindRequest,
-  problems: Problems,
+  problems: readonly Diagnostic[],
   place: Place | undefined,
 ): Promise<RealObject | undefined> {
   const isConflict = problems.some(({ message, hint }) =>

@@ -2,7 +2,7 @@ import type { ClientHttp2Session } from 'node:http2';
 import { connect } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type Problem } from '../../../core/diagnostic.js';
+import { messageOf, type Diagnostic } from '../../../core/diagnostic.js';
 import type { Environment } from '../install/request.js';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
 import { Keeper } from './keeper.js';
@@ -21,9 +21,9 @@ export interface Launch {
 
 /** A call that gave no answer. Its text may hold secrets. */
 export class PluginError extends Error {
-  readonly problem: Problem;
+  readonly problem: Diagnostic;
 
-  constructor(problem: Problem) {
+  constructor(problem: Diagnostic) {
     super(problem.message);
     this.problem = problem;
   }
@@ -211,7 +211,7 @@ export class PluginProcess {
     openCall(this.#session, STDIO_PATH, NOTHING).resume();
   }
 
-  async #explain(thrown: unknown, signal: AbortSignal | undefined): Promise<Problem> {
+  async #explain(thrown: unknown, signal: AbortSignal | undefined): Promise<Diagnostic> {
     const subject = `the Terraform provider ${this.#source}`;
     if (signal?.aborted) return { code: 'provider-error', message: `${subject} was interrupted` };
     if (thrown instanceof GrpcError && thrown.status !== undefined) {

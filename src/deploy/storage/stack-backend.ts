@@ -5,7 +5,7 @@ import { error, Failure, hasErrors, messageOf, warning, type Diagnostic } from '
 import { containsSecret } from '../../core/value.js';
 import { readStackSettings, removeDeployed, setDeployed, type StackSettings, type Text } from '../../language/index.js';
 import { configEnvelopes } from '../../project/config-envelopes.js';
-import { DEFAULT_PLACE, localFolder } from '../../project/state-location.js';
+import { DEFAULT_LOCATION, localFolder } from '../../project/state-location.js';
 import { userConfigFolder } from '../../secrets/key-file.js';
 import { Keyring } from '../../secrets/keyring.js';
 import {
@@ -31,10 +31,10 @@ import { projectFiles } from '../../project/project-files.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
 import { repositoryId } from './repository-id.js';
 import { readRotation, retiredKey } from '../rotation/rotation-record.js';
-import type { Session } from '../../project/session.js';
+import type { Workspace } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from '../../project/stack-key.js';
-import { lockSettings, statePlace } from './state-place.js';
+import { lockSettings, openStore } from './open-store.js';
 import { readHandovers, unlockingStore } from './stored-envelopes.js';
 
 export interface LockRequest {
@@ -50,7 +50,7 @@ interface Outside {
   readonly noted: KnownSerial | undefined;
 }
 
-export class StackHome {
+export class StackBackend {
   /** Undefined if the program is too broken to say. */
   readonly project: string | undefined;
   readonly settings: StackSettings;
@@ -60,7 +60,7 @@ export class StackHome {
   readonly codec: Codec;
   /** The codec can decode whatever has been read through this. */
   readonly store: StateStore;
-  readonly #session: Session;
+  readonly #workspace: Workspace;
   /** As it is noted in the stack file. */
   readonly place: string;
   /** From a saved plan that is to be applied. */
@@ -72,23 +72,28 @@ export class StackHome {
   /** The state is known to be this project's, although `settings` has no note of it. */
   #isSameProject = false;
 
-  constructor(session: Session, project: string | undefined, programState: Text | undefined, settings: StackSettings) {
-    const { dir, name, env } = session.handle;
-    const place = statePlace(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
-    this.#session = session;
+  constructor(
+    workspace: Workspace,
+    project: string | undefined,
+    programState: Text | undefined,
+    settings: StackSettings,
+  ) {
+    const { dir, name, env } = workspace.handle;
+    const place = openStore(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
+    this.#workspace = workspace;
     this.place = place.text;
     this.shared = place.shared;
     this.project = project;
     this.settings = settings;
     this.keyring = new Keyring({
       source: keySourceOf(settings),
-      service: serviceFor(session, settings),
-      opened: session.handle.keys,
+      service: serviceFor(workspace, settings),
+      opened: workspace.handle.keys,
       env,
       beforeKeyFile: () => this.#beforeKeyFile(),
       // A store that cannot be read is reported by whoever needs the state.
       handovers: () => readHandovers(place.store).catch(() => []),
-      onNewKeyFile: (path) => announceKeyFile(session, path),
+      onNewKeyFile: (path) => announceKeyFile(workspace, path),
     });
     this.codec = createCodec(this.keyring);
     this.store = unlockingStore(place.store, this.keyring);
@@ -101,16 +106,16 @@ export class StackHome {
     return (
       !this.settings.deployed &&
       !this.#isSameProject &&
-      this.place !== DEFAULT_PLACE &&
-      typeof this.#session.handle.stack === 'string'
+      this.place !== DEFAULT_LOCATION &&
+      typeof this.#workspace.handle.stack === 'string'
     );
   }
 
   readonly repository = (): Promise<string | undefined> =>
-    this.place === DEFAULT_PLACE ? Promise.resolve(undefined) : repositoryId(this.#session.handle);
+    this.place === DEFAULT_LOCATION ? Promise.resolve(undefined) : repositoryId(this.#workspace.handle);
 
   formerKeys(): Promise<Set<ObjectKey>> {
-    return formerKeys(this.store, { project: this.project ?? '', stack: this.#session.handle.name });
+    return formerKeys(this.store, { project: this.project ?? '', stack: this.#workspace.handle.name });
   }
 
   /** Reads the state without the lock. */
@@ -180,10 +185,10 @@ export class StackHome {
 
   /** Takes the lock with none of the checks of `locked`. The caller must close it. */
   async open(operation: string, signal?: AbortSignal, replacingFrom?: number): Promise<LockedState> {
-    const { dir, env } = this.#session.handle;
-    if (this.place === DEFAULT_PLACE) ensureDataFolder(dir);
+    const { dir, env } = this.#workspace.handle;
+    if (this.place === DEFAULT_LOCATION) ensureDataFolder(dir);
     const recoveryPlaces = [this.#localStore(), unlockingStore(localStore(userConfigFolder(env)), this.keyring)];
-    const lock = lockSettings(this.#session, signal);
+    const lock = lockSettings(this.#workspace, signal);
     const { store, codec } = this;
     const locked = await openState({ store, codec, operation, recoveryPlaces, replacingFrom, ...lock });
     this.#lastRead = locked.state;
@@ -199,12 +204,12 @@ export class StackHome {
   /** `readyKey` for the work of `replacing`, which may have read an old copy under a retired key. */
   async readyCurrentKey(): Promise<void> {
     if (this.shared) this.#refuseOwnKeyFile();
-    await this.keyring.ready(() => configEnvelopes(stackFileOf(this.#session).value));
+    await this.keyring.ready(() => configEnvelopes(stackFileOf(this.#workspace).value));
   }
 
   /** Throws, with the remedy, if the config or the state holds secrets that only this computer could open. */
   async requireSharableKey(): Promise<void> {
-    await this.keyring.unlock(configEnvelopes(stackFileOf(this.#session).value));
+    await this.keyring.unlock(configEnvelopes(stackFileOf(this.#workspace).value));
     await this.read();
     await this.#followRotation();
     this.#refuseOwnKeyFile();
@@ -212,7 +217,7 @@ export class StackHome {
 
   /** Writes or removes the stack file's note of this state. A file that cannot be written only gives a warning. */
   noteDeployed(lineage: string | undefined): Diagnostic[] {
-    const { dir, stack: path } = this.#session.handle;
+    const { dir, stack: path } = this.#workspace.handle;
     const { sandbox, deployed } = this.settings;
     const upToDate = deployed?.id === lineage && (!deployed || deployed.state === this.place);
     if (sandbox || typeof path !== 'string' || upToDate) return [];
@@ -230,13 +235,13 @@ export class StackHome {
   }
 
   hasOtherName({ project, stack }: Identity): boolean {
-    return stack !== this.#session.handle.name || project !== (this.project ?? project);
+    return stack !== this.#workspace.handle.name || project !== (this.project ?? project);
   }
 
   /** An error if the state that has just been read may be that of another project with the same name. */
   requireNote(state: State): Diagnostic[] {
     const identity = holdsResources(state) && state.identity;
-    const { stack: path } = this.#session.handle;
+    const { stack: path } = this.#workspace.handle;
     if (!identity || !this.lacksNote || typeof path !== 'string') return [];
     const message = `${path} has no note of a deployment, so the resources in ${this.store.location} may be those of another project called ${identity.project}`;
     const hint = `If they are, give this project a place of its own with the setting state. If they are yours, get the newest ${path}, or add this to it:\n${this.#noteText(identity.lineage)}`;
@@ -249,7 +254,7 @@ export class StackHome {
   }
 
   async #recognize({ identity }: State, { run }: Outside): Promise<void> {
-    const { handle } = this.#session;
+    const { handle } = this.#workspace;
     if (!this.lacksNote || !identity || typeof handle.stack !== 'string') return;
     // A first deployment in this folder may have written the note while this run waited for the lock.
     const { deployed } = readStackSettings(projectFiles(handle.dir), handle.stack).value;
@@ -276,7 +281,7 @@ export class StackHome {
       if (!known || known.lineage !== lineage || known.serial <= state.serial) continue;
       // The next run has to stop too, and it may come without the plan.
       if (known === this.planned) await this.#serialNote?.write(known);
-      throw rolledBack(this.store.location, this.#session.handle.name, state, source, known.serial);
+      throw rolledBack(this.store.location, this.#workspace.handle.name, state, source, known.serial);
     }
   }
 
@@ -284,7 +289,7 @@ export class StackHome {
   async #followRotation(refuseRetired = false): Promise<void> {
     const record = await readRotation(this.store);
     if (!record) return;
-    if (refuseRetired && this.keyring.hasOpened(record.retired)) throw retiredKey(this.#session.handle.name);
+    if (refuseRetired && this.keyring.hasOpened(record.retired)) throw retiredKey(this.#workspace.handle.name);
     // While a later rotation is unfinished, the record may name the key that it replaces.
     if ((await readHandovers(this.store)).length > 0) return;
     const hasSecrets = this.#lastRead !== undefined && containsSecret(valuesOf(this.#lastRead));
@@ -297,34 +302,34 @@ export class StackHome {
   }
 
   #localStore(): StateStore {
-    const { dir, name } = this.#session.handle;
+    const { dir, name } = this.#workspace.handle;
     return unlockingStore(localStore(join(dir, localFolder(name))), this.keyring);
   }
 
   #refuseOwnKeyFile(): void {
-    if (this.keyring.needsKeyFile && !hasTeamKeyFile(this.#session.handle.env)) throw unsharedKey(this.#session);
+    if (this.keyring.needsKeyFile && !hasTeamKeyFile(this.#workspace.handle.env)) throw unsharedKey(this.#workspace);
   }
 
   #beforeKeyFile(): void {
-    if (!this.shared || hasTeamKeyFile(this.#session.handle.env)) return;
+    if (!this.shared || hasTeamKeyFile(this.#workspace.handle.env)) return;
     const earlier = new Set(this.#locked?.state.intents);
     if (!this.#locked?.journal.state.state().intents.some((intent) => !earlier.has(intent))) {
-      throw unsharedKey(this.#session);
+      throw unsharedKey(this.#workspace);
     }
     // No plan foresaw this secret, and refusing it now would lose track of what a provider has just made.
-    const message = `A provider returned a secret, which was encrypted with this computer's key file. Nobody else can use this stack until you run: drystone secrets rotate --stack ${this.#session.handle.name} passphrase`;
-    this.#session.tell({ type: 'notice', code: 'key-not-shared', message });
+    const message = `A provider returned a secret, which was encrypted with this computer's key file. Nobody else can use this stack until you run: drystone secrets rotate --stack ${this.#workspace.handle.name} passphrase`;
+    this.#workspace.tell({ type: 'notice', code: 'key-not-shared', message });
   }
 
   async #check(state: State, renaming = false): Promise<void> {
-    const { name } = this.#session.handle;
+    const { name } = this.#workspace.handle;
     const { sandbox, sandboxSpan, deployed } = this.settings;
     const { identity } = state;
-    this.#session.redactor.learn(valuesOf(state));
+    this.#workspace.redactor.learn(valuesOf(state));
     // The sandbox's data is read without waiting, so not through the store.
     if (sandbox) await this.keyring.recall();
 
-    const local = this.place === DEFAULT_PLACE ? state : (await readState(this.#localStore(), this.codec)).state;
+    const local = this.place === DEFAULT_LOCATION ? state : (await readState(this.#localStore(), this.codec)).state;
     if ((sandbox && deployed) || (holdsResources(local) && local.identity?.sandbox === !sandbox)) {
       const message = sandbox
         ? `the stack ${name} holds real resources, so it cannot become a sandbox`
@@ -334,7 +339,7 @@ export class StackHome {
     }
 
     if (identity?.movedTo !== undefined) {
-      const hint = `Get the newest ${typeof this.#session.handle.stack === 'string' ? this.#session.handle.stack : 'settings'}, or set state to that place.`;
+      const hint = `Get the newest ${typeof this.#workspace.handle.stack === 'string' ? this.#workspace.handle.stack : 'settings'}, or set state to that place.`;
       throw new Failure(
         error('state-missing', `the state of the stack ${name} has moved to ${identity.movedTo}`, { hint }),
       );
@@ -355,7 +360,7 @@ export class StackHome {
     if (identity && holdsResources(state) && this.hasOtherName(identity) && !renaming) {
       const message = `the state in ${this.store.location} belongs to ${identity.project} / ${identity.stack}`;
       const ifCopy =
-        this.place === DEFAULT_PLACE
+        this.place === DEFAULT_LOCATION
           ? `run: drystone state detach --stack ${name}`
           : 'give it a place of its own with the setting state, and remove its deployed section.';
       const hint = `If it has only been renamed, run: drystone state rename --stack ${name}\nIf this is a copy and the original is still in use, ${ifCopy}`;

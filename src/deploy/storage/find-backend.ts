@@ -2,40 +2,40 @@ import { Failure } from '../../core/diagnostic.js';
 import { readProgramIdentity } from '../../language/program/read-identity.js';
 import { readStackSettings } from '../../language/stack/read-stack.js';
 import { loadStack, programOf, type LoadedStack, type LoadOptions } from '../../project/load-stack.js';
-import { Session } from '../../project/session.js';
+import { Workspace } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
-import { StackHome } from './stack-home.js';
+import { StackBackend } from './stack-backend.js';
 
 /** Finds a stack's state with as little of its files as it takes, so that a mistake elsewhere locks nobody out. */
-export function findHome(session: Session): StackHome {
-  const { files, handle } = session;
-  const settings = typeof handle.stack === 'string' ? readStackSettings(files, handle.stack) : stackFileOf(session);
+export function findBackend(workspace: Workspace): StackBackend {
+  const { files, handle } = workspace;
+  const settings = typeof handle.stack === 'string' ? readStackSettings(files, handle.stack) : stackFileOf(workspace);
   if (!settings.value.sure) throw new Failure(settings.diagnostics);
   const identity =
     typeof handle.program === 'string'
       ? readProgramIdentity(files, handle.program)
-      : { ...programOf(session).value, sure: true };
+      : { ...programOf(workspace).value, sure: true };
   const needsProgram = !settings.value.sandbox && !settings.value.state && !settings.value.deployed;
-  if (!identity.sure && needsProgram) throw new Failure(programOf(session).diagnostics);
+  if (!identity.sure && needsProgram) throw new Failure(programOf(workspace).diagnostics);
 
   // If the program cannot say where the state is, the stack file's note can.
   const { deployed } = settings.value;
   const noted = !identity.sure && deployed ? { text: deployed.state, span: deployed.span } : undefined;
-  return new StackHome(session, identity.name, identity.state ?? noted, settings.value);
+  return new StackBackend(workspace, identity.name, identity.state ?? noted, settings.value);
 }
 
-/** Loads a stack together with its home, whose keyring decrypts the config. It has no home only after an error. */
-export async function loadWithHome(
-  session: Session,
+/** Loads a stack together with its backend, whose keyring decrypts the config. It has no backend only after an error. */
+export async function loadWithBackend(
+  workspace: Workspace,
   options?: LoadOptions,
-): Promise<LoadedStack & { readonly home: StackHome | undefined }> {
-  let home: StackHome | undefined;
-  const loaded = await loadStack(session, {
+): Promise<LoadedStack & { readonly backend: StackBackend | undefined }> {
+  let backend: StackBackend | undefined;
+  const loaded = await loadStack(workspace, {
     ...options,
     keyringOf(program, stack) {
-      home = new StackHome(session, program.name, program.state, stack);
-      return home.keyring;
+      backend = new StackBackend(workspace, program.name, program.state, stack);
+      return backend.keyring;
     },
   });
-  return { ...loaded, home };
+  return { ...loaded, backend };
 }

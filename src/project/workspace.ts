@@ -33,16 +33,16 @@ export interface StackHandle extends ProjectHandle {
   readonly origin?: ProjectHandle | undefined;
 }
 
-/** What one call of the API sees and learns. Nothing in it outlives the call, or the plan that it made. */
-export class Session<Handle extends ProjectHandle = StackHandle> {
+/** The project's files, plugins and secrets, as one call of the API sees them. Nothing in it outlives the call, or the plan that it made. */
+export class Workspace<Handle extends ProjectHandle = StackHandle> {
   readonly handle: Handle;
   readonly files: ProjectFiles;
   readonly plugins: PluginLoader;
   readonly redactor: Redactor;
   readonly secretSources: SecretSources;
 
-  /** `shared` is the session of a call that works on several stacks of the project, or the parts that a watch keeps. */
-  constructor(handle: Handle, shared?: Partial<Pick<Session, 'files' | 'plugins' | 'redactor'>>) {
+  /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch keeps. */
+  constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
     const { dir, env } = handle;
     const files = shared?.files ?? projectFiles(dir);
@@ -73,7 +73,7 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   }
 
   /** Runs a call of the API: a `Failure` leaves it as a `DrystoneError`, and not even a bug's message holds a secret. */
-  async run<T>(work: (session: this) => T | Promise<T>): Promise<T> {
+  async run<T>(work: (workspace: this) => T | Promise<T>): Promise<T> {
     try {
       return await work(this);
     } catch (thrown) {
@@ -87,11 +87,11 @@ export class Session<Handle extends ProjectHandle = StackHandle> {
   }
 }
 
-/** Runs one call of a stack's API in a session of its own. */
-export type StackCall = <T>(work: (session: Session) => T | Promise<T>) => Promise<T>;
+/** Runs one call of a stack's API in a workspace of its own. */
+export type StackCall = <T>(work: (workspace: Workspace) => T | Promise<T>) => Promise<T>;
 
-/** For calls that come before there is a project to have a session in. */
-export async function withoutSession<T>(work: () => T | Promise<T>): Promise<T> {
+/** For calls that come before there is a project to have a workspace in. */
+export async function withoutWorkspace<T>(work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (thrown) {

@@ -2,9 +2,9 @@ import { resolve } from 'node:path';
 import { error, Failure } from '../../core/diagnostic.js';
 import { stateLocation, type StateSetting } from '../../project/state-location.js';
 import { describeHolder, localStore, remoteStore, type LockOptions, type StateStore } from '../../state/index.js';
-import type { Session, StackHandle } from '../../project/session.js';
+import type { Workspace, StackHandle } from '../../project/workspace.js';
 
-export interface StatePlace {
+export interface OpenedStore {
   /** It connects when it is first used, and keeps no process alive. */
   readonly store: StateStore;
   /** The setting as it may be noted and shown: never with a password. */
@@ -13,10 +13,10 @@ export interface StatePlace {
 }
 
 /** The store that a `state:` setting names for one stack. */
-export function statePlace(
+export function openStore(
   setting: StateSetting | undefined,
   { dir, name, env }: Pick<StackHandle, 'dir' | 'name' | 'env'>,
-): StatePlace {
+): OpenedStore {
   const location = stateLocation(setting, name);
   const { text } = location;
   return 'address' in location
@@ -34,8 +34,8 @@ function leaseOf(text: string | undefined): number | undefined {
 }
 
 /** `signal` ends a wait for the lock. */
-export function lockSettings(session: Session, signal?: AbortSignal): LockOptions {
-  const { env, lockTimeout = 0 } = session.handle;
+export function lockSettings(workspace: Workspace, signal?: AbortSignal): LockOptions {
+  const { env, lockTimeout = 0 } = workspace.handle;
   if (!(lockTimeout >= 0)) throw new Failure(error('usage', 'lockTimeout must be a number of seconds, 0 or more'));
   return {
     leaseMs: leaseOf(env.DRYSTONE_LOCK_LEASE),
@@ -43,7 +43,7 @@ export function lockSettings(session: Session, signal?: AbortSignal): LockOption
     timeoutMs: lockTimeout * 1000,
     onWait(holder) {
       const message = `Waiting up to ${lockTimeout} seconds for the lock on this stack: ${describeHolder(holder)}.`;
-      session.tell({ type: 'notice', code: 'waiting-for-lock', message });
+      workspace.tell({ type: 'notice', code: 'waiting-for-lock', message });
     },
   };
 }

@@ -1,1 +1,0 @@
-export const DAY_TWO_CODES = {};
