@@ -9,6 +9,7 @@ import { forceUnlock } from '../../src/state/lock-holders.js';
 import { localStore } from '../../src/state/stores/local-store.js';
 import { Workspace } from '../../src/project/workspace.js';
 import { projectHandle, stackHandle } from '../../src/project/stack-names.js';
+import { storedData } from '../../src/deploy/storage/stored-data.js';
 import { providerHost } from '../../src/project/with-engine.js';
 import { begin, keysIn, put, run } from '../state/support.js';
 import { tempFolder } from '../support/folder.js';
@@ -53,7 +54,7 @@ test('a stack stays if another run takes it over while it is being removed', asy
 test('every emulator stops, even if the data of one cannot be saved', async () => {
   const dir = project('sandbox: true\n');
   const workspace = new Workspace(stackHandle(projectHandle({ dir }), {}));
-  const options = { project: 'shop', sandbox: true, home: findBackend(workspace), writable: true };
+  const options = { project: 'shop', sandbox: true, stored: storedData(workspace, findBackend(workspace), true) };
   const host = providerHost(workspace, options, new AbortController().signal);
   const emulator: Emulator = { handle: (_, storage) => (storage.set('seen', true), { status: 204 }) };
   const urls: string[] = [];

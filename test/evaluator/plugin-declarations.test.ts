@@ -20,7 +20,7 @@ const KINDS = {
 async function told({ plugin, program }: { plugin: string; program: string }) {
   const files = { 'plugin.js': `const tree = { optional: true }; tree.items = tree; export default ${plugin};` };
   const { diagnostics } = await run(program, { files });
-  return diagnostics.map(({ severity, code, message, hint }) => `${severity} ${code}: ${message}. ${hint}`);
+  return diagnostics.map(({ severity = 'error', code, message, hint }) => `${severity} ${code}: ${message}. ${hint}`);
 }
 
 const warning = (words: string) => expect.stringMatching(new RegExp(`^warning plugin-error: .*${words}`));
