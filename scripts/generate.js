@@ -1,4 +1,4 @@
-// Writes schema/ and docs/reference/ from the declarations in the sources. It needs no build.
+// Writes schema/ and docs/reference/generated/ from the declarations in the sources. It needs no build.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';

@@ -20,7 +20,7 @@ test.each(flatten(COMMANDS))('%s has help with working examples, and is in the m
   expect(loadApi).not.toHaveBeenCalled();
   for (const example of spec.examples) expect(parseArguments(example.split(' ')).kind).toBe('command');
 
-  const manual = readFileSync('docs/commands.md', 'utf8');
+  const manual = readFileSync('docs/reference/commands.md', 'utf8');
   expect(manual).toContain(`\`${name}`);
   const flags = [...COMMON_FLAGS, ...('commands' in spec ? [] : (spec.flags ?? []))];
   for (const flag of flags) expect(manual).toContain(/--[\w-]+/.exec(flag.flags)?.[0]);

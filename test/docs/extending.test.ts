@@ -19,7 +19,7 @@ function blocksOf(page: string, language: string) {
 /** A block names its file in its first line, and a later block for the same file adds to it. */
 function tutorialFiles() {
   const files: Record<string, string> = {};
-  for (const code of blocksOf('extending.md', 'ts|yaml')) {
+  for (const code of blocksOf('how-to/extending.md', 'ts|yaml')) {
     const name = /^(?:\/\/|#) (\S+)\n/.exec(code)![1]!;
     files[name] = (files[name] ?? '') + code;
   }
@@ -29,7 +29,7 @@ function tutorialFiles() {
 test("the tutorial's commands deploy its plugins, with no install", SLOW, async () => {
   const files = tutorialFiles();
   const dir = tempFolder(files);
-  for (const command of blocksOf('extending.md', 'sh').join('').trim().split('\n')) {
+  for (const command of blocksOf('how-to/extending.md', 'sh').join('').trim().split('\n')) {
     expect(await runCli(dir, command.split(' ').slice(1))).toMatchObject({ status: 0 });
   }
   expect(readFileSync(join(dir, 'lists/sales.txt'), 'utf8')).toBe('ana@example.com\nben@example.com');
@@ -63,7 +63,7 @@ test("the tutorial's code compiles, and its tests pass", SLOW, async () => {
 });
 
 test("the standard library's samples deploy, with warnings only for the missing tags", SLOW, async () => {
-  const { stack } = await sandboxProject(blocksOf('standard-library.md', 'yaml').join(''), {
+  const { stack } = await sandboxProject(blocksOf('reference/standard-library.md', 'yaml').join(''), {
     'site/index.html': 'Hello',
     'stacks/prod.yaml': '',
   });
@@ -74,7 +74,7 @@ test("the standard library's samples deploy, with warnings only for the missing 
 
 test("the API's sample runs", SLOW, async () => {
   const files = {
-    'script.mjs': blocksOf('api.md', 'js')[0]!,
+    'script.mjs': blocksOf('reference/api.md', 'js')[0]!,
     'infra/drystone.yaml':
       'name: shop\nresources: { one: { type: core:Value, properties: { input: 1 } } }\noutputs: { one: "${one.output}" }',
     'infra/stacks/dev.yaml': '',

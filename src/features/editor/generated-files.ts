@@ -5,6 +5,6 @@ import { builtInSchemas } from './write-schemas.js';
 export async function generatedFiles(): Promise<Map<string, ReadonlyMap<string, string>>> {
   return new Map([
     ['schema', await builtInSchemas()],
-    ['docs/reference', await referencePages()],
+    ['docs/reference/generated', await referencePages()],
   ]);
 }

@@ -1,4 +1,4 @@
-/** The pages of docs/reference, from the same declarations as `explain`. */
+/** The pages of docs/reference/generated, from the same declarations as `explain`. */
 import { ERROR_CODES, type ErrorCode } from '../../core/codes/index.js';
 import { REMEDIES } from '../../core/codes/remedies.js';
 import { explainFields, explainType, type ExplainedField, type ExplainedType } from './explain.js';
