@@ -9,7 +9,7 @@ const LONGEST_BUSY_MS = 50;
 
 /** Starts each task as soon as those it waits for have succeeded. Tasks may add more tasks while it runs. */
 export class Scheduler {
-  readonly #limit: () => number;
+  readonly #limit: number;
   readonly #succeeded = new Set<string>();
   readonly #waiters = new Map<string, Task[]>();
   readonly #ready: Task[] = [];
@@ -21,9 +21,13 @@ export class Scheduler {
   #thrown: { readonly error: unknown } | undefined;
   #settle: (() => void) | undefined;
 
-  /** `limit` says how many tasks may run at once, and is asked before each start. */
-  constructor(limit: () => number) {
+  /** `limit` says how many tasks may run at once. */
+  constructor(limit: number) {
     this.#limit = limit;
+  }
+
+  get running(): number {
+    return this.#running;
   }
 
   /** `waitsFor` may name tasks that are added later. If `run` gives false, what waits for the task never starts. */
@@ -64,7 +68,7 @@ export class Scheduler {
       });
       return;
     }
-    while (!this.#stopped && this.#running < this.#limit() && this.#next < this.#ready.length) {
+    while (!this.#stopped && this.#running < this.#limit && this.#next < this.#ready.length) {
       void this.#start(this.#ready[this.#next++] as Task);
     }
     if (this.#running === 0) this.#settle?.();

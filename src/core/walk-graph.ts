@@ -50,7 +50,7 @@ export async function walkGraph(
   visitor: GraphVisitor,
   { signal, parallel = 0 }: WalkOptions = {},
 ): Promise<WalkedGraph> {
-  const scheduler = new Scheduler(() => Math.max(NODES_AT_ONCE, parallel));
+  const scheduler = new Scheduler(Math.max(NODES_AT_ONCE, parallel));
   const added = new Map<NodeId, GraphNode>();
   const expanded = new Map<NodeId, readonly GraphNode[]>();
   const values = new Map<NodeId, Value>();

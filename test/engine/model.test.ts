@@ -3,7 +3,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { reveal } from '../../src/core/value.js';
-import { Turns } from '../../src/engine/apply/turns.js';
 import { adopt, forget } from '../../src/engine/edit-state.js';
 import { isChanged } from '../../src/engine/plan/plan.js';
 import { change, inputsOf, nameOf, slot, SLOTS, spec, type Entry } from './model-program.js';
@@ -208,8 +207,6 @@ async function liveThrough(world: World, commands: Command[]) {
 test('any history converges, loses nothing, and destroys cleanly', { timeout: 3_600_000 }, async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
   onTestFinished(() => void vi.useRealTimers());
-  // Two steps more than may call at once, whatever the clock says.
-  Object.defineProperty(Turns.prototype, 'steps', { value: 5 });
   const start = fc.array(spec, { minLength: 2, maxLength: SLOTS, size: 'max' });
   await fc.assert(
     fc.asyncProperty(start, fc.array(command, { maxLength: 24, size: 'max' }), async (specs, commands) => {

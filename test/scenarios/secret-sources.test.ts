@@ -246,6 +246,27 @@ describe('a secret file', () => {
   });
 });
 
+test('a secret stays one through a script, a search of a folder, and a copy into a folder', async () => {
+  const { dir, deploy, leaked } = await project('zq7x9');
+  writeFiles(dir, { 'write.sh': 'printf %s "$WORD" > made.env', 'copies/.keep': '' });
+  const resources = {
+    f: file('out/pw.txt'),
+    after: value('${f.path}'),
+    search: shell('grep -r q out', ['after']),
+    script: shell('sh write.sh', [], { environment: { WORD } }),
+    reader: shell('cat made.env', ['script']),
+    copy: shell('cp out/pw.txt copies/', ['f']),
+  };
+  const outputs = { search: '${search.stdout}', reader: '${reader.stdout}' };
+  await deploy(resources, { outputs });
+  expect(await deploy(resources, { outputs: { ...outputs, copy: "${$file('copies/pw.txt')}" } })).toEqual({
+    search: HIDDEN,
+    reader: HIDDEN,
+    copy: HIDDEN,
+  });
+  expect(leaked('zq7x9')).toBeUndefined();
+});
+
 test.each(['prod', '1'])('the secret "%s" turns no unrelated value secret', async (word) => {
   const { deploy } = await project(word);
   const resources = {

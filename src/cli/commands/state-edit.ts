@@ -144,7 +144,8 @@ export function restoreState(context: Context): Promise<Outcome> {
     if (!(await agrees(context, question))) return declined(context);
     const edit = await stack.state.restore(name);
     const holds = `The state now holds ${countOf(edit.resources.length, 'resource')}. Nothing real was changed.`;
-    const next = 'Before the next up, look in "drystone history" for what was created since, and import it.';
+    const next =
+      'Before the next up, look in "drystone history" for what was created since, and import it with --take-over.';
     return editOutcome(context, edit, `${holds} ${next}`);
   });
 }

@@ -1,6 +1,6 @@
 /** Keeps two stacks of a project from importing one object, also where it can bear no mark. */
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
-import { findTwin, shellWord, type EngineContext, type Plan } from '../../engine/index.js';
+import { findTwin, shellWord, type EngineContext, type Plan, type PlannedResource } from '../../engine/index.js';
 import { Reducer } from '../../state/index.js';
 import { Workspace } from '../../project/workspace.js';
 import { stackFiles } from '../../project/stack-names.js';
@@ -22,7 +22,11 @@ export async function checkSharedImports(
   plan: Plan,
   context: EngineContext,
 ): Promise<Diagnostic[]> {
-  const imports = [...plan.resources.values()].filter(({ imported, info }) => imported && !info.schema?.stateOnly);
+  const isTakenOver = ({ node, prior }: PlannedResource): boolean =>
+    node.options.takeOver !== undefined && node.options.takeOver === prior?.ownership?.mark;
+  const imports = [...plan.resources.values()].filter(
+    (one) => one.imported && !one.info.schema?.stateOnly && !isTakenOver(one),
+  );
   if (imports.length === 0 || context.sandbox || typeof workspace.handle.stack !== 'string') return [];
   const diagnostics: Diagnostic[] = [];
   for (const [name, file] of stackFiles(workspace.handle.dir)) {

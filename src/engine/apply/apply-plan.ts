@@ -10,9 +10,8 @@ import { markLookup } from '../secret-marks.js';
 import { deleteObject } from './delete.js';
 import { putResource } from './put.js';
 import { orFail, replan } from './replan.js';
-import { Run, type Inspector } from './run.js';
+import { NotStarted, Run, type Inspector } from './run.js';
 import { giveUpCreate } from './settle.js';
-import { awaitTurn, NotStarted, type Turn } from './turns.js';
 
 export interface ApplyOptions {
   readonly keepGoing?: boolean | undefined;
@@ -30,8 +29,8 @@ export interface Applied {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-async function runLookup(run: Run, turn: Turn, node: LookupNode): Promise<Value> {
-  await awaitTurn(turn);
+async function runLookup(run: Run, node: LookupNode): Promise<Value> {
+  run.throwIfStopped();
   const inputs = orFail(await node.inputs(run.values));
   run.context.redactor.learn(inputs);
   const { connection, binding } = await run.connectNode(node.provider, node.id);
@@ -41,12 +40,12 @@ async function runLookup(run: Run, turn: Turn, node: LookupNode): Promise<Value>
 }
 
 /** A trial computes what it can, and acts on nothing. */
-async function evaluate(run: Run, turn: Turn, node: GraphNode, trial: boolean): Promise<Value> {
+async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Value> {
   const { plan } = run;
   const planned = plan.graph.values.get(node.id) ?? null;
   const resource = plan.resources.get(node.id);
-  if (resource) return trial ? (await replan(run, turn, resource)).value : putResource(run, turn, resource);
-  if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? runLookup(run, turn, node) : planned;
+  if (resource) return trial ? (await replan(run, resource)).value : putResource(run, resource);
+  if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? runLookup(run, node) : planned;
   if (!containsUnknown(planned)) return planned;
   if (node.kind === 'value') return orFail(await node.evaluate(run.values));
 
@@ -57,19 +56,19 @@ async function evaluate(run: Run, turn: Turn, node: GraphNode, trial: boolean): 
   return config;
 }
 
-async function runStep(run: Run, turn: Turn, step: Step): Promise<void> {
+async function runStep(run: Run, step: Step): Promise<void> {
   if (step.kind === 'join') return;
   if (step.kind === 'settle') {
     if (step.blocked) throw run.failure([outcomeUnknown(step.intent, 'error')], step.intent.address);
-    return giveUpCreate(run, turn, step.intent);
+    return giveUpCreate(run, step.intent);
   }
   if (step.kind === 'delete') {
     const doomed = run.plan.doomed.get(step.key);
-    return doomed && deleteObject(run, turn, doomed, step.early);
+    return doomed && deleteObject(run, doomed, step.early);
   }
   const node = run.plan.graph.nodes.get(step.node);
   if (!node) throw new Error(`The plan has no node ${step.node}`);
-  const value = await evaluate(run, turn, node, step.kind === 'trial');
+  const value = await evaluate(run, node, step.kind === 'trial');
   if (node.kind !== 'resource') run.context.redactor.learn(value);
   (step.kind === 'trial' ? run.tentative : run.final).set(node.id, value);
 }
@@ -104,20 +103,19 @@ export async function applyPlan(
 ): Promise<Applied> {
   if (hasErrors(plan.diagnostics)) throw new Error('A plan with errors cannot be applied');
   const run = new Run(plan, journal, context, inspector);
-  const { diagnostics, turns } = run;
-  const scheduler = new Scheduler(() => turns.steps);
+  const { diagnostics } = run;
+  const scheduler = new Scheduler(context.parallel);
   const steps = new Map<string, 'done' | 'failed'>();
   const stop = (): void => {
     scheduler.stop();
-    turns.stop();
+    run.stopped = true;
   };
 
   for (const step of plan.steps.values()) {
     scheduler.add(step.id, step.after, async () => {
       if (journal.failure) return false;
-      const turn = turns.turn();
       try {
-        await runStep(run, turn, step);
+        await runStep(run, step);
         steps.set(step.id, 'done');
         return true;
       } catch (thrown) {
@@ -135,15 +133,13 @@ export async function applyPlan(
         // A create that waits for the user holds up only what needs it.
         if (!keepGoing && !(step.kind === 'settle' && step.blocked)) stop();
         return false;
-      } finally {
-        turn.end();
       }
     });
   }
 
   const interrupt = (): void => {
     stop();
-    context.tell({ type: 'stopping', running: turns.taken });
+    context.tell({ type: 'stopping', running: scheduler.running });
   };
   for (const entry of plan.findings) journal.record(entry);
   context.tell({ type: 'apply-started', steps: countVisible(plan) });

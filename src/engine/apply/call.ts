@@ -3,17 +3,12 @@ import type { ApplyRequest, ApplyResult, Connection } from '../../plugin/provide
 import type { Intent } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import type { Run } from './run.js';
-import { awaitTurn, type Turn } from './turns.js';
-
-/** After a kill, each open intent has to be settled, and for some types by the user. */
-const LONGEST_IDLE_INTENT_MS = 500;
 
 type Without<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
 
 /** Something that the user hears of. */
 export interface Action {
   readonly subject: StepSubject;
-  readonly turn: Turn;
   /** Says that it has begun. */
   readonly start: () => void;
 }
@@ -41,28 +36,19 @@ function timedOut({ address, action }: StepSubject, timeout: number): Diagnostic
   };
 }
 
-/** Ends with the turn taken, the intent durable and the check passed. An intent with no call soon is taken back. */
-async function prepare({ journal, turns }: Run, turn: Turn, intent: Intent, check: () => void): Promise<void> {
-  // An earlier run's intent may name an id, so it is not written over for longer than the call needs.
-  if (journal.state.intent(intent.key)) await awaitTurn(turn);
+/** Makes the intent durable. If the call may not follow after all, the intent is taken back. */
+async function recordIntent(run: Run, intent: Intent, check: () => void): Promise<void> {
+  const { journal } = run;
   const earlier = journal.state.intent(intent.key);
-  const takeBack = (): void =>
-    journal.record(earlier ? { kind: 'intent', intent: earlier } : { kind: 'abandon', key: intent.key });
-  for (;;) {
-    const started = performance.now();
-    journal.record({ kind: 'intent', intent });
-    // Entries are written in order, so this also waits for the outcomes of all that this step depends on.
-    const durable = await journal.flush();
-    turns.noteWrite(performance.now() - started);
-    if (durable && (await turn.take(LONGEST_IDLE_INTENT_MS)) && !journal.failure) break;
-    takeBack();
-    if (journal.failure) throw journalFailed();
-    await awaitTurn(turn);
-  }
+  journal.record({ kind: 'intent', intent });
+  // Entries are written in order, so this also waits for the outcomes of all that this step depends on.
+  const durable = await journal.flush();
   try {
+    if (!durable || journal.failure) throw journalFailed();
+    run.throwIfStopped();
     check();
   } catch (thrown) {
-    takeBack();
+    journal.record(earlier ? { kind: 'intent', intent: earlier } : { kind: 'abandon', key: intent.key });
     throw thrown;
   }
 }
@@ -70,11 +56,12 @@ async function prepare({ journal, turns }: Run, turn: Turn, intent: Intent, chec
 /** Makes the intent durable, and only then calls the provider. The caller records the outcome. */
 export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
   const { action, connection, request, intent, timeout, check } = plan;
-  const { subject, turn } = action;
+  const { subject } = action;
   const { journal, context } = run;
-  await (intent ? prepare(run, turn, intent, check) : awaitTurn(turn).then(check));
+  run.throwIfStopped();
+  if (intent) await recordIntent(run, intent, check);
+  else check();
   action.start();
-  const started = performance.now();
 
   // An interrupted run lets its calls end, so the run's own signal does not reach them.
   const deadline = timeout === undefined ? undefined : new AbortController();
@@ -96,14 +83,12 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
     return { outcome: 'uncertain', problems };
   } finally {
     clearTimeout(timer);
-    if (intent) run.turns.noteCall(performance.now() - started);
   }
 }
 
 /** Announces a step, and how it ended. It counts as finished only once its outcome is durable. */
 export async function announce(
   run: Run,
-  turn: Turn,
   subject: StepSubject,
   work: (action: Action) => Promise<void> | void,
 ): Promise<void> {
@@ -114,7 +99,7 @@ export async function announce(
     return (started ??= performance.now());
   };
   try {
-    await work({ subject, turn, start });
+    await work({ subject, start });
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     start();

@@ -5,7 +5,6 @@ import { alreadyExists, cameWithParent, isOwnVanished } from '../plan/existing.j
 import type { Connected } from '../plan/instances.js';
 import type { PlannedResource } from '../plan/plan.js';
 import { outdated, type Run } from './run.js';
-import { awaitTurn, type Turn } from './turns.js';
 
 /**
  * Looks for the object just before its create or rename, since the plan may be old or may not have known its name. It throws if
@@ -13,7 +12,6 @@ import { awaitTurn, type Turn } from './turns.js';
  */
 export async function checkVacant(
   run: Run,
-  turn: Turn,
   resource: PlannedResource,
   planned: PlannedObject,
   connected: Connected,
@@ -22,7 +20,7 @@ export async function checkVacant(
   const { connection } = connected;
   if (!connection.findExisting) return undefined;
   if (isOwnVanished(resource)) return true;
-  await awaitTurn(turn);
+  run.throwIfStopped();
   const type = node.providerType;
   const existing = await connection.findExisting({ type, planned, signal: run.context.signal });
   if (!existing || existing === 'none') return existing && true;

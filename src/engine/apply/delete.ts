@@ -8,7 +8,6 @@ import { announce, call, isStateOnly } from './call.js';
 import { checkOwner } from './check-owner.js';
 import { replan } from './replan.js';
 import type { Run } from './run.js';
-import type { Turn } from './turns.js';
 
 /** Another record got the id of an object while its delete waited. */
 class NowShared extends Error {}
@@ -21,10 +20,10 @@ function mayBeShared(address: string, { object }: Twin): Diagnostic {
   };
 }
 
-export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: boolean): Promise<void> {
+export async function deleteObject(run: Run, doomed: Doomed, early: boolean): Promise<void> {
   const { journal, plan } = run;
   const successor = plan.resources.get(doomed.successor ?? '');
-  if (successor && early) await replan(run, turn, successor);
+  if (successor && early) await replan(run, successor);
   const object = journal.state.object(doomed.object.key);
   if (!object || (successor && run.spared.has(successor.node.id))) return;
 
@@ -37,7 +36,7 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
   const namesakes = (): string[] => (stateOnly ? [] : journal.state.withId(object).map((other) => other.key));
   const compared = new Set(namesakes());
   const twin = compared.size > 1 && !doomed.retain ? await findTwin(journal.state, connected, type, object) : undefined;
-  if (twin && !journal.state.object(twin.object.key)) return deleteObject(run, turn, doomed, early);
+  if (twin && !journal.state.object(twin.object.key)) return deleteObject(run, doomed, early);
   const forget = doomed.retain || twin?.certain;
   const subject: StepSubject = {
     step: `delete ${key}`,
@@ -47,14 +46,14 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
     replacing: doomed.why !== 'removed',
   };
 
-  await announce(run, turn, subject, async (action) => {
+  await announce(run, subject, async (action) => {
     if (twin?.certain) run.forgotten.add(key);
     if (!forget) {
       // What has no guard is created again by the check at the end of the run, if this delete takes it.
       if (twin && isGuarded(twin.object) && plan.doomed.get(twin.object.key)?.retain !== false) {
         throw run.failure([mayBeShared(address, twin)], address);
       }
-      await checkOwner(run, turn, connection, object);
+      await checkOwner(run, connection, object);
       const result = await call(run, {
         action,
         connection,
@@ -72,6 +71,6 @@ export async function deleteObject(run: Run, turn: Turn, doomed: Doomed, early: 
     journal.record({ kind: 'remove', key });
   }).catch((thrown: unknown) => {
     if (!(thrown instanceof NowShared)) throw thrown;
-    return deleteObject(run, turn, doomed, early);
+    return deleteObject(run, doomed, early);
   });
 }

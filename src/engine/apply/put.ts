@@ -18,7 +18,6 @@ import { recordDependencies } from './record-dependencies.js';
 import { replan } from './replan.js';
 import { outdated, type Run } from './run.js';
 import { giveUpCreate } from './settle.js';
-import { awaitTurn, type Turn } from './turns.js';
 
 interface Put {
   readonly run: Run;
@@ -94,12 +93,12 @@ async function create(put: Put, action: Action): Promise<void> {
   const { node, retry } = resource;
   const { journal } = run;
   const { planned } = put.decision;
-  if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, action.turn, retry);
+  if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, retry);
   const check = (): void => checkClaim(put, resource.key);
   check();
   const { connection } = connected;
   const type = node.providerType;
-  const foundNothingBefore = await checkVacant(run, action.turn, resource, planned, connected);
+  const foundNothingBefore = await checkVacant(run, resource, planned, connected);
   const receipt = stateOnly ? undefined : await connection.prepareCall?.({ type, planned });
 
   const old = journal.state.object(resource.prior?.key);
@@ -140,10 +139,10 @@ async function create(put: Put, action: Action): Promise<void> {
 }
 
 /** Marks an object that was imported or has lost its mark. Without the right to do so, it is managed all the same. */
-async function ensureMark({ run, connected }: Put, turn: Turn, key: string | undefined): Promise<void> {
+async function ensureMark({ run, connected }: Put, key: string | undefined): Promise<void> {
   const object = run.journal.state.object(key);
   if (!object?.ownership || object.ownership.mark === object.key) return;
-  await awaitTurn(turn);
+  run.throwIfStopped();
   const { providerType: type, key: mark, address } = object;
   const answer = await connected.connection.setMark?.({ type, prior: object, mark, signal: run.context.signal });
   for (const { message } of answer?.ok === false ? answer.problems : []) {
@@ -163,8 +162,8 @@ async function update(put: Put, action: Action, recorded: StateObject, kind: 'up
   const { run, resource, connected, stateOnly } = put;
   const { node } = resource;
   const { journal } = run;
-  await checkOwner(run, action.turn, connected.connection, recorded);
-  if (!resource.imported) await ensureMark(put, action.turn, recorded.key);
+  await checkOwner(run, connected.connection, recorded);
+  if (!resource.imported) await ensureMark(put, recorded.key);
   const prior = journal.state.object(recorded.key) ?? recorded;
   const { planned } = put.decision;
   const check = (): void => checkClaim(put, prior.key);
@@ -173,7 +172,7 @@ async function update(put: Put, action: Action, recorded: StateObject, kind: 'up
   const { key, inputs, dependencies, secretOutputs } = outline;
   const { connection, binding } = connected;
   const type = node.providerType;
-  if (planned.renames) await checkVacant(run, action.turn, resource, planned, connected);
+  if (planned.renames) await checkVacant(run, resource, planned, connected);
   const intent: UpdateIntent = { action: 'update', key, inputs, dependencies };
   const receipt = stateOnly ? undefined : await connection.prepareCall?.({ type, planned });
   const result = await call(run, {
@@ -222,9 +221,9 @@ function keep(put: Put, prior: StateObject): void {
 }
 
 /** Creates, updates, or records an unchanged resource, and gives its value. */
-export async function putResource(run: Run, turn: Turn, resource: PlannedResource): Promise<Value> {
+export async function putResource(run: Run, resource: PlannedResource): Promise<Value> {
   const { node, imported } = resource;
-  const decision = await replan(run, turn, resource);
+  const decision = await replan(run, resource);
   if (decision === resource) await run.inspect(node.id, resource.value);
   const connected = await run.connectNode(node.provider, node.id);
   const stateOnly = await isStateOnly(run, connected.binding.source, node.providerType);
@@ -234,15 +233,14 @@ export async function putResource(run: Run, turn: Turn, resource: PlannedResourc
 
   if (imported && resource.prior) {
     const { prior } = resource;
-    await announce(run, turn, subjectOf(put, 'import'), () => keep(put, prior));
+    await announce(run, subjectOf(put, 'import'), () => keep(put, prior));
   }
-  if (imported) await ensureMark(put, turn, resource.prior?.key);
+  if (imported) await ensureMark(put, resource.prior?.key);
   const prior = run.journal.state.object(resource.prior?.key);
   if (action === 'create' || action === 'replace')
-    await announce(run, turn, subjectOf(put, 'create'), (step) => create(put, step));
+    await announce(run, subjectOf(put, 'create'), (step) => create(put, step));
   else if (!prior) throw new Error(`${node.id} has no object to keep`);
-  else if (action !== 'none')
-    await announce(run, turn, subjectOf(put, 'update'), (step) => update(put, step, prior, action));
+  else if (action !== 'none') await announce(run, subjectOf(put, 'update'), (step) => update(put, step, prior, action));
   else if (!imported) keep(put, prior);
 
   const object = run.journal.state.current(node.id);

@@ -9,7 +9,6 @@ import { dataDestroyed } from '../plan/doom.js';
 import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise } from '../promises.js';
 import { outdated, type Run } from './run.js';
-import { awaitTurn, type Turn } from './turns.js';
 
 const HARM: Readonly<Record<Decision['action'], number>> = { none: 0, update: 1, resume: 1, create: 2, replace: 2 };
 
@@ -50,7 +49,7 @@ function changedByProvider(before: Mapping, after: Mapping): string | undefined 
  * Evaluates and plans a resource again, now that more is known. What was known at approval must hold, and the action
  * may only get less destructive.
  */
-export async function replan(run: Run, turn: Turn, resource: PlannedResource): Promise<Decision> {
+export async function replan(run: Run, resource: PlannedResource): Promise<Decision> {
   const { node, prior, key, avoidable, info } = resource;
   const approvedConfig = run.plan.providers.get(node.provider)?.config;
   // Every value that it was planned from has been held to its promise, so planning again would give the same.
@@ -64,7 +63,7 @@ export async function replan(run: Run, turn: Turn, resource: PlannedResource): P
   if (broken) throw stop(`${formatPath(broken)} of ${node.id} is no longer what the plan showed`);
   const planner = await plannerOf(run, resource);
   if (!planner) return resource;
-  if (info.traits.planMakesCalls) await awaitTurn(turn);
+  if (info.traits.planMakesCalls) run.throwIfStopped();
 
   const isGone = resource.action === 'replace' && !run.journal.state.object(prior?.key);
   const answer = await decide({

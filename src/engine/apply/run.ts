@@ -9,7 +9,6 @@ import type { EngineContext } from '../context.js';
 import { bind, type Connected } from '../plan/instances.js';
 import type { Decision, Plan } from '../plan/plan.js';
 import { diagnose } from '../problems.js';
-import { Turns } from './turns.js';
 
 export function outdated(cause: string): Diagnostic {
   return {
@@ -22,12 +21,16 @@ export function outdated(cause: string): Diagnostic {
 /** Judges a resource's value, before its step and after it. An error fails the step. */
 export type Inspector = (address: Address, value: Mapping, values: NodeValues) => Promise<readonly Diagnostic[]>;
 
+/** Ends a step that had not made its call when the run stopped. The step counts as never started. */
+export class NotStarted extends Error {}
+
 /** What the steps of one apply share. A step that cannot go on throws a `Failure`. */
 export class Run {
   readonly plan: Plan;
   readonly journal: Journal;
   readonly context: EngineContext;
-  readonly turns: Turns;
+  /** Set after a failure or an interruption. Calls that are running may end, and no other starts. */
+  stopped = false;
   /** The values of the nodes that are done, and of those that have been tried. */
   readonly final = new Map<NodeId, Value>();
   readonly tentative = new Map<NodeId, Value>();
@@ -58,8 +61,11 @@ export class Run {
     this.plan = plan;
     this.journal = journal;
     this.context = context;
-    this.turns = new Turns(context.parallel);
     this.providers = new Map(plan.providers);
+  }
+
+  throwIfStopped(): void {
+    if (this.stopped) throw new NotStarted();
   }
 
   async inspect(address: Address, value: Mapping): Promise<void> {

@@ -1,14 +1,13 @@
 import type { CreateIntent } from '../../state/index.js';
 import { lookForCreate, recordCreated } from '../recovery.js';
 import { outdated, type Run } from './run.js';
-import { awaitTurn, type Turn } from './turns.js';
 
 /**
  * Takes a last look for an earlier create before its intent is given up, since "not found" may have been stale. An
  * object that turns up is recorded for deletion, which only a later plan may show and do.
  */
-export async function giveUpCreate(run: Run, turn: Turn, intent: CreateIntent): Promise<void> {
-  await awaitTurn(turn);
+export async function giveUpCreate(run: Run, intent: CreateIntent): Promise<void> {
+  run.throwIfStopped();
   const { connection } = await run.connectRecord(intent.provider, intent.address);
   const answer = await lookForCreate(intent, connection, { ...run.context, signal: run.neverAborted });
   if (!answer.ok) throw run.failure(answer.problems, intent.address);

@@ -37,7 +37,8 @@ export function namesSecretFile(files: SecretFiles, dir: string, inputs: Mapping
   const names = new Set([...files.paths].map((path) => basename(path)));
   // After `cd`, or behind a variable, only the file's own name is left to go by.
   const isElsewhere = (word: string): boolean => names.has(basename(word)) && !statsOf(resolve(from, word));
-  return wordsIn(inputs).some((word) => isSecretPath(files, word, from) || isElsewhere(word));
+  const isSecret = (path: string): boolean => files.has(path) || files.anyWithin(path);
+  return wordsIn(inputs).some((word) => isSecret(resolve(from, word)) || isElsewhere(word));
 }
 
 /** For each path that the properties name, what tells one version of its file from the next. */
@@ -45,9 +46,9 @@ export function versionsOfNamed(dir: string, inputs: Mapping): Map<string, strin
   const words = wordsIn(inputs);
   const from = folderOf(dir, inputs);
   const named = words.map((word) => resolve(from, word));
-  // The program may change to a folder that it names, or put a variable before the path.
+  // The program may change to a folder that it names, copy a file into one, or put a variable before the path.
   const folders = new Set([from, ...named.filter((path) => statsOf(path)?.isDirectory())]);
-  const tails = words.map((word) => word.replace(/^\$[^/]*\//, ''));
+  const tails = words.flatMap((word) => [word.replace(/^\$[^/]*\//, ''), basename(word)]);
   const paths = [...folders].flatMap((folder) => tails.map((tail) => resolve(folder, tail)));
   return new Map(
     paths.map((path) => {

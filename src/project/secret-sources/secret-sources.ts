@@ -51,6 +51,9 @@ export class SecretSources {
   /** Each list is made on demand, since many objects may share a long one. */
   readonly #dependencies = new Map<ObjectKey, () => readonly ObjectKey[]>();
 
+  /** The commands that were given a secret. They may have left it in any file. */
+  readonly #secretCommands = new Set<ObjectKey>();
+
   constructor(dir: string) {
     this.#dir = dir;
     this.files = new SecretFiles(dir);
@@ -115,12 +118,14 @@ export class SecretSources {
     const isCopy = typeof source === 'string' && (containsSecret(outputs) || this.files.has(source));
     if (isCopy || containsSecret([inputs, outputs])) into.set(key, { type, value: valueOf(object), isCopy });
     const holdsSecret = isCopy || containsSecret(inputs);
+    if (holdsSecret && type === 'Command') this.#secretCommands.add(key);
     const path = claimedFile(claim);
     if (holdsSecret && path !== undefined) this.files.add(path, key);
     return holdsSecret;
   }
 
   #planned({ type, mark }: PlanRequest, planned: PlannedObject, isCommand: boolean): PlannedObject {
+    if (isCommand && containsSecret(planned.inputs)) this.#secretCommands.add(mark);
     if (isCommand) return this.#readsSecret(mark, planned.inputs) ? hideStdout(planned) : planned;
     const holdsSecret = this.#learn(mark, type, planned, this.#plans);
     const path = claimedFile(planned.claim);
@@ -166,10 +171,11 @@ export class SecretSources {
   }
 
   #readsSecret(key: ObjectKey, inputs: Mapping): boolean {
-    const afterWriter = this.#dependencies
-      .get(key)?.()
-      .some((other) => this.files.isWriter(other));
-    return afterWriter || namesSecretFile(this.files, this.#dir, inputs);
+    const dependencies = this.#dependencies.get(key)?.() ?? [];
+    if (dependencies.some((other) => this.files.isWriter(other))) return true;
+    const afterSecret = dependencies.some((other) => this.#secretCommands.has(other));
+    const namesAnyFile = (): boolean => [...versionsOfNamed(this.#dir, inputs).values()].some(Boolean);
+    return (afterSecret && namesAnyFile()) || namesSecretFile(this.files, this.#dir, inputs);
   }
 
   async #runCommand(real: Connection, asked: ApplyRequest): Promise<ApplyResult> {

@@ -1,7 +1,7 @@
-// Quick calls let steps write their intents before a place is free. None of that may show in what providers are asked.
+// What happens between a step's intent and its call, while other steps run.
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Turns } from '../../src/engine/apply/turns.js';
+import { Run } from '../../src/engine/apply/run.js';
 import { writeFiles } from '../support/folder.js';
 import { codesOf, failure, fakeProject, thing } from '../support/project.js';
 
@@ -11,8 +11,6 @@ const PATIENT = { timeout: 20_000, interval: 20 };
 
 /** The first creates are instant. The later ones wait until the test ends them. */
 async function stalled() {
-  const steps = vi.spyOn(Turns.prototype, 'steps', 'get').mockReturnValue(PARALLEL + 2);
-  onTestFinished(() => steps.mockRestore());
   const project = await fakeProject();
   project.write(Array.from({ length: 30 }, (_, index) => thing(`r${index}`, '', '', 'Blind')));
   const waiting: ((fault: any) => void)[] = [];
@@ -29,13 +27,12 @@ async function stalled() {
       .map((name) => readFileSync(`${folder}/${name}`, 'utf8'))
       .join('');
   const count = (kind: string) => journal().split(`"kind":"${kind}"`).length - 1;
-  await vi.waitFor(() => expect([waiting.length, count('intent')]).toEqual([PARALLEL, QUICK + PARALLEL + 2]), PATIENT);
+  await vi.waitFor(() => expect([waiting.length, count('intent')]).toEqual([PARALLEL, QUICK + PARALLEL]), PATIENT);
   return { ...project, up, waiting, calls, controller, count };
 }
 
-test('an intent whose call does not follow is taken back, and written again before the call', async () => {
+test('only the calls that are running have an open intent', async () => {
   const { cloud, up, waiting, calls, count, events } = await stalled();
-  await vi.waitFor(() => expect(count('abandon')).toBe(2), PATIENT);
   const started = events.filter(({ type }) => type === 'step-started');
   expect([calls.count, started.length]).toEqual([QUICK + PARALLEL, QUICK + PARALLEL]);
 
@@ -43,38 +40,43 @@ test('an intent whose call does not follow is taken back, and written again befo
   cloud.intercept = () => void intentsAtCall.push(count('intent'));
   for (const end of waiting) end(undefined);
   expect((await up).summary.create).toBe(30);
-  expect(intentsAtCall[0]).toBeGreaterThan(QUICK + PARALLEL + 2);
+  expect(intentsAtCall[0]).toBeGreaterThan(QUICK + PARALLEL);
+  expect([count('abandon'), intentsAtCall.length]).toEqual([0, 30 - QUICK - PARALLEL]);
 });
 
-test.each(['failure', 'interruption'])(
-  'after one %s, steps that were only getting ready do not start',
-  async (cause) => {
-    const { stack, up, waiting, calls, controller, addresses, events } = await stalled();
-    if (cause === 'interruption') controller.abort();
-    waiting.forEach((end) => end(cause === 'failure' ? 'before' : undefined));
-    const { report } = await failure(up);
-    const made = cause === 'failure' ? QUICK : QUICK + PARALLEL;
-    expect([calls.count, (await addresses()).length]).toEqual([QUICK + PARALLEL, made]);
-    expect(report?.changes.filter(({ status }) => status === 'skipped')).toHaveLength(30 - QUICK - PARALLEL);
-    if (cause === 'interruption') expect(events).toContainEqual(expect.objectContaining({ running: PARALLEL }));
+test.each(['failure', 'interruption'])('after one %s, no further step starts', async (cause) => {
+  const { stack, up, waiting, calls, controller, addresses, events } = await stalled();
+  if (cause === 'interruption') controller.abort();
+  waiting.forEach((end) => end(cause === 'failure' ? 'before' : undefined));
+  const { report } = await failure(up);
+  const made = cause === 'failure' ? QUICK : QUICK + PARALLEL;
+  expect([calls.count, (await addresses()).length]).toEqual([QUICK + PARALLEL, made]);
+  expect(report?.changes.filter(({ status }) => status === 'skipped')).toHaveLength(30 - QUICK - PARALLEL);
+  if (cause === 'interruption') expect(events).toContainEqual(expect.objectContaining({ running: PARALLEL }));
 
-    calls.free = true;
-    expect(await stack.up()).toMatchObject({ summary: { create: 30 - made }, diagnostics: [] });
-  },
-);
+  calls.free = true;
+  expect(await stack.up()).toMatchObject({ summary: { create: 30 - made }, diagnostics: [] });
+});
 
 /** Options for a run that is interrupted just as its first intent has become durable. */
 function interruptedAtIntent() {
   const controller = new AbortController();
-  const noted = vi.spyOn(Turns.prototype, 'noteWrite').mockImplementationOnce(() => controller.abort());
-  onTestFinished(() => noted.mockRestore());
+  const throwIfStopped = Reflect.get(Run.prototype, 'throwIfStopped');
+  const before = new WeakMap<Run, unknown[]>();
+  const spy = vi.spyOn(Run.prototype, 'throwIfStopped').mockImplementation(function (this: Run) {
+    const { intents } = this.journal.state.state();
+    const earlier = before.get(this) ?? before.set(this, [...intents]).get(this)!;
+    if (intents.some((intent) => !earlier.includes(intent))) controller.abort();
+    throwIfStopped.call(this);
+  });
+  onTestFinished(() => spy.mockRestore());
   return { signal: controller.signal };
 }
 
 test.each([
   ['the same', 'value: one', ['a pending']],
   ['other', 'value: two', []],
-])('a second try with %s inputs holds its place early, and still heeds an interruption', async (_, value, left) => {
+])('a second try with %s inputs heeds an interruption that comes after its intent', async (_, value, left) => {
   const { cloud, stack, write, addresses } = await fakeProject();
   write([thing('a', 'value: one')]);
   cloud.intercept = () => 'after';
@@ -97,16 +99,10 @@ test('an import whose update never started is not reported as skipped', async ()
   expect([cloud.log, await addresses()]).toEqual([[], ['a']]);
 });
 
-function oneStepAhead() {
-  const steps = vi.spyOn(Turns.prototype, 'steps', 'get').mockReturnValue(2);
-  onTestFinished(() => steps.mockRestore());
-  return { parallel: 1 };
-}
-
 test('a create does not go ahead if its name was taken while it waited', async () => {
   const { cloud, stack, write, addresses } = await fakeProject();
   write([thing('a'), thing('b', 'name: "${a.id}"'), thing('c', 'name: "${a.id}"')]);
-  expect(codesOf(await failure(stack.up(oneStepAhead())))).toEqual(['plan-outdated']);
+  expect(codesOf(await failure(stack.up({ parallel: 1 })))).toEqual(['plan-outdated']);
   expect([cloud.violations, await addresses()]).toEqual([[], ['a', 'b']]);
 });
 
@@ -131,20 +127,7 @@ test('a delete does not go ahead if a create came to own its object while it wai
   write([only('old'), thing('user', '', 'dependsOn: [old]')], { providers });
   await stack.up();
   write([only('new')], { providers });
-  await stack.up(oneStepAhead());
+  await stack.up({ parallel: 1 });
   expect(events).toContainEqual(expect.objectContaining({ type: 'step-finished', action: 'forget', address: 'old' }));
   expect(await addresses()).toEqual(['new']);
-});
-
-test.each([
-  [16, 5, 60_000, 16],
-  [50, 5, 100, 60],
-  [10, 30, 1, 15],
-  [1, 30, 1, 1],
-])('%i at once, writes of %i ms and calls of %i ms let %i steps be under way', (parallel, write, call, steps) => {
-  const turns = new Turns(parallel);
-  expect(turns.steps).toBe(parallel);
-  turns.noteWrite(write);
-  turns.noteCall(call);
-  expect(turns.steps).toBe(steps);
 });
