@@ -71,7 +71,7 @@ async function carryOut(
 
   if (operation === 'up' && (plan.resources.size > 0 || plan.outputs.size > 0)) {
     const old = state.identity;
-    // A namesake may have a note of an empty state. With a lineage of our own, it cannot take our resources for its own.
+    // Another project of this name may have noted the empty state. A new lineage keeps it away from our resources.
     const isNew = !old || (backend.lacksNote && !holdsResources(state));
     const identity = { lineage: isNew ? randomUUID() : old.lineage, project, stack, sandbox };
     if (isNew || old.project !== project || old.stack !== stack || old.sandbox !== sandbox)

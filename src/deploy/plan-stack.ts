@@ -64,7 +64,7 @@ export async function withSecretFiles({ workspace, backend, recompile }: Prepare
     : undefined;
 }
 
-/** A broken program locks nobody out of `destroy`, so its policies are then only named. */
+/** `destroy` has to work on a program with errors. Its policies cannot run then, so each gets a warning. */
 function destroyPolicies(
   { program, policies, diagnostics }: LoadedStack,
   stack: string,
@@ -127,7 +127,7 @@ export async function planStack(
   if (corrected) return planStack(corrected, operation, state, options, context);
   secretSources.learnPlan(plan);
   // What the plan takes for removed may stand in a file that was skipped for its ending, emptied or moved away.
-  const removes = [...plan.doomed.values()].some(({ why }) => why === 'removed');
+  const removes = [...plan.deletions.values()].some(({ why }) => why === 'removed');
   const ofFiles = prepared.diagnostics.map((one): Diagnostic =>
     removes && (one.code === 'skipped-file' || one.code === 'empty-include') ? { ...one, severity: 'error' } : one,
   );
@@ -138,7 +138,7 @@ export async function planStack(
   if (
     request.mode === 'up' &&
     holdsResources(state) &&
-    (plan.doomed.size > 0 || [...plan.resources.values()].some(isChanged))
+    (plan.deletions.size > 0 || [...plan.resources.values()].some(isChanged))
   ) {
     diagnostics.push(...(await checkOverrides(prepared.backend.store, prepared.workspace.handle)));
   }

@@ -5,11 +5,11 @@ import { didYouMean } from '../core/spelling.js';
 import type { Answer, RealObject } from '../plugin/provider-contract.js';
 import { textOf, type CreateIntent, type Journal, type State, type StateObject } from '../state/index.js';
 import type { EngineContext } from './context.js';
-import { findTwin } from './identity.js';
+import { findDuplicate } from './identity.js';
 import { Instances, type Connected } from './plan/instances.js';
-import { Reach } from './plan/reach.js';
+import { ProviderResolver } from './plan/resolve-providers.js';
 import { matcher } from './plan/target.js';
-import { diagnose } from './problems.js';
+import { diagnose } from './diagnose.js';
 import { recordCreated } from './recovery.js';
 
 export type Tracked = StateObject | CreateIntent;
@@ -81,9 +81,9 @@ export function move(journal: Journal, from: string, to: string): Tracked[] {
 }
 
 async function reachOf(journal: Journal, context: EngineContext, { provider }: Tracked): Promise<Connected> {
-  const reach = new Reach(context, new Instances(context), new Set());
-  const connected = await reach.record(journal.state.provider(provider), []);
-  if (!connected) throw new Failure(reach.diagnostics);
+  const resolver = new ProviderResolver(context, new Instances(context), new Set());
+  const connected = await resolver.record(journal.state.provider(provider), []);
+  if (!connected) throw new Failure(resolver.diagnostics);
   return connected;
 }
 
@@ -126,7 +126,7 @@ export async function adopt(journal: Journal, context: EngineContext, address: A
   const request = { type: intent.providerType, id, inputs: intent.inputs, signal: context.signal };
   const real = objectIn(intent, id, await connected.connection.import(request));
   const object = { ...real, claim: intent.claim };
-  const owner = (await findTwin(state, connected, intent.providerType, object))?.object;
+  const owner = (await findDuplicate(state, connected, intent.providerType, object))?.object;
   if (owner)
     throw new Failure(
       error('import-refused', `that object is already managed as ${owner.address}`, { hint: 'Check the id.' }),

@@ -2,11 +2,12 @@
 export type { Applied } from './apply/apply-plan.js';
 export { Connections, describePlace, type InstanceName, type ProviderHost } from './connections.js';
 export type { EngineContext, EngineEvent } from './context.js';
+export { diagnose } from './diagnose.js';
 export { diffValues, type Difference } from './diff.js';
 export { adopt, forget, move, trackedAt, trackedIn, type Selector, type Tracked } from './edit-state.js';
-export { findTwin } from './identity.js';
+export { findDuplicate } from './identity.js';
 export { minimalProperties } from './minimal-properties.js';
-export { dataDestroyed, dataIn, describeCause, destroysProtectedData, isProtected } from './plan/doom.js';
+export { dataDestroyed, dataIn, describeCause, destroysProtectedData, isProtected } from './plan/guards.js';
 export { ignoresContent, touches } from './plan/ignore-changes.js';
 export { bind, Instances, type Instance } from './plan/instances.js';
 export { makePlan, type PlanRequest } from './plan/make-plan.js';
@@ -18,7 +19,7 @@ export {
   isMoved,
   outputsWithout,
   type Cause,
-  type Doomed,
+  type Deletion,
   type Plan,
   type PlannedResource,
   type Step,
@@ -27,7 +28,6 @@ export { plannedChanges } from './plan/planned-changes.js';
 export { StateReader } from './plan/state-reader.js';
 export { checkNamed, matcher } from './plan/target.js';
 export { validateGraph } from './plan/validate-graph.js';
-export { diagnose } from './problems.js';
 export { valueOf } from './promises.js';
 export { shellWord } from './recovery.js';
 export { markNamed, markNewText, markResult } from './secret-marks.js';

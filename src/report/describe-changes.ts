@@ -16,8 +16,8 @@ import {
   touches,
   type Applied,
   type Cause,
+  type Deletion,
   type Difference,
-  type Doomed,
   type Plan,
   type PlannedResource,
 } from '../engine/index.js';
@@ -87,11 +87,11 @@ export function lossOf(holdsData: Fact): Pick<Change, 'dataLoss' | 'possibleData
   return holdsData ? { dataLoss: true } : {};
 }
 
-function fateOf(doomed: Doomed | undefined, successor?: PlannedResource): Partial<Change> {
-  if (!doomed) return {};
+function fateOf(deletion: Deletion | undefined, successor?: PlannedResource): Partial<Change> {
+  if (!deletion) return {};
   return {
-    ...(doomed.retain ? { retained: true } : lossOf(dataIn(doomed.object, successor))),
-    ...(isProtected(doomed, successor) && { protected: true }),
+    ...(deletion.retain ? { retained: true } : lossOf(dataIn(deletion.object, successor))),
+    ...(isProtected(deletion, successor) && { protected: true }),
   };
 }
 
@@ -112,8 +112,8 @@ function statusOf(applied: Applied | undefined, steps: readonly string[]): Pick<
 
 function changeOf(resource: PlannedResource, action: Action, plan: ShownPlan, viewer: Viewer): Change {
   const { node, prior } = resource;
-  const doomed = action === 'replace' ? plan.doomed.get(prior?.key ?? '') : undefined;
-  const deletion = doomed && plan.steps.get(deleteStepId(doomed.object.key));
+  const deletion = action === 'replace' ? plan.deletions.get(prior?.key ?? '') : undefined;
+  const step = deletion && plan.steps.get(deleteStepId(deletion.object.key));
   return {
     address: node.id,
     type: node.type,
@@ -121,8 +121,8 @@ function changeOf(resource: PlannedResource, action: Action, plan: ShownPlan, vi
     reasons: reasonsOf(resource, plan).map((reason) => viewer.redactor.redact(reason)),
     diff: diffOf(resource, viewer),
     ...(prior && isMoved(resource) && { movedFrom: prior.address }),
-    ...(deletion?.kind === 'delete' && deletion.early && { deleteFirst: true }),
-    ...fateOf(doomed, resource),
+    ...(step?.kind === 'delete' && step.early && { deleteFirst: true }),
+    ...fateOf(deletion, resource),
     ...(dataDestroyed(resource).length > 0 && { dataLoss: true }),
     ...(destroysProtectedData(resource) && { protected: true }),
     ...locationOf(node.locate([])),
@@ -156,8 +156,8 @@ function describeResource(
 /** The resources in the order of the program, and then what is deleted. */
 export function describeChanges(plan: Plan, viewer: Viewer, destroying: boolean, applied?: Applied): Change[] {
   const shown = { ...plan, gaps: gapsOf(plan) };
-  const deletes = [...plan.doomed.values()].flatMap((doomed): Change[] => {
-    const { object, why } = doomed;
+  const deletes = [...plan.deletions.values()].flatMap((deletion): Change[] => {
+    const { object, why } = deletion;
     if (why === 'replaced') return [];
     const reasons =
       why === 'retired'
@@ -168,7 +168,7 @@ export function describeChanges(plan: Plan, viewer: Viewer, destroying: boolean,
     const status = statusOf(applied, [deleteStepId(object.key)]);
     const shared = applied?.forgotten.has(object.key);
     if (shared) reasons.push('another resource stands for the same object');
-    const fate = fateOf(shared ? { ...doomed, retain: true } : doomed);
+    const fate = fateOf(shared ? { ...deletion, retain: true } : deletion);
     return [{ address: object.address, type: object.type, action: 'delete', reasons, diff: [], ...fate, ...status }];
   });
   return [

@@ -51,7 +51,7 @@ function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
   const entries = [...plan.outputs].filter(([, id]) => !plan.targeted || plan.steps.has(id));
   const planned = entries.map(([name, id]) => [name, values.has(id) ? (values.get(id) ?? null) : UNKNOWN] as const);
   return mappingOf(
-    plan.targeted ? [...outputsWithout([...plan.doomed.values()], oldOutputs, plan), ...planned] : planned,
+    plan.targeted ? [...outputsWithout([...plan.deletions.values()], oldOutputs, plan), ...planned] : planned,
   );
 }
 

@@ -6,8 +6,8 @@ import type { Plan, Step } from '../engine/index.js';
 const MOST = 5;
 
 /** Undefined for a step that the user hears nothing of. */
-function changeOf(step: Step, { resources, doomed }: Plan): Address | undefined {
-  if (step.kind === 'delete') return doomed.get(step.key)?.successor ?? doomed.get(step.key)?.object.address;
+function changeOf(step: Step, { resources, deletions }: Plan): Address | undefined {
+  if (step.kind === 'delete') return deletions.get(step.key)?.successor ?? deletions.get(step.key)?.object.address;
   const resource = step.kind === 'node' ? resources.get(step.node) : undefined;
   return resource && (resource.action !== 'none' || resource.imported) ? resource.node.id : undefined;
 }

@@ -92,11 +92,11 @@ async function scrubSnapshots(store: StateStore, codec: Codec, paths: string[], 
 /** Removes the numbered files that `keep` turns down, and the temporary files of runs that were killed. */
 async function sweep(store: StateStore, folder: Folder, keep: (number: number) => boolean): Promise<void> {
   const limit = limiter(PARALLEL_REQUESTS);
-  const doomed = (await store.list(folder)).filter((name) => {
+  const unwanted = (await store.list(folder)).filter((name) => {
     const number = numberOf(name);
     return number === undefined ? name.endsWith('.tmp') : !keep(number);
   });
-  const paths = doomed.map((name) => `${folder}/${name}`);
+  const paths = unwanted.map((name) => `${folder}/${name}`);
   if (paths.length > PARALLEL_REQUESTS && (await store.removeMany?.(paths))) return;
   await Promise.all(paths.map((path) => limit(() => store.remove(path))));
 }

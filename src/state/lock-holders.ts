@@ -60,10 +60,10 @@ export async function lockHolders(store: StateStore): Promise<FoundLock[]> {
  * started since keeps its own. A holder that is still alive can write no more once another run has started.
  */
 export async function forceUnlock(store: StateStore, locks?: readonly FoundLock[]): Promise<readonly FoundLock[]> {
-  const doomed = locks ?? (await lockHolders(store));
+  const unwanted = locks ?? (await lockHolders(store));
   try {
-    await Promise.all(doomed.map(({ token }) => store.remove(lockPath(token))));
-    return doomed;
+    await Promise.all(unwanted.map(({ token }) => store.remove(lockPath(token))));
+    return unwanted;
   } catch (thrown) {
     throw unavailable(store, 'written', thrown);
   }

@@ -130,7 +130,7 @@ export class World {
       diagnostics: plan.diagnostics,
     };
     const retained = new Set(
-      [...plan.doomed.values()].filter(({ retain }) => retain).map(({ object }) => reveal(object.id)),
+      [...plan.deletions.values()].filter(({ retain }) => retain).map(({ object }) => reveal(object.id)),
     );
     if (!hasErrors(plan.diagnostics)) {
       this.#holdToPlan(plan, attempt, retained);
@@ -163,7 +163,7 @@ export class World {
       );
     };
     this.cloud.watch = (kind, object) => {
-      const doomed = [...plan.doomed.values()].find((entry) => reveal(entry.object.id) === object.id);
+      const deletion = [...plan.deletions.values()].find((entry) => reveal(entry.object.id) === object.id);
       const creator = resources.find(
         ({ key, action }) => key === object.mark && ['create', 'replace'].includes(action),
       );
@@ -171,10 +171,10 @@ export class World {
         create: creator && this.files.text().includes(object.mark!),
         update: keeper(object) && keeper(object)!.action !== 'none',
         delete:
-          doomed &&
-          !doomed.retain &&
-          (!doomed.object.protect || doomed.object.incomplete) &&
-          (!targets || targets.includes(doomed.successor ?? doomed.object.address)),
+          deletion &&
+          !deletion.retain &&
+          (!deletion.object.protect || deletion.object.incomplete) &&
+          (!targets || targets.includes(deletion.successor ?? deletion.object.address)),
       }[kind as 'create'];
       if (!approved)
         this.cloud.violations.push(`${kind} ${object.inputs.name} is not in the plan, or not in the journal`);

@@ -196,7 +196,7 @@ async function liveThrough(world: World, commands: Command[]) {
   await expectCloudToMatch(world);
   const before = world.files.text();
   const { plan } = await world.run({ mode: 'up' });
-  expect([[...plan!.resources.values()].filter(isChanged), [...plan!.doomed], plan!.drift]).toEqual([[], [], []]);
+  expect([[...plan!.resources.values()].filter(isChanged), [...plan!.deletions], plan!.drift]).toEqual([[], [], []]);
   expect(world.files.text()).toBe(before);
 
   await converge(world, 'destroy');

@@ -150,10 +150,12 @@ describe('the check at the end of a run', () => {
     const logs = (team: string) => resource('aws_cloudwatch_log_group', { name: 'app', tags: { team } });
     const project = aws.project({ logs: logs('red'), user: resource('aws_iam_user', { name: 'ann' }) });
     await project.up();
+    let deleted: Promise<unknown> | undefined;
     const tell = (event: StackEvent) => {
       if (event.type === 'step-finished' && event.address === 'logs')
-        void aws.json('logs', 'Logs_20140328.DeleteLogGroup', { logGroupName: 'app' });
+        deleted = aws.json('logs', 'Logs_20140328.DeleteLogGroup', { logGroupName: 'app' });
     };
+    aws.gate.intercept = async () => void (await deleted);
     const stack = await project.write({ logs: logs('blue') }).open({ host: { tell } });
     expect((await failure(stack.up())).message).toContain('logs is gone, which the plan did not show');
   });

@@ -19,7 +19,7 @@ interface Loss {
 }
 
 function lossesOf(plan: Plan): Loss[] {
-  const deleted = [...plan.doomed.values()].flatMap(({ object, successor, retain }) => {
+  const deleted = [...plan.deletions.values()].flatMap(({ object, successor, retain }) => {
     const resource = plan.resources.get(successor ?? '');
     const address = successor ?? object.address;
     if (retain || dataIn(object, resource) !== true) return [];
@@ -50,7 +50,7 @@ export function refuseDataLoss(plan: Plan, allowed: UpOptions['allowDataLoss']):
     const hint = `Nothing has been touched. If the data may go, add --allow-data-loss=${shellWord(address)}`;
     return isAllowed(address) ? [] : error('data-loss', message, { hint, span: resource?.node.locate([]), address });
   });
-  // A name that matches nothing is only worth a word where it may be the misspelling of a refused one.
-  const known = [...plan.resources.keys(), ...[...plan.doomed.values()].map(({ object }) => object.address)];
+  // An allowed address that matches nothing is reported only beside a refusal, where it may be a misspelling.
+  const known = [...plan.resources.keys(), ...[...plan.deletions.values()].map(({ object }) => object.address)];
   return refusals.length > 0 ? [...refusals, ...checkNamed(named, known, 'allow the loss of')] : [];
 }

@@ -22,7 +22,7 @@ const dataFacts = (fact: Fact): Pick<Subject, 'holdsData' | 'mayHoldData'> => ({
   mayHoldData: fact !== false,
 });
 
-function subjectsOf({ resources, doomed }: Plan): [Map<Address, Subject>, Subject[]] {
+function subjectsOf({ resources, deletions }: Plan): [Map<Address, Subject>, Subject[]] {
   const kept = new Map<Address, Subject>();
   for (const [address, resource] of resources) {
     const { node, value, planned, inputs, info } = resource;
@@ -38,7 +38,7 @@ function subjectsOf({ resources, doomed }: Plan): [Map<Address, Subject>, Subjec
       ...dataFacts(node.options.holdsData ?? (ignoresContent(node, planned) || planned.holdsData)),
     });
   }
-  const deleted = [...doomed.values()].flatMap(({ object, why, retain }): Subject[] => {
+  const deleted = [...deletions.values()].flatMap(({ object, why, retain }): Subject[] => {
     const { address, type, protect = false } = object;
     return why === 'replaced'
       ? []
@@ -131,9 +131,9 @@ export class PolicyChecks {
     return [...this.#kept.keys()].flatMap((awaited) =>
       Array.from(this.#waiting.get(awaited)).flatMap(({ policy, address }) => {
         if (address !== undefined || policy.level !== 'block') return [];
-        const doomed = this.#deleted.filter(({ type, options }) => policy.covers(type) && !options.retainOnDelete);
-        if (doomed.length === 0) return [];
-        const names = listWords(doomed.map((subject) => subject.address));
+        const covered = this.#deleted.filter(({ type, options }) => policy.covers(type) && !options.retainOnDelete);
+        if (covered.length === 0) return [];
+        const names = listWords(covered.map((subject) => subject.address));
         return error('not-known-yet', `the policy ${policy.name} cannot be checked before this plan deletes ${names}`, {
           hint: `It reads a value of ${awaited} that is not known until apply. Apply that first, by running up with --target and that address.`,
           span: policy.span,
@@ -159,7 +159,7 @@ export class PolicyChecks {
     return diagnostics;
   }
 
-  /** After a whole apply: the checks that hung on something which was only made after their resource. */
+  /** Runs after a complete apply. It finishes the checks that waited for a value which came after their resource. */
   async onEnd(values: NodeValues): Promise<Diagnostic[]> {
     const diagnostics: Diagnostic[] = [];
     for (const [address, { value }] of this.#kept) {

@@ -20,8 +20,12 @@ export async function realResources(
     await note(address, node.providerType, plan.providers.get(node.provider));
   for (const { address, providerType, provider } of [
     ...state.objects,
-    ...Array.from(plan.doomed.values(), ({ object }) => object),
+    ...Array.from(plan.deletions.values(), ({ object }) => object),
   ])
-    await note(address, providerType, plan.reach.get(provider) ?? state.providers.find(({ key }) => key === provider));
+    await note(
+      address,
+      providerType,
+      plan.recordBindings.get(provider) ?? state.providers.find(({ key }) => key === provider),
+    );
   return real;
 }

@@ -1,6 +1,6 @@
 /** Keeps two stacks of a project from importing one object, also where it can bear no mark. */
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
-import { findTwin, shellWord, type EngineContext, type Plan, type PlannedResource } from '../../engine/index.js';
+import { findDuplicate, shellWord, type EngineContext, type Plan, type PlannedResource } from '../../engine/index.js';
 import { Reducer } from '../../state/index.js';
 import { Workspace } from '../../project/workspace.js';
 import { stackFiles } from '../../project/stack-names.js';
@@ -37,9 +37,9 @@ export async function checkSharedImports(
       const answer = binding && (await context.connections.connect(binding));
       if (!binding || !answer?.ok || !prior) continue;
       const object = { ...prior, claim: planned.claim };
-      const twin = await findTwin(state, { binding, connection: answer.value }, node.providerType, object);
-      if (!twin?.certain) continue;
-      const { address } = twin.object;
+      const duplicate = await findDuplicate(state, { binding, connection: answer.value }, node.providerType, object);
+      if (!duplicate?.certain) continue;
+      const { address } = duplicate.object;
       const hint =
         `If the import is meant for that stack only, write it as: "\${stack = '${name}' ? 'ID' : null}"\n` +
         `To move the object here, first run: drystone state forget ${shellWord(address)} --stack ${name}`;

@@ -79,12 +79,12 @@ function hiddenLookups({ resources, graph }: Plan): [string, Value][] {
 
 /** What happens to each object, down to the values and the order of a replacement. */
 export function changeDigests(plan: Plan): Digests {
-  const { resources, doomed, steps, providers, atRisk } = plan;
+  const { resources, deletions, steps, providers, atRisk } = plan;
   const ofResources = [...resources].map(([address, { action, planned, prior, imported }]): [string, Value] => [
     address,
     [action, planned.inputs, imported, prior?.id ?? null, action === 'none' ? null : (prior?.inputs ?? null)],
   ]);
-  const ofDeletes = [...doomed].map(([key, { object, retain }]): [string, Value] => {
+  const ofDeletes = [...deletions].map(([key, { object, retain }]): [string, Value] => {
     const step = steps.get(deleteStepId(key));
     return [
       `the delete of ${object.address} (${key})`,

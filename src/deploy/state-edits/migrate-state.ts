@@ -33,7 +33,7 @@ import { unlockingStore } from '../storage/stored-envelopes.js';
 
 const refuse = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));
 
-/** The copy that an earlier migration of this very state left behind gives way to a move back. */
+/** Removes the copy that an earlier migration of this state left behind, so that the state can move back. */
 async function clearLeftBehind(target: StateStore, backend: StackBackend, { identity }: State): Promise<void> {
   const there = await readState(target, backend.codec).catch(() => undefined);
   if (there?.state.identity?.movedTo === undefined || there.state.identity.lineage !== identity?.lineage) return;

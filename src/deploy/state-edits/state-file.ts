@@ -37,7 +37,7 @@ export async function exportState(backend: StackBackend): Promise<string> {
   return readable(`${JSON.stringify({ format: formatOf(json), state: JSON.parse(json) as unknown }, null, 2)}\n`);
 }
 
-/** An export has no checksum, so that it can be mended by hand. This is what stands in for one. */
+/** An export has no checksum, so that it can be mended by hand. Its shape is checked instead. */
 function shapeFaults(state: State): string[] {
   if (![state.providers, state.objects, state.intents].every(Array.isArray) || !isMapping(state.outputs))
     return ['a section is missing'];

@@ -26,6 +26,7 @@ import {
 } from '../../state/index.js';
 import { gitStatus } from '../../project/git-status.js';
 import { lastRun, type HistoryEntry } from '../history.js';
+import { checkState } from './check-state.js';
 import { rolledBack, serialNote, type KnownSerial, type SerialNote } from './known-serials.js';
 import { projectFiles } from '../../project/project-files.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
@@ -40,7 +41,7 @@ import { readHandovers, unlockingStore } from './stored-envelopes.js';
 export interface LockRequest {
   /** Ends a wait for the lock. */
   readonly signal?: AbortSignal | undefined;
-  /** The work settles a changed name, so the state may have another. */
+  /** Set for `state rename` and `state detach`, which accept a state with another project's or stack's name. */
   readonly renaming?: boolean;
 }
 
@@ -65,7 +66,7 @@ export class StackBackend {
   readonly place: string;
   /** From a saved plan that is to be applied. */
   planned: KnownSerial | undefined;
-  /** A sandbox has none, since its resources go back with the folder that holds them. */
+  /** A sandbox needs none: its simulated resources are in the same folder, so they roll back with the state. */
   readonly #serialNote: SerialNote | undefined;
   #locked: LockedState | undefined;
   #lastRead: State | undefined;
@@ -322,57 +323,20 @@ export class StackBackend {
   }
 
   async #check(state: State, renaming = false): Promise<void> {
-    const { name } = this.#workspace.handle;
-    const { sandbox, sandboxSpan, deployed } = this.settings;
     const { identity } = state;
     this.#workspace.redactor.learn(valuesOf(state));
     // The sandbox's data is read without waiting, so not through the store.
-    if (sandbox) await this.keyring.recall();
+    if (this.settings.sandbox) await this.keyring.recall();
 
     const local = this.place === DEFAULT_LOCATION ? state : (await readState(this.#localStore(), this.codec)).state;
-    if ((sandbox && deployed) || (holdsResources(local) && local.identity?.sandbox === !sandbox)) {
-      const message = sandbox
-        ? `the stack ${name} holds real resources, so it cannot become a sandbox`
-        : `the stack ${name} holds sandbox resources, so it cannot leave the sandbox`;
-      const hint = `Set sandbox back to ${!sandbox} and run drystone destroy first, or use another stack.`;
-      throw new Failure(error('sandbox-switched', message, { hint, span: sandboxSpan ?? deployed?.span }));
-    }
-
-    if (identity?.movedTo !== undefined) {
-      const hint = `Get the newest ${typeof this.#workspace.handle.stack === 'string' ? this.#workspace.handle.stack : 'settings'}, or set state to that place.`;
-      throw new Failure(
-        error('state-missing', `the state of the stack ${name} has moved to ${identity.movedTo}`, { hint }),
-      );
-    }
-    if (deployed && deployed.id !== identity?.lineage) {
-      const where = this.store.location;
-      const cause = identity ? `${where} holds another state` : `its state is not in ${where}`;
-      const remedy =
-        deployed.state === this.place
-          ? 'Copy that folder from the computer that deployed it, or from a backup.'
-          : `It was kept in ${deployed.state}: set state back to that. From there, "drystone state migrate" can move it.`;
-      const hint = `Going on would lose track of what exists. ${remedy} Only if nothing of this stack exists, or this file is a copy of another stack's, remove its deployed section.`;
-      throw new Failure(
-        error('state-missing', `the stack ${name} has been deployed, but ${cause}`, { hint, span: deployed.span }),
-      );
-    }
-
-    if (identity && holdsResources(state) && this.hasOtherName(identity) && !renaming) {
-      const message = `the state in ${this.store.location} belongs to ${identity.project} / ${identity.stack}`;
-      const ifCopy =
-        this.place === DEFAULT_LOCATION
-          ? `run: drystone state detach --stack ${name}`
-          : 'give it a place of its own with the setting state, and remove its deployed section.';
-      const hint = `If it has only been renamed, run: drystone state rename --stack ${name}\nIf this is a copy and the original is still in use, ${ifCopy}`;
-      throw new Failure(error('state-mismatch', message, { hint }));
-    }
-    if (!identity && holdsResources(local) && local !== state) {
-      const message = `the stack ${name} has resources in ${localFolder(name)}, but its state is now to be in ${this.store.location}`;
-      throw new Failure(
-        error('state-missing', message, {
-          hint: 'Remove the setting state. After that, "drystone state migrate" can move the state to the new place.',
-        }),
-      );
-    }
+    checkState({
+      handle: this.#workspace.handle,
+      settings: this.settings,
+      place: this.place,
+      location: this.store.location,
+      state,
+      local,
+      hasOtherName: !renaming && identity !== undefined && this.hasOtherName(identity),
+    });
   }
 }

@@ -63,8 +63,8 @@ async function runStep(run: Run, step: Step): Promise<void> {
     return giveUpCreate(run, step.intent);
   }
   if (step.kind === 'delete') {
-    const doomed = run.plan.doomed.get(step.key);
-    return doomed && deleteObject(run, doomed, step.early);
+    const deletion = run.plan.deletions.get(step.key);
+    return deletion && deleteObject(run, deletion, step.early);
   }
   const node = run.plan.graph.nodes.get(step.node);
   if (!node) throw new Error(`The plan has no node ${step.node}`);
@@ -80,13 +80,13 @@ function outputsAfter({ plan, final, journal }: Run, finished: boolean): Mapping
     const value = final.has(id) ? final.get(id) : fieldOf(old, name);
     return value === undefined || containsUnknown(value) ? [] : [[name, value]];
   });
-  const deleted = [...plan.doomed.values()].filter(({ object }) => !journal.state.object(object.key));
+  const deleted = [...plan.deletions.values()].filter(({ object }) => !journal.state.object(object.key));
   return mappingOf(finished && !plan.targeted ? entries : [...outputsWithout(deleted, old, plan), ...entries]);
 }
 
 /** How many steps the user will hear of. */
-function countVisible({ resources, doomed }: Plan): number {
-  let count = doomed.size;
+function countVisible({ resources, deletions }: Plan): number {
+  let count = deletions.size;
   for (const { action, imported } of resources.values()) count += Number(action !== 'none') + Number(imported);
   return count;
 }

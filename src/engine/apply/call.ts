@@ -6,10 +6,10 @@ import type { Run } from './run.js';
 
 type Without<T, K extends PropertyKey> = T extends unknown ? Omit<T, K> : never;
 
-/** Something that the user hears of. */
+/** One action of a step, as it is reported in events. */
 export interface Action {
   readonly subject: StepSubject;
-  /** Says that it has begun. */
+  /** Sends the event that the action has started. */
   readonly start: () => void;
 }
 
@@ -25,7 +25,7 @@ interface CallPlan {
   readonly checkpoint?: (id: string) => void;
 }
 
-/** Nothing to add: the journal's failure is reported once, when it is closed. */
+/** This failure is empty, because the journal reports its own failure once, when it is closed. */
 const journalFailed = (): Failure => new Failure([]);
 
 function timedOut({ address, action }: StepSubject, timeout: number): Diagnostic {

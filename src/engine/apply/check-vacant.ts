@@ -1,6 +1,6 @@
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { idKey, type StateObject } from '../../state/index.js';
-import { findTwin } from '../identity.js';
+import { findDuplicate } from '../identity.js';
 import { alreadyExists, cameWithParent, isOwnVanished } from '../plan/existing.js';
 import type { Connected } from '../plan/instances.js';
 import type { PlannedResource } from '../plan/plan.js';
@@ -28,7 +28,7 @@ export async function checkVacant(
     run.journal.state.currentKey(id) === key ? run.journal.state.object(key) : undefined;
   if (cameWithParent(existing, run.plan.resources.values(), createdFor)) return true;
 
-  const owner = (await findTwin(run.journal.state, connected, type, existing.object))?.object;
+  const owner = (await findDuplicate(run.journal.state, connected, type, existing.object))?.object;
   // A service that ignores letter case finds the object itself under its new name.
   const { prior } = resource;
   if (planned.renames && prior && (await connection.sameObject?.(type, prior, existing.object)) === true)

@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { idKey, isGuarded } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
-import { findTwin, type Twin } from '../identity.js';
-import type { Doomed } from '../plan/plan.js';
+import { findDuplicate, type Duplicate } from '../identity.js';
+import type { Deletion } from '../plan/plan.js';
 import { shellWord } from '../recovery.js';
 import { announce, call, isStateOnly } from './call.js';
 import { checkOwner } from './check-owner.js';
@@ -12,7 +12,7 @@ import type { Run } from './run.js';
 /** Another record got the id of an object while its delete waited. */
 class NowShared extends Error {}
 
-function mayBeShared(address: string, { object }: Twin): Diagnostic {
+function mayBeShared(address: string, { object }: Duplicate): Diagnostic {
   return {
     code: 'name-taken',
     message: `the old object of ${address} may be the very one that ${object.address} stands for, so it was not deleted`,
@@ -20,38 +20,39 @@ function mayBeShared(address: string, { object }: Twin): Diagnostic {
   };
 }
 
-export async function deleteObject(run: Run, doomed: Doomed, early: boolean): Promise<void> {
+export async function deleteObject(run: Run, deletion: Deletion, early: boolean): Promise<void> {
   const { journal, plan } = run;
-  const successor = plan.resources.get(doomed.successor ?? '');
+  const successor = plan.resources.get(deletion.successor ?? '');
   if (successor && early) await replan(run, successor);
-  const object = journal.state.object(doomed.object.key);
+  const object = journal.state.object(deletion.object.key);
   if (!object || (successor && run.spared.has(successor.node.id))) return;
 
   const { key, providerType: type } = object;
-  const address = doomed.successor ?? object.address;
+  const address = deletion.successor ?? object.address;
   const connected = await run.connectRecord(object.provider, address);
   const { connection, binding } = connected;
   const stateOnly = await isStateOnly(run, binding.source, type);
   // Another record may stand for the same real thing, as when a create answered with an id that was in use.
   const namesakes = (): string[] => (stateOnly ? [] : journal.state.withId(object).map((other) => other.key));
   const compared = new Set(namesakes());
-  const twin = compared.size > 1 && !doomed.retain ? await findTwin(journal.state, connected, type, object) : undefined;
-  if (twin && !journal.state.object(twin.object.key)) return deleteObject(run, doomed, early);
-  const forget = doomed.retain || twin?.certain;
+  const duplicate =
+    compared.size > 1 && !deletion.retain ? await findDuplicate(journal.state, connected, type, object) : undefined;
+  if (duplicate && !journal.state.object(duplicate.object.key)) return deleteObject(run, deletion, early);
+  const forget = deletion.retain || duplicate?.certain;
   const subject: StepSubject = {
     step: `delete ${key}`,
     address,
     resourceType: object.type,
     action: forget ? 'forget' : 'delete',
-    replacing: doomed.why !== 'removed',
+    replacing: deletion.why !== 'removed',
   };
 
   await announce(run, subject, async (action) => {
-    if (twin?.certain) run.forgotten.add(key);
+    if (duplicate?.certain) run.forgotten.add(key);
     if (!forget) {
-      // What has no guard is created again by the check at the end of the run, if this delete takes it.
-      if (twin && isGuarded(twin.object) && plan.doomed.get(twin.object.key)?.retain !== false) {
-        throw run.failure([mayBeShared(address, twin)], address);
+      // If this delete also takes an unguarded duplicate, the check at the end of the run creates that again.
+      if (duplicate && isGuarded(duplicate.object) && plan.deletions.get(duplicate.object.key)?.retain !== false) {
+        throw run.failure([mayBeShared(address, duplicate)], address);
       }
       await checkOwner(run, connection, object);
       const result = await call(run, {
@@ -71,6 +72,6 @@ export async function deleteObject(run: Run, doomed: Doomed, early: boolean): Pr
     journal.record({ kind: 'remove', key });
   }).catch((thrown: unknown) => {
     if (!(thrown instanceof NowShared)) throw thrown;
-    return deleteObject(run, doomed, early);
+    return deleteObject(run, deletion, early);
   });
 }

@@ -5,7 +5,7 @@ import { containsUnknown, fieldOf, sameValue, type Mapping } from '../../core/va
 import type { Planner } from '../../plugin/provider-contract.js';
 import { describePlace } from '../connections.js';
 import { decide } from '../plan/decide.js';
-import { dataDestroyed } from '../plan/doom.js';
+import { dataDestroyed } from '../plan/guards.js';
 import type { Decision, PlannedResource } from '../plan/plan.js';
 import { brokenPromise } from '../promises.js';
 import { outdated, type Run } from './run.js';

@@ -8,7 +8,7 @@ import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
 import { bind, type Connected } from '../plan/instances.js';
 import type { Decision, Plan } from '../plan/plan.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 
 export function outdated(cause: string): Diagnostic {
   return {
@@ -89,7 +89,7 @@ export class Run {
 
   /** The connection that reaches the objects of a provider record. */
   connectRecord(key: string, address: Address): Promise<Connected> {
-    return this.#connect(this.plan.reach.get(key) ?? this.journal.state.provider(key), address);
+    return this.#connect(this.plan.recordBindings.get(key) ?? this.journal.state.provider(key), address);
   }
 
   /** The key of the binding's record in state, which is written if it is new or its settings have changed. */

@@ -3,7 +3,7 @@ import { error, warning, type Diagnostic, type RelatedLocation } from '../../cor
 import type { GraphNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { isMapping, type Mapping, type Value } from '../../core/value.js';
 import { MultiMap } from '../../core/multi-map.js';
-import type { Doomed, PlannedResource } from './plan.js';
+import type { Deletion, PlannedResource } from './plan.js';
 
 export function placeOf(node: ResourceNode, message: string, path: readonly string[] = []): RelatedLocation[] {
   const span = node.locate(path);
@@ -64,10 +64,10 @@ function shapeOf(type: string, inputs: Mapping, generatedName: string | undefine
 }
 
 /** Points out a delete and a create that differ in nothing but a generated name. It never assumes the rename. */
-export function suggestAliases(resources: Iterable<PlannedResource>, doomed: Iterable<Doomed>): Diagnostic[] {
+export function suggestAliases(resources: Iterable<PlannedResource>, deletions: Iterable<Deletion>): Diagnostic[] {
   const removed = new MultiMap<string, Address>();
   let any = false;
-  for (const { object, why } of doomed) {
+  for (const { object, why } of deletions) {
     if (why !== 'removed') continue;
     removed.add(shapeOf(object.providerType, object.inputs, object.generatedName), object.address);
     any = true;

@@ -8,7 +8,7 @@ import { describePlace } from '../connections.js';
 import { shellWord } from '../recovery.js';
 
 /** An object that has the recorded name, but was made at another time or has another unique id. */
-export interface Remade {
+export interface Recreated {
   readonly address: Address;
   readonly output: string;
 }
@@ -16,12 +16,12 @@ export interface Remade {
 interface Counts {
   readonly gone: number;
   readonly kept: readonly StateObject[];
-  readonly remade: readonly Remade[];
+  readonly recreated: readonly Recreated[];
 }
 
 /**
  * Some objects are read in the project or subscription that their own record names, so they read back wherever the
- * provider points. True if all that say where they are say otherwise than some part of the place.
+ * provider points. This gives true if every such object names another place than the provider's.
  */
 function areElsewhere(objects: readonly StateObject[], place: Mapping, provider: Provider): boolean {
   return Object.keys(place).some((part) => {
@@ -37,7 +37,7 @@ function areElsewhere(objects: readonly StateObject[], place: Mapping, provider:
 export function checkPlace(
   record: ProviderBinding,
   { binding, provider }: { readonly binding: ProviderBinding; readonly provider: Provider },
-  { gone, kept, remade }: Counts,
+  { gone, kept, recreated }: Counts,
 ): Diagnostic[] {
   const confirmed = record.place !== undefined && binding.place !== undefined;
   const check = 'Check that its settings and credentials point at the right place.';
@@ -46,7 +46,7 @@ export function checkPlace(
     const message = `this stack's ${record.name} resources are not in ${describePlace(place)}, where the provider now points`;
     return [error('place-changed', message, { hint: `Nothing has been touched. ${check}` })];
   }
-  const [first] = remade;
+  const [first] = recreated;
   if (first && !confirmed) {
     const message = `the provider ${record.name} seems to point at another place: the ${first.address} there has another ${first.output}`;
     const hint = `Nothing has been touched. ${check} If they do, and you want to manage what is there, run: drystone refresh`;
@@ -60,7 +60,7 @@ export function checkPlace(
         : `the only resource of the provider ${record.name} seems to be gone`;
     return [error('all-vanished', message, { hint: `${check} If all really is gone, run: drystone refresh` })];
   }
-  return remade.map(({ address, output }) =>
+  return recreated.map(({ address, output }) =>
     error('not-ours', `${address} is not the object that this stack had: it has another ${output}`, {
       address,
       hint:

@@ -1,5 +1,5 @@
 /**
- * Finds what may live inside an object that the plan deletes, where no provider says. A candidate names the doomed
+ * Finds what may live inside an object that the plan deletes, where no provider says. A candidate names the deleted
  * object in a property that cannot change in place. That is no proof: an instance names its key pair in the same way.
  */
 import type { Address } from '../../core/address.js';
@@ -19,13 +19,13 @@ import {
 import type { WalkedGraph } from '../../core/walk-graph.js';
 import { objectsIn, type ObjectKey, type StateObject } from '../../state/index.js';
 import { isCalledAfter, isMadeUp, namesOf, textsIn } from '../names.js';
-import type { Observer } from './observe.js';
-import type { AtRisk, Doomed, PlannedResource } from './plan.js';
+import type { Refresher } from './refresh.js';
+import type { AtRisk, Deletion, PlannedResource } from './plan.js';
 
-/** An object that goes, or may go, because of the doomed `root`. */
+/** An object that goes, or may go, because of the delete of `root`. */
 interface Parent {
   readonly object: StateObject;
-  readonly root: Doomed;
+  readonly root: Deletion;
 }
 
 interface Desired {
@@ -42,7 +42,7 @@ function reads({ upstream }: WalkedGraph, id: NodeId, other: Address): boolean {
   return flatten(upstream.get(id) ?? []).includes(other);
 }
 
-/** A resource's properties if nothing were known of another, which shows the ones that are computed from it. */
+/** Evaluates a resource's properties with another resource unknown. Those that turn unknown are computed from it. */
 async function inputsWithout(other: Address, { node }: PlannedResource, graph: WalkedGraph): Promise<Mapping> {
   const changed = new Map<NodeId, Value>([[other, UNKNOWN]]);
   const values: NodeValues = { get: (id) => changed.get(id) ?? graph.values.get(id) };
@@ -60,16 +60,16 @@ async function inputsWithout(other: Address, { node }: PlannedResource, graph: W
 
 class ChildFinder {
   readonly owners: ReadonlyMap<ObjectKey | undefined, PlannedResource>;
-  readonly #observer: Observer;
+  readonly #refresher: Refresher;
   readonly #graph: WalkedGraph;
-  readonly #doomed: ReadonlyMap<ObjectKey, Doomed>;
+  readonly #deletions: ReadonlyMap<ObjectKey, Deletion>;
   readonly #names = new Map<ObjectKey, Set<string>>();
 
-  constructor(observer: Observer, { graph, resources }: Desired, doomed: ReadonlyMap<ObjectKey, Doomed>) {
+  constructor(refresher: Refresher, { graph, resources }: Desired, deletions: ReadonlyMap<ObjectKey, Deletion>) {
     this.owners = new Map([...resources.values()].map((resource) => [resource.prior?.key, resource]));
-    this.#observer = observer;
+    this.#refresher = refresher;
     this.#graph = graph;
-    this.#doomed = doomed;
+    this.#deletions = deletions;
   }
 
   namesOf(object: StateObject): Set<string> {
@@ -80,7 +80,7 @@ class ChildFinder {
 
   /** The parent that a property of `child` names, if the provider would replace the child for a change there. */
   async parentOf(child: StateObject, byName: MultiMap<string, Parent>): Promise<[Parent, Path] | undefined> {
-    const { connection } = this.#observer.homeOf(child);
+    const { connection } = this.#refresher.accessTo(child);
     const { key: mark, address, providerType: type, generatedName } = child;
     const owner = this.owners.get(mark);
     const wanted = owner && owner.action !== 'replace' ? owner.planned.inputs : child.inputs;
@@ -89,7 +89,7 @@ class ChildFinder {
         if (!(await this.#means(child, path, text, parent.object))) continue;
         const inputs = withUnknown(reveal(child.inputs), path) as Mapping;
         const request = { type, address, inputs, prior: child, mark, generatedName };
-        const answer = await this.#observer.limit(() => connection.plan(request));
+        const answer = await this.#refresher.limit(() => connection.plan(request));
         if (!answer.ok || answer.value.action === 'replace') return [parent, path];
       }
     }
@@ -98,8 +98,8 @@ class ChildFinder {
 
   /** An equal text is not enough. Many objects of a stack have the same name, and a bucket's policy has the bucket's id. */
   async #means(child: StateObject, path: Path, text: string, parent: StateObject): Promise<boolean> {
-    const isUnstated = (one: StateObject): boolean => this.#observer.homeOf(one).provider.traits.unknownRelations;
-    const { state } = this.#observer;
+    const isUnstated = (one: StateObject): boolean => this.#refresher.accessTo(one).provider.traits.unknownRelations;
+    const { state } = this.#refresher;
     const usedBy = ({ dependencies }: StateObject): ObjectKey[] =>
       objectsIn(dependencies, (key) => state.membersOf(key));
     if (!isUnstated(child) && !isUnstated(parent)) return false;
@@ -112,8 +112,8 @@ class ChildFinder {
     if (!calledAfter && namedBy(parent).length > 0 && !sameValue(parent.inputs['name'], text)) return false;
     if (await this.#refersTo(child, path, parent)) return true;
 
-    // The text was written out. It means the parent unless something that stays has that name and is referred to.
-    if (child.providerType === parent.providerType || namedBy(child).some(({ key }) => !this.#doomed.has(key)))
+    // The name is a literal. It counts as the parent's, unless the resource refers to a kept object of that name.
+    if (child.providerType === parent.providerType || namedBy(child).some(({ key }) => !this.#deletions.has(key)))
       return false;
     return calledAfter || isMadeUp(text, parent);
   }
@@ -127,22 +127,23 @@ class ChildFinder {
 
 /** The candidates among the objects that the plan keeps or retains, and those inside them in turn. */
 export async function findChildren(
-  observer: Observer,
+  refresher: Refresher,
   objects: readonly StateObject[],
   desired: Desired,
-  doomed: ReadonlyMap<ObjectKey, Doomed>,
+  deletions: ReadonlyMap<ObjectKey, Deletion>,
 ): Promise<AtRisk[]> {
-  if (doomed.size === 0 || !objects.some((one) => observer.homeOf(one).provider.traits.unknownRelations)) return [];
+  if (deletions.size === 0 || !objects.some((one) => refresher.accessTo(one).provider.traits.unknownRelations))
+    return [];
   const isReal = (one: StateObject): boolean =>
-    !observer.homeOf(one).provider.resourceSchema(one.providerType)?.stateOnly;
-  const finder = new ChildFinder(observer, desired, doomed);
-  const open = new Set(objects.filter((object) => doomed.get(object.key)?.retain !== false && isReal(object)));
+    !refresher.accessTo(one).provider.resourceSchema(one.providerType)?.stateOnly;
+  const finder = new ChildFinder(refresher, desired, deletions);
+  const open = new Set(objects.filter((object) => deletions.get(object.key)?.retain !== false && isReal(object)));
   const found: AtRisk[] = [];
 
   // An old object whose claim is in use again is only forgotten, or else it is the cause of an error of its own.
   const stays = ({ claim }: StateObject): boolean =>
-    observer.state.withClaim(claim).some(({ key }) => !doomed.has(key));
-  let parents = [...doomed.values()].flatMap((root): Parent[] =>
+    refresher.state.withClaim(claim).some(({ key }) => !deletions.has(key));
+  let parents = [...deletions.values()].flatMap((root): Parent[] =>
     root.retain || !isReal(root.object) || stays(root.object) ? [] : [{ object: root.object, root }],
   );
   while (parents.length > 0 && open.size > 0) {

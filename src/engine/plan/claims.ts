@@ -5,7 +5,7 @@ import { sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { textOf, type ObjectKey, type Reducer, type StateObject } from '../../state/index.js';
 import { aliasHint, placeOf } from './aliases.js';
-import type { Doomed, PlannedResource } from './plan.js';
+import type { Deletion, PlannedResource } from './plan.js';
 
 export interface Claimant {
   readonly node: ResourceNode;
@@ -41,8 +41,8 @@ export function repeatedClaims(claimants: Iterable<Claimant>): Diagnostic[] {
   return diagnostics;
 }
 
-/** Judges a resource that needs the real name of a doomed object. */
-export function checkTakeover({ node, prior }: PlannedResource, { object, why, retain }: Doomed): Diagnostic[] {
+/** Judges a resource that needs the real name of an object that the plan deletes. */
+export function checkTakeover({ node, prior }: PlannedResource, { object, why, retain }: Deletion): Diagnostic[] {
   const at = { span: node.locate([]), address: node.id };
   if (why === 'removed' && !prior && object.providerType === node.providerType) {
     return [
@@ -80,18 +80,19 @@ function checkImport({ node, prior }: PlannedResource, owner: string | undefined
 }
 
 /** An object cannot stay while the one that it lives inside goes. */
-export function checkRetained(doomed: ReadonlyMap<ObjectKey, Doomed>, state: Reducer): Diagnostic[] {
-  const deleted = [...doomed.values()].flatMap(({ object, retain }) => (retain ? [] : object));
+export function checkRetained(deletions: ReadonlyMap<ObjectKey, Deletion>, state: Reducer): Diagnostic[] {
+  const deleted = [...deletions.values()].flatMap(({ object, retain }) => (retain ? [] : object));
   const byPath = new Map(deleted.map((object) => [`${object.provider} ${textOf(object.id)}`.toLowerCase(), object]));
   // An id that is a path, as on Azure, names every container, also where the nearest one is not managed.
   const containerOf = ({ provider, id, parent }: StateObject): StateObject | undefined => {
     const path = (parent !== undefined && textOf(id)?.startsWith('/') ? `${provider} ${textOf(id)}` : '').toLowerCase();
     return Array.from(path.matchAll(/\//g), ({ index }) => byPath.get(path.slice(0, index))).find(Boolean);
   };
-  return [...doomed.values()].flatMap(({ object, retain }) => {
+  return [...deletions.values()].flatMap(({ object, retain }) => {
     const { address, parent } = object;
     const outer =
-      retain && (state.withClaim(parent).find(({ key }) => doomed.get(key)?.retain === false) ?? containerOf(object));
+      retain &&
+      (state.withClaim(parent).find(({ key }) => deletions.get(key)?.retain === false) ?? containerOf(object));
     if (!outer) return [];
     return error(
       'parent-removed',
@@ -107,7 +108,7 @@ export function checkRetained(doomed: ReadonlyMap<ObjectKey, Doomed>, state: Red
 /** `owners` has, for each import, the record that stands for the same object already. */
 export function checkClaims(
   resources: readonly PlannedResource[],
-  doomed: ReadonlyMap<ObjectKey, Doomed>,
+  deletions: ReadonlyMap<ObjectKey, Deletion>,
   state: Reducer,
   owners: ReadonlyMap<string, string>,
 ): Diagnostic[] {
@@ -121,11 +122,11 @@ export function checkClaims(
       continue;
     }
     for (const { key } of state.withClaim(planned.claim)) {
-      const holder = doomed.get(key);
+      const holder = deletions.get(key);
       if (holder) diagnostics.push(...checkTakeover(resource, holder));
     }
     if (claimed.has(textOf(planned.parent))) continue;
-    const parent = state.withClaim(planned.parent).find(({ key }) => doomed.get(key)?.retain === false);
+    const parent = state.withClaim(planned.parent).find(({ key }) => deletions.get(key)?.retain === false);
     if (!parent) continue;
     diagnostics.push(
       error('parent-removed', `${node.id} lives inside ${parent.address}, which this plan deletes`, {

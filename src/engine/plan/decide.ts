@@ -16,12 +16,12 @@ export interface Question {
   readonly planner: Planner;
   readonly config: Mapping;
   readonly prior: StateObject | undefined;
-  /** For a new object. */
+  /** The key that a new object would get. */
   readonly key: ObjectKey;
   readonly generatedName: string | undefined;
   /** Causes for a replacement that the provider cannot see. */
   readonly forced: readonly Cause[];
-  /** They come from a parent's replacement that is itself avoidable. */
+  /** The forced causes come from a parent's replacement that may turn out not to be needed. */
   readonly forcedAvoidably: boolean;
 }
 

@@ -7,7 +7,7 @@ import type { PlannedObject } from '../../plugin/provider-contract.js';
 import type { StateObject } from '../../state/index.js';
 import type { Difference } from '../diff.js';
 import { ignoreChanges } from './ignore-changes.js';
-import type { Observer } from './observe.js';
+import type { Refresher } from './refresh.js';
 import type { Drift, PlannedResource } from './plan.js';
 
 function isLeft(
@@ -26,24 +26,24 @@ function isLeft(
 }
 
 /** What the program wants: its planned resources, or only their options in a run that plans nothing. */
-export type Wishes =
+export type DesiredState =
   { readonly resources: readonly PlannedResource[] } | { readonly options: ReadonlyMap<Address, ResourceOptions> };
 
 /** Marks the outside changes that the next `up` will not undo. */
-export function markLeftDrift(observer: Observer, wishes: Wishes): Promise<Drift[]> {
-  const kept = 'resources' in wishes ? wishes.resources.filter(({ action }) => action !== 'replace') : [];
-  const all = observer.drift;
+export function markLeftDrift(refresher: Refresher, wanted: DesiredState): Promise<Drift[]> {
+  const kept = 'resources' in wanted ? wanted.resources.filter(({ action }) => action !== 'replace') : [];
+  const all = refresher.drift;
   const plans = new Map(all.length > 0 ? kept.map(({ prior, planned }) => [prior?.key, planned]) : []);
 
   const planOf = async ({ inputs: recorded }: StateObject, prior: StateObject): Promise<PlannedObject | undefined> => {
-    if ('resources' in wishes) return plans.get(prior.key);
+    if ('resources' in wanted) return plans.get(prior.key);
     const { key: mark, address, providerType: type, generatedName } = prior;
-    const { connection, provider } = observer.homeOf(prior);
-    const patterns = wishes.options.get(address)?.ignoreChanges;
+    const { connection, provider } = refresher.accessTo(prior);
+    const patterns = wanted.options.get(address)?.ignoreChanges;
     const inputs = ignoreChanges(recorded, prior.inputs, patterns, provider.resourceSchema(type));
     if (!inputs.ok) return undefined;
     const request = { type, address, inputs: inputs.value, prior, mark, generatedName };
-    const answer = await observer.limit(() => connection.plan(request));
+    const answer = await refresher.limit(() => connection.plan(request));
     return answer.ok ? answer.value : undefined;
   };
 
@@ -52,7 +52,7 @@ export function markLeftDrift(observer: Observer, wishes: Wishes): Promise<Drift
       const { before, after } = drift;
       const planned = after && (await planOf(before, after));
       if (!after || !planned) return drift;
-      const part = observer.homeOf(after).provider.resourceSchema(after.providerType)?.settingsIn
+      const part = refresher.accessTo(after).provider.resourceSchema(after.providerType)?.settingsIn
         ? 'outputs'
         : 'inputs';
       const differences = drift.differences.map((one) => ({ ...one, left: isLeft(one, after, planned, part) }));

@@ -4,13 +4,13 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
 import type { Existing, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
 import { textOf, type ObjectKey } from '../../state/index.js';
-import { findTwin } from '../identity.js';
+import { findDuplicate } from '../identity.js';
 import { isCalledAfter, isMadeUp, namesOf } from '../names.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import { checkTakeover } from './claims.js';
 import { findFormer, indexRemoved } from './former.js';
 import type { PlannerSetting } from './resource-planner.js';
-import type { Doomed, PlannedResource } from './plan.js';
+import type { Deletion, PlannedResource } from './plan.js';
 
 const differOnlyInCase = (a = '', b = ''): boolean => a !== b && a.toLowerCase() === b.toLowerCase();
 
@@ -54,20 +54,20 @@ export async function alreadyExists({ node, prior }: PlannedResource, existing: 
 /** Looks for the object of each create and each rename. A replacement that finds its own old object is changed to delete that first. */
 export async function checkExisting(
   desired: { readonly resources: Map<Address, PlannedResource> },
-  doomed: ReadonlyMap<ObjectKey, Doomed>,
-  { context, instances, observer }: PlannerSetting,
+  deletions: ReadonlyMap<ObjectKey, Deletion>,
+  { context, instances, refresher }: PlannerSetting,
 ): Promise<Map<Address, Diagnostic[]>> {
-  const { state } = observer;
-  const removed = indexRemoved(doomed);
+  const { state } = refresher;
+  const removed = indexRemoved(deletions);
   const check = async (resource: PlannedResource): Promise<Diagnostic[]> => {
     const { node, planned, prior } = resource;
     const instance = instances.get(node.provider);
     const connected = instance && (await instances.connect(instance));
     if (!connected?.connection.findExisting) return [];
     const request = { type: node.providerType, planned, signal: context.signal };
-    const existing = await observer.limit(async () => connected.connection.findExisting?.(request));
+    const existing = await refresher.limit(async () => connected.connection.findExisting?.(request));
     if (!existing || existing === 'none') {
-      const former = await findFormer(resource, connected, removed, observer);
+      const former = await findFormer(resource, connected, removed, refresher);
       return former ? checkTakeover(resource, former) : [];
     }
     const others = [...desired.resources.values()].filter((other) => other.node !== node);
@@ -78,12 +78,12 @@ export async function checkExisting(
       prior &&
       (differOnlyInCase(textOf(prior.id), textOf(existing.object.id)) ||
         (await connected.connection.sameObject?.(node.providerType, prior, existing.object)) === true);
-    const owner = isOwn ? prior : (await findTwin(state, connected, node.providerType, existing.object))?.object;
+    const owner = isOwn ? prior : (await findDuplicate(state, connected, node.providerType, existing.object))?.object;
     if (!owner) return diagnose([await alreadyExists(resource, existing)], node);
     if (owner.key === prior?.key) {
       desired.resources.set(node.id, { ...resource, planned: { ...planned, deleteFirst: true } });
     }
-    const going = doomed.get(owner.key);
+    const going = deletions.get(owner.key);
     if (going) return checkTakeover(resource, going);
     if (desired.resources.get(owner.address)?.planned.renames) return [];
     const message = `${owner.address} and ${node.id} are the same real object`;

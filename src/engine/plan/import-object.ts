@@ -6,7 +6,7 @@ import { listWords } from '../../core/spelling.js';
 import { containsUnknown, type Mapping } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { Reducer, type ObjectKey, type State, type StateObject } from '../../state/index.js';
-import { findTwin } from '../identity.js';
+import { findDuplicate } from '../identity.js';
 import { markResult } from '../secret-marks.js';
 import type { Connected, Instances } from './instances.js';
 import type { Decision, PlannedResource } from './plan.js';
@@ -45,7 +45,7 @@ export async function importObject(
   return { ok: true, value: { ...outline, ...real } };
 }
 
-/** For each import of an object that the stack manages, or that an earlier resource imports too, that other address. */
+/** Finds the imports whose object another resource already manages or imports. It maps each to that resource. */
 export async function ownersOfImports(
   resources: readonly PlannedResource[],
   state: State,
@@ -59,8 +59,8 @@ export async function ownersOfImports(
     if (!connected || !prior) continue;
     records ??= new Reducer(state);
     const object = { ...prior, claim: planned.claim, provider: node.provider };
-    const twin = await findTwin(records, connected, node.providerType, object);
-    if (twin) owners.set(node.id, twin.object.address);
+    const duplicate = await findDuplicate(records, connected, node.providerType, object);
+    if (duplicate) owners.set(node.id, duplicate.object.address);
     records.apply({ kind: 'provider', provider: { ...connected.binding, key: node.provider } });
     records.apply({ kind: 'put', object });
   }

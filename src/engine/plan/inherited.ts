@@ -6,7 +6,7 @@ import type { PlannerSetting } from './resource-planner.js';
 /** Asks the provider of each new object what that takes from its parent, and notes it on the resource. */
 export async function noteInherited(
   resources: Map<Address, PlannedResource>,
-  { context, instances, observer }: PlannerSetting,
+  { context, instances, refresher }: PlannerSetting,
 ): Promise<void> {
   const all = [...resources.values()];
   const created = all.filter(({ action, planned }) => planned.parent && (action === 'create' || action === 'replace'));
@@ -20,7 +20,7 @@ export async function noteInherited(
     const connected = instance && (await instances.connect(instance));
     const parent = byClaim.get(textOf(planned.parent));
     const request = { type: node.providerType, inputs: planned.inputs, parent, signal: context.signal };
-    const answer = await observer.limit(async () => connected?.connection.inherited?.(request));
+    const answer = await refresher.limit(async () => connected?.connection.inherited?.(request));
     if (!answer) return;
     const notes = answer.ok
       ? answer.value

@@ -5,7 +5,7 @@ import { containsUnknown, mapChildren, type Mapping, type Value } from '../../co
 import type { Connection, Planner, Provider } from '../../plugin/provider-contract.js';
 import type { ProviderBinding } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import type { TypeInfo } from './plan.js';
 
 /** A provider node whose settings have been evaluated. */

@@ -5,24 +5,24 @@ import { flatten } from '../../core/nested.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
 import { textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import { outcomeUnknown } from '../recovery.js';
 import { checkAliases, suggestAliases } from './aliases.js';
 import { checkPeers } from './check-peers.js';
 import { findChildren } from './children.js';
 import { checkClaims, checkRetained } from './claims.js';
-import { checkAtRisk, checkProtectedData, checkProtection, dataIn, findDoomed } from './doom.js';
+import { checkAtRisk, checkProtectedData, checkProtection, dataIn, findDeletions } from './guards.js';
 import { markLeftDrift } from './drift.js';
 import { checkExisting } from './existing.js';
 import { ownersOfImports } from './import-object.js';
 import { noteInherited } from './inherited.js';
 import { Instances } from './instances.js';
-import { Observer } from './observe.js';
+import { Refresher } from './refresh.js';
 import { orderSteps } from './order.js';
 import { checkImportedOwner, checkUnconfirmed } from './ownership.js';
 import { checkProtectedParent, markNewRules } from './parent-data.js';
-import { deletesFirst, type AtRisk, type Doomed, type Plan, type PlannedResource } from './plan.js';
-import { Reach } from './reach.js';
+import { deletesFirst, type AtRisk, type Deletion, type Plan, type PlannedResource } from './plan.js';
+import { ProviderResolver } from './resolve-providers.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 import { StateReader } from './state-reader.js';
 import { applyTargets, checkNamed, matcher } from './target.js';
@@ -32,7 +32,7 @@ export interface PlanRequest {
   readonly mode: 'up' | 'destroy' | 'refresh';
   readonly graph: ResourceGraph;
   readonly state: State;
-  /** It may name the only objects to read. */
+  /** Whether to read the real objects first, or the keys of the only ones to read. */
   readonly refresh: boolean | ReadonlySet<ObjectKey>;
   readonly targets?: readonly string[] | undefined;
   readonly replace?: readonly string[] | undefined;
@@ -112,14 +112,14 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
 
   const declared = new Set(graph.nodes.flatMap((node) => (node.kind === 'provider' ? node.name : [])));
   const instances = new Instances(context);
-  const doubt = { objects: state.objects, response: mode === 'up' ? 'stop' : 'use-stored' } as const;
-  const reach = new Reach(context, instances, declared, mode === 'refresh' ? undefined : doubt);
-  const observer = new Observer(context, state, reach, refresh);
-  const reader = new StateReader(instances, observer.state);
+  const unconfirmed = { objects: state.objects, response: mode === 'up' ? 'stop' : 'use-stored' } as const;
+  const resolver = new ProviderResolver(context, instances, declared, mode === 'refresh' ? undefined : unconfirmed);
+  const refresher = new Refresher(context, state, resolver, refresh);
+  const reader = new StateReader(instances, refresher.state);
   const setting = {
     context,
     instances,
-    observer,
+    refresher,
     declared,
     mustReplace: matcher(replace),
     keys: request.keys,
@@ -130,28 +130,28 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
 
   let desired = mode === 'up' ? await planResources(graph, setting) : NOTHING;
   const { nodes, upstream, values } = mode === 'up' ? desired.graph : await walkGraph(graph, reader, context);
-  const misplaced = await observer.finish(instances.all());
+  const misplaced = await refresher.finish(instances.all());
   const optionsAt = (address: Address): ResourceOptions | undefined =>
     desired.resources.get(address)?.node.options ?? reader.guards.get(address);
-  observer.confirmImports((address) => optionsAt(address)?.import !== undefined);
+  refresher.confirmImports((address) => optionsAt(address)?.import !== undefined);
   const diagnosticsOf = ({ graph: walked }: Desired): Diagnostic[] =>
     context.signal.aborted
       ? [error('interrupted', 'stopped before anything was changed')]
       : [
-          ...new Set([...walked.diagnostics, ...instances.diagnostics, ...reach.diagnostics]),
-          ...observer.failures.flatMap(({ address, problems }) => diagnose(problems, nodes.get(address), address)),
+          ...new Set([...walked.diagnostics, ...instances.diagnostics, ...resolver.diagnostics]),
+          ...refresher.failures.flatMap(({ address, problems }) => diagnose(problems, nodes.get(address), address)),
           ...(mode === 'refresh' && !request.recheck ? [] : misplaced),
           ...checkAliases(walked.nodes),
         ];
 
-  const current = observer.state.state();
+  const current = refresher.state.state();
   const objects = guardedObjects(current, reader);
   let diagnostics = diagnosticsOf(desired);
-  let doomed = new Map<ObjectKey, Doomed>();
+  let deletions = new Map<ObjectKey, Deletion>();
   let atRisk: AtRisk[] = [];
   while (mode !== 'refresh' && !hasErrors(diagnostics)) {
-    doomed = findDoomed(objects, desired.resources.values());
-    atRisk = await findChildren(observer, objects, desired, doomed);
+    deletions = findDeletions(objects, desired.resources.values());
+    atRisk = await findChildren(refresher, objects, desired, deletions);
     if (!replaceChildren(atRisk, desired, setting)) break;
     desired = await planResources(graph, setting);
     diagnostics = diagnosticsOf(desired);
@@ -159,19 +159,19 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
 
   const { resources } = desired;
   const isWhole = !hasErrors(diagnostics);
-  const wishes = mode === 'refresh' ? { options: reader.guards } : { resources: [...resources.values()] };
+  const wanted = mode === 'refresh' ? { options: reader.guards } : { resources: [...resources.values()] };
   const observed: Plan = {
     ...desired,
     diagnostics,
     whole: isWhole,
     recordedValues: mode === 'up' ? undefined : values,
-    findings: observer.findings,
-    drift: isWhole && !request.recheck ? await markLeftDrift(observer, wishes) : observer.drift,
+    findings: refresher.findings,
+    drift: isWhole && !request.recheck ? await markLeftDrift(refresher, wanted) : refresher.drift,
     outputs: mode === 'up' ? graph.outputs : new Map(),
     outputSources: new Map([...graph.outputs].map(([name, id]) => [name, flatten(upstream.get(id) ?? [])])),
     providers: instances.bindings,
-    reach: reach.bindings,
-    doomed: new Map(),
+    recordBindings: resolver.bindings,
+    deletions: new Map(),
     atRisk: [],
     steps: new Map(),
     prerequisites: new Set(),
@@ -180,31 +180,31 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   if (!isWhole) return observed;
   const withOwners = (plan: Plan): Plan => ({
     ...plan,
-    diagnostics: [...plan.diagnostics, ...checkUnconfirmed(observer.unconfirmed, plan)],
+    diagnostics: [...plan.diagnostics, ...checkUnconfirmed(refresher.unconfirmed, plan)],
   });
   if (mode === 'refresh') return withOwners(observed);
 
   await markNewRules(desired, setting);
   await noteInherited(resources, setting);
-  const existing = await checkExisting(desired, doomed, setting);
+  const existing = await checkExisting(desired, deletions, setting);
   const all = [...resources.values()];
   const retried = new Set(all.map(({ retry }) => retry?.key));
   const unsettled = [
-    ...[...observer.absent.values()]
+    ...[...refresher.absent.values()]
       .filter(({ key }) => !retried.has(key))
       .map((intent) => ({ intent, blocked: false })),
-    ...[...observer.blocked.values()].map((intent) => ({ intent, blocked: true })),
+    ...[...refresher.blocked.values()].map((intent) => ({ intent, blocked: true })),
   ];
   const steps = orderSteps({
     nodes: desired.graph.nodes,
     resources,
-    doomed,
+    deletions,
     objects,
-    state: observer.state,
+    state: refresher.state,
     unsettled,
     isTarget: targets ? matcher(targets) : () => true,
   });
-  const whole = { ...observed, doomed, atRisk, steps };
+  const whole = { ...observed, deletions, atRisk, steps };
   const plan = withOwners(targets ? applyTargets(whole, targets) : whole);
 
   const owners = await ownersOfImports(all, current, instances);
@@ -212,7 +212,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   const imports = kept.filter(({ node, imported }) => imported && !owners.has(node.id));
   const formerKeys = imports.some(({ prior }) => prior?.ownership?.mark) ? await request.formerKeys?.() : undefined;
   const claims = [
-    ...checkClaims(all, doomed, observer.state, owners),
+    ...checkClaims(all, deletions, refresher.state, owners),
     ...imports.flatMap((resource) => checkImportedOwner(resource, formerKeys)),
     ...[...existing].flatMap(([address, found]) => (plan.resources.has(address) ? found : [])),
   ];
@@ -227,14 +227,14 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...plan.diagnostics,
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...claims,
-      ...checkProtection(plan.doomed.values(), resources, locate),
+      ...checkProtection(plan.deletions.values(), resources, locate),
       ...kept.flatMap(checkProtectedData),
       ...kept.flatMap((resource) => checkProtectedParent(resource, desired)),
       ...(await checkPeers(kept, instances, context)),
-      ...(hasErrors(claims) ? [] : checkRetained(plan.doomed, observer.state)),
+      ...(hasErrors(claims) ? [] : checkRetained(plan.deletions, refresher.state)),
       ...plan.atRisk.map(checkAtRisk),
-      ...(hasErrors(claims) ? [] : suggestAliases(kept, plan.doomed.values())),
-      ...[...observer.blocked.values()]
+      ...(hasErrors(claims) ? [] : suggestAliases(kept, plan.deletions.values())),
+      ...[...refresher.blocked.values()]
         .filter((intent) => !warned.has(intent))
         .flatMap((intent) => diagnose([outcomeUnknown(intent, 'warning')], undefined, intent.address)),
     ],

@@ -23,13 +23,13 @@ import {
   type Reducer,
   type StateObject,
 } from '../../state/index.js';
-import { deletesFirst, deleteStepId, type Doomed, type PlannedResource, type Step } from './plan.js';
+import { deletesFirst, deleteStepId, type Deletion, type PlannedResource, type Step } from './plan.js';
 import { StepGraph, type Edge } from './step-graph.js';
 
 export interface OrderInput {
   readonly nodes: WalkedGraph['nodes'];
   readonly resources: ReadonlyMap<Address, PlannedResource>;
-  readonly doomed: ReadonlyMap<ObjectKey, Doomed>;
+  readonly deletions: ReadonlyMap<ObjectKey, Deletion>;
   readonly objects: readonly StateObject[];
   readonly state: Reducer;
   /** Open creates that no resource tries again. */
@@ -57,17 +57,17 @@ class Ordering {
 
   constructor(input: OrderInput) {
     this.#input = input;
-    const { nodes, resources, doomed, objects, state } = input;
+    const { nodes, resources, deletions, objects, state } = input;
     // An earlier try at a create may have left an object after all, so it counts as one.
     const retries = [...resources.values()].flatMap(({ retry }) => retry ?? []);
     for (const { node, prior, retry } of resources.values()) {
       for (const owned of [prior, retry]) if (owned) this.#owners.set(owned.key, node.id);
     }
-    for (const { key, dependencies, parent } of doomed.size > 0 ? [...objects, ...retries] : []) {
+    for (const { key, dependencies, parent } of deletions.size > 0 ? [...objects, ...retries] : []) {
       for (const used of dependencies) this.#users.add(used, key);
-      for (const outer of state.withClaim(parent)) if (doomed.has(outer.key)) this.#children.add(outer.key, key);
+      for (const outer of state.withClaim(parent)) if (deletions.has(outer.key)) this.#children.add(outer.key, key);
     }
-    for (const { key, dependencies } of doomed.size > 0 ? state.dependencySets() : []) {
+    for (const { key, dependencies } of deletions.size > 0 ? state.dependencySets() : []) {
       this.#sets.add(key);
       for (const used of dependencies) this.#users.add(used, key);
     }
@@ -86,12 +86,14 @@ class Ordering {
 
     const inTheWay = this.#clearTheWay();
     const reached = reachable(inTheWay, (key) =>
-      [...this.#users.get(key), ...this.#children.get(key)].filter((user) => doomed.has(user) || this.#sets.has(user)),
+      [...this.#users.get(key), ...this.#children.get(key)].filter(
+        (user) => deletions.has(user) || this.#sets.has(user),
+      ),
     );
-    this.#early = new Set([...reached].filter((key) => doomed.has(key)));
-    for (const key of doomed.keys())
+    this.#early = new Set([...reached].filter((key) => deletions.has(key)));
+    for (const key of deletions.keys())
       this.#add({ kind: 'delete', id: deleteStepId(key), key, early: this.#early.has(key) });
-    for (const entry of doomed.values()) this.#orderDelete(entry);
+    for (const entry of deletions.values()) this.#orderDelete(entry);
     this.#orderUnsettled();
     this.#orderByParent();
     this.graph.prefer(this.#preferred);
@@ -121,7 +123,7 @@ class Ordering {
   /** The step after which a user no longer exists. Undefined if it stays. */
   #deleteOf(user: string): string | undefined {
     if (this.#sets.has(user)) return this.#join('deleted', user, (one) => this.#deleteOf(one));
-    return this.#input.doomed.has(user) ? deleteStepId(user) : undefined;
+    return this.#input.deletions.has(user) ? deleteStepId(user) : undefined;
   }
 
   #putOf(user: string): string | undefined {
@@ -130,12 +132,12 @@ class Ordering {
 
   #survivorOf(user: string): string | undefined {
     if (this.#sets.has(user)) return this.#join('survivors', user, (one) => this.#survivorOf(one));
-    return this.#input.doomed.has(user) ? undefined : this.#owners.get(user);
+    return this.#input.deletions.has(user) ? undefined : this.#owners.get(user);
   }
 
   /** Makes each put wait for the objects that it cannot coexist with, and gives those objects. */
   #clearTheWay(): ObjectKey[] {
-    const { resources, doomed, state } = this.#input;
+    const { resources, deletions, state } = this.#input;
     const inTheWay: ObjectKey[] = [];
     const renamed = new Map<ObjectKey, Address>();
     for (const resource of resources.values()) {
@@ -145,13 +147,13 @@ class Ordering {
       if (prior && action === 'update' && planned.renames) renamed.set(prior.key, node.id);
       for (const { key } of state.withClaim(planned.claim)) {
         const owner = this.#owners.get(key);
-        if (doomed.has(key)) {
+        if (deletions.has(key)) {
           inTheWay.push(key);
           this.graph.require(node.id, deleteStepId(key));
         } else if (owner !== undefined && owner !== node.id) this.#preferred.push([node.id, owner]);
       }
     }
-    // What knows an object by its old name could no longer be found, and so not deleted, after the rename.
+    // An object that refers to the old name cannot be found after the rename, so it has to be deleted first.
     for (const [key, address] of renamed) {
       for (const user of this.#users.get(key)) {
         const step = this.#deleteOf(user);
@@ -167,7 +169,7 @@ class Ordering {
     return new Set([...this.#users.get(key), ...this.#children.get(key)]);
   }
 
-  #orderDelete({ object: { key }, successor }: Doomed): void {
+  #orderDelete({ object: { key }, successor }: Deletion): void {
     const step = deleteStepId(key);
     const early = this.#early.has(key);
     if (successor !== undefined) {
@@ -179,15 +181,15 @@ class Ordering {
       if (gone !== undefined && this.#users.get(key).has(user)) this.graph.require(step, gone);
       else if (gone !== undefined) this.#preferred.push([step, gone]);
 
-      // A replacement may turn out to be avoidable, so a late delete also waits for the put of a doomed user.
+      // A replacement may turn out to be avoidable, so a late delete also waits for the put of a user that is replaced.
       const put = early ? undefined : this.#putOf(user);
       if (put !== undefined) this.graph.require(step, put);
     }
   }
 
-  /** Lets survivors move off an early object before it goes, and notes those that cannot. */
+  /** Updates the remaining users of an object before its early delete, and notes those that have to wait instead. */
   #orderSurvivors(): void {
-    const edges = [...this.#input.doomed.keys()].flatMap((key) => {
+    const edges = [...this.#input.deletions.keys()].flatMap((key) => {
       const users = this.#early.has(key) ? [...this.#usersAndChildren(key)] : [];
       return users.flatMap((user) => this.#survivorOf(user) ?? []).map((put): Edge => [deleteStepId(key), put]);
     });
@@ -216,23 +218,23 @@ class Ordering {
     }
   }
 
-  /** What may exist unrecorded is settled before anything that it uses or claims is touched. */
+  /** An unfinished create may have left an object. It is settled before a step touches its name or its dependencies. */
   #orderUnsettled(): void {
-    const { unsettled, resources, doomed, state } = this.#input;
+    const { unsettled, resources, deletions, state } = this.#input;
     const claimants = new Map([...resources.values()].map(({ node, planned }) => [textOf(planned.claim), node.id]));
     for (const { intent, blocked } of unsettled) {
       const id = `#settle ${intent.key}`;
       this.#add({ kind: 'settle', id, intent, blocked });
-      const dependencies = doomed.size > 0 ? objectsIn(intent.dependencies, (key) => state.membersOf(key)) : [];
+      const dependencies = deletions.size > 0 ? objectsIn(intent.dependencies, (key) => state.membersOf(key)) : [];
       const used = [...dependencies, ...state.withClaim(intent.parent).map(({ key }) => key)];
-      for (const key of used) if (doomed.has(key)) this.graph.require(deleteStepId(key), id);
+      for (const key of used) if (deletions.has(key)) this.graph.require(deleteStepId(key), id);
       const claimant = intent.claim === undefined ? undefined : claimants.get(textOf(intent.claim));
       if (claimant !== undefined) this.graph.require(claimant, id);
     }
     for (const { node, blockedBy, prior } of resources.values()) {
       if (!blockedBy) continue;
       this.graph.require(node.id, `#settle ${blockedBy.key}`);
-      if (prior && doomed.has(prior.key)) this.graph.require(deleteStepId(prior.key), `#settle ${blockedBy.key}`);
+      if (prior && deletions.has(prior.key)) this.graph.require(deleteStepId(prior.key), `#settle ${blockedBy.key}`);
     }
   }
 
@@ -250,9 +252,9 @@ class Ordering {
 
   /** A new object whose claim is not known may be a removed one under another address, so it is created afterwards. */
   #orderUnknownClaims(): void {
-    const { resources, doomed, isTarget } = this.#input;
+    const { resources, deletions, isTarget } = this.#input;
     const removed = new MultiMap<string, ObjectKey>();
-    for (const { object, why, retain } of doomed.values()) {
+    for (const { object, why, retain } of deletions.values()) {
       if (why !== 'replaced' && !retain && isTarget(object.address)) removed.add(object.providerType, object.key);
     }
     const edges: Edge[] = [];
@@ -280,7 +282,7 @@ class Ordering {
     const needsOf = (node: NodeId): string[] => this.graph.after(node).filter((step) => this.#input.nodes.has(step));
 
     const replaced = [...this.#early].flatMap((key) => {
-      const successor = this.#input.doomed.get(key)?.successor;
+      const successor = this.#input.deletions.get(key)?.successor;
       return successor === undefined ? [] : { step: deleteStepId(key), successor };
     });
     const tried = reachable(

@@ -3,14 +3,14 @@ import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
 import type { Ownership } from '../../plugin/provider-contract.js';
 import { textOf, type StateObject } from '../../state/index.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import { shellWord } from '../recovery.js';
 import type { Plan, PlannedResource } from './plan.js';
 
-/** False for a record that does not say whether its object was created, and so marked, or imported. */
+/** Whether the record says which mark to expect. One from an earlier release may be of an unmarked import. */
 export const hasHistory = ({ ownership, generatedName }: StateObject): boolean => Boolean(ownership ?? generatedName);
 
-/** Whose the object is that was found under a record's name. A missing mark proves nothing: one retagging strips it. */
+/** Decides who owns the object that was found under a record's name. A missing mark proves nothing: one retagging strips it. */
 export function ownerOf(record: StateObject, { mark, origin }: Ownership): 'ours' | 'other' | 'unknown' {
   const had = record.ownership;
   if (had?.origin !== undefined && origin !== undefined && had.origin !== origin) return 'other';
@@ -29,11 +29,11 @@ export interface Unconfirmed {
 /** Refuses a plan that touches an object whose owner is not known, or anything inside it. Otherwise it warns. */
 export function checkUnconfirmed(
   unconfirmed: readonly Unconfirmed[],
-  { resources, doomed }: Pick<Plan, 'resources' | 'doomed'>,
+  { resources, deletions }: Pick<Plan, 'resources' | 'deletions'>,
 ): Diagnostic[] {
   if (unconfirmed.length === 0) return [];
   const changing = [...resources.values()].filter(({ action }) => action !== 'none' && action !== 'replace');
-  const deleted = [...doomed.values()].flatMap(({ object, retain }) => (retain ? [] : object));
+  const deleted = [...deletions.values()].flatMap(({ object, retain }) => (retain ? [] : object));
   const keys = new Set([...changing.map(({ prior }) => prior?.key), ...deleted.map(({ key }) => key)]);
   const parents = new Set([...changing.map(({ planned }) => planned), ...deleted].map(({ parent }) => textOf(parent)));
 

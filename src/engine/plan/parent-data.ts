@@ -6,7 +6,7 @@ import { listWords } from '../../core/spelling.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { textOf } from '../../state/index.js';
 import { isCalledAfter, namesOf } from '../names.js';
-import { dataDestroyed } from './doom.js';
+import { dataDestroyed } from './guards.js';
 import type { Plan, PlannedResource } from './plan.js';
 import type { PlannerSetting } from './resource-planner.js';
 

@@ -58,10 +58,10 @@ export interface PlannedResource extends Decision {
 }
 
 /** An object that the plan deletes, or forgets if it is to be retained. */
-export interface Doomed {
+export interface Deletion {
   readonly object: StateObject;
   readonly why: 'removed' | 'replaced' | 'retired';
-  /** For `replaced`. */
+  /** The address of the resource that replaces it. */
   readonly successor: Address | undefined;
   readonly retain: boolean;
 }
@@ -91,8 +91,8 @@ export interface AtRisk {
   readonly object: StateObject;
   /** Its resource, unless it is only retained. */
   readonly resource: PlannedResource | undefined;
-  readonly parent: Doomed;
-  /** False if it only has the parent's name as its own, or may only live inside another object that is at risk. */
+  readonly parent: Deletion;
+  /** False if the evidence is weak: it only shares the parent's name, or its own parent is only at risk too. */
   readonly likely: boolean;
 }
 
@@ -110,14 +110,15 @@ export interface Plan {
   readonly outputs: ReadonlyMap<string, NodeId>;
   /** The resources that each of the program's outputs reads, also in a run that computes none. */
   readonly outputSources: ReadonlyMap<string, readonly Address[]>;
-  /** Each provider node, and how to reach the objects of each provider record. */
+  /** The settings and the place of each provider node. */
   readonly providers: ReadonlyMap<NodeId, ProviderBinding>;
-  readonly reach: ReadonlyMap<string, ProviderBinding>;
+  /** For each provider record in state, the settings that reach its objects. */
+  readonly recordBindings: ReadonlyMap<string, ProviderBinding>;
   /** Lookups that have to wait for the apply. */
   readonly deferred: ReadonlySet<NodeId>;
-  /** Both without what targets leave out. */
+  /** With targets, `resources` and `deletions` hold only what the targets select. */
   readonly resources: ReadonlyMap<Address, PlannedResource>;
-  readonly doomed: ReadonlyMap<ObjectKey, Doomed>;
+  readonly deletions: ReadonlyMap<ObjectKey, Deletion>;
   readonly atRisk: readonly AtRisk[];
   readonly steps: ReadonlyMap<string, Step>;
   /** With targets: the changed resources that are only in the plan because a target needs them. */
@@ -160,7 +161,7 @@ export function isChanged(resource: PlannedResource): boolean {
 }
 
 /** The recorded outputs without those that may tell of a deleted object. */
-export function outputsWithout(deleted: readonly Doomed[], old: Mapping, { outputSources }: Plan): [string, Value][] {
+export function outputsWithout(deleted: readonly Deletion[], old: Mapping, { outputSources }: Plan): [string, Value][] {
   const gone = new Set(deleted.flatMap(({ object, why }) => (why === 'removed' ? object.address : [])));
   return entriesOf(old).filter(
     ([name]) => gone.size === 0 || outputSources.get(name)?.every((address) => !gone.has(address)),
@@ -168,10 +169,10 @@ export function outputsWithout(deleted: readonly Doomed[], old: Mapping, { outpu
 }
 
 /** The resources that are broken for a while, each with the address whose early delete does that. */
-export function gapsOf({ steps, doomed, resources }: Plan): Map<Address, Address> {
+export function gapsOf({ steps, deletions, resources }: Plan): Map<Address, Address> {
   const gaps = new Map<Address, Address>();
   const seen = new Set<Address | Nested>();
-  for (const { object, successor } of [...doomed.values()].reverse()) {
+  for (const { object, successor } of [...deletions.values()].reverse()) {
     if (resources.get(successor ?? '')?.planned.deletesNothing) continue;
     const step = steps.get(deleteStepId(object.key));
     for (const user of step?.kind === 'delete' ? flatten(step.breaks, seen) : [])

@@ -14,20 +14,20 @@ import {
   type StateObject,
 } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import { outcomeUnknown } from '../recovery.js';
 import { markLookup } from '../secret-marks.js';
 import { decide, type Question } from './decide.js';
 import { importObject, importWouldReplace } from './import-object.js';
 import { typeInfo, type Connected, type Instance, type Instances } from './instances.js';
-import type { Observer } from './observe.js';
+import type { Refresher } from './refresh.js';
 import type { Cause, Decision, PlannedResource, TypeInfo } from './plan.js';
-import { samePlace, sameProvider } from './reach.js';
+import { samePlace, sameProvider } from './resolve-providers.js';
 
 export interface PlannerSetting {
   readonly context: EngineContext;
   readonly instances: Instances;
-  readonly observer: Observer;
+  readonly refresher: Refresher;
   /** The names of the program's provider instances. */
   readonly declared: ReadonlySet<string>;
   readonly keys: ReadonlyMap<Address, string> | undefined;
@@ -56,16 +56,16 @@ export class ResourcePlanner implements GraphVisitor {
 
   constructor(setting: PlannerSetting) {
     this.#setting = setting;
-    this.#limit = setting.observer.limit;
+    this.#limit = setting.refresher.limit;
   }
 
   async provider(node: ProviderNode, { values }: Visit): Promise<Evaluated<Value>> {
-    const { instances, observer } = this.#setting;
+    const { instances, refresher } = this.#setting;
     const known = instances.get(node.id);
     if (known) return { value: known.config, diagnostics: [] };
     const evaluated = await instances.visit(node, values);
     const instance = instances.get(node.id);
-    if (instance) observer.begin(instance);
+    if (instance) refresher.begin(instance);
     return evaluated;
   }
 
@@ -93,7 +93,7 @@ export class ResourcePlanner implements GraphVisitor {
   }
 
   async resource(node: ResourceNode, { values }: Visit): Promise<Evaluated<Value>> {
-    const { context, instances, observer, replaced } = this.#setting;
+    const { context, instances, refresher, replaced } = this.#setting;
     const { value: inputs, diagnostics } = await node.inputs(values);
     context.redactor.learn(inputs);
     const instance = instances.get(node.provider);
@@ -102,7 +102,7 @@ export class ResourcePlanner implements GraphVisitor {
 
     const connected = await instances.connect(instance);
     const addresses = [node.id, ...(node.options.aliases ?? [])];
-    for (const address of addresses) if (!(await observer.at(address, instance))) return unknown(diagnostics);
+    for (const address of addresses) if (!(await refresher.at(address, instance))) return unknown(diagnostics);
 
     const answer = await this.#plan(node, inputs, addresses, instance, connected);
     if (!answer.ok) return unknown([...diagnostics, ...diagnose(answer.problems, node)]);
@@ -124,18 +124,18 @@ export class ResourcePlanner implements GraphVisitor {
     instance: Instance,
     connected: Connected | undefined,
   ): Promise<Answer<PlannedResource>> {
-    const { context, instances, observer } = this.#setting;
+    const { context, instances, refresher } = this.#setting;
     const binding = connected?.binding ?? { ...instance.node, config: instance.config };
-    const known = addresses.flatMap((address) => [...observer.recordedAt(address)]);
+    const known = addresses.flatMap((address) => [...refresher.recordedAt(address)]);
     const info = typeInfo(instance, node.providerType);
     const misfits = (other: StateObject | CreateIntent): Cause[] =>
       this.#misfits(other, { node, inputs, info }, binding);
     const fits = (other: StateObject | CreateIntent): boolean => misfits(other).length === 0;
 
-    let prior = addresses.map((address) => observer.state.current(address)).find(Boolean);
+    let prior = addresses.map((address) => refresher.state.current(address)).find(Boolean);
     const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
-    const retry = known.map(({ key }) => observer.absent.get(key)).find((intent) => intent && fits(intent));
-    const blockedBy = known.map(({ key }) => observer.blocked.get(key)).find(Boolean);
+    const retry = known.map(({ key }) => refresher.absent.get(key)).find((intent) => intent && fits(intent));
+    const blockedBy = known.map(({ key }) => refresher.blocked.get(key)).find(Boolean);
     // An object that has vanished comes back under its old name and mark, so a service that only hid it can restore it.
     const earlier = retry ?? (!prior && recorded && fits(recorded) ? recorded : undefined);
     const { key, generatedName } = earlier ?? {
@@ -204,9 +204,9 @@ export class ResourcePlanner implements GraphVisitor {
     { node, inputs, info }: { node: ResourceNode; inputs: Mapping; info: TypeInfo },
     to: ProviderBinding,
   ): Cause[] {
-    const { observer, declared } = this.#setting;
+    const { refresher, declared } = this.#setting;
     if (object.providerType !== node.providerType) return [{ kind: 'type' }];
-    const from = observer.state.provider(object.provider);
+    const from = refresher.state.provider(object.provider);
     if (samePlace(from, to, declared)) return [];
     // An object that is global, or names its own region, stays where it is when the provider's region changes.
     const [old, now] = [from, to].map(({ place }) => place && info.schema?.placeFor?.(place, inputs));

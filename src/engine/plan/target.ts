@@ -44,8 +44,8 @@ export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
   const addressOf = (step: Step): Address | undefined => {
     if (step.kind === 'settle') return step.intent.address;
     if (step.kind !== 'delete') return plan.resources.has(step.id) ? step.id : undefined;
-    const doomed = plan.doomed.get(step.key);
-    return doomed?.successor ?? doomed?.object.address;
+    const deletion = plan.deletions.get(step.key);
+    return deletion?.successor ?? deletion?.object.address;
   };
   const addresses = new Map([...plan.steps.values()].map((step) => [step.id, addressOf(step)]));
   const isTargeted = (id: string): boolean => isTarget(addresses.get(id) ?? '');
@@ -88,7 +88,7 @@ export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
     diagnostics,
     resources,
     atRisk: plan.atRisk.filter(({ parent }) => kept.has(deleteStepId(parent.object.key))),
-    doomed: new Map([...plan.doomed].filter(([key]) => kept.has(deleteStepId(key)))),
+    deletions: new Map([...plan.deletions].filter(([key]) => kept.has(deleteStepId(key)))),
     steps: new Map([...plan.steps].filter(([id]) => kept.has(id))),
     prerequisites: new Set(
       [...resources.values()].filter((one) => isChanged(one) && !isTarget(one.node.id)).map(({ node }) => node.id),

@@ -4,7 +4,7 @@ import type { ResourceGraph } from '../../core/graph.js';
 import { UNKNOWN } from '../../core/value.js';
 import { walkGraph, type GraphVisitor } from '../../core/walk-graph.js';
 import type { EngineContext } from '../context.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import { checkAliases } from './aliases.js';
 import { repeatedClaims, type Claimant } from './claims.js';
 import { decide } from './decide.js';

@@ -29,8 +29,8 @@ const SETTLING_MS = 2000;
 const MOST_REPAIRS = 2;
 
 async function hasUnknownEffects(plan: Plan, { connections }: EngineContext): Promise<boolean> {
-  if (plan.doomed.size === 0 && pendingIn(plan).length === 0) return false;
-  const bindings = [...plan.providers.values(), ...plan.reach.values()];
+  if (plan.deletions.size === 0 && pendingIn(plan).length === 0) return false;
+  const bindings = [...plan.providers.values(), ...plan.recordBindings.values()];
   const providers = await Promise.all(bindings.map((binding) => connections.providerOf(binding)));
   return providers.some((provider) => provider?.traits.unknownRelations);
 }

@@ -44,7 +44,7 @@ class Edges {
  * The addresses that a plan's calls may affect: those that it changes, those of the same type as what it deletes, and
  * those near them, by a dependency or because one names the other.
  */
-export function neighboursOf({ resources, doomed, atRisk, graph }: Plan, state: State): Set<Address> {
+export function neighboursOf({ resources, deletions, atRisk, graph }: Plan, state: State): Set<Address> {
   const { objects } = state;
   const edges = new Edges();
   const links = new MultiMap<string, string>();
@@ -59,7 +59,7 @@ export function neighboursOf({ resources, doomed, atRisk, graph }: Plan, state: 
   const endOf: (key: string) => End = memoize((key) => membersOf(key)?.map(endOf) ?? at(key));
   const changing = [...resources.values()].filter(({ action }) => action !== 'none');
 
-  // A name stands between the objects that have or mention it, so that a common one costs no more than a rare one.
+  // Each name is a node of its own, so a name that many objects share adds one edge for each and not for each pair.
   const names = new Set<string>();
   for (const object of objects) {
     edges.add(at(object.key), object.dependencies.map(endOf));
@@ -77,8 +77,8 @@ export function neighboursOf({ resources, doomed, atRisk, graph }: Plan, state: 
     mention(node.id, planned.inputs);
   }
 
-  const types = new Set([...doomed.values()].map(({ object }) => object.providerType));
-  const near = new Set([...changing.map(({ node }) => node.id), ...[...doomed.keys()].map(at)]);
+  const types = new Set([...deletions.values()].map(({ object }) => object.providerType));
+  const near = new Set([...changing.map(({ node }) => node.id), ...[...deletions.keys()].map(at)]);
   for (let step = 0; step < STEPS; step++) {
     const linked = new Set([...near].flatMap((address) => [...links.get(address)]));
     for (const address of edges.nextTo([...near])) near.add(address);

@@ -18,7 +18,7 @@ function isRepairable(now: PlannedResource, plan: Plan): boolean {
   if (now.action === 'update') return true;
   // A new object that seems gone may only be slow to show, and would be made twice.
   const isNew = approved.action === 'create' || approved.action === 'replace';
-  if (now.action !== 'create' || !now.recorded || isNew || plan.doomed.size === 0) return false;
+  if (now.action !== 'create' || !now.recorded || isNew || plan.deletions.size === 0) return false;
   return !isGuarded(now.recorded) || plan.atRisk.some(({ object }) => object.key === now.recorded?.key);
 }
 
@@ -46,7 +46,7 @@ function notSettled(resource: PlannedResource): Diagnostic {
 export function obstacles(next: Plan, approved: Plan, mayRepair: (address: Address) => boolean): Diagnostic[] {
   const stuck = pendingIn(next).filter((one) => !mayRepair(one.node.id) || !isRepairable(one, approved));
   const lost = next.drift.filter(({ before, after }) => !after && !next.resources.has(before.address));
-  const stray = [...next.doomed.values()].filter(({ why }) => why !== 'replaced');
+  const stray = [...next.deletions.values()].filter(({ why }) => why !== 'replaced');
   const hint = 'To see how things stand, run: drystone preview';
   return [
     ...stuck.map(notSettled),

@@ -20,7 +20,7 @@ import {
 import { walkGraph } from '../../core/walk-graph.js';
 import {
   diagnose,
-  findTwin,
+  findDuplicate,
   Instances,
   markResult,
   minimalProperties,
@@ -130,7 +130,7 @@ async function describeObject(
       `Declare a secret config value in its place, and set it with: drystone config set ${request.name} --secret`,
     );
   }
-  const owner = (await findTwin(state, connected, type, real))?.object;
+  const owner = (await findDuplicate(state, connected, type, real))?.object;
   if (owner)
     throw refuse(`that object is already managed as ${owner.address}`, 'To rename it, use the option aliases.');
   const borne = real.ownership?.mark;

@@ -5,31 +5,31 @@ import { listWords } from '../../core/spelling.js';
 import type { Fact } from '../../plugin/provider-contract.js';
 import { holdsDataOf, type ObjectKey, type StateObject } from '../../state/index.js';
 import { shellWord } from '../recovery.js';
-import type { AtRisk, Cause, Doomed, PlannedResource } from './plan.js';
+import type { AtRisk, Cause, Deletion, PlannedResource } from './plan.js';
 
 const LIFT = 'set protect: false on it and deploy that first, with no other change to it.';
 
 /** Every object that no resource keeps. */
-export function findDoomed(
+export function findDeletions(
   objects: readonly StateObject[],
   resources: Iterable<PlannedResource>,
-): Map<ObjectKey, Doomed> {
+): Map<ObjectKey, Deletion> {
   const owners = new Map<ObjectKey, PlannedResource>();
   for (const resource of resources) if (resource.prior) owners.set(resource.prior.key, resource);
 
-  const doomed = new Map<ObjectKey, Doomed>();
+  const deletions = new Map<ObjectKey, Deletion>();
   for (const object of objects) {
     const owner = owners.get(object.key);
     if (owner && owner.action !== 'replace') continue;
     const why = owner ? 'replaced' : object.retired ? 'retired' : 'removed';
     const retain = Boolean(object.retainOnDelete || owner?.node.options.retainOnDelete);
-    doomed.set(object.key, { object, why, successor: owner?.node.id, retain });
+    deletions.set(object.key, { object, why, successor: owner?.node.id, retain });
   }
-  return doomed;
+  return deletions;
 }
 
 /** A guard counts if state has it or the program asks for it, so lifting one takes an apply of its own. */
-export function isProtected({ object }: Doomed, successor: PlannedResource | undefined): boolean {
+export function isProtected({ object }: Deletion, successor: PlannedResource | undefined): boolean {
   if (successor?.node.options.protect) return true;
   // An incomplete object cannot be kept as it is for that apply, so here the program alone decides.
   return Boolean(object.protect) && !successor?.causes.some(({ kind }) => kind === 'incomplete');
@@ -97,11 +97,11 @@ export function checkProtectedData(resource: PlannedResource): Diagnostic[] {
 }
 
 export function checkProtection(
-  doomed: Iterable<Doomed>,
+  deletions: Iterable<Deletion>,
   resources: ReadonlyMap<Address, PlannedResource>,
   locate: (address: Address) => Diagnostic['span'],
 ): Diagnostic[] {
-  return [...doomed].flatMap((entry) => {
+  return [...deletions].flatMap((entry) => {
     const successor = resources.get(entry.successor ?? '');
     if (!isProtected(entry, successor)) return [];
     const address = entry.successor ?? entry.object.address;

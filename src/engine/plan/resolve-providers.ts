@@ -4,7 +4,7 @@ import type { ProviderBinding, ProviderRecord, StateObject } from '../../state/i
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
 import { changedOrigin } from '../identity.js';
-import { diagnose } from '../problems.js';
+import { diagnose } from '../diagnose.js';
 import { bind, type Connected, type Instance, type Instances } from './instances.js';
 
 const isFile = (source: string): boolean => source.startsWith('.');
@@ -25,7 +25,7 @@ export function samePlace(old: ProviderBinding, now: ProviderBinding, declared: 
 }
 
 /** What to do about new settings of a provider that cannot report its place, if they turn out to point elsewhere. */
-export interface Doubt {
+export interface UnconfirmedPlace {
   readonly objects: readonly StateObject[];
   readonly response: 'stop' | 'use-stored';
 }
@@ -33,17 +33,22 @@ export interface Doubt {
 const OBJECTS_TO_COMPARE = 3;
 
 /** Finds a connection to the objects of each provider record: the program's if it points there, else the stored one. */
-export class Reach {
+export class ProviderResolver {
   readonly diagnostics: Diagnostic[] = [];
   readonly bindings = new Map<string, ProviderBinding>();
   readonly #context: EngineContext;
   readonly #instances: Instances;
   readonly #declared: ReadonlySet<string>;
-  readonly #doubt: Doubt | undefined;
+  readonly #unconfirmed: UnconfirmedPlace | undefined;
   readonly #reached = new Map<string, Promise<Connected | undefined>>();
 
-  constructor(context: EngineContext, instances: Instances, declared: ReadonlySet<string>, doubt?: Doubt) {
-    this.#doubt = doubt;
+  constructor(
+    context: EngineContext,
+    instances: Instances,
+    declared: ReadonlySet<string>,
+    unconfirmed?: UnconfirmedPlace,
+  ) {
+    this.#unconfirmed = unconfirmed;
     this.#context = context;
     this.#instances = instances;
     this.#declared = declared;
@@ -51,12 +56,12 @@ export class Reach {
 
   /** The first call for a record decides. Undefined, with a diagnostic, if its place cannot be reached. */
   record(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
-    const reached = this.#reached.get(record.key) ?? this.#reach(record, candidates);
+    const reached = this.#reached.get(record.key) ?? this.#resolver(record, candidates);
     this.#reached.set(record.key, reached);
     return reached;
   }
 
-  async #reach(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
+  async #resolver(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
     const reached = await this.#find(record, candidates);
     if (reached) this.bindings.set(record.key, reached.binding);
     return reached;
@@ -64,11 +69,11 @@ export class Reach {
 
   /** True if the stored settings still show an object that the new ones lack, or for which they show a namesake. */
   async #pointsElsewhere(record: ProviderRecord, { connection, binding }: Connected): Promise<boolean> {
-    if (!this.#doubt || (binding.place && record.place) || sameValue(record.config, binding.config)) return false;
+    if (!this.#unconfirmed || (binding.place && record.place) || sameValue(record.config, binding.config)) return false;
     const stored = await this.#context.connections.connect(record);
     if (!stored.ok) return false;
     const provider = await this.#context.connections.providerOf(binding);
-    const objects = this.#doubt.objects.filter(({ provider }) => provider === record.key);
+    const objects = this.#unconfirmed.objects.filter(({ provider }) => provider === record.key);
     for (const prior of objects.slice(0, OBJECTS_TO_COMPARE)) {
       const request = { type: prior.providerType, prior, mark: prior.key, signal: this.#context.signal };
       const [before, now] = [await stored.value.read(request), await connection.read(request)];
@@ -92,7 +97,7 @@ export class Reach {
       if (!connected && instance === namesake) return undefined;
       if (!connected || !samePlace(record, connected.binding, this.#declared)) continue;
       if (!(await this.#pointsElsewhere(record, connected))) return connected;
-      if (this.#doubt?.response === 'use-stored') continue;
+      if (this.#unconfirmed?.response === 'use-stored') continue;
       const message = `the new settings of the provider ${name} do not reach the resources that its earlier ones made`;
       const hint =
         'Nothing has been touched. Put the earlier settings back. To move the resources, keep those and add a provider of ' +

@@ -19,17 +19,17 @@ import type { EngineContext } from '../context.js';
 import { changedOrigin } from '../identity.js';
 import { lookForCreate, recordCreated, waitingNotice } from '../recovery.js';
 import { markNewText, markResult } from '../secret-marks.js';
-import { checkPlace, type Remade } from './check-place.js';
+import { checkPlace, type Recreated } from './check-place.js';
 import type { Connected, Instance } from './instances.js';
 import { outsideChanges } from './outside-changes.js';
 import { hasHistory, ownerOf, type Unconfirmed } from './ownership.js';
 import type { Drift } from './plan.js';
-import type { Reach } from './reach.js';
+import type { ProviderResolver } from './resolve-providers.js';
 
 type Subject = StateObject | CreateIntent;
 
 /** How the objects of one provider record are reached. */
-export interface Home extends Connected {
+export interface ProviderAccess extends Connected {
   readonly provider: Provider;
 }
 
@@ -40,7 +40,7 @@ const SECOND_READ_MS = 1100;
  * Brings a private copy of state up to date with the real world: it settles open intents, and refreshes. Each
  * provider's objects are queued for reading as soon as it can be reached, whether or not the graph has got to them.
  */
-export class Observer {
+export class Refresher {
   /** With the findings applied. */
   readonly state: Reducer;
   readonly findings: Entry[] = [];
@@ -51,12 +51,12 @@ export class Observer {
   /** Whatever else calls a provider while planning shares this with the reads. */
   readonly limit: Limiter;
   readonly #context: EngineContext;
-  readonly #reach: Reach;
+  readonly #resolver: ProviderResolver;
   readonly #refresh: boolean | ReadonlySet<ObjectKey>;
   readonly #byAddress = new MultiMap<Address, Subject>();
   readonly #byProvider = new MultiMap<string, Subject>();
   readonly #started = new Set<string>();
-  readonly #homes = new Map<string, Home>();
+  readonly #accesses = new Map<string, ProviderAccess>();
   readonly #observed = new Map<ObjectKey, Promise<boolean>>();
   readonly #readBack = new Set<ObjectKey>();
   /** The claims that someone else's object has taken, and the objects that were found with no proof of their own. */
@@ -64,12 +64,17 @@ export class Observer {
   readonly #unproven = new Set<ObjectKey>();
   readonly #drift = new Map<ObjectKey, Drift>();
   readonly #unconfirmed = new Map<ObjectKey, Unconfirmed>();
-  readonly #remade = new Map<ObjectKey, Remade>();
+  readonly #recreated = new Map<ObjectKey, Recreated>();
 
   /** `refresh` may name the only objects to read. */
-  constructor(context: EngineContext, state: State, reach: Reach, refresh: boolean | ReadonlySet<ObjectKey>) {
+  constructor(
+    context: EngineContext,
+    state: State,
+    resolver: ProviderResolver,
+    refresh: boolean | ReadonlySet<ObjectKey>,
+  ) {
     this.#context = context;
-    this.#reach = reach;
+    this.#resolver = resolver;
     this.#refresh = refresh;
     this.limit = limiter(context.parallel);
     this.state = new Reducer(state);
@@ -104,10 +109,10 @@ export class Observer {
   }
 
   /** For an object that has been observed. */
-  homeOf({ provider, address }: StateObject): Home {
-    const home = this.#homes.get(provider);
-    if (!home) throw new Error(`${address} has not been observed`);
-    return home;
+  accessTo({ provider, address }: StateObject): ProviderAccess {
+    const access = this.#accesses.get(provider);
+    if (!access) throw new Error(`${address} has not been observed`);
+    return access;
   }
 
   /** Starts on the objects that were made through an instance of this name. */
@@ -132,14 +137,14 @@ export class Observer {
 
     const gone = new Set(this.drift.flatMap(({ before, after }) => (after ? [] : before.key)));
     return [...this.state.providers()].flatMap((record) => {
-      const home = this.#homes.get(record.key);
-      if (!home) return [];
+      const access = this.#accesses.get(record.key);
+      if (!access) return [];
       const keys = [...this.#byProvider.get(record.key)].map(({ key }) => key);
-      const { place } = home.binding;
-      const diagnostics = checkPlace(record, home, {
+      const { place } = access.binding;
+      const diagnostics = checkPlace(record, access, {
         gone: keys.filter((key) => gone.has(key)).length,
         kept: keys.flatMap((key) => this.state.object(key) ?? []),
-        remade: keys.flatMap((key) => this.#remade.get(key) ?? []),
+        recreated: keys.flatMap((key) => this.#recreated.get(key) ?? []),
       });
       if (place && !record.place && diagnostics.length === 0 && keys.some((key) => this.#readBack.has(key))) {
         this.#record({ kind: 'provider', provider: { ...record, place } });
@@ -151,10 +156,10 @@ export class Observer {
   #start(provider: string, candidates: readonly Instance[]): void {
     if (this.#started.has(provider)) return;
     this.#started.add(provider);
-    const reached = this.#reachHome(provider, candidates);
+    const reached = this.#openAccess(provider, candidates);
     for (const subject of this.#byProvider.get(provider)) {
       const observed = reached.then(
-        async (home) => home !== undefined && (await this.#observe(subject, home)) && this.#followParent(subject),
+        async (access) => access !== undefined && (await this.#observe(subject, access)) && this.#followParent(subject),
       );
       // It is awaited later, which is when a bug in it should surface.
       observed.catch(() => undefined);
@@ -162,26 +167,26 @@ export class Observer {
     }
   }
 
-  async #reachHome(key: string, candidates: readonly Instance[]): Promise<Home | undefined> {
-    const connected = await this.#reach.record(this.state.provider(key), candidates);
+  async #openAccess(key: string, candidates: readonly Instance[]): Promise<ProviderAccess | undefined> {
+    const connected = await this.#resolver.record(this.state.provider(key), candidates);
     const provider = connected && (await this.#context.connections.providerOf(connected.binding));
-    if (connected && provider) this.#homes.set(key, { ...connected, provider });
-    return this.#homes.get(key);
+    if (connected && provider) this.#accesses.set(key, { ...connected, provider });
+    return this.#accesses.get(key);
   }
 
-  #needsReading({ key, provider }: StateObject, { binding }: Home): boolean {
+  #needsReading({ key, provider }: StateObject, { binding }: ProviderAccess): boolean {
     // A record gains a place only from objects that have been seen there.
     if (this.state.intent(key) || (binding.place && !this.state.provider(provider).place)) return true;
     return typeof this.#refresh === 'boolean' ? this.#refresh : this.#refresh.has(key);
   }
 
-  #observe(subject: Subject, home: Home): Promise<boolean> | boolean {
-    if (!('action' in subject) && !this.#needsReading(subject, home)) return this.#renewFacts(subject.key, home);
+  #observe(subject: Subject, access: ProviderAccess): Promise<boolean> | boolean {
+    if (!('action' in subject) && !this.#needsReading(subject, access)) return this.#renewFacts(subject.key, access);
     return this.limit(async () => {
       if (this.#context.signal.aborted) return false;
-      const problems = await ('action' in subject ? this.#settle(subject, home) : this.#read(subject, home));
+      const problems = await ('action' in subject ? this.#settle(subject, access) : this.#read(subject, access));
       if (problems) this.failures.push({ address: subject.address, problems });
-      return !problems && this.#renewFacts(subject.key, home);
+      return !problems && this.#renewFacts(subject.key, access);
     });
   }
 
@@ -207,7 +212,7 @@ export class Observer {
   }
 
   /** An object that has left the program is never planned again, and its record may be from an earlier release. */
-  #renewFacts(key: ObjectKey, { connection, binding }: Home): true {
+  #renewFacts(key: ObjectKey, { connection, binding }: ProviderAccess): true {
     const object = connection.factsOf && this.state.object(key);
     const facts = object && connection.factsOf?.(object.providerType, object);
     if (!object || !facts) return true;
@@ -227,7 +232,7 @@ export class Observer {
     this.findings.push(entry);
   }
 
-  async #settle(intent: CreateIntent, { connection }: Home): Promise<readonly Diagnostic[] | undefined> {
+  async #settle(intent: CreateIntent, { connection }: ProviderAccess): Promise<readonly Diagnostic[] | undefined> {
     const answer = await lookForCreate(intent, connection, this.#context);
     if (!answer.ok) return answer.problems;
     const found = answer.value;
@@ -237,7 +242,7 @@ export class Observer {
   }
 
   /** Some services give the time of the request as the time of creation, so a difference counts only if it lasts. */
-  async #noteOrigin(before: StateObject, after: RealObject, { connection, provider }: Home): Promise<void> {
+  async #noteOrigin(before: StateObject, after: RealObject, { connection, provider }: ProviderAccess): Promise<void> {
     const { key, address, providerType: type } = before;
     const schema = provider.resourceSchema(type);
     const output = changedOrigin(schema, before.outputs, after.outputs);
@@ -245,15 +250,15 @@ export class Observer {
       await sleep(SECOND_READ_MS);
       const again = await connection.read({ type, prior: before, mark: key, signal: this.#context.signal });
       if (!again.ok || changedOrigin(schema, after.outputs, again.value?.outputs ?? {}) !== output) {
-        this.#remade.set(key, { address, output });
+        this.#recreated.set(key, { address, output });
         return;
       }
     }
     this.#readBack.add(key);
   }
 
-  async #read(before: StateObject, home: Home): Promise<readonly Diagnostic[] | undefined> {
-    const { connection, binding, provider } = home;
+  async #read(before: StateObject, access: ProviderAccess): Promise<readonly Diagnostic[] | undefined> {
+    const { connection, binding, provider } = access;
     const { key, providerType: type, secretOutputs } = before;
     const { signal, redactor } = this.#context;
     const intent = this.state.intent(key);
@@ -264,7 +269,7 @@ export class Observer {
       tried && (await connection.findUpdated?.({ ...call, inputs: tried.inputs, receipt: tried.receipt, progress }));
     const answer = await connection.read({ ...call, prior: updated ?? before });
     if (!answer.ok) return answer.problems;
-    if (answer.value && !intent) await this.#noteOrigin(before, answer.value, home);
+    if (answer.value && !intent) await this.#noteOrigin(before, answer.value, access);
 
     // A recovered replacement may have retired it while it was being read.
     const latest = this.state.object(key) ?? before;
@@ -294,7 +299,7 @@ export class Observer {
     this.#record({ kind: 'put', object: after });
     if (intent || before.incomplete) return undefined;
     const schema = provider.resourceSchema(type);
-    const differences = outsideChanges(before, after, schema, this.#remade.has(key));
+    const differences = outsideChanges(before, after, schema, this.#recreated.has(key));
     if (differences.length > 0) this.#drift.set(key, { before, after, differences });
     return undefined;
   }
