@@ -34,20 +34,20 @@ tables:
 views:
   order_count: SELECT COUNT(*) AS orders FROM {orders}`,
   inputs: {
-    name: { ...text, deferred: true, description: "The dataset's name. Left out, one is made up." },
+    name: { ...text, deferred: true, description: "The dataset's name. If left out, a name is generated." },
     location: {
       ...text,
       deferred: true,
-      description: "Such as EU or europe-west1. Left out, the provider's location.",
+      description: "Where the data is stored, such as EU or europe-west1. The default is the provider's location.",
     },
     description: { ...text, deferred: true, description: 'What the dataset is for.' },
     tables: {
       type: 'map',
       default: {},
-      description: 'The tables, by name. Taking one away deletes it with its rows.',
+      description: 'The tables, by name. Removing one deletes the table and its rows.',
       values: {
         fields: {
-          description: { ...text, description: 'What a row stands for.' },
+          description: { ...text, description: 'A description of the table.' },
           schema: schemaInput,
           partitioning: layoutInputs.partitioning,
           requirePartitionFilter: layoutInputs.requirePartitionFilter,
@@ -61,13 +61,16 @@ views:
       default: {},
       description: 'The SQL of each view, by name. {orders} stands for the table, or the earlier view, named orders.',
     },
-    readers: { ...members, description: 'Who may query it: email addresses, with group: before that of a group.' },
-    writers: { ...members, description: 'Who may also change its data, in the same form.' },
+    readers: {
+      ...members,
+      description: 'The email addresses of those who may query the dataset. Write a group as group:ADDRESS.',
+    },
+    writers: { ...members, description: 'Those who may also change its data, written like readers.' },
     labels: {
       values: labelValues,
       default: {},
       deferred: true,
-      description: 'The labels of the dataset and all in it.',
+      description: 'The labels of the dataset and of its tables and views.',
     },
   },
   build({ inputs, resource }) {

@@ -1,15 +1,15 @@
 description: A private data lake on Azure, which is a storage account with real folders and a container for each zone.
 
 inputs:
-  name: { type: string, optional: true, description: "The storage account's name. Left out, one is made up." }
+  name: { type: string, optional: true, description: "The storage account's name. If left out, a name is generated." }
   resourceGroup:
-    { type: string, optional: true, description: "The name of its resource group. Left out, it gets one of its own." }
-  location: { type: string, optional: true, description: "Its region. Left out, the provider's location." }
+    { type: string, optional: true, description: "The name of its resource group. If left out, a new group is created." }
+  location: { type: string, optional: true, description: "The Azure region. The default is the provider's location." }
   zones:
     type: list
     items: string
     default: [raw, cleaned, curated]
-    description: The names of its containers. Taking one off the list deletes it, if it is empty.
+    description: The names of its containers. Removing a name deletes that container, if it is empty.
   forceDestroy:
     type: boolean
     default: false
@@ -18,13 +18,13 @@ inputs:
     type: string
     default: Standard_LRS
     allowed: [Standard_LRS, Standard_ZRS, Standard_GRS, Standard_RAGRS, Standard_GZRS, Standard_RAGZRS]
-    description: LRS keeps copies in one data centre and ZRS in three; G adds a second region.
+    description: How the data is replicated. LRS keeps copies in one data centre, and ZRS in three. Choices with a G add a second region.
   ipAddresses:
     type: list
     items: string
     optional: true
-    description: The only public addresses and ranges that may reach the data. Left out, any may, with credentials.
-  tags: { type: map, values: string, default: {}, description: The tags of the account and of its own group. }
+    description: The only public addresses and ranges that may reach the data. If left out, any address may, with valid credentials.
+  tags: { type: map, values: string, default: {}, description: Tags for the storage account and for a new resource group. }
 
 resources:
   group:

@@ -1,12 +1,12 @@
 description: An S3 bucket that is private, encrypted and versioned, and answers only over HTTPS.
 
 inputs:
-  name: { type: string, optional: true, description: "The bucket's name. Left out, one is made up." }
-  kmsKey: { type: string, optional: true, description: "The ARN of your own KMS key. Left out, S3 holds the key." }
+  name: { type: string, optional: true, description: "The bucket's name. If left out, a name is generated." }
+  kmsKey: { type: string, optional: true, description: "The ARN of your own KMS key. If left out, S3 manages the key." }
   keepOldVersionsDays:
-    { type: integer, default: 90, min: 1, description: How long a changed or deleted file can be restored. }
+    { type: integer, default: 90, min: 1, description: For how many days a changed or deleted file can be restored. }
   expireAfterDays:
-    { type: integer, optional: true, min: 1, description: "Deletes files at this age. Left out, they are kept." }
+    { type: integer, optional: true, min: 1, description: "Deletes files after this many days. If left out, they are kept." }
   readers:
     type: list
     items: string

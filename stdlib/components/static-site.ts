@@ -6,7 +6,7 @@ function refuse(input: string, message: string, hint: string): never {
   throw new ProviderError(message, { code: 'invalid-value', path: [input], hint });
 }
 
-/** The names that lead down from a folder to a path. Undefined if the path is not inside it. */
+/** The segments of a path relative to a folder, or undefined if the path is outside the folder. */
 function wayDown(folder: string, path: string): string[] | undefined {
   const way = relative(folder, path);
   const names = way.split(sep);
@@ -23,17 +23,23 @@ export default defineComponent({
     folder: {
       type: 'string',
       min: 1,
-      description: "The site's files, from the project's folder. Hidden files stay behind, except in .well-known.",
+      description:
+        "The folder with the site's files, relative to the project. Hidden files are not published, except in .well-known.",
     },
     name: {
       ...bucketNameRules,
       optional: true,
       deferred: true,
-      description: "The bucket's name. Left out, one is made up.",
+      description: "The bucket's name. If left out, a name is generated.",
     },
     indexPage: { type: 'string', default: 'index.html', description: 'The file to show for a folder.' },
     errorPage: { type: 'string', optional: true, description: 'The file to show for a missing page.' },
-    cacheSeconds: { type: 'integer', default: 300, min: 0, description: 'How long browsers may keep a file.' },
+    cacheSeconds: {
+      type: 'integer',
+      default: 300,
+      min: 0,
+      description: 'For how many seconds browsers may cache a file.',
+    },
     tags: { type: 'map', values: 'string', default: {}, deferred: true, description: "The bucket's tags." },
   },
   build({ inputs, resource, files, realPath }) {
@@ -42,7 +48,8 @@ export default defineComponent({
     if (/^[./]*$/.test(folder) || wayDown(realFolder, realPath('.'))) {
       refuse('folder', 'this would publish the whole project', "Give the site's files a folder of their own.");
     }
-    // A pattern has no escapes, so a special character matches any, and the other folders that this finds are dropped.
+    // Glob patterns cannot escape special characters, so each one becomes a wildcard.
+    // Files of other folders that match as a result are filtered out.
     const root = folder.replace(/[^\p{L}\p{N} ./:_-]/gu, (special) => '?'.repeat(special.length));
     const found = [...files(`${root}/**/*`), ...files(`${root}/.well-known/**/*`)];
     const inside = found.map((path): [string, string] => [posix.relative(folder, path), path]);

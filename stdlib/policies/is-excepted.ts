@@ -2,7 +2,7 @@ export const exceptSetting = {
   type: 'list',
   items: 'string',
   default: [],
-  description: 'Addresses that the policy leaves alone, with all that is inside them.',
+  description: 'Addresses that are exempt from the policy, along with everything inside them.',
 } as const;
 
 export function isExcepted(address: string, except: readonly string[]): boolean {

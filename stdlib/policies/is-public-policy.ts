@@ -8,7 +8,7 @@ interface Statement {
   readonly Condition?: Readonly<Record<string, Readonly<Record<string, Json>>>>;
 }
 
-/** The conditions that say who is asking. One on HTTPS or on the referring page keeps nobody out. */
+/** The condition keys that identify the caller. A condition on HTTPS or on the referrer restricts nobody. */
 const WHO =
   /^aws:(Source(Ip|Arn|Vpce?|Owner|Account|OrgID)|Principal(OrgID|Account|Arn))$|^kms:CallerAccount$|^s3:DataAccessPointAccount$/i;
 const MUST_MATCH = /^(String(Equals|Like)|Arn(Equals|Like)|IpAddress)$/;

@@ -35,7 +35,7 @@ const BUILT_IN = /^(aws|azure|gcp|core|local|random):/;
 
 export default definePolicy({
   description:
-    'No storage, database, access policy or port but 80 and 443 is open to everyone. It names the types that it cannot judge.',
+    'Refuses storage, databases, access policies and ports other than 80 and 443 that are open to everyone. It warns about types that it cannot check.',
   config: { except: exceptSetting },
   onDestroy: false,
   checkResource({ resource, config, report }) {

@@ -3,7 +3,7 @@ import { exceptSetting, isExcepted } from './is-excepted.js';
 
 export default definePolicy({
   description:
-    'All that holds data has protect or retainOnDelete. It applies in stacks with the word prod, production, prd or live in their name, unless its block lists stacks.',
+    'Requires protect or retainOnDelete on every resource that holds data. It applies in stacks with the word prod, production, prd or live in their name, unless you list others under stacks.',
   config: { except: exceptSetting },
   stacks: ['prod'],
   checkResource({ resource: { address, holdsData, options }, config, report }) {

@@ -1,4 +1,4 @@
-/** What opens a Terraform type of the three clouds to everyone. */
+/** The settings that make a Terraform resource public on AWS, Azure or Google Cloud. */
 import type { PolicyResource } from '../../src/plugin/index.js';
 import { isPublicPolicy } from './is-public-policy.js';
 import { opensAwsPorts, opensAzurePorts, opensGooglePorts } from './open-ports.js';
@@ -16,7 +16,7 @@ const listOf = (value: Property): Property[] => [value ?? []].flat();
 const isEveryone = (who: Property): boolean => /(^|:)all(Authenticated)?Users$/i.test(who ?? '');
 const isGroupGrant = (uri: Property): boolean => /\/(All|Authenticated)Users$/.test(uri ?? '');
 
-/** Only what the program gives counts: left out, such a property mirrors what another resource sets. */
+/** Checks only a value that the program sets. When it is left out, the property mirrors another resource. */
 function opens(
   property: string,
   test: (value: Property) => boolean,
@@ -30,7 +30,7 @@ function opens(
   };
 }
 
-/** A guard that is left to the cloud is not promised to be on. */
+/** A protective setting must be set explicitly, because the cloud's default may be off. */
 function guard(property: string, safe: boolean | string): PublicSetting {
   return {
     property,
@@ -40,7 +40,7 @@ function guard(property: string, safe: boolean | string): PublicSetting {
   };
 }
 
-/** `property` is where the mistake is shown. */
+/** `property` is the property that the error points at. */
 function firewall(property: string, isOpen: (inputs: PolicyResource['inputs']) => boolean): PublicSetting {
   return {
     property,
@@ -129,7 +129,7 @@ const ROWS: readonly (readonly [PublicSetting, string])[] = [
   [
     {
       ...opens('start_ip_address', Boolean, 'Allow a range no wider than /8'),
-      // 0.0.0.0 alone stands for all of Azure, whoever's account it is.
+      // 0.0.0.0 alone admits every Azure service, including those of other customers.
       isOpen: ({ properties: { start_ip_address: start, end_ip_address: end } }) =>
         start === '0.0.0.0' || Number.parseInt(start) !== Number.parseInt(end),
       message: 'its range of addresses lets strangers in',
@@ -175,7 +175,7 @@ const GOOGLE_IAM: Readonly<Record<string, PublicSetting>> = {
   policy: opens('policy_data', (text) => /"all(Authenticated)?Users"/.test(text)),
 };
 
-/** Types with no setting that opens anything. */
+/** Types that have no setting which could make anything public. */
 const CLOSED =
   /^(random|tls|time|null|local|archive)_|^(aws_(vpc(_security_group_egress_rule)?|ecr_lifecycle_policy|iam_(policy|user|group|instance_profile|(role|user|group)_policy(_attachment)?)|cloudwatch_log_group|dynamodb_table|s3_bucket_(versioning|logging|(lifecycle|server_side_encryption)_configuration))|azurerm_resource_group|google_(service_account|project_service|pubsub_(topic|subscription)))$/;
 

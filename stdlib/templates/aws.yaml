@@ -1,7 +1,7 @@
 name: project
 description: Tables on AWS
 
-# What may differ from stack to stack. To change one: drystone config set region us-east-1
+# Values that may differ from stack to stack. To change one: drystone config set region us-east-1
 config:
   region: { default: eu-west-1, description: The AWS region }
   tables: { type: list, items: string, default: [orders, customers], description: One table for each name }
@@ -11,7 +11,7 @@ providers:
     config:
       region: ${config.region}
 
-# What should exist. To see every property of a type: drystone explain aws:dynamodb:Table
+# The resources that should exist. To see every property of a type: drystone explain aws:dynamodb:Table
 resources:
   tables:
     type: aws:dynamodb:Table
@@ -24,6 +24,6 @@ resources:
     options:
       protect: ${stack = 'prod'}
 
-# What to show after a deployment.
+# Values to show after a deployment.
 outputs:
   tableNames: ${tables.*.name}

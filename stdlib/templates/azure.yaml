@@ -1,7 +1,7 @@
 name: project
 description: Storage on Azure
 
-# What may differ from stack to stack. To change one: drystone config set location northeurope
+# Values that may differ from stack to stack. To change one: drystone config set location northeurope
 config:
   location: { default: westeurope, description: The Azure region }
   containers: { type: list, items: string, default: [uploads, archive], description: One container for each name }
@@ -11,7 +11,7 @@ providers:
     config:
       location: ${config.location}
 
-# What should exist. To see every property of a type: drystone explain azure:storage:Account
+# The resources that should exist. To see every property of a type: drystone explain azure:storage:Account
 resources:
   group:
     type: azure:resources:ResourceGroup
@@ -32,6 +32,6 @@ resources:
     options:
       protect: ${stack = 'prod'}
 
-# What to show after a deployment.
+# Values to show after a deployment.
 outputs:
   containerUrls: ${containers.*.url}

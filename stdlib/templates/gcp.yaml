@@ -1,7 +1,7 @@
 name: project
 description: BigQuery on Google Cloud
 
-# What may differ from stack to stack. To change one: drystone config set location US
+# Values that may differ from stack to stack. To change one: drystone config set location US
 config:
   location: { default: EU, description: Where the data is kept }
 
@@ -10,7 +10,7 @@ providers:
     config:
       location: ${config.location}
 
-# What should exist. To see every property of a type: drystone explain gcp:bigquery:Table
+# The resources that should exist. To see every property of a type: drystone explain gcp:bigquery:Table
 resources:
   dataset:
     type: gcp:bigquery:Dataset
@@ -26,6 +26,6 @@ resources:
     options:
       protect: ${stack = 'prod'}
 
-# What to show after a deployment.
+# Values to show after a deployment.
 outputs:
   table: ${events.id}

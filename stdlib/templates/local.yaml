@@ -1,12 +1,12 @@
 name: project
 description: Files on this computer
 
-# What may differ from stack to stack. To change one: drystone config set greeting Welcome
+# Values that may differ from stack to stack. To change one: drystone config set greeting Welcome
 config:
   greeting: { default: Hello, description: How each note starts }
   people: { type: list, items: string, default: [team, guests], description: One note for each }
 
-# What should exist. To see every property of a type: drystone explain local:File
+# The resources that should exist. To see every property of a type: drystone explain local:File
 resources:
   code:
     type: random:String
@@ -21,6 +21,6 @@ resources:
       content: |
         ${config.greeting}, ${each.key}. Your code is ${code.result}.
 
-# What to show after a deployment.
+# Values to show after a deployment.
 outputs:
   files: ${notes.*.path}

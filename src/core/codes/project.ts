@@ -7,12 +7,12 @@ export const PROJECT_CODES = {
   'no-stack': 'The stack does not exist, or it is not clear which one is meant.',
   'stack-exists': 'A stack of that name exists already.',
   'stack-not-empty': 'A stack that holds resources cannot be removed.',
-  'state-missing': 'The stack has been deployed, and its state is not where it should be.',
+  'state-missing': 'The stack has been deployed, but its state cannot be found.',
   'state-rolled-back': 'The state is older than a version that is known to have existed.',
-  'override-dropped': 'The last deployment had a --config value that this run lacks.',
-  'state-mismatch': 'The state in that place belongs to another project or stack.',
+  'override-dropped': 'The last deployment was given a value with --config, and this run was not.',
+  'state-mismatch': 'The state that was found belongs to another project or stack.',
   'sandbox-switched': 'A stack that holds resources was switched into or out of the sandbox.',
   'unsupported-setting':
-    'A stack names a place for its state or a source of keys that cannot be used, or shares its state but not its key.',
+    'The setting state or secrets cannot be used, or the state is shared while its key is on this computer only.',
   'cannot-write': 'A file of the project could not be written.',
 };

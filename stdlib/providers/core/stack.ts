@@ -7,7 +7,11 @@ export const stack = defineLookup({
   example: 'stack: prod\npath: ../network',
   inputs: {
     stack: { type: 'string', description: 'The name of the stack.' },
-    path: { type: 'string', optional: true, description: "Another project's folder. This project if left out." },
+    path: {
+      type: 'string',
+      optional: true,
+      description: "The folder of the stack's project. The default is this project.",
+    },
   },
   outputs: { outputs: { type: 'map', description: 'Its outputs, by name.' } },
   read: async ({ client, inputs }) => ({ outputs: { outputs: await client.readStack(inputs.stack, inputs.path) } }),
