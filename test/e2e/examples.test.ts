@@ -9,8 +9,8 @@ import { actionsOf } from '../support/project.js';
 // An example whose README has a line "Needs:" has a test of its own that supplies that.
 const selfContained = readdirSync(EXAMPLES).filter(
   (name) =>
-    !/^Needs:/m.test(readFileSync(join(EXAMPLES, name, 'README.md'), 'utf8')) &&
-    existsSync(join(EXAMPLES, name, 'drystone.yaml')),
+    existsSync(join(EXAMPLES, name, 'drystone.yaml')) &&
+    !/^Needs:/m.test(readFileSync(join(EXAMPLES, name, 'README.md'), 'utf8')),
 );
 
 test.each(selfContained)('%s is valid in every stack, deploys to dev, and is destroyed', async (name) => {
