@@ -1,4 +1,4 @@
-/** The files of a stack's state, and the form of their lines. docs/state.md describes them. */
+/** The files of a stack's state, and the form of their lines. docs/internals/formats.md describes them. */
 import { constants } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { error, Failure } from '../core/diagnostic.js';

@@ -1,4 +1,5 @@
-// Kills the built CLI at seeded moments and checks what one plain rerun makes of it. docs/state.md gives the method.
+// Kills the built CLI at seeded moments and checks what one plain rerun makes of it.
+// docs/internals/testing.md gives the method.
 import { createRequire } from 'node:module';
 import { parseArgs } from 'node:util';
 import { createJiti } from 'jiti';
