@@ -36,6 +36,20 @@ test('a retention that is set or cut needs the flag, and one that is lengthened 
   await project.write(resources(365, 172_800, false)).up({ allowDataLoss: ['logs'] });
 });
 
+test('switching point-in-time recovery off needs the flag, and is refused under protect', async () => {
+  const keys = { name: 'carts', billing_mode: 'PAY_PER_REQUEST', hash_key: 'id', attribute: { name: 'id', type: 'S' } };
+  const resources = (enabled: boolean, options?: object) => ({
+    table: resource('aws_dynamodb_table', { ...keys, point_in_time_recovery: { enabled } }, options),
+  });
+  const project = aws.project(resources(true));
+  await project.up();
+  project.write(resources(false, { protect: true }));
+  expect(codesOf(await project.refusal({ allowDataLoss: true }))).toEqual(['protected']);
+  expect(codesOf(await project.write(resources(false)).refusal())).toEqual(['data-loss']);
+  await project.up({ allowDataLoss: ['table'] });
+  expect(await lossesIn(project.write(resources(true)))).toEqual([]);
+});
+
 const files = (options?: object) => resource('aws_s3_bucket', { bucket: 'files' }, options);
 const rules = (days: number, prefix: string, bucket = '${files.id}') =>
   resource('aws_s3_bucket_lifecycle_configuration', {

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { entriesOf, isList, isMapping, UNKNOWN, type Value } from '../../../src/core/value.js';
+import { disabledBackups } from '../../../src/providers/terraform/facts/disabled-backups.js';
 import { RULE_FORMATS, widerRules } from '../../../src/providers/terraform/facts/lifecycle-rules.js';
 import { shorterRetention } from '../../../src/providers/terraform/facts/shorter-retention.js';
 import type { Shape } from '../../../src/providers/terraform/schema/shape.js';
@@ -73,6 +74,41 @@ test("a table's ttl loses data when it is switched on, or reads another attribut
   expect(cuts('aws_dynamodb_table', ttl(false, 'a'), ttl(true, 'a'))).toBe(true);
   expect(cuts('aws_dynamodb_table', ttl(true, 'a'), ttl(true, 'b'))).toBe(true);
   expect(cuts('aws_dynamodb_table', ttl(true, 'a'), ttl(false, 'a'))).toBe(false);
+});
+
+const backupsLost = (before: Value, after: Value, config = after) =>
+  disabledBackups({ type: 'a_b', shape: shapeOf(before), before, after, config }).map(({ path }) => path.join('.'));
+
+test.each<[string, Value, Value, boolean]>([
+  ['point_in_time_recovery', { enabled: true }, { enabled: false }, true],
+  ['point_in_time_recovery', { enabled: true }, { enabled: UNKNOWN }, true],
+  ['point_in_time_recovery', { enabled: false }, { enabled: true }, false],
+  ['point_in_time_recovery', { enabled: false }, null, false],
+  ['backup_policy', { status: 'ENABLED' }, { status: 'DISABLED' }, true],
+  ['backup', { name: 'nightly' }, null, true],
+  ['backup', { name: 'nightly' }, { name: 'daily' }, false],
+  ['settings.backup_configuration', { enabled: true, point_in_time_recovery_enabled: true }, null, true],
+  ['settings.backup_configuration.point_in_time_recovery_enabled', true, false, true],
+  ['point_in_time_recovery_enablement', 'POINT_IN_TIME_RECOVERY_ENABLED', 'POINT_IN_TIME_RECOVERY_DISABLED', true],
+  ['blob_properties.delete_retention_policy', { days: 7 }, null, true],
+  ['restore_to_point_in_time', { source: 'db' }, null, false],
+  ['restore_policy', { default: true }, null, false],
+  ['routing_policy.primary_backup', { trickle_ratio: 1 }, null, false],
+  ['delete_automated_backups', true, false, false],
+  ['copy_tags_to_backups', true, false, false],
+  ['tags.backup', 'enabled', 'disabled', false],
+])('%s from %j to %j loses backups: %s', (setting, before, after, loses) => {
+  const nest = (leaf: Value) => setting.split('.').reduceRight<Value>((inner, name) => ({ [name]: inner }), leaf);
+  expect(backupsLost(nest(before), nest(after))).toEqual(loses ? [setting] : []);
+});
+
+test('backups are lost with their outer block, and not when items move or the provider has yet to plan them', () => {
+  const settings = { backup: { enabled: true } };
+  expect(backupsLost({ settings }, { settings: null })).toEqual(['settings.backup']);
+  expect(backupsLost({ settings }, { settings: UNKNOWN }, {})).toEqual([]);
+  const replicas = (...flags: boolean[]) => ({ replica: flags.map((flag) => ({ point_in_time_recovery: flag })) });
+  expect(backupsLost(replicas(true, false), replicas(false, true))).toEqual([]);
+  expect(backupsLost(replicas(true, true), replicas(true, false))).toEqual(['replica.1.point_in_time_recovery']);
 });
 
 const google = (condition: Value, type = 'Delete') => ({ action: { type }, condition });

@@ -3,6 +3,7 @@ import { sameValue, type Value } from '../../../core/value.js';
 import type { PlannedObject } from '../../../plugin/provider-contract.js';
 import type { Checked } from '../check-inputs.js';
 import { toView } from '../values/to-view.js';
+import { disabledBackups } from './disabled-backups.js';
 import { RULE_FORMATS, widerRules } from './lifecycle-rules.js';
 import { shorterRetention } from './shorter-retention.js';
 
@@ -12,7 +13,8 @@ export type DataFacts = Pick<PlannedObject, 'destroysData' | 'rulesFor' | 'delet
 export function lossInUpdate({ name, shape, typed }: Checked, stored: Value, planned: Value): DataFacts {
   const [before = null, after = null, config = null] = [stored, planned, typed].map((one) => toView(shape, one));
   const format = RULE_FORMATS.get(name);
-  const cuts = shorterRetention({ type: name, shape, before, after, config });
+  const update = { type: name, shape, before, after, config };
+  const cuts = [...shorterRetention(update), ...disabledBackups(update)];
   const isMoved = format?.parent && !sameValue(valueAt(before, [format.parent]), valueAt(config, [format.parent]));
   // The rules come from the program, since a provider plans the conditions that are left out as unknown.
   const wider = format ? widerRules(format, isMoved ? null : before, config) : [];
