@@ -3,6 +3,7 @@ import { reveal, secret, type Json, type JsonObject } from '../../core/value.js'
 import type { Answer, RealObject } from '../../plugin/provider-contract.js';
 import { errorsWith } from './drop-refused.js';
 import { NO_RELATIONS, selectInputs, type Relations, type Selection } from './minimal-inputs.js';
+import { extractMark } from './ownership-marks.js';
 import { answer, redactProblems, type Session } from './session.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';
@@ -40,14 +41,15 @@ export function adoptInstance(session: Session, instance: StateInstance, fallbac
     };
     // Some upgrades need the provider's settings, so one that can wait is left to the first plan.
     const canWait = !session.configured && schemaVersion === type.version;
-    const stored = canWait
+    const current = canWait
       ? { ...written, state: fromStateJson(type.shape, attributes) }
       : await upgrade(type, written);
+    const { stored, ownership } = extractMark(current);
     const { relations = NO_RELATIONS } = instance;
     const older = schemaVersion < type.version ? attributes : undefined;
     const { inputs, ...selection } = await selectInputs(type, stored, relations, older);
     const refused = redactProblems(await errorsWith(type, reveal(selection.properties)), [inputs]);
-    const object = realObjectOf(type, stored, { inputs, fallbackId });
+    const object = realObjectOf(type, stored, { inputs, fallbackId, ownership });
     return {
       ...selection,
       object,

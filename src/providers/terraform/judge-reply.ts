@@ -4,6 +4,7 @@ import { valueAt } from '../../core/path.js';
 import { containsUnknown, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
 import type { ApplyResult, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
 import { isPartOf } from './facts/naming.js';
+import { extractMark } from './ownership-marks.js';
 import type { Response } from './protocol/messages.js';
 import { readDiagnostics } from './read-diagnostics.js';
 import { redactProblems } from './session.js';
@@ -77,7 +78,9 @@ export function judgeReply(call: SentCall, response: Response): ApplyResult {
     return { outcome: 'uncertain', problems: [fault(type, 'returned neither an object nor an error')] };
   }
   if (problems.length === 0 && containsUnknown(received.state)) problems.push(fault(type, 'left some values unknown'));
-  const after = { ...received, state: withoutUnknowns(received.state) };
+  const returned = { ...received, state: withoutUnknowns(received.state) };
+  // An object that was taken over from another stack still has that stack's mark after an update.
+  const after = before ? extractMark(returned, [before.state, planned.inputs, planned.outputs]).stored : returned;
   const description = { inputs: planned.inputs, shown: planned.outputs, fallbackId: prior?.id ?? call.mark, secrets };
   if (problems.length === 0)
     return { outcome: 'done', object: realObjectOf(type, after, description), inexact: response.legacy };

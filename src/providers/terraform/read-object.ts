@@ -4,6 +4,7 @@ import type { RealObject } from '../../plugin/provider-contract.js';
 import { isStateOnly } from './facts/known-providers.js';
 import { isLocalFile, readLocalFile } from './facts/local-files.js';
 import { minimalInputs } from './minimal-inputs.js';
+import { CREATING_TAG, extractMark } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
 import { CLIENT, Refusal } from './session.js';
 import { realObjectOf, receive, restore, send, withoutUnknowns } from './stored-object.js';
@@ -48,11 +49,12 @@ export async function readObject(
   if (!prior.private) return importObject(type, reveal(prior.id) as string, prior.inputs, signal);
   const { shape } = type;
   const before = await restore(type, prior);
-  const after = await refresh(type, before, signal);
-  if (!after) return undefined;
+  const found = await refresh(type, before, signal);
+  if (!found) return undefined;
+  const { stored: after, ownership } = extractMark(found, [before.state]);
   const drifted = followDrift(shape, reveal(prior.inputs), toView(shape, before.state), toView(shape, after.state));
   const inputs = markSecrets(shape, drifted ?? {}, prior.inputs) as Mapping;
-  return realObjectOf(type, after, { inputs, shown: prior.outputs, fallbackId: prior.id });
+  return realObjectOf(type, after, { inputs, shown: prior.outputs, fallbackId: prior.id, ownership });
 }
 
 /** Reads an object of which only some attributes are known. Most reads need no more than its id. */
@@ -131,8 +133,12 @@ export async function importObject(
   written: Mapping | undefined,
   signal: AbortSignal,
 ): Promise<RealObject | undefined> {
-  const stored = await fetchOrRead(type, id, written && (reveal(tidyInputs(type.shape, written)) as Mapping), signal);
-  if (!stored) return undefined;
-  if (written) return describeAs(type, stored, written, id);
-  return realObjectOf(type, stored, { inputs: await minimalInputs(type, stored), fallbackId: id });
+  const found = await fetchOrRead(type, id, written && (reveal(tidyInputs(type.shape, written)) as Mapping), signal);
+  if (!found) return undefined;
+  const { stored, ownership } = extractMark(found);
+  if (!written)
+    return realObjectOf(type, stored, { inputs: await minimalInputs(type, stored), fallbackId: id, ownership });
+  // The tag of an unfinished create stays in the state, so that the next update removes it from the object.
+  const isUnfinished = valueAt(found.state, ['tags', CREATING_TAG]) !== undefined;
+  return { ...describeAs(type, isUnfinished ? found : stored, written, id), ...(ownership && { ownership }) };
 }

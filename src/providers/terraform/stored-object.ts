@@ -116,7 +116,7 @@ export function restore(type: ResourceType, object: RealObject): Promise<Stored>
   throw new Refusal([{ code: 'provider-error', message, hint }]);
 }
 
-export interface Description {
+export interface Description extends Pick<RealObject, 'ownership'> {
   readonly inputs: Mapping;
   /** The outputs that were last shown. */
   readonly shown?: Mapping | undefined;
@@ -137,7 +137,8 @@ export function realObjectOf(type: ResourceType, stored: Stored, description: De
   const outputs = outputsOf(type, stored.state, description);
   const identity = stored.identity && JSON.stringify(stored.identity.data);
   const id = idOf(type.name, reveal(outputs), reveal(type.session.config['region'] ?? null)) ?? identity;
-  return { id: id ?? description.fallbackId, inputs: description.inputs, outputs, private: seal(stored) };
+  const { fallbackId, inputs, ownership } = description;
+  return { id: id ?? fallbackId, inputs, outputs, private: seal(stored), ...(ownership && { ownership }) };
 }
 
 /** The parts of an object that may hold secrets. */

@@ -4,6 +4,8 @@ import type { ReportedDiagnostic } from '../../../report/report.js';
 export interface TerraformImportOptions extends ProjectOptions, StackChoice {
   /** A version 4 state file: absolute, or from `dir`. */
   readonly file: string;
+  /** Imports objects even if they bear the mark of another stack. */
+  readonly takeOver?: boolean | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 

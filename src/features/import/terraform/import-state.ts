@@ -95,6 +95,18 @@ async function refuseManaged(groups: readonly Group[], state: State): Promise<vo
   }
 }
 
+/** Refuses objects that another stack has marked. `formerKeys` gives the marks that this stack has used itself. */
+async function refuseMarked(groups: readonly Group[], formerKeys: () => Promise<ReadonlySet<string>>): Promise<void> {
+  for (const { instance, object } of groups.flatMap(({ members }) => members)) {
+    const mark = object.ownership?.mark;
+    if (mark === undefined || (await formerKeys()).has(mark)) continue;
+    throw refuse(
+      `${instance.from} bears the mark of another stack, which may still manage it`,
+      'If no other stack manages it any more, run the command again with --take-over.',
+    );
+  }
+}
+
 /** Plans what is about to be written, without reading the real resources. What it finds, an edit can mend afterwards. */
 async function rehearse(
   base: Workspace,
@@ -169,6 +181,7 @@ async function importInto(
     await refuseManaged(adopted, before);
     return adopted;
   });
+  if (!options.takeOver) await refuseMarked(groups, () => backend.formerKeys());
   warnings.push(...unwrittenValues(groups));
 
   const providers = [...new Set(groups.map(({ provider }) => provider))];

@@ -8,7 +8,6 @@ export type * from './api.js';
 /** Writes a program and a state for all that a Terraform state file holds. It starts a project if there is none. */
 export async function importTerraformState(options: TerraformImportOptions): Promise<TerraformImport> {
   const { importState } = await import('./import-state.js');
-  return withoutWorkspace(() =>
-    importState(checked('importTerraformState', options, { ...PROJECT, ...CHOICE, file: 'text', signal: 'an object' })),
-  );
+  const expected = { ...PROJECT, ...CHOICE, file: 'text', takeOver: 'true or false', signal: 'an object' } as const;
+  return withoutWorkspace(() => importState(checked('importTerraformState', options, expected)));
 }

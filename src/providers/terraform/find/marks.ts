@@ -3,10 +3,10 @@ import { valueAt } from '../../../core/path.js';
 import { isList, isMapping, reveal, type Mapping, type Value } from '../../../core/value.js';
 import { namingOf } from '../facts/naming.js';
 import { lookUp } from '../look-up.js';
+import { CREATING_TAG } from '../ownership-marks.js';
 import type { ResourceType, Stored } from '../stored-object.js';
 import { byLookup, tryFetch } from './search.js';
 
-const MARK_TAG = 'drystone:creating';
 const TAG_SEARCH = 'aws_resourcegroupstaggingapi_resources';
 
 export function canBeMarked({ shape, session }: ResourceType): boolean {
@@ -18,7 +18,7 @@ export function canBeMarked({ shape, session }: ResourceType): boolean {
 /** The typed config with the mark among its tags. */
 export function withMark(config: Value, mark: string): Mapping {
   const tags = valueAt(config, ['tags']);
-  return { ...(config as Mapping), tags: { ...(isMapping(tags) && tags), [MARK_TAG]: mark } };
+  return { ...(config as Mapping), tags: { ...(isMapping(tags) && tags), [CREATING_TAG]: mark } };
 }
 
 /** Undefined proves nothing, since the index of tags lags behind. */
@@ -33,7 +33,7 @@ export async function findMarked(
   const listed = await lookUp(
     session,
     TAG_SEARCH,
-    { ...where, tag_filter: [{ key: MARK_TAG, values: [mark] }] },
+    { ...where, tag_filter: [{ key: CREATING_TAG, values: [mark] }] },
     signal,
   );
   const entries = listed.ok ? reveal(listed.value['resource_tag_mapping_list'] ?? null) : null;
@@ -58,7 +58,7 @@ export async function findMarked(
     for (const attempt of tries) {
       const found = await attempt();
       const stored = typeof found === 'object' && 'stored' in found ? found.stored : undefined;
-      if (stored && valueAt(stored.state, ['tags', MARK_TAG]) === mark) return stored;
+      if (stored && valueAt(stored.state, ['tags', CREATING_TAG]) === mark) return stored;
     }
   }
   return undefined;

@@ -7,6 +7,7 @@ import { askForPlan } from '../ask-for-plan.js';
 import { isStateOnly } from '../facts/known-providers.js';
 import { originIn } from '../facts/output-kinds.js';
 import { judgeReply } from '../judge-reply.js';
+import { extractMark } from '../ownership-marks.js';
 import { awaitReply } from '../protocol/kept-replies.js';
 import { decodeMessage, type Response } from '../protocol/messages.js';
 import { describeAs, readObject } from '../read-object.js';
@@ -109,8 +110,9 @@ export async function findUpdated(
   if (kept && 'object' in kept) return kept.object;
   if (await readObject(type, prior, signal)) return undefined;
   const searched = await search(type, request, place);
-  const object = typeof searched === 'object' ? describeAs(type, searched.stored, inputs, mark) : undefined;
-  const [old, now] = [prior, object].map((one) => originIn(type.shape, one?.outputs ?? {}));
+  if (typeof searched !== 'object') return undefined;
+  const object = describeAs(type, extractMark(searched.stored, [prior.outputs, inputs]).stored, inputs, mark);
+  const [old, now] = [prior, object].map((one) => originIn(type.shape, one.outputs));
   const marks = Object.keys(old ?? {}).filter((name) => name !== 'account' && name !== 'subscription');
   return marks.length > 0 && marks.every((name) => old?.[name] === now?.[name]) ? object : undefined;
 }
