@@ -4,7 +4,8 @@ import type { Answer, RealObject } from '../../plugin/provider-contract.js';
 import { errorsWith } from './drop-refused.js';
 import { NO_RELATIONS, selectInputs, type Relations, type Selection } from './minimal-inputs.js';
 import { extractMark } from './ownership-marks.js';
-import { answer, redactProblems, type Session } from './session.js';
+import { answer, redactProblems } from './catch-failure.js';
+import type { Session } from './session.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';
 

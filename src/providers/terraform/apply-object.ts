@@ -1,14 +1,16 @@
+import { Failure } from '../../core/diagnostic.js';
 import { containsUnknown, entriesOf, isList, isMapping, secret, type Secret, type Value } from '../../core/value.js';
 import type { ApplyRequest, ApplyResult, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
-import { askForPlan, replaceCauses } from './ask-for-plan.js';
+import { askForPlan, replaceCauses, type PlanResponse } from './ask-for-plan.js';
 import { withMark } from './find/marks.js';
 import { judgeReply, type SentCall } from './judge-reply.js';
 import type { PlanNotes } from './plan-object.js';
 import type { ReplySlot } from './protocol/kept-replies.js';
-import type { Response } from './protocol/messages.js';
+import type { Request } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import { childShape, type Shape } from './schema/shape.js';
-import { answer, problemsOf, Refusal, type Session } from './session.js';
+import { answer, problemsOf } from './catch-failure.js';
+import type { Session } from './session.js';
 import { fromBase64, resourceType, restore, seal, secretsOf, send, unseal } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
@@ -24,7 +26,7 @@ export interface Receipt {
 }
 
 interface Prepared extends SentCall {
-  readonly message: object;
+  readonly message: Request<'apply'>;
   /** The typed config, if the object is created with a mark that has to come off again. */
   readonly unmarked?: Value;
 }
@@ -39,7 +41,12 @@ function writeOnlyValues(shape: Shape, typed: Value): Value[] {
   );
 }
 
-function messageOf(type: ResourceType, before: Stored | undefined, config: Value, plan: Response): object {
+function messageOf(
+  type: ResourceType,
+  before: Stored | undefined,
+  config: Value,
+  plan: Partial<PlanResponse>,
+): Request<'apply'> {
   checkResponse(plan, { name: type.name, shape: type.shape });
   return {
     ...send(type, before),
@@ -66,9 +73,10 @@ async function prepare(session: Session, request: ApplyRequest): Promise<Prepare
   const typed = decodeValue(type.shape, config);
   // Some providers would accept an unknown, and make something of it.
   if (!notes || containsUnknown(typed)) {
-    throw new Refusal([
-      { code: 'not-known-yet', message: `${type.name} was planned before all its properties were known` },
-    ]);
+    throw new Failure({
+      code: 'not-known-yet',
+      message: `${type.name} was planned before all its properties were known`,
+    });
   }
   const known = { ...call, planned, writeOnly: writeOnlyValues(type.shape, typed) };
   if (notes.marked) {
@@ -136,7 +144,7 @@ export async function applyObject(session: Session, request: ApplyRequest): Prom
     secrets.push(secret(prepared.writeOnly));
     const plugin = await session.running();
     if (request.signal.aborted || session.interrupted) {
-      throw new Refusal([{ code: 'provider-error', message: `${request.type} was interrupted before it was started` }]);
+      throw new Failure({ code: 'provider-error', message: `${request.type} was interrupted before it was started` });
     }
     sent = true;
     const response = await session.applyUntil(plugin, prepared.message, request.signal, slot);

@@ -2,9 +2,9 @@ import { formatPath, valueAt, type Path } from '../../core/path.js';
 import { reveal, sameValue, Secret, type Mapping, type Value } from '../../core/value.js';
 import type { ReplaceCause } from '../../plugin/provider-contract.js';
 import type { Checked } from './check-inputs.js';
-import type { Response } from './protocol/messages.js';
+import type { Message, Response } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
-import { CLIENT } from './session.js';
+import { CAPABILITIES } from './session.js';
 import { send, type ResourceType, type Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { sameTyped } from './values/compare.js';
@@ -12,25 +12,30 @@ import { followPath } from './values/follow-path.js';
 import { propose } from './values/propose.js';
 import { toTyped } from './values/to-typed.js';
 
-export function askForPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<Response> {
+/** The planned state has a looser type than in a decoded message, because `planKeepingHashes` may replace it. */
+export interface PlanResponse extends Omit<Response<'plan'>, 'state'> {
+  readonly state: Message<'Dynamic'> | null;
+}
+
+export function askForPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<PlanResponse> {
   const proposed = propose(type.shape, prior?.state ?? null, config);
   return type.session.call('plan', {
     ...send(type, prior),
     proposed: encodeValue(type.shape, proposed),
     config: encodeValue(type.shape, config),
-    client: CLIENT,
+    capabilities: CAPABILITIES,
   });
 }
 
 /** Providers also list paths that have not changed, and `id` along with any other. */
 export function replaceCauses(
   checked: Pick<Checked, 'shape' | 'inputs'>,
-  response: Response,
+  response: Pick<PlanResponse, 'replace'>,
   prior: Value,
   planned: Value,
 ): ReplaceCause[] {
   const causes = new Map<string, ReplaceCause>();
-  for (const wirePath of response.replace ?? []) {
+  for (const wirePath of response.replace) {
     const { typed, view, rest, shape, writeOnly } = followPath(checked.shape, wirePath);
     const [before, after] = [prior, planned].map((state) => valueAt(state, typed));
     const same =

@@ -1,11 +1,11 @@
 import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
-import type { Diagnostic } from '../../core/diagnostic.js';
+import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { reveal, type Mapping, type Value } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { declareFields } from './schema/declare.js';
 import type { ObjectShape } from './schema/shape.js';
-import { answer, Refusal } from './session.js';
+import { answer } from './catch-failure.js';
 import { pathAsWritten } from './values/follow-path.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { tidyInputs } from './values/tidy-inputs.js';
@@ -39,7 +39,7 @@ export async function withInputs<T>(unchecked: Unchecked, work: (checked: Checke
   const inputs = markSecrets(shape, tidyInputs(shape, written)) as Mapping;
   const result = await answer([inputs, ...secrets], () => {
     const { problems } = conformFields(inputs, declarations, name);
-    if (problems.length > 0) throw new Refusal(problems);
+    if (problems.length > 0) throw new Failure(problems);
     return work({ name, shape, inputs, typed: toTyped(shape, reveal(inputs)) });
   });
   return result.ok ? result : { ok: false, problems: onWrittenPaths(result.problems, written) };

@@ -16,7 +16,8 @@ import { checkResponse } from './read-diagnostics.js';
 import { importObject, readObject } from './read-object.js';
 import { sameObject } from './same-object.js';
 import { declareSettings } from './schema/declare.js';
-import { answer, CLIENT, redactProblems, Session } from './session.js';
+import { answer, redactProblems } from './catch-failure.js';
+import { CAPABILITIES, Session } from './session.js';
 import { resourceType, secretsOf, type ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 
@@ -32,7 +33,7 @@ export interface TerraformConnection extends Connection {
 async function configure(plugin: PluginProcess, checked: Checked, signal: AbortSignal): Promise<Diagnostic[]> {
   const config = encodeValue(checked.shape, checked.typed);
   const early = checkResponse(await plugin.call('validateProvider', { config }, signal), checked, 'invalid-value');
-  const request = { terraformVersion: TERRAFORM_VERSION, config, client: CLIENT };
+  const request = { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES };
   return [...early, ...checkResponse(await plugin.call('configure', request, signal), checked)];
 }
 

@@ -7,7 +7,7 @@ import type { Path } from '../../core/path.js';
 import { without } from '../../core/prune.js';
 import type { Mapping, Value } from '../../core/value.js';
 import { readDiagnostics } from './read-diagnostics.js';
-import { CLIENT } from './session.js';
+import { CAPABILITIES } from './session.js';
 import type { ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 import { toTyped } from './values/to-typed.js';
@@ -19,7 +19,7 @@ const CLASH = /conflict|only one of|cannot be specified/i;
 /** The errors that the provider's validation finds in a view. */
 export async function errorsWith(type: ResourceType, inputs: Value): Promise<Diagnostic[]> {
   const config = encodeValue(type.shape, toTyped(type.shape, inputs));
-  const response = await type.session.call('validate', { type: type.name, config, client: CLIENT });
+  const response = await type.session.call('validate', { type: type.name, config, capabilities: CAPABILITIES });
   return readDiagnostics(response, type, 'invalid-value').filter(isError);
 }
 

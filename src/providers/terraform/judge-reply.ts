@@ -7,7 +7,7 @@ import { isPartOf } from './facts/naming.js';
 import { extractMark } from './ownership-marks.js';
 import type { Response } from './protocol/messages.js';
 import { readDiagnostics } from './read-diagnostics.js';
-import { redactProblems } from './session.js';
+import { redactProblems } from './catch-failure.js';
 import { realObjectOf, receive, secretsOf, withoutUnknowns, type ResourceType, type Stored } from './stored-object.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { toView } from './values/to-view.js';
@@ -52,7 +52,7 @@ function believable({ shape }: ResourceType, before: Stored, after: Stored): Sto
   return { ...after, state, identity: isRenamed ? undefined : after.identity };
 }
 
-export function judgeReply(call: SentCall, response: Response): ApplyResult {
+export function judgeReply(call: SentCall, response: Response<'apply'>): ApplyResult {
   const { type, before, prior, planned, writeOnly } = call;
   const { shape, session } = type;
   const received = receive(type, response, before);

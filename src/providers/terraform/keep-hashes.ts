@@ -1,6 +1,6 @@
 import { valueAt } from '../../core/path.js';
 import { mappingOf, type Mapping, type Value } from '../../core/value.js';
-import type { Response } from './protocol/messages.js';
+import type { PlanResponse } from './ask-for-plan.js';
 import type { ObjectShape } from './schema/shape.js';
 import type { Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
@@ -15,8 +15,8 @@ export async function planKeepingHashes(
   shape: ObjectShape,
   stored: Stored | undefined,
   config: Value,
-  ask: (prior: Stored | undefined) => Promise<Response>,
-): Promise<Response> {
+  ask: (prior: Stored | undefined) => Promise<PlanResponse>,
+): Promise<PlanResponse> {
   const first = await ask(stored);
   const given = [...shape.fields.keys()].filter((name) => {
     const value = valueAt(config, [name]);

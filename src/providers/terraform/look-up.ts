@@ -1,8 +1,9 @@
+import { Failure } from '../../core/diagnostic.js';
 import type { Mapping } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { withInputs } from './check-inputs.js';
 import { checkResponse } from './read-diagnostics.js';
-import { Refusal, type Session } from './session.js';
+import type { Session } from './session.js';
 import { withoutUnknowns } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { markOutputs } from './values/mark-secrets.js';
@@ -26,7 +27,7 @@ export async function lookUp(
     const response = await session.call('readData', request, signal);
     checkResponse(response, checked);
     const state = withoutUnknowns(decodeValue(shape, response.state));
-    if (state === null) throw new Refusal([{ code: 'not-found', message: `${name} found nothing` }]);
+    if (state === null) throw new Failure({ code: 'not-found', message: `${name} found nothing` });
     return markOutputs(shape, toView(shape, state), checked.inputs, [session.config]);
   });
 }

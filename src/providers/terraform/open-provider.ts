@@ -12,7 +12,8 @@ import { planObject } from './plan-object.js';
 import { sameObject } from './same-object.js';
 import { declareSettings, declareType } from './schema/declare.js';
 import { loadSchema } from './schema/load-schema.js';
-import { answer, Session } from './session.js';
+import { answer } from './catch-failure.js';
+import { Session } from './session.js';
 import { resourceType, type ResourceType } from './stored-object.js';
 import { tidyInputs } from './values/tidy-inputs.js';
 

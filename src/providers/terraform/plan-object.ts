@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../../core/diagnostic.js';
+import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { containsUnknown, fieldOf, mappingOf, reveal, sameValue, UNKNOWN } from '../../core/value.js';
 import type { Mapping, Value } from '../../core/value.js';
 import type {
@@ -24,7 +24,8 @@ import { canBeMarked } from './find/marks.js';
 import { planKeepingHashes } from './keep-hashes.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Shape } from './schema/shape.js';
-import { answer, redactProblems, Refusal, type Session } from './session.js';
+import { answer, redactProblems } from './catch-failure.js';
+import type { Session } from './session.js';
 import { outputsOf, resourceType, restore, seal, secretsOf, toBase64 } from './stored-object.js';
 import type { ResourceType } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
@@ -58,7 +59,7 @@ async function decide(type: ResourceType, checked: Checked, { prior, markObjects
   const warnings = checkResponse(response, checked);
   const planned = decodeValue(shape, response.state);
   if (planned === null)
-    throw new Refusal([{ code: 'provider-error', message: `${type.name}: the provider gave no plan` }]);
+    throw new Failure({ code: 'provider-error', message: `${type.name}: the provider gave no plan` });
 
   const resumable = stored?.recovered === true;
   const causes = stored

@@ -1,13 +1,14 @@
-import { isError, type Diagnostic } from '../../core/diagnostic.js';
+import { Failure, isError, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath, valueAt } from '../../core/path.js';
 import { Redactor } from '../../core/redaction.js';
 import { containsSecret, Secret, type Mapping } from '../../core/value.js';
-import type { Response } from './protocol/messages.js';
+import type { Decoded } from './protocol/messages.js';
 import type { Shape } from './schema/shape.js';
-import { Refusal } from './session.js';
 import { followPath } from './values/follow-path.js';
 
 const WARNING = 2;
+
+type WithDiagnostics = Partial<Decoded<'DiagnosticsResponse'>>;
 
 export interface Subject {
   /** A type's name, or words for the provider. */
@@ -18,7 +19,7 @@ export interface Subject {
 }
 
 /** A response's diagnostics as problems, with paths into the view. They are not yet redacted. */
-export function readDiagnostics(response: Response, subject: Subject, code: Diagnostic['code']): Diagnostic[] {
+export function readDiagnostics(response: WithDiagnostics, subject: Subject, code: Diagnostic['code']): Diagnostic[] {
   return (response.diagnostics ?? []).map(({ severity, summary, detail, path: wirePath }) => {
     const { view, rest } = followPath(subject.shape, wirePath);
     const full = [...view, ...rest];
@@ -38,13 +39,13 @@ export function readDiagnostics(response: Response, subject: Subject, code: Diag
   });
 }
 
-/** Gives the warnings, and throws a `Refusal` if there is an error. */
+/** Gives the warnings, and throws a `Failure` if there is an error. */
 export function checkResponse(
-  response: Response,
+  response: WithDiagnostics,
   subject: Subject,
   code: Diagnostic['code'] = 'provider-error',
 ): Diagnostic[] {
   const problems = readDiagnostics(response, subject, code);
-  if (problems.some(isError)) throw new Refusal(problems);
+  if (problems.some(isError)) throw new Failure(problems);
   return problems;
 }

@@ -1,3 +1,4 @@
+import { Failure } from '../../core/diagnostic.js';
 import { valueAt } from '../../core/path.js';
 import { entriesOf, isMapping, mapChildren, mappingOf, reveal, type Mapping, type Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
@@ -6,7 +7,7 @@ import { isLocalFile, readLocalFile } from './facts/local-files.js';
 import { minimalInputs } from './minimal-inputs.js';
 import { CREATING_TAG, extractMark } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
-import { CLIENT, Refusal } from './session.js';
+import { CAPABILITIES } from './session.js';
 import { realObjectOf, receive, restore, send, withoutUnknowns } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
@@ -31,7 +32,7 @@ function withoutOldDefaults(before: Value, after: Value): Value {
 }
 
 async function refresh(type: ResourceType, before: Stored, signal: AbortSignal): Promise<Stored | undefined> {
-  const response = await type.session.call('read', { ...send(type, before), client: CLIENT }, signal);
+  const response = await type.session.call('read', { ...send(type, before), capabilities: CAPABILITIES }, signal);
   checkResponse(response, type);
   const after = receive(type, response, before);
   return after.state === null
@@ -76,14 +77,14 @@ export async function fetchObject(
   const identity = session.schema.identities.get(name)?.shape;
   const named =
     typeof key === 'string' || !identity
-      ? { id: key }
+      ? { id: key as string }
       : { identity: { data: encodeValue(identity, tidyInputs(identity, key)) } };
-  const response = await session.call('import', { type: name, ...named, client: CLIENT }, signal);
+  const response = await session.call('import', { type: name, ...named, capabilities: CAPABILITIES }, signal);
   checkResponse(response, type);
-  const [found, ...more] = (response.imported ?? []).filter((each) => each.type === name);
+  const [found, ...more] = response.imported.filter((each) => each.type === name);
   if (more.length > 0) {
     const message = `the id ${JSON.stringify(key)} stands for several objects of the type ${name}`;
-    throw new Refusal([{ code: 'import-refused', message, hint: 'Give an id that names one of them.' }]);
+    throw new Failure({ code: 'import-refused', message, hint: 'Give an id that names one of them.' });
   }
   const outline = found && receive(type, found);
   return outline?.state ? refresh(type, outline, signal) : undefined;
@@ -121,7 +122,7 @@ async function fetchOrRead(
   try {
     return await fetchObject(type, keyOf(type, id), signal);
   } catch (thrown) {
-    const hasNone = thrown instanceof Refusal && thrown.problems.some(({ message }) => NO_IMPORT.test(message));
+    const hasNone = thrown instanceof Failure && thrown.diagnostics.some(({ message }) => NO_IMPORT.test(message));
     if (!hasNone || !inputs || isStateOnly(type.session.launch.source)) throw thrown;
     return readOutline(type, { ...(withoutWriteOnly(type.shape, inputs) as Mapping), id }, signal);
   }

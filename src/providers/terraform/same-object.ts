@@ -3,7 +3,7 @@ import type { Fact, RealObject } from '../../plugin/provider-contract.js';
 import { fixedDifferences } from './ask-for-plan.js';
 import { isStateOnly } from './facts/known-providers.js';
 import { scopeOf } from './facts/naming.js';
-import { answer } from './session.js';
+import { answer } from './catch-failure.js';
 import { restore, unseal, type ResourceType, type Stored } from './stored-object.js';
 
 /** Whether two objects with one id are one thing: by a value that is unique everywhere, else by the provider's plan. */

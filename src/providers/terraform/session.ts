@@ -1,11 +1,8 @@
-import type { Diagnostic } from '../../core/diagnostic.js';
-import { Redactor } from '../../core/redaction.js';
-import type { Mapping, Value } from '../../core/value.js';
-import type { Answer } from '../../plugin/provider-contract.js';
+import type { Mapping } from '../../core/value.js';
 import type { Environment } from './install/request.js';
 import { removeSlots, type ReplySlot } from './protocol/kept-replies.js';
-import type { Method, Response } from './protocol/messages.js';
-import { PluginError, PluginProcess, type Launch } from './protocol/plugin-process.js';
+import type { Method, Request, Response } from './protocol/messages.js';
+import { PluginProcess, type Launch } from './protocol/plugin-process.js';
 import type { ProviderSchema } from './schema/provider-schema.js';
 
 const IDLE_MS = 3000;
@@ -13,43 +10,7 @@ const GRACE_MS = 10_000;
 const MOST_TYPES_OF_SMALL_PROVIDER = 20;
 
 /** The protocol's client capabilities. */
-export const CLIENT = { writeOnly: true };
-
-/** Ends a piece of work with problems for the user. `answer` catches it. */
-export class Refusal extends Error {
-  readonly problems: readonly Diagnostic[];
-
-  constructor(problems: readonly Diagnostic[]) {
-    super('A provider refused');
-    this.problems = problems;
-  }
-}
-
-/** Hides the secrets inside `values` wherever a provider has quoted them. */
-export function redactProblems(problems: readonly Diagnostic[], values: readonly Value[]): Diagnostic[] {
-  if (problems.length === 0) return [];
-  const redactor = new Redactor(values);
-  return problems.map((problem) => ({
-    ...problem,
-    message: redactor.redact(problem.message),
-    hint: problem.hint && redactor.redact(problem.hint),
-  }));
-}
-
-/** The problems that `thrown` carries. Anything else is a bug, and is thrown on. */
-export function problemsOf(thrown: unknown, secrets: readonly Value[]): Diagnostic[] {
-  if (thrown instanceof Refusal) return redactProblems(thrown.problems, secrets);
-  if (thrown instanceof PluginError) return redactProblems([thrown.problem], secrets);
-  throw thrown;
-}
-
-export async function answer<T>(secrets: readonly Value[], work: () => Promise<T>): Promise<Answer<T>> {
-  try {
-    return { ok: true, value: await work() };
-  } catch (thrown) {
-    return { ok: false, problems: problemsOf(thrown, secrets) };
-  }
-}
+export const CAPABILITIES = { writeOnly: true };
 
 export interface Setup {
   /** With its secret marks. */
@@ -71,7 +32,7 @@ export class Session {
   readonly spent = new Map<string, ReplySlot>();
   readonly #setup: Setup | undefined;
   readonly #started = new Set<PluginProcess>();
-  readonly #validated = new Map<string, Promise<Response>>();
+  readonly #validated = new Map<string, Promise<Response<'validate'>>>();
   #spare: Session | undefined;
   #calls = 0;
   #current: Promise<PluginProcess> | undefined;
@@ -117,7 +78,7 @@ export class Session {
     return plugin.alive ? plugin : (this.#current ??= this.#start());
   }
 
-  async call(method: Method, request: object, signal?: AbortSignal): Promise<Response> {
+  async call<M extends Method>(method: M, request: Request<M>, signal?: AbortSignal): Promise<Response<M>> {
     this.#calls++;
     clearTimeout(this.#idle);
     try {
@@ -128,9 +89,10 @@ export class Session {
   }
 
   /** Resources with equal properties share one answer. It is kept only while calls are running, so never for a later plan. */
-  validate(type: string, msgpack: Uint8Array): Promise<Response> {
+  validate(type: string, msgpack: Uint8Array): Promise<Response<'validate'>> {
     const key = `${type} ${Buffer.from(msgpack).toString('latin1')}`;
-    const response = this.#validated.get(key) ?? this.call('validate', { type, config: { msgpack }, client: CLIENT });
+    const response =
+      this.#validated.get(key) ?? this.call('validate', { type, config: { msgpack }, capabilities: CAPABILITIES });
     this.#validated.set(key, response);
     return response;
   }
@@ -139,7 +101,12 @@ export class Session {
    * A call that is given up when `deadline` fires. Stop lets the provider say what it has made so far, but it ends
    * every call of the process, so a call that is not alone is cancelled instead.
    */
-  async applyUntil(plugin: PluginProcess, request: object, deadline: AbortSignal, slot?: ReplySlot): Promise<Response> {
+  async applyUntil(
+    plugin: PluginProcess,
+    request: Request<'apply'>,
+    deadline: AbortSignal,
+    slot?: ReplySlot,
+  ): Promise<Response<'apply'>> {
     const cancel = new AbortController();
     let grace: NodeJS.Timeout | undefined;
     const giveUp = (): void => {

@@ -1,12 +1,13 @@
 /** Whatever must go back to a provider exactly as it came is kept, encrypted, in an object's `private`. */
+import { Failure } from '../../core/diagnostic.js';
 import { containsUnknown, mapChildren, reveal, secret, UNKNOWN } from '../../core/value.js';
 import type { Json, Mapping, Secret, Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
 import { idOf } from './facts/id-of.js';
-import type { WireObject } from './protocol/messages.js';
+import type { Message, Request, WireObject } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Schema } from './schema/provider-schema.js';
-import { Refusal, type Session } from './session.js';
+import type { Session } from './session.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { markOutputs } from './values/mark-secrets.js';
 import { keepBlanks, toView } from './values/to-view.js';
@@ -34,7 +35,7 @@ export function resourceType(session: Session, name: string): ResourceType {
   if (schema) return { ...schema, session, name };
   const message = `version ${session.version} of the Terraform provider ${session.launch.source} has no type ${name}`;
   const hint = 'Use a version of the provider that has it, or let go of the resource with "drystone state forget".';
-  throw new Refusal([{ code: 'provider-error', message, hint }]);
+  throw new Failure({ code: 'provider-error', message, hint });
 }
 
 export function seal(notes: object): Secret {
@@ -69,7 +70,10 @@ export function receive({ session, name, shape, version }: ResourceType, wire: W
 }
 
 /** The fields of a request that describe the object as it is, or that there is none. */
-export function send({ session, name, shape }: ResourceType, stored: Stored | undefined): object {
+export function send(
+  { session, name, shape }: ResourceType,
+  stored: Stored | undefined,
+): Pick<Request<'read'>, 'type' | 'prior' | 'private' | 'identity'> {
   const schema = session.schema.identities.get(name);
   return {
     type: name,
@@ -79,7 +83,7 @@ export function send({ session, name, shape }: ResourceType, stored: Stored | un
   };
 }
 
-const raw = (value: Value): object => ({ json: Buffer.from(JSON.stringify(value)) });
+const raw = (value: Value): Message<'Raw'> => ({ json: Buffer.from(JSON.stringify(value)) });
 
 /** An identity that cannot be upgraded is dropped: the next read gives a new one. */
 async function upgradeIdentity(type: ResourceType, { identity }: Stored): Promise<WireObject['identity']> {
@@ -98,7 +102,7 @@ export async function upgrade(type: ResourceType, stored: Stored): Promise<Store
   if (stored.schemaVersion > version) {
     const message = `this ${name} was written by a newer version of ${session.launch.source} than ${session.version}`;
     const hint = `Use ${stored.writer ? `version ${stored.writer} or later` : 'a newer version'} of the provider.`;
-    throw new Refusal([{ code: 'provider-error', message, hint }]);
+    throw new Failure({ code: 'provider-error', message, hint });
   }
   const response = await session.call('upgrade', { type: name, version: stored.schemaVersion, raw: raw(stored.state) });
   checkResponse(response, { name, shape: type.shape });
@@ -106,14 +110,14 @@ export async function upgrade(type: ResourceType, stored: Stored): Promise<Store
   const upgraded = receive(type, { state: response.state, private: fromBase64(stored.private), identity });
   // A null here would pass for an object that is gone.
   if (upgraded.state !== null) return { ...upgraded, state: withoutUnknowns(upgraded.state) };
-  throw new Refusal([{ code: 'provider-error', message: `${name}: the provider could not read what is in state` }]);
+  throw new Failure({ code: 'provider-error', message: `${name}: the provider could not read what is in state` });
 }
 
 export function restore(type: ResourceType, object: RealObject): Promise<Stored> {
   if (object.private) return upgrade(type, unseal(object.private));
   const message = `this ${type.name} was not recorded through a Terraform provider`;
   const hint = 'Let go of it with "drystone state forget", and import it.';
-  throw new Refusal([{ code: 'provider-error', message, hint }]);
+  throw new Failure({ code: 'provider-error', message, hint });
 }
 
 export interface Description extends Pick<RealObject, 'ownership'> {

@@ -39,7 +39,9 @@ test('a provider gets no logging and none of the variables of Drystone', async (
 test('a crash gives the line that says why, and none of the log', async () => {
   const log = "'[DEBUG] password=hunter2\\n'.repeat(20000)";
   const plugin = await start(`process.stderr.write(${log} + 'panic: nil map\\n' + ${log}, () => process.exit(2))`);
-  const { problem } = await plugin.call('plan', {}).catch((thrown) => thrown);
+  const {
+    diagnostics: [problem],
+  } = await plugin.call('plan', {}).catch((thrown) => thrown);
   expect(problem).toMatchObject({
     code: 'provider-crashed',
     message: expect.stringContaining('exit status 2'),

@@ -1,9 +1,10 @@
 /** Asks a provider where it points, through the data sources that say so. */
+import { Failure } from '../../../core/diagnostic.js';
 import { valueAt } from '../../../core/path.js';
 import { entriesOf, isMapping, mappingOf, reveal, type Mapping } from '../../../core/value.js';
 import type { Answer, Place } from '../../../plugin/provider-contract.js';
 import { lookUp } from '../look-up.js';
-import { Refusal, type Session } from '../session.js';
+import type { Session } from '../session.js';
 import type { ResourceType } from '../stored-object.js';
 import { withinTime } from '../within-time.js';
 import { isStateOnly, officialName } from './known-providers.js';
@@ -46,7 +47,7 @@ export async function placeOf(session: Session, signal: AbortSignal): Promise<Pl
   for (const [part, [type, inputs, ...paths]] of Object.entries(questions)) {
     const ask = (until: AbortSignal): Promise<Answer<Mapping>> => lookUp(session, type, inputs, until);
     const found = await (mustAnswer ? ask(signal) : withinTime(LONGEST_WAIT_MS, signal, ask));
-    if (!found.ok && mustAnswer) throw new Refusal(found.problems);
+    if (!found.ok && mustAnswer) throw new Failure(found.problems);
     const answer = found.ok && paths.map((path) => valueAt(reveal(found.value), path.split('.'))).find(Boolean);
     if (typeof answer !== 'string') return undefined;
     place[part] = answer;

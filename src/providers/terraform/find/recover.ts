@@ -9,7 +9,7 @@ import { originIn } from '../facts/output-kinds.js';
 import { judgeReply } from '../judge-reply.js';
 import { extractMark } from '../ownership-marks.js';
 import { awaitReply } from '../protocol/kept-replies.js';
-import { decodeMessage, type Response } from '../protocol/messages.js';
+import { decodeMessage } from '../protocol/messages.js';
 import { describeAs, readObject } from '../read-object.js';
 import { restore, unseal, type ResourceType, type Stored } from '../stored-object.js';
 import { decodeValue } from '../values/codec.js';
@@ -33,7 +33,7 @@ async function keptResult(
   if (reply === 'never-sent') return { outcome: 'failed', problems: [] };
   // A reply is in the form of the version that gave it.
   if (!reply || receipt.writer !== type.session.version) return undefined;
-  const response = decodeMessage<Response>(5, 'ApplyResponse', reply);
+  const response = decodeMessage(5, 'ApplyResponse', reply);
   const before = prior && (await restore(type, prior));
   return judgeReply(
     { type, before, prior, mark, planned: { inputs, outputs: {} }, writeOnly: receipt.writeOnly },

@@ -1,61 +1,136 @@
-/** The parts of the plugin protocol that Drystone uses. Versions 5 and 6 differ in method names and in `Attribute`. */
+/**
+ * The parts of the plugin protocol that Drystone uses. The tables give both the wire format and the TypeScript types.
+ * Versions 5 and 6 differ only in the names of methods and in `Attribute`.
+ */
 import protobuf from 'protobufjs/light.js';
 import type { IField, INamespace } from 'protobufjs';
 
 export type Protocol = 5 | 6;
 
-/** Each field is `name number type`, with `*` after a repeated type. A map is a repeated entry on the wire. */
+/** On the wire, a protobuf map is a repeated `Entry`. */
+type FieldSpec = readonly [number: number, type: string, rule?: 'repeated'];
+type MessageSpec = Readonly<Record<string, FieldSpec>>;
+
+const ATTRIBUTE = {
+  name: [1, 'string'],
+  type: [2, 'bytes'],
+  description: [3, 'string'],
+  required: [4, 'bool'],
+  optional: [5, 'bool'],
+  computed: [6, 'bool'],
+  sensitive: [7, 'bool'],
+  deprecated: [9, 'bool'],
+} as const;
+const VERSION_5_ATTRIBUTE: MessageSpec = { ...ATTRIBUTE, writeOnly: [10, 'bool'] };
+
 const MESSAGES = {
-  Empty: '',
-  Dynamic: 'msgpack 1 bytes, json 2 bytes',
-  Identity: 'data 1 Dynamic',
-  Raw: 'json 1 bytes',
-  Step: 'name 1 string, key 2 string, index 3 int32',
-  AttributePath: 'steps 1 Step*',
-  Diagnostic: 'severity 1 int32, summary 2 string, detail 3 string, path 4 AttributePath',
-  Client: 'writeOnly 2 bool',
-  Server: 'planDestroy 1 bool, schemaOptional 2 bool',
-  Entry: 'name 1 string, bytes 2 bytes',
-  Schema: 'version 1 int32, block 2 Block',
-  Block: 'attributes 2 Attribute*, blocks 3 NestedBlock*, description 4 string, deprecated 6 bool',
-  NestedBlock: 'name 1 string, block 2 Block, nesting 3 int32, min 4 int32, max 5 int32',
-  NestedType: 'attributes 1 Attribute*, nesting 3 int32',
-  IdentitySchema: 'version 1 int32, attributes 2 IdentityAttribute*',
-  IdentityAttribute: 'name 1 string, type 2 bytes',
-  Imported: 'type 1 string, state 2 Dynamic, private 3 bytes, identity 4 Identity',
-  Schemas:
-    'provider 1 bytes, resources 2 Entry*, dataSources 3 Entry*, diagnostics 4 Diagnostic*, capabilities 6 Server',
-  IdentitySchemas: 'identities 1 Entry*',
-  Checked: 'diagnostics 1 Diagnostic*',
-  ValidateProviderRequest: 'config 1 Dynamic',
-  ValidateProviderResponse: 'diagnostics 2 Diagnostic*',
-  ConfigureRequest: 'terraformVersion 1 string, config 2 Dynamic, client 3 Client',
-  ValidateRequest: 'type 1 string, config 2 Dynamic, client 3 Client',
-  ConfigRequest: 'type 1 string, config 2 Dynamic',
-  UpgradeRequest: 'type 1 string, version 2 int32, raw 3 Raw',
-  StateResponse: 'state 1 Dynamic, diagnostics 2 Diagnostic*',
-  IdentityResponse: 'identity 1 Identity, diagnostics 2 Diagnostic*',
-  ReadRequest: 'type 1 string, prior 2 Dynamic, private 3 bytes, client 5 Client, identity 6 Identity',
-  ReadResponse: 'state 1 Dynamic, diagnostics 2 Diagnostic*, private 3 bytes, identity 5 Identity',
-  PlanRequest:
-    'type 1 string, prior 2 Dynamic, proposed 3 Dynamic, config 4 Dynamic, private 5 bytes, client 7 Client, ' +
-    'identity 8 Identity',
-  PlanResponse:
-    'state 1 Dynamic, replace 2 AttributePath*, private 3 bytes, diagnostics 4 Diagnostic*, identity 7 Identity',
-  ApplyRequest:
-    'type 1 string, prior 2 Dynamic, planned 3 Dynamic, config 4 Dynamic, private 5 bytes, identity 7 Identity',
-  ApplyResponse: 'state 1 Dynamic, private 2 bytes, diagnostics 3 Diagnostic*, legacy 4 bool, identity 5 Identity',
-  ImportRequest: 'type 1 string, id 2 string, client 3 Client, identity 4 Identity',
-  ImportResponse: 'imported 1 Imported*, diagnostics 2 Diagnostic*',
-};
-const ATTRIBUTE =
-  'name 1 string, type 2 bytes, description 3 string, required 4 bool, optional 5 bool, computed 6 bool, ' +
-  'sensitive 7 bool, deprecated 9 bool';
-const ATTRIBUTE_ENDS = { 5: 'writeOnly 10 bool', 6: 'nested 10 NestedType, writeOnly 11 bool' };
+  Empty: {},
+  Dynamic: { msgpack: [1, 'bytes'], json: [2, 'bytes'] },
+  Identity: { data: [1, 'Dynamic'] },
+  Raw: { json: [1, 'bytes'] },
+  Step: { name: [1, 'string'], key: [2, 'string'], index: [3, 'int32'] },
+  AttributePath: { steps: [1, 'Step', 'repeated'] },
+  Diagnostic: { severity: [1, 'int32'], summary: [2, 'string'], detail: [3, 'string'], path: [4, 'AttributePath'] },
+  ClientCapabilities: { writeOnly: [2, 'bool'] },
+  ServerCapabilities: { planDestroy: [1, 'bool'], schemaOptional: [2, 'bool'] },
+  Entry: { name: [1, 'string'], bytes: [2, 'bytes'] },
+  Schema: { version: [1, 'int32'], block: [2, 'Block'] },
+  Block: {
+    attributes: [2, 'Attribute', 'repeated'],
+    blocks: [3, 'NestedBlock', 'repeated'],
+    description: [4, 'string'],
+    deprecated: [6, 'bool'],
+  },
+  Attribute: { ...ATTRIBUTE, nested: [10, 'NestedType'], writeOnly: [11, 'bool'] },
+  NestedBlock: {
+    name: [1, 'string'],
+    block: [2, 'Block'],
+    nesting: [3, 'int32'],
+    min: [4, 'int32'],
+    max: [5, 'int32'],
+  },
+  NestedType: { attributes: [1, 'Attribute', 'repeated'], nesting: [3, 'int32'] },
+  IdentitySchema: { version: [1, 'int32'], attributes: [2, 'IdentityAttribute', 'repeated'] },
+  IdentityAttribute: { name: [1, 'string'], type: [2, 'bytes'] },
+  Imported: { type: [1, 'string'], state: [2, 'Dynamic'], private: [3, 'bytes'], identity: [4, 'Identity'] },
+  Schemas: {
+    provider: [1, 'bytes'],
+    resources: [2, 'Entry', 'repeated'],
+    dataSources: [3, 'Entry', 'repeated'],
+    diagnostics: [4, 'Diagnostic', 'repeated'],
+    capabilities: [6, 'ServerCapabilities'],
+  },
+  IdentitySchemas: { identities: [1, 'Entry', 'repeated'] },
+  DiagnosticsResponse: { diagnostics: [1, 'Diagnostic', 'repeated'] },
+  ValidateProviderRequest: { config: [1, 'Dynamic'] },
+  ValidateProviderResponse: { diagnostics: [2, 'Diagnostic', 'repeated'] },
+  ConfigureRequest: {
+    terraformVersion: [1, 'string'],
+    config: [2, 'Dynamic'],
+    capabilities: [3, 'ClientCapabilities'],
+  },
+  ValidateRequest: { type: [1, 'string'], config: [2, 'Dynamic'], capabilities: [3, 'ClientCapabilities'] },
+  ConfigRequest: { type: [1, 'string'], config: [2, 'Dynamic'] },
+  UpgradeRequest: { type: [1, 'string'], version: [2, 'int32'], raw: [3, 'Raw'] },
+  StateResponse: { state: [1, 'Dynamic'], diagnostics: [2, 'Diagnostic', 'repeated'] },
+  IdentityResponse: { identity: [1, 'Identity'], diagnostics: [2, 'Diagnostic', 'repeated'] },
+  ReadRequest: {
+    type: [1, 'string'],
+    prior: [2, 'Dynamic'],
+    private: [3, 'bytes'],
+    capabilities: [5, 'ClientCapabilities'],
+    identity: [6, 'Identity'],
+  },
+  ReadResponse: {
+    state: [1, 'Dynamic'],
+    diagnostics: [2, 'Diagnostic', 'repeated'],
+    private: [3, 'bytes'],
+    identity: [5, 'Identity'],
+  },
+  PlanRequest: {
+    type: [1, 'string'],
+    prior: [2, 'Dynamic'],
+    proposed: [3, 'Dynamic'],
+    config: [4, 'Dynamic'],
+    private: [5, 'bytes'],
+    capabilities: [7, 'ClientCapabilities'],
+    identity: [8, 'Identity'],
+  },
+  PlanResponse: {
+    state: [1, 'Dynamic'],
+    replace: [2, 'AttributePath', 'repeated'],
+    private: [3, 'bytes'],
+    diagnostics: [4, 'Diagnostic', 'repeated'],
+    identity: [7, 'Identity'],
+  },
+  ApplyRequest: {
+    type: [1, 'string'],
+    prior: [2, 'Dynamic'],
+    planned: [3, 'Dynamic'],
+    config: [4, 'Dynamic'],
+    private: [5, 'bytes'],
+    identity: [7, 'Identity'],
+  },
+  ApplyResponse: {
+    state: [1, 'Dynamic'],
+    private: [2, 'bytes'],
+    diagnostics: [3, 'Diagnostic', 'repeated'],
+    legacy: [4, 'bool'],
+    identity: [5, 'Identity'],
+  },
+  ImportRequest: {
+    type: [1, 'string'],
+    id: [2, 'string'],
+    capabilities: [3, 'ClientCapabilities'],
+    identity: [4, 'Identity'],
+  },
+  ImportResponse: { imported: [1, 'Imported', 'repeated'], diagnostics: [2, 'Diagnostic', 'repeated'] },
+} as const satisfies Record<string, MessageSpec>;
 
-export type MessageName = keyof typeof MESSAGES;
+type Messages = typeof MESSAGES;
+export type MessageName = keyof Messages;
 
-/** The request, the response, the name in version 6, and the name in version 5 if that differs. */
+/** Each method has its request, its response, its name in version 6, and its name in version 5 if that differs. */
 export const METHODS = {
   schema: ['Empty', 'Schemas', 'GetProviderSchema', 'GetSchema'],
   identitySchemas: ['Empty', 'IdentitySchemas', 'GetResourceIdentitySchemas'],
@@ -65,9 +140,9 @@ export const METHODS = {
     'ValidateProviderConfig',
     'PrepareProviderConfig',
   ],
-  configure: ['ConfigureRequest', 'Checked', 'ConfigureProvider', 'Configure'],
-  validate: ['ValidateRequest', 'Checked', 'ValidateResourceConfig', 'ValidateResourceTypeConfig'],
-  validateData: ['ConfigRequest', 'Checked', 'ValidateDataResourceConfig', 'ValidateDataSourceConfig'],
+  configure: ['ConfigureRequest', 'DiagnosticsResponse', 'ConfigureProvider', 'Configure'],
+  validate: ['ValidateRequest', 'DiagnosticsResponse', 'ValidateResourceConfig', 'ValidateResourceTypeConfig'],
+  validateData: ['ConfigRequest', 'DiagnosticsResponse', 'ValidateDataResourceConfig', 'ValidateDataSourceConfig'],
   upgrade: ['UpgradeRequest', 'StateResponse', 'UpgradeResourceState'],
   upgradeIdentity: ['UpgradeRequest', 'IdentityResponse', 'UpgradeResourceIdentity'],
   read: ['ReadRequest', 'ReadResponse', 'ReadResource'],
@@ -80,45 +155,45 @@ export const METHODS = {
 
 export type Method = keyof typeof METHODS;
 
-export interface Dynamic {
-  readonly msgpack?: Uint8Array | undefined;
-  readonly json?: Uint8Array | undefined;
+interface Scalars {
+  readonly bool: boolean;
+  readonly bytes: Uint8Array;
+  readonly int32: number;
+  readonly string: string;
 }
 
-export interface WirePath {
-  readonly steps: readonly { readonly name: string; readonly key: string; readonly index: number }[];
-}
+type DecodedField<Spec> = Spec extends readonly [number, infer Name extends MessageName, 'repeated']
+  ? readonly Decoded<Name>[]
+  : Spec extends readonly [number, infer Name extends MessageName]
+    ? Decoded<Name> | null
+    : Spec extends readonly [number, infer Name extends keyof Scalars]
+      ? Scalars[Name]
+      : never;
 
-export interface WireDiagnostic {
-  readonly severity: number;
-  readonly summary: string;
-  readonly detail: string;
-  readonly path: WirePath | null;
-}
+type MessageField<Spec> = Spec extends readonly [number, infer Name extends MessageName, 'repeated']
+  ? readonly Message<Name>[]
+  : Spec extends readonly [number, infer Name extends MessageName]
+    ? Message<Name> | null
+    : DecodedField<Spec>;
 
-/** One object as the provider hands it over. */
-export interface WireObject {
-  readonly state?: Dynamic | null | undefined;
-  readonly private?: Uint8Array | undefined;
-  readonly identity?: { readonly data: Dynamic | null } | null | undefined;
-}
+/** A message that was received. A field that was not sent is null if it is a message, and otherwise zero or empty. */
+export type Decoded<Name extends MessageName> = {
+  readonly [Field in keyof Messages[Name]]: DecodedField<Messages[Name][Field]>;
+};
 
-/** Any response: each method fills the fields that it has. */
-export interface Response extends WireObject {
-  readonly diagnostics?: readonly WireDiagnostic[];
-  readonly replace?: readonly WirePath[];
-  readonly legacy?: boolean;
-  readonly imported?: readonly (WireObject & { readonly type: string })[];
-}
+/** A message in which any field may be left out, as the protocol allows. */
+export type Message<Name extends MessageName> = {
+  readonly [Field in keyof Messages[Name]]?: MessageField<Messages[Name][Field]> | undefined;
+};
 
-function fieldsOf(text: string): Record<string, IField> {
-  const fields = text.split(', ').filter(Boolean);
-  return Object.fromEntries(
-    fields.map((field) => {
-      const [name = '', id, type = ''] = field.split(' ');
-      return [name, { id: Number(id), type: type.replace('*', ''), ...(type.endsWith('*') && { rule: 'repeated' }) }];
-    }),
-  );
+export type Request<M extends Method> = Message<(typeof METHODS)[M][0]>;
+export type Response<M extends Method> = Decoded<(typeof METHODS)[M][1]>;
+
+/** The fields in which a response returns one object. */
+export type WireObject = Pick<Message<'Imported'>, 'state' | 'private' | 'identity'>;
+
+function fieldsOf(message: MessageSpec): Record<string, IField> {
+  return Object.fromEntries(Object.entries(message).map(([name, [id, type, rule]]) => [name, { id, type, rule }]));
 }
 
 const roots = new Map<Protocol, protobuf.Root>();
@@ -126,9 +201,10 @@ const roots = new Map<Protocol, protobuf.Root>();
 function typeOf(protocol: Protocol, name: MessageName): protobuf.Type {
   let root = roots.get(protocol);
   if (!root) {
-    const all = Object.entries({ ...MESSAGES, Attribute: `${ATTRIBUTE}, ${ATTRIBUTE_ENDS[protocol]}` });
-    // With proto2 a field that is present keeps its zero, which tells the position 0 from no position.
-    const nested = all.map(([message, text]) => [message, { edition: 'proto2', fields: fieldsOf(text) }]);
+    const messages: Record<string, MessageSpec> =
+      protocol === 5 ? { ...MESSAGES, Attribute: VERSION_5_ATTRIBUTE } : MESSAGES;
+    // With proto2, a zero that was sent differs from a field that was not. A path needs that for the index 0.
+    const nested = Object.entries(messages).map(([key, spec]) => [key, { edition: 'proto2', fields: fieldsOf(spec) }]);
     root = protobuf.Root.fromJSON({ nested: Object.fromEntries(nested) } as INamespace);
     root.resolveAll();
     roots.set(protocol, root);
@@ -136,12 +212,20 @@ function typeOf(protocol: Protocol, name: MessageName): protobuf.Type {
   return root.get(name) as protobuf.Type;
 }
 
-export function encodeMessage(protocol: Protocol, name: MessageName, message: object): Uint8Array {
+export function encodeMessage<Name extends MessageName>(
+  protocol: Protocol,
+  name: Name,
+  message: Message<Name>,
+): Uint8Array {
   return typeOf(protocol, name).encode(message).finish();
 }
 
-export function decodeMessage<T>(protocol: Protocol, name: MessageName, bytes: Uint8Array): T {
-  return typeOf(protocol, name).decode(bytes) as T;
+export function decodeMessage<Name extends MessageName>(
+  protocol: Protocol,
+  name: Name,
+  bytes: Uint8Array,
+): Decoded<Name> {
+  return typeOf(protocol, name).decode(bytes) as Decoded<Name>;
 }
 
 export function methodPath(protocol: Protocol, method: Method): string {

@@ -2,14 +2,14 @@ import type { ClientHttp2Session } from 'node:http2';
 import { connect } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type Diagnostic } from '../../../core/diagnostic.js';
+import { Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js';
+import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
 import type { Environment } from '../install/request.js';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
 import { Keeper } from './keeper.js';
 import { fileOf, openSlot, type ReplySlot } from './kept-replies.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
-import type { Method, Protocol, Response } from './messages.js';
-import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
+import type { Method, Protocol, Request, Response } from './messages.js';
 
 export interface Launch {
   /** NAMESPACE/NAME or HOST/NAMESPACE/NAME. */
@@ -17,16 +17,6 @@ export interface Launch {
   readonly binary: string;
   readonly dir: string;
   readonly env: Environment;
-}
-
-/** A call that gave no answer. Its text may hold secrets. */
-export class PluginError extends Error {
-  readonly problem: Diagnostic;
-
-  constructor(problem: Diagnostic) {
-    super(problem.message);
-    this.problem = problem;
-  }
 }
 
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
@@ -91,7 +81,7 @@ export class PluginProcess {
       await plugin?.close();
       // No secret has been sent to it yet.
       const printed = plugin ? plugin.#tail.trim().split('\n').slice(-3).join('\n') : '';
-      throw new PluginError({
+      throw new Failure({
         code: 'provider-crashed',
         message: `the Terraform provider ${launch.source} could not be started: ${messageOf(thrown)}`,
         hint: `Check that ${launch.binary} is a provider for this kind of computer.${printed && ` It said:\n${printed}`}`,
@@ -119,12 +109,18 @@ export class PluginProcess {
   }
 
   /** With a slot, the call goes through the keeper and survives Drystone. */
-  async call(method: Method, request: object, signal?: AbortSignal, slot?: ReplySlot): Promise<Response> {
-    return decodeMessage(this.#protocol, METHODS[method][1], await this.callRaw(method, request, signal, slot));
+  async call<M extends Method>(
+    method: M,
+    request: Request<M>,
+    signal?: AbortSignal,
+    slot?: ReplySlot,
+  ): Promise<Response<M>> {
+    const reply = await this.callRaw(method, request, signal, slot);
+    return decodeMessage<(typeof METHODS)[M][1]>(this.#protocol, METHODS[method][1], reply);
   }
 
-  callRaw(method: Method, request: object, signal?: AbortSignal, slot?: ReplySlot): Promise<Buffer> {
-    const message = encodeMessage(this.#protocol, METHODS[method][0], request);
+  callRaw<M extends Method>(method: M, request: Request<M>, signal?: AbortSignal, slot?: ReplySlot): Promise<Buffer> {
+    const message = encodeMessage<(typeof METHODS)[M][0]>(this.#protocol, METHODS[method][0], request);
     const path = methodPath(this.#protocol, method);
     return this.#wait(async () => {
       try {
@@ -133,7 +129,7 @@ export class PluginProcess {
         if (!keeper) throw new GrpcError('its keeper could not be started', 2);
         return await keeper.call({ path, message, file: fileOf(slot, this.#env), key: slot.key }, signal);
       } catch (thrown) {
-        throw new PluginError(await this.#explain(thrown, signal));
+        throw new Failure(await this.#explain(thrown, signal));
       }
     });
   }

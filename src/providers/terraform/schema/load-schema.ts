@@ -1,8 +1,9 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { decodeMessage, type Response } from '../protocol/messages.js';
-import { PluginError, PluginProcess, type Launch } from '../protocol/plugin-process.js';
+import { Failure } from '../../../core/diagnostic.js';
+import { decodeMessage } from '../protocol/messages.js';
+import { PluginProcess, type Launch } from '../protocol/plugin-process.js';
 import { indexSchema, type ProviderSchema, type RawSchema } from './provider-schema.js';
 
 /** A file is a checksum of the rest, the protocol, the length of the first answer, and both answers. */
@@ -38,11 +39,11 @@ async function ask(launch: Launch): Promise<RawSchema> {
   const plugin = await PluginProcess.start(launch);
   try {
     const schemas = await plugin.callRaw('schema', {});
-    const { diagnostics = [] } = decodeMessage<Response>(plugin.protocol, 'Schemas', schemas);
+    const { diagnostics } = decodeMessage(plugin.protocol, 'Schemas', schemas);
     const failure = diagnostics.find(({ severity }) => severity === 1);
     if (failure) {
       const message = `the Terraform provider ${launch.source} cannot describe its types: ${failure.summary}`;
-      throw new PluginError({ code: 'provider-error', message, hint: failure.detail || undefined });
+      throw new Failure({ code: 'provider-error', message, hint: failure.detail || undefined });
     }
     const identities = await plugin.callRaw('identitySchemas', {}).catch((thrown: unknown) => {
       // Older providers do not have this call.

@@ -1,38 +1,6 @@
 import type { Json } from '../../../core/value.js';
-import { decodeMessage, type Protocol } from '../protocol/messages.js';
+import { decodeMessage, type Decoded, type Protocol } from '../protocol/messages.js';
 import { shapeOfType, type Field, type ObjectShape, type Shape } from './shape.js';
-
-interface WireAttribute extends Pick<Field, 'required' | 'computed' | 'sensitive' | 'writeOnly' | 'deprecated'> {
-  readonly name: string;
-  readonly type: Uint8Array;
-  readonly description?: string;
-  readonly optional?: boolean;
-  readonly nested?: { readonly attributes: readonly WireAttribute[]; readonly nesting: number } | null;
-}
-
-interface WireBlock {
-  readonly attributes: readonly WireAttribute[];
-  readonly blocks?: readonly WireNestedBlock[];
-  readonly description?: string;
-  readonly deprecated?: boolean;
-}
-
-interface WireNestedBlock {
-  readonly name: string;
-  readonly block: WireBlock | null;
-  readonly nesting: number;
-  readonly min: number;
-  readonly max: number;
-}
-
-type Entries = readonly { readonly name: string; readonly bytes: Uint8Array }[];
-
-interface WireSchemas {
-  readonly provider: Uint8Array;
-  readonly resources: Entries;
-  readonly dataSources: Entries;
-  readonly capabilities: { readonly planDestroy: boolean; readonly schemaOptional: boolean } | null;
-}
 
 /** A provider's answers, as it gave them. */
 export interface RawSchema {
@@ -50,16 +18,18 @@ export interface Schema {
 const COLLECTIONS: Readonly<Record<number, 'list' | 'set' | 'map'>> = { 2: 'list', 3: 'set', 4: 'map' };
 const GROUP = 5;
 
-function attributeField(attribute: WireAttribute): Field {
+const readType = (json: Uint8Array): Shape => shapeOfType(JSON.parse(Buffer.from(json).toString()) as Json);
+
+function attributeField(attribute: Decoded<'Attribute'>): Field {
   const { nested, type, required, optional, computed, sensitive, writeOnly, deprecated, description } = attribute;
   const kind = nested && COLLECTIONS[nested.nesting];
-  const item = nested ? objectOf(nested) : shapeOfType(JSON.parse(Buffer.from(type).toString()) as Json);
+  const item = nested ? objectOf(nested) : readType(type);
   const shape: Shape = kind ? { kind, item } : item;
   const flags = { required, computed, sensitive, writeOnly, deprecated, description };
   return { shape, form: nested ? 'nested' : 'value', settable: Boolean(required || optional), ...flags };
 }
 
-function blockField({ block, nesting, min, max }: WireNestedBlock): Field {
+function blockField({ block, nesting, min, max }: Decoded<'NestedBlock'>): Field {
   const kind = COLLECTIONS[nesting];
   const item = objectOf(block);
   return {
@@ -72,7 +42,7 @@ function blockField({ block, nesting, min, max }: WireNestedBlock): Field {
   };
 }
 
-function objectOf(block: WireBlock | null): ObjectShape {
+function objectOf(block: Partial<Decoded<'Block'>> | null): ObjectShape {
   const fields = new Map<string, Field>();
   for (const attribute of block?.attributes ?? []) fields.set(attribute.name, attributeField(attribute));
   for (const nested of block?.blocks ?? []) fields.set(nested.name, blockField(nested));
@@ -85,7 +55,7 @@ class SchemaTable {
   readonly #decode: (bytes: Uint8Array) => Schema;
   readonly #decoded = new Map<string, Schema>();
 
-  constructor(entries: Entries, decode: (bytes: Uint8Array) => Schema) {
+  constructor(entries: readonly Decoded<'Entry'>[], decode: (bytes: Uint8Array) => Schema) {
     this.#bytes = new Map(entries.map(({ name, bytes }) => [name, bytes]));
     this.#decode = decode;
   }
@@ -114,15 +84,18 @@ export interface ProviderSchema {
 
 export function indexSchema({ protocol, schemas, identities }: RawSchema): ProviderSchema {
   const decodeSchema = (bytes: Uint8Array): Schema => {
-    const wire = decodeMessage<{ version: number; block: WireBlock | null }>(protocol, 'Schema', Buffer.from(bytes));
+    const wire = decodeMessage(protocol, 'Schema', Buffer.from(bytes));
     return { version: wire.version, shape: objectOf(wire.block), description: wire.block?.description || undefined };
   };
   const decodeIdentity = (bytes: Uint8Array): Schema => {
-    const wire = decodeMessage<WireBlock & { version: number }>(protocol, 'IdentitySchema', Buffer.from(bytes));
-    return { version: wire.version, shape: objectOf(wire) };
+    const wire = decodeMessage(protocol, 'IdentitySchema', Buffer.from(bytes));
+    const fields = wire.attributes.map(
+      ({ name, type }): [string, Field] => [name, { shape: readType(type), form: 'value', settable: false }],
+    );
+    return { version: wire.version, shape: { kind: 'object', fields: new Map(fields) } };
   };
-  const wire = decodeMessage<WireSchemas>(protocol, 'Schemas', schemas);
-  const identityEntries = decodeMessage<{ identities: Entries }>(protocol, 'IdentitySchemas', identities).identities;
+  const wire = decodeMessage(protocol, 'Schemas', schemas);
+  const identityEntries = decodeMessage(protocol, 'IdentitySchemas', identities).identities;
   return {
     settings: decodeSchema(wire.provider),
     resources: new SchemaTable(wire.resources, decodeSchema),

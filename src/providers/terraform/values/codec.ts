@@ -1,7 +1,7 @@
 /** Typed values to and from the MessagePack that providers speak. */
 import { Decoder, Encoder, ExtData } from '@msgpack/msgpack';
 import { fieldOf, isList, isMapping, mappingOf, UNKNOWN, type Json, type Value } from '../../../core/value.js';
-import type { Dynamic } from '../protocol/messages.js';
+import type { Message } from '../protocol/messages.js';
 import { childShape, openDynamic, shapeOfType, type Shape } from '../schema/shape.js';
 import { exactNumber, numberText, parseExactJson } from './exact-number.js';
 
@@ -71,7 +71,7 @@ export function fromStateJson(shape: Shape, json: Json): Value {
 }
 
 /** A value that is missing or has no bytes is null. */
-export function decodeValue(shape: Shape, wire: Dynamic | null | undefined): Value {
+export function decodeValue(shape: Shape, wire: Message<'Dynamic'> | null | undefined): Value {
   if (wire?.msgpack?.length) return fromWire(shape, decoder.decode(Buffer.from(wire.msgpack)), KEY_PREFIX);
   return wire?.json?.length ? fromStateJson(shape, parseExactJson(Buffer.from(wire.json).toString())) : null;
 }

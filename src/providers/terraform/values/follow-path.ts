@@ -1,6 +1,6 @@
 import { valueAt, type Path } from '../../../core/path.js';
 import { isList, isMapping, reveal, Secret, type Value } from '../../../core/value.js';
-import type { WirePath } from '../protocol/messages.js';
+import type { Decoded } from '../protocol/messages.js';
 import { childShape, isSingle, type Shape } from '../schema/shape.js';
 
 export interface Followed {
@@ -14,7 +14,7 @@ export interface Followed {
 }
 
 /** Follows a provider's path for as long as it fits the schema. */
-export function followPath(root: Shape, path: WirePath | null | undefined): Followed {
+export function followPath(root: Shape, path: Decoded<'AttributePath'> | null | undefined): Followed {
   const steps = (path?.steps ?? []).map((step) => step.name || (Object.hasOwn(step, 'key') ? step.key : step.index));
   const typed: (string | number)[] = [];
   const view: (string | number)[] = [];
