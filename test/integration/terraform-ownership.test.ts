@@ -53,7 +53,7 @@ test('the option import needs takeOver, and the object can then be updated and d
   await project.write(table({}, { import: 'carts', takeOver: MARK })).up();
   expect(actionsOf(await project.write(table({ tags: { team: 'shop' } })).up())).toEqual(['update carts']);
   expect(await tagKeys()).toEqual(['drystone:mark', 'team']);
-  await (await project.open()).destroy({ allowDataLoss: true });
+  await (await project.open()).destroy();
   expect(await tableNames()).toEqual([]);
 });
 
@@ -78,7 +78,7 @@ test("a namesake with another stack's mark is neither changed nor deleted, even 
   await createMarked('drystone:mark');
 
   await (await project.open()).refresh();
-  expect(codesOf(await failure((await project.open()).destroy({ allowDataLoss: true })))).toEqual(['not-ours']);
+  expect(codesOf(await failure((await project.open()).destroy()))).toEqual(['not-ours']);
   expect(codesOf(await project.write(table({ tags: { team: 'shop' } })).refusal())).toEqual(['not-ours']);
   expect(await tagKeys()).toEqual(['drystone:mark']);
 });
@@ -91,7 +91,7 @@ test.each([
   await project.up();
   const actions: string[] = [];
   aws.gate.intercept = (action, moment) => void (moment === 'early' && actions.push(action));
-  await (await project.open()).destroy({ allowDataLoss: true });
+  await (await project.open()).destroy();
   expect(actions.filter((action) => action === 'DescribeContinuousBackups')).toHaveLength(1);
   expect(await tableNames()).toEqual([]);
 });

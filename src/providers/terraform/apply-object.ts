@@ -4,6 +4,7 @@ import type { ApplyRequest, ApplyResult, PlannedObject, RealObject } from '../..
 import { askForPlan, replaceCauses, type PlanResponse } from './ask-for-plan.js';
 import { withMark } from './find/marks.js';
 import { judgeReply, type SentCall } from './judge-reply.js';
+import { withHiddenTags } from './ownership-marks.js';
 import type { PlanNotes } from './plan-object.js';
 import type { ReplySlot } from './protocol/kept-replies.js';
 import type { Request } from './protocol/messages.js';
@@ -85,7 +86,7 @@ async function prepare(session: Session, request: ApplyRequest): Promise<Prepare
     return { ...known, message, unmarked: typed };
   }
   const message = {
-    ...send(type, before),
+    ...send(type, before && withHiddenTags(before)),
     planned: { msgpack: fromBase64(notes.planned) },
     config,
     private: fromBase64(notes.private),

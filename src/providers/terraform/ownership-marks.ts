@@ -1,10 +1,12 @@
 /**
  * Finds the ownership marks that Drystone stacks write into tags, labels and metadata. A mark that the program did not
- * write is reported to the engine and kept out of the recorded state, so it never shows in a program, a plan or drift.
+ * write is reported to the engine and hidden from the outputs, so it never shows in a program, a plan or drift.
  */
 import { valueAt } from '../../core/path.js';
-import { entriesOf, isList, isMapping, mapChildren, mappingOf, reveal, type Value } from '../../core/value.js';
+import { entriesOf, isList, isMapping, isUnknown, mapChildren, mappingOf, reveal } from '../../core/value.js';
+import type { Mapping, Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
+import type { ObjectShape } from './schema/shape.js';
 import type { Stored } from './stored-object.js';
 
 /** The tag that `markObjects` puts on an object until its create has returned. */
@@ -32,24 +34,61 @@ function marksIn(object: Value): string[] {
   });
 }
 
+function filterTags(tags: Value, keep: (tag: Tag) => boolean): Value {
+  if (isList(tags)) return tags.filter((item) => keep(tagOf(item)));
+  return isMapping(tags) ? mappingOf(entriesOf(tags).filter(keep)) : tags;
+}
+
+function withoutMarks(state: Value, marks: readonly string[]): Value {
+  const stays = (tag: Tag): boolean => !marks.includes(markOf(tag) ?? '');
+  return mapChildren(state, (tags, name) => (TAGS_ATTRIBUTE.test(String(name)) ? filterTags(tags, stays) : tags));
+}
+
 export interface Unmarked extends Pick<RealObject, 'ownership'> {
   readonly stored: Stored;
 }
 
 /**
- * Takes the marks out of an object's state. It gives no `ownership` if there are none, so that the engine asks nothing
- * about an ordinary object. A mark that one of the `known` values has too stays, as a tag like any other.
+ * Moves the marks in an object's state to `hiddenTags`. It gives no `ownership` if there are none, so that the engine
+ * asks nothing about an ordinary object. A mark that one of the `known` values has too stays, like any other tag.
  */
 export function extractMark(stored: Stored, known: readonly Value[] = []): Unmarked {
   const accepted = known.flatMap((object) => marksIn(reveal(object)));
   const marks = marksIn(stored.state).filter((mark) => !accepted.includes(mark));
   if (marks.length === 0) return { stored };
 
-  const stays = (tag: Tag): boolean => !marks.includes(markOf(tag) ?? '');
-  const state = mapChildren(stored.state, (tags, name) => {
-    if (!TAGS_ATTRIBUTE.test(String(name))) return tags;
-    if (isList(tags)) return tags.filter((item) => stays(tagOf(item)));
-    return isMapping(tags) ? mappingOf(entriesOf(tags).filter(stays)) : tags;
+  const isHidden = (tag: Tag): boolean => marks.includes(markOf(tag) ?? '');
+  const marked = entriesOf(stored.state as Mapping).filter(([name, tags]) => marksIn({ [name]: tags }).length > 0);
+  const hiddenTags = mappingOf(marked.map(([name, tags]) => [name, filterTags(tags, isHidden)]));
+  return { stored: { ...stored, state: withoutMarks(stored.state, marks), hiddenTags }, ownership: { mark: marks[0] } };
+}
+
+function addTags(tags: Value, hidden: Value | undefined): Value {
+  if (isUnknown(tags)) return tags;
+  if (isList(hidden)) return [...(isList(tags) ? tags : []), ...hidden];
+  return isMapping(hidden) ? { ...hidden, ...(isMapping(tags) && tags) } : tags;
+}
+
+/**
+ * The object as it really is. An update must see all of its tags: some providers replace them as a whole, and others
+ * wait until the real tags equal the planned ones.
+ */
+export function withHiddenTags(stored: Stored): Stored {
+  const { state, hiddenTags } = stored;
+  if (!hiddenTags) return stored;
+  return { ...stored, state: mapChildren(state, (tags, name) => addTags(tags, hiddenTags[name])) };
+}
+
+/** The typed config with the object's hidden tags added, so that an update leaves them in place. */
+export function keepHiddenTags(shape: ObjectShape, config: Value, { hiddenTags }: Stored): Value {
+  if (!hiddenTags) return config;
+  return mapChildren(config, (tags, name) => {
+    const isLeftToProvider = tags === null && shape.fields.get(String(name))?.computed;
+    return isLeftToProvider ? tags : addTags(tags, hiddenTags[name]);
   });
-  return { stored: { ...stored, state }, ownership: { mark: marks[0] } };
+}
+
+/** A planned state without the tags that `keepHiddenTags` has added. */
+export function withoutHiddenTags(planned: Value, { hiddenTags }: Stored): Value {
+  return hiddenTags ? withoutMarks(planned, marksIn(hiddenTags)) : planned;
 }

@@ -22,6 +22,7 @@ import { itemKeyChange } from './facts/table-items.js';
 import { unwatchedFile } from './facts/unwatched-file.js';
 import { canBeMarked } from './find/marks.js';
 import { planKeepingHashes } from './keep-hashes.js';
+import { keepHiddenTags, withHiddenTags, withoutHiddenTags } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Shape } from './schema/shape.js';
 import { answer, redactProblems } from './catch-failure.js';
@@ -54,8 +55,9 @@ async function validate({ session }: ResourceType, checked: Checked): Promise<Di
 
 async function decide(type: ResourceType, checked: Checked, { prior, markObjects }: PlanRequest): Promise<Decision> {
   const { shape, inputs } = checked;
-  const stored = prior && (await restore(type, prior));
-  const response = await planKeepingHashes(shape, stored, checked.typed, (one) => askForPlan(type, one, checked.typed));
+  const stored = prior && withHiddenTags(await restore(type, prior));
+  const config = stored ? keepHiddenTags(shape, checked.typed, stored) : checked.typed;
+  const response = await planKeepingHashes(shape, stored, config, (one) => askForPlan(type, one, config));
   const warnings = checkResponse(response, checked);
   const planned = decodeValue(shape, response.state);
   if (planned === null)
@@ -71,7 +73,7 @@ async function decide(type: ResourceType, checked: Checked, { prior, markObjects
   }
   const notes: PlanNotes = {
     planned: toBase64(response.state?.msgpack?.length ? response.state.msgpack : encodeValue(shape, planned).msgpack),
-    config: toBase64(encodeValue(shape, checked.typed).msgpack),
+    config: toBase64(encodeValue(shape, config).msgpack),
     private: toBase64(response.private),
     identity: toBase64(response.identity?.data?.msgpack),
     marked: markObjects && !prior && canBeMarked(type),
@@ -79,7 +81,7 @@ async function decide(type: ResourceType, checked: Checked, { prior, markObjects
   return {
     action: !prior ? 'create' : causes.length > 0 ? 'replace' : 'update',
     replaceCauses: causes,
-    outputs: outputsOf(type, planned, { inputs, shown: prior?.outputs }),
+    outputs: outputsOf(type, stored ? withoutHiddenTags(planned, stored) : planned, { inputs, shown: prior?.outputs }),
     private: seal(notes),
     ...(stored && lossInUpdate(checked, stored.state, planned)),
     resumable,

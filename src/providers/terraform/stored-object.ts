@@ -22,6 +22,8 @@ export interface Stored {
   readonly identity?: { readonly version: number; readonly data: Json } | undefined;
   /** It was found after a create that never answered. The provider did not fail on it, so an update can finish it. */
   readonly recovered?: boolean | undefined;
+  /** The tags with another stack's mark, by attribute. They have been taken out of `state`. */
+  readonly hiddenTags?: Mapping | undefined;
 }
 
 /** One resource type of a running provider. */
@@ -109,7 +111,8 @@ export async function upgrade(type: ResourceType, stored: Stored): Promise<Store
   const identity = await upgradeIdentity(type, stored);
   const upgraded = receive(type, { state: response.state, private: fromBase64(stored.private), identity });
   // A null here would pass for an object that is gone.
-  if (upgraded.state !== null) return { ...upgraded, state: withoutUnknowns(upgraded.state) };
+  if (upgraded.state !== null)
+    return { ...upgraded, state: withoutUnknowns(upgraded.state), hiddenTags: stored.hiddenTags };
   throw new Failure({ code: 'provider-error', message: `${name}: the provider could not read what is in state` });
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Value } from '../../../src/core/value.js';
-import { extractMark } from '../../../src/providers/terraform/ownership-marks.js';
+import { extractMark, withHiddenTags } from '../../../src/providers/terraform/ownership-marks.js';
 
 const stored = (state: Value) => ({ schemaVersion: 0, state });
 
@@ -13,17 +13,17 @@ test.each([
   ['effective_labels', 'drystone-mark'],
 ])('a mark in %s under %s is reported and taken out', (attribute, key) => {
   expect(extractMark(stored({ [attribute]: { [key]: 'abc', team: 'abc' } }))).toEqual({
-    stored: stored({ [attribute]: { team: 'abc' } }),
+    stored: { ...stored({ [attribute]: { team: 'abc' } }), hiddenTags: { [attribute]: { [key]: 'abc' } } },
     ownership: { mark: 'abc' },
   });
 });
 
 test('tags may be a list of keys and values', () => {
   const team = { key: 'team', value: 'shop' };
-  expect(extractMark(stored({ tags: [{ key: 'drystone:mark', value: 'abc' }, team] }))).toEqual({
-    stored: stored({ tags: [team] }),
-    ownership: { mark: 'abc' },
-  });
+  const tags = [team, { key: 'drystone:mark', value: 'abc' }];
+  const unmarked = extractMark(stored({ tags }));
+  expect(unmarked).toMatchObject({ stored: { state: { tags: [team] } }, ownership: { mark: 'abc' } });
+  expect(withHiddenTags(unmarked.stored).state).toEqual({ tags });
 });
 
 test('a known mark and a key outside the tags stay, but a changed mark is reported', () => {
