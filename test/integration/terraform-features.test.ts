@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { Turns } from '../../src/engine/apply/turns.js';
 import { PluginProcess } from '../../src/providers/terraform/protocol/plugin-process.js';
-import { Session } from '../../src/providers/terraform/session.js';
+import { ProviderClient } from '../../src/providers/terraform/provider-client.js';
 import { readFiles, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { actionsIn, terraformProject } from '../support/terraform-project.js';
@@ -121,8 +121,12 @@ test('watch plans and applies Terraform types, and leaves no provider running', 
 /** Counts the calls that validate or plan a resource, and runs `onCall` as each of them starts. */
 function countPlanning(onCall = () => {}) {
   const counts = { running: 0, most: 0, all: 0 };
-  const call = Reflect.get(Session.prototype, 'call');
-  const spy = vi.spyOn(Session.prototype, 'call').mockImplementation(function (this: Session, method, ...rest) {
+  const call = Reflect.get(ProviderClient.prototype, 'call');
+  const spy = vi.spyOn(ProviderClient.prototype, 'call').mockImplementation(function (
+    this: ProviderClient,
+    method,
+    ...rest
+  ) {
     if (method !== 'validate' && method !== 'plan') return call.call(this, method, ...rest);
     counts.all++;
     counts.most = Math.max(counts.most, ++counts.running);

@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { reveal, secret, type Json, type JsonObject } from '../../core/value.js';
 import type { Answer, RealObject } from '../../plugin/provider-contract.js';
-import { errorsWith } from './drop-refused.js';
+import { validationErrors } from './drop-invalid.js';
 import { NO_RELATIONS, selectInputs, type Relations, type Selection } from './minimal-inputs.js';
 import { extractMark } from './ownership-marks.js';
-import { answer, redactProblems } from './catch-failure.js';
-import type { Session } from './session.js';
+import { catchFailure, redactProblems } from './catch-failure.js';
+import type { ProviderClient } from './provider-client.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';
 
@@ -29,11 +29,15 @@ export interface Adopted extends Omit<Selection, 'inputs'> {
 }
 
 /** Describes an object from Terraform's state without reading it. `fallbackId` is for a type that has no id. */
-export function adoptInstance(session: Session, instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>> {
+export function adoptInstance(
+  client: ProviderClient,
+  instance: StateInstance,
+  fallbackId: string,
+): Promise<Answer<Adopted>> {
   const { type: name, schema_version: schemaVersion = 0, attributes, identity } = instance;
   // Until they have been read by their schema, any of the attributes may be a secret.
-  return answer([session.config, secret(attributes)], async () => {
-    const type = resourceType(session, name);
+  return catchFailure([client.config, secret(attributes)], async () => {
+    const type = resourceType(client, name);
     const written: Stored = {
       schemaVersion,
       state: attributes,
@@ -41,7 +45,7 @@ export function adoptInstance(session: Session, instance: StateInstance, fallbac
       identity: identity ? { version: instance.identity_schema_version ?? 0, data: identity } : undefined,
     };
     // Some upgrades need the provider's settings, so one that can wait is left to the first plan.
-    const canWait = !session.configured && schemaVersion === type.version;
+    const canWait = !client.configured && schemaVersion === type.version;
     const current = canWait
       ? { ...written, state: fromStateJson(type.shape, attributes) }
       : await upgrade(type, written);
@@ -49,7 +53,7 @@ export function adoptInstance(session: Session, instance: StateInstance, fallbac
     const { relations = NO_RELATIONS } = instance;
     const older = schemaVersion < type.version ? attributes : undefined;
     const { inputs, ...selection } = await selectInputs(type, stored, relations, older);
-    const refused = redactProblems(await errorsWith(type, reveal(selection.properties)), [inputs]);
+    const refused = redactProblems(await validationErrors(type, reveal(selection.properties)), [inputs]);
     const object = realObjectOf(type, stored, { inputs, fallbackId, ownership });
     return {
       ...selection,

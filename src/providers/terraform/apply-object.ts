@@ -1,24 +1,25 @@
 import { Failure } from '../../core/diagnostic.js';
 import { containsUnknown, entriesOf, isList, isMapping, secret, type Secret, type Value } from '../../core/value.js';
 import type { ApplyRequest, ApplyResult, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
-import { askForPlan, replaceCauses, type PlanResponse } from './ask-for-plan.js';
+import { requestPlan, replaceCauses, type PlanResponse } from './request-plan.js';
 import { withMark } from './find/marks.js';
-import { judgeReply, type SentCall } from './judge-reply.js';
+import { toApplyResult, type SentCall } from './apply-result.js';
 import { withHiddenTags } from './ownership-marks.js';
-import type { PlanNotes } from './plan-object.js';
-import type { ReplySlot } from './protocol/kept-replies.js';
+import type { PrivatePlan } from './plan-object.js';
+import type { ReplyFile } from './protocol/reply-files.js';
 import type { Request } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import { childShape, type Shape } from './schema/shape.js';
-import { answer, problemsOf } from './catch-failure.js';
-import type { Session } from './session.js';
+import { catchFailure, problemsOf } from './catch-failure.js';
+import type { ProviderClient } from './provider-client.js';
 import { fromBase64, resourceType, restore, seal, secretsOf, send, unseal } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 
 /** What is stored with an intent, for the run that has to settle it. */
 export interface Receipt {
-  readonly slot: ReplySlot | undefined;
+  /** Where the reply is saved. This key is in stored states, so it cannot be renamed. */
+  readonly slot: ReplyFile | undefined;
   /** The version of the provider. */
   readonly writer: string;
   readonly marked: boolean | undefined;
@@ -58,18 +59,18 @@ function messageOf(
   };
 }
 
-async function prepare(session: Session, request: ApplyRequest): Promise<Prepared> {
-  const type = resourceType(session, request.type);
+async function prepare(client: ProviderClient, request: ApplyRequest): Promise<Prepared> {
+  const type = resourceType(client, request.type);
   const prior = 'prior' in request ? request.prior : undefined;
   const before = prior && (await restore(type, prior));
   const call = { type, prior, before, mark: request.mark };
   if (request.action === 'delete') {
-    const plan = session.schema.planDestroy ? await askForPlan(type, before, null) : {};
+    const plan = client.schema.planDestroy ? await requestPlan(type, before, null) : {};
     return { ...call, planned: undefined, writeOnly: null, message: messageOf(type, before, null, plan) };
   }
 
   const { planned } = request;
-  const notes = planned.private && unseal<PlanNotes>(planned.private);
+  const notes = planned.private && unseal<PrivatePlan>(planned.private);
   const config = { msgpack: fromBase64(notes?.config) };
   const typed = decodeValue(type.shape, config);
   // Some providers would accept an unknown, and make something of it.
@@ -82,7 +83,7 @@ async function prepare(session: Session, request: ApplyRequest): Promise<Prepare
   const known = { ...call, planned, writeOnly: writeOnlyValues(type.shape, typed) };
   if (notes.marked) {
     const marked = withMark(typed, request.mark);
-    const message = messageOf(type, undefined, marked, await askForPlan(type, undefined, marked));
+    const message = messageOf(type, undefined, marked, await requestPlan(type, undefined, marked));
     return { ...known, message, unmarked: typed };
   }
   const message = {
@@ -103,58 +104,58 @@ async function removeMark(
   signal: AbortSignal,
 ): Promise<ApplyResult | undefined> {
   const { type } = call;
-  const result = await answer([], async () => {
+  const result = await catchFailure([], async () => {
     const before = await restore(type, prior);
-    const plan = await askForPlan(type, before, config);
+    const plan = await requestPlan(type, before, config);
     const planned = decodeValue(type.shape, plan.state);
     if (replaceCauses({ shape: type.shape, inputs: prior.inputs }, plan, before.state, planned).length > 0)
       return undefined;
-    return judgeReply(
+    return toApplyResult(
       { ...call, prior, before },
-      await type.session.call('apply', messageOf(type, before, config, plan), signal),
+      await type.client.call('apply', messageOf(type, before, config, plan), signal),
     );
   });
   return result.ok && result.value?.outcome === 'done' ? result.value : undefined;
 }
 
-export async function prepareCall({ session, shape }: ResourceType, planned: PlannedObject): Promise<Secret> {
-  const notes = planned.private && unseal<PlanNotes>(planned.private);
-  const opened = await answer([], async () => (await session.running()).openSlot());
-  const slot = opened.ok ? opened.value : undefined;
-  if (slot) session.spent.set(slot.name, slot);
+export async function prepareCall({ client, shape }: ResourceType, planned: PlannedObject): Promise<Secret> {
+  const notes = planned.private && unseal<PrivatePlan>(planned.private);
+  const opened = await catchFailure([], async () => (await client.running()).createReplyFile());
+  const replyFile = opened.ok ? opened.value : undefined;
+  if (replyFile) client.finishedReplies.set(replyFile.name, replyFile);
   const writeOnly = writeOnlyValues(shape, decodeValue(shape, { msgpack: fromBase64(notes?.config) }));
-  const receipt: Receipt = { slot, writer: session.version, marked: notes?.marked, writeOnly };
+  const receipt: Receipt = { slot: replyFile, writer: client.version, marked: notes?.marked, writeOnly };
   return seal(receipt);
 }
 
-export async function applyObject(session: Session, request: ApplyRequest): Promise<ApplyResult> {
+export async function applyObject(client: ProviderClient, request: ApplyRequest): Promise<ApplyResult> {
   // A recovered object that is as the program says needs no call to be finished.
   if (request.action === 'resume' && request.planned.action === 'none') {
     const { id, outputs, private: notes } = request.prior;
     return { outcome: 'done', object: { id, inputs: request.planned.inputs, outputs, private: notes } };
   }
-  const secrets: Value[] = [session.config];
+  const secrets: Value[] = [client.config];
   if ('prior' in request) secrets.push(secretsOf(request.prior));
   if ('planned' in request) secrets.push(request.planned.inputs, request.planned.outputs);
-  const slot = request.receipt && unseal<Receipt>(request.receipt).slot;
+  const replyFile = request.receipt && unseal<Receipt>(request.receipt).slot;
   // After a failure the intent may stay open, and its file then shows the next run that nothing was made.
-  if (slot) session.spent.delete(slot.name);
+  if (replyFile) client.finishedReplies.delete(replyFile.name);
   let sent = false;
   try {
-    const prepared = await prepare(session, request);
+    const prepared = await prepare(client, request);
     secrets.push(secret(prepared.writeOnly));
-    const plugin = await session.running();
-    if (request.signal.aborted || session.interrupted) {
+    const plugin = await client.running();
+    if (request.signal.aborted || client.interrupted) {
       throw new Failure({ code: 'provider-error', message: `${request.type} was interrupted before it was started` });
     }
     sent = true;
-    const response = await session.applyUntil(plugin, prepared.message, request.signal, slot);
-    const cutShort = session.interrupted || request.signal.aborted;
+    const response = await client.applyUntil(plugin, prepared.message, request.signal, replyFile);
+    const cutShort = client.interrupted || request.signal.aborted;
     const onWarning = (message: string): void => request.progress(`warning: ${message}`);
-    const result = judgeReply({ ...prepared, cutShort, onWarning }, response);
+    const result = toApplyResult({ ...prepared, cutShort, onWarning }, response);
     // After a timeout the engine records nothing of a create, so the next run needs the reply.
     const isRecorded = result.outcome !== 'partial' || request.action !== 'create' || !request.signal.aborted;
-    if (slot && result.outcome !== 'failed' && isRecorded) session.spent.set(slot.name, slot);
+    if (replyFile && result.outcome !== 'failed' && isRecorded) client.finishedReplies.set(replyFile.name, replyFile);
     if (prepared.unmarked === undefined || result.outcome !== 'done' || !result.object) return result;
     return (await removeMark(prepared, prepared.unmarked, result.object, request.signal)) ?? result;
   } catch (thrown) {

@@ -22,7 +22,7 @@ export function problemsOf(thrown: unknown, secrets: readonly Value[]): Diagnost
 }
 
 /** Runs `work`, and returns either its result or its redacted problems. */
-export async function answer<T>(secrets: readonly Value[], work: () => Promise<T>): Promise<Answer<T>> {
+export async function catchFailure<T>(secrets: readonly Value[], work: () => Promise<T>): Promise<Answer<T>> {
   try {
     return { ok: true, value: await work() };
   } catch (thrown) {

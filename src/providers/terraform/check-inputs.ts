@@ -5,13 +5,13 @@ import { reveal, type Mapping, type Value } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { declareFields } from './schema/declare.js';
 import type { ObjectShape } from './schema/shape.js';
-import { answer } from './catch-failure.js';
+import { catchFailure } from './catch-failure.js';
 import { pathAsWritten } from './values/follow-path.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { tidyInputs } from './values/tidy-inputs.js';
 import { toTyped } from './values/to-typed.js';
 
-export interface Checked {
+export interface CheckedInputs {
   readonly name: string;
   readonly shape: ObjectShape;
   /** The view, with its secret marks. */
@@ -19,7 +19,7 @@ export interface Checked {
   readonly typed: Value;
 }
 
-export interface Unchecked extends Pick<Checked, 'name' | 'shape'> {
+export interface UncheckedInputs extends Pick<CheckedInputs, 'name' | 'shape'> {
   readonly written: Mapping;
   /** Those of the shape's inputs if left out. */
   readonly declarations?: Declarations;
@@ -34,10 +34,13 @@ export function onWrittenPaths(problems: readonly Diagnostic[], written: Mapping
 }
 
 /** Does `work` with properties that fit their schema, since a provider blames itself for any that do not. */
-export async function withInputs<T>(unchecked: Unchecked, work: (checked: Checked) => Promise<T>): Promise<Answer<T>> {
+export async function withInputs<T>(
+  unchecked: UncheckedInputs,
+  work: (checked: CheckedInputs) => Promise<T>,
+): Promise<Answer<T>> {
   const { name, shape, written, declarations = declareFields(shape, 'inputs'), secrets } = unchecked;
   const inputs = markSecrets(shape, tidyInputs(shape, written)) as Mapping;
-  const result = await answer([inputs, ...secrets], () => {
+  const result = await catchFailure([inputs, ...secrets], () => {
     const { problems } = conformFields(inputs, declarations, name);
     if (problems.length > 0) throw new Failure(problems);
     return work({ name, shape, inputs, typed: toTyped(shape, reveal(inputs)) });

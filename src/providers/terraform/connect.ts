@@ -3,7 +3,7 @@ import { type Mapping } from '../../core/value.js';
 import type { Answer, Connection, Place, ProviderContext } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { applyObject, prepareCall } from './apply-object.js';
-import { withInputs, type Checked } from './check-inputs.js';
+import { withInputs, type CheckedInputs } from './check-inputs.js';
 import { claimOf } from './facts/claim-of.js';
 import { holdsData } from './facts/holds-data.js';
 import { placeOf } from './facts/place-of.js';
@@ -16,8 +16,8 @@ import { checkResponse } from './read-diagnostics.js';
 import { importObject, readObject } from './read-object.js';
 import { sameObject } from './same-object.js';
 import { declareSettings } from './schema/declare.js';
-import { answer, redactProblems } from './catch-failure.js';
-import { CAPABILITIES, Session } from './session.js';
+import { catchFailure, redactProblems } from './catch-failure.js';
+import { CAPABILITIES, ProviderClient } from './provider-client.js';
 import { resourceType, secretsOf, type ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 
@@ -30,7 +30,7 @@ export interface TerraformConnection extends Connection {
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
 
-async function configure(plugin: PluginProcess, checked: Checked, signal: AbortSignal): Promise<Diagnostic[]> {
+async function configure(plugin: PluginProcess, checked: CheckedInputs, signal: AbortSignal): Promise<Diagnostic[]> {
   const config = encodeValue(checked.shape, checked.typed);
   const early = checkResponse(await plugin.call('validateProvider', { config }, signal), checked, 'invalid-value');
   const request = { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES };
@@ -39,57 +39,57 @@ async function configure(plugin: PluginProcess, checked: Checked, signal: AbortS
 
 /** For work whose failure only means that a fact is not known. The call that follows it reports the cause. */
 async function unlessFailed<T>(work: () => Promise<T>): Promise<T | undefined> {
-  const result = await answer([], work);
+  const result = await catchFailure([], work);
   return result.ok ? result.value : undefined;
 }
 
 function connectionOf(
-  session: Session,
+  client: ProviderClient,
   context: ProviderContext,
   place: Place | undefined,
   warnings: Diagnostic[],
 ): TerraformConnection {
-  const { config } = session;
-  const typeOf = (name: string): ResourceType => resourceType(session, name);
+  const { config } = client;
+  const typeOf = (name: string): ResourceType => resourceType(client, name);
   return {
     place,
     async plan(request) {
-      const planned = await planObject(session, request, context, place);
+      const planned = await planObject(client, request, context, place);
       if (!planned.ok || warnings.length === 0) return planned;
       // A connection has no other way to show the warnings about its settings.
       const told = redactProblems(warnings.splice(0), [config]).map((each) => ({ ...each, path: undefined }));
       return { ok: true, value: { ...planned.value, warnings: [...told, ...planned.value.warnings] } };
     },
     async apply(request) {
-      const result = await applyObject(session, request);
+      const result = await applyObject(client, request);
       if (result.outcome !== 'failed' || request.action !== 'create') return result;
       const asked = { ...request, inputs: request.planned.inputs };
       const object = await unlessFailed(() => findLeftover(typeOf(request.type), asked, result.problems, place));
       return object ? { ...result, outcome: 'partial', object } : result;
     },
     read: ({ type, prior, signal }) =>
-      answer([config, secretsOf(prior)], () => readObject(typeOf(type), prior, signal)),
-    find: (request) => answer([config, request.inputs], () => findCreated(typeOf(request.type), request, place)),
+      catchFailure([config, secretsOf(prior)], () => readObject(typeOf(type), prior, signal)),
+    find: (request) => catchFailure([config, request.inputs], () => findCreated(typeOf(request.type), request, place)),
     findUpdated: (request) => unlessFailed(() => findUpdated(typeOf(request.type), request, place)),
     findExisting: ({ type, planned, signal }) => unlessFailed(() => findExisting(typeOf(type), planned, place, signal)),
     prepareCall: ({ type, planned }) => unlessFailed(() => prepareCall(typeOf(type), planned)),
     sameObject: async (type, a, b) => (await unlessFailed(() => sameObject(typeOf(type), a, b))) ?? 'unknown',
     factsOf(name, { inputs, outputs }) {
-      if (!session.schema.resources.get(name)) return undefined;
+      if (!client.schema.resources.get(name)) return undefined;
       const type = typeOf(name);
       return { claim: claimOf(type, outputs, { instance: context.name, place }), ...holdsData(type, inputs) };
     },
     import: ({ type, id, inputs, signal }) =>
-      answer([config, inputs ?? null], () => importObject(typeOf(type), id, inputs, signal)),
-    lookup: ({ type, inputs, signal }) => lookUp(session, type, inputs, signal),
-    adopt: (instance, fallbackId) => adoptInstance(session, instance, fallbackId),
-    close: () => session.close(),
+      catchFailure([config, inputs ?? null], () => importObject(typeOf(type), id, inputs, signal)),
+    lookup: ({ type, inputs, signal }) => lookUp(client, type, inputs, signal),
+    adopt: (instance, fallbackId) => adoptInstance(client, instance, fallbackId),
+    close: () => client.close(),
   };
 }
 
-/** Starts a process of its own, since a provider holds one configuration. `offline` is the session that has none. */
+/** Starts a process of its own, since a provider holds one configuration. `offline` is the client that has none. */
 export function connect(
-  offline: Session,
+  offline: ProviderClient,
   written: Mapping,
   context: ProviderContext,
 ): Promise<Answer<TerraformConnection>> {
@@ -100,16 +100,16 @@ export function connect(
     { ...settings, written, declarations: declareSettings(schema.settings), secrets: [] },
     async (checked) => {
       let warnings: Diagnostic[] = [];
-      const session = new Session({ ...launch, env }, schema, version, {
+      const client = new ProviderClient({ ...launch, env }, schema, version, {
         config: checked.inputs,
         signal,
         configure: async (plugin) => void (warnings = await configure(plugin, checked, signal)),
       });
       try {
-        await session.running();
-        return connectionOf(session, context, await placeOf(session, signal), warnings);
+        await client.running();
+        return connectionOf(client, context, await placeOf(client, signal), warnings);
       } catch (thrown) {
-        await session.close();
+        await client.close();
         throw thrown;
       }
     },

@@ -2,8 +2,8 @@
 import { isError } from '../../core/diagnostic.js';
 import { valueAt } from '../../core/path.js';
 import type { Mapping, Value } from '../../core/value.js';
-import { errorsWith } from './drop-refused.js';
-import { askForPlan } from './ask-for-plan.js';
+import { validationErrors } from './drop-invalid.js';
+import { requestPlan } from './request-plan.js';
 import { readDiagnostics } from './read-diagnostics.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { decodeValue } from './values/codec.js';
@@ -13,7 +13,7 @@ import { isBlank, partsOf, withoutAll, type Part } from './values/writable-part.
 
 /** The fields that a plan with these inputs would change. Undefined if the provider refuses to plan. */
 export async function changesOf(type: ResourceType, stored: Stored, inputs: Value): Promise<string[] | undefined> {
-  const response = await askForPlan(type, stored, toTyped(type.shape, inputs));
+  const response = await requestPlan(type, stored, toTyped(type.shape, inputs));
   if (readDiagnostics(response, type, 'provider-error').some(isError)) return undefined;
   const planned = decodeValue(type.shape, response.state);
   return [...type.shape.fields]
@@ -43,7 +43,7 @@ export async function dropDefaults(type: ResourceType, stored: Stored, start: Ma
     const touched = parts.flatMap(({ path, value }) => (isBlank(value) ? [] : [path[0]]));
     const changes = await changesOf(type, stored, fewer);
     if (!changes?.every((name) => left.includes(name) && !touched.includes(name))) return false;
-    return (await errorsWith(type, fewer)).length === 0;
+    return (await validationErrors(type, fewer)).length === 0;
   };
   // Most values can go, so they are tried together, and in halves only if one of them has to stay.
   const dropFrom = async (inputs: Value, parts: readonly Part[]): Promise<Value> => {

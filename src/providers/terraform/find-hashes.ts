@@ -22,7 +22,7 @@ export async function findHashes(
   isOlder: boolean,
 ): Promise<Part[]> {
   const digests = partsOf(type.shape, inputs).filter(({ value }) => typeof value === 'string' && DIGEST.test(value));
-  const changes = digests.length > 0 && type.session.configured ? await changesOf(type, stored, inputs) : undefined;
+  const changes = digests.length > 0 && type.client.configured ? await changesOf(type, stored, inputs) : undefined;
   return digests.filter(({ path }) => {
     const name = String(path.at(-1));
     if (HOLDS_DIGEST.test(name)) return false;

@@ -58,7 +58,7 @@ function topicOf(parentType: string, childType: string): string[] {
 }
 
 function pairOf(parent: ResourceType, view: Mapping, child: Child): Pair | undefined {
-  const childShape = parent.session.schema.resources.get(child.type)?.shape;
+  const childShape = parent.client.schema.resources.get(child.type)?.shape;
   if (!childShape) return undefined;
   const names = textsIn([view['id'] ?? null, view['arn'] ?? null, view['name'] ?? null]).filter(Boolean);
   const settings = entriesOf<Value>(child.attributes).filter(

@@ -1,6 +1,6 @@
 import { valueAt } from '../../core/path.js';
 import { mappingOf, type Mapping, type Value } from '../../core/value.js';
-import type { PlanResponse } from './ask-for-plan.js';
+import type { PlanResponse } from './request-plan.js';
 import type { ObjectShape } from './schema/shape.js';
 import type { Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';

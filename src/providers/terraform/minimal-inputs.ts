@@ -3,7 +3,7 @@ import type { Path } from '../../core/path.js';
 import { without } from '../../core/prune.js';
 import { entriesOf, isList, isMapping, mappingOf, sameValue, type Mapping, type Value } from '../../core/value.js';
 import { changesOf, dropDefaults } from './drop-defaults.js';
-import { dropRefused, errorsWith } from './drop-refused.js';
+import { dropInvalid, validationErrors } from './drop-invalid.js';
 import { findHashes } from './find-hashes.js';
 import { findMirrors, findSharedFlags, isMadeBy, type Child, type Mirror } from './find-mirrors.js';
 import type { ObjectShape } from './schema/shape.js';
@@ -55,13 +55,13 @@ function isAlias(shape: ObjectShape, view: Mapping, value: Value): boolean {
   return [...shape.fields].some(([name, field]) => field.settable && !field.deprecated && sameValue(view[name], value));
 }
 
-function writableInputs({ shape, session, name: type }: ResourceType, view: Mapping): Mapping {
+function writableInputs({ shape, client, name: type }: ResourceType, view: Mapping): Mapping {
   const isWanted = ([name, value]: [string, Value]): boolean => {
     const field = shape.fields.get(name);
     if (field?.computed && (READ_ONLY.has(name) || (type === 'kubernetes_manifest' && name === 'object'))) return false;
     if (!field?.deprecated || field.required) return true;
     // A deprecated field brings a warning even if it is blank.
-    if (field.computed ? isBlank(value) : value === '' && !session.configured) return false;
+    if (field.computed ? isBlank(value) : value === '' && !client.configured) return false;
     if (field.computed && isAlias(shape, view, value)) return false;
     return !(type === 'aws_s3_bucket' && isBucketDefault(name, value));
   };
@@ -76,7 +76,7 @@ async function isLeftAlone(type: ResourceType, stored: Stored, inputs: Mapping, 
   const field = type.shape.fields.get(name);
   // A block is deprecated in favour of a resource of its own, and must then give way to that.
   if (field?.computed || field?.deprecated) return true;
-  if (!type.session.configured || !Object.hasOwn(inputs, name)) return false;
+  if (!type.client.configured || !Object.hasOwn(inputs, name)) return false;
   return (await changesOf(type, stored, without(inputs, [name])))?.includes(name) === false;
 }
 
@@ -107,7 +107,7 @@ export async function selectInputs(
   { children, dependants, references }: Relations,
   older?: Mapping,
 ): Promise<Selection> {
-  const { shape, session } = type;
+  const { shape, client } = type;
   const view = toView(shape, stored.state) as Mapping;
   const mirrors = findMirrors(type, view, children, dependants);
   let inputs = writableInputs(type, view);
@@ -121,14 +121,14 @@ export async function selectInputs(
     const field = shape.fields.get(mirror.name);
     return field?.settable && !field.deprecated && !shared.includes(mirror) && ownItems(view, mirror).length > 0;
   });
-  inputs = await dropRefused(type, inputs, references);
-  if (session.configured) inputs = await dropDefaults(type, stored, inputs);
+  inputs = await dropInvalid(type, inputs, references);
+  if (client.configured) inputs = await dropDefaults(type, stored, inputs);
 
   let properties = shared.reduce(withOwnItems, inputs);
   const hashes = await findHashes(type, stored, inputs, older !== undefined);
   for (const { path, field } of hashes) {
     // A hash stays only where the program would not be valid without it.
-    if (field.required || (await errorsWith(type, without(properties, path))).length > 0) continue;
+    if (field.required || (await validationErrors(type, without(properties, path))).length > 0) continue;
     properties = omit(properties, [path]);
     if (field.computed) inputs = omit(inputs, [path]);
   }

@@ -12,8 +12,8 @@ import { planObject } from './plan-object.js';
 import { sameObject } from './same-object.js';
 import { declareSettings, declareType } from './schema/declare.js';
 import { loadSchema } from './schema/load-schema.js';
-import { answer } from './catch-failure.js';
-import { Session } from './session.js';
+import { catchFailure } from './catch-failure.js';
+import { ProviderClient } from './provider-client.js';
 import { resourceType, type ResourceType } from './stored-object.js';
 import { tidyInputs } from './values/tidy-inputs.js';
 
@@ -27,11 +27,11 @@ export interface TerraformProvider extends Provider {
 }
 
 function resourceSchemaOf(type: ResourceType): ResourceSchema {
-  const { name, shape, session } = type;
+  const { name, shape, client } = type;
   const nameInput = labelRules(name, shape)?.input;
   return Object.assign(declareType(type, nameInput), {
     nameInput,
-    stateOnly: isStateOnly(session.launch.source),
+    stateOnly: isStateOnly(client.launch.source),
     escapesSandbox: false,
     normalize: (inputs: Mapping) => tidyInputs(shape, inputs) as Mapping,
     settingsIn: (outputs: Mapping) => settingsIn(shape, outputs) as Mapping,
@@ -40,7 +40,7 @@ function resourceSchemaOf(type: ResourceType): ResourceSchema {
   });
 }
 
-function providerOf(offline: Session): TerraformProvider {
+function providerOf(offline: ProviderClient): TerraformProvider {
   const { schema, version, launch } = offline;
   const isReal = !isStateOnly(launch.source);
   const schemas = new Map<string, ResourceSchema>();
@@ -80,8 +80,8 @@ function openLocated(
   { binary, version, cacheKey }: LocatedProvider,
 ): Promise<Answer<TerraformProvider>> {
   const launch = { source, binary, dir, env };
-  return answer([], async () =>
-    providerOf(new Session(launch, await loadSchema(launch, cacheFolder(env), cacheKey), version)),
+  return catchFailure([], async () =>
+    providerOf(new ProviderClient(launch, await loadSchema(launch, cacheFolder(env), cacheKey), version)),
   );
 }
 

@@ -10,8 +10,8 @@ import type {
   RealObject,
 } from '../../plugin/provider-contract.js';
 import { fillName } from '../generate-name.js';
-import { askForPlan, replaceCauses } from './ask-for-plan.js';
-import { onWrittenPaths, withInputs, type Checked } from './check-inputs.js';
+import { requestPlan, replaceCauses } from './request-plan.js';
+import { onWrittenPaths, withInputs, type CheckedInputs } from './check-inputs.js';
 import { claimOf, type Scope } from './facts/claim-of.js';
 import { lossInCreate, lossInUpdate, type DataFacts } from './facts/destroys-data.js';
 import { labelRules } from './facts/generated-names.js';
@@ -25,8 +25,8 @@ import { planKeepingHashes } from './keep-hashes.js';
 import { keepHiddenTags, withHiddenTags, withoutHiddenTags } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Shape } from './schema/shape.js';
-import { answer, redactProblems } from './catch-failure.js';
-import type { Session } from './session.js';
+import { catchFailure, redactProblems } from './catch-failure.js';
+import type { ProviderClient } from './provider-client.js';
 import { outputsOf, resourceType, restore, seal, secretsOf, toBase64 } from './stored-object.js';
 import type { ResourceType } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
@@ -35,7 +35,7 @@ import { markOutputs, markSecrets } from './values/mark-secrets.js';
 import { keepSpelling, withoutWriteOnly } from './values/track-inputs.js';
 
 /** What the apply sends back to the provider, in base64. It is part of a plan and never of state. */
-export interface PlanNotes {
+export interface PrivatePlan {
   readonly planned: string | undefined;
   readonly config: string | undefined;
   readonly private: string | undefined;
@@ -48,16 +48,20 @@ type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'pr
   Partial<Pick<PlannedObject, 'resumable'>> &
   DataFacts;
 
-async function validate({ session }: ResourceType, checked: Checked): Promise<Diagnostic[]> {
-  const response = await session.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
+async function validate({ client }: ResourceType, checked: CheckedInputs): Promise<Diagnostic[]> {
+  const response = await client.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
   return checkResponse(response, checked, 'invalid-value');
 }
 
-async function decide(type: ResourceType, checked: Checked, { prior, markObjects }: PlanRequest): Promise<Decision> {
+async function decide(
+  type: ResourceType,
+  checked: CheckedInputs,
+  { prior, markObjects }: PlanRequest,
+): Promise<Decision> {
   const { shape, inputs } = checked;
   const stored = prior && withHiddenTags(await restore(type, prior));
   const config = stored ? keepHiddenTags(shape, checked.typed, stored) : checked.typed;
-  const response = await planKeepingHashes(shape, stored, config, (one) => askForPlan(type, one, config));
+  const response = await planKeepingHashes(shape, stored, config, (one) => requestPlan(type, one, config));
   const warnings = checkResponse(response, checked);
   const planned = decodeValue(shape, response.state);
   if (planned === null)
@@ -71,7 +75,7 @@ async function decide(type: ResourceType, checked: Checked, { prior, markObjects
     const outputs = markOutputs(shape, prior.outputs, inputs, []);
     return { action: 'none', replaceCauses: [], outputs, resumable, warnings };
   }
-  const notes: PlanNotes = {
+  const notes: PrivatePlan = {
     planned: toBase64(response.state?.msgpack?.length ? response.state.msgpack : encodeValue(shape, planned).msgpack),
     config: toBase64(encodeValue(shape, config).msgpack),
     private: toBase64(response.private),
@@ -96,7 +100,7 @@ function isPlain(shape: Shape): boolean {
 }
 
 /** A provider that is not configured cannot plan, so nothing is promised but the simple values that were given. */
-function decideOffline({ shape, inputs }: Checked, stored: Value, prior: RealObject | undefined): Decision {
+function decideOffline({ shape, inputs }: CheckedInputs, stored: Value, prior: RealObject | undefined): Decision {
   if (prior && !containsUnknown(stored) && sameValue(stored, prior.inputs)) {
     return { action: 'none', replaceCauses: [], outputs: prior.outputs, warnings: [] };
   }
@@ -110,17 +114,17 @@ function decideOffline({ shape, inputs }: Checked, stored: Value, prior: RealObj
 
 async function planChecked(
   type: ResourceType,
-  checked: Checked,
+  checked: CheckedInputs,
   request: PlanRequest,
   scope: Scope,
 ): Promise<PlannedObject> {
-  const { session, shape } = type;
+  const { client, shape } = type;
   const { prior } = request;
   const given = withoutWriteOnly(shape, checked.inputs);
   const spelt = keepSpelling(shape, withoutWriteOnly(shape, reveal(given)), prior && reveal(prior.inputs));
   const inputs = markSecrets(shape, spelt, given) as Mapping;
   const early = [...(await validate(type, checked)), ...unwatchedFile(checked)];
-  const decision = session.configured ? await decide(type, checked, request) : decideOffline(checked, inputs, prior);
+  const decision = client.configured ? await decide(type, checked, request) : decideOffline(checked, inputs, prior);
   const warnings = [...new Map([...early, ...decision.warnings].map((each) => [each.message, each])).values()];
   const change = { ...decision, inputs };
   const isNew = !prior && isNameGenerated(type, inputs);
@@ -131,25 +135,25 @@ async function planChecked(
     ...holdsData(type, inputs),
     ...(!prior && lossInCreate(checked)),
     id: prior && decision.action === 'none' ? prior.id : UNKNOWN,
-    claim: isNew ? undefined : claimOf(type, session.configured ? decision.outputs : inputs, scope),
+    claim: isNew ? undefined : claimOf(type, client.configured ? decision.outputs : inputs, scope),
     deleteFirst: mustDeleteFirst(type, prior, change),
     warnings: onWrittenPaths(
-      redactProblems(warnings, [checked.inputs, session.config, secretsOf(prior)]),
+      redactProblems(warnings, [checked.inputs, client.config, secretsOf(prior)]),
       request.inputs,
     ),
   };
 }
 
 export async function planObject(
-  session: Session,
+  client: ProviderClient,
   request: PlanRequest,
   context: ProviderContext,
   place?: Place,
 ): Promise<Answer<PlannedObject>> {
-  const found = await answer([], async () => resourceType(session, request.type));
+  const found = await catchFailure([], async () => resourceType(client, request.type));
   if (!found.ok) return found;
   const type = found.value;
-  const secrets = [session.config, secretsOf(request.prior)];
+  const secrets = [client.config, secretsOf(request.prior)];
   const { inputs: written, generatedName } = fillName(labelRules(type.name, type.shape), request, context);
   return withInputs({ ...type, written, secrets }, async (checked) => {
     const planned = await planChecked(type, checked, request, { instance: context.name, place });

@@ -7,7 +7,7 @@ import { isLocalFile, readLocalFile } from './facts/local-files.js';
 import { minimalInputs } from './minimal-inputs.js';
 import { CREATING_TAG, extractMark } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
-import { CAPABILITIES } from './session.js';
+import { CAPABILITIES } from './provider-client.js';
 import { realObjectOf, receive, restore, send, withoutUnknowns } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
@@ -32,7 +32,7 @@ function withoutOldDefaults(before: Value, after: Value): Value {
 }
 
 async function refresh(type: ResourceType, before: Stored, signal: AbortSignal): Promise<Stored | undefined> {
-  const response = await type.session.call('read', { ...send(type, before), capabilities: CAPABILITIES }, signal);
+  const response = await type.client.call('read', { ...send(type, before), capabilities: CAPABILITIES }, signal);
   checkResponse(response, type);
   const after = receive(type, response, before);
   return after.state === null
@@ -60,8 +60,8 @@ export async function readObject(
 
 /** Reads an object of which only some attributes are known. Most reads need no more than its id. */
 export function readOutline(type: ResourceType, view: Mapping, signal: AbortSignal): Promise<Stored | undefined> {
-  const { session, version, shape } = type;
-  return refresh(type, { writer: session.version, schemaVersion: version, state: toTyped(shape, view) }, signal);
+  const { client, version, shape } = type;
+  return refresh(type, { writer: client.version, schemaVersion: version, state: toTyped(shape, view) }, signal);
 }
 
 /** What an import names an object by: its id, or the parts of its identity. */
@@ -73,13 +73,13 @@ export async function fetchObject(
   key: ImportKey,
   signal: AbortSignal,
 ): Promise<Stored | undefined> {
-  const { session, name } = type;
-  const identity = session.schema.identities.get(name)?.shape;
+  const { client, name } = type;
+  const identity = client.schema.identities.get(name)?.shape;
   const named =
     typeof key === 'string' || !identity
       ? { id: key as string }
       : { identity: { data: encodeValue(identity, tidyInputs(identity, key)) } };
-  const response = await session.call('import', { type: name, ...named, capabilities: CAPABILITIES }, signal);
+  const response = await client.call('import', { type: name, ...named, capabilities: CAPABILITIES }, signal);
   checkResponse(response, type);
   const [found, ...more] = response.imported.filter((each) => each.type === name);
   if (more.length > 0) {
@@ -99,8 +99,8 @@ export function describeAs(type: ResourceType, stored: Stored, written: Mapping,
 }
 
 /** An id in JSON that has only keys of the type's identity stands for that identity. */
-function keyOf({ session, name }: ResourceType, id: string): ImportKey {
-  const fields = session.schema.identities.get(name)?.shape.fields;
+function keyOf({ client, name }: ResourceType, id: string): ImportKey {
+  const fields = client.schema.identities.get(name)?.shape.fields;
   try {
     const parsed = JSON.parse(id) as Value;
     return isMapping(parsed) && fields && Object.keys(parsed).every((key) => fields.has(key)) ? parsed : id;
@@ -123,7 +123,7 @@ async function fetchOrRead(
     return await fetchObject(type, keyOf(type, id), signal);
   } catch (thrown) {
     const hasNone = thrown instanceof Failure && thrown.diagnostics.some(({ message }) => NO_IMPORT.test(message));
-    if (!hasNone || !inputs || isStateOnly(type.session.launch.source)) throw thrown;
+    if (!hasNone || !inputs || isStateOnly(type.client.launch.source)) throw thrown;
     return readOutline(type, { ...(withoutWriteOnly(type.shape, inputs) as Mapping), id }, signal);
   }
 }

@@ -1,14 +1,14 @@
 import { reveal, sameValue } from '../../core/value.js';
 import type { Fact, RealObject } from '../../plugin/provider-contract.js';
-import { fixedDifferences } from './ask-for-plan.js';
+import { fixedDifferences } from './request-plan.js';
 import { isStateOnly } from './facts/known-providers.js';
 import { scopeOf } from './facts/naming.js';
-import { answer } from './catch-failure.js';
+import { catchFailure } from './catch-failure.js';
 import { restore, unseal, type ResourceType, type Stored } from './stored-object.js';
 
 /** Whether two objects with one id are one thing: by a value that is unique everywhere, else by the provider's plan. */
 export async function sameObject(type: ResourceType, a: RealObject, b: RealObject): Promise<Fact> {
-  if (isStateOnly(type.session.launch.source)) return sameValue(a.outputs, b.outputs);
+  if (isStateOnly(type.client.launch.source)) return sameValue(a.outputs, b.outputs);
   const unique = ['arn', 'self_link'].find((name) => [a, b].every(({ outputs }) => reveal(outputs[name] ?? null)));
   if (unique && !type.shape.fields.get(unique)?.required) return sameValue(a.outputs[unique], b.outputs[unique]);
 
@@ -16,7 +16,7 @@ export async function sameObject(type: ResourceType, a: RealObject, b: RealObjec
   if (one && one.version === other?.version) return sameValue(one.data, other.data);
 
   const namesParent = (key: string): boolean => type.shape.fields.get(key)?.required || scopeOf(type).includes(key);
-  if (!type.session.configured) {
+  if (!type.client.configured) {
     // It cannot plan, so any required name counts as fixed. A document, such as a policy, does not.
     const isName = (key: string): boolean =>
       namesParent(key) && /^[^\s{}]+$/.test(JSON.stringify(reveal(a.inputs[key] ?? {})));
@@ -24,7 +24,7 @@ export async function sameObject(type: ResourceType, a: RealObject, b: RealObjec
       ? false
       : 'unknown';
   }
-  const differences = await answer([], async () => fixedDifferences(type, await restore(type, a), b.inputs));
+  const differences = await catchFailure([], async () => fixedDifferences(type, await restore(type, a), b.inputs));
   if (!differences.ok) return 'unknown';
   if (differences.value.some(([key]) => namesParent(String(key)))) return false;
   return differences.value.length === 0 || 'unknown';

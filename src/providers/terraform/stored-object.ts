@@ -7,7 +7,7 @@ import { idOf } from './facts/id-of.js';
 import type { Message, Request, WireObject } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Schema } from './schema/provider-schema.js';
-import type { Session } from './session.js';
+import type { ProviderClient } from './provider-client.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { markOutputs } from './values/mark-secrets.js';
 import { keepBlanks, toView } from './values/to-view.js';
@@ -28,14 +28,14 @@ export interface Stored {
 
 /** One resource type of a running provider. */
 export interface ResourceType extends Schema {
-  readonly session: Session;
+  readonly client: ProviderClient;
   readonly name: string;
 }
 
-export function resourceType(session: Session, name: string): ResourceType {
-  const schema = session.schema.resources.get(name);
-  if (schema) return { ...schema, session, name };
-  const message = `version ${session.version} of the Terraform provider ${session.launch.source} has no type ${name}`;
+export function resourceType(client: ProviderClient, name: string): ResourceType {
+  const schema = client.schema.resources.get(name);
+  if (schema) return { ...schema, client, name };
+  const message = `version ${client.version} of the Terraform provider ${client.launch.source} has no type ${name}`;
   const hint = 'Use a version of the provider that has it, or let go of the resource with "drystone state forget".';
   throw new Failure({ code: 'provider-error', message, hint });
 }
@@ -57,12 +57,12 @@ export function withoutUnknowns(value: Value): Value {
 }
 
 /** What a provider has returned. Its state is null if there is no object. */
-export function receive({ session, name, shape, version }: ResourceType, wire: WireObject, before?: Stored): Stored {
-  const schema = session.schema.identities.get(name);
+export function receive({ client, name, shape, version }: ResourceType, wire: WireObject, before?: Stored): Stored {
+  const schema = client.schema.identities.get(name);
   const data = schema ? decodeValue(schema.shape, wire.identity?.data) : null;
   const usable = schema && data !== null && !containsUnknown(data);
   return {
-    writer: session.version,
+    writer: client.version,
     schemaVersion: version,
     state: decodeValue(shape, wire.state),
     private: toBase64(wire.private),
@@ -73,10 +73,10 @@ export function receive({ session, name, shape, version }: ResourceType, wire: W
 
 /** The fields of a request that describe the object as it is, or that there is none. */
 export function send(
-  { session, name, shape }: ResourceType,
+  { client, name, shape }: ResourceType,
   stored: Stored | undefined,
 ): Pick<Request<'read'>, 'type' | 'prior' | 'private' | 'identity'> {
-  const schema = session.schema.identities.get(name);
+  const schema = client.schema.identities.get(name);
   return {
     type: name,
     prior: encodeValue(shape, stored?.state ?? null),
@@ -89,24 +89,24 @@ const raw = (value: Value): Message<'Raw'> => ({ json: Buffer.from(JSON.stringif
 
 /** An identity that cannot be upgraded is dropped: the next read gives a new one. */
 async function upgradeIdentity(type: ResourceType, { identity }: Stored): Promise<WireObject['identity']> {
-  const { session, name } = type;
-  const schema = session.schema.identities.get(name);
+  const { client, name } = type;
+  const schema = client.schema.identities.get(name);
   if (!schema || !identity || identity.version > schema.version) return undefined;
   if (identity.version === schema.version) return { data: encodeValue(schema.shape, identity.data) };
-  return (await session.call('upgradeIdentity', { type: name, version: identity.version, raw: raw(identity.data) }))
+  return (await client.call('upgradeIdentity', { type: name, version: identity.version, raw: raw(identity.data) }))
     .identity;
 }
 
 /** The object in the form that this version of the provider uses. */
 export async function upgrade(type: ResourceType, stored: Stored): Promise<Stored> {
-  const { session, name, version } = type;
-  if (stored.writer === session.version && stored.schemaVersion === version) return stored;
+  const { client, name, version } = type;
+  if (stored.writer === client.version && stored.schemaVersion === version) return stored;
   if (stored.schemaVersion > version) {
-    const message = `this ${name} was written by a newer version of ${session.launch.source} than ${session.version}`;
+    const message = `this ${name} was written by a newer version of ${client.launch.source} than ${client.version}`;
     const hint = `Use ${stored.writer ? `version ${stored.writer} or later` : 'a newer version'} of the provider.`;
     throw new Failure({ code: 'provider-error', message, hint });
   }
-  const response = await session.call('upgrade', { type: name, version: stored.schemaVersion, raw: raw(stored.state) });
+  const response = await client.call('upgrade', { type: name, version: stored.schemaVersion, raw: raw(stored.state) });
   checkResponse(response, { name, shape: type.shape });
   const identity = await upgradeIdentity(type, stored);
   const upgraded = receive(type, { state: response.state, private: fromBase64(stored.private), identity });
@@ -134,16 +134,16 @@ export interface Description extends Pick<RealObject, 'ownership'> {
 }
 
 export function outputsOf(type: ResourceType, state: Value, description: Omit<Description, 'fallbackId'>): Mapping {
-  const { shape, session } = type;
+  const { shape, client } = type;
   const { inputs, shown = {}, secrets = null } = description;
   const view = keepBlanks(shape, keepBlanks(shape, toView(shape, state), reveal(shown)), reveal(inputs));
-  return markOutputs(shape, view, inputs, [session.config, secrets]);
+  return markOutputs(shape, view, inputs, [client.config, secrets]);
 }
 
 export function realObjectOf(type: ResourceType, stored: Stored, description: Description): RealObject {
   const outputs = outputsOf(type, stored.state, description);
   const identity = stored.identity && JSON.stringify(stored.identity.data);
-  const id = idOf(type.name, reveal(outputs), reveal(type.session.config['region'] ?? null)) ?? identity;
+  const id = idOf(type.name, reveal(outputs), reveal(type.client.config['region'] ?? null)) ?? identity;
   const { fallbackId, inputs, ownership } = description;
   return { id: id ?? fallbackId, inputs, outputs, private: seal(stored), ...(ownership && { ownership }) };
 }

@@ -3,7 +3,7 @@ import { display, secret, UNKNOWN, type Mapping } from '../../../src/core/value.
 import { claimOf } from '../../../src/providers/terraform/facts/claim-of.js';
 import { holdsData } from '../../../src/providers/terraform/facts/holds-data.js';
 import { asRename, mustDeleteFirst } from '../../../src/providers/terraform/facts/replacement.js';
-import { saysMissing } from '../../../src/providers/terraform/find/says-missing.js';
+import { isNotFound } from '../../../src/providers/terraform/find/not-found.js';
 import type { Field } from '../../../src/providers/terraform/schema/shape.js';
 import type { ResourceType } from '../../../src/providers/terraform/stored-object.js';
 import { attribute, object } from './shapes.js';
@@ -17,8 +17,8 @@ function typeOf(name: string, fields: Record<string, Field>, identity?: string[]
   const identities = new Map(
     identity && [[name, { shape: object(Object.fromEntries(identity.map((key) => [key, text]))) }]],
   );
-  const session = { launch: { source: 'acme/acme', dir: '/', env: {} }, schema: { identities, resources: new Map() } };
-  return { name, shape: object(fields), session } as unknown as ResourceType;
+  const client = { launch: { source: 'acme/acme', dir: '/', env: {} }, schema: { identities, resources: new Map() } };
+  return { name, shape: object(fields), client } as unknown as ResourceType;
 }
 
 describe('a claim', () => {
@@ -84,5 +84,5 @@ test.each([
   ['parsing "/a/b": Segment 0 - not found', false],
   ['AccessDenied', false],
 ])('"%s" says that the object is missing: %s', (message, expected) => {
-  expect(saysMissing([{ code: 'provider-error', message }])).toBe(expected);
+  expect(isNotFound([{ code: 'provider-error', message }])).toBe(expected);
 });

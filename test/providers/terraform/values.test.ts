@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { diffValues } from '../../../src/engine/diff.js';
 import { display, secret, UNKNOWN, type Mapping, type Value } from '../../../src/core/value.js';
 import { idOf } from '../../../src/providers/terraform/facts/id-of.js';
-import { replaceCauses } from '../../../src/providers/terraform/ask-for-plan.js';
+import { replaceCauses } from '../../../src/providers/terraform/request-plan.js';
 import { sameTyped } from '../../../src/providers/terraform/values/compare.js';
 import { pathAsWritten } from '../../../src/providers/terraform/values/follow-path.js';
 import { markOutputs } from '../../../src/providers/terraform/values/mark-secrets.js';

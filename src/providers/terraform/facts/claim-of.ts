@@ -23,7 +23,7 @@ export interface Scope {
 
 /** The real name that an object occupies. `view` is all that is known of it. */
 export function claimOf(type: ResourceType, view: Mapping, { instance, place }: Scope): Value | undefined {
-  const { source, dir } = type.session.launch;
+  const { source, dir } = type.client.launch;
   if (isStateOnly(source)) return undefined;
   if (isLocalFile(type)) return fileClaim(view['filename'], dir);
   const { parts } = namingOf(type);

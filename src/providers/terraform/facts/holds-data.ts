@@ -29,8 +29,8 @@ const DATA_KINDS: readonly Value[] = [
 
 /** Whether deleting an object with these inputs loses data. */
 export function holdsData(type: ResourceType, inputs: Mapping): Pick<PlannedObject, 'holdsData' | 'contentInput'> {
-  const { name, shape, session } = type;
-  if (isStateOnly(session.launch.source)) return { holdsData: GENERATED_SECRETS.has(name) };
+  const { name, shape, client } = type;
+  if (isStateOnly(client.launch.source)) return { holdsData: GENERATED_SECRETS.has(name) };
   if (name === 'kubernetes_manifest') {
     return { holdsData: DATA_KINDS.includes(reveal(valueAt(inputs, ['manifest', 'kind']) ?? null)) || 'unknown' };
   }

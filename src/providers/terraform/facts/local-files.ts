@@ -24,9 +24,9 @@ export async function readLocalFile(
   filename: string,
   inputs: Mapping = {},
 ): Promise<Stored | undefined> {
-  const { session, shape, version } = type;
+  const { client, shape, version } = type;
   const read = (path: Value | undefined): Promise<Buffer | undefined> | undefined =>
-    typeof path === 'string' ? readFile(resolve(session.launch.dir, path)).catch(() => undefined) : undefined;
+    typeof path === 'string' ? readFile(resolve(client.launch.dir, path)).catch(() => undefined) : undefined;
   const bytes = await read(filename);
   if (!bytes) return undefined;
 
@@ -47,5 +47,5 @@ export async function readLocalFile(
     content_base64sha256: digest('sha256', 'base64'),
     content_base64sha512: digest('sha512', 'base64'),
   };
-  return { writer: session.version, schemaVersion: version, state: toTyped(shape, view) };
+  return { writer: client.version, schemaVersion: version, state: toTyped(shape, view) };
 }

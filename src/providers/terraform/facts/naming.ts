@@ -35,8 +35,8 @@ function nameProperty({ name: type, shape: { fields } }: ResourceType): string |
   return ['name', ...prefixed, ...named].find((key) => isText(fields.get(key)));
 }
 
-function identityParts({ name, shape, session }: ResourceType): string[] | undefined {
-  const identity = session.schema.identities.get(name)?.shape.fields;
+function identityParts({ name, shape, client }: ResourceType): string[] | undefined {
+  const identity = client.schema.identities.get(name)?.shape.fields;
   const parts = [...(identity?.keys() ?? [])].filter((key) => !FILLED_IN.has(key) || shape.fields.get(key)?.required);
   const isGiven = (key: string): boolean => {
     const field = shape.fields.get(key);
@@ -69,9 +69,9 @@ function findNaming(type: ResourceType): Naming {
 const namings = new WeakMap<object, Map<string, Naming>>();
 
 export function namingOf(type: ResourceType): Naming {
-  const ofSession = namings.get(type.session) ?? new Map<string, Naming>();
-  const naming = ofSession.get(type.name) ?? findNaming(type);
-  namings.set(type.session, ofSession.set(type.name, naming));
+  const ofClient = namings.get(type.client) ?? new Map<string, Naming>();
+  const naming = ofClient.get(type.name) ?? findNaming(type);
+  namings.set(type.client, ofClient.set(type.name, naming));
   return naming;
 }
 

@@ -4,9 +4,9 @@ import { valueAt } from '../../../core/path.js';
 import { entriesOf, isMapping, mappingOf, reveal, type Mapping } from '../../../core/value.js';
 import type { Answer, Place } from '../../../plugin/provider-contract.js';
 import { lookUp } from '../look-up.js';
-import type { Session } from '../session.js';
+import type { ProviderClient } from '../provider-client.js';
 import type { ResourceType } from '../stored-object.js';
-import { withinTime } from '../within-time.js';
+import { withTimeout } from '../with-timeout.js';
 import { isStateOnly, officialName } from './known-providers.js';
 
 /** A data source, its inputs, and the paths at which versions of the provider give the answer. */
@@ -23,10 +23,10 @@ const QUESTIONS: Readonly<Record<string, Readonly<Record<string, Question>>>> = 
   local: {},
 };
 
-const LONGEST_WAIT_MS = 10_000;
+const LOOKUP_TIMEOUT_MS = 10_000;
 
 /** True if some services are sent elsewhere and STS is not, as for a store that only speaks S3's protocol. */
-function bypassesSts({ config, launch: { env } }: Session): boolean {
+function bypassesSts({ config, launch: { env } }: ProviderClient): boolean {
   const endpoints = [reveal(config['endpoints'] ?? [])].flat().filter(isMapping);
   const services = [
     ...endpoints.flatMap((block) => Object.keys(block)),
@@ -36,17 +36,17 @@ function bypassesSts({ config, launch: { env } }: Session): boolean {
 }
 
 /** Undefined if there is no way to ask, or no answer. Half a place would hide a change in the other half. */
-export async function placeOf(session: Session, signal: AbortSignal): Promise<Place | undefined> {
-  const { source } = session.launch;
+export async function placeOf(client: ProviderClient, signal: AbortSignal): Promise<Place | undefined> {
+  const { source } = client.launch;
   const name = officialName(source) ?? '';
   const questions = isStateOnly(source) ? {} : QUESTIONS[name];
-  const mustAnswer = name === 'aws' && !reveal(session.config['skip_requesting_account_id'] ?? false);
-  if (!questions || (name === 'aws' && !mustAnswer && bypassesSts(session))) return undefined;
+  const mustAnswer = name === 'aws' && !reveal(client.config['skip_requesting_account_id'] ?? false);
+  if (!questions || (name === 'aws' && !mustAnswer && bypassesSts(client))) return undefined;
 
   const place: Record<string, string> = {};
   for (const [part, [type, inputs, ...paths]] of Object.entries(questions)) {
-    const ask = (until: AbortSignal): Promise<Answer<Mapping>> => lookUp(session, type, inputs, until);
-    const found = await (mustAnswer ? ask(signal) : withinTime(LONGEST_WAIT_MS, signal, ask));
+    const ask = (until: AbortSignal): Promise<Answer<Mapping>> => lookUp(client, type, inputs, until);
+    const found = await (mustAnswer ? ask(signal) : withTimeout(LOOKUP_TIMEOUT_MS, signal, ask));
     if (!found.ok && mustAnswer) throw new Failure(found.problems);
     const answer = found.ok && paths.map((path) => valueAt(reveal(found.value), path.split('.'))).find(Boolean);
     if (typeof answer !== 'string') return undefined;
@@ -56,12 +56,12 @@ export async function placeOf(session: Session, signal: AbortSignal): Promise<Pl
 }
 
 /** The provider's region or project is only a default where its types have a property of that name. */
-export function placeFor({ shape, session }: ResourceType, place: Mapping, inputs: Mapping): Mapping {
+export function placeFor({ shape, client }: ResourceType, place: Mapping, inputs: Mapping): Mapping {
   const counts = (part: string): boolean => {
     if (part !== 'region' && part !== 'project') return true;
     if (shape.fields.has(part)) return !inputs[part] && shape.fields.get(part)?.settable === true;
     // Before its version 6, the provider for AWS had that property on no type.
-    return part === 'region' && !session.schema.resources.get('aws_vpc')?.shape.fields.has(part);
+    return part === 'region' && !client.schema.resources.get('aws_vpc')?.shape.fields.has(part);
   };
   return mappingOf(entriesOf(place).filter(([part]) => counts(part)));
 }

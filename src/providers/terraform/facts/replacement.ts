@@ -46,7 +46,7 @@ function hasRandomName(type: ResourceType, inputs: Mapping): boolean {
 }
 
 export function mustDeleteFirst(type: ResourceType, prior: RealObject | undefined, change: Change): Fact {
-  if (isStateOnly(type.session.launch.source) || hasRandomName(type, change.inputs)) return false;
+  if (isStateOnly(type.client.launch.source) || hasRandomName(type, change.inputs)) return false;
   if (!prior) return 'unknown';
   if (isLocalFile(type)) return surelyDiffers(prior, change, ['filename']) ? false : 'unknown';
   const { name, parts = [] } = namingOf(type);

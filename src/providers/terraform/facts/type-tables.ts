@@ -119,8 +119,8 @@ export interface KnownType {
 }
 
 /** The tests switch the tables off, to show that nothing rests on them. */
-export function knownAbout({ name, session }: ResourceType): KnownType {
-  if (session.launch.env['DRYSTONE_TYPE_TABLES'] === 'off') return {};
+export function knownAbout({ name, client }: ResourceType): KnownType {
+  if (client.launch.env['DRYSTONE_TYPE_TABLES'] === 'off') return {};
   const holdsData = HOLDING_DATA.has(name) || (HOLDING_NONE.has(name) ? false : undefined);
   return { holdsData, idForm: ID_FORMS.get(name), alwaysThere: ALWAYS_THERE.has(name) };
 }

@@ -1,11 +1,11 @@
 import type { Diagnostic } from '../../../core/diagnostic.js';
-import type { Checked } from '../check-inputs.js';
+import type { CheckedInputs } from '../check-inputs.js';
 
 const FILE_PROPERTIES = ['source', 'filename'];
 const HASH_PROPERTIES = ['source_hash', 'source_code_hash', 'content_md5'];
 
 /** Warns where a provider uploads a file, and sees a new content only through a hash that the program leaves out. */
-export function unwatchedFile({ shape, inputs }: Pick<Checked, 'shape' | 'inputs'>): Diagnostic[] {
+export function unwatchedFile({ shape, inputs }: Pick<CheckedInputs, 'shape' | 'inputs'>): Diagnostic[] {
   const file = FILE_PROPERTIES.find((name) => inputs[name]);
   const hash = HASH_PROPERTIES.find((name) => shape.fields.get(name)?.settable);
   if (!file || !hash || inputs[hash] || inputs['etag']) return [];

@@ -9,7 +9,7 @@ import { describeAs } from '../read-object.js';
 import type { ResourceType } from '../stored-object.js';
 import { settablePart, toView } from '../values/to-view.js';
 import { fillForm } from './guess-ids.js';
-import { searchFor, tryFetch, type Hit } from './search.js';
+import { searchFor, tryFetch, type Match } from './search.js';
 
 const ADOPTING_TYPE =
   /^[a-z]+_default_|_(accepter|exclusive|validation|verification|settings?|status)$|^google_.*_(iam_(policy|binding|member|audit_config)|acl)$/;
@@ -29,14 +29,14 @@ function isEmpty(value: Value): boolean {
 }
 
 /** An object's id is often not what its import takes. Its identity always works. */
-async function importIdOf(type: ResourceType, { key, stored }: Hit, signal: AbortSignal): Promise<string> {
+async function importIdOf(type: ResourceType, { key, stored }: Match, signal: AbortSignal): Promise<string> {
   if (typeof key === 'string') return key;
   const state = stored.state as Mapping;
   const parts = (namingOf(type).parts ?? []).flatMap(([part = '']) => (state[part] ? `{${part}}` : []));
   const joined = [parts, parts.toReversed()].flatMap((order) => ['/', ':'].map((separator) => order.join(separator)));
   const ids = ['{id}', ...joined].flatMap((form) => fillForm(form, state) ?? []);
   for (const id of new Set(ids)) {
-    const found = await tryFetch({ ...type, session: type.session.spare() }, id, signal);
+    const found = await tryFetch({ ...type, client: type.client.spare() }, id, signal);
     const isIt = found !== 'absent' && !(found instanceof Error);
     if (isIt && JSON.stringify(found.stored.identity) === JSON.stringify(stored.identity)) return id;
   }
@@ -49,16 +49,16 @@ export async function findExisting(
   place: Place | undefined,
   signal: AbortSignal,
 ): Promise<Existing | 'none' | undefined> {
-  if (isStateOnly(type.session.launch.source) || takesOver(type, inputs)) return undefined;
-  const hit = await searchFor(type, { inputs, planned: outputs, place }, signal);
-  if (typeof hit !== 'object') return hit && 'none';
-  if (hit.namesake) return undefined;
+  if (isStateOnly(type.client.launch.source) || takesOver(type, inputs)) return undefined;
+  const match = await searchFor(type, { inputs, planned: outputs, place }, signal);
+  if (typeof match !== 'object') return match && 'none';
+  if (match.namesake) return undefined;
 
   const { name, parts } = namingOf(type);
-  const { state } = hit.stored;
-  const id = typeof hit.key === 'string' ? hit.key : '';
+  const { state } = match.stored;
+  const id = typeof match.key === 'string' ? match.key : '';
   const settings = entriesOf(settablePart(type.shape, toView(type.shape, state)) as Mapping);
-  const parents = parts?.map(([part]) => part) ?? settings.flatMap(([key, value]) => (value === hit.key ? key : []));
+  const parents = parts?.map(([part]) => part) ?? settings.flatMap(([key, value]) => (value === match.key ? key : []));
   const isSetting = !name && parents.length === 1 && !isLocalFile(type);
   // A setting that nobody has set, such as a bucket's notifications, reads as an object with nothing in it.
   const isUnset = settings.every(([key, value]) => ['id', 'region', ...parents].includes(key) || isEmpty(value));
@@ -66,5 +66,9 @@ export async function findExisting(
   const isOuter = ([key, value]: [string, Value]): boolean =>
     typeof value === 'string' && key !== name?.[0] && (parents.includes(key) || isPartOf(id, value));
   const within = mappingOf(entriesOf(reveal(inputs) as Mapping).filter(isOuter)) as Existing['within'];
-  return { object: describeAs(type, hit.stored, inputs, ''), within, importId: () => importIdOf(type, hit, signal) };
+  return {
+    object: describeAs(type, match.stored, inputs, ''),
+    within,
+    importId: () => importIdOf(type, match, signal),
+  };
 }

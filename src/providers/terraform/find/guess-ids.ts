@@ -5,7 +5,7 @@ import { namingOf } from '../facts/naming.js';
 import type { ResourceType } from '../stored-object.js';
 
 const SEPARATORS = [':', '/', ',', '|'];
-const MOST_PARENTS = 3;
+const MAX_PARENTS = 3;
 
 /** Fills in a form such as `{user}:{name}`. Undefined if a part is not there. */
 export function fillForm(form: string, view: Mapping): string | undefined {
@@ -30,7 +30,7 @@ export function likelyForms(type: ResourceType, view: Mapping): string[] {
   );
   const joined = (first: string, second: string | number): string[] =>
     SEPARATORS.map((one) => `{${first}}${one}{${second}}`);
-  if (parents.length > MOST_PARENTS) return name ? [`{${name}}`] : [];
+  if (parents.length > MAX_PARENTS) return name ? [`{${name}}`] : [];
   if (name) return [`{${name}}`, ...parents.flatMap((parent) => joined(parent, name))];
   const pairs = parents.flatMap((first) =>
     parents.flatMap((second) => (first === second ? [] : joined(first, second))),

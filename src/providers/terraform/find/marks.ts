@@ -9,9 +9,9 @@ import { byLookup, tryFetch } from './search.js';
 
 const TAG_SEARCH = 'aws_resourcegroupstaggingapi_resources';
 
-export function canBeMarked({ shape, session }: ResourceType): boolean {
+export function canBeMarked({ shape, client }: ResourceType): boolean {
   return (
-    shape.fields.has('tags') && shape.fields.has('tags_all') && session.schema.dataSources.get(TAG_SEARCH) !== undefined
+    shape.fields.has('tags') && shape.fields.has('tags_all') && client.schema.dataSources.get(TAG_SEARCH) !== undefined
   );
 }
 
@@ -28,10 +28,10 @@ export async function findMarked(
   mark: string,
   signal: AbortSignal,
 ): Promise<Stored | undefined> {
-  const { session } = type;
+  const { client } = type;
   const where: Mapping = inputs['region'] === undefined ? {} : { region: reveal(inputs['region']) };
   const listed = await lookUp(
-    session,
+    client,
     TAG_SEARCH,
     { ...where, tag_filter: [{ key: CREATING_TAG, values: [mark] }] },
     signal,
@@ -52,7 +52,7 @@ export async function findMarked(
     const tries = [
       () => byLookup({ type, inputs: named, view: named, place: undefined, signal }),
       ...[...new Set([resource + suffix, tail + suffix, arn])].map(
-        (id) => () => tryFetch({ ...type, session: session.spare() }, id, signal),
+        (id) => () => tryFetch({ ...type, client: client.spare() }, id, signal),
       ),
     ];
     for (const attempt of tries) {

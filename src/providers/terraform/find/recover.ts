@@ -3,12 +3,12 @@ import type { Diagnostic } from '../../../core/diagnostic.js';
 import { reveal, type Mapping } from '../../../core/value.js';
 import type { ApplyResult, FindRequest, Found, Place, RealObject } from '../../../plugin/provider-contract.js';
 import type { Receipt } from '../apply-object.js';
-import { askForPlan } from '../ask-for-plan.js';
+import { requestPlan } from '../request-plan.js';
 import { isStateOnly } from '../facts/known-providers.js';
 import { originIn } from '../facts/output-kinds.js';
-import { judgeReply } from '../judge-reply.js';
+import { toApplyResult } from '../apply-result.js';
 import { extractMark } from '../ownership-marks.js';
-import { awaitReply } from '../protocol/kept-replies.js';
+import { awaitReply } from '../protocol/reply-files.js';
 import { decodeMessage } from '../protocol/messages.js';
 import { describeAs, readObject } from '../read-object.js';
 import { restore, unseal, type ResourceType, type Stored } from '../stored-object.js';
@@ -17,10 +17,10 @@ import { toTyped } from '../values/to-typed.js';
 import { toView } from '../values/to-view.js';
 import { takesOver } from './find-existing.js';
 import { findMarked } from './marks.js';
-import { searchFor, type Searched } from './search.js';
+import { searchFor, type SearchResult } from './search.js';
 
 /** What the call came to, if its reply was kept on this computer. */
-async function keptResult(
+async function savedResult(
   type: ResourceType,
   request: FindRequest,
   prior?: RealObject,
@@ -29,13 +29,13 @@ async function keptResult(
   const receipt = request.receipt && unseal<Receipt>(request.receipt);
   if (!receipt?.slot) return undefined;
   const waiting = (): void => progress?.('waiting for the end of a call that an earlier run began');
-  const reply = await awaitReply(receipt.slot, type.session.launch.env, signal, waiting);
+  const reply = await awaitReply(receipt.slot, type.client.launch.env, signal, waiting);
   if (reply === 'never-sent') return { outcome: 'failed', problems: [] };
   // A reply is in the form of the version that gave it.
-  if (!reply || receipt.writer !== type.session.version) return undefined;
+  if (!reply || receipt.writer !== type.client.version) return undefined;
   const response = decodeMessage(5, 'ApplyResponse', reply);
   const before = prior && (await restore(type, prior));
-  return judgeReply(
+  return toApplyResult(
     { type, before, prior, mark, planned: { inputs, outputs: {} }, writeOnly: receipt.writeOnly },
     response,
   );
@@ -45,11 +45,11 @@ async function search(
   type: ResourceType,
   { inputs, signal }: FindRequest,
   place: Place | undefined,
-): Promise<Searched> {
-  const response = await askForPlan(type, undefined, toTyped(type.shape, reveal(inputs)));
+): Promise<SearchResult> {
+  const response = await requestPlan(type, undefined, toTyped(type.shape, reveal(inputs)));
   const planned = (toView(type.shape, decodeValue(type.shape, response.state)) ?? {}) as Mapping;
   // An object that crashed the provider when it was made may do so again when it is read.
-  return searchFor({ ...type, session: type.session.spare() }, { inputs, planned, place }, signal);
+  return searchFor({ ...type, client: type.client.spare() }, { inputs, planned, place }, signal);
 }
 
 const CONFLICT = /exist|conflict|duplicate|in ?use|taken|\b409\b/i;
@@ -74,8 +74,8 @@ export async function findLeftover(
 /** By the kept reply, else by an id worked out from the inputs, else by a mark in the tags. */
 export async function findCreated(type: ResourceType, request: FindRequest, place: Place | undefined): Promise<Found> {
   const { inputs, mark, signal } = request;
-  if (isStateOnly(type.session.launch.source)) return { status: 'absent' };
-  const kept = await keptResult(type, request);
+  if (isStateOnly(type.client.launch.source)) return { status: 'absent' };
+  const kept = await savedResult(type, request);
   if (kept?.outcome === 'failed') {
     const object = await findLeftover(type, request, kept.problems, place);
     return object ? { status: 'found', object, complete: false } : { status: 'absent' };
@@ -106,7 +106,7 @@ export async function findUpdated(
   place: Place | undefined,
 ): Promise<RealObject | undefined> {
   const { prior, inputs, mark, signal } = request;
-  const kept = await keptResult(type, request, prior);
+  const kept = await savedResult(type, request, prior);
   if (kept && 'object' in kept) return kept.object;
   if (await readObject(type, prior, signal)) return undefined;
   const searched = await search(type, request, place);

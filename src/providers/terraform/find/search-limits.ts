@@ -1,9 +1,9 @@
-import type { Session } from '../session.js';
-import { withinTime } from '../within-time.js';
+import type { ProviderClient } from '../provider-client.js';
+import { withTimeout } from '../with-timeout.js';
 
 /** Some reads keep trying for minutes when there is no such object. */
-const LONGEST_SEARCH_MS = 15_000;
-const MOST_SILENCES = 3;
+const SEARCH_TIMEOUT_MS = 15_000;
+const MAX_TIMEOUTS = 3;
 
 /** What one provider's searches have shown not to be worth waiting for again. */
 export class SearchLimits {
@@ -19,9 +19,9 @@ export class SearchLimits {
     signal: AbortSignal,
     search: (until: AbortSignal) => Promise<T | undefined>,
   ): Promise<T | undefined> {
-    const isOffline = !hasPlace && !this.#hasAnswered && this.#timedOut.size >= MOST_SILENCES;
+    const isOffline = !hasPlace && !this.#hasAnswered && this.#timedOut.size >= MAX_TIMEOUTS;
     if (isOffline || this.#timedOut.has(subject)) return undefined;
-    return withinTime(LONGEST_SEARCH_MS, signal, async (until) => {
+    return withTimeout(SEARCH_TIMEOUT_MS, signal, async (until) => {
       const found = await search(until);
       if (until.aborted && typeof found !== 'object') return void this.#timedOut.add(subject);
       this.#hasAnswered ||= found !== undefined;
@@ -30,10 +30,10 @@ export class SearchLimits {
   }
 }
 
-const limits = new WeakMap<Session, SearchLimits>();
+const limits = new WeakMap<ProviderClient, SearchLimits>();
 
-export function limitsOf(session: Session): SearchLimits {
-  const known = limits.get(session) ?? new SearchLimits();
-  limits.set(session, known);
+export function limitsOf(client: ProviderClient): SearchLimits {
+  const known = limits.get(client) ?? new SearchLimits();
+  limits.set(client, known);
   return known;
 }

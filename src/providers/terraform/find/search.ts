@@ -2,19 +2,19 @@
 import { valueAt } from '../../../core/path.js';
 import { containsUnknown, entriesOf, mappingOf, reveal, type Mapping } from '../../../core/value.js';
 import type { Place } from '../../../plugin/provider-contract.js';
-import { fixedDifferences } from '../ask-for-plan.js';
+import { fixedDifferences } from '../request-plan.js';
 import { isLocalFile, readLocalFile } from '../facts/local-files.js';
 import { isNameGenerated, isPartOf, namingOf, scopeOf } from '../facts/naming.js';
 import { knownAbout } from '../facts/type-tables.js';
 import { lookUp } from '../look-up.js';
 import { fetchObject, readOutline, type ImportKey } from '../read-object.js';
-import { answer } from '../catch-failure.js';
+import { catchFailure } from '../catch-failure.js';
 import type { ResourceType, Stored } from '../stored-object.js';
 import { azureForm, fillForm, likelyForms } from './guess-ids.js';
-import { saysMissing } from './says-missing.js';
+import { isNotFound } from './not-found.js';
 import { limitsOf } from './search-limits.js';
 
-export interface Hit {
+export interface Match {
   readonly stored: Stored;
   readonly key: ImportKey;
   /** It only has the same name, which may be a label that several objects can have. */
@@ -22,7 +22,7 @@ export interface Hit {
 }
 
 /** `absent` is sure. `nothing` means that the ways that were tried found none. Undefined if there was no way. */
-export type Searched = Hit | 'absent' | 'nothing' | undefined;
+export type SearchResult = Match | 'absent' | 'nothing' | undefined;
 
 export interface Search {
   readonly type: ResourceType;
@@ -41,10 +41,10 @@ export async function tryFetch(
   type: ResourceType,
   key: ImportKey,
   signal: AbortSignal,
-): Promise<Hit | 'absent' | Error> {
-  const found = await answer([], () => fetchObject(type, key, signal));
+): Promise<Match | 'absent' | Error> {
+  const found = await catchFailure([], () => fetchObject(type, key, signal));
   if (found.ok) return found.value ? { stored: found.value, key } : 'absent';
-  return saysMissing(found.problems)
+  return isNotFound(found.problems)
     ? 'absent'
     : new Error(found.problems.map(({ message, hint = '' }) => `${message}\n${hint}`).join('\n'));
 }
@@ -55,8 +55,8 @@ function inRegion(id: string, { type, inputs: { region } }: Search): string {
 }
 
 /** An import may give an object of that name under another parent. The provider's plan shows that. */
-async function isElsewhere({ type, inputs }: Search, { stored }: Hit, sure: readonly string[]): Promise<boolean> {
-  const differences = await answer([], () => fixedDifferences(type, stored, inputs));
+async function isElsewhere({ type, inputs }: Search, { stored }: Match, sure: readonly string[]): Promise<boolean> {
+  const differences = await catchFailure([], () => fixedDifferences(type, stored, inputs));
   const [name] = namingOf(type).name ?? [];
   const places = [name, ...scopeOf(type), ...Object.keys(inputs).filter((key) => key.endsWith('_id'))];
   return (differences.ok ? differences.value : []).some(
@@ -64,17 +64,17 @@ async function isElsewhere({ type, inputs }: Search, { stored }: Hit, sure: read
   );
 }
 
-async function byKey(search: Search, key: ImportKey | undefined, sure: readonly string[]): Promise<Searched> {
+async function byKey(search: Search, key: ImportKey | undefined, sure: readonly string[]): Promise<SearchResult> {
   if (key === undefined) return undefined;
   const found = await tryFetch(search.type, typeof key === 'string' ? inRegion(key, search) : key, search.signal);
   if (found instanceof Error) return undefined;
   return found !== 'absent' && (await isElsewhere(search, found, sure)) ? undefined : found;
 }
 
-function byIdentity(search: Search): Promise<Searched> {
+function byIdentity(search: Search): Promise<SearchResult> {
   const { type, place } = search;
   const view = { subscription_id: place?.['subscription'] ?? null, ...search.view };
-  const keys = [...(type.session.schema.identities.get(type.name)?.shape.fields.keys() ?? [])];
+  const keys = [...(type.client.schema.identities.get(type.name)?.shape.fields.keys() ?? [])];
   const identity = mappingOf(
     entriesOf(view).filter(([key, part]) => keys.includes(key) && part !== null && part !== ''),
   );
@@ -82,48 +82,50 @@ function byIdentity(search: Search): Promise<Searched> {
 }
 
 /** For an id that the type's import turns down. */
-async function readById({ type, inputs: { region = null }, signal }: Search, id: string): Promise<Hit | undefined> {
-  const read = await answer([], () => readOutline({ ...type, session: type.session.spare() }, { id, region }, signal));
+async function readById({ type, inputs: { region = null }, signal }: Search, id: string): Promise<Match | undefined> {
+  const read = await catchFailure([], () =>
+    readOutline({ ...type, client: type.client.spare() }, { id, region }, signal),
+  );
   return read.ok && read.value ? { stored: read.value, key: id } : undefined;
 }
 
 /** Asks the data source of the same name, if the inputs have all that it needs. */
-export async function byLookup(search: Search): Promise<Searched> {
+export async function byLookup(search: Search): Promise<SearchResult> {
   const { type, inputs, signal } = search;
   const [name = ''] = namingOf(type).name ?? [];
-  const fields = [...(type.session.schema.dataSources.get(type.name)?.shape.fields ?? [])];
+  const fields = [...(type.client.schema.dataSources.get(type.name)?.shape.fields ?? [])];
   const asked = fields.filter(([key, { required, settable }]) => {
     const narrows = key === name || scopeOf(type).includes(key) || key === 'vpc_id';
     return required || (settable && narrows && inputs[key] !== undefined);
   });
   if (!asked.some(([key]) => key === name) || asked.some(([key]) => inputs[key] === undefined)) return undefined;
   const found = await lookUp(
-    type.session,
+    type.client,
     type.name,
     mappingOf(asked.map(([key]) => [key, inputs[key] ?? null])),
     signal,
   );
   const isUnique = knownAbout(type).idForm !== undefined;
-  if (!found.ok && !saysMissing(found.problems)) return undefined;
+  if (!found.ok && !isNotFound(found.problems)) return undefined;
   if (!found.ok) return isUnique ? 'absent' : 'nothing';
   const id = reveal(found.value['id'] ?? null);
   if (typeof id !== 'string') return undefined;
   const imported = await tryFetch(type, inRegion(id, search), signal);
-  const hit = imported instanceof Error ? await readById(search, id) : imported;
-  if (typeof hit !== 'object' || (await isElsewhere(search, hit, []))) return undefined;
+  const match = imported instanceof Error ? await readById(search, id) : imported;
+  if (typeof match !== 'object' || (await isElsewhere(search, match, []))) return undefined;
   const label = inputs[name] as string;
-  return { ...hit, namesake: !isUnique && !(isPartOf(id, label) && id.endsWith(label)) };
+  return { ...match, namesake: !isUnique && !(isPartOf(id, label) && id.endsWith(label)) };
 }
 
 /** A provider may crash on an id that it does not expect, so guesses go to a process that does nothing else. */
-async function byGuess(search: Search): Promise<Searched> {
+async function byGuess(search: Search): Promise<SearchResult> {
   const { type, view, signal } = search;
-  const wrong = limitsOf(type.session).wrongForms;
-  let result: Searched;
+  const wrong = limitsOf(type.client).wrongForms;
+  let result: SearchResult;
   for (const form of likelyForms(type, view)) {
     const id = fillForm(form, view);
     if (id === undefined || wrong.has(type.name + form) || signal.aborted) continue;
-    const found = await tryFetch({ ...type, session: type.session.spare() }, inRegion(id, search), signal);
+    const found = await tryFetch({ ...type, client: type.client.spare() }, inRegion(id, search), signal);
     if (found instanceof Error && (WRONG_FORM.test(found.message) || found.message.includes('panic')))
       wrong.add(type.name + form);
     if (found instanceof Error) continue;
@@ -134,14 +136,14 @@ async function byGuess(search: Search): Promise<Searched> {
   return result;
 }
 
-async function byAzureId(search: Search, subscription: string): Promise<Searched> {
+async function byAzureId(search: Search, subscription: string): Promise<SearchResult> {
   const refusal = await tryFetch(search.type, '/a/b', search.signal);
   const form = refusal instanceof Error ? azureForm(refusal.message, search.view, subscription) : undefined;
   return byKey(search, form && fillForm(form, search.view), []);
 }
 
 /** Undefined if neither the provider nor a table says how the id is made. */
-function byStatedId(search: Search): Promise<Searched> | undefined {
+function byStatedId(search: Search): Promise<SearchResult> | undefined {
   const { type, inputs, view, place } = search;
   const { name, parts, byIdentity: hasIdentity } = namingOf(type);
   if (hasIdentity) return byIdentity(search);
@@ -164,10 +166,10 @@ function byStatedId(search: Search): Promise<Searched> | undefined {
   return place?.['subscription'] ? byAzureId(search, place['subscription']) : undefined;
 }
 
-async function byTrying(search: Search): Promise<Searched> {
+async function byTrying(search: Search): Promise<SearchResult> {
   const { type } = search;
   // An identity schema that the inputs do not fill says that the service chooses the id.
-  const guessed = type.session.schema.identities.get(type.name) ? undefined : await byGuess(search);
+  const guessed = type.client.schema.identities.get(type.name) ? undefined : await byGuess(search);
   return typeof guessed === 'object' ? guessed : ((await byLookup(search)) ?? guessed);
 }
 
@@ -176,7 +178,7 @@ export async function searchFor(
   type: ResourceType,
   given: { readonly inputs: Mapping; readonly planned: Mapping; readonly place: Place | undefined },
   signal: AbortSignal,
-): Promise<Searched> {
+): Promise<SearchResult> {
   const inputs = reveal(given.inputs) as Mapping;
   const { name, parts } = namingOf(type);
   if (isLocalFile(type)) {
@@ -193,7 +195,7 @@ export async function searchFor(
   );
 
   const subject = JSON.stringify([type.name, naming.map((path) => valueAt(inputs, path))]);
-  return limitsOf(type.session).run(subject, given.place !== undefined, signal, (until) => {
+  return limitsOf(type.client).run(subject, given.place !== undefined, signal, (until) => {
     const search = { type, inputs, view: mappingOf(known), place: given.place, signal: until };
     return byStatedId(search) ?? byTrying(search);
   });

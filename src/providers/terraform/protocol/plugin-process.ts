@@ -6,8 +6,8 @@ import { Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js
 import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
 import type { Environment } from '../install/request.js';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
-import { Keeper } from './keeper.js';
-import { fileOf, openSlot, type ReplySlot } from './kept-replies.js';
+import { Relay } from './relay.js';
+import { replyPath, createReplyFile, type ReplyFile } from './reply-files.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
 import type { Method, Protocol, Request, Response } from './messages.js';
 
@@ -22,7 +22,7 @@ export interface Launch {
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
 const START_MS = 120_000;
 const EXIT_MS = 2000;
-const LONGEST_LINE = 4096;
+const MAX_LINE_LENGTH = 4096;
 const NOTHING = new Uint8Array();
 
 /** Logs are switched off because they quote secrets. Drystone's own variables hold its passphrase and config. */
@@ -44,7 +44,7 @@ export class PluginProcess {
   readonly #env: Environment;
   #session: ClientHttp2Session | undefined;
   #socket: string | undefined;
-  #keeper: Keeper | undefined;
+  #relay: Relay | undefined;
   #protocol: Protocol = 5;
   #waiting = 0;
   #keepAlive: NodeJS.Timeout | undefined;
@@ -62,12 +62,12 @@ export class PluginProcess {
     this.#guarded.child.stderr.setEncoding('utf8').on('data', (text: string) => {
       const recent = this.#tail + text;
       this.#panic ??= /^((?:panic|fatal error): .*)\n/m.exec(recent)?.[1];
-      this.#tail = recent.slice(-LONGEST_LINE);
+      this.#tail = recent.slice(-MAX_LINE_LENGTH);
     });
     void this.#guarded.ended.then(() => {
       this.#alive = false;
       this.#session?.destroy();
-      this.#keeper?.release();
+      this.#relay?.release();
     });
   }
 
@@ -103,31 +103,36 @@ export class PluginProcess {
   }
 
   /** A place for the reply to one call. Undefined if it cannot be kept, as on Windows or without a cache folder. */
-  async openSlot(): Promise<ReplySlot | undefined> {
-    const keeper = await this.#startKeeper();
-    return keeper && this.#socket ? openSlot(this.#socket, this.#env).catch(() => undefined) : undefined;
+  async createReplyFile(): Promise<ReplyFile | undefined> {
+    const relay = await this.#startRelay();
+    return relay && this.#socket ? createReplyFile(this.#socket, this.#env).catch(() => undefined) : undefined;
   }
 
-  /** With a slot, the call goes through the keeper and survives Drystone. */
+  /** With a replyFile, the call goes through the relay and survives Drystone. */
   async call<M extends Method>(
     method: M,
     request: Request<M>,
     signal?: AbortSignal,
-    slot?: ReplySlot,
+    replyFile?: ReplyFile,
   ): Promise<Response<M>> {
-    const reply = await this.callRaw(method, request, signal, slot);
+    const reply = await this.callRaw(method, request, signal, replyFile);
     return decodeMessage<(typeof METHODS)[M][1]>(this.#protocol, METHODS[method][1], reply);
   }
 
-  callRaw<M extends Method>(method: M, request: Request<M>, signal?: AbortSignal, slot?: ReplySlot): Promise<Buffer> {
+  callRaw<M extends Method>(
+    method: M,
+    request: Request<M>,
+    signal?: AbortSignal,
+    replyFile?: ReplyFile,
+  ): Promise<Buffer> {
     const message = encodeMessage<(typeof METHODS)[M][0]>(this.#protocol, METHODS[method][0], request);
     const path = methodPath(this.#protocol, method);
     return this.#wait(async () => {
       try {
-        if (!slot) return await callGrpc(this.#session as ClientHttp2Session, path, message, signal);
-        const keeper = await this.#startKeeper();
-        if (!keeper) throw new GrpcError('its keeper could not be started', 2);
-        return await keeper.call({ path, message, file: fileOf(slot, this.#env), key: slot.key }, signal);
+        if (!replyFile) return await callGrpc(this.#session as ClientHttp2Session, path, message, signal);
+        const relay = await this.#startRelay();
+        if (!relay) throw new GrpcError('its relay could not be started', 2);
+        return await relay.call({ path, message, file: replyPath(replyFile, this.#env), key: replyFile.key }, signal);
       } catch (thrown) {
         throw new Failure(await this.#explain(thrown, signal));
       }
@@ -150,17 +155,17 @@ export class PluginProcess {
     });
   }
 
-  async #startKeeper(): Promise<Keeper | undefined> {
+  async #startRelay(): Promise<Relay | undefined> {
     const { lifeline, child } = this.#guarded;
     if (!lifeline || !this.#socket || !this.#alive) return undefined;
-    if (!this.#keeper?.alive) {
-      this.#keeper = new Keeper(this.#socket, [lifeline, child.stdout, child.stderr]);
+    if (!this.#relay?.alive) {
+      this.#relay = new Relay(this.#socket, [lifeline, child.stdout, child.stderr]);
       // Node stops reading a stream that it has handed to a child.
       for (const output of [child.stdout, child.stderr]) output.resume();
     }
-    const keeper = this.#keeper;
+    const relay = this.#relay;
     const keepAlive = setInterval(() => undefined, START_MS);
-    return (await keeper.ready.finally(() => clearInterval(keepAlive))) ? keeper : undefined;
+    return (await relay.ready.finally(() => clearInterval(keepAlive))) ? relay : undefined;
   }
 
   async #wait<T>(work: () => Promise<T>): Promise<T> {
@@ -173,7 +178,7 @@ export class PluginProcess {
   }
 
   /** How it ended, once all that it printed has been read. */
-  async #lastWords(): Promise<string> {
+  async #awaitExit(): Promise<string> {
     const how = await this.#guarded.ended;
     this.#allRead ??= finished(this.#guarded.child.stderr).catch(() => undefined);
     await Promise.race([this.#allRead, sleep(EXIT_MS, undefined, { ref: false })]);
@@ -185,11 +190,11 @@ export class PluginProcess {
       let printed = '';
       setTimeout(() => reject(new Error('it did not answer')), START_MS).unref();
       this.#guarded.child.stdout.setEncoding('utf8').on('data', (text: string) => {
-        if (printed.length < LONGEST_LINE) printed += text;
+        if (printed.length < MAX_LINE_LENGTH) printed += text;
         const line = /^\d+\|.*(?=\r?\n)/m.exec(printed)?.[0];
         if (line) resolve(line);
       });
-      void this.#lastWords().then((how) => reject(new Error(`it ended with ${how}`)));
+      void this.#awaitExit().then((how) => reject(new Error(`it ended with ${how}`)));
     });
   }
 
@@ -214,7 +219,7 @@ export class PluginProcess {
       return { code: 'provider-error', message: `${subject} failed: ${thrown.message}` };
     }
     const timer = setTimeout(this.#guarded.kill, EXIT_MS);
-    const how = await this.#lastWords();
+    const how = await this.#awaitExit();
     clearTimeout(timer);
     const said = this.#panic ? `It said: ${this.#panic}\n` : '';
     return {

@@ -7,7 +7,7 @@ import type { Path } from '../../core/path.js';
 import { without } from '../../core/prune.js';
 import type { Mapping, Value } from '../../core/value.js';
 import { readDiagnostics } from './read-diagnostics.js';
-import { CAPABILITIES } from './session.js';
+import { CAPABILITIES } from './provider-client.js';
 import type { ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 import { toTyped } from './values/to-typed.js';
@@ -17,9 +17,9 @@ import { isBlank, partsOf, textsIn, withoutAll, type Part } from './values/writa
 const CLASH = /conflict|only one of|cannot be specified/i;
 
 /** The errors that the provider's validation finds in a view. */
-export async function errorsWith(type: ResourceType, inputs: Value): Promise<Diagnostic[]> {
+export async function validationErrors(type: ResourceType, inputs: Value): Promise<Diagnostic[]> {
   const config = encodeValue(type.shape, toTyped(type.shape, inputs));
-  const response = await type.session.call('validate', { type: type.name, config, capabilities: CAPABILITIES });
+  const response = await type.client.call('validate', { type: type.name, config, capabilities: CAPABILITIES });
   return readDiagnostics(response, type, 'invalid-value').filter(isError);
 }
 
@@ -54,7 +54,7 @@ async function settleClash(
     .filter((part) => rankOf(part, references) === lowest)
     .map(async (part) => {
       const fewer = without(inputs, part.path);
-      const errors = (await errorsWith(type, fewer)).length;
+      const errors = (await validationErrors(type, fewer)).length;
       const worth = part.field.deprecated ? 0 : part.value === false ? 1 : 2;
       return { fewer, errors, worth, text: part.path.join('.') };
     });
@@ -71,7 +71,7 @@ async function dropUnnamed(
 ): Promise<Value | undefined> {
   const suspects = blanks.filter(({ path }) => errors.some((problem) => isInside(path, problem.path ?? [])));
   const countErrors = async (parts: readonly Part[]): Promise<number> =>
-    (await errorsWith(type, withoutAll(inputs, parts))).length;
+    (await validationErrors(type, withoutAll(inputs, parts))).length;
   const fewest = await countErrors(suspects);
   if (fewest >= errors.length) return undefined;
   let refused = suspects;
@@ -83,7 +83,7 @@ async function dropUnnamed(
 }
 
 async function dropSome(type: ResourceType, inputs: Value, references: readonly string[]): Promise<Value | undefined> {
-  const errors = await errorsWith(type, inputs);
+  const errors = await validationErrors(type, inputs);
   if (errors.length === 0) return undefined;
   const optional = partsOf(type.shape, inputs).filter(({ field }) => !field.required);
   const named = optional.filter((part) => errors.some((problem) => isAbout(problem, part)));
@@ -105,7 +105,7 @@ async function dropSome(type: ResourceType, inputs: Value, references: readonly 
 }
 
 /** `references` are the ids of the objects that this one depends on. A value that names one was surely written. */
-export async function dropRefused(type: ResourceType, start: Mapping, references: readonly string[]): Promise<Mapping> {
+export async function dropInvalid(type: ResourceType, start: Mapping, references: readonly string[]): Promise<Mapping> {
   const fewer = await dropSome(type, start, references);
-  return fewer === undefined ? start : dropRefused(type, fewer as Mapping, references);
+  return fewer === undefined ? start : dropInvalid(type, fewer as Mapping, references);
 }

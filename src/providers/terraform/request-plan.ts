@@ -1,10 +1,10 @@
 import { formatPath, valueAt, type Path } from '../../core/path.js';
 import { reveal, sameValue, Secret, type Mapping, type Value } from '../../core/value.js';
 import type { ReplaceCause } from '../../plugin/provider-contract.js';
-import type { Checked } from './check-inputs.js';
+import type { CheckedInputs } from './check-inputs.js';
 import type { Message, Response } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
-import { CAPABILITIES } from './session.js';
+import { CAPABILITIES } from './provider-client.js';
 import { send, type ResourceType, type Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { sameTyped } from './values/compare.js';
@@ -17,9 +17,9 @@ export interface PlanResponse extends Omit<Response<'plan'>, 'state'> {
   readonly state: Message<'Dynamic'> | null;
 }
 
-export function askForPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<PlanResponse> {
+export function requestPlan(type: ResourceType, prior: Stored | undefined, config: Value): Promise<PlanResponse> {
   const proposed = propose(type.shape, prior?.state ?? null, config);
-  return type.session.call('plan', {
+  return type.client.call('plan', {
     ...send(type, prior),
     proposed: encodeValue(type.shape, proposed),
     config: encodeValue(type.shape, config),
@@ -29,7 +29,7 @@ export function askForPlan(type: ResourceType, prior: Stored | undefined, config
 
 /** Providers also list paths that have not changed, and `id` along with any other. */
 export function replaceCauses(
-  checked: Pick<Checked, 'shape' | 'inputs'>,
+  checked: Pick<CheckedInputs, 'shape' | 'inputs'>,
   response: Pick<PlanResponse, 'replace'>,
   prior: Value,
   planned: Value,
@@ -54,7 +54,7 @@ export function replaceCauses(
 /** The properties in which the inputs differ from the object, and which the provider cannot change in place. */
 export async function fixedDifferences(type: ResourceType, stored: Stored, inputs: Mapping): Promise<Path[]> {
   const { shape } = type;
-  const response = await askForPlan(type, stored, toTyped(shape, reveal(inputs)));
+  const response = await requestPlan(type, stored, toTyped(shape, reveal(inputs)));
   checkResponse(response, type);
   const causes = replaceCauses({ shape, inputs }, response, stored.state, decodeValue(shape, response.state));
   return causes.map(({ path }) => path);

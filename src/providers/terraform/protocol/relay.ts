@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Stream } from 'node:stream';
 import { GrpcError } from './call-grpc.js';
 
-export interface KeptCall {
+export interface RelayedCall {
   readonly path: string;
   readonly message: Uint8Array;
   readonly file: string;
@@ -12,27 +12,27 @@ export interface KeptCall {
 }
 
 /** Without `call`, it cancels the one with that id. */
-export interface KeeperRequest {
+export interface RelayRequest {
   readonly id: number;
-  readonly call?: KeptCall;
+  readonly call?: RelayedCall;
 }
 
-export type KeeperReply = { readonly id: number } & (
+export type RelayReply = { readonly id: number } & (
   { readonly body: Uint8Array } | { readonly message: string; readonly status: number | undefined }
 );
 
-/** The compiled `keeper-main.ts`, wherever this code runs from. */
+/** The compiled `relay-main.ts`, wherever this code runs from. */
 function program(): string {
   const manifest = createRequire(import.meta.url).resolve('drystone/package.json');
-  return join(dirname(manifest), 'dist/src/providers/terraform/protocol/keeper-main.js');
+  return join(dirname(manifest), 'dist/src/providers/terraform/protocol/relay-main.js');
 }
 
-/** Drystone's end of one provider's keeper. It does not keep Node alive. */
-export class Keeper {
+/** Drystone's end of one provider's relay. It does not keep Node alive. */
+export class Relay {
   /** False if it could not be started. */
   readonly ready: Promise<boolean>;
   readonly #child: ChildProcess;
-  readonly #waiting = new Map<number, (reply: KeeperReply) => void>();
+  readonly #waiting = new Map<number, (reply: RelayReply) => void>();
   #count = 0;
 
   /** `shared` are the watchdog's input and the provider's two outputs. */
@@ -49,10 +49,10 @@ export class Keeper {
     this.ready = new Promise((resolve) => {
       const end = (): void => {
         resolve(false);
-        for (const [id, settle] of this.#waiting) settle({ id, message: 'its keeper ended', status: 2 });
+        for (const [id, settle] of this.#waiting) settle({ id, message: 'its relay ended', status: 2 });
       };
       this.#child.on('error', end).on('exit', end);
-      this.#child.on('message', (reply: KeeperReply | 'ready') =>
+      this.#child.on('message', (reply: RelayReply | 'ready') =>
         reply === 'ready' ? resolve(true) : this.#waiting.get(reply.id)?.(reply),
       );
     });
@@ -62,7 +62,7 @@ export class Keeper {
     return this.#child.connected;
   }
 
-  call(call: KeptCall, signal: AbortSignal | undefined): Promise<Buffer> {
+  call(call: RelayedCall, signal: AbortSignal | undefined): Promise<Buffer> {
     const id = this.#count++;
     const cancel = (): void => void this.#child.send({ id });
     return new Promise((resolve, reject) => {
@@ -77,7 +77,7 @@ export class Keeper {
     });
   }
 
-  /** For when the provider has ended. The keeper leaves once it has reported every call. */
+  /** For when the provider has ended. The relay leaves once it has reported every call. */
   release(): void {
     if (this.#waiting.size > 0) setTimeout(() => this.release(), 50);
     else if (this.#child.connected) this.#child.disconnect();

@@ -2,7 +2,7 @@
  * Runs `work` with a signal that also fires after a while. `AbortSignal.any` will not do: Node 20 may collect a timeout
  * signal that only it refers to, which then never fires.
  */
-export async function withinTime<T>(
+export async function withTimeout<T>(
   milliseconds: number,
   signal: AbortSignal,
   work: (until: AbortSignal) => Promise<T>,

@@ -1,16 +1,16 @@
 /**
- * The keeper: a process of its own that makes a provider's creates and updates, and writes each reply to a file. A reply
- * travels on the caller's connection, so it would be lost with Drystone. If Drystone dies, the keeper lets the running
+ * The relay: a process of its own that makes a provider's creates and updates, and writes each reply to a file. A reply
+ * travels on the caller's connection, so it would be lost with Drystone. If Drystone dies, the relay lets the running
  * calls end. It holds the watchdog's pipe as descriptor 4, so the provider lives for as long, and no longer.
  */
 import { open } from 'node:fs/promises';
 import { connect, Socket } from 'node:net';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
-import { sealReply } from './kept-replies.js';
-import type { KeeperReply, KeeperRequest } from './keeper.js';
+import { encryptReply } from './reply-files.js';
+import type { RelayReply, RelayRequest } from './relay.js';
 
 /** Longer than any provider's own wait for a create. */
-const LONGEST_ALONE_MS = 6 * 3_600_000;
+const ORPHAN_TIMEOUT_MS = 6 * 3_600_000;
 const PROVIDER_OUTPUTS = [5, 6];
 
 const socket = process.argv[2] ?? '';
@@ -27,11 +27,11 @@ async function append(file: string, line: string): Promise<void> {
   }
 }
 
-function answer(reply: KeeperReply | 'ready'): void {
+function answer(reply: RelayReply | 'ready'): void {
   if (process.connected) process.send?.(reply, undefined, {}, () => undefined);
 }
 
-async function serve({ id, call }: KeeperRequest): Promise<void> {
+async function serve({ id, call }: RelayRequest): Promise<void> {
   if (!call) return running.get(id)?.abort();
   const cancel = new AbortController();
   running.set(id, cancel);
@@ -39,23 +39,23 @@ async function serve({ id, call }: KeeperRequest): Promise<void> {
     await append(call.file, `sent ${socket}`);
     const body = await callGrpc(session, call.path, call.message, cancel.signal);
     // A reply that cannot be kept can still be passed on.
-    await append(call.file, sealReply(body, call.key)).catch(() => undefined);
+    await append(call.file, encryptReply(body, call.key)).catch(() => undefined);
     answer({ id, body });
   } catch (thrown) {
     await append(call.file, 'lost').catch(() => undefined);
-    // Any status keeps Drystone from taking a fault of the keeper for a crash of the provider.
+    // Any status keeps Drystone from taking a fault of the relay for a crash of the provider.
     answer({ id, message: (thrown as Error).message, status: thrown instanceof GrpcError ? thrown.status : 2 });
   }
   running.delete(id);
   if (!process.connected && running.size === 0) process.exit();
 }
 
-process.on('message', (request: KeeperRequest) => void serve(request));
+process.on('message', (request: RelayRequest) => void serve(request));
 process.on('disconnect', () => {
   setImmediate(() => running.size === 0 && process.exit());
   // A provider blocks, or dies, if nobody reads what it prints.
   for (const fd of PROVIDER_OUTPUTS) new Socket({ fd, writable: false }).on('error', () => undefined).resume();
   openCall(session, STDIO_PATH, new Uint8Array()).resume();
-  setTimeout(() => process.exit(), LONGEST_ALONE_MS);
+  setTimeout(() => process.exit(), ORPHAN_TIMEOUT_MS);
 });
 answer('ready');

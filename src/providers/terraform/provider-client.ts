@@ -1,18 +1,18 @@
 import type { Mapping } from '../../core/value.js';
 import type { Environment } from './install/request.js';
-import { removeSlots, type ReplySlot } from './protocol/kept-replies.js';
+import { removeReplyFiles, type ReplyFile } from './protocol/reply-files.js';
 import type { Method, Request, Response } from './protocol/messages.js';
 import { PluginProcess, type Launch } from './protocol/plugin-process.js';
 import type { ProviderSchema } from './schema/provider-schema.js';
 
 const IDLE_MS = 3000;
 const GRACE_MS = 10_000;
-const MOST_TYPES_OF_SMALL_PROVIDER = 20;
+const MAX_TYPES_OF_SMALL_PROVIDER = 20;
 
 /** The protocol's client capabilities. */
 export const CAPABILITIES = { writeOnly: true };
 
-export interface Setup {
+export interface ClientSetup {
   /** With its secret marks. */
   readonly config: Mapping;
   readonly configure: (plugin: PluginProcess) => Promise<void>;
@@ -24,21 +24,21 @@ export interface Setup {
  * A provider's process for one configuration. It starts on first need, and again after a crash. Without a
  * configuration it can only validate, and ends when it has been idle for a while.
  */
-export class Session {
+export class ProviderClient {
   readonly launch: Launch;
   readonly schema: ProviderSchema;
   readonly version: string;
   /** The kept replies that nobody will need once this run has recorded its outcomes, by their names. */
-  readonly spent = new Map<string, ReplySlot>();
-  readonly #setup: Setup | undefined;
+  readonly finishedReplies = new Map<string, ReplyFile>();
+  readonly #setup: ClientSetup | undefined;
   readonly #started = new Set<PluginProcess>();
   readonly #validated = new Map<string, Promise<Response<'validate'>>>();
-  #spare: Session | undefined;
+  #spare: ProviderClient | undefined;
   #calls = 0;
   #current: Promise<PluginProcess> | undefined;
   #idle: NodeJS.Timeout | undefined;
 
-  constructor(launch: Launch, schema: ProviderSchema, version: string, setup?: Setup) {
+  constructor(launch: Launch, schema: ProviderSchema, version: string, setup?: ClientSetup) {
     this.launch = launch;
     this.schema = schema;
     this.version = version;
@@ -59,9 +59,9 @@ export class Session {
   }
 
   /** A second process with the same configuration, for calls that might crash it. */
-  spare(): Session {
+  spare(): ProviderClient {
     if (!this.#spare) {
-      this.#spare = new Session(this.launch, this.schema, this.version, this.#setup);
+      this.#spare = new ProviderClient(this.launch, this.schema, this.version, this.#setup);
       this.#spare.#spare = this.#spare;
     }
     return this.#spare;
@@ -84,7 +84,7 @@ export class Session {
     try {
       return await (await this.running()).call(method, request, signal);
     } finally {
-      if (--this.#calls === 0) this.#rest();
+      if (--this.#calls === 0) this.#onIdle();
     }
   }
 
@@ -105,7 +105,7 @@ export class Session {
     plugin: PluginProcess,
     request: Request<'apply'>,
     deadline: AbortSignal,
-    slot?: ReplySlot,
+    replyFile?: ReplyFile,
   ): Promise<Response<'apply'>> {
     const cancel = new AbortController();
     let grace: NodeJS.Timeout | undefined;
@@ -117,7 +117,7 @@ export class Session {
     };
     deadline.addEventListener('abort', giveUp);
     try {
-      return await plugin.call('apply', request, cancel.signal, slot);
+      return await plugin.call('apply', request, cancel.signal, replyFile);
     } finally {
       deadline.removeEventListener('abort', giveUp);
       clearTimeout(grace);
@@ -132,10 +132,11 @@ export class Session {
     this.#current = undefined;
     await Promise.all([...started.map((plugin) => plugin.close()), this.#spare !== this && this.#spare?.close()]);
     // A file that stays behind does no harm.
-    if (this.spent.size > 0) await removeSlots(this.spent.values(), this.launch.env).catch(() => undefined);
+    if (this.finishedReplies.size > 0)
+      await removeReplyFiles(this.finishedReplies.values(), this.launch.env).catch(() => undefined);
   }
 
-  #rest(): void {
+  #onIdle(): void {
     this.#validated.clear();
     if (!this.#setup) this.#idle = setTimeout(() => void this.close(), IDLE_MS).unref();
   }
@@ -146,7 +147,7 @@ export class Session {
 
   /** Go collects garbage whenever its heap has doubled, which takes a small provider a quarter of its time. */
   #tuning(): Environment {
-    return this.schema.resources.names().length <= MOST_TYPES_OF_SMALL_PROVIDER ? { GOGC: '300' } : {};
+    return this.schema.resources.names().length <= MAX_TYPES_OF_SMALL_PROVIDER ? { GOGC: '300' } : {};
   }
 
   async #start(): Promise<PluginProcess> {

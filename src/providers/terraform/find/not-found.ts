@@ -6,7 +6,7 @@ const OTHER_CAUSE =
   /^.*(parsing|unexpected format)|dial tcp|no such (host|file)|(refresh\w*|retriev\w*|valid|get) (cached )?credentials|(fetch|acquire|obtain\w*) .{0,20}token/i;
 
 /** True if an import or a lookup failed because there is no such object. Providers say that only in words. */
-export function saysMissing(problems: readonly Diagnostic[]): boolean {
+export function isNotFound(problems: readonly Diagnostic[]): boolean {
   const said = problems.map(({ message, hint = '' }) => `${message}\n${hint}`).join('\n');
   return NOT_FOUND.test(said) && !OTHER_CAUSE.test(said);
 }

@@ -1,6 +1,6 @@
 /**
  * The file in which the reply to one call is kept. Its first line is the provider's socket, written before the intent.
- * The keeper adds `sent` before the call goes out, and then the encrypted reply, or `lost`. The key is in the intent
+ * The relay adds `sent` before the call goes out, and then the encrypted reply, or `lost`. The key is in the intent
  * alone, so the file is worthless once that has been closed.
  */
 import { createCipheriv, createDecipheriv, randomBytes, randomUUID } from 'node:crypto';
@@ -11,7 +11,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { cacheFolder } from '../install/cache-folder.js';
 import type { Environment } from '../install/request.js';
 
-export interface ReplySlot {
+export interface ReplyFile {
   readonly name: string;
   /** In base64. It encrypts one message, so the nonce can be fixed. */
   readonly key: string;
@@ -21,25 +21,25 @@ const FORMAT = 'v1';
 const NONCE = Buffer.alloc(12);
 const TAG_BYTES = 16;
 const POLL_MS = 200;
-const KEPT_MS = 30 * 24 * 3_600_000;
+const MAX_AGE_MS = 30 * 24 * 3_600_000;
 
 const folderOf = (env: Environment): string => join(cacheFolder(env), 'replies');
-export const fileOf = ({ name }: ReplySlot, env: Environment): string => join(folderOf(env), name);
+export const replyPath = ({ name }: ReplyFile, env: Environment): string => join(folderOf(env), name);
 
-export async function openSlot(socket: string, env: Environment): Promise<ReplySlot> {
-  const slot = { name: randomUUID(), key: randomBytes(32).toString('base64') };
+export async function createReplyFile(socket: string, env: Environment): Promise<ReplyFile> {
+  const replyFile = { name: randomUUID(), key: randomBytes(32).toString('base64') };
   await mkdir(folderOf(env), { recursive: true, mode: 0o700 });
-  await writeFile(fileOf(slot, env), `${FORMAT} ${socket}\n`, { mode: 0o600 });
-  return slot;
+  await writeFile(replyPath(replyFile, env), `${FORMAT} ${socket}\n`, { mode: 0o600 });
+  return replyFile;
 }
 
-export function sealReply(reply: Uint8Array, key: string): string {
+export function encryptReply(reply: Uint8Array, key: string): string {
   const cipher = createCipheriv('aes-256-gcm', Buffer.from(key, 'base64'), NONCE);
   return Buffer.concat([cipher.update(reply), cipher.final(), cipher.getAuthTag()]).toString('base64');
 }
 
 /** Undefined if the line is not a whole reply. */
-function unsealReply(line: string, key: string): Buffer | undefined {
+function decryptReply(line: string, key: string): Buffer | undefined {
   const bytes = Buffer.from(line, 'base64');
   try {
     const decipher = createDecipheriv('aes-256-gcm', Buffer.from(key, 'base64'), NONCE, { authTagLength: TAG_BYTES });
@@ -58,21 +58,21 @@ function isListening(path: string): Promise<boolean> {
 
 /** Waits while the provider that has the call is alive. Undefined if there is no reply on this computer. */
 export async function awaitReply(
-  slot: ReplySlot,
+  replyFile: ReplyFile,
   env: Environment,
   signal: AbortSignal,
   onWait: () => void,
 ): Promise<Buffer | 'never-sent' | undefined> {
   const read = async (): Promise<string[]> =>
-    (await readFile(fileOf(slot, env), 'utf8').catch(() => '')).split('\n').slice(0, -1);
+    (await readFile(replyPath(replyFile, env), 'utf8').catch(() => '')).split('\n').slice(0, -1);
   for (let polls = 0; !signal.aborted; polls++) {
     const [head, sent, last] = await read();
     if (!head?.startsWith(`${FORMAT} `)) return undefined;
-    if (last !== undefined) return unsealReply(last, slot.key);
+    if (last !== undefined) return decryptReply(last, replyFile.key);
     if (!(await isListening((sent ?? head).replace(/^\S+ /, '')))) {
       // It may have written the reply and ended between the two looks.
       const [, sentSince, reply] = await read();
-      return sentSince === undefined ? 'never-sent' : unsealReply(reply ?? '', slot.key);
+      return sentSince === undefined ? 'never-sent' : decryptReply(reply ?? '', replyFile.key);
     }
     if (polls === 1) onWait();
     await sleep(POLL_MS);
@@ -81,10 +81,10 @@ export async function awaitReply(
 }
 
 /** Removes the given files, and those that killed runs left long ago. */
-export async function removeSlots(slots: Iterable<ReplySlot>, env: Environment): Promise<void> {
-  for (const slot of slots) await rm(fileOf(slot, env), { force: true });
+export async function removeReplyFiles(replyFiles: Iterable<ReplyFile>, env: Environment): Promise<void> {
+  for (const replyFile of replyFiles) await rm(replyPath(replyFile, env), { force: true });
   for (const name of await readdir(folderOf(env))) {
     const file = join(folderOf(env), name);
-    if (Date.now() - (await stat(file)).mtimeMs > KEPT_MS) await rm(file, { force: true });
+    if (Date.now() - (await stat(file)).mtimeMs > MAX_AGE_MS) await rm(file, { force: true });
   }
 }

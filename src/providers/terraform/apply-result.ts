@@ -41,7 +41,7 @@ function fault({ name }: ResourceType, what: string): Diagnostic {
  * After a failed update, providers on the older SDK return the plan as if it were achieved. Only their id, the parts
  * of it, and what they compute can be believed. The next read finds the rest, and what no read shows is tried again.
  */
-function believable({ shape }: ResourceType, before: Stored, after: Stored): Stored {
+function confirmedPart({ shape }: ResourceType, before: Stored, after: Stored): Stored {
   const id = valueAt(after.state, ['id']);
   const isRenamed = typeof id === 'string' && id !== valueAt(before.state, ['id']);
   const state = mapChildren(after.state, (value, name) => {
@@ -52,13 +52,13 @@ function believable({ shape }: ResourceType, before: Stored, after: Stored): Sto
   return { ...after, state, identity: isRenamed ? undefined : after.identity };
 }
 
-export function judgeReply(call: SentCall, response: Response<'apply'>): ApplyResult {
+export function toApplyResult(call: SentCall, response: Response<'apply'>): ApplyResult {
   const { type, before, prior, planned, writeOnly } = call;
-  const { shape, session } = type;
+  const { shape, client } = type;
   const received = receive(type, response, before);
   const secrets = secret(writeOnly);
   const all = redactProblems(readDiagnostics(response, { ...type, inputs: planned?.inputs }, 'provider-error'), [
-    session.config,
+    client.config,
     secretsOf(prior),
     planned?.inputs ?? null,
     planned?.outputs ?? null,
@@ -86,7 +86,7 @@ export function judgeReply(call: SentCall, response: Response<'apply'>): ApplyRe
     return { outcome: 'done', object: realObjectOf(type, after, description), inexact: response.legacy };
   if (!prior || !before) return { outcome: 'partial', object: realObjectOf(type, after, description), problems };
 
-  const kept = response.legacy ? believable(type, before, after) : after;
+  const kept = response.legacy ? confirmedPart(type, before, after) : after;
   const achieved = followDrift(shape, reveal(prior.inputs), toView(shape, before.state), toView(shape, kept.state));
   const inputs = markSecrets(shape, markSecrets(shape, achieved ?? {}, prior.inputs), planned.inputs) as Mapping;
   return {
