@@ -11,6 +11,7 @@ export async function importTerraform({ api, flags, project, terminal }: Context
     ...project,
     file: flags.fromTerraform ?? '',
     stack: flags.stack,
+    takeOver: flags.takeOver,
     config: configOverrides(flags),
     signal: terminal.signal,
   });

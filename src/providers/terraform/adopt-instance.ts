@@ -24,7 +24,10 @@ export interface StateInstance {
 
 export interface Adopted extends Omit<Selection, 'inputs'> {
   readonly object: RealObject;
-  /** What the provider still misses in `properties`, such as a write-only value, which no state holds. */
+  /**
+   * What the provider finds wrong with `properties`. For example, a state file never holds a required
+   * write-only value.
+   */
   readonly warnings: readonly Diagnostic[];
 }
 

@@ -29,7 +29,7 @@ export interface Receipt {
 
 interface Prepared extends SentCall {
   readonly message: Request<'apply'>;
-  /** The typed config, if the object is created with a mark that has to come off again. */
+  /** The typed config without the `markObjects` tag. It is set only if the create adds that tag. */
   readonly unmarked?: Value;
 }
 
@@ -73,7 +73,7 @@ async function prepare(client: ProviderClient, request: ApplyRequest): Promise<P
   const notes = planned.private && unseal<PrivatePlan>(planned.private);
   const config = { msgpack: fromBase64(notes?.config) };
   const typed = decodeValue(type.shape, config);
-  // Some providers would accept an unknown, and make something of it.
+  // Some providers would accept an unknown value and treat it as a real one.
   if (!notes || containsUnknown(typed)) {
     throw new Failure({
       code: 'not-known-yet',
@@ -96,7 +96,7 @@ async function prepare(client: ProviderClient, request: ApplyRequest): Promise<P
   return { ...known, message };
 }
 
-/** If this fails the tag stays, and the next plan shows its removal. */
+/** Removes the `markObjects` tag with an update. If that fails, the tag stays and the next plan shows its removal. */
 async function removeMark(
   call: Prepared,
   config: Value,

@@ -13,7 +13,7 @@ import { markSecrets } from './values/mark-secrets.js';
 import { toView } from './values/to-view.js';
 import { followDrift } from './values/track-inputs.js';
 
-/** How Go's HTTP clients say that a request went out and no clear answer came back. */
+/** The errors with which Go's HTTP clients report a request that was sent but got no clear answer. */
 const UNANSWERED =
   /connection reset by peer|(: |unexpected )EOF\b|context deadline exceeded|(context|request) canceled|Client\.Timeout|StatusCode: 50[024]\b/;
 
@@ -27,7 +27,7 @@ export interface SentCall {
   readonly planned: Pick<PlannedObject, 'inputs' | 'outputs'> | undefined;
   /** The write-only values, which are secret. */
   readonly writeOnly: Value;
-  /** It was asked to stop, so it may have had its effect whatever it answers. */
+  /** The provider was asked to stop, so the call may have taken effect even if it reports an error. */
   readonly cutShort?: boolean;
   readonly onWarning?: (message: string) => void;
 }
@@ -38,8 +38,9 @@ function fault({ name }: ResourceType, what: string): Diagnostic {
 }
 
 /**
- * After a failed update, providers on the older SDK return the plan as if it were achieved. Only their id, the parts
- * of it, and what they compute can be believed. The next read finds the rest, and what no read shows is tried again.
+ * After a failed update, providers on the older SDK return the planned state as if it had been applied. This
+ * keeps only the id, the attributes that are part of it, and the computed attributes. The next read finds any
+ * other change.
  */
 function confirmedPart({ shape }: ResourceType, before: Stored, after: Stored): Stored {
   const id = valueAt(after.state, ['id']);

@@ -1,4 +1,4 @@
-/** Inside this adapter a problem is thrown as a `Failure`, whose text may quote secrets. These redact it on its way out. */
+/** This adapter throws problems as a `Failure`, whose text may quote secrets. These functions catch and redact it. */
 import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { Redactor } from '../../core/redaction.js';
 import type { Value } from '../../core/value.js';

@@ -21,7 +21,7 @@ export interface CheckedInputs {
 
 export interface UncheckedInputs extends Pick<CheckedInputs, 'name' | 'shape'> {
   readonly written: Mapping;
-  /** Those of the shape's inputs if left out. */
+  /** The default is the declarations of the shape's inputs. */
   readonly declarations?: Declarations;
   /** More values whose secrets a message must not quote. */
   readonly secrets: readonly Value[];
@@ -33,7 +33,10 @@ export function onWrittenPaths(problems: readonly Diagnostic[], written: Mapping
   );
 }
 
-/** Does `work` with properties that fit their schema, since a provider blames itself for any that do not. */
+/**
+ * Checks the properties against their schema, and then runs `work`. A provider would report a mismatch as a bug
+ * of its own.
+ */
 export async function withInputs<T>(
   unchecked: UncheckedInputs,
   work: (checked: CheckedInputs) => Promise<T>,

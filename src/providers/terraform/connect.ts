@@ -21,12 +21,12 @@ import { CAPABILITIES, ProviderClient } from './provider-client.js';
 import { resourceType, secretsOf, type ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 
-/** Providers switch features on by the version of Terraform. This is the first with write-only attributes. */
+/** Providers enable features according to Terraform's version. This is the first version with write-only attributes. */
 const TERRAFORM_VERSION = '1.11.0';
 
 export interface TerraformConnection extends Connection {
   sameObject: NonNullable<Connection['sameObject']>;
-  /** As the provider's `adopt`, but it plans too, and so leaves out the properties that have their default. */
+  /** Like the provider's `adopt`, but it can plan, so it also leaves out the properties that have their default. */
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
 
@@ -37,7 +37,7 @@ async function configure(plugin: PluginProcess, checked: CheckedInputs, signal: 
   return [...early, ...checkResponse(await plugin.call('configure', request, signal), checked)];
 }
 
-/** For work whose failure only means that a fact is not known. The call that follows it reports the cause. */
+/** Returns undefined if `work` fails, which means that the fact is not known. The next call will report the cause. */
 async function unlessFailed<T>(work: () => Promise<T>): Promise<T | undefined> {
   const result = await catchFailure([], work);
   return result.ok ? result.value : undefined;
@@ -87,7 +87,10 @@ function connectionOf(
   };
 }
 
-/** Starts a process of its own, since a provider holds one configuration. `offline` is the client that has none. */
+/**
+ * Starts a new process, because a provider process holds only one configuration. `offline` is the unconfigured
+ * client.
+ */
 export function connect(
   offline: ProviderClient,
   written: Mapping,

@@ -1,4 +1,7 @@
-/** Only a plan shows what the defaults are, so all of this needs a provider that is configured. */
+/**
+ * Leaves default values out of imported properties. Only a plan shows the defaults, so the provider must be
+ * configured.
+ */
 import { isError } from '../../core/diagnostic.js';
 import { valueAt } from '../../core/path.js';
 import type { Mapping, Value } from '../../core/value.js';
@@ -22,15 +25,15 @@ export async function changesOf(type: ResourceType, stored: Stored, inputs: Valu
 }
 
 /**
- * A plan keeps what is computed whether it is written or not, so it cannot show that such a value is a default. Inside
- * a block only blanks are tried, since the whole block may be computed.
+ * A plan keeps a computed value whether or not the program writes it, so it cannot show that the value is a
+ * default. Inside a block only empty values are tried, because the whole block may be computed.
  */
 function mayBeDefault({ path, field, value }: Part): boolean {
   if (field.form !== 'value' || field.required) return false;
   return field.computed ? value === '' : path.length === 1 || isBlank(value);
 }
 
-/** Leaves out each value without which the provider plans the same. */
+/** Leaves out each value whose absence does not change the plan. */
 export async function dropDefaults(type: ResourceType, stored: Stored, start: Mapping): Promise<Mapping> {
   const candidates = partsOf(type.shape, start).filter(mayBeDefault);
   const blanks = candidates.filter(({ value }) => isBlank(value));

@@ -1,6 +1,6 @@
 /**
- * State holds values that may not be written together, such as a zone's name and its id, and blanks that a program may
- * not write at all. The provider's validation tells which they are.
+ * Leaves out the imported values that the provider's validation rejects. State may hold values that conflict,
+ * such as a zone's name and its id, and empty values that a program may not write.
  */
 import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import type { Path } from '../../core/path.js';
@@ -13,7 +13,7 @@ import { encodeValue } from './values/codec.js';
 import { toTyped } from './values/to-typed.js';
 import { isBlank, partsOf, textsIn, withoutAll, type Part } from './values/writable-part.js';
 
-/** How providers say that a value is good in itself, and clashes with another. */
+/** The words with which providers report that two valid values conflict. */
 const CLASH = /conflict|only one of|cannot be specified/i;
 
 /** The errors that the provider's validation finds in a view. */
@@ -36,7 +36,10 @@ function isPartOfClash(problem: Diagnostic, part: Part): boolean {
   return isAbout(problem, part) || names.some((each) => each.replaceAll('.0.', '.') === name);
 }
 
-/** Of the values that clash, those go first that a program is least likely to have written. */
+/**
+ * Ranks conflicting values. The one that a program is least likely to have written has the lowest rank and is
+ * dropped first.
+ */
 function rankOf({ field, value }: Part, references: readonly string[]): number {
   if (textsIn(value).some((text) => references.includes(text))) return 2;
   return field.computed || field.form === 'block' || value === false ? 0 : 1;
@@ -62,7 +65,10 @@ async function settleClash(
   return tried.sort((a, b) => a.errors - b.errors || a.worth - b.worth || (a.text < b.text ? 1 : -1))[0]?.fewer;
 }
 
-/** An error inside a set names only the set, and some name nothing, so the blanks there are tried one by one. */
+/**
+ * An error inside a set names only the set, and some errors have no path. So the empty values there are tried
+ * one by one.
+ */
 async function dropUnnamed(
   type: ResourceType,
   inputs: Value,
@@ -95,7 +101,7 @@ async function dropSome(type: ResourceType, inputs: Value, references: readonly 
   const clashes = errors.filter((problem) => CLASH.test(textOf(problem)));
   const clashing = optional.filter((part) => clashes.some((problem) => isPartOfClash(problem, part)));
   const blanks = optional.filter(({ value }) => isBlank(value));
-  // A value that is wrong in itself goes only if the provider fills it in again. Otherwise the user has to see it.
+  // An invalid value is dropped only if the provider computes it again. Otherwise the user has to see it.
   const computed = named.filter(({ field }) => field.computed);
   return (
     (await settleClash(type, inputs, clashing, references)) ??

@@ -12,8 +12,8 @@ const HOLDS_DIGEST = /hash|sha\d|sum$|digest|print|etag|commit|revision|version|
 const HOLDS_DOCUMENT = /(^|_)(data|script|body|pem)$/;
 
 /**
- * The values that are, or may be, a hash of what was written. A plan proves it, since the provider hashes the value
- * once more. It proves nothing if an older provider made the hash, and `isOlder` says that one wrote the state.
+ * Finds the values that may be a hash of what the program wrote. A plan proves it, because the provider hashes
+ * the value again. If an older provider wrote the state (`isOlder`), the plan proves nothing.
  */
 export async function findHashes(
   type: ResourceType,

@@ -47,7 +47,7 @@ interface Pair {
 }
 
 const OWN_FIELDS = new Set(['id', 'arn', 'region', 'tags', 'tags_all', 'timeouts']);
-/** So many types have these that they show no likeness. */
+/** These fields are too common to show that two types are related. */
 const COMMON_FIELDS = new Set([...OWN_FIELDS, 'name', 'description', 'location', 'type']);
 
 /** The keywords of the child's type that follow the parent's noun, or else those that the parent's type lacks. */
@@ -147,12 +147,15 @@ function mayOwn(pair: Pair, name: string, field: Field): boolean {
     // A network rule with `egress: false` is no part of `egress`.
     return child.attributes[name] !== false && (isCalledAfter(pair, name) || addsItem(pair, name, shape.item));
   }
-  // A second address range of a network is called after its first, but it is an object of its own.
+  // A network's second address range has a name like its first, but it is a separate object.
   const value = view[name] ?? null;
   return isCalledAfter(pair, name) && (sharesId || isBlank(value) || isMadeBy(value, child));
 }
 
-/** Words of the child's topic count most, then those of its settings. Other words count against the field. */
+/**
+ * Scores how well a field's name fits the child. Words of its topic count most, then words of its settings.
+ * Other words lower the score.
+ */
 function likeness(pair: Pair, name: string): number {
   const others = pair.settings.flatMap(([key]) => wordsOf(key));
   const scores = wordsOf(name).map((word) => (pair.topic.includes(word) ? 10 : others.includes(word) ? 7 : -1));
@@ -172,8 +175,8 @@ function ownedBy(pair: Pair, fields: readonly (readonly [string, Field])[]): str
 }
 
 /**
- * The fields of an object that show what another resource sets. That is one of its children, or one of its
- * `dependants`, whose id no program can have given it, since the dependant was made later.
+ * Finds the fields of an object that show what another resource sets. That resource is one of its children or
+ * `dependants`. A dependant was made later, so no program can have written its id.
  */
 export function findMirrors(
   type: ResourceType,

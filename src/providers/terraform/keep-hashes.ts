@@ -8,8 +8,9 @@ import { decodeValue, encodeValue } from './values/codec.js';
 const isDigest = (value: Value | undefined): boolean => typeof value === 'string' && /^[\da-f]{40,128}$/.test(value);
 
 /**
- * A provider on the older SDK may store a hash of an attribute. `ignoreChanges` gives it that hash back, and it would
- * hash it again and see a change. It is then asked once more, as if state had the second hash.
+ * A provider on the older SDK may store a hash in place of an attribute. With `ignoreChanges` that hash is sent
+ * back as the config, so the provider hashes it again and plans a change. To avoid that, this plans once more
+ * with the second hash in the prior state.
  */
 export async function planKeepingHashes(
   shape: ObjectShape,

@@ -12,13 +12,13 @@ import { markSecrets } from './values/mark-secrets.js';
 import { toView } from './values/to-view.js';
 import { isBlank, textsIn, writablePart } from './values/writable-part.js';
 
-/** Schemas call these settable, but they are there to be read. */
+/** Schemas mark these as settable, but programs only read them. */
 const READ_ONLY = new Set(['id', 'tags_all', 'arn', 'etag']);
 
 /** What the other resources of a state file tell about one object. */
 export interface Relations {
   readonly children: readonly Child[];
-  /** The objects that depend on it, and whose ids it shows all the same. */
+  /** The objects that depend on this one, although its attributes hold their ids. */
   readonly dependants: readonly Child[];
   /** The ids of the objects that it depends on directly. */
   readonly references: readonly string[];
@@ -37,11 +37,11 @@ export interface Selection {
   readonly mirrors: readonly string[];
   /** The mirrors that were left out although they have items that no other resource accounts for. */
   readonly unowned: readonly string[];
-  /** Where state has only a hash of the value. */
+  /** The paths at which state has only a hash of the value. */
   readonly hashes: readonly Path[];
 }
 
-/** What S3 gives every bucket in its deprecated fields. Writing it would only bring warnings. */
+/** True for the default that S3 gives every bucket in a deprecated field. Writing it would only cause warnings. */
 function isBucketDefault(name: string, value: Value): boolean {
   const texts = textsIn(value).filter(Boolean);
   if (name === 'grant') return isList(value) && value.length === 1 && texts.includes('FULL_CONTROL');
@@ -74,7 +74,7 @@ const omit = (inputs: Mapping, paths: readonly Path[]): Mapping =>
 /** True if the provider leaves a setting as it is when the program does not write it. */
 async function isLeftAlone(type: ResourceType, stored: Stored, inputs: Mapping, name: string): Promise<boolean> {
   const field = type.shape.fields.get(name);
-  // A block is deprecated in favour of a resource of its own, and must then give way to that.
+  // A deprecated block has been replaced by a separate resource, so the provider must leave it alone.
   if (field?.computed || field?.deprecated) return true;
   if (!type.client.configured || !Object.hasOwn(inputs, name)) return false;
   return (await changesOf(type, stored, without(inputs, [name])))?.includes(name) === false;
@@ -85,7 +85,7 @@ function ownItems(inputs: Mapping, { name, owners }: Mirror): Value[] {
   return isList(items) ? items.filter((item) => !owners.some((owner) => isMadeBy(item, owner))) : [];
 }
 
-/** Of a block that parent and children both add to, the parent writes the items that no child has made. */
+/** If both the parent and its children add to a block, the parent writes only the items that no child has made. */
 function withOwnItems(inputs: Mapping, mirror: Mirror): Mapping {
   const own = ownItems(inputs, mirror);
   return own.length > 0 ? { ...inputs, [mirror.name]: own } : omit(inputs, [[mirror.name]]);
@@ -98,8 +98,8 @@ function inventedBlocks(inputs: Mapping, older: Mapping): Path[] {
 }
 
 /**
- * A configured provider gives fewer inputs. `older` has the attributes as they were before their upgrade, if an older
- * version of the type's schema wrote them.
+ * Chooses the inputs to write. A configured provider can also leave out defaults. If the state had an older
+ * schema version, `older` holds the attributes from before the upgrade.
  */
 export async function selectInputs(
   type: ResourceType,

@@ -20,7 +20,7 @@ import { tidyInputs } from './values/tidy-inputs.js';
 export interface TerraformProvider extends Provider {
   readonly version: string;
   connect(config: Mapping, context: ProviderContext): Promise<Answer<TerraformConnection>>;
-  /** As a connection's, with no settings or network. */
+  /** Like a connection's `sameObject`, but it needs no settings or network. */
   readonly sameObject: TerraformConnection['sameObject'];
   /** Turns an instance from a Terraform state file into an object and its properties, with no settings or network. */
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
@@ -74,7 +74,7 @@ function providerOf(offline: ProviderClient): TerraformProvider {
   };
 }
 
-/** It starts the binary only if the schema is not in the cache. */
+/** Opens an installed provider. The binary is started only if its schema is not in the cache. */
 function openLocated(
   { source, dir, env }: LocateRequest,
   { binary, version, cacheKey }: LocatedProvider,

@@ -40,7 +40,7 @@ export interface PrivatePlan {
   readonly config: string | undefined;
   readonly private: string | undefined;
   readonly identity: string | undefined;
-  /** The create is to put the object's mark into its tags. */
+  /** True if the create must put the object's mark into its tags. */
   readonly marked?: boolean | undefined;
 }
 
@@ -99,7 +99,7 @@ function isPlain(shape: Shape): boolean {
     : /^(string|number|bool)$/.test(shape.kind);
 }
 
-/** A provider that is not configured cannot plan, so nothing is promised but the simple values that were given. */
+/** An unconfigured provider cannot plan, so every output is unknown except the simple values that the program gives. */
 function decideOffline({ shape, inputs }: CheckedInputs, stored: Value, prior: RealObject | undefined): Decision {
   if (prior && !containsUnknown(stored) && sameValue(stored, prior.inputs)) {
     return { action: 'none', replaceCauses: [], outputs: prior.outputs, warnings: [] };

@@ -13,22 +13,22 @@ const MAX_TYPES_OF_SMALL_PROVIDER = 20;
 export const CAPABILITIES = { writeOnly: true };
 
 export interface ClientSetup {
-  /** With its secret marks. */
+  /** The provider's settings, with their secret marks. */
   readonly config: Mapping;
   readonly configure: (plugin: PluginProcess) => Promise<void>;
-  /** Tells of Ctrl-C. */
+  /** It is aborted on Ctrl-C. */
   readonly signal: AbortSignal;
 }
 
 /**
- * A provider's process for one configuration. It starts on first need, and again after a crash. Without a
- * configuration it can only validate, and ends when it has been idle for a while.
+ * Calls a provider with one configuration. Its process starts at the first call, and again after a crash. A
+ * client without a configuration can only validate, and its process exits when it has been idle for a while.
  */
 export class ProviderClient {
   readonly launch: Launch;
   readonly schema: ProviderSchema;
   readonly version: string;
-  /** The kept replies that nobody will need once this run has recorded its outcomes, by their names. */
+  /** The reply files to delete on close, by name. This run records their outcomes, so no later run needs them. */
   readonly finishedReplies = new Map<string, ReplyFile>();
   readonly #setup: ClientSetup | undefined;
   readonly #started = new Set<PluginProcess>();
@@ -88,7 +88,10 @@ export class ProviderClient {
     }
   }
 
-  /** Resources with equal properties share one answer. It is kept only while calls are running, so never for a later plan. */
+  /**
+   * Resources with equal properties share one response. The cache is cleared when no call is running, so a
+   * later plan never uses it.
+   */
   validate(type: string, msgpack: Uint8Array): Promise<Response<'validate'>> {
     const key = `${type} ${Buffer.from(msgpack).toString('latin1')}`;
     const response =
@@ -98,8 +101,8 @@ export class ProviderClient {
   }
 
   /**
-   * A call that is given up when `deadline` fires. Stop lets the provider say what it has made so far, but it ends
-   * every call of the process, so a call that is not alone is cancelled instead.
+   * Applies a change, and gives up when `deadline` fires. Stopping the provider lets it report what it has made
+   * so far, but ends all of its calls. So if other calls are running, only this one is cancelled.
    */
   async applyUntil(
     plugin: PluginProcess,
@@ -145,7 +148,10 @@ export class ProviderClient {
     for (const plugin of this.#started) plugin.stop();
   };
 
-  /** Go collects garbage whenever its heap has doubled, which takes a small provider a quarter of its time. */
+  /**
+   * By default, a small provider spends a quarter of its time in Go's garbage collector, so this makes that run
+   * less often.
+   */
   #tuning(): Environment {
     return this.schema.resources.names().length <= MAX_TYPES_OF_SMALL_PROVIDER ? { GOGC: '300' } : {};
   }

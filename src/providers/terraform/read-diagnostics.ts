@@ -11,7 +11,7 @@ const WARNING = 2;
 type WithDiagnostics = Partial<Decoded<'DiagnosticsResponse'>>;
 
 export interface Subject {
-  /** A type's name, or words for the provider. */
+  /** The name to use in messages: a type's name, or a phrase such as "the provider aws". */
   readonly name: string;
   readonly shape: Shape;
   /** The view that was sent, with its secret marks. */

@@ -40,13 +40,13 @@ async function refresh(type: ResourceType, before: Stored, signal: AbortSignal):
     : { ...after, state: withoutOldDefaults(before.state, withoutUnknowns(after.state)) };
 }
 
-/** Undefined if it is gone. */
+/** Reads a recorded object. It returns undefined if the object is gone. */
 export async function readObject(
   type: ResourceType,
   prior: RealObject,
   signal: AbortSignal,
 ): Promise<RealObject | undefined> {
-  // Of a create that timed out, only the id is known.
+  // After a create that timed out, only the id is known.
   if (!prior.private) return importObject(type, reveal(prior.id) as string, prior.inputs, signal);
   const { shape } = type;
   const before = await restore(type, prior);
@@ -67,7 +67,7 @@ export function readOutline(type: ResourceType, view: Mapping, signal: AbortSign
 /** What an import names an object by: its id, or the parts of its identity. */
 export type ImportKey = string | Mapping;
 
-/** Undefined if there is no such object, which only the read after the import shows. */
+/** Imports an object and reads it. It returns undefined if there is no such object, which only the read shows. */
 export async function fetchObject(
   type: ResourceType,
   key: ImportKey,
@@ -83,14 +83,14 @@ export async function fetchObject(
   checkResponse(response, type);
   const [found, ...more] = response.imported.filter((each) => each.type === name);
   if (more.length > 0) {
-    const message = `the id ${JSON.stringify(key)} stands for several objects of the type ${name}`;
+    const message = `the id ${JSON.stringify(key)} matches several objects of the type ${name}`;
     throw new Failure({ code: 'import-refused', message, hint: 'Give an id that names one of them.' });
   }
   const outline = found && receive(type, found);
   return outline?.state ? refresh(type, outline, signal) : undefined;
 }
 
-/** The object, with the written inputs changed to what it really has. */
+/** Describes the object by the inputs that the program wrote, changed to the values that it really has. */
 export function describeAs(type: ResourceType, stored: Stored, written: Mapping, fallbackId: string): RealObject {
   const { shape } = type;
   const given = withoutWriteOnly(shape, tidyInputs(shape, written));
@@ -98,7 +98,7 @@ export function describeAs(type: ResourceType, stored: Stored, written: Mapping,
   return realObjectOf(type, stored, { inputs: markSecrets(shape, real ?? {}, given) as Mapping, fallbackId });
 }
 
-/** An id in JSON that has only keys of the type's identity stands for that identity. */
+/** An import id may be the type's identity, written as a JSON object. */
 function keyOf({ client, name }: ResourceType, id: string): ImportKey {
   const fields = client.schema.identities.get(name)?.shape.fields;
   try {

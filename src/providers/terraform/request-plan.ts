@@ -27,7 +27,10 @@ export function requestPlan(type: ResourceType, prior: Stored | undefined, confi
   });
 }
 
-/** Providers also list paths that have not changed, and `id` along with any other. */
+/**
+ * The changes that force a replacement. Providers also list paths that have not changed, and list `id` beside
+ * any other path, so those are dropped.
+ */
 export function replaceCauses(
   checked: Pick<CheckedInputs, 'shape' | 'inputs'>,
   response: Pick<PlanResponse, 'replace'>,

@@ -6,7 +6,10 @@ import { scopeOf } from './facts/naming.js';
 import { catchFailure } from './catch-failure.js';
 import { restore, unseal, type ResourceType, type Stored } from './stored-object.js';
 
-/** Whether two objects with one id are one thing: by a value that is unique everywhere, else by the provider's plan. */
+/**
+ * Tells whether two records with one id are the same real object. It compares a globally unique value if there
+ * is one, and otherwise asks for a plan.
+ */
 export async function sameObject(type: ResourceType, a: RealObject, b: RealObject): Promise<Fact> {
   if (isStateOnly(type.client.launch.source)) return sameValue(a.outputs, b.outputs);
   const unique = ['arn', 'self_link'].find((name) => [a, b].every(({ outputs }) => reveal(outputs[name] ?? null)));
@@ -17,7 +20,8 @@ export async function sameObject(type: ResourceType, a: RealObject, b: RealObjec
 
   const namesParent = (key: string): boolean => type.shape.fields.get(key)?.required || scopeOf(type).includes(key);
   if (!type.client.configured) {
-    // It cannot plan, so any required name counts as fixed. A document, such as a policy, does not.
+    // An unconfigured provider cannot plan, so every required name is taken to be immutable. A document, such as a
+    // policy, is not a name.
     const isName = (key: string): boolean =>
       namesParent(key) && /^[^\s{}]+$/.test(JSON.stringify(reveal(a.inputs[key] ?? {})));
     return Object.keys(a.inputs).some((key) => isName(key) && !sameValue(a.inputs[key], b.inputs[key]))

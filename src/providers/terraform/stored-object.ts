@@ -1,4 +1,7 @@
-/** Whatever must go back to a provider exactly as it came is kept, encrypted, in an object's `private`. */
+/**
+ * Converts between a provider's state and a `RealObject`. The exact state is kept, encrypted, in the object's
+ * `private`.
+ */
 import { Failure } from '../../core/diagnostic.js';
 import { containsUnknown, mapChildren, reveal, secret, UNKNOWN } from '../../core/value.js';
 import type { Json, Mapping, Secret, Value } from '../../core/value.js';
@@ -20,7 +23,7 @@ export interface Stored {
   /** In base64. */
   readonly private?: string | undefined;
   readonly identity?: { readonly version: number; readonly data: Json } | undefined;
-  /** It was found after a create that never answered. The provider did not fail on it, so an update can finish it. */
+  /** True if it was found after a create that never replied. The create did not fail, so an update can finish it. */
   readonly recovered?: boolean | undefined;
   /** The tags with another stack's mark, by attribute. They have been taken out of `state`. */
   readonly hiddenTags?: Mapping | undefined;
@@ -36,7 +39,8 @@ export function resourceType(client: ProviderClient, name: string): ResourceType
   const schema = client.schema.resources.get(name);
   if (schema) return { ...schema, client, name };
   const message = `version ${client.version} of the Terraform provider ${client.launch.source} has no type ${name}`;
-  const hint = 'Use a version of the provider that has it, or let go of the resource with "drystone state forget".';
+  const hint =
+    'Use a version of the provider that has it, or remove the resource from the state with "drystone state forget".';
   throw new Failure({ code: 'provider-error', message, hint });
 }
 
@@ -56,7 +60,7 @@ export function withoutUnknowns(value: Value): Value {
   return value === UNKNOWN ? null : mapChildren(value, withoutUnknowns);
 }
 
-/** What a provider has returned. Its state is null if there is no object. */
+/** Decodes an object that a provider has returned. Its state is null if there is no object. */
 export function receive({ client, name, shape, version }: ResourceType, wire: WireObject, before?: Stored): Stored {
   const schema = client.schema.identities.get(name);
   const data = schema ? decodeValue(schema.shape, wire.identity?.data) : null;
@@ -71,7 +75,7 @@ export function receive({ client, name, shape, version }: ResourceType, wire: Wi
   };
 }
 
-/** The fields of a request that describe the object as it is, or that there is none. */
+/** The request fields that describe the prior object. Its state is null if there is none. */
 export function send(
   { client, name, shape }: ResourceType,
   stored: Stored | undefined,
@@ -110,7 +114,7 @@ export async function upgrade(type: ResourceType, stored: Stored): Promise<Store
   checkResponse(response, { name, shape: type.shape });
   const identity = await upgradeIdentity(type, stored);
   const upgraded = receive(type, { state: response.state, private: fromBase64(stored.private), identity });
-  // A null here would pass for an object that is gone.
+  // A null state would be mistaken for an object that is gone.
   if (upgraded.state !== null)
     return { ...upgraded, state: withoutUnknowns(upgraded.state), hiddenTags: stored.hiddenTags };
   throw new Failure({ code: 'provider-error', message: `${name}: the provider could not read what is in state` });
@@ -119,7 +123,7 @@ export async function upgrade(type: ResourceType, stored: Stored): Promise<Store
 export function restore(type: ResourceType, object: RealObject): Promise<Stored> {
   if (object.private) return upgrade(type, unseal(object.private));
   const message = `this ${type.name} was not recorded through a Terraform provider`;
-  const hint = 'Let go of it with "drystone state forget", and import it.';
+  const hint = 'Remove it from the state with "drystone state forget", and then import it.';
   throw new Failure({ code: 'provider-error', message, hint });
 }
 

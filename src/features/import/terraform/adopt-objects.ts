@@ -33,7 +33,10 @@ export interface Group {
 /** Names that say nothing without the type. */
 const VAGUE = new Set(['this', 'main', 'default']);
 
-/** The path follows Terraform's form, where a single block is a list and a set has another order. In doubt, more is marked. */
+/**
+ * Marks the value at a path as secret. The path is in Terraform's form, where a single block is a list and a
+ * set has another order. If the path is ambiguous, more is marked.
+ */
 function markPath(value: Value, [step, ...rest]: Path): Value {
   if (value === null) return value;
   if (step === undefined || !isMapping(value)) return secret(value);
@@ -82,8 +85,10 @@ function linkGroups(groups: readonly Group[], warnings: Diagnostic[]): void {
     const circular = [...group.needs].filter((other) => cycles.get(other) === cycles.get(group));
     for (const other of circular) group.needs.delete(other);
     if (circular.length === 0) continue;
-    const message = `the recorded dependencies of ${group.first.from} go round in a circle, and those were left out`;
-    warnings.push(warning('import-incomplete', message, { hint: `Add the true ones to dependsOn of ${group.name}.` }));
+    const message = `the recorded dependencies of ${group.first.from} go round in a circle, so they were left out`;
+    warnings.push(
+      warning('import-incomplete', message, { hint: `Add the real dependencies to dependsOn of ${group.name}.` }),
+    );
   }
 }
 
@@ -151,7 +156,7 @@ export async function adoptObjects(all: readonly FileInstance[], adoption: Adopt
   );
   if (failures.length > 0) throw new Failure(failures);
 
-  // Only now are all secrets known, and one resource's may stand in another's text.
+  // All secrets are known only now, and one resource's secret may appear in another's text.
   const groups = adopted.map(({ members, ...group }) => ({
     ...group,
     needs: new Set<Group>(),

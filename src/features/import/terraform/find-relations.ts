@@ -41,7 +41,7 @@ function hasGeneratedId({ attributes: { id, ...others } }: Relative): boolean {
   return typeof id === 'string' && !id.startsWith('arn:') && !Object.values(others).includes(id);
 }
 
-/** An object of an earlier import may own a setting too. Its outputs stand for its attributes. */
+/** An object from an earlier import may own a setting too. Its outputs are used as its attributes. */
 function asRelative({ providerType, key, outputs }: StateObject): Relative {
   return { type: providerType, resource: key, attributes: reveal(outputs) as JsonObject, dependencies: [] };
 }

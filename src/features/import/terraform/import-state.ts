@@ -59,7 +59,7 @@ function specialCases({ instances }: StateFile): Diagnostic[] {
   ];
 }
 
-/** Tells of the real settings that the program does not hold. */
+/** Warns about real settings that were not written into the program. */
 function unwrittenValues(groups: readonly Group[]): Diagnostic[] {
   const members = groups.flatMap((group) => group.members);
   const hashes = members.flatMap(({ object, hashes: paths }) =>
@@ -79,7 +79,7 @@ function unwrittenValues(groups: readonly Group[]): Diagnostic[] {
   ];
 }
 
-/** Two records of one object would let the removal of either delete it. */
+/** Refuses an object that the stack already manages. With two records, removing either one would delete it. */
 async function refuseManaged(groups: readonly Group[], state: State): Promise<void> {
   const known = new Reducer(state);
   for (const { provider, members } of groups) {
@@ -107,7 +107,10 @@ async function refuseMarked(groups: readonly Group[], formerKeys: () => Promise<
   }
 }
 
-/** Plans what is about to be written, without reading the real resources. What it finds, an edit can mend afterwards. */
+/**
+ * Plans the new program without reading the real resources. Its findings are only warnings, because the user
+ * can edit the program afterwards.
+ */
 async function rehearse(
   base: Workspace,
   saving: Saving,

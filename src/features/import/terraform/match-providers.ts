@@ -20,7 +20,7 @@ import type { FileInstance, ProviderUse } from './read-state-file.js';
 export interface MatchedProvider {
   readonly record: ProviderRecord;
   readonly adapter: Pick<TerraformProvider, 'adopt' | 'sameObject'>;
-  /** False if it was not configured, for want of settings. */
+  /** False if it could not be configured because its settings are missing. */
   readonly connected: boolean;
   /** What to add under `providers`, unless the program has it. */
   readonly block: JsonObject | undefined;
@@ -44,7 +44,10 @@ function candidatesFor(program: Program, { source }: ProviderUse): ProviderBlock
   return [source, ...PUBLIC_HOSTS.map((host) => `${host}/${source}`)].flatMap((each) => blocksOf(program, each));
 }
 
-/** The wrong instance could mean the wrong account, so this never guesses between two. */
+/**
+ * Finds the declared provider that fits. It never guesses between two, because the wrong one could mean the
+ * wrong account.
+ */
 function declaredFor(program: Program, use: ProviderUse, uses: readonly ProviderUse[]): ProviderBlock | undefined {
   const { name } = parseSource(use.source);
   const aliases = uses.filter(({ source }) => source === use.source);
@@ -125,7 +128,7 @@ async function declare(
   const block = { source, version, ...(Object.keys(config).length > 0 && { config }) };
   const binding = { name, source, version: provider.version, config };
 
-  // Whatever credentials happen to be around may be another account's, so only a provider that needs none is set up.
+  // Credentials in the environment may be another account's, so only a provider that needs none is configured.
   if (isStateOnly(use.source) || Object.keys(provider.settings).length === 0) {
     const connection = valueOrFail(await context.connections.connect(binding)) as TerraformConnection;
     const record = { ...bind(binding, connection).binding, key: context.newKey() };
@@ -143,7 +146,7 @@ async function declare(
   };
 }
 
-/** By the address that the file has for the configuration. */
+/** Returns the matched providers by the address that each configuration has in the state file. */
 export async function matchProviders(
   all: readonly FileInstance[],
   matching: Matching,

@@ -22,7 +22,7 @@ export interface Destination {
   readonly stackFile: string;
   /** The files that are still to be made. */
   readonly fresh: ReadonlyMap<string, Uint8Array>;
-  /** What the lock file is to gain from the providers that have been loaded. */
+  /** The lock file entries to add for the providers that have been loaded. */
   readonly locks: ReadonlyMap<string, LockEntry>;
 }
 

@@ -19,7 +19,7 @@ export interface ProviderUse {
   /** As the file has it. */
   readonly address: string;
   readonly source: string;
-  /** What tells it from the source's default configuration. Empty for that one. */
+  /** The name that distinguishes it from the provider's default configuration. It is empty for the default one. */
   readonly alias: string;
 }
 
@@ -41,7 +41,7 @@ export interface StateFile {
   readonly instances: readonly FileInstance[];
   /** Sensitive ones are marked. */
   readonly outputs: readonly (readonly [string, Value])[];
-  /** By source, from the Terraform lock file beside it. */
+  /** The provider versions by source, from the Terraform lock file beside the state file. */
   readonly versions: ReadonlyMap<string, string>;
 }
 

@@ -13,7 +13,7 @@ import type { StackBackend } from '../../../deploy/storage/stack-backend.js';
 import { writeChanges, type FileChanges } from '../../../project/file-changes.js';
 import type { Destination } from './open-destination.js';
 
-/** A new project has the sections in its program. One that exists gets them in a new file, which it includes. */
+/** A new project gets the sections in its main file. An existing project gets them in a new file, which it includes. */
 export function programChanges(
   { workspace, programFile, fresh }: Destination,
   sections: Record<string, JsonObject>,
@@ -56,8 +56,8 @@ function stackBytes({ workspace, stackFile, fresh }: Destination, { backend, aft
 }
 
 /**
- * The files go first and the resources last, in one entry: a state that names resources which the program lacks would
- * have them deleted. It gives the files that were written, and warnings.
+ * Writes the files first and then all resources in one state entry, because the next run would delete resources
+ * that the program lacks. It returns the files that were written, and any warnings.
  */
 export async function saveImport(destination: Destination, saving: Saving): Promise<[string[], Diagnostic[]]> {
   const { workspace, stackFile, locks } = destination;

@@ -32,12 +32,12 @@ interface Target {
   readonly group: Group;
   readonly expression: string;
   readonly isSecret: boolean;
-  /** The lowest wins, and a tie between two objects means that it is not plain which is meant. */
+  /** The lowest rank wins. If two objects tie, the reference is ambiguous. */
   readonly rank: number;
   readonly member: Member;
 }
 
-/** Shorter ones, such as `none` or `1`, are equal to other values by chance. */
+/** Shorter texts, such as `none` or `1`, often equal other values by chance. */
 const SHORTEST_ID = 5;
 const SHORTEST_OUTPUT = 16;
 /** The rank of an output that is neither the id nor the ARN. */
@@ -50,7 +50,10 @@ const quote = (text: string): string => (/^[\w ./-]*$/.test(text) ? `'${text}'` 
 const step = (name: string): string =>
   /^[A-Za-z]\w*$/.test(name) && !RESERVED.has(name) ? `.${name}` : `[${quote(name)}]`;
 
-/** By text: the ids and the long or secret outputs that a provider made up. A mirror only repeats what another sets. */
+/**
+ * Indexes the ids, and the long or secret outputs that a provider generated, by their text. Mirrors are left
+ * out, because they repeat what another resource sets.
+ */
 function indexTargets(groups: readonly Group[]): Map<string, Target[]> {
   const targets = new Map<string, Target[]>();
   for (const group of groups) {
@@ -73,8 +76,8 @@ function indexTargets(groups: readonly Group[]): Map<string, Target[]> {
 }
 
 /**
- * An object's own id or ARN goes before another's copy of it. A bucket's policy has the bucket's id, so of several
- * objects with one id the one that needs no other is meant.
+ * An object's own id or ARN is preferred to another object's copy of it. If several objects have one id, as a
+ * bucket and its policy do, the one that depends on none of the others is chosen.
  */
 function choose(all: readonly Target[]): Target | undefined {
   const identities = all.filter(({ rank }) => rank < OTHER_OUTPUT);
@@ -85,7 +88,7 @@ function choose(all: readonly Target[]): Target | undefined {
   return others.some(({ rank, member }) => rank === best?.rank && member !== best.member) ? undefined : best;
 }
 
-/** What the items share stands under `properties`, and the rest under `forEach`. */
+/** Values that all items share go under `properties`, and the rest under `forEach`. */
 function loopOf(items: readonly (readonly [string, Mapping])[]): { forEach: Value; properties: Mapping } {
   const names = [...new Set(items.flatMap(([, item]) => keysOf(item)))];
   const first = items[0]?.[1] ?? {};

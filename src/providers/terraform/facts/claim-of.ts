@@ -15,7 +15,7 @@ import { fileClaim, isLocalFile } from './local-files.js';
 import { namingOf, scopeOf } from './naming.js';
 import { placeFor } from './place-of.js';
 
-/** Where a provider instance keeps its objects. Without a place, only its name tells it from other instances. */
+/** Where a provider instance keeps its objects. If its place is not known, the instance's name is used instead. */
 export interface Scope {
   readonly instance: string;
   readonly place: Place | undefined;

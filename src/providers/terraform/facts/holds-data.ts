@@ -17,7 +17,7 @@ const GLUE_ENDING =
 const CONTENT =
   /^((sensitive_|source_)?content(_base64)?|source|(insecure_)?value|secret_(string|data)|(binary_)?data|item)$/;
 
-/** What they have locked cannot be opened with new ones. */
+/** These count as data, because a new secret cannot open what the old one protected. */
 const GENERATED_SECRETS = new Set(['random_password', 'random_bytes', 'tls_private_key']);
 
 const DATA_KINDS: readonly Value[] = [
@@ -41,7 +41,7 @@ export function holdsData(type: ResourceType, inputs: Mapping): Pick<PlannedObje
   const contentInput = Object.keys(inputs).find((property) => CONTENT.test(property));
   const hints = [...shape.fields].filter(([property, { settable }]) => settable && DATA_PROPERTY.test(property));
   if (GLUE_ENDING.test(name)) return { holdsData: hints.length > 0 && 'unknown' };
-  // An object in a bucket has `force_destroy` too, for the sake of its locks.
+  // An object in a bucket also has `force_destroy`, but only to override its locks.
   const isOnlyContent = hints.every(([property]) => property === 'force_destroy');
   if (contentInput && isOnlyContent) return { holdsData: false, contentInput };
   return { holdsData: hints.length > 0 || shape.fields.get('content')?.settable === true || 'unknown' };

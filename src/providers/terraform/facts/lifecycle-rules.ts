@@ -5,7 +5,7 @@ import type { Mapping, Value } from '../../../core/value.js';
 import type { ReplaceCause } from '../../../plugin/provider-contract.js';
 import { amountOf } from './amount-of.js';
 
-/** One way in which a rule deletes: the conditions that must all hold. One that is blank is no condition. */
+/** The conditions that must all hold for a rule to delete something. An empty condition is ignored. */
 type Deletion = Mapping;
 
 export interface RuleFormat {
@@ -17,10 +17,10 @@ export interface RuleFormat {
 }
 
 const blocksIn = (value: Value | undefined): Mapping[] => [value ?? []].flat().filter(isMapping);
-/** Providers differ in whether a block that stands once is a list. */
+/** Some providers give a single block as a list, and others as a mapping. */
 const blockIn = (value: Value | undefined): Mapping => blocksIn(value)[0] ?? {};
 
-/** A condition for each item, which only an equal item meets. */
+/** Makes one condition for each item. Only an equal item meets it. */
 const allOf = (items: readonly unknown[]): Mapping =>
   Object.fromEntries(items.map((item) => [JSON.stringify(item), true]));
 
@@ -67,13 +67,13 @@ function azureDeletions({ enabled, filters, actions }: Mapping): Deletion[] {
   );
 }
 
-/** An image whose tags an earlier rule selects is safe from the later ones, so each of those is a condition too. */
+/** An image that an earlier rule selects is safe from later rules, so the earlier rules count as conditions too. */
 function ecrDeletions(policy: Value | undefined): Deletion[] {
   let rules: Mapping[];
   try {
     rules = blocksIn(valueAt(JSON.parse(policy as string) as Value, ['rules']));
   } catch {
-    // The provider refuses what is no JSON.
+    // The provider reports invalid JSON itself.
     return [];
   }
   const ordered = rules.toSorted((a, b) => Number(a['rulePriority']) - Number(b['rulePriority']));
@@ -129,7 +129,7 @@ function isBlank(value: Value | undefined): boolean {
   return !value || value === 'ANY' || (isList(value) && value.length === 0);
 }
 
-/** True if all that meets the condition `next` also meets `old`. A list is met by any of its items. */
+/** True if everything that meets the condition `next` also meets `old`. A list is met if any of its items is. */
 function implies(name: string, next: Value | undefined, old: Value): boolean {
   if (isBlank(old) || sameValue(next, old)) return true;
   if (isBlank(next)) return false;
@@ -151,7 +151,7 @@ function hidesBlocks(rules: Value | undefined): boolean {
   return [rules, ...blocks.map(([, block]) => block)].flat().some(isUnknown);
 }
 
-/** Gives a cause unless each deletion of the new rules lies within one of the old. Both objects are views. */
+/** Returns a cause if the new rules delete anything that the old ones did not. Both objects are views. */
 export function widerRules({ property, deletions }: RuleFormat, before: Value, after: Value): ReplaceCause[] {
   const rules = valueAt(after, [property]);
   const path = [property];

@@ -10,7 +10,7 @@ export function isLocalFile({ name }: ResourceType): boolean {
   return name === 'local_file' || name === 'local_sensitive_file';
 }
 
-/** The same as the claim of `local:File`. The id of such a file is a hash of its content, which others may share. */
+/** Gives the same claim as `local:File` does. The id cannot be used, because it is a hash of the content. */
 export function fileClaim(filename: Value | undefined, dir: string): Value {
   const path = reveal(filename ?? null);
   if (typeof path !== 'string') return UNKNOWN;

@@ -10,7 +10,7 @@ export interface Naming {
   readonly name: Path | undefined;
   /** The provider makes up a name where the program gives none. */
   readonly generates: boolean;
-  /** The properties that, in one place, no two objects have in common. Undefined if that is not known. */
+  /** The properties that together identify an object in one account and region. Undefined if they are not known. */
   readonly parts: readonly Path[] | undefined;
   /** The parts are those of the type's identity schema. */
   readonly byIdentity: boolean;
@@ -26,7 +26,10 @@ function fieldsOf(shape: Shape | undefined): ReadonlyMap<string, Field> | undefi
   return view?.kind === 'object' ? view.fields : undefined;
 }
 
-/** `function_name` for `aws_lambda_function`, and `bucket` where there is a `bucket_prefix` to generate it from. */
+/**
+ * Finds the name property, such as `function_name` for `aws_lambda_function`, or `bucket` if there is a
+ * `bucket_prefix`.
+ */
 function nameProperty({ name: type, shape: { fields } }: ResourceType): string | undefined {
   const words = type.split('_');
   const nouns = words.slice(1).map((_, at) => words.slice(at + 1).join('_'));
@@ -47,7 +50,7 @@ function identityParts({ name, shape, client }: ResourceType): string[] | undefi
 
 function findNaming(type: ResourceType): Naming {
   const { fields } = type.shape;
-  // An object of Kubernetes. Types that only patch one have no uid.
+  // A Kubernetes object has a uid in its metadata. The types that only patch an object have none.
   const metadata = fieldsOf(fields.get('metadata')?.shape);
   if (metadata?.has('uid') && metadata.has('name')) {
     const parts = ['namespace', 'name'].filter((key) => metadata.has(key)).map((key) => ['metadata', key]);
@@ -81,7 +84,7 @@ export function isNameGenerated(type: ResourceType, inputs: Value): boolean {
   return generates && name !== undefined && valueAt(inputs, name) === undefined;
 }
 
-/** Properties that may put equal names apart, although an identity schema leaves them out. */
+/** The properties that can distinguish two objects with the same name, although an identity schema leaves them out. */
 export function scopeOf({ shape: { fields } }: ResourceType): string[] {
   const isScope = (key: string, { computed }: Field): boolean =>
     ['project', 'region', 'zone'].includes(key) || (!computed && /(?<!display|friendly)_name$/.test(key));

@@ -4,7 +4,10 @@ import { entriesOf, isMapping, mapChildren, mappingOf, reveal, Secret, secret } 
 import type { Mapping, Value } from '../../../core/value.js';
 import { childShape, viewShape, type Shape } from '../schema/shape.js';
 
-/** The view without what is read-only. Labels that others have added show only in `effective_labels`, which stays. */
+/**
+ * Leaves out the read-only values. `effective_labels` stays, because labels that were added outside show only
+ * there.
+ */
 export function settingsIn(whole: Shape, view: Value): Value {
   if (view instanceof Secret) return secret(settingsIn(whole, view.reveal()));
   const shape = viewShape(whole);
@@ -32,7 +35,7 @@ export function originIn(shape: Shape, outputs: Mapping): Mapping {
   ];
   for (const [name, { settable }] of fields) {
     if (!settable && UNIQUE_ID.test(name)) marks.push([name, textAt(name)]);
-    // Versions of a provider write one time in different ways.
+    // Different versions of a provider format the same time differently.
     if (!settable && CREATION_TIME.test(name))
       marks.push([name, Math.max(0, Math.floor(Date.parse(textAt(name)) / 1000))]);
   }

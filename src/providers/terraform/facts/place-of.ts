@@ -1,4 +1,4 @@
-/** Asks a provider where it points, through the data sources that say so. */
+/** Finds the account, region or project that a provider uses, by reading its data sources. */
 import { Failure } from '../../../core/diagnostic.js';
 import { valueAt } from '../../../core/path.js';
 import { entriesOf, isMapping, mappingOf, reveal, type Mapping } from '../../../core/value.js';
@@ -18,7 +18,8 @@ const QUESTIONS: Readonly<Record<string, Readonly<Record<string, Question>>>> = 
   azurerm: { subscription: ['azurerm_client_config', {}, 'subscription_id'] },
   google: GOOGLE,
   'google-beta': GOOGLE,
-  // A cluster has no id. That of its own namespace lasts as long as it does, whatever its address.
+  // A cluster has no id, so the uid of `kube-system` stands in for one. It stays the same if the cluster's address
+  // changes.
   kubernetes: { cluster: ['kubernetes_namespace_v1', { metadata: { name: 'kube-system' } }, 'metadata.uid'] },
   local: {},
 };
@@ -35,7 +36,10 @@ function bypassesSts({ config, launch: { env } }: ProviderClient): boolean {
   return services.length > 0 && !services.includes('sts') && !env['AWS_ENDPOINT_URL'];
 }
 
-/** Undefined if there is no way to ask, or no answer. Half a place would hide a change in the other half. */
+/**
+ * Returns undefined unless every part of the place is known, because a partial place would hide a change in the
+ * rest.
+ */
 export async function placeOf(client: ProviderClient, signal: AbortSignal): Promise<Place | undefined> {
   const { source } = client.launch;
   const name = officialName(source) ?? '';
@@ -60,7 +64,7 @@ export function placeFor({ shape, client }: ResourceType, place: Mapping, inputs
   const counts = (part: string): boolean => {
     if (part !== 'region' && part !== 'project') return true;
     if (shape.fields.has(part)) return !inputs[part] && shape.fields.get(part)?.settable === true;
-    // Before its version 6, the provider for AWS had that property on no type.
+    // Before version 6, no type of the aws provider had a `region` property.
     return part === 'region' && !client.schema.resources.get('aws_vpc')?.shape.fields.has(part);
   };
   return mappingOf(entriesOf(place).filter(([part]) => counts(part)));

@@ -1,4 +1,4 @@
-/** How an object that is to change relates to the one that exists: the same thing, another, or not known. */
+/** Decides whether a planned object has the same real name as the one that exists. */
 import { valueAt, type Path } from '../../../core/path.js';
 import { containsSecret, entriesOf, mapChildren, reveal, sameValue, secret, UNKNOWN } from '../../../core/value.js';
 import type { Mapping, Value } from '../../../core/value.js';
@@ -27,7 +27,7 @@ function surelyDiffers(prior: RealObject, { inputs }: Change, path: Path): boole
   return loosely(before) !== loosely(after) && !isLongForm(before, after) && !isLongForm(after, before);
 }
 
-/** True if the id of the object is made of its inputs, to its end, and those stay as they are. */
+/** True if the object's id is made of its inputs and ends in one of them, and those inputs do not change. */
 function keepsId(prior: RealObject, { inputs }: Change): boolean {
   // The ARN of a secret has six random characters after its name.
   const id = (reveal(prior.id) as string).replace(/(?<=:secret:.*)-\w{6}$/, '');
@@ -38,7 +38,10 @@ function keepsId(prior: RealObject, { inputs }: Change): boolean {
   return isWhole && spelling.every((key) => sameValue(prior.inputs[key], inputs[key]));
 }
 
-/** A generated name that is a mere id, as that of a role assignment on Azure, does not make two objects differ. */
+/**
+ * True if the provider generates a name that identifies the object. A name that is only an id, as for an Azure
+ * role assignment, does not count.
+ */
 function hasRandomName(type: ResourceType, inputs: Mapping): boolean {
   const { name = [], parts = [] } = namingOf(type);
   const identifies = parts.some((part) => sameValue(part, name)) || type.shape.fields.has(`${name[0]}_prefix`);
@@ -58,8 +61,8 @@ export function mustDeleteFirst(type: ResourceType, prior: RealObject | undefine
 }
 
 /**
- * For an update of the name from which the id is made. Providers on the older SDK plan the old id and ARN for it, so
- * every output that holds the old name is not known.
+ * Handles an update of the name from which the id is made. Providers on the older SDK plan the old id and ARN,
+ * so every output that holds the old name is made unknown.
  */
 export function asRename(
   type: ResourceType,

@@ -10,10 +10,13 @@ const RETENTION = /retention|retained_|retain_(days|rule|interval)|_to_(keep|ret
 /** An expiry is about data only on a type that stores some. Elsewhere it is that of a DNS answer, a cache or a token. */
 const EXPIRY =
   /^\w+_(table|dataset|collection|container|graph|queue|topic|subscription|secret|feature_group|data_lake|memory)\.(.*[._])?(ttl|time_to_live|expir)/;
-/** The least time for which data is locked, which deletes nothing, and settings that only stand near a retention. */
+/** These delete nothing: minimum lock times, and other settings that happen to be in a retention block. */
 const HARMLESS =
   /[._]lock|snaplock|min(imum)?_(enforced_)?retention|^google_storage_bucket\.retention_policy|retain_until|vault\.max_retention|\.(priority|name|week_of_year|run_rate\w+|backup_interval\w+)$|_deployment_script|^azurerm_key_vault_secret|^aws_glue_catalog_table\.|\.acl\./;
-/** Here zero, or no value, keeps nothing. Elsewhere it keeps everything for ever. */
+/**
+ * For these settings, zero or no value means that nothing is kept. For all others it means that everything is
+ * kept for ever.
+ */
 const ZERO_KEEPS_NOTHING =
   /^(?!.*(delete_after|backup_retain_days)$).*(backup|snapshot|delete_|destroy|insights_retention|_retention_duration|data_retention_in|change_(stream|feed)|recovery|term_retention)/;
 
@@ -29,7 +32,7 @@ export interface Update {
 const isOn = (block: Value | undefined): block is Mapping =>
   isMapping(block) && block['enabled'] !== false && block['status'] !== 'DISABLED';
 
-/** How long, or how many, a setting keeps. Undefined if it is no amount. */
+/** How long a setting keeps data, or how many copies it keeps. Undefined if its value is not an amount. */
 function kept(setting: string, block: Mapping | undefined, name: string): number | undefined {
   const amount = amountOf(block?.[name] || 0);
   if (amount === undefined) return undefined;
@@ -51,7 +54,7 @@ function judge(update: Update, path: Path, before: Mapping | undefined, after: M
   return old === Infinity ? 'is newly set, so older data is deleted' : 'is lowered, so older data is deleted';
 }
 
-/** The item that `item` was before: the one of its name, or in a list of the same length the one at its position. */
+/** Finds the earlier version of a list item by its name, or by its position if the list has the same length. */
 function formerItem(items: Value | undefined, item: Value, index: number, length: number): Value | undefined {
   if (!isList(items)) return undefined;
   const key = ['name', 'rule_name', 'rule_id'].find((name) => valueAt(item, [name]));

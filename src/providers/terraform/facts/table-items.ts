@@ -12,8 +12,8 @@ function keyOf(state: Value): Value | undefined {
 }
 
 /**
- * The key of a DynamoDB item stands inside its JSON. The provider changes it in place, over any item that has the new
- * key, whereas its create refuses such an item. So a new key is a replacement.
+ * The key of a DynamoDB item is inside its JSON. The provider would change it in place and overwrite any item
+ * that has the new key, whereas a create refuses to. So a change of key counts as a replacement.
  */
 export function itemKeyChange(type: string, before: Value, after: Value): ReplaceCause[] {
   const [old, next] = type === 'aws_dynamodb_table_item' ? [keyOf(before), keyOf(after)] : [];

@@ -1,6 +1,6 @@
 /**
- * What is known about particular types, and their schemas do not say. These tables give better messages and spare
- * questions. No guard rests on them: without an entry a fact is worked out from the schema, or is not known.
+ * Facts about particular types that their schemas do not state. These tables give better messages and avoid
+ * questions. No guard depends on them: without an entry, a fact is worked out from the schema or is not known.
  */
 import type { ResourceType } from '../stored-object.js';
 
@@ -70,9 +70,9 @@ const HOLDING_NONE = typesIn({
 });
 
 /**
- * Types whose names are unique, with the form of their import id. The last property in a form is the object's own
- * name, and one with a tilde does not tell objects apart. A form that starts with a question mark is no id: the
- * data source of the same name finds the object.
+ * The types whose names are unique, with the form of their import id. The last property in a form is the
+ * object's own name. A property with a tilde is not part of the object's identity. A form that starts with a
+ * question mark is not an id, and means that the data source of the same name finds the object.
  */
 const ID_FORMS: ReadonlyMap<string, string> = new Map(
   Object.entries({

@@ -1,4 +1,4 @@
-/** Many creates overwrite what is there, and say nothing. This finds such an object beforehand. */
+/** Many creates silently overwrite an object that already exists. This looks for such an object before the create. */
 import { entriesOf, isList, isMapping, mappingOf, reveal, type Mapping, type Value } from '../../../core/value.js';
 import type { Existing, Place, PlannedObject } from '../../../plugin/provider-contract.js';
 import { isStateOnly } from '../facts/known-providers.js';
@@ -18,7 +18,7 @@ const OVERWRITING_INPUT = /^((allow|force)_)?overwrite(_on_create)?$|^create_ign
 /** True if a create is meant to take over what is there, so that it can also be repeated without harm. */
 export function takesOver(type: ResourceType, inputs: Mapping): boolean {
   const isAsked = entriesOf(inputs).some(([name, value]) => OVERWRITING_INPUT.test(name) && reveal(value) === true);
-  // An identity with no parts is that of a setting of the account.
+  // A type whose identity has no parts is a setting of the whole account.
   const isAccountSetting = namingOf(type).parts?.length === 0 && !type.shape.fields.has('policy');
   return isAsked || isAccountSetting || ADOPTING_TYPE.test(type.name) || knownAbout(type).alwaysThere === true;
 }
@@ -28,7 +28,10 @@ function isEmpty(value: Value): boolean {
   return isMapping(value) ? Object.values(value).every(isEmpty) : !value;
 }
 
-/** An object's id is often not what its import takes. Its identity always works. */
+/**
+ * Finds an id that the type's import accepts. That is often not the object's `id`, so the last resort is its
+ * identity as JSON.
+ */
 async function importIdOf(type: ResourceType, { key, stored }: Match, signal: AbortSignal): Promise<string> {
   if (typeof key === 'string') return key;
   const state = stored.state as Mapping;

@@ -1,4 +1,4 @@
-/** Import ids that an object with given inputs may have, for a type that does not say how its ids are made. */
+/** Guesses an object's import id from its inputs, for types that do not say how their ids are made. */
 import { valueAt } from '../../../core/path.js';
 import type { Mapping } from '../../../core/value.js';
 import { namingOf } from '../facts/naming.js';
@@ -39,8 +39,8 @@ export function likelyForms(type: ResourceType, view: Mapping): string[] {
 }
 
 /**
- * The form of an Azure id, from the example with which the provider turns a wrong one down. The object lies in a
- * resource group, or inside the one input that is the id of its parent.
+ * Works out the form of an Azure id. The provider rejects a wrong id with an example of a right one, which
+ * shows whether the object is in a resource group or inside a parent that an input names.
  */
 export function azureForm(refusal: string, view: Mapping, subscription: string): string | undefined {
   const example = /^\s*>\s*(\/subscriptions\/\S+)\s*$/m.exec(refusal)?.[1]?.split('/');

@@ -21,7 +21,10 @@ export function withMark(config: Value, mark: string): Mapping {
   return { ...(config as Mapping), tags: { ...(isMapping(tags) && tags), [CREATING_TAG]: mark } };
 }
 
-/** Undefined proves nothing, since the index of tags lags behind. */
+/**
+ * Searches for the object by its tag. Finding nothing does not prove that it is absent, because AWS indexes
+ * tags with a delay.
+ */
 export async function findMarked(
   type: ResourceType,
   inputs: Mapping,

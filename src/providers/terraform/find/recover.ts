@@ -19,7 +19,7 @@ import { takesOver } from './find-existing.js';
 import { findMarked } from './marks.js';
 import { searchFor, type SearchResult } from './search.js';
 
-/** What the call came to, if its reply was kept on this computer. */
+/** The result of the call, if the relay saved its reply on this computer. */
 async function savedResult(
   type: ResourceType,
   request: FindRequest,
@@ -31,7 +31,7 @@ async function savedResult(
   const waiting = (): void => progress?.('waiting for the end of a call that an earlier run began');
   const reply = await awaitReply(receipt.slot, type.client.launch.env, signal, waiting);
   if (reply === 'never-sent') return { outcome: 'failed', problems: [] };
-  // A reply is in the form of the version that gave it.
+  // Only the provider version that wrote a reply has the schema to decode it.
   if (!reply || receipt.writer !== type.client.version) return undefined;
   const response = decodeMessage(5, 'ApplyResponse', reply);
   const before = prior && (await restore(type, prior));
@@ -54,7 +54,10 @@ async function search(
 
 const CONFLICT = /exist|conflict|duplicate|in ?use|taken|\b409\b/i;
 
-/** A create may fail after its object has come to exist, and not return it. After a conflict it is someone else's. */
+/**
+ * Looks for an object that a failed create made but did not return. If the create failed with a conflict, the
+ * object is someone else's.
+ */
 export async function findLeftover(
   type: ResourceType,
   request: FindRequest,
@@ -71,7 +74,10 @@ export async function findLeftover(
     : undefined;
 }
 
-/** By the kept reply, else by an id worked out from the inputs, else by a mark in the tags. */
+/**
+ * Finds the result of a create. It tries the saved reply, then an id worked out from the inputs, and then the
+ * mark in the tags.
+ */
 export async function findCreated(type: ResourceType, request: FindRequest, place: Place | undefined): Promise<Found> {
   const { inputs, mark, signal } = request;
   if (isStateOnly(type.client.launch.source)) return { status: 'absent' };
@@ -99,7 +105,10 @@ export async function findCreated(type: ResourceType, request: FindRequest, plac
   return marked ? found(marked) : { status: 'cannot-tell' };
 }
 
-/** An update may have renamed the object. It is then the one under the new name that has the same origin. */
+/**
+ * Finds the object after an update that may have renamed it. The object under the new name counts only if it
+ * has the same unique id or creation time.
+ */
 export async function findUpdated(
   type: ResourceType,
   request: FindRequest & { readonly prior: RealObject },

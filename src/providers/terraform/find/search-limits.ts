@@ -5,14 +5,17 @@ import { withTimeout } from '../with-timeout.js';
 const SEARCH_TIMEOUT_MS = 15_000;
 const MAX_TIMEOUTS = 3;
 
-/** What one provider's searches have shown not to be worth waiting for again. */
-export class SearchLimits {
+/** Remembers which searches of one provider failed or timed out, so that they are not tried again. */
+class SearchLimits {
   /** The types and forms of ids that the provider has turned down. */
   readonly wrongForms = new Set<string>();
   readonly #timedOut = new Set<string>();
   #hasAnswered = false;
 
-  /** Undefined if it takes too long. A provider that has never answered, not even about its place, counts as offline. */
+  /**
+   * Runs a search, and returns undefined if it times out. After several timeouts, a provider that has never
+   * answered counts as offline.
+   */
   async run<T>(
     subject: string,
     hasPlace: boolean,

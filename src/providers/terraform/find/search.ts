@@ -17,11 +17,14 @@ import { limitsOf } from './search-limits.js';
 export interface Match {
   readonly stored: Stored;
   readonly key: ImportKey;
-  /** It only has the same name, which may be a label that several objects can have. */
+  /** True if only the name matches. The name may be a label that several objects share. */
   readonly namesake?: boolean;
 }
 
-/** `absent` is sure. `nothing` means that the ways that were tried found none. Undefined if there was no way. */
+/**
+ * The result is `absent` if the object surely does not exist, and `nothing` if the searches that were tried did
+ * not find it. It is undefined if there was no way to search.
+ */
 export type SearchResult = Match | 'absent' | 'nothing' | undefined;
 
 export interface Search {
@@ -36,7 +39,7 @@ export interface Search {
 
 const WRONG_FORM = /format|expect|invalid|malformed|pars(e|ing)|support|implement/i;
 
-/** The object, `absent`, or the provider's words if it failed. */
+/** Imports and reads an object. If that fails, it returns the provider's message as an `Error`. */
 export async function tryFetch(
   type: ResourceType,
   key: ImportKey,
@@ -49,7 +52,7 @@ export async function tryFetch(
     : new Error(found.problems.map(({ message, hint = '' }) => `${message}\n${hint}`).join('\n'));
 }
 
-/** On AWS an id names the region after an at sign, where that is not the provider's. */
+/** On AWS, an import id ends in `@REGION` if the resource sets its own region. */
 function inRegion(id: string, { type, inputs: { region } }: Search): string {
   return type.name.startsWith('aws_') && typeof region === 'string' && !id.startsWith('arn:') ? `${id}@${region}` : id;
 }
@@ -81,7 +84,7 @@ function byIdentity(search: Search): Promise<SearchResult> {
   return byKey(search, identity, keys);
 }
 
-/** For an id that the type's import turns down. */
+/** Reads the object directly, for an id that the type's import rejects. */
 async function readById({ type, inputs: { region = null }, signal }: Search, id: string): Promise<Match | undefined> {
   const read = await catchFailure([], () =>
     readOutline({ ...type, client: type.client.spare() }, { id, region }, signal),
@@ -142,7 +145,10 @@ async function byAzureId(search: Search, subscription: string): Promise<SearchRe
   return byKey(search, form && fillForm(form, search.view), []);
 }
 
-/** Undefined if neither the provider nor a table says how the id is made. */
+/**
+ * Searches by an id whose form is known from the provider or a table. It returns undefined if the form is not
+ * known.
+ */
 function byStatedId(search: Search): Promise<SearchResult> | undefined {
   const { type, inputs, view, place } = search;
   const { name, parts, byIdentity: hasIdentity } = namingOf(type);
@@ -168,7 +174,7 @@ function byStatedId(search: Search): Promise<SearchResult> | undefined {
 
 async function byTrying(search: Search): Promise<SearchResult> {
   const { type } = search;
-  // An identity schema that the inputs do not fill says that the service chooses the id.
+  // If the inputs cannot fill the type's identity, the service chooses the id, so guessing is useless.
   const guessed = type.client.schema.identities.get(type.name) ? undefined : await byGuess(search);
   return typeof guessed === 'object' ? guessed : ((await byLookup(search)) ?? guessed);
 }

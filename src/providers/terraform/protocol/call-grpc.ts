@@ -8,7 +8,7 @@ import {
 import type { Socket } from 'node:net';
 
 const HEADER_BYTES = 5;
-/** What a provider prints after the handshake comes through this call, and blocks it if nobody reads. */
+/** After the handshake, a provider sends its output through this call. It blocks if nobody reads that output. */
 export const STDIO_PATH = '/plugin.GRPCStdio/StreamStdio';
 
 /** `status` is the one that the server gave, and is left out if the call broke off without one. */
@@ -52,7 +52,7 @@ function statusMessage(headers: IncomingHttpHeaders): string {
   }
 }
 
-/** One request and one response. */
+/** Makes a unary gRPC call, which has one request and one response. */
 export function callGrpc(
   session: ClientHttp2Session,
   path: string,

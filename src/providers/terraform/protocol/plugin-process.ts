@@ -25,7 +25,10 @@ const EXIT_MS = 2000;
 const MAX_LINE_LENGTH = 4096;
 const NOTHING = new Uint8Array();
 
-/** Logs are switched off because they quote secrets. Drystone's own variables hold its passphrase and config. */
+/**
+ * Switches the provider's logs off, because they quote secrets. It also drops the `DRYSTONE_` variables, which
+ * may hold the passphrase.
+ */
 function environmentOf({ source, env }: Launch): NodeJS.ProcessEnv {
   const name = (source.split('/').at(-1) ?? '').toUpperCase().replaceAll('-', '_');
   return {
@@ -49,7 +52,7 @@ export class PluginProcess {
   #waiting = 0;
   #keepAlive: NodeJS.Timeout | undefined;
   #alive = true;
-  /** Of all that it prints, only the last part and the line that says why it crashed are kept. */
+  /** The end of the provider's stderr, and the line that says why it crashed. */
   #tail = '';
   #panic: string | undefined;
   #allRead: Promise<void> | undefined;
@@ -58,7 +61,7 @@ export class PluginProcess {
     this.#source = launch.source;
     this.#env = launch.env;
     this.#guarded = spawnGuarded(launch.binary, launch.dir, environmentOf(launch));
-    // It would block on a full pipe.
+    // The provider would block if its stderr were not read.
     this.#guarded.child.stderr.setEncoding('utf8').on('data', (text: string) => {
       const recent = this.#tail + text;
       this.#panic ??= /^((?:panic|fatal error): .*)\n/m.exec(recent)?.[1];
@@ -79,7 +82,7 @@ export class PluginProcess {
       return started;
     } catch (thrown) {
       await plugin?.close();
-      // No secret has been sent to it yet.
+      // Its output is safe to show, because no secret has been sent to it yet.
       const printed = plugin ? plugin.#tail.trim().split('\n').slice(-3).join('\n') : '';
       throw new Failure({
         code: 'provider-crashed',
@@ -102,13 +105,19 @@ export class PluginProcess {
     return this.#waiting;
   }
 
-  /** A place for the reply to one call. Undefined if it cannot be kept, as on Windows or without a cache folder. */
+  /**
+   * Creates the file for one call's reply. It returns undefined if replies cannot be saved, as on Windows or
+   * without a cache folder.
+   */
   async createReplyFile(): Promise<ReplyFile | undefined> {
     const relay = await this.#startRelay();
     return relay && this.#socket ? createReplyFile(this.#socket, this.#env).catch(() => undefined) : undefined;
   }
 
-  /** With a replyFile, the call goes through the relay and survives Drystone. */
+  /**
+   * Throws a `Failure` if no reply comes. With `replyFile`, the call goes through the relay and continues if
+   * Drystone dies.
+   */
   async call<M extends Method>(
     method: M,
     request: Request<M>,
@@ -131,7 +140,7 @@ export class PluginProcess {
       try {
         if (!replyFile) return await callGrpc(this.#session as ClientHttp2Session, path, message, signal);
         const relay = await this.#startRelay();
-        if (!relay) throw new GrpcError('its relay could not be started', 2);
+        if (!relay) throw new GrpcError('the process that saves its replies could not be started', 2);
         return await relay.call({ path, message, file: replyPath(replyFile, this.#env), key: replyFile.key }, signal);
       } catch (thrown) {
         throw new Failure(await this.#explain(thrown, signal));
@@ -139,7 +148,7 @@ export class PluginProcess {
     });
   }
 
-  /** Asks it to end its running calls early. It is of no use for new calls afterwards. */
+  /** Asks the provider to end its running calls early. It cannot be used for new calls afterwards. */
   stop(): void {
     this.call('stop', {}).catch(() => undefined);
   }
@@ -148,7 +157,7 @@ export class PluginProcess {
     return this.#wait(async () => {
       const { ended, kill } = this.#guarded;
       const timer = setTimeout(kill, this.#session ? EXIT_MS : 0);
-      // It exits without answering.
+      // The provider exits without replying to this call.
       if (this.#session) callGrpc(this.#session, '/plugin.GRPCController/Shutdown', NOTHING).catch(() => undefined);
       await ended;
       clearTimeout(timer);
@@ -177,7 +186,7 @@ export class PluginProcess {
     }
   }
 
-  /** How it ended, once all that it printed has been read. */
+  /** Waits until the process has exited and its stderr has been read, and says how it ended. */
   async #awaitExit(): Promise<string> {
     const how = await this.#guarded.ended;
     this.#allRead ??= finished(this.#guarded.child.stderr).catch(() => undefined);
@@ -225,7 +234,7 @@ export class PluginProcess {
     return {
       code: 'provider-crashed',
       message: `${subject} stopped in the middle of its work, with ${how}`,
-      hint: `${said}Run the command again. If it stops again, try another version of the provider, or tell its makers.`,
+      hint: `${said}Run the command again. If it stops again, try another version of the provider, or report it to its maintainers.`,
     };
   }
 }

@@ -1,7 +1,7 @@
 /**
- * The relay: a process of its own that makes a provider's creates and updates, and writes each reply to a file. A reply
- * travels on the caller's connection, so it would be lost with Drystone. If Drystone dies, the relay lets the running
- * calls end. It holds the watchdog's pipe as descriptor 4, so the provider lives for as long, and no longer.
+ * The relay is a separate process that sends creates and updates to a provider, and saves each reply to a file.
+ * Without it, a reply would be lost if Drystone died during the call. The relay then lets the running calls
+ * finish. It holds the watchdog's pipe as descriptor 4, so the provider stays alive until the relay exits.
  */
 import { open } from 'node:fs/promises';
 import { connect, Socket } from 'node:net';
@@ -9,7 +9,7 @@ import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-g
 import { encryptReply } from './reply-files.js';
 import type { RelayReply, RelayRequest } from './relay.js';
 
-/** Longer than any provider's own wait for a create. */
+/** How long the relay goes on without Drystone. No provider waits longer than this for a create. */
 const ORPHAN_TIMEOUT_MS = 6 * 3_600_000;
 const PROVIDER_OUTPUTS = [5, 6];
 
@@ -43,7 +43,7 @@ async function serve({ id, call }: RelayRequest): Promise<void> {
     answer({ id, body });
   } catch (thrown) {
     await append(call.file, 'lost').catch(() => undefined);
-    // Any status keeps Drystone from taking a fault of the relay for a crash of the provider.
+    // An error with no status would be taken for a crash of the provider, so the relay's own errors get one.
     answer({ id, message: (thrown as Error).message, status: thrown instanceof GrpcError ? thrown.status : 2 });
   }
   running.delete(id);

@@ -11,7 +11,7 @@ export interface RelayedCall {
   readonly key: string;
 }
 
-/** Without `call`, it cancels the one with that id. */
+/** A request without `call` cancels the running call that has this id. */
 export interface RelayRequest {
   readonly id: number;
   readonly call?: RelayedCall;
@@ -49,7 +49,8 @@ export class Relay {
     this.ready = new Promise((resolve) => {
       const end = (): void => {
         resolve(false);
-        for (const [id, settle] of this.#waiting) settle({ id, message: 'its relay ended', status: 2 });
+        for (const [id, settle] of this.#waiting)
+          settle({ id, message: 'the process that saves its replies has ended', status: 2 });
       };
       this.#child.on('error', end).on('exit', end);
       this.#child.on('message', (reply: RelayReply | 'ready') =>
@@ -77,7 +78,7 @@ export class Relay {
     });
   }
 
-  /** For when the provider has ended. The relay leaves once it has reported every call. */
+  /** Call this when the provider has exited. The relay exits too, once it has reported every call. */
   release(): void {
     if (this.#waiting.size > 0) setTimeout(() => this.release(), 50);
     else if (this.#child.connected) this.#child.disconnect();

@@ -1,7 +1,7 @@
 /**
- * The file in which the reply to one call is kept. Its first line is the provider's socket, written before the intent.
- * The relay adds `sent` before the call goes out, and then the encrypted reply, or `lost`. The key is in the intent
- * alone, so the file is worthless once that has been closed.
+ * A reply file saves the reply to one call. Its first line names the provider's socket, and is written before
+ * the intent. The relay adds `sent` before the call goes out, and afterwards the encrypted reply or `lost`.
+ * Only the intent holds the key, so the file cannot be read once the intent is closed.
  */
 import { createCipheriv, createDecipheriv, randomBytes, randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
@@ -56,7 +56,10 @@ function isListening(path: string): Promise<boolean> {
   });
 }
 
-/** Waits while the provider that has the call is alive. Undefined if there is no reply on this computer. */
+/**
+ * Waits for the reply for as long as the provider is alive. It returns undefined if there is no reply on this
+ * computer.
+ */
 export async function awaitReply(
   replyFile: ReplyFile,
   env: Environment,
@@ -70,7 +73,7 @@ export async function awaitReply(
     if (!head?.startsWith(`${FORMAT} `)) return undefined;
     if (last !== undefined) return decryptReply(last, replyFile.key);
     if (!(await isListening((sent ?? head).replace(/^\S+ /, '')))) {
-      // It may have written the reply and ended between the two looks.
+      // The relay may have written the reply and exited since the file was last read.
       const [, sentSince, reply] = await read();
       return sentSince === undefined ? 'never-sent' : decryptReply(reply ?? '', replyFile.key);
     }

@@ -16,7 +16,7 @@ export type Shape =
 export interface Collection {
   readonly kind: 'list' | 'set' | 'map';
   readonly item: Shape;
-  /** A block that stands at most once. Its view is its one item. */
+  /** True for a block that occurs at most once. Its view is its only item. */
   readonly single?: boolean;
   readonly min?: number;
   readonly max?: number;
@@ -56,7 +56,7 @@ export function shapeOfType(type: Json): Shape {
   return { kind, fields: new Map(fields) };
 }
 
-/** The shape of what stands at one key or position. */
+/** The shape of the value at one key or position. */
 export function childShape(shape: Shape, step: string | number): Shape {
   if (shape.kind === 'object') return shape.fields.get(String(step))?.shape ?? DYNAMIC;
   if (shape.kind === 'tuple') return shape.items[Number(step)] ?? DYNAMIC;

@@ -25,7 +25,7 @@ function toWire(shape: Shape, value: Value): unknown {
     const inner = openDynamic(value);
     return [Buffer.from(JSON.stringify(inner.type)), toWire(inner.shape, inner.value)];
   }
-  // Providers count in decimals of any length, and the nearest binary fraction to 0.1 is not 0.1 to them.
+  // Providers use exact decimals, so a fraction is sent as text. As a float, 0.1 would not equal their 0.1.
   if (typeof value === 'number') return Number.isSafeInteger(value) ? value : numberText(value);
   if (isList(value)) return value.map((item, index) => toWire(childShape(shape, index), item));
   if (!isMapping(value)) return value;

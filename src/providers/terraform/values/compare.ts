@@ -3,8 +3,8 @@ import { childShape, openDynamic, type Shape } from '../schema/shape.js';
 import { numberText } from './exact-number.js';
 
 /**
- * What counts as null: nothing else, an empty collection too, or also `""`, `0` and `false`, which providers on the
- * older SDK cannot tell from null.
+ * Says what equals null. With `exact` nothing else does, and with `empty` an empty collection does. With
+ * `zero`, so do `""`, `0` and `false`, which providers on the older SDK cannot tell from null.
  */
 export type Leniency = 'exact' | 'empty' | 'zero';
 
@@ -35,7 +35,7 @@ export function keyOf(shape: Shape, value: Value | undefined, leniency: Leniency
   return shape.kind === 'number' ? numberText(value as number | string) : JSON.stringify(value);
 }
 
-/** An unknown equals nothing. */
+/** Compares two typed values by their meaning. An unknown value may differ from any other. */
 export function sameTyped(shape: Shape, a: Value | undefined, b: Value | undefined, leniency: Leniency): boolean {
   if (sameValue(a, b)) return true;
   return !containsUnknown(a) && !containsUnknown(b) && keyOf(shape, a, leniency) === keyOf(shape, b, leniency);

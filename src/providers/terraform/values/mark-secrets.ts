@@ -21,7 +21,10 @@ export function markSecrets(whole: Shape, view: Value, model?: Value): Value {
 
 const HASHES = ['md5', 'sha1', 'sha256', 'sha512'];
 
-/** The usual digests of each secret, and of the bytes that it stands for if it is base64. They let anyone test guesses. */
+/**
+ * The common hashes of each secret, and of its decoded bytes if it is base64. A hash is secret too, because it
+ * lets anyone test guesses.
+ */
 function digestsOf(inputs: Mapping): Secret {
   const contents = [...secretTexts(inputs)].flatMap((text) => [Buffer.from(text), Buffer.from(text, 'base64')]);
   const digests = contents
@@ -30,7 +33,10 @@ function digestsOf(inputs: Mapping): Secret {
   return new Secret(digests.flatMap((digest) => [digest.toString('hex'), digest.toString('base64')]));
 }
 
-/** Also marks what the provider has made of a secret, as `tags_all` is of `tags`, and `content_md5` of `content`. */
+/**
+ * Marks secret outputs, including those derived from a secret, as `tags_all` is from `tags` and `content_md5`
+ * from `content`.
+ */
 export function markOutputs(shape: ObjectShape, view: Value, inputs: Mapping, others: readonly Value[]): Mapping {
   if (!containsSecret([inputs, ...others])) return markSecrets(shape, view) as Mapping;
   const secretKeys = Object.values(inputs).flatMap((input) => {

@@ -24,7 +24,7 @@ function proposeField(field: Field, prior: Value, config: Value): Value {
   return field.form === 'value' ? config : propose(field.shape, prior, config);
 }
 
-/** An item of a set is a prior one if they differ only in what the provider computes. */
+/** An item of a set matches a prior item if they differ only in computed values. */
 function proposeSet(item: ObjectShape, prior: readonly Value[], config: readonly Value[]): Value {
   const given = [...item.fields].filter(([, field]) => field.form === 'value' && !field.computed);
   const roughKey = (value: Value): string =>
@@ -40,7 +40,10 @@ function proposeSet(item: ObjectShape, prior: readonly Value[], config: readonly
   });
 }
 
-/** What a provider plans from: the typed config, with the prior value of all that it computes and is left out. */
+/**
+ * Builds the proposed new state. It is the typed config, with the prior value of each computed attribute that
+ * the config leaves out.
+ */
 export function propose(shape: Shape, prior: Value, config: Value): Value {
   if (shape.kind === 'set' && shape.item.kind === 'object' && isList(config)) {
     return proposeSet(shape.item, isList(prior) ? prior : [], config);

@@ -8,7 +8,10 @@ function inOrder(item: Shape, items: readonly Value[]): Value[] {
   return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ value }) => value);
 }
 
-/** All that expressions can read of a typed value. A set is sorted, so it is unknown while any part of it is. */
+/**
+ * Converts a typed value to the view that expressions read. A set is sorted, so it is unknown while any part of
+ * it is.
+ */
 export function toView(shape: Shape, typed: Value): Value {
   if (typed === null || typed === UNKNOWN) return typed;
   if (shape.kind === 'dynamic') {
@@ -32,7 +35,10 @@ function isBlank(shape: Shape, view: Value | undefined): boolean {
   return isList(view) ? view.length === 0 : !view;
 }
 
-/** The view, but as it was `before` wherever one is null and the other empty, so that this never shows as a change. */
+/**
+ * Keeps the value from `before` wherever one side is null and the other empty, so that this never shows as a
+ * change.
+ */
 export function keepBlanks(whole: Shape, view: Value, before: Value | undefined): Value {
   const shape = viewShape(whole);
   if (before === undefined || shape.kind === 'dynamic') return view;
@@ -43,7 +49,7 @@ export function keepBlanks(whole: Shape, view: Value, before: Value | undefined)
   });
 }
 
-/** What could be written in a program to get this view: only what can be set, and has a value. */
+/** The part of a view that a program could write: the fields that can be set and have a value. */
 export function settablePart(whole: Shape, view: Value): Value {
   const shape = viewShape(whole);
   if (shape.kind === 'dynamic') return view;

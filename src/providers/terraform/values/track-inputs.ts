@@ -1,6 +1,6 @@
 /**
- * An object's inputs are what the program wrote, and a plan shows how they differ from what it writes now. These keep
- * that difference to the real changes. They take and give views without secret marks.
+ * A plan compares the recorded inputs with those that the program gives now. These functions make sure that
+ * only real changes show in that comparison. They take and return views without secret marks.
  */
 import { MultiMap } from '../../../core/multi-map.js';
 import { valueAt } from '../../../core/path.js';
@@ -14,7 +14,7 @@ function sameView(shape: Shape, a: Value | undefined, b: Value | undefined, leni
   return sameValue(a, b) || sameTyped(shape, toTyped(shape, a ?? null), toTyped(shape, b ?? null), leniency);
 }
 
-/** Items that were there keep their places and spelling, and new ones take the places that have come free. */
+/** Existing items keep their position and spelling. New items take the positions of removed ones. */
 function keepOrder(item: Shape, items: readonly Value[], before: readonly Value[]): Value[] {
   const key = (view: Value): string => keyOf(item, toTyped(item, view), 'empty');
   const [had, has] = [new Set(before.map(key)), new Set(items.map(key))];
@@ -36,7 +36,7 @@ export function keepSpelling(whole: Shape, inputs: Value, before: Value | undefi
   return mappingOf([...entriesOf(before).filter(isEmpty), ...entriesOf(kept).filter((entry) => !isEmpty(entry))]);
 }
 
-/** True if all that the input says is so in the view. */
+/** True if every value that the input gives is the same in the view. */
 function describes(whole: Shape, input: Value, view: Value | undefined): boolean {
   const shape = viewShape(whole);
   if (shape.kind !== 'object' || !isMapping(input)) return sameView(whole, input, view, 'zero');
