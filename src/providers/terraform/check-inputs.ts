@@ -1,17 +1,17 @@
 import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
-import type { Diagnostic } from '../../core/diagnostic.js';
+import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { reveal, type Mapping, type Value } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { declareFields } from './schema/declare.js';
 import type { ObjectShape } from './schema/shape.js';
-import { answer, Refusal } from './session.js';
+import { catchFailure } from './catch-failure.js';
 import { pathAsWritten } from './values/follow-path.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { tidyInputs } from './values/tidy-inputs.js';
 import { toTyped } from './values/to-typed.js';
 
-export interface Checked {
+export interface CheckedInputs {
   readonly name: string;
   readonly shape: ObjectShape;
   /** The view, with its secret marks. */
@@ -19,9 +19,9 @@ export interface Checked {
   readonly typed: Value;
 }
 
-export interface Unchecked extends Pick<Checked, 'name' | 'shape'> {
+export interface UncheckedInputs extends Pick<CheckedInputs, 'name' | 'shape'> {
   readonly written: Mapping;
-  /** Those of the shape's inputs if left out. */
+  /** The default is the declarations of the shape's inputs. */
   readonly declarations?: Declarations;
   /** More values whose secrets a message must not quote. */
   readonly secrets: readonly Value[];
@@ -33,13 +33,19 @@ export function onWrittenPaths(problems: readonly Diagnostic[], written: Mapping
   );
 }
 
-/** Does `work` with properties that fit their schema, since a provider blames itself for any that do not. */
-export async function withInputs<T>(unchecked: Unchecked, work: (checked: Checked) => Promise<T>): Promise<Answer<T>> {
+/**
+ * Checks the properties against their schema, and then runs `work`. A provider would report a mismatch as a bug
+ * of its own.
+ */
+export async function withInputs<T>(
+  unchecked: UncheckedInputs,
+  work: (checked: CheckedInputs) => Promise<T>,
+): Promise<Answer<T>> {
   const { name, shape, written, declarations = declareFields(shape, 'inputs'), secrets } = unchecked;
   const inputs = markSecrets(shape, tidyInputs(shape, written)) as Mapping;
-  const result = await answer([inputs, ...secrets], () => {
+  const result = await catchFailure([inputs, ...secrets], () => {
     const { problems } = conformFields(inputs, declarations, name);
-    if (problems.length > 0) throw new Refusal(problems);
+    if (problems.length > 0) throw new Failure(problems);
     return work({ name, shape, inputs, typed: toTyped(shape, reveal(inputs)) });
   });
   return result.ok ? result : { ok: false, problems: onWrittenPaths(result.problems, written) };

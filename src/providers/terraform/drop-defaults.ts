@@ -1,9 +1,12 @@
-/** Only a plan shows what the defaults are, so all of this needs a provider that is configured. */
+/**
+ * Leaves default values out of imported properties. Only a plan shows the defaults, so the provider must be
+ * configured.
+ */
 import { isError } from '../../core/diagnostic.js';
 import { valueAt } from '../../core/path.js';
 import type { Mapping, Value } from '../../core/value.js';
-import { errorsWith } from './drop-refused.js';
-import { askForPlan } from './ask-for-plan.js';
+import { validationErrors } from './drop-invalid.js';
+import { requestPlan } from './request-plan.js';
 import { readDiagnostics } from './read-diagnostics.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { decodeValue } from './values/codec.js';
@@ -13,7 +16,7 @@ import { isBlank, partsOf, withoutAll, type Part } from './values/writable-part.
 
 /** The fields that a plan with these inputs would change. Undefined if the provider refuses to plan. */
 export async function changesOf(type: ResourceType, stored: Stored, inputs: Value): Promise<string[] | undefined> {
-  const response = await askForPlan(type, stored, toTyped(type.shape, inputs));
+  const response = await requestPlan(type, stored, toTyped(type.shape, inputs));
   if (readDiagnostics(response, type, 'provider-error').some(isError)) return undefined;
   const planned = decodeValue(type.shape, response.state);
   return [...type.shape.fields]
@@ -22,15 +25,15 @@ export async function changesOf(type: ResourceType, stored: Stored, inputs: Valu
 }
 
 /**
- * A plan keeps what is computed whether it is written or not, so it cannot show that such a value is a default. Inside
- * a block only blanks are tried, since the whole block may be computed.
+ * A plan keeps a computed value whether or not the program writes it, so it cannot show that the value is a
+ * default. Inside a block only empty values are tried, because the whole block may be computed.
  */
 function mayBeDefault({ path, field, value }: Part): boolean {
   if (field.form !== 'value' || field.required) return false;
   return field.computed ? value === '' : path.length === 1 || isBlank(value);
 }
 
-/** Leaves out each value without which the provider plans the same. */
+/** Leaves out each value whose absence does not change the plan. */
 export async function dropDefaults(type: ResourceType, stored: Stored, start: Mapping): Promise<Mapping> {
   const candidates = partsOf(type.shape, start).filter(mayBeDefault);
   const blanks = candidates.filter(({ value }) => isBlank(value));
@@ -43,7 +46,7 @@ export async function dropDefaults(type: ResourceType, stored: Stored, start: Ma
     const touched = parts.flatMap(({ path, value }) => (isBlank(value) ? [] : [path[0]]));
     const changes = await changesOf(type, stored, fewer);
     if (!changes?.every((name) => left.includes(name) && !touched.includes(name))) return false;
-    return (await errorsWith(type, fewer)).length === 0;
+    return (await validationErrors(type, fewer)).length === 0;
   };
   // Most values can go, so they are tried together, and in halves only if one of them has to stay.
   const dropFrom = async (inputs: Value, parts: readonly Part[]): Promise<Value> => {

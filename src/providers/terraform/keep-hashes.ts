@@ -1,6 +1,6 @@
 import { valueAt } from '../../core/path.js';
 import { mappingOf, type Mapping, type Value } from '../../core/value.js';
-import type { Response } from './protocol/messages.js';
+import type { PlanResponse } from './request-plan.js';
 import type { ObjectShape } from './schema/shape.js';
 import type { Stored } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
@@ -8,15 +8,16 @@ import { decodeValue, encodeValue } from './values/codec.js';
 const isDigest = (value: Value | undefined): boolean => typeof value === 'string' && /^[\da-f]{40,128}$/.test(value);
 
 /**
- * A provider on the older SDK may store a hash of an attribute. `ignoreChanges` gives it that hash back, and it would
- * hash it again and see a change. It is then asked once more, as if state had the second hash.
+ * A provider on the older SDK may store a hash in place of an attribute. With `ignoreChanges` that hash is sent
+ * back as the config, so the provider hashes it again and plans a change. To avoid that, this plans once more
+ * with the second hash in the prior state.
  */
 export async function planKeepingHashes(
   shape: ObjectShape,
   stored: Stored | undefined,
   config: Value,
-  ask: (prior: Stored | undefined) => Promise<Response>,
-): Promise<Response> {
+  ask: (prior: Stored | undefined) => Promise<PlanResponse>,
+): Promise<PlanResponse> {
   const first = await ask(stored);
   const given = [...shape.fields.keys()].filter((name) => {
     const value = valueAt(config, [name]);

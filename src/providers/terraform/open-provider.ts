@@ -12,25 +12,26 @@ import { planObject } from './plan-object.js';
 import { sameObject } from './same-object.js';
 import { declareSettings, declareType } from './schema/declare.js';
 import { loadSchema } from './schema/load-schema.js';
-import { answer, Session } from './session.js';
+import { catchFailure } from './catch-failure.js';
+import { ProviderClient } from './provider-client.js';
 import { resourceType, type ResourceType } from './stored-object.js';
 import { tidyInputs } from './values/tidy-inputs.js';
 
 export interface TerraformProvider extends Provider {
   readonly version: string;
   connect(config: Mapping, context: ProviderContext): Promise<Answer<TerraformConnection>>;
-  /** As a connection's, with no settings or network. */
+  /** Like a connection's `sameObject`, but it needs no settings or network. */
   readonly sameObject: TerraformConnection['sameObject'];
   /** Turns an instance from a Terraform state file into an object and its properties, with no settings or network. */
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
 
 function resourceSchemaOf(type: ResourceType): ResourceSchema {
-  const { name, shape, session } = type;
+  const { name, shape, client } = type;
   const nameInput = labelRules(name, shape)?.input;
   return Object.assign(declareType(type, nameInput), {
     nameInput,
-    stateOnly: isStateOnly(session.launch.source),
+    stateOnly: isStateOnly(client.launch.source),
     escapesSandbox: false,
     normalize: (inputs: Mapping) => tidyInputs(shape, inputs) as Mapping,
     settingsIn: (outputs: Mapping) => settingsIn(shape, outputs) as Mapping,
@@ -39,7 +40,7 @@ function resourceSchemaOf(type: ResourceType): ResourceSchema {
   });
 }
 
-function providerOf(offline: Session): TerraformProvider {
+function providerOf(offline: ProviderClient): TerraformProvider {
   const { schema, version, launch } = offline;
   const isReal = !isStateOnly(launch.source);
   const schemas = new Map<string, ResourceSchema>();
@@ -73,14 +74,14 @@ function providerOf(offline: Session): TerraformProvider {
   };
 }
 
-/** It starts the binary only if the schema is not in the cache. */
+/** Opens an installed provider. The binary is started only if its schema is not in the cache. */
 function openLocated(
   { source, dir, env }: LocateRequest,
   { binary, version, cacheKey }: LocatedProvider,
 ): Promise<Answer<TerraformProvider>> {
   const launch = { source, binary, dir, env };
-  return answer([], async () =>
-    providerOf(new Session(launch, await loadSchema(launch, cacheFolder(env), cacheKey), version)),
+  return catchFailure([], async () =>
+    providerOf(new ProviderClient(launch, await loadSchema(launch, cacheFolder(env), cacheKey), version)),
   );
 }
 

@@ -1,11 +1,13 @@
+import { Failure } from '../../core/diagnostic.js';
 import { valueAt } from '../../core/path.js';
 import { entriesOf, isMapping, mapChildren, mappingOf, reveal, type Mapping, type Value } from '../../core/value.js';
 import type { RealObject } from '../../plugin/provider-contract.js';
 import { isStateOnly } from './facts/known-providers.js';
 import { isLocalFile, readLocalFile } from './facts/local-files.js';
 import { minimalInputs } from './minimal-inputs.js';
+import { CREATING_TAG, extractMark } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
-import { CLIENT, Refusal } from './session.js';
+import { CAPABILITIES } from './provider-client.js';
 import { realObjectOf, receive, restore, send, withoutUnknowns } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
@@ -30,7 +32,7 @@ function withoutOldDefaults(before: Value, after: Value): Value {
 }
 
 async function refresh(type: ResourceType, before: Stored, signal: AbortSignal): Promise<Stored | undefined> {
-  const response = await type.session.call('read', { ...send(type, before), client: CLIENT }, signal);
+  const response = await type.client.call('read', { ...send(type, before), capabilities: CAPABILITIES }, signal);
   checkResponse(response, type);
   const after = receive(type, response, before);
   return after.state === null
@@ -38,56 +40,57 @@ async function refresh(type: ResourceType, before: Stored, signal: AbortSignal):
     : { ...after, state: withoutOldDefaults(before.state, withoutUnknowns(after.state)) };
 }
 
-/** Undefined if it is gone. */
+/** Reads a recorded object. It returns undefined if the object is gone. */
 export async function readObject(
   type: ResourceType,
   prior: RealObject,
   signal: AbortSignal,
 ): Promise<RealObject | undefined> {
-  // Of a create that timed out, only the id is known.
+  // After a create that timed out, only the id is known.
   if (!prior.private) return importObject(type, reveal(prior.id) as string, prior.inputs, signal);
   const { shape } = type;
   const before = await restore(type, prior);
-  const after = await refresh(type, before, signal);
-  if (!after) return undefined;
+  const found = await refresh(type, before, signal);
+  if (!found) return undefined;
+  const { stored: after, ownership } = extractMark(found, [before.state]);
   const drifted = followDrift(shape, reveal(prior.inputs), toView(shape, before.state), toView(shape, after.state));
   const inputs = markSecrets(shape, drifted ?? {}, prior.inputs) as Mapping;
-  return realObjectOf(type, after, { inputs, shown: prior.outputs, fallbackId: prior.id });
+  return realObjectOf(type, after, { inputs, shown: prior.outputs, fallbackId: prior.id, ownership });
 }
 
 /** Reads an object of which only some attributes are known. Most reads need no more than its id. */
 export function readOutline(type: ResourceType, view: Mapping, signal: AbortSignal): Promise<Stored | undefined> {
-  const { session, version, shape } = type;
-  return refresh(type, { writer: session.version, schemaVersion: version, state: toTyped(shape, view) }, signal);
+  const { client, version, shape } = type;
+  return refresh(type, { writer: client.version, schemaVersion: version, state: toTyped(shape, view) }, signal);
 }
 
 /** What an import names an object by: its id, or the parts of its identity. */
 export type ImportKey = string | Mapping;
 
-/** Undefined if there is no such object, which only the read after the import shows. */
+/** Imports an object and reads it. It returns undefined if there is no such object, which only the read shows. */
 export async function fetchObject(
   type: ResourceType,
   key: ImportKey,
   signal: AbortSignal,
 ): Promise<Stored | undefined> {
-  const { session, name } = type;
-  const identity = session.schema.identities.get(name)?.shape;
+  const { client, name } = type;
+  const identity = client.schema.identities.get(name)?.shape;
   const named =
     typeof key === 'string' || !identity
-      ? { id: key }
+      ? { id: key as string }
       : { identity: { data: encodeValue(identity, tidyInputs(identity, key)) } };
-  const response = await session.call('import', { type: name, ...named, client: CLIENT }, signal);
+  const response = await client.call('import', { type: name, ...named, capabilities: CAPABILITIES }, signal);
   checkResponse(response, type);
-  const [found, ...more] = (response.imported ?? []).filter((each) => each.type === name);
+  const [found, ...more] = response.imported.filter((each) => each.type === name);
   if (more.length > 0) {
-    const message = `the id ${JSON.stringify(key)} stands for several objects of the type ${name}`;
-    throw new Refusal([{ code: 'import-refused', message, hint: 'Give an id that names one of them.' }]);
+    const message = `the id ${JSON.stringify(key)} matches several objects of the type ${name}`;
+    throw new Failure({ code: 'import-refused', message, hint: 'Give an id that names one of them.' });
   }
   const outline = found && receive(type, found);
   return outline?.state ? refresh(type, outline, signal) : undefined;
 }
 
-/** The object, with the written inputs changed to what it really has. */
+/** Describes the object by the inputs that the program wrote, changed to the values that it really has. */
 export function describeAs(type: ResourceType, stored: Stored, written: Mapping, fallbackId: string): RealObject {
   const { shape } = type;
   const given = withoutWriteOnly(shape, tidyInputs(shape, written));
@@ -95,9 +98,9 @@ export function describeAs(type: ResourceType, stored: Stored, written: Mapping,
   return realObjectOf(type, stored, { inputs: markSecrets(shape, real ?? {}, given) as Mapping, fallbackId });
 }
 
-/** An id in JSON that has only keys of the type's identity stands for that identity. */
-function keyOf({ session, name }: ResourceType, id: string): ImportKey {
-  const fields = session.schema.identities.get(name)?.shape.fields;
+/** An import id may be the type's identity, written as a JSON object. */
+function keyOf({ client, name }: ResourceType, id: string): ImportKey {
+  const fields = client.schema.identities.get(name)?.shape.fields;
   try {
     const parsed = JSON.parse(id) as Value;
     return isMapping(parsed) && fields && Object.keys(parsed).every((key) => fields.has(key)) ? parsed : id;
@@ -119,8 +122,8 @@ async function fetchOrRead(
   try {
     return await fetchObject(type, keyOf(type, id), signal);
   } catch (thrown) {
-    const hasNone = thrown instanceof Refusal && thrown.problems.some(({ message }) => NO_IMPORT.test(message));
-    if (!hasNone || !inputs || isStateOnly(type.session.launch.source)) throw thrown;
+    const hasNone = thrown instanceof Failure && thrown.diagnostics.some(({ message }) => NO_IMPORT.test(message));
+    if (!hasNone || !inputs || isStateOnly(type.client.launch.source)) throw thrown;
     return readOutline(type, { ...(withoutWriteOnly(type.shape, inputs) as Mapping), id }, signal);
   }
 }
@@ -131,8 +134,12 @@ export async function importObject(
   written: Mapping | undefined,
   signal: AbortSignal,
 ): Promise<RealObject | undefined> {
-  const stored = await fetchOrRead(type, id, written && (reveal(tidyInputs(type.shape, written)) as Mapping), signal);
-  if (!stored) return undefined;
-  if (written) return describeAs(type, stored, written, id);
-  return realObjectOf(type, stored, { inputs: await minimalInputs(type, stored), fallbackId: id });
+  const found = await fetchOrRead(type, id, written && (reveal(tidyInputs(type.shape, written)) as Mapping), signal);
+  if (!found) return undefined;
+  const { stored, ownership } = extractMark(found);
+  if (!written)
+    return realObjectOf(type, stored, { inputs: await minimalInputs(type, stored), fallbackId: id, ownership });
+  // The tag of an unfinished create stays in the state, so that the next update removes it from the object.
+  const isUnfinished = valueAt(found.state, ['tags', CREATING_TAG]) !== undefined;
+  return { ...describeAs(type, isUnfinished ? found : stored, written, id), ...(ownership && { ownership }) };
 }

@@ -59,7 +59,7 @@ function specialCases({ instances }: StateFile): Diagnostic[] {
   ];
 }
 
-/** Tells of the real settings that the program does not hold. */
+/** Warns about real settings that were not written into the program. */
 function unwrittenValues(groups: readonly Group[]): Diagnostic[] {
   const members = groups.flatMap((group) => group.members);
   const hashes = members.flatMap(({ object, hashes: paths }) =>
@@ -79,7 +79,7 @@ function unwrittenValues(groups: readonly Group[]): Diagnostic[] {
   ];
 }
 
-/** Two records of one object would let the removal of either delete it. */
+/** Refuses an object that the stack already manages. With two records, removing either one would delete it. */
 async function refuseManaged(groups: readonly Group[], state: State): Promise<void> {
   const known = new Reducer(state);
   for (const { provider, members } of groups) {
@@ -95,7 +95,22 @@ async function refuseManaged(groups: readonly Group[], state: State): Promise<vo
   }
 }
 
-/** Plans what is about to be written, without reading the real resources. What it finds, an edit can mend afterwards. */
+/** Refuses objects that another stack has marked. `formerKeys` gives the marks that this stack has used itself. */
+async function refuseMarked(groups: readonly Group[], formerKeys: () => Promise<ReadonlySet<string>>): Promise<void> {
+  for (const { instance, object } of groups.flatMap(({ members }) => members)) {
+    const mark = object.ownership?.mark;
+    if (mark === undefined || (await formerKeys()).has(mark)) continue;
+    throw refuse(
+      `${instance.from} bears the mark of another stack, which may still manage it`,
+      'If no other stack manages it any more, run the command again with --take-over.',
+    );
+  }
+}
+
+/**
+ * Plans the new program without reading the real resources. Its findings are only warnings, because the user
+ * can edit the program afterwards.
+ */
 async function rehearse(
   base: Workspace,
   saving: Saving,
@@ -169,6 +184,7 @@ async function importInto(
     await refuseManaged(adopted, before);
     return adopted;
   });
+  if (!options.takeOver) await refuseMarked(groups, () => backend.formerKeys());
   warnings.push(...unwrittenValues(groups));
 
   const providers = [...new Set(groups.map(({ provider }) => provider))];

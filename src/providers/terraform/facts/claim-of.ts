@@ -15,7 +15,7 @@ import { fileClaim, isLocalFile } from './local-files.js';
 import { namingOf, scopeOf } from './naming.js';
 import { placeFor } from './place-of.js';
 
-/** Where a provider instance keeps its objects. Without a place, only its name tells it from other instances. */
+/** Where a provider instance keeps its objects. If its place is not known, the instance's name is used instead. */
 export interface Scope {
   readonly instance: string;
   readonly place: Place | undefined;
@@ -23,7 +23,7 @@ export interface Scope {
 
 /** The real name that an object occupies. `view` is all that is known of it. */
 export function claimOf(type: ResourceType, view: Mapping, { instance, place }: Scope): Value | undefined {
-  const { source, dir } = type.session.launch;
+  const { source, dir } = type.client.launch;
   if (isStateOnly(source)) return undefined;
   if (isLocalFile(type)) return fileClaim(view['filename'], dir);
   const { parts } = namingOf(type);

@@ -1,11 +1,11 @@
-/** Import ids that an object with given inputs may have, for a type that does not say how its ids are made. */
+/** Guesses an object's import id from its inputs, for types that do not say how their ids are made. */
 import { valueAt } from '../../../core/path.js';
 import type { Mapping } from '../../../core/value.js';
 import { namingOf } from '../facts/naming.js';
 import type { ResourceType } from '../stored-object.js';
 
 const SEPARATORS = [':', '/', ',', '|'];
-const MOST_PARENTS = 3;
+const MAX_PARENTS = 3;
 
 /** Fills in a form such as `{user}:{name}`. Undefined if a part is not there. */
 export function fillForm(form: string, view: Mapping): string | undefined {
@@ -30,7 +30,7 @@ export function likelyForms(type: ResourceType, view: Mapping): string[] {
   );
   const joined = (first: string, second: string | number): string[] =>
     SEPARATORS.map((one) => `{${first}}${one}{${second}}`);
-  if (parents.length > MOST_PARENTS) return name ? [`{${name}}`] : [];
+  if (parents.length > MAX_PARENTS) return name ? [`{${name}}`] : [];
   if (name) return [`{${name}}`, ...parents.flatMap((parent) => joined(parent, name))];
   const pairs = parents.flatMap((first) =>
     parents.flatMap((second) => (first === second ? [] : joined(first, second))),
@@ -39,8 +39,8 @@ export function likelyForms(type: ResourceType, view: Mapping): string[] {
 }
 
 /**
- * The form of an Azure id, from the example with which the provider turns a wrong one down. The object lies in a
- * resource group, or inside the one input that is the id of its parent.
+ * Works out the form of an Azure id. The provider rejects a wrong id with an example of a right one, which
+ * shows whether the object is in a resource group or inside a parent that an input names.
  */
 export function azureForm(refusal: string, view: Mapping, subscription: string): string | undefined {
   const example = /^\s*>\s*(\/subscriptions\/\S+)\s*$/m.exec(refusal)?.[1]?.split('/');

@@ -3,12 +3,13 @@ import type { Diagnostic } from '../../../core/diagnostic.js';
 import { reveal, type Mapping } from '../../../core/value.js';
 import type { ApplyResult, FindRequest, Found, Place, RealObject } from '../../../plugin/provider-contract.js';
 import type { Receipt } from '../apply-object.js';
-import { askForPlan } from '../ask-for-plan.js';
+import { requestPlan } from '../request-plan.js';
 import { isStateOnly } from '../facts/known-providers.js';
 import { originIn } from '../facts/output-kinds.js';
-import { judgeReply } from '../judge-reply.js';
-import { awaitReply } from '../protocol/kept-replies.js';
-import { decodeMessage, type Response } from '../protocol/messages.js';
+import { toApplyResult } from '../apply-result.js';
+import { extractMark } from '../ownership-marks.js';
+import { awaitReply } from '../protocol/reply-files.js';
+import { decodeMessage } from '../protocol/messages.js';
 import { describeAs, readObject } from '../read-object.js';
 import { restore, unseal, type ResourceType, type Stored } from '../stored-object.js';
 import { decodeValue } from '../values/codec.js';
@@ -16,10 +17,10 @@ import { toTyped } from '../values/to-typed.js';
 import { toView } from '../values/to-view.js';
 import { takesOver } from './find-existing.js';
 import { findMarked } from './marks.js';
-import { searchFor, type Searched } from './search.js';
+import { searchFor, type SearchResult } from './search.js';
 
-/** What the call came to, if its reply was kept on this computer. */
-async function keptResult(
+/** The result of the call, if the relay saved its reply on this computer. */
+async function savedResult(
   type: ResourceType,
   request: FindRequest,
   prior?: RealObject,
@@ -28,13 +29,13 @@ async function keptResult(
   const receipt = request.receipt && unseal<Receipt>(request.receipt);
   if (!receipt?.slot) return undefined;
   const waiting = (): void => progress?.('waiting for the end of a call that an earlier run began');
-  const reply = await awaitReply(receipt.slot, type.session.launch.env, signal, waiting);
+  const reply = await awaitReply(receipt.slot, type.client.launch.env, signal, waiting);
   if (reply === 'never-sent') return { outcome: 'failed', problems: [] };
-  // A reply is in the form of the version that gave it.
-  if (!reply || receipt.writer !== type.session.version) return undefined;
-  const response = decodeMessage<Response>(5, 'ApplyResponse', reply);
+  // Only the provider version that wrote a reply has the schema to decode it.
+  if (!reply || receipt.writer !== type.client.version) return undefined;
+  const response = decodeMessage(5, 'ApplyResponse', reply);
   const before = prior && (await restore(type, prior));
-  return judgeReply(
+  return toApplyResult(
     { type, before, prior, mark, planned: { inputs, outputs: {} }, writeOnly: receipt.writeOnly },
     response,
   );
@@ -44,16 +45,19 @@ async function search(
   type: ResourceType,
   { inputs, signal }: FindRequest,
   place: Place | undefined,
-): Promise<Searched> {
-  const response = await askForPlan(type, undefined, toTyped(type.shape, reveal(inputs)));
+): Promise<SearchResult> {
+  const response = await requestPlan(type, undefined, toTyped(type.shape, reveal(inputs)));
   const planned = (toView(type.shape, decodeValue(type.shape, response.state)) ?? {}) as Mapping;
   // An object that crashed the provider when it was made may do so again when it is read.
-  return searchFor({ ...type, session: type.session.spare() }, { inputs, planned, place }, signal);
+  return searchFor({ ...type, client: type.client.spare() }, { inputs, planned, place }, signal);
 }
 
 const CONFLICT = /exist|conflict|duplicate|in ?use|taken|\b409\b/i;
 
-/** A create may fail after its object has come to exist, and not return it. After a conflict it is someone else's. */
+/**
+ * Looks for an object that a failed create made but did not return. If the create failed with a conflict, the
+ * object is someone else's.
+ */
 export async function findLeftover(
   type: ResourceType,
   request: FindRequest,
@@ -70,11 +74,14 @@ export async function findLeftover(
     : undefined;
 }
 
-/** By the kept reply, else by an id worked out from the inputs, else by a mark in the tags. */
+/**
+ * Finds the result of a create. It tries the saved reply, then an id worked out from the inputs, and then the
+ * mark in the tags.
+ */
 export async function findCreated(type: ResourceType, request: FindRequest, place: Place | undefined): Promise<Found> {
   const { inputs, mark, signal } = request;
-  if (isStateOnly(type.session.launch.source)) return { status: 'absent' };
-  const kept = await keptResult(type, request);
+  if (isStateOnly(type.client.launch.source)) return { status: 'absent' };
+  const kept = await savedResult(type, request);
   if (kept?.outcome === 'failed') {
     const object = await findLeftover(type, request, kept.problems, place);
     return object ? { status: 'found', object, complete: false } : { status: 'absent' };
@@ -98,19 +105,23 @@ export async function findCreated(type: ResourceType, request: FindRequest, plac
   return marked ? found(marked) : { status: 'cannot-tell' };
 }
 
-/** An update may have renamed the object. It is then the one under the new name that has the same origin. */
+/**
+ * Finds the object after an update that may have renamed it. The object under the new name counts only if it
+ * has the same unique id or creation time.
+ */
 export async function findUpdated(
   type: ResourceType,
   request: FindRequest & { readonly prior: RealObject },
   place: Place | undefined,
 ): Promise<RealObject | undefined> {
   const { prior, inputs, mark, signal } = request;
-  const kept = await keptResult(type, request, prior);
+  const kept = await savedResult(type, request, prior);
   if (kept && 'object' in kept) return kept.object;
   if (await readObject(type, prior, signal)) return undefined;
   const searched = await search(type, request, place);
-  const object = typeof searched === 'object' ? describeAs(type, searched.stored, inputs, mark) : undefined;
-  const [old, now] = [prior, object].map((one) => originIn(type.shape, one?.outputs ?? {}));
+  if (typeof searched !== 'object') return undefined;
+  const object = describeAs(type, extractMark(searched.stored, [prior.outputs, inputs]).stored, inputs, mark);
+  const [old, now] = [prior, object].map((one) => originIn(type.shape, one.outputs));
   const marks = Object.keys(old ?? {}).filter((name) => name !== 'account' && name !== 'subscription');
   return marks.length > 0 && marks.every((name) => old?.[name] === now?.[name]) ? object : undefined;
 }

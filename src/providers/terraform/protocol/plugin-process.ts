@@ -2,14 +2,14 @@ import type { ClientHttp2Session } from 'node:http2';
 import { connect } from 'node:net';
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf, type Diagnostic } from '../../../core/diagnostic.js';
+import { Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js';
+import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
 import type { Environment } from '../install/request.js';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
-import { Keeper } from './keeper.js';
-import { fileOf, openSlot, type ReplySlot } from './kept-replies.js';
+import { Relay } from './relay.js';
+import { replyPath, createReplyFile, type ReplyFile } from './reply-files.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
-import type { Method, Protocol, Response } from './messages.js';
-import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
+import type { Method, Protocol, Request, Response } from './messages.js';
 
 export interface Launch {
   /** NAMESPACE/NAME or HOST/NAMESPACE/NAME. */
@@ -19,23 +19,16 @@ export interface Launch {
   readonly env: Environment;
 }
 
-/** A call that gave no answer. Its text may hold secrets. */
-export class PluginError extends Error {
-  readonly problem: Diagnostic;
-
-  constructor(problem: Diagnostic) {
-    super(problem.message);
-    this.problem = problem;
-  }
-}
-
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
 const START_MS = 120_000;
 const EXIT_MS = 2000;
-const LONGEST_LINE = 4096;
+const MAX_LINE_LENGTH = 4096;
 const NOTHING = new Uint8Array();
 
-/** Logs are switched off because they quote secrets. Drystone's own variables hold its passphrase and config. */
+/**
+ * Switches the provider's logs off, because they quote secrets. It also drops the `DRYSTONE_` variables, which
+ * may hold the passphrase.
+ */
 function environmentOf({ source, env }: Launch): NodeJS.ProcessEnv {
   const name = (source.split('/').at(-1) ?? '').toUpperCase().replaceAll('-', '_');
   return {
@@ -54,12 +47,12 @@ export class PluginProcess {
   readonly #env: Environment;
   #session: ClientHttp2Session | undefined;
   #socket: string | undefined;
-  #keeper: Keeper | undefined;
+  #relay: Relay | undefined;
   #protocol: Protocol = 5;
   #waiting = 0;
   #keepAlive: NodeJS.Timeout | undefined;
   #alive = true;
-  /** Of all that it prints, only the last part and the line that says why it crashed are kept. */
+  /** The end of the provider's stderr, and the line that says why it crashed. */
   #tail = '';
   #panic: string | undefined;
   #allRead: Promise<void> | undefined;
@@ -68,16 +61,16 @@ export class PluginProcess {
     this.#source = launch.source;
     this.#env = launch.env;
     this.#guarded = spawnGuarded(launch.binary, launch.dir, environmentOf(launch));
-    // It would block on a full pipe.
+    // The provider would block if its stderr were not read.
     this.#guarded.child.stderr.setEncoding('utf8').on('data', (text: string) => {
       const recent = this.#tail + text;
       this.#panic ??= /^((?:panic|fatal error): .*)\n/m.exec(recent)?.[1];
-      this.#tail = recent.slice(-LONGEST_LINE);
+      this.#tail = recent.slice(-MAX_LINE_LENGTH);
     });
     void this.#guarded.ended.then(() => {
       this.#alive = false;
       this.#session?.destroy();
-      this.#keeper?.release();
+      this.#relay?.release();
     });
   }
 
@@ -89,9 +82,9 @@ export class PluginProcess {
       return started;
     } catch (thrown) {
       await plugin?.close();
-      // No secret has been sent to it yet.
+      // Its output is safe to show, because no secret has been sent to it yet.
       const printed = plugin ? plugin.#tail.trim().split('\n').slice(-3).join('\n') : '';
-      throw new PluginError({
+      throw new Failure({
         code: 'provider-crashed',
         message: `the Terraform provider ${launch.source} could not be started: ${messageOf(thrown)}`,
         hint: `Check that ${launch.binary} is a provider for this kind of computer.${printed && ` It said:\n${printed}`}`,
@@ -112,33 +105,50 @@ export class PluginProcess {
     return this.#waiting;
   }
 
-  /** A place for the reply to one call. Undefined if it cannot be kept, as on Windows or without a cache folder. */
-  async openSlot(): Promise<ReplySlot | undefined> {
-    const keeper = await this.#startKeeper();
-    return keeper && this.#socket ? openSlot(this.#socket, this.#env).catch(() => undefined) : undefined;
+  /**
+   * Creates the file for one call's reply. It returns undefined if replies cannot be saved, as on Windows or
+   * without a cache folder.
+   */
+  async createReplyFile(): Promise<ReplyFile | undefined> {
+    const relay = await this.#startRelay();
+    return relay && this.#socket ? createReplyFile(this.#socket, this.#env).catch(() => undefined) : undefined;
   }
 
-  /** With a slot, the call goes through the keeper and survives Drystone. */
-  async call(method: Method, request: object, signal?: AbortSignal, slot?: ReplySlot): Promise<Response> {
-    return decodeMessage(this.#protocol, METHODS[method][1], await this.callRaw(method, request, signal, slot));
+  /**
+   * Throws a `Failure` if no reply comes. With `replyFile`, the call goes through the relay and continues if
+   * Drystone dies.
+   */
+  async call<M extends Method>(
+    method: M,
+    request: Request<M>,
+    signal?: AbortSignal,
+    replyFile?: ReplyFile,
+  ): Promise<Response<M>> {
+    const reply = await this.callRaw(method, request, signal, replyFile);
+    return decodeMessage<(typeof METHODS)[M][1]>(this.#protocol, METHODS[method][1], reply);
   }
 
-  callRaw(method: Method, request: object, signal?: AbortSignal, slot?: ReplySlot): Promise<Buffer> {
-    const message = encodeMessage(this.#protocol, METHODS[method][0], request);
+  callRaw<M extends Method>(
+    method: M,
+    request: Request<M>,
+    signal?: AbortSignal,
+    replyFile?: ReplyFile,
+  ): Promise<Buffer> {
+    const message = encodeMessage<(typeof METHODS)[M][0]>(this.#protocol, METHODS[method][0], request);
     const path = methodPath(this.#protocol, method);
     return this.#wait(async () => {
       try {
-        if (!slot) return await callGrpc(this.#session as ClientHttp2Session, path, message, signal);
-        const keeper = await this.#startKeeper();
-        if (!keeper) throw new GrpcError('its keeper could not be started', 2);
-        return await keeper.call({ path, message, file: fileOf(slot, this.#env), key: slot.key }, signal);
+        if (!replyFile) return await callGrpc(this.#session as ClientHttp2Session, path, message, signal);
+        const relay = await this.#startRelay();
+        if (!relay) throw new GrpcError('the process that saves its replies could not be started', 2);
+        return await relay.call({ path, message, file: replyPath(replyFile, this.#env), key: replyFile.key }, signal);
       } catch (thrown) {
-        throw new PluginError(await this.#explain(thrown, signal));
+        throw new Failure(await this.#explain(thrown, signal));
       }
     });
   }
 
-  /** Asks it to end its running calls early. It is of no use for new calls afterwards. */
+  /** Asks the provider to end its running calls early. It cannot be used for new calls afterwards. */
   stop(): void {
     this.call('stop', {}).catch(() => undefined);
   }
@@ -147,24 +157,24 @@ export class PluginProcess {
     return this.#wait(async () => {
       const { ended, kill } = this.#guarded;
       const timer = setTimeout(kill, this.#session ? EXIT_MS : 0);
-      // It exits without answering.
+      // The provider exits without replying to this call.
       if (this.#session) callGrpc(this.#session, '/plugin.GRPCController/Shutdown', NOTHING).catch(() => undefined);
       await ended;
       clearTimeout(timer);
     });
   }
 
-  async #startKeeper(): Promise<Keeper | undefined> {
+  async #startRelay(): Promise<Relay | undefined> {
     const { lifeline, child } = this.#guarded;
     if (!lifeline || !this.#socket || !this.#alive) return undefined;
-    if (!this.#keeper?.alive) {
-      this.#keeper = new Keeper(this.#socket, [lifeline, child.stdout, child.stderr]);
+    if (!this.#relay?.alive) {
+      this.#relay = new Relay(this.#socket, [lifeline, child.stdout, child.stderr]);
       // Node stops reading a stream that it has handed to a child.
       for (const output of [child.stdout, child.stderr]) output.resume();
     }
-    const keeper = this.#keeper;
+    const relay = this.#relay;
     const keepAlive = setInterval(() => undefined, START_MS);
-    return (await keeper.ready.finally(() => clearInterval(keepAlive))) ? keeper : undefined;
+    return (await relay.ready.finally(() => clearInterval(keepAlive))) ? relay : undefined;
   }
 
   async #wait<T>(work: () => Promise<T>): Promise<T> {
@@ -176,8 +186,8 @@ export class PluginProcess {
     }
   }
 
-  /** How it ended, once all that it printed has been read. */
-  async #lastWords(): Promise<string> {
+  /** Waits until the process has exited and its stderr has been read, and says how it ended. */
+  async #awaitExit(): Promise<string> {
     const how = await this.#guarded.ended;
     this.#allRead ??= finished(this.#guarded.child.stderr).catch(() => undefined);
     await Promise.race([this.#allRead, sleep(EXIT_MS, undefined, { ref: false })]);
@@ -189,11 +199,11 @@ export class PluginProcess {
       let printed = '';
       setTimeout(() => reject(new Error('it did not answer')), START_MS).unref();
       this.#guarded.child.stdout.setEncoding('utf8').on('data', (text: string) => {
-        if (printed.length < LONGEST_LINE) printed += text;
+        if (printed.length < MAX_LINE_LENGTH) printed += text;
         const line = /^\d+\|.*(?=\r?\n)/m.exec(printed)?.[0];
         if (line) resolve(line);
       });
-      void this.#lastWords().then((how) => reject(new Error(`it ended with ${how}`)));
+      void this.#awaitExit().then((how) => reject(new Error(`it ended with ${how}`)));
     });
   }
 
@@ -218,13 +228,13 @@ export class PluginProcess {
       return { code: 'provider-error', message: `${subject} failed: ${thrown.message}` };
     }
     const timer = setTimeout(this.#guarded.kill, EXIT_MS);
-    const how = await this.#lastWords();
+    const how = await this.#awaitExit();
     clearTimeout(timer);
     const said = this.#panic ? `It said: ${this.#panic}\n` : '';
     return {
       code: 'provider-crashed',
       message: `${subject} stopped in the middle of its work, with ${how}`,
-      hint: `${said}Run the command again. If it stops again, try another version of the provider, or tell its makers.`,
+      hint: `${said}Run the command again. If it stops again, try another version of the provider, or report it to its maintainers.`,
     };
   }
 }

@@ -1,25 +1,25 @@
 /**
- * State holds values that may not be written together, such as a zone's name and its id, and blanks that a program may
- * not write at all. The provider's validation tells which they are.
+ * Leaves out the imported values that the provider's validation rejects. State may hold values that conflict,
+ * such as a zone's name and its id, and empty values that a program may not write.
  */
 import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import type { Path } from '../../core/path.js';
 import { without } from '../../core/prune.js';
 import type { Mapping, Value } from '../../core/value.js';
 import { readDiagnostics } from './read-diagnostics.js';
-import { CLIENT } from './session.js';
+import { CAPABILITIES } from './provider-client.js';
 import type { ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';
 import { toTyped } from './values/to-typed.js';
 import { isBlank, partsOf, textsIn, withoutAll, type Part } from './values/writable-part.js';
 
-/** How providers say that a value is good in itself, and clashes with another. */
+/** The words with which providers report that two valid values conflict. */
 const CLASH = /conflict|only one of|cannot be specified/i;
 
 /** The errors that the provider's validation finds in a view. */
-export async function errorsWith(type: ResourceType, inputs: Value): Promise<Diagnostic[]> {
+export async function validationErrors(type: ResourceType, inputs: Value): Promise<Diagnostic[]> {
   const config = encodeValue(type.shape, toTyped(type.shape, inputs));
-  const response = await type.session.call('validate', { type: type.name, config, client: CLIENT });
+  const response = await type.client.call('validate', { type: type.name, config, capabilities: CAPABILITIES });
   return readDiagnostics(response, type, 'invalid-value').filter(isError);
 }
 
@@ -36,7 +36,10 @@ function isPartOfClash(problem: Diagnostic, part: Part): boolean {
   return isAbout(problem, part) || names.some((each) => each.replaceAll('.0.', '.') === name);
 }
 
-/** Of the values that clash, those go first that a program is least likely to have written. */
+/**
+ * Ranks conflicting values. The one that a program is least likely to have written has the lowest rank and is
+ * dropped first.
+ */
 function rankOf({ field, value }: Part, references: readonly string[]): number {
   if (textsIn(value).some((text) => references.includes(text))) return 2;
   return field.computed || field.form === 'block' || value === false ? 0 : 1;
@@ -54,7 +57,7 @@ async function settleClash(
     .filter((part) => rankOf(part, references) === lowest)
     .map(async (part) => {
       const fewer = without(inputs, part.path);
-      const errors = (await errorsWith(type, fewer)).length;
+      const errors = (await validationErrors(type, fewer)).length;
       const worth = part.field.deprecated ? 0 : part.value === false ? 1 : 2;
       return { fewer, errors, worth, text: part.path.join('.') };
     });
@@ -62,7 +65,10 @@ async function settleClash(
   return tried.sort((a, b) => a.errors - b.errors || a.worth - b.worth || (a.text < b.text ? 1 : -1))[0]?.fewer;
 }
 
-/** An error inside a set names only the set, and some name nothing, so the blanks there are tried one by one. */
+/**
+ * An error inside a set names only the set, and some errors have no path. So the empty values there are tried
+ * one by one.
+ */
 async function dropUnnamed(
   type: ResourceType,
   inputs: Value,
@@ -71,7 +77,7 @@ async function dropUnnamed(
 ): Promise<Value | undefined> {
   const suspects = blanks.filter(({ path }) => errors.some((problem) => isInside(path, problem.path ?? [])));
   const countErrors = async (parts: readonly Part[]): Promise<number> =>
-    (await errorsWith(type, withoutAll(inputs, parts))).length;
+    (await validationErrors(type, withoutAll(inputs, parts))).length;
   const fewest = await countErrors(suspects);
   if (fewest >= errors.length) return undefined;
   let refused = suspects;
@@ -83,7 +89,7 @@ async function dropUnnamed(
 }
 
 async function dropSome(type: ResourceType, inputs: Value, references: readonly string[]): Promise<Value | undefined> {
-  const errors = await errorsWith(type, inputs);
+  const errors = await validationErrors(type, inputs);
   if (errors.length === 0) return undefined;
   const optional = partsOf(type.shape, inputs).filter(({ field }) => !field.required);
   const named = optional.filter((part) => errors.some((problem) => isAbout(problem, part)));
@@ -95,7 +101,7 @@ async function dropSome(type: ResourceType, inputs: Value, references: readonly 
   const clashes = errors.filter((problem) => CLASH.test(textOf(problem)));
   const clashing = optional.filter((part) => clashes.some((problem) => isPartOfClash(problem, part)));
   const blanks = optional.filter(({ value }) => isBlank(value));
-  // A value that is wrong in itself goes only if the provider fills it in again. Otherwise the user has to see it.
+  // An invalid value is dropped only if the provider computes it again. Otherwise the user has to see it.
   const computed = named.filter(({ field }) => field.computed);
   return (
     (await settleClash(type, inputs, clashing, references)) ??
@@ -105,7 +111,7 @@ async function dropSome(type: ResourceType, inputs: Value, references: readonly 
 }
 
 /** `references` are the ids of the objects that this one depends on. A value that names one was surely written. */
-export async function dropRefused(type: ResourceType, start: Mapping, references: readonly string[]): Promise<Mapping> {
+export async function dropInvalid(type: ResourceType, start: Mapping, references: readonly string[]): Promise<Mapping> {
   const fewer = await dropSome(type, start, references);
-  return fewer === undefined ? start : dropRefused(type, fewer as Mapping, references);
+  return fewer === undefined ? start : dropInvalid(type, fewer as Mapping, references);
 }

@@ -4,15 +4,16 @@ import { valueAt } from '../../core/path.js';
 import { containsUnknown, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
 import type { ApplyResult, PlannedObject, RealObject } from '../../plugin/provider-contract.js';
 import { isPartOf } from './facts/naming.js';
+import { extractMark } from './ownership-marks.js';
 import type { Response } from './protocol/messages.js';
 import { readDiagnostics } from './read-diagnostics.js';
-import { redactProblems } from './session.js';
+import { redactProblems } from './catch-failure.js';
 import { realObjectOf, receive, secretsOf, withoutUnknowns, type ResourceType, type Stored } from './stored-object.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { toView } from './values/to-view.js';
 import { followDrift } from './values/track-inputs.js';
 
-/** How Go's HTTP clients say that a request went out and no clear answer came back. */
+/** The errors with which Go's HTTP clients report a request that was sent but got no clear answer. */
 const UNANSWERED =
   /connection reset by peer|(: |unexpected )EOF\b|context deadline exceeded|(context|request) canceled|Client\.Timeout|StatusCode: 50[024]\b/;
 
@@ -26,7 +27,7 @@ export interface SentCall {
   readonly planned: Pick<PlannedObject, 'inputs' | 'outputs'> | undefined;
   /** The write-only values, which are secret. */
   readonly writeOnly: Value;
-  /** It was asked to stop, so it may have had its effect whatever it answers. */
+  /** The provider was asked to stop, so the call may have taken effect even if it reports an error. */
   readonly cutShort?: boolean;
   readonly onWarning?: (message: string) => void;
 }
@@ -37,10 +38,11 @@ function fault({ name }: ResourceType, what: string): Diagnostic {
 }
 
 /**
- * After a failed update, providers on the older SDK return the plan as if it were achieved. Only their id, the parts
- * of it, and what they compute can be believed. The next read finds the rest, and what no read shows is tried again.
+ * After a failed update, providers on the older SDK return the planned state as if it had been applied. This
+ * keeps only the id, the attributes that are part of it, and the computed attributes. The next read finds any
+ * other change.
  */
-function believable({ shape }: ResourceType, before: Stored, after: Stored): Stored {
+function confirmedPart({ shape }: ResourceType, before: Stored, after: Stored): Stored {
   const id = valueAt(after.state, ['id']);
   const isRenamed = typeof id === 'string' && id !== valueAt(before.state, ['id']);
   const state = mapChildren(after.state, (value, name) => {
@@ -51,13 +53,13 @@ function believable({ shape }: ResourceType, before: Stored, after: Stored): Sto
   return { ...after, state, identity: isRenamed ? undefined : after.identity };
 }
 
-export function judgeReply(call: SentCall, response: Response): ApplyResult {
+export function toApplyResult(call: SentCall, response: Response<'apply'>): ApplyResult {
   const { type, before, prior, planned, writeOnly } = call;
-  const { shape, session } = type;
+  const { shape, client } = type;
   const received = receive(type, response, before);
   const secrets = secret(writeOnly);
   const all = redactProblems(readDiagnostics(response, { ...type, inputs: planned?.inputs }, 'provider-error'), [
-    session.config,
+    client.config,
     secretsOf(prior),
     planned?.inputs ?? null,
     planned?.outputs ?? null,
@@ -77,13 +79,15 @@ export function judgeReply(call: SentCall, response: Response): ApplyResult {
     return { outcome: 'uncertain', problems: [fault(type, 'returned neither an object nor an error')] };
   }
   if (problems.length === 0 && containsUnknown(received.state)) problems.push(fault(type, 'left some values unknown'));
-  const after = { ...received, state: withoutUnknowns(received.state) };
+  const returned = { ...received, state: withoutUnknowns(received.state) };
+  // An object that was taken over from another stack still has that stack's mark after an update.
+  const after = before ? extractMark(returned, [before.state, planned.inputs, planned.outputs]).stored : returned;
   const description = { inputs: planned.inputs, shown: planned.outputs, fallbackId: prior?.id ?? call.mark, secrets };
   if (problems.length === 0)
     return { outcome: 'done', object: realObjectOf(type, after, description), inexact: response.legacy };
   if (!prior || !before) return { outcome: 'partial', object: realObjectOf(type, after, description), problems };
 
-  const kept = response.legacy ? believable(type, before, after) : after;
+  const kept = response.legacy ? confirmedPart(type, before, after) : after;
   const achieved = followDrift(shape, reveal(prior.inputs), toView(shape, before.state), toView(shape, kept.state));
   const inputs = markSecrets(shape, markSecrets(shape, achieved ?? {}, prior.inputs), planned.inputs) as Mapping;
   return {
