@@ -1,24 +1,17 @@
-const ASCII = /^[ -~]*$/;
-const ZERO_WIDTH = /^[\p{Mark}\p{Default_Ignorable_Code_Point}]+$/u;
-const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u;
-const EAST_ASIAN_WIDE =
-  /^[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\ua960-\ua97f\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{1b000}-\u{1b2ff}\u{20000}-\u{3fffd}]/u;
+import { createRequire } from 'node:module';
 
+const ASCII = /^[ -~]*$/;
 /** A longer cell overflows its column, so that one long name does not push every other row off the screen. */
 const WIDEST_COLUMN = 60;
 
-let segmenter: Intl.Segmenter | undefined;
+let stringWidth: typeof import('string-width') | undefined;
 
-/** How many cells of a terminal the text takes. It must be escaped, and not yet coloured. */
+/** Returns the number of terminal cells that the text takes. The text must be escaped, and not yet coloured. */
 export function displayWidth(text: string): number {
   if (ASCII.test(text)) return text.length;
-  segmenter ??= new Intl.Segmenter();
-  let width = 0;
-  for (const { segment } of segmenter.segment(text)) {
-    if (EMOJI.test(segment) || EAST_ASIAN_WIDE.test(segment)) width += 2;
-    else if (!ZERO_WIDTH.test(segment)) width += 1;
-  }
-  return width;
+  // The library is slow to load, and most output never needs it.
+  stringWidth ??= createRequire(import.meta.url)('string-width') as typeof import('string-width');
+  return stringWidth.default(text);
 }
 
 // Measuring stops at a length that cannot fit, because segmenting a very long text is slow.
