@@ -1,7 +1,6 @@
 import type { Host, Report } from '../index.js';
 import { approvalQuestion, isYes } from '../ui/approval-question.js';
 import { escapeLine } from '../ui/escape.js';
-import { loadViews } from '../ui/ink/load-views.js';
 import { renderDiagnostics } from '../ui/render-diagnostics.js';
 import { renderPlan } from '../ui/render-plan.js';
 import { askOnScreen } from './ask-on-screen.js';
@@ -49,7 +48,7 @@ export async function approve({ flags, terminal }: Context, plan: Report): Promi
   const question = approvalQuestion(plan, style);
   let typed: string | undefined;
   if (screen && !forPrograms) {
-    await loadViews();
+    await screen.loadViews();
     await stdin.discardTyped();
     typed = await askOnScreen<string>(screen, signal, (views, answer) => views.reviewView(plan, style, flags, answer));
   } else {

@@ -1,4 +1,4 @@
-import { loadViews, type Views } from '../ui/ink/load-views.js';
+import type { Views } from '../ui/ink/load-views.js';
 import type { View } from '../ui/live/view.js';
 import type { Screen } from './terminal.js';
 
@@ -8,7 +8,7 @@ export async function askOnScreen<T>(
   signal: AbortSignal,
   makeView: (views: Views, answer: (value: T) => void) => View,
 ): Promise<T | undefined> {
-  const views = await loadViews();
+  const views = await screen.loadViews();
   if (signal.aborted) return undefined;
   return new Promise((resolve) => {
     const end = (value: T | undefined): void => {

@@ -1,6 +1,5 @@
 import type { Report, StackEvent } from '../index.js';
 import { escapeLine } from '../ui/escape.js';
-import { loadViews } from '../ui/ink/load-views.js';
 import { ApplyProgress } from '../ui/live/apply-progress.js';
 import { renderStep } from '../ui/render-step.js';
 import type { Style } from '../ui/style.js';
@@ -27,7 +26,7 @@ export function liveProgress(screen: Screen, stdout: Channel, style: Style): Pro
   let timer: NodeJS.Timeout | undefined;
 
   async function show(started: ApplyProgress): Promise<void> {
-    const { progressView } = await loadViews();
+    const { progressView } = await screen.loadViews();
     if (progress !== started) return;
     shown = screen.show(progressView(started, style, () => performance.now()));
     timer = setInterval(shown.redraw, TICK).unref();

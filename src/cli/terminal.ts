@@ -1,3 +1,4 @@
+import type { Views } from '../ui/ink/load-views.js';
 import type { View } from '../ui/live/view.js';
 
 export interface Channel {
@@ -24,6 +25,8 @@ export interface Shown {
 }
 
 export interface Screen {
+  /** Loads Ink and the views. It must have finished before `show` is called. */
+  loadViews(): Promise<Views>;
   /** Draws the view until it is closed. A key or a resize redraws it by itself. */
   show(view: View): Shown;
 }

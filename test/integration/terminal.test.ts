@@ -165,6 +165,33 @@ test.each(['TERM=dumb', 'CI=true'])('%s gets the plain question', async (setting
   expect(await status()).toBe(0);
 });
 
+test('an empty CI variable does not keep the review from being drawn', async () => {
+  const t = await project(notes('a'));
+  const status = t.start('CI= CONTINUOUS_INTEGRATION=1 drystone up');
+  await t.waitFor(QUESTION);
+  t.enter('y');
+  expect(await status()).toBe(0);
+});
+
+test('a resize during the apply loses no output, and a second Ctrl-C stops at once', async () => {
+  const t = await project(GATED);
+  t.enter('trap : INT');
+  const status = t.start('drystone up --yes');
+  await t.waitFor('0 of 2 done');
+  t.resize(30, 6);
+  await t.waitFor(/░.*…$/m);
+  t.resize(80, 24);
+  await t.waitFor('0 of 2 done');
+  t.press('C-c');
+  await t.waitFor('Finishing safely: nothing new starts');
+  t.press('C-c');
+  expect(await status()).toBe(130);
+  expect(t.everything()).toMatch(/drystone up --yes[^]*2 to create[^]*a word from the plugin/);
+  expect(t.everything()).not.toContain('░');
+  expect(t.has('seen')).toBe(false);
+  expect(t.modes()).toEqual(RESTORED);
+});
+
 test('new asks for a template and a name', async () => {
   const t = await project(undefined);
   const status = t.start('drystone new');

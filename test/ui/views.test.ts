@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { renderToString } from 'ink';
 import { describe, expect, test, vi } from 'vitest';
 import type { PlanUpdate, StackEvent } from '../../src/index.js';
 import { displayWidth } from '../../src/ui/columns.js';
@@ -15,7 +16,7 @@ function type(view: View, keys = '', size = SIZE) {
   view.draw(size);
   for (const [text, name] of keys.matchAll(/<([\w-]+)>|./gu))
     view.press?.(name ? { name, text: '' } : { name: text, text });
-  return view.draw(size);
+  return renderToString(view.draw(size), size);
 }
 
 const PLAN = report(
@@ -145,7 +146,7 @@ test('progress shows what runs, for how long, and what waits', () => {
   tell('step-started', 'tables[invoices]', 1000);
   tell('step-finished', 'sites[eu]/bucket', 2000);
   tell('step-progress', 'tables[invoices]', 2000, { message: 'waiting for it to be active' });
-  expect(progressView(progress, PLAIN, () => 13_000).draw(SIZE)).toMatchInlineSnapshot(`
+  expect(type(progressView(progress, PLAIN, () => 13_000))).toMatchInlineSnapshot(`
     "⠋ creating   tables[invoices]  12s  waiting for it to be active
       waiting    tables[carts] (for tables[invoices])
       ████████░░░░░░░░░░░░░░░░  1 of 3 done  13s"

@@ -1,6 +1,5 @@
 import type { Report, StackEvent, WatchActivity, Watcher, WatchUpdate } from '../../index.js';
 import { messageOf } from '../../core/diagnostic.js';
-import { loadViews } from '../../ui/ink/load-views.js';
 import type { WatchCommand } from '../../ui/ink/views.js';
 import { ApplyProgress } from '../../ui/live/apply-progress.js';
 import { renderDiagnostics } from '../../ui/render-diagnostics.js';
@@ -100,7 +99,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
     say(stdout, endedStep(event, style));
   }
 
-  const view = (await loadViews()).watchView(status, style, () => performance.now(), obey);
+  const view = (await screen.loadViews()).watchView(status, style, () => performance.now(), obey);
   return {
     host: { tell, ask: ({ plan }) => approve(context, plan) },
     onUpdate(update) {

@@ -1,8 +1,9 @@
+import type { ReactElement } from 'react';
 import { alignRows } from '../columns.js';
 import { escapeLine } from '../escape.js';
 import { editText, type Key, type Size, type View } from '../live/view.js';
 import type { Style } from '../style.js';
-import { CARET, frame, keyHints, Lines } from './layout.js';
+import { CARET, keyHints, Lines } from './layout.js';
 
 export interface Choice {
   readonly name: string;
@@ -44,7 +45,7 @@ export function choiceView(
     }
   }
 
-  function draw(size: Size): string {
+  function draw(size: Size): ReactElement {
     const room = Math.max(1, size.rows - 4);
     const top = Math.max(0, cursor - room + 1);
     const list = rows.map((row, index) => (index === cursor ? style('strong', `› ${row}`) : `  ${row}`));
@@ -55,7 +56,7 @@ export function choiceView(
       '',
       keyHints(HINTS, size.columns, style),
     ];
-    return frame(size, <Lines lines={lines} />);
+    return <Lines lines={lines} />;
   }
 
   return { press, draw };

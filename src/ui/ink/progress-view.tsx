@@ -4,7 +4,7 @@ import type { View } from '../live/view.js';
 import { formatDuration } from '../phrases.js';
 import { formatRunning } from '../render-step.js';
 import type { Style } from '../style.js';
-import { frame, Lines } from './layout.js';
+import { Lines } from './layout.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const BAR_WIDTH = 24;
@@ -55,5 +55,5 @@ export function progressLines(progress: ApplyProgress, rows: number, now: number
 }
 
 export function progressView(progress: ApplyProgress, style: Style, clock: () => number): View {
-  return { draw: (size) => frame(size, <Lines lines={progressLines(progress, size.rows, clock(), style)} />) };
+  return { draw: ({ rows }) => <Lines lines={progressLines(progress, rows, clock(), style).slice(-rows)} /> };
 }

@@ -1,3 +1,4 @@
+import type { ReactElement } from 'react';
 import type { Report } from '../../index.js';
 import { approvalQuestion } from '../approval-question.js';
 import { escapeLine } from '../escape.js';
@@ -8,7 +9,7 @@ import { formatHeader } from '../phrases.js';
 import type { PlanView } from '../render-plan.js';
 import type { Style } from '../style.js';
 import { wrapLine } from '../wrap-line.js';
-import { CARET, frame, keyHints, Lines } from './layout.js';
+import { CARET, keyHints, Lines } from './layout.js';
 import { OutlinePane, planSummary, SEARCH_HINTS } from './outline-pane.js';
 
 const HINTS = [
@@ -33,7 +34,7 @@ export function reviewView(plan: Report, style: Style, view: PlanView, answer: (
     else typed = editText(typed, key);
   }
 
-  function draw(size: Size): string {
+  function draw(size: Size): ReactElement {
     const { columns } = size;
     const { searching, topic, search } = browser.narrowing;
     const footer = [
@@ -43,13 +44,12 @@ export function reviewView(plan: Report, style: Style, view: PlanView, answer: (
       prompt + escapeLine(typed) + (searching ? '' : CARET),
     ].flatMap((line) => wrapLine(line, columns));
     const pane = { columns, rows: Math.max(1, size.rows - footer.length - 4) };
-    return frame(
-      size,
+    return (
       <>
         <Lines lines={[formatHeader(plan, style)]} />
         <OutlinePane page={browser.page(pane)} size={pane} style={style} />
         <Lines lines={[...footer, keyHints(searching ? SEARCH_HINTS : HINTS, columns, style)]} />
-      </>,
+      </>
     );
   }
 

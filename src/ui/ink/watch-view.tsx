@@ -1,4 +1,5 @@
 import { Box, Text } from 'ink';
+import type { ReactElement } from 'react';
 import type { Report, WatchActivity, WatchUpdate } from '../../index.js';
 import { escapeLine } from '../escape.js';
 import type { ApplyProgress } from '../live/apply-progress.js';
@@ -9,7 +10,7 @@ import { countOf, formatHeader } from '../phrases.js';
 import { deltaLines, formatApplied, formatCause } from '../render-watch.js';
 import type { Style } from '../style.js';
 import { wrapLine } from '../wrap-line.js';
-import { frame, keyHints, Lines } from './layout.js';
+import { keyHints, Lines } from './layout.js';
 import { OutlinePane, planSummary, SEARCH_HINTS } from './outline-pane.js';
 import { progressLines } from './progress-view.js';
 
@@ -83,7 +84,7 @@ export function watchView(
     if (wanted) command(wanted);
   }
 
-  function draw(size: Size): string {
+  function draw(size: Size): ReactElement {
     const { columns } = size;
     const { activity, appliesSaves, progress, refusal } = status;
     const room = Math.floor(size.rows / 3);
@@ -93,8 +94,7 @@ export function watchView(
     const above = news.slice(0, Math.max(1, room));
     const pane = { columns, rows: Math.max(1, size.rows - above.length - footer.length - 4) };
     const idle = style('good', appliesSaves ? '● applies saves' : '● watching');
-    return frame(
-      size,
+    return (
       <>
         <Box justifyContent="space-between" columnGap={2}>
           <Text wrap="truncate-end">{header}</Text>
@@ -105,7 +105,7 @@ export function watchView(
         <Lines lines={above} />
         <OutlinePane page={browser.page(pane)} size={pane} style={style} whenEmpty={lastPlan ? NOTHING_TO_DO : ''} />
         <Lines lines={[...footer, keyHints(browser.narrowing.searching ? SEARCH_HINTS : HINTS, columns, style)]} />
-      </>,
+      </>
     );
   }
 
