@@ -16,7 +16,7 @@ export async function main(
   const drawable = rawStdout.isTerminal && rawStderr.isTerminal && process.env.TERM !== 'dumb' && !isCi(process.env);
   const screen =
     drawable && inputIsTerminal()
-      ? new (await import('./terminal-screen.js')).TerminalScreen(rawStdout, process.stdout, () => process.stdin, {
+      ? new (await import('./screen.js')).SharedScreen(rawStdout, process.stdout, () => process.stdin, {
           interrupt,
           hangUp,
         })
