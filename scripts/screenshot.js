@@ -60,7 +60,7 @@ const CELL = { width: 9, height: 20 };
 const MARGIN = 20;
 const COLOURS = { 31: '#ff7b72', 32: '#7ee787', 33: '#e3b341', text: '#e6edf3', faint: '#8b949e' };
 
-/** The pieces of a capture that look alike. tmux carries a style on from one row to the next. */
+/** Splits a capture into runs of text with one style. tmux carries a style over from one row to the next. */
 function runsOf(screen) {
   const runs = [];
   let look = {};
@@ -81,7 +81,7 @@ function runsOf(screen) {
   return runs;
 }
 
-/** Each word has its own place and length, so the columns line up in whatever font the reader has. */
+/** Each word gets its own position and length, so that the columns line up in any font. */
 function shapeOf({ row, column, text, colour, bold, faint }) {
   const [x, y, width] = [MARGIN + column * CELL.width, MARGIN + row * CELL.height, text.length * CELL.width];
   const fill = colour ?? (faint ? COLOURS.faint : COLOURS.text);

@@ -16,12 +16,12 @@ export function canAsk({ stdin, stderr }: Terminal): boolean {
   return stdin.isTerminal && stderr.isTerminal;
 }
 
-/** Whether to ask for something that the command could also do without, or fail without. */
+/** Whether optional questions may be asked, such as for a missing config value or a rename. */
 export function mayOfferHelp({ flags, terminal }: Context): boolean {
   return canAsk(terminal) && !flags.yes && !flags.json && !flags.events && !isCi(terminal.env);
 }
 
-/** Fails unless the command may go ahead unasked, or can ask. */
+/** Throws unless `--yes` was given or there is a terminal to ask on. */
 export function requireConsent({ flags, terminal }: Context, command: string): void {
   if (flags.yes || canAsk(terminal)) return;
   throw new CommandError(
@@ -35,10 +35,10 @@ export async function confirm({ stdin }: Terminal, question: string): Promise<bo
   return isYes((await stdin.ask(`${question} [y/N] `)) ?? '');
 }
 
-/** Asks about a plan that standard output already holds. */
+/** Asks for approval of a plan that has already been printed to standard output. */
 export async function approve({ flags, terminal }: Context, plan: Report): Promise<boolean> {
   const { stdin, stdout, stderr, screen, signal } = terminal;
-  // Nobody is asked to approve a plan that went to a file, or that was printed as JSON.
+  // If the plan went to a file or was printed as JSON, the user has not seen it, so it is shown on standard error.
   const style = styleFor(stderr, terminal, flags);
   const forPrograms = flags.json || flags.events;
   if (forPrograms || !stdout.isTerminal) say(stderr, renderPlan(plan, style, flags));
@@ -63,7 +63,10 @@ export async function approve({ flags, terminal }: Context, plan: Report): Promi
   return false;
 }
 
-/** With `--yes` there is no `ask` at all, because the API takes a yes from it to cover the loss of data. */
+/**
+ * Returns the approval callback. With `--yes` there is none, because the API treats a yes from the callback as consent
+ * to data loss.
+ */
 export function approvalFor(context: Context, command: string): Pick<Host, 'ask'> {
   requireConsent(context, command);
   return context.flags.yes ? {} : { ask: ({ plan }) => approve(context, plan) };

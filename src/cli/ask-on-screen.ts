@@ -2,7 +2,7 @@ import type { Views } from '../ui/ink/load-views.js';
 import type { View } from '../ui/live/view.js';
 import type { Screen } from './terminal.js';
 
-/** Shows a view until it answers. Undefined if the user interrupted. */
+/** Shows a view until the user answers. Returns undefined if the user interrupts. */
 export async function askOnScreen<T>(
   screen: Screen,
   signal: AbortSignal,

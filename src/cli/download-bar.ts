@@ -4,7 +4,7 @@ import type { Terminal } from './terminal.js';
 
 const WIDTH = 20;
 
-/** Shows a download's notices as one bar on a terminal. Elsewhere it lets one through for each quarter. */
+/** Shows a download's progress as a bar on a terminal. Elsewhere, it passes on one notice for each quarter. */
 export function withDownloadBar(host: Host, { stderr, screen }: Terminal): Host {
   let drawn = false;
   let lastQuarter: number | undefined;
@@ -17,7 +17,7 @@ export function withDownloadBar(host: Host, { stderr, screen }: Terminal): Host 
         return host.tell?.(event);
       }
       if (screen) {
-        // The cursor waits at the start of the line, so that whatever comes next replaces an unfinished bar.
+        // The cursor returns to the start of the line, so that the next output replaces an unfinished bar.
         drawn = true;
         const bar = '#'.repeat(Math.round(event.fraction * WIDTH)).padEnd(WIDTH, '.');
         const line = `[${bar}] ${escapeLine(event.message)}`.slice(0, 79);

@@ -7,10 +7,10 @@ import type { ProgressDisplay } from './progress.js';
 import { say } from './say.js';
 import type { Channel, Screen, Shown } from './terminal.js';
 
-/** An apply that ends within the first tick never pays for loading Ink. */
+/** The milliseconds between redraws. Ink is not loaded for an apply that ends within the first tick. */
 export const TICK = 125;
 
-/** The line that an ended step leaves in the scrollback, with the cause below a failure. */
+/** Returns the line that a finished step leaves in the scrollback. A failed step is followed by its causes. */
 export function endedStep(event: StackEvent, style: Style): string {
   if (event.type === 'step-finished') return renderStep(event, style);
   if (event.type !== 'step-failed') return '';
@@ -18,7 +18,7 @@ export function endedStep(event: StackEvent, style: Style): string {
   return renderStep(event, style) + causes.join('');
 }
 
-/** Prints each step as it ends, above a view of what runs. */
+/** Prints each step as it ends, above a live view of the running steps. */
 export function liveProgress(screen: Screen, stdout: Channel, style: Style): ProgressDisplay {
   let plan: Report | undefined;
   let progress: ApplyProgress | undefined;

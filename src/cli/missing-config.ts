@@ -5,10 +5,10 @@ import { interruptedError } from './command-error.js';
 import type { Context } from './context.js';
 import { say } from './say.js';
 
-const ABOUT_THE_VALUE = new Set(['invalid-value', 'wrong-type', 'missing-property', 'unknown-property']);
+const INVALID_VALUE_CODES = new Set(['invalid-value', 'wrong-type', 'missing-property', 'unknown-property']);
 
-/** Asks until a value is saved. False if the user gives none. */
-async function supply({ api, terminal }: Context, stack: Stack, entry: ConfigEntry): Promise<boolean> {
+/** Asks until a valid value is saved. Returns false if the user enters nothing. */
+async function askForValue({ api, terminal }: Context, stack: Stack, entry: ConfigEntry): Promise<boolean> {
   const { stdin, stderr, signal } = terminal;
   const name = escapeLine(entry.name);
   say(stderr, `The stack ${escapeLine(stack.name)} needs a value for ${name}.\n`);
@@ -23,8 +23,8 @@ async function supply({ api, terminal }: Context, stack: Stack, entry: ConfigEnt
       return true;
     } catch (thrown) {
       if (!(thrown instanceof api.DrystoneError)) throw thrown;
-      // Another answer cannot mend a missing key or a file that cannot be written.
-      if (!thrown.diagnostics.every(({ code }) => ABOUT_THE_VALUE.has(code))) throw thrown;
+      // Only an invalid value is worth asking again for. A missing key or a read-only file would fail again.
+      if (!thrown.diagnostics.every(({ code }) => INVALID_VALUE_CODES.has(code))) throw thrown;
       for (const { message, hint } of thrown.diagnostics) {
         say(stderr, `  ${escapeLine(message)}${hint ? `. ${escapeLine(hint)}` : ''}\n`);
       }
@@ -41,13 +41,13 @@ export async function askingForConfig<T>(context: Context, stack: Stack, work: (
     if (!(thrown instanceof context.api.DrystoneError) || !mayOfferHelp(context)) throw thrown;
     const missing = thrown.diagnostics.filter(({ code }) => code === 'missing-config');
     if (missing.length === 0) throw thrown;
-    // An optional value has none either, so only those that a diagnostic names are asked for.
+    // Optional values are unset too, so only the values that a diagnostic names are asked for.
     const wanted = (await stack.config.list().catch(() => [])).filter(
       ({ name, value }) => value === undefined && missing.some(({ message }) => message.includes(`"${name}"`)),
     );
     if (wanted.length === 0) throw thrown;
-    for (const entry of wanted) if (!(await supply(context, stack, entry))) break;
-    // If a value is still missing, this fails with only what is left to do.
+    for (const entry of wanted) if (!(await askForValue(context, stack, entry))) break;
+    // If a value is still missing, this fails again and reports only that value.
     return work();
   }
 }

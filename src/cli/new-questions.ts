@@ -27,7 +27,7 @@ export async function askTemplate({ api, terminal, flags }: Context): Promise<st
   return typed.trim() || first;
 }
 
-/** Undefined leaves the name to follow from the folder's. */
+/** Returns undefined if the project should be named after its folder. */
 export async function askProjectName({ terminal: { stdin, stderr } }: Context): Promise<string | undefined> {
   for (;;) {
     const name = (await stdin.ask("Name of the project (Enter takes the folder's name): "))?.trim();

@@ -19,14 +19,14 @@ export function offerRenames(context: Context, approval: Pick<Host, 'ask'>): Ren
   const { api, terminal } = context;
   // A saved plan is applied as it is, or not at all.
   if (!mayOfferHelp(context) || context.flags.plan !== undefined) return { approval, run: (_stack, up) => up() };
-  // Nothing is offered twice, so the rounds come to an end.
+  // Each rename is offered only once, so the loop in `run` always ends.
   const offered = new Set<string>();
   const agreed: Rename[] = [];
 
   async function offer(diagnostics: readonly ReportedDiagnostic[]): Promise<void> {
     for (const { code, rename } of diagnostics) {
       if (code !== 'likely-rename' || !rename || terminal.signal.aborted) continue;
-      // One alias covers all the items of a loop and all that is in a component, so one answer does too.
+      // One alias covers a whole loop or component, so the user is asked only once for it.
       const edit = JSON.stringify(aliasFor(rename.from, rename.to) ?? rename.from);
       if (offered.has(edit)) continue;
       offered.add(edit);

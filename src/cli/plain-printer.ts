@@ -13,7 +13,7 @@ import { say } from './say.js';
 import { styleFor } from './style-for.js';
 import type { Terminal } from './terminal.js';
 
-/** For people: plans, progress and results on standard output, diagnostics and notices on standard error. */
+/** Prints for people. Plans, progress and results go to standard output, diagnostics and notices to standard error. */
 export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
   const { stdout, stderr, screen } = terminal;
   const style = styleFor(stdout, terminal, flags);
@@ -50,7 +50,8 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
         if (event.count > 0 && stderr.isTerminal) say(stderr, `Reading ${countOf(event.count, 'resource')}...\n`);
         return;
       case 'plan': {
-        // Other commands print the report that they get back, since only that can hold secrets.
+        // Other commands print the final report instead, because events never contain the secrets that `--show-secrets`
+        // asks for.
         const { operation, status, diagnostics } = event.plan;
         if (operation !== 'up' && operation !== 'destroy') return;
         // After a rename there is a second plan, which is shown in full like the first.

@@ -1,4 +1,4 @@
-// Most commands read nothing, so the modules for it load on first need.
+// Most commands read no input, so these modules are loaded on demand.
 import { createRequire } from 'node:module';
 import { addAbortSignal } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,25 +13,25 @@ const QUIET_MS = 20;
 
 async function discardTyped(interrupt: () => void): Promise<void> {
   const { stdin } = process;
-  // In raw mode a view is reading every key as it comes, so none is waiting.
+  // If raw mode is already on, a view is reading each key as it arrives, so none are waiting.
   if (!inputIsTerminal() || stdin.isRaw) return;
-  let heard = true;
+  let received = true;
   const drop = (chunk: Buffer): void => {
-    heard = true;
+    received = true;
     if (chunk.includes(CTRL_C)) interrupt();
   };
-  // Only raw mode gives up a line that has not been ended.
+  // A line without its Enter can only be read in raw mode.
   stdin.setRawMode(true).on('data', drop).resume();
-  while (heard) {
-    heard = false;
+  while (received) {
+    received = false;
     await sleep(QUIET_MS);
-    // On a busy computer the timer may fire before the keys have been looked for.
+    // On a busy computer, the timer may fire before Node has checked for input.
     await new Promise(setImmediate);
   }
   stdin.off('data', drop).pause().setRawMode(false);
 }
 
-/** `interrupt` stands in for the signal that Ctrl-C does not send while a hidden prompt has the terminal in raw mode. */
+/** `interrupt` is called for Ctrl-C while the terminal is in raw mode, where that key sends no signal. */
 export function standardInput(prompts: Channel, signal: AbortSignal, interrupt: () => void): Input {
   return {
     get isTerminal() {
@@ -44,14 +44,16 @@ export function standardInput(prompts: Channel, signal: AbortSignal, interrupt: 
       await discardTyped(interrupt);
       if (signal.aborted) return undefined;
       const { createInterface } = load<typeof import('node:readline')>('node:readline');
-      // With `terminal` and no output, readline turns the echo off and shows nothing. That comes before the prompt.
+      // With `terminal` set and no output stream, readline hides what is typed. It must start before the prompt is
+      // shown.
       const reader = createInterface({ input: process.stdin, terminal: hidden, historySize: 0, signal });
       prompts.write(prompt);
       const lines: string[] = [];
       reader.on('SIGINT', interrupt);
       reader.on('error', () => reader.close());
       reader.on('line', (line) => {
-        // The further lines of a pasted key arrive in the same turn. They belong to the answer, not to the shell.
+        // The other lines of a pasted key arrive in the same turn of the event loop. They are part of the answer, and
+        // must not reach the shell.
         if (lines.push(line) === 1) setImmediate(() => reader.close());
       });
       return new Promise((resolve) => {

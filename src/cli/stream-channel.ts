@@ -1,10 +1,13 @@
 import { codeOf } from '../core/diagnostic.js';
 import type { Channel } from './terminal.js';
 
-/** The reader closed the pipe, or the terminal hung up. Nobody is left who misses the output. */
+/** These errors mean that the reader closed the pipe or the terminal hung up. They are not reported. */
 const READER_GONE = new Set(['EPIPE', 'EIO', 'ECONNRESET', 'ENOTCONN', 'EOF']);
 
-/** Standard output or standard error. It keeps the stream's own `write`, whatever is put in its place later. */
+/**
+ * Wraps standard output or standard error. It keeps using the stream's original `write`, even if that is replaced
+ * later.
+ */
 export class StreamChannel implements Channel {
   readonly isTerminal: boolean;
   readonly #stream: NodeJS.WriteStream;
@@ -38,7 +41,7 @@ export class StreamChannel implements Channel {
     });
   }
 
-  /** Waits until all is handed to the system. Gives the error if output was lost that someone wanted. */
+  /** Waits until all output has been written. Returns the error if a write failed, unless the reader had gone away. */
   async flush(): Promise<Error | undefined> {
     await this.#written;
     return READER_GONE.has(codeOf(this.#failure) ?? '') ? undefined : this.#failure;

@@ -3,7 +3,7 @@ import type { View } from '../ui/live/view.js';
 
 export interface Channel {
   readonly isTerminal: boolean;
-  /** How wide it is now, if it is a terminal that says so. */
+  /** The current width, if this is a terminal that reports one. */
   readonly columns?: number | undefined;
   /** It never throws: a reader that has gone away must not stop an apply. */
   write(text: string): void;
@@ -11,11 +11,13 @@ export interface Channel {
 
 export interface Input {
   readonly isTerminal: boolean;
-  /** Shows the prompt on standard error and reads the answer. Undefined if input ended or the user interrupted. */
+  /**
+   * Shows the prompt on standard error and reads the answer. Returns undefined if input ends or the user interrupts.
+   */
   ask(prompt: string, options?: { readonly hidden?: boolean }): Promise<string | undefined>;
-  /** Drops the keys that have been typed and not yet read, so that they cannot answer what has not been shown. */
+  /** Discards keys that were typed ahead, so that they cannot answer a question that has not been shown yet. */
   discardTyped(): Promise<void>;
-  /** Everything up to the end of input. Undefined if the user interrupted. */
+  /** Reads to the end of input. Returns undefined if the user interrupts. */
   readAll(): Promise<Uint8Array | undefined>;
 }
 
@@ -31,12 +33,12 @@ export interface Screen {
   show(view: View): Shown;
 }
 
-/** All that a command knows of the process it runs in. */
+/** A command's only access to its process: the streams, the environment and the signals. */
 export interface Terminal {
   readonly stdin: Input;
   readonly stdout: Channel;
   readonly stderr: Channel;
-  /** Only where all three streams are a terminal that can be drawn on, with someone at it. */
+  /** Present only if all three streams are a terminal that supports drawing, and this is not a CI job. */
   readonly screen?: Screen | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Aborted when the command is to stop safely. */

@@ -15,7 +15,7 @@ export function isYes(answer: string): boolean {
   return /^y(es)?$/i.test(answer.trim());
 }
 
-/** What the plain question and the review both ask, and which answer approves. */
+/** Builds the approval question. The plain prompt and the review screen both use it. */
 export function approvalQuestion(plan: Report, style: Style): ApprovalQuestion {
   const name = escapeLine(plan.stack);
   const real = plan.changes.filter((change) => change.real).length;

@@ -2,10 +2,10 @@ import { addressOf, parseAddress } from '../core/address.js';
 import type { Change } from '../index.js';
 
 export interface TreeRow {
-  /** How many components it stands in. */
+  /** The number of components that enclose this row. */
   readonly depth: number;
   readonly address: string;
-  /** Left out for the heading of a component. */
+  /** The heading of a component has no change. */
   readonly change?: Change;
 }
 

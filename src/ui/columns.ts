@@ -14,7 +14,7 @@ export function displayWidth(text: string): number {
   return stringWidth.default(text);
 }
 
-// Measuring stops at a length that cannot fit, because segmenting a very long text is slow.
+// Text that is far too long for a column is not measured, because that would be slow.
 const cellWidth = (text: string): number => (text.length > WIDEST_COLUMN * 8 ? Infinity : displayWidth(text));
 
 export function columnWidth(cells: readonly string[]): number {

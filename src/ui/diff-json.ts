@@ -2,7 +2,7 @@ import { formatPath, type Path } from '../core/path.js';
 import { fieldOf, isList, isMapping, keysOf, sameValue, type Json } from '../core/value.js';
 import type { PropertyChange } from '../index.js';
 
-/** Parsing may round such a number, and so hide that it changed. */
+/** Matches a number that parsing may round, which would hide a change to it. */
 const LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
 /** More brackets than this could nest deeply enough to exhaust the stack. */
 const MOST_BRACKETS = 1000;
@@ -20,7 +20,7 @@ function documentIn(value: Json | undefined): Json | undefined {
 function compare(before: Json | undefined, after: Json | undefined, path: Path): PropertyChange[] {
   if (JSON.stringify(before) === JSON.stringify(after)) return [];
   if (isList(before) && isList(after)) {
-    // With the common ending set aside, an item put in the middle is one change.
+    // The common end of both lists is skipped, so an item inserted in the middle counts as one change.
     let tail = 0;
     const shorter = Math.min(before.length, after.length);
     while (tail < shorter && sameValue(before.at(-1 - tail), after.at(-1 - tail))) tail++;
@@ -37,7 +37,7 @@ function compare(before: Json | undefined, after: Json | undefined, path: Path):
   return [{ path: formatPath(path), ...(before !== undefined && { before }), ...(after !== undefined && { after }) }];
 }
 
-/** What differs inside two texts that both hold JSON. It is empty if they are better compared as text. */
+/** Compares two strings that both hold JSON. Returns nothing if they should be compared as text instead. */
 export function diffJson({ before, after }: PropertyChange): PropertyChange[] {
   const [old, next] = [documentIn(before), documentIn(after)];
   return old === undefined || next === undefined || isList(old) !== isList(next) ? [] : compare(old, next, []);

@@ -3,11 +3,11 @@ import { displayWidth } from './columns.js';
 // oxlint-disable-next-line no-control-regex
 const STYLES = /\u001b\[\d+m/g;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"`;
-/** A command that follows a colon runs to the end of its line. A message may start with a command's name, though. */
+/** A command after a colon runs to the end of the line, unless the colon ends "error", "warning" or "note". */
 const FINAL_COMMAND = String.raw`(?<=: +)(?<!^ *\S*(?:error|warning|note)\S*: )(?:drystone|terraform|cd) .*`;
 const GROUP = '(?:stack|config|state|secrets|provider|completion) ';
 const COMMAND_IN_SENTENCE = String.raw`drystone (?:${GROUP})?[a-z-]+(?: --stack \S+| --[a-z-]+| [A-Z]{2,}\b)*`;
-/** Spaces, then what stays in one piece: a word, with any command or quoted value in it. */
+/** Matches leading spaces and one unbreakable piece: a word, including any command or quoted value in it. */
 const WORD = new RegExp(`( *)((?:${QUOTED}|${FINAL_COMMAND}|${COMMAND_IN_SENTENCE}|[^ ])+)`, 'g');
 const COLUMN_GAP = 3;
 /** A longer line is data rather than a message, and slow to measure. */
@@ -23,8 +23,11 @@ interface Word {
   readonly cells: number;
 }
 
-/** Prose goes on below its own start, and a row of a table below its second column if that leaves room. */
-function hangOf(words: readonly Word[], width: number): number {
+/**
+ * Returns the indent of continuation rows. Prose keeps its indent, and a table row continues under its second column if
+ * there is room.
+ */
+function hangingIndent(words: readonly Word[], width: number): number {
   const indent = words[0]?.gap ?? 0;
   let column = 0;
   for (const [index, { gap, cells }] of words.entries()) {
@@ -35,8 +38,8 @@ function hangOf(words: readonly Word[], width: number): number {
   return indent;
 }
 
-/** The cells from a word up to the next wide gap. */
-function runFrom(words: readonly Word[], start: number): number {
+/** Returns the width of the words from `start` up to the next gap of more than one space. */
+function phraseWidth(words: readonly Word[], start: number): number {
   let cells = words[start]?.cells ?? 0;
   for (let at = start + 1; words[at]?.gap === 1; at++) cells += 1 + (words[at]?.cells ?? 0);
   return cells;
@@ -53,12 +56,12 @@ export function fitLine(line: string, width: number, hang?: number): string[] {
     text,
     cells: shownWidth(text),
   }));
-  const margin = hang ?? hangOf(words, width);
+  const margin = hang ?? hangingIndent(words, width);
   const rows: string[] = [];
   let row = '';
   let used = 0;
   for (const [index, { gap, text, cells }] of words.entries()) {
-    const run = gap > 1 ? runFrom(words, index) : cells;
+    const run = gap > 1 ? phraseWidth(words, index) : cells;
     const needed = margin + run <= width ? run : cells;
     if (index > 0 && used + gap > margin && used + gap + needed > width) {
       rows.push(row);
@@ -72,7 +75,7 @@ export function fitLine(line: string, width: number, hang?: number): string[] {
   return [...rows, row];
 }
 
-/** Fits each line of text for people to a terminal's width. Without a width, as in a pipe, the text stays as it is. */
+/** Fits each line to a terminal's width. Without a width, as in a pipe, the text stays as it is. */
 export function fitText(text: string, width: number = Infinity): string {
   if (width === Infinity) return text;
   return text

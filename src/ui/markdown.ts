@@ -1,4 +1,4 @@
-/** Anyone's text in Markdown. As code it is never markup, HTML, a link or a mention of someone. */
+/** Puts untrusted text into Markdown as code, so that it cannot become markup, HTML, a link or a mention. */
 import { escapeLine } from './escape.js';
 
 function backticksAround(text: string, least: number): string {

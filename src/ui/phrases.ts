@@ -33,7 +33,7 @@ export function formatHeader({ project, stack, sandbox, real }: Report, style: S
   return sandbox ? `${title}   (sandbox: clouds are emulated on this computer)` : title;
 }
 
-/** A value on one line. Text has quotes, so that `"5"` and `5` differ. */
+/** Formats a value on one line. Strings are quoted, so that `"5"` and `5` look different. */
 export function formatValue(value: Json | undefined): string {
   if (value === undefined) return '(not set)';
   return value === SECRET_TEXT || value === UNKNOWN_TEXT ? value : safeJson(value);
@@ -50,7 +50,7 @@ export function formatDuration(milliseconds: number): string {
   return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
 }
 
-/** A command to suggest. It names the stack, because the selected one may be another. */
+/** Formats a command to suggest. It names the stack, because a different stack may be the selected one. */
 export function commandFor(command: string, { stack }: Report): string {
   return `drystone ${command} --stack ${escapeLine(stack)}`;
 }

@@ -6,44 +6,55 @@ import { countOf } from './phrases.js';
 import type { Style, Tone } from './style.js';
 
 const CODE_COLUMN = 65;
-/** How much of a very long line is shown on each side of the place. */
-const REACH = 120;
-const LEAST_ROOM = 20;
-const CUT = '...';
+/** The number of characters shown on each side of the marked text in a very long line. */
+const MAX_CONTEXT = 120;
+const MIN_EXCERPT_WIDTH = 20;
+const ELLIPSIS = '...';
 
-// Tabs become spaces in the line and under it alike, so that the marks line up whatever the terminal's tab stops.
+// Tabs become spaces, so that the marks line up with the text whatever the terminal's tab stops are.
 const visible = (text: string): string => escapeLine(text.replaceAll('\t', '    '));
 
-/** With a `width`, the lines are cut to fit it, since marks under a line that wraps point at nothing. */
+/**
+ * Shows source lines, with marks under the last. Lines are cut to `width`, because wrapping would misplace the marks.
+ */
 function renderExcerpt({ lines, start, length }: Excerpt, tone: Tone, style: Style, width: number): string[] {
   const last = lines.at(-1);
   if (!last) return [];
   const digits = String(last.line).length;
-  const room = Math.max(LEAST_ROOM, width - `   | `.length - digits);
-  const inner = room - 2 * CUT.length;
+  const room = Math.max(MIN_EXCERPT_WIDTH, width - `   | `.length - digits);
+  const inner = room - 2 * ELLIPSIS.length;
   const fits = last.text.length <= room;
-  const marks = Math.min(length, REACH, fits ? room : inner);
-  const from = Math.max(0, start - REACH, fits ? 0 : start + marks - inner);
-  const upTo = (text: string, most: number): string =>
-    text.length <= Math.min(most, REACH)
+  const marks = Math.min(length, MAX_CONTEXT, fits ? room : inner);
+  const from = Math.max(0, start - MAX_CONTEXT, fits ? 0 : start + marks - inner);
+  const truncate = (text: string, most: number): string =>
+    text.length <= Math.min(most, MAX_CONTEXT)
       ? visible(text)
-      : visible(text.slice(0, Math.min(most - CUT.length, REACH))) + CUT;
-  const lead = (from > 0 ? CUT : '') + visible(last.text.slice(from, start));
+      : visible(text.slice(0, Math.min(most - ELLIPSIS.length, MAX_CONTEXT))) + ELLIPSIS;
+  const lead = (from > 0 ? ELLIPSIS : '') + visible(last.text.slice(from, start));
   const marked = visible(last.text.slice(start, start + marks));
-  const rest = upTo(last.text.slice(start + marks), room - (from > 0 ? CUT.length : 0) - (start - from) - marks);
+  const rest = truncate(
+    last.text.slice(start + marks),
+    room - (from > 0 ? ELLIPSIS.length : 0) - (start - from) - marks,
+  );
   const row = (label: number | '', text: string): string =>
     `  ${style('faint', `${String(label).padStart(digits)} |`)} ${text}`.trimEnd();
   return [
-    ...lines.slice(0, -1).map(({ line, text }) => row(line, upTo(text, room))),
+    ...lines.slice(0, -1).map(({ line, text }) => row(line, truncate(text, room))),
     row(last.line, lead + marked + rest),
     row('', ' '.repeat(displayWidth(lead)) + style(tone, '^'.repeat(Math.max(1, displayWidth(marked))))),
   ];
 }
 
-function renderPlace(place: Partial<ShownLocation>, note: string, tone: Tone, style: Style, width: number): string[] {
-  if (place.file === undefined) return note ? fitLine(`  ${escapeLine(note)}`, width) : [];
-  const position = [place.file, place.line, place.column].filter((part) => part !== undefined).join(':');
-  const excerpt = place.excerpt ? renderExcerpt(place.excerpt, tone, style, width) : [];
+function renderLocation(
+  location: Partial<ShownLocation>,
+  note: string,
+  tone: Tone,
+  style: Style,
+  width: number,
+): string[] {
+  if (location.file === undefined) return note ? fitLine(`  ${escapeLine(note)}`, width) : [];
+  const position = [location.file, location.line, location.column].filter((part) => part !== undefined).join(':');
+  const excerpt = location.excerpt ? renderExcerpt(location.excerpt, tone, style, width) : [];
   return [...fitLine(`  ${escapeLine(note ? `${position}   ${note}` : position)}`, width), ...excerpt];
 }
 
@@ -51,7 +62,7 @@ function indented(text: string | undefined): string[] {
   return text ? text.split(/\r?\n/).map((line) => `  ${escapeBlock(line)}`.trimEnd()) : [];
 }
 
-/** The code ends the last row, in its usual column or as near to it as the width allows. */
+/** Shows the severity and the message. The code goes at the end of the last row, aligned if the width allows. */
 function renderTitle(
   { severity, message, code }: ReportedDiagnostic,
   tone: Tone,
@@ -75,15 +86,15 @@ export function renderDiagnostic(diagnostic: ReportedDiagnostic, style: Style, w
   return paragraphs([
     renderTitle(diagnostic, tone, style, width),
     [
-      ...renderPlace(diagnostic, needsOwner ? owner : '', tone, style, width),
-      ...related.flatMap((place) => renderPlace(place, place.message, 'faint', style, width)),
+      ...renderLocation(diagnostic, needsOwner ? owner : '', tone, style, width),
+      ...related.flatMap((location) => renderLocation(location, location.message, 'faint', style, width)),
       ...indented(diagnostic.hint).flatMap((line) => fitLine(line, width)),
     ],
     indented(diagnostic.stack),
   ]);
 }
 
-/** Each diagnostic in full, then how many there are. */
+/** Shows each diagnostic in full, followed by the number of errors and warnings. */
 export function renderDiagnostics(diagnostics: readonly ReportedDiagnostic[], style: Style, width?: number): string {
   if (diagnostics.length === 0) return '';
   const counts = (['error', 'warning'] as const).flatMap((kind) => {

@@ -47,7 +47,7 @@ function renderType(type: ExplainedType, style: Style, width: number | undefined
       fieldRows(type.outputs, () => []),
     ),
   ]);
-  // Neither indented nor fitted, so that it can be pasted as it stands.
+  // The example is not indented or wrapped, so that it can be pasted as it is.
   const example = paragraphs([section('Example:', linesOf(type.example))]);
   return fitText(about, width) + (example && `\n${example}`);
 }

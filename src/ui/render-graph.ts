@@ -2,7 +2,7 @@ import { MultiMap } from '../core/multi-map.js';
 import type { DependencyGraph, GraphGroup, GraphItem } from '../index.js';
 import { escapeLine } from './escape.js';
 
-/** The parts of a drawing's text. Ids are ours; only labels hold anyone's text. */
+/** The syntax of one graph format. Ids are generated, so only labels contain untrusted text. */
 interface Syntax {
   readonly start: (title: string) => string[];
   readonly open: (id: string, label: readonly string[]) => string[];
@@ -13,8 +13,8 @@ interface Syntax {
 }
 
 /**
- * Mermaid reads HTML, Markdown, links, icons (`fa:fa-user`) and mathematics in a label. So everything becomes an entity
- * but plain characters, and a colon or an underscore within a word.
+ * Mermaid reads HTML, Markdown, links, icons (`fa:fa-user`) and mathematics in a label. So every character is
+ * written as an entity, except for plain characters and for a colon or an underscore inside a word.
  */
 const MERMAID_SYNTAX = /[^\p{L}\p{N} ,./[\]:_-]|(?<![a-z\d])[:_]|[:_](?![a-z\d])|:(?=fa-)/giu;
 
@@ -57,7 +57,7 @@ function draw(graph: DependencyGraph, syntax: Syntax): string {
   const lines = syntax.start(`${graph.project} / ${graph.stack}`);
   let opened = 0;
 
-  // Components nest only so deep, and so does this.
+  // The recursion is safe, because components can only be nested to a limited depth.
   const fill = (group: GraphGroup | undefined, indent: string): void => {
     for (const { address, type, kind } of items.get(group?.address)) {
       const label = [address, kind === 'lookup' ? `${type}, looked up` : type];
@@ -76,7 +76,7 @@ function draw(graph: DependencyGraph, syntax: Syntax): string {
   return `${[...lines, ...syntax.end].join('\n')}\n`;
 }
 
-/** Each arrow points at what is needed. The first format is the default. */
+/** The graph formats, with the default first. Each arrow points from a resource to its dependency. */
 export const GRAPH_FORMATS: ReadonlyMap<string, (graph: DependencyGraph) => string> = new Map([
   ['mermaid', (graph: DependencyGraph) => draw(graph, MERMAID)],
   ['dot', (graph: DependencyGraph) => draw(graph, DOT)],

@@ -1,4 +1,4 @@
-/** What the commands that have no plan print: stacks, config, state, outputs and templates. */
+/** Renders the output of commands that have no plan: stacks, config, state, outputs and templates. */
 import { entriesOf, type JsonObject } from '../core/value.js';
 import type { ConfigEntry, StackEntry, StateDetails, StateEntry } from '../index.js';
 import { alignRows, paragraphs } from './columns.js';
@@ -84,7 +84,7 @@ export function renderTemplates(templates: readonly { name: string; description:
   );
 }
 
-/** `folder` is the way there from the working folder, and empty if it is that one. */
+/** `folder` is the project's path relative to the working folder. It is empty if they are the same. */
 export function renderNewProject(
   { name, template, files }: { name: string; template: string; files: readonly string[] },
   folder: string,

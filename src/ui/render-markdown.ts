@@ -6,11 +6,11 @@ import { driftSection } from './render-drift.js';
 import { hasChanges, renderPlan } from './render-plan.js';
 import { PLAIN } from './style.js';
 
-/** In bytes. GitHub takes 65,536 characters in a comment, and a workflow may want to add a few lines. */
+/** The size limit in bytes. GitHub allows 65,536 characters in a comment, and a workflow may add a few lines. */
 export const MARKDOWN_LIMIT = 60_000;
 const ROOM = { alarm: 5_000, diagnostics: 16_000, drift: 10_000, frame: 3_000 };
 const LONGEST_LINE = 400;
-/** What does the most harm comes first, so that it is never what a long plan leaves out. */
+/** The most harmful actions come first, so that they are not cut from a long plan. */
 const ORDER: readonly Action[] = ['delete', 'replace', 'update', 'import', 'move', 'create'];
 
 const sizeOf = (lines: readonly string[]): number => Buffer.byteLength(lines.join('\n'));
@@ -20,7 +20,7 @@ function clip(text: string): string {
   return text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE).replace(/[\ud800-\udbff]$/, '')}...` : text;
 }
 
-/** The lines that fit, and then `rest` of how many do not. */
+/** Keeps the lines that fit in `room` bytes. If some do not, `rest` makes a last line from their count. */
 function fit(lines: readonly string[], room: number, rest: (count: number) => string): string[] {
   let used = 0;
   const count = lines.findIndex((line) => (used += Buffer.byteLength(line) + 1) > room);
@@ -29,7 +29,7 @@ function fit(lines: readonly string[], room: number, rest: (count: number) => st
 
 function block(lines: readonly string[], room: number, language: string): string {
   const rest = (count: number): string => `... ${countOf(count, 'more line')} left out. To see all: drystone preview`;
-  // The two fences may each be as long as a line.
+  // Leave room for the two code fences, each of which can be as long as a line.
   return codeBlock(fit(lines.map(clip), room - 3 * LONGEST_LINE, rest), language);
 }
 
@@ -66,7 +66,7 @@ function diagnosticsSection(diagnostics: readonly ReportedDiagnostic[]): string 
   const [errors = [], warnings = []] = ['error', 'warning'].map((kind) =>
     diagnostics.filter(({ severity }) => severity === kind),
   );
-  // A stack trace names folders of the computer that made the plan.
+  // Stack traces are left out, because they reveal paths on the computer that made the plan.
   const shown = [...errors, ...warnings].map((diagnostic) => ({ ...diagnostic, stack: undefined }));
   const lines = linesOf(renderDiagnostics(shown, PLAIN));
   return folded(lines.at(-1) ?? '', block(lines.slice(0, -2), ROOM.diagnostics, 'text'), true);
@@ -82,7 +82,7 @@ function verdict(plan: Report): string {
 function changesSection(plan: Report, room: number, details: boolean): string {
   if (!hasChanges(plan)) return '';
   const changes = plan.changes.toSorted((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
-  // Without its heading and its indent, so that each sign starts its line and is coloured as in a diff.
+  // The heading and the indent are removed, so that each line starts with its sign and is coloured as a diff.
   const render = (shown: readonly Change[]): string[] =>
     linesOf(renderPlan({ ...plan, changes: shown, drift: [] }, PLAIN, { details }))
       .slice(2)
@@ -94,7 +94,7 @@ function changesSection(plan: Report, room: number, details: boolean): string {
 }
 
 export interface MarkdownPlan {
-  /** Left out if mistakes kept a plan from being made. */
+  /** There is no report if errors prevented a plan. */
   readonly report?: Report | undefined;
   readonly diagnostics: readonly ReportedDiagnostic[];
   /** The stack's name, for when there is no report. */

@@ -24,7 +24,7 @@ export function alarmsOf(change: Change): string {
 }
 
 export function notesOf(change: Change): string[] {
-  // A reason that a property's own line already gives, for itself or for what it is part of, is not said twice.
+  // A reason is left out if a property's line already shows it, for that property or for one that contains it.
   const said = new Set(
     change.diff.flatMap(({ path, replaces }) =>
       replaces ? Array.from(path.matchAll(/[.[]|$/g), ({ index }) => `${path.slice(0, index)} ${replaces}`) : [],
@@ -82,7 +82,7 @@ function outputSection({ outputChanges }: Report, style: Style): string[] {
 export function summaryLines(plan: Report): string[] {
   const counts = formatSummary(plan, 'planned');
   if (plan.changes.length > 0) return [`  ${counts}`];
-  // A refused plan may be empty only because it could not be worked out.
+  // A refused plan may be empty only because planning failed, so it must not say "No changes".
   if (plan.status === 'refused') return [];
   const verdict = hasChanges(plan) ? 'Only outputs change.' : 'No changes.';
   return [counts ? `  ${verdict} ${counts}.` : `  ${verdict}`];

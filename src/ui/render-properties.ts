@@ -7,7 +7,7 @@ import { countOf, formatReason, formatValue } from './phrases.js';
 import type { Style } from './style.js';
 
 const CONTEXT_LINES = 2;
-/** Texts with line breaks that are this short together read better side by side. */
+/** Multi-line strings up to this combined length are shown on one line instead of as a diff. */
 const LONGEST_INLINE = 40;
 
 function wantsLineDiff({ before = '', after = '', unknown }: PropertyChange): [string, string] | undefined {
@@ -41,7 +41,10 @@ function renderLineDiff(texts: readonly [string, string], indent: string, style:
   return lines;
 }
 
-/** One line for each property, with what differs below JSON or long text. With `fresh`, there is no earlier value to show. */
+/**
+ * Shows one line for each property, followed by a diff for JSON or long text. With `fresh`, only the new values are
+ * shown.
+ */
 export function renderProperties(
   diff: readonly PropertyChange[],
   indent: string,

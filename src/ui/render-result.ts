@@ -35,7 +35,7 @@ function nextStep(result: Report): string[] {
   return [`Next: edit the program, then run: ${commandFor('preview', result)}`];
 }
 
-/** How an `up` or a `destroy` ended. */
+/** Says how an `up` or a `destroy` ended. */
 export function renderResult(result: Report, style: Style): string {
   // A run that stopped before its apply began still holds the counts of its plan.
   const unstarted =

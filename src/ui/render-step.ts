@@ -24,7 +24,7 @@ export function formatRunning(step: StepInfo): string {
   return `${pad(VERBS[step.action].running, VERB_WIDTH)} ${subject(step)}`;
 }
 
-/** The progress line for one event of a step. */
+/** Renders the progress line for one event of a step. */
 export function renderStep(event: StepEvent, style: Style): string {
   const { done } = VERBS[event.action];
   switch (event.type) {

@@ -4,14 +4,14 @@ import { ACTIONS } from './phrases.js';
 import { renderResult } from './render-result.js';
 import type { Style } from './style.js';
 
-const MOST_FILES = 2;
+const MAX_FILES = 2;
 
-/** Why there is a new plan, such as `Saved drystone.yaml`. */
+/** Says why there is a new plan, such as `Saved drystone.yaml`. */
 export function formatCause({ cause, files, stack }: WatchUpdate): string {
-  const more = files.length > MOST_FILES ? ` and ${files.length - MOST_FILES} more` : '';
+  const more = files.length > MAX_FILES ? ` and ${files.length - MAX_FILES} more` : '';
   const causes: Record<typeof cause, string> = {
     start: 'Watching for saves',
-    save: `Saved ${files.slice(0, MOST_FILES).join(', ') || 'a file'}${more}`,
+    save: `Saved ${files.slice(0, MAX_FILES).join(', ') || 'a file'}${more}`,
     switch: `Switched to ${stack}`,
     refresh: 'Read the real resources again',
     state: 'Another run changed the stack',
@@ -20,7 +20,7 @@ export function formatCause({ cause, files, stack }: WatchUpdate): string {
   return escapeLine(causes[cause]);
 }
 
-/** What one save changed in the plan, a line for each change. */
+/** Lists how one save changed the plan, with one line for each difference. */
 export function deltaLines({ appeared, differ, went, outputs }: PlanDelta, style: Style): string[] {
   const line = (label: string, { action, address }: Change): string =>
     `  ${label.padEnd(10)} ${style(ACTIONS[action].tone, `${ACTIONS[action].sign} ${action}`)} ${escapeLine(address)}`;
@@ -33,7 +33,7 @@ export function deltaLines({ appeared, differ, went, outputs }: PlanDelta, style
   return lines.length > 0 ? lines : [style('faint', '  The plan is the same as before.')];
 }
 
-/** How an apply ended, in one line. */
+/** Says in one line how an apply ended. */
 export function formatApplied({ status, report }: WatchApplied, style: Style): string {
   if (!report || status === 'skipped' || status === 'refused') return 'Not applied: nothing was changed.';
   return renderResult(report, style).split('\n', 1).join('');

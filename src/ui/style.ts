@@ -1,4 +1,4 @@
-/** `caution` is yellow, which is hard to read on white: it is for signs and labels, and a sentence is `strong`. */
+/** `caution` is yellow, which is hard to read on white. Use it for signs and labels, and `strong` for sentences. */
 export type Tone = 'strong' | 'faint' | 'good' | 'caution' | 'danger';
 
 /** Colours escaped text. Colour only repeats what a word or a sign already says. */

@@ -7,7 +7,7 @@ const STYLES = /\u001b\[\d+m/g;
 const PERHAPS_WIDE = /[\u1100-\uffff]/g;
 const ENDS_STYLE = /\[(?:22|39)m$/;
 
-/** A place to break at, with the width and the colour that the row has there. */
+/** A possible break point, with the width and the active colour of the row at that point. */
 interface Gap {
   readonly at: number;
   readonly used: number;
@@ -17,7 +17,7 @@ interface Gap {
 
 /**
  * Breaks an escaped, perhaps coloured line into rows of at most `width` cells, at a space where one is near.
- * Later rows hang below the first, and each row opens and closes its own colour, so it can be shown alone.
+ * Later rows are indented. Each row opens and closes its own colour, so it can be shown alone.
  */
 export function wrapLine(line: string, width: number): string[] {
   const text = line.replaceAll('\t', '    ');
@@ -49,7 +49,7 @@ export function wrapLine(line: string, width: number): string[] {
     const betweenColumns = row.endsWith(' ');
     row += piece;
     used += cells;
-    // The wide gap between two columns is a better place than any space inside the second.
+    // A break between two columns is better than a break at a space inside the second column.
     const keepsGap = gap?.betweenColumns && gap.used > width / 2 && !betweenColumns;
     if (piece === ' ' && !keepsGap) gap = { at: row.length, used, colour, betweenColumns };
   }

@@ -11,7 +11,7 @@ import { say } from '../say.js';
 import { styleFor } from '../style-for.js';
 import type { WatchDisplay } from './display.js';
 
-/** The document of `preview --json`, with what only a watch knows under `watch`. */
+/** Returns the same document as `preview --json`, with the details of the update under `watch`. */
 function documentOf(update: WatchUpdate): object {
   const { stack, diagnostics, cause, files, milliseconds, applied } = update;
   const watch = { cause, files, milliseconds, applied };
@@ -36,7 +36,7 @@ function printPlainly({ terminal, flags }: Context, update: WatchUpdate): void {
   diagnose(update.diagnostics);
 }
 
-/** Prints each update below the last. With nobody to ask there is no `ask`, and the API skips what needs one. */
+/** Prints each update below the last. If nobody can be asked, the API skips any plan that needs approval. */
 export function lineDisplay(context: Context): WatchDisplay {
   const { flags, terminal, project } = context;
   const print = (document: object): void => terminal.stdout.write(`${safeJson(document)}\n`);
@@ -44,7 +44,7 @@ export function lineDisplay(context: Context): WatchDisplay {
   const wording = (plan: Report): string => renderPlan(plan, PLAIN) + renderDiagnostics(plan.diagnostics, PLAIN);
   let printed: Report | undefined;
   const tell: Host['tell'] = (event) => {
-    // An apply plans afresh, and mostly finds the plan that was just printed.
+    // An apply makes a new plan. It is printed only if it differs from the plan that was just printed.
     if (event.type !== 'plan' || !printed || wording(event.plan) !== wording(printed)) project.host?.tell?.(event);
   };
   return {

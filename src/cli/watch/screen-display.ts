@@ -21,7 +21,7 @@ interface Status {
   refusal?: string | undefined;
 }
 
-/** Fills the window. What was applied stays in the scrollback afterwards. */
+/** Shows the watch in the whole window. Applied plans and their results stay in the scrollback afterwards. */
 export async function screenDisplay(context: Context, screen: Screen): Promise<WatchDisplay> {
   const { terminal, flags, project } = context;
   const { stdout, signal } = terminal;
@@ -47,7 +47,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
   }
 
   async function apply(running: Watcher): Promise<void> {
-    // While a save is being planned, the last update says nothing about what there is to apply.
+    // While a save is being planned, the latest update is out of date.
     const known = status.activity === 'idle' ? latest : undefined;
     if (known?.type === 'mistake') status.refusal = 'There is no plan to apply until the errors are fixed.';
     else if (known && !hasChanges(known.report)) status.refusal = 'There is nothing to apply.';
@@ -57,7 +57,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
     }
   }
 
-  function obey(command: WatchCommand): void {
+  function runCommand(command: WatchCommand): void {
     if (!watcher) return;
     status.refusal = undefined;
     const actions = {
@@ -85,7 +85,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
       timer = setInterval(() => shown?.redraw(), TICK).unref();
     } else if (event.type === 'result') {
       const { result } = event;
-      // Said here and not with the next update, since none follows an apply that was interrupted.
+      // The result is printed now, because no update follows an interrupted apply.
       if (status.progress) {
         const { status: ending, diagnostics } = result;
         const verdict =
@@ -99,7 +99,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
     say(stdout, endedStep(event, style));
   }
 
-  const view = (await screen.loadViews()).watchView(status, style, () => performance.now(), obey);
+  const view = (await screen.loadViews()).watchView(status, style, () => performance.now(), runCommand);
   return {
     host: { tell, ask: ({ plan }) => approve(context, plan) },
     onUpdate(update) {

@@ -16,7 +16,7 @@ const HINTS = [
   ['Esc', 'cancel'],
 ] as const;
 
-/** A list to choose from. `answer` gets the name, or undefined for Escape. */
+/** Shows a list to choose from. `answer` gets the chosen name, or undefined for Escape. */
 export function choiceView(
   question: string,
   choices: readonly Choice[],
@@ -28,7 +28,7 @@ export function choiceView(
     '',
   );
   let typed = '';
-  /** Negative while what is typed starts no name. */
+  /** The index of the selected choice. It is negative while no name starts with the typed text. */
   let cursor = 0;
 
   function press(key: Key): void {

@@ -14,7 +14,7 @@ export const SEARCH_HINTS = [
   ['Esc', 'show all again'],
 ] as const;
 
-/** The counts, and a pointer to the sections that may lie out of view. */
+/** Returns the counts of changes, and mentions drift and warnings, which may be scrolled out of view. */
 export function planSummary(plan: Report, style: Style): string[] {
   const policies = plan.diagnostics.filter(({ code }) => code === 'policy-violation').length;
   const warnings = plan.diagnostics.length - policies;
@@ -27,7 +27,7 @@ export function planSummary(plan: Report, style: Style): string[] {
   return notes.length > 0 ? [counts, `${style('caution', 'Also:')} ${style('strong', notes.join(', '))}`] : [counts];
 }
 
-function narrowing({ topic, search, searching }: Page): string {
+function filterLabel({ topic, search, searching }: Page): string {
   const wanted = searching ? `Search: ${escapeLine(search)}${CARET}` : search && `matching "${escapeLine(search)}"`;
   return [topic && `only: ${topic}`, wanted].filter(Boolean).join(', ');
 }
@@ -39,19 +39,19 @@ interface Props {
   readonly whenEmpty?: string;
 }
 
-/** The rows in view, between two rules that say what is out of view. It is two rows taller than `size`. */
+/** Shows the visible rows between two rules that count the hidden ones. It is two rows taller than `size`. */
 export function OutlinePane({ page, size, style, whenEmpty = '' }: Props): ReactElement {
-  const narrowed = narrowing(page);
+  const filter = filterLabel(page);
   const rows = page.rows.map((row, index) => {
     const gutter = index === page.cursor ? `${style('strong', '›')} ` : '  ';
     return gutter + row;
   });
-  const top = [narrowed, page.above > 0 && `↑ ${page.above} more`].filter(Boolean).join(' ── ');
+  const top = [filter, page.above > 0 && `↑ ${page.above} more`].filter(Boolean).join(' ── ');
   return (
     <>
-      <Rule columns={size.columns} style={narrowed ? PLAIN : style} label={top} />
+      <Rule columns={size.columns} style={filter ? PLAIN : style} label={top} />
       <Box height={size.rows}>
-        <Lines lines={rows.length > 0 ? rows : ['', `  ${narrowed ? 'Nothing in the plan matches.' : whenEmpty}`]} />
+        <Lines lines={rows.length > 0 ? rows : ['', `  ${filter ? 'Nothing in the plan matches.' : whenEmpty}`]} />
       </Box>
       <Rule columns={size.columns} style={style} label={page.below > 0 ? `↓ ${page.below} more` : ''} />
     </>

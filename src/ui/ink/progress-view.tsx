@@ -8,8 +8,8 @@ import { Lines } from './layout.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const BAR_WIDTH = 24;
-const MOST_RUNNING = 10;
-const MOST_NAMED = 3;
+const MAX_RUNNING = 10;
+const MAX_NAMED = 3;
 
 function first<T>(count: number, items: Iterable<T>): T[] {
   const taken: T[] = [];
@@ -27,8 +27,8 @@ function waitingLine(progress: ApplyProgress, style: Style): string[] {
   const { waiting, stopping } = progress;
   if (stopping) return [`  ${style('strong', 'Finishing safely: nothing new starts, and what runs may end.')}`];
   if (waiting.size === 0) return [];
-  const more = waiting.size > MOST_NAMED ? ` and ${waiting.size - MOST_NAMED} more` : '';
-  const named = first(MOST_NAMED, waiting).map((address) => {
+  const more = waiting.size > MAX_NAMED ? ` and ${waiting.size - MAX_NAMED} more` : '';
+  const named = first(MAX_NAMED, waiting).map((address) => {
     const awaited = progress.awaitedBy(address);
     return awaited === undefined ? address : `${address} (for ${awaited})`;
   });
@@ -42,9 +42,11 @@ function barLine({ finished, failed, steps, since }: ApplyProgress, now: number,
   return `  ${bar}  ${finished} of ${steps} done${failures}  ${style('faint', formatDuration(now - since))}`;
 }
 
-/** What runs, what waits, and the bar. Running steps are left out where `rows` has no room for them. */
+/**
+ * Lists the running steps, the waiting changes and the bar. Running steps that do not fit in `rows` are only counted.
+ */
 export function progressLines(progress: ApplyProgress, rows: number, now: number, style: Style): string[] {
-  const shown = first(Math.max(0, Math.min(MOST_RUNNING, rows - 3)), progress.running.values());
+  const shown = first(Math.max(0, Math.min(MAX_RUNNING, rows - 3)), progress.running.values());
   const hidden = progress.running.size - shown.length;
   return [
     ...shown.map((running) => runningLine(running, now, style)),

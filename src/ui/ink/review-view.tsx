@@ -20,7 +20,7 @@ const HINTS = [
   ['Esc', 'cancel'],
 ] as const;
 
-/** The plan to look through, above the question. `answer` gets what was typed, and empty text for Escape. */
+/** Shows the plan above the approval question. `answer` gets the typed text, which is empty for Escape. */
 export function reviewView(plan: Report, style: Style, view: PlanView, answer: (typed: string) => void): View {
   const browser = new OutlineBrowser(planOutline(plan, style, view));
   const { warnings, prompt } = approvalQuestion(plan, style);
@@ -36,7 +36,7 @@ export function reviewView(plan: Report, style: Style, view: PlanView, answer: (
 
   function draw(size: Size): ReactElement {
     const { columns } = size;
-    const { searching, topic, search } = browser.narrowing;
+    const { searching, topic, search } = browser.filter;
     const footer = [
       ...summary,
       ...(topic || search ? [style('strong', 'The answer is for the whole plan, also what is not shown now.')] : []),

@@ -20,7 +20,7 @@ export interface WatchView extends View {
   update(update: WatchUpdate): void;
 }
 
-/** What changes between updates. It is read at each draw. */
+/** The state that changes between updates. The view reads it each time it is drawn. */
 export interface WatchStatus {
   readonly activity: WatchActivity;
   readonly appliesSaves: boolean;
@@ -38,14 +38,14 @@ const HINTS = [
   ['/', 'search'],
 ] as const;
 const NOTHING_TO_DO = 'Everything is as the program says. Save an edit to see its plan here.';
-const MOST_NEWS = 5;
+const MAX_DELTA_LINES = 5;
 
-function newsOf(update: WatchUpdate, style: Style): string[] {
+function updateLines(update: WatchUpdate, style: Style): string[] {
   const took = style('faint', `(${Math.round(update.milliseconds)} ms)`);
   const headline = update.applied ? formatApplied(update.applied, style) : `${formatCause(update)}  ${took}`;
   const delta = update.type === 'plan' && update.delta && !update.applied ? deltaLines(update.delta, style) : [];
-  if (delta.length <= MOST_NEWS) return [headline, ...delta];
-  return [headline, ...delta.slice(0, MOST_NEWS - 1), `  and ${delta.length - MOST_NEWS + 1} more`];
+  if (delta.length <= MAX_DELTA_LINES) return [headline, ...delta];
+  return [headline, ...delta.slice(0, MAX_DELTA_LINES - 1), `  and ${delta.length - MAX_DELTA_LINES + 1} more`];
 }
 
 function summaryOf(update: WatchUpdate, style: Style): string[] {
@@ -64,17 +64,17 @@ export function watchView(
   let browser = planBrowser;
   let lastPlan: Report | undefined;
   let header = '';
-  let news = ['Making the first plan...'];
+  let lastUpdate = ['Making the first plan...'];
   let summary: readonly string[] = [];
 
   function update(next: WatchUpdate): void {
-    // Errors are read from the top, and the place in the plan is still there once they are mended.
+    // Errors get their own browser, so they start at the top and the position in the plan is kept for later.
     const entries = watchOutline(next, style);
     browser = next.type === 'mistake' || next.applied ? new OutlineBrowser() : planBrowser;
     browser.show(entries);
     if (next.type === 'plan') lastPlan = next.report;
     header = lastPlan?.stack === next.stack ? formatHeader(lastPlan, style) : style('strong', escapeLine(next.stack));
-    news = newsOf(next, style);
+    lastUpdate = updateLines(next, style);
     summary = summaryOf(next, style);
   }
 
@@ -91,7 +91,7 @@ export function watchView(
     const footer = progress
       ? progressLines(progress, room, clock(), style)
       : (refusal ? [style('strong', escapeLine(refusal))] : summary).flatMap((line) => wrapLine(line, columns));
-    const above = news.slice(0, Math.max(1, room));
+    const above = lastUpdate.slice(0, Math.max(1, room));
     const pane = { columns, rows: Math.max(1, size.rows - above.length - footer.length - 4) };
     const idle = style('good', appliesSaves ? '● applies saves' : '● watching');
     return (
@@ -104,7 +104,7 @@ export function watchView(
         </Box>
         <Lines lines={above} />
         <OutlinePane page={browser.page(pane)} size={pane} style={style} whenEmpty={lastPlan ? NOTHING_TO_DO : ''} />
-        <Lines lines={[...footer, keyHints(browser.narrowing.searching ? SEARCH_HINTS : HINTS, columns, style)]} />
+        <Lines lines={[...footer, keyHints(browser.filter.searching ? SEARCH_HINTS : HINTS, columns, style)]} />
       </>
     );
   }

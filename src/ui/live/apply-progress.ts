@@ -4,7 +4,7 @@ import type { Report, StackEvent, StepInfo } from '../../index.js';
 export interface RunningStep {
   readonly step: StepInfo;
   readonly since: number;
-  /** What the provider last said that it is doing or waiting for. */
+  /** The provider's latest progress message. */
   readonly message?: string;
 }
 
@@ -26,7 +26,7 @@ export class ApplyProgress {
     this.since = now;
   }
 
-  /** A change that has not ended, and that must end before the one at `address` can begin. */
+  /** Returns the address of an unfinished change that the change at `address` is waiting for. */
   awaitedBy(address: string): string | undefined {
     const running = new Set([...this.running.values()].map(({ step }) => step.address));
     return fieldOf(this.#waitsFor, address)?.find((other) => running.has(other) || this.waiting.has(other));

@@ -8,15 +8,15 @@ interface Row {
   readonly parent: Entry | undefined;
 }
 
-export interface Narrowing {
+export interface Filter {
   readonly topic: Topic | undefined;
   readonly search: string;
-  /** Letters go to the search. */
+  /** True while the user is typing the search text. */
   readonly searching: boolean;
 }
 
 /** The part of the outline that is in view. */
-export interface Page extends Narrowing {
+export interface Page extends Filter {
   readonly rows: readonly string[];
   /** An index into `rows`. */
   readonly cursor: number;
@@ -24,7 +24,7 @@ export interface Page extends Narrowing {
   readonly below: number;
 }
 
-/** The cells to the left of each row, where the cursor stands. */
+/** The width of the margin on the left that holds the cursor. */
 const GUTTER = 2;
 
 function itemsOf(entries: readonly Entry[]): Item[] {
@@ -48,17 +48,17 @@ export class OutlineBrowser {
     this.#entries = entries;
   }
 
-  get narrowing(): Narrowing {
+  get filter(): Filter {
     return { topic: this.#topic, search: this.#search, searching: this.#searching };
   }
 
-  /** Takes a newer outline, and keeps the place in it. */
+  /** Replaces the outline, and keeps the cursor on the same entry. */
   show(entries: readonly Entry[]): void {
     this.#entries = entries;
     this.#outdated = true;
   }
 
-  /** Gives false for a key that is left to the caller. Letters are only taken during a search. */
+  /** Handles a key, or returns false to leave it to the caller. Letters are only handled during a search. */
   press(key: Key): boolean {
     const row = this.#layOut()[this.#cursor];
     const stride = Math.max(1, this.#size.rows - 1);
@@ -71,7 +71,7 @@ export class OutlineBrowser {
     else if (key.text === ' ') this.#fold(row, row !== undefined && !this.#isOpen(row.entry));
     else if (key.text === '/') {
       this.#searching = true;
-      this.#narrow(this.#topic, '');
+      this.#setFilter(this.#topic, '');
     } else return false;
     return true;
   }
@@ -87,7 +87,7 @@ export class OutlineBrowser {
       cursor: this.#cursor - this.#top,
       above: this.#top,
       below: lastTop - this.#top,
-      ...this.narrowing,
+      ...this.filter,
     };
   }
 
@@ -102,7 +102,7 @@ export class OutlineBrowser {
     this.#cursor = this.#rows.findIndex((other) => other.entry === entry);
     this.#outdated = true;
     if (!open) return;
-    // What was opened comes into view, as far as its title can stay in view too.
+    // Scroll the opened entry into view, but not so far that its title leaves the view.
     const end = this.#layOut().findLastIndex((other) => other.entry === entry || other.parent === entry);
     this.#top = Math.max(this.#top, end - this.#size.rows + 1);
   }
@@ -110,18 +110,18 @@ export class OutlineBrowser {
   #editSearch(key: Key): void {
     this.#searching = key.name !== 'enter' && key.name !== 'escape';
     const search = key.name === 'escape' ? '' : editText(this.#search, key);
-    if (search !== this.#search) this.#narrow(this.#topic, search);
+    if (search !== this.#search) this.#setFilter(this.#topic, search);
   }
 
   #nextTopic(): void {
     const topics = [undefined, ...new Set(itemsOf(this.#entries).map(({ topic }) => topic))];
-    this.#narrow(topics[topics.indexOf(this.#topic) + 1], this.#search);
+    this.#setFilter(topics[topics.indexOf(this.#topic) + 1], this.#search);
   }
 
-  #narrow(topic: Topic | undefined, search: string): void {
+  #setFilter(topic: Topic | undefined, search: string): void {
     this.#topic = topic;
     this.#search = search;
-    // A match must not lie hidden in a folded group.
+    // Groups are opened again, so that no match is hidden.
     this.#opened.clear();
     this.#rows = [];
     this.#cursor = 0;
@@ -139,7 +139,7 @@ export class OutlineBrowser {
         : [];
     }
     if (this.#topic && entry.topic !== this.#topic) return [];
-    if (this.#search && !entry.words().toLowerCase().includes(this.#search.toLowerCase())) return [];
+    if (this.#search && !entry.searchText().toLowerCase().includes(this.#search.toLowerCase())) return [];
     const hang = `${indent}    `;
     const details = open ? entry.details(this.#size.columns - GUTTER - hang.length).map((line) => hang + line) : [];
     const mark = open ? (details.length > 0 ? '▾' : ' ') : '▸';
@@ -148,11 +148,11 @@ export class OutlineBrowser {
 
   #layOut(): readonly Row[] {
     if (!this.#outdated) return this.#rows;
-    const held = this.#rows[this.#cursor]?.entry.id;
+    const selectedId = this.#rows[this.#cursor]?.entry.id;
     this.#rows = this.#entries.flatMap((entry) => this.#rowsOf(entry, undefined, ''));
     this.#outdated = false;
-    if (this.#rows[this.#cursor]?.entry.id !== held) {
-      const found = this.#rows.findIndex(({ entry }) => entry.id === held);
+    if (this.#rows[this.#cursor]?.entry.id !== selectedId) {
+      const found = this.#rows.findIndex(({ entry }) => entry.id === selectedId);
       this.#cursor = Math.max(0, Math.min(found < 0 ? this.#cursor : found, this.#rows.length - 1));
     }
     return this.#rows;

@@ -13,15 +13,15 @@ export type Topic = Action | 'drift' | 'outputs' | 'policies' | 'warnings' | 'er
 
 export interface Item {
   readonly kind: 'item';
-  /** The same from one plan to the next, so that what was opened stays open. */
+  /** The id stays the same from one plan to the next, so that an open item stays open. */
   readonly id: string;
   readonly topic: Topic;
   readonly title: string;
   readonly startsOpen: boolean;
-  /** A line that is longer than `width` is wrapped. */
+  /** Returns the lines shown while the item is open. The caller wraps any that are longer than `width`. */
   details(width: number): readonly string[];
-  /** What a search looks through. */
-  words(): string;
+  /** Returns the text that a search matches against. */
+  searchText(): string;
 }
 
 export interface Group {
@@ -33,7 +33,7 @@ export interface Group {
 
 export type Entry = Item | Group;
 
-/** The loops and components that an address stands in, outermost first. */
+/** Returns the loops and components that contain an address, outermost first. */
 function groupsAround(address: string): string[] {
   const parts = parseAddress(address) ?? [];
   let parent: string | undefined;
@@ -60,7 +60,7 @@ function groupTitle(address: string, members: readonly Change[], style: Style): 
     return length > 0 ? [`${length} to ${action}`] : [];
   });
   if (members.some(isForget)) counts.push(`${members.filter(isForget).length} to forget`);
-  // Folding a group must not hide that data goes.
+  // The title warns of data loss, so that closing the group cannot hide it.
   const alarm = members.some(({ dataLoss }) => dataLoss) ? `   ${style('danger', 'DELETES DATA')}` : '';
   return `${style('strong', escapeLine(address))}   ${style('faint', counts.join(', '))}${alarm}`;
 }
@@ -100,7 +100,7 @@ function changeEntries(changes: readonly Change[], style: Style, { details = fal
       title: cells.join('  '),
       startsOpen: details || action !== 'create',
       details: () => changeDetails(change, style),
-      words: () => [action, address, type, ...reasons, ...diff.map(({ path }) => path)].join(' '),
+      searchText: () => [action, address, type, ...reasons, ...diff.map(({ path }) => path)].join(' '),
     });
   }
   return roots;
@@ -114,7 +114,7 @@ function driftItem({ kind, address, type, diff }: Drift, style: Style): Item {
     title: `${style('caution', `! ${kind}`)}  ${escapeLine(address)}  ${style('faint', escapeLine(type))}`,
     startsOpen: true,
     details: () => renderProperties(diff, '', style),
-    words: () => [kind, address, type, ...diff.map(({ path }) => path)].join(' '),
+    searchText: () => [kind, address, type, ...diff.map(({ path }) => path)].join(' '),
   };
 }
 
@@ -122,7 +122,7 @@ function outputItems({ outputChanges }: Report, style: Style): Item[] {
   return outputChanges.map((change) => {
     const [title = '', ...rest] = renderProperties([change], '', style, change.before === undefined);
     const id = `output ${change.path}`;
-    return { kind: 'item', id, topic: 'outputs', title, startsOpen: true, details: () => rest, words: () => id };
+    return { kind: 'item', id, topic: 'outputs', title, startsOpen: true, details: () => rest, searchText: () => id };
   });
 }
 
@@ -136,7 +136,7 @@ export function diagnosticItem(diagnostic: ReportedDiagnostic, style: Style): It
     title: `${style(severity === 'error' ? 'danger' : 'caution', severity)}: ${escapeLine(message)}`,
     startsOpen: true,
     details: (width) => renderDiagnostic(diagnostic, style, width).trimEnd().split('\n').slice(2),
-    words: () => words,
+    searchText: () => words,
   };
 }
 

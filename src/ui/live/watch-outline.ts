@@ -8,7 +8,7 @@ function dimmed(entry: Entry, style: Style): Entry {
   return { ...entry, title, details: (width) => entry.details(width).map((line) => style('faint', line)) };
 }
 
-/** What went wrong comes first. After a mistake, the last good plan follows it, dimmed. */
+/** Builds the outline for an update. Problems come first. After an invalid save, the last good plan follows, dimmed. */
 export function watchOutline(update: WatchUpdate, style: Style): Entry[] {
   const ofApply = update.applied?.diagnostics.filter(
     ({ severity }) => severity === 'error' || update.applied?.status === 'skipped',
