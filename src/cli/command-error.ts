@@ -1,7 +1,7 @@
 import type { ErrorCode } from '../core/codes/index.js';
 import type { ReportedDiagnostic } from '../index.js';
 
-/** A failure that the command line finds by itself. It is no `DrystoneError`, so that it can do without the API. */
+/** An error raised by the command line itself. It is not a `DrystoneError`, so the API need not be loaded for it. */
 export class CommandError extends Error {
   readonly diagnostics: readonly ReportedDiagnostic[];
 

@@ -4,23 +4,23 @@ import type { Outcome } from './outcome.js';
 export type Handler = (context: Context) => Promise<Outcome>;
 
 export interface FlagSpec {
-  /** As commander spells it: `-s, --stack <name>`. */
+  /** The flag in Commander's syntax, such as `-s, --stack <name>`. */
   readonly flags: string;
   readonly help: string;
   readonly repeatable?: true;
 }
 
 interface Described {
-  /** The name, then the arguments: `set <name> [value]`. */
+  /** The command's name and arguments, such as `set <name> [value]`. */
   readonly usage: string;
   readonly help: string;
-  /** Each without the leading `drystone`. */
+  /** Example command lines, without the leading `drystone`. */
   readonly examples: readonly string[];
 }
 
 export interface LeafSpec extends Described {
   readonly flags?: readonly FlagSpec[];
-  /** Its last argument is the user's own text, which may start with a dash and may be secret. */
+  /** The last argument is arbitrary text, which may start with a dash and may be secret. */
   readonly freeText?: true;
   /** The folder given with `--cwd` need not exist yet. */
   readonly makesFolder?: true;

@@ -29,7 +29,7 @@ const PREVIEWING: readonly FlagSpec[] = [
   { flags: '--details', help: 'also list the properties of what is created' },
 ];
 
-/** Help is made from this table alone, so it loads no command. */
+/** Help text is built from this table alone, so showing it loads no command. */
 export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'new [template]',

@@ -39,7 +39,7 @@ export interface Flags {
   readonly upgrade?: boolean;
 }
 
-/** Refuses values that would otherwise be taken for something the user did not mean. */
+/** Throws a usage error for flags that conflict, and for values that are empty or malformed. */
 export function checkFlags(flags: Flags): void {
   if (flags.json && flags.events) {
     throw new CommandError('usage', '--json and --events cannot be used together', 'Leave one of them out.');
@@ -55,7 +55,7 @@ export function checkFlags(flags: Flags): void {
     const message = `--parallel needs a whole number of 1 or more, not ${JSON.stringify(flags.parallel)}`;
     throw new CommandError('usage', message, 'For example: --parallel 4');
   }
-  // What was typed may be a secret, so it is not quoted.
+  // The value may be a secret, so the message does not repeat it.
   if (flags.config?.some((pair) => pair.indexOf('=') < 1)) {
     const message = '--config needs a name, an equals sign and a value';
     throw new CommandError('usage', message, 'For example: --config region=eu-west-1');

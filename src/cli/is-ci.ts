@@ -1,6 +1,6 @@
 import type { Terminal } from './terminal.js';
 
-/** A build server may give its jobs a terminal, but nobody sits at it. */
+/** Whether this is a CI job. Such a job may have a terminal, but nobody is there to answer questions. */
 export function isCi({ CI }: Terminal['env']): boolean {
   return !['', '0', 'false'].includes(CI ?? '');
 }

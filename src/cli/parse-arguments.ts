@@ -10,7 +10,7 @@ type Request =
   | { readonly kind: 'version' }
   | { readonly kind: 'mistake'; readonly error: CommandError };
 
-/** The common flags are known also after a mistake, so that it is reported in the format that was asked for. */
+/** The flags are available even after a usage error, so that the error is reported in the requested format. */
 export type Invocation = Request & { readonly flags: Flags };
 
 function addFlags(command: Command, specs: readonly FlagSpec[] = []): void {
@@ -18,7 +18,7 @@ function addFlags(command: Command, specs: readonly FlagSpec[] = []): void {
     const option = new Option(flags, help);
     if (repeatable)
       option.argParser((value: string, earlier?: string[] | true) =>
-        // A flag whose value is optional means "all" without one.
+        // A flag that is given without its optional value means "all", so later values add nothing.
         earlier === true ? true : [...(earlier ?? []), value],
       );
     command.addOption(option);
@@ -41,7 +41,7 @@ function addCommand(parent: Command, spec: CommandSpec, specs: Map<Command, Leaf
   specs.set(command, spec);
 }
 
-/** Adds no more than the list of commands shows, where one flag is enough for its "[options]". */
+/** Adds only what the list of commands in the help needs. One flag is enough to make it show "[options]". */
 function listCommand(parent: Command, spec: CommandSpec): void {
   addFlags(parent.command(spec.usage).description(spec.help), 'commands' in spec ? [] : spec.flags?.slice(0, 1));
 }
@@ -55,7 +55,7 @@ function mistake(command: Command, message: string, advice = ''): Request {
   return { kind: 'mistake', error: new CommandError('usage', message, hint) };
 }
 
-/** A lone # as the last argument may be a value. */
+/** Whether a lone # is followed by more arguments. As the last argument, it may be a value. */
 const hasComment = ({ args }: Command): boolean => args.slice(0, -1).includes('#');
 
 /** Command Prompt and an interactive zsh pass a pasted comment on as arguments. */
@@ -64,13 +64,13 @@ function pastedComment(command: Command): Request {
   return mistake(command, `${fullName(command)} was given a comment, which your shell did not remove`, advice);
 }
 
-/** Commander's complaint, in our own words. */
+/** Rewrites an error from Commander as a usage error with a hint. */
 function explainMistake(command: Command, { code, message }: CommanderError): Request {
   const [complaint = '', suggestion = ''] = message.split(/\n\((?=Did you mean [^\n]*\)$)/);
   const advice = suggestion.slice(0, -1);
   const quoted = /'(.*)'/s.exec(complaint)?.[1] ?? '';
   const name = fullName(command);
-  // A value may start with #, as a colour does, so only one that is left over counts.
+  // A value may start with #, as a colour does, so only an extra argument counts as a comment.
   const leftOver = command.args.slice(command.registeredArguments.length);
   if (leftOver[0]?.startsWith('#') || hasComment(command)) return pastedComment(command);
   switch (code) {
@@ -94,13 +94,16 @@ function explainMistake(command: Command, { code, message }: CommanderError): Re
   }
 }
 
-/** Free text may start with a dash, but not look like a misspelt flag, or have lost letters to flags such as `-y`. */
+/**
+ * Free text may start with a dash. Unless it follows `--`, it is rejected if it looks like a misspelt flag, or if
+ * Commander read its first letters as short flags such as `-y`.
+ */
 function isMistakenForFlags(args: readonly string[], argv: readonly string[]): boolean {
   const literal = argv.includes('--') ? argv.slice(argv.indexOf('--') + 1) : [];
   return args.some((arg) => !literal.includes(arg) && (/^--[a-z]/i.test(arg) || !argv.includes(arg)));
 }
 
-/** Reads the arguments. It prints nothing and loads no command. */
+/** Parses the arguments, without printing anything or loading a command. */
 export function parseArguments(argv: readonly string[]): Invocation {
   let help = '';
   const root = new Command('drystone')

@@ -1,14 +1,14 @@
 import type { ReportedDiagnostic, StackEvent } from '../index.js';
 import type { Outcome } from './outcome.js';
 
-/** One of the three formats: plain, `--json` or `--events`. */
+/** Prints a command's output in one of three formats: plain, `--json` or `--events`. */
 export interface Printer {
   tell(event: StackEvent): void;
   /** Called exactly once. */
   end(outcome: Outcome): void;
 }
 
-/** Gives a filter that lets each diagnostic through once. */
+/** Returns a filter that drops the diagnostics it has already seen. */
 export function onlyUnseen(): (diagnostics: readonly ReportedDiagnostic[]) => ReportedDiagnostic[] {
   const seen = new Set<string>();
   return (diagnostics) =>

@@ -4,7 +4,7 @@ import type { Context } from './context.js';
 import { valueOutcome, type Outcome } from './outcome.js';
 import { say } from './say.js';
 
-/** One value: text exactly as it is for a script, and escaped for a terminal. Anything else is printed as JSON. */
+/** Prints a string unchanged to a pipe, and escaped to a terminal. Any other value is printed as JSON. */
 export function singleValue({ terminal, flags }: Context, value: Json): Outcome {
   if (value === SECRET_TEXT && !flags.showSecrets && !flags.json && !flags.events) {
     say(terminal.stderr, 'note: This value is secret. Add --show-secrets to print it.\n');

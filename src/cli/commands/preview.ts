@@ -22,14 +22,14 @@ function outcomeOf(report: Report, { flags }: Context): Outcome {
   return { kind: 'report', report, changesFound: flags.expectNoChanges && hasChanges(report) };
 }
 
-/** Standard output is the comment and nothing else, also when the plan is refused. */
+/** Prints a pull request comment. Nothing else goes to standard output, even if the plan is refused. */
 async function previewAsMarkdown(context: Context): Promise<Outcome> {
   const { api, flags, terminal } = context;
   const rival = flags.json ? '--json' : flags.events && '--events';
   if (rival)
     throw new CommandError('usage', `--markdown and ${rival} cannot be used together`, 'Leave one of them out.');
   try {
-    // A comment is public, so it holds no secrets even if they are asked for.
+    // A comment is public, so secrets stay hidden even with `--show-secrets`.
     const report = await makePlan({ ...context, flags: { ...flags, showSecrets: false } });
     terminal.stdout.write(renderMarkdown({ report, diagnostics: report.diagnostics }, flags.details));
     const status = exitStatus(outcomeOf(report, context));

@@ -5,7 +5,7 @@ import { withStack, type Context } from '../context.js';
 import { proseOutcome, type Outcome } from '../outcome.js';
 import type { Terminal } from '../terminal.js';
 
-/** Asks twice, since a slip that nobody sees would lock the stack for good. */
+/** Asks twice, because a typo in hidden input would lock the user out of the stack. */
 async function askPassphrase({ stdin, signal }: Terminal): Promise<string> {
   const first = await stdin.ask('New passphrase (typing is hidden): ', { hidden: true });
   const second = first && (await stdin.ask('The same again: ', { hidden: true }));

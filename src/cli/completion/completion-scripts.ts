@@ -1,13 +1,16 @@
 /**
- * Every script works alike: it reads the words so far to find the command and a flag that waits for its value, and
- * then offers what the table has for that place.
+ * Every script works the same way. It scans the words typed so far for the command, and for a flag that still needs
+ * its value. Then it looks up the completions for that position in the table.
  */
 import type { CompletionTable, Offer, Word } from './completion-table.js';
 
-/** The argument of `drystone completion` that prints the project's stacks, one a line. */
+/** The argument of `drystone completion` that prints the project's stacks, one per line. */
 export const LIST_STACKS = 'stacks';
 
-/** The places are a flag that waits for its value, a command's path, and that path with a dash for its flags. */
+/**
+ * Pairs each position on a command line with its completions. A position is a flag that needs a value (`--stack`),
+ * a command's path (`/up`), or a path followed by a dash, which stands for the command's flags (`/up-`).
+ */
 function places({ commands, values }: CompletionTable): (readonly [string, Offer])[] {
   return [
     ...values,
@@ -19,7 +22,7 @@ const paths = ({ commands }: CompletionTable): string[] => commands.map(({ path 
 const valueFlags = ({ values }: CompletionTable): string[] => [...values.keys()];
 const posixQuoted = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 const fishQuoted = (text: string): string => `'${text.replace(/['\\]/g, '\\$&')}'`;
-// PowerShell takes curly quotes for straight ones.
+// PowerShell treats curly quotes as straight ones, so they are escaped too.
 const powershellQuoted = (text: string): string => `'${text.replace(/['\u2018-\u201b]/g, '$&$&')}'`;
 
 type Actions = Readonly<Record<Exclude<Offer, object>, string>> & {
@@ -141,7 +144,7 @@ complete -c drystone -f -a '(__drystone_complete)'
 
 function powershell(table: CompletionTable): string {
   const list = (texts: readonly string[]): string => `@(${texts.map(powershellQuoted).join(', ')})`;
-  // With nothing on offer, PowerShell completes paths by itself.
+  // If a completer returns nothing, PowerShell completes paths by itself.
   const actions: Actions = {
     stacks: `drystone completion ${LIST_STACKS} --cwd $dir 2>$null`,
     files: '',

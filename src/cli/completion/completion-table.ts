@@ -5,11 +5,11 @@ export interface Word {
   readonly help: string;
 }
 
-/** What may come next. The script asks Drystone for stacks, and the shell for files and folders. */
+/** The completions for one position. The script asks Drystone for stacks, and the shell for files and folders. */
 export type Offer = 'stacks' | 'files' | 'folders' | readonly Word[];
 
 export interface CommandRow {
-  /** With a slash before each word, such as `/stack/select`. It is `/` before any command. */
+  /** The command's words, each after a slash, such as `/stack/select`. The top level is `/`. */
   readonly path: string;
   readonly flags: readonly Word[];
   readonly next: Offer;
@@ -17,11 +17,11 @@ export interface CommandRow {
 
 export interface CompletionTable {
   readonly commands: readonly CommandRow[];
-  /** Each spelling of each flag that takes a value. */
+  /** The completions for each flag that takes a value, under both its short and its long name. */
   readonly values: ReadonlyMap<string, Offer>;
 }
 
-/** Offers by the name that the command table gives an argument or a flag's value. */
+/** Fixed completions, keyed by the placeholder that the command table uses for an argument or a flag's value. */
 export type Choices = Readonly<Record<string, readonly Word[]>>;
 
 const HELP: FlagSpec = { flags: '-h, --help', help: 'show this help' };

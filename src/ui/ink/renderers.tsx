@@ -98,7 +98,7 @@ function Inline({ children }: { readonly children: ReactNode }): ReactElement {
 
 /**
  * Ink erases a frame by moving down to its end and then erasing upwards. In a window that has just shrunk, the move
- * stops short at the bottom, and Ink would erase the output above the frame. Line feeds scroll, so they never stop short.
+ * stops short at the bottom, and Ink would erase the output above the frame. Line feeds scroll instead of stopping.
  */
 function withLineFeeds(text: string): string {
   return text.replace(CURSOR_DOWN, (_sequence, rows: string) => '\n'.repeat(Number(rows)));
