@@ -1,14 +1,14 @@
-import { loadViews, type Views } from '../ui/ink/load-views.js';
+import type { Views } from '../ui/ink/load-views.js';
 import type { View } from '../ui/live/view.js';
 import type { Screen } from './terminal.js';
 
-/** Shows a view until it answers. Undefined if the user interrupted. */
+/** Shows a view until the user answers. Returns undefined if the user interrupts. */
 export async function askOnScreen<T>(
   screen: Screen,
   signal: AbortSignal,
   makeView: (views: Views, answer: (value: T) => void) => View,
 ): Promise<T | undefined> {
-  const views = await loadViews();
+  const views = await screen.loadViews();
   if (signal.aborted) return undefined;
   return new Promise((resolve) => {
     const end = (value: T | undefined): void => {

@@ -1,8 +1,9 @@
+import type { ReactElement } from 'react';
 import { alignRows } from '../columns.js';
 import { escapeLine } from '../escape.js';
 import { editText, type Key, type Size, type View } from '../live/view.js';
 import type { Style } from '../style.js';
-import { CARET, frame, keyHints, Lines } from './layout.js';
+import { CARET, keyHints, Lines } from './layout.js';
 
 export interface Choice {
   readonly name: string;
@@ -15,7 +16,7 @@ const HINTS = [
   ['Esc', 'cancel'],
 ] as const;
 
-/** A list to choose from. `answer` gets the name, or undefined for Escape. */
+/** Shows a list to choose from. `answer` gets the chosen name, or undefined for Escape. */
 export function choiceView(
   question: string,
   choices: readonly Choice[],
@@ -27,7 +28,7 @@ export function choiceView(
     '',
   );
   let typed = '';
-  /** Negative while what is typed starts no name. */
+  /** The index of the selected choice. It is negative while no name starts with the typed text. */
   let cursor = 0;
 
   function press(key: Key): void {
@@ -44,7 +45,7 @@ export function choiceView(
     }
   }
 
-  function draw(size: Size): string {
+  function draw(size: Size): ReactElement {
     const room = Math.max(1, size.rows - 4);
     const top = Math.max(0, cursor - room + 1);
     const list = rows.map((row, index) => (index === cursor ? style('strong', `› ${row}`) : `  ${row}`));
@@ -55,7 +56,7 @@ export function choiceView(
       '',
       keyHints(HINTS, size.columns, style),
     ];
-    return frame(size, <Lines lines={lines} />);
+    return <Lines lines={lines} />;
   }
 
   return { press, draw };
