@@ -36,6 +36,11 @@ test('the parts of a database address are decoded', () => {
   });
 });
 
+test('a database address takes channel binding and a client certificate', () => {
+  const { options } = parseStoreAddress('postgres://db/infra?channel_binding=require&sslcert=me.crt&sslkey=me.key');
+  expect(options).toEqual({ channel_binding: 'require', sslcert: 'me.crt', sslkey: 'me.key' });
+});
+
 test.each([
   ['ftp://ann:hunter2@host/x', 'that kind of place'],
   ['host=db password=hunter2', 'that kind of place'],
@@ -47,6 +52,8 @@ test.each([
   ['s3://acme/100%', 'not written as %25'],
   ['s3://acme?secret=hunter2', 'option that is unknown'],
   ['s3://acme?region=', 'unknown or empty'],
+  ['s3://acme?encrypt=yes', 'must be true'],
+  ['s3://acme?encrypt=false&kmsKey=alias/state', 'must be true'],
   ['s3://acme?endpoint=minio:9000', 'not a plain web address'],
   ['s3://acme?endpoint=https://ann:hunter2%40minio', 'not a plain web address'],
   ['azblob://state?endpoint=https://a.example?sig=hunter2', 'not a plain web address'],

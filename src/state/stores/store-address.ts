@@ -1,13 +1,16 @@
 import { error, Failure, type DiagnosticDetails } from '../../core/diagnostic.js';
 
 const FORMS = {
-  s3: { example: 's3://BUCKET/FOLDER', options: ['region', 'profile', 'endpoint'] },
+  s3: { example: 's3://BUCKET/FOLDER', options: ['region', 'profile', 'endpoint', 'encrypt', 'kmsKey'] },
   azblob: { example: 'azblob://CONTAINER/FOLDER?account=NAME', options: ['account', 'endpoint'] },
   gs: { example: 'gs://BUCKET/FOLDER', options: ['endpoint'] },
-  postgres: { example: 'postgres://USER@HOST/DATABASE/FOLDER', options: ['schema', 'sslmode', 'sslrootcert', 'host'] },
+  postgres: {
+    example: 'postgres://USER@HOST/DATABASE/FOLDER',
+    options: ['schema', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey', 'channel_binding', 'host'],
+  },
 } as const;
 
-/** What other tools call the same things. */
+/** The names that other tools use for the same schemes and options. */
 const SYNONYMS = new Map([
   ['postgresql', 'postgres'],
   ['storage_account', 'account'],
@@ -23,7 +26,7 @@ export interface Server {
   readonly port: string;
 }
 
-/** A shared place for state, as a `state:` setting names it. */
+/** The address of a remote state store, parsed from the `state:` setting. */
 export interface StoreAddress {
   readonly scheme: Scheme;
   /** The bucket, container or database. */
@@ -33,8 +36,9 @@ export interface StoreAddress {
   readonly options: Readonly<Partial<Record<Option, string>>>;
   /** Only for a database. A part that is left out is empty. */
   readonly server?: Server;
-  /** The address without its password, and the part of that before the options. */
+  /** The address without its password. */
   readonly text: string;
+  /** The part of `text` before the options. */
   readonly base: string;
 }
 
@@ -46,7 +50,7 @@ export const looksLikeAddress = (text: string): boolean =>
 
 export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
 
-/** One spelling of a service's address. Undefined if it is none, or could hold a password or a signature. */
+/** Normalises an endpoint. Undefined if it is not an HTTP address, or could hold a password or a signature. */
 export function endpointOf(text: string): string | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return undefined;
@@ -114,6 +118,11 @@ export function parseStoreAddress(text: string, details: Pick<DiagnosticDetails,
     throw refuse('the endpoint of the state is not a plain web address', 'Write it like https://storage.example.com.');
   }
 
+  if (options.encrypt !== undefined && options.encrypt !== 'true' && (options.encrypt !== 'false' || options.kmsKey)) {
+    const hint = 'Write encrypt=true for a key that S3 manages, or only kmsKey= with the ARN of your own key.';
+    throw refuse('the option encrypt of the state must be true, or false without kmsKey', hint);
+  }
+
   const parts = path.split('/').filter(Boolean);
   const names = [...(scheme === 'postgres' ? [] : [authority]), ...parts].map(decode);
   const [container, ...folders] = names;
@@ -121,7 +130,7 @@ export function parseStoreAddress(text: string, details: Pick<DiagnosticDetails,
     throw malformed(`names no ${scheme === 'postgres' ? 'database' : scheme === 'azblob' ? 'container' : 'bucket'}`);
   if (scheme !== 'postgres' && !/^[\w.-]+$/.test(container))
     throw malformed('starts with a name that no bucket or container can have');
-  // Services differ in what they make of such a part.
+  // Services disagree on the meaning of dot segments, slashes and control characters in a name.
   if (folders.some((name) => /^\.\.?$|[/\\\p{Cc}]/u.test(name)))
     throw malformed('has a folder name that cannot be used');
 

@@ -1,98 +1,134 @@
-import type { ConnectContext, Connected, Place } from '../../../../src/plugin/index.js';
-import type { Settings } from '../settings.js';
-import { resolveAccess, sandboxAccess, type Access } from './resolve-access.js';
+import {
+  assumeRole,
+  configuredEndpoint,
+  createClient,
+  loadConfig,
+  refreshing,
+  signIn,
+  SignInError,
+  type AwsConfig,
+  type ClientOptions,
+} from '../../../../src/cloud/aws/index.js';
+import { isLoopback, type Environment } from '../../../../src/cloud/proxy.js';
+import { ProviderError, type ConnectContext, type Connected, type Place } from '../../../../src/plugin/index.js';
+import { REGION_PATTERN, type Settings } from '../settings.js';
+import { signInFailure } from './aws-error.js';
+import { SERVICES, type AwsClients, type SdkClient, type ServiceName } from './clients.js';
 import { openSts } from './services.js';
-import type { SdkClient, ServiceName, Session } from './session.js';
 
-const VERSION_WARNING = 'AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED';
-const ignore = (): void => {};
+/** Addresses to call instead of AWS: `all`, and those of the services that have another one. */
+type Endpoints = Readonly<Partial<Record<ServiceName | 'all', string>>>;
+
+/** Where to call, and as whom. */
+interface Target extends Omit<ClientOptions, 'endpoint'> {
+  readonly endpoints: Endpoints;
+  readonly profile: string | undefined;
+}
 
 export async function connect({
   config,
   env,
   sandboxUrl,
   signal,
-}: ConnectContext<Settings>): Promise<Connected<Session>> {
+}: ConnectContext<Settings>): Promise<Connected<AwsClients>> {
   const sandbox = sandboxUrl !== undefined;
-  const access = sandbox ? sandboxAccess(config, sandboxUrl) : await resolveAccess(config, env);
-  const clients = new Map<ServiceName, SdkClient>();
-  const close = (): void => clients.forEach((client) => client.destroy());
-  let signIn = access.signIn;
+  const { endpoints, profile, ...options } = sandbox ? sandboxTarget(config, sandboxUrl) : await target(config, env);
+  const isLocal = endpoints.all !== undefined && isLoopback(new URL(endpoints.all));
+  const created = new Map<ServiceName, SdkClient>();
+  const close = (): void => created.forEach((client) => client.destroy());
 
-  const session: Session = {
+  const clients: AwsClients = {
     sandbox,
-    profile: access.profile,
-    interval: sandbox ? 1 : isOnThisComputer(access.endpoints.all) ? 10 : 250,
-    clientFor(service, make) {
-      const client = clients.get(service) ?? quietly(() => make({ ...clientOptions(access, service), ...signIn }));
-      clients.set(service, client);
-      // Later clients share the first one's credentials, so all of them act as the account that was checked.
-      if (clients.size === 1) signIn = { credentials: client.config.credentials };
+    region: options.region,
+    profile,
+    interval: sandbox ? 1 : isLocal ? 10 : 250,
+    clientFor(service, Class) {
+      const endpoint = endpoints[service] ?? endpoints.all;
+      const client = created.get(service) ?? createClient(Class, { ...options, endpoint });
+      created.set(service, client);
       return client;
     },
   };
 
   try {
-    const sts = await openSts({ client: session, signal });
+    const sts = await openSts({ client: clients, signal });
     const { Account = '' } = await sts.send('GetCallerIdentity', {});
-    return {
-      client: session,
-      place: { account: Account, region: access.region, ...(sandbox ? {} : endpointsIn(access)) },
-      close,
-    };
+    const place = { account: Account, region: options.region, ...(sandbox ? {} : placeOf(endpoints)) };
+    return { client: clients, place, close };
   } catch (thrown) {
     close();
     throw thrown;
   }
 }
 
-/** Sets every option that the SDK would otherwise look up in `process.env` and in the user's files. */
-function clientOptions(access: Access, service: ServiceName): object {
-  const endpoint = access.endpoints[service] ?? access.endpoints.all;
+/** A sandbox ignores the environment, the user's files, and the settings `profile`, `endpoint` and `assumeRole`. */
+function sandboxTarget(settings: Settings, url: string): Target {
   return {
-    region: access.region,
-    endpoint,
-    ignoreConfiguredEndpointUrls: true,
-    forcePathStyle: endpoint !== undefined,
-    useFipsEndpoint: endpoint === undefined && access.fips,
-    useDualstackEndpoint: endpoint === undefined && access.dualStack,
-    maxAttempts: 1,
-    retryMode: 'standard',
-    defaultsMode: 'legacy',
-    requestHandler: { connectionTimeout: 15_000, socketTimeout: 120_000 },
-    authSchemePreference: ['sigv4'],
-    sigv4aSigningRegionSet: [access.region],
-    disableClockSkewCorrection: false,
-    userAgentAppId: 'drystone',
-    accountIdEndpointMode: 'disabled',
-    endpointDiscoveryEnabled: false,
-    useArnRegion: false,
-    disableS3ExpressSessionAuth: true,
-    requestChecksumCalculation: 'WHEN_REQUIRED',
-    responseChecksumValidation: 'WHEN_REQUIRED',
-    // Without a logger of ours, the SDK writes its warnings to the console.
-    logger: { debug: ignore, info: ignore, warn: ignore, error: ignore },
+    config: undefined,
+    region: settings.region ?? 'us-east-1',
+    profile: undefined,
+    endpoints: { all: url },
+    credentials: () => Promise.resolve({ accessKeyId: 'sandbox', secretAccessKey: 'sandbox' }),
   };
 }
 
-function endpointsIn({ endpoints }: Access): Place {
+async function target(settings: Settings, env: Environment): Promise<Target> {
+  const config = await loadConfig(settings, env);
+  const endpoints = endpointsOf(settings, config);
+  const endpoint = endpoints.sts ?? endpoints.all;
+  let identity;
+  try {
+    identity = signIn(config, endpoint);
+  } catch (thrown) {
+    if (!(thrown instanceof SignInError)) throw thrown;
+    throw signInFailure(thrown, settings.profile === undefined ? undefined : ['profile']);
+  }
+  const signedIn = { ...identity, config, endpoints, region: checkRegion(config.region) };
+  if (!settings.assumeRole) return signedIn;
+
+  const { roleArn, sessionName, externalId, durationSeconds } = settings.assumeRole;
+  const request = {
+    RoleArn: roleArn,
+    RoleSessionName: sessionName,
+    ExternalId: externalId,
+    DurationSeconds: durationSeconds,
+  };
+  return { ...signedIn, credentials: refreshing(() => assumeRole({ ...signedIn, endpoint }, request)) };
+}
+
+function checkRegion(region: string | undefined): string {
+  if (region && new RegExp(REGION_PATTERN).test(region)) return region;
+  throw new ProviderError(region ? `"${region}" is not an AWS region` : 'no AWS region is set', {
+    code: 'invalid-value',
+    hint: 'Add "region: eu-west-1", or the region that you use, to the config of the aws provider. AWS_REGION works too.',
+  });
+}
+
+function endpointsOf(settings: Settings, config: AwsConfig): Endpoints {
+  if (settings.endpoint !== undefined) return { all: checkEndpoint(settings.endpoint) };
+  const own = Object.entries(SERVICES).map(([service, { configKey }]) => [service, ownEndpoint(config, configKey)]);
+  const found = [...own, ['all', configuredEndpoint(config)?.address]];
+  return Object.fromEntries(found.flatMap(([key = '', url]) => (url ? [[key, checkEndpoint(url)]] : [])));
+}
+
+/** The endpoint that is set for this one service. */
+function ownEndpoint(config: AwsConfig, service: string): string | undefined {
+  const endpoint = configuredEndpoint(config, service);
+  return endpoint?.forAllServices ? undefined : endpoint?.address;
+}
+
+/** Normalises the address, and drops any user name and password, because the state records it. */
+function checkEndpoint(text: string): string {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && /^https?:$/.test(url.protocol)) return url.origin + url.pathname.replace(/\/$/, '');
+  throw new ProviderError('the AWS endpoint is not a web address', {
+    code: 'invalid-value',
+    hint: 'Write it like http://localhost:5000. It comes from the setting "endpoint", AWS_ENDPOINT_URL or the profile.',
+  });
+}
+
+function placeOf(endpoints: Endpoints): Place {
   return Object.fromEntries(
     Object.entries(endpoints).map(([service, url]) => [service === 'all' ? 'endpoint' : `${service}Endpoint`, url]),
   );
-}
-
-function isOnThisComputer(endpoint: string | undefined): boolean {
-  return endpoint !== undefined && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(new URL(endpoint).hostname);
-}
-
-/** The first client to be made warns about future versions of Node, and only this variable stops it. */
-function quietly(make: () => SdkClient): SdkClient {
-  const before = process.env[VERSION_WARNING];
-  process.env[VERSION_WARNING] = 'true';
-  try {
-    return make();
-  } finally {
-    if (before === undefined) delete process.env[VERSION_WARNING];
-    else process.env[VERSION_WARNING] = before;
-  }
 }

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { kindOf, type SdkError } from '../../../../src/cloud/aws/index.js';
 import { retry, waitFor } from '../../../../src/plugin/index.js';
-import { AwsError, isAwsError, kindOf, type SdkFailure } from './aws-error.js';
-import type { SdkClient, ServiceName, Session } from './session.js';
+import { AwsError, isAwsError } from './aws-error.js';
+import type { AwsClients, SdkClient, SdkClientClass, ServiceName } from './clients.js';
 
 type ActionOf<Sdk> = { [K in keyof Sdk]: K extends `${infer Action}Command` ? Action : never }[keyof Sdk];
 type CommandOf<Sdk, Action extends string> = Sdk[`${Action}Command` & keyof Sdk] extends new (input: never) => infer C
@@ -16,9 +17,9 @@ type OutputOf<Sdk, Action extends string> =
     ? O
     : never;
 
-/** The part of a call's context that talking to AWS needs. */
+/** The part of an operation's context that calls to AWS need. */
 export interface Caller {
-  readonly client: Session;
+  readonly client: AwsClients;
   readonly signal: AbortSignal;
   readonly progress?: (message: string) => void;
 }
@@ -26,6 +27,8 @@ export interface Caller {
 export const MINUTE = 60_000;
 const MOST_UNANSWERED = 6;
 const MOST_STALE_READS = 6;
+const MAX_UNSTABLE_READS = 60;
+const STABLE_READS = 8;
 const READS = /^(Describe|Get|Head|List)/;
 
 /**
@@ -34,24 +37,26 @@ const READS = /^(Describe|Get|Head|List)/;
  */
 export class Service<Sdk> {
   readonly sandbox: boolean;
+  readonly region: string;
   readonly #name: ServiceName;
   readonly #sdk: Sdk;
   readonly #client: SdkClient;
   readonly #caller: Caller;
-  #inDoubt = false;
+  #uncertain = false;
 
-  constructor(name: ServiceName, sdk: Sdk, make: (options: object) => SdkClient, caller: Caller) {
+  constructor(name: ServiceName, sdk: Sdk, Class: SdkClientClass, caller: Caller) {
     this.sandbox = caller.client.sandbox;
+    this.region = caller.client.region;
     this.#name = name;
     this.#sdk = sdk;
-    this.#client = caller.client.clientFor(name, make);
+    this.#client = caller.client.clientFor(name, Class);
     // Calls that run side by side each listen to the signal, and Node warns about more than ten listeners.
     const signal = AbortSignal.any([caller.signal]);
     setMaxListeners(0, signal);
     this.#caller = { client: caller.client, progress: caller.progress, signal };
   }
 
-  /** Makes a call, sitting out throttling and brief faults. It throws an `AwsError`. */
+  /** Makes a call, and retries it after throttling and brief faults. It throws an `AwsError`. */
   async send<Action extends ActionOf<Sdk>>(
     action: Action,
     input: InputOf<Sdk, Action>,
@@ -60,20 +65,26 @@ export class Service<Sdk> {
     const Command = this.#sdk[`${action}Command` as keyof Sdk] as new (input: unknown) => never;
     let unanswered = 0;
     let afterLostReply = false;
-    const passes = (thrown: unknown): boolean => {
-      const kind = kindOf(thrown as SdkFailure);
+    const isRetryable = (thrown: unknown): boolean => {
+      const kind = kindOf(thrown as SdkError);
       if (kind === 'lost' && !READS.test(action)) afterLostReply = true;
-      return !signal.aborted && (kind === 'busy' || (kind !== 'refused' && ++unanswered < MOST_UNANSWERED));
+      return !signal.aborted && (kind === 'throttled' || (kind !== 'refused' && ++unanswered < MOST_UNANSWERED));
     };
     try {
       const call = (): Promise<unknown> => this.#client.send(new Command(input), { abortSignal: signal });
-      const patience = { signal, timeout: 3 * MINUTE, interval: client.interval };
-      return (await retry(call, passes, patience)) as OutputOf<Sdk, Action>;
+      const options = { signal, timeout: 3 * MINUTE, interval: client.interval };
+      return (await retry(call, isRetryable, options)) as OutputOf<Sdk, Action>;
     } catch (thrown) {
       signal.throwIfAborted();
-      this.#inDoubt ||= afterLostReply;
-      const failed = { service: this.#name, action, profile: client.profile, afterLostReply, uncertain: this.#inDoubt };
-      throw new AwsError(thrown as SdkFailure, failed);
+      this.#uncertain ||= afterLostReply;
+      const failed = {
+        service: this.#name,
+        action,
+        profile: client.profile,
+        afterLostReply,
+        uncertain: this.#uncertain,
+      };
+      throw new AwsError(thrown as SdkError, failed);
     }
   }
 
@@ -91,21 +102,21 @@ export class Service<Sdk> {
     }
   }
 
-  /** Repeats a call while AWS refuses it for a reason that passes with time. */
-  persist<T>(call: () => Promise<T>, passes: (error: AwsError) => boolean, timeout = 10 * MINUTE): Promise<T> {
+  /** Retries a call for as long as AWS refuses it for a temporary reason. */
+  persist<T>(call: () => Promise<T>, isTemporary: (error: AwsError) => boolean, timeout = 10 * MINUTE): Promise<T> {
     const { client, signal } = this.#caller;
     const options = { signal, timeout, interval: client.interval };
-    return retry(call, (thrown) => thrown instanceof AwsError && passes(thrown), options);
+    return retry(call, (thrown) => thrown instanceof AwsError && isTemporary(thrown), options);
   }
 
   /** Polls until `probe` gives a result. */
   waitFor<T>(what: string, probe: () => Promise<T | undefined>, timeout = 30 * MINUTE): Promise<T> {
     const { client, signal, progress } = this.#caller;
-    let told = false;
+    let announced = false;
     const poll = async (): Promise<T | undefined> => {
       const result = await probe();
-      if (result === undefined && !told) progress?.(`waiting for ${what}`);
-      told = true;
+      if (result === undefined && !announced) progress?.(`waiting for ${what}`);
+      announced = true;
       return result;
     };
     return waitFor(what, poll, { signal, timeout, interval: client.interval });
@@ -118,6 +129,20 @@ export class Service<Sdk> {
       const result = await read();
       if (expected(result) || stale === MOST_STALE_READS) return result;
       await sleep(client.interval * 2 ** stale, undefined, { signal });
+    }
+  }
+
+  /**
+   * For reads that go back and forth between the old and the new value after a write. Reads every three seconds until
+   * several results in a row are as expected, and stops without an error after about three minutes.
+   */
+  async waitUntilStable<T>(read: () => Promise<T>, expected: (result: T) => boolean): Promise<void> {
+    const { client, signal } = this.#caller;
+    let inARow = 0;
+    for (let reads = 0; reads < MAX_UNSTABLE_READS; reads++) {
+      inARow = expected(await read()) ? inARow + 1 : 0;
+      if (inARow === STABLE_READS) return;
+      await sleep(client.interval * 12, undefined, { signal });
     }
   }
 }

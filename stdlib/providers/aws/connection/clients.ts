@@ -1,19 +1,21 @@
 /** What the SDK's clients have in common. */
 export interface SdkClient {
-  readonly config: { readonly credentials: unknown };
   send(command: never, options: { abortSignal: AbortSignal }): Promise<unknown>;
   destroy(): void;
 }
 
-/** One provider instance's way to AWS. */
-export interface Session {
+export type SdkClientClass = new (options: object) => SdkClient;
+
+/** The SDK clients of one provider instance. They share one identity. */
+export interface AwsClients {
   readonly sandbox: boolean;
+  readonly region: string;
   /** Set if the credentials come from a named profile, for messages. */
   readonly profile: string | undefined;
   /** The first pause between two tries or polls, in milliseconds. */
   readonly interval: number;
-  /** A service's client, made on first use. */
-  clientFor(service: ServiceName, make: (options: object) => SdkClient): SdkClient;
+  /** A service's client, created on first use. */
+  clientFor(service: ServiceName, Class: SdkClientClass): SdkClient;
 }
 
 export const SERVICES = {

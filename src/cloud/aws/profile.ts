@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { Environment } from '../proxy.js';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
 type Section = ReadonlyMap<string, string>;
 
 export interface Profile {
+  readonly name: string;
   readonly configFile: string;
   readonly credentialsFile: string;
   /** Undefined if neither file has the profile. */
@@ -29,7 +30,7 @@ export async function readProfile(name: string, env: Environment): Promise<Profi
     credentials.get(name),
   ];
   const values = parts.some(Boolean) ? new Map(parts.flatMap((part) => [...(part ?? [])])) : undefined;
-  return { configFile, credentialsFile, values, services: config.get(`services ${values?.get('services')}`) };
+  return { name, configFile, credentialsFile, values, services: config.get(`services ${values?.get('services')}`) };
 }
 
 async function readSections(file: string): Promise<Map<string, Section>> {
