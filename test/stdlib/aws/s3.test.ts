@@ -1,5 +1,7 @@
-import { describe, expect, test } from 'vitest';
+import { S3Client } from '@aws-sdk/client-s3';
+import { describe, expect, test, vi } from 'vitest';
 import { secret, type SandboxRequest } from '../../../src/plugin/index.js';
+import { UntagResourceCommand } from '../../../stdlib/providers/aws/s3/control-commands.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { failureOf, intercepting, openAws, operationOf, xmlError } from './open-aws.js';
 
@@ -80,6 +82,73 @@ describe('a bucket', () => {
     const updated = await harness.update(bucket, { ...bucket.inputs, versioning: true });
     expect(harness.requests.filter(({ method }) => method !== 'GET').map(operationOf)).toEqual(['PUT versioning']);
     expect((await harness.read(updated))?.inputs.versioning).toBe(true);
+  });
+
+  test('waits until reads of its lifecycle rules have stopped going back to the old ones', async () => {
+    let stale: boolean[] = [];
+    const none = xmlError('NoSuchLifecycleConfiguration', 'None', 404);
+    const sandbox = intercepting((name) => {
+      if (name === 'PUT lifecycle') stale = Array.from({ length: 15 }, (_, read) => read % 5 !== 0);
+      return name === 'GET lifecycle' && stale.shift() ? none : undefined;
+    });
+    const { harness, bucket } = await openBucket(
+      { lifecycleRules: [{ name: 'old', expireAfterDays: 9 }] },
+      { sandbox },
+    );
+    expect((await harness.read(bucket))?.inputs).toEqual(bucket.inputs);
+    expect(stale).toEqual([]);
+  });
+
+  test('keeps its mark if reads of its first tags are stale', async () => {
+    let reads = 0;
+    const none = xmlError('NoSuchTagSet', 'None', 404);
+    // The first read looks for a bucket of that name, and the second finds the mark.
+    const sandbox = intercepting((name) => (name === 'GET tagging' && [3, 4].includes(++reads) ? none : undefined));
+    const { harness, s3, bucket } = await openBucket({ tags: { a: 'b' } }, { sandbox });
+    expect(harness.requests.map(operationOf)).toContain('PUT tagging');
+    expect((await s3.getBucketTagging({ Bucket })).TagSet).toContainEqual({ Key: 'drystone:mark', Value: bucket.mark });
+  });
+
+  test('with attribute-based access control is tagged through S3 Control', async () => {
+    const refusal = xmlError('BadRequest', 'This bucket has attribute-based access control (ABAC) enabled.', 400);
+    const calls: SandboxRequest[] = [];
+    const sandbox = intercepting((name, request) => {
+      if (name === 'PUT tagging') return refusal;
+      if (!request.rawPath.startsWith('/v20180820/')) return undefined;
+      calls.push(request);
+      return { status: 204 };
+    });
+    const { harness, bucket } = await openBucket({ tags: { kept: '1', gone: '2', lost: '3' } }, { sandbox });
+    await harness.update(bucket, { name: Bucket, tags: { kept: '1', added: '4' } });
+    const target = {
+      rawPath: '/v20180820/tags/arn%3Aaws%3As3%3A%3A%3Areports',
+      headers: { 'x-amz-account-id': '123456789012' },
+    };
+    expect(calls).toMatchObject([
+      { ...target, method: 'DELETE' },
+      { ...target, method: 'POST' },
+    ]);
+    expect(calls.map(({ url }) => url.search)).toEqual(['?tagKeys=gone&tagKeys=lost', '']);
+    expect(Buffer.from(calls[1]!.body).toString()).toContain(
+      '<Tags><Tag><Key>added</Key><Value>4</Value></Tag></Tags>',
+    );
+  });
+
+  test.each([
+    ['reports', { region: 'eu-west-1' }, 's3-control.eu-west-1.amazonaws.com'],
+    ['my.s3.reports', { region: 'cn-north-1' }, 's3-control.cn-north-1.amazonaws.com.cn'],
+    ['reports', { region: 'us-east-1', useFipsEndpoint: true }, 's3-control-fips.us-east-1.amazonaws.com'],
+  ])('named %s with %j is tagged at %s', async (name, options, host) => {
+    // This handler only records the request, and sends nothing.
+    const handle = vi.fn((_request: unknown) => Promise.resolve({ response: { statusCode: 204, headers: {} } }));
+    const input = { Bucket: name, ExpectedBucketOwner: '123456789012', ResourceArn: 'arn', TagKeys: ['a'] };
+    await new S3Client({ ...options, requestHandler: { handle } }).send(new UntagResourceCommand(input));
+    const hostname = `123456789012.${host}`;
+    expect(handle.mock.calls[0]?.[0]).toMatchObject({
+      hostname,
+      headers: { host: hostname },
+      path: '/v20180820/tags/arn',
+    });
   });
 
   test("keeps a rule's conditions on size, and the versions that it spares", async () => {
@@ -210,6 +279,19 @@ describe('an object', () => {
     const object = await harness.create('s3:Object', page);
     await s3.putObject({ Bucket, Key: page.key, Body: 'two' });
     expect((await harness.read(object))?.inputs.content).toBe('two');
+  });
+
+  test('that is encrypted with KMS is read without kms:Decrypt, until someone else overwrites it', async () => {
+    const denied = xmlError('AccessDenied', 'Not authorized to perform: kms:Decrypt', 403);
+    const sandbox = intercepting((name, { headers }) => {
+      if (name === 'HEAD' && headers['x-amz-checksum-mode']) return { status: 403 };
+      return name === 'GET' ? denied : undefined;
+    });
+    const { harness, s3 } = await openBucket({}, { sandbox });
+    const object = await harness.create('s3:Object', page);
+    expect(await harness.read(object)).toMatchObject({ inputs: object.inputs, outputs: object.outputs });
+    await s3.putObject({ Bucket, Key: page.key, Body: 'two' });
+    expect((await failureOf(harness.read(object))).hint).toContain('allow kms:Decrypt');
   });
 
   test('keeps the hash of secret content secret', async () => {

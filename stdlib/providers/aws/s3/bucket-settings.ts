@@ -3,13 +3,13 @@ import type {
   GetBucketLifecycleConfigurationOutput,
   GetBucketWebsiteOutput,
   ServerSideEncryptionRule,
-  Tag,
 } from '@aws-sdk/client-s3';
 import type { S3 } from '../connection/services.js';
 import { fingerprint } from '../fingerprint.js';
-import { isReserved, markOf, tagList, tagsOf, withMark, type TagList } from '../tags.js';
+import { isReserved, markOf, tagList, tagsOf, withMark } from '../tags.js';
 import { ENCRYPTIONS, type BucketInputs } from './bucket-inputs.js';
 import type { OwnBucket } from './bucket-name.js';
+import { readBucketTags, writeBucketTags } from './bucket-tags.js';
 import { fromAwsRules, toAwsRules } from './lifecycle-rules.js';
 
 type Settings = Omit<BucketInputs, 'name' | 'forceDestroy'> & { readonly mark?: string | undefined };
@@ -19,7 +19,9 @@ interface Setting {
   /** Gives every input of the group, as undefined if it is not set. */
   read(s3: S3, bucket: OwnBucket): Promise<Partial<Settings>>;
   /** S3 replaces a whole document, so this carries over the parts of the real one that have no input. */
-  write(s3: S3, bucket: OwnBucket, wanted: BucketInputs): Promise<unknown>;
+  write(s3: S3, bucket: OwnBucket, wanted: BucketInputs, mark?: string): Promise<unknown>;
+  /** After a write, reads go back and forth between the old and the new value for half a minute or more. */
+  readonly flaps?: boolean;
 }
 
 const tags: Setting = {
@@ -27,12 +29,11 @@ const tags: Setting = {
     const real = await readBucketTags(s3, bucket);
     return { tags: tagsOf(real), mark: markOf(real) };
   },
-  async write(s3, bucket, wanted) {
+  async write(s3, bucket, wanted, mark) {
     // S3 replaces all tags at once, so the mark and the other reserved ones are written back.
-    const reserved = (await readBucketTags(s3, bucket)).filter(({ Key }) => isReserved(Key));
-    const TagSet = [...tagList(wanted.tags), ...reserved] as Tag[];
-    if (TagSet.length === 0) return s3.send('DeleteBucketTagging', bucket);
-    return s3.send('PutBucketTagging', { ...bucket, Tagging: { TagSet } });
+    const real = await readBucketTags(s3, bucket);
+    const all = [...tagList(wanted.tags), ...real.filter(({ Key }) => isReserved(Key))];
+    return writeBucketTags(s3, bucket, real, mark === undefined ? all : withMark(all, mark));
   },
 };
 
@@ -100,6 +101,7 @@ function readLifecycle(s3: S3, bucket: OwnBucket): Promise<GetBucketLifecycleCon
 }
 
 const lifecycle: Setting = {
+  flaps: true,
   read: async (s3, bucket) => ({ lifecycleRules: fromAwsRules((await readLifecycle(s3, bucket))?.Rules) }),
   async write(s3, bucket, { lifecycleRules }) {
     const real = await readLifecycle(s3, bucket);
@@ -119,16 +121,16 @@ async function readCors(s3: S3, bucket: OwnBucket): Promise<CORSRule[]> {
 
 /** Gives each rule the id of the real rule that is most like it: in origins and methods, in origins, or in position. */
 function withCorsIds(wanted: readonly CORSRule[], real: readonly CORSRule[]): CORSRule[] {
-  const likenesses: ((rule: CORSRule, index: number) => unknown)[] = [
+  const criteria: ((rule: CORSRule, index: number) => unknown)[] = [
     (rule) => [{ origins: rule.AllowedOrigins }, { methods: rule.AllowedMethods }],
     (rule) => rule.AllowedOrigins,
     (_rule, index) => index,
   ];
   const partners: number[] = [];
-  for (const likeness of likenesses) {
-    const known = real.map((rule, index) => meaning('', likeness(rule, index)));
+  for (const criterion of criteria) {
+    const known = real.map((rule, index) => canonical('', criterion(rule, index)));
     wanted.forEach((rule, index) => {
-      const own = meaning('', likeness(rule, index));
+      const own = canonical('', criterion(rule, index));
       const partner = known.findIndex((other, at) => other === own && !partners.includes(at));
       if (partner >= 0) partners[index] ??= partner;
     });
@@ -189,7 +191,7 @@ const website: Setting = {
   },
 };
 
-/** What guards the bucket comes first. */
+/** In the order of writing: the settings that protect the bucket come first. */
 const SETTINGS = [publicAccess, encryption, tags, versioning, lifecycle, cors, website];
 
 export async function readSettings(s3: S3, bucket: OwnBucket): Promise<Settings> {
@@ -197,41 +199,34 @@ export async function readSettings(s3: S3, bucket: OwnBucket): Promise<Settings>
   return Object.assign({}, ...parts) as BucketInputs;
 }
 
-/** Writes each setting that differs from `wanted`, and waits until S3 shows it. */
-export async function writeSettings(s3: S3, bucket: OwnBucket, wanted: BucketInputs): Promise<void> {
+/**
+ * Writes each setting that differs from `wanted`, and waits until S3 shows it. A create passes the bucket's `mark`,
+ * because a read of a new bucket's tags can be stale and lack it.
+ */
+export async function writeSettings(s3: S3, bucket: OwnBucket, wanted: BucketInputs, mark?: string): Promise<void> {
   const isAsWanted = ({ mark: _mark, ...real }: Partial<Settings>): boolean =>
-    Object.entries(real).every(([input, value]) => meaning(input, value) === meaning(input, wanted[input as 'tags']));
+    Object.entries(real).every(
+      ([input, value]) => canonical(input, value) === canonical(input, wanted[input as 'tags']),
+    );
   for (const setting of SETTINGS) {
     const read = (): Promise<Partial<Settings>> => setting.read(s3, bucket);
     if (isAsWanted(await read())) continue;
-    await setting.write(s3, bucket, wanted);
-    await s3.catchUp(read, isAsWanted);
+    await setting.write(s3, bucket, wanted, mark);
+    if (setting.flaps) await s3.waitUntilStable(read, isAsWanted);
+    else await s3.catchUp(read, isAsWanted);
   }
 }
 
-/** Of all the lists in a bucket's inputs, only that of the CORS rules has an order. */
-function meaning(input: string, value: unknown): string {
+/** Text that is equal for equivalent values. The order of a list matters only for the CORS rules. */
+function canonical(input: string, value: unknown): string {
   if (Array.isArray(value)) {
-    const items = value.map((item) => meaning('', item));
+    const items = value.map((item) => canonical('', item));
     return `[${(input === 'cors' ? items : items.sort()).join()}]`;
   }
   if (typeof value !== 'object' || value === null) return fingerprint(value);
   const fields = Object.entries(value).filter(([, field]) => field !== undefined);
   return `{${fields
-    .map(([name, field]) => `${fingerprint(name)}:${meaning(name, field)}`)
+    .map(([name, field]) => `${fingerprint(name)}:${canonical(name, field)}`)
     .sort()
     .join()}}`;
-}
-
-export async function readBucketTags(s3: S3, bucket: OwnBucket): Promise<TagList> {
-  return (await s3.sendUnless(['NoSuchTagSet'], 'GetBucketTagging', bucket))?.TagSet ?? [];
-}
-
-/** Leaves the other tags as they are. It waits until S3 shows the mark, or the next change of tags could drop it. */
-export async function markBucket(s3: S3, bucket: OwnBucket, mark: string): Promise<void> {
-  const read = (): Promise<TagList> => readBucketTags(s3, bucket);
-  const real = await read();
-  if (markOf(real) === mark) return;
-  await s3.send('PutBucketTagging', { ...bucket, Tagging: { TagSet: withMark(real, mark) } });
-  await s3.catchUp(read, (found) => markOf(found) === mark);
 }

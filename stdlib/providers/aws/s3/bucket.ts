@@ -7,7 +7,8 @@ import { defineResource, type Context } from '../define.js';
 import { markOf, mergeTags } from '../tags.js';
 import { bucketInputs, type BucketInputs } from './bucket-inputs.js';
 import { bucketClaim, checkImportedName, ownBucket } from './bucket-name.js';
-import { markBucket, readBucketTags, readSettings, writeSettings } from './bucket-settings.js';
+import { readSettings, writeSettings } from './bucket-settings.js';
+import { markBucket, readBucketTags } from './bucket-tags.js';
 import { checkBucket } from './check-bucket.js';
 import { createBucket, holderOf } from './create-bucket.js';
 import { lifecycleLosses } from './lifecycle-losses.js';
@@ -63,7 +64,7 @@ tags: { team: sales }`,
     const setUp = async (): Promise<void> => {
       // Servers that only imitate S3 may ignore the tags of a create.
       await markBucket(s3, target, mark);
-      await writeSettings(s3, target, inputs);
+      await writeSettings(s3, target, inputs, mark);
     };
     await s3.persist(setUp, (error) => isAwsError(error, 'NoSuchBucket'), 2 * MINUTE);
     return { id: name, outputs: outputsOf(place, inputs), ownership: { mark } };

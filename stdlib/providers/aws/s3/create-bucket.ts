@@ -5,7 +5,7 @@ import { isAwsError } from '../connection/aws-error.js';
 import type { S3 } from '../connection/services.js';
 import { markOf, tagList, type Tags } from '../tags.js';
 import type { OwnBucket } from './bucket-name.js';
-import { readBucketTags } from './bucket-settings.js';
+import { readBucketTags } from './bucket-tags.js';
 
 /** Who has a name: nobody, another account, or this one, with the mark that the bucket shows here. */
 export type Holder = 'nobody' | 'stranger' | { readonly mark: string | undefined };

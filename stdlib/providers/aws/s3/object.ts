@@ -69,7 +69,8 @@ content: <h1>Hello</h1>`,
     return { id: idOf(context), outputs: outputsOf(context.place, inputs, sha256(request.Body)), ownership: { mark } };
   },
 
-  read: (context) => readObject(context, objectAt(context), context.inputs),
+  read: (context) =>
+    readObject(context, objectAt(context), context.inputs, { mark: context.mark, sha256: context.outputs.sha256 }),
 
   async update(context) {
     const { inputs, mark } = context;

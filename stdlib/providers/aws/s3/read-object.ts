@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
-import type { HeadObjectOutput } from '@aws-sdk/client-s3';
+import type { HeadObjectOutput, HeadObjectRequest } from '@aws-sdk/client-s3';
 import { ProviderError, type Existing, type Place, type WithOwnership } from '../../../../src/plugin/index.js';
 import { arnOf } from '../arn.js';
+import { AwsError } from '../connection/aws-error.js';
 import { openS3, type S3 } from '../connection/services.js';
 import type { Context } from '../define.js';
 import { markOf, tagsOf } from '../tags.js';
@@ -36,29 +37,51 @@ export function outputsOf(place: Place, { bucket, key }: ObjectInputs, hash: str
   return { arn: arnOf(place, 's3', `${bucket}/${key}`), url: objectUrl(place, bucket, key), sha256: hash };
 }
 
-export function headObject(s3: S3, at: ObjectAt): Promise<HeadObjectOutput | undefined> {
-  return s3.sendUnless(['NotFound', 'NoSuchKey', 'NoSuchBucket'], 'HeadObject', { ...at, ChecksumMode: 'ENABLED' });
+export function headObject(s3: S3, at: HeadObjectRequest): Promise<HeadObjectOutput | undefined> {
+  return s3.sendUnless(['NotFound', 'NoSuchKey', 'NoSuchBucket'], 'HeadObject', at);
+}
+
+/** The checksum of an object that is encrypted with KMS needs kms:Decrypt, which a read-only role often lacks. */
+async function headWithChecksum(
+  s3: S3,
+  at: ObjectAt,
+): Promise<{ head: HeadObjectOutput | undefined; denied: boolean }> {
+  try {
+    return { head: await headObject(s3, { ...at, ChecksumMode: 'ENABLED' }), denied: false };
+  } catch (thrown) {
+    if (!(thrown instanceof AwsError && thrown.code === 'permission-denied')) throw thrown;
+    return { head: await headObject(s3, at), denied: true };
+  }
+}
+
+/** The hash of the object's bytes, if S3 has one. That of a multipart upload ends in `-N`, and hashes the parts. */
+function hashIn({ ChecksumSHA256: checksum }: HeadObjectOutput): string | undefined {
+  return checksum && !checksum.includes('-') ? Buffer.from(checksum, 'base64').toString('hex') : undefined;
 }
 
 export function markIn(head: HeadObjectOutput | undefined): string | undefined {
   return head?.Metadata?.[MARK_METADATA];
 }
 
-/** `known` says whether the program gives the bytes as content or as a file. They are downloaded only if need be. */
+/**
+ * `known` says whether the program gives the bytes as content or as a file. They are downloaded only if the hash does
+ * not identify them. `recorded` is what the state says about the object.
+ */
 export async function readObject(
   context: Context,
   at: ObjectAt,
   known: ObjectInputs | undefined,
+  recorded?: { readonly mark: string; readonly sha256: string | undefined },
 ): Promise<(Existing<ObjectInputs, ObjectOutputs> & WithOwnership) | undefined> {
   const s3 = await openS3(context);
-  const head = await headObject(s3, at);
+  const { head, denied } = await headWithChecksum(s3, at);
   if (!head) return undefined;
-  // The checksum of an upload in parts ends in their number, and is not that of the whole.
-  const checksum = head.ChecksumSHA256?.includes('-') ? undefined : head.ChecksumSHA256;
-  const told = checksum && Buffer.from(checksum, 'base64').toString('hex');
+  // A role that may not read the checksum may not download either. An overwrite by someone else drops the mark from
+  // the metadata, so an object that still has it holds the recorded bytes.
+  const stored = denied && markIn(head) === recorded?.mark ? recorded?.sha256 : hashIn(head);
   const unchanged =
-    known?.source !== undefined || (known?.content !== undefined && told === sha256(Buffer.from(known.content)));
-  const { hash, text } = told && unchanged ? { hash: told, text: known.content } : await download(s3, at);
+    known?.source !== undefined || (known?.content !== undefined && stored === sha256(Buffer.from(known.content)));
+  const { hash, text } = stored && unchanged ? { hash: stored, text: known.content } : await download(s3, at);
   const { TagSet } = await s3.send('GetObjectTagging', at);
 
   const inputs = {
