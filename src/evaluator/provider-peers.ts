@@ -18,6 +18,7 @@ const CLOUDS: Readonly<Record<string, Cloud>> = {
     place: { region: 'region' },
     signIn: {
       profile: 'profile',
+      assumeRole: 'assumeRole',
       access_key: 'access_key',
       assume_role: 'assume_role',
       assume_role_with_web_identity: 'assume_role_with_web_identity',

@@ -22,3 +22,9 @@ test.each([
   const [peer] = peersOf(source, declared({ it: `terraform:hashicorp/${name}` }));
   expect(peer?.settingsIn(config)).toEqual({ place: {}, signIn: {}, defaults: {}, ...expected });
 });
+
+test('the role of a built-in provider under another name is one of its sign-in settings', () => {
+  const assumeRole = { roleArn: 'arn:aws:iam::222222222222:role/deploy' };
+  const [peer] = peersOf('aws', declared({ main: 'aws' }));
+  expect(peer?.settingsIn({ assumeRole }).signIn).toEqual({ assumeRole });
+});
