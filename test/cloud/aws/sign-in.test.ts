@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadConfig, signIn } from '../../../src/cloud/aws/index.js';
@@ -67,8 +68,11 @@ describe.each(USERS)('$user', ({ call, problemOf }) => {
   });
 
   test('refuses a profile that does not exist', async () => {
-    const env = envWith({ AWS_PROFILE: 'wrok', AWS_REGION: 'eu-west-1', AWS_ENDPOINT_URL: 'https://aws.invalid' });
+    const proxy = await stubProxy((await stubAws()).port);
+    const route = { AWS_ENDPOINT_URL: 'https://aws.invalid', HTTPS_PROXY: proxy.url };
+    const env = envWith({ ...route, AWS_PROFILE: 'wrok', AWS_REGION: 'eu-west-1' });
     expect((await problemOf(call(env))).message).toContain('there is no AWS profile named "wrok"');
+    expect(proxy.tunnels).toEqual([]);
   });
 
   test('signs in through HTTP_PROXY, and calls through HTTPS_PROXY', async () => {
@@ -93,8 +97,10 @@ test.each(USERS.slice(1))('$user gives an emulator none of the credentials in a 
 });
 
 test('KMS refuses a plain HTTP endpoint in a profile', async () => {
-  const env = envWith(KEYS, '[default]\nendpoint_url = http://kms.invalid\n');
+  const proxy = await stubProxy((await stubAws()).port);
+  const env = envWith({ ...KEYS, HTTP_PROXY: proxy.url }, '[default]\nendpoint_url = http://kms.invalid\n');
   expect((await refusal(kms(env).newDataKey())).message).toContain('endpoint_url in the AWS profile "default"');
+  expect(proxy.tunnels).toEqual([]);
 });
 
 describe('the source of credentials', () => {
@@ -118,6 +124,22 @@ describe('the source of credentials', () => {
       { action: 'AssumeRoleWithWebIdentity', form: { WebIdentityToken: 'jwt', RoleArn: ROLE } },
       { path: '/container', headers: { authorization: 'pod' } },
     ]);
+  });
+
+  test('can be single sign-on, which also goes through the proxy', async () => {
+    const roleCredentials = { accessKeyId: 'from-sso', secretAccessKey: 's', sessionToken: 't', expiration: 4e12 };
+    const proxy = await stubProxy((await stubAws(() => [200, JSON.stringify({ roleCredentials })])).port);
+    const start = 'https://start.invalid';
+    const token = JSON.stringify({ accessToken: 'token', expiresAt: '2999-01-01T00:00:00Z' });
+    const HOME = tempFolder({
+      '.aws/config': `[default]\nsso_start_url = ${start}\nsso_region = eu-west-1\nsso_account_id = 1\nsso_role_name = r\n`,
+      [`.aws/sso/cache/${createHash('sha1').update(start).digest('hex')}.json`]: token,
+    });
+    // The SDK looks for these in the process's own environment.
+    vi.stubEnv('HOME', HOME);
+    vi.stubEnv('AWS_ENDPOINT_URL_SSO', 'http://sso.invalid');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect([await keyFrom({ HOME, HTTP_PROXY: proxy.url }), proxy.tunnels]).toEqual(['from-sso', ['sso.invalid:80']]);
   });
 
   test("is last the EC2 instance's role", async () => {
