@@ -1,6 +1,6 @@
 import { ProviderError } from '../../../src/plugin/index.js';
 
-/** The refusal to take over something that bears no mark of ours. `input` is the property that names it. */
+/** The error for an existing object that does not have our mark. `input` is the property that holds its name. */
 export function alreadyExists(what: string, id: string, input: string): ProviderError {
   return new ProviderError(`${what} already exists, and this resource did not create it`, {
     code: 'already-exists',

@@ -15,7 +15,7 @@ const PARTITIONS: readonly (readonly [regionPrefix: string, Partition])[] = [
   ['us-isof-', { name: 'aws-iso-f', domain: 'csp.hci.ic.gov' }],
 ];
 
-/** The separate part of AWS that a region belongs to. */
+/** The partition that a region belongs to, such as China or GovCloud. */
 export function partitionOf(region = ''): Partition {
   return PARTITIONS.find(([prefix]) => region.startsWith(prefix))?.[1] ?? { name: 'aws', domain: 'amazonaws.com' };
 }

@@ -9,21 +9,22 @@ export type TagList = readonly { readonly Key?: string | undefined; readonly Val
 export const MARK_TAG = 'drystone:mark';
 
 /** A resource takes 50 tags, and the mark is one of them. */
-const MOST_TAGS = 49;
+const MAX_TAGS = 49;
 const NOT_IN_TAGS = /[^\p{L}\p{Z}\p{N}_.:/=+\-@]/u;
 
 export const tagsInput = {
   type: 'map',
   values: 'string',
   default: {},
-  description: "Labels for finding it and for sorting costs, merged over the provider's defaultTags.",
+  description:
+    "Tags, for finding the resource and for tracking costs. They are added to the provider's defaultTags, and override those with the same name.",
 } as const;
 
 export function mergeTags({ inputs, config }: PlanContext<{ readonly tags: Tags }, Settings>): Tags {
   return { ...config.defaultTags, ...inputs.tags };
 }
 
-export function checkTags(tags: Tags, report: (mistake: Mistake) => void, most = MOST_TAGS, at: Path = ['tags']): void {
+export function checkTags(tags: Tags, report: (mistake: Mistake) => void, most = MAX_TAGS, at: Path = ['tags']): void {
   const keys = Object.keys(tags);
   if (keys.length > most) {
     const hint = "The provider's defaultTags count too.";
@@ -59,7 +60,7 @@ export function tagsOf(list: TagList | undefined = []): Tags {
   return Object.fromEntries(list.filter(({ Key }) => !isReserved(Key)).map(({ Key = '', Value = '' }) => [Key, Value]));
 }
 
-/** Servers that only imitate AWS may add a tag again instead of replacing it, so the last one counts. */
+/** AWS-compatible servers may add a tag again instead of replacing it, so the last one counts. */
 export function markOf(list: TagList | undefined): string | undefined {
   return list?.findLast(({ Key }) => Key === MARK_TAG)?.Value;
 }
@@ -69,7 +70,7 @@ export function tagList(tags: Tags, mark?: string): { Key: string; Value: string
   return Object.entries(all).map(([Key, Value]) => ({ Key, Value }));
 }
 
-/** The same tags, with this mark in the place of any other. */
+/** The same tags, with the mark added or replaced. */
 export function withMark(list: TagList | undefined, mark: string): { Key: string; Value: string }[] {
   return tagList(Object.fromEntries((list ?? []).map(({ Key = '', Value = '' }) => [Key, Value])), mark);
 }

@@ -25,8 +25,8 @@ export interface Caller {
 }
 
 export const MINUTE = 60_000;
-const MOST_UNANSWERED = 6;
-const MOST_STALE_READS = 6;
+const MAX_UNANSWERED = 6;
+const MAX_STALE_READS = 6;
 const MAX_UNSTABLE_READS = 60;
 const STABLE_READS = 8;
 const READS = /^(Describe|Get|Head|List)/;
@@ -68,7 +68,7 @@ export class Service<Sdk> {
     const isRetryable = (thrown: unknown): boolean => {
       const kind = kindOf(thrown as SdkError);
       if (kind === 'lost' && !READS.test(action)) afterLostReply = true;
-      return !signal.aborted && (kind === 'throttled' || (kind !== 'refused' && ++unanswered < MOST_UNANSWERED));
+      return !signal.aborted && (kind === 'throttled' || (kind !== 'refused' && ++unanswered < MAX_UNANSWERED));
     };
     try {
       const call = (): Promise<unknown> => this.#client.send(new Command(input), { abortSignal: signal });
@@ -127,7 +127,7 @@ export class Service<Sdk> {
     const { client, signal } = this.#caller;
     for (let stale = 0; ; stale++) {
       const result = await read();
-      if (expected(result) || stale === MOST_STALE_READS) return result;
+      if (expected(result) || stale === MAX_STALE_READS) return result;
       await sleep(client.interval * 2 ** stale, undefined, { signal });
     }
   }

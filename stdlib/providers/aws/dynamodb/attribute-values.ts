@@ -5,7 +5,7 @@ import { fingerprint, same } from '../fingerprint.js';
 
 export type Attributes = Record<string, AttributeValue>;
 
-/** What stands in the place of a set, of bytes or of a long number in `real` is written as the same type. */
+/** Where `real` has a set, bytes or a long number, the new value is written with the same type. */
 export function toAttributes(fields: JsonObject, real: Attributes = {}): Attributes {
   return Object.fromEntries(Object.entries(fields).map(([name, value]) => [name, toAttribute(value, real[name])]));
 }
@@ -41,11 +41,14 @@ function toSet(members: readonly Json[], real: AttributeValue): AttributeValue {
   if (real.NS && isWhole(numbers)) return { NS: numbers };
   if (real.BS && isWhole(texts.filter(isBase64))) return { BS: texts.map((text) => Buffer.from(text, 'base64')) };
   const kind = real.SS ? 'text' : real.NS ? 'numbers' : 'bytes';
-  throw new ProviderError(`the item has a set of ${kind}, and the list that is to take its place is no such set`, {
-    code: 'invalid-value',
-    path: ['attributes'],
-    hint: 'A set cannot be empty, repeat a value or mix kinds. To make it a list, first deploy without the attribute.',
-  });
+  throw new ProviderError(
+    `the attribute is stored as a set of ${kind}, and the new list cannot be stored as that set`,
+    {
+      code: 'invalid-value',
+      path: ['attributes'],
+      hint: 'A set cannot be empty, repeat a value or mix kinds. To make it a list, first deploy without the attribute.',
+    },
+  );
 }
 
 /**

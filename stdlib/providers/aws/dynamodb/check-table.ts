@@ -4,7 +4,7 @@ import type { GlobalIndex, Key, LocalIndex, TableInputs } from './table-inputs.j
 type Report = (mistake: Mistake) => void;
 
 const CAPACITIES = ['readCapacity', 'writeCapacity'] as const;
-const MOST_INCLUDED = 100;
+const MAX_INCLUDED = 100;
 
 export function checkTable(table: TableInputs, report: Report): void {
   checkKeys(table, report);
@@ -58,8 +58,8 @@ function checkIndexes(table: TableInputs, report: Report): void {
   };
   table.localIndexes.forEach((index, at) => checkIndex(index, ['localIndexes', at]));
   table.globalIndexes.forEach((index, at) => checkIndex(index, ['globalIndexes', at]));
-  if (included > MOST_INCLUDED) {
-    const message = `the indexes include ${included} attributes in all, and AWS allows ${MOST_INCLUDED}`;
+  if (included > MAX_INCLUDED) {
+    const message = `the indexes include ${included} attributes in all, and AWS allows ${MAX_INCLUDED}`;
     report({ path: ['globalIndexes'], message, hint: 'Use "projection: all" for some of them.' });
   }
 }

@@ -19,11 +19,11 @@ import { existingTable, NOT_FOUND, originOf } from './read-table.js';
 import { nameRules } from './table-inputs.js';
 import { tableClaim } from './table.js';
 
-const MOST_BYTES = 400 * 1024;
-const DEEPEST = 32;
+const MAX_BYTES = 400 * 1024;
+const MAX_DEPTH = 32;
 
 const itemInputs = {
-  table: { ...nameRules, reference: 'name', replaces: true, description: 'The table, or its name.' },
+  table: { ...nameRules, reference: 'name', replaces: true, description: 'The table: a reference to it, or its name.' },
   key: {
     type: 'map',
     values: { type: 'string', min: 1, max: 2048 },
@@ -37,7 +37,7 @@ const itemInputs = {
     type: 'map',
     values: 'any',
     default: {},
-    description: 'Everything else in the item: text, numbers, true or false, lists and mappings.',
+    description: 'The attributes that are not part of the key: text, numbers, true or false, lists and mappings.',
   },
 } as const;
 
@@ -51,7 +51,7 @@ interface Slot {
   readonly table: string;
   readonly key: ItemKey;
   readonly typed: Attributes;
-  /** The table's. An item in a later table of the same name is another item. */
+  /** The table's origin. An item in a later table of the same name is another item. */
   readonly origin: string | undefined;
 }
 
@@ -81,7 +81,7 @@ attributes:
       const hint = 'Keep it under "key" only.';
       report({ path: ['attributes', name], message: `"${name}" is already part of the key`, hint });
     }
-    if (sizeOf(inputs.attributes, ['attributes'], report) > MOST_BYTES) {
+    if (sizeOf(inputs.attributes, ['attributes'], report) > MAX_BYTES) {
       const hint = 'Keep large content in an aws:s3:Object.';
       report({ path: ['attributes'], message: 'the item is over the 400 KB that DynamoDB allows', hint });
     }
@@ -111,7 +111,7 @@ attributes:
   async read(context) {
     const slot = await findSlot(context, context.inputs);
     const real = slot && (await readItem(slot, context.inputs));
-    // No item bears a mark, so the lack of one says nothing. Only the origin can show that it is someone else's.
+    // Items never have a mark, so only the origin can show that this one is someone else's.
     return real && { ...real, ownership: { ...real.ownership, mark: context.mark } };
   },
 
@@ -197,22 +197,22 @@ async function readPlanned(slot: Slot, planned: ItemInputs): Promise<Item | unde
   return found && same(found.inputs.attributes, planned.attributes) ? found : undefined;
 }
 
-/** The bytes that a value takes at least. It reports what DynamoDB cannot store. */
+/** A lower bound for the size of a value in bytes. It also reports values that DynamoDB cannot store. */
 function sizeOf(value: Json, path: Path, report: (mistake: Mistake) => void): number {
   if (typeof value === 'string') return Buffer.byteLength(value);
   if (typeof value === 'number' && value !== 0 && !(Math.abs(value) >= 1e-130 && Math.abs(value) < 1e126)) {
     report({ path, message: 'the number is beyond the range that DynamoDB stores', hint: 'Write it as text.' });
   }
   if (typeof value !== 'object' || value === null) return 1;
-  if (path.length > DEEPEST) {
-    report({ path, message: `DynamoDB allows only ${DEEPEST} levels of lists and mappings` });
+  if (path.length > MAX_DEPTH) {
+    report({ path, message: `DynamoDB allows only ${MAX_DEPTH} levels of lists and mappings` });
     return 1;
   }
   if (Array.isArray(value))
     return value.reduce<number>((sum, each, at) => sum + sizeOf(each, [...path, at], report), 0);
   let size = 0;
   for (const [name, field] of Object.entries(value as JsonObject)) {
-    // The SDK would drop an attribute named __proto__ without a word.
+    // The SDK would silently drop an attribute named __proto__.
     if (name === '' || name === '__proto__') {
       report({
         path: [...path, name],

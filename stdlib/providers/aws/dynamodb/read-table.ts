@@ -60,7 +60,7 @@ export async function readTable(
   return { id: name, inputs, outputs: outputsOf(table), ownership: { mark: markOf(tags), origin: originOf(table) } };
 }
 
-/** Servers that only imitate DynamoDB may give no id. */
+/** DynamoDB-compatible servers may give no id. */
 export function originOf(table: TableDescription): string | undefined {
   return table.TableId ?? table.CreationDateTime?.toISOString();
 }

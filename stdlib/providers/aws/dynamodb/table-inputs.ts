@@ -24,25 +24,26 @@ const capacity = { type: 'integer', optional: true, min: 1 } as const;
 const key = {
   type: 'object',
   fields: {
-    name: { ...attributeName, description: 'The attribute that holds the key.' },
+    name: { ...attributeName, description: 'The name of the key attribute.' },
     type: {
       type: 'string',
       allowed: KEY_TYPES.allowed,
       default: 'string',
       message: 'Write string for S, number for N and binary for B.',
-      description: 'What the attribute holds.',
+      description: 'The data type of the key attribute.',
     },
   },
 } as const;
 
-const indexName = { ...nameRules, description: 'The name that queries use for the index.' } as const;
+const indexName = { ...nameRules, description: 'The name of the index, which queries refer to.' } as const;
 
 const projectionFields = {
   projection: {
     type: 'string',
     allowed: PROJECTIONS.allowed,
     default: 'all',
-    description: 'What is copied into the index: all attributes, only the keys, or the keys and those in "include".',
+    description:
+      'The attributes that are copied into the index: all attributes, only the keys, or the keys and those in "include".',
   },
   include: {
     type: 'list',
@@ -51,18 +52,27 @@ const projectionFields = {
     unordered: true,
     min: 1,
     max: 20,
-    description: 'The further attributes to copy, with "projection: include".',
+    description: 'The non-key attributes to copy into the index. Only for "projection: include".',
   },
 } as const;
 
 export const tableInputs = {
-  name: { ...nameRules, optional: true, replaces: true, description: 'Its name in AWS. Left out, one is made up.' },
-  partitionKey: { ...key, replaces: true, description: 'The attribute that every item is found by.' },
+  name: {
+    ...nameRules,
+    optional: true,
+    replaces: true,
+    description: 'The name in AWS. If you leave it out, Drystone generates one.',
+  },
+  partitionKey: {
+    ...key,
+    replaces: true,
+    description: 'The partition key (hash key): the attribute that items are looked up by.',
+  },
   sortKey: {
     ...key,
     optional: true,
     replaces: true,
-    description: 'A second key, which orders the items that share a partition key.',
+    description: 'The sort key (range key): the attribute that orders items with the same partition key.',
   },
   billingMode: {
     type: 'string',
@@ -70,25 +80,36 @@ export const tableInputs = {
     default: 'onDemand',
     description: 'Pay for each request (onDemand), or for a fixed readCapacity and writeCapacity (provisioned).',
   },
-  readCapacity: { ...capacity, description: 'Reads a second that are paid for, with "billingMode: provisioned".' },
-  writeCapacity: { ...capacity, description: 'Writes a second that are paid for, with "billingMode: provisioned".' },
+  readCapacity: {
+    ...capacity,
+    description: 'Read capacity: the number of reads per second that you pay for. Only for "billingMode: provisioned".',
+  },
+  writeCapacity: {
+    ...capacity,
+    description:
+      'Write capacity: the number of writes per second that you pay for. Only for "billingMode: provisioned".',
+  },
   globalIndexes: {
     type: 'list',
     default: [],
     unordered: true,
     identifiedBy: ['name'],
-    description: "Other keys to find items by. Changing an index's keys or projection rebuilds it; the items stay.",
+    description:
+      "Global secondary indexes, for looking items up by other keys. Changing an index's keys or projection rebuilds the index and keeps the items.",
     items: {
       type: 'object',
       fields: {
         name: indexName,
-        partitionKey: { ...key, description: 'The attribute that the index finds items by.' },
-        sortKey: { ...key, optional: true, description: 'The attribute that the index orders items by.' },
+        partitionKey: { ...key, description: 'The partition key of the index.' },
+        sortKey: { ...key, optional: true, description: 'The sort key of the index.' },
         ...projectionFields,
-        readCapacity: { ...capacity, description: "Reads a second, if provisioned. Left out, as many as the table's." },
+        readCapacity: {
+          ...capacity,
+          description: "The index's read capacity, if the table is provisioned. The default is the table's.",
+        },
         writeCapacity: {
           ...capacity,
-          description: "Writes a second, if provisioned. Left out, as many as the table's.",
+          description: "The index's write capacity, if the table is provisioned. The default is the table's.",
         },
       },
     },
@@ -100,12 +121,13 @@ export const tableInputs = {
     identifiedBy: ['name'],
     replaces: true,
     max: 5,
-    description: 'Other ways to order the items that share a partition key. They are fixed when the table is made.',
+    description:
+      'Local secondary indexes: other sort keys for the same partition key. They cannot change after the table is created.',
     items: {
       type: 'object',
       fields: {
         name: indexName,
-        sortKey: { ...key, description: 'The attribute that the index orders items by.' },
+        sortKey: { ...key, description: 'The sort key of the index.' },
         ...projectionFields,
       },
     },
@@ -113,13 +135,15 @@ export const tableInputs = {
   timeToLiveAttribute: {
     ...attributeName,
     optional: true,
-    description: 'The attribute that says when an item expires, in seconds since 1970. AWS allows one change an hour.',
+    description:
+      'The attribute that holds the time when an item expires, in seconds since 1970. AWS lets you change this setting once an hour.',
   },
   stream: {
     type: 'string',
     allowed: STREAM_VIEWS.allowed,
     optional: true,
-    description: 'Publishes every change to a stream, with this much of the item. Left out, there is no stream.',
+    description:
+      'Publishes every change to a stream. The value says which parts of the item each record holds. By default there is no stream.',
   },
   pointInTimeRecovery: {
     type: 'boolean',
@@ -129,7 +153,7 @@ export const tableInputs = {
   deletionProtection: {
     type: 'boolean',
     default: false,
-    description: 'AWS refuses to delete the table, whoever asks, until this is switched off.',
+    description: 'While this is true, AWS does not let anyone delete the table.',
   },
   tags: tagsInput,
 } as const;
@@ -139,5 +163,5 @@ export type Key = TableInputs['partitionKey'];
 export type GlobalIndex = TableInputs['globalIndexes'][number];
 export type LocalIndex = TableInputs['localIndexes'][number];
 
-/** What DescribeTable tells. The other settings have calls of their own. */
+/** The settings that DescribeTable returns. The other settings have calls of their own. */
 export type TableShape = Omit<TableInputs, 'timeToLiveAttribute' | 'pointInTimeRecovery' | 'tags'>;

@@ -91,7 +91,7 @@ export function nextChange(
   };
 }
 
-/** Alike in all that cannot be changed in place. */
+/** Whether two indexes agree in everything that cannot be updated in place. */
 function isSameIndex(real: GlobalIndex, wanted: GlobalIndex | undefined): boolean {
   const fixed = (index: GlobalIndex): unknown[] => [index.partitionKey, index.sortKey, projectionOf(index)];
   return wanted !== undefined && same(fixed(real), fixed(wanted));

@@ -20,12 +20,12 @@ import {
 } from './read-table.js';
 import { tableInputs } from './table-inputs.js';
 import { createRequest } from './table-requests.js';
-import { INDEX_TIMEOUT, isCrowded, markTable, updateTable } from './update-table.js';
+import { INDEX_TIMEOUT, isOverConcurrencyLimit, markTable, updateTable } from './update-table.js';
 
 export const tableClaim = (name: string | undefined): string => `table/${name}`;
 
 export const table = defineResource({
-  description: 'A DynamoDB table: a store of items that are found by their key. It is always encrypted.',
+  description: 'A DynamoDB table: a NoSQL table whose items are looked up by key. It is always encrypted.',
   example: `partitionKey: { name: customer, type: string }
 sortKey: { name: placedAt, type: number }
 globalIndexes:
@@ -35,13 +35,18 @@ pointInTimeRecovery: true
 tags: { team: sales }`,
   inputs: tableInputs,
   outputs: {
-    arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' },
-    streamArn: { type: 'string', optional: true, from: ['stream'], description: 'The ARN of its stream, if any.' },
+    arn: { type: 'string', stable: true, description: 'The Amazon Resource Name (ARN), for use in policies.' },
+    streamArn: {
+      type: 'string',
+      optional: true,
+      from: ['stream'],
+      description: "The ARN of the table's stream, if it has one.",
+    },
     uniqueId: {
       type: 'string',
       optional: true,
       stable: true,
-      description: 'Tells it from an earlier or later table of the same name.',
+      description: 'The unique id that AWS gave the table. A new table with the same name gets a different one.',
     },
   },
   naming: { maxLength: 255 },
@@ -86,7 +91,7 @@ tags: { team: sales }`,
     await dynamo.waitFor(`the name ${name} to be free`, async () => {
       const made = await dynamo.persist(
         () => dynamo.sendUnless(['ResourceInUseException'], 'CreateTable', request),
-        isCrowded,
+        isOverConcurrencyLimit,
       );
       if (made) return true;
       const existing = await existingTable(dynamo, name);
@@ -103,7 +108,7 @@ tags: { team: sales }`,
   async read(context) {
     const { id, outputs } = context;
     const dynamo = await openDynamoDb(context);
-    // Just after a create, which leaves no outputs if it is cut short, "not found" may be stale.
+    // No outputs means that a create was interrupted. So soon after a create, "not found" may be stale.
     const real = await dynamo.catchUp(
       () => existingTable(dynamo, id),
       (found) => found !== undefined || outputs.arn !== undefined,
@@ -141,7 +146,7 @@ tags: { team: sales }`,
       }
       if (isBusy(real)) return undefined;
       const excused = [...NOT_FOUND, 'ResourceInUseException'];
-      await dynamo.persist(() => dynamo.sendUnless(excused, 'DeleteTable', { TableName: id }), isCrowded);
+      await dynamo.persist(() => dynamo.sendUnless(excused, 'DeleteTable', { TableName: id }), isOverConcurrencyLimit);
       return undefined;
     };
     await dynamo.waitFor(`the table ${id} to be deleted`, step, INDEX_TIMEOUT);
@@ -169,7 +174,7 @@ async function bearsMark(dynamo: DynamoDb, real: TableDescription, mark: string)
   return (await dynamo.catchUp(read, (found) => found !== undefined || !isNew)) === mark;
 }
 
-/** A create that was cut short has left no outputs, and only the mark then tells its table from a namesake. */
+/** An interrupted create leaves no outputs, so only the mark shows whether a table with this name is ours. */
 async function isOurs(
   dynamo: DynamoDb,
   real: TableDescription,

@@ -11,10 +11,10 @@ import { nextChange } from './table-requests.js';
 
 /** Filling a new index of a large table takes hours. */
 export const INDEX_TIMEOUT = 24 * 60 * MINUTE;
-/** How often a table may look idle while AWS acts as if it were not, before that counts as a fault. */
-const MOST_STALE_POLLS = 20;
+/** How many polls may show an idle table while AWS still acts as if it were busy, before that is an error. */
+const MAX_STALE_POLLS = 20;
 
-/** Brings a table from whatever it really is to `wanted`, so it also finishes work that was cut short. */
+/** Updates a table from its real settings to `wanted`, so it also finishes an interrupted update. */
 export async function updateTable(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<TableDescription> {
   const table = await reshape(dynamo, name, wanted);
   await setTags(dynamo, table, wanted.tags);
@@ -25,7 +25,7 @@ export async function updateTable(dynamo: DynamoDb, name: string, wanted: TableI
 }
 
 /** Too many tables or indexes are being worked on at once. Other limits do not pass by waiting. */
-export function isCrowded(error: AwsError): boolean {
+export function isOverConcurrencyLimit(error: AwsError): boolean {
   return (
     error.awsCode === 'LimitExceededException' && /simultaneous|concurrent|at a time|too many op/i.test(error.message)
   );
@@ -33,13 +33,13 @@ export function isCrowded(error: AwsError): boolean {
 
 function reshape(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<TableDescription> {
   let accepted: string | undefined;
-  let doubted: string | undefined;
+  let unconfirmed: string | undefined;
   let stale = 0;
   let first: TableDescription | undefined;
   const step = async (): Promise<TableDescription | undefined> => {
     const table = await dynamo.catchUp(() => describeTable(dynamo, name), Boolean);
     if (!table) {
-      const hint = 'Run "drystone up" again to create it anew.';
+      const hint = 'Run "drystone up" again to create it.';
       throw new ProviderError(`the table ${name} no longer exists`, { code: 'not-found', hint });
     }
     if (isBusy(table)) {
@@ -49,24 +49,24 @@ function reshape(dynamo: DynamoDb, name: string, wanted: TableInputs): Promise<T
     first ??= table;
     const change = nextChange(shapeOf(table), wanted, first);
     if (!change) return table;
-    const print = fingerprint(change);
+    const changeKey = fingerprint(change);
     // A description can lag behind a change that AWS has accepted.
-    if (print === accepted) {
-      if (++stale < MOST_STALE_POLLS) return undefined;
+    if (changeKey === accepted) {
+      if (++stale < MAX_STALE_POLLS) return undefined;
       const hint = 'Run "drystone preview" to see what is left to do, and try again.';
       throw new ProviderError(`AWS accepted a change to the table ${name}, but does not show it`, { hint });
     }
     try {
       await dynamo.send('UpdateTable', { TableName: name, ...change });
-      accepted = print;
+      accepted = changeKey;
       stale = 0;
     } catch (thrown) {
       if (!(thrown instanceof AwsError)) throw thrown;
-      if (isCrowded(thrown) || (thrown.awsCode === 'ResourceInUseException' && ++stale < MOST_STALE_POLLS))
+      if (isOverConcurrencyLimit(thrown) || (thrown.awsCode === 'ResourceInUseException' && ++stale < MAX_STALE_POLLS))
         return undefined;
-      // The refusal may be of a change that the lost try has made. The next description shows whether it was.
-      if (!thrown.afterLostReply || doubted === print) throw thrown;
-      doubted = print;
+      // An earlier try whose reply was lost may have made this change already. The next poll shows whether it did.
+      if (!thrown.afterLostReply || unconfirmed === changeKey) throw thrown;
+      unconfirmed = changeKey;
     }
     return undefined;
   };

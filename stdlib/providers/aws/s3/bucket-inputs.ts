@@ -5,7 +5,7 @@ import { bucketNameRules } from './bucket-name.js';
 
 export const ENCRYPTIONS = choices({ s3: 'AES256', kms: 'aws:kms', dualLayerKms: 'aws:kms:dsse' });
 
-/** From the dearest to the cheapest. Objects can only move down this list. */
+/** From the most expensive to the cheapest. Objects can only move down this list. */
 export const STORAGE_CLASSES = choices({
   infrequentAccess: 'STANDARD_IA',
   intelligentTiering: 'INTELLIGENT_TIERING',
@@ -27,44 +27,84 @@ const transitions = {
   items: {
     type: 'object',
     fields: {
-      afterDays: { type: 'integer', min: 0, description: 'After how many days to move them.' },
-      storageClass: { type: 'string', allowed: STORAGE_CLASSES.allowed, description: 'Where to move them.' },
+      afterDays: { type: 'integer', min: 0, description: 'The number of days after which objects are moved.' },
+      storageClass: {
+        type: 'string',
+        allowed: STORAGE_CLASSES.allowed,
+        description: 'The storage class that objects are moved to.',
+      },
     },
   },
 } as const;
 
 const lifecycleRule = {
-  name: { type: 'string', min: 1, max: 255, description: 'Tells the rule from the others.' },
-  enabled: { type: 'boolean', default: true, description: 'False pauses the rule.' },
-  prefix: { type: 'string', default: '', description: 'Only objects whose key starts with this, such as logs/.' },
-  tags: { type: 'map', values: 'string', default: {}, description: 'Only objects that have all these tags.' },
-  largerThanBytes: { ...bytes, description: 'Only objects larger than this.' },
-  smallerThanBytes: { ...bytes, min: 1, description: 'Only objects smaller than this.' },
+  name: { type: 'string', min: 1, max: 255, description: "The rule's name. Each rule needs a different one." },
+  enabled: { type: 'boolean', default: true, description: 'Set this to false to pause the rule.' },
+  prefix: {
+    type: 'string',
+    default: '',
+    description: 'Limits the rule to objects whose key starts with this, such as logs/.',
+  },
+  tags: {
+    type: 'map',
+    values: 'string',
+    default: {},
+    description: 'Limits the rule to objects that have all these tags.',
+  },
+  largerThanBytes: { ...bytes, description: 'Limits the rule to objects that are larger than this.' },
+  smallerThanBytes: { ...bytes, min: 1, description: 'Limits the rule to objects that are smaller than this.' },
   transitions: { ...transitions, description: 'Moves objects to cheaper storage as they age.' },
-  expireAfterDays: { ...days, description: 'Deletes objects at this age. With versioning they become old versions.' },
-  oldVersionTransitions: { ...transitions, description: 'Moves versions to cheaper storage after they become old.' },
-  deleteOldVersionsAfterDays: { ...days, description: 'Deletes versions this long after they become old.' },
-  keepOldVersions: { ...days, max: 100, description: 'Spares this many old versions from deleteOldVersionsAfterDays.' },
+  expireAfterDays: {
+    ...days,
+    description:
+      'Deletes objects this many days after they were written. With versioning, they are kept as old versions.',
+  },
+  oldVersionTransitions: {
+    ...transitions,
+    description:
+      'Moves old (noncurrent) versions to cheaper storage. The days count from when a version was replaced or deleted.',
+  },
+  deleteOldVersionsAfterDays: {
+    ...days,
+    description: 'Deletes old (noncurrent) versions this many days after they were replaced or deleted.',
+  },
+  keepOldVersions: {
+    ...days,
+    max: 100,
+    description: 'The number of most recent old versions that deleteOldVersionsAfterDays does not delete.',
+  },
   removeDeleteMarkers: {
     type: 'boolean',
     default: false,
-    description: 'Removes the marker of a deleted object once no version of it is left.',
+    description: 'Removes the delete marker of an object that has no versions left.',
   },
-  abortUploadsAfterDays: { ...days, description: 'Throws away uploads that are still unfinished after this long.' },
+  abortUploadsAfterDays: {
+    ...days,
+    description: 'Aborts multipart uploads that are still unfinished after this many days.',
+  },
 } as const;
 
 const corsRule = {
-  allowedOrigins: { ...words, min: 1, description: 'The sites that may ask, such as https://example.com, or *.' },
+  allowedOrigins: {
+    ...words,
+    min: 1,
+    description: 'The sites that may send requests, such as https://example.com, or * for all.',
+  },
   allowedMethods: {
     ...words,
     items: { type: 'string', allowed: ['GET', 'HEAD', 'PUT', 'POST', 'DELETE'] },
     default: ['GET'],
     min: 1,
-    description: 'The kinds of request that they may make.',
+    description: 'The HTTP methods that these sites may use.',
   },
-  allowedHeaders: { ...words, default: [], description: 'The headers that they may send.' },
-  exposeHeaders: { ...words, default: [], description: 'The headers of the answer that they may read.' },
-  maxAgeSeconds: { type: 'integer', optional: true, min: 0, description: 'How long a browser may remember this.' },
+  allowedHeaders: { ...words, default: [], description: 'The request headers that these sites may send.' },
+  exposeHeaders: { ...words, default: [], description: 'The response headers that these sites may read.' },
+  maxAgeSeconds: {
+    type: 'integer',
+    optional: true,
+    min: 0,
+    description: 'How many seconds a browser may cache the answer to its preflight request.',
+  },
 } as const;
 
 export const bucketInputs = {
@@ -72,25 +112,28 @@ export const bucketInputs = {
     ...bucketNameRules,
     optional: true,
     replaces: true,
-    description: 'Its name, which no other bucket in the world may have. Left out, one is made up.',
+    description:
+      'The name of the bucket, which must be unique across all AWS accounts. If you leave it out, Drystone generates one.',
   },
   versioning: { type: 'boolean', default: false, description: 'Keeps old versions of changed and deleted objects.' },
   encryption: {
     type: 'string',
     allowed: ENCRYPTIONS.allowed,
     default: 's3',
-    description: 'Who holds the key that new objects are encrypted with: S3 itself, or KMS with one layer or two.',
+    description:
+      'How new objects are encrypted: with a key that S3 manages, with a KMS key, or in two layers with a KMS key.',
   },
   kmsKey: {
     type: 'string',
     optional: true,
     min: 1,
-    description: 'The ARN of your own key, with KMS encryption. Left out, AWS uses a key that it manages.',
+    description: 'The ARN of the KMS key, for KMS encryption. By default, AWS uses a key that it manages.',
   },
   bucketKey: {
     type: 'boolean',
     optional: true,
-    description: 'Cuts the cost of "encryption: kms" by asking KMS less often. It is on there unless set to false.',
+    description:
+      'Uses an S3 Bucket Key, which lowers the cost by calling KMS less often. Only for "encryption: kms", where it is on by default.',
   },
   blockPublicAccess: {
     type: 'boolean',
@@ -112,7 +155,8 @@ export const bucketInputs = {
     default: [],
     identifiedBy: ['allowedOrigins'],
     max: 100,
-    description: 'Lets pages of other sites use the bucket from a browser. The first rule that fits counts.',
+    description:
+      'CORS rules, which let pages on other sites use the bucket from a browser. The first rule that matches is used.',
   },
   website: {
     type: 'object',
@@ -124,15 +168,20 @@ export const bucketInputs = {
         default: 'index.html',
         pattern: '^[^/]+$',
         message: 'The index document is a file name without a slash.',
-        description: 'The file to show for a folder.',
+        description: 'The file to serve when a visitor asks for a folder.',
       },
-      errorDocument: { type: 'string', optional: true, min: 1, description: 'The object to show for a missing page.' },
+      errorDocument: {
+        type: 'string',
+        optional: true,
+        min: 1,
+        description: 'The object to serve when a page does not exist.',
+      },
       redirectTo: {
         type: 'string',
         optional: true,
         pattern: '^(https?://)?[A-Za-z0-9.-]+(:\\d+)?$',
         message: 'Give only the site, such as https://www.example.com, with no path or slash at the end.',
-        description: 'Sends every visitor to this site instead.',
+        description: 'Redirects every request to this site, instead of serving objects.',
       },
     },
   },

@@ -7,12 +7,12 @@ export const bucketNameRules = {
     "A bucket's name has 3 to 63 lower-case letters, digits, dots and hyphens, and starts and ends with a letter or digit.",
 } as const;
 
-/** The input by which a child names its bucket. */
+/** The `bucket` property of an object or a policy. */
 export const bucketInput = {
   ...bucketNameRules,
   reference: 'name',
   replaces: true,
-  description: 'The bucket, or its name.',
+  description: 'The bucket: a reference to it, or its name.',
 } as const;
 
 const RESERVED = /^(xn--|sthree-|amzn-s3-demo-)|(-s3alias|--ol-s3|\.mrap|--x-s3|--table-s3)$/;
@@ -30,7 +30,7 @@ export function bucketClaim(name: string | undefined, inside = ''): Claim {
   return { name: `bucket/${name}${inside}`, within: [] };
 }
 
-/** The SDK would take an ARN or a path for another kind of address. */
+/** Refuses an ARN or a path, which the SDK would treat as another kind of address. */
 export function checkImportedName(name: string, form: string): void {
   if (new RegExp(bucketNameRules.pattern).test(name)) return;
   throw new ProviderError(`"${name}" is not the name of a bucket`, {

@@ -21,7 +21,7 @@ interface RealPolicy {
 }
 
 export const bucketPolicy = defineResource({
-  description: 'The rules for who may do what with an S3 bucket. A bucket has one policy.',
+  description: 'The access policy of an S3 bucket: who may do what with it. A bucket has one policy.',
   example: `bucket: acme-reports
 policy:
   Statement:
@@ -36,7 +36,7 @@ policy:
     policy: {
       type: 'any',
       canonical: canonicalPolicy,
-      description: 'The policy in the form that AWS documents, written as YAML or as JSON text.',
+      description: 'The IAM policy document, written as YAML or as JSON text.',
     },
   },
   claim: ({ inputs }) => bucketClaim(inputs.bucket, '/policy'),
@@ -46,7 +46,7 @@ policy:
 
   async create(context) {
     const { bucket } = context.inputs;
-    // S3 has no conditional write for policies, and would replace one without a word.
+    // S3 has no conditional write for policies, and would silently replace an existing one.
     const existing = await readPolicy(context, bucket);
     if (existing && existing.ownership.mark !== context.mark)
       throw alreadyExists(`a policy for ${bucket}`, bucket, 'bucket');

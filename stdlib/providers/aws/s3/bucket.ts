@@ -10,7 +10,7 @@ import { bucketClaim, checkImportedName, ownBucket } from './bucket-name.js';
 import { readSettings, writeSettings } from './bucket-settings.js';
 import { markBucket, readBucketTags } from './bucket-tags.js';
 import { checkBucket } from './check-bucket.js';
-import { createBucket, holderOf } from './create-bucket.js';
+import { createBucket, ownerOf } from './create-bucket.js';
 import { lifecycleLosses } from './lifecycle-losses.js';
 import { emptyBucket } from './object-versions.js';
 
@@ -33,9 +33,9 @@ lifecycleRules:
 tags: { team: sales }`,
   inputs: bucketInputs,
   outputs: {
-    arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' },
-    domainName: { type: 'string', stable: true, description: 'The host name that its objects are reached at.' },
-    websiteUrl: { type: 'string', optional: true, description: 'The address of its website, if it has one.' },
+    arn: { type: 'string', stable: true, description: 'The Amazon Resource Name (ARN), for use in policies.' },
+    domainName: { type: 'string', stable: true, description: 'The host name of the bucket.' },
+    websiteUrl: { type: 'string', optional: true, description: "The address of the bucket's website, if it has one." },
   },
   naming: { maxLength: 63, lowerCase: true, forbidden: /^(sthree|amzn-s3-demo)(?![a-z0-9])/ },
   holdsData: true,
@@ -62,7 +62,7 @@ tags: { team: sales }`,
     await createBucket(s3, target, place.region ?? '', inputs.tags, mark);
     await context.checkpoint(name);
     const setUp = async (): Promise<void> => {
-      // Servers that only imitate S3 may ignore the tags of a create.
+      // S3-compatible servers may ignore the tags of a create.
       await markBucket(s3, target, mark);
       await writeSettings(s3, target, inputs, mark);
     };
@@ -72,7 +72,7 @@ tags: { team: sales }`,
 
   async read(context) {
     const s3 = await openS3(context);
-    // Just after a create, which leaves no outputs if it is cut short, "not found" may be stale.
+    // No outputs means that a create was interrupted. So soon after a create, "not found" may be stale.
     return s3.catchUp(
       () => readBucket(context, context.id, context.inputs.forceDestroy),
       (found) => found !== undefined || context.outputs.arn !== undefined,
@@ -106,7 +106,7 @@ tags: { team: sales }`,
         throw inputs.forceDestroy && !force ? unmarked(id) : notEmpty(id, force);
       if (!isAwsError(thrown, 'NoSuchBucket')) throw thrown;
     }
-    // A replacement of the same name would take a stale answer for somebody's bucket.
+    // Wait until it is gone, or a replacement with the same name could mistake a stale read for someone's bucket.
     await s3.catchUp(
       () => s3.sendUnless(['NoSuchBucket', 'AccessDenied'], 'GetBucketVersioning', target),
       (left) => left === undefined,
@@ -115,8 +115,8 @@ tags: { team: sales }`,
 
   async find(context) {
     const { name = '', forceDestroy } = context.inputs;
-    const holder = await holderOf(await openS3(context), ownBucket(context, name));
-    return typeof holder === 'object' && holder.mark === context.mark
+    const owner = await ownerOf(await openS3(context), ownBucket(context, name));
+    return typeof owner === 'object' && owner.mark === context.mark
       ? readBucket(context, name, forceDestroy)
       : undefined;
   },

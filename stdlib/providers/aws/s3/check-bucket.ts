@@ -78,7 +78,7 @@ function checkTransitions(moves: readonly Transition[], end: number | undefined,
     const path = [...at, index];
     const dearer = moves.find((other) => rank(other) < rank(move) && other.afterDays >= afterDays);
     if (moves.findIndex((other) => other.storageClass === storageClass) < index) {
-      report({ path, message: `objects move to ${storageClass} twice`, hint: 'Keep one of the two.' });
+      report({ path, message: `objects move to ${storageClass} twice`, hint: 'Remove one of the two transitions.' });
     } else if (afterDays < 30 && /infrequentAccess/i.test(storageClass)) {
       report({ path, message: `objects must be 30 days old to move to ${storageClass}`, hint: 'Give 30 or more.' });
     } else if (end !== undefined && afterDays >= end) {
@@ -89,7 +89,7 @@ function checkTransitions(moves: readonly Transition[], end: number | undefined,
       });
     } else if (dearer) {
       const message = `objects must move to ${dearer.storageClass} before they move to ${storageClass}`;
-      report({ path, message, hint: 'Give this move more days than that one.' });
+      report({ path, message, hint: 'Give this transition more days than that one.' });
     }
   });
 }

@@ -7,10 +7,10 @@ import { markOf, tagList, type Tags } from '../tags.js';
 import type { OwnBucket } from './bucket-name.js';
 import { readBucketTags } from './bucket-tags.js';
 
-/** Who has a name: nobody, another account, or this one, with the mark that the bucket shows here. */
-export type Holder = 'nobody' | 'stranger' | { readonly mark: string | undefined };
+/** Who owns a bucket name: nobody, another account, or this account, with the bucket's mark. */
+export type Owner = 'nobody' | 'other-account' | { readonly mark: string | undefined };
 
-export async function holderOf(s3: S3, bucket: OwnBucket): Promise<Holder> {
+export async function ownerOf(s3: S3, bucket: OwnBucket): Promise<Owner> {
   try {
     return { mark: markOf(await readBucketTags(s3, bucket)) };
   } catch (thrown) {
@@ -18,7 +18,7 @@ export async function holderOf(s3: S3, bucket: OwnBucket): Promise<Holder> {
     const elsewhere = isAwsError(thrown, 'PermanentRedirect', 'AuthorizationHeaderMalformed');
     if (!elsewhere && !isAwsError(thrown, 'AccessDenied', 'AllAccessDisabled')) throw thrown;
     // S3 gives one answer for another account's bucket and for a missing permission.
-    if (!(await isInAccount(s3, bucket.Bucket))) return 'stranger';
+    if (!(await isInAccount(s3, bucket.Bucket))) return 'other-account';
     if (elsewhere) return { mark: undefined };
     throw thrown;
   }
@@ -34,35 +34,35 @@ async function isInAccount(s3: S3, name: string): Promise<boolean> {
   return false;
 }
 
-/** Makes the bucket, unless an earlier try has. It looks first, since in us-east-1 S3 "creates" one that exists. */
+/** Creates the bucket, unless an earlier try did. It checks first, because in us-east-1 a second create succeeds. */
 export async function createBucket(s3: S3, bucket: OwnBucket, region: string, tags: Tags, mark: string): Promise<void> {
   const name = bucket.Bucket;
-  const holder = await holderOf(s3, bucket);
-  if (holder === 'stranger') throw takenByStranger(name);
-  if (holder !== 'nobody') {
-    if (holder.mark === mark) return;
+  const owner = await ownerOf(s3, bucket);
+  if (owner === 'other-account') throw takenByOtherAccount(name);
+  if (owner !== 'nobody') {
+    if (owner.mark === mark) return;
     throw alreadyExists(`the bucket ${name}`, name, 'name');
   }
 
   const LocationConstraint = region === 'us-east-1' ? undefined : (region as BucketLocationConstraint);
   try {
-    // With the mark in the very call that makes the bucket, no crash can leave it unmarked.
+    // The mark is part of the create call, so a crash cannot leave the bucket unmarked.
     const CreateBucketConfiguration = { LocationConstraint, Tags: tagList(tags, mark) };
     await s3.send('CreateBucket', { Bucket: name, CreateBucketConfiguration });
   } catch (thrown) {
-    if (isAwsError(thrown, 'BucketAlreadyExists')) throw takenByStranger(name);
+    if (isAwsError(thrown, 'BucketAlreadyExists')) throw takenByOtherAccount(name);
     if (!isAwsError(thrown, 'BucketAlreadyOwnedByYou')) throw thrown;
-    const rival = await holderOf(s3, bucket);
-    const found = typeof rival === 'object' ? rival.mark : undefined;
+    const current = await ownerOf(s3, bucket);
+    const found = typeof current === 'object' ? current.mark : undefined;
     const ours = found === undefined ? thrown.afterLostReply : found === mark;
     if (!ours) throw alreadyExists(`the bucket ${name}`, name, 'name');
   }
 }
 
-function takenByStranger(name: string): ProviderError {
+function takenByOtherAccount(name: string): ProviderError {
   return new ProviderError(`another AWS account has a bucket named ${name}`, {
     code: 'already-exists',
     path: ['name'],
-    hint: 'Bucket names are shared by the whole world. Choose another, or leave the name out to have one made up.',
+    hint: 'A bucket name must be unique across all AWS accounts. Choose another, or leave the name out to have one generated.',
   });
 }

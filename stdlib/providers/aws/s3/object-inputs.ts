@@ -6,34 +6,57 @@ import { bucketInput } from './bucket-name.js';
 export const MARK_METADATA = 'drystone-mark';
 
 /** S3 allows 2 KB, and the mark takes some of it. */
-const MOST_METADATA = 2000;
+const MAX_METADATA_BYTES = 2000;
 
 const headerText = {
   type: 'string',
   pattern: '^[!-~]([ -~]*[!-~])?$',
-  message: 'This travels in a header, so it takes only plain English letters, digits, punctuation and inner spaces.',
+  message:
+    'This is sent as an HTTP header, so it can have only ASCII letters, digits, punctuation, and spaces between words.',
 } as const;
 
 export const objectInputs = {
   bucket: bucketInput,
-  key: { type: 'string', min: 1, replaces: true, description: 'Its path inside the bucket, such as css/site.css.' },
-  content: { type: 'string', optional: true, description: 'The text that it holds. Give this or source.' },
-  source: { type: 'string', optional: true, min: 1, description: "A file to upload, from the project's folder." },
+  key: {
+    type: 'string',
+    min: 1,
+    replaces: true,
+    description: 'The path of the object inside the bucket, such as css/site.css.',
+  },
+  content: { type: 'string', optional: true, description: 'The text of the object. Set either content or source.' },
+  source: {
+    type: 'string',
+    optional: true,
+    min: 1,
+    description: "The file to upload, relative to the project's folder.",
+  },
   contentType: {
     ...headerText,
     optional: true,
-    description: 'What kind of file it is, such as text/html. Left out, it follows from the extension.',
+    description: 'The media type, such as text/html. By default it follows from the file extension.',
   },
-  cacheControl: { ...headerText, optional: true, description: 'How long browsers may keep it, such as max-age=3600.' },
-  contentEncoding: { ...headerText, optional: true, description: 'How the file is compressed, such as gzip.' },
-  contentDisposition: { ...headerText, optional: true, description: '"attachment" makes browsers download it.' },
+  cacheControl: {
+    ...headerText,
+    optional: true,
+    description: 'The Cache-Control header: how long browsers may cache the object, such as max-age=3600.',
+  },
+  contentEncoding: {
+    ...headerText,
+    optional: true,
+    description: 'The Content-Encoding header: how the file is compressed, such as gzip.',
+  },
+  contentDisposition: {
+    ...headerText,
+    optional: true,
+    description: 'The Content-Disposition header. "attachment" makes browsers download the object.',
+  },
   metadata: {
     type: 'map',
     values: headerText,
     default: {},
-    description: 'Notes of your own that are sent with it. Their names are in lower case.',
+    description: 'Your own metadata, which S3 sends as x-amz-meta-* headers. The names must be in lower case.',
   },
-  tags: { ...tagsInput, description: `${tagsInput.description} An object takes ten.` },
+  tags: { ...tagsInput, description: `${tagsInput.description} An object can have up to ten.` },
 } as const;
 
 export type ObjectInputs = InferFields<typeof objectInputs>;
@@ -52,11 +75,12 @@ export function checkObject(inputs: ObjectInputs, report: (mistake: Mistake) => 
   if (Buffer.byteLength(inputs.key) > 1024) {
     report({ path: ['key'], message: 'the key is over the 1,024 bytes that S3 allows' });
   } else if (/(^|\/)\.\.?(\/|$)|^\//.test(inputs.key)) {
-    const hint = 'S3 takes a key letter by letter and not as a path, so browsers may not find this one.';
+    const hint =
+      'S3 stores the key exactly as written, but browsers simplify such paths, so they may not find this object.';
     report({ path: ['key'], severity: 'warning', message: 'the key starts with a slash, or has a part . or ..', hint });
   }
   checkTags(inputs.tags, report, 10);
-  if (Object.entries(inputs.metadata).flat().join('').length > MOST_METADATA) {
+  if (Object.entries(inputs.metadata).flat().join('').length > MAX_METADATA_BYTES) {
     report({ path: ['metadata'], message: 'the metadata is over the 2 KB that S3 allows' });
   }
 }

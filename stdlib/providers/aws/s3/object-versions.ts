@@ -43,7 +43,7 @@ export async function versionsOf(s3: S3, bucket: OwnBucket, key: string): Promis
   return found;
 }
 
-/** Deletes every version of every object. What is deleted leaves the list, so the first page is always the next. */
+/** Deletes every version of every object. Deleted versions leave the listing, so it always asks for the first page. */
 export async function emptyBucket(s3: S3, bucket: OwnBucket, progress: (message: string) => void): Promise<void> {
   for (let deleted = 0; ;) {
     const { versions } = await listVersions(s3, bucket, {});

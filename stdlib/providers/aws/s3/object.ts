@@ -14,7 +14,7 @@ import { checkObject, MARK_METADATA, objectInputs, type ObjectInputs } from './o
 import { versionsOf } from './object-versions.js';
 import { headObject, markIn, objectUrl, outputsOf, readObject, sha256, type ObjectAt } from './read-object.js';
 
-/** What planning hooks and calls have in common. */
+/** The part of the context that both planning hooks and operations have. */
 type WithInputs = Pick<PlanContext<ObjectInputs, Settings>, 'inputs' | 'place' | 'readFile'>;
 
 const idOf = ({ inputs }: WithInputs): string => `${inputs.bucket}/${inputs.key}`;
@@ -30,9 +30,13 @@ key: index.html
 content: <h1>Hello</h1>`,
   inputs: objectInputs,
   outputs: {
-    arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' },
-    url: { type: 'string', stable: true, description: 'Its address, for those who are allowed to read it.' },
-    sha256: { type: 'string', from: ['content', 'source'], description: 'The SHA-256 hash of its bytes.' },
+    arn: { type: 'string', stable: true, description: 'The Amazon Resource Name (ARN), for use in policies.' },
+    url: {
+      type: 'string',
+      stable: true,
+      description: 'The HTTPS address of the object. Reading it still needs permission.',
+    },
+    sha256: { type: 'string', from: ['content', 'source'], description: 'The SHA-256 hash of the content.' },
   },
   claim: ({ inputs }) => bucketClaim(inputs.bucket, `/objects/${inputs.key}`),
   parent: ({ inputs }) => bucketClaim(inputs.bucket),

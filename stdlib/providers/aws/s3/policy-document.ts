@@ -1,11 +1,11 @@
 import type { Json, JsonObject, Mistake, Path } from '../../../../src/plugin/index.js';
 import { fingerprint } from '../fingerprint.js';
 
-const MOST_BYTES = 20 * 1024;
+const MAX_BYTES = 20 * 1024;
 const VERSIONS = ['2012-10-17', '2008-10-17'];
 const PAIRS = ['Principal', 'Action', 'Resource'];
 const STATEMENT_KEYS = ['Sid', 'Effect', 'Condition', ...PAIRS.flatMap((key) => [key, `Not${key}`])];
-/** The mark rides at the end of the policy's `Id`, which has no effect on access. */
+/** The mark is stored at the end of the policy's `Id`, which has no effect on access. */
 const MARK = /(?:^|\+)drystone-mark-([a-z0-9]+)$/;
 
 function isObject(value: Json | undefined): value is JsonObject {
@@ -42,7 +42,7 @@ export function splitMark(text: string): { policy: JsonObject; mark: string | un
   return { policy: own ? { Id: own, ...rest } : rest, mark: found[1] };
 }
 
-/** One form for all the ways to write the same policy, among them those that S3 rewrites it to. */
+/** A canonical form, so that equivalent policies compare equal, also after S3 has rewritten them. */
 export function canonicalPolicy(policy: Json): Json {
   const document = parsePolicy(policy);
   if (!document) return policy;
@@ -79,7 +79,7 @@ export function checkPolicy(policy: Json, bucket: () => string, report: (mistake
   if (!document) return refuse([], 'the policy is neither a mapping nor JSON text', 'It starts with "Statement:".');
   if (refuseOthers(document, [], ['Version', 'Id', 'Statement'])) return;
   if (document.Version !== undefined && !VERSIONS.includes(document.Version as string)) {
-    refuse(['Version'], 'this is no version of the policy language', 'Write 2012-10-17, or leave it out.');
+    refuse(['Version'], 'this is not a version of the policy language', 'Write 2012-10-17, or leave it out.');
   }
   const statements = listOf(document.Statement);
   if (statements.length === 0) refuse([], 'the policy has no statement', 'Add a list under "Statement".');
@@ -104,7 +104,7 @@ export function checkPolicy(policy: Json, bucket: () => string, report: (mistake
     const hint = `Write arn:aws:s3:::${bucket()} for the bucket, and arn:aws:s3:::${bucket()}/* for its objects.`;
     refuse([...at, key], "a bucket's policy can only be about that bucket", hint);
   }
-  if (Buffer.byteLength(policyText(document, '0'.repeat(32))) > MOST_BYTES) {
+  if (Buffer.byteLength(policyText(document, '0'.repeat(32))) > MAX_BYTES) {
     refuse([], 'the policy is over the 20 KB that S3 allows');
   }
 }

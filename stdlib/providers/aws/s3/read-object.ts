@@ -12,7 +12,7 @@ import { domainName } from './bucket.js';
 import { MARK_METADATA, type ObjectInputs } from './object-inputs.js';
 
 /** Longer text is not shown as `content`; a change to it still shows in `sha256`. */
-const MOST_TEXT = 1024 * 1024;
+const MAX_TEXT_BYTES = 1024 * 1024;
 
 export interface ObjectOutputs {
   readonly arn: string;
@@ -109,12 +109,12 @@ async function download(s3: S3, at: ObjectAt): Promise<{ hash: string; text: str
     for await (const chunk of Body as AsyncIterable<Buffer>) {
       hash.update(chunk);
       size += chunk.length;
-      if (size <= MOST_TEXT) chunks.push(chunk);
+      if (size <= MAX_TEXT_BYTES) chunks.push(chunk);
     }
   } catch (cause) {
     const hint = 'Check your network, and run the command again.';
     throw new ProviderError(`the download of ${at.Key} from S3 was cut short`, { hint, cause });
   }
   const bytes = Buffer.concat(chunks);
-  return { hash: hash.digest('hex'), text: size <= MOST_TEXT && isUtf8(bytes) ? bytes.toString() : undefined };
+  return { hash: hash.digest('hex'), text: size <= MAX_TEXT_BYTES && isUtf8(bytes) ? bytes.toString() : undefined };
 }

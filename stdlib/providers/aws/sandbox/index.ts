@@ -38,21 +38,21 @@ const SERVICES = new Map<string, EmulatedService>([
 ]);
 
 /** One address serves every service and region: a request's signature says which it is meant for. */
-function addressee({ headers }: SandboxRequest): { service: EmulatedService | undefined; region: string } {
+function routeOf({ headers }: SandboxRequest): { service: EmulatedService | undefined; region: string } {
   const [, region = '', name = ''] =
     /\/\d{8}\/([\w-]+)\/([\w-]+)\/aws4_request/.exec(headers.authorization ?? '') ?? [];
   return { service: SERVICES.get(name), region };
 }
 
-function unaddressed(): SandboxResponse {
+function unknownService(): SandboxResponse {
   const message = `The sandbox takes requests that are signed for ${[...SERVICES.keys()].join(', ')}`;
   return jsonRefusal(new Refusal('MissingAuthenticationTokenException', message, 403));
 }
 
 export const emulator: Emulator = {
   handle(request, storage) {
-    const { service, region } = addressee(request);
-    if (!service) return unaddressed();
+    const { service, region } = routeOf(request);
+    if (!service) return unknownService();
     try {
       return service.serve({ request, storage, region });
     } catch (thrown) {
@@ -61,7 +61,7 @@ export const emulator: Emulator = {
     }
   },
   throttle(request) {
-    const { service } = addressee(request);
-    return service ? service.refuse(new Refusal(...service.slowDown)) : unaddressed();
+    const { service } = routeOf(request);
+    return service ? service.refuse(new Refusal(...service.slowDown)) : unknownService();
   },
 };

@@ -44,7 +44,7 @@ export const secretOperations: Operations = {
       }
       const existing = load<StoredSecret>(call, keyOf(call, Name));
       if (existing?.DeletedDate) {
-        // A rehearsal shows this refusal once, and then lets the recovery days pass.
+        // The sandbox gives this error once, and then acts as if the recovery days were over.
         call.storage.delete(keyOf(call, Name));
         const message =
           "You can't create this secret because a secret with this name is already scheduled for deletion.";

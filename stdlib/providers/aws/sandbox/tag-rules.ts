@@ -7,7 +7,7 @@ export interface Tag {
 
 const ALLOWED = /^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$/u;
 
-/** Sets tags over those that are there, under the rules that AWS services share. */
+/** Merges new tags into the existing ones, and applies the rules that all AWS services share. */
 export function addTags(
   existing: readonly Tag[],
   added: readonly { Key?: string | undefined; Value?: string | undefined }[] | undefined,

@@ -6,7 +6,13 @@ export const secretValue = defineLookup({
   description: 'The value of a secret in Secrets Manager. It stays secret wherever it is used.',
   example: 'name: payments/api-key',
   inputs: {
-    name: { type: 'string', min: 1, max: 2048, reference: 'name', description: 'The secret, its name or its ARN.' },
+    name: {
+      type: 'string',
+      min: 1,
+      max: 2048,
+      reference: 'name',
+      description: 'The secret: a reference to it, its name or its ARN.',
+    },
     versionStage: {
       type: 'string',
       default: 'AWSCURRENT',
@@ -16,7 +22,7 @@ export const secretValue = defineLookup({
     },
   },
   outputs: {
-    value: { type: 'string', secret: true, description: 'The text, or base64 if the secret holds bytes.' },
+    value: { type: 'string', secret: true, description: 'The secret text. A binary secret is given as base64.' },
     arn: { type: 'string', description: "The secret's Amazon Resource Name." },
     versionId: { type: 'string', description: 'The id of the version that was read.' },
   },

@@ -19,7 +19,7 @@ import { describeSecret, NOT_FOUND, readValue } from './read-secret.js';
 
 const DEFAULT_KEY = 'alias/aws/secretsmanager';
 const DEFAULT_RECOVERY_DAYS = 30;
-const MOST_BYTES = 65_536;
+const MAX_BYTES = 65_536;
 
 const secretInputs = {
   name: {
@@ -28,29 +28,36 @@ const secretInputs = {
     replaces: true,
     pattern: '^[A-Za-z0-9/_+=.@-]{1,512}$',
     message: "A secret's name is 1 to 512 characters long, and has only letters, digits and / _ + = . @ -.",
-    description: 'Its name in AWS. Left out, one is made up.',
+    description: 'The name in AWS. If you leave it out, Drystone generates one.',
   },
   value: {
     type: 'string',
     optional: true,
     secret: true,
     min: 1,
-    description: 'The secret text. Left out, Drystone leaves the value to others, and neither reads nor changes it.',
+    description: 'The secret text. If you leave it out, Drystone neither reads nor changes the value.',
   },
-  description: { type: 'string', optional: true, max: 2048, description: 'What it is for. This text is not secret.' },
+  description: {
+    type: 'string',
+    optional: true,
+    max: 2048,
+    description: 'What the secret is for. This text is not secret.',
+  },
   kmsKey: {
     type: 'string',
     optional: true,
     min: 1,
     max: 2048,
-    description: 'The ARN or alias of your own key to encrypt it with. Left out, AWS uses a key that it manages.',
+    description:
+      'The ARN or alias of the KMS key that encrypts the secret. By default, AWS uses a key that it manages.',
   },
   recoveryDays: {
     type: 'integer',
     default: DEFAULT_RECOVERY_DAYS,
     min: 0,
     max: 30,
-    description: 'For how many days it can be restored once deleted, and keeps its name taken: 7 to 30, or 0 for none.',
+    description:
+      'The number of days in which a deleted secret can be restored: 7 to 30, or 0 to delete it at once. Its name cannot be reused in that time.',
   },
   tags: tagsInput,
 } as const;
@@ -62,7 +69,9 @@ export const secret = defineResource({
   example: `description: Key of the payment service
 value: \${config.apiKey}`,
   inputs: secretInputs,
-  outputs: { arn: { type: 'string', stable: true, description: 'Its Amazon Resource Name, which policies refer to.' } },
+  outputs: {
+    arn: { type: 'string', stable: true, description: 'The Amazon Resource Name (ARN), for use in policies.' },
+  },
   naming: { maxLength: 512 },
   // A value that the program gives can be set again. The keys are looked at, so that the value is not read.
   holdsData: ({ inputs }) => !Object.hasOwn(inputs, 'value'),
@@ -76,7 +85,7 @@ value: \${config.apiKey}`,
       report({ path: ['recoveryDays'], message: 'AWS keeps a deleted secret for at least 7 days', hint });
     }
     checkTags(inputs.tags, report);
-    if (Buffer.byteLength(inputs.value ?? '') > MOST_BYTES) {
+    if (Buffer.byteLength(inputs.value ?? '') > MAX_BYTES) {
       report({ path: ['value'], message: 'the value is over the 64 KB that Secrets Manager allows' });
     }
   },
@@ -154,7 +163,7 @@ value: \${config.apiKey}`,
   lookup: { by: ['name'], id: ({ inputs }) => inputs.name ?? '' },
 });
 
-/** The ARN tells ours from a later secret of the same name. A create that was cut short has left only the mark. */
+/** The ARN distinguishes our secret from a later one of the same name. After an interrupted create, the mark does. */
 async function describeOurs(
   secrets: SecretsManager,
   { id, outputs, mark }: Marked & Existing<SecretInputs, { readonly arn?: string }>,
@@ -210,7 +219,7 @@ function nameHeld(name: string, sandbox: boolean): ProviderError {
   });
 }
 
-/** `known` says what AWS does not keep, and whether the value is managed. Without it, the value is read too. */
+/** `known` supplies the inputs that AWS does not store, and says whether to read the value. An import has none. */
 async function readSecret(
   secrets: SecretsManager,
   real: DescribeSecretResponse,
@@ -233,7 +242,7 @@ function ownKey(key: string | undefined): string | undefined {
   return key && !key.endsWith(DEFAULT_KEY) ? key : undefined;
 }
 
-/** Brings the secret from whatever it really is to `wanted`. */
+/** Updates the secret from its real settings to `wanted`. */
 async function updateSecret(secrets: SecretsManager, SecretId: string, wanted: SecretInputs): Promise<void> {
   const describe = (): Promise<DescribeSecretResponse | undefined> => describeSecret(secrets, SecretId);
   const real = await secrets.catchUp(describe, Boolean);

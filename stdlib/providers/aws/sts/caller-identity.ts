@@ -3,7 +3,7 @@ import { openSts } from '../connection/services.js';
 import { defineLookup } from '../define.js';
 
 export const callerIdentity = defineLookup({
-  description: 'Who Drystone is signed in to AWS as, and where it works.',
+  description: 'The AWS identity that the provider is signed in as, with its account and region.',
   example: '{}',
   inputs: {},
   outputs: {
@@ -11,7 +11,11 @@ export const callerIdentity = defineLookup({
     arn: { type: 'string', description: 'The Amazon Resource Name of the user or role.' },
     userId: { type: 'string', description: 'The id that AWS gave the user or role.' },
     region: { type: 'string', description: "The provider's region." },
-    partition: { type: 'string', description: 'The second part of every ARN here, usually "aws".' },
+    partition: {
+      type: 'string',
+      description:
+        'The partition, which is the second part of an ARN. It is "aws" except in regions such as China and GovCloud.',
+    },
   },
   async read(context) {
     const sts = await openSts(context);

@@ -4,7 +4,7 @@ import { operation, type Operations } from '../json-protocol.js';
 import { itemsPrefix, keysOf, usableTable, type StoredTable } from './stored-table.js';
 import { invalid, invalidValue } from './table-rules.js';
 
-/** As it travels: each value is a mapping from its one type to its content. */
+/** The wire format: each value maps its type, such as `S`, to its content. */
 type Item = Readonly<Record<string, JsonObject>>;
 
 interface ItemRequest {
@@ -84,7 +84,7 @@ function canonicalNumber(text: Json | undefined): string {
   return `${sign === '-' ? '-' : ''}${digits}e${power}`;
 }
 
-/** Checks a value on the way. */
+/** It also validates the value. */
 function sizeOf(value: JsonObject, depth: number): number {
   const [only, another] = Object.entries(value);
   if (!only || another) throw invalid('Supplied AttributeValue must contain exactly one of the supported datatypes');

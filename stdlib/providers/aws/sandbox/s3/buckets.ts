@@ -6,7 +6,7 @@ import { acceptPolicy } from './policies.js';
 import { SETTING_RULES, type SettingRules } from './setting-rules.js';
 import { bucketOf, BUCKETS, objectsPrefix, saveBucket, type S3Call, type StoredBucket } from './stored-bucket.js';
 
-/** Handlers by method and by the word in the query that names what is meant, such as `PUT cors`. */
+/** Handlers by method and subresource, such as `PUT cors`. */
 export type Routes = Readonly<Record<string, (call: S3Call) => SandboxResponse>>;
 
 const NO_CONTENT = { status: 204 };

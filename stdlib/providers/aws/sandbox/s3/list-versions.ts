@@ -2,7 +2,7 @@ import type { SandboxResponse } from '../../../../../src/plugin/index.js';
 import { xmlReply, type XmlContent } from '../xml.js';
 import { bucketOf, objectsPrefix, versionsOf, type S3Call, type StoredVersion } from './stored-bucket.js';
 
-/** S3 may give fewer than were asked for. Short pages make a caller that forgets to go on fail in a rehearsal. */
+/** S3 may give fewer than were asked for. Short pages expose a caller that does not paginate. */
 const PAGE = 100;
 
 interface Entry {

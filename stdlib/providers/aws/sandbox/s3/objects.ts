@@ -9,7 +9,7 @@ import { bucketOf, saveVersions, versionsOf, type S3Call, type StoredVersion } f
 type Content = NonNullable<StoredVersion['content']>;
 
 const KEPT_HEADERS = /^(content-(type|encoding|disposition|language)|cache-control|expires|x-amz-meta-.*)$/;
-const MOST_TAGS = 10;
+const MAX_TAGS = 10;
 
 export const objectRoutes: Routes = {
   PUT: putObject,
@@ -32,7 +32,7 @@ export const objectRoutes: Routes = {
   'GET tagging': (call) => xmlReply('Tagging', { TagSet: { Tag: find(call).content.tags.map((tag) => ({ ...tag })) } }),
   'PUT tagging'(call) {
     const { versions, content } = find(call);
-    content.tags = taggingOf(call, MOST_TAGS);
+    content.tags = taggingOf(call, MAX_TAGS);
     saveVersions(call, call.key, versions);
     return { status: 200 };
   },
@@ -106,7 +106,7 @@ function putObject(call: S3Call): SandboxResponse {
     throw new Refusal('MetadataTooLarge', 'Your metadata headers exceed the maximum allowed metadata size');
   }
   const given = [...new URLSearchParams(headers['x-amz-tagging'])].map(([Key, Value]) => ({ Key, Value }));
-  const tags = checkedTags(given, MOST_TAGS);
+  const tags = checkedTags(given, MAX_TAGS);
   if (headers['if-none-match'] === '*' && versionsOf(call, call.key)[0]?.content) {
     throw new Refusal('PreconditionFailed', 'At least one of the pre-conditions you specified did not hold', 412);
   }

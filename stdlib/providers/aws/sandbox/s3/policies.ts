@@ -14,7 +14,7 @@ const NARROWING =
 const malformed = (message: string): Refusal => new Refusal('MalformedPolicy', message);
 const listOf = (value: Json | undefined): readonly Json[] => (Array.isArray(value) ? value : value ? [value] : []);
 
-/** Checks a policy, and gives it as S3 gives it back: the same in meaning, but not in spelling. */
+/** Validates a policy, and normalises it as S3 does. */
 export function acceptPolicy(call: S3Call, bucket: StoredBucket): string {
   const policy = parseObject(bodyText(call)) as JsonObject | undefined;
   if (!policy) throw malformed("Policies must be valid JSON and the first byte must be '{'");

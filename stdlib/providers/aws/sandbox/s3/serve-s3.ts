@@ -5,7 +5,7 @@ import { accountRoutes, bucketRoutes, type Routes } from './buckets.js';
 import { listVersions } from './list-versions.js';
 import { deleteObjects, objectRoutes } from './objects.js';
 
-/** Words in a query that are arguments. Any other names the part of the bucket or object that is meant. */
+/** The query parameters that are arguments. Any other parameter names a subresource, such as `cors`. */
 const ARGUMENTS = /^(x-id|versionId|prefix|max-keys|max-buckets|key-marker|version-id-marker|encoding-type)$/;
 
 const wholeBucketRoutes: Routes = { ...bucketRoutes, 'GET versions': listVersions, 'POST delete': deleteObjects };

@@ -18,7 +18,7 @@ const STORAGE_CLASS = new RegExp(`^(${CLASSES.join('|')})$`);
 const CONDITIONS = { 'Prefix?': TEXT, 'ObjectSizeGreaterThan?': NUMBER, 'ObjectSizeLessThan?': NUMBER };
 const BLOCKS = ['BlockPublicAcls', 'IgnorePublicAcls', 'BlockPublicPolicy', 'RestrictPublicBuckets'];
 
-/** The settings of a bucket that S3 keeps as the document that it was sent, by their word in the query. */
+/** The settings of a bucket that S3 keeps as the document that it was sent, by subresource. */
 export const SETTING_RULES: Readonly<Record<string, SettingRules>> = {
   versioning: { root: 'VersioningConfiguration', shape: { Status: /^(Enabled|Suspended)$/ }, initial: '' },
 

@@ -14,7 +14,7 @@ export interface StoredBucket {
   readonly created: string;
   tags: Tag[];
   policy?: string | undefined;
-  /** XML documents, by the word in the query that names each. */
+  /** XML documents, by subresource. */
   readonly settings: Record<string, string | undefined>;
 }
 
