@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Storage } from '@google-cloud/storage';
 import { globSync } from 'tinyglobby';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { authClient } from '../../src/state/stores/google-service.js';
+import { findCredentials } from '../../src/cloud/google/credentials.js';
+import { sdkOptions } from '../../src/cloud/google/sdk-options.js';
 import { storeConformance } from '../state/store-conformance.js';
 import { keysIn, put, run } from '../state/support.js';
 import { condaEnvironment } from '../support/conda.js';
@@ -60,12 +61,7 @@ test('the library signs its requests with a token from the credentials that the 
   };
   const env = { GOOGLE_APPLICATION_CREDENTIALS: `${tempFolder({ 'login.json': JSON.stringify(login) })}/login.json` };
   // A store never signs in for an address on this computer, so this does by hand what it would do for Google's.
-  const storage = new Storage({
-    apiEndpoint: proxy.url,
-    projectId: 'none',
-    useAuthWithCustomEndpoint: true,
-    authClient: await authClient(env),
-  });
+  const storage = new Storage({ projectId: 'none', ...sdkOptions(proxy.url, await findCredentials(env), env) });
   const file = storage.bucket('state').file('signed');
   await file.save('text', { resumable: false, validation: false });
   await file.download({ validation: false });

@@ -1,19 +1,21 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf } from '../../core/diagnostic.js';
+import { findCredentials, type Credentials } from '../../cloud/google/credentials.js';
+import { SIGN_IN_HINT } from '../../cloud/google/sources.js';
+import { isTransient } from '../../cloud/token-cache.js';
 import type { Environment } from '../key-file.js';
 import { DATA_KEY_BYTES, otherKey, type KeyService } from '../key-service.js';
 import type { ServiceSource } from '../key-source.js';
-import { DUMMY_HEADERS, isPassing, postJson, type Reply } from './post-json.js';
-import { serviceFailure, type ServiceWords, type Trouble } from './service-failure.js';
+import { DUMMY_HEADERS, postJson, type Reply } from './post-json.js';
+import { serviceFailure, signInFailure, type ServiceWords, type Trouble } from './service-failure.js';
 
 const WORDS: ServiceWords = {
   title: 'Google Cloud KMS',
   hints: {
-    credentials: 'Run "gcloud auth application-default login", or name a key file in GOOGLE_APPLICATION_CREDENTIALS.',
+    credentials: SIGN_IN_HINT,
     denied:
-      'Ask whoever runs the project for the role Cloud KMS CryptoKey Encrypter/Decrypter on that key, and check that the Cloud KMS API is enabled.',
+      'Ask an administrator of the project for the role Cloud KMS CryptoKey Encrypter/Decrypter on that key, and check that the Cloud KMS API is enabled.',
     disabled:
-      'Enable that version of the key in the Cloud console. If it is to be destroyed, restore it first, and soon.',
+      'Enable that version of the key in the Cloud console. If it is scheduled for destruction, restore it before that date.',
     missing: 'Check the project, the location, the key ring and the name, or create it: Drystone does not create keys.',
     unsuitable: 'Use a key whose purpose is "Symmetric encrypt/decrypt".',
   },
@@ -22,38 +24,42 @@ const WORDS: ServiceWords = {
 /** Keeps other programs' ciphertexts from being opened as data keys. Part of version 1. */
 const additionalAuthenticatedData = Buffer.from('drystone').toString('base64');
 
-interface Answer {
+interface ReplyBody {
   readonly ciphertext: string;
   readonly plaintext: string;
   readonly error: { readonly message?: string };
 }
 
-function troubleOf({ status, body: { error } }: Reply<Answer>): Trouble {
+function classify({ status, body: { error } }: Reply<ReplyBody>): Trouble {
   if (status === 401) return 'credentials';
   if (status === 403) return 'denied';
   if (status === 404) return 'missing';
-  if (status < 400 || isPassing(status)) return 'unreachable';
+  if (status < 400 || isTransient(status)) return 'unreachable';
   return /is not enabled/.test(error?.message ?? '') ? 'disabled' : 'unsuitable';
 }
 
 export function googleKms({ key, endpoint }: ServiceSource, env: Environment): KeyService {
+  let credentials: Promise<Credentials> | undefined;
+
   async function signIn(): Promise<Record<string, string>> {
     if (endpoint) return DUMMY_HEADERS;
-    const { googleHeaders } = await import('./google-headers.js');
-    return googleHeaders(env).catch((thrown: unknown) => {
-      throw serviceFailure(WORDS, key, 'credentials', messageOf(thrown));
-    });
+    try {
+      credentials ??= findCredentials(env);
+      return await (await credentials).headers();
+    } catch (thrown) {
+      throw signInFailure(WORDS, key, thrown);
+    }
   }
 
-  async function call(method: string, data: object): Promise<Reply<Answer>> {
+  async function call(method: string, data: object): Promise<Reply<ReplyBody>> {
     const url = `${endpoint ?? 'https://cloudkms.googleapis.com'}/v1/${key}:${method}`;
-    return postJson<Answer>(url, await signIn(), { ...data, additionalAuthenticatedData });
+    return postJson<ReplyBody>(url, await signIn(), { ...data, additionalAuthenticatedData }, env);
   }
 
-  function bytesOf(reply: Reply<Answer>, field: 'ciphertext' | 'plaintext'): Buffer {
+  function bytesOf(reply: Reply<ReplyBody>, field: 'ciphertext' | 'plaintext'): Buffer {
     const text = reply.body[field];
     if (reply.status === 200 && text) return Buffer.from(text, 'base64');
-    throw serviceFailure(WORDS, key, troubleOf(reply), reply.body.error?.message ?? reply.cause);
+    throw serviceFailure(WORDS, key, classify(reply), reply.body.error?.message ?? reply.cause);
   }
 
   return {
@@ -66,7 +72,7 @@ export function googleKms({ key, endpoint }: ServiceSource, env: Environment): K
     /** The names may differ and still mean one key, since a project has both an id and a number. */
     async unwrap(wrapped) {
       const reply = await call('decrypt', { ciphertext: Buffer.from(wrapped.bytes).toString('base64') });
-      if (troubleOf(reply) === 'unsuitable' && wrapped.name !== key) throw otherKey('gcpkms', wrapped);
+      if (classify(reply) === 'unsuitable' && wrapped.name !== key) throw otherKey('gcpkms', wrapped);
       return bytesOf(reply, 'plaintext');
     },
   };

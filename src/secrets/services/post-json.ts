@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { proxiedFetch, type Environment } from '../../cloud/proxy.js';
+import { isTransient } from '../../cloud/token-cache.js';
 import { codeOf, messageOf } from '../../core/diagnostic.js';
 import { REQUEST_TIMEOUT_MS } from '../key-service.js';
 
@@ -14,18 +16,27 @@ export interface Reply<Body> {
   readonly cause: string;
 }
 
-export const isPassing = (status: number): boolean => [0, 408, 429].includes(status) || status >= 500;
+export { isTransient as isPassing };
 
-async function postOnce<Body>(url: string, headers: Record<string, string>, data: object): Promise<Reply<Body>> {
+async function postOnce<Body>(
+  url: string,
+  headers: Record<string, string>,
+  data: object,
+  env: Environment,
+): Promise<Reply<Body>> {
   try {
-    const reply = await fetch(url, {
-      method: 'POST',
-      headers: { ...headers, 'content-type': 'application/json' },
-      body: JSON.stringify(data),
-      // Following a redirect would send the data key somewhere else.
-      redirect: 'manual',
-      signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-    });
+    const reply = await proxiedFetch(
+      url,
+      {
+        method: 'POST',
+        headers: { ...headers, 'content-type': 'application/json' },
+        body: JSON.stringify(data),
+        // Following a redirect would send the data key somewhere else.
+        redirect: 'manual',
+        signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+      },
+      env,
+    );
     const body = ((await reply.json().catch(() => undefined)) ?? {}) as Partial<Body>;
     return { status: reply.status, body, cause: `status ${reply.status}` };
   } catch (thrown) {
@@ -33,11 +44,16 @@ async function postOnce<Body>(url: string, headers: Record<string, string>, data
   }
 }
 
-/** Wrapping and unwrapping change nothing, so any passing failure is worth another try. */
-export async function postJson<Body>(url: string, headers: Record<string, string>, data: object): Promise<Reply<Body>> {
+/** Wrapping and unwrapping change nothing, so every transient failure is retried. */
+export async function postJson<Body>(
+  url: string,
+  headers: Record<string, string>,
+  data: object,
+  env: Environment,
+): Promise<Reply<Body>> {
   for (let tries = 1; ; tries++) {
-    const reply = await postOnce<Body>(url, headers, data);
-    if (!isPassing(reply.status) || tries === TRIES) return reply;
+    const reply = await postOnce<Body>(url, headers, data, env);
+    if (!isTransient(reply.status) || tries === TRIES) return reply;
     await sleep((50 + Math.random() * 50) * 3 ** (tries - 1));
   }
 }

@@ -1,3 +1,4 @@
+import { SignInError } from '../../cloud/token-cache.js';
 import { error, Failure } from '../../core/diagnostic.js';
 
 export type Trouble = 'credentials' | 'denied' | 'disabled' | 'missing' | 'unsuitable' | 'unreachable';
@@ -6,6 +7,18 @@ export interface ServiceWords {
   readonly title: string;
   /** The remedies, in whole sentences. */
   readonly hints: Readonly<Record<Exclude<Trouble, 'unreachable'>, string>>;
+}
+
+/** Words a failed sign-in as a failure of the key service. Any other error is returned unchanged. */
+export function signInFailure(words: ServiceWords, key: string, thrown: unknown): unknown {
+  if (!(thrown instanceof SignInError)) return thrown;
+  if (thrown.reason === 'unreachable') return serviceFailure(words, key, 'unreachable', thrown.message);
+  return serviceFailure(
+    { ...words, hints: { ...words.hints, credentials: thrown.hint } },
+    key,
+    'credentials',
+    thrown.message,
+  );
 }
 
 /** `said` is the service's own explanation. */

@@ -1,9 +1,10 @@
 import { buffer } from 'node:stream/consumers';
-import type { AccessToken, TokenCredential } from '@azure/identity';
 import { BlobServiceClient, StorageSharedKeyCredential } from '@azure/storage-blob';
-import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
-import { azureToken } from '../../secrets/services/azure-token.js';
-import { commonTrouble, findEndpoint, noCredentials, SILENCE_MS, TOKEN_REUSE_MS, unless } from './service.js';
+import { azureCredential } from '../../cloud/azure/credential.js';
+import { proxyPolicy } from '../../cloud/azure/proxy-policy.js';
+import { hasAzureApplication } from '../../cloud/azure/sources.js';
+import { codeOf, error, Failure } from '../../core/diagnostic.js';
+import { commonTrouble, findEndpoint, noCredentials, SILENCE_MS, unless } from './service.js';
 import type { Environment, Service, Trouble } from './service.js';
 import type { StoreAddress } from './store-address.js';
 
@@ -13,7 +14,7 @@ const OPTIONS = { retryOptions: { maxTries: 1 } };
 /** This library can only limit a whole request, so one that moves a file gets longer. */
 const TRANSFER_MS = 10 * SILENCE_MS;
 
-const TROUBLES = new Map<string | undefined, Trouble>([
+const ERROR_KINDS = new Map<string | undefined, Trouble>([
   ['ContainerNotFound', 'missing'],
   ['AuthenticationFailed', 'bad-credentials'],
   ['REQUEST_SEND_ERROR', 'unreachable'],
@@ -25,21 +26,10 @@ const azureCode = (thrown: unknown): string | undefined =>
 const isAbsent = (thrown: unknown): boolean => azureCode(thrown) === 'BlobNotFound';
 const isTaken = (thrown: unknown): boolean => /^(BlobAlreadyExists|ConditionNotMet)$/.test(azureCode(thrown) ?? '');
 
-/** Gets a first token at once, so that missing credentials are not taken for a service that does not answer. */
-async function tokenCredential(env: Environment): Promise<TokenCredential> {
-  const signIn = async (): Promise<AccessToken> => {
-    const token = await azureToken('https://storage.azure.com/.default', env).catch((thrown: unknown) => {
-      const said = messageOf(thrown).split(/\r?\n| Trace ID:/)[0];
-      throw new Failure(
-        error('no-credentials', `could not sign in to Azure for this stack's state: ${said}`, { hint: SIGN_IN }),
-      );
-    });
-    if (!token) throw noCredentials('Azure', SIGN_IN);
-    return { token, expiresOnTimestamp: Date.now() + TOKEN_REUSE_MS };
-  };
-  let current = await signIn();
-  // The library asks again well before the time that it was given.
-  return { getToken: async () => (current.expiresOnTimestamp > Date.now() ? current : (current = await signIn())) };
+/** The account key or SAS token in the environment. Terraform's variables rank below all of Azure's own. */
+function storageSecret(env: Environment): { key?: string | undefined; sas?: string | undefined } {
+  const { AZURE_STORAGE_KEY: key, AZURE_STORAGE_SAS_TOKEN: sas } = env;
+  return key || sas || hasAzureApplication(env) ? { key, sas } : { key: env.ARM_ACCESS_KEY, sas: env.ARM_SAS_TOKEN };
 }
 
 function fromConnectionString(text: string | undefined): BlobServiceClient | undefined {
@@ -52,32 +42,39 @@ function fromConnectionString(text: string | undefined): BlobServiceClient | und
 }
 
 async function makeClient({ options }: StoreAddress, env: Environment): Promise<BlobServiceClient> {
-  // A connection string that is set for another account must not lead the state there.
+  // A connection string that is set for another account must not send the state there.
   const given = fromConnectionString(env.AZURE_STORAGE_CONNECTION_STRING);
-  const fitting = given && (options.account ?? given.accountName) === given.accountName ? given : undefined;
-  if (fitting && !options.endpoint) return fitting;
+  const matching = given && (options.account ?? given.accountName) === given.accountName ? given : undefined;
+  if (matching && !options.endpoint) return matching;
 
-  const account = options.account ?? fitting?.accountName ?? env.AZURE_STORAGE_ACCOUNT ?? '';
+  const account = options.account ?? matching?.accountName ?? env.AZURE_STORAGE_ACCOUNT ?? '';
   if (!/^[a-z\d]{3,24}$/.test(account)) {
     const hint =
-      'End the setting state with ?account=NAME, or set AZURE_STORAGE_ACCOUNT. A name has 3 to 24 small letters and digits.';
+      'End the setting state with ?account=NAME, or set AZURE_STORAGE_ACCOUNT. A name has 3 to 24 lower-case letters and digits.';
     throw new Failure(
-      error('invalid-value', "the storage account for this stack's state is not named, or not rightly", { hint }),
+      error('invalid-value', "the storage account for this stack's state is not named, or its name is not valid", {
+        hint,
+      }),
     );
   }
   const endpoint = findEndpoint(options.endpoint, env, ['AZURE_STORAGE_SERVICE_ENDPOINT']);
   const url = endpoint?.url ?? `https://${account}.blob.core.windows.net`;
-  if (fitting) return new BlobServiceClient(url + new URL(fitting.url).search, fitting.credential, OPTIONS);
-  if (env.AZURE_STORAGE_KEY)
-    return new BlobServiceClient(url, new StorageSharedKeyCredential(account, env.AZURE_STORAGE_KEY), OPTIONS);
-  if (env.AZURE_STORAGE_SAS_TOKEN)
-    return new BlobServiceClient(`${url}?${env.AZURE_STORAGE_SAS_TOKEN.replace(/^\?/, '')}`, undefined, OPTIONS);
+  if (matching) return new BlobServiceClient(url + new URL(matching.url).search, matching.credential, OPTIONS);
+  const { key, sas } = storageSecret(env);
+  if (key) return new BlobServiceClient(url, new StorageSharedKeyCredential(account, key), OPTIONS);
+  if (sas) return new BlobServiceClient(`${url}?${sas.replace(/^\?/, '')}`, undefined, OPTIONS);
   if (endpoint?.local || url.startsWith('http:')) throw noCredentials('Azure', `For this endpoint, set ${USE_KEY}.`);
-  return new BlobServiceClient(url, await tokenCredential(env), OPTIONS);
+
+  const credential = azureCredential(env);
+  // The first sign-in can be slow, and must not count against the time limit of a request.
+  await credential.getToken('https://storage.azure.com/.default');
+  return new BlobServiceClient(url, credential, OPTIONS);
 }
 
 export async function azureService(address: StoreAddress, env: Environment): Promise<Service> {
   const client = await makeClient(address, env);
+  // The SDK has no public way to add a policy. The clients that are made from this one share its pipeline.
+  client['storageClientContext'].pipeline.addPolicy(proxyPolicy(env), { afterPhase: 'Sign' });
   const container = client.getContainerClient(address.container);
   const { hostname, search } = new URL(client.url);
   const within = (ms: number): { abortSignal: AbortSignal } => ({ abortSignal: AbortSignal.timeout(ms) });
@@ -94,7 +91,7 @@ export async function azureService(address: StoreAddress, env: Environment): Pro
 
   return {
     standIn: !hostname.endsWith('.core.windows.net'),
-    secrets: [env.AZURE_STORAGE_KEY, env.AZURE_CLIENT_SECRET, /sig=([^&]+)/.exec(search)?.[1]],
+    secrets: [storageSecret(env).key, env.AZURE_CLIENT_SECRET, /sig=([^&]+)/.exec(search)?.[1]],
     hints: {
       credentials: SIGN_IN,
       denied: `Check the key, or who is signed in. They need the role Storage Blob Data Contributor on ${address.container}.`,
@@ -102,7 +99,7 @@ export async function azureService(address: StoreAddress, env: Environment): Pro
         'Check the spelling and the storage account, or create the container first: Drystone does not create it.',
     },
     troubleOf: (thrown) =>
-      TROUBLES.get(azureCode(thrown)) ?? commonTrouble(thrown, (thrown as { statusCode?: number }).statusCode),
+      ERROR_KINDS.get(azureCode(thrown)) ?? commonTrouble(thrown, (thrown as { statusCode?: number }).statusCode),
     async page(prefix, continuationToken) {
       for await (const page of container
         .listBlobsFlat({ prefix, ...within(SILENCE_MS) })

@@ -1,10 +1,13 @@
-import { Storage, type StorageOptions } from '@google-cloud/storage';
-import { error, Failure, messageOf } from '../../core/diagnostic.js';
-import { commonTrouble, findEndpoint, SILENCE_MS, TOKEN_REUSE_MS, unless } from './service.js';
+import { Storage } from '@google-cloud/storage';
+import { findCredentials, type Credentials } from '../../cloud/google/credentials.js';
+import { sdkOptions } from '../../cloud/google/sdk-options.js';
+import { SIGN_IN_HINT } from '../../cloud/google/sources.js';
+import { messageOf } from '../../core/diagnostic.js';
+import { commonTrouble, findEndpoint, SILENCE_MS, unless } from './service.js';
 import type { Environment, Service, Trouble } from './service.js';
 import type { StoreAddress } from './store-address.js';
 
-const SIGN_IN = 'Run "gcloud auth application-default login", or name a key file in GOOGLE_APPLICATION_CREDENTIALS.';
+const ANONYMOUS: Credentials = { headers: () => Promise.resolve({}) };
 
 function statusOf(thrown: unknown): number | undefined {
   const { code } = thrown as { code?: unknown };
@@ -14,44 +17,25 @@ function statusOf(thrown: unknown): number | undefined {
 const isAbsent = (thrown: unknown): boolean =>
   statusOf(thrown) === 404 && !/bucket does not exist/i.test(messageOf(thrown));
 
-const troubleOf = (thrown: unknown): Trouble | undefined =>
+const classify = (thrown: unknown): Trouble | undefined =>
   statusOf(thrown) === 404 ? 'missing' : commonTrouble(thrown, statusOf(thrown));
-
-/** All that the library asks of a client. Its own search for credentials would read `process.env`. */
-export async function authClient(env: Environment): Promise<StorageOptions['authClient']> {
-  const { googleHeaders } = await import('../../secrets/services/google-headers.js');
-  const signIn = async (): Promise<{ headers: Record<string, string>; until: number }> => {
-    const headers = await googleHeaders(env).catch((thrown: unknown) => {
-      const message = `could not sign in to Google Cloud for this stack's state: ${messageOf(thrown).split('\n')[0]}`;
-      throw new Failure(error('no-credentials', message, { hint: SIGN_IN }));
-    });
-    return { headers, until: Date.now() + TOKEN_REUSE_MS };
-  };
-  let current = await signIn();
-  const getRequestHeaders = async (): Promise<Record<string, string>> =>
-    (current.until > Date.now() ? current : (current = await signIn())).headers;
-  return { getRequestHeaders } as StorageOptions['authClient'];
-}
 
 export async function googleService({ container, options }: StoreAddress, env: Environment): Promise<Service> {
   const endpoint = findEndpoint(options.endpoint, env, ['STORAGE_EMULATOR_HOST']);
   const apiEndpoint = endpoint?.url ?? 'https://storage.googleapis.com';
   const anonymous = endpoint && (endpoint.local || endpoint.url.startsWith('http:'));
   const storage = new Storage({
-    apiEndpoint,
+    ...sdkOptions(apiEndpoint, anonymous ? ANONYMOUS : await findCredentials(env), env),
     // Objects need no project, but without one the library goes looking for it.
     projectId: 'none',
-    authClient: anonymous ? undefined : await authClient(env),
-    useAuthWithCustomEndpoint: !anonymous,
-    retryOptions: { autoRetry: false },
     timeout: SILENCE_MS,
   });
-  // The library has taken this from `process.env`, if that names an emulator.
+  // The library lets STORAGE_EMULATOR_HOST in `process.env` override the endpoint.
   storage.baseUrl = `${apiEndpoint}/storage/v1`;
   const bucket = storage.bucket(container);
 
   async function put(key: string, text: string, preconditionOpts?: { ifGenerationMatch: 0 }): Promise<true> {
-    // With validation the library deletes an object whose checksum it doubts. Each line has a checksum of its own.
+    // With validation the library deletes an object whose checksum seems wrong. Each line has a checksum of its own.
     await bucket.file(key).save(Buffer.from(text), {
       resumable: false,
       validation: false,
@@ -65,11 +49,11 @@ export async function googleService({ container, options }: StoreAddress, env: E
     standIn: endpoint !== undefined,
     secrets: [],
     hints: {
-      credentials: SIGN_IN,
+      credentials: SIGN_IN_HINT,
       denied: `Check who is signed in. They need the role Storage Object User on ${container}.`,
       missing: 'Check the spelling, or create the bucket first: Drystone does not create it.',
     },
-    troubleOf,
+    troubleOf: classify,
     async page(prefix, pageToken) {
       const [files, next, answer] = await bucket.getFiles({
         prefix,

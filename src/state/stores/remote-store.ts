@@ -1,12 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { SignInError } from '../../cloud/token-cache.js';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { unavailable, type StateStore } from '../store.js';
 import type { Environment, Service, Trouble } from './service.js';
 import type { Scheme, StoreAddress } from './store-address.js';
 
 type Connect = (address: StoreAddress, env: Environment) => Service | Promise<Service>;
-type Doing = 'read' | 'written';
+type Access = 'read' | 'written';
 
 const SERVICES: Record<Scheme, () => Promise<Connect>> = {
   s3: async () => (await import('./s3-service.js')).s3Service,
@@ -22,21 +23,21 @@ const CONTAINERS: Record<Scheme, string> = { s3: 'bucket', azblob: 'container', 
 function causeAndRemedy(
   service: Service,
   { scheme, container }: StoreAddress,
-  trouble: Trouble | undefined,
+  kind: Trouble | undefined,
   thrown: unknown,
 ): [string, string] {
   const firstLine = (messageOf(thrown) || (codeOf(thrown) ?? '')).split('\n')[0] ?? '';
-  const said = service.secrets
+  const detail = service.secrets
     .reduce<string>((text, secret) => (secret ? text.replaceAll(secret, '[secret]') : text), firstLine)
     .slice(0, 300);
   const { hints } = service;
-  switch (trouble) {
+  switch (kind) {
     case 'no-credentials':
       return ['no credentials were found, or they have expired', hints.credentials];
     case 'bad-credentials':
-      return [`the credentials were not accepted (${said})`, hints.credentials];
+      return [`the credentials were not accepted (${detail})`, hints.credentials];
     case 'denied':
-      return [`permission was refused (${said})`, hints.denied];
+      return [`permission was refused (${detail})`, hints.denied];
     case 'missing':
       return [`there is no ${CONTAINERS[scheme]} named ${container}`, hints.missing];
     case 'unconditional':
@@ -45,49 +46,57 @@ function causeAndRemedy(
         'Without them two runs could overwrite each other. Upgrade the service, or keep the state somewhere else.',
       ];
     case 'throttled':
-      return [`the service is too busy (${said})`, 'Wait a little, then run the command again.'];
+      return [`the service is too busy (${detail})`, 'Wait a little, then run the command again.'];
     case 'unreachable':
       return [
-        `the service does not answer (${said})`,
+        `the service does not answer (${detail})`,
         'Check the address and the network connection, then run the command again.',
       ];
     case undefined:
-      return [said, 'Check the setting state, then run the command again.'];
+      return [detail, 'Check the setting state, then run the command again.'];
   }
 }
 
-/** One stack's files in a shared place. It loads the service's library, and connects, when it is first used. */
+/** One stack's files in a remote store. It loads the service's library, and connects, when it is first used. */
 export function remoteStore(address: StoreAddress, stack: string, env: Environment): StateStore {
   const root = `${[address.folder, stack].filter(Boolean).join('/')}/`;
   const location = `${address.base}/${stack}`;
   let connected: Promise<Service> | undefined;
-  let proven: Promise<void> | undefined;
+  let checked: Promise<void> | undefined;
 
-  function failure(service: Service, doing: Doing, trouble: Trouble | undefined, thrown?: unknown): Failure {
-    const [cause, hint] = causeAndRemedy(service, address, trouble, thrown);
-    const code = trouble === 'no-credentials' || trouble === 'bad-credentials' ? 'no-credentials' : 'state-unavailable';
-    return new Failure(error(code, `the state in ${location} cannot be ${doing}: ${cause}`, { hint }));
+  function failure(service: Service, access: Access, kind: Trouble | undefined, thrown?: unknown): Failure {
+    const [cause, hint] = causeAndRemedy(service, address, kind, thrown);
+    const code = kind === 'no-credentials' || kind === 'bad-credentials' ? 'no-credentials' : 'state-unavailable';
+    return new Failure(error(code, `the state in ${location} cannot be ${access}: ${cause}`, { hint }));
   }
 
-  async function call<T>(doing: Doing, request: (service: Service, isRetry: boolean) => Promise<T>): Promise<T> {
+  function signInFailure(access: Access, { reason, message, hint }: SignInError): Failure {
+    const code = reason === 'unreachable' ? 'state-unavailable' : 'no-credentials';
+    return new Failure(error(code, `the state in ${location} cannot be ${access}: ${message}`, { hint }));
+  }
+
+  async function call<T>(access: Access, request: (service: Service, isRetry: boolean) => Promise<T>): Promise<T> {
     connected ??= SERVICES[address.scheme]().then((connect) => connect(address, env));
-    const service = await connected.catch((thrown: unknown) =>
-      Promise.reject(unavailable({ location }, doing, thrown)),
-    );
+    const service = await connected.catch((thrown: unknown) => {
+      if (!(thrown instanceof SignInError)) throw unavailable({ location }, access, thrown);
+      if (thrown.reason === 'unreachable') connected = undefined;
+      throw signInFailure(access, thrown);
+    });
     for (let tries = 1; ; tries++) {
       try {
         return await request(service, tries > 1);
       } catch (thrown) {
         if (thrown instanceof Failure) throw thrown;
-        const trouble = service.troubleOf(thrown);
-        if (!trouble || tries >= (TRIES[trouble] ?? 1)) throw failure(service, doing, trouble, thrown);
+        if (thrown instanceof SignInError) throw signInFailure(access, thrown);
+        const kind = service.troubleOf(thrown);
+        if (!kind || tries >= (TRIES[kind] ?? 1)) throw failure(service, access, kind, thrown);
         await sleep(Math.min(25 * 2 ** tries, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
       }
     }
   }
 
-  /** Creates one file twice. A service that takes both would let a holder who has lost the lock write on. */
-  async function prove(): Promise<void> {
+  /** Creates one file twice. A service that takes both would let a run keep writing after it lost the lock. */
+  async function checkConditionalWrites(): Promise<void> {
     const service = await call('written', (found) => Promise.resolve(found));
     if (!service.standIn) return;
     const key = `${root}locks/${randomBytes(8).toString('hex')}.tmp`;
@@ -98,8 +107,8 @@ export function remoteStore(address: StoreAddress, stack: string, env: Environme
   }
 
   async function write<T>(request: (service: Service, isRetry: boolean) => Promise<T>): Promise<T> {
-    await (proven ??= prove().catch((thrown: unknown) => {
-      proven = undefined;
+    await (checked ??= checkConditionalWrites().catch((thrown: unknown) => {
+      checked = undefined;
       throw thrown;
     }));
     return call('written', request);
@@ -135,7 +144,7 @@ export function remoteStore(address: StoreAddress, stack: string, env: Environme
     remove: async (path) => {
       await call('written', (service) => service.remove(root + path));
     },
-    // Not every stand-in for a service has this request, so a refusal is no failure.
+    // Not every compatible service has this request, so a refusal is not an error.
     removeMany: (paths) =>
       call(
         'written',

@@ -1,15 +1,16 @@
+import type { Environment } from '../../cloud/proxy.js';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { endpointOf, isLoopback } from './store-address.js';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type { Environment };
 
 /** Why a request failed. The first two are worth another try. */
 export type Trouble =
   'throttled' | 'unreachable' | 'no-credentials' | 'bad-credentials' | 'denied' | 'missing' | 'unconditional';
 
-/** One bucket, container or database. Keys are whole, and each method tries once. */
+/** One bucket, container or database. Keys are full paths, and each method tries once. */
 export interface Service {
-  /** True for a stand-in, which has to prove that it honours conditional writes. */
+  /** True for an emulator or a compatible service, which is tested for conditional writes before use. */
   readonly standIn: boolean;
   /** Text that no message may show. */
   readonly secrets: readonly (string | undefined)[];
@@ -69,7 +70,7 @@ export interface Endpoint {
   readonly local: boolean;
 }
 
-/** The address that stands in for the cloud: the setting's own, or else that of the first variable that is set. */
+/** The custom endpoint, if any: the one in the setting, or else the first of the variables that is set. */
 export function findEndpoint(
   given: string | undefined,
   env: Environment,

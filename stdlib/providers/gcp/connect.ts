@@ -1,6 +1,9 @@
+import { findCredentials, type Credentials } from '../../../src/cloud/google/credentials.js';
+import { isLoopback, type Environment } from '../../../src/cloud/proxy.js';
+import { SignInError } from '../../../src/cloud/token-cache.js';
 import { ProviderError, type ConnectContext, type Connected } from '../../../src/plugin/index.js';
+import { signInFailure } from './api/api-failure.js';
 import { createClient, type Client } from './api/client.js';
-import { findCredentials } from './api/find-credentials.js';
 import { findProject, projectInEnvironment } from './api/find-project.js';
 import type { Settings } from './settings.js';
 
@@ -9,11 +12,11 @@ const SANDBOX_PROJECT = 'sandbox-project';
 export async function connect({ config, env, sandboxUrl }: ConnectContext<Settings>): Promise<Connected<Client>> {
   if (sandboxUrl !== undefined) {
     const project = config.project ?? SANDBOX_PROJECT;
-    return { client: createClient(project, sandboxUrl.replace(/\/+$/, ''), 'emulator'), place: { project } };
+    return { client: createClient(project, sandboxUrl.replace(/\/+$/, ''), 'emulator', env), place: { project } };
   }
 
   const endpoint = config.endpoint === undefined ? undefined : checkedEndpoint(config.endpoint);
-  const credentials = endpoint?.startsWith('http:') ? 'emulator' : await findCredentials(env);
+  const credentials = endpoint?.startsWith('http:') ? 'emulator' : await signIn(env);
   const project =
     config.project ?? (credentials === 'emulator' ? projectInEnvironment(env) : await findProject(env, credentials));
   if (project === undefined) {
@@ -24,9 +27,15 @@ export async function connect({ config, env, sandboxUrl }: ConnectContext<Settin
     });
   }
   return {
-    client: createClient(project, endpoint, credentials),
+    client: createClient(project, endpoint, credentials, env),
     place: endpoint === undefined ? { project } : { project, endpoint },
   };
+}
+
+function signIn(env: Environment): Promise<Credentials> {
+  return findCredentials(env).catch((thrown: unknown) => {
+    throw thrown instanceof SignInError ? signInFailure(thrown, false) : thrown;
+  });
 }
 
 function checkedEndpoint(text: string): string {
@@ -38,7 +47,7 @@ function checkedEndpoint(text: string): string {
     });
   }
   const url = new URL(text);
-  if (url.protocol !== 'https:' && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname)) {
+  if (url.protocol !== 'https:' && !isLoopback(url)) {
     throw new ProviderError('the endpoint would send your data over the network unencrypted', {
       ...where,
       hint: 'Start it with https://. Only an emulator on this computer may use http://.',

@@ -11,7 +11,7 @@ const identity = vi.hoisted(() => ({
 
 // Every class that could ask a tool or a server for a token is replaced.
 vi.mock('@azure/identity', async (original) => {
-  const { ChainedTokenCredential, CredentialUnavailableError } = await original<typeof import('@azure/identity')>();
+  const { CredentialUnavailableError } = await original<typeof import('@azure/identity')>();
   const standIn = (name: string) =>
     class {
       constructor(...args: unknown[]) {
@@ -34,7 +34,7 @@ vi.mock('@azure/identity', async (original) => {
     'AzureDeveloperCli',
   ];
   const standIns = Object.fromEntries(names.map((name) => [`${name}Credential`, standIn(name)]));
-  return { ChainedTokenCredential, CredentialUnavailableError, ...standIns };
+  return { CredentialUnavailableError, ...standIns };
 });
 
 const MINE = '11111111-aaaa-3333-4444-555555555555';

@@ -53,14 +53,14 @@ describe('a create that fails', () => {
     await expect(azure.create('storage:Account', { resourceGroup: 'missing' })).rejects.toMatchObject(expected);
   });
 
-  it('is in doubt when an earlier try was, though the last is clearly refused', async () => {
+  it('is uncertain when an earlier try was, though the last is clearly refused', async () => {
     const { azure, stub } = await seeded();
     const replies = [refuse(504, 'GatewayTimeout'), refuse(403, 'AuthorizationFailed')];
     stub(({ method }) => (method === 'PUT' ? replies.shift() : undefined));
     await expect(azure.create('storage:Queue', { account: ACCOUNT })).rejects.toMatchObject({ outcome: 'uncertain' });
   });
 
-  it('is in doubt when a poll is refused, and is found once Azure has finished', async () => {
+  it('is uncertain when a poll is refused, and is found once Azure has finished', async () => {
     const { azure, stub } = await seeded();
     stub(({ url }) =>
       url.pathname.includes('/asyncoperations/') ? refuse(401, 'ExpiredAuthenticationToken') : undefined,

@@ -4,9 +4,9 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { findCredentials } from '../../../src/cloud/google/credentials.js';
 import { callApi } from '../../../stdlib/providers/gcp/api/call-api.js';
 import { createClient, type Client } from '../../../stdlib/providers/gcp/api/client.js';
-import { findCredentials } from '../../../stdlib/providers/gcp/api/find-credentials.js';
 import { connect } from '../../../stdlib/providers/gcp/connect.js';
 import { createOwned, deleteObject, fetchObject, findOwned } from '../../../stdlib/providers/gcp/owned-object.js';
 import { datasetTarget } from '../../../stdlib/providers/gcp/bigquery/targets.js';
@@ -87,7 +87,10 @@ describe('where calls go', () => {
     const { client, place } = await connectTo({ endpoint: decoy.url }, env, sandbox.url);
     await callBoth(client);
     expect(place).toEqual({ project: 'sandbox-project' });
-    expect(sandbox.requests).toHaveLength(2);
+    expect(sandbox.requests.map(({ headers }) => headers.authorization)).toEqual([
+      'Bearer emulator',
+      'Bearer emulator',
+    ]);
     expect(decoy.requests).toEqual([]);
   });
 
@@ -116,7 +119,7 @@ describe('credentials', () => {
     const [api, tokens] = [await stub(), await stub(() => [200, { access_token: 'user-token', expires_in: 3600 }])];
     const CLOUDSDK_CONFIG = tempFolder({ 'application_default_credentials.json': signIn(tokens.url) });
     const credentials = await findCredentials({ CLOUDSDK_CONFIG, GOOGLE_CLOUD_QUOTA_PROJECT: 'payer' });
-    await callBoth(createClient('my-project', api.url, credentials));
+    await callBoth(createClient('my-project', api.url, credentials, {}));
     const sent = { authorization: 'Bearer user-token', 'x-goog-user-project': 'payer' };
     expect(api.requests.map(({ headers }) => headers)).toMatchObject([sent, sent]);
     expect(tokens.requests).toHaveLength(1);
@@ -181,7 +184,7 @@ describe('credentials', () => {
   test('an expired sign-in stops a create before anything is sent', async () => {
     const [api, tokens] = [await stub(), await stub(() => [400, { error: 'invalid_grant' }])];
     const CLOUDSDK_CONFIG = tempFolder({ 'application_default_credentials.json': signIn(tokens.url) });
-    const call = callOf(createClient('my-project', api.url, await findCredentials({ CLOUDSDK_CONFIG })));
+    const call = callOf(createClient('my-project', api.url, await findCredentials({ CLOUDSDK_CONFIG }), {}));
     await expect(createOwned(call, datasetTarget(call, 'sales'), {}, {})).rejects.toMatchObject({
       code: 'no-credentials',
       message: expect.stringContaining('expired'),
@@ -194,7 +197,7 @@ describe('credentials', () => {
 describe('failures', () => {
   async function against(answer: (request: IncomingMessage) => Answer) {
     const api = await stub(answer);
-    const call = callOf(createClient('my-project', api.url, 'emulator'));
+    const call = callOf(createClient('my-project', api.url, 'emulator', {}));
     return { api, call, target: datasetTarget(call, 'sales') };
   }
 

@@ -2,9 +2,11 @@ import type { ResourceManagementClient } from '@azure/arm-resources';
 import type { StorageManagementClient } from '@azure/arm-storage';
 import type { TokenCredential } from '@azure/identity';
 import type { ContainerClient } from '@azure/storage-blob';
-import { noteDoubt, type Policy } from './doubt.js';
+import { proxyPolicy, type Policy } from '../../../../src/cloud/azure/proxy-policy.js';
+import type { Environment } from '../../../../src/cloud/proxy.js';
+import { trackUncertain } from './uncertain-requests.js';
 
-/** What every call is handed. Each SDK loads on first use. */
+/** The client that every hook gets. Each SDK loads on first use. */
 export interface Azure {
   /** In lower case. */
   readonly subscription: string;
@@ -33,6 +35,8 @@ export interface Destination {
   readonly endpoint: string;
   /** Left out for an emulator on this computer, which gets a dummy token. */
   readonly credential?: TokenCredential;
+  /** Names the proxy, if there is one. */
+  readonly env?: Environment;
 }
 
 /** The file service signs requests and reports errors as the blob service does, so the blob SDK can make this call. */
@@ -55,7 +59,8 @@ function once<T>(load: () => Promise<T>): () => Promise<T> {
   return () => (loading ??= load());
 }
 
-export function azureAt({ subscription, endpoint, credential }: Destination): Azure {
+export function azureAt({ subscription, endpoint, credential, env = {} }: Destination): Azure {
+  const proxy = proxyPolicy(env);
   const local = credential === undefined;
   const interval = local ? 2 : 1000;
   const options = {
@@ -68,11 +73,11 @@ export function azureAt({ subscription, endpoint, credential }: Destination): Az
   };
 
   function prepare<Client extends Pick<StorageManagementClient, 'pipeline'>>(client: Client): Client {
-    client.pipeline.addPolicy(noteDoubt, { afterPhase: 'Retry' });
+    client.pipeline.addPolicy(trackUncertain, { afterPhase: 'Retry' });
+    client.pipeline.addPolicy(proxy, { afterPhase: 'Sign' });
     if (!local) return client;
-    // The SDK sends no token over http, and would pass loopback traffic to the proxy in HTTPS_PROXY.
+    // The SDK sends no token over http.
     client.pipeline.removePolicy({ name: 'bearerTokenAuthenticationPolicy' });
-    client.pipeline.removePolicy({ name: 'proxyPolicy' });
     client.pipeline.addPolicy({
       name: 'dummyToken',
       sendRequest(request, next) {

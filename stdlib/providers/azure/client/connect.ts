@@ -1,17 +1,19 @@
+import { azureCredential } from '../../../../src/cloud/azure/credential.js';
+import { isLoopback } from '../../../../src/cloud/proxy.js';
 import { ProviderError, type ConnectContext, type Connected } from '../../../../src/plugin/index.js';
 import type { Settings } from '../settings.js';
 import { azureAt, type Azure } from './azure.js';
-import { signIn } from './credentials.js';
 import { defaultSubscription, subscriptionInEnvironment } from './default-subscription.js';
+import { explainFailure } from './explain-failure.js';
 
-/** Stands in a sandbox's place for its address, which differs from run to run. */
+/** Recorded instead of a sandbox's real address, which differs from run to run. */
 export const SANDBOX_ENDPOINT = 'sandbox';
 const PUBLIC_CLOUD = 'https://management.azure.com';
 const DUMMY_SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
 
 function parseEndpoint(endpoint: string): URL {
   const url = URL.canParse(endpoint) ? new URL(endpoint) : undefined;
-  if (url && (url.protocol === 'https:' || /^(localhost|\[::1\]|127(\.\d+){3})$/.test(url.hostname))) return url;
+  if (url && (url.protocol === 'https:' || isLoopback(url))) return url;
   throw new ProviderError(`the endpoint "${endpoint}" cannot be used`, {
     code: 'invalid-value',
     path: ['endpoint'],
@@ -41,9 +43,13 @@ export async function connect({
   }
 
   const subscription = given ?? (await defaultSubscription(env));
-  const credential = await signIn({ env, subscription, endpoint, signal });
+  const credential = azureCredential(env, subscription);
+  // Signing in now gives one message about missing credentials, instead of one for each resource.
+  await credential.getToken(`${endpoint}/.default`, { abortSignal: signal }).catch((thrown: unknown) => {
+    throw signal.aborted ? thrown : explainFailure(thrown, 'sign in', false);
+  });
   return {
-    client: azureAt({ subscription, endpoint, credential }),
+    client: azureAt({ subscription, endpoint, credential, env }),
     place: endpoint === PUBLIC_CLOUD ? { subscription } : { subscription, endpoint },
   };
 }

@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Environment } from '../../../../src/cloud/proxy.js';
 import { ProviderError } from '../../../../src/plugin/index.js';
 import { GUID } from '../settings.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 const SUBSCRIPTION = new RegExp(`^${GUID}$`);
 
@@ -42,6 +41,6 @@ export async function defaultSubscription(env: Environment): Promise<string> {
   if (subscription !== undefined) return subscription;
   throw new ProviderError('no Azure subscription is chosen', {
     code: 'no-credentials',
-    hint: 'Run "az login", or set "subscription" under providers.azure.config, or set AZURE_SUBSCRIPTION_ID. To rehearse without an account, use a stack with "sandbox: true".',
+    hint: 'Run "az login", or set "subscription" under providers.azure.config, or set AZURE_SUBSCRIPTION_ID. To try it without an account, use a stack with "sandbox: true".',
   });
 }

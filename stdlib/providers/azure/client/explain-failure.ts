@@ -1,5 +1,6 @@
+import { SIGN_IN_HINT } from '../../../../src/cloud/azure/credential.js';
+import { SignInError } from '../../../../src/cloud/token-cache.js';
 import { ProviderError, type ProviderErrorOptions } from '../../../../src/plugin/index.js';
-import { SIGN_IN_HINT } from './credentials.js';
 import { failureOf, type Failure } from './failure.js';
 
 type Remedy = Pick<ProviderErrorOptions, 'code' | 'hint' | 'path'>;
@@ -7,7 +8,7 @@ type Remedy = Pick<ProviderErrorOptions, 'code' | 'hint' | 'path'>;
 const NAME_TAKEN: Remedy = {
   code: 'already-exists',
   path: ['name'],
-  hint: 'The name of a storage account is unique across all of Azure. Choose another, or leave "name" out to have one made.',
+  hint: 'The name of a storage account is unique across all of Azure. Choose another, or leave "name" out to generate one.',
 };
 const BAD_LOCATION: Remedy = {
   code: 'invalid-value',
@@ -39,7 +40,7 @@ const REMEDIES = new Map<string, Remedy>([
   ],
   [
     'MissingSubscriptionRegistration',
-    { hint: 'Switch storage on for this subscription, once: az provider register --namespace Microsoft.Storage' },
+    { hint: 'Register the storage service for this subscription: az provider register --namespace Microsoft.Storage' },
   ],
   [
     'ScopeLocked',
@@ -71,8 +72,12 @@ function remedyFor({ status, code }: Failure): Remedy {
   return { hint: 'Look at the resource in the Azure portal, and run the command again once the cause is gone.' };
 }
 
-/** `doing` finishes the sentence "could not". What is no failure of a request, such as a bug, is given back as it is. */
+/** `doing` finishes the sentence "could not". Any other error, such as a bug, is returned unchanged. */
 export function explainFailure(thrown: unknown, doing: string, uncertain: boolean): unknown {
+  if (thrown instanceof SignInError) {
+    const code = thrown.reason === 'unreachable' ? 'provider-error' : 'no-credentials';
+    return new ProviderError(thrown.message, { code, hint: thrown.hint, uncertain });
+  }
   if (thrown instanceof ProviderError) {
     const { message, code, hint, path } = thrown;
     return uncertain ? new ProviderError(message, { code, hint, path, uncertain }) : thrown;

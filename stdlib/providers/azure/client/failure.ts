@@ -49,7 +49,7 @@ const BUSY = new Set([
 ]);
 
 /** The same request will succeed once Azure has caught up with an earlier change. */
-export function passesWithTime(thrown: unknown): boolean {
+export function isBusy(thrown: unknown): boolean {
   const { status, code, message } = failureOf(thrown);
   // Resource Manager wraps what the blob service says in this one code.
   if (code === 'ContainerOperationFailure') return status === 404 || message.includes('being deleted');

@@ -1,10 +1,10 @@
-/** Every request goes through here. The SDK repeats what was throttled or lost; this waits out what is busy. */
+/** Every request goes through here. The SDK retries throttled and lost requests. This waits while a resource is busy. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { retry, type WaitOptions } from '../../../../src/plugin/index.js';
 import type { Call } from '../define.js';
-import { mayHaveActed } from './doubt.js';
+import { mayHaveActed } from './uncertain-requests.js';
 import { explainFailure } from './explain-failure.js';
-import { isGone, passesWithTime } from './failure.js';
+import { isGone, isBusy } from './failure.js';
 
 export interface SendOptions {
   readonly abortSignal: AbortSignal;
@@ -15,7 +15,7 @@ type Send<T> = (options: SendOptions) => Promise<T>;
 const MINUTE = 60_000;
 const SETTLE_TRIES = 7;
 
-export function patience({ client, signal }: Call, minutes: number): WaitOptions {
+export function waitOptions({ client, signal }: Call, minutes: number): WaitOptions {
   return { signal, timeout: minutes * MINUTE, interval: client.interval };
 }
 
@@ -24,12 +24,12 @@ async function send<T>(call: Call, doing: string, request: Send<T>, changes: boo
   let uncertain = false;
   const tryAgain = (thrown: unknown): boolean => {
     uncertain ||= changes && mayHaveActed(thrown);
-    if (!passesWithTime(thrown)) return false;
+    if (!isBusy(thrown)) return false;
     call.progress(`waiting until Azure is ready to ${doing}`);
     return true;
   };
   try {
-    return await retry(() => request(options), tryAgain, patience(call, 5));
+    return await retry(() => request(options), tryAgain, waitOptions(call, 5));
   } catch (thrown) {
     throw explainFailure(thrown, doing, uncertain);
   }

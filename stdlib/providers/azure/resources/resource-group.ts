@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ResourceGroup } from '@azure/arm-resources';
 import { waitFor, type Declarations, type Described, type InferFields } from '../../../../src/plugin/index.js';
-import { change, look, patience, remove, settle } from '../client/send.js';
+import { change, look, waitOptions, remove, settle } from '../client/send.js';
 import { defineResource, nameOf, type Call } from '../define.js';
 import { deleteWithConsent, forceDestroyInput, givesConsent } from '../force-destroy.js';
 import {
@@ -55,7 +55,7 @@ async function getSettledGroup(call: Call, name: string): Promise<ResourceGroup 
     call.progress(`waiting for Azure to finish deleting ${label(name)}`);
     return undefined;
   };
-  return (await waitFor(`Azure to delete ${label(name)}`, probe, patience(call, 60))).group;
+  return (await waitFor(`Azure to delete ${label(name)}`, probe, waitOptions(call, 60))).group;
 }
 
 function describe(call: Call, group: ResourceGroup, forceDestroy: boolean): Described<Inputs, {}> {

@@ -1,7 +1,7 @@
 import type { StorageAccount } from '@azure/arm-storage';
 import { ProviderError, waitFor, type Path } from '../../../../src/plugin/index.js';
 import type { Azure } from '../client/azure.js';
-import { ask, look, patience, settle } from '../client/send.js';
+import { ask, look, waitOptions, settle } from '../client/send.js';
 import type { Call } from '../define.js';
 import { accountLabel } from './account-name.js';
 
@@ -30,7 +30,7 @@ export async function getReadyAccount(call: Call, group: string, name: string): 
     call.progress(`waiting for Azure to finish creating ${accountLabel(name)}`);
     return undefined;
   };
-  return (await waitFor(`Azure to create ${accountLabel(name)}`, probe, patience(call, 30))).found;
+  return (await waitFor(`Azure to create ${accountLabel(name)}`, probe, waitOptions(call, 30))).found;
 }
 
 // Azure allows few listings a minute, so calls that need one at the same time share it.

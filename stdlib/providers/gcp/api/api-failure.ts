@@ -1,8 +1,7 @@
+import { SIGN_IN_HINT } from '../../../../src/cloud/google/sources.js';
+import type { SignInError } from '../../../../src/cloud/token-cache.js';
 import { ProviderError, type ProviderErrorOptions } from '../../../../src/plugin/index.js';
 import type { ApiRequest } from './request.js';
-
-export const SIGN_IN =
-  'Run "gcloud auth application-default login", or set GOOGLE_APPLICATION_CREDENTIALS to a service account’s key file.';
 
 const SERVICES = {
   bigquery: { title: 'BigQuery', role: 'BigQuery Data Owner' },
@@ -11,8 +10,8 @@ const SERVICES = {
 const VERBS = { GET: 'read', POST: 'create', PATCH: 'change', DELETE: 'delete' } as const;
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ERR_TLS_.*|.*CERT.*|UNABLE_TO_VERIFY_.*)$/;
 
-/** `unsettled` is a reply that was lost or a fault in the service: the request may have had its effect. */
-type Kind = 'refused' | 'throttled' | 'unsettled' | 'unreachable';
+/** `uncertain` is a reply that was lost or a fault in the service: the request may have had its effect. */
+type Kind = 'refused' | 'throttled' | 'uncertain' | 'unreachable';
 
 interface Facts {
   readonly kind: Kind;
@@ -29,10 +28,10 @@ export class ApiFailure extends ProviderError {
   /** Google itself says that the object does not exist. A proxy's 404, or an unknown project, does not count. */
   readonly gone: boolean;
 
-  constructor(thrown: unknown, request: ApiRequest, project: string, earlierTryInDoubt: boolean) {
+  constructor(thrown: unknown, request: ApiRequest, project: string, earlierTryUncertain: boolean) {
     const facts = factsOf(thrown);
     const { message, ...options } = explain(facts, request, project);
-    const uncertain = earlierTryInDoubt || (facts.kind === 'unsettled' && request.method !== 'GET');
+    const uncertain = earlierTryUncertain || (facts.kind === 'uncertain' && request.method !== 'GET');
     // The SDK's error is not kept as the cause, because it holds the request's headers.
     super(message, { ...options, uncertain });
     this.kind = facts.kind;
@@ -40,6 +39,14 @@ export class ApiFailure extends ProviderError {
     this.reason = facts.reason;
     this.gone = facts.status === 404 && facts.reason === 'notFound' && !lacksProject(facts);
   }
+}
+
+export function signInFailure({ reason, message, hint }: SignInError, uncertain: boolean): ProviderError {
+  return new ProviderError(message, {
+    code: reason === 'unreachable' ? 'provider-error' : 'no-credentials',
+    hint,
+    uncertain,
+  });
 }
 
 export function hasStatus(thrown: unknown, status: number): thrown is ApiFailure {
@@ -53,12 +60,12 @@ function factsOf(thrown: unknown): Facts {
     message: string;
   };
   if (typeof code !== 'number') {
-    const kind = NEVER_SENT.test(code ?? '') ? 'unreachable' : 'unsettled';
+    const kind = NEVER_SENT.test(code ?? '') ? 'unreachable' : 'uncertain';
     return { kind, status: undefined, reason: undefined, detail: code ?? message };
   }
   const reason = errors?.[0]?.reason;
   const throttled = code === 429 || reason === 'rateLimitExceeded' || reason === 'userRateLimitExceeded';
-  const kind = throttled ? 'throttled' : code >= 500 || code === 408 ? 'unsettled' : 'refused';
+  const kind = throttled ? 'throttled' : code >= 500 || code === 408 ? 'uncertain' : 'refused';
   return { kind, status: code, reason, detail: errors?.[0]?.message ?? `HTTP status ${code}` };
 }
 
@@ -77,7 +84,7 @@ function explain(facts: Facts, request: ApiRequest, project: string): ProviderEr
       hint: 'Check the network connection, and the provider’s "endpoint" if it has one.',
     };
   }
-  if (facts.kind === 'unsettled') {
+  if (facts.kind === 'uncertain') {
     return {
       message: `${title} gave no proper answer when asked to ${action} (${facts.detail})`,
       hint: 'Run the command again: Drystone picks up where it stopped.',
@@ -88,7 +95,7 @@ function explain(facts: Facts, request: ApiRequest, project: string): ProviderEr
     return {
       code: 'no-credentials',
       message: 'Google Cloud did not accept your credentials; they may have expired',
-      hint: SIGN_IN,
+      hint: SIGN_IN_HINT,
     };
   }
   if (lacksProject(facts)) return { message, hint: `Check that "${project}" is the ID of your project.` };

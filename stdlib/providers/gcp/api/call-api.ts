@@ -1,5 +1,6 @@
-import { ProviderError, retry } from '../../../../src/plugin/index.js';
-import { ApiFailure } from './api-failure.js';
+import { SignInError } from '../../../../src/cloud/token-cache.js';
+import { retry } from '../../../../src/plugin/index.js';
+import { ApiFailure, signInFailure } from './api-failure.js';
 import type { Client } from './client.js';
 import type { ApiRequest } from './request.js';
 
@@ -9,24 +10,24 @@ export interface Call {
   readonly progress: (message: string) => void;
 }
 
-/** Against Google the pauses between them add up to about a minute and a half. */
-const MOST_TRIES = 12;
+/** Against Google the pauses between the tries add up to about a minute and a half. */
+const MAX_TRIES = 12;
 const REPLY_TIMEOUT = 120_000;
 
-/** Tries `attempt` again, a little later each time, while its error `passes`. */
+/** Tries `attempt` again, a little later each time, while `shouldRetry` accepts its error. */
 export function persist<T>(
   { client, signal }: Call,
   attempt: () => Promise<T>,
-  passes: (thrown: unknown, tries: number) => boolean,
+  shouldRetry: (thrown: unknown, tries: number) => boolean,
 ): Promise<T> {
   let tries = 0;
   const options = { signal, timeout: Infinity, interval: client.pause };
-  return retry(attempt, (thrown) => ++tries < MOST_TRIES && passes(thrown, tries), options);
+  return retry(attempt, (thrown) => ++tries < MAX_TRIES && shouldRetry(thrown, tries), options);
 }
 
-/** Every request is safe to repeat: a create is told apart by its mark, and a patch names the version that it read. */
+/** Every request is safe to repeat: a create is recognised by its mark, and a patch names the version that it read. */
 export function callApi<T = unknown>(call: Call, request: ApiRequest): Promise<T> {
-  let inDoubt = false;
+  let uncertain = false;
   const attempt = async (): Promise<T> => {
     call.signal.throwIfAborted();
     try {
@@ -35,12 +36,10 @@ export function callApi<T = unknown>(call: Call, request: ApiRequest): Promise<T
       if (request.method !== 'DELETE' && typeof reply !== 'object') throw new Error('the reply was not JSON');
       return reply as T;
     } catch (thrown) {
-      if (call.signal.aborted || (thrown instanceof ProviderError && !inDoubt)) throw thrown;
-      if (thrown instanceof ProviderError) {
-        throw new ProviderError(thrown.message, { code: thrown.code, hint: thrown.hint, uncertain: true });
-      }
-      const failure = new ApiFailure(thrown, request, call.client.project, inDoubt);
-      inDoubt = failure.uncertain;
+      if (call.signal.aborted) throw thrown;
+      if (thrown instanceof SignInError) throw signInFailure(thrown, uncertain);
+      const failure = new ApiFailure(thrown, request, call.client.project, uncertain);
+      uncertain = failure.uncertain;
       throw failure;
     }
   };

@@ -1,6 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { gcloudFolder, type Credentials, type Environment } from './find-credentials.js';
+import type { Credentials } from '../../../../src/cloud/google/credentials.js';
+import { gcloudFolder } from '../../../../src/cloud/google/sources.js';
+import type { Environment } from '../../../../src/cloud/proxy.js';
 
 export function projectInEnvironment(env: Environment): string | undefined {
   return env.GOOGLE_CLOUD_PROJECT || env.GCLOUD_PROJECT || env.CLOUDSDK_CORE_PROJECT || undefined;

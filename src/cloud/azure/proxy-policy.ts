@@ -1,0 +1,23 @@
+import type { Agent } from 'node:http';
+import type { TokenCredentialOptions } from '@azure/identity';
+import { proxyAgent, type Environment } from '../proxy.js';
+
+/** One step in the request pipeline of an Azure SDK. */
+export type Policy = NonNullable<TokenCredentialOptions['additionalPolicies']>[number]['policy'];
+
+/**
+ * Sends each request through the proxy that `env` names, or directly. Add it after the phase `Sign`, where it
+ * overrides the proxy that the SDK has chosen from `process.env`.
+ */
+export function proxyPolicy(env: Environment): Policy {
+  const agents = new Map<string, Promise<Agent | undefined>>();
+  return {
+    name: 'drystoneProxy',
+    async sendRequest(request, next) {
+      const { origin } = new URL(request.url);
+      if (!agents.has(origin)) agents.set(origin, proxyAgent(origin, env));
+      request.agent = await agents.get(origin);
+      return next(request);
+    },
+  };
+}
