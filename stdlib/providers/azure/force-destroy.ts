@@ -1,6 +1,6 @@
 /**
- * A namesake can appear after the plan was made, and a plan without a refresh sees none. So `forceDestroy` counts only
- * for a resource that bears the mark when it is deleted.
+ * Someone can recreate a resource after the plan was made, or unseen by a plan without a refresh. So
+ * `forceDestroy` works only for a resource that has the mark when it is deleted.
  */
 import { ProviderError, type Declaration, type Marked } from '../../../src/plugin/index.js';
 import { bearsMark, type Labels } from './labels.js';
@@ -9,7 +9,7 @@ export function forceDestroyInput(contents: string): Declaration & { type: 'bool
   return {
     type: 'boolean',
     default: false,
-    description: `Delete it even if it holds ${contents}. Apply this setting before the run that deletes it.`,
+    description: `Whether to delete the resource even if it contains ${contents}. Apply this setting before the run that deletes it.`,
   };
 }
 
@@ -33,9 +33,9 @@ export async function deleteWithConsent(
     await remove(inputs.forceDestroy && !unmarked);
   } catch (thrown) {
     if (!unmarked || !(thrown instanceof ProviderError) || thrown.code !== 'not-empty') throw thrown;
-    throw new ProviderError(`${thrown.message}, and it no longer bears Drystone's mark`, {
+    throw new ProviderError(`${thrown.message}, and it no longer has Drystone's mark`, {
       code: 'not-empty',
-      hint: 'Someone may have made another of the same name; if so, drop it with "drystone state forget". If it is yours, empty it, or run "drystone up" once with "forceDestroy: false" and once with "forceDestroy: true".',
+      hint: 'Someone may have created another with the same name. If so, remove it from the state with "drystone state forget". If it is yours, empty it, or run "drystone up" once with "forceDestroy: false" and once with "forceDestroy: true".',
     });
   }
 }

@@ -21,14 +21,14 @@ export const TAGS_INPUT = {
   values: 'string',
   default: {},
   canonical: lowerCaseNames,
-  description: "Names and values to sort and bill by, added to the provider's defaultTags.",
+  description: "Tags for organising resources and tracking costs. They are added to the provider's defaultTags.",
 } as const satisfies Declaration;
 
 export const METADATA_INPUT = {
   values: 'string',
   default: {},
   canonical: lowerCaseNames,
-  description: 'Names and values to keep with it. Azure offers these here in place of tags.',
+  description: 'Metadata, as names and values. This type of resource has no tags in Azure.',
 } as const satisfies Declaration;
 
 export function withMark(labels: Labels | undefined, mark: string): Labels {
@@ -63,7 +63,7 @@ export function deriveTags({ inputs, config }: PlanContext<{ readonly tags: Labe
   return Object.fromEntries([...inherited, ...Object.entries(inputs.tags)]);
 }
 
-/** The end of a message, if the cause is a character. */
+/** The end of a message, naming the character that is not allowed, if there is one. */
 function culprit(text: string, refused: RegExp): string {
   const character = refusedCharacter(text, refused);
   return character ? `: it has ${character.name}` : '';
@@ -76,7 +76,7 @@ function checkNames(property: string, labels: Labels, report: Report): void {
     const twin = seen.get(name.toLowerCase());
     seen.set(name.toLowerCase(), name);
     if (twin !== undefined) {
-      report({ path, message: `Azure takes "${twin}" and "${name}" for the same name`, hint: 'Keep one of them.' });
+      report({ path, message: `Azure treats "${twin}" and "${name}" as the same name`, hint: 'Keep one of them.' });
     } else if (name.toLowerCase() === MARK) {
       const message = `Drystone uses the name "${name}" to recognise what it created`;
       report({ path, message, hint: 'Choose another name.' });
@@ -92,7 +92,7 @@ export function checkTags(tags: Labels, maxNameLength: number, report: Report): 
   if (names.length >= MAX_TAGS) {
     report({
       path: ['tags'],
-      message: `there are ${names.length} tags, counting the provider's defaultTags, and at most ${MAX_TAGS - 1} fit`,
+      message: `there are ${names.length} tags, counting the provider's defaultTags, and the limit is ${MAX_TAGS - 1}`,
       hint: `Remove some. Azure allows ${MAX_TAGS}, and Drystone needs one.`,
     });
   }

@@ -11,7 +11,7 @@ export const LOCATION_INPUT = {
   optional: true,
   replaces: true,
   canonical: regionName,
-  description: 'The region, such as westeurope or "West Europe". Left out, it is the provider\'s location.',
+  description: 'The region, such as westeurope or "West Europe". Defaults to the provider\'s location.',
 } as const satisfies Declaration;
 
 interface Located {
@@ -23,12 +23,12 @@ export function deriveLocation(context: PlanContext<Located, Settings>): string 
   return given ?? (context.place.endpoint === SANDBOX_ENDPOINT ? SANDBOX_LOCATION : undefined);
 }
 
-/** Call it after other checks: while validating, a location that was left out is unknown, which ends the hook. */
+/** Call this after other checks. During validation a missing location is unknown, and reading it ends the hook. */
 export function checkLocation({ location }: Located, report: Report): void {
   if (location === undefined) {
     report({
       path: ['location'],
-      message: 'no location is given, neither here nor for the provider',
+      message: 'no location is set on this resource or on the provider',
       hint: 'Add "location: westeurope", or another region, to these properties or to providers.azure.config.',
     });
   } else if (!REGIONS.has(regionName(location))) {

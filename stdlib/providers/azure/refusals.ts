@@ -25,7 +25,7 @@ export function notEmpty(what: string, contents: readonly string[]): ProviderErr
 export function vanished(what: string): ProviderError {
   return new ProviderError(`${what} no longer exists`, {
     code: 'not-found',
-    hint: 'Run the command again to create it anew.',
+    hint: 'Run the command again to recreate it.',
   });
 }
 

@@ -8,17 +8,18 @@ export const SETTINGS = {
     optional: true,
     pattern: `^${GUID}$`,
     message: 'A subscription is given by its id, such as 11111111-2222-3333-4444-555555555555, not by its name.',
-    description: "The subscription's id. Left out, it is AZURE_SUBSCRIPTION_ID, or else the Azure CLI's default.",
+    description:
+      "The subscription's ID. Defaults to AZURE_SUBSCRIPTION_ID, ARM_SUBSCRIPTION_ID or the Azure CLI's default.",
   },
   location: {
     type: 'string',
     optional: true,
-    description: 'The region for resources that name none, such as westeurope or "West Europe".',
+    description: 'The default region for resources, such as westeurope or "West Europe".',
   },
   defaultTags: {
     values: 'string',
     optional: true,
-    description: "Tags for every resource group and storage account. A resource's own tag of the same name wins.",
+    description: "Tags for every resource group and storage account. A resource's own tags override them.",
   },
   endpoint: {
     type: 'string',

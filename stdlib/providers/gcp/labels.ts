@@ -5,21 +5,22 @@ export type Labels = Readonly<Record<string, string>>;
 
 export const MARK_LABEL = 'drystone-mark';
 /** Google allows 64, and the ownership mark takes one. */
-const MOST_LABELS = 63;
+const MAX_LABELS = 63;
 const KEY = /^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$/u;
 const NOT_IN_LABELS = /[^\p{Ll}\p{Lo}\p{N}_-]/u;
 
-/** What lies beyond ASCII is left to `checkLabelValues`, which can name a character that looks like an allowed one. */
+/** Characters outside ASCII are left to `checkLabelValues`, which can name one that looks like an allowed one. */
 export const labelValues = {
   type: 'string',
   pattern: '^(?:[a-z0-9_-]|[^\\x00-\\x7f]){0,63}$',
-  message: 'A label’s value has up to 63 small letters, digits, hyphens and underscores: no capitals, spaces or dots.',
+  message:
+    'A label’s value has up to 63 lower-case letters, digits, hyphens and underscores: no capitals, spaces or dots.',
 } as const;
 
 export const labelsInput = {
   values: labelValues,
   default: {},
-  description: 'Names and values to sort and bill by, merged over the provider’s defaultLabels.',
+  description: 'Labels for organising resources and tracking costs. They are added to the provider’s defaultLabels.',
 } as const;
 
 interface Labelled {
@@ -43,13 +44,13 @@ export function checkLabels({ inputs, config }: Labelled, report: (mistake: Mist
       hint:
         key === MARK_LABEL
           ? 'Drystone uses this label to recognise what it created. Choose another name.'
-          : `${refused?.advice ?? ''}Start with a small letter and go on with small letters, digits, hyphens and underscores, 63 at most.`,
+          : `${refused?.advice ?? ''}Start with a lower-case letter, and use at most 63 lower-case letters, digits, hyphens and underscores.`,
     });
   }
-  if (keys.length > MOST_LABELS) {
+  if (keys.length > MAX_LABELS) {
     report({
       path: ['labels'],
-      message: `there are ${keys.length} labels, and ${MOST_LABELS} is the most`,
+      message: `there are ${keys.length} labels, and the limit is ${MAX_LABELS}`,
       hint: 'The provider’s defaultLabels count too.',
     });
   }

@@ -1,6 +1,6 @@
 import type { Mistake } from '../../../src/plugin/index.js';
 
-/** The form of a region's name rather than a list, which would be out of date with the next region that opens. */
+/** A pattern for region names. A list would be out of date as soon as a new region opens. */
 const REGION =
   /^(africa|asia|australia|europe|me|northamerica|southamerica|us)-(central|east|west|(north|south)(east|west)?)\d+$/i;
 
@@ -9,7 +9,7 @@ export const locationInput = {
   optional: true,
   replaces: true,
   canonical: (location: string): string => location.toLowerCase(),
-  description: 'Where the data is kept, such as EU, US or europe-west1. Left out, it is the provider’s location.',
+  description: 'Where the data is stored, such as EU, US or europe-west1. Defaults to the provider’s location.',
 } as const;
 
 interface Located {

@@ -17,8 +17,8 @@ export interface Target<R extends Remote> extends Pick<ApiRequest, 'service' | '
   readonly createdAt: (remote: R) => string;
   /** Makes a change fail if the object is no longer as it was read. */
   readonly unchangedSince: (remote: R) => Pick<ApiRequest, 'headers' | 'query'>;
-  /** For names that are shared with strangers, whose objects answer "forbidden": is it one of theirs? */
-  readonly isStrangers?: (call: Call) => Promise<boolean>;
+  /** For global names: whether a "forbidden" reply means that the object belongs to someone else. */
+  readonly isForeign?: (call: Call) => Promise<boolean>;
 }
 
 type MarkedCall = Call & { readonly mark: string };
@@ -34,25 +34,25 @@ export async function fetchObject<R extends Remote>(call: Call, target: Target<R
   }
 }
 
-/** Whatever has the name, be it hidden from us. */
+/** The object that has this name, even if we may not read it. */
 async function fetchOccupant<R extends Remote>(call: Call, target: Target<R>): Promise<R | 'hidden' | undefined> {
   try {
     return await fetchObject(call, target);
   } catch (thrown) {
-    if (thrown instanceof ApiFailure && thrown.code === 'permission-denied' && (await target.isStrangers?.(call))) {
+    if (thrown instanceof ApiFailure && thrown.code === 'permission-denied' && (await target.isForeign?.(call))) {
       return 'hidden';
     }
     throw thrown;
   }
 }
 
-function bearsMark<R extends Remote>(remote: R | 'hidden' | undefined, mark: string): remote is R {
+function hasMark<R extends Remote>(remote: R | 'hidden' | undefined, mark: string): remote is R {
   return typeof remote === 'object' && remote.labels?.[MARK_LABEL] === mark;
 }
 
 export async function findOwned<R extends Remote>(call: MarkedCall, target: Target<R>): Promise<R | undefined> {
   const remote = await fetchOccupant(call, target);
-  return bearsMark(remote, call.mark) ? remote : undefined;
+  return hasMark(remote, call.mark) ? remote : undefined;
 }
 
 export function ownershipOf({ labels }: Remote, createdAt: string): Ownership {
@@ -60,14 +60,14 @@ export function ownershipOf({ labels }: Remote, createdAt: string): Ownership {
 }
 
 /**
- * The recorded object, and not a namesake that someone made after deleting it. It is known by its time of creation,
+ * The recorded object, and not one that was later created under its name. It is identified by its creation time,
  * since labels can be removed or copied. Only an incomplete object, whose time was not recorded, is known by its mark.
  */
 export async function readOwned<R extends Remote>(call: RecordedCall, target: Target<R>): Promise<R | undefined> {
   const remote = await fetchObject(call, target);
   if (remote === undefined) return undefined;
   const { createdAt } = call.outputs;
-  const isOurs = createdAt === undefined ? bearsMark(remote, call.mark) : target.createdAt(remote) === createdAt;
+  const isOurs = createdAt === undefined ? hasMark(remote, call.mark) : target.createdAt(remote) === createdAt;
   return isOurs ? remote : undefined;
 }
 
@@ -87,7 +87,7 @@ export async function createOwned<R extends Remote>(
 ): Promise<R> {
   const marked = { ...body, labels: { ...labels, [MARK_LABEL]: call.mark } };
   try {
-    // What it lives in or refers to may be so new that Google does not see it everywhere yet.
+    // Its parent, or something that it refers to, may be so new that not all of Google's servers see it yet.
     return await persist(
       call,
       () => callApi<R>(call, { ...target, ...target.collection, method: 'POST', body: marked }),
@@ -107,17 +107,17 @@ async function settleConflict<R extends Remote>(call: MarkedCall, target: Target
     (thrown) => thrown === conflict,
   ).catch((thrown: unknown) => {
     if (!(thrown instanceof ProviderError)) throw thrown;
-    // Leaving it in doubt would block every later run on an object that we may never read.
+    // An uncertain result would block every later run on an object that we may never read.
     const uncertain = conflict.uncertain || thrown.code !== 'permission-denied';
     throw new ProviderError(thrown.message, { code: thrown.code, hint: thrown.hint, uncertain });
   });
-  if (bearsMark(occupant, call.mark)) return occupant;
+  if (hasMark(occupant, call.mark)) return occupant;
   throw new ProviderError(`${target.what} already exists, and was not created for this resource`, {
     code: 'already-exists',
     path: ['name'],
     hint:
       occupant === 'hidden'
-        ? 'Every Google customer draws on the same names, and this one is taken. Choose another, or leave "name" out.'
+        ? 'Bucket names are shared by all Google customers, and this one is taken. Choose another, or leave "name" out.'
         : `Choose another name. To manage the existing one, add "import: ${target.id}" under the resource’s options.`,
   });
 }
@@ -190,9 +190,13 @@ export function changedFields(current: Body, wanted: Body): Body {
   return Object.fromEntries(keys.map((key) => [key, wanted[key] ?? null]));
 }
 
-/** Google makes no difference between empty text and none, so the user's choice between them stands. */
+/** Google treats empty text and no text alike, so this keeps whichever the user wrote. */
 export function textAsWritten(remote: string | undefined, written: string | undefined): string | undefined {
   return remote || (written === '' ? '' : undefined);
 }
 
-export const createdAtOutput = { type: 'string', stable: true, description: 'When it was created.' } as const;
+export const createdAtOutput = {
+  type: 'string',
+  stable: true,
+  description: 'The time when the resource was created.',
+} as const;

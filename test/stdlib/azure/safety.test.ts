@@ -136,7 +136,7 @@ describe('forceDestroy', () => {
     await storage.blobContainers.create('mine', 'mine', 'box', {});
     stub(({ url }) => (isBlobList(url) ? ONE_BLOB : undefined));
     for (const ours of [container, account, group]) {
-      await expect(azure.delete(ours)).rejects.toMatchObject(notEmpty("no longer bears Drystone's mark"));
+      await expect(azure.delete(ours)).rejects.toMatchObject(notEmpty("no longer has Drystone's mark"));
     }
   });
 
@@ -157,7 +157,7 @@ describe('forceDestroy', () => {
     stub(({ url }) => (isBlobList(url) ? ONE_BLOB : undefined));
     for (const { ours, inputs } of made.reverse()) {
       const updated = await azure.update((await azure.read(ours))!, inputs);
-      await expect(azure.delete(updated)).rejects.toMatchObject(notEmpty("no longer bears Drystone's mark"));
+      await expect(azure.delete(updated)).rejects.toMatchObject(notEmpty("no longer has Drystone's mark"));
     }
     expect((await resources.resourceGroups.get('mine')).tags).toEqual({ ...labels, drystone_mark: 'other' });
   });

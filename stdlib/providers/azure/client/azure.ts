@@ -26,7 +26,7 @@ export interface ChildAccess {
   readonly account: string;
   readonly serviceUrl: string;
   readonly name: string;
-  /** Left out, the user's own sign-in is used. */
+  /** Without a key, the user's own credentials are used. */
   readonly key: string | undefined;
 }
 

@@ -27,7 +27,7 @@ const INPUTS = {
   name: {
     ...GROUP_NAME,
     optional: true,
-    description: 'Its name, unique in the subscription whatever the letter case. Left out, one is made.',
+    description: 'The group name, which must be unique in the subscription, ignoring case. Generated if left out.',
   },
   location: LOCATION_INPUT,
   tags: TAGS_INPUT,
@@ -74,7 +74,7 @@ async function retag(call: Call, id: string, edit: (real: Labels | undefined) =>
 }
 
 export const resourceGroup = defineResource({
-  description: 'A folder for Azure resources. Every storage account lives in one.',
+  description: 'A resource group, which holds related Azure resources. Every storage account belongs to one.',
   example: ['location: westeurope', 'tags:', '  team: sales'].join('\n'),
   inputs: INPUTS,
   naming: { maxLength: 90 },
@@ -96,7 +96,7 @@ export const resourceGroup = defineResource({
     const body = { location: locationOf(call.inputs), tags: withMark(call.inputs.tags, call.mark) };
     await change(call, `create ${label(name)}`, (options) => resourceGroups.createOrUpdate(name, body, options));
     await call.checkpoint(id);
-    // A new group can be unknown to the next request, so nothing that needs it starts before it has been seen.
+    // The next request may not find a new group yet, so the create ends only once a read has found it.
     await settle(call, () => getGroup(call, name), Boolean);
     return { id, ownership: { mark: call.mark } };
   },

@@ -56,7 +56,7 @@ function updateAccount({ storage }: Exchange, account: Account, body: AccountBod
   return jsonReply(200, showAccount(updated));
 }
 
-/** A PUT to an account that exists in the same group updates it without a word. */
+/** A PUT to an account that exists in the same group updates it silently. */
 function putAccount(exchange: Exchange, groupName: string, name: string): SandboxResponse {
   const { request, storage, subscription } = exchange;
   const group = requireGroup(exchange, groupName);

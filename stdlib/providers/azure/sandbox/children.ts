@@ -70,7 +70,7 @@ function checkMetadata(metadata: Labels): void {
   }
 }
 
-/** A PUT to one that exists updates it without a word. The reply repeats only what was sent. */
+/** A PUT to one that exists updates it silently. The reply repeats only what was sent. */
 function write(exchange: Exchange, parent: Parent, name: string, existing: Child | undefined): SandboxResponse {
   const { storage } = exchange;
   const { account, service } = parent;

@@ -47,7 +47,7 @@ function save({ storage }: Exchange, status: number, base: Group, { tags, manage
   return jsonReply(status, showGroup(group));
 }
 
-/** A PUT to a group that exists replaces its tags without a word. */
+/** A PUT to a group that exists replaces its tags silently. */
 function putGroup(exchange: Exchange, name: string): SandboxResponse {
   const { storage, subscription } = exchange;
   if (!/^[-\p{L}\p{N}_.()]{1,90}$/u.test(name) || name.endsWith('.')) {

@@ -6,7 +6,7 @@ import { GROUP_NAME } from '../resources/group-name.js';
 import { ACCOUNT_NAME } from './account-name.js';
 import { NETWORK_RULES_INPUT } from './network-rules.js';
 
-/** Azure's spelling: `1.2` is `TLS1_2`. */
+/** Azure writes `1.2` as `TLS1_2`. */
 export function tlsName(version: string): string {
   return version.replace(/^1\./, 'TLS1_');
 }
@@ -15,12 +15,12 @@ export const ACCOUNT_INPUTS = {
   name: {
     ...ACCOUNT_NAME,
     optional: true,
-    description: 'Its name, unique across all of Azure. Left out, one is made.',
+    description: 'The account name, which must be unique across all of Azure. Generated if left out.',
   },
   resourceGroup: {
     ...GROUP_NAME,
     reference: 'name',
-    description: 'The resource group that it lives in: its name, or the group itself.',
+    description: 'The resource group of the account: a name, or a reference to the group.',
   },
   location: LOCATION_INPUT,
   sku: {
@@ -37,51 +37,52 @@ export const ACCOUNT_INPUTS = {
       'Premium_ZRS',
     ],
     description:
-      'Speed and redundancy. LRS keeps copies in one data centre and ZRS in three; G adds a second region, and RA lets you read there. A change to or from Premium or zones (Z) replaces the account.',
+      'The performance tier and redundancy. LRS keeps copies in one data centre, and ZRS in three zones. GRS and GZRS add a second region, which RAGRS and RAGZRS let you read from. A change to or from Premium or zone redundancy replaces the account.',
   },
   kind: {
     type: 'string',
     default: 'StorageV2',
     allowed: ['StorageV2', 'BlockBlobStorage', 'FileStorage', 'BlobStorage', 'Storage'],
     description:
-      'What it can hold. StorageV2 holds everything; BlockBlobStorage (containers) and FileStorage (shares) need a Premium sku. BlobStorage and Storage are retired: no new account can have them, and a change from them to StorageV2 is made in place. Any other change replaces the account.',
+      'The account type. StorageV2 supports every storage service. BlockBlobStorage (containers) and FileStorage (shares) need a Premium sku. BlobStorage and Storage are retired: no new account can have them, and a change from them to StorageV2 is made in place. Any other change replaces the account.',
   },
   accessTier: {
     type: 'string',
     optional: true,
     allowed: ['Hot', 'Cool', 'Cold'],
     description:
-      'The default tier of blobs: colder is cheaper to keep and dearer to read. Left out, it is Hot. Premium accounts have none.',
+      'The default access tier for blobs. Colder tiers cost less for storage and more for reads. Defaults to Hot. Premium accounts have no access tier.',
   },
   hierarchicalNamespace: {
     type: 'boolean',
     default: false,
     replaces: true,
-    description: 'Gives containers real folders, which makes the account a data lake (Data Lake Storage).',
+    description: 'Whether the account uses Data Lake Storage, which gives containers real folders.',
   },
-  httpsOnly: { type: 'boolean', default: true, description: 'Refuses connections that are not encrypted.' },
+  httpsOnly: { type: 'boolean', default: true, description: 'Whether the account refuses unencrypted connections.' },
   minimumTlsVersion: {
     type: 'string',
     default: '1.2',
     allowed: ['1.2', '1.1', '1.0', 'TLS1_2', 'TLS1_1', 'TLS1_0'],
     canonical: tlsName,
-    description: 'The oldest version of TLS, the encryption of connections, that it accepts.',
+    description: 'The oldest TLS version that clients may use to encrypt their connections.',
   },
   allowAnonymousAccess: {
     type: 'boolean',
     default: false,
-    description: 'Lets its containers be opened to anyone, each through its own anonymousAccess.',
+    description: 'Whether containers may allow public access. Each container must also set anonymousAccess.',
   },
   allowKeyAccess: {
     type: 'boolean',
     default: true,
-    description: "Accepts the account's keys. Switched off, only Microsoft Entra identities can reach the data.",
+    description:
+      "Whether the account's keys can be used. If false, only Microsoft Entra identities can reach the data.",
   },
   publicNetworkAccess: {
     type: 'boolean',
     default: true,
     description:
-      'Answers on the internet, to those who have credentials. Switched off, only private endpoints reach it.',
+      'Whether the account can be reached from the internet, with credentials. If false, only private endpoints can reach it.',
   },
   networkRules: NETWORK_RULES_INPUT,
   tags: TAGS_INPUT,
@@ -92,15 +93,18 @@ const ENDPOINT = { type: 'string', optional: true, from: ['name', 'kind'] } as c
 const KEY = { type: 'string', secret: true, stable: true } as const satisfies Declaration;
 
 export const ACCOUNT_OUTPUTS = {
-  blobEndpoint: { ...ENDPOINT, description: 'The address of its containers, if its kind has them.' },
-  dataLakeEndpoint: { ...ENDPOINT, description: 'The address of its containers as a data lake, if its kind has them.' },
-  fileEndpoint: { ...ENDPOINT, description: 'The address of its file shares, if its kind has them.' },
-  queueEndpoint: { ...ENDPOINT, description: 'The address of its queues, if its kind has them.' },
-  tableEndpoint: { ...ENDPOINT, description: 'The address of its tables, if its kind has them.' },
-  webEndpoint: { ...ENDPOINT, description: 'The address of its static website, if its kind can have one.' },
-  primaryKey: { ...KEY, description: 'The first key, which gives full access to the data.' },
-  secondaryKey: { ...KEY, description: 'The second key, to use while the first is being renewed.' },
-  connectionString: { ...KEY, description: "The account's name, address and first key, as applications take them." },
+  blobEndpoint: { ...ENDPOINT, description: 'The URL of the blob service, if the account has one.' },
+  dataLakeEndpoint: { ...ENDPOINT, description: 'The URL of the Data Lake Storage service, if the account has one.' },
+  fileEndpoint: { ...ENDPOINT, description: 'The URL of the file service, if the account has one.' },
+  queueEndpoint: { ...ENDPOINT, description: 'The URL of the queue service, if the account has one.' },
+  tableEndpoint: { ...ENDPOINT, description: 'The URL of the table service, if the account has one.' },
+  webEndpoint: { ...ENDPOINT, description: 'The URL of the static website, if the account supports one.' },
+  primaryKey: { ...KEY, description: 'The primary access key, which gives full access to the data.' },
+  secondaryKey: { ...KEY, description: 'The secondary access key, for use while you rotate the primary key.' },
+  connectionString: {
+    ...KEY,
+    description: "The connection string for applications, with the account's name, endpoint and primary key.",
+  },
 } as const satisfies Declarations;
 
 export type AccountInputs = InferFields<typeof ACCOUNT_INPUTS>;

@@ -1,4 +1,4 @@
-/** Between an account's properties and Azure's model of it. */
+/** Converts between an account's properties and Azure's model of it. */
 import { isDeepStrictEqual } from 'node:util';
 import type {
   StorageAccount,
@@ -62,7 +62,7 @@ export function updateBodies(
   return steps.filter((step) => step.length > 0).map((step) => Object.fromEntries(step));
 }
 
-/** Where Azure leaves a field out, this gives what Azure takes that to mean, which is not always our default. */
+/** Where Azure leaves a field out, this uses Azure's default, which is not always ours. */
 export function inputsOf(account: StorageAccount, resourceGroup: string, forceDestroy: boolean): AccountInputs {
   const shape = { sku: account.sku?.name, kind: account.kind } as Pick<AccountInputs, 'sku' | 'kind'>;
   const tls = (account.minimumTlsVersion ?? 'TLS1_0').replace('TLS1_', '1.');

@@ -114,7 +114,7 @@ export const account = defineResource({
     const id = formatId(call, ID, [group, name]);
     await call.checkpoint(id);
 
-    // A new account can be unknown to the next request, so nothing that needs it starts before it has been seen.
+    // The next request may not find a new account yet, so the create ends only once a read has found it.
     const seen = await settle(call, () => getReadyAccount(call, group, name), Boolean);
     const found = seen ?? { group, account: made };
     const outputs = { ...endpointsOf(found.account), ...(await accountKeys(call, found)) };

@@ -1,4 +1,4 @@
-/** What deleting a container or a share would take with it. These throw if that cannot be seen. */
+/** What deleting a container or a share would take with it. These throw if they cannot list the contents. */
 import type { StorageAccount } from '@azure/arm-storage';
 import { ProviderError } from '../../../../src/plugin/index.js';
 import type { ChildAccess } from '../client/azure.js';

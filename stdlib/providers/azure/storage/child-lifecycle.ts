@@ -29,16 +29,18 @@ export const CHILD_NAME = {
   pattern: `^${CHILD_NAME_PATTERN}$`,
   message:
     'The name has 3 to 63 lower-case letters, digits and hyphens, with a letter or digit on each side of a hyphen.',
-  description: 'Its name, unique in the account. Left out, one is made.',
+  description: 'The name, which must be unique in the storage account. Generated if left out.',
 } as const satisfies Declaration;
 
 export const ACCOUNT_INPUT = {
   ...ACCOUNT_NAME,
   reference: 'name',
-  description: 'The storage account that it lives in: its name, or the account itself.',
+  description: 'The storage account: a name, or a reference to the account.',
 } as const satisfies Declaration;
 
-export const CHILD_OUTPUTS = { url: { type: 'string', stable: true, description: 'Its address.' } } as const;
+export const CHILD_OUTPUTS = {
+  url: { type: 'string', stable: true, description: 'The URL of the resource.' },
+} as const;
 
 interface Common {
   readonly name?: string | undefined;
@@ -61,7 +63,7 @@ export interface ChildRequest {
 
 export interface ChildService<Inputs extends Common, Real extends { metadata?: Record<string, string> }> {
   readonly noun: string;
-  /** What stands between the account and the name in an id. */
+  /** The part of an id between the account and the name. */
   readonly path: string;
   readonly namePattern: string;
   readonly endpoint: 'blob' | 'file' | 'queue';
@@ -69,7 +71,7 @@ export interface ChildService<Inputs extends Common, Real extends { metadata?: R
   inputsOf(real: Real, common: Common, known: Inputs | undefined): Inputs;
   /** The settings besides metadata that differ from `before`, which is left out for a create. */
   bodyOf(inputs: Inputs, before: Inputs | undefined): Real;
-  /** Throws if the account rules these inputs out. */
+  /** Throws if the account does not allow these inputs. */
   admit?(account: StorageAccount, inputs: Inputs): void;
   get(request: ChildRequest): Promise<Real>;
   create(request: ChildRequest, body: Real): Promise<unknown>;

@@ -16,7 +16,7 @@ const INPUTS = {
     default: 'Private',
     allowed: ['Private', 'Blob', 'Container'],
     description:
-      'Blob lets anyone read a blob whose address they know; Container lets anyone list them too. Both need allowAnonymousAccess on the account.',
+      'The level of public access. Blob lets anyone read a blob by its URL. Container also lets anyone list the blobs. Both need allowAnonymousAccess on the account.',
   },
   metadata: METADATA_INPUT,
   forceDestroy: forceDestroyInput('blobs'),

@@ -12,33 +12,33 @@ function ruleFor(address: string): string {
 
 export const NETWORK_RULES_INPUT = {
   optional: true,
-  description: 'A firewall: only the networks listed here can reach the data. Left out, every network can.',
+  description: 'A firewall: only the networks listed here can reach the data. By default, every network can.',
   fields: {
     ipAddresses: {
       items: { type: 'string', canonical: ruleFor },
       default: [],
       max: 400,
       unordered: true,
-      description: 'Public IPv4 addresses and ranges to let in, such as 203.0.113.7 or 203.0.113.0/24.',
+      description: 'Public IPv4 addresses and ranges to allow, such as 203.0.113.7 or 203.0.113.0/24.',
     },
     subnets: {
       items: { type: 'string', canonical: (id: string): string => id.toLowerCase() },
       default: [],
       max: 400,
       unordered: true,
-      description: 'The ids of virtual network subnets to let in.',
+      description: 'The IDs of the virtual network subnets to allow.',
     },
     exceptions: {
       items: { type: 'string', allowed: EXCEPTIONS },
       default: ['AzureServices'],
       unordered: true,
-      description: "What is let in from anywhere: Azure's trusted services, and reading of logs and metrics.",
+      description: "The traffic that bypasses the firewall: Azure's trusted services, and reads of logs and metrics.",
     },
     defaultAction: {
       type: 'string',
       default: 'Deny',
       allowed: ['Deny', 'Allow'],
-      description: 'What happens to everyone else. Allow switches the firewall off and keeps its lists.',
+      description: 'The action for traffic that matches no rule. Allow turns the firewall off but keeps its rules.',
     },
   },
 } as const satisfies Declaration;

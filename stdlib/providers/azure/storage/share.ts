@@ -19,22 +19,23 @@ const INPUTS = {
     min: 1,
     max: 102_400,
     description:
-      'The most that it may hold, in GiB. In a Premium account this is at least 100, and is what you pay for.',
+      'The maximum size of the share, in GiB. In a Premium account it must be at least 100, and you pay for this size.',
   },
   accessTier: {
     type: 'string',
     default: DEFAULT_TIER,
     allowed: [DEFAULT_TIER, 'Hot', 'Cool', 'Premium'],
-    // A share in a Premium account has that tier and no other, so there it is what the default means.
+    // In a Premium account the only tier is Premium, so the default stands for that tier there.
     canonical: (tier: string): string => (tier === 'Premium' ? DEFAULT_TIER : tier),
-    description: 'Hot and Cool are cheaper to keep and dearer to use. In a Premium account it is always Premium.',
+    description:
+      'The access tier. Hot and Cool cost less for storage and more for each transaction. In a Premium account the tier is always Premium.',
   },
   protocol: {
     type: 'string',
     default: 'SMB',
     allowed: ['SMB', 'NFS'],
     replaces: true,
-    description: 'How computers connect to it. NFS needs an account of kind FileStorage.',
+    description: 'The protocol that clients use to mount the share. NFS needs an account of kind FileStorage.',
   },
   metadata: METADATA_INPUT,
   forceDestroy: forceDestroyInput('files or snapshots'),

@@ -86,7 +86,7 @@ function explain(facts: Facts, request: ApiRequest, project: string): ProviderEr
   }
   if (facts.kind === 'uncertain') {
     return {
-      message: `${title} gave no proper answer when asked to ${action} (${facts.detail})`,
+      message: `${title} gave no valid answer when asked to ${action} (${facts.detail})`,
       hint: 'Run the command again: Drystone picks up where it stopped.',
     };
   }

@@ -8,7 +8,7 @@ const ROLES = new Map([
   ['roles/bigquery.dataeditor', 'WRITER'],
   ['roles/bigquery.dataowner', 'OWNER'],
 ]);
-const usualRole = (role: string): string => ROLES.get(role.toLowerCase()) ?? role;
+const canonicalRole = (role: string): string => ROLES.get(role.toLowerCase()) ?? role;
 const lowerCase = (text: string): string => text.toLowerCase();
 
 const email = {
@@ -23,7 +23,7 @@ const grantFields = {
   role: {
     type: 'string',
     optional: true,
-    canonical: usualRole,
+    canonical: canonicalRole,
     description: 'READER, WRITER, OWNER, or a role’s full name such as roles/bigquery.metadataViewer.',
   },
   user: { ...email, description: 'The email address of a person or a service account.' },
@@ -56,7 +56,8 @@ const grantFields = {
     reference: 'id',
     pattern: '^.+\\.\\w+\\.[^.]+$',
     message: 'Give the view itself, as ${my-view}, or its id: project.dataset.view.',
-    description: 'A view in another dataset that may read this one for its own readers. It takes no role.',
+    description:
+      'An authorized view: a view in another dataset that may read this dataset on behalf of its users. It takes no role.',
   },
 } as const;
 
@@ -68,11 +69,13 @@ export const accessInputs = {
     default: [],
     unordered: true,
     identifiedBy: GRANTEES,
-    description: 'Who else may use it. Each item has a role and one of user, group, domain, specialGroup or iamMember.',
+    description:
+      'Access grants in addition to BigQuery’s defaults. Each item has a role and one of user, group, domain, specialGroup or iamMember.',
   },
   projectAccess: {
     default: true,
-    description: 'Whether the project’s viewers may read it and its editors may change it. Its owners always may.',
+    description:
+      'Whether the project’s viewers can read the dataset and its editors can change it. The project’s owners always can.',
   },
 } as const;
 
@@ -98,7 +101,7 @@ const PROJECT_MEMBERS: readonly Grant[] = [
 
 function keyOf({ role, user, group, domain, specialGroup, iamMember, view }: Grant): string {
   const addresses = [user, group, domain].map((address) => address?.toLowerCase());
-  return JSON.stringify([role && usualRole(role), addresses, specialGroup, iamMember, view]);
+  return JSON.stringify([role && canonicalRole(role), addresses, specialGroup, iamMember, view]);
 }
 
 /** Undefined for what `access` cannot say, such as a grant to a routine or one with a condition. Those are left alone. */
@@ -110,7 +113,8 @@ function grantOf(entry: AccessEntry): Grant | undefined {
 }
 
 function entryOf({ role, user, group, view, ...others }: Grant): AccessEntry {
-  if (view === undefined) return { role: role && usualRole(role), userByEmail: user, groupByEmail: group, ...others };
+  if (view === undefined)
+    return { role: role && canonicalRole(role), userByEmail: user, groupByEmail: group, ...others };
   const [, projectId = '', datasetId = '', tableId = ''] = /^(.+)\.(\w+)\.([^.]+)$/.exec(view) ?? [];
   return { view: { projectId, datasetId, tableId } };
 }
@@ -120,7 +124,7 @@ function individualIn({ user, iamMember }: Grant): string | undefined {
   return iamMember?.startsWith('principal://') ? iamMember : user;
 }
 
-/** BigQuery makes whoever creates a dataset an owner, and does not mark that entry. Among several it is not guessed. */
+/** BigQuery makes whoever creates a dataset an owner, and does not mark that entry. With several owners, none is chosen. */
 export function likelyCreator(entries: readonly AccessEntry[], written: readonly Grant[]): string | undefined {
   const listed = new Set(written.map(keyOf));
   const grants = entries.flatMap((entry) => grantOf(entry) ?? []);
@@ -151,7 +155,7 @@ export function readAccess(
   };
 }
 
-/** BigQuery takes only the whole list. It loses no entry but those whose removal the plan showed. */
+/** BigQuery takes only the whole list. This removes only the entries whose removal the plan showed. */
 export function accessPatch(
   entries: readonly AccessEntry[],
   before: Access,
@@ -190,7 +194,7 @@ export function checkAccess(access: readonly Grant[], report: (mistake: Mistake)
     } else if (grant.role === undefined) {
       report({ path, message: 'this item has no role', hint: 'Add "role: READER", or WRITER or OWNER.' });
     } else if (
-      !/^(READER|WRITER|OWNER|((projects|organizations)\/[^/]+\/)?roles\/[\w.]+)$/.test(usualRole(grant.role))
+      !/^(READER|WRITER|OWNER|((projects|organizations)\/[^/]+\/)?roles\/[\w.]+)$/.test(canonicalRole(grant.role))
     ) {
       report({
         path: [...path, 'role'],

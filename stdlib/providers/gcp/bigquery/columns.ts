@@ -1,8 +1,8 @@
 import type { InferFields, Mistake, Path, ReplaceCause } from '../../../../src/plugin/index.js';
 import { textAsWritten } from '../owned-object.js';
 
-const DEEPEST = 15;
-const MOST_COLUMNS = 10_000;
+const MAX_DEPTH = 15;
+const MAX_COLUMNS = 10_000;
 const ALIASES = new Map([
   ['INT64', 'INTEGER'],
   ['INT', 'INTEGER'],
@@ -15,14 +15,14 @@ const ALIASES = new Map([
 ]);
 const RESERVED = /^(_TABLE_|_FILE_|_PARTITION|_ROW_TIMESTAMP|__ROOT__|_COLIDENTIFIER)/i;
 
-export const usualType = (type: string): string => ALIASES.get(type) ?? type;
+export const canonicalType = (type: string): string => ALIASES.get(type) ?? type;
 /** BigQuery ignores letter case in the names of columns. */
-export const usualName = (name: string): string => name.toLowerCase();
+export const canonicalName = (name: string): string => name.toLowerCase();
 
 const plainFields = {
   name: {
     type: 'string',
-    canonical: usualName,
+    canonical: canonicalName,
     pattern: "^[\\p{L}\\p{N}\\p{M}\\p{Pc}\\p{Pd} &%=+:'<>#|]{1,300}$",
     message:
       'A column’s name has up to 300 letters, digits and underscores. Dots, commas and brackets are not allowed.',
@@ -30,27 +30,27 @@ const plainFields = {
   },
   type: {
     type: 'string',
-    canonical: usualType,
+    canonical: canonicalType,
     // prettier-ignore
     allowed: [
       'STRING', 'INTEGER', 'FLOAT', 'NUMERIC', 'BIGNUMERIC', 'BOOLEAN', 'TIMESTAMP', 'DATE', 'TIME', 'DATETIME', 'BYTES',
       'GEOGRAPHY', 'JSON', 'RANGE', 'RECORD', 'INT64', 'INT', 'BIGINT', 'FLOAT64', 'DECIMAL', 'BIGDECIMAL', 'BOOL',
       'STRUCT',
     ],
-    description: 'What it holds. A RECORD holds further columns, listed under "fields".',
+    description: 'The data type. A RECORD has nested columns, listed under "fields".',
   },
   mode: {
     type: 'string',
     default: 'NULLABLE',
     allowed: ['NULLABLE', 'REQUIRED', 'REPEATED'],
-    description: 'NULLABLE may be empty, REQUIRED may not, and REPEATED holds a list.',
+    description: 'A NULLABLE column may be null, a REQUIRED column may not, and a REPEATED column holds a list.',
   },
-  description: { type: 'string', optional: true, max: 1024, description: 'What the column means.' },
+  description: { type: 'string', optional: true, max: 1024, description: 'A description of the column.' },
   rangeOf: {
     type: 'string',
     optional: true,
     allowed: ['DATE', 'DATETIME', 'TIMESTAMP'],
-    description: 'For a RANGE: what it is a range of.',
+    description: 'The element type of a RANGE column.',
   },
 } as const;
 
@@ -67,7 +67,7 @@ const identifiedBy = ['name'] as const;
 
 function columnFields(levels: number): ColumnFields {
   if (levels === 1) return plainFields as ColumnFields;
-  const description = `For a RECORD: the columns inside it, up to ${DEEPEST} levels deep.`;
+  const description = `For a RECORD: the columns inside it, up to ${MAX_DEPTH} levels deep.`;
   return {
     ...plainFields,
     fields: { items: { fields: columnFields(levels - 1) }, optional: true, unordered: true, identifiedBy, description },
@@ -75,7 +75,7 @@ function columnFields(levels: number): ColumnFields {
 }
 
 export const schemaInput = {
-  items: { fields: columnFields(DEEPEST) },
+  items: { fields: columnFields(MAX_DEPTH) },
   default: [],
   // BigQuery puts every new column last and cannot move one, so the order only counts when the table is created.
   unordered: true,
@@ -95,7 +95,7 @@ export interface RemoteColumn {
 }
 
 export function byName<C extends { readonly name: string }>(columns: readonly C[] = []): Map<string, C> {
-  return new Map(columns.map((column) => [usualName(column.name), column]));
+  return new Map(columns.map((column) => [canonicalName(column.name), column]));
 }
 
 /** In the order in which they were written, then any others. */
@@ -108,7 +108,7 @@ export function readColumns(remote: readonly RemoteColumn[] = [], written: reado
     const prior = known.get(key);
     return {
       name: prior?.name ?? column.name,
-      type: prior && usualType(prior.type) === usualType(column.type) ? prior.type : column.type,
+      type: prior && canonicalType(prior.type) === canonicalType(column.type) ? prior.type : column.type,
       mode: column.mode || 'NULLABLE',
       description: textAsWritten(column.description, prior?.description),
       rangeOf: column.rangeElementType?.type,
@@ -131,13 +131,13 @@ export function mergeColumns(
   const earlier = byName(before);
   const merged = new Map(actual);
   for (const column of wanted) {
-    const existing = actual.get(usualName(column.name));
-    const old = earlier.get(usualName(column.name));
+    const existing = actual.get(canonicalName(column.name));
+    const old = earlier.get(canonicalName(column.name));
     const { description } = existing && old && old.description === column.description ? existing : column;
-    merged.set(usualName(column.name), {
+    merged.set(canonicalName(column.name), {
       ...existing,
       name: existing?.name ?? column.name,
-      type: usualType(column.type),
+      type: canonicalType(column.type),
       mode: column.mode,
       description: description || (existing?.description && ''),
       rangeElementType: column.rangeOf && { type: column.rangeOf },
@@ -151,7 +151,7 @@ export function mergeColumns(
 export function withDescriptions(columns: readonly RemoteColumn[], earlier?: readonly RemoteColumn[]): RemoteColumn[] {
   const known = byName(earlier);
   return columns.map((column) => {
-    const old = known.get(usualName(column.name));
+    const old = known.get(canonicalName(column.name));
     return {
       ...column,
       ...(old?.description && !column.description && { description: old.description }),
@@ -170,15 +170,15 @@ export function columnReplacements(
   const remaining = byName(before);
   const causes: ReplaceCause[] = [];
   for (const [index, column] of after.entries()) {
-    const old = remaining.get(usualName(column.name));
-    remaining.delete(usualName(column.name));
+    const old = remaining.get(canonicalName(column.name));
+    remaining.delete(canonicalName(column.name));
     const name = prefix + column.name;
     const cause = (field: string, change: string): void => {
       causes.push({ path: [...path, index, field], reason: `BigQuery cannot ${change} in place` });
     };
     if (!old) {
       if (column.mode === 'REQUIRED') cause('mode', `add the REQUIRED column "${name}"`);
-    } else if (usualType(old.type) !== usualType(column.type) || old.rangeOf !== column.rangeOf) {
+    } else if (canonicalType(old.type) !== canonicalType(column.type) || old.rangeOf !== column.rangeOf) {
       cause('type', `change the type of the column "${name}"`);
     } else {
       if (old.mode !== column.mode && !(old.mode === 'REQUIRED' && column.mode === 'NULLABLE')) {
@@ -195,8 +195,8 @@ export function columnReplacements(
 
 export function checkColumns(schema: readonly Column[], report: (mistake: Mistake) => void): void {
   const count = checkLevel(schema, ['schema'], report);
-  if (count > MOST_COLUMNS) {
-    report({ path: ['schema'], message: `there are ${count} columns, and BigQuery allows ${MOST_COLUMNS}` });
+  if (count > MAX_COLUMNS) {
+    report({ path: ['schema'], message: `there are ${count} columns, and BigQuery allows ${MAX_COLUMNS}` });
   }
 }
 
@@ -207,18 +207,18 @@ function checkLevel(columns: readonly Column[], path: Path, report: (mistake: Mi
   for (const [index, { name, type, fields, rangeOf }] of columns.entries()) {
     const wrong = (field: string, problem: string, hint: string): void =>
       report({ path: [...path, index, field], message: `the column "${name}" ${problem}`, hint });
-    if (seen.has(usualName(name))) wrong('name', 'is listed twice', 'Rename one. Letter case makes no difference.');
-    seen.add(usualName(name));
+    if (seen.has(canonicalName(name))) wrong('name', 'is listed twice', 'Rename one. Letter case makes no difference.');
+    seen.add(canonicalName(name));
     const reserved = RESERVED.exec(name)?.[0];
     if (reserved) wrong('name', `starts with ${reserved}, which BigQuery keeps for itself`, 'Choose another name.');
 
-    if (usualType(type) !== 'RECORD') {
+    if (canonicalType(type) !== 'RECORD') {
       if (fields) wrong('fields', 'has fields but is not a RECORD', 'Set "type: RECORD", or remove "fields".');
     } else if (!fields?.length) {
       wrong(
         'type',
         'is a RECORD with nothing in it',
-        `List its columns under "fields", ${DEEPEST} levels deep at most.`,
+        `List its columns under "fields", ${MAX_DEPTH} levels deep at most.`,
       );
     } else count += checkLevel(fields, [...path, index, 'fields'], report);
 

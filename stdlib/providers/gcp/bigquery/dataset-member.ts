@@ -31,7 +31,7 @@ export const memberInputs = {
   dataset: {
     ...datasetName,
     reference: 'name',
-    description: 'The dataset that it is in: its name, or the dataset itself.',
+    description: 'The dataset: a name, or a reference to the dataset.',
   },
   name: {
     type: 'string',
@@ -39,21 +39,21 @@ export const memberInputs = {
     replaces: true,
     pattern: '^[\\p{L}\\p{M}\\p{N}\\p{Pc}\\p{Pd}\\p{Zs}]{1,1024}$',
     message: 'The name has only letters, digits, underscores, hyphens and spaces, 1,024 at most.',
-    description: 'Its name in the dataset. Left out, one is made up.',
+    description: 'The name, which must be unique in the dataset. Generated if left out.',
   },
   ...descriptiveInputs,
   labels: labelsInput,
 } as const;
 
 export const memberOutputs = {
-  project: { type: 'string', stable: true, description: 'The ID of the project that it is in.' },
-  location: { type: 'string', stable: true, description: 'Where its dataset is kept.' },
+  project: { type: 'string', stable: true, description: 'The ID of the Google Cloud project.' },
+  location: { type: 'string', stable: true, description: 'The location of the dataset.' },
   createdAt: createdAtOutput,
   expiresAt: {
     type: 'string',
     optional: true,
     stable: true,
-    description: 'When BigQuery will delete it, if its dataset gives tables a lifetime.',
+    description: 'The time when BigQuery will delete it, if the dataset has a default table expiration.',
   },
 } as const;
 
@@ -147,7 +147,7 @@ interface MemberCalls<I, O> {
   readonly import: (call: Call & { readonly id: string }) => Promise<Existing<I, O> | undefined>;
 }
 
-/** The calls that send none of the inputs, and so differ only in how they describe what they get. */
+/** The hooks that tables and views share. They send no inputs, and differ only in how they describe the result. */
 export function memberCalls<R extends RemoteMember, I extends Inputs, O extends Outputs>(
   noun: Noun,
   describe: (call: Call, remote: R, written?: I, recorded?: O) => Existing<I, O> & WithOwnership,

@@ -29,7 +29,11 @@ import { createdAt, datasetName, datasetTarget, descriptiveInputs, namesInId, ty
 const atLeastAnHour = { min: 1 / 24, message: 'Give a number of days from 0.042 (one hour) to 100000.' } as const;
 
 const inputs = {
-  name: { ...datasetName, optional: true, description: 'Its name in the project. Left out, one is made up.' },
+  name: {
+    ...datasetName,
+    optional: true,
+    description: 'The dataset name, which must be unique in the project. Generated if left out.',
+  },
   location: locationInput,
   ...descriptiveInputs,
   defaultTableExpirationDays: {
@@ -52,13 +56,13 @@ const inputs = {
 } as const;
 
 const outputs = {
-  project: { type: 'string', stable: true, description: 'The ID of the project that it is in.' },
+  project: { type: 'string', stable: true, description: 'The ID of the Google Cloud project.' },
   createdAt: createdAtOutput,
   creator: {
     type: 'string',
     optional: true,
     stable: true,
-    description: 'The account that BigQuery made an owner for creating it.',
+    description: 'The account that created the dataset, which BigQuery made an owner.',
   },
 } as const;
 
@@ -71,7 +75,7 @@ interface RemoteDataset extends BigQueryRemote, RemoteDefaultExpiry {
 }
 
 export const dataset = defineResource({
-  description: 'A BigQuery dataset, which holds tables and views and says who may use them.',
+  description: 'A BigQuery dataset, which holds tables and views and controls access to them.',
   example: [
     'location: EU',
     'description: Sales figures',

@@ -30,7 +30,7 @@ export function readDefaultExpiry(remote: RemoteDefaultExpiry): DefaultExpiry {
   };
 }
 
-/** A run, which its signal stands for, reads each dataset once. Under `watch`, a client serves many runs. */
+/** Each run reads a dataset once. The key is the run's signal, because under `watch` a client serves many runs. */
 const latestRuns = new WeakMap<Client, { signal: AbortSignal; reads: Map<string, Promise<DefaultExpiry>> }>();
 
 function fetchDefaultExpiry(call: Call, dataset: string): Promise<DefaultExpiry> {

@@ -1,21 +1,23 @@
 import type { InferFields, Mistake, Path, ReplaceCause } from '../../../../src/plugin/index.js';
 import { lifetimeInDays, toDays, toMilliseconds } from '../days.js';
 import type { Body } from '../owned-object.js';
-import { byName, usualName, usualType, type Column } from './columns.js';
+import { byName, canonicalName, canonicalType, type Column } from './columns.js';
 
-const column = { type: 'string', canonical: usualName } as const;
+const column = { type: 'string', canonical: canonicalName } as const;
 const wholeNumber = { type: 'integer', min: Number.MIN_SAFE_INTEGER, max: Number.MAX_SAFE_INTEGER } as const;
 
 /** How a table's rows are arranged: partitioning and clustering. */
 export const layoutInputs = {
   partitioning: {
     optional: true,
-    description: 'Splits the table by time, so that a query on a period reads and pays for only that part.',
+    description:
+      'Partitions the table by time, so that a query reads, and is billed for, only the partitions that it needs.',
     fields: {
       field: {
         ...column,
         optional: true,
-        description: 'A DATE, TIMESTAMP or DATETIME column. Left out, the time at which a row arrives counts.',
+        description:
+          'A DATE, TIMESTAMP or DATETIME column. By default, rows are partitioned by the time when they were loaded.',
       },
       type: {
         type: 'string',
@@ -26,31 +28,32 @@ export const layoutInputs = {
       expirationDays: {
         ...lifetimeInDays,
         min: 0.001,
-        description: 'BigQuery deletes partitions older than this. Left out, a new table takes the dataset’s default.',
+        description:
+          'BigQuery deletes partitions older than this many days. If left out, a new table uses the dataset’s default.',
       },
     },
   },
   rangePartitioning: {
     optional: true,
     replaces: true,
-    description: 'Splits the table by ranges of a whole number, instead of by time.',
+    description: 'Partitions the table by ranges of an integer column, instead of by time.',
     fields: {
       field: { ...column, description: 'An INTEGER column.' },
-      start: { ...wholeNumber, description: 'The first number of the first range.' },
-      end: { ...wholeNumber, description: 'The number just after the last range.' },
-      interval: { ...wholeNumber, min: 1, description: 'How many numbers each range covers.' },
+      start: { ...wholeNumber, description: 'The start of the first range, inclusive.' },
+      end: { ...wholeNumber, description: 'The end of the last range, exclusive.' },
+      interval: { ...wholeNumber, min: 1, description: 'The width of each range.' },
     },
   },
   requirePartitionFilter: {
     default: false,
-    description: 'Whether BigQuery refuses queries that do not say which partitions they need.',
+    description: 'Whether every query must filter on the partitioning column.',
   },
   clustering: {
     items: column,
     default: [],
     max: 4,
     message: 'A table can be clustered by four columns at most.',
-    description: 'Up to four columns to sort the rows by, the most often filtered first.',
+    description: 'Up to four columns to sort the stored rows by. Put the one that queries filter on most often first.',
   },
 } as const;
 
@@ -111,7 +114,7 @@ export function expiryPatch({ timePartitioning }: RemoteLayout, wanted: Layout):
 
 export function partitioningReplacements(before: Layout, after: Layout): ReplaceCause[] {
   const scheme = ({ partitioning }: Layout): string | undefined =>
-    partitioning && `${partitioning.type} ${usualName(partitioning.field ?? '')}`;
+    partitioning && `${partitioning.type} ${canonicalName(partitioning.field ?? '')}`;
   if (scheme(before) === scheme(after)) return [];
   return [{ path: ['partitioning'], reason: 'BigQuery cannot change how an existing table is partitioned' }];
 }
@@ -128,12 +131,12 @@ export function checkLayout(
   const { partitioning: time, rangePartitioning: range, clustering } = inputs;
   const columns = byName(inputs.schema);
   const checkColumn = (path: Path, name: string, types: readonly string[]): void => {
-    const found = columns.get(usualName(name));
+    const found = columns.get(canonicalName(name));
     if (!found) {
       const names = inputs.schema.slice(0, 10).map((other) => other.name);
       const hint = names.length > 0 ? `Use a top-level column, such as ${names.join(', ')}.` : 'Add it to "schema".';
       report({ path, message: `the schema has no column "${name}"`, hint });
-    } else if (found.mode === 'REPEATED' || !types.includes(usualType(found.type))) {
+    } else if (found.mode === 'REPEATED' || !types.includes(canonicalType(found.type))) {
       report({
         path,
         message: `the column "${name}" is ${found.mode === 'REPEATED' ? 'REPEATED' : `of type ${found.type}`}, so it cannot be used here`,
@@ -170,7 +173,7 @@ export function checkLayout(
     });
   }
   for (const [index, name] of clustering.entries()) {
-    if (clustering.findIndex((other) => usualName(other) === usualName(name)) < index) {
+    if (clustering.findIndex((other) => canonicalName(other) === canonicalName(name)) < index) {
       report({ path: ['clustering', index], message: `the column "${name}" is listed twice`, hint: 'Remove one.' });
     } else checkColumn(['clustering', index], name, CLUSTERABLE);
   }

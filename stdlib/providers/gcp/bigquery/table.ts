@@ -41,7 +41,7 @@ const outputs = {
     type: 'number',
     optional: true,
     from: ['partitioning'],
-    description: 'How long partitions are kept, whether the table or its dataset set that.',
+    description: 'The number of days for which partitions are kept, as set on the table or inherited from its dataset.',
   },
 } as const;
 

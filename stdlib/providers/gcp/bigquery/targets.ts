@@ -18,8 +18,13 @@ export const datasetName = {
 } as const;
 
 export const descriptiveInputs = {
-  description: { type: 'string', optional: true, max: 16_384, description: 'What it is for.' },
-  friendlyName: { type: 'string', optional: true, max: 1024, description: 'A title that the console shows.' },
+  description: { type: 'string', optional: true, max: 16_384, description: 'A description of the resource.' },
+  friendlyName: {
+    type: 'string',
+    optional: true,
+    max: 1024,
+    description: 'A display name for the Google Cloud console.',
+  },
 } as const;
 
 export function createdAt(remote: BigQueryRemote): string {

@@ -26,9 +26,9 @@ const inputs = {
     message: 'A view needs a query of up to 256,000 characters, such as SELECT * FROM `${orders.id}`.',
     canonical: (query: string): string => query.trim(),
     description:
-      'The SQL that gives its rows. Name a table by its id in backticks, so that the table is created first.',
+      'The SQL query that defines the view. Refer to a table by its id in backticks, so that the table is created first.',
   },
-  legacySql: { default: false, description: 'Whether the query is in BigQuery’s old dialect instead of GoogleSQL.' },
+  legacySql: { default: false, description: 'Whether the query uses legacy SQL instead of GoogleSQL.' },
 } as const;
 
 type Inputs = InferFields<typeof inputs>;
@@ -88,7 +88,7 @@ function describe(
   written?: Inputs,
 ): Existing<Inputs, InferFields<typeof memberOutputs>> & WithOwnership {
   const member = describeMember(call, remote, written);
-  // BigQuery takes a view that does not say to be in the old dialect.
+  // BigQuery assumes legacy SQL unless the view says otherwise.
   const { query, useLegacySql: legacySql = true } = remote.view;
   return { ...member, inputs: { ...member.inputs, query, legacySql } };
 }

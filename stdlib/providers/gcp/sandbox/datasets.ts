@@ -154,7 +154,7 @@ function settle(exchange: Exchange, dataset: Dataset, earlier: readonly AccessEn
     throw invalid('The time travel window must be a whole number of days between 48 and 168 hours.');
   }
 
-  const entries = new Map((dataset.access ?? []).map(usualEntry).map((entry) => [JSON.stringify(entry), entry]));
+  const entries = new Map((dataset.access ?? []).map(canonicalEntry).map((entry) => [JSON.stringify(entry), entry]));
   const known = new Set(earlier.map((entry) => JSON.stringify(entry)));
   for (const [text, { view, condition }] of entries) {
     if (condition && exchange.query.get('accessPolicyVersion') !== '3') {
@@ -170,7 +170,7 @@ function settle(exchange: Exchange, dataset: Dataset, earlier: readonly AccessEn
   return { ...dataset, access };
 }
 
-function usualEntry(entry: AccessEntry): AccessEntry {
+function canonicalEntry(entry: AccessEntry): AccessEntry {
   const [given, ...others] = Object.keys(grantees).filter((field) => field in entry);
   if (given === undefined || others.length > 0) throw invalid('An access entry must name exactly one grantee.');
   const value = entry[given] as Json;

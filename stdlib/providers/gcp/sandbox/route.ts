@@ -34,7 +34,7 @@ export function required(what: string): Refusal {
   return new Refusal(400, 'required', `Required parameter is missing: ${what}`);
 }
 
-/** Milliseconds since 1970 that never repeat, so that they can tell versions and namesakes apart. */
+/** Milliseconds since 1970 that never repeat, so that they can tell versions and recreated objects apart. */
 export function tick(storage: SandboxStorage): number {
   const now = Math.max(Date.now(), Number(storage.get('clock') ?? 0) + 1);
   storage.set('clock', now);

@@ -49,15 +49,16 @@ const inputs = {
     replaces: true,
     pattern: NAME.source,
     message:
-      'A bucket’s name has 3 to 63 small letters, digits, hyphens, underscores and dots, and starts and ends with a letter or a digit.',
-    description: 'Its name, which no other bucket in the world may have. Left out, one is made up.',
+      'A bucket’s name has 3 to 63 lower-case letters, digits, hyphens, underscores and dots, and starts and ends with a letter or a digit.',
+    description: 'The bucket name, which must be unique across all of Cloud Storage. Generated if left out.',
   },
   location: locationInput,
   storageClass: {
     type: 'string',
     default: 'STANDARD',
     allowed: STORAGE_CLASSES,
-    description: 'The class of new files. NEARLINE, COLDLINE and ARCHIVE cost less to keep and more to read.',
+    description:
+      'The storage class of new files. NEARLINE, COLDLINE and ARCHIVE cost less for storage and more for reads.',
   },
   versioning: { default: false, description: 'Whether earlier versions of replaced and deleted files are kept.' },
   softDeleteDays: {
@@ -66,25 +67,29 @@ const inputs = {
     min: 0,
     max: 90,
     canonical: toSeconds,
-    description: 'For how many days a deleted file can be restored: 7 to 90, or 0 for not at all.',
+    description: 'The number of days for which a deleted file can be restored: 7 to 90, or 0 to turn soft delete off.',
   },
-  publicAccessPrevention: { default: true, description: 'Whether Google refuses to make any of its files public.' },
+  publicAccessPrevention: {
+    default: true,
+    description: 'Whether public access to the bucket and its files is blocked.',
+  },
   uniformAccess: {
     default: true,
-    description: 'Whether the bucket’s permissions hold for all its files. After 90 days this cannot be switched off.',
+    description:
+      'Whether the bucket’s permissions apply to all its files, with no permissions on single files. After 90 days this cannot be turned off.',
   },
   encryptionKey: {
     type: 'string',
     optional: true,
     pattern: '^projects/[^/]+/locations/[^/]+/keyRings/[^/]+/cryptoKeys/[^/]+$',
     message: 'Give the key’s full name: projects/.../locations/.../keyRings/.../cryptoKeys/...',
-    description: 'Your own Cloud KMS key for new files. Left out, Google encrypts them with a key of its own.',
+    description: 'Your own Cloud KMS key for new files. By default, a Google-managed key encrypts them.',
   },
   lifecycleRules: lifecycleRulesInput,
   cors: corsInput,
   website: {
     optional: true,
-    description: 'The special pages of a web site that is served from the bucket.',
+    description: 'The index and error pages of a static website that is served from the bucket.',
     fields: {
       indexPage: {
         type: 'string',
@@ -96,7 +101,7 @@ const inputs = {
         type: 'string',
         optional: true,
         min: 1,
-        description: 'The file to show for an address that has none.',
+        description: 'The file to show when the requested file does not exist.',
       },
     },
   },
@@ -105,7 +110,7 @@ const inputs = {
 } as const;
 
 const outputs = {
-  url: { type: 'string', stable: true, from: ['name'], description: 'Its address for Google’s tools: gs://name.' },
+  url: { type: 'string', stable: true, from: ['name'], description: 'The bucket’s URL, in the form gs://name.' },
   createdAt: createdAtOutput,
 } as const;
 
@@ -249,7 +254,7 @@ function targetOf({
     collection: { path: ['b'], query: { project } },
     createdAt: (remote) => remote.timeCreated,
     unchangedSince: (remote) => ({ query: { ifMetagenerationMatch: remote.metageneration } }),
-    async isStrangers(call) {
+    async isForeign(call) {
       const listing = {
         service: 'storage',
         path: ['b'],

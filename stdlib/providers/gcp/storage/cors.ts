@@ -9,22 +9,27 @@ const corsFields = {
     },
     min: 1,
     unordered: true,
-    description: 'The sites that may, such as https://example.com, or * for all.',
+    description: 'The origins (websites) that may send requests, such as https://example.com, or * for all.',
   },
   methods: {
     items: { type: 'string', allowed: ['GET', 'HEAD', 'PUT', 'POST', 'PATCH', 'DELETE', 'OPTIONS', '*'] },
     default: ['GET'],
     min: 1,
     unordered: true,
-    description: 'The kinds of request that they may make.',
+    description: 'The HTTP methods that these origins may use.',
   },
-  responseHeaders: { items: 'string', default: [], unordered: true, description: 'Further headers that they may use.' },
+  responseHeaders: {
+    items: 'string',
+    default: [],
+    unordered: true,
+    description: 'Additional headers that these origins may use.',
+  },
   maxAgeSeconds: {
     type: 'integer',
     optional: true,
     min: 0,
     max: 2_147_483_647,
-    description: 'How long a browser may remember this permission.',
+    description: 'The number of seconds for which a browser may cache the reply to a preflight request.',
   },
 } as const;
 
@@ -32,7 +37,7 @@ export const corsInput = {
   items: { fields: corsFields },
   default: [],
   identifiedBy: ['origins'],
-  description: 'Which other web sites may use the files from a browser.',
+  description: 'CORS rules, which let other websites use the files from a browser.',
 } as const;
 
 type Cors = InferFields<typeof corsFields>;

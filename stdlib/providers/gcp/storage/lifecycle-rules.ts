@@ -30,7 +30,7 @@ const ruleFields = {
     type: 'string',
     optional: true,
     allowed: STORAGE_CLASSES,
-    description: 'For SetStorageClass: the class that the file moves to.',
+    description: 'The storage class that the action SetStorageClass moves the file to.',
   },
   ageDays: { ...count, description: 'The file is at least this many days old.' },
   createdBefore: { ...date, description: 'The file was created before this date.' },
@@ -39,14 +39,14 @@ const ruleFields = {
   storageClasses: {
     ...anyOf,
     items: { type: 'string', allowed: STORAGE_CLASSES },
-    description: 'The file is in one of these classes.',
+    description: 'The file is in one of these storage classes.',
   },
   live: {
     type: 'boolean',
     optional: true,
-    description: 'True for current versions only, false for earlier ones only.',
+    description: 'If true, the rule matches only current versions. If false, only earlier versions.',
   },
-  newerVersions: { ...count, description: 'The version has at least this many newer ones.' },
+  newerVersions: { ...count, description: 'The file has at least this many newer versions.' },
   daysSinceNoncurrent: { ...count, description: 'The version was replaced or deleted at least this many days ago.' },
   noncurrentBefore: { ...date, description: 'The version was replaced or deleted before this date.' },
   daysSinceCustomTime: { ...count, description: 'The file’s custom time is at least this many days ago.' },
@@ -57,7 +57,7 @@ export const lifecycleRulesInput = {
   items: { fields: ruleFields },
   default: [],
   unordered: true,
-  // A rule has no name, and one with a condition more or less is for other files. So every field tells it apart.
+  // A rule has no name, and any change to its conditions selects other files, so all its fields identify it.
   identifiedBy: Object.keys(ruleFields),
   description: 'Rules that delete files, or move them to cheaper storage, as they age.',
 } as const;
@@ -102,7 +102,7 @@ function keyOf(rule: Rule): string {
   );
 }
 
-/** The rules that have no equal among the `others`. Each of those stands for one rule only. */
+/** The rules that have no equal among the `others`. Each of the others can match only one rule. */
 export function rulesNotIn(rules: readonly Rule[], others: readonly Rule[]): Rule[] {
   const left = others.map(keyOf);
   return rules.filter((rule) => {
@@ -156,7 +156,7 @@ export function checkRules(rules: readonly Rule[], report: (mistake: Mistake) =>
       report({
         path,
         message: 'this rule does not say which class to move to',
-        hint: 'Add "storageClass: NEARLINE", say.',
+        hint: 'Add a class, such as "storageClass: NEARLINE".',
       });
     }
     if (rule.action !== 'SetStorageClass' && 'storageClass' in rule) {

@@ -12,7 +12,7 @@ interface Retention {
 
 const MINIMUMS = ['ageDays', 'newerVersions', 'daysSinceNoncurrent', 'daysSinceCustomTime'] as const;
 const DATES = ['createdBefore', 'noncurrentBefore', 'customTimeBefore'] as const;
-/** For each list, whether an item is for no other files than an earlier item was. */
+/** For each list, whether an item matches only files that an earlier item matched. */
 const LISTS = [
   ['prefixes', (item: string, earlier: string): boolean => item.startsWith(earlier)],
   ['suffixes', (item: string, earlier: string): boolean => item.endsWith(earlier)],
@@ -24,7 +24,7 @@ function liveOf({ live, newerVersions, daysSinceNoncurrent, noncurrentBefore }: 
   return live ?? (newerVersions || daysSinceNoncurrent !== undefined || noncurrentBefore ? false : undefined);
 }
 
-/** Whether `rule` does what `earlier` did, and no sooner. The lists are left aside. */
+/** Whether `rule` has the action of `earlier` and applies no sooner. Lists of conditions are not compared. */
 function isNoSooner(rule: Rule, earlier: Rule): boolean {
   const least = (name: (typeof MINIMUMS)[number]): number => rule[name] ?? (name === 'ageDays' ? 0 : -1);
   return (
