@@ -1,13 +1,13 @@
 // Microsoft's own credential classes, against a mock of Entra and the services that is reached only through a proxy.
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { azureToken } from '../../src/cloud/azure/credential.js';
 import { openStore } from '../../src/deploy/storage/open-store.js';
 import { secretProject, VALUE } from '../secrets/secret-project.js';
 import { refusal } from '../state/support.js';
 import { open, SUBSCRIPTION } from '../stdlib/azure/support.js';
 import { tempFolder } from '../support/folder.js';
-import { mockBehindProxy, movableClock, selfSigned, type MockReply } from './mock-behind-proxy.js';
+import { decoyProxy, mockBehindProxy, movableClock, selfSigned, type MockReply } from './mock-behind-proxy.js';
 
 vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
 
@@ -64,13 +64,13 @@ describe.each([
   ['Key Vault', useKey, VAULT],
 ])('%s', (_title, use, host) => {
   test("uses Terraform's variables and the given proxy, and retries a sign-in fault", async () => {
-    vi.stubEnv('HTTPS_PROXY', 'http://127.0.0.1:9');
-    onTestFinished(() => void vi.unstubAllEnvs());
+    const decoy = await decoyProxy();
     const mock = await startMock();
     mock.faults.push([503, {}], 'hang up');
     await use({ ...mock.env, ...TERRAFORM });
     expect(mock.signIns().map((form) => form.client_secret)).toEqual(Array(3).fill('terraform-secret'));
     expect(mock.authorizations(host)).toEqual(['Bearer token-1']);
+    expect(decoy).not.toHaveBeenCalled();
   });
 
   test('sends the certificate chain', async () => {

@@ -1,14 +1,14 @@
 // Google's own auth library, against a mock of the services that is reached only through a proxy.
 import { generateKeyPairSync } from 'node:crypto';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { findCredentials } from '../../src/cloud/google/credentials.js';
 import { openStore } from '../../src/deploy/storage/open-store.js';
 import { secretProject, VALUE } from '../secrets/secret-project.js';
 import { refusal } from '../state/support.js';
 import { BUCKET, DATASET, openGcp } from '../stdlib/gcp/open-gcp.js';
 import { tempFolder } from '../support/folder.js';
-import { mockBehindProxy, movableClock, type MockReply } from './mock-behind-proxy.js';
+import { decoyProxy, mockBehindProxy, movableClock, type MockReply } from './mock-behind-proxy.js';
 
 vi.mock('node:timers/promises', () => ({ setTimeout: () => Promise.resolve() }));
 
@@ -64,14 +64,14 @@ describe.each([
   ['Cloud KMS', useKey, KMS],
 ])('%s', (_title, use, host) => {
   test("uses Terraform's variables and the given proxy, and retries a sign-in fault", async () => {
-    vi.stubEnv('HTTPS_PROXY', 'http://127.0.0.1:9');
-    onTestFinished(() => void vi.unstubAllEnvs());
+    const decoy = await decoyProxy();
     const mock = await startMock();
     mock.faults.push([503, {}], 'hang up');
     await use({ ...mock.env, ...LOGIN, GOOGLE_IMPERSONATE_SERVICE_ACCOUNT: ACCOUNT });
     expect(mock.requestsTo(OAUTH)).toHaveLength(3);
     expect(mock.authorizations(IAM)).toEqual(['Bearer token-1']);
     expect(new Set(mock.authorizations(host))).toEqual(new Set(['Bearer impersonated']));
+    expect(decoy).not.toHaveBeenCalled();
   });
 });
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { createServer as createTlsServer } from 'node:https';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Socket } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import tls from 'node:tls';
@@ -67,6 +67,19 @@ export async function mockBehindProxy(hosts: string[], answer: (request: MockReq
     env: { HTTPS_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` },
     requestsTo: (host: string) => requests.filter(({ url }) => url.host === host),
   };
+}
+
+/** Names a proxy in `process.env` that drops every connection. Gives a spy that is called for each. */
+export async function decoyProxy() {
+  const drop = vi.fn((socket: Socket) => socket.destroy());
+  const proxy = createServer().on('connection', drop);
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  vi.stubEnv('HTTPS_PROXY', `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    proxy.close();
+  });
+  return drop;
 }
 
 /** Gives a function that moves `Date` forward. Timers keep running in real time. */
