@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ProviderError, type Ownership, type WithOwnership } from '../../../src/plugin/index.js';
 import { ApiFailure, hasStatus } from './api/api-failure.js';
-import { callApi, persist, type Call } from './api/call-api.js';
-import type { ApiRequest } from './api/request.js';
+import { callApi, callRest, persist, type Call } from './api/call-api.js';
+import type { RestRequest } from './api/request.js';
 import { MARK_LABEL, type Labels } from './labels.js';
 
 export interface Remote {
@@ -10,13 +10,21 @@ export interface Remote {
 }
 export type Body = Readonly<Record<string, unknown>>;
 
+interface SdkResource {
+  getMetadata(query: object): Promise<readonly unknown[]>;
+  /** Only a dataset takes `force`, which deletes its contents too. */
+  delete(options: object): Promise<unknown>;
+}
+
 /** How to reach one dataset, table or bucket. */
-export interface Target<R extends Remote> extends Pick<ApiRequest, 'service' | 'path' | 'query' | 'what'> {
+export interface Target<R extends Remote> extends Pick<RestRequest, 'service' | 'path' | 'query' | 'what'> {
   readonly id: string;
-  readonly collection: Pick<ApiRequest, 'path' | 'query'>;
+  /** The object in the SDK, which reads and deletes it. */
+  readonly resource: () => Promise<SdkResource>;
+  readonly collection: Pick<RestRequest, 'path' | 'query'>;
   readonly createdAt: (remote: R) => string;
   /** Makes a change fail if the object is no longer as it was read. */
-  readonly unchangedSince: (remote: R) => Pick<ApiRequest, 'headers' | 'query'>;
+  readonly unchangedSince: (remote: R) => Pick<RestRequest, 'headers' | 'query'>;
   /** For global names: whether a "forbidden" reply means that the object belongs to someone else. */
   readonly isForeign?: (call: Call) => Promise<boolean>;
 }
@@ -26,8 +34,12 @@ type MarkedCall = Call & { readonly mark: string };
 type RecordedCall = MarkedCall & { readonly outputs: { readonly createdAt?: string } };
 
 export async function fetchObject<R extends Remote>(call: Call, target: Target<R>): Promise<R | undefined> {
+  const send = async (): Promise<unknown> => {
+    const [metadata] = await (await target.resource()).getMetadata({ ...target.query });
+    return metadata;
+  };
   try {
-    return await callApi<R>(call, { ...target, method: 'GET' });
+    return await callApi<R>(call, { ...target, method: 'GET' }, send);
   } catch (thrown) {
     if (thrown instanceof ApiFailure && thrown.gone) return undefined;
     throw thrown;
@@ -90,7 +102,7 @@ export async function createOwned<R extends Remote>(
     // Its parent, or something that it refers to, may be so new that not all of Google's servers see it yet.
     return await persist(
       call,
-      () => callApi<R>(call, { ...target, ...target.collection, method: 'POST', body: marked }),
+      () => callRest<R>(call, { ...target, ...target.collection, method: 'POST', body: marked }),
       (thrown, tries) => hasStatus(thrown, 404) && !thrown.uncertain && tries < 6,
     );
   } catch (thrown) {
@@ -143,7 +155,7 @@ export function updateOwned<R extends Remote>(
     if (Object.keys(patch).length === 0) return remote;
     const isMarked = remote.labels?.[MARK_LABEL] !== undefined;
     const body = isMarked ? patch : { ...patch, labels: { ...(patch.labels as Body), [MARK_LABEL]: call.mark } };
-    return callApi<R>(call, { ...target, ...target.unchangedSince(remote), method: 'PATCH', body });
+    return callRest<R>(call, { ...target, ...target.unchangedSince(remote), method: 'PATCH', body });
   };
   // BigQuery gives more than one reason for an outdated etag.
   const isOutdated = (thrown: unknown): boolean =>
@@ -157,11 +169,11 @@ export async function markOwned<R extends Remote>(call: RecordedCall, target: Ta
 
 export async function deleteObject(
   call: Call,
-  target: Pick<ApiRequest, 'service' | 'path' | 'what'>,
-  query: ApiRequest['query'] = {},
+  target: Pick<Target<Remote>, 'service' | 'what' | 'resource'>,
+  options: { readonly force?: boolean } = {},
 ): Promise<void> {
   try {
-    await callApi(call, { ...target, method: 'DELETE', query });
+    await callApi(call, { ...target, method: 'DELETE' }, async () => (await target.resource()).delete(options));
   } catch (thrown) {
     if (!(thrown instanceof ApiFailure && thrown.gone)) throw thrown;
   }

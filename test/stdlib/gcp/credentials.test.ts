@@ -5,11 +5,11 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { findCredentials } from '../../../src/cloud/google/credentials.js';
-import { callApi } from '../../../stdlib/providers/gcp/api/call-api.js';
 import { createClient, type Client } from '../../../stdlib/providers/gcp/api/client.js';
 import { connect } from '../../../stdlib/providers/gcp/connect.js';
 import { createOwned, deleteObject, fetchObject, findOwned } from '../../../stdlib/providers/gcp/owned-object.js';
-import { datasetTarget } from '../../../stdlib/providers/gcp/bigquery/targets.js';
+import { datasetTarget, tableTarget } from '../../../stdlib/providers/gcp/bigquery/targets.js';
+import { deleteBucket } from '../../../stdlib/providers/gcp/storage/delete-bucket.js';
 import type { Settings } from '../../../stdlib/providers/gcp/settings.js';
 import { tempFolder } from '../../support/folder.js';
 
@@ -49,9 +49,8 @@ const error = (code: number, reason: string, message: string): Answer => [
 ];
 
 async function callBoth(client: Client | undefined) {
-  for (const service of ['bigquery', 'storage'] as const) {
-    await callApi(callOf(client), { service, method: 'GET', path: ['x'], what: 'x' });
-  }
+  await (await client!.dataset('x')).getMetadata();
+  await (await client!.bucket('x')).getMetadata();
 }
 
 const signIn = (tokenUrl: string) =>
@@ -106,6 +105,15 @@ describe('where calls go', () => {
       'Bearer emulator',
     ]);
     expect(metadata.requests).toEqual([]);
+  });
+
+  test('a name is encoded once, whatever it contains', async () => {
+    const api = await stub();
+    const call = callOf(createClient('my-project', api.url, 'emulator', {}));
+    await fetchObject(call, tableTarget(call, 'sales', 'é a?b#c', 'table'));
+    expect(api.requests.map(({ url }) => url?.split('?')[0])).toEqual([
+      '/bigquery/v2/projects/my-project/datasets/sales/tables/%C3%A9%20a%3Fb%23c',
+    ]);
   });
 
   test.each(['http://example.invalid', 'http://127.0.0.1.example.invalid', 'https://['])(
@@ -249,6 +257,14 @@ describe('failures', () => {
     ];
     const { call, target } = await against(() => answers.shift()!);
     expect(await createOwned(call, target, {}, {})).toEqual(ours);
+  });
+
+  test.each(['<h1>Sign in</h1>', ''])('the reply %j is taken for neither an object nor an empty list', async (page) => {
+    const { api, call, target } = await against(() => [200, page]);
+    const expected = { message: expect.stringContaining('the reply was not JSON') };
+    await expect(fetchObject(call, target)).rejects.toMatchObject(expected);
+    await expect(deleteBucket(call, 'files', true)).rejects.toMatchObject(expected);
+    expect(new Set(api.requests.map(({ method }) => method))).toEqual(new Set(['GET']));
   });
 
   test('a service that cannot be reached has surely done nothing', async () => {

@@ -185,7 +185,7 @@ test('a stranger’s bucket, which answers "forbidden", is taken and not ours', 
   await expect(harness.create(BUCKET, { name: 'files' })).rejects.toMatchObject({
     code: 'already-exists',
     outcome: 'failed',
-    hint: expect.stringContaining('Every Google customer'),
+    hint: expect.stringContaining('all Google customers'),
   });
 });
 

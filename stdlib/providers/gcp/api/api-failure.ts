@@ -1,7 +1,7 @@
 import { SIGN_IN_HINT } from '../../../../src/cloud/google/sources.js';
 import type { SignInError } from '../../../../src/cloud/token-cache.js';
 import { ProviderError, type ProviderErrorOptions } from '../../../../src/plugin/index.js';
-import type { ApiRequest } from './request.js';
+import type { Operation } from './request.js';
 
 const SERVICES = {
   bigquery: { title: 'BigQuery', role: 'BigQuery Data Owner' },
@@ -28,7 +28,7 @@ export class ApiFailure extends ProviderError {
   /** Google itself says that the object does not exist. A proxy's 404, or an unknown project, does not count. */
   readonly gone: boolean;
 
-  constructor(thrown: unknown, request: ApiRequest, project: string, earlierTryUncertain: boolean) {
+  constructor(thrown: unknown, request: Operation, project: string, earlierTryUncertain: boolean) {
     const facts = factsOf(thrown);
     const { message, ...options } = explain(facts, request, project);
     const uncertain = earlierTryUncertain || (facts.kind === 'uncertain' && request.method !== 'GET');
@@ -73,7 +73,7 @@ function lacksProject({ detail }: Facts): boolean {
   return /^(Not found: Project|Unknown project|The requested project was not found)/i.test(detail);
 }
 
-function explain(facts: Facts, request: ApiRequest, project: string): ProviderErrorOptions & { message: string } {
+function explain(facts: Facts, request: Operation, project: string): ProviderErrorOptions & { message: string } {
   const { title, role } = SERVICES[request.service];
   const action = `${VERBS[request.method]} ${request.what}`;
   const message = `${title} would not ${action}: ${facts.detail}`;

@@ -2,7 +2,7 @@ import { SignInError } from '../../../../src/cloud/token-cache.js';
 import { retry } from '../../../../src/plugin/index.js';
 import { ApiFailure, signInFailure } from './api-failure.js';
 import type { Client } from './client.js';
-import type { ApiRequest } from './request.js';
+import type { Operation, RestRequest } from './request.js';
 
 export interface Call {
   readonly client: Client;
@@ -26,19 +26,19 @@ export function persist<T>(
 }
 
 /** Every request is safe to repeat: a create is recognised by its mark, and a patch names the version that it read. */
-export function callApi<T = unknown>(call: Call, request: ApiRequest): Promise<T> {
+export function callApi<T = unknown>(call: Call, operation: Operation, send: () => Promise<unknown>): Promise<T> {
   let uncertain = false;
   const attempt = async (): Promise<T> => {
     call.signal.throwIfAborted();
     try {
-      const reply = await untilAborted(call.client.send(request), call.signal);
+      const reply = await untilAborted(send(), call.signal);
       // A proxy's sign-in page has the status 200 too.
-      if (request.method !== 'DELETE' && typeof reply !== 'object') throw new Error('the reply was not JSON');
+      if (operation.method !== 'DELETE' && typeof reply !== 'object') throw new Error('the reply was not JSON');
       return reply as T;
     } catch (thrown) {
       if (call.signal.aborted) throw thrown;
       if (thrown instanceof SignInError) throw signInFailure(thrown, uncertain);
-      const failure = new ApiFailure(thrown, request, call.client.project, uncertain);
+      const failure = new ApiFailure(thrown, operation, call.client.project, uncertain);
       uncertain = failure.uncertain;
       throw failure;
     }
@@ -48,6 +48,10 @@ export function callApi<T = unknown>(call: Call, request: ApiRequest): Promise<T
     if (thrown.kind === 'throttled') call.progress('Google Cloud asked to slow down');
     return thrown.kind === 'unreachable' ? tries < 3 : thrown.kind !== 'refused';
   });
+}
+
+export function callRest<T>(call: Call, request: RestRequest): Promise<T> {
+  return callApi<T>(call, request, () => call.client.request(request));
 }
 
 /** The SDKs take no signal, and BigQuery's ignores its own timeout. */
@@ -66,12 +70,12 @@ function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
 /** A page may be short, or empty, and still have another after it. */
 export async function* pagesOf<Page>(
   call: Call,
-  request: Omit<ApiRequest, 'method'>,
+  request: Omit<RestRequest, 'method'>,
 ): AsyncGenerator<Page & { nextPageToken?: string }> {
   let pageToken: string | undefined;
   do {
     const query = pageToken ? { ...request.query, pageToken } : request.query;
-    const page = await callApi<Page & { nextPageToken?: string }>(call, { ...request, method: 'GET', query });
+    const page = await callRest<Page & { nextPageToken?: string }>(call, { ...request, method: 'GET', query });
     yield page;
     pageToken = page.nextPageToken;
   } while (pageToken);

@@ -1,17 +1,31 @@
+import type { BigQuery, Dataset, Table } from '@google-cloud/bigquery';
+import type { Bucket, Storage } from '@google-cloud/storage';
 import type { Credentials } from '../../../../src/cloud/google/credentials.js';
 import { sdkOptions } from '../../../../src/cloud/google/sdk-options.js';
 import type { Environment } from '../../../../src/cloud/proxy.js';
-import type { ApiRequest, ServiceName } from './request.js';
+import type { ServiceName, RestRequest } from './request.js';
 
+/**
+ * Reads and deletes use the SDKs' typed methods. Each SDK loads on first use. A call is tried once, and
+ * rejects with the SDK's own error, or with a `SignInError` if nothing was sent.
+ */
 export interface Client {
   readonly project: string;
   /** The first pause between two tries, in milliseconds. */
   readonly pause: number;
-  /** One try. It rejects with the SDK's own error, or with a `SignInError` if nothing was sent. */
-  send(request: ApiRequest): Promise<unknown>;
+  dataset(name: string): Promise<Dataset>;
+  table(dataset: string, name: string): Promise<Table>;
+  bucket(name: string): Promise<Bucket>;
+  /**
+   * For the calls that the typed methods get wrong:
+   * - In a create or a patch they replace `{{projectId}}` in every value, which would change a user's SQL or text.
+   * - They cannot send `accessPolicyVersion` when they create or patch a dataset.
+   * - In a listing, an empty reply makes them throw where no caller can catch it, which ends the process.
+   */
+  request(request: RestRequest): Promise<unknown>;
 }
 
-/** The method that both SDKs' clients inherit. Their typed methods change the bodies that they are given. */
+/** The method that both SDKs' clients inherit. */
 interface Sdk {
   request(options: { uri: string }, callback: (error: Error | null, body?: unknown) => void): void;
 }
@@ -25,29 +39,39 @@ export function createClient(
   credentials: Credentials | 'emulator',
   env: Environment,
 ): Client {
-  const sdks: Partial<Record<ServiceName, Promise<Sdk>>> = {};
   const emulated = credentials === 'emulator';
+  const sdks: { bigquery?: Promise<BigQuery>; storage?: Promise<Storage> } = {};
+  const originOf = (service: ServiceName): string => endpoint ?? `https://${service}.googleapis.com`;
+  const baseUrlOf = (service: ServiceName): string => `${originOf(service)}/${service}/${VERSIONS[service]}`;
 
-  async function loadSdk(service: ServiceName, origin: string): Promise<Sdk> {
-    const options = { projectId: project, ...sdkOptions(origin, emulated ? EMULATOR : credentials, env) };
-    return service === 'bigquery'
-      ? new (await import('@google-cloud/bigquery')).BigQuery(options)
-      : new (await import('@google-cloud/storage')).Storage(options);
+  function configured<T extends { baseUrl: string }>(service: ServiceName, SdkClient: new (options: object) => T): T {
+    const options = sdkOptions(originOf(service), emulated ? EMULATOR : credentials, env);
+    const sdk = new SdkClient({ projectId: project, ...options });
+    // The SDKs let *_EMULATOR_HOST in `process.env` override the endpoint that they were given.
+    sdk.baseUrl = baseUrlOf(service);
+    return sdk;
   }
+
+  const bigquery = (): Promise<BigQuery> =>
+    (sdks.bigquery ??= import('@google-cloud/bigquery').then((sdk) => configured('bigquery', sdk.BigQuery)));
+  const storage = (): Promise<Storage> =>
+    (sdks.storage ??= import('@google-cloud/storage').then((sdk) => configured('storage', sdk.Storage)));
+  // The SDKs put the name of a dataset, a table or a bucket into the URL without encoding it.
+  const dataset = async (name: string): Promise<Dataset> => (await bigquery()).dataset(encodeURIComponent(name));
 
   return {
     project,
     pause: emulated ? 2 : 500,
-    async send({ service, method, path, query, headers, body }) {
-      const origin = endpoint ?? `https://${service}.googleapis.com`;
-      const sdk = await (sdks[service] ??= loadSdk(service, origin));
+    dataset,
+    table: async (parent, name) => (await dataset(parent)).table(encodeURIComponent(name)),
+    bucket: async (name) => (await storage()).bucket(encodeURIComponent(name)),
+    async request({ service, method, path, query, headers, body }) {
+      const sdk: Sdk = await (service === 'bigquery' ? bigquery() : storage());
       const options = {
         method,
-        // A full URL, because the SDKs let *_EMULATOR_HOST override the endpoint that they were given.
-        uri: [origin, service, VERSIONS[service], ...path.map(encodeURIComponent)].join('/'),
+        uri: [baseUrlOf(service), ...path.map(encodeURIComponent)].join('/'),
         qs: { ...query },
-        headers: { ...headers, ...(body === undefined ? {} : { 'Content-Type': 'application/json' }) },
-        // Already text, because the SDKs replace `{{projectId}}` in every value of a body that they serialise.
+        headers: { ...headers, ...(body && { 'Content-Type': 'application/json' }) },
         body: JSON.stringify(body),
       };
       return new Promise((resolve, reject) => {

@@ -1,6 +1,6 @@
 import { ProviderError, type Existing, type InferFields, type WithOwnership } from '../../../../src/plugin/index.js';
 import { ApiFailure } from '../api/api-failure.js';
-import { callApi, persist, type Call } from '../api/call-api.js';
+import { callRest, persist, type Call } from '../api/call-api.js';
 import { lifetimeInDays, shortened, toMilliseconds } from '../days.js';
 import { checkLabels, checkLabelValues, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
 import { checkLocation, deriveLocation, locationInput } from '../location.js';
@@ -222,13 +222,13 @@ async function deleteDataset(call: Call, target: Target<RemoteDataset>, forceDes
     // A table that was deleted a moment ago may still count.
     await persist(
       call,
-      () => deleteObject(call, target, { deleteContents: String(forceDestroy) }),
+      () => deleteObject(call, target, { force: forceDestroy }),
       (thrown, tries) => inUse(thrown) && tries < 4,
     );
   } catch (thrown) {
     if (forceDestroy || !inUse(thrown)) throw thrown;
     const request = { ...target, method: 'GET', path: [...target.path, 'tables'], query: { maxResults: '1' } } as const;
-    const page = await callApi<{ tables?: { tableReference: { tableId: string } }[] }>(call, request).catch(
+    const page = await callRest<{ tables?: { tableReference: { tableId: string } }[] }>(call, request).catch(
       () => undefined,
     );
     const example = page?.tables?.[0]?.tableReference.tableId;

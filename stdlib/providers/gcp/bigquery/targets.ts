@@ -45,6 +45,7 @@ export function datasetTarget<R extends BigQueryRemote>({ client }: Call, name: 
     ...common,
     id: `${client.project}.${name}`,
     what: `the dataset "${name}"`,
+    resource: () => client.dataset(name),
     path: [...collection, name],
     query,
     collection: { path: collection, query },
@@ -62,6 +63,7 @@ export function tableTarget<R extends BigQueryRemote>(
     ...common,
     id: `${client.project}.${dataset}.${name}`,
     what: `the ${noun} "${dataset}.${name}"`,
+    resource: () => client.table(dataset, name),
     path: [...collection, name],
     collection: { path: collection },
   };

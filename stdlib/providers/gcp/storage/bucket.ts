@@ -241,15 +241,14 @@ function checkName(name: string, report: (mistake: Mistake) => void): void {
   if (/^goog|g[o0]{2}g[l1]e/.test(name)) wrong('start with "goog" or contain "google"');
 }
 
-function targetOf({
-  client: { project },
-  inputs,
-}: Call & { readonly inputs: Pick<Inputs, 'name'> }): Target<RemoteBucket> {
+function targetOf({ client, inputs }: Call & { readonly inputs: Pick<Inputs, 'name'> }): Target<RemoteBucket> {
+  const { project } = client;
   const name = inputs.name as string;
   return {
     service: 'storage',
     id: name,
     what: `the bucket "${name}"`,
+    resource: () => client.bucket(name),
     path: ['b', name],
     collection: { path: ['b'], query: { project } },
     createdAt: (remote) => remote.timeCreated,

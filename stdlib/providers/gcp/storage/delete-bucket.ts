@@ -6,9 +6,18 @@ import { deleteObject } from '../owned-object.js';
 
 const AT_ONCE = 16;
 
+interface FileVersion {
+  readonly name: string;
+  readonly generation: string;
+}
+
 /** Google itself refuses to delete a bucket that is not empty, so nothing can slip in after a check. */
 export async function deleteBucket(call: Call, name: string, forceDestroy: boolean): Promise<void> {
-  const bucket = { service: 'storage', path: ['b', name], what: `the bucket "${name}"` } as const;
+  const bucket = {
+    service: 'storage',
+    resource: () => call.client.bucket(name),
+    what: `the bucket "${name}"`,
+  } as const;
   const attempt = async (): Promise<void> => {
     if (forceDestroy) await emptyBucket(call, name);
     await deleteObject(call, bucket);
@@ -35,14 +44,16 @@ async function emptyBucket(outer: Call, bucket: string): Promise<void> {
   setMaxListeners(2 * AT_ONCE, call.signal);
   const path = ['b', bucket, 'o'];
   const listing = { service: 'storage', path, query: { versions: 'true' }, what: `the files in "${bucket}"` } as const;
+  const deleteVersion = ({ name, generation }: FileVersion): Promise<void> =>
+    deleteObject(call, {
+      service: 'storage',
+      resource: async () => (await call.client.bucket(bucket)).file(name, { generation }),
+      what: `the file "${name}"`,
+    });
   let deleted = 0;
-  for await (const { items = [] } of pagesOf<{ items?: { name: string; generation: string }[] }>(call, listing)) {
+  for await (const { items = [] } of pagesOf<{ items?: FileVersion[] }>(call, listing)) {
     for (let start = 0; start < items.length; start += AT_ONCE) {
-      const deletes = items
-        .slice(start, start + AT_ONCE)
-        .map(({ name, generation }) =>
-          deleteObject(call, { service: 'storage', path: [...path, name], what: `the file "${name}"` }, { generation }),
-        );
+      const deletes = items.slice(start, start + AT_ONCE).map(deleteVersion);
       // No delete may still be running when a failure is reported.
       await Promise.allSettled(deletes);
       await Promise.all(deletes);
