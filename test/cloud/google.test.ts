@@ -99,6 +99,12 @@ describe('the state store', () => {
     expect([diagnostic.code, mock.requestsTo(OAUTH).length]).toEqual([code, tries]);
   });
 
+  test('reports an empty answer to a listing', async () => {
+    const { env } = await mockBehindProxy([API], () => [200, '']);
+    const diagnostic = await refusal(storeWith({ ...env, GOOGLE_OAUTH_ACCESS_TOKEN: 'given' }).paths());
+    expect(diagnostic.message).toContain('not a listing of a bucket');
+  });
+
   test('uploads through the proxy', async () => {
     const mock = await startMock();
     // The mock accepts every upload, so the store's check of conditional writes fails after two of them.

@@ -9,6 +9,12 @@ import type { StoreAddress } from './store-address.js';
 
 const ANONYMOUS: Credentials = { headers: () => Promise.resolve({}) };
 
+interface Listing {
+  readonly kind?: string;
+  readonly items?: readonly { readonly name: string }[];
+  readonly nextPageToken?: string;
+}
+
 function statusOf(thrown: unknown): number | undefined {
   const { code } = thrown as { code?: unknown };
   return typeof code === 'number' ? code : undefined;
@@ -55,14 +61,13 @@ export async function googleService({ container, options }: StoreAddress, env: E
     },
     troubleOf: classify,
     async page(prefix, pageToken) {
-      const [files, next, answer] = await bucket.getFiles({
-        prefix,
-        autoPaginate: false,
-        ...(pageToken && { pageToken }),
+      // The library's `getFiles` throws where no caller can catch it if the answer is empty.
+      const answer = await new Promise<Listing | undefined>((resolve, reject) => {
+        const qs = { prefix, ...(pageToken && { pageToken }) };
+        bucket.request({ uri: '/o', qs }, (error, body) => (error ? reject(error) : resolve(body as Listing)));
       });
-      if ((answer as { kind?: string } | undefined)?.kind !== 'storage#objects')
-        throw new Error('the answer is not a listing of a bucket');
-      return { keys: files.map(({ name }) => name), next: (next as { pageToken?: string } | null)?.pageToken };
+      if (answer?.kind !== 'storage#objects') throw new Error('the answer is not a listing of a bucket');
+      return { keys: (answer.items ?? []).map(({ name }) => name), next: answer.nextPageToken };
     },
     read: async (key) =>
       (await unless(bucket.file(key).download({ validation: false }), isAbsent, undefined))?.[0].toString(),
