@@ -1,64 +1,82 @@
-import type { Credentials } from './find-credentials.js';
-import type { ApiRequest, ServiceName } from './request.js';
+import type { BigQuery, Dataset, Table } from '@google-cloud/bigquery';
+import type { Bucket, Storage } from '@google-cloud/storage';
+import type { Credentials } from '../../../../src/cloud/google/credentials.js';
+import { sdkOptions } from '../../../../src/cloud/google/sdk-options.js';
+import type { Environment } from '../../../../src/cloud/proxy.js';
+import type { ServiceName, RestRequest } from './request.js';
 
+/**
+ * Reads and deletes use the SDKs' typed methods. Each SDK loads on first use. A call is tried once, and
+ * rejects with the SDK's own error, or with a `SignInError` if nothing was sent.
+ */
 export interface Client {
   readonly project: string;
   /** The first pause between two tries, in milliseconds. */
   readonly pause: number;
-  /** One try. It rejects with the SDK's own error, or with a `ProviderError` if nothing was sent. */
-  send(request: ApiRequest): Promise<unknown>;
+  dataset(name: string): Promise<Dataset>;
+  table(dataset: string, name: string): Promise<Table>;
+  bucket(name: string): Promise<Bucket>;
+  /**
+   * For the calls that the typed methods get wrong:
+   * - In a create or a patch they replace `{{projectId}}` in every value, which would change a user's SQL or text.
+   * - They cannot send `accessPolicyVersion` when they create or patch a dataset.
+   * - In a listing, an empty reply makes them throw where no caller can catch it, which ends the process.
+   */
+  request(request: RestRequest): Promise<unknown>;
 }
 
-/** What both SDKs' clients inherit. Their typed methods rewrite bodies and retry behind the caller's back. */
+/** The method that both SDKs' clients inherit. */
 interface Sdk {
   request(options: { uri: string }, callback: (error: Error | null, body?: unknown) => void): void;
 }
 
 const VERSIONS = { bigquery: 'v2', storage: 'v1' } as const;
-const PROXY_VARIABLES = ['HTTP_PROXY', 'http_proxy', 'HTTPS_PROXY', 'https_proxy'];
+const EMULATOR: Credentials = { headers: () => Promise.resolve({ authorization: 'Bearer emulator' }) };
 
 export function createClient(
   project: string,
   endpoint: string | undefined,
   credentials: Credentials | 'emulator',
+  env: Environment,
 ): Client {
-  const sdks: Partial<Record<ServiceName, Promise<Sdk>>> = {};
   const emulated = credentials === 'emulator';
+  const sdks: { bigquery?: Promise<BigQuery>; storage?: Promise<Storage> } = {};
+  const originOf = (service: ServiceName): string => endpoint ?? `https://${service}.googleapis.com`;
+  const baseUrlOf = (service: ServiceName): string => `${originOf(service)}/${service}/${VERSIONS[service]}`;
+
+  function configured<T extends { baseUrl: string }>(service: ServiceName, SdkClient: new (options: object) => T): T {
+    const options = sdkOptions(originOf(service), emulated ? EMULATOR : credentials, env);
+    const sdk = new SdkClient({ projectId: project, ...options });
+    // The SDKs let *_EMULATOR_HOST in `process.env` override the endpoint that they were given.
+    sdk.baseUrl = baseUrlOf(service);
+    return sdk;
+  }
+
+  const bigquery = (): Promise<BigQuery> =>
+    (sdks.bigquery ??= import('@google-cloud/bigquery').then((sdk) => configured('bigquery', sdk.BigQuery)));
+  const storage = (): Promise<Storage> =>
+    (sdks.storage ??= import('@google-cloud/storage').then((sdk) => configured('storage', sdk.Storage)));
+  // The SDKs put the name of a dataset, a table or a bucket into the URL without encoding it.
+  const dataset = async (name: string): Promise<Dataset> => (await bigquery()).dataset(encodeURIComponent(name));
+
   return {
     project,
     pause: emulated ? 2 : 500,
-    async send({ service, method, path, query, headers, body }) {
-      const origin = endpoint ?? `https://${service}.googleapis.com`;
-      const sdk = await (sdks[service] ??= loadSdk(service, project, origin));
-      const authorization = emulated ? { authorization: 'Bearer emulator' } : await credentials.headers();
+    dataset,
+    table: async (parent, name) => (await dataset(parent)).table(encodeURIComponent(name)),
+    bucket: async (name) => (await storage()).bucket(encodeURIComponent(name)),
+    async request({ service, method, path, query, headers, body }) {
+      const sdk: Sdk = await (service === 'bigquery' ? bigquery() : storage());
       const options = {
         method,
-        // A whole address, because the SDKs let *_EMULATOR_HOST override the one that they were given.
-        uri: [origin, service, VERSIONS[service], ...path.map(encodeURIComponent)].join('/'),
+        uri: [baseUrlOf(service), ...path.map(encodeURIComponent)].join('/'),
         qs: { ...query },
-        headers: {
-          ...authorization,
-          ...headers,
-          ...(body === undefined ? {} : { 'Content-Type': 'application/json' }),
-        },
-        // Already text, because the SDKs replace `{{projectId}}` in every value of a body that they serialise.
+        headers: { ...headers, ...(body && { 'Content-Type': 'application/json' }) },
         body: JSON.stringify(body),
-        // The SDKs send even loopback calls through the environment's proxy, unless they are given another.
-        proxy: emulated && PROXY_VARIABLES.some((name) => process.env[name]) ? new URL(origin).origin : undefined,
       };
       return new Promise((resolve, reject) => {
         sdk.request(options, (error, reply) => (error ? reject(error) : resolve(reply)));
       });
     },
   };
-}
-
-async function loadSdk(service: ServiceName, projectId: string, apiEndpoint: string): Promise<Sdk> {
-  // Without a client of some kind the SDKs look for credentials themselves. Ours travel as headers instead, since the
-  // two use different versions of the auth library, and the older one drops the newer one's headers without a word.
-  const authClient = { getRequestHeaders: () => Promise.resolve({}) } as never;
-  const options = { projectId, apiEndpoint, authClient, retryOptions: { autoRetry: false } };
-  return service === 'bigquery'
-    ? new (await import('@google-cloud/bigquery')).BigQuery(options)
-    : new (await import('@google-cloud/storage')).Storage(options);
 }

@@ -1,6 +1,6 @@
 import { ProviderError, type Existing, type InferFields, type WithOwnership } from '../../../../src/plugin/index.js';
 import { ApiFailure } from '../api/api-failure.js';
-import { callApi, persist, type Call } from '../api/call-api.js';
+import { callRest, persist, type Call } from '../api/call-api.js';
 import { lifetimeInDays, shortened, toMilliseconds } from '../days.js';
 import { checkLabels, checkLabelValues, deriveLabels, labelsInput, labelsPatch, usersLabels } from '../labels.js';
 import { checkLocation, deriveLocation, locationInput } from '../location.js';
@@ -29,7 +29,11 @@ import { createdAt, datasetName, datasetTarget, descriptiveInputs, namesInId, ty
 const atLeastAnHour = { min: 1 / 24, message: 'Give a number of days from 0.042 (one hour) to 100000.' } as const;
 
 const inputs = {
-  name: { ...datasetName, optional: true, description: 'Its name in the project. Left out, one is made up.' },
+  name: {
+    ...datasetName,
+    optional: true,
+    description: 'The dataset name, which must be unique in the project. Generated if left out.',
+  },
   location: locationInput,
   ...descriptiveInputs,
   defaultTableExpirationDays: {
@@ -52,13 +56,13 @@ const inputs = {
 } as const;
 
 const outputs = {
-  project: { type: 'string', stable: true, description: 'The ID of the project that it is in.' },
+  project: { type: 'string', stable: true, description: 'The ID of the Google Cloud project.' },
   createdAt: createdAtOutput,
   creator: {
     type: 'string',
     optional: true,
     stable: true,
-    description: 'The account that BigQuery made an owner for creating it.',
+    description: 'The account that created the dataset, which BigQuery made an owner.',
   },
 } as const;
 
@@ -71,7 +75,7 @@ interface RemoteDataset extends BigQueryRemote, RemoteDefaultExpiry {
 }
 
 export const dataset = defineResource({
-  description: 'A BigQuery dataset, which holds tables and views and says who may use them.',
+  description: 'A BigQuery dataset, which holds tables and views and controls access to them.',
   example: [
     'location: EU',
     'description: Sales figures',
@@ -218,13 +222,13 @@ async function deleteDataset(call: Call, target: Target<RemoteDataset>, forceDes
     // A table that was deleted a moment ago may still count.
     await persist(
       call,
-      () => deleteObject(call, target, { deleteContents: String(forceDestroy) }),
+      () => deleteObject(call, target, { force: forceDestroy }),
       (thrown, tries) => inUse(thrown) && tries < 4,
     );
   } catch (thrown) {
     if (forceDestroy || !inUse(thrown)) throw thrown;
     const request = { ...target, method: 'GET', path: [...target.path, 'tables'], query: { maxResults: '1' } } as const;
-    const page = await callApi<{ tables?: { tableReference: { tableId: string } }[] }>(call, request).catch(
+    const page = await callRest<{ tables?: { tableReference: { tableId: string } }[] }>(call, request).catch(
       () => undefined,
     );
     const example = page?.tables?.[0]?.tableReference.tableId;

@@ -18,8 +18,13 @@ export const datasetName = {
 } as const;
 
 export const descriptiveInputs = {
-  description: { type: 'string', optional: true, max: 16_384, description: 'What it is for.' },
-  friendlyName: { type: 'string', optional: true, max: 1024, description: 'A title that the console shows.' },
+  description: { type: 'string', optional: true, max: 16_384, description: 'A description of the resource.' },
+  friendlyName: {
+    type: 'string',
+    optional: true,
+    max: 1024,
+    description: 'A display name for the Google Cloud console.',
+  },
 } as const;
 
 export function createdAt(remote: BigQueryRemote): string {
@@ -40,6 +45,7 @@ export function datasetTarget<R extends BigQueryRemote>({ client }: Call, name: 
     ...common,
     id: `${client.project}.${name}`,
     what: `the dataset "${name}"`,
+    resource: () => client.dataset(name),
     path: [...collection, name],
     query,
     collection: { path: collection, query },
@@ -57,6 +63,7 @@ export function tableTarget<R extends BigQueryRemote>(
     ...common,
     id: `${client.project}.${dataset}.${name}`,
     what: `the ${noun} "${dataset}.${name}"`,
+    resource: () => client.table(dataset, name),
     path: [...collection, name],
     collection: { path: collection },
   };
