@@ -1,24 +1,15 @@
-/** Where things are in a project's folder, and how they are written. */
+/** Finds a project's folder, and writes files in it. */
 import { randomBytes } from 'node:crypto';
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../core/diagnostic.js';
 import { listWords } from '../core/spelling.js';
+import { renameWithRetrySync } from '../platform/rename.js';
 
 export const DATA_FOLDER = '.drystone';
 export const PROGRAM_FILE = /^drystone\.ya?ml$/i;
 
-/** The names in a folder. None if it cannot be listed. */
+/** Returns the sorted names in a folder, or none if it cannot be listed. */
 export function namesIn(dir: string): string[] {
   try {
     return readdirSync(dir).sort();
@@ -45,7 +36,7 @@ function hintWithoutProgram(dir: string): string {
     : `There are projects in ${listWords(below)}. Go to one, as with: ${cd}`;
 }
 
-/** Looks in `start` and then in each folder above it. */
+/** Looks for the program file in `start`, and then in each folder above it. */
 export function findProgram(start: string): { readonly dir: string; readonly programFile: string } {
   const first = resolve(start);
   if (!existsSync(first))
@@ -65,21 +56,21 @@ export function findProgram(start: string): { readonly dir: string; readonly pro
   throw new Failure(error('no-project', `there is no drystone.yaml in ${first} or above it`, { hint }));
 }
 
-/** Replaces a file in one step, through a link if it is one, and keeps its permissions. */
+/** Replaces a file atomically and keeps its permissions. For a symbolic link, it replaces the link's target. */
 export function writeProjectFile(dir: string, path: string, content: string | Uint8Array): void {
   try {
     const exists = existsSync(join(dir, path));
     const target = exists ? realpathSync(join(dir, path)) : join(dir, path);
-    const draft = `${target}.${randomBytes(6).toString('hex')}.tmp`;
+    const temporary = `${target}.${randomBytes(6).toString('hex')}.tmp`;
     mkdirSync(dirname(target), { recursive: true });
     try {
       const mode = exists ? statSync(target).mode : undefined;
-      writeFileSync(draft, content, { mode, flush: true });
-      // The umask may have taken some away.
-      if (mode !== undefined && statSync(draft).mode !== mode) chmodSync(draft, mode);
-      renameSync(draft, target);
+      writeFileSync(temporary, content, { mode, flush: true });
+      // The umask may have removed some of the permissions.
+      if (mode !== undefined && statSync(temporary).mode !== mode) chmodSync(temporary, mode);
+      renameWithRetrySync(temporary, target);
     } finally {
-      rmSync(draft, { force: true });
+      rmSync(temporary, { force: true });
     }
   } catch (thrown) {
     const hint = 'Check the permissions and the free space.';

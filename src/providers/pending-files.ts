@@ -6,6 +6,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ProjectFiles } from '../core/files.js';
 import { reveal, type Value } from '../core/value.js';
+import { withCaseOnDisk } from '../platform/path-case.js';
 import type { PlannedObject } from '../plugin/provider-contract.js';
 
 type Stage = 'pending' | 'written';
@@ -13,6 +14,8 @@ type Stage = 'pending' | 'written';
 /** The claim of a `local:File`. */
 const FILE_CLAIM = /^file (.+) \(local\)$/s;
 const stages = new WeakMap<ProjectFiles, Map<string, Stage>>();
+
+const keyOf = ({ dir }: ProjectFiles, path: string): string => resolve(dir, withCaseOnDisk(dir, path));
 
 /** The path of the file that has this claim. Undefined for any other object. */
 export function claimedFile(claim: Value | undefined): string | undefined {
@@ -25,12 +28,12 @@ export function noteFile(files: ProjectFiles, { claim, action }: PlannedObject, 
   if (path === undefined) return;
   const known = stages.get(files) ?? new Map<string, Stage>();
   stages.set(files, known);
-  if (action === 'none') known.delete(resolve(files.dir, path));
-  else known.set(resolve(files.dir, path), stage);
+  if (action === 'none') known.delete(keyOf(files, path));
+  else known.set(keyOf(files, path), stage);
 }
 
 function stageOf(files: ProjectFiles, path: string): Stage | undefined {
-  return stages.get(files)?.get(resolve(files.dir, path));
+  return stages.get(files)?.get(keyOf(files, path));
 }
 
 export function isPending(files: ProjectFiles, path: string): boolean {

@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { link, mkdir, open, readdir, readFile, rename, stat, unlink } from 'node:fs/promises';
+import { link, mkdir, open, readdir, readFile, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { codeOf } from '../../core/diagnostic.js';
+import { renameWithRetry } from '../../platform/rename.js';
 import type { StateStore } from '../store.js';
 
 const NO_HARD_LINKS = new Set(['EPERM', 'ENOTSUP', 'EOPNOTSUPP', 'ENOSYS', 'EISDIR']);
@@ -26,7 +27,7 @@ async function writeSynced(path: string, text: string): Promise<void> {
 }
 
 async function syncFolder(path: string): Promise<void> {
-  // Windows cannot open a folder, and its renames need no such step.
+  // Windows cannot open a folder, and does not need this step after a rename.
   if (process.platform === 'win32') return;
   const folder = await open(path, 'r');
   try {
@@ -41,18 +42,22 @@ async function makeFolder(path: string): Promise<void> {
   for (let made = path; first && made.length >= first.length; made = dirname(made)) await syncFolder(dirname(made));
 }
 
-/** Writes beside `path` under a temporary name, and lets `publish` give the finished file its real one. */
-async function writeWhole(path: string, text: string, publish: (draft: string) => Promise<void>): Promise<void> {
-  const draft = `${path}.${randomBytes(6).toString('hex')}.tmp`;
+/** Writes a temporary file beside `path`, then calls `publish` to give it its real name. */
+async function writeAtomically(
+  path: string,
+  text: string,
+  publish: (temporary: string) => Promise<void>,
+): Promise<void> {
+  const temporary = `${path}.${randomBytes(6).toString('hex')}.tmp`;
   try {
-    await writeSynced(draft, text).catch(async (thrown: unknown) => {
+    await writeSynced(temporary, text).catch(async (thrown: unknown) => {
       if (codeOf(thrown) !== 'ENOENT') throw thrown;
       await makeFolder(dirname(path));
-      await writeSynced(draft, text);
+      await writeSynced(temporary, text);
     });
-    await publish(draft);
+    await publish(temporary);
   } finally {
-    await unlink(draft).catch(() => undefined);
+    await unlink(temporary).catch(() => undefined);
   }
   await syncFolder(dirname(path));
 }
@@ -74,12 +79,13 @@ export function localStore(root: string, location: string = root): StateStore {
     read: (path) => unlessMissing(readFile(join(root, path), 'utf8')),
     modified: async (path) => (await unlessMissing(stat(join(root, path))))?.mtimeMs,
     remove: (path) => unlessMissing(unlink(join(root, path))),
-    replace: (path, text) => writeWhole(join(root, path), text, (draft) => rename(draft, join(root, path))),
+    replace: (path, text) =>
+      writeAtomically(join(root, path), text, (temporary) => renameWithRetry(temporary, join(root, path))),
     async create(path, text) {
       const target = join(root, path);
       try {
-        await writeWhole(target, text, (draft) =>
-          link(draft, target).catch((thrown: unknown) => {
+        await writeAtomically(target, text, (temporary) =>
+          link(temporary, target).catch((thrown: unknown) => {
             if (!NO_HARD_LINKS.has(codeOf(thrown) ?? '')) throw thrown;
             return writeSynced(target, text);
           }),

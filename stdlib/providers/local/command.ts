@@ -7,25 +7,50 @@ const text = { type: 'string', pattern: '^[^\\0]*$', message: 'it holds a null c
 const argumentList = { type: 'list', items: text, min: 1 } as const;
 
 const commandInputs = {
-  create: { ...argumentList, description: 'The program and its arguments, run once. No shell is used.' },
-  update: { ...argumentList, optional: true, description: 'Run after a change. Without it, a change replaces.' },
-  delete: { ...argumentList, optional: true, description: 'Run when the resource is removed or replaced.' },
-  environment: { type: 'map', values: text, optional: true, description: 'More environment variables.' },
-  dir: { ...text, optional: true, description: "The folder to run in. The project's folder if left out." },
-  triggers: { type: 'any', optional: true, replaces: true, description: 'A change here runs "delete" and "create".' },
+  create: {
+    ...argumentList,
+    description: 'The program to run when the resource is created, followed by its arguments. No shell is used.',
+  },
+  update: {
+    ...argumentList,
+    optional: true,
+    description: 'The command to run after a change. Without it, a change replaces the resource.',
+  },
+  delete: {
+    ...argumentList,
+    optional: true,
+    description: 'The command to run when the resource is removed or replaced.',
+  },
+  environment: {
+    type: 'map',
+    values: text,
+    optional: true,
+    description: "Environment variables for the commands, in addition to Drystone's own.",
+  },
+  dir: {
+    ...text,
+    optional: true,
+    description: "The folder to run the commands in. The default is the project's folder.",
+  },
+  triggers: {
+    type: 'any',
+    optional: true,
+    replaces: true,
+    description: 'Any value. When it changes, the "delete" command runs, and then "create".',
+  },
 } as const;
 
 type CommandInputs = InferFields<typeof commandInputs>;
 
-/** What decides the effect of `create`. */
-const EFFECTIVE = ['create', 'environment', 'dir'] as const;
-/** These would hand the stack's secrets to every program. */
-const WITHHELD = /^DRYSTONE_(?:\w*PASSPHRASE$|CONFIG_)/i;
+/** The inputs that decide what `create` does. */
+const CREATE_INPUTS = ['create', 'environment', 'dir'] as const;
+/** Commands do not inherit these variables, because they hold the stack's secrets. */
+const SECRET_VARIABLES = /^DRYSTONE_(?:\w*PASSPHRASE$|CONFIG_)/i;
 
-function changedOf(inputs: CommandInputs, before: CommandInputs): string[] {
-  const meaning = (of: CommandInputs, name: (typeof EFFECTIVE)[number]): unknown =>
+function changedInputs(inputs: CommandInputs, before: CommandInputs): string[] {
+  const normalized = (of: CommandInputs, name: (typeof CREATE_INPUTS)[number]): unknown =>
     name === 'environment' ? { ...of.environment } : of[name];
-  return EFFECTIVE.filter((name) => !isDeepStrictEqual(meaning(inputs, name), meaning(before, name)));
+  return CREATE_INPUTS.filter((name) => !isDeepStrictEqual(normalized(inputs, name), normalized(before, name)));
 }
 
 function run(
@@ -33,7 +58,7 @@ function run(
   input: Run['input'],
 ): Promise<string | undefined> {
   const { inputs, dir, signal } = context;
-  const inherited = Object.entries(context.env).filter(([name]) => !WITHHELD.test(name));
+  const inherited = Object.entries(context.env).filter(([name]) => !SECRET_VARIABLES.test(name));
   const env = { ...Object.fromEntries(inherited), ...inputs.environment };
   return runProgram({ input, args: inputs[input] ?? [], cwd: resolve(dir, inputs.dir ?? '.'), env, signal });
 }
@@ -46,13 +71,13 @@ export const command = defineResource({
     stdout: {
       type: 'string',
       optional: true,
-      from: [...EFFECTIVE, 'update', 'triggers'],
+      from: [...CREATE_INPUTS, 'update', 'triggers'],
       description:
-        'What the last "create" or "update" printed, without the final line end. Missing if that is over about 4 million characters.',
+        'What the last "create" or "update" printed, without line breaks at the end. It is missing if the command printed more than about 4 million characters.',
     },
   },
   escapesSandbox: true,
-  // Run second, the old `delete` would undo what the new `create` has just done.
+  // If the old `delete` ran last, it would undo what the new `create` has just done.
   deleteBeforeReplace: true,
   deletesNothing: ({ inputs }) => inputs.delete === undefined,
 
@@ -69,15 +94,15 @@ export const command = defineResource({
 
   replaces({ inputs, before }) {
     if (inputs.update !== undefined) return [];
-    return changedOf(inputs, before).map((name) => ({ path: [name], reason: 'there is no "update" command' }));
+    return changedInputs(inputs, before).map((name) => ({ path: [name], reason: 'there is no "update" command' }));
   },
 
   create: async (context) => ({ id: context.mark, outputs: { stdout: await run(context, 'create') } }),
 
   async update(context) {
     const { inputs, before, outputs } = context;
-    const due = changedOf(inputs, before).length > 0 || !isDeepStrictEqual(inputs.update, before.update);
-    return { outputs: due && inputs.update ? { stdout: await run(context, 'update') } : outputs };
+    const needsRun = changedInputs(inputs, before).length > 0 || !isDeepStrictEqual(inputs.update, before.update);
+    return { outputs: needsRun && inputs.update ? { stdout: await run(context, 'update') } : outputs };
   },
 
   async delete(context) {

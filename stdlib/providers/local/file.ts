@@ -2,15 +2,16 @@ import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { readFile, rm } from 'node:fs/promises';
 import { isAbsolute, normalize, relative, resolve, sep } from 'node:path';
+import { withCaseOnDisk } from '../../../src/platform/path-case.js';
 import { defineResource, ProviderError, type Existing, type InferFields } from '../../../src/plugin/index.js';
-import { forgetOwner, inTurn, isSuperseded, noteOwner, otherOwner, type Owner } from './file-owners.js';
+import { forgetOwner, withPathLock, isSuperseded, recordOwner, otherOwner, type Owner } from './file-owners.js';
 import {
-  bearsMark,
+  hasMark,
   createFile,
   errorCode,
   isStamped,
   overwriteFile,
-  removeDraft,
+  removeTemporary,
   statFile,
   type FileBody,
 } from './marked-file.js';
@@ -24,10 +25,10 @@ const fileInputs = {
     min: 1,
     replaces: true,
     canonical: (path: string): string => normalize(path),
-    description: "Where it goes, starting from the project's folder. Missing folders are made.",
+    description: "The path of the file, relative to the project's folder. Missing folders are created.",
   },
-  content: { type: 'string', optional: true, description: 'Its text. Give this or "source".' },
-  source: { type: 'string', optional: true, description: 'Another file to copy, of any kind.' },
+  content: { type: 'string', optional: true, description: 'The text of the file. Give either this or "source".' },
+  source: { type: 'string', optional: true, description: 'The path of a file to copy. It may be text or binary.' },
   mode: {
     type: 'string',
     optional: true,
@@ -35,33 +36,33 @@ const fileInputs = {
     message: 'a mode is three or four digits from 0 to 7, such as 644, and lets the owner read the file',
     canonical: modeOf,
     description:
-      'Its permissions, in octal. 0644 if left out, 0600 if the content is secret, and for a copy no more open than its source.',
+      'The permissions, in octal. The default is 0644, or 0600 if the content is secret. By default, others can read a copy only if they can read its source.',
   },
 } as const;
 
 type FileInputs = InferFields<typeof fileInputs>;
 type RealFile = Existing<FileInputs, { sha256: string }>;
-interface Wanted {
+interface FileRequest {
   readonly inputs: FileInputs;
   readonly readFile: (path: string) => Uint8Array;
 }
 
-/** One spelling for each file, which stays the same when the project is moved. */
+/** A file's id is its normalized path. It is relative where possible, so that moving the project does not change it. */
 function idOf(dir: string, path: string): string {
   const fromProject = relative(dir, resolve(dir, path));
   const outside = isAbsolute(path) && fromProject.split(sep)[0] === '..';
   return (outside ? resolve(path) : fromProject).split(sep).join('/');
 }
 
-function bytesOf({ inputs, readFile: read }: Wanted): Uint8Array {
+function bytesOf({ inputs, readFile: read }: FileRequest): Uint8Array {
   return inputs.source === undefined ? Buffer.from(inputs.content ?? '') : read(inputs.source);
 }
 
-function bodyOf(wanted: Wanted): FileBody {
-  return { bytes: bytesOf(wanted), mode: modeOf(wanted.inputs.mode ?? '0644') };
+function bodyOf(request: FileRequest): FileBody {
+  return { bytes: bytesOf(request), mode: modeOf(request.inputs.mode ?? '0644') };
 }
 
-const FAULTS: Readonly<Record<string, string>> = {
+const REASONS: Readonly<Record<string, string>> = {
   EACCES: 'permission was denied',
   EPERM: 'permission was denied',
   EROFS: 'the disk is read-only',
@@ -72,14 +73,14 @@ const FAULTS: Readonly<Record<string, string>> = {
   ENAMETOOLONG: 'its name is too long',
 };
 
-/** Puts the system's refusals into plain words. */
-async function onFile<T>(verb: string, id: string, work: () => Promise<T>): Promise<T> {
+/** Runs `work`, and turns a system error into a message in plain words. */
+async function explainingErrors<T>(verb: string, id: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (thrown) {
     if (!(thrown instanceof Error && 'syscall' in thrown)) throw thrown;
     const code = errorCode(thrown);
-    throw new ProviderError(`the file ${id} cannot be ${verb}: ${FAULTS[code] ?? thrown.message}`, {
+    throw new ProviderError(`the file ${id} cannot be ${verb}: ${REASONS[code] ?? thrown.message}`, {
       code: code === 'EACCES' || code === 'EPERM' ? 'permission-denied' : 'provider-error',
       path: ['path'],
     });
@@ -87,7 +88,7 @@ async function onFile<T>(verb: string, id: string, work: () => Promise<T>): Prom
 }
 
 function changeFile<T>(verb: string, owner: Owner, work: () => Promise<T>): Promise<T> {
-  return inTurn(owner, () => onFile(verb, owner.id, work));
+  return withPathLock(owner, () => explainingErrors(verb, owner.id, work));
 }
 
 function takenByAnother(id: string): ProviderError {
@@ -98,10 +99,10 @@ function takenByAnother(id: string): ProviderError {
   });
 }
 
-async function inTheWay(owner: Owner): Promise<ProviderError> {
+async function alreadyExists(owner: Owner): Promise<ProviderError> {
   const { dir, id } = owner;
   const other = await otherOwner(owner);
-  if (other !== undefined && ((await isSuperseded(owner)) || (await bearsMark(resolve(dir, id), other))))
+  if (other !== undefined && ((await isSuperseded(owner)) || (await hasMark(resolve(dir, id), other))))
     return takenByAnother(id);
   return new ProviderError(`${id} exists already, and Drystone did not create it`, {
     code: 'already-exists',
@@ -110,9 +111,9 @@ async function inTheWay(owner: Owner): Promise<ProviderError> {
   });
 }
 
-/** Drift in a copy shows in `sha256` alone, since its inputs hold no content. */
+/** Reads the file. A copy has no `content` input, so its drift shows only in `sha256`. */
 function describe(dir: string, id: string, known: FileInputs): Promise<RealFile | undefined> {
-  return onFile('read', id, async () => {
+  return explainingErrors('read', id, async () => {
     const stats = await statFile(resolve(dir, id));
     if (!stats) return undefined;
     const bytes = await readFile(resolve(dir, id));
@@ -125,11 +126,11 @@ function describe(dir: string, id: string, known: FileInputs): Promise<RealFile 
 }
 
 export const file = defineResource({
-  description: 'A file on this computer. It is real in a sandbox too.',
+  description: 'A file on this computer. A sandbox stack writes a real file too.',
   example: 'path: out/hello.txt\ncontent: Hello',
   inputs: fileInputs,
   outputs: {
-    sha256: { type: 'string', from: ['content', 'source'], description: 'The SHA-256 of its bytes, in hex.' },
+    sha256: { type: 'string', from: ['content', 'source'], description: 'The SHA-256 checksum of the file, in hex.' },
   },
   resumable: true,
   derive: {
@@ -140,7 +141,7 @@ export const file = defineResource({
     },
   },
   predict: { id: ({ inputs, dir }) => idOf(dir, inputs.path), sha256: (context) => sha256Of(bytesOf(context)) },
-  claim: ({ inputs, dir }) => ({ name: `file ${idOf(dir, inputs.path)}`, within: [] }),
+  claim: ({ inputs, dir }) => ({ name: `file ${withCaseOnDisk(dir, idOf(dir, inputs.path))}`, within: [] }),
 
   check({ inputs, dir, report }) {
     if (!('content' in inputs || 'source' in inputs)) {
@@ -171,13 +172,13 @@ export const file = defineResource({
     const owner = { dir, id, mark };
     await changeFile('written', owner, async () => {
       try {
-        const madeEarlier = (await bearsMark(path, mark)) && (await readFile(path)).equals(body.bytes);
-        if (!madeEarlier && !(await createFile(path, mark, body))) throw await inTheWay(owner);
-        await noteOwner(owner);
-        // Without the stamp, the draft is the only proof of whose file this is until state has its id.
+        const madeEarlier = (await hasMark(path, mark)) && (await readFile(path)).equals(body.bytes);
+        if (!madeEarlier && !(await createFile(path, mark, body))) throw await alreadyExists(owner);
+        await recordOwner(owner);
+        // If the timestamp cannot hold the mark, the temporary file must stay until the state has the id.
         if (!(await isStamped(path, mark))) await context.checkpoint(id);
       } finally {
-        await removeDraft(path, mark);
+        await removeTemporary(path, mark);
       }
     });
     return { id, outputs: { sha256: sha256Of(body.bytes) } };
@@ -193,8 +194,8 @@ export const file = defineResource({
     const owner = { dir, id, mark };
     await changeFile('written', owner, async () => {
       if ((await isSuperseded(owner)) && (await statFile(path))) throw takenByAnother(id);
-      await overwriteFile(path, mark, body).finally(() => removeDraft(path, mark));
-      await noteOwner(owner);
+      await overwriteFile(path, mark, body).finally(() => removeTemporary(path, mark));
+      await recordOwner(owner);
     });
     return { outputs: { sha256: sha256Of(body.bytes) } };
   },
@@ -202,7 +203,7 @@ export const file = defineResource({
   delete: ({ dir, id, mark }) =>
     changeFile('deleted', { dir, id, mark }, async () => {
       const path = resolve(dir, id);
-      await removeDraft(path, mark);
+      await removeTemporary(path, mark);
       if (!(await isSuperseded({ dir, id, mark })) && (await statFile(path))) await rm(path, { force: true });
       await forgetOwner({ dir, id, mark });
     }),
@@ -210,11 +211,11 @@ export const file = defineResource({
   find({ dir, inputs, mark }) {
     const id = idOf(dir, inputs.path);
     return changeFile('read', { dir, id, mark }, async () => {
-      if (await bearsMark(resolve(dir, id), mark)) {
-        await noteOwner({ dir, id, mark });
+      if (await hasMark(resolve(dir, id), mark)) {
+        await recordOwner({ dir, id, mark });
         return describe(dir, id, inputs);
       }
-      await removeDraft(resolve(dir, id), mark);
+      await removeTemporary(resolve(dir, id), mark);
       return undefined;
     });
   },

@@ -1,12 +1,14 @@
 /**
- * A file has no tags, and a note kept elsewhere could not be written in the same instant. So a new file carries its
- * ownership mark in two ways. Its draft is named after the mark, and is the same inode until it is removed. And the
- * microseconds of its modification time follow from the mark, where the file system keeps them.
+ * Writes files that carry their resource's ownership mark, so that a run can recognise its own file after a crash.
+ * A file has no tags, and a separate record could not be written atomically with it. So the mark is kept in two ways:
+ * - The temporary file is named after the mark, and is a hard link to the new file until it is removed.
+ * - The microseconds of the modification time are computed from the mark, if the file system stores them.
  */
 import { createHash } from 'node:crypto';
 import { constants, type BigIntStats } from 'node:fs';
-import { copyFile, link, lstat, mkdir, open, rename, rm } from 'node:fs/promises';
+import { copyFile, link, lstat, mkdir, open, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { renameWithRetry } from '../../../src/platform/rename.js';
 
 export interface FileBody {
   readonly bytes: Uint8Array;
@@ -19,17 +21,17 @@ export function errorCode(thrown: unknown): string {
   return (thrown as NodeJS.ErrnoException | undefined)?.code ?? '';
 }
 
-function draftOf(path: string, mark: string): string {
+function temporaryPath(path: string, mark: string): string {
   return join(dirname(path), `.drystone-${mark}.tmp`);
 }
 
-/** Never near a whole millisecond, which is what coarser clocks give. */
+/** The microseconds for a mark. They are never near a whole millisecond, which a coarser clock could give by chance. */
 function stampOf(mark: string): number {
   const digest = createHash('sha256').update(mark).digest();
   return (digest.readUInt32BE(0) % 1000) * 1000 + 10 + (digest.readUInt32BE(4) % 980);
 }
 
-/** Undefined if nothing is there, or something that is no plain file. */
+/** Returns undefined unless there is a regular file at the path. */
 export async function statFile(path: string): Promise<BigIntStats | undefined> {
   try {
     const stats = await lstat(path, { bigint: true });
@@ -45,28 +47,33 @@ export async function isStamped(path: string, mark: string): Promise<boolean> {
   return stats !== undefined && Number((stats.mtimeNs / 1000n) % 1_000_000n) === stampOf(mark);
 }
 
-export async function bearsMark(path: string, mark: string): Promise<boolean> {
-  const [file, draft] = await Promise.all([statFile(path), statFile(draftOf(path, mark))]);
-  return (file !== undefined && file.ino === draft?.ino) || isStamped(path, mark);
+export async function hasMark(path: string, mark: string): Promise<boolean> {
+  const [file, temporary] = await Promise.all([statFile(path), statFile(temporaryPath(path, mark))]);
+  return (file !== undefined && file.ino === temporary?.ino) || isStamped(path, mark);
 }
 
-export async function removeDraft(path: string, mark: string): Promise<void> {
-  const draft = draftOf(path, mark);
-  if (await statFile(draft)) await rm(draft, { force: true });
+export async function removeTemporary(path: string, mark: string): Promise<void> {
+  const temporary = temporaryPath(path, mark);
+  if (await statFile(temporary)) await rm(temporary, { force: true });
 }
 
-/** Nobody else can read the draft before it has its mode, and it is whole on disk before it gets its name. */
-async function writeDraft(path: string, mark: string, { bytes, mode }: FileBody, stamped: boolean): Promise<string> {
-  const draft = draftOf(path, mark);
+/** The file is private until it has its mode, and is flushed to disk before this returns. */
+async function writeTemporary(
+  path: string,
+  mark: string,
+  { bytes, mode }: FileBody,
+  stamped: boolean,
+): Promise<string> {
+  const temporary = temporaryPath(path, mark);
   await mkdir(dirname(path), { recursive: true });
-  await removeDraft(path, mark);
-  const handle = await open(draft, 'wx', 0o600);
+  await removeTemporary(path, mark);
+  const handle = await open(temporary, 'wx', 0o600);
   try {
     await handle.writeFile(bytes);
     await handle.chmod(mode);
     if (stamped) {
       const now = Date.now() / 1000;
-      // Half a microsecond more makes up for the rounding of the number.
+      // The extra half microsecond makes up for floating-point rounding.
       const time = Math.floor(now) + (stampOf(mark) + 0.5) / 1e6;
       await handle.utimes(now, time > now ? time - 1 : time);
     }
@@ -74,16 +81,16 @@ async function writeDraft(path: string, mark: string, { bytes, mode }: FileBody,
   } finally {
     await handle.close();
   }
-  return draft;
+  return temporary;
 }
 
-/** Makes the file unless something is at its path, and says which. The draft stays until `removeDraft`. */
+/** Creates the file, or returns false if its path is taken. The caller removes the temporary file. */
 export async function createFile(path: string, mark: string, body: FileBody): Promise<boolean> {
-  const draft = await writeDraft(path, mark, body, true);
+  const temporary = await writeTemporary(path, mark, body, true);
   try {
-    await link(draft, path).catch((thrown: unknown) => {
+    await link(temporary, path).catch((thrown: unknown) => {
       if (!NO_HARD_LINKS.has(errorCode(thrown))) throw thrown;
-      return copyFile(draft, path, constants.COPYFILE_EXCL);
+      return copyFile(temporary, path, constants.COPYFILE_EXCL);
     });
     return true;
   } catch (thrown) {
@@ -94,5 +101,5 @@ export async function createFile(path: string, mark: string, body: FileBody): Pr
 
 /** A reader sees the old file or the new one, and never a part of either. */
 export async function overwriteFile(path: string, mark: string, body: FileBody): Promise<void> {
-  await rename(await writeDraft(path, mark, body, false), path);
+  await renameWithRetry(await writeTemporary(path, mark, body, false), path);
 }

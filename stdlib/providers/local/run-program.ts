@@ -1,6 +1,7 @@
-import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
+import type { ChildProcess, ChildProcessByStdio } from 'node:child_process';
 import { stat } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
+import spawn from 'cross-spawn';
 import { ProviderError } from '../../../src/plugin/index.js';
 import { errorCode } from './marked-file.js';
 
@@ -13,12 +14,13 @@ export interface Run {
   readonly signal: AbortSignal;
 }
 
-const MOST_OUTPUT = 4 * 1024 * 1024;
-const MOST_ERRORS = 16 * 1024;
+const MAX_STDOUT = 4 * 1024 * 1024;
+const MAX_STDERR = 16 * 1024;
 const LINES_SHOWN = 20;
-/** In milliseconds: for a program to tidy up after SIGTERM, and for the last output of one that has ended. */
-const GRACE = 2000;
-const LINGER = 500;
+/** How long a program has to clean up after SIGTERM. */
+const KILL_DELAY_MS = 2000;
+/** How long to wait for the last output of a program that has ended. */
+const LAST_OUTPUT_MS = 500;
 
 const running = new Set<ChildProcess>();
 
@@ -35,12 +37,12 @@ function killAll(): void {
   for (const child of running) signalGroup(child, 'SIGKILL');
 }
 
-/** Ties the program's life to the signal and to this process, and gives the function that unties it. */
+/** Stops the program when the signal aborts or this process exits. Returns a function that ends the supervision. */
 function supervise(child: ChildProcess, signal: AbortSignal): () => void {
   let timer: NodeJS.Timeout | undefined;
   const stop = (): void => {
     signalGroup(child, 'SIGTERM');
-    timer = setTimeout(() => signalGroup(child, 'SIGKILL'), GRACE).unref();
+    timer = setTimeout(() => signalGroup(child, 'SIGKILL'), KILL_DELAY_MS).unref();
   };
   if (running.size === 0) process.on('exit', killAll);
   running.add(child);
@@ -54,11 +56,11 @@ function supervise(child: ChildProcess, signal: AbortSignal): () => void {
   };
 }
 
-/** Whole lines only: a secret that was cut in two could no longer be recognised and hidden. */
+/** Returns the last lines. A partial line is dropped, because half of a secret would not be recognised and hidden. */
 function tailOf(errors: string): string | undefined {
   const lines = errors.trimEnd().split(/\r?\n/);
   const tail = lines
-    .slice(errors.length >= MOST_ERRORS ? 1 : 0)
+    .slice(errors.length >= MAX_STDERR ? 1 : 0)
     .slice(-LINES_SHOWN)
     .join('\n');
   return tail || undefined;
@@ -68,7 +70,10 @@ function cannotStart({ input, args: [program = ''] }: Run, thrown: Error): Provi
   const code = errorCode(thrown);
   if (code === 'E2BIG') {
     const message = `${JSON.stringify(program)} cannot be started: its arguments and environment are too long`;
-    return new ProviderError(message, { hint: 'Put long text in a file, and give the path of that.', path: [input] });
+    return new ProviderError(message, {
+      hint: 'Put long text in a file, and pass the path of that file.',
+      path: [input],
+    });
   }
   const missing = 'there is no such program';
   const reason = { ENOENT: missing, ENOTDIR: missing, EACCES: 'it may not be run' }[code];
@@ -81,25 +86,27 @@ function cannotStart({ input, args: [program = ''] }: Run, thrown: Error): Provi
   });
 }
 
-/** Node throws some failures to start, and emits the others. */
+/** cross-spawn is Node's `spawn`, except that on Windows it runs a `.cmd` file through cmd.exe with escaped arguments. */
 function start(run: Run): ChildProcessByStdio<null, Readable, Readable> {
   const {
     cwd,
     env,
     args: [program = '', ...args],
   } = run;
-  // In a process group of its own it does not get the terminal's Ctrl-C, which only asks to start nothing new.
+  // Its own process group keeps Ctrl-C from reaching it. The first Ctrl-C lets running commands finish.
   const detached = process.platform !== 'win32';
   try {
-    return spawn(program, args, { cwd, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+    const child = spawn(program, args, { cwd, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+    return child as ChildProcessByStdio<null, Readable, Readable>;
   } catch (thrown) {
-    throw thrown instanceof Error && 'syscall' in thrown ? cannotStart(run, thrown) : thrown;
+    // Some failures to start are thrown and not emitted, such as that of a line break in a `.cmd` file's argument.
+    throw thrown instanceof Error ? cannotStart(run, thrown) : thrown;
   }
 }
 
 /**
- * Runs a program with no shell and no input, and gives its output without the line ends at the end. Output that is too
- * long to keep gives undefined, since a part of it would pass for the whole.
+ * Runs a program with no shell and no input, and returns its output without trailing line breaks. If the output is too
+ * long to keep, it returns undefined, because a part could be mistaken for the whole.
  */
 export async function runProgram(run: Run): Promise<string | undefined> {
   const { input, cwd, signal } = run;
@@ -114,16 +121,17 @@ export async function runProgram(run: Run): Promise<string | undefined> {
     const release = supervise(child, signal);
     let [output, errors] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (text: string) => {
-      if (output.length <= MOST_OUTPUT) output += text;
+      if (output.length <= MAX_STDOUT) output += text;
     });
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-MOST_ERRORS)));
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-MAX_STDERR)));
     child.on('error', (thrown) => reject(cannotStart(run, thrown)));
-    // A server that it has left running keeps the pipes open for ever. One more turn of the loop reads what is in them.
-    const hangUp = (): void => void setImmediate(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()));
-    child.on('exit', () => setTimeout(hangUp, LINGER).unref());
+    // A background process that the program started may keep the pipes open, so they are closed after one last read.
+    const closePipes = (): void =>
+      void setImmediate(() => [child.stdout, child.stderr].forEach((pipe) => pipe.destroy()));
+    child.on('exit', () => setTimeout(closePipes, LAST_OUTPUT_MS).unref());
     child.on('close', (status, killedBy) => {
       release();
-      if (status === 0 && output.length > MOST_OUTPUT) return resolve(undefined);
+      if (status === 0 && output.length > MAX_STDOUT) return resolve(undefined);
       if (status === 0) return resolve(output.replace(/(?<![\r\n])[\r\n]+$/, ''));
       const ending = killedBy ? `was stopped by ${killedBy}` : `failed with exit status ${status}`;
       reject(

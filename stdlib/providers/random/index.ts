@@ -1,14 +1,14 @@
 import { defineProvider, defineResource } from '../../../src/plugin/index.js';
 import { randomText, SPECIAL } from './random-text.js';
 
-const length = { type: 'integer', min: 1, max: 4096, description: 'How many characters it has.' } as const;
-const special = { type: 'boolean', description: `Whether it has some of ${SPECIAL} too.` } as const;
+const length = { type: 'integer', min: 1, max: 4096, description: 'The number of characters.' } as const;
+const special = { type: 'boolean', description: `Whether to include special characters: ${SPECIAL}` } as const;
 const common = {
-  upperCase: { type: 'boolean', default: true, description: 'Whether it has capital letters.' },
-  triggers: { type: 'any', optional: true, description: 'A change here makes a new one.' },
+  upperCase: { type: 'boolean', default: true, description: 'Whether to include capital letters.' },
+  triggers: { type: 'any', optional: true, description: 'Any value. When it changes, new random text is generated.' },
 } as const;
 
-// An id is shown openly, so it is the mark and never the text.
+// Ids are not secret, so the id is the ownership mark and never the generated text.
 export default defineProvider({
   description: 'Random text that is made once and then kept.',
   resources: {

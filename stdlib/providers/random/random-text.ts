@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 
 const LOWER = 'abcdefghijklmnopqrstuvwxyz';
 const DIGITS = '0123456789';
-/** Without quotes, slashes, `@`, `$` and spaces, which databases refuse or shells act on. */
+/** Quotes, slashes, `@`, `$` and spaces are left out, because databases refuse them or shells interpret them. */
 export const SPECIAL = '!#%*+-=?^_';
 
 export interface TextRules {
@@ -11,7 +11,7 @@ export interface TextRules {
   readonly upperCase: boolean;
 }
 
-/** Has a character of every kind that is asked for, if it is long enough, since password rules demand that. */
+/** If the length allows it, the text has a character of every requested kind, as password rules often demand. */
 export function randomText({ length, special, upperCase }: TextRules): string {
   const kinds = [LOWER, DIGITS, ...(upperCase ? [LOWER.toUpperCase()] : []), ...(special ? [SPECIAL] : [])];
   const alphabet = kinds.join('');

@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { containsSecret, reveal, secret, UNKNOWN, type Mapping, type Value } from '../../../core/value.js';
+import { withCaseOnDisk } from '../../../platform/path-case.js';
 import type { ResourceType, Stored } from '../stored-object.js';
 import { toTyped } from '../values/to-typed.js';
 
@@ -14,7 +15,8 @@ export function isLocalFile({ name }: ResourceType): boolean {
 export function fileClaim(filename: Value | undefined, dir: string): Value {
   const path = reveal(filename ?? null);
   if (typeof path !== 'string') return UNKNOWN;
-  const claim = `file ${relative(dir, resolve(dir, path)).split(sep).join('/')} (local)`;
+  const fromProject = relative(dir, resolve(dir, path)).split(sep).join('/');
+  const claim = `file ${withCaseOnDisk(dir, fromProject)} (local)`;
   return containsSecret(filename) ? secret(claim) : claim;
 }
 
