@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { crc32, deflateRawSync } from 'node:zlib';
-import { createMessage, generateKey, sign } from 'openpgp';
+import { createMessage, generateKey, reformatKey, sign, type PrivateKey } from 'openpgp';
 import { onTestFinished } from 'vitest';
 import { PLATFORM } from '../../src/providers/terraform/install/provider-source.js';
 import { tempFolder } from './folder.js';
@@ -12,6 +12,13 @@ import { tempFolder } from './folder.js';
 export const sha256 = (bytes: Uint8Array | string) => createHash('sha256').update(bytes).digest('hex');
 export const newKey = () => generateKey({ userIDs: [{ name: 'Publisher' }], format: 'object' });
 const publisher = newKey();
+
+/** A key that its publisher has extended, and the copy from before that, which has expired. */
+export async function expiredKey(expired?: PrivateKey) {
+  const options = { userIDs: [{ name: 'Publisher' }], date: new Date('2020-01-01'), format: 'object' as const };
+  const old = expired ?? (await generateKey({ ...options, keyExpirationTime: 3600 })).privateKey;
+  return { ...(await reformatKey({ ...options, privateKey: old })), staleCopy: old.toPublic().armor() };
+}
 
 function numbers(sizes: string, ...values: number[]) {
   return Buffer.concat(

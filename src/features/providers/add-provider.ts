@@ -18,7 +18,7 @@ import {
 import { writeChanges } from '../../project/file-changes.js';
 import type { AddedProvider, AddProviderOptions, ProviderEntry } from './types.js';
 
-/** A mistake elsewhere in the program is no reason to refuse, as long as all of its providers can be seen. */
+/** Reads the program. Mistakes in it are ignored as long as all of its provider blocks can be read. */
 function readProviders(workspace: Workspace<ProjectHandle>): Program {
   const { value: program, diagnostics } = programOf(workspace);
   if (!program.complete || [...program.providers.values()].some(({ broken }) => broken)) throw new Failure(diagnostics);
@@ -45,7 +45,7 @@ export async function addProviderTo(
   const name = options.name ?? blocks[0]?.name ?? providerName(workspace, source.name, program.providers);
   const declared = blocks.some((block) => block.name === name);
   if (!NAME_PATTERN.test(name) || (!declared && program.providers.has(name))) {
-    const hint = 'Choose one that no other provider has, of letters, digits, "-" and "_".';
+    const hint = 'Choose a name that no other provider has. It may have letters, digits, "-" and "_".';
     throw new Failure(error('usage', `${JSON.stringify(name)} cannot be the name of this provider`, { hint }));
   }
 
@@ -57,7 +57,7 @@ export async function addProviderTo(
   const changes = new Map<string, Uint8Array>();
   const edit = (path: string, ...entry: [keys: [string, ...string[]], value: string | Record<string, string>]): void =>
     void changes.set(path, setProgramEntry(path, changes.get(path) ?? files.read(path), ...entry));
-  // All instances of a source run one binary, so a version that is asked for goes to each that names one.
+  // All instances of a source run the same binary, so the new version goes into each block that has a version.
   for (const block of blocks) {
     const isStale = asked !== undefined && block.version?.text !== asked && (block.version || block.name === name);
     if (isStale) edit(block.file.path, ['providers', block.name, 'version'], asked);
@@ -74,7 +74,7 @@ export async function addProviderTo(
   return { name, source: written, version, files: [...changes.keys()] };
 }
 
-/** It downloads nothing. */
+/** Lists the declared providers without downloading anything. */
 export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Promise<ProviderEntry[]> {
   const { dir, env } = workspace.handle;
   const program = readProviders(workspace);

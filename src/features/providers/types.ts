@@ -3,7 +3,7 @@ import type { ProjectOptions } from '../../project/options.js';
 export interface AddProviderOptions extends ProjectOptions {
   /** NAMESPACE/NAME or HOST/NAMESPACE/NAME, with or without `terraform:`. */
   readonly source: string;
-  /** A version or a constraint. Left out: what the program asks for, or else the newest. */
+  /** A version or a constraint. The default is the program's constraint, or else the newest version. */
   readonly version?: string | undefined;
   /** Its name in the program. */
   readonly name?: string | undefined;
@@ -23,7 +23,7 @@ export interface AddedProvider {
 export interface ProviderEntry {
   readonly name: string;
   readonly source: string;
-  /** What the program asks for. This and the rest are only for Terraform providers. */
+  /** The program's version constraint. Only Terraform providers have this field and the ones below. */
   readonly constraint?: string | undefined;
   /** The version that is installed, or else the locked one. */
   readonly version?: string | undefined;

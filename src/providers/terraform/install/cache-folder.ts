@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Environment } from './request.js';
 
-/** The folder for what is shared between projects and can be fetched or computed again. */
+/** The cache that all projects share. Everything in it can be downloaded or computed again. */
 export function cacheFolder(env: Environment): string {
   return resolve(env['XDG_CACHE_HOME'] || join(env['HOME'] || homedir(), '.cache'), 'drystone');
 }

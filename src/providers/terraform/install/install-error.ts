@@ -11,6 +11,6 @@ export function checksumMismatch(what: string, against: string, remedy: string):
 }
 
 export function differsFromLock(what: string, source: string): Failure {
-  const remedy = `Only if you trust the new file, remove ${source} from drystone.lock.`;
+  const remedy = `If you are sure that you trust the new file, remove ${source} from drystone.lock.`;
   return checksumMismatch(what, 'drystone.lock records', remedy);
 }

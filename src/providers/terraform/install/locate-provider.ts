@@ -18,9 +18,9 @@ async function locate(request: LocateRequest): Promise<LocatedProvider> {
   const fits = parseConstraint(request.constraint);
   const locked = readLock(dir).get(source.text);
   const pinned = locked && !upgrade && fits(locked.version) ? locked.version : undefined;
-  const search = { ...request, source, fits, locked, pinned };
+  const resolved = { ...request, source, fits, locked, pinned };
   const mirror = env['DRYSTONE_PROVIDER_MIRROR'];
-  const { entry, ...located } = await (mirror ? fromMirror(search, resolve(dir, mirror)) : fromRegistry(search));
+  const { entry, ...located } = await (mirror ? fromMirror(resolved, resolve(dir, mirror)) : fromRegistry(resolved));
   if (entry && !isDeepStrictEqual(entry, locked)) {
     if (onLock) onLock(source.text, entry);
     else updateLock(dir, new Map([[source.text, entry]]));
@@ -28,7 +28,7 @@ async function locate(request: LocateRequest): Promise<LocatedProvider> {
   return located;
 }
 
-/** Finds the locked version of a provider, or else the newest that fits, and installs it if need be. */
+/** Finds the locked version of a provider, or else the newest that fits, and installs it if it is not in the cache. */
 export async function locateProvider(request: LocateRequest): Promise<Answer<LocatedProvider>> {
   try {
     return { ok: true, value: await locate(request) };
@@ -42,7 +42,7 @@ export async function locateProvider(request: LocateRequest): Promise<Answer<Loc
     if (thrown instanceof Failure) return { ok: false, problems: thrown.diagnostics };
     if (!(thrown instanceof Error && 'syscall' in thrown)) throw thrown;
     const message = `the Terraform provider ${request.source} could not be installed: ${thrown.message}`;
-    const hint = `Check the permissions and the free space. XDG_CACHE_HOME moves the cache from ${cacheFolder(request.env)}.`;
+    const hint = `Check the permissions and the free space of ${cacheFolder(request.env)}. To use another folder, set XDG_CACHE_HOME.`;
     return { ok: false, problems: [{ code: 'provider-not-installed', message, hint }] };
   }
 }

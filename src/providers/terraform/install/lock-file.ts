@@ -1,29 +1,37 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf, type Failure } from '../../../core/diagnostic.js';
 import { entriesOf, isMapping, mappingOf, type Value } from '../../../core/value.js';
+import { renameWithRetrySync } from '../../../platform/rename.js';
 import { installError } from './install-error.js';
 import { isVersion } from './version-constraint.js';
 
 export const LOCK_FILE = 'drystone.lock';
-const FORMAT = 1;
+/** Format 2 adds `hosts`. A lock file that has no use for it is written in format 1, which older releases can read. */
+const NEWEST_FORMAT = 2;
 
 /** SHA-256 in hex, by platform. */
 export type Checksums = Readonly<Record<string, string>>;
 
-export interface LockEntry {
-  readonly version: string;
+export interface HostChecksums {
   readonly archives: Checksums;
-  /** Of the program itself, where it came from a mirror that has no archives. */
+  /** The checksums of unpacked programs, from a mirror that has no archives. */
   readonly programs: Checksums;
 }
 
-/** By the provider's source. */
+/** Its own checksums are those of the source's host. */
+export interface LockEntry extends HostChecksums {
+  readonly version: string;
+  /** The checksums of builds from the other public registry, by its host name. */
+  readonly hosts: Readonly<Record<string, HostChecksums>>;
+}
+
+/** The entries of a lock file, by the provider's source. */
 export type Lock = ReadonlyMap<string, LockEntry>;
 
 function damaged(cause: string): Failure {
-  const hint = 'Restore it from version control. If you delete it, versions are chosen and locked afresh.';
+  const hint = 'Restore it from version control. If you delete it, versions are chosen and locked again.';
   return installError('bad-lock-file', `${LOCK_FILE} cannot be used: ${cause}`, hint);
 }
 
@@ -32,12 +40,22 @@ function isChecksums(value: Value): value is Checksums {
 }
 
 function entryOf(source: string, value: Value): LockEntry {
-  const { version, archives = {}, programs = {} } = isMapping(value) ? value : {};
+  const { version, hosts = {} } = isMapping(value) ? value : {};
   if (typeof version !== 'string' || !isVersion(version)) throw damaged(`${source} has no valid version`);
-  if (!isChecksums(archives) || !isChecksums(programs) || Object.keys({ ...archives, ...programs }).length === 0) {
-    throw damaged(`the checksums of ${source} are missing or damaged`);
-  }
-  return { version, archives, programs };
+  const badChecksums = (): Failure => damaged(`the checksums of ${source} are missing or damaged`);
+  const checksumsIn = (holder: Value): HostChecksums => {
+    if (!isMapping(holder)) throw badChecksums();
+    const { archives = {}, programs = {} } = holder;
+    if (!isChecksums(archives) || !isChecksums(programs)) throw badChecksums();
+    return { archives, programs };
+  };
+  if (!isMapping(hosts)) throw badChecksums();
+  const own = checksumsIn(value);
+  const others = Object.fromEntries(entriesOf(hosts).map(([host, holder]) => [host, checksumsIn(holder)]));
+  const isEmpty = ({ archives, programs }: HostChecksums): boolean =>
+    Object.keys({ ...archives, ...programs }).length === 0;
+  if ([own, ...Object.values(others)].every(isEmpty)) throw badChecksums();
+  return { version, ...own, hosts: others };
 }
 
 export function readLock(dir: string): Lock {
@@ -52,11 +70,11 @@ export function readLock(dir: string): Lock {
     throw damaged(thrown instanceof SyntaxError ? 'it is not valid JSON' : messageOf(thrown));
   }
   const { format, providers } = isMapping(data) ? data : {};
-  if (typeof format === 'number' && format > FORMAT) {
+  if (typeof format === 'number' && format > NEWEST_FORMAT) {
     const message = `${LOCK_FILE} was written by a newer Drystone, in format ${format}`;
     throw installError('bad-lock-file', message, 'Update Drystone.');
   }
-  if (format !== FORMAT || !isMapping(providers)) throw damaged('it lacks "format" or "providers"');
+  if ((format !== 1 && format !== 2) || !isMapping(providers)) throw damaged('it lacks "format" or "providers"');
   return new Map(entriesOf(providers).map(([source, value]) => [source, entryOf(source, value)]));
 }
 
@@ -65,26 +83,31 @@ function sorted<T>(entries: Iterable<readonly [string, T]>): Record<string, T> |
   return all.length > 0 ? mappingOf(all) : undefined;
 }
 
-/** The project's lock file as it would be with these entries. Equal locks give equal text. */
-export function lockTextWith(dir: string, changes: Lock): string {
-  const entries = [...new Map([...readLock(dir), ...changes])].map(
-    ([source, { version, archives, programs }]) =>
-      [source, { version, archives: sorted(entriesOf(archives)), programs: sorted(entriesOf(programs)) }] as const,
-  );
-  return `${JSON.stringify({ format: FORMAT, providers: sorted(entries) ?? {} }, undefined, 2)}\n`;
+function sortedChecksums({ archives, programs }: HostChecksums): Partial<HostChecksums> {
+  return { archives: sorted(entriesOf(archives)), programs: sorted(entriesOf(programs)) };
 }
 
-/** It never waits between reading and writing, so providers that are installed side by side keep each other's entry. */
+/** Returns the text of the project's lock file with these entries set. Keys are sorted, so the text is stable. */
+export function lockTextWith(dir: string, changes: Lock): string {
+  const entries = [...new Map([...readLock(dir), ...changes])].map(([source, entry]) => {
+    const hosts = sorted(Object.entries(entry.hosts).map(([host, each]) => [host, sortedChecksums(each)] as const));
+    return [source, { version: entry.version, ...sortedChecksums(entry), hosts }] as const;
+  });
+  const format = entries.some(([, { hosts }]) => hosts) ? 2 : 1;
+  return `${JSON.stringify({ format, providers: sorted(entries) ?? {} }, undefined, 2)}\n`;
+}
+
+/** This is synchronous so that providers that are installed at the same time cannot overwrite each other's entry. */
 export function updateLock(dir: string, changes: Lock): void {
   const text = lockTextWith(dir, changes);
-  const draft = join(dir, `${LOCK_FILE}.${randomUUID()}.tmp`);
+  const temporary = join(dir, `${LOCK_FILE}.${randomUUID()}.tmp`);
   try {
-    writeFileSync(draft, text, { flush: true });
-    renameSync(draft, join(dir, LOCK_FILE));
+    writeFileSync(temporary, text, { flush: true });
+    renameWithRetrySync(temporary, join(dir, LOCK_FILE));
   } catch (thrown) {
     const hint = 'Check the permissions and the free space.';
     throw installError('cannot-write', `${LOCK_FILE} cannot be written: ${messageOf(thrown)}`, hint);
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(temporary, { force: true });
   }
 }

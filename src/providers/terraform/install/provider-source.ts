@@ -8,12 +8,12 @@ const SYSTEMS: Readonly<Record<string, string>> = { win32: 'windows', sunos: 'so
 const PROCESSORS: Readonly<Record<string, string>> = { x64: 'amd64', ia32: '386' };
 export const PLATFORM = `${SYSTEMS[process.platform] ?? process.platform}_${PROCESSORS[process.arch] ?? process.arch}`;
 
-/** Each part is safe as a folder's name and in a URL. */
+/** A parsed source. Each part is safe to use as a folder name and in a URL. */
 export interface ProviderSource {
   readonly host: string;
   readonly namespace: string;
   readonly name: string;
-  /** Its one spelling: lower case, and without the default host. */
+  /** The canonical form: in lower case, and without the default host. */
   readonly text: string;
 }
 
@@ -29,7 +29,7 @@ export function parseSource(written: string): ProviderSource {
   throw installError('invalid-value', `${JSON.stringify(written)} is not the name of a Terraform provider`, hint);
 }
 
-/** The version and the platform in the name of a release's archive, if it is one. */
+/** Reads the version and the platform from the name of a release archive. Undefined for any other file. */
 export function parseArchiveName(
   { name }: ProviderSource,
   file: string,

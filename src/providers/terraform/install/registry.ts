@@ -2,13 +2,13 @@
 import type { Path } from '../../../core/path.js';
 import { valueAt } from '../../../core/path.js';
 import { isList, type Value } from '../../../core/value.js';
-import type { Offer } from './choose-version.js';
-import { fetchDocument, missingFile, registryError, safeUrl, type Client } from './fetch-file.js';
+import type { AvailableVersion } from './choose-version.js';
+import { fetchDocument, missingFile, registryError, safeUrl, type RegistryClient } from './fetch-file.js';
 import { DEFAULT_HOST, PLATFORM } from './provider-source.js';
-import type { Search } from './request.js';
+import type { ResolvedRequest } from './request.js';
 
-export interface Registry extends Client {
-  /** The address of the one provider, ending in a slash. */
+export interface Registry extends RegistryClient {
+  /** The provider's address in the registry's API. It ends in a slash. */
   readonly base: URL;
 }
 
@@ -21,12 +21,12 @@ export interface Release {
   readonly signing?: { readonly signature: URL; readonly keys: readonly string[] };
 }
 
-async function fetchJson(url: URL, client: Client): Promise<Value | undefined> {
+async function fetchJson(url: URL, client: RegistryClient): Promise<Value | undefined> {
   const bytes = await fetchDocument(url, client);
   try {
     return bytes && (JSON.parse(bytes.toString()) as Value);
   } catch {
-    const hint = 'Check the address, and whether a proxy or a sign-in page stands in between.';
+    const hint = 'Check the address, and whether a proxy or a sign-in page answers in its place.';
     throw registryError(`${url.host} did not answer as a provider registry does`, hint);
   }
 }
@@ -41,7 +41,7 @@ function listAt(value: Value | undefined, ...path: Path): readonly Value[] {
   return isList(found) ? found : [];
 }
 
-export async function openRegistry({ source, env, signal }: Search): Promise<Registry> {
+export async function openRegistry({ source, env, signal }: ResolvedRequest): Promise<Registry> {
   const address = (source.host === DEFAULT_HOST && env['DRYSTONE_PROVIDER_REGISTRY']) || source.host;
   const written = address.includes('://') ? address : `https://${address}`;
   if (!URL.canParse(written)) {
@@ -50,26 +50,26 @@ export async function openRegistry({ source, env, signal }: Search): Promise<Reg
   }
   const registry = new URL(written);
   const token = env[`TF_TOKEN_${registry.hostname.replaceAll('-', '__').replaceAll('.', '_')}`]?.trim();
-  // fetch would quote a header that it cannot send.
+  // fetch would reject such a token with an error that shows it.
   if (token && !/^[!-~]+$/.test(token)) {
     throw registryError(`the token for ${registry.host} holds a space or a line break`, 'Copy it again.');
   }
-  const client = { registry, token, signal };
+  const client = { registry, token, tokenOrigins: [registry.origin], env, signal };
   const discovery = safeUrl('/.well-known/terraform.json', registry, registry);
   const service = textAt(await fetchJson(discovery, client), 'providers.v1');
   if (!service) throw registryError(`${registry.host} is not a provider registry`, 'Check its address.');
   const base = safeUrl(`${service.replace(/\/$/, '')}/${source.namespace}/${source.name}/`, discovery, registry);
-  return { ...client, base };
+  return { ...client, base, tokenOrigins: [registry.origin, base.origin] };
 }
 
-export async function listVersions(registry: Registry): Promise<Offer[]> {
+export async function listVersions(registry: Registry): Promise<AvailableVersion[]> {
   return listAt(await fetchJson(new URL('versions', registry.base), registry), 'versions').map((each) => {
     const platforms = listAt(each, 'platforms').map((one) => `${textAt(one, 'os')}_${textAt(one, 'arch')}`);
     const protocols = listAt(each, 'protocols').map((one) => textAt(one).split('.')[0]);
-    const speaks = protocols.length === 0 || protocols.includes('5') || protocols.includes('6');
+    const isSupported = protocols.length === 0 || protocols.includes('5') || protocols.includes('6');
     return {
       version: textAt(each, 'version'),
-      usable: speaks && (platforms.length === 0 || platforms.includes(PLATFORM)),
+      usable: isSupported && (platforms.length === 0 || platforms.includes(PLATFORM)),
     };
   });
 }

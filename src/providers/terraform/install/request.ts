@@ -12,31 +12,31 @@ export interface LocateRequest {
   readonly dir: string;
   readonly env: Environment;
   readonly signal?: AbortSignal | undefined;
-  /** `fraction` comes with each further percent of a download. */
+  /** Receives messages for the user. A download sends one for each percent, with `fraction` from 0 to 1. */
   readonly progress?: ((message: string, fraction?: number) => void) | undefined;
   /** Takes the newest version that fits, even if another is locked. */
   readonly upgrade?: boolean | undefined;
-  /** Given this, the lock file is left for the caller to write, and a mirror's provider gets an entry too. */
+  /** Receives the new lock entry, which the caller then writes. Only with this is a provider from a mirror locked. */
   readonly onLock?: ((source: string, entry: LockEntry) => void) | undefined;
 }
 
 export interface LocatedProvider {
   readonly binary: string;
   readonly version: string;
-  /** Differs whenever the binary does. Any text. */
+  /** An opaque text that changes whenever the binary does. */
   readonly cacheKey: string;
 }
 
-/** A request that has been checked, with what the lock file says about it. */
-export interface Search extends Omit<LocateRequest, 'source'> {
+/** A request whose source and constraint are parsed, together with its entry in the lock file. */
+export interface ResolvedRequest extends Omit<LocateRequest, 'source'> {
   readonly source: ProviderSource;
   readonly locked: LockEntry | undefined;
-  /** The locked version, unless another may be chosen. */
+  /** The locked version, if it must be used. Undefined for an upgrade, or if it no longer fits the constraint. */
   readonly pinned: string | undefined;
   readonly fits: (version: string) => boolean;
 }
 
 export interface Installed extends LocatedProvider {
-  /** What the lock file should say, if it is to be written. */
+  /** The entry that the lock file should have. Undefined if the lock file is to be left alone. */
   readonly entry?: LockEntry | undefined;
 }

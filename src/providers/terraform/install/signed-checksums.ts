@@ -1,66 +1,72 @@
 import { mappingOf } from '../../../core/value.js';
-import { fetchDocument, missingFile, type Client } from './fetch-file.js';
+import { lockedArchives } from './check-against-lock.js';
+import { fetchDocument, missingFile, type RegistryClient } from './fetch-file.js';
 import { checksumMismatch, installError } from './install-error.js';
 import type { Checksums } from './lock-file.js';
 import { parseArchiveName, PLATFORM } from './provider-source.js';
 import type { Release } from './registry.js';
-import type { Search } from './request.js';
+import type { ResolvedRequest } from './request.js';
+import { verifySignature } from './verify-signature.js';
 
-async function isSignedBy(armoredKey: string, sums: Buffer, signed: Buffer): Promise<boolean> {
-  const { createMessage, readKeys, readSignature, verify } = await import('openpgp');
-  try {
-    const text = signed.toString();
-    await verify({
-      message: await createMessage({ binary: sums }),
-      signature: await (text.startsWith('-----')
-        ? readSignature({ armoredSignature: text })
-        : readSignature({ binarySignature: signed })),
-      verificationKeys: await readKeys({ armoredKeys: armoredKey }),
-      expectSigned: true,
-      // A key whose life has been extended carries a self-signature that is newer than the releases it signed.
-      config: { allowInsecureVerificationWithReformattedKeys: true },
-    });
-    return true;
-  } catch {
-    return false;
+async function checkSignature(
+  { source, progress }: ResolvedRequest,
+  keys: readonly string[],
+  sums: Buffer,
+  signature: Buffer,
+): Promise<void> {
+  const check = await verifySignature(keys, sums, signature);
+  switch (check.kind) {
+    case 'valid':
+      return;
+    case 'expired-key':
+      progress?.(
+        `Warning: the signature of ${source.text} is correct, but the registry's copy of its key has expired.`,
+      );
+      return;
+    case 'unusable': {
+      const message = `the signature of ${source.text} cannot be checked: ${check.reason}`;
+      const hint =
+        'Nothing was installed. Try another version, and tell the publisher. To use a copy that you trust, set DRYSTONE_PROVIDER_MIRROR.';
+      throw installError('checksum-mismatch', message, hint);
+    }
+    case 'forged': {
+      const message = `the checksums of ${source.text} are not signed by its publisher's key`;
+      const hint =
+        'Someone may have changed them, so nothing was installed. Try another version, and tell the publisher.';
+      throw installError('checksum-mismatch', message, hint);
+    }
   }
 }
 
-async function fetchSigned({ source, env, progress }: Search, release: Release, client: Client): Promise<Buffer> {
-  const fetchWhole = async (url: URL): Promise<Buffer> =>
-    (await fetchDocument(url, client)) ?? Promise.reject(missingFile(url));
-  const sums = await fetchWhole(release.sums);
-  if (release.signing) {
-    const signature = await fetchWhole(release.signing.signature);
-    for (const key of release.signing.keys) if (await isSignedBy(key, sums, signature)) return sums;
-    const message = `the checksums of ${source.text} are not signed by its publisher's key`;
-    const hint =
-      'Someone may have changed them, so nothing was installed. Try another version, and tell the publisher.';
-    throw installError('checksum-mismatch', message, hint);
-  }
-  if (
-    !env['DRYSTONE_UNSIGNED_PROVIDERS']
-      ?.toLowerCase()
-      .split(/[\s,]+/)
-      .includes(source.text)
-  ) {
+function checkUnsignedIsAllowed({ source, env, progress }: ResolvedRequest): void {
+  const allowed = (env['DRYSTONE_UNSIGNED_PROVIDERS'] ?? '').toLowerCase().split(/[\s,]+/);
+  if (!allowed.includes(source.text)) {
     const message = `the registry has no key to check the signature of ${source.text} with`;
-    const hint = `To install it all the same, set DRYSTONE_UNSIGNED_PROVIDERS=${source.text} and try again.`;
+    const hint = `To install it anyway, set DRYSTONE_UNSIGNED_PROVIDERS=${source.text} and try again.`;
     throw installError('checksum-mismatch', message, hint);
   }
   progress?.(`The signature of ${source.text} is not checked, because the registry has no key for it.`);
-  return sums;
 }
 
-/** The checksums of a release's archives for all platforms, as its publisher signed them. */
+/** Returns the checksums of a release's archives for all platforms, as its publisher signed them. */
 export async function signedChecksums(
-  search: Search,
+  request: ResolvedRequest,
   version: string,
   release: Release,
-  client: Client,
+  client: RegistryClient,
 ): Promise<Checksums> {
-  const { source } = search;
-  const lines = (await fetchSigned(search, release, client)).toString().matchAll(/^([\da-f]{64}) [ *]?(\S+)\r?$/gim);
+  const { source } = request;
+  const { signing } = release;
+  // The lock file vouches for this archive, but not for the other lines of an unsigned list.
+  if (!signing && lockedArchives(request, version).includes(release.checksum)) return { [PLATFORM]: release.checksum };
+
+  const fetchRequired = async (url: URL): Promise<Buffer> =>
+    (await fetchDocument(url, client)) ?? Promise.reject(missingFile(url));
+  const sums = await fetchRequired(release.sums);
+  if (signing) await checkSignature(request, signing.keys, sums, await fetchRequired(signing.signature));
+  else checkUnsignedIsAllowed(request);
+
+  const lines = sums.toString().matchAll(/^([\da-f]{64}) [ *]?(\S+)\r?$/gim);
   const checksums = mappingOf(
     [...lines].flatMap(([, sum = '', file = '']) => {
       // The signed name ties a checksum to this version, so an older release cannot be passed off as it.

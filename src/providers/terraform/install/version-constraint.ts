@@ -30,7 +30,7 @@ export function newestFirst(versions: Iterable<string>): string[] {
   return semver.rsort([...new Set(versions)].filter(isVersion));
 }
 
-/** This version, and later ones that promise to break nothing. */
+/** Returns a constraint that allows this version and the later ones that semantic versioning calls compatible. */
 export function compatibleWith(version: string): string {
   if (semver.prerelease(version)) return version;
   const [major, minor, patch] = [semver.major(version), semver.minor(version), semver.patch(version)];

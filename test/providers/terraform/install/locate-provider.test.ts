@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import type { ServerResponse } from 'node:http';
+import { once } from 'node:events';
+import { createServer, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { locateProvider, type LocateRequest } from '../../../../src/providers/terraform/install/locate-provider.js';
 import { updateLock } from '../../../../src/providers/terraform/install/lock-file.js';
 import { PLATFORM } from '../../../../src/providers/terraform/install/provider-source.js';
 import { readFiles, tempFolder, writeFiles } from '../../../support/folder.js';
-import { newKey, sha256, startRegistry, zipOf, type ZipEntry } from '../../../support/provider-registry.js';
+import { expiredKey, newKey, sha256, startRegistry, zipOf, type ZipEntry } from '../../../support/provider-registry.js';
 
 const PROGRAM = 'terraform-provider-pets';
 
@@ -143,6 +145,91 @@ describe('from a registry', () => {
     expect(await refused({ env: { DRYSTONE_UNSIGNED_PROVIDERS: 'acme/other, acme/pets' } })).toBe('accepted');
   });
 
+  test('a provider with no key needs no permission once its archive is locked', async () => {
+    const { publish, found, refused, routes, lock, cache } = await setUp();
+    const { answer, sums } = await publish('acme/pets', '1.0.0');
+    answer.signing_keys.gpg_public_keys = [];
+    await found({ env: { DRYSTONE_UNSIGNED_PROVIDERS: 'acme/pets' } });
+    const before = lock();
+    rmSync(cache, { recursive: true });
+    routes.set(sums, Buffer.from(`${routes.get(sums)}${sha256('added')}  ${PROGRAM}_1.0.0_plan9_arm.zip\n`));
+    expect(await refused()).toBe('accepted');
+    expect(lock()).toEqual(before);
+
+    rmSync(cache, { recursive: true });
+    (await publish('acme/pets', '1.0.0', zipOf([PROGRAM, 'other']))).answer.signing_keys.gpg_public_keys = [];
+    expect(await refused()).toMatch(/^checksum-mismatch/);
+  });
+
+  test('an expired key gives a warning, and a key that cannot be used gives the reason', async () => {
+    const { publish, found, refused } = await setUp();
+    const key = expiredKey();
+    const { answer } = await publish('acme/pets', '1.0.0', undefined, key);
+    answer.signing_keys.gpg_public_keys = [{ ascii_armor: 'no key' }];
+    expect(await refused()).toMatch(/signature of acme\/pets cannot be checked: Misformed armored text/);
+    answer.signing_keys.gpg_public_keys = [{ ascii_armor: (await key).staleCopy }];
+    const told: string[] = [];
+    await found({ progress: (text) => told.push(text) });
+    expect(told[0]).toMatch(/^Warning: .*key has expired/);
+  });
+
+  test('a busy registry and a broken download are tried again', async () => {
+    const { publish, found, routes } = await setUp();
+    const { archive, bytes } = await publish('acme/pets', '1.0.0');
+    const failFirst = (path: string, ...faults: ((response: ServerResponse) => void)[]) => {
+      const answer = routes.get(path);
+      routes.set(path, (response: ServerResponse) => {
+        faults.shift()!(response);
+        if (faults.length === 0) routes.set(path, answer);
+      });
+    };
+    failFirst('/v1/acme/pets/versions', (response) => response.writeHead(429, { 'retry-after': 1 }).end());
+    failFirst(
+      archive,
+      (response) => response.writeHead(502).end(),
+      (response) =>
+        response.writeHead(200, { 'content-length': bytes.length }).write('wrong start', () => response.destroy()),
+    );
+    expect(readFileSync((await found()).binary, 'utf8')).toBe('program 1.0.0');
+  });
+
+  test.each([
+    [503, 3],
+    [403, 1],
+  ])('a lasting status %i is reported after %i tries', async (status, tries) => {
+    const { refused, routes, requests } = await setUp();
+    routes.set('/.well-known/terraform.json', (response: ServerResponse) => response.writeHead(status).end());
+    expect(await refused()).toContain(`answered with status ${status}`);
+    expect(requests).toHaveLength(tries);
+  });
+
+  test('the token also goes to the API host that the registry names, and not to the download host', async () => {
+    const { found, routes } = await setUp();
+    const [api, files] = [await startRegistry(), await startRegistry()];
+    routes.set('/.well-known/terraform.json', { 'providers.v1': `${api.url}/v1/` });
+    const { answer, bytes } = await api.publish('acme/pets', '1.0.0');
+    answer.download_url = `${files.url}/file`;
+    files.routes.set('/file', bytes);
+    await found({ env: { TF_TOKEN_127_0_0_1: 'dummy' } });
+    expect(new Set(api.requests.map(({ authorization }) => authorization))).toEqual(new Set(['Bearer dummy']));
+    expect(files.requests).toEqual([{ path: '/file', authorization: undefined }]);
+  });
+
+  test('a download goes to the proxy in HTTPS_PROXY, whose refusal is shown', async () => {
+    const { publish, refused } = await setUp();
+    const tunnels: unknown[] = [];
+    const proxy = createServer().on('connect', ({ url }, socket) => {
+      tunnels.push(url);
+      socket.end('HTTP/1.1 407 Proxy Authentication Required\r\n\r\n');
+    });
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void proxy.close());
+    (await publish('acme/pets', '1.0.0')).answer.download_url = 'https://files.invalid/pets.zip';
+    const env = { HTTPS_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}` };
+    expect(await refused({ env })).toMatch(/pets.zip could not be fetched: .*407/);
+    expect(tunnels).toEqual(['files.invalid:443']);
+  });
+
   test('a release that has changed since it was locked is refused, however well signed', async () => {
     const { publish, found, refused, lock, cache } = await setUp();
     await publish('acme/pets', '1.0.0');
@@ -218,10 +305,11 @@ describe('from a registry', () => {
   test.each([
     ['{"format": 1, "prov', 'not valid JSON'],
     ['<<<<<<< HEAD\n{}', 'merge conflict'],
-    ['{"format": 2}', 'newer Drystone'],
+    ['{"format": 3}', 'newer Drystone'],
     ['[]', 'lacks "format"'],
     ['{"format": 1, "providers": {"a/b": {"version": "../1"}}}', 'no valid version'],
     ['{"format": 1, "providers": {"a/b": {"version": "1.0.0"}}}', 'checksums of a/b'],
+    ['{"format": 2, "providers": {"a/b": {"version": "1.0.0", "hosts": {"c": {"archives": 1}}}}}', 'checksums of a/b'],
   ])('the lock file %j is refused and kept', async (text, cause) => {
     const { refused, dir } = await setUp();
     writeFiles(dir, { 'drystone.lock': text });
@@ -257,11 +345,55 @@ describe('from a mirror', () => {
     expect(await refused({ env })).toMatch(/^checksum-mismatch/);
   });
 
+  const fromTerraform = (version: string) => packed(version).replace('opentofu.org', 'terraform.io');
+  const locking = (dir: string): Partial<LocateRequest> => ({
+    onLock: (source, entry) => updateLock(dir, new Map([[source, entry]])),
+  });
+
+  test("the other registry's build is locked beside the first, but only on request", async () => {
+    const { publish, found, refused, lock, dir } = await setUp();
+    await publish('acme/pets', '1.0.0');
+    const first = await found();
+    const before = lock().providers['acme/pets'];
+    const build = zipOf([PROGRAM, 'other build']);
+    const mirror = tempFolder({ [fromTerraform('1.0.0')]: build });
+    const env = { DRYSTONE_PROVIDER_MIRROR: mirror };
+    expect(await refused({ env })).toMatch(/is a build from registry.terraform.io.*drystone provider add acme\/pets/);
+
+    await found({ env, ...locking(dir) });
+    const hosts = { 'registry.terraform.io': { archives: { [PLATFORM]: sha256(build) } } };
+    expect(lock()).toEqual({ format: 2, providers: { 'acme/pets': { ...before, hosts } } });
+    expect(readFileSync((await found({ env })).binary, 'utf8')).toBe('other build');
+    expect(await found()).toEqual(first);
+    await found({ env: { XDG_CACHE_HOME: tempFolder() } });
+    expect(lock().providers['acme/pets'].hosts).toEqual(hosts);
+
+    writeFiles(mirror, { [fromTerraform('1.0.0')]: zipOf([PROGRAM, 'changed']) });
+    expect(await refused({ env, ...locking(dir) })).toContain('does not have the checksum that drystone.lock records');
+  });
+
+  test("a lock file of format 1 that was made from the other registry's build works and stays as it is", async () => {
+    const { found, refused, lock, dir } = await setUp();
+    const build = zipOf([PROGRAM, 'other build']);
+    const old = {
+      format: 1,
+      providers: { 'acme/pets': { version: '1.0.0', archives: { [PLATFORM]: sha256(build) } } },
+    };
+    writeFiles(dir, { 'drystone.lock': JSON.stringify(old) });
+    const mirror = tempFolder({ [fromTerraform('1.0.0')]: build });
+    const env = { DRYSTONE_PROVIDER_MIRROR: mirror };
+    await found({ env });
+    await found({ env, ...locking(dir) });
+    expect(lock()).toEqual(old);
+    writeFiles(mirror, { [fromTerraform('1.0.0')]: zipOf([PROGRAM, 'changed']) });
+    expect(await refused({ env })).toMatch(/^checksum-mismatch/);
+  });
+
   test('a locked program is read once, and again when it changes', async () => {
     const { found, refused, dir, cache } = await setUp();
     const mirror = tempFolder({ [unpacked('1.0.0')]: 'program' });
     const env = { DRYSTONE_PROVIDER_MIRROR: mirror };
-    await found({ env, onLock: (source, entry) => updateLock(dir, new Map([[source, entry]])) });
+    await found({ env, ...locking(dir) });
     const note = join(cache, 'checksums', readdirSync(join(cache, 'checksums'))[0]!);
     utimesSync(note, 1, 1);
     await found({ env });
