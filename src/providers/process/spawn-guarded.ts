@@ -6,27 +6,32 @@ import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 
 /**
- * A provider does not notice that its parent is gone. This shell does: its input ends with Node, however Node ends.
- * It is started first and then told which process group to kill.
+ * A provider does not notice when its parent dies, so this shell script kills it then. The script first reads the id
+ * of the provider's process group. It then waits for its standard input to close, which happens however Node ends.
  */
 const WATCHDOG = 'read group; read never; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf -- "$1"';
-/** A socket's whole path must fit in about 100 bytes. */
-const LONGEST_TEMP_FOLDER = 60;
+/** The path of a Unix socket is limited to about 100 bytes, so its folder must be short. */
+const MAX_TEMP_FOLDER_BYTES = 60;
 
 export interface GuardedProcess {
   readonly child: ChildProcessByStdio<null, Readable, Readable>;
-  /** Settles, with how it ended, once the process is gone and cleaned up after. */
+  /** Resolves to a text such as "exit status 1" once the process has ended and its socket folder is removed. */
   readonly ended: Promise<string>;
   readonly kill: () => void;
-  /** The watchdog waits for the end of this. A process that is given it keeps the provider alive past Node's end. */
+  /** The watchdog's standard input. Another process that inherits it keeps the provider alive after Node has ended. */
   readonly lifeline: Writable | undefined;
 }
 
-/** Starts a provider that neither keeps Node alive nor outlives it, with a private folder for its socket. */
+/**
+ * Starts a provider that neither keeps Node alive nor outlives it, with a private folder for its socket.
+ *
+ * The provider gets a process group of its own, so that Ctrl-C does not reach it and one signal kills all that it has
+ * started. The price is the terminal: only the foreground process group may read from that.
+ */
 export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv): GuardedProcess {
   // On Windows, Node puts each child that is not detached in a job that ends with it.
   const posix = process.platform !== 'win32';
-  const base = posix && Buffer.byteLength(tmpdir()) > LONGEST_TEMP_FOLDER ? '/tmp' : tmpdir();
+  const base = posix && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES ? '/tmp' : tmpdir();
   const folder = mkdtempSync(join(base, 'drystone-'));
   const watchdog = posix
     ? spawn('/bin/sh', ['-c', WATCHDOG, 'drystone-watchdog', folder], {
@@ -53,7 +58,7 @@ export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv
     try {
       if (running) process.kill(posix ? -Number(child.pid) : Number(child.pid), 'SIGKILL');
     } catch {
-      // It is gone already.
+      // It has already ended.
     }
   };
   watchdog?.once('error', kill);
@@ -61,7 +66,7 @@ export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv
     child.once('error', (thrown) => resolve(thrown.message));
     child.once('exit', (status, signal) => resolve(signal ? `signal ${signal}` : `exit status ${status}`));
   }).finally(() => {
-    // This ends whatever the provider itself had started.
+    // This kills any processes that the provider started.
     kill();
     running = false;
     watchdog?.kill('SIGKILL');

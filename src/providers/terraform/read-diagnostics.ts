@@ -2,6 +2,7 @@ import { isError, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath, valueAt } from '../../core/path.js';
 import { Redactor } from '../../core/redaction.js';
 import { containsSecret, Secret, type Mapping } from '../../core/value.js';
+import { withTerminalHint } from '../process/terminal-hint.js';
 import type { Response } from './protocol/messages.js';
 import type { Shape } from './schema/shape.js';
 import { Refusal } from './session.js';
@@ -45,6 +46,6 @@ export function checkResponse(
   code: Diagnostic['code'] = 'provider-error',
 ): Diagnostic[] {
   const problems = readDiagnostics(response, subject, code);
-  if (problems.some(isError)) throw new Refusal(problems);
+  if (problems.some(isError)) throw new Refusal(problems.map(withTerminalHint));
   return problems;
 }
