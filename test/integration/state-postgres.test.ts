@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, chownSync, statSync } from 'node:fs';
+import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { loginOf } from '../../src/state/stores/postgres-pool.js';
@@ -79,7 +79,7 @@ test('a server without TLS is refused if the address requires it', async () => {
   });
 });
 
-test('a certificate that nobody vouches for is refused, until the address names its authority', async () => {
+test("TLS checks the server's certificate, binds the channel and presents a client certificate", async () => {
   const secure = await postgresPlace();
   onTestFinished(() => secure.stop());
   const [{ data_directory: data }] = await secure.query('SHOW data_directory');
@@ -100,6 +100,20 @@ test('a certificate that nobody vouches for is refused, until the address names 
     hint: expect.stringContaining('sslrootcert'),
   });
   expect(await at(`sslmode=verify-full&sslrootcert=${certificate}`)).toEqual([]);
+  expect(await at('sslmode=require&channel_binding=require')).toEqual([]);
+  expect((await refusal(at('sslmode=disable&channel_binding=require'))).message).toContain('channel binding');
+  expect(await at('sslmode=disable&channel_binding=prefer')).toEqual([]);
+
+  // The server's certificate serves as the client's too, so the user has its name.
+  await secure.query('CREATE USER localhost');
+  await secure.query(`ALTER SYSTEM SET ssl_ca_file = '${certificate}'`);
+  writeFileSync(join(data, 'pg_hba.conf'), 'hostssl all localhost all cert\nhost all admin all scram-sha-256\n');
+  await secure.query('SELECT pg_reload_conf()');
+  const byCertificate = (options: string, env = {}) =>
+    keysIn(storeAt(`${secure.setting().replace('admin', 'localhost')}?sslmode=require${options}`, 'dev', env));
+  expect(await vi.waitFor(() => byCertificate(`&sslcert=${certificate}&sslkey=${key}`), 10_000)).toEqual([]);
+  expect(await byCertificate('', { PGSSLCERT: certificate, PGSSLKEY: key })).toEqual([]);
+  expect((await refusal(byCertificate(''))).hint).toContain('sslcert');
 });
 
 test('a file that is read in several pieces comes back whole', async () => {

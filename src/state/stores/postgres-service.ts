@@ -5,11 +5,19 @@ import { commonTrouble, unless, type Environment, type Service, type Trouble } f
 import type { StoreAddress } from './store-address.js';
 
 const PAGE = 5000;
-/** The server sends bytes as hex text, which for a whole large file would be longer than a string can be. */
+/** Files are read in pieces: the server sends bytes as hex, and a large file would exceed the longest possible string. */
 const PIECE_BYTES = 16 * 2 ** 20;
 const isTableMissing = (thrown: unknown): boolean => codeOf(thrown) === '42P01';
-/** The ways in which creating the table fails when another run has just done it. */
+/** The errors that CREATE TABLE gives when another run has just created the table. */
 const isTableTaken = (thrown: unknown): boolean => /^(23505|42P07|42710)$/.test(codeOf(thrown) ?? '');
+
+/** PgBouncer gives all of its own errors the code 08P01, so only the message tells them apart. */
+const POOLER_ERRORS: readonly (readonly [RegExp, Trouble])[] = [
+  [/authentication failed|no such user|login rejected|empty password/, 'bad-credentials'],
+  [/no such database|database ".*" does not exist/, 'missing'],
+  [/no more connections allowed|client connections exceeded|query_wait_timeout/, 'throttled'],
+  [/shutting down|server conn crashed|cannot connect|server login has been failing|_timeout/, 'unreachable'],
+];
 
 function troubleOf(thrown: unknown): Trouble | undefined {
   const code = codeOf(thrown) ?? '';
@@ -18,11 +26,12 @@ function troubleOf(thrown: unknown): Trouble | undefined {
   if (code === '42501') return 'denied';
   if (code === '3D000') return 'missing';
   if (/^(53300|40001|40P01)$/.test(code)) return 'throttled';
+  if (code === '08P01') return POOLER_ERRORS.find(([pattern]) => pattern.test(messageOf(thrown)))?.[1];
   if (/^(08|57P0)/.test(code) || messageOf(thrown).startsWith('Connection terminated')) return 'unreachable';
   return commonTrouble(thrown, undefined);
 }
 
-/** One transaction, which also takes back what the database's default privileges grant on every new table. */
+/** SQL that creates the table and, in the same transaction, revokes what the default privileges grant on it. */
 function createPrivately(table: string): string {
   const name = `${pg.escapeLiteral(table)}::regclass`;
   const body = `DECLARE other text; BEGIN
@@ -34,17 +43,17 @@ function createPrivately(table: string): string {
   return `DO ${pg.escapeLiteral(body)}`;
 }
 
-/** A file is a row of one table, which the first write makes. Its primary key is the conditional write. */
+/** Keeps each file as a row of one table, which the first write creates. The primary key makes `create` conditional. */
 export function postgresService(address: StoreAddress, env: Environment): Service {
   const login = loginOf(address, env);
   const query = queriesAs(login);
   const schema = address.options.schema ?? 'public';
-  // Named in full, so that users with different search paths share one table.
+  // The name includes the schema, so that users with different search paths share one table.
   const table = `${pg.escapeIdentifier(schema)}.drystone_state`;
 
   async function rows<Row extends pg.QueryResultRow>(sql: string, values: unknown[]): Promise<Row[]> {
     const found = await unless(query<Row>(sql, values), isTableMissing, undefined);
-    // No table means no state yet, but no schema is a mistake: this fails if there is none.
+    // A missing table means that there is no state yet. A missing schema is a mistake, and makes this query fail.
     if (!found) await query('SELECT $1::regnamespace', [pg.escapeIdentifier(schema)]);
     return found?.rows ?? [];
   }
@@ -60,11 +69,11 @@ export function postgresService(address: StoreAddress, env: Environment): Servic
 
   return {
     standIn: false,
-    // The server never repeats the password, and blanking a word such as "postgres" would give it away.
+    // The server never repeats the password. Hiding a password such as "postgres" in messages would reveal it.
     secrets: [],
     hints: {
       credentials:
-        'Check the user in the setting state, and put their password in the environment variable PGPASSWORD.',
+        'Check the user in the setting state, and put their password in the environment variable PGPASSWORD. A client certificate goes in sslcert and sslkey.',
       denied: `${login.user} needs SELECT, INSERT, UPDATE and DELETE on the table ${schema}.drystone_state, and CREATE on its schema the first time.`,
       missing: 'Check the spelling, or create the database first: Drystone only creates its table.',
     },

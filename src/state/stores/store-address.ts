@@ -4,7 +4,10 @@ const FORMS = {
   s3: { example: 's3://BUCKET/FOLDER', options: ['region', 'profile', 'endpoint'] },
   azblob: { example: 'azblob://CONTAINER/FOLDER?account=NAME', options: ['account', 'endpoint'] },
   gs: { example: 'gs://BUCKET/FOLDER', options: ['endpoint'] },
-  postgres: { example: 'postgres://USER@HOST/DATABASE/FOLDER', options: ['schema', 'sslmode', 'sslrootcert', 'host'] },
+  postgres: {
+    example: 'postgres://USER@HOST/DATABASE/FOLDER',
+    options: ['schema', 'sslmode', 'sslrootcert', 'sslcert', 'sslkey', 'channel_binding', 'host'],
+  },
 } as const;
 
 /** What other tools call the same things. */
