@@ -9,6 +9,9 @@ import { begin, keysIn, open, put, refusal, run } from '../state/support.js';
 import { condaEnvironment } from '../support/conda.js';
 import { postgresPlace, storeAt } from './stores/places.js';
 
+const TABLE = 'drystone_remote_state.drystone_state';
+const COLUMNS = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
+
 let place: Awaited<ReturnType<typeof postgresPlace>>;
 beforeAll(async () => {
   place = await postgresPlace();
@@ -35,7 +38,7 @@ test('reading makes no table, and many who write at once make one', async () => 
 test('a listing goes on past its first page', async () => {
   await store('big').create('a/0', '');
   await place.query(
-    `INSERT INTO drystone_state SELECT 'shop/big/a/' || n, '', now() FROM generate_series(1, 10000) n`,
+    `INSERT INTO ${TABLE} SELECT 'shop/big/a/' || n, '', now() FROM generate_series(1, 10000) n`,
     'state',
   );
   expect(new Set(await store('big').list('a')).size).toBe(10_001);
@@ -65,10 +68,10 @@ test('a user is told which permissions they lack, and needs no more than those',
   await place.query(`CREATE USER guest PASSWORD 'dummy'`);
   const guest = storeAt(place.setting().replace('admin', 'guest'), 'guarded', { PGPASSWORD: 'dummy' });
   expect((await refusal(keysIn(guest))).hint).toContain('guest needs SELECT');
-  await place.query('GRANT SELECT ON drystone_state TO guest', 'state');
+  await place.query(`GRANT USAGE ON SCHEMA drystone_remote_state TO guest; GRANT SELECT ON ${TABLE} TO guest`, 'state');
   expect(await keysIn(guest)).toEqual(['a']);
   expect((await refusal(open(guest))).message).toContain('permission was refused');
-  await place.query('GRANT INSERT, UPDATE, DELETE ON drystone_state TO guest', 'state');
+  await place.query(`GRANT INSERT, UPDATE, DELETE ON ${TABLE} TO guest`, 'state');
   await run(guest, put('b'));
 });
 
@@ -144,17 +147,70 @@ test('a new table is private whatever the default privileges, and an old one ope
   for (const container of ['fresh', 'old']) {
     await place.query(`CREATE DATABASE ${container}`);
     await place.query('ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC, "an other"', container);
-    if (container === 'old') {
-      const columns = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
-      await place.query(`CREATE TABLE drystone_state (${columns})`, container);
-    }
+    if (container === 'old') await place.query(`CREATE TABLE drystone_state (${COLUMNS})`, container);
     const state = storeAt(place.setting({ container }), 'dev', place.env);
     await run(state, put('a'));
     expect(await keysIn(state)).toEqual(['a']);
-    const sql = `SELECT has_table_privilege('an other', 'drystone_state', 'SELECT, INSERT, UPDATE, DELETE') AS open`;
+    const table = container === 'old' ? 'public.drystone_state' : TABLE;
+    const sql = `SELECT has_table_privilege('an other', '${table}', 'SELECT, INSERT, UPDATE, DELETE') AS open`;
     readable.push(...(await place.query(sql, container)));
   }
   expect(readable).toEqual([{ open: false }, { open: true }]);
+});
+
+async function newDatabase(container: string) {
+  await place.query(`CREATE DATABASE ${container}`);
+  const query = (sql: string) => place.query(sql, container);
+  return {
+    query,
+    at: (stack: string, options = '') => storeAt(place.setting({ container }) + options, stack, place.env),
+    schemas: async () =>
+      (await query(`SELECT schemaname FROM pg_tables WHERE tablename = 'drystone_state'`)).map((row) => row.schemaname),
+  };
+}
+
+test('the first writers create one table, in a schema of its own, and an earlier reader finds it', async () => {
+  const { at, schemas } = await newDatabase('own');
+  const reader = at('dev');
+  expect([await reader.list('a'), await schemas()]).toEqual([[], []]);
+  const created = await Promise.all(['b', 'b', 'b', 'c'].map((name) => at('dev').create(`a/${name}`, '')));
+  expect(created.filter(Boolean)).toHaveLength(2);
+  expect([await reader.list('a'), await schemas()]).toEqual([['b', 'c'], ['drystone_remote_state']]);
+});
+
+test('state in public opens whole, stays there, and can be moved', async () => {
+  const { at, query, schemas } = await newDatabase('released');
+  await query(`CREATE TABLE public.drystone_state (${COLUMNS})`);
+  await run(at('dev', '?schema=public'), put('a'), put('b'));
+  const state = at('dev');
+  expect(await keysIn(state)).toEqual(['a', 'b']);
+  await run(state, put('c'));
+  await run(at('prod'), put('d'));
+  expect([await keysIn(at('dev', '?schema=public')), await schemas()]).toEqual([['a', 'b', 'c'], ['public']]);
+
+  await query('CREATE SCHEMA drystone_remote_state; ALTER TABLE drystone_state SET SCHEMA drystone_remote_state');
+  expect(await keysIn(at('dev'))).toEqual(['a', 'b', 'c']);
+  expect((await refusal(keysIn(state))).message).toContain('does not exist');
+});
+
+test('with a table in both schemas, the address must name one', async () => {
+  const { at } = await newDatabase('twice');
+  await run(at('dev'), put('a'));
+  await run(at('dev', '?schema=public'), put('b'));
+  expect((await refusal(keysIn(at('dev')))).hint).toContain('schema=drystone_remote_state or schema=public');
+  expect(await keysIn(at('dev', '?schema=drystone_remote_state'))).toEqual(['a']);
+});
+
+test.each([
+  ['limited', 'public'],
+  ['prepared', 'drystone_remote_state'],
+])('the %s user, who may create only in the schema %s, gets the table there', async (name, schema) => {
+  const { query, schemas } = await newDatabase(name);
+  await query(`CREATE USER ${name} PASSWORD 'dummy'; CREATE SCHEMA IF NOT EXISTS ${schema}`);
+  await query(`GRANT USAGE, CREATE ON SCHEMA ${schema} TO ${name}`);
+  const state = storeAt(place.setting({ container: name }).replace('admin', name), 'dev', { PGPASSWORD: 'dummy' });
+  await run(state, put('a'));
+  expect([await keysIn(state), await schemas()]).toEqual([['a'], [schema]]);
 });
 
 test('a run outlives its connections', async () => {
