@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, chownSync, statSync } from 'node:fs';
+import { chmodSync, chownSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { loginOf } from '../../src/state/stores/postgres-pool.js';
@@ -8,6 +8,9 @@ import { storeConformance } from '../state/store-conformance.js';
 import { begin, keysIn, open, put, refusal, run } from '../state/support.js';
 import { condaEnvironment } from '../support/conda.js';
 import { postgresPlace, storeAt } from './stores/places.js';
+
+const TABLE = 'drystone_remote_state.drystone_state';
+const COLUMNS = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
 
 let place: Awaited<ReturnType<typeof postgresPlace>>;
 beforeAll(async () => {
@@ -35,7 +38,7 @@ test('reading makes no table, and many who write at once make one', async () => 
 test('a listing goes on past its first page', async () => {
   await store('big').create('a/0', '');
   await place.query(
-    `INSERT INTO drystone_state SELECT 'shop/big/a/' || n, '', now() FROM generate_series(1, 10000) n`,
+    `INSERT INTO ${TABLE} SELECT 'shop/big/a/' || n, '', now() FROM generate_series(1, 10000) n`,
     'state',
   );
   expect(new Set(await store('big').list('a')).size).toBe(10_001);
@@ -65,10 +68,10 @@ test('a user is told which permissions they lack, and needs no more than those',
   await place.query(`CREATE USER guest PASSWORD 'dummy'`);
   const guest = storeAt(place.setting().replace('admin', 'guest'), 'guarded', { PGPASSWORD: 'dummy' });
   expect((await refusal(keysIn(guest))).hint).toContain('guest needs SELECT');
-  await place.query('GRANT SELECT ON drystone_state TO guest', 'state');
+  await place.query(`GRANT USAGE ON SCHEMA drystone_remote_state TO guest; GRANT SELECT ON ${TABLE} TO guest`, 'state');
   expect(await keysIn(guest)).toEqual(['a']);
   expect((await refusal(open(guest))).message).toContain('permission was refused');
-  await place.query('GRANT INSERT, UPDATE, DELETE ON drystone_state TO guest', 'state');
+  await place.query(`GRANT INSERT, UPDATE, DELETE ON ${TABLE} TO guest`, 'state');
   await run(guest, put('b'));
 });
 
@@ -79,7 +82,7 @@ test('a server without TLS is refused if the address requires it', async () => {
   });
 });
 
-test('a certificate that nobody vouches for is refused, until the address names its authority', async () => {
+test("TLS checks the server's certificate, binds the channel and presents a client certificate", async () => {
   const secure = await postgresPlace();
   onTestFinished(() => secure.stop());
   const [{ data_directory: data }] = await secure.query('SHOW data_directory');
@@ -100,6 +103,20 @@ test('a certificate that nobody vouches for is refused, until the address names 
     hint: expect.stringContaining('sslrootcert'),
   });
   expect(await at(`sslmode=verify-full&sslrootcert=${certificate}`)).toEqual([]);
+  expect(await at('sslmode=require&channel_binding=require')).toEqual([]);
+  expect((await refusal(at('sslmode=disable&channel_binding=require'))).message).toContain('channel binding');
+  expect(await at('sslmode=disable&channel_binding=prefer')).toEqual([]);
+
+  // The server's certificate serves as the client's too, so the user has its name.
+  await secure.query('CREATE USER localhost');
+  await secure.query(`ALTER SYSTEM SET ssl_ca_file = '${certificate}'`);
+  writeFileSync(join(data, 'pg_hba.conf'), 'hostssl all localhost all cert\nhost all admin all scram-sha-256\n');
+  await secure.query('SELECT pg_reload_conf()');
+  const byCertificate = (options: string, env = {}) =>
+    keysIn(storeAt(`${secure.setting().replace('admin', 'localhost')}?sslmode=require${options}`, 'dev', env));
+  expect(await vi.waitFor(() => byCertificate(`&sslcert=${certificate}&sslkey=${key}`), 10_000)).toEqual([]);
+  expect(await byCertificate('', { PGSSLCERT: certificate, PGSSLKEY: key })).toEqual([]);
+  expect((await refusal(byCertificate(''))).hint).toContain('sslcert');
 });
 
 test('a file that is read in several pieces comes back whole', async () => {
@@ -130,17 +147,70 @@ test('a new table is private whatever the default privileges, and an old one ope
   for (const container of ['fresh', 'old']) {
     await place.query(`CREATE DATABASE ${container}`);
     await place.query('ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC, "an other"', container);
-    if (container === 'old') {
-      const columns = 'path text COLLATE "C" PRIMARY KEY, content bytea NOT NULL, modified timestamptz NOT NULL';
-      await place.query(`CREATE TABLE drystone_state (${columns})`, container);
-    }
+    if (container === 'old') await place.query(`CREATE TABLE drystone_state (${COLUMNS})`, container);
     const state = storeAt(place.setting({ container }), 'dev', place.env);
     await run(state, put('a'));
     expect(await keysIn(state)).toEqual(['a']);
-    const sql = `SELECT has_table_privilege('an other', 'drystone_state', 'SELECT, INSERT, UPDATE, DELETE') AS open`;
+    const table = container === 'old' ? 'public.drystone_state' : TABLE;
+    const sql = `SELECT has_table_privilege('an other', '${table}', 'SELECT, INSERT, UPDATE, DELETE') AS open`;
     readable.push(...(await place.query(sql, container)));
   }
   expect(readable).toEqual([{ open: false }, { open: true }]);
+});
+
+async function newDatabase(container: string) {
+  await place.query(`CREATE DATABASE ${container}`);
+  const query = (sql: string) => place.query(sql, container);
+  return {
+    query,
+    at: (stack: string, options = '') => storeAt(place.setting({ container }) + options, stack, place.env),
+    schemas: async () =>
+      (await query(`SELECT schemaname FROM pg_tables WHERE tablename = 'drystone_state'`)).map((row) => row.schemaname),
+  };
+}
+
+test('the first writers create one table, in a schema of its own, and an earlier reader finds it', async () => {
+  const { at, schemas } = await newDatabase('own');
+  const reader = at('dev');
+  expect([await reader.list('a'), await schemas()]).toEqual([[], []]);
+  const created = await Promise.all(['b', 'b', 'b', 'c'].map((name) => at('dev').create(`a/${name}`, '')));
+  expect(created.filter(Boolean)).toHaveLength(2);
+  expect([await reader.list('a'), await schemas()]).toEqual([['b', 'c'], ['drystone_remote_state']]);
+});
+
+test('state in public opens whole, stays there, and can be moved', async () => {
+  const { at, query, schemas } = await newDatabase('released');
+  await query(`CREATE TABLE public.drystone_state (${COLUMNS})`);
+  await run(at('dev', '?schema=public'), put('a'), put('b'));
+  const state = at('dev');
+  expect(await keysIn(state)).toEqual(['a', 'b']);
+  await run(state, put('c'));
+  await run(at('prod'), put('d'));
+  expect([await keysIn(at('dev', '?schema=public')), await schemas()]).toEqual([['a', 'b', 'c'], ['public']]);
+
+  await query('CREATE SCHEMA drystone_remote_state; ALTER TABLE drystone_state SET SCHEMA drystone_remote_state');
+  expect(await keysIn(at('dev'))).toEqual(['a', 'b', 'c']);
+  expect((await refusal(keysIn(state))).message).toContain('does not exist');
+});
+
+test('with a table in both schemas, the address must name one', async () => {
+  const { at } = await newDatabase('twice');
+  await run(at('dev'), put('a'));
+  await run(at('dev', '?schema=public'), put('b'));
+  expect((await refusal(keysIn(at('dev')))).hint).toContain('schema=drystone_remote_state or schema=public');
+  expect(await keysIn(at('dev', '?schema=drystone_remote_state'))).toEqual(['a']);
+});
+
+test.each([
+  ['limited', 'public'],
+  ['prepared', 'drystone_remote_state'],
+])('the %s user, who may create only in the schema %s, gets the table there', async (name, schema) => {
+  const { query, schemas } = await newDatabase(name);
+  await query(`CREATE USER ${name} PASSWORD 'dummy'; CREATE SCHEMA IF NOT EXISTS ${schema}`);
+  await query(`GRANT USAGE, CREATE ON SCHEMA ${schema} TO ${name}`);
+  const state = storeAt(place.setting({ container: name }).replace('admin', name), 'dev', { PGPASSWORD: 'dummy' });
+  await run(state, put('a'));
+  expect([await keysIn(state), await schemas()]).toEqual([['a'], [schema]]);
 });
 
 test('a run outlives its connections', async () => {
