@@ -1,3 +1,8 @@
 #!/usr/bin/env node
-// CommonJS, since starting Node's loader for ES modules takes about as long as all the rest of `--help`.
-void require('../dist/cli/load-joined.cjs').loadJoined('main.cjs').main(process.argv.slice(2));
+import module from 'node:module';
+
+// Node 22.8 and later can keep compiled code between runs. The cache only covers what is loaded after this call.
+module.enableCompileCache?.();
+
+const { main } = await import('../dist/cli/main.js');
+void main(process.argv.slice(2));

@@ -26,8 +26,7 @@ const sources = ['src', 'stdlib']
   .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
   .filter((path) => statSync(path).isFile())
   .sort((a, b) => (a < b ? -1 : 1));
-// The compiled code in dist/cli belongs to one version of Node.
-const hash = createHash('sha256').update(process.version);
+const hash = createHash('sha256');
 const scripts = readdirSync('scripts').map((name) => join('scripts', name));
 for (const path of [...sources, ...scripts, 'package.json', 'tsconfig.json', 'tsconfig.build.json']) {
   hash.update(path).update(readFileSync(path));

@@ -3,7 +3,6 @@ import type { NodeValues } from '../core/graph.js';
 import type { Value } from '../core/value.js';
 import {
   evaluateTemplate,
-  readPlainly,
   type Awaitable,
   type Binding,
   type Outcome,
@@ -42,8 +41,6 @@ export function scopeOf(names: StaticScope, reading: Reading): Scope {
 
 export function evaluateLeaf(leaf: Leaf, reading: Reading): Awaitable<LeafResult> {
   if (leaf.kind === 'output') return evaluateOutput(leaf, reading);
-  const value = leaf.options?.want ? undefined : readPlainly(leaf.template, (name) => bindingIn(reading, name));
-  if (value !== undefined) return { ok: true, value };
   const known = exhausted.get(leaf);
   if (known) return known;
   const outcome = evaluateTemplate(leaf.template, scopeOf(leaf.names, reading), leaf.options);

@@ -15,7 +15,6 @@
  *                                                  a promise only if a function has to wait; never throws for a
  *                                                  user's mistake
  *   textsComparedWith(name, template)              the quoted texts that a name, such as `stack`, is compared with
- *   readPlainly(template, bindingOf)               the same value sooner, for a checked template that only joins texts
  *
  * Evaluation starts with the check and gives its problems too, so skip it after a failed check.
  * KEYWORDS cannot be names, and `isBuiltInFunction(name)` tells which names a user's function cannot take.
@@ -27,7 +26,6 @@ export { FunctionError } from './function-error.js';
 export { MOST_CHARACTERS, MOST_NESTING, MOST_PARTS } from './limits.js';
 export { measure } from './measure.js';
 export { parseExpression, parseTemplate } from './parse-template.js';
-export { readPlainly } from './read-plainly.js';
 export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';

@@ -7,7 +7,6 @@ import type { Node } from './node.js';
 import { decode } from './yaml/encoding.js';
 import { MAX_FILE_BYTES } from './yaml/limits.js';
 import { parseYaml } from './yaml/parse-yaml.js';
-import { quickParse } from './yaml/quick-parse.js';
 import { toYaml } from './yaml/to-yaml.js';
 
 export interface Opened {
@@ -80,8 +79,7 @@ export function openFile(files: ProjectFiles, path: string, { sensitive = false,
 }
 
 function parse(file: SourceFile): Loaded {
-  const quick = quickParse(file);
-  const { root, diagnostics } = quick ? { root: quick, diagnostics: [] } : parseYaml(file);
+  const { root, diagnostics } = parseYaml(file);
   return { file, root, diagnostics };
 }
 

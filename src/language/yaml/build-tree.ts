@@ -1,10 +1,9 @@
-import type { Alias, ParsedNode, Scalar, YAMLMap } from 'yaml';
+import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { positionOf, type SourceFile, type SourceSpan } from '../../core/source.js';
 import { didYouMean } from '../../core/spelling.js';
 import type { MappingEntry, MappingNode, Node, ScalarNode, ScalarStyle } from '../node.js';
 import { missingSpace } from './explain-syntax.js';
-import { yaml } from './library.js';
 import { MAX_ALIASED_NODES, MAX_DEPTH, tooDeep, tooManyAliases } from './limits.js';
 import { unmask } from './slips.js';
 import { untypedValue } from './untyped-value.js';
@@ -59,11 +58,11 @@ class TreeBuilder {
   /** `depth` counts the lists and mappings around it. `place` stands in for the span of a value that is left out. */
   build(source: ParsedNode | null, depth: number, place: SourceSpan): Node {
     if (!source) return emptyAt(place);
-    if (yaml().isAlias(source)) return this.#alias(source, depth);
+    if (isAlias(source)) return this.#alias(source, depth);
     if (source.tag && !STANDARD_TAG.test(source.tag)) this.#refuseTag(source);
     if (!source.anchor) return this.#content(source, depth, place);
 
-    if (yaml().isScalar(source) && source.range[0] === source.range[1]) {
+    if (isScalar(source) && source.range[0] === source.range[1]) {
       // Most likely text such as a password, which would silently be read as nothing.
       const start = this.#file.text.lastIndexOf(`&${source.anchor}`, source.range[0]);
       const span = { file: this.#file, start, end: start + 1 + source.anchor.length };
@@ -130,9 +129,9 @@ class TreeBuilder {
   #content(source: Exclude<ParsedNode, Alias.Parsed>, depth: number, place: SourceSpan): Node {
     this.#size++;
     const span = this.#spanOf(source);
-    if (yaml().isScalar(source)) return span.start === span.end ? emptyAt(place) : this.#scalar(source, span);
+    if (isScalar(source)) return span.start === span.end ? emptyAt(place) : this.#scalar(source, span);
     this.#reach(depth + 1, span);
-    if (yaml().isMap(source)) return this.#mapping(source, depth + 1, span);
+    if (isMap(source)) return this.#mapping(source, depth + 1, span);
     return { kind: 'list', span, items: source.items.map((item) => this.build(item, depth + 1, this.#spanOf(item))) };
   }
 

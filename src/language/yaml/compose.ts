@@ -1,5 +1,4 @@
-import type { CST, Document, YAMLError } from 'yaml';
-import { yaml } from './library.js';
+import { Composer, CST, Lexer, Parser, type Document, type YAMLError } from 'yaml';
 import { MAX_DEPTH } from './limits.js';
 import { findSlips, type Slip } from './slips.js';
 
@@ -42,7 +41,7 @@ class Watcher {
       this.#next = 'token';
       return;
     }
-    const type = yaml().CST.tokenType(source);
+    const type = CST.tokenType(source);
     if (type === 'space' || type === 'seq-item-ind' || type === 'doc-mode') return;
     if (type === 'scalar') {
       this.#next = this.#inBlockHeader ? 'block' : 'plain';
@@ -77,10 +76,10 @@ class Watcher {
 }
 
 export function compose(text: string): Composed {
-  const parser = new (yaml().Parser)();
+  const parser = new Parser();
   const watcher = new Watcher(text);
   const tokens: CST.Token[] = [];
-  for (const source of new (yaml().Lexer)().lex(text)) {
+  for (const source of new Lexer().lex(text)) {
     const start = parser.offset;
     watcher.see(source, start);
     for (const token of parser.next(source)) tokens.push(token);
@@ -91,7 +90,7 @@ export function compose(text: string): Composed {
   watcher.end();
   for (const token of parser.end()) tokens.push(token);
 
-  const documents = [...new (yaml().Composer)(OPTIONS).compose(tokens, true, text.length)];
+  const documents = [...new Composer(OPTIONS).compose(tokens, true, text.length)];
   let error: YAMLError | undefined;
   for (const each of documents.flatMap(({ errors }) => errors)) if (!error || each.pos[0] < error.pos[0]) error = each;
   return { documents, error, slips: watcher.slips, unclosedAt: watcher.unclosedAt, tooDeepAt: undefined };

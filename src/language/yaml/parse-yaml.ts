@@ -1,11 +1,10 @@
-import type { Document, ParsedNode } from 'yaml';
+import { isScalar, type Document, type ParsedNode } from 'yaml';
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { positionOf, type SourceFile } from '../../core/source.js';
 import type { Node } from '../node.js';
 import { buildTree } from './build-tree.js';
 import { compose } from './compose.js';
 import { curlyQuotes, explainSyntax, invisibleSpaces } from './explain-syntax.js';
-import { yaml } from './library.js';
 import { tooDeep } from './limits.js';
 import { mend, type Slip } from './slips.js';
 
@@ -23,7 +22,7 @@ const LEAST_PASSES = 3;
 const CHARACTERS_FOR_ALL_PASSES = 2_000_000;
 
 function hasContent({ contents }: Document.Parsed): boolean {
-  return contents !== null && !(yaml().isScalar(contents) && contents.range[0] === contents.range[1]);
+  return contents !== null && !(isScalar(contents) && contents.range[0] === contents.range[1]);
 }
 
 function reportSlips(file: SourceFile, slips: readonly Slip[]): Diagnostic[] {

@@ -1,7 +1,6 @@
 /** Changes one entry by replacing a piece of the text, because printing a parsed file again would reformat it. */
-import type { ParsedNode, YAMLMap } from 'yaml';
+import { isMap, isScalar, isSeq, type ParsedNode, type YAMLMap } from 'yaml';
 import { mappingOf, type Json } from '../../core/value.js';
-import { yaml } from './library.js';
 import { lineEnd, lineStart } from './lines.js';
 import { toInlineYaml, toYaml } from './to-yaml.js';
 
@@ -13,10 +12,10 @@ const replace = (text: string, start: number, end: number, by: string): string =
   text.slice(0, start) + by + text.slice(end);
 const lineBreakOf = (text: string): string => /\r\n?|\n/.exec(text)?.[0] ?? '\n';
 const columnOf = (text: string, offset: number): number => offset - lineStart(text, offset);
-const isBlockScalar = (node: unknown): boolean => yaml().isScalar(node) && Boolean(node.type?.startsWith('BLOCK'));
+const isBlockScalar = (node: unknown): boolean => isScalar(node) && Boolean(node.type?.startsWith('BLOCK'));
 
 function pairOf(map: YAMLMap.Parsed, key: string): Pair | undefined {
-  return map.items.find((pair) => yaml().isScalar(pair.key) && pair.key.source === key);
+  return map.items.find((pair) => isScalar(pair.key) && pair.key.source === key);
 }
 
 function afterColon(text: string, { key }: Pair): number {
@@ -26,9 +25,9 @@ function afterColon(text: string, { key }: Pair): number {
 
 /** Where the last character of a value stands. The library's ranges take in the comments that follow. */
 function endOf(text: string, node: ParsedNode): number {
-  const pair = yaml().isMap(node) && !node.flow ? node.items.at(-1) : undefined;
+  const pair = isMap(node) && !node.flow ? node.items.at(-1) : undefined;
   if (pair) return endOfPair(text, pair);
-  const item = yaml().isSeq(node) && !node.flow ? node.items.at(-1) : undefined;
+  const item = isSeq(node) && !node.flow ? node.items.at(-1) : undefined;
   if (item) return endOf(text, item);
   const [, end] = node.range;
   return isBlockScalar(node) ? end - (/\r\n$|[\r\n]$/.exec(text.slice(end - 2, end))?.[0].length ?? 0) : end;
@@ -50,7 +49,7 @@ function replaceValue(text: string, pair: Pair, written: string): string {
     return replace(text, colon, end, gap + written);
   }
   const { value } = pair;
-  const isBlock = isBlockScalar(value) || ((yaml().isMap(value) || yaml().isSeq(value)) && !value.flow);
+  const isBlock = isBlockScalar(value) || ((isMap(value) || isSeq(value)) && !value.flow);
   const comment = isBlock || /^\s*#/.test(rest) ? (/[ \t]+#.*/.exec(rest)?.[0] ?? '') : '';
   return replace(text, colon, isBlock || comment ? lineEnd(text, end) : end, `${written && ' '}${written}${comment}`);
 }
@@ -96,7 +95,7 @@ function setIn(
     return append(text, map, map.flow ? [`${toInlineYaml(key)}: ${whole}`] : linesOf([key, ...rest], value, spread));
 
   const section = pair.value;
-  if (rest.length > 0 && yaml().isMap(section) && (section.items.length > 0 || map.flow))
+  if (rest.length > 0 && isMap(section) && (section.items.length > 0 || map.flow))
     return setIn(text, section, rest, value, spread);
   if (rest.length === 0 || map.flow) return replaceValue(text, pair, whole);
   const emptied = replaceValue(text, pair, '');
@@ -114,7 +113,7 @@ function setIn(
 
 /** `root` is the parsed `text`. The caller checks that the result means what it should. */
 export function setEntry(text: string, root: ParsedNode | null, keys: KeyPath, value: Json, spread: boolean): string {
-  if (yaml().isMap(root)) return setIn(text, root, keys, value, spread);
+  if (isMap(root)) return setIn(text, root, keys, value, spread);
   const lineBreak = lineBreakOf(text);
   const kept = root ? replace(text, root.range[0], root.range[1], '') : text;
   return `${kept}${/(?:^|[\r\n])$/.test(kept) ? '' : lineBreak}${linesOf(keys, value, spread).join(lineBreak)}${lineBreak}`;
@@ -122,9 +121,9 @@ export function setEntry(text: string, root: ParsedNode | null, keys: KeyPath, v
 
 /** It removes a top-level key, or a key inside a top-level mapping. */
 export function removeEntry(text: string, root: ParsedNode | null, [key, innerKey]: KeyPath): string {
-  const map = innerKey === undefined || !yaml().isMap(root) ? root : pairOf(root, key)?.value;
-  const pair = yaml().isMap(map) ? pairOf(map, innerKey ?? key) : undefined;
-  if (!yaml().isMap(map) || !pair) return text;
+  const map = innerKey === undefined || !isMap(root) ? root : pairOf(root, key)?.value;
+  const pair = isMap(map) ? pairOf(map, innerKey ?? key) : undefined;
+  if (!isMap(map) || !pair) return text;
   const [start] = pair.key.range;
   const end = endOfPair(text, pair);
   if (map.flow) {

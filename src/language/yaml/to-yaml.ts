@@ -1,8 +1,7 @@
-import type { Scalar, YAMLMap, YAMLSeq } from 'yaml';
+import { Document, Pair, Scalar, YAMLMap, YAMLSeq } from 'yaml';
 import { error, Failure } from '../../core/diagnostic.js';
 import { formatPath, type Path } from '../../core/path.js';
 import { entriesOf, type Json, type JsonObject } from '../../core/value.js';
-import { yaml } from './library.js';
 import { MAX_DEPTH, tooDeep } from './limits.js';
 
 // Other programs read these files too, many by YAML 1.1, where `NO`, `1_000` and `12:30` are not text.
@@ -11,7 +10,7 @@ const SPECIAL_WORD = /^(?:y|n|yes|no|on|off|true|false|null|e\d+)$/i;
 const TIDY_LINE = /^(?:[^\p{C}\p{Z}]|[^\p{C}\p{Zl}\p{Zp}]+[^\p{C}\p{Z}])?$/u;
 
 function textNode(text: string, mayBeBlock: boolean): Scalar {
-  const node = new (yaml().Scalar)(text);
+  const node = new Scalar(text);
   const isTidy = (): boolean =>
     /^\S/.test(text) && !text.endsWith('\n\n') && text.split('\n').every((line) => TIDY_LINE.test(line));
   if (mayBeBlock && text.includes('\n') && isTidy()) node.type = 'BLOCK_LITERAL';
@@ -21,13 +20,13 @@ function textNode(text: string, mayBeBlock: boolean): Scalar {
 
 function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | YAMLMap | YAMLSeq {
   if (typeof value === 'string') return textNode(value, !inline && path.length > 0);
-  if (value === null || value === undefined || typeof value === 'boolean') return new (yaml().Scalar)(value ?? null);
+  if (value === null || value === undefined || typeof value === 'boolean') return new Scalar(value ?? null);
   // Adding zero turns -0, which would read back as text, into 0.
-  if (typeof value === 'number' && Number.isFinite(value)) return new (yaml().Scalar)(value + 0);
+  if (typeof value === 'number' && Number.isFinite(value)) return new Scalar(value + 0);
   if (path.length >= MAX_DEPTH) throw new Failure(tooDeep());
   if (Array.isArray(value)) {
     const items = Array.from(value as readonly Json[], (item, index) => nodeOf(item, [...path, index], inline));
-    return Object.assign(new (yaml().YAMLSeq)(), { items, flow: inline || items.length === 0 });
+    return Object.assign(new YAMLSeq(), { items, flow: inline || items.length === 0 });
   }
   if (Object.prototype.toString.call(value) !== '[object Object]') {
     const hint = 'Use only text, numbers, true, false, null, lists and mappings.';
@@ -35,12 +34,12 @@ function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | 
   }
   const items = entriesOf<Json | undefined>(value as JsonObject)
     .filter(([, item]) => item !== undefined)
-    .map(([key, item]) => new (yaml().Pair)(textNode(key, false), nodeOf(item, [...path, key], inline)));
-  return Object.assign(new (yaml().YAMLMap)(), { items, flow: inline || items.length === 0 });
+    .map(([key, item]) => new Pair(textNode(key, false), nodeOf(item, [...path, key], inline)));
+  return Object.assign(new YAMLMap(), { items, flow: inline || items.length === 0 });
 }
 
 function write(node: Scalar | YAMLMap | YAMLSeq): string {
-  return new (yaml().Document)(node).toString({ lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false });
+  return new Document(node).toString({ lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false });
 }
 
 /** YAML that reads back as the same data, with a final line break. Throws a `Failure` for what is not plain data. */
