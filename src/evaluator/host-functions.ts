@@ -3,6 +3,7 @@ import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { formatSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
+import { decodeText } from '../core/text.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
 import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
 import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
@@ -41,14 +42,10 @@ function readText(files: ProjectFiles, path: string): string {
     const hint = "Paths start at the project's folder. A component finds its own files through component.dir.";
     throw new FunctionError(`the file ${JSON.stringify(path)} ${trouble}`, { code: 'unreadable-file', hint });
   }
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
-    throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
-  }
+  const { text, damagedAt } = decodeText(bytes);
+  if (damagedAt === undefined) return text;
+  const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
+  throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
 }
 
 /** The folder that a pattern names before its first wildcard. Empty for the project's own. */

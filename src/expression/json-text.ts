@@ -1,4 +1,5 @@
 import { messageOf } from '../core/diagnostic.js';
+import { withoutByteOrderMark } from '../core/text.js';
 import { entriesOf, isList, isMapping, mappingOf, type Json, type Value } from '../core/value.js';
 import { losesDigits } from './exact-number.js';
 import { FunctionError } from './function-error.js';
@@ -32,7 +33,7 @@ const QUOTED_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*/g;
 
 /** Like `JSON.parse`, with the keys in their written order. A number that would be rounded stays text. */
 export function fromJson(written: string): Json {
-  const text = written.replace(/^\uFEFF/, '');
+  const text = withoutByteOrderMark(written);
   try {
     JSON.parse(text);
   } catch (thrown) {

@@ -1,5 +1,6 @@
 /** Edits of a YAML file, from bytes to bytes. They keep comments, order, indentation, line ends and encoding. */
 import { error, Failure } from '../core/diagnostic.js';
+import { encodeText } from '../core/text.js';
 import {
   entriesOf,
   fieldOf,
@@ -11,10 +12,9 @@ import {
   type Mapping,
   type Value,
 } from '../core/value.js';
-import { notText } from './load-file.js';
+import { decodeYaml, notText } from './load-file.js';
 import { escapeText, readEntries } from './shape.js';
 import { toValue } from './to-value.js';
-import { decode, encode } from './yaml/encoding.js';
 import { MAX_FILE_BYTES } from './yaml/limits.js';
 import { parseYaml } from './yaml/parse-yaml.js';
 import { removeEntry, setEntry, type KeyPath } from './yaml/splice.js';
@@ -52,7 +52,7 @@ export function editFile(
   value: Json | undefined,
   spread = false,
 ): Uint8Array {
-  const { text, encoding, damagedAt } = decode(bytes);
+  const { text, byteOrderMark, damagedAt } = decodeYaml(bytes);
   const file = { path, text, sensitive: true };
   if (damagedAt !== undefined) throw new Failure(notText(file, damagedAt));
   const { root, syntax, diagnostics } = parseYaml(file);
@@ -68,7 +68,7 @@ export function editFile(
   const data = after.root && after.diagnostics.length === 0 ? toValue(after.root) : undefined;
   const rest = (whole: Value): Mapping => changed(whole, keys, undefined);
   if (data !== undefined && sameValue(valueAtKeys(data, keys), value) && sameValue(rest(data), rest(toValue(root)))) {
-    return withinLimit(path, encode(result, encoding));
+    return withinLimit(path, encodeText(result, byteOrderMark));
   }
   throw new Failure(
     error('cannot-edit', `${keys.join('.')} in ${path} cannot be changed without changing something else`, {

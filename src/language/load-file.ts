@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import { codeOf, error, Failure, messageOf, type Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import type { SourceFile, SourceSpan } from '../core/source.js';
+import { decodeText, type DecodedText } from '../core/text.js';
 import type { JsonObject } from '../core/value.js';
 import type { Node } from './node.js';
-import { decode } from './yaml/encoding.js';
 import { MAX_FILE_BYTES } from './yaml/limits.js';
 import { parseYaml } from './yaml/parse-yaml.js';
 import { toYaml } from './yaml/to-yaml.js';
@@ -66,6 +66,13 @@ export function notText(file: SourceFile, start: number): Diagnostic {
   });
 }
 
+/** YAML never contains a zero character, so one counts as damage too. */
+export function decodeYaml(bytes: Uint8Array): DecodedText {
+  const decoded = decodeText(bytes);
+  const zeroAt = decoded.text.indexOf('\0');
+  return zeroAt < 0 ? decoded : { ...decoded, damagedAt: decoded.damagedAt ?? zeroAt };
+}
+
 export function openFile(files: ProjectFiles, path: string, { sensitive = false, namedAt }: LoadOptions = {}): Opened {
   let bytes: Uint8Array;
   try {
@@ -73,7 +80,7 @@ export function openFile(files: ProjectFiles, path: string, { sensitive = false,
   } catch (thrown) {
     return { file: { path, text: '', sensitive }, diagnostics: [unreadable(path, thrown, namedAt)] };
   }
-  const { text, damagedAt } = decode(bytes);
+  const { text, damagedAt } = decodeYaml(bytes);
   const file = { path, text, sensitive };
   return { file, diagnostics: damagedAt === undefined ? [] : [notText(file, damagedAt)] };
 }

@@ -38,7 +38,7 @@ describe('a program', () => {
     ['no final line break', SHOP.trimEnd()],
     ['a marker at the end', `${SHOP}---\n`],
     ['UTF-16', Buffer.from(`\ufeff${SHOP}`, 'utf16le')],
-    ['UTF-16, big-endian with no mark', Buffer.from(SHOP, 'utf16le').swap16()],
+    ['UTF-16, big-endian', Buffer.from(`\ufeff${SHOP}`, 'utf16le').swap16()],
   ])('is read whole from %s', (_, contents) => {
     const { value, diagnostics } = program(contents);
     expect(diagnostics).toEqual([]);
@@ -118,6 +118,7 @@ describe('a program', () => {
     expect(places(program(''))).toEqual(['1:1 missing-key']);
     expect(places(program('name: My Shop'))).toEqual(['1:7 invalid-name']);
     expect(places(program(Buffer.from('name: a\ndescription: é', 'latin1')))).toEqual(['2:14 unreadable-file']);
+    expect(places(program(Buffer.from('name: a', 'utf16le')))).toEqual(['1:2 unreadable-file']);
     expect(words(program(new Uint8Array(32 * 1024 * 1024 + 1)))).toContain('larger than 32 MB');
   });
 

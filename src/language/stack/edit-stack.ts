@@ -1,8 +1,8 @@
 /** Each edit gives the file's new bytes, or throws a `Failure`. `path` is only for messages. */
 import { error, Failure } from '../../core/diagnostic.js';
+import { decodeText, encodeText } from '../../core/text.js';
 import type { Json } from '../../core/value.js';
 import { editFile, escaped, withinLimit } from '../edit-file.js';
-import { decode, encode } from '../yaml/encoding.js';
 import type { KeyPath } from '../yaml/splice.js';
 import type { Deployed } from './stack-file.js';
 
@@ -41,13 +41,13 @@ export function replaceEnvelopes(
   bytes: Uint8Array,
   replacements: ReadonlyMap<string, string>,
 ): Uint8Array {
-  const { text, encoding } = decode(bytes);
+  const { text, byteOrderMark } = decodeText(bytes);
   const unmet = new Set(replacements.keys());
   const result = text.replace(/[\w.~-]+/g, (word) => {
     unmet.delete(word);
     return replacements.get(word) ?? word;
   });
-  if (unmet.size === 0) return withinLimit(path, encode(result, encoding));
+  if (unmet.size === 0) return withinLimit(path, encodeText(result, byteOrderMark));
   const hint = 'Write each encrypted value on one line, without backslashes.';
   throw new Failure(error('cannot-edit', `an encrypted value in ${path} cannot be replaced`, { hint }));
 }

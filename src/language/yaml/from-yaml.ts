@@ -1,13 +1,14 @@
 import type { Declaration } from '../../core/declaration.js';
 import { Failure } from '../../core/diagnostic.js';
 import { positionOf } from '../../core/source.js';
+import { withoutByteOrderMark } from '../../core/text.js';
 import type { Json } from '../../core/value.js';
 import { toValue } from '../to-value.js';
 import { parseYaml } from './parse-yaml.js';
 
 /** Reads YAML that is in no file of its own. A `Failure` gives the line in words, and shows no value. */
 export function fromYaml(text: string, declaration?: Declaration): Json {
-  const file = { path: '', text: text.replace(/^\ufeff/, ''), sensitive: true };
+  const file = { path: '', text: withoutByteOrderMark(text), sensitive: true };
   const { root, diagnostics } = parseYaml(file);
   if (root && diagnostics.length === 0) return toValue(root, declaration) as Json;
   throw new Failure(
