@@ -3,6 +3,7 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Failure, messageOf, type Diagnostic } from '../core/diagnostic.js';
 import { lineText, offsetOf, type SourceSpan } from '../core/source.js';
+import { decodeText } from '../core/text.js';
 import { isProviderError } from './provider-error.js';
 
 export interface GuardOptions {
@@ -37,7 +38,7 @@ export function spanInFile(
   dir: string,
 ): SourceSpan | undefined {
   try {
-    const text = readFileSync(file, 'utf8').replace(/^\uFEFF/, '');
+    const { text } = decodeText(readFileSync(file));
     const source = { path: relative(dir, file).split(sep).join('/'), text };
     const words = lineText(source, line);
     const start = offsetOf(source, { line, column: column ?? Math.max(0, words.search(/\S/)) + 1 });

@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
+import { decodeText } from '../core/text.js';
 import type { Environment } from '../secrets/key-file.js';
 import type { StackChoice, ProjectOptions } from './options.js';
 import { DATA_FOLDER, ensureDataFolder, findProgram, namesIn, writeProjectFile } from './project-folder.js';
@@ -56,7 +57,7 @@ export function stackPathOf(dir: string, name: string): string {
 
 export function selectedStack(dir: string): string | undefined {
   try {
-    return readFileSync(join(dir, SELECTED), 'utf8').trim() || undefined;
+    return decodeText(readFileSync(join(dir, SELECTED))).text.trim() || undefined;
   } catch {
     return undefined;
   }

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { sep } from 'node:path';
 import type { Jiti } from 'jiti';
 import { codeOf, messageOf, type Diagnostic } from '../core/diagnostic.js';
+import { decodeText } from '../core/text.js';
 import { guardCall, spanInFile, spanOfStack } from '../plugin/guard-call.js';
 import type { Answer } from '../plugin/provider-contract.js';
 
@@ -13,7 +14,7 @@ const requireCache = createRequire(import.meta.url).cache;
 const isInstalled = (file: string): boolean => file.includes(`${sep}node_modules${sep}`);
 
 async function evaluate(jiti: Jiti, file: string): Promise<unknown> {
-  const text = readFileSync(file, 'utf8');
+  const { text } = decodeText(readFileSync(file));
   // Left to Node, a JavaScript file would be cached for good, and would not get the running copy of Drystone.
   const forceTranspile = !isInstalled(file) || text.includes('drystone') || undefined;
   const cached = new Set(Object.keys(requireCache));

@@ -3,6 +3,7 @@ import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, readFileSync, rmSy
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
+import { decodeText } from '../core/text.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -22,7 +23,7 @@ export function readKeyFile(path: string): Uint8Array | undefined {
   const hint = 'Restore the file from your backup. Do not delete it: a new key cannot open the old secrets.';
   let text: string;
   try {
-    text = readFileSync(path, 'utf8');
+    text = decodeText(readFileSync(path)).text;
   } catch (thrown) {
     if (codeOf(thrown) === 'ENOENT' || codeOf(thrown) === 'ENOTDIR') return undefined;
     throw new Failure(error('no-key', `the key file cannot be read: ${messageOf(thrown)}`, { hint }));

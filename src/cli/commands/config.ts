@@ -1,3 +1,4 @@
+import { decodeText } from '../../core/text.js';
 import { escapeLine } from '../../ui/escape.js';
 import { renderConfig } from '../../ui/render-lists.js';
 import { CommandError, interruptedError } from '../command-error.js';
@@ -8,15 +9,10 @@ import type { Input, Terminal } from '../terminal.js';
 
 /** Windows PowerShell writes UTF-16, which starts with a byte order mark. Undefined for what is not text. */
 function decode(bytes: Uint8Array): string | undefined {
-  const [first, second] = bytes;
-  const wide = first === 0xff && second === 0xfe ? 'utf-16le' : first === 0xfe && second === 0xff ? 'utf-16be' : '';
-  try {
-    const text = new TextDecoder(wide || 'utf-8', { fatal: true }).decode(bytes);
-    // UTF-32 starts with the same mark, and would come out with a zero after each letter.
-    return wide && text.includes('\0') ? undefined : text;
-  } catch {
-    return undefined;
-  }
+  const { text, byteOrderMark, damagedAt } = decodeText(bytes);
+  // UTF-32 starts with the same mark as UTF-16, and would come out with a zero after each letter.
+  const isUtf32 = byteOrderMark === 'utf-16le' && text.includes('\0');
+  return damagedAt === undefined && !isUtf32 ? text : undefined;
 }
 
 async function readPiped(stdin: Input): Promise<string | undefined> {

@@ -2,6 +2,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
 import { listWords } from '../../core/spelling.js';
+import { withoutByteOrderMark } from '../../core/text.js';
 import { trackedIn } from '../../engine/index.js';
 import {
   formatOf,
@@ -84,7 +85,7 @@ export async function readStateToImport(
       : unlockingStore(localStore(dirname(file)), backend.keyring).read(basename(file)));
     if (text === undefined) throw refuse('does not exist');
     const stored = (
-      /^v\d/.test(text) ? parseLine(text, { location: path }) : JSON.parse(text.replace(/^\uFEFF/, ''))
+      /^v\d/.test(text) ? parseLine(text, { location: path }) : JSON.parse(withoutByteOrderMark(text))
     ) as { format?: number; state?: unknown } | undefined;
     if ((stored?.format ?? 0) > NEWEST_FORMAT) {
       throw new Failure(

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { decodeText } from '../../core/text.js';
 import { removeDeployed } from '../../language/index.js';
 import type { StackHandle } from '../../project/workspace.js';
 import type { PlanInputs } from './plan-inputs.js';
@@ -11,7 +12,7 @@ import type { PlanInputs } from './plan-inputs.js';
 export function isOnlyNoted(file: string, inputs: PlanInputs, { dir, stack }: StackHandle): boolean {
   const before = inputs.seen(file);
   if (typeof stack !== 'string' || file !== resolve(dir, stack) || !before) return false;
-  const bare = (bytes: Uint8Array): string => Buffer.from(removeDeployed(stack, bytes)).toString().trim();
+  const bare = (bytes: Uint8Array): string => decodeText(removeDeployed(stack, bytes)).text.trim();
   try {
     return bare(before) === bare(readFileSync(file));
   } catch {

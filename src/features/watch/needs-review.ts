@@ -1,5 +1,6 @@
 /** Which plans `watch --apply` may not apply unasked. */
 import { relative } from 'node:path';
+import { decodeText } from '../../core/text.js';
 import { gitStatus } from '../../project/git-status.js';
 import type { PropertyChange, Report } from '../../report/report.js';
 import type { StackHandle } from '../../project/workspace.js';
@@ -35,7 +36,7 @@ export function riskIn({ changes, sandbox }: Report): string | undefined {
 
 /** A file's text without its blank lines, comment lines and document starts. */
 function meaningOf(bytes: Uint8Array | undefined): string {
-  const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
+  const lines = bytes ? decodeText(bytes).text.split(/\r?\n/) : [];
   return lines.filter((line) => /^\s*(?!---)[^#\s]/.test(line)).join('\n');
 }
 

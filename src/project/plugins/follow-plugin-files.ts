@@ -1,5 +1,6 @@
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { decodeText } from '../../core/text.js';
 import { schemeOf } from '../../plugin/plugin-loader.js';
 import { LOCK_FILE } from '../../providers/terraform/install/lock-file.js';
 import { realPathOf } from '../../plugin/real-path.js';
@@ -40,7 +41,7 @@ export function followPluginFiles(source: string, dir: string, read: (file: stri
     if (!bytes || !CODE_FILE.test(file)) continue;
     const real = realPathOf(file);
     if (real.includes(`${sep}node_modules${sep}`)) continue;
-    for (const [, , specifier = ''] of Buffer.from(bytes).toString().matchAll(SPECIFIER)) {
+    for (const [, , specifier = ''] of decodeText(bytes).text.matchAll(SPECIFIER)) {
       for (const folder of new Set([dirname(file), dirname(real)])) {
         for (const candidate of candidatesOf(specifier, folder)) files.add(candidate);
       }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import pg from 'pg';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
+import { decodeText } from '../../core/text.js';
 import { SILENCE_MS, type Environment } from './service.js';
 import { isLoopback, type StoreAddress } from './store-address.js';
 
@@ -41,7 +42,7 @@ export function loginOf({ server, container, options }: StoreAddress, env: Envir
     password: server?.password || env.PGPASSWORD || '',
     database: container,
     sslmode,
-    ca: certificate && certificate !== 'system' ? readFileSync(certificate, 'utf8') : undefined,
+    ca: certificate && certificate !== 'system' ? decodeText(readFileSync(certificate)).text : undefined,
   };
 }
 

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, error, Failure, messageOf } from '../../../core/diagnostic.js';
 import { valueAt, type Path } from '../../../core/path.js';
+import { decodeText } from '../../../core/text.js';
 import { entriesOf, isList, isMapping, secret, type Json, type JsonObject, type Value } from '../../../core/value.js';
-import { decode } from '../../../language/yaml/encoding.js';
 import { parseExactJson, type StateInstance } from '../../../providers/terraform/index.js';
 import { parseSource, PUBLIC_HOSTS } from '../../../providers/terraform/install/provider-source.js';
 
@@ -124,7 +124,7 @@ function instancesOf(resource: Value, position: number, file: string): FileInsta
 
 function readJson(path: string, file: string): Json {
   try {
-    return parseExactJson(decode(readFileSync(path)).text.replace(/^\uFEFF/, ''));
+    return parseExactJson(decodeText(readFileSync(path)).text);
   } catch (thrown) {
     if (codeOf(thrown) === 'ENOENT') throw refuse(`there is no file ${file}`);
     throw refuse(
@@ -137,7 +137,7 @@ function lockedVersions(folder: string): Map<string, string> {
   const path = join(folder, '.terraform.lock.hcl');
   let text: string;
   try {
-    text = readFileSync(path, 'utf8');
+    text = decodeText(readFileSync(path)).text;
   } catch (thrown) {
     if (codeOf(thrown) === 'ENOENT') return new Map();
     throw refuse(`${path} cannot be read: ${messageOf(thrown)}`, 'Check its permissions, or move it away.');

@@ -2,9 +2,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure, hasErrors, type Diagnostic } from '../../../core/diagnostic.js';
 import { valueAt } from '../../../core/path.js';
+import { decodeText } from '../../../core/text.js';
 import { entriesOf, isList, keysOf, mappingOf, type Json, type JsonObject, type Value } from '../../../core/value.js';
 import { fromYaml, setConfigValue, setDeployed, setProgramEntry, toYaml } from '../../../language/index.js';
-import { decode } from '../../../language/yaml/encoding.js';
 import { LOCK_FILE, lockTextWith } from '../../../providers/terraform/install/lock-file.js';
 import type { Identity, State } from '../../../state/index.js';
 import { encryptValue } from '../../../project/load-stack.js';
@@ -26,7 +26,7 @@ export function programChanges(
 
   let path = 'from-terraform.yaml';
   for (let count = 2; existsSync(join(files.dir, path)); count++) path = `from-terraform-${count}.yaml`;
-  const included = valueAt(fromYaml(decode(program).text), ['include']) ?? [];
+  const included = valueAt(fromYaml(decodeText(program).text), ['include']) ?? [];
   const include = [...(isList(included) ? included : [included]), path] as Json;
   return new Map([
     [path, Buffer.from(text)],

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf, messageOf, type Failure } from '../../../core/diagnostic.js';
+import { decodeText } from '../../../core/text.js';
 import { entriesOf, isMapping, mappingOf, type Value } from '../../../core/value.js';
 import { installError } from './install-error.js';
 import { isVersion } from './version-constraint.js';
@@ -44,8 +45,8 @@ export function readLock(dir: string): Lock {
   let text = '';
   let data: Value;
   try {
-    text = readFileSync(join(dir, LOCK_FILE), 'utf8');
-    data = JSON.parse(text.replace(/^\uFEFF/, '')) as Value;
+    text = decodeText(readFileSync(join(dir, LOCK_FILE))).text;
+    data = JSON.parse(text) as Value;
   } catch (thrown) {
     if (codeOf(thrown) === 'ENOENT') return new Map();
     if (/^<{7}/m.test(text)) throw damaged('it holds a merge conflict');
