@@ -11,6 +11,7 @@ import { declarationFaults, fieldFaults } from '../plugin/declaration-faults.js'
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
+import { globFolders } from './glob-folders.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Session } from './session.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
@@ -48,28 +49,30 @@ function readText(files: ProjectFiles, path: string): string {
   throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
 }
 
-/** The folder that a pattern names before its first wildcard. Empty for the project's own. */
-function folderOf(pattern: string): string {
-  const fixed = pattern.replaceAll('\\', '/').replace(/[*?[{(!].*/s, '');
-  return fixed.slice(0, Math.max(0, fixed.lastIndexOf('/')));
-}
-
-/** A missing folder is not an empty one: a loop over its files would delete all its items. */
-function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
-  const found = files.glob(pattern);
-  const folder = folderOf(pattern);
-  if (found.length > 0 || folder === '') return found;
+function requireFolder(files: ProjectFiles, folder: string): void {
   let trouble = 'is a file';
   try {
     files.read(folder, LARGEST_FILE);
   } catch (thrown) {
     const code = codeOf(thrown) ?? '';
-    if (code === 'EISDIR') return found;
+    if (code === 'EISDIR') return;
     if (code !== 'EFBIG') trouble = FILE_TROUBLE[code] ?? `cannot be read: ${messageOf(thrown)}`;
   }
   const hint =
     "Correct the path, which starts at the project's folder. If there are to be no files, make an empty folder.";
   throw new FunctionError(`the folder ${JSON.stringify(folder)} ${trouble}`, { code: 'unreadable-file', hint });
+}
+
+/** A missing folder is an error. If it counted as empty, a loop over its files would delete all their resources. */
+function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
+  const folders = globFolders(pattern);
+  const found = files.glob(pattern);
+  if (folders.length === 1 && found.length > 0) return found;
+  for (const folder of folders) {
+    const hasMatch = found.some((path) => path.startsWith(`${folder}/`));
+    if (folder !== '' && !hasMatch) requireFolder(files, folder);
+  }
+  return found;
 }
 
 function parseYaml(text: Json | undefined): Json {

@@ -104,20 +104,34 @@ describe('keys of a loop', () => {
 });
 
 describe('files', () => {
-  const files = { 'data/é😀.md': 'é — €😀' };
+  const files = { 'data/é😀.md': 'é — €😀', 'pages/en/a.md': '', 'pages/de/a.txt': '' };
 
   test.each([
     ['dta/*.txt', 'the folder "dta" does not exist'],
     ['data/old/**/*.txt', 'the folder "data/old" does not exist'],
     ['dta/a.txt', 'the folder "dta" does not exist'],
     ['drystone.yaml/*', 'the folder "drystone.yaml" is a file'],
+    ['{data,more}/*.txt', 'the folder "more" does not exist'],
+    ['{data,more}/*.md', 'the folder "more" does not exist'],
+    ['pages/{en,fr}/*.{md,txt}', 'the folder "pages/fr" does not exist'],
+    ['{data,pages/{en,fr}}/*.md', 'the folder "pages/fr" does not exist'],
+    ['{data/*.md,more/*.md}', 'the folder "more" does not exist'],
   ])('$files of %s is refused', async (pattern, message) => {
     const { diagnostics } = await run(output(`$files('${pattern}') ?? []`), { files });
     expect(diagnostics).toMatchObject([{ code: 'unreadable-file', message }]);
   });
 
+  test('$files refuses braces with a billion combinations', async () => {
+    const { diagnostics } = await run(output(`$files('${'{a,b}'.repeat(30)}/*')`), { files });
+    expect(diagnostics).toMatchObject([{ message: 'the braces in this pattern have too many combinations' }]);
+  });
+
   test.each([
     ["$files('data/*.txt')", []],
+    ["$files('{data,pages/{en,de}}/*.md')", ['data/é😀.md', 'pages/en/a.md']],
+    ["$files('./pages/{en,de}/*.md')", ['pages/en/a.md']],
+    ["$files('pages/en/{a,b}.md')", ['pages/en/a.md']],
+    ["$files('*/{en,fr}/*.md')", ['pages/en/a.md']],
     ["$files('*/old/*.txt')", []],
     ["$files('data/*')", ['data/é😀.md']],
     ["$fromYaml($toYaml($file('data/é😀.md')))", 'é — €😀'],
