@@ -47,14 +47,14 @@ interface Walk extends ConformOptions {
   readonly problems: Diagnostic[];
 }
 
-interface Spot {
+interface ValueLocation {
   readonly path: Path;
   readonly concealed: boolean;
   /** The path has stopped growing, because the keys of a secret map are secret too. */
   readonly sealed?: boolean;
 }
 
-const TOP: Spot = { path: [], concealed: false };
+const TOP: ValueLocation = { path: [], concealed: false };
 const LONGEST_QUOTE = 60;
 
 const WANTED: Readonly<Record<TypeName, string>> = {
@@ -105,23 +105,23 @@ export function checkKeys(
   { path = [], noun }: { readonly path?: Path; readonly noun?: string } = {},
 ): Diagnostic[] {
   const walk: Walk = { noun, subject, problems: [] };
-  reportStrangers(mappingOf(keys.map((key) => [key, UNKNOWN])), declarations, { path, concealed: false }, walk);
+  reportUnknownKeys(mappingOf(keys.map((key) => [key, UNKNOWN])), declarations, { path, concealed: false }, walk);
   return walk.problems;
 }
 
-function report(walk: Walk, { path, concealed }: Spot, problem: Diagnostic): void {
+function report(walk: Walk, { path, concealed }: ValueLocation, problem: Diagnostic): void {
   if (!walk.lenient) walk.problems.push({ path, ...(concealed && { concealed }), ...problem });
 }
 
-function inside(spot: Spot, step: string | number): Spot {
-  return spot.sealed ? spot : { path: [...spot.path, step], concealed: spot.concealed };
+function inside(location: ValueLocation, step: string | number): ValueLocation {
+  return location.sealed ? location : { path: [...location.path, step], concealed: location.concealed };
 }
 
-function insideByKey(spot: Spot, key: string): Spot {
-  return spot.concealed ? { ...spot, sealed: true } : inside(spot, key);
+function insideByKey(location: ValueLocation, key: string): ValueLocation {
+  return location.concealed ? { ...location, sealed: true } : inside(location, key);
 }
 
-function nameOf({ path, sealed }: Spot, { subject }: Walk): string {
+function nameOf({ path, sealed }: ValueLocation, { subject }: Walk): string {
   const name = path.length > 0 ? `${formatPath(path)} of ${subject}` : subject;
   return sealed ? `a part of ${name}` : name;
 }
@@ -141,45 +141,56 @@ function isLeftOut(value: Value | undefined): boolean {
   return value === undefined || (value instanceof Secret ? value.reveal() : value) === null;
 }
 
-function visitOrDefault(value: Value | undefined, declaration: Declaration, spot: Spot, walk: Walk): Value | undefined {
+function visitOrDefault(
+  value: Value | undefined,
+  declaration: Declaration,
+  location: ValueLocation,
+  walk: Walk,
+): Value | undefined {
   const given = (isLeftOut(value) ? declaration.default : value) ?? undefined;
-  return given === undefined ? undefined : visit(given, declaration, spot, walk);
+  return given === undefined ? undefined : visit(given, declaration, location, walk);
 }
 
-function visit(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
-  if (value instanceof Secret || (declaration.secret && !spot.concealed)) {
+function visit(value: Value, declaration: Declaration, location: ValueLocation, walk: Walk): Value {
+  if (value instanceof Secret || (declaration.secret && !location.concealed)) {
     const plain = value instanceof Secret ? value.reveal() : value;
-    return secret(visit(plain, declaration, { ...spot, concealed: true }, walk));
+    return secret(visit(plain, declaration, { ...location, concealed: true }, walk));
   }
   if (value === UNKNOWN) return value;
   if (declaration.reference !== undefined && isMapping(value)) {
     const field = fieldOf(value, declaration.reference);
-    if (field !== undefined && !isMapping(field)) return visit(field, declaration, spot, walk);
+    if (field !== undefined && !isMapping(field)) return visit(field, declaration, location, walk);
   }
-  const converted = convert(value, declaration, spot, walk);
-  if (converted !== undefined) return keepRules(converted, declaration, spot, walk);
+  const converted = convert(value, declaration, location, walk);
+  if (converted !== undefined) return keepRules(converted, declaration, location, walk);
   if (walk.lenient) return value;
-  if (!TYPE_NAMES.includes(typeOf(declaration))) return refuseDeclaration('"type"', value, declaration, spot, walk);
-  reportWrongType(value, declaration, spot, walk);
+  if (!TYPE_NAMES.includes(typeOf(declaration))) return refuseDeclaration('"type"', value, declaration, location, walk);
+  reportWrongType(value, declaration, location, walk);
   return UNKNOWN;
 }
 
 /** A slip in a function, component or policy is only a warning until a value has to be checked against it. */
-function refuseDeclaration(keys: string, value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
-  const concealed = spot.concealed || containsSecret(value) || holdsSecret(declaration);
+function refuseDeclaration(
+  keys: string,
+  value: Value,
+  declaration: Declaration,
+  location: ValueLocation,
+  walk: Walk,
+): Value {
+  const concealed = location.concealed || containsSecret(value) || holdsSecret(declaration);
   report(
     walk,
-    { ...spot, concealed },
+    { ...location, concealed },
     {
       code: 'plugin-error',
-      message: `${nameOf(spot, walk)} cannot be checked, because the ${keys} in its declaration is not valid`,
+      message: `${nameOf(location, walk)} cannot be checked, because the ${keys} in its declaration is not valid`,
       hint: 'This is a bug in the plugin, not in your program.',
     },
   );
   return UNKNOWN;
 }
 
-function convert(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value | undefined {
+function convert(value: Value, declaration: Declaration, location: ValueLocation, walk: Walk): Value | undefined {
   switch (typeOf(declaration)) {
     case 'string':
       return toText(value);
@@ -190,42 +201,42 @@ function convert(value: Value, declaration: Declaration, spot: Spot, walk: Walk)
     case 'boolean':
       return toBoolean(value);
     case 'list':
-      return isList(value) ? visitItems(value, declarationOf(declaration.items), spot, walk) : undefined;
+      return isList(value) ? visitItems(value, declarationOf(declaration.items), location, walk) : undefined;
     case 'map':
     case 'object':
       if (!isMapping(value)) return undefined;
-      if (declaration.fields) return visitFields(value, declaration.fields, spot, walk);
-      return visitEntries(value, declarationOf(declaration.values), spot, walk);
+      if (declaration.fields) return visitFields(value, declaration.fields, location, walk);
+      return visitEntries(value, declarationOf(declaration.values), location, walk);
     case 'any':
       return value;
   }
 }
 
-function visitItems(items: readonly Value[], declaration: Declaration, spot: Spot, walk: Walk): Value {
-  return items.map((item, index) => visit(item, declaration, inside(spot, index), walk));
+function visitItems(items: readonly Value[], declaration: Declaration, location: ValueLocation, walk: Walk): Value {
+  return items.map((item, index) => visit(item, declaration, inside(location, index), walk));
 }
 
-function visitEntries(mapping: Mapping, declaration: Declaration, spot: Spot, walk: Walk): Mapping {
+function visitEntries(mapping: Mapping, declaration: Declaration, location: ValueLocation, walk: Walk): Mapping {
   return mappingOf(
     entriesOf(mapping)
       .filter(([, value]) => !isLeftOut(value))
-      .map(([key, value]) => [key, visit(value, declaration, insideByKey(spot, key), walk)]),
+      .map(([key, value]) => [key, visit(value, declaration, insideByKey(location, key), walk)]),
   );
 }
 
-function visitFields(mapping: Mapping, declarations: Declarations, spot: Spot, walk: Walk): Mapping {
-  const misspelt = walk.lenient ? [] : reportStrangers(mapping, declarations, spot, walk);
+function visitFields(mapping: Mapping, declarations: Declarations, location: ValueLocation, walk: Walk): Mapping {
+  const misspelt = walk.lenient ? [] : reportUnknownKeys(mapping, declarations, location, walk);
   const entries: [string, Value][] = [];
   for (const name of keysOf(declarations)) {
     const declaration = declarationOf(declarations[name]);
     const given = fieldOf(mapping, name) ?? (misspelt.includes(name) ? UNKNOWN : undefined);
-    const value = visitOrDefault(given, declaration, inside(spot, name), walk);
+    const value = visitOrDefault(given, declaration, inside(location, name), walk);
     if (value !== undefined) entries.push([name, value]);
     else if (!mayBeLeftOut(declaration, walk)) {
-      const message = `${nameOf(spot, walk)} needs the ${nounAt(spot, walk)} ${JSON.stringify(name)}`;
+      const message = `${nameOf(location, walk)} needs the ${nounAt(location, walk)} ${JSON.stringify(name)}`;
       const hint = `Add "${name}:" with ${choicesOf(declaration) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any}.`;
       const { description } = declaration;
-      report(walk, spot, {
+      report(walk, location, {
         code: 'missing-property',
         message,
         hint: description ? `${hint} ${description}` : hint,
@@ -237,32 +248,37 @@ function visitFields(mapping: Mapping, declarations: Declarations, spot: Spot, w
   return mappingOf(entries);
 }
 
-function nounAt({ path }: Spot, { noun = 'property' }: Walk): string {
+function nounAt({ path }: ValueLocation, { noun = 'property' }: Walk): string {
   return path.length === 0 ? noun : 'property';
 }
 
 /** Reports each undeclared key, and gives the declared names that they were probably meant to be. */
-function reportStrangers(mapping: Mapping, declarations: Declarations, spot: Spot, walk: Walk): string[] {
+function reportUnknownKeys(
+  mapping: Mapping,
+  declarations: Declarations,
+  location: ValueLocation,
+  walk: Walk,
+): string[] {
   const meant: string[] = [];
   const names = keysOf(declarations);
   for (const key of keysOf(mapping)) {
     if (Object.hasOwn(declarations, key)) continue;
     const match = nearest(key, names);
     if (match !== undefined) meant.push(match);
-    const noun = nounAt(spot, walk);
-    const stranger = spot.concealed ? `an unknown ${noun}` : `no ${noun} ${describe(key)}`;
+    const noun = nounAt(location, walk);
+    const unknownKey = location.concealed ? `an unknown ${noun}` : `no ${noun} ${describe(key)}`;
     // The line of a misspelt `password` holds the password all the same.
     const concealed =
-      spot.concealed ||
+      location.concealed ||
       containsSecret(mapping[key]) ||
       holdsSecret(match ? declarations[match] : { fields: declarations });
     report(
       walk,
-      { ...insideByKey(spot, key), concealed },
+      { ...insideByKey(location, key), concealed },
       {
         code: 'unknown-property',
-        message: `${nameOf(spot, walk)} has ${stranger}`,
-        hint: hintForStranger(spot.concealed ? undefined : didYouMean(key, names), names, walk),
+        message: `${nameOf(location, walk)} has ${unknownKey}`,
+        hint: hintForUnknownKey(location.concealed ? undefined : didYouMean(key, names), names, walk),
         atKey: true,
       },
     );
@@ -270,7 +286,7 @@ function reportStrangers(mapping: Mapping, declarations: Declarations, spot: Spo
   return meant;
 }
 
-function hintForStranger(question: string | undefined, names: readonly string[], { subject }: Walk): string {
+function hintForUnknownKey(question: string | undefined, names: readonly string[], { subject }: Walk): string {
   const hint = question ?? (names.length > 0 ? `It takes ${listWords(names)}.` : 'It takes none.');
   const isTypeName = /^[\w-]+(?::[\w-]+)+$/.test(subject);
   return isTypeName ? `${hint}  All properties: drystone explain ${subject}` : hint;
@@ -281,12 +297,12 @@ function choicesOf({ allowed }: Declaration): string | undefined {
   return isList(allowed) ? listWords(allowed.map(show), 'or') : undefined;
 }
 
-function reportWrongType(value: Value, declaration: Declaration, spot: Spot, walk: Walk): void {
+function reportWrongType(value: Value, declaration: Declaration, location: ValueLocation, walk: Walk): void {
   const type = typeOf(declaration);
-  const concealed = spot.concealed || containsSecret(value) || holdsSecret(declaration);
+  const concealed = location.concealed || containsSecret(value) || holdsSecret(declaration);
   const found = concealed && typeof value !== 'object' ? '' : `, but it is ${describe(value)}`;
-  const message = `${nameOf(spot, walk)} must be ${choicesOf(declaration) ?? WANTED[type]}${found}`;
-  report(walk, { ...spot, concealed }, { code: 'wrong-type', message, hint: hintForType(value, declaration) });
+  const message = `${nameOf(location, walk)} must be ${choicesOf(declaration) ?? WANTED[type]}${found}`;
+  report(walk, { ...location, concealed }, { code: 'wrong-type', message, hint: hintForType(value, declaration) });
 }
 
 function hintForType(value: Value, declaration: Declaration): string | undefined {
@@ -302,25 +318,25 @@ function hintForType(value: Value, declaration: Declaration): string | undefined
   return undefined;
 }
 
-function keepRules(value: Value, declaration: Declaration, spot: Spot, walk: Walk): Value {
+function keepRules(value: Value, declaration: Declaration, location: ValueLocation, walk: Walk): Value {
   const { allowed } = declaration;
-  if (allowed && !isList(allowed)) return refuseDeclaration('"allowed"', value, declaration, spot, walk);
+  if (allowed && !isList(allowed)) return refuseDeclaration('"allowed"', value, declaration, location, walk);
   const choice = allowed && !containsUnknown(value) ? toChoice(value, allowed) : value;
   const chosen = choice === undefined || typeof value === 'object' ? value : retype(choice, value, declaration);
   if (walk.lenient) return chosen;
   const rule = choice === undefined ? `be ${choicesOf(declaration)}` : brokenRule(chosen, declaration);
   if (rule === undefined) return chosen;
-  if (rule === null) return refuseDeclaration('"pattern", "min" or "max"', value, declaration, spot, walk);
+  if (rule === null) return refuseDeclaration('"pattern", "min" or "max"', value, declaration, location, walk);
 
-  const concealed = spot.concealed || containsSecret(value);
+  const concealed = location.concealed || containsSecret(value);
   const quotable = !concealed && typeof value !== 'object';
   const words = allowed?.filter((each) => typeof each === 'string') ?? [];
   const suggestion = quotable && typeof value === 'string' ? didYouMean(value, words) : undefined;
-  const name = nameOf(spot, walk);
+  const name = nameOf(location, walk);
   const own = declaration.message?.trim().replace(/\.$/, '');
   report(
     walk,
-    { ...spot, concealed },
+    { ...location, concealed },
     own
       ? {
           code: 'invalid-value',

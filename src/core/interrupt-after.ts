@@ -6,7 +6,7 @@ export class OutOfTime extends Error {}
 let runner: { readonly script: Script; readonly context: Context } | undefined;
 
 /** Code that blocks without working, as on a child process, must be stopped too. */
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 /** Even an idle computer gives a process a little less than all of its time. */
 const FULL_SHARE = 0.8;
 
@@ -28,7 +28,7 @@ export function interruptAfter<T>(milliseconds: number, work: () => T): T {
       return runWithTimeout(milliseconds * attempt, work);
     } catch (thrown) {
       const hadItsTime = workTime() - start >= milliseconds * FULL_SHARE;
-      if (!(thrown instanceof OutOfTime) || hadItsTime || attempt === MOST_ATTEMPTS) throw thrown;
+      if (!(thrown instanceof OutOfTime) || hadItsTime || attempt === MAX_ATTEMPTS) throw thrown;
     }
   }
 }

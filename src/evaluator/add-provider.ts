@@ -17,7 +17,7 @@ export function addProviders(library: Library, root: Frame, checker: Checker): N
   const need: NeedProvider = (instance, usedBy) => {
     const task =
       tasks.get(instance) ??
-      root.session.tasks.spawn(`the provider ${instance.name}`, addProvider(library, instance, usedBy, root, checker));
+      root.compiler.tasks.spawn(`the provider ${instance.name}`, addProvider(library, instance, usedBy, root, checker));
     tasks.set(instance, task);
     return task;
   };
@@ -41,13 +41,13 @@ function* addProvider(
   const fields: Fields = { subject: `the provider ${name}`, declarations, noun: 'setting', locate };
   const mistakes = checkOutline(part, fields).filter(({ code }) => !block?.broken || code !== 'missing-property');
   const undeclared = `Declare it under "providers:", as ${name}: { config: { ... } }.`;
-  root.session.reportAll(
+  root.compiler.reportAll(
     block ? mistakes : mistakes.map((mistake) => ({ ...mistake, hint: `${undeclared} ${mistake.hint}` })),
   );
   const quiet = mistakes.length > 0 || block?.broken === true;
   const wired = yield* wire(part, { frame: root });
   const id: NodeId = `provider:${name}`;
-  root.session.emit({
+  root.compiler.emit({
     kind: 'provider',
     id,
     name,

@@ -16,7 +16,7 @@ import { evaluate, wire } from './wire.js';
 function chooseProvider(
   { providers }: Library,
   type: ProvidedType,
-  { block, place }: Item,
+  { block, scope }: Item,
   options: Options,
 ): ProviderInstance | undefined {
   const { text, typeName, candidates } = type;
@@ -28,7 +28,7 @@ function chooseProvider(
     )}.`;
     const span = block.locate(['options', 'provider']);
     reportIn(
-      place.frame,
+      scope.frame,
       error('unknown-provider', `the provider ${picked.name} does not offer ${text}`, { hint, span }),
     );
     return undefined;
@@ -38,7 +38,7 @@ function chooseProvider(
   const names = candidates.map(({ name }) => name);
   const hint = `Pick one under options, as in "provider: ${names[0]}".`;
   reportIn(
-    place.frame,
+    scope.frame,
     error('ambiguous-provider', `${listWords(names)} each offer ${text}`, { hint, span: block.locate(['type']) }),
   );
   return undefined;
@@ -60,12 +60,12 @@ export function* addResource(
   type: ProvidedType,
   item: Item,
 ): Work<Source> {
-  const { block, address: id, place, order } = item;
-  const { session, usedAt } = place.frame;
+  const { block, address: id, scope, order } = item;
+  const { compiler, usedAt } = scope.frame;
   const { locate, broken } = block;
-  if (!session.count('resources', 1, () => locate([]))) return FAILED;
+  if (!compiler.count('resources', 1, () => locate([]))) return FAILED;
   const options = yield* readOptions(library, item);
-  const wired = yield* wire(block.properties, place);
+  const wired = yield* wire(block.properties, scope);
   const instance = options.picked && chooseProvider(library, type, item, options);
   const provider =
     instance && (yield* settle(needProvider(instance, locate), { weak: false, span: () => locate(['type']) }));
@@ -73,8 +73,8 @@ export function* addResource(
   const fields: Fields = { subject: type.text, declarations, noun: 'property', locate, usedAt };
 
   if (provider?.kind !== 'node') {
-    emitValue(session.freshId('check'), wired, (evaluated) => conformComputed(evaluated, fields, broken));
-    return session.request.validating && !options.picked ? NOT_KNOWN : FAILED;
+    emitValue(compiler.freshId('check'), wired, (evaluated) => conformComputed(evaluated, fields, broken));
+    return compiler.request.validating && !options.picked ? NOT_KNOWN : FAILED;
   }
   const common = {
     id,
@@ -87,7 +87,7 @@ export function* addResource(
     inputs: async (values: NodeValues): Promise<Evaluated<Mapping>> =>
       conformComputed(await evaluate(wired, values), fields, broken),
   };
-  session.emit(
+  compiler.emit(
     block.kind === 'lookup'
       ? { kind: 'lookup', ...common }
       : { kind: 'resource', ...common, options: resourceOptions(options) },

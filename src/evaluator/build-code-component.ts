@@ -38,7 +38,7 @@ export function* buildCodeComponent(
   inner: Frame,
   component: Surroundings['component'],
 ): Work<Built | Source> {
-  const { frame } = item.place;
+  const { frame } = item.scope;
   const given: [string, Value][] = [];
   const dependsOn: NodeId[] = [];
   let standIn: Source | undefined;
@@ -48,7 +48,7 @@ export function* buildCodeComponent(
       continue;
     }
     const span = (): SourceSpan | undefined => item.block.locate(['properties', name]);
-    const gathered = yield* gatherNodes(frame.session, lazy, 'outputs', { weak: false, span });
+    const gathered = yield* gatherNodes(frame.compiler, lazy, 'outputs', { weak: false, span });
     const ids = gathered?.ids ?? [];
     const value = valueOf(bindingOf(lazy, yield* waitForValues(frame, ids))) ?? null;
     const what = `the input ${name} of ${type.text}`;
@@ -73,7 +73,7 @@ export function* buildCodeComponent(
   }
   if (standIn) return standIn;
 
-  const { files, program, stack } = frame.session.request;
+  const { files, program, stack } = frame.compiler.request;
   const guard = { what: `the component ${type.text}`, dir: files.dir, file: type.file };
   const request = {
     inputs: mappingOf(given),

@@ -21,13 +21,13 @@ import { withUses } from './frame.js';
 import type { Functions } from './host-functions.js';
 import { checkOptions, OPTION_DECLARATIONS } from './option-values.js';
 import type { ProviderCatalog } from './provider-catalog.js';
-import type { Session } from './session.js';
+import type { Compiler } from './compiler.js';
 import { staticScopeOf, withEach } from './static-scope.js';
 import type { TypeCatalog } from './type-catalog.js';
 
 /** What has been loaded and checked for one compiling. */
 export interface Library {
-  readonly session: Session;
+  readonly compiler: Compiler;
   readonly providers: ProviderCatalog;
   readonly types: TypeCatalog;
   readonly functions: Functions;
@@ -55,8 +55,8 @@ export function fieldsOf({ type, locate: find }: Pick<Block, 'locate'> & { type:
   };
 }
 
-function explainUnknown({ session }: Library, name: string, inComponent: boolean): string | undefined {
-  const { config, providers, variables, resources, lookups } = session.request.program;
+function explainUnknown({ compiler }: Library, name: string, inComponent: boolean): string | undefined {
+  const { config, providers, variables, resources, lookups } = compiler.request.program;
   if (name === 'each') return '"each" only exists in a resource that has forEach, and not in the forEach itself.';
   if (!inComponent && (name === 'inputs' || name === 'component')) return `"${name}" only exists inside a component.`;
   if (inComponent && (name === 'config' || variables.has(name) || resources.has(name) || lookups.has(name))) {
@@ -89,7 +89,7 @@ async function checkBody(
         await library.types.resolve({ kind, text: type.text, file: file.path, span: () => type.span, report }),
       );
   }
-  const inComponent = body !== library.session.request.program;
+  const inComponent = body !== library.compiler.request.program;
   const { refusedNames } = body;
   const shapes = new Map([...COMMON_NAMES, ...given]);
   for (const name of refusedNames) shapes.set(name, {});
@@ -102,7 +102,7 @@ async function checkBody(
     brokenFunctions: library.functions.broken,
     refusedNames,
     report,
-    project: library.session.request,
+    project: library.compiler.request,
   };
   const values = (named: Body['variables'], keepMatches: boolean): Map<string, Part> =>
     new Map(
@@ -197,17 +197,17 @@ export async function checkComponents(library: Library): Promise<void> {
       ['inputs', { title: 'inputs', fields: inputs }],
       ['component', COMPONENT_SHAPE],
     ];
-    const report = (diagnostic: Diagnostic): void => library.session.report(withUses(diagnostic, usedAt));
+    const report = (diagnostic: Diagnostic): void => library.compiler.report(withUses(diagnostic, usedAt));
     library.components.set(type, await checkBody(library, component, given, report));
   }
 }
 
 export async function checkProgram(library: Library): Promise<CheckedBody> {
-  const { session } = library;
-  const { program } = session.request;
+  const { compiler } = library;
+  const { program } = compiler.request;
   const fields = mappingOf(Array.from(program.config, ([name, { declaration }]) => [name, declaration]));
   const checked = await checkBody(library, program, [['config', { title: 'config', fields }]], (found) =>
-    session.report(found),
+    compiler.report(found),
   );
   await checkComponents(library);
   return checked;

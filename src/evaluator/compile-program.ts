@@ -9,8 +9,8 @@ import {
 import { handOver } from './gather-nodes.js';
 import { compilePolicies, namesInPolicies } from './policies/compile-policies.js';
 import type { Compilation, CompileRequest } from './request.js';
-import type { Session } from './session.js';
-import { expressionId, outputId, startSession } from './start-session.js';
+import type { Compiler } from './compiler.js';
+import { expressionId, outputId, startCompiler } from './start-compiler.js';
 
 /**
  * Compiles as much as needs no value from a resource or a lookup. If more is left, the graph ends in an expansion
@@ -22,19 +22,19 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
   if (!program.complete)
     return { graph: EMPTY_GRAPH, diagnostics: [], expressions: expressions.map((_, at) => expressionId(at)) };
 
-  let unused: Session | undefined = await startSession(request);
+  let unused: Compiler | undefined = await startCompiler(request);
   const { nodes, diagnostics, wanted } = await unused.round();
-  // A session goes on with the values of one walk, so each further walk gets a new one, brought to the same point.
-  const takeSession = async (): Promise<Session> => {
+  // A compiler goes on with the values of one walk, so each further walk gets a new one, brought to the same point.
+  const takeCompiler = async (): Promise<Compiler> => {
     const first = unused;
     unused = undefined;
-    const session = first ?? (await startSession(request));
-    if (!first) await session.round();
-    return session;
+    const compiler = first ?? (await startCompiler(request));
+    if (!first) await compiler.round();
+    return compiler;
   };
   return {
     graph: {
-      nodes: wanted.length > 0 ? [...nodes, expansion(1, wanted, takeSession)] : nodes,
+      nodes: wanted.length > 0 ? [...nodes, expansion(1, wanted, takeCompiler)] : nodes,
       outputs: new Map(Array.from(program.outputs.keys(), (name) => [name, outputId(name)])),
     },
     diagnostics,
@@ -42,12 +42,12 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
   };
 }
 
-function expansion(round: number, dependsOn: readonly NodeId[], takeSession: () => Promise<Session>): ExpansionNode {
+function expansion(round: number, dependsOn: readonly NodeId[], takeCompiler: () => Promise<Compiler>): ExpansionNode {
   const expand = async (values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> => {
-    const session = await takeSession();
-    handOver(session, dependsOn, values);
-    const { nodes, diagnostics, wanted } = await session.round();
-    const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => session)] : [];
+    const compiler = await takeCompiler();
+    handOver(compiler, dependsOn, values);
+    const { nodes, diagnostics, wanted } = await compiler.round();
+    const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => compiler)] : [];
     // On a node of their own, since they need not follow from any of the nodes that this expansion waited for.
     const evaluate = async (): Promise<Evaluated<null>> => ({ value: null, diagnostics });
     const report: GraphNode[] =

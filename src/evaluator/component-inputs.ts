@@ -24,8 +24,8 @@ function writtenFor(properties: Part, name: string): Part | undefined {
 }
 
 /** Each input is worked out by itself, so that what uses one of them does not depend on the others. */
-export function componentInputs(type: ResolvedType, { block, place, address }: Item): Group {
-  const { session, label, usedAt } = place.frame;
+export function componentInputs(type: ResolvedType, { block, scope, address }: Item): Group {
+  const { compiler, label, usedAt } = scope.frame;
   const { properties, broken } = block;
   const fields: Fields = { ...fieldsOf({ type, locate: block.locate }), usedAt };
   const isWrittenOut =
@@ -34,7 +34,7 @@ export function componentInputs(type: ResolvedType, { block, place, address }: I
   const conformAll = (evaluated: Evaluated<Value>): Evaluated<Value> => conformComputed(evaluated, fields, broken);
   const whole = isWrittenOut
     ? undefined
-    : session.tasks.spawn(label + block.name, sourceOf(`inputs:${address}`, properties, place, conformAll));
+    : compiler.tasks.spawn(label + block.name, sourceOf(`inputs:${address}`, properties, scope, conformAll));
 
   function* fromWhole(all: Lazy, name: string): Work<Source> {
     const source = (yield* settle(all)) ?? FAILED;
@@ -48,13 +48,13 @@ export function componentInputs(type: ResolvedType, { block, place, address }: I
     const part = writtenFor(properties, name);
     // It may be the one whose name is misspelt.
     if (!part && (broken || isRequired(declaration))) return FAILED;
-    const alias = part && takesAnyMapping(declaration) ? yield* aliasOf(part, place) : undefined;
+    const alias = part && takesAnyMapping(declaration) ? yield* aliasOf(part, scope) : undefined;
     if (alias?.kind === 'group') return alias;
     const own = { ...fields, declarations: { [name]: declaration } };
     const source = yield* sourceOf(
       `input:${address}/${name}`,
       mappingPart(part ? [{ key: name, value: part }] : []),
-      place,
+      scope,
       (evaluated) => {
         const { value, diagnostics } = conformComputed(evaluated, own, broken);
         return { value: fieldOf(value, name) ?? null, diagnostics };
@@ -66,7 +66,7 @@ export function componentInputs(type: ResolvedType, { block, place, address }: I
 
   const parts = entriesOf(type.inputs).map(([name, declared]): [string, Lazy] => {
     const work = whole ? fromWhole(whole, name) : fromOwn(name, declarationOf(declared));
-    return [name, session.tasks.spawn(`the input ${name} of ${label}${block.name}`, work)];
+    return [name, compiler.tasks.spawn(`the input ${name} of ${label}${block.name}`, work)];
   });
   return { kind: 'group', parts: new Map(parts) };
 }

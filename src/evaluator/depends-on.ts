@@ -7,7 +7,7 @@ import { isList, type Value } from '../core/value.js';
 import type { Block } from './block.js';
 import { followReference, useOf } from './follow-reference.js';
 import type { Part } from './form.js';
-import { reportIn, type Frame, type Place } from './frame.js';
+import { reportIn, type Frame, type LexicalScope } from './frame.js';
 import { gatherNodes, joined } from './gather-nodes.js';
 import { itemsOf } from './option-values.js';
 import { FAILED, settle, type Lazy, type Source, type Use, type Work } from './source.js';
@@ -15,7 +15,7 @@ import { evaluateNow, refuseUnlessPlain } from './value-now.js';
 import { wire } from './wire.js';
 
 /** The nodes that `dependsOn` names. A loop or a component stands for all inside it, and what is switched off for none. */
-export function* readDependsOn(part: Part, block: Block, place: Place): Work<readonly NodeId[]> {
+export function* readDependsOn(part: Part, block: Block, scope: LexicalScope): Work<readonly NodeId[]> {
   const ids: NodeId[] = [];
   const written =
     part.kind === 'constant' && isList(part.value)
@@ -24,34 +24,34 @@ export function* readDependsOn(part: Part, block: Block, place: Place): Work<rea
   for (const [at, item] of (part.kind === 'list' ? part.items : written).entries()) {
     const span = (): SourceSpan | undefined => block.locate(['options', 'dependsOn', at]);
     const use: Use = { weak: false, span };
-    if (yield* addReferences(item, place, ids)) continue;
-    const wired = yield* wire(item, place);
+    if (yield* addReferences(item, scope, ids)) continue;
+    const wired = yield* wire(item, scope);
     const early = yield* evaluateNow(wired);
     if (!early) continue;
     // What is computed from resources holds their values, and the edges to them are the ones just added.
     const fromResources = early.dependsOn.length > 0 && !(item.kind === 'template' && item.template.kind === 'mixed');
-    if (!fromResources && refuseUnlessPlain(early, place.frame, { what: 'dependsOn', span })) continue;
+    if (!fromResources && refuseUnlessPlain(early, scope.frame, { what: 'dependsOn', span })) continue;
     for (const value of itemsOf(early.value)) {
-      const target = yield* findTarget(value, place.frame, use, fromResources);
-      if (target) yield* addNodes(target, place, use, ids);
+      const target = yield* findTarget(value, scope.frame, use, fromResources);
+      if (target) yield* addNodes(target, scope, use, ids);
     }
   }
-  return joined(place.frame.session, ids);
+  return joined(scope.frame.compiler, ids);
 }
 
-function* addNodes(target: Lazy, { frame }: Place, use: Use, ids: NodeId[]): Work<void> {
-  const gathered = yield* gatherNodes(frame.session, target, 'children', use);
+function* addNodes(target: Lazy, { frame }: LexicalScope, use: Use, ids: NodeId[]): Work<void> {
+  const gathered = yield* gatherNodes(frame.compiler, target, 'children', use);
   if (gathered) ids.push(...gathered.ids);
 }
 
 /** Adds all that an item reads. True if it is just a reference to a resource, so that there is nothing to evaluate. */
-function* addReferences(item: Part, place: Place, ids: NodeId[]): Work<boolean> {
+function* addReferences(item: Part, scope: LexicalScope, ids: NodeId[]): Work<boolean> {
   if (item.kind !== 'output' && (item.kind !== 'template' || item.template.kind !== 'whole')) return false;
   const path = item.kind === 'template' ? item.template.path : undefined;
   for (const reference of path ? [path] : item.references) {
     const use = useOf(item, reference);
-    const source = (yield* followReference(item, reference, place, use))?.source;
-    if (source) yield* addNodes(source, place, use, ids);
+    const source = (yield* followReference(item, reference, scope, use))?.source;
+    if (source) yield* addNodes(source, scope, use, ids);
     const isResource = source?.kind === 'group' || (source?.kind === 'node' && source.isResource === true);
     if (path && (isResource || (source?.kind === 'absent' && source.switchedOff))) return true;
   }

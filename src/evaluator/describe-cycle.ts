@@ -2,7 +2,7 @@ import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import type { Link } from './task-queue.js';
 
-const MOST_NAMED = 12;
+const MAX_NAMED = 12;
 
 function isBefore(a: SourceSpan, b: SourceSpan): boolean {
   return a.file.path === b.file.path ? a.start < b.start : a.file.path < b.file.path;
@@ -18,7 +18,7 @@ export function describeCycle(links: readonly Link[]): Diagnostic {
   const steps = [...placed.slice(first), ...placed.slice(0, first)];
   const [start = links[0]?.label, ...others] = steps.map(({ label }) => label);
   const shown =
-    others.length > MOST_NAMED ? [...others.slice(0, MOST_NAMED), `${others.length - MOST_NAMED} more`] : others;
+    others.length > MAX_NAMED ? [...others.slice(0, MAX_NAMED), `${others.length - MAX_NAMED} more`] : others;
   const message =
     others.length === 0
       ? `${start} needs its own value`

@@ -11,14 +11,14 @@ import {
 } from '../expression/index.js';
 import { resolveOutput, type ReadRoot } from '../plugin/resolve-output.js';
 import { locateIn, type Leaf, type OutputLeaf, type TemplateLeaf } from './form.js';
-import { lookUp, type Place } from './frame.js';
+import { lookUp, type LexicalScope } from './frame.js';
 import { bindingOf, valueOf } from './source.js';
 
 export type LeafResult =
   { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly diagnostics: readonly Diagnostic[] };
 
 export interface Reading {
-  readonly place: Place;
+  readonly scope: LexicalScope;
   readonly values: NodeValues;
   /** Names that are only taken as an item's field, because the program's name needs this very value. */
   readonly givenUp?: ReadonlySet<string> | undefined;
@@ -29,9 +29,9 @@ const CIRCULAR: Binding = { kind: 'absent', reason: 'it needs the value of this 
 /** An expression that ran out of time would do so again for every item of its loop. */
 const exhausted = new WeakMap<Leaf, LeafResult>();
 
-function bindingIn({ place, values, givenUp }: Reading, name: string): Binding | undefined {
+function bindingIn({ scope, values, givenUp }: Reading, name: string): Binding | undefined {
   if (givenUp?.has(name)) return CIRCULAR;
-  const lazy = lookUp(place, name);
+  const lazy = lookUp(scope, name);
   return lazy && bindingOf(lazy, values);
 }
 

@@ -16,7 +16,7 @@ import { constant, FAILED, type Lazy, type Source, type Work } from './source.js
 import { aliasOf, emitValue, NOT_KNOWN, sourceOf } from './value-now.js';
 import { wire } from './wire.js';
 
-const DEEPEST_COMPONENT = 32;
+const MAX_COMPONENT_DEPTH = 32;
 
 export interface Expander {
   readonly library: Library;
@@ -24,12 +24,15 @@ export interface Expander {
 }
 
 function spawnValue(frame: Frame, kind: 'var' | 'out', name: string, part: Part): Lazy {
-  const place = { frame };
+  const scope = { frame };
   function* work(): Work<Source> {
-    return (yield* aliasOf(part, place)) ?? (yield* sourceOf(`${kind}:${addressOf(frame.address, name)}`, part, place));
+    return (yield* aliasOf(part, scope)) ?? (yield* sourceOf(`${kind}:${addressOf(frame.address, name)}`, part, scope));
   }
   if (part.kind === 'constant') return constant(part.value);
-  return frame.session.tasks.spawn(kind === 'var' ? frame.label + name : `${frame.label.slice(0, -1)}.${name}`, work());
+  return frame.compiler.tasks.spawn(
+    kind === 'var' ? frame.label + name : `${frame.label.slice(0, -1)}.${name}`,
+    work(),
+  );
 }
 
 function nameChild(frame: Frame, name: string, lazy: Lazy): void {
@@ -39,7 +42,7 @@ function nameChild(frame: Frame, name: string, lazy: Lazy): void {
 
 /** Gives the frame its names. Each is a task, and none runs before all of them are there. */
 export function expandContents(expander: Expander, { variables, blocks, refusedNames }: Contents, frame: Frame): void {
-  const { program, stack } = frame.session.request;
+  const { program, stack } = frame.compiler.request;
   frame.names.set('stack', constant(stack)).set('project', constant(program.name));
   for (const [name, part] of variables) frame.names.set(name, spawnValue(frame, 'var', name, part));
   for (const name of refusedNames) frame.children.set(name, FAILED);
@@ -48,7 +51,7 @@ export function expandContents(expander: Expander, { variables, blocks, refusedN
     nameChild(
       frame,
       block.name,
-      frame.session.tasks.spawn(frame.label + block.name, expandBlock(block, frame, [...frame.order, at], add)),
+      frame.compiler.tasks.spawn(frame.label + block.name, expandBlock(block, frame, [...frame.order, at], add)),
     );
   }
 }
@@ -61,10 +64,10 @@ function expandBuilt(expander: Expander, { children }: Built, frame: Frame): voi
       block,
       key,
       address: addressOf(frame.address, name, key),
-      place: { frame },
+      scope: { frame },
       order: [...frame.order, at],
     };
-    const task = frame.session.tasks.spawn(frame.label + name, addItem(expander, item));
+    const task = frame.compiler.tasks.spawn(frame.label + name, addItem(expander, item));
     if (key === undefined) nameChild(frame, name, task);
     else loops.set(name, (loops.get(name) ?? new Map<string, Lazy>()).set(key, task));
   }
@@ -80,34 +83,34 @@ function addItem(expander: Expander, item: Item): Work<Source> {
 }
 
 /** Its type is a mistake, and its expressions may hold others. */
-function* checkUntyped({ block, place }: Item): Work<Source> {
-  emitValue(place.frame.session.freshId('check'), yield* wire(block.properties, place));
+function* checkUntyped({ block, scope }: Item): Work<Source> {
+  emitValue(scope.frame.compiler.freshId('check'), yield* wire(block.properties, scope));
   return FAILED;
 }
 
 function* addComponent(expander: Expander, type: YamlComponent | CodeComponent, item: Item): Work<Source> {
   const { library } = expander;
   const { block, address, order } = item;
-  const { session, label, usedAt: outerUses = [] } = item.place.frame;
+  const { compiler, label, usedAt: outerUses = [] } = item.scope.frame;
   const span = block.locate([]);
-  if (depthOf(item.place.frame) >= DEEPEST_COMPONENT) {
+  if (depthOf(item.scope.frame) >= MAX_COMPONENT_DEPTH) {
     const hint = 'A component that uses itself needs a "when" that ends it.';
     const tooDeep = error(
       'limit-exceeded',
-      `components are nested more than ${DEEPEST_COMPONENT} deep, which is the limit`,
+      `components are nested more than ${MAX_COMPONENT_DEPTH} deep, which is the limit`,
       { hint, span },
     );
-    session.stop(withUses(tooDeep, outerUses.slice(-1)));
+    compiler.stop(withUses(tooDeep, outerUses.slice(-1)));
   }
-  if (!session.count('components', 1, () => span)) return FAILED;
+  if (!compiler.count('components', 1, () => span)) return FAILED;
 
   const inputs = componentInputs(type, item);
   const options = yield* readOptions(library, item);
-  if (!options.picked) return session.request.validating ? NOT_KNOWN : FAILED;
+  if (!options.picked) return compiler.request.validating ? NOT_KNOWN : FAILED;
   const file = type.kind === 'code' ? type.file : type.component.file.path;
-  const component = { dir: projectPath(session.request.files.dir, dirname(file)), name: block.name, address };
+  const component = { dir: projectPath(compiler.request.files.dir, dirname(file)), name: block.name, address };
   let frame: Frame = {
-    session,
+    compiler,
     address,
     label: `${label}${block.name}/`,
     order,

@@ -3,7 +3,7 @@ import { didYouMean, listWords } from '../core/spelling.js';
 import { itemKeyOf, type Reference, type Step } from '../expression/index.js';
 import { scopeOf } from './evaluate-leaf.js';
 import type { Leaf } from './form.js';
-import { lookUp, reportIn, type Place } from './frame.js';
+import { lookUp, reportIn, type LexicalScope } from './frame.js';
 import { FAILED, settle, type Group, type Source, type Use, type Work } from './source.js';
 
 export interface Reached {
@@ -22,37 +22,42 @@ export function useOf(leaf: Leaf, reference: Reference): Use {
  * Goes through loops and components for as long as the steps name one part, so that `tables[each.key]` depends on
  * one table. Undefined if the name was given up to avoid a cycle.
  */
-export function* followReference(leaf: Leaf, reference: Reference, place: Place, use: Use): Work<Reached | undefined> {
-  let lazy = lookUp(place, reference.name);
+export function* followReference(
+  leaf: Leaf,
+  reference: Reference,
+  scope: LexicalScope,
+  use: Use,
+): Work<Reached | undefined> {
+  let lazy = lookUp(scope, reference.name);
   for (let at = 0; lazy; at++) {
     const source = yield* settle(lazy, use);
     const step = reference.steps[at];
     if (!source) return undefined;
     if (source.kind !== 'group' || !step) return { source, exact: !step };
-    if (step.kind === 'lookup') yield* followReference(leaf, step.path, place, useOf(leaf, step.path));
-    const key = keyOf(leaf, reference, step, place);
+    if (step.kind === 'lookup') yield* followReference(leaf, step.path, scope, useOf(leaf, step.path));
+    const key = keyOf(leaf, reference, step, scope);
     if (key === undefined) return { source, exact: false };
     lazy = source.parts.get(key);
-    if (!lazy && reportMissingOutput(leaf, reference, step, source, place)) return { source: FAILED, exact: false };
+    if (!lazy && reportMissingOutput(leaf, reference, step, source, scope)) return { source: FAILED, exact: false };
   }
   return NOTHING;
 }
 
-function keyOf(leaf: Leaf, reference: Reference, step: Step, place: Place): string | undefined {
+function keyOf(leaf: Leaf, reference: Reference, step: Step, scope: LexicalScope): string | undefined {
   if (step.kind === 'field') return step.key;
   if (leaf.kind !== 'template') return undefined;
-  const scope = scopeOf(leaf.names, { place, values: place.frame.session.tasks.known });
-  return itemKeyOf({ ...reference, steps: [step] }, scope);
+  const bindings = scopeOf(leaf.names, { scope, values: scope.frame.compiler.tasks.known });
+  return itemKeyOf({ ...reference, steps: [step] }, bindings);
 }
 
 /** What a component in code offers is only known once it is built. It may leave an output out, which `??` allows for. */
-function reportMissingOutput(leaf: Leaf, reference: Reference, step: Step, group: Group, place: Place): boolean {
+function reportMissingOutput(leaf: Leaf, reference: Reference, step: Step, group: Group, scope: LexicalScope): boolean {
   if (!group.component || step.kind !== 'field' || reference.possible) return false;
   const outputs = [...group.parts.keys()];
   const question = didYouMean(step.key, outputs);
   if (reference.guarded && !question) return false;
   const hint = question ?? (outputs.length > 0 ? `It has ${listWords(outputs)}.` : 'It has none.');
   const message = `${group.component.type} has no output ${JSON.stringify(step.key)}`;
-  reportIn(place.frame, error('unknown-field', message, { hint, span: leaf.spanOf(step) }));
+  reportIn(scope.frame, error('unknown-field', message, { hint, span: leaf.spanOf(step) }));
   return true;
 }

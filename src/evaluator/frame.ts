@@ -2,7 +2,7 @@ import type { Address } from '../core/address.js';
 import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
 import type { NodeId } from '../core/graph.js';
 import type { ProviderInstance } from './provider-catalog.js';
-import type { Order, Session } from './session.js';
+import type { Order, Compiler } from './compiler.js';
 import type { Lazy } from './source.js';
 
 /** What a component passes down to everything inside it. */
@@ -18,7 +18,7 @@ export interface Inherited {
 
 /** The program, or one use of a component. */
 export interface Frame {
-  readonly session: Session;
+  readonly compiler: Compiler;
   /** Undefined for the program. */
   readonly address: Address | undefined;
   /** The address without loop keys, and with a slash to append a name to. */
@@ -34,12 +34,12 @@ export interface Frame {
 }
 
 /** Where an expression is evaluated: a frame, and further names such as `each`. */
-export interface Place {
+export interface LexicalScope {
   readonly frame: Frame;
   readonly extra?: ReadonlyMap<string, Lazy> | undefined;
 }
 
-export function lookUp({ frame, extra }: Place, name: string): Lazy | undefined {
+export function lookUp({ frame, extra }: LexicalScope, name: string): Lazy | undefined {
   return extra?.get(name) ?? frame.names.get(name);
 }
 
@@ -47,6 +47,6 @@ export function withUses(diagnostic: Diagnostic, usedAt: readonly RelatedLocatio
   return usedAt?.length ? { ...diagnostic, related: [...(diagnostic.related ?? []), ...usedAt] } : diagnostic;
 }
 
-export function reportIn({ session, usedAt }: Frame, diagnostic: Diagnostic): void {
-  session.report(withUses(diagnostic, usedAt));
+export function reportIn({ compiler, usedAt }: Frame, diagnostic: Diagnostic): void {
+  compiler.report(withUses(diagnostic, usedAt));
 }

@@ -2,7 +2,7 @@
 import type { Evaluated, NodeId, NodeValues } from '../core/graph.js';
 import { LONGEST_COPIED } from '../core/nested.js';
 import { UNKNOWN, type Value } from '../core/value.js';
-import type { Session } from './session.js';
+import type { Compiler } from './compiler.js';
 import { settle, type Lazy, type Use, type Work } from './source.js';
 
 export interface Gathered {
@@ -26,7 +26,7 @@ interface Joins {
 }
 
 const progress = { outputs: new WeakMap<Lazy, Progress>(), children: new WeakMap<Lazy, Progress>() };
-const joins = new WeakMap<Session, Joins>();
+const joins = new WeakMap<Compiler, Joins>();
 
 function valueIn(values: NodeValues, id: NodeId): Value {
   const value = values.get(id);
@@ -34,39 +34,39 @@ function valueIn(values: NodeValues, id: NodeId): Value {
 }
 
 /** Each id once or, if there are many, a node whose value is the list of theirs. Equal lists get the same node. */
-export function joined(session: Session, ids: readonly NodeId[]): readonly NodeId[] {
+export function joined(compiler: Compiler, ids: readonly NodeId[]): readonly NodeId[] {
   const dependsOn = ids.length < 2 ? ids : [...new Set(ids)];
   if (dependsOn.length <= LONGEST_COPIED) return dependsOn;
-  const known: Joins = joins.get(session) ?? { byMembers: new Map(), members: new Map() };
-  joins.set(session, known);
+  const known: Joins = joins.get(compiler) ?? { byMembers: new Map(), members: new Map() };
+  joins.set(compiler, known);
   const text = JSON.stringify(dependsOn);
   let id = known.byMembers.get(text);
   if (id === undefined) {
-    id = session.freshId('join');
+    id = compiler.freshId('join');
     known.byMembers.set(text, id);
     known.members.set(id, dependsOn);
     const evaluate = async (values: NodeValues): Promise<Evaluated<Value>> => {
       return { value: dependsOn.map((member) => valueIn(values, member)), diagnostics: [] };
     };
-    session.emit({ kind: 'value', id, dependsOn, evaluate });
+    compiler.emit({ kind: 'value', id, dependsOn, evaluate });
   }
   return [id];
 }
 
-export function isJoin(session: Session, id: NodeId): boolean {
-  return joins.get(session)?.members.has(id) === true;
+export function isJoin(compiler: Compiler, id: NodeId): boolean {
+  return joins.get(compiler)?.members.has(id) === true;
 }
 
 /** Gives the tasks the values that they wait for. Waiting for a join means waiting for its members. */
-export function handOver(session: Session, ids: readonly NodeId[], values: NodeValues): void {
+export function handOver(compiler: Compiler, ids: readonly NodeId[], values: NodeValues): void {
   for (const id of ids) {
-    session.tasks.known.set(id, valueIn(values, id));
-    handOver(session, joins.get(session)?.members.get(id) ?? [], values);
+    compiler.tasks.known.set(id, valueIn(values, id));
+    handOver(compiler, joins.get(compiler)?.members.get(id) ?? [], values);
   }
 }
 
 /** The nodes of a component's outputs, or else of all that is inside a source. Undefined if the use was given up. */
-export function* gatherNodes(session: Session, lazy: Lazy, through: Through, use: Use): Work<Gathered | undefined> {
+export function* gatherNodes(compiler: Compiler, lazy: Lazy, through: Through, use: Use): Work<Gathered | undefined> {
   const source = lazy.kind === 'task' ? yield* settle(lazy, use) : lazy;
   if (!source) return undefined;
   if (source.kind !== 'group')
@@ -77,13 +77,13 @@ export function* gatherNodes(session: Session, lazy: Lazy, through: Through, use
   progress[through].set(source, shared);
   const { parts, found } = shared;
   for (let at = found.length; at < parts.length; at = found.length) {
-    const part = yield* gatherNodes(session, parts[at] as Lazy, through, use);
+    const part = yield* gatherNodes(compiler, parts[at] as Lazy, through, use);
     if (!part) return undefined;
     found[at] = part;
   }
   if (!shared.result) {
     const all = found.flatMap(({ ids }) => ids);
-    shared.result = { ids: joined(session, all), failed: found.some(({ failed }) => failed) };
+    shared.result = { ids: joined(compiler, all), failed: found.some(({ failed }) => failed) };
   }
   return shared.result;
 }

@@ -13,12 +13,12 @@ import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
 import { globFolders } from './glob-folders.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
-import type { Session } from './session.js';
+import type { Compiler } from './compiler.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
 import { warnOfDeclarations } from './warn-of-declarations.js';
 
 const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
-const LARGEST_FILE = 32 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const FILE_TROUBLE: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist',
   ENOTDIR: 'does not exist',
@@ -37,7 +37,7 @@ function oneText(name: string, what: string, args: readonly Json[]): string {
 function readText(files: ProjectFiles, path: string): string {
   let bytes: Uint8Array;
   try {
-    bytes = files.read(path, LARGEST_FILE);
+    bytes = files.read(path, MAX_FILE_BYTES);
   } catch (thrown) {
     const trouble = FILE_TROUBLE[codeOf(thrown) ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
     const hint = "Paths start at the project's folder. A component finds its own files through component.dir.";
@@ -52,7 +52,7 @@ function readText(files: ProjectFiles, path: string): string {
 function requireFolder(files: ProjectFiles, folder: string): void {
   let trouble = 'is a file';
   try {
-    files.read(folder, LARGEST_FILE);
+    files.read(folder, MAX_FILE_BYTES);
   } catch (thrown) {
     const code = codeOf(thrown) ?? '';
     if (code === 'EISDIR') return;
@@ -116,17 +116,17 @@ function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOp
 }
 
 async function loadFunction(
-  session: Session,
+  compiler: Compiler,
   { name, source, file }: FunctionBlock,
 ): Promise<HostFunction | undefined> {
   if (!source) return undefined;
-  const { plugins, files } = session.request;
+  const { plugins, files } = compiler.request;
   const answer = await plugins.module(pluginSource(source.text, file.path, files.dir));
-  if (!answer.ok) session.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
+  if (!answer.ok) compiler.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
   else if (answer.value.kind === 'code' && isFunctionDefinition(answer.value.value)) {
     const definition = answer.value.value;
     const subject = `the function in ${source.text}`;
-    session.reportAll([
+    compiler.reportAll([
       ...warnOfUnknownKeys(definition, FUNCTION_KEYS, subject, source.span),
       ...warnOfDeclarations(fieldFaults(definition.inputs ?? {}, 'inputs'), subject, source.span),
       ...warnOfDeclarations(declarationFaults(definition.returns ?? 'any', 'returns'), subject, source.span),
@@ -136,7 +136,7 @@ async function loadFunction(
     return Object.assign(call, { source: source.text });
   } else {
     const hint = 'Its file must have "export default defineFunction({ ... })".';
-    session.report(error('plugin-error', `${source.text} is not a function`, { hint, span: source.span }));
+    compiler.report(error('plugin-error', `${source.text} is not a function`, { hint, span: source.span }));
   }
   return undefined;
 }
@@ -148,8 +148,8 @@ export interface Functions {
 }
 
 /** The functions that need files or YAML, and the program's own. */
-export async function loadFunctions(session: Session): Promise<Functions> {
-  const { program, files } = session.request;
+export async function loadFunctions(compiler: Compiler): Promise<Functions> {
+  const { program, files } = compiler.request;
   const pathIn = (args: readonly Json[]): string => oneText('file', 'the path of a file', args);
   const readFile = Object.assign((...args: Json[]): string => readText(files, pathIn(args)), {
     readsSecret: (...args: Json[]): boolean => files.isSecret?.(pathIn(args)) === true,
@@ -164,12 +164,12 @@ export async function loadFunctions(session: Session): Promise<Functions> {
   for (const block of program.functions.values()) {
     const { name, nameSpan: span } = block;
     if (isBuiltInFunction(name)) {
-      session.report(
+      compiler.report(
         error('duplicate-name', `$${name} is a built-in function`, { hint: 'Give yours another name.', span }),
       );
       continue;
     }
-    const loaded = await loadFunction(session, block);
+    const loaded = await loadFunction(compiler, block);
     if (!loaded) broken.add(name);
     all.set(name, loaded ?? (() => undefined));
   }

@@ -8,9 +8,9 @@ import { settleMatches } from '../expression/index.js';
 import { kindOf } from './assemble.js';
 import type { Block } from './block.js';
 import type { Part } from './form.js';
-import { reportIn, type Frame, type Place } from './frame.js';
+import { reportIn, type Frame, type LexicalScope } from './frame.js';
 import { keyFault } from './key-fault.js';
-import { MOST_RESOURCES } from './session.js';
+import { MAX_RESOURCES } from './compiler.js';
 import { constant, FAILED, peek, settle, type Group, type Lazy, type Source, type Work } from './source.js';
 import {
   aliasOf,
@@ -35,7 +35,7 @@ interface Candidate {
 
 const NO_KEY_YET: Source = { kind: 'absent', reason: 'it is what "key" works out', hint: 'Use each.value here.' };
 
-export function placeWithEach(frame: Frame, key: Source, value: Lazy): Place {
+export function scopeWithEach(frame: Frame, key: Source, value: Lazy): LexicalScope {
   const each: Group = {
     kind: 'group',
     parts: new Map([
@@ -57,11 +57,11 @@ function neededForKeys(block: Block, what: string, span: Needed['span']): Needed
 
 /** The value of `each` for every key, or the source that stands in for the whole loop. */
 export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<LoopItems | Source> {
-  const { session } = frame;
-  const place = { frame };
+  const { compiler } = frame;
+  const scope = { frame };
   const span = (): SourceSpan | undefined => block.locate(['forEach']);
   const id = `loop:${frame.address ?? ''}/${block.name}`;
-  const source = (yield* aliasOf(forEach, place)) ?? (yield* sourceOf(id, forEach, place));
+  const source = (yield* aliasOf(forEach, scope)) ?? (yield* sourceOf(id, forEach, scope));
   if (source.kind === 'group') return yield* keyed(block, frame, yield* itemsOfGroup(source, span), []);
   if (source.kind !== 'node' && source.kind !== 'value') return FAILED;
 
@@ -86,7 +86,7 @@ export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<Loop
     return FAILED;
   }
   const entries: [string | number, Value][] = isList(collection) ? [...collection.entries()] : entriesOf(collection);
-  if (entries.length > MOST_RESOURCES && !session.count('resources', entries.length, span)) return FAILED;
+  if (entries.length > MAX_RESOURCES && !compiler.count('resources', entries.length, span)) return FAILED;
   const candidates = entries.map(([step, value]): Candidate => {
     const item: Source =
       source.kind === 'node' ? { kind: 'node', id: source.id, path: [...(source.path ?? []), step] } : constant(value);
@@ -112,7 +112,7 @@ function* keyed(
   const label = frame.label + block.name;
   const keys = candidates.map((candidate): Lazy => {
     return block.key
-      ? frame.session.tasks.spawn(label, computeKey(block, block.key, frame, candidate))
+      ? frame.compiler.tasks.spawn(label, computeKey(block, block.key, frame, candidate))
       : ownKey(block, frame, candidate, dependsOn);
   });
   const items = new Map<string, Lazy>();
@@ -165,7 +165,7 @@ function* computeKey(block: Block, key: Part, frame: Frame, { step, source }: Ca
   const needed = neededForKeys(block, 'the key', () => block.locate(['key']));
   const found = yield* plainValue(
     key,
-    placeWithEach(frame, typeof step === 'string' ? constant(step) : NO_KEY_YET, source),
+    scopeWithEach(frame, typeof step === 'string' ? constant(step) : NO_KEY_YET, source),
     needed,
   );
   return 'standIn' in found ? found.standIn : asKey(found.value, frame, needed);

@@ -35,7 +35,7 @@ const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_0
 /** Node's timers fire at once for anything above 24 days. */
 const LONGEST_TIMEOUT = 24 * 24 * 3_600_000;
 
-export interface OptionPlace {
+export interface OptionContext {
   readonly type: ResolvedType | undefined;
   readonly locate: Block['locate'];
   readonly report: (diagnostic: Diagnostic) => void;
@@ -74,7 +74,7 @@ function strayStep(pattern: PathPattern, type: ResolvedType): [string, readonly 
 export function convertOption(
   name: OptionName,
   given: Value,
-  { type, locate, report }: OptionPlace,
+  { type, locate, report }: OptionContext,
 ): OptionValues | undefined {
   let failed = false;
   const refuse = (path: Path, message: string, hint: string): undefined => {
@@ -143,7 +143,7 @@ export function checkOptions(
   options: Readonly<Record<string, Part>>,
   type: ResolvedType | undefined,
   locate: Block['locate'],
-  report: OptionPlace['report'],
+  report: OptionContext['report'],
 ): Block['options'] {
   const check = (name: OptionName, part: Part): boolean => {
     if (type && type.kind !== 'provided' && !PASSED_DOWN.includes(name)) {

@@ -6,7 +6,7 @@ import { toValue, type ProviderBlock } from '../language/index.js';
 import { isPath, schemeOf } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
-import type { Session } from './session.js';
+import type { Compiler } from './compiler.js';
 import { constraintOf, looksLikeTerraformType, widenInputs, widenSettings } from './terraform-providers.js';
 
 export type Kind = 'resource' | 'lookup';
@@ -44,11 +44,11 @@ function nameOfSource(source: string): string {
 
 /** The program's provider instances. A built-in one that is not declared is there too, and loads on first need. */
 export class ProviderCatalog {
-  readonly #session: Session;
+  readonly #compiler: Compiler;
   readonly #instances = new Map<string, ProviderInstance>();
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(compiler: Compiler) {
+    this.#compiler = compiler;
   }
 
   get declared(): ProviderInstance[] {
@@ -56,15 +56,15 @@ export class ProviderCatalog {
   }
 
   get names(): string[] {
-    return [...new Set([...this.#instances.keys(), ...this.#session.request.plugins.builtInProviders])];
+    return [...new Set([...this.#instances.keys(), ...this.#compiler.request.plugins.builtInProviders])];
   }
 
   async loadDeclared(): Promise<void> {
-    const { program, files } = this.#session.request;
+    const { program, files } = this.#compiler.request;
     for (const block of program.providers.values()) {
       const source = pluginSource(block.source?.text ?? block.name, block.file.path, files.dir);
       const refusal = this.#refusalOf(block);
-      if (refusal && !block.broken) this.#session.report(refusal);
+      if (refusal && !block.broken) this.#compiler.report(refusal);
       let provider = refusal ? undefined : await this.#load(source, block.source?.span ?? block.nameSpan);
       if (provider?.traits.looseInputs)
         provider = { ...provider, settings: widenSettings(provider.settings, block.config) };
@@ -73,7 +73,7 @@ export class ProviderCatalog {
   }
 
   #refusalOf({ name, nameSpan, source: written }: ProviderBlock): Diagnostic | undefined {
-    const builtIn = this.#session.request.plugins.builtInProviders;
+    const builtIn = this.#compiler.request.plugins.builtInProviders;
     if (written || builtIn.includes(name)) return undefined;
     const hint =
       didYouMean(name, builtIn) ?? `Add "source:" with a file, an npm package, or one of ${listWords(builtIn, 'or')}.`;
@@ -84,10 +84,10 @@ export class ProviderCatalog {
   }
 
   async #load(source: string, span: SourceSpan | undefined): Promise<Provider | undefined> {
-    const { plugins, program } = this.#session.request;
+    const { plugins, program } = this.#compiler.request;
     const answer = await plugins.provider(source, { constraint: constraintOf(program, source) });
     if (answer.ok) return answer.value;
-    for (const problem of answer.problems) this.#session.report(pluginDiagnostic(problem, span));
+    for (const problem of answer.problems) this.#compiler.report(pluginDiagnostic(problem, span));
     return undefined;
   }
 
@@ -96,7 +96,7 @@ export class ProviderCatalog {
   }
 
   async named(name: string, span: SourceSpan | undefined): Promise<ProviderInstance | undefined> {
-    if (!this.#instances.has(name) && this.#session.request.plugins.builtInProviders.includes(name)) {
+    if (!this.#instances.has(name) && this.#compiler.request.plugins.builtInProviders.includes(name)) {
       this.#instances.set(name, { name, source: name, block: undefined, provider: await this.#load(name, span) });
     }
     return this.#instances.get(name);
@@ -106,7 +106,7 @@ export class ProviderCatalog {
   async loadForPrefix(prefix: string, span: SourceSpan | undefined): Promise<void> {
     const namesake = await this.named(prefix, span);
     const hidden =
-      hasWholeTypeNames(namesake?.source ?? '') && this.#session.request.plugins.builtInProviders.includes(prefix);
+      hasWholeTypeNames(namesake?.source ?? '') && this.#compiler.request.plugins.builtInProviders.includes(prefix);
     if (!hidden || [...this.#instances.values()].some(({ source }) => source === prefix)) return;
     const name = `built-in-${prefix}`;
     this.#instances.set(name, { name, source: prefix, block: undefined, provider: await this.#load(prefix, span) });
@@ -135,7 +135,7 @@ export class ProviderCatalog {
   }
 
   #isPicked(name: string): boolean {
-    const { resources, lookups } = this.#session.request.program;
+    const { resources, lookups } = this.#compiler.request.program;
     return [...resources.values(), ...lookups.values()].some(
       ({ options: { provider } }) =>
         provider &&
@@ -183,7 +183,7 @@ export class ProviderCatalog {
     }
     for (const name of close === undefined ? this.names : [close]) {
       if (hasWholeTypeNames(this.#instances.get(name)?.source ?? '')) continue;
-      const answer = this.#instances.has(name) ? undefined : await this.#session.request.plugins.provider(name);
+      const answer = this.#instances.has(name) ? undefined : await this.#compiler.request.plugins.provider(name);
       const provider = answer?.ok ? answer.value : this.#instances.get(name)?.provider;
       for (const type of (kind === 'resource' ? provider?.resourceTypes : provider?.lookupTypes) ?? [])
         names.push(`${name}:${type}`);

@@ -7,10 +7,10 @@ import type { Block } from './block.js';
 import type { Library } from './check-body.js';
 import { readDependsOn } from './depends-on.js';
 import { collectLeaves, type Leaf, type Part } from './form.js';
-import { reportIn, type Inherited, type Place } from './frame.js';
+import { reportIn, type Inherited, type LexicalScope } from './frame.js';
 import { convertOption, type OptionValues } from './option-values.js';
 import type { ProviderInstance } from './provider-catalog.js';
-import type { Order } from './session.js';
+import type { Order } from './compiler.js';
 import { awaited, type Work } from './source.js';
 import { plainValue } from './value-now.js';
 
@@ -19,7 +19,7 @@ export interface Item {
   readonly block: Block;
   readonly key: string | undefined;
   readonly address: Address;
-  readonly place: Place;
+  readonly scope: LexicalScope;
   readonly order: Order;
 }
 
@@ -30,10 +30,10 @@ export interface Options extends Inherited {
   readonly picked: readonly ProviderInstance[] | undefined;
 }
 
-const MOST_ALIASES = 1000;
+const MAX_ALIASES = 1000;
 
-function* readOption(name: OptionName, part: Part, { block, place }: Item): Work<OptionValues | undefined> {
-  const found = yield* plainValue(part, place, {
+function* readOption(name: OptionName, part: Part, { block, scope }: Item): Work<OptionValues | undefined> {
+  const found = yield* plainValue(part, scope, {
     what: `the option ${name}`,
     span: () => block.locate(['options', name]),
   });
@@ -41,14 +41,14 @@ function* readOption(name: OptionName, part: Part, { block, place }: Item): Work
   return convertOption(name, found.value, {
     type: block.type,
     locate: block.locate,
-    report: (each) => reportIn(place.frame, each),
+    report: (each) => reportIn(scope.frame, each),
   });
 }
 
 function* pickProviders(
   library: Library,
   names: readonly string[],
-  { block, place }: Item,
+  { block, scope }: Item,
 ): Work<ProviderInstance[] | undefined> {
   const picked: ProviderInstance[] = [];
   for (const [at, name] of names.entries()) {
@@ -59,7 +59,7 @@ function* pickProviders(
     const known = library.providers.names;
     const hint = didYouMean(name, known) ?? `Declare it under providers, or use ${listWords(known, 'or')}.`;
     reportIn(
-      place.frame,
+      scope.frame,
       error('unknown-provider', `there is no provider called ${JSON.stringify(name)}`, { hint, span }),
     );
   }
@@ -77,8 +77,8 @@ function readsEach(part: Part): boolean {
  * on a loop names the earlier loop, unless it has a key or is computed from `each`. A leading `/` starts at the program.
  */
 function* readAliases(item: Item): Work<Address[]> {
-  const { block, key, place, address } = item;
-  const { frame } = place;
+  const { block, key, scope, address } = item;
+  const { frame } = scope;
   const { aliases: written } = block.options;
   const names = [addressOf(undefined, block.name, key)];
   const whole: Address[] = [];
@@ -91,7 +91,7 @@ function* readAliases(item: Item): Work<Address[]> {
     }
   }
   const parents = [frame.address, ...frame.inherited.aliases];
-  if (parents.length * names.length > MOST_ALIASES) {
+  if (parents.length * names.length > MAX_ALIASES) {
     const hint = 'Remove the aliases that every stack has already been moved by.';
     reportIn(
       frame,
@@ -107,14 +107,14 @@ function* readAliases(item: Item): Work<Address[]> {
 }
 
 export function* readOptions(library: Library, item: Item): Work<Options> {
-  const { block, place } = item;
-  const { inherited } = place.frame;
+  const { block, scope } = item;
+  const { inherited } = scope.frame;
   let own: OptionValues = {};
   let picked: readonly ProviderInstance[] | undefined = [];
   let dependsOn: readonly NodeId[] = inherited.dependsOn;
   for (const [name, part] of Object.entries(block.options) as [OptionName, Part][]) {
     if (name === 'aliases') continue;
-    if (name === 'dependsOn') dependsOn = dependsOn.concat(yield* readDependsOn(part, block, place));
+    if (name === 'dependsOn') dependsOn = dependsOn.concat(yield* readDependsOn(part, block, scope));
     else {
       const read = yield* readOption(name, part, item);
       if (name === 'provider') picked = read && (yield* pickProviders(library, read.provider ?? [], item));

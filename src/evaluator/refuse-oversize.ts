@@ -1,12 +1,12 @@
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Value } from '../core/value.js';
-import { measure, MOST_CHARACTERS, MOST_NESTING, MOST_PARTS } from '../expression/index.js';
+import { measure, MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from '../expression/index.js';
 import type { Leaf } from './form.js';
 
 const LIMITS = [
-  { of: 'depth', most: MOST_NESTING, unit: 'levels of lists and mappings' },
-  { of: 'parts', most: MOST_PARTS, unit: 'parts' },
-  { of: 'characters', most: MOST_CHARACTERS, unit: 'characters of text' },
+  { of: 'depth', most: MAX_NESTING, unit: 'levels of lists and mappings' },
+  { of: 'parts', most: MAX_PARTS, unit: 'parts' },
+  { of: 'characters', most: MAX_CHARACTERS, unit: 'characters of text' },
 ] as const;
 
 /** Values that are built from each other can grow past any limit on a file. The largest expression gets the blame. */

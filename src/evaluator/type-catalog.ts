@@ -9,7 +9,7 @@ import { isPath } from '../plugin/plugin-loader.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './provider-catalog.js';
-import type { Session } from './session.js';
+import type { Compiler } from './compiler.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
 import { warnOfDeclarations } from './warn-of-declarations.js';
@@ -34,13 +34,13 @@ const FILE_NAME = /\.(?:ya?ml|[cm]?[jt]s)$/i;
 export class TypeCatalog {
   /** The YAML components that have been met. Whoever checks one takes it from here. */
   readonly unchecked: YamlComponent[] = [];
-  readonly #session: Session;
+  readonly #compiler: Compiler;
   readonly #providers: ProviderCatalog;
   readonly #byText = new Map<string, Found>();
   readonly #bySource = new Map<string, Found>();
 
-  constructor(session: Session, providers: ProviderCatalog) {
-    this.#session = session;
+  constructor(compiler: Compiler, providers: ProviderCatalog) {
+    this.#compiler = compiler;
     this.#providers = providers;
   }
 
@@ -65,7 +65,7 @@ export class TypeCatalog {
       const hint = 'Move it to resources.';
       return (span) => error('unknown-type', `${text} is a component, so it cannot be a lookup`, { hint, span });
     }
-    const source = pluginSource(text, use.file, this.#session.request.files.dir);
+    const source = pluginSource(text, use.file, this.#compiler.request.files.dir);
     if (!this.#bySource.has(source)) this.#bySource.set(source, await this.#component(source, use));
     return this.#bySource.get(source);
   }
@@ -111,7 +111,7 @@ export class TypeCatalog {
 
   async #component(source: string, use: TypeUse): Promise<Found> {
     if (isPath(source) && /\.ya?ml$/i.test(source)) return this.#yamlComponent(source, use);
-    const answer = await this.#session.request.plugins.module(source);
+    const answer = await this.#compiler.request.plugins.module(source);
     if (!answer.ok) {
       const isOnlyAWord = !isPath(source) && !source.startsWith('std:') && !answer.problems.some(({ span }) => span);
       if (isOnlyAWord && (FILE_NAME.test(source) || !/[@/-]/.test(source))) return this.#unknown(use);
@@ -134,12 +134,12 @@ export class TypeCatalog {
   }
 
   #yamlComponent(path: string, { text, span, report }: TypeUse): Found {
-    const { files } = this.#session.request;
+    const { files } = this.#compiler.request;
     const firstUse = span();
     const { value: component, diagnostics } = readComponent(files, projectPath(files.dir, path), firstUse);
     for (const diagnostic of diagnostics) {
       const namesUse =
-        !firstUse || [diagnostic, ...(diagnostic.related ?? [])].some((place) => place.span === firstUse);
+        !firstUse || [diagnostic, ...(diagnostic.related ?? [])].some((scope) => scope.span === firstUse);
       report(
         namesUse
           ? diagnostic

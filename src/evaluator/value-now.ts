@@ -4,7 +4,7 @@ import type { SourceSpan } from '../core/source.js';
 import { containsSecret, containsUnknown, UNKNOWN, type Value } from '../core/value.js';
 import { followReference, useOf } from './follow-reference.js';
 import type { Part } from './form.js';
-import { reportIn, withUses, type Frame, type Place } from './frame.js';
+import { reportIn, withUses, type Frame, type LexicalScope } from './frame.js';
 import { awaited, constant, FAILED, type Source, type Work } from './source.js';
 import { evaluate, wire, type Wired } from './wire.js';
 
@@ -23,8 +23,8 @@ export interface Needed {
   readonly secretHint?: string;
 }
 
-export function* waitForValues({ session }: Frame, ids: readonly NodeId[]): Work<NodeValues> {
-  const { known } = session.tasks;
+export function* waitForValues({ compiler }: Frame, ids: readonly NodeId[]): Work<NodeValues> {
+  const { known } = compiler.tasks;
   const missing = ids.filter((id) => !known.has(id));
   if (missing.length > 0) yield { kind: 'values', ids: missing };
   return known;
@@ -32,17 +32,21 @@ export function* waitForValues({ session }: Frame, ids: readonly NodeId[]): Work
 
 /** Undefined after a mistake, which has been reported. */
 export function* evaluateNow(wired: Wired): Work<Early | undefined> {
-  const { dependsOn, place } = wired;
-  const { value, diagnostics } = yield* awaited(evaluate(wired, yield* waitForValues(place.frame, dependsOn)));
-  place.frame.session.reportAll(diagnostics);
+  const { dependsOn, scope } = wired;
+  const { value, diagnostics } = yield* awaited(evaluate(wired, yield* waitForValues(scope.frame, dependsOn)));
+  scope.frame.compiler.reportAll(diagnostics);
   return wired.broken || hasErrors(diagnostics) ? undefined : { value, dependsOn };
 }
 
 /** The value if it is wholly known and not secret. Otherwise the source that stands in for whatever needed it. */
-export function* plainValue(part: Part, place: Place, needed: Needed): Work<{ value: Value } | { standIn: Source }> {
-  const early = yield* evaluateNow(yield* wire(part, place));
+export function* plainValue(
+  part: Part,
+  scope: LexicalScope,
+  needed: Needed,
+): Work<{ value: Value } | { standIn: Source }> {
+  const early = yield* evaluateNow(yield* wire(part, scope));
   if (!early) return { standIn: FAILED };
-  const standIn = refuseUnlessPlain(early, place.frame, needed);
+  const standIn = refuseUnlessPlain(early, scope.frame, needed);
   return standIn ? { standIn } : early;
 }
 
@@ -60,25 +64,25 @@ export function refuseSecret(frame: Frame, { what, span, secretHint }: Needed): 
 export const NOT_KNOWN: Source = constant(UNKNOWN);
 
 export function refuseUnknown(dependsOn: readonly NodeId[], frame: Frame, needed: Needed): Source {
-  const { session, usedAt } = frame;
-  if (session.request.validating) return NOT_KNOWN;
+  const { compiler, usedAt } = frame;
+  if (compiler.request.validating) return NOT_KNOWN;
   const hint =
     needed.unknownHint ?? 'Compute it from config, variables or written-out properties, or apply what it reads first.';
   const message = `${needed.what} must be known when planning, but it reads a value that is not known until apply`;
   const diagnostic: Diagnostic = withUses(error('not-known-yet', message, { hint, span: needed.span() }), usedAt);
   // Reported by a node of its own, so that the walk can leave it out if one of these very nodes has failed.
-  if (dependsOn.length === 0) session.report(diagnostic);
+  if (dependsOn.length === 0) compiler.report(diagnostic);
   else {
     const evaluated: Evaluated<Value> = { value: null, diagnostics: [diagnostic] };
-    session.emit({ kind: 'value', id: session.freshId('unknown'), dependsOn, evaluate: async () => evaluated });
+    compiler.emit({ kind: 'value', id: compiler.freshId('unknown'), dependsOn, evaluate: async () => evaluated });
   }
   return FAILED;
 }
 
 /** The loop, component or resource that a part names, if it is nothing but that name. It needs no node of its own. */
-export function* aliasOf(part: Part, place: Place): Work<Source | undefined> {
+export function* aliasOf(part: Part, scope: LexicalScope): Work<Source | undefined> {
   if (part.kind !== 'template' || !part.template.path) return undefined;
-  const reached = yield* followReference(part, part.template.path, place, useOf(part, part.template.path));
+  const reached = yield* followReference(part, part.template.path, scope, useOf(part, part.template.path));
   return reached?.exact && (reached.source.kind === 'group' || reached.source.kind === 'node')
     ? reached.source
     : undefined;
@@ -91,19 +95,19 @@ export function emitValue(id: NodeId, wired: Wired, refine?: Refine, order?: rea
     const evaluated = await evaluate(wired, values);
     return refine ? refine(evaluated) : evaluated;
   };
-  wired.place.frame.session.emit({ kind: 'value', id, dependsOn: wired.dependsOn, evaluate: compute }, order);
+  wired.scope.frame.compiler.emit({ kind: 'value', id, dependsOn: wired.dependsOn, evaluate: compute }, order);
 }
 
 /** A constant if the part reads no node, and else a new value node. */
-export function* sourceOf(id: NodeId, part: Part, place: Place, refine?: Refine): Work<Source> {
-  const wired = yield* wire(part, place);
+export function* sourceOf(id: NodeId, part: Part, scope: LexicalScope, refine?: Refine): Work<Source> {
+  const wired = yield* wire(part, scope);
   if (wired.dependsOn.length > 0) {
     emitValue(id, wired, refine);
     return wired.broken ? FAILED : { kind: 'node', id };
   }
-  const { session } = place.frame;
-  const evaluated = yield* awaited(evaluate(wired, session.tasks.known));
+  const { compiler } = scope.frame;
+  const evaluated = yield* awaited(evaluate(wired, compiler.tasks.known));
   const { value, diagnostics } = refine ? refine(evaluated) : evaluated;
-  session.reportAll(diagnostics);
+  compiler.reportAll(diagnostics);
   return wired.broken || hasErrors(diagnostics) ? FAILED : constant(value);
 }

@@ -2,7 +2,7 @@ import { warning, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 
 /** A declaration that contains itself repeats its faults at every depth. */
-const MOST_WARNINGS = 10;
+const MAX_WARNINGS = 10;
 
 /**
  * Only warnings, since a fault does no harm until a value meets it, and `conform` then refuses that value. `subject`
@@ -17,7 +17,7 @@ export function warnOfDeclarations(
   for (const fault of faults) {
     const hint = "Correct it in the plugin's file, or tell its makers.";
     warnings.push(warning('plugin-error', `${subject} has a faulty declaration: ${fault}`, { hint, span }));
-    if (warnings.length === MOST_WARNINGS) break;
+    if (warnings.length === MAX_WARNINGS) break;
   }
   return warnings;
 }

@@ -7,7 +7,7 @@ import { evaluateLeaf, type LeafResult } from './evaluate-leaf.js';
 import { evaluateShared, type Reads } from './evaluate-shared.js';
 import { followReference, useOf } from './follow-reference.js';
 import { collectLeaves, type Leaf, type Part } from './form.js';
-import { withUses, type Place } from './frame.js';
+import { withUses, type LexicalScope } from './frame.js';
 import { gatherNodes, isJoin, joined } from './gather-nodes.js';
 import { refuseOversize } from './refuse-oversize.js';
 import type { Work } from './source.js';
@@ -16,7 +16,7 @@ import type { Work } from './source.js';
 export interface Wired {
   readonly part: Part;
   readonly leaves: readonly Leaf[];
-  readonly place: Place;
+  readonly scope: LexicalScope;
   readonly dependsOn: readonly NodeId[];
   /** It holds or reads something whose mistake has been reported. */
   readonly broken: boolean;
@@ -27,8 +27,8 @@ export interface Wired {
 
 const NO_DIAGNOSTICS: readonly Diagnostic[] = [];
 
-export function* wire(part: Part, place: Place): Work<Wired> {
-  const { session } = place.frame;
+export function* wire(part: Part, scope: LexicalScope): Work<Wired> {
+  const { compiler } = scope.frame;
   const leaves: Leaf[] = [];
   const ids: NodeId[] = [];
   let broken = collectLeaves(part, leaves);
@@ -38,24 +38,24 @@ export function* wire(part: Part, place: Place): Work<Wired> {
     const reads: Reads = { sources: [], ids: [] };
     for (const reference of leaf.references) {
       const use = useOf(leaf, reference);
-      const reached = yield* followReference(leaf, reference, place, use);
-      const gathered = reached && (yield* gatherNodes(session, reached.source, 'outputs', use));
+      const reached = yield* followReference(leaf, reference, scope, use);
+      const gathered = reached && (yield* gatherNodes(compiler, reached.source, 'outputs', use));
       reads.sources.push(reached?.source);
       if (gathered) reads.ids.push(...gathered.ids);
       else (givenUp ??= new Set()).add(reference.name);
       broken ||= gathered?.failed === true;
     }
     for (const id of reads.ids) ids.push(id);
-    if (reads.ids.some((id) => isJoin(session, id))) (shared ??= new Map()).set(leaf, reads);
+    if (reads.ids.some((id) => isJoin(compiler, id))) (shared ??= new Map()).set(leaf, reads);
   }
-  return { part, leaves, place, dependsOn: joined(session, ids), broken, givenUp, shared };
+  return { part, leaves, scope, dependsOn: joined(compiler, ids), broken, givenUp, shared };
 }
 
 /** A leaf that fails is unknown, so its neighbours are still checked. */
 export function evaluate(wired: Wired, values: NodeValues): Awaitable<Evaluated<Value>> {
-  const { part, leaves, place, givenUp, shared } = wired;
+  const { part, leaves, scope, givenUp, shared } = wired;
   if (part.kind === 'constant') return { value: part.value, diagnostics: NO_DIAGNOSTICS };
-  const reading = { place, values, givenUp };
+  const reading = { scope, values, givenUp };
   const results = new Map<Leaf, LeafResult>();
   const resultOf = (leaf: Leaf): Awaitable<LeafResult> => {
     const reads = givenUp ? undefined : shared?.get(leaf);
@@ -75,7 +75,7 @@ export function evaluate(wired: Wired, values: NodeValues): Awaitable<Evaluated<
   return finish(wired, results);
 }
 
-function finish({ part, leaves, place, broken }: Wired, results: ReadonlyMap<Leaf, LeafResult>): Evaluated<Value> {
+function finish({ part, leaves, scope, broken }: Wired, results: ReadonlyMap<Leaf, LeafResult>): Evaluated<Value> {
   const diagnostics: Diagnostic[] = [];
   const valueOf = (leaf: Leaf): Value => {
     const result = results.get(leaf);
@@ -90,6 +90,6 @@ function finish({ part, leaves, place, broken }: Wired, results: ReadonlyMap<Lea
   if (oversize) diagnostics.push(oversize);
   return {
     value: oversize ? UNKNOWN : value,
-    diagnostics: diagnostics.map((diagnostic) => withUses(diagnostic, place.frame.usedAt)),
+    diagnostics: diagnostics.map((diagnostic) => withUses(diagnostic, scope.frame.usedAt)),
   };
 }

@@ -1,7 +1,7 @@
 import { Unknown, UNKNOWN } from '../core/value.js';
 import { unknownName } from './hints.js';
 import { hasField, readField, readPosition, type Access } from './read-field.js';
-import { itemsOf, Sequence, type Place, type Result, type Work } from './results.js';
+import { itemsOf, Sequence, type Context, type Result, type Work } from './results.js';
 import { describe, type Run } from './run.js';
 import { descendantsOf, type Bracket } from './tree.js';
 import type { Range } from './types.js';
@@ -11,28 +11,28 @@ function positionsOf(result: Result): readonly number[] | undefined {
   return items?.length && items.every((item) => typeof item === 'number') ? items : undefined;
 }
 
-/** Keeps the places where the brackets are true or, as in JSONata, give the place's own position. */
-export function* filterPlaces(
+/** Keeps the contexts where the brackets are true or, as in JSONata, give the context's own position. */
+export function* filterContexts(
   run: Run,
-  places: readonly Place[],
+  contexts: readonly Context[],
   { inner }: Bracket,
-): Work<readonly Place[] | Unknown> {
-  const kept: Place[] = [];
+): Work<readonly Context[] | Unknown> {
+  const kept: Context[] = [];
   let unknown = false;
-  for (const [index, place] of places.entries()) {
-    const result = run.open(yield* run.evaluate(inner, place));
+  for (const [index, context] of contexts.entries()) {
+    const result = run.open(yield* run.evaluate(inner, context));
     const named = positionsOf(result)?.some(
-      (position) => Math.floor(position < 0 ? position + places.length : position) === index,
+      (position) => Math.floor(position < 0 ? position + contexts.length : position) === index,
     );
     const keep = named ?? run.truth(result, inner);
     unknown ||= keep === UNKNOWN;
-    if (keep === true) kept.push(place);
+    if (keep === true) kept.push(context);
   }
   return unknown ? run.skip() : kept;
 }
 
 /** Brackets look up, unless they hold a condition or a name that only makes sense as a field of the items. */
-function looksUp(run: Run, subject: Result, bracket: Bracket, outer: Place): boolean {
+function looksUp(run: Run, subject: Result, bracket: Bracket, outer: Context): boolean {
   if (bracket.filters) return false;
   const items = itemsOf(subject);
   return bracket.names.every((name) => {
@@ -82,9 +82,9 @@ export interface BracketSite {
   readonly subject: Range;
   readonly plural: boolean;
   /** What the subject was reached from. */
-  readonly parent: Place;
+  readonly parent: Context;
   /** Where the path itself stands. A key is computed there. */
-  readonly outer: Place;
+  readonly outer: Context;
 }
 
 export function* applyBracket(run: Run, result: Result, bracket: Bracket, site: BracketSite): Work<Result> {
@@ -104,8 +104,8 @@ export function* applyBracket(run: Run, result: Result, bracket: Bracket, site: 
       computed,
     });
   }
-  const places = (itemsOf(subject) ?? [subject]).map((item): Place => ({ item, parent: site.parent, frame }));
-  const kept = yield* filterPlaces(run, places, bracket);
+  const contexts = (itemsOf(subject) ?? [subject]).map((item): Context => ({ item, parent: site.parent, frame }));
+  const kept = yield* filterContexts(run, contexts, bracket);
   if (kept instanceof Unknown) return kept;
   const items = kept.map(({ item }) => run.value(item, site.subject));
   return new Sequence(items, subject instanceof Sequence ? subject.form : 'matches');

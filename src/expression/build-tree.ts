@@ -1,10 +1,10 @@
 import { compilePattern } from '../core/conform-rules.js';
 import { losesDigits } from './exact-number.js';
 import { nearestFunction, problem } from './hints.js';
-import { MOST_TREE_DEPTH } from './limits.js';
+import { MAX_TREE_DEPTH } from './limits.js';
 import type { RawNode } from './load-jsonata.js';
 import type { Token } from './tokenize.js';
-import { childrenOf, type NamePlace, type Node, type Operator, type Pairs, type PathStep, type Stage } from './tree.js';
+import { childrenOf, type NameScope, type Node, type Operator, type Pairs, type PathStep, type Stage } from './tree.js';
 import type { ExpressionDiagnostic, Range } from './types.js';
 import { HANDED_IN_FUNCTIONS } from './vocabulary.js';
 
@@ -52,11 +52,11 @@ export class TreeBuilder {
     this.#offset = offset;
   }
 
-  build(raw: RawNode | undefined, place: NamePlace): Node {
+  build(raw: RawNode | undefined, scope: NameScope): Node {
     if (!raw) throw new Error("A part is missing from JSONata's tree");
-    if (++this.#depth > MOST_TREE_DEPTH) throw new RangeError('The expression is too deep');
+    if (++this.#depth > MAX_TREE_DEPTH) throw new RangeError('The expression is too deep');
     const isPath = raw.type === 'path' || raw.type in WALKS || raw.predicate || raw.group || raw.keepArray || raw.focus;
-    const node = isPath ? this.#path(raw, place) : this.#operand(raw, place);
+    const node = isPath ? this.#path(raw, scope) : this.#operand(raw, scope);
     this.#depth--;
     return node;
   }
@@ -79,9 +79,9 @@ export class TreeBuilder {
     return kind === 'name' ? text : kind === 'variable' ? text.slice(1) : String(raw.value);
   }
 
-  #pairs(raw: RawNode, place: NamePlace): Pairs {
+  #pairs(raw: RawNode, scope: NameScope): Pairs {
     const pairs = raw.lhs as readonly (readonly [RawNode, RawNode])[];
-    return pairs.map(([key, value]) => [this.build(key, place), this.build(value, place)]);
+    return pairs.map(([key, value]) => [this.build(key, scope), this.build(value, scope)]);
   }
 
   #refuseWholeScope(raw: RawNode): void {
@@ -97,7 +97,7 @@ export class TreeBuilder {
     this.problems.push(problem('expression-type', token, `${token.text} has too many digits for a number`, hint));
   }
 
-  #path(raw: RawNode, outer: NamePlace): Node {
+  #path(raw: RawNode, outer: NameScope): Node {
     let raws = raw.steps ?? [raw];
     const [first, second] = raws;
     const namesProgram = isVariable(first, '$') || (isVariable(first, '') && outer === 'program');
@@ -124,9 +124,9 @@ export class TreeBuilder {
   }
 
   /** One step, and one more for each `[*]`, which means the same as `.*`. */
-  #steps(raw: RawNode, place: NamePlace, isHead: boolean): PathStep[] {
+  #steps(raw: RawNode, scope: NameScope, isHead: boolean): PathStep[] {
     let stages: Stage[] = raw.index === undefined ? [] : [{ kind: 'position', variable: raw.index }];
-    const steps = [this.#step(raw, place, isHead, stages)];
+    const steps = [this.#step(raw, scope, isHead, stages)];
     for (const stage of [...(raw.predicate ?? []), ...(raw.stages ?? [])]) {
       if (stage.type === 'index') stages.push({ kind: 'position', variable: String(stage.value) });
       else if (stage.expr?.type === 'wildcard')
@@ -134,7 +134,7 @@ export class TreeBuilder {
       else {
         const inner = this.build(stage.expr, 'item');
         const parts = sharingItem(inner);
-        const names = parts.flatMap((part) => (part.kind === 'name' && part.place === 'item' ? [part.name] : []));
+        const names = parts.flatMap((part) => (part.kind === 'name' && part.scope === 'item' ? [part.name] : []));
         const filters = isCondition(inner) || parts.some(isAboutItem);
         stages.push({ kind: 'bracket', inner, filters, names, ...this.#range(stage) });
       }
@@ -142,11 +142,11 @@ export class TreeBuilder {
     return steps;
   }
 
-  #step(raw: RawNode, place: NamePlace, isHead: boolean, stages: readonly Stage[]): PathStep {
+  #step(raw: RawNode, scope: NameScope, isHead: boolean, stages: readonly Stage[]): PathStep {
     const common = { stages, focus: raw.focus };
     const walk = WALKS[raw.type];
     if (walk) {
-      if (place === 'program' && walk !== 'parent') this.#refuseWholeScope(raw);
+      if (scope === 'program' && walk !== 'parent') this.#refuseWholeScope(raw);
       // JSONata keeps no position for `%`.
       const { start, end } = walk === 'parent' ? this.#parentToken() : this.#token(raw);
       return { kind: walk, ...common, start, end };
@@ -159,7 +159,7 @@ export class TreeBuilder {
       return { kind: 'sort', terms, ...common, ...span(this.#range(raw), this.#range(raw, 1)) };
     }
     if (raw.type === 'name' && !isHead) return { kind: 'field', key: this.#name(raw), ...common, ...this.#range(raw) };
-    const node = raw.type === 'path' ? this.build(raw, place) : this.#operand(raw, place);
+    const node = raw.type === 'path' ? this.build(raw, scope) : this.#operand(raw, scope);
     return { kind: 'node', node, ...common, start: node.start, end: node.end };
   }
 
@@ -167,8 +167,8 @@ export class TreeBuilder {
     return this.#tokens.find(({ text }) => text === '%') as Token;
   }
 
-  #operand(raw: RawNode, place: NamePlace): Node {
-    const build = (part: RawNode | undefined): Node => this.build(part, place);
+  #operand(raw: RawNode, scope: NameScope): Node {
+    const build = (part: RawNode | undefined): Node => this.build(part, scope);
     const range = this.#range(raw);
     switch (raw.type) {
       case 'string':
@@ -184,9 +184,9 @@ export class TreeBuilder {
         return { kind: 'regex', pattern: new RegExp(source, flags + compilePattern(source).flags), ...range };
       }
       case 'name':
-        return { kind: 'name', name: this.#name(raw), place, ...range };
+        return { kind: 'name', name: this.#name(raw), scope, ...range };
       case 'variable':
-        if (raw.value === '$' || (raw.value === '' && place === 'program')) this.#refuseWholeScope(raw);
+        if (raw.value === '$' || (raw.value === '' && scope === 'program')) this.#refuseWholeScope(raw);
         if (raw.value === '$' || raw.value === '') return { kind: 'item', ...range };
         return { kind: 'variable', name: this.#name(raw), ...range };
       case 'binary': {
@@ -196,7 +196,7 @@ export class TreeBuilder {
       }
       case 'unary': {
         if (raw.value === '[') return { kind: 'list', parts: (raw.expressions ?? []).map(build), ...range };
-        if (raw.value === '{') return { kind: 'mapping', pairs: this.#pairs(raw, place), ...range };
+        if (raw.value === '{') return { kind: 'mapping', pairs: this.#pairs(raw, scope), ...range };
         const operand = build(raw.expression);
         return { kind: 'negate', operand, ...span(range, operand) };
       }
@@ -212,7 +212,7 @@ export class TreeBuilder {
         return { kind: 'text', parts, ...range };
       }
       case 'condition':
-        return this.#condition(raw, place);
+        return this.#condition(raw, scope);
       case 'bind': {
         const value = build(raw.rhs);
         const target = raw.lhs as RawNode;
@@ -233,11 +233,11 @@ export class TreeBuilder {
       }
       case 'function':
       case 'partial':
-        return this.#call(raw, place, []);
+        return this.#call(raw, scope, []);
       case 'apply': {
         const left = build(raw.lhs as RawNode);
         const target = raw.rhs as RawNode;
-        if (target.type === 'function') return this.#applied(target, place, left);
+        if (target.type === 'function') return this.#applied(target, scope, left);
         const right = build(target);
         return { kind: 'chain', left, right, ...span(left, right) };
       }
@@ -253,12 +253,12 @@ export class TreeBuilder {
   }
 
   /** `x ~> $f(y)` is `$f(x, y)`. Brackets after the call apply to its result. */
-  #applied(target: RawNode, place: NamePlace, first: Node): Node {
-    const call = this.#call(target, place, [first]);
+  #applied(target: RawNode, scope: NameScope, first: Node): Node {
+    const call = this.#call(target, scope, [first]);
     if (!target.predicate) return call;
     const path = this.#path(
       { type: 'value', value: null, position: target.position ?? 0, predicate: target.predicate },
-      place,
+      scope,
     );
     if (path.kind !== 'path') return call;
     const [head, ...rest] = path.steps;
@@ -266,18 +266,18 @@ export class TreeBuilder {
     return { ...path, steps: [step, ...rest], start: call.start };
   }
 
-  #condition(raw: RawNode, place: NamePlace): Node {
+  #condition(raw: RawNode, scope: NameScope): Node {
     const { text } = this.#token(raw);
-    const yes = this.build(raw.then, place);
-    const no = raw.else && this.build(raw.else, place);
+    const yes = this.build(raw.then, scope);
+    const no = raw.else && this.build(raw.else, scope);
     if (no && (text === '??' || text === '?:')) return { kind: text, left: yes, right: no, ...span(yes, no) };
-    const test = this.build(raw.condition, place);
+    const test = this.build(raw.condition, scope);
     return { kind: 'condition', test, yes, no, ...span(test, no ?? yes) };
   }
 
-  #call(raw: RawNode, place: NamePlace, leading: readonly Node[]): Node {
-    const callee = this.build(raw.procedure, place);
-    const written = (raw.arguments ?? []).map((arg) => (arg.type === 'operator' ? undefined : this.build(arg, place)));
+  #call(raw: RawNode, scope: NameScope, leading: readonly Node[]): Node {
+    const callee = this.build(raw.procedure, scope);
+    const written = (raw.arguments ?? []).map((arg) => (arg.type === 'operator' ? undefined : this.build(arg, scope)));
     const args = [...leading, ...written];
     const range = span(leading[0] ?? callee, this.#range(raw));
     const [operand] = args;

@@ -159,7 +159,7 @@ export class Analysis {
   }
 
   #name(node: NodeOf<'name'>, around: Surroundings): Shape {
-    const items = node.place === 'item' ? around.items.map(elementOf) : [];
+    const items = node.scope === 'item' ? around.items.map(elementOf) : [];
     const program = this.#scope.shapeOf(node.name);
     for (const item of items) {
       const field = fieldShape(item, node.name);
@@ -289,7 +289,7 @@ export class Analysis {
   }
 
   #checkAsProgramName({ steps: [head, ...rest] }: NodeOf<'path'>): void {
-    if (head?.kind !== 'node' || head.node.kind !== 'name' || head.node.place !== 'item') return;
+    if (head?.kind !== 'node' || head.node.kind !== 'name' || head.node.scope !== 'item') return;
     const known = this.problems.length;
     let shape = this.#scope.shapeOf(head.node.name);
     let previous: PathStep = head;

@@ -15,7 +15,7 @@ function textsIn(node: Node): readonly ComparedText[] {
 export function textsComparedWith(name: string, template: Template): readonly ComparedText[] {
   const { dotted, parts } = template as ParsedTemplate;
   if (dotted) return [];
-  const isName = (node: Node): boolean => node.kind === 'name' && node.name === name && node.place === 'program';
+  const isName = (node: Node): boolean => node.kind === 'name' && node.name === name && node.scope === 'program';
   const nodes = parts.flatMap((part) => (typeof part === 'string' ? [] : descendantsOf(part)));
   return nodes.flatMap((node) => {
     if (node.kind !== 'binary' || !['=', '!=', 'in'].includes(node.operator)) return [];

@@ -4,7 +4,7 @@ import { evaluatePath, mappingKey, mayBeList, openList, repeatedKey } from './ev
 import { findFunction } from './find-function.js';
 import { refusedFunction, unknownVariable } from './hints.js';
 import { regexFunction } from './library-functions.js';
-import { MOST_CALL_DEPTH } from './limits.js';
+import { MAX_CALL_DEPTH } from './limits.js';
 import { readName } from './read-field.js';
 import {
   Callable,
@@ -14,7 +14,7 @@ import {
   Sequence,
   Stop,
   waitFor,
-  type Place,
+  type Context,
   type Result,
   type Work,
 } from './results.js';
@@ -23,9 +23,9 @@ import type { Node, NodeOf } from './tree.js';
 import type { Range } from './types.js';
 
 /** The result, or undefined if it is missing or null. */
-function* guarded(run: Run, node: Node, place: Place): Work<Result> {
+function* guarded(run: Run, node: Node, context: Context): Work<Result> {
   try {
-    const result = yield* run.evaluate(node, place);
+    const result = yield* run.evaluate(node, context);
     const only =
       result instanceof Sequence && result.form === 'matches' && result.items.length < 2 ? result.items[0] : result;
     const inner =
@@ -37,7 +37,7 @@ function* guarded(run: Run, node: Node, place: Place): Work<Result> {
   }
 }
 
-function readVariable(run: Run, node: NodeOf<'variable'>, { frame }: Place): Result {
+function readVariable(run: Run, node: NodeOf<'variable'>, { frame }: Context): Result {
   const { name } = node;
   const holder = frame.holderOf(name);
   if (!holder)
@@ -48,11 +48,11 @@ function readVariable(run: Run, node: NodeOf<'variable'>, { frame }: Place): Res
   return value instanceof Stop ? run.rethrow(value) : value;
 }
 
-function* buildList(run: Run, node: NodeOf<'list'>, place: Place): Work<Result> {
+function* buildList(run: Run, node: NodeOf<'list'>, context: Context): Work<Result> {
   const items: Value[] = [];
   let unknown = false;
   for (const part of node.parts) {
-    const result = openList(run, yield* run.evaluate(part, place));
+    const result = openList(run, yield* run.evaluate(part, context));
     // As in JSONata, a list inside a list gives its items, unless it is written in brackets itself.
     const several = part.kind === 'list' ? undefined : itemsOf(result);
     if (part.kind !== 'list' && mayBeList(run, result, part)) unknown = true;
@@ -69,12 +69,12 @@ function mayGiveNothing(node: Node): boolean {
   return node.kind === 'block' && node.parts.slice(-1).some(mayGiveNothing);
 }
 
-function* buildMapping(run: Run, node: NodeOf<'mapping'>, place: Place): Work<Result> {
+function* buildMapping(run: Run, node: NodeOf<'mapping'>, context: Context): Work<Result> {
   const entries = new Map<string, Value>();
   let unknown = false;
   for (const [keyNode, valueNode] of node.pairs) {
-    const key = yield* mappingKey(run, keyNode, place);
-    const result = key === undefined ? undefined : yield* run.evaluate(valueNode, place);
+    const key = yield* mappingKey(run, keyNode, context);
+    const result = key === undefined ? undefined : yield* run.evaluate(valueNode, context);
     if (key === undefined || result === undefined) continue;
     if (key instanceof Unknown || (result === UNKNOWN && mayGiveNothing(valueNode))) unknown = true;
     else if (entries.has(key)) repeatedKey(run, key, keyNode);
@@ -83,21 +83,21 @@ function* buildMapping(run: Run, node: NodeOf<'mapping'>, place: Place): Work<Re
   return unknown ? run.skip() : mappingOf(entries);
 }
 
-function lambda(run: Run, node: NodeOf<'lambda'>, place: Place): Callable {
+function lambda(run: Run, node: NodeOf<'lambda'>, context: Context): Callable {
   function* body(args: readonly Result[], range: Range): Work<Result> {
-    if (++run.callDepth > MOST_CALL_DEPTH) {
+    if (++run.callDepth > MAX_CALL_DEPTH) {
       const hint = 'Check that a function which calls itself has a case where it stops.';
       run.fail(
         'expression-limit',
         range,
-        `functions call each other more than ${count(MOST_CALL_DEPTH)} levels deep`,
+        `functions call each other more than ${count(MAX_CALL_DEPTH)} levels deep`,
         hint,
       );
     }
-    const frame = new Frame(place.frame);
+    const frame = new Frame(context.frame);
     for (const [index, name] of node.parameters.entries()) frame.own.set(name, args[index]);
     try {
-      return yield* waitFor(run.evaluate(node.body, { ...place, frame }));
+      return yield* waitFor(run.evaluate(node.body, { ...context, frame }));
     } finally {
       run.callDepth--;
     }
@@ -115,12 +115,12 @@ function asFunction(run: Run, result: Result, node: Node): Callable | Unknown {
   return run.fail('expression-type', node, `${run.written(node)} is ${describe(run.open(result))}, not a function`);
 }
 
-function* call(run: Run, node: NodeOf<'call'>, place: Place): Work<Result> {
-  const callee = asFunction(run, yield* run.evaluate(node.callee, place), node.callee);
+function* call(run: Run, node: NodeOf<'call'>, context: Context): Work<Result> {
+  const callee = asFunction(run, yield* run.evaluate(node.callee, context), node.callee);
   if (callee instanceof Unknown) return run.skip();
   const args: Result[] = [];
-  for (const arg of node.args) args.push(arg && (yield* run.evaluate(arg, place)));
-  const site = { range: node, args: node.args, item: place.item };
+  for (const arg of node.args) args.push(arg && (yield* run.evaluate(arg, context)));
+  const site = { range: node, args: node.args, item: context.item };
   const holes = node.args.filter((arg) => !arg).length;
   if (holes === 0) return yield* callee.call(args, site);
   return new Callable(holes, (given) => {
@@ -132,9 +132,9 @@ function* call(run: Run, node: NodeOf<'call'>, place: Place): Work<Result> {
   });
 }
 
-function* chain(run: Run, node: NodeOf<'chain'>, place: Place): Work<Result> {
-  const left = yield* run.evaluate(node.left, place);
-  const right = asFunction(run, yield* run.evaluate(node.right, place), node.right);
+function* chain(run: Run, node: NodeOf<'chain'>, context: Context): Work<Result> {
+  const left = yield* run.evaluate(node.left, context);
+  const right = asFunction(run, yield* run.evaluate(node.right, context), node.right);
   if (right instanceof Unknown) return run.skip();
   const site = { range: node, args: [node.left], item: undefined };
   if (!(left instanceof Callable)) return yield* right.call([left], site);
@@ -144,7 +144,7 @@ function* chain(run: Run, node: NodeOf<'chain'>, place: Place): Work<Result> {
 }
 
 /** `value ~> |pattern|update, remove|` gives a copy in which each mapping that the pattern finds is changed. */
-function transform(run: Run, node: NodeOf<'transform'>, { frame }: Place): Callable {
+function transform(run: Run, node: NodeOf<'transform'>, { frame }: Context): Callable {
   return new Callable(1, function* ([input], site) {
     const copy = run.plain(input, site.args[0] ?? node);
     const found =
@@ -170,84 +170,89 @@ function transform(run: Run, node: NodeOf<'transform'>, { frame }: Place): Calla
   });
 }
 
-export function* evaluateNode(run: Run, node: Node, place: Place): Work<Result> {
+export function* evaluateNode(run: Run, node: Node, context: Context): Work<Result> {
   switch (node.kind) {
     case 'literal':
       return node.value;
     case 'regex':
       return regexFunction(run, node.pattern);
     case 'name':
-      return readName(run, node, place);
+      return readName(run, node, context);
     case 'variable':
-      return readVariable(run, node, place);
+      return readVariable(run, node, context);
     case 'item':
-      return place.item;
+      return context.item;
     case 'path':
-      return yield* evaluatePath(run, node, place);
+      return yield* evaluatePath(run, node, context);
     case 'binary':
-      return applyOperator(run, node, yield* run.evaluate(node.left, place), yield* run.evaluate(node.right, place));
+      return applyOperator(
+        run,
+        node,
+        yield* run.evaluate(node.left, context),
+        yield* run.evaluate(node.right, context),
+      );
     case 'and':
     case 'or': {
-      const left = run.truth(yield* run.evaluate(node.left, place), node.left);
+      const left = run.truth(yield* run.evaluate(node.left, context), node.left);
       if (left instanceof Unknown) return run.skip();
-      return left === (node.kind === 'or') ? left : run.truth(yield* run.evaluate(node.right, place), node.right);
+      return left === (node.kind === 'or') ? left : run.truth(yield* run.evaluate(node.right, context), node.right);
     }
     case '??': {
-      const left = yield* guarded(run, node.left, place);
-      return left === UNKNOWN ? run.skip() : left !== undefined ? left : yield* run.evaluate(node.right, place);
+      const left = yield* guarded(run, node.left, context);
+      return left === UNKNOWN ? run.skip() : left !== undefined ? left : yield* run.evaluate(node.right, context);
     }
     case 'exists': {
-      const operand = yield* guarded(run, node.operand, place);
+      const operand = yield* guarded(run, node.operand, context);
       return operand === UNKNOWN ? UNKNOWN : operand !== undefined;
     }
     case '?:': {
-      const left = yield* run.evaluate(node.left, place);
+      const left = yield* run.evaluate(node.left, context);
       const truth = run.truth(left, node.left);
-      return truth instanceof Unknown ? run.skip() : truth ? left : yield* run.evaluate(node.right, place);
+      return truth instanceof Unknown ? run.skip() : truth ? left : yield* run.evaluate(node.right, context);
     }
     case 'condition': {
-      const truth = run.truth(yield* run.evaluate(node.test, place), node.test);
+      const truth = run.truth(yield* run.evaluate(node.test, context), node.test);
       if (truth instanceof Unknown) return run.skip();
       const branch = truth ? node.yes : node.no;
-      return branch && (yield* run.evaluate(branch, place));
+      return branch && (yield* run.evaluate(branch, context));
     }
     case 'negate': {
-      const operand = asNumber(run, run.read(yield* run.evaluate(node.operand, place), node.operand), node.operand);
+      const operand = asNumber(run, run.read(yield* run.evaluate(node.operand, context), node.operand), node.operand);
       return operand instanceof Unknown ? operand : 0 - operand;
     }
     case 'text': {
       const pieces: (string | Unknown)[] = [];
-      for (const part of node.parts) pieces.push(run.asText(yield* run.evaluate(part, place), part));
+      for (const part of node.parts) pieces.push(run.asText(yield* run.evaluate(part, context), part));
       return joinText(run, pieces, node);
     }
     case 'block': {
-      const inner = { ...place, frame: new Frame(place.frame) };
+      const inner = { ...context, frame: new Frame(context.frame) };
       let result: Result;
       for (const part of node.parts) result = yield* run.evaluate(part, inner);
       return result;
     }
     case 'bind':
       try {
-        const value = yield* run.evaluate(node.value, place);
-        place.frame.own.set(node.name, value);
+        const value = yield* run.evaluate(node.value, context);
+        context.frame.own.set(node.name, value);
         return value;
       } catch (thrown) {
         // A guard may still come where the variable is used.
         if (!isExcusable(thrown)) throw thrown;
-        place.frame.own.set(node.name, thrown);
+        context.frame.own.set(node.name, thrown);
         return undefined;
       }
     case 'list':
-      return yield* buildList(run, node, place);
+      return yield* buildList(run, node, context);
     case 'mapping':
-      return yield* buildMapping(run, node, place);
+      return yield* buildMapping(run, node, context);
     case 'lambda':
-      return lambda(run, node, place);
+      return lambda(run, node, context);
     case 'call':
-      return yield* call(run, node, place);
+      return yield* call(run, node, context);
     case 'chain':
-      return yield* chain(run, node, place);
+      return yield* chain(run, node, context);
     case 'transform':
-      return transform(run, node, place);
+      return transform(run, node, context);
   }
 }

@@ -9,12 +9,12 @@ import {
   UNKNOWN,
   type Value,
 } from '../core/value.js';
-import { applyBracket, filterPlaces } from './apply-bracket.js';
+import { applyBracket, filterContexts } from './apply-bracket.js';
 import { compare } from './apply-operator.js';
 import { sizeHint } from './hints.js';
 import { markMatches } from './matches.js';
 import { hasField, readField } from './read-field.js';
-import { Frame, itemsOf, Sequence, Stop, type Place, type Result, type Work } from './results.js';
+import { Frame, itemsOf, Sequence, Stop, type Context, type Result, type Work } from './results.js';
 import { describe, type Run } from './run.js';
 import { variablesOf, type Node, type NodeOf, type Pairs, type PathStep } from './tree.js';
 import type { Range } from './types.js';
@@ -62,8 +62,8 @@ function descendants(run: Run, result: Result, subject: Range): Result {
   return new Sequence(found, 'list');
 }
 
-export function* mappingKey(run: Run, node: Node, place: Place): Work<string | Unknown | undefined> {
-  const result = yield* run.evaluate(node, place);
+export function* mappingKey(run: Run, node: Node, context: Context): Work<string | Unknown | undefined> {
+  const result = yield* run.evaluate(node, context);
   if (result === undefined) return undefined;
   const key = run.read(result, node);
   if (typeof key === 'string' || typeof key === 'number' || key instanceof Unknown) return run.asText(key, node);
@@ -80,12 +80,12 @@ export function repeatedKey(run: Run, key: string, node: Node): never {
   );
 }
 
-/** Takes a path step by step, holding every place that it has reached so far. */
+/** Takes a path step by step, holding every context that it has reached so far. */
 class PathWalk {
-  #places: readonly Place[];
+  #contexts: readonly Context[];
   /** Undefined while the path has one result. */
   #form: Sequence['form'] | undefined;
-  /** Since `#$i` or `@$x`, each place has variables of its own, and brackets see all places at once. */
+  /** Since `#$i` or `@$x`, each context has variables of its own, and brackets see all contexts at once. */
   #hasVariables = false;
   /** `**` finds values of all kinds, and the next field is wanted only where it exists. */
   #searching = false;
@@ -94,9 +94,9 @@ class PathWalk {
   constructor(
     readonly run: Run,
     readonly path: NodeOf<'path'>,
-    readonly origin: Place,
+    readonly origin: Context,
   ) {
-    this.#places = [origin];
+    this.#contexts = [origin];
     this.#end = path.start;
   }
 
@@ -122,7 +122,7 @@ class PathWalk {
   #refuseSize(step: PathStep & { kind: 'field' }): void {
     const { run } = this;
     const hint = sizeHint(step.key, '', 'list');
-    const [only] = this.#places;
+    const [only] = this.#contexts;
     if (!hint || this.#form || run.analysis.declared.has(step)) return;
     const items = itemsOf(openList(run, only?.item));
     if (
@@ -140,25 +140,25 @@ class PathWalk {
     );
   }
 
-  /** Replaces each place that holds several values by one place for each. False if their number is unknown. */
+  /** Replaces each context that holds several values by one context for each. False if their number is unknown. */
   #spread(source: PathStep, intoLists: boolean): boolean {
     const { run } = this;
-    const places: Place[] = [];
-    const add = (result: Result, place: Place): boolean => {
+    const contexts: Context[] = [];
+    const add = (result: Result, context: Context): boolean => {
       run.tick();
       if (mayBeList(run, result, source)) return false;
       const item = openList(run, result);
       const items = item instanceof Sequence || intoLists ? itemsOf(item) : undefined;
       if (!items) {
         if (item !== undefined)
-          run.checkItems(places.push(item === place.item ? place : { ...place, item }), this.path);
+          run.checkItems(contexts.push(item === context.item ? context : { ...context, item }), this.path);
         return true;
       }
       this.#widen(item instanceof Sequence ? item.form : 'matches');
-      return items.every((each) => add(each, place));
+      return items.every((each) => add(each, context));
     };
-    const known = this.#places.every((place) => add(place.item, place));
-    this.#places = places;
+    const known = this.#contexts.every((context) => add(context.item, context));
+    this.#contexts = contexts;
     return known;
   }
 
@@ -176,47 +176,47 @@ class PathWalk {
     if (step.kind === 'sort') {
       if (!(yield* this.#sort(step.terms))) return false;
     } else {
-      const reached: Place[] = [];
+      const reached: Context[] = [];
       const plural = this.#form !== undefined;
       let held = 0;
-      for (const place of this.#places) {
-        if (this.#searching && step.kind === 'field' && !hasField(run, place.item, step.key)) continue;
-        let item = step.kind === 'node' ? yield* run.evaluate(step.node, place) : this.#reach(step, place, subject);
+      for (const context of this.#contexts) {
+        if (this.#searching && step.kind === 'field' && !hasField(run, context.item, step.key)) continue;
+        let item = step.kind === 'node' ? yield* run.evaluate(step.node, context) : this.#reach(step, context, subject);
         let end = step.end;
         for (const stage of together ? [] : step.stages) {
           if (stage.kind !== 'bracket') continue;
           item = yield* applyBracket(run, item, stage, {
             subject: { start: subject.start, end },
             plural,
-            parent: place,
+            parent: context,
             outer: origin,
           });
           end = stage.end;
         }
         if (plural) run.checkItems((held += itemsOf(item)?.length ?? 1), this.path);
         const isOrigin = step.kind === 'node' && step.node.kind === 'item';
-        const parent = step.kind === 'parent' ? place.parent?.parent : isOrigin ? place.parent : place;
-        reached.push({ item, parent, frame: place.frame });
+        const parent = step.kind === 'parent' ? context.parent?.parent : isOrigin ? context.parent : context;
+        reached.push({ item, parent, frame: context.frame });
       }
-      this.#places = reached;
+      this.#contexts = reached;
     }
     this.#searching = step.kind === 'descend';
     this.#end = step.stages.findLast((stage) => stage.kind === 'bracket')?.end ?? step.end;
     return together ? yield* this.#stagesTogether(step) : true;
   }
 
-  #reach(step: PathStep, place: Place, subject: Range): Result {
+  #reach(step: PathStep, context: Context, subject: Range): Result {
     const { run } = this;
     if (step.kind === 'field')
-      return readField(run, place.item, step.key, {
+      return readField(run, context.item, step.key, {
         at: step,
         subject,
         whole: { start: subject.start, end: step.end },
         plural: this.#form !== undefined,
       });
-    if (step.kind === 'every') return everyValue(run, place.item, step, subject);
-    if (step.kind === 'descend') return descendants(run, place.item, subject);
-    if (place.parent?.item !== undefined) return place.parent.item;
+    if (step.kind === 'every') return everyValue(run, context.item, step, subject);
+    if (step.kind === 'descend') return descendants(run, context.item, subject);
+    if (context.parent?.item !== undefined) return context.parent.item;
     return run.fail('expression-refused', step, '% would read the whole program', 'Use the name of what you need.');
   }
 
@@ -226,36 +226,36 @@ class PathWalk {
     // A `#$i` right after the step counts within each list. After brackets or a sort, it counts over all that is left.
     const counter = first?.kind === 'position' && step.kind !== 'sort' ? first.variable : undefined;
     if (step.stages.length === 0 && step.focus === undefined) return true;
-    const places: Place[] = [];
-    for (const place of this.#places) {
-      if (mayBeList(run, place.item, step)) return false;
-      const item = openList(run, place.item);
+    const contexts: Context[] = [];
+    for (const context of this.#contexts) {
+      if (mayBeList(run, context.item, step)) return false;
+      const item = openList(run, context.item);
       if (item instanceof Sequence) this.#widen(item.form);
       for (const [index, each] of (itemsOf(item) ?? [item]).entries()) {
-        const frame = counter === undefined ? place.frame : place.frame.with(counter, index);
-        if (step.focus === undefined) places.push({ item: each, parent: place.parent, frame });
+        const frame = counter === undefined ? context.frame : context.frame.with(counter, index);
+        if (step.focus === undefined) contexts.push({ item: each, parent: context.parent, frame });
         // At the top there is no item to go on from, and an empty mapping leaves every name to the program.
         else
-          places.push({
-            item: place.parent?.item ?? NO_ITEM,
-            parent: place.parent?.parent,
+          contexts.push({
+            item: context.parent?.item ?? NO_ITEM,
+            parent: context.parent?.parent,
             frame: frame.with(step.focus, each),
           });
       }
     }
     this.#form ??= 'matches';
-    this.#places = places;
+    this.#contexts = contexts;
     for (const stage of step.stages.slice(counter === undefined ? 0 : 1)) {
       if (stage.kind === 'position') {
-        this.#places = this.#places.map((place, index) => ({
-          ...place,
-          frame: place.frame.with(stage.variable, index),
+        this.#contexts = this.#contexts.map((context, index) => ({
+          ...context,
+          frame: context.frame.with(stage.variable, index),
         }));
         continue;
       }
-      const kept = yield* filterPlaces(run, this.#places, stage);
+      const kept = yield* filterContexts(run, this.#contexts, stage);
       if (kept instanceof Unknown) return false;
-      this.#places = kept;
+      this.#contexts = kept;
       if (stage.inner.kind === 'literal') this.#form = 'matches';
     }
     return true;
@@ -263,12 +263,12 @@ class PathWalk {
 
   *#sort(terms: (PathStep & { kind: 'sort' })['terms']): Work<boolean> {
     const { run } = this;
-    const rows: { place: Place; keys: Value[] }[] = [];
-    for (const place of this.#places) {
+    const rows: { context: Context; keys: Value[] }[] = [];
+    for (const context of this.#contexts) {
       const keys: Value[] = [];
-      for (const { node } of terms) keys.push(run.read(yield* run.evaluate(node, place), node));
+      for (const { node } of terms) keys.push(run.read(yield* run.evaluate(node, context), node));
       if (keys.includes(UNKNOWN)) return false;
-      rows.push({ place, keys });
+      rows.push({ context, keys });
     }
     rows.sort((a, b) => {
       run.tick();
@@ -278,25 +278,25 @@ class PathWalk {
       }
       return 0;
     });
-    this.#places = rows.map(({ place }) => place);
+    this.#contexts = rows.map(({ context }) => context);
     return true;
   }
 
   #collect(last: PathStep): Result {
     const { run, path } = this;
-    const [only] = this.#places;
+    const [only] = this.#contexts;
     if (!this.#form && !path.keep) return only?.item;
     if (path.keep) this.#widen(this.#form === 'perKey' ? 'perKey' : 'list');
     const buildsLists =
       path.steps.length > 1 && last.kind === 'node' && last.node.kind === 'list' && last.stages.length === 0;
     const staysWhole = buildsLists || this.#form === 'perKey';
     const items: Value[] = [];
-    for (const place of this.#places) {
-      if (place.item === undefined) continue;
+    for (const context of this.#contexts) {
+      if (context.item === undefined) continue;
       // Even one item for each key may be filtered away, or be a further `*`.
       const varies = !staysWhole || last.kind !== 'field' || last.stages.length > 0;
-      if (varies && !buildsLists && mayBeList(run, place.item, last)) return UNKNOWN;
-      const item = staysWhole ? place.item : openList(run, place.item);
+      if (varies && !buildsLists && mayBeList(run, context.item, last)) return UNKNOWN;
+      const item = staysWhole ? context.item : openList(run, context.item);
       const several = item instanceof Sequence || !staysWhole ? itemsOf(item) : undefined;
       const nested = item instanceof Sequence && item.form !== 'matches' && staysWhole && last.kind === 'node';
       if (!varies && item instanceof Sequence) items.push(markMatches(item.items));
@@ -311,15 +311,15 @@ class PathWalk {
   /** `items{key: value}`: the value sees all the items that gave the same key. */
   *#group(pairs: Pairs): Work<Result> {
     const { run, path } = this;
-    const groups = new Map<string, { readonly value: Node; readonly places: Place[] }>();
-    for (const place of this.#places) {
+    const groups = new Map<string, { readonly value: Node; readonly contexts: Context[] }>();
+    for (const context of this.#contexts) {
       for (const [keyNode, value] of pairs) {
-        const key = yield* mappingKey(run, keyNode, place);
+        const key = yield* mappingKey(run, keyNode, context);
         if (key instanceof Unknown) return run.skip();
         if (key === undefined) continue;
-        const group = groups.get(key) ?? { value, places: [] };
+        const group = groups.get(key) ?? { value, contexts: [] };
         if (group.value !== value) repeatedKey(run, key, keyNode);
-        group.places.push(place);
+        group.contexts.push(context);
         groups.set(key, group);
       }
     }
@@ -328,13 +328,13 @@ class PathWalk {
       return values.length === 1 ? values[0] : new Sequence(values, 'matches');
     };
     const entries: [string, Value][] = [];
-    for (const [key, { value, places }] of groups) {
+    for (const [key, { value, contexts }] of groups) {
       const frame = new Frame(this.origin.frame);
       for (const name of path.steps.flatMap(variablesOf)) {
-        frame.own.set(name, together(places.map((place) => place.frame.holderOf(name)?.own.get(name))));
+        frame.own.set(name, together(contexts.map((context) => context.frame.holderOf(name)?.own.get(name))));
       }
-      const item = together(places.map((place) => place.item));
-      const result = yield* run.evaluate(value, { item, parent: places[0]?.parent, frame });
+      const item = together(contexts.map((context) => context.item));
+      const result = yield* run.evaluate(value, { item, parent: contexts[0]?.parent, frame });
       if (result !== undefined) entries.push([key, run.value(result, value)]);
     }
     return mappingOf(entries);
@@ -343,6 +343,6 @@ class PathWalk {
 
 const NO_ITEM: Value = {};
 
-export function evaluatePath(run: Run, path: NodeOf<'path'>, place: Place): Work<Result> {
-  return new PathWalk(run, path, place).walk();
+export function evaluatePath(run: Run, path: NodeOf<'path'>, context: Context): Work<Result> {
+  return new PathWalk(run, path, context).walk();
 }

@@ -89,8 +89,8 @@ function explainHabits(text: string, tokens: readonly Token[]): ExpressionDiagno
 function explainFault(text: string, tokens: readonly Token[], range: Range, fault: JsonataFault): ExpressionDiagnostic {
   const at = range.start + (fault.position ?? 0);
   const token = tokens.find(({ end }) => end >= at) ?? tokens.at(-1) ?? range;
-  const syntax = (place: Range, message: string, hint?: string): ExpressionDiagnostic =>
-    problem('expression-syntax', place, message, hint);
+  const syntax = (range: Range, message: string, hint?: string): ExpressionDiagnostic =>
+    problem('expression-syntax', range, message, hint);
   const unclosed = tokens.findLast((each) => each.kind === 'operator' && '([{'.includes(each.text) && !each.closedAt);
   switch (fault.code) {
     case 'S0103':
@@ -114,8 +114,8 @@ function explainFault(text: string, tokens: readonly Token[], range: Range, faul
 
 const BACKSLASH_HINT = 'Write \\\\ for a backslash. To have one kind of quote in a text, put the other kind around it.';
 
-function hintFor(place: Range, tokens: readonly Token[]): string {
-  const token = tokens.find(({ start }) => start === place.start);
+function hintFor(range: Range, tokens: readonly Token[]): string {
+  const token = tokens.find(({ start }) => start === range.start);
   if (token?.text === '|') return 'Call a function as $uppercase(name), and give a fallback with ??.';
   if (token && token.kind !== 'operator')
     return 'Put an operator such as & between two values, and quotes around text.';

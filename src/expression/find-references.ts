@@ -44,7 +44,7 @@ function headOf(node: Node): NodeOf<'name'> | undefined {
 }
 
 function referenceOf(head: NodeOf<'name'>, node: Node, steps: readonly Step[], guarded: boolean): ParsedReference {
-  return { name: head.name, start: head.start, end: head.end, steps, guarded, possible: head.place === 'item', node };
+  return { name: head.name, start: head.start, end: head.end, steps, guarded, possible: head.scope === 'item', node };
 }
 
 /** The reference, if the node is a plain path and nothing more. */
@@ -57,7 +57,7 @@ export function plainReference(node: Node, guarded = false): ParsedReference | u
 
 /** True for a name of the program with nothing but fields after it. */
 export function isDotted(node: Node): boolean {
-  if (headOf(node)?.place !== 'program') return false;
+  if (headOf(node)?.scope !== 'program') return false;
   if (node.kind !== 'path') return true;
   const isBare = ({ kind, stages, focus }: PathStep, index: number): boolean =>
     (index === 0 || kind === 'field') && stages.length === 0 && focus === undefined;

@@ -23,7 +23,7 @@ export { checkTemplate, inferShape } from './check-template.js';
 export { textsComparedWith } from './compared-texts.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
 export { FunctionError } from './function-error.js';
-export { MOST_CHARACTERS, MOST_NESTING, MOST_PARTS } from './limits.js';
+export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';
 export { measure } from './measure.js';
 export { parseExpression, parseTemplate } from './parse-template.js';
 export { settleMatches, takesAnything } from './settle-matches.js';

@@ -2,15 +2,15 @@ import { interruptAfter, OutOfTime, workTime } from '../core/interrupt-after.js'
 import type { SharedLimit } from './types.js';
 
 export const TIME_LIMIT = 5000;
-export const MOST_NESTING = 200;
+export const MAX_NESTING = 200;
 /** Each operator of a chain such as `a & b & c` is a level of the tree, so this is wider than the nesting. */
-export const MOST_TREE_DEPTH = 500;
-export const MOST_CALL_DEPTH = 10_000;
-export const MOST_ITEMS = 1_000_000;
-export const MOST_PARTS = 5_000_000;
-export const MOST_CHARACTERS = 64_000_000;
+export const MAX_TREE_DEPTH = 500;
+export const MAX_CALL_DEPTH = 10_000;
+export const MAX_ITEMS = 1_000_000;
+export const MAX_PARTS = 5_000_000;
+export const MAX_CHARACTERS = 64_000_000;
 /** All that one expression may build on its way, kept or not, so that memory cannot run out before time does. */
-export const MOST_BYTES = 800_000_000;
+export const MAX_BYTES = 800_000_000;
 
 const WAIT_STEP = 50;
 

@@ -1,5 +1,5 @@
 import { isList, isMapping, Secret, type Value } from '../core/value.js';
-import { MOST_TREE_DEPTH } from './limits.js';
+import { MAX_TREE_DEPTH } from './limits.js';
 import { matchesIn } from './matches.js';
 
 /** The size of a value if it were written out: a part that is used twice counts twice. */
@@ -24,7 +24,7 @@ export function measure(given: Value, level = 0): Measure {
   if (!isList(value) && !isMapping(value)) return SCALAR;
   const known = measured.get(value);
   if (known) return known;
-  if (level > MOST_TREE_DEPTH) return TOO_DEEP;
+  if (level > MAX_TREE_DEPTH) return TOO_DEEP;
   const total = { depth: 1, parts: 1, characters: 0, holdsMatches: matchesIn(value) !== undefined };
   if (isMapping(value)) for (const key of Object.keys(value)) total.characters += key.length;
   for (const child of isList(value) ? value : Object.values(value)) {

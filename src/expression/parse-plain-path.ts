@@ -1,9 +1,9 @@
-import type { Bracket, NamePlace, Node, PathStep } from './tree.js';
+import type { Bracket, NameScope, Node, PathStep } from './tree.js';
 import { KEYWORDS } from './vocabulary.js';
 
 const NAME = /[A-Za-z_]\w*(?:-+\w+){0,50}/y;
 const CONSTANT = /-?(?:0|[1-9]\d{0,14})(?=\])|'[^'\\]*'|"[^"\\]*"/y;
-const MOST_LOOKUP_DEPTH = 8;
+const MAX_LOOKUP_DEPTH = 8;
 
 function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
   pattern.lastIndex = at;
@@ -17,7 +17,7 @@ function parseBracket(text: string, start: number, depth: number): Bracket | und
   if (constant !== undefined) {
     const value = /^['"]/.test(constant) ? constant.slice(1, -1) : Number(constant);
     inner = { kind: 'literal', value, start: from, end: from + constant.length };
-  } else if (depth < MOST_LOOKUP_DEPTH) inner = parsePlainPath(text, from, depth + 1);
+  } else if (depth < MAX_LOOKUP_DEPTH) inner = parsePlainPath(text, from, depth + 1);
   if (!inner || text[inner.end] !== ']') return undefined;
   const names = constant === undefined ? [matchAt(NAME, text, from) ?? ''] : [];
   return { kind: 'bracket', inner, filters: false, names, start, end: inner.end + 1 };
@@ -30,9 +30,9 @@ function parseBracket(text: string, start: number, depth: number): Bracket | und
 export function parsePlainPath(text: string, start: number, depth = 0): Node | undefined {
   const name = matchAt(NAME, text, start);
   if (name === undefined || KEYWORDS.includes(name)) return undefined;
-  const place: NamePlace = depth === 0 ? 'program' : 'item';
+  const scope: NameScope = depth === 0 ? 'program' : 'item';
   let end = start + name.length;
-  const head: Node = { kind: 'name', name, place, start, end };
+  const head: Node = { kind: 'name', name, scope, start, end };
   let stages: Bracket[] = [];
   const steps: PathStep[] = [{ kind: 'node', node: head, stages, start, end }];
   for (;;) {

@@ -1,7 +1,7 @@
 import { explainForeignTemplate } from './explain-syntax.js';
 import { findReferences, isDotted, plainReference } from './find-references.js';
 import { ESCAPE_HINT, problem } from './hints.js';
-import { MOST_NESTING } from './limits.js';
+import { MAX_NESTING } from './limits.js';
 import { parsePlainPath } from './parse-plain-path.js';
 import { boundVariables, parseSource, tooDeep, type ParsedSource } from './parse-source.js';
 import { tokenize, type Ending } from './tokenize.js';
@@ -15,7 +15,7 @@ const UNCLOSED_HINT =
   'Add the closing }. If it is there, YAML has cut the value short at a " #" or a comma: put quotes around the whole value.';
 
 // A long `watch` sees ever new texts, so the cache starts afresh once it is larger than any program.
-const MOST_CACHED = 300_000;
+const MAX_CACHED = 300_000;
 const cache = new Map<string, Template>();
 
 function skipSpace(text: string, at: number): number {
@@ -25,7 +25,7 @@ function skipSpace(text: string, at: number): number {
 }
 
 function explainEnding(text: string, range: Range, ending: Ending): ExpressionDiagnostic {
-  if (ending.kind === 'too-deep') return tooDeep(range, `nests more than ${MOST_NESTING} levels deep`);
+  if (ending.kind === 'too-deep') return tooDeep(range, `nests more than ${MAX_NESTING} levels deep`);
   if (ending.kind === 'brace') {
     return problem(
       'expression-syntax',
@@ -142,7 +142,7 @@ export function parseTemplate(text: string): Template {
   }
   let template = cache.get(text);
   if (!template) {
-    if (cache.size >= MOST_CACHED) cache.clear();
+    if (cache.size >= MAX_CACHED) cache.clear();
     template = scan(text);
     cache.set(text, template);
   }

@@ -1,7 +1,7 @@
 import { listWords } from '../core/spelling.js';
 import { fieldOf, isList, isMapping, isUnknown, keysOf, Secret, Unknown, UNKNOWN, type Value } from '../core/value.js';
 import { problem, sizeHint, spellingHint, unknownName } from './hints.js';
-import { isValue, itemsOf, Loop, Sequence, type Place, type Result } from './results.js';
+import { isValue, itemsOf, Loop, Sequence, type Context, type Result } from './results.js';
 import { describe, type Run } from './run.js';
 import type { NodeOf } from './tree.js';
 import type { ExpressionDiagnostic, Range } from './types.js';
@@ -128,8 +128,8 @@ function readItemField(run: Run, result: Result, node: NodeOf<'name'>): Result {
 }
 
 /** A name is the item's field, or else the program's name. */
-export function readName(run: Run, node: NodeOf<'name'>, { item }: Place): Result {
-  const inItem = node.place === 'item' && item !== undefined;
+export function readName(run: Run, node: NodeOf<'name'>, { item }: Context): Result {
+  const inItem = node.scope === 'item' && item !== undefined;
   if (inItem && (run.analysis.declared.has(node) || hasField(run, item, node.name)))
     return readItemField(run, item, node);
   // An unknown item may turn out to have the field.

@@ -89,8 +89,8 @@ export class Frame {
 }
 
 /** Where evaluation stands: the item, which is undefined at the top, what it was reached from, and the variables. */
-export interface Place {
+export interface Context {
   readonly item: Result;
-  readonly parent?: Place | undefined;
+  readonly parent?: Context | undefined;
   readonly frame: Frame;
 }

@@ -11,10 +11,10 @@ import {
 } from '../core/value.js';
 import type { Analysis } from './check-template.js';
 import { excerpt, notText, problem } from './hints.js';
-import { type Clock, MOST_BYTES, MOST_CHARACTERS, MOST_ITEMS, MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
+import { type Clock, MAX_BYTES, MAX_CHARACTERS, MAX_ITEMS, MAX_PARTS, MAX_TREE_DEPTH } from './limits.js';
 import { matchesIn } from './matches.js';
 import { measure } from './measure.js';
-import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Place, type Result, type Work } from './results.js';
+import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Context, type Result, type Work } from './results.js';
 import { settleMatches } from './settle-matches.js';
 import type { Node } from './tree.js';
 import type { Awaitable, Binding, ExpressionDiagnostic, Range, Scope } from './types.js';
@@ -49,12 +49,12 @@ export class Run {
     readonly scope: Scope,
     readonly analysis: Pick<Analysis, 'declared' | 'program' | 'single' | 'fixedKinds' | 'ifProgram'>,
     readonly clock: Clock,
-    readonly evaluator: (run: Run, node: Node, place: Place) => Work<Result>,
+    readonly evaluator: (run: Run, node: Node, context: Context) => Work<Result>,
   ) {}
 
-  evaluate(node: Node, place: Place): Work<Result> {
+  evaluate(node: Node, context: Context): Work<Result> {
     this.tick();
-    return this.evaluator(this, node, place);
+    return this.evaluator(this, node, context);
   }
 
   tick(): void {
@@ -132,11 +132,11 @@ export class Run {
 
   /** Call it before or while building a list of this length. */
   checkItems(length: number, range: Range): void {
-    if (length > MOST_ITEMS) this.tooLarge(range, `a list of more than ${count(MOST_ITEMS)} items`);
+    if (length > MAX_ITEMS) this.tooLarge(range, `a list of more than ${count(MAX_ITEMS)} items`);
   }
 
   checkCharacters(length: number, range: Range): void {
-    if (length > MOST_CHARACTERS) this.tooLarge(range, `more than ${count(MOST_CHARACTERS)} characters of text`);
+    if (length > MAX_CHARACTERS) this.tooLarge(range, `more than ${count(MAX_CHARACTERS)} characters of text`);
   }
 
   /** Counts a new text or list against the limits. */
@@ -146,7 +146,7 @@ export class Run {
     this.checkItems(length, range);
     this.checkCharacters(characters, range);
     this.#bytes += length * 8 + characters * 2;
-    if (this.#bytes > MOST_BYTES) this.tooLarge(range, `more than ${MOST_BYTES / 1e6} MB of data`);
+    if (this.#bytes > MAX_BYTES) this.tooLarge(range, `more than ${MAX_BYTES / 1e6} MB of data`);
     if (length + characters > 1000) this.clock.remaining();
     return result;
   }
@@ -238,8 +238,8 @@ export class Run {
   /** A few lines can build a value whose parts repeat a billion times. */
   checkSize(value: Value, range: Range): Value {
     const { depth, parts, characters } = measure(value);
-    if (depth > MOST_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MOST_TREE_DEPTH} levels deep`);
-    if (parts > MOST_PARTS) this.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
+    if (depth > MAX_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MAX_TREE_DEPTH} levels deep`);
+    if (parts > MAX_PARTS) this.tooLarge(range, `a value of more than ${count(MAX_PARTS)} parts`);
     this.checkCharacters(characters, range);
     return value;
   }

@@ -1,6 +1,6 @@
 import { keysOf, mappingOf, type Json } from '../core/value.js';
 import type { FunctionErrorDetails } from './function-error.js';
-import { MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
+import { MAX_PARTS, MAX_TREE_DEPTH } from './limits.js';
 import type { Call } from './results.js';
 import { count, type Run } from './run.js';
 
@@ -16,8 +16,8 @@ export function takeResult(run: Run, name: string, returned: unknown, { range }:
     );
   const visit = (value: unknown, depth: number): Json => {
     run.tick();
-    if (++parts > MOST_PARTS) run.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
-    if (depth > MOST_TREE_DEPTH) refuse(`a value that holds itself, or nests more than ${MOST_TREE_DEPTH} levels deep`);
+    if (++parts > MAX_PARTS) run.tooLarge(range, `a value of more than ${count(MAX_PARTS)} parts`);
+    if (depth > MAX_TREE_DEPTH) refuse(`a value that holds itself, or nests more than ${MAX_TREE_DEPTH} levels deep`);
     if (value === undefined || value === null) return null;
     if (typeof value === 'string' && /\p{Surrogate}/u.test(value)) {
       const hint = 'In a regular expression, remove any backslash that is not needed, such as that of \\- or \\_.';

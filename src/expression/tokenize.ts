@@ -1,4 +1,4 @@
-import { MOST_NESTING } from './limits.js';
+import { MAX_NESTING } from './limits.js';
 import type { Range } from './types.js';
 
 export interface Token extends Range {
@@ -140,7 +140,7 @@ export function tokenize(text: string, from: number): { readonly tokens: readonl
   for (;;) {
     const innermost = open.at(-1);
     let ending: Ending | undefined;
-    if (open.length > MOST_NESTING) ending = { kind: 'too-deep' };
+    if (open.length > MAX_NESTING) ending = { kind: 'too-deep' };
     else if (innermost?.kind === 'template') ending = readTemplateText(innermost);
     else {
       at = endOf(SPACE, text, at) ?? at;

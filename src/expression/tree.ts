@@ -7,7 +7,7 @@ export type Node = Range &
   (
     | { readonly kind: 'literal'; readonly value: string | number | boolean | null }
     | { readonly kind: 'regex'; readonly pattern: RegExp }
-    | { readonly kind: 'name'; readonly name: string; readonly place: NamePlace }
+    | { readonly kind: 'name'; readonly name: string; readonly scope: NameScope }
     | { readonly kind: 'variable'; readonly name: string }
     /** `$` */
     | { readonly kind: 'item' }
@@ -39,7 +39,7 @@ export type NodeOf<Kind extends Node['kind']> = Node & { readonly kind: Kind };
 export type Pairs = readonly (readonly [key: Node, value: Node])[];
 
 /** `item`: the item's field, or else the program's name. */
-export type NamePlace = 'program' | 'item';
+export type NameScope = 'program' | 'item';
 
 export type PathStep = Range & {
   readonly stages: readonly Stage[];

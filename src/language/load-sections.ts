@@ -10,13 +10,13 @@ const FIRST_WORD = /^[\s\u200b]*["']?([\w-]+|<<)/;
 // A key this close to the margin may be a top-level one that slipped.
 const NEAR_MARGIN = 2;
 
-/** The text with only the top-level sections that `keep` names, and doubts about the lines left out. */
+/** The text with only the top-level sections that `keep` names, and diagnostics about the lines left out. */
 function isolate(
   file: SourceFile,
   keys: readonly string[],
   keep: (key: string) => boolean,
-): { readonly text: string; readonly doubts: Diagnostic[] } {
-  const doubts: Diagnostic[] = [];
+): { readonly text: string; readonly diagnostics: Diagnostic[] } {
+  const diagnostics: Diagnostic[] = [];
   let text = '';
   let head: Line | undefined;
   let kept = false;
@@ -30,7 +30,7 @@ function isolate(
     }
     if (kept) text += blank(file.text.slice(text.length, line.start)) + file.text.slice(line.start, line.end);
     else if (word === undefined ? isHead && line.content.startsWith('{') : mayBeWanted(line, word, isHead, keys)) {
-      doubts.push(
+      diagnostics.push(
         error('yaml-syntax', `${file.path} has mistakes, and this line may be one of its settings`, {
           span: { file, start: line.start + line.indent, end: line.end },
           concealed: file.sensitive,
@@ -39,7 +39,7 @@ function isolate(
       );
     }
   }
-  return { text, doubts };
+  return { text, diagnostics };
 }
 
 function mayBeWanted(line: Line, word: string, isHead: boolean, keys: readonly string[]): boolean {
@@ -64,10 +64,10 @@ export function loadSections(
   if (whole?.diagnostics.length === 0) return { file, root: whole.root, diagnostics: [] };
 
   const isWanted = (key: string): boolean => key === '<<' || keys.includes(key);
-  let { text, doubts } = isolate(file, keys, isWanted);
-  if (text.includes('*')) ({ text, doubts } = isolate(file, keys, (key) => isWanted(key) || key.startsWith('x-')));
+  let { text, diagnostics } = isolate(file, keys, isWanted);
+  if (text.includes('*')) ({ text, diagnostics } = isolate(file, keys, (key) => isWanted(key) || key.startsWith('x-')));
   const damagedAt = problems.length > 0 ? text.indexOf('\ufffd') : -1;
   if (damagedAt >= 0) return { file, root: undefined, diagnostics: [notText(file, damagedAt)] };
   const { root, diagnostics } = parseYaml(file, text);
-  return { file, root, diagnostics: [...diagnostics, ...doubts] };
+  return { file, root, diagnostics: [...diagnostics, ...diagnostics] };
 }

@@ -5,7 +5,7 @@ import type { Program, RulePolicyBlock } from '../../language/index.js';
 import { loadFunctions } from '../host-functions.js';
 import { ProviderCatalog } from '../provider-catalog.js';
 import type { CompileRequest } from '../request.js';
-import { Session } from '../session.js';
+import { Compiler } from '../compiler.js';
 import { TypeCatalog } from '../type-catalog.js';
 import { pluginPolicy } from './plugin-policy.js';
 import { expressionsOf, PolicyScope } from './policy-scope.js';
@@ -60,12 +60,12 @@ export async function compilePolicies(
   const diagnostics: Diagnostic[] = [];
   if (request.program.policies.size === 0) return { value: policies, diagnostics };
 
-  // Whatever this session reports about providers and functions, the program's own has reported too.
-  const session = new Session(request);
-  const providers = new ProviderCatalog(session);
+  // Whatever this compiler reports about providers and functions, the program's own has reported too.
+  const compiler = new Compiler(request);
+  const providers = new ProviderCatalog(compiler);
   await providers.loadDeclared();
-  const types = new TypeCatalog(session, providers);
-  const { all: functions } = await loadFunctions(session);
+  const types = new TypeCatalog(compiler, providers);
+  const { all: functions } = await loadFunctions(compiler);
 
   for (const block of request.program.policies.values()) {
     const found: Diagnostic[] = [];

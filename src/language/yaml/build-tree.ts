@@ -5,7 +5,7 @@ import { didYouMean } from '../../core/spelling.js';
 import type { MappingEntry, MappingNode, Node, ScalarNode, ScalarStyle } from '../node.js';
 import { missingSpace } from './explain-syntax.js';
 import { MAX_ALIASED_NODES, MAX_DEPTH, tooDeep, tooManyAliases } from './limits.js';
-import { unmask } from './slips.js';
+import { unmask } from './typos.js';
 import { untypedValue } from './untyped-value.js';
 
 export interface Tree {

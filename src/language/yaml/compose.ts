@@ -1,13 +1,13 @@
 import { Composer, CST, Lexer, Parser, type Document, type YAMLError } from 'yaml';
 import { MAX_DEPTH } from './limits.js';
-import { findSlips, type Slip } from './slips.js';
+import { findTypos, type Typo } from './typos.js';
 
 /** What one pass of the YAML library found. */
 export interface Composed {
   readonly documents: readonly Document.Parsed[];
   /** The earliest error. Later ones are mostly its consequences. */
   readonly error: YAMLError | undefined;
-  readonly slips: readonly Slip[];
+  readonly typos: readonly Typo[];
   /** The offset of the first quote or bracket that is not closed. The library only reports where it gave up. */
   readonly unclosedAt: number | undefined;
   /** Set if reading stopped here, before the library's recursion could overflow the stack. */
@@ -21,14 +21,14 @@ const MAX_STACK = MAX_DEPTH + 3;
 
 /** Watches the lexer's tokens for what the library does not report, or reports in the wrong place. */
 class Watcher {
-  readonly slips: Slip[] = [];
+  readonly typos: Typo[] = [];
   unclosedAt: number | undefined;
   readonly #text: string;
   readonly #brackets: number[] = [];
   #next: 'token' | 'plain' | 'block' = 'token';
   #inBlockHeader = false;
   #startsLine = true;
-  #mendedUpTo = 0;
+  #repairedUpTo = 0;
 
   constructor(text: string) {
     this.#text = text;
@@ -67,10 +67,10 @@ class Watcher {
 
   #seePlain(source: string, start: number): void {
     const token = { start, source, inFlow: this.#brackets.length > 0, startsLine: this.#startsLine };
-    for (const slip of findSlips(this.#text, token)) {
-      if (slip.start < this.#mendedUpTo) continue;
-      this.slips.push(slip);
-      this.#mendedUpTo = slip.start + slip.mended.length;
+    for (const typo of findTypos(this.#text, token)) {
+      if (typo.start < this.#repairedUpTo) continue;
+      this.typos.push(typo);
+      this.#repairedUpTo = typo.start + typo.repaired.length;
     }
   }
 }
@@ -84,7 +84,7 @@ export function compose(text: string): Composed {
     watcher.see(source, start);
     for (const token of parser.next(source)) tokens.push(token);
     if (parser.stack.length > MAX_STACK) {
-      return { documents: [], error: undefined, slips: watcher.slips, unclosedAt: undefined, tooDeepAt: start };
+      return { documents: [], error: undefined, typos: watcher.typos, unclosedAt: undefined, tooDeepAt: start };
     }
   }
   watcher.end();
@@ -93,5 +93,5 @@ export function compose(text: string): Composed {
   const documents = [...new Composer(OPTIONS).compose(tokens, true, text.length)];
   let error: YAMLError | undefined;
   for (const each of documents.flatMap(({ errors }) => errors)) if (!error || each.pos[0] < error.pos[0]) error = each;
-  return { documents, error, slips: watcher.slips, unclosedAt: watcher.unclosedAt, tooDeepAt: undefined };
+  return { documents, error, typos: watcher.typos, unclosedAt: watcher.unclosedAt, tooDeepAt: undefined };
 }

@@ -1,9 +1,9 @@
 import type { YAMLError } from 'yaml';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
-import { findMisfit } from './find-misfit.js';
+import { findMisindented } from './find-misindented.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
-import type { Slip } from './slips.js';
+import type { Typo } from './typos.js';
 
 /** A mistake in the user's words. Messages quote no value, since any line may hold a secret. */
 export interface Explained {
@@ -40,9 +40,9 @@ export function curlyQuotes(span: SourceSpan): Diagnostic {
 }
 
 /** One message for the file, because text pasted from a web page has them on every line. */
-export function invisibleSpaces(file: SourceFile, slips: readonly Slip[], lineCount: number): Diagnostic[] {
-  return slips.slice(0, 1).map(({ start, mended }) => {
-    const at = start + file.text.slice(start, start + mended.length).search(/[^ \t]/);
+export function invisibleSpaces(file: SourceFile, typos: readonly Typo[], lineCount: number): Diagnostic[] {
+  return typos.slice(0, 1).map(({ start, repaired }) => {
+    const at = start + file.text.slice(start, start + repaired.length).search(/[^ \t]/);
     const code = file.text.charCodeAt(at).toString(16).toUpperCase().padStart(4, '0');
     const what = ['00A0', '2007', '202F'].includes(code) ? 'a non-breaking space' : 'an invisible character';
     return error('invisible-character', `this line has ${what} (U+${code}) where only an ordinary space can be`, {
@@ -177,7 +177,7 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   }
   if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
     const noticed = spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line;
-    const earlier = findMisfit(lines, noticed);
+    const earlier = findMisindented(lines, noticed);
     const diagnostic = error(
       'yaml-syntax',
       `the indentation of this line does not fit the lines ${earlier ? 'around' : 'above'} it`,
@@ -208,7 +208,7 @@ function withoutBlock(text: string, lines: Line[], offset: number, reach: Cause[
   return text.slice(0, head.start) + blank(text.slice(head.start, end)) + text.slice(end);
 }
 
-/** `text` is the file's text as it was parsed, with slips mended and earlier mistakes blanked. */
+/** `text` is the file's text as it was parsed, with typos repaired and earlier mistakes blanked. */
 export function explainSyntax(file: SourceFile, text: string, found: YAMLError, unclosedAt?: number): Explained {
   const lines = contentLines(text);
   const { diagnostic, reach } = causeOf(file, text, lines, found, unclosedAt);

@@ -6,7 +6,7 @@ import { buildTree } from './build-tree.js';
 import { compose } from './compose.js';
 import { curlyQuotes, explainSyntax, invisibleSpaces } from './explain-syntax.js';
 import { tooDeep } from './limits.js';
-import { mend, type Slip } from './slips.js';
+import { repair, type Typo } from './typos.js';
 
 export interface Parsed {
   /** Undefined if a mistake hides what was meant. An empty file gives an empty scalar. */
@@ -17,7 +17,7 @@ export interface Parsed {
 }
 
 // Each mistake costs another pass over the file, so a large file gets few of them.
-const MOST_PASSES = 25;
+const MAX_PASSES = 25;
 const LEAST_PASSES = 3;
 const CHARACTERS_FOR_ALL_PASSES = 2_000_000;
 
@@ -25,37 +25,37 @@ function hasContent({ contents }: Document.Parsed): boolean {
   return contents !== null && !(isScalar(contents) && contents.range[0] === contents.range[1]);
 }
 
-function reportSlips(file: SourceFile, slips: readonly Slip[]): Diagnostic[] {
-  const invisible = slips.filter(({ kind }) => kind === 'invisible').sort((a, b) => a.start - b.start);
+function reportTypos(file: SourceFile, typos: readonly Typo[]): Diagnostic[] {
+  const invisible = typos.filter(({ kind }) => kind === 'invisible').sort((a, b) => a.start - b.start);
   const lineCount = new Set(invisible.map(({ start }) => positionOf(file, start).line)).size;
-  const curly = slips.filter(({ kind }) => kind === 'curly');
+  const curly = typos.filter(({ kind }) => kind === 'curly');
   return [
     ...invisibleSpaces(file, invisible, lineCount),
-    ...curly.map(({ start, mended }) => curlyQuotes({ file, start, end: start + mended.length })),
+    ...curly.map(({ start, repaired }) => curlyQuotes({ file, start, end: start + repaired.length })),
   ];
 }
 
-/** Reads until the text is free of errors, mending each slip and blanking each block that has another mistake. */
+/** Reads until the text is free of errors, repairing each typo and blanking each block that has another mistake. */
 function parseInPasses(
   file: SourceFile,
   start: string,
   diagnostics: Diagnostic[],
-  slips: Slip[],
+  typos: Typo[],
 ): Omit<Parsed, 'diagnostics'> {
-  const passes = Math.max(LEAST_PASSES, Math.min(MOST_PASSES, CHARACTERS_FOR_ALL_PASSES / start.length));
+  const passes = Math.max(LEAST_PASSES, Math.min(MAX_PASSES, CHARACTERS_FOR_ALL_PASSES / start.length));
   let blanked = false;
   for (let pass = 1, text: string | undefined = start; text !== undefined; pass++) {
     const found = compose(text);
-    if (found.slips.length > 0 && pass < MOST_PASSES) {
-      for (const slip of found.slips) slips.push(slip);
-      text = mend(text, found.slips);
+    if (found.typos.length > 0 && pass < MAX_PASSES) {
+      for (const typo of found.typos) typos.push(typo);
+      text = repair(text, found.typos);
     } else if (found.tooDeepAt !== undefined) {
       throw new Failure(tooDeep({ file, start: found.tooDeepAt, end: found.tooDeepAt + 1 }));
     } else if (found.error) {
       const { diagnostic, rest } = explainSyntax(file, text, found.error, found.unclosedAt);
       // A character of no width leaves its line out of step once it is a space.
       const line = positionOf(file, diagnostic.span?.start ?? 0).line;
-      if (slips.some((slip) => slip.kind === 'invisible' && positionOf(file, slip.start).line === line)) break;
+      if (typos.some((typo) => typo.kind === 'invisible' && positionOf(file, typo.start).line === line)) break;
       diagnostics.push(diagnostic);
       blanked = true;
       text = pass < passes ? rest : undefined;
@@ -71,7 +71,7 @@ function parseInPasses(
         );
       }
       const syntax = first?.contents ?? null;
-      const masked = slips.some(({ kind }) => kind === 'expression');
+      const masked = typos.some(({ kind }) => kind === 'expression');
       const { root, intact } = buildTree(file, syntax, { masked, blanked }, diagnostics);
       return { root: intact && !blanked && !second ? root : undefined, syntax };
     }
@@ -82,16 +82,16 @@ function parseInPasses(
 /** `text` may be the file's text with parts blanked. In a sensitive file, no line with a mistake is shown. */
 export function parseYaml(file: SourceFile, text: string = file.text): Parsed {
   const found: Diagnostic[] = [];
-  const slips: Slip[] = [];
+  const typos: Typo[] = [];
   let result: Omit<Parsed, 'diagnostics'> = { root: undefined, syntax: null };
   try {
     // The library does not take a lone carriage return for a line break.
-    result = parseInPasses(file, text.replace(/\r(?!\n)/g, '\n'), found, slips);
+    result = parseInPasses(file, text.replace(/\r(?!\n)/g, '\n'), found, typos);
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     found.push(...thrown.diagnostics);
   }
-  const diagnostics = [...reportSlips(file, slips), ...found]
+  const diagnostics = [...reportTypos(file, typos), ...found]
     .sort((a, b) => (a.span?.start ?? 0) - (b.span?.start ?? 0))
     .map((diagnostic) => (file.sensitive ? { ...diagnostic, concealed: true } : diagnostic));
   return { ...result, diagnostics };

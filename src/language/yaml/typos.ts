@@ -1,14 +1,14 @@
 /**
- * Slips of typing that YAML reads as something else, often without complaint. Each is mended in a copy of the text
+ * Typos of typing that YAML reads as something else, often without complaint. Each is repaired in a copy of the text
  * with the same length, so that offsets hold and the rest of the file is read as its author meant it.
  */
 import { lineEnd } from './lines.js';
 
-export interface Slip {
+export interface Typo {
   readonly kind: 'expression' | 'invisible' | 'curly';
   readonly start: number;
   /** Stands in for as many characters as it has. */
-  readonly mended: string;
+  readonly repaired: string;
 }
 
 /** Unquoted text, as YAML's lexer cut it out. */
@@ -25,7 +25,7 @@ const SUSPECT = /[$\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff‘’‚“”„
 const SPACE_RUN = /[ \t\u00a0\u2000-\u200b\u202f\u2060\u3000\ufeff]+/g;
 const CURLY_VALUE = /^[‘’‚“”„](.*?)[‘’“”"'](?=\s*$|\s+#|:\s)/;
 const CURLY_ITEM = /^[‘’‚“”„](.*?)[‘’“”"'](?=\s*(?:$|[,\]}:#]))/;
-// Searches stop here, so that a file full of slips is still read in linear time.
+// Searches stop here, so that a file full of typos is still read in linear time.
 const FARTHEST = 4000;
 
 // Characters that mean something to YAML hide in the private use area until the scalar has been cut out.
@@ -51,7 +51,7 @@ function expressionLength(text: string): number | undefined {
 }
 
 /** An expression that goes on past the point where YAML ends the value. */
-function cutExpression(text: string, { start, source }: PlainToken): Slip | undefined {
+function cutExpression(text: string, { start, source }: PlainToken): Typo | undefined {
   const end = start + source.length;
   if (!/^(?:[ \t]*[:,[\]{}]|\s+#)/.test(text.slice(end, end + 200))) return undefined;
   for (let at = source.indexOf('$'); at >= 0; at = source.indexOf('$', at + 1)) {
@@ -65,44 +65,44 @@ function cutExpression(text: string, { start, source }: PlainToken): Slip | unde
     }
     // Expressions later in the same value would each be cut in turn.
     const glued = /^(?:[^\s,[\]{}$]*\$\{[^{}\n]*\})*/.exec(rest.slice(length))?.[0] ?? '';
-    return { kind: 'expression', start: start + at, mended: mask(rest.slice(0, length) + glued) };
+    return { kind: 'expression', start: start + at, repaired: mask(rest.slice(0, length) + glued) };
   }
   return undefined;
 }
 
-function curlyQuotes(text: string, { start, source, inFlow }: PlainToken): Slip | undefined {
+function curlyQuotes(text: string, { start, source, inFlow }: PlainToken): Typo | undefined {
   if (!/^[‘’‚“”„]/.test(source)) return undefined;
   const rest = text.slice(start, start + FARTHEST);
   const inner = (inFlow ? CURLY_ITEM : CURLY_VALUE).exec(rest.slice(0, lineEnd(rest, 0)))?.[1];
   if (inner === undefined) return undefined;
-  const mended = /["\\]/.test(inner) ? `'${inner.replaceAll("'", '"')}'` : `"${inner}"`;
-  return { kind: 'curly', start, mended };
+  const repaired = /["\\]/.test(inner) ? `'${inner.replaceAll("'", '"')}'` : `"${inner}"`;
+  return { kind: 'curly', start, repaired };
 }
 
-/** Between words a non-breaking space is text. At an edge, or after a key's colon or an item's dash, it is a slip. */
-function invisibleSpaces({ start, source, inFlow, startsLine }: PlainToken): Slip[] {
-  const slips: Slip[] = [];
+/** Between words a non-breaking space is text. At an edge, or after a key's colon or an item's dash, it is a typo. */
+function invisibleSpaces({ start, source, inFlow, startsLine }: PlainToken): Typo[] {
+  const typos: Typo[] = [];
   for (const { 0: run, index } of source.matchAll(SPACE_RUN)) {
     if (!/[^ \t]/.test(run)) continue;
     const before = source.slice(Math.max(0, index - 200), index);
     const atEdge = index === 0 || before.endsWith('\n') || /^(?:$|[\r\n#])/.test(source.charAt(index + run.length));
     const afterMark = (startsLine || inFlow ? /(?:^|\n)\s*(?:-|[\w.-]+:)$/ : /\n\s*(?:-|[\w.-]+:)$/).test(before);
-    if (atEdge || afterMark) slips.push({ kind: 'invisible', start: start + index, mended: ' '.repeat(run.length) });
+    if (atEdge || afterMark) typos.push({ kind: 'invisible', start: start + index, repaired: ' '.repeat(run.length) });
   }
-  return slips;
+  return typos;
 }
 
-export function findSlips(text: string, token: PlainToken): Slip[] {
+export function findTypos(text: string, token: PlainToken): Typo[] {
   if (!SUSPECT.test(token.source)) return [];
   const spaces = invisibleSpaces(token);
   if (spaces.length > 0) return spaces;
-  const slip = curlyQuotes(text, token) ?? cutExpression(text, token);
-  return slip ? [slip] : [];
+  const typo = curlyQuotes(text, token) ?? cutExpression(text, token);
+  return typo ? [typo] : [];
 }
 
-/** `slips` are in order and do not overlap. */
-export function mend(text: string, slips: readonly Slip[]): string {
+/** `typos` are in order and do not overlap. */
+export function repair(text: string, typos: readonly Typo[]): string {
   let result = '';
-  for (const { start, mended } of slips) result += text.slice(result.length, start) + mended;
+  for (const { start, repaired } of typos) result += text.slice(result.length, start) + repaired;
   return result + text.slice(result.length);
 }

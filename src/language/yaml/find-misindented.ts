@@ -16,7 +16,7 @@ function usualStep(lines: readonly Line[]): number {
  * YAML takes a pasted block's indentation for the rule, and stumbles only at the next line that keeps the real one.
  * Gives the first line of such a block, if `noticed` is where the rest of the file would have it.
  */
-export function findMisfit(lines: readonly Line[], noticed: Line): Line | undefined {
+export function findMisindented(lines: readonly Line[], noticed: Line): Line | undefined {
   const above = lines.slice(0, Math.max(0, lines.indexOf(noticed)));
   const at = above.findLastIndex(({ indent }) => indent <= noticed.indent);
   const [outer, first] = [above[at], above[at + 1]];

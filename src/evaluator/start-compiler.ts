@@ -7,11 +7,11 @@ import { checkProgram, type Library } from './check-body.js';
 import { compileTemplate, WANT_CONDITION, type Checker } from './compile-node.js';
 import { expandContents } from './expand-contents.js';
 import type { Part, TemplateLeaf } from './form.js';
-import type { Frame, Place } from './frame.js';
+import type { Frame, LexicalScope } from './frame.js';
 import { loadFunctions } from './host-functions.js';
 import { ProviderCatalog } from './provider-catalog.js';
 import type { CompileRequest, ExtraExpression } from './request.js';
-import { Session } from './session.js';
+import { Compiler } from './compiler.js';
 import { constant, type Source, type Work } from './source.js';
 import { withNames } from './static-scope.js';
 import { TypeCatalog } from './type-catalog.js';
@@ -24,12 +24,12 @@ export const outputId = (name: string): NodeId => `output:${name}`;
 export const expressionId = (position: number): NodeId => `expression:${position}`;
 
 /** Nothing can name such a node, so it is in no cycle and is always added. */
-function addResult(id: NodeId, part: Part, place: Place, position: number): void {
+function addResult(id: NodeId, part: Part, scope: LexicalScope, position: number): void {
   function* work(): Work<Source> {
-    emitValue(id, yield* wire(part, place), undefined, [...LAST, position]);
+    emitValue(id, yield* wire(part, scope), undefined, [...LAST, position]);
     return { kind: 'node', id };
   }
-  place.frame.session.tasks.spawn(id, work());
+  scope.frame.compiler.tasks.spawn(id, work());
 }
 
 function addExpression(
@@ -52,22 +52,22 @@ function addExpression(
 }
 
 /** Loads and checks all that needs no values, and sets up the tasks that make the graph. */
-export async function startSession(request: CompileRequest): Promise<Session> {
-  const session = new Session(request);
-  const providers = new ProviderCatalog(session);
+export async function startCompiler(request: CompileRequest): Promise<Compiler> {
+  const compiler = new Compiler(request);
+  const providers = new ProviderCatalog(compiler);
   await providers.loadDeclared();
-  const functions = await loadFunctions(session);
+  const functions = await loadFunctions(compiler);
   const library: Library = {
-    session,
+    compiler,
     providers,
     functions,
-    types: new TypeCatalog(session, providers),
+    types: new TypeCatalog(compiler, providers),
     components: new Map(),
   };
   const program = await checkProgram(library);
 
   const frame: Frame = {
-    session,
+    compiler,
     address: undefined,
     label: '',
     order: [],
@@ -81,5 +81,5 @@ export async function startSession(request: CompileRequest): Promise<Session> {
     addResult(outputId(name), part, { frame }, position);
   for (const [position, extra] of (request.expressions ?? []).entries())
     addExpression(extra, position, frame, program.checker);
-  return session;
+  return compiler;
 }

@@ -5,7 +5,7 @@ import { describeCycle } from './describe-cycle.js';
 import type { CompileRequest } from './request.js';
 import { TaskQueue } from './task-queue.js';
 
-export const MOST_RESOURCES = 100_000;
+export const MAX_RESOURCES = 100_000;
 
 /** A node's place in the program: the position of each block and loop item on the way to it. */
 export type Order = readonly number[];
@@ -23,7 +23,7 @@ function compareOrder(a: Order, b: Order): number {
 }
 
 /** One compiling of a program, which goes on in rounds for as long as loops and conditions need values. */
-export class Session {
+export class Compiler {
   readonly request: CompileRequest;
   readonly tasks: TaskQueue = new TaskQueue((links) => this.report(describeCycle(links)));
   #nodes: { readonly node: GraphNode; readonly order: Order }[] = [];
@@ -71,7 +71,7 @@ export class Session {
   /** False if that many more would pass the limit. */
   count(what: 'resources' | 'components', more: number, span: () => SourceSpan | undefined): boolean {
     this.#counts[what] += more;
-    if (this.#counts[what] > MOST_RESOURCES && !this.#stopped) {
+    if (this.#counts[what] > MAX_RESOURCES && !this.#stopped) {
       const hint = 'Check the loops, or split the program into several projects.';
       this.stop(
         error('limit-exceeded', `the program has more than 100,000 ${what}, which is the limit`, {
