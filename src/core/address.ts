@@ -1,6 +1,6 @@
 import { parseQuoted } from './path.js';
 
-/** A place in the program, in its one canonical spelling: `orders`, `tables[carts]`, `sites[eu]/bucket`. */
+/** The canonical name of a resource or component: `orders`, `tables[carts]`, `sites[eu]/bucket`. */
 export type Address = string;
 
 export interface AddressPart {

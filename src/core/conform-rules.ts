@@ -67,8 +67,8 @@ function range({ min, max }: Declaration, unit = '', units = `${unit}s`): string
 }
 
 /**
- * What the value must do and does not, as words to follow "must". Undefined if it keeps `pattern`, `min` and `max`,
- * and null if one of these is of a kind that Ajv refuses.
+ * Returns the rule that the value breaks, worded to follow "must". Returns undefined if it satisfies `pattern`, `min`
+ * and `max`, and null if Ajv rejects one of those rules as invalid.
  */
 export function brokenRule(value: Value, declaration: Declaration): string | null | undefined {
   const { pattern, min, max } = declaration;

@@ -169,7 +169,7 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
   return UNKNOWN;
 }
 
-/** A slip in a function, component or policy is only a warning until a value has to be checked against it. */
+/** An invalid declaration in a plugin is only a warning until a value has to be checked against it. */
 function refuseDeclaration(
   keys: string,
   value: Value,
@@ -267,7 +267,7 @@ function reportUnknownKeys(
     if (match !== undefined) meant.push(match);
     const noun = nounAt(location, walk);
     const unknownKey = location.concealed ? `an unknown ${noun}` : `no ${noun} ${describe(key)}`;
-    // The line of a misspelt `password` holds the password all the same.
+    // A line with a misspelt `password` key still contains the password.
     const concealed =
       location.concealed ||
       containsSecret(mapping[key]) ||

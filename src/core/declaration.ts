@@ -40,9 +40,12 @@ export interface Declaration {
 
   /** For a resource's output: no update changes it, so it stays known in a plan. */
   readonly stable?: boolean;
-  /** For a resource's output: the inputs it is computed from. It is secret if one is, and known while they stay. */
+  /**
+   * For a resource's output: the inputs that it is computed from. It is secret if any of them is, and stays known in a
+   * plan while they are unchanged.
+   */
   readonly from?: readonly string[];
-  /** For a resource's output: it is this input over again, with the same parts unknown and secret. */
+  /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
 }
 

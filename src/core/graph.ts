@@ -27,11 +27,11 @@ interface NodeBase {
   readonly dependsOn: readonly NodeId[];
 }
 
-/** A node that stands in the user's files. */
+/** A node that has a location in the user's files. */
 export interface Located {
   /**
-   * The place of a path from the node's block, such as `['properties', 'tags', 'team']`, or of the nearest thing
-   * above it that is written out. The empty path gives the node's name.
+   * The source location of a path within the node's block, such as `['properties', 'tags', 'team']`. Falls back to the
+   * nearest ancestor that appears in the file. The empty path locates the node's name.
    */
   locate(path: Path, atKey?: boolean): SourceSpan | undefined;
   /** The lines that use the components around it, innermost first. */
@@ -58,7 +58,7 @@ export interface ExpansionNode extends NodeBase {
 export interface PeerSettings {
   /** Parts of its place, such as the region. */
   readonly place: Mapping;
-  /** They may lead to another account. */
+  /** Credentials and other settings that may select a different account. */
   readonly signIn: Mapping;
   /** They apply to each object, such as default tags. */
   readonly defaults: Mapping;
@@ -116,7 +116,7 @@ export interface ResourceOptions {
   readonly import?: string;
   readonly ignoreChanges?: readonly PathPattern[];
   readonly replaceOnChanges?: readonly PathPattern[];
-  /** The mark that the imported object may bear. */
+  /** The ownership mark that the imported object may carry. */
   readonly takeOver?: string;
   readonly additionalSecretOutputs?: readonly string[];
   /** In milliseconds. */
@@ -125,7 +125,7 @@ export interface ResourceOptions {
 
 export type GraphNode = ValueNode | ExpansionNode | ProviderNode | LookupNode | ResourceNode;
 
-/** What a program wants. Its nodes keep nothing from one walk to the next, so it can be walked again. */
+/** The desired state. Nodes keep no state between walks, so the graph can be walked more than once. */
 export interface ResourceGraph {
   /** In the order of the program. */
   readonly nodes: readonly GraphNode[];

@@ -17,9 +17,9 @@ export function workTime(): number {
 }
 
 /**
- * Runs code that never looks at a clock, such as a regular expression, for that many milliseconds of work. Only
- * `node:vm` can stop it, and that goes by the clock. So `work` is started again if the time passed while the computer
- * slept or did other things, and it must be safe to repeat.
+ * Runs synchronous code, such as a regular expression, with a limit on processor time. Only `node:vm` can interrupt
+ * such code, and it measures wall-clock time. If that runs out while the computer is asleep or busy, `work` is started
+ * again, so it must be safe to repeat.
  */
 export function interruptAfter<T>(milliseconds: number, work: () => T): T {
   for (let attempt = 1; ; attempt++) {

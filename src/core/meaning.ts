@@ -8,7 +8,10 @@ export function childOf(declaration: Declaration, step: string | number): Declar
   return childDeclaration(declaration, step) ?? ANY;
 }
 
-/** True for nothing, and for an empty list or map. An empty object is something: it may switch a feature on. */
+/**
+ * True for a missing value and for an empty list or map. An empty object does not count, because it may switch a
+ * feature on.
+ */
 export function isNothing(value: Value | undefined, declaration: Declaration): boolean {
   if (value === undefined) return true;
   const plain = value instanceof Secret ? value.reveal() : value;

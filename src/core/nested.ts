@@ -1,6 +1,6 @@
 /**
- * A list in which a long part is a list of its own. Many lists can hold the same part, so a loop that depends on
- * another loop costs the sum of their sizes and not the product.
+ * A list that holds long sublists by reference. Many lists can share one sublist, so a loop that depends on another
+ * loop costs the sum of their sizes instead of the product.
  */
 export type Nested = readonly (string | Nested)[];
 

@@ -8,8 +8,8 @@ export function without(value: Value, [step, ...rest]: Path): Value {
 }
 
 /**
- * Leaves out one key after another, wherever what is left `isEnough`. If a key has to stay, the keys inside it are
- * tried.
+ * Removes keys one at a time, and keeps each removal for which `isEnough` returns true. If a key has to stay, the keys
+ * inside it are tried next.
  */
 export async function prune(
   whole: Mapping,

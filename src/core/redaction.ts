@@ -28,7 +28,7 @@ export function copyMarks<T extends Value>(value: T, model: Value | undefined): 
   return mapChildren(value, (child, key) => copyMarks(child, valueAt(model, [key]))) as T;
 }
 
-/** The ways in which services and programs echo a text. */
+/** The encodings in which services and programs may echo a text. */
 function spellings(text: string): string[] {
   const bytes = Buffer.from(text);
   const variants = [bytes.toString('base64').replace(/=+$/, ''), ...text.split('\n').map((line) => line.trim())];
@@ -40,7 +40,7 @@ function spellings(text: string): string[] {
   ];
 }
 
-/** Knows the text of secrets, and finds it where no mark says so: in a provider's result or in an error message. */
+/** Finds known secrets in text that is not marked secret, such as a provider's result or an error message. */
 export class Redactor {
   static #ofProcess: Redactor | undefined;
 
@@ -54,7 +54,10 @@ export class Redactor {
     for (const value of values) this.learn(value);
   }
 
-  /** From the first call on, it learns whatever any other does. It is for a process's own output, which no call owns. */
+  /**
+   * The process-wide redactor, for output that belongs to no single run. From the first call on, it learns every
+   * secret that another redactor learns.
+   */
   static ofProcess(): Redactor {
     return (Redactor.#ofProcess ??= new Redactor());
   }

@@ -3,7 +3,7 @@ import { entriesOf, isList, isMapping, mappingOf, Secret, UNKNOWN, type Value } 
 /** `top` is the key of the viewed mapping under which the value was read. */
 export interface ReadWatcher {
   secret(value: Value): void;
-  /** The read then throws. Code that catches everything has still been seen to read an unknown. */
+  /** Called before the read throws, so the read is recorded even if the plugin catches the exception. */
   unknown(top: string | undefined): void;
 }
 

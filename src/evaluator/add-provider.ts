@@ -8,7 +8,10 @@ import { peersOf } from './provider-peers.js';
 import { FAILED, type Lazy, type Source, type Work } from './source.js';
 import { evaluate, wire } from './wire.js';
 
-/** Gives the node of a provider instance, which is added on first need. `usedBy` stands in for a block it lacks. */
+/**
+ * Returns the node of a provider instance, and adds it on first use. `usedBy` is the location for a provider that the
+ * program does not declare.
+ */
 export type NeedProvider = (instance: ProviderInstance, usedBy: Located['locate']) => Lazy;
 
 /** Adds every declared provider. `root` is the program's frame, where settings are evaluated. */

@@ -18,14 +18,14 @@ interface TypeBase {
 export interface ProvidedType extends TypeBase {
   readonly kind: 'provided';
   readonly typeName: SplitType;
-  /** Those that it could use if nothing picks one. */
+  /** The provider instances that it could use if `options.provider` is not set. */
   readonly candidates: readonly ProviderInstance[];
 }
 
 export interface YamlComponent extends TypeBase {
   readonly kind: 'yaml';
   readonly component: Component;
-  /** Where it was first met, for the mistakes that are the same in every use. */
+  /** The location of its first use, for errors that are the same in every use. */
   readonly firstUse: SourceSpan | undefined;
 }
 

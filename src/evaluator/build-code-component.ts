@@ -18,11 +18,14 @@ import { awaited, bindingOf, FAILED, valueOf, type Group, type Source, type Work
 import { refuseUnknown, waitForValues } from './value-now.js';
 
 export interface Built extends CodeContents {
-  /** The nodes that its plain inputs came from. Nobody can tell which child has used which. */
+  /**
+   * The nodes that its plain inputs came from. Every child depends on all of them, because their use cannot be traced
+   * through code.
+   */
   readonly dependsOn: readonly NodeId[];
 }
 
-/** A late input is not waited for, so it counts as given unless it is plainly left out. */
+/** A deferred input is not evaluated yet, so it counts as given unless it is clearly absent. */
 function mayBeGiven(type: CodeComponent, { block: { properties } }: Item, name: string): boolean {
   const outline = outlineOf(properties);
   const fallback = declarationOf(type.inputs[name]).default;

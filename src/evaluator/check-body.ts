@@ -25,7 +25,7 @@ import type { Compiler } from './compiler.js';
 import { staticScopeOf, withEach } from './static-scope.js';
 import type { TypeCatalog } from './type-catalog.js';
 
-/** What has been loaded and checked for one compiling. */
+/** The providers, types, functions and components loaded for one compilation. */
 export interface Library {
   readonly compiler: Compiler;
   readonly providers: ProviderCatalog;
@@ -158,7 +158,10 @@ function keysWithin(node: Node): string[] {
   return node.kind === 'mapping' ? node.entries.flatMap(({ key, value }) => [key, ...keysWithin(value)]) : [];
 }
 
-/** A property in the wrong place has been reported. It counts as unknown, so that the type's own check does not miss it. */
+/**
+ * A misplaced property has already been reported. It is treated as unknown, so that it is not also reported as
+ * missing.
+ */
 function withMisplaced(
   properties: Part,
   { node, nameSpan: span, properties: read }: ResourceBlock,
@@ -188,7 +191,7 @@ function checkCondition(node: Node, checker: Checker): Part {
   return BROKEN;
 }
 
-/** Checks each YAML component that has been met, also one whose every use is switched off. */
+/** Checks every YAML component that the program refers to, even if all of its uses are switched off. */
 export async function checkComponents(library: Library): Promise<void> {
   for (let type = library.types.unchecked.shift(); type; type = library.types.unchecked.shift()) {
     const { component, firstUse, inputs } = type;

@@ -33,7 +33,7 @@ function locateField(fields: Fields, problem: Diagnostic): Diagnostic {
   return withUses({ ...rest, span }, fields.usedAt);
 }
 
-/** The mistakes that show without values: names, missing fields, and whatever is written out. */
+/** The static checks: unknown names, missing fields and literal values. */
 export function checkOutline(part: Part, fields: Fields): Diagnostic[] {
   const outline = outlineOf(part);
   if (!isMapping(outline)) return [];

@@ -30,7 +30,10 @@ export interface Checker {
   readonly report: (diagnostic: Diagnostic) => void;
   /** Left out, the names that `stack` is compared with are not checked. */
   readonly project?: Pick<CompileRequest, 'stacks' | 'files'> | undefined;
-  /** The value is only read by other expressions, as a variable is. They decide whether one match is a list. */
+  /**
+   * Only other expressions read the value, as with a variable. Each reader decides whether a single match counts as a
+   * list.
+   */
   readonly keepMatches?: boolean;
 }
 

@@ -13,18 +13,18 @@ import type { Compiler } from './compiler.js';
 import { expressionId, outputId, startCompiler } from './start-compiler.js';
 
 /**
- * Compiles as much as needs no value from a resource or a lookup. If more is left, the graph ends in an expansion
- * that hands those values over and compiles on, and so forth.
+ * Compiles everything that needs no value from a resource or a lookup. If work remains, the graph ends in an expansion
+ * node, which receives those values during the walk and runs the next round.
  */
 async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 'policies'>> {
   const { program, expressions = [] } = request;
-  // Reading it has given the error. Every name that is missing because of it would give another.
+  // The read error has already been reported. Compiling would add one more for every name that is missing as a result.
   if (!program.complete)
     return { graph: EMPTY_GRAPH, diagnostics: [], expressions: expressions.map((_, at) => expressionId(at)) };
 
   let unused: Compiler | undefined = await startCompiler(request);
   const { nodes, diagnostics, wanted } = await unused.round();
-  // A compiler goes on with the values of one walk, so each further walk gets a new one, brought to the same point.
+  // A compiler holds the values of one walk. Each later walk gets a new compiler, which repeats the first round.
   const takeCompiler = async (): Promise<Compiler> => {
     const first = unused;
     unused = undefined;
@@ -48,7 +48,8 @@ function expansion(round: number, dependsOn: readonly NodeId[], takeCompiler: ()
     handOver(compiler, dependsOn, values);
     const { nodes, diagnostics, wanted } = await compiler.round();
     const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => compiler)] : [];
-    // On a node of their own, since they need not follow from any of the nodes that this expansion waited for.
+    // The diagnostics get a node without dependencies, because they may be unrelated to the nodes that this expansion
+    // waited for.
     const evaluate = async (): Promise<Evaluated<null>> => ({ value: null, diagnostics });
     const report: GraphNode[] =
       diagnostics.length > 0 ? [{ kind: 'value', id: `report:${round}`, dependsOn: [], evaluate }] : [];

@@ -7,13 +7,13 @@ import { TaskQueue } from './task-queue.js';
 
 export const MAX_RESOURCES = 100_000;
 
-/** A node's place in the program: the position of each block and loop item on the way to it. */
+/** The sort key of a node: the index of each enclosing block and loop item, outermost first. */
 export type Order = readonly number[];
 
 export interface Round {
   readonly nodes: readonly GraphNode[];
   readonly diagnostics: readonly Diagnostic[];
-  /** Compiling goes on once these have values. None if it is finished. */
+  /** The nodes whose values the next round needs. Empty when compilation is finished. */
   readonly wanted: readonly NodeId[];
 }
 
@@ -22,7 +22,7 @@ function compareOrder(a: Order, b: Order): number {
   return a.length - b.length;
 }
 
-/** One compiling of a program, which goes on in rounds for as long as loops and conditions need values. */
+/** The state of one compilation. It runs in rounds, for as long as loops and conditions need values from the graph. */
 export class Compiler {
   readonly request: CompileRequest;
   readonly tasks: TaskQueue = new TaskQueue((links) => this.report(describeCycle(links)));
@@ -50,7 +50,7 @@ export class Compiler {
     return `${kind}:${++this.#serial}`;
   }
 
-  /** A mistake in the body of a loop or a component is kept once. */
+  /** Drops duplicates, so that an error in the body of a loop or a component is reported once. */
   report(diagnostic: Diagnostic): void {
     const { code, message, span } = diagnostic;
     const key = `${code}\n${span?.file.path}\n${span?.start}\n${message}`;
@@ -68,7 +68,7 @@ export class Compiler {
     this.#stopped = true;
   }
 
-  /** False if that many more would pass the limit. */
+  /** Adds to the number of resources or components. Returns false once a limit has been exceeded. */
   count(what: 'resources' | 'components', more: number, span: () => SourceSpan | undefined): boolean {
     this.#counts[what] += more;
     if (this.#counts[what] > MAX_RESOURCES && !this.#stopped) {

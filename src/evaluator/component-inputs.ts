@@ -46,7 +46,7 @@ export function componentInputs(type: ResolvedType, { block, scope, address }: I
 
   function* fromOwn(name: string, declaration: Declaration): Work<Source> {
     const part = writtenFor(properties, name);
-    // It may be the one whose name is misspelt.
+    // The missing input may be the misspelt one that has already been reported.
     if (!part && (broken || isRequired(declaration))) return FAILED;
     const alias = part && takesAnyMapping(declaration) ? yield* aliasOf(part, scope) : undefined;
     if (alias?.kind === 'group') return alias;

@@ -14,7 +14,10 @@ import { FAILED, settle, type Lazy, type Source, type Use, type Work } from './s
 import { evaluateNow, refuseUnlessPlain } from './value-now.js';
 import { wire } from './wire.js';
 
-/** The nodes that `dependsOn` names. A loop or a component stands for all inside it, and what is switched off for none. */
+/**
+ * The nodes that `dependsOn` names. A loop or a component means every resource inside it. A resource that is switched
+ * off adds nothing.
+ */
 export function* readDependsOn(part: Part, block: Block, scope: LexicalScope): Work<readonly NodeId[]> {
   const ids: NodeId[] = [];
   const written =

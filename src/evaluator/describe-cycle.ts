@@ -27,7 +27,7 @@ export function describeCycle(links: readonly Link[]): Diagnostic {
     hint:
       others.length === 0
         ? 'Put the value in a variable, and use that variable in both places.'
-        : 'None of them can come first. Replace one of these uses with a value that does not come from the others.',
+        : 'Break the cycle: replace one of these references with a value that does not depend on the others.',
     span: steps[0]?.span,
     related: steps
       .slice(1)

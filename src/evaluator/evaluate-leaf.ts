@@ -20,7 +20,10 @@ export type LeafResult =
 export interface Reading {
   readonly scope: LexicalScope;
   readonly values: NodeValues;
-  /** Names that are only taken as an item's field, because the program's name needs this very value. */
+  /**
+   * Names that can only mean a field of the current item here, because the program's value of that name depends on
+   * this expression.
+   */
   readonly givenUp?: ReadonlySet<string> | undefined;
 }
 

@@ -54,7 +54,7 @@ export function* expandBlock(block: Block, frame: Frame, order: Order, addItem: 
   return standIn ?? { kind: 'group', parts };
 }
 
-/** Undefined if the item is switched on. */
+/** Evaluates `when`. Returns undefined if the item is switched on, and otherwise the source that replaces it. */
 function* checkCondition({ block, scope }: Item): Work<Source | undefined> {
   if (!block.when) return undefined;
   const found = yield* plainValue(block.when, scope, {
@@ -66,7 +66,7 @@ function* checkCondition({ block, scope }: Item): Work<Source | undefined> {
   return found.standIn;
 }
 
-/** Where it is not known which items there are, the properties are still computed and checked. */
+/** When the items are unknown, the properties are still evaluated and checked. */
 function checkWithoutAdding(block: Block, scope: LexicalScope): void {
   const { compiler, label, usedAt } = scope.frame;
   const { type, locate, broken } = block;

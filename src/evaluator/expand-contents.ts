@@ -40,7 +40,7 @@ function nameChild(frame: Frame, name: string, lazy: Lazy): void {
   frame.children.set(name, lazy);
 }
 
-/** Gives the frame its names. Each is a task, and none runs before all of them are there. */
+/** Adds a task to the frame for each name. No task runs until all the names are defined. */
 export function expandContents(expander: Expander, { variables, blocks, refusedNames }: Contents, frame: Frame): void {
   const { program, stack } = frame.compiler.request;
   frame.names.set('stack', constant(stack)).set('project', constant(program.name));
@@ -82,7 +82,7 @@ function addItem(expander: Expander, item: Item): Work<Source> {
     : addComponent(expander, type, item);
 }
 
-/** Its type is a mistake, and its expressions may hold others. */
+/** For a block with an invalid type. Its expressions are still evaluated, to find further errors. */
 function* checkUntyped({ block, scope }: Item): Work<Source> {
   emitValue(scope.frame.compiler.freshId('check'), yield* wire(block.properties, scope));
   return FAILED;
@@ -94,7 +94,7 @@ function* addComponent(expander: Expander, type: YamlComponent | CodeComponent, 
   const { compiler, label, usedAt: outerUses = [] } = item.scope.frame;
   const span = block.locate([]);
   if (depthOf(item.scope.frame) >= MAX_COMPONENT_DEPTH) {
-    const hint = 'A component that uses itself needs a "when" that ends it.';
+    const hint = 'A component that uses itself needs a "when" condition that stops the recursion.';
     const tooDeep = error(
       'limit-exceeded',
       `components are nested more than ${MAX_COMPONENT_DEPTH} deep, which is the limit`,

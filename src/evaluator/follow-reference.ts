@@ -19,8 +19,8 @@ export function useOf(leaf: Leaf, reference: Reference): Use {
 }
 
 /**
- * Goes through loops and components for as long as the steps name one part, so that `tables[each.key]` depends on
- * one table. Undefined if the name was given up to avoid a cycle.
+ * Resolves a reference as far into loops and components as its steps select a single part, so that `tables[each.key]`
+ * depends on one table only. Returns undefined if a weak reference was dropped to avoid a cycle.
  */
 export function* followReference(
   leaf: Leaf,

@@ -24,7 +24,7 @@ export type Part =
 export interface MappingPart {
   readonly kind: 'mapping';
   readonly entries: readonly Entry[];
-  /** Strongest first. Entries win over all of them. */
+  /** In order of precedence, highest first. `entries` override all of them. */
   readonly merges: readonly { readonly part: Part; readonly span: SourceSpan }[];
 }
 
@@ -56,7 +56,7 @@ export type Leaf = TemplateLeaf | OutputLeaf;
 
 export const BROKEN: Part = { kind: 'broken' };
 
-/** The leaves in the order written, and whether any part is broken. */
+/** Appends the leaves to `leaves` in source order. Returns true if any part is broken. */
 export function collectLeaves(part: Part, leaves: Leaf[]): boolean {
   let broken = part.kind === 'broken';
   if (part.kind === 'template' || part.kind === 'output') leaves.push(part);

@@ -33,7 +33,7 @@ export interface Frame {
   readonly children: Map<string, Lazy>;
 }
 
-/** Where an expression is evaluated: a frame, and further names such as `each`. */
+/** The names that an expression can see: those of its frame, and extra ones such as `each`. */
 export interface LexicalScope {
   readonly frame: Frame;
   readonly extra?: ReadonlyMap<string, Lazy> | undefined;

@@ -33,7 +33,10 @@ function valueIn(values: NodeValues, id: NodeId): Value {
   return value === undefined ? UNKNOWN : value;
 }
 
-/** Each id once or, if there are many, a node whose value is the list of theirs. Equal lists get the same node. */
+/**
+ * Removes duplicate ids. A long list is replaced by one join node, whose value is the list of their values. Equal
+ * lists share a node.
+ */
 export function joined(compiler: Compiler, ids: readonly NodeId[]): readonly NodeId[] {
   const dependsOn = ids.length < 2 ? ids : [...new Set(ids)];
   if (dependsOn.length <= LONGEST_COPIED) return dependsOn;

@@ -1,4 +1,7 @@
-/** Turns a program into the graph that the engine walks. Loops, conditions and components end here. */
+/**
+ * Compiles a program into the graph that the engine walks. Loops, conditions and components are expanded here, so the
+ * engine never sees them.
+ */
 export { compileProgram } from './compile-program.js';
 export type { CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';

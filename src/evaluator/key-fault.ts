@@ -7,8 +7,8 @@ export interface KeyFault {
 const LINES = String.raw`To read the lines of a file, write $split($file('names.txt'), /\r?\n/)[$ != ''].`;
 
 /**
- * What is wrong with a loop's key that nobody can have meant. A key that a mapping already has was chosen by someone,
- * so it may be empty or have spaces around it.
+ * Describes a loop key that is surely a mistake. The keys of a mapping were written on purpose, so they may be empty
+ * or have spaces around them.
  */
 export function keyFault(key: string, isFromMapping: boolean): KeyFault | undefined {
   if (key.includes('\r'))

@@ -180,7 +180,7 @@ function ownKey(block: Block, frame: Frame, { step, value = null }: Candidate, d
     const hint = 'Give every item a "name", or say what tells them apart, as in key: ${each.value.id}.';
     reportIn(
       frame,
-      error('invalid-loop', 'an item of this loop has no name to be its key', { hint, span: needed.span() }),
+      error('invalid-loop', 'an item of this loop has no "name" to use as its key', { hint, span: needed.span() }),
     );
     return FAILED;
   }

@@ -92,7 +92,7 @@ function* readAliases(item: Item): Work<Address[]> {
   }
   const parents = [frame.address, ...frame.inherited.aliases];
   if (parents.length * names.length > MAX_ALIASES) {
-    const hint = 'Remove the aliases that every stack has already been moved by.';
+    const hint = 'Remove old aliases. An alias is no longer needed once every stack has been deployed with it.';
     reportIn(
       frame,
       error('limit-exceeded', `${block.name} has more than 1,000 earlier addresses, which is the limit`, {
@@ -127,7 +127,7 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
     dependsOn,
     providers: picked?.length ? [...picked, ...inherited.providers] : inherited.providers,
     aliases: block.options.aliases || inherited.aliases.length > 0 ? yield* readAliases(item) : inherited.aliases,
-    // A guard holds if anyone has set it: neither a component's author nor its user can lift the other's.
+    // A guard is on if either the component's author or its user sets it. Neither can turn off the other's.
     protect: inherited.protect || (own.protect ?? inherited.protect),
     retainOnDelete: inherited.retainOnDelete || (own.retainOnDelete ?? inherited.retainOnDelete),
   };

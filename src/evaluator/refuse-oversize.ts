@@ -9,7 +9,9 @@ const LIMITS = [
   { of: 'characters', most: MAX_CHARACTERS, unit: 'characters of text' },
 ] as const;
 
-/** Values that are built from each other can grow past any limit on a file. The largest expression gets the blame. */
+/**
+ * Values built from other values can grow far beyond the file size limit. The error points at the largest expression.
+ */
 export function refuseOversize(
   value: Value,
   leaves: readonly Leaf[],

@@ -16,7 +16,10 @@ export interface CompileRequest {
   readonly stacks?: { readonly names: readonly string[]; readonly complete: boolean } | undefined;
   readonly files: ProjectFiles;
   readonly plugins: PluginLoader;
-  /** A loop, condition or option that is unknown is no mistake. Such a graph lacks resources: never plan with it. */
+  /**
+   * Allows a loop, condition or option to be unknown. The graph then lacks resources, so it must never be used for a
+   * plan.
+   */
   readonly validating: boolean;
   /** More expressions in the program's scope. Each becomes a value node. */
   readonly expressions?: readonly ExtraExpression[] | undefined;
@@ -32,7 +35,10 @@ export interface ExtraExpression {
 }
 
 export interface Compilation {
-  /** With an error among `diagnostics`, or in a walk, it may lack resources: walk it to find more, but never apply. */
+  /**
+   * If `diagnostics` or a walk has an error, resources may be missing. Such a graph may be walked to find more errors,
+   * but must never be applied.
+   */
   readonly graph: ResourceGraph;
   readonly diagnostics: readonly Diagnostic[];
   /** The value node of each extra expression, in the order given. */

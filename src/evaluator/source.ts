@@ -9,7 +9,7 @@ export type Source =
   | { readonly kind: 'value'; readonly value: Value }
   | { readonly kind: 'node'; readonly id: NodeId; readonly path?: Path; readonly isResource?: boolean }
   | { readonly kind: 'absent'; readonly reason: string; readonly hint?: string; readonly switchedOff?: boolean }
-  /** Its mistake has been reported. */
+  /** Its error has already been reported. */
   | { readonly kind: 'failed' }
   | Group;
 
@@ -21,7 +21,7 @@ export interface Group {
   readonly component?: { readonly type: string; readonly children: ReadonlyMap<string, Lazy> };
 }
 
-/** A piece of compiling that may have to wait for others. The fields are the scheduler's to change. */
+/** A unit of compilation that may wait for other tasks. Only `TaskQueue` changes its fields. */
 export interface Task {
   readonly kind: 'task';
   /** Names it in the message about a cycle. It holds no loop key, so that a loop's cycle is reported once. */
@@ -34,9 +34,12 @@ export interface Task {
 
 export type Lazy = Source | Task;
 
-/** The place where one task needs another. */
+/** A reference from one task to another. */
 export interface Use {
-  /** The name may mean something else, so this is given up rather than called a cycle. */
+  /**
+   * The name may be a field of the current item instead. A weak reference that closes a cycle is dropped without an
+   * error.
+   */
   readonly weak: boolean;
   span(): SourceSpan | undefined;
 }
@@ -62,7 +65,7 @@ export function peek(lazy: Lazy | undefined): Source | undefined {
   return current;
 }
 
-/** Waits for the source. Undefined only if a weak use was given up. */
+/** Waits for the source. Returns undefined only if a weak reference was dropped. */
 export function* settle(lazy: Lazy, use?: Use): Work<Source | undefined> {
   let current: Lazy | undefined = lazy;
   while (current?.kind === 'task') {

@@ -23,7 +23,7 @@ const LAST = [Number.MAX_SAFE_INTEGER];
 export const outputId = (name: string): NodeId => `output:${name}`;
 export const expressionId = (position: number): NodeId => `expression:${position}`;
 
-/** Nothing can name such a node, so it is in no cycle and is always added. */
+/** Adds the node for an output or an extra expression. Nothing can refer to it, so it cannot be part of a cycle. */
 function addResult(id: NodeId, part: Part, scope: LexicalScope, position: number): void {
   function* work(): Work<Source> {
     emitValue(id, yield* wire(part, scope), undefined, [...LAST, position]);
@@ -51,7 +51,7 @@ function addExpression(
   addResult(expressionId(position), part, { frame, extra }, position);
 }
 
-/** Loads and checks all that needs no values, and sets up the tasks that make the graph. */
+/** Loads plugins, runs the static checks, and queues the tasks that build the graph. */
 export async function startCompiler(request: CompileRequest): Promise<Compiler> {
   const compiler = new Compiler(request);
   const providers = new ProviderCatalog(compiler);

@@ -2,7 +2,7 @@ import { inferShape, itemShape, parseTemplate, type Shape, type StaticScope } fr
 import type { Body, Node, ResourceBlock } from '../language/index.js';
 import type { ResolvedType } from './block.js';
 
-/** A variable's shape may follow from another's, and so on. Past this many, nothing is known, which is never wrong. */
+/** How many variables deep shape inference goes. Beyond that the shape is unknown, which only skips static checks. */
 const LONGEST_CHAIN = 20;
 const ANYTHING: Shape = {};
 const WRITTEN_OUT: Shape = { writtenOut: true };

@@ -4,13 +4,13 @@ import { FAILED, type Lazy, type Task, type Use, type Work } from './source.js';
 
 export interface Link {
   readonly label: string;
-  /** Where it needs the next link. The last one needs the first. */
+  /** Where this task refers to the next one in the cycle. The last task refers to the first. */
   readonly use: Use | undefined;
 }
 
 /** Runs tasks one at a time, in a fixed order, until each is done or waits for the value of a node. */
 export class TaskQueue {
-  /** The values that the walk has handed over. */
+  /** The node values that the graph walk has supplied so far. */
   readonly known: Map<NodeId, Value> = new Map();
   readonly #onCycle: (links: readonly Link[]) => void;
   #ready: Task[] = [];
@@ -28,7 +28,10 @@ export class TaskQueue {
     return task;
   }
 
-  /** Gives the nodes whose values it needs in `known` before it is run again, or none if all is done. */
+  /**
+   * Runs until no task can continue. Returns the nodes whose values must be added to `known` before the next run, or
+   * an empty list when all tasks are done.
+   */
   async run(): Promise<readonly NodeId[]> {
     this.#ready = this.#ready.concat(this.#paused);
     this.#paused = [];
@@ -73,7 +76,10 @@ export class TaskQueue {
     this.#ready.push(task);
   }
 
-  /** A task waits for one other at most, and a new cycle must pass through one that was parked since the last look. */
+  /**
+   * Finds and breaks dependency cycles. A task waits for at most one other task, so any new cycle includes a task that
+   * was parked since the last check.
+   */
   #breakCycles(): void {
     const reachedFrom = new Map<Task, Task>();
     const starts = this.#parked;

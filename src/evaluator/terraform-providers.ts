@@ -1,4 +1,4 @@
-/** Where a Terraform provider is treated otherwise than the rest. */
+/** The special cases for Terraform providers. */
 import { declarationOf, holdsSecret, type Declaration, type Declarations } from '../core/declaration.js';
 import { entriesOf, mappingOf } from '../core/value.js';
 import type { Node, Program } from '../language/index.js';
@@ -8,7 +8,7 @@ export function looksLikeTerraformType(text: string): boolean {
   return /^[a-z\d]+_\w+$/.test(text);
 }
 
-/** What all the program's instances of a source ask of its version, since they run one binary. */
+/** The combined version constraint of all instances of a source, which share one binary. */
 export function constraintOf(program: Program, source: string): string | undefined {
   const blocks = [...program.providers.values()].filter((block) => block.source?.text === source);
   return [...new Set(blocks.flatMap(({ version }) => version?.text ?? []))].join(', ') || undefined;

@@ -23,7 +23,7 @@ export interface TypeUse {
   readonly report: (diagnostic: Diagnostic) => void;
 }
 
-/** A type that is not there is a mistake at each line that names it. One that is there and broken is one mistake. */
+/** A missing type is reported at every line that names it. A type that exists but is broken is reported once. */
 type Found = ResolvedType | ((span: SourceSpan | undefined) => Diagnostic) | undefined;
 
 const COMPONENT_KEYS = ['description', 'example', 'inputs', 'build'] satisfies (keyof ComponentDefinition)[];
@@ -32,7 +32,7 @@ const FILE_NAME = /\.(?:ya?ml|[cm]?[jt]s)$/i;
 
 /** Finds what the text after `type:` stands for, once for each text. */
 export class TypeCatalog {
-  /** The YAML components that have been met. Whoever checks one takes it from here. */
+  /** The YAML components that still have to be checked. The checker removes them from here. */
   readonly unchecked: YamlComponent[] = [];
   readonly #compiler: Compiler;
   readonly #providers: ProviderCatalog;

@@ -9,7 +9,10 @@ export function unknownKeys(definition: object, known: readonly string[]): { key
     .map((key) => ({ key, hint: didYouMean(key, known) ?? `It takes ${listWords(known)}.` }));
 }
 
-/** Only warnings, since the key may be one that the plugin keeps for itself. `subject` is such as `the function in ./a.ts`. */
+/**
+ * These are only warnings, because the plugin may use the key for its own purposes. `subject` names the plugin, as in
+ * `the function in ./a.ts`.
+ */
 export function warnOfUnknownKeys(
   definition: object,
   known: readonly string[],

@@ -14,7 +14,7 @@ export interface Early {
   readonly dependsOn: readonly NodeId[];
 }
 
-/** Something that has to be known when planning, in the words of a message. */
+/** Describes, for error messages, a value that must be known at plan time. */
 export interface Needed {
   /** Such as `the condition`. */
   readonly what: string;
@@ -38,7 +38,10 @@ export function* evaluateNow(wired: Wired): Work<Early | undefined> {
   return wired.broken || hasErrors(diagnostics) ? undefined : { value, dependsOn };
 }
 
-/** The value if it is wholly known and not secret. Otherwise the source that stands in for whatever needed it. */
+/**
+ * Returns the value if it is fully known and not secret. Otherwise returns a placeholder source for the block that
+ * needed it.
+ */
 export function* plainValue(
   part: Part,
   scope: LexicalScope,
@@ -56,7 +59,7 @@ export function refuseUnlessPlain({ value, dependsOn }: Early, frame: Frame, nee
 }
 
 export function refuseSecret(frame: Frame, { what, span, secretHint }: Needed): Source {
-  const hint = secretHint ?? 'A plan would give it away. Compute it from values that are not secret.';
+  const hint = secretHint ?? 'The plan would reveal the secret. Compute it from values that are not secret.';
   reportIn(frame, error('secret-not-allowed', `${what} cannot be secret`, { hint, span: span() }));
   return FAILED;
 }

@@ -5,8 +5,8 @@ import type { SourceSpan } from '../core/source.js';
 const MAX_WARNINGS = 10;
 
 /**
- * Only warnings, since a fault does no harm until a value meets it, and `conform` then refuses that value. `subject`
- * is such as `the function in ./a.ts`.
+ * These are only warnings: an invalid declaration does no harm until a value is checked against it, and `conform` then
+ * rejects that value. `subject` names the plugin, as in `the function in ./a.ts`.
  */
 export function warnOfDeclarations(
   faults: Iterable<string>,

@@ -12,16 +12,16 @@ import { gatherNodes, isJoin, joined } from './gather-nodes.js';
 import { refuseOversize } from './refuse-oversize.js';
 import type { Work } from './source.js';
 
-/** A part whose names have been traced to nodes, all of which are in the graph. */
+/** A part whose references have been resolved to nodes that are already in the graph. */
 export interface Wired {
   readonly part: Part;
   readonly leaves: readonly Leaf[];
   readonly scope: LexicalScope;
   readonly dependsOn: readonly NodeId[];
-  /** It holds or reads something whose mistake has been reported. */
+  /** It contains or refers to something with an error that has already been reported. */
   readonly broken: boolean;
   readonly givenUp: ReadonlySet<string> | undefined;
-  /** For each leaf that reads a join. */
+  /** The inputs of each leaf that reads a join node. They are the cache key in `evaluateShared`. */
   readonly shared: ReadonlyMap<Leaf, Reads> | undefined;
 }
 

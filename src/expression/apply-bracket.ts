@@ -31,7 +31,10 @@ export function* filterContexts(
   return unknown ? run.skip() : kept;
 }
 
-/** Brackets look up, unless they hold a condition or a name that only makes sense as a field of the items. */
+/**
+ * Brackets are a lookup by key or index. They are a filter if they hold a condition, or a name that can only be a
+ * field of the items.
+ */
 function looksUp(run: Run, subject: Result, bracket: Bracket, outer: Context): boolean {
   if (bracket.filters) return false;
   const items = itemsOf(subject);
@@ -41,7 +44,7 @@ function looksUp(run: Run, subject: Result, bracket: Bracket, outer: Context): b
     if (run.scope.shapeOf(name) || outer.item === UNKNOWN || hasField(run, outer.item, name)) return true;
     if (items || hasField(run, subject, name)) return false;
     if (outer.item !== undefined) return true;
-    // Nothing has this name, so a guard must not take it for a missing key.
+    // The name is not defined, so `??` and `$exists` must not treat it as a missing key.
     const node = descendantsOf(bracket.inner).find((part) => part.kind === 'name' && part.name === name);
     return run.stop(() => unknownName(name, node ?? bracket, run.scope));
   });

@@ -73,7 +73,7 @@ export class TreeBuilder {
     return { start, end: closedAt ?? end };
   }
 
-  /** JSONata saw the name in disguise, so it is read from the token. */
+  /** The name was masked before JSONata parsed it, so the original is read from the token. */
   #name(raw: RawNode): string {
     const { kind, text } = this.#token(raw);
     return kind === 'name' ? text : kind === 'variable' ? text.slice(1) : String(raw.value);

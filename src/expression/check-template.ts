@@ -61,7 +61,10 @@ export class Analysis {
   readonly single = new Set<Range>();
   /** Comparisons whose sides always have the same kinds, though only their values tell which. */
   readonly fixedKinds = new Set<Range>();
-  /** For a name that only the values can tell from an item's field: its mistake if it is the program's name. */
+  /**
+   * For a name that may be an item's field or the program's name: the error to report if it turns out to be the
+   * program's.
+   */
   readonly ifProgram = new Map<Range, ExpressionDiagnostic>();
   readonly shape: Shape = TEXT;
   readonly #template: ParsedTemplate;

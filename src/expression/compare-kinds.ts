@@ -38,7 +38,10 @@ function standsFor(value: Value, other: Value): boolean {
   return typeof other === 'number' && /^-?\d+(?:\.\d+)?$/.test(value);
 }
 
-/** True for two kinds that were surely meant to be one: `'12'` and 7, `'true'` and false, or a list and its item. */
+/**
+ * True for two types that were almost certainly meant to be the same: `'12'` and 7, `'true'` and false, or a list and
+ * its item.
+ */
 export function looksAlike(left: Value, right: Value): boolean {
   return standsFor(left, right) || standsFor(right, left);
 }

@@ -237,7 +237,7 @@ export function* evaluateNode(run: Run, node: Node, context: Context): Work<Resu
         context.frame.own.set(node.name, value);
         return value;
       } catch (thrown) {
-        // A guard may still come where the variable is used.
+        // The error is kept for later, because `??` or `$exists` may catch it where the variable is used.
         if (!isExcusable(thrown)) throw thrown;
         context.frame.own.set(node.name, thrown);
         return undefined;

@@ -28,7 +28,9 @@ function evaluateRoot(run: Run, node: Node): Work<Result> {
   return run.evaluate(node, { item: undefined, frame: new Frame() });
 }
 
-/** Turns what stopped an evaluation into its problem. Anything else is a bug, and is thrown on. */
+/**
+ * Converts the exception that stopped an evaluation into a diagnostic. Any other exception is a bug and is rethrown.
+ */
 function explain(run: Run, thrown: unknown, range: Range): ExpressionDiagnostic | undefined {
   if (thrown instanceof Stop) return thrown.explain();
   if (thrown instanceof OutOfTime) {

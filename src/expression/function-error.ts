@@ -8,7 +8,10 @@ export interface FunctionErrorDetails {
   readonly stack?: string | undefined;
 }
 
-/** A function's refusal, reported at its call. Message and hint are withheld if the expression has read a secret. */
+/**
+ * An error from a function, reported at the call. The message and hint are withheld if the expression has read a
+ * secret.
+ */
 export class FunctionError extends Error {
   readonly details: FunctionErrorDetails;
 

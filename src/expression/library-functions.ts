@@ -26,13 +26,13 @@ interface Match {
 }
 
 const TAKE_LISTS = new Set(['sum', 'max', 'min', 'average', 'join', 'zip']);
-/** How long these take follows from their picture, not from the size of what they are given. */
+/** The running time of these functions depends on their picture string and not on the size of their input. */
 const USES_PICTURE = /^(?:format|parse|toMillis|fromMillis)/;
 const LONG_TEXT = 10_000;
 
 let library: jsonata.Focus | undefined;
 
-/** JSONata lends its functions only to a running evaluation, so one is started to borrow them from. */
+/** JSONata exposes its built-in functions only during an evaluation, so one is started to get them. */
 async function borrowLibrary(): Promise<jsonata.Focus> {
   const expression = loadJsonata()('$borrow()');
   expression.registerFunction('borrow', function (this: jsonata.Focus) {
@@ -42,7 +42,7 @@ async function borrowLibrary(): Promise<jsonata.Focus> {
   return library;
 }
 
-/** A fault gets its words only on its way out of an evaluation. */
+/** JSONata adds the message to an error only when the error leaves an evaluation. */
 async function wordsOf(fault: JsonataFault, name: string): Promise<string> {
   const raise = (): Promise<never> => Promise.reject(Object.assign(fault, { token: name }));
   await loadJsonata()('$raise()')

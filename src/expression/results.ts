@@ -45,7 +45,7 @@ export class Callable {
   ) {}
 }
 
-/** Undefined is what a choice without an else gives. Lists and mappings leave it out. */
+/** A conditional without an else branch gives undefined. Lists and mappings omit it. */
 export type Result = Value | Sequence | Loop | Callable | undefined;
 
 export function isValue(result: Result): result is Value {
@@ -62,7 +62,7 @@ export class Stop {
   constructor(
     /** Worked out only if it is shown. Undefined if the cause has been reported elsewhere. */
     readonly explain: () => ExpressionDiagnostic | undefined,
-    /** A value is missing, which `??` and `$exists` excuse. */
+    /** The cause is a missing value, which `??` and `$exists` can catch. */
     readonly excusable = false,
   ) {}
 }
@@ -88,7 +88,7 @@ export class Frame {
   }
 }
 
-/** Where evaluation stands: the item, which is undefined at the top, what it was reached from, and the variables. */
+/** The evaluation context: the current item (undefined at the top level), its parent context, and the variables. */
 export interface Context {
   readonly item: Result;
   readonly parent?: Context | undefined;

@@ -157,13 +157,13 @@ export class Run {
     return result.reveal() as Opened;
   }
 
-  /** Gives unknown in place of what an unknown value keeps from being evaluated. */
+  /** Returns unknown for a branch that cannot be evaluated because it depends on an unknown value. */
   skip(): Unknown {
     this.skipped = true;
     return UNKNOWN;
   }
 
-  /** Matches that a variable has kept are read as if their path were written here. */
+  /** Turns matches stored in a variable back into a sequence, as if the variable's path were written here. */
   reopen<T extends Result>(result: T): T | Sequence {
     const items = matchesIn(result instanceof Secret ? result.reveal() : result);
     if (!items) return result;
@@ -221,7 +221,7 @@ export class Run {
     return mappingOf(entries);
   }
 
-  /** The value, to be looked at. */
+  /** Unwraps a value so that it can be inspected. Opening a secret makes the whole result secret. */
   read(result: Result, range: Range): Opened {
     return this.open(this.value(result, range));
   }
@@ -235,7 +235,7 @@ export class Run {
     return value instanceof Unknown || isList(value) ? value : [value];
   }
 
-  /** A few lines can build a value whose parts repeat a billion times. */
+  /** Enforces the size limit. A short expression can build a value whose shared parts repeat a billion times. */
   checkSize(value: Value, range: Range): Value {
     const { depth, parts, characters } = measure(value);
     if (depth > MAX_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MAX_TREE_DEPTH} levels deep`);
@@ -277,7 +277,7 @@ export class Run {
     return String(typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value);
   }
 
-  /** JSONata's truth, but for text that says no and would count as yes. */
+  /** JSONata's rules for truthiness, except that text such as `'false'` or `'no'` is an error. */
   truth(result: Result, range: Range): boolean | Unknown {
     this.tick();
     if (result === undefined || result instanceof Callable) return false;

@@ -16,7 +16,10 @@ export function takesAnything(declaration: Declaration | undefined): boolean {
   return typeOf(declaration) === 'any' && [allowed, pattern, min, max, reference].every((rule) => rule === undefined);
 }
 
-/** Turns the kept matches in a value into a list where one is declared, and elsewhere one match into that item. */
+/**
+ * Resolves the matches stored in a value. They become a list where a list is declared. Elsewhere a single match
+ * becomes that item.
+ */
 export function settleMatches(value: Value, declaration?: Declaration, how: Settling = {}): Value {
   if (typeof value !== 'object' || (how.keepMatches && takesAnything(declaration))) return value;
   if (!measure(value).holdsMatches) return value;

@@ -42,7 +42,9 @@ function readIsoTime(original: Original, text: string): number | undefined {
   return !Number.isNaN(millis + midnight.getTime()) && midnight.toISOString().startsWith(date) ? millis : undefined;
 }
 
-/** Leaves out what a picture lets vary: letter case, punctuation, padding, and digits beyond the millisecond. */
+/**
+ * Removes what a picture string allows to vary: letter case, punctuation, padding, and digits beyond the millisecond.
+ */
 function essenceOf(time: string): string {
   return time
     .toLowerCase()
@@ -50,7 +52,10 @@ function essenceOf(time: string): string {
     .replace(/[^\p{L}\p{N}]|0/gu, '');
 }
 
-/** JSONata carries a day or an hour that is too large over. A time exists if writing it out gives the same text. */
+/**
+ * JSONata rolls an out-of-range day or hour over into the next. A time is valid if formatting it gives the same text
+ * again.
+ */
 function readsBack(original: Original, millis: number, text: string, picture: string): boolean {
   if (Number.isNaN(millis)) return false;
   const zones = /\[\s*z/i.test(picture) ? (text.match(/[+-]\d{1,4}(?::\d\d)?/g) ?? []) : ['UTC'];

@@ -7,10 +7,13 @@ import { belongsTo, blank, contentLines, type Line } from './yaml/lines.js';
 import { parseYaml } from './yaml/parse-yaml.js';
 
 const FIRST_WORD = /^[\s\u200b]*["']?([\w-]+|<<)/;
-// A key this close to the margin may be a top-level one that slipped.
+// A key with this little indentation may be a top-level key that was indented by mistake.
 const NEAR_MARGIN = 2;
 
-/** The text with only the top-level sections that `keep` names, and diagnostics about the lines left out. */
+/**
+ * The text with only the top-level sections that `keep` names, and an error for each omitted line that may belong to
+ * one of them.
+ */
 function isolate(
   file: SourceFile,
   keys: readonly string[],

@@ -13,7 +13,10 @@ export function expressionsIn(node: Node): ScalarNode[] {
   );
 }
 
-/** The data in a place that takes no expressions. One that stands there all the same, and was refused, is unknown. */
+/**
+ * The value of a node where expressions are not allowed. An expression there has already been reported, and becomes
+ * unknown.
+ */
 export function plainValue(node: Node, declaration: Declaration, override?: Override): Value {
   return toValue(node, declaration, (inner, declared) => {
     if (inner.kind === 'mapping' && inner.merges.length > 0) return UNKNOWN;

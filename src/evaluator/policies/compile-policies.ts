@@ -60,7 +60,7 @@ export async function compilePolicies(
   const diagnostics: Diagnostic[] = [];
   if (request.program.policies.size === 0) return { value: policies, diagnostics };
 
-  // Whatever this compiler reports about providers and functions, the program's own has reported too.
+  // This compiler's diagnostics are dropped: compiling the program has already reported the same ones.
   const compiler = new Compiler(request);
   const providers = new ProviderCatalog(compiler);
   await providers.loadDeclared();

@@ -14,7 +14,7 @@ const KEYS: readonly string[] = [
 
 const isTextList = (value: unknown): boolean => Array.isArray(value) && value.every((item) => typeof item === 'string');
 
-/** A plugin is loaded with no check of its types, and a slip in a policy would weaken it in silence. */
+/** Plugins are not type-checked when they load, so a typo in a policy could silently weaken it. */
 export function policyFaults(definition: PolicyDefinition): string[] {
   const { level = 'block', onDestroy = false } = definition;
   return [

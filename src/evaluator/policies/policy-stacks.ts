@@ -26,7 +26,10 @@ function checkListed(policy: string, listed: readonly Text[], { stacks }: Compil
   });
 }
 
-/** Whether a policy applies to the stack. A plugin cannot know a project's spelling, so its `defaults` match any. */
+/**
+ * Whether a policy applies to the stack. A plugin cannot know how a project spells its stack names, so `defaults` also
+ * match synonyms.
+ */
 export function appliesToStack(
   { name, nameSpan: span, stacks: listed }: PolicyBlock,
   defaults: readonly string[] | undefined,

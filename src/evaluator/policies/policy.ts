@@ -27,7 +27,7 @@ export interface Policy {
   readonly level: PolicyLevel;
   /** Where it applies, unless its block lists stacks. */
   readonly defaultStacks?: readonly string[] | undefined;
-  /** It runs in `destroy`. Undefined if nobody has said. */
+  /** Whether it runs in `destroy`. Undefined if neither the program nor the plugin sets this. */
   readonly onDestroy: boolean | undefined;
   /** `checkResource` also sees what `up` deletes. */
   readonly seesDeletes?: boolean;
@@ -37,7 +37,7 @@ export interface Policy {
 }
 
 export function notInDestroy(name: string, span: SourceSpan): Diagnostic {
-  const hint = 'Add "onDestroy: true" to its block to run it there too, or "onDestroy: false" to leave it so.';
+  const hint = 'Add "onDestroy: true" to its block to run it there too, or "onDestroy: false" to silence this warning.';
   return warning('policy-unchecked', `the policy ${name} sees deletes, but does not run in destroy`, { hint, span });
 }
 

@@ -14,7 +14,7 @@ export function readProgramIdentity(files: ProjectFiles, path: string): ProgramI
   const { root, diagnostics } = loadSections(files, path, KEYS);
   const doubts: Diagnostic[] = [...diagnostics];
   const entries = readEntries(root, path, doubts) ?? [];
-  // Even a name that is not allowed tells a copy from its original.
+  // An invalid name is still enough to tell a copied project from the original.
   const name = readText(entryOf(root, 'name')?.value, 'name', doubts)?.text;
   const state = readText(entryOf(root, 'state')?.value, 'state', doubts);
   const misspelt = entries.some(({ key }) => !KEYS.includes(key) && nearest(key, KEYS) !== undefined);

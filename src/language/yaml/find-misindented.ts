@@ -13,8 +13,8 @@ function usualStep(lines: readonly Line[]): number {
 }
 
 /**
- * YAML takes a pasted block's indentation for the rule, and stumbles only at the next line that keeps the real one.
- * Gives the first line of such a block, if `noticed` is where the rest of the file would have it.
+ * When a pasted block has the wrong indentation, YAML accepts the block and fails at the next correct line. Returns
+ * the first line of that block, if `noticed` is indented like the rest of the file.
  */
 export function findMisindented(lines: readonly Line[], noticed: Line): Line | undefined {
   const above = lines.slice(0, Math.max(0, lines.indexOf(noticed)));

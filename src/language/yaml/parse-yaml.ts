@@ -53,7 +53,7 @@ function parseInPasses(
       throw new Failure(tooDeep({ file, start: found.tooDeepAt, end: found.tooDeepAt + 1 }));
     } else if (found.error) {
       const { diagnostic, rest } = explainSyntax(file, text, found.error, found.unclosedAt);
-      // A character of no width leaves its line out of step once it is a space.
+      // Replacing a zero-width character with a space changes the line's indentation, so this error is not the user's.
       const line = positionOf(file, diagnostic.span?.start ?? 0).line;
       if (typos.some((typo) => typo.kind === 'invisible' && positionOf(file, typo.start).line === line)) break;
       diagnostics.push(diagnostic);

@@ -136,7 +136,7 @@ export function removeEntry(text: string, root: ParsedNode | null, [key, innerKe
   const from = lineStart(text, start);
   const to = lineEnd(text, end);
   const breakAfter = /^(?:\r\n?|\n)/.exec(text.slice(to, to + 2))?.[0].length ?? 0;
-  // The last line of a file that has no final line break takes the break before it along.
+  // If the file has no final line break, removing its last line also removes the break before that line.
   const breakBefore =
     breakAfter > 0 ? 0 : (/(?:\r\n?|\n)$/.exec(text.slice(Math.max(0, from - 2), from))?.[0].length ?? 0);
   return replace(text, from - breakBefore, to + breakAfter, '');

@@ -1,13 +1,13 @@
 /**
- * Typos of typing that YAML reads as something else, often without complaint. Each is repaired in a copy of the text
- * with the same length, so that offsets hold and the rest of the file is read as its author meant it.
+ * Typos that YAML reads as something else, often without an error. Each is repaired in a copy of the text that has the
+ * same length, so offsets stay valid and the rest of the file can still be checked.
  */
 import { lineEnd } from './lines.js';
 
 export interface Typo {
   readonly kind: 'expression' | 'invisible' | 'curly';
   readonly start: number;
-  /** Stands in for as many characters as it has. */
+  /** The replacement, which has the same length as the text that it replaces. */
   readonly repaired: string;
 }
 
