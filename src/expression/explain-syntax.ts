@@ -89,8 +89,8 @@ function explainHabits(text: string, tokens: readonly Token[]): ExpressionDiagno
 function explainFault(text: string, tokens: readonly Token[], range: Range, fault: JsonataFault): ExpressionDiagnostic {
   const at = range.start + (fault.position ?? 0);
   const token = tokens.find(({ end }) => end >= at) ?? tokens.at(-1) ?? range;
-  const syntax = (range: Range, message: string, hint?: string): ExpressionDiagnostic =>
-    problem('expression-syntax', range, message, hint);
+  const syntax = (where: Range, message: string, hint?: string): ExpressionDiagnostic =>
+    problem('expression-syntax', where, message, hint);
   const unclosed = tokens.findLast((each) => each.kind === 'operator' && '([{'.includes(each.text) && !each.closedAt);
   switch (fault.code) {
     case 'S0103':

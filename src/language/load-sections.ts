@@ -10,16 +10,13 @@ const FIRST_WORD = /^[\s\u200b]*["']?([\w-]+|<<)/;
 // A key with this little indentation may be a top-level key that was indented by mistake.
 const NEAR_MARGIN = 2;
 
-/**
- * The text with only the top-level sections that `keep` names, and an error for each omitted line that may belong to
- * one of them.
- */
+/** The text with only the top-level sections that `keep` names, and errors for omitted lines that may belong to them. */
 function isolate(
   file: SourceFile,
   keys: readonly string[],
   keep: (key: string) => boolean,
-): { readonly text: string; readonly diagnostics: Diagnostic[] } {
-  const diagnostics: Diagnostic[] = [];
+): { readonly text: string; readonly lineErrors: Diagnostic[] } {
+  const lineErrors: Diagnostic[] = [];
   let text = '';
   let head: Line | undefined;
   let kept = false;
@@ -33,7 +30,7 @@ function isolate(
     }
     if (kept) text += blank(file.text.slice(text.length, line.start)) + file.text.slice(line.start, line.end);
     else if (word === undefined ? isHead && line.content.startsWith('{') : mayBeWanted(line, word, isHead, keys)) {
-      diagnostics.push(
+      lineErrors.push(
         error('yaml-syntax', `${file.path} has mistakes, and this line may be one of its settings`, {
           span: { file, start: line.start + line.indent, end: line.end },
           concealed: file.sensitive,
@@ -42,7 +39,7 @@ function isolate(
       );
     }
   }
-  return { text, diagnostics };
+  return { text, lineErrors };
 }
 
 function mayBeWanted(line: Line, word: string, isHead: boolean, keys: readonly string[]): boolean {
@@ -67,10 +64,10 @@ export function loadSections(
   if (whole?.diagnostics.length === 0) return { file, root: whole.root, diagnostics: [] };
 
   const isWanted = (key: string): boolean => key === '<<' || keys.includes(key);
-  let { text, diagnostics } = isolate(file, keys, isWanted);
-  if (text.includes('*')) ({ text, diagnostics } = isolate(file, keys, (key) => isWanted(key) || key.startsWith('x-')));
+  let { text, lineErrors } = isolate(file, keys, isWanted);
+  if (text.includes('*')) ({ text, lineErrors } = isolate(file, keys, (key) => isWanted(key) || key.startsWith('x-')));
   const damagedAt = problems.length > 0 ? text.indexOf('\ufffd') : -1;
   if (damagedAt >= 0) return { file, root: undefined, diagnostics: [notText(file, damagedAt)] };
   const { root, diagnostics } = parseYaml(file, text);
-  return { file, root, diagnostics: [...diagnostics, ...diagnostics] };
+  return { file, root, diagnostics: [...diagnostics, ...lineErrors] };
 }
