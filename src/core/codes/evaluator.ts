@@ -1,6 +1,6 @@
 export const EVALUATOR_CODES = {
   'not-known-yet': 'A loop, a condition or an option needs a value that is not known until apply.',
-  'dependency-cycle': 'Resources or values depend on each other in a cycle.',
+  'dependency-cycle': 'Some names each need the next one first, so that none of them can start.',
   'secret-not-allowed': 'A secret is used where it would be shown, such as in a loop key, a condition or an option.',
   'unknown-type': 'No provider offers a type of that name, and it is no component.',
   'unknown-provider': 'A provider is not declared, or does not offer the type.',

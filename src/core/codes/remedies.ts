@@ -47,7 +47,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'unknown-provider': 'Correct the name, or declare the provider under providers.',
   'unknown-stack': 'Write the name exactly as the file in the folder stacks has it, or add that stack.',
   'ambiguous-provider': 'Name one of them in the option provider of the resource, or declare the built-in provider.',
-  'not-supported': 'Remove it, or use the alternative that the message suggests.',
+  'not-supported': 'Leave it out, or take the other way that the message names.',
   'invalid-loop':
     'Give forEach a list or a mapping, and give each item a key that is text and differs from the others.',
   'invalid-option': 'Change the value under options to the kind that the message asks for.',
@@ -126,7 +126,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'policy-violation':
     'Change the resource so that it keeps the rule, or ask whoever keeps the policy for an exception.',
   'policy-deferred':
-    'No action is needed: up checks it later. To check it in the plan, first apply what it reads with --target.',
+    'Nothing, if up may check it. To have it judged in the plan, apply what it reads first with --target.',
   'policy-unchecked':
     'Check it yourself, or make the policy read a value that is known. For destroy, set onDestroy on the policy.',
   'test-failed': 'Compare the values in the message. Correct the program, or the expectation if that is out of date.',
