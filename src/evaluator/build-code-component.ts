@@ -18,11 +18,14 @@ import { awaited, bindingOf, FAILED, valueOf, type Group, type Source, type Work
 import { refuseUnknown, waitForValues } from './value-now.js';
 
 export interface Built extends CodeContents {
-  /** The nodes that its plain inputs came from. Nobody can tell which child has used which. */
+  /**
+   * The nodes that its plain inputs came from. Every child depends on all of them, because their use cannot be traced
+   * through code.
+   */
   readonly dependsOn: readonly NodeId[];
 }
 
-/** A late input is not waited for, so it counts as given unless it is plainly left out. */
+/** A deferred input is not evaluated yet, so it counts as given unless it is clearly absent. */
 function mayBeGiven(type: CodeComponent, { block: { properties } }: Item, name: string): boolean {
   const outline = outlineOf(properties);
   const fallback = declarationOf(type.inputs[name]).default;
@@ -38,7 +41,7 @@ export function* buildCodeComponent(
   inner: Frame,
   component: Surroundings['component'],
 ): Work<Built | Source> {
-  const { frame } = item.place;
+  const { frame } = item.scope;
   const given: [string, Value][] = [];
   const dependsOn: NodeId[] = [];
   let standIn: Source | undefined;
@@ -48,7 +51,7 @@ export function* buildCodeComponent(
       continue;
     }
     const span = (): SourceSpan | undefined => item.block.locate(['properties', name]);
-    const gathered = yield* gatherNodes(frame.session, lazy, 'outputs', { weak: false, span });
+    const gathered = yield* gatherNodes(frame.compiler, lazy, 'outputs', { weak: false, span });
     const ids = gathered?.ids ?? [];
     const value = valueOf(bindingOf(lazy, yield* waitForValues(frame, ids))) ?? null;
     const what = `the input ${name} of ${type.text}`;
@@ -73,7 +76,7 @@ export function* buildCodeComponent(
   }
   if (standIn) return standIn;
 
-  const { files, program, stack } = frame.session.request;
+  const { files, program, stack } = frame.compiler.request;
   const guard = { what: `the component ${type.text}`, dir: files.dir, file: type.file };
   const request = {
     inputs: mappingOf(given),

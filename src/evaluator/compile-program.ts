@@ -9,32 +9,32 @@ import {
 import { handOver } from './gather-nodes.js';
 import { compilePolicies, namesInPolicies } from './policies/compile-policies.js';
 import type { Compilation, CompileRequest } from './request.js';
-import type { Session } from './session.js';
-import { expressionId, outputId, startSession } from './start-session.js';
+import type { Compiler } from './compiler.js';
+import { expressionId, outputId, startCompiler } from './start-compiler.js';
 
 /**
- * Compiles as much as needs no value from a resource or a lookup. If more is left, the graph ends in an expansion
- * that hands those values over and compiles on, and so forth.
+ * Compiles everything that needs no value from a resource or a lookup. If work remains, the graph ends in an expansion
+ * node, which receives those values during the walk and runs the next round.
  */
 async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 'policies'>> {
   const { program, expressions = [] } = request;
-  // Reading it has given the error. Every name that is missing because of it would give another.
+  // The read error has already been reported. Compiling would add one more for every name that is missing as a result.
   if (!program.complete)
     return { graph: EMPTY_GRAPH, diagnostics: [], expressions: expressions.map((_, at) => expressionId(at)) };
 
-  let unused: Session | undefined = await startSession(request);
+  let unused: Compiler | undefined = await startCompiler(request);
   const { nodes, diagnostics, wanted } = await unused.round();
-  // A session goes on with the values of one walk, so each further walk gets a new one, brought to the same point.
-  const takeSession = async (): Promise<Session> => {
+  // A compiler holds the values of one walk. Each later walk gets a new compiler, which repeats the first round.
+  const takeCompiler = async (): Promise<Compiler> => {
     const first = unused;
     unused = undefined;
-    const session = first ?? (await startSession(request));
-    if (!first) await session.round();
-    return session;
+    const compiler = first ?? (await startCompiler(request));
+    if (!first) await compiler.round();
+    return compiler;
   };
   return {
     graph: {
-      nodes: wanted.length > 0 ? [...nodes, expansion(1, wanted, takeSession)] : nodes,
+      nodes: wanted.length > 0 ? [...nodes, expansion(1, wanted, takeCompiler)] : nodes,
       outputs: new Map(Array.from(program.outputs.keys(), (name) => [name, outputId(name)])),
     },
     diagnostics,
@@ -42,13 +42,14 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
   };
 }
 
-function expansion(round: number, dependsOn: readonly NodeId[], takeSession: () => Promise<Session>): ExpansionNode {
+function expansion(round: number, dependsOn: readonly NodeId[], takeCompiler: () => Promise<Compiler>): ExpansionNode {
   const expand = async (values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> => {
-    const session = await takeSession();
-    handOver(session, dependsOn, values);
-    const { nodes, diagnostics, wanted } = await session.round();
-    const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => session)] : [];
-    // On a node of their own, since they need not follow from any of the nodes that this expansion waited for.
+    const compiler = await takeCompiler();
+    handOver(compiler, dependsOn, values);
+    const { nodes, diagnostics, wanted } = await compiler.round();
+    const next = wanted.length > 0 ? [expansion(round + 1, wanted, async () => compiler)] : [];
+    // The diagnostics get a node without dependencies, because they may be unrelated to the nodes that this expansion
+    // waited for.
     const evaluate = async (): Promise<Evaluated<null>> => ({ value: null, diagnostics });
     const report: GraphNode[] =
       diagnostics.length > 0 ? [{ kind: 'value', id: `report:${round}`, dependsOn: [], evaluate }] : [];

@@ -61,7 +61,10 @@ export class Analysis {
   readonly single = new Set<Range>();
   /** Comparisons whose sides always have the same kinds, though only their values tell which. */
   readonly fixedKinds = new Set<Range>();
-  /** For a name that only the values can tell from an item's field: its mistake if it is the program's name. */
+  /**
+   * For a name that may be an item's field or the program's name: the error to report if it turns out to be the
+   * program's.
+   */
   readonly ifProgram = new Map<Range, ExpressionDiagnostic>();
   readonly shape: Shape = TEXT;
   readonly #template: ParsedTemplate;
@@ -159,7 +162,7 @@ export class Analysis {
   }
 
   #name(node: NodeOf<'name'>, around: Surroundings): Shape {
-    const items = node.place === 'item' ? around.items.map(elementOf) : [];
+    const items = node.scope === 'item' ? around.items.map(elementOf) : [];
     const program = this.#scope.shapeOf(node.name);
     for (const item of items) {
       const field = fieldShape(item, node.name);
@@ -289,7 +292,7 @@ export class Analysis {
   }
 
   #checkAsProgramName({ steps: [head, ...rest] }: NodeOf<'path'>): void {
-    if (head?.kind !== 'node' || head.node.kind !== 'name' || head.node.place !== 'item') return;
+    if (head?.kind !== 'node' || head.node.kind !== 'name' || head.node.scope !== 'item') return;
     const known = this.problems.length;
     let shape = this.#scope.shapeOf(head.node.name);
     let previous: PathStep = head;

@@ -11,10 +11,10 @@ import {
 } from '../core/value.js';
 import type { Analysis } from './check-template.js';
 import { excerpt, notText, problem } from './hints.js';
-import { type Clock, MOST_BYTES, MOST_CHARACTERS, MOST_ITEMS, MOST_PARTS, MOST_TREE_DEPTH } from './limits.js';
+import { type Clock, MAX_BYTES, MAX_CHARACTERS, MAX_ITEMS, MAX_PARTS, MAX_TREE_DEPTH } from './limits.js';
 import { matchesIn } from './matches.js';
 import { measure } from './measure.js';
-import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Place, type Result, type Work } from './results.js';
+import { Callable, isValue, itemsOf, Loop, Sequence, Stop, type Context, type Result, type Work } from './results.js';
 import { settleMatches } from './settle-matches.js';
 import type { Node } from './tree.js';
 import type { Awaitable, Binding, ExpressionDiagnostic, Range, Scope } from './types.js';
@@ -49,12 +49,12 @@ export class Run {
     readonly scope: Scope,
     readonly analysis: Pick<Analysis, 'declared' | 'program' | 'single' | 'fixedKinds' | 'ifProgram'>,
     readonly clock: Clock,
-    readonly evaluator: (run: Run, node: Node, place: Place) => Work<Result>,
+    readonly evaluator: (run: Run, node: Node, context: Context) => Work<Result>,
   ) {}
 
-  evaluate(node: Node, place: Place): Work<Result> {
+  evaluate(node: Node, context: Context): Work<Result> {
     this.tick();
-    return this.evaluator(this, node, place);
+    return this.evaluator(this, node, context);
   }
 
   tick(): void {
@@ -132,11 +132,11 @@ export class Run {
 
   /** Call it before or while building a list of this length. */
   checkItems(length: number, range: Range): void {
-    if (length > MOST_ITEMS) this.tooLarge(range, `a list of more than ${count(MOST_ITEMS)} items`);
+    if (length > MAX_ITEMS) this.tooLarge(range, `a list of more than ${count(MAX_ITEMS)} items`);
   }
 
   checkCharacters(length: number, range: Range): void {
-    if (length > MOST_CHARACTERS) this.tooLarge(range, `more than ${count(MOST_CHARACTERS)} characters of text`);
+    if (length > MAX_CHARACTERS) this.tooLarge(range, `more than ${count(MAX_CHARACTERS)} characters of text`);
   }
 
   /** Counts a new text or list against the limits. */
@@ -146,7 +146,7 @@ export class Run {
     this.checkItems(length, range);
     this.checkCharacters(characters, range);
     this.#bytes += length * 8 + characters * 2;
-    if (this.#bytes > MOST_BYTES) this.tooLarge(range, `more than ${MOST_BYTES / 1e6} MB of data`);
+    if (this.#bytes > MAX_BYTES) this.tooLarge(range, `more than ${MAX_BYTES / 1e6} MB of data`);
     if (length + characters > 1000) this.clock.remaining();
     return result;
   }
@@ -157,13 +157,13 @@ export class Run {
     return result.reveal() as Opened;
   }
 
-  /** Gives unknown in place of what an unknown value keeps from being evaluated. */
+  /** Returns unknown for a branch that cannot be evaluated because it depends on an unknown value. */
   skip(): Unknown {
     this.skipped = true;
     return UNKNOWN;
   }
 
-  /** Matches that a variable has kept are read as if their path were written here. */
+  /** Turns matches stored in a variable back into a sequence, as if the variable's path were written here. */
   reopen<T extends Result>(result: T): T | Sequence {
     const items = matchesIn(result instanceof Secret ? result.reveal() : result);
     if (!items) return result;
@@ -221,7 +221,7 @@ export class Run {
     return mappingOf(entries);
   }
 
-  /** The value, to be looked at. */
+  /** Unwraps a value so that it can be inspected. Opening a secret makes the whole result secret. */
   read(result: Result, range: Range): Opened {
     return this.open(this.value(result, range));
   }
@@ -235,11 +235,11 @@ export class Run {
     return value instanceof Unknown || isList(value) ? value : [value];
   }
 
-  /** A few lines can build a value whose parts repeat a billion times. */
+  /** Enforces the size limit. A short expression can build a value whose shared parts repeat a billion times. */
   checkSize(value: Value, range: Range): Value {
     const { depth, parts, characters } = measure(value);
-    if (depth > MOST_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MOST_TREE_DEPTH} levels deep`);
-    if (parts > MOST_PARTS) this.tooLarge(range, `a value of more than ${count(MOST_PARTS)} parts`);
+    if (depth > MAX_TREE_DEPTH) this.tooLarge(range, `a value that nests more than ${MAX_TREE_DEPTH} levels deep`);
+    if (parts > MAX_PARTS) this.tooLarge(range, `a value of more than ${count(MAX_PARTS)} parts`);
     this.checkCharacters(characters, range);
     return value;
   }
@@ -277,7 +277,7 @@ export class Run {
     return String(typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(15)) : value);
   }
 
-  /** JSONata's truth, but for text that says no and would count as yes. */
+  /** JSONata's rules for truthiness, except that text such as `'false'` or `'no'` is an error. */
   truth(result: Result, range: Range): boolean | Unknown {
     this.tick();
     if (result === undefined || result instanceof Callable) return false;

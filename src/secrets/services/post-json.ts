@@ -16,7 +16,6 @@ export interface Reply<Body> {
   readonly cause: string;
 }
 
-export { isTransient as isPassing };
 
 async function postOnce<Body>(
   url: string,

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import pg from 'pg';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
+import { decodeText } from '../../core/text.js';
 import { ChannelBoundClient } from './postgres-channel-binding.js';
 import { SILENCE_MS, type Environment } from './service.js';
 import { isLoopback, type StoreAddress } from './store-address.js';
@@ -31,7 +32,7 @@ function checkChoice(option: string, value: string, choices: readonly string[]):
   throw new Failure(error('invalid-value', `the ${option} for this stack's state is unknown`, { hint }));
 }
 
-const readPem = (path: string | undefined): string | undefined => (path ? readFileSync(path, 'utf8') : undefined);
+const readPem = (path: string | undefined): string | undefined => (path ? decodeText(readFileSync(path)).text : undefined);
 
 /** Each setting comes from the address, or else from the environment variable that psql reads for it. */
 export function loginOf({ server, container, options }: StoreAddress, env: Environment): Login {

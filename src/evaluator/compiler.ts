@@ -5,15 +5,15 @@ import { describeCycle } from './describe-cycle.js';
 import type { CompileRequest } from './request.js';
 import { TaskQueue } from './task-queue.js';
 
-export const MOST_RESOURCES = 100_000;
+export const MAX_RESOURCES = 100_000;
 
-/** A node's place in the program: the position of each block and loop item on the way to it. */
+/** The sort key of a node: the index of each enclosing block and loop item, outermost first. */
 export type Order = readonly number[];
 
 export interface Round {
   readonly nodes: readonly GraphNode[];
   readonly diagnostics: readonly Diagnostic[];
-  /** Compiling goes on once these have values. None if it is finished. */
+  /** The nodes whose values the next round needs. Empty when compilation is finished. */
   readonly wanted: readonly NodeId[];
 }
 
@@ -22,8 +22,8 @@ function compareOrder(a: Order, b: Order): number {
   return a.length - b.length;
 }
 
-/** One compiling of a program, which goes on in rounds for as long as loops and conditions need values. */
-export class Session {
+/** The state of one compilation. It runs in rounds, for as long as loops and conditions need values from the graph. */
+export class Compiler {
   readonly request: CompileRequest;
   readonly tasks: TaskQueue = new TaskQueue((links) => this.report(describeCycle(links)));
   #nodes: { readonly node: GraphNode; readonly order: Order }[] = [];
@@ -50,7 +50,7 @@ export class Session {
     return `${kind}:${++this.#serial}`;
   }
 
-  /** A mistake in the body of a loop or a component is kept once. */
+  /** Drops duplicates, so that an error in the body of a loop or a component is reported once. */
   report(diagnostic: Diagnostic): void {
     const { code, message, span } = diagnostic;
     const key = `${code}\n${span?.file.path}\n${span?.start}\n${message}`;
@@ -68,10 +68,10 @@ export class Session {
     this.#stopped = true;
   }
 
-  /** False if that many more would pass the limit. */
+  /** Adds to the number of resources or components. Returns false once a limit has been exceeded. */
   count(what: 'resources' | 'components', more: number, span: () => SourceSpan | undefined): boolean {
     this.#counts[what] += more;
-    if (this.#counts[what] > MOST_RESOURCES && !this.#stopped) {
+    if (this.#counts[what] > MAX_RESOURCES && !this.#stopped) {
       const hint = 'Check the loops, or split the program into several projects.';
       this.stop(
         error('limit-exceeded', `the program has more than 100,000 ${what}, which is the limit`, {
