@@ -35,6 +35,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   'providers/typescript': ['plugin', 'providers', 'providers/process'],
   'providers/terraform': ['plugin', 'cloud', 'providers', 'providers/process'],
   report: ['plugin', 'engine/index'],
+  runner: ['report'],
+  'runner/child': ['report', 'runner', 'index', 'api', 'features/watch'],
   project: [...PROJECT, 'providers/terraform'],
   deploy: DEPLOY,
   'features/editor': DEPLOY,
@@ -42,12 +44,12 @@ const MAY_IMPORT: Record<string, string[]> = {
   'features/new': [...DEPLOY, 'stdlib/templates/index'],
   'features/project-tests': FEATURE,
   'features/providers': [...DEPLOY, 'providers/terraform'],
-  'features/watch': FEATURE,
-  api: [...FEATURE, 'features', 'stdlib/types'],
+  'features/watch': [...FEATURE, 'runner'],
+  api: [...FEATURE, 'features', 'runner', 'stdlib/types'],
   index: ['api', 'project', 'testing'],
   testing: ['plugin', 'providers', 'providers/typescript'],
   ui: ['index'],
-  cli: ['index', 'ui'],
+  cli: ['index', 'ui', 'report/run-host', 'runner/redact-output', 'runner/uncaught-error'],
   stdlib: ['plugin/index', 'cloud'],
 };
 const ONLY_IMPORTER: Record<string, string> = {
@@ -125,6 +127,8 @@ test.each([
   ['src/features/editor/a.ts', "import { x } from '../../deploy/plan-stack.js';"],
   ['src/features/watch/a.ts', "import { x } from '../editor/index.js';"],
   ['src/providers/terraform/a.ts', "import { x } from '../typescript/run-hook.js';"],
+  ['src/runner/a.ts', "import { x } from '../deploy/plan-stack.js';"],
+  ['src/api/a.ts', "import { x } from '../runner/child/operations.js';"],
   ['stdlib/a.ts', "import { x } from '../src/core/value.js';"],
 ])('%s may not %s', (file, text) => {
   expect(breaches(file, text)).toHaveLength(1);

@@ -9,7 +9,8 @@ export type * from '../features/import/types.js';
 export type { HistoryEntry } from '../deploy/history.js';
 export type { RotateOptions, RotateResult } from '../deploy/rotation/rotate-secrets.js';
 export type { KeptSnapshot } from '../state/index.js';
-export * from '../features/providers/index.js';
+export type * from '../features/providers/types.js';
+export { listProviders } from '../features/providers/index.js';
 export {
   createProject,
   listTemplates,
@@ -17,10 +18,12 @@ export {
   type NewProjectOptions,
   type Template,
 } from '../features/new/create-project.js';
-export { explain, type ExplainedField, type ExplainedType, type Explanation } from '../features/editor/explain.js';
+export type { ExplainedField, ExplainedType, Explanation } from '../features/editor/explain.js';
 export { openProject, openStack } from './project.js';
 export * from '../report/report.js';
-export * from '../features/watch/index.js';
-export * from '../features/project-tests/index.js';
-export * from '../features/editor/index.js';
-export * from '../features/import/terraform/index.js';
+export type * from '../features/watch/watch-types.js';
+export type * from '../features/project-tests/test-types.js';
+export { listStackNames } from '../features/editor/index.js';
+export type { DependencyGraph, GraphGroup, GraphItem, WrittenSchemas } from '../features/editor/index.js';
+export type * from '../features/import/terraform/api.js';
+export * from './functions.js';

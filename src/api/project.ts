@@ -24,9 +24,10 @@ import {
   stackHandle,
   stackPathOf,
 } from '../project/stack-names.js';
+import { numberEvents } from '../report/run-host.js';
+import { callFunction } from './call-function.js';
 import { createStack } from './stack.js';
-import { validateProject } from '../project/validate.js';
-import type { Project, Stack, StackEntry } from './types.js';
+import type { IsolateOption, Project, Stack, StackEntry } from './types.js';
 
 async function listStacks(shared: Workspace<ProjectHandle>): Promise<StackEntry[]> {
   const { handle, files } = shared;
@@ -66,14 +67,14 @@ function extending({ files, handle }: Workspace<ProjectHandle>, path: string): s
     realPathOf(resolve(handle.dir, other)) === realPathOf(resolve(handle.dir, path));
   return [...stackFiles(handle.dir)].flatMap(([name, file]) => {
     const read: string[] = [];
-    const noting: ProjectFiles = {
+    const recording: ProjectFiles = {
       ...files,
       read(each, maxBytes) {
         read.push(each);
         return files.read(each, maxBytes);
       },
     };
-    readStackSettings(noting, file);
+    readStackSettings(recording, file);
     return file !== path && read.some(isIt) ? name : [];
   });
 }
@@ -105,23 +106,22 @@ async function removeStack(shared: Workspace<ProjectHandle>, name: string): Prom
   if (selectedStack(dir) === name) selectStack(dir, undefined);
 }
 
-export function openProject(options: ProjectOptions = {}): Promise<Project> {
+export function openProject(options: ProjectOptions & IsolateOption = {}): Promise<Project> {
   return withoutWorkspace((): Project => {
-    const handle = projectHandle(checked('openProject', options, PROJECT));
+    const { host = {}, isolate } = checked('openProject', options, { ...PROJECT, isolate: 'true or false' });
+    const handle = projectHandle(options);
     const call = <T>(work: (workspace: Workspace<ProjectHandle>) => T | Promise<T>): Promise<T> =>
-      new Workspace(handle).run(work);
+      new Workspace({ ...handle, host: numberEvents(host) }).run(work);
     return {
       dir: handle.dir,
-      validate: (choice = {}) =>
-        new Workspace({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } }).run((workspace) =>
-          validateProject(workspace, checked('validate', choice, CHOICE)),
-        ),
+      validate: (choice = {}) => callFunction('validate', { dir: handle.dir, env: handle.env, host, isolate }, choice),
       listStacks: () => call(listStacks),
       initStack: (name, how = {}) =>
         call(() => initStack(handle, name, checked('initStack', how, { sandbox: 'true or false' }).sandbox ?? false)),
       selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),
       removeStack: (name) => call((workspace) => removeStack(workspace, name)),
-      openStack: (choice = {}) => call(() => createStack(stackHandle(handle, checked('openStack', choice, CHOICE)))),
+      openStack: (choice = {}) =>
+        call(() => createStack(stackHandle(handle, checked('openStack', choice, CHOICE)), host, isolate)),
     };
   });
 }
@@ -144,14 +144,20 @@ function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['
   };
 }
 
-export function openStack(options: StackOptions = {}): Promise<Stack> {
+export function openStack(options: StackOptions & IsolateOption = {}): Promise<Stack> {
   return withoutWorkspace(() => {
-    const { program } = checked('openStack', options, {
+    const {
+      program,
+      host = {},
+      isolate,
+    } = checked('openStack', options, {
       ...PROJECT,
       ...CHOICE,
       program: 'an object',
       settings: 'an object',
+      isolate: 'true or false',
     });
-    return createStack(program ? inlineHandle(options, program) : stackHandle(projectHandle(options), options));
+    const handle = program ? inlineHandle(options, program) : stackHandle(projectHandle(options), options);
+    return createStack(handle, host, isolate);
   });
 }

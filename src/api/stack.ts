@@ -1,139 +1,110 @@
+/** The public stack, which runs each call in this process or in a runner. */
 import { error, Failure } from '../core/diagnostic.js';
-import { display, type JsonObject } from '../core/value.js';
-import { findBackend } from '../deploy/storage/find-backend.js';
-import type { UpOptions, PlanOptions } from '../deploy/types.js';
-import { checked, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
-import { deployStack } from '../deploy/deploy-stack.js';
-import { evaluateExpression } from '../deploy/evaluate.js';
-import { readHistory } from '../deploy/history.js';
+import type { UpOptions } from '../deploy/types.js';
 import { programOf } from '../project/load-stack.js';
-import { prepareProgram, prepareState, previewStack, type Planned } from '../deploy/plan-stack.js';
-import type { Report } from '../report/report.js';
-import type * as SavedPlans from '../deploy/saved-plan/saved-plan.js';
-import { Workspace, type StackHandle } from '../project/workspace.js';
-import { stackConfig } from '../deploy/stack-config.js';
-import { stackState } from '../deploy/state-edits/stack-state.js';
+import type { RunOptions } from '../project/options.js';
+import { withoutWorkspace, Workspace, type StackHandle } from '../project/workspace.js';
+import type { Host, Report } from '../report/report.js';
+import { numberEvents, type RunHost } from '../report/run-host.js';
+import { runIsolated } from './isolate.js';
+import { localStack } from './local-stack.js';
+import { PreviewRunners } from './preview-runners.js';
+import { Runner } from '../runner/runner.js';
+import { callMethod, withSignal, type Method, type MethodCall } from './stack-operations.js';
 import type { Stack } from './types.js';
 
-const savedPlans = (): Promise<typeof SavedPlans> => import('../deploy/saved-plan/saved-plan.js');
+function previewGone(): never {
+  const hint = 'Make a new preview, and apply that. To apply a plan later, save it with the option saveTo.';
+  throw new Failure(error('plan-outdated', 'this preview has been applied, or is no longer held', { hint }));
+}
 
-const PLAN: OptionKinds<PlanOptions> = { ...RUN, refresh: 'true or false', targets: 'a list of text' };
-const UP: OptionKinds<UpOptions> = {
-  ...PLAN,
-  replace: 'a list of text',
-  keepGoing: 'true or false',
-  plan: 'a path or a preview',
-  allowDataLoss: 'true, false or a list of addresses',
-};
-
-/** Every call reads the files afresh and closes what it opens, so a stack holds nothing between calls. */
-export function createStack(handle: StackHandle): Stack {
-  const previews = new WeakMap<Report, Planned>();
+export function createStack(handle: StackHandle, host: Host, isolate: boolean | undefined): Stack {
+  /** How to apply each preview, in the process that made it. */
+  const previews = new WeakMap<Report, (options: UpOptions) => Promise<Report>>();
+  const runners = new PreviewRunners();
   const running = new Set<Promise<unknown>>();
 
-  function call<T>(work: (workspace: Workspace) => T | Promise<T>, workspace = new Workspace(handle)): Promise<T> {
-    const result = workspace.run(work);
-    const ended: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(ended));
-    running.add(ended);
+  async function inProcess(call: MethodCall, runHost: RunHost): Promise<unknown> {
+    const stack = localStack({ ...handle, host: runHost });
+    const result = await callMethod(stack, call);
+    if (call.name === 'preview') previews.set(result as Report, (options) => stack.up(options));
     return result;
   }
 
-  /** Does nothing unless the options are good. */
-  function callWith<Options, T>(
-    method: string,
-    options: Options,
-    kinds: NoInfer<OptionKinds<Options>>,
-    work: (workspace: Workspace) => T | Promise<T>,
-  ): Promise<T> {
-    return call((workspace) => {
-      checked(method, options, kinds);
-      return work(workspace);
-    });
-  }
-
-  function up(options: UpOptions): Promise<Report> {
-    const { plan, targets, replace, refresh } = options;
-    if (plan !== undefined && (targets || replace?.length || refresh === false)) {
-      const hint = 'Give targets, replacements and no-refresh to the preview that makes the plan.';
-      return call(() =>
-        Promise.reject(new Failure(error('usage', 'a plan that has been made cannot be changed', { hint }))),
-      );
+  async function inRunner(call: MethodCall, runHost: RunHost): Promise<unknown> {
+    const { signal, showSecrets } = (call.args[0] ?? {}) as RunOptions;
+    const input = { ...withSignal(call, undefined), handle: { ...handle, env: { ...handle.env }, host: undefined } };
+    const runner = new Runner(handle.env);
+    let preview: Report | undefined;
+    try {
+      const result = await runner.call('stack.call', input, { host: runHost, signal, showSecrets });
+      if (call.name === 'preview') preview = result as Report;
+      return result;
+    } finally {
+      if (preview) previews.set(preview, (options) => applyInRunner(runner, runHost, options));
+      await (preview ? runners.add(preview, runner) : runner.close());
     }
-    if (typeof plan === 'string') return call(async () => (await savedPlans()).applySaved(handle, plan, options));
-    const previewed = plan && previews.get(plan);
-    if (previewed)
-      return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.workspace);
-    return call(async (workspace) => {
-      if (!plan) return deployStack(await prepareProgram(workspace), 'up', options);
-      const hint = 'Pass the very object that preview() on this stack returned, not a copy.';
-      throw new Failure(error('plan-outdated', 'this plan is not a preview of this stack', { hint }));
-    });
   }
 
+  async function applyInRunner(
+    runner: Runner,
+    runHost: RunHost,
+    { plan, signal, ...options }: UpOptions,
+  ): Promise<Report> {
+    if (!runners.take(runner)) return withoutWorkspace(previewGone);
+    let report: Report | undefined;
+    try {
+      report = await runner.call<Report>('stack.apply', options, {
+        host: runHost,
+        signal,
+        showSecrets: options.showSecrets,
+      });
+      return report;
+    } finally {
+      // A plan that was declined or could not start may be tried again.
+      await (report?.status === 'done' ? runner.close() : runners.add(plan as Report, runner));
+    }
+  }
+
+  function start(call: MethodCall): Promise<unknown> {
+    const options = call.args[0] as UpOptions | undefined;
+    const apply = call.name === 'up' && options && previews.get(options.plan as Report);
+    if (apply) return apply(options);
+    return runIsolated(
+      isolate,
+      numberEvents(host),
+      (runHost) => inProcess(call, runHost),
+      (runHost) => inRunner(call, runHost),
+    );
+  }
+
+  /** Functions with the names of `methods`, which start a call and note that it is running. */
+  function forward<Methods extends object>(methods: Methods, group?: MethodCall['group']): Methods {
+    const forwarded = Object.keys(methods).map((name): [string, Method] => [
+      name,
+      (...args) => {
+        const result = start({ group, name, args });
+        const ended: Promise<unknown> = result.catch(() => undefined).finally(() => running.delete(ended));
+        running.add(ended);
+        return result;
+      },
+    ]);
+    return Object.fromEntries(forwarded) as Methods;
+  }
+
+  const { config, state, secrets, ...methods } = localStack(handle);
   return {
     name: handle.name,
     get project() {
       return programOf(new Workspace(handle)).value.name;
     },
-    config: stackConfig(call),
-    state: stackState(call),
-    secrets: {
-      rotate: (options = {}) =>
-        callWith('rotate', options, { to: 'text' }, async () =>
-          (await import('../deploy/rotation/rotate-secrets.js')).rotateSecrets(handle, options),
-        ),
-    },
-    up: (options = {}) => callWith('up', options, UP, () => up(options)),
-    preview: (options = {}) =>
-      callWith('preview', options, { ...PLAN, replace: 'a list of text', saveTo: 'text' }, async (workspace) => {
-        const [report, planned] =
-          options.saveTo === undefined
-            ? await previewStack(await prepareProgram(workspace), 'preview', options)
-            : await (await savedPlans()).previewAndSave(handle, options.saveTo, options);
-        previews.set(report, planned);
-        return report;
-      }),
-    destroy: (options = {}) =>
-      callWith('destroy', options, { ...PLAN, keepGoing: 'true or false' }, async (workspace) =>
-        deployStack(await prepareState(workspace, 'destroy'), 'destroy', options),
-      ),
-    refresh: (options = {}) =>
-      callWith('refresh', options, RUN, async (workspace) =>
-        deployStack(await prepareState(workspace), 'refresh', options),
-      ),
-    drift: (options = {}) =>
-      callWith(
-        'drift',
-        options,
-        RUN,
-        async (workspace) => (await previewStack(await prepareState(workspace), 'drift', options))[0],
-      ),
-    outputs: (options = {}) =>
-      callWith(
-        'outputs',
-        options,
-        SHOW,
-        async (workspace) => display((await findBackend(workspace).read()).outputs, options.showSecrets) as JsonObject,
-      ),
-    evaluate: (text, options = {}) =>
-      callWith('evaluate', options, SHOW, async (workspace) =>
-        display(await evaluateExpression(workspace, text), options.showSecrets),
-      ),
-    import: (request) =>
-      callWith(
-        'import',
-        request,
-        { type: 'text', name: 'text', id: 'text', provider: 'text', takeOver: 'true or false', signal: 'an object' },
-        async (workspace) => (await import('../features/import/import-resource.js')).importResource(workspace, request),
-      ),
-    addAlias: (address, from) =>
-      call(async (workspace) => (await import('../project/add-alias.js')).addAlias(workspace, address, from)),
-    history: (options = {}) =>
-      callWith('history', options, { limit: 'a number' }, (workspace) =>
-        readHistory(findBackend(workspace).store, options.limit),
-      ),
+    config: forward(config, 'config'),
+    state: forward(state, 'state'),
+    secrets: forward(secrets, 'secrets'),
+    ...forward(methods),
     async close() {
       await Promise.all(running);
+      await runners.close();
     },
   };
 }

@@ -7,6 +7,14 @@ import type { ImportRequest, Imported } from '../features/import/types.js';
 import type { RunOptions, ShowOptions, StackChoice, Validation } from '../project/options.js';
 import type { Report } from '../report/report.js';
 
+export interface IsolateOption {
+  /**
+   * True runs each call in a child process, and false runs it in this one. If it is left out, a call moves to a child
+   * process when it needs a plugin of the project's own.
+   */
+  readonly isolate?: boolean | undefined;
+}
+
 export interface Stack {
   readonly name: string;
   readonly project: string;
@@ -32,7 +40,7 @@ export interface Stack {
   addAlias(address: string, from: string): Promise<void>;
   /** The runs that changed something, the newest first. */
   history(options?: { readonly limit?: number | undefined }): Promise<HistoryEntry[]>;
-  /** Waits for every call that has not ended. */
+  /** Waits for every call that has not ended, and ends the child processes that hold previews. */
   close(): Promise<void>;
 }
 

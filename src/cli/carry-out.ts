@@ -2,27 +2,21 @@ import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import type { DrystoneError } from '../index.js';
+import { blameUncaught } from '../runner/uncaught-error.js';
 import { CommandError, interruptedError } from './command-error.js';
 import type { Api } from './context.js';
 import { withDownloadBar } from './download-bar.js';
 import { checkFlags, lockTimeoutOf, type Flags } from './flags.js';
-import { eventPrinter, jsonPrinter } from './json-printers.js';
-import {
-  bugDiagnostic,
-  cutShortDiagnostic,
-  exitStatus,
-  strayDiagnostic,
-  valueOutcome,
-  type Outcome,
-} from './outcome.js';
+import { eventPrinter, jsonPrinter, type EventPrinter } from './json-printers.js';
+import { bugDiagnostic, cutShortDiagnostic, exitStatus, valueOutcome, type Outcome } from './outcome.js';
 import type { Invocation } from './parse-arguments.js';
 import { plainPrinter } from './plain-printer.js';
 import { onlyUnseen, type Printer } from './printer.js';
 import type { Terminal } from './terminal.js';
 
-function printerFor(terminal: Terminal, invocation: Invocation): Printer {
+function printerFor(terminal: Terminal, invocation: Invocation): Printer | EventPrinter {
   const { flags } = invocation;
-  // Whoever reads `watch` reads it by the line, also when it fails.
+  // The output of `watch` is one document a line, also when it fails.
   if (flags.json) return jsonPrinter(terminal, 'spec' in invocation && invocation.spec.usage === 'watch' ? 0 : 2);
   return flags.events ? eventPrinter(terminal) : plainPrinter(terminal, flags);
 }
@@ -42,7 +36,7 @@ function failureOf({ diagnostics, report }: DrystoneError): Outcome {
 async function perform(
   invocation: Invocation,
   terminal: Terminal,
-  printer: Printer,
+  printer: Printer | EventPrinter,
   loadApi: () => Promise<Api>,
 ): Promise<Outcome> {
   if (invocation.kind === 'mistake') throw invocation.error;
@@ -74,27 +68,20 @@ async function perform(
     host: withDownloadBar({ tell: printer.tell.bind(printer) }, terminal),
   };
   try {
-    return await handler({ api, terminal, args, flags, project });
+    const printEvent = 'printEvent' in printer ? printer.printEvent : undefined;
+    return await handler({ api, terminal, args, flags, project, printEvent });
   } catch (thrown) {
     if (thrown instanceof api.DrystoneError) return failureOf(thrown);
     throw thrown;
   }
 }
 
-/** A stray error makes a failure of any outcome, and is the real cause of the interruption that it led to. */
-function withStrays(outcome: Outcome, strays: readonly unknown[], { showSecrets, events }: Flags): Outcome {
-  if (strays.length === 0) return outcome;
+/** An uncaught error turns any outcome into a failure. */
+function withUncaught(outcome: Outcome, errors: readonly unknown[], { showSecrets, events }: Flags): Outcome {
+  if (errors.length === 0) return outcome;
   const report = outcome.kind === 'value' ? undefined : outcome.report;
-  const earlier = outcome.kind === 'failure' ? outcome.diagnostics : (report?.diagnostics ?? []);
-  const diagnostics = onlyUnseen()([
-    ...earlier.filter(({ code }) => code !== 'interrupted'),
-    ...strays.map((thrown) => strayDiagnostic(thrown, showSecrets === true && !events)),
-  ]);
-  return {
-    kind: 'failure',
-    diagnostics,
-    report: report?.status === 'interrupted' ? { ...report, status: 'failed' } : report,
-  };
+  const diagnostics = outcome.kind === 'failure' ? outcome.diagnostics : (report?.diagnostics ?? []);
+  return { kind: 'failure', ...blameUncaught({ diagnostics, report }, errors, showSecrets === true && !events) };
 }
 
 /** Does what was asked, prints how it ended, and gives the exit status. */
@@ -106,7 +93,7 @@ export async function carryOut(
   const printer = printerFor(terminal, invocation);
   let ended = false;
   const end = (outcome: Outcome): number => {
-    const whole = withStrays(outcome, terminal.strays, invocation.flags);
+    const whole = withUncaught(outcome, terminal.strays, invocation.flags);
     if (!ended) printer.end(whole);
     ended = true;
     return exitStatus(whole);
@@ -115,7 +102,7 @@ export async function carryOut(
 
   try {
     const outcome = await perform(invocation, terminal, printer, loadApi);
-    // A promise that a plugin left rejected is only noticed once the event loop turns.
+    // A promise that was left rejected is only noticed once the event loop turns.
     await new Promise(setImmediate);
     return end(outcome);
   } catch (thrown) {

@@ -1,6 +1,7 @@
 import type * as PublicApi from '../index.js';
 import type { Host, PlanOptions, ProjectOptions, RunOptions, Stack } from '../index.js';
 import { configOverrides, type Flags } from './flags.js';
+import type { EventPrinter } from './json-printers.js';
 import type { Terminal } from './terminal.js';
 
 export type Api = typeof PublicApi;
@@ -13,6 +14,8 @@ export interface Context {
   readonly flags: Flags;
   /** The folder, the environment and the host, as every entry point of the API takes them. */
   readonly project: ProjectOptions;
+  /** With `--events`, prints an event of the command's own. */
+  readonly printEvent?: EventPrinter['printEvent'] | undefined;
 }
 
 export function runOptions({ flags, terminal }: Context): RunOptions {

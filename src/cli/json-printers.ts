@@ -1,3 +1,4 @@
+import { eventCounter } from '../report/run-host.js';
 import { escapeBlock, safeJson } from '../ui/escape.js';
 import { onlyUnseen, type Printer } from './printer.js';
 import type { Terminal } from './terminal.js';
@@ -19,13 +20,22 @@ export function jsonPrinter({ stdout, stderr }: Terminal, indent: number): Print
   };
 }
 
-/** `--events`: the API's own events, and a last one of ours where those do not tell how the command ended. */
-export function eventPrinter({ stdout }: Terminal): Printer {
+export interface EventPrinter extends Printer {
+  readonly printEvent: (body: object) => void;
+}
+
+/**
+ * `--events`: the API's events, and a last one of the command's own if those do not say how it ended. A command is one
+ * run, however many calls of the API it makes, so the events are numbered again.
+ */
+export function eventPrinter({ stdout }: Terminal): EventPrinter {
+  const next = eventCounter();
   const unseen = onlyUnseen();
   let resultTold = false;
-  const print = (event: object): void => stdout.write(`${safeJson(event)}\n`);
+  const print = (event: object): void => stdout.write(`${safeJson({ ...event, ...next() })}\n`);
   const add = (body: object): void => print({ ...body, time: new Date().toISOString() });
   return {
+    printEvent: add,
     tell(event) {
       if (event.type === 'result') {
         resultTold = true;

@@ -1,3 +1,4 @@
+import { UNCAUGHT_NOTE } from '../runner/uncaught-error.js';
 import type { Api } from './context.js';
 import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
@@ -6,11 +7,13 @@ import { inputIsTerminal, standardInput } from './standard-input.js';
 import { StreamChannel } from './stream-channel.js';
 import type { Terminal } from './terminal.js';
 
-/** Runs a command line as this process, and ends the process, whatever a plugin has left open. */
+/** Runs a command line as this process, and ends the process, whatever is still open. */
 export async function main(
   argv: readonly string[],
   loadApi: () => Promise<Api> = () => import('../index.js'),
 ): Promise<never> {
+  // Only a runner keeps a plugin's output away from the command's own, so this switch for embedders does not apply.
+  delete process.env.DRYSTONE_ISOLATE;
   const rawStdout = new StreamChannel(process.stdout);
   const rawStderr = new StreamChannel(process.stderr);
   const drawable = rawStdout.isTerminal && rawStderr.isTerminal && process.env.TERM !== 'dumb' && !isCi(process.env);
@@ -41,22 +44,22 @@ export async function main(
     stop.abort();
   }
 
-  // A terminal that closes may say so twice, which is no wish to stop at once.
+  // A closing terminal may send its signal twice, which must not count as a second Ctrl-C.
   function hangUp(): void {
     if (!interrupted) interrupt();
   }
 
-  function stray(thrown: unknown): void {
+  function onUncaught(thrown: unknown): void {
     if (status !== undefined) return;
-    if (strays.push(thrown) === 1) stderr.write('Something failed in the background: finishing safely.\n');
+    if (strays.push(thrown) === 1) stderr.write(UNCAUGHT_NOTE);
     stop.abort();
   }
 
   process.on('SIGINT', interrupt);
   process.on('SIGTERM', interrupt);
   process.on('SIGHUP', hangUp);
-  process.on('uncaughtException', stray);
-  process.on('unhandledRejection', stray);
+  process.on('uncaughtException', onUncaught);
+  process.on('unhandledRejection', onUncaught);
   process.on('exit', () => {
     screen?.restore();
     if (status !== undefined) return;

@@ -1,11 +1,11 @@
-import { codeOf, messageOf } from '../core/diagnostic.js';
+import { messageOf } from '../core/diagnostic.js';
 import type { Report, ReportedDiagnostic } from '../index.js';
 import { fitText } from '../ui/fit-text.js';
 import type { Style } from '../ui/style.js';
 
 export const EXIT = { done: 0, failed: 1, changesFound: 2, interrupted: 130 } as const;
 
-/** How a command ended. Commands print none of it, so that there is exactly one ending whatever happens. */
+/** How a command ended. Commands return this and do not print it, so that exactly one ending is printed. */
 export type Outcome =
   | {
       readonly kind: 'value';
@@ -14,7 +14,7 @@ export type Outcome =
       /** For people. There is a width only on a terminal. */
       readonly text: (style: Style, width?: number) => string;
       readonly warnings?: readonly ReportedDiagnostic[];
-      /** The data is a verdict, and it is bad. */
+      /** The data reports a failure, such as an invalid program, so the exit status is 1. */
       readonly failed?: boolean;
       /** The command printed its data as it went, and ends with this status. */
       readonly streamed?: { readonly status: number };
@@ -56,23 +56,6 @@ export function bugDiagnostic(thrown: unknown): ReportedDiagnostic {
     message: `Drystone ran into a bug of its own: ${messageOf(thrown)}`,
     hint: 'This is not a mistake in your program. Please report it, with the lines below.',
     ...(thrown instanceof Error && thrown.stack ? { stack: thrown.stack } : {}),
-  };
-}
-
-/** A stray error never passed through the API, so nothing has removed secrets from its text. Its frames hold none. */
-export function strayDiagnostic(thrown: unknown, showSecrets: boolean): ReportedDiagnostic {
-  const stray = thrown instanceof Error ? thrown : undefined;
-  const kind = [stray?.name, codeOf(stray)].filter(Boolean).join(' ') || 'an error';
-  const trace = stray?.stack?.replace(stray.message, '') ?? '';
-  const frames = trace.split('\n').filter((line) => /^\s+at /.test(line));
-  const said = showSecrets ? `: ${messageOf(thrown)}` : '';
-  const remedy = 'A plugin must wait for all the work that it starts.';
-  return {
-    severity: 'error',
-    code: 'plugin-error',
-    message: `work that a plugin left running in the background failed with ${kind}${said}`,
-    hint: showSecrets ? remedy : `${remedy} The error's own words may hold a secret: --show-secrets shows them.`,
-    ...(frames.length > 0 ? { stack: frames.join('\n') } : {}),
   };
 }
 

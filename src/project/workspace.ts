@@ -10,7 +10,8 @@ import { builtIn } from '../../stdlib/index.js';
 import { pluginImports } from './plugins/plugin-imports.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from '../report/report-diagnostics.js';
-import { DrystoneError, type EventBody, type Host, type ReportedDiagnostic } from '../report/report.js';
+import { DrystoneError, type EventBody, type ReportedDiagnostic } from '../report/report.js';
+import { BEFORE_PLUGIN, type RunHost } from '../report/run-host.js';
 import { SecretSources } from './secret-sources/secret-sources.js';
 
 export interface ProjectHandle {
@@ -18,7 +19,7 @@ export interface ProjectHandle {
   /** The program's file in `dir`, or the program itself. */
   readonly program: string | JsonObject;
   readonly env: Environment;
-  readonly host: Host;
+  readonly host: RunHost;
   readonly lockTimeout?: number | undefined;
 }
 
@@ -27,13 +28,16 @@ export interface StackHandle extends ProjectHandle {
   /** The stack's file in `dir`, or its settings. */
   readonly stack: string | JsonObject;
   readonly overrides: JsonObject | undefined;
-  /** Where keys are kept from one call to the next. Left out, each call derives or fetches them anew. */
+  /** A cache of keys that several calls share. Without it, each call derives or fetches its keys. */
   readonly keys?: Map<string, Key> | undefined;
   /** For a throw-away stack: the real project, from which other stacks' outputs are read. */
   readonly origin?: ProjectHandle | undefined;
 }
 
-/** The project's files, plugins and secrets, as one call of the API sees them. Nothing in it outlives the call, or the plan that it made. */
+/**
+ * The project's files, plugins and secrets, as one call of the API sees them. It lasts as long as that call, or as
+ * the plan that the call made.
+ */
 export class Workspace<Handle extends ProjectHandle = StackHandle> {
   readonly handle: Handle;
   readonly files: ProjectFiles;
@@ -41,7 +45,7 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
   readonly redactor: Redactor;
   readonly secretSources: SecretSources;
 
-  /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch keeps. */
+  /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch caches. */
   constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
     const { dir, env } = handle;
@@ -55,7 +59,9 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
     };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
-    this.plugins = shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress });
+    const beforePlugin = handle.host[BEFORE_PLUGIN];
+    this.plugins =
+      shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin });
     this.redactor = shared?.redactor ?? new Redactor();
   }
 
@@ -72,7 +78,7 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
     return reportDiagnostics(diagnostics, this.redactor);
   }
 
-  /** Runs a call of the API: a `Failure` leaves it as a `DrystoneError`, and not even a bug's message holds a secret. */
+  /** Runs a call of the API. It turns a `Failure` into a `DrystoneError`, and redacts the message of any other error. */
   async run<T>(work: (workspace: this) => T | Promise<T>): Promise<T> {
     try {
       return await work(this);
@@ -90,7 +96,7 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
 /** Runs one call of a stack's API in a workspace of its own. */
 export type StackCall = <T>(work: (workspace: Workspace) => T | Promise<T>) => Promise<T>;
 
-/** For calls that come before there is a project to have a workspace in. */
+/** Turns a `Failure` into a `DrystoneError`, for work that runs before a project has been found. */
 export async function withoutWorkspace<T>(work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { sep } from 'node:path';
 import type { Jiti } from 'jiti';
 import { codeOf, messageOf, type Diagnostic } from '../core/diagnostic.js';
@@ -8,27 +7,20 @@ import type { Answer } from '../plugin/provider-contract.js';
 
 /** How jiti words a compile error: its kind, the reason, and on the last line the place. */
 const COMPILE_ERROR = /^\w+: (?<reason>[^]*?)\s*\n (?<file>[^\n]+):(?<line>\d+):(?<column>\d+)$/;
-const requireCache = createRequire(import.meta.url).cache;
 
 const isInstalled = (file: string): boolean => file.includes(`${sep}node_modules${sep}`);
 
 async function evaluate(jiti: Jiti, file: string): Promise<unknown> {
   const text = readFileSync(file, 'utf8');
-  // Left to Node, a JavaScript file would be cached for good, and would not get the running copy of Drystone.
+  // Only a file that jiti compiles gets the running copy of Drystone when it imports the package.
   const forceTranspile = !isInstalled(file) || text.includes('drystone') || undefined;
-  const cached = new Set(Object.keys(requireCache));
-  try {
-    const exports = await jiti.evalModule(text, { filename: file, async: true, forceTranspile, cache: {} });
-    if (typeof exports !== 'object' || exports === null) return exports;
-    const isModule = Object.hasOwn(exports, '__esModule');
-    return isModule && !Object.hasOwn(exports, 'default') ? undefined : (exports as { default?: unknown }).default;
-  } finally {
-    // The JSON and CommonJS files that a plugin imports have to be read afresh next time, like the plugin itself.
-    for (const key of Object.keys(requireCache)) if (!cached.has(key) && !isInstalled(key)) delete requireCache[key];
-  }
+  const exports = await jiti.evalModule(text, { filename: file, async: true, forceTranspile, cache: {} });
+  if (typeof exports !== 'object' || exports === null) return exports;
+  const isModule = Object.hasOwn(exports, '__esModule');
+  return isModule && !Object.hasOwn(exports, 'default') ? undefined : (exports as { default?: unknown }).default;
 }
 
-/** A mistake in a plugin's text or imports has no stack worth showing. */
+/** A plain diagnostic for a syntax error or a missing import, whose stack would only show the loader. */
 function explain(thrown: unknown, source: string, file: string, dir: string): Diagnostic | undefined {
   const compile = COMPILE_ERROR.exec(messageOf(thrown))?.groups;
   if (compile) {

@@ -32,6 +32,8 @@ export interface LoaderOptions {
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
   /** Tells how the installation of a Terraform provider is going. */
   readonly progress?: ((message: string, fraction?: number) => void) | undefined;
+  /** Awaited before any code of the project's own runs. If it rejects, so does the load, and the code does not run. */
+  readonly beforePlugin?: (() => Promise<void>) | undefined;
 }
 
 const STD = 'std:';
@@ -59,7 +61,7 @@ function memoized<T, More = never>(
 }
 
 async function startJiti({ dir, api }: LoaderOptions): Promise<Jiti> {
-  const { createJiti } = await import('./create-jiti.js');
+  const { createJiti } = await import('jiti');
   const modules = await Promise.all(entriesOf(api).map(async ([name, load]) => [name, await load()] as const));
   // jiti would keep compiled code in the shared temporary folder, where another user could put their own.
   return createJiti(join(dir, 'drystone.yaml'), {
@@ -81,7 +83,10 @@ async function standardModule({ modules }: BuiltIn, source: string): Promise<Ans
   return { ok: false, problems: [{ code: 'plugin-not-found', message, hint }] };
 }
 
-/** A loader runs each file once. A new loader runs it afresh, which is how an edit to a plugin takes effect. */
+/**
+ * A loader runs each plugin once, and a new loader runs it again. Node caches the JavaScript and JSON files that a
+ * plugin imports, so only a new process is sure to see every edit.
+ */
 export function createPluginLoader(options: LoaderOptions): PluginLoader {
   const { dir, builtIn } = options;
   const builtInProviders = Object.keys(builtIn.providers);
@@ -95,6 +100,7 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
 
   const loadFile = memoized(async (file): Promise<Answer<LoadedModule>> => {
     if (YAML_FILE.test(file)) return { ok: true, value: { kind: 'yaml', file } };
+    await options.beforePlugin?.();
     const exported = await importPlugin(await jiti(), shown(file), file, dir);
     return exported.ok ? { ok: true, value: { kind: 'code', file, value: exported.value } } : exported;
   });

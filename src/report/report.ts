@@ -65,7 +65,7 @@ export interface Change extends Partial<Location> {
   readonly movedFrom?: string;
   /** It holds data that this delete or replacement loses. */
   readonly dataLoss?: true;
-  /** Nobody can tell whether it holds data. If it does, this delete or replacement loses it. */
+  /** It is not known whether it holds data. If it does, this delete or replacement loses it. */
   readonly possibleDataLoss?: true;
   /** The old object of a replacement goes before the new one comes. */
   readonly deleteFirst?: true;
@@ -149,7 +149,7 @@ export type EventBody =
   | ({ readonly type: 'step-failed'; readonly diagnostics: readonly ReportedDiagnostic[] } & StepInfo)
   /** Nothing new starts, and the calls that are running may end. */
   | { readonly type: 'stopping'; readonly running: number }
-  /** Something to know that is no mistake, such as where a new key file is. */
+  /** Information that is not an error or a warning, such as where a new key file is. */
   | {
       readonly type: 'notice';
       readonly code: string;
@@ -159,8 +159,19 @@ export type EventBody =
     }
   | { readonly type: 'result'; readonly result: Report };
 
-/** `time` is in ISO 8601. */
-export type StackEvent = EventBody & { readonly time: string };
+/** The fields that every event has. */
+export interface EventHeader {
+  /** The version of the event format. A new field or a new type of event does not change it. */
+  readonly version: 1;
+  /** The same in all events of one run, and in no others. */
+  readonly run: string;
+  /** The event's position in its run, from 1 and without gaps. */
+  readonly number: number;
+  /** In ISO 8601. */
+  readonly time: string;
+}
+
+export type StackEvent = EventBody & EventHeader;
 
 export interface Question {
   readonly type: 'approve';
@@ -171,7 +182,7 @@ export interface Question {
 export interface Host {
   /** What this throws is ignored: a broken display cannot stop an apply. */
   tell?(event: StackEvent): void;
-  /** Left out, plans are applied without asking, save that `up` then needs `allowDataLoss` to lose data. */
+  /** Without it, plans are applied without asking, and `up` needs `allowDataLoss` for a plan that loses data. */
   ask?(question: Question): Promise<boolean>;
 }
 

@@ -7,10 +7,10 @@ const binary = fileURLToPath(new URL('fixtures/scripted-launcher.js', import.met
 const up = (SCRIPT: string, format = '--json', dir = tempFolder()) =>
   spawnCli(dir, ['up', '--yes', format], { binary, env: { SCRIPT } });
 
-test('a large document comes out whole and alone, although a plugin prints and leaves a timer', async () => {
+test('a large document comes out whole and alone, although a library prints and leaves a timer', async () => {
   const result = await up('noisy').result;
   expect(result.json.outputs.large).toHaveLength(3_000_000);
-  expect(result).toMatchObject({ status: 0, stderr: 'by console\\u0007\nby descriptor\nby child\nby later child\n' });
+  expect(result).toMatchObject({ status: 0, stderr: 'by console\\u0007\n' });
 });
 
 test('a closed pipe is quiet, and does not stop an apply', async () => {

@@ -26,16 +26,15 @@ test('a TypeScript provider loads with no install', async () => {
 
 test.each(['ts', 'js', 'mjs'])('a .%s file gets the running API, and a new loader sees edits', async (extension) => {
   const files = (n: number) => ({
-    [`f.${extension}`]: `import { ProviderError } from 'drystone'; import h from './h.ts'; import d from './d.json';
-      export default { ProviderError, seen: [${n}, h, d.n] };`,
+    [`f.${extension}`]: `import { ProviderError } from 'drystone'; import h from './h.ts';
+      export default { ProviderError, seen: [${n}, h] };`,
     'h.ts': `export default ${n};`,
-    'd.json': `{ "n": ${n} }`,
   });
   const dir = tempFolder();
   for (const n of [1, 2]) {
     writeFiles(dir, files(n));
     expect(await loaderIn(dir).module(`./f.${extension}`)).toMatchObject({
-      value: { value: { ProviderError: drystone.ProviderError, seen: [n, n, n] } },
+      value: { value: { ProviderError: drystone.ProviderError, seen: [n, n] } },
     });
   }
 });

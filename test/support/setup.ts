@@ -21,6 +21,8 @@ Object.assign(process.env, {
   USERPROFILE: home,
   APPDATA: home,
   NODE_OPTIONS: `--require ${JSON.stringify(guard)}`,
+  // Plugins run in the test's own process, which is quicker and lets a fake provider be reached through globalThis.
+  DRYSTONE_ISOLATE: 'false',
   AWS_ACCESS_KEY_ID: 'testing',
   AWS_SECRET_ACCESS_KEY: 'testing',
   AWS_EC2_METADATA_DISABLED: 'true',

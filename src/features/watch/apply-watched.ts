@@ -1,7 +1,9 @@
 import type { ErrorCode } from '../../core/codes/index.js';
 import { DrystoneError, type Host, type Question, type Report } from '../../report/report.js';
+import { numberEvents } from '../../report/run-host.js';
+import { RunnerEnded } from '../../runner/runner.js';
 import { comparePlans } from './compare-plans.js';
-import { doubtSince, riskIn, type Baseline } from './needs-review.js';
+import { riskSince, riskIn, type Baseline } from './needs-review.js';
 import type { PlanInputs } from './plan-inputs.js';
 import { unlessAborted } from './unless-aborted.js';
 import type { WatchApplied } from './watch-types.js';
@@ -9,14 +11,14 @@ import type { WatchedStack } from './watched-stack.js';
 
 export interface ApplyRequest {
   readonly stack: WatchedStack;
-  /** Gets what the apply reads. */
+  /** Records the files that the apply reads. */
   readonly inputs: PlanInputs;
   readonly host: Host;
   readonly signal: AbortSignal;
-  /** It follows from a save, and not from a call. */
+  /** A save started it, and not a call of `apply()`. */
   readonly automatic: boolean;
   readonly baseline: Baseline | undefined;
-  /** The plan that was shown last, if it was good, and what that was made from. */
+  /** The plan that was shown last, if it had no errors, and the files that it was made from. */
   readonly shown: { readonly report: Report; readonly inputs: PlanInputs } | undefined;
 }
 
@@ -44,15 +46,15 @@ function refuseUnseen(plan: Report, { shown }: ApplyRequest): WatchApplied | und
 /** Applies what the user has allowed, judged by the plan that is made under the lock. */
 export async function applyWatched(request: ApplyRequest): Promise<WatchApplied> {
   const { stack, inputs, host, signal, automatic, shown, baseline } = request;
-  const foreseen = automatic && !host.ask && shown && refuseUnasked(riskIn(shown.report));
-  if (foreseen) return foreseen;
+  const earlyRefusal = automatic && !host.ask && shown && refuseUnasked(riskIn(shown.report));
+  if (earlyRefusal) return earlyRefusal;
   let refusal: WatchApplied | undefined;
 
   async function ask(question: Question): Promise<boolean> {
     const { plan } = question;
     const isReal = !plan.sandbox || plan.changes.some(({ real }) => real);
     const why =
-      riskIn(plan) ?? (automatic && baseline && isReal ? await doubtSince(baseline, inputs, stack.handle) : undefined);
+      riskIn(plan) ?? (automatic && baseline && isReal ? await riskSince(baseline, inputs, stack.handle) : undefined);
     if (automatic && [inputs, shown?.inputs].some((seen) => seen?.changed().length !== 0)) {
       // The file may have been half written, and the newer save gets its own turn.
       refusal = skipped('plan-outdated', 'a file was saved again meanwhile', 'The newer save is next.');
@@ -70,10 +72,11 @@ export async function applyWatched(request: ApplyRequest): Promise<WatchApplied>
   }
 
   try {
-    const report = await stack.apply(inputs, { tell: (event) => host.tell?.(event), ask }, signal);
+    const report = await stack.apply(inputs, numberEvents({ tell: (event) => host.tell?.(event), ask }), signal);
     return refusal ? { ...refusal, report } : outcomeOf(report);
   } catch (thrown) {
     if (!(thrown instanceof DrystoneError)) throw thrown;
+    if (thrown instanceof RunnerEnded) return { status: 'failed', diagnostics: thrown.diagnostics };
     return thrown.report ? outcomeOf(thrown.report) : { status: 'refused', diagnostics: thrown.diagnostics };
   }
 }

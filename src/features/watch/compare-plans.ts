@@ -2,17 +2,17 @@ import { fieldOf, identical, type Value } from '../../core/value.js';
 import type { Change, Location, PropertyChange, Report } from '../../report/report.js';
 import type { PlanDelta } from './watch-types.js';
 
-const PLACE: ReadonlySet<string> = new Set<keyof Location>(['file', 'line', 'column']);
+const LOCATION_FIELDS: ReadonlySet<string> = new Set<keyof Location>(['file', 'line', 'column']);
 
-function sameButForPlace<T extends Change | PropertyChange>(a: T, b: T): boolean {
+function sameExceptLocation<T extends Change | PropertyChange>(a: T, b: T): boolean {
   const fits = (key: string): boolean =>
-    PLACE.has(key) || key === 'diff' || identical(a[key as keyof T] as Value, b[key as keyof T] as Value);
+    LOCATION_FIELDS.has(key) || key === 'diff' || identical(a[key as keyof T] as Value, b[key as keyof T] as Value);
   return Object.keys(a).every(fits) && Object.keys(b).every((key) => key in a || fits(key));
 }
 
 function sameChange(a: Change, b: Change): boolean {
-  if (!sameButForPlace(a, b) || a.diff.length !== b.diff.length) return false;
-  return a.diff.every((one, index) => b.diff[index] !== undefined && sameButForPlace(one, b.diff[index]));
+  if (!sameExceptLocation(a, b) || a.diff.length !== b.diff.length) return false;
+  return a.diff.every((one, index) => b.diff[index] !== undefined && sameExceptLocation(one, b.diff[index]));
 }
 
 /** An address has several changes if what an earlier replacement left behind is still to be deleted. */

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { watch, type FSWatcher } from 'chokidar';
-import type { Sighting } from './sighting.js';
+import { foldersOf, pathsOf, type Snapshot } from './snapshot.js';
 
 function isFolder(path: string): boolean {
   try {
@@ -12,13 +12,13 @@ function isFolder(path: string): boolean {
 }
 
 /**
- * Says when something may have happened to what a plan saw. It watches folders, since an editor may put a new file in
- * the place of the old, and for a path that does not exist it watches the nearest folder that does.
+ * Calls `onHint` when a file that a plan read may have changed. It watches folders, because an editor may save by
+ * replacing the file. For a path that does not exist, it watches the nearest folder that does.
  */
 export class FolderWatcher {
   readonly #onHint: () => void;
   readonly #watchers = new Map<string, FSWatcher>();
-  /** The files and folders of the sightings, and every folder above them. */
+  /** The files and folders of the snapshots, and every folder above them. */
   #paths = new Set<string>();
   #listed = new Set<string>();
 
@@ -26,9 +26,9 @@ export class FolderWatcher {
     this.#onHint = onHint;
   }
 
-  follow(sightings: ReadonlySet<Sighting>): void {
-    const files = [...sightings].flatMap((sighting) => sighting.files);
-    this.#listed = new Set([...sightings].flatMap((sighting) => sighting.folders));
+  follow(snapshots: ReadonlySet<Snapshot>): void {
+    const files = [...snapshots].flatMap(pathsOf);
+    this.#listed = new Set([...snapshots].flatMap(foldersOf));
     this.#paths = new Set();
     for (const start of [...files, ...this.#listed]) {
       for (let path = start; !this.#paths.has(path); path = dirname(path)) this.#paths.add(path);
@@ -66,7 +66,7 @@ export class FolderWatcher {
         .on('all', hint)
         // A save may have come between the plan and the start of watching.
         .on('ready', hint)
-        // A folder that cannot be watched is left to the regular look at every file.
+        // A folder that cannot be watched is covered by polling.
         .on('error', () => undefined)
     );
   }

@@ -18,7 +18,7 @@ function weakens({ path, before, after, secret }: PropertyChange): string | unde
   return before === true && after === false ? `switch off ${path}` : undefined;
 }
 
-/** Why the plan itself calls for a review. What is only simulated needs one only if it is deleted. */
+/** Why the plan itself needs a review. A simulated resource needs one only if it is deleted or replaced. */
 export function riskIn({ changes, sandbox }: Report): string | undefined {
   const [first, ...more] = changes.filter(({ action }) => action === 'delete' || action === 'replace');
   const rest = more.length > 0 ? ` and delete or replace ${more.length} more` : '';
@@ -39,12 +39,8 @@ function meaningOf(bytes: Uint8Array | undefined): string {
   return lines.filter((line) => /^\s*(?!---)[^#\s]/.test(line)).join('\n');
 }
 
-/** Why the saves since the baseline may not be meant for this stack. */
-export async function doubtSince(
-  baseline: Baseline,
-  now: PlanInputs,
-  handle: StackHandle,
-): Promise<string | undefined> {
+/** Why the saves since the baseline need a review: they look like an accident, or like work on another branch. */
+export async function riskSince(baseline: Baseline, now: PlanInputs, handle: StackHandle): Promise<string | undefined> {
   for (const file of baseline.inputs.changed().filter((one) => now.seen(one))) {
     const [before, after] = [meaningOf(baseline.inputs.seen(file)), meaningOf(now.seen(file))];
     if (after.length < before.length && before.startsWith(after)) {

@@ -9,7 +9,7 @@ import { projectHandle, stackFiles, stackHandle } from '../../project/stack-name
 import { applyWatched, skipped } from './apply-watched.js';
 import { comparePlans } from './compare-plans.js';
 import { FolderWatcher } from './folder-watcher.js';
-import { isOnlyNoted } from './is-only-noted.js';
+import { onlyMarkerChanged } from './deployed-marker.js';
 import type { Baseline } from './needs-review.js';
 import { PlanInputs } from './plan-inputs.js';
 import { unlessAborted } from './unless-aborted.js';
@@ -17,20 +17,20 @@ import type { WatchActivity, WatchApplied, WatchCause, Watcher, WatchOptions } f
 import { WatchedStack } from './watched-stack.js';
 
 /** Lets the several writes of one save arrive together. */
-const GATHER_MS = 5;
+const DEBOUNCE_MS = 5;
 /** A file that is empty or gone is most often in the middle of a save. */
 const MID_SAVE_MS = 100;
-/** Some file systems send no events, and state is not watched at all, so everything is also looked at this often. */
+/** Some file systems send no events, and state is not watched at all, so everything is also polled this often. */
 const POLL_MS = 500;
-/** A file that never stops changing must not keep every plan from being shown. */
-const PATIENCE = { milliseconds: 10_000, tries: 10 };
+/** A plan starts again when a file changes. Past both limits it is shown anyway, in case the file never settles. */
+const REPLAN_LIMIT = { milliseconds: 10_000, tries: 10 };
 /** How many applies may each set off the next by changing a file that the program reads. */
 const MAX_CHAIN = 3;
 
 interface Planning {
   readonly inputs: PlanInputs;
   readonly stop: AbortController;
-  /** No newer save makes it start again. */
+  /** It is not abandoned for a newer save. */
   readonly lastTry: boolean;
 }
 
@@ -80,8 +80,8 @@ class StackWatcher implements Watcher {
   #lastGood: Report | undefined;
   #baseline: Baseline | undefined;
   #activity: WatchActivity = 'idle';
-  #gathering: NodeJS.Timeout | undefined;
-  #lookQueued = false;
+  #debounce: NodeJS.Timeout | undefined;
+  #checkQueued = false;
   #bug: { readonly thrown: unknown } | undefined;
 
   constructor(project: ProjectHandle, handle: StackHandle, options: WatchOptions) {
@@ -89,7 +89,7 @@ class StackWatcher implements Watcher {
     this.#project = project;
     this.#options = options;
     this.#stack = new WatchedStack(handle, options);
-    this.closed = this.#live();
+    this.closed = this.#pollUntilClosed();
     this.closed.catch(() => undefined);
     this.#background(async () => {
       await this.#plan('start');
@@ -105,7 +105,7 @@ class StackWatcher implements Watcher {
     try {
       return [...stackFiles(this.dir).keys()].sort();
     } catch {
-      // The last update has told of the mistake.
+      // The last update has reported the mistake.
       return [this.stack];
     }
   }
@@ -113,7 +113,7 @@ class StackWatcher implements Watcher {
   async switchStack(name: string): Promise<void> {
     const handle = await withoutWorkspace(() => stackHandle(this.#project, { ...this.#options, stack: name }));
     await this.#enqueue(async () => {
-      await this.#stack.forget();
+      await this.#stack.close();
       this.#stack = new WatchedStack(handle, this.#options);
       this.#lastGood = undefined;
       await this.#plan('switch');
@@ -128,7 +128,7 @@ class StackWatcher implements Watcher {
   }
 
   async apply(): Promise<WatchApplied> {
-    // What the caller has seen, which a save that is already on its way may replace before this has its turn.
+    // The plan that the caller saw. A queued save may replace it before this job runs.
     const shown = this.#shown;
     const applied = await this.#enqueue(async () => {
       const { applied: result, saves } = await this.#apply(false, shown);
@@ -143,7 +143,7 @@ class StackWatcher implements Watcher {
     await this.closed.catch(() => undefined);
   }
 
-  async #live(): Promise<void> {
+  async #pollUntilClosed(): Promise<void> {
     const { signal } = this.#stop;
     const close = (): void => this.#stop.abort();
     signal.addEventListener('abort', () => this.#planning?.stop.abort());
@@ -155,18 +155,18 @@ class StackWatcher implements Watcher {
       const started = performance.now();
       this.#check();
       const idle = this.#activity === 'idle';
-      if (idle && (await unlessAborted(this.#stack.state.poll(), signal, false))) {
+      if (idle && (await unlessAborted(this.#stack.pollState(), signal, false))) {
         this.#background(() => this.#replan('state'));
       }
-      // In a project with very many files, looking must stay a small part of the time.
+      // In a project with very many files, polling must stay a small part of the time.
       if (idle && this.#activity === 'idle')
         pause = Math.min(5000, Math.max(POLL_MS, 30 * (performance.now() - started)));
     }
 
     this.#options.signal?.removeEventListener('abort', close);
     await this.#queue;
-    clearTimeout(this.#gathering);
-    await Promise.all([this.#folders.close(), this.#stack.forget()]);
+    clearTimeout(this.#debounce);
+    await Promise.all([this.#folders.close(), this.#stack.close()]);
     if (this.#bug) throw this.#bug.thrown;
   }
 
@@ -196,19 +196,19 @@ class StackWatcher implements Watcher {
   }
 
   #hint(): void {
-    this.#gathering ??= setTimeout(() => {
-      this.#gathering = undefined;
+    this.#debounce ??= setTimeout(() => {
+      this.#debounce = undefined;
       this.#check();
-    }, GATHER_MS);
+    }, DEBOUNCE_MS);
   }
 
   #check(): void {
     const planning = this.#planning;
     if (planning && !planning.lastTry && planning.inputs.changed().length > 0) planning.stop.abort();
-    if (this.#lookQueued) return;
-    this.#lookQueued = true;
+    if (this.#checkQueued) return;
+    this.#checkQueued = true;
     this.#background(async () => {
-      this.#lookQueued = false;
+      this.#checkQueued = false;
       const inputs = this.#shown?.inputs;
       if (!inputs) return;
       let changed = inputs.changed();
@@ -217,11 +217,11 @@ class StackWatcher implements Watcher {
         changed = inputs.changed();
       }
       if (changed.length > 0) await this.#replan('save');
-      else this.#folders.follow(inputs.sightings);
+      else this.#folders.follow(inputs.snapshots);
     });
   }
 
-  /** Only a save leads to an apply, whichever plan takes it in. */
+  /** Applies only if a file was saved, whatever the cause of this plan. */
   async #replan(cause: 'save' | 'refresh' | 'state'): Promise<void> {
     if ((await this.#plan(cause)).length > 0) await this.#applySaves();
   }
@@ -248,7 +248,7 @@ class StackWatcher implements Watcher {
     const applied = await applyWatched({
       stack: this.#stack,
       inputs: new PlanInputs(this.dir),
-      host: this.#project.host,
+      host: this.#options.host ?? {},
       signal: this.#stop.signal,
       automatic,
       baseline: this.#baseline,
@@ -268,7 +268,7 @@ class StackWatcher implements Watcher {
     }
     const earlier = cause === 'switch' ? undefined : this.#shown?.inputs;
     const changed = earlier?.changed() ?? [];
-    const saves = changed.filter((file) => earlier && !isOnlyNoted(file, earlier, this.#stack.handle));
+    const saves = changed.filter((file) => earlier && !onlyMarkerChanged(file, earlier, this.#stack.handle));
     const lastGood = this.#lastGood;
     this.#shown = outcome;
     this.#lastGood = report ?? lastGood;
@@ -282,19 +282,19 @@ class StackWatcher implements Watcher {
         ? { type: 'plan', ...common, report, ...(delta && { delta }) }
         : { type: 'mistake', ...common, ...(lastGood && { lastGood }) },
     );
-    this.#folders.follow(inputs.sightings);
+    this.#folders.follow(inputs.snapshots);
     return saves;
   }
 
   /** Plans until the result is that of the files as they are. Undefined if the watcher is closing. */
   async #planLatest(): Promise<Outcome | undefined> {
-    const deadline = Date.now() + PATIENCE.milliseconds;
+    const deadline = Date.now() + REPLAN_LIMIT.milliseconds;
     for (let tries = 0; !this.#stop.signal.aborted; tries++) {
       this.#announce('planning');
       const started = performance.now();
       const inputs = new PlanInputs(this.dir);
       const stop = new AbortController();
-      const lastTry = tries >= PATIENCE.tries && Date.now() > deadline;
+      const lastTry = tries >= REPLAN_LIMIT.tries && Date.now() > deadline;
       this.#planning = { inputs, stop, lastTry };
       const previewed = this.#stack.preview(inputs, stop.signal).then(
         (report) => ({ report, diagnostics: report.diagnostics }),
@@ -305,15 +305,14 @@ class StackWatcher implements Watcher {
       if (result && (lastTry || inputs.changed().length === 0)) {
         return { ...result, inputs, milliseconds: Math.round(performance.now() - started) };
       }
-      await sleep(GATHER_MS);
+      await sleep(DEBOUNCE_MS);
     }
     return undefined;
   }
 }
 
-export function startWatcher(options: WatchOptions): Promise<Watcher> {
-  return withoutWorkspace(() => {
-    const project = projectHandle(options);
-    return new StackWatcher(project, stackHandle(project, options), options);
-  });
+/** Throws a `Failure` if there is no such stack. */
+export function startWatcher(options: WatchOptions): Watcher {
+  const project = projectHandle(options);
+  return new StackWatcher(project, stackHandle(project, options), options);
 }

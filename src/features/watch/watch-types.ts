@@ -15,6 +15,8 @@ export interface WatchOptions extends Omit<StackOptions, 'program' | 'settings'>
   /** False never reads the real resources for a preview, until `refresh()` is called. An apply always reads them. */
   readonly refresh?: boolean | undefined;
   readonly parallel?: number | undefined;
+  /** False plans and applies in this process. Otherwise that happens in a child process. */
+  readonly isolate?: boolean | undefined;
   /** Closes the watcher. */
   readonly signal?: AbortSignal | undefined;
 }
@@ -88,7 +90,7 @@ export interface Watcher {
   listStacks(): string[];
   /** Watches another stack, without selecting it for other commands. It rejects if there is no such stack. */
   switchStack(name: string): Promise<void>;
-  /** Forgets what it knew of the real world, and plans again. */
+  /** Reads the real resources again, and plans again. */
   refresh(): Promise<void>;
   /**
    * Plans afresh under the lock, and applies that if `host.ask` approves. With no `ask`, it applies only if the fresh

@@ -1,5 +1,5 @@
 /**
- * What a plugin gets when it imports the package, by the name that it imports: this very copy, whether or not one is
- * installed beside it. The package's entry point fills it in, since nothing below that may import it.
+ * The modules that a plugin can import without installing Drystone, by name. They are those of the running copy.
+ * The package's entry point fills this in, because importing the entry point from here would make a circle.
  */
 export const pluginImports: Record<string, () => Promise<object>> = {};

@@ -6,7 +6,7 @@ export function mapAnswer<T, U>(answer: Answer<T>, map: (value: T) => U): Answer
   return answer.ok ? { ok: true, value: map(answer.value) } : answer;
 }
 
-/** A loader that gives each provider as `wrap` makes it, which runs once for each. */
+/** A loader that passes each provider through `wrap`, once. */
 export function wrapProviders(
   loader: PluginLoader,
   wrap: (provider: Provider, source: string) => Provider,

@@ -7,7 +7,7 @@ import { pathOf } from '../../../src/state/format.js';
 import { EMPTY_STATE } from '../../../src/state/records.js';
 import { localStore } from '../../../src/state/stores/local-store.js';
 import type { StackBackend } from '../../../src/deploy/storage/stack-backend.js';
-import { KeptState } from '../../../src/features/watch/kept-state.js';
+import { StateCache } from '../../../src/features/watch/state-cache.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { fakeProject, thing } from '../../support/project.js';
 import { deployedProject, eventually, gist, planOf, watching } from './watching.js';
@@ -106,7 +106,7 @@ test('asks a shared store nothing on a save, and looks for changes now and then'
   const list = vi.spyOn(store, 'list');
   const read = vi.fn(async () => EMPTY_STATE);
   const home = { project: 'shop', settings: {}, shared: true, store, read } as unknown as StackBackend;
-  const kept = new KeptState();
+  const kept = new StateCache();
   await kept.read(home);
   list.mockClear();
   await store.create(pathOf('journal', 1), 'written by another run');

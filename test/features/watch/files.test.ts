@@ -3,7 +3,7 @@ import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { watchStack } from '../../../src/index.js';
 import { FolderWatcher } from '../../../src/features/watch/folder-watcher.js';
-import { sightFile, sightPlugin } from '../../../src/features/watch/sighting.js';
+import { changesSince, snapshotFile, snapshotPlugin } from '../../../src/features/watch/snapshot.js';
 import { tempFolder, writeFiles } from '../../support/folder.js';
 import { actionsOf, codesOf, failure, fakeProject, thing } from '../../support/project.js';
 import { deployedProject, eventually, gist, planOf, watching } from './watching.js';
@@ -111,7 +111,7 @@ test.each([
   const dir = project(`functions: { word: ./plugin.ts }\n${output('$word()')}`, {
     'plugin.ts': `import word from '${specifier}';\nexport default { run: () => String(word) };`,
   });
-  const { first, plan } = await watching(dir);
+  const { first, plan } = await watching(dir, { isolate: true });
   expect(gist(first)).toEqual(['plugin-error']);
   for (const word of ['one', 'two']) {
     writeFiles(dir, { [file]: textOf(word) });
@@ -124,9 +124,9 @@ test.each([
   ['@acme/plugin', 'node_modules/@acme/plugin/package.json'],
 ])('takes %s for changed when %s is', (source, file) => {
   const dir = tempFolder();
-  const sightings = sightPlugin(source, dir);
+  const snapshots = snapshotPlugin(source, dir);
   writeFiles(dir, { [file]: '{}' });
-  expect(sightings.flatMap((one) => one.changed())).toEqual([join(dir, file)]);
+  expect(snapshots.flatMap(changesSince)).toEqual([join(dir, file)]);
 });
 
 test('gives up a plan that a newer save has overtaken, even one that hangs', async () => {
@@ -182,7 +182,7 @@ test('hears of a write from the file system, without looking', async () => {
   let hints = 0;
   const folders = new FolderWatcher(() => hints++);
   onTestFinished(() => folders.close());
-  folders.follow(new Set([sightFile(join(dir, 'not/yet.txt'))]));
+  folders.follow(new Set([snapshotFile(join(dir, 'not/yet.txt'))]));
   await eventually(() => expect(hints).toBe(1));
   mkdirSync(join(dir, 'not'));
   await eventually(() => expect(hints).toBeGreaterThan(1));

@@ -5,10 +5,10 @@ import type { StackHandle } from '../../project/workspace.js';
 import type { PlanInputs } from './plan-inputs.js';
 
 /**
- * True for the stack file if only its note of the deployment differs from what `inputs` saw. That is no save: taken
- * for one, a destroy in another terminal would have everything created again.
+ * True if the file is the stack file, and only its `deployed` entry has changed since `inputs` read it. Drystone writes
+ * that entry itself. If it counted as a save, a destroy in another terminal would make the watch create everything again.
  */
-export function isOnlyNoted(file: string, inputs: PlanInputs, { dir, stack }: StackHandle): boolean {
+export function onlyMarkerChanged(file: string, inputs: PlanInputs, { dir, stack }: StackHandle): boolean {
   const before = inputs.seen(file);
   if (typeof stack !== 'string' || file !== resolve(dir, stack) || !before) return false;
   const bare = (bytes: Uint8Array): string => Buffer.from(removeDeployed(stack, bytes)).toString().trim();

@@ -4,7 +4,7 @@ import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Answer, Connection } from '../../plugin/provider-contract.js';
 import type { StackHandle } from '../../project/workspace.js';
 import type { EngineOptions } from '../../project/with-engine.js';
-import { KeptConnection, type ConnectionSetting } from './kept-connection.js';
+import { CachedConnection, type ConnectionSetting } from './cached-connection.js';
 import { overriding } from '../../project/plugins/overriding.js';
 import { unlessAborted } from './unless-aborted.js';
 import { wrapProviders } from '../../project/plugins/wrap-providers.js';
@@ -17,60 +17,61 @@ export interface PreviewSetting {
   readonly signal: AbortSignal;
 }
 
-/** A connection outlives this many good plans without use. */
-const CONNECTION_LIFE = 3;
+/** A connection is closed when it has not been used for more than this many successful plans. */
+const MAX_IDLE_PLANS = 3;
 
 const STOPPED: Answer<never> = { ok: false, problems: [{ code: 'interrupted', message: 'stopped while connecting' }] };
 
-/** The connections of previews, kept from one to the next. */
-export class KeptConnections {
-  readonly #kept = new Set<KeptConnection>();
+/** Keeps providers' connections open from one preview to the next. */
+export class ConnectionCache {
+  readonly #connections = new Set<CachedConnection>();
   readonly #closing = new Set<Promise<unknown>>();
 
-  /** A loader whose providers connect through this. */
+  /** A loader whose providers connect through this cache. */
   loaderFor(loader: PluginLoader, preview: PreviewSetting): PluginLoader {
     return wrapProviders(loader, (provider, source) =>
       overriding(provider, {
-        // A kept connection has its own emulator, so the plan need not start one.
+        // A cached connection has its own emulator, so the plan need not start one.
         sandbox: provider.sandbox && 'not-needed',
         connect: (config, { name, files }) => this.#connect({ provider, source, name, config }, { ...preview, files }),
       }),
     );
   }
 
-  /** Counts a good plan. */
+  /** Call after each successful plan, to close what has gone unused. */
   age(): void {
-    for (const kept of this.#kept) {
-      kept.age();
-      if (kept.idle > CONNECTION_LIFE) this.#drop(kept);
+    for (const cached of this.#connections) {
+      cached.age();
+      if (cached.idle > MAX_IDLE_PLANS) this.#drop(cached);
     }
   }
 
   async clear(): Promise<void> {
-    for (const kept of this.#kept) this.#drop(kept);
+    for (const cached of this.#connections) this.#drop(cached);
     await Promise.all(this.#closing);
   }
 
   async #connect(setting: ConnectionSetting, preview: PreviewSetting): Promise<Answer<Connection>> {
     const { handle, files, engine, signal } = preview;
     if (signal.aborted) return STOPPED;
-    const fits = ({ setting: { provider, name, config } }: KeptConnection): boolean =>
+    const fits = ({ setting: { provider, name, config } }: CachedConnection): boolean =>
       provider === setting.provider && name === setting.name && identical(config, setting.config);
-    const kept = [...this.#kept].find(fits) ?? this.#open(new KeptConnection(setting, handle, files, engine()));
-    kept.use(files);
-    return unlessAborted(kept.answer, signal, STOPPED);
+    const cached =
+      [...this.#connections].find(fits) ?? this.#open(new CachedConnection(setting, handle, files, engine()));
+    cached.use(files);
+    return unlessAborted(cached.answer, signal, STOPPED);
   }
 
-  #open(kept: KeptConnection): KeptConnection {
-    this.#kept.add(kept);
-    const drop = (): void => this.#drop(kept);
-    kept.answer.then(({ ok }) => ok || drop(), drop);
-    return kept;
+  #open(cached: CachedConnection): CachedConnection {
+    this.#connections.add(cached);
+    const drop = (): void => this.#drop(cached);
+    cached.answer.then(({ ok }) => ok || drop(), drop);
+    return cached;
   }
 
-  #drop(kept: KeptConnection): void {
-    if (!this.#kept.delete(kept)) return;
-    const closing: Promise<unknown> = Promise.allSettled([kept.close()]).then(() => this.#closing.delete(closing));
+  #drop(cached: CachedConnection): void {
+    if (!this.#connections.delete(cached)) return;
+    const closing: Promise<unknown> = Promise.allSettled([cached.close()]).then(() => this.#closing.delete(closing));
     this.#closing.add(closing);
   }
 }

@@ -1,7 +1,7 @@
 import { listNumbers, pathOf, type State, type StateStore } from '../../state/index.js';
 import type { StackBackend } from '../../deploy/storage/stack-backend.js';
 
-/** How often to ask a store that other computers can reach, where each look is a call to a cloud. */
+/** How often to poll a shared store, where each poll is a call to a cloud. */
 const SHARED_INTERVAL_MS = 10_000;
 
 /** Text that every write to the state changes. */
@@ -16,51 +16,51 @@ async function versionOf(store: StateStore): Promise<string> {
   }
 }
 
-interface Seen {
-  /** All that decides where the state is, and whether it is the stack's own. */
+interface Entry {
+  /** Everything that decides where the state is, and whether it is the stack's own. */
   readonly settings: string;
-  readonly place: Pick<StackBackend, 'store' | 'shared'>;
+  readonly storage: Pick<StackBackend, 'store' | 'shared'>;
   readonly version: string;
   state?: State;
 }
 
 /** A stack's state, read again only when it has been written to. */
-export class KeptState {
-  #seen: Seen | undefined;
+export class StateCache {
+  #entry: Entry | undefined;
   #polled = { version: '', at: 0 };
 
   async read(backend: StackBackend): Promise<State> {
     const { sandbox, deployed, secrets } = backend.settings;
     const settings = JSON.stringify([backend.project, sandbox, backend.store.location, secrets?.text, deployed?.id]);
-    const old = this.#seen?.settings === settings ? this.#seen : undefined;
-    if (old?.state && old.place.shared) return old.state;
+    const old = this.#entry?.settings === settings ? this.#entry : undefined;
+    if (old?.state && old.storage.shared) return old.state;
 
-    const place = old?.place ?? { store: backend.store, shared: backend.shared };
-    const version = await versionOf(place.store);
+    const storage = old?.storage ?? { store: backend.store, shared: backend.shared };
+    const version = await versionOf(storage.store);
     if (old?.state && old.version === version) return old.state;
-    const seen: Seen = { settings, place, version };
-    this.#seen = seen;
+    const entry: Entry = { settings, storage, version };
+    this.#entry = entry;
     this.#polled = { version, at: Date.now() };
-    seen.state = await backend.read();
-    return seen.state;
+    entry.state = await backend.read();
+    return entry.state;
   }
 
-  /** True once another run has written the state and paused: planning after each of its steps would help nobody. */
+  /** True once another run has written the state and then paused, so that its every step does not cause a plan. */
   async poll(): Promise<boolean> {
-    const seen = this.#seen;
-    if (!seen) return false;
+    const entry = this.#entry;
+    if (!entry) return false;
     const before = this.#polled;
-    const quiet = before.version === seen.version;
-    if (quiet && seen.place.shared && Date.now() - before.at < SHARED_INTERVAL_MS) return false;
-    const version = await versionOf(seen.place.store);
-    if (seen !== this.#seen) return false;
+    const quiet = before.version === entry.version;
+    if (quiet && entry.storage.shared && Date.now() - before.at < SHARED_INTERVAL_MS) return false;
+    const version = await versionOf(entry.storage.store);
+    if (entry !== this.#entry) return false;
     this.#polled = { version, at: Date.now() };
-    if (version === seen.version || version !== before.version) return false;
-    this.#seen = { settings: seen.settings, place: seen.place, version };
+    if (version === entry.version || version !== before.version) return false;
+    this.#entry = { settings: entry.settings, storage: entry.storage, version };
     return true;
   }
 
   clear(): void {
-    this.#seen = undefined;
+    this.#entry = undefined;
   }
 }

@@ -2,37 +2,36 @@ import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { Workspace, type StackHandle } from '../../project/workspace.js';
 import { overriding } from '../../project/plugins/overriding.js';
-import { PlanInputs } from './plan-inputs.js';
-import { sightPlugin } from './sighting.js';
+import type { PlanInputs } from './plan-inputs.js';
+import { hasChanged, snapshotPlugin, type Snapshot } from './snapshot.js';
 
-interface Kept {
+interface Entry {
   readonly loader: PluginLoader;
-  readonly inputs: PlanInputs;
-  /** On the version of a Terraform provider. */
+  readonly snapshots: readonly Snapshot[];
+  /** The version constraint, for a Terraform provider. */
   readonly constraint?: string | undefined;
 }
 
 /** Keeps each plugin loaded for as long as its files stay the same. Each has its own loader, to be reloaded alone. */
-export class KeptPlugins {
-  readonly #kept = new Map<string, Kept>();
+export class PluginCache {
+  readonly #entries = new Map<string, Entry>();
 
   /** The loader for one plan. It adds the files of the plugins that the plan uses to `inputs`. */
   loaderFor(handle: StackHandle, inputs: PlanInputs): PluginLoader {
     const base = new Workspace(handle).plugins;
-    const used = new Map<string, Kept>();
+    const used = new Map<string, Entry>();
     const answers = new Map<string, Promise<Answer<unknown>>>();
 
-    const use = (source: string): Kept => {
-      let kept = this.#kept.get(source);
-      if (!kept || kept.inputs.changed().length > 0) {
-        const own = new PlanInputs(handle.dir);
-        if (!base.builtInProviders.includes(source)) for (const seen of sightPlugin(source, handle.dir)) own.add(seen);
-        kept = { loader: new Workspace(handle, { files: own }).plugins, inputs: own };
+    const use = (source: string): Entry => {
+      let entry = this.#entries.get(source);
+      if (!entry || entry.snapshots.some(hasChanged)) {
+        const snapshots = base.builtInProviders.includes(source) ? [] : snapshotPlugin(source, handle.dir);
+        entry = { loader: new Workspace(handle).plugins, snapshots };
       }
-      // It is only kept once it has loaded, so that a failure is tried again by the next plan.
-      this.#kept.delete(source);
-      used.set(source, kept);
-      return kept;
+      // It is only cached once it has loaded, so that a failure is tried again by the next plan.
+      this.#entries.delete(source);
+      used.set(source, entry);
+      return entry;
     };
 
     const load = async <T>(
@@ -40,13 +39,11 @@ export class KeptPlugins {
       ask: (loader: PluginLoader) => Promise<Answer<T>>,
       constraint?: string,
     ): Promise<Answer<T>> => {
-      if (this.#kept.get(source)?.constraint !== constraint) this.#kept.delete(source);
-      const kept = used.get(source) ?? use(source);
-      const note = (): void => kept.inputs.sightings.forEach((seen) => inputs.add(seen));
-      note();
-      const answer = await ask(kept.loader);
-      note();
-      if (answer.ok) this.#kept.set(source, { ...kept, constraint });
+      if (this.#entries.get(source)?.constraint !== constraint) this.#entries.delete(source);
+      const entry = used.get(source) ?? use(source);
+      for (const snapshot of entry.snapshots) inputs.add(snapshot);
+      const answer = await ask(entry.loader);
+      if (answer.ok) this.#entries.set(source, { ...entry, constraint });
       return answer;
     };
 
@@ -65,6 +62,6 @@ export class KeptPlugins {
   }
 
   clear(): void {
-    this.#kept.clear();
+    this.#entries.clear();
   }
 }

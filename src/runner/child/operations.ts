@@ -1,0 +1,9 @@
+/** All that a parent can ask of a runner, by name. */
+// The entry point hands the API to the plugin loader.
+import '../../index.js';
+import { functionOperations } from '../../api/call-function.js';
+import { stackOperations } from '../../api/stack-operations.js';
+import { watchOperations } from '../../features/watch/watch-operations.js';
+import type { Operations } from '../protocol.js';
+
+export const OPERATIONS: Operations = { ...functionOperations(), ...stackOperations(), ...watchOperations() };
