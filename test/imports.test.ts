@@ -49,7 +49,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   index: ['api', 'project', 'testing'],
   testing: ['plugin', 'providers', 'providers/typescript'],
   ui: ['index'],
-  cli: ['index', 'ui', 'report/run-host', 'runner/redact-output', 'runner/uncaught-error'],
+  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error'],
   stdlib: ['plugin/index', 'cloud'],
 };
 const ONLY_IMPORTER: Record<string, string> = {

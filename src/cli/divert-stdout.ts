@@ -1,4 +1,5 @@
-import { redactOutput } from '../runner/redact-output.js';
+import { stripVTControlCharacters } from 'node:util';
+import { Redactor } from '../core/redaction.js';
 import { escapeBlock } from '../ui/escape.js';
 import type { Channel } from './terminal.js';
 
@@ -7,5 +8,14 @@ import type { Channel } from './terminal.js';
  * are hidden and control characters are escaped.
  */
 export function divertStdout(stderr: Channel): void {
-  redactOutput((text) => stderr.write(escapeBlock(text.replaceAll('\r\n', '\n'))));
+  const redactor = Redactor.ofProcess();
+  const write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+    const text = typeof chunk === 'string' ? chunk : Buffer.from(chunk).toString();
+    stderr.write(escapeBlock(redactor.redact(stripVTControlCharacters(text)).replaceAll('\r\n', '\n')));
+    const done = rest.find((argument) => typeof argument === 'function');
+    if (done) process.nextTick(done);
+    return true;
+  };
+  process.stdout.write = write;
+  process.stderr.write = write;
 }

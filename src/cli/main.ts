@@ -1,4 +1,3 @@
-import { UNCAUGHT_NOTE } from '../runner/uncaught-error.js';
 import type { Api } from './context.js';
 import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
@@ -51,7 +50,7 @@ export async function main(
 
   function onUncaught(thrown: unknown): void {
     if (status !== undefined) return;
-    if (strays.push(thrown) === 1) stderr.write(UNCAUGHT_NOTE);
+    if (strays.push(thrown) === 1) stderr.write('Something failed in the background: finishing safely.\n');
     stop.abort();
   }
 

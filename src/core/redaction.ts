@@ -43,6 +43,8 @@ function spellings(text: string): string[] {
 /** Knows the text of secrets, and finds it where no mark says so: in a provider's result or in an error message. */
 export class Redactor {
   static #ofProcess: Redactor | undefined;
+  /** Called with the texts that any redactor in this process learns. */
+  static onLearn: ((texts: ReadonlySet<string>) => void) | undefined;
 
   readonly #known = new Set<string>();
   readonly #short = new Set<string>();
@@ -71,7 +73,9 @@ export class Redactor {
   /** Remembers every secret inside the value. */
   learn(value: Value): void {
     if (!containsSecret(value)) return;
-    for (const text of secretTexts(value)) {
+    const texts = secretTexts(value);
+    Redactor.onLearn?.(texts);
+    for (const text of texts) {
       this.#remember(text);
       if (Redactor.#ofProcess) Redactor.#ofProcess.#remember(text);
     }

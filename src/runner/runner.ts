@@ -113,7 +113,8 @@ export class Runner {
 
   #keepAlive(wanted: boolean): void {
     const child = this.#child;
-    for (const handle of [child, child.channel, child.stdout as Socket | null, child.stderr as Socket | null]) {
+    const pipes = (child.stdio as (Socket | null)[] | undefined) ?? [];
+    for (const handle of [child, child.channel, ...pipes]) {
       if (wanted) handle?.ref();
       else handle?.unref();
     }
@@ -121,7 +122,15 @@ export class Runner {
 
   #send(message: ParentMessage): void {
     // A message to a child that has ended is lost, and the child's exit says why.
-    if (this.#child.connected) this.#child.send(message, () => undefined);
+    if (!this.#child.connected) return;
+    try {
+      this.#child.send(message, () => undefined);
+    } catch {
+      // Node's own message quotes the value, which may hold a secret.
+      const hint = 'Pass only plain data: text, numbers, true, false, null, lists and mappings.';
+      const problem = 'an argument holds a value, such as a function, that cannot be sent to a child process';
+      throw new DrystoneError([{ severity: 'error', code: 'usage', message: problem, hint }]);
+    }
   }
 
   #receive(message: ChildMessage | null): void {

@@ -2,8 +2,6 @@
 import { codeOf, messageOf } from '../core/diagnostic.js';
 import type { Report, ReportedDiagnostic } from '../report/report.js';
 
-export const UNCAUGHT_NOTE = 'Something failed in the background: finishing safely.\n';
-
 /** How a run ended. */
 export interface Ending {
   readonly diagnostics: readonly ReportedDiagnostic[];

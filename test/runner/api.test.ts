@@ -30,7 +30,9 @@ test.each([
 ])('a plugin that %s is a DrystoneError', async (_, code, message) => {
   const stack = await openStack({ dir: pluginProject(code) });
   const { diagnostics } = await failure(stack.up());
-  expect(diagnostics).toContainEqual(expect.objectContaining({ code: 'plugin-error', message: expect.stringMatching(message) }));
+  expect(diagnostics).toContainEqual(
+    expect.objectContaining({ code: 'plugin-error', message: expect.stringMatching(message) }),
+  );
   expect(JSON.stringify(diagnostics)).not.toContain('hunter2');
 });
 
@@ -93,7 +95,7 @@ test.each([
   ['no plugin', undefined, true],
   ['no plugin and isolate', true, false],
 ])('a project with %s runs in the process that it should', async (_, isolate, here) => {
-  const program = { name: 'shop', resources: { a: { type: 'core:Value', properties: { value: 1 } } } };
+  const program = { name: 'shop', resources: { a: { type: 'core:Value', properties: { input: 1 } } } };
   let holder = '';
   const ask = async () => ((holder = (await stack.state.locks())[0]!.holder), false);
   const stack = await openStack({ dir: tempFolder(), program, isolate, host: { ask } });
@@ -112,9 +114,16 @@ test('validating and testing also keep a plugin out of this process, unless isol
 
   writeFiles(dir, {
     'it.ts': 'export default { run: () => process.pid };',
-    'it.test.yaml': `tests:\n  - name: elsewhere\n    assert: ["\${ $it() != ${process.pid} }"]`,
+    'it.test.yaml': `tests:\n  elsewhere:\n    expect: ["\${ $it() != ${process.pid} }"]`,
   });
   const onResult = vi.fn();
   expect((await runTests({ dir, onResult })).summary).toEqual({ passed: 1, failed: 0 });
   expect(onResult).toHaveBeenCalledTimes(1);
+});
+
+test('an argument that cannot be sent is refused without being quoted', async () => {
+  const stack = await openStack({ dir: pluginProject(), isolate: true });
+  const refused = await failure(stack.up({ targets: [() => 'hunter2'] as never }));
+  expect(codesOf(refused)).toEqual(['usage']);
+  expect(refused.stack).not.toContain('hunter2');
 });

@@ -7,11 +7,10 @@ import {
   type Operations,
   type ParentMessage,
 } from '../protocol.js';
-import { blameUncaught, UNCAUGHT_NOTE, type Ending } from '../uncaught-error.js';
+import { blameUncaught, type Ending } from '../uncaught-error.js';
 
 interface RunningCall {
   readonly stop: AbortController;
-  ended?: Promise<void>;
   /** Set while the call waits for the answer to a question. */
   answer?: ((approved: boolean) => void) | undefined;
 }
@@ -39,7 +38,7 @@ export class CallServer {
     if (message.type === 'call') {
       const call: RunningCall = { stop: new AbortController() };
       this.#calls.set(message.id, call);
-      call.ended = this.#serve(message, call);
+      void this.#serve(message, call);
     } else if (message.type === 'abort') this.#calls.get(message.id)?.stop.abort();
     else this.#calls.get(message.id)?.answer?.(message.approved);
   }
@@ -50,16 +49,8 @@ export class CallServer {
 
   /** Drains every call, and makes it fail with this uncaught error. */
   fail(thrown: unknown): void {
-    if (this.#uncaught.push(thrown) === 1) process.stderr.write(UNCAUGHT_NOTE);
+    this.#uncaught.push(thrown);
     this.abortAll();
-  }
-
-  /** For when the parent has gone. It declines every question, and waits for the calls that have been aborted. */
-  async drained(): Promise<void> {
-    for (const call of this.#calls.values()) {
-      call.answer?.(false);
-      if (call.stop.signal.aborted) await call.ended;
-    }
   }
 
   async #serve(message: CallMessage, call: RunningCall): Promise<void> {
@@ -93,7 +84,6 @@ export class CallServer {
   }
 
   async #ask(id: number, call: RunningCall, question: Question): Promise<boolean> {
-    if (!process.connected) return false;
     const approved = await new Promise<boolean>((resolve) => {
       call.answer = resolve;
       this.#updateKeepAlive();
@@ -105,8 +95,12 @@ export class CallServer {
   }
 
   #send(message: ChildMessage): void {
-    if (!process.connected) return;
-    this.#sent = new Promise((resolve) => process.send?.(message, resolve));
+    this.#sent = new Promise((resolve) => process.send?.(message, resolve)).catch(() => {
+      // Node's own message quotes the value that it could not copy, which may hold a secret.
+      const error = serializeError(new Error(`The runner could not send a message of the type ${message.type}`));
+      this.#calls.get(message.id)?.stop.abort();
+      process.send?.({ type: 'throw', id: message.id, error, fatal: true } satisfies ChildMessage);
+    });
   }
 
   /**

@@ -4,10 +4,11 @@ import { tempFolder, writeFiles } from '../../support/folder.js';
 import { codesOf } from '../../support/project.js';
 import { eventually, gist, planOf, watching } from './watching.js';
 
-const program = (argument: string) => `name: shop\nfunctions: { it: ./it.js }\noutputs: { it: "\${ $it('${argument}') }" }`;
+const program = (argument: string) =>
+  `name: shop\nfunctions: { it: ./it.js }\noutputs: { it: "\${ $it('${argument}') }" }`;
 /** It gives the id of its process, unless its argument tells it to misbehave. */
 const PLUGIN = `import { writeFileSync } from 'node:fs';
-export default { run(how) {
+export default { inputs: { how: { type: 'string' } }, run({ inputs: { how } }) {
   if (how === 'exit') process.exit(7);
   if (how === 'block') { writeFileSync(__dirname + '/blocked', ''); ${BLOCK} }
   return process.pid;
