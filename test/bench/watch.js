@@ -1,6 +1,6 @@
 // Measures the time from a save to the rendered plan, and memory over many saves. It needs a build:
 //   npm run build && node test/bench/watch.js
-// It ends with status 1 if a target is missed. Times mean little on a busy machine, so it also gives CPU time.
+// It ends with status 1 if a target is missed. Times mean little on a busy machine.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -52,7 +52,7 @@ export default defineFunction({ run: (): string => label });
 const label = (save) => `export const label: string = 'save-${save}';\n`;
 
 /** Gives `work` a function that saves a file, and resolves when the plan that shows it has been rendered. */
-async function watching(resources, deployed, work) {
+async function watching(resources, { deployed, isolate }, work) {
   const dir = mkdtempSync(join(tmpdir(), 'drystone-bench-'));
   const write = (path, text) => writeFileSync(join(dir, path), text);
   mkdirSync(join(dir, 'stacks'));
@@ -71,7 +71,7 @@ async function watching(resources, deployed, work) {
       return { report: update.report, rendered: renderPlan(update.report, PLAIN) };
     };
     const first = next();
-    watcher = await watchStack({ dir, env, onUpdate: (update) => receive(update) });
+    watcher = await watchStack({ dir, env, isolate, onUpdate: (update) => receive(update) });
     await first;
 
     let saves = 0;
@@ -79,12 +79,12 @@ async function watching(resources, deployed, work) {
       saves++;
       const [path, text] = inPlugin ? ['label.ts', label(saves)] : ['drystone.yaml', program(resources, saves)];
       await sleep(20);
-      const [started, cpu] = [performance.now(), process.cpuUsage()];
+      const started = performance.now();
       write(path, text);
       const { report, rendered } = await next();
-      const [wall, { user, system }] = [performance.now() - started, process.cpuUsage(cpu)];
+      const wall = performance.now() - started;
       if (!JSON.stringify(report).includes(`"save-${saves}"`)) throw new Error(`Save ${saves} is not in:\n${rendered}`);
-      return { wall, cpu: (user + system) / 1000 };
+      return wall;
     });
   } finally {
     await watcher?.close();
@@ -101,17 +101,18 @@ function conclude(text, met) {
 
 async function measureTime({ resources, milliseconds }, deployed) {
   const samples = [];
-  await watching(resources, deployed, async (save) => {
+  await watching(resources, { deployed }, async (save) => {
     while (samples.length < TIMED_SAVES) samples.push(await save());
   });
-  const [wall, cpu] = ['wall', 'cpu'].map((kind) => Math.round(median(samples.map((sample) => sample[kind]))));
+  const wall = Math.round(median(samples));
   const subject = `${resources} ${deployed ? 'deployed' : 'new'} resources`;
-  conclude(`${subject}: median ${wall} ms, CPU ${cpu} ms, target ${milliseconds} ms`, wall <= milliseconds);
+  conclude(`${subject}: median ${wall} ms, target ${milliseconds} ms`, wall <= milliseconds);
 }
 
 async function measureMemory({ resources, warmUp, saves, pluginEvery, megabytes }) {
   const sizes = [];
-  await watching(resources, true, async (save) => {
+  // The caches have to be in this process for its heap to show them.
+  await watching(resources, { deployed: true, isolate: false }, async (save) => {
     for (let count = 1; count <= warmUp + saves; count++) {
       await save(count % pluginEvery === 0);
       if (count < warmUp || count % 100 !== 0) continue;

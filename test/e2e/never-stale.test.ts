@@ -1,10 +1,13 @@
 // Whatever is kept between plans, an edit shows in the next one, even if the file's size and time stay the same.
 import { readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { openStack, watchStack } from '../../src/index.js';
 import { runCli } from '../support/cli.js';
 import { tempFolder } from '../support/folder.js';
+
+// These tests use the default that embedders get.
+beforeEach(() => void vi.stubEnv('DRYSTONE_ISOLATE', undefined));
 
 const FILES = {
   'drystone.yaml': `name: shop

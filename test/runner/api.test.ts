@@ -2,7 +2,7 @@ import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { openProject, openStack, runTests, type StackEvent } from '../../src/index.js';
 import { tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
-import { isRunning, marked, pluginProject, provider } from './plugin-project.js';
+import { isRunning, marked, pluginProject, PROGRAM, provider } from './plugin-project.js';
 
 // These tests use the default that embedders get.
 beforeEach(() => void vi.stubEnv('DRYSTONE_ISOLATE', undefined));
@@ -117,8 +117,9 @@ test('validating and testing also keep a plugin out of this process, unless isol
     'it.test.yaml': `tests:\n  elsewhere:\n    expect: ["\${ $it() != ${process.pid} }"]`,
   });
   const onResult = vi.fn();
-  expect((await runTests({ dir, onResult })).summary).toEqual({ passed: 1, failed: 0 });
-  expect(onResult).toHaveBeenCalledTimes(1);
+  const run = await runTests({ dir, onResult });
+  expect(run.summary).toEqual({ passed: 1, failed: 0 });
+  expect(onResult.mock.calls).toEqual([[run.tests[0]]]);
 });
 
 test('an argument that cannot be sent is refused without being quoted', async () => {
@@ -126,4 +127,17 @@ test('an argument that cannot be sent is refused without being quoted', async ()
   const refused = await failure(stack.up({ targets: [() => 'hunter2'] as never }));
   expect(codesOf(refused)).toEqual(['usage']);
   expect(refused.stack).not.toContain('hunter2');
+});
+
+test('secrets, saved plans and state edits work through a child process', async () => {
+  const dir = pluginProject();
+  writeFiles(dir, { 'drystone.yaml': `${PROGRAM}config: { word: { secret: true } }\noutputs: { word: "\${config.word}" }` });
+  const stack = await openStack({ dir, isolate: true });
+  onTestFinished(() => stack.close());
+  await stack.config.set('word', 'hunter2', { secret: true });
+  await stack.preview({ saveTo: 'plan.json' });
+  expect((await stack.up({ plan: 'plan.json' })).outputs).toEqual({ word: '[secret]' });
+  expect(await stack.outputs({ showSecrets: true })).toEqual({ word: 'hunter2' });
+  expect((await stack.state.forget('b')).resources).toMatchObject([{ address: 'b' }]);
+  expect(codesOf(await failure(stack.up({ paralel: 1 } as never)))).toEqual(['usage']);
 });
