@@ -29,15 +29,15 @@ export function shareSecrets(): void {
   };
 }
 
-/** A secret may be written in pieces, so an unfinished line is held back. */
+/** A secret may be written in pieces, so an unfinished line is held back once there are any secrets. */
 function relayLines(output: Readable, redactor: Redactor): void {
   const redact = (text: string): string => redactor.redact(stripVTControlCharacters(text));
   let unfinished = '';
   output.setEncoding('utf8').on('data', (chunk: string) => {
     unfinished += chunk;
-    if (!chunk.includes('\n')) return;
+    if (!redactor.isEmpty && !chunk.includes('\n')) return;
     const text = redact(unfinished);
-    const end = text.lastIndexOf('\n') + 1;
+    const end = redactor.isEmpty ? text.length : text.lastIndexOf('\n') + 1;
     unfinished = text.slice(end);
     process.stderr.write(text.slice(0, end));
   });

@@ -131,7 +131,9 @@ test('an argument that cannot be sent is refused without being quoted', async ()
 
 test('secrets, saved plans and state edits work through a child process', async () => {
   const dir = pluginProject();
-  writeFiles(dir, { 'drystone.yaml': `${PROGRAM}config: { word: { secret: true } }\noutputs: { word: "\${config.word}" }` });
+  writeFiles(dir, {
+    'drystone.yaml': `${PROGRAM}config: { word: { secret: true } }\noutputs: { word: "\${config.word}" }`,
+  });
   const stack = await openStack({ dir, isolate: true });
   onTestFinished(() => stack.close());
   await stack.config.set('word', 'hunter2', { secret: true });
