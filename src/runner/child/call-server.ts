@@ -77,7 +77,7 @@ export class CallServer {
       ...(has.tell && { tell: (event) => this.#send({ type: 'event', id, event }) }),
       ...(has.ask && { ask: (question) => this.#ask(id, call, question) }),
       // A plugin may exit or block, and what has not been written by then would never reach the parent.
-      [BEFORE_PLUGIN]: async () => void (await this.#sent),
+      [BEFORE_PLUGIN]: () => this.#sent.then(() => undefined),
     };
     const sendItem = (item: unknown): void => this.#send({ type: 'item', id, item });
     return run(input as never, { host, signal: call.stop.signal, sendItem });
