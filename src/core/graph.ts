@@ -1,4 +1,5 @@
 import type { Address } from './address.js';
+import type { Declarations } from './declaration.js';
 import type { Diagnostic, RelatedLocation } from './diagnostic.js';
 import type { Path, PathPattern } from './path.js';
 import type { SourceSpan } from './source.js';
@@ -92,6 +93,9 @@ interface TypedNode extends NodeBase, Located {
   readonly providerType: string;
   /** A provider node, which is also in `dependsOn`. */
   readonly provider: NodeId;
+  readonly outputs: Declarations;
+  /** The outputs that it has where a sandbox simulates it. */
+  readonly sandboxOutputs?: Mapping | undefined;
   /** The properties, converted and checked against their declarations, with defaults filled in. */
   inputs(values: NodeValues): Promise<Evaluated<Mapping>>;
 }

@@ -11,7 +11,7 @@ import { checkOverrides } from './history.js';
 import type { LoadedStack, LoadOptions } from '../project/load-stack.js';
 import { PolicyChecks } from './checks/policy-checks.js';
 import { digestProviderFiles } from './checks/provider-files.js';
-import { realResources } from './checks/real-resources.js';
+import { realResources, simulatedProviders } from './checks/real-resources.js';
 import { DrystoneError, type Operation, type Report } from '../report/report.js';
 import type { Digests } from './saved-plan/plan-file.js';
 import type { Workspace } from '../project/workspace.js';
@@ -157,6 +157,7 @@ export async function planStack(
   return {
     ...subject,
     real: await realResources(plan, state, context),
+    simulated: await simulatedProviders(plan, context),
     prepared,
     request,
     files,

@@ -2,7 +2,7 @@ import { sameValue, type Mapping } from '../core/value.js';
 import type { Answer, Connection, Provider, ProviderContext } from '../plugin/provider-contract.js';
 import type { ProviderBinding } from '../state/index.js';
 
-export type InstanceName = Pick<ProviderBinding, 'name' | 'source'>;
+export type InstanceName = Pick<ProviderBinding, 'name' | 'source' | 'simulated'>;
 
 /** Where providers come from. */
 export interface ProviderHost {
@@ -26,13 +26,16 @@ export class Connections {
     this.host = host;
   }
 
-  connect({ name, source, version, config }: Omit<ProviderBinding, 'place'>): Promise<Answer<Connection>> {
+  connect({ name, source, simulated, version, config }: Omit<ProviderBinding, 'place'>): Promise<Answer<Connection>> {
     let opened = this.#opened.find(
       (other) =>
-        other.name === name && other.source === source && (other.config === config || sameValue(other.config, config)),
+        other.name === name &&
+        other.source === source &&
+        other.simulated === simulated &&
+        (other.config === config || sameValue(other.config, config)),
     );
     if (!opened) {
-      opened = { name, source, config, answer: this.#open({ name, source }, config, version) };
+      opened = { name, source, simulated, config, answer: this.#open({ name, source, simulated }, config, version) };
       this.#opened.push(opened);
     }
     return opened.answer;

@@ -11,7 +11,7 @@ export interface Duplicate {
 }
 
 function sameProviderAndPlace(a: ProviderBinding, b: ProviderBinding): boolean {
-  if (a.source !== b.source) return false;
+  if (a.source !== b.source || a.simulated !== b.simulated) return false;
   return a.place && b.place ? sameValue(a.place, b.place) : a.name === b.name || sameValue(a.config, b.config);
 }
 

@@ -4,7 +4,7 @@ import { checkOutline, conformComputed, type Fields } from './check-properties.j
 import { compileNode, type Checker } from './compile-node.js';
 import type { Frame } from './frame.js';
 import type { ProviderInstance } from './provider-catalog.js';
-import { peersOf } from './provider-peers.js';
+import { peersOf, withSharedPlace } from './provider-peers.js';
 import { FAILED, type Lazy, type Source, type Work } from './source.js';
 import { evaluate, wire } from './wire.js';
 
@@ -35,7 +35,8 @@ function* addProvider(
   const { name, source, block, provider } = instance;
   const locate: Located['locate'] = block ? locatorOf(block) : () => usedBy(['type']);
   const declarations = provider?.settings ?? {};
-  const part = block?.config ? compileNode(block.config, { fields: declarations }, checker) : NO_FIELDS;
+  const settings = root.session.request.sandbox ? withSharedPlace(instance, providers.declared) : block?.config;
+  const part = settings ? compileNode(settings, { fields: declarations }, checker) : NO_FIELDS;
   if (!provider) return FAILED;
 
   const fields: Fields = { subject: `the provider ${name}`, declarations, noun: 'setting', locate };

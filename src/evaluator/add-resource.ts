@@ -45,8 +45,9 @@ function chooseProvider(
 }
 
 function resourceOptions({ own, protect, retainOnDelete, aliases }: Options): ResourceOptions {
+  const { sandboxOutputs: _ofNode, ...rest } = own;
   return {
-    ...own,
+    ...rest,
     ...(protect !== undefined && { protect }),
     ...(retainOnDelete !== undefined && { retainOnDelete }),
     ...(aliases.length > 0 && { aliases }),
@@ -84,6 +85,8 @@ export function* addResource(
     dependsOn: [...new Set([provider.id, ...wired.dependsOn, ...options.dependsOn])],
     locate,
     usedAt,
+    outputs: type.outputs,
+    sandboxOutputs: options.own.sandboxOutputs,
     inputs: async (values: NodeValues): Promise<Evaluated<Mapping>> =>
       conformComputed(await evaluate(wired, values), fields, broken),
   };

@@ -18,6 +18,7 @@ interface TypeBase {
 export interface ProvidedType extends TypeBase {
   readonly kind: 'provided';
   readonly typeName: SplitType;
+  readonly outputs: Declarations;
   /** Those that it could use if nothing picks one. */
   readonly candidates: readonly ProviderInstance[];
 }

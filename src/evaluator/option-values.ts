@@ -1,5 +1,6 @@
 import { parseAddress } from '../core/address.js';
 import { conform } from '../core/conform.js';
+import { conformOutputs } from '../core/conform-outputs.js';
 import { childDeclaration, type Declaration } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { ResourceOptions } from '../core/graph.js';
@@ -28,6 +29,7 @@ export const OPTION_DECLARATIONS: Readonly<Record<OptionName, Declaration>> = {
   takeOver: TEXT,
   additionalSecretOutputs: TEXTS,
   timeouts: { fields: { create: TEXT, update: TEXT, delete: TEXT }, optional: true },
+  sandboxOutputs: { type: 'map', optional: true },
 };
 
 const PASSED_DOWN: readonly string[] = ['dependsOn', 'provider', 'protect', 'retainOnDelete', 'aliases'];
@@ -45,6 +47,7 @@ export interface OptionPlace {
 export type OptionValues = Omit<ResourceOptions, 'aliases'> & {
   readonly aliases?: readonly string[];
   readonly provider?: readonly string[];
+  readonly sandboxOutputs?: Mapping;
 };
 
 /** Every item of a list, where one item may stand alone and an empty one is left out. */
@@ -89,11 +92,10 @@ export function convertOption(
     );
 
   const declaration = OPTION_DECLARATIONS[name];
-  const { value, problems } = conform(
-    declaration === TEXTS ? itemsOf(given) : given,
-    declaration,
-    `the option ${name}`,
-  );
+  const { value, problems } =
+    name === 'sandboxOutputs' && type?.kind === 'provided'
+      ? conformOutputs(given, type.outputs, type.text)
+      : conform(declaration === TEXTS ? itemsOf(given) : given, declaration, `the option ${name}`);
   for (const { code, message, hint, path = [], atKey } of problems) {
     report(error(code, message, { hint, span: locate(['options', name, ...path], atKey && path.length > 0) }));
   }

@@ -2,6 +2,7 @@
 import type { Peer, PeerSettings } from '../core/graph.js';
 import { valueAt } from '../core/path.js';
 import { entriesOf, isList, isMapping, mappingOf, reveal, type Mapping, type Value } from '../core/value.js';
+import { entryOf, type ProviderBlock } from '../language/index.js';
 import type { ProviderInstance } from './provider-catalog.js';
 
 /** Each setting by its name in the built-in provider, with its path in a Terraform provider's settings. */
@@ -56,16 +57,53 @@ function pick(config: Mapping, paths: Paths): Mapping {
   return mappingOf(found.filter(([, value]) => isSet(reveal(value))));
 }
 
-/** The peers of the built-in provider `source`. One that has the cloud's own name is the only one that counts. */
+function isTerraformOf({ terraform }: Cloud, { source }: ProviderInstance): boolean {
+  return terraform.includes(/^terraform:.*\/([\w-]+)$/.exec(source)?.[1] ?? '');
+}
+
+/** If one of the instances has the cloud's own name, it is the only one that counts. */
+function mainOnes(source: string, cloud: Cloud, instances: readonly ProviderInstance[]): readonly ProviderInstance[] {
+  const namesake = instances.find(({ name }) => name === source || name === cloud.terraform[0]);
+  return namesake ? [namesake] : instances;
+}
+
+/**
+ * An instance's settings in a sandbox, where no environment variable gives a region, project or subscription. A
+ * built-in provider and a simulated one of the same cloud take it from each other, if only one of them states it.
+ */
+export function withSharedPlace(
+  instance: ProviderInstance,
+  declared: readonly ProviderInstance[],
+): ProviderBlock['config'] {
+  const own = instance.block?.config;
+  for (const [source, cloud] of entriesOf(CLOUDS)) {
+    const isSimulated = (one: ProviderInstance): boolean => isTerraformOf(cloud, one) && !one.block?.allowInSandbox;
+    const isBuiltIn = instance.source === source;
+    if (!isBuiltIn && !isSimulated(instance)) continue;
+    const others = declared.filter(isBuiltIn ? isSimulated : (one) => one.source === source);
+    const [peer] = mainOnes(source, cloud, others);
+    const shared = entriesOf(cloud.place).flatMap((names) => {
+      const [key, peerKey] = isBuiltIn ? names : ([names[1], names[0]] as const);
+      const entry = entryOf(own, key) ? undefined : entryOf(peer?.block?.config, peerKey);
+      return entry ? { ...entry, key } : [];
+    });
+    if (!shared[0] || (own && (own.kind !== 'mapping' || own.merges.length > 0))) return own;
+    return {
+      kind: 'mapping',
+      span: own?.span ?? shared[0].keySpan,
+      entries: [...(own?.entries ?? []), ...shared],
+      merges: [],
+    };
+  }
+  return own;
+}
+
+/** The peers of the built-in provider `source`. */
 export function peersOf(source: string, declared: readonly ProviderInstance[]): Peer[] {
   const cloud = CLOUDS[source];
   if (!cloud) return [];
-  const peers = declared.filter(
-    (other) =>
-      other.source === source || cloud.terraform.includes(/^terraform:.*\/([\w-]+)$/.exec(other.source)?.[1] ?? ''),
-  );
-  const namesake = peers.find(({ name }) => name === source || name === cloud.terraform[0]);
-  return (namesake ? [namesake] : peers).map(({ name }) => ({
+  const peers = declared.filter((other) => other.source === source || isTerraformOf(cloud, other));
+  return mainOnes(source, cloud, peers).map(({ name }) => ({
     id: `provider:${name}`,
     settingsIn: (config) => ({
       place: pick(config, cloud.place),

@@ -14,6 +14,7 @@ export interface CompileRequest {
   readonly stack: string;
   /** The project's stacks. It is not `complete` if there may be others. Left out, names of stacks are not checked. */
   readonly stacks?: { readonly names: readonly string[]; readonly complete: boolean } | undefined;
+  readonly sandbox?: boolean | undefined;
   readonly files: ProjectFiles;
   readonly plugins: PluginLoader;
   /** A loop, condition or option that is unknown is no mistake. Such a graph lacks resources: never plan with it. */

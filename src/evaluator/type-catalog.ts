@@ -83,7 +83,15 @@ export class TypeCatalog {
     const schema = candidates[0] && schemaIn(candidates[0], typeName);
     if (!schema) return this.#providers.mayHaveFailed(text) ? undefined : this.#unknown(use);
     const shape = { title: text, fields: { id: 'string', ...schema.inputs, ...schema.outputs } } as const;
-    return { kind: 'provided', text, inputs: schema.inputs, shape, typeName, candidates } satisfies ProvidedType;
+    return {
+      kind: 'provided',
+      text,
+      inputs: schema.inputs,
+      outputs: schema.outputs,
+      shape,
+      typeName,
+      candidates,
+    } satisfies ProvidedType;
   }
 
   async #unknown({ kind, text }: TypeUse): Promise<Found> {

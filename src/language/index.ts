@@ -10,6 +10,7 @@ export type * from './stack/stack-file.js';
 export { spanWithin } from './yaml/span-within.js';
 export { lookAlikes } from './look-alikes.js';
 export { toValue } from './to-value.js';
+export { placeProblem, plainValue } from './plain-value.js';
 export { fromYaml } from './yaml/from-yaml.js';
 export { toYaml } from './yaml/to-yaml.js';
 

@@ -13,7 +13,7 @@ import type { Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import type { Path } from '../core/path.js';
 import type { Mapping, Secret, Value } from '../core/value.js';
-import type { Emulator } from './sandbox.js';
+import type { Emulator, SandboxStorage } from './sandbox.js';
 
 export type Answer<T> =
   { readonly ok: true; readonly value: T } | { readonly ok: false; readonly problems: readonly Diagnostic[] };
@@ -29,6 +29,11 @@ export interface TypeSchema {
   readonly example?: string | undefined;
   readonly inputs: Declarations;
   readonly outputs: Declarations;
+}
+
+export interface LookupSchema extends TypeSchema {
+  /** True if it would use the network although its provider needs no emulator. A sandbox simulates it instead. */
+  readonly escapesSandbox?: ((inputs: Mapping) => boolean) | undefined;
 }
 
 export interface ResourceSchema extends TypeSchema {
@@ -74,9 +79,11 @@ export interface Provider {
   readonly resourceTypes: readonly string[];
   readonly lookupTypes: readonly string[];
   resourceSchema(type: string): ResourceSchema | undefined;
-  lookupSchema(type: string): TypeSchema | undefined;
-  /** Its emulator; `not-needed` if it reaches no cloud; undefined if a sandbox must refuse it. */
+  lookupSchema(type: string): LookupSchema | undefined;
+  /** Its emulator; `not-needed` if it reaches no cloud; undefined if a sandbox simulates it. */
   readonly sandbox: (() => Promise<Emulator>) | 'not-needed' | undefined;
+  /** Its part in a simulation. Without this, it is simulated from its schema and its offline plans. */
+  readonly simulator?: Simulator | undefined;
   /** Plans with no network and no credentials: to validate, and while `config` is not wholly known. */
   offline(config: Mapping, context: ProviderContext): Planner;
   connect(config: Mapping, context: ProviderContext): Promise<Answer<Connection>>;
@@ -91,6 +98,8 @@ export interface ProviderContext {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Set in a sandbox stack for a provider that has an emulator: every call must go there. */
   readonly sandboxUrl?: string | undefined;
+  /** Set if the provider is simulated. The loader then connects to the simulation, and never calls `connect`. */
+  readonly simulation?: SimulationHost | undefined;
   /** The outputs of another stack, with their secret marks. It throws a `Failure` if they cannot be read. */
   readonly readStack: (stack: string, path: string | undefined) => Promise<Mapping>;
   readonly signal: AbortSignal;
@@ -127,6 +136,8 @@ export interface PlanRequest {
   readonly generatedName?: string | undefined;
   /** The program asks for a new object's mark to be written into its tags, where that is not done anyway. */
   readonly markObjects?: boolean | undefined;
+  /** The outputs that the program gives to a simulated object. */
+  readonly sandboxOutputs?: Mapping | undefined;
 }
 
 export interface ReplaceCause {
@@ -178,6 +189,8 @@ export interface PlannedObject extends ObjectFacts {
   /** An incomplete object of this type is finished by `resume`; otherwise it has to be replaced. */
   readonly resumable: boolean;
   readonly warnings: readonly Diagnostic[];
+  /** What the plan should say about the change, in plain words. They quote no secret. */
+  readonly notes?: readonly string[] | undefined;
 }
 
 export interface Planner {
@@ -189,16 +202,21 @@ export interface Call {
   readonly signal: AbortSignal;
 }
 
-export type ApplyRequest = Call & {
-  readonly mark: string;
-  /** What `prepareCall` gave. */
-  readonly receipt?: Secret | undefined;
-  /** `findExisting` found nothing just before this create. */
-  readonly foundNothingBefore?: boolean | undefined;
-  readonly progress: (message: string) => void;
-  /** Makes the id durable, for a create that goes on after the object exists. */
-  readonly checkpoint: (id: string) => Promise<void>;
-} & (
+export interface LookupRequest extends Call, Pick<PlanRequest, 'sandboxOutputs'> {
+  readonly inputs: Mapping;
+}
+
+export type ApplyRequest = Call &
+  Partial<Pick<PlanRequest, 'address' | 'sandboxOutputs'>> & {
+    readonly mark: string;
+    /** What `prepareCall` gave. */
+    readonly receipt?: Secret | undefined;
+    /** `findExisting` found nothing just before this create. */
+    readonly foundNothingBefore?: boolean | undefined;
+    readonly progress: (message: string) => void;
+    /** Makes the id durable, for a create that goes on after the object exists. */
+    readonly checkpoint: (id: string) => Promise<void>;
+  } & (
     | { readonly action: 'create'; readonly planned: PlannedObject }
     | { readonly action: 'update' | 'resume'; readonly prior: RealObject; readonly planned: PlannedObject }
     | { readonly action: 'delete'; readonly prior: RealObject }
@@ -251,7 +269,7 @@ export interface Connection extends Planner {
   /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. */
   import(request: Call & { readonly id: string; readonly inputs?: Mapping }): Promise<Answer<RealObject | undefined>>;
   /** Gives the lookup's whole value: its inputs and outputs in one mapping. */
-  lookup(request: Call & { readonly inputs: Mapping }): Promise<Answer<Mapping>>;
+  lookup(request: LookupRequest): Promise<Answer<Mapping>>;
   close(): Promise<void>;
 
   /** Works out the facts of a recorded object afresh, with no call. Without this, those of its last plan hold. */
@@ -271,4 +289,44 @@ export interface Connection extends Planner {
   prepareCall?(request: { readonly type: string; readonly planned: PlannedObject }): Promise<Secret | undefined>;
   /** The object after an update whose outcome was never recorded, in case that has changed its id. */
   findUpdated?(request: FindRequest & { readonly prior: RealObject }): Promise<RealObject | undefined>;
+}
+
+/** What a sandbox gives to the simulation of one provider. */
+export interface SimulationHost {
+  storage(): SandboxStorage;
+  /** Connects a built-in provider to its emulator in the same sandbox. */
+  emulated(source: string, config: Mapping): Promise<Answer<{ provider: Provider; connection: Connection }>>;
+}
+
+export interface Simulator {
+  /** True if the provider itself decides between update and replace. Otherwise the plan is approximate. */
+  readonly exact: boolean;
+  /** It must give the provider no credentials from `config` or the environment, and no way to reach a service. */
+  open(config: Mapping, context: ProviderContext): Promise<Answer<Rehearsal>>;
+}
+
+export interface InventRequest extends Call {
+  /** Hexadecimal digits that are the object's own, and the same from run to run. Invented values derive from them. */
+  readonly seed: string;
+}
+
+/** An object of a built-in provider that stands for a simulated one, so that built-in resources can live inside it. */
+export interface Counterpart {
+  readonly source: string;
+  readonly config: Mapping;
+  readonly type: string;
+  readonly inputs: Mapping;
+}
+
+/** A provider that plans and invents results, and keeps nothing. The simulation around it stores the objects. */
+export interface Rehearsal extends Planner, Pick<Connection, 'place' | 'factsOf' | 'close'> {
+  /** The object that the planned create or update would leave, with every unknown value invented. */
+  invent(
+    request: InventRequest & { readonly planned: PlannedObject; readonly prior?: RealObject | undefined },
+  ): Promise<Answer<RealObject>>;
+  /** A lookup's whole value. It is computed if that takes no service, and otherwise invented. */
+  lookup(request: InventRequest & { readonly inputs: Mapping }): Promise<Answer<Mapping>>;
+  /** True if a create is meant to take over an object of the same name. */
+  overwrites?(type: string, inputs: Mapping): boolean;
+  counterpartOf?(type: string, outputs: Mapping): Counterpart | undefined;
 }

@@ -130,6 +130,7 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     program,
     config: config.values,
     stack: handle.name,
+    sandbox: stack.sandbox,
     stacks: options.standIn ? undefined : stacksOf(workspace),
     files,
     plugins,

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { error, Failure } from '../core/diagnostic.js';
 import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
-import type { ProviderContext } from '../plugin/provider-contract.js';
+import type { ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
 import type { RunOptions } from './options.js';
 import { mapAnswer } from './plugins/wrap-providers.js';
@@ -12,7 +12,7 @@ const DEFAULT_PARALLEL = 16;
 
 export interface StoredData {
   readonly readStack: ProviderContext['readStack'];
-  /** The data of one provider's emulator. */
+  /** The data of one provider's emulator or simulation. */
   openSandbox(source: string): SandboxStorage & { close(): Promise<void> | void };
 }
 
@@ -60,26 +60,60 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
     return served.url;
   };
 
-  return {
+  const storages = new Map<string, SandboxStorage>();
+  const simulationOf = (source: string, data: StoredData): SimulationHost => ({
+    storage() {
+      let storage = storages.get(source);
+      if (!storage) {
+        const opened = (storage = data.openSandbox(`simulated-${source}`));
+        storages.set(source, opened);
+        closers.push(async () => opened.close());
+      }
+      return storage;
+    },
+    async emulated(builtIn, config) {
+      const provider = await host.load(builtIn);
+      if (!provider.ok) return provider;
+      const connected = await emulated.connect({ name: builtIn, source: builtIn, config });
+      return mapAnswer(connected, (connection) => ({ provider: provider.value, connection }));
+    },
+  });
+
+  const host: OpenProviderHost = {
     async load(source, recorded) {
       const loaded = await workspace.plugins.provider(source, { recorded });
       return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source));
     },
-    async context({ name, source }, provider, online) {
+    async context({ name, source, simulated }, provider, online) {
+      if (simulated && !(sandbox && stored)) throw new Error(`${name} is simulated outside a sandbox`);
       if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, stored));
       }
       const readStack = stored?.readStack ?? (() => Promise.reject(new Error('A validation reads no state')));
       const sandboxUrl = await emulators.get(source);
-      return { name, project, stack, files: workspace.files, env, sandboxUrl, readStack, signal };
+      const simulation = simulated && stored && simulationOf(source, stored);
+      return {
+        name,
+        project,
+        stack,
+        files: workspace.files,
+        env,
+        sandboxUrl,
+        readStack,
+        signal,
+        ...(simulation && { simulation }),
+      };
     },
     async close() {
+      await emulated.close();
       const closing = closers.splice(0).map((close) => close());
       // Data that cannot be saved is reported only when all the other emulators have saved theirs.
       await Promise.allSettled(closing);
       await Promise.all(closing);
     },
   };
+  const emulated = new Connections(host);
+  return host;
 }
 
 /** Gives `work` an engine with providers and, in a sandbox, their emulators. All of them are closed afterwards. */

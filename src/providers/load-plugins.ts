@@ -81,6 +81,18 @@ async function standardModule({ modules }: BuiltIn, source: string): Promise<Ans
   return { ok: false, problems: [{ code: 'plugin-not-found', message, hint }] };
 }
 
+/** No adapter has to know whether it is simulated, so none can connect to a service by mistake. */
+function withSimulation(provider: Provider): Provider {
+  return {
+    ...provider,
+    async connect(config, context) {
+      if (!context.simulation) return provider.connect(config, context);
+      const { simulate } = await import('./simulated/simulate.js');
+      return simulate(provider, config, context, context.simulation);
+    },
+  };
+}
+
 /** A loader runs each file once. A new loader runs it afresh, which is how an edit to a plugin takes effect. */
 export function createPluginLoader(options: LoaderOptions): PluginLoader {
   const { dir, builtIn } = options;
@@ -105,7 +117,7 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
     return file.ok ? loadFile(file.value) : file;
   });
 
-  const provider = memoized(async (source, version?: VersionWish): Promise<Answer<Provider>> => {
+  const adapted = async (source: string, version?: VersionWish): Promise<Answer<Provider>> => {
     const { prefix } = schemeOf(source);
     const open = fieldOf(OPENERS, prefix);
     if (open) return open(source.slice(prefix.length), version, options);
@@ -127,6 +139,11 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
       ok: false,
       problems: [{ code: 'plugin-error', message, hint: 'To use a component, give it as a "type".' }],
     };
+  };
+
+  const provider = memoized(async (source, version?: VersionWish): Promise<Answer<Provider>> => {
+    const loaded = await adapted(source, version);
+    return loaded.ok ? { ok: true, value: withSimulation(loaded.value) } : loaded;
   });
 
   return { builtInProviders, provider, module };

@@ -61,6 +61,8 @@ function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
 function reasonOf(cause: Cause): string {
   if (cause.kind !== 'place') return describeCause(cause);
   const { from, to } = cause;
+  if (from.simulated !== to.simulated)
+    return to.simulated ? 'a simulated one takes its place' : 'a real one takes the place of the simulated one';
   if (!from.place || !to.place) return `it moves from the provider ${from.name} to ${to.name}`;
   return `it moves from ${describePlace(from.place)} to ${describePlace(to.place)}`;
 }
@@ -72,6 +74,7 @@ function reasonsOf(resource: PlannedResource, plan: ShownPlan): string[] {
     ...causes.map(reasonOf),
     ...dataDestroyed(resource),
     ...(resource.notes ?? []),
+    ...(resource.planned.notes ?? []),
     avoidable && 'it is kept if the values that are not known yet turn out the same',
     action === 'resume' && 'its create did not finish',
     action === 'create' && !prior && recorded && 'it no longer exists',

@@ -5,12 +5,13 @@ import { dataIn, diffValues, outputsWithout, type Applied, type Plan } from '../
 import { describeChanges, lossOf } from './describe-changes.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { reportDiagnostics } from './report-diagnostics.js';
-import type { AtRisk, Change, Drift, PropertyChange, Report } from './report.js';
+import type { AtRisk, Change, Drift, PropertyChange, Report, SimulatedProvider } from './report.js';
 
 export interface Subject extends Pick<Report, 'operation' | 'project' | 'stack' | 'sandbox'> {
   readonly plan: Plan;
   /** In a sandbox: the resources that are real all the same. */
   readonly real: ReadonlySet<Address>;
+  readonly simulated: readonly SimulatedProvider[];
   /** Those of the last deployment. */
   readonly oldOutputs: Mapping;
 }
@@ -57,7 +58,7 @@ function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
 
 /** A plan, or what came of it, as plain data with no secret in it unless the viewer asks for them. */
 export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): Report {
-  const { operation, project, stack, sandbox, plan, oldOutputs, real } = subject;
+  const { operation, project, stack, sandbox, plan, oldOutputs, real, simulated } = subject;
   const changes = describeChanges(plan, viewer, operation === 'destroy', ending.applied).map((change): Change =>
     real.has(change.address) ? { ...change, real: true } : change,
   );
@@ -78,6 +79,7 @@ export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): 
     stack,
     sandbox,
     ...(real.size > 0 && { real: true }),
+    ...(simulated.length > 0 && { simulated }),
     status: ending.status,
     changes,
     ...(plan.atRisk.length > 0 && { atRisk: describeAtRisk(plan) }),

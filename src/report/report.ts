@@ -98,6 +98,12 @@ export interface Summary extends Readonly<Record<Action | 'unchanged', number>> 
 }
 export type Operation = 'preview' | 'up' | 'destroy' | 'refresh' | 'drift';
 
+export interface SimulatedProvider {
+  readonly name: string;
+  /** It is simulated from its schema alone, so an update may really be a replacement. */
+  readonly approximate: boolean;
+}
+
 /** A plan, or the result of applying one. */
 export interface Report {
   readonly operation: Operation;
@@ -106,6 +112,8 @@ export interface Report {
   readonly sandbox: boolean;
   /** The stack is a sandbox, but some of its resources are real, through `allowInSandbox`. */
   readonly real?: true;
+  /** The providers whose objects the sandbox simulates. Left out if there are none. */
+  readonly simulated?: readonly SimulatedProvider[];
   /** `refused`: the plan has errors, and nothing was touched. `declined`: the user said no. */
   readonly status: 'planned' | 'refused' | 'declined' | 'done' | 'failed' | 'interrupted';
   /** Leaves out what is unchanged. */

@@ -6,10 +6,14 @@ import type { Entry, State } from './records.js';
 import type { StateStore } from './store.js';
 
 export const FORMAT_VERSION = 1;
-/** Format 2 adds dependency sets. Only what holds one is written in it, so that older versions can read the rest. */
+/**
+ * Format 2 adds dependency sets and simulated providers. Only what holds one is written in it, so that older versions
+ * can read the rest.
+ */
 export const NEWEST_FORMAT = 2;
 
-export const formatOf = (json: string): number => (/"dependencySets?":/.test(json) ? NEWEST_FORMAT : FORMAT_VERSION);
+export const formatOf = (json: string): number =>
+  /"dependencySets?":|"simulated":true/.test(json) ? NEWEST_FORMAT : FORMAT_VERSION;
 
 export type Folder = 'journal' | 'snapshots' | 'backups' | 'history' | 'damaged';
 

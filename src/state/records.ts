@@ -23,6 +23,8 @@ export interface ProviderBinding {
   readonly config: Mapping;
   /** Left out if the provider cannot tell. */
   readonly place?: Mapping | undefined;
+  /** Its objects exist only in the sandbox's storage, and it must never connect to a service. */
+  readonly simulated?: true | undefined;
 }
 
 export interface ProviderRecord extends ProviderBinding {

@@ -54,3 +54,22 @@ export function formatDuration(milliseconds: number): string {
 export function commandFor(command: string, { stack }: Report): string {
   return `drystone ${command} --stack ${escapeLine(stack)}`;
 }
+
+/** What a plan with simulated providers proves, and what it does not. `quote` makes a provider's name safe to show. */
+export function rehearsalNotes(
+  { simulated = [], changes }: Report,
+  quote: (name: string) => string = escapeLine,
+): string[] {
+  if (changes.length === 0) return [];
+  const namesOf = (approximate: boolean): string =>
+    simulated.flatMap((one) => (one.approximate === approximate ? quote(one.name) : [])).join(', ');
+  const [exact, approximate] = [namesOf(false), namesOf(true)];
+  return [
+    exact && `Simulated: ${exact}. The real provider checked the values and chose each action.`,
+    approximate &&
+      `Simulated from the schema alone: ${approximate}. This is approximate: an update may be a replacement.`,
+    simulated.length > 0
+      ? 'Ids and addresses are invented. Permissions, quotas and taken names show only in a real stack.'
+      : '',
+  ].filter(Boolean);
+}

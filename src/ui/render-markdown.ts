@@ -1,6 +1,6 @@
 import type { Action, Change, Report, ReportedDiagnostic } from '../index.js';
 import { codeBlock, codeSpan } from './markdown.js';
-import { ACTIONS, countOf, formatSummary } from './phrases.js';
+import { ACTIONS, countOf, formatSummary, rehearsalNotes } from './phrases.js';
 import { renderDiagnostics } from './render-diagnostics.js';
 import { driftSection } from './render-drift.js';
 import { hasChanges, renderPlan } from './render-plan.js';
@@ -110,6 +110,7 @@ export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, det
       ? '**This stack is a sandbox, but some of its resources are real.** Their changes are marked REAL.'
       : '',
     report?.sandbox && !report.real ? 'This stack is a sandbox: its clouds are emulated.' : '',
+    report ? rehearsalNotes(report, codeSpan).join(' ') : '',
     report ? verdict(report) : '**No plan could be made.**',
     ...(report ? alarms(report) : []),
     diagnosticsSection(diagnostics),

@@ -2,7 +2,7 @@ import type { Change, Report } from '../index.js';
 import { changeTree, type TreeRow } from './change-tree.js';
 import { columnWidth, pad, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { ACTIONS, formatHeader, formatReason, formatSummary } from './phrases.js';
+import { ACTIONS, formatHeader, formatReason, formatSummary, rehearsalNotes } from './phrases.js';
 import { driftSection } from './render-drift.js';
 import { renderProperties } from './render-properties.js';
 import type { Style } from './style.js';
@@ -98,5 +98,6 @@ export function renderPlan(plan: Report, style: Style, view: PlanView = {}): str
     riskSection(plan, style),
     outputSection(plan, style),
     summaryLines(plan),
+    rehearsalNotes(plan).map((line) => `  ${line}`),
   ]);
 }

@@ -3,10 +3,21 @@
 // look-ups switched off and a dead proxy for all that is not loopback.
 import { execFile, execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
 import { connect, createServer, type Server } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import type { ProviderContext } from '../../src/plugin/provider-contract.js';
@@ -44,6 +55,8 @@ async function openNamespace(folder: string) {
   const relay = spawn('unshare', words, { stdio: ['pipe', 'pipe', 'inherit'] });
   await once(relay.stdout, 'data');
   const servers: Server[] = [];
+  const waiting: (() => void)[] = [];
+  createInterface({ input: relay.stdout }).on('line', () => waiting.shift()?.());
   return {
     enter: ['nsenter', '--target', String(relay.pid), ...way.enter],
     async admit(port: number) {
@@ -57,7 +70,7 @@ async function openNamespace(folder: string) {
       });
       servers.push(server.listen(path));
       relay.stdin.write(`${JSON.stringify({ port, path })}\n`);
-      await once(relay.stdout, 'data');
+      await new Promise<void>((resolve) => waiting.push(resolve));
     },
     close() {
       relay.stdin.end();
@@ -79,7 +92,15 @@ export async function fenceProviders() {
   const folder = mkdtempSync(join(tmpdir(), 'drystone-tf-'));
   const namespace = await openNamespace(folder);
   const [mirror, home, pids] = ['mirror', 'home', 'pids'].map((name) => join(folder, name)) as [string, string, string];
-  mkdirSync(home);
+  const stubs = join(folder, 'stubs');
+  for (const path of [home, stubs, join(folder, 'confined')]) mkdirSync(path);
+  const admitted = new Map<number, Promise<void>>();
+  const admit = (port: number) => admitted.get(port) ?? admitted.set(port, namespace.admit(port)).get(port)!;
+  const watcher = watch(stubs, (_, port) => {
+    const file = join(stubs, port!);
+    if (statSync(file, { throwIfNoEntry: false })?.size === 0)
+      void admit(Number(port)).then(() => writeFileSync(file, 'admitted'));
+  }).unref();
   const restraints = {
     HOME: home,
     HTTP_PROXY: `http://${DEAD_END}`,
@@ -93,10 +114,16 @@ export async function fenceProviders() {
   const fenced = (program: string) =>
     [
       '#!/bin/sh',
+      `echo $$ >> ${quote(pids)}`,
+      // Drystone has confined this process itself, which is what the test is about. It may reach its stub.
+      'case "$HOME" in */drystone-no-home-*)',
+      `  port="\${HTTPS_PROXY##*:}"; export -p > ${quote(join(folder, 'confined'))}/$$`,
+      `  [ "$port" = 0 ] || { : > ${quote(stubs)}/$port; until [ -s ${quote(stubs)}/$port ]; do sleep 0.01; done; }`,
+      `  exec ${[...namespace.enter, program].map(quote).join(' ')} "$@";;`,
+      'esac',
       'unset http_proxy https_proxy no_proxy all_proxy ALL_PROXY',
       ...Object.entries(restraints).map(([name, value]) => `export ${name}=${quote(value)}`),
       `export AWS_ENDPOINT_URL="\${AWS_ENDPOINT_URL:-http://${DEAD_END}}"`,
-      `echo $$ >> ${quote(pids)}`,
       `exec ${[...namespace.enter, program].map(quote).join(' ')} "$@"\n`,
     ].join('\n');
 
@@ -124,7 +151,10 @@ export async function fenceProviders() {
     env,
     tofuProgram: join(folder, 'tofu'),
     /** Lets the providers reach a server of the test's own. */
-    admit: (url: string) => namespace.admit(Number(new URL(url).port)),
+    admit: (url: string) => admit(Number(new URL(url).port)),
+    /** The environment of each process that Drystone has confined, as shell text. */
+    confined: () =>
+      readdirSync(join(folder, 'confined')).map((pid) => readFileSync(join(folder, 'confined', pid), 'utf8')),
     /** The processes that were started through the mirror, in order. */
     started,
     running: () => stillRunning(started()),
@@ -135,6 +165,7 @@ export async function fenceProviders() {
         .stdout;
     },
     close() {
+      watcher.close();
       namespace.close();
       rmSync(folder, { recursive: true, force: true });
     },

@@ -17,7 +17,7 @@ export async function addProvider({
   const lines = [
     `The provider ${added.name} is ${added.source} ${added.version}.`,
     added.files.length > 0 ? `Changed ${listWords(added.files)}.` : 'No file had to change.',
-    'It has no emulator, so a sandbox stack refuses it unless its block says allowInSandbox: true.',
+    'A sandbox stack rehearses its types with no account.',
     `Next: find its types with: drystone explain ${added.source.split('/').at(-1)}_`,
   ];
   return proseOutcome(added, `${lines.map(escapeLine).join('\n')}\n`);

@@ -14,6 +14,7 @@ export const ENGINE_CODES = {
   'not-ours': 'An object was deleted outside Drystone, and another was created with the same name.',
   'not-settled': 'After the changes were made, something still differs from the program.',
   'sandbox-refused': 'A sandbox stack uses a provider or a resource that would make real changes.',
+  'approximate-plan': "A sandbox could not ask a resource's provider for a plan, and made one from the type's schema.",
   'outcome-unknown': 'A run stopped during a create, and the provider cannot tell whether the object exists.',
   'plan-outdated': 'Something has changed since the plan was approved, so the rest of the plan was not applied.',
   'broken-promise': 'A provider returned a result that differs from its own plan.',

@@ -93,6 +93,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'To leave the new object alone, run "drystone state forget ADDRESS". To manage it, run "drystone refresh".',
   'not-settled':
     'Run drystone preview to see what differs. If the service always changes a property, put it under ignoreChanges.',
+  'approximate-plan': 'Preview a real stack to see whether the change is an update or a replacement.',
   'sandbox-refused':
     'Use a stack that is not a sandbox. To let a provider make real changes from a sandbox, set its allowInSandbox to true.',
   'outcome-unknown':

@@ -1,8 +1,9 @@
 import type { Address } from '../../core/address.js';
 import type { EngineContext, Plan } from '../../engine/index.js';
+import type { SimulatedProvider } from '../../report/report.js';
 import type { ProviderBinding, State } from '../../state/index.js';
 
-/** The resources of a sandbox stack that nothing emulates. It goes by their types, since `allowInSandbox` may be gone by a delete. */
+/** The resources of a sandbox stack that nothing emulates or simulates. A provider's block may be gone by the time of a delete. */
 export async function realResources(
   plan: Plan,
   state: State,
@@ -11,7 +12,7 @@ export async function realResources(
   const real = new Set<Address>();
   if (!sandbox) return real;
   const note = async (address: Address, type: string, binding: ProviderBinding | undefined): Promise<void> => {
-    const provider = binding && (await connections.providerOf(binding));
+    const provider = binding && !binding.simulated && (await connections.providerOf(binding));
     if (!provider) return;
     const schema = provider.resourceSchema(type);
     if (schema?.escapesSandbox || (!provider.sandbox && !schema?.stateOnly)) real.add(address);
@@ -28,4 +29,13 @@ export async function realResources(
       plan.recordBindings.get(provider) ?? state.providers.find(({ key }) => key === provider),
     );
   return real;
+}
+
+export async function simulatedProviders(plan: Plan, { connections }: EngineContext): Promise<SimulatedProvider[]> {
+  const found = new Map<string, SimulatedProvider>();
+  for (const binding of [...plan.providers.values(), ...plan.recordBindings.values()]) {
+    const { name, simulated } = binding;
+    if (simulated) found.set(name, { name, approximate: !(await connections.providerOf(binding))?.simulator?.exact });
+  }
+  return [...found.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
 }

@@ -95,9 +95,9 @@ export function changeDigests(plan: Plan): Digests {
   const ofLosses = [...resources].flatMap(([address, resource]): [string, Value][] =>
     dataDestroyed(resource).length > 0 ? [[`the loss of data in ${address}`, true]] : [],
   );
-  const ofProviders = [...providers.values()].map(({ name, version, place }): [string, Value] => [
+  const ofProviders = [...providers.values()].map(({ name, version, place, simulated }): [string, Value] => [
     `the provider ${name}`,
-    [version ?? null, place ?? null],
+    [version ?? null, place ?? null, ...(simulated ? ['simulated'] : [])],
   ]);
   return mappingOf(
     [...ofResources, ...ofDeletes, ...ofRisks, ...ofLosses, ...ofProviders, ...hiddenLookups(plan)].map(

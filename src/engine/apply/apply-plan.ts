@@ -1,12 +1,12 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { GraphNode, LookupNode, NodeValues } from '../../core/graph.js';
+import type { GraphNode, LookupNode, NodeValues, ProviderNode } from '../../core/graph.js';
 import { Scheduler } from '../../core/scheduler.js';
 import { containsUnknown, fieldOf, identical, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import type { Journal } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
+import { lookUp } from '../look-up.js';
 import { outputsWithout, type Plan, type Step } from '../plan/plan.js';
 import { outcomeUnknown } from '../recovery.js';
-import { markLookup } from '../secret-marks.js';
 import { deleteObject } from './delete.js';
 import { putResource } from './put.js';
 import { orFail, replan } from './replan.js';
@@ -33,10 +33,11 @@ async function runLookup(run: Run, node: LookupNode): Promise<Value> {
   run.throwIfStopped();
   const inputs = orFail(await node.inputs(run.values));
   run.context.redactor.learn(inputs);
-  const { connection, binding } = await run.connectNode(node.provider, node.id);
-  const answer = await connection.lookup({ type: node.providerType, inputs, signal: run.context.signal });
+  const connected = await run.connectNode(node.provider, node.id);
+  const { allowInSandbox } = run.plan.graph.nodes.get(node.provider) as ProviderNode;
+  const answer = await lookUp(node, inputs, { ...connected, allowInSandbox }, run.context);
   if (!answer.ok) throw run.failure(answer.problems, node.id);
-  return markLookup(answer.value, inputs, binding.config, run.context.redactor);
+  return answer.value;
 }
 
 /** A trial computes what it can, and acts on nothing. */

@@ -2,7 +2,7 @@ import type { Diagnostic } from '../../core/diagnostic.js';
 import { formatPath } from '../../core/path.js';
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsUnknown, identical, sameValue, type Mapping, type Value } from '../../core/value.js';
-import type { RealObject } from '../../plugin/provider-contract.js';
+import type { ApplyRequest, RealObject } from '../../plugin/provider-contract.js';
 import type { CreateIntent, ObjectOutline, StateObject, UpdateIntent } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import { ignoresContent } from '../plan/ignore-changes.js';
@@ -53,6 +53,10 @@ function outlineOf({ run, resource: { node }, decision: { planned }, connected }
 function subjectOf({ resource: { node }, decision }: Put, action: StepSubject['action']): StepSubject {
   const replacing = decision.action === 'replace';
   return { step: `${action} ${node.id}`, address: node.id, resourceType: node.type, action, replacing };
+}
+
+function resourceOf({ resource: { node } }: Put): Pick<ApplyRequest, 'address' | 'sandboxOutputs'> {
+  return { address: node.id, sandboxOutputs: node.sandboxOutputs };
 }
 
 function sameRecord(a: StateObject, b: StateObject): boolean {
@@ -110,7 +114,7 @@ async function create(put: Put, action: Action): Promise<void> {
   const result = await call(run, {
     action,
     connection,
-    request: { action: 'create', type, mark: intent.key, planned, receipt, foundNothingBefore },
+    request: { action: 'create', type, mark: intent.key, planned, receipt, foundNothingBefore, ...resourceOf(put) },
     intent: stateOnly ? undefined : intent,
     timeout: node.options.timeouts?.create,
     check,
@@ -178,7 +182,7 @@ async function update(put: Put, action: Action, recorded: StateObject, kind: 'up
   const result = await call(run, {
     action,
     connection,
-    request: { action: kind, type, mark: key, prior, planned, receipt },
+    request: { action: kind, type, mark: key, prior, planned, receipt, ...resourceOf(put) },
     intent: stateOnly ? undefined : { ...intent, receipt },
     timeout: node.options.timeouts?.update,
     check,

@@ -96,14 +96,16 @@ export class Run {
   recordProvider(binding: ProviderBinding): string {
     let key = this.#recordKeys.get(binding);
     if (key !== undefined) return key;
-    const { name, source, version, config } = binding;
-    const namesakes = [...this.journal.state.providers()].filter((one) => one.name === name && one.source === source);
+    const { name, source, version, config, simulated } = binding;
+    const namesakes = [...this.journal.state.providers()].filter(
+      (one) => one.name === name && one.source === source && one.simulated === simulated,
+    );
     // A place that could not be asked for this time is not forgotten.
     const place = binding.place ?? namesakes.find((other) => other.place && sameValue(other.config, config))?.place;
     const old = namesakes.find((other) => sameValue(other.place, place));
     key = old?.key ?? this.context.newKey();
     if (!old || old.version !== version || !identical([old.config, old.place ?? null], [config, place ?? null])) {
-      this.journal.record({ kind: 'provider', provider: { key, name, source, version, config, place } });
+      this.journal.record({ kind: 'provider', provider: { key, name, source, version, config, place, simulated } });
     }
     this.#recordKeys.set(binding, key);
     return key;

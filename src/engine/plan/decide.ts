@@ -39,6 +39,7 @@ async function ask(question: Question, prior: StateObject | undefined): Promise<
     mark: prior?.key ?? question.key,
     generatedName: prior ? prior.generatedName : question.generatedName,
     markObjects: info.markObjects,
+    sandboxOutputs: node.sandboxOutputs,
   });
   if (!answer.ok) return answer;
   return { ok: true, value: markResult(answer.value, { inputs, config, prior, secretOutputs }) };

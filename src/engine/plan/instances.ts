@@ -1,5 +1,5 @@
-import { hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { Evaluated, LookupNode, NodeId, NodeValues, ProviderNode, ResourceNode } from '../../core/graph.js';
+import { hasErrors, warning, type Diagnostic } from '../../core/diagnostic.js';
+import type { Evaluated, NodeId, NodeValues, ProviderNode, ResourceNode } from '../../core/graph.js';
 import { Redactor } from '../../core/redaction.js';
 import { containsUnknown, mapChildren, type Mapping, type Value } from '../../core/value.js';
 import type { Connection, Planner, Provider } from '../../plugin/provider-contract.js';
@@ -13,6 +13,7 @@ export interface Instance {
   readonly node: ProviderNode;
   readonly provider: Provider;
   readonly config: Mapping;
+  readonly simulated: true | undefined;
   /** False while a setting waits for the apply. */
   readonly known: boolean;
 }
@@ -63,19 +64,22 @@ export class Instances {
     if (!loaded.ok) return { value: null, diagnostics: diagnose(loaded.problems, node) };
 
     const provider = loaded.value;
-    if (this.#context.sandbox && !provider.sandbox && !node.allowInSandbox) {
-      return { value: null, diagnostics: diagnose([refusal(`the provider ${node.name} has no emulator`, node)], node) };
-    }
-    this.#instances.set(node.id, { node, provider, config, known: !containsUnknown(config) });
-    this.bindings.set(node.id, { name: node.name, source: node.source, version: provider.version, config });
+    const simulated = (this.#context.sandbox && !provider.sandbox && !node.allowInSandbox) || undefined;
+    this.#instances.set(node.id, { node, provider, config, simulated, known: !containsUnknown(config) });
+    const binding = { name: node.name, source: node.source, version: provider.version, config };
+    this.bindings.set(node.id, simulated ? { ...binding, simulated } : binding);
     return { value: config, diagnostics };
   }
 
-  /** Refuses a type that acts on the real world in a sandbox stack. */
-  admit(node: ResourceNode | LookupNode, { provider, node: providerNode }: Instance): Diagnostic[] {
-    if (!this.#context.sandbox || providerNode.allowInSandbox || node.kind === 'lookup') return [];
-    if (!provider.resourceSchema(node.providerType)?.escapesSandbox) return [];
-    return diagnose([refusal(`${node.type} acts on the real world`, providerNode)], node);
+  /** In a sandbox stack, refuses a type that acts on the real world, and warns of `sandboxOutputs` that have no effect. */
+  admit(node: ResourceNode, { provider, simulated, node: providerNode }: Instance): Diagnostic[] {
+    if (!this.#context.sandbox || simulated || providerNode.allowInSandbox) return [];
+    if (provider.resourceSchema(node.providerType)?.escapesSandbox)
+      return diagnose([refusal(node, providerNode)], node);
+    if (!node.sandboxOutputs) return [];
+    const message = `sandboxOutputs has no effect on ${node.id}, because ${node.type} gives its own outputs in a sandbox`;
+    const span = node.locate(['options', 'sandboxOutputs'], true);
+    return [warning('invalid-option', message, { hint: 'Remove it.', address: node.id, span })];
   }
 
   /** Undefined if it cannot connect, or its settings are not known. */
@@ -110,10 +114,10 @@ export class Instances {
   }
 }
 
-function refusal(cause: string, { name }: ProviderNode): Diagnostic {
+function refusal({ type }: ResourceNode, { name }: ProviderNode): Diagnostic {
   return {
     code: 'sandbox-refused',
-    message: `${cause}, and this stack is a sandbox`,
+    message: `${type} acts on the real world, and this stack is a sandbox`,
     hint: `To let it run for real even here, set allowInSandbox: true on ${name} under providers.`,
   };
 }

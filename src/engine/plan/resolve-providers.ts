@@ -19,7 +19,7 @@ export function sameProvider(a: ProviderBinding, b: ProviderBinding): boolean {
  * its place, an instance is taken to be the same one under the same name, with the same settings, or after a rename.
  */
 export function samePlace(old: ProviderBinding, now: ProviderBinding, declared: ReadonlySet<string>): boolean {
-  if (!sameProvider(old, now)) return false;
+  if (!sameProvider(old, now) || old.simulated !== now.simulated) return false;
   if (old.place && now.place) return sameValue(old.place, now.place);
   return old.name === now.name || !declared.has(old.name) || sameValue(old.config, now.config);
 }
@@ -28,6 +28,14 @@ export function samePlace(old: ProviderBinding, now: ProviderBinding, declared: 
 export interface UnconfirmedPlace {
   readonly objects: readonly StateObject[];
   readonly response: 'stop' | 'use-stored';
+}
+
+function stillReal({ name }: ProviderRecord, { node }: Instance): Diagnostic {
+  const message = `this sandbox has real resources that were made through the provider ${name}, and they cannot become simulated ones`;
+  const hint =
+    `Nothing has been touched. Set allowInSandbox: true on ${node.name} again and destroy them, and then remove it.\n` +
+    `To leave them as they are and stop managing them: drystone state forget --provider ${name}`;
+  return error('sandbox-refused', message, { hint, span: node.locate([]) });
 }
 
 const OBJECTS_TO_COMPARE = 3;
@@ -90,9 +98,17 @@ export class ProviderResolver {
 
   async #find(record: ProviderRecord, candidates: readonly Instance[]): Promise<Connected | undefined> {
     const namesake = this.#instances.all().find(({ node }) => node.name === record.name);
-    for (const instance of new Set(namesake ? [namesake, ...candidates] : candidates)) {
-      const { name, source } = instance.node;
-      if (!instance.known || !sameProvider(record, { name, source, config: instance.config })) continue;
+    const related = [...new Set(namesake ? [namesake, ...candidates] : candidates)].filter(({ node, config }) =>
+      sameProvider(record, { ...node, config }),
+    );
+    const heir = related.find((one) => one === namesake || !one.simulated) ?? related[0];
+    if (heir?.simulated && !record.simulated) {
+      this.diagnostics.push(stillReal(record, heir));
+      return undefined;
+    }
+    for (const instance of related) {
+      const { name } = instance.node;
+      if (!instance.known || instance.simulated !== record.simulated) continue;
       const connected = await this.#instances.connect(instance);
       if (!connected && instance === namesake) return undefined;
       if (!connected || !samePlace(record, connected.binding, this.#declared)) continue;

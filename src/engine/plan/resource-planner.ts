@@ -15,8 +15,8 @@ import {
 } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../diagnose.js';
+import { lookUp } from '../look-up.js';
 import { outcomeUnknown } from '../recovery.js';
-import { markLookup } from '../secret-marks.js';
 import { decide, type Question } from './decide.js';
 import { importObject, importWouldReplace } from './import-object.js';
 import { typeInfo, type Connected, type Instance, type Instances } from './instances.js';
@@ -84,21 +84,21 @@ export class ResourcePlanner implements GraphVisitor {
 
     const connected = await instances.connect(instance);
     if (!connected) return unknown([...diagnostics, ...instances.diagnostics]);
-    const request = { type: node.providerType, inputs, signal: context.signal };
-    const answer = await this.#limit(() => connected.connection.lookup(request));
+    const { allowInSandbox } = instance.node;
+    const answer = await this.#limit(() => lookUp(node, inputs, { ...connected, allowInSandbox }, context));
     if (!answer.ok) return unknown([...diagnostics, ...diagnose(answer.problems, node)]);
-    const value = markLookup(answer.value, inputs, instance.config, context.redactor);
+    const { value } = answer;
     context.redactor.learn(value);
     return { value, diagnostics };
   }
 
   async resource(node: ResourceNode, { values }: Visit): Promise<Evaluated<Value>> {
     const { context, instances, refresher, replaced } = this.#setting;
-    const { value: inputs, diagnostics } = await node.inputs(values);
+    const { value: inputs, diagnostics: ofInputs } = await node.inputs(values);
     context.redactor.learn(inputs);
     const instance = instances.get(node.provider);
-    const refused = instance ? instances.admit(node, instance) : [];
-    if (hasErrors(diagnostics) || !instance || refused.length > 0) return unknown([...diagnostics, ...refused]);
+    const diagnostics = instance ? ofInputs.concat(instances.admit(node, instance)) : ofInputs;
+    if (hasErrors(diagnostics) || !instance) return unknown(diagnostics);
 
     const connected = await instances.connect(instance);
     const addresses = [node.id, ...(node.options.aliases ?? [])];
@@ -125,7 +125,7 @@ export class ResourcePlanner implements GraphVisitor {
     connected: Connected | undefined,
   ): Promise<Answer<PlannedResource>> {
     const { context, instances, refresher } = this.#setting;
-    const binding = connected?.binding ?? { ...instance.node, config: instance.config };
+    const binding = connected?.binding ?? { ...instance.node, config: instance.config, simulated: instance.simulated };
     const known = addresses.flatMap((address) => [...refresher.recordedAt(address)]);
     const info = typeInfo(instance, node.providerType);
     const misfits = (other: StateObject | CreateIntent): Cause[] =>
@@ -208,6 +208,7 @@ export class ResourcePlanner implements GraphVisitor {
     if (object.providerType !== node.providerType) return [{ kind: 'type' }];
     const from = refresher.state.provider(object.provider);
     if (samePlace(from, to, declared)) return [];
+    if (from.simulated !== to.simulated) return [{ kind: 'place', from, to }];
     // An object that is global, or names its own region, stays where it is when the provider's region changes.
     const [old, now] = [from, to].map(({ place }) => place && info.schema?.placeFor?.(place, inputs));
     return old && sameProvider(from, to) && sameValue(old, now) ? [] : [{ kind: 'place', from, to }];

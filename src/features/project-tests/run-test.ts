@@ -12,7 +12,7 @@ import { previewStack, type Prepared } from '../../deploy/plan-stack.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../../report/report.js';
 import type { Workspace } from '../../project/workspace.js';
 import { withScratchStack } from './scratch-stack.js';
-import { withoutImports } from './without-imports.js';
+import { checkAddresses, graphOfTest } from './test-graph.js';
 
 /** A test never decrypts, so it needs no key. An apply needs some value, and gets this one. */
 const STAND_IN = 'stand-in-for-a-secret';
@@ -64,7 +64,15 @@ async function runProgram(
   });
   workspace.redactor.learn(config.values);
   const found = [...read.diagnostics, ...stack.diagnostics, ...config.diagnostics];
-  const request = { program, config: config.values, stack: handle.name, files, plugins, validating: hasErrors(found) };
+  const request = {
+    program,
+    config: config.values,
+    stack: handle.name,
+    sandbox: true,
+    files,
+    plugins,
+    validating: hasErrors(found),
+  };
   const compiled = await compileProgram(request);
   const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
@@ -75,10 +83,12 @@ async function runProgram(
   if (refusals.length > 0) throw new Failure(refusals);
 
   return withScratchStack(workspace, program.name, test.run, async (scratch) => {
-    const prepared = { ...loaded, ...scratch, graph: withoutImports(loaded.graph) };
+    const prepared = { ...loaded, ...scratch, graph: graphOfTest(loaded.graph, test) };
     try {
       const result = test.run === 'up' ? await deployStack(prepared, 'up', { signal }) : undefined;
       const [report, { plan }] = await previewStack(prepared, 'preview', { signal });
+      const strays = checkAddresses(plan.graph.nodes.values(), test);
+      if (strays.length > 0) throw new Failure(strays);
       return { request, report: result ?? report, values: plan.graph.values };
     } finally {
       if (test.run === 'up') await cleanUp(prepared);

@@ -1,9 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { mappingOf, UNKNOWN } from '../../core/value.js';
 import { stackFromData } from '../../language/index.js';
-import type { Connection, Provider } from '../../plugin/provider-contract.js';
+import type { Provider } from '../../plugin/provider-contract.js';
 import { overriding } from '../../project/plugins/overriding.js';
 import { wrapProviders } from '../../project/plugins/wrap-providers.js';
 import { Workspace } from '../../project/workspace.js';
@@ -14,33 +13,9 @@ export interface Scratch {
   readonly backend: StackBackend;
 }
 
-/** A preview calls nothing, so it can take a provider that a sandbox would refuse, as long as it never connects. */
+/** A preview changes nothing, so it can plan a type that a sandbox would refuse. */
 function planningOnly(provider: Provider): Provider {
-  const never = (): never => {
-    throw new Error('A preview of an empty stack only plans and looks up');
-  };
-  const connect: Provider['connect'] = (config, context) => {
-    const planner = provider.offline(config, context);
-    const connection: Connection = {
-      place: undefined,
-      plan: (request) => planner.plan(request),
-      lookup({ type, inputs }) {
-        const outputs = ['id', ...Object.keys(provider.lookupSchema(type)?.outputs ?? {})];
-        return Promise.resolve({
-          ok: true,
-          value: { ...mappingOf(outputs.map((name) => [name, UNKNOWN])), ...inputs },
-        });
-      },
-      apply: never,
-      read: never,
-      find: never,
-      import: never,
-      close: () => Promise.resolve(),
-    };
-    return Promise.resolve({ ok: true, value: connection });
-  };
   return overriding(provider, {
-    ...(!provider.sandbox && { sandbox: 'not-needed', connect }),
     resourceSchema(type) {
       const schema = provider.resourceSchema(type);
       return schema && { ...schema, escapesSandbox: false };

@@ -1,6 +1,6 @@
 import type { Declaration, Declarations } from '../../core/declaration.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
-import type { MappingNode, Node, ScalarNode, Text } from '../node.js';
+import type { MappingEntry, MappingNode, Node, ScalarNode, Text } from '../node.js';
 
 /** Something that the user gave a name. Every map of these is by name, in the order written. */
 export interface Named {
@@ -42,6 +42,7 @@ export const OPTION_NAMES = [
   'takeOver',
   'additionalSecretOutputs',
   'timeouts',
+  'sandboxOutputs',
 ] as const;
 export type OptionName = (typeof OPTION_NAMES)[number];
 
@@ -52,7 +53,7 @@ export interface ResourceBlock extends Block {
   readonly description: string | undefined;
   /** A scalar holds an expression that gives all the properties. */
   readonly properties: MappingNode | ScalarNode | undefined;
-  /** Only their names are checked. A lookup takes just `dependsOn` and `provider`. */
+  /** Only their names are checked. A lookup takes just `dependsOn`, `provider` and `sandboxOutputs`. */
   readonly options: Readonly<Partial<Record<OptionName, Node>>>;
   readonly when: Node | undefined;
   readonly forEach: Node | undefined;
@@ -149,6 +150,8 @@ export interface TestCase extends Block {
   readonly stack: Text | undefined;
   /** For `resolveConfig`, as `written`. */
   readonly config: MappingNode | undefined;
+  /** By address. They win over the options of the same name. */
+  readonly sandboxOutputs: readonly MappingEntry[];
   readonly run: 'preview' | 'up';
   /** Each holds an expression. */
   readonly expect: readonly ScalarNode[];

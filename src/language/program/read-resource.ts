@@ -6,7 +6,7 @@ import { namedBy } from './names.js';
 import { OPTION_NAMES, type OptionName, type ResourceBlock } from './program.js';
 
 const KEYS = ['type', 'properties', 'options', 'when', 'forEach', 'key', 'description'] as const;
-export const LOOKUP_OPTIONS: readonly OptionName[] = ['dependsOn', 'provider'];
+export const LOOKUP_OPTIONS: readonly OptionName[] = ['dependsOn', 'provider', 'sandboxOutputs'];
 const OTHER_KEYS = new Map([
   ['if', 'Did you mean "when"?'],
   ['condition', 'Did you mean "when"?'],

@@ -20,7 +20,7 @@ import {
 import { namedBy } from './names.js';
 import type { TestCase } from './program.js';
 
-const KEYS = ['stack', 'config', 'run', 'expect', 'expectError', 'description'] as const;
+const KEYS = ['stack', 'config', 'sandboxOutputs', 'run', 'expect', 'expectError', 'description'] as const;
 
 function readExpectation(node: Node, found: Diagnostic[]): ScalarNode[] {
   if (node.kind === 'scalar' && hasExpression(node.text)) return [node];
@@ -38,6 +38,11 @@ function readTest(entry: MappingEntry, found: Diagnostic[]): TestCase {
     readEntries(written, `"config" of ${subject}`, found) && written?.kind === 'mapping' ? written : undefined;
   for (const { span } of config ? expressionsIn(config) : []) found.push(notComputable(span, `"config" of ${subject}`));
 
+  const outputs = given(fields?.sandboxOutputs);
+  const ofOutputs = `"sandboxOutputs" of ${subject}`;
+  const sandboxOutputs = readEntries(outputs, ofOutputs, found) ?? [];
+  for (const { span } of outputs ? expressionsIn(outputs) : []) found.push(notComputable(span, ofOutputs));
+
   const expectations = itemsOf(fields?.expect?.value);
   const expectError = readScalar(fields?.expectError?.value, `"expectError" of ${subject}`, found);
   if (expectError && expectations.length > 0) {
@@ -49,6 +54,7 @@ function readTest(entry: MappingEntry, found: Diagnostic[]): TestCase {
     node: entry.value,
     stack: readText(fields?.stack?.value, `the stack of ${subject}`, found),
     config,
+    sandboxOutputs,
     run: readChoice(fields?.run?.value, ['preview', 'up'], `"run" of ${subject}`, found) ?? 'preview',
     expect: expectations.flatMap((node) => readExpectation(node, found)),
     expectError: expectError && { text: expectError.text.trim(), span: expectError.span },

@@ -1,10 +1,17 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { type Mapping } from '../../core/value.js';
-import type { Answer, Connection, Place, ProviderContext } from '../../plugin/provider-contract.js';
+import type {
+  Answer,
+  Connection,
+  ObjectFacts,
+  Place,
+  ProviderContext,
+  RealObject,
+} from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { applyObject, prepareCall } from './apply-object.js';
 import { withInputs, type CheckedInputs } from './check-inputs.js';
-import { claimOf } from './facts/claim-of.js';
+import { claimOf, type Scope } from './facts/claim-of.js';
 import { holdsData } from './facts/holds-data.js';
 import { placeOf } from './facts/place-of.js';
 import { findExisting } from './find/find-existing.js';
@@ -30,7 +37,11 @@ export interface TerraformConnection extends Connection {
   adopt(instance: StateInstance, fallbackId: string): Promise<Answer<Adopted>>;
 }
 
-async function configure(plugin: PluginProcess, checked: CheckedInputs, signal: AbortSignal): Promise<Diagnostic[]> {
+export async function configure(
+  plugin: PluginProcess,
+  checked: CheckedInputs,
+  signal: AbortSignal,
+): Promise<Diagnostic[]> {
   const config = encodeValue(checked.shape, checked.typed);
   const early = checkResponse(await plugin.call('validateProvider', { config }, signal), checked, 'invalid-value');
   const request = { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES };
@@ -41,6 +52,17 @@ async function configure(plugin: PluginProcess, checked: CheckedInputs, signal: 
 async function unlessFailed<T>(work: () => Promise<T>): Promise<T | undefined> {
   const result = await catchFailure([], work);
   return result.ok ? result.value : undefined;
+}
+
+export function factsOf(
+  client: ProviderClient,
+  scope: Scope,
+  name: string,
+  object: RealObject,
+): ObjectFacts | undefined {
+  if (!client.schema.resources.get(name)) return undefined;
+  const type = resourceType(client, name);
+  return { claim: claimOf(type, object.outputs, scope), ...holdsData(type, object.inputs) };
 }
 
 function connectionOf(
@@ -74,11 +96,7 @@ function connectionOf(
     findExisting: ({ type, planned, signal }) => unlessFailed(() => findExisting(typeOf(type), planned, place, signal)),
     prepareCall: ({ type, planned }) => unlessFailed(() => prepareCall(typeOf(type), planned)),
     sameObject: async (type, a, b) => (await unlessFailed(() => sameObject(typeOf(type), a, b))) ?? 'unknown',
-    factsOf(name, { inputs, outputs }) {
-      if (!client.schema.resources.get(name)) return undefined;
-      const type = typeOf(name);
-      return { claim: claimOf(type, outputs, { instance: context.name, place }), ...holdsData(type, inputs) };
-    },
+    factsOf: (type, object) => factsOf(client, { instance: context.name, place }, type, object),
     import: ({ type, id, inputs, signal }) =>
       catchFailure([config, inputs ?? null], () => importObject(typeOf(type), id, inputs, signal)),
     lookup: ({ type, inputs, signal }) => lookUp(client, type, inputs, signal),
@@ -103,7 +121,7 @@ export function connect(
     { ...settings, written, declarations: declareSettings(schema.settings), secrets: [] },
     async (checked) => {
       let warnings: Diagnostic[] = [];
-      const client = new ProviderClient({ ...launch, env }, schema, version, {
+      const client = new ProviderClient({ ...launch, env, confinement: undefined }, schema, version, {
         config: checked.inputs,
         signal,
         configure: async (plugin) => void (warnings = await configure(plugin, checked, signal)),

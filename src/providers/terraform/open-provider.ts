@@ -4,11 +4,14 @@ import type { Answer, Provider, ProviderContext, ResourceSchema } from '../../pl
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { connect, type TerraformConnection } from './connect.js';
 import { labelRules } from './facts/generated-names.js';
-import { isStateOnly } from './facts/known-providers.js';
+import { isStateOnly, usesNetwork } from './facts/known-providers.js';
 import { originIn, settingsIn } from './facts/output-kinds.js';
 import { placeFor } from './facts/place-of.js';
 import { cacheFolder, locateProvider, type LocatedProvider, type LocateRequest } from './install/locate-provider.js';
 import { planObject } from './plan-object.js';
+import { UNCONFIGURED } from './protocol/confinement.js';
+import { recipeFor } from './sandbox/recipes.js';
+import { rehearse } from './sandbox/rehearse.js';
 import { sameObject } from './same-object.js';
 import { declareSettings, declareType } from './schema/declare.js';
 import { loadSchema } from './schema/load-schema.js';
@@ -64,9 +67,14 @@ function providerOf(offline: ProviderClient): TerraformProvider {
     },
     lookupSchema(type) {
       const found = schema.dataSources.get(type);
-      return found && declareType(found);
+      const escapesSandbox = (inputs: Mapping): boolean => !isReal && usesNetwork(type, inputs);
+      return found && Object.assign(declareType(found), { escapesSandbox });
     },
-    sandbox: undefined,
+    sandbox: isReal ? undefined : 'not-needed',
+    simulator: {
+      exact: recipeFor(launch.source) !== undefined,
+      open: (config, context) => rehearse(offline, config, context),
+    },
     offline: (_config, context) => ({ plan: (request) => planObject(offline, request, context) }),
     connect: (config, context) => connect(offline, config, context),
     sameObject: (type, a, b) => sameObject(resourceType(offline, type), a, b),
@@ -79,7 +87,7 @@ function openLocated(
   { source, dir, env }: LocateRequest,
   { binary, version, cacheKey }: LocatedProvider,
 ): Promise<Answer<TerraformProvider>> {
-  const launch = { source, binary, dir, env };
+  const launch = { source, binary, dir, env, confinement: UNCONFIGURED };
   return catchFailure([], async () =>
     providerOf(new ProviderClient(launch, await loadSchema(launch, cacheFolder(env), cacheKey), version)),
   );

@@ -44,16 +44,24 @@ export interface PrivatePlan {
   readonly marked?: boolean | undefined;
 }
 
-type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'> &
+export type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'outputs' | 'private' | 'warnings'> &
   Partial<Pick<PlannedObject, 'resumable'>> &
   DataFacts;
+
+/** Decides in the provider's place. `inputs` are those that would be recorded. */
+export type Decider = (
+  type: ResourceType,
+  checked: CheckedInputs,
+  request: PlanRequest,
+  inputs: Mapping,
+) => Promise<Decision>;
 
 async function validate({ client }: ResourceType, checked: CheckedInputs): Promise<Diagnostic[]> {
   const response = await client.validate(checked.name, encodeValue(checked.shape, checked.typed).msgpack);
   return checkResponse(response, checked, 'invalid-value');
 }
 
-async function decide(
+export async function decide(
   type: ResourceType,
   checked: CheckedInputs,
   { prior, markObjects }: PlanRequest,
@@ -117,6 +125,7 @@ async function planChecked(
   checked: CheckedInputs,
   request: PlanRequest,
   scope: Scope,
+  decider: Decider | undefined,
 ): Promise<PlannedObject> {
   const { client, shape } = type;
   const { prior } = request;
@@ -124,7 +133,7 @@ async function planChecked(
   const spelt = keepSpelling(shape, withoutWriteOnly(shape, reveal(given)), prior && reveal(prior.inputs));
   const inputs = markSecrets(shape, spelt, given) as Mapping;
   const early = [...(await validate(type, checked)), ...unwatchedFile(checked)];
-  const decision = client.configured ? await decide(type, checked, request) : decideOffline(checked, inputs, prior);
+  const decision = decider ? await decider(type, checked, request, inputs) : decideOffline(checked, inputs, prior);
   const warnings = [...new Map([...early, ...decision.warnings].map((each) => [each.message, each])).values()];
   const change = { ...decision, inputs };
   const isNew = !prior && isNameGenerated(type, inputs);
@@ -149,6 +158,7 @@ export async function planObject(
   request: PlanRequest,
   context: ProviderContext,
   place?: Place,
+  decider: Decider | undefined = client.configured ? decide : undefined,
 ): Promise<Answer<PlannedObject>> {
   const found = await catchFailure([], async () => resourceType(client, request.type));
   if (!found.ok) return found;
@@ -156,7 +166,7 @@ export async function planObject(
   const secrets = [client.config, secretsOf(request.prior)];
   const { inputs: written, generatedName } = fillName(labelRules(type.name, type.shape), request, context);
   return withInputs({ ...type, written, secrets }, async (checked) => {
-    const planned = await planChecked(type, checked, request, { instance: context.name, place });
+    const planned = await planChecked(type, checked, request, { instance: context.name, place }, decider);
     // The new object of a replacement gets a name of its own.
     return generatedName === undefined ? planned : { ...planned, generatedName, deleteFirst: false };
   });

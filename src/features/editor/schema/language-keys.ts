@@ -71,9 +71,11 @@ export const OPTION_KEYS: Keys<OptionName> = {
   timeouts: key('How long each step may take.', {
     fields: { create: timeout('a create'), update: timeout('an update'), delete: timeout('a delete') },
   }),
+  sandboxOutputs: mapping('Outputs to use in a sandbox stack, in place of invented ones. Other stacks ignore this.'),
 };
 
-export const LOOKUP_OPTION_KEYS = { dependsOn: OPTION_KEYS.dependsOn, provider: OPTION_KEYS.provider };
+const { dependsOn, provider, sandboxOutputs } = OPTION_KEYS;
+export const LOOKUP_OPTION_KEYS = { dependsOn, provider, sandboxOutputs };
 
 export const DECLARATION_KEYS = {
   type: text('The kind of value. If left out, it is the kind that the default has.', TYPE_NAMES),
@@ -133,6 +135,7 @@ export const TEST_FILE_KEYS = { tests: key('The tests, by name. A good name is a
 export const TEST_KEYS = {
   stack: text('The stack whose config the test starts from.'),
   config: mapping('Config values for this test only.'),
+  sandboxOutputs: mapping('Outputs for simulated resources and lookups in this test, by address.'),
   run: text('Whether to only plan, or also deploy to a temporary sandbox.', ['preview', 'up']),
   expect: texts('Expressions that must be true, such as ${plan.summary.create = 2}.'),
   expectError: text("The test expects an error. Give its code, or words from its message or hint."),

@@ -1,4 +1,5 @@
 /** What is known about whole providers. */
+import type { Mapping } from '../../../core/value.js';
 
 /** `aws` for `hashicorp/aws` on either public registry. Undefined for a provider of anyone else. */
 export function officialName(source: string): string | undefined {
@@ -10,4 +11,9 @@ export function officialName(source: string): string | undefined {
 /** Providers whose objects exist nowhere but in state. */
 export function isStateOnly(source: string): boolean {
   return ['random', 'tls', 'null', 'time'].includes(officialName(source) ?? '');
+}
+
+/** For a data source of such a provider: false only if it is known to compute its answer by itself. */
+export function usesNetwork(type: string, inputs: Mapping): boolean {
+  return type === 'tls_certificate' ? 'url' in inputs : type !== 'tls_public_key' && type !== 'null_data_source';
 }

@@ -6,6 +6,7 @@ import { Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js
 import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
 import type { Environment } from '../install/request.js';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
+import { confinedEnvironment, mayCall, type Confinement } from './confinement.js';
 import { Relay } from './relay.js';
 import { replyPath, createReplyFile, type ReplyFile } from './reply-files.js';
 import { decodeMessage, encodeMessage, methodPath, METHODS } from './messages.js';
@@ -17,6 +18,8 @@ export interface Launch {
   readonly binary: string;
   readonly dir: string;
   readonly env: Environment;
+  /** Set for a process that must hold no credentials and reach no service. */
+  readonly confinement?: Confinement | undefined;
 }
 
 const COOKIE = 'd602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2';
@@ -29,7 +32,8 @@ const NOTHING = new Uint8Array();
  * Switches the provider's logs off, because they quote secrets. It also drops the `DRYSTONE_` variables, which
  * may hold the passphrase.
  */
-function environmentOf({ source, env }: Launch): NodeJS.ProcessEnv {
+function environmentOf({ source, env: whole, confinement }: Launch): NodeJS.ProcessEnv {
+  const env = confinement ? confinedEnvironment(whole, confinement) : whole;
   const name = (source.split('/').at(-1) ?? '').toUpperCase().replaceAll('-', '_');
   return {
     ...Object.fromEntries(Object.entries(env).filter(([key]) => !/^(DRYSTONE_|TF_LOG|PLUGIN_)/.test(key))),
@@ -45,6 +49,7 @@ export class PluginProcess {
   readonly #source: string;
   readonly #guarded: GuardedProcess;
   readonly #env: Environment;
+  readonly #confinement: Confinement | undefined;
   #session: ClientHttp2Session | undefined;
   #socket: string | undefined;
   #relay: Relay | undefined;
@@ -60,6 +65,7 @@ export class PluginProcess {
   private constructor(launch: Launch) {
     this.#source = launch.source;
     this.#env = launch.env;
+    this.#confinement = launch.confinement;
     this.#guarded = spawnGuarded(launch.binary, launch.dir, environmentOf(launch));
     // The provider would block if its stderr were not read.
     this.#guarded.child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -134,6 +140,9 @@ export class PluginProcess {
     signal?: AbortSignal,
     replyFile?: ReplyFile,
   ): Promise<Buffer> {
+    if (this.#confinement && !mayCall(this.#confinement, method, request)) {
+      throw new Error(`A confined provider must not be sent the call ${method}`);
+    }
     const message = encodeMessage<(typeof METHODS)[M][0]>(this.#protocol, METHODS[method][0], request);
     const path = methodPath(this.#protocol, method);
     return this.#wait(async () => {

@@ -9,7 +9,7 @@ type Side = 'inputs' | 'outputs';
 
 const SCALARS = { string: 'string', number: 'number', bool: 'boolean', dynamic: 'any', tuple: 'list' } as const;
 
-function declareShape(whole: Shape, side: Side): Declaration {
+export function declareShape(whole: Shape, side: Side): Declaration {
   const shape = viewShape(whole);
   switch (shape.kind) {
     case 'object':
