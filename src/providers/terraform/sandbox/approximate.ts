@@ -9,12 +9,11 @@ import { childShape, type Shape } from '../schema/shape.js';
 import { outputsOf, restore, seal, toBase64 } from '../stored-object.js';
 import { encodeValue } from '../values/codec.js';
 import { propose } from '../values/propose.js';
+import type { Recipe } from './recipe.js';
 import type { Stub } from './stub.js';
 
 /** How long a plan may go on after the stub has refused a request. Some clients retry for many minutes. */
 const RETRY_MS = 4000;
-/** How providers quote the stub's refusal. */
-const REFUSED = /Refused by the sandbox|\b403\b|Forbidden|127\.0\.0\.1|sandbox\.invalid/i;
 
 /** The typed value with an unknown for each computed attribute that has no value. */
 export function withUnknowns(shape: Shape, typed: Value): Value {
@@ -32,7 +31,14 @@ export const approximate: Decider = async (type, checked, { prior }, inputs) => 
   const { shape } = type;
   const stored = prior && (await restore(type, prior));
   const proposed = propose(shape, stored?.state ?? null, checked.typed);
-  const planned = stored ? proposed : withUnknowns(shape, proposed);
+  // A computed value of no fixed type, such as a manifest's `object`, restates the inputs.
+  const isRestated = (key: string): boolean =>
+    childShape(shape, key).kind === 'dynamic' &&
+    !Object.hasOwn(inputs, key) &&
+    shape.fields.get(key)?.computed === true;
+  const planned = stored
+    ? mapChildren(proposed, (part, key) => (isRestated(String(key)) ? UNKNOWN : part))
+    : withUnknowns(shape, proposed);
   const { name, parts = name ? [name] : [] } = namingOf(type);
   const renamed = parts.filter((path) => prior && !sameValue(valueAt(inputs, path), valueAt(prior.inputs, path)));
   const [state, config] = [planned, checked.typed].map((value) => toBase64(encodeValue(shape, value).msgpack));
@@ -59,10 +65,10 @@ export async function unlessRefused<T>(stub: Stub, work: () => Promise<T>, tries
     return await Promise.race([work(), stuck]);
   } catch (thrown) {
     const problems = thrown instanceof Failure ? thrown.diagnostics : [];
-    // A crash ends all of the provider's calls, so the cause may have been another one.
-    if (problems.some(({ code }) => code === 'provider-crashed'))
+    const isCrash = problems.some(({ code }) => code === 'provider-crashed');
+    // A crash or a refused request may have been another call's, which a second try shows.
+    if (isCrash || (timer && problems.length > 0))
       return tries > 1 ? await unlessRefused(stub, work, tries - 1) : undefined;
-    if (timer && problems.some(({ message, hint }) => REFUSED.test(`${message} ${hint}`))) return undefined;
     throw thrown;
   } finally {
     stub.listeners.delete(listener);
@@ -84,8 +90,9 @@ export function approximately(cause: string): Decider {
 }
 
 /** Asks the provider, and approximates only if that needs the real service. */
-export function exactly(stub: Stub): Decider {
+export function exactly(stub: Stub, { approximated = [] }: Recipe): Decider {
   const otherwise = approximately('its provider needs the real service to plan it');
   return async (type, checked, request, inputs) =>
-    (await unlessRefused(stub, () => decide(type, checked, request))) ?? otherwise(type, checked, request, inputs);
+    (approximated.includes(type.name) ? undefined : await unlessRefused(stub, () => decide(type, checked, request))) ??
+    otherwise(type, checked, request, inputs);
 }

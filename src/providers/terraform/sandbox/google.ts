@@ -120,6 +120,7 @@ export const google: Recipe = {
   },
   byName(name, hex, subject) {
     if (name === 'project_number') return PROJECT_NUMBER;
+    if (/(^|_)project$/.test(name)) return placeIn(subject)['project'];
     if (name === 'unique_id') return digitsOf(hex, 21);
     if (!/(^|_)(email|email_address|service_account|member)$/.test(name)) return undefined;
     const email = `sandbox-${hex.slice(0, 8)}@${placeIn(subject)['project']}.iam.gserviceaccount.com`;

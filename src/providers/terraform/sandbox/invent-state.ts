@@ -79,7 +79,8 @@ export async function inventState(
         { seed, known, withoutPlaceholders },
         isSetting,
       );
-      return toTyped(part, reveal(invented));
+      // Providers take a block that is null for one that is still to be computed.
+      return toTyped(part, reveal(invented)) ?? (isSingle(part) ? [] : null);
     });
   return { forProvider: filled(true), forProgram: filled(false) };
 }

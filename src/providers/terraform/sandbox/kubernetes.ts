@@ -9,6 +9,7 @@ export const kubernetes: Recipe = {
   // Two instances of the provider are taken to be two clusters.
   place: () => undefined,
   pureLookups: [],
+  approximated: ['kubernetes_manifest'],
   outputs({ type, view, name, hex }) {
     const object = valueAt(view, ['manifest']) ?? null;
     const id = [textIn(view, 'metadata', 'namespace'), name ?? hex.slice(0, 8)].filter(Boolean).join('/');

@@ -34,6 +34,8 @@ export interface Recipe {
   place(settings: Mapping): Place | undefined;
   /** The data sources that compute their answer from their inputs, the settings or the stub. They run for real. */
   readonly pureLookups: readonly string[];
+  /** The types that the provider cannot plan without its service. */
+  readonly approximated?: readonly string[];
   readonly probes?: readonly string[];
   /** Its id, and the other outputs whose form is known. Only the unknown ones are used. */
   outputs(subject: Subject): Mapping | Promise<Mapping>;

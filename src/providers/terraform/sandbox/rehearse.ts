@@ -170,7 +170,16 @@ async function start(
       },
     ));
     const plugin = await unlessRefused(stub, () => started.running());
-    return plugin && { client: started, recipe, settings, stub, probe: prober(started, stub), decider: exactly(stub) };
+    return (
+      plugin && {
+        client: started,
+        recipe,
+        settings,
+        stub,
+        probe: prober(started, stub),
+        decider: exactly(stub, recipe),
+      }
+    );
   });
   if (answer.ok && answer.value) return answer;
   await client?.close();
