@@ -6,7 +6,7 @@ export class OutOfTime extends Error {}
 let runner: { readonly script: Script; readonly context: Context } | undefined;
 
 /** Code that blocks without working, as on a child process, must be stopped too. */
-const MOST_ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
 /** Even an idle computer gives a process a little less than all of its time. */
 const FULL_SHARE = 0.8;
 
@@ -17,9 +17,9 @@ export function workTime(): number {
 }
 
 /**
- * Runs code that never looks at a clock, such as a regular expression, for that many milliseconds of work. Only
- * `node:vm` can stop it, and that goes by the clock. So `work` is started again if the time passed while the computer
- * slept or did other things, and it must be safe to repeat.
+ * Runs synchronous code, such as a regular expression, with a limit on processor time. Only `node:vm` can interrupt
+ * such code, and it measures wall-clock time. If that runs out while the computer is asleep or busy, `work` is started
+ * again, so it must be safe to repeat.
  */
 export function interruptAfter<T>(milliseconds: number, work: () => T): T {
   for (let attempt = 1; ; attempt++) {
@@ -28,7 +28,7 @@ export function interruptAfter<T>(milliseconds: number, work: () => T): T {
       return runWithTimeout(milliseconds * attempt, work);
     } catch (thrown) {
       const hadItsTime = workTime() - start >= milliseconds * FULL_SHARE;
-      if (!(thrown instanceof OutOfTime) || hadItsTime || attempt === MOST_ATTEMPTS) throw thrown;
+      if (!(thrown instanceof OutOfTime) || hadItsTime || attempt === MAX_ATTEMPTS) throw thrown;
     }
   }
 }

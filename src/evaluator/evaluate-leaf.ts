@@ -3,7 +3,6 @@ import type { NodeValues } from '../core/graph.js';
 import type { Value } from '../core/value.js';
 import {
   evaluateTemplate,
-  readPlainly,
   type Awaitable,
   type Binding,
   type Outcome,
@@ -12,16 +11,19 @@ import {
 } from '../expression/index.js';
 import { resolveOutput, type ReadRoot } from '../plugin/resolve-output.js';
 import { locateIn, type Leaf, type OutputLeaf, type TemplateLeaf } from './form.js';
-import { lookUp, type Place } from './frame.js';
+import { lookUp, type LexicalScope } from './frame.js';
 import { bindingOf, valueOf } from './source.js';
 
 export type LeafResult =
   { readonly ok: true; readonly value: Value } | { readonly ok: false; readonly diagnostics: readonly Diagnostic[] };
 
 export interface Reading {
-  readonly place: Place;
+  readonly scope: LexicalScope;
   readonly values: NodeValues;
-  /** Names that are only taken as an item's field, because the program's name needs this very value. */
+  /**
+   * Names that can only mean a field of the current item here, because the program's value of that name depends on
+   * this expression.
+   */
   readonly givenUp?: ReadonlySet<string> | undefined;
 }
 
@@ -30,9 +32,9 @@ const CIRCULAR: Binding = { kind: 'absent', reason: 'it needs the value of this 
 /** An expression that ran out of time would do so again for every item of its loop. */
 const exhausted = new WeakMap<Leaf, LeafResult>();
 
-function bindingIn({ place, values, givenUp }: Reading, name: string): Binding | undefined {
+function bindingIn({ scope, values, givenUp }: Reading, name: string): Binding | undefined {
   if (givenUp?.has(name)) return CIRCULAR;
-  const lazy = lookUp(place, name);
+  const lazy = lookUp(scope, name);
   return lazy && bindingOf(lazy, values);
 }
 
@@ -42,8 +44,6 @@ export function scopeOf(names: StaticScope, reading: Reading): Scope {
 
 export function evaluateLeaf(leaf: Leaf, reading: Reading): Awaitable<LeafResult> {
   if (leaf.kind === 'output') return evaluateOutput(leaf, reading);
-  const value = leaf.options?.want ? undefined : readPlainly(leaf.template, (name) => bindingIn(reading, name));
-  if (value !== undefined) return { ok: true, value };
   const known = exhausted.get(leaf);
   if (known) return known;
   const outcome = evaluateTemplate(leaf.template, scopeOf(leaf.names, reading), leaf.options);

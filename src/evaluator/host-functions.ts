@@ -3,6 +3,7 @@ import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { formatSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
+import { decodeText } from '../core/text.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
 import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
 import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
@@ -10,13 +11,14 @@ import { declarationFaults, fieldFaults } from '../plugin/declaration-faults.js'
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
+import { globFolders } from './glob-folders.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
-import type { Session } from './session.js';
+import type { Compiler } from './compiler.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
 import { warnOfDeclarations } from './warn-of-declarations.js';
 
 const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
-const LARGEST_FILE = 32 * 1024 * 1024;
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const FILE_TROUBLE: Readonly<Record<string, string>> = {
   ENOENT: 'does not exist',
   ENOTDIR: 'does not exist',
@@ -35,44 +37,42 @@ function oneText(name: string, what: string, args: readonly Json[]): string {
 function readText(files: ProjectFiles, path: string): string {
   let bytes: Uint8Array;
   try {
-    bytes = files.read(path, LARGEST_FILE);
+    bytes = files.read(path, MAX_FILE_BYTES);
   } catch (thrown) {
     const trouble = FILE_TROUBLE[codeOf(thrown) ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
     const hint = "Paths start at the project's folder. A component finds its own files through component.dir.";
     throw new FunctionError(`the file ${JSON.stringify(path)} ${trouble}`, { code: 'unreadable-file', hint });
   }
-  const encoding =
-    bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : bytes[0] === 0xfe && bytes[1] === 0xff ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
-    throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
-  }
+  const { text, damagedAt } = decodeText(bytes);
+  if (damagedAt === undefined) return text;
+  const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
+  throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
 }
 
-/** The folder that a pattern names before its first wildcard. Empty for the project's own. */
-function folderOf(pattern: string): string {
-  const fixed = pattern.replaceAll('\\', '/').replace(/[*?[{(!].*/s, '');
-  return fixed.slice(0, Math.max(0, fixed.lastIndexOf('/')));
-}
-
-/** A missing folder is not an empty one: a loop over its files would delete all its items. */
-function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
-  const found = files.glob(pattern);
-  const folder = folderOf(pattern);
-  if (found.length > 0 || folder === '') return found;
+function requireFolder(files: ProjectFiles, folder: string): void {
   let trouble = 'is a file';
   try {
-    files.read(folder, LARGEST_FILE);
+    files.read(folder, MAX_FILE_BYTES);
   } catch (thrown) {
     const code = codeOf(thrown) ?? '';
-    if (code === 'EISDIR') return found;
+    if (code === 'EISDIR') return;
     if (code !== 'EFBIG') trouble = FILE_TROUBLE[code] ?? `cannot be read: ${messageOf(thrown)}`;
   }
   const hint =
     "Correct the path, which starts at the project's folder. If there are to be no files, make an empty folder.";
   throw new FunctionError(`the folder ${JSON.stringify(folder)} ${trouble}`, { code: 'unreadable-file', hint });
+}
+
+/** A missing folder is an error. If it counted as empty, a loop over its files would delete all their resources. */
+function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
+  const folders = globFolders(pattern);
+  const found = files.glob(pattern);
+  if (folders.length === 1 && found.length > 0) return found;
+  for (const folder of folders) {
+    const hasMatch = found.some((path) => path.startsWith(`${folder}/`));
+    if (folder !== '' && !hasMatch) requireFolder(files, folder);
+  }
+  return found;
 }
 
 function parseYaml(text: Json | undefined): Json {
@@ -116,17 +116,17 @@ function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOp
 }
 
 async function loadFunction(
-  session: Session,
+  compiler: Compiler,
   { name, source, file }: FunctionBlock,
 ): Promise<HostFunction | undefined> {
   if (!source) return undefined;
-  const { plugins, files } = session.request;
+  const { plugins, files } = compiler.request;
   const answer = await plugins.module(pluginSource(source.text, file.path, files.dir));
-  if (!answer.ok) session.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
+  if (!answer.ok) compiler.reportAll(answer.problems.map((problem) => pluginDiagnostic(problem, source.span)));
   else if (answer.value.kind === 'code' && isFunctionDefinition(answer.value.value)) {
     const definition = answer.value.value;
     const subject = `the function in ${source.text}`;
-    session.reportAll([
+    compiler.reportAll([
       ...warnOfUnknownKeys(definition, FUNCTION_KEYS, subject, source.span),
       ...warnOfDeclarations(fieldFaults(definition.inputs ?? {}, 'inputs'), subject, source.span),
       ...warnOfDeclarations(declarationFaults(definition.returns ?? 'any', 'returns'), subject, source.span),
@@ -136,7 +136,7 @@ async function loadFunction(
     return Object.assign(call, { source: source.text });
   } else {
     const hint = 'Its file must have "export default defineFunction({ ... })".';
-    session.report(error('plugin-error', `${source.text} is not a function`, { hint, span: source.span }));
+    compiler.report(error('plugin-error', `${source.text} is not a function`, { hint, span: source.span }));
   }
   return undefined;
 }
@@ -148,8 +148,8 @@ export interface Functions {
 }
 
 /** The functions that need files or YAML, and the program's own. */
-export async function loadFunctions(session: Session): Promise<Functions> {
-  const { program, files } = session.request;
+export async function loadFunctions(compiler: Compiler): Promise<Functions> {
+  const { program, files } = compiler.request;
   const pathIn = (args: readonly Json[]): string => oneText('file', 'the path of a file', args);
   const readFile = Object.assign((...args: Json[]): string => readText(files, pathIn(args)), {
     readsSecret: (...args: Json[]): boolean => files.isSecret?.(pathIn(args)) === true,
@@ -164,12 +164,12 @@ export async function loadFunctions(session: Session): Promise<Functions> {
   for (const block of program.functions.values()) {
     const { name, nameSpan: span } = block;
     if (isBuiltInFunction(name)) {
-      session.report(
+      compiler.report(
         error('duplicate-name', `$${name} is a built-in function`, { hint: 'Give yours another name.', span }),
       );
       continue;
     }
-    const loaded = await loadFunction(session, block);
+    const loaded = await loadFunction(compiler, block);
     if (!loaded) broken.add(name);
     all.set(name, loaded ?? (() => undefined));
   }

@@ -1,3 +1,4 @@
+import type { ReactElement } from 'react';
 import type { Report } from '../../index.js';
 import { approvalQuestion } from '../approval-question.js';
 import { escapeLine } from '../escape.js';
@@ -8,7 +9,7 @@ import { formatHeader } from '../phrases.js';
 import type { PlanView } from '../render-plan.js';
 import type { Style } from '../style.js';
 import { wrapLine } from '../wrap-line.js';
-import { CARET, frame, keyHints, Lines } from './layout.js';
+import { CARET, keyHints, Lines } from './layout.js';
 import { OutlinePane, planSummary, SEARCH_HINTS } from './outline-pane.js';
 
 const HINTS = [
@@ -19,7 +20,7 @@ const HINTS = [
   ['Esc', 'cancel'],
 ] as const;
 
-/** The plan to look through, above the question. `answer` gets what was typed, and empty text for Escape. */
+/** Shows the plan above the approval question. `answer` gets the typed text, which is empty for Escape. */
 export function reviewView(plan: Report, style: Style, view: PlanView, answer: (typed: string) => void): View {
   const browser = new OutlineBrowser(planOutline(plan, style, view));
   const { warnings, prompt } = approvalQuestion(plan, style);
@@ -33,9 +34,9 @@ export function reviewView(plan: Report, style: Style, view: PlanView, answer: (
     else typed = editText(typed, key);
   }
 
-  function draw(size: Size): string {
+  function draw(size: Size): ReactElement {
     const { columns } = size;
-    const { searching, topic, search } = browser.narrowing;
+    const { searching, topic, search } = browser.filter;
     const footer = [
       ...summary,
       ...(topic || search ? [style('strong', 'The answer is for the whole plan, also what is not shown now.')] : []),
@@ -43,13 +44,12 @@ export function reviewView(plan: Report, style: Style, view: PlanView, answer: (
       prompt + escapeLine(typed) + (searching ? '' : CARET),
     ].flatMap((line) => wrapLine(line, columns));
     const pane = { columns, rows: Math.max(1, size.rows - footer.length - 4) };
-    return frame(
-      size,
+    return (
       <>
         <Lines lines={[formatHeader(plan, style)]} />
         <OutlinePane page={browser.page(pane)} size={pane} style={style} />
         <Lines lines={[...footer, keyHints(searching ? SEARCH_HINTS : HINTS, columns, style)]} />
-      </>,
+      </>
     );
   }
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ProviderError, type Ownership, type WithOwnership } from '../../../src/plugin/index.js';
 import { ApiFailure, hasStatus } from './api/api-failure.js';
-import { callApi, persist, type Call } from './api/call-api.js';
-import type { ApiRequest } from './api/request.js';
+import { callApi, callRest, persist, type Call } from './api/call-api.js';
+import type { RestRequest } from './api/request.js';
 import { MARK_LABEL, type Labels } from './labels.js';
 
 export interface Remote {
@@ -10,15 +10,23 @@ export interface Remote {
 }
 export type Body = Readonly<Record<string, unknown>>;
 
+interface SdkResource {
+  getMetadata(query: object): Promise<readonly unknown[]>;
+  /** Only a dataset takes `force`, which deletes its contents too. */
+  delete(options: object): Promise<unknown>;
+}
+
 /** How to reach one dataset, table or bucket. */
-export interface Target<R extends Remote> extends Pick<ApiRequest, 'service' | 'path' | 'query' | 'what'> {
+export interface Target<R extends Remote> extends Pick<RestRequest, 'service' | 'path' | 'query' | 'what'> {
   readonly id: string;
-  readonly collection: Pick<ApiRequest, 'path' | 'query'>;
+  /** The object in the SDK, which reads and deletes it. */
+  readonly resource: () => Promise<SdkResource>;
+  readonly collection: Pick<RestRequest, 'path' | 'query'>;
   readonly createdAt: (remote: R) => string;
   /** Makes a change fail if the object is no longer as it was read. */
-  readonly unchangedSince: (remote: R) => Pick<ApiRequest, 'headers' | 'query'>;
-  /** For names that are shared with strangers, whose objects answer "forbidden": is it one of theirs? */
-  readonly isStrangers?: (call: Call) => Promise<boolean>;
+  readonly unchangedSince: (remote: R) => Pick<RestRequest, 'headers' | 'query'>;
+  /** For global names: whether a "forbidden" reply means that the object belongs to someone else. */
+  readonly isForeign?: (call: Call) => Promise<boolean>;
 }
 
 type MarkedCall = Call & { readonly mark: string };
@@ -26,33 +34,37 @@ type MarkedCall = Call & { readonly mark: string };
 type RecordedCall = MarkedCall & { readonly outputs: { readonly createdAt?: string } };
 
 export async function fetchObject<R extends Remote>(call: Call, target: Target<R>): Promise<R | undefined> {
+  const send = async (): Promise<unknown> => {
+    const [metadata] = await (await target.resource()).getMetadata({ ...target.query });
+    return metadata;
+  };
   try {
-    return await callApi<R>(call, { ...target, method: 'GET' });
+    return await callApi<R>(call, { ...target, method: 'GET' }, send);
   } catch (thrown) {
     if (thrown instanceof ApiFailure && thrown.gone) return undefined;
     throw thrown;
   }
 }
 
-/** Whatever has the name, be it hidden from us. */
+/** The object that has this name, even if we may not read it. */
 async function fetchOccupant<R extends Remote>(call: Call, target: Target<R>): Promise<R | 'hidden' | undefined> {
   try {
     return await fetchObject(call, target);
   } catch (thrown) {
-    if (thrown instanceof ApiFailure && thrown.code === 'permission-denied' && (await target.isStrangers?.(call))) {
+    if (thrown instanceof ApiFailure && thrown.code === 'permission-denied' && (await target.isForeign?.(call))) {
       return 'hidden';
     }
     throw thrown;
   }
 }
 
-function bearsMark<R extends Remote>(remote: R | 'hidden' | undefined, mark: string): remote is R {
+function hasMark<R extends Remote>(remote: R | 'hidden' | undefined, mark: string): remote is R {
   return typeof remote === 'object' && remote.labels?.[MARK_LABEL] === mark;
 }
 
 export async function findOwned<R extends Remote>(call: MarkedCall, target: Target<R>): Promise<R | undefined> {
   const remote = await fetchOccupant(call, target);
-  return bearsMark(remote, call.mark) ? remote : undefined;
+  return hasMark(remote, call.mark) ? remote : undefined;
 }
 
 export function ownershipOf({ labels }: Remote, createdAt: string): Ownership {
@@ -60,14 +72,14 @@ export function ownershipOf({ labels }: Remote, createdAt: string): Ownership {
 }
 
 /**
- * The recorded object, and not a namesake that someone made after deleting it. It is known by its time of creation,
+ * The recorded object, and not one that was later created under its name. It is identified by its creation time,
  * since labels can be removed or copied. Only an incomplete object, whose time was not recorded, is known by its mark.
  */
 export async function readOwned<R extends Remote>(call: RecordedCall, target: Target<R>): Promise<R | undefined> {
   const remote = await fetchObject(call, target);
   if (remote === undefined) return undefined;
   const { createdAt } = call.outputs;
-  const isOurs = createdAt === undefined ? bearsMark(remote, call.mark) : target.createdAt(remote) === createdAt;
+  const isOurs = createdAt === undefined ? hasMark(remote, call.mark) : target.createdAt(remote) === createdAt;
   return isOurs ? remote : undefined;
 }
 
@@ -87,10 +99,10 @@ export async function createOwned<R extends Remote>(
 ): Promise<R> {
   const marked = { ...body, labels: { ...labels, [MARK_LABEL]: call.mark } };
   try {
-    // What it lives in or refers to may be so new that Google does not see it everywhere yet.
+    // Its parent, or something that it refers to, may be so new that not all of Google's servers see it yet.
     return await persist(
       call,
-      () => callApi<R>(call, { ...target, ...target.collection, method: 'POST', body: marked }),
+      () => callRest<R>(call, { ...target, ...target.collection, method: 'POST', body: marked }),
       (thrown, tries) => hasStatus(thrown, 404) && !thrown.uncertain && tries < 6,
     );
   } catch (thrown) {
@@ -107,17 +119,17 @@ async function settleConflict<R extends Remote>(call: MarkedCall, target: Target
     (thrown) => thrown === conflict,
   ).catch((thrown: unknown) => {
     if (!(thrown instanceof ProviderError)) throw thrown;
-    // Leaving it in doubt would block every later run on an object that we may never read.
+    // An uncertain result would block every later run on an object that we may never read.
     const uncertain = conflict.uncertain || thrown.code !== 'permission-denied';
     throw new ProviderError(thrown.message, { code: thrown.code, hint: thrown.hint, uncertain });
   });
-  if (bearsMark(occupant, call.mark)) return occupant;
+  if (hasMark(occupant, call.mark)) return occupant;
   throw new ProviderError(`${target.what} already exists, and was not created for this resource`, {
     code: 'already-exists',
     path: ['name'],
     hint:
       occupant === 'hidden'
-        ? 'Every Google customer draws on the same names, and this one is taken. Choose another, or leave "name" out.'
+        ? 'Bucket names are shared by all Google customers, and this one is taken. Choose another, or leave "name" out.'
         : `Choose another name. To manage the existing one, add "import: ${target.id}" under the resource’s options.`,
   });
 }
@@ -143,7 +155,7 @@ export function updateOwned<R extends Remote>(
     if (Object.keys(patch).length === 0) return remote;
     const isMarked = remote.labels?.[MARK_LABEL] !== undefined;
     const body = isMarked ? patch : { ...patch, labels: { ...(patch.labels as Body), [MARK_LABEL]: call.mark } };
-    return callApi<R>(call, { ...target, ...target.unchangedSince(remote), method: 'PATCH', body });
+    return callRest<R>(call, { ...target, ...target.unchangedSince(remote), method: 'PATCH', body });
   };
   // BigQuery gives more than one reason for an outdated etag.
   const isOutdated = (thrown: unknown): boolean =>
@@ -157,11 +169,11 @@ export async function markOwned<R extends Remote>(call: RecordedCall, target: Ta
 
 export async function deleteObject(
   call: Call,
-  target: Pick<ApiRequest, 'service' | 'path' | 'what'>,
-  query: ApiRequest['query'] = {},
+  target: Pick<Target<Remote>, 'service' | 'what' | 'resource'>,
+  options: { readonly force?: boolean } = {},
 ): Promise<void> {
   try {
-    await callApi(call, { ...target, method: 'DELETE', query });
+    await callApi(call, { ...target, method: 'DELETE' }, async () => (await target.resource()).delete(options));
   } catch (thrown) {
     if (!(thrown instanceof ApiFailure && thrown.gone)) throw thrown;
   }
@@ -190,9 +202,13 @@ export function changedFields(current: Body, wanted: Body): Body {
   return Object.fromEntries(keys.map((key) => [key, wanted[key] ?? null]));
 }
 
-/** Google makes no difference between empty text and none, so the user's choice between them stands. */
+/** Google treats empty text and no text alike, so this keeps whichever the user wrote. */
 export function textAsWritten(remote: string | undefined, written: string | undefined): string | undefined {
   return remote || (written === '' ? '' : undefined);
 }
 
-export const createdAtOutput = { type: 'string', stable: true, description: 'When it was created.' } as const;
+export const createdAtOutput = {
+  type: 'string',
+  stable: true,
+  description: 'The time when the resource was created.',
+} as const;

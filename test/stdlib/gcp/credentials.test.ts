@@ -4,12 +4,12 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { callApi } from '../../../stdlib/providers/gcp/api/call-api.js';
+import { findCredentials } from '../../../src/cloud/google/credentials.js';
 import { createClient, type Client } from '../../../stdlib/providers/gcp/api/client.js';
-import { findCredentials } from '../../../stdlib/providers/gcp/api/find-credentials.js';
 import { connect } from '../../../stdlib/providers/gcp/connect.js';
 import { createOwned, deleteObject, fetchObject, findOwned } from '../../../stdlib/providers/gcp/owned-object.js';
-import { datasetTarget } from '../../../stdlib/providers/gcp/bigquery/targets.js';
+import { datasetTarget, tableTarget } from '../../../stdlib/providers/gcp/bigquery/targets.js';
+import { deleteBucket } from '../../../stdlib/providers/gcp/storage/delete-bucket.js';
 import type { Settings } from '../../../stdlib/providers/gcp/settings.js';
 import { tempFolder } from '../../support/folder.js';
 
@@ -49,9 +49,8 @@ const error = (code: number, reason: string, message: string): Answer => [
 ];
 
 async function callBoth(client: Client | undefined) {
-  for (const service of ['bigquery', 'storage'] as const) {
-    await callApi(callOf(client), { service, method: 'GET', path: ['x'], what: 'x' });
-  }
+  await (await client!.dataset('x')).getMetadata();
+  await (await client!.bucket('x')).getMetadata();
 }
 
 const signIn = (tokenUrl: string) =>
@@ -87,7 +86,10 @@ describe('where calls go', () => {
     const { client, place } = await connectTo({ endpoint: decoy.url }, env, sandbox.url);
     await callBoth(client);
     expect(place).toEqual({ project: 'sandbox-project' });
-    expect(sandbox.requests).toHaveLength(2);
+    expect(sandbox.requests.map(({ headers }) => headers.authorization)).toEqual([
+      'Bearer emulator',
+      'Bearer emulator',
+    ]);
     expect(decoy.requests).toEqual([]);
   });
 
@@ -105,6 +107,15 @@ describe('where calls go', () => {
     expect(metadata.requests).toEqual([]);
   });
 
+  test('a name is encoded once, whatever it contains', async () => {
+    const api = await stub();
+    const call = callOf(createClient('my-project', api.url, 'emulator', {}));
+    await fetchObject(call, tableTarget(call, 'sales', 'é a?b#c', 'table'));
+    expect(api.requests.map(({ url }) => url?.split('?')[0])).toEqual([
+      '/bigquery/v2/projects/my-project/datasets/sales/tables/%C3%A9%20a%3Fb%23c',
+    ]);
+  });
+
   test.each(['http://example.invalid', 'http://127.0.0.1.example.invalid', 'https://['])(
     'refuses the endpoint %s',
     (endpoint) => expect(connectTo({ endpoint, project: 'my-project' })).rejects.toMatchObject({ path: ['endpoint'] }),
@@ -116,7 +127,7 @@ describe('credentials', () => {
     const [api, tokens] = [await stub(), await stub(() => [200, { access_token: 'user-token', expires_in: 3600 }])];
     const CLOUDSDK_CONFIG = tempFolder({ 'application_default_credentials.json': signIn(tokens.url) });
     const credentials = await findCredentials({ CLOUDSDK_CONFIG, GOOGLE_CLOUD_QUOTA_PROJECT: 'payer' });
-    await callBoth(createClient('my-project', api.url, credentials));
+    await callBoth(createClient('my-project', api.url, credentials, {}));
     const sent = { authorization: 'Bearer user-token', 'x-goog-user-project': 'payer' };
     expect(api.requests.map(({ headers }) => headers)).toMatchObject([sent, sent]);
     expect(tokens.requests).toHaveLength(1);
@@ -181,7 +192,7 @@ describe('credentials', () => {
   test('an expired sign-in stops a create before anything is sent', async () => {
     const [api, tokens] = [await stub(), await stub(() => [400, { error: 'invalid_grant' }])];
     const CLOUDSDK_CONFIG = tempFolder({ 'application_default_credentials.json': signIn(tokens.url) });
-    const call = callOf(createClient('my-project', api.url, await findCredentials({ CLOUDSDK_CONFIG })));
+    const call = callOf(createClient('my-project', api.url, await findCredentials({ CLOUDSDK_CONFIG }), {}));
     await expect(createOwned(call, datasetTarget(call, 'sales'), {}, {})).rejects.toMatchObject({
       code: 'no-credentials',
       message: expect.stringContaining('expired'),
@@ -194,7 +205,7 @@ describe('credentials', () => {
 describe('failures', () => {
   async function against(answer: (request: IncomingMessage) => Answer) {
     const api = await stub(answer);
-    const call = callOf(createClient('my-project', api.url, 'emulator'));
+    const call = callOf(createClient('my-project', api.url, 'emulator', {}));
     return { api, call, target: datasetTarget(call, 'sales') };
   }
 
@@ -246,6 +257,14 @@ describe('failures', () => {
     ];
     const { call, target } = await against(() => answers.shift()!);
     expect(await createOwned(call, target, {}, {})).toEqual(ours);
+  });
+
+  test.each(['<h1>Sign in</h1>', ''])('the reply %j is taken for neither an object nor an empty list', async (page) => {
+    const { api, call, target } = await against(() => [200, page]);
+    const expected = { message: expect.stringContaining('the reply was not JSON') };
+    await expect(fetchObject(call, target)).rejects.toMatchObject(expected);
+    await expect(deleteBucket(call, 'files', true)).rejects.toMatchObject(expected);
+    expect(new Set(api.requests.map(({ method }) => method))).toEqual(new Set(['GET']));
   });
 
   test('a service that cannot be reached has surely done nothing', async () => {
