@@ -38,7 +38,7 @@ function* addProvider(
   const { name, source, block, provider } = instance;
   const locate: Located['locate'] = block ? locatorOf(block) : () => usedBy(['type']);
   const declarations = provider?.settings ?? {};
-  const settings = root.session.request.sandbox ? withSharedPlace(instance, providers.declared) : block?.config;
+  const settings = root.compiler.request.sandbox ? withSharedPlace(instance, providers.declared) : block?.config;
   const part = settings ? compileNode(settings, { fields: declarations }, checker) : NO_FIELDS;
   if (!provider) return FAILED;
 
