@@ -18,6 +18,7 @@ interface TypeBase {
 export interface ProvidedType extends TypeBase {
   readonly kind: 'provided';
   readonly typeName: SplitType;
+  readonly outputs: Declarations;
   /** The provider instances that it could use if `options.provider` is not set. */
   readonly candidates: readonly ProviderInstance[];
 }

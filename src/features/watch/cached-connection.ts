@@ -17,9 +17,10 @@ export interface ConnectionSetting extends InstanceName {
 /** What was read from the cloud stays cached for long enough that undoing an edit makes no new call. */
 const readKey = (bucket: string, request: Value = null): CacheKey => ({ bucket, request, maxUnused: 20 });
 
-function planKey({ type, address, inputs, prior, mark, generatedName, markObjects = false }: PlanRequest): CacheKey {
+function planKey(request: PlanRequest): CacheKey {
+  const { type, address, inputs, prior, mark, generatedName = null, markObjects = false, sandboxOutputs = null } = request;
   const before = prior ? [prior.id, prior.inputs, prior.outputs, prior.private ?? null] : null;
-  return { bucket: address, request: [type, mark, generatedName ?? null, markObjects, inputs, before], maxUnused: 1 };
+  return { bucket: address, request: [type, mark, generatedName, markObjects, sandboxOutputs, inputs, before], maxUnused: 1 };
 }
 
 function withCache(real: Connection, answers: AnswerCache): Connection {
@@ -31,7 +32,7 @@ function withCache(real: Connection, answers: AnswerCache): Connection {
     import: (request) =>
       answers.ask(readKey(`import ${request.type} ${request.id}`, request.inputs), () => real.import(request)),
     lookup: (request) =>
-      answers.ask(readKey(`lookup ${request.type} ${JSON.stringify(request.inputs)}`, request.inputs), () =>
+      answers.ask(readKey(`lookup ${request.type} ${JSON.stringify(request.inputs)}`, [request.inputs, request.sandboxOutputs ?? null]), () =>
         real.lookup(request),
       ),
     ...(real.findExisting && {

@@ -33,7 +33,7 @@ export class ConnectionCache {
       overriding(provider, {
         // A cached connection has its own emulator, so the plan need not start one.
         sandbox: provider.sandbox && 'not-needed',
-        connect: (config, { name, files }) => this.#connect({ provider, source, name, config }, { ...preview, files }),
+        connect: (config, { name, files, simulation }) => this.#connect({ provider, source, name, config, simulated: simulation && true }, { ...preview, files }),
       }),
     );
   }
@@ -54,8 +54,8 @@ export class ConnectionCache {
   async #connect(setting: ConnectionSetting, preview: PreviewSetting): Promise<Answer<Connection>> {
     const { handle, files, engine, signal } = preview;
     if (signal.aborted) return STOPPED;
-    const fits = ({ setting: { provider, name, config } }: CachedConnection): boolean =>
-      provider === setting.provider && name === setting.name && identical(config, setting.config);
+    const fits = ({ setting: { provider, name, config, simulated } }: CachedConnection): boolean =>
+      provider === setting.provider && name === setting.name && simulated === setting.simulated && identical(config, setting.config);
     const cached =
       [...this.#connections].find(fits) ?? this.#open(new CachedConnection(setting, handle, files, engine()));
     cached.use(files);
