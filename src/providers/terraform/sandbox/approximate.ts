@@ -14,6 +14,10 @@ import type { Stub } from './stub.js';
 
 /** How long a plan may go on after the stub has refused a request. Some clients retry for many minutes. */
 const RETRY_MS = 4000;
+/** What names a Kubernetes object that is given as a manifest. The schema does not look inside one. */
+const MANIFEST_PARTS = ['apiVersion', 'kind', 'metadata.namespace', 'metadata.name'].map((path) =>
+  `manifest.${path}`.split('.'),
+);
 
 /** The typed value with an unknown for each computed attribute that has no value. */
 export function withUnknowns(shape: Shape, typed: Value): Value {
@@ -40,7 +44,9 @@ export const approximate: Decider = async (type, checked, { prior }, inputs) => 
     ? mapChildren(proposed, (part, key) => (isRestated(String(key)) ? UNKNOWN : part))
     : withUnknowns(shape, proposed);
   const { name, parts = name ? [name] : [] } = namingOf(type);
-  const renamed = parts.filter((path) => prior && !sameValue(valueAt(inputs, path), valueAt(prior.inputs, path)));
+  const renamed = [...parts, ...MANIFEST_PARTS].filter(
+    (path) => prior && !sameValue(valueAt(inputs, path), valueAt(prior.inputs, path)),
+  );
   const [state, config] = [planned, checked.typed].map((value) => toBase64(encodeValue(shape, value).msgpack));
   const notes: PrivatePlan = { planned: state, config, private: stored?.private, identity: undefined };
   return {
