@@ -1,26 +1,20 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openProject, openStack } from '../../src/index.js';
-import { copyExample, EXAMPLES } from '../support/examples.js';
+import { openStack } from '../../src/index.js';
+import { copyExample, EXAMPLE_PROJECTS, rehearseExample, usesTerraform } from '../support/examples.js';
 import { readFiles } from '../support/folder.js';
 import { actionsOf } from '../support/project.js';
 
-// An example whose README has a line "Needs:" has a test of its own that supplies that.
-const selfContained = readdirSync(EXAMPLES).filter(
-  (name) =>
-    existsSync(join(EXAMPLES, name, 'drystone.yaml')) &&
-    !/^Needs:/m.test(readFileSync(join(EXAMPLES, name, 'README.md'), 'utf8')),
-);
+// test/integration/terraform-examples.test.ts does the same for the others.
+const selfContained = EXAMPLE_PROJECTS.filter((project) => !usesTerraform(project));
+/** The project whose outputs a project reads. */
+const DEPLOYED_FIRST: Record<string, string> = { 'stack-outputs/app': 'stack-outputs/platform' };
 
-test.each(selfContained)('%s is valid in every stack, deploys to dev, and is destroyed', async (name) => {
-  const dir = copyExample(name);
-  expect(await (await openProject({ dir })).validate()).toMatchObject({ valid: true });
-  const stack = await openStack({ dir, stack: 'dev' });
-  const { summary } = await stack.up();
-  expect(summary.create).toBeGreaterThan(0);
-  expect(await stack.preview()).toMatchObject({ changes: [], drift: [], outputChanges: [] });
-  expect((await stack.destroy()).summary.delete).toBe(summary.create);
+test.each(selfContained)('%s is valid in every stack, and its dev stack is a sandbox that deploys', async (project) => {
+  const examples = copyExample('.');
+  const first = DEPLOYED_FIRST[project];
+  if (first) await (await openStack({ dir: join(examples, first), stack: 'dev' })).up();
+  await rehearseExample(join(examples, project));
 });
 
 test('values and a secret cross all three clouds, and an edit changes only what it should', async () => {

@@ -56,7 +56,7 @@ test('rest-provider: links are made, mended, changed, imported and deleted', asy
   const url = String((await once(service.stdout, 'data'))[0]).trim();
   const call = (slug: string, init?: RequestInit) => fetch(`${url}/links/${slug}`, init);
 
-  const stack = await openStack({ dir, config: { url } });
+  const stack = await openStack({ dir, stack: 'prod', config: { url } });
   expect((await stack.up()).outputs.urls).toEqual([
     'https://go.example.com/handbook',
     'https://go.example.com/holidays',
@@ -70,7 +70,7 @@ test('rest-provider: links are made, mended, changed, imported and deleted', asy
   expect((await call('handbook')).status).toBe(404);
 
   await call('theirs', { method: 'POST', body: '{ "target": "there" }' });
-  const taking = await openStack({ dir, config: { url, links: { theirs: 'there' } } });
+  const taking = await openStack({ dir, stack: 'prod', config: { url, links: { theirs: 'there' } } });
   expect(codesOf(await failure(taking.up()))).toContain('already-exists');
   const program = readFileSync(join(dir, 'drystone.yaml'), 'utf8');
   writeFiles(dir, { 'drystone.yaml': program.replace('type: go:Link', '$&\n    options: { import: theirs }') });

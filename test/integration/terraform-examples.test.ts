@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { copyExample, EXAMPLE_PROJECTS, rehearseExample, usesTerraform } from '../support/examples.js';
 import { readFiles } from '../support/folder.js';
 import { startMoto } from '../support/moto.js';
 import { startKubernetes } from '../support/terraform-kubernetes.js';
@@ -14,8 +15,27 @@ afterAll(() => fence.close());
 
 const stateText = (dir: string) => Object.values(readFiles(join(dir, '.drystone'))).join('\n');
 
+test.each(EXAMPLE_PROJECTS.filter(usesTerraform))('the dev stack of %s is a sandbox that deploys', (name) =>
+  rehearseExample(copyExample(name), fence.env),
+);
+
+test.each([
+  ['aws-network', { ports: [443, 8443] }, { firewall: 'update' }],
+  [
+    'aws-network',
+    { range: '10.30.0.0/16' },
+    { vpc: 'replace', 'subnets[a]': 'replace', 'subnets[b]': 'replace', firewall: 'replace', results: 'update' },
+  ],
+  ['kubernetes-app', { replicas: 3 }, { server: 'update', budget: 'update' }],
+  ['kubernetes-app', { app: 'shop' }, { settings: 'replace', keys: 'replace', server: 'replace', budget: 'replace' }],
+])('in the sandbox of %s, %j does what the README says', async (name, config, actions) => {
+  const project = exampleProject(fence.env, name, 'dev');
+  await (await project.open()).up();
+  expect(actionsIn(await project.deploy(config))).toEqual(actions);
+});
+
 test('tls-certificates', async () => {
-  const project = exampleProject(fence.env, 'tls-certificates');
+  const project = exampleProject(fence.env, 'tls-certificates', 'dev');
   const { outputs } = await project.deploy();
   const file = join(project.dir, 'out/api.example.test.pem');
   const chain = () =>
@@ -48,7 +68,7 @@ test('kubernetes-app', { timeout: 400_000 }, async () => {
   const cluster = await startKubernetes();
   onTestFinished(cluster.stop);
   await fence.admit(cluster.url);
-  const project = exampleProject(fence.env, 'kubernetes-app');
+  const project = exampleProject(fence.env, 'kubernetes-app', 'prod');
   const base = { kubeconfig: cluster.kubeconfig, wait: false };
   const deployment = (name: string) => cluster.read(`/apis/apps/v1/namespaces/default/deployments/${name}`);
   const budget = (name: string) => cluster.read(`/apis/policy/v1/namespaces/default/poddisruptionbudgets/${name}`);
@@ -111,7 +131,7 @@ test('aws-network', { timeout: 400_000 }, async () => {
   const moto = await startMoto();
   onTestFinished(moto.stop);
   await fence.admit(moto.url);
-  const project = exampleProject({ ...fence.env, AWS_ENDPOINT_URL: moto.url }, 'aws-network', (program) => {
+  const project = exampleProject({ ...fence.env, AWS_ENDPOINT_URL: moto.url }, 'aws-network', 'prod', (program) => {
     const { config } = program.providers['full-aws'];
     Object.assign(config, AWS_SETTINGS, { region: config.region });
     // After deleting a queue the provider waits for over two minutes, whatever the service answers.

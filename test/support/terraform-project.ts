@@ -11,11 +11,11 @@ export const actionsIn = (report: Report) =>
   Object.fromEntries(report.changes.map(({ address, action }) => [address, action]));
 
 /** A project in a temporary folder, with one real stack. */
-export function terraformProject(env: Environment, program: string | object = 'name: test') {
+export function terraformProject(env: Environment, program: string | object = 'name: test', stackName?: string) {
   const dir = tempFolder({ 'stacks/dev.yaml': '' });
   const write = (next: string | object) =>
     writeFiles(dir, { 'drystone.yaml': typeof next === 'string' ? next : stringify(next) });
-  const open = (options: StackOptions = {}) => openStack({ dir, env, ...options });
+  const open = (options: StackOptions = {}) => openStack({ dir, env, stack: stackName, ...options });
   write(program);
   return {
     dir,
@@ -32,9 +32,9 @@ export function terraformProject(env: Environment, program: string | object = 'n
   };
 }
 
-/** A copy of an example. `edit` changes its program. */
-export function exampleProject(env: Environment, name: string, edit?: (program: any) => void) {
-  const project = terraformProject(env);
+/** One stack of a copy of an example. `edit` changes its program. */
+export function exampleProject(env: Environment, name: string, stack: string, edit?: (program: any) => void) {
+  const project = terraformProject(env, undefined, stack);
   cpSync(new URL(`../../examples/${name}`, import.meta.url), project.dir, { recursive: true });
   if (edit) {
     const program = parse(readFileSync(join(project.dir, 'drystone.yaml'), 'utf8'));

@@ -1,1 +1,2 @@
-# A real stack: Terraform providers have no sandbox.
+# A rehearsal on this computer. It needs no cluster.
+sandbox: true

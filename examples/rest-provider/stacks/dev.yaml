@@ -1,1 +1,2 @@
-# The service is on this computer, so this stack needs no sandbox.
+# A rehearsal, in which the links are simulated. It needs no service.
+sandbox: true

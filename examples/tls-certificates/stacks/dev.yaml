@@ -1,1 +1,2 @@
-# A real stack: Terraform providers have no sandbox.
+# The tls provider calls no service, so it makes real keys and certificates in a sandbox too.
+sandbox: true

@@ -1,0 +1,1 @@
+# A real stack. It needs an AWS account.

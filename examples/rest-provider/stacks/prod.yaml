@@ -1,0 +1,1 @@
+# A real stack. It calls the service that "node service.mjs" starts.
