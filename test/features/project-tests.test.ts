@@ -74,14 +74,15 @@ test('another error than the expected one is a failure', async () => {
   expect(codesOf(tests[0]!)).toEqual(['test-failed', 'invalid-value']);
 });
 
-test('a provider without an emulator is planned but never connected, and is refused for up', async () => {
+test('a provider without an emulator is simulated and never connected, for a plan and for up', async () => {
   const files = {
     'drystone.yaml': 'name: shop\nproviders: { acme: { source: ./acme.js } }\nresources: { a: { type: "acme:Note" } }',
     'acme.js':
       'export default { connect() { throw new Error("connected"); }, resources: { Note: { inputs: {}, create() {} } } };',
   };
   const dir = project(
-    '  plan: { expect: ["${plan.summary.create = 1}"] }\n  up: { run: up, expectError: sandbox-refused }',
+    `  plan: { expect: ["\${plan.summary.create = 1}"] }
+  up: { run: up, expect: ["\${plan.status = 'done'}", "\${plan.simulated.name = 'acme'}", "\${$exists(a.id)}"] }`,
     files,
   );
   expect((await runTests({ dir })).summary).toEqual({ passed: 2, failed: 0 });

@@ -153,14 +153,16 @@ describe('validate, with no credentials', () => {
     expect(JSON.stringify(found)).not.toContain('hunter-two');
   });
 
-  test('names a version that is not there, and refuses a sandbox', async () => {
+  test('names a version that is not there, and runs a provider that calls no service in a sandbox', async () => {
     const text = program('random', ['a: { type: random_pet }']);
     expect(await validate(text.replace('config:', 'version: 1.0.0, config:'))).toMatchObject([
       { code: 'provider-not-installed', line: 5 },
     ]);
     const project = terraformProject(fence.env, text);
     writeFileSync(join(project.dir, 'stacks/dev.yaml'), 'sandbox: true');
-    expect(codesOf(await failure((await project.open()).up()))).toEqual(['sandbox-refused']);
+    const report = await project.deploy();
+    expect([actionsIn(report), report.simulated, report.real]).toEqual([{ a: 'create' }, undefined, undefined]);
+    expect((await (await project.open()).state.show('a'))[0]?.id).toMatch(/^(?!sandbox-)[a-z]+-[a-z]+$/);
   });
 });
 
