@@ -8,7 +8,7 @@ export const STACK: GroupSpec = {
     {
       usage: 'init <name>',
       help: 'Make a new stack',
-      flags: [{ flags: '--sandbox', help: 'rehearse against emulated clouds on this computer' }],
+      flags: [{ flags: '--sandbox', help: 'rehearse on this computer, with no cloud account' }],
       examples: ['stack init qa', 'stack init trial --sandbox'],
       load: async () => (await import('./commands/stack.js')).initStack,
     },

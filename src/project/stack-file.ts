@@ -8,7 +8,7 @@ export function stackFileOf({ handle: { stack }, files }: Workspace): Evaluated<
 
 export function stackFileText(name: string, sandbox: boolean): string {
   const mode = sandbox
-    ? '# It rehearses against emulated clouds on this computer: no account is needed, and nothing real is touched.\nsandbox: true\n'
+    ? '# It rehearses on this computer: no account is needed, and no cloud is touched.\nsandbox: true\n'
     : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
   return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
 }

@@ -13,7 +13,8 @@ export const ENGINE_CODES = {
     'Every resource of a provider seems to be gone. Usually the provider points at the wrong account or region.',
   'not-ours': 'An object was deleted outside Drystone, and another was created with the same name.',
   'not-settled': 'After the changes were made, something still differs from the program.',
-  'sandbox-refused': 'A sandbox stack uses a provider or a resource that would make real changes.',
+  'sandbox-refused':
+    'A sandbox would make real changes or simulate real resources, or a real stack would read its outputs.',
   'approximate-plan': "A sandbox could not ask a resource's provider for a plan, and made one from the type's schema.",
   'outcome-unknown': 'A run stopped during a create, and the provider cannot tell whether the object exists.',
   'plan-outdated': 'Something has changed since the plan was approved, so the rest of the plan was not applied.',

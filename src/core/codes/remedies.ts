@@ -95,7 +95,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'Run drystone preview to see what differs. If the service always changes a property, put it under ignoreChanges.',
   'approximate-plan': 'Preview a real stack to see whether the change is an update or a replacement.',
   'sandbox-refused':
-    'Use a stack that is not a sandbox. To let a provider make real changes from a sandbox, set its allowInSandbox to true.',
+    'Use a stack that is not a sandbox. To let a provider make or keep real resources in a sandbox, set its allowInSandbox to true.',
   'outcome-unknown':
     'Look for the object yourself. If it exists, run "drystone state adopt ADDRESS ID". If not, run "drystone state forget ADDRESS".',
   'plan-outdated': 'Make a new plan, review it and apply that.',

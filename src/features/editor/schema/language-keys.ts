@@ -120,7 +120,7 @@ export const POLICY_KEYS = {
 
 export const STACK_KEYS = {
   extends: texts('Files to inherit settings from. Paths are relative to this file.'),
-  sandbox: flag('Rehearse against emulated clouds on this computer.'),
+  sandbox: flag('Rehearse on this computer, with no cloud account.'),
   state: text("Where this stack's state is stored. This overrides the setting in the program."),
   secrets: text('Where the key for secrets comes from: keyfile, passphrase, or the address of a key in a cloud.'),
   deployed: key('Drystone writes this note itself, to notice if the state goes missing.', {
