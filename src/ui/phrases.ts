@@ -65,11 +65,8 @@ export function rehearsalNotes(
     simulated.flatMap((one) => (one.approximate === approximate ? quote(one.name) : [])).join(', ');
   const [exact, approximate] = [namesOf(false), namesOf(true)];
   return [
-    exact && `Simulated: ${exact}. The real provider checked the values and chose each action.`,
-    approximate &&
-      `Simulated from the schema alone: ${approximate}. This is approximate: an update may be a replacement.`,
-    simulated.length > 0
-      ? 'Ids and addresses are invented. Permissions, quotas and taken names show only in a real stack.'
-      : '',
+    exact && `Simulated: ${exact}. The real provider checks values and plans changes.`,
+    approximate && `Simulated from the schema alone: ${approximate}. This plan is approximate.`,
+    simulated.length > 0 ? 'Ids are invented. Permissions, quotas and taken names are not checked.' : '',
   ].filter(Boolean);
 }

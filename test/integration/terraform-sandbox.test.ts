@@ -184,7 +184,13 @@ async function trap() {
   await fence.admit(url);
 
   const real = 'REAL-CREDENTIAL';
-  const google = JSON.stringify({ type: 'authorized_user', client_id: real, client_secret: real, refresh_token: real, token_uri: url });
+  const google = JSON.stringify({
+    type: 'authorized_user',
+    client_id: real,
+    client_secret: real,
+    refresh_token: real,
+    token_uri: url,
+  });
   const home = tempFolder({
     '.aws/config': `[default]\nendpoint_url = ${url}\n[profile prod]\nendpoint_url = ${url}\n`,
     '.aws/credentials': `[default]\naws_access_key_id = ${real}\naws_secret_access_key = ${real}\n[prod]\naws_access_key_id = ${real}\naws_secret_access_key = ${real}\n`,
@@ -199,7 +205,10 @@ async function trap() {
   const all = (names: string, value: string) => Object.fromEntries(names.split(/\s+/).map((name) => [name, value]));
   const env = {
     ...fence.env,
-    ...all('AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY ARM_CLIENT_SECRET ARM_OIDC_REQUEST_TOKEN GOOGLE_OAUTH_ACCESS_TOKEN KUBE_TOKEN', real),
+    ...all(
+      'AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY ARM_CLIENT_SECRET ARM_OIDC_REQUEST_TOKEN GOOGLE_OAUTH_ACCESS_TOKEN KUBE_TOKEN',
+      real,
+    ),
     ...all(
       `AWS_ENDPOINT_URL AWS_ENDPOINT_URL_STS AWS_EC2_METADATA_SERVICE_ENDPOINT AWS_CONTAINER_CREDENTIALS_FULL_URI
       ARM_MSI_ENDPOINT ARM_OIDC_REQUEST_URL GOOGLE_COMPUTE_CUSTOM_ENDPOINT STORAGE_EMULATOR_HOST KUBE_HOST HTTPS_PROXY https_proxy ALL_PROXY`,
@@ -212,12 +221,35 @@ async function trap() {
     HOME: home,
   };
   const settings = {
-    aws: { profile: 'prod', access_key: real, secret_key: real, http_proxy: url, endpoints: { sts: url, dynamodb: url, ec2: url }, assume_role: { role_arn: 'arn:aws:iam::111122223333:role/admin' } },
-    azurerm: { client_secret: real, metadata_host: host, use_msi: true, msi_endpoint: url, resource_provider_registrations: 'all' },
-    google: { access_token: real, compute_custom_endpoint: `${url}/compute/v1/`, impersonate_service_account: 'admin@example.com' },
+    aws: {
+      profile: 'prod',
+      access_key: real,
+      secret_key: real,
+      http_proxy: url,
+      endpoints: { sts: url, dynamodb: url, ec2: url },
+      assume_role: { role_arn: 'arn:aws:iam::111122223333:role/admin' },
+    },
+    azurerm: {
+      client_secret: real,
+      metadata_host: host,
+      use_msi: true,
+      msi_endpoint: url,
+      resource_provider_registrations: 'all',
+    },
+    google: {
+      access_token: real,
+      compute_custom_endpoint: `${url}/compute/v1/`,
+      impersonate_service_account: 'admin@example.com',
+    },
     kubernetes: { host: url, token: real, config_path: join(home, '.kube/config') },
   };
-  return { seen, env, settings, url, leaks: () => fence.confined().filter((text) => [real, host, home].some((one) => text.includes(one))) };
+  return {
+    seen,
+    env,
+    settings,
+    url,
+    leaks: () => fence.confined().filter((text) => [real, host, home].some((one) => text.includes(one))),
+  };
 }
 
 test.each(Object.entries({ aws: AWS, azurerm: AZURE, google: GOOGLE, kubernetes: KUBERNETES }))(
@@ -244,7 +276,10 @@ test.each(Object.entries({ aws: AWS, azurerm: AZURE, google: GOOGLE, kubernetes:
 
 test('the trap does see a provider that has allowInSandbox', async () => {
   const { seen, env, url } = await trap();
-  const project = sandboxProject(KUBERNETES.replace('kubernetes }', `kubernetes, allowInSandbox: true, config: { host: "${url}" } }`), { ...env, KUBE_CONFIG_PATH: undefined });
+  const project = sandboxProject(
+    KUBERNETES.replace('kubernetes }', `kubernetes, allowInSandbox: true, config: { host: "${url}" } }`),
+    { ...env, KUBE_CONFIG_PATH: undefined },
+  );
   await failure((await project.open()).preview());
   expect(seen.length).toBeGreaterThan(0);
 });
@@ -270,7 +305,9 @@ test('the real provider refuses values and picks actions, and a change that is d
   expect(gist(await planAfter(efs('throughput_mode: quick')))).toEqual(['invalid-value']);
   expect(gist(await planAfter(efs('throughput_mode: elastic')))).toEqual(['update disk']);
   expect(await planAfter(efs('performance_mode: generalPurpose'))).toMatchObject({
-    report: { changes: [{ action: 'replace', reasons: [matching(/the sandbox had invented its value/)] }, { action: 'update' }] },
+    report: {
+      changes: [{ action: 'replace', reasons: [matching(/the sandbox had invented its value/)] }, { action: 'update' }],
+    },
   });
   await watcher.close();
 
@@ -282,8 +319,12 @@ test('the real provider refuses values and picks actions, and a change that is d
 
 test('the commands import, drift and test', async () => {
   const head = 'name: shop\nproviders: { aws: { source: terraform:hashicorp/aws } }\n';
-  const project = sandboxProject(`${head}resources:\n  net: { type: aws_vpc, properties: { cidr_block: 10.0.0.0/16 } }\noutputs: { id: '\${net.id}' }\n`);
-  writeFiles(project.dir, { 'a.test.yaml': `tests: { id: { run: up, sandboxOutputs: { net: { id: vpc-1 } }, expect: "\${outputs.id = 'vpc-1'}" } }` });
+  const project = sandboxProject(
+    `${head}resources:\n  net: { type: aws_vpc, properties: { cidr_block: 10.0.0.0/16 } }\noutputs: { id: '\${net.id}' }\n`,
+  );
+  writeFiles(project.dir, {
+    'a.test.yaml': `tests: { id: { run: up, sandboxOutputs: { net: { id: vpc-1 } }, expect: "\${outputs.id = 'vpc-1'}" } }`,
+  });
   expect(await runTests({ dir: project.dir, env: fence.env })).toMatchObject({ summary: { passed: 1, failed: 0 } });
 
   const stack = await project.open();
@@ -294,7 +335,7 @@ test('the commands import, drift and test', async () => {
   expect(await drystone('import', 'aws_vpc', 'again', outputs.id as string)).toMatchObject({ status: 0 });
   const { stdout } = await drystone('up', '--yes');
   expect(stdout).toContain('1 imported');
-  expect(stdout).toContain('Simulated: aws. The real provider checked the values and chose each action.');
+  expect(stdout).toContain('Simulated: aws. The real provider checks values and plans changes.');
   expect(await stack.drift()).toMatchObject({ drift: [] });
 });
 

@@ -42,14 +42,18 @@ export default defineProvider({
 
 function ownProject(body: string, files = {}) {
   const dir = tempFolder({ 'own.js': PROVIDER, 'stacks/dev.yaml': 'sandbox: true', ...files });
-  const write = (text: string) => writeFiles(dir, { 'drystone.yaml': `name: shop\nproviders: { own: { source: ./own.js } }\n${text}` });
+  const write = (text: string) =>
+    writeFiles(dir, { 'drystone.yaml': `name: shop\nproviders: { own: { source: ./own.js } }\n${text}` });
   write(body);
   return { dir, write, open: () => openStack({ dir, stack: 'dev' }) };
 }
 
 test('creates, updates, replaces and destroys with no call to the service', async () => {
   const { stack, write, deploy, calls, addresses } = await sandbox();
-  const program = (fixed: string, value: string) => [thing('a', `fixed: ${fixed}`), thing('b', `uses: ["\${a.id}"], value: ${value}`)];
+  const program = (fixed: string, value: string) => [
+    thing('a', `fixed: ${fixed}`),
+    thing('b', `uses: ["\${a.id}"], value: ${value}`),
+  ];
   const created = await deploy(program('x', 'one'));
   expect(created).toMatchObject({ sandbox: true, simulated: [{ name: 'fake', approximate: true }] });
   expect(created.real).toBeUndefined();
@@ -108,7 +112,9 @@ test('finds drift, existing objects and imports in the storage', async () => {
   expect(codesOf(await failure(stack.preview()))).toEqual(['already-exists']);
   write([thing('a', 'name: one', 'import: other'), thing('b')]);
   expect(codesOf(await failure(stack.preview()))).toEqual(['not-found']);
-  expect(actionsOf(await deploy([thing('a', 'name: one', `import: ${outputs.id as string}`), thing('b')]))).toEqual(['import a']);
+  expect(actionsOf(await deploy([thing('a', 'name: one', `import: ${outputs.id as string}`), thing('b')]))).toEqual([
+    'import a',
+  ]);
   expect(await stack.drift()).toMatchObject({ drift: [] });
   rmSync(`${dir}/.drystone/stacks/dev/sandbox`, { recursive: true });
   expect((await stack.refresh()).drift).toMatchObject([{ kind: 'deleted' }, { kind: 'deleted' }]);
@@ -157,7 +163,9 @@ outputs: { web: "\${[web.id, web.url, web.token]}" }`;
 test('sandboxOutputs does nothing in a real stack, and is warned about on an emulated resource', async () => {
   const real = await fakeProject();
   const rest = 'outputs: { link: "${a.link}" }';
-  expect((await real.deploy([thing('a', '', 'sandboxOutputs: { link: mine }')], { rest })).outputs).toEqual({ link: 'link/id-1' });
+  expect((await real.deploy([thing('a', '', 'sandboxOutputs: { link: mine }')], { rest })).outputs).toEqual({
+    link: 'link/id-1',
+  });
   const { deploy } = await sandbox();
   const report = await deploy(['files: { type: "aws:s3:Bucket", options: { sandboxOutputs: { arn: x } } }']);
   expect(report.diagnostics).toMatchObject([{ severity: 'warning', code: 'invalid-option', line: 3 }]);
@@ -192,7 +200,12 @@ test.each([
   expect(await deploy([thing('a')], REAL)).toMatchObject({ real: true });
   calls.length = 0;
   write([thing('a')], { providers });
-  for (const run of [() => stack.preview(), () => stack.up({ refresh: false }), () => stack.destroy(), () => stack.refresh()]) {
+  for (const run of [
+    () => stack.preview(),
+    () => stack.up({ refresh: false }),
+    () => stack.destroy(),
+    () => stack.refresh(),
+  ]) {
     expect(codesOf(await failure(run()))).toEqual(['sandbox-refused']);
   }
   expect({ calls, objects: cloud.objects.size }).toEqual({ calls: [], objects: 1 });
@@ -225,7 +238,9 @@ test('a saved rehearsal is not applied for real', async () => {
 test('the state of a simulation has a format that 0.1.0 refuses, since it would take the objects for real', async () => {
   const { deploy, stateFiles } = await sandbox();
   await deploy([thing('a')]);
-  const lines = Object.values(stateFiles()).flatMap((text) => text.split('\n').filter((line) => line.includes('"simulated":true')));
+  const lines = Object.values(stateFiles()).flatMap((text) =>
+    text.split('\n').filter((line) => line.includes('"simulated":true')),
+  );
   expect(new Set(lines.map((line) => line.slice(0, 2)))).toEqual(new Set(['v2']));
 });
 
@@ -238,7 +253,9 @@ test('watch plans in the simulation', async () => {
   expect(gist(await next())).toEqual(['update web']);
   write('resources: { web: { type: "own:Server", properties: { name: web } } }');
   expect(gist(await next())).toEqual([]);
-  write('resources: { web: { type: "own:Server", properties: { name: web }, options: { sandboxOutputs: { url: a } } } }');
+  write(
+    'resources: { web: { type: "own:Server", properties: { name: web }, options: { sandboxOutputs: { url: a } } } }',
+  );
   expect(gist(await next())).toEqual(['update web']);
 });
 
@@ -246,7 +263,7 @@ test('the plan says what a rehearsal proves', async () => {
   const { dir } = ownProject('resources: { web: { type: "own:Server", properties: { name: web } } }');
   for (const flags of [[], ['--markdown']]) {
     const { stdout } = await runCli(dir, ['preview', ...flags]);
-    expect(stdout).toMatch(/Simulated from the schema alone: `?own`?\. This is approximate/);
-    expect(stdout).toContain('Permissions, quotas and taken names show only in a real stack.');
+    expect(stdout).toMatch(/Simulated from the schema alone: `?own`?\. This plan is approximate/);
+    expect(stdout).toContain('Permissions, quotas and taken names are not checked.');
   }
 });

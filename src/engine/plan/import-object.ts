@@ -36,7 +36,9 @@ export async function importObject(
     return refuse({
       code: 'not-found',
       message: `there is no ${node.type} with the id ${JSON.stringify(id)} to import`,
-      hint: 'Check the id, or remove the option import to have a new one created.',
+      hint: connected.binding.simulated
+        ? "A sandbox has no real objects. To create one here, write: import: \"${stack = 'SANDBOX' ? null : 'ID'}\""
+        : 'Check the id, or remove the option import to have a new one created.',
     });
   }
   const secretOutputs = node.options.additionalSecretOutputs;

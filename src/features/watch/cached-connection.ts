@@ -18,9 +18,22 @@ export interface ConnectionSetting extends InstanceName {
 const readKey = (bucket: string, request: Value = null): CacheKey => ({ bucket, request, maxUnused: 20 });
 
 function planKey(request: PlanRequest): CacheKey {
-  const { type, address, inputs, prior, mark, generatedName = null, markObjects = false, sandboxOutputs = null } = request;
+  const {
+    type,
+    address,
+    inputs,
+    prior,
+    mark,
+    generatedName = null,
+    markObjects = false,
+    sandboxOutputs = null,
+  } = request;
   const before = prior ? [prior.id, prior.inputs, prior.outputs, prior.private ?? null] : null;
-  return { bucket: address, request: [type, mark, generatedName, markObjects, sandboxOutputs, inputs, before], maxUnused: 1 };
+  return {
+    bucket: address,
+    request: [type, mark, generatedName, markObjects, sandboxOutputs, inputs, before],
+    maxUnused: 1,
+  };
 }
 
 function withCache(real: Connection, answers: AnswerCache): Connection {
@@ -32,8 +45,12 @@ function withCache(real: Connection, answers: AnswerCache): Connection {
     import: (request) =>
       answers.ask(readKey(`import ${request.type} ${request.id}`, request.inputs), () => real.import(request)),
     lookup: (request) =>
-      answers.ask(readKey(`lookup ${request.type} ${JSON.stringify(request.inputs)}`, [request.inputs, request.sandboxOutputs ?? null]), () =>
-        real.lookup(request),
+      answers.ask(
+        readKey(`lookup ${request.type} ${JSON.stringify(request.inputs)}`, [
+          request.inputs,
+          request.sandboxOutputs ?? null,
+        ]),
+        () => real.lookup(request),
       ),
     ...(real.findExisting && {
       findExisting: async (request) => {

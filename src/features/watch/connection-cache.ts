@@ -33,7 +33,8 @@ export class ConnectionCache {
       overriding(provider, {
         // A cached connection has its own emulator, so the plan need not start one.
         sandbox: provider.sandbox && 'not-needed',
-        connect: (config, { name, files, simulation }) => this.#connect({ provider, source, name, config, simulated: simulation && true }, { ...preview, files }),
+        connect: (config, { name, files, simulation }) =>
+          this.#connect({ provider, source, name, config, simulated: simulation && true }, { ...preview, files }),
       }),
     );
   }
@@ -55,7 +56,10 @@ export class ConnectionCache {
     const { handle, files, engine, signal } = preview;
     if (signal.aborted) return STOPPED;
     const fits = ({ setting: { provider, name, config, simulated } }: CachedConnection): boolean =>
-      provider === setting.provider && name === setting.name && simulated === setting.simulated && identical(config, setting.config);
+      provider === setting.provider &&
+      name === setting.name &&
+      simulated === setting.simulated &&
+      identical(config, setting.config);
     const cached =
       [...this.#connections].find(fits) ?? this.#open(new CachedConnection(setting, handle, files, engine()));
     cached.use(files);

@@ -16,7 +16,6 @@ export interface Reply<Body> {
   readonly cause: string;
 }
 
-
 async function postOnce<Body>(
   url: string,
   headers: Record<string, string>,

@@ -32,7 +32,8 @@ function checkChoice(option: string, value: string, choices: readonly string[]):
   throw new Failure(error('invalid-value', `the ${option} for this stack's state is unknown`, { hint }));
 }
 
-const readPem = (path: string | undefined): string | undefined => (path ? decodeText(readFileSync(path)).text : undefined);
+const readPem = (path: string | undefined): string | undefined =>
+  path ? decodeText(readFileSync(path)).text : undefined;
 
 /** Each setting comes from the address, or else from the environment variable that psql reads for it. */
 export function loginOf({ server, container, options }: StoreAddress, env: Environment): Login {

@@ -32,9 +32,6 @@ export interface Service {
 /** How long a connection may stay silent. */
 export const SILENCE_MS = 30_000;
 
-/** How long a token is used before it is asked for again. The sign-in libraries give none that has less left. */
-export const TOKEN_REUSE_MS = 3 * 60_000;
-
 const NETWORK =
   /^(E(CONN\w+|PIPE|TIMEDOUT|SOCKETTIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH|NETDOWN)|ERR_STREAM_PREMATURE_CLOSE)$/;
 

@@ -4,7 +4,7 @@ import type { Report } from '../../index.js';
 import { escapeLine } from '../escape.js';
 import type { Page } from '../live/outline-browser.js';
 import type { Size } from '../live/view.js';
-import { countOf } from '../phrases.js';
+import { countOf, rehearsalNotes } from '../phrases.js';
 import { summaryLines } from '../render-plan.js';
 import { PLAIN, type Style } from '../style.js';
 import { CARET, Lines, Rule } from './layout.js';
@@ -24,7 +24,8 @@ export function planSummary(plan: Report, style: Style): string[] {
     warnings > 0 && countOf(warnings, 'warning'),
   ].filter(Boolean);
   const counts = style('strong', summaryLines(plan).join('').trim());
-  return notes.length > 0 ? [counts, `${style('caution', 'Also:')} ${style('strong', notes.join(', '))}`] : [counts];
+  const also = notes.length > 0 ? [`${style('caution', 'Also:')} ${style('strong', notes.join(', '))}`] : [];
+  return [counts, ...also, ...rehearsalNotes(plan)];
 }
 
 function filterLabel({ topic, search, searching }: Page): string {
