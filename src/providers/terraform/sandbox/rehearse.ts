@@ -105,7 +105,9 @@ function rehearsalOf(running: Running, context: ProviderContext): Rehearsal {
     lookup({ type, inputs, seed, signal }) {
       if (stub && recipe?.pureLookups.includes(type)) return lookUp(client, type, inputs, signal);
       return lookUp(client, type, inputs, signal, async (_client, checked) => {
-        const invented = await inventState(running, checked, withUnknowns(checked.shape, checked.typed), seed);
+        // Some data sources set their id although their schema does not call it computed.
+        const typed = mapChildren(checked.typed, (part, key) => (key === 'id' ? (part ?? UNKNOWN) : part));
+        const invented = await inventState(running, checked, withUnknowns(checked.shape, typed), seed);
         return invented.forProgram;
       });
     },
