@@ -1,5 +1,5 @@
 // Runs Drystone and OpenTofu in turn on equivalent programs, as whole processes, and prints a table in Markdown.
-//   npm run bench [-- engine small provider loop slow]       RUNS=5 changes the number of runs.
+//   npm run bench [-- engine small provider sandbox loop slow]       RUNS=5 changes the number of runs.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -159,6 +159,19 @@ async function provider() {
   });
 }
 
+/** The two stacks have the same program, and their VPC exists already. */
+async function sandbox() {
+  await withMoto(async (url) => {
+    await fence.admit(url);
+    env.AWS_ENDPOINT_URL = url;
+    const [simulated, real] = [project(oneVpc(), 'sandbox: true\n'), project(oneVpc())];
+    await inTurn(1, simulated.up, real.up);
+    const previews = await inTurn(RUNS * 3, simulated.unchanged, real.unchanged);
+    within('one `aws_vpc` in a sandbox: preview', previews, 'on moto', 1);
+    delete env.AWS_ENDPOINT_URL;
+  });
+}
+
 async function loops() {
   const [large, base] = [project({ drystone: loop(100_000) }), project({ drystone: loop(10_000) })];
   within(
@@ -227,7 +240,7 @@ async function slow() {
   });
 }
 
-const CASES: Record<string, () => Promise<void>> = { engine, provider, small, loop: loops, slow };
+const CASES: Record<string, () => Promise<void>> = { engine, provider, sandbox, small, loop: loops, slow };
 try {
   const tofu = (await fence.tofu(root, ['version'], env)).split('\n')[0];
   console.log(
