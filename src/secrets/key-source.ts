@@ -2,6 +2,7 @@
  * What `secrets:` may say. A stack file comes from anyone who can open a pull request, so an address can lead only to
  * a cloud's own key service, or to this computer, which gets no credentials.
  */
+import { isLoopback } from '../cloud/proxy.js';
 import { error, Failure, type DiagnosticDetails } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
 
@@ -49,8 +50,6 @@ export const isLocalKind = (word: string): word is LocalKind => word === 'passph
 
 export const isService = (source: KeySource | undefined): source is ServiceSource =>
   source !== undefined && 'key' in source;
-
-export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** Undefined unless it is a plain address, and either https or on this computer. */
 export function parseEndpoint(text: string): URL | undefined {

@@ -114,7 +114,7 @@ describe('the state store', () => {
   });
 });
 
-test("Terraform's variables rank below Google's own, and above gcloud's sign-in", async () => {
+test("Terraform's variables rank below Google's own and below gcloud's sign-in", async () => {
   const mock = await startMock();
   const folder = tempFolder({
     'application_default_credentials.json': JSON.stringify(login('gcloud')),
@@ -122,9 +122,9 @@ test("Terraform's variables rank below Google's own, and above gcloud's sign-in"
     terraform: JSON.stringify(login('terraform')),
   });
   const weakestFirst = {
-    CLOUDSDK_CONFIG: folder,
     GOOGLE_CREDENTIALS: join(folder, 'terraform'),
     GOOGLE_OAUTH_ACCESS_TOKEN: 'given',
+    CLOUDSDK_CONFIG: folder,
     GOOGLE_APPLICATION_CREDENTIALS: join(folder, 'google'),
   };
   const env: Env = { ...mock.env };
@@ -133,9 +133,9 @@ test("Terraform's variables rank below Google's own, and above gcloud's sign-in"
     env[name] = value;
     used.push((await (await findCredentials(env)).headers()).authorization);
   }
-  expect(used).toEqual(['Bearer token-1', 'Bearer token-2', 'Bearer given', 'Bearer token-3']);
+  expect(used).toEqual(['Bearer token-1', 'Bearer given', 'Bearer token-2', 'Bearer token-3']);
   const refreshTokens = mock.requestsTo(OAUTH).map(({ body }) => new URLSearchParams(body).get('refresh_token'));
-  expect(refreshTokens).toEqual(['gcloud', 'terraform', 'google']);
+  expect(refreshTokens).toEqual(['terraform', 'gcloud', 'google']);
 });
 
 test('a key inside a file for an impersonated account also signs in through the proxy', async () => {

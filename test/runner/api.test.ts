@@ -81,13 +81,20 @@ test('the child has the given environment, no secret in its arguments, and the p
   const dir = tempFolder({
     ...WITH_FUNCTION,
     'it.ts': `import data from './data.json';
-      const { OWN, ONLY_IN_PARENT = 'no', NODE_OPTIONS } = process.env;
-      export default { run: () => [data.n, OWN, ONLY_IN_PARENT, NODE_OPTIONS, process.argv.slice(2)] };`,
+      const { OWN, ONLY_IN_PARENT = 'no', NODE_OPTIONS, AWS_EC2_METADATA_DISABLED: off } = process.env;
+      export default { run: () => [data.n, OWN, ONLY_IN_PARENT, NODE_OPTIONS, off, process.argv.slice(2)] };`,
   });
   const stack = await openStack({ dir, env: { OWN: 'own' } });
   for (const n of [1, 2]) {
     writeFiles(dir, { 'data.json': `{ "n": ${n} }` });
-    expect(await stack.evaluate('$it()')).toEqual([n, 'own', 'no', process.env.NODE_OPTIONS, [String(process.pid)]]);
+    expect(await stack.evaluate('$it()')).toEqual([
+      n,
+      'own',
+      'no',
+      process.env.NODE_OPTIONS,
+      'true',
+      [String(process.pid)],
+    ]);
   }
 });
 

@@ -72,7 +72,7 @@ test.each([
 
 test.each([
   ['s3://acme', { AWS_EC2_METADATA_DISABLED: 'true' }, 'no AWS credentials'],
-  ['gs://acme', { METADATA_SERVER_DETECTION: 'none' }, 'no credentials were found'],
+  ['gs://acme', { METADATA_SERVER_DETECTION: 'none' }, 'no Google Cloud credentials were found'],
   ['azblob://state?account=acme', { AZURE_TOKEN_CREDENTIALS: 'EnvironmentCredential' }, 'no Azure credentials'],
 ])('%s without credentials is not an empty stack', async (setting, env, message) => {
   const { store } = place(setting, { ...env, HOME: tempFolder() });
@@ -85,6 +85,6 @@ test.each([
 test('a broken Google key file is named and not quoted', async () => {
   const file = `${tempFolder({ 'key.json': '{ "private_key": hunter2' })}/key.json`;
   const diagnostic = await refusal(keysIn(place('gs://acme', { GOOGLE_APPLICATION_CREDENTIALS: file }).store));
-  expect(diagnostic.message).toContain(`${file} is missing, or holds no key or sign-in`);
+  expect(diagnostic.message).toContain(`${file} does not hold a key or a sign-in`);
   expect(diagnostic.message).not.toContain('hunter2');
 });

@@ -43,13 +43,13 @@ export function emulatorCredentials(env: Environment): CredentialProvider {
  */
 export function signIn(config: AwsConfig, endpoint: string | undefined): Identity {
   const { env, profile, profileFrom } = config;
+  const keys = profileFrom === 'settings' ? undefined : environmentKeys(env);
+  if (keys) return { credentials: keys, profile: undefined };
   if (!profile.values && profile.name !== 'default') {
     // Going on to the other sources might sign in to another account.
     const hint = `Check the spelling against ${profile.configFile}, or set the profile up with "aws configure".`;
     throw new SignInError(`there is no AWS profile named "${profile.name}"`, hint);
   }
-  const keys = profileFrom === 'settings' ? undefined : environmentKeys(env);
-  if (keys) return { credentials: keys, profile: undefined };
 
   const named = profileFrom === 'default' ? undefined : profile.name;
   const isLocal = endpoint !== undefined && isLoopback(new URL(endpoint));

@@ -78,12 +78,13 @@ function azureCli({ sdk, env, subscription }: Context): Credential {
 const SOURCES: readonly [group: 'prod' | 'dev', name: string, source: Source][] = [
   ['prod', 'environmentcredential', (context) => servicePrincipal('AZURE', context)],
   ['prod', 'workloadidentitycredential', workloadIdentity],
-  ['prod', 'environmentcredential', (context) => servicePrincipal('ARM', context)],
-  ['prod', 'workloadidentitycredential', terraformOidc],
   ['prod', 'managedidentitycredential', managedIdentity],
   ['dev', 'azureclicredential', azureCli],
   ['dev', 'azurepowershellcredential', ({ sdk, env }) => new sdk.AzurePowerShellCredential(tenantOf(env))],
   ['dev', 'azuredeveloperclicredential', ({ sdk, env }) => new sdk.AzureDeveloperCliCredential(tenantOf(env))],
+  // These come last, so that a variable which is set for Terraform never replaces a sign-in that works.
+  ['prod', 'environmentcredential', (context) => servicePrincipal('ARM', context)],
+  ['prod', 'workloadidentitycredential', terraformOidc],
 ];
 
 export function allowedSources(env: Environment): Source[] {

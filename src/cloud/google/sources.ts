@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { AuthClient, JWTInput } from 'google-auth-library';
+import { decodeText } from '../../core/text.js';
 import type { Environment } from '../proxy.js';
 import { SignInError } from '../token-cache.js';
 import { findMetadataServer } from './metadata-server.js';
@@ -43,13 +44,10 @@ async function fromJson(text: string, origin: string, env: Environment): Promise
 
 async function fromFile(file: string, origin: string, env: Environment): Promise<Source> {
   const bytes = await readFile(file).catch(() => Promise.reject(unusable(origin, 'is missing or cannot be read')));
-  return fromJson(new TextDecoder().decode(bytes), origin, env);
+  return fromJson(decodeText(bytes).text, origin, env);
 }
 
-export async function findSource(env: Environment): Promise<Source> {
-  const file = env.GOOGLE_APPLICATION_CREDENTIALS;
-  if (file) return fromFile(file, file, env);
-
+async function fromTerraformVariables(env: Environment): Promise<Source> {
   const token = env.GOOGLE_OAUTH_ACCESS_TOKEN?.trim();
   if (token) {
     const { clientFromToken } = await import('./auth-clients.js');
@@ -60,12 +58,20 @@ export async function findSource(env: Environment): Promise<Source> {
   const keyOrPath = env.GOOGLE_CREDENTIALS?.trim();
   if (keyOrPath) return (keyOrPath.startsWith('{') ? fromJson : fromFile)(keyOrPath, '$GOOGLE_CREDENTIALS', env);
 
+  throw new SignInError('missing', 'no Google Cloud credentials were found', SIGN_IN_HINT);
+}
+
+export async function findSource(env: Environment): Promise<Source> {
+  const file = env.GOOGLE_APPLICATION_CREDENTIALS;
+  if (file) return fromFile(file, file, env);
+
   const folder = gcloudFolder(env);
   const login = folder && join(folder, 'application_default_credentials.json');
   if (login && existsSync(login)) return fromFile(login, login, env);
 
   const server = await findMetadataServer(env);
-  if (!server) throw new SignInError('missing', 'no Google Cloud credentials were found', SIGN_IN_HINT);
+  // These come last, so that a variable which is set for Terraform never replaces a sign-in that works.
+  if (!server) return fromTerraformVariables(env);
   const { clientFromMachine } = await import('./auth-clients.js');
   return {
     client: clientFromMachine(server, env),

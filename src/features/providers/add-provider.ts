@@ -52,7 +52,9 @@ export async function addProviderTo(
   const locks = new Map<string, LockEntry>();
   const present = constraintIn(program, source.text);
   const request = { ...locatingIn(workspace), source: source.text, constraint: asked ?? present, upgrade, signal };
-  const { version } = valueOrFail(await locateProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) }));
+  const { version } = valueOrFail(
+    await locateProvider({ ...request, lockOtherBuilds: true, onLock: (key, entry) => locks.set(key, entry) }),
+  );
 
   const changes = new Map<string, Uint8Array>();
   const edit = (path: string, ...entry: [keys: [string, ...string[]], value: string | Record<string, string>]): void =>

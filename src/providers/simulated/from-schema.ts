@@ -2,7 +2,13 @@
 import { childDeclaration, type Declaration, type Declarations } from '../../core/declaration.js';
 import { valueAt } from '../../core/path.js';
 import { containsUnknown, keysOf, mappingOf, sameValue, UNKNOWN, type Mapping } from '../../core/value.js';
-import type { Provider, ProviderContext, RealObject, Rehearsal } from '../../plugin/provider-contract.js';
+import type {
+  PlannedObject,
+  Provider,
+  ProviderContext,
+  RealObject,
+  Rehearsal,
+} from '../../plugin/provider-contract.js';
 import { hexOf, inventValue } from './invent.js';
 import { replaceParts } from './layers.js';
 
@@ -13,6 +19,16 @@ function complete(value: Mapping, fields: Declarations, seed: string, before?: M
     const declaration = path.reduce<Declaration>((outer, step) => childDeclaration(outer, step) ?? {}, { fields });
     return valueAt(before, path) ?? inventValue(declaration, path, { seed });
   });
+}
+
+/** The plan with its unknown inputs filled in, and without the changes that were only due to those. */
+function withInputs(planned: PlannedObject, inputs: Mapping, prior: RealObject): PlannedObject {
+  const replaceCauses = planned.replaceCauses.filter(({ path }) => !containsUnknown(valueAt(planned.inputs, path)));
+  if (replaceCauses.length > 0) return { ...planned, inputs, replaceCauses };
+  const kept = { ...planned, inputs, replaceCauses, id: prior.id };
+  return sameValue(inputs, prior.inputs)
+    ? { ...kept, action: 'none', outputs: prior.outputs }
+    : { ...kept, action: 'update' };
 }
 
 export function rehearseFromSchema(provider: Provider, config: Mapping, context: ProviderContext): Rehearsal {
@@ -30,14 +46,7 @@ export function rehearseFromSchema(provider: Provider, config: Mapping, context:
         hexOf(address),
         prior?.inputs,
       );
-      const unchanged = prior &&
-        sameValue(inputs, prior.inputs) && {
-          action: 'none' as const,
-          replaceCauses: [],
-          id: prior.id,
-          outputs: prior.outputs,
-        };
-      return { ok: true, value: { ...answer.value, inputs, ...unchanged } };
+      return { ok: true, value: prior ? withInputs(answer.value, inputs, prior) : { ...answer.value, inputs } };
     },
     invent({ type, planned, prior, seed }) {
       const fields = { id: 'string', ...provider.resourceSchema(type)?.outputs } as const;

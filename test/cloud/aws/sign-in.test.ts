@@ -30,6 +30,12 @@ describe.each(USERS)('$user', ({ call, problemOf }) => {
     expect(requests).toMatchObject([{ signer: 'from-env eu-north-1' }]);
   });
 
+  test('uses keys in the environment although AWS_PROFILE names a profile that is gone', async () => {
+    const { url, requests } = await stubAws();
+    await call(envWith({ ...KEYS, AWS_PROFILE: 'gone', AWS_REGION: 'eu-west-1', AWS_ENDPOINT_URL: url }));
+    expect(requests).toMatchObject([{ signer: 'from-env eu-west-1' }]);
+  });
+
   test("assumes a profile's role, also after a brief fault of STS", async () => {
     const faults = [stsError(503, 'ServiceUnavailable')];
     const { url, requests } = await stubAws(() => faults.shift());

@@ -87,6 +87,17 @@ describe('an endpoint', () => {
   });
 });
 
+it("a sign-in with az outranks Terraform's variables", async () => {
+  identity.works = { name: 'AzureCli' };
+  await connect({
+    ARM_TENANT_ID: 'tenant',
+    ARM_CLIENT_ID: 'terraform',
+    ARM_CLIENT_SECRET: 'hunter2',
+    AZURE_TOKEN_CREDENTIALS: ' ',
+  });
+  expect(identity.made.map(([name]) => name)).toEqual(['ManagedIdentity', 'AzureCli']);
+});
+
 describe('the subscription', () => {
   const profile = `\uFEFF${JSON.stringify({ subscriptions: [{ id: OTHER }, { id: MINE, isDefault: true }] })}`;
   const placeWith = async (env: object, config = {}) =>

@@ -45,7 +45,7 @@ async function compare(candidate: Candidate, locked: HostChecksums): Promise<'sa
 
 /** Throws if the lock file rules the build out. Otherwise returns the host under which its checksums belong. */
 export async function checkAgainstLock(request: ResolvedRequest, candidate: Candidate): Promise<string> {
-  const { source, onLock, progress } = request;
+  const { source, lockOtherBuilds, progress } = request;
   const { title, version, host } = candidate;
   const locked = lockedChecksums(request, version);
   const own = locked.get(host);
@@ -60,7 +60,7 @@ export async function checkAgainstLock(request: ResolvedRequest, candidate: Cand
     if (other === 'same') return otherHost;
     if (other === 'not-locked') continue;
     // To accept this silently would let anyone get past the lock by moving a file to the other host's folder.
-    if (!onLock) {
+    if (!lockOtherBuilds) {
       const message = `${title} is a build from ${host}, and ${LOCK_FILE} records a different build`;
       const hint = `The two public registries build some providers separately. If you trust this build, lock it too with: drystone provider add ${source.text}`;
       throw installError('checksum-mismatch', message, hint);

@@ -18,6 +18,8 @@ export interface LocateRequest {
   readonly upgrade?: boolean | undefined;
   /** Receives the new lock entry, which the caller then writes. Only with this is a provider from a mirror locked. */
   readonly onLock?: ((source: string, entry: LockEntry) => void) | undefined;
+  /** The user has asked for this provider, so a build from the other registry may be locked beside the locked one. */
+  readonly lockOtherBuilds?: boolean | undefined;
 }
 
 export interface LocatedProvider {

@@ -347,6 +347,7 @@ describe('from a mirror', () => {
 
   const fromTerraform = (version: string) => packed(version).replace('opentofu.org', 'terraform.io');
   const locking = (dir: string): Partial<LocateRequest> => ({
+    lockOtherBuilds: true,
     onLock: (source, entry) => updateLock(dir, new Map([[source, entry]])),
   });
 
@@ -359,6 +360,7 @@ describe('from a mirror', () => {
     const mirror = tempFolder({ [fromTerraform('1.0.0')]: build });
     const env = { DRYSTONE_PROVIDER_MIRROR: mirror };
     expect(await refused({ env })).toMatch(/is a build from registry.terraform.io.*drystone provider add acme\/pets/);
+    expect(await refused({ env, ...locking(dir), lockOtherBuilds: false })).toMatch(/^checksum-mismatch/);
 
     await found({ env, ...locking(dir) });
     const hosts = { 'registry.terraform.io': { archives: { [PLATFORM]: sha256(build) } } };
