@@ -13,7 +13,7 @@ export interface Confinement {
     /** The data sources that it may read. */
     readonly lookups: ReadonlySet<string>;
     /** The import ids that it may be asked about, to learn the form of a right one. */
-    readonly probes: ReadonlySet<string>;
+    readonly probes: Pick<ReadonlySet<string>, 'has'>;
   };
 }
 
