@@ -80,7 +80,10 @@ function inventUnmarked(declaration: Declaration, path: Path, inventor: Inventor
   if (type === 'map') return {};
   if (type === 'list') {
     const isDeep = path.filter((step) => typeof step === 'number').length >= MAX_NESTED_LISTS;
-    const item = isSetting || isDeep ? null : inventValue(declarationOf(declaration.items), [...path, 0], inventor);
+    const items = declarationOf(declaration.items);
+    // A provider finds the objects of a set by a hash of their fields, and plans to compute a half-filled one again.
+    const isHashed = inventor.withoutPlaceholders && declaration.unordered && items.fields;
+    const item = isSetting || isDeep || isHashed ? null : inventValue(items, [...path, 0], inventor);
     return item === null ? [] : [item];
   }
   if (type === 'object') {

@@ -1,8 +1,9 @@
 import type { Mapping } from '../../../core/value.js';
 import type { Counterpart } from '../../../plugin/provider-contract.js';
 import { guidOf, hexOf } from '../../simulated/invent.js';
-import { azureId, PROBE } from './azure-ids.js';
-import { textIn, type Recipe } from './recipe.js';
+import { isProbe } from './azure-forms.js';
+import { azureId, dataUrl } from './azure-ids.js';
+import { lastPart, textIn, type Recipe, type Subject } from './recipe.js';
 
 /** The subscription of the built-in provider's emulator. */
 const SUBSCRIPTION = '00000000-0000-0000-0000-000000000000';
@@ -16,6 +17,24 @@ function token(): string {
   const claims = { oid: PRINCIPAL, tid: TENANT, appid: CLIENT, iat: now, exp: now + LIFETIME_S };
   const parts = [{ alg: 'none' }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString('base64url'));
   return JSON.stringify({ access_token: `${parts.join('.')}.x`, token_type: 'Bearer', expires_in: String(LIFETIME_S) });
+}
+
+function particular({ type }: Subject, id: string): Mapping {
+  switch (type) {
+    case 'azurerm_subscription':
+      return { display_name: 'Sandbox', state: 'Enabled', spending_limit: 'Off' };
+    case 'azurerm_resource_group':
+      return { managed_by: '' };
+    case 'azurerm_role_assignment':
+    case 'azurerm_management_group':
+      return { name: lastPart(id) };
+    case 'azurerm_role_definition': {
+      const [own = ''] = id.split('|');
+      return { role_definition_resource_id: own, role_definition_id: lastPart(own) };
+    }
+    default:
+      return {};
+  }
 }
 
 function counterpartOf(type: string, outputs: Mapping): Counterpart | undefined {
@@ -46,11 +65,12 @@ export const azurerm: Recipe = {
   answer: ({ path }) => (path.startsWith(TOKEN_PATH) ? [200, 'application/json', token()] : undefined),
   place: (settings) => ({ subscription: textIn(settings, 'subscription_id') ?? '' }),
   pureLookups: ['azurerm_client_config'],
-  probes: [PROBE],
+  isProbe,
   async outputs(subject) {
     const { type, view, settings } = subject;
     const subscription = textIn(view, 'subscription_id') ?? textIn(settings, 'subscription_id') ?? '';
     const id = type === 'azurerm_subscription' ? `/subscriptions/${subscription}` : await azureId(subject);
+    const url = dataUrl(subject);
     const versionless = id.replace(/\/[\da-f]{32}$/, '');
     return {
       id,
@@ -58,6 +78,8 @@ export const azurerm: Recipe = {
       resource_manager_id: id,
       versionless_id: versionless,
       location: 'westeurope',
+      ...(url && { url }),
+      ...particular(subject, id),
     };
   },
   byName: (name) => (name === 'tenant_id' ? TENANT : undefined),

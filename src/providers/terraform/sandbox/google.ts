@@ -1,65 +1,48 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { createHash, generateKeyPairSync } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Mapping } from '../../../core/value.js';
 import type { Counterpart } from '../../../plugin/provider-contract.js';
 import { digitsOf } from '../../simulated/invent.js';
-import { byType, fillIn, lastPart, textIn, type Recipe, type Subject } from './recipe.js';
+import { googleId, placeIn, PROBES, regionOf, zonesOf } from './google-ids.js';
+import { lastPart, textIn, type Recipe, type Subject } from './recipe.js';
 
 /** The project and its number in the built-in provider's emulator. */
 const PROJECT = 'sandbox-project';
 const PROJECT_NUMBER = '123456789012';
 const UNIVERSE = 'sandbox.invalid';
-/** No type accepts this as an import id, and the error lists the patterns that it does accept. */
-const PROBE = '/ / / / / / / / / / / / / / / / / / / / /';
+const REGION = 'us-central1';
 
-/** The types whose id is not their longest import id. */
-const ID_FORMS = byType('google_', {
-  '{name}': 'storage_bucket sql_database_instance',
-  'projects/{project_id|project}': 'project',
-  '{project}/{service}': 'project_service',
-  'projects/{project}/serviceAccounts/{account_id}@{project}.iam.gserviceaccount.com': 'service_account',
-  'projects/{project}/global/images/{name|family}': 'compute_image',
-  'projects/{project}/secrets/{secret}/versions/1': 'secret_manager_secret_version',
-  '{key_ring_path}/cryptoKeys/{name}': 'kms_crypto_key',
-});
-
-function placeIn({ view, settings }: Subject): Record<string, string> {
-  const of = (key: string): string | undefined => textIn(view, key) ?? textIn(settings, key);
-  const region = textIn(view, 'region') ?? textIn(view, 'zone')?.replace(/-\w$/, '') ?? of('region') ?? '';
-  return {
-    project: of('project') ?? '',
-    region,
-    zone: of('zone') ?? `${region}-a`,
-    location: textIn(view, 'location') ?? region,
-  };
-}
-
-async function idOf(subject: Subject): Promise<string> {
-  const { type, view, name, hex } = subject;
-  const pattern = ID_FORMS.has(type)
-    ? undefined
-    : /accepted formats: \[\^?(\S+?)\$?[ \]]\^?(?:[\w(]|$)/m.exec(await subject.probe(PROBE))?.[1];
-  const form =
-    ID_FORMS.get(type) ?? pattern?.replace(/\(\?P<(\w+)>[^/]*?(\[\^\/\]\+|\.\+)\)/g, '{$1}').replaceAll('\\', '');
-  if (!form || /[()[\]]/.test(form)) return name ?? hex.slice(0, 10);
-  const place = placeIn(subject);
-  const partOf = (key: string): string | undefined => {
-    const text = textIn(view, key.replace(/_path$/, '')) ?? place[key] ?? (key === 'name' ? name : undefined);
-    // A part that follows the name of its collection is a plain name, even if the program gives a whole path.
-    return text && form.includes(`/{${key}`) ? lastPart(text) : text;
-  };
-  return fillIn(form, partOf, hex.slice(0, 10));
+/** The provider plans an upload for as long as an object's hash differs from that of its content or its file. */
+function md5Of({ view, dir }: Subject): string | undefined {
+  const source = textIn(view, 'source');
+  try {
+    const content = source ? readFileSync(resolve(dir, source)) : (textIn(view, 'content') ?? '');
+    return createHash('md5').update(content).digest('base64');
+  } catch {
+    return undefined;
+  }
 }
 
 function particular(subject: Subject, id: string): Mapping {
   const { type, view, name = '' } = subject;
-  const { project = '', region = '' } = placeIn(subject);
+  const { project = '', region = '', zone = '' } = placeIn(subject);
   switch (type) {
     case 'google_project':
       return { project_id: lastPart(id), number: PROJECT_NUMBER, name: lastPart(id) };
     case 'google_compute_zones':
-      return { names: ['a', 'b', 'c'].map((zone) => `${region}-${zone}`) };
+      return { names: zonesOf(region) };
+    case 'google_compute_regions':
+      return { names: [...new Set([region, REGION, 'europe-west1', 'asia-east1'])].sort() };
+    case 'google_client_config':
+      return {
+        id: `projects/${project}/regions/${region}/zones/${zone}`,
+        default_labels: subject.settings['default_labels'] ?? {},
+      };
+    case 'google_storage_bucket_object':
+      return { md5hash: md5Of(subject) ?? null, output_name: name };
     case 'google_compute_image':
-      return { name: lastPart(id) };
+      return { name: lastPart(id), status: 'READY', disk_size_gb: 10 };
     case 'google_service_account':
       return { name: id, email: lastPart(id), member: `serviceAccount:${lastPart(id)}` };
     case 'google_storage_bucket':
@@ -92,8 +75,13 @@ export const google: Recipe = {
     'add_terraform_attribution_label',
     'terraform_attribution_label_addition_strategy',
   ],
-  defaults: { project: PROJECT, region: 'us-central1' },
+  defaults: { project: PROJECT },
+  derived(given) {
+    const region = regionOf(given) ?? REGION;
+    return { region, zone: zonesOf(region)[0] ?? null };
+  },
   // With an access token, or in Google's own universe, the provider would ask Google who is signed in.
+  // It does not start unless it can parse the key, so a new one is made, which no account knows.
   signIn: () => ({
     universe_domain: UNIVERSE,
     credentials: JSON.stringify({
@@ -108,10 +96,10 @@ export const google: Recipe = {
   }),
   place: (settings) => ({ project: textIn(settings, 'project') ?? '' }),
   pureLookups: ['google_iam_policy'],
-  probes: [PROBE],
+  isProbe: (id) => PROBES.includes(id),
   async outputs(subject) {
     const { type, shape } = subject;
-    const id = await idOf(subject);
+    const id = await googleId(subject);
     const service = type.split('_')[1];
     const selfLink = `https://www.googleapis.com/${service}/${service === 'bigquery' ? 'v2' : 'v1'}/${id}`;
     // Where the service chooses an object's name, that is mostly its whole path.

@@ -58,12 +58,23 @@ export async function inventState(
   { name: type, shape }: { readonly name: string; readonly shape: ObjectShape },
   typed: Value,
   seed: string,
+  isLookup = false,
 ): Promise<Invented> {
   const [view, hex] = [toView(shape, typed) as Mapping, hexOf(seed)];
   const [namePath, name] = ownName(client, type, view, hex) ?? [];
   const fields = client.schema.identities.get(type)?.shape.fields;
   const identity = fields && [...fields.keys()];
-  const subject: Subject = { type, shape, identity, view, name, hex, settings, probe: (id) => probe(type, id) };
+  const subject: Subject = {
+    type,
+    shape,
+    identity,
+    view,
+    name,
+    hex,
+    settings,
+    dir: client.launch.dir,
+    probe: (id, other = type) => probe(other, id),
+  };
   const outputs = { id: `sandbox-${hex.slice(0, 8)}`, ...(await recipe?.outputs(subject)) };
   const known: Inventor['known'] = (path, key, own) => {
     const whole = valueAt(outputs, path);
@@ -71,8 +82,12 @@ export async function inventState(
     if (whole !== undefined) return whole;
     return path.join() === namePath?.join() ? name : recipe?.byName?.(key, own, subject);
   };
+  // A lookup also fills in the arguments that were left out, although its schema does not call them computed.
+  const isAnswered = (key: string | number): boolean =>
+    isLookup && childShape(shape, key).kind === 'string' && textIn(outputs, key) !== undefined;
+  const open = mapChildren(typed, (part, key) => (part === null && isAnswered(key) ? UNKNOWN : part));
   const filled = (withoutPlaceholders: boolean): Value =>
-    fillUnknowns(shape, typed, (part, path, isSetting) => {
+    fillUnknowns(shape, open, (part, path, isSetting) => {
       const invented = inventValue(
         declareShape(part, 'outputs'),
         path,

@@ -19,8 +19,10 @@ export interface Subject {
   readonly hex: string;
   /** The settings that the provider runs with. */
   readonly settings: Mapping;
-  /** The provider's error for an import of this id, which must be one of `probes`. Empty if it gives none. */
-  readonly probe: (id: string) => Promise<string>;
+  /** The folder in which the provider runs. */
+  readonly dir: string;
+  /** The provider's error for an import of this id, for which `isProbe` must hold. Empty if it gives none. */
+  readonly probe: (id: string, type?: string) => Promise<string>;
 }
 
 export interface Recipe {
@@ -28,6 +30,8 @@ export interface Recipe {
   readonly copied: readonly string[];
   /** What those are if the program leaves them out. */
   readonly defaults: Mapping;
+  /** The defaults that follow from the settings that the program gives. */
+  derived?(given: Mapping): Mapping;
   /** Made-up credentials, and addresses that lead to the stub. */
   signIn(stubUrl: string): Mapping;
   readonly answer?: StubAnswer;
@@ -36,7 +40,8 @@ export interface Recipe {
   readonly pureLookups: readonly string[];
   /** The types that the provider cannot plan without its service. */
   readonly approximated?: readonly string[];
-  readonly probes?: readonly string[];
+  /** True for the nonsense ids that may be imported, to learn from the error what a right one looks like. */
+  isProbe?(id: string): boolean;
   /** Its id, and the other outputs whose form is known. Only the unknown ones are used. */
   outputs(subject: Subject): Mapping | Promise<Mapping>;
   /** A value at any depth, by its name alone, such as the id of another object. */

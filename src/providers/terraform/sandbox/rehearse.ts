@@ -105,7 +105,7 @@ function rehearsalOf(running: Running, context: ProviderContext): Rehearsal {
     lookup({ type, inputs, seed, signal }) {
       if (stub && recipe?.pureLookups.includes(type)) return lookUp(client, type, inputs, signal);
       return lookUp(client, type, inputs, signal, async (_client, checked) => {
-        const invented = await inventState(running, checked, withUnknowns(checked.shape, checked.typed), seed);
+        const invented = await inventState(running, checked, withUnknowns(checked.shape, checked.typed), seed, true);
         return invented.forProgram;
       });
     },
@@ -158,7 +158,10 @@ async function start(
   };
   let client: ProviderClient | undefined;
   const answer = await withInputs(unchecked, async (checked): Promise<Running | undefined> => {
-    const configured = { lookups: new Set(recipe.pureLookups), probes: new Set(recipe.probes) };
+    const configured = {
+      lookups: new Set(recipe.pureLookups),
+      probes: { has: (id: string) => recipe.isProbe?.(id) === true },
+    };
     const started = (client = new ProviderClient(
       { ...launch, confinement: { stub: stub.address, configured } },
       schema,
@@ -194,7 +197,7 @@ export async function rehearse(
 ): Promise<Answer<Rehearsal>> {
   const recipe = recipeFor(offline.launch.source);
   const copied = entriesOf(config).filter(([name, value]) => recipe?.copied.includes(name) && reveal(value) !== null);
-  const settings = { ...recipe?.defaults, ...mappingOf(copied) };
+  const settings = { ...recipe?.defaults, ...recipe?.derived?.(mappingOf(copied)), ...mappingOf(copied) };
   const started = recipe && (await start(offline, recipe, settings, context));
   if (started && !started.ok) return started;
   const decider = recipe
