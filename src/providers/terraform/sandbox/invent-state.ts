@@ -5,7 +5,7 @@ import { hexOf, inventValue, type Inventor } from '../../simulated/invent.js';
 import { namingOf } from '../facts/naming.js';
 import type { ProviderClient } from '../provider-client.js';
 import { declareShape } from '../schema/declare.js';
-import { childShape, isSingle, type ObjectShape, type Shape } from '../schema/shape.js';
+import { childShape, isSingle, viewShape, type ObjectShape, type Shape } from '../schema/shape.js';
 import { resourceType } from '../stored-object.js';
 import { toTyped } from '../values/to-typed.js';
 import { toView } from '../values/to-view.js';
@@ -31,6 +31,10 @@ export function fillUnknowns(
     const settable = shape.kind === 'object' ? shape.fields.get(String(key))?.settable : isSetting;
     return fillUnknowns(childShape(shape, key), part, fill, isSingle(shape) ? path : [...path, key], settable === true);
   });
+}
+
+function isInSet(shape: Shape, [step, ...rest]: Path): boolean {
+  return step !== undefined && (shape.kind === 'set' || isInSet(childShape(viewShape(shape), step), rest));
 }
 
 /** The name that the program gives, or else one like those that providers make up. */
@@ -88,10 +92,12 @@ export async function inventState(
   const open = mapChildren(typed, (part, key) => (part === null && isAnswered(key) ? UNKNOWN : part));
   const filled = (withoutPlaceholders: boolean): Value =>
     fillUnknowns(shape, open, (part, path, isSetting) => {
+      // A provider matches the items of a set by a hash of their settings, which an invented one would change.
+      const isHashed = withoutPlaceholders && isSetting && isInSet(shape, path);
       const invented = inventValue(
         declareShape(part, 'outputs'),
         path,
-        { seed, known, withoutPlaceholders },
+        { seed, known: isHashed ? undefined : known, withoutPlaceholders },
         isSetting,
       );
       // Providers take a block that is null for one that is still to be computed.
