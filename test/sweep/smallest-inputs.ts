@@ -4,6 +4,7 @@ import type { Declaration, Declarations } from '../../src/core/declaration.js';
 import { isError, type Diagnostic } from '../../src/core/diagnostic.js';
 import { valueAt, type Path } from '../../src/core/path.js';
 import type { Json, Mapping } from '../../src/core/value.js';
+import type { TypeSchema } from '../../src/plugin/provider-contract.js';
 import { pathsWhere } from '../../src/providers/simulated/layers.js';
 import { firstText, valuesFor } from './sample-values.js';
 
@@ -144,4 +145,24 @@ export async function smallestInputs(
     const problems = await validate(inputs);
     if (problems.length === 0 || round === MAX_ROUNDS || !draft.mend(problems)) return { inputs, problems };
   }
+}
+
+const fieldsOf = ({ fields, items }: Declaration) => Object.entries(fields ?? declarationOf(items).fields ?? {});
+
+/** Providers mishandle a block that is empty, so one that requires nothing is made to require its first text. */
+function required(block: Declaration): Declaration {
+  const all = fieldsOf(block).map(([key, field]) => [key, declarationOf(field)] as const);
+  const [key, text] = all.find(([, field]) => isRequired(field)) ?? all.find(([, { type }]) => type === 'string') ?? [];
+  const fields = { ...Object.fromEntries(all), ...(key && { [key]: { ...text, optional: false } }) };
+  return { ...block, optional: false, ...(block.fields ? { fields } : { items: { fields } }) };
+}
+
+/** The type's inputs once for each optional block that is a set or has computed fields, with that block required. */
+export function withEachBlock({ inputs, outputs }: TypeSchema): Declarations[] {
+  return Object.entries(inputs).flatMap(([key, declared]) => {
+    const block = declarationOf(declared);
+    const count = fieldsOf(block).length;
+    const isComputed = fieldsOf(declarationOf(outputs[key])).length > count;
+    return block.optional && count > 0 && (block.unordered || isComputed) ? { ...inputs, [key]: required(block) } : [];
+  });
 }

@@ -4,15 +4,15 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { Server } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { declarationOf, type Declarations } from '../../src/core/declaration.js';
+import type { Declarations } from '../../src/core/declaration.js';
 import { Failure, type Diagnostic } from '../../src/core/diagnostic.js';
 import { containsUnknown, reveal, sameValue, type Json, type Mapping } from '../../src/core/value.js';
-import type { Answer, Connection, SimulationHost, TypeSchema } from '../../src/plugin/provider-contract.js';
+import type { Answer, Connection, SimulationHost } from '../../src/plugin/provider-contract.js';
 import { simulate } from '../../src/providers/simulated/simulate.js';
 import { openTerraformProvider } from '../../src/providers/terraform/index.js';
 import { providerContext, type Fence } from '../support/terraform.js';
 import { openIdChecker, type IdVerdict } from './id-checker.js';
-import { smallestInputs, type Place } from './smallest-inputs.js';
+import { smallestInputs, withEachBlock, type Place } from './smallest-inputs.js';
 
 export const PROVIDERS = {
   aws: { region: 'us-east-1', availability_zone: 'us-east-1a' },
@@ -106,20 +106,6 @@ async function lookUp(connection: Connection, type: string, fields: Declarations
   if (problems.length > 0) return { outcome: 'invalid' as const, inputs, detail: told(problems) };
   if (failure.length > 0) throw new Failure(failure);
   return { outcome: 'ok' as const, inputs };
-}
-
-/** The type's inputs once for each optional block that is a set or has computed fields, with that block required. */
-function withEachBlock({ inputs, outputs }: TypeSchema): Declarations[] {
-  const fieldsOf = (declared: Declarations[string] | undefined) => {
-    const { fields, items } = declarationOf(declared);
-    return Object.keys(fields ?? declarationOf(items).fields ?? {}).length;
-  };
-  return Object.entries(inputs).flatMap(([key, declared]) => {
-    const block = declarationOf(declared);
-    const isComputed = fieldsOf(outputs[key]) > fieldsOf(block);
-    const isWanted = block.optional && fieldsOf(block) > 0 && (block.unordered || isComputed);
-    return isWanted ? { ...inputs, [key]: { ...block, optional: false } } : [];
-  });
 }
 
 export interface Choice {

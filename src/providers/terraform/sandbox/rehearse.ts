@@ -169,7 +169,9 @@ async function start(
       {
         config: settings,
         signal,
-        configure: async (plugin) => void (await configure(plugin, checked, signal)),
+        async configure(plugin) {
+          await configure(plugin, checked, signal);
+        },
       },
     ));
     const plugin = await unlessRefused(stub, () => started.running());
