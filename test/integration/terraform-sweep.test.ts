@@ -113,6 +113,15 @@ resources:
   member:
     type: azurerm_management_group_subscription_association
     properties: { management_group_id: '\${top.id}', subscription_id: '\${sub.id}' }
+  store:
+    type: azurerm_storage_account
+    properties: { name: shopstore, resource_group_name: shared, location: westeurope, account_tier: Standard, account_replication_type: LRS }
+  share: { type: azurerm_storage_share, properties: { name: files, quota: 1, storage_account_id: '\${store.id}' } }
+  folder: { type: azurerm_storage_share_directory, properties: { name: docs, storage_share_url: '\${share.url}' } }
+  table: { type: azurerm_storage_table, properties: { name: orders, storage_account_name: '\${store.name}' } }
+  row:
+    type: azurerm_storage_table_entity
+    properties: { storage_table_id: '\${table.id}', partition_key: a, row_key: b, entity: { c: d } }
 outputs:
   all: \${[sub.tenant_id = me.tenant_id, sub.subscription_id = me.subscription_id, group.location, grant.id]}
 `);
