@@ -5,7 +5,7 @@ import { hexOf, inventValue, type Inventor } from '../../simulated/invent.js';
 import { namingOf } from '../facts/naming.js';
 import type { ProviderClient } from '../provider-client.js';
 import { declareShape } from '../schema/declare.js';
-import { childShape, isSingle, type ObjectShape, type Shape } from '../schema/shape.js';
+import { childShape, isSingle, viewShape, type ObjectShape, type Shape } from '../schema/shape.js';
 import { resourceType } from '../stored-object.js';
 import { toTyped } from '../values/to-typed.js';
 import { toView } from '../values/to-view.js';
@@ -33,6 +33,10 @@ export function fillUnknowns(
   });
 }
 
+function isInSet(shape: Shape, [step, ...rest]: Path): boolean {
+  return step !== undefined && (shape.kind === 'set' || isInSet(childShape(viewShape(shape), step), rest));
+}
+
 /** The name that the program gives, or else one like those that providers make up. */
 function ownName(
   client: ProviderClient,
@@ -58,12 +62,23 @@ export async function inventState(
   { name: type, shape }: { readonly name: string; readonly shape: ObjectShape },
   typed: Value,
   seed: string,
+  isLookup = false,
 ): Promise<Invented> {
   const [view, hex] = [toView(shape, typed) as Mapping, hexOf(seed)];
   const [namePath, name] = ownName(client, type, view, hex) ?? [];
   const fields = client.schema.identities.get(type)?.shape.fields;
   const identity = fields && [...fields.keys()];
-  const subject: Subject = { type, shape, identity, view, name, hex, settings, probe: (id) => probe(type, id) };
+  const subject: Subject = {
+    type,
+    shape,
+    identity,
+    view,
+    name,
+    hex,
+    settings,
+    dir: client.launch.dir,
+    probe: (id, other = type) => probe(other, id),
+  };
   const outputs = { id: `sandbox-${hex.slice(0, 8)}`, ...(await recipe?.outputs(subject)) };
   const known: Inventor['known'] = (path, key, own) => {
     const whole = valueAt(outputs, path);
@@ -71,12 +86,18 @@ export async function inventState(
     if (whole !== undefined) return whole;
     return path.join() === namePath?.join() ? name : recipe?.byName?.(key, own, subject);
   };
+  // A lookup also fills in the arguments that were left out, although its schema does not call them computed.
+  const isAnswered = (key: string | number): boolean =>
+    isLookup && childShape(shape, key).kind === 'string' && textIn(outputs, key) !== undefined;
+  const open = mapChildren(typed, (part, key) => (part === null && isAnswered(key) ? UNKNOWN : part));
   const filled = (withoutPlaceholders: boolean): Value =>
-    fillUnknowns(shape, typed, (part, path, isSetting) => {
+    fillUnknowns(shape, open, (part, path, isSetting) => {
+      // A provider matches the items of a set by a hash of their settings, which an invented one would change.
+      const isHashed = withoutPlaceholders && isSetting && isInSet(shape, path);
       const invented = inventValue(
         declareShape(part, 'outputs'),
         path,
-        { seed, known, withoutPlaceholders },
+        { seed, known: isHashed ? undefined : known, withoutPlaceholders },
         isSetting,
       );
       // Providers take a block that is null for one that is still to be computed.
