@@ -9,6 +9,7 @@ const PROJECT = [
   'expression',
   'language',
   'evaluator',
+  'programs',
   'providers',
   'secrets',
   'report',
@@ -30,6 +31,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   state: ['secrets', 'cloud', 'platform'],
   language: ['expression'],
   evaluator: ['language', 'expression', 'plugin'],
+  programs: ['language', 'evaluator', 'plugin'],
   engine: ['plugin', 'state/index'],
   providers: [
     'plugin',

@@ -22,7 +22,7 @@ import { withEngine, type EngineOptions } from '../project/with-engine.js';
 /** A stack's files, read and found good enough for an operation. */
 export interface Prepared extends Pick<
   LoadedStack,
-  'graph' | 'expressions' | 'policies' | 'diagnostics' | 'recompile'
+  'graph' | 'expressions' | 'policies' | 'diagnostics' | 'recompile' | 'namesInCode'
 > {
   readonly workspace: Workspace;
   readonly backend: StackBackend;

@@ -50,6 +50,8 @@ export interface Block extends Pick<Located, 'locate'> {
   readonly when?: Part | undefined;
   readonly forEach?: Part | undefined;
   readonly key?: Part | undefined;
+  /** In code: the blocks declared before it in the same `forEach`. It can read their items of the same key. */
+  readonly siblings?: readonly string[] | undefined;
   /** A mistake in its shape or its properties has been reported, so its properties are not checked again. */
   readonly broken: boolean;
 }

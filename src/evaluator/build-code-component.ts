@@ -14,6 +14,7 @@ import { reportIn, type Frame } from './frame.js';
 import { gatherNodes } from './gather-nodes.js';
 import { pluginDiagnostic } from './plugin-source.js';
 import type { Item } from './read-options.js';
+import type { CompileRequest } from './request.js';
 import { awaited, bindingOf, FAILED, valueOf, type Group, type Source, type Work } from './source.js';
 import { refuseUnknown, waitForValues } from './value-now.js';
 
@@ -30,6 +31,20 @@ function mayBeGiven(type: CodeComponent, { block: { properties } }: Item, name: 
   const outline = outlineOf(properties);
   const fallback = declarationOf(type.inputs[name]).default;
   return isOpen(properties) || !isMapping(outline) || (fieldOf(outline, name) ?? fallback ?? null) !== null;
+}
+
+/** What code may know of the project. It reads through `files`, so that watch and saved plans see what it read. */
+export function surroundingsOf({ files, program, stack }: CompileRequest): Omit<Surroundings, 'component'> {
+  return {
+    project: program.name,
+    stack,
+    files: (glob: string) => files.glob(glob),
+    readFile: (path: string): Uint8Array => {
+      if (!files.isSecret?.(path)) return files.read(path);
+      throw new Error(`${path} was written from a secret. To keep it secret, give it as an input, with $file`);
+    },
+    realPath: (path: string) => realPathOf(files.dir, path),
+  };
 }
 
 /** Runs `build` once the plain inputs are known. `inner` is the frame that its children will be in. */
@@ -76,20 +91,8 @@ export function* buildCodeComponent(
   }
   if (standIn) return standIn;
 
-  const { files, program, stack } = frame.compiler.request;
-  const guard = { what: `the component ${type.text}`, dir: files.dir, file: type.file };
-  const request = {
-    inputs: mappingOf(given),
-    project: program.name,
-    stack,
-    component,
-    files: (glob: string) => files.glob(glob),
-    readFile: (path: string): Uint8Array => {
-      if (!files.isSecret?.(path)) return files.read(path);
-      throw new Error(`${path} was written from a secret. To keep it secret, give it as an input, with $file`);
-    },
-    realPath: (path: string) => realPathOf(files.dir, path),
-  };
+  const guard = { what: `the component ${type.text}`, dir: frame.compiler.request.files.dir, file: type.file };
+  const request = { ...surroundingsOf(frame.compiler.request), inputs: mappingOf(given), component };
   const answer = yield* awaited(buildComponent(type.definition, request, guard));
   if (answer.ok)
     return {

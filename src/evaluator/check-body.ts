@@ -205,11 +205,12 @@ export async function checkComponents(library: Library): Promise<void> {
   }
 }
 
-export async function checkProgram(library: Library): Promise<CheckedBody> {
+/** `fromCode` has the names that a program in code has declared. */
+export async function checkProgram(library: Library, fromCode: readonly [string, Shape][]): Promise<CheckedBody> {
   const { compiler } = library;
   const { program } = compiler.request;
   const fields = mappingOf(Array.from(program.config, ([name, { declaration }]) => [name, declaration]));
-  const checked = await checkBody(library, program, [['config', { title: 'config', fields }]], (found) =>
+  const checked = await checkBody(library, program, [['config', { title: 'config', fields }], ...fromCode], (found) =>
     compiler.report(found),
   );
   await checkComponents(library);

@@ -1,5 +1,6 @@
 import { childDeclaration, type Declaration } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
+import type { Path } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { keysOf, mappingOf } from '../core/value.js';
@@ -42,11 +43,21 @@ export async function codeContents(
   }
   await checkComponents(library);
 
-  const hasFields = ({ name, keys, site }: Root): boolean => {
-    const isKeyed = !types.has(name);
-    const type = types.get(isKeyed ? idOf(name, keys[0]) : name);
+  const looped = built.children.filter(({ loop }) => loop);
+  const loopNames = new Set(looped.map(({ name }) => name));
+
+  /** The type of the child that a root reads, and the fields that it reads from one item of that child. */
+  const readOf = ({ name, keys, item }: Root): [ResolvedType | undefined, readonly string[]] => {
+    if (item) return [types.get(item.name), item.fields];
+    if (types.has(name)) return [types.get(name), keys.slice(loopNames.has(name) ? 1 : 0)];
+    return [types.get(idOf(name, keys[0])), keys.slice(1)];
+  };
+
+  const hasFields = (root: Root): boolean => {
+    const { site } = root;
+    const [type, keys] = readOf(root);
     let shape: Declaration | undefined = type?.shape;
-    for (const key of keys.slice(isKeyed ? 1 : 0)) {
+    for (const key of keys) {
       const fields: Declaration['fields'] = shape?.fields;
       shape = shape && childDeclaration(shape, /^\d+$/.test(key) ? Number(key) : key);
       if (!fields || shape) continue;
@@ -57,8 +68,15 @@ export async function codeContents(
     return true;
   };
 
-  const leafOf = (recipe: Recipe, site: CallSite | undefined): Part => {
+  const leafOf = (recipe: Recipe, site: CallSite | undefined, loop: CallSite | undefined): Part => {
     const roots = rootsOf(recipe);
+    const stray = roots.find((root) => root.loop && root.loop !== loop);
+    if (stray) {
+      const hint = 'Return it from the function of forEach. forEach then gives it for all items, by key.';
+      const span = spanAt(site ?? stray.site ?? stray.loop);
+      report(error('invalid-loop', 'a value of one item is used outside its forEach', { hint, span }));
+      return BROKEN;
+    }
     if (roots.filter((root) => !hasFields(root)).length > 0) return BROKEN;
     // There is no text for ranges to count in, so a range's start says which root it belongs to.
     const references = roots.map(({ name, keys }, at): Reference => {
@@ -74,23 +92,25 @@ export async function codeContents(
     return { kind: 'output', recipe, guard, references, spanOf: ({ start }) => spanAt(roots[start]?.site ?? site) };
   };
 
-  const partOf = (data: Snapshot, site?: CallSite): Part => {
+  const partOf = (data: Snapshot, site?: CallSite, loop?: CallSite): Part => {
     if (data.kind === 'value') return { kind: 'constant', value: data.value };
-    if (data.kind === 'output') return leafOf(data.recipe, site);
-    if (data.kind === 'list') return listPart(data.items.map((item) => partOf(item, site)));
-    return mappingPart(data.entries.map(([key, value]) => ({ key, value: partOf(value, site) })));
+    if (data.kind === 'output') return leafOf(data.recipe, site, loop);
+    if (data.kind === 'list') return listPart(data.items.map((item) => partOf(item, site, loop)));
+    return mappingPart(data.entries.map(([key, value]) => ({ key, value: partOf(value, site, loop) })));
   };
 
-  const blockOf = ({ kind, name, key, site, ...child }: Child): Block => {
+  const blockOf = ({ kind, name, key, site, loop, ...child }: Child): Block => {
     const type = types.get(idOf(name, key));
-    const locate = (): SourceSpan | undefined => spanAt(site);
-    const properties = partOf(child.properties, site);
+    const locate = ([first]: Path = []): SourceSpan | undefined =>
+      spanAt(loop && (first === 'forEach' || first === 'key') ? loop.site : site);
+    const properties = partOf(child.properties, site, loop?.site);
+    const inLoop = loop && looped.filter((other) => other.loop === loop).map((other) => other.name);
     const mistakes = type ? checkOutline(properties, fieldsOf({ type, locate })) : [];
     mistakes.forEach(report);
     const known: readonly string[] = kind === 'lookup' ? LOOKUP_OPTIONS : OPTION_NAMES;
     const options = [...child.options].flatMap(([option, value]) => {
-      if (known.includes(option)) return [[option, partOf(value, site)] as const];
-      const hint = didYouMean(option, known) ?? `It takes ${listWords(['key', ...known])}.`;
+      if (known.includes(option)) return [[option, partOf(value, site, loop?.site)] as const];
+      const hint = didYouMean(option, known) ?? `It takes ${listWords(['key', 'when', ...known])}.`;
       report(error('invalid-option', `a ${kind} has no option ${JSON.stringify(option)}`, { hint, span: locate() }));
       return [];
     });
@@ -100,6 +120,10 @@ export async function codeContents(
       type,
       properties,
       options: checkOptions(mappingOf(options), type, locate, report),
+      when: child.when && partOf(child.when, site, loop?.site),
+      forEach: loop && partOf(loop.items, loop.site),
+      key: loop?.key && partOf(loop.key, loop.site, loop.site),
+      siblings: inLoop?.slice(0, inLoop.indexOf(name)),
       broken: mistakes.length > 0,
       locate,
     };

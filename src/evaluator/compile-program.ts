@@ -17,7 +17,7 @@ import { expressionId, outputId, startCompiler } from './start-compiler.js';
  * node, which receives those values during the walk and runs the next round.
  */
 async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 'policies'>> {
-  const { program, expressions = [] } = request;
+  const { program, built, expressions = [] } = request;
   // The read error has already been reported. Compiling would add one more for every name that is missing as a result.
   if (!program.complete)
     return { graph: EMPTY_GRAPH, diagnostics: [], expressions: expressions.map((_, at) => expressionId(at)) };
@@ -32,10 +32,11 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
     if (!first) await compiler.round();
     return compiler;
   };
+  const outputs = [...program.outputs.keys(), ...(built?.outputs.keys() ?? [])];
   return {
     graph: {
       nodes: wanted.length > 0 ? [...nodes, expansion(1, wanted, takeCompiler)] : nodes,
-      outputs: new Map(Array.from(program.outputs.keys(), (name) => [name, outputId(name)])),
+      outputs: new Map(outputs.map((name) => [name, outputId(name)])),
     },
     diagnostics,
     expressions: expressions.map((_, at) => expressionId(at)),
@@ -60,7 +61,7 @@ function expansion(round: number, dependsOn: readonly NodeId[], takeCompiler: ()
 
 export async function compileProgram(request: CompileRequest): Promise<Compilation> {
   const { program, expressions: given = [] } = request;
-  const names = namesInPolicies(program);
+  const names = namesInPolicies(request);
   const forPolicies = names.map((name) => ({ source: { path: program.file.path, text: `${name} ?? null` } }));
   const { graph, diagnostics, expressions } = await compileGraph({
     ...request,

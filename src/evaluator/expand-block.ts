@@ -1,5 +1,6 @@
 import { addressOf } from '../core/address.js';
 import { toBoolean } from '../core/conform-scalars.js';
+import { currentItemName } from '../plugin/resolve-output.js';
 import type { Block } from './block.js';
 import { fieldsOf } from './check-body.js';
 import { conformComputed } from './check-properties.js';
@@ -7,7 +8,7 @@ import type { Frame, LexicalScope } from './frame.js';
 import { loopItems, scopeWithEach } from './loop-items.js';
 import type { Item } from './read-options.js';
 import type { Order } from './compiler.js';
-import { constant, FAILED, type Lazy, type Source, type Work } from './source.js';
+import { constant, FAILED, settle, type Lazy, type Source, type Work } from './source.js';
 import { emitValue, NOT_KNOWN, plainValue } from './value-now.js';
 import { wire } from './wire.js';
 
@@ -16,8 +17,26 @@ export type AddItem = (item: Item) => Work<Source>;
 
 const SWITCHED_OFF: Source = { kind: 'absent', reason: 'it is switched off', switchedOff: true };
 
-/** The source of a block's name: that of its one item, or a group with one part for each key. */
-export function* expandBlock(block: Block, frame: Frame, order: Order, addItem: AddItem): Work<Lazy> {
+/** The names that one item of a loop sees. Without a key, the items are not known. */
+function scopeOfItem({ siblings }: Block, frame: Frame, key: string | undefined, value: Lazy): LexicalScope {
+  const scope = scopeWithEach(frame, key === undefined ? NOT_KNOWN : constant(key), value);
+  if (!siblings) return scope;
+  function* itemOf(name: string): Work<Lazy> {
+    if (key === undefined) return NOT_KNOWN;
+    const loop = (yield* settle(frame.names.get(name) ?? FAILED)) ?? FAILED;
+    return loop.kind === 'group' ? (loop.parts.get(key) ?? FAILED) : loop;
+  }
+  const extra = new Map(scope.extra);
+  for (const name of siblings)
+    extra.set(currentItemName(name), frame.compiler.tasks.spawn(frame.label + name, itemOf(name)));
+  return { frame, extra };
+}
+
+/**
+ * The source of a block's name: that of its one item, or a group with one part for each key. `ownKey` is the key that
+ * code gave to a block with no `forEach`.
+ */
+export function* expandBlock(block: Block, frame: Frame, order: Order, addItem: AddItem, ownKey?: string): Work<Lazy> {
   const { compiler } = frame;
   const label = frame.label + block.name;
   const itemAt = (key: string | undefined, scope: LexicalScope, at: Order): Item => {
@@ -25,13 +44,13 @@ export function* expandBlock(block: Block, frame: Frame, order: Order, addItem: 
   };
   if (compiler.stopped) return FAILED;
   if (!block.forEach) {
-    const item = itemAt(undefined, { frame }, order);
+    const item = itemAt(ownKey, { frame }, order);
     return (block.when && (yield* checkCondition(item))) ?? (yield* addItem(item));
   }
 
   const items = yield* loopItems(block, block.forEach, frame);
   if ('kind' in items) {
-    checkWithoutAdding(block, scopeWithEach(frame, NOT_KNOWN, NOT_KNOWN));
+    checkWithoutAdding(block, scopeOfItem(block, frame, undefined, NOT_KNOWN));
     return items;
   }
   // An item that is switched on is a task of its own, so that the keys are there before any item has been added.
@@ -40,7 +59,7 @@ export function* expandBlock(block: Block, frame: Frame, order: Order, addItem: 
   }
   const parts = new Map<string, Lazy>();
   for (const [key, value] of items) {
-    const item = itemAt(key, scopeWithEach(frame, constant(key), value), [...order, parts.size]);
+    const item = itemAt(key, scopeOfItem(block, frame, key, value), [...order, parts.size]);
     parts.set(key, compiler.tasks.spawn(label, block.when ? decide(item) : addItem(item)));
   }
   let standIn: Source | undefined;

@@ -4,8 +4,9 @@ import { error } from '../core/diagnostic.js';
 import type { NeedProvider } from './add-provider.js';
 import { addResource } from './add-resource.js';
 import type { CodeComponent, Contents, YamlComponent } from './block.js';
-import { buildCodeComponent, type Built } from './build-code-component.js';
+import { buildCodeComponent } from './build-code-component.js';
 import type { Library } from './check-body.js';
+import type { CodeContents } from './code-contents.js';
 import { componentInputs } from './component-inputs.js';
 import { expandBlock } from './expand-block.js';
 import type { Part } from './form.js';
@@ -56,18 +57,14 @@ export function expandContents(expander: Expander, { variables, blocks, refusedN
   }
 }
 
-function expandBuilt(expander: Expander, { children }: Built, frame: Frame): void {
+/** The same for what code has declared. Its blocks come after the first `before` blocks of the frame. */
+export function expandBuilt(expander: Expander, { children }: CodeContents, frame: Frame, before = 0): void {
+  const add = (item: Item): Work<Source> => addItem(expander, item);
   const loops = new Map<string, Map<string, Lazy>>();
   for (const [at, { block, key }] of children.entries()) {
     const { name } = block;
-    const item: Item = {
-      block,
-      key,
-      address: addressOf(frame.address, name, key),
-      scope: { frame },
-      order: [...frame.order, at],
-    };
-    const task = frame.compiler.tasks.spawn(frame.label + name, addItem(expander, item));
+    const work = expandBlock(block, frame, [...frame.order, before + at], add, key);
+    const task = frame.compiler.tasks.spawn(frame.label + name, work);
     if (key === undefined) nameChild(frame, name, task);
     else loops.set(name, (loops.get(name) ?? new Map<string, Lazy>()).set(key, task));
   }

@@ -3,6 +3,8 @@
  * engine never sees them.
  */
 export { compileProgram } from './compile-program.js';
-export type { CompileRequest, ExtraExpression } from './request.js';
+export { surroundingsOf } from './build-code-component.js';
+export { pluginDiagnostic, pluginSource } from './plugin-source.js';
+export type { BuiltProgram, Compilation, CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
 export { notInDestroy } from './policies/policy.js';

@@ -4,11 +4,20 @@ import type { NodeId, ResourceGraph } from '../core/graph.js';
 import type { SourceFile } from '../core/source.js';
 import type { Mapping } from '../core/value.js';
 import type { Program, ScalarNode } from '../language/index.js';
+import type { BuiltComponent } from '../plugin/build-component.js';
+import type { GuardOptions } from '../plugin/guard-call.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
 import type { Policy } from './policies/policy.js';
 
+/** What a program in code has declared. Its children stand beside those of drystone.yaml, at the top level. */
+export interface BuiltProgram extends BuiltComponent {
+  readonly guard: GuardOptions & { readonly file: string };
+}
+
 export interface CompileRequest {
   readonly program: Program;
+  /** What the file that `program` names has declared. Its `ProgramSource` fills this in. */
+  readonly built?: BuiltProgram | undefined;
   /** A value that is missing, invalid or not decrypted is unknown. */
   readonly config: Mapping;
   readonly stack: string;
@@ -46,4 +55,6 @@ export interface Compilation {
   readonly expressions: readonly NodeId[];
   /** Those that apply to the stack. */
   readonly policies: readonly Policy[];
+  /** The top-level names that a program in code has declared. */
+  readonly namesInCode?: readonly string[] | undefined;
 }

@@ -4,8 +4,9 @@ import { parseExpression, parseTemplate, type Shape } from '../expression/index.
 import { spanWithin } from '../language/index.js';
 import { addProviders } from './add-provider.js';
 import { checkProgram, type Library } from './check-body.js';
+import { codeContents, type CodeContents } from './code-contents.js';
 import { compileTemplate, WANT_CONDITION, type Checker } from './compile-node.js';
-import { expandContents } from './expand-contents.js';
+import { expandBuilt, expandContents } from './expand-contents.js';
 import type { Part, TemplateLeaf } from './form.js';
 import type { Frame, LexicalScope } from './frame.js';
 import { loadFunctions } from './host-functions.js';
@@ -51,6 +52,15 @@ function addExpression(
   addResult(expressionId(position), part, { frame, extra }, position);
 }
 
+function shapesOf({ children }: CodeContents): [string, Shape][] {
+  return children.map(({ block: { name, type, forEach }, key }) => {
+    // Children that code gave keys to may each have a type of their own.
+    if (key !== undefined) return [name, { type: 'map' }];
+    const shape = type?.shape ?? {};
+    return [name, forEach ? { type: 'map', values: shape } : shape];
+  });
+}
+
 /** Loads plugins, runs the static checks, and queues the tasks that build the graph. */
 export async function startCompiler(request: CompileRequest): Promise<Compiler> {
   const compiler = new Compiler(request);
@@ -64,7 +74,11 @@ export async function startCompiler(request: CompileRequest): Promise<Compiler> 
     types: new TypeCatalog(compiler, providers),
     components: new Map(),
   };
-  const program = await checkProgram(library);
+  const { built } = request;
+  const code: CodeContents = built
+    ? await codeContents(library, built, built.guard, (found) => compiler.report(found))
+    : { children: [], outputs: new Map() };
+  const program = await checkProgram(library, shapesOf(code));
 
   const frame: Frame = {
     compiler,
@@ -76,8 +90,12 @@ export async function startCompiler(request: CompileRequest): Promise<Compiler> 
     names: new Map([['config', constant(request.config)]]),
     children: new Map(),
   };
-  expandContents({ library, needProvider: addProviders(library, frame, program.checker) }, program, frame);
-  for (const [position, [name, part]] of [...program.outputs].entries())
+  // A program in code is the root component, and the config values are its inputs.
+  if (built) frame.names.set('inputs', constant(request.config));
+  const expander = { library, needProvider: addProviders(library, frame, program.checker) };
+  expandContents(expander, program, frame);
+  expandBuilt(expander, code, frame, program.blocks.length);
+  for (const [position, [name, part]] of [...program.outputs, ...code.outputs].entries())
     addResult(outputId(name), part, { frame }, position);
   for (const [position, extra] of (request.expressions ?? []).entries())
     addExpression(extra, position, frame, program.checker);

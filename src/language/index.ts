@@ -18,6 +18,7 @@ export { programFromData, readProgram } from './program/read-program.js';
 export { readProgramIdentity } from './program/read-identity.js';
 export { readComponent } from './program/read-component.js';
 export { LOOKUP_OPTIONS } from './program/read-resource.js';
+export { RESERVED_NAMES } from './program/names.js';
 export { readTests } from './program/read-tests.js';
 
 export { readStack, readStackSettings, stackFromData } from './stack/read-stack.js';

@@ -1,6 +1,7 @@
 import { addressOf, NAME_PATTERN } from '../core/address.js';
 import { declaresAnywhere, type Declaration, type TypeName } from '../core/declaration.js';
 import { entriesOf, mappingOf, type Mapping } from '../core/value.js';
+import { conditionOf, loopResult, openLoop, type Loop } from './build-loop.js';
 import type { BuildContext, ComponentDefinition, Surroundings } from './define-component.js';
 import { guardCall, type GuardOptions } from './guard-call.js';
 import { callSite, outputFrom } from './output.js';
@@ -16,6 +17,9 @@ export interface Child {
   readonly type: string;
   readonly properties: Snapshot;
   readonly options: ReadonlyMap<string, Snapshot>;
+  readonly when: Snapshot | undefined;
+  /** The `forEach` that it was declared in. */
+  readonly loop: Loop | undefined;
   readonly site: CallSite;
 }
 
@@ -50,6 +54,7 @@ export async function buildComponent(
   const addresses = new Set<string>();
   const keyed = new Map<string, boolean>();
   let open = true;
+  let loop: Loop | undefined;
 
   const declare =
     (kind: Child['kind']) =>
@@ -62,17 +67,34 @@ export async function buildComponent(
       }
       if (typeof type !== 'string') throw new TypeError(`the type of ${name} must be text`);
       const options = snapshotFields(given, `the options of ${name} must be a mapping`);
+      if (loop && options.has('key'))
+        throw new TypeError(`${name} gets its key from forEach: give the option "key" to forEach instead`);
       const key = keyOf(options.get('key'), name);
+      const condition = options.get('when');
       options.delete('key');
+      options.delete('when');
       const address = addressOf(undefined, name, key);
       if (addresses.has(address)) throw new TypeError(`${address} is declared twice`);
       if (keyed.get(name) === (key === undefined))
         throw new TypeError(`${name} is declared with a key and without one`);
       addresses.add(address);
       keyed.set(name, key !== undefined);
-      children.push({ kind, name, key, type, properties: snapshotOf(properties ?? {}), options, site: callSite() });
-      return outputFrom({ kind: 'child', name, key });
+      const when = condition && conditionOf(condition, name);
+      const site = callSite();
+      children.push({ kind, name, key, type, properties: snapshotOf(properties ?? {}), options, when, loop, site });
+      return outputFrom(loop ? { kind: 'each', loop: loop.site, name } : { kind: 'child', name, key });
     };
+
+  const forEach = (items: unknown, body: (each: unknown) => unknown, options?: unknown): unknown => {
+    if (loop) throw new TypeError('forEach cannot be used inside forEach: move the inner loop into a component');
+    const opened = openLoop(items, options);
+    loop = opened.loop;
+    try {
+      return loopResult(body(opened.each), opened.loop.site);
+    } finally {
+      loop = undefined;
+    }
+  };
 
   const inputs = mappingOf(
     entriesOf(given).map(([name, value]): [string, unknown] => [
@@ -80,9 +102,11 @@ export async function buildComponent(
       isLateInput(definition.inputs?.[name]) ? outputFrom({ kind: 'input', name }) : copyData(value),
     ]),
   );
-  const context = { ...surroundings, inputs, resource: declare('resource'), lookup: declare('lookup') };
+  const context = { ...surroundings, inputs, resource: declare('resource'), lookup: declare('lookup'), forEach };
   const answer = await guardCall(async () => {
     const result: unknown = await definition.build(context as BuildContext<never>);
+    if (keyed.has('each') && children.some((child) => child.loop))
+      throw new TypeError('"each" cannot be a name where forEach is used');
     return snapshotFields(result, 'build must return a mapping of outputs, such as { name: bucket.name }, or nothing');
   }, guard);
   open = false;

@@ -1,7 +1,7 @@
 import type { Declarations } from '../core/declaration.js';
 import type { Awaitable } from './define-resource.js';
 import type { Infer, InferFields } from './infer.js';
-import type { AnyInput, AnyOutput, Input, Output, OutputOf } from './output.js';
+import type { AnyInput, AnyOutput, Input, Output, OutputOf, Resolved } from './output.js';
 
 /**
  * Type name -> definition, for the types whose properties and outputs `resource()` checks at compile time. Add to it
@@ -54,10 +54,20 @@ export type Properties<F> = {
     Property<F[K]> | OutputOf<Infer<F[K]> | undefined> | null | undefined;
 };
 
+/** The form in which `drystone schema` describes a type: as plain TypeScript types, and not as declarations. */
+interface Generated<Given, Result> {
+  readonly properties: Given;
+  readonly result: Result;
+}
+
 type PropertiesOf<Types, Type> = Type extends keyof Types
-  ? Types[Type] extends { readonly inputs?: infer I }
-    ? Properties<NonNullable<I>>
-    : never
+  ? Types[Type] extends Generated<infer Given, unknown>
+    ? [keyof Given] extends [never]
+      ? Readonly<Record<string, never>>
+      : { readonly [K in keyof Given]: Input<Given[K]> }
+    : Types[Type] extends { readonly inputs?: infer I }
+      ? Properties<NonNullable<I>>
+      : never
   : Readonly<Record<string, AnyInput>>;
 
 type FieldsOf<D> = NonNullable<D> extends Declarations ? InferFields<NonNullable<D>> : unknown;
@@ -66,15 +76,17 @@ type FieldsOf<D> = NonNullable<D> extends Declarations ? InferFields<NonNullable
 type Named<Inputs> = Inputs extends { readonly name?: infer Name } ? { readonly name: NonNullable<Name> } : unknown;
 
 type ResultOf<Types, Type> = Type extends keyof Types
-  ? Types[Type] extends { readonly build: (context: never) => infer Result }
-    ? Awaited<Result> extends infer Outputs extends object
-      ? OutputOf<object> & {
-          readonly [K in keyof Outputs]: Outputs[K] extends OutputOf<infer T> ? Output<T> : Output<Outputs[K]>;
-        }
-      : AnyOutput
-    : Types[Type] extends { readonly inputs: infer I; readonly outputs?: infer O }
-      ? Output<{ readonly id: string } & FieldsOf<I> & Named<FieldsOf<I>> & FieldsOf<O>>
-      : AnyOutput
+  ? Types[Type] extends Generated<unknown, infer Result>
+    ? Output<Result>
+    : Types[Type] extends { readonly build: (context: never) => infer Result }
+      ? Awaited<Result> extends infer Outputs extends object
+        ? OutputOf<object> & {
+            readonly [K in keyof Outputs]: Outputs[K] extends OutputOf<infer T> ? Output<T> : Output<Outputs[K]>;
+          }
+        : AnyOutput
+      : Types[Type] extends { readonly inputs: infer I; readonly outputs?: infer O }
+        ? Output<{ readonly id: string } & FieldsOf<I> & Named<FieldsOf<I>> & FieldsOf<O>>
+        : AnyOutput
   : AnyOutput;
 
 /** Any text, with the known names offered by the editor. */
@@ -86,6 +98,10 @@ export interface LookupOptions {
   /** Other resources of this component, or outputs of theirs. */
   readonly dependsOn?: readonly (OutputOf<unknown> | string)[] | undefined;
   readonly provider?: string | readonly string[] | undefined;
+  /** It exists only if this is true. Use it for a condition on a lookup's result, which `if` cannot read. */
+  readonly when?: boolean | OutputOf<boolean> | undefined;
+  /** Outputs to use in a sandbox stack, in place of invented ones. */
+  readonly sandboxOutputs?: Readonly<Record<string, AnyInput>> | undefined;
 }
 
 export interface ChildOptions extends LookupOptions {
@@ -103,6 +119,23 @@ export interface ChildOptions extends LookupOptions {
   /** Such as `10m`. */
   readonly timeouts?: { readonly create?: string; readonly update?: string; readonly delete?: string } | undefined;
 }
+
+type ItemOf<T> = T extends readonly (infer Item)[] ? Item : T[keyof T];
+type IsUntyped<Items> = 0 extends 1 & Items ? true : [Items] extends [OutputOf<never>] ? true : false;
+
+/** The current item of a `forEach`. */
+export interface Each<Items> {
+  readonly key: Output<string>;
+  readonly value: IsUntyped<Items> extends true ? AnyOutput : Output<ItemOf<NonNullable<Resolved<Items>>>>;
+}
+
+/** What a loop's function returns for one item, for all items by key. */
+type Looped<Result> =
+  IsUntyped<Result> extends true
+    ? AnyOutput
+    : Result extends OutputOf<infer T>
+      ? Output<Readonly<Record<string, T>>>
+      : { readonly [K in keyof Result]: Looped<Result[K]> };
 
 /** What a component knows of the place where it is used. */
 export interface Surroundings {
@@ -138,6 +171,15 @@ export interface BuildContext<Inputs> extends Surroundings {
     properties?: NoInfer<PropertiesOf<LookupTypes, Type>>,
     options?: LookupOptions,
   ) => ResultOf<LookupTypes, Type>;
+  /**
+   * Loops over a list or a mapping that is an output, such as a lookup's result. `body` is called once, and each
+   * resource that it declares exists once for every item. Keys must be known when planning.
+   */
+  readonly forEach: <Items extends object, Result>(
+    items: Items,
+    body: (each: Each<Items>) => Result,
+    options?: { readonly key?: (each: Each<Items>) => OutputOf<string | number> },
+  ) => Looped<Result>;
 }
 
 export type ComponentOutputs = Readonly<Record<string, AnyInput>> | void;

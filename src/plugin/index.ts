@@ -33,10 +33,18 @@ export {
   type ChildOptions,
   type ComponentDefinition,
   type ComponentInputs,
+  type Each,
   type LookupOptions,
   type LookupTypes,
   type ResourceTypes,
 } from './define-component.js';
+export {
+  defineProgram,
+  type ProgramConfig,
+  type ProgramContext,
+  type ProgramDefinition,
+  type ProjectTypes,
+} from './define-program.js';
 export { defineFunction, type FunctionDefinition } from './define-function.js';
 export {
   definePolicy,

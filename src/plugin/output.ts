@@ -68,7 +68,9 @@ function refuseText(): never {
 }
 
 function refuseLoop(): never {
-  throw new TypeError('an output has no value yet, so it cannot be looped over: use output.apply(list => ...)');
+  throw new TypeError(
+    'an output has no value yet, so it cannot be looped over: use forEach(output, (each) => ...) for resources, or output.apply(list => ...) for a value',
+  );
 }
 
 const HANDLER: ProxyHandler<{ readonly recipe: Recipe }> = {

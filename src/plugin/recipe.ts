@@ -12,6 +12,10 @@ export interface CallSite {
 export type Recipe =
   | { readonly kind: 'child'; readonly name: string; readonly key: string | undefined }
   | { readonly kind: 'input'; readonly name: string }
+  /** Inside a `forEach`: the current item of the child `name`, or `each` itself if there is no name. */
+  | { readonly kind: 'each'; readonly loop: CallSite; readonly name: string | undefined }
+  /** One field of every item of a looped child, by key. */
+  | { readonly kind: 'column'; readonly name: string; readonly fields: readonly string[]; readonly site: CallSite }
   | { readonly kind: 'field'; readonly of: Recipe; readonly key: string; readonly site: CallSite }
   | { readonly kind: 'all'; readonly parts: Snapshot }
   | { readonly kind: 'apply'; readonly of: Recipe; readonly run: (value: never) => unknown; readonly site: CallSite };

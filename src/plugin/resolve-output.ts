@@ -3,7 +3,9 @@ import { valueAt } from '../core/path.js';
 import {
   containsSecret,
   containsUnknown,
+  entriesOf,
   isList,
+  isMapping,
   mappingOf,
   reveal,
   Secret,
@@ -16,14 +18,21 @@ import { copyData } from './plain-data.js';
 import type { Answer } from './provider-contract.js';
 import type { CallSite, Recipe, Snapshot } from './recipe.js';
 
-/** The start of an output: a child of the component, or `inputs`, and the keys that follow it. */
+/** The start of an output: a child of the component, `inputs` or `each`, and the keys that follow it. */
 export interface Root {
   readonly name: string;
   /** For a child with a key, that key comes first. */
   readonly keys: readonly string[];
   /** Where the last key was read. */
   readonly site?: CallSite | undefined;
+  /** The `forEach` that it belongs to. It has no value outside that loop. */
+  readonly loop?: CallSite | undefined;
+  /** For the field check: the child that it reads, and the fields that it reads from one item of that child. */
+  readonly item?: { readonly name: string; readonly fields: readonly string[] } | undefined;
 }
+
+/** The name of a looped child's current item, for the other children of the same loop. No child can have this name. */
+export const currentItemName = (name: string): string => `each/${name}`;
 
 /** Reads as far along `keys` as it likes, and gives the keys that are left. */
 export type ReadRoot = (
@@ -43,8 +52,15 @@ class Refusal extends Error {
 function rootOf(recipe: Recipe): Root | undefined {
   if (recipe.kind === 'input') return { name: 'inputs', keys: [recipe.name] };
   if (recipe.kind === 'child') return { name: recipe.name, keys: recipe.key === undefined ? [] : [recipe.key] };
-  const root = recipe.kind === 'field' ? rootOf(recipe.of) : undefined;
-  return root && recipe.kind === 'field' ? { ...root, keys: [...root.keys, recipe.key], site: recipe.site } : undefined;
+  if (recipe.kind === 'each') {
+    const { loop, name } = recipe;
+    if (name === undefined) return { name: 'each', keys: [], loop };
+    return { name: currentItemName(name), keys: [], loop, item: { name, fields: [] } };
+  }
+  if (recipe.kind !== 'field') return undefined;
+  const root = rootOf(recipe.of);
+  const item = root?.item && { name: root.item.name, fields: [...root.item.fields, recipe.key] };
+  return root && { ...root, keys: [...root.keys, recipe.key], site: recipe.site, item };
 }
 
 /** All that an output reads. */
@@ -60,6 +76,7 @@ export function rootsOf(start: Recipe): Root[] {
     seen.add(recipe);
     const root = rootOf(recipe);
     if (root) roots.push(root);
+    else if (recipe.kind === 'column') roots.push({ name: recipe.name, keys: [], site: recipe.site, item: recipe });
     else if (recipe.kind === 'all') pending.push(recipe.parts);
     else if ('of' in recipe) pending.push({ kind: 'output', recipe: recipe.of });
   }
@@ -87,6 +104,11 @@ export async function resolveOutput(
       return rest.reduce(fieldIn, value);
     }
     if (step.kind === 'field') return fieldIn(await ofRecipe(step.of), step.key);
+    if (step.kind === 'column') {
+      const items = read(step.name, []).value;
+      if (!isMapping(items)) return items;
+      return mappingOf(entriesOf(items).map(([key, item]) => [key, step.fields.reduce(fieldIn, item) ?? null]));
+    }
     if (step.kind === 'apply') return runApply(step, await ofRecipe(step.of), guard);
     return step.kind === 'all' ? ofSnapshot(step.parts) : undefined;
   }

@@ -12,7 +12,10 @@ export function addAlias(workspace: Workspace, address: string, from: string): v
   const found = aliasFor(canonicalAddress(from) ?? '', canonicalAddress(address) ?? '');
   const block = found && program.resources.get(found.block);
   if (!found || !block || typeof workspace.handle.program !== 'string') {
-    const hint = `Add it by hand, where the resource is declared:\n  options:\n    aliases: [${JSON.stringify(`/${from}`)}]`;
+    const option = `aliases: [${JSON.stringify(`/${from}`)}]`;
+    const hint = program.code
+      ? `Add it by hand, to the options of the resource: { ${option} }`
+      : `Add it by hand, where the resource is declared:\n  options:\n    ${option}`;
     throw new Failure(error('cannot-edit', `the alias for ${address} cannot be written into the program`, { hint }));
   }
   const { aliases: written } = block.options;

@@ -1,7 +1,7 @@
 import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type Evaluated, type NodeId, type ResourceGraph } from '../core/graph.js';
 import { UNKNOWN, type Value } from '../core/value.js';
-import { compileProgram, type CompileRequest, type ExtraExpression, type Policy } from '../evaluator/index.js';
+import type { CompileRequest, ExtraExpression, Policy } from '../evaluator/index.js';
 import {
   programFromData,
   readProgram,
@@ -10,6 +10,7 @@ import {
   type ResolvedConfig,
   type StackFile,
 } from '../language/index.js';
+import { compileStack } from '../programs/index.js';
 import type { Keyring } from '../secrets/keyring.js';
 import { configEnvelopes } from './config-envelopes.js';
 import type { ProjectHandle, Workspace } from './workspace.js';
@@ -90,6 +91,8 @@ export interface LoadedStack {
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
+  /** The top-level names that a program in code has declared. */
+  readonly namesInCode?: readonly string[] | undefined;
   /** Compiles the program again, for when a file that it has read turns out to be secret. */
   readonly recompile?: (() => Promise<LoadedStack>) | undefined;
 }
@@ -138,7 +141,7 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     expressions,
   };
   const compile = async (): Promise<LoadedStack> => {
-    const compiled = await compileProgram(request);
+    const compiled = await compileStack(request);
     return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics], recompile: compile };
   };
   return compile();

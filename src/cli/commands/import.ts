@@ -16,10 +16,14 @@ export async function importCommand(context: Context): Promise<Outcome> {
     const { provider, takeOver } = flags;
     const imported = await stack.import({ type, name, id, provider, takeOver, signal: terminal.signal });
     const secrets = imported.secrets.map((secret) => `Saved its secret as the config value ${secret}, encrypted.\n`);
-    const next = `Next: adopt it with: drystone up --stack ${stack.name}\nThe import applies to that stack only. Other stacks will create their own.\n`;
+    const { file, yaml, code } = imported;
+    const next = `Next: ${code ? 'add the code, and then ' : ''}adopt it with: drystone up --stack ${stack.name}\nThe import applies to that stack only. Other stacks will create their own.\n`;
+    const heading = code
+      ? `Add this to the program in ${escapeLine(file)}, and take the names that it uses from the function's argument:`
+      : `Added to ${escapeLine(file)}:`;
     return proseOutcome(
       imported,
-      `Added to ${escapeLine(imported.file)}:\n\n${escapeBlock(imported.yaml).replace(/^(?=.)/gm, '  ')}\n${secrets.join('')}${next}`,
+      `${heading}\n\n${escapeBlock(code ?? yaml).replace(/^(?=.)/gm, '  ')}\n${secrets.join('')}${next}`,
     );
   });
 }

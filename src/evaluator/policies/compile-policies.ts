@@ -1,7 +1,7 @@
 import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeId } from '../../core/graph.js';
 import { parseTemplate, type Shape } from '../../expression/index.js';
-import type { Program, RulePolicyBlock } from '../../language/index.js';
+import type { RulePolicyBlock } from '../../language/index.js';
 import { loadFunctions } from '../host-functions.js';
 import { ProviderCatalog } from '../provider-catalog.js';
 import type { CompileRequest } from '../request.js';
@@ -15,12 +15,14 @@ import { CHANGE_SHAPE, checkConditions, checkDeletes, rulePolicy } from './rule-
 import { unmatchedTypes } from './unmatched-types.js';
 
 /** The program's own names that policies use. The graph has to offer each as a value. */
-export function namesInPolicies({ policies, variables, lookups, resources }: Program): string[] {
+export function namesInPolicies({ program, built }: CompileRequest): string[] {
+  const { policies, variables, lookups, resources } = program;
+  const fromCode = new Set(built?.children.map(({ name }) => name));
   const references = [...policies.values()]
     .flatMap(expressionsOf)
     .flatMap(({ text }) => parseTemplate(text).references);
   const names = new Set(references.map(({ name }) => name));
-  return [...names].filter((name) => variables.has(name) || lookups.has(name) || resources.has(name));
+  return [...names].filter((name) => [variables, lookups, resources, fromCode].some((known) => known.has(name)));
 }
 
 /** The fields of all the types that a rule names. A misspelt type would match nothing in silence, so it is an error. */

@@ -1,7 +1,7 @@
 import { addressOf, parseAddress, type Address } from '../../core/address.js';
 import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, LookupNode, NodeId, ResourceNode } from '../../core/graph.js';
-import { compileProgram } from '../../evaluator/index.js';
+import { compileStack } from '../../programs/index.js';
 import { checkOffline } from '../../project/check-offline.js';
 import { configOf, loadStack, type LoadedStack } from '../../project/load-stack.js';
 import type { ProjectOptions, StackChoice } from '../../project/options.js';
@@ -106,7 +106,7 @@ async function undecided(workspace: Workspace, loaded: LoadedStack): Promise<Dia
   const { files, plugins, handle } = workspace;
   const { program } = loaded;
   const config = configOf(workspace, program, stackFileOf(workspace).value, { missing: 'warning' }).values;
-  const strict = await compileProgram({ program, config, stack: handle.name, files, plugins, validating: false });
+  const strict = await compileStack({ program, config, stack: handle.name, files, plugins, validating: false });
   const message = 'this is not known without a plan, so the graph may lack what it decides';
   const hint = 'For every resource, run: drystone preview';
   return (await checkOffline(workspace, { ...loaded, ...strict }))

@@ -1,12 +1,16 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Diagnostic } from '../../core/diagnostic.js';
+import { decodeText } from '../../core/text.js';
 import { entriesOf, isMapping, type JsonObject } from '../../core/value.js';
+import type { Program } from '../../language/index.js';
 import { programOf } from '../../project/load-stack.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { writeProjectFile } from '../../project/project-folder.js';
 import { projectHandle } from '../../project/stack-names.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
 import { Workspace, withoutWorkspace, type ProjectHandle } from '../../project/workspace.js';
-import { Catalog, emptyProject } from './catalog.js';
+import { Catalog, emptyProject, type CatalogProvider } from './catalog.js';
 import {
   SCHEMA_KINDS,
   schemaComment,
@@ -16,18 +20,36 @@ import {
 } from '../../project/editor-files.js';
 import { buildSchemas } from './schema/build-schemas.js';
 import { gatherVocabulary } from './schema/gather-vocabulary.js';
+import { typescriptTypes } from './typescript-types.js';
 
 export interface WrittenSchemas {
   /** From the project's folder. */
   readonly files: readonly string[];
   /** The line that points an editor at the schema, if the program's file has none yet. */
   readonly comment?: string;
+  /** The file of TypeScript types, if the project's own tsconfig.json does not mention it yet. */
+  readonly include?: string;
   /** Warnings about what could not be read, and is left out. */
   readonly diagnostics: readonly ReportedDiagnostic[];
 }
 
 const COMPONENT_FILES = 'components/**/*.{yaml,yml,ts}';
 const NO_COMPONENT = /\.(?:test|d)\.\w+$|(?:^|\/)node_modules\//;
+
+const TYPES_FILE = '.schemas/types.d.ts';
+const TSCONFIG_FILE = 'tsconfig.json';
+/** The compiler skips folders that start with a dot, unless a path names them. */
+const TSCONFIG = {
+  compilerOptions: {
+    module: 'preserve',
+    target: 'es2023',
+    strict: true,
+    noEmit: true,
+    allowImportingTsExtensions: true,
+    skipLibCheck: true,
+  },
+  include: ['**/*', TYPES_FILE],
+};
 
 /** One line for each key and each definition: small, and a change shows as a few lines in git. */
 function formatSchema(schema: JsonObject): string {
@@ -49,19 +71,43 @@ export function builtInSchemas(): Promise<Map<string, string>> {
   });
 }
 
+/** A project with no TypeScript gets none of this. A tsconfig.json that exists is left alone. */
+function writeTypes(
+  { files }: Workspace<ProjectHandle>,
+  program: Program,
+  providers: readonly CatalogProvider[],
+  components: readonly string[],
+): Pick<WrittenSchemas, 'files' | 'include'> {
+  const hasConfig = existsSync(join(files.dir, TSCONFIG_FILE));
+  const used = [...program.resources.values()].flatMap(({ type }) => type?.text ?? []);
+  if (!hasConfig && !program.code && ![...components, ...used].some((path) => path.endsWith('.ts')))
+    return { files: [] };
+
+  writeProjectFile(files.dir, TYPES_FILE, typescriptTypes(program, providers));
+  if (hasConfig) {
+    const isIncluded = decodeText(files.read(TSCONFIG_FILE)).text.includes('.schemas/');
+    return { files: [TYPES_FILE], ...(!isIncluded && { include: TYPES_FILE }) };
+  }
+  writeProjectFile(files.dir, TSCONFIG_FILE, `${JSON.stringify(TSCONFIG, undefined, 2)}\n`);
+  return { files: [TYPES_FILE, TSCONFIG_FILE] };
+}
+
 /** Help is wanted most while a program has mistakes, so it goes on with whatever can be read. */
 async function writeProjectSchemas(workspace: Workspace<ProjectHandle>): Promise<WrittenSchemas> {
   const { dir } = workspace.handle;
   const { value: program, diagnostics } = programOf(workspace);
   const catalog = new Catalog(workspace);
   const components = workspace.files.glob(COMPONENT_FILES).filter((path) => !NO_COMPONENT.test(path));
-  const schemas = buildSchemas(await gatherVocabulary(catalog, program, components));
+  const vocabulary = await gatherVocabulary(catalog, program, components);
+  const schemas = buildSchemas(vocabulary);
   for (const kind of SCHEMA_KINDS) writeProjectFile(dir, schemaPath(kind), formatSchema(schemas[kind]));
+  const types = writeTypes(workspace, program, vocabulary.providers, components);
 
   const unread = [...(program.complete ? [] : diagnostics), ...catalog.diagnostics];
   const wired = program.file.text.includes('yaml-language-server:');
   return {
-    files: [...SCHEMA_KINDS.map(schemaPath), ...writeEditorSettings(dir)],
+    ...types,
+    files: [...SCHEMA_KINDS.map(schemaPath), ...types.files, ...writeEditorSettings(dir)],
     ...(!wired && { comment: schemaComment('program', program.file.path).trim() }),
     diagnostics: workspace.report(unread.map((one): Diagnostic => ({ ...one, severity: 'warning' }))),
   };

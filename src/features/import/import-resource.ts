@@ -12,6 +12,7 @@ import {
   mapChildren,
   mappingOf,
   Secret,
+  secret,
   type Json,
   type JsonObject,
   type Mapping,
@@ -28,7 +29,9 @@ import {
   type EngineContext,
   type Instance,
 } from '../../engine/index.js';
+import { projectPath } from '../../evaluator/plugin-source.js';
 import { escaped, setConfigValue, setProgramEntry, toYaml } from '../../language/index.js';
+import { programSourceOf } from '../../programs/index.js';
 import { Reducer, type State } from '../../state/index.js';
 import { writeChanges } from '../../project/file-changes.js';
 import { encryptValue, programOf } from '../../project/load-stack.js';
@@ -152,21 +155,25 @@ function onlyIn(stack: string, text: string): string {
   return `\${stack = ${literal(stack)} ? ${literal(text)} : null}`;
 }
 
-/** The properties as a program spells them. Each secret becomes a config value, named after where it stands. */
-function liftSecrets(found: Mapping, name: string, taken: Iterable<string>): [JsonObject, Map<string, Value>] {
+/** Each secret becomes a config value, named after where it stands. In the properties, a `Secret` holds that name. */
+function liftSecrets(found: Mapping, name: string, taken: Iterable<string>): [Mapping, Map<string, Value>] {
   const secrets = new Map<string, Value>();
   const configName = namer(taken);
-  const write = (value: Value, path: Path): Value => {
-    if (typeof value === 'string') return escaped(value);
-    if (value instanceof Secret) {
-      const key = configName(nameOf(path));
-      secrets.set(key, value.reveal());
-      return `\${config.${key}}`;
-    }
-    const written = mapChildren(value, (child, key) => write(child, [...path, key]));
-    return isMapping(written) ? mappingOf(entriesOf(written).map(([key, child]) => [escaped(key), child])) : written;
+  const lift = (value: Value, path: Path): Value => {
+    if (!(value instanceof Secret)) return mapChildren(value, (child, key) => lift(child, [...path, key]));
+    const key = configName(nameOf(path));
+    secrets.set(key, value.reveal());
+    return secret(key);
   };
-  return [write(found, [name]) as JsonObject, secrets];
+  return [lift(found, [name]) as Mapping, secrets];
+}
+
+/** A result of `liftSecrets` as a YAML program spells it. */
+function asWritten(value: Value): Value {
+  if (typeof value === 'string') return escaped(value);
+  if (value instanceof Secret) return `\${config.${value.reveal() as string}}`;
+  const written = mapChildren(value, asWritten);
+  return isMapping(written) ? mappingOf(entriesOf(written).map(([key, child]) => [escaped(key), child])) : written;
 }
 
 export async function importResource(workspace: Workspace, request: ImportRequest): Promise<Imported> {
@@ -178,7 +185,7 @@ export async function importResource(workspace: Workspace, request: ImportReques
   const prepared = await prepareProgram(workspace, { program });
   const { resources, variables, lookups, config } = program.value;
   const isUsable = NAME_PATTERN.test(name) && !isReserved(name, workspace.files);
-  if (!isUsable || [resources, variables, lookups].some((names) => names.has(name))) {
+  if (!isUsable || [resources, variables, lookups, new Set(prepared.namesInCode)].some((names) => names.has(name))) {
     throw refuse(
       `${JSON.stringify(name)} cannot be the name of a new resource`,
       'Choose one that the program does not have, of letters, digits, "-" and "_".',
@@ -191,7 +198,8 @@ export async function importResource(workspace: Workspace, request: ImportReques
     describeObject(prepared, state, request, context),
   );
   const { nameInput = '', mark } = found;
-  const [written, secrets] = liftSecrets(found.properties, name, config.keys());
+  const [lifted, secrets] = liftSecrets(found.properties, name, config.keys());
+  const written = asWritten(lifted) as JsonObject;
   // Other stacks make an object of their own, under a generated name.
   const stack = workspace.handle.name;
   const realName = fieldOf(found.properties, nameInput);
@@ -209,8 +217,19 @@ export async function importResource(workspace: Workspace, request: ImportReques
     programBytes = setProgramEntry(file, programBytes, ['config', key], declaration);
     stackBytes = setConfigValue(stackFile, stackBytes, key, { encrypted: encryptValue(backend.keyring, value) });
   }
-  const changes = new Map([[file, setProgramEntry(file, programBytes, ['resources', name], block)]]);
-  if (secrets.size > 0) changes.set(stackFile, stackBytes);
+  const source = programSourceOf(program.value);
+  const changes = new Map<string, Uint8Array>();
+  if (secrets.size > 0) changes.set(file, programBytes).set(stackFile, stackBytes);
+  if (!source) changes.set(file, setProgramEntry(file, programBytes, ['resources', name], block));
   writeChanges(workspace.files, changes);
-  return { file, yaml: toYaml({ [name]: block }), secrets: [...secrets.keys()] };
+  if (!source) return { file, yaml: toYaml({ [name]: block }), secrets: [...secrets.keys()] };
+
+  const { import: _onlyIn, ...options } = block.options;
+  const code = source.importCode({ name, type, stack, id, properties: lifted, nameInput, options });
+  return {
+    file: projectPath(workspace.files.dir, program.value.code?.text ?? file),
+    yaml: '',
+    code,
+    secrets: [...secrets.keys()],
+  };
 }

@@ -11,8 +11,10 @@ export interface ImportRequest {
 
 export interface Imported {
   readonly file: string;
-  /** What was added under `resources`. */
+  /** What was added under `resources`. Empty if there is `code`. */
   readonly yaml: string;
+  /** For a program in code, which Drystone does not edit: what to add to `file`. */
+  readonly code?: string;
   /** Config values that were declared and saved, encrypted, for the object's secrets. */
   readonly secrets: readonly string[];
 }

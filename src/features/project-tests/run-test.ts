@@ -2,9 +2,10 @@ import { error, Failure, hasErrors, isError, type Diagnostic } from '../../core/
 import { EMPTY_GRAPH, type Evaluated, type GraphNode, type NodeValues } from '../../core/graph.js';
 import { display, isUnknown, reveal, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import { walkGraph } from '../../core/walk-graph.js';
-import { compileProgram, type CompileRequest } from '../../evaluator/index.js';
+import type { CompileRequest } from '../../evaluator/index.js';
 import { parseTemplate } from '../../expression/index.js';
 import { resolveConfig, type Program, type ScalarNode, type TestCase } from '../../language/index.js';
+import { compileStack } from '../../programs/index.js';
 import { deployStack } from '../../deploy/deploy-stack.js';
 import { checkOffline } from '../../project/check-offline.js';
 import { stackFileOf } from '../../project/stack-file.js';
@@ -73,7 +74,7 @@ async function runProgram(
     plugins,
     validating: hasErrors(found),
   };
-  const compiled = await compileProgram(request);
+  const compiled = await compileStack(request);
   const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
     throw new Failure(await checkOffline(workspace, { ...loaded, program, sandbox: false }));
@@ -114,7 +115,7 @@ async function checkExpectations({ request, report, values }: Ran, { expect }: T
     ...expect.map((source) => ({ source, names, condition: true })),
     ...paths.map((text) => ({ source: { path: '', text }, names })),
   ];
-  const compiled = await compileProgram({ ...request, expressions });
+  const compiled = await compileStack({ ...request, expressions });
   const planned = ({ id }: GraphNode): Promise<Evaluated<Value>> =>
     Promise.resolve({ value: values.get(id) ?? UNKNOWN, diagnostics: [] });
   const walked = await walkGraph(compiled.graph, { provider: planned, resource: planned, lookup: planned });

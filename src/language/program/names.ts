@@ -5,7 +5,15 @@ import { KEYWORDS } from '../../expression/index.js';
 import type { MappingEntry } from '../node.js';
 import type { Named } from './program.js';
 
-const RESERVED = new Set(['config', 'stack', 'project', 'each', 'inputs', 'component', ...KEYWORDS]);
+export const RESERVED_NAMES: ReadonlySet<string> = new Set([
+  'config',
+  'stack',
+  'project',
+  'each',
+  'inputs',
+  'component',
+  ...KEYWORDS,
+]);
 
 export function namedBy({ key, keySpan }: MappingEntry): Named {
   return { name: key, nameSpan: keySpan, file: keySpan.file };
@@ -42,7 +50,7 @@ export class Namespace {
 
   /** False if the name already means something else. `noun` has its article: `a resource`. */
   claim({ key: name, keySpan: span }: MappingEntry, noun: string, found: Diagnostic[]): boolean {
-    if (this.#inExpressions && RESERVED.has(name)) {
+    if (this.#inExpressions && RESERVED_NAMES.has(name)) {
       const hint = `"${name}" already means something in expressions. Choose another name, such as "my-${name}".`;
       found.push(error('invalid-name', `"${name}" is reserved, and cannot be the name of ${noun}`, { span, hint }));
       this.refused.add(name);

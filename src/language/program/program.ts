@@ -126,6 +126,8 @@ export interface Program extends Body {
   /** Empty if it is missing or wrong, which has been reported. */
   readonly name: string;
   readonly state: Text | undefined;
+  /** The key `program`: the path of a program in code, which declares more resources, lookups and outputs. */
+  readonly code: Text | undefined;
   readonly config: ReadonlyMap<string, Declared>;
   readonly providers: ReadonlyMap<string, ProviderBlock>;
   readonly functions: ReadonlyMap<string, FunctionBlock>;

@@ -25,11 +25,11 @@ const SHARED_KEYS = [
   'functions',
   'policies',
 ] as const;
-const PROGRAM_KEYS = ['name', 'state', ...SHARED_KEYS] as const;
+const PROGRAM_KEYS = ['name', 'state', 'program', ...SHARED_KEYS] as const;
 type Key = (typeof PROGRAM_KEYS)[number];
 
 function misplaced(key: string): string | undefined {
-  if (key === 'name' || key === 'state') return `"${key}" belongs in the program's main file.`;
+  if (key === 'name' || key === 'state' || key === 'program') return `"${key}" belongs in the program's main file.`;
   if (key === 'sandbox' || key === 'secrets') return `"${key}" belongs in a stack file, such as stacks/dev.yaml.`;
   return key === 'inputs' || key === 'parameters' ? 'A program declares its inputs under "config".' : undefined;
 }
@@ -101,11 +101,19 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
   found.push(...skippedFiles(includes, files, read));
   checkVariables(sections.config.items, found);
 
+  const code = readText(top?.program?.value, '"program"', found);
+  if (top?.program && !given(top.program)) {
+    const hint = 'Write "program: ./main.ts", or remove the line.';
+    found.push(error('missing-key', '"program" names no file', { span: top.program.keySpan, hint }));
+  }
+  if (top?.program && !code) complete = false;
+
   const value: Program = {
     file: main.file,
     name: readName(main, top, found),
     description: readProse(top?.description?.value, 'the description', found),
     state: readText(top?.state?.value, '"state"', found),
+    code,
     config: sections.config.items,
     variables: sections.variables.items,
     providers: sections.providers.items,

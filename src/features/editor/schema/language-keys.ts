@@ -30,6 +30,7 @@ const BODY_KEYS = {
 export const PROGRAM_KEYS = {
   name: text("The project's name. It belongs in the main file only."),
   ...BODY_KEYS,
+  program: text('A TypeScript file that declares resources, lookups and outputs, such as ./main.ts.'),
   include: texts('More files with the same sections, such as resources/*.yaml. Paths are relative to this file.'),
   config: key('The values that may differ from stack to stack. Read one as ${config.name}.'),
   providers: key('The clouds and services to use, with their settings.'),

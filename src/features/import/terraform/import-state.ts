@@ -161,6 +161,7 @@ async function importInto(
   const before = await backend.read();
   const warnings = specialCases(file);
   const taken = [program.resources, program.variables, program.lookups].flatMap((names) => [...names.keys()]);
+  taken.push(...(prepared.namesInCode ?? []));
   for (const { address } of [...before.objects, ...before.intents.filter((intent) => intent.action === 'create')]) {
     taken.push(address.replace(/[[/].*/s, ''));
   }

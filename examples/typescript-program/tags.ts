@@ -1,0 +1,3 @@
+export function tagsFor(project: string, stack: string): Record<string, string> {
+  return { project, environment: stack };
+}

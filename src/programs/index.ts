@@ -1,0 +1,42 @@
+/** From a program of any kind to a graph. Each kind of program in code is one `ProgramSource`. */
+import { error, hasErrors, type Diagnostic } from '../core/diagnostic.js';
+import { compileProgram, type Compilation, type CompileRequest } from '../evaluator/index.js';
+import type { Program, Text } from '../language/index.js';
+import { isPath } from '../plugin/plugin-loader.js';
+import { checkNames } from './check-names.js';
+import type { ProgramSource } from './program-source.js';
+import { typescriptProgram } from './typescript/index.js';
+
+export type { ImportedResource, ProgramSource } from './program-source.js';
+
+const KINDS: readonly { readonly path: RegExp; readonly open: (named: Text) => ProgramSource }[] = [
+  { path: /\.[cm]?[jt]s$/, open: typescriptProgram },
+];
+
+/** Undefined for a program that is all YAML, and for a `program` of no known kind. */
+export function programSourceOf({ code }: Program): ProgramSource | undefined {
+  return code && isPath(code.text) ? KINDS.find(({ path }) => path.test(code.text))?.open(code) : undefined;
+}
+
+function unknownKind({ text, span }: Text): Diagnostic {
+  const hint = KINDS.some(({ path }) => path.test(text))
+    ? `A path starts with ./, as in "program: ./${text}".`
+    : 'Write a path such as "program: ./main.ts". For more YAML files, use "include".';
+  return error('wrong-type', '"program" must be the path of a TypeScript file', { hint, span });
+}
+
+/** Compiles drystone.yaml together with the program that it names, if any. That program runs once for each call. */
+export async function compileStack(request: CompileRequest): Promise<Compilation> {
+  const { program } = request;
+  if (!program.code || !program.complete) return compileProgram(request);
+
+  const source = programSourceOf(program);
+  const ran = source ? await source.build(request) : { value: undefined, diagnostics: [unknownKind(program.code)] };
+  const built = ran.value;
+  const found = [...ran.diagnostics, ...(built ? checkNames(program, built) : [])];
+  // As with a YAML file that cannot be read, the rest is not compiled, because any name may be missing.
+  const complete = built !== undefined && !hasErrors(found);
+  const compiled = await compileProgram({ ...request, built, program: { ...program, complete } });
+  const namesInCode = built?.children.map(({ name }) => name);
+  return { ...compiled, namesInCode, diagnostics: [...found, ...compiled.diagnostics] };
+}
