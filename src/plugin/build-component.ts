@@ -107,7 +107,7 @@ export async function buildComponent(
     const result: unknown = await definition.build(context as BuildContext<never>);
     if (keyed.has('each') && children.some((child) => child.loop))
       throw new TypeError('"each" cannot be a name where forEach is used');
-    return snapshotFields(result, 'build must return a mapping of outputs, such as { name: bucket.name }, or nothing');
+    return snapshotFields(result, 'it must return a mapping of outputs, such as { name: bucket.name }, or nothing');
   }, guard);
   open = false;
   return answer.ok

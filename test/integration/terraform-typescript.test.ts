@@ -1,8 +1,9 @@
-// A TypeScript program with the real aws provider, in the sandbox.
+// The programs of docs/how-to/typescript.md, in the sandbox and through tsc. The second uses the real aws provider.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openStack, writeSchemas } from '../../src/index.js';
+import { runCli } from '../support/cli.js';
 import { tempFolder, writeFiles } from '../support/folder.js';
 import { fenceProviders, type Fence } from '../support/terraform.js';
 import { pageFiles, typeErrors } from '../support/typescript-page.js';
@@ -10,6 +11,22 @@ import { pageFiles, typeErrors } from '../support/typescript-page.js';
 let fence: Fence;
 beforeAll(async () => void (fence = await fenceProviders()));
 afterAll(() => fence.close());
+
+test("the page's first program deploys, and its config is typed", async () => {
+  const { files, commands } = pageFiles('');
+  const dir = tempFolder(files);
+  for (const words of commands) expect(await runCli(dir, words)).toMatchObject({ status: 0 });
+  const addresses = (await (await openStack({ dir })).state.list()).map(({ address }) => address);
+  expect(addresses.sort()).toEqual(['files', 'tables[carts]', 'tables[orders]']);
+  const wrong = `import { defineProgram } from 'drystone';
+    export default defineProgram(({ config }) => {
+      config.tabels;
+      config.tables.toFixed();
+      config.tables.join();
+    });`;
+  writeFiles(dir, { 'wrong.ts': wrong });
+  expect(await typeErrors(dir)).toEqual(['wrong.ts:3', 'wrong.ts:4']);
+});
 
 const network = () => tempFolder({ ...pageFiles('network').files, 'stacks/dev.yaml': 'sandbox: true' });
 

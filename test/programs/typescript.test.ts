@@ -7,7 +7,6 @@ import { gist, watching } from '../features/watch/watching.js';
 import { runCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, failure } from '../support/project.js';
-import { pageFiles, typeErrors } from '../support/typescript-page.js';
 
 const HEAD = 'name: shop\nprogram: ./main.ts\n';
 
@@ -202,7 +201,11 @@ policies: { kept: { types: [aws:s3:Bucket], require: "\${files.versioning}" } }`
   refused: { config: { keep: false }, expectError: policy-violation }`;
   const { options } = await project(body, yaml, { 'shop.test.yaml': tests });
   expect(await runTests(options)).toMatchObject({ summary: { passed: 2, failed: 0 } });
-  expect((await dependencyGraph(options)).nodes).toMatchObject([{ address: 'region' }, { dependsOn: ['region'] }, { address: 'table' }]);
+  expect((await dependencyGraph(options)).nodes).toMatchObject([
+    { address: 'region' },
+    { dependsOn: ['region'] },
+    { address: 'table' },
+  ]);
 });
 
 const IMPORTING = `import { defineProgram } from 'drystone';
@@ -247,16 +250,6 @@ test('import gives code that adopts the object, and keeps its secret out of it',
   writeFiles(dir, { 'main.ts': main(code) });
   expect(actionsOf(await stack.up())).toEqual(['import db']);
   expect((await stack.preview()).changes).toEqual([]);
-});
-
-test("the page's first program deploys, and its config is typed", { timeout: 120_000 }, async () => {
-  const { files, commands } = pageFiles('');
-  const dir = tempFolder(files);
-  for (const words of commands) expect(await runCli(dir, words)).toMatchObject({ status: 0 });
-  const addresses = (await (await openStack({ dir })).state.list()).map(({ address }) => address);
-  expect(addresses.sort()).toEqual(['files', 'tables[carts]', 'tables[orders]']);
-  writeFiles(dir, { 'wrong.ts': main('config.tabels;\nconfig.tables.toFixed();\nconfig.tables.join();') });
-  expect(await typeErrors(dir)).toEqual(['wrong.ts:3', 'wrong.ts:4']);
 });
 
 test("schema writes no types for a project in YAML, and leaves a project's tsconfig.json alone", async () => {
