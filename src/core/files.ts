@@ -1,3 +1,5 @@
+import type { ArchiveMaker } from './archive.js';
+
 /**
  * How code without I/O of its own reads the user's files. Paths are absolute or relative to the project's folder.
  * Within one plan and its apply, every path keeps giving what it gave first, so contents are fixed when planning.
@@ -11,4 +13,8 @@ export interface ProjectFiles {
   glob(pattern: string): readonly string[];
   /** Whether the file was written from a secret, so that what is computed from it is secret. */
   isSecret?(path: string): boolean;
+  /** Says that the plan depends on which names a folder has, so that a watch notices a new file there. */
+  watchFolder?(folder: string): void;
+  /** A workspace has it. Files that are only read from have none. */
+  readonly archives?: ArchiveMaker;
 }

@@ -1,9 +1,7 @@
 import { conform, conformFields } from '../core/conform.js';
-import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
-import type { ProjectFiles } from '../core/files.js';
+import { error, Failure } from '../core/diagnostic.js';
 import { formatSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
-import { decodeText } from '../core/text.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
 import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
 import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
@@ -11,69 +9,13 @@ import { declarationFaults, fieldFaults } from '../plugin/declaration-faults.js'
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
-import { globFolders } from './glob-folders.js';
+import { fileFunctions } from './file-functions.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
 import { warnOfDeclarations } from './warn-of-declarations.js';
 
 const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
-const FILE_TROUBLE: Readonly<Record<string, string>> = {
-  ENOENT: 'does not exist',
-  ENOTDIR: 'does not exist',
-  EISDIR: 'is a folder',
-  EACCES: 'may not be read',
-  EFBIG: 'is larger than 32 MB, which is the limit',
-};
-
-function oneText(name: string, what: string, args: readonly Json[]): string {
-  const [text] = args;
-  if (args.length !== 1 || typeof text !== 'string' || text === '')
-    throw new FunctionError(`$${name} takes ${what}, as text`);
-  return text;
-}
-
-function readText(files: ProjectFiles, path: string): string {
-  let bytes: Uint8Array;
-  try {
-    bytes = files.read(path, MAX_FILE_BYTES);
-  } catch (thrown) {
-    const trouble = FILE_TROUBLE[codeOf(thrown) ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
-    const hint = "Paths start at the project's folder. A component finds its own files through component.dir.";
-    throw new FunctionError(`the file ${JSON.stringify(path)} ${trouble}`, { code: 'unreadable-file', hint });
-  }
-  const { text, damagedAt } = decodeText(bytes);
-  if (damagedAt === undefined) return text;
-  const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
-  throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
-}
-
-function requireFolder(files: ProjectFiles, folder: string): void {
-  let trouble = 'is a file';
-  try {
-    files.read(folder, MAX_FILE_BYTES);
-  } catch (thrown) {
-    const code = codeOf(thrown) ?? '';
-    if (code === 'EISDIR') return;
-    if (code !== 'EFBIG') trouble = FILE_TROUBLE[code] ?? `cannot be read: ${messageOf(thrown)}`;
-  }
-  const hint =
-    "Correct the path, which starts at the project's folder. If there are to be no files, make an empty folder.";
-  throw new FunctionError(`the folder ${JSON.stringify(folder)} ${trouble}`, { code: 'unreadable-file', hint });
-}
-
-/** A missing folder is an error. If it counted as empty, a loop over its files would delete all their resources. */
-function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
-  const folders = globFolders(pattern);
-  const found = files.glob(pattern);
-  if (folders.length === 1 && found.length > 0) return found;
-  for (const folder of folders) {
-    const hasMatch = found.some((path) => path.startsWith(`${folder}/`));
-    if (folder !== '' && !hasMatch) requireFolder(files, folder);
-  }
-  return found;
-}
 
 function parseYaml(text: Json | undefined): Json {
   if (typeof text !== 'string') throw new FunctionError('$fromYaml takes text');
@@ -150,13 +92,8 @@ export interface Functions {
 /** The functions that need files or YAML, and the program's own. */
 export async function loadFunctions(compiler: Compiler): Promise<Functions> {
   const { program, files } = compiler.request;
-  const pathIn = (args: readonly Json[]): string => oneText('file', 'the path of a file', args);
-  const readFile = Object.assign((...args: Json[]): string => readText(files, pathIn(args)), {
-    readsSecret: (...args: Json[]): boolean => files.isSecret?.(pathIn(args)) === true,
-  });
   const all = new Map<string, HostFunction>([
-    ['file', readFile],
-    ['files', (...args) => listFiles(files, oneText('files', 'a pattern such as "site/**"', args))],
+    ...Object.entries(fileFunctions(files)),
     ['toYaml', (value = null) => toYaml(value)],
     ['fromYaml', parseYaml],
   ]);

@@ -1,6 +1,6 @@
 import { OutOfTime } from '../core/interrupt-after.js';
 import { messageOf } from '../core/diagnostic.js';
-import { UNKNOWN, type Json } from '../core/value.js';
+import { reveal, UNKNOWN, type Json, type Value } from '../core/value.js';
 import { ADDED_FUNCTIONS } from './added-functions.js';
 import { Arguments } from './arguments.js';
 import { COLLECTION_FUNCTIONS, type CollectionFunction } from './collection-functions.js';
@@ -38,13 +38,17 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 
 function* callPlain(run: Run, name: string, host: HostFunction, given: readonly Result[], call: Call): Work<Result> {
   const args = given.map((arg, index) => run.plain(arg, call.args[index] ?? call.range));
-  if (args.includes(UNKNOWN)) return UNKNOWN;
-  const isOurs = ADDED_FUNCTIONS.has(name);
-  const invoke = (): unknown => host(...(args as Json[]));
+  const isOurs = host === ADDED_FUNCTIONS.get(name);
+  const invoke = (): unknown => host.call(run, ...(args as Json[]));
   let returned: unknown;
   try {
-    returned = isOurs ? invoke() : run.clock.interruptible(invoke);
-    if (host.readsSecret?.(...(args as Json[]))) run.readSecret = true;
+    if (args.includes(UNKNOWN)) {
+      const values = (): Value[] => given.map((arg) => reveal(run.value(arg, call.range)));
+      run.clock.untimed(() => host.readAhead?.call(run, ...values()));
+      return UNKNOWN;
+    }
+    if (host.isUntimed) returned = run.clock.untimed(invoke);
+    else returned = isOurs ? invoke() : run.clock.interruptible(invoke);
     if (isThenable(returned)) returned = yield* waitFor(run.clock.within(returned));
   } catch (thrown) {
     if (thrown instanceof FunctionError) refuseCall(run, name, call, { ...thrown.details, message: thrown.message });

@@ -53,6 +53,15 @@ export class Clock {
     }
   }
 
+  untimed<T>(work: () => T): T {
+    const start = workTime();
+    try {
+      return work();
+    } finally {
+      this.#spent -= workTime() - start;
+    }
+  }
+
   /** Waiting is counted in short steps, so that a sleep of any length is only one of them. */
   async within<T>(promise: PromiseLike<T>): Promise<T> {
     let timer: NodeJS.Timeout | undefined;

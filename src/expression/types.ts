@@ -102,12 +102,21 @@ export type Binding =
  * A function on plain data. It is not called while an argument is unknown, and its result is secret if an argument
  * is. An argument with no value is an error before the call. To refuse, it throws a `FunctionError`.
  */
-export type HostFunction = ((...args: Json[]) => Awaitable<Json | undefined>) & {
+export type HostFunction = ((this: CallContext, ...args: Json[]) => Awaitable<Json | undefined>) & {
   /** Where a plugin's function is written, to name if it runs out of time. */
   readonly source?: string;
-  /** Whether a call with these arguments reads a secret from elsewhere, as from a file. */
-  readonly readsSecret?: (...args: Json[]) => boolean;
+  /** Its work is bounded by the size of files, and does not count towards the expression's time limit. */
+  readonly isUntimed?: boolean;
+  /** Called instead while an argument holds an unknown. It reads the files that it will need, so the plan has them. */
+  readonly readAhead?: (this: CallContext, ...args: Value[]) => void;
+  /** For `$file`: the file that a text came from, to name in an error about that text. */
+  readonly pathOfText?: (text: string) => string | undefined;
 };
+
+export interface CallContext {
+  /** Whether the expression has read a secret so far. A function sets it when it reads one itself, as from a file. */
+  readSecret: boolean;
+}
 
 export interface EvaluateOptions {
   /**

@@ -21,7 +21,15 @@ export const BUILT_IN_FUNCTIONS: ReadonlySet<string> = new Set(
 );
 
 /** Built in for the user, but they need files or YAML, so the scope brings them. */
-export const HANDED_IN_FUNCTIONS: readonly string[] = ['file', 'files', 'toYaml', 'fromYaml'];
+export const HANDED_IN_FUNCTIONS: readonly string[] = [
+  'file',
+  'files',
+  'fileSha256',
+  'fileBase64',
+  'archive',
+  'toYaml',
+  'fromYaml',
+];
 
 /** True for a name, without its `$`, that a user's function cannot take. */
 export function isBuiltInFunction(name: string): boolean {

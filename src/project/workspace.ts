@@ -7,6 +7,7 @@ import { createPluginLoader } from '../providers/load-plugins.js';
 import type { Key } from '../secrets/envelope.js';
 import type { Environment } from '../secrets/key-file.js';
 import { builtIn } from '../../stdlib/index.js';
+import { Archives } from './archives/archives.js';
 import { pluginImports } from './plugins/plugin-imports.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from '../report/report-diagnostics.js';
@@ -51,12 +52,14 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
     const { dir, env } = handle;
     const files = shared?.files ?? projectFiles(dir);
     this.secretSources = new SecretSources(dir);
-    this.files = {
+    const seen: ProjectFiles = {
       dir: files.dir,
       read: (path, maxBytes) => files.read(path, maxBytes),
       glob: (pattern) => files.glob(pattern),
       isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
+      watchFolder: (folder) => files.watchFolder?.(folder),
     };
+    this.files = { ...seen, archives: new Archives(seen, this.secretSources.files) };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
     const beforePlugin = handle.host[BEFORE_PLUGIN];

@@ -5,6 +5,7 @@ import {
   changesSince,
   snapshotFile,
   snapshotGlob,
+  snapshotNames,
   type FileSnapshot,
   type GlobSnapshot,
   type Snapshot,
@@ -41,6 +42,10 @@ export class PlanInputs implements ProjectFiles {
     const snapshot = this.#globs.get(pattern) ?? this.add(snapshotGlob(this.dir, pattern));
     this.#globs.set(pattern, snapshot);
     return snapshot.matches;
+  }
+
+  watchFolder(folder: string): void {
+    this.add(snapshotNames(folder, /./));
   }
 
   /** The bytes that the plan got from a file, if it read it. */

@@ -1,0 +1,27 @@
+/** What `$archive` asks for, and where the zip files are kept. */
+
+/** From the project's folder. No stack's folder has this name, because a stack's name cannot start with a dot. */
+export const ARCHIVE_FOLDER = '.drystone/.archives';
+
+export interface ArchiveRequest {
+  readonly folder: string;
+  /** Patterns of what to leave out, as in a .gitignore file. */
+  readonly exclude: readonly string[];
+  /** Texts by their path in the archive. Each takes the place of the folder's file with that path. */
+  readonly files: ReadonlyMap<string, string>;
+  /** Whether the request was computed from a secret. */
+  readonly isSecret: boolean;
+}
+
+/** Both methods throw a `Failure` for a user's mistake. */
+export interface ArchiveMaker {
+  /** Reads the folder, so that an archive made later in the run holds the files as they are now. */
+  read(request: Pick<ArchiveRequest, 'folder' | 'exclude'>): void;
+  /** Makes sure that the zip file exists, and gives its path from the project's folder. */
+  make(request: ArchiveRequest): string;
+}
+
+/** An archive's path changes whenever its contents do. */
+export function isArchivePath(path: unknown): boolean {
+  return typeof path === 'string' && path.startsWith(`${ARCHIVE_FOLDER}/`);
+}
