@@ -10,7 +10,8 @@ resources:
   countries:
     type: ./components/seeded-table.ts
     properties:
-      file: countries.csv
+      keyColumn: code
+      rows: ${$fromCsv($file('countries.csv'))}
 
 outputs:
   table: ${countries.name}

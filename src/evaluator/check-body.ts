@@ -13,6 +13,7 @@ import {
   type OptionName,
   type ResourceBlock,
 } from '../language/index.js';
+import { isPath } from '../plugin/plugin-loader.js';
 import type { Block, Contents, ResolvedType, YamlComponent } from './block.js';
 import { checkOutline, type Fields } from './check-properties.js';
 import { compileNode, compileScalar, WANT_CONDITION, type Checker } from './compile-node.js';
@@ -75,6 +76,7 @@ async function checkBody(
   body: Body,
   given: readonly [string, Shape][],
   report: (diagnostic: Diagnostic) => void,
+  functions = library.functions.all,
 ): Promise<CheckedBody> {
   const types = new Map<ResourceBlock, ResolvedType | undefined>();
   const written = [
@@ -94,7 +96,7 @@ async function checkBody(
   const shapes = new Map([...COMMON_NAMES, ...given]);
   for (const name of refusedNames) shapes.set(name, {});
   const names: StaticScope = staticScopeOf(body, types, shapes, {
-    functions: library.functions.all,
+    functions,
     explainUnknown: (name) => explainUnknown(library, name, inComponent),
   });
   const checker: Checker = {
@@ -193,6 +195,8 @@ function checkCondition(node: Node, checker: Checker): Part {
 
 /** Checks every YAML component that the program refers to, even if all of its uses are switched off. */
 export async function checkComponents(library: Library): Promise<void> {
+  // The files of components from `std:`, a package or git. What they use by path is theirs too.
+  const foreignFiles = new Set<string | undefined>();
   for (let type = library.types.unchecked.shift(); type; type = library.types.unchecked.shift()) {
     const { component, firstUse, inputs } = type;
     const usedAt = firstUse && [{ message: 'used here', span: firstUse }];
@@ -201,7 +205,10 @@ export async function checkComponents(library: Library): Promise<void> {
       ['component', COMPONENT_SHAPE],
     ];
     const report = (diagnostic: Diagnostic): void => library.compiler.report(withUses(diagnostic, usedAt));
-    library.components.set(type, await checkBody(library, component, given, report));
+    const isForeign = !isPath(type.text) || foreignFiles.has(firstUse?.file.path);
+    if (isForeign) for (const { file } of component.resources.values()) foreignFiles.add(file.path);
+    const functions = isForeign ? library.functions.builtInFirst : library.functions.all;
+    library.components.set(type, await checkBody(library, component, given, report, functions));
   }
 }
 

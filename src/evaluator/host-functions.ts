@@ -1,10 +1,17 @@
 import { conform, conformFields } from '../core/conform.js';
-import { error, Failure } from '../core/diagnostic.js';
+import { error } from '../core/diagnostic.js';
 import { formatSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
-import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
-import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
+import {
+  DataError,
+  FunctionError,
+  isBuiltInFunction,
+  isReservedFunction,
+  optionsOf,
+  type HostFunction,
+} from '../expression/index.js';
+import { fromYamlDocuments, toYaml, type FunctionBlock } from '../language/index.js';
 import { declarationFaults, fieldFaults } from '../plugin/declaration-faults.js';
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
@@ -12,19 +19,20 @@ import { copyData } from '../plugin/plain-data.js';
 import { fileFunctions } from './file-functions.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
+import { templateFunction } from './template-function.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
 import { warnOfDeclarations } from './warn-of-declarations.js';
 
 const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
 
-function parseYaml(text: Json | undefined): Json {
-  if (typeof text !== 'string') throw new FunctionError('$fromYaml takes text');
-  try {
-    return fromYaml(text);
-  } catch (thrown) {
-    if (!(thrown instanceof Failure)) throw thrown;
-    throw new FunctionError(`$fromYaml cannot read this: ${thrown.message}`, { hint: thrown.diagnostics[0]?.hint });
-  }
+function parseYaml(...[text, options, ...rest]: Json[]): Json {
+  const { list = false } = optionsOf('fromYaml', options, ['list']);
+  if (typeof text !== 'string' || typeof list !== 'boolean' || rest.length > 0)
+    throw new FunctionError("$fromYaml takes text, and perhaps { 'list': true }");
+  const { values, mistakes } = fromYamlDocuments(text);
+  const [first] = mistakes;
+  if (first) throw new DataError(first.message, first.line, first.hint);
+  return list || values.length > 1 ? values : (values[0] ?? null);
 }
 
 function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOptions): HostFunction {
@@ -84,7 +92,10 @@ async function loadFunction(
 }
 
 export interface Functions {
+  /** The program's own hide the built-in ones, so that a new built-in function breaks no program. */
   readonly all: ReadonlyMap<string, HostFunction>;
+  /** For a component from a library, whose author meant the built-in ones. */
+  readonly builtInFirst: ReadonlyMap<string, HostFunction>;
   /** Those that could not be loaded. An expression that calls one fails with no further message. */
   readonly broken: ReadonlySet<string>;
 }
@@ -94,21 +105,28 @@ export async function loadFunctions(compiler: Compiler): Promise<Functions> {
   const { program, files } = compiler.request;
   const all = new Map<string, HostFunction>([
     ...Object.entries(fileFunctions(files)),
+    ['template', templateFunction(files)],
     ['toYaml', (value = null) => toYaml(value)],
     ['fromYaml', parseYaml],
   ]);
+  const builtInFirst = new Map(all);
   const broken = new Set<string>();
   for (const block of program.functions.values()) {
     const { name, nameSpan: span } = block;
-    if (isBuiltInFunction(name)) {
+    if (isReservedFunction(name)) {
       compiler.report(
-        error('duplicate-name', `$${name} is a built-in function`, { hint: 'Give yours another name.', span }),
+        error('duplicate-name', `$${name} is a built-in function that cannot be replaced`, {
+          hint: 'Give yours another name.',
+          span,
+        }),
       );
       continue;
     }
     const loaded = await loadFunction(compiler, block);
     if (!loaded) broken.add(name);
-    all.set(name, loaded ?? (() => undefined));
+    const own = loaded ?? Object.assign(() => undefined, { source: name });
+    all.set(name, own);
+    if (!isBuiltInFunction(name)) builtInFirst.set(name, own);
   }
-  return { all, broken };
+  return { all, builtInFirst, broken };
 }

@@ -47,7 +47,7 @@ const ITEM_PARAMETERS = new Map(
   Object.entries({ map: [0], filter: [0], single: [0], each: [0], sift: [0], sort: [0, 1], reduce: [1] }),
 );
 const TEXT_FUNCTIONS =
-  /^(?:string|substring\w*|\w+case|trim|pad|replace|join|format\w+|base64\w+|\w+Url\w*|toJson|toYaml|sha256|cidrSubnet|file)$/;
+  /^(?:string|substring\w*|\w+case|trim|pad|replace|join|format\w+|base64\w+|\w+Url\w*|toJson|toYaml|sha256|md5|cidr\w+|file|fileSha256|fileBase64|archive|template)$/;
 const NUMBER_FUNCTIONS = /^(?:count|length|sum|max|min|average|number|floor|ceil|round|abs|sqrt|power)$/;
 
 /** Follows shapes through a template. Besides the problems, it notes what evaluation cannot see in the values. */
@@ -245,7 +245,10 @@ export class Analysis {
 
   #call({ callee, args }: NodeOf<'call'>, around: Surroundings): Shape {
     this.#visit(callee, around);
-    const name = callee.kind === 'variable' && !around.variables.has(callee.name) ? callee.name : '';
+    const written = callee.kind === 'variable' ? callee.name : '';
+    // Nothing is known of a function that hides a built-in one.
+    const isOwn = around.variables.has(written) || this.#scope.functions?.get(written)?.source !== undefined;
+    const name = isOwn ? '' : written;
     const first = args[0] ? this.#visit(args[0], around) : ANY;
     const item =
       name === 'each' || name === 'sift' ? (isListLike(first) ? ANY : itemShape(first)) : this.#added(first, undefined);
@@ -262,7 +265,7 @@ export class Analysis {
     if (name === 'lookup') return args.length === 2 && isSingle(first) ? expand(first.values) : ANY;
     if (name === 'map' || name === 'each') return listOf(second ?? ANY);
     if (name === 'filter' || name === 'sort' || name === 'reverse') return listOf(item);
-    if (name === 'keys' || name === 'split') return listOf(TEXT);
+    if (name === 'keys' || name === 'split' || name === 'lines') return listOf(TEXT);
     if (name === 'secret' || name === 'sift') return args.length > 1 || name === 'secret' ? first : ANY;
     if (name === 'single') return item;
     if (!isBuiltInFunction(name)) return ANY;

@@ -4,7 +4,7 @@ import { reveal, UNKNOWN, type Json, type Value } from '../core/value.js';
 import { ADDED_FUNCTIONS } from './added-functions.js';
 import { Arguments } from './arguments.js';
 import { COLLECTION_FUNCTIONS, type CollectionFunction } from './collection-functions.js';
-import { FunctionError } from './function-error.js';
+import { DataError, FunctionError } from './function-error.js';
 import { callLibrary } from './library-functions.js';
 import { Callable, waitFor, type Call, type Result, type Work } from './results.js';
 import type { Run } from './run.js';
@@ -51,6 +51,11 @@ function* callPlain(run: Run, name: string, host: HostFunction, given: readonly 
     else returned = isOurs ? invoke() : run.clock.interruptible(invoke);
     if (isThenable(returned)) returned = yield* waitFor(run.clock.within(returned));
   } catch (thrown) {
+    if (thrown instanceof DataError) {
+      const path = run.scope.functions?.get('file')?.pathOfText?.(args[0] as string);
+      const place = path === undefined ? `line ${thrown.line} of the text` : `${path}:${thrown.line}`;
+      refuseCall(run, name, call, { ...thrown.details, message: `$${name} cannot read ${place}: ${thrown.message}` });
+    }
     if (thrown instanceof FunctionError) refuseCall(run, name, call, { ...thrown.details, message: thrown.message });
     if (thrown instanceof OutOfTime && host.source !== undefined) {
       const message = `$${name} has not finished after ${run.clock.limit / 1000} s`;
@@ -67,11 +72,11 @@ function* callPlain(run: Run, name: string, host: HostFunction, given: readonly 
 /** The function that `$name` stands for, unless the expression has given that name a value of its own. */
 export function findFunction(run: Run, name: string): Callable | undefined {
   if (REFUSED_FUNCTIONS.has(name)) return undefined;
+  const host = run.scope.functions?.get(name) ?? ADDED_FUNCTIONS.get(name);
+  if (host) return new Callable(1, (args, call) => callPlain(run, name, host, args, call));
   const collection = COLLECTION_FUNCTIONS.get(name);
   if (collection)
     return new Callable(collection.takes[0], (args, call) => callCollection(run, name, collection, args, call));
-  const host = BUILT_IN_FUNCTIONS.has(name) ? ADDED_FUNCTIONS.get(name) : run.scope.functions?.get(name);
-  if (host) return new Callable(1, (args, call) => callPlain(run, name, host, args, call));
   if (!BUILT_IN_FUNCTIONS.has(name)) return undefined;
   return new Callable(name === 'power' ? 2 : 1, (args, call) => callLibrary(run, name, args, call));
 }

@@ -20,3 +20,13 @@ export class FunctionError extends Error {
     this.details = details;
   }
 }
+
+/** A mistake in the text that a function reads, which is its first argument. The report names that text's file. */
+export class DataError extends FunctionError {
+  readonly line: number;
+
+  constructor(cause: string, line: number, hint?: string) {
+    super(cause, { hint });
+    this.line = line;
+  }
+}

@@ -17,12 +17,12 @@
  *   textsComparedWith(name, template)              the quoted texts that a name, such as `stack`, is compared with
  *
  * Evaluation starts with the check and gives its problems too, so skip it after a failed check.
- * KEYWORDS cannot be names, and `isBuiltInFunction(name)` tells which names a user's function cannot take.
+ * KEYWORDS cannot be names, and `isReservedFunction(name)` tells which names a user's function cannot take.
  */
 export { checkTemplate, inferShape } from './check-template.js';
 export { textsComparedWith } from './compared-texts.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
-export { FunctionError } from './function-error.js';
+export { DataError, FunctionError } from './function-error.js';
 export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';
 export { measure } from './measure.js';
 export { optionsOf } from './options-of.js';
@@ -30,4 +30,4 @@ export { parseExpression, parseTemplate } from './parse-template.js';
 export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';
-export { isBuiltInFunction, KEYWORDS } from './vocabulary.js';
+export { isBuiltInFunction, isReservedFunction, KEYWORDS } from './vocabulary.js';

@@ -1,8 +1,9 @@
 import { messageOf } from '../core/diagnostic.js';
+import { positionOf } from '../core/source.js';
 import { withoutByteOrderMark } from '../core/text.js';
 import { entriesOf, isList, isMapping, mappingOf, type Json, type Value } from '../core/value.js';
 import { losesDigits } from './exact-number.js';
-import { FunctionError } from './function-error.js';
+import { DataError } from './function-error.js';
 
 export interface JsonStyle {
   readonly indented?: boolean;
@@ -31,15 +32,41 @@ export function toJson(value: Value, style: JsonStyle = {}, margin = '\n'): stri
 
 const QUOTED_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|-?\d[\d.eE+-]*/g;
 
+function faultIn(text: string): string | undefined {
+  try {
+    JSON.parse(text);
+    return undefined;
+  } catch (thrown) {
+    return messageOf(thrown);
+  }
+}
+
+/** Whether more text could make valid JSON of it. */
+function mayContinue(start: string): boolean {
+  const fault = faultIn(start);
+  if (fault === undefined || fault.startsWith('Unexpected end')) return true;
+  return Number(/JSON at position (\d+)(?: \(line .*\))?$/.exec(fault)?.[1]) >= start.length;
+}
+
+/** `JSON.parse` gives no position for some mistakes, so this looks for the longest start that has none. */
+function explainFault(text: string): DataError {
+  let good = 0;
+  for (let bad = text.length + 1; bad - good > 1;) {
+    const middle = Math.floor((good + bad) / 2);
+    if (mayContinue(text.slice(0, middle))) good = middle;
+    else bad = middle;
+  }
+  const [found] = text.slice(good, good + 2);
+  const { line } = positionOf({ path: '', text }, found ? good : text.trimEnd().length);
+  const cause = found ? `${JSON.stringify(found)} is not expected here` : 'the JSON ends too early';
+  const hint = 'JSON needs double quotes around keys and text, a comma between items, and none after the last item.';
+  return new DataError(cause, line, hint);
+}
+
 /** Like `JSON.parse`, with the keys in their written order. A number that would be rounded stays text. */
 export function fromJson(written: string): Json {
   const text = withoutByteOrderMark(written);
-  try {
-    JSON.parse(text);
-  } catch (thrown) {
-    const hint = 'JSON needs double quotes around keys and text, and no comma after the last item.';
-    throw new FunctionError(`$fromJson cannot read the text: ${messageOf(thrown).replace(/\s+/g, ' ')}`, { hint });
-  }
+  if (faultIn(text) !== undefined) throw explainFault(text);
   const marked = text.replace(QUOTED_OR_NUMBER, (token, colon?: string) => {
     // With a mark in front no key looks like a number, so none is moved.
     if (colon) return `"_${token.slice(1)}`;

@@ -7,7 +7,6 @@ import { boundVariables, parseSource, tooDeep, type ParsedSource } from './parse
 import { tokenize, type Ending } from './tokenize.js';
 import { descendantsOf, type Node, type ParsedTemplate } from './tree.js';
 import type { ExpressionDiagnostic, Range, Reference, Template } from './types.js';
-import { BUILT_IN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 const NONE: readonly never[] = [];
 const SPACE = /[ \t\r\n]*/y;
@@ -70,9 +69,7 @@ function callsIn(roots: readonly Node[]): Calls {
   const nodes = roots.flatMap(descendantsOf);
   const bound = boundVariables(nodes);
   const variables = new Set(nodes.flatMap((node) => (node.kind === 'variable' ? [node.name] : [])));
-  const functions = [...variables].filter(
-    (name) => !bound.has(name) && !BUILT_IN_FUNCTIONS.has(name) && !REFUSED_FUNCTIONS.has(name),
-  );
+  const functions = [...variables].filter((name) => !bound.has(name));
   return { functions, makesSecret: variables.has('secret') };
 }
 

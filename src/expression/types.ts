@@ -24,7 +24,7 @@ export interface Template {
   readonly problems: readonly ExpressionDiagnostic[];
   /** Every use of a name, in the order written. Branches that may not be taken count too. */
   readonly references: readonly Reference[];
-  /** The functions called or named that are neither JSONata's nor defined in the expression, without their `$`. */
+  /** The functions called or named that the expression does not define itself, without their `$`. */
   readonly functions: readonly string[];
   /** Set if the template is one plain path and nothing else, such as `${db}` or `${tables[each.key].arn}`. */
   readonly path: Reference | undefined;
@@ -77,7 +77,7 @@ export interface StaticScope {
   names(): Iterable<string>;
   /** A hint for a name that is not in scope here, such as `each` outside a loop. It replaces the nearest spelling. */
   explainUnknown?(name: string): string | undefined;
-  /** `file`, `files`, `toYaml`, `fromYaml` and the user's own, by name without the `$`. */
+  /** The functions on files and YAML, and the user's own, by name without the `$`. They hide the other built-in ones. */
   readonly functions?: ReadonlyMap<string, HostFunction> | undefined;
 }
 
@@ -116,6 +116,7 @@ export type HostFunction = ((this: CallContext, ...args: Json[]) => Awaitable<Js
 export interface CallContext {
   /** Whether the expression has read a secret so far. A function sets it when it reads one itself, as from a file. */
   readSecret: boolean;
+  readonly scope: Pick<StaticScope, 'functions'>;
 }
 
 export interface EvaluateOptions {

@@ -17,7 +17,7 @@ export const BUILT_IN_FUNCTIONS: ReadonlySet<string> = new Set(
   contains replace split join formatNumber formatBase formatInteger parseInteger number floor ceil round abs sqrt power
   boolean not map zip filter single reduce sift keys lookup append exists spread merge reverse each error assert type
   sort distinct base64encode base64decode encodeUrlComponent encodeUrl decodeUrlComponent decodeUrl toMillis fromMillis
-  clone toJson fromJson sha256 cidrSubnet secret`.split(/\s+/),
+  clone toJson fromJson fromCsv lines sha256 md5 cidrHost cidrSubnet secret`.split(/\s+/),
 );
 
 /** Built in for the user, but they need files or YAML, so the scope brings them. */
@@ -27,13 +27,19 @@ export const HANDED_IN_FUNCTIONS: readonly string[] = [
   'fileSha256',
   'fileBase64',
   'archive',
+  'template',
   'toYaml',
   'fromYaml',
 ];
 
-/** True for a name, without its `$`, that a user's function cannot take. */
+/** True for a name, without its `$`, that means something without any function of the user's. */
 export function isBuiltInFunction(name: string): boolean {
   return BUILT_IN_FUNCTIONS.has(name) || REFUSED_FUNCTIONS.has(name) || HANDED_IN_FUNCTIONS.includes(name);
+}
+
+/** The names that a user's function cannot take: the refused ones, and those that plans and secrecy rest on. */
+export function isReservedFunction(name: string): boolean {
+  return REFUSED_FUNCTIONS.has(name) || name === 'exists' || name === 'secret';
 }
 
 /** What other languages call our functions, in lower case. */
@@ -52,6 +58,8 @@ export const FOREIGN_FUNCTIONS: ReadonlyMap<string, string> = new Map(
     fromJson: 'jsondecode',
     toYaml: 'yamlencode',
     fromYaml: 'yamldecode',
+    fromCsv: 'csvdecode',
+    template: 'templatefile',
     file: 'readfile',
     files: 'fileset glob',
     base64encode: 'base64 tobase64',

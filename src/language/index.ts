@@ -11,7 +11,7 @@ export { spanWithin } from './yaml/span-within.js';
 export { lookAlikes } from './look-alikes.js';
 export { toValue } from './to-value.js';
 export { placeProblem, plainValue } from './plain-value.js';
-export { fromYaml } from './yaml/from-yaml.js';
+export { fromYaml, fromYamlDocuments } from './yaml/from-yaml.js';
 export { toYaml } from './yaml/to-yaml.js';
 
 export { programFromData, readProgram } from './program/read-program.js';

@@ -1,19 +1,17 @@
 import { defineComponent } from 'drystone';
 
 export default defineComponent({
-  description: 'A DynamoDB table with an item for each row of a file. The first column is the key.',
+  description: 'A DynamoDB table with an item for each row.',
   inputs: {
-    file: { type: 'string', description: 'Plain values with commas between them, under a line of column names.' },
+    keyColumn: { type: 'string', description: 'The column that has a different value in each row.' },
+    rows: { type: 'list', items: { type: 'map', values: 'string' }, description: 'The rows, as $fromCsv gives them.' },
   },
-  build({ inputs, resource, readFile }) {
-    const lines = new TextDecoder().decode(readFile(inputs.file)).trim().split(/\r?\n/);
-    const [[keyName, ...columns], ...rows] = lines.map((line) => line.split(','));
-
-    const table = resource('table', 'aws:dynamodb:Table', { partitionKey: { name: keyName, type: 'string' } });
-    for (const [key, ...values] of rows) {
-      const attributes = Object.fromEntries(columns.map((column, index) => [column, values[index]]));
+  build({ inputs: { keyColumn, rows }, resource }) {
+    const table = resource('table', 'aws:dynamodb:Table', { partitionKey: { name: keyColumn, type: 'string' } });
+    for (const { [keyColumn]: key, ...attributes } of rows) {
+      if (!key) throw new Error(`Every row needs a value in the column ${keyColumn}.`);
       // With the row's own key in the address, sorting the file changes nothing.
-      resource('rows', 'aws:dynamodb:Item', { table: table.name, key: { [keyName]: key }, attributes }, { key });
+      resource('rows', 'aws:dynamodb:Item', { table: table.name, key: { [keyColumn]: key }, attributes }, { key });
     }
     return { name: table.name, rows: rows.length };
   },

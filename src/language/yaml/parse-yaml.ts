@@ -13,6 +13,8 @@ export interface Parsed {
   readonly root: Node | undefined;
   /** The library's own tree, which edits work from. */
   readonly syntax: ParsedNode | null;
+  /** Each document that is not empty, if several were allowed and all could be read. */
+  readonly documents?: readonly Node[];
   readonly diagnostics: readonly Diagnostic[];
 }
 
@@ -41,6 +43,7 @@ function parseInPasses(
   start: string,
   diagnostics: Diagnostic[],
   typos: Typo[],
+  several: boolean,
 ): Omit<Parsed, 'diagnostics'> {
   const passes = Math.max(LEAST_PASSES, Math.min(MAX_PASSES, CHARACTERS_FOR_ALL_PASSES / start.length));
   let blanked = false;
@@ -60,7 +63,14 @@ function parseInPasses(
       blanked = true;
       text = pass < passes ? rest : undefined;
     } else {
-      const [first, second] = found.documents.filter(hasContent);
+      const masked = typos.some(({ kind }) => kind === 'expression');
+      const written = found.documents.filter(hasContent);
+      if (several) {
+        const trees = written.map(({ contents }) => buildTree(file, contents, { masked, blanked }, diagnostics));
+        const isWhole = !blanked && trees.every(({ intact }) => intact);
+        return { root: undefined, syntax: null, ...(isWhole && { documents: trees.map(({ root }) => root) }) };
+      }
+      const [first, second] = written;
       if (second) {
         const at = Math.max(0, text.lastIndexOf('\n---', second.contents?.range[0]) + 1);
         diagnostics.push(
@@ -71,7 +81,6 @@ function parseInPasses(
         );
       }
       const syntax = first?.contents ?? null;
-      const masked = typos.some(({ kind }) => kind === 'expression');
       const { root, intact } = buildTree(file, syntax, { masked, blanked }, diagnostics);
       return { root: intact && !blanked && !second ? root : undefined, syntax };
     }
@@ -80,13 +89,13 @@ function parseInPasses(
 }
 
 /** `text` may be the file's text with parts blanked. In a sensitive file, no line with a mistake is shown. */
-export function parseYaml(file: SourceFile, text: string = file.text): Parsed {
+export function parseYaml(file: SourceFile, text: string = file.text, { several = false } = {}): Parsed {
   const found: Diagnostic[] = [];
   const typos: Typo[] = [];
   let result: Omit<Parsed, 'diagnostics'> = { root: undefined, syntax: null };
   try {
     // The library does not take a lone carriage return for a line break.
-    result = parseInPasses(file, text.replace(/\r(?!\n)/g, '\n'), found, typos);
+    result = parseInPasses(file, text.replace(/\r(?!\n)/g, '\n'), found, typos, several);
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     found.push(...thrown.diagnostics);

@@ -30,14 +30,40 @@ function formatAddress(address: bigint, width: number): string {
   );
 }
 
-/** Splits a network into 2^newBits equal parts, and gives the one at `index`. */
-export function cidrSubnet(cidr: string, newBits: number, index: number): string {
+interface Network {
+  /** Its first address. */
+  readonly network: bigint;
+  /** The bits of an address, and those of them that are fixed. */
+  readonly width: number;
+  readonly prefix: number;
+}
+
+function parseNetwork(cidr: string, hint: string): Network {
   const [, address = '', digits] = /^([^/%]+)\/(\d{1,3})$/.exec(cidr) ?? [];
   const width = isIPv4(address) ? 32 : isIPv6(address) ? 128 : 0;
   const prefix = Number(digits);
   if (width === 0 || prefix > width) {
-    throw new FunctionError(`${JSON.stringify(cidr)} is not a network in the form address/length`, { hint: EXAMPLE });
+    throw new FunctionError(`${JSON.stringify(cidr)} is not a network in the form address/length`, { hint });
   }
+  const hostBits = BigInt(width - prefix);
+  const network = ((width === 32 ? parseIPv4(address) : parseIPv6(address)) >> hostBits) << hostBits;
+  return { network, width, prefix };
+}
+
+/** The address with this number in a network. A negative number counts back from its end. */
+export function cidrHost(cidr: string, index: number): string {
+  const { network, width, prefix } = parseNetwork(cidr, "For example, $cidrHost('10.0.2.0/24', 5) gives 10.0.2.5.");
+  const hosts = 1n << BigInt(width - prefix);
+  if (!Number.isSafeInteger(index) || BigInt(index) >= hosts || BigInt(index) < -hosts) {
+    const hint = `Give a whole number from 0 to ${hosts - 1n}, or -1 for the last address.`;
+    throw new FunctionError(`${cidr} has no address number ${index}`, { hint });
+  }
+  return formatAddress(network + ((BigInt(index) + hosts) % hosts), width);
+}
+
+/** Splits a network into 2^newBits equal parts, and gives the one at `index`. */
+export function cidrSubnet(cidr: string, newBits: number, index: number): string {
+  const { network, width, prefix } = parseNetwork(cidr, EXAMPLE);
   if (!Number.isSafeInteger(newBits) || newBits < 0 || prefix + newBits > width) {
     throw new FunctionError(`${cidr} cannot be made ${newBits} bits longer`, {
       hint: `Give a whole number from 0 to ${width - prefix}.`,
@@ -49,6 +75,5 @@ export function cidrSubnet(cidr: string, newBits: number, index: number): string
     throw new FunctionError(`${cidr} has no subnet number ${index} when it is made ${newBits} bits longer`, { hint });
   }
   const hostBits = BigInt(width - prefix);
-  const network = ((width === 32 ? parseIPv4(address) : parseIPv6(address)) >> hostBits) << hostBits;
   return `${formatAddress(network | (BigInt(index) << (hostBits - BigInt(newBits))), width)}/${prefix + newBits}`;
 }
