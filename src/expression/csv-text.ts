@@ -29,6 +29,11 @@ interface Row {
 
 const filledIn = ({ cells }: Row): number => cells.filter((cell) => cell !== '').length;
 
+/** The library takes quotes for text if a space stands before them, as in a typed `a, "b"`. */
+function tidy(cell: string): string {
+  return (/^\s+"([^"]*)"\s*$/.exec(cell)?.[1] ?? cell).trim();
+}
+
 /** The rows that are not empty. The first line of `text` has the number `firstLine`. */
 function splitRows(text: string, delimiter: string, firstLine: number): Row[] {
   const { parse } = require('papaparse') as typeof papaparse;
@@ -38,7 +43,7 @@ function splitRows(text: string, delimiter: string, firstLine: number): Row[] {
     delimiter,
     newline: '\n',
     step({ data, errors, meta }) {
-      rows.push({ line, cells: data.map((cell) => cell.trim()), hasBadQuotes: errors.length > 0 });
+      rows.push({ line, cells: data.map(tidy), hasBadQuotes: errors.length > 0 });
       line += text.slice(offset, meta.cursor).split('\n').length - 1;
       offset = meta.cursor;
     },

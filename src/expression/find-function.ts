@@ -1,6 +1,6 @@
 import { OutOfTime } from '../core/interrupt-after.js';
 import { messageOf } from '../core/diagnostic.js';
-import { reveal, UNKNOWN, type Json, type Value } from '../core/value.js';
+import { mapChildren, reveal, Secret, UNKNOWN, type Json, type Value } from '../core/value.js';
 import { ADDED_FUNCTIONS } from './added-functions.js';
 import { Arguments } from './arguments.js';
 import { COLLECTION_FUNCTIONS, type CollectionFunction } from './collection-functions.js';
@@ -36,17 +36,43 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';
 }
 
+function withoutSecrets(value: Value): Value {
+  return value instanceof Secret ? UNKNOWN : mapChildren(value, withoutSecrets);
+}
+
+function readAhead(
+  run: Run,
+  name: string,
+  host: HostFunction,
+  given: readonly Result[],
+  call: Call,
+  unmark: (value: Value) => Value,
+): void {
+  if (!host.readAhead) return;
+  const values = given.map((arg, index) => {
+    const range = call.args[index] ?? call.range;
+    return unmark(run.checkSize(run.value(arg, range), range));
+  });
+  try {
+    run.clock.untimed(() => host.readAhead?.call(run, ...values));
+  } catch (thrown) {
+    if (!(thrown instanceof FunctionError)) throw thrown;
+    refuseCall(run, name, call, { ...thrown.details, message: thrown.message });
+  }
+}
+
 function* callPlain(run: Run, name: string, host: HostFunction, given: readonly Result[], call: Call): Work<Result> {
+  // Before any secret is opened, so that a mistake in a path or a template can still be explained.
+  readAhead(run, name, host, given, call, withoutSecrets);
   const args = given.map((arg, index) => run.plain(arg, call.args[index] ?? call.range));
+  if (args.includes(UNKNOWN)) {
+    readAhead(run, name, host, given, call, reveal);
+    return UNKNOWN;
+  }
   const isOurs = host === ADDED_FUNCTIONS.get(name);
   const invoke = (): unknown => host.call(run, ...(args as Json[]));
   let returned: unknown;
   try {
-    if (args.includes(UNKNOWN)) {
-      const values = (): Value[] => given.map((arg) => reveal(run.value(arg, call.range)));
-      run.clock.untimed(() => host.readAhead?.call(run, ...values()));
-      return UNKNOWN;
-    }
     if (host.isUntimed) returned = run.clock.untimed(invoke);
     else returned = isOurs ? invoke() : run.clock.interruptible(invoke);
     if (isThenable(returned)) returned = yield* waitFor(run.clock.within(returned));

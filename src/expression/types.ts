@@ -107,7 +107,7 @@ export type HostFunction = ((this: CallContext, ...args: Json[]) => Awaitable<Js
   readonly source?: string;
   /** Its work is bounded by the size of files, and does not count towards the expression's time limit. */
   readonly isUntimed?: boolean;
-  /** Called instead while an argument holds an unknown. It reads the files that it will need, so the plan has them. */
+  /** Called first, also with unknowns in the arguments. It reads and checks the files, so that the plan has them. */
   readonly readAhead?: (this: CallContext, ...args: Value[]) => void;
   /** For `$file`: the file that a text came from, to name in an error about that text. */
   readonly pathOfText?: (text: string) => string | undefined;

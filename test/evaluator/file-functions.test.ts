@@ -61,6 +61,7 @@ test.each([
   ["$fromCsv('a', { 'seperator': ';' })", 'has no option "seperator"'],
   ["$template('typo.txt', { 'port': 80 })", 'typo.txt:2: there is nothing named "prot"'],
   ["$template('whole.txt', { 'port': [1, 2] })", 'whole.txt:1: port is a list'],
+  ["$template('typo.txt', { 'port': $secret(80) })", 'typo.txt:2: there is nothing named "prot"'],
   ["$template('self.txt')", 'more than 10 levels deep'],
   ["$cidrHost('10.0.0.0/24', 256)", 'has no address number 256'],
 ])('%s is refused', async (expression, message) => {

@@ -13,6 +13,7 @@ test.each([
   ['tabs and lone returns', 'name\tid\tnote\rads\t007\ta, b; c\rweb\t1,5\t\r'],
   ['a separator line', 'sep=;\nname;id;note\nads;007;"a, b; c"\nweb;1,5;'],
   ['empty rows and columns', '\n;name;id;note;\n;;;;\n;ads;007;"a, b; c";\n\n; web ;1,5;;\n;;;;\n'],
+  ['spaces after the separator', 'name, id, note\nads, "007","a, b; c"\nweb,"1,5", '],
   ['a title', 'Teams, by name\n\nname;id;note\nads;007;"a, b; c"\nweb;1,5;'],
   ['a padded title', 'Teams,,\nMarch,,\n,,\nname,id,note\nads,007,"a, b; c"\nweb,"1,5",'],
 ])('CSV with %s', (_, text) => expect(fromCsv(text)).toEqual(TEAMS));

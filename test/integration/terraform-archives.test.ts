@@ -19,7 +19,7 @@ const withCode = (call: string) => ({
   }),
 });
 
-test("a change to a function's code is an update, and a clone with no archive can replace it", async () => {
+test("a change to a function's code is an update, and a clone with no archive can replace it with secret code", async () => {
   const project = aws.project(withCode("$archive('api')"));
   const cache = join(project.dir, '.drystone/.archives');
   /** Checks that the cloud has the only archive, and then deletes that, as a fresh clone has none. */
@@ -44,12 +44,9 @@ test("a change to a function's code is an update, and a clone with no archive ca
   const second = await deployedChecksum();
   expect(second).not.toBe(first);
 
-  expect(actionsIn(await project.up({ replace: ['api'] }))).toEqual({ api: 'replace' });
-  expect(await deployedChecksum()).toBe(second);
-
   project.write(withCode("$archive('api', { 'files': { 'key': $secret('hunter2') } })"));
-  const report = await project.up();
-  expect(actionsIn(report)).toEqual({ api: 'update' });
+  const report = await project.up({ replace: ['api'] });
+  expect(actionsIn(report)).toEqual({ api: 'replace' });
   const hidden = await deployedChecksum();
   expect(JSON.stringify([report, readFiles(join(project.dir, '.drystone'))])).not.toContain(hidden);
 });

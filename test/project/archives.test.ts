@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { truncateSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
@@ -71,13 +80,16 @@ test.each(['Pacific/Kiritimati', 'America/Los_Angeles'])('has a fixed path and f
     env: { ...process.env, TZ },
   });
   // If this changes, every deployed archive is uploaded again.
-  expect(stdout).toContain('GOLDEN');
+  expect(stdout.trim().split(' ')).toEqual([
+    `${CACHE}/96e93b8c2bda7a2e23cfacfb02db75cf.zip`,
+    'fdba7f27c570dd9eca5c81218c496a6f6eaef80a1304d9c4508e53e70aa1b2b9',
+  ]);
 });
 
 test('a change is an update, and a saved plan applies in another clone unless the code differs', async () => {
   const call = "$archive('api', { 'files': { 'id': id.result } })";
   const { dir, stack } = await project(call, undefined, { id: { type: 'random:String' } });
-  await stack.preview({ out: 'plan' });
+  await stack.preview({ saveTo: 'plan' });
   const [same, other] = [tempFolder(), tempFolder()];
   for (const clone of [same, other]) cpSync(dir, clone, { recursive: true });
   writeFiles(other, { 'api/more.js': '' });
@@ -131,7 +143,7 @@ test('deletes the archives that have not been used for a day', async () => {
 
 test('a watch sees an edit and a new file, and a test can deploy', async () => {
   const tests = 'tests:\n  deploys:\n    run: up\n    expect:\n      - ${$contains(copy.source, ".zip")}';
-  const { dir, stack } = await project("$archive('api')", { 'api/lib/a.js': 'one', 'tests/a.yaml': tests });
+  const { dir, stack } = await project("$archive('api')", { 'api/lib/a.js': 'one', 'a.test.yaml': tests });
   expect((await runTests({ dir })).tests).toMatchObject([{ passed: true }]);
   await stack.up();
   const { first, next } = await watching(dir);
