@@ -66,7 +66,7 @@ test('a template tells its kind, its one path and the functions that it needs', 
   expect(parseTemplate('a${db}')).toMatchObject({ kind: 'mixed', path: undefined });
   expect(parseTemplate('${($f := $slug; $f($trim($file(a))))}')).toMatchObject({
     path: undefined,
-    functions: ['slug', 'file'],
+    functions: ['slug', 'trim', 'file'],
   });
   expect(parseTemplate('${a + 1}')).toBe(parseTemplate('${a + 1}'));
 });
