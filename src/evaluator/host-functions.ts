@@ -1,88 +1,38 @@
 import { conform, conformFields } from '../core/conform.js';
-import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
-import type { ProjectFiles } from '../core/files.js';
+import { error } from '../core/diagnostic.js';
 import { formatSpan } from '../core/source.js';
 import { listWords } from '../core/spelling.js';
-import { decodeText } from '../core/text.js';
 import { keysOf, mappingOf, reveal, type Json } from '../core/value.js';
-import { FunctionError, isBuiltInFunction, type HostFunction } from '../expression/index.js';
-import { fromYaml, toYaml, type FunctionBlock } from '../language/index.js';
+import {
+  DataError,
+  FunctionError,
+  isBuiltInFunction,
+  isReservedFunction,
+  optionsOf,
+  type HostFunction,
+} from '../expression/index.js';
+import { fromYamlDocuments, toYaml, type FunctionBlock } from '../language/index.js';
 import { declarationFaults, fieldFaults } from '../plugin/declaration-faults.js';
 import { isFunctionDefinition, type FunctionDefinition } from '../plugin/define-function.js';
 import { guardCall, type GuardOptions } from '../plugin/guard-call.js';
 import { copyData } from '../plugin/plain-data.js';
-import { globFolders } from './glob-folders.js';
+import { fileFunctions } from './file-functions.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
+import { templateFunction } from './template-function.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
 import { warnOfDeclarations } from './warn-of-declarations.js';
 
 const FUNCTION_KEYS = ['description', 'inputs', 'returns', 'run'] satisfies (keyof FunctionDefinition)[];
-const MAX_FILE_BYTES = 32 * 1024 * 1024;
-const FILE_TROUBLE: Readonly<Record<string, string>> = {
-  ENOENT: 'does not exist',
-  ENOTDIR: 'does not exist',
-  EISDIR: 'is a folder',
-  EACCES: 'may not be read',
-  EFBIG: 'is larger than 32 MB, which is the limit',
-};
 
-function oneText(name: string, what: string, args: readonly Json[]): string {
-  const [text] = args;
-  if (args.length !== 1 || typeof text !== 'string' || text === '')
-    throw new FunctionError(`$${name} takes ${what}, as text`);
-  return text;
-}
-
-function readText(files: ProjectFiles, path: string): string {
-  let bytes: Uint8Array;
-  try {
-    bytes = files.read(path, MAX_FILE_BYTES);
-  } catch (thrown) {
-    const trouble = FILE_TROUBLE[codeOf(thrown) ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
-    const hint = "Paths start at the project's folder. A component finds its own files through component.dir.";
-    throw new FunctionError(`the file ${JSON.stringify(path)} ${trouble}`, { code: 'unreadable-file', hint });
-  }
-  const { text, damagedAt } = decodeText(bytes);
-  if (damagedAt === undefined) return text;
-  const hint = 'Save it as UTF-8. To copy a file that is not text, give its path to a "source" property.';
-  throw new FunctionError(`the file ${JSON.stringify(path)} is not text`, { code: 'unreadable-file', hint });
-}
-
-function requireFolder(files: ProjectFiles, folder: string): void {
-  let trouble = 'is a file';
-  try {
-    files.read(folder, MAX_FILE_BYTES);
-  } catch (thrown) {
-    const code = codeOf(thrown) ?? '';
-    if (code === 'EISDIR') return;
-    if (code !== 'EFBIG') trouble = FILE_TROUBLE[code] ?? `cannot be read: ${messageOf(thrown)}`;
-  }
-  const hint =
-    "Correct the path, which starts at the project's folder. If there are to be no files, make an empty folder.";
-  throw new FunctionError(`the folder ${JSON.stringify(folder)} ${trouble}`, { code: 'unreadable-file', hint });
-}
-
-/** A missing folder is an error. If it counted as empty, a loop over its files would delete all their resources. */
-function listFiles(files: ProjectFiles, pattern: string): readonly string[] {
-  const folders = globFolders(pattern);
-  const found = files.glob(pattern);
-  if (folders.length === 1 && found.length > 0) return found;
-  for (const folder of folders) {
-    const hasMatch = found.some((path) => path.startsWith(`${folder}/`));
-    if (folder !== '' && !hasMatch) requireFolder(files, folder);
-  }
-  return found;
-}
-
-function parseYaml(text: Json | undefined): Json {
-  if (typeof text !== 'string') throw new FunctionError('$fromYaml takes text');
-  try {
-    return fromYaml(text);
-  } catch (thrown) {
-    if (!(thrown instanceof Failure)) throw thrown;
-    throw new FunctionError(`$fromYaml cannot read this: ${thrown.message}`, { hint: thrown.diagnostics[0]?.hint });
-  }
+function parseYaml(...[text, options, ...rest]: Json[]): Json {
+  const { list = false } = optionsOf('fromYaml', options, ['list']);
+  if (typeof text !== 'string' || typeof list !== 'boolean' || rest.length > 0)
+    throw new FunctionError("$fromYaml takes text, and perhaps { 'list': true }");
+  const { values, mistakes } = fromYamlDocuments(text);
+  const [first] = mistakes;
+  if (first) throw new DataError(first.message, first.line, first.hint);
+  return list || values.length > 1 ? values : (values[0] ?? null);
 }
 
 function fromPlugin(name: string, definition: FunctionDefinition, guard: GuardOptions): HostFunction {
@@ -142,7 +92,10 @@ async function loadFunction(
 }
 
 export interface Functions {
+  /** The program's own hide the built-in ones, so that a new built-in function breaks no program. */
   readonly all: ReadonlyMap<string, HostFunction>;
+  /** For a component from a library, whose author meant the built-in ones. */
+  readonly builtInFirst: ReadonlyMap<string, HostFunction>;
   /** Those that could not be loaded. An expression that calls one fails with no further message. */
   readonly broken: ReadonlySet<string>;
 }
@@ -150,28 +103,30 @@ export interface Functions {
 /** The functions that need files or YAML, and the program's own. */
 export async function loadFunctions(compiler: Compiler): Promise<Functions> {
   const { program, files } = compiler.request;
-  const pathIn = (args: readonly Json[]): string => oneText('file', 'the path of a file', args);
-  const readFile = Object.assign((...args: Json[]): string => readText(files, pathIn(args)), {
-    readsSecret: (...args: Json[]): boolean => files.isSecret?.(pathIn(args)) === true,
-  });
   const all = new Map<string, HostFunction>([
-    ['file', readFile],
-    ['files', (...args) => listFiles(files, oneText('files', 'a pattern such as "site/**"', args))],
+    ...Object.entries(fileFunctions(files)),
+    ['template', templateFunction(files)],
     ['toYaml', (value = null) => toYaml(value)],
     ['fromYaml', parseYaml],
   ]);
+  const builtInFirst = new Map(all);
   const broken = new Set<string>();
   for (const block of program.functions.values()) {
     const { name, nameSpan: span } = block;
-    if (isBuiltInFunction(name)) {
+    if (isReservedFunction(name)) {
       compiler.report(
-        error('duplicate-name', `$${name} is a built-in function`, { hint: 'Give yours another name.', span }),
+        error('duplicate-name', `$${name} is a built-in function that cannot be replaced`, {
+          hint: 'Give yours another name.',
+          span,
+        }),
       );
       continue;
     }
     const loaded = await loadFunction(compiler, block);
     if (!loaded) broken.add(name);
-    all.set(name, loaded ?? (() => undefined));
+    const own = loaded ?? Object.assign(() => undefined, { source: name });
+    all.set(name, own);
+    if (!isBuiltInFunction(name)) builtInFirst.set(name, own);
   }
-  return { all, broken };
+  return { all, builtInFirst, broken };
 }
