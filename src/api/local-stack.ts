@@ -1,12 +1,19 @@
 import { error, Failure } from '../core/diagnostic.js';
 import { display, type JsonObject } from '../core/value.js';
 import { findBackend } from '../deploy/storage/find-backend.js';
-import type { UpOptions, PlanOptions } from '../deploy/types.js';
+import type { DestroyOptions, UpOptions, PlanOptions, PreviewOptions } from '../deploy/types.js';
 import { checked, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
 import { deployStack } from '../deploy/deploy-stack.js';
 import { evaluateExpression } from '../deploy/evaluate.js';
 import { readHistory } from '../deploy/history.js';
-import { prepareProgram, prepareState, previewStack, type Planned } from '../deploy/plan-stack.js';
+import {
+  checkPlanKind,
+  prepareProgram,
+  prepareState,
+  previewStack,
+  type Planned,
+  type Prepared,
+} from '../deploy/plan-stack.js';
 import type { Report } from '../report/report.js';
 import type * as SavedPlans from '../deploy/saved-plan/saved-plan.js';
 import { Workspace, type StackHandle } from '../project/workspace.js';
@@ -18,14 +25,33 @@ export type LocalStack = Omit<Stack, 'name' | 'project' | 'close'>;
 
 const savedPlans = (): Promise<typeof SavedPlans> => import('../deploy/saved-plan/saved-plan.js');
 
-const PLAN: OptionKinds<PlanOptions> = { ...RUN, refresh: 'true or false', targets: 'a list of text' };
-const UP: OptionKinds<UpOptions> = {
+const PLAN: OptionKinds<PlanOptions> = {
+  ...RUN,
+  refresh: 'true or false',
+  targets: 'a list of text',
+  exclude: 'a list of text',
+};
+const PREVIEW: OptionKinds<PreviewOptions> = {
   ...PLAN,
   replace: 'a list of text',
+  saveTo: 'text',
+  destroy: 'true or false',
+};
+const DESTROY: OptionKinds<DestroyOptions> = {
+  ...PLAN,
   keepGoing: 'true or false',
   plan: 'a path or a preview',
+  message: 'text',
+};
+const UP: OptionKinds<UpOptions> = {
+  ...DESTROY,
+  replace: 'a list of text',
   allowDataLoss: 'true, false or a list of addresses',
 };
+
+function prepare(workspace: Workspace, destroy: boolean | undefined): Promise<Prepared> {
+  return destroy ? prepareState(workspace, 'destroy') : prepareProgram(workspace);
+}
 
 /** A stack whose calls run in this process. Each call reads the files again, and closes what it opens. */
 export function localStack(handle: StackHandle): LocalStack {
@@ -48,20 +74,25 @@ export function localStack(handle: StackHandle): LocalStack {
     });
   }
 
-  function up(options: UpOptions): Promise<Report> {
-    const { plan, targets, replace, refresh } = options;
-    if (plan !== undefined && (targets || replace?.length || refresh === false)) {
-      const hint = 'Give targets, replacements and no-refresh to the preview that makes the plan.';
+  function deploy(operation: 'up' | 'destroy', options: UpOptions): Promise<Report> {
+    const { plan, targets, exclude, replace, refresh } = options;
+    if (plan !== undefined && (targets || exclude?.length || replace?.length || refresh === false)) {
+      const hint = 'Give targets, exclusions, replacements and no-refresh to the preview that makes the plan.';
       return call(() =>
         Promise.reject(new Failure(error('usage', 'a plan that has been made cannot be changed', { hint }))),
       );
     }
-    if (typeof plan === 'string') return call(async () => (await savedPlans()).applySaved(handle, plan, options));
+    if (typeof plan === 'string')
+      return call(async () => (await savedPlans()).applySaved(handle, operation, plan, options));
     const previewed = plan && previews.get(plan);
-    if (previewed)
-      return call(() => deployStack(previewed.prepared, 'up', options, previewed), previewed.prepared.workspace);
+    if (previewed) {
+      return call(() => {
+        checkPlanKind(previewed.destroys, operation);
+        return deployStack(previewed.prepared, operation, options, previewed);
+      }, previewed.prepared.workspace);
+    }
     return call(async (workspace) => {
-      if (!plan) return deployStack(await prepareProgram(workspace), 'up', options);
+      if (!plan) return deployStack(await prepare(workspace, operation === 'destroy'), operation, options);
       const hint = 'Pass the very object that preview() on this stack returned, not a copy.';
       throw new Failure(error('plan-outdated', 'this plan is not a preview of this stack', { hint }));
     });
@@ -76,22 +107,24 @@ export function localStack(handle: StackHandle): LocalStack {
           (await import('../deploy/rotation/rotate-secrets.js')).rotateSecrets(handle, options),
         ),
     },
-    up: (options = {}) => callWith('up', options, UP, () => up(options)),
+    up: (options = {}) => callWith('up', options, UP, () => deploy('up', options)),
     preview: (options = {}) =>
-      callWith('preview', options, { ...PLAN, replace: 'a list of text', saveTo: 'text' }, async (workspace) => {
+      callWith('preview', options, PREVIEW, async (workspace) => {
+        if (options.destroy && options.replace?.length) {
+          throw new Failure(
+            error('usage', 'a destroy replaces nothing', { hint: 'Leave out --replace or --destroy.' }),
+          );
+        }
         const [report, planned] =
           options.saveTo === undefined
-            ? await previewStack(await prepareProgram(workspace), 'preview', options)
+            ? await previewStack(await prepare(workspace, options.destroy), 'preview', options)
             : await (await savedPlans()).previewAndSave(handle, options.saveTo, options);
         previews.set(report, planned);
         return report;
       }),
-    destroy: (options = {}) =>
-      callWith('destroy', options, { ...PLAN, keepGoing: 'true or false' }, async (workspace) =>
-        deployStack(await prepareState(workspace, 'destroy'), 'destroy', options),
-      ),
+    destroy: (options = {}) => callWith('destroy', options, DESTROY, () => deploy('destroy', options)),
     refresh: (options = {}) =>
-      callWith('refresh', options, RUN, async (workspace) =>
+      callWith('refresh', options, { ...RUN, message: 'text' }, async (workspace) =>
         deployStack(await prepareState(workspace), 'refresh', options),
       ),
     drift: (options = {}) =>

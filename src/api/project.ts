@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
@@ -6,18 +6,16 @@ import { listWords } from '../core/spelling.js';
 import { findBackend } from '../deploy/storage/find-backend.js';
 import { readStackSettings } from '../language/index.js';
 import type { ProjectOptions, StackOptions } from '../project/options.js';
-import { stackFileText } from '../project/stack-file.js';
+import { initStack } from '../project/init-stack.js';
 import { localFolder } from '../project/state-location.js';
 import { holdsResources } from '../state/index.js';
-import { checked, CHOICE, PROJECT } from '../project/check-options.js';
-import { schemaComment, schemaPath } from '../project/editor-files.js';
+import { checked, CHOICE, PROJECT, SHOW } from '../project/check-options.js';
 import { realPathOf } from '../plugin/real-path.js';
 import { writeProjectFile } from '../project/project-folder.js';
 import { Workspace, withoutWorkspace, type ProjectHandle, type StackHandle } from '../project/workspace.js';
 import {
   checkStackName,
   projectHandle,
-  savedAsText,
   selectedStack,
   selectStack,
   stackFiles,
@@ -44,21 +42,6 @@ async function listStacks(shared: Workspace<ProjectHandle>): Promise<StackEntry[
     }
   }
   return entries;
-}
-
-function initStack({ dir }: ProjectHandle, name: string, sandbox: boolean): void {
-  checkStackName(name);
-  // Some file systems take names that differ only in case for one file.
-  const taken = [...stackFiles(dir)].find(([other]) => other.toLowerCase() === name.toLowerCase());
-  if (taken)
-    throw new Failure(
-      error('stack-exists', `there is already a stack ${taken[0]}`, { hint: `Its settings are in ${taken[1]}.` }),
-    );
-  const hint = savedAsText(dir, name);
-  if (hint) throw new Failure(error('stack-exists', `there is already a file for the stack ${name}`, { hint }));
-  const path = `stacks/${name}.yaml`;
-  const comment = existsSync(join(dir, schemaPath('stack'))) ? schemaComment('stack', path) : '';
-  writeProjectFile(dir, path, comment + stackFileText(name, sandbox));
 }
 
 /** The other stacks that would lose settings with this file. */
@@ -117,7 +100,17 @@ export function openProject(options: ProjectOptions & IsolateOption = {}): Promi
       validate: (choice = {}) => callFunction('validate', { dir: handle.dir, env: handle.env, host, isolate }, choice),
       listStacks: () => call(listStacks),
       initStack: (name, how = {}) =>
-        call(() => initStack(handle, name, checked('initStack', how, { sandbox: 'true or false' }).sandbox ?? false)),
+        call((workspace) =>
+          initStack(
+            workspace,
+            name,
+            checked('initStack', how, { sandbox: 'true or false', extends: 'text', copy: 'text' }),
+          ),
+        ),
+      diffStacks: (a, b, show = {}) =>
+        call(async (workspace) =>
+          (await import('../deploy/diff-stacks.js')).diffStacks(workspace, a, b, checked('diffStacks', show, SHOW)),
+        ),
       selectStack: (name) => call(() => selectStack(handle.dir, stackHandle(handle, { stack: name }).name)),
       removeStack: (name) => call((workspace) => removeStack(workspace, name)),
       openStack: (choice = {}) =>

@@ -8,6 +8,9 @@ import { localStack, type LocalStack } from './local-stack.js';
 
 export type Method = (...args: unknown[]) => Promise<unknown>;
 
+/** The methods that can apply a preview. */
+export type Applying = 'up' | 'destroy';
+
 export interface MethodCall {
   /** Left out for a method of the stack itself. */
   readonly group?: 'config' | 'state' | 'secrets' | undefined;
@@ -33,7 +36,7 @@ export function withSignal(call: MethodCall, signal: AbortSignal | undefined): M
 export interface StackOperations {
   'stack.call'(input: MethodCall & { handle: Omit<StackHandle, 'host'> }, context: OperationContext): Promise<unknown>;
   /** Applies the plan of the preview that this runner made. */
-  'stack.apply'(options: UpOptions, context: OperationContext): Promise<Report>;
+  'stack.apply'(input: { method: Applying; options: UpOptions }, context: OperationContext): Promise<Report>;
 }
 
 export function stackOperations(): StackOperations {
@@ -44,11 +47,11 @@ export function stackOperations(): StackOperations {
       last = { stack, host, result: await callMethod(stack, withSignal(call, signal)) };
       return last.result;
     },
-    'stack.apply'(options, { host, signal }) {
+    'stack.apply'({ method, options }, { host, signal }) {
       if (!last) throw new Error('This runner has made no preview');
       // The plan holds on to the preview's host, whose events and questions now belong to this call.
       Object.assign(last.host, host);
-      return last.stack.up({ ...options, plan: last.result as Report, signal });
+      return last.stack[method]({ ...options, plan: last.result as Report, signal });
     },
   };
 }

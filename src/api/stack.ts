@@ -10,7 +10,7 @@ import { runIsolated } from './isolate.js';
 import { localStack } from './local-stack.js';
 import { PreviewRunners } from './preview-runners.js';
 import { Runner } from '../runner/runner.js';
-import { callMethod, withSignal, type Method, type MethodCall } from './stack-operations.js';
+import { callMethod, withSignal, type Applying, type Method, type MethodCall } from './stack-operations.js';
 import type { Stack } from './types.js';
 
 function previewGone(): never {
@@ -20,14 +20,14 @@ function previewGone(): never {
 
 export function createStack(handle: StackHandle, host: Host, isolate: boolean | undefined): Stack {
   /** How to apply each preview, in the process that made it. */
-  const previews = new WeakMap<Report, (options: UpOptions) => Promise<Report>>();
+  const previews = new WeakMap<Report, (method: Applying, options: UpOptions) => Promise<Report>>();
   const runners = new PreviewRunners();
   const running = new Set<Promise<unknown>>();
 
   async function inProcess(call: MethodCall, runHost: RunHost): Promise<unknown> {
     const stack = localStack({ ...handle, host: runHost });
     const result = await callMethod(stack, call);
-    if (call.name === 'preview') previews.set(result as Report, (options) => stack.up(options));
+    if (call.name === 'preview') previews.set(result as Report, (method, options) => stack[method](options));
     return result;
   }
 
@@ -41,7 +41,7 @@ export function createStack(handle: StackHandle, host: Host, isolate: boolean | 
       if (call.name === 'preview') preview = result as Report;
       return result;
     } finally {
-      if (preview) previews.set(preview, (options) => applyInRunner(runner, runHost, options));
+      if (preview) previews.set(preview, (method, options) => applyInRunner(runner, runHost, method, options));
       await (preview ? runners.add(preview, runner) : runner.close());
     }
   }
@@ -49,16 +49,21 @@ export function createStack(handle: StackHandle, host: Host, isolate: boolean | 
   async function applyInRunner(
     runner: Runner,
     runHost: RunHost,
+    method: Applying,
     { plan, signal, ...options }: UpOptions,
   ): Promise<Report> {
     if (!runners.take(runner)) return withoutWorkspace(previewGone);
     let report: Report | undefined;
     try {
-      report = await runner.call<Report>('stack.apply', options, {
-        host: runHost,
-        signal,
-        showSecrets: options.showSecrets,
-      });
+      report = await runner.call<Report>(
+        'stack.apply',
+        { method, options },
+        {
+          host: runHost,
+          signal,
+          showSecrets: options.showSecrets,
+        },
+      );
       return report;
     } finally {
       // A plan that was declined or could not start may be tried again.
@@ -68,8 +73,9 @@ export function createStack(handle: StackHandle, host: Host, isolate: boolean | 
 
   function start(call: MethodCall): Promise<unknown> {
     const options = call.args[0] as UpOptions | undefined;
-    const apply = call.name === 'up' && options && previews.get(options.plan as Report);
-    if (apply) return apply(options);
+    const method = call.name === 'up' || call.name === 'destroy' ? call.name : undefined;
+    const apply = method && options && previews.get(options.plan as Report);
+    if (apply) return apply(method, options);
     return runIsolated(
       isolate,
       numberEvents(host),

@@ -2,8 +2,17 @@
 import type { JsonObject, Json } from '../core/value.js';
 import type { HistoryEntry } from '../deploy/history.js';
 import type { RotateOptions, RotateResult } from '../deploy/rotation/rotate-secrets.js';
-import type { StackConfig, StackState, PreviewOptions, UpOptions, DestroyOptions } from '../deploy/types.js';
+import type {
+  StackConfig,
+  StackState,
+  PreviewOptions,
+  UpOptions,
+  DestroyOptions,
+  RefreshOptions,
+} from '../deploy/types.js';
 import type { ImportRequest, Imported } from '../features/import/types.js';
+import type { StackDiff } from '../deploy/diff-stacks.js';
+import type { InitStackOptions, NewStack } from '../project/init-stack.js';
 import type { RunOptions, ShowOptions, StackChoice, Validation } from '../project/options.js';
 import type { Report } from '../report/report.js';
 
@@ -29,7 +38,7 @@ export interface Stack {
   /** Reports what changed outside Drystone. */
   drift(options?: RunOptions): Promise<Report>;
   /** Records what changed outside Drystone. */
-  refresh(options?: RunOptions): Promise<Report>;
+  refresh(options?: RefreshOptions): Promise<Report>;
   /** The outputs of the last deployment. */
   outputs(options?: ShowOptions): Promise<JsonObject>;
   /** The value of one expression, with or without `${}`, as a plan would see it. */
@@ -57,7 +66,9 @@ export interface Project {
   /** Checks the program against one stack, or against all. Mistakes are returned, not thrown. */
   validate(options?: StackChoice): Promise<Validation>;
   listStacks(): Promise<StackEntry[]>;
-  initStack(name: string, options?: { readonly sandbox?: boolean | undefined }): Promise<void>;
+  initStack(name: string, options?: InitStackOptions): Promise<NewStack>;
+  /** Compares the settings and the deployed resources of two stacks. It asks no provider, and changes nothing. */
+  diffStacks(a: string, b: string, options?: ShowOptions): Promise<StackDiff>;
   selectStack(name: string): Promise<void>;
   /** Refuses a stack that holds resources. */
   removeStack(name: string): Promise<void>;

@@ -2,14 +2,18 @@ import type { GroupSpec } from './command-spec.js';
 
 export const STACK: GroupSpec = {
   usage: 'stack',
-  help: 'Make, list, choose and remove stacks',
+  help: 'Make, list, compare, choose and remove stacks',
   examples: ['stack list', 'stack select prod'],
   commands: [
     {
       usage: 'init <name>',
       help: 'Make a new stack',
-      flags: [{ flags: '--sandbox', help: 'rehearse on this computer, with no cloud account' }],
-      examples: ['stack init qa', 'stack init trial --sandbox'],
+      flags: [
+        { flags: '--sandbox', help: 'rehearse on this computer, with no cloud account' },
+        { flags: '--extends <file>', help: 'build on the settings in this file' },
+        { flags: '--copy <stack>', help: "start with a copy of this stack's settings, without its secrets" },
+      ],
+      examples: ['stack init qa', 'stack init trial --sandbox', 'stack init qa --copy prod'],
       load: async () => (await import('./commands/stack.js')).initStack,
     },
     {
@@ -17,6 +21,12 @@ export const STACK: GroupSpec = {
       help: "List the project's stacks",
       examples: ['stack list'],
       load: async () => (await import('./commands/stack.js')).listStacks,
+    },
+    {
+      usage: 'diff <first> <second>',
+      help: 'Compare the settings and the deployed resources of two stacks',
+      examples: ['stack diff staging prod'],
+      load: async () => (await import('./commands/stack.js')).diffStacks,
     },
     {
       usage: 'select <name>',

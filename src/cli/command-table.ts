@@ -18,8 +18,14 @@ export const COMMON_FLAGS: readonly FlagSpec[] = [
 
 const PARALLEL: FlagSpec = { flags: '--parallel <n>', help: 'how many calls to providers may run at once' };
 const KEEP_GOING: FlagSpec = { flags: '--keep-going', help: 'after a failure, go on with what does not depend on it' };
+const MESSAGE: FlagSpec = { flags: '-m, --message <text>', help: 'why you made this run, for the history' };
 const PLANNING: readonly FlagSpec[] = [
   { flags: '--target <address>', help: 'only this resource and what it needs; may be repeated', repeatable: true },
+  {
+    flags: '--exclude <address>',
+    help: 'leave out this resource and what needs its change; may be repeated',
+    repeatable: true,
+  },
   { flags: '--no-refresh', help: 'do not read the real resources first' },
   PARALLEL,
 ];
@@ -53,8 +59,9 @@ export const COMMANDS: readonly CommandSpec[] = [
     help: 'Show the plan, and change nothing',
     flags: [
       ...PREVIEWING,
+      { flags: '--destroy', help: 'show what destroy would do' },
       { flags: '--expect-no-changes', help: 'exit with status 2 if anything would change' },
-      { flags: '--out <file>', help: 'save the plan, for up --plan' },
+      { flags: '--out <file>', help: 'save the plan, for up --plan or destroy --plan' },
       { flags: '--markdown', help: 'print the plan as Markdown, for a pull request' },
     ],
     examples: ['preview', 'preview --stack prod --expect-no-changes'],
@@ -66,6 +73,7 @@ export const COMMANDS: readonly CommandSpec[] = [
     flags: [
       ...PREVIEWING,
       KEEP_GOING,
+      MESSAGE,
       { flags: '--plan <file>', help: 'apply exactly the plan that preview --out saved' },
       {
         flags: '--allow-data-loss [address]',
@@ -79,7 +87,13 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'destroy',
     help: 'Remove everything that the stack manages',
-    flags: [...PLANNING, KEEP_GOING, { flags: '--allow-data-loss [address]', help: 'accepted, but not needed here' }],
+    flags: [
+      ...PLANNING,
+      KEEP_GOING,
+      MESSAGE,
+      { flags: '--plan <file>', help: 'apply exactly the plan that preview --destroy --out saved' },
+      { flags: '--allow-data-loss [address]', help: 'accepted, but not needed here' },
+    ],
     examples: ['destroy --stack dev'],
     load: async () => (await import('./commands/destroy.js')).destroy,
   },
@@ -93,7 +107,7 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'refresh',
     help: 'Record what changed outside Drystone',
-    flags: [PARALLEL],
+    flags: [PARALLEL, MESSAGE],
     examples: ['refresh --stack prod'],
     load: async () => (await import('./commands/refresh.js')).refresh,
   },

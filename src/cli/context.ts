@@ -24,7 +24,8 @@ export function runOptions({ flags, terminal }: Context): RunOptions {
 }
 
 export function planOptions(context: Context): PlanOptions {
-  return { ...runOptions(context), refresh: context.flags.refresh, targets: context.flags.target };
+  const { refresh, target: targets, exclude } = context.flags;
+  return { ...runOptions(context), refresh, targets, exclude };
 }
 
 /** Opens the chosen stack for `work`, and closes it again. */

@@ -14,6 +14,11 @@ export interface Flags {
   readonly version?: boolean;
 
   readonly target?: readonly string[];
+  readonly exclude?: readonly string[];
+  readonly destroy?: boolean;
+  readonly message?: string;
+  readonly extends?: string;
+  readonly copy?: string;
   readonly replace?: readonly string[];
   readonly refresh?: boolean;
   readonly parallel?: string;
@@ -45,11 +50,15 @@ export function checkFlags(flags: Flags): void {
     throw new CommandError('usage', '--json and --events cannot be used together', 'Leave one of them out.');
   }
   // An unset shell variable must not fall back to the selected stack, or to every resource.
-  for (const name of ['stack', 'cwd', 'target', 'replace', 'plan', 'out'] as const) {
+  for (const name of ['stack', 'cwd', 'target', 'exclude', 'replace', 'plan', 'out', 'extends', 'copy'] as const) {
     if ([flags[name]].flat().some((value) => value === '' || value?.startsWith('--'))) {
       const hint = 'If the value comes from a variable, check that the variable is set.';
       throw new CommandError('usage', `--${name} needs a value`, hint);
     }
+  }
+  // With an unset variable, the next flag would be taken for the message.
+  if (/^--[a-z-]+(=|$)/.test(flags.message ?? '')) {
+    throw new CommandError('usage', '--message needs a value', 'For example: --message "Add the orders table"');
   }
   if (flags.parallel !== undefined && !/^[1-9]\d{0,8}$/.test(flags.parallel)) {
     const message = `--parallel needs a whole number of 1 or more, not ${JSON.stringify(flags.parallel)}`;

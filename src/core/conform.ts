@@ -12,6 +12,7 @@ import {
 import type { Diagnostic } from './diagnostic.js';
 import { formatPath, type Path } from './path.js';
 import { didYouMean, listWords, nearest } from './spelling.js';
+import { LockedSecret } from './locked-secret.js';
 import {
   containsSecret,
   containsUnknown,
@@ -152,6 +153,7 @@ function visitOrDefault(
 }
 
 function visit(value: Value, declaration: Declaration, location: ValueLocation, walk: Walk): Value {
+  if (value instanceof LockedSecret) return value;
   if (value instanceof Secret || (declaration.secret && !location.concealed)) {
     const plain = value instanceof Secret ? value.reveal() : value;
     return secret(visit(plain, declaration, { ...location, concealed: true }, walk));

@@ -120,6 +120,8 @@ export interface ResourceOptions {
   readonly import?: string;
   readonly ignoreChanges?: readonly PathPattern[];
   readonly replaceOnChanges?: readonly PathPattern[];
+  /** It is replaced whenever a resource among or behind these nodes is. They are also in `dependsOn`. */
+  readonly replaceWith?: readonly NodeId[];
   /** The ownership mark that the imported object may carry. */
   readonly takeOver?: string;
   readonly additionalSecretOutputs?: readonly string[];

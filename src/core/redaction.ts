@@ -21,6 +21,9 @@ export function secretTexts(value: Value, texts = new Set<string>()): Set<string
   return texts;
 }
 
+/** True if the text holds an address with a password in it. */
+export const hasPassword = (text: string): boolean => /:\/\/[^/\s:]*:\S{0,500}@|[?&]password=/i.test(text);
+
 /** Marks `value` wherever `model` is marked. */
 export function copyMarks<T extends Value>(value: T, model: Value | undefined): T {
   if (model instanceof Secret) return secret(value) as T;

@@ -10,6 +10,7 @@ import type {
   ResourceNode,
 } from './graph.js';
 import { LONGEST_COPIED, type Nested } from './nested.js';
+import { reachable } from './reachability.js';
 import { Scheduler } from './scheduler.js';
 import { UNKNOWN, type Value } from './value.js';
 
@@ -17,6 +18,8 @@ export interface Visit {
   readonly values: NodeValues;
   /** The addresses of the resources that the node depends on, directly or through nodes that are not resources. */
   readonly upstream: Nested;
+  /** The resources among some of the node's dependencies, and those behind the value nodes among them. */
+  readonly resourcesIn: (dependencies: readonly NodeId[]) => NodeId[];
 }
 
 /** Gives each of these nodes its value. The walk itself evaluates value nodes and expansions. */
@@ -69,6 +72,14 @@ export async function walkGraph(
     return filled.length < 2 ? (filled[0] ?? NONE) : [...new Set(filled.flatMap((part) => part))];
   };
 
+  const resourcesIn = (ids: readonly NodeId[]): NodeId[] => {
+    const behind = (id: NodeId): readonly NodeId[] => {
+      const node = added.get(id);
+      return node?.kind === 'value' ? node.dependsOn : [];
+    };
+    return [...reachable(ids, behind)].filter((id) => added.get(id)?.kind === 'resource');
+  };
+
   const evaluate = async (node: GraphNode, visit: Visit): Promise<Evaluated<Value>> => {
     switch (node.kind) {
       case 'value':
@@ -93,7 +104,7 @@ export async function walkGraph(
     added.set(node.id, node);
     scheduler.add(node.id, node.dependsOn, async () => {
       if (signal?.aborted) return false;
-      const visit = { values, upstream: upstreamOf(node) };
+      const visit = { values, upstream: upstreamOf(node), resourcesIn };
       upstream.set(node.id, visit.upstream);
       const { value, diagnostics } = await evaluate(node, visit);
       const failed = hasErrors(diagnostics);

@@ -17,9 +17,8 @@ import { withEngine } from '../project/with-engine.js';
 type Writing = 'up' | 'destroy' | 'refresh';
 type Replanner = (state: State, context: EngineContext) => Promise<Planned>;
 
-function reuse(planned: Planned, state: State): Planned {
-  if (planned.lineage === state.identity?.lineage && planned.serial === state.serial)
-    return { ...planned, operation: 'up' };
+function reuse(planned: Planned, operation: Writing, state: State): Planned {
+  if (planned.lineage === state.identity?.lineage && planned.serial === state.serial) return { ...planned, operation };
   const hint = 'Make a new preview, and apply that.';
   throw new Failure(error('plan-outdated', 'the stack has changed since this plan was made', { hint }));
 }
@@ -108,11 +107,25 @@ async function carryOut(
   return { status, diagnostics: all, applied, outputs: journal.state.outputs };
 }
 
-async function withHistory(planned: Planned, locked: LockedState, work: () => Promise<Ending>): Promise<Ending> {
+async function withHistory(
+  planned: Planned,
+  locked: LockedState,
+  { connections }: EngineContext,
+  { message }: UpOptions,
+  work: () => Promise<Ending>,
+): Promise<Ending> {
   const { workspace, backend } = planned.prepared;
   const shown = reportOf(planned, { status: 'planned', diagnostics: [] });
   if (shown.changes.length + shown.drift.length + shown.outputChanges.length === 0) return work();
-  const end = await beginHistory(backend, locked, workspace.handle, planned.operation, shown);
+  const redact = (text: string): string => workspace.redactor.redact(text);
+  // A provider may connect only during the apply, so this is asked again at the end.
+  const end = await beginHistory(backend, locked, workspace.handle, planned.operation, shown, async () => {
+    const identities = planned.sandbox ? [] : await connections.identities();
+    return {
+      message: message?.trim() ? redact(message.trim()) : undefined,
+      identities: identities.length > 0 ? identities.map(redact) : undefined,
+    };
+  });
   const ending = await work();
   await end(reportOf(planned, ending));
   return ending;
@@ -128,7 +141,7 @@ export async function deployStack(
   const { workspace, backend } = prepared;
   const plan: Replanner = async (state, context) => {
     if (typeof previewed === 'function') return previewed(state, context);
-    return previewed ? reuse(previewed, state) : planStack(prepared, operation, state, options, context);
+    return previewed ? reuse(previewed, operation, state) : planStack(prepared, operation, state, options, context);
   };
   const [[planned, reached], unsaved] = await backend.locked(
     operation,
@@ -143,7 +156,8 @@ export async function deployStack(
         }
         return [
           made,
-          stopped ?? (await withHistory(made, locked, () => carryOut(made, locked, context, options))),
+          stopped ??
+            (await withHistory(made, locked, context, options, () => carryOut(made, locked, context, options))),
         ] as const;
       });
     },

@@ -18,6 +18,7 @@ import {
 import { gitStatus } from '../project/git-status.js';
 import type { Change, Report, Summary } from '../report/report.js';
 import type { StackHandle } from '../project/workspace.js';
+import { ciJob, type CiJob } from './ci-job.js';
 
 export interface HistoryEntry {
   readonly number: number;
@@ -25,6 +26,12 @@ export interface HistoryEntry {
   readonly operation: string;
   readonly user: string;
   readonly host: string;
+  /** The CI job that made the run, as its environment described it. */
+  readonly ci?: CiJob | undefined;
+  /** Whom the run's providers were signed in as, such as an AWS ARN, where they could tell. */
+  readonly identities?: readonly string[] | undefined;
+  /** What was given with `--message`. */
+  readonly message?: string | undefined;
   /** In ISO 8601. */
   readonly started: string;
   readonly ended?: string;
@@ -84,6 +91,7 @@ export async function beginHistory(
   handle: StackHandle,
   operation: string,
   planned: Partial<Report> = {},
+  about?: () => Promise<Pick<HistoryEntry, 'identities' | 'message'>>,
 ): Promise<(outcome: Outcome) => Promise<void>> {
   const started = new Date().toISOString();
   const listing = listNumbers(store, 'history').catch(() => undefined);
@@ -96,6 +104,8 @@ export async function beginHistory(
       operation,
       user: userName(),
       host: hostname(),
+      ci: ciJob(handle.env),
+      ...(await about?.()),
       started,
       ended,
       overrides: overrides.length > 0 ? overrides : undefined,

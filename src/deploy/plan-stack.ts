@@ -1,4 +1,4 @@
-import { Failure, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js';
+import { error, Failure, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
 import { isChanged, makePlan, type Approved, type EngineContext, type PlanRequest } from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
@@ -30,7 +30,7 @@ export interface Prepared extends Pick<
 
 export interface Planned extends Subject {
   readonly prepared: Prepared;
-  readonly request: Pick<Approved, 'mode' | 'graph' | 'refresh' | 'targets'>;
+  readonly request: Pick<Approved, 'mode' | 'graph' | 'refresh' | 'targets' | 'exclude'>;
   /** Digests of the files that providers will read by themselves. */
   readonly files: Digests;
   readonly checks: PolicyChecks;
@@ -115,8 +115,9 @@ export async function planStack(
   options: PreviewOptions & Pick<PlanRequest, 'keys'>,
   context: EngineContext,
 ): Promise<Planned> {
-  const { refresh = true, targets, replace, keys } = options;
-  const request = { mode: MODES[operation], graph: prepared.graph, refresh, targets };
+  const { refresh = true, targets, exclude, replace, keys } = options;
+  const mode = options.destroy ? 'destroy' : MODES[operation];
+  const request = { mode, graph: prepared.graph, refresh, targets, exclude } as const;
   const { secretSources } = prepared.workspace;
   secretSources.learnState(state);
   const plan = await makePlan(
@@ -143,10 +144,11 @@ export async function planStack(
     diagnostics.push(...(await checkOverrides(prepared.backend.store, prepared.workspace.handle)));
   }
   const checks = new PolicyChecks(prepared.policies, plan);
-  for (const diagnostic of await checks.onPlan(operation === 'destroy')) diagnostics.push(diagnostic);
+  for (const diagnostic of await checks.onPlan(mode === 'destroy')) diagnostics.push(diagnostic);
   const { project, sandbox } = engineOptions(prepared, state, options);
   const subject = {
     operation,
+    destroys: mode === 'destroy',
     project,
     stack: prepared.workspace.handle.name,
     sandbox,
@@ -166,6 +168,16 @@ export async function planStack(
     serial: state.serial,
     diagnostics,
   };
+}
+
+/** Refuses to apply the plan of a destroy as an `up`, and the other way round. */
+export function checkPlanKind(destroys: boolean, operation: 'up' | 'destroy'): void {
+  if (destroys === (operation === 'destroy')) return;
+  const message = destroys
+    ? 'this plan destroys the stack, so up does not apply it'
+    : 'this is not the plan of a destroy';
+  const hint = `Nothing has been touched. To apply it, run: drystone ${destroys ? 'destroy' : 'up'} --plan FILE`;
+  throw new Failure(error('usage', message, { hint }));
 }
 
 export function reportOf(planned: Planned, ending: Ending, showSecrets = false): Report {

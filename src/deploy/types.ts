@@ -9,6 +9,13 @@ export interface PlanOptions extends RunOptions {
   readonly refresh?: boolean | undefined;
   /** Only these addresses, with what is inside them and what they need. An empty list selects nothing. */
   readonly targets?: readonly string[] | undefined;
+  /** Leaves out the changes at or inside these addresses, and every change that cannot be made without them. */
+  readonly exclude?: readonly string[] | undefined;
+}
+
+export interface RefreshOptions extends RunOptions {
+  /** Why the run was made. History keeps it. */
+  readonly message?: string | undefined;
 }
 
 export interface PreviewOptions extends PlanOptions {
@@ -16,19 +23,21 @@ export interface PreviewOptions extends PlanOptions {
   readonly replace?: readonly string[] | undefined;
   /** For `preview`: a file to save the plan in, absolute or from the project's folder. */
   readonly saveTo?: string | undefined;
+  /** For `preview`: plans a `destroy` in place of an `up`. */
+  readonly destroy?: boolean | undefined;
 }
 
-export interface DestroyOptions extends PlanOptions {
+export interface DestroyOptions extends PlanOptions, RefreshOptions {
   /** After a failure, go on with whatever does not depend on it. */
   readonly keepGoing?: boolean | undefined;
-}
-
-export interface UpOptions extends Omit<PreviewOptions, 'saveTo'>, DestroyOptions {
   /**
    * A result of this stack's `preview`, or the path of a saved plan, to apply exactly that. It is refused if the state
    * has changed since, and a saved plan also if any file, config value or real resource has.
    */
   readonly plan?: Report | string | undefined;
+}
+
+export interface UpOptions extends Omit<PreviewOptions, 'saveTo' | 'destroy'>, DestroyOptions {
   /** True allows every loss of data in the plan. A list allows it for those addresses and what is inside them. */
   readonly allowDataLoss?: boolean | readonly string[] | undefined;
 }

@@ -50,6 +50,12 @@ export class Connections {
     return loaded.ok ? loaded.value : undefined;
   }
 
+  /** Whom the connections so far are signed in as, each once. */
+  async identities(): Promise<string[]> {
+    const answers = await Promise.all(this.#opened.map(({ answer }) => answer.catch(() => undefined)));
+    return [...new Set(answers.flatMap((answer) => (answer?.ok && answer.value.identity) || []))].sort();
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(
       this.#opened.splice(0).map(async (opened) => {

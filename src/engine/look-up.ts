@@ -1,5 +1,6 @@
 import type { LookupNode, ProviderNode } from '../core/graph.js';
-import type { Mapping } from '../core/value.js';
+import { hasPassword } from '../core/redaction.js';
+import { mapChildren, secret, type Mapping } from '../core/value.js';
 import type { Answer } from '../plugin/provider-contract.js';
 import type { EngineContext } from './context.js';
 import type { Connected } from './plan/instances.js';
@@ -22,5 +23,10 @@ export async function lookUp(
     ? await connections.connect({ ...binding, simulated: true })
     : { ok: true, value: connection };
   const answer = chosen.ok ? await chosen.value.lookup({ type, inputs, sandboxOutputs, signal }) : chosen;
-  return answer.ok ? { ok: true, value: markLookup(answer.value, inputs, binding.config, redactor) } : answer;
+  if (!answer.ok) return answer;
+  // The value repeats the inputs, where an address may have been written with its password.
+  const value = mapChildren(markLookup(answer.value, inputs, binding.config, redactor), (part, name) =>
+    typeof part === 'string' && part === inputs[name] && hasPassword(part) ? secret(part) : part,
+  );
+  return { ok: true, value: value as Mapping };
 }

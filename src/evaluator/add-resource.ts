@@ -90,6 +90,7 @@ export function* addResource(
     inputs: async (values: NodeValues): Promise<Evaluated<Mapping>> =>
       conformComputed(await evaluate(wired, values), fields, broken),
   };
+  if (block.kind === 'lookup') compiler.lookups.set(id, scope.frame);
   compiler.emit(
     block.kind === 'lookup'
       ? { kind: 'lookup', ...common }

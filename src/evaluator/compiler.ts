@@ -26,6 +26,8 @@ function compareOrder(a: Order, b: Order): number {
 export class Compiler {
   readonly request: CompileRequest;
   readonly tasks: TaskQueue = new TaskQueue((links) => this.report(describeCycle(links)));
+  /** The program or component that declares each lookup. */
+  readonly lookups: Map<NodeId, object> = new Map();
   #nodes: { readonly node: GraphNode; readonly order: Order }[] = [];
   #diagnostics: Diagnostic[] = [];
   readonly #reported = new Set<string>();

@@ -14,18 +14,20 @@ import { FAILED, settle, type Lazy, type Source, type Use, type Work } from './s
 import { evaluateNow, refuseUnlessPlain } from './value-now.js';
 import { wire } from './wire.js';
 
+type Option = 'dependsOn' | 'replaceWith';
+
 /**
- * The nodes that `dependsOn` names. A loop or a component means every resource inside it. A resource that is switched
- * off adds nothing.
+ * The nodes that `dependsOn` or `replaceWith` names. A loop or a component means every resource inside it. A resource
+ * that is switched off adds nothing.
  */
-export function* readDependsOn(part: Part, block: Block, scope: LexicalScope): Work<readonly NodeId[]> {
+export function* readDependsOn(option: Option, part: Part, block: Block, scope: LexicalScope): Work<readonly NodeId[]> {
   const ids: NodeId[] = [];
   const written =
     part.kind === 'constant' && isList(part.value)
       ? part.value.map((value): Part => ({ kind: 'constant', value }))
       : [part];
   for (const [at, item] of (part.kind === 'list' ? part.items : written).entries()) {
-    const span = (): SourceSpan | undefined => block.locate(['options', 'dependsOn', at]);
+    const span = (): SourceSpan | undefined => block.locate(['options', option, at]);
     const use: Use = { weak: false, span };
     if (yield* addReferences(item, scope, ids)) continue;
     const wired = yield* wire(item, scope);
@@ -33,11 +35,20 @@ export function* readDependsOn(part: Part, block: Block, scope: LexicalScope): W
     if (!early) continue;
     // What is computed from resources holds their values, and the edges to them are the ones just added.
     const fromResources = early.dependsOn.length > 0 && !(item.kind === 'template' && item.template.kind === 'mixed');
-    if (!fromResources && refuseUnlessPlain(early, scope.frame, { what: 'dependsOn', span })) continue;
+    if (!fromResources && refuseUnlessPlain(early, scope.frame, { what: option, span })) continue;
     for (const value of itemsOf(early.value)) {
-      const target = yield* findTarget(value, scope.frame, use, fromResources);
+      const target = yield* findTarget(option, value, scope.frame, use, fromResources);
       if (target) yield* addNodes(target, scope, use, ids);
     }
+  }
+  // A component that is named may hold lookups among its resources.
+  const isNamedLookup = (id: NodeId): boolean => scope.frame.compiler.lookups.get(id) === scope.frame;
+  const lookup = option === 'replaceWith' && ids.find(isNamedLookup);
+  if (lookup) {
+    const message = `replaceWith names the lookup ${lookup}, and a lookup is never replaced`;
+    const hint =
+      'Name resources only. To replace this when a value changes, name a core:Value that has it as triggers.';
+    reportIn(scope.frame, error('invalid-option', message, { hint, span: block.locate(['options', option]) }));
   }
   return joined(scope.frame.compiler, ids);
 }
@@ -61,14 +72,14 @@ function* addReferences(item: Part, scope: LexicalScope, ids: NodeId[]): Work<bo
   return false;
 }
 
-function* findTarget(value: Value, frame: Frame, use: Use, quiet: boolean): Work<Lazy | undefined> {
+function* findTarget(option: Option, value: Value, frame: Frame, use: Use, quiet: boolean): Work<Lazy | undefined> {
   const refuse = (message: string, hint: string): undefined => {
     if (!quiet) reportIn(frame, error('invalid-option', message, { hint, span: use.span() }));
   };
   const address = typeof value === 'string' ? parseAddress(value.trim()) : undefined;
   if (!address)
     return refuse(
-      'dependsOn takes resources',
+      `${option} takes resources`,
       'Write a name or an address, such as orders, tables[carts] or site/bucket.',
     );
   let names: ReadonlyMap<string, Lazy> | undefined = frame.children;
@@ -76,8 +87,10 @@ function* findTarget(value: Value, frame: Frame, use: Use, quiet: boolean): Work
   for (const [at, { name, key }] of address.entries() as Iterable<[number, AddressPart]>) {
     target = names?.get(name);
     if (!target) {
-      const hint = didYouMean(name, names?.keys() ?? []) ?? 'It takes the names of resources and lookups.';
-      return refuse(`dependsOn names ${JSON.stringify(name)}, and there is no such resource`, hint);
+      const hint =
+        didYouMean(name, names?.keys() ?? []) ??
+        `It takes the names of resources${option === 'dependsOn' ? ' and lookups' : ''}.`;
+      return refuse(`${option} names ${JSON.stringify(name)}, and there is no such resource`, hint);
     }
     if (key === undefined && at === address.length - 1) break;
     let source: Source = (yield* settle(target, use)) ?? FAILED;

@@ -22,6 +22,7 @@ export const OPTION_DECLARATIONS: Readonly<Record<OptionName, Declaration>> = {
   retainOnDelete: FLAG,
   ignoreChanges: TEXTS,
   replaceOnChanges: TEXTS,
+  replaceWith: TEXTS,
   deleteBeforeReplace: FLAG,
   holdsData: FLAG,
   aliases: TEXTS,

@@ -114,8 +114,11 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
   let dependsOn: readonly NodeId[] = inherited.dependsOn;
   for (const [name, part] of Object.entries(block.options) as [OptionName, Part][]) {
     if (name === 'aliases') continue;
-    if (name === 'dependsOn') dependsOn = dependsOn.concat(yield* readDependsOn(part, block, scope));
-    else {
+    if (name === 'dependsOn' || name === 'replaceWith') {
+      const named = yield* readDependsOn(name, part, block, scope);
+      dependsOn = dependsOn.concat(named);
+      if (name === 'replaceWith') own = { ...own, replaceWith: named };
+    } else {
       const read = yield* readOption(name, part, item);
       if (name === 'provider') picked = read && (yield* pickProviders(library, read.provider ?? [], item));
       else own = { ...own, ...read };

@@ -1,3 +1,4 @@
+import { findLocked } from '../core/locked-secret.js';
 import { OutOfTime } from '../core/interrupt-after.js';
 import { valueAt } from '../core/path.js';
 import { containsSecret, Unknown, type Value } from '../core/value.js';
@@ -70,6 +71,7 @@ function* evaluateWhole(run: Run, node: Node, { want, declaration, keepMatches }
   else if (result instanceof Sequence && result.form === 'matches' && keepMatches && takesAnything(declaration))
     value = markMatches(result.items);
   else value = run.value(result, node);
+  run.locked ??= findLocked(value);
   const onNothing = (): never => run.partMatchesNothing(node);
   return settleMatches(run.checkSize(value, node), declaration, { keepMatches, onNothing });
 }
@@ -112,6 +114,7 @@ function* evaluateParts(run: Run, template: ParsedTemplate, options: EvaluateOpt
       if (found?.code === 'expression-limit') break;
     }
   }
+  if (run.locked) return { ok: false, problems: [{ ...run.locked.problem, ...whole }] };
   if (failed) return { ok: false, problems };
   const isSecret = run.readSecret || (run.skipped && value instanceof Unknown && mayReadSecret(run, template));
   return { ok: true, value: isSecret ? secretWithMatches(value) : value };

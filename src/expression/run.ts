@@ -1,3 +1,4 @@
+import { LockedSecret } from '../core/locked-secret.js';
 import {
   entriesOf,
   isList,
@@ -37,6 +38,8 @@ export function describe(value: Result): string {
  * unknown or partly secret. Looking inside a secret is possible only through `open`, which makes the whole result secret.
  */
 export class Run {
+  /** The first secret that was read and could not be decrypted. */
+  locked: LockedSecret | undefined;
   readSecret = false;
   /** Something was not evaluated because an unknown value decides whether or how it is. */
   skipped = false;
@@ -153,6 +156,7 @@ export class Run {
 
   open<T extends Result>(result: T): Exclude<T, Secret> | Opened {
     if (!(result instanceof Secret)) return result as Exclude<T, Secret>;
+    if (result instanceof LockedSecret) this.locked ??= result;
     this.readSecret = true;
     return result.reveal() as Opened;
   }

@@ -98,6 +98,8 @@ export interface ChildOptions extends LookupOptions {
   readonly import?: string | undefined;
   readonly ignoreChanges?: readonly string[] | undefined;
   readonly replaceOnChanges?: readonly string[] | undefined;
+  /** Other resources of this component whose replacement also replaces this one. */
+  readonly replaceWith?: LookupOptions['dependsOn'];
   readonly takeOver?: string | undefined;
   readonly additionalSecretOutputs?: readonly string[] | undefined;
   /** Such as `10m`. */

@@ -18,6 +18,8 @@ export interface Connected<Client> {
    * changes without an edit stops the run. It holds no credentials, and not the address of a sandbox.
    */
   readonly place?: Place;
+  /** Whom it is signed in as, for the history: a name or an id, never a credential. */
+  readonly identity?: string | undefined;
   readonly close?: () => Awaitable<void>;
 }
 

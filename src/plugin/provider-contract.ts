@@ -89,6 +89,12 @@ export interface Provider {
   connect(config: Mapping, context: ProviderContext): Promise<Answer<Connection>>;
 }
 
+/** The settings `state` and `secrets` of a stack whose project's folder is not at hand. */
+export interface StackStore {
+  readonly state: string;
+  readonly secrets?: string | undefined;
+}
+
 export interface ProviderContext {
   /** The instance's name, and the prefix of its types in messages. */
   readonly name: string;
@@ -101,7 +107,7 @@ export interface ProviderContext {
   /** Set if the provider is simulated. The loader then connects to the simulation, and never calls `connect`. */
   readonly simulation?: SimulationHost | undefined;
   /** The outputs of another stack, with their secret marks. It throws a `Failure` if they cannot be read. */
-  readonly readStack: (stack: string, path: string | undefined) => Promise<Mapping>;
+  readonly readStack: (stack: string, path: string | undefined, store?: StackStore) => Promise<Mapping>;
   readonly signal: AbortSignal;
 }
 
@@ -261,6 +267,8 @@ export interface Existing {
 export interface Connection extends Planner {
   /** Undefined if the provider cannot tell. */
   readonly place: Place | undefined;
+  /** Whom it is signed in as, if connecting has shown that. History records it. */
+  readonly identity?: string | undefined;
   apply(request: ApplyRequest): Promise<ApplyResult>;
   /** Undefined only if the object is surely gone. Equivalent spellings come back as in `prior`. */
   read(request: Call & { readonly prior: RealObject; readonly mark: string }): Promise<Answer<RealObject | undefined>>;

@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../core/diagnostic.js';
+import { findLocked, LockedSecret } from '../core/locked-secret.js';
 import { valueAt } from '../core/path.js';
 import {
   containsSecret,
@@ -84,7 +85,11 @@ export async function resolveOutput(
     const root = rootOf(step);
     if (root) {
       const { value, rest } = read(root.name, root.keys);
-      return rest.reduce(fieldIn, value);
+      // The search stops at a locked secret, since nothing inside it can be read.
+      const found = rest.reduce((outer, key) => (outer instanceof LockedSecret ? outer : fieldIn(outer, key)), value);
+      const locked = findLocked(found);
+      if (locked) throw new Refusal([locked.problem]);
+      return found;
     }
     if (step.kind === 'field') return fieldIn(await ofRecipe(step.of), step.key);
     if (step.kind === 'apply') return runApply(step, await ofRecipe(step.of), guard);

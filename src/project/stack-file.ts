@@ -6,9 +6,16 @@ export function stackFileOf({ handle: { stack }, files }: Workspace): Evaluated<
   return typeof stack === 'string' ? readStack(files, stack) : stackFromData(files, stack);
 }
 
+/** The comment lines at the top of a new stack file. */
+export function stackFileHeader(name: string, sandbox: boolean): string[] {
+  return [
+    `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}`,
+    sandbox
+      ? '# It rehearses on this computer: no account is needed, and no cloud is touched.'
+      : "# It deploys for real, with the credentials that your cloud's own tools would use.",
+  ];
+}
+
 export function stackFileText(name: string, sandbox: boolean): string {
-  const mode = sandbox
-    ? '# It rehearses on this computer: no account is needed, and no cloud is touched.\nsandbox: true\n'
-    : "# It deploys for real, with the credentials that your cloud's own tools would use.\n";
-  return `# Settings of the stack ${name}. To add a value: drystone config set NAME VALUE --stack ${name}\n${mode}`;
+  return `${stackFileHeader(name, sandbox).join('\n')}\n${sandbox ? 'sandbox: true\n' : ''}`;
 }

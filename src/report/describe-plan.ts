@@ -2,13 +2,15 @@ import type { Address } from '../core/address.js';
 import type { Diagnostic } from '../core/diagnostic.js';
 import { display, mappingOf, UNKNOWN, type JsonObject, type Mapping } from '../core/value.js';
 import { dataIn, diffValues, outputsWithout, type Applied, type Plan } from '../engine/index.js';
-import { describeChanges, lossOf } from './describe-changes.js';
+import { actionOf, describeChanges, lossOf } from './describe-changes.js';
 import { describeDifference, type Viewer } from './describe-diff.js';
 import { reportDiagnostics } from './report-diagnostics.js';
-import type { AtRisk, Change, Drift, PropertyChange, Report, SimulatedProvider } from './report.js';
+import type { AtRisk, Change, Drift, HeldBack, PropertyChange, Report, SimulatedProvider } from './report.js';
 
 export interface Subject extends Pick<Report, 'operation' | 'project' | 'stack' | 'sandbox'> {
   readonly plan: Plan;
+  /** The plan is that of a destroy, or of its preview. */
+  readonly destroys: boolean;
   /** In a sandbox: the resources that are real all the same. */
   readonly real: ReadonlySet<Address>;
   readonly simulated: readonly SimulatedProvider[];
@@ -46,6 +48,14 @@ function describeAtRisk({ atRisk }: Plan): AtRisk[] {
   }));
 }
 
+function describeHeldBack({ heldBack }: Plan): HeldBack[] {
+  return heldBack.map(({ address, change, excluded }) =>
+    'node' in change
+      ? { address, type: change.node.type, action: actionOf(change) ?? 'update', excluded }
+      : { address, type: change.object.type, action: 'delete', excluded },
+  );
+}
+
 function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
   if (operation === 'drift' || operation === 'refresh') return oldOutputs;
   const { values } = plan.graph;
@@ -58,8 +68,8 @@ function plannedOutputs({ operation, plan, oldOutputs }: Subject): Mapping {
 
 /** A plan, or what came of it, as plain data with no secret in it unless the viewer asks for them. */
 export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): Report {
-  const { operation, project, stack, sandbox, plan, oldOutputs, real, simulated } = subject;
-  const changes = describeChanges(plan, viewer, operation === 'destroy', ending.applied).map((change): Change =>
+  const { operation, project, stack, sandbox, plan, oldOutputs, real, simulated, destroys } = subject;
+  const changes = describeChanges(plan, viewer, destroys, ending.applied).map((change): Change =>
     real.has(change.address) ? { ...change, real: true } : change,
   );
   const summary = { create: 0, update: 0, replace: 0, delete: 0, import: 0, move: 0, unchanged: plan.resources.size };
@@ -75,6 +85,7 @@ export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): 
   const outputs = ending.outputs ?? plannedOutputs(subject);
   return {
     operation,
+    ...(destroys && operation === 'preview' && { destroy: true }),
     project,
     stack,
     sandbox,
@@ -83,6 +94,7 @@ export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): 
     status: ending.status,
     changes,
     ...(plan.atRisk.length > 0 && { atRisk: describeAtRisk(plan) }),
+    ...(plan.heldBack.length > 0 && { heldBack: describeHeldBack(plan) }),
     summary: forget > 0 ? { ...summary, forget } : summary,
     drift: describeDrift(plan, viewer),
     outputs: display(outputs, viewer.showSecrets) as JsonObject,

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../core/diagnostic.js';
-import type { Redactor } from '../core/redaction.js';
+import { hasPassword, type Redactor } from '../core/redaction.js';
 import { lineText, positionOf, type SourceSpan } from '../core/source.js';
 import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './report.js';
 
@@ -7,7 +7,6 @@ import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './rep
 const WIDTH = 160;
 /** A key and the name of a value, such as `password: ${config.password}`, with no room for a secret beside them. */
 const ONLY_A_REFERENCE = /^ *(?:- +)?[\w-]+: +(["']?)\$\{[A-Za-z][\w-]*(?:\.[\w-]+)+\}\1 *$/;
-const PASSWORD_IN_ADDRESS = /:\/\/[^/\s:]*:\S{0,500}@|[?&]password=/i;
 
 export function locationOf(span: SourceSpan): Location;
 export function locationOf(span: SourceSpan | undefined): Partial<Location>;
@@ -19,8 +18,7 @@ function excerptOf(span: SourceSpan, { line, column }: Location, redactor: Redac
   const whole = lineText(span.file, line);
   const skip = whole.length > WIDTH ? Math.max(0, column - 1 - WIDTH / 2) : 0;
   const text = whole.slice(skip, skip + WIDTH);
-  const isSafe = (candidate: string): boolean =>
-    !PASSWORD_IN_ADDRESS.test(candidate) && redactor.redact(candidate) === candidate;
+  const isSafe = (candidate: string): boolean => !hasPassword(candidate) && redactor.redact(candidate) === candidate;
   if (!isSafe(whole)) return undefined;
 
   const above = line > 1 && skip === 0 && !span.file.sensitive ? lineText(span.file, line - 1) : '';

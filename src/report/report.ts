@@ -84,6 +84,12 @@ export interface AtRisk extends Pick<Change, 'address' | 'type' | 'dataLoss' | '
   readonly parent: string;
 }
 
+/** A change that the run leaves out, because of `exclude`. */
+export interface HeldBack extends Pick<Change, 'address' | 'type' | 'action'> {
+  /** The excluded resource that holds it back. It equals `address` if this one is excluded itself. */
+  readonly excluded: string;
+}
+
 /** A change that was made outside Drystone. */
 export interface Drift {
   readonly address: string;
@@ -107,6 +113,8 @@ export interface SimulatedProvider {
 /** A plan, or the result of applying one. */
 export interface Report {
   readonly operation: Operation;
+  /** It is the preview of a destroy. */
+  readonly destroy?: true;
   readonly project: string;
   readonly stack: string;
   readonly sandbox: boolean;
@@ -120,6 +128,8 @@ export interface Report {
   readonly changes: readonly Change[];
   /** Left out if there are none. */
   readonly atRisk?: readonly AtRisk[];
+  /** Left out if there are none. */
+  readonly heldBack?: readonly HeldBack[];
   /** In a result, it counts only what was done. */
   readonly summary: Summary;
   readonly drift: readonly Drift[];

@@ -125,7 +125,7 @@ export async function renderComponent(definition: object, options: RenderOptions
     const properties = await evaluate(child.properties);
     known.set(address, { ...properties, ...mappingOfInputs(fieldOf(results, address) ?? {}) });
     const entries = [...child.options].map(
-      ([key, each]) => [key, key === 'dependsOn' ? asAddresses(each) : each] as const,
+      ([key, each]) => [key, key === 'dependsOn' || key === 'replaceWith' ? asAddresses(each) : each] as const,
     );
     const given = await evaluate({ kind: 'mapping', entries });
     rendered[child.kind].push([address, { type: child.type, properties: show(properties), options: show(given) }]);

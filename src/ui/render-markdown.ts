@@ -3,7 +3,7 @@ import { codeBlock, codeSpan } from './markdown.js';
 import { ACTIONS, countOf, formatSummary, rehearsalNotes } from './phrases.js';
 import { renderDiagnostics } from './render-diagnostics.js';
 import { driftSection } from './render-drift.js';
-import { hasChanges, renderPlan } from './render-plan.js';
+import { hasChanges, renderPlan, heldBackReason } from './render-plan.js';
 import { PLAIN } from './style.js';
 
 /** The size limit in bytes. GitHub allows 65,536 characters in a comment, and a workflow may add a few lines. */
@@ -44,7 +44,7 @@ function alarm(kind: 'CAUTION' | 'WARNING', title: string, items: readonly strin
   return [`> [!${kind}]`, `> **${title}**`, '>', ...shown].join('\n');
 }
 
-function alarms({ changes, drift, atRisk = [] }: Report): string[] {
+function alarms({ changes, drift, atRisk = [], heldBack = [] }: Report): string[] {
   const item = ({ address, type, action }: Change): string =>
     `${codeSpan(clip(address))} (${codeSpan(clip(type))}) would be ${ACTIONS[action].done}`;
   const losing = changes.filter(({ dataLoss }) => dataLoss).map(item);
@@ -52,12 +52,16 @@ function alarms({ changes, drift, atRisk = [] }: Report): string[] {
   const endangered = atRisk.map(({ address, parent }) => `${codeSpan(clip(address))} with ${codeSpan(clip(parent))}`);
   const guarded = changes.filter((change) => change.protected).map(item);
   const drifted = drift.map(({ address, kind }) => `${codeSpan(clip(address))} was ${kind}`);
+  const held = heldBack.map(
+    (one) => `${codeSpan(clip(one.address))} (${one.action}): ${heldBackReason(one, (name) => codeSpan(clip(name)))}`,
+  );
   return [
     alarm('CAUTION', `This plan deletes the data of ${countOf(losing.length, 'resource')}.`, losing),
     alarm('CAUTION', `Protection stands in the way of ${countOf(guarded.length, 'change')}.`, guarded),
     alarm('CAUTION', `${countOf(endangered.length, 'resource')} may be deleted along with another.`, endangered),
     alarm('WARNING', `It is not known whether there is data in ${countOf(unsure.length, 'resource')}.`, unsure),
     alarm('WARNING', `${countOf(drifted.length, 'resource')} changed outside Drystone.`, drifted),
+    alarm('WARNING', `This plan holds back ${countOf(held.length, 'change')}.`, held),
   ];
 }
 
@@ -105,7 +109,7 @@ export interface MarkdownPlan {
 export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, details = false): string {
   const name = report ? `${report.project} / ${report.stack}` : stack;
   const parts = [
-    `### Drystone plan${name === undefined ? '' : ` for ${codeSpan(clip(name))}`}`,
+    `### Drystone ${report?.destroy ? 'destroy plan' : 'plan'}${name === undefined ? '' : ` for ${codeSpan(clip(name))}`}`,
     report?.real
       ? '**This stack is a sandbox, but some of its resources are real.** Their changes are marked REAL.'
       : '',

@@ -1,6 +1,6 @@
-import type { Change, Report } from '../index.js';
+import type { Change, HeldBack, Report } from '../index.js';
 import { changeTree, type TreeRow } from './change-tree.js';
-import { columnWidth, pad, paragraphs } from './columns.js';
+import { alignRows, columnWidth, pad, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
 import { ACTIONS, formatHeader, formatReason, formatSummary, rehearsalNotes } from './phrases.js';
 import { driftSection } from './render-drift.js';
@@ -72,6 +72,16 @@ function riskSection({ atRisk = [] }: Report, style: Style): string[] {
   return [`  ${style('strong', 'May be deleted along with something else:')}`, ...rows];
 }
 
+export function heldBackReason({ address, excluded }: HeldBack, quote: (name: string) => string = escapeLine): string {
+  return address === excluded ? 'excluded' : `cannot go ahead while ${quote(excluded)} is excluded`;
+}
+
+function heldBackSection({ heldBack = [] }: Report, style: Style): string[] {
+  if (heldBack.length === 0) return [];
+  const rows = heldBack.map((one) => [one.action, escapeLine(one.address), heldBackReason(one)]);
+  return [`  ${style('strong', 'Held back by --exclude:')}`, ...alignRows(rows, '     ')];
+}
+
 function outputSection({ outputChanges }: Report, style: Style): string[] {
   if (outputChanges.length === 0) return [];
   const fresh = outputChanges.every(({ before }) => before === undefined);
@@ -81,11 +91,13 @@ function outputSection({ outputChanges }: Report, style: Style): string[] {
 
 export function summaryLines(plan: Report): string[] {
   const counts = formatSummary(plan, 'planned');
-  if (plan.changes.length > 0) return [`  ${counts}`];
+  const held = plan.heldBack ? `${plan.heldBack.length} held back` : '';
+  if (plan.changes.length > 0) return [`  ${[counts, held].filter(Boolean).join(', ')}`];
   // A refused plan may be empty only because planning failed, so it must not say "No changes".
   if (plan.status === 'refused') return [];
   const verdict = hasChanges(plan) ? 'Only outputs change.' : 'No changes.';
-  return [counts ? `  ${verdict} ${counts}.` : `  ${verdict}`];
+  const rest = [counts, held].filter(Boolean).join(', ');
+  return [rest ? `  ${verdict} ${rest}.` : `  ${verdict}`];
 }
 
 export function renderPlan(plan: Report, style: Style, view: PlanView = {}): string {
@@ -96,6 +108,7 @@ export function renderPlan(plan: Report, style: Style, view: PlanView = {}): str
     driftSection(plan.drift, style),
     [...heading, ...changes],
     riskSection(plan, style),
+    heldBackSection(plan, style),
     outputSection(plan, style),
     summaryLines(plan),
     rehearsalNotes(plan).map((line) => `  ${line}`),

@@ -16,6 +16,7 @@ function verdict(result: Report, style: Style): string {
     return length > 0 ? `${length} ${words}` : '';
   };
   const counts = [formatSummary(result, 'done'), count('failed', 'failed'), count('skipped', 'not done')];
+  if (result.heldBack) counts.push(`${result.heldBack.length} held back`);
   const word =
     result.status === 'done'
       ? style('good', 'Done')

@@ -226,6 +226,10 @@ test.each([
   ['stack init qa', /^Made the real stack qa\..*\n.*"sandbox: true" to stacks\/qa\.yaml/],
   ['stack init qa --sandbox', /^Made the sandbox stack qa\./],
 ])('%s says what kind it made', async (line, words) => {
-  const api = { openProject: async () => ({ initStack: async () => {} }) };
+  const api = {
+    openProject: async () => ({
+      initStack: async (_name: string, { sandbox = false }) => ({ sandbox, secretsToSet: [] }),
+    }),
+  };
   expect((await runLine(line, { api })).stdout).toMatch(words);
 });

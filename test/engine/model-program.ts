@@ -22,6 +22,7 @@ const FIELDS = {
   uses: fc.uniqueArray(slot, { maxLength: 2 }),
   throughVariable: flag(3),
   dependsOn: sometimes(slot, 4),
+  replaceWith: sometimes(slot, 5),
   box: sometimes(slot, 2),
   boxAsText: flag(2),
   value: fc.option(fc.constantFrom('one', 'two', SECRET), { nil: undefined }),
@@ -100,6 +101,8 @@ export function graphOf(program: Program): ResourceGraph {
     const idOf = (other: Entry) => (entry.throughVariable ? `var:${other.address}` : other.address);
     const provider = `provider:${entry.provider}`;
     const dependsOn = new Set([provider, earlier(program, entry, entry.dependsOn)?.address ?? provider]);
+    const named = earlier(program, entry, entry.replaceWith);
+    if (named) dependsOn.add(idOf(named));
     inputsOf(program, entry, (other) => dependsOn.add(idOf(other)).size);
     const read =
       (values: NodeValues): Read =>
@@ -119,6 +122,7 @@ export function graphOf(program: Program): ResourceGraph {
           protect: entry.protect,
           retainOnDelete: entry.retainOnDelete,
           deleteBeforeReplace: entry.deleteBeforeReplace,
+          replaceWith: named && [idOf(named)],
           aliases: entry.aliases,
           additionalSecretOutputs: entry.secretId && ['id'],
           timeouts: entry.timed && { create: TIMEOUT, update: TIMEOUT, delete: TIMEOUT },

@@ -35,6 +35,7 @@ export interface Attempt {
   keepGoing?: boolean;
   refresh?: boolean;
   targets?: string[];
+  exclude?: string[];
   replace?: string[];
   /** Decides how long each call takes, and so which of those that run together ends first. */
   jitter?: number;
@@ -81,7 +82,7 @@ export class World {
   }
 
   async run(attempt: Attempt) {
-    const { mode, faults = [], crashAt, interruptAt, jitter = 0, targets, replace } = attempt;
+    const { mode, faults = [], crashAt, interruptAt, jitter = 0, targets, exclude, replace } = attempt;
     const { cloud, files } = this;
     const run = ++this.#runs;
     const interruption = new AbortController();
@@ -115,7 +116,7 @@ export class World {
 
     const context = this.context(interruption.signal);
     const refresh = attempt.refresh !== false || this.drifted;
-    const request = { mode, graph: graphOf(this.program), state: locked.state, refresh, targets, replace };
+    const request = { mode, graph: graphOf(this.program), state: locked.state, refresh, targets, exclude, replace };
     let plan = await makePlan(request, context);
     if (attempt.saved && !attempt.staleFind) {
       const first = plan;
@@ -152,7 +153,7 @@ export class World {
     return { ...outcome, status: crashed ? 'crashed' : outcome.status, plan };
   }
 
-  #holdToPlan(plan: Plan, { targets }: Attempt, retained: Set<unknown>) {
+  #holdToPlan(plan: Plan, { targets, exclude = [] }: Attempt, retained: Set<unknown>) {
     const resources = [...plan.resources.values()];
     const keeper = ({ id, mark }: CloudObject) =>
       resources.find(({ prior, retry }) => (prior && reveal(prior.id) === id) || (retry && retry.key === mark));
@@ -176,6 +177,8 @@ export class World {
           (!deletion.object.protect || deletion.object.incomplete) &&
           (!targets || targets.includes(deletion.successor ?? deletion.object.address)),
       }[kind as 'create'];
+      const address = (creator ?? keeper(object))?.node.id ?? deletion?.successor ?? deletion?.object.address;
+      if (exclude.includes(address!)) this.cloud.violations.push(`${kind} ${address} was excluded`);
       if (!approved)
         this.cloud.violations.push(`${kind} ${object.inputs.name} is not in the plan, or not in the journal`);
     };

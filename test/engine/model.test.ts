@@ -20,6 +20,7 @@ const attempt = fc.record({
   keepGoing: fc.boolean(),
   refresh: fc.boolean(),
   target: maybe(slot, 7),
+  exclude: maybe(slot, 5),
   replace: maybe(slot, 8),
   jitter: fc.nat(9),
 });
@@ -107,12 +108,13 @@ async function perform(world: World, step: Command, serial: number) {
       return object && (step.remove ? world.removeByHand(object) : (object.inputs.value = 'drifted'));
     }
     default: {
-      const { target, replace, ...rest } = step.attempt;
+      const { target, exclude, replace, ...rest } = step.attempt;
       const list = (wanted: number | undefined) => (find(wanted) ? [find(wanted)!.address] : undefined);
       const { status, diagnostics } = await world.run({
         ...rest,
         mode: step.kind,
         targets: list(target),
+        exclude: list(exclude),
         replace: step.kind === 'up' ? list(replace) : undefined,
       });
       const errors = diagnostics.filter(({ severity }) => severity === 'error');

@@ -3,7 +3,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStack } from '../../src/index.js';
-import { awsOnMoto, resource } from '../support/aws-on-moto.js';
+import { awsOnMoto, READ, resource, TRUST } from '../support/aws-on-moto.js';
 import { runCli } from '../support/cli.js';
 import { tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
@@ -110,4 +110,15 @@ test('a stack of the first release is unchanged, gains its place from its object
   await stack.up();
   aws.gate.account = '888888888888';
   expect((await failure(stack.preview())).message).toContain('resources are in account 123456789012');
+});
+
+test('history names the caller, and an exclusion spares a parent that is named in plain text', async () => {
+  const role = resource('aws_iam_role', { name: 'worker', assume_role_policy: TRUST });
+  const rule = resource('aws_iam_role_policy', { name: 'read', role: 'worker', policy: READ });
+  const stack = await aws.project({ role, rule }).open();
+  expect(actionsOf(await stack.up({ exclude: ['rule'] }))).toEqual(['create role']);
+  expect((await stack.history())[0]?.identities).toEqual([expect.stringMatching(/^arn:aws:/)]);
+  await stack.up();
+  const { changes, heldBack } = await stack.preview({ destroy: true, exclude: ['rule'] });
+  expect([changes, heldBack?.map(({ address }) => address).sort()]).toEqual([[], ['role', 'rule']]);
 });

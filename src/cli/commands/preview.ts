@@ -10,11 +10,14 @@ import { exitStatus, type Outcome } from '../outcome.js';
 import { say } from '../say.js';
 
 async function makePlan(context: Context): Promise<Report> {
-  const { replace, out } = context.flags;
-  const options = { ...planOptions(context), replace, ...(out !== undefined && { saveTo: resolve(out) }) };
+  const { replace, destroy, out } = context.flags;
+  const options = { ...planOptions(context), replace, destroy, ...(out !== undefined && { saveTo: resolve(out) }) };
   const report = await withStack(context, (stack) => askingForConfig(context, stack, () => stack.preview(options)));
   if (out !== undefined)
-    say(context.terminal.stderr, `Saved the plan to ${escapeLine(out)}, for drystone up --plan.\n`);
+    say(
+      context.terminal.stderr,
+      `Saved the plan to ${escapeLine(out)}, for drystone ${destroy ? 'destroy' : 'up'} --plan.\n`,
+    );
   return report;
 }
 

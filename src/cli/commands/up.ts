@@ -7,9 +7,9 @@ import { offerRenames } from '../offer-renames.js';
 import type { Outcome } from '../outcome.js';
 
 export async function up(context: Context): Promise<Outcome> {
-  const { replace, keepGoing, allowDataLoss } = context.flags;
+  const { replace, keepGoing, allowDataLoss, message } = context.flags;
   const plan = context.flags.plan && resolve(context.flags.plan);
-  const options = { ...planOptions(context), plan, replace, keepGoing, allowDataLoss };
+  const options = { ...planOptions(context), plan, replace, keepGoing, allowDataLoss, message };
   const renames = offerRenames(context, approvalFor(context, 'up'));
   const deploy = (stack: Stack): Promise<Report> =>
     askingForConfig(context, stack, () => renames.run(stack, () => stack.up(options)));

@@ -25,7 +25,7 @@ export interface CompletionTable {
 export type Choices = Readonly<Record<string, readonly Word[]>>;
 
 const HELP: FlagSpec = { flags: '-h, --help', help: 'show this help' };
-const TAKE_A_STACK = ['/stack/select', '/stack/remove'];
+const TAKE_A_STACK = ['/stack/select', '/stack/remove', '/stack/diff'];
 
 const spellingsOf = ({ flags }: FlagSpec): string[] => flags.split(/[ ,]+/).filter((word) => word.startsWith('-'));
 const placeholderOf = (usage: string): string | undefined => /[<[]([\w=]+)/.exec(usage)?.[1];
@@ -48,7 +48,9 @@ export function completionTable(
     const flags = specs.flatMap((flag) => spellingsOf(flag).map((text) => ({ text, help: flag.help })));
     commands.push({ path, flags, next });
     for (const flag of specs.filter((one) => placeholderOf(one.flags))) {
-      const offer = spellingsOf(flag).includes('--stack') ? 'stacks' : offerFor(placeholderOf(flag.flags));
+      const offer = spellingsOf(flag).some((one) => one === '--stack' || one === '--copy')
+        ? 'stacks'
+        : offerFor(placeholderOf(flag.flags));
       for (const spelling of spellingsOf(flag)) values.set(spelling, offer);
     }
   };

@@ -5,6 +5,8 @@ import { cachedToken, isTransient, SignInError, signInUnreachable } from '../tok
 import { findSource, SIGN_IN_HINT, type Source } from './sources.js';
 
 export interface Credentials extends Pick<Source, 'keyProject' | 'machineProject'> {
+  /** The service account, if the credentials name it. A person's credentials do not. */
+  readonly identity?: string | undefined;
   /** The headers that authorize a request. Throws a `SignInError`. */
   readonly headers: () => Promise<Record<string, string>>;
 }
@@ -45,5 +47,5 @@ export async function findCredentials(env: Environment): Promise<Credentials> {
       throw explain(thrown, title, account);
     }
   });
-  return { ...projects, headers };
+  return { ...projects, identity: account || (source as { readonly email?: string }).email, headers };
 }

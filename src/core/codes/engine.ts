@@ -7,7 +7,8 @@ export const ENGINE_CODES = {
   'parent-removed': 'The plan would delete a resource that still contains another one.',
   'parent-replaced': 'The plan deletes or replaces a resource that may contain another one.',
   'import-refused': 'An import would replace the object, or the object is already managed.',
-  'target-refused': 'A target matches nothing, or needs a delete or a replacement that is not targeted.',
+  'target-refused':
+    'A target or an exclusion matches nothing, or a target needs a delete or a replacement that is not targeted.',
   'place-changed': 'The credentials or the environment point at another account, region or project than before.',
   'all-vanished':
     'Every resource of a provider seems to be gone. Usually the provider points at the wrong account or region.',

@@ -20,7 +20,7 @@ export interface PlanHeader {
 }
 
 export interface PlanBody {
-  readonly options: Pick<PreviewOptions, 'refresh' | 'targets' | 'replace'>;
+  readonly options: Pick<PreviewOptions, 'refresh' | 'targets' | 'exclude' | 'replace' | 'destroy'>;
   /** The key of each new object by its address, which fixes its generated name. */
   readonly keys: Readonly<Record<string, string>>;
   readonly inputs: Digests;

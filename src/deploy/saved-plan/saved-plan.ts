@@ -7,13 +7,22 @@ import { listWords } from '../../core/spelling.js';
 import { mappingOf } from '../../core/value.js';
 import type { PreviewOptions, UpOptions } from '../types.js';
 import { deployStack } from '../deploy-stack.js';
-import { planStack, prepareProgram, previewStack, type Planned, type Prepared } from '../plan-stack.js';
+import {
+  checkPlanKind,
+  planStack,
+  prepareProgram,
+  prepareState,
+  previewStack,
+  type Planned,
+  type Prepared,
+} from '../plan-stack.js';
 import type { Report } from '../../report/report.js';
 import type { Workspace, StackHandle } from '../../project/workspace.js';
 import { changeDigests, differing, digestOfValue, recordingWorkspace } from './digests.js';
 import { outdated, readPlanFile, writePlanFile, type Digests } from './plan-file.js';
 
-function prepare(workspace: Workspace): Promise<Prepared> {
+function prepare(workspace: Workspace, destroy: boolean | undefined): Promise<Prepared> {
+  if (destroy) return prepareState(workspace, 'destroy');
   return prepareProgram(workspace, { expressions: [{ source: { path: 'config', text: 'config' } }] });
 }
 
@@ -29,13 +38,13 @@ function inputsOf(
 export function previewAndSave(handle: StackHandle, path: string, options: PreviewOptions): Promise<[Report, Planned]> {
   const [recording, digests] = recordingWorkspace(handle);
   return recording.run(async (workspace) => {
-    const [report, planned] = await previewStack(await prepare(workspace), 'preview', options);
+    const [report, planned] = await previewStack(await prepare(workspace, options.destroy), 'preview', options);
     const { plan, project, stack, lineage, serial, prepared } = planned;
-    const { refresh, targets, replace } = options;
+    const { refresh, targets, exclude, replace, destroy } = options;
     const created = [...plan.resources].filter(([, { action }]) => action === 'create' || action === 'replace');
     const keys = mappingOf(created.map(([address, { key }]) => [address, key]));
     const body = {
-      options: { refresh, targets, replace },
+      options: { refresh, targets, exclude, replace, destroy },
       keys,
       inputs: inputsOf(planned, digests),
       changes: changeDigests(plan),
@@ -46,17 +55,23 @@ export function previewAndSave(handle: StackHandle, path: string, options: Previ
   });
 }
 
-export function applySaved(handle: StackHandle, path: string, options: UpOptions): Promise<Report> {
+export function applySaved(
+  handle: StackHandle,
+  operation: 'up' | 'destroy',
+  path: string,
+  options: UpOptions,
+): Promise<Report> {
   const [recording, digests] = recordingWorkspace(handle);
   return recording.run(async (workspace) => {
-    const prepared = await prepare(workspace);
+    const prepared = await prepare(workspace, operation === 'destroy');
     const saved = await readPlanFile(resolve(handle.dir, path), prepared.backend, handle.name);
-    return deployStack(prepared, 'up', options, async (state, context) => {
+    checkPlanKind(saved.options.destroy === true, operation);
+    return deployStack(prepared, operation, options, async (state, context) => {
       if (saved.lineage !== state.identity?.lineage || saved.serial !== state.serial)
         throw outdated("the stack's state has changed");
       const planned = await planStack(
         prepared,
-        'up',
+        operation,
         state,
         { ...saved.options, keys: new Map(Object.entries(saved.keys)) },
         context,

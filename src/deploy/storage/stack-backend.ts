@@ -119,12 +119,12 @@ export class StackBackend {
     return formerKeys(this.store, { project: this.project ?? '', stack: this.#workspace.handle.name });
   }
 
-  /** Reads the state without the lock. */
-  async read(): Promise<State> {
+  /** Reads the state without the lock. With the codec `SEALED`, it needs no key. */
+  async read(codec: Codec = this.codec): Promise<State> {
     const outside = await this.#readOutside();
-    const { state } = await readState(this.store, this.codec);
+    const { state } = await readState(this.store, codec);
     this.#lastRead = state;
-    await this.#check(state);
+    await this.#check(state, false, codec);
     await this.#refuseRolledBack(state, outside);
     await this.#recognize(state, outside);
     return state;
@@ -322,13 +322,13 @@ export class StackBackend {
     this.#workspace.tell({ type: 'notice', code: 'key-not-shared', message });
   }
 
-  async #check(state: State, renaming = false): Promise<void> {
+  async #check(state: State, renaming = false, codec = this.codec): Promise<void> {
     const { identity } = state;
     this.#workspace.redactor.learn(valuesOf(state));
     // The sandbox's data is read without waiting, so not through the store.
     if (this.settings.sandbox) await this.keyring.recall();
 
-    const local = this.place === DEFAULT_LOCATION ? state : (await readState(this.#localStore(), this.codec)).state;
+    const local = this.place === DEFAULT_LOCATION ? state : (await readState(this.#localStore(), codec)).state;
     checkState({
       handle: this.#workspace.handle,
       settings: this.settings,

@@ -75,7 +75,9 @@ export async function replan(run: Run, resource: PlannedResource): Promise<Decis
     prior: isGone || (resource.action === 'replace' && !avoidable) ? undefined : prior,
     key,
     generatedName: resource.planned.generatedName,
-    forced: resource.causes.filter((cause) => cause.kind === 'parent' && !run.spared.has(cause.parent)),
+    forced: resource.causes.filter((cause) =>
+      cause.kind === 'with' ? !run.spared.has(cause.other) : cause.kind === 'parent' && !run.spared.has(cause.parent),
+    ),
     forcedAvoidably: false,
   });
   if (!answer.ok) throw run.failure(answer.problems, node.id);

@@ -66,6 +66,8 @@ export function describeCause(cause: Cause): string {
       return `${formatPath(cause.path) || 'it'} ${cause.reason}`;
     case 'parent':
       return `it lives inside ${cause.parent}, which is replaced`;
+    case 'with':
+      return `its option replaceWith names ${cause.other}, which ${cause.earlier ? 'has been' : 'is'} replaced`;
     case 'type':
       return 'its type has changed';
     case 'place':

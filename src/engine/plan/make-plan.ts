@@ -13,6 +13,7 @@ import { findChildren } from './children.js';
 import { checkClaims, checkRetained } from './claims.js';
 import { checkAtRisk, checkProtectedData, checkProtection, dataIn, findDeletions } from './guards.js';
 import { markLeftDrift } from './drift.js';
+import { applyExclusions } from './exclude.js';
 import { checkExisting } from './existing.js';
 import { ownersOfImports } from './import-object.js';
 import { noteInherited } from './inherited.js';
@@ -25,7 +26,7 @@ import { deletesFirst, type AtRisk, type Deletion, type Plan, type PlannedResour
 import { ProviderResolver } from './resolve-providers.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 import { StateReader } from './state-reader.js';
-import { applyTargets, checkNamed, matcher } from './target.js';
+import { addressOf, applyTargets, checkNamed, matcher } from './target.js';
 
 export interface PlanRequest {
   /** `destroy` plans against an empty graph and `refresh` only observes. Both ignore mistakes in the program. */
@@ -35,6 +36,7 @@ export interface PlanRequest {
   /** Whether to read the real objects first, or the keys of the only ones to read. */
   readonly refresh: boolean | ReadonlySet<ObjectKey>;
   readonly targets?: readonly string[] | undefined;
+  readonly exclude?: readonly string[] | undefined;
   readonly replace?: readonly string[] | undefined;
   /** Keys for new objects, by address, from an earlier plan that this one is to repeat. */
   readonly keys?: ReadonlyMap<Address, string> | undefined;
@@ -105,7 +107,7 @@ function guardedObjects({ objects }: State, { guards }: StateReader): StateObjec
 
 /** Decides every change before any is made. It reads the real world, and writes nothing. */
 export async function makePlan(request: PlanRequest, context: EngineContext): Promise<Plan> {
-  const { mode, graph, state, refresh, targets, replace = [] } = request;
+  const { mode, graph, state, refresh, targets, exclude = [], replace = [] } = request;
   context.redactor.learn(valuesOf(state));
   if (refresh && !request.recheck && state.objects.length > 0)
     context.tell({ type: 'refresh-started', count: state.objects.length });
@@ -175,6 +177,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     atRisk: [],
     steps: new Map(),
     prerequisites: new Set(),
+    heldBack: [],
     targeted: false,
   };
   if (!isWhole) return observed;
@@ -195,6 +198,8 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       .map((intent) => ({ intent, blocked: false })),
     ...[...refresher.blocked.values()].map((intent) => ({ intent, blocked: true })),
   ];
+  const isTarget = targets ? matcher(targets) : (): boolean => true;
+  const isExcluded = matcher(exclude);
   const steps = orderSteps({
     nodes: desired.graph.nodes,
     resources,
@@ -202,10 +207,20 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     objects,
     state: refresher.state,
     unsettled,
-    isTarget: targets ? matcher(targets) : () => true,
+    isTarget: (address) => isTarget(address) && !isExcluded(address),
   });
   const whole = { ...observed, deletions, atRisk, steps };
-  const plan = withOwners(targets ? applyTargets(whole, targets) : whole);
+  const targeted = targets ? applyTargets(whole, targets) : whole;
+  const findAtRisk = (left: Plan['deletions']): Promise<AtRisk[]> => findChildren(refresher, objects, desired, left);
+  const plan = withOwners(exclude.length > 0 ? await applyExclusions(targeted, exclude, findAtRisk) : targeted);
+  const misnamed =
+    exclude.length > 0 && !request.recheck
+      ? checkNamed(
+          exclude,
+          [...steps.values()].flatMap((step) => addressOf(whole, step) ?? []),
+          'exclude',
+        )
+      : [];
 
   const owners = await ownersOfImports(all, current, instances);
   const kept = [...plan.resources.values()];
@@ -226,6 +241,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     diagnostics: [
       ...plan.diagnostics,
       ...checkNamed(replace, [...resources.keys()], 'replace'),
+      ...misnamed,
       ...claims,
       ...checkProtection(plan.deletions.values(), resources, locate),
       ...kept.flatMap(checkProtectedData),

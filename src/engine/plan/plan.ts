@@ -20,6 +20,8 @@ export interface TypeInfo {
 export type Cause =
   | { readonly kind: 'property'; readonly path: Path; readonly reason: string }
   | { readonly kind: 'parent'; readonly parent: Address }
+  /** The option `replaceWith` names `other`. With `earlier`, a run that did not finish has already replaced that. */
+  | { readonly kind: 'with'; readonly other: Address; readonly earlier: boolean }
   | { readonly kind: 'type' }
   | { readonly kind: 'place'; readonly from: ProviderBinding; readonly to: ProviderBinding }
   | { readonly kind: 'incomplete' }
@@ -96,6 +98,14 @@ export interface AtRisk {
   readonly likely: boolean;
 }
 
+/** A change that is left out of the plan, because it is excluded or cannot be made without one that is. */
+export interface HeldBack {
+  readonly address: Address;
+  readonly change: PlannedResource | Deletion;
+  /** The excluded address that holds it back, which may be its own. */
+  readonly excluded: Address;
+}
+
 /** With an error among its diagnostics, a plan may be shown but never applied. */
 export interface Plan {
   readonly diagnostics: readonly Diagnostic[];
@@ -123,6 +133,8 @@ export interface Plan {
   readonly steps: ReadonlyMap<string, Step>;
   /** With targets: the changed resources that are only in the plan because a target needs them. */
   readonly prerequisites: ReadonlySet<Address>;
+  readonly heldBack: readonly HeldBack[];
+  /** It is only a part of the whole plan, through targets or exclusions. */
   readonly targeted: boolean;
 }
 

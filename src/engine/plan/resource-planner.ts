@@ -7,6 +7,7 @@ import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '.
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import {
+  objectsIn,
   textOf,
   type CreateIntent,
   type ObjectKey,
@@ -92,7 +93,7 @@ export class ResourcePlanner implements GraphVisitor {
     return { value, diagnostics };
   }
 
-  async resource(node: ResourceNode, { values }: Visit): Promise<Evaluated<Value>> {
+  async resource(node: ResourceNode, { values, resourcesIn }: Visit): Promise<Evaluated<Value>> {
     const { context, instances, refresher, replaced } = this.#setting;
     const { value: inputs, diagnostics: ofInputs } = await node.inputs(values);
     context.redactor.learn(inputs);
@@ -104,7 +105,8 @@ export class ResourcePlanner implements GraphVisitor {
     const addresses = [node.id, ...(node.options.aliases ?? [])];
     for (const address of addresses) if (!(await refresher.at(address, instance))) return unknown(diagnostics);
 
-    const answer = await this.#plan(node, inputs, addresses, instance, connected);
+    const named = node.options.replaceWith ? resourcesIn(node.options.replaceWith) : [];
+    const answer = await this.#plan(node, inputs, addresses, named, instance, connected);
     if (!answer.ok) return unknown([...diagnostics, ...diagnose(answer.problems, node)]);
     const resource = answer.value;
     this.resources.set(node.id, resource);
@@ -121,6 +123,7 @@ export class ResourcePlanner implements GraphVisitor {
     node: ResourceNode,
     inputs: Mapping,
     addresses: readonly Address[],
+    replaceWith: readonly Address[],
     instance: Instance,
     connected: Connected | undefined,
   ): Promise<Answer<PlannedResource>> {
@@ -155,7 +158,9 @@ export class ResourcePlanner implements GraphVisitor {
     const imported = id !== undefined;
     const planner = connected?.connection ?? (await instances.offline(instance));
     const forcing =
-      prior && !imported ? this.#forced(prior, node, misfits(prior)) : { forced: [], forcedAvoidably: false };
+      prior && !imported
+        ? this.#forced(prior, node, [...misfits(prior), ...this.#replacedWith(prior, replaceWith)])
+        : { forced: [], forcedAvoidably: false };
     const answer = await this.#decide({
       node,
       inputs,
@@ -217,8 +222,27 @@ export class ResourcePlanner implements GraphVisitor {
   #forced(prior: StateObject, node: ResourceNode, forced: Cause[]): { forced: Cause[]; forcedAvoidably: boolean } {
     if (this.#setting.mustReplace(node.id)) forced.push({ kind: 'asked' });
     const parent = this.#setting.replaced.get(textOf(prior.parent) ?? '') ?? this.#setting.inferred.get(prior.key);
-    if (!parent) return { forced, forcedAvoidably: false };
-    const forcedAvoidably = forced.length === 0 && parent.avoidable && !prior.incomplete;
-    return { forced: [...forced, { kind: 'parent', parent: parent.node.id }], forcedAvoidably };
+    if (parent) forced.push({ kind: 'parent', parent: parent.node.id });
+    const isAvoidable = (cause: Cause): boolean | undefined =>
+      cause.kind === 'with'
+        ? !cause.earlier && this.resources.get(cause.other)?.avoidable
+        : cause.kind === 'parent' && parent?.avoidable;
+    return { forced, forcedAvoidably: forced.length > 0 && forced.every(isAvoidable) && !prior.incomplete };
+  }
+
+  /**
+   * The named resources that are replaced. If a run stopped between the two replacements, the object still depends on
+   * the other's retired object.
+   */
+  #replacedWith(prior: StateObject, named: readonly Address[]): Cause[] {
+    if (named.length === 0) return [];
+    const { state } = this.#setting.refresher;
+    const used = objectsIn(prior.dependencies, (key) => state.membersOf(key)).map((key) => state.object(key));
+    const retired = new Set(used.flatMap((object) => (object?.retired ? object.address : [])));
+    return named.flatMap((other): Cause[] => {
+      const resource = this.resources.get(other);
+      const earlier = [other, ...(resource?.node.options.aliases ?? [])].some((address) => retired.has(address));
+      return earlier || resource?.action === 'replace' ? [{ kind: 'with', other, earlier }] : [];
+    });
   }
 }

@@ -38,16 +38,30 @@ function addHarmless(plan: Plan, kept: Set<string>): void {
   for (const id of plan.steps.keys()) if (!heldUp.has(id)) kept.add(id);
 }
 
+/** The address that a step acts on. Both halves of a replacement have the resource's. */
+export function addressOf(plan: Plan, step: Step): Address | undefined {
+  if (step.kind === 'settle') return step.intent.address;
+  if (step.kind !== 'delete') return plan.resources.has(step.id) ? step.id : undefined;
+  const deletion = plan.deletions.get(step.key);
+  return deletion?.successor ?? deletion?.object.address;
+}
+
+/** The part of a plan that these steps make up. */
+export function keepSteps(plan: Plan, kept: ReadonlySet<string>): Plan {
+  return {
+    ...plan,
+    resources: new Map([...plan.resources].filter(([address]) => kept.has(address))),
+    atRisk: plan.atRisk.filter(({ parent }) => kept.has(deleteStepId(parent.object.key))),
+    deletions: new Map([...plan.deletions].filter(([key]) => kept.has(deleteStepId(key)))),
+    steps: new Map([...plan.steps].filter(([id]) => kept.has(id))),
+    targeted: true,
+  };
+}
+
 /** Cuts a whole plan down to the targets and what they need. It refuses to delete or replace anything else. */
 export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
   const isTarget = matcher(targets);
-  const addressOf = (step: Step): Address | undefined => {
-    if (step.kind === 'settle') return step.intent.address;
-    if (step.kind !== 'delete') return plan.resources.has(step.id) ? step.id : undefined;
-    const deletion = plan.deletions.get(step.key);
-    return deletion?.successor ?? deletion?.object.address;
-  };
-  const addresses = new Map([...plan.steps.values()].map((step) => [step.id, addressOf(step)]));
+  const addresses = new Map([...plan.steps.values()].map((step) => [step.id, addressOf(plan, step)]));
   const isTargeted = (id: string): boolean => isTarget(addresses.get(id) ?? '');
   const mended = new Set<Address | Nested>();
   // What an early delete breaks has to be mended in the same run.
@@ -82,17 +96,7 @@ export function applyTargets(plan: Plan, targets: readonly string[]): Plan {
   }
 
   addHarmless(plan, kept);
-  const resources = new Map([...plan.resources].filter(([address]) => kept.has(address)));
-  return {
-    ...plan,
-    diagnostics,
-    resources,
-    atRisk: plan.atRisk.filter(({ parent }) => kept.has(deleteStepId(parent.object.key))),
-    deletions: new Map([...plan.deletions].filter(([key]) => kept.has(deleteStepId(key)))),
-    steps: new Map([...plan.steps].filter(([id]) => kept.has(id))),
-    prerequisites: new Set(
-      [...resources.values()].filter((one) => isChanged(one) && !isTarget(one.node.id)).map(({ node }) => node.id),
-    ),
-    targeted: true,
-  };
+  const part = keepSteps(plan, kept);
+  const untargeted = [...part.resources.values()].filter((one) => isChanged(one) && !isTarget(one.node.id));
+  return { ...part, diagnostics, prerequisites: new Set(untargeted.map(({ node }) => node.id)) };
 }

@@ -16,7 +16,7 @@ import { matcher } from '../plan/target.js';
 import { neighboursOf } from './neighbours.js';
 import { obstacles, pendingIn } from './obstacles.js';
 
-export interface Approved extends Pick<PlanRequest, 'mode' | 'graph' | 'targets'>, ApplyOptions {
+export interface Approved extends Pick<PlanRequest, 'mode' | 'graph' | 'targets' | 'exclude'>, ApplyOptions {
   readonly plan: Plan;
   /** False if the run was asked not to read every object. */
   readonly refresh: boolean;
@@ -83,11 +83,12 @@ async function verify(
   const { plan, graph } = run;
   const addresses = [...plan.resources.keys()];
   const targets = run.targets?.filter((target) => addresses.some(matcher([target])));
-  const replans = run.mode === 'up' && applied.status === 'done' && (!plan.targeted || targets?.length);
+  const replans = run.mode === 'up' && applied.status === 'done' && (!targets || targets.length > 0);
+  const exclude = run.exclude && [...run.exclude, ...plan.heldBack.map(({ address }) => address)];
   const look = async (): Promise<Plan> => {
     // An open intent is left to the next run, since its call may still be at work.
     const state = { ...journal.state.state(), intents: [] };
-    const request = { graph, state, targets, refresh: run.refresh || keysAt(state, range) };
+    const request = { graph, state, targets, exclude, refresh: run.refresh || keysAt(state, range) };
     const next = await makePlan(
       { ...request, mode: replans ? 'up' : 'refresh', recheck: { lookups: applied.values } },
       context,

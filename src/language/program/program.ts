@@ -35,6 +35,7 @@ export const OPTION_NAMES = [
   'retainOnDelete',
   'ignoreChanges',
   'replaceOnChanges',
+  'replaceWith',
   'deleteBeforeReplace',
   'holdsData',
   'aliases',

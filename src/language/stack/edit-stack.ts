@@ -31,8 +31,14 @@ export function removeDeployed(path: string, bytes: Uint8Array): Uint8Array {
   return edit(path, bytes, ['deployed'], undefined);
 }
 
-export function setStackSetting(path: string, bytes: Uint8Array, key: 'state' | 'secrets', text: string): Uint8Array {
-  return edit(path, bytes, [key], text);
+/** Undefined removes the setting. */
+export function setStackSetting(
+  path: string,
+  bytes: Uint8Array,
+  key: 'state' | 'secrets' | 'sandbox' | 'extends' | 'description',
+  value: string | boolean | undefined,
+): Uint8Array {
+  return edit(path, bytes, [key], value);
 }
 
 /** Swaps the text of encrypted values where it stands, so that anchors and quotes stay. */

@@ -4,7 +4,6 @@ import type {
   Answer,
   Connection,
   ObjectFacts,
-  Place,
   ProviderContext,
   RealObject,
 } from '../../plugin/provider-contract.js';
@@ -13,7 +12,7 @@ import { applyObject, prepareCall } from './apply-object.js';
 import { withInputs, type CheckedInputs } from './check-inputs.js';
 import { claimOf, type Scope } from './facts/claim-of.js';
 import { holdsData } from './facts/holds-data.js';
-import { placeOf } from './facts/place-of.js';
+import { placeOf, type Whereabouts } from './facts/place-of.js';
 import { findExisting } from './find/find-existing.js';
 import { findCreated, findLeftover, findUpdated } from './find/recover.js';
 import { lookUp } from './look-up.js';
@@ -68,13 +67,14 @@ export function factsOf(
 function connectionOf(
   client: ProviderClient,
   context: ProviderContext,
-  place: Place | undefined,
+  { place, identity }: Whereabouts,
   warnings: Diagnostic[],
 ): TerraformConnection {
   const { config } = client;
   const typeOf = (name: string): ResourceType => resourceType(client, name);
   return {
     place,
+    identity,
     async plan(request) {
       const planned = await planObject(client, request, context, place);
       if (!planned.ok || warnings.length === 0) return planned;

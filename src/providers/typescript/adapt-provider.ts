@@ -110,7 +110,9 @@ async function connect(definition: ProviderDefinition, types: Types, instance: I
     await guardCall(() => connected?.close?.(), guard);
   };
   const place = placeOf(connected);
-  return { ok: true, value: connectionOf(types, { ...instance, place, client: connected?.client }, close) };
+  const connection = connectionOf(types, { ...instance, place, client: connected?.client }, close);
+  const identity = typeof connected?.identity === 'string' ? connected.identity : undefined;
+  return { ok: true, value: { ...connection, identity } };
 }
 
 function resourceSchemaOf(type: ResourceType): ResourceSchema {

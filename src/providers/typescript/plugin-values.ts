@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from '../../core/diagnostic.js';
 import type { ProjectFiles } from '../../core/files.js';
+import { LockedSecret } from '../../core/locked-secret.js';
 import {
   entriesOf,
   isList,
@@ -56,6 +57,7 @@ export function fromPlugin(returned: unknown, refuse: (what: string) => void): V
   };
 
   const copyObject = (value: object): Value | undefined => {
+    if (value instanceof LockedSecret) return value;
     if (isSecret(value)) {
       const inner = copy(value.reveal());
       return inner === undefined ? undefined : secret(inner);

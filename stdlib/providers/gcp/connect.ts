@@ -28,6 +28,7 @@ export async function connect({ config, env, sandboxUrl }: ConnectContext<Settin
   }
   return {
     client: createClient(project, endpoint, credentials, env),
+    identity: credentials === 'emulator' ? undefined : credentials.identity,
     place: endpoint === undefined ? { project } : { project, endpoint },
   };
 }

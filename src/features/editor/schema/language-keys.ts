@@ -62,6 +62,7 @@ export const OPTION_KEYS: Keys<OptionName> = {
   retainOnDelete: flag('When the resource is removed from the program, stop managing it instead of deleting it.'),
   ignoreChanges: texts('Properties whose changes are ignored, such as tags.*.'),
   replaceOnChanges: texts('Properties for which any change replaces the resource.'),
+  replaceWith: texts('Resources whose replacement also replaces this one.'),
   deleteBeforeReplace: flag('In a replacement, delete the old resource first (true) or create the new one first (false).'),
   holdsData: flag("Whether deleting the resource loses data. This overrides Drystone's own judgement."),
   aliases: texts("The resource's earlier names or addresses, so that renaming it does not delete it."),

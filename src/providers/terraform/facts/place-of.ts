@@ -24,6 +24,14 @@ const QUESTIONS: Readonly<Record<string, Readonly<Record<string, Question>>>> = 
   local: {},
 };
 
+/** The outputs of those data sources that also tell who is signed in. */
+const IDENTITIES: Readonly<Record<string, string>> = { aws_caller_identity: 'arn', azurerm_client_config: 'object_id' };
+
+export interface Whereabouts {
+  readonly place?: Place | undefined;
+  readonly identity?: string | undefined;
+}
+
 const LOOKUP_TIMEOUT_MS = 10_000;
 
 /** True if some services are sent elsewhere and STS is not, as for a store that only speaks S3's protocol. */
@@ -37,26 +45,29 @@ function bypassesSts({ config, launch: { env } }: ProviderClient): boolean {
 }
 
 /**
- * Returns undefined unless every part of the place is known, because a partial place would hide a change in the
+ * Gives no place unless every part of the place is known, because a partial place would hide a change in the
  * rest.
  */
-export async function placeOf(client: ProviderClient, signal: AbortSignal): Promise<Place | undefined> {
+export async function placeOf(client: ProviderClient, signal: AbortSignal): Promise<Whereabouts> {
   const { source } = client.launch;
   const name = officialName(source) ?? '';
   const questions = isStateOnly(source) ? {} : QUESTIONS[name];
   const mustAnswer = name === 'aws' && !reveal(client.config['skip_requesting_account_id'] ?? false);
-  if (!questions || (name === 'aws' && !mustAnswer && bypassesSts(client))) return undefined;
+  if (!questions || (name === 'aws' && !mustAnswer && bypassesSts(client))) return {};
 
   const place: Record<string, string> = {};
+  let identity: string | undefined;
   for (const [part, [type, inputs, ...paths]] of Object.entries(questions)) {
     const ask = (until: AbortSignal): Promise<Answer<Mapping>> => lookUp(client, type, inputs, until);
     const found = await (mustAnswer ? ask(signal) : withTimeout(LOOKUP_TIMEOUT_MS, signal, ask));
     if (!found.ok && mustAnswer) throw new Failure(found.problems);
     const answer = found.ok && paths.map((path) => valueAt(reveal(found.value), path.split('.'))).find(Boolean);
-    if (typeof answer !== 'string') return undefined;
+    if (!found.ok || typeof answer !== 'string') return { identity };
     place[part] = answer;
+    const who = valueAt(found.value, [IDENTITIES[type] ?? '']);
+    if (typeof who === 'string') identity = who;
   }
-  return place;
+  return { place, identity };
 }
 
 /** The provider's region or project is only a default where its types have a property of that name. */

@@ -52,9 +52,9 @@ export async function connect({
 
   try {
     const sts = await openSts({ client: clients, signal });
-    const { Account = '' } = await sts.send('GetCallerIdentity', {});
+    const { Account = '', Arn } = await sts.send('GetCallerIdentity', {});
     const place = { account: Account, region: options.region, ...(sandbox ? {} : placeOf(endpoints)) };
-    return { client: clients, place, close };
+    return { client: clients, place, identity: Arn, close };
   } catch (thrown) {
     close();
     throw thrown;

@@ -1,4 +1,5 @@
 import { azureCredential } from '../../../../src/cloud/azure/credential.js';
+import { identityIn } from '../../../../src/cloud/azure/token-identity.js';
 import { isLoopback } from '../../../../src/cloud/proxy.js';
 import { ProviderError, type ConnectContext, type Connected } from '../../../../src/plugin/index.js';
 import type { Settings } from '../settings.js';
@@ -45,11 +46,12 @@ export async function connect({
   const subscription = given ?? (await defaultSubscription(env));
   const credential = azureCredential(env, subscription);
   // Signing in now gives one message about missing credentials, instead of one for each resource.
-  await credential.getToken(`${endpoint}/.default`, { abortSignal: signal }).catch((thrown: unknown) => {
+  const access = await credential.getToken(`${endpoint}/.default`, { abortSignal: signal }).catch((thrown: unknown) => {
     throw signal.aborted ? thrown : explainFailure(thrown, 'sign in', false);
   });
   return {
     client: azureAt({ subscription, endpoint, credential, env }),
+    identity: identityIn(access?.token),
     place: endpoint === PUBLIC_CLOUD ? { subscription } : { subscription, endpoint },
   };
 }
