@@ -60,7 +60,7 @@ test('the flags of up reach the API', async () => {
 test.each([
   ['prevew', 'drystone has no command "prevew"', 'Did you mean preview?'],
   ['up --tagret a', 'drystone up has no flag --tagret', 'Did you mean --target?'],
-  ['stack', 'drystone stack needs a command', 'init, list, select or remove'],
+  ['stack', 'drystone stack needs a command', 'init, list, diff, select or remove'],
   ['state adopt a', 'drystone state adopt needs the id', 'drystone state adopt --help'],
   ['preview --stack', '--stack needs a value', '--help'],
   ['destroy --stack= --yes', '--stack needs a value', 'variable'],
