@@ -1,12 +1,6 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { type Mapping } from '../../core/value.js';
-import type {
-  Answer,
-  Connection,
-  ObjectFacts,
-  ProviderContext,
-  RealObject,
-} from '../../plugin/provider-contract.js';
+import type { Answer, Connection, ObjectFacts, ProviderContext, RealObject } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { applyObject, prepareCall } from './apply-object.js';
 import { withInputs, type CheckedInputs } from './check-inputs.js';
