@@ -1,19 +1,12 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { type Mapping } from '../../core/value.js';
-import type {
-  Answer,
-  Connection,
-  ObjectFacts,
-  Place,
-  ProviderContext,
-  RealObject,
-} from '../../plugin/provider-contract.js';
+import type { Answer, Connection, ObjectFacts, ProviderContext, RealObject } from '../../plugin/provider-contract.js';
 import { adoptInstance, type Adopted, type StateInstance } from './adopt-instance.js';
 import { applyObject, prepareCall } from './apply-object.js';
 import { withInputs, type CheckedInputs } from './check-inputs.js';
 import { claimOf, type Scope } from './facts/claim-of.js';
 import { holdsData } from './facts/holds-data.js';
-import { placeOf } from './facts/place-of.js';
+import { placeOf, type Whereabouts } from './facts/place-of.js';
 import { findExisting } from './find/find-existing.js';
 import { findCreated, findLeftover, findUpdated } from './find/recover.js';
 import { lookUp } from './look-up.js';
@@ -68,13 +61,14 @@ export function factsOf(
 function connectionOf(
   client: ProviderClient,
   context: ProviderContext,
-  place: Place | undefined,
+  { place, identity }: Whereabouts,
   warnings: Diagnostic[],
 ): TerraformConnection {
   const { config } = client;
   const typeOf = (name: string): ResourceType => resourceType(client, name);
   return {
     place,
+    identity,
     async plan(request) {
       const planned = await planObject(client, request, context, place);
       if (!planned.ok || warnings.length === 0) return planned;
