@@ -81,6 +81,11 @@ export interface ProviderNode extends NodeBase, Located {
   readonly markObjects?: boolean | undefined;
   /** If there are any, it creates objects only where it agrees with one of them. */
   readonly peers?: readonly Peer[] | undefined;
+  /**
+   * The provider whose place it has to share. Where one of them cannot report its place, `setting` must state it.
+   * `hint` says how to make them agree.
+   */
+  readonly follows?: { readonly id: NodeId; readonly setting: string; readonly hint: string } | undefined;
   /** The settings, converted and checked against their declarations, with defaults filled in. */
   config(values: NodeValues): Promise<Evaluated<Mapping>>;
 }

@@ -1,11 +1,15 @@
-import type { Located, NodeId } from '../core/graph.js';
+import { error } from '../core/diagnostic.js';
+import type { Located, NodeId, ProviderNode } from '../core/graph.js';
+import { listWords } from '../core/spelling.js';
+import { UNKNOWN } from '../core/value.js';
 import { locatorOf, NO_FIELDS, type Library } from './check-body.js';
 import { checkOutline, conformComputed, type Fields } from './check-properties.js';
 import { compileNode, type Checker } from './compile-node.js';
 import type { Frame } from './frame.js';
 import type { ProviderInstance } from './provider-catalog.js';
-import { peersOf, withSharedPlace } from './provider-peers.js';
-import { FAILED, type Lazy, type Source, type Work } from './source.js';
+import { cloudOf, peersOf, placeSettingOf, withSharedPlace } from './provider-peers.js';
+import { translateSettings } from './shared-settings.js';
+import { FAILED, settle, type Lazy, type Source, type Work } from './source.js';
 import { evaluate, wire } from './wire.js';
 
 /**
@@ -18,14 +22,66 @@ export type NeedProvider = (instance: ProviderInstance, usedBy: Located['locate'
 export function addProviders(library: Library, root: Frame, checker: Checker): NeedProvider {
   const tasks = new Map<ProviderInstance, Lazy>();
   const need: NeedProvider = (instance, usedBy) => {
-    const task =
-      tasks.get(instance) ??
-      root.compiler.tasks.spawn(`the provider ${instance.name}`, addProvider(library, instance, usedBy, root, checker));
+    const known = tasks.get(instance);
+    if (known) return known;
+    const { name, follows } = instance;
+    const work = follows
+      ? addFollower(instance, follows, need(follows, usedBy), usedBy, root)
+      : addProvider(library, instance, usedBy, root, checker);
+    const task = root.compiler.tasks.spawn(`the provider ${name}`, work);
     tasks.set(instance, task);
     return task;
   };
   for (const instance of library.providers.declared) need(instance, () => undefined);
   return need;
+}
+
+/** Adds a provider that takes its settings from another one of the same cloud. */
+function* addFollower(
+  { name, source, provider }: ProviderInstance,
+  leader: ProviderInstance,
+  leaderTask: Lazy,
+  usedBy: Located['locate'],
+  { compiler }: Frame,
+): Work<Source> {
+  const locate: Located['locate'] = () => leader.block?.nameSpan ?? usedBy(['type']);
+  const led = yield* settle(leaderTask, { weak: false, span: () => locate([]) });
+  if (!provider || led?.kind !== 'node') return FAILED;
+  const cloud = cloudOf(source) ?? '';
+  const fields: Fields = { subject: `the provider ${name}`, declarations: provider.settings, noun: 'setting', locate };
+  const declare = `Declare it under "providers:" with settings of its own, as ${name}: { source: ${source}, config: { ... } }.`;
+  const config: ProviderNode['config'] = async (values) => {
+    const { settings, lost } = translateSettings(cloud, source, values.get(led.id) ?? UNKNOWN, provider.settings);
+    const message = `a component needs the provider ${source}, which cannot take over ${listWords(lost)} from the provider ${leader.name}`;
+    // A sandbox signs in nowhere.
+    const isRefused = lost.length > 0 && !compiler.request.sandbox;
+    const diagnostics = isRefused ? [error('ambiguous-provider', message, { hint: declare, span: locate([]) })] : [];
+    return conformComputed({ value: settings, diagnostics }, fields, false);
+  };
+  const setting = placeSettingOf(cloud);
+  const hint = `They read the environment differently. State the ${setting}, and any profile, in the config of ${leader.name} under "providers:".`;
+  const id: NodeId = `provider:${name}`;
+  const follows = { id: led.id, setting, hint };
+  compiler.emit({
+    kind: 'provider',
+    id,
+    name,
+    source,
+    allowInSandbox: false,
+    follows,
+    dependsOn: [led.id],
+    locate,
+    config,
+  });
+  return { kind: 'node', id };
+}
+
+/** Declaring a provider that a component has brought so far must not move its resources by leaving the settings out. */
+function agreementOf({ providers }: Pick<Library, 'providers'>, instance: ProviderInstance): ProviderNode['follows'] {
+  const leader = providers.leaderOfBare(instance);
+  if (!leader) return undefined;
+  const hint = `A declared provider takes no settings from another. Give ${instance.name} a config, or remove it from "providers:".`;
+  return { id: `provider:${leader.name}`, setting: placeSettingOf(leader.source), hint };
 }
 
 function* addProvider(
@@ -44,7 +100,7 @@ function* addProvider(
 
   const fields: Fields = { subject: `the provider ${name}`, declarations, noun: 'setting', locate };
   const mistakes = checkOutline(part, fields).filter(({ code }) => !block?.broken || code !== 'missing-property');
-  const undeclared = `Declare it under "providers:", as ${name}: { config: { ... } }.`;
+  const undeclared = `Declare it under "providers:", as ${name}: { ${instance.brought ? `source: ${source}, ` : ''}config: { ... } }.`;
   root.compiler.reportAll(
     block ? mistakes : mistakes.map((mistake) => ({ ...mistake, hint: `${undeclared} ${mistake.hint}` })),
   );
@@ -59,6 +115,7 @@ function* addProvider(
     allowInSandbox: block?.allowInSandbox ?? false,
     markObjects: block?.markObjects,
     peers: block ? undefined : peersOf(source, providers.declared),
+    follows: agreementOf({ providers }, instance),
     dependsOn: wired.dependsOn,
     locate,
     config: async (values) => conformComputed(await evaluate(wired, values), fields, quiet),

@@ -6,6 +6,7 @@ import type { Body, Component, OptionName } from '../language/index.js';
 import type { ComponentDefinition } from '../plugin/define-component.js';
 import type { Part } from './form.js';
 import type { Kind, ProviderInstance, SplitType } from './provider-catalog.js';
+import type { ProviderNeed } from './provider-needs.js';
 
 interface TypeBase {
   /** As written. */
@@ -25,6 +26,7 @@ export interface ProvidedType extends TypeBase {
 
 export interface YamlComponent extends TypeBase {
   readonly kind: 'yaml';
+  readonly needs: readonly ProviderNeed[];
   readonly component: Component;
   /** The location of its first use, for errors that are the same in every use. */
   readonly firstUse: SourceSpan | undefined;
@@ -32,6 +34,7 @@ export interface YamlComponent extends TypeBase {
 
 export interface CodeComponent extends TypeBase {
   readonly kind: 'code';
+  readonly needs: readonly ProviderNeed[];
   readonly definition: ComponentDefinition;
   /** An absolute path. */
   readonly file: string;

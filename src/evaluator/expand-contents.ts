@@ -115,7 +115,7 @@ function* addComponent(expander: Expander, type: YamlComponent | CodeComponent, 
     label: `${label}${block.name}/`,
     order,
     usedAt: span ? [{ message: 'used here', span }, ...outerUses] : outerUses,
-    inherited: options,
+    inherited: { ...options, needs: [...type.needs, ...options.needs] },
     names: new Map([['inputs', inputs]]),
     children: new Map(),
   };
@@ -129,7 +129,7 @@ function* addComponent(expander: Expander, type: YamlComponent | CodeComponent, 
   } else {
     const built = yield* buildCodeComponent(library, type, item, inputs, frame, component);
     if ('kind' in built) return built;
-    frame = { ...frame, inherited: { ...options, dependsOn: options.dependsOn.concat(built.dependsOn) } };
+    frame = { ...frame, inherited: { ...frame.inherited, dependsOn: options.dependsOn.concat(built.dependsOn) } };
     expandBuilt(expander, built, frame);
     outputs = built.outputs;
   }

@@ -2,6 +2,7 @@ import type { Address } from '../core/address.js';
 import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
 import type { NodeId } from '../core/graph.js';
 import type { ProviderInstance } from './provider-catalog.js';
+import type { ProviderNeed } from './provider-needs.js';
 import type { Order, Compiler } from './compiler.js';
 import type { Lazy } from './source.js';
 
@@ -12,6 +13,8 @@ export interface Inherited {
   readonly retainOnDelete: boolean | undefined;
   /** Innermost first. */
   readonly providers: readonly ProviderInstance[];
+  /** The providers that the components list, innermost first. */
+  readonly needs: readonly ProviderNeed[];
   /** The component's earlier addresses. */
   readonly aliases: readonly Address[];
 }

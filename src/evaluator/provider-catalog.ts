@@ -7,17 +7,23 @@ import { isPath, schemeOf } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
-import { constraintOf, looksLikeTerraformType, widenInputs, widenSettings } from './terraform-providers.js';
+import { gatherNeeds, refusalOfNeed, sourceKey, wishesFor, type ProviderNeed } from './provider-needs.js';
+import { cloudOf, terraformPeersOf } from './provider-peers.js';
+import { looksLikeTerraformType, widenInputs, widenSettings } from './terraform-providers.js';
 
 export type Kind = 'resource' | 'lookup';
 
 export interface ProviderInstance {
   readonly name: string;
   readonly source: string;
-  /** Undefined for a built-in provider that the program does not declare. */
+  /** Undefined for a provider that the program does not declare. */
   readonly block: ProviderBlock | undefined;
   /** Undefined if it could not be loaded, which has been reported. */
   readonly provider: Provider | undefined;
+  /** It is here only because a component needs it. */
+  readonly brought?: true;
+  /** The provider of the same cloud whose settings it takes. */
+  readonly follows?: ProviderInstance | undefined;
 }
 
 /** `aws:dynamodb:Table` is the prefix `aws` and the name `dynamodb:Table`. `aws_vpc` is `aws` and `aws_vpc`. */
@@ -46,6 +52,9 @@ function nameOfSource(source: string): string {
 export class ProviderCatalog {
   readonly #compiler: Compiler;
   readonly #instances = new Map<string, ProviderInstance>();
+  /** By source and leader. Only those that a resource gets without a pick are also in `#instances`. */
+  readonly #followers = new Map<string, ProviderInstance>();
+  #needs: ProviderNeed[] = [];
 
   constructor(compiler: Compiler) {
     this.#compiler = compiler;
@@ -59,8 +68,11 @@ export class ProviderCatalog {
     return [...new Set([...this.#instances.keys(), ...this.#compiler.request.plugins.builtInProviders])];
   }
 
+  /** Loads the providers that the program declares, and then those that its components bring. */
   async loadDeclared(): Promise<void> {
     const { program, files } = this.#compiler.request;
+    const needs = await gatherNeeds(program, this.#compiler.request);
+    this.#needs = [...needs];
     for (const block of program.providers.values()) {
       const source = pluginSource(block.source?.text ?? block.name, block.file.path, files.dir);
       const refusal = this.#refusalOf(block);
@@ -70,6 +82,96 @@ export class ProviderCatalog {
         provider = { ...provider, settings: widenSettings(provider.settings, block.config) };
       this.#instances.set(block.name, { name: block.name, source, block, provider });
     }
+    await this.bring(needs);
+  }
+
+  /** Adds an instance for each need that no instance meets. */
+  async bring(needs: readonly ProviderNeed[]): Promise<void> {
+    for (const need of needs) {
+      const { source, version, span } = need;
+      const refusal = refusalOfNeed(need, this.#compiler.request.plugins.builtInProviders);
+      if (refusal) this.#compiler.report(refusal);
+      if (!schemeOf(source).downloaded) continue;
+      const isLate = !this.#needs.some((one) => one.source === source && one.version === version);
+      if (isLate) this.#needs.push(need);
+      const cloud = cloudOf(source);
+      if (cloud) await this.loadForPrefix(cloud, span);
+      const [present] = this.ofSource(source);
+      if (present && isLate) this.#checkVersion(present, need);
+      if (present) continue;
+
+      const provider = await this.#load(source, span);
+      const settings = provider && widenSettings(provider.settings, undefined);
+      const model = { source, provider: provider && settings && { ...provider, settings } };
+      const leaders = cloud ? this.builtInsBeside(undefined, this.#usualBuiltIns(cloud)) : [];
+      for (const leader of leaders.length > 0 ? leaders : [undefined]) {
+        const instance = this.follower(model, leader, leaders.length < 2);
+        this.#instances.set(instance.name, instance);
+      }
+    }
+  }
+
+  /** For a component that a `build` function adds, whose needs were not known when the version was chosen. */
+  #checkVersion({ source, provider }: ProviderInstance, { version, span }: ProviderNeed): void {
+    if (!version || provider?.satisfies?.(version) !== false) return;
+    const message = `a component needs ${source} ${version}, but the project uses ${provider.version}`;
+    const hint = 'Add this provider and version to "providers" of the TypeScript component that uses it.';
+    this.#compiler.report(error('provider-not-installed', message, { hint, span }));
+  }
+
+  ofSource(source: string): ProviderInstance[] {
+    return [...this.#instances.values()].filter((instance) => sourceKey(instance.source) === sourceKey(source));
+  }
+
+  /** The one declared built-in provider that a Terraform provider with no settings has to agree with, if any. */
+  leaderOfBare({ source, block }: ProviderInstance): ProviderInstance | undefined {
+    const cloud = cloudOf(source);
+    const isNeeded = this.#needs.some((need) => sourceKey(need.source) === sourceKey(source));
+    const [leader, other] = cloud && isNeeded && !block?.config ? this.#usualBuiltIns(cloud) : [];
+    return leader?.block && !other ? leader : undefined;
+  }
+
+  #usualBuiltIns(cloud: string): ProviderInstance[] {
+    return this.#usual(cloud, this.ofSource(cloud));
+  }
+
+  /**
+   * The built-in providers for a component that lists its providers. They follow the picked Terraform providers, or
+   * else the declared ones if `usual` is not declared.
+   */
+  builtInsBeside(
+    picked: readonly ProviderInstance[] | undefined,
+    usual: readonly ProviderInstance[],
+  ): readonly ProviderInstance[] {
+    const undeclared = usual.find(({ block }) => !block);
+    const leaders = picked ?? (undeclared ? terraformPeersOf(undeclared.source, this.declared) : []);
+    return leaders.length > 0 ? leaders.map((leader) => this.builtInOf(leader, usual[0])) : usual;
+  }
+
+  /** The built-in provider that acts where `instance` does. `model` is any instance of that built-in provider. */
+  builtInOf(instance: ProviderInstance, model = this.ofSource(cloudOf(instance.source) ?? '')[0]): ProviderInstance {
+    if (!model || instance.source === model.source) return instance;
+    return instance.follows ?? this.follower(model, instance);
+  }
+
+  /** The instance of the model's source that takes its settings from `leader`. Its name hides no other provider. */
+  follower(
+    { source, provider }: Pick<ProviderInstance, 'source' | 'provider'>,
+    leader: ProviderInstance | undefined,
+    isOnlyOne = false,
+  ): ProviderInstance {
+    const key = `${sourceKey(source)} ${leader?.name}`;
+    const known = this.#followers.get(key);
+    if (known) return known;
+    const short = nameOfSource(source).toLowerCase();
+    const isTaken = this.#compiler.request.plugins.builtInProviders.includes(short) && short !== source;
+    const wanted = `${isTaken ? 'tf-' : ''}${short}${isOnlyOne ? '' : `-for-${leader?.name}`}`;
+    const taken = new Set([...this.names, ...Array.from(this.#followers.values(), ({ name }) => name)]);
+    let name = wanted;
+    for (let count = 2; taken.has(name); count++) name = `${wanted}-${count}`;
+    const instance: ProviderInstance = { name, source, block: undefined, provider, brought: true, follows: leader };
+    this.#followers.set(key, instance);
+    return instance;
   }
 
   #refusalOf({ name, nameSpan, source: written }: ProviderBlock): Diagnostic | undefined {
@@ -85,9 +187,12 @@ export class ProviderCatalog {
 
   async #load(source: string, span: SourceSpan | undefined): Promise<Provider | undefined> {
     const { plugins, program } = this.#compiler.request;
-    const answer = await plugins.provider(source, { constraint: constraintOf(program, source) });
+    const { constraint, spans } = wishesFor(source, program, this.#needs);
+    const answer = await plugins.provider(source, { constraint });
     if (answer.ok) return answer.value;
-    for (const problem of answer.problems) this.#compiler.report(pluginDiagnostic(problem, span));
+    const related = spans.map((wish) => ({ message: 'a version is asked for here', span: wish }));
+    for (const problem of answer.problems)
+      this.#compiler.report({ ...pluginDiagnostic(problem, span), ...(related.length > 1 && { related }) });
     return undefined;
   }
 
@@ -126,8 +231,13 @@ export class ProviderCatalog {
 
   /** Those that a resource without `options.provider` could use. Call `loadForPrefix` for the prefix first. */
   candidates(type: SplitType): ProviderInstance[] {
-    const namesake = this.#instances.get(type.prefix);
     const offering = [...this.#instances.values()].filter((instance) => this.offers(instance, type));
+    const own = offering.filter(({ brought }) => !brought);
+    return this.#usual(type.prefix, own.length > 0 ? own : offering);
+  }
+
+  #usual(prefix: string, offering: ProviderInstance[]): ProviderInstance[] {
+    const namesake = this.#instances.get(prefix);
     if (!namesake || !offering.includes(namesake)) return offering;
     // A built-in provider that is declared under another name, and that nothing picks, is meant as the default.
     const standIns = namesake.block ? [] : offering.filter(({ block, name }) => block && !this.#isPicked(name));
@@ -163,7 +273,7 @@ export class ProviderCatalog {
     const [prefix = '', rest] = type.split(':');
     if (rest === undefined) {
       const start = `${type.split('_')[0]}_`;
-      return this.declared
+      return [...this.#instances.values()]
         .flatMap(({ source, provider }) => (provider && hasWholeTypeNames(source) ? provider.resourceTypes : []))
         .filter((name) => name.startsWith(start));
     }
@@ -177,7 +287,7 @@ export class ProviderCatalog {
   async typeNames(kind: Kind, prefix: string): Promise<string[]> {
     const close = nearest(prefix, this.names);
     const names: string[] = [];
-    for (const { source, provider } of this.declared) {
+    for (const { source, provider } of this.#instances.values()) {
       if (provider && hasWholeTypeNames(source))
         names.push(...(kind === 'resource' ? provider.resourceTypes : provider.lookupTypes));
     }

@@ -58,8 +58,26 @@ function pick(config: Mapping, paths: Paths): Mapping {
   return mappingOf(found.filter(([, value]) => isSet(reveal(value))));
 }
 
-function isTerraformOf({ terraform }: Cloud, { source }: ProviderInstance): boolean {
-  return terraform.includes(/^terraform:.*\/([\w-]+)$/.exec(source)?.[1] ?? '');
+function isTerraformOf({ terraform }: Cloud, { source }: Pick<ProviderInstance, 'source'>): boolean {
+  return terraform.includes(/^terraform:.*\/([\w-]+)$/.exec(source.toLowerCase())?.[1] ?? '');
+}
+
+/** The name of the built-in provider for the cloud that `source` reaches. */
+export function cloudOf(source: string): string | undefined {
+  return entriesOf(CLOUDS).find(([name, cloud]) => name === source || isTerraformOf(cloud, { source }))?.[0];
+}
+
+/** The setting of a built-in provider that says where its objects go, such as `region`. */
+export function placeSettingOf(cloud: string): string {
+  return Object.keys(CLOUDS[cloud]?.place ?? {})[0] ?? '';
+}
+
+/** The declared Terraform providers that the built-in provider `source` could take its settings from. */
+export function terraformPeersOf(source: string, declared: readonly ProviderInstance[]): readonly ProviderInstance[] {
+  const cloud = CLOUDS[source];
+  if (!cloud) return [];
+  const peers = declared.filter((other) => isTerraformOf(cloud, other));
+  return mainOnes(source, cloud, peers);
 }
 
 /** If one of the instances has the cloud's own name, it is the only one that counts. */

@@ -110,6 +110,7 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
   const { block, scope } = item;
   const { inherited } = scope.frame;
   let own: OptionValues = {};
+  let { needs } = inherited;
   let picked: readonly ProviderInstance[] | undefined = [];
   let dependsOn: readonly NodeId[] = inherited.dependsOn;
   for (const [name, part] of Object.entries(block.options) as [OptionName, Part][]) {
@@ -117,13 +118,20 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
     if (name === 'dependsOn') dependsOn = dependsOn.concat(yield* readDependsOn(part, block, scope));
     else {
       const read = yield* readOption(name, part, item);
-      if (name === 'provider') picked = read && (yield* pickProviders(library, read.provider ?? [], item));
-      else own = { ...own, ...read };
+      if (name === 'provider') {
+        // Inside a component, a name from its own `providers` chooses a source, and leaves the instance to its user.
+        const names = read?.provider ?? [];
+        const listed = names.flatMap((one) => needs.find((need) => need.name === one) ?? []);
+        const others = names.filter((one) => !listed.some((need) => need.name === one));
+        needs = [...listed, ...needs];
+        picked = read && (yield* pickProviders(library, others, item));
+      } else own = { ...own, ...read };
     }
   }
   return {
     own,
     picked,
+    needs,
     dependsOn,
     providers: picked?.length ? [...picked, ...inherited.providers] : inherited.providers,
     aliases: block.options.aliases || inherited.aliases.length > 0 ? yield* readAliases(item) : inherited.aliases,

@@ -72,7 +72,7 @@ export async function startCompiler(request: CompileRequest): Promise<Compiler> 
     label: '',
     order: [],
     usedAt: undefined,
-    inherited: { dependsOn: [], protect: undefined, retainOnDelete: undefined, providers: [], aliases: [] },
+    inherited: { dependsOn: [], protect: undefined, retainOnDelete: undefined, providers: [], needs: [], aliases: [] },
     names: new Map([['config', constant(request.config)]]),
     children: new Map(),
   };

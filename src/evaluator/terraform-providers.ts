@@ -1,17 +1,11 @@
 /** The special cases for Terraform providers. */
 import { declarationOf, holdsSecret, type Declaration, type Declarations } from '../core/declaration.js';
 import { entriesOf, mappingOf } from '../core/value.js';
-import type { Node, Program } from '../language/index.js';
+import type { Node } from '../language/index.js';
 
 /** Such as `aws_vpc`. */
 export function looksLikeTerraformType(text: string): boolean {
   return /^[a-z\d]+_\w+$/.test(text);
-}
-
-/** The combined version constraint of all instances of a source, which share one binary. */
-export function constraintOf(program: Program, source: string): string | undefined {
-  const blocks = [...program.providers.values()].filter((block) => block.source?.text === source);
-  return [...new Set(blocks.flatMap(({ version }) => version?.text ?? []))].join(', ') || undefined;
 }
 
 /** Settings go into state as they are, so with `guard` a block that is not looked into is secret if a part of it is. */

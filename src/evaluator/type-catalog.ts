@@ -9,6 +9,7 @@ import { isPath } from '../plugin/plugin-loader.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './provider-catalog.js';
+import { needsOfCode, needsOfYaml } from './provider-needs.js';
 import type { Compiler } from './compiler.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
@@ -26,7 +27,13 @@ export interface TypeUse {
 /** A missing type is reported at every line that names it. A type that exists but is broken is reported once. */
 type Found = ResolvedType | ((span: SourceSpan | undefined) => Diagnostic) | undefined;
 
-const COMPONENT_KEYS = ['description', 'example', 'inputs', 'build'] satisfies (keyof ComponentDefinition)[];
+const COMPONENT_KEYS = [
+  'description',
+  'example',
+  'inputs',
+  'providers',
+  'build',
+] satisfies (keyof ComponentDefinition)[];
 const PACKAGE_NAME = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w./-]*$/;
 const FILE_NAME = /\.(?:ya?ml|[cm]?[jt]s)$/i;
 
@@ -135,13 +142,20 @@ export class TypeCatalog {
       const [subject, span] = [`the component ${text}`, use.span()];
       warnOfUnknownKeys(definition, COMPONENT_KEYS, subject, span).forEach(use.report);
       warnOfDeclarations(fieldFaults(inputs, 'inputs'), subject, span).forEach(use.report);
-      return { kind: 'code', text, inputs, shape: {}, definition, file: loaded.file } satisfies CodeComponent;
+      const needs = needsOfCode(definition, span);
+      if (!needs) {
+        const hint =
+          "Write it as { aws: { source: 'terraform:hashicorp/aws', version: '~> 6.0' } }, with no other keys.";
+        return (at) => error('plugin-error', `"providers" of ${subject} has the wrong shape`, { hint, span: at });
+      }
+      await this.#providers.bring(needs);
+      return { kind: 'code', text, needs, inputs, shape: {}, definition, file: loaded.file } satisfies CodeComponent;
     }
     const hint = 'Its file must have "export default defineComponent({ ... })".';
     return (span) => error('plugin-error', `${text} is not a component`, { hint, span });
   }
 
-  #yamlComponent(path: string, { text, span, report }: TypeUse): Found {
+  async #yamlComponent(path: string, { text, span, report }: TypeUse): Promise<Found> {
     const { files } = this.#compiler.request;
     const firstUse = span();
     const { value: component, diagnostics } = readComponent(files, projectPath(files.dir, path), firstUse);
@@ -156,7 +170,17 @@ export class TypeCatalog {
     }
     if (!component.complete && hasErrors(diagnostics)) return undefined;
     const shape = { title: text, fields: mappingOf([...component.outputs.keys()].map((name) => [name, {}])) };
-    const type: YamlComponent = { kind: 'yaml', text, inputs: component.declarations, shape, component, firstUse };
+    const needs = needsOfYaml(component);
+    await this.#providers.bring(needs);
+    const type: YamlComponent = {
+      kind: 'yaml',
+      text,
+      needs,
+      inputs: component.declarations,
+      shape,
+      component,
+      firstUse,
+    };
     this.unchecked.push(type);
     return type;
   }

@@ -150,6 +150,8 @@ export interface ComponentDefinition<
   /** Properties in YAML, ready to paste. */
   readonly example?: string;
   readonly inputs?: I;
+  /** The providers that it needs. The program gives their settings. */
+  readonly providers?: Readonly<Record<string, { readonly source?: string; readonly version?: string }>>;
   /** Declares the resources and returns the outputs. It runs for every plan, so it must have no effects. */
   build(context: BuildContext<ComponentInputs<I>>): Awaitable<O>;
 }

@@ -72,6 +72,8 @@ export interface ProviderTraits {
 
 export interface Provider {
   readonly version?: string | undefined;
+  /** Whether its version fits a constraint, such as `~> 6.0`. */
+  readonly satisfies?: ((constraint: string) => boolean) | undefined;
   readonly description?: string | undefined;
   readonly traits: ProviderTraits;
   readonly settings: Declarations;

@@ -23,8 +23,9 @@ export async function addProvider({
   return proseOutcome(added, `${lines.map(escapeLine).join('\n')}\n`);
 }
 
-function statusOf({ source, installed }: ProviderEntry): string {
-  return installed === false ? `not installed; run: drystone provider add ${source}` : '';
+function statusOf({ source, installed, brought }: ProviderEntry): string {
+  if (installed === false) return `not installed; run: drystone provider add ${source}`;
+  return brought ? 'from a component' : '';
 }
 
 export async function listProviders({ api, project }: Context): Promise<Outcome> {

@@ -92,7 +92,8 @@ export async function checkPeers(
     const { id, peers = [] } = instance.node;
     const own = instances.bindings.get(id)?.place;
     if (!own || peers.length === 0) return [];
-    const placed = resources.filter((resource) => resource.node.provider === id && takesNewPlace(resource));
+    const goesThrough = (used: string): boolean => used === id || instances.get(used)?.node.follows?.id === id;
+    const placed = resources.filter((resource) => goesThrough(resource.node.provider) && takesNewPlace(resource));
     if (placed.length === 0) return [];
     const found = await Promise.all(peers.map((peer) => compare(peer, own, instances, context)));
     return found[0] && found.every(Boolean) ? [refusal(instance, own, placed, found[0])] : [];

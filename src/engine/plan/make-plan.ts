@@ -8,6 +8,7 @@ import type { EngineContext } from '../context.js';
 import { diagnose } from '../diagnose.js';
 import { outcomeUnknown } from '../recovery.js';
 import { checkAliases, suggestAliases } from './aliases.js';
+import { checkLeaders } from './check-leaders.js';
 import { checkPeers } from './check-peers.js';
 import { findChildren } from './children.js';
 import { checkClaims, checkRetained } from './claims.js';
@@ -230,6 +231,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...checkProtection(plan.deletions.values(), resources, locate),
       ...kept.flatMap(checkProtectedData),
       ...kept.flatMap((resource) => checkProtectedParent(resource, desired)),
+      ...(await checkLeaders(kept, instances, context)),
       ...(await checkPeers(kept, instances, context)),
       ...(hasErrors(claims) ? [] : checkRetained(plan.deletions, refresher.state)),
       ...plan.atRisk.map(checkAtRisk),

@@ -6,7 +6,7 @@ import { Failure, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceSpan } from '../../core/source.js';
 import { mappingOf } from '../../core/value.js';
 import { pluginDiagnostic, pluginSource, projectPath } from '../../evaluator/plugin-source.js';
-import { constraintOf } from '../../evaluator/terraform-providers.js';
+import { gatherNeeds, sourceKey, wishesFor } from '../../evaluator/provider-needs.js';
 import { readComponent, type Body, type Program, type Text } from '../../language/index.js';
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
@@ -93,7 +93,7 @@ export class Catalog {
     return pluginSource(text, span.file.path, this.#workspace.files.dir);
   }
 
-  /** The built-in providers and then the program's, each source once. */
+  /** The built-in providers then the program's, then those that its components bring, each source once. */
   async providers(program: Program, { download = true } = {}): Promise<CatalogProvider[]> {
     const { plugins } = this.#workspace;
     const wanted = new Map<string, { name: string; written?: Text }>();
@@ -101,10 +101,15 @@ export class Catalog {
     for (const { name, source } of program.providers.values()) {
       if (source && !wanted.has(this.sourceOf(source))) wanted.set(this.sourceOf(source), { name, written: source });
     }
+    const needs = download ? await gatherNeeds(program, this.#workspace) : [];
+    for (const { name, source, span } of needs) {
+      const isThere = [...wanted.keys()].some((other) => sourceKey(other) === sourceKey(source));
+      if (!isThere) wanted.set(source, { name, written: span && { text: source, span } });
+    }
     const providers: CatalogProvider[] = [];
     for (const [source, { name, written }] of wanted) {
       if (!download && schemeOf(source).downloaded) continue;
-      const loaded = await plugins.provider(source, { constraint: constraintOf(program, source) });
+      const loaded = await plugins.provider(source, { constraint: wishesFor(source, program, needs).constraint });
       if (loaded.ok) providers.push(describeProvider(name, written?.text ?? source, loaded.value));
       else this.#note(loaded.problems, written?.span);
     }

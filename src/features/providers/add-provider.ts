@@ -1,5 +1,6 @@
 import { NAME_PATTERN } from '../../core/address.js';
 import { error, Failure } from '../../core/diagnostic.js';
+import { gatherNeeds, sourceKey, wishesFor } from '../../evaluator/provider-needs.js';
 import { setProgramEntry, type Program } from '../../language/index.js';
 import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { locateProvider } from '../../providers/terraform/install/locate-provider.js';
@@ -26,7 +27,7 @@ function readProviders(workspace: Workspace<ProjectHandle>): Program {
 }
 
 function constraintIn(program: Program, source: string): string | undefined {
-  return [...new Set(blocksOf(program, source).flatMap(({ version }) => version?.text ?? []))].join(', ') || undefined;
+  return wishesFor(TERRAFORM_PREFIX + source, program, []).constraint;
 }
 
 export async function addProviderTo(
@@ -51,7 +52,17 @@ export async function addProviderTo(
 
   const locks = new Map<string, LockEntry>();
   const present = constraintIn(program, source.text);
-  const request = { ...locatingIn(workspace), source: source.text, constraint: asked ?? present, upgrade, signal };
+  const needs = (await gatherNeeds(program, workspace)).filter(
+    (need) => sourceKey(need.source) === sourceKey(TERRAFORM_PREFIX + source.text),
+  );
+  const constraint = [...new Set([asked ?? present, ...needs.map((need) => need.version)])].filter(Boolean).join(', ');
+  const request = {
+    ...locatingIn(workspace),
+    source: source.text,
+    constraint: constraint || undefined,
+    upgrade,
+    signal,
+  };
   const { version } = valueOrFail(await locateProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) }));
 
   const changes = new Map<string, Uint8Array>();
@@ -63,7 +74,9 @@ export async function addProviderTo(
     if (isStale) edit(block.file.path, ['providers', block.name, 'version'], asked);
   }
   const written = blocks[0]?.source?.text ?? TERRAFORM_PREFIX + source.text;
-  if (!declared) {
+  // A block would stop a provider that a component brings from taking the built-in provider's settings.
+  const staysBrought = needs.length > 0 && options.name === undefined && asked === undefined;
+  if (!declared && !staysBrought) {
     edit(handle.program as string, ['providers', name], {
       source: written,
       version: asked ?? present ?? compatibleWith(version),
@@ -74,24 +87,28 @@ export async function addProviderTo(
   return { name, source: written, version, files: [...changes.keys()] };
 }
 
-/** Lists the declared providers without downloading anything. */
+/** Lists the declared providers, and then those that components bring. It downloads none of them. */
 export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Promise<ProviderEntry[]> {
   const { dir, env } = workspace.handle;
   const program = readProviders(workspace);
+  const needs = await gatherNeeds(program, workspace);
   const lock = readLock(dir);
+  const statusOf = async (source: string): Promise<Pick<ProviderEntry, 'version' | 'installed'>> => {
+    const { constraint } = wishesFor(TERRAFORM_PREFIX + source, program, needs);
+    const found = await locateProvider({ source, constraint, dir, env: { ...env, DRYSTONE_OFFLINE: '1' } });
+    const absent = !found.ok && found.problems.every(({ code }) => code === 'provider-not-installed');
+    return { version: absent ? lock.get(source)?.version : valueOrFail(found).version, installed: !absent };
+  };
   const entries: ProviderEntry[] = [];
   for (const block of program.providers.values()) {
     const entry = { name: block.name, source: block.source?.text ?? block.name };
     const source = terraformSourceOf(block);
-    if (source === undefined) {
-      entries.push(entry);
-      continue;
-    }
-    const constraint = constraintIn(program, source);
-    const found = await locateProvider({ source, constraint, dir, env: { ...env, DRYSTONE_OFFLINE: '1' } });
-    const absent = !found.ok && found.problems.every(({ code }) => code === 'provider-not-installed');
-    const version = absent ? lock.get(source)?.version : valueOrFail(found).version;
-    entries.push({ ...entry, constraint: block.version?.text, version, installed: !absent });
+    entries.push(source ? { ...entry, constraint: block.version?.text, ...(await statusOf(source)) } : entry);
+  }
+  for (const { name, source } of needs) {
+    if (entries.some((entry) => sourceKey(entry.source) === sourceKey(source))) continue;
+    const status = await statusOf(parseSource(source.slice(TERRAFORM_PREFIX.length)).text);
+    entries.push({ name, source, constraint: wishesFor(source, program, needs).constraint, ...status, brought: true });
   }
   return entries;
 }

@@ -28,4 +28,6 @@ export interface ProviderEntry {
   /** The version that is installed, or else the locked one. */
   readonly version?: string | undefined;
   readonly installed?: boolean | undefined;
+  /** A component brings it, and the program does not declare it. */
+  readonly brought?: true;
 }

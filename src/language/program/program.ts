@@ -133,6 +133,8 @@ export interface Program extends Body {
 }
 
 export interface Component extends Body {
+  /** The providers that it needs. Each has only a source and a version. */
+  readonly providers: ReadonlyMap<string, ProviderBlock>;
   readonly inputs: ReadonlyMap<string, Declared>;
   /** The same inputs, in the form that `conform` takes as `fields`. */
   readonly declarations: Declarations;

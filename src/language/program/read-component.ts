@@ -6,14 +6,15 @@ import { loadFile } from '../load-file.js';
 import { inOrder, readFields, readProse } from '../shape.js';
 import { Namespace } from './names.js';
 import type { Component } from './program.js';
+import { readNeededProvider } from './read-plugins.js';
 import { addSections, emptySections, hasOnlyKnownSections } from './sections.js';
 
-const KEYS = ['description', 'inputs', 'variables', 'lookups', 'resources', 'outputs'] as const;
+const KEYS = ['description', 'inputs', 'providers', 'variables', 'lookups', 'resources', 'outputs'] as const;
 
 function misplaced(key: string): string | undefined {
   if (key === 'config') return 'A component declares what it needs under "inputs".';
   if (key === 'name') return 'A component takes its name from the place that uses it. Remove this line.';
-  return ['providers', 'functions', 'policies', 'state'].includes(key) ? `"${key}" belongs in the program.` : undefined;
+  return ['functions', 'policies', 'state'].includes(key) ? `"${key}" belongs in the program.` : undefined;
 }
 
 /** `usedAt` is where a missing file is reported. */
@@ -21,7 +22,7 @@ export function readComponent(files: ProjectFiles, path: string, usedAt?: Source
   const { file, root, diagnostics } = loadFile(files, path, { namedAt: usedAt });
   const found = [...diagnostics];
   const names = new Namespace({ inExpressions: true });
-  const sections = emptySections(names);
+  const sections = emptySections(names, readNeededProvider);
   const fields = root && readFields(root, { subject: `the component ${path}`, keys: KEYS, misplaced }, found);
   const added = fields !== undefined && addSections(sections, fields, found);
   const inputs = sections.inputs.items;
@@ -29,6 +30,7 @@ export function readComponent(files: ProjectFiles, path: string, usedAt?: Source
     file,
     description: readProse(fields?.description?.value, 'the description', found),
     inputs,
+    providers: sections.providers.items,
     declarations: mappingOf([...inputs].map(([name, { declaration }]) => [name, declaration])),
     variables: sections.variables.items,
     lookups: sections.lookups.items,

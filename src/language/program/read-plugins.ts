@@ -41,6 +41,29 @@ export function readProvider(entry: MappingEntry, found: Diagnostic[]): Provider
   };
 }
 
+/** A component says which provider it needs. The settings are its user's to give. */
+export function readNeededProvider(entry: MappingEntry, found: Diagnostic[]): ProviderBlock {
+  const before = found.length;
+  const subject = `provider ${JSON.stringify(entry.key)}`;
+  const form = {
+    subject,
+    keys: ['source', 'version'] as const,
+    hint: 'Write "source:" and "version:" on their own lines below it, indented.',
+    otherwise: (): string => 'A component gives only "source" and "version". Settings belong in the program.',
+  };
+  const { source, version } = readFields(entry.value, form, found) ?? {};
+  return {
+    ...namedBy(entry),
+    node: entry.value,
+    source: readText(source?.value, `the source of ${subject}`, found),
+    version: readText(version?.value, `the version of ${subject}`, found),
+    config: undefined,
+    allowInSandbox: false,
+    markObjects: false,
+    broken: found.length > before,
+  };
+}
+
 export function readFunction(entry: MappingEntry, found: Diagnostic[]): FunctionBlock {
   const { key, keySpan: span, value } = entry;
   const subject = `function ${JSON.stringify(key)}`;

@@ -56,7 +56,7 @@ export interface Sections {
 const readValue = (entry: MappingEntry): NamedValue => ({ ...namedBy(entry), value: entry.value });
 
 /** `shared` takes the names of the variables, lookups and resources. */
-export function emptySections(shared: Namespace): Sections {
+export function emptySections(shared: Namespace, provider = readProvider): Sections {
   return {
     config: new Section('a config value', (entry, found) => readDeclared(entry, 'config', found)),
     inputs: new Section('an input', (entry, found) => readDeclared(entry, 'input', found)),
@@ -64,7 +64,7 @@ export function emptySections(shared: Namespace): Sections {
     lookups: new Section('a lookup', (entry, found) => readResource(entry, 'lookup', found), shared),
     resources: new Section('a resource', (entry, found) => readResource(entry, 'resource', found), shared),
     outputs: new Section('an output', readValue),
-    providers: new Section('a provider', readProvider),
+    providers: new Section('a provider', provider),
     functions: new Section('a function', readFunction),
     policies: new Section('a policy', readPolicy),
   };

@@ -8,6 +8,7 @@ import { isStateOnly, usesNetwork } from './facts/known-providers.js';
 import { originIn, settingsIn } from './facts/output-kinds.js';
 import { placeFor } from './facts/place-of.js';
 import { cacheFolder, locateProvider, type LocatedProvider, type LocateRequest } from './install/locate-provider.js';
+import { satisfies } from './install/version-constraint.js';
 import { planObject } from './plan-object.js';
 import { UNCONFIGURED } from './protocol/confinement.js';
 import { recipeFor } from './sandbox/recipes.js';
@@ -49,6 +50,7 @@ function providerOf(offline: ProviderClient): TerraformProvider {
   const schemas = new Map<string, ResourceSchema>();
   return {
     version,
+    satisfies: (constraint) => satisfies(version, constraint),
     description: `The Terraform provider ${launch.source}`,
     traits: {
       planMakesCalls: true,

@@ -171,6 +171,7 @@ export function buildSchemas(vocabulary: Vocabulary): Record<SchemaKind, JsonObj
       form(values, language.COMPONENT_KEYS, {
         ...body(values, vocabulary.inComponents),
         inputs: declarations(values, language.INPUT_KEYS),
+        providers: named(form(values, language.NEEDED_PROVIDER_KEYS)),
       }),
     ),
     stack: document('Drystone stack', (values) => form(values, language.STACK_KEYS, configValues(values, vocabulary))),

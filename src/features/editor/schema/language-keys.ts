@@ -41,6 +41,12 @@ export const PROGRAM_KEYS = {
 export const COMPONENT_KEYS = {
   ...BODY_KEYS,
   inputs: key('The properties that this component takes. Read one as ${inputs.name}.'),
+  providers: key('The providers that this component needs. The program gives their settings.'),
+};
+
+export const NEEDED_PROVIDER_KEYS = {
+  source: text('terraform:NAMESPACE/NAME, or a built-in provider.'),
+  version: text('The versions of a Terraform provider that the component works with, such as ~> 6.0.'),
 };
 
 export const RESOURCE_KEYS = {

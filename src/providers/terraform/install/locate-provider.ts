@@ -8,7 +8,7 @@ import { readLock, updateLock } from './lock-file.js';
 import { cacheFolder } from './cache-folder.js';
 import { parseSource } from './provider-source.js';
 import type { LocatedProvider, LocateRequest } from './request.js';
-import { parseConstraint } from './version-constraint.js';
+import { parseConstraint, requireSatisfiable } from './version-constraint.js';
 
 export { cacheFolder, type LocatedProvider, type LocateRequest };
 
@@ -16,6 +16,7 @@ async function locate(request: LocateRequest): Promise<LocatedProvider> {
   const { dir, env, upgrade, onLock } = request;
   const source = parseSource(request.source);
   const fits = parseConstraint(request.constraint);
+  requireSatisfiable(source.text, request.constraint);
   const locked = readLock(dir).get(source.text);
   const pinned = locked && !upgrade && fits(locked.version) ? locked.version : undefined;
   const resolved = { ...request, source, fits, locked, pinned };

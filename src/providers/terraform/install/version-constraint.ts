@@ -26,6 +26,20 @@ export function parseConstraint(constraint = ''): (version: string) => boolean {
     conditions.every((holds) => holds(version));
 }
 
+/** False for a constraint that cannot be read. */
+export function satisfies(version: string, constraint: string): boolean {
+  return constraint.split(',').every((part) => CONDITION.test(part.trim())) && parseConstraint(constraint)(version);
+}
+
+/** Throws if the conditions contradict each other. If any version fits, then one at or just above a bound does. */
+export function requireSatisfiable(source: string, constraint = ''): void {
+  const bounds = constraint.split(',').flatMap((part) => semver.coerce(part, { includePrerelease: true }) ?? []);
+  const tries = bounds.flatMap(({ version }) => [version, semver.inc(version, 'patch') ?? version]);
+  if (['0.0.0', ...tries].some(parseConstraint(constraint))) return;
+  const hint = 'A project uses one version of a provider. Change one of the versions that are asked for.';
+  throw installError('provider-not-installed', `no version of ${source} fits all of ${constraint}`, hint);
+}
+
 export function newestFirst(versions: Iterable<string>): string[] {
   return semver.rsort([...new Set(versions)].filter(isVersion));
 }
