@@ -21,6 +21,8 @@ const LOCAL = {
   dependencyGraph: editor.dependencyGraph,
   explain: (options: ProjectOptions, topic: string) => explainTopic(topic, options),
   importTerraformState: terraform.importTerraformState,
+  installComponents: providers.installComponents,
+  listProviders: providers.listProviders,
   runTests: tests.runTests,
   validate: (options: ProjectOptions, choice: StackChoice) =>
     withoutWorkspace(() =>

@@ -3,7 +3,13 @@ import type { Explanation } from '../features/editor/explain.js';
 import type { DependencyGraph, WrittenSchemas } from '../features/editor/index.js';
 import type { TerraformImport, TerraformImportOptions } from '../features/import/terraform/api.js';
 import type { TestOptions, TestRun } from '../features/project-tests/test-types.js';
-import type { AddedProvider, AddProviderOptions } from '../features/providers/types.js';
+import type {
+  AddedProvider,
+  AddProviderOptions,
+  InstallComponentsOptions,
+  InstalledComponent,
+  ProviderEntry,
+} from '../features/providers/types.js';
 import type { Watcher, WatchOptions } from '../features/watch/watch-types.js';
 import { checked, CHOICE, PROJECT } from '../project/check-options.js';
 import type { ProjectOptions, StackChoice } from '../project/options.js';
@@ -15,6 +21,18 @@ import type { IsolateOption } from './types.js';
 /** Installs a Terraform provider, declares it in the program unless it is there, and locks its version. */
 export function addProvider(options: AddProviderOptions & IsolateOption): Promise<AddedProvider> {
   return callFunction('addProvider', options);
+}
+
+/** The providers that the program declares, and those that its components bring. */
+export function listProviders(options: ProjectOptions & IsolateOption = {}): Promise<ProviderEntry[]> {
+  return callFunction('listProviders', options);
+}
+
+/** Fetches the program's components from git, and pins their commits. */
+export function installComponents(
+  options: InstallComponentsOptions & IsolateOption = {},
+): Promise<InstalledComponent[]> {
+  return callFunction('installComponents', options);
 }
 
 /** What depends on what in one stack. It comes from the program alone: no state, network or credentials. */

@@ -10,7 +10,6 @@ export type { HistoryEntry } from '../deploy/history.js';
 export type { RotateOptions, RotateResult } from '../deploy/rotation/rotate-secrets.js';
 export type { KeptSnapshot } from '../state/index.js';
 export type * from '../features/providers/types.js';
-export { listProviders } from '../features/providers/index.js';
 export {
   createProject,
   listTemplates,

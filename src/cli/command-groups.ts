@@ -186,3 +186,18 @@ export const PROVIDER: GroupSpec = {
     },
   ],
 };
+
+export const COMPONENT: GroupSpec = {
+  usage: 'component',
+  help: 'Fetch and upgrade components from git',
+  examples: ['component install'],
+  commands: [
+    {
+      usage: 'install [repository]',
+      help: "Fetch the program's components from git, and pin their commits",
+      flags: [{ flags: '--upgrade', help: 'take the commit that each version names now, not the pinned one' }],
+      examples: ['component install', 'component install team/parts --upgrade'],
+      load: async () => (await import('./commands/component.js')).installComponents,
+    },
+  ],
+};

@@ -1,4 +1,4 @@
-import { CONFIG, PROVIDER, SECRETS, STACK, STATE } from './command-groups.js';
+import { COMPONENT, CONFIG, PROVIDER, SECRETS, STACK, STATE } from './command-groups.js';
 import type { CommandSpec, FlagSpec } from './command-spec.js';
 
 export type * from './command-spec.js';
@@ -178,4 +178,5 @@ export const COMMANDS: readonly CommandSpec[] = [
   STATE,
   SECRETS,
   PROVIDER,
+  COMPONENT,
 ];

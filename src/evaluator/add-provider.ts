@@ -6,7 +6,7 @@ import { locatorOf, NO_FIELDS, type Library } from './check-body.js';
 import { checkOutline, conformComputed, type Fields } from './check-properties.js';
 import { compileNode, type Checker } from './compile-node.js';
 import type { Frame } from './frame.js';
-import type { ProviderInstance } from './provider-catalog.js';
+import type { ProviderInstance } from './provider-instance.js';
 import { cloudOf, peersOf, placeSettingOf, withSharedPlace } from './provider-peers.js';
 import { translateSettings } from './shared-settings.js';
 import { FAILED, settle, type Lazy, type Source, type Work } from './source.js';

@@ -5,18 +5,23 @@ import type { ProvidedType } from './block.js';
 import type { Library } from './check-body.js';
 import { conformComputed, type Fields } from './check-properties.js';
 import { chooseProvider } from './choose-provider.js';
+import { patternsFor } from './passed-ignore-changes.js';
 import { schemaIn } from './provider-catalog.js';
 import { readOptions, type Item, type Options } from './read-options.js';
 import { FAILED, settle, type Source, type Work } from './source.js';
 import { emitValue, NOT_KNOWN } from './value-now.js';
 import { evaluate, wire } from './wire.js';
 
-function resourceOptions({ own, protect, retainOnDelete, aliases }: Options): ResourceOptions {
+function resourceOptions(
+  { own, protect, retainOnDelete, ignoreChanges, aliases }: Options,
+  type: ProvidedType,
+): ResourceOptions {
   const { sandboxOutputs: _ofNode, ...rest } = own;
   return {
     ...rest,
     ...(protect !== undefined && { protect }),
     ...(retainOnDelete !== undefined && { retainOnDelete }),
+    ...(ignoreChanges.length > 0 && { ignoreChanges: patternsFor(type, ignoreChanges) }),
     ...(aliases.length > 0 && { aliases }),
   };
 }
@@ -60,7 +65,7 @@ export function* addResource(
   compiler.emit(
     block.kind === 'lookup'
       ? { kind: 'lookup', ...common }
-      : { kind: 'resource', ...common, options: resourceOptions(options) },
+      : { kind: 'resource', ...common, options: resourceOptions(options, type) },
     order,
   );
   return broken || wired.broken ? FAILED : { kind: 'node', id, isResource: true };

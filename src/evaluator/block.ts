@@ -5,7 +5,8 @@ import type { Shape } from '../expression/index.js';
 import type { Body, Component, OptionName } from '../language/index.js';
 import type { ComponentDefinition } from '../plugin/define-component.js';
 import type { Part } from './form.js';
-import type { Kind, ProviderInstance, SplitType } from './provider-catalog.js';
+import type { Kind, SplitType } from './provider-catalog.js';
+import type { ProviderInstance } from './provider-instance.js';
 import type { ProviderNeed } from './provider-needs.js';
 
 interface TypeBase {

@@ -3,13 +3,14 @@ import { addressOf } from '../core/address.js';
 import { error } from '../core/diagnostic.js';
 import type { NeedProvider } from './add-provider.js';
 import { addResource } from './add-resource.js';
-import type { CodeComponent, Contents, YamlComponent } from './block.js';
+import type { Block, CodeComponent, Contents, YamlComponent } from './block.js';
 import { buildCodeComponent, type Built } from './build-code-component.js';
 import type { Library } from './check-body.js';
 import { componentInputs } from './component-inputs.js';
 import { expandBlock } from './expand-block.js';
 import type { Part } from './form.js';
-import { withUses, type Frame } from './frame.js';
+import { reportIn, withUses, type Frame } from './frame.js';
+import { checkPassedPatterns } from './passed-ignore-changes.js';
 import { projectPath } from './plugin-source.js';
 import { readOptions, type Item } from './read-options.js';
 import { constant, FAILED, type Lazy, type Source, type Work } from './source.js';
@@ -120,19 +121,24 @@ function* addComponent(expander: Expander, type: YamlComponent | CodeComponent, 
     children: new Map(),
   };
 
+  let children: readonly Block[];
   let outputs: ReadonlyMap<string, Part>;
   if (type.kind === 'yaml') {
     const contents = library.components.get(type) as Contents;
     frame.names.set('component', constant(component));
     expandContents(expander, contents, frame);
+    children = contents.blocks;
     outputs = contents.outputs;
   } else {
     const built = yield* buildCodeComponent(library, type, item, inputs, frame, component);
     if ('kind' in built) return built;
     frame = { ...frame, inherited: { ...frame.inherited, dependsOn: options.dependsOn.concat(built.dependsOn) } };
     expandBuilt(expander, built, frame);
+    children = built.children.map((child) => child.block);
     outputs = built.outputs;
   }
+  for (const mistake of checkPassedPatterns(library, options.own.ignoreChanges ?? [], block, children))
+    reportIn(item.scope.frame, mistake);
   const parts = new Map(Array.from(outputs, ([name, part]) => [name, spawnValue(frame, 'out', name, part)]));
   return { kind: 'group', parts, component: { type: type.text, children: frame.children } };
 }

@@ -1,7 +1,8 @@
 import type { Address } from '../core/address.js';
 import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
 import type { NodeId } from '../core/graph.js';
-import type { ProviderInstance } from './provider-catalog.js';
+import type { PathPattern } from '../core/path.js';
+import type { ProviderInstance } from './provider-instance.js';
 import type { ProviderNeed } from './provider-needs.js';
 import type { Order, Compiler } from './compiler.js';
 import type { Lazy } from './source.js';
@@ -11,6 +12,7 @@ export interface Inherited {
   readonly dependsOn: readonly NodeId[];
   readonly protect: boolean | undefined;
   readonly retainOnDelete: boolean | undefined;
+  readonly ignoreChanges: readonly PathPattern[];
   /** Innermost first. */
   readonly providers: readonly ProviderInstance[];
   /** The providers that the components list, innermost first. */

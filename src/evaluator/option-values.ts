@@ -32,7 +32,14 @@ export const OPTION_DECLARATIONS: Readonly<Record<OptionName, Declaration>> = {
   sandboxOutputs: { type: 'map', optional: true },
 };
 
-const PASSED_DOWN: readonly string[] = ['dependsOn', 'provider', 'protect', 'retainOnDelete', 'aliases'];
+const PASSED_DOWN: readonly string[] = [
+  'dependsOn',
+  'provider',
+  'protect',
+  'retainOnDelete',
+  'ignoreChanges',
+  'aliases',
+];
 const MILLISECONDS: Readonly<Record<string, number>> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 /** Node's timers fire at once for anything above 24 days. */
 const LONGEST_TIMEOUT = 24 * 24 * 3_600_000;
@@ -62,7 +69,7 @@ function parseDuration(text: string): number | undefined {
 }
 
 /** The first step of a pattern that the type does not have, with the names that it does have there. */
-function strayStep(pattern: PathPattern, type: ResolvedType): [string, readonly string[]] | undefined {
+export function strayStep(pattern: PathPattern, type: ResolvedType): [string, readonly string[]] | undefined {
   let declaration: Declaration | undefined = { fields: type.inputs };
   for (const step of pattern) {
     const fields: Declaration['fields'] = declaration?.fields;
@@ -121,7 +128,7 @@ export function convertOption(
           `${JSON.stringify(text)} is not a path`,
           'Write it as tags.team, indexes[0].name or indexes[*].name.',
         );
-      const stray = pattern && type && strayStep(pattern, type);
+      const stray = pattern && type?.kind === 'provided' && strayStep(pattern, type);
       if (stray) refuseName(at, 'property', ...stray);
       return pattern;
     });

@@ -7,24 +7,12 @@ import { isPath, schemeOf } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
+import type { ProviderInstance } from './provider-instance.js';
 import { gatherNeeds, refusalOfNeed, sourceKey, wishesFor, type ProviderNeed } from './provider-needs.js';
 import { cloudOf, terraformPeersOf } from './provider-peers.js';
 import { looksLikeTerraformType, widenInputs, widenSettings } from './terraform-providers.js';
 
 export type Kind = 'resource' | 'lookup';
-
-export interface ProviderInstance {
-  readonly name: string;
-  readonly source: string;
-  /** Undefined for a provider that the program does not declare. */
-  readonly block: ProviderBlock | undefined;
-  /** Undefined if it could not be loaded, which has been reported. */
-  readonly provider: Provider | undefined;
-  /** It is here only because a component needs it. */
-  readonly brought?: true;
-  /** The provider of the same cloud whose settings it takes. */
-  readonly follows?: ProviderInstance | undefined;
-}
 
 /** `aws:dynamodb:Table` is the prefix `aws` and the name `dynamodb:Table`. `aws_vpc` is `aws` and `aws_vpc`. */
 export interface SplitType {

@@ -5,7 +5,7 @@ import type { SourceSpan } from '../core/source.js';
 import { entriesOf, isMapping, keysOf, type Value } from '../core/value.js';
 import { readComponent, type Body, type Component, type Program } from '../language/index.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
-import { isPath, schemeOf, type PluginLoader } from '../plugin/plugin-loader.js';
+import { isGitAddress, isPath, schemeOf, type PluginLoader } from '../plugin/plugin-loader.js';
 import { pluginSource, projectPath } from './plugin-source.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 
@@ -60,7 +60,10 @@ export function needsOfCode(definition: ComponentDefinition, span: SourceSpan | 
 }
 
 const mayBeComponent = (type: string): boolean =>
-  isPath(type) || type.startsWith('std:') || (!type.includes(':') && !looksLikeTerraformType(type));
+  isPath(type) ||
+  isGitAddress(type) ||
+  type.startsWith('std:') ||
+  (!type.includes(':') && !looksLikeTerraformType(type));
 
 /**
  * What the program's components need, and the components inside those. A provider has one version for a project, so

@@ -3,7 +3,7 @@ import type { Peer, PeerSettings } from '../core/graph.js';
 import { valueAt } from '../core/path.js';
 import { entriesOf, isList, isMapping, mappingOf, reveal, type Mapping, type Value } from '../core/value.js';
 import { entryOf, type ProviderBlock } from '../language/index.js';
-import type { ProviderInstance } from './provider-catalog.js';
+import type { ProviderInstance } from './provider-instance.js';
 
 /** Each setting by its name in the built-in provider, with its path in a Terraform provider's settings. */
 type Paths = Readonly<Record<string, string>>;

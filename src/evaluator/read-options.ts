@@ -9,7 +9,7 @@ import { readDependsOn } from './depends-on.js';
 import { collectLeaves, type Leaf, type Part } from './form.js';
 import { reportIn, type Inherited, type LexicalScope } from './frame.js';
 import { convertOption, type OptionValues } from './option-values.js';
-import type { ProviderInstance } from './provider-catalog.js';
+import type { ProviderInstance } from './provider-instance.js';
 import type { Order } from './compiler.js';
 import { awaited, type Work } from './source.js';
 import { plainValue } from './value-now.js';
@@ -132,6 +132,7 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
     own,
     picked,
     needs,
+    ignoreChanges: own.ignoreChanges ? [...own.ignoreChanges, ...inherited.ignoreChanges] : inherited.ignoreChanges,
     dependsOn,
     providers: picked?.length ? [...picked, ...inherited.providers] : inherited.providers,
     aliases: block.options.aliases || inherited.aliases.length > 0 ? yield* readAliases(item) : inherited.aliases,

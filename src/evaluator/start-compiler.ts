@@ -72,7 +72,15 @@ export async function startCompiler(request: CompileRequest): Promise<Compiler> 
     label: '',
     order: [],
     usedAt: undefined,
-    inherited: { dependsOn: [], protect: undefined, retainOnDelete: undefined, providers: [], needs: [], aliases: [] },
+    inherited: {
+      dependsOn: [],
+      protect: undefined,
+      retainOnDelete: undefined,
+      ignoreChanges: [],
+      providers: [],
+      needs: [],
+      aliases: [],
+    },
     names: new Map([['config', constant(request.config)]]),
     children: new Map(),
   };

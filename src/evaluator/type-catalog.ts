@@ -5,9 +5,9 @@ import { mappingOf } from '../core/value.js';
 import { readComponent } from '../language/index.js';
 import { fieldFaults } from '../plugin/declaration-faults.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
-import { isPath } from '../plugin/plugin-loader.js';
+import { isGitAddress, isPath } from '../plugin/plugin-loader.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
-import { pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
+import { leavesCheckout, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './provider-catalog.js';
 import { needsOfCode, needsOfYaml } from './provider-needs.js';
 import type { Compiler } from './compiler.js';
@@ -62,7 +62,12 @@ export class TypeCatalog {
 
   async #find(use: TypeUse): Promise<Found> {
     const { kind, text } = use;
-    const isSurelyComponent = isPath(text) || text.startsWith('std:');
+    const isSurelyComponent = isPath(text) || isGitAddress(text) || text.startsWith('std:');
+    if (/^(?:git::|git@|(?:https?|ssh|git):\/\/)/.test(text)) {
+      const hint =
+        'A component from git is written as git+https://example.com/team/parts.git//site.yaml?version=v1.2.0';
+      return (span) => error('unknown-type', 'this address is not a type', { hint, span, concealed: true });
+    }
     if (!isSurelyComponent && text.includes(':')) return this.#provided(use);
     const terraformType = { kind, text, prefix: text.split('_')[0] ?? '', name: text };
     if (this.#providers.candidates(terraformType).length > 0) return this.#offered(use, terraformType);
@@ -70,9 +75,15 @@ export class TypeCatalog {
     if (!isSurelyComponent && (kind === 'lookup' || !PACKAGE_NAME.test(text))) return this.#unknown(use);
     if (kind === 'lookup') {
       const hint = 'Move it to resources.';
-      return (span) => error('unknown-type', `${text} is a component, so it cannot be a lookup`, { hint, span });
+      const what = isGitAddress(text) ? 'this' : text;
+      return (span) => error('unknown-type', `${what} is a component, so it cannot be a lookup`, { hint, span });
     }
-    const source = pluginSource(text, use.file, this.#compiler.request.files.dir);
+    const { dir } = this.#compiler.request.files;
+    const source = pluginSource(text, use.file, dir);
+    if (leavesCheckout(source, use.file, dir)) {
+      const hint = 'A component from git can use the files of its own repository, and other git addresses.';
+      return (span) => error('plugin-not-found', `${text} lies outside the component's repository`, { hint, span });
+    }
     if (!this.#bySource.has(source)) this.#bySource.set(source, await this.#component(source, use));
     return this.#bySource.get(source);
   }
@@ -129,7 +140,8 @@ export class TypeCatalog {
     const answer = await this.#compiler.request.plugins.module(source);
     if (!answer.ok) {
       const isOnlyAWord = !isPath(source) && !source.startsWith('std:') && !answer.problems.some(({ span }) => span);
-      if (isOnlyAWord && (FILE_NAME.test(source) || !/[@/-]/.test(source))) return this.#unknown(use);
+      if (isOnlyAWord && !isGitAddress(source) && (FILE_NAME.test(source) || !/[@/-]/.test(source)))
+        return this.#unknown(use);
       for (const problem of answer.problems) use.report(pluginDiagnostic(problem, use.span()));
       return undefined;
     }

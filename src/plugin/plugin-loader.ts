@@ -3,7 +3,7 @@ import type { Answer, Provider } from './provider-contract.js';
 
 /**
  * Finds and loads plugins, each once. A source is the name of a built-in provider, `std:Name`, an npm package,
- * `terraform:NAMESPACE/NAME`, or a path from the project's folder that starts with `./` or `../`.
+ * `terraform:NAMESPACE/NAME`, a git address, or a path from the project's folder that starts with `./` or `../`.
  */
 export interface PluginLoader {
   /** The providers that a program may use without declaring them. */
@@ -31,6 +31,20 @@ const NO_SCHEME: SourceScheme = { prefix: '', wholeTypeNames: false, downloaded:
 
 export function schemeOf(source: string): SourceScheme {
   return SCHEMES.find(({ prefix }) => source.startsWith(prefix)) ?? NO_SCHEME;
+}
+
+/** Holds a folder for each commit that components come from. It is in the project, so paths are alike in every clone. */
+export const CHECKOUTS = '.drystone/components';
+
+export function isGitAddress(source: string): boolean {
+  return source.startsWith('git+');
+}
+
+export const LOCK_FILE = 'drystone.lock';
+
+/** The lock file decides what the source stands for. */
+export function isLocked(source: string): boolean {
+  return schemeOf(source).downloaded || isGitAddress(source);
 }
 
 export function isPath(source: string): boolean {

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { isAbsolute, resolve } from 'node:path';
 import type * as tinyglobby from 'tinyglobby';
 import type { ProjectFiles } from '../core/files.js';
+import { CHECKOUTS } from '../plugin/plugin-loader.js';
 
 const require = createRequire(import.meta.url);
 
@@ -21,7 +22,7 @@ export function findFiles(dir: string, pattern: string, onFolder?: (folder: stri
     cwd: dir,
     absolute: isAbsolute(pattern),
     expandDirectories: false,
-    ignore: ['.drystone/**'],
+    ignore: pattern.includes(`${CHECKOUTS}/`) ? [] : ['.drystone/**'],
     fs: { readdirSync: list as typeof readdirSync },
   }).sort((a, b) => (a < b ? -1 : 1));
 }

@@ -3,6 +3,7 @@ import type { Jiti } from 'jiti';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
 import {
+  isGitAddress,
   schemeOf,
   TERRAFORM_PREFIX,
   type LoadedModule,
@@ -119,6 +120,11 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
 
   const module = memoized(async (source) => {
     if (source.startsWith(STD)) return standardModule(builtIn, source);
+    if (isGitAddress(source)) {
+      const { checkOut } = await import('./check-out.js');
+      const found = await checkOut(source, { dir, env: options.env ?? process.env, progress: options.progress });
+      return found.ok ? loadFile(found.value.file) : found;
+    }
     const file = await resolvePlugin(source, dir, jiti, builtInProviders);
     return file.ok ? loadFile(file.value) : file;
   });
@@ -129,6 +135,10 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
     if (open) return open(source.slice(prefix.length), version, options);
     const load = fieldOf(builtIn.providers, source);
     if (load) return adaptProvider((await load()).default, { source }, dir);
+    if (isGitAddress(source)) {
+      const hint = 'Install it as an npm package, or copy its file into the project.';
+      return { ok: false, problems: [{ code: 'plugin-not-found', message: 'a provider cannot come from git', hint }] };
+    }
     const loaded = await module(source);
     if (!loaded.ok) return loaded;
     const { value } = loaded;

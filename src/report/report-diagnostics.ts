@@ -7,7 +7,7 @@ import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './rep
 const WIDTH = 160;
 /** A key and the name of a value, such as `password: ${config.password}`, with no room for a secret beside them. */
 const ONLY_A_REFERENCE = /^ *(?:- +)?[\w-]+: +(["']?)\$\{[A-Za-z][\w-]*(?:\.[\w-]+)+\}\1 *$/;
-const PASSWORD_IN_ADDRESS = /:\/\/[^/\s:]*:\S{0,500}@|[?&]password=/i;
+const PASSWORD_IN_ADDRESS = /:\/\/[^/\s:]*:\S{0,500}@|[?&](?:password|\w*token)=|git\+https?:\/\/[^/\s]*@/i;
 
 export function locationOf(span: SourceSpan): Location;
 export function locationOf(span: SourceSpan | undefined): Partial<Location>;

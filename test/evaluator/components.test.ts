@@ -170,3 +170,28 @@ test('a misspelt output of a TypeScript component is not excused by ??', async (
   const { found } = await run(program, { files: code('{}', `return { url: 'x' };`) });
   expect(found).toEqual(['unknown-field drystone.yaml:5', 'unknown-field drystone.yaml:6']);
 });
+
+const IGNORING = {
+  'outer.yaml': `resources:
+  note: { type: 'cloud:Note', properties: { title: a } }
+  inner: { type: ./inner.ts }`,
+  'inner.ts': `export default { build: ({ resource }) => void resource('box', 'cloud:Box', {}, { ignoreChanges: ['size'] }) };`,
+  'plain.yaml': "resources:\n  box: { type: 'cloud:Box' }",
+};
+
+test('ignoreChanges reaches the resources that have the property, at any depth', async () => {
+  const program = '\nresources:\n  it: { type: ./outer.yaml, options: { ignoreChanges: [tags.team, title] } }';
+  const { found, node } = await run(program, { files: IGNORING });
+  expect(found).toEqual([]);
+  expect(node('it/note').options.ignoreChanges).toEqual([['title']]);
+  expect(node('it/inner/box').options.ignoreChanges).toEqual([['size'], ['tags', 'team']]);
+});
+
+test.each([
+  ['plain.yaml', 'error'],
+  ['inner.ts', 'warning'],
+])('ignoreChanges that fits nothing in %s is reported', async (file, severity) => {
+  const program = `\nresources:\n  it: { type: ./${file}, options: { ignoreChanges: [tagz] } }`;
+  const { diagnostics } = await run(program, { files: IGNORING });
+  expect(diagnostics).toMatchObject([{ code: 'invalid-option', severity, hint: 'Did you mean "tags"?' }]);
+});

@@ -70,6 +70,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'not-empty':
     'Move or delete its contents. To have Drystone delete them too, set forceDestroy to true and apply that change first.',
   'not-found': 'Check the name or the id, and that the stack points at the right account and region.',
+  'git-error': 'Check the address and the version, and that git clone works for the repository with no question.',
   'plugin-not-found': "Check the path. If it is an npm package, install it in the project's folder.",
   'plugin-error': 'Fix the plugin at the line that the message names, or send the message to its author.',
 

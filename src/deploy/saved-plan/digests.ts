@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { relative, resolve, sep } from 'node:path';
 import { containsUnknown, display, mappingOf, type Value } from '../../core/value.js';
 import { dataDestroyed, deleteStepId, type Plan } from '../../engine/index.js';
+import { isLocked, LOCK_FILE } from '../../plugin/plugin-loader.js';
 import { holdsDataOf } from '../../state/index.js';
 import { followPluginFiles } from '../../project/plugins/follow-plugin-files.js';
 import { projectFiles } from '../../project/project-files.js';
@@ -43,20 +44,22 @@ export function recordingWorkspace(handle: StackHandle): [Workspace, Map<string,
       return undefined;
     }
   };
-  const see = (source: string): void => {
-    if (!seen.has(source)) followPluginFiles(source, dir, noteIfAny);
+  const seeing = async <T>(source: string, load: () => Promise<T>): Promise<T> => {
+    if (seen.has(source)) return load();
     seen.add(source);
+    followPluginFiles(source, dir, noteIfAny);
+    const loaded = await load();
+    // A first use writes the lock file, and the plan is made with what it says afterwards.
+    if (isLocked(source)) {
+      digests.delete(`the file ${LOCK_FILE}`);
+      noteIfAny(resolve(dir, LOCK_FILE));
+    }
+    return loaded;
   };
   const recording: Workspace['plugins'] = {
     ...plugins,
-    provider(...request) {
-      see(request[0]);
-      return plugins.provider(...request);
-    },
-    module(source) {
-      see(source);
-      return plugins.module(source);
-    },
+    provider: (source, version) => seeing(source, () => plugins.provider(source, version)),
+    module: (source) => seeing(source, () => plugins.module(source)),
   };
   return [new Workspace(handle, { files, plugins: recording }), digests];
 }

@@ -10,7 +10,7 @@ import { gatherNeeds, sourceKey, wishesFor } from '../../evaluator/provider-need
 import { readComponent, type Body, type Program, type Text } from '../../language/index.js';
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
-import { isPath, schemeOf } from '../../plugin/plugin-loader.js';
+import { isGitAddress, isPath, schemeOf } from '../../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../../project/options.js';
 import type { ProjectHandle, Workspace } from '../../project/workspace.js';
@@ -61,7 +61,7 @@ export function projectIfAny(options: ProjectOptions): ProjectHandle {
 
 /** Tells a component's `type` from a provider's, such as `aws:s3:Bucket` or `aws_vpc`. */
 export function namesModule(type: string, providers: readonly CatalogProvider[]): boolean {
-  if (isPath(type) || type.startsWith('std:')) return true;
+  if (isPath(type) || isGitAddress(type) || type.startsWith('std:')) return true;
   return !type.includes(':') && !providers.some(({ types }) => types.has(type));
 }
 

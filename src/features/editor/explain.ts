@@ -14,6 +14,7 @@ import { didYouMean } from '../../core/spelling.js';
 import { entriesOf, mappingOf, type Json, type JsonObject } from '../../core/value.js';
 import { pluginSource } from '../../evaluator/plugin-source.js';
 import { toYaml } from '../../language/index.js';
+import { isGitAddress } from '../../plugin/plugin-loader.js';
 import type { TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { Catalog, projectIfAny, SECTIONS, STANDARD_MODULES, type Meanings, type Section } from './catalog.js';
@@ -153,12 +154,12 @@ async function explainCode(name: ErrorCode): Promise<Explanation> {
   return { kind: 'code', name, description: ERROR_CODES[name], remedy: REMEDIES[name] };
 }
 
-const isFile = (topic: string): boolean => /^\.\.?[/\\]|\.(?:ya?ml|[cm]?[jt]s)$/i.test(topic);
+const isFile = (topic: string): boolean => isGitAddress(topic) || /^\.\.?[/\\]|\.(?:ya?ml|[cm]?[jt]s)$/i.test(topic);
 
 async function explainFile(catalog: Catalog, topic: string, from: string, dir: string): Promise<ExplainedType> {
   // A path is typed as the shell completes it, or as the program spells it.
   const file = [resolve(from, topic), resolve(dir, topic)].find((path) => existsSync(path)) ?? resolve(dir, topic);
-  const source = pluginSource(file, '.', dir);
+  const source = isGitAddress(topic) ? topic : pluginSource(file, '.', dir);
   const module = await catalog.module(source);
   if (module) return explainType(source, module.meanings);
   if (catalog.diagnostics.length > 0) throw new Failure(catalog.diagnostics);

@@ -87,7 +87,7 @@ export async function addProviderTo(
   return { name, source: written, version, files: [...changes.keys()] };
 }
 
-/** Lists the declared providers, and then those that components bring. It downloads none of them. */
+/** Lists the declared providers, and then those that components bring. The workspace is to be offline. */
 export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Promise<ProviderEntry[]> {
   const { dir, env } = workspace.handle;
   const program = readProviders(workspace);
@@ -95,7 +95,7 @@ export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Prom
   const lock = readLock(dir);
   const statusOf = async (source: string): Promise<Pick<ProviderEntry, 'version' | 'installed'>> => {
     const { constraint } = wishesFor(TERRAFORM_PREFIX + source, program, needs);
-    const found = await locateProvider({ source, constraint, dir, env: { ...env, DRYSTONE_OFFLINE: '1' } });
+    const found = await locateProvider({ source, constraint, dir, env });
     const absent = !found.ok && found.problems.every(({ code }) => code === 'provider-not-installed');
     return { version: absent ? lock.get(source)?.version : valueOrFail(found).version, installed: !absent };
   };

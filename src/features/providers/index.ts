@@ -1,9 +1,15 @@
-/** Installing and listing Terraform providers. Each function loads its code when it is called. */
+/** Installing and listing Terraform providers, and fetching components. Each function loads its code when it is called. */
 import { checked, PROJECT } from '../../project/check-options.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { Workspace, withoutWorkspace } from '../../project/workspace.js';
 import { projectHandle } from '../../project/stack-names.js';
-import type { AddProviderOptions, AddedProvider, ProviderEntry } from './types.js';
+import type {
+  AddProviderOptions,
+  AddedProvider,
+  InstallComponentsOptions,
+  InstalledComponent,
+  ProviderEntry,
+} from './types.js';
 
 export type * from './types.js';
 
@@ -25,10 +31,24 @@ export async function addProvider(options: AddProviderOptions): Promise<AddedPro
   );
 }
 
-/** The providers that the program declares. */
+/** Fetches the program's components from git, and pins their commits. */
+export async function installComponents(options: InstallComponentsOptions): Promise<InstalledComponent[]> {
+  const { installComponentsOf } = await import('./install-components.js');
+  return withoutWorkspace(() => {
+    checked('installComponents', options, { ...PROJECT, repository: 'text', upgrade: 'true or false' });
+    return new Workspace(projectHandle(options)).run((workspace) => installComponentsOf(workspace, options));
+  });
+}
+
+const offline = (options: ProjectOptions): ProjectOptions => ({
+  ...options,
+  env: { ...(options.env ?? process.env), DRYSTONE_OFFLINE: '1' },
+});
+
+/** The providers that the program declares, and those that its components bring. */
 export async function listProviders(options: ProjectOptions = {}): Promise<ProviderEntry[]> {
   const { listProvidersOf } = await import('./add-provider.js');
   return withoutWorkspace(() =>
-    new Workspace(projectHandle(checked('listProviders', options, PROJECT))).run(listProvidersOf),
+    new Workspace(projectHandle(offline(checked('listProviders', options, PROJECT)))).run(listProvidersOf),
   );
 }

@@ -31,3 +31,19 @@ export interface ProviderEntry {
   /** A component brings it, and the program does not declare it. */
   readonly brought?: true;
 }
+
+export interface InstallComponentsOptions extends ProjectOptions {
+  /** Only the components whose git address contains this text. */
+  readonly repository?: string | undefined;
+  /** Pins the commit that each tag or branch names now. */
+  readonly upgrade?: boolean | undefined;
+}
+
+/** One version of a git repository that components come from. */
+export interface InstalledComponent {
+  readonly repository: string;
+  readonly version: string;
+  readonly commit: string;
+  /** The commit that was pinned before an upgrade changed it. */
+  readonly previous?: string;
+}

@@ -1,8 +1,7 @@
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { decodeText } from '../../core/text.js';
-import { schemeOf } from '../../plugin/plugin-loader.js';
-import { LOCK_FILE } from '../../providers/terraform/install/lock-file.js';
+import { isLocked, LOCK_FILE } from '../../plugin/plugin-loader.js';
 import { realPathOf } from '../../plugin/real-path.js';
 
 const SPECIFIER = /\b(?:from|import|require|URL)\s*\(?\s*(['"`])([^'"`\n]+)\1/g;
@@ -35,7 +34,7 @@ function candidatesOf(specifier: string, folder: string): string[] {
  * fails to load. An installed package counts by its manifest.
  */
 export function followPluginFiles(source: string, dir: string, read: (file: string) => Uint8Array | undefined): void {
-  const files = new Set(schemeOf(source).downloaded ? [join(dir, LOCK_FILE)] : candidatesOf(source, dir));
+  const files = new Set(isLocked(source) ? [join(dir, LOCK_FILE)] : candidatesOf(source, dir));
   for (const file of files) {
     const bytes = read(file);
     if (!bytes || !CODE_FILE.test(file)) continue;

@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
-import { type Mapping } from '../../core/value.js';
+import { isMapping, reveal, type Mapping } from '../../core/value.js';
 import type {
   Answer,
   Connection,
@@ -45,7 +45,15 @@ export async function configure(
   const config = encodeValue(checked.shape, checked.typed);
   const early = checkResponse(await plugin.call('validateProvider', { config }, signal), checked, 'invalid-value');
   const request = { terraformVersion: TERRAFORM_VERSION, config, capabilities: CAPABILITIES };
-  return [...early, ...checkResponse(await plugin.call('configure', request, signal), checked)];
+  const late = checkResponse(await plugin.call('configure', request, signal), checked);
+  return [...early, ...late].filter((warning) => !isAboutEqualEndpoints(warning, checked.inputs));
+}
+
+/** The aws provider warns of a service that is set under two of its names, even if all have the same address. */
+function isAboutEqualEndpoints({ path, message }: Diagnostic, settings: Mapping): boolean {
+  if (path?.[0] !== 'endpoints' || !message.endsWith('Invalid Attribute Combination')) return false;
+  const blocks = [reveal(settings['endpoints'] ?? [])].flat().filter(isMapping);
+  return new Set(blocks.flatMap((block) => Object.values(block))).size === 1;
 }
 
 /** Returns undefined if `work` fails, which means that the fact is not known. The next call will report the cause. */
