@@ -129,15 +129,19 @@ export function translateSettings(cloud: string, source: string, config: Value, 
   const isBuiltIn = source === cloud;
   const settings: [string, Value][] = cloud === 'azure' && !isBuiltIn ? [['features', {}]] : [];
   const lostNames: string[] = [];
+  const undecided: string[] = [];
   for (const { from, to, convert } of (isBuiltIn ? TO_BUILT_IN : TO_TERRAFORM)[cloud] ?? []) {
     const given = valueAt(config, [from]) ?? null;
     if (given === null) continue;
     const values = containsUnknown(given) ? to.map(() => UNKNOWN) : convert(reveal(given), target);
-    if (!values || (to.length === 0 && config !== UNKNOWN)) lostNames.push(from);
+    if (!values) lostNames.push(from);
+    else if (to.length === 0) undecided.push(from);
     for (const [at, name] of to.entries()) {
       const value = values?.[at] ?? null;
       if (value !== null) settings.push([name, containsSecret(given) && value !== true ? secret(value) : value]);
     }
   }
-  return { settings: mappingOf(settings), lost: lostNames };
+  // Settings with an unknown are translated again during the apply, when it shows whether the undecided ones are set.
+  const comesAgain = settings.some(([, value]) => containsUnknown(value));
+  return { settings: mappingOf(settings), lost: comesAgain ? lostNames : [...lostNames, ...undecided] };
 }

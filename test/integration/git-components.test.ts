@@ -44,7 +44,16 @@ function setUp(files: Record<string, string> = site('one')) {
   useVersion('v1.0.0');
   const run = (...words: string[]) => runCli(dir, words, { env });
   return {
-    ...{ repository, url, dir, env, first, git, release, use, useVersion, run },
+    repository,
+    url,
+    dir,
+    env,
+    first,
+    git,
+    release,
+    use,
+    useVersion,
+    run,
     text: async () => (await run('up', '--yes', '--json')).json.outputs.text,
     lock: () => JSON.parse(readFileSync(join(dir, 'drystone.lock'), 'utf8')),
     dropCache: () => rmSync(join(dir, '.drystone/components'), { recursive: true }),

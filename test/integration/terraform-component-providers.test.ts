@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { explain, writeSchemas } from '../../src/index.js';
+import { gist, watching } from '../features/watch/watching.js';
 import { awsOnMoto } from '../support/aws-on-moto.js';
 import { runCli } from '../support/cli.js';
 import { writeFiles } from '../support/folder.js';
@@ -28,7 +29,7 @@ const program = (providers: object, options?: object) => ({
 function project(first: object, env: object = {}) {
   const made = terraformProject({ ...aws.env, AWS_REGION: 'us-east-1', ...env }, first);
   writeFiles(made.dir, { 'worker.yaml': WORKER });
-  return made;
+  return { ...made, deploy: () => made.deploy() };
 }
 const arnsIn = (place: string) => [`arn:aws:sns:${place}:jobs`, `arn:aws:dynamodb:${place}:table/jobs`];
 const ROLE = 'arn:aws:iam::999999999999:role/deploy';
@@ -52,7 +53,7 @@ test('the region, role, endpoint and tags are named once, and declaring the prov
   write(program({ aws: { config }, mine: { source, config: own } }));
   expect((await (await open()).preview()).changes).toEqual([]);
   write(program({ aws: { config } }));
-  expect((await (await open()).destroy({ allowDataLoss: true })).summary.delete).toBe(2);
+  expect((await (await open()).destroy()).summary.delete).toBe(2);
 });
 
 test('a provider that is declared later with no settings is refused before it moves anything', async () => {
@@ -115,4 +116,10 @@ test('three clouds rehearse in a sandbox, and the other commands know the types'
   await writeSchemas({ dir, env });
   expect(readFileSync(join(dir, '.schemas/component.schema.json'), 'utf8')).toContain('aws_sns_topic');
   expect((await runCli(dir, ['graph'], { env })).stdout).toContain('jobs/topic');
+  expect(await runCli(dir, ['validate'], { env })).toMatchObject({ status: 0 });
+
+  const { first, next } = await watching(dir, { env });
+  expect(gist(first)).toEqual([]);
+  writeFiles(dir, { 'worker.yaml': WORKER.replace('~> 6.0', '~> 5.0') });
+  expect(gist(await next())).toEqual(['provider-not-installed']);
 });

@@ -17,7 +17,7 @@ functions: { c: { source: ./c.js } }
 policies: { d: { require: true } }
 lookups: { e: { type: core:Stack, options: { provider: core } } }
 resources: { f: { type: core:Value, options: { protect: true } } }`,
-      'component.yaml': 'inputs: { a: { type: string } }',
+      'component.yaml': 'inputs: { a: { type: string } }\nproviders: { aws: { source: aws } }',
       'stack.yaml': 'sandbox: true',
       'a.test.yaml': 'tests: { a: { expectError: b } }',
     }),

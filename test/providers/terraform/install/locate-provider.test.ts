@@ -305,7 +305,7 @@ describe('from a registry', () => {
   test.each([
     ['{"format": 1, "prov', 'not valid JSON'],
     ['<<<<<<< HEAD\n{}', 'merge conflict'],
-    ['{"format": 3}', 'newer Drystone'],
+    ['{"format": 4}', 'newer Drystone'],
     ['[]', 'lacks "format"'],
     ['{"format": 1, "providers": {"a/b": {"version": "../1"}}}', 'no valid version'],
     ['{"format": 1, "providers": {"a/b": {"version": "1.0.0"}}}', 'checksums of a/b'],
