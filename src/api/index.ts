@@ -13,7 +13,6 @@ export type { InitStackOptions, NewStack } from '../project/init-stack.js';
 export type { RotateOptions, RotateResult } from '../deploy/rotation/rotate-secrets.js';
 export type { KeptSnapshot } from '../state/index.js';
 export type * from '../features/providers/types.js';
-export { listProviders } from '../features/providers/index.js';
 export {
   createProject,
   listTemplates,

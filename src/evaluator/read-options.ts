@@ -9,7 +9,7 @@ import { readDependsOn } from './depends-on.js';
 import { collectLeaves, type Leaf, type Part } from './form.js';
 import { reportIn, type Inherited, type LexicalScope } from './frame.js';
 import { convertOption, type OptionValues } from './option-values.js';
-import type { ProviderInstance } from './provider-catalog.js';
+import type { ProviderInstance } from './provider-instance.js';
 import type { Order } from './compiler.js';
 import { awaited, type Work } from './source.js';
 import { plainValue } from './value-now.js';
@@ -110,6 +110,7 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
   const { block, scope } = item;
   const { inherited } = scope.frame;
   let own: OptionValues = {};
+  let { needs } = inherited;
   let picked: readonly ProviderInstance[] | undefined = [];
   let dependsOn: readonly NodeId[] = inherited.dependsOn;
   for (const [name, part] of Object.entries(block.options) as [OptionName, Part][]) {
@@ -120,13 +121,21 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
       if (name === 'replaceWith') own = { ...own, replaceWith: named };
     } else {
       const read = yield* readOption(name, part, item);
-      if (name === 'provider') picked = read && (yield* pickProviders(library, read.provider ?? [], item));
-      else own = { ...own, ...read };
+      if (name === 'provider') {
+        // Inside a component, a name from its own `providers` chooses a source, and leaves the instance to its user.
+        const names = read?.provider ?? [];
+        const listed = names.flatMap((one) => needs.find((need) => need.name === one) ?? []);
+        const others = names.filter((one) => !listed.some((need) => need.name === one));
+        needs = [...listed, ...needs];
+        picked = read && (yield* pickProviders(library, others, item));
+      } else own = { ...own, ...read };
     }
   }
   return {
     own,
     picked,
+    needs,
+    ignoreChanges: own.ignoreChanges ? [...own.ignoreChanges, ...inherited.ignoreChanges] : inherited.ignoreChanges,
     dependsOn,
     providers: picked?.length ? [...picked, ...inherited.providers] : inherited.providers,
     aliases: block.options.aliases || inherited.aliases.length > 0 ? yield* readAliases(item) : inherited.aliases,

@@ -5,10 +5,11 @@ import { mappingOf } from '../core/value.js';
 import { readComponent } from '../language/index.js';
 import { fieldFaults } from '../plugin/declaration-faults.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
-import { isPath } from '../plugin/plugin-loader.js';
+import { isGitAddress, isPath } from '../plugin/plugin-loader.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
-import { pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
+import { leavesCheckout, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './provider-catalog.js';
+import { needsOfCode, needsOfYaml } from './provider-needs.js';
 import type { Compiler } from './compiler.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 import { warnOfUnknownKeys } from './unknown-keys.js';
@@ -26,7 +27,13 @@ export interface TypeUse {
 /** A missing type is reported at every line that names it. A type that exists but is broken is reported once. */
 type Found = ResolvedType | ((span: SourceSpan | undefined) => Diagnostic) | undefined;
 
-const COMPONENT_KEYS = ['description', 'example', 'inputs', 'build'] satisfies (keyof ComponentDefinition)[];
+const COMPONENT_KEYS = [
+  'description',
+  'example',
+  'inputs',
+  'providers',
+  'build',
+] satisfies (keyof ComponentDefinition)[];
 const PACKAGE_NAME = /^(?:@[a-z\d][\w.-]*\/)?[a-z\d][\w./-]*$/;
 const FILE_NAME = /\.(?:ya?ml|[cm]?[jt]s)$/i;
 
@@ -55,7 +62,12 @@ export class TypeCatalog {
 
   async #find(use: TypeUse): Promise<Found> {
     const { kind, text } = use;
-    const isSurelyComponent = isPath(text) || text.startsWith('std:');
+    const isSurelyComponent = isPath(text) || isGitAddress(text) || text.startsWith('std:');
+    if (/^(?:git::|git@|(?:https?|ssh|git):\/\/)/.test(text)) {
+      const hint =
+        'A component from git is written as git+https://example.com/team/parts.git//site.yaml?version=v1.2.0';
+      return (span) => error('unknown-type', 'this address is not a type', { hint, span, concealed: true });
+    }
     if (!isSurelyComponent && text.includes(':')) return this.#provided(use);
     const terraformType = { kind, text, prefix: text.split('_')[0] ?? '', name: text };
     if (this.#providers.candidates(terraformType).length > 0) return this.#offered(use, terraformType);
@@ -63,9 +75,15 @@ export class TypeCatalog {
     if (!isSurelyComponent && (kind === 'lookup' || !PACKAGE_NAME.test(text))) return this.#unknown(use);
     if (kind === 'lookup') {
       const hint = 'Move it to resources.';
-      return (span) => error('unknown-type', `${text} is a component, so it cannot be a lookup`, { hint, span });
+      const what = isGitAddress(text) ? 'this' : text;
+      return (span) => error('unknown-type', `${what} is a component, so it cannot be a lookup`, { hint, span });
     }
-    const source = pluginSource(text, use.file, this.#compiler.request.files.dir);
+    const { dir } = this.#compiler.request.files;
+    const source = pluginSource(text, use.file, dir);
+    if (leavesCheckout(source, use.file, dir)) {
+      const hint = 'A component from git can use the files of its own repository, and other git addresses.';
+      return (span) => error('plugin-not-found', `${text} lies outside the component's repository`, { hint, span });
+    }
     if (!this.#bySource.has(source)) this.#bySource.set(source, await this.#component(source, use));
     return this.#bySource.get(source);
   }
@@ -122,7 +140,8 @@ export class TypeCatalog {
     const answer = await this.#compiler.request.plugins.module(source);
     if (!answer.ok) {
       const isOnlyAWord = !isPath(source) && !source.startsWith('std:') && !answer.problems.some(({ span }) => span);
-      if (isOnlyAWord && (FILE_NAME.test(source) || !/[@/-]/.test(source))) return this.#unknown(use);
+      if (isOnlyAWord && !isGitAddress(source) && (FILE_NAME.test(source) || !/[@/-]/.test(source)))
+        return this.#unknown(use);
       for (const problem of answer.problems) use.report(pluginDiagnostic(problem, use.span()));
       return undefined;
     }
@@ -135,13 +154,20 @@ export class TypeCatalog {
       const [subject, span] = [`the component ${text}`, use.span()];
       warnOfUnknownKeys(definition, COMPONENT_KEYS, subject, span).forEach(use.report);
       warnOfDeclarations(fieldFaults(inputs, 'inputs'), subject, span).forEach(use.report);
-      return { kind: 'code', text, inputs, shape: {}, definition, file: loaded.file } satisfies CodeComponent;
+      const needs = needsOfCode(definition, span);
+      if (!needs) {
+        const hint =
+          "Write it as { aws: { source: 'terraform:hashicorp/aws', version: '~> 6.0' } }, with no other keys.";
+        return (at) => error('plugin-error', `"providers" of ${subject} has the wrong shape`, { hint, span: at });
+      }
+      await this.#providers.bring(needs);
+      return { kind: 'code', text, needs, inputs, shape: {}, definition, file: loaded.file } satisfies CodeComponent;
     }
     const hint = 'Its file must have "export default defineComponent({ ... })".';
     return (span) => error('plugin-error', `${text} is not a component`, { hint, span });
   }
 
-  #yamlComponent(path: string, { text, span, report }: TypeUse): Found {
+  async #yamlComponent(path: string, { text, span, report }: TypeUse): Promise<Found> {
     const { files } = this.#compiler.request;
     const firstUse = span();
     const { value: component, diagnostics } = readComponent(files, projectPath(files.dir, path), firstUse);
@@ -156,7 +182,17 @@ export class TypeCatalog {
     }
     if (!component.complete && hasErrors(diagnostics)) return undefined;
     const shape = { title: text, fields: mappingOf([...component.outputs.keys()].map((name) => [name, {}])) };
-    const type: YamlComponent = { kind: 'yaml', text, inputs: component.declarations, shape, component, firstUse };
+    const needs = needsOfYaml(component);
+    await this.#providers.bring(needs);
+    const type: YamlComponent = {
+      kind: 'yaml',
+      text,
+      needs,
+      inputs: component.declarations,
+      shape,
+      component,
+      firstUse,
+    };
     this.unchecked.push(type);
     return type;
   }
