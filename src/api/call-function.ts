@@ -1,4 +1,5 @@
 /** Calls one of the API's functions by name, in this process or in a runner. */
+import type { AddResourceOptions } from '../features/editor/add-types.js';
 import { explain as explainTopic } from '../features/editor/explain.js';
 import * as editor from '../features/editor/index.js';
 import * as terraform from '../features/import/terraform/index.js';
@@ -18,6 +19,11 @@ import type { IsolateOption } from './types.js';
 /** The functions as they run in one process. Each takes its options first. */
 const LOCAL = {
   addProvider: providers.addProvider,
+  addResource: (options: AddResourceOptions) =>
+    editor.addResource(options, (source) => {
+      const { dir, env, host, signal } = options;
+      return providers.addProvider({ dir, env, host, signal, source });
+    }),
   dependencyGraph: editor.dependencyGraph,
   explain: (options: ProjectOptions, topic: string) => explainTopic(topic, options),
   importTerraformState: terraform.importTerraformState,
@@ -33,7 +39,7 @@ const LOCAL = {
 type Name = keyof typeof LOCAL;
 type Result<N extends Name> = Awaited<ReturnType<(typeof LOCAL)[N]>>;
 
-const TAKE_A_SIGNAL = new Set<Name>(['addProvider', 'importTerraformState', 'runTests']);
+const TAKE_A_SIGNAL = new Set<Name>(['addProvider', 'addResource', 'importTerraformState', 'runTests']);
 
 type Options = ProjectOptions & IsolateOption & Pick<tests.TestOptions, 'signal' | 'onResult'>;
 

@@ -1,4 +1,5 @@
 /** The API's functions that send events or can load a plugin. */
+import type { AddedResource, AddResourceOptions } from '../features/editor/add-types.js';
 import type { Explanation } from '../features/editor/explain.js';
 import type { DependencyGraph, WrittenSchemas } from '../features/editor/index.js';
 import type { TerraformImport, TerraformImportOptions } from '../features/import/terraform/api.js';
@@ -15,6 +16,11 @@ import type { IsolateOption } from './types.js';
 /** Installs a Terraform provider, declares it in the program unless it is there, and locks its version. */
 export function addProvider(options: AddProviderOptions & IsolateOption): Promise<AddedProvider> {
   return callFunction('addProvider', options);
+}
+
+/** Writes the example of a type, a component or a policy into the program, and adds its provider if that is missing. */
+export function addResource(options: AddResourceOptions & IsolateOption): Promise<AddedResource> {
+  return callFunction('addResource', options);
 }
 
 /** What depends on what in one stack. It comes from the program alone: no state, network or credentials. */

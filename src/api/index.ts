@@ -18,6 +18,7 @@ export {
   type NewProjectOptions,
   type Template,
 } from '../features/new/create-project.js';
+export type * from '../features/editor/add-types.js';
 export type { ExplainedField, ExplainedType, Explanation } from '../features/editor/explain.js';
 export { openProject, openStack } from './project.js';
 export * from '../report/report.js';

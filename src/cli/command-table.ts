@@ -111,10 +111,17 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./commands/eval.js')).evaluate,
   },
   {
-    usage: 'explain [topic]',
-    help: 'Describe a type or an error code, or search for a word',
-    examples: ['explain aws:dynamodb:Table', 'explain unknown-property', 'explain table'],
+    usage: 'explain [topic...]',
+    help: 'Describe a type or an error code, or search for words',
+    examples: ['explain aws:dynamodb:Table', 'explain unknown-property', 'explain postgres database'],
     load: async () => (await import('./commands/explain.js')).explain,
+  },
+  {
+    usage: 'add <type> <name>',
+    help: "Write a type's example into the program, with its provider",
+    flags: [{ flags: '--lookup', help: 'add a lookup, which reads something that exists' }],
+    examples: ['add aws:s3:Bucket uploads', 'add aws_sqs_queue jobs', 'add aws_vpc shared --lookup'],
+    load: async () => (await import('./commands/add.js')).add,
   },
   {
     usage: 'watch',

@@ -23,6 +23,7 @@ export interface Flags {
   readonly expectNoChanges?: boolean;
   readonly name?: string;
   readonly list?: boolean;
+  readonly lookup?: boolean;
   readonly sandbox?: boolean;
   readonly secret?: boolean;
   readonly lockTimeout?: string;

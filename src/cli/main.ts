@@ -1,6 +1,7 @@
 import type { Api } from './context.js';
 import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
+import { page } from './pager.js';
 import { run } from './run.js';
 import { inputIsTerminal, standardInput } from './standard-input.js';
 import { StreamChannel } from './stream-channel.js';
@@ -71,6 +72,7 @@ export async function main(
     stdout,
     stderr,
     screen,
+    page: screen && ((text) => page(text, process.stdout.rows, process.env)),
     env: process.env,
     signal: stop.signal,
     strays,

@@ -13,6 +13,8 @@ export type Outcome =
       readonly data: unknown;
       /** For people. There is a width only on a terminal. */
       readonly text: (style: Style, width?: number) => string;
+      /** On a terminal, text that is taller than the window goes to a pager. */
+      readonly paged?: boolean;
       readonly warnings?: readonly ReportedDiagnostic[];
       /** The data reports a failure, such as an invalid program, so the exit status is 1. */
       readonly failed?: boolean;

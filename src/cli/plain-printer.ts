@@ -80,7 +80,8 @@ export function plainPrinter(terminal: Terminal, flags: Flags): Printer {
       progress.stop();
       if (outcome.kind === 'value') {
         diagnose(outcome.warnings ?? []);
-        stdout.write(outcome.text(style, stdout.columns));
+        const text = outcome.text(style, stdout.columns);
+        if (!(outcome.paged && terminal.page?.(text))) stdout.write(text);
       } else if (outcome.kind === 'report') conclude(outcome.report, outcome.report.diagnostics);
       else if (outcome.report) conclude(outcome.report, outcome.diagnostics);
       else diagnose(outcome.diagnostics);

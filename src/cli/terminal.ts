@@ -40,6 +40,8 @@ export interface Terminal {
   readonly stderr: Channel;
   /** Present only if all three streams are a terminal that supports drawing, and this is not a CI job. */
   readonly screen?: Screen | undefined;
+  /** Present where `screen` is. It shows long text in a pager, and returns false if the text is still to be printed. */
+  readonly page?: ((text: string) => boolean) | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Aborted when the command is to stop safely. */
   readonly signal: AbortSignal;

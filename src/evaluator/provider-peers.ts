@@ -1,8 +1,17 @@
 /** Which declared providers reach the same cloud as a built-in one, and what their settings mean to it. */
 import type { Peer, PeerSettings } from '../core/graph.js';
 import { valueAt } from '../core/path.js';
-import { entriesOf, isList, isMapping, mappingOf, reveal, type Mapping, type Value } from '../core/value.js';
-import { entryOf, type ProviderBlock } from '../language/index.js';
+import {
+  entriesOf,
+  isList,
+  isMapping,
+  mappingOf,
+  reveal,
+  type JsonObject,
+  type Mapping,
+  type Value,
+} from '../core/value.js';
+import { entryOf, toValue, type ProviderBlock } from '../language/index.js';
 import type { ProviderInstance } from './provider-catalog.js';
 
 /** Each setting by its name in the built-in provider, with its path in a Terraform provider's settings. */
@@ -58,12 +67,16 @@ function pick(config: Mapping, paths: Paths): Mapping {
   return mappingOf(found.filter(([, value]) => isSet(reveal(value))));
 }
 
-function isTerraformOf({ terraform }: Cloud, { source }: ProviderInstance): boolean {
+function isTerraformOf({ terraform }: Cloud, { source }: Pick<ProviderInstance, 'source'>): boolean {
   return terraform.includes(/^terraform:.*\/([\w-]+)$/.exec(source)?.[1] ?? '');
 }
 
 /** If one of the instances has the cloud's own name, it is the only one that counts. */
-function mainOnes(source: string, cloud: Cloud, instances: readonly ProviderInstance[]): readonly ProviderInstance[] {
+function mainOnes<T extends Pick<ProviderInstance, 'name'>>(
+  source: string,
+  cloud: Cloud,
+  instances: readonly T[],
+): readonly T[] {
   const namesake = instances.find(({ name }) => name === source || name === cloud.terraform[0]);
   return namesake ? [namesake] : instances;
 }
@@ -97,6 +110,47 @@ export function withSharedPlace(
     };
   }
   return own;
+}
+
+/** The provider from which a new one took settings. */
+export interface Neighbour {
+  readonly name: string;
+  /** The settings that were copied, by their names in the new provider. */
+  readonly copied: readonly string[];
+  /** Its other settings. */
+  readonly left: readonly string[];
+}
+
+/**
+ * The settings that point a new Terraform provider at the same place as the program's main provider of that cloud. They
+ * are copied as written, so an expression stays one. Keys and other secrets are never copied.
+ */
+export function settingsFromNeighbour(
+  source: string,
+  blocks: readonly ProviderBlock[],
+): { readonly config?: JsonObject; readonly neighbour?: Neighbour } {
+  const [builtIn, cloud] = entriesOf(CLOUDS).find(([, one]) => isTerraformOf(one, { source })) ?? [];
+  if (!builtIn || !cloud) return {};
+  const peers = blocks
+    .map((block) => ({ ...block, source: block.source?.text ?? block.name }))
+    .filter((block) => block.source === builtIn || isTerraformOf(cloud, block));
+  const [peer] = mainOnes(builtIn, cloud, peers);
+  if (!peer?.config) return {};
+  const { name, config: written } = peer;
+  if (written.kind !== 'mapping') return { neighbour: { name, copied: [], left: ['config'] } };
+
+  // A profile picks the account, so it belongs to the place.
+  const names = new Map(entriesOf({ ...cloud.place, ...(cloud.signIn['profile'] && { profile: 'profile' }) }));
+  const newName = (key: string): string | undefined =>
+    peer.source === builtIn ? names.get(key) : [...names.values()].find((one) => one === key);
+  const copies = written.entries.flatMap(({ key, value }) => {
+    const copy = newName(key);
+    return copy ? [[copy, toValue(value, { type: 'string' })] as const] : [];
+  });
+  const others = written.entries.map(({ key }) => key).filter((key) => !newName(key));
+  const left = written.merges.length > 0 ? [...others, '<<'] : others;
+  const neighbour = { name, copied: copies.map(([key]) => key), left };
+  return { neighbour, ...(copies.length > 0 && { config: mappingOf(copies) as JsonObject }) };
 }
 
 /** The peers of the built-in provider `source`. */

@@ -106,11 +106,14 @@ export class TypeCatalog {
     const otherwise = undeclared
       ? `If it is a Terraform type, add its provider first, as in: drystone provider add hashicorp/${prefix}`
       : 'All types: drystone explain';
+    // The index is large, so only a program with an unknown type loads it.
+    const { suggestType } = await import('../search/suggest-type.js');
     const [message, hint] = ofOtherKind.includes(text)
       ? [`${text} cannot be a ${kind}`, `Move it to ${kind === 'lookup' ? 'resources' : 'lookups'}.`]
       : [
           `there is no type ${JSON.stringify(text)}`,
           (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
+            suggestType(text, known, kind === 'lookup' ? 'lookups' : 'resources') ??
             didYouMean(text, known) ??
             (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : otherwise),
         ];

@@ -6,6 +6,9 @@ import { fitText } from './fit-text.js';
 import { formatValue } from './phrases.js';
 import type { Style } from './style.js';
 
+/** So many matches and the advice below them fit a small window. */
+const BEST_MATCHES = 12;
+
 function linesOf(text: string | undefined, indent = ''): string[] {
   const lines = text?.trim() ? text.trimEnd().split(/\r?\n/) : [];
   return lines.map((line) => (indent + escapeBlock(line)).trimEnd());
@@ -28,28 +31,93 @@ function fieldRows(fields: readonly ExplainedField[], factsOf: (field: Explained
   });
 }
 
-function usage({ sections, lookupBy }: ExplainedType): string[] {
+function usage({ sections }: ExplainedType): string[] {
   if (sections.includes('policies')) return ['It checks plans, so it goes under policies.'];
   if (!sections.includes('lookups')) return [];
   if (!sections.includes('resources')) return ['It reads something that exists, so it goes under lookups.'];
-  const by = lookupBy?.length ? `, by ${escapeLine(listWords(lookupBy))}` : '';
-  return [`Under lookups, it reads one that exists${by}.`];
+  return ['Under lookups, it reads one that exists.'];
+}
+
+/** The fields that must be given. One inside an optional mapping is needed only if that mapping is there. */
+function requiredOf(fields: readonly ExplainedField[]): ExplainedField[] {
+  const optional = new Set(fields.filter(({ required }) => !required).map(({ name }) => name));
+  return fields.filter(({ name }) => {
+    const steps = name.split('.');
+    return steps.every(
+      (_, last) =>
+        !optional.has(
+          steps
+            .slice(0, last + 1)
+            .join('.')
+            .replace(/\[\]$/, ''),
+        ),
+    );
+  });
 }
 
 function renderType(type: ExplainedType, style: Style, width: number | undefined): string {
-  const section = (title: string, lines: string[]): string[] =>
+  const prose = (lines: string[]): string => fitText(paragraphs([lines]), width);
+  const titled = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [style('strong', title), ...lines] : [];
-  const about = paragraphs([
-    [style('strong', escapeLine(type.name)), ...linesOf(type.description), ...usage(type)],
-    section(type.sections.includes('policies') ? 'Settings:' : 'Properties:', fieldRows(type.inputs, inputFacts)),
-    section(
-      'Outputs:',
-      fieldRows(type.outputs, () => []),
+  const inputs = (title: string, fields: readonly ExplainedField[] = []): string =>
+    prose(titled(title, fieldRows(fields, inputFacts)));
+  const outputs = (title: string, fields: readonly ExplainedField[] = []): string =>
+    prose(
+      titled(
+        title,
+        fieldRows(fields, () => []),
+      ),
+    );
+  // An example is not indented or wrapped, so that it can be pasted as it is.
+  const example = (title: string, text: string | undefined): string => paragraphs([titled(title, linesOf(text))]);
+
+  const { lookup, install } = type;
+  const name = escapeLine(type.name);
+  const noun = type.sections.includes('policies') ? 'settings' : 'properties';
+  const required = requiredOf(type.inputs);
+  const optional = type.inputs.filter((field) => !required.includes(field));
+  const own = new Set(type.outputs.map((field) => field.name));
+  return [
+    prose([style('strong', name), ...linesOf(type.description), ...usage(type)]),
+    inputs(`Required ${noun}:`, required),
+    example('Example:', type.example),
+    prose([
+      `To write ${type.example ? 'this' : 'an example'} into the program: drystone add ${name} NAME`,
+      ...(install ? [`To see its properties, add its provider: ${escapeLine(install)}`] : []),
+    ]),
+    inputs(`Optional ${noun}:`, optional),
+    outputs('Outputs:', type.outputs),
+    inputs('As a lookup, it takes:', lookup?.inputs),
+    example('As a lookup:', lookup?.example),
+    outputs(
+      'As a lookup, it also gives:',
+      lookup?.outputs.filter((field) => !own.has(field.name)),
     ),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function renderList({ query, matches }: Extract<Explanation, { kind: 'list' }>, style: Style): string {
+  const firstSentence = (text: string): string => text.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';
+  const rowsOf = (some: typeof matches): string[] =>
+    alignRows(
+      some.map(({ name, description }) => [name, firstSentence(description)].map(escapeLine)),
+      '',
+    );
+  const best = query === undefined ? matches : matches.slice(0, BEST_MATCHES);
+  const rest = matches.slice(best.length);
+  const installs = new Map(best.flatMap(({ name, install }) => (install ? [[install, name.split('_')[0]]] : [])));
+  return paragraphs([
+    rowsOf(best),
+    [
+      ...(query === undefined ? ['To search these and thousands of Terraform types: drystone explain WORD'] : []),
+      'For more about one of these: drystone explain NAME',
+      'To write one into the program, with its provider: drystone add TYPE NAME',
+      ...[...installs].map(([command, prefix]) => escapeLine(`The ${prefix}_ types need their provider: ${command}`)),
+    ],
+    rest.length > 0 ? [style('strong', 'Other matches:'), ...rowsOf(rest)] : [],
   ]);
-  // The example is not indented or wrapped, so that it can be pasted as it is.
-  const example = paragraphs([section('Example:', linesOf(type.example))]);
-  return fitText(about, width) + (example && `\n${example}`);
 }
 
 export function renderExplanation(explanation: Explanation, style: Style, width?: number): string {
@@ -60,12 +128,7 @@ export function renderExplanation(explanation: Explanation, style: Style, width?
       const meaning = [style('strong', escapeLine(explanation.name)), ...linesOf(explanation.description)];
       return fitText(paragraphs([meaning, [style('strong', 'What to do:'), ...linesOf(explanation.remedy)]]), width);
     }
-    case 'list': {
-      const firstSentence = (text: string): string => text.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';
-      const rows = explanation.matches.map(({ name, description }) =>
-        [name, firstSentence(description)].map(escapeLine),
-      );
-      return fitText(paragraphs([alignRows(rows, ''), ['For more about one of these: drystone explain NAME']]), width);
-    }
+    case 'list':
+      return fitText(renderList(explanation, style), width);
   }
 }

@@ -22,10 +22,11 @@ test.each(['', 'aws:s3:Bucket', 'yaml-syntax'])('explain %s fits, and loses no w
   const explanation = await explain(topic, { dir: tempFolder() });
   const api = { explain: async () => explanation };
   const [fitted, piped] = await Promise.all([runLine('explain', { ...terminal, api }), runLine('explain', { api })]);
-  const [about = '', example] = fitted.stdout.split('Example:');
+  const examples = /^(?:resources|lookups):\n(?: .*\n)+/gm;
+  const about = fitted.stdout.replace(examples, '');
   expect([widest(about) <= 80, widest(piped.stdout) > 80]).toEqual([true, true]);
   expect(fitted.stdout.split(/\s+/)).toEqual(piped.stdout.split(/\s+/));
-  expect(example).toBe(piped.stdout.split('Example:')[1]);
+  expect(fitted.stdout.match(examples)).toEqual(piped.stdout.match(examples));
 });
 
 test('a value is not fitted', async () => {

@@ -1,9 +1,19 @@
 import { listWords } from '../../core/spelling.js';
-import type { ProviderEntry } from '../../index.js';
+import type { AddedProvider, ProviderEntry } from '../../index.js';
 import { alignRows } from '../../ui/columns.js';
 import { escapeLine } from '../../ui/escape.js';
 import type { Context } from '../context.js';
 import { proseOutcome, type Outcome } from '../outcome.js';
+
+/** Says which settings a new provider took from the one beside it, and which it did not. */
+export function neighbourLines(neighbour: AddedProvider['neighbour']): string[] {
+  if (!neighbour) return [];
+  const { name, copied, left } = neighbour;
+  return [
+    ...(copied.length > 0 ? [`It takes ${listWords(copied)} from the provider ${name}.`] : []),
+    ...(left.length > 0 ? [`Not copied from ${name}: ${listWords(left)}. Check whether it needs the same.`] : []),
+  ];
+}
 
 export async function addProvider({
   api,
@@ -16,6 +26,7 @@ export async function addProvider({
   const added = await api.addProvider({ ...project, source, version, name, upgrade, signal: terminal.signal });
   const lines = [
     `The provider ${added.name} is ${added.source} ${added.version}.`,
+    ...neighbourLines(added.neighbour),
     added.files.length > 0 ? `Changed ${listWords(added.files)}.` : 'No file had to change.',
     'A sandbox stack rehearses its types with no account.',
     `Next: find its types with: drystone explain ${added.source.split('/').at(-1)}_`,

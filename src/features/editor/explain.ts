@@ -1,5 +1,3 @@
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { ERROR_CODES, type ErrorCode } from '../../core/codes/index.js';
 import {
   declarationOf,
@@ -9,15 +7,11 @@ import {
   type Declarations,
   type TypeName,
 } from '../../core/declaration.js';
-import { error, Failure } from '../../core/diagnostic.js';
-import { didYouMean } from '../../core/spelling.js';
-import { entriesOf, mappingOf, type Json, type JsonObject } from '../../core/value.js';
-import { pluginSource } from '../../evaluator/plugin-source.js';
-import { toYaml } from '../../language/index.js';
-import type { TypeSchema } from '../../plugin/provider-contract.js';
+import { entriesOf, type Json } from '../../core/value.js';
 import type { ProjectOptions } from '../../project/options.js';
-import { Catalog, projectIfAny, SECTIONS, STANDARD_MODULES, type Meanings, type Section } from './catalog.js';
-import { programOf } from '../../project/load-stack.js';
+import { projectIfAny, SECTIONS, type Meanings } from './catalog.js';
+import { exampleText } from './example.js';
+import type { Match } from './find-types.js';
 import { Workspace, withoutWorkspace, type ProjectHandle } from '../../project/workspace.js';
 import { checked, PROJECT } from '../../project/check-options.js';
 
@@ -46,20 +40,19 @@ export interface ExplainedType {
   readonly outputs: readonly ExplainedField[];
   /** The properties that it takes as a lookup, if it is a resource as well. */
   readonly lookupBy?: readonly string[];
+  /** What it takes and gives as a lookup, if it is a resource as well. */
+  readonly lookup?: Pick<ExplainedType, 'inputs' | 'outputs' | 'example'>;
   /** A whole block of YAML, ready to paste. */
   readonly example?: string;
-}
-
-interface Match {
-  readonly name: string;
-  readonly description: string;
+  /** The command that installs its provider. Until then, its properties and outputs are not known. */
+  readonly install?: string;
 }
 
 export type Explanation =
   | ExplainedType
   | { readonly kind: 'code'; readonly name: string; readonly description: string; readonly remedy: string }
-  /** Every type, or the types and codes that match a word. */
-  | { readonly kind: 'list'; readonly matches: readonly Match[] };
+  /** Every type, or the types and codes that match the words of `query`, best first. */
+  | { readonly kind: 'list'; readonly query?: string; readonly matches: readonly Match[] };
 
 /** For one value, and for several. */
 const WORDS: Readonly<Record<TypeName, readonly [string, string]>> = {
@@ -101,35 +94,6 @@ export function explainFields(declarations: Declarations | undefined, prefix = '
   });
 }
 
-/** A value of the right kind, to be replaced by a real one. */
-function placeholder(declaration: Declaration): Json {
-  if (declaration.allowed?.[0] !== undefined) return declaration.allowed[0];
-  const type = typeOf(declaration);
-  if (type === 'list') return [placeholder(declarationOf(declaration.items))];
-  if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {});
-  return type === 'boolean' ? true : type === 'number' || type === 'integer' ? (declaration.min ?? 1) : 'change-me';
-}
-
-function requiredFields(fields: Declarations): JsonObject {
-  const required = entriesOf(fields).filter(([, declared]) => isRequired(declarationOf(declared)));
-  return mappingOf(required.map(([name, declared]) => [name, placeholder(declarationOf(declared))]));
-}
-
-function exampleOf(name: string, section: Section, { example, inputs }: TypeSchema): string {
-  const label = (
-    name
-      .replace(/\.\w+$/, '')
-      .split(/[:/]/)
-      .at(-1) ?? ''
-  )
-    .replace(/(?<=[a-z])(?=[A-Z])|[^\w-]+/g, '-')
-    .toLowerCase();
-  const [what, settings] = section === 'policies' ? ['source', 'config'] : ['type', 'properties'];
-  const values = (example ?? toYaml(requiredFields(inputs)).replace(/^\{\}$/m, '')).trimEnd();
-  const body = values.trim() ? `    ${settings}:\n${values.replace(/^(?=.)/gm, '      ')}\n` : '';
-  return `${section}:\n  my-${label}:\n    ${what}: ${toYaml(name).trim()}\n${body}`;
-}
-
 export function explainType(name: string, meanings: Meanings): ExplainedType {
   const sections = SECTIONS.filter((section) => meanings[section]);
   const [section = 'resources'] = sections;
@@ -141,8 +105,16 @@ export function explainType(name: string, meanings: Meanings): ExplainedType {
     sections,
     inputs: explainFields(schema.inputs),
     outputs: explainFields(schema.outputs),
-    ...(meanings.resources && meanings.lookups && { lookupBy: Object.keys(meanings.lookups.inputs) }),
-    example: exampleOf(name, section, schema),
+    ...(meanings.resources &&
+      meanings.lookups && {
+        lookupBy: Object.keys(meanings.lookups.inputs),
+        lookup: {
+          inputs: explainFields(meanings.lookups.inputs),
+          outputs: explainFields(meanings.lookups.outputs),
+          example: exampleText(name, 'lookups', meanings.lookups),
+        },
+      }),
+    example: exampleText(name, section, schema),
   };
 }
 
@@ -153,56 +125,25 @@ async function explainCode(name: ErrorCode): Promise<Explanation> {
   return { kind: 'code', name, description: ERROR_CODES[name], remedy: REMEDIES[name] };
 }
 
-const isFile = (topic: string): boolean => /^\.\.?[/\\]|\.(?:ya?ml|[cm]?[jt]s)$/i.test(topic);
-
-async function explainFile(catalog: Catalog, topic: string, from: string, dir: string): Promise<ExplainedType> {
-  // A path is typed as the shell completes it, or as the program spells it.
-  const file = [resolve(from, topic), resolve(dir, topic)].find((path) => existsSync(path)) ?? resolve(dir, topic);
-  const source = pluginSource(file, '.', dir);
-  const module = await catalog.module(source);
-  if (module) return explainType(source, module.meanings);
-  if (catalog.diagnostics.length > 0) throw new Failure(catalog.diagnostics);
-  const hint = 'For the types of a provider, add it to the program and run: drystone explain';
-  throw new Failure(error('not-found', `${source} is neither a component nor a policy`, { hint }));
-}
-
-export async function explainWord(workspace: Workspace<ProjectHandle>, topic: string): Promise<Explanation> {
-  const catalog = new Catalog(workspace);
-  const word = topic.toLowerCase();
-  // A Terraform provider may have to be downloaded first, and none of its types has a colon.
-  const providers = await catalog.providers(programOf(workspace).value, { download: !topic.includes(':') });
-  const readers = new Map(providers.flatMap(({ types }) => [...types]));
-  const exact = readers.has(topic) ? topic : [...readers.keys()].find((name) => name.toLowerCase() === word);
-  const meanings = readers.get(exact ?? '')?.();
-  if (exact && meanings) return explainType(exact, meanings);
-
-  const summary = (name: string, of: Meanings): Match => ({
-    name,
-    description: (of.resources ?? of.lookups ?? of.policies)?.description ?? '',
-  });
-  // The types of a large provider are searched by name, so that none of them has to be read.
-  const all = providers.flatMap(({ name, source, large, types }): Match[] => {
-    if (!large) return [...types].map(([type, read]) => summary(type, read()));
-    if (word) return [...types.keys()].map((type) => ({ name: type, description: '' }));
-    return [{ name, description: `${types.size} types from ${source}: search them with drystone explain WORD` }];
-  });
-  for (const source of STANDARD_MODULES) {
-    const module = await catalog.module(source);
-    if (module && source.toLowerCase() === word) return explainType(source, module.meanings);
-    if (module) all.push(summary(source, module.meanings));
-  }
-  if (word) all.push(...Object.entries(ERROR_CODES).map(([name, description]) => ({ name, description })));
-
-  const matches = all.filter(({ name, description }) => `${name} ${description}`.toLowerCase().includes(word));
-  if (matches.length > 0) return { kind: 'list', matches };
-  const names = all.map(({ name }) => name);
-  const hint = didYouMean(topic, names) ?? 'To list every type, run: drystone explain';
-  // A provider that did not load may be the one that has it.
-  const unloaded = catalog.diagnostics.map((one) => ({ ...one, severity: 'warning' as const }));
-  throw new Failure([
-    error('not-found', `no type or error code matches ${JSON.stringify(topic)}`, { hint }),
-    ...unloaded,
+export async function explainWord(
+  workspace: Workspace<ProjectHandle>,
+  topic: string,
+  from?: string,
+): Promise<Explanation> {
+  const [{ TypeFinder }, { installCommand }] = await Promise.all([
+    import('./find-types.js'),
+    import('../../search/indexed-types.js'),
   ]);
+  const finder = new TypeFinder(workspace, topic);
+  if (!topic) return { kind: 'list', matches: await finder.all() };
+  const found = await finder.exact(from);
+  if (!found) return { kind: 'list', query: topic, matches: await finder.search() };
+  const explained = explainType(found.name, found.meanings);
+  if (!found.indexed) return explained;
+  const { kind, name, description, sections, example } = explained;
+  const hasExample = found.meanings.resources?.example !== undefined;
+  const install = installCommand(found.indexed);
+  return { kind, name, description, sections, inputs: [], outputs: [], ...(hasExample && { example }), install };
 }
 
 /**
@@ -213,8 +154,7 @@ export function explain(topic = '', options: ProjectOptions = {}): Promise<Expla
   return withoutWorkspace(() =>
     new Workspace(projectIfAny(checked('explain', options, PROJECT))).run((workspace): Promise<Explanation> => {
       if (isCode(topic)) return explainCode(topic);
-      if (isFile(topic)) return explainFile(new Catalog(workspace), topic, options.dir ?? '.', workspace.handle.dir);
-      return explainWord(workspace, topic);
+      return explainWord(workspace, topic.trim(), options.dir);
     }),
   );
 }

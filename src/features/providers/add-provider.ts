@@ -1,5 +1,7 @@
 import { NAME_PATTERN } from '../../core/address.js';
 import { error, Failure } from '../../core/diagnostic.js';
+import type { Json } from '../../core/value.js';
+import { settingsFromNeighbour } from '../../evaluator/provider-peers.js';
 import { setProgramEntry, type Program } from '../../language/index.js';
 import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { locateProvider } from '../../providers/terraform/install/locate-provider.js';
@@ -55,7 +57,7 @@ export async function addProviderTo(
   const { version } = valueOrFail(await locateProvider({ ...request, onLock: (key, entry) => locks.set(key, entry) }));
 
   const changes = new Map<string, Uint8Array>();
-  const edit = (path: string, ...entry: [keys: [string, ...string[]], value: string | Record<string, string>]): void =>
+  const edit = (path: string, ...entry: [keys: [string, ...string[]], value: Json]): void =>
     void changes.set(path, setProgramEntry(path, changes.get(path) ?? files.read(path), ...entry));
   // All instances of a source run the same binary, so the new version goes into each block that has a version.
   for (const block of blocks) {
@@ -63,15 +65,17 @@ export async function addProviderTo(
     if (isStale) edit(block.file.path, ['providers', block.name, 'version'], asked);
   }
   const written = blocks[0]?.source?.text ?? TERRAFORM_PREFIX + source.text;
+  const { config, neighbour } = declared ? {} : settingsFromNeighbour(written, [...program.providers.values()]);
   if (!declared) {
     edit(handle.program as string, ['providers', name], {
       source: written,
       version: asked ?? present ?? compatibleWith(version),
+      ...(config && { config }),
     });
   }
   if (locks.size > 0) changes.set(LOCK_FILE, Buffer.from(lockTextWith(handle.dir, locks)));
   writeChanges(files, changes);
-  return { name, source: written, version, files: [...changes.keys()] };
+  return { name, source: written, version, files: [...changes.keys()], ...(neighbour && { neighbour }) };
 }
 
 /** Lists the declared providers without downloading anything. */

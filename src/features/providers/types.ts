@@ -1,3 +1,4 @@
+import type { Neighbour } from '../../evaluator/provider-peers.js';
 import type { ProjectOptions } from '../../project/options.js';
 
 export interface AddProviderOptions extends ProjectOptions {
@@ -18,6 +19,8 @@ export interface AddedProvider {
   readonly version: string;
   /** The files that were changed. */
   readonly files: readonly string[];
+  /** Set if the provider is new, and one of the same cloud was declared already. */
+  readonly neighbour?: Neighbour;
 }
 
 export interface ProviderEntry {

@@ -87,16 +87,15 @@ test.each([5, 6] as const)('protocol %s has its own field for write-only', (prot
   };
   const resources = [{ name: 'a_b', bytes: encodeMessage(protocol, 'Schema', { version: 2, block }) }];
   const schemas = encodeMessage(protocol, 'Schemas', { resources });
-  const { inputs, outputs, example } = declareType(
+  const { inputs, outputs } = declareType(
     indexSchema({ protocol, schemas, identities: new Uint8Array() }).resources.get('a_b')!,
   );
   expect(inputs).toMatchObject({
     token: { secret: true },
     disk: { type: 'object', fields: { gb: { type: 'string' } } },
   });
-  expect([Object.keys(inputs), Object.keys(outputs), example]).toEqual([
+  expect([Object.keys(inputs), Object.keys(outputs)]).toEqual([
     ['token', 'disk'],
     ['id', 'disk'],
-    'disk:\n  gb: text',
   ]);
 });

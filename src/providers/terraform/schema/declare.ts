@@ -1,5 +1,5 @@
 /** Describes the view of a shape in Drystone's own declarations. */
-import { isRequired, type Declaration, type Declarations } from '../../../core/declaration.js';
+import type { Declaration, Declarations } from '../../../core/declaration.js';
 import { entriesOf, mappingOf } from '../../../core/value.js';
 import type { TypeSchema } from '../../../plugin/provider-contract.js';
 import type { Schema } from './provider-schema.js';
@@ -60,20 +60,6 @@ export function declareSettings({ shape }: Schema): Declarations {
   return mappingOf(settings.map(([name, setting]) => [name, { ...(setting as Declaration), optional: true }]));
 }
 
-const PLACEHOLDERS: Readonly<Record<string, string>> = { number: '1', boolean: 'false', list: '[]', string: 'text' };
-
-/** The required properties, as lines of YAML. */
-function exampleLines(declarations: Declarations): string[] {
-  return entriesOf(declarations as Record<string, Declaration>).flatMap(([name, declaration]) => {
-    if (!isRequired(declaration)) return [];
-    const itemFields = (declaration.items as Declaration | undefined)?.fields;
-    const inner = exampleLines(declaration.fields ?? itemFields ?? {});
-    if (inner.length === 0) return `${name}: ${itemFields ? '[{}]' : (PLACEHOLDERS[declaration.type ?? ''] ?? '{}')}`;
-    const indent = (index: number): string => (!itemFields ? '  ' : index === 0 ? '  - ' : '    ');
-    return [`${name}:`, ...inner.map((line, index) => indent(index) + line)];
-  });
-}
-
 function withOptionalLabel(inputs: Declarations, label: string | undefined): Declarations {
   if (label === undefined) return inputs;
   const declared = inputs[label] as Declaration;
@@ -86,9 +72,6 @@ export function declareType({ shape, description }: Schema, label?: string): Typ
   let inputs: Declarations | undefined;
   return {
     description,
-    get example() {
-      return exampleLines(this.inputs).join('\n');
-    },
     get inputs() {
       return (inputs ??= withOptionalLabel(declareFields(shape, 'inputs'), label));
     },

@@ -1,0 +1,71 @@
+/** The example that `explain` shows and `add` writes. */
+import { declarationOf, isRequired, typeOf, type Declaration, type Declarations } from '../../core/declaration.js';
+import { formatPath, type Path } from '../../core/path.js';
+import { entriesOf, isList, isMapping, mappingOf, type Json, type JsonObject } from '../../core/value.js';
+import { fromYaml, toYaml } from '../../language/index.js';
+import type { TypeSchema } from '../../plugin/provider-contract.js';
+import type { Section } from './catalog.js';
+
+/** Where a provider checks the form of a value, the mark has no hyphen, or is an id of zeros. */
+const MARK = /change-?me|^0{8}-/;
+
+/** A value of the right kind, to be replaced by a real one. */
+function placeholder(declaration: Declaration): Json {
+  if (declaration.allowed?.[0] !== undefined) return declaration.allowed[0];
+  const type = typeOf(declaration);
+  if (type === 'list') return [placeholder(declarationOf(declaration.items))];
+  if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {});
+  return type === 'boolean' ? true : type === 'number' || type === 'integer' ? (declaration.min ?? 1) : 'change-me';
+}
+
+function requiredFields(fields: Declarations): JsonObject {
+  const required = entriesOf(fields).filter(([, declared]) => isRequired(declarationOf(declared)));
+  return mappingOf(required.map(([name, declared]) => [name, placeholder(declarationOf(declared))]));
+}
+
+function leavesOf(value: Json, path: Path): (readonly [Path, Json])[] {
+  const children: readonly (readonly [string | number, Json])[] = isList(value)
+    ? [...(value as readonly Json[]).entries()]
+    : isMapping(value)
+      ? entriesOf(value as JsonObject)
+      : [];
+  if (children.length === 0) return path.length > 0 ? [[path, value]] : [];
+  return children.flatMap(([step, child]) => leavesOf(child, [...path, step]));
+}
+
+export interface ExampleBlock {
+  /** What goes under the name in the program. */
+  readonly block: JsonObject;
+  /** The properties whose values are only placeholders. */
+  readonly fillIn: readonly string[];
+  /** The config values that it reads. Examples use config only for secrets. */
+  readonly secrets: readonly string[];
+}
+
+const keysIn = (section: Section): readonly [string, string] =>
+  section === 'policies' ? ['source', 'config'] : ['type', 'properties'];
+
+export function exampleBlock(type: string, section: Section, { example, inputs }: TypeSchema): ExampleBlock {
+  const values = example === undefined ? requiredFields(inputs) : (fromYaml(example) ?? {});
+  const leaves = leavesOf(values, []);
+  const texts = leaves.flatMap(([, value]) => (typeof value === 'string' ? value : []));
+  const placeholders = leaves.filter(
+    ([, value]) => example === undefined || (typeof value === 'string' && MARK.test(value)),
+  );
+  const [what, settings] = keysIn(section);
+  return {
+    block: { [what]: type, ...(leaves.length > 0 && { [settings]: values }) },
+    fillIn: placeholders.map(([path]) => formatPath(path)),
+    secrets: [...new Set(texts.flatMap((text) => /^\$\{config\.(\w+)\}$/.exec(text)?.[1] ?? []))],
+  };
+}
+
+/** A whole section of YAML. An example that the type brings keeps its layout and its comments. */
+export function exampleText(type: string, section: Section, { example, inputs }: TypeSchema): string {
+  const lastPart = type.replace(/\.\w+$/, '').replace(/^.*[:/]|^[a-z\d]+_/, '');
+  const label = lastPart.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d-]+/g, '-').toLowerCase();
+  const [what, settings] = keysIn(section);
+  const values = (example ?? toYaml(requiredFields(inputs))).replace(/^\{\}$/m, '').trimEnd();
+  const body = values.trim() ? `    ${settings}:\n${values.replace(/^(?=.)/gm, '      ')}\n` : '';
+  return `${section}:\n  my-${label}:\n    ${what}: ${toYaml(type).trim()}\n${body}`;
+}

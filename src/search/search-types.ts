@@ -1,0 +1,127 @@
+/** Ranks types and components by how well they fit a few everyday words. */
+import MiniSearch, { type SearchOptions, type SearchResult } from 'minisearch';
+import { COMMON_TYPES } from './common-types.js';
+import { INDEXED_TYPES } from './indexed-types.js';
+import { cloudNamed, partsOf, wordsOf } from './words.js';
+
+export interface Searchable {
+  readonly name: string;
+  readonly description: string;
+  /** A `type` is one of a built-in provider or of a plugin. `other` is a policy or an error code. */
+  readonly kind: 'component' | 'type' | 'terraform' | 'other';
+}
+
+export interface SearchRequest {
+  /** The clouds that the program uses, as `cloudNamed` gives them. Their types come first. */
+  readonly clouds?: readonly string[];
+  /** Forgives misspelt words, and words that match nothing. */
+  readonly loose?: boolean;
+}
+
+/** More words for a component or a built-in type whose name holds the key. */
+const ALSO_CALLED: Readonly<Record<string, string>> = {
+  function: 'serverless code',
+  database: 'sql',
+  network: 'vpc',
+  queue: 'message',
+  site: 'static web hosting',
+  bucket: 'object storage',
+  dynamodb: 'nosql',
+  bigquery: 'warehouse',
+};
+
+const COMMON_ORDER = new Map([...COMMON_TYPES.keys()].map((name, index) => [name, index]));
+const SHORTEST_PREFIX = 4;
+
+/**
+ * The words of a description that say what the thing is: the start of its first sentence, and the names of products
+ * that follow "on". "A function from a folder, on Lambda, with queue triggers" is a Lambda function, and is no queue.
+ */
+function subjectOf(description: string): string {
+  const [sentence = ''] = description.split(/\.\s/, 1);
+  const [start] = sentence.split(/[,:;]| (?:that|which|with|from|for|behind|over|in|of|and its) /, 1);
+  const products = sentence.match(/\b(?:on|in|by|as|from|through) (?:(?:an? )?[A-Z]\w*(?:,| or| and)? ?)+|\([^)]*\)/g);
+  return [start, ...(products ?? [])].join(' ');
+}
+
+function documentOf({ name, description, kind }: Searchable, id: number): Record<string, string | number> {
+  const parts = partsOf(name).join(' ');
+  const isOwn = kind === 'component' || kind === 'type';
+  const called = isOwn ? wordsOf(parts).map((word) => (Object.hasOwn(ALSO_CALLED, word) ? ALSO_CALLED[word] : '')) : [];
+  const subject = kind === 'component' ? subjectOf(description) : '';
+  return { id, title: [parts, ...called, subject, COMMON_TYPES.get(name)?.words].join(' '), description };
+}
+
+/** The cloud that a type belongs to. A component's is in its name, or else in its description. */
+function cloudOf({ name, description, kind }: Searchable): string | undefined {
+  const named = partsOf(name).slice(0, 2);
+  if (kind !== 'component') return cloudNamed(named[0] ?? '');
+  const described = wordsOf(description).map((word) => ({ s3: 'aws', bigquery: 'google' })[word] ?? word);
+  return [...named, ...described].map(cloudNamed).find(Boolean);
+}
+
+interface Hit {
+  readonly item: Searchable;
+  readonly result: SearchResult;
+}
+
+/** The keys by which hits are sorted, most important first. Smaller is better. */
+function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonly string[]): number[] {
+  const { name, kind } = item;
+  const indexed = INDEXED_TYPES.get(name);
+  const common = COMMON_ORDER.get(name);
+  const inTitle = result.terms.filter((term) => result.match[term]?.includes('title'));
+  const fits = inTitle.length >= result.queryTerms.length;
+  const isWhole = result.queryTerms.every((word) => inTitle.includes(word));
+  const isChosen = kind === 'component' || kind === 'type' || common !== undefined;
+  const standing = fits && isChosen ? 0 : kind === 'component' ? 1 : fits ? 2 : 3;
+  const cloud = cloudOf(item);
+  // "container" asks for something that runs containers, and not for Azure's container of files.
+  const nameWords = wordsOf(partsOf(name).join(' '));
+  const isNamesake = kind === 'type' && words.includes('container') && !words.includes('storage');
+  return [
+    -result.queryTerms.length,
+    isNamesake ? 2 : standing,
+    Number(!isWhole),
+    Number(cloud !== undefined && clouds.length > 0 && !clouds.includes(cloud)),
+    ['component', 'type', 'terraform', 'other'].indexOf(kind),
+    common ?? COMMON_ORDER.size,
+    Number(indexed?.deprecated ?? false),
+    Number(indexed?.sections.includes('resources') === false),
+    -words.filter((word) => nameWords.includes(word)).length,
+    kind === 'terraform' ? nameWords.length : 0,
+    kind === 'terraform' ? -result.score : 0,
+    result.id as number,
+  ];
+}
+
+function compareRanks(a: readonly number[], b: readonly number[]): number {
+  return a.map((key, index) => key - (b[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
+}
+
+/** The items that match the query, best first. A cloud's name in the query keeps the search to that cloud. */
+export function searchTypes<Item extends Searchable>(
+  query: string,
+  items: readonly Item[],
+  { clouds = [], loose = false }: SearchRequest = {},
+): Item[] {
+  const all = [...new Set(wordsOf(query))];
+  // A Kubernetes cluster is a type of one of the other clouds.
+  const cloud = all.find((word) => cloudNamed(word) && !(word === 'kubernetes' && all.includes('cluster')));
+  const words = all.length > 1 ? all.filter((word) => word !== cloud) : all;
+  const scope = cloud ? items.filter((item) => cloudOf(item) === cloud) : items;
+
+  const index = new MiniSearch({ fields: ['title', 'description'], tokenize: wordsOf });
+  index.addAll(scope.map(documentOf));
+  const options: SearchOptions = {
+    tokenize: () => words,
+    prefix: (word) => word.length >= SHORTEST_PREFIX,
+    combineWith: loose ? 'OR' : 'AND',
+    fuzzy: (word) => loose && word.length > SHORTEST_PREFIX && 0.25,
+  };
+  const hits = index.search(query, options).flatMap((result) => {
+    const item = scope[result.id as number];
+    return item ? { item, rank: rankOf({ item, result }, words, clouds) } : [];
+  });
+  return hits.sort((a, b) => compareRanks(a.rank, b.rank)).map(({ item }) => item);
+}
