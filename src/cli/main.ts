@@ -1,7 +1,6 @@
 import type { Api } from './context.js';
 import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
-import { page } from './pager.js';
 import { run } from './run.js';
 import { inputIsTerminal, standardInput } from './standard-input.js';
 import { StreamChannel } from './stream-channel.js';
@@ -24,6 +23,7 @@ export async function main(
           hangUp,
         })
       : undefined;
+  const pager = screen && (await import('./pager.js'));
   const stdout = screen?.share(rawStdout) ?? rawStdout;
   const stderr = screen?.share(rawStderr) ?? rawStderr;
 
@@ -72,7 +72,7 @@ export async function main(
     stdout,
     stderr,
     screen,
-    page: screen && ((text) => page(text, process.stdout.rows, process.env)),
+    page: pager && ((text) => pager.page(text, process.stdout.rows, process.env)),
     env: process.env,
     signal: stop.signal,
     strays,

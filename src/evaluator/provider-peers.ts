@@ -11,7 +11,7 @@ import {
   type Mapping,
   type Value,
 } from '../core/value.js';
-import { entryOf, toValue, type ProviderBlock } from '../language/index.js';
+import { entryOf, toValue, type Node, type ProviderBlock } from '../language/index.js';
 import type { ProviderInstance } from './provider-catalog.js';
 
 /** Each setting by its name in the built-in provider, with its path in a Terraform provider's settings. */
@@ -112,6 +112,18 @@ export function withSharedPlace(
   return own;
 }
 
+const AWS_ACCOUNT: Paths = { profile: 'profile', assumeRole: 'assume_role' };
+const AWS_ROLE: Paths = { roleArn: 'role_arn', sessionName: 'session_name', externalId: 'external_id' };
+
+function terraformRole(role: Node): Mapping {
+  return mappingOf(
+    entriesOf(AWS_ROLE).flatMap(([key, name]) => {
+      const entry = entryOf(role, key);
+      return entry ? [[name, toValue(entry.value, { type: 'string' })] as const] : [];
+    }),
+  );
+}
+
 /** The provider from which a new one took settings. */
 export interface Neighbour {
   readonly name: string;
@@ -123,7 +135,7 @@ export interface Neighbour {
 
 /**
  * The settings that point a new Terraform provider at the same place as the program's main provider of that cloud. They
- * are copied as written, so an expression stays one. Keys and other secrets are never copied.
+ * are copied as written, so an expression stays one. Keys and tokens are never copied.
  */
 export function settingsFromNeighbour(
   source: string,
@@ -139,15 +151,19 @@ export function settingsFromNeighbour(
   const { name, config: written } = peer;
   if (written.kind !== 'mapping') return { neighbour: { name, copied: [], left: ['config'] } };
 
-  // A profile picks the account, so it belongs to the place.
-  const names = new Map(entriesOf({ ...cloud.place, ...(cloud.signIn['profile'] && { profile: 'profile' }) }));
-  const newName = (key: string): string | undefined =>
-    peer.source === builtIn ? names.get(key) : [...names.values()].find((one) => one === key);
+  // A profile or a role picks the account, so it belongs to the place.
+  const names = new Map(entriesOf({ ...cloud.place, ...(builtIn === 'aws' && AWS_ACCOUNT) }));
+  const newName = (key: string, value: Node): string | undefined => {
+    if (peer.source !== builtIn) return [...names.values()].find((one) => one === key);
+    return key === 'assumeRole' && (value.kind !== 'mapping' || value.merges.length > 0) ? undefined : names.get(key);
+  };
   const copies = written.entries.flatMap(({ key, value }) => {
-    const copy = newName(key);
-    return copy ? [[copy, toValue(value, { type: 'string' })] as const] : [];
+    const copy = newName(key, value);
+    return copy
+      ? [[copy, key === 'assumeRole' ? terraformRole(value) : toValue(value, { type: 'string' })] as const]
+      : [];
   });
-  const others = written.entries.map(({ key }) => key).filter((key) => !newName(key));
+  const others = written.entries.filter(({ key, value }) => !newName(key, value)).map(({ key }) => key);
   const left = written.merges.length > 0 ? [...others, '<<'] : others;
   const neighbour = { name, copied: copies.map(([key]) => key), left };
   return { neighbour, ...(copies.length > 0 && { config: mappingOf(copies) as JsonObject }) };

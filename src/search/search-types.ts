@@ -117,7 +117,7 @@ export function searchTypes<Item extends Searchable>(
     tokenize: () => words,
     prefix: (word) => word.length >= SHORTEST_PREFIX,
     combineWith: loose ? 'OR' : 'AND',
-    fuzzy: (word) => loose && word.length > SHORTEST_PREFIX && 0.25,
+    fuzzy: (word) => loose && word.length > SHORTEST_PREFIX && 0.2,
   };
   const hits = index.search(query, options).flatMap((result) => {
     const item = scope[result.id as number];

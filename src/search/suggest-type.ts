@@ -28,8 +28,9 @@ function guessesFor(text: string, known: readonly string[], section: 'resources'
   if (misspelt) return [misspelt];
   const items = types.map((type) => ({ ...type, kind: 'terraform' as const }));
   const own = known.filter((name) => name.toLowerCase().endsWith(`:${words.join(':')}`));
+  if (own.length > 0) return own;
   const found = searchTypes(words.join(' '), items).map(({ name }) => name);
-  return [...own, ...found].slice(0, MOST_GUESSES);
+  return found.slice(0, MOST_GUESSES);
 }
 
 /**

@@ -27,6 +27,12 @@ test('add writes the example, and keeps comments, line ends and the byte order m
   expect(readFiles(dir)['drystone.yaml']).toBe(saved(START.replace('# stays\n', `# stays\n${block}`)));
 });
 
+test('a new block is set off by an empty line if the others are', async () => {
+  const dir = tempFolder({ 'drystone.yaml': START });
+  await api.addResource({ dir, type: 'aws:sts:CallerIdentity', name: 'me' });
+  expect(readFiles(dir)['drystone.yaml']).toBe(`${START}\nlookups:\n  me:\n    type: aws:sts:CallerIdentity\n`);
+});
+
 test('a component, a policy, a lookup and a type with a secret make a valid program', async () => {
   const dir = tempFolder({ 'drystone.yaml': START, 'site.yaml': 'inputs: { title: string, pages: integer }' });
   const add = (type: string, name: string, lookup?: boolean) => api.addResource({ dir, type, name, lookup });
@@ -65,6 +71,11 @@ test.each([
     'aws',
     'aws: { config: { region: "${config.region}", profile: prod } }',
     { region: '${config.region}', profile: 'prod' },
+  ],
+  [
+    'aws',
+    'aws: { config: { assumeRole: { roleArn: arn, externalId: x } } }',
+    { assume_role: { role_arn: 'arn', external_id: 'x' } },
   ],
   ['google', 'gcp: { config: { project: shop-1, location: EU } }', { project: 'shop-1' }],
   ['azurerm', 'cloud: { source: azure, config: { subscription: "007" } }', { subscription_id: '007' }],

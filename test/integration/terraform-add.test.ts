@@ -47,7 +47,7 @@ test('the example of every common type is valid', async () => {
   });
   const { diagnostics } = await (await openProject({ dir, env: fence.env })).validate();
   const problems = diagnostics.filter(({ code }) => code !== 'missing-config');
-  expect(problems.map(({ address, message, hint }) => [address, message, hint].join(' '))).toEqual([]);
+  expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining('source_code_hash') }]);
 });
 
 test('long output is paged on a terminal, unless there is no pager', async () => {

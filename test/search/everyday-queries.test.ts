@@ -52,7 +52,6 @@ const QUERIES: Record<string, string> = {
   email: 'aws_sesv2_email_identity',
   logs: 'aws_cloudwatch_log_group',
   databse: 'std:\\w+Database aws_db_instance',
-  // None of these is in the table of common types.
   'step functions': 'aws_sfn_state_machine',
   'glue job': 'aws_glue_job',
   'route table': 'aws_route_table azurerm_route_table',

@@ -3,6 +3,7 @@ import { error, Failure, hasErrors } from '../../core/diagnostic.js';
 import { positionOf } from '../../core/source.js';
 import { listWords } from '../../core/spelling.js';
 import { readProgram, setProgramEntry, toYaml, type Program } from '../../language/index.js';
+import { isPath } from '../../plugin/plugin-loader.js';
 import { withChanges, writeChanges } from '../../project/file-changes.js';
 import { programOf } from '../../project/load-stack.js';
 import { validateProject } from '../../project/validate.js';
@@ -80,12 +81,18 @@ function planEdit(workspace: Workspace<ProjectHandle>, found: FoundType, { name,
   return { changes, added, lastLine };
 }
 
+const isAboutInstalling = ({ code }: ReportedDiagnostic): boolean => code === 'provider-not-installed';
+
 async function checkBlock(handle: ProjectHandle, { added, lastLine }: Edit): Promise<ReportedDiagnostic[]> {
-  const offline = new Workspace({ ...handle, env: { ...handle.env, DRYSTONE_OFFLINE: '1' } });
-  const { diagnostics } = await offline.run((workspace) => validateProject(workspace, {}));
+  // The providers that a component brings are installed as it is loaded. Nothing else has to be downloaded.
+  const isComponent = added.section === 'resources' && (isPath(added.type) || added.type.startsWith('std:'));
+  const env = isComponent ? handle.env : { ...handle.env, DRYSTONE_OFFLINE: '1' };
+  const { diagnostics } = await new Workspace({ ...handle, env }).run((workspace) => validateProject(workspace, {}));
   const isInBlock = ({ file, line = 0 }: Pick<ReportedDiagnostic, 'file' | 'line'>): boolean =>
     file === added.file && line >= added.line && line <= lastLine;
-  return diagnostics.filter((one) => [one, ...(one.related ?? [])].some(isInBlock));
+  return diagnostics.filter(
+    (one) => [one, ...(one.related ?? [])].some(isInBlock) || (isComponent && isAboutInstalling(one)),
+  );
 }
 
 export async function addResourceTo(

@@ -6,7 +6,7 @@ import { fromYaml, toYaml } from '../../language/index.js';
 import type { TypeSchema } from '../../plugin/provider-contract.js';
 import type { Section } from './catalog.js';
 
-/** Where a provider checks the form of a value, the mark has no hyphen, or is an id of zeros. */
+/** Marks a placeholder. Where a provider checks the form of a value, it may lack the hyphen or be an id of zeros. */
 const MARK = /change-?me|^0{8}-/;
 
 /** A value of the right kind, to be replaced by a real one. */

@@ -166,7 +166,9 @@ export class TypeFinder {
   /** What matches the topic, best first. It throws if nothing does. */
   async search(): Promise<Match[]> {
     const topic = this.#topic;
-    const items = await this.#searchable();
+    // A name that ends in an underscore, such as `aws_`, asks for the types that start with it.
+    const start = topic.endsWith('_') ? topic.toLowerCase() : '';
+    const items = (await this.#searchable()).filter(({ name }) => name.startsWith(start));
     const names = items.map(({ name }) => name);
     const clouds = this.#clouds();
     const looksLikeType = /^[\w-]+[:_]\S+$/.test(topic);

@@ -54,7 +54,7 @@ function replaceValue(text: string, pair: Pair, written: string): string {
   return replace(text, colon, isBlock || comment ? lineEnd(text, end) : end, `${written && ' '}${written}${comment}`);
 }
 
-function append(text: string, map: YAMLMap.Parsed, lines: readonly string[]): string {
+function append(text: string, map: YAMLMap.Parsed, lines: readonly string[], spread: boolean): string {
   const last = map.items.at(-1);
   if (map.flow) {
     const [start, end] = map.range;
@@ -66,7 +66,11 @@ function append(text: string, map: YAMLMap.Parsed, lines: readonly string[]): st
   const trailing = new RegExp(`(?:[\\r\\n]+ {${column + 1},}#.*)*`, 'y');
   trailing.lastIndex = lineEnd(text, endOf(text, map));
   const at = trailing.test(text) ? trailing.lastIndex : text.length;
-  return replace(text, at, at, lines.map((line) => lineBreakOf(text) + ' '.repeat(column) + line).join(''));
+  // If an empty line sets off the last entry, one sets off a new block too.
+  const previous = map.items.at(-2);
+  const between = spread && previous && last ? text.slice(endOfPair(text, previous), last.key.range[0]) : '';
+  const gap = /\n[ \t\r]*\n/.test(between) ? lineBreakOf(text) : '';
+  return replace(text, at, at, gap + lines.map((line) => lineBreakOf(text) + ' '.repeat(column) + line).join(''));
 }
 
 function nested(keys: readonly string[], value: Json): Json {
@@ -92,7 +96,12 @@ function setIn(
   const pair = pairOf(map, key);
   const whole = toInlineYaml(nested(rest, value));
   if (!pair)
-    return append(text, map, map.flow ? [`${toInlineYaml(key)}: ${whole}`] : linesOf([key, ...rest], value, spread));
+    return append(
+      text,
+      map,
+      map.flow ? [`${toInlineYaml(key)}: ${whole}`] : linesOf([key, ...rest], value, spread),
+      spread,
+    );
 
   const section = pair.value;
   if (rest.length > 0 && isMap(section) && (section.items.length > 0 || map.flow))
