@@ -33,15 +33,19 @@ const ALSO_CALLED: Readonly<Record<string, string>> = {
 const COMMON_ORDER = new Map([...COMMON_TYPES.keys()].map((name, index) => [name, index]));
 const SHORTEST_PREFIX = 4;
 
+/** The start of a description, up to its first clause. */
+function openingOf(description: string): string {
+  return description.split(/[,:;]|\.\s| (?:that|which|with|from|for|behind|over|in|of) /, 1)[0] ?? '';
+}
+
 /**
  * The words of a description that say what the thing is: the start of its first sentence, and the names of products
  * that follow "on". "A function from a folder, on Lambda, with queue triggers" is a Lambda function, and is no queue.
  */
 function subjectOf(description: string): string {
   const [sentence = ''] = description.split(/\.\s/, 1);
-  const [start] = sentence.split(/[,:;]| (?:that|which|with|from|for|behind|over|in|of|and its) /, 1);
   const products = sentence.match(/\b(?:on|in|by|as|from|through) (?:(?:an? )?[A-Z]\w*(?:,| or| and)? ?)+|\([^)]*\)/g);
-  return [start, ...(products ?? [])].join(' ');
+  return [openingOf(sentence), ...(products ?? [])].join(' ');
 }
 
 function documentOf({ name, description, kind }: Searchable, id: number): Record<string, string | number> {
@@ -85,6 +89,7 @@ function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonl
     Number(!isWhole),
     Number(cloud !== undefined && clouds.length > 0 && !clouds.includes(cloud)),
     ['component', 'type', 'terraform', 'other'].indexOf(kind),
+    kind === 'component' ? Number(!words.some((word) => wordsOf(openingOf(item.description)).includes(word))) : 0,
     common ?? COMMON_ORDER.size,
     Number(indexed?.deprecated ?? false),
     Number(indexed?.sections.includes('resources') === false),

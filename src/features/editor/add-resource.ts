@@ -2,8 +2,10 @@
 import { error, Failure, hasErrors } from '../../core/diagnostic.js';
 import { positionOf } from '../../core/source.js';
 import { listWords } from '../../core/spelling.js';
+import type { JsonObject } from '../../core/value.js';
 import { readProgram, setProgramEntry, toYaml, type Program } from '../../language/index.js';
 import { isPath } from '../../plugin/plugin-loader.js';
+import type { TypeSchema } from '../../plugin/provider-contract.js';
 import { withChanges, writeChanges } from '../../project/file-changes.js';
 import { programOf } from '../../project/load-stack.js';
 import { validateProject } from '../../project/validate.js';
@@ -46,6 +48,14 @@ function refuseTakenName(program: Program, section: Section, name: string): void
   throw new Failure(error('duplicate-name', message, { span: taken.nameSpan, hint: 'Choose another name.' }));
 }
 
+/** A standard component that takes a network gets the program's, if it has just one for that cloud. */
+function networkFor(type: string, { inputs }: TypeSchema, { resources }: Program): JsonObject {
+  const cloud = /^std:[A-Z][a-z]+/.exec(type)?.[0];
+  if (!cloud || !Object.hasOwn(inputs, 'network')) return {};
+  const [network, another] = [...resources.values()].filter((block) => block.type?.text === `${cloud}Network`);
+  return network && !another && !network.forEach && !network.when ? { network: `\${${network.name}}` } : {};
+}
+
 interface Edit {
   readonly changes: ReadonlyMap<string, Uint8Array>;
   readonly added: Omit<AddedResource, 'diagnostics'>;
@@ -61,7 +71,8 @@ function planEdit(workspace: Workspace<ProjectHandle>, found: FoundType, { name,
   const section = sectionFor(found, lookup);
   refuseTakenName(program, section, name);
 
-  const example = exampleBlock(found.name, section, found.meanings[section] ?? { inputs: {}, outputs: {} });
+  const schema = found.meanings[section] ?? { inputs: {}, outputs: {} };
+  const example = exampleBlock(found.name, section, schema, networkFor(found.name, schema, program));
   const secrets = example.secrets.filter((key) => !program.config.has(key));
   let bytes = files.read(file);
   for (const key of secrets) bytes = setProgramEntry(file, bytes, ['config', key], { type: 'string', secret: true });

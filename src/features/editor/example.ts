@@ -13,7 +13,10 @@ const MARK = /change-?me|^0{8}-/;
 function placeholder(declaration: Declaration): Json {
   if (declaration.allowed?.[0] !== undefined) return declaration.allowed[0];
   const type = typeOf(declaration);
-  if (type === 'list') return [placeholder(declarationOf(declaration.items))];
+  if (type === 'list') {
+    const item = placeholder(declarationOf(declaration.items));
+    return Array.from({ length: Math.max(1, declaration.min ?? 1) }, () => item);
+  }
   if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {});
   return type === 'boolean' ? true : type === 'number' || type === 'integer' ? (declaration.min ?? 1) : 'change-me';
 }
@@ -45,12 +48,18 @@ export interface ExampleBlock {
 const keysIn = (section: Section): readonly [string, string] =>
   section === 'policies' ? ['source', 'config'] : ['type', 'properties'];
 
-export function exampleBlock(type: string, section: Section, { example, inputs }: TypeSchema): ExampleBlock {
-  const values = example === undefined ? requiredFields(inputs) : (fromYaml(example) ?? {});
+/** `given` are values for required properties, in place of placeholders. */
+export function exampleBlock(
+  type: string,
+  section: Section,
+  { example, inputs }: TypeSchema,
+  given: JsonObject,
+): ExampleBlock {
+  const values = example === undefined ? { ...requiredFields(inputs), ...given } : (fromYaml(example) ?? {});
   const leaves = leavesOf(values, []);
   const texts = leaves.flatMap(([, value]) => (typeof value === 'string' ? value : []));
-  const placeholders = leaves.filter(
-    ([, value]) => example === undefined || (typeof value === 'string' && MARK.test(value)),
+  const placeholders = leaves.filter(([[name = ''], value]) =>
+    example === undefined ? !Object.hasOwn(given, name) : typeof value === 'string' && MARK.test(value),
   );
   const [what, settings] = keysIn(section);
   return {
