@@ -60,15 +60,9 @@ const QUERIES: Record<string, string> = {
   kafka: 'aws_msk_cluster google_managed_kafka_cluster',
 };
 
-test('everyday queries find a right answer first', async () => {
-  const dir = tempFolder();
-  const missed: Record<string, string[]> = {};
-  for (const [query, answers] of Object.entries(QUERIES)) {
-    const found = await explain(query, { dir });
-    const names = found.kind === 'list' ? found.matches.map(({ name }) => name) : [found.name];
-    if (!new RegExp(`^(${answers.replaceAll(' ', '|')})$`).test(names[0]!)) missed[query] = names.slice(0, 3);
-  }
-  expect(missed).toEqual({});
+test.each(Object.entries(QUERIES))('explain %s finds a right answer first', async (query, answers) => {
+  const right = new RegExp(`^(${answers.replaceAll(' ', '|')})$`);
+  expect(await explain(query, { dir: tempFolder() })).toHaveProperty('matches.0.name', expect.stringMatching(right));
 });
 
 test('a component comes first for what it is, and not for what it only mentions', () => {
