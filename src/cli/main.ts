@@ -23,6 +23,7 @@ export async function main(
           hangUp,
         })
       : undefined;
+  const pager = screen && (await import('./pager.js'));
   const stdout = screen?.share(rawStdout) ?? rawStdout;
   const stderr = screen?.share(rawStderr) ?? rawStderr;
 
@@ -71,6 +72,7 @@ export async function main(
     stdout,
     stderr,
     screen,
+    page: pager && ((text) => pager.page(text, process.stdout.rows, process.env)),
     env: process.env,
     signal: stop.signal,
     strays,

@@ -1,6 +1,8 @@
 import { NAME_PATTERN } from '../../core/address.js';
 import { error, Failure } from '../../core/diagnostic.js';
+import type { Json } from '../../core/value.js';
 import { gatherNeeds, sourceKey, wishesFor } from '../../evaluator/provider-needs.js';
+import { settingsFromNeighbour } from '../../evaluator/provider-peers.js';
 import { setProgramEntry, type Program } from '../../language/index.js';
 import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { locateProvider } from '../../providers/terraform/install/locate-provider.js';
@@ -68,7 +70,7 @@ export async function addProviderTo(
   );
 
   const changes = new Map<string, Uint8Array>();
-  const edit = (path: string, ...entry: [keys: [string, ...string[]], value: string | Record<string, string>]): void =>
+  const edit = (path: string, ...entry: [keys: [string, ...string[]], value: Json]): void =>
     void changes.set(path, setProgramEntry(path, changes.get(path) ?? files.read(path), ...entry));
   // All instances of a source run the same binary, so the new version goes into each block that has a version.
   for (const block of blocks) {
@@ -78,15 +80,18 @@ export async function addProviderTo(
   const written = blocks[0]?.source?.text ?? TERRAFORM_PREFIX + source.text;
   // A block would stop a provider that a component brings from taking the built-in provider's settings.
   const staysBrought = needs.length > 0 && options.name === undefined && asked === undefined;
+  const { config, neighbour } =
+    declared || staysBrought ? {} : settingsFromNeighbour(written, [...program.providers.values()]);
   if (!declared && !staysBrought) {
     edit(handle.program as string, ['providers', name], {
       source: written,
       version: asked ?? present ?? compatibleWith(version),
+      ...(config && { config }),
     });
   }
   if (locks.size > 0) changes.set(LOCK_FILE, Buffer.from(lockTextWith(handle.dir, locks)));
   writeChanges(files, changes);
-  return { name, source: written, version, files: [...changes.keys()] };
+  return { name, source: written, version, files: [...changes.keys()], ...(neighbour && { neighbour }) };
 }
 
 /** Lists the declared providers, and then those that components bring. The workspace is to be offline. */
