@@ -301,6 +301,8 @@ export interface SimulationHost {
 export interface Simulator {
   /** True if the provider itself decides between update and replace. Otherwise the plan is approximate. */
   readonly exact: boolean;
+  /** The only settings that it uses. The others, among them any credentials, are neither passed on nor stored. */
+  readonly settings: readonly string[];
   /** It must give the provider no credentials from `config` or the environment, and no way to reach a service. */
   open(config: Mapping, context: ProviderContext): Promise<Answer<Rehearsal>>;
 }
@@ -326,6 +328,10 @@ export interface Rehearsal extends Planner, Pick<Connection, 'place' | 'factsOf'
   ): Promise<Answer<RealObject>>;
   /** A lookup's whole value. It is computed if that takes no service, and otherwise invented. */
   lookup(request: InventRequest & { readonly inputs: Mapping }): Promise<Answer<Mapping>>;
+  /** True for a lookup whose answer is computed. */
+  computes?(type: string): boolean;
+  /** What a resource's value has to include to match a lookup with these inputs. The default is the inputs. */
+  criteriaOf?(inputs: Mapping): Mapping;
   /** True if a create is meant to take over an object of the same name. */
   overwrites?(type: string, inputs: Mapping): boolean;
   counterpartOf?(type: string, outputs: Mapping): Counterpart | undefined;

@@ -61,8 +61,7 @@ function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
 function reasonOf(cause: Cause): string {
   if (cause.kind !== 'place') return describeCause(cause);
   const { from, to } = cause;
-  if (from.simulated !== to.simulated)
-    return to.simulated ? 'a simulated one takes its place' : 'a real one takes the place of the simulated one';
+  if (from.simulated !== to.simulated) return 'a real one takes the place of the simulated one';
   if (!from.place || !to.place) return `it moves from the provider ${from.name} to ${to.name}`;
   return `it moves from ${describePlace(from.place)} to ${describePlace(to.place)}`;
 }

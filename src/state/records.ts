@@ -25,6 +25,8 @@ export interface ProviderBinding {
   readonly place?: Mapping | undefined;
   /** Its objects exist only in the sandbox's storage, and it must never connect to a service. */
   readonly simulated?: true | undefined;
+  /** The stack is a sandbox, and its objects are real through `allowInSandbox`. Version 0.1.0 did not record this. */
+  readonly real?: true | undefined;
 }
 
 export interface ProviderRecord extends ProviderBinding {

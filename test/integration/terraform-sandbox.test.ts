@@ -163,7 +163,7 @@ const OUTPUTS = {
     'projects/shop-dev/global/networks/main',
     'https://www.googleapis.com/compute/v1/projects/shop-dev/regions/europe-west1/subnetworks/apps',
     'shop-robot@shop-dev.iam.gserviceaccount.com',
-    'projects/shop-dev/zones/europe-west1-b/instances/web',
+    'projects/shop-dev/zones/europe-west1-c/instances/web',
     '123456789012',
     'shop-dev.sales.orders',
   ],
@@ -267,6 +267,7 @@ test.each(Object.entries({ aws: AWS, azurerm: AZURE, google: GOOGLE, kubernetes:
     expect(report).toMatchObject({ simulated: [{ approximate: false }] });
     expect(codesOf(report)).toEqual(name === 'kubernetes' ? ['approximate-plan'] : []);
     const stack = await project.open();
+    expect(await stack.state.export({ showSecrets: true })).not.toContain('REAL-CREDENTIAL');
     expect((await stack.destroy()).summary.delete).toBe(report.summary.create);
 
     expect({ seen, leaks: leaks() }).toEqual({ seen: [], leaks: [] });
@@ -315,6 +316,26 @@ test('the real provider refuses values and picks actions, and a change that is d
   expect((await project.deploy()).outputs).toEqual(first.outputs);
   project.write(efs('throughput_mode: elastic', 'sandboxOutputs: { id: fs-1, performance_mode: maxIO }'));
   expect((await project.deploy()).outputs).toEqual({ id: 'fs-1', tag: 'maxIO' });
+});
+
+test('a lookup finds a resource by a filter, and a change that an invented answer causes says so', async () => {
+  const program = (zone: string) => `name: shop
+providers: { aws: { source: terraform:hashicorp/aws } }
+lookups:
+  zone: { type: aws_route53_zone, properties: { ${zone} } }
+  found: { type: aws_vpc, properties: { filter: { name: 'tag:Name', values: [main] } }, options: { dependsOn: net } }
+resources:
+  net: { type: aws_vpc, properties: { cidr_block: 10.7.0.0/16, tags: { Name: main } } }
+  www: { type: aws_route53_record, properties: { zone_id: '\${zone.zone_id}', name: www, type: A, ttl: 60, records: [192.0.2.1] } }
+outputs: { found: '\${[found.id = net.id, found.cidr_block]}' }
+`;
+  const project = sandboxProject(program('name: example.com'));
+  const stack = await project.open();
+  expect((await stack.up()).outputs.found).toEqual([true, '10.7.0.0/16']);
+  project.write(program('name: example.com, private_zone: false'));
+  expect((await stack.preview()).changes).toEqual([]);
+  project.write(program('name: example.org'));
+  expect((await stack.preview()).changes).toMatchObject([{ action: 'replace', reasons: [matching(/had invented/)] }]);
 });
 
 test('the commands import, drift and test', async () => {

@@ -216,6 +216,26 @@ test.each([
   expect(cloud.objects.size).toBe(0);
 });
 
+test('a real object is not replaced by a simulated one of another provider', async () => {
+  const { stack, write, deploy, cloud, dir } = await sandbox();
+  await deploy([thing('a')], REAL);
+  writeFiles(dir, { 'moved.js': readFiles(dir)['fake.js']! });
+  write([thing('a').replace('fake:', 'moved:')], { providers: 'moved: { source: ./moved.js }' });
+  expect(codesOf(await failure(stack.up()))).toEqual(['sandbox-refused']);
+  expect(cloud.objects.size).toBe(1);
+});
+
+test('real objects are not sent to an emulator that their provider has gained', async () => {
+  const { stack, deploy, dir, addresses } = await sandbox();
+  await deploy([thing('a')], REAL);
+  const provider = /globalThis\[.*\]/.exec(readFiles(dir)['fake.js']!)![0];
+  writeFiles(dir, {
+    'fake.js': `export default { ...${provider}, sandbox: async () => ({ handle: () => ({ status: 404 }) }) };`,
+  });
+  expect(codesOf(await failure(stack.destroy()))).toEqual(['sandbox-refused']);
+  expect(await addresses()).toEqual(['a']);
+});
+
 test('adding allowInSandbox replaces simulated objects, and the service never hears of those', async () => {
   const { deploy, calls, cloud, stack } = await sandbox();
   await deploy([thing('a', 'name: one'), thing('gone')]);

@@ -1,7 +1,15 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, LookupNode, NodeValues, ProviderNode } from '../../core/graph.js';
 import { Scheduler } from '../../core/scheduler.js';
-import { containsUnknown, fieldOf, identical, mappingOf, type Mapping, type Value } from '../../core/value.js';
+import {
+  containsUnknown,
+  entriesOf,
+  fieldOf,
+  identical,
+  mappingOf,
+  type Mapping,
+  type Value,
+} from '../../core/value.js';
 import type { Journal } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { lookUp } from '../look-up.js';
@@ -52,7 +60,9 @@ async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Valu
 
   const binding = plan.providers.get(node.id);
   if (node.kind !== 'provider' || !binding || trial) return planned;
-  const config = orFail(await node.config(run.values));
+  const written = orFail(await node.config(run.values));
+  // A simulation is given only the settings that it uses.
+  const config = binding.simulated ? mappingOf(entriesOf(written).filter(([name]) => name in binding.config)) : written;
   run.providers.set(node.id, { ...binding, config });
   return config;
 }

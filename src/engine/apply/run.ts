@@ -96,7 +96,7 @@ export class Run {
   recordProvider(binding: ProviderBinding): string {
     let key = this.#recordKeys.get(binding);
     if (key !== undefined) return key;
-    const { name, source, version, config, simulated } = binding;
+    const { name, source, version, config, simulated, real } = binding;
     const namesakes = [...this.journal.state.providers()].filter(
       (one) => one.name === name && one.source === source && one.simulated === simulated,
     );
@@ -104,8 +104,16 @@ export class Run {
     const place = binding.place ?? namesakes.find((other) => other.place && sameValue(other.config, config))?.place;
     const old = namesakes.find((other) => sameValue(other.place, place));
     key = old?.key ?? this.context.newKey();
-    if (!old || old.version !== version || !identical([old.config, old.place ?? null], [config, place ?? null])) {
-      this.journal.record({ kind: 'provider', provider: { key, name, source, version, config, place, simulated } });
+    if (
+      !old ||
+      old.version !== version ||
+      old.real !== real ||
+      !identical([old.config, old.place ?? null], [config, place ?? null])
+    ) {
+      this.journal.record({
+        kind: 'provider',
+        provider: { key, name, source, version, config, place, simulated, real },
+      });
     }
     this.#recordKeys.set(binding, key);
     return key;

@@ -1,7 +1,7 @@
 import { hasErrors, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeId, NodeValues, ProviderNode, ResourceNode } from '../../core/graph.js';
 import { Redactor } from '../../core/redaction.js';
-import { containsUnknown, mapChildren, type Mapping, type Value } from '../../core/value.js';
+import { containsUnknown, entriesOf, mapChildren, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import type { Connection, Planner, Provider } from '../../plugin/provider-contract.js';
 import type { ProviderBinding } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
@@ -57,17 +57,20 @@ export class Instances {
   }
 
   async visit(node: ProviderNode, values: NodeValues): Promise<Evaluated<Value>> {
-    const { value: config, diagnostics } = await node.config(values);
-    this.#context.redactor.learn(config);
+    const { value: written, diagnostics } = await node.config(values);
+    this.#context.redactor.learn(written);
     if (hasErrors(diagnostics)) return { value: null, diagnostics };
     const loaded = await this.#context.connections.host.load(node.source);
     if (!loaded.ok) return { value: null, diagnostics: diagnose(loaded.problems, node) };
 
     const provider = loaded.value;
     const simulated = (this.#context.sandbox && !provider.sandbox && !node.allowInSandbox) || undefined;
+    const used = simulated && provider.simulator?.settings;
+    const config = used ? mappingOf(entriesOf(written).filter(([name]) => used.includes(name))) : written;
+    const real = (this.#context.sandbox && !provider.sandbox && node.allowInSandbox) || undefined;
     this.#instances.set(node.id, { node, provider, config, simulated, known: !containsUnknown(config) });
     const binding = { name: node.name, source: node.source, version: provider.version, config };
-    this.bindings.set(node.id, simulated ? { ...binding, simulated } : binding);
+    this.bindings.set(node.id, { ...binding, ...(simulated && { simulated }), ...(real && { real }) });
     return { value: config, diagnostics };
   }
 

@@ -30,7 +30,7 @@ export interface UnconfirmedPlace {
   readonly response: 'stop' | 'use-stored';
 }
 
-function stillReal({ name }: ProviderRecord, { node }: Instance): Diagnostic {
+export function stillReal({ name }: ProviderBinding, { node }: Instance): Diagnostic {
   const message = `this sandbox has real resources that were made through the provider ${name}, and they cannot become simulated ones`;
   const hint =
     `Nothing has been touched. Set allowInSandbox: true on ${node.name} again and destroy them, and then remove it.\n` +
@@ -104,6 +104,14 @@ export class ProviderResolver {
     const heir = related.find((one) => one === namesake || !one.simulated) ?? related[0];
     if (heir?.simulated && !record.simulated) {
       this.diagnostics.push(stillReal(record, heir));
+      return undefined;
+    }
+    if (record.real && (await this.#context.connections.providerOf(record))?.sandbox) {
+      const message = `this sandbox has real resources that were made through the provider ${record.name}, which now has an emulator`;
+      const hint =
+        'Nothing has been touched. Destroy them with the version of the provider that made them.\n' +
+        `To leave them as they are and stop managing them: drystone state forget --provider ${record.name}`;
+      this.diagnostics.push(error('sandbox-refused', message, { hint, span: namesake?.node.locate([]) }));
       return undefined;
     }
     for (const instance of related) {

@@ -22,7 +22,7 @@ import { importObject, importWouldReplace } from './import-object.js';
 import { typeInfo, type Connected, type Instance, type Instances } from './instances.js';
 import type { Refresher } from './refresh.js';
 import type { Cause, Decision, PlannedResource, TypeInfo } from './plan.js';
-import { samePlace, sameProvider } from './resolve-providers.js';
+import { samePlace, sameProvider, stillReal } from './resolve-providers.js';
 
 export interface PlannerSetting {
   readonly context: EngineContext;
@@ -133,6 +133,8 @@ export class ResourcePlanner implements GraphVisitor {
     const fits = (other: StateObject | CreateIntent): boolean => misfits(other).length === 0;
 
     let prior = addresses.map((address) => refresher.state.current(address)).find(Boolean);
+    const from = prior?.providerType === node.providerType ? refresher.state.provider(prior.provider) : undefined;
+    if (from && !from.simulated && instance.simulated) return { ok: false, problems: [stillReal(from, instance)] };
     const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
     const retry = known.map(({ key }) => refresher.absent.get(key)).find((intent) => intent && fits(intent));
     const blockedBy = known.map(({ key }) => refresher.blocked.get(key)).find(Boolean);

@@ -7,6 +7,9 @@ import type { Answer, PlannedObject, Planner, PlanRequest, RealObject } from '..
 import { layOver, replaceParts, startsWith } from './layers.js';
 import type { SimulatedObject } from './object-store.js';
 
+/** True for a text that was invented for a lookup. */
+type IsLookedUp = (text: string) => boolean;
+
 const INVENTED = 'the sandbox had invented its value, so a real stack may see no change';
 
 /** The id and the outputs, with the program's `sandboxOutputs` laid over them. */
@@ -29,8 +32,15 @@ function changedPaths(before: Value | undefined, after: Value | undefined, path:
   return keys.flatMap((key) => changedPaths(valueAt(before, [key]), valueAt(after, [key]), [...path, key]));
 }
 
-function withBlame(planned: PlannedObject, { object, invented }: SimulatedObject): PlannedObject {
-  const isInvented = (path: Path): boolean => invented.some((start) => startsWith(path, start));
+function withBlame(
+  planned: PlannedObject,
+  { object, invented }: SimulatedObject,
+  isLookedUp: IsLookedUp,
+): PlannedObject {
+  const isInvented = (path: Path): boolean => {
+    const value = reveal(valueAt(planned.inputs, path) ?? null);
+    return invented.some((start) => startsWith(path, start)) || (typeof value === 'string' && isLookedUp(value));
+  };
   if (planned.action === 'replace') {
     const replaceCauses = planned.replaceCauses.map((cause) =>
       isInvented(cause.path) ? { ...cause, reason: `${cause.reason}, but ${INVENTED}` } : cause,
@@ -66,6 +76,7 @@ export async function planSimulated(
   planner: Planner,
   request: PlanRequest,
   stored: SimulatedObject | undefined,
+  isLookedUp: IsLookedUp,
 ): Promise<Answer<PlannedObject>> {
   const { sandboxOutputs: given = {} } = request;
   const hadGiven = stored && keysOf(stored.given).length > 0;
@@ -75,7 +86,7 @@ export async function planSimulated(
       : request.prior;
   const answer = await planner.plan({ ...request, prior, markObjects: false });
   if (!answer.ok) return answer;
-  const planned = stored ? withBlame(withPlaceholders(answer.value, stored), stored) : answer.value;
+  const planned = stored ? withBlame(withPlaceholders(answer.value, stored), stored, isLookedUp) : answer.value;
   const isRegiven = stored && planned.action === 'none' && !sameValue(reveal(stored.given), reveal(given));
   const change = isRegiven && { action: 'update' as const, notes: ['its sandboxOutputs have changed'] };
   return { ok: true, value: { ...withGiven(planned, given), ...change } };

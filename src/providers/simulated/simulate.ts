@@ -71,6 +71,8 @@ class Simulation implements Connection {
   readonly #here: string;
   /** The seeds that this run has used or freed. A replacement gets other values than the object that it replaces. */
   readonly #spent = new Set<string>();
+  /** The texts that were invented for lookups. */
+  readonly #lookedUp = new Set<string>();
 
   constructor(provider: Provider, rehearsal: Rehearsal, context: ProviderContext, host: SimulationHost) {
     this.place = rehearsal.place;
@@ -83,7 +85,12 @@ class Simulation implements Connection {
   }
 
   async plan(request: PlanRequest): Promise<Answer<PlannedObject>> {
-    const answer = await planSimulated(this.#rehearsal, request, this.#storedFor(request));
+    const answer = await planSimulated(
+      this.#rehearsal,
+      request,
+      this.#storedFor(request),
+      (text) => this.#lookedUp.has(text) && !Object.values(this.place ?? {}).includes(text),
+    );
     return answer.ok ? answer : { ok: false, problems: answer.problems.map((one) => explained(one, request.inputs)) };
   }
 
@@ -179,10 +186,20 @@ class Simulation implements Connection {
   }
 
   async lookup({ type, inputs, sandboxOutputs, signal }: LookupRequest): Promise<Answer<Mapping>> {
-    const seed = hexOf(this.#here, type, display(inputs));
+    // A flag seldom picks another object, so writing one out keeps the answer.
+    const seed = hexOf(
+      this.#here,
+      type,
+      display(mappingOf(entriesOf(inputs).filter(([, input]) => typeof input !== 'boolean'))),
+    );
     const answer = await this.#rehearsal.lookup({ type, inputs, seed, signal });
     if (!answer.ok) return { ok: false, problems: answer.problems.map((one) => explained(one, inputs)) };
-    return { ok: true, value: layOver({ ...answer.value, ...this.#describedBy(type, inputs) }, sandboxOutputs) };
+    const described = this.#describedBy(type, inputs);
+    const known = { ...inputs, ...described };
+    for (const [name, value] of this.#rehearsal.computes?.(type) ? [] : entriesOf(answer.value)) {
+      if (!Object.hasOwn(known, name)) secretTexts(secret(value), this.#lookedUp);
+    }
+    return { ok: true, value: layOver({ ...answer.value, ...described }, sandboxOutputs) };
   }
 
   sameObject(_type: string, a: RealObject, b: RealObject): Promise<boolean> {
@@ -232,7 +249,8 @@ class Simulation implements Connection {
 
   /** The outputs that a lookup takes from the one simulated resource that its inputs name. */
   #describedBy(type: string, inputs: Mapping): Mapping {
-    const wanted = reveal(inputs) as Mapping;
+    const plain = reveal(inputs) as Mapping;
+    const wanted = this.#rehearsal.criteriaOf?.(plain) ?? plain;
     const values = this.#nearby(type).map(({ id, inputs: own, outputs }): Mapping => ({ id, ...own, ...outputs }));
     const [found, another] = values.filter((value) => includes(reveal(value), wanted));
     if (!found || another || keysOf(wanted).length === 0) return {};

@@ -46,6 +46,7 @@ function resourceSchemaOf(type: ResourceType): ResourceSchema {
 function providerOf(offline: ProviderClient): TerraformProvider {
   const { schema, version, launch } = offline;
   const isReal = !isStateOnly(launch.source);
+  const recipe = recipeFor(launch.source);
   const schemas = new Map<string, ResourceSchema>();
   return {
     version,
@@ -72,7 +73,8 @@ function providerOf(offline: ProviderClient): TerraformProvider {
     },
     sandbox: isReal ? undefined : 'not-needed',
     simulator: {
-      exact: recipeFor(launch.source) !== undefined,
+      exact: recipe !== undefined,
+      settings: recipe?.copied ?? [],
       open: (config, context) => rehearse(offline, config, context),
     },
     offline: (_config, context) => ({ plan: (request) => planObject(offline, request, context) }),

@@ -2,6 +2,7 @@ import { valueAt } from '../../../core/path.js';
 import { isList, UNKNOWN, type Mapping, type Value } from '../../../core/value.js';
 import type { Counterpart } from '../../../plugin/provider-contract.js';
 import { digitsOf, guidOf, hostOf } from '../../simulated/invent.js';
+import { layOver } from '../../simulated/layers.js';
 import { ARN_FORMS, ID_FORMS, ID_PREFIXES, OUTPUT_FORMS, SERVICES } from './aws-forms.js';
 import { fillIn, textIn, type Recipe, type Subject } from './recipe.js';
 
@@ -215,6 +216,18 @@ function counterpartOf(type: string, outputs: Mapping): Counterpart | undefined 
   return { ...base, type: 'dynamodb:Table', inputs };
 }
 
+/** A filter with one value names a tag, as `tag:Name` does, or an attribute, as `cidr-block` does. */
+function criteriaOf({ filter, most_recent: _any, ...inputs }: Mapping): Mapping {
+  let criteria: Mapping = inputs;
+  for (const one of [filter ?? []].flat()) {
+    const [name = '', values] = [textIn(one, 'name'), [valueAt(one, ['values']) ?? []].flat()];
+    const value = values.length === 1 ? (values[0] ?? null) : values;
+    const tag = /^tag:(.*)/.exec(name)?.[1];
+    criteria = layOver(criteria, tag ? { tags: { [tag]: value } } : { [name.replaceAll('-', '_')]: value });
+  }
+  return criteria;
+}
+
 export const aws: Recipe = {
   copied: ['region', 'default_tags', 'ignore_tags', 'skip_region_validation'],
   defaults: { region: 'us-east-1' },
@@ -252,5 +265,6 @@ export const aws: Recipe = {
     if (name === 'website_endpoint') return hostOf(hex);
     return referredTo(name, hex, subject);
   },
+  criteriaOf,
   counterpartOf,
 };

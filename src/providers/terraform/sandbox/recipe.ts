@@ -46,6 +46,7 @@ export interface Recipe {
   outputs(subject: Subject): Mapping | Promise<Mapping>;
   /** A value at any depth, by its name alone, such as the id of another object. */
   byName?(name: string, hex: string, subject: Subject): Value | undefined;
+  criteriaOf?(inputs: Mapping): Mapping;
   counterpartOf?(type: string, outputs: Mapping): Counterpart | undefined;
 }
 

@@ -110,6 +110,8 @@ function rehearsalOf(running: Running, context: ProviderContext): Rehearsal {
       });
     },
     factsOf: (type, object) => factsOf(client, { instance: context.name, place }, type, object),
+    computes: (type) => recipe?.pureLookups.includes(type) === true,
+    criteriaOf: (inputs) => recipe?.criteriaOf?.(inputs) ?? inputs,
     overwrites: (type, inputs) => takesOver(resourceType(client, type), inputs),
     counterpartOf: (type, outputs) => recipe?.counterpartOf?.(type, outputs),
     async close() {
