@@ -3,10 +3,17 @@ export interface ProjectTemplate {
   readonly description: string;
   /** The program. Its `name:` line is replaced. */
   readonly file: URL;
+  /** If this folder exists, its files are copied into the project as they are. */
+  readonly folder: URL;
 }
 
 function template(name: string, description: string): ProjectTemplate {
-  return { name, description, file: new URL(`./${name}.yaml`, import.meta.url) };
+  return {
+    name,
+    description,
+    file: new URL(`./${name}.yaml`, import.meta.url),
+    folder: new URL(`./${name}/`, import.meta.url),
+  };
 }
 
 /** The first is the default. Each deploys to a sandbox with no input. */

@@ -5,6 +5,7 @@ import { createProject, listTemplates, openProject, openStack } from '../../src/
 import { runCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { codesOf, failure } from '../support/project.js';
+import { templateUsesTerraform } from '../support/templates.js';
 
 const PROGRAM =
   'name: shop\nresources:\n  a: { type: "core:Value", properties: { input: "${stack}" } }\noutputs:\n  where: ${a.output}\n';
@@ -13,7 +14,7 @@ const project = (files: Record<string, string> = {}) =>
 const up = async (dir: string, stack?: string) => (await openStack({ dir, stack })).up();
 const read = (dir: string, path: string) => readFileSync(join(dir, path), 'utf8');
 
-test.each(listTemplates())(
+test.each(listTemplates().filter(({ name }) => !templateUsesTerraform(name)))(
   'the template $name validates, deploys to its sandbox and is destroyed',
   async ({ name }) => {
     const dir = join(tempFolder(), '1 My Shöp');

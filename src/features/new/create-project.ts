@@ -1,11 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { globSync } from 'tinyglobby';
 import { NAME_PATTERN } from '../../core/address.js';
 import { error, Failure } from '../../core/diagnostic.js';
 import { didYouMean, listWords } from '../../core/spelling.js';
 import { toYaml } from '../../language/index.js';
-import { templates } from '../../../stdlib/templates/index.js';
+import { templates, type ProjectTemplate } from '../../../stdlib/templates/index.js';
 import {
   SCHEMA_KINDS,
   schemaComment,
@@ -70,6 +72,13 @@ function copySchemas(dir: string): string[] {
   });
 }
 
+/** The template's files besides its program, such as a function's code, by their path in the project. */
+function otherFilesOf({ folder }: ProjectTemplate): Map<string, Uint8Array> {
+  const cwd = fileURLToPath(folder);
+  const paths = globSync('**', { cwd, dot: true }).sort();
+  return new Map(paths.map((path) => [path, readFileSync(join(cwd, path))]));
+}
+
 /** Starts a project with a `dev` stack, which is a sandbox and selected, and with `staging` and `prod`. */
 export function createProject(options: NewProjectOptions = {}): Promise<NewProject> {
   return withoutWorkspace(() => {
@@ -91,9 +100,10 @@ export function createProject(options: NewProjectOptions = {}): Promise<NewProje
     const stacks = ['dev', 'staging', 'prod'].map(
       (stack) => [`stacks/${stack}.yaml`, stackFileText(stack, stack === 'dev')] as const,
     );
+    const others = otherFilesOf(template);
     const inTheWay = [
       ...programsIn(dir),
-      ...stacks.map(([path]) => path).filter((path) => existsSync(join(dir, path))),
+      ...[...stacks.map(([path]) => path), ...others.keys()].filter((path) => existsSync(join(dir, path))),
     ];
     if (inTheWay.length > 0) {
       const hint = 'Start the new project in an empty folder. Nothing has been changed.';
@@ -105,7 +115,8 @@ export function createProject(options: NewProjectOptions = {}): Promise<NewProje
     for (const [path, text] of files) {
       writeProjectFile(dir, path, schemaComment(text === program ? 'program' : 'stack', path) + text);
     }
+    for (const [path, bytes] of others) writeProjectFile(dir, path, bytes);
     selectStack(dir, 'dev');
-    return { dir, name, template: template.name, files: [...files.keys()], editorFiles };
+    return { dir, name, template: template.name, files: [...files.keys(), ...others.keys()], editorFiles };
   });
 }
