@@ -15,6 +15,15 @@ export const builtIn = {
   /** Components and policies, by the name after `std:`. Each gives its file, and `load` unless that file is YAML. */
   modules: {
     StaticSite: { file: beside('./components/static-site.js'), load: () => import('./components/static-site.js') },
+    AwsNetwork: { file: beside('./components/aws-network.yaml') },
+    AwsFunction: { file: beside('./components/aws-function.yaml') },
+    AwsQueue: { file: beside('./components/aws-queue.yaml') },
+    AwsDatabase: { file: beside('./components/aws-database.yaml') },
+    AwsContainerService: { file: beside('./components/aws-container-service.yaml') },
+    AwsWebsite: { file: beside('./components/aws-website.yaml') },
+    AwsRole: { file: beside('./components/aws-role.yaml') },
+    AwsCertificate: { file: beside('./components/aws-certificate.yaml') },
+    BucketFiles: { file: beside('./components/bucket-files.js'), load: () => import('./components/bucket-files.js') },
     SecureBucket: { file: beside('./components/secure-bucket.yaml') },
     DataLake: { file: beside('./components/data-lake.yaml') },
     AnalyticsDataset: {

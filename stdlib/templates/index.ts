@@ -19,6 +19,10 @@ function template(name: string, description: string): ProjectTemplate {
 /** The first is the default. Each deploys to a sandbox with no input. */
 export const templates: readonly ProjectTemplate[] = [
   template('aws', 'DynamoDB tables on AWS'),
+  template('aws-api', 'A web API with a function, a queue and a table on AWS'),
+  template('aws-containers', 'A container service with a network and a database on AWS'),
+  template('aws-job', 'A function that runs on a schedule on AWS'),
+  template('aws-website', 'A website on HTTPS on AWS'),
   template('azure', 'A storage account with containers on Azure'),
   template('gcp', 'A BigQuery dataset with a table on Google Cloud'),
   template('local', 'Files on this computer, with no cloud at all'),

@@ -1,0 +1,50 @@
+import { isAbsolute, posix, relative, sep } from 'node:path';
+import { ProviderError } from '../../src/plugin/index.js';
+
+interface Disk {
+  readonly files: (glob: string) => readonly string[];
+  readonly realPath: (path: string) => string;
+}
+
+export function refuse(input: string, message: string, hint: string): never {
+  throw new ProviderError(message, { code: 'invalid-value', path: [input], hint });
+}
+
+/** The segments of a path relative to a folder, or undefined if the path is outside the folder. */
+function wayDown(folder: string, path: string): string[] | undefined {
+  const way = relative(folder, path);
+  const names = way.split(sep);
+  return isAbsolute(way) || names[0] === '..' ? undefined : names;
+}
+
+const isHidden = (name: string, depth: number): boolean =>
+  name.startsWith('.') && (depth > 0 || name !== '.well-known');
+
+/** The files of a component's `folder` that may be published, as paths in the project by their path in the folder. */
+export function publishedFiles(written: string, { files, realPath }: Disk): { folder: string; sources: Map<string, string> } {
+  const folder = posix.normalize(written.replaceAll('\\', '/')).replace(/\/$/, '');
+  const realFolder = realPath(folder || '/');
+  if (/^[./]*$/.test(folder) || wayDown(realFolder, realPath('.'))) {
+    refuse('folder', 'this would publish the whole project', "Give the site's files a folder of their own.");
+  }
+  // Glob patterns cannot escape special characters, so each one becomes a wildcard.
+  // Files of other folders that match as a result are filtered out.
+  const root = folder.replace(/[^\p{L}\p{N} ./:_-]/gu, (special) => '?'.repeat(special.length));
+  const found = [...files(`${root}/**/*`), ...files(`${root}/.well-known/**/*`)];
+  const inside = found.map((path): [string, string] => [posix.relative(folder, path), path]);
+  const sources = new Map(inside.filter(([key]) => !key.startsWith('../')));
+  for (const path of sources.values()) {
+    const way = wayDown(realFolder, realPath(path));
+    if (way && !way.some(isHidden)) continue;
+    refuse(
+      'folder',
+      `a symbolic link leads from ${path} to a file that is ${way ? 'hidden' : `outside ${folder}`}`,
+      'Remove the link. If the file is meant to be public, put a copy in its place.',
+    );
+  }
+  // Without this, a misspelt or unbuilt folder would take every page off the site.
+  if (sources.size === 0) {
+    refuse('folder', `there are no files in ${folder}`, "The path starts from the project's folder.");
+  }
+  return { folder, sources };
+}
