@@ -24,6 +24,10 @@ export const templates: readonly ProjectTemplate[] = [
   template('aws-job', 'A function that runs on a schedule on AWS'),
   template('aws-website', 'A website on HTTPS on AWS'),
   template('azure', 'A storage account with containers on Azure'),
+  template('azure-app', 'A web app with a network and a database on Azure'),
+  template('azure-website', 'A website on HTTPS on Azure'),
   template('gcp', 'A BigQuery dataset with a table on Google Cloud'),
+  template('gcp-app', 'A Cloud Run service with a network and a database on Google Cloud'),
+  template('kubernetes', 'An app with its service on Kubernetes'),
   template('local', 'Files on this computer, with no cloud at all'),
 ];
