@@ -124,6 +124,8 @@ resources:
     type: aws_security_group
     when: ${hasNetwork}
     properties: { name_prefix: '${name.output}-', description: A function, vpc_id: '${inputs.network.id}', tags: '${inputs.tags}' }
+    # Lambda needs the role to take its network interfaces out of this group, so the role is deleted last.
+    options: { dependsOn: [role] }
   outbound:
     type: aws_vpc_security_group_egress_rule
     when: ${hasNetwork}

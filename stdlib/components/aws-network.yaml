@@ -76,6 +76,7 @@ resources:
     type: aws_route_table_association
     forEach: ${zoneNumbers}
     properties: { route_table_id: '${publicRoutes.id}', subnet_id: '${public[each.key].id}' }
+    options: { dependsOn: [publicInternet] }
 
   natAddress:
     type: aws_eip
@@ -85,7 +86,8 @@ resources:
   nat:
     type: aws_nat_gateway
     forEach: ${natNumbers}
-    properties: { allocation_id: '${natAddress[each.key].id}', subnet_id: '${public[each.key].id}', tags: '${named}' }
+    properties:
+      { allocation_id: '${natAddress[each.key].id}', subnet_id: '${publicRouting[each.key].subnet_id}', tags: '${named}' }
   privateRoutes:
     type: aws_route_table
     forEach: ${zoneNumbers}
@@ -101,6 +103,7 @@ resources:
     type: aws_route_table_association
     forEach: ${zoneNumbers}
     properties: { route_table_id: '${privateRoutes[each.key].id}', subnet_id: '${private[each.key].id}' }
+    options: { dependsOn: [privateInternet, endpoints] }
 
   # These are free, and keep the traffic to S3 and DynamoDB off the NAT gateway.
   endpoints:
@@ -115,5 +118,6 @@ resources:
 outputs:
   id: ${vpc.id}
   range: ${inputs.range}
-  publicSubnets: ${public.*.id}
-  privateSubnets: ${private.*.id}
+  # Read from the routing, so that what goes into a subnet waits until the subnet has its routes.
+  publicSubnets: ${publicRouting.*.subnet_id}
+  privateSubnets: ${privateRouting.*.subnet_id}
