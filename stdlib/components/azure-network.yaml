@@ -75,4 +75,5 @@ outputs:
   location: ${group.location}
   appSubnet: ${apps.id}
   databaseSubnet: ${databases.id}
-  databaseZone: ${zone.id}
+  # Reading the link makes a server wait for it. Azure refuses one whose zone is not linked yet.
+  databaseZone: ${(link.id; zone.id)}

@@ -23,6 +23,7 @@ resources:
     properties: { location: '${inputs.location ?? null}', tags: '${inputs.tags}' }
     options: { holdsData: false }
 
+  # It holds only copies of the folder's files.
   account:
     type: azurerm_storage_account
     properties:
@@ -35,6 +36,7 @@ resources:
       # The website is served whatever this says. It keeps any other container private.
       allow_nested_items_to_be_public: false
       tags: ${group.tags}
+    options: { holdsData: false }
 
   # Turning the website on makes the container $web.
   website:

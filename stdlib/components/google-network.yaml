@@ -51,6 +51,7 @@ resources:
     options: { holdsData: false }
 
 outputs:
-  id: ${network.id}
+  # Reading the peering makes a database wait for it. Google refuses one in a network that is not peered yet.
+  id: ${(peering.id; network.id)}
   region: ${subnet.region}
   subnet: ${subnet.id}

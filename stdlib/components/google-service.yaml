@@ -135,9 +135,9 @@ resources:
     options: { dependsOn: [readers], ignoreChanges: [scaling] }
 
   callers:
-    type: google_cloud_run_v2_service_iam_member
-    forEach: ${inputs.callers}
-    properties: { name: '${service.name}', location: '${region}', role: roles/run.invoker, member: '${each.key}' }
+    type: google_cloud_run_v2_service_iam_binding
+    when: ${$count(inputs.callers) > 0}
+    properties: { name: '${service.name}', location: '${region}', role: roles/run.invoker, members: '${inputs.callers}' }
 
 outputs:
   url: ${service.uri}

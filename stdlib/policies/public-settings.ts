@@ -140,6 +140,7 @@ const ROWS: readonly (readonly [PublicSetting, string])[] = [
   ],
 
   [firewall('source_ranges', opensGooglePorts), 'google_compute_firewall'],
+  [opens('invoker_iam_disabled', Boolean, 'Name who may call it'), 'google_cloud_run_v2_service'],
   [guard('public_access_prevention', 'enforced'), 'google_storage_bucket'],
   [
     opens('entity', isEveryone),
@@ -179,6 +180,16 @@ const GOOGLE_IAM: Readonly<Record<string, PublicSetting>> = {
 const CLOSED =
   /^(random|tls|time|null|local|archive)_|^(aws_(vpc(_security_group_egress_rule)?|ecr_lifecycle_policy|iam_(policy|user|group|instance_profile|(role|user|group)_policy(_attachment)?)|cloudwatch_log_group|dynamodb_table|s3_bucket_(versioning|logging|(lifecycle|server_side_encryption)_configuration))|azurerm_resource_group|google_(service_account|project_service|pubsub_(topic|subscription)))$/;
 
+/** More such types on the other clouds. Some are opened by a firewall rule or an IAM member, which is judged itself. */
+const CLOSED_ELSEWHERE: ReadonlySet<string> = new Set(
+  `azurerm_postgresql_flexible_server azurerm_postgresql_flexible_server_database
+  azurerm_private_dns_zone azurerm_private_dns_zone_virtual_network_link azurerm_service_plan azurerm_storage_blob
+  azurerm_subnet azurerm_virtual_network google_compute_global_address google_compute_network google_compute_subnetwork
+  google_secret_manager_secret google_secret_manager_secret_version google_service_networking_connection
+  google_sql_database google_sql_user kubernetes_namespace_v1 kubernetes_pod_disruption_budget_v1
+  kubernetes_secret_v1`.split(/\s+/),
+);
+
 export const PUBLIC_SETTINGS = new Map<string, readonly PublicSetting[]>();
 for (const [setting, types] of ROWS) {
   for (const type of types.split(/\s+/)) PUBLIC_SETTINGS.set(type, [...(PUBLIC_SETTINGS.get(type) ?? []), setting]);
@@ -190,5 +201,5 @@ export function publicSettingsOf(type: string): readonly PublicSetting[] {
 }
 
 export function isJudged(type: string): boolean {
-  return CLOSED.test(type) || publicSettingsOf(type).length > 0;
+  return CLOSED.test(type) || CLOSED_ELSEWHERE.has(type) || publicSettingsOf(type).length > 0;
 }

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { get } from 'node:https';
+import { get, request } from 'node:https';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -90,6 +90,14 @@ export async function startKubernetes() {
     const body = await text(response);
     return response.statusCode === 200 ? JSON.parse(body) : undefined;
   }
+  /** The status with which the server would answer a create. Nothing is stored. */
+  async function tryCreate(path: string, object: object): Promise<number> {
+    const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' };
+    const sent = request(`${url}${path}?dryRun=All`, { method: 'POST', ca: readFileSync(certificate), headers });
+    const [response] = await once(sent.end(JSON.stringify(object)), 'response');
+    await text(response);
+    return response.statusCode;
+  }
   await vi.waitUntil(() => read('/api/v1/namespaces/default').catch(() => undefined), {
     timeout: 180_000,
     interval: 300,
@@ -101,5 +109,5 @@ export async function startKubernetes() {
     await ended;
     rmSync(dir, { recursive: true, force: true });
   }
-  return { url, kubeconfig, read, stop };
+  return { url, kubeconfig, read, tryCreate, stop };
 }
