@@ -4,6 +4,8 @@ const common = { setupFiles: ['test/support/setup.ts'], testTimeout: 120_000, ho
 const slow = { ...common, hookTimeout: 900_000 };
 // These spend much of their time in providers' fixed waits, so they run side by side.
 const terraform = ['test/integration/{terraform-,from-terraform}*.test.ts'];
+// The providers' fixed waits make these take minutes, so they have a script of their own.
+const templates = ['test/integration/templates-on-moto.test.ts'];
 
 export default defineConfig({
   test: {
@@ -16,11 +18,12 @@ export default defineConfig({
           ...slow,
           name: 'integration',
           include: ['test/integration/**/*.test.ts'],
-          exclude: terraform,
+          exclude: [...terraform, ...templates],
           fileParallelism: false,
         },
       },
       { test: { ...slow, name: 'terraform', include: terraform } },
+      { test: { ...slow, name: 'templates', include: templates } },
     ],
   },
 });

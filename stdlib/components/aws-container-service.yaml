@@ -258,6 +258,7 @@ resources:
         security_groups: "${hasDatabase ? [firewall.id, inputs.database.securityGroup] : [firewall.id]}"
       load_balancer: [{ target_group_arn: '${targets.arn}', container_name: app, container_port: '${inputs.port}' }]
       health_check_grace_period_seconds: 60
+      deployment_configuration: { strategy: ROLLING }
       deployment_circuit_breaker: { enable: true, rollback: true }
       wait_for_steady_state: ${inputs.waitUntilHealthy}
       propagate_tags: SERVICE

@@ -42,8 +42,13 @@ resources:
       visibility_timeout_seconds: ${inputs.retryAfterSeconds}
       message_retention_seconds: ${inputs.keepDays * 86400}
       sqs_managed_sse_enabled: true
-      redrive_policy: "${$toJson({'deadLetterTargetArn': failed.arn, 'maxReceiveCount': inputs.attempts})}"
       tags: ${inputs.tags}
+
+  retries:
+    type: aws_sqs_queue_redrive_policy
+    properties:
+      queue_url: ${queue.url}
+      redrive_policy: "${$toJson({'deadLetterTargetArn': failed.arn, 'maxReceiveCount': inputs.attempts})}"
 
 outputs:
   name: ${queue.name}

@@ -58,12 +58,6 @@ resources:
       bucket: ${bucket.name}
       policy:
         Statement:
-          - Sid: OnlyHttps
-            Effect: Deny
-            Principal: '*'
-            Action: s3:*
-            Resource: ['${bucket.arn}', '${bucket.arn}/*']
-            Condition: { Bool: { aws:SecureTransport: false } }
           - Sid: CloudFront
             Effect: Allow
             Principal: { Service: cloudfront.amazonaws.com }

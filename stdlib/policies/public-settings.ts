@@ -179,6 +179,15 @@ const GOOGLE_IAM: Readonly<Record<string, PublicSetting>> = {
 const CLOSED =
   /^(random|tls|time|null|local|archive)_|^(aws_(vpc(_security_group_egress_rule)?|ecr_lifecycle_policy|iam_(policy|user|group|instance_profile|(role|user|group)_policy(_attachment)?)|cloudwatch_log_group|dynamodb_table|s3_bucket_(versioning|logging|(lifecycle|server_side_encryption)_configuration))|azurerm_resource_group|google_(service_account|project_service|pubsub_(topic|subscription)))$/;
 
+/** More such types on AWS. An API, a load balancer or a CDN is not among them, because it is a way in. */
+const CLOSED_ON_AWS = new Set(
+  `aws_acm_certificate aws_acm_certificate_validation aws_apigatewayv2_integration aws_apigatewayv2_stage
+  aws_cloudfront_function aws_cloudfront_origin_access_control aws_db_parameter_group aws_db_subnet_group
+  aws_ecs_cluster aws_ecs_task_definition aws_eip aws_internet_gateway aws_lambda_event_source_mapping
+  aws_lambda_function aws_lb_target_group aws_nat_gateway aws_route aws_route53_record aws_route_table
+  aws_route_table_association aws_scheduler_schedule aws_sqs_queue_redrive_policy aws_subnet aws_vpc_endpoint`.split(/\s+/),
+);
+
 export const PUBLIC_SETTINGS = new Map<string, readonly PublicSetting[]>();
 for (const [setting, types] of ROWS) {
   for (const type of types.split(/\s+/)) PUBLIC_SETTINGS.set(type, [...(PUBLIC_SETTINGS.get(type) ?? []), setting]);
@@ -190,5 +199,5 @@ export function publicSettingsOf(type: string): readonly PublicSetting[] {
 }
 
 export function isJudged(type: string): boolean {
-  return CLOSED.test(type) || publicSettingsOf(type).length > 0;
+  return CLOSED.test(type) || CLOSED_ON_AWS.has(type) || publicSettingsOf(type).length > 0;
 }
