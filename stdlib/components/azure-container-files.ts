@@ -4,7 +4,8 @@ import { contentTypeOf } from '../providers/aws/s3/content-type.js';
 import { publishedFiles, refuse } from './published-files.js';
 
 export default defineComponent({
-  description: 'A copy of every file of a folder in an Azure storage container. A file that you delete is removed from it.',
+  description:
+    'A copy of every file of a folder in an Azure storage container. A file that you delete is removed from it.',
   example: 'account: shopfiles\ncontainer: assets\nfolder: site',
   providers: { azurerm: { source: 'terraform:hashicorp/azurerm', version: '~> 4.74' } },
   inputs: {

@@ -10,7 +10,7 @@ inputs:
     optional: true
     pattern: '^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$'
     message: Give up to 63 small letters, digits and hyphens. Start with a letter, and do not end with a hyphen.
-    description: The name of its objects. The default is the name that it has in the program, and it is required in a loop.
+    description: The name of its objects. The default comes from its address, so apps[shop] becomes apps-shop.
   namespace: { default: default, description: A namespace that exists. }
   copies: { type: integer, default: 2, min: 0, description: The number of containers to run. }
   cpus: { type: number, default: 0.1, min: 0.001, description: The processors that are set aside for each container. It may use more. }
@@ -41,7 +41,8 @@ inputs:
 
 variables:
   name: >-
-    ${inputs.name ?? $replace($lowercase($replace(component.name, /([a-z0-9])([A-Z])/, '$1-$2')), /[^a-z0-9]+/, '-')}
+    ${inputs.name ?? ($words := $lowercase($replace(component.address, /([a-z0-9])([A-Z])/, '$1-$2'));
+    $replace($replace($words, /[^a-z0-9]+/, '-'), /^-|-$/, ''))}
   selector: { app.kubernetes.io/name: '${name}' }
   labels: ${$merge([inputs.labels, selector])}
   metadata: { name: '${name}', namespace: '${inputs.namespace}', labels: '${labels}' }

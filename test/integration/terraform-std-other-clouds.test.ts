@@ -169,69 +169,76 @@ test('what a cloud would refuse, or what could not work, is refused in the plan'
   for (const [, , text] of mistakes) expect(messages).toContainEqual(expect.stringContaining(text));
 });
 
-test('an app on a real API server, in a namespace that enforces the restricted standard', { timeout: 400_000 }, async () => {
-  const cluster = await startKubernetes();
-  onTestFinished(cluster.stop);
-  await fence.admit(cluster.url);
-  const program = parse(recipes['Kubernetes: an app on HTTPS']!);
-  program.providers.kubernetes.config = { config_path: cluster.kubeconfig };
-  const { properties } = program.resources.web;
-  const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
-  program.resources = {
-    namespace: { type: 'kubernetes_namespace_v1', properties: { metadata: { name: 'shop', labels } } },
-    myWeb: program.resources.web,
-  };
-  // No controller runs, so nothing rolls out, and a namespace is never emptied.
-  program.resources.namespace.options = { retainOnDelete: true };
-  program.outputs = { url: '${myWeb.url}' };
-  program.config = { key: { type: 'string', secret: true, default: 'made-up-first' } };
-  Object.assign(properties, {
-    namespace: '${namespace.metadata.name}',
-    waitUntilHealthy: false,
-    cpus: 1,
-    memoryMb: 1024,
-    environment: { PRICE: '$(HOME) 5', WORKERS: 4 },
-    secrets: { SESSION_KEY: '${config.key}' },
-  });
-  const project = terraformProject(fence.env, program);
-  const read = (api: string, kind: string) => cluster.read(`/${api}/namespaces/shop/${kind}/my-web`);
-  const deployment = () => read('apis/apps/v1', 'deployments');
-  const ingress = () => read('apis/networking.k8s.io/v1', 'ingresses');
+test(
+  'an app on a real API server, in a namespace that enforces the restricted standard',
+  { timeout: 400_000 },
+  async () => {
+    const cluster = await startKubernetes();
+    onTestFinished(cluster.stop);
+    await fence.admit(cluster.url);
+    const program = parse(recipes['Kubernetes: an app on HTTPS']!);
+    program.providers.kubernetes.config = { config_path: cluster.kubeconfig };
+    const { properties } = program.resources.web;
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+    program.resources = {
+      namespace: { type: 'kubernetes_namespace_v1', properties: { metadata: { name: 'shop', labels } } },
+      myWeb: program.resources.web,
+    };
+    // No controller runs, so nothing rolls out, and a namespace is never emptied.
+    program.resources.namespace.options = { retainOnDelete: true };
+    program.outputs = { url: '${myWeb.url}' };
+    program.config = { key: { type: 'string', secret: true, default: 'made-up-first' } };
+    Object.assign(properties, {
+      namespace: '${namespace.metadata.name}',
+      waitUntilHealthy: false,
+      cpus: 1,
+      memoryMb: 1024,
+      environment: { PRICE: '$(HOME) 5', WORKERS: 4 },
+      secrets: { SESSION_KEY: '${config.key}' },
+    });
+    const project = terraformProject(fence.env, program);
+    const read = (api: string, kind: string) => cluster.read(`/${api}/namespaces/shop/${kind}/my-web`);
+    const deployment = () => read('apis/apps/v1', 'deployments');
+    const ingress = () => read('apis/networking.k8s.io/v1', 'ingresses');
 
-  expect((await project.deploy()).outputs).toEqual({ url: 'https://shop.example.com' });
-  const pod = (await deployment()).spec.template;
-  expect(pod.spec.containers[0]).toMatchObject({
-    ports: [{ name: 'http', containerPort: 3000 }],
-    env: [
-      { name: 'PRICE', value: '$$(HOME) 5' },
-      { name: 'WORKERS', value: '4' },
-    ],
-    envFrom: [{ secretRef: { name: 'my-web' } }],
-    readinessProbe: { httpGet: { path: '/health', port: 'http' } },
-  });
-  const service = (await read('api/v1', 'services')).spec;
-  expect(service).toMatchObject({ selector: pod.metadata.labels, ports: [{ name: 'http', port: 80, targetPort: 'http' }] });
-  expect((await ingress()).spec).toMatchObject({
-    tls: [{ hosts: ['shop.example.com'], secretName: 'my-web-tls' }],
-    rules: [{ http: { paths: [{ backend: { service: { name: 'my-web', port: { name: 'http' } } } }] } }],
-  });
-  const admits = async ({ spec }: { spec: object }) =>
-    cluster.tryCreate('/api/v1/namespaces/shop/pods', { metadata: { name: 'trial' }, spec });
-  expect(await admits(pod)).toBe(201);
+    expect((await project.deploy()).outputs).toEqual({ url: 'https://shop.example.com' });
+    const pod = (await deployment()).spec.template;
+    expect(pod.spec.containers[0]).toMatchObject({
+      ports: [{ name: 'http', containerPort: 3000 }],
+      env: [
+        { name: 'PRICE', value: '$$(HOME) 5' },
+        { name: 'WORKERS', value: '4' },
+      ],
+      envFrom: [{ secretRef: { name: 'my-web' } }],
+      readinessProbe: { httpGet: { path: '/health', port: 'http' } },
+    });
+    const service = (await read('api/v1', 'services')).spec;
+    expect(service).toMatchObject({
+      selector: pod.metadata.labels,
+      ports: [{ name: 'http', port: 80, targetPort: 'http' }],
+    });
+    expect((await ingress()).spec).toMatchObject({
+      tls: [{ hosts: ['shop.example.com'], secretName: 'my-web-tls' }],
+      rules: [{ http: { paths: [{ backend: { service: { name: 'my-web', port: { name: 'http' } } } }] } }],
+    });
+    const admits = async ({ spec }: { spec: object }) =>
+      cluster.tryCreate('/api/v1/namespaces/shop/pods', { metadata: { name: 'trial' }, spec });
+    expect(await admits(pod)).toBe(201);
 
-  await project.deploy({ key: 'made-up-second' });
-  expect(atob((await read('api/v1', 'secrets')).data.SESSION_KEY)).toBe('made-up-second');
-  expect((await deployment()).spec.template.metadata.annotations).not.toEqual(pod.metadata.annotations);
-  expect(storedText(project.dir) + JSON.stringify(await deployment())).not.toContain('made-up-second');
+    await project.deploy({ key: 'made-up-second' });
+    expect(atob((await read('api/v1', 'secrets')).data.SESSION_KEY)).toBe('made-up-second');
+    expect((await deployment()).spec.template.metadata.annotations).not.toEqual(pod.metadata.annotations);
+    expect(storedText(project.dir) + JSON.stringify(await deployment())).not.toContain('made-up-second');
 
-  Object.assign(properties, { domain: undefined, secrets: undefined, healthPath: undefined, user: 0 });
-  project.write(program);
-  expect((await project.deploy()).outputs).toEqual({ url: 'http://my-web.shop' });
-  expect([await ingress(), await read('api/v1', 'secrets')]).toEqual([undefined, undefined]);
-  const plainPod = (await deployment()).spec.template;
-  expect(plainPod.spec.containers[0].readinessProbe).toMatchObject({ tcpSocket: { port: 'http' } });
-  expect(await admits(plainPod)).toBe(403);
+    Object.assign(properties, { domain: undefined, secrets: undefined, healthPath: undefined, user: 0 });
+    project.write(program);
+    expect((await project.deploy()).outputs).toEqual({ url: 'http://my-web.shop' });
+    expect([await ingress(), await read('api/v1', 'secrets')]).toEqual([undefined, undefined]);
+    const plainPod = (await deployment()).spec.template;
+    expect(plainPod.spec.containers[0].readinessProbe).toMatchObject({ tcpSocket: { port: 'http' } });
+    expect(await admits(plainPod)).toBe(403);
 
-  await (await project.open()).destroy();
-  expect([await deployment(), await read('api/v1', 'services')]).toEqual([undefined, undefined]);
-});
+    await (await project.open()).destroy();
+    expect([await deployment(), await read('api/v1', 'services')]).toEqual([undefined, undefined]);
+  },
+);

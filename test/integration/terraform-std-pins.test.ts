@@ -30,6 +30,14 @@ const FILES = {
 /** What chance or the sandbox chose, each with the reference that stands for it, such as `<network/vpc.id>`. */
 function chosenValues(resources: readonly StateDetails[]): Map<string, string> {
   const chosen = new Map<string, string>();
+  // The names that are generated for Terraform types end in random digits.
+  for (const { address, inputs } of resources.filter(({ type }) => /^(azurerm|google)_/.test(type))) {
+    for (const key of ['name', 'account_id', 'secret_id']) {
+      const value = inputs[key];
+      const isGenerated = typeof value === 'string' && /^shop-?dev\S*[\da-f]{6}$/.test(value);
+      if (isGenerated && !chosen.has(value)) chosen.set(value, `<${address}.${key}>`);
+    }
+  }
   for (const key of ['name', 'result', 'id', 'arn', undefined]) {
     for (const { address, type, inputs, outputs } of resources) {
       // The built-in providers record a generated name among the inputs.
