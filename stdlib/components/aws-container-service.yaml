@@ -178,7 +178,10 @@ resources:
     properties:
       name: ${$replace(name.output, /^internal-/, 'in-')}
       internal: ${$not(inputs.public)}
-      subnets: "${inputs.public ? inputs.network.publicSubnets : inputs.network.privateSubnets}"
+      subnets: >-
+        ${$not(inputs.public) ? inputs.network.privateSubnets
+        : $count(inputs.network.publicSubnets) > 1 ? inputs.network.publicSubnets
+        : $error('a public service needs a network with at least two publicSubnets')}
       security_groups: ['${balancerFirewall.id}']
       drop_invalid_header_fields: true
       tags: ${inputs.tags}

@@ -21,7 +21,10 @@ const isHidden = (name: string, depth: number): boolean =>
   name.startsWith('.') && (depth > 0 || name !== '.well-known');
 
 /** The files of a component's `folder` that may be published, as paths in the project by their path in the folder. */
-export function publishedFiles(written: string, { files, realPath }: Disk): { folder: string; sources: Map<string, string> } {
+export function publishedFiles(
+  written: string,
+  { files, realPath }: Disk,
+): { folder: string; sources: Map<string, string> } {
   const folder = posix.normalize(written.replaceAll('\\', '/')).replace(/\/$/, '');
   const realFolder = realPath(folder || '/');
   if (/^[./]*$/.test(folder) || wayDown(realFolder, realPath('.'))) {

@@ -185,7 +185,9 @@ const CLOSED_ON_AWS = new Set(
   aws_cloudfront_function aws_cloudfront_origin_access_control aws_db_parameter_group aws_db_subnet_group
   aws_ecs_cluster aws_ecs_task_definition aws_eip aws_internet_gateway aws_lambda_event_source_mapping
   aws_lambda_function aws_lb_target_group aws_nat_gateway aws_route aws_route53_record aws_route_table
-  aws_route_table_association aws_scheduler_schedule aws_sqs_queue_redrive_policy aws_subnet aws_vpc_endpoint`.split(/\s+/),
+  aws_route_table_association aws_scheduler_schedule aws_sqs_queue_redrive_policy aws_subnet aws_vpc_endpoint`.split(
+    /\s+/,
+  ),
 );
 
 export const PUBLIC_SETTINGS = new Map<string, readonly PublicSetting[]>();

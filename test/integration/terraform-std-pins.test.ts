@@ -6,7 +6,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { openStack, type StateDetails } from '../../src/index.js';
 import { builtIn } from '../../stdlib/index.js';
 import { tempFolder } from '../support/folder.js';
@@ -38,8 +38,8 @@ function chosenValues(resources: readonly StateDetails[]): Map<string, string> {
         if (typeof value !== 'string' || name !== (key ?? name) || chosen.has(value)) continue;
         const isChosen =
           name in named
-            ? /[\da-f]{8}$/.test(value)
-            : /^\S*(\d\S{7}|\S{7}\d)\S*$/.test(value) && !JSON.stringify(inputs).includes(value);
+            ? /[\da-f]{6}$/.test(value)
+            : /^(?=.*\d)[^\s"]{8,}$/.test(value) && !JSON.stringify(inputs).includes(value);
         if (isChosen || (type === 'random:String' && name === 'result')) chosen.set(value, `<${address}.${name}>`);
       }
     }
@@ -57,13 +57,15 @@ function pinsOf(resources: readonly StateDetails[]): string {
 }
 
 test.each(PROGRAMS)('the components of %s make what they have always made', async (name) => {
-  const dir = tempFolder({ ...FILES, 'drystone.yaml': readFileSync(FOLDER + name) });
+  const program = readFileSync(FOLDER + name, 'utf8');
+  const dir = tempFolder({ ...FILES, 'drystone.yaml': program });
   const stack = await openStack({ dir, env: fence.env });
   await stack.up();
   expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
-  const addresses = (await stack.state.list()).map(({ address }) => address).sort();
+  const components = Object.keys(parse(program).resources).sort();
   const resources: StateDetails[] = [];
-  for (const address of addresses) resources.push(...(await stack.state.show(address)));
+  for (const component of components) resources.push(...(await stack.state.show(component)));
+  resources.sort((a, b) => (a.address < b.address ? -1 : 1));
   await expect(pinsOf(resources)).toMatchFileSnapshot(FOLDER + name.replace(/yaml$/, 'pins'));
 });
 

@@ -31,6 +31,7 @@ import { outputsOf, resourceType, restore, seal, secretsOf, toBase64 } from './s
 import type { ResourceType } from './stored-object.js';
 import { decodeValue, encodeValue } from './values/codec.js';
 import { sameTyped } from './values/compare.js';
+import { keepJsonSpelling } from './values/keep-json-spelling.js';
 import { markOutputs, markSecrets } from './values/mark-secrets.js';
 import { keepSpelling, withoutWriteOnly } from './values/track-inputs.js';
 
@@ -79,7 +80,8 @@ export async function decide(
   const causes = stored
     ? [...replaceCauses(checked, response, stored.state, planned), ...itemKeyChange(type.name, stored.state, planned)]
     : [];
-  if (prior && causes.length === 0 && sameTyped(shape, stored?.state, planned, 'empty')) {
+  const compared = keepJsonSpelling(planned, stored?.state ?? null, config);
+  if (prior && causes.length === 0 && sameTyped(shape, stored?.state, compared, 'empty')) {
     const outputs = markOutputs(shape, prior.outputs, inputs, []);
     return { action: 'none', replaceCauses: [], outputs, resumable, warnings };
   }

@@ -6,6 +6,7 @@ import { replaceCauses } from '../../../src/providers/terraform/request-plan.js'
 import { sameTyped } from '../../../src/providers/terraform/values/compare.js';
 import { pathAsWritten } from '../../../src/providers/terraform/values/follow-path.js';
 import { markOutputs } from '../../../src/providers/terraform/values/mark-secrets.js';
+import { keepJsonSpelling } from '../../../src/providers/terraform/values/keep-json-spelling.js';
 import { propose } from '../../../src/providers/terraform/values/propose.js';
 import { tidyInputs } from '../../../src/providers/terraform/values/tidy-inputs.js';
 import { toTyped } from '../../../src/providers/terraform/values/to-typed.js';
@@ -184,4 +185,10 @@ test('secrets stay secret through sets and computed copies', () => {
     ...Object.fromEntries(['rule', 'tags', 'tags_all', 'id', 'password'].map((key) => [key, '[secret]'])),
     nic: [{ subnet: '[secret]' }, { subnet: 'open' }],
   });
+});
+
+test('JSON that is only spaced differently is no change, unless the program gives it', () => {
+  const stored = { left: '{"a": 1}', given: '{"a": 1}', changed: '{"a": 1}', text: '{ a' };
+  const planned = { left: '{"a":1}', given: '{"a":1}', changed: '{"a":2}', text: '{a' };
+  expect(keepJsonSpelling(planned, stored, { left: null, given: '{"a":1}' })).toEqual({ ...planned, left: '{"a": 1}' });
 });
