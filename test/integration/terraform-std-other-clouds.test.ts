@@ -35,13 +35,14 @@ async function fromTemplate(template: string) {
   const first = await stack.up();
   expect(first.diagnostics.filter(({ severity }) => severity === 'warning')).toEqual([]);
   return {
-    ...project,
+    dir: project.dir,
+    deploy: (config = {}) => project.deploy(config),
     first,
     record: async (address: string): Promise<any> => (await stack.state.show(address))[0],
-    edit(path: string, from: string, to: string) {
+    edit: (path: string, from: string, to: string) => {
       writeFiles(project.dir, { [path]: readFileSync(join(project.dir, path), 'utf8').replace(from, to) });
     },
-    async destroy() {
+    destroy: async () => {
       await stack.destroy();
       expect(await stack.state.list()).toEqual([]);
     },
