@@ -95,6 +95,10 @@ test('a rename with an alias replaces nothing, and another zone only adds to a n
   expect(actions).toMatchObject({ 'network/private[3]': 'create', 'new-data/subnets': 'update' });
   expect(new Set(Object.values(actions))).toEqual(new Set(['move', 'create', 'update']));
 
+  edit('zones: 3', 'zones: 4');
+  expect((await failure(preview())).message).toContain('this region has fewer zones');
+
+  edit('zones: 4', 'zones: 3');
   edit('eu-west-1', 'eu-west-3');
   expect(planned(await preview(), 'network/public[1]', 'availability_zone')).toBe('eu-west-3a');
 });
@@ -136,7 +140,6 @@ const NETWORK = 'network: { id: vpc-1, range: 10.0.0.0/16, privateSubnets: [a, b
 test('each mistake is refused before anything is made, and leads to its line', async () => {
   const mistakes = [
     ['AwsNetwork', 'range: 10.0.0.0/8', 'Give a private range'],
-    ['AwsNetwork', 'zones: 4', 'fewer zones'],
     ['AwsFunction', 'folder: api, schedule: nightly', 'Write it like'],
     ['AwsFunction', 'folder: api, uses: [orders]', 'Give the ARN of a table'],
     ['AwsFunction', "folder: api, reads: ['arn:aws:sqs:eu-west-1:123456789012:jobs']", 'Give the ARN of a table'],
@@ -161,6 +164,5 @@ test('each mistake is refused before anything is made, and leads to its line', a
     reports.some((text) => text.includes(words) && text.includes(`"file":"drystone.yaml","line":${line},`));
   expect(
     mistakes.filter(([, , words], at) => !isReported(words, firstLine + at)),
-    reports.join('\n'),
   ).toEqual([]);
 });

@@ -7,5 +7,5 @@ export async function handler() {
   const now = new Date().toISOString();
   const key = `reports/${now.slice(0, 10)}.txt`;
   await s3.putObject({ Bucket: process.env.BUCKET, Key: key, Body: `The job ran at ${now}.\n` });
-  console.log(`Wrote ${key}`);
+  return { key };
 }
