@@ -12,6 +12,7 @@ inputs:
   memoryMb: { type: integer, default: 256, min: 128, max: 10240, description: Its memory. More memory also makes it faster. }
   timeoutSeconds: { type: integer, default: 30, min: 1, max: 900, description: How long one run may take. }
   http:
+    type: string
     optional: true
     allowed: [public, private]
     description: Gives it an HTTPS address. Anyone may call a public one. A private one takes only requests signed for IAM.

@@ -25,7 +25,7 @@ test('bash completes commands, flags, choices and stacks', async () => {
     'up --ma': '',
     'config set --se': '--secret',
     'graph --format d': 'dot',
-    'new a': 'aws azure',
+    'new aws-': 'aws-api aws-containers aws-job aws-website',
     '-C shop up --stack ': 'dev prod',
     '--cwd = shop up --stack = p': 'prod',
     '-C shop stack select d': 'dev',

@@ -32,6 +32,16 @@ test.each(listTemplates().filter(({ name }) => !templateUsesTerraform(name)))(
   },
 );
 
+test("a template's other files are copied, and never over the user's own", async () => {
+  const dir = tempFolder();
+  expect((await createProject({ dir, template: 'aws-job' })).files).toContain('job/index.mjs');
+  expect(read(dir, 'job/index.mjs')).toContain('export async function handler');
+
+  const taken = tempFolder({ 'job/index.mjs': 'Mine' });
+  expect(codesOf(await failure(createProject({ dir: taken, template: 'aws-job' })))).toEqual(['project-exists']);
+  expect(readFiles(taken)).toEqual({ [join('job', 'index.mjs')]: 'Mine' });
+});
+
 test('the stack is the one given, else from the environment, else the selected, else the only one', async () => {
   const dir = project({ 'stacks/_shared.yaml': '', 'deep/er/note.txt': '' });
   expect((await openStack({ dir: join(dir, 'deep/er') })).name).toBe('prod');

@@ -162,7 +162,5 @@ test('each mistake is refused before anything is made, and leads to its line', a
   const reports = diagnostics.map((one) => JSON.stringify(one).replaceAll('\\"', '"'));
   const isReported = (words: string, line: number) =>
     reports.some((text) => text.includes(words) && text.includes(`"file":"drystone.yaml","line":${line},`));
-  expect(
-    mistakes.filter(([, , words], at) => !isReported(words, firstLine + at)),
-  ).toEqual([]);
+  expect(mistakes.filter(([, , words], at) => !isReported(words, firstLine + at))).toEqual([]);
 });
