@@ -169,7 +169,8 @@ export async function renderComponent(definition: object, options: RenderOptions
       if (each)
         loops.set(child.name, [...(loops.get(child.name) ?? []), [key ?? '', { ...unknownColumns, ...fields }]]);
       const entries = [...child.options].map(
-        ([option, part]) => [option, option === 'dependsOn' || option === 'replaceWith' ? asAddresses(part, key) : part] as const,
+        ([option, part]) =>
+          [option, option === 'dependsOn' || option === 'replaceWith' ? asAddresses(part, key) : part] as const,
       );
       const given = await evaluate({ kind: 'mapping', entries }, each);
       rendered[child.kind].push([address, { type: child.type, properties: show(properties), options: show(given) }]);
