@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import * as api from '../../src/index.js';
 import { runCli } from '../support/cli.js';
@@ -50,6 +50,22 @@ test('an example that is not valid yet says why, and leaves out other mistakes',
   const dir = tempFolder({ 'drystone.yaml': START.replace('x: 1', 'x: ${nothing}') });
   const { diagnostics } = await api.addResource({ dir, type: 'std:StaticSite', name: 'web' });
   expect(diagnostics).toMatchObject([{ severity: 'error', message: expect.stringContaining('site') }]);
+});
+
+test('beside a program in code, add writes once, and refuses a name that the code has', async () => {
+  vi.stubEnv('DRYSTONE_ISOLATE', undefined);
+  onTestFinished(() => void vi.stubEnv('DRYSTONE_ISOLATE', 'false'));
+  const dir = tempFolder({
+    'drystone.yaml': 'name: shop\nprogram: ./main.ts\n',
+    'main.ts': `import { defineProgram } from 'drystone';
+export default defineProgram(({ resource }) => void resource('a', 'core:Value', { input: 1 }));`,
+  });
+  const before = readFiles(dir);
+  const refused = await failure(api.addResource({ dir, type: 'core:Value', name: 'a', isolate: false }));
+  expect(refused.diagnostics).toMatchObject([{ code: 'duplicate-name', file: 'main.ts', line: 2 }]);
+  expect(readFiles(dir)).toEqual(before);
+  expect(await api.addResource({ dir, type: 'random:String', name: 'nw' })).toMatchObject({ diagnostics: [] });
+  expect(Object.keys(parse(readFiles(dir)['drystone.yaml']!).resources)).toEqual(['nw']);
 });
 
 test.each([

@@ -10,7 +10,7 @@ import { withChanges, writeChanges } from '../../project/file-changes.js';
 import { programOf } from '../../project/load-stack.js';
 import { validateProject } from '../../project/validate.js';
 import { Workspace, type ProjectHandle } from '../../project/workspace.js';
-import type { ReportedDiagnostic } from '../../report/report.js';
+import { DrystoneError, type ReportedDiagnostic } from '../../report/report.js';
 import type { AddedResource, AddResourceOptions } from './add-types.js';
 import { SECTIONS, type Section } from './catalog.js';
 import { exampleBlock } from './example.js';
@@ -38,14 +38,19 @@ function sectionFor({ name, meanings }: FoundType, lookup = false): Section {
   throw new Failure(error('usage', `${name} cannot be a lookup`, { hint: 'Leave out --lookup.' }));
 }
 
+const nameTaken = (name: string): { message: string; hint: string } => ({
+  message: `the program already has something called ${JSON.stringify(name)}`,
+  hint: 'Choose another name.',
+});
+
 function refuseTakenName(program: Program, section: Section, name: string): void {
   const taken =
     section === 'policies'
       ? program.policies.get(name)
       : (program.resources.get(name) ?? program.lookups.get(name) ?? program.variables.get(name));
   if (!taken) return;
-  const message = `the program already has something called ${JSON.stringify(name)}`;
-  throw new Failure(error('duplicate-name', message, { span: taken.nameSpan, hint: 'Choose another name.' }));
+  const { message, hint } = nameTaken(name);
+  throw new Failure(error('duplicate-name', message, { span: taken.nameSpan, hint }));
 }
 
 /** A standard component that takes a network gets the program's, if it has just one for that cloud. */
@@ -94,13 +99,20 @@ function planEdit(workspace: Workspace<ProjectHandle>, found: FoundType, { name,
 
 const isAboutInstalling = ({ code }: ReportedDiagnostic): boolean => code === 'provider-not-installed';
 
-async function checkBlock(handle: ProjectHandle, { added, lastLine }: Edit): Promise<ReportedDiagnostic[]> {
+/** Validates the program as it would be with the block. It throws if a program in code has the name, in any stack. */
+async function checkBlock(
+  { handle, files }: Workspace<ProjectHandle>,
+  { added, changes, lastLine }: Edit,
+): Promise<ReportedDiagnostic[]> {
   // The providers that a component brings are installed as it is loaded. Nothing else has to be downloaded.
   const isComponent = added.section === 'resources' && (isPath(added.type) || added.type.startsWith('std:'));
-  const env = isComponent ? handle.env : { ...handle.env, DRYSTONE_OFFLINE: '1' };
-  const { diagnostics } = await new Workspace({ ...handle, env }).run((workspace) => validateProject(workspace, {}));
+  const env = { ...handle.env, DRYSTONE_STACK: undefined, ...(!isComponent && { DRYSTONE_OFFLINE: '1' }) };
+  const edited = new Workspace({ ...handle, env }, { files: withChanges(files, changes) });
+  const { diagnostics } = await edited.run((workspace) => validateProject(workspace, {}));
   const isInBlock = ({ file, line = 0 }: Pick<ReportedDiagnostic, 'file' | 'line'>): boolean =>
     file === added.file && line >= added.line && line <= lastLine;
+  const clash = diagnostics.find(({ code, related }) => code === 'duplicate-name' && related?.some(isInBlock));
+  if (clash) throw new DrystoneError([{ ...clash, ...nameTaken(added.name), related: [] }]);
   return diagnostics.filter(
     (one) => [one, ...(one.related ?? [])].some(isInBlock) || (isComponent && isAboutInstalling(one)),
   );
@@ -111,17 +123,19 @@ export async function addResourceTo(
   options: AddResourceOptions,
   install: InstallProvider,
 ): Promise<AddedResource> {
-  const plan = (): Promise<Edit & Pick<FoundType, 'indexed'>> =>
+  const attempt = (): Promise<{ readonly added: AddedResource; readonly missing: FoundType['indexed'] }> =>
     new Workspace(handle).run(async (workspace) => {
       const found = await findType(workspace, options);
       const edit = planEdit(workspace, found, options);
+      // The check may load a plugin, which starts the call again in a runner. So it comes before any write.
+      const diagnostics = await checkBlock(workspace, edit);
       if (!found.indexed) writeChanges(workspace.files, edit.changes);
-      return { ...edit, ...(found.indexed && { indexed: found.indexed }) };
+      return { added: { ...edit.added, diagnostics }, missing: found.indexed };
     });
 
   // Without its provider the first attempt writes nothing, so a wrong name is refused before anything is installed.
-  const first = await plan();
-  const installed = first.indexed && (await install(first.indexed.source));
-  const edit = installed ? await plan() : first;
-  return { ...edit.added, ...(installed && { provider: installed }), diagnostics: await checkBlock(handle, edit) };
+  const { added, missing } = await attempt();
+  if (!missing) return added;
+  const provider = await install(missing.source);
+  return { ...(await attempt()).added, provider };
 }
