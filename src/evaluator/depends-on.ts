@@ -4,6 +4,7 @@ import type { NodeId } from '../core/graph.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean } from '../core/spelling.js';
 import { isList, type Value } from '../core/value.js';
+import type { Recipe } from '../plugin/recipe.js';
 import type { Block } from './block.js';
 import { followReference, useOf } from './follow-reference.js';
 import type { Part } from './form.js';
@@ -58,16 +59,23 @@ function* addNodes(target: Lazy, { frame }: LexicalScope, use: Use, ids: NodeId[
   if (gathered) ids.push(...gathered.ids);
 }
 
+/** True for what `resource()` returns, also from inside a loop, and false for a field or a computed value. */
+function isHandle(recipe: Recipe): boolean {
+  if (recipe.kind === 'each') return recipe.name !== undefined;
+  return recipe.kind === 'child' || (recipe.kind === 'column' && recipe.fields.length === 0);
+}
+
 /** Adds all that an item reads. True if it is just a reference to a resource, so that there is nothing to evaluate. */
 function* addReferences(item: Part, scope: LexicalScope, ids: NodeId[]): Work<boolean> {
   if (item.kind !== 'output' && (item.kind !== 'template' || item.template.kind !== 'whole')) return false;
   const path = item.kind === 'template' ? item.template.path : undefined;
+  const isBare = item.kind === 'output' ? isHandle(item.recipe) : path !== undefined;
   for (const reference of path ? [path] : item.references) {
     const use = useOf(item, reference);
     const source = (yield* followReference(item, reference, scope, use))?.source;
     if (source) yield* addNodes(source, scope, use, ids);
     const isResource = source?.kind === 'group' || (source?.kind === 'node' && source.isResource === true);
-    if (path && (isResource || (source?.kind === 'absent' && source.switchedOff))) return true;
+    if (isBare && (isResource || (source?.kind === 'absent' && source.switchedOff))) return true;
   }
   return false;
 }
