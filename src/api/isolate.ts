@@ -19,7 +19,7 @@ function filterEvents(host: RunHost, passes: (event: TimedEvent) => boolean): Ru
 /**
  * Runs a call in this process or in a runner. Unless `isolate` decides it, the call starts here. If it then comes to a
  * plugin of the project's own, it is abandoned before the plugin runs, and starts again in a runner. That is safe
- * because every call loads its plugins before it changes a resource, the state or the program.
+ * because every call loads its plugins before it changes a resource, the state, the program or a pin.
  */
 export async function runIsolated<T>(
   isolate: boolean | undefined,

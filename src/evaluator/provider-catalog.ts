@@ -80,6 +80,7 @@ export class ProviderCatalog {
       const refusal = refusalOfNeed(need, this.#compiler.request.plugins.builtInProviders);
       if (refusal) this.#compiler.report(refusal);
       if (!schemeOf(source).downloaded) continue;
+      this.#compiler.request.onNeed?.(need);
       const isLate = !this.#needs.some((one) => one.source === source && one.version === version);
       if (isLate) this.#needs.push(need);
       const cloud = cloudOf(source);

@@ -1,21 +1,16 @@
 /** The providers that components say they need. */
 import { error, type Diagnostic } from '../core/diagnostic.js';
-import type { ProjectFiles } from '../core/files.js';
 import type { SourceSpan } from '../core/source.js';
 import { entriesOf, isMapping, keysOf, type Value } from '../core/value.js';
-import { readComponent, type Body, type Component, type Program } from '../language/index.js';
+import { readComponent, type Component, type Program } from '../language/index.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
-import { isGitAddress, isPath, schemeOf, type PluginLoader } from '../plugin/plugin-loader.js';
+import { spanOfStack } from '../plugin/guard-call.js';
+import { isGitAddress, isPath, schemeOf } from '../plugin/plugin-loader.js';
 import { pluginSource, projectPath } from './plugin-source.js';
+import type { BuiltProgram, CompileRequest, ProviderNeed } from './request.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
 
-export interface ProviderNeed {
-  /** What the component calls it. */
-  readonly name: string;
-  readonly source: string;
-  readonly version: string | undefined;
-  readonly span: SourceSpan | undefined;
-}
+export type { ProviderNeed } from './request.js';
 
 /** One spelling for the ways to write a source. Both public registries list the same Terraform providers. */
 export function sourceKey(source: string): string {
@@ -65,21 +60,41 @@ const mayBeComponent = (type: string): boolean =>
   type.startsWith('std:') ||
   (!type.includes(':') && !looksLikeTerraformType(type));
 
+/** A type as a resource gives it. `from` is the file that a path starts at. */
+interface UsedType {
+  readonly text: string;
+  readonly from: string;
+  readonly locate: () => SourceSpan | undefined;
+}
+
+function typesInYaml({ resources }: Program | Component): UsedType[] {
+  return [...resources.values()].flatMap(({ type, file }) =>
+    type ? { text: type.text, from: file.path, locate: () => type.span } : [],
+  );
+}
+
+function typesInCode({ children, guard: { dir, file } }: BuiltProgram): UsedType[] {
+  const from = projectPath(dir, file);
+  return children.flatMap(({ kind, type, site }) =>
+    kind === 'resource' ? { text: type, from, locate: () => spanOfStack(site.stack, dir, file) } : [],
+  );
+}
+
 /**
  * What the program's components need, and the components inside those. A provider has one version for a project, so
  * this is found before any is loaded. It reports nothing, and cannot see the components that a `build` function adds.
  */
 export async function gatherNeeds(
   program: Program,
-  { files, plugins }: { readonly files: ProjectFiles; readonly plugins: PluginLoader },
+  { files, plugins, built }: Pick<CompileRequest, 'files' | 'plugins' | 'built'>,
 ): Promise<ProviderNeed[]> {
   const needs: ProviderNeed[] = [];
   const seen = new Set<string>();
-  const bodies: Body[] = [program];
+  const bodies = [typesInYaml(program), built ? typesInCode(built) : []];
   for (const body of bodies) {
-    for (const { type, file } of body.resources.values()) {
-      if (!type || !mayBeComponent(type.text)) continue;
-      const source = pluginSource(type.text, file.path, files.dir);
+    for (const { text, from, locate } of body) {
+      if (!mayBeComponent(text)) continue;
+      const source = pluginSource(text, from, files.dir);
       if (seen.has(source)) continue;
       seen.add(source);
       const isYamlFile = isPath(source) && /\.ya?ml$/i.test(source);
@@ -87,12 +102,12 @@ export async function gatherNeeds(
       if (loaded && !loaded.ok) continue;
       if (loaded?.value.kind === 'code') {
         const { value } = loaded.value;
-        if (isComponent(value)) needs.push(...(needsOfCode(value, type.span) ?? []));
+        if (isComponent(value)) needs.push(...(needsOfCode(value, locate()) ?? []));
         continue;
       }
       const { value: component } = readComponent(files, projectPath(files.dir, loaded?.value.file ?? source));
       needs.push(...needsOfYaml(component));
-      bodies.push(component);
+      bodies.push(typesInYaml(component));
     }
   }
   return needs.filter(({ source }) => schemeOf(source).downloaded);

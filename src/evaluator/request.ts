@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import type { NodeId, ResourceGraph } from '../core/graph.js';
-import type { SourceFile } from '../core/source.js';
+import type { SourceFile, SourceSpan } from '../core/source.js';
 import type { Mapping } from '../core/value.js';
 import type { Program, ScalarNode } from '../language/index.js';
 import type { BuiltComponent } from '../plugin/build-component.js';
@@ -12,6 +12,15 @@ import type { Policy } from './policies/policy.js';
 /** What a program in code has declared. Its children stand beside those of drystone.yaml, at the top level. */
 export interface BuiltProgram extends BuiltComponent {
   readonly guard: GuardOptions & { readonly file: string };
+}
+
+/** A provider that a component brings. */
+export interface ProviderNeed {
+  /** What the component calls it. */
+  readonly name: string;
+  readonly source: string;
+  readonly version: string | undefined;
+  readonly span: SourceSpan | undefined;
 }
 
 export interface CompileRequest {
@@ -31,6 +40,8 @@ export interface CompileRequest {
    * plan.
    */
   readonly validating: boolean;
+  /** Told of each provider that a component brings. */
+  readonly onNeed?: ((need: ProviderNeed) => void) | undefined;
   /** More expressions in the program's scope. Each becomes a value node. */
   readonly expressions?: readonly ExtraExpression[] | undefined;
 }

@@ -74,7 +74,7 @@ export async function decryptedConfigOf(
   return { ...config, diagnostics };
 }
 
-export interface LoadOptions extends Pick<ConfigOptions, 'missing'> {
+export interface LoadOptions extends Pick<ConfigOptions, 'missing'>, Pick<CompileRequest, 'onNeed'> {
   /** Left out, the stack is only validated: nothing is decrypted, and what cannot be known without state passes. */
   readonly keyringOf?: (program: Program, stack: StackFile) => Keyring;
   readonly expressions?: readonly ExtraExpression[];
@@ -104,7 +104,7 @@ function stacksOf({ handle: { dir, name, stack } }: Workspace): CompileRequest['
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
 export async function loadStack(workspace: Workspace, options: LoadOptions = {}): Promise<LoadedStack> {
-  const { keyringOf, expressions, missing } = options;
+  const { keyringOf, expressions, missing, onNeed } = options;
   const { value: program, diagnostics: ofProgram } = options.program ?? programOf(workspace);
   const { value: stack, diagnostics: ofStack } = stackFileOf(workspace);
   const diagnostics = [...ofProgram, ...ofStack];
@@ -139,6 +139,7 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     plugins,
     validating: lenient,
     expressions,
+    onNeed,
   };
   const compile = async (): Promise<LoadedStack> => {
     const compiled = await compileStack(request);

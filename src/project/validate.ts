@@ -3,7 +3,7 @@ import { checkOffline } from './check-offline.js';
 import { loadStack, programOf } from './load-stack.js';
 import { mistakeKey } from '../report/report-diagnostics.js';
 import type { StackChoice, Validation } from './options.js';
-import { Workspace, type ProjectHandle } from './workspace.js';
+import { Workspace, type ProjectHandle, type StackHandle } from './workspace.js';
 import { stackPathOf, stackFiles } from './stack-names.js';
 
 /** A mistake in the program that shows in some stacks only says which. */
@@ -23,6 +23,11 @@ function merge(found: ReadonlyMap<string, readonly Diagnostic[]>): Diagnostic[] 
   });
 }
 
+/** A project with no stack yet is checked against an empty one. */
+export function stacksToCheck(files: ReadonlyMap<string, string>): ReadonlyMap<string, StackHandle['stack']> {
+  return files.size > 0 ? files : new Map([['dev', {}]]);
+}
+
 export async function validateProject(shared: Workspace<ProjectHandle>, choice: StackChoice): Promise<Validation> {
   const { handle } = shared;
   const one = choice.stack ?? (handle.env.DRYSTONE_STACK || undefined);
@@ -31,8 +36,7 @@ export async function validateProject(shared: Workspace<ProjectHandle>, choice: 
   const missing = one === undefined ? 'warning' : 'error';
 
   const found = new Map<string, Diagnostic[]>();
-  // A project with no stack yet is checked against an empty one.
-  for (const [name, stack] of files.size > 0 ? files : [['dev', {}] as const]) {
+  for (const [name, stack] of stacksToCheck(files)) {
     const workspace = new Workspace({ ...handle, name, stack, overrides: choice.config }, shared);
     const loaded = await loadStack(workspace, { program, missing, standIn: files.size === 0 });
     found.set(name, await checkOffline(workspace, loaded));

@@ -87,6 +87,20 @@ test('a moved tag is noticed, and changes nothing until it is upgraded', async (
   expect(await text()).toBe('two inner 1');
 });
 
+test.each([
+  ['program: ./main.ts', "import { defineProgram } from 'drystone'; export default defineProgram(BUILD);"],
+  ['resources: { outer: { type: ./main.ts } }', 'export default { build: BUILD };'],
+])('a component that code uses is installed and upgraded, with %s', async (yaml, code) => {
+  const { url, dir, env, first, release } = setUp();
+  const build = `({ resource }) => void resource('site', 'git+${url}//web/site.yaml?version=main')`;
+  writeFiles(dir, { 'drystone.yaml': `name: shop\n${yaml}\n`, 'main.ts': code.replace('BUILD', build) });
+  const run = (...words: string[]) => runCli(dir, [...words, '--json'], { env: { ...env, DRYSTONE_ISOLATE: '' } });
+  expect((await run('component', 'install')).json).toMatchObject([{ commit: first }]);
+  expect(await run('validate')).toMatchObject({ status: 0 });
+  const second = release(site('two'));
+  expect((await run('component', 'install', '--upgrade')).json).toMatchObject([{ commit: second, previous: first }]);
+});
+
 test('a branch stays at its pinned commit, and a commit is a version too', async () => {
   const { release, useVersion, text, dropCache } = setUp();
   useVersion('main');

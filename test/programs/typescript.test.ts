@@ -1,7 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { defineComponent, dependencyGraph, openProject, openStack, runTests, writeSchemas } from '../../src/index.js';
+import {
+  defineComponent,
+  dependencyGraph,
+  listProviders,
+  openProject,
+  openStack,
+  runTests,
+  writeSchemas,
+} from '../../src/index.js';
 import { renderComponent } from '../../src/testing/index.js';
 import { gist, watching } from '../features/watch/watching.js';
 import { runCli } from '../support/cli.js';
@@ -258,4 +266,30 @@ test("schema writes no types for a project in YAML, and leaves a project's tscon
   writeFiles(dir, { 'tsconfig.json': '{}' });
   expect(await writeSchemas({ dir })).toMatchObject({ include: '.schemas/types.d.ts' });
   expect(readFiles(dir)['tsconfig.json']).toBe('{}');
+});
+
+test('a component with no outputs can be named in dependsOn and replaceWith', async () => {
+  const body = (triggers: number) => `const c = resource('c', './part.yaml', { triggers: ${triggers} });
+    const many = forEach(['x'], () => {
+      const one = resource('many', './part.yaml', { triggers: 0 });
+      resource('beside', 'core:Value', {}, { dependsOn: [one] });
+      return one;
+    });
+    resource('after', 'core:Value', {}, { dependsOn: [c, many] });
+    resource('with', 'core:Value', {}, { replaceWith: [c] });`;
+  const part =
+    'inputs: { triggers: integer }\nresources: { it: { type: core:Value, properties: { triggers: "${inputs.triggers}" } } }';
+  const { dir, stack } = await project(body(1), '', { 'part.yaml': part });
+  await stack.up();
+  writeFiles(dir, { 'main.ts': main(body(2)) });
+  expect(actionsOf(await stack.preview())).toEqual(['replace c/it', 'replace with']);
+});
+
+test('the providers that the components of a program bring are listed, with the versions of all', async () => {
+  const needing = (version: string) => `providers: { acme: { source: terraform:acme/acme, version: "${version}" } }`;
+  const files = { 'a.yaml': needing('~> 1.0'), 'b.yaml': needing('< 1.2') };
+  const { options } = await project("resource('a', './a.yaml'); resource('b', './b.yaml');", '', files);
+  expect(await listProviders(options)).toMatchObject([
+    { name: 'acme', constraint: '~> 1.0, < 1.2', installed: false, brought: true },
+  ]);
 });

@@ -1,7 +1,7 @@
 import { NAME_PATTERN } from '../../core/address.js';
 import { error, Failure } from '../../core/diagnostic.js';
 import type { Json } from '../../core/value.js';
-import { gatherNeeds, sourceKey, wishesFor } from '../../evaluator/provider-needs.js';
+import { sourceKey, wishesFor } from '../../evaluator/provider-needs.js';
 import { settingsFromNeighbour } from '../../evaluator/provider-peers.js';
 import { setProgramEntry, type Program } from '../../language/index.js';
 import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
@@ -19,6 +19,7 @@ import {
   valueOrFail,
 } from '../../project/declared-providers.js';
 import { writeChanges } from '../../project/file-changes.js';
+import { needsOf } from './find-components.js';
 import type { AddedProvider, AddProviderOptions, ProviderEntry } from './types.js';
 
 /** Reads the program. Mistakes in it are ignored as long as all of its provider blocks can be read. */
@@ -54,7 +55,7 @@ export async function addProviderTo(
 
   const locks = new Map<string, LockEntry>();
   const present = constraintIn(program, source.text);
-  const needs = (await gatherNeeds(program, workspace)).filter(
+  const needs = (await needsOf(workspace, program)).filter(
     (need) => sourceKey(need.source) === sourceKey(TERRAFORM_PREFIX + source.text),
   );
   const constraint = [...new Set([asked ?? present, ...needs.map((need) => need.version)])].filter(Boolean).join(', ');
@@ -98,7 +99,7 @@ export async function addProviderTo(
 export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Promise<ProviderEntry[]> {
   const { dir, env } = workspace.handle;
   const program = readProviders(workspace);
-  const needs = await gatherNeeds(program, workspace);
+  const needs = await needsOf(workspace, program);
   const lock = readLock(dir);
   const statusOf = async (source: string): Promise<Pick<ProviderEntry, 'version' | 'installed'>> => {
     const { constraint } = wishesFor(TERRAFORM_PREFIX + source, program, needs);
