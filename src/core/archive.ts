@@ -3,10 +3,15 @@
 /** From the project's folder. No stack's folder has this name, because a stack's name cannot start with a dot. */
 export const ARCHIVE_FOLDER = '.drystone/.archives';
 
-export interface ArchiveRequest {
+export interface ArchiveSource {
   readonly folder: string;
   /** Patterns of what to leave out, as in a .gitignore file. */
   readonly exclude: readonly string[];
+  /** Whether it is a mistake if the folder holds the project. */
+  readonly refuseProject: boolean;
+}
+
+export interface ArchiveRequest extends ArchiveSource {
   /** Texts by their path in the archive. Each takes the place of the folder's file with that path. */
   readonly files: ReadonlyMap<string, string>;
   /** Whether the request was computed from a secret. */
@@ -16,7 +21,7 @@ export interface ArchiveRequest {
 /** Both methods throw a `Failure` for a user's mistake. */
 export interface ArchiveMaker {
   /** Reads the folder, so that an archive made later in the run holds the files as they are now. */
-  read(request: Pick<ArchiveRequest, 'folder' | 'exclude'>): void;
+  read(source: ArchiveSource): void;
   /** Makes sure that the zip file exists, and gives its path from the project's folder. */
   make(request: ArchiveRequest): string;
 }

@@ -1,10 +1,21 @@
 /** `$archive(folder, options)`: checks the arguments, and leaves the work to the project's `ArchiveMaker`. */
 import { posix } from 'node:path';
-import type { ArchiveRequest } from '../core/archive.js';
-import { Failure } from '../core/diagnostic.js';
+import type { ArchiveSource } from '../core/archive.js';
+import { error, Failure } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
-import { containsUnknown, entriesOf, isList, isMapping, type Json, type Value } from '../core/value.js';
-import { FunctionError, optionsOf, type CallContext, type HostFunction } from '../expression/index.js';
+import {
+  containsSecret,
+  containsUnknown,
+  entriesOf,
+  isList,
+  isMapping,
+  reveal,
+  secret,
+  UNKNOWN,
+  type Json,
+  type Value,
+} from '../core/value.js';
+import { FunctionError, optionsOf, withoutSecrets, type CallContext } from '../expression/index.js';
 
 const EXAMPLE = "For example: $archive('api', { 'exclude': ['*.md'], 'files': { 'version.txt': '1.0' } }).";
 
@@ -42,11 +53,12 @@ function textsIn(files: Value | undefined): Map<string, string> {
   return texts;
 }
 
-function sourceIn([folder, options, ...rest]: readonly Value[]): Pick<ArchiveRequest, 'folder' | 'exclude'> {
+function sourceIn([folder, options, ...rest]: readonly Value[]): ArchiveSource {
   if (typeof folder !== 'string' || folder === '' || rest.length > 0)
     misuse('$archive takes the path of a folder, and perhaps a mapping of options');
-  const { exclude } = optionsOf('archive', options, ['exclude', 'files']);
-  return { folder: folder.replaceAll('\\', '/'), exclude: patternsIn(exclude) };
+  const { exclude, refuseProject } = optionsOf('archive', options, ['exclude', 'files', 'refuseProject']);
+  if (typeof (refuseProject ?? false) !== 'boolean') misuse('"refuseProject" of $archive takes true or false');
+  return { folder: folder.replaceAll('\\', '/'), exclude: patternsIn(exclude), refuseProject: refuseProject === true };
 }
 
 function asFunctionError<T>(work: () => T): T {
@@ -59,8 +71,15 @@ function asFunctionError<T>(work: () => T): T {
   }
 }
 
-export function archiveFunction(files: ProjectFiles): HostFunction {
-  function archive(this: CallContext, ...args: Json[]): string {
+type Call = Pick<CallContext, 'readSecret'>;
+
+interface ArchiveFunction {
+  (this: Call, ...args: Json[]): string;
+  readonly readAhead: (...args: Value[]) => void;
+}
+
+export function archiveFunction(files: ProjectFiles): ArchiveFunction {
+  function archive(this: Call, ...args: Json[]): string {
     const { archives } = files;
     if (!archives) throw new FunctionError('$archive cannot be used here');
     const request = {
@@ -74,8 +93,33 @@ export function archiveFunction(files: ProjectFiles): HostFunction {
   }
   function readAhead(...args: Value[]): void {
     const [folder = null, options = null] = args;
-    if (containsUnknown([folder, isMapping(options) ? (options.exclude ?? null) : options])) return;
+    if (containsUnknown([folder, isMapping(options) ? { ...options, files: null } : options])) return;
     asFunctionError(() => files.archives?.read(sourceIn(args)));
   }
   return Object.assign(archive, { readAhead, isUntimed: true });
+}
+
+/** `archive` of a component or a program in code. Its arguments may hold unknowns and secrets. */
+export function archiveInCode(files: ProjectFiles, args: readonly Value[]): Value {
+  const host = archiveFunction(files);
+  const call = { readSecret: containsSecret(args) };
+  let mayQuoteSecret = false;
+  try {
+    // Before any secret is opened, so that a mistake in the path can still be explained.
+    host.readAhead(...args.map(withoutSecrets));
+    mayQuoteSecret = call.readSecret;
+    const plain = args.map((arg) => reveal(arg));
+    host.readAhead(...plain);
+    const path = containsUnknown(plain) ? UNKNOWN : host.call(call, ...(plain as Json[]));
+    return call.readSecret ? secret(path) : path;
+  } catch (thrown) {
+    if (!(thrown instanceof FunctionError)) throw thrown;
+    const { code = 'expression-type', hint } = thrown.details;
+    if (mayQuoteSecret) {
+      const advice = 'The cause is not shown, because it might quote the secret. Try it with plain text in its place.';
+      throw new Failure(error(code, 'archive failed while computing from a secret', { hint: advice }));
+    }
+    const inCode = (text: string): string => text.replaceAll('$archive', 'archive');
+    throw new Failure(error(code, inCode(thrown.message), { hint: hint && inCode(hint) }));
+  }
 }

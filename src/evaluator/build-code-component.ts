@@ -3,9 +3,10 @@ import { error } from '../core/diagnostic.js';
 import type { NodeId } from '../core/graph.js';
 import type { SourceSpan } from '../core/source.js';
 import { containsSecret, containsUnknown, fieldOf, isMapping, mappingOf, UNKNOWN, type Value } from '../core/value.js';
-import { buildComponent, isLateInput } from '../plugin/build-component.js';
+import { buildComponent, isLateInput, type BuildRequest } from '../plugin/build-component.js';
 import type { Surroundings } from '../plugin/define-component.js';
 import { realPathOf } from '../plugin/real-path.js';
+import { archiveInCode } from './archive-function.js';
 import type { CodeComponent } from './block.js';
 import type { Library } from './check-body.js';
 import { codeContents, type CodeContents } from './code-contents.js';
@@ -34,7 +35,7 @@ function mayBeGiven(type: CodeComponent, { block: { properties } }: Item, name: 
 }
 
 /** What code may know of the project. It reads through `files`, so that watch and saved plans see what it read. */
-export function surroundingsOf({ files, program, stack }: CompileRequest): Omit<Surroundings, 'component'> {
+export function surroundingsOf({ files, program, stack }: CompileRequest): Omit<BuildRequest, 'inputs' | 'component'> {
   return {
     project: program.name,
     stack,
@@ -44,6 +45,7 @@ export function surroundingsOf({ files, program, stack }: CompileRequest): Omit<
       throw new Error(`${path} was written from a secret. To keep it secret, give it as an input, with $file`);
     },
     realPath: (path: string) => realPathOf(files.dir, path),
+    makeArchive: (args: readonly Value[]) => archiveInCode(files, args),
   };
 }
 

@@ -36,7 +36,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as Partial<PromiseLike<unknown>> | null | undefined)?.then === 'function';
 }
 
-function withoutSecrets(value: Value): Value {
+export function withoutSecrets(value: Value): Value {
   return value instanceof Secret ? UNKNOWN : mapChildren(value, withoutSecrets);
 }
 

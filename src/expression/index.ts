@@ -22,6 +22,7 @@
 export { checkTemplate, inferShape } from './check-template.js';
 export { textsComparedWith } from './compared-texts.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
+export { withoutSecrets } from './find-function.js';
 export { DataError, FunctionError } from './function-error.js';
 export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';
 export { measure } from './measure.js';

@@ -1,6 +1,6 @@
 import { addressOf, NAME_PATTERN } from '../core/address.js';
 import { declaresAnywhere, type Declaration, type TypeName } from '../core/declaration.js';
-import { entriesOf, mappingOf, type Mapping } from '../core/value.js';
+import { entriesOf, mappingOf, type Mapping, type Value } from '../core/value.js';
 import { conditionOf, loopResult, openLoop, type Loop } from './build-loop.js';
 import type { BuildContext, ComponentDefinition, Surroundings } from './define-component.js';
 import { guardCall, type GuardOptions } from './guard-call.js';
@@ -31,6 +31,8 @@ export interface BuiltComponent {
 export interface BuildRequest extends Surroundings {
   /** The inputs that have a value, checked against their declarations. The value of a late one is not read. */
   readonly inputs: Mapping;
+  /** Gives the value of a call of `archive`. */
+  readonly makeArchive: (args: readonly Value[]) => Value;
 }
 
 /** True for an input that arrives as an output. */
@@ -47,7 +49,7 @@ function snapshotFields(data: unknown, complaint: string): Map<string, Snapshot>
 /** Runs a component's `build`, and gives what it declared. It needs no program, provider or engine. */
 export async function buildComponent(
   definition: ComponentDefinition,
-  { inputs: given, ...surroundings }: BuildRequest,
+  { inputs: given, makeArchive, ...surroundings }: BuildRequest,
   guard: GuardOptions,
 ): Promise<Answer<BuiltComponent>> {
   const children: Child[] = [];
@@ -96,13 +98,25 @@ export async function buildComponent(
     }
   };
 
+  const archive = (folder: unknown, options: unknown = {}): unknown => {
+    const parts = snapshotOf([folder, options]);
+    return outputFrom({ kind: 'call', of: { kind: 'all', parts }, run: makeArchive, site: callSite() });
+  };
+
   const inputs = mappingOf(
     entriesOf(given).map(([name, value]): [string, unknown] => [
       name,
       isLateInput(definition.inputs?.[name]) ? outputFrom({ kind: 'input', name }) : copyData(value),
     ]),
   );
-  const context = { ...surroundings, inputs, resource: declare('resource'), lookup: declare('lookup'), forEach };
+  const context = {
+    ...surroundings,
+    inputs,
+    resource: declare('resource'),
+    lookup: declare('lookup'),
+    forEach,
+    archive,
+  };
   const answer = await guardCall(async () => {
     const result: unknown = await definition.build(context as BuildContext<never>);
     if (keyed.has('each') && children.some((child) => child.loop))

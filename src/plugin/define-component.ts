@@ -157,6 +157,15 @@ export interface Surroundings {
   readonly realPath: (path: string) => string;
 }
 
+export interface ArchiveOptions {
+  /** Patterns of what to leave out, as in a .gitignore file. */
+  readonly exclude?: Input<readonly string[]> | undefined;
+  /** More files, as texts by their path in the archive. */
+  readonly files?: Input<Readonly<Record<string, string>>> | undefined;
+  /** Makes it an error if the folder holds the project. */
+  readonly refuseProject?: boolean | undefined;
+}
+
 export interface BuildContext<Inputs> extends Surroundings {
   readonly inputs: Inputs;
   /** Adds a resource, or another component. The path of a component is relative to this component's file. */
@@ -182,6 +191,11 @@ export interface BuildContext<Inputs> extends Surroundings {
     body: (each: Each<Items>) => Result,
     options?: { readonly key?: (each: Each<Items>) => OutputOf<string | number> },
   ) => Looped<Result>;
+  /**
+   * Zips a folder as `$archive` does, and gives the path of the zip file. The folder's path starts from the project's
+   * folder. The result is secret if an argument is, or if the folder holds a file that was written from a secret.
+   */
+  readonly archive: (folder: Input<string>, options?: ArchiveOptions) => Output<string>;
 }
 
 export type ComponentOutputs = Readonly<Record<string, AnyInput>> | void;

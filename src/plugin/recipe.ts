@@ -18,6 +18,13 @@ export type Recipe =
   | { readonly kind: 'column'; readonly name: string; readonly fields: readonly string[]; readonly site: CallSite }
   | { readonly kind: 'field'; readonly of: Recipe; readonly key: string; readonly site: CallSite }
   | { readonly kind: 'all'; readonly parts: Snapshot }
+  /** A function of Drystone's own. Unlike that of `apply`, it is given unknowns and secrets, and marks its result. */
+  | {
+      readonly kind: 'call';
+      readonly of: Recipe;
+      readonly run: (args: readonly Value[]) => Value;
+      readonly site: CallSite;
+    }
   | { readonly kind: 'apply'; readonly of: Recipe; readonly run: (value: never) => unknown; readonly site: CallSite };
 
 /** Data as it was at the moment of a call, so that a plugin's later changes to its objects have no effect. */

@@ -115,6 +115,7 @@ export async function resolveOutput(
       return mappingOf(entriesOf(items).map(([key, item]) => [key, step.fields.reduce(fieldIn, item) ?? null]));
     }
     if (step.kind === 'apply') return runApply(step, await ofRecipe(step.of), guard);
+    if (step.kind === 'call') return runCall(step, (await ofRecipe(step.of)) as readonly Value[], guard);
     return step.kind === 'all' ? ofSnapshot(step.parts) : undefined;
   }
 
@@ -140,6 +141,17 @@ function fieldIn(value: Value | undefined, key: string): Value | undefined {
   if (key !== 'length' || !(isList(plain) || typeof plain === 'string'))
     return valueAt(value, [isList(plain) ? Number(key) : key]);
   return value instanceof Secret ? secret(plain.length) : plain.length;
+}
+
+async function runCall(
+  { run, site }: Extract<Recipe, { kind: 'call' }>,
+  args: readonly Value[],
+  guard: GuardOptions,
+): Promise<Value> {
+  const answer = await guardCall(() => run(args), guard);
+  if (answer.ok) return answer.value;
+  const span = spanOfStack(site.stack, guard.dir, guard.file);
+  throw new Refusal(answer.problems.map((problem) => ({ ...problem, span })));
 }
 
 async function runApply(

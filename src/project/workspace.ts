@@ -8,6 +8,7 @@ import type { Key } from '../secrets/envelope.js';
 import type { Environment } from '../secrets/key-file.js';
 import { builtIn } from '../../stdlib/index.js';
 import { Archives } from './archives/archives.js';
+import { ownPaths } from './archives/own-files.js';
 import { pluginImports } from './plugins/plugin-imports.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from '../report/report-diagnostics.js';
@@ -59,7 +60,7 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
       isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
       watchFolder: (folder) => files.watchFolder?.(folder),
     };
-    this.files = { ...seen, archives: new Archives(seen, this.secretSources.files) };
+    this.files = { ...seen, archives: new Archives(seen, this.secretSources.files, () => ownPaths(handle)) };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
     const beforePlugin = handle.host[BEFORE_PLUGIN];

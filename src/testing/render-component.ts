@@ -123,6 +123,7 @@ export async function renderComponent(definition: object, options: RenderOptions
     files: (glob: string) => files.glob(glob),
     readFile: (path: string) => files.read(path),
     realPath: (path: string) => realPathOf(dir, path),
+    makeArchive: (args: readonly Value[]): Value => (containsSecret(args) ? secret(UNKNOWN) : UNKNOWN),
   };
   const built = valueOf(await buildComponent(definition, request, guard));
   const keyed = new Set(built.children.flatMap((child) => (child.key !== undefined || child.loop ? [child.name] : [])));

@@ -136,7 +136,7 @@ resources:
     type: aws_lambda_function
     properties:
       function_name: ${name.output}
-      filename: "${$archive(inputs.folder, {'exclude': inputs.exclude})}"
+      filename: "${$archive(inputs.folder, {'exclude': inputs.exclude, 'refuseProject': true})}"
       runtime: ${inputs.runtime}
       handler: ${inputs.handler}
       memory_size: ${inputs.memoryMb}

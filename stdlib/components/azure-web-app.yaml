@@ -102,7 +102,7 @@ resources:
       virtual_network_subnet_id: ${subnet}
       identity: { type: SystemAssigned }
       app_settings: ${$merge([ownVariables, databaseVariables, databaseSecrets, inputs.environment])}
-      zip_deploy_file: "${hasFolder ? $archive(inputs.folder) : null}"
+      zip_deploy_file: "${hasFolder ? $archive(inputs.folder, {'refuseProject': true}) : null}"
       # The provider uploads code with the app's publishing password.
       webdeploy_publish_basic_authentication_enabled: ${hasFolder}
       ftp_publish_basic_authentication_enabled: false

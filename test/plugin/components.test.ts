@@ -35,7 +35,7 @@ const surroundings = {
   readFile: () => new Uint8Array(),
 };
 const build = (definition: unknown, inputs = {}) =>
-  buildComponent(definition as ComponentDefinition, { ...surroundings, inputs }, guard);
+  buildComponent(definition as ComponentDefinition, { ...surroundings, inputs, makeArchive: () => null }, guard);
 const input = <T>() => outputFrom<T>({ kind: 'input', name: 'x' });
 const resolve = (output: unknown, value: Value) =>
   resolveOutput(recipeOf(output) as Recipe, (_, keys) => ({ value, rest: keys.slice(1) }), guard);

@@ -131,6 +131,114 @@ onPosix.each([
   );
 });
 
+test("leaves out Drystone's own files, so that an archive of the project does not change with each run", async () => {
+  const copy = {
+    type: 'local:File',
+    properties: { path: 'out.zip', source: "${$archive('.', {'exclude': '*.zip'})}" },
+  };
+  const resources = { password: { type: 'random:Password' }, copy };
+  const dir = tempFolder({
+    'drystone.yaml': JSON.stringify({ name: 'shop', state: './state', resources }),
+    'stacks/dev.yaml': '',
+    'stacks/prod.yaml': 'extends: ../base.yaml',
+    'base.yaml': 'state: file://./other',
+    'other/prod/locks/a.json': '{}',
+    'other/notes': 'x',
+    'old.key': `\ufeffdrystone-key-v1 ${'a'.repeat(43)}\r\n`,
+  });
+  const stack = await openStack({
+    dir,
+    stack: 'dev',
+    env: { ...process.env, DRYSTONE_KEY_FILE: join(dir, 'team.key') },
+  });
+  await stack.preview({ saveTo: 'plan' });
+  await stack.up({ plan: 'plan' });
+  expect(readdirSync(dir)).toEqual(expect.arrayContaining(['plan', 'state', 'team.key']));
+  expect((await entriesIn(dir)).map((entry) => entry.split(' ')[0])).toEqual(['drystone.yaml', 'other/notes']);
+  cpSync(join(dir, 'state/dev/snapshots'), join(dir, 'state/removed/snapshots'), { recursive: true });
+  expect(actionsOf(await stack.up())).toEqual([]);
+});
+
+onPosix('leaves out a link to what is excluded', async () => {
+  const files = { 'api/secrets.json': 'S', 'api/private/a': 'S', 'api/lib/key': 'S', 'api/lib/b': 'b' };
+  const { dir, stack } = await project("$archive('api', { 'exclude': ['secrets.json', 'private', 'lib/key'] })", files);
+  const links = { 'config.json': 'secrets.json', again: 'config.json', public: 'private', a: 'private/a', l: 'lib' };
+  for (const [name, target] of Object.entries(links)) symlinkSync(target, join(dir, 'api', name));
+  await stack.up();
+  expect(await entriesIn(dir)).toEqual(['l/b 644 b', 'lib/b 644 b']);
+});
+
+onPosix('an archive with a private file is private, and has the same path', async () => {
+  const [open, closed] = [await project("$archive('api')"), await project("$archive('api')")];
+  chmodSync(join(open.dir, 'api/index.js'), 0o644);
+  chmodSync(join(closed.dir, 'api/index.js'), 0o600);
+  const path = (await open.stack.up()).outputs.path as string;
+  expect((await closed.stack.up()).outputs.path).toBe(path);
+  const modes = [join(open.dir, path), join(closed.dir, path), join(closed.dir, 'out.zip')];
+  expect(modes.map((file) => statSync(file).mode & 0o777)).toEqual([0o644, 0o600, 0o600]);
+  expect(actionsOf(await closed.stack.preview())).toEqual([]);
+});
+
+onPosix.each(['aws-function', 'azure-web-app'])(
+  'the call in %s refuses a folder that holds the project',
+  async (name) => {
+    const component = readFileSync(new URL(`../../stdlib/components/${name}.yaml`, import.meta.url), 'utf8');
+    const call = /\$archive\(.*?\)/.exec(component)![0].replace('inputs.exclude', '[]');
+    for (const folder of ['.', 'api/../..', 'link']) {
+      const { dir, stack } = await project(call.replace('inputs.folder', `'${folder}'`));
+      symlinkSync('.', join(dir, 'link'));
+      expect((await failure(stack.preview())).message).toContain('holds the whole project');
+    }
+  },
+);
+
+/** A TypeScript program that copies the archive to out.zip. */
+async function inCode(call: string) {
+  const dir = tempFolder({
+    'drystone.yaml': 'name: shop\nprogram: ./main.ts',
+    'stacks/dev.yaml': 'sandbox: true',
+    'api/index.js': 'one',
+    'api/a.md': '',
+    'main.ts': `import { defineProgram } from 'drystone';
+      export default defineProgram(({ resource, archive }) => {
+        const password = resource('password', 'random:Password');
+        const path = ${call};
+        resource('copy', 'local:File', { path: 'out.zip', source: path });
+        return { path };
+      });`,
+  });
+  return { dir, stack: await openStack({ dir }) };
+}
+
+test('a program in code makes the same archive as an expression', async () => {
+  const { stack } = await inCode("archive('api', { exclude: ['*.md'], files: undefined })");
+  const inYaml = await project("$archive('api')");
+  expect((await stack.up()).outputs.path).toBe((await inYaml.stack.up()).outputs.path);
+});
+
+onPosix('an archive that code makes from a secret is secret', async () => {
+  const { dir, stack } = await inCode("archive('api', { files: { key: password.result.apply(() => 'hunter2') } })");
+  expect((await stack.up()).outputs.path).toBe('[secret]');
+  expect(await entriesIn(dir)).toContain('key 644 hunter2');
+  const [name] = readdirSync(join(dir, CACHE));
+  expect(name).toMatch(/^secret-/);
+  for (const path of [join(CACHE, name!), 'out.zip']) expect(statSync(join(dir, path)).mode & 0o777).toBe(0o600);
+  expect(actionsOf(await stack.preview())).toEqual([]);
+});
+
+test('a mistake in code names its line when planning, and quotes no secret', async () => {
+  const missing = await inCode("archive('apj', { files: { key: password.result } })");
+  expect((await failure(missing.stack.preview())).diagnostics[0]).toMatchObject({
+    message: 'the folder "apj" does not exist',
+    file: 'main.ts',
+    line: 4,
+  });
+  const hidden = await inCode("archive(password.result.apply(() => 'hunter' + 2))");
+  const told = JSON.stringify(await hidden.stack.up().catch((thrown: unknown) => thrown));
+  expect(told).toContain('archive failed while computing from a secret');
+  expect(told).not.toContain('hunter2');
+});
+
 test('deletes the archives that have not been used for a day', async () => {
   const { dir, stack, archives } = await project("$archive('api')");
   await stack.preview();

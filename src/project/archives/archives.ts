@@ -2,19 +2,19 @@
 import { scryptSync } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { ARCHIVE_FOLDER, type ArchiveMaker, type ArchiveRequest } from '../../core/archive.js';
+import { ARCHIVE_FOLDER, type ArchiveMaker, type ArchiveRequest, type ArchiveSource } from '../../core/archive.js';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import type { ProjectFiles } from '../../core/files.js';
+import { realPathOf } from '../../plugin/real-path.js';
+import { isPrivate } from '../../providers/pending-files.js';
 import { statsOf, type SecretFiles } from '../secret-sources/secret-files.js';
 import { keepArchive, pruneArchives } from './archive-cache.js';
-import { listFolder } from './list-folder.js';
+import { isWithin, listFolder } from './list-folder.js';
 import { digestOfEntries, zip, type ZipEntry } from './zip.js';
 
 const MAX_MEGABYTES = 500;
 /** The most that a zip file holds without the ZIP64 extension. */
 const MAX_FILES = 65_534;
-
-type Source = Pick<ArchiveRequest, 'folder' | 'exclude'>;
 
 interface Entry extends ZipEntry {
   /** Where it was read from. Left out for a file that was given as text. */
@@ -58,18 +58,27 @@ const pathOf = (digest: Buffer, prefix = ''): string =>
 export class Archives implements ArchiveMaker {
   readonly #files: ProjectFiles;
   readonly #secretFiles: SecretFiles;
+  readonly #ownPaths: () => readonly string[];
+  /** The archives that only their owner may read. Two folders with the same contents share one. */
+  readonly #private = new Set<string>();
   readonly #folders = new Map<string, readonly Entry[]>();
   /** Paths by request, since an expression is evaluated for each item of its loop, and again during the apply. */
   readonly #made = new Map<string, string>();
 
-  constructor(files: ProjectFiles, secretFiles: SecretFiles) {
+  constructor(files: ProjectFiles, secretFiles: SecretFiles, ownPaths: () => readonly string[]) {
     this.#files = files;
     this.#secretFiles = secretFiles;
+    this.#ownPaths = ownPaths;
   }
 
-  read({ folder, exclude }: Source): readonly Entry[] {
+  read({ folder, exclude, refuseProject }: ArchiveSource): readonly Entry[] {
+    const { dir } = this.#files;
+    if (refuseProject && isWithin(realPathOf(dir, folder), realPathOf(dir))) {
+      const message = `the folder ${JSON.stringify(folder)} holds the whole project, which would be uploaded`;
+      throw new Failure(error('invalid-value', message, { hint: 'Give the code a folder of its own.' }));
+    }
     const key = JSON.stringify([folder, exclude]);
-    const entries = this.#folders.get(key) ?? this.#readFolder({ folder, exclude });
+    const entries = this.#folders.get(key) ?? this.#readFolder(folder, exclude);
     this.#folders.set(key, entries);
     return entries;
   }
@@ -93,12 +102,12 @@ export class Archives implements ArchiveMaker {
     return path;
   }
 
-  #readFolder({ folder, exclude }: Source): Entry[] {
+  #readFolder(folder: string, exclude: readonly string[]): Entry[] {
     const { dir } = this.#files;
     const root = resolve(dir, folder);
     let room = MAX_MEGABYTES * 1024 * 1024;
     try {
-      const paths = listFolder(root, exclude, (listed) => this.#files.watchFolder?.(listed));
+      const paths = listFolder(root, exclude, this.#ownPaths(), (listed) => this.#files.watchFolder?.(listed));
       if (paths.length > MAX_FILES) tooLarge(folder, `${MAX_FILES.toLocaleString('en-US')} files`);
       return paths.map((path) => {
         const file = join(root, path);
@@ -131,8 +140,10 @@ export class Archives implements ArchiveMaker {
     const digest = digestOfEntries(entries);
     // The path is a secret value too. Should it get out, a slow hash makes it costly to test guesses at the contents.
     const path = isSecret ? pathOf(scryptSync(digest, 'drystone archive', 16, { p: 2 }), 'secret-') : pathOf(digest);
+    // Permissions differ between computers, so they decide who may read the archive, and never its path.
+    if (isSecret || entries.some(({ file }) => file && isPrivate(dir, file))) this.#private.add(path);
     try {
-      keepArchive(dir, path, isSecret ? 0o600 : 0o644, () => zip(entries));
+      keepArchive(dir, path, this.#private.has(path) ? 0o600 : 0o644, () => zip(entries));
       // The same contents may have been archived before one of the files was known to be secret.
       if (isSecret && entries.some(({ file }) => file && this.#files.isSecret?.(file)))
         rmSync(join(dir, pathOf(digest)), { force: true });

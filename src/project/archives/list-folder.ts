@@ -3,7 +3,9 @@ import { readdirSync, realpathSync, type Dirent } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type * as tinyglobby from 'tinyglobby';
+import { realPathOf } from '../../plugin/real-path.js';
 import { statsOf } from '../secret-sources/secret-files.js';
+import { hasOwnFormat } from './own-files.js';
 
 const require = createRequire(import.meta.url);
 
@@ -11,6 +13,9 @@ const require = createRequire(import.meta.url);
 const ALWAYS_LEFT_OUT = /^(?:\.env.*|\.git|\.drystone|\.DS_Store|Thumbs\.db)$/is;
 
 type Entry = Pick<Dirent, 'name' | 'isFile' | 'isDirectory' | 'isSymbolicLink'>;
+
+/** Whether `path` is `folder` or is inside it. */
+export const isWithin = (folder: string, path: string): boolean => join(path, sep).startsWith(join(folder, sep));
 
 /** As in .gitignore, a pattern with no slash before its end matches at any depth, and a folder takes its files along. */
 function globsOf(pattern: string): string[] {
@@ -38,16 +43,24 @@ function followLink(root: string, folder: string, name: string): Entry[] {
 
 /**
  * The paths from `root`, with forward slashes. It throws the system's error for a folder that cannot be listed, since
- * an archive must not lack files in silence. `onFolder` is told of each folder before it is listed.
+ * an archive must not lack files in silence. `own` holds the real paths of Drystone's own files and folders.
+ * `onFolder` is told of each folder before it is listed.
  */
-export function listFolder(root: string, exclude: readonly string[], onFolder: (folder: string) => void): string[] {
+export function listFolder(
+  root: string,
+  exclude: readonly string[],
+  own: readonly string[],
+  onFolder: (folder: string) => void,
+): string[] {
   const failures: unknown[] = [];
   const list = (path: string): Entry[] => {
     const folder = resolve(path);
     try {
       onFolder(folder);
+      const real = realPathOf(folder);
+      const near = own.filter((one) => isWithin(one, real) || dirname(one) === real);
       return readdirSync(folder, { withFileTypes: true })
-        .filter(({ name }) => !ALWAYS_LEFT_OUT.test(name))
+        .filter(({ name }) => !ALWAYS_LEFT_OUT.test(name) && !near.some((one) => isWithin(one, join(real, name))))
         .flatMap((entry) => (entry.isSymbolicLink() ? followLink(root, folder, entry.name) : entry));
     } catch (thrown) {
       failures.push(thrown);
@@ -63,5 +76,9 @@ export function listFolder(root: string, exclude: readonly string[], onFolder: (
     fs: { readdirSync: list as unknown as typeof readdirSync },
   });
   if (failures.length > 0) throw failures[0];
-  return paths;
+  // Every link leads to a file inside the root, so a target that is not listed under its own path has been left out.
+  const listed = new Set(paths);
+  const realRoot = realPathOf(root);
+  const targetOf = (path: string): string => relative(realRoot, realPathOf(realRoot, path)).replaceAll(sep, '/');
+  return paths.filter((path) => listed.has(targetOf(path)) && !hasOwnFormat(join(root, path)));
 }
