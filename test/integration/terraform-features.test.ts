@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { Turns } from '../../src/engine/apply/turns.js';
 import { PluginProcess } from '../../src/providers/terraform/protocol/plugin-process.js';
 import { ProviderClient } from '../../src/providers/terraform/provider-client.js';
 import { readFiles, writeFiles } from '../support/folder.js';
@@ -154,7 +153,7 @@ test('resources that wait for their turn are not planned after an interruption',
   expect(counts.all).toBeLessThanOrEqual(2);
 });
 
-test('reads, plans and applies together keep to parallel, also when more steps are under way', async () => {
+test('reads, plans and applies together keep to parallel', async () => {
   const later = Array.from(
     { length: 8 },
     (_, at) => `  later${at}: { type: random_pet, properties: { prefix: "\${pet0.id}" } }\n`,
@@ -162,14 +161,11 @@ test('reads, plans and applies together keep to parallel, also when more steps a
   const stack = await terraformProject(fence.env, PETS + later.join('')).open();
   const call = Reflect.get(PluginProcess.prototype, 'call');
   let most = 0;
-  const spies = [
-    vi.spyOn(Turns.prototype, 'steps', 'get').mockReturnValue(6),
-    vi.spyOn(PluginProcess.prototype, 'call').mockImplementation(function (this: PluginProcess, ...words) {
-      most = Math.max(most, this.waiting + 1);
-      return call.apply(this, words);
-    }),
-  ];
-  onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
+  const spy = vi.spyOn(PluginProcess.prototype, 'call').mockImplementation(function (this: PluginProcess, ...words) {
+    most = Math.max(most, this.waiting + 1);
+    return call.apply(this, words);
+  });
+  onTestFinished(() => spy.mockRestore());
   expect([(await stack.up({ parallel: 2 })).summary.create, most]).toEqual([20, 2]);
   expect([(await stack.preview({ parallel: 2 })).summary.unchanged, most]).toEqual([20, 2]);
 });

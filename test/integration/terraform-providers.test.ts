@@ -7,6 +7,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test
 import type { Declaration } from '../../src/core/declaration.js';
 import { fieldsSchemaOf } from '../../src/core/json-schema.js';
 import { reveal, Secret, UNKNOWN } from '../../src/core/value.js';
+import { exampleText } from '../../src/features/editor/example.js';
 import { explain, openProject } from '../../src/index.js';
 import { LABELLED_TYPES } from '../../src/providers/terraform/facts/generated-names.js';
 import { LISTED_TYPES } from '../../src/providers/terraform/facts/type-tables.js';
@@ -48,8 +49,10 @@ test('every type of the four large providers converts', { timeout: 300_000 }, as
       ...provider.resourceTypes.map((type) => provider.resourceSchema(type)!),
       ...provider.lookupTypes.map((type) => provider.lookupSchema(type)!),
     ];
-    const faulty = schemas.filter(({ inputs, outputs, example }) => {
-      return fieldsSchemaOf(inputs).type !== 'object' || Object.keys(outputs).length === 0 || example === undefined;
+    const faulty = schemas.filter((schema) => {
+      const { inputs, outputs } = schema;
+      const example = exampleText('it', 'resources', schema);
+      return fieldsSchemaOf(inputs).type !== 'object' || Object.keys(outputs).length === 0 || !example.includes('type: it');
     });
     expect(faulty).toEqual([]);
     count += provider.resourceTypes.length;

@@ -18,6 +18,9 @@ function placeholder(declaration: Declaration): Json {
     return Array.from({ length: Math.max(1, declaration.min ?? 1) }, () => item);
   }
   if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {});
+  // No placeholder would match a pattern, but the description may give a value that does.
+  const sample = declaration.pattern && /such as (\S+?)[.,]?(?:\s|$)/.exec(declaration.description ?? '')?.[1];
+  if (sample && new RegExp(declaration.pattern).test(sample)) return sample;
   return type === 'boolean' ? true : type === 'number' || type === 'integer' ? (declaration.min ?? 1) : 'change-me';
 }
 
