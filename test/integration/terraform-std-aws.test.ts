@@ -63,8 +63,11 @@ test.each(AWS_TEMPLATES)(
     expect(sandbox).toBe(true);
     editFile(dir, path, from, to);
     const edited = await open();
-    expect(actionsIn(await edited.preview())).toEqual(actions);
+    const plan = await edited.preview();
+    expect(actionsIn(plan)).toEqual(actions);
+    expect(JSON.stringify(plan.changes)).not.toMatch(/deleteFirst|broken for a while/);
     await edited.up();
+    expect((await edited.preview()).changes).toEqual([]);
     expect((await (await open()).destroy()).summary.delete).toBe(summary.create);
   },
 );

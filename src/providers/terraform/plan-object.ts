@@ -17,7 +17,7 @@ import { lossInCreate, lossInUpdate, type DataFacts } from './facts/destroys-dat
 import { labelRules } from './facts/generated-names.js';
 import { holdsData } from './facts/holds-data.js';
 import { isNameGenerated } from './facts/naming.js';
-import { asRename, mustDeleteFirst } from './facts/replacement.js';
+import { asRename, deletesNothing, mustDeleteFirst } from './facts/replacement.js';
 import { itemKeyChange } from './facts/table-items.js';
 import { unwatchedFile } from './facts/unwatched-file.js';
 import { canBeMarked } from './find/marks.js';
@@ -148,6 +148,7 @@ async function planChecked(
     id: prior && decision.action === 'none' ? prior.id : UNKNOWN,
     claim: isNew ? undefined : claimOf(type, client.configured ? decision.outputs : inputs, scope),
     deleteFirst: mustDeleteFirst(type, prior, change),
+    deletesNothing: prior && deletesNothing(type, prior),
     warnings: onWrittenPaths(
       redactProblems(warnings, [checked.inputs, client.config, secretsOf(prior)]),
       request.inputs,

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { display, secret, UNKNOWN, type Mapping } from '../../../src/core/value.js';
 import { claimOf } from '../../../src/providers/terraform/facts/claim-of.js';
 import { holdsData } from '../../../src/providers/terraform/facts/holds-data.js';
-import { asRename, mustDeleteFirst } from '../../../src/providers/terraform/facts/replacement.js';
+import { asRename, deletesNothing, mustDeleteFirst } from '../../../src/providers/terraform/facts/replacement.js';
 import { isNotFound } from '../../../src/providers/terraform/find/not-found.js';
 import type { Field } from '../../../src/providers/terraform/schema/shape.js';
 import type { ResourceType } from '../../../src/providers/terraform/stored-object.js';
@@ -61,6 +61,19 @@ test.each([
   const prior = { id, inputs: { name: 'one' }, outputs: { name: 'one' } };
   const change = { action: 'replace', replaceCauses: [{ path: ['name'], reason: '' }], inputs, outputs: {} } as const;
   expect(mustDeleteFirst(typeOf('acme_thing', fields), prior, change)).toBe(expected);
+});
+
+test.each([
+  ['aws_ecs_task_definition', true, true, false],
+  ['aws_lambda_layer_version', true, true, false],
+  ['aws_ecs_task_definition', false, false, true],
+  ['aws_cloudwatch_log_group', true, true, true],
+  ['acme_thing', true, false, true],
+])('%s with skip_destroy %s: deletes nothing is %s, and deletes first is %s', (name, skip, nothing, first) => {
+  const type = typeOf(name, { name: required });
+  const prior = { id: 'one', inputs: { name: 'one' }, outputs: { name: 'one', skip_destroy: skip } };
+  const change = { action: 'replace', replaceCauses: [], inputs: prior.inputs, outputs: {} } as const;
+  expect([deletesNothing(type, prior), mustDeleteFirst(type, prior, change)]).toEqual([nothing, first]);
 });
 
 test('an update of the name is a rename, unless the id is made of another property', () => {

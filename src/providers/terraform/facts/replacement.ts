@@ -48,9 +48,18 @@ function hasRandomName(type: ResourceType, inputs: Mapping): boolean {
   return identifies && isNameGenerated(type, inputs);
 }
 
+/** The AWS provider leaves an object as it is if its state has `skip_destroy`. */
+export function deletesNothing({ name }: ResourceType, prior: RealObject): boolean {
+  return name.startsWith('aws_') && reveal(prior.outputs['skip_destroy'] ?? null) === true;
+}
+
+/** Creating one of these adds a numbered revision beside the earlier ones of the same name. */
+const REVISIONS = new Set(['aws_ecs_task_definition', 'aws_lambda_layer_version']);
+
 export function mustDeleteFirst(type: ResourceType, prior: RealObject | undefined, change: Change): Fact {
   if (isStateOnly(type.client.launch.source) || hasRandomName(type, change.inputs)) return false;
   if (!prior) return 'unknown';
+  if (REVISIONS.has(type.name) && deletesNothing(type, prior)) return false;
   if (isLocalFile(type)) return surelyDiffers(prior, change, ['filename']) ? false : 'unknown';
   const { name, parts = [] } = namingOf(type);
   const isFixed = (path: Path): boolean => change.replaceCauses.some((cause) => sameValue(cause.path, path));
