@@ -10,7 +10,7 @@ import {
   type Program,
   type StackFile,
 } from '../language/index.js';
-import { envelopesIn, type FoundEnvelope } from '../project/config-envelopes.js';
+import { configEnvelopes, envelopesIn, type FoundEnvelope } from '../project/config-envelopes.js';
 import type { ShowOptions } from '../project/options.js';
 import { sourceNamedIn } from '../secrets/envelope.js';
 import { isLocalKind } from '../secrets/key-source.js';
@@ -103,6 +103,18 @@ async function encryptFor(
   return encryptValue(backend.keyring, value);
 }
 
+/** A value that replaces a stack's only secret needs no earlier key, so it may come under a key from another source. */
+function announceNewSource(workspace: Workspace, before: StackFile, envelope: string): void {
+  const earlier = configEnvelopes(before).map(sourceNamedIn);
+  const source = sourceNamedIn(envelope);
+  if (earlier.length === 0 || earlier.includes(source)) return;
+  const { name } = workspace.handle;
+  const change = `The key for the secrets of the stack ${name} now comes from ${source}, and no longer from ${earlier[0]}.`;
+  const why = source === 'passphrase' && !before.secrets ? ' That is because DRYSTONE_PASSPHRASE is set.' : '';
+  const remedy = `Everyone who uses the stack needs the new key. Whoever has its state under the old key has to run: drystone secrets rotate --stack ${name}`;
+  workspace.tell({ type: 'notice', code: 'new-key-source', message: `${change}${why} ${remedy}` });
+}
+
 async function setEntry(
   workspace: Workspace,
   name: string,
@@ -120,8 +132,10 @@ async function setEntry(
 
   const plain = reveal(value) as Json;
   const isSecret = containsSecret(value);
-  const stored = isSecret ? { encrypted: await encryptFor(workspace, program, stack, name, plain) } : plain;
+  const encrypted = isSecret ? await encryptFor(workspace, program, stack, name, plain) : undefined;
+  const stored = encrypted ? { encrypted } : plain;
   const origin = edit(workspace.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
+  if (encrypted) announceNewSource(workspace, stack, encrypted);
   return { name, value: display(value), secret: isSecret, origin };
 }
 

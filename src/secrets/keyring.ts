@@ -34,6 +34,8 @@ export interface KeyringOptions {
   readonly onNewKeyFile: (path: string) => void;
   /** Called before the key file becomes the key for new values. It may throw to forbid that. */
   readonly beforeKeyFile?: () => void;
+  /** The name of the stack if it is a sandbox, whose state no other copy of the project shares. */
+  readonly sandbox?: string | undefined;
   /** What an unfinished rotation has left. */
   readonly handovers?: () => Promise<readonly string[]>;
 }
@@ -171,9 +173,14 @@ export class Keyring implements Cipher {
     if (!key || this.#former.has(idOf(key))) return;
     const { kind } = this.source;
     if (key.source === kind) return void (this.#writing = key);
-    const message = `the state's key comes from ${key.source}, but the stack file's from ${kind}, which may have been retired`;
+    const { sandbox } = this.#options;
+    const mismatch = `the state's key comes from ${key.source}, but the stack file's from ${kind}`;
+    if (sandbox !== undefined) {
+      const hint = `Each copy of the project has its own sandbox state. To move this one to the stack file's source, run: drystone secrets rotate --stack ${sandbox}\nThen commit the stack file.`;
+      throw new Failure(error('wrong-key', mismatch, { hint }));
+    }
     const hint = 'Get the newest stack file. To change the key, run: drystone secrets rotate SOURCE';
-    throw new Failure(error('wrong-key', message, { hint }));
+    throw new Failure(error('wrong-key', `${mismatch}, which may have been retired`, { hint }));
   }
 
   #writeWith(key: Key): Key {

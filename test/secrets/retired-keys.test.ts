@@ -82,3 +82,23 @@ test('a damaged record of the keys stops a run, and a rotation writes it again',
   await project.rotate();
   expect((await stack.up()).status).toBe('done');
 });
+
+test('a sandbox follows another clone to a passphrase with the command that its error gives', async () => {
+  const one = secretProject('sandbox: true\n');
+  await one.deploy();
+  const two = secretProject(one.stackText(), {}, NEW);
+  const notices = () => two.events.flatMap((event) => (event.type === 'notice' ? event.message : []));
+  const second = await two.open();
+  await second.config.set('apiKey', VALUE);
+  await second.up();
+  expect(notices()).toEqual([expect.stringContaining('now comes from passphrase, and no longer from keyfile')]);
+
+  writeFiles(one.dir, { 'stacks/dev.yaml': two.stackText() });
+  const { diagnostics } = await failure((await one.open(NEW)).up());
+  expect(diagnostics).toMatchObject([{ code: 'wrong-key', hint: expect.stringContaining('rotate --stack dev\n') }]);
+  expect(await one.rotate(undefined, NEW)).toMatchObject({ source: 'passphrase' });
+  await (await one.open(NEW)).up();
+
+  writeFiles(two.dir, { 'stacks/dev.yaml': one.stackText() });
+  expect((await (await two.open(NEW)).destroy()).summary.delete).toBe(2);
+});

@@ -91,6 +91,7 @@ export class StackBackend {
       service: serviceFor(workspace, settings),
       opened: workspace.handle.keys,
       env,
+      sandbox: settings.sandbox ? workspace.handle.name : undefined,
       beforeKeyFile: () => this.#beforeKeyFile(),
       // A store that cannot be read is reported by whoever needs the state.
       handovers: () => readHandovers(place.store).catch(() => []),
