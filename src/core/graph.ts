@@ -112,6 +112,15 @@ export interface LookupNode extends TypedNode {
 export interface ResourceNode extends TypedNode {
   readonly kind: 'resource';
   readonly options: ResourceOptions;
+  readonly protectOwner?: ProtectOwner | undefined;
+}
+
+/**
+ * The block whose option `protect` decides for a resource: its own, or that of a component around it. If none has the
+ * option, it is the outermost.
+ */
+export interface ProtectOwner extends Located {
+  readonly id: Address;
 }
 
 /** All known when planning. `dependsOn` and `provider` have become edges. */

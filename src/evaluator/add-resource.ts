@@ -66,7 +66,7 @@ export function* addResource(
   compiler.emit(
     block.kind === 'lookup'
       ? { kind: 'lookup', ...common }
-      : { kind: 'resource', ...common, options: resourceOptions(options, type) },
+      : { kind: 'resource', ...common, options: resourceOptions(options, type), protectOwner: options.protectOwner },
     order,
   );
   return broken || wired.broken ? FAILED : { kind: 'node', id, isResource: true };

@@ -1,6 +1,6 @@
 import type { Address } from '../core/address.js';
 import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
-import type { NodeId } from '../core/graph.js';
+import type { NodeId, ProtectOwner } from '../core/graph.js';
 import type { PathPattern } from '../core/path.js';
 import type { ProviderInstance } from './provider-instance.js';
 import type { ProviderNeed } from './provider-needs.js';
@@ -11,6 +11,7 @@ import type { Lazy } from './source.js';
 export interface Inherited {
   readonly dependsOn: readonly NodeId[];
   readonly protect: boolean | undefined;
+  readonly protectOwner?: ProtectOwner | undefined;
   readonly retainOnDelete: boolean | undefined;
   readonly ignoreChanges: readonly PathPattern[];
   /** Innermost first. */

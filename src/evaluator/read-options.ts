@@ -131,6 +131,9 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
       } else own = { ...own, ...read };
     }
   }
+  // A guard is on if either the component's author or its user sets it. Neither can turn off the other's.
+  const protect = inherited.protect || (own.protect ?? inherited.protect);
+  const outerOwner = protect === inherited.protect ? inherited.protectOwner : undefined;
   return {
     own,
     picked,
@@ -139,8 +142,8 @@ export function* readOptions(library: Library, item: Item): Work<Options> {
     dependsOn,
     providers: picked?.length ? [...picked, ...inherited.providers] : inherited.providers,
     aliases: block.options.aliases || inherited.aliases.length > 0 ? yield* readAliases(item) : inherited.aliases,
-    // A guard is on if either the component's author or its user sets it. Neither can turn off the other's.
-    protect: inherited.protect || (own.protect ?? inherited.protect),
+    protect,
+    protectOwner: outerOwner ?? { id: item.address, locate: block.locate },
     retainOnDelete: inherited.retainOnDelete || (own.retainOnDelete ?? inherited.retainOnDelete),
   };
 }

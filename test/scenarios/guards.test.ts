@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { openStack } from '../../src/index.js';
+import { tempFolder } from '../support/folder.js';
 import { actionsOf, codesOf, failure, fakeProject, thing } from '../support/project.js';
 
 const box = (properties = '', options = '') => thing('box', properties, options, 'Box');
@@ -21,6 +23,29 @@ test('destroy heeds a protect that has not been deployed yet', async () => {
   await deploy([thing('a')]);
   write([thing('a', '', 'protect: true')]);
   expect(codesOf(await failure(stack.destroy()))).toEqual(['protected']);
+});
+
+test.each([
+  [
+    'true',
+    'false',
+    'jobs is protected, and this plan would delete jobs/a and jobs/b',
+    'drystone.yaml',
+    5,
+    'on jobs and',
+  ],
+  ['false', 'true', 'jobs/b is protected, and this plan would delete it', 'part.yaml', 3, 'on it and'],
+])('protect %s on a component and %s inside it: %s', async (outer, inner, message, file, line, lift) => {
+  const value = 'type: core:Value, properties: { input: x }';
+  const dir = tempFolder({
+    'drystone.yaml': `name: shop\nresources:\n  jobs:\n    type: ./part.yaml\n    options: { protect: ${outer} }\n`,
+    'part.yaml': `resources:\n  a: { ${value} }\n  b: { ${value}, options: { protect: ${inner}, dependsOn: [a] } }\n`,
+    'stacks/dev.yaml': '',
+  });
+  const stack = await openStack({ dir, env: { HOME: tempFolder() } });
+  await stack.up();
+  const { diagnostics } = await failure(stack.destroy());
+  expect(diagnostics).toMatchObject([{ code: 'protected', message, file, line, hint: expect.stringContaining(lift) }]);
 });
 
 test('destroy heeds a retainOnDelete that has not been deployed yet, also under an alias', async () => {

@@ -1,5 +1,6 @@
 import type { Address } from '../../core/address.js';
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
+import type { ProtectOwner } from '../../core/graph.js';
 import { formatPath } from '../../core/path.js';
 import { listWords } from '../../core/spelling.js';
 import type { Fact } from '../../plugin/provider-contract.js';
@@ -7,7 +8,9 @@ import { holdsDataOf, type ObjectKey, type StateObject } from '../../state/index
 import { shellWord } from '../recovery.js';
 import type { AtRisk, Cause, Deletion, PlannedResource } from './plan.js';
 
-const LIFT = 'set protect: false on it and deploy that first, with no other change to it.';
+function howToLift(address: Address, owner = address): string {
+  return `set protect: false on ${owner === address ? 'it' : owner} and deploy that first, with no other change to it.`;
+}
 
 /** Every object that no resource keeps. */
 export function findDeletions(
@@ -50,7 +53,7 @@ export function checkAtRisk({ object, resource, parent }: AtRisk): Diagnostic {
   if (guard) {
     const remedy =
       guard === 'protect'
-        ? `Keep ${outer} as it is, or set protect: false on ${address} and deploy that first.`
+        ? `Keep ${outer} as it is, or set protect: false on ${resource?.node.protectOwner?.id ?? address} and deploy that first.`
         : `Give ${outer} retainOnDelete too. If ${address} does not need it, run: drystone state forget ${shellWord(address)}`;
     const hint = `Nothing has been touched. ${remedy}`;
     return error('protected', `${message}, and it has ${guard}`, { ...at, hint });
@@ -93,34 +96,59 @@ export function checkProtectedData(resource: PlannedResource): Diagnostic[] {
   if (!destroysProtectedData(resource)) return [];
   const { node, planned } = resource;
   const message = `${node.id} is protected, and this plan would delete data in it: ${listWords(dataDestroyed(resource))}`;
-  const hint = `Nothing has been touched. Undo the change, or if the data may go, ${LIFT}`;
+  const hint = `Nothing has been touched. Undo the change, or if the data may go, ${howToLift(node.id, node.protectOwner?.id)}`;
   const span = node.locate(['properties', ...(planned.destroysData?.[0]?.path ?? [])]);
   return [error('protected', message, { hint, span, address: node.id })];
 }
 
+const MOST_NAMED = 3;
+
+function refuseDelete(id: Address, owner: ProtectOwner | undefined, addresses: readonly Address[]): Diagnostic {
+  const [address = id] = addresses;
+  const more = addresses.length - MOST_NAMED;
+  const named = more > 0 ? [...addresses.slice(0, MOST_NAMED), `${more} more`] : addresses;
+  return error(
+    'protected',
+    `${id} is protected, and this plan would delete ${address === id ? 'it' : listWords(named)}`,
+    {
+      hint: `Nothing has been touched. If it really should go, keep it in the program, ${howToLift(address, id)}`,
+      address,
+      span: owner?.locate(['options', 'protect']),
+    },
+  );
+}
+
+function refuseReplace({ node, causes }: PlannedResource): Diagnostic {
+  const [first] = causes;
+  const message = `${node.id} is protected, and this plan would replace it: ${listWords(causes.map(describeCause))}`;
+  return error('protected', message, {
+    hint: `Nothing has been touched. Undo the change, or if it really should be replaced, ${howToLift(node.id, node.protectOwner?.id)}`,
+    span: node.locate(first?.kind === 'property' ? ['properties', ...first.path] : []),
+    address: node.id,
+  });
+}
+
+/** The deletes that one option `protect` forbids give one error, on the line of that option. */
 export function checkProtection(
   deletions: Iterable<Deletion>,
   resources: ReadonlyMap<Address, PlannedResource>,
-  locate: (address: Address) => Diagnostic['span'],
+  ownerOf: (address: Address) => ProtectOwner | undefined,
 ): Diagnostic[] {
-  return [...deletions].flatMap((entry) => {
+  const replaced: Diagnostic[] = [];
+  const deleted = new Map<Address, { owner: ProtectOwner | undefined; addresses: Address[] }>();
+  for (const entry of deletions) {
     const successor = resources.get(entry.successor ?? '');
-    if (!isProtected(entry, successor)) return [];
-    const address = entry.successor ?? entry.object.address;
-    if (!successor) {
-      const hint = `Nothing has been touched. If it really should go, keep it in the program, ${LIFT}`;
-      return error('protected', `${address} is protected, and this plan would delete it`, {
-        hint,
-        address,
-        span: locate(address),
-      });
+    if (!isProtected(entry, successor)) continue;
+    if (successor) {
+      replaced.push(refuseReplace(successor));
+      continue;
     }
-    const [first] = successor.causes;
-    const message = `${address} is protected, and this plan would replace it: ${listWords(successor.causes.map(describeCause))}`;
-    return error('protected', message, {
-      hint: `Nothing has been touched. Undo the change, or if it really should be replaced, ${LIFT}`,
-      span: successor.node.locate(first?.kind === 'property' ? ['properties', ...first.path] : []),
-      address,
-    });
-  });
+    const address = entry.successor ?? entry.object.address;
+    const owner = ownerOf(address);
+    const id = owner?.id ?? address;
+    const group = deleted.get(id) ?? { owner, addresses: [] };
+    group.addresses.push(address);
+    deleted.set(id, group);
+  }
+  return [...replaced, ...[...deleted].map(([id, { owner, addresses }]) => refuseDelete(id, owner, addresses))];
 }

@@ -1,6 +1,6 @@
 import type { Address } from '../../core/address.js';
 import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { NodeValues, ResourceGraph, ResourceOptions } from '../../core/graph.js';
+import type { NodeValues, ResourceGraph, ResourceOptions, ProtectOwner } from '../../core/graph.js';
 import { flatten } from '../../core/nested.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
 import { textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
@@ -233,9 +233,9 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     ...[...existing].flatMap(([address, found]) => (plan.resources.has(address) ? found : [])),
   ];
   const warned = new Set(all.map(({ blockedBy }) => blockedBy));
-  const locate = (address: Address): Diagnostic['span'] => {
+  const protectOwnerOf = (address: Address): ProtectOwner | undefined => {
     const node = nodes.get(address);
-    return node?.kind === 'resource' ? node.locate(['options', 'protect']) : undefined;
+    return node?.kind === 'resource' ? (node.protectOwner ?? node) : undefined;
   };
   return {
     ...plan,
@@ -244,7 +244,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...misnamed,
       ...claims,
-      ...checkProtection(plan.deletions.values(), resources, locate),
+      ...checkProtection(plan.deletions.values(), resources, protectOwnerOf),
       ...kept.flatMap(checkProtectedData),
       ...kept.flatMap((resource) => checkProtectedParent(resource, desired)),
       ...(await checkLeaders(kept, instances, context)),

@@ -65,6 +65,7 @@ export function checkProtectedParent(resource: PlannedResource, desired: Resourc
   if (!parent?.prior?.protect && !parent?.node.options.protect) return [];
   const { node } = resource;
   const message = `${parent.node.id} is protected, and ${node.id} would delete data in it: ${listWords(reasons)}`;
-  const hint = `Nothing has been touched. Undo the change, or if the data may go, set protect: false on ${parent.node.id} and deploy that first.`;
+  const owner = parent.node.protectOwner ?? parent.node;
+  const hint = `Nothing has been touched. Undo the change, or if the data may go, set protect: false on ${owner.id} and deploy that first.`;
   return [error('protected', message, { hint, span: node.locate([]), address: node.id })];
 }
