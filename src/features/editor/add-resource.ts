@@ -13,7 +13,7 @@ import { Workspace, type ProjectHandle } from '../../project/workspace.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
 import type { AddedResource, AddResourceOptions } from './add-types.js';
 import { SECTIONS, type Section } from './catalog.js';
-import { exampleBlock } from './example.js';
+import { exampleBlock, networkTypeFor } from './example.js';
 import { TypeFinder, type FoundType } from './find-types.js';
 
 /** Installs a Terraform provider and declares it. */
@@ -50,9 +50,9 @@ function refuseTakenName(program: Program, section: Section, name: string): void
 
 /** A standard component that takes a network gets the program's, if it has just one for that cloud. */
 function networkFor(type: string, { inputs }: TypeSchema, { resources }: Program): JsonObject {
-  const cloud = /^std:[A-Z][a-z]+/.exec(type)?.[0];
-  if (!cloud || !Object.hasOwn(inputs, 'network')) return {};
-  const [network, another] = [...resources.values()].filter((block) => block.type?.text === `${cloud}Network`);
+  const wanted = networkTypeFor(type, inputs);
+  if (!wanted) return {};
+  const [network, another] = [...resources.values()].filter((block) => block.type?.text === wanted);
   return network && !another && !network.forEach && !network.when ? { network: `\${${network.name}}` } : {};
 }
 

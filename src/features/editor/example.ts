@@ -69,12 +69,23 @@ export function exampleBlock(
   };
 }
 
+/** The standard component that makes the network which a standard component takes. */
+export function networkTypeFor(type: string, inputs: Declarations | JsonObject): string | undefined {
+  const cloud = /^std:[A-Z][a-z]+/.exec(type)?.[0];
+  return cloud && Object.hasOwn(inputs, 'network') ? `${cloud}Network` : undefined;
+}
+
 /** A whole section of YAML. An example that the type brings keeps its layout and its comments. */
 export function exampleText(type: string, section: Section, { example, inputs }: TypeSchema): string {
   const lastPart = type.replace(/\.\w+$/, '').replace(/^.*[:/]|^[a-z\d]+_/, '');
   const label = lastPart.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d-]+/g, '-').toLowerCase();
   const [what, settings] = keysIn(section);
-  const values = (example ?? toYaml(requiredFields(inputs))).replace(/^\{\}$/m, '').trimEnd();
+  const required = requiredFields(inputs);
+  const network = networkTypeFor(type, required);
+  const values = (example ?? toYaml(network ? { ...required, network: '${network}' } : required))
+    .replace(/^\{\}$/m, '')
+    .trimEnd();
   const body = values.trim() ? `    ${settings}:\n${values.replace(/^(?=.)/gm, '      ')}\n` : '';
-  return `${section}:\n  my-${label}:\n    ${what}: ${toYaml(type).trim()}\n${body}`;
+  const before = network ? `  network:\n    type: ${network}\n` : '';
+  return `${section}:\n${before}  my-${label}:\n    ${what}: ${toYaml(type).trim()}\n${body}`;
 }

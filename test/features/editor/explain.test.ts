@@ -97,3 +97,13 @@ test('of thousands of types, only those that are asked for or used are read', as
   expect(loader).toHaveBeenCalledWith('terraform:acme/big', { constraint: '2.0.0' });
   expect(resourceSchema.mock.calls.flat()).toEqual(['big_thing_5', 'big_thing_7']);
 });
+
+test.each([
+  ['std:AwsContainerService', 'std:AwsNetwork'],
+  ['std:AzureDatabase', 'std:AzureNetwork'],
+  ['std:GoogleDatabase', 'std:GoogleNetwork'],
+])('the example of %s refers to a %s', async (type, network) => {
+  const { example } = (await explain(type, { dir: tempFolder() })) as { example: string };
+  expect(example).toContain(`resources:\n  network:\n    type: ${network}\n`);
+  expect(example).toMatch(/^ {6}network: "?\$\{network\}"?$/m);
+});
