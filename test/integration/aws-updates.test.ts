@@ -68,7 +68,7 @@ test('an item keeps its sets, bytes and long numbers, also where they are edited
   });
   await prod.up();
   expect(await prod.preview()).toMatchObject(SETTLED);
-  expect((await failure(up(program({ ...edited, colours: [] })))).message).toContain('has a set of text');
+  expect((await failure(up(program({ ...edited, colours: [] })))).message).toContain('is stored as a set of text');
 });
 
 test('lifecycle rules keep their fixed dates, and are not widened over one', async () => {

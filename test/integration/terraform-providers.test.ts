@@ -52,7 +52,9 @@ test('every type of the four large providers converts', { timeout: 300_000 }, as
     const faulty = schemas.filter((schema) => {
       const { inputs, outputs } = schema;
       const example = exampleText('it', 'resources', schema);
-      return fieldsSchemaOf(inputs).type !== 'object' || Object.keys(outputs).length === 0 || !example.includes('type: it');
+      return (
+        fieldsSchemaOf(inputs).type !== 'object' || Object.keys(outputs).length === 0 || !example.includes('type: it')
+      );
     });
     expect(faulty).toEqual([]);
     count += provider.resourceTypes.length;

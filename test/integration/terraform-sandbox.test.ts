@@ -248,18 +248,18 @@ async function trap() {
     env,
     settings,
     url,
-    leaks: () => fence.confined().filter((text) => [real, host, home].some((one) => text.includes(one))),
+    isClean: (text?: string) => text !== undefined && ![real, host, home].some((one) => text.includes(one)),
   };
 }
 
 test.each(Object.entries({ aws: AWS, azurerm: AZURE, google: GOOGLE, kubernetes: KUBERNETES }))(
   '%s: deploys beside built-in types, and reaches nothing that the settings or the environment name',
   async (name, text) => {
-    const { seen, env, settings, leaks } = await trap();
+    const { seen, env, settings, isClean } = await trap();
     const program = parse(text);
     const [block] = Object.values<any>(program.providers);
     block.config = { ...block.config, ...settings[name as keyof typeof settings] };
-    const [started, confined] = [fence.started().length, fence.confined().length];
+    const earlier = fence.started().length;
     const project = sandboxProject(stringify(program), env);
 
     const report = await project.deploy();
@@ -270,8 +270,12 @@ test.each(Object.entries({ aws: AWS, azurerm: AZURE, google: GOOGLE, kubernetes:
     expect(await stack.state.export({ showSecrets: true })).not.toContain('REAL-CREDENTIAL');
     expect((await stack.destroy()).summary.delete).toBe(report.summary.create);
 
-    expect({ seen, leaks: leaks() }).toEqual({ seen: [], leaks: [] });
-    expect(fence.confined().length - confined).toBe(fence.started().length - started);
+    const environments = fence
+      .started()
+      .slice(earlier)
+      .map((pid) => fence.confined(pid));
+    expect(environments.length).toBeGreaterThan(0);
+    expect({ seen, leaks: environments.filter((text) => !isClean(text)) }).toEqual({ seen: [], leaks: [] });
   },
 );
 

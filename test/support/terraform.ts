@@ -152,9 +152,11 @@ export async function fenceProviders() {
     tofuProgram: join(folder, 'tofu'),
     /** Lets the providers reach a server of the test's own. */
     admit: (url: string) => admit(Number(new URL(url).port)),
-    /** The environment of each process that Drystone has confined, as shell text. */
-    confined: () =>
-      readdirSync(join(folder, 'confined')).map((pid) => readFileSync(join(folder, 'confined', pid), 'utf8')),
+    /** The environment of a process as shell text, or undefined if Drystone did not confine it. */
+    confined(pid: number) {
+      const file = join(folder, 'confined', String(pid));
+      return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+    },
     /** The processes that were started through the mirror, in order. */
     started,
     running: () => stillRunning(started()),

@@ -18,20 +18,24 @@ test('a type shows its fields, and an example that can be pasted', () => {
   } as const;
   expect(renderExplanation(type, PLAIN)).toBe(`acme:Note
 A note.\\u001b
-Under lookups, it reads one that exists, by title.
+Under lookups, it reads one that exists.
 
-Properties:
+Required properties:
   title   text; required; a change replaces the resource
       Its heading.
-  size    text; default "s"; one of "s" or "l"
-
-Outputs:
-  link   text; secret
 
 Example:
 resources:
   my-note:
     type: acme:Note
+
+To write this into the program: drystone add acme:Note NAME
+
+Optional properties:
+  size   text; default "s"; one of "s" or "l"
+
+Outputs:
+  link   text; secret
 `);
 });
 
