@@ -17,8 +17,10 @@ export async function lookUp(
   { sandbox, connections, redactor, signal }: EngineContext,
 ): Promise<Answer<Mapping>> {
   const { providerType: type, sandboxOutputs } = node;
-  const schema = (await connections.providerOf(binding))?.lookupSchema(type);
-  const isSimulated = sandbox && !allowInSandbox && (sandboxOutputs || schema?.escapesSandbox?.(inputs));
+  const isSimulated =
+    sandbox &&
+    !allowInSandbox &&
+    (sandboxOutputs || (await connections.providerOf(binding))?.lookupSchema(type)?.escapesSandbox?.(inputs));
   const chosen: Answer<typeof connection> = isSimulated
     ? await connections.connect({ ...binding, simulated: true })
     : { ok: true, value: connection };

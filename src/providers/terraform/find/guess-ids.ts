@@ -38,6 +38,13 @@ export function likelyForms(type: ResourceType, view: Mapping): string[] {
   return [...parents.map((parent) => `{${parent}}`), ...pairs];
 }
 
+/** The kinds in an Azure id, such as `subscriptions,resourcegroups,providers,servers`. */
+export const kindsOf = (segments: readonly string[]): string =>
+  segments
+    .filter((_, at) => at % 2 === 1)
+    .join()
+    .toLowerCase();
+
 /**
  * Works out the form of an Azure id. The provider rejects a wrong id with an example of a right one, which
  * shows whether the object is in a resource group or inside a parent that an input names.
@@ -48,11 +55,6 @@ export function azureForm(refusal: string, view: Mapping, subscription: string):
   const own = `/${example.at(-2)}/{name}`;
   if (example.length === 9)
     return `/subscriptions/${subscription}/resourceGroups/{resource_group_name}/providers/${example[6]}${own}`;
-  const kindsOf = (segments: readonly string[]): string =>
-    segments
-      .filter((_, at) => at % 2 === 1)
-      .join()
-      .toLowerCase();
   const parents = Object.keys(view).filter((key) => {
     const value = view[key];
     return typeof value === 'string' && kindsOf(value.split('/')) === kindsOf(example.slice(0, -2));

@@ -1,6 +1,7 @@
 /** Makes up Azure ids. Other resources parse them, so each has to have exactly the segments of its type. */
 import { keysOf } from '../../../core/value.js';
 import { guidOf, hostOf } from '../../simulated/invent.js';
+import { kindsOf } from '../find/guess-ids.js';
 import { formOf, NO_NAMESPACE, PAIR, SCOPE } from './azure-forms.js';
 import { byType, fillIn, lastPart, textIn, type Subject } from './recipe.js';
 
@@ -40,13 +41,6 @@ export function dataUrl({ type, view, hex }: Subject): string | undefined {
   const form = DATA_URLS.get(type);
   return form && fillIn(form, partOf, hex.slice(0, 10));
 }
-
-/** Its kinds, such as `subscriptions,resourcegroups,providers,servers`. */
-const kindsOf = (segments: readonly string[]): string =>
-  segments
-    .filter((_, at) => at % 2 === 1)
-    .join()
-    .toLowerCase();
 
 /** The properties whose names fit the pattern, with their text. */
 function textsIn({ view }: Subject, pattern: RegExp): (readonly [string, string])[] {
