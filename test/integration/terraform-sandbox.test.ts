@@ -1,6 +1,6 @@
 // Rehearsals with the real providers. Each provider runs in a network namespace that holds only the sandbox's stub.
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
@@ -358,6 +358,7 @@ test('the commands import, drift and test', async () => {
   project.write(head);
   const drystone = (...words: string[]) => runCli(project.dir, words, { env: fence.env });
   expect(await drystone('import', 'aws_vpc', 'again', outputs.id as string)).toMatchObject({ status: 0 });
+  expect(readFileSync(join(project.dir, 'drystone.yaml'), 'utf8')).toContain('cidr_block: "10.0.0.0/16"');
   const { stdout } = await drystone('up', '--yes');
   expect(stdout).toContain('1 imported');
   expect(stdout).toContain('Simulated: aws. The real provider checks values and plans changes.');
