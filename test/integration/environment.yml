@@ -20,3 +20,8 @@ dependencies:
   - terraform-provider-tls
   - kubernetes-server
   - etcd
+  - nvim
+  - bubblewrap
+  - pip
+  - pip:
+      - schemathesis
