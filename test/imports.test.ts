@@ -60,8 +60,10 @@ const MAY_IMPORT: Record<string, string[]> = {
   api: [...FEATURE, 'features', 'runner', 'stdlib/types'],
   index: ['api', 'project', 'testing'],
   testing: ['plugin', 'providers', 'providers/typescript'],
+  jobs: ['report'],
+  server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
-  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error'],
+  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server'],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };
 const ONLY_IMPORTER: Record<string, string> = {

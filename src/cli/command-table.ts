@@ -1,5 +1,6 @@
 import { COMPONENT, CONFIG, PROVIDER, SECRETS, STACK, STATE } from './command-groups.js';
 import type { CommandSpec, FlagSpec } from './command-spec.js';
+import { SERVER_COMMANDS } from './server-commands.js';
 
 export type * from './command-spec.js';
 
@@ -200,4 +201,5 @@ export const COMMANDS: readonly CommandSpec[] = [
   SECRETS,
   PROVIDER,
   COMPONENT,
+  ...SERVER_COMMANDS,
 ];

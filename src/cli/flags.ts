@@ -43,6 +43,14 @@ export interface Flags {
   readonly format?: string;
   readonly force?: boolean;
   readonly upgrade?: boolean;
+
+  readonly data?: string;
+  readonly port?: string;
+  readonly host?: string;
+  readonly url?: string;
+  readonly database?: string;
+  readonly allowNetwork?: readonly string[];
+  readonly runner?: boolean;
 }
 
 /** Throws a usage error for flags that conflict, and for values that are empty or malformed. */

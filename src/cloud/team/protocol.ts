@@ -1,0 +1,30 @@
+/** What the team server and the commands that use it agree on. */
+import type { Json } from '../../core/value.js';
+
+/** The body of every answer with a status of 400 or more. */
+export interface Refused {
+  readonly error: { readonly code: string; readonly message: string; readonly hint?: string };
+}
+
+export interface HeldValue<T = Json> {
+  /** Left out for a secret, if the caller may not use the stack's key. */
+  readonly value?: T;
+  readonly secret: boolean;
+  /** In words, such as `environment aws-prod`. */
+  readonly origin: string;
+}
+
+/** What the server adds to a stack's files. Every command gets it, on a laptop and in a job. */
+export interface StackContext {
+  readonly sandbox: boolean;
+  readonly requiresApproval: boolean;
+  /** Config values that win over the stack file. */
+  readonly settings: Readonly<Record<string, HeldValue>>;
+  /** Config values from environments. The stack file wins over them, and a program ignores those it does not declare. */
+  readonly config: Readonly<Record<string, HeldValue>>;
+  /** Environment variables for providers and commands. */
+  readonly variables: Readonly<Record<string, HeldValue<string>>>;
+  readonly environments: readonly { readonly name: string; readonly version: number }[];
+  /** Each `rule` has the form of an entry under a program's `policies`. */
+  readonly policies: readonly { readonly name: string; readonly rule: Json }[];
+}

@@ -1,0 +1,104 @@
+/** Sessions and tokens are random text, of which the server keeps only a hash. */
+import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import type { Selectable } from 'kysely';
+import type { AccessTables, TokenKind } from '../database/access-tables.js';
+import type { Db } from '../database/tables.js';
+import type { Storage } from '../server.js';
+import type { Actor, JobAccess, Right } from './actor.js';
+import { ROLES } from './roles.js';
+
+export const DAY_MS = 86_400_000;
+
+type TokenRow = Selectable<AccessTables['tokens']>;
+
+export interface NewToken {
+  readonly kind: TokenKind;
+  readonly name: string;
+  readonly lifetimeMs: number;
+  readonly person?: string | undefined;
+  readonly team?: string | undefined;
+  readonly project?: string | undefined;
+  readonly job?: JobAccess | undefined;
+}
+
+export interface IssuedToken {
+  readonly id: string;
+  /** This is the only copy. */
+  readonly token: string;
+  readonly expires: number;
+}
+
+/** The prefix lets secret scanners recognise it. */
+export const randomToken = (): string => `dst_${randomBytes(32).toString('base64url')}`;
+export const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+
+export async function issueToken({ now }: Storage, db: Db, request: NewToken): Promise<IssuedToken> {
+  const { kind, name, lifetimeMs, person, team, project, job } = request;
+  const [id, token, created] = [randomUUID(), randomToken(), now()];
+  const expires = created + lifetimeMs;
+  const row = { id, hash: hashOf(token), kind, name, person, team, project, created, expires };
+  await db
+    .insertInto('tokens')
+    .values({ ...row, job: job && JSON.stringify(job) })
+    .execute();
+  return { id, token, expires };
+}
+
+/** The rights that a person has, directly and through teams, or those of a team. */
+export async function rightsOf(db: Db, holder: { person: string } | { team: string }): Promise<Right[]> {
+  const grants = await db
+    .selectFrom('grants')
+    .select(['role', 'project', 'stack'])
+    .where((where) =>
+      'team' in holder
+        ? where('team', '=', holder.team)
+        : where.or([
+            where('person', '=', holder.person),
+            where('team', 'in', where.selectFrom('members').select('team').where('person', '=', holder.person)),
+          ]),
+    )
+    .execute();
+  return grants.map(({ role, project, stack }) => ({
+    actions: ROLES[role],
+    project: project ?? undefined,
+    stack: stack?.split('/')[1],
+  }));
+}
+
+async function holderOf(
+  db: Db,
+  { kind, name, person, team, job }: TokenRow,
+): Promise<Pick<Actor, 'name' | 'rights' | 'job'>> {
+  if (job !== null) {
+    const access = JSON.parse(job) as JobAccess;
+    return { name: `job:${name}`, rights: access.rights, job: access };
+  }
+  if (kind === 'runner') return { name: `runner:${name}`, rights: [{ actions: ['take-jobs'] }] };
+  if (team === null) return { name: person ?? '', rights: await rightsOf(db, { person: person ?? '' }) };
+  // Only a person can approve.
+  const rights = (await rightsOf(db, { team })).map((right) => ({
+    ...right,
+    actions: right.actions.filter((action) => action !== 'approve'),
+  }));
+  return { name: `team:${team}/${name}`, rights };
+}
+
+/** Undefined if the token is unknown or has expired, or its person has been disabled. */
+export async function actorOf({ db, now }: Storage, token: string): Promise<Actor | undefined> {
+  const row = await db
+    .selectFrom('tokens')
+    .leftJoin('people', 'people.name', 'tokens.person')
+    .selectAll('tokens')
+    .select('people.disabled')
+    .where('hash', '=', hashOf(token))
+    .where('expires', '>', now())
+    .executeTakeFirst();
+  if (!row || row.disabled) return undefined;
+  const holder = await holderOf(db, row);
+  const { project } = row;
+  const rights =
+    project === null
+      ? holder.rights
+      : holder.rights.filter((right) => (right.project ?? project) === project).map((right) => ({ ...right, project }));
+  return { ...holder, rights, kind: row.kind, person: row.person ?? undefined, token: row.id };
+}

@@ -1,0 +1,27 @@
+import type { JsonObject } from '../../core/value.js';
+import type { Actor, Scope } from '../access/actor.js';
+import type { Tx } from '../database/tables.js';
+import type { Storage } from '../server.js';
+
+export interface Subject extends Scope {
+  /** What was acted on, if it is not the project or the stack itself. */
+  readonly target?: string | undefined;
+  /** Names and counts, never a config value, a token or a password. */
+  readonly details?: JsonObject | undefined;
+}
+
+/** Writes a row of the audit log, in the transaction of the change itself. An action is named like `stack.create`. */
+export async function audit(
+  { now }: Storage,
+  tx: Tx,
+  actor: Actor,
+  action: string,
+  subject: Subject = {},
+): Promise<void> {
+  const { project, stack, target, details = {} } = subject;
+  const { name, address } = actor;
+  await tx
+    .insertInto('audit')
+    .values({ time: now(), actor: name, action, project, stack, target, address, details: JSON.stringify(details) })
+    .execute();
+}

@@ -1,0 +1,3 @@
+export interface AutomationTables {}
+
+export const AUTOMATION_TABLES = ``;

@@ -1,0 +1,3 @@
+export interface RunTables {}
+
+export const RUN_TABLES = ``;

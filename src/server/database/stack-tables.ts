@@ -1,0 +1,70 @@
+import type { Generated } from 'kysely';
+
+export interface StackTables {
+  projects: { name: string; description: string; created: number };
+  stacks: {
+    /** `PROJECT/STACK`. */
+    id: string;
+    project: string;
+    name: string;
+    description: string;
+    sandbox: number;
+    requires_approval: number;
+    /** Goes up with every change that could alter a plan. */
+    revision: Generated<number>;
+    /** The names of the environments that the server attaches, weakest first. */
+    environments: Generated<string>;
+    created: number;
+  };
+  tags: { stack: string; name: string; value: string };
+  files: { stack: string; path: string; content: string; modified: number };
+  settings: { stack: string; version: number; sealed: string; author: string; message: string; created: number };
+  environments: { name: string; version: number; sealed: string; author: string; created: number };
+  policies: { name: string; version: number; definition: string };
+}
+
+export const STACK_TABLES = `
+create table projects (name text primary key, description text not null, created bigint not null);
+create table stacks (
+  id text primary key,
+  project text not null references projects (name),
+  name text not null,
+  description text not null,
+  sandbox integer not null,
+  requires_approval integer not null,
+  revision bigint not null default 0,
+  environments text not null default '[]',
+  created bigint not null
+);
+create index stacks_by_project on stacks (project, name);
+create table tags (
+  stack text not null references stacks (id) on delete cascade,
+  name text not null,
+  value text not null,
+  primary key (stack, name)
+);
+create table files (
+  stack text not null references stacks (id) on delete cascade,
+  path text not null,
+  modified bigint not null,
+  content text not null,
+  primary key (stack, path)
+);
+create table settings (
+  stack text not null references stacks (id) on delete cascade,
+  version integer not null,
+  sealed text not null,
+  author text not null,
+  message text not null,
+  created bigint not null,
+  primary key (stack, version)
+);
+create table environments (
+  name text not null,
+  version integer not null,
+  sealed text not null,
+  author text not null,
+  created bigint not null,
+  primary key (name, version)
+);
+create table policies (name text primary key, version integer not null, definition text not null)`;

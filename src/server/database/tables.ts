@@ -1,0 +1,26 @@
+/**
+ * The tables, in SQL that SQLite and PostgreSQL both take. Columns hold only text and numbers: a time is milliseconds,
+ * a yes or no is 1 or 0, and anything nested is JSON. A column named `sealed` is encrypted by the vault.
+ */
+import type { Kysely, Transaction } from 'kysely';
+import { ACCESS_TABLES, type AccessTables } from './access-tables.js';
+import { AUTOMATION_TABLES, type AutomationTables } from './automation-tables.js';
+import { RUN_TABLES, type RunTables } from './run-tables.js';
+import { STACK_TABLES, type StackTables } from './stack-tables.js';
+
+export interface Tables extends StackTables, AccessTables, RunTables, AutomationTables {
+  migrations: { version: number };
+  server_keys: { version: number; wrapped: string };
+}
+
+export type Db = Kysely<Tables>;
+export type Tx = Transaction<Tables>;
+
+/** A table comes after those that it refers to. */
+export const FIRST_TABLES: string = [
+  'create table server_keys (version integer primary key, wrapped text not null)',
+  STACK_TABLES,
+  ACCESS_TABLES,
+  RUN_TABLES,
+  AUTOMATION_TABLES,
+].join(';');

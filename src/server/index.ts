@@ -1,0 +1,53 @@
+/** The team server. Nothing else imports this folder, so its libraries load only when it starts. */
+import { setMaxListeners } from 'node:events';
+import Fastify, { type FastifyRequest } from 'fastify';
+import { ROUTES, TASKS } from './features.js';
+import { addRoutes } from './http/app.js';
+import type { ServerOptions } from './options.js';
+import type { Server } from './server.js';
+import { Signals } from './signals.js';
+import { openStorage } from './storage.js';
+
+export { adminToken } from './access/admin-token.js';
+export type { ServerOptions } from './options.js';
+
+export interface RunningServer {
+  readonly server: Server;
+  close(): Promise<void>;
+}
+
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const storage = await openStorage(options);
+  // A query may hold a one-time code.
+  const serializers = { req: ({ method, url, ip }: FastifyRequest) => ({ method, path: url.split('?')[0], ip }) };
+  const app = Fastify({ logger: options.log ? { stream: { write: options.log }, serializers } : false });
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  const server: Server = {
+    ...storage,
+    options,
+    signals: new Signals(),
+    log: app.log,
+    closing: closing.signal,
+    get url() {
+      return options.url === undefined ? app.listeningOrigin : new URL(options.url).origin;
+    },
+  };
+  try {
+    await addRoutes(app, server, ROUTES);
+    await app.listen({ port: options.port, host: options.host ?? '127.0.0.1' });
+  } catch (thrown) {
+    await storage.close();
+    throw thrown;
+  }
+  const tasks = TASKS.map((task) => task(server));
+  return {
+    server,
+    async close() {
+      closing.abort();
+      await Promise.all(tasks);
+      await app.close();
+      await storage.close();
+    },
+  };
+}

@@ -1,0 +1,23 @@
+export interface ServerOptions {
+  /** The folder for the master key, the jobs and, without `database`, the SQLite file. */
+  readonly data: string;
+  /** 0 takes any free port. */
+  readonly port: number;
+  /** The address to listen on. Loopback if left out. */
+  readonly host?: string | undefined;
+  /** The address at which people reach the server, if it is not the one that it listens on. */
+  readonly url?: string | undefined;
+  /** A `postgres://` address. */
+  readonly database?: string | undefined;
+  /** Private hosts and ranges that webhooks and git may reach. */
+  readonly allowNetwork?: readonly string[] | undefined;
+  /** False leaves all jobs to `drystone runner`. */
+  readonly runner?: boolean | undefined;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Gets each line of the log, as JSON. Nothing is logged without it. */
+  readonly log?: ((line: string) => void) | undefined;
+  /** Gets what the operator must see and the log must not hold, such as the link for the first administrator. */
+  readonly say?: ((text: string) => void) | undefined;
+  /** Stands in for this computer's clock. */
+  readonly clock?: (() => number) | undefined;
+}

@@ -1,0 +1,21 @@
+import type { FastifyBaseLogger } from 'fastify';
+import type { Database } from './database/open.js';
+import type { ServerOptions } from './options.js';
+import type { Signals } from './signals.js';
+import type { Vault } from './vault.js';
+
+/** The stored data, which commands such as `server token` open without listening. */
+export interface Storage extends Database {
+  readonly vault: Vault;
+}
+
+/** What every route and background task is given. */
+export interface Server extends Storage {
+  readonly options: ServerOptions;
+  readonly signals: Signals;
+  readonly log: FastifyBaseLogger;
+  /** The origin at which people reach the server. */
+  readonly url: string;
+  /** Aborted when the server starts to close. */
+  readonly closing: AbortSignal;
+}

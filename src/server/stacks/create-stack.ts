@@ -1,0 +1,46 @@
+import type { Actor } from '../access/actor.js';
+import { audit } from '../audit/record.js';
+import type { Tx } from '../database/tables.js';
+import { conflict } from '../http/refusal.js';
+import type { Storage } from '../server.js';
+import { stackId, type StackName, type StackRow } from './stacks.js';
+
+export interface NewStack extends StackName {
+  readonly description?: string | undefined;
+  readonly sandbox?: boolean | undefined;
+  readonly requiresApproval: boolean;
+}
+
+/** False if the project exists. */
+export async function createProject(
+  storage: Storage,
+  tx: Tx,
+  actor: Actor,
+  name: string,
+  description = '',
+): Promise<boolean> {
+  const row = await tx
+    .insertInto('projects')
+    .values({ name, description, created: storage.now() })
+    .onConflict((existing) => existing.doNothing())
+    .returning('name')
+    .executeTakeFirst();
+  if (row) await audit(storage, tx, actor, 'project.create', { project: name });
+  return row !== undefined;
+}
+
+/** Makes the project too, if it is new. The caller checks the actor's right. */
+export async function createStack(storage: Storage, tx: Tx, actor: Actor, request: NewStack): Promise<StackRow> {
+  const { project, stack, description = '', sandbox = false, requiresApproval } = request;
+  await createProject(storage, tx, actor, project);
+  const flags = { sandbox: Number(sandbox), requires_approval: Number(requiresApproval) };
+  const row = await tx
+    .insertInto('stacks')
+    .values({ id: stackId(request), project, name: stack, description, ...flags, created: storage.now() })
+    .onConflict((existing) => existing.doNothing())
+    .returningAll()
+    .executeTakeFirst();
+  if (!row) throw conflict(`the stack ${stackId(request)} exists already`);
+  await audit(storage, tx, actor, 'stack.create', { project, stack, details: { sandbox, requiresApproval } });
+  return row;
+}
