@@ -75,6 +75,7 @@ export function watchStack(options: WatchOptions): Promise<Watcher> {
     const { isolate } = checked('watchStack', options, {
       ...PROJECT,
       ...CHOICE,
+      server: 'an object',
       onUpdate: 'a function',
       onActivity: 'a function',
       apply: 'true or false',

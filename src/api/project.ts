@@ -125,6 +125,10 @@ function inlineHandle(options: StackOptions, program: NonNullable<StackOptions['
   const dir = resolve(options.dir ?? '.');
   const name = options.stack ?? (env.DRYSTONE_STACK || 'dev');
   checkStackName(name);
+  if (options.server) {
+    const hosted = stackHandle({ dir, program, env, host, lockTimeout }, options);
+    return { ...hosted, stack: settings ?? hosted.stack };
+  }
   return {
     dir,
     program,
@@ -148,6 +152,7 @@ export function openStack(options: StackOptions & IsolateOption = {}): Promise<S
       ...CHOICE,
       program: 'an object',
       settings: 'an object',
+      server: 'an object',
       isolate: 'true or false',
     });
     const handle = program ? inlineHandle(options, program) : stackHandle(projectHandle(options), options);

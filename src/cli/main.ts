@@ -1,3 +1,4 @@
+import { isServerVariable } from '../core/server-variables.js';
 import type { Api } from './context.js';
 import { isCi } from './is-ci.js';
 import { EXIT } from './outcome.js';
@@ -13,6 +14,9 @@ export async function main(
 ): Promise<never> {
   // Only a runner keeps a plugin's output away from the command's own, so this switch for embedders does not apply.
   delete process.env.DRYSTONE_ISOLATE;
+  // The pager and the clouds' sign-in programs inherit this process's environment.
+  const env = { ...process.env };
+  for (const name of Object.keys(env).filter(isServerVariable)) delete process.env[name];
   const rawStdout = new StreamChannel(process.stdout);
   const rawStderr = new StreamChannel(process.stderr);
   const drawable = rawStdout.isTerminal && rawStderr.isTerminal && process.env.TERM !== 'dumb' && !isCi(process.env);
@@ -73,7 +77,8 @@ export async function main(
     stderr,
     screen,
     page: pager && ((text) => pager.page(text, process.stdout.rows, process.env)),
-    env: process.env,
+    // A copy would not find PATH under the name Path on Windows.
+    env: Object.keys(env).some(isServerVariable) ? env : process.env,
     signal: stop.signal,
     strays,
     onCutShort: (listener) => (cutShort = listener),

@@ -24,7 +24,8 @@ import { keySourceOf } from '../project/stack-key.js';
 import { stackHandle } from '../project/stack-names.js';
 import { Workspace, type ProjectHandle } from '../project/workspace.js';
 import { findBackend } from './storage/find-backend.js';
-import { SEALED, unseal } from './storage/sealed-state.js';
+import { SEALED } from '../state/index.js';
+import { unseal } from './storage/sealed-state.js';
 
 export interface ValueDifference {
   /** Such as `sandbox`, `config.region` or `tags.team`. */
@@ -76,7 +77,12 @@ async function readSide(shared: Workspace<ProjectHandle>, name: string): Promise
     throw new Failure([...program.diagnostics, ...stack.diagnostics]);
   const backend = findBackend(workspace);
   const { keyring, place, settings } = backend;
-  const config = await decryptedConfigOf(workspace, program.value, stack.value, { keyring, missing: 'warning' });
+  const server = await backend.server?.context(true);
+  const config = await decryptedConfigOf(workspace, program.value, stack.value, {
+    keyring,
+    missing: 'warning',
+    server,
+  });
   const mistakes = config.diagnostics.filter((one) => !isAboutKey(one));
   if (hasErrors(mistakes)) throw new Failure(mistakes);
   // What is still unknown here is a secret whose key is missing.

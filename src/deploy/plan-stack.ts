@@ -2,6 +2,7 @@ import { error, Failure, hasErrors, warning, type Diagnostic } from '../core/dia
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
 import { isChanged, makePlan, type Approved, type EngineContext, type PlanRequest } from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
+import { serverPolicies } from '../project/server-policies.js';
 import { holdsResources, type State } from '../state/index.js';
 import { findBackend, loadWithBackend } from './storage/find-backend.js';
 import { storedData } from './storage/stored-data.js';
@@ -87,7 +88,13 @@ export async function prepareState(workspace: Workspace, operation?: 'destroy'):
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
   const rules =
     operation === 'destroy' ? destroyPolicies(loaded, workspace.handle.name) : { policies: [], diagnostics: [] };
-  return { workspace, backend, graph, expressions: [], ...rules };
+  const prepared = { workspace, backend, graph, expressions: [], ...rules };
+  const { server } = backend;
+  if (operation !== 'destroy' || !server || !hasErrors(loaded.diagnostics)) return prepared;
+  // Breaking the program must not be a way around the server's policies.
+  const imposed = await serverPolicies(workspace, server, await server.context(true), loaded);
+  const policies = imposed.value.filter(({ onDestroy }) => onDestroy);
+  return { ...prepared, policies };
 }
 
 export function engineOptions(

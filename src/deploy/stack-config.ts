@@ -20,6 +20,7 @@ import type { ConfigEntry, StackConfig } from './types.js';
 import { configOf, decryptedConfigOf, encryptValue, isAboutKey, programOf } from '../project/load-stack.js';
 import { writeProjectFile } from '../project/project-folder.js';
 import type { Workspace, StackCall, StackHandle } from '../project/workspace.js';
+import { serverOf } from '../project/stack-server.js';
 import { stackFileOf } from '../project/stack-file.js';
 
 /** Mistakes elsewhere in the program do not stand in the way of its config. */
@@ -46,6 +47,7 @@ async function listEntries(
   const { values, origins, diagnostics } = await decryptedConfigOf(workspace, program, stack, {
     keyring,
     missing: 'warning',
+    server: await serverOf(workspace, stack, program.state)?.context(showSecrets),
   });
 
   return [...program.config.values()]
@@ -65,7 +67,14 @@ async function listEntries(
     });
 }
 
-function edit({ dir, stack: path }: StackHandle, change: (path: string, bytes: Uint8Array) => Uint8Array): string {
+function edit(
+  { dir, stack: path, hosted }: StackHandle,
+  change: (path: string, bytes: Uint8Array) => Uint8Array,
+): string {
+  if (hosted) {
+    const hint = "Change the stack's settings on the server.";
+    throw new Failure(error('usage', 'a stack that is opened with the option server writes no stack file', { hint }));
+  }
   if (typeof path !== 'string') {
     throw new Failure(
       error('usage', 'an inline stack has no file to write to', { hint: 'Pass the value as config to openStack.' }),
@@ -122,8 +131,11 @@ async function setEntry(
   asSecret: boolean | undefined,
 ): Promise<ConfigEntry> {
   const { program, stack } = readFiles(workspace);
+  const server = (await serverOf(workspace, stack, program.state)?.optionalContext())?.context;
   // What has been secret so far stays so, even if the program does not declare it.
-  const wasSecret = containsSecret(fieldOf(configOf(workspace, program, stack, { missing: 'warning' }).values, name));
+  const wasSecret = containsSecret(
+    fieldOf(configOf(workspace, program, stack, { missing: 'warning', server }).values, name),
+  );
   const { value, diagnostics } = convertConfigValue(program, name, given, {
     secret: asSecret ?? (wasSecret || undefined),
   });
@@ -136,6 +148,10 @@ async function setEntry(
   const stored = encrypted ? { encrypted } : plain;
   const origin = edit(workspace.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
   if (encrypted) announceNewSource(workspace, stack, encrypted);
+  if (server && Object.hasOwn(server.settings, name)) {
+    const message = `The server's settings also have a value for ${name}, which wins over this one. Change or remove it there.`;
+    workspace.tell({ type: 'notice', code: 'overridden-config', message });
+  }
   return { name, value: display(value), secret: isSecret, origin };
 }
 

@@ -8,3 +8,4 @@ export { pluginDiagnostic, pluginSource } from './plugin-source.js';
 export type { BuiltProgram, Compilation, CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
 export { notInDestroy } from './policies/policy.js';
+export { compilePolicies } from './policies/compile-policies.js';

@@ -1,6 +1,6 @@
 import { Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type Evaluated, type NodeId, type ResourceGraph } from '../core/graph.js';
-import { UNKNOWN, type Value } from '../core/value.js';
+import { UNKNOWN, type Mapping, type Value } from '../core/value.js';
 import type { CompileRequest, ExtraExpression, Policy } from '../evaluator/index.js';
 import {
   programFromData,
@@ -14,6 +14,8 @@ import { compileStack } from '../programs/index.js';
 import type { Keyring } from '../secrets/keyring.js';
 import { configEnvelopes } from './config-envelopes.js';
 import type { ProjectHandle, Workspace } from './workspace.js';
+import { serverPolicies } from './server-policies.js';
+import { serverOf, stateSetting, unusedEnvironments, type StackContext, type StackServer } from './stack-server.js';
 import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
@@ -33,17 +35,19 @@ export interface ConfigOptions {
   /** Left out, nothing is decrypted. `configOf` needs it unlocked, which `decryptedConfigOf` sees to. */
   readonly keyring?: Keyring | undefined;
   readonly missing?: 'error' | 'warning' | undefined;
+  /** What the stack's team server adds, if it has one. */
+  readonly server?: StackContext | undefined;
 }
 
 export function configOf(
   workspace: Workspace,
   program: Program,
   stack: StackFile,
-  { keyring, missing }: ConfigOptions,
+  { keyring, missing, server }: ConfigOptions,
 ): ResolvedConfig {
   const { name: stackName, env, overrides } = workspace.handle;
   const decrypt = keyring && ((envelope: string): Value => decryptValue(keyring, envelope));
-  const config = resolveConfig({ program, stack, stackName, env, overrides, decrypt, missing });
+  const config = resolveConfig({ program, stack, stackName, env, overrides, decrypt, missing, server });
   workspace.redactor.learn(config.values);
   return config;
 }
@@ -53,7 +57,7 @@ export async function decryptedConfigOf(
   workspace: Workspace,
   program: Program,
   stack: StackFile,
-  { keyring, missing }: ConfigOptions,
+  { keyring, missing, server }: ConfigOptions,
 ): Promise<ResolvedConfig> {
   if (keyring && configEnvelopes(stack).length > 0) {
     const { env, overrides } = workspace.handle;
@@ -62,10 +66,10 @@ export async function decryptedConfigOf(
       needed.push(envelope);
       return UNKNOWN;
     };
-    resolveConfig({ program, stack, env, overrides, decrypt: note });
+    resolveConfig({ program, stack, env, overrides, decrypt: note, server });
     await keyring.unlock(needed);
   }
-  const config = configOf(workspace, program, stack, { keyring, missing });
+  const config = configOf(workspace, program, stack, { keyring, missing, server });
   // A key that is missing is one mistake, however many values it would have opened.
   const told = new Set<string>();
   const diagnostics = config.diagnostics.filter(
@@ -77,6 +81,8 @@ export async function decryptedConfigOf(
 export interface LoadOptions extends Pick<ConfigOptions, 'missing'>, Pick<CompileRequest, 'onNeed'> {
   /** Left out, the stack is only validated: nothing is decrypted, and what cannot be known without state passes. */
   readonly keyringOf?: (program: Program, stack: StackFile) => Keyring;
+  /** Without `keyringOf`: asks the stack's team server too, and warns if that fails. */
+  readonly tryServer?: boolean;
   readonly expressions?: readonly ExtraExpression[];
   /** The stack only stands in for those that the project does not have yet, so its name means nothing. */
   readonly standIn?: boolean;
@@ -87,6 +93,7 @@ export interface LoadOptions extends Pick<ConfigOptions, 'missing'>, Pick<Compil
 export interface LoadedStack {
   readonly program: Program;
   readonly sandbox: boolean;
+  readonly config: Mapping;
   readonly graph: ResourceGraph;
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
@@ -104,17 +111,20 @@ function stacksOf({ handle: { dir, name, stack } }: Workspace): CompileRequest['
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
 export async function loadStack(workspace: Workspace, options: LoadOptions = {}): Promise<LoadedStack> {
-  const { keyringOf, expressions, missing, onNeed } = options;
+  const { keyringOf, expressions, onNeed } = options;
   const { value: program, diagnostics: ofProgram } = options.program ?? programOf(workspace);
   const { value: stack, diagnostics: ofStack } = stackFileOf(workspace);
   const diagnostics = [...ofProgram, ...ofStack];
 
   let keyring: Keyring | undefined;
+  let server: StackServer | undefined;
   try {
     if (stack.sure) {
       // Both throw if their setting cannot be used.
-      stateLocation(stack.sandbox ? undefined : (stack.state ?? program.state), workspace.handle.name);
+      stateLocation(stateSetting(workspace.handle, stack, program.state), workspace.handle.name);
       keySourceOf(stack);
+      server = serverOf(workspace, stack, program.state);
+      if (!server && program.complete) diagnostics.push(...unusedEnvironments(stack));
       keyring = keyringOf?.(program, stack);
     }
   } catch (thrown) {
@@ -122,8 +132,18 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     diagnostics.push(...thrown.diagnostics);
   }
 
-  const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing });
-  const found = { program, sandbox: stack.sandbox, diagnostics: [...diagnostics, ...config.diagnostics] };
+  const tried = options.tryServer ? await server?.optionalContext() : undefined;
+  const context = keyringOf ? await server?.context(true) : tried?.context;
+  diagnostics.push(...(tried?.diagnostics ?? []));
+  // What seems to be missing may be on the server.
+  const missing = server && !context ? 'warning' : options.missing;
+  const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing, server: context });
+  const found = {
+    program,
+    sandbox: stack.sandbox,
+    config: config.values,
+    diagnostics: [...diagnostics, ...config.diagnostics],
+  };
   if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
 
   const { files, plugins, handle } = workspace;
@@ -141,9 +161,12 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     expressions,
     onNeed,
   };
+  const imposed = server && context && (await serverPolicies(workspace, server, context, found));
   const compile = async (): Promise<LoadedStack> => {
     const compiled = await compileStack(request);
-    return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics], recompile: compile };
+    const policies = [...(imposed?.value ?? []), ...compiled.policies];
+    const all = [...found.diagnostics, ...compiled.diagnostics, ...(imposed?.diagnostics ?? [])];
+    return { ...found, ...compiled, policies, diagnostics: all, recompile: compile };
   };
   return compile();
 }

@@ -19,7 +19,21 @@ export interface StackChoice {
   readonly config?: JsonObject | undefined;
 }
 
+/** Puts a stack on a team server, whatever its files say. A server's jobs open their stack so. */
+export interface ServerChoice {
+  /** The server's address, which is trusted with the token. */
+  readonly url: string;
+  readonly project: string;
+  readonly token: string;
+  /** It must be what the server says of the stack. A sandbox keeps its simulated resources on the server too. */
+  readonly sandbox?: boolean | undefined;
+  /** The stack whose file to use, without its encrypted values, if this one has none. */
+  readonly baseStack?: string | undefined;
+}
+
 export interface StackOptions extends ProjectOptions, StackChoice {
+  /** With this, `stack` must be given, and needs no stack file. */
+  readonly server?: ServerChoice | undefined;
   /** A program given as data, in place of `drystone.yaml`. Its state is kept under `dir`. */
   readonly program?: JsonObject | undefined;
   /** With `program`: what the stack file would say, such as `{ sandbox: true }`. */

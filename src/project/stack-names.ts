@@ -1,10 +1,12 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseServerAddress } from '../cloud/team/address.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { decodeText } from '../core/text.js';
 import type { Environment } from '../secrets/key-file.js';
-import type { StackChoice, ProjectOptions } from './options.js';
+import { checked } from './check-options.js';
+import type { ProjectOptions, ServerChoice, StackOptions } from './options.js';
 import { DATA_FOLDER, ensureDataFolder, findProgram, namesIn, writeProjectFile } from './project-folder.js';
 import type { ProjectHandle, StackHandle } from './workspace.js';
 
@@ -88,7 +90,23 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
   );
 }
 
-export function stackHandle(project: ProjectHandle, { stack, config }: StackChoice): StackHandle {
+function hostedHandle(project: ProjectHandle, name: string, server: ServerChoice): Omit<StackHandle, 'overrides'> {
+  const kinds = { url: 'text', project: 'text', token: 'text', sandbox: 'true or false', baseStack: 'text' } as const;
+  const { url, token, sandbox = false, baseStack } = checked('server', server, kinds);
+  const address = url && server.project && parseServerAddress(`${url.replace(/\/+$/, '')}/${server.project}`);
+  if (!address || !token || !name) {
+    const hint = 'The url is like https://HOST. Only a server on this computer may use http://.';
+    throw new Failure(error('usage', 'the option server needs url, project and token, and the option stack', { hint }));
+  }
+  checkStackName(name);
+  const own = stackFiles(project.dir).get(name);
+  const stack = own ?? (baseStack ? stackPathOf(project.dir, baseStack) : {});
+  const hosted = { address: address.text, sandbox, borrowed: own === undefined };
+  return { ...project, name, stack, hosted, login: { url: address.origin, token } };
+}
+
+export function stackHandle(project: ProjectHandle, { stack, config, server }: StackOptions): StackHandle {
+  if (server) return { ...hostedHandle(project, stack ?? '', server), overrides: config };
   const name = chooseStack(project.dir, stack, project.env);
   return { ...project, name, stack: stackPathOf(project.dir, name), overrides: config };
 }

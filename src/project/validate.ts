@@ -38,7 +38,7 @@ export async function validateProject(shared: Workspace<ProjectHandle>, choice: 
   const found = new Map<string, Diagnostic[]>();
   for (const [name, stack] of stacksToCheck(files)) {
     const workspace = new Workspace({ ...handle, name, stack, overrides: choice.config }, shared);
-    const loaded = await loadStack(workspace, { program, missing, standIn: files.size === 0 });
+    const loaded = await loadStack(workspace, { program, missing, standIn: files.size === 0, tryServer: true });
     found.set(name, await checkOffline(workspace, loaded));
   }
   const diagnostics = merge(found);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { error, Failure } from '../core/diagnostic.js';
+import { withoutServerVariables } from '../core/server-variables.js';
 import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
 import type { ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
@@ -12,6 +13,8 @@ const DEFAULT_PARALLEL = 16;
 
 export interface StoredData {
   readonly readStack: ProviderContext['readStack'];
+  /** Fetches what a team server keeps for providers, and gives its environment variables. It comes before `openSandbox`. */
+  prepare(): Promise<Readonly<Record<string, string>>>;
   /** The data of one provider's emulator or simulation. */
   openSandbox(source: string): SandboxStorage & { close(): Promise<void> | void };
 }
@@ -86,6 +89,9 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
     },
     async context({ name, source, simulated }, provider, online) {
       if (simulated && !(sandbox && stored)) throw new Error(`${name} is simulated outside a sandbox`);
+      const variables = await stored?.prepare();
+      // The provider that manages a team server is the only one that needs its token.
+      const inherited = source === 'drystone' ? env : withoutServerVariables(env);
       if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, stored));
       }
@@ -97,7 +103,7 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
         project,
         stack,
         files: workspace.files,
-        env,
+        env: { ...inherited, ...variables },
         sandboxUrl,
         readStack,
         signal,

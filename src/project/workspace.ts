@@ -1,3 +1,4 @@
+import type { Login } from '../cloud/team/address.js';
 import { Failure, type Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { Redactor } from '../core/redaction.js';
@@ -23,6 +24,16 @@ export interface ProjectHandle {
   readonly env: Environment;
   readonly host: RunHost;
   readonly lockTimeout?: number | undefined;
+  /** In a team server's job: how to reach that server. */
+  readonly login?: Login | undefined;
+}
+
+export interface Hosting {
+  /** As the setting `state` would say it. */
+  readonly address: string;
+  readonly sandbox: boolean;
+  /** The stack file is another stack's. */
+  readonly borrowed: boolean;
 }
 
 export interface StackHandle extends ProjectHandle {
@@ -30,6 +41,8 @@ export interface StackHandle extends ProjectHandle {
   /** The stack's file in `dir`, or its settings. */
   readonly stack: string | JsonObject;
   readonly overrides: JsonObject | undefined;
+  /** Set if the stack is on a team server whatever its files say. Its stack file is then never written. */
+  readonly hosted?: Hosting | undefined;
   /** A cache of keys that several calls share. Without it, each call derives or fetches its keys. */
   readonly keys?: Map<string, Key> | undefined;
   /** For a throw-away stack: the real project, from which other stacks' outputs are read. */

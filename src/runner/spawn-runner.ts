@@ -2,6 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import { withoutServerVariables } from '../core/server-variables.js';
 import { relayOutput, SECRETS_FD } from './relay-output.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -22,7 +23,7 @@ function program(): string {
 export function spawnRunner(env: Environment): ChildProcess {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name) || OF_MACHINE.test(name));
   const child = spawn(process.execPath, [program(), String(process.pid)], {
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), ...withoutServerVariables(env) },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],
     serialization: 'advanced',
     windowsHide: true,

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, readFileSync, rmSync, writeSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { userConfigFolder } from '../cloud/config-folder.js';
 import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
 import { decodeText } from '../core/text.js';
 
@@ -9,10 +9,7 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 const FORM = /^drystone-key-v1 ([\w-]{43})$/;
 
-export function userConfigFolder(env: Environment): string {
-  const base = env.XDG_CONFIG_HOME || (process.platform === 'win32' && env.APPDATA);
-  return join(base || join(env.HOME || homedir(), '.config'), 'drystone');
-}
+export { userConfigFolder };
 
 export function keyFilePath(env: Environment): string {
   return env.DRYSTONE_KEY_FILE ? resolve(env.DRYSTONE_KEY_FILE) : join(userConfigFolder(env), 'key');

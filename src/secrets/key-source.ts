@@ -1,18 +1,20 @@
 /**
  * What `secrets:` may say. A stack file comes from anyone who can open a pull request, so an address can lead only to
- * a cloud's own key service, or to this computer, which gets no credentials.
+ * a cloud's own key service, to this computer, which gets no credentials, or to a team server, which gets only its own token.
  */
 import { isLoopback } from '../cloud/proxy.js';
+import { namesServer, parseServerAddress, SERVER_HINT } from '../cloud/team/address.js';
 import { error, Failure, type DiagnosticDetails } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
 
 export type LocalKind = 'passphrase' | 'keyfile';
-export type ServiceKind = 'awskms' | 'azurekeyvault' | 'gcpkms';
+type CloudKind = 'awskms' | 'azurekeyvault' | 'gcpkms';
+export type ServiceKind = CloudKind | 'server';
 
 export interface ServiceSource {
   readonly kind: ServiceKind;
   readonly text: string;
-  /** What stands between `://` and `?`. */
+  /** What stands between `://` and `?`, or a server's project. */
   readonly key: string;
   readonly region?: string | undefined;
   readonly profile?: string | undefined;
@@ -26,7 +28,7 @@ const AWS_KEY_ID = String.raw`(?:[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|mrk-[\
 const AWS_ALIAS = String.raw`alias/[\w/-]+`;
 const AZURE_HOST = String.raw`[a-z\d-]+\.(?:vault|managedhsm)\.(?:azure\.net|azure\.cn|usgovcloudapi\.net)`;
 
-const FORMS: Readonly<Record<ServiceKind, { key: RegExp; options: readonly string[]; example: string }>> = {
+const FORMS: Readonly<Record<CloudKind, { key: RegExp; options: readonly string[]; example: string }>> = {
   awskms: {
     key: new RegExp(
       String.raw`^(?:${AWS_KEY_ID}|${AWS_ALIAS}|arn:aws[a-z-]*:kms:[a-z\d-]+:\d{12}:(?:key/${AWS_KEY_ID}|${AWS_ALIAS}))$`,
@@ -64,12 +66,21 @@ export function parseKeySource(text: string, where: Pick<DiagnosticDetails, 'spa
     new Failure(error('unsupported-setting', message, { ...where, hint, concealed: true }));
   const word = text.toLowerCase();
   if (isLocalKind(word)) return { kind: word, text: word };
+  if (namesServer(text)) {
+    const found = parseServerAddress(text);
+    if (found) return { kind: 'server', text: found.text, key: found.project };
+    throw refuse(
+      'the address of the key is not that of a project on a team server',
+      `${SERVER_HINT} For a cloud's key, use awskms://, azurekeyvault:// or gcpkms://.`,
+    );
+  }
 
   const [, scheme = '', key = '', query = ''] = /^(\w+):\/\/\/?([^?]*?)\/?(?:\?(.*))?$/s.exec(text) ?? [];
-  const kind = scheme.toLowerCase() as ServiceKind;
+  const kind = scheme.toLowerCase() as CloudKind;
   if (!Object.hasOwn(FORMS, kind)) {
     const guess = didYouMean(kind || word, ['passphrase', 'keyfile', ...Object.keys(FORMS)]);
-    const choices = 'Use passphrase, keyfile, or an address that starts with awskms://, azurekeyvault:// or gcpkms://.';
+    const choices =
+      'Use passphrase, keyfile, or an address that starts with awskms://, azurekeyvault://, gcpkms:// or https://.';
     throw refuse('Drystone cannot get a key for secrets from there', guess ? `${guess} ${choices}` : choices);
   }
 
@@ -94,5 +105,5 @@ export function parseKeySource(text: string, where: Pick<DiagnosticDetails, 'spa
 
 /** True if the service could have a key of this name. */
 export function isKeyName(kind: ServiceKind, key: string): boolean {
-  return FORMS[kind].key.test(key);
+  return (kind === 'server' ? /^[\w.-]+\/[\w.-]+$/ : FORMS[kind].key).test(key);
 }

@@ -54,3 +54,11 @@ export function createCodec(cipher: Cipher): Codec {
 
   return { encode, decode };
 }
+
+/** Decodes each secret to one that holds its envelope in place of its value. */
+export const SEALED: Codec = createCodec({
+  decrypt: (envelope) => JSON.stringify(envelope),
+  encrypt() {
+    throw new Error('A sealed state cannot be written');
+  },
+});

@@ -11,6 +11,11 @@ const failing =
     throw unavailable(store, doing, thrown);
   };
 
+export function holdsAnother({ location }: StateStore): Failure {
+  const hint = 'Nothing has been touched. Name an empty place, or empty that one if what it holds is of no more use.';
+  return new Failure(error('state-mismatch', `${location} already holds another state`, { hint }));
+}
+
 /** The paths of all that makes up a stack's state, in every folder, sorted. */
 export async function stateFiles(store: StateStore): Promise<string[]> {
   return (await store.paths().catch(failing(store, 'read'))).filter((path) => !STAYS.test(path)).sort();
@@ -39,9 +44,7 @@ export async function copyState(from: StateStore, to: StateStore): Promise<strin
     texts.get(path) !== undefined && texts.get(path) === (await to.read(path).catch(failing(to, 'read')));
 
   await forEach(present, async (path) => {
-    if (await isCopied(path)) return;
-    const hint = 'Nothing has been touched. Name an empty place, or empty that one if what it holds is of no more use.';
-    throw new Failure(error('state-mismatch', `${to.location} already holds another state`, { hint }));
+    if (!(await isCopied(path))) throw holdsAnother(to);
   });
 
   // With the last journal file in place, a copy that is cut short shows as a gap and never as an older state.

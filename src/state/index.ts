@@ -1,7 +1,7 @@
 /** What the state offers to the code around it: its records, opening and reading it, its files and its stores. */
-export { createCodec, type Codec } from './codec.js';
+export { createCodec, SEALED, type Codec } from './codec.js';
 export { saveBackup, valuesOf } from './compact.js';
-export { copyState, stateFiles } from './copy-state.js';
+export { copyState, holdsAnother, stateFiles } from './copy-state.js';
 export { membersIn, objectsIn } from './dependency-sets.js';
 export { damaged, formatLine, formatOf, listNumbers, NEWEST_FORMAT, parseLine, pathOf, readable } from './format.js';
 export { integrityFaults } from './integrity.js';

@@ -16,6 +16,8 @@ export interface HeldValue<T = Json> {
 
 /** What the server adds to a stack's files. Every command gets it, on a laptop and in a job. */
 export interface StackContext {
+  /** Goes up with every change that could alter a plan. */
+  readonly revision: number;
   readonly sandbox: boolean;
   readonly requiresApproval: boolean;
   /** Config values that win over the stack file. */

@@ -24,6 +24,8 @@ export const ENGINE_CODES = {
   'state-locked': 'Another run holds the lock on this stack.',
   'lock-lost': 'Another run took over the lock, so this one stopped.',
   'state-damaged': 'A state file is missing, incomplete or corrupted.',
+  'server-unavailable': 'The team server could not be reached.',
+  'server-refused': 'The team server turned a request down.',
   'state-unavailable': 'The state could not be read or saved.',
   'newer-format': 'Something was written by a newer version of Drystone.',
   'no-key': 'The passphrase, key file or key service for the secrets is missing or unusable.',

@@ -106,6 +106,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'lock-lost': 'Wait for the other run to end, then run the command again.',
   'state-damaged':
     'Do not delete the file. Go back to an earlier snapshot with "drystone state restore", or to an export with "drystone state import FILE".',
+  'server-unavailable': 'Check the address of the server and the network connection, then run the command again.',
+  'server-refused': "Follow the server's message, or ask its administrator.",
   'state-unavailable':
     'Check the setting "state", the network, your permissions and the free disk space, and try again.',
   'newer-format': 'Install the newest version of Drystone.',

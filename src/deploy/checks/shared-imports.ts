@@ -2,14 +2,14 @@
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { findDuplicate, shellWord, type EngineContext, type Plan, type PlannedResource } from '../../engine/index.js';
 import { Reducer } from '../../state/index.js';
-import { Workspace } from '../../project/workspace.js';
+import type { Workspace } from '../../project/workspace.js';
 import { stackFiles } from '../../project/stack-names.js';
-import { findBackend } from '../storage/find-backend.js';
+import { findOtherBackend } from '../storage/find-backend.js';
 
 /** Undefined for a sandbox, and for a state that the user has no right or key to read. */
 async function readRealState({ handle }: Workspace, name: string, stack: string): Promise<Reducer | undefined> {
   try {
-    const backend = findBackend(new Workspace({ ...handle, name, stack, overrides: undefined }));
+    const backend = findOtherBackend({ ...handle, name, stack, overrides: undefined }, true);
     return backend.settings.sandbox ? undefined : new Reducer(await backend.read());
   } catch (thrown) {
     if (thrown instanceof Failure) return undefined;

@@ -8,7 +8,6 @@ import { join } from 'node:path';
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import { setStackSetting, type StackFile } from '../../language/index.js';
 import { configEnvelopes } from '../../project/config-envelopes.js';
-import { keyService } from '../../secrets/connect-key-service.js';
 import { seal, type Key } from '../../secrets/envelope.js';
 import { sealHandover } from '../../secrets/handover.js';
 import { isService, parseKeySource, type KeySource } from '../../secrets/key-source.js';
@@ -30,7 +29,7 @@ import { formatRotation, readRotation, ROTATION_PATH } from './rotation-record.j
 import { Workspace, type StackHandle } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import type { StackBackend } from '../storage/stack-backend.js';
-import { announceKeyFile, hasTeamKeyFile, keySourceOf, unsharedKey } from '../../project/stack-key.js';
+import { announceKeyFile, hasTeamKeyFile, keySourceOf, newService, unsharedKey } from '../../project/stack-key.js';
 import { lockSettings } from '../storage/open-store.js';
 import { HANDOVER_PATH, readHandovers } from '../storage/stored-envelopes.js';
 
@@ -54,7 +53,7 @@ const usage = (message: string, hint: string): Failure => new Failure(error('usa
 
 function checkTarget(workspace: Workspace, backend: StackBackend, target: KeySource): void {
   const { env } = workspace.handle;
-  if (isService(target) && backend.settings.sandbox) {
+  if (isService(target) && backend.settings.sandbox && !backend.server) {
     throw usage('a sandbox stack uses no key service', 'Rotate it to passphrase or keyfile.');
   }
   if (target.kind === 'keyfile' && backend.shared && !hasTeamKeyFile(env)) throw unsharedKey(workspace);
@@ -65,11 +64,11 @@ function checkTarget(workspace: Workspace, backend: StackBackend, target: KeySou
 }
 
 /** A key service may let someone wrap and not unwrap, so the new key is opened afresh before anything depends on it. */
-async function makeKey(workspace: Workspace, source: KeySource): Promise<Key> {
+async function makeKey(workspace: Workspace, { server }: StackBackend, source: KeySource): Promise<Key> {
   const { env } = workspace.handle;
   const options = {
     source,
-    service: isService(source) ? keyService(source, env) : undefined,
+    service: isService(source) ? newService(workspace, source, server) : undefined,
     env: { ...env, DRYSTONE_PASSPHRASE: env.DRYSTONE_NEW_PASSPHRASE || env.DRYSTONE_PASSPHRASE },
     onNewKeyFile: (path: string) => announceKeyFile(workspace, path),
   };
@@ -167,7 +166,7 @@ async function rotateLocked(
     throw usage('DRYSTONE_NEW_PASSPHRASE is set, but this stack has no passphrase', hint);
   }
   checkTarget(workspace, backend, source);
-  const key = await makeKey(workspace, source);
+  const key = await makeKey(workspace, backend, source);
   const reseal = (envelope: string): string => seal(key, keyring.decrypt(envelope));
 
   const warnings: Diagnostic[] = [];
@@ -176,7 +175,8 @@ async function rotateLocked(
   if (typeof path === 'string') {
     const before = workspace.files.read(path);
     let after = resealConfig(stack, before, reseal, warnings);
-    if (to && to.text !== keySourceOf(stack)?.text) after = setStackSetting(path, after, 'secrets', to.text);
+    if (to && to.text !== keySourceOf(stack, backend.server)?.text)
+      after = setStackSetting(path, after, 'secrets', to.text);
     if (Buffer.compare(before, after) !== 0) stackFile = { path, before, after };
   }
   const earlier = await readRotation(store).catch(unlessDamaged);
@@ -197,7 +197,13 @@ export function rotateSecrets(handle: StackHandle, options: RotateOptions = {}):
     const backend = findBackend(workspace);
     const { value: stack, diagnostics } = stackFileOf(workspace);
     if (!stack.complete) throw new Failure(diagnostics);
-    const staysAsItIs = configEnvelopes(stack).length === 0 && (!to || to.text === keySourceOf(stack)?.text);
+    const staysAsItIs =
+      configEnvelopes(stack).length === 0 && (!to || to.text === keySourceOf(stack, backend.server)?.text);
+    if (handle.hosted && !staysAsItIs) {
+      const hint =
+        "Move the encrypted values of the stack file into the server's settings. Then a run can renew the key of the state.";
+      throw usage('this rotation has to change the stack file, which a run on the server cannot do', hint);
+    }
     if (typeof handle.stack !== 'string' && !staysAsItIs) {
       const hint = 'Put its settings in a stack file first. Without one, only the key of its state can be renewed.';
       throw usage('an inline stack has no file to write to', hint);

@@ -12,9 +12,11 @@ import {
   acquireLock,
   copyState,
   EMPTY_STATE,
+  holdsAnother,
   holdsResources,
   readState,
   saveBackup,
+  SEALED,
   stateFiles,
   unavailable,
   type LockedState,
@@ -26,9 +28,10 @@ import type { Migration } from '../types.js';
 import { beginHistory } from '../history.js';
 import { ensureDataFolder, writeProjectFile } from '../../project/project-folder.js';
 import { repositoryId } from '../storage/repository-id.js';
-import type { Workspace } from '../../project/workspace.js';
+import { rotateSecrets } from '../rotation/rotate-secrets.js';
+import { Workspace } from '../../project/workspace.js';
 import type { StackBackend } from '../storage/stack-backend.js';
-import { lockSettings, openStore } from '../storage/open-store.js';
+import { lockSettings, openStore, type OpenedStore } from '../storage/open-store.js';
 import { unlockingStore } from '../storage/stored-envelopes.js';
 
 const refuse = (message: string, hint: string): Failure => new Failure(error('usage', message, { hint }));
@@ -59,11 +62,24 @@ async function markMoved({ state, journal }: LockedState, backend: StackBackend,
   return journal.flush();
 }
 
-function pointedAt(place: string, dir: string, file: string, state: State): Uint8Array {
-  const pointed = setStackSetting(file, readFileSync(join(dir, file)), 'state', place);
+/** The stack keeps its key. A server's is the default only while the state is on that server. */
+function pointedAt(place: string, dir: string, file: string, state: State, backend: StackBackend): Uint8Array {
+  let pointed = setStackSetting(file, readFileSync(join(dir, file)), 'state', place);
+  const { secrets } = backend.settings;
+  if (backend.server && !secrets) pointed = setStackSetting(file, pointed, 'secrets', backend.place);
+  else if (secrets?.text === place) pointed = setStackSetting(file, pointed, 'secrets', undefined);
   return state.identity && holdsResources(state)
     ? setDeployed(file, pointed, { id: state.identity.lineage, state: place })
     : pointed;
+}
+
+/** Gives a stack that names no key the server's, once it is clear that the server will take its state. */
+async function takeServerKey(workspace: Workspace, backend: StackBackend, { store, text }: OpenedStore): Promise<void> {
+  await (await acquireLock(store, 'state migrate', lockSettings(workspace))).release();
+  const [own, there] = await Promise.all([backend.read(), readState(store, SEALED)]);
+  const { identity } = there.state;
+  if (identity && identity.lineage !== own.identity?.lineage) throw holdsAnother(store);
+  await rotateSecrets(workspace.handle, { to: text });
 }
 
 export async function migrateState(workspace: Workspace, setting: string): Promise<Migration> {
@@ -72,16 +88,29 @@ export async function migrateState(workspace: Workspace, setting: string): Promi
   const backend = findBackend(workspace);
   if (backend.settings.sandbox)
     throw refuse("a sandbox's state always stays on this computer", 'Choose a real stack with --stack.');
-  if (typeof file !== 'string')
+  if (typeof file !== 'string' && !handle.hosted)
     throw refuse('an inline stack has no file to note the new place in', 'Use export and import.');
-  const place = openStore({ text: setting }, handle);
+  const env = { ...handle.env, ...(await backend.server?.variables()) };
+  const place = openStore({ text: setting }, { ...handle, env });
+  if (handle.hosted && !place.shared)
+    throw refuse("a run's folder is deleted when it ends, so it cannot hold the state", 'Name a bucket or a database.');
   if (place.store.location === backend.store.location)
     throw refuse(`the state is already in ${place.text}`, 'Name another place.');
   const target = unlockingStore(place.store, backend.keyring);
+  /** Gives the function that makes the edit. A run on a server has no stack file of its own to change. */
+  const pointing = (state: State): (() => void) => {
+    if (typeof file !== 'string' || handle.hosted) return () => {};
+    const bytes = pointedAt(place.text, dir, file, state, backend);
+    return () => writeProjectFile(dir, file, bytes);
+  };
   const moved = await movedAlready(target, backend, place.text);
   if (moved) {
-    writeProjectFile(dir, file, pointedAt(place.text, dir, file, moved));
+    pointing(moved)();
     return { from: backend.place, to: place.text, resources: moved.objects.length };
+  }
+  if (/^https?:/.test(place.text) && !backend.settings.secrets && !backend.server) {
+    await takeServerKey(workspace, backend, place);
+    return migrateState(new Workspace(handle), setting);
   }
   if (place.shared) await backend.requireSharableKey();
   if (place.text === DEFAULT_LOCATION) ensureDataFolder(dir);
@@ -89,7 +118,7 @@ export async function migrateState(workspace: Workspace, setting: string): Promi
   const [resources, unsaved] = await backend.locked('state migrate', async (locked) => {
     const { state } = locked;
     // A trial, so that a stack file which cannot take the edit is found before anything is copied.
-    pointedAt(place.text, dir, file, state);
+    pointing(state);
     const lock = await acquireLock(target, 'state migrate', lockSettings(workspace));
     try {
       await clearLeftBehind(target, backend, state);
@@ -104,7 +133,7 @@ export async function migrateState(workspace: Workspace, setting: string): Promi
       }
       // Closing the state reports why the mark could not be written.
       if (!(await markMoved(locked, backend, place.text))) return 0;
-      writeProjectFile(dir, file, pointedAt(place.text, dir, file, state));
+      pointing(state)();
       const endHistory = await beginHistory(
         { store: target, repository: () => repositoryId(handle) },
         { state },

@@ -2,7 +2,9 @@ import { Failure } from '../../core/diagnostic.js';
 import { readProgramIdentity } from '../../language/program/read-identity.js';
 import { readStackSettings } from '../../language/stack/read-stack.js';
 import { loadStack, programOf, type LoadedStack, type LoadOptions } from '../../project/load-stack.js';
-import { Workspace } from '../../project/workspace.js';
+import { withHosting } from '../../project/stack-server.js';
+import { DEFAULT_LOCATION } from '../../project/state-location.js';
+import { Workspace, type StackHandle } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import { StackBackend } from './stack-backend.js';
 
@@ -15,13 +17,25 @@ export function findBackend(workspace: Workspace): StackBackend {
     typeof handle.program === 'string'
       ? readProgramIdentity(files, handle.program)
       : { ...programOf(workspace).value, sure: true };
-  const needsProgram = !settings.value.sandbox && !settings.value.state && !settings.value.deployed;
+  const needsProgram = !handle.hosted && !settings.value.sandbox && !settings.value.state && !settings.value.deployed;
   if (!identity.sure && needsProgram) throw new Failure(programOf(workspace).diagnostics);
 
   // If the program cannot say where the state is, the stack file's note can.
   const { deployed } = settings.value;
   const noted = !identity.sure && deployed ? { text: deployed.state, span: deployed.span } : undefined;
-  return new StackBackend(workspace, identity.name, identity.state ?? noted, settings.value);
+  return new StackBackend(workspace, identity.name, identity.state ?? noted, withHosting(handle, settings.value));
+}
+
+/**
+ * The backend of a stack other than the one that is running. Beside a stack that a server hosts, one whose files name
+ * no place for its state is on that server too, since a job's folder holds no state.
+ */
+export function findOtherBackend(handle: StackHandle, sameProject: boolean): StackBackend {
+  const backend = findBackend(new Workspace({ ...handle, hosted: undefined }));
+  if (!handle.hosted || backend.place !== DEFAULT_LOCATION) return backend;
+  const address = sameProject ? handle.hosted.address : new URL(`/${backend.project}`, handle.hosted.address).href;
+  const hosted = { address, sandbox: backend.settings.sandbox, borrowed: false };
+  return findBackend(new Workspace({ ...handle, hosted }));
 }
 
 /** Loads a stack together with its backend, whose keyring decrypts the config. It has no backend only after an error. */

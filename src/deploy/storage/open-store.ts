@@ -15,12 +15,12 @@ export interface OpenedStore {
 /** The store that a `state:` setting names for one stack. */
 export function openStore(
   setting: StateSetting | undefined,
-  { dir, name, env }: Pick<StackHandle, 'dir' | 'name' | 'env'>,
+  { dir, name, env, login }: Pick<StackHandle, 'dir' | 'name' | 'env' | 'login'>,
 ): OpenedStore {
   const location = stateLocation(setting, name);
   const { text } = location;
   return 'address' in location
-    ? { store: remoteStore(location.address, name, env), text, shared: true }
+    ? { store: remoteStore({ ...location.address, login }, name, env), text, shared: true }
     : { store: localStore(resolve(dir, location.folder), location.folder), text, shared: false };
 }
 

@@ -5,14 +5,15 @@ import { entriesOf, mappingOf, type Mapping, type Value } from '../../core/value
 import type { StackStore } from '../../plugin/provider-contract.js';
 import { findProgram } from '../../project/project-folder.js';
 import { checkStackName, stackPathOf } from '../../project/stack-names.js';
-import { Workspace, type ProjectHandle } from '../../project/workspace.js';
+import type { ProjectHandle, Workspace } from '../../project/workspace.js';
 import { keyService } from '../../secrets/connect-key-service.js';
 import { isService, parseKeySource } from '../../secrets/key-source.js';
 import { Keyring } from '../../secrets/keyring.js';
-import { readState, type State } from '../../state/index.js';
-import { findBackend } from './find-backend.js';
+import { readState, SEALED, type State } from '../../state/index.js';
+import { findOtherBackend } from './find-backend.js';
 import { openStore } from './open-store.js';
-import { SEALED, unseal } from './sealed-state.js';
+import { unseal } from './sealed-state.js';
+import type { StackBackend } from './stack-backend.js';
 import { readHandovers } from './stored-envelopes.js';
 
 interface Found {
@@ -27,19 +28,25 @@ async function inProject(handle: ProjectHandle, name: string, path: string | und
   const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
   const dir = found?.dir ?? handle.dir;
   const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
-  const backend = findBackend(new Workspace({ ...other, stack: stackPathOf(dir, name) }));
+  const backend = findOtherBackend({ ...other, stack: stackPathOf(dir, name) }, dir === handle.dir);
   return { state: await backend.read(SEALED), keyring: backend.keyring, where: path ?? 'this project' };
 }
 
-async function inStore({ dir, env }: ProjectHandle, name: string, given: StackStore, sandbox: boolean): Promise<Found> {
+async function inStore(
+  { dir, env, login }: ProjectHandle,
+  name: string,
+  given: StackStore,
+  sandbox: boolean,
+): Promise<Found> {
   checkStackName(name);
-  const { store, shared, text: where } = openStore({ text: given.state }, { dir, name, env });
+  const { store, shared, text: where } = openStore({ text: given.state }, { dir, name, env, login });
   if (shared && sandbox) {
     const hint =
       'Give the lookup the outputs to use here, under options:\nsandboxOutputs: { outputs: { NAME: VALUE } }';
     throw new Failure(error('sandbox-refused', `this stack is a sandbox, so it does not read ${where}`, { hint }));
   }
-  const source = given.secrets === undefined ? undefined : parseKeySource(given.secrets, {});
+  const secrets = given.secrets ?? (/^https?:/.test(where) ? where : undefined);
+  const source = secrets === undefined ? undefined : parseKeySource(secrets);
   const { state } = await readState(store, SEALED);
   const movedTo = state.identity?.movedTo;
   if (movedTo !== undefined) {
@@ -48,7 +55,7 @@ async function inStore({ dir, env }: ProjectHandle, name: string, given: StackSt
   }
   const keyring = new Keyring({
     source,
-    service: isService(source) && !sandbox ? keyService(source, env, {}) : undefined,
+    service: isService(source) && !sandbox ? keyService(source, env, { stack: name, login }) : undefined,
     env,
     handovers: () => readHandovers(store).catch(() => []),
     onNewKeyFile: () => undefined,
@@ -59,12 +66,13 @@ async function inStore({ dir, env }: ProjectHandle, name: string, given: StackSt
 /** A secret output that cannot be decrypted is locked, so that only what reads it fails. */
 export async function readStackOutputs(
   workspace: Workspace,
-  sandbox: boolean,
+  { settings: { sandbox }, server }: StackBackend,
   name: string,
   path: string | undefined,
   store: StackStore | undefined,
 ): Promise<Mapping> {
-  const handle = workspace.handle.origin ?? workspace.handle;
+  const project = workspace.handle.origin ?? workspace.handle;
+  const handle = { ...project, env: { ...project.env, ...(await server?.variables()) } };
   const { state, keyring, where } = await (store
     ? inStore(handle, name, store, sandbox)
     : inProject(handle, name, path));

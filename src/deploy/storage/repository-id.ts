@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { promisify } from 'node:util';
+import { withoutServerVariables } from '../../core/server-variables.js';
 import type { StackHandle } from '../../project/workspace.js';
 
 /**
@@ -8,7 +9,7 @@ import type { StackHandle } from '../../project/workspace.js';
  * the same one, over HTTPS or SSH and whoever signs in. Undefined without git or such a remote.
  */
 export async function repositoryId({ dir, env }: StackHandle): Promise<string | undefined> {
-  const options = { cwd: dir, env: { PATH: process.env.PATH, ...env }, timeout: 5000 };
+  const options = { cwd: dir, env: { PATH: process.env.PATH, ...withoutServerVariables(env) }, timeout: 5000 };
   const git = async (...words: string[]): Promise<string> =>
     (await promisify(execFile)('git', words, options)).stdout.trim();
   try {

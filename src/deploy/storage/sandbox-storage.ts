@@ -1,46 +1,23 @@
-import { appendFileSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { codeOf, error, Failure } from '../../core/diagnostic.js';
+import { error, Failure } from '../../core/diagnostic.js';
 import { reveal, Secret, secret, type Json, type Value } from '../../core/value.js';
 import type { SandboxStorage } from '../../plugin/sandbox.js';
 import { formatLine, parseLine } from '../../state/index.js';
-import { writeProjectFile } from '../../project/project-folder.js';
+import type { SandboxLog } from './sandbox-log.js';
 import type { StackBackend } from './stack-backend.js';
 
 export interface OpenSandboxStorage extends SandboxStorage {
-  close(): void;
-}
-
-/** Line by line, since the whole file may be longer than a string can be. */
-function readLines(file: string): string[] {
-  try {
-    const bytes = readFileSync(file);
-    const lines: string[] = [];
-    for (let start = 0; start < bytes.length;) {
-      const end = bytes.indexOf('\n', start) + 1 || bytes.length;
-      lines.push(bytes.toString('utf8', start, end));
-      start = end;
-    }
-    return lines.filter((line) => line !== '\n');
-  } catch (thrown) {
-    if (codeOf(thrown) === 'ENOENT') return [];
-    throw thrown;
-  }
+  close(): Promise<void>;
 }
 
 /**
  * An emulator's data, as a log of changes in the form of the journal's lines. An emulator cannot tell a secret from
  * other text, so once the stack has any secret, all of it is encrypted. Without `writable`, changes stay in memory.
  */
-export function openSandboxStorage(
-  dir: string,
-  path: string,
-  backend: StackBackend,
-  writable: boolean,
-): OpenSandboxStorage {
+export function openSandboxStorage(log: SandboxLog, backend: StackBackend, writable: boolean): OpenSandboxStorage {
   const { codec, keyring } = backend;
   const texts = new Map<string, string>();
-  const lines = readLines(join(dir, path));
+  const { path } = log;
+  const lines = log.read();
   let hasPlainLines = false;
   let changed = false;
 
@@ -59,12 +36,11 @@ export function openSandboxStorage(
 
   const lineOf = (change: [string, string | null]): string =>
     formatLine(codec.encode(keyring.inUse ? secret(change) : change));
-  const rewrite = (): void =>
-    writeProjectFile(dir, path, Buffer.concat([...texts].map((change) => Buffer.from(lineOf(change)))));
+  const rewrite = (): void => log.rewrite([...texts].map(lineOf));
   const write = (key: string, text: string | null): void => {
     // The first change starts from a clean file, so that nothing is appended to a torn line.
     if (writable && !changed) rewrite();
-    if (writable) appendFileSync(join(dir, path), lineOf([key, text]));
+    if (writable) log.append(lineOf([key, text]));
     changed = true;
     if (text === null) texts.delete(key);
     else texts.set(key, text);
@@ -78,8 +54,9 @@ export function openSandboxStorage(
     set: (key, value) => write(key, JSON.stringify(value)),
     delete: (key) => write(key, null),
     keys: (prefix) => [...texts.keys()].filter((key) => key.startsWith(prefix)).sort(),
-    close() {
+    async close() {
       if (writable && (changed || (hasPlainLines && keyring.inUse))) rewrite();
+      await log.flush();
     },
   };
 }

@@ -3,15 +3,7 @@ import { Failure } from '../../core/diagnostic.js';
 import { LockedSecret } from '../../core/locked-secret.js';
 import { isList, isMapping, mapChildren, Secret, type Value } from '../../core/value.js';
 import type { Keyring } from '../../secrets/keyring.js';
-import { createCodec, type Codec } from '../../state/index.js';
-
-/** Decodes each secret to one that holds its envelope in place of its value. */
-export const SEALED: Codec = createCodec({
-  decrypt: (envelope) => JSON.stringify(envelope),
-  encrypt() {
-    throw new Error('A sealed state cannot be written');
-  },
-});
+import { createCodec } from '../../state/index.js';
 
 function envelopesIn(value: Value): string[] {
   if (value instanceof Secret) return [value.reveal() as string];

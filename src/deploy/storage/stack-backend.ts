@@ -34,6 +34,7 @@ import { repositoryId } from './repository-id.js';
 import { readRotation, retiredKey } from '../rotation/rotation-record.js';
 import type { Workspace } from '../../project/workspace.js';
 import { stackFileOf } from '../../project/stack-file.js';
+import { serverOf, stateSetting, type StackServer } from '../../project/stack-server.js';
 import { announceKeyFile, hasTeamKeyFile, keySourceOf, serviceFor, unsharedKey } from '../../project/stack-key.js';
 import { lockSettings, openStore } from './open-store.js';
 import { readHandovers, unlockingStore } from './stored-envelopes.js';
@@ -57,6 +58,8 @@ export class StackBackend {
   readonly settings: StackSettings;
   /** Other computers can reach its state. */
   readonly shared: boolean;
+  /** The team server that keeps its state, if one does. */
+  readonly server: StackServer | undefined;
   readonly keyring: Keyring;
   readonly codec: Codec;
   /** The codec can decode whatever has been read through this. */
@@ -79,16 +82,17 @@ export class StackBackend {
     programState: Text | undefined,
     settings: StackSettings,
   ) {
-    const { dir, name, env } = workspace.handle;
-    const place = openStore(settings.sandbox ? undefined : (settings.state ?? programState), { dir, name, env });
+    const { dir, env } = workspace.handle;
+    const place = openStore(stateSetting(workspace.handle, settings, programState), workspace.handle);
+    this.server = serverOf(workspace, settings, programState);
     this.#workspace = workspace;
     this.place = place.text;
     this.shared = place.shared;
     this.project = project;
     this.settings = settings;
     this.keyring = new Keyring({
-      source: keySourceOf(settings),
-      service: serviceFor(workspace, settings),
+      source: keySourceOf(settings, this.server),
+      service: serviceFor(workspace, settings, this.server),
       opened: workspace.handle.keys,
       env,
       sandbox: settings.sandbox ? workspace.handle.name : undefined,
@@ -108,6 +112,7 @@ export class StackBackend {
     return (
       !this.settings.deployed &&
       !this.#isSameProject &&
+      !this.#workspace.handle.hosted &&
       this.place !== DEFAULT_LOCATION &&
       typeof this.#workspace.handle.stack === 'string'
     );
@@ -219,10 +224,10 @@ export class StackBackend {
 
   /** Writes or removes the stack file's note of this state. A file that cannot be written only gives a warning. */
   noteDeployed(lineage: string | undefined): Diagnostic[] {
-    const { dir, stack: path } = this.#workspace.handle;
+    const { dir, stack: path, hosted } = this.#workspace.handle;
     const { sandbox, deployed } = this.settings;
     const upToDate = deployed?.id === lineage && (!deployed || deployed.state === this.place);
-    if (sandbox || typeof path !== 'string' || upToDate) return [];
+    if (sandbox || hosted || typeof path !== 'string' || upToDate) return [];
     try {
       const bytes = readFileSync(join(dir, path));
       const note = lineage === undefined ? undefined : { id: lineage, state: this.place };

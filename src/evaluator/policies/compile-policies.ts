@@ -53,10 +53,14 @@ async function shapeOfTypes(
   };
 }
 
-/** Checks every policy, and gives those that apply to the stack. `nodes` has a value node for each of `namesInPolicies`. */
+/**
+ * Checks every policy, and gives those that apply to the stack. `nodes` has a value node for each of `namesInPolicies`.
+ * An `imposed` policy is for many programs, so it may name types that this one's providers do not have.
+ */
 export async function compilePolicies(
   request: CompileRequest,
   nodes: ReadonlyMap<string, NodeId>,
+  { imposed = false } = {},
 ): Promise<Evaluated<Policy[]>> {
   const policies: Policy[] = [];
   const diagnostics: Diagnostic[] = [];
@@ -71,13 +75,14 @@ export async function compilePolicies(
 
   for (const block of request.program.policies.values()) {
     const found: Diagnostic[] = [];
-    const resource = block.kind === 'rule' ? await shapeOfTypes(block, types, (one) => found.push(one)) : undefined;
+    let resource: Shape | undefined;
+    if (block.kind === 'rule') resource = imposed ? {} : await shapeOfTypes(block, types, (one) => found.push(one));
     const scope = new PolicyScope(request, nodes, functions, resource && { resource, change: CHANGE_SHAPE });
     found.push(...expressionsOf(block).flatMap((node) => scope.check(node)));
 
     let policy: Policy | undefined;
     if (block.kind === 'rule') {
-      const patterns = block.types?.filter(({ text }) => text.includes('*')) ?? [];
+      const patterns = block.types?.filter(({ text }) => !imposed && text.includes('*')) ?? [];
       found.push(
         ...checkConditions(block),
         ...checkDeletes(block),

@@ -31,6 +31,8 @@ export interface Policy {
   readonly onDestroy: boolean | undefined;
   /** `checkResource` also sees what `up` deletes. */
   readonly seesDeletes?: boolean;
+  /** A team server has set it, so the program's names for its providers mean nothing to it. */
+  readonly imposed?: boolean;
   readonly covers: (type: string) => boolean;
   readonly checkResource?: ((subject: Subject, values: NodeValues) => Promise<Verdict>) | undefined;
   readonly checkPlan?: ((subjects: readonly Subject[], values: NodeValues) => Promise<Verdict>) | undefined;

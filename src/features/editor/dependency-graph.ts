@@ -3,11 +3,10 @@ import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { GraphNode, LookupNode, NodeId, ResourceNode } from '../../core/graph.js';
 import { compileStack } from '../../programs/index.js';
 import { checkOffline } from '../../project/check-offline.js';
-import { configOf, loadStack, type LoadedStack } from '../../project/load-stack.js';
+import { loadStack, type LoadedStack } from '../../project/load-stack.js';
 import type { ProjectOptions, StackChoice } from '../../project/options.js';
 import type { ReportedDiagnostic } from '../../report/report.js';
 import { Workspace, withoutWorkspace } from '../../project/workspace.js';
-import { stackFileOf } from '../../project/stack-file.js';
 import { projectHandle, stackHandle } from '../../project/stack-names.js';
 
 export interface GraphItem {
@@ -104,8 +103,7 @@ function noteGroups(address: Address, groups: Map<Address, GraphGroup>): Address
 /** A lenient compile passes in silence over what needs a lookup, state or a secret. A strict one names each place. */
 async function undecided(workspace: Workspace, loaded: LoadedStack): Promise<Diagnostic[]> {
   const { files, plugins, handle } = workspace;
-  const { program } = loaded;
-  const config = configOf(workspace, program, stackFileOf(workspace).value, { missing: 'warning' }).values;
+  const { program, config } = loaded;
   const strict = await compileStack({ program, config, stack: handle.name, files, plugins, validating: false });
   const message = 'this is not known without a plan, so the graph may lack what it decides';
   const hint = 'For every resource, run: drystone preview';
@@ -115,7 +113,7 @@ async function undecided(workspace: Workspace, loaded: LoadedStack): Promise<Dia
 }
 
 async function drawStack(workspace: Workspace): Promise<DependencyGraph> {
-  const loaded = await loadStack(workspace, { missing: 'warning' });
+  const loaded = await loadStack(workspace, { missing: 'warning', tryServer: true });
   const expansions: Expansions = new Map();
   const graph = { ...loaded.graph, nodes: observed(loaded.graph.nodes, expansions) };
   const diagnostics = await checkOffline(workspace, { ...loaded, graph });

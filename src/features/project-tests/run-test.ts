@@ -77,7 +77,7 @@ async function runProgram(
   const compiled = await compileStack(request);
   const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
-    throw new Failure(await checkOffline(workspace, { ...loaded, program, sandbox: false }));
+    throw new Failure(await checkOffline(workspace, { ...loaded, program, config: config.values, sandbox: false }));
 
   const isRealStack = typeof handle.stack === 'string' && !stack.value.sandbox;
   const refusals = test.run === 'up' && isRealStack ? refuseRealWork(program, handle.name, test) : [];

@@ -62,7 +62,8 @@ export class LocalPlanner implements StackPlanner {
       const state = await this.#state.read(prepared.backend);
       signal.throwIfAborted();
       engine = engineOptions(prepared, state, options);
-      const version = JSON.stringify([engine.project, engine.sandbox, state.identity?.lineage, state.serial]);
+      const revision = (await prepared.backend.server?.context(true))?.revision;
+      const version = JSON.stringify([engine.project, engine.sandbox, state.identity?.lineage, state.serial, revision]);
       if (version !== this.#stateVersion) await this.#connections.clear();
       this.#stateVersion = version;
 

@@ -1,12 +1,13 @@
-import { listNumbers, pathOf, type State, type StateStore } from '../../state/index.js';
+import { listNumbers, pathOf, type State } from '../../state/index.js';
 import type { StackBackend } from '../../deploy/storage/stack-backend.js';
 
 /** How often to poll a shared store, where each poll is a call to a cloud. */
 const SHARED_INTERVAL_MS = 10_000;
 
-/** Text that every write to the state changes. */
-async function versionOf(store: StateStore): Promise<string> {
+/** Text that every write to the state changes, and every change to what a team server adds. */
+async function versionOf({ store, server }: Entry['storage']): Promise<string> {
   try {
+    if (server) return String(await server.revision());
     const [journal, snapshots] = await Promise.all([listNumbers(store, 'journal'), listNumbers(store, 'snapshots')]);
     const newest = snapshots.at(-1);
     const written = newest === undefined ? undefined : await store.modified(pathOf('snapshots', newest));
@@ -19,7 +20,7 @@ async function versionOf(store: StateStore): Promise<string> {
 interface Entry {
   /** Everything that decides where the state is, and whether it is the stack's own. */
   readonly settings: string;
-  readonly storage: Pick<StackBackend, 'store' | 'shared'>;
+  readonly storage: Pick<StackBackend, 'store' | 'shared' | 'server'>;
   readonly version: string;
   state?: State;
 }
@@ -35,8 +36,8 @@ export class StateCache {
     const old = this.#entry?.settings === settings ? this.#entry : undefined;
     if (old?.state && old.storage.shared) return old.state;
 
-    const storage = old?.storage ?? { store: backend.store, shared: backend.shared };
-    const version = await versionOf(storage.store);
+    const storage = old?.storage ?? { store: backend.store, shared: backend.shared, server: backend.server };
+    const version = await versionOf(storage);
     if (old?.state && old.version === version) return old.state;
     const entry: Entry = { settings, storage, version };
     this.#entry = entry;
@@ -52,7 +53,7 @@ export class StateCache {
     const before = this.#polled;
     const quiet = before.version === entry.version;
     if (quiet && entry.storage.shared && Date.now() - before.at < SHARED_INTERVAL_MS) return false;
-    const version = await versionOf(entry.storage.store);
+    const version = await versionOf(entry.storage);
     if (entry !== this.#entry) return false;
     this.#polled = { version, at: Date.now() };
     if (version === entry.version || version !== before.version) return false;

@@ -74,7 +74,11 @@ export class WatchedStack {
     return withoutWorkspace(() => {
       // With no program here, the search would go on to another project above this one.
       const program = programsIn(dir).length > 0 ? findProgram(dir).programFile : this.#handle.program;
-      this.#handle = { ...this.#handle, program, stack: stackPathOf(dir, name) };
+      this.#handle = {
+        ...this.#handle,
+        program,
+        stack: this.#handle.hosted ? this.#handle.stack : stackPathOf(dir, name),
+      };
       const { parallel, refresh } = this.#options;
       return { handle: this.#handle, seed: this.#seed, parallel, refresh: this.#refreshed || refresh };
     });

@@ -134,6 +134,6 @@ export function readProgram(files: ProjectFiles, path: string): Evaluated<Progra
 }
 
 /** A program given as data. It counts as a file in the project's folder. */
-export function programFromData(files: ProjectFiles, data: JsonObject): Evaluated<Program> {
-  return assemble(files, loadData('(inline program)', data));
+export function programFromData(files: ProjectFiles, data: JsonObject, path = '(inline program)'): Evaluated<Program> {
+  return assemble(files, loadData(path, data));
 }

@@ -23,7 +23,7 @@ import {
 import { envelopeOf } from './envelope.js';
 import type { StackFile, StackSettings } from './stack-file.js';
 
-const SETTINGS = ['extends', 'sandbox', 'state', 'secrets', 'deployed'] as const;
+const SETTINGS = ['extends', 'sandbox', 'state', 'secrets', 'environments', 'deployed'] as const;
 const KEYS = [...SETTINGS, 'config', 'description'] as const;
 type Layer = Fields<(typeof KEYS)[number]>;
 type Load = (path: string, namedAt: SourceSpan) => Loaded;
@@ -91,7 +91,7 @@ class Layers {
   }
 
   /** The strongest file that gives the key decides. `null` removes it, and a key left blank changes nothing. */
-  setting(key: 'sandbox' | 'state' | 'secrets'): Node | undefined {
+  setting(key: 'sandbox' | 'state' | 'secrets' | 'environments'): Node | undefined {
     return given(this.all.findLast((layer) => !isBlank(layer[key]))?.[key]);
   }
 }
@@ -123,6 +123,7 @@ function readSettings(layers: Layers): StackSettings {
     sandboxSpan: sandbox?.span,
     state: readText(layers.setting('state'), '"state"', doubts),
     secrets: readText(layers.setting('secrets'), '"secrets"', doubts),
+    environments: readTexts(layers.setting('environments'), '"environments"', doubts),
     deployed: readDeployed(layers.all.at(-1)?.deployed, doubts),
     sure: doubts.length === 0,
   };

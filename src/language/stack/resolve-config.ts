@@ -3,7 +3,7 @@ import { childDeclaration, isRequired, type Declaration } from '../../core/decla
 import { error, Failure, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { positionOf, type SourceSpan } from '../../core/source.js';
 import { didYouMean, nearest } from '../../core/spelling.js';
-import { fieldOf, keysOf, mappingOf, secret, UNKNOWN, type Value } from '../../core/value.js';
+import { fieldOf, keysOf, mappingOf, secret, UNKNOWN, type Json, type Value } from '../../core/value.js';
 import { entryOf, isEmpty, type MappingEntry, type Node } from '../node.js';
 import { placeProblem, plainValue } from '../plain-value.js';
 import type { Declared } from '../program/program.js';
@@ -11,7 +11,7 @@ import { hasExpression, shapeHint } from '../shape.js';
 import { configVariable, VARIABLE_PREFIX } from './config-variable.js';
 import { convertGiven, undeclared } from './convert-config-value.js';
 import { envelopeOf } from './envelope.js';
-import type { ConfigRequest, ResolvedConfig } from './stack-file.js';
+import type { ConfigRequest, HeldConfig, ResolvedConfig } from './stack-file.js';
 
 const FLAG = '--config';
 
@@ -84,6 +84,11 @@ class Resolver {
     for (const name of keysOf(overrides)) {
       if (!config.has(name)) report(name, undeclared(name, config, `, which ${FLAG} sets`));
     }
+    for (const [name, { origin }] of Object.entries(this.#request.server?.settings ?? {})) {
+      if (!complete || config.has(name)) continue;
+      const { hint, message } = undeclared(name, config, `, which is in ${origin}`);
+      this.#found.push(warning('unknown-config', message, { hint }));
+    }
     // The environment may be shared with other projects, so a stranger there is no error.
     const variables = new Set([...config.keys()].map(configVariable));
     for (const variable of complete ? Object.keys(env) : []) {
@@ -111,21 +116,43 @@ class Resolver {
 
     const given = override === undefined ? fromEnvironment : override;
     const entry = inTest ?? inStack;
+    const inFile = entry !== undefined && !isEmpty(entry.value);
+    const held = this.#held(name, inFile);
+    // What stands in for a secret value is as secret as that was.
+    const isSecret = held?.secret || (inStack !== undefined && envelopeOf(inStack.value) !== undefined);
     if (given !== undefined && given !== null) {
       const origin = override === undefined ? variable : FLAG;
-      // What stands in for an encrypted value is as secret as that was.
-      const isSecret = inStack !== undefined && envelopeOf(inStack.value) !== undefined;
-      const { value, diagnostics } = convertGiven(declared, given, `config "${name}" (from ${origin})`, isSecret);
-      for (const diagnostic of diagnostics) this.#found.push(diagnostic);
-      return { value, origin };
+      return this.#convert(declared, given, origin, isSecret);
     }
-    if (given === undefined && entry && !isEmpty(entry.value)) {
+    if (given === undefined && held) return this.#convert(declared, held.value, held.origin, isSecret);
+    if (given === undefined && inFile) {
       return { value: this.#fromFile(entry, declaration), origin: entry.keySpan.file.path };
     }
     if (this.#meant.has(name) || stack?.complete === false) return unknown;
     if (!isRequired(declaration)) return { value: conform(undefined, declaration, name).value, origin: 'default' };
     this.#reportMissing(declared);
     return unknown;
+  }
+
+  #held(name: string, inFile: boolean): HeldConfig | undefined {
+    const { settings = {}, config = {} } = this.#request.server ?? {};
+    const places = inFile ? [settings] : [settings, config];
+    return places.map((place) => fieldOf(place, name)).find((held) => held && held.value !== null);
+  }
+
+  /** `given` is undefined for a secret that the server has kept back. */
+  #convert(declared: Declared, given: Json | undefined, origin: string, isSecret: boolean): Resolved {
+    const subject = `config "${declared.name}" (from ${origin})`;
+    if (given === undefined) {
+      const hint =
+        "It takes the right to use the stack's key. A run has that if its program comes from the stack's branch or from a deployer.";
+      if (this.#request.decrypt)
+        this.#found.push(error('permission-denied', `${subject} is a secret that this run may not read`, { hint }));
+      return { value: secret(UNKNOWN), origin };
+    }
+    const { value, diagnostics } = convertGiven(declared, given, subject, isSecret);
+    for (const diagnostic of diagnostics) this.#found.push(diagnostic);
+    return { value, origin };
   }
 
   #fromFile({ key, value: node }: MappingEntry, declaration: Declaration): Value | undefined {

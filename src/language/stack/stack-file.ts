@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
-import type { JsonObject, Mapping, Value } from '../../core/value.js';
+import type { Json, JsonObject, Mapping, Value } from '../../core/value.js';
 import type { MappingEntry, MappingNode, Text } from '../node.js';
 import type { Program } from '../program/program.js';
 
@@ -17,6 +17,8 @@ export interface StackSettings {
   readonly sandboxSpan: SourceSpan | undefined;
   readonly state: Text | undefined;
   readonly secrets: Text | undefined;
+  /** The environments to get from the stack's team server, weakest first. */
+  readonly environments: readonly Text[];
   /** Never inherited. */
   readonly deployed: (Deployed & { readonly span: SourceSpan }) | undefined;
   /** False if a mistake may hide or change one of these settings. Never touch state then. */
@@ -32,12 +34,21 @@ export interface StackFile extends StackSettings {
   readonly complete: boolean;
 }
 
+/** A config value that a team server keeps. A secret that was not asked for, or may not be read, has no `value`. */
+export interface HeldConfig {
+  readonly value?: Json;
+  readonly secret: boolean;
+  readonly origin: string;
+}
+
 export interface ConfigRequest {
   readonly program: Pick<Program, 'config' | 'complete'>;
   readonly stack?: StackFile | undefined;
   /** For messages. */
   readonly stackName?: string | undefined;
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** From a team server. Its `settings` win over the stack file, which wins over its `config`. */
+  readonly server?: Readonly<Record<'settings' | 'config', Readonly<Record<string, HeldConfig>>>> | undefined;
   /** The `config` of a test. It wins over the environment. */
   readonly written?: MappingNode | undefined;
   /** From `--config` or the API, and strongest. Text is converted by the declaration. */
@@ -51,7 +62,7 @@ export interface ConfigRequest {
 export interface ResolvedConfig {
   /** In the order declared. A missing or invalid value is unknown, and an optional one without a value is absent. */
   readonly values: Mapping;
-  /** `default`, a file's path, an environment variable's name, or `--config`. Nothing for a name without a value. */
+  /** `default`, a file's path, an environment variable's name, `--config`, or a place on the server. Nothing for a name without a value. */
   readonly origins: ReadonlyMap<string, string>;
   readonly diagnostics: readonly Diagnostic[];
 }

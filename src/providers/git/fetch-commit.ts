@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { promisify } from 'node:util';
+import { isServerVariable } from '../../core/server-variables.js';
 import { codeOf, error, Failure } from '../../core/diagnostic.js';
 import { renameWithRetrySync } from '../../platform/rename.js';
 
@@ -26,7 +27,7 @@ const SETTINGS = [
 ];
 
 async function git({ repository, env }: Remote, cwd: string, ...words: string[]): Promise<string> {
-  const kept = Object.entries(env).filter(([name]) => !OWN_REPOSITORY.test(name));
+  const kept = Object.entries(env).filter(([name]) => !OWN_REPOSITORY.test(name) && !isServerVariable(name));
   const options = {
     cwd,
     env: { PATH: process.env.PATH, ...Object.fromEntries(kept), GIT_TERMINAL_PROMPT: '0' },

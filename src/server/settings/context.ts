@@ -6,7 +6,7 @@ import { resolveEnvironments, variablesOf, type Definition } from '../environmen
 import { route, type Route } from '../http/route.js';
 import { Described, IN_STACK, STACK_URL } from '../http/schemas.js';
 import { policiesFor } from '../policies/policies.js';
-import { findStack } from '../stacks/stacks.js';
+import { findStackOrNew } from '../stacks/stacks.js';
 import { openSettings, readSettings } from './settings.js';
 import { mapValues, type Values } from './values.js';
 
@@ -28,7 +28,7 @@ export const CONTEXT_ROUTES: readonly Route[] = [
     response: Described<StackContext>('Settings, config and variables by name, each with its value, secret and origin'),
     async handle({ server, actor, params, query }) {
       const { db } = server;
-      const stack = await findStack(db, params);
+      const stack = await findStackOrNew(db, params);
       const proposed = actor.job?.settings;
       const settings = proposed
         ? openSettings(server, stack.id, proposed)
@@ -56,6 +56,7 @@ export const CONTEXT_ROUTES: readonly Route[] = [
       const applies = actor.job ? actor.job.applies : !stack.requires_approval;
       const variables = stack.sandbox ? {} : merged((definition) => variablesOf(definition, applies));
       const context: StackContext = {
+        revision: stack.revision,
         sandbox: stack.sandbox === 1,
         requiresApproval: stack.requires_approval === 1,
         settings: held(settings, "the server's settings"),

@@ -19,6 +19,14 @@ export async function findStack(db: Db, name: StackName): Promise<StackRow> {
   return found(row, `stack ${stackId(name)}`);
 }
 
+/** A stack that does not exist yet is given as its first deployment would make it, so that policies cover that too. */
+export async function findStackOrNew(db: Db, name: StackName): Promise<StackRow> {
+  const id = stackId(name);
+  const row = await db.selectFrom('stacks').selectAll().where('id', '=', id).executeTakeFirst();
+  const blank = { description: '', sandbox: 0, requires_approval: 0, revision: 0, environments: '[]', created: 0 };
+  return row ?? ({ id, project: name.project, name: name.stack, ...blank } as StackRow);
+}
+
 /** Finds the stack, and makes other transactions that lock it wait until this one has ended. */
 export async function lockStack(tx: Tx, name: StackName): Promise<StackRow> {
   const id = stackId(name);

@@ -14,11 +14,18 @@ const SERVICES: Record<Scheme, () => Promise<Connect>> = {
   azblob: async () => (await import('./azure-service.js')).azureService,
   gs: async () => (await import('./google-service.js')).googleService,
   postgres: async () => (await import('./postgres-service.js')).postgresService,
+  server: async () => (await import('./server-service.js')).serverService,
 };
 
 const TRIES: Partial<Record<Trouble, number>> = { throttled: 10, unreachable: 7 };
 const LONGEST_PAUSE_MS = 5000;
-const CONTAINERS: Record<Scheme, string> = { s3: 'bucket', azblob: 'container', gs: 'bucket', postgres: 'database' };
+const CONTAINERS: Record<Scheme, string> = {
+  s3: 'bucket',
+  azblob: 'container',
+  gs: 'bucket',
+  postgres: 'database',
+  server: 'project',
+};
 
 function causeAndRemedy(
   service: Service,

@@ -1,3 +1,4 @@
+import { namesServer, parseServerAddress, SERVER_HINT, type Login } from '../../cloud/team/address.js';
 import { error, Failure, type DiagnosticDetails } from '../../core/diagnostic.js';
 
 const FORMS = {
@@ -16,8 +17,10 @@ const SYNONYMS = new Map([
   ['storage_account', 'account'],
 ]);
 
-export type Scheme = keyof typeof FORMS;
-type Option = (typeof FORMS)[Scheme]['options'][number];
+type Form = keyof typeof FORMS;
+/** `server` is a team server, whose address starts with https://. */
+export type Scheme = Form | 'server';
+type Option = (typeof FORMS)[Form]['options'][number];
 
 export interface Server {
   readonly user: string;
@@ -29,24 +32,26 @@ export interface Server {
 /** The address of a remote state store, parsed from the `state:` setting. */
 export interface StoreAddress {
   readonly scheme: Scheme;
-  /** The bucket, container or database. */
+  /** The bucket, container, database or project. */
   readonly container: string;
   /** Without a slash at either end. Empty for the top. */
   readonly folder: string;
   readonly options: Readonly<Partial<Record<Option, string>>>;
   /** Only for a database. A part that is left out is empty. */
   readonly server?: Server;
+  /** Only for a team server, in one of its jobs. */
+  readonly login?: Login | undefined;
   /** The address without its password. */
   readonly text: string;
   /** The part of `text` before the options. */
   readonly base: string;
 }
 
-const isScheme = (text: string): text is Scheme => Object.hasOwn(FORMS, text);
+const isScheme = (text: string): text is Form => Object.hasOwn(FORMS, text);
 
 /** True for what is meant as an address and not as a folder, even if it is mistyped. */
 export const looksLikeAddress = (text: string): boolean =>
-  /^([a-z][a-z\d+]+:\/\/|(s3|gs|azblob|postgres|postgresql):)|(^|\s)password=/i.test(text);
+  /^([a-z][a-z\d+]+:\/\/|(s3|gs|azblob|postgres|postgresql|https?):)|(^|\s)password=/i.test(text);
 
 export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
 
@@ -65,10 +70,16 @@ export function parseStoreAddress(text: string, details: Pick<DiagnosticDetails,
     code: 'invalid-value' | 'unsupported-setting' = 'invalid-value',
   ): Failure => new Failure(error(code, message, { ...details, hint, concealed: /[@=]|:.*:/.test(text) }));
 
+  if (namesServer(text)) {
+    const found = parseServerAddress(text);
+    if (!found) throw refuse('the address of the state is not that of a project on a team server', SERVER_HINT);
+    return { scheme: 'server', container: found.project, folder: '', options: {}, text: found.text, base: found.text };
+  }
+
   const typed = /^([a-z][a-z\d+]*):/i.exec(text)?.[1]?.toLowerCase() ?? '';
   const scheme = SYNONYMS.get(typed) ?? typed;
   if (!isScheme(scheme)) {
-    const hint = 'Name a folder, or an address that starts with s3://, azblob://, gs:// or postgres://.';
+    const hint = 'Name a folder, or an address that starts with s3://, azblob://, gs://, postgres:// or https://.';
     throw refuse('Drystone cannot keep state in that kind of place', hint, 'unsupported-setting');
   }
   const { example, options: known } = FORMS[scheme];

@@ -131,6 +131,7 @@ export const STACK_KEYS = {
   sandbox: flag('Rehearse on this computer, with no cloud account.'),
   state: text("Where this stack's state is stored. This overrides the setting in the program."),
   secrets: text('Where the key for secrets comes from: keyfile, passphrase, or the address of a key in a cloud.'),
+  environments: texts('Environments on the team server to take config and variables from. A later one wins.'),
   deployed: key('Drystone writes this note itself, to notice if the state goes missing.', {
     fields: { id: 'string', state: 'string' },
   }),
