@@ -4,13 +4,16 @@
  * With the runner's token:
  *   POST /api/jobs/claim           ClaimRequest -> { job?: Job }, after waiting up to `waitSeconds` for one
  *   POST /api/jobs/ID/heartbeat    {} -> { cancel }, after waiting a quarter of the lease for a cancel. 409: the job is lost
+ *                                  Once it has said cancel, it says so at once each time
  *   GET  /api/jobs/ID/source       the stored program, as a zip
- *   PUT  /api/jobs/ID/source       the zip of a git source that the runner has fetched, with ?commit=
- *   POST /api/jobs/ID/end          JobEnd, once the job's process has gone
+ *   PUT  /api/jobs/ID/source       the zip of a git source that the runner has fetched, with ?commit=, before the job starts
+ *   POST /api/jobs/ID/end          JobEnd, once the job's process has gone. Only now does its result count
  *
  * With the job's token, below /api/projects/PROJECT/stacks/STACK:
  *   POST /job/events               { events: StackEvent[] }. Sending an event again is harmless
- *   POST /job/result               JobResult
+ *   POST /job/result               JobResult. The first one stands
+ *
+ * Zips are sent as application/zip. The routes by which people ask for runs are in src/server/runs.
  */
 import type { Declarations } from '../core/declaration.js';
 import type { Json } from '../core/value.js';
@@ -22,6 +25,9 @@ export interface ClaimRequest {
   readonly version: string;
   /** Its jobs can read nothing of the runner's own. */
   readonly isolated: boolean;
+  /** It runs in the server. Unless it is isolated, it gets only the programs of the server's administrators. */
+  readonly builtIn: boolean;
+  /** Up to 60. */
   readonly waitSeconds: number;
 }
 

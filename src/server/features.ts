@@ -3,6 +3,13 @@ import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
+import { PROGRAM_ROUTES } from './programs/routes.js';
+import { QUEUE_ROUTES } from './queue/routes.js';
+import { DECISION_ROUTES } from './runs/decision-routes.js';
+import { EVENT_ROUTES } from './runs/event-routes.js';
+import { REPORT_ROUTES } from './runs/report-routes.js';
+import { RUN_ROUTES } from './runs/routes.js';
+import { RUN_TASKS } from './runs/tasks.js';
 import type { Server } from './server.js';
 import { CONTEXT_ROUTES } from './settings/context.js';
 import { SETTINGS_ROUTES } from './settings/routes.js';
@@ -17,7 +24,13 @@ export const ROUTES: readonly Route[] = [
   ...CONTEXT_ROUTES,
   ...ENVIRONMENT_ROUTES,
   ...POLICY_ROUTES,
+  ...PROGRAM_ROUTES,
+  ...RUN_ROUTES,
+  ...DECISION_ROUTES,
+  ...EVENT_ROUTES,
+  ...REPORT_ROUTES,
+  ...QUEUE_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS];

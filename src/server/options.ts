@@ -13,6 +13,8 @@ export interface ServerOptions {
   readonly allowNetwork?: readonly string[] | undefined;
   /** False leaves all jobs to `drystone runner`. */
   readonly runner?: boolean | undefined;
+  /** How long a job outlives its runner's last sign of life. 30 if left out. */
+  readonly leaseSeconds?: number | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Gets each line of the log, as JSON. Nothing is logged without it. */
   readonly log?: ((line: string) => void) | undefined;

@@ -14,8 +14,11 @@ export interface Right extends Scope {
 
 /** What the token of one job allows. */
 export interface JobAccess {
-  /** The run or the live plan that it belongs to. */
+  /** The job's id. */
   readonly id: string;
+  /** The number and the operation of its run, if it belongs to one. */
+  readonly run?: number | undefined;
+  readonly operation?: string | undefined;
   /** False for a job that changes nothing, which gets the read-only identity where there is one. */
   readonly applies: boolean;
   /** Settings that stand in for the stack's own, sealed like those. */

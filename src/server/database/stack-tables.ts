@@ -10,6 +10,13 @@ export interface StackTables {
     description: string;
     sandbox: number;
     requires_approval: number;
+    /** An administrator chose `requires_approval`, so the server's first deployment leaves it as it is. */
+    approval_chosen: Generated<number>;
+    /** The number of its newest run. */
+    last_run: Generated<number>;
+    /** How many resources the last drift check found changed, unless a deployment came after it. */
+    drift: number | null;
+    drift_checked: number | null;
     /** Goes up with every change that could alter a plan. */
     revision: Generated<number>;
     /** The names of the environments that the server attaches, weakest first. */
@@ -32,6 +39,10 @@ create table stacks (
   description text not null,
   sandbox integer not null,
   requires_approval integer not null,
+  approval_chosen integer not null default 0,
+  last_run integer not null default 0,
+  drift integer,
+  drift_checked bigint,
   revision bigint not null default 0,
   environments text not null default '[]',
   created bigint not null

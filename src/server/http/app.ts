@@ -86,6 +86,7 @@ export async function addRoutes(app: FastifyInstance, server: Server, routes: re
     },
   });
   app.setValidatorCompiler(compileValidator);
+  app.addContentTypeParser('application/zip', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
 
   const recordRefusal = refusalRecorder(server);
   app.setErrorHandler(async (thrown: FastifyError, request, reply) => {

@@ -1,5 +1,6 @@
 import type { Actor } from '../access/actor.js';
 import type { Tx } from '../database/tables.js';
+import { voidRun } from '../runs/runs.js';
 import type { Storage } from '../server.js';
 
 /**
@@ -7,15 +8,23 @@ import type { Storage } from '../server.js';
  * made before, and their approvals, void. `why` is a clause such as "its settings changed".
  */
 export async function stacksChanged(
-  _storage: Storage,
+  storage: Storage,
   tx: Tx,
-  _actor: Actor,
+  actor: Actor,
   ids: readonly string[],
-  _why: string,
+  why: string,
 ): Promise<void> {
   await tx
     .updateTable('stacks')
     .set((column) => ({ revision: column('revision', '+', 1) }))
     .where('id', 'in', ['', ...ids])
     .execute();
+  // A run that is still planning finds the new revision when its plan ends.
+  const planned = await tx
+    .selectFrom('runs')
+    .selectAll()
+    .where('status', 'in', ['waiting', 'approved'])
+    .where('stack', 'in', ['', ...ids])
+    .execute();
+  for (const run of planned) await voidRun(storage, tx, actor, run, why);
 }

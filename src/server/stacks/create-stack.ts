@@ -9,6 +9,8 @@ export interface NewStack extends StackName {
   readonly description?: string | undefined;
   readonly sandbox?: boolean | undefined;
   readonly requiresApproval: boolean;
+  /** Without it, approval is turned on when the server first deploys a real stack. */
+  readonly approvalChosen?: boolean | undefined;
 }
 
 /** False if the project exists. */
@@ -33,7 +35,11 @@ export async function createProject(
 export async function createStack(storage: Storage, tx: Tx, actor: Actor, request: NewStack): Promise<StackRow> {
   const { project, stack, description = '', sandbox = false, requiresApproval } = request;
   await createProject(storage, tx, actor, project);
-  const flags = { sandbox: Number(sandbox), requires_approval: Number(requiresApproval) };
+  const flags = {
+    sandbox: Number(sandbox),
+    requires_approval: Number(requiresApproval),
+    approval_chosen: Number(request.approvalChosen ?? false),
+  };
   const row = await tx
     .insertInto('stacks')
     .values({ id: stackId(request), project, name: stack, description, ...flags, created: storage.now() })

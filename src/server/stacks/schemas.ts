@@ -1,6 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { ACTIONS, type Action } from '../access/roles.js';
-import { Fields, Name, Named, Text, Time } from '../http/schemas.js';
+import { Count, Fields, Name, Named, Text, Time } from '../http/schemas.js';
+import { RunBrief } from '../runs/schemas.js';
 
 /** What the caller may do there. */
 export const Allowed = Type.Array(Type.Unsafe<Action>({ type: 'string', enum: Object.keys(ACTIONS) }));
@@ -18,5 +19,10 @@ export const Stack = Fields({
   tags: Named(Text(200)),
   created: Time,
   allowed: Allowed,
+  lastRun: Type.Optional(RunBrief),
+  /** The numbers of the runs that the caller may approve now. */
+  waitingForMe: Type.Array(Count),
+  /** What the last drift check found. Left out if a deployment came after it. */
+  drift: Type.Optional(Fields({ count: Count, checked: Time })),
 });
 export type Stack = Static<typeof Stack>;

@@ -71,7 +71,7 @@ export const STACK_ROUTES: readonly Route[] = [
     response: Stack,
     handle({ server, actor, params, body: { name, description, sandbox = false, requiresApproval = !sandbox } }) {
       if (!sandbox && !requiresApproval) requireRight(actor, 'administer', params);
-      const request = { ...params, stack: name, description, sandbox, requiresApproval };
+      const request = { ...params, stack: name, description, sandbox, requiresApproval, approvalChosen: true };
       return server.change(async (tx) => describeStack(tx, actor, await createStack(server, tx, actor, request)));
     },
   }),
@@ -103,6 +103,7 @@ export const STACK_ROUTES: readonly Route[] = [
         const changed = {
           description: body.description ?? old.description,
           requires_approval: Number(body.requiresApproval ?? old.requires_approval),
+          approval_chosen: body.requiresApproval === undefined ? old.approval_chosen : 1,
           environments: body.environments ? JSON.stringify(body.environments) : old.environments,
         };
         await tx.updateTable('stacks').set(changed).where('id', '=', old.id).execute();

@@ -12,6 +12,10 @@ export interface StackName {
 }
 
 export const stackId = ({ project, stack }: StackName): string => `${project}/${stack}`;
+export function splitId(id: string): StackName {
+  const [project = '', stack = ''] = id.split('/');
+  return { project, stack };
+}
 export const nameOf = ({ project, name }: StackRow): StackName => ({ project, stack: name });
 
 export async function findStack(db: Db, name: StackName): Promise<StackRow> {

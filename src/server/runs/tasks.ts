@@ -1,0 +1,95 @@
+/** Ends the jobs of runners that have gone, and removes what is too old. */
+import { serverActor } from '../access/actor.js';
+import { DAY_MS } from '../access/tokens.js';
+import type { Db, Tx } from '../database/tables.js';
+import { changeQueue } from '../queue/jobs.js';
+import { endLostJobs } from '../queue/leases.js';
+import { repeat } from '../repeat.js';
+import type { Server } from '../server.js';
+import { splitId, type StackRow } from '../stacks/stacks.js';
+import { voidRun } from './runs.js';
+
+const HOUR_MS = 3_600_000;
+const PLAN_DAYS = 7;
+const SOURCE_DAYS = 7;
+const RUN_DAYS = 90;
+const KEPT_RUNS = 20;
+
+/** A stack keeps its current program, that of each recent run, and what those are compared with. */
+function unusedSources(db: Db, now: number) {
+  const recent = db
+    .selectFrom('runs')
+    .select(['stack', 'source', 'base_source'])
+    .where((run) => run.or([run('ended', 'is', null), run('ended', '>', now - SOURCE_DAYS * DAY_MS)]))
+    .as('recent');
+  return db
+    .selectFrom('sources')
+    .where('created', '<', now - HOUR_MS)
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom('programs')
+            .select('source')
+            .whereRef('programs.stack', '=', 'sources.stack')
+            .whereRef('source', '=', 'digest'),
+        ),
+      ),
+    )
+    .where(({ not, exists, selectFrom }) =>
+      not(
+        exists(
+          selectFrom(recent)
+            .select('recent.source')
+            .whereRef('recent.stack', '=', 'sources.stack')
+            .where((run) =>
+              run.or([
+                run('recent.source', '=', run.ref('sources.digest')),
+                run('recent.base_source', '=', run.ref('sources.digest')),
+              ]),
+            ),
+        ),
+      ),
+    );
+}
+
+function oldPlans(db: Db, now: number) {
+  return db
+    .selectFrom('runs')
+    .where('status', 'in', ['waiting', 'approved'])
+    .where('created', '<', now - PLAN_DAYS * DAY_MS);
+}
+
+async function pruneStack(server: Server, tx: Tx, { id }: StackRow): Promise<void> {
+  const now = server.now();
+  for (const run of await oldPlans(tx, now).selectAll().where('stack', '=', id).execute()) {
+    await voidRun(server, tx, serverActor('queue'), run, `the request is more than ${PLAN_DAYS} days old`);
+  }
+  const unused = unusedSources(tx, now).select('digest').where('stack', '=', id);
+  await tx.deleteFrom('sources').where('stack', '=', id).where('digest', 'in', unused).execute();
+}
+
+export async function prune(server: Server): Promise<void> {
+  const { db } = server;
+  const now = server.now();
+  await db
+    .deleteFrom('runners')
+    .where('seen', '<', now - DAY_MS)
+    .execute();
+  await db
+    .deleteFrom('runs')
+    .where('ended', '<', now - RUN_DAYS * DAY_MS)
+    .where('number', '<=', (run) =>
+      run
+        .selectFrom('stacks')
+        .select((stack) => stack('last_run', '-', KEPT_RUNS).as('oldest'))
+        .whereRef('stacks.id', '=', 'runs.stack'),
+    )
+    .execute();
+  const due = await unusedSources(db, now).select('stack').union(oldPlans(db, now).select('stack')).execute();
+  for (const { stack: id } of due) await changeQueue(server, splitId(id), (tx, stack) => pruneStack(server, tx, stack));
+}
+
+export const RUN_TASKS: readonly ((server: Server) => Promise<void>)[] = [
+  (server) => repeat(server, 1000, () => endLostJobs(server)),
+  (server) => repeat(server, HOUR_MS / 6, () => prune(server)),
+];
