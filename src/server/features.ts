@@ -1,8 +1,18 @@
 /** The list of all routes and background tasks. */
 import { PROOF_ROUTES } from './access/proof-routes.js';
+import { GRANT_ROUTES } from './access/grant-routes.js';
+import { TEAM_ROUTES } from './access/team-routes.js';
+import { TOKEN_ROUTES } from './access/token-routes.js';
+import { AUDIT_ROUTES } from './audit/routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
+import { LINK_ROUTES, offerSetUp } from './people/link-routes.js';
+import { LOGIN_ROUTES } from './people/login-routes.js';
+import { PEOPLE_ROUTES } from './people/people-routes.js';
+import { pruneAccess } from './people/prune.js';
+import { SESSION_ROUTES } from './people/session-routes.js';
+import { SSO_ROUTES } from './people/sso-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
@@ -20,6 +30,15 @@ import { STATE_ROUTES } from './state/routes.js';
 
 export const ROUTES: readonly Route[] = [
   ...STATUS_ROUTES,
+  ...SESSION_ROUTES,
+  ...LINK_ROUTES,
+  ...SSO_ROUTES,
+  ...LOGIN_ROUTES,
+  ...PEOPLE_ROUTES,
+  ...TEAM_ROUTES,
+  ...GRANT_ROUTES,
+  ...TOKEN_ROUTES,
+  ...AUDIT_ROUTES,
   ...PROJECT_ROUTES,
   ...STACK_ROUTES,
   ...PROOF_ROUTES,
@@ -37,4 +56,4 @@ export const ROUTES: readonly Route[] = [
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS, offerSetUp, pruneAccess];

@@ -4,6 +4,7 @@ import Fastify, { type FastifyRequest } from 'fastify';
 import { ROUTES, TASKS } from './features.js';
 import { addRoutes } from './http/app.js';
 import type { ServerOptions } from './options.js';
+import { ssoSettings } from './people/sso.js';
 import type { Server } from './server.js';
 import { Signals } from './signals.js';
 import { openStorage } from './storage.js';
@@ -17,6 +18,8 @@ export interface RunningServer {
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  // A mistake in these stops the server now, and not someone's sign-in later.
+  ssoSettings(options.env);
   const storage = await openStorage(options);
   // A query may hold a one-time code.
   const serializers = { req: ({ method, url, ip }: FastifyRequest) => ({ method, path: url.split('?')[0], ip }) };

@@ -15,6 +15,8 @@ export interface ServerOptions {
   readonly runner?: boolean | undefined;
   /** How long a job outlives its runner's last sign of life. 30 if left out. */
   readonly leaseSeconds?: number | undefined;
+  /** scrypt's N for new passwords, as a power of two. Tests lower it. */
+  readonly passwordCost?: number | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Gets each line of the log, as JSON. Nothing is logged without it. */
   readonly log?: ((line: string) => void) | undefined;

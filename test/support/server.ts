@@ -48,6 +48,7 @@ export async function startTestServer(given: Partial<ServerOptions> = {}) {
     port: 0,
     env: process.env,
     runner: false,
+    passwordCost: 4,
     database: 'database' in given ? given.database : await newDatabase(),
     log: (line) => log.push(line),
     say: (text) => said.push(text),

@@ -20,8 +20,10 @@ export async function audit(
 ): Promise<void> {
   const { project, stack, target, details = {} } = subject;
   const { name, address } = actor;
+  const json = JSON.stringify(details);
+  const words = [name, action, [project, stack].join('/'), target, address, json].join(' ').toLowerCase();
   await tx
     .insertInto('audit')
-    .values({ time: now(), actor: name, action, project, stack, target, address, details: JSON.stringify(details) })
+    .values({ time: now(), actor: name, action, project, stack, target, address, details: json, words })
     .execute();
 }

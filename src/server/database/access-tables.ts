@@ -2,12 +2,41 @@ import type { Generated } from 'kysely';
 import type { Role } from '../access/roles.js';
 
 export type TokenKind = 'session' | 'person' | 'team' | 'runner' | 'job';
+export type LinkKind = 'setup' | 'join' | 'reset';
 
 export interface AccessTables {
   /** A person is disabled and never deleted, so that a name in the audit log always means the same person. */
-  people: { name: string; display_name: Generated<string>; disabled: Generated<number>; created: number };
-  teams: { name: string; description: string; created: number };
-  members: { team: string; person: string };
+  people: {
+    name: string;
+    display_name: Generated<string>;
+    disabled: Generated<number>;
+    /** They have not used their invitation yet. */
+    invited: Generated<number>;
+    /** Its hash. */
+    password: string | null;
+    /** With `subject`, who they are at the OIDC provider. */
+    issuer: string | null;
+    subject: string | null;
+    email: string | null;
+    /** Their groups at the OIDC provider, as of their last sign-in. */
+    sso_groups: Generated<string>;
+    created: number;
+  };
+  teams: {
+    name: string;
+    description: string;
+    /** Whoever is in one of these groups at the OIDC provider is a member. */
+    sso_groups: Generated<string>;
+    version: Generated<number>;
+    created: number;
+  };
+  members: { team: string; person: string; by_group: Generated<number> };
+  /** One-time links, by the hash of their code. */
+  links: { hash: string; kind: LinkKind; person: string | null; maker: string | null; expires: number };
+  /** Each is a `drystone login` that waits. `person` has confirmed it. */
+  logins: { hash: string; code: string; client: string; address: string; person: string | null; expires: number };
+  /** The counts of the rate limits. */
+  attempts: { name: string; count: number; expires: number };
   /** For a person or a team. With no project it covers the server, and with no stack the whole project. */
   grants: {
     id: string;
@@ -42,6 +71,8 @@ export interface AccessTables {
     target: string | null;
     address: string | null;
     details: string;
+    /** The row's text in lower case, which is what a search reads. */
+    words: Generated<string>;
   };
 }
 
@@ -50,14 +81,44 @@ create table people (
   name text primary key,
   display_name text not null default '',
   disabled integer not null default 0,
+  invited integer not null default 0,
+  password text,
+  issuer text,
+  subject text,
+  email text,
+  sso_groups text not null default '[]',
+  created bigint not null,
+  unique (issuer, subject)
+);
+create table teams (
+  name text primary key,
+  description text not null,
+  sso_groups text not null default '[]',
+  version integer not null default 0,
   created bigint not null
 );
-create table teams (name text primary key, description text not null, created bigint not null);
 create table members (
   team text not null references teams (name) on delete cascade,
   person text not null references people (name),
+  by_group integer not null default 0,
   primary key (person, team)
 );
+create table links (
+  hash text primary key,
+  kind text not null,
+  person text references people (name),
+  maker text references people (name),
+  expires bigint not null
+);
+create table logins (
+  hash text primary key,
+  code text not null unique,
+  client text not null,
+  address text not null,
+  person text references people (name),
+  expires bigint not null
+);
+create table attempts (name text primary key, count integer not null, expires bigint not null);
 create table grants (
   id text primary key,
   role text not null,
@@ -89,7 +150,8 @@ create table audit (
   stack text,
   target text,
   address text,
-  details text not null
+  details text not null,
+  words text not null default ''
 );
 create index audit_by_actor on audit (actor, id);
 create index audit_by_action on audit (action, id);
