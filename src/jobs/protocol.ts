@@ -4,7 +4,6 @@
  * With the runner's token:
  *   POST /api/jobs/claim           ClaimRequest -> { job?: Job }, after waiting up to `waitSeconds` for one
  *   POST /api/jobs/ID/heartbeat    {} -> { cancel }, after waiting a quarter of the lease for a cancel. 409: the job is lost
- *                                  Once it has said cancel, it says so at once each time
  *   GET  /api/jobs/ID/source       the stored program, as a zip
  *   PUT  /api/jobs/ID/source       the zip of a git source that the runner has fetched, with ?commit=, before the job starts
  *   POST /api/jobs/ID/end          JobEnd, once the job's process has gone. Only now does its result count

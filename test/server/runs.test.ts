@@ -217,6 +217,8 @@ describe('approval', () => {
     expect(await codeOf(dan.try('PUT', `${stack.url}/deployment`, { git: GIT }))).toBe('forbidden');
 
     await ada('PATCH', `${stack.url}/settings`, { set: { size: { value: 1 } } });
+    await db.updateTable('tokens').set({ person: 'dan' }).where('team', '=', 'ops').execute();
+    expect(await stack.approve(ada, await stack.plan(ci))).toBe('own-request');
     const { number } = await stack.automatic(UP);
     await runner.work();
     expect(await stack.approve(ada, await stack.run(number))).toBe('own-request');
@@ -250,7 +252,14 @@ describe('approval', () => {
       [open, dan, UP, {}, 'approved'],
       [open, dan, UP, LOSS, 'waiting', dan],
       [open, dan, UP, { atRisk: LOSS.changes }, 'waiting', dan],
-      [open, dan, { ...UP, allowDataLoss: ['table'] }, LOSS, 'approved'],
+      [
+        open,
+        dan,
+        { ...UP, allowDataLoss: ['table'] },
+        { changes: [{ address: 'table[a]', dataLoss: true }] },
+        'approved',
+      ],
+      [open, dan, { ...UP, allowDataLoss: ['tab'] }, LOSS, 'waiting', dan],
       [open, rita, { ...UP, allowDataLoss: true }, {}, 'waiting', dan],
       [open, ada, UP, {}, 'waiting', abe],
       [open, rita, UP, { sandbox: true }, 'failed'],
@@ -427,19 +436,25 @@ describe('trust', () => {
     const edit = await stack.plan(dan, { work }, {}, { report: undefined, plan: undefined, summary: ['It imports.'] });
     expect(edit).toMatchObject({ status: 'waiting', work: { state: '' }, plan: { summary: ['It imports.'] } });
     await stack.approve(ada, edit);
-    expect((await runner.work()).work).toEqual(work);
+    expect((await runner.work({}, { status: 'failed' })).work).toEqual(work);
+    expect((await stack.plan(rita, UP, { changes: [] })).status).toBe('waiting');
 
     await stack.plan(rita, { work: { operation: 'drift' } }, { drift: [{ address: 'bucket' }] });
     expect((await vic('GET', '/api/stacks?search=uploads')).items).toMatchObject([{ drift: { count: 1 } }]);
     expect(await stack.audited()).toContain('drift.found');
     const page = await vic('GET', `${stack.url}/runs?limit=2&status=done`);
-    expect((await vic('GET', `${stack.url}/runs?status=done&after=${page.next}`)).items).toHaveLength(3);
+    expect((await vic('GET', `${stack.url}/runs?status=done&after=${page.next}`)).items).toHaveLength(2);
   });
 });
 
 describe('the queue', () => {
   test('events are numbered once and can be followed, and a cancel reaches the job', async () => {
     const stack = await newStack('events', { requiresApproval: false });
+    const alone = { id: 'no-run', stack: 'shop/events', phase: 'live', in_order: 0, confinement: 'none' } as const;
+    await team.server.db
+      .insertInto('jobs')
+      .values({ ...alone, created: 0, lease: clock() + DAY_MS })
+      .execute();
     const claimed = runner.claim(30);
     await stack.ask(dan);
     const job = (await claimed)!;
@@ -524,7 +539,7 @@ describe('the queue', () => {
     const farAbe = apiClient(second.url, abe.token);
     const run = await stack.plan(rita);
     const answers = await Promise.all([stack.approve(ada, run), stack.approve(farAbe, run)]);
-    expect(answers.sort()).toEqual([200, 'conflict']);
+    expect(new Set(answers)).toEqual(new Set([200, 'conflict']));
     const edit = far('PATCH', `${stack.url}/settings`, { set: { size: { value: 1 } } });
     const [job] = await Promise.all([runner.claim(), edit]);
     const seen = job ? (await job.api('GET', `${stack.url}/context`)).settings : {};

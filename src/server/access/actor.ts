@@ -16,9 +16,10 @@ export interface Right extends Scope {
 export interface JobAccess {
   /** The job's id. */
   readonly id: string;
-  /** The number and the operation of its run, if it belongs to one. */
+  /** The number, the operation and the requester of its run, if it belongs to one. */
   readonly run?: number | undefined;
   readonly operation?: string | undefined;
+  readonly requester?: string | undefined;
   /** False for a job that changes nothing, which gets the read-only identity where there is one. */
   readonly applies: boolean;
   /** Settings that stand in for the stack's own, sealed like those. */

@@ -79,6 +79,8 @@ export interface RunTables {
     confinement: Confinement;
     created: number;
     cancelled: Generated<number>;
+    /** A heartbeat has been answered with the cancel, so later ones can wait again. */
+    knows_cancel: Generated<number>;
     /** The rest is set by the claim. */
     runner: string | null;
     runner_token: string | null;
@@ -179,6 +181,7 @@ create table jobs (
   confinement text not null,
   created bigint not null,
   cancelled integer not null default 0,
+  knows_cancel integer not null default 0,
   runner text,
   runner_token text,
   token text,
@@ -188,7 +191,7 @@ create table jobs (
 create index jobs_by_stack on jobs (stack);
 create unique index one_run_at_a_time on jobs (stack) where run is not null and lease is not null;
 create table runners (
-  token text not null references tokens (id) on delete cascade,
+  token text not null,
   name text not null,
   token_name text not null,
   version text not null,

@@ -10,7 +10,7 @@ import { filesIn, type ZippedFile } from './zip.js';
 
 const LARGEST_FILE = 512 * 1024;
 const ALL_TEXT = 8 * 2 ** 20;
-const MOST_EDITS = 2000;
+const MOST_EDITS = 1000;
 
 export const FileChange = Fields({
   path: Type.String(),
@@ -46,14 +46,8 @@ async function textOf(file: ZippedFile | undefined): Promise<string | undefined>
 async function patchOf(path: string, old?: ZippedFile, file?: ZippedFile): Promise<Pick<FileChange, 'patch' | 'note'>> {
   const [before, after] = [await textOf(old), await textOf(file)];
   if (before === undefined || after === undefined) return { note: 'It is not text.' };
-  const patch = await new Promise<string | undefined>((callback) => {
-    // With a callback the work is done in small steps, between other requests.
-    createTwoFilesPatch(path, path, before, after, undefined, undefined, {
-      context: 3,
-      ...(old && file && { maxEditLength: MOST_EDITS }),
-      callback,
-    });
-  });
+  const limit = { context: 3, maxEditLength: old && file ? MOST_EDITS : Infinity };
+  const patch = createTwoFilesPatch(path, path, before, after, undefined, undefined, limit);
   if (patch === undefined) return { note: 'It has too many changes to show.' };
   const isOtherKind = file && kindOf(file) !== (old ? kindOf(old) : 'a plain file');
   return { patch: patch.slice(patch.indexOf('--- ')), ...(isOtherKind && { note: `It is now ${kindOf(file)}.` }) };

@@ -1,5 +1,5 @@
 /** A job's life on a runner: the claim, the lease that keeps its token valid, and the end. */
-import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
+import type { Expression, ExpressionBuilder, SelectQueryBuilder, SqlBool } from 'kysely';
 import type { ClaimRequest, Job, JobEnd } from '../../jobs/protocol.js';
 import { serverActor, type Actor } from '../access/actor.js';
 import { issueToken } from '../access/tokens.js';
@@ -7,7 +7,7 @@ import type { Db, Tables, Tx } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
 import { RUN_JOBS } from '../runs/run-jobs.js';
 import type { Server } from '../server.js';
-import { nameOf, splitId, type StackRow } from '../stacks/stacks.js';
+import { lockStack, nameOf, splitId, type StackRow } from '../stacks/stacks.js';
 import { changeQueue, confinementsFor, type JobOwner, type JobRow } from './jobs.js';
 
 const OWNERS: Readonly<Partial<Record<Job['phase'], JobOwner>>> = { plan: RUN_JOBS, apply: RUN_JOBS };
@@ -119,16 +119,19 @@ export async function changeJob<T>(
   return changeQueue(server, name, async (tx, stack) => work(tx, await heldJob(server, tx, runner, id), stack));
 }
 
-export async function renewLease(server: Server, tx: Tx, job: JobRow): Promise<void> {
-  const lease = server.now() + leaseSeconds(server) * 1000;
-  await tx.updateTable('jobs').set({ lease }).where('id', '=', job.id).execute();
-  await tx.updateTable('tokens').set({ expires: lease }).where('id', '=', job.token).execute();
-  await tx
-    .updateTable('runners')
-    .set({ seen: server.now() })
-    .where('token', '=', job.runner_token)
-    .where('name', '=', job.runner)
-    .execute();
+/** Gives the job as it was before. It wakes nobody, since the queue stays as it is. */
+export async function renewLease(server: Server, runner: Actor, id: string): Promise<JobRow> {
+  const name = splitId((await heldJob(server, server.db, runner, id)).stack);
+  return server.change(async (tx) => {
+    await lockStack(tx, name);
+    const job = await heldJob(server, tx, runner, id);
+    const lease = server.now() + leaseSeconds(server) * 1000;
+    await tx.updateTable('jobs').set({ lease, knows_cancel: job.cancelled }).where('id', '=', id).execute();
+    await tx.updateTable('tokens').set({ expires: lease }).where('id', '=', job.token).execute();
+    const seen = tx.updateTable('runners').set({ seen: server.now() });
+    await seen.where('token', '=', job.runner_token).where('name', '=', job.runner).execute();
+    return job;
+  });
 }
 
 export async function endJob(
@@ -145,7 +148,8 @@ export async function endJob(
 }
 
 export async function endLostJobs(server: Server): Promise<void> {
-  const lost = (db: Db) => db.selectFrom('jobs').selectAll().where('lease', '<=', server.now());
+  const lost = (db: Db): SelectQueryBuilder<Tables, 'jobs', JobRow> =>
+    db.selectFrom('jobs').selectAll().where('lease', '<=', server.now());
   for (const { id, stack: name } of await lost(server.db).execute()) {
     await changeQueue(server, splitId(name), async (tx, stack) => {
       const job = await lost(tx).where('id', '=', id).executeTakeFirst();

@@ -77,11 +77,11 @@ export const QUEUE_ROUTES: readonly Route[] = [
     params: IN_JOB,
     response: Fields({ cancel: Type.Boolean() }),
     async handle({ server, actor, params: { id }, reply }) {
-      const job = await changeJob(server, actor, id, (tx, held) => renewLease(server, tx, held).then(() => held));
+      const job = await renewLease(server, actor, id);
       const stop = waitFor(server, reply, leaseSeconds(server) / 4);
-      const isCancelled = async (): Promise<true | undefined> =>
-        (await heldJob(server, server.db, actor, id)).cancelled === 1 || undefined;
-      return { cancel: (await server.signals.until(job.stack, stop, isCancelled)) ?? job.cancelled === 1 };
+      const isNews = async (): Promise<true | undefined> =>
+        ((await heldJob(server, server.db, actor, id)).cancelled === 1 && !job.knows_cancel) || undefined;
+      return { cancel: (await server.signals.until(job.stack, stop, isNews)) ?? job.cancelled === 1 };
     },
   }),
   route({

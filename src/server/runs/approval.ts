@@ -1,4 +1,5 @@
 /** Who may let a plan be applied. */
+import { canonicalAddress, isWithin } from '../../core/address.js';
 import { can, isPerson, type Actor } from '../access/actor.js';
 import { OPERATOR } from '../access/admin-token.js';
 import { ROLE_NAMES, ROLES } from '../access/roles.js';
@@ -10,6 +11,7 @@ import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { auditRun, listIn, moveRun, type RunRow } from './runs.js';
 
 const APPROVING_ROLES = ROLE_NAMES.filter((role) => ROLES[role].includes('approve'));
+const MOST_OUTER_ADDRESSES = 1000;
 
 /** What is to be approved: a run, or a destroy in advance. */
 export interface Proposal {
@@ -78,11 +80,13 @@ export async function requireApprover(
   throw new Refusal(403, 'own-request', 'you asked for this change, so someone else must approve it', hint);
 }
 
-/** The addresses whose loss the consent does not cover. */
+/** The addresses whose loss the consent does not cover. That of a loop or a component covers all that is in it. */
 export function withoutConsent(run: RunRow, consent: boolean | readonly string[] = false): string[] {
   if (consent === true) return [];
   const named = new Set(consent || []);
-  return listIn(run.data_loss).filter((address) => !named.has(address));
+  const unnamed = listIn(run.data_loss).filter((address) => !named.has(address));
+  const outers = [...named].slice(0, MOST_OUTER_ADDRESSES).flatMap((text) => canonicalAddress(text) ?? []);
+  return unnamed.filter((address) => !outers.some((outer) => isWithin(address, outer)));
 }
 
 /** Queues the apply. There is no `approver` if the run needs none. */

@@ -118,12 +118,12 @@ export const DECISION_ROUTES: readonly Route[] = [
         if (!mayCancel(actor, stack, run)) throw forbidden(actor, 'cancel');
         if (hasEnded(run.status)) throw conflict(`run ${run.number} has ended already: its status is ${run.status}`);
         await auditRun(server, tx, actor, run, 'run.cancel');
-        const reason = `${actor.name} cancelled it.`;
         if (run.status === 'planning' || run.status === 'applying') {
           await tx.updateTable('jobs').set({ cancelled: 1 }).where('run', '=', run.id).execute();
+          const reason = `${actor.name} asked it to stop.`;
           await tx.updateTable('runs').set({ reason }).where('id', '=', run.id).execute();
         } else {
-          await moveRun(server, tx, actor, run, { status: 'cancelled', reason });
+          await moveRun(server, tx, actor, run, { status: 'cancelled', reason: `${actor.name} cancelled it.` });
         }
       }),
   }),

@@ -54,10 +54,26 @@ function dataLossIn(report: Report | undefined): string[] {
 }
 
 /** True if nobody need be asked, since the apply would change neither the stack nor what the server keeps for it. */
-function changesNothing(run: RunRow, { settings, base }: RunInput, { report }: JobResult): boolean {
+async function changesNothing(
+  tx: Tx,
+  run: RunRow,
+  { settings, base }: RunInput,
+  { report }: JobResult,
+): Promise<boolean> {
   if (!report || run.operation !== 'up' || settings || run.base_source === null) return false;
   if (run.origin === 'upload' && (run.base_source !== run.source || base?.folder !== run.folder)) return false;
-  return report.changes.length + report.drift.length + report.outputChanges.length === 0;
+  if (report.changes.length + report.drift.length + report.outputChanges.length > 0) return false;
+  // After an apply that did not finish, the next one records what became of its calls.
+  const lastApply = await tx
+    .selectFrom('runs')
+    .innerJoin('run_results', 'run_results.run', 'runs.id')
+    .select('status')
+    .where('stack', '=', run.stack)
+    .where('phase', '=', 'apply')
+    .orderBy('ended', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  return (lastApply?.status ?? 'done') === 'done';
 }
 
 async function noteDrift(storage: Storage, tx: Tx, actor: Actor, run: RunRow, { drift }: Report): Promise<void> {
@@ -74,7 +90,7 @@ async function afterPlan(
   planning: RunRow,
   result: JobResult,
 ): Promise<RunRow> {
-  const { report, outline } = result;
+  const { report } = result;
   const input = inputOf(storage, planning);
   const fault = faultOf(stack, planning, result);
   if (fault) return moveRun(storage, tx, actor, planning, { status: 'failed', reason: fault });
@@ -89,7 +105,6 @@ async function afterPlan(
   };
   await tx.updateTable('runs').set(facts).where('id', '=', id).execute();
   const run = { ...planning, ...facts };
-  if (outline && input.isCurrent) await saveOutline(tx, stack.id, outline);
   if (report && run.operation === 'drift') await noteDrift(storage, tx, actor, run, report);
   if (onlyLooks(run.operation)) return moveRun(storage, tx, actor, run, { status: 'done' });
   if (revision !== stack.revision) return voidRun(storage, tx, actor, run, 'it changed while the plan was made');
@@ -100,7 +115,8 @@ async function afterPlan(
   if (needsNobody && withoutConsent(run, input.allowDataLoss).length === 0) {
     return approveRun(storage, tx, queue, run, {});
   }
-  return moveRun(storage, tx, actor, run, { status: changesNothing(run, input, result) ? 'done' : 'waiting' });
+  const status = (await changesNothing(tx, run, input, result)) ? 'done' : 'waiting';
+  return moveRun(storage, tx, actor, run, { status });
 }
 
 /** A holder that has died on another computer would block the stack for a minute. Other people's locks stay. */
@@ -127,6 +143,8 @@ export async function endPhase(
   const result = (await readResult(storage, tx, run.id, phase)) ?? missingResult(job, end);
   await saveResult(storage, tx, run.id, phase, result);
   await removeLocks(tx, run);
+  // A plan that fails for want of a setting has an outline too, and the form needs it most then.
+  if (result.outline && inputOf(storage, run).isCurrent) await saveOutline(tx, stack.id, result.outline);
 
   if (job.cancelled && phase === 'plan') {
     await moveRun(storage, tx, actor, run, { status: 'cancelled' });

@@ -1,4 +1,4 @@
-import { can, requireRight, type Actor } from '../access/actor.js';
+import { can, isPerson, requireRight, type Actor } from '../access/actor.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
@@ -130,7 +130,7 @@ export async function requestRun(
     approvedBy,
     isCurrent:
       source.origin === 'git' ? source.trusted === 1 && !source.git_commit : !deployment.git && !request.source,
-    isAutomatic: actor.kind === 'server',
+    isAutomatic: !isPerson(actor),
   };
   if (!onlyLooks(operation)) await requireApprovalByDefault(storage, tx, actor, stack);
 

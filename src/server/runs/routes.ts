@@ -1,6 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { can, requireRight, type Actor } from '../access/actor.js';
 import type { Db } from '../database/tables.js';
+import { found } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import { Fields, IN_STACK, Name, numberBefore, Page, pageOf, PAGING, STACK_URL } from '../http/schemas.js';
 import { diffSources, FileChange } from '../programs/source-diff.js';
@@ -108,7 +109,8 @@ export const RUN_ROUTES: readonly Route[] = [
     async handle({ server, actor, params }) {
       const run = await findRun(server.db, params);
       if (!can(actor, 'change-program', params)) requireRight(actor, 'approve', params);
-      const [source, folder] = [run.base_source, inputOf(server, run).base?.folder ?? ''];
+      const { folder } = found(inputOf(server, run).base, `diff for run ${run.number}, since its plan has not begun`);
+      const source = run.base_source;
       const base = source !== null && { base: { digest: source, folder } };
       if (base && source === run.source) return { ...base, files: [] };
       const before = base ? await readSource(server, run.stack, source) : undefined;

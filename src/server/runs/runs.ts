@@ -24,7 +24,7 @@ export interface RunInput {
   readonly approvedBy?: string | undefined;
   /** The source is the newest of the configured branch, or the stack's current program. */
   readonly isCurrent: boolean;
-  /** The requester is the server itself, as for a schedule or a push. */
+  /** No person asked for it: a schedule, a push or a team's token did. */
   readonly isAutomatic: boolean;
   /** When the plan began: the deployed program's folder, and the deployed and the newest version of the settings. */
   readonly base?: { readonly folder: string; readonly settings: readonly [number, number] };
@@ -133,7 +133,7 @@ export async function moveRun(
   const run = await update.where('id', '=', id).returningAll().executeTakeFirstOrThrow();
   if (hasEnded(status)) await tx.deleteFrom('jobs').where('run', '=', id).where('lease', 'is', null).execute();
   await addEvents(tx, id, new Map([[status, JSON.stringify({ status })]]));
-  const action = AUDITED_AS[status];
+  const action = status === 'approved' && run.approver === null ? undefined : AUDITED_AS[status];
   const summary = run.summary !== null && { summary: JSON.parse(run.summary) as JsonObject };
   if (action) await auditRun(storage, tx, actor, run, action, { ...summary, ...details });
   return run;

@@ -62,7 +62,7 @@ async function beginPlan(
   const program = await currentProgram(tx, stack.id);
   const deployed = program?.settings_version ?? 0;
   const base = { folder: program?.folder ?? '', settings: [deployed, version] as const };
-  // Nobody reads what a schedule or a push asks for, so it is no second person for a change of the settings.
+  // A schedule, a push or a team's token is no second person for a change of the settings.
   const edits = tx
     .selectFrom('settings')
     .select('author')
@@ -92,7 +92,14 @@ async function beginApply(
   { settings }: RunInput,
 ): Promise<string | undefined> {
   if (run.revision !== stack.revision) return 'it changed';
-  await moveRun(storage, tx, runner, run, { status: 'applying' });
+  await moveRun(
+    storage,
+    tx,
+    runner,
+    run,
+    { status: 'applying' },
+    { digest: run.digest, dataLoss: listIn(run.data_loss) },
+  );
   await stacksChanged(storage, tx, runner, [stack.id], `run ${run.number} was applied`);
   if (settings) {
     const requester: Actor = { kind: 'server', name: run.requester, rights: [] };
@@ -141,7 +148,14 @@ export async function startPhase(
   return {
     name: jobName(run),
     source: run.source,
-    access: { run: number, operation, applies, settings, rights: jobRights(stack, deployment, trusted, applies) },
+    access: {
+      run: number,
+      operation,
+      requester,
+      applies,
+      settings,
+      rights: jobRights(stack, deployment, trusted, applies),
+    },
     job: {
       ...(deployment.baseStack !== undefined && { baseStack: deployment.baseStack }),
       ...(planned?.plan !== undefined && { plan: planned.plan }),

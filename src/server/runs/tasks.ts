@@ -1,7 +1,8 @@
 /** Ends the jobs of runners that have gone, and removes what is too old. */
+import { sql, type SelectQueryBuilder } from 'kysely';
 import { serverActor } from '../access/actor.js';
 import { DAY_MS } from '../access/tokens.js';
-import type { Db, Tx } from '../database/tables.js';
+import type { Db, Tables, Tx } from '../database/tables.js';
 import { changeQueue } from '../queue/jobs.js';
 import { endLostJobs } from '../queue/leases.js';
 import { repeat } from '../repeat.js';
@@ -16,43 +17,22 @@ const RUN_DAYS = 90;
 const KEPT_RUNS = 20;
 
 /** A stack keeps its current program, that of each recent run, and what those are compared with. */
-function unusedSources(db: Db, now: number) {
-  const recent = db
-    .selectFrom('runs')
-    .select(['stack', 'source', 'base_source'])
-    .where((run) => run.or([run('ended', 'is', null), run('ended', '>', now - SOURCE_DAYS * DAY_MS)]))
-    .as('recent');
+function unusedSources(db: Db, now: number): SelectQueryBuilder<Tables, 'sources', object> {
+  const isUnused = sql<boolean>`
+    not exists (select 1 from programs where programs.stack = sources.stack and source = sources.digest)
+    and not exists (
+      select 1 from runs
+      where runs.stack = sources.stack
+        and sources.digest in (source, base_source)
+        and (ended is null or ended > ${now - SOURCE_DAYS * DAY_MS})
+    )`;
   return db
     .selectFrom('sources')
     .where('created', '<', now - HOUR_MS)
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom('programs')
-            .select('source')
-            .whereRef('programs.stack', '=', 'sources.stack')
-            .whereRef('source', '=', 'digest'),
-        ),
-      ),
-    )
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom(recent)
-            .select('recent.source')
-            .whereRef('recent.stack', '=', 'sources.stack')
-            .where((run) =>
-              run.or([
-                run('recent.source', '=', run.ref('sources.digest')),
-                run('recent.base_source', '=', run.ref('sources.digest')),
-              ]),
-            ),
-        ),
-      ),
-    );
+    .where(isUnused);
 }
 
-function oldPlans(db: Db, now: number) {
+function oldPlans(db: Db, now: number): SelectQueryBuilder<Tables, 'runs', object> {
   return db
     .selectFrom('runs')
     .where('status', 'in', ['waiting', 'approved'])
