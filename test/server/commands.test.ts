@@ -42,7 +42,8 @@ const storedText = async () => JSON.stringify(await team.server.db.selectFrom('f
 
 async function jobOn(project: string, stack: string, others: string[] = []) {
   const actions = ['read', 'read-state', 'write-state', 'use-key'] as const;
-  const job = { id: 'job', applies: true, rights: [stack, ...others].map((one) => ({ actions, project, stack: one })) };
+  const reads = others.map((one) => ({ actions: ['read-state', 'use-key'] as const, project, stack: one }));
+  const job = { id: 'job', applies: true, rights: [{ actions, project, stack }, ...reads] };
   const { token } = await issueToken(team.server, team.server.db, { kind: 'job', name: '1', job, lifetimeMs: DAY_MS });
   return { url: team.url, project, token };
 }

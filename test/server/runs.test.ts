@@ -5,7 +5,7 @@ import { changeQueue } from '../../src/server/queue/jobs.js';
 import { endLostJobs } from '../../src/server/queue/leases.js';
 import { requestRun, type ServerRunRequest } from '../../src/server/runs/request-run.js';
 import { prune } from '../../src/server/runs/tasks.js';
-import { stacksChanged } from '../../src/server/stacks/changed.js';
+import { changeFiles } from '../../src/server/state/files.js';
 import { createStack } from '../../src/server/stacks/create-stack.js';
 import { apiClient, startTestServer, type TestServer } from '../support/server.js';
 import { COMMIT, resultOf, sendZip, standInRunner, zipOf } from '../support/stand-in-runner.js';
@@ -13,6 +13,7 @@ import { COMMIT, resultOf, sendZip, standInRunner, zipOf } from '../support/stan
 type Client = ReturnType<typeof apiClient>;
 const GIT = { repository: 'https://git.example.com/shop.git', branch: 'main' };
 const LOSS = { changes: [{ address: 'table', action: 'delete', dataLoss: true }] };
+const JOURNAL = 'file?path=journal/000000000001.log';
 const UP = { work: { operation: 'up' } } as const;
 const PREVIEW = { work: { operation: 'preview' } } as const;
 
@@ -126,6 +127,8 @@ describe('approval', () => {
     expect(Buffer.from(zip)).toEqual(zipOf({ 'drystone.yaml': 'name: git\n' }));
     await rita('PATCH', `${prod.url}/settings`, { set: { size: { value: 999 } } });
     expect((await applying.api('GET', `${prod.url}/context`)).settings.size.value).toBe(3);
+    await applying.api('PUT', `${prod.url}/${JOURNAL}`, { content: '' });
+    expect(await codeOf(admin.try('PUT', `${prod.url}/${JOURNAL}`, { content: '' }))).toBe('run-required');
     await applying.finish();
 
     expect(await prod.run(1)).toMatchObject({
@@ -146,10 +149,14 @@ describe('approval', () => {
 
   test('any change makes a plan void: while it is made, while it waits, and once it is approved', async () => {
     const stack = await newStack('void');
-    const stateWrite = () =>
-      team.server.change((tx) =>
-        stacksChanged(team.server, tx, serverActor('test'), ['shop/void'], 'its state changed'),
-      );
+    const stateWrite = async () => {
+      // Only a job may write while approval is required, so the flag is lifted behind the API's back.
+      const requiring = (flag: number) =>
+        team.server.db.updateTable('stacks').set({ requires_approval: flag }).where('id', '=', 'shop/void').execute();
+      await requiring(0);
+      await dan('PUT', `${stack.url}/${JOURNAL}`, { content: '' });
+      await requiring(1);
+    };
     let count = 0;
     const changes = {
       settings: () => rita('PATCH', `${stack.url}/settings`, { set: { size: { value: ++count } } }),
@@ -351,6 +358,8 @@ describe('trust', () => {
     const job = await runner.take();
     const calls = [
       [job.api, 'POST', `${stack.url}/runs`, UP],
+      [job.api, 'PUT', `${stack.url}/${JOURNAL}`, { content: '' }],
+      [job.api, 'POST', `${other.url}/keys`, {}],
       [job.api, 'POST', `${stack.url}/runs/1/approve`, { digest: waiting.digest }],
       [job.api, 'PATCH', `${stack.url}/settings`, {}],
       [job.api, 'POST', `${other.url}/job/result`, resultOf(job)],
@@ -415,6 +424,7 @@ describe('trust', () => {
     const twice = zipOf({ 'a.yaml': '1', 'b.yaml': '2' }).toString('latin1').replaceAll('b.yaml', 'a.yaml');
     const bad = [zipOf({ '../a': '' }), zipOf({ '/a': '' }), zipOf({ './a': '' }), Buffer.from(twice, 'latin1')];
     for (const zip of [...bad, Buffer.from('text')]) expect(await codeOf(stack.send(dan, zip))).toBe('invalid');
+    expect((await sendZip(`${team.url}${stack.url}/runs`, dan.token, 'POST', zipOf({}))).status).toBe(415);
 
     const first = await stack.upload(dan, { 'drystone.yaml': 'name: a\nsize: 1\n', same: 'x', gone: 'y\n' });
     await stack.approve(ada, await stack.plan(dan, { ...UP, source: first }));
@@ -491,14 +501,13 @@ describe('the queue', () => {
   });
 
   test('a lost apply ends with its token and its lock, and is not tried again', async () => {
-    const { db } = team.server;
     const stack = await newStack('lost', { requiresApproval: false });
     await stack.plan(dan);
     const job = await runner.take();
-    const users = [(await actorOf(team.server, job.token))!.name, 'dan'];
-    const lockOf = (user: string) => ({ path: `locks/${user.length}.json`, content: JSON.stringify({ user }) });
-    const locks = users.map((user) => ({ ...lockOf(user), stack: 'shop/lost', modified: 0 }));
-    await db.insertInto('files').values(locks).execute();
+    const actor = (await actorOf(team.server, job.token))!;
+    for (const [index, who] of [job.api, dan].entries()) {
+      await who('PUT', `${stack.url}/file?path=locks/${index}.json`, { content: JSON.stringify({ user: actor.name }) });
+    }
 
     await dan('POST', `${stack.url}/runs/1/cancel`, {});
     ahead += 20_000;
@@ -511,7 +520,10 @@ describe('the queue', () => {
     await endLostJobs(team.server);
     const result = { diagnostics: [{ message: 'the runner stopped answering' }] };
     expect(await stack.run(1)).toMatchObject({ status: 'interrupted', result });
-    expect(await db.selectFrom('files').select(['path', 'content']).execute()).toEqual([lockOf('dan')]);
+    expect((await dan('GET', `${stack.url}/files`)).items).toEqual(['locks/1.json']);
+    const underWay = { kind: 'write', paths: ['journal/1.log'], apply: async () => true } as const;
+    const write = changeFiles(team.server, actor, { project: 'shop', stack: 'lost' }, underWay);
+    await expect(write).rejects.toThrow('this job has ended');
     expect(await runner.claim()).toBeUndefined();
 
     await stack.ask(dan);

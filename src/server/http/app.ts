@@ -86,7 +86,10 @@ export async function addRoutes(app: FastifyInstance, server: Server, routes: re
     },
   });
   app.setValidatorCompiler(compileValidator);
-  app.addContentTypeParser('application/zip', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
+  app.addContentTypeParser('application/zip', { parseAs: 'buffer' }, ({ routeOptions }, bytes, done) => {
+    const isWanted = routeOptions.schema?.consumes?.includes('application/zip');
+    done(isWanted ? null : new Refusal(415, 'invalid', 'this address does not take a zip file'), bytes);
+  });
 
   const recordRefusal = refusalRecorder(server);
   app.setErrorHandler(async (thrown: FastifyError, request, reply) => {

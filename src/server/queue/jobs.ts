@@ -5,6 +5,7 @@ import type { Job, JobEnd } from '../../jobs/protocol.js';
 import type { Actor, JobAccess } from '../access/actor.js';
 import type { Confinement } from '../database/run-tables.js';
 import type { Tables, Tx } from '../database/tables.js';
+import { Refusal } from '../http/refusal.js';
 import type { Server, Storage } from '../server.js';
 import { lockStack, stackId, type StackName, type StackRow } from '../stacks/stacks.js';
 
@@ -12,6 +13,9 @@ export type JobRow = Selectable<Tables['jobs']>;
 
 /** The signal that a job may be ready for a runner. A stack's id is the signal for its runs. */
 export const QUEUE = 'queue';
+
+export const lostJob = (): Refusal =>
+  new Refusal(409, 'job-lost', 'this job has ended, or belongs to another runner', 'Stop its process.');
 
 /** What an owner gives to a job that a runner has claimed. */
 export interface JobStart {

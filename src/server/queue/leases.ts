@@ -4,11 +4,10 @@ import type { ClaimRequest, Job, JobEnd } from '../../jobs/protocol.js';
 import { serverActor, type Actor } from '../access/actor.js';
 import { issueToken } from '../access/tokens.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
-import { Refusal } from '../http/refusal.js';
 import { RUN_JOBS } from '../runs/run-jobs.js';
 import type { Server } from '../server.js';
 import { lockStack, nameOf, splitId, type StackRow } from '../stacks/stacks.js';
-import { changeQueue, confinementsFor, type JobOwner, type JobRow } from './jobs.js';
+import { changeQueue, confinementsFor, lostJob, type JobOwner, type JobRow } from './jobs.js';
 
 const OWNERS: Readonly<Partial<Record<Job['phase'], JobOwner>>> = { plan: RUN_JOBS, apply: RUN_JOBS };
 const CANDIDATES = 20;
@@ -96,9 +95,6 @@ export async function claimJob(server: Server, runner: Actor, request: ClaimRequ
   }
   return undefined;
 }
-
-export const lostJob = (): Refusal =>
-  new Refusal(409, 'job-lost', 'this job has ended, or belongs to another runner', 'Stop its process.');
 
 /** The job, if this runner's token claimed it and its lease has not run out. */
 export async function heldJob({ now }: Server, db: Db, runner: Actor, id: string): Promise<JobRow> {

@@ -8,7 +8,7 @@ import { invalid } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import { Count, Done, Fields, IN_STACK, STACK_URL, Text } from '../http/schemas.js';
 import { ANY_TEXT } from '../http/validate.js';
-import { lostJob } from '../queue/leases.js';
+import { lostJob } from '../queue/jobs.js';
 import { Diagnostics } from '../queue/routes.js';
 import { lockStack, stackId, type StackName } from '../stacks/stacks.js';
 import { addEvents, saveResult } from './runs.js';

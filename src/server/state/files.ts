@@ -5,6 +5,7 @@ import { requireRight, type Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
+import { lostJob } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
 import { stacksChanged } from '../stacks/changed.js';
 import { createStack } from '../stacks/create-stack.js';
@@ -12,7 +13,6 @@ import { lockStack, stackId, type StackName } from '../stacks/stacks.js';
 
 const isLock = (path: string): boolean => path.startsWith('locks/');
 const altersPlans = (path: string): boolean => !isLock(path) && !path.startsWith('history/');
-const userOf = ({ job, person, name }: Actor): string => (job && person) || name;
 
 function objectIn(parse: () => unknown): Record<string, unknown> | undefined {
   try {
@@ -28,7 +28,9 @@ export function stamped(actor: Actor, path: string, content: string): string {
   if (altersPlans(path)) return content;
   const record = objectIn(() => (isLock(path) ? JSON.parse(content) : parseLine(content, { location: path })));
   if (!record) return content;
-  const json = JSON.stringify({ ...record, user: userOf(actor) });
+  // A lock names the job itself, so that the server can remove it when the job has ended.
+  const user = isLock(path) ? actor.name : (actor.job?.requester ?? actor.name);
+  const json = JSON.stringify({ ...record, user });
   return isLock(path) ? json : formatLine(json);
 }
 
@@ -100,8 +102,14 @@ export async function changeFiles(
       const message = `the stack ${id} ${why}, so only a run on the server may change its state`;
       throw new Refusal(403, 'run-required', message, 'Add --remote to the command to ask for such a run.');
     }
+    // The token was checked before the body came, and the job may have ended since.
+    const token = tx
+      .selectFrom('tokens')
+      .select('id')
+      .where('id', '=', actor.token ?? '');
+    if (actor.job && !(await token.executeTakeFirst())) throw lostJob();
     const locks = await pathsIn(tx, id, 'locks/').select('content').execute();
-    const held = locks.filter(({ content }) => objectIn(() => JSON.parse(content))?.user === userOf(actor));
+    const held = locks.filter(({ content }) => objectIn(() => JSON.parse(content))?.user === actor.name);
     if (!(await change.apply(tx, id))) return false;
     const [action, [target, ...more]] = actionsOf(
       change,
