@@ -144,6 +144,7 @@ describe('approval', () => {
     const tables = ['runs', 'run_results', 'run_events', 'deployments', 'audit', 'tokens'] as const;
     const stored = await Promise.all(tables.map((table) => team.server.db.selectFrom(table).selectAll().execute()));
     const shown = [run, await admin('GET', `${prod.url}/deployment`)];
+    expect(Object.keys(shown[1]).sort()).toEqual(['baseStack', 'git', 'version']);
     expect(JSON.stringify([stored, shown, team.log])).not.toMatch(/planted-|the-saved-plan|dst_/);
   });
 
@@ -191,7 +192,7 @@ describe('approval', () => {
     for (const change of [changes.settings, changes['deployment settings']]) {
       const queued = await stack.ask(rita, { ...UP, settings: { set: { other: { value: 1 } } } });
       await change();
-      expect(await runner.claim()).toBeUndefined();
+      expect((await stack.plan(rita)).status).toBe('waiting');
       expect((await stack.run(queued.number)).status).toBe('outdated');
     }
 

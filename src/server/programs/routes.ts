@@ -21,7 +21,7 @@ const Program = Fields({
 });
 export type Program = Static<typeof Program>;
 
-function show({ byAdministrator: _, git, ...rest }: Deployment): ShownDeployment {
+function show({ git, ...rest }: Deployment): ShownDeployment {
   const credentials = git?.credentials && { credentials: { user: git.credentials.user } };
   return { ...rest, ...(git && { git: { ...git, ...credentials } }) };
 }

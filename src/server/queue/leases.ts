@@ -93,7 +93,8 @@ export async function claimJob(server: Server, runner: Actor, request: ClaimRequ
     server.signals.notify(name);
     return job;
   }
-  return undefined;
+  // Each was dropped, or taken by another runner. The jobs behind them may be ready now.
+  return candidates.length > 0 ? claimJob(server, runner, request) : undefined;
 }
 
 /** The job, if this runner's token claimed it and its lease has not run out. */
