@@ -50,8 +50,9 @@ function prepareKey({ plan, prepared: { backend } }: Planned): void {
   const configs = [...plan.providers.values()].map(({ config }) => config);
   // A provider's own notes on an object are always encrypted, and no plan foresees them.
   const keepsNotes = [...plan.resources.values()].some(({ info }) => info.traits.keepsPrivateNotes);
-  if (backend.settings.secrets || backend.server || keepsNotes || containsSecret([values, outputs, configs]))
-    backend.keyring.prepare();
+  const { secrets, sandbox } = backend.settings;
+  const hasKeySource = secrets || (backend.server && !sandbox);
+  if (hasKeySource || keepsNotes || containsSecret([values, outputs, configs])) backend.keyring.prepare();
 }
 
 async function carryOut(

@@ -28,6 +28,8 @@ export interface HistoryEntry {
   readonly host: string;
   /** The CI job that made the run, as its environment described it. */
   readonly ci?: CiJob | undefined;
+  /** A team server made the run, so no stack file has a note of it. */
+  readonly hosted?: true | undefined;
   /** Whom the run's providers were signed in as, such as an AWS ARN, where they could tell. */
   readonly identities?: readonly string[] | undefined;
   /** What was given with `--message`. */
@@ -105,6 +107,7 @@ export async function beginHistory(
       user: userName(),
       host: hostname(),
       ci: ciJob(handle.env),
+      hosted: handle.hosted && true,
       ...(await about?.()),
       started,
       ended,

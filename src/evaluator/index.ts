@@ -7,5 +7,5 @@ export { surroundingsOf } from './build-code-component.js';
 export { pluginDiagnostic, pluginSource } from './plugin-source.js';
 export type { BuiltProgram, Compilation, CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
-export { notInDestroy } from './policies/policy.js';
+export { notInDestroy, PASSED } from './policies/policy.js';
 export { compilePolicies } from './policies/compile-policies.js';

@@ -1,9 +1,8 @@
-import { basename } from 'node:path';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
 import { toValue, type ProviderBlock } from '../language/index.js';
-import { isPath, schemeOf } from '../plugin/plugin-loader.js';
+import { isPath, nameOfSource, schemeOf } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
@@ -30,11 +29,6 @@ export function schemaIn({ provider }: ProviderInstance, { kind, name }: SplitTy
 }
 
 const hasWholeTypeNames = (source: string): boolean => schemeOf(source).wholeTypeNames;
-
-/** The name that a plugin's types go by when its instances are called otherwise: `./providers/acme.ts` is `acme`. */
-function nameOfSource(source: string): string {
-  return basename(source).replace(/\.[cm]?[jt]s$/, '');
-}
 
 /** The program's provider instances. A built-in one that is not declared is there too, and loads on first need. */
 export class ProviderCatalog {

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { isAbsolute } from 'node:path';
 import type { Answer, Provider } from './provider-contract.js';
 
@@ -63,3 +64,8 @@ export type LoadedModule =
   /** `file` is absolute. `value` is its default export. */
   | { readonly kind: 'code'; readonly file: string; readonly value: unknown }
   | { readonly kind: 'yaml'; readonly file: string };
+
+/** The name that a plugin's types go by when its instances are called otherwise: `./providers/acme.ts` is `acme`. */
+export function nameOfSource(source: string): string {
+  return basename(source).replace(/\.[cm]?[jt]s$/, '');
+}

@@ -89,9 +89,7 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
     },
     async context({ name, source, simulated }, provider, online) {
       if (simulated && !(sandbox && stored)) throw new Error(`${name} is simulated outside a sandbox`);
-      const variables = await stored?.prepare();
-      // The provider that manages a team server is the only one that needs its token.
-      const inherited = source === 'drystone' ? env : withoutServerVariables(env);
+      const variables = { ...env, ...(await stored?.prepare()) };
       if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, stored));
       }
@@ -103,7 +101,8 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
         project,
         stack,
         files: workspace.files,
-        env: { ...inherited, ...variables },
+        // The provider that manages a team server is the only one that needs its token.
+        env: source === 'drystone' ? variables : withoutServerVariables(variables),
         sandboxUrl,
         readStack,
         signal,

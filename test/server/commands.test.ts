@@ -127,6 +127,9 @@ test('a stack moves in and out with its secrets, and then needs no key file', as
   expect((await theirs.preview()).changes).toEqual([]);
   expect((await team.admin.try('DELETE', path)).body.error.message).toContain('still holds');
 
+  await team.admin('PATCH', `${path}/settings`, { set: { size: { value: 2 } } });
+  expect((await failure(theirs.state.migrate('./kept'))).message).toContain("size (from the server's settings)");
+  await team.admin('PATCH', `${path}/settings`, { remove: ['size'] });
   await theirs.state.migrate('./kept');
   await team.admin('DELETE', path);
   expect(file()).toContain(`secrets: ${team.url}/blog`);
@@ -204,6 +207,20 @@ test("a program cannot get around the server's policies, from its first deployme
   }
 });
 
+test('a laptop needs no note of what a job has deployed, and a job respects the note of another state', async () => {
+  const { open, dir, path } = laptop('site');
+  await team.admin('POST', '/api/projects/site/stacks', { name: 'prod' });
+  await team.admin('PATCH', `${path}/settings`, { set: { password: { value: 'planted-secret', secret: true } } });
+  const job = await open({ env: { HOME: tempFolder() }, server: await jobOn('site', 'prod') });
+  writeFiles(dir, { 'stacks/prod.yaml': 'deployed: { id: other, state: "s3://elsewhere" }' });
+  expect(codesOf(await failure(job.up()))).toEqual(['state-missing']);
+  writeFiles(dir, { 'stacks/prod.yaml': `state: ${team.url}/site` });
+  await job.up();
+  await job.secrets.rotate();
+  expect(await (await open()).preview()).toMatchObject({ changes: [], diagnostics: [] });
+  expect(await (await open()).outputs({ showSecrets: true })).toMatchObject({ password: 'planted-secret' });
+});
+
 test('a job works on a stack with no file, and keeps a sandbox on the server', async () => {
   const program = `
 name: store
@@ -238,7 +255,8 @@ outputs: { size: "\${config.size}" }
   await vi.waitFor(() => expect(updates).toHaveLength(1), 20_000);
   await team.admin('PATCH', '/api/projects/store/stacks/trial/settings', { set: { size: { value: 2 } } });
   await watcher.refresh();
-  await vi.waitFor(() => expect(updates.map(({ plan }) => actionsOf(plan))).toEqual([[], ['update files']]), 20_000);
+  await vi.waitFor(() => expect(updates).toHaveLength(2), 20_000);
+  expect(updates).toMatchObject([{ report: { changes: [] } }, { report: { changes: [{ action: 'update' }] } }]);
 
   // Another stack's job reads its outputs, although the files name no place for it.
   await team.admin('POST', '/api/projects/store/stacks', { name: 'reader', sandbox: true });

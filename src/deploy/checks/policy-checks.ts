@@ -10,6 +10,7 @@ import type { Violation } from '../../plugin/define-policy.js';
 import type { Fact } from '../../plugin/provider-contract.js';
 import { holdsDataOf } from '../../state/index.js';
 import { actionOf } from '../../report/describe-changes.js';
+import { withUsualTypes } from './usual-types.js';
 
 /** One policy on one resource, or on the whole plan if there is no address. */
 interface Check {
@@ -67,7 +68,7 @@ export class PolicyChecks {
   readonly #waiting = new MultiMap<Address, Check>();
 
   constructor(policies: readonly Policy[], plan: Plan) {
-    this.#policies = policies;
+    this.#policies = policies.map((policy) => (policy.imposed ? withUsualTypes(policy, plan) : policy));
     this.#plan = plan;
     [this.#kept, this.#deleted] = policies.length > 0 ? subjectsOf(plan) : [new Map(), []];
   }

@@ -5,6 +5,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure, hasErrors } from '../../core/diagnostic.js';
+import { listWords } from '../../core/spelling.js';
 import { identical, type Value } from '../../core/value.js';
 import { setDeployed, setStackSetting } from '../../language/index.js';
 import { DEFAULT_LOCATION } from '../../project/state-location.js';
@@ -82,6 +83,17 @@ async function takeServerKey(workspace: Workspace, backend: StackBackend, { stor
   await rotateSecrets(workspace.handle, { to: text });
 }
 
+/** The next deployment would quietly use other values. */
+async function refuseLeavingValues({ server }: StackBackend): Promise<void> {
+  if (!server) return;
+  const { settings, config } = await server.context(true);
+  const held = Object.entries({ ...config, ...settings }).map(([name, { origin }]) => `${name} (from ${origin})`);
+  if (held.length === 0) return;
+  const hint =
+    'Put their values into the stack file with drystone config set, and remove them from the stack on the server. Then run the command again.';
+  throw refuse(`the stack would lose the config that it gets from the server: ${listWords(held, 'and')}`, hint);
+}
+
 export async function migrateState(workspace: Workspace, setting: string): Promise<Migration> {
   const { handle } = workspace;
   const { dir, stack: file } = handle;
@@ -108,6 +120,7 @@ export async function migrateState(workspace: Workspace, setting: string): Promi
     pointing(moved)();
     return { from: backend.place, to: place.text, resources: moved.objects.length };
   }
+  await refuseLeavingValues(backend);
   if (/^https?:/.test(place.text) && !backend.settings.secrets && !backend.server) {
     await takeServerKey(workspace, backend, place);
     return migrateState(new Workspace(handle), setting);

@@ -265,7 +265,7 @@ export class StackBackend {
     if (!this.lacksNote || !identity || typeof handle.stack !== 'string') return;
     // A first deployment in this folder may have written the note while this run waited for the lock.
     const { deployed } = readStackSettings(projectFiles(handle.dir), handle.stack).value;
-    this.#isSameProject = deployed?.id === identity.lineage;
+    this.#isSameProject = deployed?.id === identity.lineage || run?.hosted === true;
     if (this.#isSameProject || !run?.repository) return;
     // A copy that is being made into another project has the same remote, so the checkout must be unchanged too.
     const [repository, git] = await Promise.all([this.repository(), gitStatus(handle)]);

@@ -6,7 +6,7 @@ import type { JsonObject } from '../../core/value.js';
 import type { ProjectFiles } from '../../core/files.js';
 import { programFromData, readProgram, readStackSettings, stackFromData } from '../../language/index.js';
 import { realPathOf } from '../../plugin/real-path.js';
-import { keyFilePath, type Environment } from '../../secrets/key-file.js';
+import { keyFilePath, userConfigFolder, type Environment } from '../../secrets/key-file.js';
 import { looksLikeAddress } from '../../state/index.js';
 import { projectFiles } from '../project-files.js';
 import { namesIn } from '../project-folder.js';
@@ -23,9 +23,9 @@ interface Handle {
   readonly stack?: string | JsonObject;
 }
 
-/** The real paths of the key file, of each stack's file and those that it extends, and of each stack's state folder. */
+/** The real paths of the key file, of the saved logins, of each stack's file and those that it extends, and of each stack's state folder. */
 export function ownPaths({ dir, program, env, name, stack }: Handle): string[] {
-  const paths = [keyFilePath(env)];
+  const paths = [keyFilePath(env), join(userConfigFolder(env), 'logins')];
   // These reads are not the plan's, so a saved plan does not depend on other stacks' files.
   const files = projectFiles(dir);
   const noting: ProjectFiles = {

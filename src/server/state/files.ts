@@ -1,6 +1,6 @@
 /** A stack's state is a set of named files, as in every other store. */
 import type { SelectQueryBuilder } from 'kysely';
-import { formatLine, parseLine, type StateStore } from '../../state/index.js';
+import { formatLine, lockHolders, parseLine, type StateStore } from '../../state/index.js';
 import { requireRight, type Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
@@ -23,10 +23,13 @@ function objectIn(parse: () => unknown): Record<string, unknown> | undefined {
   }
 }
 
+export const historyEntryIn = (content: string): object | undefined =>
+  objectIn(() => parseLine(content, { location: '' }));
+
 /** Locks and history name the user that the server knows, whatever the client says. */
 export function stamped(actor: Actor, path: string, content: string): string {
   if (altersPlans(path)) return content;
-  const record = objectIn(() => (isLock(path) ? JSON.parse(content) : parseLine(content, { location: path })));
+  const record = isLock(path) ? objectIn(() => JSON.parse(content)) : historyEntryIn(content);
   if (!record) return content;
   const json = JSON.stringify({ ...record, user: userOf(actor) });
   return isLock(path) ? json : formatLine(json);
@@ -55,6 +58,12 @@ export function storeOf(db: Db, id: string): StateStore {
     replace: refuse,
     remove: refuse,
   };
+}
+
+/** True while someone holds the state's lock and keeps renewing it. */
+export async function isLocked({ now }: Storage, db: Db, id: string): Promise<boolean> {
+  const locks = await lockHolders(storeOf(db, id));
+  return locks.some(({ dead, renewed, leaseMs = 0 }) => !dead && now() - renewed <= leaseMs);
 }
 
 /** A stack that is first written to from a command line requires no approval, since the server does not deploy it. */
