@@ -1,8 +1,9 @@
 /** Sends requests through the proxy that the environment names. The libraries load only when there is one. */
 import type { Agent } from 'node:http';
 import { isIPv4 } from 'node:net';
+import type { Environment } from '../core/environment.js';
 
-export type Environment = Readonly<Record<string, string | undefined>>;
+export type { Environment };
 
 export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));

@@ -2,7 +2,8 @@
 import { error, Failure } from '../core/diagnostic.js';
 import type { StackSettings } from '../language/index.js';
 import { keyService } from '../secrets/connect-key-service.js';
-import { keyFilePath, readKeyFile, type Environment } from '../secrets/key-file.js';
+import type { Environment } from '../core/environment.js';
+import { keyFilePath, readKeyFile } from '../secrets/key-file.js';
 import type { KeyService } from '../secrets/key-service.js';
 import { isService, parseKeySource, type KeySource } from '../secrets/key-source.js';
 import type { Workspace } from './workspace.js';

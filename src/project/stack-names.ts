@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { decodeText } from '../core/text.js';
-import type { Environment } from '../secrets/key-file.js';
+import type { Environment } from '../core/environment.js';
 import type { StackChoice, ProjectOptions } from './options.js';
 import { DATA_FOLDER, ensureDataFolder, findProgram, namesIn, writeProjectFile } from './project-folder.js';
 import type { ProjectHandle, StackHandle } from './workspace.js';

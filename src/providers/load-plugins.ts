@@ -1,5 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import type { Jiti } from 'jiti';
+import type { Environment } from '../core/environment.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
 import {
@@ -30,7 +31,7 @@ export interface LoaderOptions {
   /** The running copy of each module that a plugin may import with no install, by its name, such as `drystone`. */
   readonly api: Readonly<Record<string, () => Promise<object>>>;
   /** For finding and running Terraform providers. `process.env` if left out. */
-  readonly env?: Readonly<Record<string, string | undefined>> | undefined;
+  readonly env?: Environment | undefined;
   /** Tells how the installation of a Terraform provider is going. */
   readonly progress?: ((message: string, fraction?: number) => void) | undefined;
   /** Awaited before any code of the project's own runs. If it rejects, so does the load, and the code does not run. */

@@ -3,7 +3,8 @@ import type { Socket } from 'node:net';
 import { DrystoneError, type Question, type ReportedDiagnostic } from '../report/report.js';
 import type { RunHost } from '../report/run-host.js';
 import { deserializeError, type ChildMessage, type ParentMessage } from './protocol.js';
-import { spawnRunner, type Environment } from './spawn-runner.js';
+import type { Environment } from '../core/environment.js';
+import { spawnRunner } from './spawn-runner.js';
 
 /** How long a child may take to exit when it is asked to, before it is killed. */
 const EXIT_TIMEOUT_MS = 2000;

@@ -2,9 +2,8 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Duplex } from 'node:stream';
+import type { Environment } from '../core/environment.js';
 import { relayOutput, SECRETS_FD } from './relay-output.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** What Node and other programs need in order to run. A child inherits these, unless its own environment sets them. */
 const INHERITED = /^(NODE_.*|PATH|PATHEXT|HOME|USERPROFILE|APPDATA|SYSTEMROOT|COMSPEC|TMPDIR|TEMP|TMP|LANG|TZ)$/i;

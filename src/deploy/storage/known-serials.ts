@@ -1,7 +1,8 @@
 /** A state that has gone back to an earlier version looks whole. Only a later serial, noted elsewhere, shows it. */
 import { createHash } from 'node:crypto';
 import { error, Failure } from '../../core/diagnostic.js';
-import { userConfigFolder, type Environment } from '../../secrets/key-file.js';
+import type { Environment } from '../../core/environment.js';
+import { userConfigFolder } from '../../secrets/key-file.js';
 import { formatLine, localStore, parseLine, type State } from '../../state/index.js';
 
 export interface KnownSerial {

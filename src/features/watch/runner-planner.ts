@@ -1,7 +1,7 @@
 import { schemeOf } from '../../plugin/plugin-loader.js';
 import type { Report } from '../../report/report.js';
 import { Runner } from '../../runner/runner.js';
-import type { Environment } from '../../runner/spawn-runner.js';
+import type { Environment } from '../../core/environment.js';
 import type { PlanContext, PlanRequest, StackPlanner } from './local-planner.js';
 import type { PlanInputs } from './plan-inputs.js';
 import { hasChanged, type FileSnapshot, type Snapshot } from './snapshot.js';

@@ -1,5 +1,5 @@
 import type { Mapping } from '../../core/value.js';
-import type { Environment } from './install/request.js';
+import type { Environment } from '../../core/environment.js';
 import { removeReplyFiles, type ReplyFile } from './protocol/reply-files.js';
 import type { Method, Request, Response } from './protocol/messages.js';
 import { PluginProcess, type Launch } from './protocol/plugin-process.js';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { isLoopback, proxiedFetch } from '../../../cloud/proxy.js';
 import { codeOf, Failure, messageOf } from '../../../core/diagnostic.js';
 import { installError } from './install-error.js';
-import type { Environment } from './request.js';
+import type { Environment } from '../../../core/environment.js';
 
 const IDLE_TIMEOUT_MS = 60_000;
 const RETRY_DELAYS_MS = [500, 2000];

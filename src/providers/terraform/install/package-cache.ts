@@ -10,7 +10,8 @@ import { renameWithRetry } from '../../../platform/rename.js';
 import { cacheFolder } from './cache-folder.js';
 import { installError } from './install-error.js';
 import type { ProviderSource } from './provider-source.js';
-import type { Environment, LocatedProvider, ResolvedRequest } from './request.js';
+import type { Environment } from '../../../core/environment.js';
+import type { LocatedProvider, ResolvedRequest } from './request.js';
 
 const ABANDONED_AFTER_MS = 24 * 60 * 60 * 1000;
 

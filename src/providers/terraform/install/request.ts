@@ -1,7 +1,6 @@
+import type { Environment } from '../../../core/environment.js';
 import type { LockEntry } from './lock-file.js';
 import type { ProviderSource } from './provider-source.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 export interface LocateRequest {
   /** NAMESPACE/NAME or HOST/NAMESPACE/NAME. */

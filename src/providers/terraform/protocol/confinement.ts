@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from '../install/request.js';
+import type { Environment } from '../../../core/environment.js';
 import type { Method } from './messages.js';
 
 export interface Confinement {

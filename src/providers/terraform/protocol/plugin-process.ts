@@ -4,7 +4,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js';
 import { spawnGuarded, type GuardedProcess } from '../../process/spawn-guarded.js';
-import type { Environment } from '../install/request.js';
+import type { Environment } from '../../../core/environment.js';
 import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
 import { confinedEnvironment, mayCall, type Confinement } from './confinement.js';
 import { Relay } from './relay.js';

@@ -9,7 +9,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cacheFolder } from '../install/cache-folder.js';
-import type { Environment } from '../install/request.js';
+import type { Environment } from '../../../core/environment.js';
 
 export interface ReplyFile {
   readonly name: string;
