@@ -35,6 +35,7 @@ import { programSourceOf } from '../../programs/index.js';
 import { Reducer, type State } from '../../state/index.js';
 import { writeChanges } from '../../project/file-changes.js';
 import { encryptValue, programOf } from '../../project/load-stack.js';
+import { markPasswords } from './mark-passwords.js';
 import { isReserved, nameOf, namer } from './new-names.js';
 import { engineOptions, prepareProgram, type Prepared } from '../../deploy/plan-stack.js';
 import type { Workspace } from '../../project/workspace.js';
@@ -146,7 +147,7 @@ async function describeObject(
   }
   const schema = instance.provider.resourceSchema(type);
   const properties = await minimalProperties(connection, type, schema ?? { inputs: {}, outputs: {} }, real);
-  return { properties, nameInput: schema?.nameInput, mark };
+  return { properties: markPasswords(properties), nameInput: schema?.nameInput, mark };
 }
 
 /** An expression that gives the text in one stack, and nothing in the others. */

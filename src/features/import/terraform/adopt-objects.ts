@@ -11,6 +11,7 @@ import type { Adopted } from '../../../providers/terraform/index.js';
 import type { StateObject } from '../../../state/index.js';
 import { findRelations } from './find-relations.js';
 import type { MatchedProvider } from './match-providers.js';
+import { markPasswords } from '../mark-passwords.js';
 import { isReserved, nameOf, namer } from '../new-names.js';
 import type { FileInstance } from './read-state-file.js';
 
@@ -137,7 +138,7 @@ export async function adoptObjects(all: readonly FileInstance[], adoption: Adopt
     }
     const { object } = answer.value;
     const [inputs, outputs, properties] = [object.inputs, object.outputs, answer.value.properties].map((part) =>
-      sensitive.reduce<Value>(markPath, part),
+      markPasswords(sensitive.reduce<Value>(markPath, part)),
     ) as [Mapping, Mapping, Mapping];
     redactor.learn([inputs, outputs]);
     const { ignored, mirrors, unowned, hashes } = answer.value;
