@@ -93,7 +93,7 @@ test('a test adopts nothing, so it cannot change or delete what the program impo
   const outside = tempFolder({ 'kept.txt': 'precious' });
   const path = JSON.stringify(join(outside, 'kept.txt'));
   const dir = project(
-    '  plan: { expect: ["${plan.summary.create = 2}"] }\n  up: { run: up, expectError: already-exists }',
+    '  plan: { expect: ["${plan.summary.create = 2}"] }\n  up: { run: up, expectError: sandbox-refused }',
     {
       'drystone.yaml': `name: shop
 providers: { acme: { source: ./acme.js } }

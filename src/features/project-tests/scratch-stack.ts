@@ -1,10 +1,11 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import { stackFromData } from '../../language/index.js';
-import type { Provider } from '../../plugin/provider-contract.js';
+import type { Connection, Provider } from '../../plugin/provider-contract.js';
 import { overriding } from '../../project/plugins/overriding.js';
-import { wrapProviders } from '../../project/plugins/wrap-providers.js';
+import { mapAnswer, wrapProviders } from '../../project/plugins/wrap-providers.js';
+import { claimedFile } from '../../providers/pending-files.js';
 import { Workspace } from '../../project/workspace.js';
 import { StackBackend } from '../../deploy/storage/stack-backend.js';
 
@@ -20,6 +21,24 @@ function planningOnly(provider: Provider): Provider {
       const schema = provider.resourceSchema(type);
       return schema && { ...schema, escapesSandbox: false };
     },
+  });
+}
+
+/** Refuses to write a file outside `root`, as one with an absolute path would be. */
+function confined(provider: Provider, root: string, dir: string): Provider {
+  const guarded = (real: Connection): Connection =>
+    overriding(real, {
+      async apply(request) {
+        const path = request.action === 'delete' ? undefined : claimedFile(request.planned.claim);
+        if (path === undefined || resolve(dir, path).startsWith(root + sep)) return real.apply(request);
+        const message = 'this file is outside the temporary folder, and a test writes nowhere else';
+        const hint = 'Use a relative path, which the test may set under "config", or give the test "run: preview".';
+        return { outcome: 'failed', problems: [{ code: 'sandbox-refused', message, hint }] };
+      },
+    });
+  return overriding(provider, {
+    connect: async (config, context) =>
+      mapAnswer(await provider.connect(config, context), (real) => (context.simulation ? real : guarded(real))),
   });
 }
 
@@ -40,7 +59,9 @@ export async function withScratchStack<T>(
     mkdirSync(dir, { recursive: true });
     const env = { ...real.handle.env, DRYSTONE_KEY_FILE: join(root, 'key'), DRYSTONE_PASSPHRASE: undefined };
     const stack = { sandbox: true };
-    const plugins = run === 'preview' ? wrapProviders(real.plugins, planningOnly) : real.plugins;
+    const plugins = wrapProviders(real.plugins, (one) =>
+      run === 'preview' ? planningOnly(one) : confined(one, root, dir),
+    );
     const handle = { ...real.handle, dir, origin: real.handle, env, stack, host: {} };
     const workspace = new Workspace(handle, { files: { ...real.files, dir }, plugins, redactor: real.redactor });
     return await work({
