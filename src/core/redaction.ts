@@ -25,6 +25,10 @@ export function secretTexts(value: Value, texts = new Set<string>()): Set<string
 export const hasPassword = (text: string): boolean =>
   /:\/\/[^/\s:]*:\S{0,500}@|[?&](?:password|\w*token)=|git\+https?:\/\/[^/\s]*@/i.test(text);
 
+/** True if `part` is in the text. One that is too short for that to mean anything must be the whole of it. */
+export const holdsText = (text: string, part: string): boolean =>
+  part.length < SHORTEST ? text === part : text.includes(part);
+
 /** Marks `value` wherever `model` is marked. */
 export function copyMarks<T extends Value>(value: T, model: Value | undefined): T {
   if (model instanceof Secret) return secret(value) as T;
@@ -97,6 +101,11 @@ export class Redactor {
       return secret(value);
     }
     return mapChildren(value, (child) => this.mark(child, shortest));
+  }
+
+  /** The secrets that the text holds. */
+  foundIn(text: string): string[] {
+    return [...this.#known].filter((known) => holdsText(text, known));
   }
 
   /** The text with every secret in it replaced by a placeholder. */

@@ -1,6 +1,6 @@
 /** Tells from its environment variables which CI job this process runs in. */
 import { hasPassword } from '../core/redaction.js';
-import type { Environment } from '../secrets/key-file.js';
+import type { Environment } from '../core/environment.js';
 
 export interface CiJob {
   /** Such as `GitHub Actions`. */

@@ -1,8 +1,7 @@
 /** One file in the store for each run that changed something. It names addresses and properties, and holds no values. */
 import { hostname } from 'node:os';
-import { isError, warning, type Diagnostic } from '../core/diagnostic.js';
+import { isError } from '../core/diagnostic.js';
 import { limiter } from '../core/scheduler.js';
-import { listWords } from '../core/spelling.js';
 import {
   formatLine,
   listNumbers,
@@ -156,20 +155,4 @@ export async function readHistory(store: StateStore, limit = Infinity): Promise<
   } catch (thrown) {
     throw unavailable(store, 'read', thrown);
   }
-}
-
-/** How many refreshes and edits of the state are looked past for the last `up`. */
-const RECENT_RUNS = 5;
-
-/** A warning for the overrides that the last `up` had and this run lacks. */
-export async function checkOverrides(store: StateStore, { overrides = {} }: StackHandle): Promise<Diagnostic[]> {
-  const last = (await readHistory(store, RECENT_RUNS).catch(() => [])).find(({ operation }) => operation === 'up');
-  const dropped = last?.overrides?.filter((name) => !Object.hasOwn(overrides, name)) ?? [];
-  if (dropped.length === 0) return [];
-  const hint = 'Give it again, or keep the value with: drystone config set NAME VALUE';
-  return [
-    warning('override-dropped', `the last up had --config for ${listWords(dropped, 'and')}, and this run does not`, {
-      hint,
-    }),
-  ];
 }

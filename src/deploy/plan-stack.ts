@@ -1,14 +1,23 @@
-import { error, Failure, hasErrors, warning, type Diagnostic } from '../core/diagnostic.js';
+import { error, Failure, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
-import { isChanged, makePlan, type Approved, type EngineContext, type PlanRequest } from '../engine/index.js';
+import {
+  isChanged,
+  makePlan,
+  type Approved,
+  type EngineContext,
+  type Plan,
+  type PlanRequest,
+} from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
+import { forgetFiles } from '../providers/pending-files.js';
 import { holdsResources, type State } from '../state/index.js';
 import { findBackend, loadWithBackend } from './storage/find-backend.js';
-import { storedData } from './storage/stored-data.js';
+import { movedSources, storedData } from './storage/stored-data.js';
 import type { PreviewOptions } from './types.js';
 import { describePlan, type Ending, type Subject } from '../report/describe-plan.js';
-import { checkOverrides } from './history.js';
+import { checkLastUp } from './checks/last-up.js';
 import type { LoadedStack, LoadOptions } from '../project/load-stack.js';
+import { destroyPolicies } from './checks/destroy-policies.js';
 import { PolicyChecks } from './checks/policy-checks.js';
 import { digestProviderFiles } from './checks/provider-files.js';
 import { realResources, simulatedProviders } from './checks/real-resources.js';
@@ -64,20 +73,14 @@ export async function withSecretFiles({ workspace, backend, recompile }: Prepare
     : undefined;
 }
 
-/** `destroy` has to work on a program with errors. Its policies cannot run then, so each gets a warning. */
-function destroyPolicies(
-  { program, policies, diagnostics }: LoadedStack,
-  stack: string,
-): Pick<Prepared, 'policies' | 'diagnostics'> {
-  if (!hasErrors(diagnostics)) return { policies, diagnostics: [] };
-  const hint = 'To have it judge this run, fix the errors first. To see them, run: drystone preview';
-  const skipped = [...program.policies.values()]
-    .filter(({ name, onDestroy }) => onDestroy ?? policies.find((policy) => policy.name === name)?.onDestroy)
-    .filter(({ stacks }) => stacks?.some(({ text }) => text === stack) ?? true)
-    .map(({ name, nameSpan: span }) =>
-      warning('policy-unchecked', `the policy ${name} does not run, because the program has errors`, { hint, span }),
-    );
-  return { policies: [], diagnostics: skipped };
+/** The program compiled again, if the plan changes a file that it has read. */
+async function withPlannedFiles(
+  { workspace, backend, recompile }: Prepared,
+  plan: Plan,
+): Promise<Prepared | undefined> {
+  if (!recompile || !workspace.plannedFiles.correct(plan)) return undefined;
+  workspace.archives.forget();
+  return requireGood(workspace, await recompile(), backend);
 }
 
 /** For operations on state alone. They use the program for its providers' settings, as far as it can be read. */
@@ -91,7 +94,7 @@ export async function prepareState(workspace: Workspace, operation?: 'destroy'):
 }
 
 export function engineOptions(
-  { workspace, backend }: Prepared,
+  { workspace, backend, graph }: Prepared,
   state: State,
   { signal, parallel }: PreviewOptions,
   writable = false,
@@ -99,7 +102,7 @@ export function engineOptions(
   const project = backend.project || (state.identity?.project ?? '');
   return {
     project,
-    stored: storedData(workspace, backend, writable),
+    stored: storedData(workspace, backend, writable, movedSources(graph, state)),
     sandbox: backend.settings.sandbox,
     signal,
     parallel,
@@ -124,15 +127,18 @@ export async function planStack(
     { ...request, state, replace, keys, formerKeys: () => prepared.backend.formerKeys() },
     context,
   );
-  const corrected = await withSecretFiles(prepared);
-  if (corrected) return planStack(corrected, operation, state, options, context);
+  const corrected = (await withSecretFiles(prepared)) ?? (await withPlannedFiles(prepared, plan));
+  if (corrected) {
+    forgetFiles(prepared.workspace.files);
+    return planStack(corrected, operation, state, options, context);
+  }
   secretSources.learnPlan(plan);
   // What the plan takes for removed may stand in a file that was skipped for its ending, emptied or moved away.
   const removes = [...plan.deletions.values()].some(({ why }) => why === 'removed');
   const ofFiles = prepared.diagnostics.map((one): Diagnostic =>
     removes && (one.code === 'skipped-file' || one.code === 'empty-include') ? { ...one, severity: 'error' } : one,
   );
-  const diagnostics = [...ofFiles, ...plan.diagnostics];
+  const diagnostics = [...ofFiles, ...plan.diagnostics, ...prepared.workspace.plannedFiles.warnings(plan)];
   if (operation !== 'drift') diagnostics.push(...prepared.backend.requireNote(state));
   if (!plan.whole) throw new Failure(diagnostics);
   if (!hasErrors(diagnostics)) diagnostics.push(...(await checkSharedImports(prepared.workspace, plan, context)));
@@ -141,7 +147,7 @@ export async function planStack(
     holdsResources(state) &&
     (plan.deletions.size > 0 || [...plan.resources.values()].some(isChanged))
   ) {
-    diagnostics.push(...(await checkOverrides(prepared.backend.store, prepared.workspace.handle)));
+    diagnostics.push(...(await checkLastUp(prepared.backend, prepared.workspace.handle)));
   }
   const checks = new PolicyChecks(prepared.policies, plan);
   for (const diagnostic of await checks.onPlan(mode === 'destroy')) diagnostics.push(diagnostic);

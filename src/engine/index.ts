@@ -29,6 +29,7 @@ export { StateReader } from './plan/state-reader.js';
 export { checkNamed, matcher } from './plan/target.js';
 export { validateGraph } from './plan/validate-graph.js';
 export { valueOf } from './promises.js';
+export { sameProvider } from './plan/resolve-providers.js';
 export { shellWord } from './recovery.js';
 export { markNamed, markNewText, markResult } from './secret-marks.js';
 export { applyAndVerify, type Approved } from './verify/apply-and-verify.js';

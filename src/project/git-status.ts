@@ -9,18 +9,37 @@ export interface GitStatus {
   readonly uncommitted?: boolean;
 }
 
-/** Empty outside a repository, and without git. */
-export async function gitStatus({ dir, env }: StackHandle): Promise<GitStatus> {
+/** Undefined if git fails, or is not there. */
+async function git({ dir, env }: StackHandle, ...words: string[]): Promise<string | undefined> {
   // A repository's own settings may name a program to run as a file monitor.
   const settings = ['-c', 'core.fsmonitor=false', '--no-optional-locks'];
-  const words = [...settings, 'status', '--porcelain=v2', '--branch', '--untracked-files=no', '.'];
-  const options = { cwd: dir, env: { PATH: process.env.PATH, ...env }, timeout: 5000 };
+  // A partial clone would otherwise ask its remote for a commit that it lacks.
+  const options = { cwd: dir, env: { PATH: process.env.PATH, ...env, GIT_NO_LAZY_FETCH: '1' }, timeout: 5000 };
   try {
-    const { stdout } = await promisify(execFile)('git', words, options);
-    const commit = /^# branch\.oid ([\da-f]+)$/m.exec(stdout)?.[1];
-    const branch = /^# branch\.head (?!\(detached\))(.+)$/m.exec(stdout)?.[1] ?? commit;
-    return { branch, ...(commit && { commit, uncommitted: /^[^#\n]/m.test(stdout) }) };
+    return (await promisify(execFile)('git', [...settings, ...words], options)).stdout;
   } catch {
-    return {};
+    return undefined;
   }
+}
+
+/** Empty outside a repository, and without git. */
+export async function gitStatus(handle: StackHandle): Promise<GitStatus> {
+  const stdout = await git(handle, 'status', '--porcelain=v2', '--branch', '--untracked-files=no', '.');
+  if (stdout === undefined) return {};
+  const commit = /^# branch\.oid ([\da-f]+)$/m.exec(stdout)?.[1];
+  const branch = /^# branch\.head (?!\(detached\))(.+)$/m.exec(stdout)?.[1] ?? commit;
+  return { branch, ...(commit && { commit, uncommitted: /^[^#\n]/m.test(stdout) }) };
+}
+
+/**
+ * True if the checkout does not descend from a commit that was in use at the time `usedAt`. False outside a repository.
+ * A shallow clone, as CI makes, cannot tell, so it passes if its own commit is newer than that time.
+ */
+export async function lacksCommit(handle: StackHandle, commit: string, usedAt: string): Promise<boolean> {
+  if (!/^[\da-f]+$/.test(commit)) return false;
+  if ((await git(handle, 'merge-base', '--is-ancestor', commit, 'HEAD')) !== undefined) return false;
+  const seconds = await git(handle, 'rev-list', '--max-count=1', '--timestamp', 'HEAD');
+  if (seconds === undefined) return false;
+  const isShallow = (await git(handle, 'rev-parse', '--is-shallow-repository'))?.trim() === 'true';
+  return !isShallow || Number.parseInt(seconds, 10) * 1000 < Date.parse(usedAt);
 }

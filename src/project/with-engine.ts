@@ -4,6 +4,7 @@ import { error, Failure } from '../core/diagnostic.js';
 import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
 import type { ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
+import type { State } from '../state/index.js';
 import type { RunOptions } from './options.js';
 import { mapAnswer } from './plugins/wrap-providers.js';
 import { Workspace } from './workspace.js';
@@ -12,8 +13,10 @@ const DEFAULT_PARALLEL = 16;
 
 export interface StoredData {
   readonly readStack: ProviderContext['readStack'];
+  /** The states of the project's other stacks, with their secrets sealed. */
+  readonly readSiblings: () => Promise<readonly State[]>;
   /** The data of one provider's emulator or simulation. */
-  openSandbox(source: string): SandboxStorage & { close(): Promise<void> | void };
+  openSandbox(source: string, kind?: 'simulated'): SandboxStorage & { close(): Promise<void> | void };
 }
 
 export interface EngineOptions extends RunOptions {
@@ -65,7 +68,7 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
     storage() {
       let storage = storages.get(source);
       if (!storage) {
-        const opened = (storage = data.openSandbox(`simulated-${source}`));
+        const opened = (storage = data.openSandbox(source, 'simulated'));
         storages.set(source, opened);
         closers.push(async () => opened.close());
       }
@@ -82,7 +85,7 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
   const host: OpenProviderHost = {
     async load(source, recorded) {
       const loaded = await workspace.plugins.provider(source, { recorded });
-      return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source));
+      return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source, stored?.readSiblings));
     },
     async context({ name, source, simulated }, provider, online) {
       if (simulated && !(sandbox && stored)) throw new Error(`${name} is simulated outside a sandbox`);

@@ -5,10 +5,11 @@ import type { JsonObject } from '../core/value.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
 import { createPluginLoader } from '../providers/load-plugins.js';
 import type { Key } from '../secrets/envelope.js';
-import type { Environment } from '../secrets/key-file.js';
+import type { Environment } from '../core/environment.js';
 import { builtIn } from '../../stdlib/index.js';
 import { Archives } from './archives/archives.js';
 import { ownPaths } from './archives/own-files.js';
+import { PlannedFiles } from './planned-files.js';
 import { pluginImports } from './plugins/plugin-imports.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from '../report/report-diagnostics.js';
@@ -46,27 +47,31 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
   readonly plugins: PluginLoader;
   readonly redactor: Redactor;
   readonly secretSources: SecretSources;
+  readonly plannedFiles: PlannedFiles;
+  readonly archives: Archives;
 
   /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch caches. */
   constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
     const { dir, env } = handle;
     const files = shared?.files ?? projectFiles(dir);
-    this.secretSources = new SecretSources(dir);
+    this.redactor = shared?.redactor ?? new Redactor();
+    this.secretSources = new SecretSources(dir, this.redactor);
+    this.plannedFiles = new PlannedFiles(dir);
     const seen: ProjectFiles = {
       dir: files.dir,
-      read: (path, maxBytes) => files.read(path, maxBytes),
+      read: (path, maxBytes) => this.plannedFiles.read(path, files.read(path, maxBytes)),
       glob: (pattern) => files.glob(pattern),
       isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
       watchFolder: (folder) => files.watchFolder?.(folder),
     };
-    this.files = { ...seen, archives: new Archives(seen, this.secretSources.files, () => ownPaths(handle)) };
+    this.archives = new Archives(seen, this.secretSources.files, () => ownPaths(handle));
+    this.files = { ...seen, archives: this.archives };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
     const beforePlugin = handle.host[BEFORE_PLUGIN];
     this.plugins =
       shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin });
-    this.redactor = shared?.redactor ?? new Redactor();
   }
 
   tell(event: EventBody): void {

@@ -32,6 +32,11 @@ export function noteFile(files: ProjectFiles, { claim, action }: PlannedObject, 
   else known.set(keyOf(files, path), stage);
 }
 
+/** For a plan that is made again from the start. */
+export function forgetFiles(files: ProjectFiles): void {
+  stages.delete(files);
+}
+
 function stageOf(files: ProjectFiles, path: string): Stage | undefined {
   return stages.get(files)?.get(keyOf(files, path));
 }

@@ -177,7 +177,7 @@ test('a rule against deletes stops up, and is told that it does not run in destr
   expect(await stack.destroy()).toMatchObject({ status: 'done', diagnostics: told });
 });
 
-test('a rule with onDestroy stops destroy, unless the program has errors', async () => {
+test('a rule with onDestroy stops destroy, also if the program has errors', async () => {
   const { stack, deploy, write } = await fakeProject();
   const policy = rule(`${NO_DELETES}, onDestroy: true`, SPARE);
   await deploy([thing('a', 'value: keep'), thing('b', 'value: old')], policy);
@@ -185,9 +185,17 @@ test('a rule with onDestroy stops destroy, unless the program has errors', async
   expect(await stack.state.list()).toHaveLength(2);
   expect((await stack.refresh()).diagnostics).toEqual([]);
   write([thing('a', 'value: "${nowhere}"')], policy);
+  expect(codesOf(await failure(stack.destroy()))).toEqual(['unknown-name', 'policy-unchecked']);
+  for (const broken of [policy, rule('source: ./missing.ts'), rule('require: "${true}", onDestroy: yes please')]) {
+    for (const line of ['a: { type: "fake:Thing', thing('a', 'value: "${nowhere}"')]) {
+      write([line], broken);
+      expect(codesOf(await failure(stack.destroy())), line + broken.rest).toContain('policy-unchecked');
+    }
+  }
+  write([thing('a', 'value: "${nowhere}"')], rule(`${NO_DELETES}, onDestroy: true, level: warn`, SPARE));
   expect(await stack.destroy()).toMatchObject({
     summary: { delete: 2 },
-    diagnostics: [{ message: 'the policy rule does not run, because the program has errors' }],
+    diagnostics: [{ message: 'the policy rule cannot run, because the program has errors' }],
   });
 });
 

@@ -267,6 +267,28 @@ test('a secret stays one through a script, a search of a folder, and a copy into
   expect(leaked('zq7x9')).toBeUndefined();
 });
 
+test('a command that gets a short secret by itself, or whose script names a secret file, has secret output', async () => {
+  const { dir, deploy, leaked } = await project('zq7x9');
+  writeFiles(dir, {
+    'vault.txt': 'pin=zq7x9',
+    'outer.sh': 'sh inner',
+    inner: '#!/bin/sh\nbase64 < out/pw.txt',
+    'write.sh': 'printf %s "$WORD" > made.env',
+    'plain.sh': 'cat open.txt',
+  });
+  const first = { f: file('out/pw.txt'), writer: shell('sh write.sh', [], { environment: { WORD } }) };
+  await deploy(first);
+  const more = { own: shell('cat vault.txt'), script: shell('sh outer.sh'), plain: shell('sh plain.sh') };
+  const outputs = { own: '${own.stdout}', script: '${script.stdout}', plain: '${plain.stdout}' };
+  expect(await deploy({ ...first, ...more }, { outputs: { ...outputs, made: "${$file('made.env')}" } })).toEqual({
+    own: HIDDEN,
+    script: HIDDEN,
+    plain: 'open',
+    made: HIDDEN,
+  });
+  expect(leaked('zq7x9', btoa('zq7x9'))).toBeUndefined();
+});
+
 test.each(['prod', '1'])('the secret "%s" turns no unrelated value secret', async (word) => {
   const { deploy } = await project(word);
   const resources = {

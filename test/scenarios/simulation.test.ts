@@ -225,6 +225,26 @@ test('a real object is not replaced by a simulated one of another provider', asy
   expect(cloud.objects.size).toBe(1);
 });
 
+test('simulated objects follow their plugin when its file moves, and moves back', async () => {
+  const { stack, deploy, write, dir } = await sandbox();
+  await deploy([thing('a'), thing('b')]);
+  const text = readFiles(dir)['fake.js']!;
+  const move = (from: string, to: string) => {
+    rmSync(`${dir}/${from}`);
+    writeFiles(dir, { [to]: text });
+    return { providers: `fake: { source: ./${to} }` };
+  };
+  const moved = move('fake.js', 'lib/moved.js');
+  write([thing('a'), thing('b')], moved);
+  expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+  await stack.up();
+  expect(actionsOf(await deploy([thing('a'), thing('c')], moved))).toEqual(['create c', 'delete b']);
+  expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+  const back = move('lib/moved.js', 'fake.js');
+  expect(actionsOf(await deploy([thing('a'), thing('b'), thing('c')], back))).toEqual(['create b']);
+  expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
+});
+
 test('real objects are not sent to an emulator that their provider has gained', async () => {
   const { stack, deploy, dir, addresses } = await sandbox();
   await deploy([thing('a')], REAL);

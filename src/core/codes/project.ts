@@ -10,6 +10,8 @@ export const PROJECT_CODES = {
   'state-missing': 'The stack has been deployed, but its state cannot be found.',
   'state-rolled-back': 'The state is older than a version that is known to have existed.',
   'override-dropped': 'The last deployment was given a value with --config, and this run was not.',
+  'commit-missing': 'The git commit that was last deployed is not in the history of this checkout.',
+  'outdated-file': 'The program reads a file that the same plan changes, and the new content is not known yet.',
   'state-mismatch': 'The state that was found belongs to another project or stack.',
   'sandbox-switched': 'A stack that holds resources was switched into or out of the sandbox.',
   'unsupported-setting':

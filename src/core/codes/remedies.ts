@@ -128,6 +128,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'state-rolled-back':
     'Put the newest copy of the state back. If it is lost, choose a version to continue from with: drystone state restore',
   'override-dropped': 'Pass the same --config again, or save the value with: drystone config set NAME VALUE',
+  'commit-missing': 'Run git pull and plan again, unless you mean to go back to an earlier version.',
+  'outdated-file': 'Use the content of the resource that writes the file, or run up a second time.',
   'state-mismatch':
     'If you renamed the project or the stack, run "drystone state rename". A copy or another project needs its own state.',
   'sandbox-switched':

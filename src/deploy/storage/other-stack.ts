@@ -4,6 +4,7 @@ import { error, Failure } from '../../core/diagnostic.js';
 import { entriesOf, mappingOf, type Mapping, type Value } from '../../core/value.js';
 import type { StackStore } from '../../plugin/provider-contract.js';
 import { findProgram } from '../../project/project-folder.js';
+import { keySourceOf } from '../../project/stack-key.js';
 import { checkStackName, stackPathOf } from '../../project/stack-names.js';
 import { Workspace, type ProjectHandle } from '../../project/workspace.js';
 import { keyService } from '../../secrets/connect-key-service.js';
@@ -23,11 +24,20 @@ interface Found {
   readonly where: string;
 }
 
-async function inProject(handle: ProjectHandle, name: string, path: string | undefined): Promise<Found> {
+async function inProject(
+  handle: ProjectHandle,
+  name: string,
+  path: string | undefined,
+  sandbox: boolean,
+): Promise<Found> {
   const found = path === undefined ? undefined : findProgram(resolve(handle.dir, path));
   const dir = found?.dir ?? handle.dir;
   const other = { ...handle, dir, program: found?.programFile ?? handle.program, name, overrides: undefined };
   const backend = findBackend(new Workspace({ ...other, stack: stackPathOf(dir, name) }));
+  const { settings, place, shared } = backend;
+  // A sandbox contacts no remote store and no key service, however the lookup leads to them.
+  if (sandbox && (shared || isService(keySourceOf(settings))))
+    return inStore(other, name, { state: place, secrets: settings.secrets?.text }, sandbox);
   return { state: await backend.read(SEALED), keyring: backend.keyring, where: path ?? 'this project' };
 }
 
@@ -67,7 +77,7 @@ export async function readStackOutputs(
   const handle = workspace.handle.origin ?? workspace.handle;
   const { state, keyring, where } = await (store
     ? inStore(handle, name, store, sandbox)
-    : inProject(handle, name, path));
+    : inProject(handle, name, path, sandbox));
   if (state.identity?.sandbox && !sandbox) {
     const message = `the stack ${name} is a sandbox, so its outputs are made up, and this stack is real`;
     throw new Failure(error('sandbox-refused', message, { hint: 'Read a stack that is real too.' }));

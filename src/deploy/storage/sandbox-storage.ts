@@ -31,25 +31,27 @@ function readLines(file: string): string[] {
 /**
  * An emulator's data, as a log of changes in the form of the journal's lines. An emulator cannot tell a secret from
  * other text, so once the stack has any secret, all of it is encrypted. Without `writable`, changes stay in memory.
+ * It starts from the data at `from`, which stays there in case the run is declined.
  */
 export function openSandboxStorage(
   dir: string,
   path: string,
   backend: StackBackend,
   writable: boolean,
+  from: string,
 ): OpenSandboxStorage {
   const { codec, keyring } = backend;
   const texts = new Map<string, string>();
-  const lines = readLines(join(dir, path));
+  const lines = readLines(join(dir, from));
   let hasPlainLines = false;
   let changed = false;
 
   for (const [index, line] of lines.entries()) {
-    const stored = codec.decode(parseLine(line, { location: path })) as Value | undefined;
+    const stored = codec.decode(parseLine(line, { location: from })) as Value | undefined;
     if (stored === undefined && index === lines.length - 1) break;
     if (stored === undefined) {
       const hint = 'Delete that file to empty this part of the sandbox. The next drystone up fills it again.';
-      throw new Failure(error('state-damaged', `the sandbox's data in ${path} is damaged`, { hint }));
+      throw new Failure(error('state-damaged', `the sandbox's data in ${from} is damaged`, { hint }));
     }
     hasPlainLines ||= !(stored instanceof Secret);
     const [key, text] = reveal(stored) as [string, string | null];
@@ -69,6 +71,7 @@ export function openSandboxStorage(
     if (text === null) texts.delete(key);
     else texts.set(key, text);
   };
+  if (writable && from !== path) rewrite();
 
   return {
     get(key) {

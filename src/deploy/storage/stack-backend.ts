@@ -61,6 +61,8 @@ export class StackBackend {
   readonly codec: Codec;
   /** The codec can decode whatever has been read through this. */
   readonly store: StateStore;
+  /** The same store, for the codec `SEALED`. Reading through it contacts no key service. */
+  readonly sealedStore: StateStore;
   readonly #workspace: Workspace;
   /** As it is noted in the stack file. */
   readonly place: string;
@@ -99,6 +101,7 @@ export class StackBackend {
     });
     this.codec = createCodec(this.keyring);
     this.store = unlockingStore(place.store, this.keyring);
+    this.sealedStore = place.store;
     const { location } = place.store;
     this.#serialNote = settings.sandbox ? undefined : serialNote(env, place.shared ? location : resolve(dir, location));
   }

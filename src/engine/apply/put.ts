@@ -228,6 +228,10 @@ function keep(put: Put, prior: StateObject): void {
 export async function putResource(run: Run, resource: PlannedResource): Promise<Value> {
   const { node, imported } = resource;
   const decision = await replan(run, resource);
+  if (containsUnknown(decision.planned.inputs)) {
+    const message = `${node.id} is made from something that is not ready, such as a file that another resource writes`;
+    throw run.failure([{ code: 'not-known-yet', message, hint: 'Name that resource under dependsOn.' }], node.id);
+  }
   if (decision === resource) await run.inspect(node.id, resource.value);
   const connected = await run.connectNode(node.provider, node.id);
   const stateOnly = await isStateOnly(run, connected.binding.source, node.providerType);

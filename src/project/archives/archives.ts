@@ -83,6 +83,12 @@ export class Archives implements ArchiveMaker {
     return entries;
   }
 
+  /** Makes the next requests read their folders again. */
+  forget(): void {
+    this.#folders.clear();
+    this.#made.clear();
+  }
+
   make(request: ArchiveRequest): string {
     const { folder, exclude, files } = request;
     const ofFolder = this.read(request).filter(({ name }) => !files.has(name));

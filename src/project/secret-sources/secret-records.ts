@@ -1,4 +1,4 @@
-/** A lookup may find an object of this very stack. What is secret in that object's record is secret in the lookup. */
+/** A lookup may find an object of this project. What is secret in that object's record is secret in the lookup. */
 import { copyMarks, Redactor } from '../../core/redaction.js';
 import { containsSecret, entriesOf, fieldOf, mappingOf, sameValue, secret, type Mapping } from '../../core/value.js';
 import { markNewText } from '../../engine/index.js';

@@ -4,8 +4,8 @@
  */
 import { resolve } from 'node:path';
 import { flatten } from '../../core/nested.js';
-import { copyMarks } from '../../core/redaction.js';
-import { containsSecret, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
+import { copyMarks, holdsText, secretTexts, type Redactor } from '../../core/redaction.js';
+import { containsSecret, display, mapChildren, reveal, secret, type Mapping, type Value } from '../../core/value.js';
 import { markNamed, valueOf, type Plan } from '../../engine/index.js';
 import type {
   ApplyRequest,
@@ -45,16 +45,22 @@ const hideStdout = <T extends Described>(object: T): T => ({
 export class SecretSources {
   readonly files: SecretFiles;
   readonly #dir: string;
+  readonly #redactor: Redactor;
   readonly #records = new Map<ObjectKey, SecretRecord>();
   /** Apart from the records, since a lookup may find an object as it was before its step. */
   readonly #plans = new Map<ObjectKey, SecretRecord>();
+  /** Those of the project's other stacks, read at the first lookup. */
+  #siblings: Promise<SecretRecord[]> | undefined;
+  /** The properties of each planned resource. */
+  readonly #inputs = new Map<ObjectKey, Mapping>();
   /** Each list is made on demand, since many objects may share a long one. */
   readonly #dependencies = new Map<ObjectKey, () => readonly ObjectKey[]>();
 
   /** The commands that were given a secret. They may have left it in any file. */
   readonly #secretCommands = new Set<ObjectKey>();
 
-  constructor(dir: string) {
+  constructor(dir: string, redactor: Redactor) {
+    this.#redactor = redactor;
     this.#dir = dir;
     this.files = new SecretFiles(dir);
   }
@@ -86,29 +92,48 @@ export class SecretSources {
   }
 
   /** The provider, with all that it plans, makes and looks up passing through here. */
-  follow(provider: Provider, source: string): Provider {
+  follow(provider: Provider, source: string, readSiblings?: () => Promise<readonly State[]>): Provider {
     const { unknownFiles } = provider.traits;
     const isCommand = (type: string): boolean => source === 'local' && type === 'Command';
     const planning = (planner: Planner): Planner => ({
       plan: async (request) =>
         mapAnswer(await planner.plan(request), (planned) => this.#planned(request, planned, isCommand(request.type))),
     });
-    const following = (real: Connection): Connection =>
+    const following = (real: Connection, isShared: boolean): Connection =>
       overriding(real, {
         ...planning(real),
         apply: (request) =>
           isCommand(request.type) ? this.#runCommand(real, request) : this.#apply(real, request, unknownFiles),
-        lookup: async (request) =>
-          mapAnswer(await real.lookup(request), (found) => {
-            const { type, inputs } = request;
-            const marked = markRecorded([...this.#records.values(), ...this.#plans.values()], type, inputs, found);
+        lookup: async (request) => {
+          const { type, inputs } = request;
+          const siblings = isShared ? await (this.#siblings ??= this.#recordsIn(readSiblings?.())) : [];
+          // A sealed secret has no text to search for, so it marks its namesake in a lookup of any type.
+          const sealed = siblings.map((record) => ({ ...record, type }));
+          return mapAnswer(await real.lookup(request), (found) => {
+            const records = [...this.#records.values(), ...this.#plans.values(), ...sealed];
+            const marked = markRecorded(records, type, inputs, found);
             return unknownFiles || source === 'local' ? this.#markRead(type, inputs, marked) : marked;
-          }),
+          });
+        },
       });
     return overriding(provider, {
       offline: (config, context) => planning(provider.offline(config, context)),
-      connect: async (config, context) => mapAnswer(await provider.connect(config, context), following),
+      async connect(config, context) {
+        // No other stack has objects in this one's sandbox.
+        const isShared = source !== 'core' && source !== 'local' && !context.simulation && !context.sandboxUrl;
+        return mapAnswer(await provider.connect(config, context), (real) => following(real, isShared));
+      },
     });
+  }
+
+  async #recordsIn(states: Promise<readonly State[]> | undefined): Promise<SecretRecord[]> {
+    const records = new Map<ObjectKey, SecretRecord>();
+    for (const { objects } of (await states) ?? []) {
+      // Files have notes of their own, which know which stack wrote a path last.
+      const others = objects.filter(({ claim }) => claimedFile(claim) === undefined);
+      for (const object of others) this.#learn(object.key, object.providerType, object, records);
+    }
+    return [...records.values()];
   }
 
   /** True if the object holds a secret. A checksum alone does not say so: it stays secret once it has been. */
@@ -125,6 +150,7 @@ export class SecretSources {
   }
 
   #planned({ type, mark }: PlanRequest, planned: PlannedObject, isCommand: boolean): PlannedObject {
+    this.#inputs.set(mark, planned.inputs);
     if (isCommand && containsSecret(planned.inputs)) this.#secretCommands.add(mark);
     if (isCommand) return this.#readsSecret(mark, planned.inputs) ? hideStdout(planned) : planned;
     const holdsSecret = this.#learn(mark, type, planned, this.#plans);
@@ -178,6 +204,14 @@ export class SecretSources {
     return (afterSecret && namesAnyFile()) || namesSecretFile(this.files, this.#dir, inputs);
   }
 
+  /** A secret may be an everyday word. One that a resource's properties hold in the open does not count. */
+  #repeatsSecret(printed: Value | undefined): boolean {
+    const found = typeof printed === 'string' ? this.#redactor.foundIn(printed) : [];
+    if (found.length === 0) return false;
+    const open = [...secretTexts(secret(display([...this.#inputs.values()])))];
+    return found.some((text) => !open.some((input) => holdsText(input, text)));
+  }
+
   async #runCommand(real: Connection, asked: ApplyRequest): Promise<ApplyResult> {
     const { mark } = asked;
     const { inputs, outputs } = asked.action === 'delete' ? asked.prior : asked.planned;
@@ -192,7 +226,8 @@ export class SecretSources {
     const versions = versionsOfNamed(this.#dir, inputs);
     const result = await real.apply(request);
     // A file that it names may have been written while it ran.
-    if (!hasSecret()) return result;
+    const printed = 'object' in result ? result.object?.outputs.stdout : undefined;
+    if (!hasSecret() && !this.#repeatsSecret(printed)) return result;
 
     for (const [path, version] of versionsOfNamed(this.#dir, inputs)) {
       if (version === versions.get(path)) continue;
