@@ -21,6 +21,7 @@ export {
   type Template,
 } from '../features/new/create-project.js';
 export type * from '../features/editor/add-types.js';
+export type { ExplainedWord } from '../features/editor/explain-language.js';
 export type { ExplainedField, ExplainedType, Explanation } from '../features/editor/explain.js';
 export { openProject, openStack } from './project.js';
 export * from '../report/report.js';

@@ -51,7 +51,10 @@ export const CONFIG: GroupSpec = {
     {
       usage: 'set <name> [value]',
       help: 'Save a value in the stack file. With no value, read it from a hidden prompt or standard input',
-      flags: [{ flags: '--secret', help: 'encrypt the value' }],
+      flags: [
+        { flags: '--secret', help: 'encrypt the value' },
+        { flags: '--force', help: 'save it although the program cannot use it' },
+      ],
       freeText: true,
       examples: ['config set region us-east-1', 'config set apiKey --secret', 'config set javaFlags -- --verbose'],
       load: async () => (await import('./commands/config.js')).setConfig,

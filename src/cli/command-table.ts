@@ -33,6 +33,7 @@ const PREVIEWING: readonly FlagSpec[] = [
   ...PLANNING,
   { flags: '--replace <address>', help: 'replace this resource in any case; may be repeated', repeatable: true },
   { flags: '--details', help: 'also list the properties of what is created' },
+  { flags: '--show-defaults', help: 'as --details, and with the properties that are left at their defaults' },
 ];
 
 /** Help text is built from this table alone, so showing it loads no command. */
@@ -126,8 +127,13 @@ export const COMMANDS: readonly CommandSpec[] = [
   },
   {
     usage: 'explain [topic...]',
-    help: 'Describe a type or an error code, or search for words',
-    examples: ['explain aws:dynamodb:Table', 'explain unknown-property', 'explain postgres database'],
+    help: 'Describe a type, a key, a function or an error code, or search for words',
+    examples: [
+      'explain aws:dynamodb:Table',
+      'explain forEach',
+      'explain unknown-property',
+      'explain postgres database',
+    ],
     load: async () => (await import('./commands/explain.js')).explain,
   },
   {

@@ -23,6 +23,7 @@ export interface Flags {
   readonly refresh?: boolean;
   readonly parallel?: string;
   readonly details?: boolean;
+  readonly showDefaults?: boolean;
   readonly keepGoing?: boolean;
   readonly allowDataLoss?: true | readonly string[];
   readonly expectNoChanges?: boolean;

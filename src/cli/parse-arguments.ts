@@ -3,6 +3,7 @@ import { listWords } from '../core/spelling.js';
 import { CommandError } from './command-error.js';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec, type FlagSpec, type LeafSpec } from './command-table.js';
 import type { Flags } from './flags.js';
+import { commandAdvice, flagAdvice, strayWords, wrongPunctuation, type TypedLine } from './usage-advice.js';
 
 type Request =
   | { readonly kind: 'command'; readonly spec: LeafSpec; readonly args: readonly string[] }
@@ -51,7 +52,7 @@ function fullName(command: Command): string {
 }
 
 function mistake(command: Command, message: string, advice = ''): Request {
-  const hint = `${advice}${advice && '  '}Help: ${fullName(command)} --help`;
+  const hint = `${advice}${advice && '\n'}Help: ${fullName(command)} --help`;
   return { kind: 'mistake', error: new CommandError('usage', message, hint) };
 }
 
@@ -65,32 +66,35 @@ function pastedComment(command: Command): Request {
 }
 
 /** Rewrites an error from Commander as a usage error with a hint. */
-function explainMistake(command: Command, { code, message }: CommanderError): Request {
-  const [complaint = '', suggestion = ''] = message.split(/\n\((?=Did you mean [^\n]*\)$)/);
-  const advice = suggestion.slice(0, -1);
-  const quoted = /'(.*)'/s.exec(complaint)?.[1] ?? '';
-  const name = fullName(command);
+function explainMistake(command: Command, line: TypedLine, { code, message }: CommanderError): Request {
+  const quoted = /'(.*)'/s.exec(message)?.[1] ?? '';
+  const { name } = line;
+  const unknownCommand = (word: string): Request =>
+    mistake(command, `${name} has no command "${word.replace(/=.*/s, '=...')}"`, commandAdvice(line, word));
   // A value may start with #, as a colour does, so only an extra argument counts as a comment.
   const leftOver = command.args.slice(command.registeredArguments.length);
   if (leftOver[0]?.startsWith('#') || hasComment(command)) return pastedComment(command);
   switch (code) {
     case 'commander.unknownCommand':
-      return mistake(command, `${name} has no command "${quoted}"`, advice);
+      return unknownCommand(quoted);
     case 'commander.unknownOption':
       // What follows an equals sign may be a secret.
-      return mistake(command, `${name} has no flag ${quoted.replace(/=.*/s, '=...')}`, advice);
+      return mistake(command, `${name} has no flag ${quoted.replace(/=.*/s, '=...')}`, flagAdvice(line, quoted));
     case 'commander.missingArgument':
       return mistake(command, `${name} needs the ${quoted}`);
     case 'commander.optionMissingArgument':
       return mistake(command, `${/--[\w-]+/.exec(quoted)?.[0] ?? quoted} needs a value`);
-    case 'commander.excessArguments':
-      return mistake(command, `${name} was given too many arguments`, 'Put quotes around a value that has spaces.');
+    case 'commander.excessArguments': {
+      const stray = strayWords(line, leftOver);
+      return mistake(command, stray.message, stray.hint);
+    }
     case 'commander.help': {
+      if (line.args[0] === 'help' && line.args[1]) return unknownCommand(line.args[1]);
       const choices = command.commands.map((child) => child.name());
       return mistake(command, `${name} needs a command`, `Choose from ${listWords(choices, 'or', Infinity)}.`);
     }
     default:
-      return mistake(command, complaint.replace(/^error: /, ''), advice);
+      return mistake(command, message.replace(/^error: /, ''));
   }
 }
 
@@ -109,6 +113,7 @@ export function parseArguments(argv: readonly string[]): Invocation {
   const root = new Command('drystone')
     .description('Describe infrastructure in YAML, see what would change, and deploy it')
     .exitOverride()
+    .showSuggestionAfterError(false)
     .helpOption('-h, --help', 'show this help')
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ writeOut: (text) => (help += text), writeErr: () => {} });
@@ -127,12 +132,13 @@ export function parseArguments(argv: readonly string[]): Invocation {
   };
   follow(root);
 
+  const typedLine = (): TypedLine => ({ argv, name: fullName(reached), args: reached.args });
   const read = (): Request => {
     try {
       root.parse(argv.length > 0 ? argv : ['--help'], { from: 'user' });
     } catch (thrown) {
       if (!(thrown instanceof CommanderError)) throw thrown;
-      return thrown.exitCode === 0 ? { kind: 'help', text: help } : explainMistake(reached, thrown);
+      return thrown.exitCode === 0 ? { kind: 'help', text: help } : explainMistake(reached, typedLine(), thrown);
     }
     const spec = specs.get(reached);
     if (!spec) throw new Error(`${fullName(reached)} was read as a whole command`);
@@ -146,5 +152,11 @@ export function parseArguments(argv: readonly string[]): Invocation {
 
   const request = read();
   const flags = reached.optsWithGlobals<Flags>();
+  const slip = wrongPunctuation(typedLine());
+  if (slip) return { ...mistake(reached, slip.message, slip.hint), flags };
+  if (flags.version && reached.registeredArguments.some((argument) => argument.name() === 'version')) {
+    const advice = 'Write the version after the source, as in: drystone provider add hashicorp/tls 4.3.0';
+    return { ...mistake(reached, '--version prints the version of Drystone itself', advice), flags };
+  }
   return flags.version ? { kind: 'version', flags } : { ...request, flags };
 }

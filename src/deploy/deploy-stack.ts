@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
 import { containsSecret } from '../core/value.js';
 import { applyAndVerify, type EngineContext } from '../engine/index.js';
+import { sandboxStackIn } from '../project/sandbox-stack.js';
 import { DEFAULT_LOCATION, localFolder } from '../project/state-location.js';
 import { holdsResources, type LockedState, type State } from '../state/index.js';
 import type { UpOptions } from './types.js';
@@ -165,7 +166,9 @@ export async function deployStack(
   );
 
   const status = hasErrors(unsaved) ? 'failed' : reached.status;
-  const ending = { ...reached, status, diagnostics: [...reached.diagnostics, ...unsaved] };
+  const isRealUp = operation === 'up' && status === 'done' && !planned.sandbox;
+  const sandboxStack = isRealUp ? sandboxStackIn(workspace.handle.dir) : undefined;
+  const ending = { ...reached, status, sandboxStack, diagnostics: [...reached.diagnostics, ...unsaved] };
   const told = reportOf(planned, ending);
   workspace.tell({ type: 'result', result: told });
   return deliver(planned, ending, options.showSecrets, told);

@@ -10,6 +10,7 @@ import {
   isUnknown,
   mapChildren,
   mappingOf,
+  sameValue,
   secret,
   SECRET_TEXT,
   type Json,
@@ -23,6 +24,7 @@ import { stackFileOf } from '../project/stack-file.js';
 import { keySourceOf } from '../project/stack-key.js';
 import { stackHandle } from '../project/stack-names.js';
 import { Workspace, type ProjectHandle } from '../project/workspace.js';
+import type { StateObject } from '../state/index.js';
 import { findBackend } from './storage/find-backend.js';
 import { SEALED, unseal } from './storage/sealed-state.js';
 
@@ -36,6 +38,8 @@ export interface ValueDifference {
   readonly secret?: true;
   /** A secret could not be decrypted, so the two may be the same. */
   readonly notCompared?: true;
+  /** The values differ only in a generated name or id, which stands for the same resource in both stacks. */
+  readonly generated?: true;
 }
 
 export interface ResourceDifference {
@@ -65,6 +69,28 @@ interface Deployed {
 interface Side {
   readonly settings: Mapping;
   readonly resources: ReadonlyMap<string, Deployed>;
+  readonly withoutGenerated: (value: Value) => Value;
+}
+
+/** A shorter name or id could be in a value by chance. */
+const SHORTEST_GENERATED = 8;
+
+/** Returns a function that writes a resource's address in place of its generated name or its id. */
+function generatedToAddress(objects: readonly StateObject[]): (value: Value) => Value {
+  const addresses = new Map<string, string>();
+  for (const { address, id, inputs, generatedName } of objects) {
+    // An id that is made from a property says what the program chose, so it counts as a difference.
+    const isChosen = (text: string): boolean =>
+      Object.values(inputs).some((input) => typeof input === 'string' && input !== '' && text.includes(input));
+    for (const text of [generatedName, typeof id === 'string' && !isChosen(id) && id]) {
+      if (typeof text === 'string' && text.length >= SHORTEST_GENERATED) addresses.set(text, `\0${address}\0`);
+    }
+  }
+  const replace = (value: Value): Value =>
+    typeof value === 'string'
+      ? (addresses.get(value) ?? value.replace(/[\w-]+/g, (word) => addresses.get(word) ?? word))
+      : mapChildren(value, replace);
+  return replace;
 }
 
 async function readSide(shared: Workspace<ProjectHandle>, name: string): Promise<Side> {
@@ -85,8 +111,8 @@ async function readSide(shared: Workspace<ProjectHandle>, name: string): Promise
     .map(([key, value]): [string, Value] => [key, isUnknown(value) ? secret(value) : value]);
 
   const resources = new Map<string, Deployed>();
-  for (const { address, type, inputs, retired, protect, retainOnDelete } of (await backend.read(SEALED)).objects) {
-    if (retired) continue;
+  const objects = [...(await backend.read(SEALED)).objects].filter(({ retired }) => !retired);
+  for (const { address, type, inputs, protect, retainOnDelete } of objects) {
     const options = { protect: Boolean(protect), retainOnDelete: Boolean(retainOnDelete) };
     const opened = await unseal(inputs, keyring);
     workspace.redactor.learn(opened);
@@ -96,6 +122,7 @@ async function readSide(shared: Workspace<ProjectHandle>, name: string): Promise
   return {
     settings: { sandbox: settings.sandbox, state: place, ...(secrets && { secrets }), config: mappingOf(given) },
     resources,
+    withoutGenerated: generatedToAddress(objects),
   };
 }
 
@@ -134,6 +161,10 @@ export async function diffStacks(
   const [first, second] = [await readSide(shared, a), await readSide(shared, b)];
   const differences = (left: Value | undefined, right: Value | undefined): ValueDifference[] =>
     compare(left, right, shared.redactor, showSecrets);
+  const markGenerated = (one: ValueDifference): ValueDifference => {
+    if (one.secret || one.a === undefined || one.b === undefined) return one;
+    return sameValue(first.withoutGenerated(one.a), second.withoutGenerated(one.b)) ? { ...one, generated: true } : one;
+  };
   const addresses = [...new Set([...first.resources.keys(), ...second.resources.keys()])].sort();
   const resources = addresses.flatMap((address): ResourceDifference[] => {
     const [left, right] = [first.resources.get(address), second.resources.get(address)];
@@ -142,7 +173,7 @@ export async function diffStacks(
     const diff =
       left.type === right.type
         ? [
-            ...differences(left.inputs, right.inputs),
+            ...differences(left.inputs, right.inputs).map(markGenerated),
             ...differences({ options: left.options }, { options: right.options }),
           ]
         : differences({ type }, { type: right.type });

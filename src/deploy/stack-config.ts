@@ -16,7 +16,8 @@ import { sourceNamedIn } from '../secrets/envelope.js';
 import { isLocalKind } from '../secrets/key-source.js';
 import { checked, SHOW } from '../project/check-options.js';
 import { findBackend } from './storage/find-backend.js';
-import type { ConfigEntry, StackConfig } from './types.js';
+import { tryConfigValue } from './try-config-value.js';
+import type { ConfigEntry, SavedConfigEntry, SetConfigOptions, StackConfig } from './types.js';
 import { configOf, decryptedConfigOf, encryptValue, isAboutKey, programOf } from '../project/load-stack.js';
 import { writeProjectFile } from '../project/project-folder.js';
 import type { Workspace, StackCall, StackHandle } from '../project/workspace.js';
@@ -119,8 +120,8 @@ async function setEntry(
   workspace: Workspace,
   name: string,
   given: Json,
-  asSecret: boolean | undefined,
-): Promise<ConfigEntry> {
+  { secret: asSecret, force }: SetConfigOptions,
+): Promise<SavedConfigEntry> {
   const { program, stack } = readFiles(workspace);
   // What has been secret so far stays so, even if the program does not declare it.
   const wasSecret = containsSecret(fieldOf(configOf(workspace, program, stack, { missing: 'warning' }).values, name));
@@ -132,11 +133,19 @@ async function setEntry(
 
   const plain = reveal(value) as Json;
   const isSecret = containsSecret(value);
+  // Secrets are left out, as they are in `validate`.
+  const warnings = isSecret || force ? [] : await tryConfigValue(workspace, name, plain);
   const encrypted = isSecret ? await encryptFor(workspace, program, stack, name, plain) : undefined;
   const stored = encrypted ? { encrypted } : plain;
   const origin = edit(workspace.handle, (path, bytes) => setConfigValue(path, bytes, name, stored));
   if (encrypted) announceNewSource(workspace, stack, encrypted);
-  return { name, value: display(value), secret: isSecret, origin };
+  return {
+    name,
+    value: display(value),
+    secret: isSecret,
+    origin,
+    ...(warnings.length > 0 && { diagnostics: workspace.report(warnings) }),
+  };
 }
 
 function removeEntry(handle: StackHandle, name: string): void {
@@ -155,7 +164,7 @@ export function stackConfig(call: StackCall): StackConfig {
       call(async (workspace) => (await listEntries(workspace, checked('get', options, SHOW), name))[0] as ConfigEntry),
     set: (name, value, options = {}) =>
       call((workspace) =>
-        setEntry(workspace, name, value, checked('set', options, { secret: 'true or false' }).secret),
+        setEntry(workspace, name, value, checked('set', options, { secret: 'true or false', force: 'true or false' })),
       ),
     remove: (name) => call(({ handle }) => removeEntry(handle, name)),
   };

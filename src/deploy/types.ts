@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../core/value.js';
 import type { RunOptions, ShowOptions } from '../project/options.js';
 import type { KeptSnapshot } from '../state/index.js';
-import type { Report } from '../report/report.js';
+import type { Report, ReportedDiagnostic } from '../report/report.js';
 
 export interface PlanOptions extends RunOptions {
   /** False skips reading the real resources first. */
@@ -125,11 +125,24 @@ export interface ConfigEntry {
   readonly description?: string;
 }
 
+export interface SetConfigOptions {
+  readonly secret?: boolean | undefined;
+  readonly force?: boolean | undefined;
+}
+
+export interface SavedConfigEntry extends ConfigEntry {
+  /** Warnings for the errors that the program now has because of this value. Left out if there are none. */
+  readonly diagnostics?: readonly ReportedDiagnostic[];
+}
+
 export interface StackConfig {
   /** Every declared value. Nothing is decrypted unless secrets are asked for. */
   list(options?: ShowOptions): Promise<ConfigEntry[]>;
   get(name: string, options?: ShowOptions): Promise<ConfigEntry>;
-  /** Checks the value and writes it to the stack file, encrypted if it is declared secret or `secret` is set. */
-  set(name: string, value: Json, options?: { readonly secret?: boolean | undefined }): Promise<ConfigEntry>;
+  /**
+   * Checks the value and writes it to the stack file, encrypted if it is declared secret or `secret` is set.
+   * Unless it is secret or `force` is set, it is also checked where the program uses it.
+   */
+  set(name: string, value: Json, options?: SetConfigOptions): Promise<SavedConfigEntry>;
   remove(name: string): Promise<void>;
 }

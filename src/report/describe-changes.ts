@@ -1,5 +1,6 @@
+import { childDeclaration, type Declaration } from '../core/declaration.js';
 import { valueAt, type Path } from '../core/path.js';
-import { sameValue } from '../core/value.js';
+import { containsSecret, sameValue, type Value } from '../core/value.js';
 import {
   changedGuards,
   dataDestroyed,
@@ -30,6 +31,20 @@ interface ShownPlan extends Plan {
   readonly gaps: ReadonlyMap<string, string>;
 }
 
+/** The default at a path: its own, or its part of the default of what contains it. */
+function defaultAt(declaration: Declaration | undefined, path: Path): Value | undefined {
+  const [step, ...rest] = path;
+  if (!declaration || step === undefined) return declaration?.default;
+  return valueAt(declaration.default, path) ?? defaultAt(childDeclaration(declaration, step), rest);
+}
+
+function isLeftAtDefault({ node, info }: PlannedResource, { path, after }: Difference): boolean {
+  if (containsSecret(after) || !sameValue(defaultAt({ fields: info.schema?.inputs }, path), after)) return false;
+  // A property that is not written has the same location as any other that is missing there.
+  const [own, missing] = [path, [...path.slice(0, -1), '']].map((steps) => node.locate(['properties', ...steps]));
+  return own?.start === missing?.start;
+}
+
 function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
   const { node, prior, recorded, causes } = resource;
   const replacing = (path: Path): string | undefined =>
@@ -42,12 +57,15 @@ function diffOf(resource: PlannedResource, viewer: Viewer): PropertyChange[] {
     sameValue(valueAt({ ...recorded.outputs, ...recorded.inputs }, path), after) &&
     !sameValue(valueAt({ ...prior.outputs, ...prior.inputs }, path), after);
 
+  const mayFold = resource.action === 'create' && !prior && !recorded && dataDestroyed(resource).length === 0;
+
   const properties = plannedChanges(resource).map((difference): PropertyChange => {
     const reason = replacing(difference.path);
     return {
       ...describeDifference(difference, viewer),
       ...(reason && { replaces: viewer.redactor.redact(reason) }),
       ...(undoesDrift(difference) && { drift: true }),
+      ...(mayFold && isLeftAtDefault(resource, difference) && { default: true }),
       ...(prior && locationOf(node.locate(['properties', ...difference.path]))),
     };
   });

@@ -23,6 +23,7 @@ export interface Ending extends Pick<Report, 'status'> {
   readonly applied?: Applied | undefined;
   /** As they are in state after an apply. */
   readonly outputs?: Mapping | undefined;
+  readonly sandboxStack?: string | undefined;
 }
 
 function describeDrift({ drift }: Plan, viewer: Viewer): Drift[] {
@@ -90,6 +91,7 @@ export function describePlan(subject: Subject, ending: Ending, viewer: Viewer): 
     stack,
     sandbox,
     ...(real.size > 0 && { real: true }),
+    ...(ending.sandboxStack !== undefined && { sandboxStack: ending.sandboxStack }),
     ...(simulated.length > 0 && { simulated }),
     status: ending.status,
     changes,

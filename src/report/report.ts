@@ -51,6 +51,11 @@ export interface PropertyChange extends Partial<Location> {
   readonly drift?: true;
   /** For a change made outside Drystone: `up` leaves it as it is. */
   readonly left?: true;
+  /**
+   * The program leaves this property of a new resource out, and `after` is its default, so a view may fold it away.
+   * It is never set on a secret, or in a change that replaces anything or loses data.
+   */
+  readonly default?: true;
 }
 
 export interface Change extends Partial<Location> {
@@ -120,6 +125,8 @@ export interface Report {
   readonly sandbox: boolean;
   /** The stack is a sandbox, but some of its resources are real, through `allowInSandbox`. */
   readonly real?: true;
+  /** After an `up` of a real stack: a sandbox stack of the project, in which to try the next edit. */
+  readonly sandboxStack?: string;
   /** The providers whose objects the sandbox simulates. Left out if there are none. */
   readonly simulated?: readonly SimulatedProvider[];
   /** `refused`: the plan has errors, and nothing was touched. `declined`: the user said no. */

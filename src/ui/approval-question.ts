@@ -34,6 +34,7 @@ export function approvalQuestion(plan: Report, style: Style): ApprovalQuestion {
     warnings.push(
       style('caution', `It is not known whether there is data in ${countOf(unsure, 'resource')} that may go.`),
     );
+  if (!plan.sandbox) warnings.push(style('danger', `${name} is a REAL stack.`));
   if (!needsName) {
     return { warnings, prompt: `Apply these changes to ${stack}? [y/N] `, needsName: false, approves: isYes };
   }

@@ -7,7 +7,8 @@ const LONG_NUMBER = /[:,[]\s*-?(?:[\d.]{16}|[\d.]+[eE])/;
 /** More brackets than this could nest deeply enough to exhaust the stack. */
 const MOST_BRACKETS = 1000;
 
-function documentIn(value: Json | undefined): Json | undefined {
+/** The list or mapping that a text holds as JSON. */
+export function documentIn(value: Json | undefined): Json | undefined {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value) || LONG_NUMBER.test(value)) return undefined;
   if (value.split(/[[{]/, MOST_BRACKETS + 1).length > MOST_BRACKETS) return undefined;
   try {

@@ -1,6 +1,5 @@
-import { SECRET_TEXT, UNKNOWN_TEXT, type Json } from '../core/value.js';
 import type { Action, Location, Report } from '../index.js';
-import { escapeLine, safeJson } from './escape.js';
+import { escapeLine } from './escape.js';
 import type { Style, Tone } from './style.js';
 
 export const ACTIONS: Readonly<Record<Action, { readonly sign: string; readonly done: string; readonly tone: Tone }>> =
@@ -30,13 +29,9 @@ export function formatSummary({ summary }: Pick<Report, 'summary'>, tense: 'plan
 export function formatHeader({ project, stack, sandbox, real }: Report, style: Style): string {
   const title = style('strong', escapeLine(`${project} / ${stack}`));
   if (real) return `${title}   ${style('danger', '(sandbox with REAL resources: allowInSandbox)')}`;
-  return sandbox ? `${title}   (sandbox: clouds are emulated on this computer)` : title;
-}
-
-/** Formats a value on one line. Strings are quoted, so that `"5"` and `5` look different. */
-export function formatValue(value: Json | undefined): string {
-  if (value === undefined) return '(not set)';
-  return value === SECRET_TEXT || value === UNKNOWN_TEXT ? value : safeJson(value);
+  return sandbox
+    ? `${title}   (sandbox: clouds are emulated on this computer)`
+    : `${title}   ${style('danger', '(REAL stack: changes affect real resources)')}`;
 }
 
 /** Gives `cannot be changed in place (drystone.yaml:24)`. */
@@ -51,7 +46,7 @@ export function formatDuration(milliseconds: number): string {
 }
 
 /** Formats a command to suggest. It names the stack, because a different stack may be the selected one. */
-export function commandFor(command: string, { stack }: Report): string {
+export function commandFor(command: string, { stack }: Pick<Report, 'stack'>): string {
   return `drystone ${command} --stack ${escapeLine(stack)}`;
 }
 

@@ -1,13 +1,15 @@
 import { listWords } from '../core/spelling.js';
-import type { ExplainedField, ExplainedType, Explanation } from '../index.js';
+import type { ExplainedField, ExplainedType, ExplainedWord, Explanation } from '../index.js';
 import { alignRows, columnWidth, pad, paragraphs } from './columns.js';
 import { escapeBlock, escapeLine } from './escape.js';
 import { fitText } from './fit-text.js';
-import { formatValue } from './phrases.js';
+import { formatValue } from './format-value.js';
 import type { Style } from './style.js';
 
 /** So many matches and the advice below them fit a small window. */
 const BEST_MATCHES = 12;
+/** Below the meaning of a word in the language, the matches only show that there are some. */
+const FEW_MATCHES = 4;
 
 function linesOf(text: string | undefined, indent = ''): string[] {
   const lines = text?.trim() ? text.trimEnd().split(/\r?\n/) : [];
@@ -98,26 +100,47 @@ function renderType(type: ExplainedType, style: Style, width: number | undefined
     .join('\n');
 }
 
-function renderList({ query, matches }: Extract<Explanation, { kind: 'list' }>, style: Style): string {
+function renderList({ query, matches, language }: Extract<Explanation, { kind: 'list' }>, style: Style): string {
   const firstSentence = (text: string): string => text.trim().split(/(?<=\.)\s|\n/, 1)[0] ?? '';
   const rowsOf = (some: typeof matches): string[] =>
     alignRows(
       some.map(({ name, description }) => [name, firstSentence(description)].map(escapeLine)),
       '',
     );
+  if (language) {
+    if (matches.length === 0) return '';
+    const all = matches.length > FEW_MATCHES ? [`To see all ${matches.length}: drystone explain types ${escapeLine(query ?? '')}`] : [];
+    return paragraphs([[style('strong', 'Types and error codes with this word:'), ...rowsOf(matches.slice(0, FEW_MATCHES)), ...all]]);
+  }
   const best = query === undefined ? matches : matches.slice(0, BEST_MATCHES);
   const rest = matches.slice(best.length);
   const installs = new Map(best.flatMap(({ name, install }) => (install ? [[install, name.split('_')[0]]] : [])));
   return paragraphs([
     rowsOf(best),
     [
-      ...(query === undefined ? ['To search these and thousands of Terraform types: drystone explain WORD'] : []),
+      ...(query === undefined
+        ? [
+            'To search these and thousands of Terraform types: drystone explain WORD',
+            'To list the keys and functions: drystone explain language',
+          ]
+        : []),
       'For more about one of these: drystone explain NAME',
       'To write one into the program, with its provider: drystone add TYPE NAME',
       ...[...installs].map(([command, prefix]) => escapeLine(`The ${prefix}_ types need their provider: ${command}`)),
     ],
     rest.length > 0 ? [style('strong', 'Other matches:'), ...rowsOf(rest)] : [],
   ]);
+}
+
+function renderWord(word: ExplainedWord, style: Style, width: number | undefined): string {
+  const { name, place, description, allowed, contains, example } = word;
+  const prose = [
+    `${style('strong', name)}   ${style('faint', place)}`,
+    ...linesOf(description, '  '),
+    ...(allowed ? [`  One of ${listWords(allowed.map(formatValue), 'or', Infinity)}.`] : []),
+    ...(contains ? [`  ${description && 'Inside it: '}${contains.join(', ')}`] : []),
+  ];
+  return [fitText(paragraphs([prose]), width), paragraphs([linesOf(example, '    ')])].filter(Boolean).join('\n');
 }
 
 export function renderExplanation(explanation: Explanation, style: Style, width?: number): string {
@@ -128,7 +151,9 @@ export function renderExplanation(explanation: Explanation, style: Style, width?
       const meaning = [style('strong', escapeLine(explanation.name)), ...linesOf(explanation.description)];
       return fitText(paragraphs([meaning, [style('strong', 'What to do:'), ...linesOf(explanation.remedy)]]), width);
     }
-    case 'list':
-      return fitText(renderList(explanation, style), width);
+    case 'list': {
+      const words = (explanation.language ?? []).map((word) => renderWord(word, style, width));
+      return [...words, fitText(renderList(explanation, style), width)].filter(Boolean).join('\n');
+    }
   }
 }

@@ -3,7 +3,8 @@ import { entriesOf, type JsonObject } from '../core/value.js';
 import type { ConfigEntry, StackEntry, StateDetails, StateEntry } from '../index.js';
 import { alignRows, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { countOf, formatValue } from './phrases.js';
+import { formatValue } from './format-value.js';
+import { countOf } from './phrases.js';
 import { outputRows } from './render-result.js';
 
 const STATUS_NOTES: Readonly<Record<NonNullable<StateEntry['status']>, string>> = {
@@ -21,7 +22,7 @@ export function renderStacks(stacks: readonly StackEntry[]): string {
   const rows = stacks.map(({ name, selected, sandbox, resources }) => [
     `${selected ? '*' : ' '} ${name}`,
     resources === undefined ? 'state not read' : countOf(resources, 'resource'),
-    [sandbox && 'sandbox', selected && 'selected'].filter(Boolean).join(', '),
+    [sandbox ? 'sandbox' : 'REAL', selected && 'selected'].filter(Boolean).join(', '),
   ]);
   return table(rows, 'There are no stacks yet. Make a sandbox with: drystone stack init NAME --sandbox');
 }
@@ -97,6 +98,7 @@ export function renderNewProject(
       ...alignRows([
         ['drystone preview', 'shows what would be created'],
         ['drystone up', 'creates it in the sandbox, on this computer'],
+        ['drystone watch', 'shows the plan again each time you save'],
       ]),
     ],
   ]);

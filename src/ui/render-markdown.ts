@@ -3,7 +3,7 @@ import { codeBlock, codeSpan } from './markdown.js';
 import { ACTIONS, countOf, formatSummary, rehearsalNotes } from './phrases.js';
 import { renderDiagnostics } from './render-diagnostics.js';
 import { driftSection } from './render-drift.js';
-import { hasChanges, renderPlan, heldBackReason } from './render-plan.js';
+import { hasChanges, renderPlan, heldBackReason, type PlanView } from './render-plan.js';
 import { PLAIN } from './style.js';
 
 /** The size limit in bytes. GitHub allows 65,536 characters in a comment, and a workflow may add a few lines. */
@@ -83,12 +83,12 @@ function verdict(plan: Report): string {
   return `**${hasChanges(plan) ? 'Only outputs change.' : 'No changes.'}**${counts && ` ${counts}.`}`;
 }
 
-function changesSection(plan: Report, room: number, details: boolean): string {
+function changesSection(plan: Report, room: number, view: PlanView): string {
   if (!hasChanges(plan)) return '';
   const changes = plan.changes.toSorted((a, b) => ORDER.indexOf(a.action) - ORDER.indexOf(b.action));
   // The heading and the indent are removed, so that each line starts with its sign and is coloured as a diff.
   const render = (shown: readonly Change[]): string[] =>
-    linesOf(renderPlan({ ...plan, changes: shown, drift: [] }, PLAIN, { details }))
+    linesOf(renderPlan({ ...plan, changes: shown, drift: [] }, PLAIN, view))
       .slice(2)
       .map((line) => clip(line.replace(/^ {2}/, '')));
   const whole = render(changes);
@@ -106,7 +106,7 @@ export interface MarkdownPlan {
 }
 
 /** A comment for a pull request, of at most `MARKDOWN_LIMIT` bytes. */
-export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, details = false): string {
+export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, view: PlanView = {}): string {
   const name = report ? `${report.project} / ${report.stack}` : stack;
   const parts = [
     `### Drystone ${report?.destroy ? 'destroy plan' : 'plan'}${name === undefined ? '' : ` for ${codeSpan(clip(name))}`}`,
@@ -114,6 +114,7 @@ export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, det
       ? '**This stack is a sandbox, but some of its resources are real.** Their changes are marked REAL.'
       : '',
     report?.sandbox && !report.real ? 'This stack is a sandbox: its clouds are emulated.' : '',
+    report && !report.sandbox ? '**This is a REAL stack:** changes affect real resources.' : '',
     report ? rehearsalNotes(report, codeSpan).join(' ') : '',
     report ? verdict(report) : '**No plan could be made.**',
     ...(report ? alarms(report) : []),
@@ -122,7 +123,7 @@ export function renderMarkdown({ report, diagnostics, stack }: MarkdownPlan, det
   if (report) {
     const drift = driftSection(report.drift, PLAIN).slice(1);
     if (drift.length > 0) parts.push(folded('Changed outside Drystone', block(drift, ROOM.drift, 'text'), false));
-    parts.push(changesSection(report, MARKDOWN_LIMIT - ROOM.frame - sizeOf(parts), details));
+    parts.push(changesSection(report, MARKDOWN_LIMIT - ROOM.frame - sizeOf(parts), view));
   }
   return `${parts.filter(Boolean).join('\n\n')}\n`;
 }

@@ -2,7 +2,7 @@ import type { Change, HeldBack, Report } from '../index.js';
 import { changeTree, type TreeRow } from './change-tree.js';
 import { alignRows, columnWidth, pad, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { ACTIONS, formatHeader, formatReason, formatSummary, rehearsalNotes } from './phrases.js';
+import { ACTIONS, countOf, formatHeader, formatReason, formatSummary, rehearsalNotes } from './phrases.js';
 import { driftSection } from './render-drift.js';
 import { renderProperties } from './render-properties.js';
 import type { Style } from './style.js';
@@ -10,6 +10,8 @@ import type { Style } from './style.js';
 export interface PlanView {
   /** Also lists the properties of what is created. */
   readonly details?: boolean | undefined;
+  /** Lists them with those that are left at their defaults. */
+  readonly showDefaults?: boolean | undefined;
 }
 
 const ACTION_WIDTH = '±  replace'.length;
@@ -38,7 +40,18 @@ export function notesOf(change: Change): string[] {
   return notes;
 }
 
-function changeSection(changes: readonly Change[], style: Style, { details }: PlanView): string[] {
+/** With `unfoldWith`, defaults are folded into one line, which names that flag or key. */
+export function propertyLines({ action, diff }: Change, indent: string, style: Style, unfoldWith?: string): string[] {
+  const shown = unfoldWith === undefined ? diff : diff.filter((one) => !one.default);
+  const lines = renderProperties(shown, indent, style, action === 'create');
+  if (shown.length === diff.length) return lines;
+  return [
+    ...lines,
+    indent + style('faint', `... ${countOf(diff.length - shown.length, 'default')} (${unfoldWith} to show)`),
+  ];
+}
+
+function changeSection(changes: readonly Change[], style: Style, { details, showDefaults }: PlanView): string[] {
   const rows = changeTree(changes);
   const label = ({ depth, address }: TreeRow): string => '  '.repeat(depth) + escapeLine(address);
   const addressWidth = columnWidth(rows.filter(({ change }) => change).map(label));
@@ -56,7 +69,9 @@ function changeSection(changes: readonly Change[], style: Style, { details }: Pl
     const fresh = change.action === 'create';
     return [
       `  ${action}  ${pad(label(row), addressWidth)}   ${ending}`,
-      ...(fresh && !details ? [] : renderProperties(change.diff, indent, style, fresh)),
+      ...(fresh && !details && !showDefaults
+        ? []
+        : propertyLines(change, indent, style, showDefaults ? undefined : '--show-defaults')),
       ...notesOf(change).map((note) => indent + note),
     ];
   });

@@ -1,13 +1,19 @@
 import { entriesOf, type JsonObject } from '../core/value.js';
 import type { Change, Report } from '../index.js';
-import { alignRows, paragraphs } from './columns.js';
+import { columnWidth, pad, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { commandFor, countOf, formatSummary, formatValue } from './phrases.js';
+import { blockOf, formatValue } from './format-value.js';
+import { commandFor, countOf, formatSummary } from './phrases.js';
 import type { Style } from './style.js';
 
 export function outputRows(outputs: JsonObject, indent: string): string[] {
-  const rows = entriesOf(outputs).map(([name, value]) => [escapeLine(name), formatValue(value)]);
-  return alignRows(rows, indent);
+  const rows = entriesOf(outputs).map(([name, value]) => ({ name: escapeLine(name), value, block: blockOf(value) }));
+  const width = columnWidth(rows.map(({ name }) => name));
+  return rows.flatMap(({ name, value, block }) =>
+    block
+      ? [`${indent}${name}:`, ...block.map((line) => `${indent}  ${line}`)]
+      : `${indent}${pad(name, width)}   ${formatValue(value)}`,
+  );
 }
 
 function verdict(result: Report, style: Style): string {
@@ -24,7 +30,8 @@ function verdict(result: Report, style: Style): string {
   const real = result.changes.filter((change) => change.real && change.status !== 'skipped').length;
   const where =
     real > 0 ? `, with ${countOf(real, 'REAL change')} outside the sandbox` : result.sandbox ? ' in the sandbox' : '';
-  return `${word}${where}: ${counts.filter(Boolean).join(', ') || 'nothing to do'}.`;
+  const mark = result.sandbox ? '' : `   (REAL stack: ${escapeLine(result.stack)})`;
+  return `${word}${where}: ${counts.filter(Boolean).join(', ') || 'nothing to do'}.${mark}`;
 }
 
 function nextStep(result: Report): string[] {
@@ -33,7 +40,9 @@ function nextStep(result: Report): string[] {
     return [`What was done is kept. ${remedy} the same command again.`];
   }
   if (result.operation !== 'up' || result.changes.length === 0) return [];
-  return [`Next: edit the program, then run: ${commandFor('preview', result)}`];
+  const stack = result.sandboxStack;
+  if (stack !== undefined) return [`Next: try each new edit in the sandbox first: ${commandFor('watch', { stack })}`];
+  return [`Next: edit the program, and see the plan each time you save: ${commandFor('watch', result)}`];
 }
 
 /** Says how an `up` or a `destroy` ended. */

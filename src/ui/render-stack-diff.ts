@@ -1,7 +1,8 @@
 import type { StackDiff, ValueDifference } from '../index.js';
 import { paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { countOf, formatValue } from './phrases.js';
+import { formatValue } from './format-value.js';
+import { countOf } from './phrases.js';
 import type { Style } from './style.js';
 
 function lineOf({ path, a, b, secret, notCompared }: ValueDifference, indent: string): string {
@@ -9,7 +10,11 @@ function lineOf({ path, a, b, secret, notCompared }: ValueDifference, indent: st
   return `${indent}${escapeLine(path)}: ${formatValue(a)} -> ${formatValue(b)}${note}`;
 }
 
-export function renderStackDiff({ a, b, settings, resources, same }: StackDiff, style: Style): string {
+export function renderStackDiff({ a, b, settings, resources: all, same }: StackDiff, style: Style): string {
+  const resources = all
+    .map((resource) => ({ ...resource, diff: resource.diff.filter(({ generated }) => !generated) }))
+    .filter(({ onlyIn, diff }) => onlyIn !== undefined || diff.length > 0);
+  const alike = all.length - resources.length;
   const rows = resources.flatMap(({ address, type, onlyIn, diff }) => {
     const name = `${escapeLine(address)}   ${escapeLine(type)}`;
     if (onlyIn !== undefined) return [`    ${name}   ${style('caution', `only in ${escapeLine(onlyIn)}`)}`];
@@ -26,6 +31,9 @@ export function renderStackDiff({ a, b, settings, resources, same }: StackDiff, 
       settings.map((one) => lineOf(one, '    ')),
     ),
     section('Deployed resources:', rows),
-    [`  ${verdict}${same > 0 ? ` The same in both: ${countOf(same, 'resource')}.` : ''}`],
+    [
+      `  ${verdict}${same > 0 ? ` The same in both: ${countOf(same, 'resource')}.` : ''}`,
+      ...(alike > 0 ? [`  The same but for generated names and ids: ${countOf(alike, 'resource')}.`] : []),
+    ],
   ]);
 }

@@ -1,10 +1,14 @@
+import { listWords } from '../core/spelling.js';
 import type { Change, PlanDelta, WatchApplied, WatchUpdate } from '../index.js';
 import { escapeLine } from './escape.js';
 import { ACTIONS } from './phrases.js';
+import { alarmsOf } from './render-plan.js';
+import { renderProperties } from './render-properties.js';
 import { renderResult } from './render-result.js';
 import type { Style } from './style.js';
 
 const MAX_FILES = 2;
+const MAX_ADDRESSES = 2;
 
 /** Says why there is a new plan, such as `Saved drystone.yaml`. */
 export function formatCause({ cause, files, stack }: WatchUpdate): string {
@@ -20,14 +24,32 @@ export function formatCause({ cause, files, stack }: WatchUpdate): string {
   return escapeLine(causes[cause]);
 }
 
-/** Lists how one save changed the plan, with one line for each difference. */
-export function deltaLines({ appeared, differ, went, outputs }: PlanDelta, style: Style): string[] {
-  const line = (label: string, { action, address }: Change): string =>
-    `  ${label.padEnd(10)} ${style(ACTIONS[action].tone, `${ACTIONS[action].sign} ${action}`)} ${escapeLine(address)}`;
+const isHarmful = ({ action, dataLoss }: Change): boolean => action === 'delete' || action === 'replace' || !!dataLoss;
+
+/** Lists how one save changed the plan. What does harm comes first, and the items of a loop share one edit's lines. */
+export function deltaLines({ appeared, differ, went, edits = [], outputs }: PlanDelta, style: Style): string[] {
+  const diffs = new Map(edits.map(({ address, diff }) => [address, diff]));
+  const entries = [
+    ...appeared.map((change) => ({ label: 'new', change, diff: [] })),
+    ...differ.map((change) => ({ label: 'different', change, diff: diffs.get(change.address) ?? [] })),
+  ].toSorted((a, b) => Number(isHarmful(b.change)) - Number(isHarmful(a.change)));
+  const alike = new Map<unknown, (typeof entries)[number] & { addresses: string[] }>();
+  for (const entry of entries) {
+    const { change, diff } = entry;
+    const key = diff.length === 0 || isHarmful(change) ? entry : JSON.stringify([change.action, change.real, diff]);
+    const group = alike.get(key) ?? { ...entry, addresses: [] };
+    group.addresses.push(change.address);
+    alike.set(key, group);
+  }
+  const line = (label: string, { action }: Change, addresses: string): string =>
+    `  ${label.padEnd(10)} ${style(ACTIONS[action].tone, `${ACTIONS[action].sign} ${action}`)} ${escapeLine(addresses)}`;
   const lines = [
-    ...appeared.map((change) => line('new', change)),
-    ...differ.map((change) => line('different', change)),
-    ...went.map((change) => line('no longer', change)),
+    ...[...alike.values()].flatMap(({ label, change, diff, addresses }) => {
+      const alarms = alarmsOf(change);
+      const title = line(label, change, listWords(addresses, 'and', MAX_ADDRESSES));
+      return [alarms ? `${title}   ${style('danger', alarms)}` : title, ...renderProperties(diff, '    ', style)];
+    }),
+    ...went.map((change) => line('no longer', change, change.address)),
     ...outputs.map((name) => `  different  output ${escapeLine(name)}`),
   ];
   return lines.length > 0 ? lines : [style('faint', '  The plan is the same as before.')];

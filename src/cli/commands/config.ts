@@ -43,9 +43,9 @@ export function setConfig(context: Context): Promise<Outcome> {
   }
   return withStack(context, async (stack) => {
     const value = given ?? (await readValue(context.terminal, name));
-    const entry = await stack.config.set(name, value, { secret: context.flags.secret });
+    const entry = await stack.config.set(name, value, { secret: context.flags.secret, force: context.flags.force });
     const done = `Saved ${name} for the stack ${stack.name}${entry.secret ? ', encrypted' : ''}.`;
-    return proseOutcome(entry, `${escapeLine(done)}\n`);
+    return proseOutcome(entry, `${escapeLine(done)}\n`, entry.diagnostics);
   });
 }
 

@@ -34,13 +34,13 @@ async function previewAsMarkdown(context: Context): Promise<Outcome> {
   try {
     // A comment is public, so secrets stay hidden even with `--show-secrets`.
     const report = await makePlan({ ...context, flags: { ...flags, showSecrets: false } });
-    terminal.stdout.write(renderMarkdown({ report, diagnostics: report.diagnostics }, flags.details));
+    terminal.stdout.write(renderMarkdown({ report, diagnostics: report.diagnostics }, flags));
     const status = exitStatus(outcomeOf(report, context));
     return { kind: 'value', data: report, text: () => '', streamed: { status } };
   } catch (thrown) {
     if (!(thrown instanceof api.DrystoneError)) throw thrown;
     const { report, diagnostics } = thrown;
-    terminal.stdout.write(renderMarkdown({ report, diagnostics, stack: flags.stack }, flags.details));
+    terminal.stdout.write(renderMarkdown({ report, diagnostics, stack: flags.stack }, flags));
     return { kind: 'failure', diagnostics };
   }
 }

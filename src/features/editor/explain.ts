@@ -11,6 +11,7 @@ import { entriesOf, type Json } from '../../core/value.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { projectIfAny, SECTIONS, type Meanings } from './catalog.js';
 import { exampleText } from './example.js';
+import type { ExplainedWord } from './explain-language.js';
 import type { Match } from './find-types.js';
 import { Workspace, withoutWorkspace, type ProjectHandle } from '../../project/workspace.js';
 import { checked, PROJECT } from '../../project/check-options.js';
@@ -52,7 +53,13 @@ export type Explanation =
   | ExplainedType
   | { readonly kind: 'code'; readonly name: string; readonly description: string; readonly remedy: string }
   /** Every type, or the types and codes that match the words of `query`, best first. */
-  | { readonly kind: 'list'; readonly query?: string; readonly matches: readonly Match[] };
+  | {
+      readonly kind: 'list';
+      readonly query?: string;
+      readonly matches: readonly Match[];
+      /** What `query` means in the language, if it is a key, a function or a name. `matches` may be empty then. */
+      readonly language?: readonly ExplainedWord[];
+    };
 
 /** For one value, and for several. */
 const WORDS: Readonly<Record<TypeName, readonly [string, string]>> = {
@@ -130,13 +137,20 @@ export async function explainWord(
   topic: string,
   from?: string,
 ): Promise<Explanation> {
-  const [{ TypeFinder }, { installCommand }] = await Promise.all([
+  const [{ TypeFinder }, { installCommand }, { explainLanguage }] = await Promise.all([
     import('./find-types.js'),
     import('../../search/indexed-types.js'),
+    import('./explain-language.js'),
   ]);
-  const finder = new TypeFinder(workspace, topic);
+  // `explain types secret` searches for a word without explaining what it means in the language.
+  const finder = new TypeFinder(workspace, topic.replace(/^types +/, ''));
   if (!topic) return { kind: 'list', matches: await finder.all() };
+  const language = explainLanguage(topic);
+  // A plain word, such as `secret`, may be meant as a search for types too.
+  if (language.length > 0 && !/^[a-z_]+$/.test(topic)) return { kind: 'list', query: topic, matches: [], language };
   const found = await finder.exact(from);
+  if (!found && language.length > 0)
+    return { kind: 'list', query: topic, matches: await finder.search(false), language };
   if (!found) return { kind: 'list', query: topic, matches: await finder.search() };
   const explained = explainType(found.name, found.meanings);
   if (!found.indexed) return explained;
@@ -147,7 +161,7 @@ export async function explainWord(
 }
 
 /**
- * Describes a type, a component or policy (`std:Name`, or its file), or an error code. Any other word is searched
+ * Describes a type, a component or policy (`std:Name`, or its file), an error code, or a word of the language. Any other word is searched
  * for, and no word lists every type.
  */
 export function explain(topic = '', options: ProjectOptions = {}): Promise<Explanation> {

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ERROR_CODES } from '../../core/codes/index.js';
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
-import { didYouMean } from '../../core/spelling.js';
+import { didYouMean, nearest } from '../../core/spelling.js';
 import { pluginSource } from '../../evaluator/plugin-source.js';
 import { fromYaml, toYaml, type Program } from '../../language/index.js';
 import { isGitAddress, TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
@@ -15,6 +15,7 @@ import { splitType, typesSpelled } from '../../search/other-spellings.js';
 import { searchTypes, type Searchable } from '../../search/search-types.js';
 import { cloudNamed } from '../../search/words.js';
 import { Catalog, STANDARD_MODULES, type CatalogProvider, type Meanings } from './catalog.js';
+import { LANGUAGE_WORDS } from './explain-language.js';
 
 export interface FoundType {
   readonly name: string;
@@ -31,6 +32,11 @@ export interface Match {
 }
 
 const isFile = (topic: string): boolean => isGitAddress(topic) || /^\.\.?[/\\]|\.(?:ya?ml|[cm]?[jt]s)$/i.test(topic);
+
+function nearestWord(topic: string): string | undefined {
+  const word = nearest(topic.replace(/^\$/, ''), LANGUAGE_WORDS);
+  return word && `Did you mean "${word}"?`;
+}
 
 /** Schemas of Terraform types have no example, and seldom a description. */
 function withCommonFacts(name: string, meanings: Meanings): Meanings {
@@ -163,8 +169,8 @@ export class TypeFinder {
     return [...sources, ...types].flatMap((word) => cloudNamed(word) ?? []);
   }
 
-  /** What matches the topic, best first. It throws if nothing does. */
-  async search(): Promise<Match[]> {
+  /** What matches the topic, best first. If nothing does, it guesses or throws, unless no match is `needed`. */
+  async search(needed = true): Promise<Match[]> {
     const topic = this.#topic;
     // A name that ends in an underscore, such as `aws_`, asks for the types that start with it.
     const start = topic.endsWith('_') ? topic.toLowerCase() : '';
@@ -182,10 +188,10 @@ export class TypeFinder {
       ...searchTypes(query, items, { clouds }),
       ...items.filter(({ name }) => name.toLowerCase().includes(topic.toLowerCase())),
     ]);
-    const misspelt = found.size === 0 ? didYouMean(topic, names) : undefined;
-    const mayGuess = found.size === 0 && !misspelt && !looksLikeType;
+    const misspelt = found.size === 0 ? (didYouMean(topic, names) ?? nearestWord(topic)) : undefined;
+    const mayGuess = needed && found.size === 0 && !misspelt && !looksLikeType;
     const matches = mayGuess ? searchTypes(query, items, { clouds, loose: true }) : [...found];
-    if (matches.length > 0) {
+    if (matches.length > 0 || !needed) {
       return matches.map(({ name, description, install }) => ({ name, description, ...(install && { install }) }));
     }
     const hint = misspelt ?? 'To list every type, run: drystone explain';

@@ -33,6 +33,11 @@ export interface PlanDelta {
   readonly went: readonly Change[];
   /** As they are now. */
   readonly differ: readonly Change[];
+  /**
+   * For each address in `differ`, the properties whose planned value has changed: `before` is the value that the
+   * earlier plan would have given, and `after` the one that this plan gives. Left out if there are none.
+   */
+  readonly edits?: readonly Pick<Change, 'address' | 'diff'>[];
   /** The names of the outputs that came, went or have another value. */
   readonly outputs: readonly string[];
 }

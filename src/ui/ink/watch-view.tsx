@@ -10,6 +10,7 @@ import { countOf, formatHeader } from '../phrases.js';
 import { deltaLines, formatApplied, formatCause } from '../render-watch.js';
 import type { Style } from '../style.js';
 import { wrapLine } from '../wrap-line.js';
+import { KeyList } from './key-list.js';
 import { keyHints, Lines } from './layout.js';
 import { OutlinePane, planSummary, SEARCH_HINTS } from './outline-pane.js';
 import { progressLines } from './progress-view.js';
@@ -36,16 +37,28 @@ const HINTS = [
   ['Space', 'open'],
   ['Tab', 'filter'],
   ['/', 'search'],
+  ['?', 'keys'],
+] as const;
+const KEYS = [
+  ['a', 'Review the plan, and apply it'],
+  ['r', 'Read the real resources again'],
+  ['s', 'Watch another stack'],
+  ['q', 'Quit'],
 ] as const;
 const NOTHING_TO_DO = 'Everything is as the program says. Save an edit to see its plan here.';
-const MAX_DELTA_LINES = 5;
 
 function updateLines(update: WatchUpdate, style: Style): string[] {
   const took = style('faint', `(${Math.round(update.milliseconds)} ms)`);
   const headline = update.applied ? formatApplied(update.applied, style) : `${formatCause(update)}  ${took}`;
   const delta = update.type === 'plan' && update.delta && !update.applied ? deltaLines(update.delta, style) : [];
-  if (delta.length <= MAX_DELTA_LINES) return [headline, ...delta];
-  return [headline, ...delta.slice(0, MAX_DELTA_LINES - 1), `  and ${delta.length - MAX_DELTA_LINES + 1} more`];
+  return [headline, ...delta];
+}
+
+/** Fits the account of a save into `room` rows. The plan below it is always whole. */
+function fitted(lines: readonly string[], columns: number, room: number): string[] {
+  const rows = lines.slice(0, room + 1).flatMap((line) => wrapLine(line, columns));
+  if (rows.length <= room || room < 2) return rows.slice(0, Math.max(1, room));
+  return [...rows.slice(0, room - 1), '  ... and more: see the plan below'];
 }
 
 function summaryOf(update: WatchUpdate, style: Style): string[] {
@@ -61,6 +74,7 @@ export function watchView(
   command: (command: WatchCommand) => void,
 ): WatchView {
   const planBrowser = new OutlineBrowser();
+  const keyList = new KeyList(KEYS);
   let browser = planBrowser;
   let lastPlan: Report | undefined;
   let header = '';
@@ -79,19 +93,20 @@ export function watchView(
   }
 
   function press(key: Key): void {
-    if (browser.press(key)) return;
+    if (keyList.press(key, browser.filter.searching) || browser.press(key)) return;
     const wanted = COMMANDS.find((name) => name.charAt(0) === key.text.toLowerCase());
     if (wanted) command(wanted);
   }
 
   function draw(size: Size): ReactElement {
+    if (keyList.isOpen) return keyList.draw(size, style);
     const { columns } = size;
     const { activity, appliesSaves, progress, refusal } = status;
     const room = Math.floor(size.rows / 3);
     const footer = progress
       ? progressLines(progress, room, clock(), style)
       : (refusal ? [style('strong', escapeLine(refusal))] : summary).flatMap((line) => wrapLine(line, columns));
-    const above = lastUpdate.slice(0, Math.max(1, room));
+    const above = fitted(lastUpdate, columns, room);
     const pane = { columns, rows: Math.max(1, size.rows - above.length - footer.length - 4) };
     const idle = style('good', appliesSaves ? '● applies saves' : '● watching');
     return (

@@ -38,13 +38,15 @@ export class OutlineBrowser {
   #topic: Topic | undefined;
   #search = '';
   #searching = false;
+  #showDefaults: boolean;
   #size: Size = { columns: 80, rows: 24 };
   #rows: readonly Row[] = [];
   #outdated = true;
   #cursor = 0;
   #top = 0;
 
-  constructor(entries: readonly Entry[] = []) {
+  constructor(entries: readonly Entry[] = [], showDefaults = false) {
+    this.#showDefaults = showDefaults;
     this.#entries = entries;
   }
 
@@ -69,7 +71,10 @@ export class OutlineBrowser {
     else if (key.name === 'left' || key.name === 'right') this.#fold(row, key.name === 'right');
     else if (this.#searching) this.#editSearch(key);
     else if (key.text === ' ') this.#fold(row, row !== undefined && !this.#isOpen(row.entry));
-    else if (key.text === '/') {
+    else if (key.text === '*') {
+      this.#showDefaults = !this.#showDefaults;
+      this.#outdated = true;
+    } else if (key.text === '/') {
       this.#searching = true;
       this.#setFilter(this.#topic, '');
     } else return false;
@@ -141,7 +146,9 @@ export class OutlineBrowser {
     if (this.#topic && entry.topic !== this.#topic) return [];
     if (this.#search && !entry.searchText().toLowerCase().includes(this.#search.toLowerCase())) return [];
     const hang = `${indent}    `;
-    const details = open ? entry.details(this.#size.columns - GUTTER - hang.length).map((line) => hang + line) : [];
+    const details = open
+      ? entry.details(this.#size.columns - GUTTER - hang.length, this.#showDefaults).map((line) => hang + line)
+      : [];
     const mark = open ? (details.length > 0 ? '▾' : ' ') : '▸';
     return rows([`${indent}${mark} ${entry.title}`, ...details]);
   }

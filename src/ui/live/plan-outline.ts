@@ -5,7 +5,7 @@ import { columnWidth, pad } from '../columns.js';
 import { escapeLine } from '../escape.js';
 import { ACTIONS } from '../phrases.js';
 import { renderDiagnostic } from '../render-diagnostics.js';
-import { alarmsOf, notesOf, type PlanView } from '../render-plan.js';
+import { alarmsOf, notesOf, propertyLines, type PlanView } from '../render-plan.js';
 import { renderProperties } from '../render-properties.js';
 import type { Style } from '../style.js';
 
@@ -19,7 +19,7 @@ export interface Item {
   readonly title: string;
   readonly startsOpen: boolean;
   /** Returns the lines shown while the item is open. The caller wraps any that are longer than `width`. */
-  details(width: number): readonly string[];
+  details(width: number, showDefaults?: boolean): readonly string[];
   /** Returns the text that a search matches against. */
   searchText(): string;
 }
@@ -44,10 +44,10 @@ function groupsAround(address: string): string[] {
   });
 }
 
-function changeDetails(change: Change, style: Style): string[] {
+function changeDetails(change: Change, style: Style, showDefaults = false): string[] {
   const { file, line } = (change.action === 'update' && change.diff.find((one) => one.file)) || change;
   const place = file === undefined ? '' : `${file}:${line}`;
-  const lines = [...renderProperties(change.diff, '', style, change.action === 'create'), ...notesOf(change)];
+  const lines = [...propertyLines(change, '', style, showDefaults ? undefined : '*'), ...notesOf(change)];
   const placed = lines.some((text) => text.includes(`(${file}:`));
   return place && !placed ? [...lines, style('faint', `written at ${escapeLine(place)}`)] : lines;
 }
@@ -65,7 +65,7 @@ function groupTitle(address: string, members: readonly Change[], style: Style): 
   return `${style('strong', escapeLine(address))}   ${style('faint', counts.join(', '))}${alarm}`;
 }
 
-function changeEntries(changes: readonly Change[], style: Style, { details = false }: PlanView): Entry[] {
+function changeEntries(changes: readonly Change[], style: Style, view: PlanView): Entry[] {
   const placed = changes.map((change) => ({ change, around: groupsAround(change.address) }));
   const members = new MultiMap<string, Change>();
   for (const { change, around } of placed) for (const address of around) members.add(address, change);
@@ -98,8 +98,8 @@ function changeEntries(changes: readonly Change[], style: Style, { details = fal
       id: `${action} ${address}`,
       topic: action,
       title: cells.join('  '),
-      startsOpen: details || action !== 'create',
-      details: () => changeDetails(change, style),
+      startsOpen: Boolean(view.details || view.showDefaults) || action !== 'create',
+      details: (_width, showDefaults) => changeDetails(change, style, showDefaults),
       searchText: () => [action, address, type, ...reasons, ...diff.map(({ path }) => path)].join(' '),
     });
   }

@@ -5,7 +5,7 @@ import { diagnosticItem, planOutline, type Entry } from './plan-outline.js';
 function dimmed(entry: Entry, style: Style): Entry {
   const title = style('faint', entry.title);
   if (entry.kind === 'group') return { ...entry, title, children: entry.children.map((child) => dimmed(child, style)) };
-  return { ...entry, title, details: (width) => entry.details(width).map((line) => style('faint', line)) };
+  return { ...entry, title, details: (...how) => entry.details(...how).map((line) => style('faint', line)) };
 }
 
 /** Builds the outline for an update. Problems come first. After an invalid save, the last good plan follows, dimmed. */
