@@ -109,8 +109,13 @@ function renderList({ query, matches, language }: Extract<Explanation, { kind: '
     );
   if (language) {
     if (matches.length === 0) return '';
-    const all = matches.length > FEW_MATCHES ? [`To see all ${matches.length}: drystone explain types ${escapeLine(query ?? '')}`] : [];
-    return paragraphs([[style('strong', 'Types and error codes with this word:'), ...rowsOf(matches.slice(0, FEW_MATCHES)), ...all]]);
+    const all =
+      matches.length > FEW_MATCHES
+        ? [`To see all ${matches.length}: drystone explain types ${escapeLine(query ?? '')}`]
+        : [];
+    return paragraphs([
+      [style('strong', 'Types and error codes with this word:'), ...rowsOf(matches.slice(0, FEW_MATCHES)), ...all],
+    ]);
   }
   const best = query === undefined ? matches : matches.slice(0, BEST_MATCHES);
   const rest = matches.slice(best.length);

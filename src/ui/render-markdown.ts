@@ -93,7 +93,7 @@ function changesSection(plan: Report, room: number, view: PlanView): string {
       .map((line) => clip(line.replace(/^ {2}/, '')));
   const whole = render(changes);
   if (sizeOf(whole) <= room - 3 * LONGEST_LINE) return folded('Changes', block(whole, room, 'diff'), false);
-  const brief = render(changes.map((change) => ({ ...change, diff: [] })));
+  const brief = render(changes.map((change) => ({ ...change, diff: change.diff.filter(({ replaces }) => replaces) })));
   return folded('Changes (too long to show with their properties)', block(brief, room, 'diff'), false);
 }
 

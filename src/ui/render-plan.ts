@@ -66,12 +66,10 @@ function changeSection(changes: readonly Change[], style: Style, { details, show
     const type = escapeLine(change.type);
     const ending = alarms ? `${pad(type, typeWidth)}    ${style('danger', alarms)}` : type;
     const indent = ' '.repeat(7 + 2 * row.depth);
-    const fresh = change.action === 'create';
+    const isBrief = change.action === 'create' && !change.dataLoss && !details && !showDefaults;
     return [
       `  ${action}  ${pad(label(row), addressWidth)}   ${ending}`,
-      ...(fresh && !details && !showDefaults
-        ? []
-        : propertyLines(change, indent, style, showDefaults ? undefined : '--show-defaults')),
+      ...(isBrief ? [] : propertyLines(change, indent, style, showDefaults ? undefined : '--show-defaults')),
       ...notesOf(change).map((note) => indent + note),
     ];
   });

@@ -30,7 +30,7 @@ export function wrapLine(line: string, width: number): string[] {
   let colour = '';
   let gap: Gap | undefined;
 
-  for (const [piece] of text.matchAll(PIECES)) {
+  for (const { 0: piece, index } of text.matchAll(PIECES)) {
     if (piece.startsWith('\u001b')) {
       colour = ENDS_STYLE.test(piece) ? '' : piece;
       row += piece;
@@ -38,8 +38,15 @@ export function wrapLine(line: string, width: number): string[] {
     }
     const cells = displayWidth(piece);
     if (used + cells > width && used > hang) {
+      const [rest = ''] = text
+        .slice(index, index + width)
+        .replace(STYLES, '')
+        .split(' ');
+      const restOfWord = Math.max(cells, displayWidth(rest));
+      // An early break is worth it if it keeps the word whole.
+      const isGood = (at: number): boolean => at > width / 2 || (at > hang && hang + used - at + restOfWord <= width);
       const cut =
-        gap && (gap.betweenColumns || piece !== ' ') && gap.used > width / 2 ? gap : { at: row.length, used, colour };
+        gap && (gap.betweenColumns || piece !== ' ') && isGood(gap.used) ? gap : { at: row.length, used, colour };
       rows.push(row.slice(0, cut.at).trimEnd() + (cut.colour && '\u001b[22m\u001b[39m'));
       row = ' '.repeat(hang) + cut.colour + row.slice(cut.at);
       used = hang + used - cut.used;

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { COMMANDS, COMMON_FLAGS, type CommandSpec } from '../../src/cli/command-table.js';
+import { FLAG_ADVICE, OTHER_COMMANDS } from '../../src/cli/command-words.js';
 import { parseArguments } from '../../src/cli/parse-arguments.js';
 import { report } from '../ui/reports.js';
 import { runLine } from './harness.js';
@@ -88,6 +89,11 @@ test.each([
   'config set key my hunter2',
   'config set key=hunter2',
   'up --config hunter2',
+  'up --config key=my hunter2',
+  'up key=hunter2',
+  'up prod --config key=hunter2',
+  'up –config=key=hunter2',
+  'config set key hunter2 -secret',
   'up --confg=key=hunter2',
 ])('%s is refused without echoing the value', async (line) => {
   const { status, stdout, stderr } = await runLine(line);
@@ -124,4 +130,63 @@ test('a value may start with #', async () => {
   for (const value of ['#', '#fff'])
     expect(parseArguments(['config', 'set', 'a', value])).toMatchObject({ args: ['a', value] });
   expect((await runLine('config set a #fff b')).stderr).toContain('Put quotes');
+});
+
+function adviceFor(line: string): string {
+  const parsed = parseArguments(line.split(' '));
+  return parsed.kind === 'mistake' ? (parsed.error.diagnostics[0]?.hint ?? '') : `accepted as ${parsed.kind}`;
+}
+
+test('a habit from elsewhere is answered with what to type', () => {
+  const answers = {
+    'deploy prod':
+      'drystone up\nIt shows the plan and asks before it changes anything.\nFor that stack, add --stack prod',
+    'terraform plan': 'drystone preview',
+    init: 'drystone new',
+    'help delpoy': 'drystone up',
+    destory: 'Did you mean destroy?',
+    'list stacks': 'drystone stack list',
+    'state mv a b': 'drystone state move',
+    'preview prod': 'drystone preview --stack prod',
+    'prod up': 'drystone up --stack prod',
+    'up to prod': 'drystone up --stack prod',
+    'up --prod': 'drystone up --stack prod',
+    'destroy prod --target a': 'drystone destroy --stack prod --target a',
+    'up orders': '--target "orders"',
+    'preview stack prod': 'drystone preview --stack prod',
+    'up -auto-approve': '--yes',
+    'destroy --dry-run': 'drystone preview --destroy',
+    'preview region=x': '--config NAME=VALUE',
+    'preview –stack prod': 'drystone preview --stack prod',
+    'up -- yes': 'Leave out the space',
+    // These parse, with another meaning.
+    'stack init qa -sandbox': 'drystone stack init qa --sandbox',
+    'config set key —secret': '--secret',
+    'config set key value -secret': '--secret',
+    'config set key “value”': 'straight quotes',
+    'provider add a/b --version 5': 'after the source',
+    // These are meant.
+    'up -sdev -m —yes': 'accepted as command',
+    'config set javaFlags -version': 'accepted as command',
+    'config set key -- “value”': 'accepted as command',
+  };
+  for (const [line, answer] of Object.entries(answers)) expect(adviceFor(line), line).toContain(answer);
+});
+
+test('a harmless word never leads to a command or a flag that destroys', () => {
+  const words = `deploy deplyo describe desktop history2 restart remote report format forward detail details undo stop
+    cancel clean reset replay store rest unlink forest display defaults`.split(/\s+/);
+  for (const start of ['', 'stack ', 'config ', 'state ', 'preview --', 'up --', 'up ']) {
+    for (const word of words) {
+      const advice = adviceFor(start + word).replace(/Choose from .*/, '');
+      expect(advice, start + word).not.toMatch(/destroy|remove|forget|detach|restore|unlock|--(?:yes|force|replace)/);
+    }
+  }
+});
+
+test('the commands that advice names exist', () => {
+  const advice = [...Object.values(OTHER_COMMANDS), FLAG_ADVICE].flatMap((table) => [...table.values()]).join('\n');
+  const lines = Array.from(advice.matchAll(/: drystone (.+)/g), ([, line = '']) => line);
+  expect(lines.length).toBeGreaterThan(50);
+  for (const line of new Set(lines)) expect(adviceFor(line), line).toMatch(/^accepted/);
 });

@@ -32,6 +32,8 @@ test('data loss and drift stand above the folded details', () => {
   const [inView = '', ...folded] = render(report(changes, { drift }, 4)).split('<details>');
   expect(inView).toBe(`### Drystone plan for \`shop / prod\`
 
+**This is a REAL stack:** changes affect real resources.
+
 **1 to create, 1 to replace, 4 unchanged**
 
 > [!CAUTION]

@@ -25,7 +25,7 @@ const sample = report(
 );
 
 test('a plan has aligned columns, reasons and a summary', () => {
-  expect(renderPlan(sample, PLAIN)).toBe(`shop / prod
+  expect(renderPlan(sample, PLAIN)).toBe(`shop / prod   (REAL stack: changes affect real resources)
 
   +  create   tables[invoices]   aws:dynamodb:Table
   ~  update   sales-data         gcp:bigquery:Dataset
@@ -111,7 +111,7 @@ test('long text is compared line by line', () => {
 });
 
 test('only a plan that is known to be empty says "No changes."', () => {
-  expect(renderPlan(report([], {}, 4), PLAIN)).toBe('shop / prod\n\n  No changes. 4 unchanged.\n');
+  expect(renderPlan(report([], {}, 4), PLAIN)).toMatch(/\)\n\n {2}No changes\. 4 unchanged\.\n$/);
   expect(renderPlan(report([], { status: 'refused' }), PLAIN)).not.toContain('No changes');
   expect(renderPlan(report([], { outputChanges: [{ path: 'a', after: 1 }] }), PLAIN)).not.toContain('No changes');
   expect(renderDrift(report([], { operation: 'drift', status: 'failed' }), PLAIN)).not.toContain('Nothing');
@@ -126,7 +126,7 @@ test('plan and result both say that it is a sandbox', () => {
 test('a failed result counts what was not done, and shows no outputs', () => {
   const changes = (['done', 'failed', 'skipped'] as const).map((status) => change('create', status, { status }));
   const text = renderResult(report(changes, { operation: 'up', status: 'failed', outputs: { n: 1 } }), PLAIN);
-  expect(text).toMatch(/^Failed: 1 created, 1 failed, 1 not done\.\n\nWhat was done is kept/);
+  expect(text).toMatch(/^Failed: 1 created, 1 failed, 1 not done\. +\(REAL stack: prod\)\n\nWhat was done is kept/);
 });
 
 test('one long address does not widen 10,000 other rows', () => {
@@ -140,4 +140,31 @@ test('a reason is not repeated for the mapping that its property is in', () => {
   const diff = [{ path: 'key.name', before: 'a', after: 'b', replaces: 'is fixed' }];
   const plan = report([change('replace', 'carts', { diff, reasons: ['key is fixed', 'ke is fixed'] })]);
   expect(renderPlan(plan, PLAIN).match(/\S+ +is fixed/g)).toEqual(['"b"   is fixed', 'ke is fixed']);
+});
+
+test('long values read as YAML, whole and escaped, and a real up leads to the sandbox', () => {
+  const rules = [{ 'a key': 'x\u001b[2J', ports: [80, 443], owner: '[secret]' }, '[known after apply]'];
+  const policy = JSON.stringify({ Statement: [{ Effect: 'Allow', Action: 's3:GetObject' }] });
+  const diff = [
+    { path: 'rules', before: rules, replaces: 'cannot be changed in place' },
+    { path: 'policy', after: policy },
+  ];
+  const plan = report([change('replace', 'a', { diff })]);
+  expect(renderPlan(plan, PLAIN).replace(/^ {7}/gm, '')).toContain(`
+rules    cannot be changed in place
+  before:
+    - "a key": "x\\u001b[2J"
+      ports: [80, 443]
+      owner: [secret]
+    - [known after apply]
+  after: (not set)
+policy
+  before: (not set)
+  after: JSON text that holds:
+    Statement:
+      - Effect: "Allow"
+        Action: "s3:GetObject"
+`);
+  const result = { ...plan, operation: 'up', status: 'done', sandboxStack: 'dev' } as const;
+  expect(renderResult(result, PLAIN)).toContain('in the sandbox first: drystone watch --stack dev');
 });

@@ -50,9 +50,21 @@ describe('the review', () => {
     expect(rows[at + 1]!.indexOf('^^^^^')).toBe(rows[at]!.indexOf('WRONG'));
   });
 
+  test('? lists the keys, the key that closes the list answers nothing, and * shows defaults', () => {
+    const answer = vi.fn();
+    const diff = [{ path: 'billingMode', after: 'onDemand', default: true } as const];
+    const view = review(report([change('create', 'a', { diff })], { operation: 'up' }), answer);
+    expect(type(view, 'y?')).toMatch(/^Keys\n +Enter +Approve, after you type y/);
+    expect(type(view, '<enter> ')).toContain('... 1 default (* to show)');
+    expect(answer).not.toHaveBeenCalled();
+    expect(type(view, '*')).toContain('billingMode   "onDemand"');
+    expect(type(view, '', { columns: 30, rows: 24 })).toMatch(/\? keys$/);
+    expect(type(view, '/?')).toContain('Search: ?');
+  });
+
   test('groups by loop and component, and keeps drift and policies apart', () => {
     expect(type(review())).toMatchInlineSnapshot(`
-      "shop / prod
+      "shop / prod   (REAL stack: changes affect real resources)
       ────────────────────────────────────────────────────────────────────────────────
       › ▾ tables   1 to create, 1 to delete
           ▸ + create   tables[invoices]    aws:dynamodb:Table
@@ -70,12 +82,12 @@ describe('the review', () => {
 
 
 
-
       ────────────────────────────────────────────────────────────────────────────────
       1 to create, 1 to update, 1 to delete, 4 unchanged
       Also: 1 changed outside Drystone, 1 policy warning
+      prod is a REAL stack.
       Apply these changes to prod? [y/N] █
-      ↑↓ move  Space open/close  Tab filter  / search  Esc cancel"
+      ↑↓ move  Space open/close  Tab filter  / search  Esc cancel  ? keys"
     `);
   });
 

@@ -98,7 +98,7 @@ function changeEntries(changes: readonly Change[], style: Style, view: PlanView)
       id: `${action} ${address}`,
       topic: action,
       title: cells.join('  '),
-      startsOpen: Boolean(view.details || view.showDefaults) || action !== 'create',
+      startsOpen: Boolean(view.details || view.showDefaults || change.dataLoss) || action !== 'create',
       details: (_width, showDefaults) => changeDetails(change, style, showDefaults),
       searchText: () => [action, address, type, ...reasons, ...diff.map(({ path }) => path)].join(' '),
     });
