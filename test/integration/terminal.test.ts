@@ -68,7 +68,7 @@ test('a plan is reviewed, resized and declined, and stays in the scrollback', as
   t.press('/', 'n37', 'Enter', 'Down', 'Space');
   expect(await t.waitFor('"out/n37.txt"')).not.toContain('notes[n1]');
   t.resize(50, 12);
-  await t.waitFor(/^── ↓ \d+ more ─{38}\n40 to create[^]*shown now\.\n.*\[y\/N\] █/m);
+  await t.waitFor(/^── ↓ \d+ more ─{38}\n40 to create[^]*shown now\.\ndev is a REAL stack\.\n.*\[y\/N\] █/m);
   t.resize(80, 24);
   t.press('Escape');
   expect(await status()).toBe(1);
