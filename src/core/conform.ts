@@ -11,7 +11,10 @@ import {
 } from './declaration.js';
 import type { Diagnostic } from './diagnostic.js';
 import { formatPath, type Path } from './path.js';
-import { didYouMean, listWords, nearest } from './spelling.js';
+import { askAbout, didYouMean, listWords } from './spelling.js';
+import { strayKeys, type Surroundings } from './stray-keys.js';
+import { synonymOf } from './synonyms.js';
+import { hintForText, hintForType } from './type-hints.js';
 import { LockedSecret } from './locked-secret.js';
 import {
   containsSecret,
@@ -36,7 +39,7 @@ export interface Conformed<T> {
   readonly problems: Diagnostic[];
 }
 
-export interface ConformOptions {
+export interface ConformOptions extends Pick<Surroundings, 'misplaced'> {
   /** What a field of the subject is called, such as `setting` or `input`. `property` if left out. */
   readonly noun?: string;
   /** For what a service reports: convert what can be converted, keep the rest, drop undeclared fields, report nothing. */
@@ -48,7 +51,7 @@ interface Walk extends ConformOptions {
   readonly problems: Diagnostic[];
 }
 
-interface ValueLocation {
+interface ValueLocation extends Pick<Surroundings, 'outer'> {
   readonly path: Path;
   readonly concealed: boolean;
   /** The path has stopped growing, because the keys of a secret map are secret too. */
@@ -115,7 +118,7 @@ function report(walk: Walk, { path, concealed }: ValueLocation, problem: Diagnos
 }
 
 function inside(location: ValueLocation, step: string | number): ValueLocation {
-  return location.sealed ? location : { path: [...location.path, step], concealed: location.concealed };
+  return location.sealed ? location : { ...location, path: [...location.path, step] };
 }
 
 function insideByKey(location: ValueLocation, key: string): ValueLocation {
@@ -227,14 +230,17 @@ function visitEntries(mapping: Mapping, declaration: Declaration, location: Valu
 }
 
 function visitFields(mapping: Mapping, declarations: Declarations, location: ValueLocation, walk: Walk): Mapping {
-  const misspelt = walk.lenient ? [] : reportUnknownKeys(mapping, declarations, location, walk);
+  const accountedFor = walk.lenient ? [] : reportUnknownKeys(mapping, declarations, location, walk);
   const entries: [string, Value][] = [];
+  const within = { ...location, outer: declarations };
   for (const name of keysOf(declarations)) {
     const declaration = declarationOf(declarations[name]);
-    const given = fieldOf(mapping, name) ?? (misspelt.includes(name) ? UNKNOWN : undefined);
-    const value = visitOrDefault(given, declaration, inside(location, name), walk);
+    const given = accountedFor.includes(name) ? UNKNOWN : fieldOf(mapping, name);
+    const value = visitOrDefault(given, declaration, inside(within, name), walk);
     if (value !== undefined) entries.push([name, value]);
-    else if (!mayBeLeftOut(declaration, walk)) {
+    else if (mayBeLeftOut(declaration, walk)) continue;
+    else if (isIndentedTooFar(name, mapping, declarations)) entries.push([name, UNKNOWN]);
+    else {
       const message = `${nameOf(location, walk)} needs the ${nounAt(location, walk)} ${JSON.stringify(name)}`;
       const hint = `Add "${name}:" with ${choicesOf(declaration) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any}.`;
       const { description } = declaration;
@@ -250,42 +256,46 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
   return mappingOf(entries);
 }
 
+/** True if `name` stands among the fields of another key, where it is reported as undeclared. */
+function isIndentedTooFar(name: string, mapping: Mapping, declarations: Declarations): boolean {
+  return entriesOf(mapping).some(([key, value]) => {
+    const { fields } = declarationOf(fieldOf(declarations, key));
+    return fields !== undefined && !Object.hasOwn(fields, name) && isMapping(value) && Object.hasOwn(value, name);
+  });
+}
+
 function nounAt({ path }: ValueLocation, { noun = 'property' }: Walk): string {
   return path.length === 0 ? noun : 'property';
 }
 
-/** Reports each undeclared key, and gives the declared names that they were probably meant to be. */
+/** Reports each undeclared key, and gives the declared names that those mistakes account for. */
 function reportUnknownKeys(
   mapping: Mapping,
   declarations: Declarations,
   location: ValueLocation,
   walk: Walk,
 ): string[] {
-  const meant: string[] = [];
-  const names = keysOf(declarations);
-  for (const key of keysOf(mapping)) {
-    if (Object.hasOwn(declarations, key)) continue;
-    const match = nearest(key, names);
-    if (match !== undefined) meant.push(match);
+  const strays = strayKeys(mapping, declarations, { outer: location.outer, misplaced: walk.misplaced });
+  for (const { key, hint, spelling } of strays) {
     const noun = nounAt(location, walk);
     const unknownKey = location.concealed ? `an unknown ${noun}` : `no ${noun} ${describe(key)}`;
     // A line with a misspelt `password` key still contains the password.
     const concealed =
       location.concealed ||
       containsSecret(mapping[key]) ||
-      holdsSecret(match ? declarations[match] : { fields: declarations });
+      holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
     report(
       walk,
       { ...insideByKey(location, key), concealed },
       {
         code: 'unknown-property',
         message: `${nameOf(location, walk)} has ${unknownKey}`,
-        hint: hintForUnknownKey(location.concealed ? undefined : didYouMean(key, names), names, walk),
+        hint: hintForUnknownKey(location.concealed ? undefined : hint, keysOf(declarations), walk),
         atKey: true,
       },
     );
   }
-  return meant;
+  return strays.flatMap(({ covers }) => covers);
 }
 
 function hintForUnknownKey(question: string | undefined, names: readonly string[], { subject }: Walk): string {
@@ -307,19 +317,6 @@ function reportWrongType(value: Value, declaration: Declaration, location: Value
   report(walk, { ...location, concealed }, { code: 'wrong-type', message, hint: hintForType(value, declaration) });
 }
 
-function hintForType(value: Value, declaration: Declaration): string | undefined {
-  const type = typeOf(declaration);
-  if (value === null) return 'Give the item a value, or remove it.';
-  if (declaration.reference !== undefined) return `Give a ${declaration.reference}, or a resource that has one.`;
-  if (declaration.fields) return `It takes ${listWords(keysOf(declaration.fields))}.`;
-  if (type === 'list') return 'Put each item on its own line after "- ", also if there is only one.';
-  if (type === 'map' || type === 'object') return 'Put each entry on its own line, as "name: value".';
-  if (type === 'boolean') return 'Write true or false. Yes, no, on and off work too.';
-  if (type === 'integer' && Number.isInteger(toNumber(value))) return 'This number is too large to be kept exactly.';
-  if (type === 'string') return 'Put quotes around text that holds ": " or starts with "[" or "{".';
-  return undefined;
-}
-
 function keepRules(value: Value, declaration: Declaration, location: ValueLocation, walk: Walk): Value {
   const { allowed } = declaration;
   if (allowed && !isList(allowed)) return refuseDeclaration('"allowed"', value, declaration, location, walk);
@@ -333,7 +330,7 @@ function keepRules(value: Value, declaration: Declaration, location: ValueLocati
   const concealed = location.concealed || containsSecret(value);
   const quotable = !concealed && typeof value !== 'object';
   const words = allowed?.filter((each) => typeof each === 'string') ?? [];
-  const suggestion = quotable && typeof value === 'string' ? didYouMean(value, words) : undefined;
+  const suggestion = quotable && typeof value === 'string' ? hintForChoice(value, words) : undefined;
   const name = nameOf(location, walk);
   const own = declaration.message?.trim().replace(/\.$/, '');
   report(
@@ -352,6 +349,11 @@ function keepRules(value: Value, declaration: Declaration, location: ValueLocati
         },
   );
   return UNKNOWN;
+}
+
+function hintForChoice(text: string, choices: readonly string[]): string | undefined {
+  const synonym = synonymOf(text, choices);
+  return synonym === undefined ? (hintForText(text) ?? didYouMean(text, choices)) : askAbout(text, synonym);
 }
 
 /** A choice of 5 is still text where text is declared. */

@@ -19,7 +19,8 @@ function distance(a: string, b: string): number {
   return previous[b.length] ?? 0;
 }
 
-const fold = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
+/** A word without its letter case and separators. */
+export const fold = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
 const LONGEST_WORD = 200;
 
 /** The candidate that `word` is most likely a misspelling of, if any is close. */
@@ -32,7 +33,8 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
     const other = fold(candidate);
     if (Math.abs(other.length - folded.length) > limit) continue;
     const edits = distance(folded, other);
-    if (edits > limit) continue;
+    // One letter is no misspelling of another.
+    if (edits > limit || (edits > 0 && edits >= Math.max(folded.length, other.length))) continue;
     best = candidate;
     limit = edits - 1;
   }
@@ -57,7 +59,11 @@ function contained(word: string, candidates: readonly string[]): string | undefi
 export function didYouMean(word: string, candidates: Iterable<string>): string | undefined {
   const all = [...candidates];
   const match = nearest(word, all) ?? contained(word, all);
-  if (match === undefined) return undefined;
+  return match === undefined ? undefined : askAbout(word, match);
+}
+
+/** Asks whether `word` was meant to be `match`. */
+export function askAbout(word: string, match: string): string {
   const question = `Did you mean ${JSON.stringify(match)}?`;
   return match.toLowerCase() === word.toLowerCase() ? `${question} Upper and lower case matter.` : question;
 }

@@ -3,10 +3,12 @@ import type { Declaration } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Path } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
-import { keysOf, mappingOf, UNKNOWN } from '../core/value.js';
+import { fieldOf, isMapping, keysOf, mappingOf, UNKNOWN, type Mapping } from '../core/value.js';
 import type { Shape, StaticScope } from '../expression/index.js';
 import {
+  entryOf,
   locate,
+  misplacedInProperties,
   type Block as WrittenBlock,
   type Body,
   type Node,
@@ -23,7 +25,7 @@ import type { Functions } from './host-functions.js';
 import { checkOptions, OPTION_DECLARATIONS } from './option-values.js';
 import type { ProviderCatalog } from './provider-catalog.js';
 import type { Compiler } from './compiler.js';
-import { staticScopeOf, withEach } from './static-scope.js';
+import { staticScopeOf, withEach, withNames } from './static-scope.js';
 import type { TypeCatalog } from './type-catalog.js';
 
 /** The providers, types, functions and components loaded for one compilation. */
@@ -36,6 +38,7 @@ export interface Library {
 }
 
 export const NO_FIELDS: Part = { kind: 'constant', value: {} };
+const RESOURCE_TYPE = /[:_/]/;
 const TEXT: Declaration = { type: 'string' };
 const COMMON_NAMES: readonly [string, Shape][] = [
   ['stack', TEXT],
@@ -47,24 +50,48 @@ export function locatorOf({ node, nameSpan }: WrittenBlock): Block['locate'] {
   return (path: Path, atKey?: boolean): SourceSpan => (path.length === 0 ? nameSpan : locate(node, path, atKey));
 }
 
+function misplacedProperty(key: string, mapping: Mapping): string | undefined {
+  const value = fieldOf(mapping, key);
+  const type = value !== undefined && isMapping(value) ? fieldOf(value, 'type') : undefined;
+  if (typeof type === 'string' && RESOURCE_TYPE.test(type))
+    return `"${key}" is indented too far for a resource. Move it left, so that it lines up with the other resources' names.`;
+  if (key === 'region' || key === 'profile')
+    return `It is a provider's setting. Write it as providers: { aws: { config: { ${key}: ... } } }.`;
+  return misplacedInProperties(key);
+}
+
+/** Resources that are indented into another one's properties. They are reported there, and not where they are used. */
+function buriedNames(types: ReadonlyMap<ResourceBlock, ResolvedType | undefined>): string[] {
+  return [...types].flatMap(([{ properties }, type]) => {
+    if (!type || properties?.kind !== 'mapping') return [];
+    const buried = properties.entries.filter(({ key, value }) => {
+      const inner = entryOf(value, 'type')?.value;
+      return !Object.hasOwn(type.inputs, key) && inner?.kind === 'scalar' && RESOURCE_TYPE.test(inner.text);
+    });
+    return buried.map(({ key }) => key);
+  });
+}
+
 export function fieldsOf({ type, locate: find }: Pick<Block, 'locate'> & { type: ResolvedType }): Fields {
   return {
     subject: type.text,
     declarations: type.inputs,
     noun: type.kind === 'provided' ? 'property' : 'input',
     locate: find,
+    misplaced: misplacedProperty,
   };
 }
 
 function explainUnknown({ compiler }: Library, name: string, inComponent: boolean): string | undefined {
-  const { config, providers, variables, resources, lookups } = compiler.request.program;
+  const { providers, variables, resources, lookups, outputs } = compiler.request.program;
   if (name === 'each') return '"each" only exists in a resource that has forEach, and not in the forEach itself.';
   if (!inComponent && (name === 'inputs' || name === 'component')) return `"${name}" only exists inside a component.`;
   if (inComponent && (name === 'config' || variables.has(name) || resources.has(name) || lookups.has(name))) {
     return "A component does not see the program's names. Declare an input, and pass the value in.";
   }
   if (providers.has(name)) return `${name} is a provider. To pick it, write "provider: ${name}" without \${}.`;
-  return !inComponent && config.has(name) ? `Did you mean "config.${name}"?` : undefined;
+  const isOutput = !inComponent && (name === 'outputs' || outputs.has(name)) && !compiler.request.program.config.has(name);
+  return isOutput ? 'An output cannot be read. Put its value under "variables:", and use that name.' : undefined;
 }
 
 export interface CheckedBody extends Contents {
@@ -92,7 +119,9 @@ async function checkBody(
       );
   }
   const inComponent = body !== library.compiler.request.program;
-  const { refusedNames } = body;
+  const isTaken = (name: string): boolean =>
+    [body.resources, body.lookups, body.variables].some((section) => section.has(name));
+  const refusedNames = new Set([...body.refusedNames, ...buriedNames(types).filter((name) => !isTaken(name))]);
   const shapes = new Map([...COMMON_NAMES, ...given]);
   for (const name of refusedNames) shapes.set(name, {});
   const names: StaticScope = staticScopeOf(body, types, shapes, {
@@ -127,7 +156,11 @@ function checkBlock(
 ): Block {
   const { name, forEach, when, key } = written;
   const checker =
-    forEach && !outer.refusedNames.has('each') ? { ...outer, names: withEach(outer.names, forEach) } : outer;
+    forEach && !outer.refusedNames.has('each')
+      ? { ...outer, names: withEach(outer.names, forEach) }
+      : hasMisplacedLoop(written, type)
+        ? withoutLoop(outer)
+        : outer;
   const find = locatorOf(written);
   const fields = { fields: type?.inputs ?? {} };
   const keepMatches = type?.kind === 'yaml';
@@ -153,6 +186,21 @@ function checkBlock(
     broken: written.broken || mistakes.length > 0,
     locate: find,
   };
+}
+
+/** True if a key that is reported as unknown was meant to make a loop. */
+function hasMisplacedLoop({ node, properties, broken }: ResourceBlock, type: ResolvedType | undefined): boolean {
+  return ['count', 'forEach', 'for_each'].some((key) => {
+    const isUndeclared = type !== undefined && !Object.hasOwn(type.inputs, key);
+    return (isUndeclared && entryOf(properties, key)) || (broken && keysWithin(node).includes(key));
+  });
+}
+
+/** The names that the loop would have given are not reported as well. */
+function withoutLoop(checker: Checker): Checker {
+  const missing = ['each', 'count'].filter((name) => !checker.names.shapeOf(name));
+  const names = withNames(checker.names, new Map(missing.map((name) => [name, {}])));
+  return { ...checker, names, refusedNames: new Set([...checker.refusedNames, ...missing]) };
 }
 
 function keysWithin(node: Node): string[] {

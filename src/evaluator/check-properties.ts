@@ -1,4 +1,4 @@
-import { conformFields } from '../core/conform.js';
+import { conformFields, type ConformOptions } from '../core/conform.js';
 import type { Declarations } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Evaluated, Located } from '../core/graph.js';
@@ -14,12 +14,13 @@ import {
   type Mapping,
   type Value,
 } from '../core/value.js';
+import { cutAtComma } from '../language/index.js';
 import { kindOf } from './assemble.js';
 import { isOpen, outlineOf, partAt, type Part } from './form.js';
 import { withUses } from './frame.js';
 
 /** Something with declared fields: the properties of a type, the settings of a provider, the inputs of a component. */
-export interface Fields extends Located {
+export interface Fields extends Located, Pick<ConformOptions, 'misplaced'> {
   readonly subject: string;
   readonly declarations: Declarations;
   readonly noun: 'property' | 'setting' | 'input';
@@ -30,7 +31,8 @@ const sectionOf = ({ noun }: Fields): string => (noun === 'setting' ? 'config' :
 function locateField(fields: Fields, problem: Diagnostic): Diagnostic {
   const { path = [], atKey, ...rest } = problem;
   const span = fields.locate(path.length > 0 ? [sectionOf(fields), ...path] : [], atKey);
-  return withUses({ ...rest, span }, fields.usedAt);
+  const cut = span && problem.code === 'unknown-property' ? cutAtComma(span) : undefined;
+  return withUses({ ...rest, span, ...cut }, fields.usedAt);
 }
 
 /** The static checks: unknown names, missing fields and literal values. */

@@ -1,10 +1,12 @@
-import { childDeclaration, typeOf, type Declaration } from '../core/declaration.js';
-import type { Diagnostic } from '../core/diagnostic.js';
+import { childDeclaration, declarationOf, typeOf, type Declaration } from '../core/declaration.js';
+import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import {
   checkTemplate,
+  inferShape,
   parseTemplate,
   takesAnything,
+  wholeResource,
   type EvaluateOptions,
   type StaticScope,
   type Template,
@@ -35,6 +37,8 @@ export interface Checker {
    * list.
    */
   readonly keepMatches?: boolean;
+  /** The key that takes the value, which suggests the field of a resource that was meant. */
+  readonly key?: string;
 }
 
 const ANY_MAPPING: Declaration = { type: 'map' };
@@ -66,7 +70,25 @@ export function compileScalar(
 ): Part {
   if (!scalar.text.includes('${')) return { kind: 'constant', value: toValue(scalar, declaration) };
   const spanOf: TemplateLeaf['spanOf'] = ({ start, end }) => spanWithin(scalar, start, end);
-  return compileTemplate(parseTemplate(scalar.text), spanOf, options, checker, concealed);
+  const template = parseTemplate(scalar.text);
+  const whole = declaration && wholeResourceIn(template, declaration, checker);
+  if (!whole) return compileTemplate(template, spanOf, options, checker, concealed);
+  checker.report(error('wrong-type', whole.message, { hint: whole.hint, span: scalar.span, concealed }));
+  return BROKEN;
+}
+
+/** Finds a resource or a loop where text, a number or a list of texts is wanted. */
+function wholeResourceIn(
+  template: Template,
+  declaration: Declaration,
+  { names, key }: Checker,
+): ReturnType<typeof wholeResource> {
+  const wanted = typeOf(declaration) === 'list' ? declarationOf(declaration.items) : declaration;
+  if (!template.path || !['string', 'number', 'integer'].includes(typeOf(wanted))) return undefined;
+  const shape = inferShape(template, names);
+  // Such a property takes one resource, and reads the field itself.
+  if (wanted.reference !== undefined && shape.fields) return undefined;
+  return wholeResource(template.text.trim().slice(2, -1).trim(), shape, wanted.reference ?? key);
 }
 
 export function compileTemplate(
@@ -106,7 +128,7 @@ function compileMapping(
   const entries = node.entries.map((entry): Entry => {
     const declared = declaration && childDeclaration(declaration, entry.key);
     // A key that is not declared may be a misspelt secret one.
-    const value = compileNode(entry.value, declared, checker, concealed || (declaration !== undefined && !declared));
+    const value = compileNode(entry.value, declared, { ...checker, key: entry.key }, concealed || (declaration !== undefined && !declared));
     if (!entry.key.includes('${')) return { key: entry.key, value };
     const key = compileScalar(keyScalar(entry), undefined, undefined, checker, concealed);
     return key.kind === 'constant' ? { key: key.value as string, value } : { key, value, span: entry.keySpan };

@@ -75,7 +75,9 @@ export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<Loop
     const hint =
       typeof collection === 'number'
         ? 'For a number of copies, write ${[1..3]}.'
-        : 'Put each item on its own line after "- ". For no items, write [].';
+        : typeof collection === 'string' && /^config\.[\w.-]+$/.test(collection)
+          ? `To read the config value, write \${${collection}}.`
+          : 'Put each item on its own line after "- ". For no items, write [].';
     reportIn(
       frame,
       error('invalid-loop', `forEach takes a list or a mapping, but this is ${kindOf(collection)}`, {

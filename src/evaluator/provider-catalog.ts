@@ -167,7 +167,8 @@ export class ProviderCatalog {
     const builtIn = this.#compiler.request.plugins.builtInProviders;
     if (written || builtIn.includes(name)) return undefined;
     const hint =
-      didYouMean(name, builtIn) ?? `Add "source:" with a file, an npm package, or one of ${listWords(builtIn, 'or')}.`;
+      didYouMean(name, builtIn) ??
+      `Add "source:" with a file, an npm package, or one of ${listWords(builtIn, 'or')}. For a Terraform provider, write "source: terraform:OWNER/${name}".`;
     return error('unknown-provider', `there is no built-in provider called ${JSON.stringify(name)}`, {
       hint,
       span: nameSpan,
@@ -253,7 +254,8 @@ export class ProviderCatalog {
         return rest === undefined && (looksLikeTerraformType(type) || type === nameOfSource(instance.source));
       const misspelt =
         !instance.block?.source && !isPath(instance.source) && nearest(instance.name, [prefix]) !== undefined;
-      return misspelt || this.#goesBy(instance, prefix);
+      const ofTerraform = rest === undefined && this.#goesBy(instance, type.split('_')[0] ?? '');
+      return misspelt || ofTerraform || this.#goesBy(instance, prefix);
     });
   }
 

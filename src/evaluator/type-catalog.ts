@@ -113,12 +113,12 @@ export class TypeCatalog {
   }
 
   async #unknown({ kind, text }: TypeUse): Promise<Found> {
-    const words = text.toLowerCase().split(/[:_./]+/);
+    const words = text.toLowerCase().split(/[:_./ -]+/);
     const prefix = words[0] ?? '';
     const known = await this.#providers.typeNames(kind, prefix);
     const ofOtherKind = await this.#providers.typeNames(kind === 'lookup' ? 'resource' : 'lookup', prefix);
     const alike = known
-      .filter((name) => name.toLowerCase().endsWith(`:${words.at(-1)}`))
+      .filter((name) => name.toLowerCase().split(':').slice(1).includes(words.at(-1) ?? ''))
       .map((name) => JSON.stringify(name));
     const undeclared = looksLikeTerraformType(text) && !known.some((name) => name.startsWith(`${prefix}_`));
     const otherwise = undeclared
@@ -131,6 +131,7 @@ export class TypeCatalog {
       : [
           `there is no type ${JSON.stringify(text)}`,
           (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
+            (known.some((name) => name.startsWith(`${text}:`)) ? `Did you mean ${listWords(alike, 'or')}?` : undefined) ??
             suggestType(text, known, kind === 'lookup' ? 'lookups' : 'resources') ??
             didYouMean(text, known) ??
             (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : otherwise),
@@ -143,7 +144,7 @@ export class TypeCatalog {
     const answer = await this.#compiler.request.plugins.module(source);
     if (!answer.ok) {
       const isOnlyAWord = !isPath(source) && !source.startsWith('std:') && !answer.problems.some(({ span }) => span);
-      if (isOnlyAWord && !isGitAddress(source) && (FILE_NAME.test(source) || !/[@/-]/.test(source)))
+      if (isOnlyAWord && !isGitAddress(source) && (FILE_NAME.test(source) || !/[@/-]/.test(source) || (await this.#endsLikeType(source))))
         return this.#unknown(use);
       for (const problem of answer.problems) use.report(pluginDiagnostic(problem, use.span()));
       return undefined;
@@ -168,6 +169,13 @@ export class TypeCatalog {
     }
     const hint = 'Its file must have "export default defineComponent({ ... })".';
     return (span) => error('plugin-error', `${text} is not a component`, { hint, span });
+  }
+
+  /** True for `dynamo-table`, which could be the name of a package but more likely describes a built-in type. */
+  async #endsLikeType(text: string): Promise<boolean> {
+    const ending = `:${text.split('-').at(-1)}`;
+    const known = /[@/]/.test(text) ? [] : await this.#providers.typeNames('resource', '');
+    return known.some((name) => name.toLowerCase().endsWith(ending));
   }
 
   async #yamlComponent(path: string, { text, span, report }: TypeUse): Promise<Found> {

@@ -1,12 +1,12 @@
 import { compilePattern } from '../core/conform-rules.js';
 import { losesDigits } from './exact-number.js';
-import { nearestFunction, problem } from './hints.js';
+import { functionHint, problem } from './hints.js';
 import { MAX_TREE_DEPTH } from './limits.js';
 import type { RawNode } from './load-jsonata.js';
 import type { Token } from './tokenize.js';
 import { childrenOf, type NameScope, type Node, type Operator, type Pairs, type PathStep, type Stage } from './tree.js';
 import type { ExpressionDiagnostic, Range } from './types.js';
-import { HANDED_IN_FUNCTIONS } from './vocabulary.js';
+import { HANDED_IN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 const COMPARISONS = new Set(['=', '!=', '<', '<=', '>', '>=', 'in']);
 const WALKS: Readonly<Record<string, 'every' | 'descend' | 'parent'>> = {
@@ -285,8 +285,9 @@ export class TreeBuilder {
       return { kind: 'exists', operand, ...range };
     }
     if (callee.kind !== 'name') return { kind: 'call', callee, args, ...range };
-    const name = nearestFunction(callee.name, HANDED_IN_FUNCTIONS) ?? callee.name;
-    const hint = callee.name === 'if' ? "Write a choice as condition ? 'this' : 'that'." : `Write $${name}(...).`;
+    const hint =
+      REFUSED_FUNCTIONS.get(callee.name.toLowerCase()) ??
+      functionHint(callee.name, HANDED_IN_FUNCTIONS, 'Write $NAME(...), with the value inside the brackets.');
     this.problems.push(
       problem('unknown-function', callee, `${callee.name} is not a function: a function's name starts with $`, hint),
     );

@@ -1,7 +1,9 @@
 import { typeOf } from '../core/declaration.js';
 import { listWords } from '../core/spelling.js';
+import { synonymOf } from '../core/synonyms.js';
 import { neverEqual } from './compare-kinds.js';
 import { excerpt, JOIN_HINT, notText, problem, sizeHint, spellingHint, unknownName, unknownVariable } from './hints.js';
+import { wholeResource } from './name-hints.js';
 import { boundVariables } from './parse-source.js';
 import {
   ANY,
@@ -102,7 +104,10 @@ export class Analysis {
     const shape = this.#visit(node, around);
     const type = typeOf(shape);
     if (type === 'any' || isScalar(shape)) return;
-    this.#report(notText(this.#written(node), node, type === 'list' ? 'list' : 'mapping'));
+    const written = this.#written(node);
+    const found = notText(written, node, type === 'list' ? 'list' : 'mapping');
+    const ofEach = written === 'each' && { hint: 'Write each.key for the name of the item, or each.value for the item.' };
+    this.#report({ ...found, ...ofEach, ...wholeResource(written, shape) });
   }
 
   #shapeOf(node: Node, around: Surroundings): Shape {
@@ -177,7 +182,7 @@ export class Analysis {
     }
     const fields = items.flatMap((item) => Object.keys(item.fields ?? {}));
     const title = items[0]?.title;
-    const found = unknownName(node.name, node, this.#scope, fields);
+    const found = unknownName(node.name, node, this.#scope, this.#template.text, fields);
     if (fields.length === 0) return this.#report(found);
     return this.#report({
       ...found,
@@ -279,7 +284,6 @@ export class Analysis {
     if (field && owner.fields) this.declared.add(at);
     if (field) return field;
     const written = this.#written(subject);
-    const keys = Object.keys(owner.fields ?? {});
     const isList = typeOf(shape) === 'list';
     const size = sizeHint(key, written, isList ? 'list' : typeOf(owner) === 'string' ? 'text' : 'mapping');
     const quoted = JSON.stringify(key);
@@ -289,9 +293,23 @@ export class Analysis {
         problem('unknown-field', at, message, size ?? (isList ? 'Pick an item with [0].' : `Leave out .${key}.`)),
       );
     }
-    const section = /^(?:properties|outputs|inputs)$/.test(key) ? `Leave out ".${key}". ` : '';
-    const hint = spellingHint(key, keys) ?? `${section}It has ${keys.length > 0 ? listWords(keys) : 'no fields'}.`;
+    const hint = this.#fieldHint(owner, key, written);
     return this.#report(problem('unknown-field', at, `${owner.title ?? written} has no field ${quoted}`, hint));
+  }
+
+  #fieldHint({ fields = {}, title = '' }: Shape, key: string, written: string): string {
+    const keys = Object.keys(fields);
+    const isDeclared = written === 'config' || written === 'inputs';
+    if (isDeclared && this.#scope.shapeOf(key)) return `Write ${key}, without "${written}." before it.`;
+    const spelling = spellingHint(key, keys);
+    if (spelling) return spelling;
+    const synonym = isDeclared ? undefined : synonymOf(key, keys);
+    if (synonym) return `Did you mean "${synonym}"?`;
+    const has = `It has ${keys.length > 0 ? listWords(keys, 'and', 30) : 'no fields'}.`;
+    if (isDeclared) return `Declare it under "${written}:" first. ${has}`;
+    if (written === 'each') return `${has} For a field of the item, write each.value.${key}.`;
+    if (/^(?:properties|outputs|inputs)$/.test(key)) return `Leave out ".${key}". ${has}`;
+    return /^std:|\.ya?ml$/.test(title) ? `Only the "outputs" of a component can be read from outside. ${has}` : has;
   }
 
   #checkAsProgramName({ steps: [head, ...rest] }: NodeOf<'path'>): void {

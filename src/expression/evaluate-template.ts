@@ -54,7 +54,9 @@ function asCondition(run: Run, result: Result, node: Range): Value {
   if (typeof value === 'string' && /^(?:true|yes|on|false|no|off)$/i.test(value))
     return /^(?:true|yes|on)$/i.test(value);
   const written = run.written(node);
-  const hint = `Compare it, as in ${written} = 'prod', or ask whether it is there with $exists(${written}).`;
+  const hint = written.includes('${')
+    ? "Put the whole condition inside one ${ }, with quotes around text, as in ${stack = 'prod'}."
+    : `Compare it, as in ${written} = 'prod', or ask whether it is there with $exists(${written}).`;
   return run.fail(
     'expression-type',
     node,

@@ -14,13 +14,27 @@ const FOREIGN_OPERATORS: readonly (readonly [written: string, hint: string])[] =
   ['&&', 'Write "and".'],
   ['||', 'Write "or" between conditions, or ?? to give a fallback for a missing value.'],
   ['=>', 'Write a function as function($x) { ... }, and "at least" as >=.'],
+  ['->', 'Read a field with a dot, as in bucket.name.'],
   ['?.', 'Write a plain dot, and give a fallback with ??.'],
   ['!=', ''],
   ['!', 'Write $not(...).'],
 ];
 
 const FOREIGN_WORDS = new Map(
-  Object.entries({ not: 'Write $not(...).', if: CONDITIONAL, AND: 'Write "and".', OR: 'Write "or".' }),
+  Object.entries({
+    not: 'Write $not(...) around the whole condition.',
+    NOT: 'Write $not(...) around the whole condition.',
+    if: CONDITIONAL,
+    then: CONDITIONAL,
+    AND: 'Write "and".',
+    OR: 'Write "or".',
+    is: 'Compare with = or !=.',
+    equals: 'Compare with =.',
+    eq: 'Compare with =.',
+    ne: 'Write != for "is not".',
+    contains: "Write $contains(text, 'part'), or item in list.",
+    for: 'To make several resources, use forEach. To compute a list, write names.($uppercase($)) or tables.*.name.',
+  }),
 );
 
 const SHELL = /\$\{(?:#\w+(?:\[[@*]\])?|\w+(?::[-=+?\w:]|##?|%%?|\/|\^|,|\[@\])[^{}\n]*|\d+|[@*])\}/y;
@@ -39,7 +53,11 @@ export function explainForeignTemplate(text: string, start: number): ExpressionD
   const range = { start, end: start + written.length };
   const hint = /^\$\{\w+:[-=]/.test(written)
     ? `For a fallback, write \${name ?? 'value'}. ${ESCAPE_HINT}`
-    : ESCAPE_HINT;
+    : written.startsWith('${AWS::')
+      ? `Write \${stack} for the stack, a config value for the region, or a lookup of aws:sts:CallerIdentity for the account. ${ESCAPE_HINT}`
+      : /^\$\{\w+:[A-Za-z]\w*\}/.test(written)
+        ? `Read a field with a dot, as in ${written.replace(':', '.')}. ${ESCAPE_HINT}`
+        : ESCAPE_HINT;
   return problem('expression-syntax', range, `${excerpt(text, range)} looks like a variable of another tool`, hint);
 }
 
@@ -118,7 +136,7 @@ function hintFor(range: Range, tokens: readonly Token[]): string {
   const token = tokens.find(({ start }) => start === range.start);
   if (token?.text === '|') return 'Call a function as $uppercase(name), and give a fallback with ??.';
   if (token && token.kind !== 'operator')
-    return 'Put an operator such as & between two values, and quotes around text.';
+    return 'A name has no spaces, and a field follows a dot. Put an operator such as & between two values, and quotes around text.';
   return `Check the brackets, quotes and commas before it. ${ESCAPE_HINT}`;
 }
 
@@ -130,5 +148,9 @@ export function explainSyntax(
   fault: JsonataFault,
 ): readonly ExpressionDiagnostic[] {
   const habits = explainHabits(text, tokens);
-  return habits.length > 0 ? habits : [explainFault(text, tokens, range, fault)];
+  const [first] = habits;
+  if (!first) return [explainFault(text, tokens, range, fault)];
+  // One expression in another language is one mistake.
+  const others = habits.filter(({ hint }) => hint !== first.hint).map(({ message, hint }) => `Also, ${message}. ${hint}`);
+  return [{ ...first, hint: [first.hint, ...new Set(others)].join(' ') }];
 }

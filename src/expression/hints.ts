@@ -1,6 +1,7 @@
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
+import { missingResource, otherToolsName, withoutPrefix } from './name-hints.js';
 import type { ExpressionDiagnostic, Range, StaticScope } from './types.js';
-import { BUILT_IN_FUNCTIONS, FOREIGN_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
+import { BUILT_IN_FUNCTIONS, FOREIGN_FUNCTIONS, OPERATOR_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
 export const ESCAPE_HINT = 'If this is meant as plain text, such as a variable of a shell, write $${ for ${.';
 export const JOIN_HINT = "Join text with &, as in name & '-logs'. Turn text into a number with $number(...).";
@@ -37,33 +38,54 @@ export function spellingHint(word: string, candidates: readonly string[]): strin
   return spelling && !isLeftSide ? `${spelling} ${subtraction}` : subtraction;
 }
 
-const SECTIONS = new Set(['resources', 'variables', 'lookups', 'var', 'vars', 'local', 'locals', 'data']);
 const CONSTANTS = new Map(Object.entries({ true: 'true', false: 'false', null: 'null', none: 'null', nil: 'null' }));
 
-/** `fields` are those of the item, for a name inside a filter or a projection. */
+/** `text` is the template. `fields` are those of the item, for a name inside a filter or a projection. */
 export function unknownName(
   name: string,
   range: Range,
   scope: StaticScope,
+  text = '',
   fields: readonly string[] = [],
 ): ExpressionDiagnostic {
+  const steps = /^(?:\.[\w-]+)*/.exec(text.slice(range.end, range.end + 200))?.[0] ?? '';
+  const path = [name, ...steps.split('.').slice(1)];
   const message = `there is nothing named ${JSON.stringify(name)}`;
-  return problem('unknown-name', range, message, scope.explainUnknown?.(name) ?? nameHint(name, scope, fields));
+  const isAlone = text[range.start - 1] === '{' && text[range.end] === '}';
+  return problem('unknown-name', range, message, scope.explainUnknown?.(name) ?? nameHint(path, scope, fields, isAlone));
 }
 
-function nameHint(name: string, scope: StaticScope, fields: readonly string[]): string {
+function nameHint(path: readonly string[], scope: StaticScope, fields: readonly string[], isAlone: boolean): string {
+  const [name = ''] = path;
   const constant = CONSTANTS.get(name.toLowerCase());
   if (constant) return `Write ${constant}, in lower case.`;
-  if (Object.hasOwn(scope.shapeOf('config')?.fields ?? {}, name)) return `Did you mean config.${name}?`;
   const spelling = spellingHint(name, [...fields, ...scope.names()]);
-  if (spelling) return spelling;
-  if (SECTIONS.has(name)) return `Leave out "${name}.": variables, lookups and resources go by their own names.`;
-  if (/^[A-Z][A-Z\d_]*$/.test(name)) return ESCAPE_HINT;
+  const isMisspelt = nearest(name, scope.names()) !== undefined;
+  const shorter = isMisspelt && path.length > 1 ? undefined : withoutPrefix(path, scope);
+  if (shorter) return `Did you mean ${shorter}?`;
+  if (spelling && (isMisspelt || fields.length > 0)) return spelling;
+  if (/^[A-Z][A-Z\d_]*$/.test(name) && path.length === 1) return `For a value of your own, declare it under "config:", and write config.NAME. ${ESCAPE_HINT}`;
   if (fields.length > 0) return `The item has ${listWords(fields)}. Text needs quotes: '${name}'.`;
-  return `Text inside an expression needs quotes: '${name}'. ${ESCAPE_HINT}`;
+  const known = otherToolsName(path) ?? spelling;
+  if (known) return known;
+  if (path.length > 1) return missingResource(path, scope);
+  const setting = nearest(name, Object.keys(scope.shapeOf('config')?.fields ?? {}));
+  if (setting) return `Did you mean config.${setting}?`;
+  return isAlone
+    ? `Add it under "variables:", or declare it under "config:" and write config.${name}. ${ESCAPE_HINT}`
+    : `Text inside an expression needs quotes: '${name}'. ${ESCAPE_HINT}`;
 }
 
-export function nearestFunction(name: string, others: Iterable<string>): string | undefined {
+/** For a call of a function that does not exist. */
+export function functionHint(name: string, others: Iterable<string>, ask = 'Did you mean $NAME?'): string {
+  const match = nearestFunction(name, others);
+  return (
+    OPERATOR_FUNCTIONS.get(name.toLowerCase()) ??
+    (match ? ask.replace('NAME', () => match) : 'There is no such built-in function. A function of your own must be listed under "functions", and is called with a $ before its name.')
+  );
+}
+
+function nearestFunction(name: string, others: Iterable<string>): string | undefined {
   return FOREIGN_FUNCTIONS.get(name.toLowerCase()) ?? nearest(name, [...BUILT_IN_FUNCTIONS, ...others]);
 }
 
@@ -83,8 +105,7 @@ export function unknownVariable(
   if (scope.shapeOf(name)) {
     return problem('unknown-name', range, `there is nothing named $${name}`, `Write ${name}, without the $.`);
   }
-  const match = nearestFunction(name, [...(scope.functions?.keys() ?? []), ...variables]);
-  const hint = match ? `Did you mean $${match}?` : 'A function of your own must be listed under "functions".';
+  const hint = functionHint(name, [...(scope.functions?.keys() ?? []), ...variables]);
   return problem('unknown-function', range, `there is no function or variable named $${name}`, hint);
 }
 

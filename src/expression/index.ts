@@ -26,6 +26,7 @@ export { withoutSecrets } from './find-function.js';
 export { DataError, FunctionError } from './function-error.js';
 export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';
 export { measure } from './measure.js';
+export { wholeResource } from './name-hints.js';
 export { optionsOf } from './options-of.js';
 export { parseExpression, parseTemplate } from './parse-template.js';
 export { settleMatches, takesAnything } from './settle-matches.js';

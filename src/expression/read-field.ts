@@ -1,6 +1,7 @@
 import { listWords } from '../core/spelling.js';
 import { fieldOf, isList, isMapping, isUnknown, keysOf, Secret, Unknown, UNKNOWN, type Value } from '../core/value.js';
 import { problem, sizeHint, spellingHint, unknownName } from './hints.js';
+import { resourceIn } from './name-hints.js';
 import { isValue, itemsOf, Loop, Sequence, type Context, type Result } from './results.js';
 import { describe, type Run } from './run.js';
 import type { NodeOf } from './tree.js';
@@ -28,6 +29,13 @@ function explainAbsentKey(run: Run, key: string, keys: readonly string[], access
   if (run.analysis.declared.has(at)) return problem('missing-value', at, `${whole} has no value`, fallback);
   if (run.readSecret) return problem('missing-value', at, `${owner} has no such key`, fallback);
   const message = `${owner} has no key ${JSON.stringify(key)}`;
+  const loop = resourceIn(run.scope.shapeOf(owner) ?? {});
+  const isField = Object.hasOwn(loop?.type.fields ?? {}, key);
+  if (loop?.isLoop && ((isField && !access.computed) || /^\d+$/.test(key))) {
+    const field = isField ? `.${key}` : '';
+    const hint = `Pick one by its key, as in ${owner}['${keys[0] ?? 'KEY'}']${field}, or list all with ${owner}.*${field}.`;
+    return problem('missing-value', at, `${owner} has forEach, so it is several resources, and has no key "${key}"`, hint);
+  }
   const spelling =
     spellingHint(key, keys) ?? (access.computed ? undefined : sizeHint(key, run.written(subject), 'mapping'));
   if (spelling) return problem('unknown-field', at, message, spelling);

@@ -42,6 +42,23 @@ export function isReservedFunction(name: string): boolean {
   return REFUSED_FUNCTIONS.has(name) || name === 'exists' || name === 'secret';
 }
 
+/** Functions of other languages, in lower case, whose work an operator does here. */
+export const OPERATOR_FUNCTIONS: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    'if iif ifs': "Write a choice as condition ? 'this' : 'that', and put YAML's quotes around the whole value.",
+    'concat concatenate': "Join text with &, as in name & '-logs', and lists with $append(a, b).",
+    'format sprintf sub': 'Write the text with the values in it, as in ${project}-${stack}-logs.',
+    'coalesce try default ifnull iferror': "Give a fallback with ??, as in config.owner ?? 'nobody'.",
+    range: 'Write a range of numbers as [1..3].',
+    'element index': 'Pick an item by its position, as in names[0].',
+    'eq equals': "Compare with =, as in stack = 'prod'.",
+    'startswith endswith': 'Write $contains(name, /^start/) or $contains(name, /end$/).',
+    'getenv env': 'An expression cannot read the environment. Declare the value under "config:", and write config.NAME.',
+    'today timestamp date': FROM_CONFIG,
+    'ref getatt': 'Write the name and the field, as in bucket.arn.',
+  }).flatMap(([theirs, hint]) => theirs.split(' ').map((name) => [name, hint] as const)),
+);
+
 /** What other languages call our functions, in lower case. */
 export const FOREIGN_FUNCTIONS: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -50,8 +67,8 @@ export const FOREIGN_FUNCTIONS: ReadonlyMap<string, string> = new Map(
     count: 'len size',
     string: 'str tostring',
     number: 'int tonumber parseint float',
-    substring: 'substr slice',
-    append: 'concat',
+    substring: 'substr slice left mid',
+    replace: 'substitute replaceall',
     contains: 'includes',
     distinct: 'unique uniq toset',
     toJson: 'jsonencode stringify',

@@ -17,7 +17,8 @@ export { toYaml } from './yaml/to-yaml.js';
 export { programFromData, readProgram } from './program/read-program.js';
 export { readProgramIdentity } from './program/read-identity.js';
 export { readComponent } from './program/read-component.js';
-export { LOOKUP_OPTIONS } from './program/read-resource.js';
+export { LOOKUP_OPTIONS, misplacedInProperties } from './program/read-resource.js';
+export { cutAtComma } from './shape.js';
 export { RESERVED_NAMES } from './program/names.js';
 export { readTests } from './program/read-tests.js';
 

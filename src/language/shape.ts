@@ -2,12 +2,13 @@
 import { conform } from '../core/conform.js';
 import type { TypeName } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
-import type { SourceSpan } from '../core/source.js';
-import { didYouMean, listWords, nearest } from '../core/spelling.js';
+import { lineText, positionOf, type SourceSpan } from '../core/source.js';
+import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
+import { synonymOf } from '../core/synonyms.js';
 import { isEmpty, type MappingEntry, type MappingNode, type Node, type ScalarNode, type Text } from './node.js';
-import { missingSpace } from './yaml/explain-syntax.js';
+import { equalsSign, missingSpace } from './yaml/explain-syntax.js';
 
-const GLUED = /^[A-Za-z_][\w-]*:(?!\/\/)\S/;
+const GLUED = /^(?!std:)[A-Za-z_][\w-]*:(?!\/\/)\S/;
 const SECRET_SOUNDING = /passw|secret|token|credential|(?:api|access|private).?key/i;
 const MAPPING_HINT = 'Put each entry on its own line below it, indented, as "key: value".';
 
@@ -55,7 +56,8 @@ function notMapping(node: Node, subject: string, hint: string = MAPPING_HINT): D
     const start = node.span.start + node.text.indexOf(':');
     return missingSpace({ file: node.span.file, start, end: start + 1 });
   }
-  const isDashed = node.kind === 'list' && node.items.some(({ kind }) => kind === 'mapping');
+  if (node.kind === 'scalar' && node.style === 'plain' && /^[\w.-]+ *=/.test(node.text)) return equalsSign(node.span);
+  const isDashed = node.kind === 'list' && node.span.file.text[node.span.start] === '-';
   return wrongShape(node, subject, 'a mapping', isDashed ? `Leave out the dashes. ${hint}` : hint);
 }
 
@@ -83,14 +85,28 @@ export interface Form<Key extends string> {
   /** The remedy if the node is no mapping. */
   readonly hint?: string;
   /** The remedy for a key that belongs somewhere else. It comes before a guess at the spelling. */
-  readonly misplaced?: (key: string) => string | undefined;
+  readonly misplaced?: (key: string, value: Node) => string | undefined;
   /** The remedy for a key that is like none of `keys`. */
   readonly otherwise?: (key: string) => string;
 }
 
 export type Fields<Key extends string> = Partial<Record<Key, MappingEntry>>;
 
-/** Reads a mapping with fixed keys. A misspelt key is reported and then read as meant, so that it is not missed too. */
+/** For a key that is really the rest of a text, as `b` is in `{ description: a, b }`. */
+export function cutAtComma(keySpan: SourceSpan): Diagnostic | undefined {
+  const { file, start, end } = keySpan;
+  const follows = /,\s*$/.test(file.text.slice(Math.max(0, start - 80), start));
+  if (!follows || !/^\s*[,}]/.test(file.text.slice(end, end + 80))) return undefined;
+  return error('needs-quotes', 'inside { }, a comma ends the value, so YAML takes what follows for another key', {
+    span: keySpan,
+    hint: 'Put quotes around the text that holds the comma. For a list, write [a, b]. A key needs a colon and a value.',
+  });
+}
+
+/**
+ * Reads a mapping with fixed keys. A misspelt key is reported and then read as meant, so that it is not missed too.
+ * Keys that all belong somewhere else are one mistake.
+ */
 export function readFields<Key extends string>(
   node: Node | undefined,
   { subject, keys, hint, misplaced, otherwise }: Form<Key>,
@@ -99,23 +115,42 @@ export function readFields<Key extends string>(
   const entries = readEntries(node, subject, found, hint);
   if (!entries) return undefined;
   const fields: Fields<Key> = {};
+  const strays: MappingEntry[] = [];
+  const unknownKey = ({ key, keySpan: span }: MappingEntry, remedy: string, isKnown = false): Diagnostic =>
+    error('unknown-key', `${subject} has no key ${JSON.stringify(key)}`, {
+      span,
+      hint: remedy,
+      ...(!isKnown && SECRET_SOUNDING.test(key) && { concealed: true }),
+    });
+  let wasCut = false;
   for (const entry of entries) {
-    const { key, keySpan } = entry;
+    const { key, keySpan, value } = entry;
     if (keys.includes(key as Key)) fields[key as Key] = entry;
     else if (!key.startsWith('x-')) {
-      const elsewhere = misplaced?.(key);
-      const meant = elsewhere ? undefined : (nearest(key, keys) as Key | undefined);
+      const cut = cutAtComma(keySpan);
+      if (cut && !wasCut) found.push({ ...cut, concealed: SECRET_SOUNDING.test(lineAround(keySpan)) });
+      wasCut ||= cut !== undefined;
+      if (cut) continue;
+      const elsewhere = misplaced?.(key, value);
+      const unused = keys.filter((each) => !entries.some((other) => other.key === each));
+      const meant = elsewhere ? undefined : ((synonymOf(key, unused) ?? nearest(key, keys)) as Key | undefined);
       if (meant) fields[meant] ??= entry;
-      found.push(
-        error('unknown-key', `${subject} has no key ${JSON.stringify(key)}`, {
-          span: keySpan,
-          hint: elsewhere ?? didYouMean(key, keys) ?? otherwise?.(key) ?? `It takes ${listWords(keys)}.`,
-          ...(!meant && SECRET_SOUNDING.test(key) && { concealed: true }),
-        }),
-      );
+      const remedy = elsewhere ?? (meant ? askAbout(key, meant) : didYouMean(key, keys));
+      if (remedy) found.push(unknownKey(entry, remedy, meant !== undefined && nearest(key, keys) === meant));
+      else if (otherwise) strays.push(entry);
+      else found.push(unknownKey(entry, `It takes ${listWords(keys, 'and', Infinity)}.`));
     }
   }
+  const [first, ...more] = strays;
+  if (first && otherwise) {
+    const names = listWords(more.map(({ key }) => JSON.stringify(key)));
+    found.push(unknownKey(first, otherwise(first.key) + (names && ` The same goes for ${names}.`)));
+  }
   return fields;
+}
+
+function lineAround({ file, start }: SourceSpan): string {
+  return lineText(file, positionOf(file, start).line);
 }
 
 /** The value of an entry, unless it is left out or empty. */

@@ -18,6 +18,7 @@ import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
 import { stateLocation } from './state-location.js';
+import type { Origins } from './trace-values.js';
 
 export function programOf({ handle: { program }, files }: Workspace<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
@@ -91,6 +92,8 @@ export interface LoadedStack {
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
+  /** Where the values were written. */
+  readonly origins: Origins;
   /** The top-level names that a program in code has declared. */
   readonly namesInCode?: readonly string[] | undefined;
   /** Compiles the program again, for when a file that it has read turns out to be secret. */
@@ -123,7 +126,8 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
   }
 
   const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing });
-  const found = { program, sandbox: stack.sandbox, diagnostics: [...diagnostics, ...config.diagnostics] };
+  const origins = { program, stack, config };
+  const found = { program, origins, sandbox: stack.sandbox, diagnostics: [...diagnostics, ...config.diagnostics] };
   if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
 
   const { files, plugins, handle } = workspace;

@@ -41,7 +41,17 @@ export async function resolvePlugin(
   if (url?.startsWith('file:') && isFile(fileURLToPath(url))) return { ok: true, value: fileURLToPath(url) };
 
   const quoted = JSON.stringify(source);
-  if (isPath(source)) return notFound(`there is no file ${quoted}`, didYouMean(basename(path), neighboursOf(path)));
+  if (isPath(source)) {
+    const neighbours = neighboursOf(path);
+    const withEnding = neighbours.find((name) => name.startsWith(`${basename(path)}.`));
+    const hint = withEnding ? `Did you mean "${withEnding}"?` : didYouMean(basename(path), neighbours);
+    return notFound(`there is no file ${quoted}`, hint ?? 'The path starts from the folder of the file that names it.');
+  }
+  const terraform = /^(?:registry\.[a-z.]+\/)?([\w-]+\/[\w-]+)$/.exec(source)?.[1];
+  if (terraform && !isFile(path) && similar.length > 0) {
+    const hint = `For the Terraform provider, write "source: terraform:${terraform}".`;
+    return notFound(`${quoted} is neither built in nor an installed package`, hint);
+  }
   const hint = isFile(path)
     ? `A path starts with "./": write "./${source}".`
     : (didYouMean(source, similar) ?? `If it is an npm package, run "npm install ${source}" in the project's folder.`);

@@ -1,4 +1,4 @@
-import type { Diagnostic } from '../core/diagnostic.js';
+import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
 import { hasPassword, type Redactor } from '../core/redaction.js';
 import { lineText, positionOf, type SourceSpan } from '../core/source.js';
 import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './report.js';
@@ -41,6 +41,29 @@ function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redac
 export const mistakeKey = ({ code, message, span }: Diagnostic): string =>
   `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
 
+/** The same for the places that one slip shows in: the uses of a missing name, or the types of a missing provider. */
+function causeOf({ code, message, hint, concealed, related }: Diagnostic): string | undefined {
+  if (concealed || related?.length) return undefined;
+  if (code === 'unknown-type') return /drystone provider add \S+$/m.exec(hint?.startsWith('It is a') ? hint : '')?.[0];
+  return code === 'unknown-name' || code === 'unknown-field' ? `${message}\n${hint}` : undefined;
+}
+
+/** Keeps the first message of each cause, and lists the other places under it. */
+function foldRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const places = new Map<string, RelatedLocation[]>();
+  return diagnostics.flatMap((diagnostic) => {
+    const { span } = diagnostic;
+    const cause = causeOf(diagnostic);
+    if (!span || cause === undefined) return [diagnostic];
+    const known = places.get(cause);
+    known?.push({ message: 'also here', span });
+    if (known) return [];
+    const related: RelatedLocation[] = [];
+    places.set(cause, related);
+    return [{ ...diagnostic, related }];
+  });
+}
+
 /** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret unless asked. */
 export function reportDiagnostics(
   diagnostics: readonly Diagnostic[],
@@ -57,9 +80,10 @@ export function reportDiagnostics(
   }
   const rank = ({ span }: Diagnostic): number => fileOrder.get(span?.file.path) ?? fileOrder.size;
 
-  return [...distinct.values()]
-    .sort((a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0))
-    .map(
+  const sorted = [...distinct.values()].sort(
+    (a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0),
+  );
+  return foldRepeats(sorted).map(
       ({ severity = 'error', code, message, hint, secretHint, span, concealed, related, address, rename, stack }) => ({
         severity,
         code,

@@ -25,7 +25,8 @@ export function checkName(name: string, span: SourceSpan, noun: string, found: D
     .normalize('NFD')
     .replace(/\p{M}/gu, '')
     .replace(/[^\w-]+/g, '-')
-    .replace(/^[^A-Za-z]+|-$/g, '');
+    .replace(/^[^A-Za-z\d]+|-$/g, '')
+    .replace(/^\d/, 'n$&');
   const remedy = name.includes('${') ? ' To make several from a list, use forEach.' : tidied && ` Try "${tidied}".`;
   found.push(
     error('invalid-name', `${JSON.stringify(name)} cannot be the name of ${noun}`, {

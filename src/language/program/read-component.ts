@@ -4,6 +4,7 @@ import type { SourceSpan } from '../../core/source.js';
 import { mappingOf } from '../../core/value.js';
 import { loadFile } from '../load-file.js';
 import { inOrder, readFields, readProse } from '../shape.js';
+import { checkLayout } from './check-layout.js';
 import { Namespace } from './names.js';
 import type { Component } from './program.js';
 import { readNeededProvider } from './read-plugins.js';
@@ -19,7 +20,7 @@ function misplaced(key: string): string | undefined {
 
 /** `usedAt` is where a missing file is reported. */
 export function readComponent(files: ProjectFiles, path: string, usedAt?: SourceSpan): Evaluated<Component> {
-  const { file, root, diagnostics } = loadFile(files, path, { namedAt: usedAt });
+  const { file, root, diagnostics } = checkLayout(loadFile(files, path, { namedAt: usedAt }), KEYS);
   const found = [...diagnostics];
   const names = new Namespace({ inExpressions: true });
   const sections = emptySections(names, readNeededProvider);

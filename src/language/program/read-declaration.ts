@@ -36,17 +36,15 @@ const OTHER_TYPE_WORDS = new Map(
     array: 'list',
     dict: 'map',
     mapping: 'map',
+    dictionary: 'map',
+    decimal: 'number',
+    set: 'list',
   }),
 );
 const OTHER_KEYS = new Map(
   Object.entries({
     required: 'A value is required unless it has a "default" or says "optional: true".',
     value: 'Did you mean "default"? A value for one stack goes in that stack\'s file.',
-    enum: 'Did you mean "allowed"?',
-    sensitive: 'Did you mean "secret"?',
-    minimum: 'Did you mean "min"?',
-    maximum: 'Did you mean "max"?',
-    properties: 'Did you mean "fields"?',
   }),
 );
 const SIZED: readonly TypeName[] = ['string', 'number', 'integer', 'list', 'map', 'any'];
@@ -69,7 +67,9 @@ function readType(node: Node | undefined, subject: string, found: Diagnostic[]):
   const { text, span } = written;
   const type = TYPE_NAMES.find((name) => name === text.toLowerCase());
   if (type) return type;
-  const guess = didYouMean(OTHER_TYPE_WORDS.get(text.toLowerCase()) ?? text, TYPE_NAMES);
+  const item = /^(?:(list|set|array|map)\s*(?:[(<[]|of )\s*\w+|\w+\[\])/i.exec(text);
+  const parts = item?.[1]?.toLowerCase() === 'map' ? '"type: map" and "values' : '"type: list" and "items';
+  const guess = item ? `Write ${parts}: string", or another type, on lines of their own.` : didYouMean(OTHER_TYPE_WORDS.get(text.toLowerCase()) ?? text, TYPE_NAMES);
   const hint = guess ?? `The types are ${listWords(TYPE_NAMES)}. For a secret, add "secret: true".`;
   found.push(invalid(span, `there is no type ${JSON.stringify(text)}`, hint));
   return undefined;

@@ -8,6 +8,7 @@ import { loadData, loadFile, type Loaded } from '../load-file.js';
 import type { Text } from '../node.js';
 import { given, inOrder, readFields, readProse, readText, readTexts, type Fields } from '../shape.js';
 import { configVariable } from '../stack/config-variable.js';
+import { checkLayout } from './check-layout.js';
 import { emptyFile, includedPaths, skippedFiles } from './included-paths.js';
 import { checkName, Namespace } from './names.js';
 import type { Declared, Program } from './program.js';
@@ -31,12 +32,19 @@ type Key = (typeof PROGRAM_KEYS)[number];
 function misplaced(key: string): string | undefined {
   if (key === 'name' || key === 'state' || key === 'program') return `"${key}" belongs in the program's main file.`;
   if (key === 'sandbox' || key === 'secrets') return `"${key}" belongs in a stack file, such as stacks/dev.yaml.`;
+  if (key === 'tests') return 'Tests go in a file of their own, whose name ends in .test.yaml.';
+  if (/^(?:stacks?|environments?)$/.test(key)) return 'Each stack is a file, such as stacks/dev.yaml. Remove this key.';
+  if (/^(?:region|profile|location)$/.test(key))
+    return `It is a provider's setting. Write it as providers: { aws: { config: { ${key}: ... } } }.`;
+  if (/^(?:runtime|version|apiVersion|AWSTemplateFormatVersion|terraform)$/.test(key))
+    return 'Drystone needs no such key. Remove it.';
+  if (/\s/.test(key)) return 'If this line is a note, start it with # to make it a comment, or remove it.';
   return key === 'inputs' || key === 'parameters' ? 'A program declares its inputs under "config".' : undefined;
 }
 
 function readTop({ file, root }: Loaded, keys: readonly Key[], found: Diagnostic[]): Fields<Key> | undefined {
-  const hint = `It takes ${listWords(keys)}.`;
-  const otherwise = (): string => `${hint} If this is a resource, indent it below "resources:".`;
+  const hint = `It takes ${listWords(keys, 'and', Infinity)}.`;
+  const otherwise = (): string => `${hint} If it belongs to one of these, indent it below that key.`;
   return root && readFields(root, { subject: file.path, keys, hint, misplaced, otherwise }, found);
 }
 
@@ -90,7 +98,7 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
       for (const path of includedPaths(pattern, files, found)) {
         if (seen.has(path)) continue;
         seen.add(path);
-        const loaded = loadFile(files, path, { namedAt: pattern.span });
+        const loaded = checkLayout(loadFile(files, path, { namedAt: pattern.span }), SHARED_KEYS);
         for (const diagnostic of loaded.diagnostics) found.push(diagnostic);
         if (loaded.diagnostics.length === 0) found.push(...emptyFile(loaded.file, pattern));
         queue.push({ file: loaded.file, root: loaded.root, fields: readTop(loaded, SHARED_KEYS, found) });
@@ -130,7 +138,7 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
 
 /** Reads the program's main file and all that it includes. */
 export function readProgram(files: ProjectFiles, path: string): Evaluated<Program> {
-  return assemble(files, loadFile(files, path));
+  return assemble(files, checkLayout(loadFile(files, path), PROGRAM_KEYS));
 }
 
 /** A program given as data. It counts as a file in the project's folder. */

@@ -1,21 +1,32 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
-import { listWords, nearest } from '../../core/spelling.js';
+import { fold, listWords } from '../../core/spelling.js';
+import { meantBy, synonymOf } from '../../core/synonyms.js';
 import type { MappingEntry, Node } from '../node.js';
 import { given, readComputable, readFields, readProse, readText } from '../shape.js';
 import { namedBy } from './names.js';
 import { OPTION_NAMES, type OptionName, type ResourceBlock } from './program.js';
 
-const KEYS = ['type', 'properties', 'options', 'when', 'forEach', 'key', 'description'] as const;
+export const RESOURCE_KEYS: readonly ResourceKey[] = ['type', 'properties', 'options', 'when', 'forEach', 'key', 'description'];
+type ResourceKey = 'type' | 'properties' | 'options' | 'when' | 'forEach' | 'key' | 'description';
 export const LOOKUP_OPTIONS: readonly OptionName[] = ['dependsOn', 'provider', 'sandboxOutputs'];
-const OTHER_KEYS = new Map([
-  ['if', 'Did you mean "when"?'],
-  ['condition', 'Did you mean "when"?'],
-  ['count', 'To make several, use "forEach" with a list.'],
-]);
+const COUNT_HINT = 'To make several, use "forEach" with a list, such as ${[1..3]}, and ${each.key} for the number.';
 
 function misplacedInBlock(key: string): string | undefined {
-  const option = nearest(key, OPTION_NAMES);
-  return option ? `"${option}" is an option: put it under "options:".` : OTHER_KEYS.get(key);
+  if (key === 'count') return COUNT_HINT;
+  if (key === 'lifecycle') return 'Write "options:". It takes protect, ignoreChanges and deleteBeforeReplace, among others.';
+  // The built-in types have a property of this name.
+  const option = key === 'deletionProtection' ? undefined : meantBy(key, OPTION_NAMES);
+  return option && `"${option}" is an option: put it under "options:".`;
+}
+
+/** The remedy for a key under "properties" that belongs to the resource itself. */
+export function misplacedInProperties(key: string): string | undefined {
+  if (key === 'count') return COUNT_HINT;
+  if (key === 'properties') return '"properties:" is there twice. Remove this line, and move what is below it to the left.';
+  const own = RESOURCE_KEYS.find((each) => !['type', 'key'].includes(each) && fold(each) === fold(key));
+  if (own) return `"${own}" is no property. Move it left, so that it lines up with "properties:".`;
+  const option = synonymOf(key, OPTION_NAMES);
+  return option && `"${option}" is an option: put it under "options:", which lines up with "properties:".`;
 }
 
 function readOptions(
@@ -26,7 +37,7 @@ function readOptions(
 ): ResourceBlock['options'] {
   const keys = isLookup ? LOOKUP_OPTIONS : OPTION_NAMES;
   const misplaced = (key: string): string | undefined => {
-    if ((KEYS as readonly string[]).includes(key))
+    if ((RESOURCE_KEYS as readonly string[]).includes(key))
       return `Move "${key}" out of "options", so that it lines up with it.`;
     const isOption = (OPTION_NAMES as readonly string[]).includes(key);
     return isOption ? `A lookup changes nothing, so it takes only ${listWords(keys)}.` : undefined;
@@ -40,7 +51,7 @@ export function readResource(entry: MappingEntry, kind: 'resource' | 'lookup', f
   const subject = `${kind} ${JSON.stringify(entry.key)}`;
   const form = {
     subject,
-    keys: KEYS,
+    keys: RESOURCE_KEYS,
     hint: 'Write "type:" and "properties:" on their own lines below it, indented.',
     misplaced: misplacedInBlock,
     otherwise: (key: string): string => `If "${key}" is a property, it belongs under "properties:", indented further.`,
@@ -51,7 +62,9 @@ export function readResource(entry: MappingEntry, kind: 'resource' | 'lookup', f
   const { type, properties, options, when, forEach, key, description } = read ?? {};
 
   if (read && !given(type)) {
-    const hint = 'Add a line such as "type: local:File" below it, indented.';
+    const hint = isBareType
+      ? 'Move the type to the next line, indented, with "type: " before it.'
+      : 'Add a line such as "type: local:File" below it, indented.';
     found.push(error('missing-key', `${subject} has no "type"`, { span: entry.keySpan, hint }));
   }
   // Read as left out, a blank one would turn a loop into one resource, or switch on what should be off.

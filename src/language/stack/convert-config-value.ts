@@ -14,7 +14,9 @@ export function undeclared(name: string, config: Program['config'], where = ''):
   const names = [...config.keys()];
   const known = names.length > 0 ? ` It declares ${listWords(names)}.` : '';
   return error('unknown-config', `the program declares no config ${JSON.stringify(name)}${where}`, {
-    hint: didYouMean(name, names) ?? `Declare it under "config:" in the program, or remove this value.${known}`,
+    hint: /^(?:sandbox|extends)$/.test(name)
+      ? `"${name}" is a setting of the stack. In its file, move it left, so that it lines up with "config:".`
+      : didYouMean(name, names) ?? `Declare it under "config:" in the program, or remove this value.${known}`,
   });
 }
 

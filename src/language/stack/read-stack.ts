@@ -82,6 +82,8 @@ class Layers {
     const hint = `It takes ${listWords(KEYS)}.`;
     const otherwise = (): string => `If this is a config value, it belongs under "config:", indented. ${hint}`;
     const fields = root && readFields(root, { subject: file.path, keys: KEYS, hint, otherwise }, found);
+    // A key that is not understood may hold config values, which would then be missed too.
+    this.complete &&= found.length === 0;
     const keyAt = new Map(root?.kind === 'mapping' ? root.entries.map(({ key, keySpan }) => [keySpan, key]) : []);
     for (const each of found) {
       const key = each.span && keyAt.get(each.span);

@@ -71,7 +71,7 @@ class Resolver {
       env = {},
     } = this.#request;
     const report = (name: string, diagnostic: Diagnostic): void => {
-      this.#meant.add(nearest(name, config.keys()));
+      this.#meant.add(nearest(name.slice(name.indexOf(':') + 1), config.keys()));
       if (complete) this.#found.push(diagnostic);
     };
     for (const { key, keySpan, value } of [...(stack?.config.values() ?? []), ...(written?.entries ?? [])]) {

@@ -3,7 +3,7 @@ import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { positionOf, type SourceFile, type SourceSpan } from '../../core/source.js';
 import { didYouMean } from '../../core/spelling.js';
 import type { MappingEntry, MappingNode, Node, ScalarNode, ScalarStyle } from '../node.js';
-import { missingSpace } from './explain-syntax.js';
+import { missingSpace, otherBraces } from './explain-syntax.js';
 import { MAX_ALIASED_NODES, MAX_DEPTH, tooDeep, tooManyAliases } from './limits.js';
 import { unmask } from './typos.js';
 import { untypedValue } from './untyped-value.js';
@@ -35,6 +35,14 @@ const STYLES: Readonly<Record<Scalar.Type, ScalarStyle>> = {
   BLOCK_FOLDED: 'folded',
 };
 const STANDARD_TAG = /^(?:!|tag:yaml\.org,2002:(?:str|int|float|bool|null|map|seq|merge))$/;
+const CLOUDFORMATION_TAGS = new Map([
+  ['!Ref', '${bucket.name} for a resource, or ${config.owner} for a parameter'],
+  ['!GetAtt', '${bucket.arn}'],
+  ['!Sub', '${stack}-logs, with no tag before it'],
+  ['!Join', "${stack}-logs or ${$join(names, '-')}"],
+  ['!Equals', "${stack = 'prod'}"],
+  ['!If', `"\${stack = 'prod' ? 10 : 1}"`],
+]);
 const NO_MERGES: MappingNode['merges'] = [];
 // Long text counts as several values, or a few aliases of it could fill the memory.
 const CHARACTERS_PER_NODE = 256;
@@ -97,10 +105,13 @@ class TreeBuilder {
   #refuseTag(source: ParsedNode): void {
     const [end] = source.range;
     const start = this.#file.text.lastIndexOf('!', end - 1);
+    const example = CLOUDFORMATION_TAGS.get(source.tag ?? '');
     this.#fail(
       error('needs-quotes', 'a value that starts with ! is a YAML tag, and Drystone has none', {
         span: { file: this.#file, start, end: start + this.#file.text.slice(start, end).trimEnd().length },
-        hint: 'If it is text, put quotes around it. To use another value, write an expression such as ${bucket.name}.',
+        hint: example
+ ? `In place of CloudFormation's ${source.tag}, write an expression such as ${example}.`
+ : 'If it is text, put quotes around it. To use another value, write an expression such as ${bucket.name}.',
       }),
     );
   }
@@ -153,7 +164,9 @@ class TreeBuilder {
     const key = this.build(source, depth, span);
     if (key.kind !== 'scalar' || (key.style === 'plain' && key.text === '')) {
       const hint = 'Write "key: value". An expression is written ${name}, and text with { or [ needs quotes around it.';
-      if (this.intact) this.#fail(error('yaml-syntax', 'a key must be a piece of text', { span, hint }));
+      const isDoubled = this.#file.text.startsWith('{{', span.start - 1);
+      if (this.intact)
+        this.#fail(isDoubled ? otherBraces(span) : error('yaml-syntax', 'a key must be a piece of text', { span, hint }));
       return undefined;
     }
     // `{ a:1 }` is one key without a value, and `a:{ b: 1 }` has the key `a:{ b`. `aws:SourceArn: x` is as meant.
@@ -167,6 +180,7 @@ class TreeBuilder {
   #mapping(source: YAMLMap.Parsed, depth: number, span: SourceSpan): MappingNode {
     const own = new Map<string, MappingEntry>();
     let merge: (MappingEntry & { readonly position: number }) | undefined;
+    let isSecondResource = false;
     for (const pair of source.items) {
       const key = this.#key(pair, depth, span);
       const value = this.build(pair.value, depth, key?.span ?? span);
@@ -174,8 +188,12 @@ class TreeBuilder {
       const entry = { key: key.text, keySpan: key.span, value };
       const isMerge = key.text === '<<' && key.style === 'plain';
       const first = isMerge ? merge : own.get(key.text);
-      if (first) this.#diagnostics.push(repeatedKey(first, entry, isMerge));
-      else if (isMerge) merge = { ...entry, position: own.size };
+      if (first) {
+        // What the second one holds is dropped, and would be missed wherever it is used.
+        if (value.kind === 'mapping' && depth === 1) this.intact = false;
+        if (!isSecondResource) this.#diagnostics.push(repeatedKey(first, entry, isMerge));
+        isSecondResource ||= key.text === 'type' && own.has('properties');
+      } else if (isMerge) merge = { ...entry, position: own.size };
       else own.set(key.text, entry);
     }
     const entries = [...own.values()];
@@ -231,8 +249,16 @@ function repeatedKey(first: MappingEntry, second: MappingEntry, isMerge: boolean
   return error('duplicate-key', `the key ${JSON.stringify(second.key)} is given twice, on ${lines}`, {
     span: second.keySpan,
     related: file.sensitive ? undefined : [{ message: 'first given here', span: first.keySpan }],
-    hint: isMerge ? 'Merge several mappings with one list: <<: [*first, *second]' : 'Remove or rename one of them.',
+    hint: isMerge ? 'Merge several mappings with one list: <<: [*first, *second]' : hintForRepeated(second),
   });
+}
+
+function hintForRepeated({ key, value }: MappingEntry): string {
+  if (key === 'type') return 'Remove one of them. If another resource starts here, put its name on a line above.';
+  const isSection = value.kind === 'mapping' && !value.entries.some((entry) => entry.key === 'type');
+  return isSection
+    ? `Put all of their entries under one "${key}:", or rename one of them.`
+    : 'Remove or rename one of them.';
 }
 
 /** Adds its findings to `diagnostics`, and throws a `Failure` when a limit is passed. */

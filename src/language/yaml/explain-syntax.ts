@@ -32,6 +32,54 @@ export function missingSpace(span: SourceSpan): Diagnostic {
   });
 }
 
+export function equalsSign(span: SourceSpan): Diagnostic {
+  return error('yaml-syntax', 'YAML sets a value with a colon, not with =', {
+    span,
+    hint: 'Write "key: value", on this line and on any others like it.',
+    concealed: /passw|secret|token|key/i.test(span.file.text.slice(span.start, span.end)),
+  });
+}
+
+export function otherBraces(span: SourceSpan): Diagnostic {
+  return error('yaml-syntax', 'YAML takes these braces for a mapping', {
+    span,
+    hint: 'An expression has a dollar sign and single braces, as in ${config.owner}. If this is text, put quotes around it.',
+  });
+}
+
+/** A line that was written in another language, or pasted along with something else. */
+function foreignLine(content: string, span: SourceSpan): Diagnostic | undefined {
+  const syntax = (message: string, hint: string): Diagnostic => error('yaml-syntax', message, { span, hint });
+  if (/^(?:\/[/*]|--\s|;|<!--|REM\s)/.test(content))
+    return syntax('this is not how YAML writes a comment', 'Start each line of a comment with #.');
+  if (/^(?:resource|variable|provider|output|module|data|locals|terraform)\b[^:]*\{\s*$/.test(content)) {
+    const hint = 'Under "resources:", write a name, and below it "type:" and "properties:", each line as "key: value".';
+    return syntax("this is Terraform's language, not YAML", hint);
+  }
+  if (/^[\w.-]+ *=/.test(content)) return equalsSign(span);
+  if (/^(?:\.{3}|…)\s*$/.test(content))
+    return syntax('these dots stand for lines that an example left out', 'Remove this line.');
+  if (/^[*•–—]\s/.test(content))
+    return syntax('this item does not start with a plain dash', 'Start each item of a list with "- ".');
+  if (/^[\]}],?\s*$/.test(content))
+    return syntax('this bracket closes nothing', 'Remove it. In YAML, a block ends where its indentation does.');
+  return undefined;
+}
+
+/** Names the two columns, since they are hard to count by eye. */
+function indentHint(lines: readonly Line[], line: Line, peer: Line | undefined): string {
+  const above = lines.slice(0, Math.max(0, lines.indexOf(line)));
+  const previous = above.at(-1);
+  const open = above.filter(({ indent }, at) => above.slice(at + 1, at + 200).every((later) => later.indent > indent));
+  const columns = open.map(({ indent, content }) => indent + (/^- +/.exec(content)?.[0].length ?? 0));
+  const closest = columns.toSorted((a, b) => Math.abs(a - line.indent) - Math.abs(b - line.indent));
+  const fitting = closest.filter((each) => Math.abs(each - line.indent) === Math.abs((closest[0] ?? 0) - line.indent));
+  const wanted = peer ? [peer.indent] : [...new Set(fitting)];
+  const rule = 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.';
+  if (!previous || wanted.includes(line.indent)) return rule;
+  return `It starts with ${line.indent} spaces, where ${wanted.join(' or ')} would fit. ${rule}`;
+}
+
 export function curlyQuotes(span: SourceSpan): Diagnostic {
   return error('curly-quotes', 'this value has curly quotes around it, which YAML takes as part of the text', {
     span,
@@ -86,6 +134,15 @@ function withinValue({ code, message }: YAMLError, span: SourceSpan, line: Line)
     });
   }
   if (message.includes('at node end') || message.startsWith('Missing ,')) {
+    if (/["'\]}]$/.test(before.trimEnd()) && /^[,;]\s*(?:#|$)/.test(line.content.slice(before.length))) {
+      const hint = 'Remove it, on this line and on any others like it. In YAML, the end of the line ends the value.';
+      return error('yaml-syntax', 'a comma or semicolon follows this value', { span, hint });
+    }
+    if (/(?::|^-)\s+\{+\s*[\w.]+\s*\}+\s*$/.test(before)) return otherBraces(span);
+    if (/'.*\w'$/.test(before) && !before.includes('${')) {
+      const hint = 'Put double quotes around a text that holds an apostrophe.';
+      return error('needs-quotes', 'the quotes around this value end before the value does', { span, hint });
+    }
     if (/["']$/.test(before)) {
       return error('needs-quotes', 'the quotes around this value end before the value does', {
         span,
@@ -144,6 +201,9 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     return { diagnostic: unclosed(file, text, unclosedAt, lineAt(unclosedAt)), reach: 'block' };
   }
 
+  const foreign = foreignLine(line.content, whole(line));
+  if (foreign) return { diagnostic: foreign, reach: 'file' };
+
   const span = { file, start: from, end: Math.max(from, Math.min(to, line.end)) };
   const inValue = withinValue(found, span, line);
   if (inValue) return { diagnostic: inValue, reach: 'block' };
@@ -161,13 +221,36 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   const hasKeyInValue = found.code === 'BLOCK_AS_IMPLICIT_KEY' && from > line.start + line.indent;
   const spills = hasKeyInValue && !/:(?:\s|$)/.test(text.slice(from, line.end).replace(/\s#.*/, ''));
   if (hasKeyInValue && !spills) {
-    const details = { span: { ...span, end: whole(line).end }, hint: `${QUOTE_HINT} A key needs a line of its own.` };
+    const hint = /^type: +\w+(?:: *\w+)+\s*$/.test(line.content)
+      ? 'Write the type with no spaces in it, as in aws:s3:Bucket.'
+      : `${QUOTE_HINT} A key needs a line of its own.`;
+    const details = { span: { ...span, end: whole(line).end }, hint };
     const message = 'this value holds a colon and a space, which YAML takes for another key';
     return { diagnostic: error('needs-quotes', message, details), reach: 'block' };
   }
   if (/^-[^\s-]/.test(line.content)) {
     const details = { span: whole(line), hint: 'Write "- item", with a space after the dash.' };
     return { diagnostic: error('missing-space', 'a space is missing after the dash', details), reach: 'block' };
+  }
+  const peer = lines.slice(0, indexAt(from)).findLast(({ indent }) => indent <= line.indent);
+  const isItem = ({ content }: Line): boolean => /^-(?:\s|$)/.test(content);
+  if (previous && /[|>][+-]?\s*$/.test(previous.content) && previous.indent >= line.indent) {
+    const details = { span: whole(line), hint: 'Indent each line of the text further than the key above it.' };
+    return { diagnostic: error('yaml-syntax', 'this text is not indented below its key', details), reach: 'file' };
+  }
+  if (!spills && peer?.indent === line.indent && isItem(peer) !== isItem(line)) {
+    // One item and then keys in its column: the dash is the odd one out.
+    const before = lines.slice(0, lines.indexOf(peer)).findLast(({ indent }) => indent <= peer.indent);
+    const isOnlyItem = isItem(peer) && KEYED.test(peer.content) && before?.indent !== peer.indent;
+    const diagnostic = error('yaml-syntax', 'lines with a dash and lines without one stand in the same column', {
+      span: whole(isOnlyItem ? peer : line),
+      hint: isItem(line)
+        ? 'Remove the dash. Only the items of a list have one, below a key that has no value on its own line.'
+        : isOnlyItem
+          ? 'If this is no list, remove the dash. If it is, indent the next keys to line up with the first one after the dash.'
+          : 'If this is another item, start it with "- ". If it is part of the item above, indent it two spaces further.',
+    });
+    return { diagnostic, reach: 'neighbours' };
   }
   const isAboutKey = found.code === 'MULTILINE_IMPLICIT_KEY' || found.message.startsWith('Implicit map keys');
   if (isAboutKey && !KEYED.test(line.content) && !line.content.startsWith('- ')) {
@@ -184,7 +267,7 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
       {
         span: whole(earlier ?? noticed),
         related: earlier && [{ message: 'it does not line up with this line', span: whole(noticed) }],
-        hint: 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.',
+        hint: indentHint(lines, earlier ?? noticed, earlier && noticed),
       },
     );
     return { diagnostic, reach: earlier ? 'file' : 'neighbours' };

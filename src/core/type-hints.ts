@@ -1,0 +1,71 @@
+/** Remedies for a value of the wrong type, chosen by what the value is. None of them quotes it. */
+import { toBoolean, toNumber } from './conform-scalars.js';
+import { declarationOf, isRequired, typeOf, type Declaration } from './declaration.js';
+import { listWords } from './spelling.js';
+import { fieldOf, isList, isMapping, keysOf, type Mapping, type Value } from './value.js';
+
+const QUOTES = 'Put quotes around text that holds ": " or starts with "[" or "{".';
+
+/** For what has come along from another language or a form. It also fits text that breaks a rule. */
+export function hintForText(text: string): string | undefined {
+  if (/\S\s+\/[/*]/.test(text)) return 'A comment starts with #, not with a slash.';
+  if (/[,;]$/.test(text)) return `Remove the ${text.endsWith(',') ? 'comma' : 'semicolon'} at the end of the line.`;
+  if (/^<.*>$/.test(text)) return 'Replace the placeholder, with its < and >, by your own value.';
+  if (/^=|\{\{.*\}\}|\$\(?[A-Za-z]|\{[\w.]+\}|%\w+%/.test(text))
+    return 'To use another value, write its name inside ${ }, as in ${stack}-logs or ${config.owner}.';
+  return undefined;
+}
+
+function forMappingAsScalar(value: Mapping, declaration: Declaration): string | undefined {
+  const keys = keysOf(value);
+  const [only = ''] = keys.length === 1 ? keys : [];
+  if (/^(?:Ref$|fn::)/i.test(only))
+    return 'Drystone has no Ref or Fn:: keys. Write an expression, as in ${bucket.name} or ${stack}-logs.';
+  if (only && value[only] === null) return 'An expression starts with a dollar sign: write ${name}, not {name}.';
+  const inner = keys.find((key) => /^(?:default|value|enabled|status)$/i.test(key));
+  if (inner) return `Write the value itself after the colon, with no "${inner}:" below it.`;
+  if (typeOf(declaration) !== 'string') return undefined;
+  return `Write the text right after the colon. ${QUOTES} To turn a mapping into JSON text, use \${$toJson(...)}.`;
+}
+
+function forListAsMapping(items: readonly Value[]): string | undefined {
+  const [first] = items;
+  if (first === undefined || !isMapping(first)) return undefined;
+  const isPairs = /^(?:key|name),value$/i.test(keysOf(first).join());
+  return isPairs
+    ? 'Write each pair as one line with no dash, as in "team: sales".'
+    : 'Leave out the dashes. Put each entry on its own line, as "name: value".';
+}
+
+function forFields(value: Value, fields: NonNullable<Declaration['fields']>): string {
+  const names = keysOf(fields);
+  const needed = names.filter((name) => isRequired(declarationOf(fieldOf(fields, name))));
+  const example = (needed.length > 0 ? needed : names.slice(0, 1)).map((name) => `${name}: ...`).join(', ');
+  return `${isList(value) ? 'Leave out the dashes.' : `Write it as { ${example} }.`} It takes ${listWords(names)}.`;
+}
+
+export function hintForType(value: Value, declaration: Declaration): string | undefined {
+  const type = typeOf(declaration);
+  if (value === null) return 'Give the item a value, or remove it.';
+  if (declaration.fields) return forFields(value, declaration.fields);
+  if (type === 'list') return 'Put each item on its own line after "- ", also if there is only one.';
+  if (type === 'map' || type === 'object')
+    return (isList(value) ? forListAsMapping(value) : undefined) ?? 'Put each entry on its own line, as "name: value".';
+  if (declaration.reference !== undefined) return `Give a ${declaration.reference}, or a resource that has one.`;
+  if (isList(value)) return `Give one value, with no dash or [ ] around it.${type === 'string' ? ` ${QUOTES}` : ''}`;
+
+  const specific = isMapping(value)
+    ? forMappingAsScalar(value, declaration)
+    : typeof value === 'string'
+      ? hintForText(value)
+      : undefined;
+  if (specific) return specific;
+  if (type === 'boolean') return 'Write true or false. Yes, no, on and off work too.';
+  if (type === 'string') return QUOTES;
+  const number = toNumber(value);
+  if (Number.isInteger(number)) return 'This number is too large to be kept exactly.';
+  if (number !== undefined) return 'Round it to a whole number.';
+  if (toBoolean(value) !== undefined) return 'Give the number itself, such as 30.';
+  const point = type === 'number' ? ' Decimals follow a point, as in 2.5.' : '';
+  return `Write it in digits alone, such as 1000, with no unit and nothing between the thousands.${point}`;
+}

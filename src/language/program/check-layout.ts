@@ -1,0 +1,106 @@
+/**
+ * Finds lines that stand at the wrong level in a file that is valid YAML. Read as they stand, they would give a message
+ * each, and more for every name that went missing. Only what could never be a correct program is reported here.
+ */
+import { DECLARATION_KEYS, TYPE_NAMES } from '../../core/declaration.js';
+import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { positionOf } from '../../core/source.js';
+import { meantBy } from '../../core/synonyms.js';
+import type { Loaded } from '../load-file.js';
+import { entryOf, isEmpty, type MappingEntry, type Node } from '../node.js';
+import { OPTION_NAMES } from './program.js';
+import { RESOURCE_KEYS } from './read-resource.js';
+
+type Entries = readonly MappingEntry[];
+
+const among = (words: readonly string[], key: string): boolean => words.includes(key);
+const entriesIn = (node: Node | undefined): Entries =>
+  node?.kind === 'mapping' ? node.entries.filter(({ key }) => !key.startsWith('x-')) : [];
+const columnOf = ({ keySpan }: MappingEntry): number => positionOf(keySpan.file, keySpan.start).column;
+
+function typeIn({ value }: MappingEntry): string | undefined {
+  const type = entryOf(value, 'type')?.value;
+  return type?.kind === 'scalar' ? type.text : undefined;
+}
+
+const isResource = (entry: MappingEntry): boolean => /[:_/]/.test(typeIn(entry) ?? '');
+
+function slip({ keySpan: span }: MappingEntry, message: string, hint: string): Diagnostic {
+  return error('unknown-key', message, { span, hint });
+}
+
+function tooFarLeft(entry: MappingEntry, owner: MappingEntry): Diagnostic {
+  const hint = `Indent it, and the lines that go with it, two spaces further than "${owner.key}:".`;
+  return slip(entry, `"${entry.key}" is not indented below "${owner.key}"`, hint);
+}
+
+function tooFarRight(entry: MappingEntry, owner: MappingEntry, peer: MappingEntry): Diagnostic {
+  const spaces = columnOf(entry) - columnOf(peer);
+  const hint = `Move it and the lines below it ${spaces} spaces to the left, so that it lines up with "${peer.key}:".`;
+  return slip(entry, `"${entry.key}" is indented too far, so it is read as a part of "${owner.key}"`, hint);
+}
+
+function inResources(section: MappingEntry, sections: readonly string[]): Diagnostic | undefined {
+  let owner: MappingEntry | undefined;
+  for (const entry of entriesIn(section.value)) {
+    const isPart = typeIn(entry) === undefined && !isEmpty(entry.value);
+    if (isPart && (among(RESOURCE_KEYS, entry.key) || among(OPTION_NAMES, entry.key))) {
+      if (owner) return tooFarLeft(entry, owner);
+      const hint = 'Put a name of your choice above it, such as "orders:", and indent its lines below that.';
+      return slip(entry, 'this resource has no name', hint);
+    }
+    const hasOwnKeys = entriesIn(entry.value).some(({ key }) => key === 'properties' || key === 'options');
+    if (isPart && among(sections, entry.key) && !hasOwnKeys) return tooFarRight(entry, section, section);
+    for (const inner of entriesIn(entry.value)) {
+      if (meantBy(inner.key, RESOURCE_KEYS)) continue;
+      if (isResource(inner)) return tooFarRight(inner, entry, entry);
+      if (inner.key === 'outputs' || inner.key === 'resources') return tooFarRight(inner, entry, section);
+    }
+    owner = entry;
+  }
+  return undefined;
+}
+
+function inDeclarations(section: MappingEntry): Diagnostic | undefined {
+  const entries = entriesIn(section.value);
+  const isPart = ({ key, value }: MappingEntry): boolean =>
+    among(DECLARATION_KEYS, key) && value.kind !== 'mapping' && !isEmpty(value);
+  const isShortForm = ({ value }: MappingEntry): boolean =>
+    value.kind === 'scalar' && among(TYPE_NAMES, value.text.toLowerCase());
+  const wrong = entries.findIndex((entry) => isPart(entry) && !isShortForm(entry));
+  const at = entries.findLastIndex((entry, index) => index < wrong && !isPart(entry));
+  const [owner, first] = [entries[at], entries[at + 1]];
+  if (owner && first && (isEmpty(owner.value) || owner.value.kind === 'mapping')) return tooFarLeft(first, owner);
+  const inner = entries.find(({ key, value }) => key === 'resources' && entriesIn(value).some(isResource));
+  return inner && tooFarRight(inner, section, section);
+}
+
+function atTop(entries: Entries, sections: readonly string[]): Diagnostic | undefined {
+  let section: MappingEntry | undefined;
+  for (const [at, entry] of entries.entries()) {
+    if (among(sections, entry.key)) section = entry;
+    else if (meantBy(entry.key, sections) && !isResource(entry) && entry.key !== 'properties') section = undefined;
+    else if (section && isEmpty(section.value) && entries[at - 1] === section) return tooFarLeft(entry, section);
+    else if (isResource(entry)) {
+      const hint = 'Indent it, and the lines that go with it, below a line that says "resources:".';
+      return slip(entry, `the resource "${entry.key}" is not indented below "resources"`, hint);
+    } else if (section?.key === 'resources' && among(RESOURCE_KEYS, entry.key)) {
+      return tooFarLeft(entry, entriesIn(section.value).at(-1) ?? section);
+    }
+  }
+  return undefined;
+}
+
+/** A file with such a mistake is given back without its tree. `sections` are the keys that it takes at the top. */
+export function checkLayout(loaded: Loaded, sections: readonly string[]): Loaded {
+  const entries = entriesIn(loaded.root);
+  const within = entries.map((entry) => {
+    if (entry.key === 'resources' || entry.key === 'lookups') return inResources(entry, sections);
+    return among(sections, entry.key) && among(['config', 'inputs'], entry.key) ? inDeclarations(entry) : undefined;
+  });
+  const found = [atTop(entries, sections), ...within].filter((each) => each !== undefined);
+  if (found.length === 0) return loaded;
+  // Lines that slid to another level repeat each other's keys.
+  const others = loaded.diagnostics.filter(({ code }) => code !== 'duplicate-key');
+  return { file: loaded.file, root: undefined, diagnostics: [...others, ...found] };
+}
