@@ -16,6 +16,8 @@ export interface Diagnostic {
   /** Takes the place of the hint when secrets are asked for. It may hold one, in any form. */
   readonly secretHint?: Secret | undefined;
   readonly span?: SourceSpan | undefined;
+  /** The one edit that mends it. A hint that starts with `Did you mean "name"?` gets one when it is reported. */
+  readonly fix?: Fix | undefined;
   /** From code that knows values but not files: the value that it is about. Its caller turns this into `span`. */
   readonly path?: Path | undefined;
   /** Point at the last key of `path`, not at its value. */
@@ -29,6 +31,12 @@ export interface Diagnostic {
   readonly rename?: { readonly from: Address; readonly to: Address } | undefined;
   /** Only for a bug in Drystone or in a plugin. */
   readonly stack?: string | undefined;
+}
+
+/** Puts `text`, which holds no secret, in the place of `span`. An empty span inserts it. */
+export interface Fix {
+  readonly span: SourceSpan;
+  readonly text: string;
 }
 
 export interface RelatedLocation {

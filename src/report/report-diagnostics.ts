@@ -1,7 +1,8 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasPassword, type Redactor } from '../core/redaction.js';
-import { lineText, positionOf, type SourceSpan } from '../core/source.js';
+import { lineText, positionOf, type Position, type SourceSpan } from '../core/source.js';
 import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './report.js';
+import { suggestedFix } from './suggested-fix.js';
 
 /** Of a longer line, only the part around the mistake is shown. */
 const WIDTH = 160;
@@ -14,15 +15,17 @@ export function locationOf(span: SourceSpan | undefined): Partial<Location> {
   return span ? { file: span.file.path, ...positionOf(span.file, span.start) } : {};
 }
 
+const isSafe = (text: string, redactor: Redactor): boolean => !hasPassword(text) && redactor.redact(text) === text;
+
 function excerptOf(span: SourceSpan, { line, column }: Location, redactor: Redactor): Excerpt | undefined {
   const whole = lineText(span.file, line);
   const skip = whole.length > WIDTH ? Math.max(0, column - 1 - WIDTH / 2) : 0;
   const text = whole.slice(skip, skip + WIDTH);
-  const isSafe = (candidate: string): boolean => !hasPassword(candidate) && redactor.redact(candidate) === candidate;
-  if (!isSafe(whole)) return undefined;
+  if (!isSafe(whole, redactor)) return undefined;
 
   const above = line > 1 && skip === 0 && !span.file.sensitive ? lineText(span.file, line - 1) : '';
-  const context = above.trim() !== '' && isSafe(above) ? [{ line: line - 1, text: above.slice(0, WIDTH) }] : [];
+  const context =
+    above.trim() !== '' && isSafe(above, redactor) ? [{ line: line - 1, text: above.slice(0, WIDTH) }] : [];
   const start = column - 1 - skip;
   const length = Math.max(1, Math.min(span.end - span.start, text.length - start));
   return { lines: [...context, { line, text }], start, length };
@@ -35,6 +38,19 @@ function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redac
   if (!excerpt) return location;
   // The line above a concealed one may hold the secret.
   return { ...location, excerpt: concealed ? { ...excerpt, lines: excerpt.lines.slice(-1) } : excerpt };
+}
+
+function endAndFix(diagnostic: Diagnostic, redactor: Redactor): Pick<ReportedDiagnostic, 'end' | 'fix'> {
+  const { span, concealed, fix = suggestedFix(diagnostic) } = diagnostic;
+  const textOf = ({ file, start, end }: SourceSpan): string => file.text.slice(start, end);
+  const endOf = ({ file, end }: SourceSpan): Position => positionOf(file, end);
+  // On a line that may hold a secret, only a word that the hint itself shows is offered.
+  const isShown =
+    fix && isSafe(fix.text, redactor) && isSafe(textOf(fix.span), redactor) && !(concealed && diagnostic.fix);
+  return {
+    ...(span && !concealed && isSafe(textOf(span), redactor) && { end: endOf(span) }),
+    ...(isShown && { fix: { ...locationOf(fix.span), end: endOf(fix.span), text: fix.text } }),
+  };
 }
 
 /** The same for two diagnostics that tell of one mistake. */
@@ -59,14 +75,17 @@ export function reportDiagnostics(
 
   return [...distinct.values()]
     .sort((a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0))
-    .map(
-      ({ severity = 'error', code, message, hint, secretHint, span, concealed, related, address, rename, stack }) => ({
+    .map((diagnostic) => {
+      const { severity = 'error', code, message, hint, secretHint, span, concealed } = diagnostic;
+      const { related, address, rename, stack } = diagnostic;
+      return {
         severity,
         code,
         message: redactor.redact(message),
         ...(hint && { hint: redactor.redact(hint) }),
         ...(showSecrets && secretHint && { hint: secretHint.reveal() as string }),
         ...(span && shown(span, concealed, redactor)),
+        ...endAndFix(diagnostic, redactor),
         ...(address && { address }),
         ...(related?.length && {
           related: related.map((place) => ({
@@ -76,6 +95,6 @@ export function reportDiagnostics(
         }),
         ...(rename && { rename }),
         ...(stack && { stack: redactor.redact(stack) }),
-      }),
-    );
+      };
+    });
 }

@@ -1,5 +1,6 @@
 /** What the API gives back, and what `--json` prints. All of it is plain JSON, with secrets already hidden. */
 import type { ErrorCode } from '../core/codes/index.js';
+import type { Position } from '../core/source.js';
 import type { Json, JsonObject } from '../core/value.js';
 
 export interface Location {
@@ -25,6 +26,10 @@ export interface ReportedDiagnostic extends Partial<ShownLocation> {
   readonly code: ErrorCode;
   readonly message: string;
   readonly hint?: string;
+  /** Just after the last character of the mistake. Left out where it would give away the length of a secret. */
+  readonly end?: Position;
+  /** The edit that mends it: `text` takes the place of everything from `line` and `column` up to `end`. */
+  readonly fix?: Location & { readonly end: Position; readonly text: string };
   readonly address?: string;
   readonly related?: readonly (ShownLocation & { readonly message: string })[];
   /** For `likely-rename`: the alias that would keep the resource. */

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { positionOf, type SourceFile, type SourceSpan } from '../../core/source.js';
-import { didYouMean } from '../../core/spelling.js';
+import { didYouMean, nearest } from '../../core/spelling.js';
 import type { MappingEntry, MappingNode, Node, ScalarNode, ScalarStyle } from '../node.js';
 import { missingSpace } from './explain-syntax.js';
 import { MAX_ALIASED_NODES, MAX_DEPTH, tooDeep, tooManyAliases } from './limits.js';
@@ -121,7 +121,9 @@ class TreeBuilder {
       const hint =
         didYouMean(source.source, this.#anchors.keys()) ??
         'Mark a value with &name higher up in the same file. If this is text that starts with *, put quotes around it.';
-      this.#fail(error('yaml-syntax', 'this alias has no anchor of that name above it', { span, hint }));
+      const anchor = nearest(source.source, this.#anchors.keys());
+      const fix = anchor === undefined ? undefined : { span, text: `*${anchor}` };
+      this.#fail(error('yaml-syntax', 'this alias has no anchor of that name above it', { span, hint, fix }));
     }
     return emptyAt(span);
   }
