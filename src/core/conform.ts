@@ -259,7 +259,8 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
 /** True if `name` stands among the fields of another key, where it is reported as undeclared. */
 function isIndentedTooFar(name: string, mapping: Mapping, declarations: Declarations): boolean {
   return entriesOf(mapping).some(([key, value]) => {
-    const { fields } = declarationOf(fieldOf(declarations, key));
+    const declaration = declarationOf(fieldOf(declarations, key));
+    const fields = ['map', 'object'].includes(typeOf(declaration)) ? declaration.fields : undefined;
     return fields !== undefined && !Object.hasOwn(fields, name) && isMapping(value) && Object.hasOwn(value, name);
   });
 }

@@ -13,7 +13,6 @@ const OTHER_WORDS: Readonly<Record<string, string>> = {
   outputs: 'exports results returns',
   inputs: 'parameters params args arguments',
   policies: 'rules checks',
-  state: 'backend',
   extends: 'inherit inherits base parent include',
   type: 'kind resource resourceType source uses component module attributeType',
   properties: 'props spec config settings inputs with args arguments params parameters attributes',

@@ -2,6 +2,7 @@ import { error, Failure, hasErrors, warning, type Diagnostic } from '../core/dia
 import { EMPTY_GRAPH, type ResourceGraph } from '../core/graph.js';
 import { isChanged, makePlan, type Approved, type EngineContext, type PlanRequest } from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
+import { traceValues } from '../project/trace-values.js';
 import { holdsResources, type State } from '../state/index.js';
 import { findBackend, loadWithBackend } from './storage/find-backend.js';
 import { storedData } from './storage/stored-data.js';
@@ -26,6 +27,7 @@ export interface Prepared extends Pick<
 > {
   readonly workspace: Workspace;
   readonly backend: StackBackend;
+  readonly origins: LoadedStack['origins'];
 }
 
 export interface Planned extends Subject {
@@ -87,7 +89,7 @@ export async function prepareState(workspace: Workspace, operation?: 'destroy'):
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
   const rules =
     operation === 'destroy' ? destroyPolicies(loaded, workspace.handle.name) : { policies: [], diagnostics: [] };
-  return { workspace, backend, graph, expressions: [], ...rules };
+  return { workspace, backend, graph, origins: loaded.origins, expressions: [], ...rules };
 }
 
 export function engineOptions(
@@ -132,7 +134,7 @@ export async function planStack(
   const ofFiles = prepared.diagnostics.map((one): Diagnostic =>
     removes && (one.code === 'skipped-file' || one.code === 'empty-include') ? { ...one, severity: 'error' } : one,
   );
-  const diagnostics = [...ofFiles, ...plan.diagnostics];
+  const diagnostics = [...ofFiles, ...traceValues(plan.diagnostics, prepared.origins)];
   if (operation !== 'drift') diagnostics.push(...prepared.backend.requireNote(state));
   if (!plan.whole) throw new Failure(diagnostics);
   if (!hasErrors(diagnostics)) diagnostics.push(...(await checkSharedImports(prepared.workspace, plan, context)));

@@ -73,7 +73,10 @@ export function compileScalar(
   const template = parseTemplate(scalar.text);
   const whole = declaration && wholeResourceIn(template, declaration, checker);
   if (!whole) return compileTemplate(template, spanOf, options, checker, concealed);
-  checker.report(error('wrong-type', whole.message, { hint: whole.hint, span: scalar.span, concealed }));
+  const { message, hint, replacement } = whole;
+  const { span, style } = scalar;
+  const fix = replacement === undefined ? undefined : { span, text: style === 'plain' ? `\${${replacement}}` : JSON.stringify(`\${${replacement}}`) };
+  checker.report(error('wrong-type', message, { hint, span, fix, concealed }));
   return BROKEN;
 }
 

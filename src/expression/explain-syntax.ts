@@ -20,6 +20,10 @@ const FOREIGN_OPERATORS: readonly (readonly [written: string, hint: string])[] =
   ['!', 'Write $not(...).'],
 ];
 
+const SAME_OPERATORS = new Map(
+  Object.entries({ '==': '=', '===': '=', '!==': '!=', '<>': '!=', '->': '.', AND: 'and', OR: 'or' }),
+);
+
 const FOREIGN_WORDS = new Map(
   Object.entries({
     not: 'Write $not(...) around the whole condition.',
@@ -45,7 +49,8 @@ export function explainForeignTemplate(text: string, start: number): ExpressionD
   const inner = doubleEnd < 0 ? undefined : text.slice(start + 3, doubleEnd).trim();
   if (inner !== undefined && !/^['"]|^[^?]*:/.test(inner)) {
     const hint = `Write \${${excerpt(inner, { start: 0, end: inner.length })}}. To keep it as text for another tool, write $\${{.`;
-    return problem('expression-syntax', { start, end: doubleEnd + 2 }, 'an expression takes single braces', hint);
+    const found = problem('expression-syntax', { start, end: doubleEnd + 2 }, 'an expression takes single braces', hint);
+    return { ...found, replacement: `\${${inner}}` };
   }
   SHELL.lastIndex = start;
   const written = SHELL.exec(text)?.[0];
@@ -86,7 +91,8 @@ function explainHabits(text: string, tokens: readonly Token[]): ExpressionDiagno
     const { start } = token;
     const next = tokens[index + 1];
     const [written, hint] = FOREIGN_OPERATORS.find(([operator]) => text.startsWith(operator, start)) ?? [];
-    const wordHint = token.kind === 'name' && next?.kind !== 'operator' ? FOREIGN_WORDS.get(token.text) : undefined;
+    const isWord = next?.kind !== 'operator' || next.text === '(' || next.text === 'in';
+    const wordHint = token.kind === 'name' && isWord && tokens[index - 1]?.text !== '.' ? FOREIGN_WORDS.get(token.text) : undefined;
     if (token.kind === 'operator' && written && hint) {
       report({ start, end: start + written.length }, `an expression has no ${written}`, hint);
     } else if (wordHint && next) report(token, `an expression has no "${token.text}"`, wordHint);
@@ -152,5 +158,6 @@ export function explainSyntax(
   if (!first) return [explainFault(text, tokens, range, fault)];
   // One expression in another language is one mistake.
   const others = habits.filter(({ hint }) => hint !== first.hint).map(({ message, hint }) => `Also, ${message}. ${hint}`);
-  return [{ ...first, hint: [first.hint, ...new Set(others)].join(' ') }];
+  const replacement = SAME_OPERATORS.get(text.slice(first.start, first.end));
+  return [{ ...first, replacement, hint: [first.hint, ...new Set(others)].join(' ') }];
 }

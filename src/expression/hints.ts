@@ -52,7 +52,13 @@ export function unknownName(
   const path = [name, ...steps.split('.').slice(1)];
   const message = `there is nothing named ${JSON.stringify(name)}`;
   const isAlone = text[range.start - 1] === '{' && text[range.end] === '}';
-  return problem('unknown-name', range, message, scope.explainUnknown?.(name) ?? nameHint(path, scope, fields, isAlone));
+  const own = scope.explainUnknown?.(name);
+  const isMisspelt = path.length > 1 && nearest(name, scope.names()) !== undefined;
+  const meant = own !== undefined || isMisspelt ? undefined : withoutPrefix(path, scope);
+  if (meant === undefined) return problem('unknown-name', range, message, own ?? nameHint(path, scope, fields, isAlone));
+  const whole = { start: range.start, end: range.end + steps.length };
+  const hint = path.length > 1 ? `Write ${meant} in place of ${path.join('.')}.` : `Did you mean ${meant}?`;
+  return { ...problem('unknown-name', whole, message, hint), replacement: meant };
 }
 
 function nameHint(path: readonly string[], scope: StaticScope, fields: readonly string[], isAlone: boolean): string {
@@ -61,8 +67,6 @@ function nameHint(path: readonly string[], scope: StaticScope, fields: readonly 
   if (constant) return `Write ${constant}, in lower case.`;
   const spelling = spellingHint(name, [...fields, ...scope.names()]);
   const isMisspelt = nearest(name, scope.names()) !== undefined;
-  const shorter = isMisspelt && path.length > 1 ? undefined : withoutPrefix(path, scope);
-  if (shorter) return `Did you mean ${shorter}?`;
   if (spelling && (isMisspelt || fields.length > 0)) return spelling;
   if (/^[A-Z][A-Z\d_]*$/.test(name) && path.length === 1) return `For a value of your own, declare it under "config:", and write config.NAME. ${ESCAPE_HINT}`;
   if (fields.length > 0) return `The item has ${listWords(fields)}. Text needs quotes: '${name}'.`;
@@ -103,7 +107,8 @@ export function unknownVariable(
   variables: Iterable<string> = [],
 ): ExpressionDiagnostic {
   if (scope.shapeOf(name)) {
-    return problem('unknown-name', range, `there is nothing named $${name}`, `Write ${name}, without the $.`);
+    const found = problem('unknown-name', range, `there is nothing named $${name}`, `Write ${name}, without the $.`);
+    return { ...found, replacement: name };
   }
   const hint = functionHint(name, [...(scope.functions?.keys() ?? []), ...variables]);
   return problem('unknown-function', range, `there is no function or variable named $${name}`, hint);

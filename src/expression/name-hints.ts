@@ -57,7 +57,7 @@ export function resourceIn(shape: Shape): { readonly type: Shape; readonly isLoo
 }
 
 /** For a whole resource where one value is wanted. `wantedAs` is the key that takes the value, such as `vpc_id`. */
-export function wholeResource(written: string, shape: Shape, wantedAs = ''): { message: string; hint: string } | undefined {
+export function wholeResource(written: string, shape: Shape, wantedAs = ''): { message: string; hint: string; replacement?: string } | undefined {
   const found = resourceIn(shape);
   if (!found) return undefined;
   const fields = fieldsOf(found.type);
@@ -77,5 +77,6 @@ export function wholeResource(written: string, shape: Shape, wantedAs = ''): { m
     : {
         message: `${written} is a whole resource, and one value is wanted here`,
         hint: `Name one of its fields, as in \${${written}.${field}}.`,
+        replacement: `${written}.${field}`,
       };
 }

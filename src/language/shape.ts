@@ -52,11 +52,11 @@ export function notComputable(span: SourceSpan, subject: string, remedy = 'Write
 }
 
 function notMapping(node: Node, subject: string, hint: string = MAPPING_HINT): Diagnostic {
+  if (node.kind === 'scalar' && node.style === 'plain' && /^[\w.-]+ *=/.test(node.text)) return equalsSign(node.span);
   if (isGlued(node)) {
     const start = node.span.start + node.text.indexOf(':');
     return missingSpace({ file: node.span.file, start, end: start + 1 });
   }
-  if (node.kind === 'scalar' && node.style === 'plain' && /^[\w.-]+ *=/.test(node.text)) return equalsSign(node.span);
   const isDashed = node.kind === 'list' && node.span.file.text[node.span.start] === '-';
   return wrongShape(node, subject, 'a mapping', isDashed ? `Leave out the dashes. ${hint}` : hint);
 }

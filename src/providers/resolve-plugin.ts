@@ -44,12 +44,12 @@ export async function resolvePlugin(
   if (isPath(source)) {
     const neighbours = neighboursOf(path);
     const withEnding = neighbours.find((name) => name.startsWith(`${basename(path)}.`));
-    const hint = withEnding ? `Did you mean "${withEnding}"?` : didYouMean(basename(path), neighbours);
+    const hint = withEnding ? `Write the file's ending too: ${withEnding}` : didYouMean(basename(path), neighbours);
     return notFound(`there is no file ${quoted}`, hint ?? 'The path starts from the folder of the file that names it.');
   }
   const terraform = /^(?:registry\.[a-z.]+\/)?([\w-]+\/[\w-]+)$/.exec(source)?.[1];
-  if (terraform && !isFile(path) && similar.length > 0) {
-    const hint = `For the Terraform provider, write "source: terraform:${terraform}".`;
+  if (terraform && !isFile(path)) {
+    const hint = `For the Terraform provider, write "source: terraform:${terraform}". For a file, start the path with "./".`;
     return notFound(`${quoted} is neither built in nor an installed package`, hint);
   }
   const hint = isFile(path)

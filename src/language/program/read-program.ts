@@ -32,6 +32,7 @@ type Key = (typeof PROGRAM_KEYS)[number];
 function misplaced(key: string): string | undefined {
   if (key === 'name' || key === 'state' || key === 'program') return `"${key}" belongs in the program's main file.`;
   if (key === 'sandbox' || key === 'secrets') return `"${key}" belongs in a stack file, such as stacks/dev.yaml.`;
+  if (key === 'backend') return 'Write "state:" with the address of the store, such as s3://bucket/folder.';
   if (key === 'tests') return 'Tests go in a file of their own, whose name ends in .test.yaml.';
   if (/^(?:stacks?|environments?)$/.test(key)) return 'Each stack is a file, such as stacks/dev.yaml. Remove this key.';
   if (/^(?:region|profile|location)$/.test(key))

@@ -3,7 +3,8 @@ import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { ProjectFiles } from '../../core/files.js';
 import type { Evaluated } from '../../core/graph.js';
 import { lineText, positionOf, type SourceSpan } from '../../core/source.js';
-import { listWords, nearest } from '../../core/spelling.js';
+import { listWords } from '../../core/spelling.js';
+import { meantBy } from '../../core/synonyms.js';
 import type { JsonObject } from '../../core/value.js';
 import { loadData, loadFile, pathFrom, type Loaded } from '../load-file.js';
 import { loadSections } from '../load-sections.js';
@@ -87,7 +88,7 @@ class Layers {
     const keyAt = new Map(root?.kind === 'mapping' ? root.entries.map(({ key, keySpan }) => [keySpan, key]) : []);
     for (const each of found) {
       const key = each.span && keyAt.get(each.span);
-      (key === undefined || nearest(key, SETTINGS) ? this.doubts : this.others).push(each);
+      (key === undefined || meantBy(key, SETTINGS) ? this.doubts : this.others).push(each);
     }
     return fields;
   }

@@ -29,6 +29,7 @@ export function missingSpace(span: SourceSpan): Diagnostic {
   return error('missing-space', 'a space is missing after the colon', {
     span,
     hint: 'Write "key: value", with a space after the colon.',
+    fix: { span, text: ': ' },
   });
 }
 
