@@ -13,7 +13,7 @@ import type { Diagnostic } from './diagnostic.js';
 import { formatPath, type Path } from './path.js';
 import { askAbout, didYouMean, listWords } from './spelling.js';
 import { strayKeys, type Surroundings } from './stray-keys.js';
-import { synonymOf } from './synonyms.js';
+import { SECRET_SOUNDING, synonymOf } from './synonyms.js';
 import { hintForText, hintForType } from './type-hints.js';
 import { LockedSecret } from './locked-secret.js';
 import {
@@ -284,6 +284,7 @@ function reportUnknownKeys(
     const concealed =
       location.concealed ||
       containsSecret(mapping[key]) ||
+      (spelling === undefined && SECRET_SOUNDING.test(key)) ||
       holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
     report(
       walk,

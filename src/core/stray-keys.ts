@@ -71,19 +71,31 @@ function explain(key: string, mapping: Mapping, declarations: Declarations, arou
     const places = owners.map((name) => `${declarationOf(declarations[name]).items ? 'an item of ' : ''}"${name}:"`);
     return { key, hint: `"${key}" belongs under ${listWords(places, 'or')}, indented further.`, covers: owners };
   }
-  const missing = names.filter((name) => isRequired(declarationOf(declarations[name])) && !Object.hasOwn(mapping, name));
+  const missing = names.filter(
+    (name) => isRequired(declarationOf(declarations[name])) && !Object.hasOwn(mapping, name),
+  );
   const question = didYouMean(key, names);
   if (missing.length !== 1) return { key, hint: question, covers: [] };
   const hint = `${question ?? `It takes ${listWords(names)}.`} It needs ${quoted(missing)}, which is missing.`;
   return { key, hint, covers: missing };
 }
 
+function belongsElsewhere(key: string, mapping: Mapping, { outer = {}, misplaced }: Surroundings): boolean {
+  return Object.hasOwn(outer, key) || misplaced?.(key, mapping) !== undefined;
+}
+
 /** One entry for each mistake, which may account for several keys. */
 export function strayKeys(mapping: Mapping, declarations: Declarations, around: Surroundings): StrayKey[] {
-  const unknown = keysOf(mapping).filter((key) => !Object.hasOwn(declarations, key));
-  if (unknown.length === 0) return [];
+  if (keysOf(mapping).every((key) => Object.hasOwn(declarations, key))) return [];
   const runs = unindented(mapping, declarations);
   const covered = new Set(runs.flatMap(({ covers }) => covers));
-  const others = unknown.filter((key) => !covered.has(key));
+  // An undeclared key with nothing after its colon heads the undeclared keys that follow it.
+  let isHeaded = false;
+  const others = keysOf(mapping).filter((key) => {
+    const isStray = !Object.hasOwn(declarations, key) && !covered.has(key);
+    const isReported = isStray && !isHeaded;
+    isHeaded = isStray && (isHeaded || (mapping[key] === null && belongsElsewhere(key, mapping, around)));
+    return isReported;
+  });
   return [...runs, ...others.map((key) => explain(key, mapping, declarations, around))];
 }

@@ -1,5 +1,8 @@
 import { fold, nearest } from './spelling.js';
 
+/** An unknown key like this may stand before a secret, so its line is not shown. */
+export const SECRET_SOUNDING = /passw|secret|token|credential|(?:api|access|private).?key/i;
+
 /** Our keys and choices, each with what other tools and everyday speech call it. */
 const OTHER_WORDS: Readonly<Record<string, string>> = {
   name: 'project projectName title bucket bucketName tableName attributeName indexName',

@@ -90,7 +90,8 @@ function explainUnknown({ compiler }: Library, name: string, inComponent: boolea
     return "A component does not see the program's names. Declare an input, and pass the value in.";
   }
   if (providers.has(name)) return `${name} is a provider. To pick it, write "provider: ${name}" without \${}.`;
-  const isOutput = !inComponent && (name === 'outputs' || outputs.has(name)) && !compiler.request.program.config.has(name);
+  const isOutput =
+    !inComponent && (name === 'outputs' || outputs.has(name)) && !compiler.request.program.config.has(name);
   return isOutput ? 'An output cannot be read. Put its value under "variables:", and use that name.' : undefined;
 }
 
@@ -228,6 +229,11 @@ function withMisplaced(
 }
 
 function checkLoop(node: Node, checker: Checker): Part {
+  if (node.kind === 'scalar' && /^(?:for )?\w+ (?:in|of) /.test(node.text)) {
+    const hint = 'Write only the list, as in ${teams}. The item is always called each.value.';
+    checker.report(error('invalid-loop', 'forEach does not name its item', { hint, span: node.span }));
+    return BROKEN;
+  }
   return node.kind === 'scalar'
     ? compileScalar(node, undefined, { want: 'list', keepMatches: true }, checker)
     : compileNode(node, undefined, { ...checker, keepMatches: true });

@@ -75,7 +75,10 @@ export function compileScalar(
   if (!whole) return compileTemplate(template, spanOf, options, checker, concealed);
   const { message, hint, replacement } = whole;
   const { span, style } = scalar;
-  const fix = replacement === undefined ? undefined : { span, text: style === 'plain' ? `\${${replacement}}` : JSON.stringify(`\${${replacement}}`) };
+  const fix =
+    replacement === undefined
+      ? undefined
+      : { span, text: style === 'plain' ? `\${${replacement}}` : JSON.stringify(`\${${replacement}}`) };
   checker.report(error('wrong-type', message, { hint, span, fix, concealed }));
   return BROKEN;
 }
@@ -131,7 +134,12 @@ function compileMapping(
   const entries = node.entries.map((entry): Entry => {
     const declared = declaration && childDeclaration(declaration, entry.key);
     // A key that is not declared may be a misspelt secret one.
-    const value = compileNode(entry.value, declared, { ...checker, key: entry.key }, concealed || (declaration !== undefined && !declared));
+    const value = compileNode(
+      entry.value,
+      declared,
+      { ...checker, key: entry.key },
+      concealed || (declaration !== undefined && !declared),
+    );
     if (!entry.key.includes('${')) return { key: entry.key, value };
     const key = compileScalar(keyScalar(entry), undefined, undefined, checker, concealed);
     return key.kind === 'constant' ? { key: key.value as string, value } : { key, value, span: entry.keySpan };

@@ -106,7 +106,8 @@ export function locateIn(leaf: TemplateLeaf, problem: ExpressionDiagnostic): Dia
   const { code, message, hint, stack, replacement } = problem;
   const span = leaf.spanOf(problem);
   // In folded or escaped text, the span may be that of the whole value.
-  const isExact = span && span.file.text.slice(span.start, span.end) === leaf.template.text.slice(problem.start, problem.end);
+  const isExact =
+    span && span.file.text.slice(span.start, span.end) === leaf.template.text.slice(problem.start, problem.end);
   return {
     severity: 'error',
     code,

@@ -75,9 +75,7 @@ export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<Loop
     const hint =
       typeof collection === 'number'
         ? 'For a number of copies, write ${[1..3]}.'
-        : typeof collection === 'string' && /^config\.[\w.-]+$/.test(collection)
-          ? `To read the config value, write \${${collection}}.`
-          : 'Put each item on its own line after "- ". For no items, write [].';
+        : 'Put each item on its own line after "- ". For no items, write []. To use a list by its name, write ${NAME}.';
     reportIn(
       frame,
       error('invalid-loop', `forEach takes a list or a mapping, but this is ${kindOf(collection)}`, {

@@ -118,7 +118,13 @@ export class TypeCatalog {
     const known = await this.#providers.typeNames(kind, prefix);
     const ofOtherKind = await this.#providers.typeNames(kind === 'lookup' ? 'resource' : 'lookup', prefix);
     const alike = known
-      .filter((name) => name.toLowerCase().split(':').slice(1).includes(words.at(-1) ?? ''))
+      .filter((name) =>
+        name
+          .toLowerCase()
+          .split(':')
+          .slice(1)
+          .includes(words.at(-1) ?? ''),
+      )
       .map((name) => JSON.stringify(name));
     const undeclared = looksLikeTerraformType(text) && !known.some((name) => name.startsWith(`${prefix}_`));
     const otherwise = undeclared
@@ -131,7 +137,9 @@ export class TypeCatalog {
       : [
           `there is no type ${JSON.stringify(text)}`,
           (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
-            (known.some((name) => name.startsWith(`${text}:`)) ? `Did you mean ${listWords(alike, 'or')}?` : undefined) ??
+            (known.some((name) => name.startsWith(`${text}:`))
+              ? `Did you mean ${listWords(alike, 'or')}?`
+              : undefined) ??
             suggestType(text, known, kind === 'lookup' ? 'lookups' : 'resources') ??
             didYouMean(text, known) ??
             (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : otherwise),
@@ -144,7 +152,11 @@ export class TypeCatalog {
     const answer = await this.#compiler.request.plugins.module(source);
     if (!answer.ok) {
       const isOnlyAWord = !isPath(source) && !source.startsWith('std:') && !answer.problems.some(({ span }) => span);
-      if (isOnlyAWord && !isGitAddress(source) && (FILE_NAME.test(source) || !/[@/-]/.test(source) || (await this.#endsLikeType(source))))
+      if (
+        isOnlyAWord &&
+        !isGitAddress(source) &&
+        (FILE_NAME.test(source) || !/[@/-]/.test(source) || (await this.#endsLikeType(source)))
+      )
         return this.#unknown(use);
       for (const problem of answer.problems) use.report(pluginDiagnostic(problem, use.span()));
       return undefined;

@@ -106,7 +106,9 @@ export class Analysis {
     if (type === 'any' || isScalar(shape)) return;
     const written = this.#written(node);
     const found = notText(written, node, type === 'list' ? 'list' : 'mapping');
-    const ofEach = written === 'each' && { hint: 'Write each.key for the name of the item, or each.value for the item.' };
+    const ofEach = written === 'each' && {
+      hint: 'Write each.key for the name of the item, or each.value for the item.',
+    };
     this.#report({ ...found, ...ofEach, ...wholeResource(written, shape) });
   }
 

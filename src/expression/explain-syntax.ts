@@ -49,7 +49,12 @@ export function explainForeignTemplate(text: string, start: number): ExpressionD
   const inner = doubleEnd < 0 ? undefined : text.slice(start + 3, doubleEnd).trim();
   if (inner !== undefined && !/^['"]|^[^?]*:/.test(inner)) {
     const hint = `Write \${${excerpt(inner, { start: 0, end: inner.length })}}. To keep it as text for another tool, write $\${{.`;
-    const found = problem('expression-syntax', { start, end: doubleEnd + 2 }, 'an expression takes single braces', hint);
+    const found = problem(
+      'expression-syntax',
+      { start, end: doubleEnd + 2 },
+      'an expression takes single braces',
+      hint,
+    );
     return { ...found, replacement: `\${${inner}}` };
   }
   SHELL.lastIndex = start;
@@ -92,7 +97,8 @@ function explainHabits(text: string, tokens: readonly Token[]): ExpressionDiagno
     const next = tokens[index + 1];
     const [written, hint] = FOREIGN_OPERATORS.find(([operator]) => text.startsWith(operator, start)) ?? [];
     const isWord = next?.kind !== 'operator' || next.text === '(' || next.text === 'in';
-    const wordHint = token.kind === 'name' && isWord && tokens[index - 1]?.text !== '.' ? FOREIGN_WORDS.get(token.text) : undefined;
+    const wordHint =
+      token.kind === 'name' && isWord && tokens[index - 1]?.text !== '.' ? FOREIGN_WORDS.get(token.text) : undefined;
     if (token.kind === 'operator' && written && hint) {
       report({ start, end: start + written.length }, `an expression has no ${written}`, hint);
     } else if (wordHint && next) report(token, `an expression has no "${token.text}"`, wordHint);
@@ -157,7 +163,9 @@ export function explainSyntax(
   const [first] = habits;
   if (!first) return [explainFault(text, tokens, range, fault)];
   // One expression in another language is one mistake.
-  const others = habits.filter(({ hint }) => hint !== first.hint).map(({ message, hint }) => `Also, ${message}. ${hint}`);
+  const others = habits
+    .filter(({ hint }) => hint !== first.hint)
+    .map(({ message, hint }) => `Also, ${message}. ${hint}`);
   const replacement = SAME_OPERATORS.get(text.slice(first.start, first.end));
   return [{ ...first, replacement, hint: [first.hint, ...new Set(others)].join(' ') }];
 }

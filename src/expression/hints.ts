@@ -48,14 +48,15 @@ export function unknownName(
   text = '',
   fields: readonly string[] = [],
 ): ExpressionDiagnostic {
-  const steps = /^(?:\.[\w-]+)*/.exec(text.slice(range.end, range.end + 200))?.[0] ?? '';
+  const steps = /^(?:\.(?:[\w-]+|\*))*/.exec(text.slice(range.end, range.end + 200))?.[0] ?? '';
   const path = [name, ...steps.split('.').slice(1)];
   const message = `there is nothing named ${JSON.stringify(name)}`;
   const isAlone = text[range.start - 1] === '{' && text[range.end] === '}';
   const own = scope.explainUnknown?.(name);
   const isMisspelt = path.length > 1 && nearest(name, scope.names()) !== undefined;
   const meant = own !== undefined || isMisspelt ? undefined : withoutPrefix(path, scope);
-  if (meant === undefined) return problem('unknown-name', range, message, own ?? nameHint(path, scope, fields, isAlone));
+  if (meant === undefined)
+    return problem('unknown-name', range, message, own ?? nameHint(path, scope, fields, isAlone));
   const whole = { start: range.start, end: range.end + steps.length };
   const hint = path.length > 1 ? `Write ${meant} in place of ${path.join('.')}.` : `Did you mean ${meant}?`;
   return { ...problem('unknown-name', whole, message, hint), replacement: meant };
@@ -67,8 +68,17 @@ function nameHint(path: readonly string[], scope: StaticScope, fields: readonly 
   if (constant) return `Write ${constant}, in lower case.`;
   const spelling = spellingHint(name, [...fields, ...scope.names()]);
   const isMisspelt = nearest(name, scope.names()) !== undefined;
+  if (/^(?:txt|json|csv|ya?ml|html|md|sh|sql|pem)$/.test(path.at(-1) ?? '') && path.length > 1)
+    return `The name of a file needs quotes: '${path.join('.')}'.`;
+  if (fields.length === 0 && scope.shapeOf('each') && (isAlone || path.length > 1)) {
+    const item = ['each.value', ...path.slice(1)].join('.');
+    const isSingular = scope.shapeOf(`${name}s`) !== undefined || withoutPrefix([`${name}s`], scope) !== undefined;
+    if (isSingular || !(spelling ?? otherToolsName(path)))
+      return `For the item of the loop, write ${item}. Any other name must stand under "variables:" or "resources:".`;
+  }
   if (spelling && (isMisspelt || fields.length > 0)) return spelling;
-  if (/^[A-Z][A-Z\d_]*$/.test(name) && path.length === 1) return `For a value of your own, declare it under "config:", and write config.NAME. ${ESCAPE_HINT}`;
+  if (/^[A-Z][A-Z\d_]*$/.test(name) && path.length === 1)
+    return `For a value of your own, declare it under "config:", and write config.NAME. ${ESCAPE_HINT}`;
   if (fields.length > 0) return `The item has ${listWords(fields)}. Text needs quotes: '${name}'.`;
   const known = otherToolsName(path) ?? spelling;
   if (known) return known;
@@ -85,7 +95,9 @@ export function functionHint(name: string, others: Iterable<string>, ask = 'Did 
   const match = nearestFunction(name, others);
   return (
     OPERATOR_FUNCTIONS.get(name.toLowerCase()) ??
-    (match ? ask.replace('NAME', () => match) : 'There is no such built-in function. A function of your own must be listed under "functions", and is called with a $ before its name.')
+    (match
+      ? ask.replace('NAME', () => match)
+      : 'There is no such built-in function. A function of your own must be listed under "functions", and is called with a $ before its name.')
   );
 }
 

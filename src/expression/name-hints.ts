@@ -9,13 +9,22 @@ const CONFIG = 'Declare it under "config:", and write config.NAME.';
 
 /** What other tools call the things that an expression can read, in lower case. */
 const OTHER_NAMES: readonly (readonly [RegExp, string])[] = [
-  [/^(?:terraform\.workspace|pulumi\.stack|env|environment|stage|workspace|stack_?name)$/, "Write stack for the stack's name."],
+  [
+    /^(?:terraform\.workspace|pulumi\.stack|env|environment|stage|workspace|stack_?name)$/,
+    "Write stack for the stack's name.",
+  ],
   [/^(?:pulumi\.project|project_?name)$/, "Write project for the project's name."],
   [/^(?:count\.index|(?:item|loop|matrix)(?:\..*)?|index|i|key|value)$/, EACH],
-  [/^(?:self|this)\b/, 'A resource cannot read itself. Put the value under "variables:", and use that name in both places.'],
+  [
+    /^(?:self|this)\b/,
+    'A resource cannot read itself. Put the value under "variables:", and use that name in both places.',
+  ],
   [/^(?:path\.|pulumi\.cwd)/, "Leave it out: a path starts from the project's folder."],
   [/^secrets?\./, 'Declare it under "config:" with "secret: true", and write config.NAME.'],
-  [/^(?:env|process\.env|os\.environ)\./, `An expression cannot read the environment. ${CONFIG} DRYSTONE_CONFIG_NAME then sets it.`],
+  [
+    /^(?:env|process\.env|os\.environ)\./,
+    `An expression cannot read the environment. ${CONFIG} DRYSTONE_CONFIG_NAME then sets it.`,
+  ],
   [/^(?:vars?|params?|parameters|settings|values)\./, CONFIG],
 ];
 const SECTIONS = /^(?:resources?|variables?|lookups?|locals?|data|module)$/;
@@ -57,7 +66,11 @@ export function resourceIn(shape: Shape): { readonly type: Shape; readonly isLoo
 }
 
 /** For a whole resource where one value is wanted. `wantedAs` is the key that takes the value, such as `vpc_id`. */
-export function wholeResource(written: string, shape: Shape, wantedAs = ''): { message: string; hint: string; replacement?: string } | undefined {
+export function wholeResource(
+  written: string,
+  shape: Shape,
+  wantedAs = '',
+): { message: string; hint: string; replacement?: string } | undefined {
   const found = resourceIn(shape);
   if (!found) return undefined;
   const fields = fieldsOf(found.type);

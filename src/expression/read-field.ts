@@ -34,7 +34,12 @@ function explainAbsentKey(run: Run, key: string, keys: readonly string[], access
   if (loop?.isLoop && ((isField && !access.computed) || /^\d+$/.test(key))) {
     const field = isField ? `.${key}` : '';
     const hint = `Pick one by its key, as in ${owner}['${keys[0] ?? 'KEY'}']${field}, or list all with ${owner}.*${field}.`;
-    return problem('missing-value', at, `${owner} has forEach, so it is several resources, and has no key "${key}"`, hint);
+    return problem(
+      'missing-value',
+      at,
+      `${owner} has forEach, so it is several resources, and has no key "${key}"`,
+      hint,
+    );
   }
   const spelling =
     spellingHint(key, keys) ?? (access.computed ? undefined : sizeHint(key, run.written(subject), 'mapping'));
@@ -70,7 +75,9 @@ export function readField(run: Run, result: Result, key: string, access: Access)
   const size = access.computed ? undefined : sizeHint(key, subject, isList(owner) ? 'list' : 'text');
   const hint = isList(owner)
     ? "Pick an item by its position, as in [0], or by a condition, as in [name = 'x']."
-    : undefined;
+    : access.computed
+      ? undefined
+      : `Leave out .${key}.`;
   return run.fail('unknown-field', access.at, message, size ?? hint);
 }
 

@@ -11,12 +11,13 @@ export interface Range {
 }
 
 /** A diagnostic that points into an expression's text. */
-export type ExpressionDiagnostic = Diagnostic & Range;
+export interface ExpressionDiagnostic extends Diagnostic, Range {
+  /** The corrected text for the range. */
+  readonly replacement?: string | undefined;
+}
 
 /** A text with its `${...}` parts found and parsed. It depends on the text alone, so it can be shared. */
 export interface Template {
-  /** The corrected text for the range. */
-  readonly replacement?: string | undefined;
   readonly text: string;
   /** `literal` holds no expression, `whole` is one expression and keeps its type, and `mixed` gives text. */
   readonly kind: 'literal' | 'whole' | 'mixed';

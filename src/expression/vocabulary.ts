@@ -53,7 +53,8 @@ export const OPERATOR_FUNCTIONS: ReadonlyMap<string, string> = new Map(
     'element index': 'Pick an item by its position, as in names[0].',
     'eq equals': "Compare with =, as in stack = 'prod'.",
     'startswith endswith': 'Write $contains(name, /^start/) or $contains(name, /end$/).',
-    'getenv env': 'An expression cannot read the environment. Declare the value under "config:", and write config.NAME.',
+    'getenv env':
+      'An expression cannot read the environment. Declare the value under "config:", and write config.NAME.',
     'today timestamp date': FROM_CONFIG,
     'ref getatt': 'Write the name and the field, as in bucket.arn.',
   }).flatMap(([theirs, hint]) => theirs.split(' ').map((name) => [name, hint] as const)),

@@ -43,7 +43,9 @@ function unreadable(path: string, thrown: unknown, span: SourceSpan | undefined)
     case 'ENOTDIR':
       return error('unreadable-file', `the file ${path} does not exist`, {
         span,
-        hint: span ? 'Check the spelling. The path starts from the folder of the file that names it.' : undefined,
+        hint:
+          span &&
+          `${posix.extname(path) ? 'Check the spelling.' : 'Add the ending, such as .yaml.'} The path starts from the folder of the file that names it.`,
       });
     case 'EISDIR':
       return error('unreadable-file', `${path} is a folder, not a file`, { span, hint: 'Name a file inside it.' });

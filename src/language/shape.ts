@@ -4,12 +4,11 @@ import type { TypeName } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import { lineText, positionOf, type SourceSpan } from '../core/source.js';
 import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
-import { synonymOf } from '../core/synonyms.js';
+import { SECRET_SOUNDING, synonymOf } from '../core/synonyms.js';
 import { isEmpty, type MappingEntry, type MappingNode, type Node, type ScalarNode, type Text } from './node.js';
 import { equalsSign, missingSpace } from './yaml/explain-syntax.js';
 
 const GLUED = /^(?!std:)[A-Za-z_][\w-]*:(?!\/\/)\S/;
-const SECRET_SOUNDING = /passw|secret|token|credential|(?:api|access|private).?key/i;
 const MAPPING_HINT = 'Put each entry on its own line below it, indented, as "key: value".';
 
 export function hasExpression(text: string): boolean {

@@ -1,7 +1,15 @@
 /** Moves a message about a bad value from the line that uses the value to the line where it was written. */
 import { isError, type Diagnostic } from '../core/diagnostic.js';
 import { lineText, positionOf, type SourceSpan } from '../core/source.js';
-import { entryOf, envelopeOf, type Node, type Program, type ResolvedConfig, type ScalarNode, type StackFile } from '../language/index.js';
+import {
+  entryOf,
+  envelopeOf,
+  type Node,
+  type Program,
+  type ResolvedConfig,
+  type ScalarNode,
+  type StackFile,
+} from '../language/index.js';
 
 export interface Origins {
   readonly program: Program;
@@ -31,10 +39,15 @@ function nodeAt(path: string, at: SourceSpan, use: SourceSpan | undefined, origi
   const { resources, variables, file } = origins.program;
   const [head = '', ...steps] = path.split('.');
   const isInProgram = at.file.path === file.path || !use;
-  const user = use && [...resources.values()].find(({ nameSpan, node }) => within(nameSpan, use) || within(node.span, use));
+  const user =
+    use && [...resources.values()].find(({ nameSpan, node }) => within(nameSpan, use) || within(node.span, use));
   const start = !isInProgram
-    ? head === 'inputs' ? user?.properties : undefined
-    : head === 'config' ? configNode(steps.shift() ?? '', origins) : variables.get(head)?.value;
+    ? head === 'inputs'
+      ? user?.properties
+      : undefined
+    : head === 'config'
+      ? configNode(steps.shift() ?? '', origins)
+      : variables.get(head)?.value;
   return steps.reduce<Node | undefined>((node, step) => entryOf(node, step)?.value, start);
 }
 

@@ -60,7 +60,7 @@ export const mistakeKey = ({ code, message, span }: Diagnostic): string =>
 /** The same for the places that one slip shows in: the uses of a missing name, or the types of a missing provider. */
 function causeOf({ code, message, hint, concealed, related }: Diagnostic): string | undefined {
   if (concealed || related?.length) return undefined;
-  if (code === 'unknown-type') return /drystone provider add \S+$/m.exec(hint?.startsWith('It is a') ? hint : '')?.[0];
+  if (code === 'unknown-type') return /^It is a Terraform type\. Add its provider: .*/.exec(hint ?? '')?.[0];
   return code === 'unknown-name' || code === 'unknown-field' ? `${message}\n${hint}` : undefined;
 }
 
@@ -100,25 +100,25 @@ export function reportDiagnostics(
     (a, b) => rank(a) - rank(b) || (a.span?.start ?? 0) - (b.span?.start ?? 0),
   );
   return foldRepeats(sorted).map((diagnostic) => {
-      const { severity = 'error', code, message, hint, secretHint, span, concealed } = diagnostic;
-      const { related, address, rename, stack } = diagnostic;
-      return {
-        severity,
-        code,
-        message: redactor.redact(message),
-        ...(hint && { hint: redactor.redact(hint) }),
-        ...(showSecrets && secretHint && { hint: secretHint.reveal() as string }),
-        ...(span && shown(span, concealed, redactor)),
-        ...endAndFix(diagnostic, redactor),
-        ...(address && { address }),
-        ...(related?.length && {
-          related: related.map((place) => ({
-            message: redactor.redact(place.message),
-            ...shown(place.span, concealed, redactor),
-          })),
-        }),
-        ...(rename && { rename }),
-        ...(stack && { stack: redactor.redact(stack) }),
-      };
-    });
+    const { severity = 'error', code, message, hint, secretHint, span, concealed } = diagnostic;
+    const { related, address, rename, stack } = diagnostic;
+    return {
+      severity,
+      code,
+      message: redactor.redact(message),
+      ...(hint && { hint: redactor.redact(hint) }),
+      ...(showSecrets && secretHint && { hint: secretHint.reveal() as string }),
+      ...(span && shown(span, concealed, redactor)),
+      ...endAndFix(diagnostic, redactor),
+      ...(address && { address }),
+      ...(related?.length && {
+        related: related.map((place) => ({
+          message: redactor.redact(place.message),
+          ...shown(place.span, concealed, redactor),
+        })),
+      }),
+      ...(rename && { rename }),
+      ...(stack && { stack: redactor.redact(stack) }),
+    };
+  });
 }

@@ -75,9 +75,10 @@ async function runProgram(
     validating: hasErrors(found),
   };
   const compiled = await compileStack(request);
-  const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
+  const origins = { program, stack: stack.value, config };
+  const loaded = { ...compiled, origins, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
-    throw new Failure(await checkOffline(workspace, { ...loaded, program, sandbox: false, origins: { program, stack: stack.value, config } }));
+    throw new Failure(await checkOffline(workspace, { ...loaded, program, sandbox: false }));
 
   const isRealStack = typeof handle.stack === 'string' && !stack.value.sandbox;
   const refusals = test.run === 'up' && isRealStack ? refuseRealWork(program, handle.name, test) : [];

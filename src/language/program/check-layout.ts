@@ -43,14 +43,15 @@ function tooFarRight(entry: MappingEntry, owner: MappingEntry, peer: MappingEntr
 function inResources(section: MappingEntry, sections: readonly string[]): Diagnostic | undefined {
   let owner: MappingEntry | undefined;
   for (const entry of entriesIn(section.value)) {
-    const isPart = typeIn(entry) === undefined && !isEmpty(entry.value);
+    const isPart = typeIn(entry) === undefined && (owner !== undefined || !isEmpty(entry.value));
     if (isPart && (among(RESOURCE_KEYS, entry.key) || among(OPTION_NAMES, entry.key))) {
       if (owner) return tooFarLeft(entry, owner);
       const hint = 'Put a name of your choice above it, such as "orders:", and indent its lines below that.';
       return slip(entry, 'this resource has no name', hint);
     }
     const hasOwnKeys = entriesIn(entry.value).some(({ key }) => key === 'properties' || key === 'options');
-    if (isPart && among(sections, entry.key) && !hasOwnKeys) return tooFarRight(entry, section, section);
+    if (typeIn(entry) === undefined && among(sections, entry.key) && !hasOwnKeys)
+      return tooFarRight(entry, section, section);
     for (const inner of entriesIn(entry.value)) {
       if (meantBy(inner.key, RESOURCE_KEYS)) continue;
       if (isResource(inner)) return tooFarRight(inner, entry, entry);
@@ -61,7 +62,17 @@ function inResources(section: MappingEntry, sections: readonly string[]): Diagno
   return undefined;
 }
 
-function inDeclarations(section: MappingEntry): Diagnostic | undefined {
+function inProviders(section: MappingEntry, sections: readonly string[]): Diagnostic | undefined {
+  const entries = entriesIn(section.value);
+  const at = entries.findIndex(({ key, value }) => among(sections, key) && !entryOf(value, 'source'));
+  const [owner, entry] = [entries[at - 1], entries[at]];
+  if (!entry) return undefined;
+  if (entry.key !== 'config') return tooFarRight(entry, section, section);
+  const hint = 'Put the name of the provider above it, such as "aws:", and indent "config:" below that.';
+  return owner ? tooFarLeft(entry, owner) : slip(entry, 'these settings name no provider', hint);
+}
+
+function inDeclarations(section: MappingEntry, sections: readonly string[]): Diagnostic | undefined {
   const entries = entriesIn(section.value);
   const isPart = ({ key, value }: MappingEntry): boolean =>
     among(DECLARATION_KEYS, key) && value.kind !== 'mapping' && !isEmpty(value);
@@ -71,8 +82,27 @@ function inDeclarations(section: MappingEntry): Diagnostic | undefined {
   const at = entries.findLastIndex((entry, index) => index < wrong && !isPart(entry));
   const [owner, first] = [entries[at], entries[at + 1]];
   if (owner && first && (isEmpty(owner.value) || owner.value.kind === 'mapping')) return tooFarLeft(first, owner);
-  const inner = entries.find(({ key, value }) => key === 'resources' && entriesIn(value).some(isResource));
-  return inner && tooFarRight(inner, section, section);
+  for (const [index, entry] of entries.entries()) {
+    const strays = entriesIn(entry.value).filter(({ key }) => !meantBy(key, [...DECLARATION_KEYS, 'deferred']));
+    const next = entries[index + 1];
+    const headsResource =
+      isEmpty(entry.value) && next !== undefined && (isResource(next) || entryOf(next.value, 'config') !== undefined);
+    if (among(sections, entry.key) && (strays.length > 0 || headsResource)) return tooFarRight(entry, section, section);
+    const nested = strays.find(({ value }) => entriesIn(value).some(({ key }) => key === 'type' || key === 'default'));
+    if (nested && entriesIn(entry.value).length > strays.length) return tooFarRight(nested, entry, entry);
+  }
+  return undefined;
+}
+
+/** A variable may hold anything, so this is only a mistake if nothing reads it. */
+function inVariables(section: MappingEntry): Diagnostic | undefined {
+  const entries = entriesIn(section.value);
+  const at = entries.findIndex(({ key }) => key === 'resources');
+  const entry = entries[at];
+  if (!entry || /\$\{[^}\n]{0,200}\bresources\b/.test(section.keySpan.file.text)) return undefined;
+  const below = isEmpty(entry.value) ? entries.slice(at + 1) : entriesIn(entry.value);
+  const holdsResource = below.some((each) => isResource(each) && entryOf(each.value, 'properties'));
+  return holdsResource ? tooFarRight(entry, section, section) : undefined;
 }
 
 function atTop(entries: Entries, sections: readonly string[]): Diagnostic | undefined {
@@ -96,7 +126,12 @@ export function checkLayout(loaded: Loaded, sections: readonly string[]): Loaded
   const entries = entriesIn(loaded.root);
   const within = entries.map((entry) => {
     if (entry.key === 'resources' || entry.key === 'lookups') return inResources(entry, sections);
-    return among(sections, entry.key) && among(['config', 'inputs'], entry.key) ? inDeclarations(entry) : undefined;
+    if (entry.key === 'variables' && !entryOf(loaded.root, 'include') && among(sections, 'name'))
+      return inVariables(entry);
+    if (entry.key === 'providers') return inProviders(entry, sections);
+    return among(sections, entry.key) && among(['config', 'inputs'], entry.key)
+      ? inDeclarations(entry, sections)
+      : undefined;
   });
   const found = [atTop(entries, sections), ...within].filter((each) => each !== undefined);
   if (found.length === 0) return loaded;

@@ -69,7 +69,9 @@ function readType(node: Node | undefined, subject: string, found: Diagnostic[]):
   if (type) return type;
   const item = /^(?:(list|set|array|map)\s*(?:[(<[]|of )\s*\w+|\w+\[\])/i.exec(text);
   const parts = item?.[1]?.toLowerCase() === 'map' ? '"type: map" and "values' : '"type: list" and "items';
-  const guess = item ? `Write ${parts}: string", or another type, on lines of their own.` : didYouMean(OTHER_TYPE_WORDS.get(text.toLowerCase()) ?? text, TYPE_NAMES);
+  const guess = item
+    ? `Write ${parts}: string", or another type, on lines of their own.`
+    : didYouMean(OTHER_TYPE_WORDS.get(text.toLowerCase()) ?? text, TYPE_NAMES);
   const hint = guess ?? `The types are ${listWords(TYPE_NAMES)}. For a secret, add "secret: true".`;
   found.push(invalid(span, `there is no type ${JSON.stringify(text)}`, hint));
   return undefined;

@@ -5,8 +5,8 @@ import type { Evaluated } from '../../core/graph.js';
 import { listWords } from '../../core/spelling.js';
 import type { JsonObject } from '../../core/value.js';
 import { loadData, loadFile, type Loaded } from '../load-file.js';
-import type { Text } from '../node.js';
-import { given, inOrder, readFields, readProse, readText, readTexts, type Fields } from '../shape.js';
+import type { Node, Text } from '../node.js';
+import { given, inOrder, readFields, readProse, readText, readTexts, wrongShape, type Fields } from '../shape.js';
 import { configVariable } from '../stack/config-variable.js';
 import { checkLayout } from './check-layout.js';
 import { emptyFile, includedPaths, skippedFiles } from './included-paths.js';
@@ -77,6 +77,14 @@ function readName({ file }: Loaded, top: Fields<Key> | undefined, found: Diagnos
   return name && checkName(name.text, name.span, 'a program', found) ? name.text : '';
 }
 
+function readState(node: Node | undefined, found: Diagnostic[]): Text | undefined {
+  if (node?.kind !== 'mapping') return readText(node, '"state"', found);
+  found.push(
+    wrongShape(node, '"state"', 'text', 'Write the address of the store on one line, such as s3://bucket/folder.'),
+  );
+  return undefined;
+}
+
 function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
   const found = [...main.diagnostics];
   const names = new Namespace({ inExpressions: true });
@@ -121,7 +129,7 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
     file: main.file,
     name: readName(main, top, found),
     description: readProse(top?.description?.value, 'the description', found),
-    state: readText(top?.state?.value, '"state"', found),
+    state: readState(top?.state?.value, found),
     code,
     config: sections.config.items,
     variables: sections.variables.items,

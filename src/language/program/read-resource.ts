@@ -6,14 +6,24 @@ import { given, readComputable, readFields, readProse, readText } from '../shape
 import { namedBy } from './names.js';
 import { OPTION_NAMES, type OptionName, type ResourceBlock } from './program.js';
 
-export const RESOURCE_KEYS: readonly ResourceKey[] = ['type', 'properties', 'options', 'when', 'forEach', 'key', 'description'];
+export const RESOURCE_KEYS: readonly ResourceKey[] = [
+  'type',
+  'properties',
+  'options',
+  'when',
+  'forEach',
+  'key',
+  'description',
+];
 type ResourceKey = 'type' | 'properties' | 'options' | 'when' | 'forEach' | 'key' | 'description';
 export const LOOKUP_OPTIONS: readonly OptionName[] = ['dependsOn', 'provider', 'sandboxOutputs'];
 const COUNT_HINT = 'To make several, use "forEach" with a list, such as ${[1..3]}, and ${each.key} for the number.';
 
 function misplacedInBlock(key: string): string | undefined {
   if (key === 'count') return COUNT_HINT;
-  if (key === 'lifecycle') return 'Write "options:". It takes protect, ignoreChanges and deleteBeforeReplace, among others.';
+  if (key === 'as') return 'Remove this line. The item of a loop is always called each.value.';
+  if (key === 'lifecycle')
+    return 'Write "options:". It takes protect, ignoreChanges and deleteBeforeReplace, among others.';
   // The built-in types have a property of this name.
   const option = key === 'deletionProtection' ? undefined : meantBy(key, OPTION_NAMES);
   return option && `"${option}" is an option: put it under "options:".`;
@@ -22,7 +32,8 @@ function misplacedInBlock(key: string): string | undefined {
 /** The remedy for a key under "properties" that belongs to the resource itself. */
 export function misplacedInProperties(key: string): string | undefined {
   if (key === 'count') return COUNT_HINT;
-  if (key === 'properties') return '"properties:" is there twice. Remove this line, and move what is below it to the left.';
+  if (key === 'properties')
+    return '"properties:" is there twice. Remove this line, and move what is below it to the left.';
   const own = RESOURCE_KEYS.find((each) => !['type', 'key'].includes(each) && fold(each) === fold(key));
   if (own) return `"${own}" is no property. Move it left, so that it lines up with "properties:".`;
   const option = synonymOf(key, OPTION_NAMES);

@@ -16,7 +16,7 @@ export function undeclared(name: string, config: Program['config'], where = ''):
   return error('unknown-config', `the program declares no config ${JSON.stringify(name)}${where}`, {
     hint: /^(?:sandbox|extends)$/.test(name)
       ? `"${name}" is a setting of the stack. In its file, move it left, so that it lines up with "config:".`
-      : didYouMean(name, names) ?? `Declare it under "config:" in the program, or remove this value.${known}`,
+      : (didYouMean(name, names) ?? `Declare it under "config:" in the program, or remove this value.${known}`),
   });
 }
 

@@ -8,7 +8,7 @@ import { meantBy } from '../../core/synonyms.js';
 import type { JsonObject } from '../../core/value.js';
 import { loadData, loadFile, pathFrom, type Loaded } from '../load-file.js';
 import { loadSections } from '../load-sections.js';
-import { isEmpty, type MappingEntry, type Node, type Text } from '../node.js';
+import { entryOf, isEmpty, type MappingEntry, type Node, type Text } from '../node.js';
 import { expressionsIn } from '../plain-value.js';
 import {
   given,
@@ -32,6 +32,15 @@ type Load = (path: string, namedAt: SourceSpan) => Loaded;
 const LONGEST_CHAIN = 100;
 // A line with one of these alone is the only kind that surely holds no secret.
 const HARMLESS_LINE = /^(?:extends|sandbox):/i;
+
+function misplaced(key: string, value: Node): string | undefined {
+  if (/^(?:providers|resources|outputs|lookups|policies)$/.test(key))
+    return `"${key}" belongs in the program. For what differs between stacks, declare a config value there, and set it here.`;
+  return (
+    entryOf(value, 'config') &&
+    'The file is named after its stack. Remove this line, and move the lines below it to the left.'
+  );
+}
 
 /** A stack's own file and those that it extends, weakest first. */
 class Layers {
@@ -82,7 +91,7 @@ class Layers {
     const found: Diagnostic[] = [];
     const hint = `It takes ${listWords(KEYS)}.`;
     const otherwise = (): string => `If this is a config value, it belongs under "config:", indented. ${hint}`;
-    const fields = root && readFields(root, { subject: file.path, keys: KEYS, hint, otherwise }, found);
+    const fields = root && readFields(root, { subject: file.path, keys: KEYS, hint, misplaced, otherwise }, found);
     // A key that is not understood may hold config values, which would then be missed too.
     this.complete &&= found.length === 0;
     const keyAt = new Map(root?.kind === 'mapping' ? root.entries.map(({ key, keySpan }) => [keySpan, key]) : []);

@@ -110,8 +110,8 @@ class TreeBuilder {
       error('needs-quotes', 'a value that starts with ! is a YAML tag, and Drystone has none', {
         span: { file: this.#file, start, end: start + this.#file.text.slice(start, end).trimEnd().length },
         hint: example
- ? `In place of CloudFormation's ${source.tag}, write an expression such as ${example}.`
- : 'If it is text, put quotes around it. To use another value, write an expression such as ${bucket.name}.',
+          ? `In place of CloudFormation's ${source.tag}, write an expression such as ${example}.`
+          : 'If it is text, put quotes around it. To use another value, write an expression such as ${bucket.name}.',
       }),
     );
   }
@@ -168,7 +168,9 @@ class TreeBuilder {
       const hint = 'Write "key: value". An expression is written ${name}, and text with { or [ needs quotes around it.';
       const isDoubled = this.#file.text.startsWith('{{', span.start - 1);
       if (this.intact)
-        this.#fail(isDoubled ? otherBraces(span) : error('yaml-syntax', 'a key must be a piece of text', { span, hint }));
+        this.#fail(
+          isDoubled ? otherBraces(span) : error('yaml-syntax', 'a key must be a piece of text', { span, hint }),
+        );
       return undefined;
     }
     // `{ a:1 }` is one key without a value, and `a:{ b: 1 }` has the key `a:{ b`. `aws:SourceArn: x` is as meant.
@@ -182,7 +184,7 @@ class TreeBuilder {
   #mapping(source: YAMLMap.Parsed, depth: number, span: SourceSpan): MappingNode {
     const own = new Map<string, MappingEntry>();
     let merge: (MappingEntry & { readonly position: number }) | undefined;
-    let isSecondResource = false;
+    let isSecondBlock = false;
     for (const pair of source.items) {
       const key = this.#key(pair, depth, span);
       const value = this.build(pair.value, depth, key?.span ?? span);
@@ -192,9 +194,12 @@ class TreeBuilder {
       const first = isMerge ? merge : own.get(key.text);
       if (first) {
         // What the second one holds is dropped, and would be missed wherever it is used.
-        if (value.kind === 'mapping' && depth === 1) this.intact = false;
-        if (!isSecondResource) this.#diagnostics.push(repeatedKey(first, entry, isMerge));
-        isSecondResource ||= key.text === 'type' && own.has('properties');
+        if (key.text === 'type' || (value.kind === 'mapping' && depth === 1)) this.intact = false;
+        const last = key.text === 'type' ? [...own.values()].at(-1) : undefined;
+        const isName = last !== first && last?.value.span === last?.keySpan;
+        if (!isSecondBlock)
+          this.#diagnostics.push(last && isName ? nameInsideBlock(last) : repeatedKey(first, entry, isMerge));
+        isSecondBlock ||= key.text === 'type';
       } else if (isMerge) merge = { ...entry, position: own.size };
       else own.set(key.text, entry);
     }
@@ -253,6 +258,14 @@ function repeatedKey(first: MappingEntry, second: MappingEntry, isMerge: boolean
     span: second.keySpan,
     related: file.sensitive ? undefined : [{ message: 'first given here', span: first.keySpan }],
     hint: isMerge ? 'Merge several mappings with one list: <<: [*first, *second]' : hintForRepeated(second),
+  });
+}
+
+/** For a key with no value, after which "type" comes a second time. */
+function nameInsideBlock({ key, keySpan: span }: MappingEntry): Diagnostic {
+  return error('duplicate-key', `${JSON.stringify(key)} is indented too far, so "type" is given twice`, {
+    span,
+    hint: 'Move this line left, so that it lines up with the name above it.',
   });
 }
 

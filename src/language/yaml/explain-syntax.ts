@@ -1,7 +1,8 @@
 import type { YAMLError } from 'yaml';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
-import { findMisindented } from './find-misindented.js';
+import { listWords } from '../../core/spelling.js';
+import { findMisindented, findMove } from './find-misindented.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
 import type { Typo } from './typos.js';
 
@@ -20,6 +21,11 @@ interface Cause {
 
 const GLUED = /^(?:- +)?[A-Za-z_][\w.-]*(?=:[^\s:])(?!\S*:(?:\s|$))/;
 const KEYED = /^(?:- +)?(?:"[^"]*"|'[^']*'|[^\s"'[{][^:]*):(?:\s|$)/;
+/** A key in the plural, other than those of the language, most likely holds a list. */
+const namesList = (line: Line | undefined): boolean =>
+  /^(?!properties|options|resources|outputs|variables|providers|lookups|inputs|tags|labels)\w+s:/.test(
+    line?.content ?? '',
+  );
 const QUOTE_HINT = 'Put quotes around the whole value.';
 
 const alsoOn = (count: number): string =>
@@ -67,18 +73,27 @@ function foreignLine(content: string, span: SourceSpan): Diagnostic | undefined 
   return undefined;
 }
 
-/** Names the two columns, since they are hard to count by eye. */
-function indentHint(lines: readonly Line[], line: Line, peer: Line | undefined): string {
-  const above = lines.slice(0, Math.max(0, lines.indexOf(line)));
-  const previous = above.at(-1);
-  const open = above.filter(({ indent }, at) => above.slice(at + 1, at + 200).every((later) => later.indent > indent));
-  const columns = open.map(({ indent, content }) => indent + (/^- +/.exec(content)?.[0].length ?? 0));
-  const closest = columns.toSorted((a, b) => Math.abs(a - line.indent) - Math.abs(b - line.indent));
-  const fitting = closest.filter((each) => Math.abs(each - line.indent) === Math.abs((closest[0] ?? 0) - line.indent));
-  const wanted = peer ? [peer.indent] : [...new Set(fitting)];
-  const rule = 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.';
-  if (!previous || wanted.includes(line.indent)) return rule;
-  return `It starts with ${line.indent} spaces, where ${wanted.join(' or ')} would fit. ${rule}`;
+/** Blames the line that is out of place, which is often above the one where YAML gave up. */
+function misindented(lines: readonly Line[], noticed: Line, whole: (line: Line) => SourceSpan): Cause {
+  const move = findMove(lines, noticed);
+  const block = move && move.line !== noticed ? undefined : findMisindented(lines, noticed);
+  const line = block ?? move?.line ?? noticed;
+  const [indent, ...others] = block ? [noticed.indent] : (move?.indents ?? []);
+  const span = whole(line);
+  const count =
+    indent === undefined
+      ? ''
+      : `It starts with ${line.indent} spaces, where ${listWords([indent, ...others].map(String), 'or')} would fit.${block || move?.count !== 1 ? ' Move the lines that go with it too.' : ''} `;
+  const isEarlier = line !== noticed;
+  const isSure = indent !== undefined && others.length === 0 && !block && move?.count === 1;
+  const message = `the indentation of this line does not fit the lines ${isEarlier ? 'around' : 'above'} it`;
+  const diagnostic = error('yaml-syntax', message, {
+    span,
+    related: isEarlier ? [{ message: 'it does not line up with this line', span: whole(noticed) }] : undefined,
+    hint: `${count}Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.`,
+    fix: isSure ? { span: { ...span, start: line.start, end: span.start }, text: ' '.repeat(indent) } : undefined,
+  });
+  return { diagnostic, reach: isEarlier ? 'file' : 'neighbours' };
 }
 
 export function curlyQuotes(span: SourceSpan): Diagnostic {
@@ -202,6 +217,19 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     return { diagnostic: unclosed(file, text, unclosedAt, lineAt(unclosedAt)), reach: 'block' };
   }
 
+  const first = lines.find(({ content }) => content !== '---');
+  if (
+    first &&
+    line.indent === 0 &&
+    KEYED.test(line.content) &&
+    KEYED.test(first.content) &&
+    found.message.includes('at node end')
+  ) {
+    const isOut = first.indent > 0 || first.content.startsWith('- ');
+    const details = { span: whole(first), hint: 'Remove the spaces, and any dash, before its key.' };
+    if (isOut)
+      return { diagnostic: error('yaml-syntax', 'the first line must start at the left edge', details), reach: 'file' };
+  }
   const foreign = foreignLine(line.content, whole(line));
   if (foreign) return { diagnostic: foreign, reach: 'file' };
 
@@ -235,14 +263,18 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   }
   const peer = lines.slice(0, indexAt(from)).findLast(({ indent }) => indent <= line.indent);
   const isItem = ({ content }: Line): boolean => /^-(?:\s|$)/.test(content);
-  if (previous && /[|>][+-]?\s*$/.test(previous.content) && previous.indent >= line.indent) {
+  if (previous && /: +[|>][+-]?\s*$/.test(previous.content) && previous.indent >= line.indent) {
     const details = { span: whole(line), hint: 'Indent each line of the text further than the key above it.' };
     return { diagnostic: error('yaml-syntax', 'this text is not indented below its key', details), reach: 'file' };
   }
   if (!spills && peer?.indent === line.indent && isItem(peer) !== isItem(line)) {
     // One item and then keys in its column: the dash is the odd one out.
     const before = lines.slice(0, lines.indexOf(peer)).findLast(({ indent }) => indent <= peer.indent);
-    const isOnlyItem = isItem(peer) && KEYED.test(peer.content) && before?.indent !== peer.indent;
+    const isOnlyItem =
+      isItem(peer) &&
+      KEYED.test(peer.content) &&
+      before?.indent !== peer.indent &&
+      (peer.content.startsWith('- type:') || !namesList(before));
     const diagnostic = error('yaml-syntax', 'lines with a dash and lines without one stand in the same column', {
       span: whole(isOnlyItem ? peer : line),
       hint: isItem(line)
@@ -261,17 +293,7 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   }
   if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
     const noticed = spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line;
-    const earlier = findMisindented(lines, noticed);
-    const diagnostic = error(
-      'yaml-syntax',
-      `the indentation of this line does not fit the lines ${earlier ? 'around' : 'above'} it`,
-      {
-        span: whole(earlier ?? noticed),
-        related: earlier && [{ message: 'it does not line up with this line', span: whole(noticed) }],
-        hint: indentHint(lines, earlier ?? noticed, earlier && noticed),
-      },
-    );
-    return { diagnostic, reach: earlier ? 'file' : 'neighbours' };
+    return misindented(lines, noticed, whole);
   }
   const hint =
     'Check the commas, brackets and quotes on this line. Text with special characters needs quotes around it.';

@@ -12,6 +12,66 @@ function usualStep(lines: readonly Line[]): number {
   return [...counts].reduce((most, next) => (next[1] > most[1] ? next : most))[0];
 }
 
+/** What a line that YAML refuses counts, against 1 for one that is only unusual. */
+const FAULT = 10;
+const LINES_BEFORE = 60;
+const LINES_AFTER = 10;
+const SHIFTS = [-1, 1, -2, 2, -3, 3, -4, 4, -6, 6];
+
+const dashWidth = ({ content }: Line): number => /^(?:- +)*/.exec(content)?.[0].length ?? 0;
+
+/** How badly the lines fit each other. */
+function disorder(lines: readonly Line[], step: number): number {
+  let total = 0;
+  let columns: number[] = [];
+  for (const [at, line] of lines.entries()) {
+    const { indent } = line;
+    const previous = lines[at - 1];
+    const keyColumn = columns.at(-1) ?? 0;
+    const opens = previous !== undefined && /:\s*(?:[|>][+-]?\s*)?(?:#.*)?$/.test(previous.content);
+    if (opens && indent > keyColumn) total += indent - keyColumn === step ? 0 : 1;
+    else if (previous && !columns.includes(indent) && indent > (columns[0] ?? 0)) total += FAULT;
+    else if (opens && !(indent === keyColumn && dashWidth(line) > 0)) total += 1;
+    columns = [...columns.filter((column) => column < indent), indent, indent + dashWidth(line)];
+  }
+  return total;
+}
+
+export interface Move {
+  readonly line: Line;
+  /** How many lines move: this one alone, or those below it too. */
+  readonly count: number;
+  /** The indentations that would mend it. */
+  readonly indents: readonly number[];
+}
+
+/** The line or block whose move to another column leaves the lines around `noticed` in the best order, if there is one. */
+export function findMove(lines: readonly Line[], noticed: Line): Move | undefined {
+  const index = lines.indexOf(noticed);
+  const from = Math.max(0, index - LINES_BEFORE);
+  const near = lines.slice(from, index + LINES_AFTER);
+  const step = usualStep(lines);
+  const before = disorder(near, step);
+  let least = before - FAULT / 2;
+  let best: Move | undefined;
+  for (const [at, line] of [...near.slice(0, index - from + 1).entries()].reverse()) {
+    const end = near.findIndex((each, later) => later > at && each.indent <= line.indent);
+    for (const count of new Set([1, (end < 0 ? near.length : end) - at])) {
+      for (const shift of SHIFTS.filter((each) => line.indent + each >= 0)) {
+        const moved = near.map((each, place) =>
+          place >= at && place < at + count ? { ...each, indent: each.indent + shift } : each,
+        );
+        const after = disorder(moved, step);
+        const indent = line.indent + shift;
+        if (after < least) [least, best] = [after, { line, count, indents: [indent] }];
+        else if (after === least && best?.line === line && best.count === count)
+          best = { line, count, indents: [...best.indents, indent] };
+      }
+    }
+  }
+  return best;
+}
+
 /**
  * When a pasted block has the wrong indentation, YAML accepts the block and fails at the next correct line. Returns
  * the first line of that block, if `noticed` is indented like the rest of the file.

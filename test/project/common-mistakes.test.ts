@@ -1,0 +1,131 @@
+// Each case is one slip. "|" ends a line, "»" marks the line to blame, and "@path" starts another file.
+import { expect, test } from 'vitest';
+import { openProject, openStack } from '../../src/index.js';
+import { tempFolder } from '../support/folder.js';
+import { failure } from '../support/project.js';
+
+const START = 'name: shop|resources:|  b:|    type: aws:s3:Bucket|';
+const BUCKET = '  t:|    type: aws:s3:Bucket|    properties:|';
+const TABLE = '  t:|    type: aws:dynamodb:Table|    properties:|';
+const LOOP = '  l:|    type: aws:s3:Bucket|    forEach: [x, y]|';
+const OWNER = 'config:|  owner: { default: abc }|';
+const output = (value: string, before = ''): string => `${before}outputs:|»  o: ${value}`;
+const property = (line: string, after = ''): string => `${BUCKET}»      ${line}|${after}`;
+
+function write(text: string) {
+  const files: Record<string, string> = { 'stacks/dev.yaml': 'sandbox: true' };
+  let blamed = {};
+  for (const part of `drystone.yaml|${text.includes('name: shop') ? '' : START}${text}`.split('|@')) {
+    const [file = '', ...lines] = part.split('|');
+    const at = lines.findIndex((line) => line.startsWith('»'));
+    if (at >= 0) blamed = { file, line: at + 1 };
+    files[file] = `${lines.join('\n').replace('»', '')}\n`;
+  }
+  return { dir: tempFolder(files), blamed };
+}
+
+const validate = async (dir: string) => (await (await openProject({ dir })).validate()).diagnostics;
+
+// prettier-ignore
+const CASES: [slip: string, remedy: string, fix?: string][] = [
+  // Other tools' names and functions
+  [output('${aws_s3_bucket.b.id}'), 'Write b.id in place of aws_s3_bucket.b.id', 'b.id'],
+  [output('${var.owner}', OWNER), 'Write config.owner', 'config.owner'],
+  [output('${terraform.workspace}'), 'Write stack'],
+  [output('${process.env.HOME}'), 'cannot read the environment'],
+  [output('${{ stack }}'), 'single braces', '${stack}'],
+  [output("${stack == 'dev' && true}"), 'single =. Also, an expression has no &&', '='],
+  [output("${stack not in ['dev']}"), '$not('],
+  [output('${IF(true, 1, 2)}'), "condition ? 'this' : 'that'"],
+  [output("${coalesce(stack, 'a')}"), 'fallback with ??'],
+  [output('${$file(notes.txt)}'), "needs quotes: 'notes.txt'"],
+  [output('${config.v}', 'variables: { v: 1 }|'), 'Write v, without "config."'],
+  [output('${gone.name}|  p: ${gone.arn}'), 'The names here are b'],
+  [property('name: !Ref b'), "CloudFormation's !Ref"],
+  [property('name: { Ref: b }'), 'no Ref or Fn:: keys'],
+  [property('name: {{ stack }}'), 'a dollar sign and single braces'],
+  [property('name: $stack-logs'), 'inside ${ }'],
+  [property('name = "abc"'), 'with a colon, not with ='],
+  [property('// a note', '      name: abc'), 'comment with #'],
+  [property('name: "abc",'), 'comma or semicolon follows'],
+  [property('versioning: true;'), 'Remove the semicolon'],
+  [property('labels: { a: b }'), 'Did you mean "tags"', 'tags'],
+  ['»resource "aws_vpc" "main" {|  cidr_block = "x"|}', "Terraform's language"],
+  ['  c:|»    kind: aws:s3:Bucket', 'Did you mean "type"', 'type'],
+  ['»    count: 2|    properties:|      name: abc-${count.index}', 'use "forEach"'],
+  [`${TABLE}»      hash_key: { name: id }`, 'Did you mean "partitionKey"'],
+  ['config:|  a:|    default: x|»    options: [x]', 'Did you mean "allowed"'],
+  ['providers:|  aws:|»    source: hashicorp/aws|lookups:|  v: { type: aws_vpc }', 'source: terraform:hashicorp/aws'],
+  ['»  v: { type: aws_vpc }|  s: { type: aws_subnet }', 'drystone provider add hashicorp/aws'],
+  ['»  v: { type: dynamo-table }', '"aws:dynamodb:Table"'],
+  // What the value is
+  [property('name: ${b}'), 'whole resource', '${b.name}'],
+  [`${BUCKET}      tags:|»        sourceArn: \${b}`, '${b.arn}'],
+  [LOOP + property('name: ${l}'), "${l['KEY'].name}"],
+  [output('${l.name}', LOOP), "l['x'].name, or list all with l.*.name"],
+  [`${LOOP}    properties:|»      name: abc-\${team}`, 'write each.value'],
+  ['»    forEach: team in ${[1]}', 'Write only the list'],
+  ["»    when: ${stack} = 'dev'", 'whole condition inside one ${ }'],
+  [property('tags: [{ Key: a, Value: b }]'), 'each pair as one line'],
+  [property('versioning: { enabled: true }'), 'no "enabled:" below it'],
+  [`${TABLE}»      partitionKey: id`, '{ name: ... }'],
+  ['config:|»  a: { type: integer, default: 30 days }', 'digits alone'],
+  // The wrong level
+  [property('options:', '        protect: true'), 'lines up with "properties:"'],
+  [property('options:', '      protect: true'), 'lines up with "properties:"'],
+  [property('forEach: [x]', '      name: abc-${each.key}'), 'lines up with "properties:"'],
+  [property('expireAfterDays: 3'), 'under an item of "lifecycleRules:"'],
+  [property('u: { type: aws:s3:Bucket }', 'outputs: { o: "${u.name}" }'), 'indented too far for a resource'],
+  [`${TABLE}      partitionKey:|      name: id|»      type: string`, 'Indent "name" and "type" further'],
+  [`${TABLE}»    name: abc|    partitionKey: { name: id }`, 'The same goes for "partitionKey"'],
+  ['  t:|»  type: aws:s3:Bucket|  properties:|    name: abc', 'further than "t:"'],
+  ['»    u:|      type: aws:s3:Bucket|outputs: { o: "${u.name}" }', '2 spaces to the left'],
+  ['»    u:|    type: aws:s3:Bucket|outputs: { o: "${u.name}" }', 'Move this line left'],
+  ['»  outputs:|    o: ${b.name}|    p: ${b.arn}', 'lines up with "resources:"'],
+  ['name: shop|resources:|»t:|type: aws:s3:Bucket|properties:|name: abc', 'further than "resources:"'],
+  ['name: shop|resources:|»  type: aws:s3:Bucket|  properties: { name: abc }', 'has no name'],
+  ['config:|  a:|»  type: string|  default: x', 'further than "a:"'],
+  ['providers:|  aws:|»  config: { region: eu-west-1 }', 'further than "aws:"'],
+  ['config: { a: string, c: string }|@stacks/dev.yaml|»a: x|c: y', 'belongs under "config:"'],
+  ['»resources:|  c: { type: aws:s3:Bucket }|outputs: { o: "${c.name}" }', 'under one "resources:"'],
+  // YAML's own syntax
+  ['  t:|»   type: aws:s3:Bucket|    properties: { name: abc }', '3 spaces, where 4 would fit', '    '],
+  ['» name: shop|resources: {}', 'left edge'],
+  [`${BUCKET}      name: abc|»      - versioning: true`, 'Remove the dash'],
+  ['  t:|»    - type: aws:s3:Bucket|    properties: {}', 'remove the dash'],
+  ['config:|»  a: { default: x, description: one, two, three }', 'a comma ends the value'],
+  [`${TABLE}»      partitionKey: { name: id, string }`, 'a comma ends the value'],
+  // The line where the value was written
+  [`${BUCKET}      name: \${config.n}|config:|  n:|»    default: My Bucket`, 'lower-case'],
+  [`${BUCKET}      name: \${p}-x|variables:|  p: \${config.n}-\${stack}|config: { n: string }|@stacks/dev.yaml|config:|»  n: Acme`, 'lower-case'],
+  ['  c:|    type: ./c.yaml|    properties:|»      n: Bad|@c.yaml|inputs: { n: string }|resources:|  k: { type: aws:s3:Bucket, properties: { name: "${inputs.n}" } }', 'lower-case'],
+];
+
+test.each(CASES)('one message, on its line: %s', async (slip, remedy, fix) => {
+  const { dir, blamed } = write(slip);
+  const found = await validate(dir);
+  expect(found).toMatchObject([{ severity: 'error', ...blamed, ...(fix && { fix: { text: fix } }) }]);
+  expect(`${found[0]?.message} ${found[0]?.hint}`).toContain(remedy);
+});
+
+test('a preview also blames the default, and shows where it is used', async () => {
+  const { dir, blamed } = write(`${BUCKET}      name: \${config.n}|config:|  n:|»    default: My Bucket`);
+  const { diagnostics } = await failure((await openStack({ dir })).preview());
+  expect(diagnostics).toMatchObject([{ ...blamed, related: [{ line: 8 }] }]);
+});
+
+test('a secret is not shown at the line where it was written', async () => {
+  const { dir } = write(
+    `${BUCKET}      name: \${config.n}|config: { n: string, s: { type: string, secret: true } }|@stacks/dev.yaml|config: { n: Bad, s: hunter2 }`,
+  );
+  const found = await validate(dir);
+  expect(found).toContainEqual(expect.objectContaining({ code: 'invalid-value', file: 'stacks/dev.yaml' }));
+  expect(JSON.stringify(found)).not.toContain('hunter2');
+});
+
+test("the language's words stay free for use as names", async () => {
+  const { dir } = write(
+    '  outputs: { type: aws:s3:Bucket }|  properties: { type: aws:s3:Bucket }|config:|  default: { default: a }|  resources: { default: 1 }',
+  );
+  expect(await validate(dir)).toEqual([]);
+});
