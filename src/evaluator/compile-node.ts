@@ -90,10 +90,12 @@ function wholeResourceIn(
   { names, key }: Checker,
 ): ReturnType<typeof wholeResource> {
   const wanted = typeOf(declaration) === 'list' ? declarationOf(declaration.items) : declaration;
-  if (!template.path || !['string', 'number', 'integer'].includes(typeOf(wanted))) return undefined;
+  // Options such as dependsOn have no key here, and do take whole resources.
+  if (key === undefined || !template.path || !['string', 'number', 'integer'].includes(typeOf(wanted)))
+    return undefined;
   const shape = inferShape(template, names);
   // Such a property takes one resource, and reads the field itself.
-  if (wanted.reference !== undefined && shape.fields) return undefined;
+  if (wanted.reference !== undefined && (shape.fields || wanted !== declaration)) return undefined;
   return wholeResource(template.text.trim().slice(2, -1).trim(), shape, wanted.reference ?? key);
 }
 

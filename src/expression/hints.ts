@@ -70,7 +70,7 @@ function nameHint(path: readonly string[], scope: StaticScope, fields: readonly 
   const isMisspelt = nearest(name, scope.names()) !== undefined;
   if (/^(?:txt|json|csv|ya?ml|html|md|sh|sql|pem)$/.test(path.at(-1) ?? '') && path.length > 1)
     return `The name of a file needs quotes: '${path.join('.')}'.`;
-  if (fields.length === 0 && scope.shapeOf('each') && (isAlone || path.length > 1)) {
+  if (fields.length === 0 && /[a-z]/.test(name) && scope.shapeOf('each') && (isAlone || path.length > 1)) {
     const item = ['each.value', ...path.slice(1)].join('.');
     const isSingular = scope.shapeOf(`${name}s`) !== undefined || withoutPrefix([`${name}s`], scope) !== undefined;
     if (isSingular || !(spelling ?? otherToolsName(path)))

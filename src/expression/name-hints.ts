@@ -78,7 +78,7 @@ export function wholeResource(
   const usual = found.type.title?.includes(':') ? ['name', 'id'] : ['id', 'name'];
   const field =
     ['arn', 'id', 'name', 'url', ...fields].find((each) => fields.includes(each) && key.endsWith(each.toLowerCase())) ??
-    (/role$/.test(key) && fields.includes('arn') ? 'arn' : undefined) ??
+    (key.endsWith('role') && fields.includes('arn') ? 'arn' : undefined) ??
     usual.find((each) => fields.includes(each)) ??
     fields[0] ??
     'NAME';

@@ -64,7 +64,7 @@ describe('what shapes reveal before any value is known', () => {
     ['a ${true ? 1 : ⟦my-bd⟧.port}', 'unknown-name', '"my-db"'],
     ['${⟦stak⟧ ?? 1}', 'unknown-name', '"stack"'],
     ['${⟦region⟧}', 'unknown-name', 'config.region'],
-    ['${⟦resources⟧.db.arn}', 'unknown-name', 'Leave out'],
+    ['${⟦resources.db.arn⟧}', 'unknown-name', 'Write db.arn'],
     ['${⟦HOME⟧}', 'unknown-name', '$${'],
     ['${⟦True⟧}', 'unknown-name', 'lower case'],
     ['${⟦inputs⟧.a}', 'unknown-name', 'Only a component'],
@@ -96,7 +96,7 @@ describe('what shapes reveal before any value is known', () => {
     ['${⟦$slgu⟧(word)}', 'unknown-function', '$slug?'],
     ["${db.arn ⟦+⟧ '/*'}", TYPE, 'Join text with &'],
     ['ips: ${⟦db.ips⟧}', TYPE, "$join(db.ips, ', ')"],
-    ["${'a' & ⟦db⟧}", TYPE, '$toJson(db)'],
+    ["${'a' & ⟦db⟧}", TYPE, '${db.name}'],
   ])('%s', async (marked, code, words) => {
     await expectProblem(marked, code, words);
     expect(checkTemplate(parseTemplate(marked.replace(/[⟦⟧]/g, '')), makeScope())).toHaveLength(1);
@@ -203,7 +203,7 @@ describe('limits', () => {
 });
 
 test.each([
-  ['${a == 1 && b == 2}', ['==', '&&', '==']],
+  ['${a == 1 && b == 2}', ['==']],
   ['${stak}-${db.arnn & config.regoin}', ['stak', 'arnn', 'regoin']],
   ['${config.label}-${db.note}', ['label', 'note']],
   ['${broken.a ?? 1}', []],

@@ -50,7 +50,7 @@ export function equalsSign(span: SourceSpan): Diagnostic {
 export function otherBraces(span: SourceSpan): Diagnostic {
   return error('yaml-syntax', 'YAML takes these braces for a mapping', {
     span,
-    hint: 'An expression has a dollar sign and single braces, as in ${config.owner}. If this is text, put quotes around it.',
+    hint: 'An expression has a dollar sign and single braces, as in ${name}. If this is text, put quotes around it.',
   });
 }
 

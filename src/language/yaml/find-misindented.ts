@@ -55,13 +55,18 @@ export function findMove(lines: readonly Line[], noticed: Line): Move | undefine
   let least = before - FAULT / 2;
   let best: Move | undefined;
   for (const [at, line] of [...near.slice(0, index - from + 1).entries()].reverse()) {
-    const end = near.findIndex((each, later) => later > at && each.indent <= line.indent);
-    for (const count of new Set([1, (end < 0 ? near.length : end) - at])) {
+    // The line alone, with those below it, or with its siblings too.
+    const ends = [line.indent + 1, line.indent].map((column) =>
+      near.findIndex((each, later) => later > at && each.indent < column),
+    );
+    for (const count of new Set([1, ...ends.map((end) => (end < 0 ? near.length : end) - at)])) {
+      // Between equally good moves, one line is more likely wrong than many, and the left edge is seldom wrong.
+      const doubt = (count > 1 ? 0.25 : 0) + (line.indent === 0 ? 0.5 : 0);
       for (const shift of SHIFTS.filter((each) => line.indent + each >= 0)) {
         const moved = near.map((each, place) =>
           place >= at && place < at + count ? { ...each, indent: each.indent + shift } : each,
         );
-        const after = disorder(moved, step);
+        const after = disorder(moved, step) + doubt;
         const indent = line.indent + shift;
         if (after < least) [least, best] = [after, { line, count, indents: [indent] }];
         else if (after === least && best?.line === line && best.count === count)
