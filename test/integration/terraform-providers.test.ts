@@ -122,6 +122,22 @@ describe('validate, with no credentials', () => {
     ]);
   });
 
+  test('says which field of a resource is meant', async () => {
+    const found = await validate(
+      program('aws', [
+        'network: { type: aws_vpc, properties: { cidr_block: 10.0.0.0/16 } }',
+        'a: { type: aws_subnet, properties: { vpc_id: "${network}" } }',
+        'b: { type: aws_subnet, properties: { vpc_id: "${aws_vpc.network.id}" } }',
+        'c: { type: aws_db_subnet_group, properties: { subnet_ids: ["${a}"] } }',
+      ]),
+    );
+    expect(found.map(({ line, fix }) => [line, fix?.text])).toEqual([
+      [4, '"${network.id}"'],
+      [5, 'network.id'],
+      [6, '"${a.id}"'],
+    ]);
+  });
+
   test('takes a mapping for a block that may repeat, and checks the settings', async () => {
     const group = ['a: { type: azurerm_resource_group, properties: { name: a, location: westeurope } }'];
     expect(await validate(program('azurerm', group, { features: {} }))).toEqual([]);

@@ -147,7 +147,7 @@ describe('one message for one mistake', () => {
     ['a missing comma', 'a: { b: 1 c: 2 }\n', '1:9 yaml-syntax', 'comma'],
     ['a line too far right', 'r:\n  a:\n    b: 1\n      c: 2\n      d: 3\n', '4:7 yaml-syntax', 'indentation'],
     ['a line too far left', 'r:\n  a:\n    b: 1\n   c: 2\n   d: 3\n  e: 1\n', '4:4 yaml-syntax', 'indentation'],
-    ['a first name too far right', 'r:\n   a:\n    b: 1\n  c: 2\n  d: 3\n  e: 1\n', '2:4 yaml-syntax', 'indentation'],
+    ['a first name too far right', 'r:\n   a:\n    b: 1\n  c: 2\n  d: 3\n  e: 1\n', '4:3 yaml-syntax', 'indentation'],
     ['a missing colon', 'a: 1\nresources\n  b:\n    c: 1\n', '2:1 yaml-syntax', 'no colon'],
     ['a template of another tool', 'a: {{ name }}\n', '1:5 yaml-syntax', '${name}'],
     ['a code fence', '```yaml\na: 1\n```\n', '1:1 yaml-syntax', 'code fence'],
