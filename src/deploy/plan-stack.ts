@@ -9,6 +9,7 @@ import {
   type PlanRequest,
 } from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
+import { traceValues } from '../project/trace-values.js';
 import { forgetFiles } from '../providers/pending-files.js';
 import { holdsResources, type State } from '../state/index.js';
 import { findBackend, loadWithBackend } from './storage/find-backend.js';
@@ -35,6 +36,7 @@ export interface Prepared extends Pick<
 > {
   readonly workspace: Workspace;
   readonly backend: StackBackend;
+  readonly origins: LoadedStack['origins'];
 }
 
 export interface Planned extends Subject {
@@ -90,7 +92,7 @@ export async function prepareState(workspace: Workspace, operation?: 'destroy'):
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
   const rules =
     operation === 'destroy' ? destroyPolicies(loaded, workspace.handle.name) : { policies: [], diagnostics: [] };
-  return { workspace, backend, graph, expressions: [], ...rules };
+  return { workspace, backend, graph, origins: loaded.origins, expressions: [], ...rules };
 }
 
 export function engineOptions(
@@ -138,7 +140,11 @@ export async function planStack(
   const ofFiles = prepared.diagnostics.map((one): Diagnostic =>
     removes && (one.code === 'skipped-file' || one.code === 'empty-include') ? { ...one, severity: 'error' } : one,
   );
-  const diagnostics = [...ofFiles, ...plan.diagnostics, ...prepared.workspace.plannedFiles.warnings(plan)];
+  const diagnostics = [
+    ...ofFiles,
+    ...traceValues(plan.diagnostics, prepared.origins),
+    ...prepared.workspace.plannedFiles.warnings(plan),
+  ];
   if (operation !== 'drift') diagnostics.push(...prepared.backend.requireNote(state));
   if (!plan.whole) throw new Failure(diagnostics);
   if (!hasErrors(diagnostics)) diagnostics.push(...(await checkSharedImports(prepared.workspace, plan, context)));
