@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Environment } from './proxy.js';
+import type { Environment } from '../core/environment.js';
 
 export function userConfigFolder(env: Environment): string {
   const base = env.XDG_CONFIG_HOME || (process.platform === 'win32' && env.APPDATA);

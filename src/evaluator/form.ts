@@ -103,14 +103,19 @@ export function partAt(part: Part, step: string | number): Part | undefined {
 }
 
 export function locateIn(leaf: TemplateLeaf, problem: ExpressionDiagnostic): Diagnostic {
-  const { code, message, hint, stack } = problem;
+  const { code, message, hint, stack, replacement } = problem;
+  const span = leaf.spanOf(problem);
+  // In folded or escaped text, the span may be that of the whole value.
+  const isExact =
+    span && span.file.text.slice(span.start, span.end) === leaf.template.text.slice(problem.start, problem.end);
   return {
     severity: 'error',
     code,
     message,
     hint,
     stack,
-    span: leaf.spanOf(problem),
+    span,
+    fix: isExact && replacement !== undefined ? { span, text: replacement } : undefined,
     concealed: leaf.concealed || undefined,
   };
 }

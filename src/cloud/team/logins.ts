@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { decodeText } from '../../core/text.js';
 import { userConfigFolder } from '../config-folder.js';
-import type { Environment } from '../proxy.js';
+import type { Environment } from '../../core/environment.js';
 
 const FORMAT = 1;
 

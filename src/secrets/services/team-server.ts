@@ -1,7 +1,7 @@
 import { stackPath } from '../../cloud/team/address.js';
 import { retrying, teamClient } from '../../cloud/team/client.js';
 import { error, Failure } from '../../core/diagnostic.js';
-import type { Environment } from '../key-file.js';
+import type { Environment } from '../../core/environment.js';
 import type { KeyService, KeyUser } from '../key-service.js';
 import type { ServiceSource } from '../key-source.js';
 
