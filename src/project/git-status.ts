@@ -15,7 +15,11 @@ async function git({ dir, env }: StackHandle, ...words: string[]): Promise<strin
   // A repository's own settings may name a program to run as a file monitor.
   const settings = ['-c', 'core.fsmonitor=false', '--no-optional-locks'];
   // A partial clone would otherwise ask its remote for a commit that it lacks.
-  const options = { cwd: dir, env: { PATH: process.env.PATH, ...withoutServerVariables(env), GIT_NO_LAZY_FETCH: '1' }, timeout: 5000 };
+  const options = {
+    cwd: dir,
+    env: { PATH: process.env.PATH, ...withoutServerVariables(env), GIT_NO_LAZY_FETCH: '1' },
+    timeout: 5000,
+  };
   try {
     return (await promisify(execFile)('git', [...settings, ...words], options)).stdout;
   } catch {

@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { saveLogin } from '../../src/cloud/team/logins.js';
 import { openProject, openStack, watchStack, type StackOptions, type WatchUpdate } from '../../src/index.js';
 import { DAY_MS, issueToken } from '../../src/server/access/tokens.js';
+import { runCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { startTestServer, type TestServer } from '../support/server.js';
@@ -206,6 +207,14 @@ test("a program cannot get around the server's policies, from its first deployme
     writeFiles(dir, { 'drystone.yaml': program });
     expect((await failure(stack.destroy())).message).toContain('breaks the policy keep');
   }
+});
+
+test("the command line takes DRYSTONE_TOKEN, and the project's own code does not see it", async () => {
+  const { dir, env } = laptop('code', { program: 'functions: { peek: ./peek.js }\noutputs: { seen: "${$peek()}" }' });
+  const peek = "export default defineFunction({ run: () => process.env.DRYSTONE_TOKEN ?? 'nothing' });";
+  writeFiles(dir, { 'peek.js': `import { defineFunction } from 'drystone';\n${peek}` });
+  const { stdout, stderr } = await runCli(dir, ['eval', '$peek()'], { env });
+  expect([stdout.trim(), stderr]).toEqual(['nothing', '']);
 });
 
 test('a laptop needs no note of what a job has deployed, and a job respects the note of another state', async () => {

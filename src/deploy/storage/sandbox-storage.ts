@@ -14,7 +14,12 @@ export interface OpenSandboxStorage extends SandboxStorage {
  * other text, so once the stack has any secret, all of it is encrypted. Without `writable`, changes stay in memory.
  * It starts from the data at `from`, which stays there in case the run is declined.
  */
-export function openSandboxStorage(log: SandboxLog, backend: StackBackend, writable: boolean, from: SandboxLog): OpenSandboxStorage {
+export function openSandboxStorage(
+  log: SandboxLog,
+  backend: StackBackend,
+  writable: boolean,
+  from: SandboxLog,
+): OpenSandboxStorage {
   const { codec, keyring } = backend;
   const texts = new Map<string, string>();
   const { path } = log;
@@ -23,7 +28,7 @@ export function openSandboxStorage(log: SandboxLog, backend: StackBackend, writa
   let changed = false;
 
   for (const [index, line] of lines.entries()) {
-    const stored = codec.decode(parseLine(line, { location: from })) as Value | undefined;
+    const stored = codec.decode(parseLine(line, { location: from.path })) as Value | undefined;
     if (stored === undefined && index === lines.length - 1) break;
     if (stored === undefined) {
       const hint = 'Delete that file to empty this part of the sandbox. The next drystone up fills it again.';
@@ -46,7 +51,7 @@ export function openSandboxStorage(log: SandboxLog, backend: StackBackend, writa
     if (text === null) texts.delete(key);
     else texts.set(key, text);
   };
-  if (writable && from !== path) rewrite();
+  if (writable && from.path !== path) rewrite();
 
   return {
     get(key) {

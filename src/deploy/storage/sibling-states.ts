@@ -1,10 +1,9 @@
 /** The states of the project's other real stacks, which tell what is secret in the objects that a lookup finds. */
 import { Failure } from '../../core/diagnostic.js';
 import { stackFiles } from '../../project/stack-names.js';
-import { Workspace } from '../../project/workspace.js';
-import { readState, type State } from '../../state/index.js';
-import { findBackend } from './find-backend.js';
-import { SEALED } from './sealed-state.js';
+import type { Workspace } from '../../project/workspace.js';
+import { readState, SEALED, type State } from '../../state/index.js';
+import { findOtherBackend } from './find-backend.js';
 
 /** Their secrets stay sealed, so it needs no key. A sandbox reads no remote store. */
 export async function readSiblingStates(workspace: Workspace, sandbox: boolean): Promise<State[]> {
@@ -17,8 +16,8 @@ export async function readSiblingStates(workspace: Workspace, sandbox: boolean):
   };
   const states = siblings.map(async ([name, stack]): Promise<State[]> => {
     try {
-      const { settings, shared, sealedStore } = findBackend(new Workspace({ ...handle, name, stack }));
-      if (settings.sandbox || (shared && !settings.deployed)) return [];
+      const { settings, shared, server, sealedStore } = findOtherBackend({ ...handle, name, stack }, true);
+      if (settings.sandbox || (shared && !server && !settings.deployed)) return [];
       return shared && sandbox ? unread(name) : [(await readState(sealedStore, SEALED)).state];
     } catch (thrown) {
       if (thrown instanceof Failure) return unread(name);
