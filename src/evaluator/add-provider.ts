@@ -3,6 +3,7 @@ import type { Located, NodeId, ProviderNode } from '../core/graph.js';
 import { listWords } from '../core/spelling.js';
 import { UNKNOWN } from '../core/value.js';
 import { locatorOf, NO_FIELDS, type Library } from './check-body.js';
+import { findSlips } from '../language/index.js';
 import { checkOutline, conformComputed, type Fields } from './check-properties.js';
 import { compileNode, type Checker } from './compile-node.js';
 import type { Frame } from './frame.js';
@@ -104,6 +105,8 @@ function* addProvider(
   root.compiler.reportAll(
     block ? mistakes : mistakes.map((mistake) => ({ ...mistake, hint: `${undeclared} ${mistake.hint}` })),
   );
+  const place = { body: root.compiler.request.program, scope: checker.names, declaration: { fields: declarations } };
+  root.compiler.reportAll(findSlips(block?.config, { ...place, section: 'properties', key: 'config' }));
   const quiet = mistakes.length > 0 || block?.broken === true;
   const wired = yield* wire(part, { frame: root });
   const id: NodeId = `provider:${name}`;

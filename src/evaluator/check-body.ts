@@ -6,7 +6,9 @@ import type { SourceSpan } from '../core/source.js';
 import { keysOf, mappingOf, UNKNOWN } from '../core/value.js';
 import type { Shape, StaticScope } from '../expression/index.js';
 import {
+  findSlipsOfDefaults,
   locate,
+  unusedSettings,
   type Block as WrittenBlock,
   type Body,
   type Node,
@@ -16,6 +18,7 @@ import {
 import { isPath } from '../plugin/plugin-loader.js';
 import type { Block, Contents, ResolvedType, YamlComponent } from './block.js';
 import { checkOutline, type Fields } from './check-properties.js';
+import { checkSlips } from './check-slips.js';
 import { compileNode, compileScalar, WANT_CONDITION, type Checker } from './compile-node.js';
 import { BROKEN, mappingPart, type Part } from './form.js';
 import { withUses } from './frame.js';
@@ -76,8 +79,9 @@ async function checkBody(
   body: Body,
   given: readonly [string, Shape][],
   report: (diagnostic: Diagnostic) => void,
-  functions = library.functions.all,
+  isForeign = false,
 ): Promise<CheckedBody> {
+  const functions = isForeign ? library.functions.builtInFirst : library.functions.all;
   const types = new Map<ResourceBlock, ResolvedType | undefined>();
   const written = [
     ...Array.from(body.lookups.values(), (block) => ({ block, kind: 'lookup' as const })),
@@ -106,6 +110,7 @@ async function checkBody(
     report,
     project: library.compiler.request,
   };
+  if (!isForeign && body.complete) checkSlips(body, types, names).forEach(report);
   const values = (named: Body['variables'], keepMatches: boolean): Map<string, Part> =>
     new Map(
       Array.from(named, ([name, { value }]) => [name, compileNode(value, undefined, { ...checker, keepMatches })]),
@@ -207,8 +212,10 @@ export async function checkComponents(library: Library): Promise<void> {
     const report = (diagnostic: Diagnostic): void => library.compiler.report(withUses(diagnostic, usedAt));
     const isForeign = !isPath(type.text) || foreignFiles.has(firstUse?.file.path);
     if (isForeign) for (const { file } of component.resources.values()) foreignFiles.add(file.path);
-    const functions = isForeign ? library.functions.builtInFirst : library.functions.all;
-    library.components.set(type, await checkBody(library, component, given, report, functions));
+    library.components.set(type, await checkBody(library, component, given, report, isForeign));
+    if (isForeign || !component.complete) continue;
+    findSlipsOfDefaults(component.inputs).forEach(report);
+    if (library.compiler.request.findUnused) unusedSettings(component, 'inputs', component.inputs.values()).forEach(report);
   }
 }
 
@@ -220,6 +227,7 @@ export async function checkProgram(library: Library, fromCode: readonly [string,
   const checked = await checkBody(library, program, [['config', { title: 'config', fields }], ...fromCode], (found) =>
     compiler.report(found),
   );
+  compiler.reportAll(findSlipsOfDefaults(program.config));
   await checkComponents(library);
   return checked;
 }

@@ -1,8 +1,10 @@
 import { childDeclaration, typeOf, type Declaration } from '../core/declaration.js';
 import type { Diagnostic } from '../core/diagnostic.js';
+import { warnOfSlip } from '../core/slip.js';
 import type { SourceSpan } from '../core/source.js';
 import {
   checkTemplate,
+  expressionSlips,
   parseTemplate,
   takesAnything,
   type EvaluateOptions,
@@ -93,8 +95,22 @@ export function compileTemplate(
     if (!refusedNames.has(template.text.slice(problem.start, problem.end))) report(locateIn(leaf, problem));
   }
   if (project) checkStackNames(project, template, spanOf).forEach(report);
+  if (problems.length === 0) checkExpression(template, names, spanOf, concealed).forEach(report);
   if (refusedNames.size > 0 && template.references.some(({ name }) => refusedNames.has(name))) return BROKEN;
   return problems.length > 0 || template.functions.some((name) => brokenFunctions.has(name)) ? BROKEN : leaf;
+}
+
+/** Warns of the slips in a valid expression. */
+export function checkExpression(
+  template: Template,
+  names: StaticScope,
+  spanOf: TemplateLeaf['spanOf'],
+  secret = false,
+): Diagnostic[] {
+  return expressionSlips(template, names).flatMap((slip) => {
+    const [span, whole] = [spanOf(slip), spanOf({ start: 0, end: template.text.length })];
+    return span ? warnOfSlip({ ...slip, span }, whole, secret || template.functions.includes('secret')) : [];
+  });
 }
 
 function compileMapping(

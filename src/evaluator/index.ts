@@ -2,6 +2,7 @@
  * Compiles a program into the graph that the engine walks. Loops, conditions and components are expanded here, so the
  * engine never sees them.
  */
+export { checkExpression } from './compile-node.js';
 export { compileProgram } from './compile-program.js';
 export { surroundingsOf } from './build-code-component.js';
 export { pluginDiagnostic, pluginSource } from './plugin-source.js';

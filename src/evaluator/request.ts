@@ -40,6 +40,8 @@ export interface CompileRequest {
    * plan.
    */
   readonly validating: boolean;
+  /** Warn of a component's inputs that nothing reads. */
+  readonly findUnused?: boolean | undefined;
   /** Told of each provider that a component brings. */
   readonly onNeed?: ((need: ProviderNeed) => void) | undefined;
   /** More expressions in the program's scope. Each becomes a value node. */

@@ -15,6 +15,7 @@
  *                                                  a promise only if a function has to wait; never throws for a
  *                                                  user's mistake
  *   textsComparedWith(name, template)              the quoted texts that a name, such as `stack`, is compared with
+ *   expressionSlips(template, scope)               valid parts that are most likely not meant, as in `a = 1 or 2`
  *
  * Evaluation starts with the check and gives its problems too, so skip it after a failed check.
  * KEYWORDS cannot be names, and `isReservedFunction(name)` tells which names a user's function cannot take.
@@ -22,6 +23,7 @@
 export { checkTemplate, inferShape } from './check-template.js';
 export { textsComparedWith } from './compared-texts.js';
 export { evaluateTemplate, itemKeyOf } from './evaluate-template.js';
+export { expressionSlips } from './expression-slips.js';
 export { withoutSecrets } from './find-function.js';
 export { DataError, FunctionError } from './function-error.js';
 export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';

@@ -2,13 +2,13 @@
 import { conform } from '../core/conform.js';
 import type { TypeName } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
+import { SECRET_SOUNDING } from '../core/slip.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
 import { isEmpty, type MappingEntry, type MappingNode, type Node, type ScalarNode, type Text } from './node.js';
 import { missingSpace } from './yaml/explain-syntax.js';
 
 const GLUED = /^[A-Za-z_][\w-]*:(?!\/\/)\S/;
-const SECRET_SOUNDING = /passw|secret|token|credential|(?:api|access|private).?key/i;
 const MAPPING_HINT = 'Put each entry on its own line below it, indented, as "key: value".';
 
 export function hasExpression(text: string): boolean {

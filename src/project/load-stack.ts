@@ -6,6 +6,8 @@ import {
   programFromData,
   readProgram,
   resolveConfig,
+  unusedNames,
+  unusedSettings,
   type Program,
   type ResolvedConfig,
   type StackFile,
@@ -18,6 +20,7 @@ import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
 import { stateLocation } from './state-location.js';
+import { unusedFiles } from './unused-files.js';
 
 export function programOf({ handle: { program }, files }: Workspace<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
@@ -102,6 +105,21 @@ function stacksOf({ handle: { dir, name, stack } }: Workspace): CompileRequest['
   return { names: [...new Set(stackFiles(dir).keys()).add(name)], complete: typeof stack === 'string' };
 }
 
+/** Warns of files and settings that have no effect. A plan, which passes its `stack`, warns only of what that sets. */
+function unusedParts(
+  { handle }: Workspace,
+  program: Program,
+  found: readonly Diagnostic[],
+  stack: StackFile | undefined,
+): Diagnostic[] {
+  const files = typeof handle.program === 'string' ? unusedFiles(handle.dir, program, found) : [];
+  // Another mistake may be why a name is not read, and a program in code reads names in its own way.
+  const isExplained = hasErrors(found) || found.some(({ code }) => /^(?:literal-text|misplaced-key)$/.test(code));
+  if (program.code || files.length > 0 || isExplained) return files;
+  const config = [...program.config.values()].filter(({ name }) => !stack || stack.config.has(name));
+  return [...(config.length > 0 ? unusedSettings(program, 'config', config) : []), ...(stack ? [] : unusedNames(program))];
+}
+
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
 export async function loadStack(workspace: Workspace, options: LoadOptions = {}): Promise<LoadedStack> {
   const { keyringOf, expressions, missing, onNeed } = options;
@@ -138,12 +156,15 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     files,
     plugins,
     validating: lenient,
+    findUnused: !keyringOf,
     expressions,
     onNeed,
   };
   const compile = async (): Promise<LoadedStack> => {
     const compiled = await compileStack(request);
-    return { ...found, ...compiled, diagnostics: [...found.diagnostics, ...compiled.diagnostics], recompile: compile };
+    const all = [...found.diagnostics, ...compiled.diagnostics];
+    const unused = unusedParts(workspace, program, all, keyringOf ? stack : undefined);
+    return { ...found, ...compiled, diagnostics: [...all, ...unused], recompile: compile };
   };
   return compile();
 }

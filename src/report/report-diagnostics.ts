@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import { hasPassword, type Redactor } from '../core/redaction.js';
+import { mergeSlips } from '../core/slip.js';
 import { lineText, positionOf, type SourceSpan } from '../core/source.js';
 import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './report.js';
 
@@ -49,7 +50,7 @@ export function reportDiagnostics(
 ): ReportedDiagnostic[] {
   const distinct = new Map<string, Diagnostic>();
   const fileOrder = new Map<string | undefined, number>();
-  for (const diagnostic of diagnostics) {
+  for (const diagnostic of mergeSlips(diagnostics)) {
     const { span } = diagnostic;
     const key = mistakeKey(diagnostic);
     if (!distinct.has(key)) distinct.set(key, diagnostic);

@@ -21,6 +21,8 @@ export const EXAMPLE_PROJECTS = globSync('**/drystone.yaml', { cwd: EXAMPLES }).
 export const usesTerraform = (project: string) =>
   readFileSync(join(EXAMPLES, project, 'drystone.yaml'), 'utf8').includes('source: terraform:');
 
+export const SLIP = /^(?:literal-text|misplaced-key|misread-value|fixed-condition|unused-setting|unused-file)$/;
+
 /** Checks that a project is valid in every stack, and that its dev stack is a sandbox that deploys and is destroyed. */
 export async function rehearseExample(dir: string, env: NodeJS.ProcessEnv = process.env) {
   const stack = await openStack({ dir, env, stack: 'dev' });
@@ -30,7 +32,8 @@ export async function rehearseExample(dir: string, env: NodeJS.ProcessEnv = proc
   const { summary, real } = await stack.up();
   expect(real).toBeUndefined();
   expect(summary.create).toBeGreaterThan(0);
-  expect(await (await openProject({ dir, env })).validate()).toMatchObject({ valid: true });
+  const { valid, diagnostics } = await (await openProject({ dir, env })).validate();
+  expect({ valid, slips: diagnostics.filter(({ code }) => SLIP.test(code)) }).toEqual({ valid: true, slips: [] });
   expect(await stack.preview()).toMatchObject({ changes: [], drift: [], outputChanges: [] });
   expect((await stack.destroy()).summary.delete).toBe(summary.create);
 }

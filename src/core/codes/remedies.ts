@@ -23,6 +23,12 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'empty-include':
     'Check the pattern, which is relative to the file that contains it, and that the included file has been saved.',
   'skipped-file': 'Give it the usual file extension, in lower case and without .txt, or move it out of the project.',
+  'unused-file': 'Include it, move it to its usual place, or start it with the comment "# as written".',
+  'literal-text': 'Put it inside ${...}, or end the line with the comment "# as written".',
+  'misplaced-key': 'Correct its indentation, or end the line with the comment "# as written".',
+  'misread-value': 'Write it as the message shows, or end the line with the comment "# as written".',
+  'fixed-condition': 'Compare a name with each value, or end the line with the comment "# as written".',
+  'unused-setting': 'Use it, remove it, or end the line with the comment "# as written".',
   'extends-cycle': 'Remove extends from one of the files, and move the shared settings to a file that extends nothing.',
   'unknown-config': 'Correct the name, declare it under config in the program, or remove the value.',
   'missing-config': 'Give it a default in the program, or a value with: drystone config set NAME VALUE',

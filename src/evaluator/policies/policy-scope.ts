@@ -13,6 +13,8 @@ import {
 } from '../../expression/index.js';
 import { spanWithin, type Node, type PolicyBlock, type ScalarNode } from '../../language/index.js';
 import { checkStackNames } from '../check-stack-names.js';
+import { checkExpression } from '../compile-node.js';
+import type { TemplateLeaf } from '../form.js';
 import type { CompileRequest } from '../request.js';
 
 function scalarsIn(node: Node | undefined): ScalarNode[] {
@@ -65,8 +67,10 @@ export class PolicyScope {
     const template = parseTemplate(node.text);
     const problems =
       template.problems.length > 0 ? template.problems : checkTemplate(template, this.#scope(new Map(), {}));
-    const ofStacks = checkStackNames(this.#request, template, ({ start, end }) => spanWithin(node, start, end));
-    return [...problems.map((problem) => located(node, problem)), ...ofStacks];
+    const spanOf: TemplateLeaf['spanOf'] = ({ start, end }) => spanWithin(node, start, end);
+    const ofStacks = checkStackNames(this.#request, template, spanOf);
+    const slips = problems.length > 0 ? [] : checkExpression(template, this.#scope(new Map(), {}), spanOf);
+    return [...problems.map((problem) => located(node, problem)), ...ofStacks, ...slips];
   }
 
   async evaluate(

@@ -5,6 +5,8 @@ import { programOf } from '../../project/load-stack.js';
 import { locationOf, reportDiagnostics } from '../../report/report-diagnostics.js';
 import { Workspace, withoutWorkspace, type ProjectHandle, type StackHandle } from '../../project/workspace.js';
 import { projectHandle, stackFiles, stackPathOf } from '../../project/stack-names.js';
+import { unusedFiles } from '../../project/unused-files.js';
+import { checkTest } from './check-test.js';
 import { runTest } from './run-test.js';
 import type { TestOptions, TestResult, TestRun } from './test-types.js';
 
@@ -57,7 +59,8 @@ function stackFor(handle: ProjectHandle, test: TestCase, options: TestOptions): 
 export async function runTests(options: TestOptions): Promise<TestRun> {
   return new Workspace(await withoutWorkspace(() => projectHandle(options))).run(async (shared) => {
     const program = programOf(shared);
-    const skipped = options.files?.length ? [] : skippedTests(shared);
+    const unused = unusedFiles(shared.handle.dir, program.value, program.diagnostics);
+    const skipped = options.files?.length ? [] : [...skippedTests(shared), ...unused];
     const found = findTests(shared, options, skipped).map((test) => ({
       test,
       handle: stackFor(shared.handle, test, options),
@@ -75,7 +78,8 @@ export async function runTests(options: TestOptions): Promise<TestRun> {
       options.onResult?.(result);
     }
     const passed = tests.filter((test) => test.passed).length;
-    const warnings = reportDiagnostics(skipped, shared.redactor);
+    const slips = found.flatMap(({ test }) => checkTest(test, program.value));
+    const warnings = reportDiagnostics([...skipped, ...slips], shared.redactor);
     return { tests, summary: { passed, failed: tests.length - passed }, ...(warnings.length > 0 && { warnings }) };
   });
 }

@@ -111,6 +111,8 @@ export type PolicyBlock = PluginPolicyBlock | RulePolicyBlock;
 export interface Body {
   /** The main file. */
   readonly file: SourceFile;
+  /** The files that a program includes. */
+  readonly included?: readonly SourceFile[];
   readonly description: string | undefined;
   readonly variables: ReadonlyMap<string, NamedValue>;
   readonly lookups: ReadonlyMap<string, ResourceBlock>;

@@ -110,6 +110,7 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
 
   const value: Program = {
     file: main.file,
+    included: read.slice(1),
     name: readName(main, top, found),
     description: readProse(top?.description?.value, 'the description', found),
     state: readText(top?.state?.value, '"state"', found),

@@ -8,6 +8,7 @@ import { entryOf, isEmpty, type MappingEntry, type Node } from '../node.js';
 import { placeProblem, plainValue } from '../plain-value.js';
 import type { Declared } from '../program/program.js';
 import { hasExpression, shapeHint } from '../shape.js';
+import { findSlipsOfSetting } from '../slips/find-slips.js';
 import { configVariable, VARIABLE_PREFIX } from './config-variable.js';
 import { convertGiven, undeclared } from './convert-config-value.js';
 import { envelopeOf } from './envelope.js';
@@ -119,6 +120,7 @@ class Resolver {
       for (const diagnostic of diagnostics) this.#found.push(diagnostic);
       return { value, origin };
     }
+    for (const slip of findSlipsOfSetting(entry?.value, declared, this.#request.program.config)) this.#found.push(slip);
     if (given === undefined && entry && !isEmpty(entry.value)) {
       return { value: this.#fromFile(entry, declaration), origin: entry.keySpan.file.path };
     }

@@ -1,0 +1,63 @@
+/** Warnings about text that is valid, but most likely does not mean what its writer intended. */
+import { isError, warning, type Diagnostic } from './diagnostic.js';
+import { lineText, positionOf, type SourceSpan } from './source.js';
+
+const SLIP_CODES = ['literal-text', 'misplaced-key', 'misread-value', 'fixed-condition', 'unused-setting'] as const;
+const AS_WRITTEN = /(?:^|\s)#.*\bas written\b/i;
+const HOW_TO_KEEP = 'If it is meant, end the line with the comment "# as written".';
+const HOW_TO_KEEP_LINES = 'If it is meant, put the comment "# as written" on the line above its key.';
+
+export const SECRET_SOUNDING: RegExp = /passw|secret|token|credential|(?:api|access|private).?key/i;
+
+export interface Slip {
+  readonly code: (typeof SLIP_CODES)[number];
+  /** It quotes no value. */
+  readonly message: string;
+  readonly span: SourceSpan;
+  /** The text to put in place of `span`. It is left out of the warning if the value may be secret. */
+  readonly corrected?: string | undefined;
+  /** It quotes no value. It follows the corrected text, or stands in for it. */
+  readonly remedy: string;
+}
+
+const lineAt = ({ file }: SourceSpan, offset: number): number => positionOf(file, offset).line;
+
+/** The comment counts on the first and the last line of the value, and alone on the line above. */
+function isMeant(value: SourceSpan): boolean {
+  const first = lineAt(value, value.start);
+  const above = first > 1 ? lineText(value.file, first - 1) : '';
+  const lines = [first, lineAt(value, value.end)].map((line) => lineText(value.file, line));
+  return [...lines, /^\s*#/.test(above) ? above : ''].some((line) => AS_WRITTEN.test(line));
+}
+
+/** The warning for a slip inside `value`, unless its writer has marked it as meant. */
+export function warnOfSlip(slip: Slip, value: SourceSpan = slip.span, secret = false): Diagnostic[] {
+  // A program that is given as data has no comments, and no person typed its text.
+  if (value.file.path.startsWith('(inline ') || isMeant(value)) return [];
+  const { code, message, span, remedy } = slip;
+  const line = lineAt(span, span.start);
+  const nearby = lineText(span.file, line) + (line > 1 ? lineText(span.file, line - 1) : '');
+  const corrected = secret ? undefined : slip.corrected;
+  const correction = corrected === undefined ? '' : `Write: ${corrected}\n`;
+  const keep = lineAt(value, value.start) === lineAt(value, value.end) ? HOW_TO_KEEP : HOW_TO_KEEP_LINES;
+  const concealed = secret || SECRET_SOUNDING.test(nearby) || undefined;
+  return [warning(code, message, { span, hint: `${correction}${remedy} ${keep}`, concealed })];
+}
+
+const isSlip = ({ code }: Diagnostic): boolean => (SLIP_CODES as readonly string[]).includes(code);
+
+/**
+ * One mistake gets one message, so a slip gives way to an error on its line. If that error refuses the value, the slip
+ * is its cause, and lends it the corrected text.
+ */
+export function mergeSlips(diagnostics: readonly Diagnostic[]): readonly Diagnostic[] {
+  const placeOf = ({ span }: Diagnostic): string | undefined => span && `${lineAt(span, span.start)} ${span.file.path}`;
+  const slips = new Map(diagnostics.filter(isSlip).map((one) => [placeOf(one), one]));
+  if (slips.size === 0) return diagnostics;
+  const taken = new Set(diagnostics.filter(isError).map(placeOf));
+  return diagnostics.flatMap((one) => {
+    if (isSlip(one)) return taken.has(placeOf(one)) ? [] : one;
+    const cause = isError(one) && one.code === 'invalid-value' ? slips.get(placeOf(one)) : undefined;
+    return cause ? { ...one, hint: cause.hint?.slice(0, cause.hint.lastIndexOf(' If it is meant')) } : one;
+  });
+}

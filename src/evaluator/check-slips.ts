@@ -1,0 +1,43 @@
+import type { Diagnostic } from '../core/diagnostic.js';
+import type { StaticScope } from '../expression/index.js';
+import { entryOf, findSlips, findSlipsOfEntry, type Body, type ResourceBlock } from '../language/index.js';
+import type { ResolvedType } from './block.js';
+import { OPTION_DECLARATIONS } from './option-values.js';
+import { withEach } from './static-scope.js';
+
+const OPTIONS = { fields: OPTION_DECLARATIONS };
+/** The other options hold names and paths of the program, which need no `${...}` and are checked. */
+const VALUE_OPTIONS = /^(?:protect|retainOnDelete|deleteBeforeReplace|holdsData|import)$/;
+
+function slipsOfBlock(block: ResourceBlock, type: ResolvedType, body: Body, names: StaticScope): Diagnostic[] {
+  const { node, properties, forEach, key } = block;
+  const scope = forEach ? withEach(names, forEach) : names;
+  const at = { body, scope, block };
+  const options = entryOf(node, 'options')?.value;
+  return [
+    ...findSlips(properties, { ...at, section: 'properties', key: 'properties', declaration: { fields: type.inputs } }),
+    ...findSlips(forEach, { ...at, scope: names, section: 'forEach', key: 'forEach' }),
+    ...findSlips(key, { ...at, section: 'options', key: 'key' }),
+    ...findSlips(entryOf(node, 'description')?.value, { ...at, section: 'description', key: 'description' }),
+    ...(options?.kind === 'mapping' ? options.entries : [])
+      .filter((entry) => VALUE_OPTIONS.test(entry.key))
+      .flatMap((entry) => findSlipsOfEntry(entry, { ...at, section: 'options', key: 'options', declaration: OPTIONS })),
+  ];
+}
+
+/** Warns of what is valid in a program or a component, but most likely not what its writer meant. */
+export function checkSlips(
+  body: Body,
+  types: ReadonlyMap<ResourceBlock, ResolvedType | undefined>,
+  scope: StaticScope,
+): Diagnostic[] {
+  const ofValues = (['variables', 'outputs'] as const).flatMap((section) =>
+    [...body[section].values()].flatMap(({ name, nameSpan, value }) =>
+      findSlipsOfEntry({ key: name, keySpan: nameSpan, value }, { body, scope, section, key: section }),
+    ),
+  );
+  const ofBlocks = [...types].flatMap(([block, type]) =>
+    type && !block.broken ? slipsOfBlock(block, type, body, scope) : [],
+  );
+  return [...ofValues, ...ofBlocks];
+}

@@ -1,0 +1,246 @@
+/** Text that was meant to be computed, and lacks its `${...}`. */
+import { declarationOf, typeOf } from '../../core/declaration.js';
+import type { Slip } from '../../core/slip.js';
+import { nearest } from '../../core/spelling.js';
+import { checkTemplate, isBuiltInFunction, parseTemplate, type Range, type Shape } from '../../expression/index.js';
+import { entryOf, type ScalarNode } from '../node.js';
+import type { Body, ResourceBlock } from '../program/program.js';
+import { spanWithin } from '../yaml/span-within.js';
+import type { Place } from './place.js';
+
+const PATH = String.raw`\.?([A-Za-z][\w-]*(?:[.:](?:[\w-]+|\*)|\[\d+\])*)`;
+/** Other tools' ways to put a value into text. */
+const MARKED = new RegExp(
+  [
+    String.raw`\$?\{\{ *PATH *\}\}`,
+    String.raw`\$\(\(? *PATH *\)?\)`,
+    String.raw`\$\[ *PATH *\]`,
+    String.raw`(?:\$ +|[#%@&£€§])?\{ *\$?PATH *\}\$?`,
+    String.raw`<%=? *PATH *%>`,
+    String.raw`<<? *PATH *>>?`,
+    String.raw`\[\[? *PATH *\]\]?`,
+    String.raw`%PATH%`,
+    String.raw`\$PATH`,
+    String.raw`^(?:!?[Rr]ef[ (:]+|!GetAtt |[@=] ?)PATH\)?$`,
+  ]
+    .join('|')
+    .replaceAll('PATH', () => PATH),
+  'g',
+);
+const DOTTED = /(?<![\w.@-])[A-Za-z][\w-]*(?:\.(?:[\w-]+|\*)|\[[\w.'"]+\])+/g;
+const EXPRESSION = /\$?\$\{(?:[^{}]|\{[^{}]*\})*\}/g;
+const OTHER_PREFIX = /^(?:vars?|variables?|locals?|params?|parameters|values|resources?|lookups?|config|inputs?)\./i;
+const GIVEN = /^(?:config|inputs|each)[.[]/;
+const ENDING = /\.(?:txt|md|html?|css|[jt]s|py|sh|json|ya?ml|csv|zip|pem|log|conf|com|org|net|io|dev|app|local|internal)$/;
+const OPERATOR_OUTSIDE =
+  /^\0+ *(?:[*+] *[\d\0]+$| [-/] \d+$|(?:[=!]=?|[<>]=?) *(?:['"\d]|true$|false$)|\?\? |\|\| *['"\d]|\? .* : )|\0 *[+&] *['"]|['"] *[+&] *\0/;
+const LONGEST_TEXT = 20_000;
+
+function isValid(source: string, { scope }: Place): boolean {
+  const template = parseTemplate(`\${${source}}`);
+  return template.problems.length === 0 && checkTemplate(template, scope).length === 0;
+}
+
+const blockOf = (name: string, { body }: Place): ResourceBlock | undefined =>
+  body?.resources.get(name) ?? body?.lookups.get(name);
+
+/** True if the path reads something that exists. `site.zip` does not, even if `site` is a variable. */
+function exists(path: string, place: Place): boolean {
+  const [head = '', field] = path.split(/[.[]/);
+  const shape = place.scope.shapeOf(head);
+  if (!shape || !isValid(path, place)) return false;
+  if (field === undefined || shape.fields) return !(head === 'each' && ENDING.test(path));
+  const written = place.body?.variables.get(head)?.value;
+  if (!written || !shape.writtenOut) return !ENDING.test(path);
+  return written.kind === 'list' ? /^\d/.test(field) : entryOf(written, field) !== undefined;
+}
+
+/** The expression that a name in another tool's notation stands for. */
+function resolve(written: string, place: Place): string | undefined {
+  const path = written.replaceAll(':', '.');
+  const bare = path.replace(OTHER_PREFIX, '');
+  const item = bare.replace(/^(?:item|each)$/, 'each.value').replace(/^item\./, 'each.value.');
+  const usual = /^(?:env|environment|stage|stack[._]?name)$/i.test(bare) ? 'stack' : bare.toLowerCase();
+  const candidates = [path, bare, `config.${bare}`, `inputs.${bare}`, item, usual, `config.${usual}`];
+  return candidates.find((one) => !/^(?:config|inputs|each|component)$/.test(one) && exists(one, place));
+}
+
+/** A hyphen may be part of a name or of the text around it, as in `logs-config.env-eu`. */
+function trimmed(
+  word: string,
+  fromStart: boolean,
+  read: (part: string) => string | undefined,
+): (Range & { readonly value: string }) | undefined {
+  const cuts = Array.from(word.matchAll(/[-_.]/g), ({ index }) => index).slice(0, 8);
+  const starts = fromStart ? cuts.filter((at) => at < word.indexOf('.')).map((at) => at + 1) : [];
+  for (const start of [0, ...starts]) {
+    for (const end of [word.length, ...cuts.toReversed()]) {
+      const value = end > start ? read(word.slice(start, end)) : undefined;
+      if (value !== undefined) return { start, end, value };
+    }
+  }
+  return undefined;
+}
+
+function literal(node: ScalarNode, start: number, end: number, source: string | undefined, { body }: Place): Slip {
+  const span = spanWithin(node, start, end);
+  const message = 'this is used as plain text, and no value is filled in';
+  if (!body) {
+    const remedy = 'No expression can stand here. Write the value out, or compute it under "variables" in the program.';
+    return { code: 'literal-text', message, span, remedy };
+  }
+  const remedy = 'Only what stands inside ${...} is computed.';
+  if (source === undefined) {
+    const how = 'Declare the value under "config" and write ${config.NAME}, or write it out.';
+    return { code: 'literal-text', message, span, remedy: `${remedy} ${how}` };
+  }
+  const { text } = node.span.file;
+  const before = text.slice(text.lastIndexOf('\n', node.span.start) + 1, node.span.start);
+  const corrected = `\${${source}}`;
+  if (node.style !== 'plain' || !/[[{,]/.test(before)) return { code: 'literal-text', message, span, corrected, remedy };
+  // Inside `[ ]` and `{ }` an expression needs quotes.
+  const whole = JSON.stringify(node.text.slice(0, start) + corrected + node.text.slice(end));
+  return { code: 'literal-text', message, span: node.span, corrected: whole, remedy };
+}
+
+function marked(node: ScalarNode, text: string, place: Place): Slip[] {
+  const isLong = text.trimEnd().includes('\n');
+  const isLabel = /^(?:name|path)$/.test(place.key) || /tags|labels/i.test(place.parentKey ?? '');
+  return [...text.matchAll(MARKED)].flatMap((match) => {
+    const { 0: whole, index } = match;
+    const written = match.slice(1).find(Boolean) ?? '';
+    const isBare = !/[.:]/.test(written);
+    const isStrong = /^\$?\{\{|^\$[([ ]|^<%|^[#%@]\{/.test(whole);
+    // Markup, sections of a settings file and a script's own variables look the same.
+    if (isBare && !isStrong && (isLong || text.includes('</')) && !whole.startsWith('{')) return [];
+    if (/^\$[A-Z_]+$/.test(whole) && /\s|^\$/.test(text) && !isLabel) return [];
+    const found = /^\$\w/.test(whole)
+      ? trimmed(written, false, (part) => resolve(part, place))
+      : { end: written.length, value: resolve(written, place) };
+    const source = found?.value;
+    if (found && source !== undefined) {
+      const isResource = blockOf(source, place) !== undefined;
+      if (isResource && whole !== text && !isStrong) return [];
+      const end = index + whole.length - (written.length - found.end);
+      return literal(node, index, end, isResource ? fieldFor(source, place) : source, place);
+    }
+    const isVariable = /^(?:\$[A-Z_]{3,}|%[A-Z_]{3,}%)$/.test(whole) && whole !== '$LATEST';
+    const isPlaceholder = /^<(?:your|my|insert|enter)/i.test(whole);
+    const isSure = GIVEN.test(written) ? !ENDING.test(written) : isLabel && (isStrong || isVariable);
+    return !isLong && (isSure || isPlaceholder) ? literal(node, index, index + whole.length, undefined, place) : [];
+  });
+}
+
+function dotted(node: ScalarNode, text: string, place: Place): Slip[] {
+  const isCode = /[;=(){}]|\bselect\b/i.test(text);
+  return [...text.matchAll(DOTTED)].flatMap(({ 0: word, index }) => {
+    if (word === text && !ENDING.test(word)) {
+      const source = exists(word, place) ? word : OTHER_PREFIX.test(word) ? resolve(word, place) : undefined;
+      if (source) return literal(node, 0, text.length, source, place);
+      const [head = '', field = ''] = word.split('.');
+      const meant = GIVEN.test(word) && nearest(field, Object.keys(place.scope.shapeOf(head)?.fields ?? {}));
+      if (meant) return literal(node, 0, text.length, `${head}.${meant}`, place);
+    }
+    if (isCode) return [];
+    const isReference = (part: string): boolean =>
+      (GIVEN.test(part) || (part.includes('.') && !ENDING.test(word))) && exists(part, place);
+    const found = trimmed(word, true, (part) => (isReference(part) ? part : undefined));
+    return found ? literal(node, index + found.start, index + found.end, found.value, place) : [];
+  });
+}
+
+/** What the place wants of a resource. */
+function fieldFor(name: string, { key, declaration, scope, section }: Place): string {
+  if (declaration?.reference) return name;
+  const fields: Shape['fields'] = scope.shapeOf(name)?.fields;
+  if (!fields) return name;
+  const wanted = /(arn|name|url|id)s?$/i.exec(key)?.[1]?.toLowerCase();
+  const field = [wanted, key, section === 'outputs' ? 'name' : 'id', 'id'].find((one) => one && one in fields);
+  return field ? `${name}.${field}` : name;
+}
+
+const fold = (word: string): string => word.toLowerCase().replace(/[-_:]/g, '');
+
+function wantsResource(target: ResourceBlock, { key, declaration, block, section, freeKey }: Place): boolean {
+  if (section === 'outputs') return true;
+  if (section !== 'properties' || target === block) return false;
+  // Its real name works, if something else makes the two wait for each other.
+  const hasThatName =
+    target.properties?.kind === 'mapping' &&
+    target.properties.entries.some(({ value }) => value.kind === 'scalar' && value.text === target.name);
+  if (hasThatName && (block?.options.dependsOn || freeKey)) return false;
+  if (declaration?.reference) return true;
+  const noun = fold(key).replace(/(?:name|id|arn|url)?s?$/, '');
+  if (noun.length > 2 && fold(target.type?.text ?? '').endsWith(noun)) return true;
+  // `dataset_id` of a table is a reference, and `table_id` of a table is its own name.
+  return /(?:_id|Id|_arn|Arn|_ID|_ARN)s?$/.test(key) && !fold(block?.type?.text ?? '').endsWith(noun);
+}
+
+const namesRead = new WeakMap<Body, ReadonlySet<string>>();
+
+/** Every word that stands inside an expression, or in a comment that looks like one. */
+function wordsRead(body: Body): ReadonlySet<string> {
+  let words = namesRead.get(body);
+  if (!words) {
+    const expressions = [body.file, ...(body.included ?? [])].flatMap(({ text }) => text.match(EXPRESSION) ?? []);
+    words = new Set([...new Set(expressions)].flatMap((one) => one.match(/[\w-]+/g) ?? []));
+    namesRead.set(body, words);
+  }
+  return words;
+}
+
+/** The expression that a single word was meant to be. */
+function bareName(word: string, place: Place): string | undefined {
+  const { body, scope, key, section, declaration } = place;
+  if (!body || declaration?.allowed || (section === 'variables' && key === word)) return undefined;
+  const target = blockOf(word, place);
+  if (target) return wantsResource(target, place) ? fieldFor(word, place) : undefined;
+  if (word === 'stack' || word === 'project') return /^(?:stack|env|stage|project)/i.test(key) ? word : undefined;
+  const owner = ['config', 'inputs'].find((name) => Object.hasOwn(scope.shapeOf(name)?.fields ?? {}, word));
+  if (!owner && !body.variables.has(word)) return undefined;
+  const isMeant = section === 'outputs' || fold(key) === fold(word) || !wordsRead(body).has(word) || /[a-z][A-Z]/.test(word);
+  return isMeant ? (owner ? `${owner}.${word}` : word) : undefined;
+}
+
+/** The expression that the whole text was meant to be, such as `stack = 'prod'` or `${size} * 2`. */
+function formula(node: ScalarNode, text: string, place: Place): Slip[] {
+  const call = /^\$?(\w+)\(.*\)$/.exec(text)?.[1];
+  const isCall = call !== undefined && (isBuiltInFunction(call) || place.scope.functions?.has(call));
+  const compares = /^(?:stack|(?:config|inputs|each)\.[\w.-]+) *(?:[!=]?= *['"\d]|[<>?&*+]|in \[)/.test(text);
+  if (!isCall && !compares && !OPERATOR_OUTSIDE.test(text)) return [];
+  const source = node.text
+    .replace(EXPRESSION, (one) => one.slice(2, -1))
+    .replace(/^(?=\w+\()/, () => '$')
+    .replaceAll('==', '=')
+    .replaceAll('||', '??')
+    .replace(/(?<=['"] *)\+|\+(?= *['"])/g, '&');
+  const valid = isValid(source, place);
+  if (!valid && !text.includes('\0') && !compares && !text.startsWith('$')) return [];
+  const whole = `\${${source}}`;
+  return [
+    {
+      code: 'literal-text',
+      message: 'this is used as plain text, and is not calculated',
+      span: node.span,
+      corrected: valid && place.body ? JSON.stringify(whole) : undefined,
+      remedy: 'The whole calculation must stand inside one ${...}.',
+    },
+  ];
+}
+
+export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
+  if (typeof node.value !== 'string' || node.text.length > LONGEST_TEXT || place.section === 'description') return [];
+  // Other types refuse text, with an error of their own.
+  if (!['string', 'any'].includes(typeOf(declarationOf(place.declaration)))) return [];
+  if (/^[\w-]+$/.test(node.text)) {
+    const source = place.section === 'forEach' ? undefined : bareName(node.text, place);
+    return source ? [literal(node, 0, node.text.length, source, place)] : [];
+  }
+  const text = node.text.replace(EXPRESSION, (one) => (one.startsWith('$$') ? ' ' : '\0').repeat(one.length));
+  if (!/[.$%{<[(=@!*+?|&/:]| - /.test(text)) return [];
+  for (const find of [formula, marked, dotted]) {
+    const found = find(node, text, place);
+    if (found.length > 0) return found;
+  }
+  return [];
+}
