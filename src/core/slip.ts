@@ -1,5 +1,6 @@
 /** Warnings about text that is valid, but most likely does not mean what its writer intended. */
 import { isError, warning, type Diagnostic } from './diagnostic.js';
+import { hasPassword } from './redaction.js';
 import { lineText, positionOf, type SourceSpan } from './source.js';
 
 const SLIP_CODES = ['literal-text', 'misplaced-key', 'misread-value', 'fixed-condition', 'unused-setting'] as const;
@@ -37,11 +38,12 @@ export function warnOfSlip(slip: Slip, value: SourceSpan = slip.span, secret = f
   const { code, message, span, remedy } = slip;
   const line = lineAt(span, span.start);
   const nearby = lineText(span.file, line) + (line > 1 ? lineText(span.file, line - 1) : '');
-  const corrected = secret ? undefined : slip.corrected;
+  const corrected = secret || hasPassword(lineText(span.file, line)) ? undefined : slip.corrected;
+  const fix = corrected === undefined ? undefined : { span, text: corrected };
   const correction = corrected === undefined ? '' : `Write: ${corrected}\n`;
   const keep = lineAt(value, value.start) === lineAt(value, value.end) ? HOW_TO_KEEP : HOW_TO_KEEP_LINES;
   const concealed = secret || SECRET_SOUNDING.test(nearby) || undefined;
-  return [warning(code, message, { span, hint: `${correction}${remedy} ${keep}`, concealed })];
+  return [warning(code, message, { span, hint: `${correction}${remedy} ${keep}`, fix, concealed })];
 }
 
 const isSlip = ({ code }: Diagnostic): boolean => (SLIP_CODES as readonly string[]).includes(code);
@@ -58,6 +60,8 @@ export function mergeSlips(diagnostics: readonly Diagnostic[]): readonly Diagnos
   return diagnostics.flatMap((one) => {
     if (isSlip(one)) return taken.has(placeOf(one)) ? [] : one;
     const cause = isError(one) && one.code === 'invalid-value' ? slips.get(placeOf(one)) : undefined;
-    return cause ? { ...one, hint: cause.hint?.slice(0, cause.hint.lastIndexOf(' If it is meant')) } : one;
+    return cause
+      ? { ...one, fix: cause.fix, hint: cause.hint?.slice(0, cause.hint.lastIndexOf(' If it is meant')) }
+      : one;
   });
 }

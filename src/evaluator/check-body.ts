@@ -215,7 +215,8 @@ export async function checkComponents(library: Library): Promise<void> {
     library.components.set(type, await checkBody(library, component, given, report, isForeign));
     if (isForeign || !component.complete) continue;
     findSlipsOfDefaults(component.inputs).forEach(report);
-    if (library.compiler.request.findUnused) unusedSettings(component, 'inputs', component.inputs.values()).forEach(report);
+    if (library.compiler.request.findUnused)
+      unusedSettings(component, 'inputs', component.inputs.values()).forEach(report);
   }
 }
 

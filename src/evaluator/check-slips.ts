@@ -1,6 +1,13 @@
 import type { Diagnostic } from '../core/diagnostic.js';
 import type { StaticScope } from '../expression/index.js';
-import { entryOf, findSlips, findSlipsOfEntry, type Body, type ResourceBlock } from '../language/index.js';
+import {
+  entryOf,
+  findSlips,
+  findSlipsOfEntry,
+  findSlipsOfProse,
+  type Body,
+  type ResourceBlock,
+} from '../language/index.js';
 import type { ResolvedType } from './block.js';
 import { OPTION_DECLARATIONS } from './option-values.js';
 import { withEach } from './static-scope.js';
@@ -18,7 +25,7 @@ function slipsOfBlock(block: ResourceBlock, type: ResolvedType, body: Body, name
     ...findSlips(properties, { ...at, section: 'properties', key: 'properties', declaration: { fields: type.inputs } }),
     ...findSlips(forEach, { ...at, scope: names, section: 'forEach', key: 'forEach' }),
     ...findSlips(key, { ...at, section: 'options', key: 'key' }),
-    ...findSlips(entryOf(node, 'description')?.value, { ...at, section: 'description', key: 'description' }),
+    ...findSlipsOfProse(entryOf(node, 'description')),
     ...(options?.kind === 'mapping' ? options.entries : [])
       .filter((entry) => VALUE_OPTIONS.test(entry.key))
       .flatMap((entry) => findSlipsOfEntry(entry, { ...at, section: 'options', key: 'options', declaration: OPTIONS })),

@@ -3,7 +3,7 @@ import { didYouMean, listWords } from '../core/spelling.js';
 import { inferShape } from './check-template.js';
 import { parseTemplate } from './parse-template.js';
 import { descendantsOf, type Node, type NodeOf, type ParsedTemplate } from './tree.js';
-import type { Range, StaticScope, Template } from './types.js';
+import type { Range, Shape, StaticScope, Template } from './types.js';
 
 export type ExpressionSlip = Omit<Slip, 'span'> & Range;
 
@@ -47,6 +47,13 @@ function chain(node: Node, kind: 'and' | 'or', written: Written): ExpressionSlip
   return hasText ? fixed(node, alone, remedy) : undefined;
 }
 
+/** The choices of a config value or an input. */
+function choicesOf(node: Node, written: Written, scope: StaticScope): Shape['allowed'] {
+  if (node.kind !== 'path' || !/^(?:config|inputs)(?:\.[\w-]+)+$/.test(written(node))) return undefined;
+  const { allowed, secret } = inferShape(parseTemplate(`\${${written(node)}}`), scope);
+  return secret ? undefined : allowed;
+}
+
 function comparison(node: NodeOf<'binary'>, written: Written, scope: StaticScope): ExpressionSlip | undefined {
   const { left, right, operator } = node;
   if (operator !== '=' && operator !== '!=' && operator !== 'in') return undefined;
@@ -59,10 +66,8 @@ function comparison(node: NodeOf<'binary'>, written: Written, scope: StaticScope
     const items = right.value.split(',').map((item) => `'${item.trim()}'`);
     return fixed(right, 'this is one text, not a list', 'Give each item its own quotes.', `[${items.join(', ')}]`);
   }
-  if (left.kind !== 'path' || !/^(?:config|inputs)(?:\.[\w-]+)+$/.test(written(left))) return undefined;
-  const { allowed, secret } = inferShape(parseTemplate(`\${${written(left)}}`), scope);
-  if (!allowed || secret) return undefined;
-  const choices = allowed.filter((choice) => typeof choice === 'string');
+  const choices = choicesOf(left, written, scope)?.filter((choice) => typeof choice === 'string');
+  if (!choices) return undefined;
   for (const one of right.kind === 'list' ? right.parts : [right]) {
     if (one.kind !== 'literal' || typeof one.value !== 'string' || choices.includes(one.value)) continue;
     const remedy = didYouMean(one.value, choices) ?? `Its choices are ${listWords(choices)}.`;
@@ -79,7 +84,14 @@ function slipOf(node: Node, written: Written, scope: StaticScope): ExpressionSli
     const test = unwrap(node.test);
     const isStack = test.kind === 'name' && test.name === 'stack' && test.scope === 'program';
     const remedy = "Compare it with something, as in stack = 'prod'.";
-    return isFixed(test) || isStack ? fixed(test, 'this is no comparison, so the choice never changes', remedy) : undefined;
+    const choices = choicesOf(test, written, scope);
+    if (choices?.every((choice) => typeof choice === 'string' && !/^(?:false|no|off|)$/i.test(choice))) {
+      const example = `Compare it with one of its choices, as in ${written(test)} = '${choices[0] as string}'.`;
+      return fixed(test, 'this is text, and any text counts as true in a condition', example);
+    }
+    return isFixed(test) || isStack
+      ? fixed(test, 'this is no comparison, so the choice never changes', remedy)
+      : undefined;
   }
   if (node.kind !== 'literal') return undefined;
   if (typeof node.value === 'number' && /^[1-9]\d{0,2}\.\d\d0$/.test(written(node))) {

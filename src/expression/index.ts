@@ -29,7 +29,7 @@ export { DataError, FunctionError } from './function-error.js';
 export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';
 export { measure } from './measure.js';
 export { optionsOf } from './options-of.js';
-export { parseExpression, parseTemplate } from './parse-template.js';
+export { expressionRanges, parseExpression, parseTemplate } from './parse-template.js';
 export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';

@@ -146,6 +146,17 @@ export function parseTemplate(text: string): Template {
   return template;
 }
 
+/** Where each `${...}` of a text stands. One that is not closed goes on to the end. */
+export function expressionRanges(text: string): Range[] {
+  const ranges: Range[] = [];
+  for (let start, end = 0; (start = text.indexOf('${', end)) >= 0;) {
+    const isEscape = start > end && text[start - 1] === '$';
+    end = isEscape ? start + 2 : parseEmbedded(text, start).end;
+    if (!isEscape) ranges.push({ start, end });
+  }
+  return ranges;
+}
+
 /** Parses one expression that may stand without its `${}`. A text with a `${` outside quotes is a template. */
 export function parseExpression(text: string): Template {
   const path = parsePlainPath(text, skipSpace(text, 0));

@@ -9,7 +9,13 @@ export type * from './stack/stack-file.js';
 
 export { spanWithin } from './yaml/span-within.js';
 export { lookAlikes } from './look-alikes.js';
-export { findSlips, findSlipsOfDefaults, findSlipsOfEntry, findSlipsOfSetting } from './slips/find-slips.js';
+export {
+  findSlips,
+  findSlipsOfDefaults,
+  findSlipsOfEntry,
+  findSlipsOfProse,
+  findSlipsOfSetting,
+} from './slips/find-slips.js';
 export { unusedNames, unusedSettings } from './slips/unused-settings.js';
 export { toValue } from './to-value.js';
 export { placeProblem, plainValue } from './plain-value.js';

@@ -117,7 +117,10 @@ function unusedParts(
   const isExplained = hasErrors(found) || found.some(({ code }) => /^(?:literal-text|misplaced-key)$/.test(code));
   if (program.code || files.length > 0 || isExplained) return files;
   const config = [...program.config.values()].filter(({ name }) => !stack || stack.config.has(name));
-  return [...(config.length > 0 ? unusedSettings(program, 'config', config) : []), ...(stack ? [] : unusedNames(program))];
+  return [
+    ...(config.length > 0 ? unusedSettings(program, 'config', config) : []),
+    ...(stack ? [] : unusedNames(program)),
+  ];
 }
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */

@@ -17,7 +17,8 @@ const LARGEST_FILE = 1_000_000;
 const YAML = /\.ya?ml(?:\.txt)?$/i;
 const CODE = /\.[cm]?[jt]s$/;
 const TOP_KEY = /^([\w-]+):/gm;
-const PROGRAM_KEY = /^(?:name|description|include|config|variables|providers|lookups|resources|outputs|functions|policies|x-.*)$/;
+const PROGRAM_KEY =
+  /^(?:name|description|include|config|variables|providers|lookups|resources|outputs|functions|policies|x-.*)$/;
 const STACK_KEY = /^(?:extends|sandbox|state|secrets|deployed|config|description|x-.*)$/;
 const RESOURCE_TYPE = /^ {1,4}type: *["']?(?:aws|azure|gcp|local|random|std|core):\w/m;
 
@@ -58,19 +59,29 @@ function remedyFor(path: string, text: string, main: string): string | undefined
   const keys = Array.from(text.matchAll(TOP_KEY), (match) => match[1] ?? '');
   if (keys.length === 0 || /^\s*#.*\bas written\b/im.test(text)) return undefined;
   const stem = posix.basename(path).replace(YAML, '');
-  if (keys.every((key) => key === 'tests')) return `To run its tests, rename it to ${stem.replace(/[._-]tests?$/, '')}.test.yaml.`;
+  if (keys.every((key) => key === 'tests'))
+    return `To run its tests, rename it to ${stem.replace(/[._-]tests?$/, '')}.test.yaml.`;
   const declares = /^ +(?:type|default):|: *(?:\{ *(?:type|default):|string$)/m.test(text);
-  if (keys.every((key) => STACK_KEY.test(key)) && keys.some((key) => /^(?:config|sandbox|extends)$/.test(key)) && !declares) {
+  if (
+    keys.every((key) => STACK_KEY.test(key)) &&
+    keys.some((key) => /^(?:config|sandbox|extends)$/.test(key)) &&
+    !declares
+  ) {
     const name = stem.replace(/^(?:drystone|pulumi|stack|config)[._-]|\.\w+$/gi, '').replace(/\W+/g, '-');
     return `If it holds a stack's settings, they belong in a file such as stacks/${name}.yaml.`;
   }
   const include = `add "include: ${path}" to ${main}`;
   if (keys.every((key) => PROGRAM_KEY.test(key))) {
-    const isPart = keys.includes('resources') ? /\btype:/.test(text) : !keys.includes('name') && /\$\{|^(?:variables|providers|policies|config):/m.test(text);
+    const isPart = keys.includes('resources')
+      ? /\btype:/.test(text)
+      : !keys.includes('name') && /\$\{|^(?:variables|providers|policies|config):/m.test(text);
+    if (isPart && keys.includes('name')) return `The program is ${main}. Copy what you need into that file.`;
     return isPart ? `To make it part of the program, ${include}.` : undefined;
   }
   const isBare = !keys.includes('inputs') && !keys.includes('resources') && RESOURCE_TYPE.test(text);
-  return isBare ? `To make it part of the program, indent its resources below "resources:", and ${include}.` : undefined;
+  return isBare
+    ? `To make it part of the program, indent its resources below "resources:", and ${include}.`
+    : undefined;
 }
 
 /** `reported` are the program's own diagnostics, some of which name a file that an `include` just misses. */
@@ -80,7 +91,9 @@ export function unusedFiles(dir: string, program: Program, reported: readonly Di
   const used = new Set([...read.map(({ path }) => posix.normalize(path)), ...stacks]);
   const paths = ownFiles(dir);
   const found = paths
-    .filter((path) => (YAML.test(path) || path.startsWith('stacks/')) && !used.has(path) && !/\.test\.ya?ml/i.test(path))
+    .filter(
+      (path) => (YAML.test(path) || path.startsWith('stacks/')) && !used.has(path) && !/\.test\.ya?ml/i.test(path),
+    )
     .filter((path) => !/(?:~|\.(?:bak|orig|example|sample|md))$/.test(path))
     .slice(0, MOST_FILES)
     .flatMap((path) => {
@@ -101,7 +114,9 @@ export function unusedFiles(dir: string, program: Program, reported: readonly Di
     return sources.some((one) => one.path !== path && (name.test(one.text) || one.text.includes(folder)));
   };
   const isReported = (path: string): boolean =>
-    reported.some(({ code, message }) => code === 'empty-include' || (code === 'skipped-file' && message.includes(path)));
+    reported.some(
+      ({ code, message }) => code === 'empty-include' || (code === 'skipped-file' && message.includes(path)),
+    );
   return found
     .filter(({ path }) => !isNamed(path) && !isReported(path))
     .map(({ path, remedy }) =>

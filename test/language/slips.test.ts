@@ -40,9 +40,23 @@ const validate = async (dir: string) => (await (await openProject({ dir, env: {}
 
 const SLIPS: Record<string, [program: string, hint: string][]> = {
   'literal-text': [
-    ...['config.owner', '"config.owner"', '$(config.owner)', '"{{ config.owner }}"', '"{{owner}}"', '$config.owner', '$owner', 'a-%owner%', 'var.owner', '<owner>', 'a-{owner}', '$ {config.owner}', 'team-config.owner-eu', 'config.onwer', 'owner'].map(
-      (value): [string, string] => [note(`owner: ${value}`), 'Write: ${config.owner}'],
-    ),
+    ...[
+      'config.owner',
+      '"config.owner"',
+      '$(config.owner)',
+      '"{{ config.owner }}"',
+      '"{{owner}}"',
+      '$config.owner',
+      '$owner',
+      'a-%owner%',
+      'var.owner',
+      '<owner>',
+      'a-{owner}',
+      '$ {config.owner}',
+      'team-config.owner-eu',
+      'config.onwer',
+      'owner',
+    ].map((value): [string, string] => [note(`owner: ${value}`), 'Write: ${config.owner}']),
     [note('source: $(orders.name)'), 'Write: ${orders.name}'],
     [tag('env: stack'), 'Write: ${stack}'],
     [file('path: $HOME/a\ncontent: a'), 'Declare the value'],
@@ -51,6 +65,8 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
     [bucket('tags: { a: orders.arn }'), 'Write: "${orders.arn}"'],
     [item('table: orders'), 'Write: ${orders}'],
     [output('table: orders'), 'Write: ${orders.name}'],
+    [output('owner: {config.owner}'), 'Write: "${config.owner}"'],
+    [output('price: $${config.days}'), "${'$' & config.days}"],
     [output('start: prefix'), 'Write: ${prefix}'],
     [output('twice: ${config.days} * 2'), 'Write: "${config.days * 2}"'],
     [output('name: ${project} + "-logs"'), 'project &'],
@@ -64,7 +80,8 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
   'misplaced-key': [
     [tag('versioning: true'), 'lines up with "tags:"'],
     [tag('encryption: kms'), 'lines up with "tags:"'],
-    [tag('protect: true'), 'under "options:"'],
+    [tag('protect: true'), 'under the "options:"'],
+    [tag('force_destroy: yes'), 'Move "forceDestroy:"'],
     [tag("when: ${stack = 'prod'}"), 'lines up with "properties:"'],
     [output('table:\n  value: ${orders.name}\n  sensitive: true'), '$secret'],
     [output('logs:\n  type: aws:s3:Bucket'), 'under "resources:"'],
@@ -76,11 +93,13 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
     [block('when: ${config.days = 1 or 2}'), 'Write: config.days in [1, 2]'],
     [block("when: ${'stack' = 'prod'}"), 'Write: stack'],
     [block("when: ${config.size = 'Large'}"), 'Did you mean "large"?'],
+    [output('n: "${config.size ? 2 : 1}"'), "config.size = 'small'"],
     [output(`n: "\${'prod' ? 2 : 1}"`), 'Compare it'],
     [`${HEAD}policies:\n  p:\n    require: \${stack = 'prod' or 'dev'}\n`, "Write: stack in ['prod', 'dev']"],
   ],
   'misread-value': [
     [tag('note: ticket #4521'), 'Write: "ticket #4521"'],
+    [HEAD.replace('config:', 'description: For order #12\nconfig:'), 'Write: "For order #12"'],
     [tag('colour: #ff0000'), 'Write: "#ff0000"'],
     [tag('owner:'), 'after the colon'],
     [note('team: sales,'), 'Write: sales'],
@@ -97,7 +116,10 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
     [block('forEach: [1..3]'), '${[1..3]}'],
     [item('table: ${orders}\nattributes:\n  active: no'), 'Write: false'],
     [item('table: ${orders}\nattributes:\n  price: 9,99'), 'Write: 9.99'],
-    [resource('aws:dynamodb:Table', 'properties:\n  partitionKey: { name: id }\n  timeToLiveAttribute: true'), 'remove the line'],
+    [
+      resource('aws:dynamodb:Table', 'properties:\n  partitionKey: { name: id }\n  timeToLiveAttribute: true'),
+      'remove the line',
+    ],
     [file('path: "out\\notes.txt"\ncontent: a'), 'Write: "out/notes.txt"'],
     [file('path: ~/notes.txt\ncontent: a'), 'whole path'],
     [file('path: a\ncontent: ./notes.txt'), "$file('./notes.txt')"],
@@ -111,17 +133,39 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
   ],
 };
 
-test.each(Object.entries(SLIPS))('%s is the one message for each slip, until it is marked as meant', async (code, rows) => {
-  for (const [program, hint] of rows) {
-    const found = await validate(project(program));
-    expect.soft(found, program.slice(HEAD.length)).toMatchObject([{ severity: 'warning', code, hint: expect.stringContaining(hint) }]);
-    const lines = program.split('\n');
-    const at = (found[0]?.line ?? 1) - 1;
-    if (found[0]?.hint?.includes('end the line')) lines[at] += '  # as written';
-    else lines.splice(lines.findLastIndex((line, index) => index <= at && /: |^ *- /.test(line)), 0, '# as written');
-    expect.soft(await validate(project(lines.join('\n'))), lines.join('\n').slice(HEAD.length)).toEqual([]);
-  }
-});
+test.each(Object.entries(SLIPS))(
+  '%s is the one message for each slip, until it is corrected or marked as meant',
+  async (code, rows) => {
+    for (const [program, hint] of rows) {
+      const found = await validate(project(program));
+      expect
+        .soft(found, program.slice(HEAD.length))
+        .toMatchObject([{ severity: 'warning', code, hint: expect.stringContaining(hint) }]);
+      const lines = program.split('\n');
+      const fix = found[0]?.fix;
+      if (hint.startsWith('Write: ')) {
+        const line = lines[fix!.line - 1]!;
+        const mended = lines
+          .with(fix!.line - 1, line.slice(0, fix!.column - 1) + fix!.text + line.slice(fix!.end.column - 1))
+          .join('\n');
+        // AWS has its own rules for the characters of a tag.
+        const left = (await validate(project(mended))).filter(
+          ({ message }) => !message.includes('forbidden character'),
+        );
+        expect.soft(left, mended.slice(HEAD.length)).toEqual([]);
+      }
+      const at = (found[0]?.line ?? 1) - 1;
+      if (found[0]?.hint?.includes('end the line')) lines[at] += '  # as written';
+      else
+        lines.splice(
+          lines.findLastIndex((line, index) => index <= at && /: |^ *- /.test(line)),
+          0,
+          '# as written',
+        );
+      expect.soft(await validate(project(lines.join('\n'))), lines.join('\n').slice(HEAD.length)).toEqual([]);
+    }
+  },
+);
 
 test('a slip that makes a value invalid gives one error, with the corrected text', async () => {
   expect(await validate(project(tag('owner: $(config.owner)')))).toMatchObject([
@@ -170,15 +214,19 @@ outputs:
 
 test('files that nothing reads, stack files and components are checked, and no secret is quoted', async () => {
   const dir = project(`${HEAD}  part: { type: ./part.yaml }\n`, {
-    'part.yaml': 'inputs:\n  a: { default: x }\n  b: { default: x }\nresources:\n  logs:\n    type: aws:s3:Bucket\n    properties:\n      name: inputs.a',
+    'part.yaml':
+      'inputs:\n  a: { default: x }\n  b: { default: x }\nresources:\n  logs:\n    type: aws:s3:Bucket\n    properties:\n      name: inputs.a',
     'resources/more.yaml': 'resources:\n  more: { type: aws:s3:Bucket }',
     'bare.yml': 'more:\n  type: aws:s3:Bucket',
     'drystone.qa.yaml': 'config:\n  owner: bo',
     'tests/names.yaml': 'tests:\n  one: {}',
-    'stacks/dev.yaml': 'sandbox: true\nconfig:\n  days: 1.000\n  owner: app-{stack}\n  pin: hunter #2222\n  zones:\n    - a, b',
+    'stacks/dev.yaml':
+      'sandbox: true\nconfig:\n  days: 1.000\n  owner: app-config.size\n  pin: hunter #2222\n  zones:\n    - a, b',
   });
   const found = await validate(dir);
-  expect(found.map((one) => `${one.code} ${one.file ? `${one.file}:${one.line}` : one.message.split(/,? /)[2]}`).sort()).toEqual([
+  expect(
+    found.map((one) => `${one.code} ${one.file ? `${one.file}:${one.line}` : one.message.split(/,? /)[2]}`).sort(),
+  ).toEqual([
     'literal-text part.yaml:8',
     'literal-text stacks/dev.yaml:4',
     'misread-value stacks/dev.yaml:3',
@@ -202,20 +250,18 @@ test('a test that cannot fail gets a warning', async () => {
   expect(warnings).toMatchObject([{ code: 'fixed-condition' }, { code: 'misread-value' }]);
 });
 
-// rehearseExample does the same for the examples.
-test('templates, standard components and the YAML in the docs have no slips', async () => {
-  const read = (pattern: string) => globSync(pattern, { cwd: ROOT }).map((path) => readFileSync(join(ROOT, path), 'utf8'));
-  // Without its Terraform providers, a program is still checked in all that needs no schema.
-  const offline = (text: string) => text.replaceAll('source: terraform:', 'source: ./absent/');
+// rehearseExample does the same for examples, and terraform-slips.test.ts for templates and components.
+test('the YAML in the docs has no slips', async () => {
+  const read = (pattern: string) =>
+    globSync(pattern, { cwd: ROOT }).map((path) => readFileSync(join(ROOT, path), 'utf8'));
+  // This leaves out what needs a Terraform provider.
+  const offline = (text: string) =>
+    text.replace(/(source: ['"]?)terraform:|(type: ['"]?)(?:std|git):/g, '$1$2./absent/');
   const snippets = read('{README.md,docs/**/*.md}')
     .flatMap((page) => Array.from(page.matchAll(/^```yaml.*\n([^]*?)^```/gm), (match) => match[1] ?? ''))
     .filter((text) => /^(?:resources|variables|outputs|policies):/m.test(text))
     .map((text) => (/^name:/m.test(text) ? text : `name: shop\n${text}`));
-  const components = read('stdlib/components/*.yaml');
-  const dirs = [
-    ...[...read('stdlib/templates/*.yaml'), ...snippets].map((text) => project(offline(text))),
-    ...components.map((text) => project('name: shop\nresources:\n  it: { type: ./it.yaml }', { 'it.yaml': offline(text) })),
-  ];
-  expect(dirs.length).toBeGreaterThan(30);
+  const dirs = snippets.map((text) => project(offline(text)));
+  expect(dirs.length).toBeGreaterThan(20);
   for (const dir of dirs) expect.soft((await validate(dir)).filter(({ code }) => SLIP.test(code))).toEqual([]);
 });

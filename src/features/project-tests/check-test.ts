@@ -16,7 +16,8 @@ export function checkTest({ node, config, expect, expectError }: TestCase, progr
   const ofConfig = [...program.config.values()].flatMap((declared) =>
     findSlipsOfSetting(entryOf(config, declared.name)?.value, declared, program.config),
   );
-  const empty = expect.length > 0 || expectError ? undefined : (entryOf(node, 'expect') ?? entryOf(node, 'expectError'));
+  const empty =
+    expect.length > 0 || expectError ? undefined : (entryOf(node, 'expect') ?? entryOf(node, 'expectError'));
   const ofEmpty = empty
     ? warnOfSlip({
         code: 'misread-value',

@@ -7,6 +7,7 @@ import type { JsonObject } from '../../core/value.js';
 import { loadData, loadFile, type Loaded } from '../load-file.js';
 import type { Text } from '../node.js';
 import { given, inOrder, readFields, readProse, readText, readTexts, type Fields } from '../shape.js';
+import { findSlipsOfProse } from '../slips/find-slips.js';
 import { configVariable } from '../stack/config-variable.js';
 import { emptyFile, includedPaths, skippedFiles } from './included-paths.js';
 import { checkName, Namespace } from './names.js';
@@ -107,6 +108,8 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
     found.push(error('missing-key', '"program" names no file', { span: top.program.keySpan, hint }));
   }
   if (top?.program && !code) complete = false;
+
+  found.push(...findSlipsOfProse(top?.name), ...findSlipsOfProse(top?.description));
 
   const value: Program = {
     file: main.file,

@@ -1,13 +1,14 @@
-import { childDeclaration, type Declaration } from '../../core/declaration.js';
+import { childDeclaration, type Declarations } from '../../core/declaration.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import { SECRET_SOUNDING, warnOfSlip } from '../../core/slip.js';
+import { mappingOf } from '../../core/value.js';
 import type { Shape, StaticScope } from '../../expression/index.js';
 import { entryOf, type MappingEntry, type Node } from '../node.js';
 import type { Declared } from '../program/program.js';
 import { envelopeOf } from '../stack/envelope.js';
 import { keySlip } from './key-slips.js';
 import type { Place } from './place.js';
-import { referenceSlips } from './reference-slips.js';
+import { bracedReference, referenceSlips } from './reference-slips.js';
 import { valueSlip } from './value-slips.js';
 
 function visit(node: Node, place: Place, found: Diagnostic[]): void {
@@ -21,7 +22,9 @@ function visit(node: Node, place: Place, found: Diagnostic[]): void {
     const inner = { ...place, declaration: item, items: node.items.length, secret: place.secret || item?.secret };
     for (const each of node.items) visit(each, inner, found);
   } else if (envelopeOf(node) === undefined) {
-    for (const entry of node.entries) visitEntry(entry, place, found);
+    const slip = bracedReference(node, place);
+    if (slip) found.push(...warnOfSlip(slip, node.span, place.secret));
+    else for (const entry of node.entries) visitEntry(entry, place, found);
   }
 }
 
@@ -33,7 +36,16 @@ function visitEntry(entry: MappingEntry, around: Place, found: Diagnostic[]): vo
   if (fields && !declaration) return;
   const secret = around.secret === true || declaration?.secret === true || SECRET_SOUNDING.test(key);
   const outer = fields ?? (around.freeKey ? undefined : around.outer);
-  const place = { ...around, key, parentKey: around.key, declaration, outer, freeKey: !fields, secret, items: undefined };
+  const place = {
+    ...around,
+    key,
+    parentKey: around.key,
+    declaration,
+    outer,
+    freeKey: !fields,
+    secret,
+    items: undefined,
+  };
   // The keys of a secret mapping are secret too, and a slip's words may name them.
   const slip = fields || around.secret ? undefined : keySlip(entry, place);
   if (slip) found.push(...warnOfSlip(slip, keySpan, secret));
@@ -54,6 +66,22 @@ export function findSlipsOfEntry(entry: MappingEntry, around: Place): Diagnostic
   return found;
 }
 
+const declarations = new WeakMap<ReadonlyMap<string, Declared>, Declarations>();
+
+function declarationsOf(declared: ReadonlyMap<string, Declared>): Declarations {
+  const known = declarations.get(declared) ?? mappingOf([...declared].map(([name, one]) => [name, one.declaration]));
+  declarations.set(declared, known);
+  return known;
+}
+
+/** The same for words that are never computed, such as a description. */
+export function findSlipsOfProse(entry: MappingEntry | undefined): Diagnostic[] {
+  const scope: StaticScope = { shapeOf: () => undefined, names: () => [] };
+  return entry?.value.kind === 'scalar'
+    ? findSlips(entry.value, { section: 'description', key: entry.key, scope })
+    : [];
+}
+
 /** The same for the value of a config name or an input, which cannot hold an expression. */
 export function findSlipsOfSetting(
   node: Node | undefined,
@@ -61,19 +89,23 @@ export function findSlipsOfSetting(
   declared: ReadonlyMap<string, Declared>,
 ): Diagnostic[] {
   if (!node) return [];
+  const fields = declarationsOf(declared);
   const shapeOf = (word: string): Shape | undefined => {
     if (word === 'stack' || word === 'project') return { type: 'string' };
-    if (word !== 'config') return undefined;
-    const fields = [...declared.values()].map((one): [string, Declaration] => [one.name, one.declaration]);
-    return { fields: Object.fromEntries(fields) };
+    return word === 'config' ? { fields } : undefined;
   };
   const scope: StaticScope = { shapeOf, names: () => [] };
   const secret = declaration.secret === true || SECRET_SOUNDING.test(name);
-  return findSlips(node, { section: 'config', key: name, scope, declaration, secret });
+  return findSlips(node, { section: 'config', key: name, scope, declaration, outer: fields, secret });
 }
 
 export function findSlipsOfDefaults(declared: ReadonlyMap<string, Declared>): Diagnostic[] {
   return [...declared.values()].flatMap((one) =>
-    one.broken ? [] : findSlipsOfSetting(entryOf(one.node, 'default')?.value, one, declared),
+    one.broken
+      ? []
+      : [
+          ...findSlipsOfSetting(entryOf(one.node, 'default')?.value, one, declared),
+          ...findSlipsOfProse(entryOf(one.node, 'description')),
+        ],
   );
 }

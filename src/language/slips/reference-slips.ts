@@ -2,8 +2,15 @@
 import { declarationOf, typeOf } from '../../core/declaration.js';
 import type { Slip } from '../../core/slip.js';
 import { nearest } from '../../core/spelling.js';
-import { checkTemplate, isBuiltInFunction, parseTemplate, type Range, type Shape } from '../../expression/index.js';
-import { entryOf, type ScalarNode } from '../node.js';
+import {
+  checkTemplate,
+  expressionRanges,
+  isBuiltInFunction,
+  parseTemplate,
+  type Range,
+  type Shape,
+} from '../../expression/index.js';
+import { entryOf, isEmpty, type MappingNode, type ScalarNode } from '../node.js';
 import type { Body, ResourceBlock } from '../program/program.js';
 import { spanWithin } from '../yaml/span-within.js';
 import type { Place } from './place.js';
@@ -20,6 +27,7 @@ const MARKED = new RegExp(
     String.raw`<<? *PATH *>>?`,
     String.raw`\[\[? *PATH *\]\]?`,
     String.raw`%PATH%`,
+    String.raw`<((?:your|my|insert|enter) [\w ]+)>`,
     String.raw`\$PATH`,
     String.raw`^(?:!?[Rr]ef[ (:]+|!GetAtt |[@=] ?)PATH\)?$`,
   ]
@@ -28,13 +36,26 @@ const MARKED = new RegExp(
   'g',
 );
 const DOTTED = /(?<![\w.@-])[A-Za-z][\w-]*(?:\.(?:[\w-]+|\*)|\[[\w.'"]+\])+/g;
-const EXPRESSION = /\$?\$\{(?:[^{}]|\{[^{}]*\})*\}/g;
+const ESCAPED = /\$\$\{[^{}]*\}/g;
+/** Ids that the writer makes up, such as that of a CloudFront origin. */
+const LABEL = /(?:origin|statement|target|rule)_?id$/i;
 const OTHER_PREFIX = /^(?:vars?|variables?|locals?|params?|parameters|values|resources?|lookups?|config|inputs?)\./i;
 const GIVEN = /^(?:config|inputs|each)[.[]/;
-const ENDING = /\.(?:txt|md|html?|css|[jt]s|py|sh|json|ya?ml|csv|zip|pem|log|conf|com|org|net|io|dev|app|local|internal)$/;
+const ENDING =
+  /\.(?:txt|md|html?|css|[jt]s|py|sh|json|ya?ml|csv|zip|pem|log|conf|com|org|net|io|dev|app|local|internal)$/;
 const OPERATOR_OUTSIDE =
   /^\0+ *(?:[*+] *[\d\0]+$| [-/] \d+$|(?:[=!]=?|[<>]=?) *(?:['"\d]|true$|false$)|\?\? |\|\| *['"\d]|\? .* : )|\0 *[+&] *['"]|['"] *[+&] *\0/;
 const LONGEST_TEXT = 20_000;
+
+function replaceExpressions(text: string, replace: (expression: string) => string): string {
+  let result = '';
+  let at = 0;
+  for (const { start, end } of expressionRanges(text)) {
+    result += text.slice(at, start) + replace(text.slice(start, end));
+    at = end;
+  }
+  return result + text.slice(at);
+}
 
 function isValid(source: string, { scope }: Place): boolean {
   const template = parseTemplate(`\${${source}}`);
@@ -97,7 +118,8 @@ function literal(node: ScalarNode, start: number, end: number, source: string | 
   const { text } = node.span.file;
   const before = text.slice(text.lastIndexOf('\n', node.span.start) + 1, node.span.start);
   const corrected = `\${${source}}`;
-  if (node.style !== 'plain' || !/[[{,]/.test(before)) return { code: 'literal-text', message, span, corrected, remedy };
+  if (node.style !== 'plain' || !/[[{,]/.test(before))
+    return { code: 'literal-text', message, span, corrected, remedy };
   // Inside `[ ]` and `{ }` an expression needs quotes.
   const whole = JSON.stringify(node.text.slice(0, start) + corrected + node.text.slice(end));
   return { code: 'literal-text', message, span: node.span, corrected: whole, remedy };
@@ -145,6 +167,7 @@ function dotted(node: ScalarNode, text: string, place: Place): Slip[] {
     const isReference = (part: string): boolean =>
       (GIVEN.test(part) || (part.includes('.') && !ENDING.test(word))) && exists(part, place);
     const found = trimmed(word, true, (part) => (isReference(part) ? part : undefined));
+    if (text[index + word.length] === '@') return [];
     return found ? literal(node, index + found.start, index + found.end, found.value, place) : [];
   });
 }
@@ -172,17 +195,18 @@ function wantsResource(target: ResourceBlock, { key, declaration, block, section
   if (declaration?.reference) return true;
   const noun = fold(key).replace(/(?:name|id|arn|url)?s?$/, '');
   if (noun.length > 2 && fold(target.type?.text ?? '').endsWith(noun)) return true;
+  if (LABEL.test(key)) return false;
   // `dataset_id` of a table is a reference, and `table_id` of a table is its own name.
   return /(?:_id|Id|_arn|Arn|_ID|_ARN)s?$/.test(key) && !fold(block?.type?.text ?? '').endsWith(noun);
 }
 
 const namesRead = new WeakMap<Body, ReadonlySet<string>>();
 
-/** Every word that stands inside an expression, or in a comment that looks like one. */
+/** Every word that stands inside an expression, or after it on its line. */
 function wordsRead(body: Body): ReadonlySet<string> {
   let words = namesRead.get(body);
   if (!words) {
-    const expressions = [body.file, ...(body.included ?? [])].flatMap(({ text }) => text.match(EXPRESSION) ?? []);
+    const expressions = [body.file, ...(body.included ?? [])].flatMap(({ text }) => text.match(/\$\{[^}]*.*/g) ?? []);
     words = new Set([...new Set(expressions)].flatMap((one) => one.match(/[\w-]+/g) ?? []));
     namesRead.set(body, words);
   }
@@ -198,7 +222,8 @@ function bareName(word: string, place: Place): string | undefined {
   if (word === 'stack' || word === 'project') return /^(?:stack|env|stage|project)/i.test(key) ? word : undefined;
   const owner = ['config', 'inputs'].find((name) => Object.hasOwn(scope.shapeOf(name)?.fields ?? {}, word));
   if (!owner && !body.variables.has(word)) return undefined;
-  const isMeant = section === 'outputs' || fold(key) === fold(word) || !wordsRead(body).has(word) || /[a-z][A-Z]/.test(word);
+  const isMeant =
+    section === 'outputs' || fold(key) === fold(word) || !wordsRead(body).has(word) || /[a-z][A-Z]/.test(word);
   return isMeant ? (owner ? `${owner}.${word}` : word) : undefined;
 }
 
@@ -208,8 +233,7 @@ function formula(node: ScalarNode, text: string, place: Place): Slip[] {
   const isCall = call !== undefined && (isBuiltInFunction(call) || place.scope.functions?.has(call));
   const compares = /^(?:stack|(?:config|inputs|each)\.[\w.-]+) *(?:[!=]?= *['"\d]|[<>?&*+]|in \[)/.test(text);
   if (!isCall && !compares && !OPERATOR_OUTSIDE.test(text)) return [];
-  const source = node.text
-    .replace(EXPRESSION, (one) => one.slice(2, -1))
+  const source = replaceExpressions(node.text, (one) => one.slice(2, -1))
     .replace(/^(?=\w+\()/, () => '$')
     .replaceAll('==', '=')
     .replaceAll('||', '??')
@@ -228,6 +252,28 @@ function formula(node: ScalarNode, text: string, place: Place): Slip[] {
   ];
 }
 
+/** `$${` is the escape for `${`, also where a dollar sign was meant to stand before a value. */
+function escaped(node: ScalarNode, _text: string, place: Place): Slip[] {
+  return [...node.text.matchAll(/\$\$\{((?:config|inputs|each)\.[\w.-]+)\}/g)]
+    .filter(([, path = '']) => place.body && exists(path, place))
+    .map(({ 0: whole, 1: path, index }) => ({
+      code: 'literal-text',
+      message: '$${ stands for the characters ${, so no value is filled in',
+      span: spanWithin(node, index, index + whole.length),
+      remedy: `For the value, write \${${path}}. For a dollar sign before it, write \${'$' & ${path}}.`,
+    }));
+}
+
+/** Without its `$`, an expression is a mapping with one key and no value. */
+export function bracedReference({ span, entries }: MappingNode, place: Place): Slip | undefined {
+  const [only] = entries;
+  if (!only || entries.length > 1 || span.file.text[span.start] !== '{' || !isEmpty(only.value)) return undefined;
+  const source = place.body && resolve(only.key, place);
+  if (!source) return undefined;
+  const message = 'this is read as a mapping, and no value is filled in';
+  return { code: 'literal-text', message, span, corrected: `"\${${source}}"`, remedy: 'An expression starts with ${.' };
+}
+
 export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
   if (typeof node.value !== 'string' || node.text.length > LONGEST_TEXT || place.section === 'description') return [];
   // Other types refuse text, with an error of their own.
@@ -236,9 +282,11 @@ export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
     const source = place.section === 'forEach' ? undefined : bareName(node.text, place);
     return source ? [literal(node, 0, node.text.length, source, place)] : [];
   }
-  const text = node.text.replace(EXPRESSION, (one) => (one.startsWith('$$') ? ' ' : '\0').repeat(one.length));
-  if (!/[.$%{<[(=@!*+?|&/:]| - /.test(text)) return [];
-  for (const find of [formula, marked, dotted]) {
+  if (parseTemplate(node.text).kind === 'whole') return [];
+  // Expressions are blanked with zero characters, so that offsets stay valid.
+  const blanked = replaceExpressions(node.text, (one) => '\0'.repeat(one.length));
+  const text = blanked.replace(ESCAPED, (one) => ' '.repeat(one.length));
+  for (const find of [escaped, formula, marked, dotted]) {
     const found = find(node, text, place);
     if (found.length > 0) return found;
   }

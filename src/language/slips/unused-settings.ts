@@ -14,11 +14,18 @@ export function unusedSettings(body: Body, owner: 'config' | 'inputs', declared:
   const text = textOf(body);
   // The mapping is read as a whole, or by a computed key.
   if (new RegExp(String.raw`(?:\$\{|\(|,)\s*${owner}\s*[}),~]|\b${owner}(?:\[|\.[^\w\s])`).test(text)) return [];
-  const read = new Set(Array.from(text.matchAll(new RegExp(String.raw`\b${owner}\.([\w-]+)`, 'g')), (match) => match[1]));
+  const read = new Set(
+    Array.from(text.matchAll(new RegExp(String.raw`\b${owner}\.([\w-]+)`, 'g')), (match) => match[1]),
+  );
   return [...declared].flatMap((one) => {
     if (read.has(one.name)) return [];
     const message = `nothing reads ${owner}.${one.name}, so its value has no effect`;
-    return unused(one, message, `Write \${${owner}.${one.name}} where it should apply, or remove it.`, one.declaration.secret);
+    return unused(
+      one,
+      message,
+      `Write \${${owner}.${one.name}} where it should apply, or remove it.`,
+      one.declaration.secret,
+    );
   });
 }
 

@@ -4,6 +4,7 @@ import type { Slip } from '../../core/slip.js';
 import type { SourceSpan } from '../../core/source.js';
 import type { ScalarNode } from '../node.js';
 import { lineEnd } from '../yaml/lines.js';
+import { spanWithin } from '../yaml/span-within.js';
 import type { Place } from './place.js';
 
 type Rule = (node: ScalarNode, place: Place) => Slip | undefined;
@@ -39,13 +40,17 @@ const commentMark: Rule = ({ style, span, text, value }, place) => {
 const blank: Rule = ({ text, value, span }, place) => {
   const { declaration, section, freeKey, items } = place;
   if (text !== '' || value !== null || section === 'description' || items !== undefined) return undefined;
+  // A loop needs only the keys.
+  if (section === 'forEach' && place.parentKey === 'forEach') return undefined;
   const isScalar = !['list', 'map', 'object'].includes(typeAt(place));
   // A missing value that is required is an error already, and so is a key that is not declared.
   if (!isScalar || (!freeKey && (!declaration || isRequired(declaration)))) return undefined;
   const hasColon = /^\s*:/.test(restOfLine(span));
   return misread(
     span,
-    hasColon ? 'this key has no value, so it sets nothing' : 'this is read as a key without a value, so it sets nothing',
+    hasColon
+      ? 'this key has no value, so it sets nothing'
+      : 'this is read as a key without a value, so it sets nothing',
     hasColon
       ? 'Write the value after the colon, or remove the line. For no value, write null.'
       : 'Write "key: value". Inside { }, a comma ends a value, so text with a comma needs quotes around it.',
@@ -111,6 +116,20 @@ const swallowedLine: Rule = ({ style, span }) => {
   );
 };
 
+const swallowedKey: Rule = (node, { outer = {}, section, key }) => {
+  const { style, text } = node;
+  // Text that starts with a key is YAML or a settings file of its own.
+  if ((style !== 'literal' && style !== 'folded') || section !== 'properties' || /^[\w.-]+:\s|^[-#]/.test(text))
+    return undefined;
+  const isKey = (name: string): boolean =>
+    name === 'options' || name === 'forEach' || (name !== key && Object.hasOwn(outer, name));
+  const line = [...text.matchAll(/^(\w+):(?: |$)/gm)].find(([, name = '']) => isKey(name));
+  if (!line) return undefined;
+  const name = line[1] ?? '';
+  const at = spanWithin(node, line.index, line.index + name.length);
+  return misread(at, `this line is part of the text of "${key}"`, 'To make it a key, move it to the left.');
+};
+
 const severalItems: Rule = ({ text, span, style }, place) => {
   const { items, key, section } = place;
   if (items === undefined || !isText(place) || /command|args|entry_?point/i.test(key)) return undefined;
@@ -134,28 +153,43 @@ const severalItems: Rule = ({ text, span, style }, place) => {
 const strayMark: Rule = ({ text, span, style }, place) => {
   if (!isText(place) || place.section === 'description') return undefined;
   if (style !== 'plain') {
-    const isPadded = /^(?:name|key|path|region)$/.test(place.key) && style.endsWith('quoted') && /^ +\S|\S +$/.test(text);
+    const isPadded =
+      /^(?:name|key|path|region)$/.test(place.key) && style.endsWith('quoted') && /^ +\S|\S +$/.test(text);
     const remedy = 'Remove the space inside the quotes.';
-    return isPadded ? misread(span, 'this text starts or ends with a space', remedy, JSON.stringify(text.trim())) : undefined;
+    return isPadded
+      ? misread(span, 'this text starts or ends with a space', remedy, JSON.stringify(text.trim()))
+      : undefined;
   }
   const found =
-    /^([^\s,;]+)[,;]$/.exec(text) ?? /^([^\s"']+)["']$/.exec(text) ?? /^[=:] +(\S+)$/.exec(text) ?? /^(\$\{[^{}]*\})\}$/.exec(text);
+    /^([^\s,;]+)[,;]$/.exec(text) ??
+    /^([^\s"']+)["']$/.exec(text) ??
+    /^[=:] +(\S+)$/.exec(text) ??
+    /^(\$\{[^{}]*\})\}$/.exec(text);
   if (found) return misread(span, 'the punctuation here becomes part of the value', 'Remove it.', found[1]);
   const before = /^(\S+) +(?:\/\/|\/\*|<!--) /.exec(text)?.[1];
-  return before ? misread(span, 'this comment becomes part of the value', 'A comment starts with " # ".', before) : undefined;
+  return before
+    ? misread(span, 'this comment becomes part of the value', 'A comment starts with " # ".', before)
+    : undefined;
 };
 
 const backslash: Rule = ({ text, span, style }, { key }) => {
   if (style === 'double-quoted' && /\p{Cc}/u.test(text)) {
     const source = sourceOf(span);
-    const isPath = /^"[A-Za-z]:\\\w/.test(source) || (/(?:path|file|filename|folder|dir)$/i.test(key) && /\\\w/.test(source));
+    const isPath =
+      /^"[A-Za-z]:\\\w/.test(source) || (/(?:path|file|filename|folder|dir)$/i.test(key) && /\\\w/.test(source));
     const remedy = 'Write paths with forward slashes.';
     const message = 'inside double quotes, a backslash and the letter after it become an invisible character';
     return isPath ? misread(span, message, remedy, source.replace(/\\+/g, '/')) : undefined;
   }
-  if (key !== 'content' || !(style === 'plain' || style === 'single-quoted') || !/^[^"'{:]*\\n/.test(text)) return undefined;
+  if (key !== 'content' || !(style === 'plain' || style === 'single-quoted') || !/^[^"'{:]*\\n/.test(text))
+    return undefined;
   const corrected = JSON.stringify(text.replaceAll('\\n', '\n'));
-  return misread(span, '\\n is a line break only inside double quotes', 'Put double quotes around the text.', corrected);
+  return misread(
+    span,
+    '\\n is a line break only inside double quotes',
+    'Put double quotes around the text.',
+    corrected,
+  );
 };
 
 const path: Rule = ({ text, span }, { key, section, freeKey }) => {
@@ -165,12 +199,18 @@ const path: Rule = ({ text, span }, { key, section, freeKey }) => {
     return misread(span, '"~" is read as a folder of that name, not as your home folder', remedy);
   }
   const wantsContent = /^(?:content|policy|\w+_policy|user_data|public_key)$/.test(key);
-  if (!wantsContent || !/^(?:\.\.?\/[\w./-]+|[\w./-]+\.(?:txt|md|html|json|ya?ml|csv|sh|pub|pem))$/.test(text)) return undefined;
+  if (!wantsContent || !/^(?:\.\.?\/[\w./-]+|[\w./-]+\.(?:txt|md|html|json|ya?ml|csv|sh|pub|pem))$/.test(text))
+    return undefined;
   const remedy = '$file reads a file of the project.';
-  return misread(span, `"${key}" gets this path as its text, not the file's contents`, remedy, `"\${$file('${text}')}"`);
+  return misread(
+    span,
+    `"${key}" gets this path as its text, not the file's contents`,
+    remedy,
+    `"\${$file('${text}')}"`,
+  );
 };
 
-const RULES = [commentMark, blank, number, word, swallowedLine, severalItems, strayMark, backslash, path];
+const RULES = [commentMark, blank, number, word, swallowedLine, swallowedKey, severalItems, strayMark, backslash, path];
 
 export function valueSlip(node: ScalarNode, place: Place): Slip | undefined {
   for (const rule of RULES) {
