@@ -8,7 +8,10 @@ const AS_WRITTEN = /(?:^|\s)#.*\bas written\b/i;
 const HOW_TO_KEEP = 'If it is meant, end the line with the comment "# as written".';
 const HOW_TO_KEEP_LINES = 'If it is meant, put the comment "# as written" on the line above its key.';
 
-export const SECRET_SOUNDING: RegExp = /passw|secret|token|credential|(?:api|access|private).?key/i;
+export const SECRET_SOUNDING: RegExp = /passw|pass\b|pwd|secret|token|credential|(?:api|access|private).?key/i;
+
+/** `1.000`, which is a thousand in many countries. A fraction is seldom written with a zero at its end. */
+export const DOTTED_THOUSANDS: RegExp = /^-?[1-9]\d{0,2}\.\d\d0$/;
 
 export interface Slip {
   readonly code: (typeof SLIP_CODES)[number];
@@ -17,6 +20,8 @@ export interface Slip {
   readonly span: SourceSpan;
   /** The text to put in place of `span`. It is left out of the warning if the value may be secret. */
   readonly corrected?: string | undefined;
+  /** The corrected text holds only the program's names, so it may be shown for a secret too. */
+  readonly onlyNames?: boolean;
   /** It quotes no value. It follows the corrected text, or stands in for it. */
   readonly remedy: string;
 }
@@ -38,7 +43,8 @@ export function warnOfSlip(slip: Slip, value: SourceSpan = slip.span, secret = f
   const { code, message, span, remedy } = slip;
   const line = lineAt(span, span.start);
   const nearby = lineText(span.file, line) + (line > 1 ? lineText(span.file, line - 1) : '');
-  const corrected = secret || hasPassword(lineText(span.file, line)) ? undefined : slip.corrected;
+  const isHidden = secret || hasPassword(lineText(span.file, line));
+  const corrected = isHidden && !slip.onlyNames ? undefined : slip.corrected;
   const fix = corrected === undefined ? undefined : { span, text: corrected };
   const correction = corrected === undefined ? '' : `Write: ${corrected}\n`;
   const keep = lineAt(value, value.start) === lineAt(value, value.end) ? HOW_TO_KEEP : HOW_TO_KEEP_LINES;
@@ -46,7 +52,8 @@ export function warnOfSlip(slip: Slip, value: SourceSpan = slip.span, secret = f
   return [warning(code, message, { span, hint: `${correction}${remedy} ${keep}`, fix, concealed })];
 }
 
-const isSlip = ({ code }: Diagnostic): boolean => (SLIP_CODES as readonly string[]).includes(code);
+const isSlip = (one: Diagnostic): boolean =>
+  one.span !== undefined && !isError(one) && (SLIP_CODES as readonly string[]).includes(one.code);
 
 /**
  * One mistake gets one message, so a slip gives way to an error on its line. If that error refuses the value, the slip

@@ -1,6 +1,6 @@
-import type { Slip } from '../core/slip.js';
+import { DOTTED_THOUSANDS, type Slip } from '../core/slip.js';
 import { didYouMean, listWords } from '../core/spelling.js';
-import { inferShape } from './check-template.js';
+import { checkTemplate, inferShape } from './check-template.js';
 import { parseTemplate } from './parse-template.js';
 import { descendantsOf, type Node, type NodeOf, type ParsedTemplate } from './tree.js';
 import type { Range, Shape, StaticScope, Template } from './types.js';
@@ -47,11 +47,11 @@ function chain(node: Node, kind: 'and' | 'or', written: Written): ExpressionSlip
   return hasText ? fixed(node, alone, remedy) : undefined;
 }
 
-/** The choices of a config value or an input. */
-function choicesOf(node: Node, written: Written, scope: StaticScope): Shape['allowed'] {
+/** The declaration of a config value or an input that is not secret. */
+function settingOf(node: Node, written: Written, scope: StaticScope): Shape | undefined {
   if (node.kind !== 'path' || !/^(?:config|inputs)(?:\.[\w-]+)+$/.test(written(node))) return undefined;
-  const { allowed, secret } = inferShape(parseTemplate(`\${${written(node)}}`), scope);
-  return secret ? undefined : allowed;
+  const shape = inferShape(parseTemplate(`\${${written(node)}}`), scope);
+  return shape.secret ? undefined : shape;
 }
 
 function comparison(node: NodeOf<'binary'>, written: Written, scope: StaticScope): ExpressionSlip | undefined {
@@ -63,10 +63,12 @@ function comparison(node: NodeOf<'binary'>, written: Written, scope: StaticScope
     return isName ? fixed(left, message, 'A name takes no quotes.', left.value) : undefined;
   }
   if (operator === 'in' && right.kind === 'literal' && typeof right.value === 'string' && right.value.includes(',')) {
+    // The names of stacks have a check of their own.
+    if (written(left) === 'stack') return undefined;
     const items = right.value.split(',').map((item) => `'${item.trim()}'`);
     return fixed(right, 'this is one text, not a list', 'Give each item its own quotes.', `[${items.join(', ')}]`);
   }
-  const choices = choicesOf(left, written, scope)?.filter((choice) => typeof choice === 'string');
+  const choices = settingOf(left, written, scope)?.allowed?.filter((choice) => typeof choice === 'string');
   if (!choices) return undefined;
   for (const one of right.kind === 'list' ? right.parts : [right]) {
     if (one.kind !== 'literal' || typeof one.value !== 'string' || choices.includes(one.value)) continue;
@@ -80,13 +82,17 @@ function slipOf(node: Node, written: Written, scope: StaticScope): ExpressionSli
   const { start, end } = node;
   if (node.kind === 'and' || node.kind === 'or') return chain(node, node.kind, written);
   if (node.kind === 'binary') return comparison(node, written, scope);
+  if (node.kind === 'call' && written(node.callee) === '$not' && node.args[0] && isFixed(node.args[0]))
+    return fixed(node, 'this is no comparison, so its result never changes', "Compare a name, as in stack != 'prod'.");
   if (node.kind === 'condition') {
     const test = unwrap(node.test);
     const isStack = test.kind === 'name' && test.name === 'stack' && test.scope === 'program';
     const remedy = "Compare it with something, as in stack = 'prod'.";
-    const choices = choicesOf(test, written, scope);
+    const setting = settingOf(test, written, scope);
+    const isFlag = typeof setting?.default === 'string' && /^(?:[yn01]|none|(?:en|dis)abled)$/i.test(setting.default);
+    const choices = setting?.allowed ?? (isFlag ? [setting.default] : undefined);
     if (choices?.every((choice) => typeof choice === 'string' && !/^(?:false|no|off|)$/i.test(choice))) {
-      const example = `Compare it with one of its choices, as in ${written(test)} = '${choices[0] as string}'.`;
+      const example = `Compare it with a text, as in ${written(test)} = '${choices[0] as string}'.`;
       return fixed(test, 'this is text, and any text counts as true in a condition', example);
     }
     return isFixed(test) || isStack
@@ -94,9 +100,14 @@ function slipOf(node: Node, written: Written, scope: StaticScope): ExpressionSli
       : undefined;
   }
   if (node.kind !== 'literal') return undefined;
-  if (typeof node.value === 'number' && /^[1-9]\d{0,2}\.\d\d0$/.test(written(node))) {
+  if (typeof node.value === 'number' && DOTTED_THOUSANDS.test(written(node))) {
     const [message, remedy] = ['the dot in this number is a decimal point', 'Write thousands without a separator.'];
     return { code: 'misread-value', start, end, message, remedy, corrected: written(node).replace('.', '') };
+  }
+  if (typeof node.value === 'string' && /^(?:config|inputs|each)\.[\w.-]+$/.test(node.value)) {
+    const isName = checkTemplate(parseTemplate(`\${${node.value}}`), scope).length === 0;
+    const [message, remedy] = ['in quotes, this name is plain text', 'A name takes no quotes.'];
+    return isName ? { code: 'literal-text', start, end, message, remedy, corrected: node.value } : undefined;
   }
   const inner = typeof node.value === 'string' ? /(?<!\$)\$\{([\w-]+)[\w.-]*\}/.exec(node.value)?.[1] : undefined;
   if (inner === undefined || !scope.shapeOf(inner)) return undefined;

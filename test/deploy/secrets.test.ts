@@ -77,7 +77,10 @@ test('a wrong passphrase opens nothing and adds nothing, and validate needs none
   expect((await failure(wrong.preview())).diagnostics).toMatchObject([{ code: 'wrong-key', file: 'stacks/dev.yaml' }]);
   expect(codesOf(await failure(wrong.config.set('other', 'x')))).toEqual(['wrong-key']);
   expect(codesOf(await failure((await open()).preview()))).toEqual(['no-key']);
-  expect(await (await openProject({ dir, env: {} })).validate()).toMatchObject({ valid: true, diagnostics: [] });
+  expect(await (await openProject({ dir, env: {} })).validate()).toMatchObject({
+    valid: true,
+    diagnostics: [{ code: 'unused-setting' }],
+  });
   expect(existsSync(keyFile)).toBe(false);
 });
 

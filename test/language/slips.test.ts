@@ -67,6 +67,9 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
     [output('table: orders'), 'Write: ${orders.name}'],
     [output('owner: {config.owner}'), 'Write: "${config.owner}"'],
     [output('price: $${config.days}'), "${'$' & config.days}"],
+    [output("who: ${'config.owner'}"), 'Write: config.owner'],
+    [output('real: ${stack} == prod'), 'whole calculation'],
+    [output('table: orders.nmae'), 'Write: ${orders.name}'],
     [output('start: prefix'), 'Write: ${prefix}'],
     [output('twice: ${config.days} * 2'), 'Write: "${config.days * 2}"'],
     [output('name: ${project} + "-logs"'), 'project &'],
@@ -242,6 +245,15 @@ test('files that nothing reads, stack files and components are checked, and no s
   expect(JSON.stringify(found)).not.toMatch(/hunter|2222/);
   const plan = await (await openStack({ dir, stack: 'dev', env: {} })).preview();
   expect(JSON.stringify(plan)).toContain('include: resources/more.yaml');
+});
+
+test('a secret is mended by name, and a number that is typed into a command is checked', async () => {
+  const dir = project(note('password: config.pin'));
+  const found = await validate(dir);
+  expect(found).toMatchObject([{ hint: expect.stringContaining('Write: ${config.pin}') }]);
+  expect(found[0]?.excerpt).toBeUndefined();
+  const stack = await openStack({ dir, stack: 'dev', env: {} });
+  await expect(stack.config.set('days', '1.000')).rejects.toThrow('decimal point');
 });
 
 test('a test that cannot fail gets a warning', async () => {

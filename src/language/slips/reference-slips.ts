@@ -27,6 +27,7 @@ const MARKED = new RegExp(
     String.raw`<<? *PATH *>>?`,
     String.raw`\[\[? *PATH *\]\]?`,
     String.raw`%PATH%`,
+    String.raw`^\(PATH\)$`,
     String.raw`<((?:your|my|insert|enter) [\w ]+)>`,
     String.raw`\$PATH`,
     String.raw`^(?:!?[Rr]ef[ (:]+|!GetAtt |[@=] ?)PATH\)?$`,
@@ -44,7 +45,7 @@ const GIVEN = /^(?:config|inputs|each)[.[]/;
 const ENDING =
   /\.(?:txt|md|html?|css|[jt]s|py|sh|json|ya?ml|csv|zip|pem|log|conf|com|org|net|io|dev|app|local|internal)$/;
 const OPERATOR_OUTSIDE =
-  /^\0+ *(?:[*+] *[\d\0]+$| [-/] \d+$|(?:[=!]=?|[<>]=?) *(?:['"\d]|true$|false$)|\?\? |\|\| *['"\d]|\? .* : )|\0 *[+&] *['"]|['"] *[+&] *\0/;
+  /^\0+ *(?:[*+] *[\d\0]+$| [-/] \d+$|(?:[=!]=?|[<>]=?) *(?:['"\d]|true$|false$)| [=!]= |\?\? |\|\| *(?:['"\d]|\w+$)|\? .* : )|\0 *[+&] *['"]|['"] *[+&] *\0/;
 const LONGEST_TEXT = 20_000;
 
 function replaceExpressions(text: string, replace: (expression: string) => string): string {
@@ -119,7 +120,7 @@ function literal(node: ScalarNode, start: number, end: number, source: string | 
   const before = text.slice(text.lastIndexOf('\n', node.span.start) + 1, node.span.start);
   const corrected = `\${${source}}`;
   if (node.style !== 'plain' || !/[[{,]/.test(before))
-    return { code: 'literal-text', message, span, corrected, remedy };
+    return { code: 'literal-text', message, span, corrected, remedy, onlyNames: source.includes('.') };
   // Inside `[ ]` and `{ }` an expression needs quotes.
   const whole = JSON.stringify(node.text.slice(0, start) + corrected + node.text.slice(end));
   return { code: 'literal-text', message, span: node.span, corrected: whole, remedy };
@@ -160,8 +161,9 @@ function dotted(node: ScalarNode, text: string, place: Place): Slip[] {
       const source = exists(word, place) ? word : OTHER_PREFIX.test(word) ? resolve(word, place) : undefined;
       if (source) return literal(node, 0, text.length, source, place);
       const [head = '', field = ''] = word.split('.');
-      const meant = GIVEN.test(word) && nearest(field, Object.keys(place.scope.shapeOf(head)?.fields ?? {}));
+      const meant = word === `${head}.${field}` && nearest(field, Object.keys(place.scope.shapeOf(head)?.fields ?? {}));
       if (meant) return literal(node, 0, text.length, `${head}.${meant}`, place);
+      if (/^(?:process\.)?env\.[A-Z_]+$|^var\.\w+$/.test(word)) return literal(node, 0, text.length, undefined, place);
     }
     if (isCode) return [];
     const isReference = (part: string): boolean =>

@@ -1,6 +1,6 @@
 /** Single values that YAML or a declared type reads in another way than a person does. */
 import { declarationOf, isRequired, typeOf } from '../../core/declaration.js';
-import type { Slip } from '../../core/slip.js';
+import { DOTTED_THOUSANDS, type Slip } from '../../core/slip.js';
 import type { SourceSpan } from '../../core/source.js';
 import type { ScalarNode } from '../node.js';
 import { lineEnd } from '../yaml/lines.js';
@@ -12,7 +12,13 @@ type Rule = (node: ScalarNode, place: Place) => Slip | undefined;
 const typeAt = ({ declaration }: Place): string => typeOf(declarationOf(declaration));
 const isText = (place: Place): boolean => ['string', 'any'].includes(typeAt(place));
 const sourceOf = ({ file, start, end }: SourceSpan): string => file.text.slice(start, end);
-const restOfLine = ({ file, end }: SourceSpan): string => file.text.slice(end, lineEnd(file.text, end));
+// The search is bounded, because a file may be one long line.
+const FARTHEST = 1000;
+
+function restOfLine({ file, end }: SourceSpan): string {
+  const rest = file.text.slice(end, end + FARTHEST);
+  return rest.slice(0, lineEnd(rest, 0));
+}
 
 function misread(span: SourceSpan, message: string, remedy: string, corrected?: string): Slip {
   return { code: 'misread-value', message, span, remedy, corrected };
@@ -62,7 +68,7 @@ const number: Rule = ({ text, span }, place) => {
   const type = typeAt(place);
   const isNumber = type === 'number' || type === 'integer';
   const isVersion = /version|release/i.test(place.key);
-  if ((isNumber || type === 'any') && !isVersion && /^-?[1-9]\d{0,2}\.\d\d0$/.test(text)) {
+  if ((isNumber || type === 'any') && !isVersion && DOTTED_THOUSANDS.test(text)) {
     const remedy = 'Write thousands without a separator, and a fraction without zeros at its end.';
     return misread(span, 'the dot in this number is a decimal point', remedy, text.replace('.', ''));
   }

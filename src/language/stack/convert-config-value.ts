@@ -1,7 +1,8 @@
 import { conform } from '../../core/conform.js';
 import { typeOf, type Declaration } from '../../core/declaration.js';
-import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
+import { error, Failure, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated } from '../../core/graph.js';
+import { DOTTED_THOUSANDS } from '../../core/slip.js';
 import { didYouMean, listWords } from '../../core/spelling.js';
 import { secret, UNKNOWN, type Json, type Value } from '../../core/value.js';
 import { placeProblem } from '../plain-value.js';
@@ -38,6 +39,13 @@ function readGivenText(text: string, declaration: Declaration, subject: string):
   throw new Failure(error('wrong-type', `${subject} must be ${wanted}`, { hint }));
 }
 
+function dottedThousands(given: Json, declaration: Declaration, subject: string): Diagnostic[] {
+  const isNumber = ['integer', 'number'].includes(typeOf(declaration));
+  if (!isNumber || typeof given !== 'string' || !DOTTED_THOUSANDS.test(given)) return [];
+  const hint = 'Write thousands without a separator, and a fraction without zeros at its end.';
+  return [warning('misread-value', `the dot in the value of ${subject} is a decimal point`, { hint })];
+}
+
 /** Converts and checks a value that stands in no file. */
 export function convertGiven(
   { declaration }: Declared,
@@ -49,7 +57,8 @@ export function convertGiven(
   try {
     const read = typeof given === 'string' ? readGivenText(given, declaration, subject) : given;
     const { value, problems } = conform(mark(read), declaration, subject);
-    return { value, diagnostics: problems.map((problem) => placeProblem(problem)) };
+    const diagnostics = problems.map((problem) => placeProblem(problem));
+    return { value, diagnostics: problems.length > 0 ? diagnostics : dottedThousands(given, declaration, subject) };
   } catch (thrown) {
     if (!(thrown instanceof Failure)) throw thrown;
     return { value: mark(UNKNOWN), diagnostics: thrown.diagnostics };
@@ -78,5 +87,6 @@ export function convertConfigValue(
     };
   }
   const { value = null, diagnostics } = convertGiven(declared, given, `config "${name}"`, options.secret ?? false);
-  return { value, diagnostics };
+  // Once it is stored as a number, nothing shows what was typed.
+  return { value, diagnostics: diagnostics.map((one) => ({ ...one, severity: 'error' })) };
 }
