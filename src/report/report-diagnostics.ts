@@ -1,5 +1,6 @@
 import type { Diagnostic, RelatedLocation } from '../core/diagnostic.js';
 import { hasPassword, type Redactor } from '../core/redaction.js';
+import { mergeSlips } from '../core/slip.js';
 import { lineText, positionOf, type Position, type SourceSpan } from '../core/source.js';
 import type { Excerpt, Location, ReportedDiagnostic, ShownLocation } from './report.js';
 import { suggestedFix } from './suggested-fix.js';
@@ -88,7 +89,7 @@ export function reportDiagnostics(
 ): ReportedDiagnostic[] {
   const distinct = new Map<string, Diagnostic>();
   const fileOrder = new Map<string | undefined, number>();
-  for (const diagnostic of diagnostics) {
+  for (const diagnostic of mergeSlips(diagnostics)) {
     const { span } = diagnostic;
     const key = mistakeKey(diagnostic);
     if (!distinct.has(key)) distinct.set(key, diagnostic);
