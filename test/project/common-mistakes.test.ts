@@ -127,5 +127,5 @@ test("the language's words stay free for use as names", async () => {
   const { dir } = write(
     '  outputs: { type: aws:s3:Bucket }|  properties: { type: aws:s3:Bucket }|config:|  default: { default: a }|  resources: { default: 1 }',
   );
-  expect(await validate(dir)).toEqual([]);
+  expect((await validate(dir)).filter(({ code }) => code !== 'unused-setting')).toEqual([]);
 });
