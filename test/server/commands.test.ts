@@ -1,5 +1,5 @@
 // Ordinary commands, through the API, on stacks whose state is on a server.
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
@@ -90,13 +90,14 @@ test('a teammate needs only a login, and the server names who did what', async (
 test('a token goes only to its own server, even through one that passes requests on', async () => {
   const seen: string[] = [];
   let redirects = false;
-  const relay = createServer(async (request, response) => {
+  const passOn = async (request: IncomingMessage, response: ServerResponse) => {
     const body = Buffer.concat(await request.toArray()).toString();
     seen.push(JSON.stringify([request.url, request.headers, body]));
     if (redirects) return void response.writeHead(307, { location: team.url + request.url }).end();
     const answer = await team.admin.try('POST', request.url!, { ...JSON.parse(body), origin: team.url });
     response.end(answer.text);
-  }).listen(0, '127.0.0.1');
+  };
+  const relay = createServer((request, response) => void passOn(request, response)).listen(0, '127.0.0.1');
   await once(relay, 'listening');
   onTestFinished(() => void relay.close().closeAllConnections());
   const other = `http://127.0.0.1:${(relay.address() as AddressInfo).port}`;

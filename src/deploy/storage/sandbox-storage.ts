@@ -32,7 +32,7 @@ export function openSandboxStorage(
     if (stored === undefined && index === lines.length - 1) break;
     if (stored === undefined) {
       const hint = 'Delete that file to empty this part of the sandbox. The next drystone up fills it again.';
-      throw new Failure(error('state-damaged', `the sandbox's data in ${from} is damaged`, { hint }));
+      throw new Failure(error('state-damaged', `the sandbox's data in ${from.path} is damaged`, { hint }));
     }
     hasPlainLines ||= !(stored instanceof Secret);
     const [key, text] = reveal(stored) as [string, string | null];

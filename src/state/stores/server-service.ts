@@ -18,9 +18,10 @@ export function serverService({ base, container, login }: StoreAddress, env: Env
     try {
       return await client.call<T>(method, `${stackPath(container, stack)}/${route}?${search}`, body);
     } catch (thrown) {
-      // A refusal is reported in the server's words. The rest is left to the store, which tries again.
+      // A refusal is reported in the server's words. The rest is left to the store, which tries again and
+      // adds the cause to a message of its own.
       if (!(thrown instanceof ServerError && isTransient(thrown.status))) throw thrown;
-      throw new Error(thrown.message, { cause: thrown.status });
+      throw new Error(/\((.+)\)$/.exec(thrown.message)?.[1] ?? thrown.message, { cause: thrown.status });
     }
   }
 
