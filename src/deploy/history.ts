@@ -1,8 +1,7 @@
 /** One file in the store for each run that changed something. It names addresses and properties, and holds no values. */
 import { hostname } from 'node:os';
-import { isError, warning, type Diagnostic } from '../core/diagnostic.js';
+import { isError } from '../core/diagnostic.js';
 import { limiter } from '../core/scheduler.js';
-import { listWords } from '../core/spelling.js';
 import {
   formatLine,
   listNumbers,
@@ -28,6 +27,8 @@ export interface HistoryEntry {
   readonly host: string;
   /** The CI job that made the run, as its environment described it. */
   readonly ci?: CiJob | undefined;
+  /** A team server made the run, so no stack file has a note of it. */
+  readonly hosted?: true | undefined;
   /** Whom the run's providers were signed in as, such as an AWS ARN, where they could tell. */
   readonly identities?: readonly string[] | undefined;
   /** What was given with `--message`. */
@@ -105,6 +106,7 @@ export async function beginHistory(
       user: userName(),
       host: hostname(),
       ci: ciJob(handle.env),
+      hosted: handle.hosted && true,
       ...(await about?.()),
       started,
       ended,
@@ -156,20 +158,4 @@ export async function readHistory(store: StateStore, limit = Infinity): Promise<
   } catch (thrown) {
     throw unavailable(store, 'read', thrown);
   }
-}
-
-/** How many refreshes and edits of the state are looked past for the last `up`. */
-const RECENT_RUNS = 5;
-
-/** A warning for the overrides that the last `up` had and this run lacks. */
-export async function checkOverrides(store: StateStore, { overrides = {} }: StackHandle): Promise<Diagnostic[]> {
-  const last = (await readHistory(store, RECENT_RUNS).catch(() => [])).find(({ operation }) => operation === 'up');
-  const dropped = last?.overrides?.filter((name) => !Object.hasOwn(overrides, name)) ?? [];
-  if (dropped.length === 0) return [];
-  const hint = 'Give it again, or keep the value with: drystone config set NAME VALUE';
-  return [
-    warning('override-dropped', `the last up had --config for ${listWords(dropped, 'and')}, and this run does not`, {
-      hint,
-    }),
-  ];
 }

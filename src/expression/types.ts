@@ -11,7 +11,10 @@ export interface Range {
 }
 
 /** A diagnostic that points into an expression's text. */
-export type ExpressionDiagnostic = Diagnostic & Range;
+export interface ExpressionDiagnostic extends Diagnostic, Range {
+  /** The corrected text for the range. */
+  readonly replacement?: string | undefined;
+}
 
 /** A text with its `${...}` parts found and parsed. It depends on the text alone, so it can be shared. */
 export interface Template {

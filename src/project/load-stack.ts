@@ -6,6 +6,8 @@ import {
   programFromData,
   readProgram,
   resolveConfig,
+  unusedNames,
+  unusedSettings,
   type Program,
   type ResolvedConfig,
   type StackFile,
@@ -20,6 +22,8 @@ import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
 import { stateLocation } from './state-location.js';
+import type { Origins } from './trace-values.js';
+import { unusedFiles } from './unused-files.js';
 
 export function programOf({ handle: { program }, files }: Workspace<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
@@ -98,6 +102,8 @@ export interface LoadedStack {
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
+  /** Where the values were written. */
+  readonly origins: Origins;
   /** The top-level names that a program in code has declared. */
   readonly namesInCode?: readonly string[] | undefined;
   /** Compiles the program again, for when a file that it has read turns out to be secret. */
@@ -107,6 +113,24 @@ export interface LoadedStack {
 /** A stack that is given as data may have siblings that no file tells of. */
 function stacksOf({ handle: { dir, name, stack } }: Workspace): CompileRequest['stacks'] {
   return { names: [...new Set(stackFiles(dir).keys()).add(name)], complete: typeof stack === 'string' };
+}
+
+/** Warns of files and settings that have no effect. A plan, which passes its `stack`, warns only of what that sets. */
+function unusedParts(
+  { handle }: Workspace,
+  program: Program,
+  found: readonly Diagnostic[],
+  stack: StackFile | undefined,
+): Diagnostic[] {
+  const files = typeof handle.program === 'string' ? unusedFiles(handle.dir, program, found) : [];
+  // Another mistake may be why a name is not read, and a program in code reads names in its own way.
+  const isExplained = hasErrors(found) || found.some(({ code }) => /^(?:literal-text|misplaced-key)$/.test(code));
+  if (program.code || files.length > 0 || isExplained) return files;
+  const config = [...program.config.values()].filter(({ name }) => !stack || stack.config.has(name));
+  return [
+    ...(config.length > 0 ? unusedSettings(program, 'config', config) : []),
+    ...(stack ? [] : unusedNames(program)),
+  ];
 }
 
 /** Reads the program and the stack's files into a graph. It goes on after a mistake, to find the others too. */
@@ -140,6 +164,7 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
   const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing, server: context });
   const found = {
     program,
+    origins: { program, stack, config },
     sandbox: stack.sandbox,
     config: config.values,
     diagnostics: [...diagnostics, ...config.diagnostics],
@@ -158,6 +183,7 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     files,
     plugins,
     validating: lenient,
+    findUnused: !keyringOf,
     expressions,
     onNeed,
   };
@@ -166,7 +192,8 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     const compiled = await compileStack(request);
     const policies = [...(imposed?.value ?? []), ...compiled.policies];
     const all = [...found.diagnostics, ...compiled.diagnostics, ...(imposed?.diagnostics ?? [])];
-    return { ...found, ...compiled, policies, diagnostics: all, recompile: compile };
+    const unused = unusedParts(workspace, program, all, keyringOf ? stack : undefined);
+    return { ...found, ...compiled, policies, diagnostics: [...all, ...unused], recompile: compile };
   };
   return compile();
 }

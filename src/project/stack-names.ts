@@ -4,7 +4,7 @@ import { parseServerAddress } from '../cloud/team/address.js';
 import { error, Failure } from '../core/diagnostic.js';
 import { didYouMean, listWords } from '../core/spelling.js';
 import { decodeText } from '../core/text.js';
-import type { Environment } from '../secrets/key-file.js';
+import type { Environment } from '../core/environment.js';
 import { checked } from './check-options.js';
 import type { ProjectOptions, ServerChoice, StackOptions } from './options.js';
 import { DATA_FOLDER, ensureDataFolder, findProgram, namesIn, writeProjectFile } from './project-folder.js';

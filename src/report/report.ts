@@ -1,5 +1,6 @@
 /** What the API gives back, and what `--json` prints. All of it is plain JSON, with secrets already hidden. */
 import type { ErrorCode } from '../core/codes/index.js';
+import type { Position } from '../core/source.js';
 import type { Json, JsonObject } from '../core/value.js';
 
 export interface Location {
@@ -25,6 +26,10 @@ export interface ReportedDiagnostic extends Partial<ShownLocation> {
   readonly code: ErrorCode;
   readonly message: string;
   readonly hint?: string;
+  /** Just after the last character of the mistake. Left out where it would give away the length of a secret. */
+  readonly end?: Position;
+  /** The edit that mends it: `text` takes the place of everything from `line` and `column` up to `end`. */
+  readonly fix?: Location & { readonly end: Position; readonly text: string };
   readonly address?: string;
   readonly related?: readonly (ShownLocation & { readonly message: string })[];
   /** For `likely-rename`: the alias that would keep the resource. */
@@ -51,6 +56,11 @@ export interface PropertyChange extends Partial<Location> {
   readonly drift?: true;
   /** For a change made outside Drystone: `up` leaves it as it is. */
   readonly left?: true;
+  /**
+   * The program leaves this property of a new resource out, and `after` is its default, so a view may fold it away.
+   * It is never set on a secret, or in a change that replaces anything or loses data.
+   */
+  readonly default?: true;
 }
 
 export interface Change extends Partial<Location> {
@@ -120,6 +130,8 @@ export interface Report {
   readonly sandbox: boolean;
   /** The stack is a sandbox, but some of its resources are real, through `allowInSandbox`. */
   readonly real?: true;
+  /** After an `up` of a real stack: a sandbox stack of the project, in which to try the next edit. */
+  readonly sandboxStack?: string;
   /** The providers whose objects the sandbox simulates. Left out if there are none. */
   readonly simulated?: readonly SimulatedProvider[];
   /** `refused`: the plan has errors, and nothing was touched. `declined`: the user said no. */

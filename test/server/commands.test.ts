@@ -1,5 +1,5 @@
 // Ordinary commands, through the API, on stacks whose state is on a server.
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { saveLogin } from '../../src/cloud/team/logins.js';
 import { openProject, openStack, watchStack, type StackOptions, type WatchUpdate } from '../../src/index.js';
 import { DAY_MS, issueToken } from '../../src/server/access/tokens.js';
+import { runCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { startTestServer, type TestServer } from '../support/server.js';
@@ -89,13 +90,14 @@ test('a teammate needs only a login, and the server names who did what', async (
 test('a token goes only to its own server, even through one that passes requests on', async () => {
   const seen: string[] = [];
   let redirects = false;
-  const relay = createServer(async (request, response) => {
+  const passOn = async (request: IncomingMessage, response: ServerResponse) => {
     const body = Buffer.concat(await request.toArray()).toString();
     seen.push(JSON.stringify([request.url, request.headers, body]));
     if (redirects) return void response.writeHead(307, { location: team.url + request.url }).end();
     const answer = await team.admin.try('POST', request.url!, { ...JSON.parse(body), origin: team.url });
     response.end(answer.text);
-  }).listen(0, '127.0.0.1');
+  };
+  const relay = createServer((request, response) => void passOn(request, response)).listen(0, '127.0.0.1');
   await once(relay, 'listening');
   onTestFinished(() => void relay.close().closeAllConnections());
   const other = `http://127.0.0.1:${(relay.address() as AddressInfo).port}`;
@@ -128,6 +130,9 @@ test('a stack moves in and out with its secrets, and then needs no key file', as
   expect((await theirs.preview()).changes).toEqual([]);
   expect((await team.admin.try('DELETE', path)).body.error.message).toContain('still holds');
 
+  await team.admin('PATCH', `${path}/settings`, { set: { size: { value: 2 } } });
+  expect((await failure(theirs.state.migrate('./kept'))).message).toContain("size (from the server's settings)");
+  await team.admin('PATCH', `${path}/settings`, { remove: ['size'] });
   await theirs.state.migrate('./kept');
   await team.admin('DELETE', path);
   expect(file()).toContain(`secrets: ${team.url}/blog`);
@@ -205,6 +210,28 @@ test("a program cannot get around the server's policies, from its first deployme
   }
 });
 
+test("the command line takes DRYSTONE_TOKEN, and the project's own code does not see it", async () => {
+  const { dir, env } = laptop('code', { program: 'functions: { peek: ./peek.js }\noutputs: { seen: "${$peek()}" }' });
+  const peek = "export default defineFunction({ run: () => process.env.DRYSTONE_TOKEN ?? 'nothing' });";
+  writeFiles(dir, { 'peek.js': `import { defineFunction } from 'drystone';\n${peek}` });
+  const { stdout, stderr } = await runCli(dir, ['eval', '$peek()'], { env });
+  expect([stdout.trim(), stderr]).toEqual(['nothing', '']);
+});
+
+test('a laptop needs no note of what a job has deployed, and a job respects the note of another state', async () => {
+  const { open, dir, path } = laptop('site');
+  await team.admin('POST', '/api/projects/site/stacks', { name: 'prod' });
+  await team.admin('PATCH', `${path}/settings`, { set: { password: { value: 'planted-secret', secret: true } } });
+  const job = await open({ env: { HOME: tempFolder() }, server: await jobOn('site', 'prod') });
+  writeFiles(dir, { 'stacks/prod.yaml': 'deployed: { id: other, state: "s3://elsewhere" }' });
+  expect(codesOf(await failure(job.up()))).toEqual(['state-missing']);
+  writeFiles(dir, { 'stacks/prod.yaml': `state: ${team.url}/site` });
+  await job.up();
+  await job.secrets.rotate();
+  expect(await (await open()).preview()).toMatchObject({ changes: [], diagnostics: [] });
+  expect(await (await open()).outputs({ showSecrets: true })).toMatchObject({ password: 'planted-secret' });
+});
+
 test('a job works on a stack with no file, and keeps a sandbox on the server', async () => {
   const program = `
 name: store
@@ -239,7 +266,8 @@ outputs: { size: "\${config.size}" }
   await vi.waitFor(() => expect(updates).toHaveLength(1), 20_000);
   await team.admin('PATCH', '/api/projects/store/stacks/trial/settings', { set: { size: { value: 2 } } });
   await watcher.refresh();
-  await vi.waitFor(() => expect(updates.map(({ plan }) => actionsOf(plan))).toEqual([[], ['update files']]), 20_000);
+  await vi.waitFor(() => expect(updates).toHaveLength(2), 20_000);
+  expect(updates).toMatchObject([{ report: { changes: [] } }, { report: { changes: [{ action: 'update' }] } }]);
 
   // Another stack's job reads its outputs, although the files name no place for it.
   await team.admin('POST', '/api/projects/store/stacks', { name: 'reader', sandbox: true });

@@ -2,7 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
-import { proxiedFetch, type Environment } from '../proxy.js';
+import type { Environment } from '../../core/environment.js';
+import { proxiedFetch } from '../proxy.js';
 import { isTransient } from '../token-cache.js';
 import { parseServerUrl, type Login } from './address.js';
 import { savedToken } from './logins.js';

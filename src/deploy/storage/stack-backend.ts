@@ -64,6 +64,8 @@ export class StackBackend {
   readonly codec: Codec;
   /** The codec can decode whatever has been read through this. */
   readonly store: StateStore;
+  /** The same store, for the codec `SEALED`. Reading through it contacts no key service. */
+  readonly sealedStore: StateStore;
   readonly #workspace: Workspace;
   /** As it is noted in the stack file. */
   readonly place: string;
@@ -103,6 +105,7 @@ export class StackBackend {
     });
     this.codec = createCodec(this.keyring);
     this.store = unlockingStore(place.store, this.keyring);
+    this.sealedStore = place.store;
     const { location } = place.store;
     this.#serialNote = settings.sandbox ? undefined : serialNote(env, place.shared ? location : resolve(dir, location));
   }
@@ -265,7 +268,7 @@ export class StackBackend {
     if (!this.lacksNote || !identity || typeof handle.stack !== 'string') return;
     // A first deployment in this folder may have written the note while this run waited for the lock.
     const { deployed } = readStackSettings(projectFiles(handle.dir), handle.stack).value;
-    this.#isSameProject = deployed?.id === identity.lineage;
+    this.#isSameProject = deployed?.id === identity.lineage || run?.hosted === true;
     if (this.#isSameProject || !run?.repository) return;
     // A copy that is being made into another project has the same remote, so the checkout must be unchanged too.
     const [repository, git] = await Promise.all([this.repository(), gitStatus(handle)]);
