@@ -2,13 +2,13 @@
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 const COMPILER = 'node_modules/typescript/bin/tsc';
-const STAMP = 'dist/.sources';
+const STAMP = '.sources';
 
 function run(command, args, options = {}) {
   // Standard output stays clean for `npm pack --json`.
@@ -22,21 +22,33 @@ if (!existsSync(COMPILER)) {
   run('npm', ['ci', ...flags], { shell: process.platform === 'win32' });
 }
 
-const sources = ['src', 'stdlib']
-  .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
-  .filter((path) => statSync(path).isFile())
-  .sort((a, b) => (a < b ? -1 : 1));
-const hash = createHash('sha256');
-const scripts = readdirSync('scripts').map((name) => join('scripts', name));
-for (const path of [...sources, ...scripts, 'package.json', 'tsconfig.json', 'tsconfig.build.json']) {
-  hash.update(path).update(readFileSync(path));
-}
-const digest = hash.digest('hex');
+const { bundleCommandLine } = await import('./bundle.js');
+const { bundleConsole, CONSOLE_SOURCE } = await import('./bundle-console.js');
 
-if (!existsSync(STAMP) || readFileSync(STAMP, 'utf8') !== digest) {
-  rmSync('dist', { recursive: true, force: true });
+const filesIn = (...folders) =>
+  folders
+    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => join(folder, name)))
+    .filter((path) => statSync(path).isFile())
+    .sort((a, b) => (a < b ? -1 : 1));
+
+/** Empties the folder and builds it, unless it was built from these files. */
+async function update(folder, files, build) {
+  const hash = createHash('sha256');
+  for (const path of files) hash.update(path).update(readFileSync(path));
+  const [digest, stamp] = [hash.digest('hex'), join(folder, STAMP)];
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === digest) return;
+  rmSync(folder, { recursive: true, force: true });
+  await build();
+  writeFileSync(stamp, digest);
+}
+
+const sources = filesIn('src', 'stdlib').filter((path) => !path.startsWith(CONSOLE_SOURCE + sep));
+const settings = [...filesIn('scripts'), 'package.json', 'tsconfig.json', 'tsconfig.build.json'];
+
+await update('dist', [...sources, ...settings], async () => {
   run(process.execPath, [COMPILER, '-p', 'tsconfig.build.json']);
   for (const asset of sources.filter((path) => !/\.tsx?$/.test(path))) cpSync(asset, join('dist', asset));
-  await (await import('./bundle.js')).bundleCommandLine('dist');
-  writeFileSync(STAMP, digest);
-}
+  await bundleCommandLine('dist');
+});
+// It lies within dist, so a change to any other source builds it again too.
+await update('dist/console', filesIn(CONSOLE_SOURCE), () => bundleConsole('dist/console'));

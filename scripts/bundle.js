@@ -1,6 +1,6 @@
 // Bundles the compiled command line, because Node takes longer to load some 400 modules than to plan a small stack.
 // The bundle holds the same code as the API. What the source imports on demand is still loaded on demand.
-import { copyFileSync, readdirSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -23,13 +23,21 @@ function chunkFileName({ name }) {
   return PINNED.includes(name) ? `${name}.cli.js` : 'cli/chunks/[name]-[hash].js';
 }
 
-function copyLicences(chunks, destination) {
+/** For a package that names its licence, and ships no text of it. */
+function declaredLicence(folder) {
+  const { name, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  return `${name}, by ${author.name ?? author}, is under this licence: https://spdx.org/licenses/${license}.html\n`;
+}
+
+export function copyLicences(chunks, destination) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds);
   const folders = ids.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []);
   for (const folder of new Set(folders)) {
     const name = folder.replace(/^.*node_modules[\\/]@?/, '').replace(/[\\/]/, '-');
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    copyFileSync(join(folder, licence), join(destination, `LICENSE-${name}`));
+    const copy = join(destination, `LICENSE-${name}`);
+    if (licence) copyFileSync(join(folder, licence), copy);
+    else writeFileSync(copy, declaredLicence(folder));
   }
 }
 

@@ -70,6 +70,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   jobs: ['report'],
   server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
+  console: ['server', 'report', 'ui'],
   cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server'],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };
@@ -124,6 +125,16 @@ const SOURCES = new Map(
 test('every import keeps to the table', () => {
   expect(new Set([...SOURCES.keys()].map(moduleOf).map(partOf))).toEqual(new Set(Object.keys(MAY_IMPORT)));
   expect([...SOURCES].flatMap(([file, text]) => breaches(file, text).map((one) => `${file}: ${one}`))).toEqual([]);
+});
+
+test('the console takes only types from the server and the reports', () => {
+  const taken = [...SOURCES]
+    .filter(([file]) => isIn(moduleOf(file), 'console'))
+    .flatMap(([file, text]) =>
+      specifiersIn(text.replace(/^import type [^;]+;/gm, '')).map((one) => targetOf(file, one)),
+    );
+  expect(taken).toContain('console/api/client');
+  expect(taken.filter((target) => isIn(target, 'server') || isIn(target, 'report'))).toEqual([]);
 });
 
 test('no import is part of a circle', () => {

@@ -1,8 +1,10 @@
 /** The team server. Nothing else imports this folder, so its libraries load only when it starts. */
 import { setMaxListeners } from 'node:events';
 import Fastify, { type FastifyRequest } from 'fastify';
+import { serveConsole } from './console/serve.js';
 import { ROUTES, TASKS } from './features.js';
 import { addRoutes } from './http/app.js';
+import { addSecurityHeaders } from './http/security-headers.js';
 import type { ServerOptions } from './options.js';
 import { ssoSettings } from './people/sso.js';
 import type { Server } from './server.js';
@@ -37,7 +39,9 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     },
   };
   try {
+    await addSecurityHeaders(app);
     await addRoutes(app, server, ROUTES);
+    await serveConsole(app);
     await app.listen({ port: options.port, host: options.host ?? '127.0.0.1' });
   } catch (thrown) {
     await storage.close();

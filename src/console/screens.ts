@@ -1,0 +1,36 @@
+/** The table of screens. Each is the default export of its file, and loads when it is first shown. */
+import { House, type LucideIcon } from 'lucide-react';
+import { lazy, type ComponentType } from 'react';
+import type { Me } from '../server/people/schemas.js';
+import { PATHS } from './addresses.js';
+
+export interface Screen {
+  /** A pattern of wouter. One that ends in `/*?` also matches all below it. */
+  readonly path: string;
+  readonly view: ComponentType;
+  /** It stands alone, without the navigation. A `public` one also needs no sign-in. */
+  readonly frame?: 'public' | 'alone';
+}
+
+export interface NavigationLink {
+  readonly label: string;
+  readonly href: string;
+  readonly icon: LucideIcon;
+  readonly shownTo?: (me: Me) => boolean;
+}
+
+const choosePassword = lazy(() => import('./getting-in/choose-password.js'));
+
+export const SCREENS: readonly Screen[] = [
+  { path: PATHS.home, view: lazy(() => import('./home/home.js')) },
+  { path: PATHS.account, view: lazy(() => import('./account/account.js')) },
+  { path: PATHS.setup, view: choosePassword, frame: 'public' },
+  { path: PATHS.join, view: choosePassword, frame: 'public' },
+  { path: PATHS.reset, view: choosePassword, frame: 'public' },
+  { path: PATHS.confirmLogin, view: lazy(() => import('./getting-in/confirm-login.js')), frame: 'alone' },
+];
+
+export const NAVIGATION: readonly NavigationLink[] = [
+  // The first stands for every address that no other link leads to.
+  { label: 'Home', href: PATHS.home, icon: House },
+];

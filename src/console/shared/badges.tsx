@@ -1,0 +1,62 @@
+import { Badge } from '@mantine/core';
+import {
+  Ban,
+  Check,
+  Clock,
+  Cloud,
+  FlaskConical,
+  Hand,
+  History,
+  LoaderCircle,
+  TriangleAlert,
+  X,
+  type LucideIcon,
+} from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { RunBrief } from '../../server/runs/schemas.js';
+
+export const STATUSES: Readonly<Record<RunBrief['status'], { label: string; color: string; icon: LucideIcon }>> = {
+  queued: { label: 'Queued', color: 'gray', icon: Clock },
+  planning: { label: 'Planning', color: 'blue', icon: LoaderCircle },
+  waiting: { label: 'Needs approval', color: 'yellow', icon: Hand },
+  approved: { label: 'About to start', color: 'blue', icon: Clock },
+  applying: { label: 'Applying', color: 'blue', icon: LoaderCircle },
+  done: { label: 'Done', color: 'green', icon: Check },
+  failed: { label: 'Failed', color: 'red', icon: X },
+  interrupted: { label: 'Interrupted', color: 'red', icon: TriangleAlert },
+  cancelled: { label: 'Cancelled', color: 'gray', icon: Ban },
+  declined: { label: 'Declined', color: 'gray', icon: Ban },
+  outdated: { label: 'Out of date', color: 'gray', icon: History },
+};
+
+export const OPERATIONS: Readonly<Record<RunBrief['operation'], string>> = {
+  preview: 'Preview',
+  up: 'Deployment',
+  destroy: 'Destroy',
+  drift: 'Drift check',
+  refresh: 'Refresh',
+  'rotate-key': 'Key rotation',
+  'edit-state': 'State edit',
+  migrate: 'State move',
+};
+
+export function StatusBadge({ status }: { readonly status: RunBrief['status'] }): ReactNode {
+  const { label, color, icon: Icon } = STATUSES[status];
+  return (
+    <Badge color={color} leftSection={<Icon size={13} className={Icon === LoaderCircle ? 'spinning' : undefined} />}>
+      {label}
+    </Badge>
+  );
+}
+
+export function KindBadge({ sandbox }: { readonly sandbox: boolean }): ReactNode {
+  return sandbox ? (
+    <Badge color="gray" leftSection={<FlaskConical size={13} />} title="For practice: the cloud is emulated">
+      Sandbox
+    </Badge>
+  ) : (
+    <Badge color="violet" leftSection={<Cloud size={13} />} title="Changes here reach real infrastructure">
+      Real
+    </Badge>
+  );
+}

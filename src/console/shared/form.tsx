@@ -1,0 +1,24 @@
+import { Stack } from '@mantine/core';
+import type { ReactNode } from 'react';
+
+/** Fields in a column. Enter, or a button of type submit, calls `onSubmit`. */
+export function Form({
+  onSubmit,
+  children,
+}: {
+  readonly onSubmit: () => void;
+  readonly children: ReactNode;
+}): ReactNode {
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        // React also hands the event to a form around the dialog that this one is in.
+        event.stopPropagation();
+        onSubmit();
+      }}
+    >
+      <Stack>{children}</Stack>
+    </form>
+  );
+}
