@@ -1,4 +1,4 @@
-import { Avatar, Burger, Button, Menu, Text } from '@mantine/core';
+import { Burger, Button, Menu, Text, ThemeIcon } from '@mantine/core';
 import { ChevronDown, LogOut, UserRound } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
@@ -23,7 +23,9 @@ function AccountMenu(): ReactNode {
           aria-label={`Account: ${name}`}
           rightSection={<ChevronDown size={14} />}
         >
-          <Avatar size={28} color="brand" name={name} aria-hidden />
+          <ThemeIcon variant="light" radius="xl">
+            <UserRound size={16} />
+          </ThemeIcon>
           <Text span inherit visibleFrom="sm" ml="xs" maw={180} lh={1.5} truncate>
             {name}
           </Text>
