@@ -63,7 +63,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   jobs: ['report'],
   server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
-  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server'],
+  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server', 'cloud/team/client', 'cloud/team/logins'],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };
 const ONLY_IMPORTER: Record<string, string> = {

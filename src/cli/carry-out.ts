@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { Failure } from '../core/diagnostic.js';
 import type { DrystoneError } from '../index.js';
 import { blameUncaught } from '../runner/uncaught-error.js';
 import { CommandError, interruptedError } from './command-error.js';
@@ -72,6 +73,16 @@ async function perform(
     return await handler({ api, terminal, args, flags, project, printEvent });
   } catch (thrown) {
     if (thrown instanceof api.DrystoneError) return failureOf(thrown);
+    // The team server and its client are not behind the API, and their failures are about no file.
+    if (thrown instanceof Failure) {
+      const diagnostics = thrown.diagnostics.map(({ severity = 'error', code, message, hint }) => ({
+        severity,
+        code,
+        message,
+        ...(hint && { hint }),
+      }));
+      return { kind: 'failure', diagnostics };
+    }
     throw thrown;
   }
 }

@@ -44,6 +44,7 @@ export interface Flags {
   readonly force?: boolean;
   readonly upgrade?: boolean;
 
+  readonly withToken?: boolean;
   readonly data?: string;
   readonly port?: string;
   readonly host?: string;

@@ -116,7 +116,7 @@ describe('approval', () => {
     expect(await prod.approve(abe, run)).toBe('data-loss');
     expect(await prod.approve(abe, run, { allowDataLoss: ['other'] })).toBe('data-loss');
     expect(await prod.approve(abe, run, { ...consent, comment: 'fine' })).toBe(200);
-    expect(await prod.approve(admin, run, consent)).toBe('conflict');
+    expect(await prod.approve(abe, run, consent)).toBe('conflict');
 
     const applying = await runner.take();
     expect(applying).toMatchObject({ phase: 'apply', plan: 'the-saved-plan', source: { kind: 'stored' }, ...consent });
@@ -219,6 +219,7 @@ describe('approval', () => {
     expect(await stack.approve(await tokenOf({ kind: 'session', person: 'ada' }), run)).toBe('own-request');
     expect(await stack.approve(ci, await stack.plan(rita), { override: true })).toBe('forbidden');
     expect(await stack.approve(admin, await stack.plan(admin), { override: true })).toBe('own-request');
+    expect(await stack.approve(admin, await stack.plan(rita))).toBe('own-request');
     expect(await stack.refusal(admin, { work: { operation: 'destroy' }, approvedBy: 'ada' })).toBe('invalid');
     expect(await codeOf(dan.try('PATCH', stack.url, { requiresApproval: false }))).toBe('forbidden');
     expect(await codeOf(dan.try('PUT', `${stack.url}/deployment`, { git: GIT }))).toBe('forbidden');

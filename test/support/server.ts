@@ -16,7 +16,7 @@ export function apiClient(url: string, token?: string) {
     };
     const response = await fetch(url + path, { method, headers, body: JSON.stringify(body), redirect: 'manual' });
     const text = await response.text();
-    const isJson = response.headers.get('content-type')?.includes('json') && text;
+    const isJson = response.headers.get('content-type')?.includes('/json') && text;
     return { status: response.status, headers: response.headers, text, body: isJson ? JSON.parse(text) : undefined };
   }
   async function call(method: string, path: string, body?: unknown) {
@@ -54,6 +54,8 @@ export async function startTestServer(given: Partial<ServerOptions> = {}) {
     say: (text) => said.push(text),
     ...given,
   };
+  // SQLite blocks the thread while it waits, so this must not overlap with what the server writes as it starts.
+  const operatorToken = await adminToken(options);
   const running = await startServer(options);
   const { server } = running;
   const { url } = server;
@@ -75,7 +77,7 @@ export async function startTestServer(given: Partial<ServerOptions> = {}) {
     await running.close();
     if (!given.data) rmSync(data, { recursive: true, force: true });
   }
-  return { server, url, options, log, said, admin: apiClient(url, await adminToken(options)), person, stop };
+  return { server, url, options, log, said, admin: apiClient(url, operatorToken), person, stop };
 }
 
 export type TestServer = Awaited<ReturnType<typeof startTestServer>>;

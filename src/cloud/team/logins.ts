@@ -1,6 +1,6 @@
 /** The tokens that `drystone login` saves: one file for each server, which only its owner can read. */
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { decodeText } from '../../core/text.js';
@@ -24,6 +24,12 @@ export function savedToken(env: Environment, origin: string): string | undefined
   }
   const hint = `Run: drystone login ${origin}`;
   throw new Failure(error('no-credentials', `the saved login in ${file} cannot be read`, { hint }));
+}
+
+/** The origins of the servers that have a saved login. */
+export function savedServers(env: Environment): string[] {
+  const names = existsSync(loginsFolder(env)) ? readdirSync(loginsFolder(env)) : [];
+  return names.flatMap((name) => /^(http.*)\.json$/.exec(name)?.[1] ?? []).map(decodeURIComponent);
 }
 
 export function saveLogin(env: Environment, origin: string, token: string): void {

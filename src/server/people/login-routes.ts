@@ -29,7 +29,8 @@ function readableCode(): string {
 }
 
 async function findLogin({ now }: Storage, db: Db, by: 'code' | 'hash', value: string): Promise<LoginRow> {
-  const row = await db.selectFrom('logins').selectAll().where(by, '=', value).executeTakeFirst();
+  const wanted = by === 'code' ? value.trim().toUpperCase() : value;
+  const row = await db.selectFrom('logins').selectAll().where(by, '=', wanted).executeTakeFirst();
   if (row && row.expires > now() && (by === 'hash' || row.person === null)) return row;
   const message = 'this login has expired, was declined or is already done';
   throw new Refusal(404, 'link-expired', message, 'Run drystone login again.');
@@ -75,9 +76,9 @@ export const LOGIN_ROUTES: readonly Route[] = [
       changeAccess(server, async (tx) => {
         requireSession(actor);
         const { person } = await ownToken(tx, actor);
-        const { client, address } = await findLogin(server, tx, 'code', code);
-        if (confirm) await tx.updateTable('logins').set({ person }).where('code', '=', code).execute();
-        else await tx.deleteFrom('logins').where('code', '=', code).execute();
+        const { hash, client, address } = await findLogin(server, tx, 'code', code);
+        if (confirm) await tx.updateTable('logins').set({ person }).where('hash', '=', hash).execute();
+        else await tx.deleteFrom('logins').where('hash', '=', hash).execute();
         const action = confirm ? 'login.confirm' : 'login.decline';
         await audit(server, tx, actor, action, { target: client, details: { address } });
         return {};

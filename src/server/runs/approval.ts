@@ -28,7 +28,9 @@ export function proposalOf({ authors, is_real }: Pick<RunRow, 'authors' | 'is_re
 export function mayApprove(actor: Actor, stack: StackRow, { authors, isReal }: Proposal): boolean {
   const name = nameOf(stack);
   const isAuthor = authors.includes(actor.person ?? '');
-  if (isPerson(actor) && !isAuthor && can(actor, 'approve', name)) return true;
+  // Whoever asked may also be the one who can read the data folder.
+  const isSecondPerson = isPerson(actor) && !isAuthor && actor.person !== OPERATOR;
+  if (isSecondPerson && can(actor, 'approve', name)) return true;
   if (stack.requires_approval) return false;
   return can(actor, 'deploy', name) || (!isReal && isAuthor && can(actor, 'request', name));
 }
@@ -46,6 +48,7 @@ async function otherApprover(db: Db, stack: StackRow, authors: readonly string[]
     .where((where) => where.or([where('project', 'is', null), where('project', '=', stack.project)]))
     .where((where) => where.or([where('stack', 'is', null), where('stack', '=', stack.id)]))
     .where('disabled', '=', 0)
+    .where('invited', '=', 0)
     .where('people.name', 'not in', [OPERATOR, ...authors])
     .orderBy('people.name')
     .executeTakeFirst();
@@ -77,7 +80,8 @@ export async function requireApprover(
   const hint = isAlone
     ? 'Nobody else can approve it, so you may use the override. The audit log records that.'
     : `Ask ${other ? `another approver, such as ${other}` : 'an administrator to give someone else the role approver'}.`;
-  throw new Refusal(403, 'own-request', 'you asked for this change, so someone else must approve it', hint);
+  const cause = actor.person === OPERATOR ? `the account ${OPERATOR} is no second person` : 'you asked for this change';
+  throw new Refusal(403, 'own-request', `${cause}, so someone else must approve it`, hint);
 }
 
 /** The addresses whose loss the consent does not cover. That of a loop or a component covers all that is in it. */
