@@ -4,17 +4,22 @@ import type { Route } from './http/route.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
+import { PUSH_ROUTES } from './pushes/routes.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
 import { DECISION_ROUTES } from './runs/decision-routes.js';
 import { EVENT_ROUTES } from './runs/event-routes.js';
 import { REPORT_ROUTES } from './runs/report-routes.js';
 import { RUN_ROUTES } from './runs/routes.js';
 import { RUN_TASKS } from './runs/tasks.js';
+import { scheduleTask } from './schedules/fire.js';
+import { SCHEDULE_ROUTES } from './schedules/routes.js';
 import type { Server } from './server.js';
 import { CONTEXT_ROUTES } from './settings/context.js';
 import { SETTINGS_ROUTES } from './settings/routes.js';
 import { PROJECT_ROUTES } from './stacks/project-routes.js';
 import { STACK_ROUTES } from './stacks/stack-routes.js';
+import { WEBHOOK_TASKS } from './webhooks/deliver.js';
+import { WEBHOOK_ROUTES } from './webhooks/routes.js';
 
 export const ROUTES: readonly Route[] = [
   ...STATUS_ROUTES,
@@ -30,7 +35,10 @@ export const ROUTES: readonly Route[] = [
   ...EVENT_ROUTES,
   ...REPORT_ROUTES,
   ...QUEUE_ROUTES,
+  ...WEBHOOK_ROUTES,
+  ...SCHEDULE_ROUTES,
+  ...PUSH_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS, ...WEBHOOK_TASKS, scheduleTask];

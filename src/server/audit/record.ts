@@ -2,6 +2,7 @@ import type { JsonObject } from '../../core/value.js';
 import type { Actor, Scope } from '../access/actor.js';
 import type { Tx } from '../database/tables.js';
 import type { Storage } from '../server.js';
+import { queueEvent } from '../webhooks/queue-event.js';
 
 export interface Subject extends Scope {
   /** What was acted on, if it is not the project or the stack itself. */
@@ -10,7 +11,10 @@ export interface Subject extends Scope {
   readonly details?: JsonObject | undefined;
 }
 
-/** Writes a row of the audit log, in the transaction of the change itself. An action is named like `stack.create`. */
+/**
+ * Writes a row of the audit log, and its deliveries to webhooks, in the transaction of the change itself. An action is
+ * named like `stack.create`.
+ */
 export async function audit(
   { now }: Storage,
   tx: Tx,
@@ -24,4 +28,5 @@ export async function audit(
     .insertInto('audit')
     .values({ time: now(), actor: name, action, project, stack, target, address, details: JSON.stringify(details) })
     .execute();
+  await queueEvent(tx, now(), action, { actor: name, project, stack, target, details });
 }

@@ -14,6 +14,8 @@ export interface StackTables {
     approval_chosen: Generated<number>;
     /** The number of its newest run. */
     last_run: Generated<number>;
+    /** The newest version of any of its schedules. */
+    last_schedule: Generated<number>;
     /** How many resources the last drift check found changed, unless a deployment came after it. */
     drift: number | null;
     drift_checked: number | null;
@@ -41,6 +43,7 @@ create table stacks (
   requires_approval integer not null,
   approval_chosen integer not null default 0,
   last_run integer not null default 0,
+  last_schedule integer not null default 0,
   drift integer,
   drift_checked bigint,
   revision bigint not null default 0,

@@ -71,6 +71,17 @@ function refusalRecorder(server: Server): (request: FastifyRequest, refusal: Ref
   };
 }
 
+/** A part of the app in which no body is parsed. */
+async function withRawBodies(app: FastifyInstance): Promise<Pick<FastifyInstance, 'route'>> {
+  let part = app;
+  await app.register(async (inner) => {
+    inner.removeAllContentTypeParsers();
+    inner.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes));
+    part = inner;
+  });
+  return { route: part.route.bind(part) };
+}
+
 export async function addRoutes(app: FastifyInstance, server: Server, routes: readonly Route[]): Promise<void> {
   await app.register(cookie);
   await app.register(swagger, {
@@ -106,7 +117,7 @@ export async function addRoutes(app: FastifyInstance, server: Server, routes: re
 
   for (const spec of routes) {
     const { method, url, access, bodyLimit } = spec;
-    app.route({
+    (spec.rawBody ? await withRawBodies(app) : app).route({
       method,
       url,
       ...(bodyLimit && { bodyLimit }),

@@ -30,6 +30,8 @@ interface RouteSpec<P extends TProperties, Q extends TProperties, B extends TSch
   readonly body?: B;
   /** The body's media type, if it is not JSON. */
   readonly accepts?: string;
+  /** Leaves `request.body` as the bytes that were sent, whatever their type, so that a signature can be checked. */
+  readonly rawBody?: boolean;
   /** In bytes. 1 MB if left out. */
   readonly bodyLimit?: number;
   /** Only what this lists is sent. */
