@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { error, Failure } from '../core/diagnostic.js';
+import { withoutServerVariables } from '../core/server-variables.js';
 import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
 import type { ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
@@ -13,6 +14,8 @@ const DEFAULT_PARALLEL = 16;
 
 export interface StoredData {
   readonly readStack: ProviderContext['readStack'];
+  /** Fetches what a team server keeps for providers, and gives its environment variables. It comes before `openSandbox`. */
+  prepare(): Promise<Readonly<Record<string, string>>>;
   /** The states of the project's other stacks, with their secrets sealed. */
   readonly readSiblings: () => Promise<readonly State[]>;
   /** The data of one provider's emulator or simulation. */
@@ -89,6 +92,7 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
     },
     async context({ name, source, simulated }, provider, online) {
       if (simulated && !(sandbox && stored)) throw new Error(`${name} is simulated outside a sandbox`);
+      const variables = { ...env, ...(await stored?.prepare()) };
       if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, stored));
       }
@@ -100,7 +104,8 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
         project,
         stack,
         files: workspace.files,
-        env,
+        // The provider that manages a team server is the only one that needs its token.
+        env: source === 'drystone' ? variables : withoutServerVariables(variables),
         sandboxUrl,
         readStack,
         signal,

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Duplex } from 'node:stream';
 import type { Environment } from '../core/environment.js';
+import { withoutServerVariables } from '../core/server-variables.js';
 import { relayOutput, SECRETS_FD } from './relay-output.js';
 
 /** What Node and other programs need in order to run. A child inherits these, unless its own environment sets them. */
@@ -21,7 +22,7 @@ function program(): string {
 export function spawnRunner(env: Environment): ChildProcess {
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name) || OF_MACHINE.test(name));
   const child = spawn(process.execPath, [program(), String(process.pid)], {
-    env: { ...Object.fromEntries(inherited), ...env },
+    env: { ...Object.fromEntries(inherited), ...withoutServerVariables(env) },
     stdio: ['ignore', 'pipe', 'pipe', 'ipc', 'pipe'],
     serialization: 'advanced',
     windowsHide: true,

@@ -5,6 +5,7 @@ import type { Workspace } from '../../project/workspace.js';
 import { localFolder } from '../../project/state-location.js';
 import type { StoredData } from '../../project/with-engine.js';
 import { readStackOutputs } from './other-stack.js';
+import { localLog, readStoredLogs, type SandboxLog } from './sandbox-log.js';
 import { openSandboxStorage } from './sandbox-storage.js';
 import { readSiblingStates } from './sibling-states.js';
 import type { StackBackend } from './stack-backend.js';
@@ -28,16 +29,23 @@ export function storedData(
   moved: ReadonlyMap<string, string> = new Map(),
 ): StoredData {
   const { dir, name } = workspace.handle;
-  const { sandbox } = backend.settings;
+  const { server, settings, store } = backend;
+  let logAt = (path: string): SandboxLog => localLog(dir, `${localFolder(name)}/${path}`);
+  let prepared: Promise<Record<string, string>> | undefined;
+  async function prepare(): Promise<Record<string, string>> {
+    if (server && settings.sandbox) logAt = await readStoredLogs(store);
+    return (await server?.variables()) ?? {};
+  }
   return {
-    readStack: (other, path, store) => readStackOutputs(workspace, sandbox, other, path, store),
-    readSiblings: () => readSiblingStates(workspace, sandbox),
+    prepare: () => (prepared ??= prepare()),
+    readStack: (other, path, given) => readStackOutputs(workspace, backend, other, path, given),
+    readSiblings: () => readSiblingStates(workspace, settings.sandbox),
     openSandbox(source, kind) {
-      const pathOf = (owner: string): string => {
+      const logOf = (owner: string): SandboxLog => {
         const file = encodeURIComponent(kind ? `${kind}-${owner}` : owner).replaceAll('.', '%2E');
-        return `${localFolder(name)}/sandbox/${file}.log`;
+        return logAt(`sandbox/${file}.log`);
       };
-      return openSandboxStorage(dir, pathOf(source), backend, writable, pathOf(moved.get(source) ?? source));
+      return openSandboxStorage(logOf(source), backend, writable, logOf(moved.get(source) ?? source));
     },
   };
 }

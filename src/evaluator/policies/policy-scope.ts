@@ -1,5 +1,6 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeId, NodeValues } from '../../core/graph.js';
+import { nearest } from '../../core/spelling.js';
 import { fieldOf, mappingOf, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import {
   checkTemplate,
@@ -80,10 +81,19 @@ export class PolicyScope {
     return { value: UNKNOWN, diagnostics: outcome.problems.map((problem) => located(node, problem)) };
   }
 
+  /** A rule sees the resource that it judges under a name, and not its properties by themselves. */
+  #explainUnknown(name: string): string | undefined {
+    const names = Object.keys(this.#shapes);
+    const isNear = nearest(name, [...names, ...this.#request.program.config.keys()]) !== undefined;
+    if (isNear || !names.includes('resource')) return undefined;
+    return `A rule reads a property as resource.NAME. Text needs quotes: '${name}'.`;
+  }
+
   #scope(values: NodeValues, names: Mapping): Scope {
     return {
       functions: this.#functions,
       names: () => Object.keys(this.#shapes),
+      explainUnknown: (name) => this.#explainUnknown(name),
       shapeOf: (name) => fieldOf(this.#shapes, name),
       bindingOf: (name) => {
         if (this.#refusedNames.has(name)) return { kind: 'failed' };
