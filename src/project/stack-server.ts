@@ -1,6 +1,6 @@
 /** What a team server adds to a stack's files. A stack that uses none loads nothing for it, and sends no request. */
 import { namesServer, parseServerAddress, stackPath, type ServerAddress } from '../cloud/team/address.js';
-import type { StackContext } from '../cloud/team/protocol.js';
+import type { CloudIdentity, CloudTokens, StackContext } from '../cloud/team/protocol.js';
 import { error, Failure, warning, type Diagnostic } from '../core/diagnostic.js';
 import { secret } from '../core/value.js';
 import type { StackSettings, Text } from '../language/index.js';
@@ -60,6 +60,15 @@ function connect({ handle, redactor }: Workspace, address: ServerAddress, settin
     throw new Failure(error('sandbox-switched', message, { hint }));
   }
 
+  async function signIn(identity: CloudIdentity): Promise<Record<string, string>> {
+    const { teamClient } = await import('../cloud/team/client.js');
+    const { identityVariables } = await import('../cloud/team/cloud-identity.js');
+    const path = `${stackPath(address.project, name)}/job/identity`;
+    const body = { environments: environments.split(',').filter(Boolean) };
+    const fetchTokens = (): Promise<CloudTokens> => teamClient(address.origin, env, login).call('POST', path, body);
+    return identityVariables(JSON.stringify([login?.token, identity]), fetchTokens, redactor);
+  }
+
   const contexts = new Map<boolean, Promise<StackContext>>();
   function context(secrets: boolean): Promise<StackContext> {
     const fetching = contexts.get(secrets) ?? fetchContext(secrets);
@@ -80,8 +89,9 @@ function connect({ handle, redactor }: Workspace, address: ServerAddress, settin
       }
     },
     async variables() {
-      const entries = Object.entries((await context(true)).variables);
-      return Object.fromEntries(entries.flatMap(([key, { value }]) => (value === undefined ? [] : [[key, value]])));
+      const { variables, identity } = await context(true);
+      const entries = Object.entries(variables).flatMap(([key, { value }]) => (value === undefined ? [] : [[key, value]]));
+      return { ...(Object.fromEntries(entries) as Record<string, string>), ...(identity && (await signIn(identity))) };
     },
     revision: async () => (await fetchContext(false, true)).revision,
   };

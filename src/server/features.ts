@@ -2,6 +2,7 @@
 import { PROOF_ROUTES } from './access/proof-routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
+import { IDENTITY_ROUTES } from './identity/routes.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
@@ -42,6 +43,7 @@ export const ROUTES: readonly Route[] = [
   ...WEBHOOK_ROUTES,
   ...SCHEDULE_ROUTES,
   ...PUSH_ROUTES,
+  ...IDENTITY_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */

@@ -26,7 +26,24 @@ export interface StackContext {
   readonly config: Readonly<Record<string, HeldValue>>;
   /** Environment variables for providers and commands. */
   readonly variables: Readonly<Record<string, HeldValue<string>>>;
+  /** Only for a trusted job of a real stack, which gets the tokens from `job/identity`. */
+  readonly identity?: CloudIdentity | undefined;
   readonly environments: readonly { readonly name: string; readonly version: number }[];
   /** Each `rule` has the form of an entry under a program's `policies`. */
   readonly policies: readonly { readonly name: string; readonly rule: Json }[];
+}
+
+/** Who a job is in each cloud. */
+export interface CloudIdentity {
+  readonly aws?: { readonly role: string } | undefined;
+  readonly azure?: { readonly tenant: string; readonly client: string; readonly subscription?: string } | undefined;
+  readonly google?: { readonly provider: string; readonly serviceAccount?: string } | undefined;
+}
+
+export interface CloudTokens {
+  readonly identity: CloudIdentity;
+  readonly tokens: Readonly<Partial<Record<keyof CloudIdentity, string>>>;
+  readonly run?: number | undefined;
+  /** When to ask for new ones. These last many times as long. */
+  readonly renewSeconds: number;
 }

@@ -4,6 +4,7 @@ import Type, { type Static } from 'typebox';
 import type { Db, Tables } from '../database/tables.js';
 import { invalid, Refusal } from '../http/refusal.js';
 import { Fields, Name, Named, Text } from '../http/schemas.js';
+import { Identity } from '../identity/identity.js';
 import type { Storage } from '../server.js';
 import { Entry, Values } from '../settings/values.js';
 import { fitsAny, stackId, type StackName } from '../stacks/stacks.js';
@@ -28,6 +29,8 @@ export const Definition = Fields({
   variables: Type.Optional(Variables),
   /** In whatever only previews, they take the place of the secret `variables`, and win over the others. */
   previewVariables: Type.Optional(Variables),
+  /** Who the stack's trusted jobs are in each cloud. They sign in with the server's OIDC tokens. */
+  identity: Type.Optional(Identity),
 });
 export type Definition = Static<typeof Definition>;
 

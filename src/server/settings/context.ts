@@ -5,6 +5,7 @@ import { audit } from '../audit/record.js';
 import { resolveEnvironments, variablesOf, type Definition } from '../environments/environments.js';
 import { route, type Route } from '../http/route.js';
 import { Described, IN_STACK, STACK_URL } from '../http/schemas.js';
+import { getsIdentity, identityOf } from '../identity/identity.js';
 import { policiesFor } from '../policies/policies.js';
 import { findStackOrNew } from '../stacks/stacks.js';
 import { openSettings, readSettings } from './settings.js';
@@ -55,6 +56,7 @@ export const CONTEXT_ROUTES: readonly Route[] = [
       // Where approval is required, only the job of an approved run gets the identity that can change things.
       const applies = actor.job ? actor.job.applies : !stack.requires_approval;
       const variables = stack.sandbox ? {} : merged((definition) => variablesOf(definition, applies));
+      const identities = environments.flatMap(({ definition }) => definition.identity ?? []);
       const context: StackContext = {
         revision: stack.revision,
         sandbox: stack.sandbox === 1,
@@ -62,6 +64,7 @@ export const CONTEXT_ROUTES: readonly Route[] = [
         settings: held(settings, "the server's settings"),
         config: merged(({ config }) => config),
         variables: variables as StackContext['variables'],
+        ...(identities.length > 0 && getsIdentity(actor, stack) && { identity: identityOf(identities, applies) }),
         environments: environments.map(({ name, version }) => ({ name, version })),
         policies: await policiesFor(db, stack),
       };
