@@ -90,7 +90,9 @@ function connect({ handle, redactor }: Workspace, address: ServerAddress, settin
     },
     async variables() {
       const { variables, identity } = await context(true);
-      const entries = Object.entries(variables).flatMap(([key, { value }]) => (value === undefined ? [] : [[key, value]]));
+      const entries = Object.entries(variables).flatMap(([key, { value }]) =>
+        value === undefined ? [] : [[key, value]],
+      );
       return { ...(Object.fromEntries(entries) as Record<string, string>), ...(identity && (await signIn(identity))) };
     },
     revision: async () => (await fetchContext(false, true)).revision,

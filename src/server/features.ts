@@ -66,4 +66,10 @@ export const ROUTES: readonly Route[] = [
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS, ...WEBHOOK_TASKS, scheduleTask, offerSetUp, pruneAccess];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
+  ...RUN_TASKS,
+  ...WEBHOOK_TASKS,
+  scheduleTask,
+  offerSetUp,
+  pruneAccess,
+];

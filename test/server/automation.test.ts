@@ -130,7 +130,9 @@ describe('webhooks', () => {
     expect([...sentTo('/elsewhere/planted'), ...sentTo('/paused/planted')]).toEqual([]);
 
     const { db } = team.server;
-    const stored = (['webhooks', 'deliveries', 'audit'] as const).map((table) => db.selectFrom(table).selectAll().execute());
+    const stored = (['webhooks', 'deliveries', 'audit'] as const).map((table) =>
+      db.selectFrom(table).selectAll().execute(),
+    );
     const shown = [await admin('GET', '/api/webhooks'), await admin('GET', '/api/webhooks/all/deliveries')];
     const everything = JSON.stringify([await Promise.all(stored), shown, team.log, events]);
     expect([everything.includes('planted'), everything.includes(secret)]).toEqual([false, false]);
@@ -247,7 +249,10 @@ describe('schedules', () => {
     const schedule = `${url}/schedules/check`;
     await rita('PUT', schedule, { operation: 'drift', cron: '0 * * * *' });
     await rita('PUT', `${url}/schedules/paused`, { operation: 'up', cron: '0 * * * *', active: false });
-    await rita('PUT', `${url}/schedules/nightly`, { operation: 'destroy', cron: `0 ${new Date(inHours(3)).getUTCHours()} * * *` });
+    await rita('PUT', `${url}/schedules/nightly`, {
+      operation: 'destroy',
+      cron: `0 ${new Date(inHours(3)).getUTCHours()} * * *`,
+    });
     await pass(10);
     expect(await runsOf(url)).toMatchObject([{ operation: 'drift', message: 'Schedule check, set by rita' }]);
     await pass(1);
@@ -336,7 +341,11 @@ test('a signed push to the branch starts one run, and no other notice does', asy
   const address = (await admin('PUT', `${url}/push-secret`, { secret })).url;
   const sign = (text: string) => createHmac('sha256', secret).update(text).digest('hex');
   async function send(headers: Record<string, string>, body: string) {
-    const answer = await fetch(address, { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body });
+    const answer = await fetch(address, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json', ...headers },
+      body,
+    });
     const { run, ignored, error } = (await answer.json()) as any;
     return run ?? ignored ?? error.code;
   }
@@ -344,10 +353,22 @@ test('a signed push to the branch starts one run, and no other notice does', asy
     const after = sign(randomUUID()).slice(0, 40);
     const commits = [{ id: after, message: 'Größe \0\u001b ändern\n\nMore' }];
     const repository = { clone_url: 'https://git.example.com/Acme/Shop.git' };
-    return JSON.stringify({ ref: 'refs/heads/main', after, repository, commits, sender: { login: 'Ada' }, ...more }, null, 3);
+    return JSON.stringify(
+      { ref: 'refs/heads/main', after, repository, commits, sender: { login: 'Ada' }, ...more },
+      null,
+      3,
+    );
   }
   const github = (body: string, more = {}) =>
-    send({ 'x-github-event': 'push', 'x-github-delivery': randomUUID(), 'x-hub-signature-256': `sha256=${sign(body)}`, ...more }, body);
+    send(
+      {
+        'x-github-event': 'push',
+        'x-github-delivery': randomUUID(),
+        'x-hub-signature-256': `sha256=${sign(body)}`,
+        ...more,
+      },
+      body,
+    );
   const FORM = { 'content-type': 'application/x-www-form-urlencoded' };
   const asForm = (json: string) => new URLSearchParams({ payload: json }).toString();
 
@@ -356,7 +377,11 @@ test('a signed push to the branch starts one run, and no other notice does', asy
     new Set([1, 'this push has started run 1 already']),
   );
   expect((await runner.work()).source).toEqual({ kind: 'git', ...GIT, allowNetwork: ['127.0.0.1'] });
-  expect(await ada('GET', `${url}/runs/1`)).toMatchObject({ status: 'waiting', message: 'Push by Ada: Größe  ändern', waitsForMe: false });
+  expect(await ada('GET', `${url}/runs/1`)).toMatchObject({
+    status: 'waiting',
+    message: 'Push by Ada: Größe  ändern',
+    waitsForMe: false,
+  });
 
   const [gitea, gitlab] = [payload(), payload({ repository: { git_http_url: GIT.repository }, sender: undefined })];
   const fromGitlab = (token: string, key: string) =>
@@ -392,5 +417,7 @@ test('a signed push to the branch starts one run, and no other notice does', asy
   expect(await admin('GET', `${url}/push-secret`)).toEqual({ url: address });
   await admin('DELETE', `${url}/push-secret`);
   expect(await github(payload())).toBe('bad-signature');
-  expect((await admin('GET', '/api/openapi.json')).paths).toHaveProperty(['/api/projects/{project}/stacks/{stack}/push']);
+  expect((await admin('GET', '/api/openapi.json')).paths).toHaveProperty([
+    '/api/projects/{project}/stacks/{stack}/push',
+  ]);
 });

@@ -63,8 +63,11 @@ test('a plan signs in as the read-only identity, and its apply as the other, wit
 
   async function whoIs(variables: Record<string, string>) {
     const env = { ...variables, ...clouds.env, AWS_ENDPOINT_URL_STS: aws.url, AWS_EC2_METADATA_DISABLED: 'true' };
-    await signIn(await loadConfig(env, {}), undefined).credentials();
-    await azureToken('https://arm.invalid/.default', { ...env, AZURE_TOKEN_CREDENTIALS: 'WorkloadIdentityCredential' })();
+    await signIn(await loadConfig({}, env), undefined).credentials();
+    await azureToken('https://arm.invalid/.default', {
+      ...env,
+      AZURE_TOKEN_CREDENTIALS: 'WorkloadIdentityCredential',
+    })();
     await (await findSource(env)).client.getAccessToken();
     const { RoleArn, WebIdentityToken } = aws.requests.at(-1)!.form;
     const claims = [
@@ -100,7 +103,7 @@ test('a plan signs in as the read-only identity, and its apply as the other, wit
   await vi.waitFor(() => expect(readToken()).not.toBe(first), { timeout: 20_000 });
   for (const token of [first, readToken()]) {
     expect(await verified(token, 'sts.amazonaws.com')).toMatchObject({ project: 'shop', stack: 'prod', run: '1' });
-    expect(redactor.text(token)).not.toContain('eyJ');
+    expect(redactor.redact(token)).not.toContain('eyJ');
   }
   expect(await publicKeys({ ...team.server, now: () => Date.now() + 3_700_000 })).toHaveLength(1);
   await plan.finish();
@@ -113,7 +116,11 @@ test('a plan signs in as the read-only identity, and its apply as the other, wit
   expect([said.includes('token '), said.includes('eyJ')]).toEqual([true, false]);
   const ofApply = JSON.parse(readFileSync(join(dir, 'seen'), 'utf8'));
   expect(await whoIs(ofApply)).toEqual(['stack:shop/prod:operation:up', role('deploy'), guid('1'), 'deploy']);
-  expect(ofApply).toMatchObject({ ARM_USE_OIDC: 'true', ARM_CLIENT_ID: guid('1'), AWS_ROLE_SESSION_NAME: 'drystone-run-1' });
+  expect(ofApply).toMatchObject({
+    ARM_USE_OIDC: 'true',
+    ARM_CLIENT_ID: guid('1'),
+    AWS_ROLE_SESSION_NAME: 'drystone-run-1',
+  });
   const stored = [await team.server.db.selectFrom('audit').selectAll().execute(), team.log];
   expect(JSON.stringify(stored)).not.toContain(first.split('.')[2]);
 });

@@ -25,7 +25,10 @@ function awsVariables({ role }: NonNullable<CloudIdentity['aws']>, file: string,
   return { ...without('aws'), AWS_ROLE_ARN: role, AWS_WEB_IDENTITY_TOKEN_FILE: file, AWS_ROLE_SESSION_NAME: session };
 }
 
-function azureVariables({ tenant, client, subscription }: NonNullable<CloudIdentity['azure']>, file: string): Variables {
+function azureVariables(
+  { tenant, client, subscription }: NonNullable<CloudIdentity['azure']>,
+  file: string,
+): Variables {
   return {
     ...without('azure'),
     AZURE_TENANT_ID: tenant,

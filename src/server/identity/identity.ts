@@ -28,7 +28,11 @@ export const Identity = Fields({
     }),
   ),
   google: Type.Optional(
-    Fields({ provider: Provider, serviceAccount: Type.Optional(Account), previewServiceAccount: Type.Optional(Account) }),
+    Fields({
+      provider: Provider,
+      serviceAccount: Type.Optional(Account),
+      previewServiceAccount: Type.Optional(Account),
+    }),
   ),
 });
 export type Identity = Static<typeof Identity>;

@@ -50,7 +50,11 @@ export const IDENTITY_ROUTES: readonly Route[] = [
       const key = await newKey(server);
       await server.change(async (tx) => {
         await lockServer(tx);
-        await tx.updateTable('signing_keys').set({ retired: server.now(), sealed: '' }).where('retired', 'is', null).execute();
+        await tx
+          .updateTable('signing_keys')
+          .set({ retired: server.now(), sealed: '' })
+          .where('retired', 'is', null)
+          .execute();
         await tx.insertInto('signing_keys').values(key).execute();
         await audit(server, tx, actor, 'signing-key.rotate', { target: key.id });
       });
