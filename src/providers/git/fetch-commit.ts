@@ -25,7 +25,7 @@ const SETTINGS = [
   'gc.auto=0',
 ];
 
-async function git({ repository, env }: Remote, cwd: string, ...words: string[]): Promise<string> {
+export async function git({ repository, env }: Remote, cwd: string, ...words: string[]): Promise<string> {
   const kept = Object.entries(env).filter(([name]) => !OWN_REPOSITORY.test(name));
   const options = {
     cwd,

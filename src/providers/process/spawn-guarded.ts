@@ -1,4 +1,4 @@
-import { spawn, type ChildProcessByStdio } from 'node:child_process';
+import { spawn, type ChildProcess, type ChildProcessByStdio } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -13,8 +13,8 @@ const WATCHDOG = 'read group; read never; [ -n "$group" ] && kill -s KILL -- "-$
 /** The path of a Unix socket is limited to about 100 bytes, so its folder must be short. */
 const MAX_TEMP_FOLDER_BYTES = 60;
 
-export interface GuardedProcess {
-  readonly child: ChildProcessByStdio<null, Readable, Readable>;
+export interface GuardedProcess<Child = ChildProcessByStdio<null, Readable, Readable>> {
+  readonly child: Child;
   /** Resolves to a text such as "exit status 1" once the process has ended and its socket folder is removed. */
   readonly ended: Promise<string>;
   readonly kill: () => void;
@@ -29,6 +29,21 @@ export interface GuardedProcess {
  * started. The price is the terminal: only the foreground process group may read from that.
  */
 export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv): GuardedProcess {
+  return guard((folder, detached) =>
+    spawn(binary, [], {
+      cwd,
+      detached,
+      stdio: ['ignore', 'pipe', 'pipe'],
+      env: { ...env, PLUGIN_UNIX_SOCKET_DIR: folder },
+      windowsHide: true,
+    }),
+  );
+}
+
+/** Guards the process that `start` spawns. `start` gets a private folder, and the option `detached` to spawn with. */
+export function guard<Child extends ChildProcess>(
+  start: (folder: string, detached: boolean) => Child,
+): GuardedProcess<Child> {
   // On Windows, Node puts each child that is not detached in a job that ends with it.
   const posix = process.platform !== 'win32';
   const base = posix && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES ? '/tmp' : tmpdir();
@@ -41,13 +56,13 @@ export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv
         env: { PATH: process.env['PATH'] },
       })
     : undefined;
-  const child = spawn(binary, [], {
-    cwd,
-    detached: posix,
-    stdio: ['ignore', 'pipe', 'pipe'],
-    env: { ...env, PLUGIN_UNIX_SOCKET_DIR: folder },
-    windowsHide: true,
-  });
+  let child: Child;
+  try {
+    child = start(folder, posix);
+  } catch (thrown) {
+    watchdog?.stdin.end();
+    throw thrown;
+  }
   watchdog?.stdin.on('error', () => undefined).write(`${child.pid ?? ''}\n`);
   for (const handle of [child, child.stdout, child.stderr, watchdog, watchdog?.stdin]) {
     (handle as Pick<Socket, 'unref'> | undefined)?.unref();

@@ -1,0 +1,50 @@
+import type { Declaration } from '../../core/declaration.js';
+import { containsSecret, display, fieldOf, isUnknown } from '../../core/value.js';
+import { configOf, programOf } from '../../project/load-stack.js';
+import type { StackOptions } from '../../project/options.js';
+import { stackFileOf } from '../../project/stack-file.js';
+import { projectHandle, stackHandle } from '../../project/stack-names.js';
+import { serverOf } from '../../project/stack-server.js';
+import { Workspace } from '../../project/workspace.js';
+import type { ProgramOutline } from '../protocol.js';
+
+function holdsSecret(part: Declaration | string | undefined): boolean {
+  if (typeof part !== 'object') return false;
+  return part.secret === true || [part.items, part.values, ...Object.values(part.fields ?? {})].some(holdsSecret);
+}
+
+/** A default or a choice that is in or around a secret may be that secret. */
+function withoutSecrets(declaration: Declaration, isSecret = false): Declaration {
+  if (!isSecret && !holdsSecret(declaration)) return declaration;
+  const { default: given, allowed: _, items, values, fields, ...rest } = declaration;
+  const inner = (part: Declaration): Declaration => withoutSecrets(part, isSecret || declaration.secret);
+  return {
+    ...rest,
+    ...(given !== undefined && { optional: true }),
+    ...(items && { items: typeof items === 'string' ? items : inner(items) }),
+    ...(values && { values: typeof values === 'string' ? values : inner(values) }),
+    ...(fields && { fields: Object.fromEntries(Object.entries(fields).map(([name, one]) => [name, inner(one)])) }),
+  };
+}
+
+/** It runs none of the program's code. Undefined if the program's files cannot be read. */
+export function outlineOf(options: StackOptions): Promise<ProgramOutline | undefined> {
+  return new Workspace(stackHandle(projectHandle(options), options)).run(async (workspace) => {
+    const [program, stack] = [programOf(workspace).value, stackFileOf(workspace).value];
+    if (!program.complete || !stack.complete) return undefined;
+    const context = await serverOf(workspace, stack, program.state)?.context(false);
+    const server = context && { ...context, settings: {} };
+    const { values, origins } = configOf(workspace, program, stack, { missing: 'warning', server });
+    const declared = [...program.config.values()];
+    const held = declared.flatMap(({ name, declaration }): [string, ProgramOutline['values'][string]][] => {
+      const [value, origin] = [fieldOf(values, name), origins.get(name)];
+      if (value === undefined || origin === undefined) return [];
+      const secret = holdsSecret(declaration) || containsSecret(value);
+      return [[name, { ...(!secret && !isUnknown(value) && { value: display(value) }), secret, origin }]];
+    });
+    return {
+      config: Object.fromEntries(declared.map(({ name, declaration }) => [name, withoutSecrets(declaration)])),
+      values: Object.fromEntries(held),
+    };
+  });
+}

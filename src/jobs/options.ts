@@ -1,0 +1,21 @@
+import type { Environment } from '../cloud/proxy.js';
+
+export interface RunnerOptions {
+  /** The server's origin. */
+  readonly url: string;
+  readonly token: string;
+  /** The folder that keeps downloaded providers. Isolated jobs cannot see what else it holds. */
+  readonly data: string;
+  readonly env: Environment;
+  /** How many jobs may run at once. */
+  readonly parallel?: number | undefined;
+  /** Takes one job at most, and does not wait for it. */
+  readonly once?: boolean | undefined;
+  /** Names of variables in `env` that trusted jobs get, such as credentials. */
+  readonly passEnv?: readonly string[] | undefined;
+  /** Further files and folders that trusted jobs may read. */
+  readonly mount?: readonly string[] | undefined;
+  /** Stops taking jobs, and stops those that are running safely. */
+  readonly signal: AbortSignal;
+  readonly log: (message: string) => void;
+}

@@ -1,0 +1,25 @@
+/**
+ * Each stack has a cache of providers, which only its applies write. A plan runs a program that nobody has approved,
+ * so it gets links to the cached files in a folder of its own, and whatever it adds ends with it.
+ */
+import { createHash } from 'node:crypto';
+import { mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Job } from './protocol.js';
+import type { RunnerOptions } from './options.js';
+
+const KEPT_MS = 14 * 86_400_000;
+
+/** Makes the stack's cache, and removes those that have not been used for two weeks. */
+export async function openCache({ data }: RunnerOptions, { project, stack }: Job): Promise<string> {
+  const caches = join(data, 'caches');
+  const cache = join(caches, createHash('sha256').update(`${project}/${stack}`).digest('hex').slice(0, 32));
+  await mkdir(cache, { recursive: true, mode: 0o700 });
+  await utimes(cache, new Date(), new Date());
+  const prune = async (path: string): Promise<void> => {
+    if (Date.now() - (await stat(path)).mtimeMs > KEPT_MS) await rm(path, { recursive: true });
+  };
+  // Another job may be removing the same one.
+  await Promise.allSettled((await readdir(caches)).map((name) => prune(join(caches, name))));
+  return cache;
+}
