@@ -14,13 +14,31 @@ const FOREIGN_OPERATORS: readonly (readonly [written: string, hint: string])[] =
   ['&&', 'Write "and".'],
   ['||', 'Write "or" between conditions, or ?? to give a fallback for a missing value.'],
   ['=>', 'Write a function as function($x) { ... }, and "at least" as >=.'],
+  ['->', 'Read a field with a dot, as in bucket.name.'],
+  ['=<', 'Write <= for "at most".'],
   ['?.', 'Write a plain dot, and give a fallback with ??.'],
   ['!=', ''],
   ['!', 'Write $not(...).'],
 ];
 
+const SAME_OPERATORS = new Map(
+  Object.entries({ '==': '=', '===': '=', '!==': '!=', '<>': '!=', '->': '.', AND: 'and', OR: 'or' }),
+);
+
 const FOREIGN_WORDS = new Map(
-  Object.entries({ not: 'Write $not(...).', if: CONDITIONAL, AND: 'Write "and".', OR: 'Write "or".' }),
+  Object.entries({
+    not: 'Write $not(...) around the whole condition.',
+    NOT: 'Write $not(...) around the whole condition.',
+    if: CONDITIONAL,
+    AND: 'Write "and".',
+    OR: 'Write "or".',
+    is: 'Compare with = or !=.',
+    equals: 'Compare with =.',
+    eq: 'Compare with =.',
+    ne: 'Write != for "is not".',
+    contains: "Write $contains(text, 'part'), or item in list.",
+    for: 'To make several resources, use forEach. To compute a list, write names.($uppercase($)) or tables.*.name.',
+  }),
 );
 
 const SHELL = /\$\{(?:#\w+(?:\[[@*]\])?|\w+(?::[-=+?\w:]|##?|%%?|\/|\^|,|\[@\])[^{}\n]*|\d+|[@*])\}/y;
@@ -31,7 +49,13 @@ export function explainForeignTemplate(text: string, start: number): ExpressionD
   const inner = doubleEnd < 0 ? undefined : text.slice(start + 3, doubleEnd).trim();
   if (inner !== undefined && !/^['"]|^[^?]*:/.test(inner)) {
     const hint = `Write \${${excerpt(inner, { start: 0, end: inner.length })}}. To keep it as text for another tool, write $\${{.`;
-    return problem('expression-syntax', { start, end: doubleEnd + 2 }, 'an expression takes single braces', hint);
+    const found = problem(
+      'expression-syntax',
+      { start, end: doubleEnd + 2 },
+      'an expression takes single braces',
+      hint,
+    );
+    return { ...found, replacement: `\${${inner}}` };
   }
   SHELL.lastIndex = start;
   const written = SHELL.exec(text)?.[0];
@@ -39,7 +63,11 @@ export function explainForeignTemplate(text: string, start: number): ExpressionD
   const range = { start, end: start + written.length };
   const hint = /^\$\{\w+:[-=]/.test(written)
     ? `For a fallback, write \${name ?? 'value'}. ${ESCAPE_HINT}`
-    : ESCAPE_HINT;
+    : written.startsWith('${AWS::')
+      ? `Write \${stack} for the stack, a config value for the region, or a lookup of aws:sts:CallerIdentity for the account. ${ESCAPE_HINT}`
+      : /^\$\{\w+:[A-Za-z]\w*\}/.test(written)
+        ? `Read a field with a dot, as in ${written.replace(':', '.')}. ${ESCAPE_HINT}`
+        : ESCAPE_HINT;
   return problem('expression-syntax', range, `${excerpt(text, range)} looks like a variable of another tool`, hint);
 }
 
@@ -68,7 +96,9 @@ function explainHabits(text: string, tokens: readonly Token[]): ExpressionDiagno
     const { start } = token;
     const next = tokens[index + 1];
     const [written, hint] = FOREIGN_OPERATORS.find(([operator]) => text.startsWith(operator, start)) ?? [];
-    const wordHint = token.kind === 'name' && next?.kind !== 'operator' ? FOREIGN_WORDS.get(token.text) : undefined;
+    const isWord = next?.kind !== 'operator' || next.text === '(' || next.text === 'in';
+    const wordHint =
+      token.kind === 'name' && isWord && tokens[index - 1]?.text !== '.' ? FOREIGN_WORDS.get(token.text) : undefined;
     if (token.kind === 'operator' && written && hint) {
       report({ start, end: start + written.length }, `an expression has no ${written}`, hint);
     } else if (wordHint && next) report(token, `an expression has no "${token.text}"`, wordHint);
@@ -118,7 +148,7 @@ function hintFor(range: Range, tokens: readonly Token[]): string {
   const token = tokens.find(({ start }) => start === range.start);
   if (token?.text === '|') return 'Call a function as $uppercase(name), and give a fallback with ??.';
   if (token && token.kind !== 'operator')
-    return 'Put an operator such as & between two values, and quotes around text.';
+    return 'A name has no spaces, and a field follows a dot. Put an operator such as & between two values, and quotes around text.';
   return `Check the brackets, quotes and commas before it. ${ESCAPE_HINT}`;
 }
 
@@ -130,5 +160,12 @@ export function explainSyntax(
   fault: JsonataFault,
 ): readonly ExpressionDiagnostic[] {
   const habits = explainHabits(text, tokens);
-  return habits.length > 0 ? habits : [explainFault(text, tokens, range, fault)];
+  const [first] = habits;
+  if (!first) return [explainFault(text, tokens, range, fault)];
+  // One expression in another language is one mistake.
+  const others = habits
+    .filter(({ hint }) => hint !== first.hint)
+    .map(({ message, hint }) => `Also, ${message}. ${hint}`);
+  const replacement = SAME_OPERATORS.get(text.slice(first.start, first.end));
+  return [{ ...first, replacement, hint: [first.hint, ...new Set(others)].join(' ') }];
 }

@@ -20,6 +20,7 @@ import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
 import { stateLocation } from './state-location.js';
+import type { Origins } from './trace-values.js';
 
 export function programOf({ handle: { program }, files }: Workspace<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
@@ -98,6 +99,8 @@ export interface LoadedStack {
   readonly expressions: readonly NodeId[];
   readonly policies: readonly Policy[];
   readonly diagnostics: readonly Diagnostic[];
+  /** Where the values were written. */
+  readonly origins: Origins;
   /** The top-level names that a program in code has declared. */
   readonly namesInCode?: readonly string[] | undefined;
   /** Compiles the program again, for when a file that it has read turns out to be secret. */
@@ -140,6 +143,7 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
   const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing, server: context });
   const found = {
     program,
+    origins: { program, stack, config },
     sandbox: stack.sandbox,
     config: config.values,
     diagnostics: [...diagnostics, ...config.diagnostics],

@@ -1,7 +1,8 @@
 import type { YAMLError } from 'yaml';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
-import { findMisindented } from './find-misindented.js';
+import { listWords } from '../../core/spelling.js';
+import { findMisindented, findMove } from './find-misindented.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
 import type { Typo } from './typos.js';
 
@@ -20,6 +21,11 @@ interface Cause {
 
 const GLUED = /^(?:- +)?[A-Za-z_][\w.-]*(?=:[^\s:])(?!\S*:(?:\s|$))/;
 const KEYED = /^(?:- +)?(?:"[^"]*"|'[^']*'|[^\s"'[{][^:]*):(?:\s|$)/;
+/** A key in the plural, other than those of the language, most likely holds a list. */
+const namesList = (line: Line | undefined): boolean =>
+  /^(?!properties|options|resources|outputs|variables|providers|lookups|inputs|tags|labels)\w+s:/.test(
+    line?.content ?? '',
+  );
 const QUOTE_HINT = 'Put quotes around the whole value.';
 
 const alsoOn = (count: number): string =>
@@ -29,7 +35,65 @@ export function missingSpace(span: SourceSpan): Diagnostic {
   return error('missing-space', 'a space is missing after the colon', {
     span,
     hint: 'Write "key: value", with a space after the colon.',
+    fix: { span, text: ': ' },
   });
+}
+
+export function equalsSign(span: SourceSpan): Diagnostic {
+  return error('yaml-syntax', 'YAML sets a value with a colon, not with =', {
+    span,
+    hint: 'Write "key: value", on this line and on any others like it.',
+    concealed: /passw|secret|token|key/i.test(span.file.text.slice(span.start, span.end)),
+  });
+}
+
+export function otherBraces(span: SourceSpan): Diagnostic {
+  return error('yaml-syntax', 'YAML takes these braces for a mapping', {
+    span,
+    hint: 'An expression has a dollar sign and single braces, as in ${name}. If this is text, put quotes around it.',
+  });
+}
+
+/** A line that was written in another language, or pasted along with something else. */
+function foreignLine(content: string, span: SourceSpan): Diagnostic | undefined {
+  const syntax = (message: string, hint: string): Diagnostic => error('yaml-syntax', message, { span, hint });
+  if (/^(?:\/[/*]|--\s|;|<!--|REM\s)/.test(content))
+    return syntax('this is not how YAML writes a comment', 'Start each line of a comment with #.');
+  if (/^(?:resource|variable|provider|output|module|data|locals|terraform)\b[^:]*\{\s*$/.test(content)) {
+    const hint = 'Under "resources:", write a name, and below it "type:" and "properties:", each line as "key: value".';
+    return syntax("this is Terraform's language, not YAML", hint);
+  }
+  if (/^[\w.-]+ *=/.test(content)) return equalsSign(span);
+  if (/^(?:\.{3}|…)\s*$/.test(content))
+    return syntax('these dots stand for lines that an example left out', 'Remove this line.');
+  if (/^[*•–—]\s/.test(content))
+    return syntax('this item does not start with a plain dash', 'Start each item of a list with "- ".');
+  if (/^[\]}],?\s*$/.test(content))
+    return syntax('this bracket closes nothing', 'Remove it. In YAML, a block ends where its indentation does.');
+  return undefined;
+}
+
+/** Blames the line that is out of place, which is often above the one where YAML gave up. */
+function misindented(lines: readonly Line[], noticed: Line, whole: (line: Line) => SourceSpan): Cause {
+  const move = findMove(lines, noticed);
+  const block = move && move.line !== noticed ? undefined : findMisindented(lines, noticed);
+  const line = block ?? move?.line ?? noticed;
+  const [indent, ...others] = block ? [noticed.indent] : (move?.indents ?? []);
+  const span = whole(line);
+  const count =
+    indent === undefined
+      ? ''
+      : `It starts with ${line.indent} spaces, where ${listWords([indent, ...others].map(String), 'or')} would fit.${block || move?.count !== 1 ? ' Move the lines that go with it too.' : ''} `;
+  const isEarlier = line !== noticed;
+  const isSure = indent !== undefined && others.length === 0 && !block && move?.count === 1;
+  const message = `the indentation of this line does not fit the lines ${isEarlier ? 'around' : 'above'} it`;
+  const diagnostic = error('yaml-syntax', message, {
+    span,
+    related: isEarlier ? [{ message: 'it does not line up with this line', span: whole(noticed) }] : undefined,
+    hint: `${count}Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.`,
+    fix: isSure ? { span: { ...span, start: line.start, end: span.start }, text: ' '.repeat(indent) } : undefined,
+  });
+  return { diagnostic, reach: isEarlier ? 'file' : 'neighbours' };
 }
 
 export function curlyQuotes(span: SourceSpan): Diagnostic {
@@ -86,6 +150,15 @@ function withinValue({ code, message }: YAMLError, span: SourceSpan, line: Line)
     });
   }
   if (message.includes('at node end') || message.startsWith('Missing ,')) {
+    if (/["'\]}]$/.test(before.trimEnd()) && /^[,;]\s*(?:#|$)/.test(line.content.slice(before.length))) {
+      const hint = 'Remove it, on this line and on any others like it. In YAML, the end of the line ends the value.';
+      return error('yaml-syntax', 'a comma or semicolon follows this value', { span, hint });
+    }
+    if (/(?::|^-)\s+\{+\s*[\w.]+\s*\}+\s*$/.test(before)) return otherBraces(span);
+    if (/'.*\w'$/.test(before) && !before.includes('${')) {
+      const hint = 'Put double quotes around a text that holds an apostrophe.';
+      return error('needs-quotes', 'the quotes around this value end before the value does', { span, hint });
+    }
     if (/["']$/.test(before)) {
       return error('needs-quotes', 'the quotes around this value end before the value does', {
         span,
@@ -144,6 +217,22 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     return { diagnostic: unclosed(file, text, unclosedAt, lineAt(unclosedAt)), reach: 'block' };
   }
 
+  const first = lines.find(({ content }) => content !== '---');
+  if (
+    first &&
+    line.indent === 0 &&
+    KEYED.test(line.content) &&
+    KEYED.test(first.content) &&
+    found.message.includes('at node end')
+  ) {
+    const isOut = first.indent > 0 || first.content.startsWith('- ');
+    const details = { span: whole(first), hint: 'Remove the spaces, and any dash, before its key.' };
+    if (isOut)
+      return { diagnostic: error('yaml-syntax', 'the first line must start at the left edge', details), reach: 'file' };
+  }
+  const foreign = foreignLine(line.content, whole(line));
+  if (foreign) return { diagnostic: foreign, reach: 'file' };
+
   const span = { file, start: from, end: Math.max(from, Math.min(to, line.end)) };
   const inValue = withinValue(found, span, line);
   if (inValue) return { diagnostic: inValue, reach: 'block' };
@@ -161,13 +250,40 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   const hasKeyInValue = found.code === 'BLOCK_AS_IMPLICIT_KEY' && from > line.start + line.indent;
   const spills = hasKeyInValue && !/:(?:\s|$)/.test(text.slice(from, line.end).replace(/\s#.*/, ''));
   if (hasKeyInValue && !spills) {
-    const details = { span: { ...span, end: whole(line).end }, hint: `${QUOTE_HINT} A key needs a line of its own.` };
+    const hint = /^type: +\w+(?:: *\w+)+\s*$/.test(line.content)
+      ? 'Write the type with no spaces in it, as in aws:s3:Bucket.'
+      : `${QUOTE_HINT} A key needs a line of its own.`;
+    const details = { span: { ...span, end: whole(line).end }, hint };
     const message = 'this value holds a colon and a space, which YAML takes for another key';
     return { diagnostic: error('needs-quotes', message, details), reach: 'block' };
   }
   if (/^-[^\s-]/.test(line.content)) {
     const details = { span: whole(line), hint: 'Write "- item", with a space after the dash.' };
     return { diagnostic: error('missing-space', 'a space is missing after the dash', details), reach: 'block' };
+  }
+  const peer = lines.slice(0, indexAt(from)).findLast(({ indent }) => indent <= line.indent);
+  const isItem = ({ content }: Line): boolean => /^-(?:\s|$)/.test(content);
+  if (previous && /: +[|>][+-]?\s*$/.test(previous.content) && previous.indent >= line.indent) {
+    const details = { span: whole(line), hint: 'Indent each line of the text further than the key above it.' };
+    return { diagnostic: error('yaml-syntax', 'this text is not indented below its key', details), reach: 'file' };
+  }
+  if (!spills && peer?.indent === line.indent && isItem(peer) !== isItem(line)) {
+    // One item and then keys in its column: the dash is the odd one out.
+    const before = lines.slice(0, lines.indexOf(peer)).findLast(({ indent }) => indent <= peer.indent);
+    const isOnlyItem =
+      isItem(peer) &&
+      KEYED.test(peer.content) &&
+      before?.indent !== peer.indent &&
+      (peer.content.startsWith('- type:') || !namesList(before));
+    const diagnostic = error('yaml-syntax', 'lines with a dash and lines without one stand in the same column', {
+      span: whole(isOnlyItem ? peer : line),
+      hint: isItem(line)
+        ? 'Remove the dash. Only the items of a list have one, below a key that has no value on its own line.'
+        : isOnlyItem
+          ? 'If this is no list, remove the dash. If it is, indent the next keys to line up with the first one after the dash.'
+          : 'If this is another item, start it with "- ". If it is part of the item above, indent it two spaces further.',
+    });
+    return { diagnostic, reach: 'neighbours' };
   }
   const isAboutKey = found.code === 'MULTILINE_IMPLICIT_KEY' || found.message.startsWith('Implicit map keys');
   if (isAboutKey && !KEYED.test(line.content) && !line.content.startsWith('- ')) {
@@ -177,17 +293,7 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   }
   if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
     const noticed = spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line;
-    const earlier = findMisindented(lines, noticed);
-    const diagnostic = error(
-      'yaml-syntax',
-      `the indentation of this line does not fit the lines ${earlier ? 'around' : 'above'} it`,
-      {
-        span: whole(earlier ?? noticed),
-        related: earlier && [{ message: 'it does not line up with this line', span: whole(noticed) }],
-        hint: 'Keys that belong together start in the same column. Indent further only below a key that has no value on its own line.',
-      },
-    );
-    return { diagnostic, reach: earlier ? 'file' : 'neighbours' };
+    return misindented(lines, noticed, whole);
   }
   const hint =
     'Check the commas, brackets and quotes on this line. Text with special characters needs quotes around it.';
