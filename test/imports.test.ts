@@ -67,10 +67,12 @@ const MAY_IMPORT: Record<string, string[]> = {
   api: [...FEATURE, 'features', 'runner', 'stdlib/types'],
   index: ['api', 'project', 'testing'],
   testing: ['plugin', 'providers', 'providers/typescript'],
-  jobs: ['report'],
+  jobs: ['report', 'cloud', 'providers/process'],
+  'jobs/source': [...DEPLOY, 'jobs', 'cloud', 'platform'],
+  'jobs/child': [...FEATURE, 'index', 'features/editor', 'jobs', 'jobs/source', 'cloud'],
   server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
-  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server'],
+  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server', 'jobs', 'jobs/source', 'cloud'],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };
 const ONLY_IMPORTER: Record<string, string> = {

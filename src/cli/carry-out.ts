@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { DrystoneError } from '../index.js';
 import { blameUncaught } from '../runner/uncaught-error.js';
 import { CommandError, interruptedError } from './command-error.js';
+import type { Handler, LeafSpec } from './command-spec.js';
 import type { Api } from './context.js';
 import { withDownloadBar } from './download-bar.js';
 import { checkFlags, lockTimeoutOf, type Flags } from './flags.js';
@@ -33,6 +34,12 @@ function failureOf({ diagnostics, report }: DrystoneError): Outcome {
   return { kind: 'failure', diagnostics: onlyUnseen()([...(report?.diagnostics ?? []), ...diagnostics]), report };
 }
 
+async function handlerFor({ usage, load }: LeafSpec, { remote }: Flags): Promise<Handler> {
+  if (!remote) return load();
+  const { runRemotely } = await import('./remote/request-run.js');
+  return (context) => runRemotely(context, usage.replace(/ .*/, ''));
+}
+
 async function perform(
   invocation: Invocation,
   terminal: Terminal,
@@ -59,7 +66,7 @@ async function perform(
     );
   }
 
-  const [api, handler] = await Promise.all([loadApi(), spec.load()]);
+  const [api, handler] = await Promise.all([loadApi(), handlerFor(spec, flags)]);
   if (terminal.signal.aborted) throw interruptedError();
   const project = {
     dir: resolve(flags.cwd ?? '.'),

@@ -1,4 +1,5 @@
 import type { GroupSpec } from './command-spec.js';
+import { REMOTE } from './run-commands.js';
 
 export const STACK: GroupSpec = {
   usage: 'stack',
@@ -100,19 +101,21 @@ export const STATE: GroupSpec = {
     {
       usage: 'adopt <address> <id>',
       help: 'Record that a create which was cut short did succeed, with this id',
+      flags: [REMOTE],
       examples: ['state adopt note 7'],
       load: async () => (await import('./commands/state-edit.js')).adoptState,
     },
     {
       usage: 'forget [address]',
       help: 'Stop managing a resource, without deleting it',
-      flags: [{ flags: '--provider <name>', help: 'forget every resource of this provider' }],
+      flags: [{ flags: '--provider <name>', help: 'forget every resource of this provider' }, REMOTE],
       examples: ['state forget orders', 'state forget --provider kubernetes'],
       load: async () => (await import('./commands/state-edit.js')).forgetState,
     },
     {
       usage: 'move <from> <to>',
       help: 'Give a resource, a loop or a component another address',
+      flags: [REMOTE],
       examples: ['state move orders sales'],
       load: async () => (await import('./commands/state-edit.js')).moveState,
     },
@@ -137,13 +140,14 @@ export const STATE: GroupSpec = {
     {
       usage: 'import <file>',
       help: 'Replace the state with an exported one',
-      flags: [{ flags: '--force', help: 'also accept another state, or one that lacks resources' }],
+      flags: [{ flags: '--force', help: 'also accept another state, or one that lacks resources' }, REMOTE],
       examples: ['state import backup.json'],
       load: async () => (await import('./commands/state-edit.js')).importState,
     },
     {
       usage: 'restore [snapshot]',
       help: 'List the kept snapshots and backups of the state, or go back to one',
+      flags: [REMOTE],
       examples: ['state restore', 'state restore snapshots/000000000042.log'],
       load: async () => (await import('./commands/state-edit.js')).restoreState,
     },
@@ -156,6 +160,7 @@ export const STATE: GroupSpec = {
     {
       usage: 'migrate <place>',
       help: 'Move the state to another place, and verify the copy first',
+      flags: [REMOTE],
       examples: ['state migrate s3://acme-state/shop --stack prod'],
       load: async () => (await import('./commands/state-edit.js')).migrateState,
     },
@@ -170,6 +175,7 @@ export const SECRETS: GroupSpec = {
     {
       usage: 'rotate [source]',
       help: 'Encrypt config and state afresh, under a new key or another source of keys',
+      flags: [REMOTE],
       examples: ['secrets rotate', 'secrets rotate awskms://alias/shop --stack prod'],
       load: async () => (await import('./commands/secrets.js')).rotateSecrets,
     },

@@ -1,5 +1,6 @@
 import { COMPONENT, CONFIG, PROVIDER, SECRETS, STACK, STATE } from './command-groups.js';
 import type { CommandSpec, FlagSpec } from './command-spec.js';
+import { BRANCH, REMOTE, RUN_COMMANDS } from './run-commands.js';
 import { SERVER_COMMANDS } from './server-commands.js';
 
 export type * from './command-spec.js';
@@ -35,6 +36,8 @@ const PREVIEWING: readonly FlagSpec[] = [
   { flags: '--replace <address>', help: 'replace this resource in any case; may be repeated', repeatable: true },
   { flags: '--details', help: 'also list the properties of what is created' },
   { flags: '--show-defaults', help: 'as --details, and with the properties that are left at their defaults' },
+  REMOTE,
+  BRANCH,
 ];
 
 /** Help text is built from this table alone, so showing it loads no command. */
@@ -95,6 +98,7 @@ export const COMMANDS: readonly CommandSpec[] = [
       MESSAGE,
       { flags: '--plan <file>', help: 'apply exactly the plan that preview --destroy --out saved' },
       { flags: '--allow-data-loss [address]', help: 'accepted, but not needed here' },
+      REMOTE,
     ],
     examples: ['destroy --stack dev'],
     load: async () => (await import('./commands/destroy.js')).destroy,
@@ -102,14 +106,14 @@ export const COMMANDS: readonly CommandSpec[] = [
   {
     usage: 'drift',
     help: 'Report what changed outside Drystone',
-    flags: [PARALLEL],
+    flags: [PARALLEL, REMOTE],
     examples: ['drift --stack prod'],
     load: async () => (await import('./commands/drift.js')).drift,
   },
   {
     usage: 'refresh',
     help: 'Record what changed outside Drystone',
-    flags: [PARALLEL, MESSAGE],
+    flags: [PARALLEL, MESSAGE, REMOTE],
     examples: ['refresh --stack prod'],
     load: async () => (await import('./commands/refresh.js')).refresh,
   },
@@ -208,4 +212,5 @@ export const COMMANDS: readonly CommandSpec[] = [
   PROVIDER,
   COMPONENT,
   ...SERVER_COMMANDS,
+  ...RUN_COMMANDS,
 ];

@@ -52,6 +52,15 @@ export interface Flags {
   readonly database?: string;
   readonly allowNetwork?: readonly string[];
   readonly runner?: boolean;
+
+  readonly remote?: boolean;
+  readonly branch?: string;
+  readonly server?: string;
+  readonly wait?: boolean;
+  readonly override?: boolean;
+  readonly once?: boolean;
+  readonly passEnv?: readonly string[];
+  readonly mount?: readonly string[];
 }
 
 /** Throws a usage error for flags that conflict, and for values that are empty or malformed. */
@@ -65,6 +74,9 @@ export function checkFlags(flags: Flags): void {
       const hint = 'If the value comes from a variable, check that the variable is set.';
       throw new CommandError('usage', `--${name} needs a value`, hint);
     }
+  }
+  if (flags.branch !== undefined && !flags.remote) {
+    throw new CommandError('usage', '--branch is for a run on the team server', 'Add --remote, or leave it out.');
   }
   // With an unset variable, the next flag would be taken for the message.
   if (/^--[a-z-]+(=|$)/.test(flags.message ?? '')) {

@@ -18,6 +18,8 @@ export type Outcome =
       readonly warnings?: readonly ReportedDiagnostic[];
       /** The data reports a failure, such as an invalid program, so the exit status is 1. */
       readonly failed?: boolean;
+      /** The exit status, if it is neither 0 nor 1. */
+      readonly status?: number;
       /** The command printed its data as it went, and ends with this status. */
       readonly streamed?: { readonly status: number };
     }
@@ -41,7 +43,7 @@ export function proseOutcome(data: unknown, text: string, warnings: readonly Rep
 }
 
 export function exitStatus(outcome: Outcome): number {
-  if (outcome.kind === 'value') return outcome.streamed?.status ?? (outcome.failed ? EXIT.failed : EXIT.done);
+  if (outcome.kind === 'value') return outcome.streamed?.status ?? outcome.status ?? (outcome.failed ? EXIT.failed : EXIT.done);
   const status = outcome.report?.status;
   if (status === 'interrupted') return EXIT.interrupted;
   if (outcome.kind === 'failure') {

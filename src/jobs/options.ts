@@ -9,7 +9,9 @@ export interface RunnerOptions {
   readonly env: Environment;
   /** How many jobs may run at once. */
   readonly parallel?: number | undefined;
-  /** Takes one job at most, and does not wait for it. */
+  /** It runs in the server's process. */
+  readonly builtIn?: boolean | undefined;
+  /** Ends as soon as no job is waiting. */
   readonly once?: boolean | undefined;
   /** Names of variables in `env` that trusted jobs get, such as credentials. */
   readonly passEnv?: readonly string[] | undefined;

@@ -18,6 +18,9 @@ import type { Declarations } from '../core/declaration.js';
 import type { Json } from '../core/value.js';
 import type { Report, ReportedDiagnostic } from '../report/report.js';
 
+/** The limits on a program: its zip's size, its files, and their size. */
+export const SOURCE_LIMITS = { zippedMegabytes: 32, files: 20_000, megabytes: 256 } as const;
+
 export interface ClaimRequest {
   /** Tells this runner from others that have the same token. */
   readonly runner: string;

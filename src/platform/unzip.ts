@@ -11,7 +11,7 @@ const [KIND, FILE, FOLDER] = [0o170000, 0o100000, 0o040000];
 
 export interface UnzipOptions {
   readonly maxFiles: number;
-  readonly maxGigabytes: number;
+  readonly maxMegabytes: number;
   /** Makes the error for an archive that cannot be taken. */
   readonly refusal: (cause: string) => Error;
   /** Names the files that are made executable even if the archive does not mark them. */
@@ -38,7 +38,8 @@ async function unpackEntry(zip: ZipFile, entry: Entry, folder: string, options: 
 
 /** Unpacks plain files and folders into an empty folder, and refuses an archive that holds anything else. */
 export async function unzip(archive: string, folder: string, options: UnzipOptions): Promise<void> {
-  const { maxFiles, maxGigabytes, refusal } = options;
+  const { maxFiles, maxMegabytes, refusal } = options;
+  const limit = maxMegabytes < 1024 ? `${maxMegabytes} MB` : `${maxMegabytes / 1024} GB`;
   let zip: ZipFile | undefined;
   try {
     const opened = await promisify<string, Options, ZipFile>(yauzl.open)(archive, {
@@ -52,7 +53,7 @@ export async function unzip(archive: string, folder: string, options: UnzipOptio
       opened.on('error', reject).on('end', resolve);
       opened.on('entry', (entry: Entry) => {
         bytes += entry.uncompressedSize;
-        if (bytes > maxGigabytes * 2 ** 30) reject(new Error(`it holds over ${maxGigabytes} GB`));
+        if (bytes > maxMegabytes * 2 ** 20) reject(new Error(`it holds over ${limit}`));
         else unpackEntry(opened, entry, folder, options).then(() => opened.readEntry(), reject);
       });
       opened.readEntry();

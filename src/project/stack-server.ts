@@ -45,13 +45,13 @@ function connect({ handle, redactor }: Workspace, address: ServerAddress, settin
   const environments = settings.environments.map(({ text }) => text).join(',');
 
   async function fetchContext(secrets: boolean, optional = false): Promise<StackContext> {
-    const { retrying, teamClient } = await import('../cloud/team/client.js');
+    const { JOB_TRIES, retrying, teamClient } = await import('../cloud/team/client.js');
     const client = teamClient(address.origin, env, login);
     const query = new URLSearchParams({ environments, secrets: String(secrets) }).toString();
     const signal = optional ? AbortSignal.timeout(OPTIONAL_WAIT_MS) : undefined;
     const request = (): Promise<StackContext> =>
       client.call('GET', `${stackPath(address.project, name)}/context?${query}`, undefined, { signal });
-    const context = await (optional ? request() : retrying(request));
+    const context = await (optional ? request() : retrying(request, login && JOB_TRIES));
     const held = [context.settings, context.config, context.variables].flatMap((part) => Object.values(part));
     redactor.learn(held.flatMap((one) => (one.secret && one.value !== undefined ? [secret(one.value)] : [])));
     if (context.sandbox === settings.sandbox) return context;

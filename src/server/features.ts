@@ -5,6 +5,7 @@ import type { Route } from './http/route.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
+import { builtInRunner } from './queue/built-in-runner.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
 import { DECISION_ROUTES } from './runs/decision-routes.js';
 import { EVENT_ROUTES } from './runs/event-routes.js';
@@ -37,4 +38,4 @@ export const ROUTES: readonly Route[] = [
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS, builtInRunner];

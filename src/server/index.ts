@@ -28,6 +28,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     options,
     signals: new Signals(),
     log: app.log,
+    respond: (request, response) => app.routing(request, response),
     closing: closing.signal,
     get url() {
       return options.url === undefined ? app.listeningOrigin : new URL(options.url).origin;

@@ -1,3 +1,4 @@
+import type { RequestListener } from 'node:http';
 import type { FastifyBaseLogger } from 'fastify';
 import type { Database } from './database/open.js';
 import type { ServerOptions } from './options.js';
@@ -16,6 +17,8 @@ export interface Server extends Storage {
   readonly log: FastifyBaseLogger;
   /** The origin at which people reach the server. */
   readonly url: string;
+  /** Answers a request that came to another listener. */
+  readonly respond: RequestListener;
   /** Aborted when the server starts to close. */
   readonly closing: AbortSignal;
 }

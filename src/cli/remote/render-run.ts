@@ -2,7 +2,8 @@ import type { SourceChanges } from '../../server/runs/routes.js';
 import type { Run, RunBrief } from '../../server/runs/schemas.js';
 import { alignRows } from '../../ui/columns.js';
 import { escapeBlock, escapeLine } from '../../ui/escape.js';
-import { formatSummary, formatValue } from '../../ui/phrases.js';
+import { formatValue } from '../../ui/format-value.js';
+import { formatSummary } from '../../ui/phrases.js';
 import { renderDiagnostics } from '../../ui/render-diagnostics.js';
 import { renderDrift } from '../../ui/render-drift.js';
 import { renderPlan } from '../../ui/render-plan.js';
@@ -48,7 +49,7 @@ function renderSettings({ settings }: Run): string {
 }
 
 function renderSource({ files }: SourceChanges): string {
-  const shown = files.map(({ path, change, patch }) => linesOf([`${path} (${change})`]) + escapeBlock(patch ?? 'Not shown.\n'));
+  const shown = files.map(({ path, change, patch = '', note }) => linesOf([`${path} (${change})`, ...(note ? [note] : [])]) + escapeBlock(patch));
   return files.length > 0 ? `Changes to the source:\n${shown.join('\n')}` : '';
 }
 

@@ -36,9 +36,9 @@ async function ensureStack(stack: RemoteStack, work: Work): Promise<void> {
   const mayMake = sandbox !== undefined && usesProgram(work);
   const found = await stack.get<Stack>('').catch(mayMake ? unless(404) : unless());
   if (!found) {
-    // Whoever may make a stack in a project may still be unable to make projects.
-    await client.call('POST', '/api/projects', { name: server.project }).catch(unless(403, 409));
-    await client.call('POST', `/api/projects/${server.project}/stacks`, { name, sandbox });
+    const project = `/api/projects/${server.project}`;
+    if (!(await client.call('GET', project).catch(unless(404)))) await client.call('PUT', project, {});
+    await client.call('POST', `${project}/stacks`, { name, sandbox });
   } else if (sandbox === true && !found.sandbox) {
     const message = `the stack ${name} is a sandbox here, but a real stack on ${server.origin}`;
     throw new CommandError('sandbox-switched', message, 'Give one of the two another name.');
@@ -97,7 +97,7 @@ async function followOwn(context: Context, stack: RemoteStack, started: Run, ask
 function asMarkdown({ flags, terminal }: Context, outcome: Outcome): Outcome {
   const report = outcome.kind === 'value' ? undefined : outcome.report;
   const diagnostics = outcome.kind === 'value' ? outcome.warnings : (outcome.kind === 'report' ? outcome.report : outcome).diagnostics;
-  terminal.stdout.write(renderMarkdown({ report, diagnostics: diagnostics ?? [], stack: flags.stack }, flags.details));
+  terminal.stdout.write(renderMarkdown({ report, diagnostics: diagnostics ?? [], stack: flags.stack }, flags));
   return { kind: 'value', data: report, text: () => '', streamed: { status: exitStatus(outcome) } };
 }
 

@@ -12,6 +12,9 @@ import type { Refused } from './protocol.js';
 
 const TIMEOUT_MS = 60_000;
 const TRIES = 7;
+/** About half a minute, so that a job outlasts a restart of its server. */
+export const JOB_TRIES = 21;
+const LONGEST_PAUSE_MS = 2000;
 
 /** A request that failed. `status` is 0 if nothing answered, and `code` is the server's own. */
 export class ServerError extends Failure {
@@ -149,13 +152,13 @@ export function teamClient(url: string, env: Environment, login?: Login): TeamCl
 }
 
 /** Tries again for some seconds while the server is away or busy. The request must be safe to repeat. */
-export async function retrying<T>(request: () => Promise<T>): Promise<T> {
+export async function retrying<T>(request: () => Promise<T>, most = TRIES): Promise<T> {
   for (let tries = 1; ; tries++) {
     try {
       return await request();
     } catch (thrown) {
-      if (!(thrown instanceof ServerError && isTransient(thrown.status)) || tries === TRIES) throw thrown;
-      await sleep(25 * 2 ** tries * (0.5 + Math.random()));
+      if (!(thrown instanceof ServerError && isTransient(thrown.status)) || tries === most) throw thrown;
+      await sleep(Math.min(25 * 2 ** tries, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
     }
   }
 }

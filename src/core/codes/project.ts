@@ -16,5 +16,7 @@ export const PROJECT_CODES = {
   'sandbox-switched': 'A stack that holds resources was switched into or out of the sandbox.',
   'unsupported-setting':
     'The setting state or secrets cannot be used, or the state is shared while its key is on this computer only.',
+  'job-failed': 'A run on the team server could not start, or did not end well.',
+  'untrusted-preview': "A preview of another branch got neither the stack's key nor its credentials.",
   'cannot-write': 'A file of the project could not be written.',
 };

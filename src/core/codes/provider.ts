@@ -10,6 +10,6 @@ export const PROVIDER_CODES = {
   'not-empty': 'A resource contains things that Drystone does not manage, so it was not deleted.',
   'not-found': 'A lookup or an import names something that does not exist.',
   'plugin-not-found': 'The file or package of a provider, component, function or policy does not exist.',
-  'git-error': 'A component could not be fetched from its git repository.',
+  'git-error': 'A component or a program could not be fetched from its git repository.',
   'plugin-error': 'A plugin could not be loaded, threw an error, or returned something that it did not declare.',
 };

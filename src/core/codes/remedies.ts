@@ -138,6 +138,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'Put the setting sandbox back as it was. Use one stack for the sandbox and another for the cloud.',
   'unsupported-setting':
     'Correct "state" or "secrets" in the stack file. Shared state needs a passphrase or a key service that everyone can use.',
+  'job-failed': "See the run with drystone run show NUMBER. If that gives no cause, ask for the runner's log.",
+  'untrusted-preview': "Merge the change into the stack's branch, or have a deployer run: drystone preview --remote",
   'cannot-write':
     'Check the permissions and the free disk space, close programs that have the file open, and try again.',
 

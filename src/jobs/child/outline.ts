@@ -1,4 +1,4 @@
-import type { Declaration } from '../../core/declaration.js';
+import type { Declaration, TypeName } from '../../core/declaration.js';
 import { containsSecret, display, fieldOf, isUnknown } from '../../core/value.js';
 import { configOf, programOf } from '../../project/load-stack.js';
 import type { StackOptions } from '../../project/options.js';
@@ -17,12 +17,13 @@ function holdsSecret(part: Declaration | string | undefined): boolean {
 function withoutSecrets(declaration: Declaration, isSecret = false): Declaration {
   if (!isSecret && !holdsSecret(declaration)) return declaration;
   const { default: given, allowed: _, items, values, fields, ...rest } = declaration;
-  const inner = (part: Declaration): Declaration => withoutSecrets(part, isSecret || declaration.secret);
+  const inner = (part: Declaration | TypeName): Declaration | TypeName =>
+    typeof part === 'string' ? part : withoutSecrets(part, isSecret || declaration.secret);
   return {
     ...rest,
     ...(given !== undefined && { optional: true }),
-    ...(items && { items: typeof items === 'string' ? items : inner(items) }),
-    ...(values && { values: typeof values === 'string' ? values : inner(values) }),
+    ...(items && { items: inner(items) }),
+    ...(values && { values: inner(values) }),
     ...(fields && { fields: Object.fromEntries(Object.entries(fields).map(([name, one]) => [name, inner(one)])) }),
   };
 }

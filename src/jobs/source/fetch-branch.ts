@@ -7,7 +7,7 @@ import { isLoopback, type Environment } from '../../cloud/proxy.js';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
 import { git } from '../../providers/git/fetch-commit.js';
 import type { JobSource } from '../protocol.js';
-import { checkSize, packFolder } from './pack-folder.js';
+import { checkSizes, packFolder } from './pack-folder.js';
 
 export type GitSource = Extract<JobSource, { kind: 'git' }>;
 
@@ -77,10 +77,7 @@ export async function fetchBranch(
     throw refusal(message, 'Merge it into that branch first.');
   }
   const sizes = (await run('ls-tree', '-r', '--format=%(objectsize)', commit)).trim().split('\n');
-  checkSize(
-    sizes.map((size) => Number(size) || 0),
-    'Give the program a repository of its own.',
-  );
+  checkSizes(sizes.map((size) => Number(size) || 0));
   await run('checkout', '--quiet', '--detach', commit);
   return { commit, zip: packFolder(dir) };
 }

@@ -4,13 +4,17 @@ import { join } from 'node:path';
 import { error, Failure } from '../../core/diagnostic.js';
 import { listFolder } from '../../project/archives/list-folder.js';
 import { zip } from '../../project/archives/zip.js';
-import { MAX_SOURCE_FILES, MAX_UNPACKED_GIGABYTES } from './limits.js';
+import { SOURCE_LIMITS } from '../protocol.js';
 
-export function checkSize(sizes: readonly number[], hint: string): void {
-  const bytes = sizes.reduce((sum, size) => sum + size, 0);
-  if (sizes.length <= MAX_SOURCE_FILES && bytes <= MAX_UNPACKED_GIGABYTES * 2 ** 30) return;
-  const limit = `${MAX_SOURCE_FILES.toLocaleString('en-US')} files and ${MAX_UNPACKED_GIGABYTES} GB`;
-  throw new Failure(error('job-failed', `the program is larger than the limit of ${limit}`, { hint }));
+function tooLarge(limit: string): never {
+  const hint = 'Keep what it does not need out of git, or give it a folder or a repository of its own.';
+  throw new Failure(error('limit-exceeded', `the program is larger than the limit of ${limit}`, { hint }));
+}
+
+export function checkSizes(sizes: readonly number[]): void {
+  const { files, megabytes } = SOURCE_LIMITS;
+  if (sizes.length > files) tooLarge(`${files.toLocaleString('en-US')} files`);
+  if (sizes.reduce((sum, size) => sum + size, 0) > megabytes * 2 ** 20) tooLarge(`${megabytes} MB`);
 }
 
 /**
@@ -26,15 +30,14 @@ export function packFolder(root: string, leftOut: readonly string[] = []): Buffe
     .sort()
     .map((name) => ({ name, path: join(root, name), stats: statSync(join(root, name)) }))
     .filter(({ path }) => !servers.some((folder) => path.startsWith(folder)));
-  checkSize(
-    files.map(({ stats }) => stats.size),
-    'List what the program does not need in .gitignore.',
-  );
-  return zip(
+  checkSizes(files.map(({ stats }) => stats.size));
+  const packed = zip(
     files.map(({ name, path, stats }) => ({
       name: name.normalize(),
       bytes: readFileSync(path),
       isExecutable: (stats.mode & 0o100) !== 0,
     })),
   );
+  const { zippedMegabytes } = SOURCE_LIMITS;
+  return packed.length > zippedMegabytes * 2 ** 20 ? tooLarge(`${zippedMegabytes} MB as a zip`) : packed;
 }

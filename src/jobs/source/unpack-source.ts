@@ -4,15 +4,15 @@ import { error, Failure } from '../../core/diagnostic.js';
 import { unzip } from '../../platform/unzip.js';
 import { isWithin } from '../../project/archives/list-folder.js';
 import { programsIn } from '../../project/project-folder.js';
-import { MAX_SOURCE_FILES, MAX_UNPACKED_GIGABYTES } from './limits.js';
+import { SOURCE_LIMITS } from '../protocol.js';
 
 /** Unpacks a run's source into a new folder `root`, and gives the program's folder in it. */
 export async function unpackSource(archive: string, root: string, folder: string): Promise<string> {
   mkdirSync(root);
   const hint = 'Send it again with the option --remote of a command, which makes the zip.';
   await unzip(archive, root, {
-    maxFiles: MAX_SOURCE_FILES,
-    maxGigabytes: MAX_UNPACKED_GIGABYTES,
+    maxFiles: SOURCE_LIMITS.files,
+    maxMegabytes: SOURCE_LIMITS.megabytes,
     refusal: (cause) => new Failure(error('job-failed', `the program's zip was refused: ${cause}`, { hint })),
   });
   const dir = join(root, folder);

@@ -1,5 +1,5 @@
 import { stackPath } from '../../cloud/team/address.js';
-import { retrying, teamClient } from '../../cloud/team/client.js';
+import { JOB_TRIES, retrying, teamClient } from '../../cloud/team/client.js';
 import { error, Failure } from '../../core/diagnostic.js';
 import type { Environment } from '../../core/environment.js';
 import type { KeyService, KeyUser } from '../key-service.js';
@@ -10,7 +10,7 @@ export function teamServer(source: ServiceSource, env: Environment, { stack, log
   const client = teamClient(source.text, env, login);
   const name = `${source.key}/${stack}`;
   const call = (route: string, body: object): Promise<{ material: string; wrapped: string }> =>
-    retrying(() => client.call('POST', `${stackPath(source.key, stack)}/${route}`, body));
+    retrying(() => client.call('POST', `${stackPath(source.key, stack)}/${route}`, body), login && JOB_TRIES);
   return {
     async newDataKey() {
       const { material, wrapped } = await call('keys', {});

@@ -2,14 +2,14 @@
 import { createHash } from 'node:crypto';
 import type { Selectable } from 'kysely';
 import Type from 'typebox';
-import type { ProgramOutline } from '../../jobs/protocol.js';
+import { SOURCE_LIMITS, type ProgramOutline } from '../../jobs/protocol.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
 import { found, invalid } from '../http/refusal.js';
 import type { Storage } from '../server.js';
 import { filesIn } from './zip.js';
 
 export const ZIP = 'application/zip';
-export const SOURCE_LIMIT = 32 * 2 ** 20;
+export const SOURCE_LIMIT = SOURCE_LIMITS.zippedMegabytes * 2 ** 20;
 export const Zip = Type.Unsafe<Buffer>({ description: 'A zip file of up to 32 MB', contentMediaType: ZIP });
 export const Digest = Type.String({ pattern: '^[0-9a-f]{64}$' });
 

@@ -3,10 +3,10 @@ import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import yauzl, { type Entry, type Options, type ZipFile } from 'yauzl';
 import { messageOf } from '../../core/diagnostic.js';
+import { SOURCE_LIMITS } from '../../jobs/protocol.js';
 import { invalid, Refusal } from '../http/refusal.js';
 
-const MOST_FILES = 20_000;
-const MOST_UNPACKED_MB = 256;
+const { files: MOST_FILES, megabytes: MOST_UNPACKED_MB } = SOURCE_LIMITS;
 
 export interface ZippedFile {
   readonly size: number;

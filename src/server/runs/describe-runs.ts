@@ -71,6 +71,7 @@ async function allowedOn(db: Db, actor: Actor, stack: StackRow, run: RunRow): Pr
 async function reasonOf(storage: Storage, db: Db, stack: StackRow, run: RunRow): Promise<string | undefined> {
   if (run.status === 'waiting') {
     if (stack.requires_approval) return 'It waits for an approver who did not ask for it.';
+    if (inputOf(storage, run).hold && (run.may_deploy || !run.is_real)) return 'It waits to be confirmed.';
     if (run.may_deploy || !run.is_real) return 'It would delete data, so it waits for consent to that.';
     return 'It waits for a deployer or an approver.';
   }

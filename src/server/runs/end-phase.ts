@@ -111,7 +111,7 @@ async function afterPlan(
 
   const queue = serverActor('queue');
   if (input.approvedBy !== undefined) return approveRun(storage, tx, queue, run, { approver: input.approvedBy });
-  const needsNobody = !stack.requires_approval && (run.may_deploy === 1 || !run.is_real);
+  const needsNobody = !stack.requires_approval && !input.hold && (run.may_deploy === 1 || !run.is_real);
   if (needsNobody && withoutConsent(run, input.allowDataLoss).length === 0) {
     return approveRun(storage, tx, queue, run, {});
   }

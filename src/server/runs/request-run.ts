@@ -127,6 +127,7 @@ export async function requestRun(
     settings: await proposedSettings(storage, tx, actor, stack, request),
     deploymentVersion: deployment.version,
     allowDataLoss,
+    hold: request.hold,
     approvedBy,
     isCurrent:
       source.origin === 'git' ? source.trusted === 1 && !source.git_commit : !deployment.git && !request.source,

@@ -20,6 +20,7 @@ export interface RunInput {
   readonly deploymentVersion: number;
   /** Consent that came with the request. It counts only where no approval is needed. */
   readonly allowDataLoss?: boolean | readonly string[] | undefined;
+  readonly hold?: boolean | undefined;
   /** For a scheduled destroy: who approved it when it was set. */
   readonly approvedBy?: string | undefined;
   /** The source is the newest of the configured branch, or the stack's current program. */

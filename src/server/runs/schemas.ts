@@ -65,6 +65,8 @@ export const RunRequest = Fields({
   settings: Type.Optional(Fields(SETTINGS_EDIT)),
   /** Counts only where the run needs no approval. */
   allowDataLoss: Type.Optional(DataLossConsent),
+  /** It waits after its plan even where it needs no approval, so that the caller can look first. */
+  hold: Type.Optional(Type.Boolean()),
   message: Type.Optional(Text()),
 });
 export type RunRequest = Static<typeof RunRequest>;

@@ -18,6 +18,8 @@ const SERVICES: Record<Scheme, () => Promise<Connect>> = {
 };
 
 const TRIES: Partial<Record<Trouble, number>> = { throttled: 10, unreachable: 7 };
+/** About half a minute, so that a job outlasts a restart of its team server. */
+const JOB_TRIES = 13;
 const LONGEST_PAUSE_MS = 5000;
 const CONTAINERS: Record<Scheme, string> = {
   s3: 'bucket',
@@ -96,7 +98,7 @@ export function remoteStore(address: StoreAddress, stack: string, env: Environme
         if (thrown instanceof Failure) throw thrown;
         if (thrown instanceof SignInError) throw signInFailure(access, thrown);
         const kind = service.troubleOf(thrown);
-        if (!kind || tries >= (TRIES[kind] ?? 1)) throw failure(service, access, kind, thrown);
+        if (!kind || tries >= (address.login ? JOB_TRIES : (TRIES[kind] ?? 1))) throw failure(service, access, kind, thrown);
         await sleep(Math.min(25 * 2 ** tries, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
       }
     }

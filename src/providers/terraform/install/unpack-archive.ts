@@ -5,7 +5,7 @@ export function unpackArchive(archive: string, folder: string, title: string, si
   const hint = "Nothing was installed. Try another version, and tell the provider's publisher.";
   return unzip(archive, folder, {
     maxFiles: 10_000,
-    maxGigabytes: 8,
+    maxMegabytes: 8 * 1024,
     programs: /^terraform-provider-/,
     flush: true,
     signal,
