@@ -10,6 +10,8 @@ import { jobEnvironment } from './job-environment.js';
 import type { RunnerOptions } from './options.js';
 
 const KEPT_CHARACTERS = 4000;
+/** A job exits when its input closes, and then stops the commands that it has started. */
+const EXIT_SECONDS = 1;
 
 export interface Launch {
   /** A file of the folder `child`. */
@@ -42,7 +44,7 @@ export function startProcess(options: RunnerOptions, launch: Launch): JobProcess
     if (!confinement) return spawn(process.execPath, [script], how);
     const limits = confine(options, { ...confinement, writable: [...confinement.writable, folder] });
     return spawn('bwrap', [...limits, process.execPath, script], how);
-  });
+  }, EXIT_SECONDS);
   child.ref();
   (child.stdout as Socket).ref();
   child.stdin.on('error', () => {}).write(`${JSON.stringify(input)}\n`);
@@ -53,6 +55,9 @@ export function startProcess(options: RunnerOptions, launch: Launch): JobProcess
     // It fails if the job has left files that cannot be removed.
     ended: ended.catch(String).then((how) => ({ how, stderr })),
     cancel: () => child.stdin.write('cancel\n'),
-    kill,
+    kill() {
+      child.stdin.end();
+      setTimeout(kill, EXIT_SECONDS * 1000).unref();
+    },
   };
 }

@@ -31,7 +31,7 @@ test('an upload is planned, approved by a second person, and applied by the buil
   const { run, start } = remoteProject(team, PROGRAM);
 
   const asked = await run('up --remote --yes -m First');
-  expect(asked, asked.stderr).toMatchObject({ status: 2 });
+  expect(asked.status, asked.stderr).toBe(2);
   expect(asked.stdout).toMatch(/\+ key[^]*Run 1 has changed nothing yet[^]*drystone run approve 1 --stack prod/);
 
   const ada = await team.person('ada', 'approver', 'shop');

@@ -4,12 +4,13 @@ import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /**
  * A provider does not notice when its parent dies, so this shell script kills it then. The script first reads the id
  * of the provider's process group. It then waits for its standard input to close, which happens however Node ends.
  */
-const WATCHDOG = 'read group; read never; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf -- "$1"';
+const WATCHDOG = 'read group; read never; [ "$2" = 0 ] || sleep "$2"; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf -- "$1"';
 /** The path of a Unix socket is limited to about 100 bytes, so its folder must be short. */
 const MAX_TEMP_FOLDER_BYTES = 60;
 
@@ -40,16 +41,20 @@ export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv
   );
 }
 
-/** Guards the process that `start` spawns. `start` gets a private folder, and the option `detached` to spawn with. */
+/**
+ * Guards the process that `start` spawns. `start` gets a private folder, and the option `detached` to spawn with.
+ * `graceSeconds` is for a group that ends by itself, and must first stop programs that are outside it.
+ */
 export function guard<Child extends ChildProcess>(
   start: (folder: string, detached: boolean) => Child,
+  graceSeconds = 0,
 ): GuardedProcess<Child> {
   // On Windows, Node puts each child that is not detached in a job that ends with it.
   const posix = process.platform !== 'win32';
   const base = posix && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES ? '/tmp' : tmpdir();
   const folder = mkdtempSync(join(base, 'drystone-'));
   const watchdog = posix
-    ? spawn('/bin/sh', ['-c', WATCHDOG, 'drystone-watchdog', folder], {
+    ? spawn('/bin/sh', ['-c', WATCHDOG, 'drystone-watchdog', folder, String(graceSeconds)], {
         detached: true,
         stdio: ['pipe', 'ignore', 'ignore'],
         cwd: '/',
@@ -80,7 +85,8 @@ export function guard<Child extends ChildProcess>(
   const ended = new Promise<string>((resolve) => {
     child.once('error', (thrown) => resolve(thrown.message));
     child.once('exit', (status, signal) => resolve(signal ? `signal ${signal}` : `exit status ${status}`));
-  }).finally(() => {
+  }).finally(async () => {
+    if (graceSeconds > 0 && child.exitCode !== 0) await sleep(graceSeconds * 1000);
     // This kills any processes that the provider started.
     kill();
     running = false;

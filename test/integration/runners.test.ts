@@ -1,0 +1,257 @@
+// A real server, real runners under bubblewrap, and git's own HTTP backend on loopback.
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { delimiter, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import { fetchBranch } from '../../src/jobs/source/fetch-branch.js';
+import { startServer } from '../../src/server/index.js';
+import { condaEnvironment } from '../support/conda.js';
+import { tempFolder, writeFiles } from '../support/folder.js';
+import { remoteProject, settled, SOON, STACKS, startRunner } from '../support/remote.js';
+import { startTestServer, type TestServer } from '../support/server.js';
+
+const LOGIN = { user: 'deploy', password: 'git-password-for-tests' };
+let withBubblewrap: string;
+
+beforeAll(async () => {
+  withBubblewrap = `${process.env.PATH}${delimiter}${join(await condaEnvironment(), 'bin')}`;
+});
+
+async function listen(listener: RequestListener) {
+  const server = createServer(listener).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => server.close().closeAllConnections());
+  return (server.address() as AddressInfo).port;
+}
+
+/** A repository behind a password. The path /moved redirects to it. */
+async function gitHost() {
+  const dir = tempFolder();
+  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
+  const git = (...words: string[]) => execFileSync('git', [...identity, ...words], { cwd: dir }).toString().trim();
+  git('init', '--quiet');
+  const paths: string[] = [];
+  const port = await listen(async (request, response) => {
+    const { method, url = '', headers } = request;
+    const [path = '', query] = url.split('?');
+    paths.push(path);
+    if (path.startsWith('/moved')) return void response.writeHead(302, { location: url.replace('moved', '.git') }).end();
+    if (headers.authorization !== `Basic ${btoa(`${LOGIN.user}:${LOGIN.password}`)}`)
+      return void response.writeHead(401).end();
+    const asked = { REQUEST_METHOD: method, PATH_INFO: path, QUERY_STRING: query, CONTENT_TYPE: headers['content-type'] };
+    const env = { ...process.env, ...asked, GIT_PROJECT_ROOT: dir, GIT_HTTP_EXPORT_ALL: '1' };
+    const backend = spawn('git', ['http-backend'], { env });
+    request.pipe(backend.stdin);
+    const answer = await buffer(backend.stdout);
+    const body = answer.indexOf('\r\n\r\n') + 4;
+    const type = /Content-Type: (.*)/.exec(answer.subarray(0, body).toString())?.[1];
+    response.writeHead(200, { 'content-type': type }).end(answer.subarray(body));
+  });
+  function commit(branch: string, files: Record<string, string>) {
+    git('checkout', '--quiet', '-B', branch);
+    writeFiles(dir, files);
+    git('add', '.');
+    git('commit', '--quiet', '-m', branch);
+    return git('rev-parse', 'HEAD');
+  }
+  return { repository: `http://localhost:${port}/.git`, port, paths, commit };
+}
+
+async function addStack({ admin }: TestServer, name: string, options: object = { requiresApproval: false }) {
+  await admin('PUT', '/api/projects/shop', {});
+  await admin('POST', STACKS, { name, ...options });
+}
+
+test('git reaches only the address, the branch and the network that are allowed', async () => {
+  const { repository, paths, commit } = await gitHost();
+  const first = commit('main', { a: '1' });
+  const newest = commit('main', { a: '2' });
+  const other = commit('other', { a: '3' });
+  const source = { kind: 'git', repository, branch: 'main', credentials: LOGIN, allowNetwork: ['localhost'] } as const;
+  const fetch = (more: object) => fetchBranch({ ...source, ...more }, tempFolder(), process.env);
+
+  await expect(fetch({ allowNetwork: [] })).rejects.toThrow('localhost is in a private network');
+  await expect(fetch({ repository: `file://${tempFolder()}` })).rejects.toThrow('needs an https address');
+  await expect(fetch({ repository: repository.replace('.git', 'moved') })).rejects.toThrow('git could not fetch');
+  expect(paths).toEqual(['/moved/info/refs']);
+  await expect(fetch({ credentials: undefined })).rejects.toThrow('git could not fetch');
+  await expect(fetch({ commit: other })).rejects.toThrow('is not among the last 1000 of the branch main');
+  expect((await fetch({})).commit).toBe(newest);
+  expect((await fetch({ commit: first })).commit).toBe(first);
+});
+
+/** A function of the program that reports what its job can reach. */
+const probe = (masterKey: string, caches: string, port: number) => `
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+const works = async (attempt) => { try { return (await attempt()) !== false; } catch { return false; } };
+const tunnel = () => new Promise((resolve) =>
+  request(process.env.HTTPS_PROXY, { method: 'CONNECT', path: '127.0.0.1:${port}' })
+    .on('connect', ({ statusCode }) => resolve(statusCode === 200)).end());
+const caches = ${JSON.stringify(caches)};
+const found = {
+  masterKey: existsSync(${JSON.stringify(masterKey)}),
+  password: JSON.stringify(process.env).includes('${btoa(`${LOGIN.user}:${LOGIN.password}`)}') || existsSync('source/.git'),
+  caches: readdirSync(caches).length,
+  writesCache: await works(() => writeFileSync(caches + '/' + readdirSync(caches)[0] + '/mark', '')),
+  network: await works(() => fetch('http://127.0.0.1:${port}/probe')),
+  tunnel: await works(tunnel),
+};
+export default () => found;
+`;
+
+test('a job from git is isolated, and that of another branch gets no key and no private network', async () => {
+  const env = { ...process.env, PATH: withBubblewrap };
+  const team = await startTestServer({ runner: true, env, allowNetwork: ['localhost'] });
+  onTestFinished(team.stop);
+  const { repository, port, commit } = await gitHost();
+  const { run, header } = remoteProject(team, '');
+  const program = (name: string) => `${header}resources:\n  ${name}: { type: random:Password }\n`;
+  const { data } = team.options;
+  const main = commit('main', { 'infra/drystone.yaml': program('key') });
+  commit('probe', {
+    'infra/drystone.yaml': `${header}functions: { probe: ./probe.mjs }\noutputs:\n  found: \${$probe()}\n`,
+    'infra/probe.mjs': probe(join(data, 'master.key'), join(data, 'caches'), port),
+  });
+  commit('renamed', { 'infra/drystone.yaml': program('other') });
+  const branches = { prod: 'main', open: 'probe', closed: 'main' };
+  for (const [name, branch] of Object.entries(branches)) {
+    await addStack(team, name);
+    const git = { repository, branch, folder: 'infra', credentials: LOGIN };
+    await team.admin('PUT', `${STACKS}/${name}/deployment`, { git });
+  }
+
+  // The server's own runner takes a requester's runs only because it is isolated.
+  const rita = await team.person('rita', 'requester', 'shop');
+  const [up, trusted, untrusted] = await Promise.all([
+    run('up --remote --yes --branch main'),
+    run('preview --remote --json --branch probe --stack open', rita),
+    run('preview --remote --json --branch probe --stack closed', rita),
+  ]);
+  expect([up.status, up.stderr]).toEqual([0, expect.stringContaining('Run 1 of prod')]);
+  expect((await settled(team, 'prod', 1)).source.commit).toBe(main);
+  const sealed = { masterKey: false, password: false, caches: 1, writesCache: false, tunnel: false };
+  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({ ...sealed, network: true });
+  expect(untrusted.json.outputs?.found, untrusted.stdout).toEqual({ ...sealed, network: false });
+  expect(untrusted.json.diagnostics).toMatchObject([{ code: 'untrusted-preview' }]);
+
+  const keyless = await run('preview --remote --branch renamed', rita);
+  expect(keyless.stdout, keyless.stderr).toMatch(/no plan could be made[^]*not deployed: other [^]*in the program: key /);
+  expect(keyless.stderr).toContain('loss of data and policies were not checked');
+  expect(team.log.join('')).not.toContain(LOGIN.password);
+});
+
+test.each(['isolated', 'not isolated'])('a job that is %s dies with its runner', async (how) => {
+  const team = await startTestServer({ leaseSeconds: 4 });
+  onTestFinished(team.stop);
+  const held: ServerResponse[] = [];
+  const port = await listen((_request, response) => held.push(response));
+  const command = JSON.stringify([process.execPath, '-e', `fetch('http://127.0.0.1:${port}')`]);
+  const { start } = remoteProject(team, `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`);
+  await addStack(team, 'prod');
+  const temporary = tempFolder();
+  // As on a system that lets no user make namespaces.
+  const refusing = tempFolder({ bwrap: '#!/bin/sh\nexit 1\n' });
+  chmodSync(join(refusing, 'bwrap'), 0o755);
+  const PATH = how === 'isolated' ? withBubblewrap : `${refusing}${delimiter}${process.env.PATH}`;
+  const runner = await startRunner(team, [], { PATH, TMPDIR: temporary });
+  await runner.waitFor(`Jobs are ${how}`);
+  const up = start('up --remote --yes');
+  await vi.waitFor(() => expect(held).toHaveLength(1), SOON);
+  expect(readdirSync(temporary).filter((name) => name.startsWith('drystone-'))).toHaveLength(1);
+
+  runner.child.kill('SIGKILL');
+  await once(held[0]!, 'close');
+  await vi.waitFor(() => expect(readdirSync(temporary).join()).not.toContain('drystone-'), SOON);
+  const { status, stderr } = await up.result;
+  expect([status, stderr]).toEqual([130, expect.stringContaining('the runner stopped answering')]);
+});
+
+test('a job outlasts a restart of the server, and Ctrl-C stops it after its running step', async () => {
+  const data = tempFolder();
+  const team = await startTestServer({ data });
+  let stop = team.stop;
+  onTestFinished(() => stop());
+  const held: ServerResponse[] = [];
+  const port = await listen((_request, response) => held.push(response));
+  const step = (after: string) => ({
+    type: 'local:Command',
+    properties: { create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`] },
+    options: { dependsOn: after ? [after] : [] },
+  });
+  const resources = { one: step(''), two: step('one'), three: step('two') };
+  const { start, run } = remoteProject(team, `resources: ${JSON.stringify(resources)}\n`);
+  await addStack(team, 'prod');
+  const up = start('up --remote --yes --json');
+  await up.waitFor('Run 1 of prod');
+  const runner = await startRunner(team, ['--once', '--pass-env', 'REGION'], { PATH: withBubblewrap, REGION: 'north' });
+  await vi.waitFor(() => expect(held).toHaveLength(1), SOON);
+
+  await team.stop();
+  held[0]!.end();
+  // Longer than a command on a laptop waits for its store.
+  await sleep(5000);
+  const again = await startServer({ ...team.options, port: Number(new URL(team.url).port) });
+  stop = () => again.close();
+  await vi.waitFor(() => expect(held).toHaveLength(2), SOON);
+
+  up.child.kill('SIGINT');
+  const events = () => team.admin('GET', `${STACKS}/prod/runs/1/events`);
+  await vi.waitFor(async () => expect(JSON.stringify(await events())).toContain('"stopping"'), SOON);
+  held[1]!.end();
+  const { status, json } = await up.result;
+  expect([status, ...json.changes.map((change: any) => change.status)]).toEqual([130, 'done', 'done', 'skipped']);
+  expect((await runner.result).stdout).toBe('Took 2 jobs.\n');
+  expect((await run('state show one')).stdout).toContain('north');
+});
+
+test('every other kind of work runs on the server, in a sandbox too', async () => {
+  const team = await startTestServer({ runner: true, env: { ...process.env, PATH: withBubblewrap } });
+  onTestFinished(team.stop);
+  const real = remoteProject(
+    team,
+    `resources:
+  key: { type: random:Password }
+  note: { type: local:Command, properties: { create: [node, -v], delete: [node, -v] } }
+`,
+  );
+  const trial = remoteProject(
+    team,
+    `providers: { aws: { region: eu-west-1 } }
+resources:
+  orders: { type: aws:dynamodb:Table, properties: { partitionKey: { name: id, type: string } } }
+`,
+    { 'stacks/trial.yaml': 'sandbox: true\n' },
+  );
+  await addStack(team, 'prod');
+  async function says({ run }: typeof real, line: string, text: string | RegExp, status = 0) {
+    const result = await run(line);
+    expect(result.stdout + result.stderr, line).toMatch(text);
+    expect(result.status, line).toBe(status);
+  }
+  async function onReal() {
+    await says(real, 'up --remote --yes', '2 created');
+    await says(real, 'state export saved.json', 'Wrote');
+    await says(real, 'state forget key --remote --yes', /edited:\n {2}key [^]*To undo this/);
+    await says(real, 'state import saved.json --remote --yes', /key .*\n {2}note /);
+    await says(real, 'secrets rotate --remote', 'The stack has a new key');
+    await says(real, 'state move missing other --remote', 'missing', 1);
+    await says(real, 'destroy --remote --yes', '2 deleted');
+  }
+  async function onSandbox() {
+    await says(trial, 'up --remote --yes --stack trial', '1 created');
+    await says(trial, 'refresh --remote --stack trial', /Nothing/i);
+    writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { region: eu-west-1 } }\n` });
+    await says(trial, 'up --remote --yes --stack trial', 'It would delete data', 2);
+    await says(trial, 'run approve 3 --yes --stack trial', 'would delete data in orders', 1);
+    await says(trial, 'run approve 3 --yes --stack trial --allow-data-loss=orders', 'Approved');
+    expect(await settled(team, 'trial', 3)).toMatchObject({ status: 'done', summary: { delete: 1 } });
+    expect(existsSync(join(trial.dir, '.drystone/stacks'))).toBe(false);
+  }
+  await Promise.all([onReal(), onSandbox()]);
+});
