@@ -9,6 +9,14 @@ export type * from './stack/stack-file.js';
 
 export { spanWithin } from './yaml/span-within.js';
 export { lookAlikes } from './look-alikes.js';
+export {
+  findSlips,
+  findSlipsOfDefaults,
+  findSlipsOfEntry,
+  findSlipsOfProse,
+  findSlipsOfSetting,
+} from './slips/find-slips.js';
+export { unusedNames, unusedSettings } from './slips/unused-settings.js';
 export { toValue } from './to-value.js';
 export { placeProblem, plainValue } from './plain-value.js';
 export { fromYaml, fromYamlDocuments } from './yaml/from-yaml.js';

@@ -7,6 +7,7 @@ import type { JsonObject } from '../../core/value.js';
 import { loadData, loadFile, type Loaded } from '../load-file.js';
 import type { Node, Text } from '../node.js';
 import { given, inOrder, readFields, readProse, readText, readTexts, wrongShape, type Fields } from '../shape.js';
+import { findSlipsOfProse } from '../slips/find-slips.js';
 import { configVariable } from '../stack/config-variable.js';
 import { checkLayout } from './check-layout.js';
 import { emptyFile, includedPaths, skippedFiles } from './included-paths.js';
@@ -125,8 +126,11 @@ function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
   }
   if (top?.program && !code) complete = false;
 
+  found.push(...findSlipsOfProse(top?.name), ...findSlipsOfProse(top?.description));
+
   const value: Program = {
     file: main.file,
+    included: read.slice(1),
     name: readName(main, top, found),
     description: readProse(top?.description?.value, 'the description', found),
     state: readState(top?.state?.value, found),
