@@ -89,6 +89,7 @@ test('git reaches only the address, the branch and the network that are allowed'
 const probe = (masterKey: string, caches: string, port: number) => `
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
+import { defineFunction } from 'drystone';
 const works = async (attempt) => { try { return (await attempt()) !== false; } catch { return false; } };
 const tunnel = () => new Promise((resolve) =>
   request(process.env.HTTPS_PROXY, { method: 'CONNECT', path: '127.0.0.1:${port}' })
@@ -102,7 +103,7 @@ const found = {
   network: await works(() => fetch('http://127.0.0.1:${port}/probe')),
   tunnel: await works(tunnel),
 };
-export default () => found;
+export default defineFunction({ inputs: {}, run: () => found });
 `;
 
 test('a job from git is isolated, and that of another branch gets no key and no private network', async () => {
@@ -222,7 +223,7 @@ test('every other kind of work runs on the server, in a sandbox too', async () =
   );
   const trial = remoteProject(
     team,
-    `providers: { aws: { region: eu-west-1 } }
+    `providers: { aws: { config: { region: eu-west-1 } } }
 resources:
   orders: { type: aws:dynamodb:Table, properties: { partitionKey: { name: id, type: string } } }
 `,
@@ -246,7 +247,7 @@ resources:
   async function onSandbox() {
     await says(trial, 'up --remote --yes --stack trial', '1 created');
     await says(trial, 'refresh --remote --stack trial', /Nothing/i);
-    writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { region: eu-west-1 } }\n` });
+    writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n` });
     await says(trial, 'up --remote --yes --stack trial', 'It would delete data', 2);
     await says(trial, 'run approve 3 --yes --stack trial', 'would delete data in orders', 1);
     await says(trial, 'run approve 3 --yes --stack trial --allow-data-loss=orders', 'Approved');

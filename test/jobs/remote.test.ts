@@ -32,7 +32,7 @@ test('an upload is planned, approved by a second person, and applied by the buil
 
   const asked = await run('up --remote --yes -m First');
   expect(asked.status, asked.stderr).toBe(2);
-  expect(asked.stdout).toMatch(/\+ key[^]*Run 1 has changed nothing yet[^]*drystone run approve 1 --stack prod/);
+  expect(asked.stdout).toMatch(/create +key[^]*Run 1 has changed nothing yet[^]*drystone run approve 1 --stack prod/);
 
   const ada = await team.person('ada', 'approver', 'shop');
   const [own, shown, listed, local] = await Promise.all([
@@ -42,7 +42,7 @@ test('an upload is planned, approved by a second person, and applied by the buil
     run('up --remote --yes --config size=3'),
   ]);
   expect(own.stderr).toContain('someone else must approve it');
-  expect(shown.stdout).toMatch(/Asked for by operator, from an upload[^]*drystone.yaml \(added\)[^]*\+ probe/);
+  expect(shown.stdout).toMatch(/Asked for by operator, from an upload[^]*drystone.yaml \(added\)[^]*create +probe/);
   expect(listed.stdout).toMatch(/^1 .* up +waiting for you +operator .*First\n$/);
   expect(local.stderr).toContain('--config cannot be used with --remote');
 
