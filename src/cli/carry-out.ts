@@ -5,6 +5,7 @@ import { Failure } from '../core/diagnostic.js';
 import type { DrystoneError } from '../index.js';
 import { blameUncaught } from '../runner/uncaught-error.js';
 import { CommandError, interruptedError } from './command-error.js';
+import type { Handler, LeafSpec } from './command-spec.js';
 import type { Api } from './context.js';
 import { withDownloadBar } from './download-bar.js';
 import { checkFlags, lockTimeoutOf, type Flags } from './flags.js';
@@ -34,6 +35,12 @@ function failureOf({ diagnostics, report }: DrystoneError): Outcome {
   return { kind: 'failure', diagnostics: onlyUnseen()([...(report?.diagnostics ?? []), ...diagnostics]), report };
 }
 
+async function handlerFor({ usage, load }: LeafSpec, { remote }: Flags): Promise<Handler> {
+  if (!remote) return load();
+  const { runRemotely } = await import('./remote/request-run.js');
+  return (context) => runRemotely(context, usage.replace(/ .*/, ''));
+}
+
 async function perform(
   invocation: Invocation,
   terminal: Terminal,
@@ -60,7 +67,7 @@ async function perform(
     );
   }
 
-  const [api, handler] = await Promise.all([loadApi(), spec.load()]);
+  const [api, handler] = await Promise.all([loadApi(), handlerFor(spec, flags)]);
   if (terminal.signal.aborted) throw interruptedError();
   const project = {
     dir: resolve(flags.cwd ?? '.'),

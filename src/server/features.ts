@@ -17,6 +17,7 @@ import { SSO_ROUTES } from './people/sso-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
 import { PUSH_ROUTES } from './pushes/routes.js';
+import { builtInRunner } from './queue/built-in-runner.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
 import { DECISION_ROUTES } from './runs/decision-routes.js';
 import { EVENT_ROUTES } from './runs/event-routes.js';
@@ -72,4 +73,5 @@ export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
   scheduleTask,
   offerSetUp,
   pruneAccess,
+  builtInRunner,
 ];

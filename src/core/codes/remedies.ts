@@ -23,6 +23,12 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'empty-include':
     'Check the pattern, which is relative to the file that contains it, and that the included file has been saved.',
   'skipped-file': 'Give it the usual file extension, in lower case and without .txt, or move it out of the project.',
+  'unused-file': 'Include it, move it to its usual place, or start it with the comment "# as written".',
+  'literal-text': 'Put it inside ${...}, or end the line with the comment "# as written".',
+  'misplaced-key': 'Correct its indentation, or end the line with the comment "# as written".',
+  'misread-value': 'Write it as the message shows, or end the line with the comment "# as written".',
+  'fixed-condition': 'Compare a name with each value, or end the line with the comment "# as written".',
+  'unused-setting': 'Use it, remove it, or end the line with the comment "# as written".',
   'extends-cycle': 'Remove extends from one of the files, and move the shared settings to a file that extends nothing.',
   'unknown-config': 'Correct the name, declare it under config in the program, or remove the value.',
   'missing-config': 'Give it a default in the program, or a value with: drystone config set NAME VALUE',
@@ -138,6 +144,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'Put the setting sandbox back as it was. Use one stack for the sandbox and another for the cloud.',
   'unsupported-setting':
     'Correct "state" or "secrets" in the stack file. Shared state needs a passphrase or a key service that everyone can use.',
+  'job-failed': "See the run with drystone run show NUMBER. If that gives no cause, ask for the runner's log.",
+  'untrusted-preview': "Merge the change into the stack's branch, or have a deployer run: drystone preview --remote",
   'cannot-write':
     'Check the permissions and the free disk space, close programs that have the file open, and try again.',
 
