@@ -10,8 +10,8 @@ export interface JobInput {
   readonly job: Omit<Job, 'source'>;
   /** The server's origin. Left out if the job can reach the server only through the gateway. */
   readonly url: string | undefined;
-  /** The stack's cache of providers. */
-  readonly cache: string;
+  /** The stack's folders for providers, and for their replies to calls that were cut short, which may hold secrets. */
+  readonly cache: { readonly packages: string; readonly replies?: string };
 }
 
 /** `zip` is in base64. */

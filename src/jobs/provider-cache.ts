@@ -5,21 +5,26 @@
 import { createHash } from 'node:crypto';
 import { mkdir, readdir, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Job } from './protocol.js';
+import type { JobInput } from './messages.js';
 import type { RunnerOptions } from './options.js';
+import type { Job } from './protocol.js';
 
-const KEPT_MS = 14 * 86_400_000;
+const KEPT_MS = 30 * 86_400_000;
 
-/** Makes the stack's cache, and removes those that have not been used for two weeks. */
-export async function openCache({ data }: RunnerOptions, { project, stack }: Job): Promise<string> {
+/**
+ * Makes the stack's cache, and removes those that have not been used for a month. Only the folders that it gives may
+ * be mounted, since a job could have made any path inside them a link.
+ */
+export async function openCache({ data }: RunnerOptions, { project, stack, trusted }: Job): Promise<JobInput['cache']> {
   const caches = join(data, 'caches');
-  const cache = join(caches, createHash('sha256').update(`${project}/${stack}`).digest('hex').slice(0, 32));
-  await mkdir(cache, { recursive: true, mode: 0o700 });
-  await utimes(cache, new Date(), new Date());
+  const own = join(caches, createHash('sha256').update(`${project}/${stack}`).digest('hex').slice(0, 32));
+  const [packages, replies] = [join(own, 'packages'), join(own, 'replies')];
+  for (const folder of [packages, replies]) await mkdir(folder, { recursive: true, mode: 0o700 });
+  await utimes(own, new Date(), new Date());
   const prune = async (path: string): Promise<void> => {
     if (Date.now() - (await stat(path)).mtimeMs > KEPT_MS) await rm(path, { recursive: true });
   };
   // Another job may be removing the same one.
   await Promise.allSettled((await readdir(caches)).map((name) => prune(join(caches, name))));
-  return cache;
+  return { packages, ...(trusted && { replies }) };
 }

@@ -86,8 +86,9 @@ async function work(runner: Runner, whole: Job, stops: Stops): Promise<void> {
 
   const network = trusted || !isolated;
   const input: JobInput = { job, url: network ? options.url : undefined, cache };
-  const readable = [cache, ...(trusted ? (options.mount ?? []) : [])];
-  const confinement = isolated ? { readable, writable: job.phase === 'apply' ? [cache] : [], network } : undefined;
+  const kept = Object.values<string>(cache);
+  const readable = [...kept, ...(trusted ? (options.mount ?? []) : [])];
+  const confinement = isolated ? { readable, writable: job.phase === 'apply' ? kept : [], network } : undefined;
   let gateway: Server | undefined;
   function prepare(folder: string): void {
     writeFileSync(join(folder, SOURCE_FILE), zip);

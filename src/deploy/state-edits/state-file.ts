@@ -18,7 +18,7 @@ import {
 import { isMapping, Secret, type Value } from '../../core/value.js';
 import type { Workspace } from '../../project/workspace.js';
 import type { StackBackend } from '../storage/stack-backend.js';
-import { unlockingStore } from '../storage/stored-envelopes.js';
+import { STORED_SECRET } from '../storage/stored-envelopes.js';
 
 const MOST_NAMED = 10;
 
@@ -80,9 +80,7 @@ export async function readStateToImport(
   let state: State;
   try {
     const file = resolve(dir, path);
-    const text = await (isKeptName(path)
-      ? backend.store.read(path)
-      : unlockingStore(localStore(dirname(file)), backend.keyring).read(basename(file)));
+    const text = await (isKeptName(path) ? backend.store.read(path) : localStore(dirname(file)).read(basename(file)));
     if (text === undefined) throw refuse('does not exist');
     const stored = (
       /^v\d/.test(text) ? parseLine(text, { location: path }) : JSON.parse(withoutByteOrderMark(text))
@@ -93,6 +91,8 @@ export async function readStateToImport(
       );
     }
     if (!stored?.state) throw refuse('holds no state, or is damaged');
+    // An export is indented, so its secrets are looked for in the compact form.
+    await backend.keyring.unlock(JSON.stringify(stored.state).match(STORED_SECRET) ?? []);
     state = backend.codec.decode(stored.state) as State;
     const [fault] = shapeFaults(state);
     if (fault) throw refuse(`is not a whole state: ${fault}`);

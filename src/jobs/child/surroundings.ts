@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { connect, createServer, type AddressInfo } from 'node:net';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream';
 import { GATEWAY_FILE, type JobInput } from '../messages.js';
 
@@ -14,15 +14,21 @@ function linkFiles(from: string, to: string): void {
   }
 }
 
-/** provider-cache.ts says why a plan gets a cache of its own. */
-function cacheFor({ job, cache }: JobInput): string {
-  if (job.phase === 'apply') return cache;
-  try {
-    linkFiles(cache, resolve('cache'));
-  } catch {
-    // Windows may refuse links, and an apply may be changing the cache. What is missing is downloaded again.
+/** provider-cache.ts says why a plan gets only links to the files. What other programs cache ends with the job. */
+function linkCache({ job, cache: { packages, replies } }: JobInput, own: string): void {
+  const folders = ['providers', 'downloads', 'checksums', 'schemas'].map((name) => join(packages, name));
+  mkdirSync(own, { recursive: true });
+  for (const folder of replies ? [...folders, replies] : folders) {
+    const link = join(own, basename(folder));
+    try {
+      if (job.phase === 'apply') {
+        mkdirSync(folder, { recursive: true });
+        symlinkSync(folder, link, 'junction');
+      } else linkFiles(folder, link);
+    } catch {
+      // Nothing may be cached yet, and Windows may refuse links. What is missing is downloaded again.
+    }
   }
-  return resolve('cache');
 }
 
 async function listenForGateway(): Promise<string> {
@@ -34,6 +40,7 @@ async function listenForGateway(): Promise<string> {
 
 /** Sets this process's variables, and gives the address at which it reaches the server. */
 export async function settleIn(input: JobInput): Promise<string> {
-  process.env.XDG_CACHE_HOME = cacheFor(input);
+  process.env.XDG_CACHE_HOME = resolve('cache');
+  linkCache(input, resolve('cache/drystone'));
   return input.url ?? (process.env.HTTPS_PROXY = await listenForGateway());
 }
