@@ -1,9 +1,11 @@
 import { statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { Failure } from '../core/diagnostic.js';
 import type { DrystoneError } from '../index.js';
 import { blameUncaught } from '../runner/uncaught-error.js';
 import { CommandError, interruptedError } from './command-error.js';
+import type { Handler, LeafSpec } from './command-spec.js';
 import type { Api } from './context.js';
 import { withDownloadBar } from './download-bar.js';
 import { checkFlags, lockTimeoutOf, type Flags } from './flags.js';
@@ -33,6 +35,12 @@ function failureOf({ diagnostics, report }: DrystoneError): Outcome {
   return { kind: 'failure', diagnostics: onlyUnseen()([...(report?.diagnostics ?? []), ...diagnostics]), report };
 }
 
+async function handlerFor({ usage, load }: LeafSpec, { remote }: Flags): Promise<Handler> {
+  if (!remote) return load();
+  const { runRemotely } = await import('./remote/request-run.js');
+  return (context) => runRemotely(context, usage.replace(/ .*/, ''));
+}
+
 async function perform(
   invocation: Invocation,
   terminal: Terminal,
@@ -59,7 +67,7 @@ async function perform(
     );
   }
 
-  const [api, handler] = await Promise.all([loadApi(), spec.load()]);
+  const [api, handler] = await Promise.all([loadApi(), handlerFor(spec, flags)]);
   if (terminal.signal.aborted) throw interruptedError();
   const project = {
     dir: resolve(flags.cwd ?? '.'),
@@ -72,6 +80,16 @@ async function perform(
     return await handler({ api, terminal, args, flags, project, printEvent });
   } catch (thrown) {
     if (thrown instanceof api.DrystoneError) return failureOf(thrown);
+    // The team server and its client are not behind the API, and their failures are about no file.
+    if (thrown instanceof Failure) {
+      const diagnostics = thrown.diagnostics.map(({ severity = 'error', code, message, hint }) => ({
+        severity,
+        code,
+        message,
+        ...(hint && { hint }),
+      }));
+      return { kind: 'failure', diagnostics };
+    }
     throw thrown;
   }
 }

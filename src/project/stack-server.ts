@@ -1,6 +1,6 @@
 /** What a team server adds to a stack's files. A stack that uses none loads nothing for it, and sends no request. */
 import { namesServer, parseServerAddress, stackPath, type ServerAddress } from '../cloud/team/address.js';
-import type { StackContext } from '../cloud/team/protocol.js';
+import type { CloudIdentity, CloudTokens, StackContext } from '../cloud/team/protocol.js';
 import { error, Failure, warning, type Diagnostic } from '../core/diagnostic.js';
 import { secret } from '../core/value.js';
 import type { StackSettings, Text } from '../language/index.js';
@@ -45,19 +45,28 @@ function connect({ handle, redactor }: Workspace, address: ServerAddress, settin
   const environments = settings.environments.map(({ text }) => text).join(',');
 
   async function fetchContext(secrets: boolean, optional = false): Promise<StackContext> {
-    const { retrying, teamClient } = await import('../cloud/team/client.js');
+    const { JOB_TRIES, retrying, teamClient } = await import('../cloud/team/client.js');
     const client = teamClient(address.origin, env, login);
     const query = new URLSearchParams({ environments, secrets: String(secrets) }).toString();
     const signal = optional ? AbortSignal.timeout(OPTIONAL_WAIT_MS) : undefined;
     const request = (): Promise<StackContext> =>
       client.call('GET', `${stackPath(address.project, name)}/context?${query}`, undefined, { signal });
-    const context = await (optional ? request() : retrying(request));
+    const context = await (optional ? request() : retrying(request, login && JOB_TRIES));
     const held = [context.settings, context.config, context.variables].flatMap((part) => Object.values(part));
     redactor.learn(held.flatMap((one) => (one.secret && one.value !== undefined ? [secret(one.value)] : [])));
     if (context.sandbox === settings.sandbox) return context;
     const message = `the stack ${name} on ${address.origin} is ${context.sandbox ? 'a sandbox' : 'real'}, but here it is not`;
     const hint = "Only the server runs its own sandboxes. Add --remote to the command, or use another stack's name.";
     throw new Failure(error('sandbox-switched', message, { hint }));
+  }
+
+  async function signIn(identity: CloudIdentity): Promise<Record<string, string>> {
+    const { teamClient } = await import('../cloud/team/client.js');
+    const { identityVariables } = await import('../cloud/team/cloud-identity.js');
+    const path = `${stackPath(address.project, name)}/job/identity`;
+    const body = { environments: environments.split(',').filter(Boolean) };
+    const fetchTokens = (): Promise<CloudTokens> => teamClient(address.origin, env, login).call('POST', path, body);
+    return identityVariables(JSON.stringify([login?.token, identity]), fetchTokens, redactor);
   }
 
   const contexts = new Map<boolean, Promise<StackContext>>();
@@ -80,8 +89,11 @@ function connect({ handle, redactor }: Workspace, address: ServerAddress, settin
       }
     },
     async variables() {
-      const entries = Object.entries((await context(true)).variables);
-      return Object.fromEntries(entries.flatMap(([key, { value }]) => (value === undefined ? [] : [[key, value]])));
+      const { variables, identity } = await context(true);
+      const entries = Object.entries(variables).flatMap(([key, { value }]) =>
+        value === undefined ? [] : [[key, value]],
+      );
+      return { ...(Object.fromEntries(entries) as Record<string, string>), ...(identity && (await signIn(identity))) };
     },
     revision: async () => (await fetchContext(false, true)).revision,
   };

@@ -6,6 +6,7 @@ import { TOKEN_ROUTES } from './access/token-routes.js';
 import { AUDIT_ROUTES } from './audit/routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
+import { IDENTITY_ROUTES } from './identity/routes.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { LINK_ROUTES, offerSetUp } from './people/link-routes.js';
 import { LOGIN_ROUTES } from './people/login-routes.js';
@@ -15,18 +16,24 @@ import { SESSION_ROUTES } from './people/session-routes.js';
 import { SSO_ROUTES } from './people/sso-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
+import { PUSH_ROUTES } from './pushes/routes.js';
+import { builtInRunner } from './queue/built-in-runner.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
 import { DECISION_ROUTES } from './runs/decision-routes.js';
 import { EVENT_ROUTES } from './runs/event-routes.js';
 import { REPORT_ROUTES } from './runs/report-routes.js';
 import { RUN_ROUTES } from './runs/routes.js';
 import { RUN_TASKS } from './runs/tasks.js';
+import { scheduleTask } from './schedules/fire.js';
+import { SCHEDULE_ROUTES } from './schedules/routes.js';
 import type { Server } from './server.js';
 import { CONTEXT_ROUTES } from './settings/context.js';
 import { SETTINGS_ROUTES } from './settings/routes.js';
 import { PROJECT_ROUTES } from './stacks/project-routes.js';
 import { STACK_ROUTES } from './stacks/stack-routes.js';
 import { STATE_ROUTES } from './state/routes.js';
+import { WEBHOOK_TASKS } from './webhooks/deliver.js';
+import { WEBHOOK_ROUTES } from './webhooks/routes.js';
 
 export const ROUTES: readonly Route[] = [
   ...STATUS_ROUTES,
@@ -53,7 +60,18 @@ export const ROUTES: readonly Route[] = [
   ...EVENT_ROUTES,
   ...REPORT_ROUTES,
   ...QUEUE_ROUTES,
+  ...WEBHOOK_ROUTES,
+  ...SCHEDULE_ROUTES,
+  ...PUSH_ROUTES,
+  ...IDENTITY_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS, offerSetUp, pruneAccess];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
+  ...RUN_TASKS,
+  ...WEBHOOK_TASKS,
+  scheduleTask,
+  offerSetUp,
+  pruneAccess,
+  builtInRunner,
+];
