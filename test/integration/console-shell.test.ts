@@ -1,11 +1,48 @@
+import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+// @ts-expect-error It has no types.
+import Provider from 'oidc-provider';
 import type { Page } from 'playwright-core';
-import { expect, test, vi } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
 import { check, PASSWORD, signInAgain, useConsole } from '../support/console.js';
-import { apiClient } from '../support/server.js';
+import { apiClient, startTestServer } from '../support/server.js';
 import { sendZip, standInRunner, zipOf } from '../support/stand-in-runner.js';
 
-const web = useConsole();
+const listener = createServer();
+afterAll(() => void listener.close());
+
+/** The server has an OIDC provider, at which one person is always signed in. */
+const web = useConsole(async () => {
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  const issuer = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
+  const team = await startTestServer({
+    env: {
+      DRYSTONE_OIDC_ISSUER: issuer,
+      DRYSTONE_OIDC_CLIENT_ID: 'drystone',
+      DRYSTONE_OIDC_CLIENT_SECRET: 'dummy',
+      DRYSTONE_OIDC_LABEL: 'Example',
+    },
+  });
+  const provider = new Provider(issuer, {
+    clients: [{ client_id: 'drystone', client_secret: 'dummy', redirect_uris: [`${team.url}/api/sso/callback`] }],
+    features: { devInteractions: { enabled: false } },
+    cookies: { keys: ['dummy'] },
+    ttl: { Interaction: 600, Session: 600, Grant: 600, AccessToken: 600, IdToken: 600 },
+    findAccount: (_: unknown, sub: string) => ({ accountId: sub, claims: () => ({ sub }) }),
+  });
+  const grant = new provider.Grant({ accountId: 'someone', clientId: 'drystone' });
+  grant.addOIDCScope('openid');
+  const answer = { login: { accountId: 'someone' }, consent: { grantId: await grant.save() } };
+  const respond = provider.callback();
+  listener.on('request', (request, response) =>
+    request.url?.startsWith('/interaction/')
+      ? provider.interactionFinished(request, response, answer)
+      : respond(request, response),
+  );
+  return team;
+});
 const MARKUP = '<img src=x onerror=alert(1)> Bigger tables';
 
 const heading = (page: Page, name: string) => page.getByRole('heading', { name, exact: true }).waitFor();
@@ -109,7 +146,7 @@ test('Home shows each person their stacks and what waits for them', async () => 
   );
   expect(await page.getByRole('button', { name: 'New stack' }).count()).toBe(0);
   await check(page, 'home');
-  await page.getByLabel('Tag').selectOption('team: sales');
+  await page.getByRole('combobox', { name: 'Tag' }).selectOption('team: sales');
   await page.reload();
   expect(await cards.innerText()).toContain('team: sales');
   await page.getByRole('searchbox').pressSequentially('monthly figures');
@@ -151,6 +188,7 @@ test('an invited person joins, and looks after their account with the keyboard a
   await press(page, 'Make the token');
   await page.getByText('Your sign-in has ended').waitFor();
   await check(page, 'sign-in-again');
+  await page.keyboard.press('Escape');
   await signInAgain(page);
   await press(page, 'Make the token');
   const api = apiClient(web.team.url, await page.getByLabel('Your new token').inputValue());
@@ -159,6 +197,9 @@ test('an invited person joins, and looks after their account with the keyboard a
   await press(page, 'Done');
   await page.getByRole('dialog').waitFor({ state: 'detached' });
   await check(page, 'account');
+  await press(page, 'Revoke my-laptop');
+  await page.locator('button:focus', { hasText: 'Go back' }).press('Escape');
+  await page.getByRole('dialog').waitFor({ state: 'detached' });
   await press(page, 'Revoke my-laptop');
   await press(page, 'Revoke the token');
   await page.getByText('You have no tokens.').waitFor();
@@ -190,4 +231,26 @@ test('a terminal is let in after a sign-in at the address that it showed', async
   expect(await stranger('POST', '/api/logins/collect', { secret })).toHaveProperty('token');
   await page.goto('/no/such/page');
   await heading(page, 'Page not found');
+});
+
+test('single sign-on comes back to the address that was wanted, and is renewed in another tab', async () => {
+  const page = await web.open('/sign-in?error=disabled');
+  await page.getByText('Your account has been turned off').waitFor();
+  await page.goto('/account');
+  await press(page, 'Sign in with Example');
+  await page.getByText('You use single sign-on').waitFor();
+  await press(page, 'New token');
+  await fill(page, { Name: 'kept' });
+  await web.expire('person');
+  await press(page, 'Make the token');
+  const [tab] = await Promise.all([
+    page.context().waitForEvent('page'),
+    page.getByText('Sign in in a new tab').click(),
+  ]);
+  await press(tab, 'Sign in with Example');
+  await heading(tab, 'Home');
+  // Without a screen, no tab ever loses the focus.
+  await page.evaluate("dispatchEvent(new Event('focus'))");
+  await press(page, 'Make the token');
+  await page.getByRole('button', { name: 'Revoke kept' }).waitFor();
 });

@@ -1,4 +1,4 @@
-import { Alert, Anchor, Button, Divider, Modal, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
+import { Alert, Anchor, Button, Divider, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
 import { useInputState, useWindowEvent } from '@mantine/hooks';
 import { useEffect, useState, type ReactNode } from 'react';
 import type { Me, SignInOptions } from '../../server/people/schemas.js';
@@ -10,6 +10,7 @@ import { useAddressState } from '../shared/address-state.js';
 import { Alone } from '../shared/alone.js';
 import { Form } from '../shared/form.js';
 import { Loaded, Problem } from '../shared/states.js';
+import { TopDialog } from '../shared/top-dialog.js';
 
 const SSO_ERRORS: Readonly<Record<SsoError, string>> = {
   'sso-expired': 'The sign-in took too long. Please try again.',
@@ -131,8 +132,15 @@ function WaysBackIn({ name, usesSso }: { readonly name: string; readonly usesSso
 /** It lies over the screen, which keeps its drafts, secret ones included. */
 export function SignInAgain({ me, opened }: { readonly me: Me; readonly opened: boolean }): ReactNode {
   return (
-    <Modal title="Sign in again" opened={opened} onClose={() => {}} withCloseButton={false} zIndex={350}>
+    <TopDialog
+      title="Sign in again"
+      opened={opened}
+      onClose={() => {}}
+      withCloseButton={false}
+      zIndex={350}
+      overlayProps={{ blur: 12 }}
+    >
       <WaysBackIn name={me.name} usesSso={me.person?.signsInWith === 'sso'} />
-    </Modal>
+    </TopDialog>
   );
 }

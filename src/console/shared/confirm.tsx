@@ -1,7 +1,9 @@
-import { Button, Group, Modal, TextInput } from '@mantine/core';
+import { Button, Group, TextInput } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
 import { useState, type ReactNode } from 'react';
 import { Form } from './form.js';
 import { createStore } from './store.js';
+import { TopDialog } from './top-dialog.js';
 
 export interface Question {
   readonly title: string;
@@ -58,9 +60,11 @@ function Answer({ question, close }: { readonly question: Question; readonly clo
 export function ConfirmDialog(): ReactNode {
   const question = asked.use();
   const close = (): void => asked.set(question && { ...question, open: false });
+  // A question belongs to the screen that asked it.
+  useWindowEvent('popstate', close);
   return (
-    <Modal opened={question?.open ?? false} onClose={close} title={question?.title} zIndex={250}>
+    <TopDialog opened={question?.open ?? false} onClose={close} title={question?.title} zIndex={250}>
       {question && <Answer key={question.title} question={question} close={close} />}
-    </Modal>
+    </TopDialog>
   );
 }

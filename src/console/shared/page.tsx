@@ -107,7 +107,9 @@ interface LinkTabsProps {
   readonly current: string;
 }
 
-const reveal = (tab: HTMLElement | null): void => void tab?.scrollIntoView({ block: 'nearest', inline: 'center' });
+function reveal(tab: HTMLElement | null): void {
+  tab?.scrollIntoView({ block: 'nearest', inline: 'center' });
+}
 
 /** Tabs that are addresses. On a phone they scroll sideways. */
 export function LinkTabs({ label, tabs, current }: LinkTabsProps): ReactNode {
