@@ -11,8 +11,6 @@ export function hintForText(text: string): string | undefined {
   if (/\S\s+\/[/*]/.test(text)) return 'A comment starts with #, not with a slash.';
   if (/[,;]$/.test(text)) return `Remove the ${text.endsWith(',') ? 'comma' : 'semicolon'} at the end of the line.`;
   if (/^<.*>$/.test(text)) return 'Replace the placeholder, with its < and >, by your own value.';
-  if (/^=|\{\{.*\}\}|\$\(?[A-Za-z]|\{[\w.]+\}|%\w+%/.test(text))
-    return 'To use another value, write its name inside ${ }, as in ${stack}-logs or ${config.owner}.';
   return undefined;
 }
 
@@ -44,9 +42,17 @@ function forFields(value: Value, fields: NonNullable<Declaration['fields']>): st
   return `${isList(value) ? 'Leave out the dashes.' : `Write it as { ${example} }.`} It takes ${listWords(names)}.`;
 }
 
+/** For a list or a mapping that is text, because it has quotes around it. */
+export function hintForQuoted(value: Value): string | undefined {
+  const isBracketed = typeof value === 'string' && /^(?:\[.*\]|\{.*\})$/.test(value);
+  return isBracketed ? 'Remove the quotes around the brackets: they make it one text.' : undefined;
+}
+
 export function hintForType(value: Value, declaration: Declaration): string | undefined {
   const type = typeOf(declaration);
   if (value === null) return 'Give the item a value, or remove it.';
+  const quoted = ['list', 'map', 'object'].includes(type) ? hintForQuoted(value) : undefined;
+  if (quoted) return quoted;
   if (declaration.fields) return forFields(value, declaration.fields);
   if (type === 'list') return 'Put each item on its own line after "- ", also if there is only one.';
   if (type === 'map' || type === 'object')

@@ -163,9 +163,9 @@ function checkBlock(
   const { name, forEach, when, key } = written;
   const checker =
     forEach && !outer.refusedNames.has('each')
-      ? { ...outer, names: withEach(outer.names, forEach) }
+      ? withoutNames({ ...outer, names: withEach(outer.names, forEach) }, itemNames(written))
       : hasMisplacedLoop(written, type)
-        ? withoutLoop(outer)
+        ? withoutNames(outer, ['each', 'count'])
         : outer;
   const find = locatorOf(written);
   const fields = { fields: type?.inputs ?? {} };
@@ -202,9 +202,16 @@ function hasMisplacedLoop({ node, properties, broken }: ResourceBlock, type: Res
   });
 }
 
+/** The name that `as:`, which is reported as unknown, was meant to give to the item. */
+function itemNames({ node }: ResourceBlock): string[] {
+  const name = entryOf(node, 'as')?.value;
+  return name?.kind === 'scalar' ? [name.text] : [];
+}
+
 /** The names that the loop would have given are not reported as well. */
-function withoutLoop(checker: Checker): Checker {
-  const missing = ['each', 'count'].filter((name) => !checker.names.shapeOf(name));
+function withoutNames(checker: Checker, meant: readonly string[]): Checker {
+  const missing = meant.filter((name) => !checker.names.shapeOf(name));
+  if (missing.length === 0) return checker;
   const names = withNames(checker.names, new Map(missing.map((name) => [name, {}])));
   return { ...checker, names, refusedNames: new Set([...checker.refusedNames, ...missing]) };
 }

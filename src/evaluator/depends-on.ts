@@ -88,7 +88,7 @@ function* findTarget(option: Option, value: Value, frame: Frame, use: Use, quiet
   if (!address)
     return refuse(
       `${option} takes resources`,
-      'Write a name or an address, such as orders, tables[carts] or site/bucket, with no type or field. Write several as [orders, carts].',
+      'Write a name or an address, such as orders, tables[carts] or site/bucket, with no type or field. Write several as [orders, carts], without quotes.',
     );
   let names: ReadonlyMap<string, Lazy> | undefined = frame.children;
   let target: Lazy | undefined;

@@ -3,6 +3,7 @@ import { error } from '../core/diagnostic.js';
 import type { NodeId } from '../core/graph.js';
 import { valueAt } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
+import { hintForQuoted } from '../core/type-hints.js';
 import { entriesOf, fieldOf, isList, isMapping, Secret, UNKNOWN, type Value } from '../core/value.js';
 import { settleMatches } from '../expression/index.js';
 import { kindOf } from './assemble.js';
@@ -75,7 +76,8 @@ export function* loopItems(block: Block, forEach: Part, frame: Frame): Work<Loop
     const hint =
       typeof collection === 'number'
         ? 'For a number of copies, write ${[1..3]}.'
-        : 'Put each item on its own line after "- ". For no items, write []. To use a list by its name, write ${NAME}.';
+        : (hintForQuoted(collection) ??
+          'Put each item on its own line after "- ". For no items, write []. To use a list by its name, write ${NAME}.');
     reportIn(
       frame,
       error('invalid-loop', `forEach takes a list or a mapping, but this is ${kindOf(collection)}`, {

@@ -1,6 +1,6 @@
 import { error, hasErrors, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
-import { didYouMean, listWords } from '../core/spelling.js';
+import { askAbout, didYouMean, listWords } from '../core/spelling.js';
 import { mappingOf } from '../core/value.js';
 import { readComponent } from '../language/index.js';
 import { fieldFaults } from '../plugin/declaration-faults.js';
@@ -127,16 +127,24 @@ export class TypeCatalog {
       )
       .map((name) => JSON.stringify(name));
     const undeclared = looksLikeTerraformType(text) && !known.some((name) => name.startsWith(`${prefix}_`));
-    const otherwise = undeclared
-      ? `If it is a Terraform type, add its provider first, as in: drystone provider add hashicorp/${prefix}`
-      : 'All types: drystone explain';
+    const standard =
+      kind === 'resource' &&
+      /^[A-Z][A-Za-z]+$/.test(text) &&
+      (await this.#compiler.request.plugins.module(`std:${text}`));
+    const nearStandard = standard && !standard.ok ? standard.problems[0]?.hint : undefined;
+    const otherwise = nearStandard?.startsWith('Did you mean')
+      ? nearStandard
+      : undeclared
+        ? `If it is a Terraform type, add its provider first, as in: drystone provider add hashicorp/${prefix}`
+        : 'All types: drystone explain';
     // The index is large, so only a program with an unknown type loads it.
     const { suggestType } = await import('../search/suggest-type.js');
     const [message, hint] = ofOtherKind.includes(text)
       ? [`${text} cannot be a ${kind}`, `Move it to ${kind === 'lookup' ? 'resources' : 'lookups'}.`]
       : [
           `there is no type ${JSON.stringify(text)}`,
-          (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
+          (standard && standard.ok ? askAbout(text, `std:${text}`) : undefined) ??
+            (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
             (known.some((name) => name.startsWith(`${text}:`))
               ? `Did you mean ${listWords(alike, 'or')}?`
               : undefined) ??

@@ -27,6 +27,7 @@ export { readProgramIdentity } from './program/read-identity.js';
 export { readComponent } from './program/read-component.js';
 export { LOOKUP_OPTIONS, misplacedInProperties } from './program/read-resource.js';
 export { cutAtComma } from './shape.js';
+export { parseYaml } from './yaml/parse-yaml.js';
 export { RESERVED_NAMES } from './program/names.js';
 export { readTests } from './program/read-tests.js';
 

@@ -52,6 +52,13 @@ export function notComputable(span: SourceSpan, subject: string, remedy = 'Write
 
 function notMapping(node: Node, subject: string, hint: string = MAPPING_HINT): Diagnostic {
   if (node.kind === 'scalar' && node.style === 'plain' && /^[\w.-]+ *=/.test(node.text)) return equalsSign(node.span);
+  if (
+    node.kind === 'scalar' &&
+    node.style === 'plain' &&
+    /^\w+;? \S+$/.test(node.text) &&
+    lineAround(node.span).trim() === node.text
+  )
+    return wrongShape(node, subject, 'a mapping', 'A colon is missing after the key: write "key: value".');
   if (isGlued(node)) {
     const start = node.span.start + node.text.indexOf(':');
     return missingSpace({ file: node.span.file, start, end: start + 1 });

@@ -1,9 +1,10 @@
 /** Moves a message about a bad value from the line that uses the value to the line where it was written. */
 import { isError, type Diagnostic } from '../core/diagnostic.js';
-import { lineText, positionOf, type SourceSpan } from '../core/source.js';
+import { lineText, positionOf, type SourceFile, type SourceSpan } from '../core/source.js';
 import {
   entryOf,
   envelopeOf,
+  parseYaml,
   type Node,
   type Program,
   type ResolvedConfig,
@@ -34,47 +35,88 @@ function configNode(name: string, { program, stack, config }: Origins): Node | u
   return written && written.span.file.path === origin && envelopeOf(written) === undefined ? written : undefined;
 }
 
-/** What the path reads, if that is written out. `use` is the place that uses the component around the path. */
-function nodeAt(path: string, at: SourceSpan, use: SourceSpan | undefined, origins: Origins): Node | undefined {
-  const { resources, variables, file } = origins.program;
+/** What is known of the message that is being traced. `use` is the place that uses the component around it. */
+interface Trace extends Origins {
+  readonly use: SourceSpan | undefined;
+  readonly message: string;
+}
+
+const trees = new WeakMap<SourceFile, Node | undefined>();
+
+function treeOf(file: SourceFile): Node | undefined {
+  if (!trees.has(file)) trees.set(file, parseYaml(file).root);
+  return trees.get(file);
+}
+
+const below = (start: Node | undefined, steps: readonly string[]): Node | undefined =>
+  steps.reduce<Node | undefined>((node, step) => entryOf(node, step)?.value, start);
+
+/** The value that the user of a component gives to an input, or else its default. */
+function inputNode(name: string, at: SourceSpan, use: SourceSpan, { program }: Trace): Node | undefined {
+  const user = [...program.resources.values()].find(
+    ({ nameSpan, node }) => within(nameSpan, use) || within(node.span, use),
+  );
+  const { properties } = user ?? {};
+  const isWrittenOut = user && (!properties || (properties.kind === 'mapping' && properties.merges.length === 0));
+  return below(properties, [name]) ?? (isWrittenOut ? below(treeOf(at.file), ['inputs', name, 'default']) : undefined);
+}
+
+/** The one item of the loop around `at` that the message quotes. */
+function itemNode(steps: readonly string[], at: SourceSpan, trace: Trace): Node | undefined {
+  const resources = below(treeOf(at.file), ['resources']);
+  const block =
+    resources?.kind === 'mapping' ? resources.entries.find(({ value }) => within(value.span, at)) : undefined;
+  const loop = below(block?.value, ['forEach']);
+  const path = loop?.kind === 'scalar' ? /^\$\{((?!each\b)[\w.-]+)\}$/.exec(loop.text)?.[1] : undefined;
+  const list = path ? nodeAt(path, at, trace) : loop;
+  const items =
+    list?.kind === 'list' ? list.items : list?.kind === 'mapping' ? list.entries.map(({ value }) => value) : [];
+  const [part, ...fields] = steps;
+  if (part !== 'value' && (list?.kind !== 'list' || below(block?.value, ['key']))) return undefined;
+  const quoted: readonly string[] = trace.message.match(/"[^"]*"/g) ?? [];
+  const values = items.map((item) => below(item, fields)).filter((node) => node?.kind === 'scalar');
+  const whole = values.filter(({ text }) => quoted.includes(`"${text}"`));
+  const odd = values.filter(({ text }) => !HARMLESS.test(text) && quoted.some((one) => one.includes(text)));
+  const [only, other] = whole.length > 0 ? whole : odd;
+  return other ? undefined : only;
+}
+
+/** What the path reads, if that is written out. */
+function nodeAt(path: string, at: SourceSpan, trace: Trace): Node | undefined {
+  const { program, use } = trace;
   const [head = '', ...steps] = path.split('.');
-  const isInProgram = at.file.path === file.path || !use;
-  const user =
-    use && [...resources.values()].find(({ nameSpan, node }) => within(nameSpan, use) || within(node.span, use));
-  const start = !isInProgram
-    ? head === 'inputs'
-      ? user?.properties
-      : undefined
-    : head === 'config'
-      ? configNode(steps.shift() ?? '', origins)
-      : variables.get(head)?.value;
-  return steps.reduce<Node | undefined>((node, step) => entryOf(node, step)?.value, start);
+  const [name = '', ...fields] = steps;
+  if (head === 'each') return itemNode(steps, at, trace);
+  if (path === 'project') return below(treeOf(program.file), ['name']);
+  if (use && at.file.path !== program.file.path)
+    return head === 'inputs' ? below(inputNode(name, at, use, trace), fields) : undefined;
+  return head === 'config' ? below(configNode(name, trace), fields) : below(program.variables.get(head)?.value, steps);
 }
 
 /** The one written value that is to blame for the text at `span`. In a longer text, it is the only odd part. */
-function culprit(span: SourceSpan, use: SourceSpan | undefined, origins: Origins, depth = 0): ScalarNode | undefined {
+function culprit(span: SourceSpan, trace: Trace, depth = 0): ScalarNode | undefined {
   const text = span.file.text.slice(span.start, span.end).replace(/^(["'])(.*)\1$/, '$2');
   const paths = Array.from(text.matchAll(REFERENCE), ([, path = '']) => path);
   const rest = text.replace(REFERENCE, '');
   if (depth > LONGEST_CHAIN || paths.length > 8 || !HARMLESS.test(rest)) return undefined;
   const sources = [...new Set(paths)].flatMap((path) => {
-    const node = nodeAt(path, span, use, origins);
+    const node = nodeAt(path, span, trace);
     return node?.kind === 'scalar' ? [node] : [];
   });
   const isWhole = paths.length === 1 && rest === '';
   const [only, other] = isWhole ? sources : sources.filter((node) => !HARMLESS.test(node.text.replace(REFERENCE, '')));
   const next = only ?? sources.find((node) => node.text.includes('${'));
   if (!next || other) return undefined;
-  return (next.text.includes('${') ? culprit(next.span, use, origins, depth + 1) : undefined) ?? only;
+  return (next.text.includes('${') ? culprit(next.span, trace, depth + 1) : undefined) ?? only;
 }
 
 /** A value that is refused in several places is one mistake. */
 export function traceValues(diagnostics: readonly Diagnostic[], origins: Origins): Diagnostic[] {
   const blamed = new Set<ScalarNode>();
   return diagnostics.flatMap((diagnostic) => {
-    const { code, span, concealed, related = [] } = diagnostic;
-    const isAboutValue = isError(diagnostic) && (code === 'invalid-value' || code === 'wrong-type');
-    const source = isAboutValue && span && !concealed && culprit(span, related[0]?.span, origins);
+    const { code, message, span, concealed, related = [] } = diagnostic;
+    const isAboutValue = isError(diagnostic) && ['invalid-value', 'wrong-type', 'invalid-loop'].includes(code);
+    const source = isAboutValue && span && !concealed && culprit(span, { ...origins, use: related[0]?.span, message });
     if (!source) return [diagnostic];
     if (blamed.has(source)) return [];
     blamed.add(source);

@@ -1,7 +1,7 @@
 import { join, relative, sep } from 'node:path';
 import type { Jiti } from 'jiti';
 import type { Environment } from '../core/environment.js';
-import { didYouMean, listWords } from '../core/spelling.js';
+import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
 import {
   isGitAddress,
@@ -127,7 +127,11 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
       return found.ok ? loadFile(found.value.file) : found;
     }
     const file = await resolvePlugin(source, dir, jiti, builtInProviders);
-    return file.ok ? loadFile(file.value) : file;
+    if (file.ok) return loadFile(file.value);
+    const standard = /^[A-Z]\w+$/.test(source) && nearest(source, Object.keys(builtIn.modules));
+    if (!standard) return file;
+    const hint = askAbout(source, STD + standard);
+    return { ...file, problems: file.problems.map((problem) => ({ ...problem, hint })) };
   });
 
   const adapted = async (source: string, version?: VersionWish): Promise<Answer<Provider>> => {

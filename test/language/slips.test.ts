@@ -115,7 +115,7 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
     [bucket('lifecycleRules:\n  - name: old\n    expireAfterDays: 030'), 'plain number'],
     [bucket('cors:\n  - allowedOrigins:\n      - https://a.com, https://b.com'), 'own dash'],
     [block('forEach: [red green]'), 'Write: red, green'],
-    [block('forEach:\n  - red\n    - green'), 'Line up the dashes'],
+    [block('forEach:\n  - red\n    - dark green'), 'Line up the dashes'],
     [block('forEach: [1..3]'), '${[1..3]}'],
     [item('table: ${orders}\nattributes:\n  active: no'), 'Write: false'],
     [item('table: ${orders}\nattributes:\n  price: 9,99'), 'Write: 9.99'],

@@ -44,7 +44,8 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   [property('name: !Ref b'), "CloudFormation's !Ref"],
   [property('name: { Ref: b }'), 'no Ref or Fn:: keys'],
   [property('name: {{ stack }}'), 'a dollar sign and single braces'],
-  [property('name: $stack-logs'), 'inside ${ }'],
+  [property('name: $stack-logs'), 'inside ${...}', '${stack}'],
+  [property('versioning: $owner', OWNER), 'inside ${...}', '${config.owner}'],
   [property('name = "abc"'), 'with a colon, not with ='],
   [property('// a note', '      name: abc'), 'comment with #'],
   [property('name: "abc",'), 'comma or semicolon follows'],
@@ -95,7 +96,29 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   ['  t:|»    - type: aws:s3:Bucket|    properties: {}', 'remove the dash'],
   ['config:|»  a: { default: x, description: one, two, three }', 'a comma ends the value'],
   [`${TABLE}»      partitionKey: { name: id, string }`, 'a comma ends the value'],
+  ['    forEach:|      - red|»        - blue', 'the dashes line up'],
+  ['»    forEach: "[a, b]"', 'Remove the quotes'],
+  ['config:|»  a: { type: list, default: "[a, b]" }', 'Remove the quotes'],
+  [property('name abc'), 'colon is missing'],
+  [property('name: `abc`'), 'Remove the backticks'],
+  [output('${b}.arn'), 'inside the braces', '"${b.arn}"'],
+  [`${LOOP}»    as: team|    properties:|      name: abc-\${team}`, 'each.value'],
+  ['policies:|  p:|»    source: RequiredTags', '"std:RequiredTags"'],
+  ['»  s: { type: StaticWebsite }', '"std:StaticSite"'],
+  ['»  s: { type: SecureBucket }', '"std:SecureBucket"'],
+  // A heading that is gone, and what was copied along
+  ['name: shop|»  b:|    type: aws:s3:Bucket', 'no heading'],
+  ['name: shop|config:|  a: string|»  b: { type: aws:s3:Bucket }|outputs: { o: "${b.name}" }', '"resources:" above it'],
+  ['»  o: ${b.name}|  p: ${b.arn}', '"outputs:" above it'],
+  ['»    # properties:|      name: abc', 'Remove the #'],
+  ['»  t: aws:s3:Bucket|    properties:|      name: abc', '"type: " before it'],
+  ['»1 name: shop|2 resources:|3   b:', 'line number'],
+  ['»+  t:|+    type: aws:s3:Bucket', 'Remove the "+"'],
+  ['»Copy code|name: shop', 'Remove this line'],
   // The line where the value was written
+  ['    forEach:|      - red|»      - Blue|    properties:|      name: abc-${each.value}', 'lower-case'],
+  [`»name: shop_X|resources:|${BUCKET}      name: \${project}-a`, 'lower-case'],
+  ['  c: { type: ./c.yaml }|@c.yaml|inputs:|»  n: { default: Bad }|resources:|  k: { type: aws:s3:Bucket, properties: { name: "${inputs.n}" } }', 'lower-case'],
   [`${BUCKET}      name: \${config.n}|config:|  n:|»    default: My Bucket`, 'lower-case'],
   [`${BUCKET}      name: \${p}-x|variables:|  p: \${config.n}-\${stack}|config: { n: string }|@stacks/dev.yaml|config:|»  n: Acme`, 'lower-case'],
   ['  c:|    type: ./c.yaml|    properties:|»      n: Bad|@c.yaml|inputs: { n: string }|resources:|  k: { type: aws:s3:Bucket, properties: { name: "${inputs.n}" } }', 'lower-case'],
@@ -106,6 +129,11 @@ test.each(CASES)('one message, on its line: %s', async (slip, remedy, fix) => {
   const found = await validate(dir);
   expect(found).toMatchObject([{ severity: 'error', ...blamed, ...(fix && { fix: { text: fix } }) }]);
   expect(`${found[0]?.message} ${found[0]?.hint}`).toContain(remedy);
+});
+
+test('a field after the closing brace is a warning', async () => {
+  const { dir, blamed } = write(output('${b.name}.arn'));
+  expect(await validate(dir)).toMatchObject([{ severity: 'warning', ...blamed, fix: { text: '"${b.arn}"' } }]);
 });
 
 test('a preview also blames the default, and shows where it is used', async () => {

@@ -8,6 +8,7 @@ import { positionOf } from '../../core/source.js';
 import { meantBy } from '../../core/synonyms.js';
 import type { Loaded } from '../load-file.js';
 import { entryOf, isEmpty, type MappingEntry, type Node } from '../node.js';
+import { pastedMargin } from '../yaml/explain-syntax.js';
 import { OPTION_NAMES } from './program.js';
 import { RESOURCE_KEYS } from './read-resource.js';
 
@@ -38,6 +39,47 @@ function tooFarRight(entry: MappingEntry, owner: MappingEntry, peer: MappingEntr
   const spaces = columnOf(entry) - columnOf(peer);
   const hint = `Move it and the lines below it ${spaces} spaces to the left, so that it lines up with "${peer.key}:".`;
   return slip(entry, `"${entry.key}" is indented too far, so it is read as a part of "${owner.key}"`, hint);
+}
+
+function lacksHeading(entry: MappingEntry, section: MappingEntry, heading: string): Diagnostic {
+  const hint = `Put a line "${heading}:" above it, at the left edge. If the file has that line, move this below it.`;
+  return slip(entry, `"${entry.key}" stands under "${section.key}", but looks like one of the ${heading}`, hint);
+}
+
+/** The first entry that can only belong to another section, as it does when a heading is deleted. */
+function ofOtherSection(section: MappingEntry, root: Node | undefined): Diagnostic | undefined {
+  const isIn = (...names: string[]): boolean => among(names, section.key);
+  const hasNoResources = !['resources', 'include', 'program'].some((key) => entryOf(root, key));
+  for (const entry of entriesIn(section.value)) {
+    const { value } = entry;
+    const hasProperties = isResource(entry) && entryOf(value, 'properties') !== undefined;
+    const isSurelyResource = hasProperties || /^(?:\w+:\w|\.\.?\/)/.test(typeIn(entry) ?? '');
+    if (isIn('config', 'inputs', 'providers', 'policies') && isSurelyResource)
+      return lacksHeading(entry, section, 'resources');
+    if (isIn('variables') && hasProperties && hasNoResources) return lacksHeading(entry, section, 'resources');
+    const isProvider = entryOf(value, 'config')?.value.kind === 'mapping' && entriesIn(value).length === 1;
+    if (isIn('config') && isProvider) return lacksHeading(entry, section, 'providers');
+    if (isIn('resources') && value.kind === 'scalar' && value.text.startsWith('${') && !entryOf(root, 'outputs'))
+      return lacksHeading(entry, section, 'outputs');
+  }
+  return undefined;
+}
+
+/** YAML joins an item that is indented too far to the one above it, as in `red - blue`. */
+function joinedItems(node: Node | undefined): Diagnostic[] {
+  if (node?.kind !== 'list') return entriesIn(node).flatMap(({ value }) => joinedItems(value));
+  return node.items.flatMap((item) => {
+    if (item.kind !== 'scalar') return joinedItems(item);
+    const { file, start, end } = item.span;
+    const above =
+      item.style === 'plain' && /^\S+\s*\n *(?=- +\S+(?:\s*\n *- +\S+)*$)/.exec(file.text.slice(start, end));
+    if (!above) return [];
+    const dash = start + above[0].length;
+    return error('yaml-syntax', 'this item is indented too far, so it is read as more of the item above it', {
+      span: { file, start: dash, end: dash + 1 },
+      hint: 'Move it left, so that the dashes line up. If it is one text, put quotes around it.',
+    });
+  });
 }
 
 function inResources(section: MappingEntry, sections: readonly string[]): Diagnostic | undefined {
@@ -106,6 +148,8 @@ function inVariables(section: MappingEntry): Diagnostic | undefined {
 }
 
 function atTop(entries: Entries, sections: readonly string[]): Diagnostic | undefined {
+  const pasted = entries.map(({ keySpan }) => pastedMargin(keySpan)).find(Boolean);
+  if (pasted) return pasted;
   let section: MappingEntry | undefined;
   for (const [at, entry] of entries.entries()) {
     if (among(sections, entry.key)) section = entry;
@@ -124,7 +168,7 @@ function atTop(entries: Entries, sections: readonly string[]): Diagnostic | unde
 /** A file with such a mistake is given back without its tree. `sections` are the keys that it takes at the top. */
 export function checkLayout(loaded: Loaded, sections: readonly string[]): Loaded {
   const entries = entriesIn(loaded.root);
-  const within = entries.map((entry) => {
+  const misindented = (entry: MappingEntry): Diagnostic | undefined => {
     if (entry.key === 'resources' || entry.key === 'lookups') return inResources(entry, sections);
     if (entry.key === 'variables' && !entryOf(loaded.root, 'include') && among(sections, 'name'))
       return inVariables(entry);
@@ -132,8 +176,11 @@ export function checkLayout(loaded: Loaded, sections: readonly string[]): Loaded
     return among(sections, entry.key) && among(['config', 'inputs'], entry.key)
       ? inDeclarations(entry, sections)
       : undefined;
-  });
-  const found = [atTop(entries, sections), ...within].filter((each) => each !== undefined);
+  };
+  const within = entries.map(
+    (entry) => misindented(entry) ?? (among(sections, entry.key) ? ofOtherSection(entry, loaded.root) : undefined),
+  );
+  const found = [atTop(entries, sections), ...within, ...joinedItems(loaded.root)].filter((each) => each !== undefined);
   if (found.length === 0) return loaded;
   // Lines that slid to another level repeat each other's keys.
   const others = loaded.diagnostics.filter(({ code }) => code !== 'duplicate-key');

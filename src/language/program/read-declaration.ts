@@ -3,7 +3,7 @@ import { conform } from '../../core/conform.js';
 import { DECLARATION_KEYS, TYPE_NAMES, typeOf, type Declaration, type TypeName } from '../../core/declaration.js';
 import { error, messageOf, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceSpan } from '../../core/source.js';
-import { didYouMean, listWords } from '../../core/spelling.js';
+import { askAbout, didYouMean, listWords } from '../../core/spelling.js';
 import { mappingOf, reveal, type Json } from '../../core/value.js';
 import { isEmpty, type MappingEntry, type Node } from '../node.js';
 import { expressionsIn, placeProblem, plainValue } from '../plain-value.js';
@@ -69,9 +69,12 @@ function readType(node: Node | undefined, subject: string, found: Diagnostic[]):
   if (type) return type;
   const item = /^(?:(list|set|array|map)\s*(?:[(<[]|of )\s*\w+|\w+\[\])/i.exec(text);
   const parts = item?.[1]?.toLowerCase() === 'map' ? '"type: map" and "values' : '"type: list" and "items';
+  const synonym = OTHER_TYPE_WORDS.get(text.toLowerCase());
   const guess = item
     ? `Write ${parts}: string", or another type, on lines of their own.`
-    : didYouMean(OTHER_TYPE_WORDS.get(text.toLowerCase()) ?? text, TYPE_NAMES);
+    : synonym
+      ? askAbout(text, synonym)
+      : didYouMean(text, TYPE_NAMES);
   const hint = guess ?? `The types are ${listWords(TYPE_NAMES)}. For a secret, add "secret: true".`;
   found.push(invalid(span, `there is no type ${JSON.stringify(text)}`, hint));
   return undefined;

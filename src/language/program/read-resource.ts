@@ -21,7 +21,8 @@ const COUNT_HINT = 'To make several, use "forEach" with a list, such as ${[1..3]
 
 function misplacedInBlock(key: string): string | undefined {
   if (key === 'count') return COUNT_HINT;
-  if (key === 'as') return 'Remove this line. The item of a loop is always called each.value.';
+  if (key === 'as')
+    return 'Remove this line. The item of a loop is always called each.value, so write that wherever you use this name.';
   if (key === 'lifecycle')
     return 'Write "options:". It takes protect, ignoreChanges and deleteBeforeReplace, among others.';
   // The built-in types have a property of this name.

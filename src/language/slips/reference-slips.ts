@@ -1,5 +1,4 @@
 /** Text that was meant to be computed, and lacks its `${...}`. */
-import { declarationOf, typeOf } from '../../core/declaration.js';
 import type { Slip } from '../../core/slip.js';
 import { nearest } from '../../core/spelling.js';
 import {
@@ -266,6 +265,23 @@ function escaped(node: ScalarNode, _text: string, place: Place): Slip[] {
     }));
 }
 
+/** `${orders}.arn` and `${orders.name}.arn`, where the field of a resource follows the closing brace. */
+function fieldOutside({ text, span }: ScalarNode, _text: string, place: Place): Slip[] {
+  const [, name = '', field] = /^\$\{([\w-]+)(?:\.\w+)?\}\.(\w+)$/.exec(text) ?? [];
+  const fields = blockOf(name, place) && place.scope.shapeOf(name)?.fields;
+  if (!field || !fields || !Object.hasOwn(fields, field) || ENDING.test(`.${field}`)) return [];
+  return [
+    {
+      code: 'literal-text',
+      message: 'what follows the } is added as plain text, and reads no field',
+      span,
+      corrected: `"\${${name}.${field}}"`,
+      onlyNames: true,
+      remedy: 'The field goes inside the braces.',
+    },
+  ];
+}
+
 /** Without its `$`, an expression is a mapping with one key and no value. */
 export function bracedReference({ span, entries }: MappingNode, place: Place): Slip | undefined {
   const [only] = entries;
@@ -278,8 +294,6 @@ export function bracedReference({ span, entries }: MappingNode, place: Place): S
 
 export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
   if (typeof node.value !== 'string' || node.text.length > LONGEST_TEXT || place.section === 'description') return [];
-  // Other types refuse text, with an error of their own.
-  if (!['string', 'any'].includes(typeOf(declarationOf(place.declaration)))) return [];
   if (/^[\w-]+$/.test(node.text)) {
     const source = place.section === 'forEach' ? undefined : bareName(node.text, place);
     return source ? [literal(node, 0, node.text.length, source, place)] : [];
@@ -288,7 +302,7 @@ export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
   // Expressions are blanked with zero characters, so that offsets stay valid.
   const blanked = replaceExpressions(node.text, (one) => '\0'.repeat(one.length));
   const text = blanked.replace(ESCAPED, (one) => ' '.repeat(one.length));
-  for (const find of [escaped, formula, marked, dotted]) {
+  for (const find of [escaped, fieldOutside, formula, marked, dotted]) {
     const found = find(node, text, place);
     if (found.length > 0) return found;
   }

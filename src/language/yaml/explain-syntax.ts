@@ -2,6 +2,7 @@ import type { YAMLError } from 'yaml';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
 import { listWords } from '../../core/spelling.js';
+import { SECRET_SOUNDING } from '../../core/synonyms.js';
 import { findMisindented, findMove } from './find-misindented.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
 import type { Typo } from './typos.js';
@@ -26,6 +27,7 @@ const namesList = (line: Line | undefined): boolean =>
   /^(?!properties|options|resources|outputs|variables|providers|lookups|inputs|tags|labels)\w+s:/.test(
     line?.content ?? '',
   );
+const SECTION = /^(?:include|config|inputs|variables|providers|lookups|resources|outputs|functions|policies):/;
 const QUOTE_HINT = 'Put quotes around the whole value.';
 
 const alsoOn = (count: number): string =>
@@ -54,6 +56,43 @@ export function otherBraces(span: SourceSpan): Diagnostic {
   });
 }
 
+/** Line numbers, or the marks of a diff or a quoted mail. `span` starts at the left edge. */
+export function pastedMargin(span: SourceSpan): Diagnostic | undefined {
+  const start = span.file.text.slice(span.start, span.start + 200);
+  const mark = /^(?:\d+[.:)]?(?: *\|)?|[+>])(?=[ \t]+(?:- )?[\w-]+:)/.exec(start)?.[0];
+  if (!mark) return undefined;
+  const what = /^\d/.test(mark) ? 'line number' : `"${mark}"`;
+  return error('yaml-syntax', `this line starts with a ${what} that was copied along with it`, {
+    span: { ...span, end: span.start + mark.length },
+    hint: `Remove the ${what} from the start of each line, and keep the indentation that follows it.`,
+    concealed: SECRET_SOUNDING.test(start),
+  });
+}
+
+/** A line that is indented below no heading, because the heading is a comment, is gone, or has a value. */
+function withoutHeading(file: SourceFile, above: Line, noticed: Line, span: SourceSpan): Diagnostic | undefined {
+  const comment = /^ *# *[\w-]+: *$/m.exec(file.text.slice(above.end, noticed.start));
+  if (comment) {
+    const start = above.end + comment.index;
+    return error('yaml-syntax', 'this line is a comment, so the lines below it have no heading', {
+      span: { file, start, end: start + comment[0].length },
+      hint: 'Remove the # and the space after it, or put a # before the lines that go with it too.',
+    });
+  }
+  if (/^(?!type:)[\w-]+: +\w+:[\w:]+\s*$/.test(above.content) && /^(?:properties|options):/.test(noticed.content)) {
+    return error('yaml-syntax', 'the type of a resource needs a line of its own', {
+      span: { file, start: above.start + above.indent, end: above.end },
+      hint: 'Move the type to the next line, indented, with "type: " before it.',
+    });
+  }
+  const isNamedBlock = /^[\w-]+:\s*(?:\{.*)?$/.test(noticed.content) && !SECTION.test(noticed.content);
+  if (above.indent > 0 || !/^(?:name|description|state):/.test(above.content) || !isNamedBlock) return undefined;
+  return error('yaml-syntax', 'this line is indented, but has no heading above it', {
+    span,
+    hint: 'Put the heading of its section above it, at the left edge, such as "resources:" or "config:".',
+  });
+}
+
 /** A line that was written in another language, or pasted along with something else. */
 function foreignLine(content: string, span: SourceSpan): Diagnostic | undefined {
   const syntax = (message: string, hint: string): Diagnostic => error('yaml-syntax', message, { span, hint });
@@ -66,6 +105,8 @@ function foreignLine(content: string, span: SourceSpan): Diagnostic | undefined 
   if (/^[\w.-]+ *=/.test(content)) return equalsSign(span);
   if (/^(?:\.{3}|…)\s*$/.test(content))
     return syntax('these dots stand for lines that an example left out', 'Remove this line.');
+  if (/^(?:(?:[$>] *)?drystone [a-z][^:]*|ya?ml|copy(?: code)?)\s*$/i.test(content))
+    return syntax('this line was copied along with an example, and is not YAML', 'Remove this line.');
   if (/^[*•–—]\s/.test(content))
     return syntax('this item does not start with a plain dash', 'Start each item of a list with "- ".');
   if (/^[\]}],?\s*$/.test(content))
@@ -146,7 +187,7 @@ function withinValue({ code, message }: YAMLError, span: SourceSpan, line: Line)
   if (code === 'BAD_SCALAR_START' || code === 'BAD_ALIAS' || message.startsWith('Block scalar header')) {
     return error('needs-quotes', 'this value starts with a character that means something to YAML', {
       span,
-      hint: QUOTE_HINT,
+      hint: span.file.text[span.start] === '`' ? 'Remove the backticks, or use straight quotes instead.' : QUOTE_HINT,
     });
   }
   if (message.includes('at node end') || message.startsWith('Missing ,')) {
@@ -230,7 +271,7 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     if (isOut)
       return { diagnostic: error('yaml-syntax', 'the first line must start at the left edge', details), reach: 'file' };
   }
-  const foreign = foreignLine(line.content, whole(line));
+  const foreign = (line.indent === 0 ? pastedMargin(whole(line)) : undefined) ?? foreignLine(line.content, whole(line));
   if (foreign) return { diagnostic: foreign, reach: 'file' };
 
   const span = { file, start: from, end: Math.max(from, Math.min(to, line.end)) };
@@ -293,7 +334,11 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   }
   if (spills || isAboutKey || found.code === 'BAD_INDENT' || from <= line.start + line.indent) {
     const noticed = spills ? (lines.find((each) => each.start > from && KEYED.test(each.content)) ?? last) : line;
-    return misindented(lines, noticed, whole);
+    // The library may point at a comment that stands before the line.
+    const at = lines.indexOf(noticed) + (from >= noticed.end ? 1 : 0);
+    const [above, below] = [lines[at - 1], lines[at]];
+    const headless = above && below && above.indent < below.indent && withoutHeading(file, above, below, whole(below));
+    return headless ? { diagnostic: headless, reach: 'file' } : misindented(lines, noticed, whole);
   }
   const hint =
     'Check the commas, brackets and quotes on this line. Text with special characters needs quotes around it.';
