@@ -23,13 +23,14 @@ function chunkFileName({ name }) {
   return PINNED.includes(name) ? `${name}.cli.js` : 'cli/chunks/[name]-[hash].js';
 }
 
-function copyLicences(chunks, destination) {
+/** The name and the licence file of each package in the chunks. */
+export function* licencesOf(chunks) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds);
   const folders = ids.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []);
   for (const folder of new Set(folders)) {
     const name = folder.replace(/^.*node_modules[\\/]@?/, '').replace(/[\\/]/, '-');
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    copyFileSync(join(folder, licence), join(destination, `LICENSE-${name}`));
+    yield [name, join(folder, licence)];
   }
 }
 
@@ -46,5 +47,5 @@ export async function bundleCommandLine(dist) {
       codeSplitting: { groups: PINNED.map((name) => ({ name, test: (id) => id === resolve(dist, `${name}.js`) })) },
     },
   });
-  copyLicences(output, join(dist, 'cli'));
+  for (const [name, file] of licencesOf(output)) copyFileSync(file, join(dist, 'cli', `LICENSE-${name}`));
 }

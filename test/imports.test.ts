@@ -48,7 +48,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   'providers/terraform': ['plugin', 'cloud', 'platform', 'providers', 'providers/process', 'providers/simulated'],
   report: ['plugin', 'engine/index'],
   runner: ['report'],
-  'runner/child': ['report', 'runner', 'index', 'api', 'features/watch'],
+  'runner/child': ['report', 'runner', 'index', 'api', 'features/watch', 'lsp'],
   project: [...PROJECT, 'platform', 'providers/terraform'],
   deploy: DEPLOY,
   'features/editor': [...DEPLOY, 'search'],
@@ -59,9 +59,10 @@ const MAY_IMPORT: Record<string, string[]> = {
   'features/watch': [...FEATURE, 'runner'],
   api: [...FEATURE, 'features', 'runner', 'stdlib/types'],
   index: ['api', 'project', 'testing'],
+  lsp: [...DEPLOY, 'features/editor', 'runner'],
   testing: ['plugin', 'providers', 'providers/typescript'],
   ui: ['index'],
-  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error'],
+  cli: ['index', 'ui', 'lsp/serve', 'report/run-host', 'runner/uncaught-error'],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };
 const ONLY_IMPORTER: Record<string, string> = {
@@ -70,6 +71,8 @@ const ONLY_IMPORTER: Record<string, string> = {
   ajv: 'core',
   ink: 'ui',
   commander: 'cli',
+  'vscode-languageserver': 'lsp',
+  'vscode-languageserver-textdocument': 'lsp',
 };
 
 const moduleOf = (path: string) => path.replace(/^src\//, '').replace(/\.[jt]sx?$/, '');

@@ -186,6 +186,13 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./commands/schema.js')).schema,
   },
   {
+    usage: 'lsp',
+    help: 'Run the language server, which an editor starts',
+    flags: [{ flags: '--stdio', help: 'Use standard input and output, as it always does' }],
+    examples: ['lsp'],
+    load: async () => (await import('./commands/lsp.js')).lsp,
+  },
+  {
     usage: 'completion [shell]',
     help: 'Print the completion script for bash, zsh, fish or powershell',
     examples: ['completion bash'],

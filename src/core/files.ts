@@ -15,6 +15,8 @@ export interface ProjectFiles {
   isSecret?(path: string): boolean;
   /** Says that the plan depends on which names a folder has, so that a watch notices a new file there. */
   watchFolder?(folder: string): void;
+  /** The files are being typed, so YAML with mistakes gives the parts that can be read. Never plan from these. */
+  readonly halfTyped?: boolean;
   /** A workspace has it. Files that are only read from have none. */
   readonly archives?: ArchiveMaker;
 }

@@ -20,7 +20,7 @@ function shapeOfNode(node: Node | undefined, scope: StaticScope): Shape {
 /** The names of a program or a YAML component. `given` holds those that it does not declare, such as `stack`. */
 export function staticScopeOf(
   body: Body,
-  types: ReadonlyMap<ResourceBlock, ResolvedType | undefined>,
+  types: ReadonlyMap<ResourceBlock, Pick<ResolvedType, 'shape'> | undefined>,
   given: ReadonlyMap<string, Shape>,
   rest: Pick<StaticScope, 'functions' | 'explainUnknown'>,
 ): StaticScope {

@@ -8,6 +8,8 @@ export * from './program/program.js';
 export type * from './stack/stack-file.js';
 
 export { spanWithin } from './yaml/span-within.js';
+export { parseYaml } from './yaml/parse-yaml.js';
+export { loadFile } from './load-file.js';
 export { lookAlikes } from './look-alikes.js';
 export { toValue } from './to-value.js';
 export { placeProblem, plainValue } from './plain-value.js';
@@ -23,6 +25,7 @@ export { readTests } from './program/read-tests.js';
 
 export { readStack, readStackSettings, stackFromData } from './stack/read-stack.js';
 export { resolveConfig } from './stack/resolve-config.js';
+export { configVariable } from './stack/config-variable.js';
 export { envelopeOf } from './stack/envelope.js';
 export { convertConfigValue } from './stack/convert-config-value.js';
 export {

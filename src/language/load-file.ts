@@ -85,15 +85,15 @@ export function openFile(files: ProjectFiles, path: string, { sensitive = false,
   return { file, diagnostics: damagedAt === undefined ? [] : [notText(file, damagedAt)] };
 }
 
-function parse(file: SourceFile): Loaded {
-  const { root, diagnostics } = parseYaml(file);
-  return { file, root, diagnostics };
+function parse(file: SourceFile, halfTyped = false): Loaded {
+  const { root, partial, diagnostics } = parseYaml(file);
+  return { file, root: halfTyped ? partial : root, diagnostics };
 }
 
 export function loadFile(files: ProjectFiles, path: string, options?: LoadOptions): Loaded {
   const opened = openFile(files, path, options);
   if (opened.diagnostics.length > 0) return { ...opened, root: undefined };
-  return parse(opened.file);
+  return parse(opened.file, files.halfTyped);
 }
 
 /** Data is written out as YAML and read again, so that it follows the same rules and its messages have lines to show. */

@@ -14,6 +14,12 @@ export interface PluginLoader {
   module(source: string): Promise<Answer<LoadedModule>>;
 }
 
+/**
+ * Limits on a call that only checks text, as an editor's does. `read-only` writes nothing. `no-code` also starts no
+ * provider's program, so a provider is known only by a schema that is in the cache.
+ */
+export type Access = 'read-only' | 'no-code';
+
 export const TERRAFORM_PREFIX = 'terraform:';
 
 /** What the start of a provider's source says about it, before it is loaded. */

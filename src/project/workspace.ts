@@ -1,8 +1,9 @@
+import { resolve } from 'node:path';
 import { Failure, type Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { Redactor } from '../core/redaction.js';
 import type { JsonObject } from '../core/value.js';
-import type { PluginLoader } from '../plugin/plugin-loader.js';
+import type { Access, PluginLoader } from '../plugin/plugin-loader.js';
 import { createPluginLoader } from '../providers/load-plugins.js';
 import type { Key } from '../secrets/envelope.js';
 import type { Environment } from '../secrets/key-file.js';
@@ -23,6 +24,7 @@ export interface ProjectHandle {
   readonly env: Environment;
   readonly host: RunHost;
   readonly lockTimeout?: number | undefined;
+  readonly access?: Access | undefined;
 }
 
 export interface StackHandle extends ProjectHandle {
@@ -50,22 +52,24 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
   /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch caches. */
   constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
-    const { dir, env } = handle;
+    const { dir, env, access } = handle;
+    const unwritten = access && new Map<string, () => Uint8Array>();
     const files = shared?.files ?? projectFiles(dir);
     this.secretSources = new SecretSources(dir);
     const seen: ProjectFiles = {
       dir: files.dir,
-      read: (path, maxBytes) => files.read(path, maxBytes),
+      halfTyped: files.halfTyped,
+      read: (path, maxBytes) => unwritten?.get(resolve(dir, path))?.() ?? files.read(path, maxBytes),
       glob: (pattern) => files.glob(pattern),
       isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
       watchFolder: (folder) => files.watchFolder?.(folder),
     };
-    this.files = { ...seen, archives: new Archives(seen, this.secretSources.files, () => ownPaths(handle)) };
+    this.files = { ...seen, archives: new Archives(seen, this.secretSources.files, () => ownPaths(handle), unwritten) };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
     const beforePlugin = handle.host[BEFORE_PLUGIN];
     this.plugins =
-      shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin });
+      shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin, access });
     this.redactor = shared?.redactor ?? new Redactor();
   }
 

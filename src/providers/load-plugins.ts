@@ -6,6 +6,7 @@ import {
   isGitAddress,
   schemeOf,
   TERRAFORM_PREFIX,
+  type Access,
   type LoadedModule,
   type PluginLoader,
   type VersionWish,
@@ -35,6 +36,7 @@ export interface LoaderOptions {
   readonly progress?: ((message: string, fraction?: number) => void) | undefined;
   /** Awaited before any code of the project's own runs. If it rejects, so does the load, and the code does not run. */
   readonly beforePlugin?: (() => Promise<void>) | undefined;
+  readonly access?: Access | undefined;
 }
 
 const STD = 'std:';
@@ -44,9 +46,9 @@ type Opener = (name: string, version: VersionWish | undefined, options: LoaderOp
 
 /** The adapter for each source scheme, by its prefix. Each is loaded when it is first needed. */
 const OPENERS: Readonly<Record<string, Opener>> = {
-  async [TERRAFORM_PREFIX](source, version, { dir, env = process.env, progress }) {
+  async [TERRAFORM_PREFIX](source, version, { dir, env = process.env, progress, access }) {
     const { openTerraformProvider } = await import('./terraform/index.js');
-    return openTerraformProvider({ source, ...version, dir, env, progress });
+    return openTerraformProvider({ source, ...version, dir, env, progress, access });
   },
 };
 

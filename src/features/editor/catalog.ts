@@ -32,6 +32,8 @@ export interface CatalogProvider {
   readonly large: boolean;
   /** By their whole names. */
   readonly types: ReadonlyMap<string, () => Meanings>;
+  /** The whole names of those that fit each section. */
+  readonly offered: Readonly<Record<'resources' | 'lookups', ReadonlySet<string>>>;
 }
 
 /** A component or a policy. */
@@ -76,7 +78,9 @@ function describeProvider(name: string, source: string, provider: Provider): Cat
   }
   const { settings, description } = provider;
   const { looseInputs } = provider.traits;
-  return { name, source, settings, description, looseInputs, large: types.size > MANY_TYPES, types };
+  const whole = (names: readonly string[]): Set<string> => new Set(names.map((type) => prefix + type));
+  const offered = { resources: whole(provider.resourceTypes), lookups: whole(provider.lookupTypes) };
+  return { name, source, settings, description, looseInputs, large: types.size > MANY_TYPES, types, offered };
 }
 
 /** Loads plugins to describe them. What does not load is left out, and noted in `diagnostics`. */

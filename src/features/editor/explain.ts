@@ -68,7 +68,7 @@ const WORDS: Readonly<Record<TypeName, readonly [string, string]>> = {
 /** Fields below this depth only repeat their parents, as nested columns do. */
 const DEEPEST = 3;
 
-function typeInWords(declaration: Declaration, several = false): string {
+export function typeInWords(declaration: Declaration, several = false): string {
   const word = WORDS[typeOf(declaration)][several ? 1 : 0];
   const item = declaration.items ?? declaration.values;
   return item ? `${word} of ${typeInWords(declarationOf(item), true)}` : word;

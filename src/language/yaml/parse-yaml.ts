@@ -11,6 +11,8 @@ import { repair, type Typo } from './typos.js';
 export interface Parsed {
   /** Undefined if a mistake hides what was meant. An empty file gives an empty scalar. */
   readonly root: Node | undefined;
+  /** What could be read, without the blocks that have mistakes. */
+  readonly partial?: Node;
   /** The library's own tree, which edits work from. */
   readonly syntax: ParsedNode | null;
   /** Each document that is not empty, if several were allowed and all could be read. */
@@ -82,7 +84,7 @@ function parseInPasses(
       }
       const syntax = first?.contents ?? null;
       const { root, intact } = buildTree(file, syntax, { masked, blanked }, diagnostics);
-      return { root: intact && !blanked && !second ? root : undefined, syntax };
+      return { root: intact && !blanked && !second ? root : undefined, partial: root, syntax };
     }
   }
   return { root: undefined, syntax: null };

@@ -65,7 +65,11 @@ export class Archives implements ArchiveMaker {
   /** Paths by request, since an expression is evaluated for each item of its loop, and again during the apply. */
   readonly #made = new Map<string, string>();
 
-  constructor(files: ProjectFiles, secretFiles: SecretFiles, ownPaths: () => readonly string[]) {
+  readonly #unwritten: Map<string, () => Uint8Array> | undefined;
+
+  /** With `unwritten`, nothing is written: each archive is noted there by its absolute path, to be made when read. */
+  constructor(files: ProjectFiles, secretFiles: SecretFiles, ownPaths: () => readonly string[], unwritten?: Map<string, () => Uint8Array>) {
+    this.#unwritten = unwritten;
     this.#files = files;
     this.#secretFiles = secretFiles;
     this.#ownPaths = ownPaths;
@@ -140,6 +144,11 @@ export class Archives implements ArchiveMaker {
     const digest = digestOfEntries(entries);
     // The path is a secret value too. Should it get out, a slow hash makes it costly to test guesses at the contents.
     const path = isSecret ? pathOf(scryptSync(digest, 'drystone archive', 16, { p: 2 }), 'secret-') : pathOf(digest);
+    if (isSecret) this.#secretFiles.add(path, 'archive');
+    if (this.#unwritten) {
+      this.#unwritten.set(resolve(dir, path), () => zip(entries));
+      return path;
+    }
     // Permissions differ between computers, so they decide who may read the archive, and never its path.
     if (isSecret || entries.some(({ file }) => file && isPrivate(dir, file))) this.#private.add(path);
     try {
@@ -153,7 +162,6 @@ export class Archives implements ArchiveMaker {
       const hint = 'Check the permissions and the free space.';
       throw new Failure(error('cannot-write', `${ARCHIVE_FOLDER} cannot be written: ${messageOf(thrown)}`, { hint }));
     }
-    if (isSecret) this.#secretFiles.add(path, 'archive');
     return path;
   }
 }

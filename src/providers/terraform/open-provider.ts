@@ -88,12 +88,12 @@ function providerOf(offline: ProviderClient): TerraformProvider {
 
 /** Opens an installed provider. The binary is started only if its schema is not in the cache. */
 function openLocated(
-  { source, dir, env }: LocateRequest,
+  { source, dir, env, access }: LocateRequest,
   { binary, version, cacheKey }: LocatedProvider,
 ): Promise<Answer<TerraformProvider>> {
   const launch = { source, binary, dir, env, confinement: UNCONFIGURED };
   return catchFailure([], async () =>
-    providerOf(new ProviderClient(launch, await loadSchema(launch, cacheFolder(env), cacheKey), version)),
+    providerOf(new ProviderClient(launch, await loadSchema(launch, cacheFolder(env), cacheKey, access), version)),
   );
 }
 

@@ -22,7 +22,7 @@ export async function programIn(folder: string, { name }: ProviderSource): Promi
   return found && join(folder, found);
 }
 
-type CacheContext = Pick<ResolvedRequest, 'source' | 'env' | 'signal'>;
+type CacheContext = Pick<ResolvedRequest, 'source' | 'env' | 'signal' | 'access'>;
 
 function folderOf({ source, env }: CacheContext, version: string, checksum: string): string {
   return join(cacheFolder(env), 'providers', source.namespace, source.name, version, checksum);
@@ -62,6 +62,10 @@ export async function ensureCached(
   const cached = await findCached(context, version, checksum);
   if (cached) return cached;
   const title = `${context.source.text} ${version}`;
+  if (context.access) {
+    const hint = 'To install it, run: drystone validate';
+    throw installError('provider-not-installed', `the Terraform provider ${title} is not installed`, hint);
+  }
   const work = await makeWorkFolder(context.env);
   try {
     const [temporary, folder] = [join(work, 'package'), folderOf(context, version, checksum)];
@@ -88,7 +92,7 @@ export async function ensureCached(
 }
 
 /** Returns a file's SHA-256. A provider can be a gigabyte in size, so the result is cached until the file changes. */
-export async function checksumOf(path: string, { env, signal }: CacheContext): Promise<string> {
+export async function checksumOf(path: string, { env, signal, access }: CacheContext): Promise<string> {
   const { size, mtimeMs, ctimeMs, ino } = await stat(path);
   const fingerprint = `${size} ${mtimeMs} ${ctimeMs} ${ino} `;
   const cacheFile = join(cacheFolder(env), 'checksums', createHash('sha256').update(path).digest('hex'));
@@ -99,6 +103,7 @@ export async function checksumOf(path: string, { env, signal }: CacheContext): P
   const hash = createHash('sha256');
   for await (const chunk of createReadStream(path, { signal, highWaterMark: 2 ** 20 })) hash.update(chunk as Buffer);
   const checksum = hash.digest('hex');
+  if (access) return checksum;
   await mkdir(dirname(cacheFile), { recursive: true })
     .then(() => writeFile(cacheFile, fingerprint + checksum))
     .catch(() => undefined);

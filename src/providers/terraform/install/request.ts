@@ -1,3 +1,4 @@
+import type { Access } from '../../../plugin/plugin-loader.js';
 import type { LockEntry } from './lock-file.js';
 import type { ProviderSource } from './provider-source.js';
 
@@ -20,6 +21,7 @@ export interface LocateRequest {
   readonly onLock?: ((source: string, entry: LockEntry) => void) | undefined;
   /** The user has asked for this provider, so a build from the other registry may be locked beside the locked one. */
   readonly lockOtherBuilds?: boolean | undefined;
+  readonly access?: Access | undefined;
 }
 
 export interface LocatedProvider {

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Failure } from '../../../core/diagnostic.js';
+import type { Access } from '../../../plugin/plugin-loader.js';
 import { decodeMessage } from '../protocol/messages.js';
 import { PluginProcess, type Launch } from '../protocol/plugin-process.js';
 import { indexSchema, type ProviderSchema, type RawSchema } from './provider-schema.js';
@@ -57,10 +58,14 @@ async function ask(launch: Launch): Promise<RawSchema> {
 }
 
 /** The provider's schema, from the cache if it is there and whole. */
-export async function loadSchema(launch: Launch, cache: string, cacheKey: string): Promise<ProviderSchema> {
+export async function loadSchema(launch: Launch, cache: string, cacheKey: string, access?: Access): Promise<ProviderSchema> {
   const file = join(cache, 'schemas', sha256(`1 ${cacheKey}`).toString('hex'));
   const cached = await readCached(file);
+  if (!cached && access === 'no-code') {
+    const message = `the types of the Terraform provider ${launch.source} are not known until it has run`;
+    throw new Failure({ code: 'provider-not-installed', message });
+  }
   const raw = cached ?? (await ask(launch));
-  if (!cached) await writeCached(file, raw);
+  if (!cached && !access) await writeCached(file, raw);
   return indexSchema(raw);
 }
