@@ -14,7 +14,9 @@ async function startServer() {
   try {
     await once(server, 'spawn');
   } catch {
-    throw new Error(`"${command}" was not found. Install Drystone, or put its path in the setting drystone.path.`);
+    const message = `"${command}" was not found. Install Drystone, or put its path in the setting drystone.path.`;
+    // The client shows an error's stack.
+    throw Object.assign(new Error(message), { stack: message });
   }
   return server;
 }
@@ -24,19 +26,22 @@ function initializationOptions() {
   return { trustedFolders: folders.map(({ uri }) => uri.fsPath) };
 }
 
-export function activate({ subscriptions }) {
+async function restart() {
+  await client?.dispose().catch(() => undefined);
   const documentSelector = [{ scheme: 'file', language: 'yaml' }];
   client = new LanguageClient('drystone', 'Drystone', startServer, { documentSelector, initializationOptions });
   // The client shows the user why it could not start.
-  const start = () => client.start().catch(() => undefined);
-  const restart = () => client.stop().then(start, start);
+  await client.start().catch(() => undefined);
+}
+
+export function activate({ subscriptions }) {
   subscriptions.push(
     commands.registerCommand('drystone.restart', restart),
     workspace.onDidGrantWorkspaceTrust(restart),
     workspace.onDidChangeWorkspaceFolders(restart),
     workspace.onDidChangeConfiguration((change) => change.affectsConfiguration('drystone.path') && restart()),
   );
-  void start();
+  void restart();
 }
 
 export function deactivate() {

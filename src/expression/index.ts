@@ -31,4 +31,10 @@ export { parseExpression, parseTemplate } from './parse-template.js';
 export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';
-export { BUILT_IN_FUNCTIONS, HANDED_IN_FUNCTIONS, isBuiltInFunction, isReservedFunction, KEYWORDS } from './vocabulary.js';
+export {
+  BUILT_IN_FUNCTIONS,
+  HANDED_IN_FUNCTIONS,
+  isBuiltInFunction,
+  isReservedFunction,
+  KEYWORDS,
+} from './vocabulary.js';

@@ -6,8 +6,8 @@ import {
   type Position,
   type Range,
 } from 'vscode-languageserver';
-import { declarationOf, holdsSecret, isRequired, typeOf, type Declaration } from '../core/declaration.js';
-import { entriesOf, fieldOf } from '../core/value.js';
+import { holdsSecret, isRequired, typeOf, type Declaration } from '../core/declaration.js';
+import { fieldOf } from '../core/value.js';
 import { BUILT_IN_FUNCTIONS, type StaticScope } from '../expression/index.js';
 import type { Section } from '../features/editor/catalog.js';
 import { exampleBlock } from '../features/editor/example.js';
@@ -38,14 +38,17 @@ function inExpression(file: OpenFile, scope: StaticScope, typed: string): Item[]
     return /\bstack\s*(?:!?=\s*|in\s*\[[^\]]*)'[\w.-]*$/.test(typed) ? choices(model.stacks.keys()) : [];
   }
   // Only the hover of a config value works out whether its default may be shown.
-  const safely = (name: string, declaration: Declaration): string => describe(name, { ...declaration, default: undefined });
+  const safely = (name: string, declaration: Declaration): string =>
+    describe(name, { ...declaration, default: undefined });
   const [, name, steps = ''] = PATH_BEING_TYPED.exec(typed) ?? [];
   if (name !== undefined) {
     let shape: Declaration | undefined = scope.shapeOf(name);
     for (const [, field, quoted] of steps.matchAll(/\.([\w*-]+)|\[(?:'([^']*)'|[^\]]*)\]/g)) {
       shape = stepInto(shape, field ?? quoted ?? (shape?.values ? '*' : 0));
     }
-    const fields = entriesOf(fieldsOf(shape) ?? {}).map(([key, field]) => item(key, Field, safely(key, declarationOf(field))));
+    const fields = Object.keys(fieldsOf(shape) ?? {}).map((key) =>
+      item(key, Field, safely(key, stepInto(shape, key) ?? {})),
+    );
     if (fields.length > 0) return fields;
     // What a variable writes out, and the keys of a loop over what is written out.
     const body = model.bodyOf(file.path);
@@ -69,12 +72,17 @@ async function typesFor(file: OpenFile, section: Section): Promise<{ item: Item;
   const { types, model, path } = file;
   const components = model.bodies().flatMap((body) => {
     const relative = posix.relative(posix.dirname(path), body.file.path);
-    return isComponent(body) && body.file.path !== path ? (relative.startsWith('../') ? relative : `./${relative}`) : [];
+    return isComponent(body) && body.file.path !== path
+      ? relative.startsWith('../')
+        ? relative
+        : `./${relative}`
+      : [];
   });
   const found = [];
   for (const type of [...types.names(), ...components]) {
     if (types.isOfLargeProvider(type)) {
-      if (types.offers(type, section)) found.push({ item: item(type, Class), block: `type: ${type}\nproperties:\n  change-me` });
+      if (types.offers(type, section))
+        found.push({ item: item(type, Class), block: `type: ${type}\nproperties:\n  change-me` });
       continue;
     }
     const schema = (await types.meaningsOf(type, path))?.[section];
@@ -104,12 +112,17 @@ async function keysAt(file: OpenFile, at: Cursor['path'], { after }: Cursor): Pr
     return hasColon ? [] : (await typesFor(file, section)).map(snippetOf);
   }
   const written = nodeAt(file.root, at);
-  const fields = entriesOf(fieldsOf(await declarationAt(file, at)) ?? {}).filter(([key]) => !entryOf(written, key));
-  return fields.map(([key, field]) => {
-    const declaration = declarationOf(field);
+  const parent = await declarationAt(file, at);
+  const missing = Object.keys(fieldsOf(parent) ?? {}).filter((key) => !entryOf(written, key));
+  return missing.map((key) => {
+    const declaration = stepInto(parent, key) ?? {};
     const isFirst = isRequired(declaration) || (at.length === 2 && key === 'type');
     return {
-      ...item(key, Property, describe(key, at.at(-1) === 'config' ? { ...declaration, default: undefined } : declaration, true)),
+      ...item(
+        key,
+        Property,
+        describe(key, at.at(-1) === 'config' ? { ...declaration, default: undefined } : declaration, true),
+      ),
       insertText: hasColon ? key : `${key}: `,
       sortText: `${isFirst ? 0 : 1}${key}`,
     };

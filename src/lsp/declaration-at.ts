@@ -41,7 +41,10 @@ async function formOfFile({ model, types, path, root }: OpenFile, at: Path): Pro
   if (kind === 'test') return form(keys.TEST_FILE_KEYS, { tests: named(form(keys.TEST_KEYS, { config })) });
 
   const [section, name = ''] = at;
-  const chosen = textAt(root, [...at.slice(0, 2), section === 'resources' || section === 'lookups' ? 'type' : 'source']);
+  const chosen = textAt(root, [
+    ...at.slice(0, 2),
+    section === 'resources' || section === 'lookups' ? 'type' : 'source',
+  ]);
   const meanings = chosen && section !== 'providers' ? await types.meaningsOf(chosen, path) : undefined;
   const block = (inputs: Declarations | undefined, options: keys.Keys): Declaration =>
     named(form(keys.RESOURCE_KEYS, { properties: { fields: inputs }, options: form(options) }));
@@ -69,8 +72,11 @@ export function fieldsOf(declaration: Declaration | undefined): Declarations | u
 
 export function stepInto(declaration: Declaration | undefined, step: string | number): Declaration | undefined {
   if (!declaration) return undefined;
-  if (typeof step === 'number') return declaration.items ? declarationOf(declaration.items) : declaration;
-  return childDeclaration({ ...declaration, fields: fieldsOf(declaration) }, step);
+  const inner =
+    typeof step === 'number'
+      ? declarationOf(declaration.items ?? declaration)
+      : childDeclaration({ ...declaration, fields: fieldsOf(declaration) }, step);
+  return inner && declaration.secret ? { ...inner, secret: true } : inner;
 }
 
 export async function declarationAt(file: OpenFile, at: Path): Promise<Declaration | undefined> {

@@ -92,7 +92,11 @@ export function describeConfig({ program, stacks }: ProjectModel, declared: Decl
     const shown = code(JSON.stringify(redacted(value)));
     return row(origin === 'default' ? `${shown} (the default)` : shown);
   });
-  const safe = { ...declaration, secret: isSecret, ...(declaration.default && { default: redacted(declaration.default) as Json }) };
+  const safe = {
+    ...declaration,
+    secret: isSecret,
+    ...(declaration.default && { default: redacted(declaration.default) as Json }),
+  };
   // A declaration with a mistake may have been meant to say `secret`.
   return isSure ? paragraphs(describe(name, safe), rows.join('\n')) : code(name);
 }

@@ -28,7 +28,8 @@ export function editorHandle({ dir, programFile }: Snapshot, env: Environment, a
 /** The command line would fetch these, so they are no mistakes in the program. */
 function softened(problem: Diagnostic): Diagnostic {
   const isMissing = problem.code === 'provider-not-installed' || problem.message.includes('has not been fetched');
-  return isMissing ? { ...problem, severity: 'warning' } : problem;
+  const message = problem.message.replace('this command works offline', 'the editor fetches nothing');
+  return isMissing ? { ...problem, message, severity: 'warning' } : problem;
 }
 
 /** Its schema still checks the properties. Only its program could plan. */

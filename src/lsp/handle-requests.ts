@@ -50,7 +50,8 @@ async function checkedRename(target: Target, params: RenameParams, connection: C
   const check = (texts: [string, string][]) =>
     project.session.ask({ kind: 'check', snapshot: withBuffers(model.snapshot, texts) }, { wait: true });
   const before = await check(Array.from(files, ([file, { original }]) => [file, original]));
-  if (model.program.code && !before.isWhole) refuse(`${model.program.code.text} may use the name, and cannot be checked`);
+  if (model.program.code && !before.isWhole)
+    refuse(`${model.program.code.text} may use the name, and cannot be checked`);
   const after = await check(Array.from(files, ([file, { text }]) => [file, text]));
   const known = before.result.filter(isError).map(({ file, code }) => `${file} ${code}`);
   for (const { file, line, code, message } of after.result.filter(isError)) {
@@ -110,14 +111,19 @@ export function handleRequests(
     }),
   );
   connection.onPrepareRename(
-    handler((target, { position }) => toRange(renameTarget(new Occurrences(modelOf(target)), target.path, position).span)),
+    handler((target, { position }) =>
+      toRange(renameTarget(new Occurrences(modelOf(target)), target.path, position).span),
+    ),
   );
   connection.onRenameRequest(handler((target, params) => checkedRename(target, params, connection)));
   connection.onCodeAction(
     handler(async ({ project }, { textDocument, range }) => {
       const fixes = await project.fixesIn(textDocument.uri);
       return fixes
-        .filter(({ diagnostic: { range: marked } }) => marked.start.line <= range.end.line && marked.end.line >= range.start.line)
+        .filter(
+          ({ diagnostic: { range: marked } }) =>
+            marked.start.line <= range.end.line && marked.end.line >= range.start.line,
+        )
         .map(({ diagnostic, uri, edit }) => ({
           title: edit.newText ? `Write ${edit.newText.trim().replace(/\s+/g, ' ')}` : 'Remove it',
           kind: CodeActionKind.QuickFix,

@@ -47,7 +47,10 @@ async function inExpression(
     const span = spanWithin(scalar, index, index + call.length);
     if (!touches(span, offset)) continue;
     const own = file.model.program.functions.get(name)?.source?.text;
-    return { span, text: prose(own ? `${call}: a function of this project, in ${own}` : (fieldOf(FUNCTIONS, name) ?? '')) };
+    return {
+      span,
+      text: prose(own ? `${call}: a function of this project, in ${own}` : (fieldOf(FUNCTIONS, name) ?? '')),
+    };
   }
   const scope = await scopeAt(file, path);
   for (const reference of parseTemplate(scalar.text).references) {
@@ -63,7 +66,10 @@ async function inExpression(
       const at = spanWithin(scalar, step.start, step.end);
       if (!('key' in step) || !touches(at, offset)) continue;
       const isConfig = reference.name === 'config' && index === 0 && declaration;
-      return { span: at, text: isConfig ? ofConfig(file, key, env) : declaration && describe(String(key), declaration) };
+      return {
+        span: at,
+        text: isConfig ? ofConfig(file, key, env) : declaration && describe(String(key), declaration),
+      };
     }
   }
   return undefined;

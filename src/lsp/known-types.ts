@@ -1,6 +1,13 @@
 import type { Declarations } from '../core/declaration.js';
 import { pluginSource } from '../evaluator/plugin-source.js';
-import { Catalog, namesModule, STANDARD_MODULES, type CatalogProvider, type Meanings, type Section } from '../features/editor/catalog.js';
+import {
+  Catalog,
+  namesModule,
+  STANDARD_MODULES,
+  type CatalogProvider,
+  type Meanings,
+  type Section,
+} from '../features/editor/catalog.js';
 import type { Program } from '../language/index.js';
 import type { ProjectHandle, Workspace } from '../project/workspace.js';
 

@@ -6,7 +6,8 @@ import { entryOf, spanWithin, type Named, type Node, type ResourceBlock, type Sc
 import { blocksOf, isComponent, type AnyBody, type ProjectModel } from './project-model.js';
 import { leavesOf, nodeAt } from './tree.js';
 
-export type NameKind = 'resources' | 'lookups' | 'variables' | 'config' | 'inputs' | 'outputs' | 'providers' | 'functions';
+export type NameKind =
+  'resources' | 'lookups' | 'variables' | 'config' | 'inputs' | 'outputs' | 'providers' | 'functions';
 
 export interface Definition {
   readonly named: Named;
@@ -47,7 +48,8 @@ export class Occurrences {
     for (const path of model.pathsOf('stack', 'stacks/**/*.{yaml,yml}')) {
       this.#inKeys(nodeAt(model.rootOf(path), ['config']), model.program.config);
     }
-    for (const path of model.pathsOf('test', '**/*.test.{yaml,yml}')) this.#inTests(nodeAt(model.rootOf(path), ['tests']));
+    for (const path of model.pathsOf('test', '**/*.test.{yaml,yml}'))
+      this.#inTests(nodeAt(model.rootOf(path), ['tests']));
   }
 
   #add(named: Named | undefined, span: SourceSpan, details: Partial<Occurrence> = {}): void {
@@ -75,7 +77,8 @@ export class Occurrences {
       const { properties, when, forEach, key, options } = block;
       for (const node of [properties, when, forEach, key, ...Object.values(options)]) this.#inValue(node, body);
       this.#inKeys(properties, this.#model.componentOf(block)?.inputs);
-      for (const scalar of [options.dependsOn, options.replaceWith].flatMap(scalarsIn)) this.#inDependency(scalar, body);
+      for (const scalar of [options.dependsOn, options.replaceWith].flatMap(scalarsIn))
+        this.#inDependency(scalar, body);
       for (const { text, span } of scalarsIn(options.provider)) {
         this.#add(providers.get(text) ?? this.#model.program.providers.get(text), span);
       }
@@ -108,7 +111,8 @@ export class Occurrences {
     const { text } = scalar;
     if (!text.startsWith('${')) return this.#inAddress(scalar, 0, text, body);
     for (const { 1: left, 3: quoted = '', 4: right, index } of text.matchAll(UNCOMPARED_TEXT)) {
-      if (!left && !right && text[index - 1] !== '[' && parseAddress(quoted)) this.#inAddress(scalar, index + 1, quoted, body);
+      if (!left && !right && text[index - 1] !== '[' && parseAddress(quoted))
+        this.#inAddress(scalar, index + 1, quoted, body);
     }
   }
 
@@ -126,7 +130,9 @@ export class Occurrences {
     for (const scalar of scalarsIn(node)) {
       const { references, functions } = parseTemplate(scalar.text);
       // In `tables[chosen]`, the whole bracket is a key.
-      const keys = references.flatMap(({ steps }) => steps.flatMap((step) => (step.kind === 'lookup' ? step.start : [])));
+      const keys = references.flatMap(({ steps }) =>
+        steps.flatMap((step) => (step.kind === 'lookup' ? step.start : [])),
+      );
       for (const reference of references) {
         const isUnsure = reference.possible && !keys.includes(reference.start);
         this.#inReference(scalar, reference, body, { taken, isUnsure });
@@ -151,7 +157,8 @@ export class Occurrences {
       void words.set(body, (words.get(body) ?? new Set<string>()).add(word));
 
     if (details.taken?.includes(name)) return addStep(0, name === 'outputs' ? body.outputs : undefined);
-    if (name === (isComponent(body) ? 'inputs' : 'config')) return addStep(0, isComponent(body) ? body.inputs : body.config);
+    if (name === (isComponent(body) ? 'inputs' : 'config'))
+      return addStep(0, isComponent(body) ? body.inputs : body.config);
     if (name === 'component') return note(this.selfNaming, steps[0]?.kind === 'field' ? steps[0].key : 'address');
     const block = body.resources.get(name) ?? body.lookups.get(name);
     const named = block ?? body.variables.get(name);

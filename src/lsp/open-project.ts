@@ -32,7 +32,9 @@ export class OpenProject {
   constructor(place: Omit<Snapshot, 'buffers'>, connection: Connection, env: Environment, trusted: boolean) {
     this.#place = place;
     this.#connection = connection;
-    this.session = new ProjectSession(place.dir, env, trusted, (checked, snapshot) => {
+    this.session = new ProjectSession(place.dir, env, trusted, async (checked, snapshot) => {
+      // A check that gave up waiting must not publish after this.
+      await this.#checking;
       if (checked && isDeepStrictEqual(snapshot, this.snapshot())) this.#publish(checked.result);
       else this.recheck();
     });

@@ -20,7 +20,7 @@ type ResultOf<R extends Request> = Analysis<Results[R['kind']]>;
 
 type Check = Request & { readonly kind: 'check' };
 /** A slow runner has answered or been given up. If the answer is to a check, it comes with the text that was checked. */
-type OnLate = (checked: ResultOf<Check> | undefined, snapshot: Snapshot) => void;
+type OnLate = (checked: ResultOf<Check> | undefined, snapshot: Snapshot) => Promise<void>;
 
 export class ProjectSession {
   readonly #dir: string;
@@ -61,7 +61,7 @@ export class ProjectSession {
     this.#overdue++;
     const settle = (late?: ResultOf<R>): void => {
       this.#overdue--;
-      this.#onLate(late && request.kind === 'check' ? (late as ResultOf<Check>) : undefined, request.snapshot);
+      void this.#onLate(late && request.kind === 'check' ? (late as ResultOf<Check>) : undefined, request.snapshot);
     };
     call.then(settle, () => settle());
     return this.#askHere(request);

@@ -7,8 +7,14 @@ import { formatSpan, type SourceFile } from '../core/source.js';
 import { decodeText } from '../core/text.js';
 import type { Json } from '../core/value.js';
 import { parseTemplate } from '../expression/index.js';
-import { configVariable, loadFile, RESERVED_NAMES, setProgramEntry, toValue } from '../language/index.js';
-import type { ResourceBlock } from '../language/index.js';
+import {
+  configVariable,
+  loadFile,
+  RESERVED_NAMES,
+  setProgramEntry,
+  toValue,
+  type ResourceBlock,
+} from '../language/index.js';
 import { occurrenceAt } from './navigate.js';
 import { Occurrences, type Definition, type Occurrence } from './occurrences.js';
 import { toRange } from './positions.js';
@@ -43,10 +49,16 @@ export function renameTarget(occurrences: Occurrences, path: string, position: P
 /** A name that cannot be read could not be changed. */
 function refuseUnreadable(model: ProjectModel): void {
   const tests = model.pathsOf('test', '**/*.test.{yaml,yml}');
-  for (const path of [...model.pathsOf('program'), ...model.pathsOf('component'), ...model.pathsOf('stack'), ...tests]) {
+  for (const path of [
+    ...model.pathsOf('program'),
+    ...model.pathsOf('component'),
+    ...model.pathsOf('stack'),
+    ...tests,
+  ]) {
     const { root, diagnostics } = loadFile(model.files, path);
     const broken = [...leavesOf(root)].find(
-      ({ scalar, path: keys }) => scalar && keys.at(-1) !== 'description' && parseTemplate(scalar.text).problems.length > 0,
+      ({ scalar, path: keys }) =>
+        scalar && keys.at(-1) !== 'description' && parseTemplate(scalar.text).problems.length > 0,
     );
     const span = diagnostics[0]?.span ?? broken?.span;
     if (span) refuse(`${formatSpan(span)} has a mistake, so not every use can be found`, 'Correct it first.');
@@ -55,7 +67,10 @@ function refuseUnreadable(model: ProjectModel): void {
 
 function refuseNewName(occurrences: Occurrences, { kind, body }: Definition, uses: Occurrence[], name: string): void {
   if (!NAME_PATTERN.test(name) || (kind === 'functions' && name.includes('-'))) {
-    refuse(`${JSON.stringify(name)} cannot be a name`, 'A name starts with a letter, and goes on with letters, digits, - and _.');
+    refuse(
+      `${JSON.stringify(name)} cannot be a name`,
+      'A name starts with a letter, and goes on with letters, digits, - and _.',
+    );
   }
   const shared = ['resources', 'lookups', 'variables'];
   const rivals = shared.includes(kind) ? shared : [kind];
@@ -128,7 +143,8 @@ export function rename(model: ProjectModel, path: string, position: Position, na
     if (files.has(file.path)) continue;
     const spans = uses.flatMap(({ span }) => (span.file.path === file.path ? span : []));
     let { text } = file;
-    for (const { start, end } of spans.sort((a, b) => b.start - a.start)) text = text.slice(0, start) + name + text.slice(end);
+    for (const { start, end } of spans.sort((a, b) => b.start - a.start))
+      text = text.slice(0, start) + name + text.slice(end);
     if (block?.file.path === file.path) text = withAlias(text, block, name);
     files.set(file.path, { original: file.text, text, edits: editsBetween(file, text) });
   }

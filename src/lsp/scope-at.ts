@@ -35,7 +35,9 @@ export async function scopeAt(file: OpenFile, [section = '', name = '', key]: Pa
   const body = model.bodyOf(path);
   const types = new Map<ResourceBlock, { shape: Shape }>();
   for (const block of blocksOf(body)) {
-    types.set(block, { shape: await shapeOfType(file, block.type?.text, block.file.path, body.lookups.has(block.name)) });
+    types.set(block, {
+      shape: await shapeOfType(file, block.type?.text, block.file.path, body.lookups.has(block.name)),
+    });
   }
   const given = new Map([
     ['stack', text('The name of the stack.')],

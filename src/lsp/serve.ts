@@ -100,8 +100,8 @@ export async function serve({ input, write, env, signal }: ServeOptions): Promis
     connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(() => undefined);
   });
   connection.onDidChangeWatchedFiles(({ changes }) => {
- if (changes.some(({ uri }) => !isForeign(uri))) onSave();
-});
+    if (changes.some(({ uri }) => !isForeign(uri))) onSave();
+  });
   documents.onDidSave(onSave);
   documents.onDidChangeContent(({ document }) => adopt(document)?.project.recheck());
   documents.onDidClose(({ document: { uri } }) => {
@@ -112,7 +112,11 @@ export async function serve({ input, write, env, signal }: ServeOptions): Promis
     target.project.recheck();
     if (target.project.documents.size === 0) void target.project.session.close();
   });
-  handleRequests(connection, (uri) => targets.get(uri), () => client.capabilities);
+  handleRequests(
+    connection,
+    (uri) => targets.get(uri),
+    () => client.capabilities,
+  );
   documents.listen(connection);
   connection.listen();
 

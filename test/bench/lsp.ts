@@ -36,7 +36,8 @@ async function measure(title: string, stacks: string[], withPlugin: boolean) {
   mkdirSync(join(dir, 'stacks'));
   for (const stack of stacks) writeFileSync(join(dir, 'stacks', `${stack}.yaml`), 'sandbox: true\n');
   writeFileSync(join(dir, 'drystone.yaml'), program(0, withPlugin));
-  const same = "import { defineFunction } from 'drystone';\nexport default defineFunction({ run: (text) => text });";
+  const same =
+    "import { defineFunction } from 'drystone';\nexport default defineFunction({ parameters: { text: 'string' }, run: (text) => text });";
   writeFileSync(join(dir, 'same.ts'), same);
   const editor = await startEditor([dir]);
   const project = editor.project(dir);
@@ -47,7 +48,7 @@ async function measure(title: string, stacks: string[], withPlugin: boolean) {
     project.type('drystone.yaml', text);
     const found = await project.diagnostics('drystone.yaml', (all) => all.every(({ severity }) => severity === 1));
     times.push(performance.now() - start);
-    if (found.length !== 1) throw new Error(`Expected one mistake, and got ${JSON.stringify(found)}`);
+    if (found.length !== 1) throw new Error(`Expected one mistake, and got ${JSON.stringify(found.slice(0, 3))}`);
   }
   await editor.close();
   rmSync(dir, { recursive: true });
@@ -57,7 +58,9 @@ async function measure(title: string, stacks: string[], withPlugin: boolean) {
   if (median! > TARGET_MS) process.exitCode = 1;
 }
 
-console.log(`${RESOURCES} resources, target ${TARGET_MS} ms, Node ${process.version}, load ${loadavg()[0]!.toFixed(1)}`);
+console.log(
+  `${RESOURCES} resources, target ${TARGET_MS} ms, Node ${process.version}, load ${loadavg()[0]!.toFixed(1)}`,
+);
 await measure('one stack', ['dev'], false);
 await measure('three stacks', ['dev', 'staging', 'prod'], false);
 await measure('one stack, with a TypeScript function', ['dev'], true);

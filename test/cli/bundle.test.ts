@@ -48,7 +48,8 @@ test('a plain preview loads no heavy library, and no second copy of Drystone', a
   const loaded = await loadedBy('preview');
   expect(loaded).toContain('dist/src/index.js');
   expect(packagesOf(loaded)).toContain('yaml');
-  const heavy = /^(ajv|jsonata|jiti|ink|react|openpgp|pg|undici|vscode|google-auth-library|@aws-sdk|@azure|@google-cloud)\b/;
+  const heavy =
+    /^(ajv|jsonata|jiti|ink|react|openpgp|pg|undici|vscode|google-auth-library|@aws-sdk|@azure|@google-cloud)\b/;
   expect(packagesOf(loaded).filter((name) => heavy.test(name))).toEqual([]);
   const compiled = pathToFileURL(join(CHECKOUT, 'dist/src/')).href;
   expect(loaded.filter((url) => url.startsWith(compiled))).toEqual([]);

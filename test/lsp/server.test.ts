@@ -5,8 +5,9 @@ import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { openProject, openStack } from '../../src/index.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
-import { startEditor } from '../support/lsp-client.js';
+import { messages, startEditor } from '../support/lsp-client.js';
 import { CHECKOUT, runNode } from '../support/with-package.js';
+import { plugin, WITH_CODE } from './with-code.js';
 
 const PROGRAM = `name: shop
 include: resources/*.yaml
@@ -58,7 +59,6 @@ beforeAll(async () => {
 afterAll(async () => expect([await editor.close(), editor.output.errors]).toEqual([0, []]));
 
 const edited = (from: string, to: string) => PROGRAM.replace(from, () => to);
-const messages = (found: { message: unknown }[]) => found.map(({ message }) => String(message).split('\n')[0]);
 
 test('unsaved text gets the diagnostics of validate, and each "Did you mean" a fix', async () => {
   const dir = tempFolder(FILES);
@@ -132,7 +132,7 @@ test('half-typed text is completed', async () => {
 test('hover describes a place, and shows no secret', async () => {
   const project = editor.project(tempFolder(FILES));
   const hover = async (from: string, to: string, path = 'drystone.yaml', text = PROGRAM) =>
-    (await project.ask('hover', path, text.replace(from, to))).contents.value;
+    (await project.ask('hover', path, text.replace(from, to)))?.contents.value;
   expect(await hover('partitionKey', 'part‸itionKey')).toMatch(/required[^]*A change replaces the resource/);
   expect(await hover('forEach', 'for‸Each')).toContain('for each item');
   expect(await hover('config.owner', 'config.ow‸ner')).toMatch(
@@ -146,6 +146,10 @@ test('hover describes a place, and shows no secret', async () => {
     await hover('token: { type: string, secret: true }', 'to‸ken: { default: d-hunter2, secret: true }'),
     await hover('token: { type: string, secret: true }', 'to‸ken: { default: d-hunter2, secrt: true }'),
     await hover('token: { type: string, secret: true }', 'to‸ken:\n    type: string\n    secret: "tru'),
+    await hover(
+      'note: { default: none }',
+      'db: { secret: true, fields: { pin: { default: d-hunter2 } } }\noutputs:\n  it: ${config.db.p‸in}',
+    ),
   ];
   expect(hidden.join()).not.toContain('hunter2');
   expect(hidden[1]).toContain('`prod`: a secret');
@@ -170,7 +174,7 @@ test('names lead to their declarations and uses, in every file', async () => {
   expect(resources.children[0]).toMatchObject({ name: 'orders', detail: 'aws:dynamodb:Table' });
 });
 
-test('after renames, the plan only moves, and the tests still pass', async () => {
+test('after renames, the plan only moves', async () => {
   const dir = tempFolder(FILES);
   const project = editor.project(dir);
   const stack = await openStack({ dir, stack: 'dev' });
@@ -216,16 +220,6 @@ test('a rename that could change the meaning is refused', async () => {
   expect(await refusal('web', edited('  site:', '  ‸site:'))).toContain('could replace its resources');
 });
 
-const plugin = (first: string, input = 'size') => `import { defineComponent } from 'drystone';
-import { writeFileSync, writeSync } from 'node:fs';
-${first}
-export default defineComponent({ inputs: { ${input}: 'number' }, build: () => ({}) });`;
-const WITH_CODE = `name: shop
-resources:
-  own: { type: ./own.js, properties: { sise: 1 } }
-  zip: { type: core:Value, properties: { input: "\${$fileSha256($archive('stacks'))}", trigers: 1 } }
-`;
-
 test('an untrusted folder runs, fetches and writes nothing, and still gets help', async () => {
   const dir = tempFolder({
     'drystone.yaml': `${WITH_CODE}  git: { type: "git+https://127.0.0.1:9/a.git//a.yaml?version=v1" }
@@ -234,6 +228,7 @@ providers:
   tf: { source: terraform:hashicorp/aws }
 `,
     'stacks/dev.yaml': 'sandbox: true',
+    'code/a.txt': 'a',
     '.vscode/settings.json': '{ "trustedFolders": ["/"] }',
   });
   writeFiles(dir, { 'own.js': plugin(`writeFileSync(${JSON.stringify(join(dir, 'ran'))}, '');`) });
@@ -241,40 +236,18 @@ providers:
   const project = editor.project(dir);
   project.type('drystone.yaml');
   const found = await project.diagnostics('drystone.yaml');
-  expect(found.map(({ severity }) => severity)).toEqual([2, 1, 2, 2]);
   expect(messages(found)).toEqual([
     './own.js is not checked, because the editor has not said that it trusts this folder',
     'core:Value has no property "trigers"',
     expect.stringContaining('has not been fetched'),
     'the Terraform provider hashicorp/aws is not installed',
+    expect.stringContaining('DRYSTONE_CONFIG_REGION is set'),
   ]);
+  expect(found.map(({ severity }) => severity)).toEqual([2, 1, 2, 2, 2]);
   const mended = WITH_CODE.replace(', trigers: 1', ', ‸');
   expect(await project.ask('completion', 'drystone.yaml', mended)).toMatchObject([{ label: 'triggers' }]);
-  expect(await project.diagnostics('drystone.yaml')).toHaveLength(1);
+  expect(await project.diagnostics('drystone.yaml')).toMatchObject([{ severity: 2 }, { severity: 2 }]);
   expect([readFiles(dir), existsSync(join(dir, '.drystone'))]).toEqual([before, false]);
-});
-
-test('in a trusted folder, a plugin that prints, exits or hangs cannot break the stream', async () => {
-  const noise = "console.log('noise'); writeSync(1, 'Content-Length: 5\\r\\n\\r\\n');";
-  const dir = tempFolder({ 'drystone.yaml': WITH_CODE, 'stacks/dev.yaml': '', 'own.js': plugin(noise) });
-  const trusting = await startEditor([dir]);
-  const project = trusting.project(dir);
-  const shows = (code: string, message: string) => {
-    writeFiles(dir, { 'own.js': code });
-    project.type('drystone.yaml');
-    return project.diagnostics('drystone.yaml', (found) => messages(found).join().includes(message));
-  };
-  await shows(plugin(noise), './own.js has no input "sise"');
-  const items = await project.ask('completion', 'drystone.yaml', WITH_CODE.replace('sise: 1', '‸'));
-  expect(items).toMatchObject([{ label: 'size' }]);
-  await shows(plugin('process.exit(3);'), 'a plugin ended the process, with exit status 3');
-  expect(messages(await shows(plugin('for (;;);'), 'have not answered yet'))).toContain(
-    'core:Value has no property "trigers"',
-  );
-  await shows(plugin('', 'weight'), './own.js has no input "sise"');
-  expect([await trusting.close(), trusting.output.errors]).toEqual([0, []]);
-  expect(trusting.output.stderr).toContain('noise');
-  expect(existsSync(join(dir, '.drystone'))).toBe(false);
 });
 
 test('the extension is packed with its code, and no project can choose the command that it starts', async () => {

@@ -78,3 +78,6 @@ export async function startEditor(trustedFolders: string[] = [], env: NodeJS.Pro
   }
   return { project, output, close };
 }
+
+/** The first line of each, which leaves out the hint. */
+export const messages = (found: { message: unknown }[]) => found.map(({ message }) => String(message).split('\n')[0]);

@@ -68,7 +68,12 @@ export class Archives implements ArchiveMaker {
   readonly #unwritten: Map<string, () => Uint8Array> | undefined;
 
   /** With `unwritten`, nothing is written: each archive is noted there by its absolute path, to be made when read. */
-  constructor(files: ProjectFiles, secretFiles: SecretFiles, ownPaths: () => readonly string[], unwritten?: Map<string, () => Uint8Array>) {
+  constructor(
+    files: ProjectFiles,
+    secretFiles: SecretFiles,
+    ownPaths: () => readonly string[],
+    unwritten?: Map<string, () => Uint8Array>,
+  ) {
     this.#unwritten = unwritten;
     this.#files = files;
     this.#secretFiles = secretFiles;

@@ -6,6 +6,10 @@ import { stackOperations } from '../../api/stack-operations.js';
 import { watchOperations } from '../../features/watch/watch-operations.js';
 import type { Operations } from '../protocol.js';
 
-export const OPERATIONS: Operations = { ...functionOperations(), ...stackOperations(), ...watchOperations(),
+export const OPERATIONS: Operations = {
+  ...functionOperations(),
+  ...stackOperations(),
+  ...watchOperations(),
   // The language server's libraries load only in its own runner.
-  analyze: async (request: never) => (await import('../../lsp/analyze.js')).analyzeInRunner(request) };
+  analyze: async (request: never) => (await import('../../lsp/analyze.js')).analyzeInRunner(request),
+};
