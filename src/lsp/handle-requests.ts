@@ -15,6 +15,7 @@ import {
   type WorkspaceEdit,
 } from 'vscode-languageserver';
 import { Failure, isError } from '../core/diagnostic.js';
+import type { Analysis, Results } from './analyze.js';
 import { withBuffers } from './buffer-files.js';
 import { definition, outline, references, type Place } from './navigate.js';
 import { Occurrences } from './occurrences.js';
@@ -47,7 +48,7 @@ async function checkedRename(target: Target, params: RenameParams, connection: C
   const { project, path } = target;
   const model = modelOf(target);
   const { files, note } = rename(model, path, params.position, params.newName);
-  const check = (texts: [string, string][]) =>
+  const check = (texts: [string, string][]): Promise<Analysis<Results['check']>> =>
     project.session.ask({ kind: 'check', snapshot: withBuffers(model.snapshot, texts) }, { wait: true });
   const before = await check(Array.from(files, ([file, { original }]) => [file, original]));
   if (model.program.code && !before.isWhole)

@@ -37,7 +37,7 @@ async function measure(title: string, stacks: string[], withPlugin: boolean) {
   for (const stack of stacks) writeFileSync(join(dir, 'stacks', `${stack}.yaml`), 'sandbox: true\n');
   writeFileSync(join(dir, 'drystone.yaml'), program(0, withPlugin));
   const same =
-    "import { defineFunction } from 'drystone';\nexport default defineFunction({ parameters: { text: 'string' }, run: (text) => text });";
+    "import { defineFunction } from 'drystone';\nexport default defineFunction({ inputs: { text: 'string' }, run: ({ inputs }) => inputs.text });";
   writeFileSync(join(dir, 'same.ts'), same);
   const editor = await startEditor([dir]);
   const project = editor.project(dir);
