@@ -48,7 +48,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   'providers/terraform': ['plugin', 'cloud', 'platform', 'providers', 'providers/process', 'providers/simulated'],
   report: ['plugin', 'engine/index'],
   runner: ['report'],
-  'runner/child': ['report', 'runner', 'index', 'api', 'features/watch'],
+  'runner/child': ['report', 'runner', 'index', 'api', 'features/watch', 'lsp'],
   project: [
     ...PROJECT,
     'cloud/team/address',
@@ -66,13 +66,24 @@ const MAY_IMPORT: Record<string, string[]> = {
   'features/watch': [...FEATURE, 'runner'],
   api: [...FEATURE, 'features', 'runner', 'stdlib/types'],
   index: ['api', 'project', 'testing'],
+  lsp: [...DEPLOY, 'features/editor', 'runner'],
   testing: ['plugin', 'providers', 'providers/typescript'],
   jobs: ['report', 'cloud', 'providers/process'],
   'jobs/source': [...DEPLOY, 'jobs', 'cloud', 'platform'],
   'jobs/child': [...FEATURE, 'index', 'features/editor', 'jobs', 'jobs/source', 'cloud'],
   server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
-  cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server', 'jobs', 'jobs/source', 'cloud'],
+  cli: [
+    'index',
+    'ui',
+    'lsp/serve',
+    'report/run-host',
+    'runner/uncaught-error',
+    'server',
+    'jobs',
+    'jobs/source',
+    'cloud',
+  ],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };
 const ONLY_IMPORTER: Record<string, string> = {
@@ -81,6 +92,8 @@ const ONLY_IMPORTER: Record<string, string> = {
   ajv: 'core',
   ink: 'ui',
   commander: 'cli',
+  'vscode-languageserver': 'lsp',
+  'vscode-languageserver-textdocument': 'lsp',
 };
 
 const moduleOf = (path: string) => path.replace(/^src\//, '').replace(/\.[jt]sx?$/, '');

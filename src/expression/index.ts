@@ -34,4 +34,10 @@ export { expressionRanges, parseExpression, parseTemplate } from './parse-templa
 export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';
-export { isBuiltInFunction, isReservedFunction, KEYWORDS } from './vocabulary.js';
+export {
+  BUILT_IN_FUNCTIONS,
+  HANDED_IN_FUNCTIONS,
+  isBuiltInFunction,
+  isReservedFunction,
+  KEYWORDS,
+} from './vocabulary.js';
