@@ -42,7 +42,7 @@ const files = {
   'extension/package.json': JSON.stringify(manifest, undefined, 2),
   'extension/extension.cjs': output[0].code,
 };
-for (const [owner, path] of licencesOf(output)) files[`extension/LICENSE-${owner}.txt`] = readFileSync(path);
+for (const [owner, text] of licencesOf(output)) files[`extension/LICENSE-${owner}.txt`] = text;
 
 const destination = process.argv[2] ?? inCheckout(`${name}.vsix`);
 const entries = Object.entries(files).map(([path, content]) => [path, Buffer.from(content)]);

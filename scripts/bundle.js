@@ -1,6 +1,6 @@
 // Bundles the compiled command line, because Node takes longer to load some 400 modules than to plan a small stack.
 // The bundle holds the same code as the API. What the source imports on demand is still loaded on demand.
-import { copyFileSync, readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -23,15 +23,25 @@ function chunkFileName({ name }) {
   return PINNED.includes(name) ? `${name}.cli.js` : 'cli/chunks/[name]-[hash].js';
 }
 
-/** The name and the licence file of each package in the chunks. */
+/** For a package that names its licence, and ships no text of it. */
+function declaredLicence(folder) {
+  const { name, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  return `${name}, by ${author.name ?? author}, is under this licence: https://spdx.org/licenses/${license}.html\n`;
+}
+
+/** The name and the licence text of each package in the chunks. */
 export function* licencesOf(chunks) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds);
   const folders = ids.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []);
   for (const folder of new Set(folders)) {
     const name = folder.replace(/^.*node_modules[\\/]@?/, '').replace(/[\\/]/, '-');
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    yield [name, join(folder, licence)];
+    yield [name, licence ? readFileSync(join(folder, licence)) : Buffer.from(declaredLicence(folder))];
   }
+}
+
+export function copyLicences(chunks, destination) {
+  for (const [name, text] of licencesOf(chunks)) writeFileSync(join(destination, `LICENSE-${name}`), text);
 }
 
 export async function bundleCommandLine(dist) {
@@ -47,5 +57,5 @@ export async function bundleCommandLine(dist) {
       codeSplitting: { groups: PINNED.map((name) => ({ name, test: (id) => id === resolve(dist, `${name}.js`) })) },
     },
   });
-  for (const [name, file] of licencesOf(output)) copyFileSync(file, join(dist, 'cli', `LICENSE-${name}`));
+  copyLicences(output, join(dist, 'cli'));
 }

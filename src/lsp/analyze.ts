@@ -3,7 +3,7 @@ import type { CompletionItem, Hover, Position } from 'vscode-languageserver';
 import type { Access } from '../plugin/plugin-loader.js';
 import { Workspace } from '../project/workspace.js';
 import { DrystoneError, type ReportedDiagnostic } from '../report/report.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import { bufferFiles, withBuffers, type Snapshot } from './buffer-files.js';
 import { check } from './check.js';
 import { complete } from './complete.js';

@@ -4,7 +4,7 @@ import { Redactor } from '../core/redaction.js';
 import { containsSecret, containsUnknown, fieldOf, mapChildren, type Json, type Value } from '../core/value.js';
 import { typeInWords } from '../features/editor/explain.js';
 import { configVariable, parseYaml, resolveConfig, type Declared } from '../language/index.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import type { ProjectModel } from './project-model.js';
 
 const LONGEST_VALUE = 200;

@@ -5,7 +5,7 @@ import type { Answer, Provider } from '../plugin/provider-contract.js';
 import { mapAnswer } from '../project/plugins/wrap-providers.js';
 import { Workspace, type ProjectHandle } from '../project/workspace.js';
 import { BEFORE_PLUGIN } from '../report/run-host.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import type { Snapshot } from './buffer-files.js';
 
 class CodeRefused extends Error {}

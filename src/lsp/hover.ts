@@ -4,7 +4,7 @@ import type { SourceSpan } from '../core/source.js';
 import { fieldOf } from '../core/value.js';
 import { parseTemplate } from '../expression/index.js';
 import { spanWithin, type ScalarNode } from '../language/index.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import { declarationAt, stepInto, type OpenFile } from './declaration-at.js';
 import { code, describe, describeConfig, FUNCTIONS, paragraphs, prose } from './describe.js';
 import { toOffset, toRange, touches } from './positions.js';

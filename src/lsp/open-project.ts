@@ -7,7 +7,7 @@ import type { TextDocument } from 'vscode-languageserver-textdocument';
 import { messageOf } from '../core/diagnostic.js';
 import { lineText, type Position } from '../core/source.js';
 import type { ReportedDiagnostic } from '../report/report.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import type { Snapshot } from './buffer-files.js';
 import { toPosition } from './positions.js';
 import { ProjectSession } from './project-session.js';

@@ -5,7 +5,7 @@ import { followPluginFiles } from '../project/plugins/follow-plugin-files.js';
 import { statsOf } from '../project/secret-sources/secret-files.js';
 import { DrystoneError } from '../report/report.js';
 import { Runner } from '../runner/runner.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import { analyze, type Analysis, type Request, type Results } from './analyze.js';
 import type { Snapshot } from './buffer-files.js';
 import type { LoadedPlugins } from './editor-plugins.js';

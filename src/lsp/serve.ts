@@ -16,7 +16,7 @@ import { projectPath } from '../evaluator/plugin-source.js';
 import { realPathOf } from '../plugin/real-path.js';
 import { isWithin } from '../project/archives/list-folder.js';
 import { findProgram } from '../project/project-folder.js';
-import type { Environment } from '../runner/spawn-runner.js';
+import type { Environment } from '../core/environment.js';
 import { CAPABILITIES, handleRequests, type Target } from './handle-requests.js';
 import { OpenProject } from './open-project.js';
 import { isForeign, YAML_FILE } from './project-model.js';
