@@ -1,11 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CompiledQuery, Kysely, PostgresDialect, sql, SqliteDialect, type Dialect } from 'kysely';
+import { Kysely, PostgresDialect, sql, SqliteDialect, type CompiledQuery, type Dialect } from 'kysely';
 import type { ServerOptions } from '../options.js';
 import { migrate } from './migrations.js';
 import type { Db, Tables, Tx } from './tables.js';
 
 export const SQLITE_FILE = 'server.db';
+const WRITES = new Set(['InsertQueryNode', 'UpdateQueryNode', 'DeleteQueryNode']);
 const BIGINT = 20;
 const CLOCK_CHECK_MS = 60_000;
 
@@ -29,8 +30,26 @@ async function sqlite(data: string): Promise<Dialect> {
     override createDriver(): ReturnType<Dialect['createDriver']> {
       const driver = super.createDriver();
       // A transaction that starts by reading cannot wait for another process, such as `server token`, when it writes.
-      driver.beginTransaction = async (connection) => {
-        await connection.executeQuery(CompiledQuery.raw('begin immediate'));
+      driver.beginTransaction = async () => void database.exec('begin immediate');
+      // libsql does not reset a prepared statement that gave up waiting for the lock, and after that nothing can be
+      // committed. So `exec` takes the lock for single writes too.
+      const acquire = driver.acquireConnection.bind(driver);
+      driver.acquireConnection = async () => {
+        const connection = await acquire();
+        return {
+          streamQuery: connection.streamQuery.bind(connection),
+          async executeQuery<Row>(query: CompiledQuery) {
+            if (database.inTransaction || !WRITES.has(query.query.kind)) return connection.executeQuery<Row>(query);
+            database.exec('begin immediate');
+            try {
+              const result = await connection.executeQuery<Row>(query);
+              database.exec('commit');
+              return result;
+            } finally {
+              if (database.inTransaction) database.exec('rollback');
+            }
+          },
+        };
       };
       return driver;
     }
