@@ -2,10 +2,11 @@
  * Compiles a program into the graph that the engine walks. Loops, conditions and components are expanded here, so the
  * engine never sees them.
  */
+export { checkExpression } from './compile-node.js';
 export { compileProgram } from './compile-program.js';
 export { surroundingsOf } from './build-code-component.js';
 export { pluginDiagnostic, pluginSource } from './plugin-source.js';
 export type { BuiltProgram, Compilation, CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
-export { notInDestroy } from './policies/policy.js';
+export { notInDestroy, PASSED } from './policies/policy.js';
 export { compilePolicies } from './policies/compile-policies.js';

@@ -9,6 +9,14 @@ export type * from './stack/stack-file.js';
 
 export { spanWithin } from './yaml/span-within.js';
 export { lookAlikes } from './look-alikes.js';
+export {
+  findSlips,
+  findSlipsOfDefaults,
+  findSlipsOfEntry,
+  findSlipsOfProse,
+  findSlipsOfSetting,
+} from './slips/find-slips.js';
+export { unusedNames, unusedSettings } from './slips/unused-settings.js';
 export { toValue } from './to-value.js';
 export { placeProblem, plainValue } from './plain-value.js';
 export { fromYaml, fromYamlDocuments } from './yaml/from-yaml.js';
@@ -17,7 +25,8 @@ export { toYaml } from './yaml/to-yaml.js';
 export { programFromData, readProgram } from './program/read-program.js';
 export { readProgramIdentity } from './program/read-identity.js';
 export { readComponent } from './program/read-component.js';
-export { LOOKUP_OPTIONS } from './program/read-resource.js';
+export { LOOKUP_OPTIONS, misplacedInProperties } from './program/read-resource.js';
+export { cutAtComma } from './shape.js';
 export { RESERVED_NAMES } from './program/names.js';
 export { readTests } from './program/read-tests.js';
 

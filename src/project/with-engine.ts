@@ -5,6 +5,7 @@ import { withoutServerVariables } from '../core/server-variables.js';
 import { Connections, type EngineContext, type EngineEvent, type ProviderHost } from '../engine/index.js';
 import type { ProviderContext, SimulationHost } from '../plugin/provider-contract.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
+import type { State } from '../state/index.js';
 import type { RunOptions } from './options.js';
 import { mapAnswer } from './plugins/wrap-providers.js';
 import { Workspace } from './workspace.js';
@@ -15,8 +16,10 @@ export interface StoredData {
   readonly readStack: ProviderContext['readStack'];
   /** Fetches what a team server keeps for providers, and gives its environment variables. It comes before `openSandbox`. */
   prepare(): Promise<Readonly<Record<string, string>>>;
+  /** The states of the project's other stacks, with their secrets sealed. */
+  readonly readSiblings: () => Promise<readonly State[]>;
   /** The data of one provider's emulator or simulation. */
-  openSandbox(source: string): SandboxStorage & { close(): Promise<void> | void };
+  openSandbox(source: string, kind?: 'simulated'): SandboxStorage & { close(): Promise<void> | void };
 }
 
 export interface EngineOptions extends RunOptions {
@@ -68,7 +71,7 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
     storage() {
       let storage = storages.get(source);
       if (!storage) {
-        const opened = (storage = data.openSandbox(`simulated-${source}`));
+        const opened = (storage = data.openSandbox(source, 'simulated'));
         storages.set(source, opened);
         closers.push(async () => opened.close());
       }
@@ -85,13 +88,11 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
   const host: OpenProviderHost = {
     async load(source, recorded) {
       const loaded = await workspace.plugins.provider(source, { recorded });
-      return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source));
+      return mapAnswer(loaded, (provider) => workspace.secretSources.follow(provider, source, stored?.readSiblings));
     },
     async context({ name, source, simulated }, provider, online) {
       if (simulated && !(sandbox && stored)) throw new Error(`${name} is simulated outside a sandbox`);
-      const variables = await stored?.prepare();
-      // The provider that manages a team server is the only one that needs its token.
-      const inherited = source === 'drystone' ? env : withoutServerVariables(env);
+      const variables = { ...env, ...(await stored?.prepare()) };
       if (online && sandbox && stored && typeof provider.sandbox === 'function' && !emulators.has(source)) {
         emulators.set(source, startEmulator(source, provider.sandbox, stored));
       }
@@ -103,7 +104,8 @@ export function providerHost(workspace: Workspace, options: EngineOptions, signa
         project,
         stack,
         files: workspace.files,
-        env: { ...inherited, ...variables },
+        // The provider that manages a team server is the only one that needs its token.
+        env: source === 'drystone' ? variables : withoutServerVariables(variables),
         sandboxUrl,
         readStack,
         signal,

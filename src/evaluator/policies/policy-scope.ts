@@ -1,5 +1,6 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeId, NodeValues } from '../../core/graph.js';
+import { nearest } from '../../core/spelling.js';
 import { fieldOf, mappingOf, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import {
   checkTemplate,
@@ -13,6 +14,8 @@ import {
 } from '../../expression/index.js';
 import { spanWithin, type Node, type PolicyBlock, type ScalarNode } from '../../language/index.js';
 import { checkStackNames } from '../check-stack-names.js';
+import { checkExpression } from '../compile-node.js';
+import type { TemplateLeaf } from '../form.js';
 import type { CompileRequest } from '../request.js';
 
 function scalarsIn(node: Node | undefined): ScalarNode[] {
@@ -65,8 +68,10 @@ export class PolicyScope {
     const template = parseTemplate(node.text);
     const problems =
       template.problems.length > 0 ? template.problems : checkTemplate(template, this.#scope(new Map(), {}));
-    const ofStacks = checkStackNames(this.#request, template, ({ start, end }) => spanWithin(node, start, end));
-    return [...problems.map((problem) => located(node, problem)), ...ofStacks];
+    const spanOf: TemplateLeaf['spanOf'] = ({ start, end }) => spanWithin(node, start, end);
+    const ofStacks = checkStackNames(this.#request, template, spanOf);
+    const slips = problems.length > 0 ? [] : checkExpression(template, this.#scope(new Map(), {}), spanOf);
+    return [...problems.map((problem) => located(node, problem)), ...ofStacks, ...slips];
   }
 
   async evaluate(
@@ -80,10 +85,19 @@ export class PolicyScope {
     return { value: UNKNOWN, diagnostics: outcome.problems.map((problem) => located(node, problem)) };
   }
 
+  /** A rule sees the resource that it judges under a name, and not its properties by themselves. */
+  #explainUnknown(name: string): string | undefined {
+    const names = Object.keys(this.#shapes);
+    const isNear = nearest(name, [...names, ...this.#request.program.config.keys()]) !== undefined;
+    if (isNear || !names.includes('resource')) return undefined;
+    return `A rule reads a property as resource.NAME. Text needs quotes: '${name}'.`;
+  }
+
   #scope(values: NodeValues, names: Mapping): Scope {
     return {
       functions: this.#functions,
       names: () => Object.keys(this.#shapes),
+      explainUnknown: (name) => this.#explainUnknown(name),
       shapeOf: (name) => fieldOf(this.#shapes, name),
       bindingOf: (name) => {
         if (this.#refusedNames.has(name)) return { kind: 'failed' };

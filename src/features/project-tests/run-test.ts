@@ -75,7 +75,8 @@ async function runProgram(
     validating: hasErrors(found),
   };
   const compiled = await compileStack(request);
-  const loaded = { ...compiled, diagnostics: [...found, ...compiled.diagnostics] };
+  const origins = { program, stack: stack.value, config };
+  const loaded = { ...compiled, origins, diagnostics: [...found, ...compiled.diagnostics] };
   if (hasErrors(loaded.diagnostics))
     throw new Failure(await checkOffline(workspace, { ...loaded, program, config: config.values, sandbox: false }));
 
