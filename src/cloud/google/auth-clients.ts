@@ -1,5 +1,12 @@
 /** The auth library's clients, set up to use the proxy that `env` names and to try each request once. */
-import { GoogleAuth, Impersonated, OAuth2Client, type AuthClient, type JWTInput } from 'google-auth-library';
+import {
+  BaseExternalAccountClient,
+  GoogleAuth,
+  Impersonated,
+  OAuth2Client,
+  type AuthClient,
+  type JWTInput,
+} from 'google-auth-library';
 import { proxyAgent, type Environment } from '../proxy.js';
 import type { MetadataServer } from './metadata-server.js';
 
@@ -15,6 +22,8 @@ function configure<Client extends AuthClient>(client: Client, env: Environment):
       return request;
     },
   });
+  // The library gives the exchange of a federated token a transport of its own, with no option to set it.
+  if (client instanceof BaseExternalAccountClient) client['stsCredential']['transporter'] = client.transporter;
   return client;
 }
 
