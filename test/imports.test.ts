@@ -53,6 +53,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     ...PROJECT,
     'cloud/team/address',
     'cloud/team/client',
+    'cloud/team/cloud-identity',
     'cloud/team/protocol',
     'platform',
     'providers/terraform',

@@ -1,4 +1,4 @@
-import type { Selectable } from 'kysely';
+import type { Selectable, SelectQueryBuilder, UpdateQueryBuilder, UpdateResult } from 'kysely';
 import Type, { type Static } from 'typebox';
 import { can, type Actor } from '../access/actor.js';
 import type { Db, Tables } from '../database/tables.js';
@@ -34,9 +34,13 @@ export interface Standing {
   readonly waits: boolean;
 }
 
-export const schedulesOf = (db: Db, stack: string) => db.selectFrom('schedules').selectAll().where('stack', '=', stack);
+export const schedulesOf = (db: Db, stack: string): SelectQueryBuilder<Tables, 'schedules', ScheduleRow> =>
+  db.selectFrom('schedules').selectAll().where('stack', '=', stack);
 
-export const updateSchedule = (db: Db, { stack, name }: ScheduleRow) =>
+export const updateSchedule = (
+  db: Db,
+  { stack, name }: ScheduleRow,
+): UpdateQueryBuilder<Tables, 'schedules', 'schedules', UpdateResult> =>
   db.updateTable('schedules').where('stack', '=', stack).where('name', '=', name);
 
 export async function standingOf(db: Db, stack: StackRow, row: ScheduleRow): Promise<Standing> {

@@ -1,12 +1,13 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { isIP } from 'node:net';
+import type { SelectQueryBuilder } from 'kysely';
 import Type, { type Static } from 'typebox';
 import { allowedAddress } from '../../cloud/address-guard.js';
 import { isLoopback } from '../../cloud/proxy.js';
 import { didYouMean } from '../../core/spelling.js';
 import type { Actor, Scope } from '../access/actor.js';
 import { audit } from '../audit/record.js';
-import type { Db, Tx } from '../database/tables.js';
+import type { Db, Tables, Tx } from '../database/tables.js';
 import { conflict, found, invalid, requireVersion } from '../http/refusal.js';
 import { Count, Fields } from '../http/schemas.js';
 import type { Server } from '../server.js';
@@ -56,7 +57,7 @@ export async function checkEdit(server: Server, { url, secret, events }: Webhook
   }
 }
 
-export const webhooksIn = (db: Db, scope: Scope) =>
+export const webhooksIn = (db: Db, scope: Scope): SelectQueryBuilder<Tables, 'webhooks', WebhookRow> =>
   db.selectFrom('webhooks').selectAll().where('scope', '=', scopeOf(scope));
 
 export async function lockScope(tx: Tx, { project, stack }: Scope): Promise<void> {
