@@ -19,6 +19,7 @@ export const PATHS = {
   run: '/projects/:project/stacks/:stack/runs/:number',
   catalogue: '/catalogue',
   admin: '/admin',
+  schedules: '/admin/schedules',
   account: '/account',
   setup: '/setup',
   join: '/join',

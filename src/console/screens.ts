@@ -1,5 +1,5 @@
 /** The table of screens. Each is the default export of its file, and loads when it is first shown. */
-import { House, type LucideIcon } from 'lucide-react';
+import { CalendarClock, House, Settings2, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { Me } from '../server/people/schemas.js';
 import { PATHS } from './addresses.js';
@@ -24,13 +24,23 @@ const choosePassword = lazy(() => import('./getting-in/choose-password.js'));
 export const SCREENS: readonly Screen[] = [
   { path: PATHS.home, view: lazy(() => import('./home/home.js')) },
   { path: PATHS.account, view: lazy(() => import('./account/account.js')) },
+  { path: `${PATHS.admin}/:part?/:item?`, view: lazy(() => import('./admin/admin.js')) },
   { path: PATHS.setup, view: choosePassword, frame: 'public' },
   { path: PATHS.join, view: choosePassword, frame: 'public' },
   { path: PATHS.reset, view: choosePassword, frame: 'public' },
   { path: PATHS.confirmLogin, view: lazy(() => import('./getting-in/confirm-login.js')), frame: 'alone' },
 ];
 
+const isAnyAdministrator = ({ grants }: Me): boolean => grants.some(({ role }) => role === 'admin');
+
 export const NAVIGATION: readonly NavigationLink[] = [
   // The first stands for every address that no other link leads to.
   { label: 'Home', href: PATHS.home, icon: House },
+  { label: 'Administration', href: PATHS.admin, icon: Settings2, shownTo: isAnyAdministrator },
+  {
+    label: 'Schedules',
+    href: PATHS.schedules,
+    icon: CalendarClock,
+    shownTo: (me) => !isAnyAdministrator(me) && me.grants.length > 0,
+  },
 ];

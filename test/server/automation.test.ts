@@ -114,16 +114,19 @@ describe('webhooks', () => {
       data: expect.objectContaining({ project: 'shop', stack: 'hooked', target: '1', message }),
     });
     const [slack, teams] = [sentTo('/slack/planted')[0]!, sentTo('/teams/planted')[0]!];
+    const link = `${team.url}/projects/shop/stacks/hooked/runs/1`;
     expect(JSON.parse(slack.body).blocks.map(({ text }: any) => `${text.type} ${text.text}`)).toEqual([
       'plain_text shop/hooked: run 1 (up) is waiting for approval',
       'plain_text Changes: create 1',
       'plain_text Message: &lt;!channel&gt; [a](https://example.com) {{DATE(x)}} By: ada',
       'plain_text Requested by: rita',
+      `mrkdwn <${link}|Open the run>`,
     ]);
     const card: any = new Webhook(Buffer.from('planted-own-secret'), { format: 'raw' }).verify(
       teams.body,
       teams.headers as {},
     );
+    expect(card.attachments[0].content.actions).toEqual([{ type: 'Action.OpenUrl', title: 'Open the run', url: link }]);
     expect(card.attachments[0].content.body[2].inlines).toMatchObject([
       { type: 'TextRun', text: 'Message: <!channel> [a](https://example.com) {\u200b{DATE(x)}} By: ada' },
     ]);

@@ -3,6 +3,7 @@ import { Layers } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunBrief } from '../../server/runs/schemas.js';
 import type { Project, Stack } from '../../server/stacks/schemas.js';
+import { WaitingSchedules } from '../admin/waiting-schedules.js';
 import { useAll } from '../api/queries.js';
 import { useMe } from '../api/session.js';
 import { Page } from '../shared/page.js';
@@ -48,6 +49,7 @@ export default function Home(): ReactNode {
         {({ runs, ...lists }) => (
           <>
             <WaitingRuns title="Waiting for you" runs={runs.filter(({ waitsForMe }) => waitsForMe)} />
+            <WaitingSchedules />
             <WaitingRuns
               title="Your requests, waiting for approval"
               runs={runs.filter(({ waitsForMe, requester }) => !waitsForMe && requester === me.name)}

@@ -53,6 +53,35 @@ async function environmentChanged(
   await stacksChanged(storage, tx, actor, ids, `the environment ${name} changed`);
 }
 
+async function saveEnvironment(
+  storage: Storage,
+  tx: Tx,
+  actor: Actor,
+  name: string,
+  given: Definition,
+  seen: number | undefined,
+): Promise<ShownEnvironment> {
+  const reserved = Object.keys({ ...given.variables, ...given.previewVariables }).find((key) =>
+    RESERVED_VARIABLE.test(key),
+  );
+  if (reserved) throw invalid(`an environment cannot set ${reserved}, since that changes how programs are run`);
+  await lockServer(tx);
+  const all = await readEnvironments(storage, tx);
+  const old = all.get(name);
+  requireVersion(`the environment ${name}`, seen, old?.version ?? 0);
+  const definition = mapParts(given, (values, part) => withKeptSecrets(values, old?.definition[part]));
+  const row = { name, version: (old?.version ?? 0) + 1, author: actor.name, created: storage.now() };
+  if (old) await environmentChanged(storage, tx, actor, all, name);
+  withImports(all.set(name, { ...row, definition }), [name]);
+  const sealed = storage.vault.seal(`environment ${name}`, JSON.stringify(definition));
+  await tx
+    .insertInto('environments')
+    .values({ ...row, sealed })
+    .execute();
+  await audit(storage, tx, actor, 'environment.update', { target: name, details: { version: row.version } });
+  return show({ ...row, definition });
+}
+
 export const ENVIRONMENT_ROUTES: readonly Route[] = [
   route({
     method: 'GET',
@@ -100,26 +129,22 @@ export const ENVIRONMENT_ROUTES: readonly Route[] = [
     body: Fields({ ...Definition.properties, version: Type.Optional(Count) }),
     response: ShownEnvironment,
     handle: ({ server, actor, params: { name }, body: { version: seen, ...given } }) =>
+      server.change((tx) => saveEnvironment(server, tx, actor, name, given, seen)),
+  }),
+  route({
+    method: 'POST',
+    url: `${URL}/versions/:number/restore`,
+    summary: 'Make a new version that is a copy of an earlier one, with the secrets that it had',
+    access: 'administer',
+    params: { name: Name, number: Count },
+    body: Fields({ version: Type.Optional(Count) }),
+    response: ShownEnvironment,
+    handle: ({ server, actor, params: { name, number }, body }) =>
       server.change(async (tx) => {
-        const reserved = Object.keys({ ...given.variables, ...given.previewVariables }).find((key) =>
-          RESERVED_VARIABLE.test(key),
-        );
-        if (reserved) throw invalid(`an environment cannot set ${reserved}, since that changes how programs are run`);
         await lockServer(tx);
-        const all = await readEnvironments(server, tx);
-        const old = all.get(name);
-        requireVersion(`the environment ${name}`, seen, old?.version ?? 0);
-        const definition = mapParts(given, (values, part) => withKeptSecrets(values, old?.definition[part]));
-        const row = { name, version: (old?.version ?? 0) + 1, author: actor.name, created: server.now() };
-        if (old) await environmentChanged(server, tx, actor, all, name);
-        withImports(all.set(name, { ...row, definition }), [name]);
-        const sealed = server.vault.seal(`environment ${name}`, JSON.stringify(definition));
-        await tx
-          .insertInto('environments')
-          .values({ ...row, sealed })
-          .execute();
-        await audit(server, tx, actor, 'environment.update', { target: name, details: { version: row.version } });
-        return show({ ...row, definition });
+        const rows = tx.selectFrom('environments').selectAll().where('name', '=', name).where('version', '=', number);
+        const row = found(await rows.executeTakeFirst(), `version ${number} of the environment ${name}`);
+        return saveEnvironment(server, tx, actor, name, openEnvironment(server, row).definition, body.version);
       }),
   }),
   route({

@@ -4,9 +4,9 @@ import { audit } from '../audit/record.js';
 import type { Db } from '../database/tables.js';
 import { conflict, found, Refusal, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Count, Done, Fields, IN_STACK, Name, Page, STACK_URL, Time, timeOf } from '../http/schemas.js';
+import { Count, Done, Fields, IN_STACK, Name, Page, pageOf, PAGING, STACK_URL, Time, timeOf } from '../http/schemas.js';
 import { mayApprove, mayOverride, requireApprover } from '../runs/approval.js';
-import { findStack, lockStack, type StackRow } from '../stacks/stacks.js';
+import { allowing, findStack, lockStack, nameOf, type StackRow } from '../stacks/stacks.js';
 import { principalOf } from './principal.js';
 import { mayEdit, requireEditor, saveSchedule } from './save-schedule.js';
 import { ScheduleDefinition, schedulesOf, standingOf, updateSchedule, type ScheduleRow } from './schedules.js';
@@ -31,6 +31,9 @@ const Schedule = Fields({
   allowed: Type.Array(Type.Enum(['edit', 'approve', 'override'])),
 });
 export type Schedule = Static<typeof Schedule>;
+
+const StackSchedule = Fields({ ...IN_STACK, ...Schedule.properties });
+export type StackSchedule = Static<typeof StackSchedule>;
 
 async function show(db: Db, actor: Actor, stack: StackRow, row: ScheduleRow): Promise<Schedule> {
   const { name, version, next_at, last_at, last_run, problem } = row;
@@ -60,6 +63,33 @@ async function findSchedule(db: Db, stack: StackRow, name: string): Promise<Sche
 }
 
 export const SCHEDULE_ROUTES: readonly Route[] = [
+  route({
+    method: 'GET',
+    url: '/api/schedules',
+    summary: 'List the schedules of all stacks that the caller may see',
+    access: 'signed-in',
+    query: { ...PAGING, operation: Type.Optional(ScheduleDefinition.properties.operation) },
+    response: Page(StackSchedule),
+    async handle({ server: { db }, actor, query }) {
+      const visible = db.selectFrom('stacks').where(allowing(actor, 'read'));
+      const [stack = '', name = ''] = (query.after ?? '').split(' ');
+      let rows = db
+        .selectFrom('schedules')
+        .selectAll()
+        .where('stack', 'in', visible.select('id'))
+        .where((row) => row(row.refTuple('stack', 'name'), '>', row.tuple(stack, name)));
+      if (query.operation) rows = rows.where('definition', 'like', `%"operation":"${query.operation}"%`);
+      const page = await pageOf(rows.orderBy('stack').orderBy('name'), query, (row) => `${row.stack} ${row.name}`);
+      const ids = ['', ...page.items.map((row) => row.stack)];
+      const stacks = new Map((await visible.selectAll().where('id', 'in', ids).execute()).map((one) => [one.id, one]));
+      const items: StackSchedule[] = [];
+      for (const row of page.items) {
+        const owner = stacks.get(row.stack);
+        if (owner) items.push({ ...nameOf(owner), ...(await show(db, actor, owner, row)) });
+      }
+      return { ...page, items };
+    },
+  }),
   route({
     method: 'GET',
     url: `${STACK_URL}/schedules`,

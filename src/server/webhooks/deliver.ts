@@ -23,7 +23,7 @@ const GONE = 410;
 /** Sends it now, and records how that went. Only a pending delivery is tried again. */
 export async function deliver(server: Server, webhook: WebhookRow, delivery: DeliveryRow): Promise<DeliveryRow> {
   const event = JSON.parse(delivery.event) as WebhookEvent;
-  const body = bodyOf(definitionOf(webhook).format, event);
+  const body = bodyOf(definitionOf(webhook).format, event, server.url);
   const attempt = await post(server, endpointOf(server, webhook), event.id, body);
   const earlier = JSON.parse(delivery.attempts) as Attempt[];
   const mayRetry = attempt.problem && delivery.status === 'pending' && attempt.status !== GONE;

@@ -1,4 +1,4 @@
-/** The body of a delivery. Chat messages use only the elements that show text as it is, never Markdown or mentions. */
+/** The body of a delivery. Chat messages put what people wrote only into elements that show text as it is. */
 import type { Json } from '../../core/value.js';
 import { EVENTS, familyOf, isOfRun, type WebhookEvent } from './events.js';
 import { scopeOf, type WebhookDefinition } from './webhooks.js';
@@ -37,26 +37,45 @@ function linesOf(event: WebhookEvent): string[] {
   return lines.filter(Boolean).map((line) => Array.from(oneLine(line)).slice(0, LONGEST_LINE).join(''));
 }
 
-function slack(lines: readonly string[]): Json {
+interface Link {
+  readonly title: string;
+  readonly url: string;
+}
+
+/** Where the console shows the event's subject. It holds only names that the server has checked. */
+function linkOf({ type, data: { project, stack, target } }: WebhookEvent, origin: string): Link | undefined {
+  if (familyOf(type) === 'schedule') return { title: 'Open the schedules', url: `${origin}/admin/schedules` };
+  if (!isOfRun(type) || !target) return undefined;
+  return { title: 'Open the run', url: `${origin}/projects/${project}/stacks/${stack}/runs/${target}` };
+}
+
+function slack(lines: readonly string[], link: Link | undefined): Json {
   const escaped = lines.map((line) => line.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'));
+  const texts: Json[] = escaped.map((text) => ({ type: 'plain_text', text, emoji: false }));
+  if (link) texts.push({ type: 'mrkdwn', text: `<${link.url}|${link.title}>`, verbatim: true });
   return {
     text: escaped[0] ?? '',
     mrkdwn: false,
     unfurl_links: false,
-    blocks: escaped.map((text) => ({ type: 'section', text: { type: 'plain_text', text, emoji: false } })),
+    blocks: texts.map((text) => ({ type: 'section', text })),
   };
 }
 
-function teams(lines: readonly string[]): Json {
+function teams(lines: readonly string[], link: Link | undefined): Json {
   const body = lines.map((line, index) => ({
     type: 'RichTextBlock',
     // A text run has no Markdown, but it does read {{DATE(...)}}.
     inlines: [{ type: 'TextRun', text: line.replace(/\{(?=\{)/g, '{\u200b'), weight: index ? 'Default' : 'Bolder' }],
   }));
-  const content = { type: 'AdaptiveCard', version: '1.2', body };
+  const content = {
+    type: 'AdaptiveCard',
+    version: '1.2',
+    body,
+    actions: link ? [{ type: 'Action.OpenUrl', ...link }] : [],
+  };
   return { type: 'message', attachments: [{ contentType: 'application/vnd.microsoft.card.adaptive', content }] };
 }
 
-export function bodyOf(format: WebhookDefinition['format'], event: WebhookEvent): string {
-  return JSON.stringify(format === 'json' ? event : { slack, teams }[format](linesOf(event)));
+export function bodyOf(format: WebhookDefinition['format'], event: WebhookEvent, origin: string): string {
+  return JSON.stringify(format === 'json' ? event : { slack, teams }[format](linesOf(event), linkOf(event, origin)));
 }
