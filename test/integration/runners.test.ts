@@ -11,9 +11,10 @@ import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { fetchBranch } from '../../src/jobs/source/fetch-branch.js';
 import { startServer } from '../../src/server/index.js';
 import { condaEnvironment } from '../support/conda.js';
-import { tempFolder, writeFiles } from '../support/folder.js';
+import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { remoteProject, settled, SOON, STACKS, startRunner } from '../support/remote.js';
 import { startTestServer, type TestServer } from '../support/server.js';
+import { openTerminal } from '../support/tmux.js';
 
 const LOGIN = { user: 'deploy', password: 'git-password-for-tests' };
 let withBubblewrap: string;
@@ -95,11 +96,13 @@ const tunnel = () => new Promise((resolve) =>
   request(process.env.HTTPS_PROXY, { method: 'CONNECT', path: '127.0.0.1:${port}' })
     .on('connect', ({ statusCode }) => resolve(statusCode === 200)).end());
 const caches = ${JSON.stringify(caches)};
+const own = caches + '/' + readdirSync(caches)[0];
 const found = {
   masterKey: existsSync(${JSON.stringify(masterKey)}),
   password: JSON.stringify(process.env).includes('${btoa(`${LOGIN.user}:${LOGIN.password}`)}') || existsSync('source/.git'),
   caches: readdirSync(caches).length,
-  writesCache: await works(() => writeFileSync(caches + '/' + readdirSync(caches)[0] + '/mark', '')),
+  kept: readdirSync(own).sort(),
+  writesCache: await works(() => writeFileSync(own + '/packages/mark', '')),
   network: await works(() => fetch('http://127.0.0.1:${port}/probe')),
   tunnel: await works(tunnel),
 };
@@ -137,8 +140,8 @@ test('a job from git is isolated, and that of another branch gets no key and no 
   expect([up.status, up.stderr]).toEqual([0, expect.stringContaining('Run 1 of prod')]);
   expect((await settled(team, 'prod', 1)).source.commit).toBe(main);
   const sealed = { masterKey: false, password: false, caches: 1, writesCache: false, tunnel: false };
-  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({ ...sealed, network: true });
-  expect(untrusted.json.outputs?.found, untrusted.stdout).toEqual({ ...sealed, network: false });
+  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({ ...sealed, network: true, kept: ['packages', 'replies'] });
+  expect(untrusted.json.outputs?.found, untrusted.stdout).toEqual({ ...sealed, network: false, kept: ['packages'] });
   expect(untrusted.json.diagnostics).toMatchObject([{ code: 'untrusted-preview' }]);
 
   const keyless = await run('preview --remote --branch renamed', rita);
@@ -218,14 +221,16 @@ test('every other kind of work runs on the server, in a sandbox too', async () =
     team,
     `resources:
   key: { type: random:Password }
-  note: { type: local:Command, properties: { create: [node, -v], delete: [node, -v] } }
+  note:
+    type: local:Command
+    properties: { create: [sh, -c, 'cd $XDG_CACHE_HOME && touch drystone/providers/kept gone'], delete: [node, -v] }
 `,
   );
   const trial = remoteProject(
     team,
     `providers: { aws: { config: { region: eu-west-1 } } }
 resources:
-  orders: { type: aws:dynamodb:Table, properties: { partitionKey: { name: id, type: string } } }
+  orders: { type: aws:dynamodb:Table, forEach: [eu], properties: { partitionKey: { name: id, type: string } } }
 `,
     { 'stacks/trial.yaml': 'sandbox: true\n' },
   );
@@ -237,6 +242,8 @@ resources:
   }
   async function onReal() {
     await says(real, 'up --remote --yes', '2 created');
+    const cached = Object.keys(readFiles(join(team.options.data, 'caches')));
+    expect(cached).toEqual([expect.stringMatching(/packages.providers.kept$/)]);
     await says(real, 'state export saved.json', 'Wrote');
     await says(real, 'state forget key --remote --yes', /edited:\n {2}key [^]*To undo this/);
     await says(real, 'state import saved.json --remote --yes', /key .*\n {2}note /);
@@ -245,7 +252,14 @@ resources:
     await says(real, 'destroy --remote --yes', '2 deleted');
   }
   async function onSandbox() {
-    await says(trial, 'up --remote --yes --stack trial', '1 created');
+    // The server would apply this at once, and the command has it wait for an answer.
+    const terminal = await openTerminal(trial.dir, { DRYSTONE_TOKEN: team.admin.token });
+    onTestFinished(() => terminal.close());
+    const ended = terminal.start('drystone up --remote --stack trial');
+    await terminal.waitFor('Apply these changes to trial (sandbox)?');
+    expect((await settled(team, 'trial', 1)).reason).toBe('It waits to be confirmed.');
+    terminal.enter('y');
+    expect([await ended(), terminal.everything()]).toEqual([0, expect.stringContaining('Done: 1 created')]);
     await says(trial, 'refresh --remote --stack trial', /Nothing/i);
     writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n` });
     await says(trial, 'up --remote --yes --stack trial', 'It would delete data', 2);

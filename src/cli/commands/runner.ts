@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { serverOrigin } from '../../cloud/team/client.js';
+import { ServerError, serverOrigin } from '../../cloud/team/client.js';
 import { Failure } from '../../core/diagnostic.js';
 import { isServerVariable } from '../../core/server-variables.js';
 import { diagnosticsOf } from '../../jobs/diagnostics.js';
@@ -11,15 +11,14 @@ import { CommandError } from '../command-error.js';
 import { runOptions, type Context } from '../context.js';
 import { proseOutcome, type Outcome } from '../outcome.js';
 
+const TOKEN_HINT = 'Ask an administrator for a token of the kind runner, and put it into DRYSTONE_TOKEN.';
+
 export async function runner(context: Context): Promise<Outcome> {
   const { env, stderr, signal } = context.terminal;
   const { url, once, passEnv, mount } = context.flags;
   if (!url) throw new CommandError('usage', "a runner needs the server's address", 'For example: --url https://drystone.example.com');
   const token = env.DRYSTONE_TOKEN;
-  if (!token) {
-    const hint = 'Ask an administrator for a token of the kind runner, and put it into DRYSTONE_TOKEN.';
-    throw new CommandError('no-credentials', 'a runner needs a token', hint);
-  }
+  if (!token) throw new CommandError('no-credentials', 'a runner needs a token', TOKEN_HINT);
   const unusable = passEnv?.find((name) => isServerVariable(name) || env[name] === undefined);
   if (unusable !== undefined) {
     // What follows an equals sign may be a secret.
@@ -34,6 +33,8 @@ export async function runner(context: Context): Promise<Outcome> {
     const jobs = await takeJobs({ url: serverOrigin(url), token, data, env, signal, log, ...how });
     return proseOutcome({ jobs }, `Took ${countOf(jobs, 'job')}.\n`);
   } catch (thrown) {
+    if (thrown instanceof ServerError && [401, 403].includes(thrown.status))
+      throw new CommandError('no-credentials', thrown.message, TOKEN_HINT);
     if (thrown instanceof Failure) return { kind: 'failure', diagnostics: diagnosticsOf(thrown) };
     throw thrown;
   }

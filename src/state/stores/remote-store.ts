@@ -70,6 +70,7 @@ function causeAndRemedy(
 export function remoteStore(address: StoreAddress, stack: string, env: Environment): StateStore {
   const root = `${[address.folder, stack].filter(Boolean).join('/')}/`;
   const location = `${address.base}/${stack}`;
+  const limits = address.scheme === 'server' && address.login ? { ...TRIES, unreachable: JOB_TRIES } : TRIES;
   let connected: Promise<Service> | undefined;
   let checked: Promise<void> | undefined;
 
@@ -98,7 +99,7 @@ export function remoteStore(address: StoreAddress, stack: string, env: Environme
         if (thrown instanceof Failure) throw thrown;
         if (thrown instanceof SignInError) throw signInFailure(access, thrown);
         const kind = service.troubleOf(thrown);
-        if (!kind || tries >= (address.login ? JOB_TRIES : (TRIES[kind] ?? 1))) throw failure(service, access, kind, thrown);
+        if (!kind || tries >= (limits[kind] ?? 1)) throw failure(service, access, kind, thrown);
         await sleep(Math.min(25 * 2 ** tries, LONGEST_PAUSE_MS) * (0.5 + Math.random()));
       }
     }
