@@ -43,7 +43,8 @@ export function proseOutcome(data: unknown, text: string, warnings: readonly Rep
 }
 
 export function exitStatus(outcome: Outcome): number {
-  if (outcome.kind === 'value') return outcome.streamed?.status ?? outcome.status ?? (outcome.failed ? EXIT.failed : EXIT.done);
+  if (outcome.kind === 'value')
+    return outcome.streamed?.status ?? outcome.status ?? (outcome.failed ? EXIT.failed : EXIT.done);
   const status = outcome.report?.status;
   if (status === 'interrupted') return EXIT.interrupted;
   if (outcome.kind === 'failure') {

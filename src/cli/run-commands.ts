@@ -1,7 +1,10 @@
 import type { CommandSpec, FlagSpec } from './command-spec.js';
 
 export const REMOTE: FlagSpec = { flags: '--remote', help: 'do it as a run on the team server' };
-export const BRANCH: FlagSpec = { flags: '--branch <name>', help: 'with --remote, use this git branch and upload nothing' };
+export const BRANCH: FlagSpec = {
+  flags: '--branch <name>',
+  help: 'with --remote, use this git branch and upload nothing',
+};
 
 const SERVER: FlagSpec = { flags: '--server <address>', help: "https://HOST/PROJECT, in place of the project's files" };
 const COMMENT: FlagSpec = { flags: '-m, --message <text>', help: 'a comment for the run' };
@@ -72,7 +75,11 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
       { flags: '--parallel <n>', help: 'how many jobs may run at once' },
       { flags: '--data <folder>', help: 'the folder that keeps downloaded providers' },
       { flags: '--pass-env <name>', help: 'a variable that trusted jobs get; may be repeated', repeatable: true },
-      { flags: '--mount <path>', help: 'a file or folder that trusted jobs may read; may be repeated', repeatable: true },
+      {
+        flags: '--mount <path>',
+        help: 'a file or folder that trusted jobs may read; may be repeated',
+        repeatable: true,
+      },
     ],
     examples: ['runner --url https://drystone.example.com', 'runner --url https://drystone.example.com --once'],
     load: async () => (await import('./commands/runner.js')).runner,

@@ -1,6 +1,6 @@
 /** Runs a job under bubblewrap, where it sees the system's programs, Drystone and its own folder, and nothing else. */
 import { execFile } from 'node:child_process';
-import { existsSync, realpathSync } from 'node:fs';
+import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -10,11 +10,10 @@ import { filesNamedIn, jobEnvironment } from './job-environment.js';
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/nix/store'];
 /** The rest of /etc may hold the settings of the server. */
-const OF_ETC = [
-  ...['alternatives', 'ld.so.cache', 'localtime', 'passwd', 'group', 'os-release'],
-  ...['hosts', 'nsswitch.conf', 'resolv.conf', 'gai.conf', 'services', 'protocols'],
-  ...['ca-certificates', 'ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf', 'pki/ca-trust', 'pki/tls/certs'],
-];
+const OF_ETC = `alternatives ld.so.cache localtime passwd group os-release
+  hosts nsswitch.conf resolv.conf gai.conf services protocols
+  ca-certificates ssl/certs ssl/cert.pem ssl/openssl.cnf pki/ca-trust pki/tls/certs`.split(/\s+/);
+const APART = '--unshare-all --cap-drop ALL --die-with-parent --proc /proc --dev /dev --tmpfs /tmp'.split(' ');
 
 export const MANIFEST = createRequire(import.meta.url).resolve('drystone/package.json');
 
@@ -38,14 +37,16 @@ export interface Confinement {
 export function confine(options: RunnerOptions, { writable, readable, network }: Confinement): string[] {
   const mount = (how: string, paths: readonly string[]): string[] => paths.flatMap((path) => [how, path, path]);
   const shared = [...SYSTEM, ...OF_ETC.map((name) => `/etc/${name}`), ...ownFiles(), ...filesNamedIn(options.env)];
-  // The data folder may lie inside one of those. It is left alone if it holds one of them, as a project's folder may.
-  const data = existsSync(options.data) ? [realpathSync(options.data)] : [];
-  const hidden = data.filter((folder) => !shared.some((path) => path.startsWith(`${folder}/`)));
+  // The data folder may lie inside one of those, and may hold some, as when Drystone is installed in it.
+  const data = realpathSync(options.data);
+  const inData = shared.filter((path) => path.startsWith(`${data}/`));
   return [
-    ...['--unshare-all', ...(network ? ['--share-net'] : []), '--cap-drop', 'ALL', '--die-with-parent'],
-    ...['--proc', '/proc', '--dev', '/dev', '--tmpfs', '/tmp'],
+    ...APART,
+    ...(network ? ['--share-net'] : []),
     ...mount('--ro-bind-try', shared),
-    ...hidden.flatMap((folder) => ['--tmpfs', folder]),
+    '--tmpfs',
+    data,
+    ...mount('--ro-bind-try', inData),
     ...mount('--ro-bind-try', readable),
     ...mount('--bind', writable),
     '--',

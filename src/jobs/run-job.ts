@@ -36,7 +36,13 @@ interface Stops {
 const pathOf = ({ id }: Job, route: string): string => `/api/jobs/${id}/${route}`;
 
 /** Renews the lease until `done`. A server that is away ends no job, since the job can change nothing without it. */
-async function keepLease({ client }: Runner, job: Job, done: AbortSignal, cancel: () => void, kill: () => void): Promise<void> {
+async function keepLease(
+  { client }: Runner,
+  job: Job,
+  done: AbortSignal,
+  cancel: () => void,
+  kill: () => void,
+): Promise<void> {
   const leaseMs = job.leaseSeconds * 1000;
   while (!done.aborted) {
     const pause = sleep(Math.min(1000, leaseMs / 10), undefined, { signal: done }).catch(() => {});

@@ -1,5 +1,6 @@
 /** A runner: it asks a server for jobs, and gives each a process of its own. */
 import { randomBytes } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism, hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -18,6 +19,7 @@ export async function takeJobs(options: RunnerOptions): Promise<number> {
   const { url, token, env, once, signal, log, builtIn = false } = options;
   const parallel = options.parallel ?? (once ? 1 : Math.max(2, availableParallelism()));
   const client = clientWithToken(url, token, env);
+  mkdirSync(options.data, { recursive: true, mode: 0o700 });
   const problem = await isolationProblem(options);
   const isolated = problem === undefined;
   const taken = builtIn ? "only administrators' programs" : "only trusted programs, which can read this user's files";

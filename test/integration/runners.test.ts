@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
-import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -23,7 +23,7 @@ beforeAll(async () => {
   withBubblewrap = `${process.env.PATH}${delimiter}${join(await condaEnvironment(), 'bin')}`;
 });
 
-async function listen(listener: RequestListener) {
+async function listen(listener: (request: IncomingMessage, response: ServerResponse) => unknown) {
   const server = createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
@@ -34,17 +34,26 @@ async function listen(listener: RequestListener) {
 async function gitHost() {
   const dir = tempFolder();
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  const git = (...words: string[]) => execFileSync('git', [...identity, ...words], { cwd: dir }).toString().trim();
+  const git = (...words: string[]) =>
+    execFileSync('git', [...identity, ...words], { cwd: dir })
+      .toString()
+      .trim();
   git('init', '--quiet');
   const paths: string[] = [];
   const port = await listen(async (request, response) => {
     const { method, url = '', headers } = request;
     const [path = '', query] = url.split('?');
     paths.push(path);
-    if (path.startsWith('/moved')) return void response.writeHead(302, { location: url.replace('moved', '.git') }).end();
+    if (path.startsWith('/moved'))
+      return void response.writeHead(302, { location: url.replace('moved', '.git') }).end();
     if (headers.authorization !== `Basic ${btoa(`${LOGIN.user}:${LOGIN.password}`)}`)
       return void response.writeHead(401).end();
-    const asked = { REQUEST_METHOD: method, PATH_INFO: path, QUERY_STRING: query, CONTENT_TYPE: headers['content-type'] };
+    const asked = {
+      REQUEST_METHOD: method,
+      PATH_INFO: path,
+      QUERY_STRING: query,
+      CONTENT_TYPE: headers['content-type'],
+    };
     const env = { ...process.env, ...asked, GIT_PROJECT_ROOT: dir, GIT_HTTP_EXPORT_ALL: '1' };
     const backend = spawn('git', ['http-backend'], { env });
     request.pipe(backend.stdin);
@@ -140,12 +149,18 @@ test('a job from git is isolated, and that of another branch gets no key and no 
   expect([up.status, up.stderr]).toEqual([0, expect.stringContaining('Run 1 of prod')]);
   expect((await settled(team, 'prod', 1)).source.commit).toBe(main);
   const sealed = { masterKey: false, password: false, caches: 1, writesCache: false, tunnel: false };
-  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({ ...sealed, network: true, kept: ['packages', 'replies'] });
+  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({
+    ...sealed,
+    network: true,
+    kept: ['packages', 'replies'],
+  });
   expect(untrusted.json.outputs?.found, untrusted.stdout).toEqual({ ...sealed, network: false, kept: ['packages'] });
   expect(untrusted.json.diagnostics).toMatchObject([{ code: 'untrusted-preview' }]);
 
   const keyless = await run('preview --remote --branch renamed', rita);
-  expect(keyless.stdout, keyless.stderr).toMatch(/no plan could be made[^]*not deployed: other [^]*in the program: key /);
+  expect(keyless.stdout, keyless.stderr).toMatch(
+    /no plan could be made[^]*not deployed: other [^]*in the program: key /,
+  );
   expect(keyless.stderr).toContain('loss of data and policies were not checked');
   expect(team.log.join('')).not.toContain(LOGIN.password);
 });
@@ -156,7 +171,10 @@ test.each(['isolated', 'not isolated'])('a job that is %s dies with its runner',
   const held: ServerResponse[] = [];
   const port = await listen((_request, response) => held.push(response));
   const command = JSON.stringify([process.execPath, '-e', `fetch('http://127.0.0.1:${port}')`]);
-  const { start } = remoteProject(team, `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`);
+  const { start } = remoteProject(
+    team,
+    `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`,
+  );
   await addStack(team, 'prod');
   const temporary = tempFolder();
   // As on a system that lets no user make namespaces.
@@ -185,7 +203,9 @@ test('a job outlasts a restart of the server, and Ctrl-C stops it after its runn
   const port = await listen((_request, response) => held.push(response));
   const step = (after: string) => ({
     type: 'local:Command',
-    properties: { create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`] },
+    properties: {
+      create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`],
+    },
     options: { dependsOn: after ? [after] : [] },
   });
   const resources = { one: step(''), two: step('one'), three: step('two') };
@@ -259,9 +279,11 @@ resources:
     await terminal.waitFor('Apply these changes to trial (sandbox)?');
     expect((await settled(team, 'trial', 1)).reason).toBe('It waits to be confirmed.');
     terminal.enter('y');
-    expect([await ended(), terminal.everything()]).toEqual([0, expect.stringContaining('Done: 1 created')]);
+    expect([await ended(), terminal.everything()]).toEqual([0, expect.stringContaining('Done in the sandbox: 1 created')]);
     await says(trial, 'refresh --remote --stack trial', /Nothing/i);
-    writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n` });
+    writeFiles(trial.dir, {
+      'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n`,
+    });
     await says(trial, 'up --remote --yes --stack trial', 'It would delete data', 2);
     await says(trial, 'run approve 3 --yes --stack trial', 'would delete data in orders', 1);
     await says(trial, 'run approve 3 --yes --stack trial --allow-data-loss=orders', 'Approved');

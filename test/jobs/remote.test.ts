@@ -61,7 +61,8 @@ test('an upload is planned, approved by a second person, and applied by the buil
   const events = await team.admin('GET', `${STACKS}/prod/runs/1/events`);
   expect(events.items.filter(({ event }: any) => event?.type === 'step-finished')).toHaveLength(2);
   expect(key.length).toBeGreaterThan(15);
-  for (const secret of [key, 'default-password']) expect(JSON.stringify([outline, events, team.log])).not.toContain(secret);
+  for (const secret of [key, 'default-password'])
+    expect(JSON.stringify([outline, events, team.log])).not.toContain(secret);
 });
 
 test("an upload leaves out keys, state, a server's data, links that lead outside, and what git ignores", async () => {

@@ -76,7 +76,10 @@ export function approveRun(context: Context): Promise<Outcome> {
     const approval = { digest, override: flags.override, comment: flags.message };
     const allowDataLoss = asks ? dataLoss : flags.allowDataLoss;
     const approved = await stack.post<Run>(`/runs/${number}/approve`, { ...approval, allowDataLoss });
-    return proseOutcome(approved, linesOf([`Approved run ${number}. To follow it: ${stack.command('show', number)} --wait`]));
+    return proseOutcome(
+      approved,
+      linesOf([`Approved run ${number}. To follow it: ${stack.command('show', number)} --wait`]),
+    );
   });
 }
 

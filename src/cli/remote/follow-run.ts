@@ -79,7 +79,13 @@ export function outcomeOf({ flags }: Context, stack: RemoteStack, run: Run): Out
     return { kind: 'report', report: shown, changesFound };
   }
   const code = status === 'outdated' ? 'plan-outdated' : status === 'cancelled' ? 'interrupted' : 'job-failed';
-  const ending: ReportedDiagnostic = { severity: 'error', code, message: `run ${number} ended as ${status}`, hint: reason };
-  if (!diagnostics.some(({ severity }) => severity === 'error')) return { kind: 'failure', diagnostics: [ending], body: run };
+  const ending: ReportedDiagnostic = {
+    severity: 'error',
+    code,
+    message: `run ${number} ended as ${status}`,
+    hint: reason,
+  };
+  if (!diagnostics.some(({ severity }) => severity === 'error'))
+    return { kind: 'failure', diagnostics: [ending], body: run };
   return { kind: 'failure', diagnostics, report };
 }

@@ -30,7 +30,10 @@ function chosenStack({ flags, project }: Context): LocalStack {
   throw new CommandError('usage', '--server needs the name of a stack too', 'For example: --stack prod');
 }
 
-export async function withRemoteStack(context: Context, work: (stack: RemoteStack) => Promise<Outcome>): Promise<Outcome> {
+export async function withRemoteStack(
+  context: Context,
+  work: (stack: RemoteStack) => Promise<Outcome>,
+): Promise<Outcome> {
   try {
     const local = chosenStack(context);
     const client = teamClient(local.server.origin, context.terminal.env);

@@ -23,10 +23,23 @@ export function renderRuns(runs: readonly RunBrief[]): string {
     summary ? formatSummary({ summary }, status === 'done' && operation !== 'preview' ? 'done' : 'planned') : '',
     message,
   ]);
-  return `${alignRows(rows.map((row) => row.map(escapeLine)), '').join('\n')}\n`;
+  return `${alignRows(
+    rows.map((row) => row.map(escapeLine)),
+    '',
+  ).join('\n')}\n`;
 }
 
-function aboutRun({ number, operation, status, requester, approver, overridden, message, reason, source }: Run): string {
+function aboutRun({
+  number,
+  operation,
+  status,
+  requester,
+  approver,
+  overridden,
+  message,
+  reason,
+  source,
+}: Run): string {
   const origins = {
     git: `the branch ${source.branch}`,
     upload: 'an upload',
@@ -44,12 +57,17 @@ function aboutRun({ number, operation, status, requester, approver, overridden, 
 function renderSettings({ settings }: Run): string {
   const shown = (entry: Run['settings'][string]['after']): string =>
     entry === undefined ? 'not set' : entry.secret ? '[secret]' : formatValue(entry.value);
-  const lines = Object.entries(settings).map(([name, { before, after }]) => `  ${name}: ${shown(before)} -> ${shown(after)}`);
+  const lines = Object.entries(settings).map(
+    ([name, { before, after }]) => `  ${name}: ${shown(before)} -> ${shown(after)}`,
+  );
   return lines.length > 0 ? linesOf(['Changes to the settings:', ...lines]) : '';
 }
 
 function renderSource({ files }: SourceChanges): string {
-  const shown = files.map(({ path, change, patch = '', note }) => linesOf([`${path} (${change})`, ...(note ? [note] : [])]) + escapeBlock(patch));
+  const shown = files.map(
+    ({ path, change, patch = '', note }) =>
+      linesOf([`${path} (${change})`, ...(note ? [note] : [])]) + escapeBlock(patch),
+  );
   return files.length > 0 ? `Changes to the source:\n${shown.join('\n')}` : '';
 }
 

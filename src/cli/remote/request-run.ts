@@ -96,7 +96,8 @@ async function followOwn(context: Context, stack: RemoteStack, started: Run, ask
 
 function asMarkdown({ flags, terminal }: Context, outcome: Outcome): Outcome {
   const report = outcome.kind === 'value' ? undefined : outcome.report;
-  const diagnostics = outcome.kind === 'value' ? outcome.warnings : (outcome.kind === 'report' ? outcome.report : outcome).diagnostics;
+  const diagnostics =
+    outcome.kind === 'value' ? outcome.warnings : (outcome.kind === 'report' ? outcome.report : outcome).diagnostics;
   terminal.stdout.write(renderMarkdown({ report, diagnostics: diagnostics ?? [], stack: flags.stack }, flags));
   return { kind: 'value', data: report, text: () => '', streamed: { status: exitStatus(outcome) } };
 }

@@ -92,5 +92,9 @@ export async function applyStateWork(stack: Stack, work: StateWork): Promise<Job
     return { status: 'done', summary: [`Copied the state to ${to}, and verified it.`, next], diagnostics: [] };
   }
   const { files, warnings } = await stack.secrets.rotate();
-  return { status: 'done', summary: [`The stack has a new key. Files encrypted afresh: ${files}.`], diagnostics: warnings };
+  return {
+    status: 'done',
+    summary: [`The stack has a new key. Files encrypted afresh: ${files}.`],
+    diagnostics: warnings,
+  };
 }

@@ -2,7 +2,13 @@
 import { isError } from '../../core/diagnostic.js';
 import { findBackend } from '../../deploy/storage/find-backend.js';
 import { dependencyGraph } from '../../features/editor/dependency-graph.js';
-import { DrystoneError, type PreviewOptions, type ReportedDiagnostic, type Stack, type StackOptions } from '../../index.js';
+import {
+  DrystoneError,
+  type PreviewOptions,
+  type ReportedDiagnostic,
+  type Stack,
+  type StackOptions,
+} from '../../index.js';
 import { isAboutKey } from '../../project/load-stack.js';
 import { projectHandle, stackHandle } from '../../project/stack-names.js';
 import { Workspace } from '../../project/workspace.js';
@@ -11,7 +17,8 @@ import type { JobResult } from '../protocol.js';
 
 function limited(leftOut: string): ReportedDiagnostic {
   const message = `this source gets neither the stack's key nor its credentials, so ${leftOut}`;
-  const hint = "For the whole plan, merge it into the stack's branch, or have a deployer run: drystone preview --remote";
+  const hint =
+    "For the whole plan, merge it into the stack's branch, or have a deployer run: drystone preview --remote";
   return { severity: 'warning', code: 'untrusted-preview', message, hint };
 }
 

@@ -10,9 +10,10 @@ import { realPathOf } from '../../plugin/real-path.js';
 import { ownPaths } from '../../project/archives/own-files.js';
 import { programOf } from '../../project/load-stack.js';
 import type { ProjectOptions } from '../../project/options.js';
-import { SecretFiles } from '../../project/secret-sources/secret-files.js';
+import { SecretFiles, statsOf } from '../../project/secret-sources/secret-files.js';
 import { checkStackName, chooseStack, projectHandle, stackFiles } from '../../project/stack-names.js';
 import { Workspace, type ProjectHandle } from '../../project/workspace.js';
+import { keyFilePath } from '../../secrets/key-file.js';
 import { packFolder } from './pack-folder.js';
 
 export interface LocalStack {
@@ -52,10 +53,12 @@ export async function packProject(options: ProjectOptions): Promise<{ zip: Buffe
   const handle = projectHandle(options);
   const { dir, env } = handle;
   const ignored = await ignoredByGit(handle);
-  const keysAndState = ownPaths(handle).filter((path) => !/\.ya?ml$/i.test(path));
-  const others = [...(ignored ?? ['node_modules']), userConfigFolder(env)].map((path) => realPathOf(dir, path));
+  const states = ownPaths(handle).filter((path) => statsOf(path)?.isDirectory());
+  const others = [...(ignored ?? ['node_modules']), userConfigFolder(env), keyFilePath(env)].map((path) =>
+    realPathOf(dir, path),
+  );
   const root = realPathOf(dir);
-  const leftOut = [...keysAndState, ...new SecretFiles(dir).paths, ...others];
+  const leftOut = [...states, ...new SecretFiles(dir).paths, ...others];
   return {
     zip: packFolder(root, leftOut),
     ignored: (ignored ?? []).filter((path) => !/^\.(?:drystone|env|DS_Store)/.test(path)),

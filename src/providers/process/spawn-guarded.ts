@@ -10,7 +10,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
  * A provider does not notice when its parent dies, so this shell script kills it then. The script first reads the id
  * of the provider's process group. It then waits for its standard input to close, which happens however Node ends.
  */
-const WATCHDOG = 'read group; read never; [ "$2" = 0 ] || sleep "$2"; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf -- "$1"';
+const WATCHDOG =
+  'read group; read never; [ "$2" = 0 ] || sleep "$2"; [ -n "$group" ] && kill -s KILL -- "-$group"; rm -rf -- "$1"';
 /** The path of a Unix socket is limited to about 100 bytes, so its folder must be short. */
 const MAX_TEMP_FOLDER_BYTES = 60;
 
