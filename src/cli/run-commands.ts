@@ -54,7 +54,7 @@ export const RUN_COMMANDS: readonly CommandSpec[] = [
         usage: 'decline <number>',
         help: "Decline a run's plan",
         flags: [COMMENT, SERVER],
-        examples: ['run decline 12 --message "Not before Monday"'],
+        examples: ['run decline 12 --stack prod'],
         load: async () => (await import('./commands/run.js')).declineRun,
       },
       {
