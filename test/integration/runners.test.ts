@@ -279,7 +279,10 @@ resources:
     await terminal.waitFor('Apply these changes to trial (sandbox)?');
     expect((await settled(team, 'trial', 1)).reason).toBe('It waits to be confirmed.');
     terminal.enter('y');
-    expect([await ended(), terminal.everything()]).toEqual([0, expect.stringContaining('Done in the sandbox: 1 created')]);
+    expect([await ended(), terminal.everything()]).toEqual([
+      0,
+      expect.stringContaining('Done in the sandbox: 1 created'),
+    ]);
     await says(trial, 'refresh --remote --stack trial', /Nothing/i);
     writeFiles(trial.dir, {
       'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n`,
