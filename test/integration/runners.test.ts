@@ -2,7 +2,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
-import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { delimiter, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -11,9 +11,10 @@ import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { fetchBranch } from '../../src/jobs/source/fetch-branch.js';
 import { startServer } from '../../src/server/index.js';
 import { condaEnvironment } from '../support/conda.js';
-import { tempFolder, writeFiles } from '../support/folder.js';
+import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { remoteProject, settled, SOON, STACKS, startRunner } from '../support/remote.js';
 import { startTestServer, type TestServer } from '../support/server.js';
+import { openTerminal } from '../support/tmux.js';
 
 const LOGIN = { user: 'deploy', password: 'git-password-for-tests' };
 let withBubblewrap: string;
@@ -22,7 +23,7 @@ beforeAll(async () => {
   withBubblewrap = `${process.env.PATH}${delimiter}${join(await condaEnvironment(), 'bin')}`;
 });
 
-async function listen(listener: RequestListener) {
+async function listen(listener: (request: IncomingMessage, response: ServerResponse) => unknown) {
   const server = createServer(listener).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
@@ -33,17 +34,26 @@ async function listen(listener: RequestListener) {
 async function gitHost() {
   const dir = tempFolder();
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  const git = (...words: string[]) => execFileSync('git', [...identity, ...words], { cwd: dir }).toString().trim();
+  const git = (...words: string[]) =>
+    execFileSync('git', [...identity, ...words], { cwd: dir })
+      .toString()
+      .trim();
   git('init', '--quiet');
   const paths: string[] = [];
   const port = await listen(async (request, response) => {
     const { method, url = '', headers } = request;
     const [path = '', query] = url.split('?');
     paths.push(path);
-    if (path.startsWith('/moved')) return void response.writeHead(302, { location: url.replace('moved', '.git') }).end();
+    if (path.startsWith('/moved'))
+      return void response.writeHead(302, { location: url.replace('moved', '.git') }).end();
     if (headers.authorization !== `Basic ${btoa(`${LOGIN.user}:${LOGIN.password}`)}`)
       return void response.writeHead(401).end();
-    const asked = { REQUEST_METHOD: method, PATH_INFO: path, QUERY_STRING: query, CONTENT_TYPE: headers['content-type'] };
+    const asked = {
+      REQUEST_METHOD: method,
+      PATH_INFO: path,
+      QUERY_STRING: query,
+      CONTENT_TYPE: headers['content-type'],
+    };
     const env = { ...process.env, ...asked, GIT_PROJECT_ROOT: dir, GIT_HTTP_EXPORT_ALL: '1' };
     const backend = spawn('git', ['http-backend'], { env });
     request.pipe(backend.stdin);
@@ -95,11 +105,13 @@ const tunnel = () => new Promise((resolve) =>
   request(process.env.HTTPS_PROXY, { method: 'CONNECT', path: '127.0.0.1:${port}' })
     .on('connect', ({ statusCode }) => resolve(statusCode === 200)).end());
 const caches = ${JSON.stringify(caches)};
+const own = caches + '/' + readdirSync(caches)[0];
 const found = {
   masterKey: existsSync(${JSON.stringify(masterKey)}),
   password: JSON.stringify(process.env).includes('${btoa(`${LOGIN.user}:${LOGIN.password}`)}') || existsSync('source/.git'),
   caches: readdirSync(caches).length,
-  writesCache: await works(() => writeFileSync(caches + '/' + readdirSync(caches)[0] + '/mark', '')),
+  kept: readdirSync(own).sort(),
+  writesCache: await works(() => writeFileSync(own + '/packages/mark', '')),
   network: await works(() => fetch('http://127.0.0.1:${port}/probe')),
   tunnel: await works(tunnel),
 };
@@ -137,12 +149,18 @@ test('a job from git is isolated, and that of another branch gets no key and no 
   expect([up.status, up.stderr]).toEqual([0, expect.stringContaining('Run 1 of prod')]);
   expect((await settled(team, 'prod', 1)).source.commit).toBe(main);
   const sealed = { masterKey: false, password: false, caches: 1, writesCache: false, tunnel: false };
-  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({ ...sealed, network: true });
-  expect(untrusted.json.outputs?.found, untrusted.stdout).toEqual({ ...sealed, network: false });
+  expect(trusted.json.outputs?.found, trusted.stdout).toEqual({
+    ...sealed,
+    network: true,
+    kept: ['packages', 'replies'],
+  });
+  expect(untrusted.json.outputs?.found, untrusted.stdout).toEqual({ ...sealed, network: false, kept: ['packages'] });
   expect(untrusted.json.diagnostics).toMatchObject([{ code: 'untrusted-preview' }]);
 
   const keyless = await run('preview --remote --branch renamed', rita);
-  expect(keyless.stdout, keyless.stderr).toMatch(/no plan could be made[^]*not deployed: other [^]*in the program: key /);
+  expect(keyless.stdout, keyless.stderr).toMatch(
+    /no plan could be made[^]*not deployed: other [^]*in the program: key /,
+  );
   expect(keyless.stderr).toContain('loss of data and policies were not checked');
   expect(team.log.join('')).not.toContain(LOGIN.password);
 });
@@ -153,7 +171,10 @@ test.each(['isolated', 'not isolated'])('a job that is %s dies with its runner',
   const held: ServerResponse[] = [];
   const port = await listen((_request, response) => held.push(response));
   const command = JSON.stringify([process.execPath, '-e', `fetch('http://127.0.0.1:${port}')`]);
-  const { start } = remoteProject(team, `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`);
+  const { start } = remoteProject(
+    team,
+    `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`,
+  );
   await addStack(team, 'prod');
   const temporary = tempFolder();
   // As on a system that lets no user make namespaces.
@@ -182,7 +203,9 @@ test('a job outlasts a restart of the server, and Ctrl-C stops it after its runn
   const port = await listen((_request, response) => held.push(response));
   const step = (after: string) => ({
     type: 'local:Command',
-    properties: { create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`] },
+    properties: {
+      create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`],
+    },
     options: { dependsOn: after ? [after] : [] },
   });
   const resources = { one: step(''), two: step('one'), three: step('two') };
@@ -218,14 +241,16 @@ test('every other kind of work runs on the server, in a sandbox too', async () =
     team,
     `resources:
   key: { type: random:Password }
-  note: { type: local:Command, properties: { create: [node, -v], delete: [node, -v] } }
+  note:
+    type: local:Command
+    properties: { create: [sh, -c, 'cd $XDG_CACHE_HOME && touch drystone/providers/kept gone'], delete: [node, -v] }
 `,
   );
   const trial = remoteProject(
     team,
     `providers: { aws: { config: { region: eu-west-1 } } }
 resources:
-  orders: { type: aws:dynamodb:Table, properties: { partitionKey: { name: id, type: string } } }
+  orders: { type: aws:dynamodb:Table, forEach: [eu], properties: { partitionKey: { name: id, type: string } } }
 `,
     { 'stacks/trial.yaml': 'sandbox: true\n' },
   );
@@ -237,6 +262,8 @@ resources:
   }
   async function onReal() {
     await says(real, 'up --remote --yes', '2 created');
+    const cached = Object.keys(readFiles(join(team.options.data, 'caches')));
+    expect(cached).toEqual([expect.stringMatching(/packages.providers.kept$/)]);
     await says(real, 'state export saved.json', 'Wrote');
     await says(real, 'state forget key --remote --yes', /edited:\n {2}key [^]*To undo this/);
     await says(real, 'state import saved.json --remote --yes', /key .*\n {2}note /);
@@ -245,9 +272,21 @@ resources:
     await says(real, 'destroy --remote --yes', '2 deleted');
   }
   async function onSandbox() {
-    await says(trial, 'up --remote --yes --stack trial', '1 created');
+    // The server would apply this at once, and the command has it wait for an answer.
+    const terminal = await openTerminal(trial.dir, { DRYSTONE_TOKEN: team.admin.token });
+    onTestFinished(() => terminal.close());
+    const ended = terminal.start('drystone up --remote --stack trial');
+    await terminal.waitFor('Apply these changes to trial (sandbox)?');
+    expect((await settled(team, 'trial', 1)).reason).toBe('It waits to be confirmed.');
+    terminal.enter('y');
+    expect([await ended(), terminal.everything()]).toEqual([
+      0,
+      expect.stringContaining('Done in the sandbox: 1 created'),
+    ]);
     await says(trial, 'refresh --remote --stack trial', /Nothing/i);
-    writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n` });
+    writeFiles(trial.dir, {
+      'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n`,
+    });
     await says(trial, 'up --remote --yes --stack trial', 'It would delete data', 2);
     await says(trial, 'run approve 3 --yes --stack trial', 'would delete data in orders', 1);
     await says(trial, 'run approve 3 --yes --stack trial --allow-data-loss=orders', 'Approved');
