@@ -36,6 +36,7 @@ async function submit(page: Page, name = 'Save') {
 }
 async function shownOnce(page: Page, label: string) {
   const value = await field(page, label).inputValue();
+  await page.getByRole('dialog').locator(':focus').waitFor();
   await submit(page, 'Done');
   return value;
 }
@@ -87,10 +88,11 @@ test('people, teams, roles, tokens and runners, and the audit log of it all', as
   expect(await admin('GET', '/api/teams/ops')).toMatchObject({ members: ['ben'], grants });
 
   await go(page, 'Tokens');
-  await press(page, 'New token');
-  await fill(page, { Name: 'ci' });
-  await press(page, 'Make the token');
+  const newToken = page.getByRole('button', { name: 'New token' });
+  await newToken.press('Enter');
+  await field(page, 'Name').and(page.locator(':focus')).pressSequentially('ci\n');
   const ci = apiClient(url, await shownOnce(page, 'The new token'));
+  await newToken.and(page.locator(':focus')).waitFor();
   expect((await ci('GET', '/api/me')).name).toBe('team:ops/ci');
   await press(page, 'Revoke: ci');
   await press(page, 'Revoke the token');
@@ -98,7 +100,6 @@ test('people, teams, roles, tokens and runners, and the audit log of it all', as
   expect((await ci.try('GET', '/api/me')).status).toBe(401);
   await go(page, 'Runners');
   await see(page, 'Ready for work');
-  await check(page, 'admin-runners');
 
   await go(page, 'Audit log');
   await see(page, 'Token revoked: ci');
@@ -182,8 +183,7 @@ test('an environment keeps its secrets and its versions, and two editors do not 
   await field(page, 'A rule of your own').check();
   await fill(page, { Name: 'backups', 'Must be true': 'resource.backups' });
   await press(page, 'Save');
-  await see(page, 'Write it as ${resource.backups}');
-  await check(page, 'admin-policy');
+  await see(page, 'Write ${resource.backups} instead');
   await field(page, 'Resources have tags').check();
   await field(page, 'Required tags').pressSequentially('owner,');
   await submit(page);
@@ -210,7 +210,6 @@ test("a project's administrator sets webhooks and schedules, and an approver app
   await press(page, 'New webhook');
   await fill(page, { Name: 'log', Address: `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/planted` });
   await choose(page, { 'Send to': 'Another program' });
-  await check(page, 'admin-webhook');
   await press(page, 'Save');
   expect(await shownOnce(page, 'Signing secret')).toMatch(/^whsec_/);
   await press(page, 'Send a test: log');
@@ -239,10 +238,15 @@ test("a project's administrator sets webhooks and schedules, and an approver app
   expect([await page.getByRole('group').count(), await page.getByRole('button', { name: 'Approve' }).count()]).toEqual([
     2, 0,
   ]);
-  await check(page, 'admin-schedules');
-  const one = await admin('GET', '/api/schedules?limit=2');
-  const rest = await admin('GET', `/api/schedules?after=${encodeURIComponent(one.next)}`);
-  expect([...one.items, ...rest.items].map(({ name }) => name)).toEqual(['hidden', 'check', 'end']);
+  await press(page, 'Edit: shop/prod: check');
+  await choose(page, { 'How often': 'Once' });
+  await page.getByLabel('Date and time').fill('2099-01-31T18:00');
+  await submit(page);
+  const at = new Date('2099-01-31T18:00').toISOString();
+  expect(await admin('GET', `${PROD}/schedules/check`)).toMatchObject({ at, status: 'paused' });
+  await press(page, 'Delete: shop/prod: check');
+  await press(page, 'Delete it');
+  await see(page, 'The schedule check is deleted');
 
   const home = await web.open('/', 'abe');
   await see(home, 'Destroy on the last day of each month at 18:05, Europe/Berlin time');

@@ -271,6 +271,21 @@ describe('schedules', () => {
     expect(await codeOf(rita.try('GET', schedule))).toBe('not-found');
   });
 
+  test('one list has the schedules of all stacks that the caller may see, a page at a time', async () => {
+    const lou = await team.person('lou', 'viewer', 'other');
+    await admin('POST', '/api/projects/other/stacks', { name: 'listed' });
+    for (const [name, operation] of Object.entries({ a: 'drift', b: 'destroy' })) {
+      const schedule = { operation, cron: '@daily', active: false };
+      await admin('PUT', `/api/projects/other/stacks/listed/schedules/${name}`, schedule);
+    }
+    const first = await lou('GET', '/api/schedules?limit=1');
+    expect(first.items).toMatchObject([{ project: 'other', stack: 'listed', name: 'a', allowed: [] }]);
+    for (const query of [`after=${encodeURIComponent(first.next)}`, 'operation=destroy']) {
+      expect((await lou('GET', `/api/schedules?${query}`)).items).toMatchObject([{ name: 'b' }]);
+    }
+    expect((await rita('GET', '/api/schedules')).items.map(({ project }: any) => project)).not.toContain('other');
+  });
+
   test('it has the rights that its maker has now', async () => {
     const url = await newStack('rights', { requiresApproval: false });
     const { db } = team.server;

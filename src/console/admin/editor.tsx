@@ -86,23 +86,25 @@ export function Editor<D extends object>(props: EditorProps<D>): ReactNode {
       <Form onSubmit={submit}>
         {isResumed && <Alert color="blue">These are your changes from before. They are not saved yet.</Alert>}
         {children(fields)}
-        {isStale ? (
-          <Alert color="yellow" title="Someone else changed this meanwhile, so nothing was saved.">
-            <Button variant="default" size="xs" onClick={startAgain}>
-              Start again from their version
+        <Stack className="editor-foot" gap="sm">
+          {isStale ? (
+            <Alert color="yellow" title="Someone else changed this meanwhile, so nothing was saved.">
+              <Button variant="default" size="xs" onClick={startAgain}>
+                Start again from their version
+              </Button>
+            </Alert>
+          ) : (
+            <Problem error={isConflict ? new Error('this name is taken. Choose another one') : saving.error} />
+          )}
+          <Group justify="flex-end">
+            <Button variant="default" onClick={finish}>
+              Cancel
             </Button>
-          </Alert>
-        ) : (
-          <Problem error={isConflict ? new Error('this name is taken. Choose another one') : saving.error} />
-        )}
-        <Group justify="flex-end">
-          <Button variant="default" onClick={finish}>
-            Cancel
-          </Button>
-          <Button type="submit" loading={saving.isPending}>
-            {action}
-          </Button>
-        </Group>
+            <Button type="submit" loading={saving.isPending}>
+              {action}
+            </Button>
+          </Group>
+        </Stack>
       </Form>
     </Modal>
   );
@@ -137,9 +139,17 @@ export const reveal = revealed.set;
 export function Revealed(): ReactNode {
   const shown = revealed.use();
   const close = (): void => reveal(undefined);
+  // It waits for the form to close, which takes the focus back to the list.
+  const [edited] = useAddressState('edit');
   useEffect(() => close, []);
   return (
-    <Modal opened={shown !== undefined} onClose={close} title={shown?.title} size="lg" closeOnClickOutside={false}>
+    <Modal
+      opened={shown !== undefined && !edited}
+      onClose={close}
+      title={shown?.title}
+      size="lg"
+      closeOnClickOutside={false}
+    >
       {shown && (
         <Stack>
           <ShownOnce {...shown} />

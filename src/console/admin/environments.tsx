@@ -9,7 +9,8 @@ import { useAll, usePages } from '../api/queries.js';
 import { Section } from '../shared/page.js';
 import { Paged } from '../shared/states.js';
 import { RelativeTime } from '../shared/time.js';
-import { Editor, More, NameField, VERBATIM } from './editor.js';
+import { Editor, More, NameField } from './editor.js';
+import { flatIdentity, IDENTITY_FIELDS, IdentityFields, nestedIdentity } from './identity-fields.js';
 import { deletion, List, Nothing, Rows, type Row } from './list.js';
 import { placeOfStack, type PartProps } from './places.js';
 import { rowsOf, ValueRows, valuesOf } from './value-rows.js';
@@ -17,35 +18,6 @@ import { labelled, valueInWords } from './words.js';
 
 const ADDRESS = `${PATHS.admin}/environments`;
 const VALUE_PARTS = { config: 'Setting', variables: 'Variable', previewVariables: 'Preview variable' } as const;
-
-/** By cloud and key. */
-const IDENTITY_FIELDS: Readonly<Record<string, string>> = {
-  'aws.role': 'AWS role ARN',
-  'aws.previewRole': 'AWS role ARN for previews',
-  'azure.tenant': 'Azure tenant ID',
-  'azure.client': 'Azure client ID',
-  'azure.previewClient': 'Azure client ID for previews',
-  'azure.subscription': 'Azure subscription ID',
-  'google.provider': 'Google workload identity provider',
-  'google.serviceAccount': 'Google service account',
-  'google.previewServiceAccount': 'Google service account for previews',
-};
-
-function flatIdentity({ identity = {} }: Partial<ShownEnvironment>): Record<string, string> {
-  const clouds = Object.entries<Record<string, string>>(identity);
-  return Object.fromEntries(
-    clouds.flatMap(([cloud, keys]) => Object.entries(keys).map(([key, text]) => [`${cloud}.${key}`, text])),
-  );
-}
-
-function nestedIdentity(flat: Record<string, string>): object | undefined {
-  const identity: Record<string, object> = {};
-  for (const [path, text] of Object.entries(flat)) {
-    const [cloud = '', key = ''] = path.split('.');
-    if (text) identity[cloud] = { ...identity[cloud], [key]: text };
-  }
-  return Object.keys(identity).length > 0 ? identity : undefined;
-}
 
 function patternInWords(pattern: string): string {
   const [project, stack] = pattern.split('/');
@@ -94,7 +66,7 @@ function EnvironmentEditor({ environment, others, stacks }: EnvironmentEditorPro
       }
       done="The environment is saved"
     >
-      {({ draft, bind, set }) => (
+      {({ draft, bind }) => (
         <>
           {!name && <NameField {...bind('name')} />}
           <TextInput label="Description" maxLength={1000} {...bind('description')} />
@@ -136,22 +108,11 @@ function EnvironmentEditor({ environment, others, stacks }: EnvironmentEditorPro
             />
           </More>
           <More label="Sign in to a cloud without keys" open={Object.keys(draft.identity).length > 0}>
-            <Text size="sm" c="dimmed">
-              The cloud must trust this server as an OIDC issuer. Fill in only the clouds that you use.
-            </Text>
-            {Object.entries(IDENTITY_FIELDS).map(([path, label]) => (
-              <TextInput
-                key={path}
-                label={label}
-                value={draft.identity[path] ?? ''}
-                onChange={({ target }) => set({ identity: { ...draft.identity, [path]: target.value.trim() } })}
-                {...VERBATIM}
-              />
-            ))}
+            <IdentityFields {...bind('identity')} />
           </More>
           {name && (
             <Text size="sm" c="dimmed">
-              After you save, plans that wait in these stacks have to be made again.
+              Saving voids the plans that wait for approval in these stacks.
             </Text>
           )}
         </>
@@ -174,7 +135,8 @@ function factsOf(environment: Partial<ShownEnvironment>): Map<string, string> {
       facts.set(`${noun} ${name}`, secret ? '(secret)' : valueInWords(value) || '(empty)');
     }
   }
-  for (const [path, text] of Object.entries(flatIdentity(environment))) facts.set(IDENTITY_FIELDS[path] ?? path, text);
+  for (const [path, text] of Object.entries(flatIdentity(environment)))
+    facts.set(IDENTITY_FIELDS[path]?.label ?? path, text);
   return facts;
 }
 
@@ -183,7 +145,7 @@ function changesBetween(earlier: Partial<ShownEnvironment>, later: ShownEnvironm
   return [...new Set([...after.keys(), ...before.keys()])].flatMap((label) => {
     const [old, now] = [before.get(label), after.get(label)];
     if (old === now) return [];
-    return now === undefined ? `${label} was removed` : `${label}: ${old === undefined ? '' : `${old} → `}${now}`;
+    return now === undefined ? `${label}: removed` : `${label}: ${old === undefined ? '' : `${old} → `}${now}`;
   });
 }
 
@@ -213,7 +175,19 @@ function versionRow(environment: ShownEnvironment, index: number, all: readonly 
         run: () => api.post(`/api/environments/${name}/versions/${version}/restore`, { version: all[0]?.version }),
         question: {
           title: `Restore version ${version} of ${name}?`,
-          text: 'A copy of it becomes the newest version, with the secrets that it had then. Stacks get it with their next run.',
+          text: (
+            <>
+              <Text mb="xs">
+                A copy of it becomes the newest version, with the secrets that it had then. Stacks get it with their
+                next run.
+              </Text>
+              {changesBetween(all[0] ?? {}, environment).map((change) => (
+                <Text key={change} size="sm">
+                  {change}
+                </Text>
+              ))}
+            </>
+          ),
           action: 'Restore it',
           danger: false,
         },

@@ -1,5 +1,5 @@
 /** The list that every part of Administration shows: rows of words, each with its buttons. */
-import { Button, Divider, Group, Stack, Text, TextInput } from '@mantine/core';
+import { Alert, Button, Divider, Group, Stack, Text, TextInput } from '@mantine/core';
 import { Plus, Search } from 'lucide-react';
 import { Fragment, type ComponentProps, type ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -162,10 +162,14 @@ export function List<T>({ title, description, add, above, query, empty, row, edi
         {(items) => {
           const rows = items.map(row);
           const item = items[rows.findIndex(({ key, editable }) => editable && key === edited)];
+          const isOpen = item !== undefined || (add && edited === NEW);
           return (
             <>
+              {edited && !isOpen && (
+                <Alert color="yellow">What you wanted to edit was deleted, or your role does not allow it.</Alert>
+              )}
               {rows.length > 0 ? <Found rows={rows} /> : <Nothing>{empty}</Nothing>}
-              {(item || (add && edited === NEW)) && <Fragment key={edited}>{editor?.(item)}</Fragment>}
+              {isOpen && <Fragment key={edited}>{editor?.(item)}</Fragment>}
             </>
           );
         }}

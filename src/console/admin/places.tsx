@@ -44,14 +44,13 @@ export const placeChoices = (places: readonly string[]): { value: string; label:
 /** The place that the address names, and the field that chooses another. */
 export function usePlace(places: readonly string[], label: string): [string, ReactNode] {
   const [named, choose] = useAddressState('in');
-  const place = named || (places[0] ?? '');
-  const data = placeChoices([...new Set([...places, place])]);
+  const place = places.includes(named) ? named : (places[0] ?? '');
   return [
     place,
     <NativeSelect
       key="place"
       label={label}
-      data={data}
+      data={placeChoices(places)}
       value={place}
       maw={360}
       onChange={({ target }) => choose(target.value)}

@@ -15,6 +15,7 @@ import type { Json } from '../../core/value.js';
 import type { Policy } from '../../server/policies/policies.js';
 import { api } from '../api/client.js';
 import { useAll } from '../api/queries.js';
+import { nameProblem } from '../shared/words.js';
 import { Editor, More, NameField, REQUIRED, VERBATIM } from './editor.js';
 import { deletion, List, type Row } from './list.js';
 import type { PartProps } from './places.js';
@@ -89,7 +90,7 @@ function ruleOf({ kind, types, when, require, message, requiredTags, except }: D
   if (kind !== OWN)
     return { source: kind, config: { except: unlessEmpty(except), ...(kind === TAGS && { tags: requiredTags }) } };
   const plain = [when, require].find((text) => text && !/^\$\{.+\}$/s.test(text.trim()));
-  if (plain) throw new Error(`an expression goes between \${ and }. Write it as \${${plain.trim()}}`);
+  if (plain) throw new Error(`an expression goes between \${ and }. Write \${${plain.trim()}} instead`);
   return {
     types: unlessEmpty(types),
     when: unlessEmpty(when.trim()),
@@ -103,6 +104,8 @@ function save(draft: Draft): Promise<unknown> {
   const tags = Object.fromEntries(
     draft.tags.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]),
   );
+  const misnamed = Object.keys(tags).find((tag) => !tag || nameProblem(tag));
+  if (misnamed !== undefined) throw new Error(`"${misnamed}" is not the name of a tag. Write a tag like tier=gold`);
   const rule = { ...ruleOf(draft), level, stacks: unlessEmpty(stacks), onDestroy };
   return api.put(`/api/policies/${name}`, { version, description, projects, tags, rule });
 }

@@ -32,6 +32,7 @@ interface RoleFieldsProps {
 export function RoleFields({ bind, places }: RoleFieldsProps): ReactNode {
   return (
     <>
+      <NativeSelect label="Where" data={placeChoices(places)} {...bind('place')} />
       <Radio.Group label="Role" {...bind('role')}>
         <Stack gap="xs" mt="xs">
           {Object.entries(ROLES).map(([role, words]) => (
@@ -39,7 +40,6 @@ export function RoleFields({ bind, places }: RoleFieldsProps): ReactNode {
           ))}
         </Stack>
       </Radio.Group>
-      <NativeSelect label="Where" data={placeChoices(places)} {...bind('place')} />
     </>
   );
 }

@@ -38,7 +38,7 @@ function StackEditor({ stack }: { readonly stack: Stack }): ReactNode {
         // A stack has no version, so only what this person changed is sent.
         const seen = new Map(Object.entries(draft.seen));
         const changed = Object.entries(editable(draft)).filter(
-          ([key, value]) => String(value) !== String(seen.get(key)),
+          ([key, value]) => JSON.stringify(value) !== JSON.stringify(seen.get(key)),
         );
         await api.patch(apiOf(place), Object.fromEntries(changed));
       }}

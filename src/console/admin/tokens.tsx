@@ -97,8 +97,9 @@ export function Tokens({ projects }: PartProps): ReactNode {
               <RelativeTime time={token.expires} />.
             </>,
           ],
+          // The server manages its own runner's token.
           actions: [
-            {
+            token.person !== undefined && {
               label: 'Revoke',
               run: () => api.delete(`/api/tokens/${token.id}`),
               question: {

@@ -97,7 +97,7 @@ export function ValueRows({ label, description, noun, variables, value: rows, on
               />
               <NativeSelect
                 aria-label={`Kind of ${which}`}
-                w={104}
+                w={110}
                 data={[...new Set([...kinds, kind])].map((value) => ({ value, label: KINDS[value] }))}
                 value={kind}
                 onChange={({ target }) => set({ kind: target.value as Kind, ...(kind === 'secret' && { text: '' }) })}

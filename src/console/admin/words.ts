@@ -14,6 +14,7 @@ export const FAMILIES: Readonly<Record<string, readonly [one: string, all: strin
   key: ['Stack key', 'Stack keys'],
   secrets: ['Secrets', 'Secrets'],
   'sign-in': ['Sign-in', 'Sign-ins'],
+  refused: ['Refused', 'Refusals'],
   person: ['Person', 'People'],
   password: ['Password', 'Passwords'],
   team: ['Team', 'Teams'],
