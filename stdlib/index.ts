@@ -11,6 +11,7 @@ export const builtIn = {
     aws: () => import('./providers/aws/index.js'),
     azure: () => import('./providers/azure/index.js'),
     gcp: () => import('./providers/gcp/index.js'),
+    drystone: () => import('./providers/drystone/index.js'),
   },
   /** Components and policies, by the name after `std:`. Each gives its file, and `load` unless that file is YAML. */
   modules: {

@@ -24,8 +24,8 @@ export interface PlanContext<Inputs, Config> {
 }
 
 export interface DeriveContext<Inputs, Config> extends PlanContext<Inputs, Config> {
-  /** Whether an input holds a secret. Asking does not make the hook's result secret. */
-  readonly isSecret: (input: string) => boolean;
+  /** Whether an input, or one entry of a map, holds a secret. Asking does not make the hook's result secret. */
+  readonly isSecret: (input: string, key?: string) => boolean;
   /** A file's permissions, such as `0o600`. Undefined if there is no such file. */
   readonly fileMode: (path: string) => number | undefined;
 }

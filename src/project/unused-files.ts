@@ -20,7 +20,7 @@ const TOP_KEY = /^([\w-]+):/gm;
 const PROGRAM_KEY =
   /^(?:name|description|include|config|variables|providers|lookups|resources|outputs|functions|policies|x-.*)$/;
 const STACK_KEY = /^(?:extends|sandbox|state|secrets|deployed|config|description|x-.*)$/;
-const RESOURCE_TYPE = /^ {1,4}type: *["']?(?:aws|azure|gcp|local|random|std|core):\w/m;
+const RESOURCE_TYPE = /^ {1,4}type: *["']?(?:aws|azure|gcp|local|random|std|core|drystone):\w/m;
 
 function orElse<T>(fallback: T, read: () => T): T {
   try {

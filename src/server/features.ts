@@ -30,6 +30,7 @@ import type { Server } from './server.js';
 import { CONTEXT_ROUTES } from './settings/context.js';
 import { SETTINGS_ROUTES } from './settings/routes.js';
 import { PROJECT_ROUTES } from './stacks/project-routes.js';
+import { MARK_ROUTES } from './stacks/mark-routes.js';
 import { STACK_ROUTES } from './stacks/stack-routes.js';
 import { STATE_ROUTES } from './state/routes.js';
 import { WEBHOOK_TASKS } from './webhooks/deliver.js';
@@ -64,6 +65,7 @@ export const ROUTES: readonly Route[] = [
   ...SCHEDULE_ROUTES,
   ...PUSH_ROUTES,
   ...IDENTITY_ROUTES,
+  ...MARK_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */

@@ -122,21 +122,26 @@ async function requireProof(url: string, origin: string, token: string, name: st
   );
   if (answer?.proof === proofOf(hash, challenge)) return;
   const message = `${origin} does not know ${name}, so it was not sent there`;
-  const hint = `The token has expired, was revoked, or is for another server. Check the address. To use a login instead, unset DRYSTONE_TOKEN and run: drystone login ${origin}`;
+  const instead = ` To use a login instead, unset DRYSTONE_TOKEN and run: drystone login ${origin}`;
+  const hint = `The token has expired, was revoked, or is for another server. Check the address.${token === env.DRYSTONE_TOKEN ? instead : ''}`;
   throw new ServerError(401, { code: 'not-signed-in', message, hint });
 }
 
 /**
- * For an address that may come from a project's files. It uses a job's login, else `DRYSTONE_TOKEN`, else the saved
- * login for that address.
+ * For an address that may come from a project's files. It uses a job's login or the token from a provider's settings,
+ * else `DRYSTONE_TOKEN`, else the saved login for that address.
  */
-export function teamClient(url: string, env: Environment, login?: Login): TeamClient {
+export function teamClient(url: string, env: Environment, own?: Login | string): TeamClient {
   const origin = serverOrigin(url);
+  const [login, setting] = typeof own === 'string' ? [undefined, own] : [own];
   const target = login ? serverOrigin(login.url) : origin;
   async function findToken(): Promise<string> {
-    const given = login?.token ?? env.DRYSTONE_TOKEN;
+    const given = login?.token ?? setting ?? env.DRYSTONE_TOKEN;
     if (given && (!login || target !== origin)) {
-      await requireProof(target, origin, given, login ? "this job's token" : 'the token in DRYSTONE_TOKEN', env);
+      const name = login
+        ? "this job's token"
+        : `the token in ${setting ? "the provider's settings" : 'DRYSTONE_TOKEN'}`;
+      await requireProof(target, origin, given, name, env);
     }
     const token = given || savedToken(env, origin);
     if (token) return checkToken(token);

@@ -47,3 +47,14 @@ export interface CloudTokens {
   /** When to ask for new ones. These last many times as long. */
   readonly renewSeconds: number;
 }
+
+/** The events that a webhook gets unless it chooses others. */
+export const DEFAULT_EVENTS: readonly string[] = [
+  'run.waiting',
+  'run.done',
+  'run.failed',
+  'run.interrupted',
+  'drift.found',
+  'schedule.waiting',
+  'schedule.failed',
+];

@@ -88,8 +88,9 @@ function contextOf({ type, inputs, before = {}, outputs = {} }: HookScope, reads
       if (isPending(context.files, path)) watchedRead(UNKNOWN, watcherOf(reads, false));
       return permissionsOf(context.files.dir, path);
     },
-    isSecret(input) {
-      const value = fieldOf(inputs, input);
+    isSecret(input, key) {
+      const whole = fieldOf(inputs, input);
+      const value = key !== undefined && isMapping(whole) ? fieldOf(whole, key) : whole;
       if (containsSecret(value)) return true;
       // What is not known yet may still turn out to be secret.
       if (containsUnknown(value)) watchedRead(UNKNOWN, watcherOf(reads, true), input);

@@ -1,5 +1,5 @@
 import Type, { type Static } from 'typebox';
-import { Fields, Name, Text, Time } from '../http/schemas.js';
+import { Fields, MARKED, Name, Text, Time } from '../http/schemas.js';
 import { ROLE_NAMES, type Role } from './roles.js';
 
 export const RoleName = Type.Unsafe<Role>({ type: 'string', enum: [...ROLE_NAMES] });
@@ -25,6 +25,7 @@ export const Team = Fields({
   groupMembers: Type.Array(Name, { description: 'The people who are members only through those groups' }),
   grants: Type.Array(ScopedRole),
   version: Type.Integer(),
+  ...MARKED,
   created: Time,
 });
 export type Team = Static<typeof Team>;
@@ -40,6 +41,8 @@ export const Token = Fields({
   project: Type.Optional(Name),
   created: Time,
   expires: Time,
+  expired: Type.Optional(Type.Literal(true)),
+  ...MARKED,
 });
 export type Token = Static<typeof Token>;
 

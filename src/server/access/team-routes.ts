@@ -3,7 +3,7 @@ import { audit } from '../audit/record.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Count, Done, Fields, Name, Page, pageOf, PAGING, Text } from '../http/schemas.js';
+import { Count, Done, Fields, MARKED, Name, Page, pageOf, PAGING, Text } from '../http/schemas.js';
 import type { Storage } from '../server.js';
 import { can, type Actor } from './actor.js';
 import {
@@ -82,13 +82,13 @@ export const TEAM_ROUTES: readonly Route[] = [
     url: '/api/teams',
     summary: 'Make a team',
     access: 'administer',
-    body: Fields({ name: Name, ...TeamEdit.properties }),
+    body: Fields({ name: Name, ...TeamEdit.properties, ...MARKED }),
     response: Team,
-    handle: ({ server, actor, body: { name, ...edit } }) =>
+    handle: ({ server, actor, body: { name, mark, ...edit } }) =>
       changeAccess(server, async (tx) => {
         const made = await tx
           .insertInto('teams')
-          .values({ name, description: '', created: server.now() })
+          .values({ name, description: '', mark, created: server.now() })
           .onConflict((existing) => existing.doNothing())
           .returning('name')
           .executeTakeFirst();

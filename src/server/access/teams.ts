@@ -1,7 +1,7 @@
 import type { Selectable } from 'kysely';
 import type { Db, Tables, Tx } from '../database/tables.js';
 import { found } from '../http/refusal.js';
-import { timeOf } from '../http/schemas.js';
+import { markOf, timeOf } from '../http/schemas.js';
 import { scopedRoleOf } from './grants.js';
 import type { Team } from './schemas.js';
 
@@ -26,6 +26,7 @@ export async function describeTeams(db: Db, rows: readonly TeamRow[]): Promise<T
       groupMembers: own.filter(({ by_group }) => by_group).map(({ person }) => person),
       grants: grants.filter(({ team }) => team === name).map(scopedRoleOf),
       version,
+      ...markOf(row),
       created: timeOf(created),
     };
   });

@@ -1,10 +1,11 @@
 import type { Selectable, SelectQueryBuilder } from 'kysely';
 import Type, { type Static } from 'typebox';
 import { audit, type Subject } from '../audit/record.js';
-import type { Db, Tables } from '../database/tables.js';
+import type { Db, Tables, Tx } from '../database/tables.js';
 import { found, invalid, Refusal } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Done, Fields, Name, Page, pageOf, PAGING, timeOf } from '../http/schemas.js';
+import { Done, Fields, MARKED, markOf, Name, Page, pageOf, PAGING, timeOf } from '../http/schemas.js';
+import type { Storage } from '../server.js';
 import { can, isPerson, requireRight, type Actor } from './actor.js';
 import { changeAccess, lockProject } from './grants.js';
 import { ownToken } from './own-token.js';
@@ -23,11 +24,18 @@ const TokenRequest = Fields({
   runner: Type.Optional(Type.Boolean({ description: 'A token for drystone runner' })),
   project: Type.Optional(Name),
   expiresInDays: Type.Optional(Type.Integer({ minimum: 1, maximum: 366 })),
+  ...MARKED,
 });
 
-function describeToken({ id, kind, name, person, team, project, created, expires }: TokenRow): Token {
+function describeToken({ now }: Storage, row: TokenRow): Token {
+  const { id, kind, name, person, team, project, created, expires } = row;
   const holder = { ...(person && { person }), ...(team && { team }), ...(project && { project }) };
-  return { id, kind: kind as Token['kind'], name, ...holder, created: timeOf(created), expires: timeOf(expires) };
+  const times = {
+    created: timeOf(created),
+    expires: timeOf(expires),
+    ...(expires <= now() && { expired: true as const }),
+  };
+  return { id, kind: kind as Token['kind'], name, ...holder, ...times, ...markOf(row) };
 }
 
 function subjectOf({ id, kind, name, person, team, project, expires }: TokenRow): Subject {
@@ -47,6 +55,11 @@ async function tokensOf(db: Db, actor: Actor): Promise<SelectQueryBuilder<Tables
 async function findToken(db: Db, actor: Actor, id: string): Promise<TokenRow> {
   const rows = await tokensOf(db, actor);
   return found(await rows.where('id', '=', id).executeTakeFirst(), `token ${id}`);
+}
+
+async function revoke(storage: Storage, tx: Tx, actor: Actor, row: TokenRow): Promise<void> {
+  await tx.deleteFrom('tokens').where('id', '=', row.id).execute();
+  await audit(storage, tx, actor, 'token.delete', subjectOf(row));
 }
 
 /** A token's rights follow its holder's as they change, so it is the holder and the limit that must be allowed. */
@@ -89,6 +102,7 @@ export const TOKEN_ROUTES: readonly Route[] = [
       kind: Type.Optional(Token.properties.kind),
       person: Type.Optional(Name),
       team: Type.Optional(Name),
+      ...MARKED,
     },
     response: Page(Token),
     async handle({ server, actor, query }) {
@@ -97,31 +111,40 @@ export const TOKEN_ROUTES: readonly Route[] = [
       if (query.kind) rows = rows.where('kind', '=', query.kind);
       if (query.person) rows = rows.where('person', '=', query.person);
       if (query.team) rows = rows.where('team', '=', query.team);
+      if (query.mark) rows = rows.where('mark', '=', query.mark);
       const page = await pageOf(rows.orderBy('id'), query, ({ id }) => id);
-      return { ...page, items: page.items.map(describeToken) };
+      return { ...page, items: page.items.map((row) => describeToken(server, row)) };
     },
   }),
   route({
     method: 'POST',
     url: '/api/tokens',
-    summary: 'Make a token for the caller. An administrator can make one for a team or a runner',
+    summary:
+      'Make a token for the caller, or as an administrator for a team or a runner. It replaces one with the same mark, and takes its id',
     access: 'signed-in',
     body: TokenRequest,
     response: NewToken,
     handle: ({ server, actor, body }) =>
       changeAccess(server, async (tx) => {
-        const { name, team, project } = body;
+        const { name, team, project, mark } = body;
         const own = await ownToken(tx, actor);
         const kind = kindToMint(actor, own, body);
         if (team) await findTeam(tx, team);
         if (project) await lockProject(tx, project);
         const now = server.now();
         const lifetimeMs = expiryOf(own, now, body.expiresInDays) - now;
-        const request = { kind, name, person: actor.person, team, project, lifetimeMs };
+        // A client whose answer was lost asks again, since nobody can read the first token back.
+        const lost =
+          mark === undefined
+            ? undefined
+            : await (await tokensOf(tx, actor)).where('mark', '=', mark).executeTakeFirst();
+        if (lost?.id === own.id) throw invalid('a token cannot replace itself');
+        if (lost) await revoke(server, tx, actor, lost);
+        const request = { id: lost?.id, kind, name, person: actor.person, team, project, mark, lifetimeMs };
         const { id, token } = await issueToken({ ...server, now: () => now }, tx, request);
         const row = await findToken(tx, actor, id);
         await audit(server, tx, actor, 'token.create', subjectOf(row));
-        return { ...describeToken(row), token };
+        return { ...describeToken(server, row), token };
       }),
   }),
   route({
@@ -131,7 +154,13 @@ export const TOKEN_ROUTES: readonly Route[] = [
     access: 'signed-in',
     params: { id: Name },
     response: Token,
-    handle: async ({ server, actor, params }) => describeToken(await findToken(server.db, actor, params.id)),
+    async handle({ server, actor, params: { id } }) {
+      const row = await (await tokensOf(server.db, actor)).where('id', '=', id).executeTakeFirst();
+      // Someone else's token must not seem to have been revoked.
+      const all = server.db.selectFrom('tokens').select('id').where('id', '=', id);
+      if (!row && (await all.executeTakeFirst())) requireRight(actor, 'administer');
+      return describeToken(server, found(row, `token ${id}`));
+    },
   }),
   route({
     method: 'PATCH',
@@ -146,7 +175,7 @@ export const TOKEN_ROUTES: readonly Route[] = [
         const row = { ...(await findToken(tx, actor, id)), name };
         await tx.updateTable('tokens').set({ name }).where('id', '=', id).execute();
         await audit(server, tx, actor, 'token.update', subjectOf(row));
-        return describeToken(row);
+        return describeToken(server, row);
       }),
   }),
   route({
@@ -158,9 +187,7 @@ export const TOKEN_ROUTES: readonly Route[] = [
     response: Done,
     handle: ({ server, actor, params: { id } }) =>
       server.change(async (tx) => {
-        const row = await findToken(tx, actor, id);
-        await tx.deleteFrom('tokens').where('id', '=', id).execute();
-        await audit(server, tx, actor, 'token.delete', subjectOf(row));
+        await revoke(server, tx, actor, await findToken(tx, actor, id));
         return {};
       }),
   }),

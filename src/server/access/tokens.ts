@@ -19,6 +19,9 @@ export interface NewToken {
   readonly team?: string | undefined;
   readonly project?: string | undefined;
   readonly job?: JobAccess | undefined;
+  readonly mark?: string | undefined;
+  /** The id of the revoked token whose place it takes. */
+  readonly id?: string | undefined;
 }
 
 export interface IssuedToken {
@@ -33,10 +36,10 @@ export const randomToken = (): string => `dst_${randomBytes(32).toString('base64
 export const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
 
 export async function issueToken({ now }: Storage, db: Db, request: NewToken): Promise<IssuedToken> {
-  const { kind, name, lifetimeMs, person, team, project, job } = request;
-  const [id, token, created] = [randomUUID(), randomToken(), now()];
+  const { kind, name, lifetimeMs, person, team, project, job, mark } = request;
+  const [id, token, created] = [request.id ?? randomUUID(), randomToken(), now()];
   const expires = created + lifetimeMs;
-  const row = { id, hash: hashOf(token), kind, name, person, team, project, created, expires };
+  const row = { id, hash: hashOf(token), kind, name, person, team, project, mark, created, expires };
   await db
     .insertInto('tokens')
     .values({ ...row, job: job && JSON.stringify(job) })

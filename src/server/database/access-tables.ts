@@ -28,6 +28,7 @@ export interface AccessTables {
     /** Whoever is in one of these groups at the OIDC provider is a member. */
     sso_groups: Generated<string>;
     version: Generated<number>;
+    mark: string | null;
     created: number;
   };
   members: { team: string; person: string; by_group: Generated<number> };
@@ -58,6 +59,7 @@ export interface AccessTables {
     project: string | null;
     /** For a job's token: its `JobAccess`. */
     job: string | null;
+    mark: string | null;
     created: number;
     expires: number;
   };
@@ -95,6 +97,7 @@ create table teams (
   description text not null,
   sso_groups text not null default '[]',
   version integer not null default 0,
+  mark text,
   created bigint not null
 );
 create table members (
@@ -138,6 +141,7 @@ create table tokens (
   team text references teams (name) on delete cascade,
   project text references projects (name) on delete cascade,
   job text,
+  mark text,
   created bigint not null,
   expires bigint not null
 );

@@ -12,6 +12,7 @@ export interface AutomationTables {
     definition: string;
     /** Its address and its signing secret. */
     sealed: string;
+    mark: string | null;
   };
   /** `webhook` is no foreign key, so that deleting a webhook cannot fail a change that is being audited. */
   deliveries: {
@@ -39,6 +40,7 @@ export interface AutomationTables {
     last_run: number | null;
     /** Why it started no run the last time. */
     problem: string | null;
+    mark: string | null;
   };
   push_secrets: { stack: string; sealed: string };
   /** The pushes that have started a run, so that none starts a second. */
@@ -59,6 +61,7 @@ create table webhooks (
   version integer not null,
   definition text not null,
   sealed text not null,
+  mark text,
   unique (scope, name)
 );
 create table deliveries (
@@ -84,6 +87,7 @@ create table schedules (
   last_at bigint,
   last_run integer,
   problem text,
+  mark text,
   primary key (stack, name)
 );
 create index schedules_by_time on schedules (next_at);

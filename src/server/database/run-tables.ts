@@ -9,7 +9,7 @@ export type RunStatus = (typeof ACTIVE_STATUSES)[number] | (typeof ENDED_STATUSE
 export type Confinement = 'none' | 'off-server' | 'isolated';
 
 export interface RunTables {
-  deployments: { stack: string; version: number; sealed: string };
+  deployments: { stack: string; version: number; sealed: string; mark: string | null };
   /** A zip, named by its SHA-256. */
   sources: { stack: string; digest: string; size: number; created: number; sealed: string };
   /** The program of the last `up` that was applied, and the version of the settings that it had. */
@@ -104,7 +104,7 @@ const STACK = 'stack text not null references stacks (id) on delete cascade';
 const RUN = 'references runs (id) on delete cascade';
 
 export const RUN_TABLES = `
-create table deployments (${STACK} primary key, version integer not null, sealed text not null);
+create table deployments (${STACK} primary key, version integer not null, sealed text not null, mark text);
 create table sources (
   ${STACK},
   digest text not null,

@@ -23,12 +23,14 @@ export interface StackTables {
     revision: Generated<number>;
     /** The names of the environments that the server attaches, weakest first. */
     environments: Generated<string>;
+    /** The ownership mark that the provider `drystone` gave it. Other tables have one too. */
+    mark: string | null;
     created: number;
   };
-  tags: { stack: string; name: string; value: string };
+  tags: { stack: string; name: string; value: string; mark: string | null };
   files: { stack: string; path: string; content: string; modified: number };
   settings: { stack: string; version: number; sealed: string; author: string; message: string; created: number };
-  environments: { name: string; version: number; sealed: string; author: string; created: number };
+  environments: { name: string; version: number; sealed: string; author: string; mark: string | null; created: number };
   policies: { name: string; version: number; definition: string };
 }
 
@@ -48,6 +50,7 @@ create table stacks (
   drift_checked bigint,
   revision bigint not null default 0,
   environments text not null default '[]',
+  mark text,
   created bigint not null
 );
 create index stacks_by_project on stacks (project, name);
@@ -55,6 +58,7 @@ create table tags (
   stack text not null references stacks (id) on delete cascade,
   name text not null,
   value text not null,
+  mark text,
   primary key (stack, name)
 );
 create table files (
@@ -78,6 +82,7 @@ create table environments (
   version integer not null,
   sealed text not null,
   author text not null,
+  mark text,
   created bigint not null,
   primary key (name, version)
 );

@@ -38,6 +38,7 @@ export interface Environment {
   readonly name: string;
   readonly version: number;
   readonly author: string;
+  readonly mark: string | null;
   readonly created: number;
   readonly definition: Definition;
 }

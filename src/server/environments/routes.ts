@@ -4,7 +4,20 @@ import { audit } from '../audit/record.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Count, Done, Fields, Name, numberBefore, Page, pageOf, PAGING, Time, timeOf } from '../http/schemas.js';
+import {
+  Count,
+  Done,
+  Fields,
+  MARKED,
+  markOf,
+  Name,
+  numberBefore,
+  Page,
+  pageOf,
+  PAGING,
+  Time,
+  timeOf,
+} from '../http/schemas.js';
 import type { Storage } from '../server.js';
 import { withKeptSecrets, withoutSecrets, type Values } from '../settings/values.js';
 import { stacksChanged } from '../stacks/changed.js';
@@ -16,6 +29,7 @@ const ShownEnvironment = Fields({
   version: Count,
   author: Type.String(),
   created: Time,
+  ...MARKED,
   ...Definition.properties,
 });
 export type ShownEnvironment = Static<typeof ShownEnvironment>;
@@ -33,8 +47,8 @@ function mapParts(
   return { ...definition, ...(Object.fromEntries(parts) as Definition) };
 }
 
-function show({ definition, created, ...environment }: Environment): ShownEnvironment {
-  return { ...environment, created: timeOf(created), ...mapParts(definition, withoutSecrets) };
+function show({ definition, created, mark, ...environment }: Environment): ShownEnvironment {
+  return { ...environment, ...markOf({ mark }), created: timeOf(created), ...mapParts(definition, withoutSecrets) };
 }
 
 /** The server does not know what a stack file attaches, so this reaches every stack that may use the environment. */
@@ -97,9 +111,9 @@ export const ENVIRONMENT_ROUTES: readonly Route[] = [
       'Make a new version of an environment. With a version, it is refused if that is not the newest (0 for none)',
     access: 'administer',
     params: { name: Name },
-    body: Fields({ ...Definition.properties, version: Type.Optional(Count) }),
+    body: Fields({ ...Definition.properties, ...MARKED, version: Type.Optional(Count) }),
     response: ShownEnvironment,
-    handle: ({ server, actor, params: { name }, body: { version: seen, ...given } }) =>
+    handle: ({ server, actor, params: { name }, body: { version: seen, mark, ...given } }) =>
       server.change(async (tx) => {
         const reserved = Object.keys({ ...given.variables, ...given.previewVariables }).find((key) =>
           RESERVED_VARIABLE.test(key),
@@ -110,7 +124,13 @@ export const ENVIRONMENT_ROUTES: readonly Route[] = [
         const old = all.get(name);
         requireVersion(`the environment ${name}`, seen, old?.version ?? 0);
         const definition = mapParts(given, (values, part) => withKeptSecrets(values, old?.definition[part]));
-        const row = { name, version: (old?.version ?? 0) + 1, author: actor.name, created: server.now() };
+        const row = {
+          name,
+          version: (old?.version ?? 0) + 1,
+          author: actor.name,
+          mark: mark ?? old?.mark ?? null,
+          created: server.now(),
+        };
         if (old) await environmentChanged(server, tx, actor, all, name);
         withImports(all.set(name, { ...row, definition }), [name]);
         const sealed = server.vault.seal(`environment ${name}`, JSON.stringify(definition));

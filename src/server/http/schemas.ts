@@ -36,6 +36,12 @@ export const AnyJson = Type.Unsafe<Json>({});
 export const Time = Type.String({ format: 'date-time' });
 export const Count = Type.Integer({ minimum: 0, maximum: 2 ** 31 - 1 });
 export const Done = Fields({});
+export const Mark = Type.String({
+  pattern: '^[a-z0-9]{1,32}$',
+  description: 'The ownership mark of the stack that manages this as code. An edit that leaves it out keeps it',
+});
+export const MARKED = { mark: Type.Optional(Mark) };
+export const markOf = ({ mark }: { readonly mark?: string | null }): { mark?: string } => (mark ? { mark } : {});
 
 export const IN_PROJECT = { project: Name };
 export const IN_STACK = { project: Name, stack: Name };

@@ -1,7 +1,7 @@
 /** Where a stack's program comes from, and what its jobs may read. */
 import Type, { type Static } from 'typebox';
 import type { Db } from '../database/tables.js';
-import { Fields, Name, Text } from '../http/schemas.js';
+import { Fields, markOf, Name, Text } from '../http/schemas.js';
 import type { Storage } from '../server.js';
 
 export const Branch = Type.String({
@@ -50,12 +50,15 @@ export interface Deployment extends DeploymentSettings {
   readonly version: number;
   /** An administrator of the whole server chose the repository, the branch and the folder. */
   readonly byAdministrator?: boolean;
+  readonly mark?: string;
 }
 
 export const sealDeployment = ({ vault }: Storage, id: string, deployment: Deployment): string =>
   vault.seal(`deployment ${id}`, JSON.stringify(deployment));
 
 export async function readDeployment({ vault }: Storage, db: Db, id: string): Promise<Deployment> {
-  const row = await db.selectFrom('deployments').select('sealed').where('stack', '=', id).executeTakeFirst();
-  return row ? (JSON.parse(vault.open(`deployment ${id}`, row.sealed)) as Deployment) : { version: 0 };
+  const row = await db.selectFrom('deployments').select(['sealed', 'mark']).where('stack', '=', id).executeTakeFirst();
+  return row
+    ? { ...(JSON.parse(vault.open(`deployment ${id}`, row.sealed)) as Deployment), ...markOf(row) }
+    : { version: 0 };
 }

@@ -3,7 +3,7 @@ import type { ProgramOutline } from '../../jobs/protocol.js';
 import { audit } from '../audit/record.js';
 import { conflict } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Count, Described, Fields, IN_STACK, STACK_URL } from '../http/schemas.js';
+import { Count, Described, Fields, IN_STACK, MARKED, STACK_URL } from '../http/schemas.js';
 import { findStack, lockStack, stackId } from '../stacks/stacks.js';
 import { Commit, DeploymentSettings, readDeployment, type Deployment } from './deployment.js';
 import { saveDeployment } from './save-deployment.js';
@@ -11,7 +11,7 @@ import { currentProgram, Digest, saveSource, sealSource, SOURCE_LIMIT, ZIP, Zip 
 
 const MOST_UNUSED_UPLOADS = 20;
 
-const ShownDeployment = Fields({ ...DeploymentSettings.properties, version: Count });
+const ShownDeployment = Fields({ ...DeploymentSettings.properties, ...MARKED, version: Count });
 export type ShownDeployment = Static<typeof ShownDeployment>;
 
 const Program = Fields({
@@ -43,7 +43,7 @@ export const PROGRAM_ROUTES: readonly Route[] = [
     summary: "Replace a stack's deployment settings. With a version, it is refused if they have changed since",
     access: 'administer',
     params: IN_STACK,
-    body: Fields({ ...DeploymentSettings.properties, version: Type.Optional(Count) }),
+    body: Fields({ ...DeploymentSettings.properties, ...MARKED, version: Type.Optional(Count) }),
     response: ShownDeployment,
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => show(await saveDeployment(server, tx, actor, await lockStack(tx, params), body))),

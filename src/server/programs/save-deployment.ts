@@ -2,6 +2,7 @@ import { can, requireRight, type Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Tx } from '../database/tables.js';
 import { invalid, requireVersion } from '../http/refusal.js';
+import { markOf } from '../http/schemas.js';
 import type { Storage } from '../server.js';
 import { stacksChanged } from '../stacks/changed.js';
 import { findStack, nameOf, splitId, type StackRow } from '../stacks/stacks.js';
@@ -44,7 +45,11 @@ export async function saveDeployment(
   tx: Tx,
   actor: Actor,
   stack: StackRow,
-  { version: seen, ...given }: DeploymentSettings & { readonly version?: number },
+  {
+    version: seen,
+    mark: givenMark,
+    ...given
+  }: DeploymentSettings & { readonly version?: number; readonly mark?: string },
 ): Promise<Deployment> {
   const old = await readDeployment(storage, tx, stack.id);
   requireVersion('the deployment settings', seen, old.version);
@@ -60,7 +65,14 @@ export async function saveDeployment(
   const byAdministrator =
     can(actor, 'administer') || (old.byAdministrator === true && placeOf(git) === placeOf(old.git));
   const deployment = { ...given, ...(git && { git }), version: old.version + 1, byAdministrator };
-  const row = { stack: stack.id, version: deployment.version, sealed: sealDeployment(storage, stack.id, deployment) };
+  // Settings that have been emptied belong to nobody.
+  const mark = Object.keys(given).length === 0 ? null : (givenMark ?? old.mark ?? null);
+  const row = {
+    stack: stack.id,
+    version: deployment.version,
+    mark,
+    sealed: sealDeployment(storage, stack.id, deployment),
+  };
   await tx
     .insertInto('deployments')
     .values(row)
@@ -74,5 +86,5 @@ export async function saveDeployment(
   await audit(storage, tx, actor, 'deployment.update', { ...nameOf(stack), details });
   await stacksChanged(storage, tx, actor, [stack.id], 'its deployment settings changed');
   if (git) await requireApprovalByDefault(storage, tx, actor, stack);
-  return deployment;
+  return { ...deployment, ...markOf(row) };
 }

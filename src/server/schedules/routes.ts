@@ -4,7 +4,7 @@ import { audit } from '../audit/record.js';
 import type { Db } from '../database/tables.js';
 import { conflict, found, Refusal, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Count, Done, Fields, IN_STACK, Name, Page, STACK_URL, Time, timeOf } from '../http/schemas.js';
+import { Count, Done, Fields, IN_STACK, MARKED, markOf, Name, Page, STACK_URL, Time, timeOf } from '../http/schemas.js';
 import { mayApprove, mayOverride, requireApprover } from '../runs/approval.js';
 import { findStack, lockStack, type StackRow } from '../stacks/stacks.js';
 import { principalOf } from './principal.js';
@@ -17,6 +17,7 @@ const IN_SCHEDULE = { ...IN_STACK, name: Name };
 const Schedule = Fields({
   name: Name,
   version: Count,
+  ...MARKED,
   ...ScheduleDefinition.properties,
   /** `waiting` is a destroy that nobody has approved. At its time it starts a run that waits for approval. */
   status: Type.Enum(['scheduled', 'waiting', 'paused', 'ended']),
@@ -43,6 +44,7 @@ async function show(db: Db, actor: Actor, stack: StackRow, row: ScheduleRow): Pr
   return {
     name,
     version,
+    ...markOf(row),
     ...definition,
     status,
     maker: maker.name,
@@ -92,7 +94,7 @@ export const SCHEDULE_ROUTES: readonly Route[] = [
       'Set a schedule, which voids its approval. With a version, it is refused if that is not the newest (0 for none)',
     access: 'request',
     params: IN_SCHEDULE,
-    body: Fields({ ...ScheduleDefinition.properties, version: Type.Optional(Count) }),
+    body: Fields({ ...ScheduleDefinition.properties, ...MARKED, version: Type.Optional(Count) }),
     response: Schedule,
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {

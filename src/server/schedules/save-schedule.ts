@@ -38,7 +38,7 @@ export async function saveSchedule(
   tx: Tx,
   actor: Actor,
   { name, ...where }: StackName & { readonly name: string },
-  { version: seen, ...definition }: ScheduleDefinition & { readonly version?: number },
+  { version: seen, mark, ...definition }: ScheduleDefinition & { readonly version?: number; readonly mark?: string },
 ): Promise<ScheduleRow> {
   const now = storage.now();
   const { operation, allowDataLoss, active = true } = definition;
@@ -70,6 +70,7 @@ export async function saveSchedule(
     overridden: 0,
     next_at: active ? nextTime(definition, now) : null,
     problem: null,
+    mark: mark ?? old?.mark ?? null,
   };
   const row = await tx
     .insertInto('schedules')

@@ -11,6 +11,8 @@ export interface NewStack extends StackName {
   readonly requiresApproval: boolean;
   /** Without it, approval is turned on when the server first deploys a real stack. */
   readonly approvalChosen?: boolean | undefined;
+  readonly environments?: readonly string[] | undefined;
+  readonly mark?: string | undefined;
 }
 
 /** False if the project exists. */
@@ -33,20 +35,27 @@ export async function createProject(
 
 /** Makes the project too, if it is new. The caller checks the actor's right. */
 export async function createStack(storage: Storage, tx: Tx, actor: Actor, request: NewStack): Promise<StackRow> {
-  const { project, stack, description = '', sandbox = false, requiresApproval } = request;
+  const { project, stack, description = '', sandbox = false, requiresApproval, environments = [], mark } = request;
   await createProject(storage, tx, actor, project);
-  const flags = {
+  const columns = {
+    description,
+    environments: JSON.stringify(environments),
+    mark,
     sandbox: Number(sandbox),
     requires_approval: Number(requiresApproval),
     approval_chosen: Number(request.approvalChosen ?? false),
   };
   const row = await tx
     .insertInto('stacks')
-    .values({ id: stackId(request), project, name: stack, description, ...flags, created: storage.now() })
+    .values({ id: stackId(request), project, name: stack, ...columns, created: storage.now() })
     .onConflict((existing) => existing.doNothing())
     .returningAll()
     .executeTakeFirst();
   if (!row) throw conflict(`the stack ${stackId(request)} exists already`);
-  await audit(storage, tx, actor, 'stack.create', { project, stack, details: { sandbox, requiresApproval } });
+  await audit(storage, tx, actor, 'stack.create', {
+    project,
+    stack,
+    details: { sandbox, requiresApproval, ...(environments.length > 0 && { environments: [...environments] }) },
+  });
   return row;
 }

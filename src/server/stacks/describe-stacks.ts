@@ -1,6 +1,6 @@
 import { actionsOn, type Actor } from '../access/actor.js';
 import type { Db } from '../database/tables.js';
-import { timeOf } from '../http/schemas.js';
+import { markOf, timeOf } from '../http/schemas.js';
 import { BRIEF_COLUMNS, briefOf } from '../runs/describe-runs.js';
 import type { RunBrief } from '../runs/schemas.js';
 import type { Stack } from './schemas.js';
@@ -43,6 +43,7 @@ export async function describeStacks(db: Db, actor: Actor, rows: readonly StackR
       requiresApproval: row.requires_approval === 1,
       environments: JSON.parse(row.environments) as string[],
       tags: tags.get(row.id) ?? {},
+      ...markOf(row),
       created: timeOf(row.created),
       allowed: actionsOn(actor, nameOf(row)),
       ...(lastRun && { lastRun }),

@@ -1,6 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { ACTIONS, type Action } from '../access/roles.js';
-import { Count, Fields, Name, Named, Text, Time } from '../http/schemas.js';
+import { Count, Fields, MARKED, Name, Named, Text, Time } from '../http/schemas.js';
 import { RunBrief } from '../runs/schemas.js';
 
 /** What the caller may do there. */
@@ -17,6 +17,7 @@ export const Stack = Fields({
   requiresApproval: Type.Boolean(),
   environments: Type.Array(Name),
   tags: Named(Text(200)),
+  ...MARKED,
   created: Time,
   allowed: Allowed,
   lastRun: Type.Optional(RunBrief),

@@ -3,13 +3,15 @@ import Type from 'typebox';
 import { requireRight } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import { resolveEnvironments } from '../environments/environments.js';
-import { found } from '../http/refusal.js';
+import { conflict, found } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import {
   Done,
   Fields,
   IN_PROJECT,
   IN_STACK,
+  MARKED,
+  markOf,
   Name,
   Page,
   pageOf,
@@ -22,9 +24,11 @@ import { stacksChanged } from './changed.js';
 import { createStack } from './create-stack.js';
 import { describeStack, describeStacks } from './describe-stacks.js';
 import { Stack } from './schemas.js';
-import { allowing, findStack, lockStack } from './stacks.js';
+import { allowing, findStack, lockStack, stackId } from './stacks.js';
 
 const TAG = { ...IN_STACK, name: Name };
+const Tag = Fields({ value: Text(200), ...MARKED });
+const Environments = Type.Array(Name, { maxItems: 20 });
 
 export const STACK_ROUTES: readonly Route[] = [
   route({
@@ -67,12 +71,18 @@ export const STACK_ROUTES: readonly Route[] = [
       description: Type.Optional(Text()),
       sandbox: Type.Optional(Type.Boolean()),
       requiresApproval: Type.Optional(Type.Boolean()),
+      environments: Type.Optional(Environments),
+      ...MARKED,
     }),
     response: Stack,
-    handle({ server, actor, params, body: { name, description, sandbox = false, requiresApproval = !sandbox } }) {
-      if (!sandbox && !requiresApproval) requireRight(actor, 'administer', params);
-      const request = { ...params, stack: name, description, sandbox, requiresApproval, approvalChosen: true };
-      return server.change(async (tx) => describeStack(tx, actor, await createStack(server, tx, actor, request)));
+    handle({ server, actor, params, body: { name, sandbox = false, requiresApproval = !sandbox, ...rest } }) {
+      const { environments = [] } = rest;
+      if ((!sandbox && !requiresApproval) || environments.length > 0) requireRight(actor, 'administer', params);
+      const request = { ...params, ...rest, stack: name, sandbox, requiresApproval, approvalChosen: true };
+      return server.change(async (tx) => {
+        await resolveEnvironments(server, tx, request, environments);
+        return describeStack(tx, actor, await createStack(server, tx, actor, request));
+      });
     },
   }),
   route({
@@ -93,7 +103,7 @@ export const STACK_ROUTES: readonly Route[] = [
     body: Fields({
       description: Type.Optional(Text()),
       requiresApproval: Type.Optional(Type.Boolean()),
-      environments: Type.Optional(Type.Array(Name, { maxItems: 20 })),
+      environments: Type.Optional(Environments),
     }),
     response: Stack,
     handle: ({ server, actor, params, body }) =>
@@ -115,21 +125,38 @@ export const STACK_ROUTES: readonly Route[] = [
       }),
   }),
   route({
+    method: 'GET',
+    url: `${STACK_URL}/tags/:name`,
+    summary: 'Get a tag',
+    access: 'read',
+    params: TAG,
+    response: Tag,
+    async handle({ server: { db }, params: { name, ...where } }) {
+      const tags = db.selectFrom('tags').selectAll().where('stack', '=', stackId(where));
+      const row = found(await tags.where('name', '=', name).executeTakeFirst(), `tag ${name}`);
+      return { value: row.value, ...markOf(row) };
+    },
+  }),
+  route({
     method: 'PUT',
     url: `${STACK_URL}/tags/:name`,
-    summary: 'Set a tag. Tags choose policies, so only an administrator may',
+    summary: 'Set a tag. Tags choose policies, so only an administrator may. With a mark, it must be new',
     access: 'administer',
     params: TAG,
-    body: Fields({ value: Text(200) }),
+    body: Tag,
     response: Done,
-    handle: ({ server, actor, params: { name, ...where }, body: { value } }) =>
+    handle: ({ server, actor, params: { name, ...where }, body: { value, mark } }) =>
       server.change(async (tx) => {
         const { id } = await lockStack(tx, where);
-        await tx
+        const saved = await tx
           .insertInto('tags')
-          .values({ stack: id, name, value })
-          .onConflict((existing) => existing.columns(['stack', 'name']).doUpdateSet({ value }))
-          .execute();
+          .values({ stack: id, name, value, mark })
+          .onConflict((existing) =>
+            mark ? existing.doNothing() : existing.columns(['stack', 'name']).doUpdateSet({ value }),
+          )
+          .returning('name')
+          .executeTakeFirst();
+        if (!saved) throw conflict(`the stack ${id} already has a tag ${name}`);
         await audit(server, tx, actor, 'tag.set', { ...where, target: name, details: { value } });
         await stacksChanged(server, tx, actor, [id], 'its tags changed');
         return {};

@@ -50,16 +50,6 @@ export const EVENTS: Readonly<Record<string, string>> = {
   'policy.delete': 'was deleted',
 };
 
-export const DEFAULT_EVENTS: readonly string[] = [
-  'run.waiting',
-  'run.done',
-  'run.failed',
-  'run.interrupted',
-  'drift.found',
-  'schedule.waiting',
-  'schedule.failed',
-];
-
 export const familyOf = (type: string): string => type.split('.')[0] ?? '';
 export const isOfRun = (type: string): boolean => ['run', 'drift'].includes(familyOf(type));
 

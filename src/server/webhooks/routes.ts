@@ -1,5 +1,6 @@
 /** The same routes for the webhooks of the server, of a project and of a stack. */
 import Type, { type Static, type TProperties } from 'typebox';
+import { DEFAULT_EVENTS } from '../../cloud/team/protocol.js';
 import type { Scope } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db } from '../database/tables.js';
@@ -12,6 +13,8 @@ import {
   Fields,
   IN_PROJECT,
   IN_STACK,
+  MARKED,
+  markOf,
   Name,
   numberBefore,
   Page,
@@ -25,7 +28,7 @@ import {
 import type { Storage } from '../server.js';
 import { findStack } from '../stacks/stacks.js';
 import { deliver, type DeliveryRow } from './deliver.js';
-import { DEFAULT_EVENTS, EVENT_CHOICES, type WebhookEvent } from './events.js';
+import { EVENT_CHOICES, type WebhookEvent } from './events.js';
 import { Attempt } from './post.js';
 import { newEvent } from './queue-event.js';
 import { checkEdit, lockScope, saveWebhook, WebhookEdit, webhooksIn } from './save-webhook.js';
@@ -34,6 +37,7 @@ import { definitionOf, endpointOf, WebhookDefinition, type WebhookRow } from './
 const Webhook = Fields({
   name: Name,
   version: Count,
+  ...MARKED,
   ...WebhookDefinition.properties,
   /** The scheme, host and port of its address. */
   origin: Type.String(),
@@ -53,7 +57,7 @@ export type Delivery = Static<typeof Delivery>;
 
 function show(storage: Storage, row: WebhookRow): Webhook {
   const { origin } = new URL(endpointOf(storage, row).url);
-  return { name: row.name, version: row.version, ...definitionOf(row), origin };
+  return { name: row.name, version: row.version, ...markOf(row), ...definitionOf(row), origin };
 }
 
 function showDelivery({ id, event, status, attempts, next_at }: DeliveryRow): Delivery {

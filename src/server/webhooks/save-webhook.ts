@@ -3,15 +3,16 @@ import { isIP } from 'node:net';
 import Type, { type Static } from 'typebox';
 import { allowedAddress } from '../../cloud/address-guard.js';
 import { isLoopback } from '../../cloud/proxy.js';
+import { DEFAULT_EVENTS } from '../../cloud/team/protocol.js';
 import { didYouMean } from '../../core/spelling.js';
 import type { Actor, Scope } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tx } from '../database/tables.js';
 import { conflict, found, invalid, requireVersion } from '../http/refusal.js';
-import { Count, Fields } from '../http/schemas.js';
+import { Count, Fields, MARKED } from '../http/schemas.js';
 import type { Server } from '../server.js';
 import { lockServer, lockStack } from '../stacks/stacks.js';
-import { DEFAULT_EVENTS, EVENT_CHOICES } from './events.js';
+import { EVENT_CHOICES } from './events.js';
 import { SECRET_PREFIX, signerFor } from './post.js';
 import { endpointOf, scopeOf, sealEndpoint, WebhookDefinition, type WebhookRow } from './webhooks.js';
 
@@ -28,6 +29,7 @@ export const WebhookEdit = Fields({
     }),
   ),
   version: Type.Optional(Count),
+  ...MARKED,
 });
 export type WebhookEdit = Static<typeof WebhookEdit>;
 
@@ -74,7 +76,7 @@ export async function saveWebhook(
   tx: Tx,
   actor: Actor,
   { name, ...scope }: Scope & { readonly name: string },
-  { url, secret, version: seen, ...given }: WebhookEdit,
+  { url, secret, version: seen, mark, ...given }: WebhookEdit,
 ): Promise<{ row: WebhookRow; made: string | undefined }> {
   await lockScope(tx, scope);
   const all = await webhooksIn(tx, scope).execute();
@@ -102,6 +104,7 @@ export async function saveWebhook(
     version: (old?.version ?? 0) + 1,
     definition: JSON.stringify(definition),
     sealed: sealEndpoint(server, id, endpoint),
+    mark: mark ?? old?.mark ?? null,
   };
   await tx
     .insertInto('webhooks')

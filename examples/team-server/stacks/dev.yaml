@@ -1,0 +1,2 @@
+# A rehearsal, in which everything is simulated. It needs no server.
+sandbox: true
