@@ -75,7 +75,7 @@ resources:
 
   chat:
     type: drystone:Webhook
-    if: ${$exists(config.chat)}
+    when: ${$exists(config.chat)}
     properties:
       name: chat
       stack: ${stacks.prod}

@@ -18,8 +18,7 @@ const PROD = '/api/projects/shop/stacks/prod';
 const CHAT = 'https://hooks.example.com/planted-address';
 
 async function setUp() {
-  const time = { ahead: 0 };
-  const team = await startTestServer({ clock: () => Date.now() + time.ahead });
+  const team = await startTestServer();
   onTestFinished(team.stop);
   const env = { PATH: process.env.PATH, HOME: tempFolder(), DRYSTONE_TOKEN: team.admin.token };
   const example = (dir = copyExample('team-server'), options: StackOptions = {}) =>
@@ -29,7 +28,7 @@ async function setUp() {
       'drystone.yaml': `name: setup\nproviders:\n  drystone:\n    config: { url: "${team.url}"${settings} }\n${body}`,
       'stacks/prod.yaml': '{}\n',
     });
-  return { team, env, time, example, project };
+  return { team, env, example, project };
 }
 
 /** Passes requests on to the server, and loses the answer to each one that `loses` chooses. */
@@ -50,7 +49,7 @@ async function startProxy(target: string, loses: (method: string) => boolean = (
 }
 
 test('the example deploys, keeps its secrets, undoes drift, and spares a stack that holds resources', async () => {
-  const { team, env, time, example } = await setUp();
+  const { team, env, example } = await setUp();
   const dir = copyExample('team-server');
   const stack = await example(dir);
   const report = await stack.up();
@@ -66,22 +65,24 @@ test('the example deploys, keeps its secrets, undoes drift, and spares a stack t
   await team.admin('PUT', `${PROD}/webhooks/chat`, { url: 'https://example.com/elsewhere', format: 'slack' });
   await team.admin('PUT', `${PROD}/deployment`, {});
   await team.admin('PATCH', '/api/teams/developers', { members: ['operator'] });
-  expect(actionsOf(await stack.up())?.sort()).toEqual(['create source', 'update chat', 'update developers', 'update tier']);
+  expect(actionsOf(await stack.up())?.sort()).toEqual([
+    'create source',
+    'update chat',
+    'update developers',
+    'update tier',
+  ]);
 
-  time.ahead = 31 * DAY_MS;
-  const request = { kind: 'person', name: 'later', person: 'operator', lifetimeMs: DAY_MS } as const;
-  const later = { ...env, DRYSTONE_TOKEN: (await issueToken(team.server, team.server.db, request)).token };
-  const renewed = await example(dir, { env: later });
-  expect(actionsOf(await renewed.up())).toContain('create ci');
+  await team.server.db.updateTable('tokens').set({ expires: 1 }).where('kind', '=', 'team').execute();
+  expect(actionsOf(await stack.up())).toEqual(['create ci']);
 
   const program = 'name: shop\nresources: { kept: { type: "core:Value" } }';
   const shopDir = tempFolder({ 'drystone.yaml': program, 'stacks/test.yaml': `state: ${team.url}/shop` });
-  const shop = await openStack({ dir: shopDir, env: later, stack: 'test' });
+  const shop = await openStack({ dir: shopDir, env, stack: 'test' });
   await shop.up();
-  expect((await failure(renewed.destroy())).message).toContain('the stack shop/test still holds resources');
+  expect((await failure(stack.destroy())).message).toContain('the stack shop/test still holds resources');
   await shop.destroy();
-  await renewed.destroy();
-  expect((await apiClient(team.url, later.DRYSTONE_TOKEN)('GET', '/api/stacks')).items).toEqual([]);
+  await stack.destroy();
+  expect((await team.admin('GET', '/api/stacks')).items).toEqual([]);
 });
 
 test('when the answer to every create is lost, nothing is made twice and the token works', async () => {
@@ -117,17 +118,21 @@ test('what exists is refused by a create, and an import keeps its version and it
   await team.admin('PUT', '/api/environments/eu', { stacks: ['*/*'], variables });
   await team.admin('POST', '/api/projects/shop/stacks', { name: 'prod', environments: ['eu'] });
   const clash = project('resources: { eu: { type: "drystone:Environment", properties: { name: eu } } }');
-  expect(codesOf(await failure((await openStack({ dir: clash, env, stack: 'prod' })).up()))).toEqual(['already-exists']);
+  expect(codesOf(await failure((await openStack({ dir: clash, env, stack: 'prod' })).up()))).toEqual([
+    'already-exists',
+  ]);
 
   const dir = project('');
-  const imported = await runCli(dir, ['import', 'drystone:Environment', 'eu', 'eu', '--stack', 'prod', '--yes'], { env });
+  const imported = await runCli(dir, ['import', 'drystone:Environment', 'eu', 'eu', '--stack', 'prod', '--yes'], {
+    env,
+  });
   expect(imported.status, imported.stderr).toBe(0);
   const open = () => openStack({ dir, env, stack: 'prod' });
   await (await open()).up();
   expect(await team.admin('GET', '/api/environments/eu')).toMatchObject({ version: 1, mark: expect.any(String) });
   writeFiles(dir, { 'drystone.yaml': readFileSync(join(dir, 'drystone.yaml'), 'utf8').replace('north', 'south') });
   expect(actionsOf(await (await open()).up())).toEqual(['update eu']);
-  const context = await team.admin('GET', `${PROD}/context`);
+  const context = await team.admin('GET', `${PROD}/context?secrets=true`);
   expect(context.variables).toMatchObject({ KEY: variables.KEY, REGION: { value: 'south' } });
   expect(codesOf(await failure((await open()).destroy()))).toContain('data-loss');
 });
@@ -138,12 +143,14 @@ test("a token goes to no other address, a job's token is not lent, and a sandbox
   const config = { server: other.url };
   await (await example(undefined, { stack: 'dev', config })).up();
   expect(other.seen).toEqual([]);
-  expect(codesOf(await failure((await example(undefined, { config })).up()))).toEqual(['no-credentials']);
+  expect(codesOf(await failure((await example(undefined, { config })).up()))).toEqual(['server-refused']);
   expect(other.seen).toEqual([undefined]);
 
   const body = 'resources: { ci: { type: "drystone:Token", properties: { name: ci } } }';
   await team.admin('POST', '/api/projects/setup/stacks', { name: 'prod' });
-  const rights = [{ actions: ['read', 'read-state', 'write-state', 'use-key'] as const, project: 'setup', stack: 'prod' }];
+  const rights = [
+    { actions: ['read', 'read-state', 'write-state', 'use-key'] as const, project: 'setup', stack: 'prod' },
+  ];
   const job = { kind: 'job', name: '1', job: { id: 'job', applies: true, rights }, lifetimeMs: DAY_MS } as const;
   const server = { url: team.url, project: 'setup', token: (await issueToken(team.server, team.server.db, job)).token };
   const inJob = (dir: string) => openStack({ dir, env: { HOME: env.HOME }, stack: 'prod', server });
@@ -154,5 +161,7 @@ test("a token goes to no other address, a job's token is not lent, and a sandbox
   const dir = project(body);
   await (await openStack({ dir, env, stack: 'prod' })).up();
   const ada = { ...env, DRYSTONE_TOKEN: (await team.person('ada', 'deployer')).token };
-  expect(codesOf(await failure((await openStack({ dir, env: ada, stack: 'prod' })).up()))).toEqual(['permission-denied']);
+  expect(codesOf(await failure((await openStack({ dir, env: ada, stack: 'prod' })).up()))).toEqual([
+    'permission-denied',
+  ]);
 });

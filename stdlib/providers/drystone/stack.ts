@@ -12,7 +12,7 @@ interface ShownStack extends Shown {
 
 export const stack = defineNamed({
   description:
-    'A stack on the server. It is not deleted while it holds resources. Its history, runs and settings are deleted with it.',
+    'A stack on the server. It is not deleted while it holds resources. Its history, runs, settings and roles are deleted with it.',
   example: 'project: shop\nname: prod',
   inputs: {
     project: { ...NAME, replaces: true, description: 'Its project, which is made if it is new.' },

@@ -15,7 +15,8 @@ beforeAll(async () => {
 });
 afterAll(() => team.stop());
 
-const each = (action: ChangeSample['action'], ...sets: Record<string, unknown>[]) => sets.map((set) => ({ set, action }));
+const each = (action: ChangeSample['action'], ...sets: Record<string, unknown>[]) =>
+  sets.map((set) => ({ set, action }));
 const hidden = (set: Record<string, unknown>, from?: Record<string, unknown>) =>
   ({ set, from, action: 'update', recordedOnly: true }) as const;
 const [description, name, stack] = [{ description: 'Text' }, { name: 'other' }, { stack: 'shop/two' }];
@@ -50,14 +51,19 @@ const SAMPLES: TypeSample[] = [
     inputs: { name: 'devs' },
     changes: [
       ...each('update', description, { members: ['operator', 'ada'], groups: ['b', 'a'] }),
-      ...each('update', { grants: [{ role: 'viewer' }, { role: 'admin', ...stack }, { role: 'deployer', project: 'shop' }] }),
+      ...each('update', {
+        grants: [{ role: 'viewer' }, { role: 'admin', ...stack }, { role: 'deployer', project: 'shop' }],
+      }),
       ...each('replace', name),
     ],
   },
   {
     type: 'Token',
     inputs: { name: 'ci' },
-    changes: [...each('update', name), ...each('replace', { team: 'ops' }, { runner: true }, { project: 'shop' }, { expiresInDays: 2 })],
+    changes: [
+      ...each('update', name),
+      ...each('replace', { team: 'ops' }, { runner: true }, { project: 'shop' }, { expiresInDays: 2 }),
+    ],
     except: { find: 'a token that is found has to be issued again, which provider.test.ts checks' },
   },
   {
@@ -66,7 +72,12 @@ const SAMPLES: TypeSample[] = [
     notImported: ['url'],
 
     changes: [
-      ...each('update', description, { format: 'slack', active: false, events: ['run.*', 'drift.found'] }, { url: 'https://example.com/a' }),
+      ...each(
+        'update',
+        description,
+        { format: 'slack', active: false, events: ['run.*', 'drift.found'] },
+        { url: 'https://example.com/a' },
+      ),
       hidden({ url: 'https://hooks.example.com/other', secret: 'a-secret-that-is-long' }),
       ...each('replace', name, stack, { project: 'shop' }),
     ],
@@ -92,7 +103,11 @@ const SAMPLES: TypeSample[] = [
     changes: [
       ...each('update', description, { timezone: 'Europe/Berlin', active: false }),
       ...each('update', { operation: 'destroy', allowDataLoss: true, cron: undefined, at: '2099-01-01T00:00:00Z' }),
-      { from: { cron: undefined, at: '2099-01-01T00:00:00Z' }, set: { at: '2099-01-01T01:00:00+01:00' }, action: 'none' },
+      {
+        from: { cron: undefined, at: '2099-01-01T00:00:00Z' },
+        set: { at: '2099-01-01T01:00:00+01:00' },
+        action: 'none',
+      },
       ...each('replace', name, stack),
     ],
   },
