@@ -134,7 +134,8 @@ test('what exists is refused by a create, and an import keeps its version and it
   expect(actionsOf(await (await open()).up())).toEqual(['update eu']);
   const context = await team.admin('GET', `${PROD}/context?secrets=true`);
   expect(context.variables).toMatchObject({ KEY: variables.KEY, REGION: { value: 'south' } });
-  expect(codesOf(await failure((await open()).destroy()))).toContain('data-loss');
+  writeFiles(dir, readFiles(project('')));
+  expect(codesOf(await failure((await open()).up()))).toEqual(['data-loss']);
 });
 
 test("a token goes to no other address, a job's token is not lent, and a sandbox calls nothing", async () => {

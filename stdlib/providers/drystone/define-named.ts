@@ -3,6 +3,7 @@ import { SERVER_NAME } from '../../../src/cloud/team/address.js';
 import {
   ProviderError,
   type Declarations,
+  type Described,
   type InferFields,
   type ResourceDefinition,
   type Returnable,
@@ -53,7 +54,11 @@ export function defineNamed<const I extends Declarations, S extends Shown>(type:
     return { shown: shown && type.isEmpty?.(shown) ? undefined : shown, version: shown?.version ?? 0 };
   }
 
-  async function describe(client: Client, id: string, recorded?: InferFields<I>) {
+  async function describe(
+    client: Client,
+    id: string,
+    recorded?: InferFields<I>,
+  ): Promise<Described<InferFields<I>, NoOutputs> | undefined> {
     const { shown } = await look(client, id);
     if (!shown) return undefined;
     const inputs = type.inputsOf(shown, id, recorded) as Returnable<InferFields<I>>;
@@ -98,7 +103,7 @@ export function defineNamed<const I extends Declarations, S extends Shown>(type:
     },
     async find({ client, inputs, mark }) {
       const found = await describe(client, type.id(inputs), inputs);
-      return found?.ownership.mark === mark ? found : undefined;
+      return found?.ownership?.mark === mark ? found : undefined;
     },
     import({ client, id }) {
       const parts = id.split('/');

@@ -1,5 +1,5 @@
 import { SERVER_NAME } from '../../../src/cloud/team/address.js';
-import { definersFor, type InferFields } from '../../../src/plugin/index.js';
+import { definersFor, type Described, type InferFields } from '../../../src/plugin/index.js';
 import type { Client, Settings } from './client.js';
 import { NAME } from './names.js';
 
@@ -29,6 +29,7 @@ const INPUTS = {
 } as const;
 
 type Inputs = InferFields<typeof INPUTS>;
+type Token = Described<Inputs, { token?: string; expires: string }>;
 
 interface ShownToken extends Pick<Inputs, 'name' | 'team' | 'project'> {
   readonly id: string;
@@ -39,7 +40,10 @@ interface ShownToken extends Pick<Inputs, 'name' | 'team' | 'project'> {
   readonly mark?: string;
 }
 
-function describe({ id, name, team, kind, project, mark }: ShownToken, expiresInDays: number | undefined) {
+function describe(
+  { id, name, team, kind, project, mark }: ShownToken,
+  expiresInDays: number | undefined,
+): Omit<Token, 'outputs'> {
   return {
     id,
     inputs: { name, team, runner: kind === 'runner', project, expiresInDays },
@@ -54,7 +58,7 @@ async function look(client: Client, id: string): Promise<ShownToken | undefined>
 }
 
 /** The server revokes a token that has the same mark, and gives its id to the new one. */
-async function issue(client: Client, inputs: Inputs, mark: string) {
+async function issue(client: Client, inputs: Inputs, mark: string): Promise<Omit<Token, 'inputs'>> {
   const made = await client.change<ShownToken & { token: string }>('POST', '/api/tokens', { ...inputs, mark });
   return { id: made.id, outputs: { token: made.token, expires: made.expires }, ownership: { mark, origin: made.id } };
 }
