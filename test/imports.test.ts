@@ -54,6 +54,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     'cloud/team/address',
     'cloud/team/client',
     'cloud/team/cloud-identity',
+    'cloud/team/cloud-identity',
     'cloud/team/protocol',
     'platform',
     'providers/terraform',
