@@ -33,7 +33,7 @@ const LOCAL = {
   validate: (options: ProjectOptions, choice: StackChoice) =>
     withoutWorkspace(() =>
       new Workspace(projectHandle({ ...options, env: { ...options.env, DRYSTONE_OFFLINE: '1' } })).run((workspace) =>
-        validateProject(workspace, checked('validate', choice, CHOICE)),
+        validateProject(workspace, checked('validate', choice, CHOICE), { tests: true }),
       ),
     ),
   writeSchemas: editor.writeSchemas,

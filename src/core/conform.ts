@@ -3,6 +3,7 @@ import { toBoolean, toChoice, toInteger, toNumber, toText } from './conform-scal
 import {
   declarationOf,
   holdsSecret,
+  isRequired,
   TYPE_NAMES,
   typeOf,
   type Declaration,
@@ -14,7 +15,7 @@ import { formatPath, type Path } from './path.js';
 import { askAbout, didYouMean, listWords } from './spelling.js';
 import { strayKeys, type Surroundings } from './stray-keys.js';
 import { SECRET_SOUNDING, synonymOf } from './synonyms.js';
-import { hintForText, hintForType } from './type-hints.js';
+import { exampleOf, hintForText, hintForType } from './type-hints.js';
 import { LockedSecret } from './locked-secret.js';
 import {
   containsSecret,
@@ -218,7 +219,33 @@ function convert(value: Value, declaration: Declaration, location: ValueLocation
 }
 
 function visitItems(items: readonly Value[], declaration: Declaration, location: ValueLocation, walk: Walk): Value {
-  return items.map((item, index) => visit(item, declaration, inside(location, index), walk));
+  const split = walk.lenient ? -1 : items.findIndex((item, index) => isRestOf(items[index - 1], item, declaration));
+  if (split < 0) return items.map((item, index) => visit(item, declaration, inside(location, index), walk));
+  const at = inside(location, split);
+  report(
+    walk,
+    { ...at, concealed: at.concealed || containsSecret(items) || holdsSecret(declaration) },
+    {
+      code: 'missing-property',
+      message: `${nameOf(at, walk)} looks like the rest of the item above it`,
+      hint: 'A dash starts a new item. Keep it only before the first key of each item, and line up the other keys with that key.',
+    },
+  );
+  return UNKNOWN;
+}
+
+/** True for two items of a list that share no field, and of which one lacks a required field that the other has. */
+function isRestOf(above: Value | undefined, item: Value, { fields }: Declaration): boolean {
+  if (!fields || above === undefined || !isMapping(above) || !isMapping(item)) return false;
+  const keys = [...keysOf(above), ...keysOf(item)];
+  const isRequiredField = (key: string): boolean => isRequired(declarationOf(fields[key]));
+  return (
+    keysOf(above).length > 0 &&
+    keysOf(item).length > 0 &&
+    new Set(keys).size === keys.length &&
+    keys.every((key) => Object.hasOwn(fields, key)) &&
+    keys.some(isRequiredField)
+  );
 }
 
 function visitEntries(mapping: Mapping, declaration: Declaration, location: ValueLocation, walk: Walk): Mapping {
@@ -242,7 +269,9 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
     else if (isIndentedTooFar(name, mapping, declarations)) entries.push([name, UNKNOWN]);
     else {
       const message = `${nameOf(location, walk)} needs the ${nounAt(location, walk)} ${JSON.stringify(name)}`;
-      const hint = `Add "${name}:" with ${choicesOf(declaration) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any}.`;
+      const example = exampleOf(declaration);
+      const wanted = choicesOf(declaration) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any;
+      const hint = example ? `Add ${name}: ${example}` : `Add "${name}:" with ${wanted}.`;
       const { description } = declaration;
       report(walk, location, {
         code: 'missing-property',

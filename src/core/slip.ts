@@ -64,7 +64,12 @@ export function mergeSlips(diagnostics: readonly Diagnostic[]): readonly Diagnos
   const slips = new Map(diagnostics.filter(isSlip).map((one) => [placeOf(one), one]));
   if (slips.size === 0) return diagnostics;
   const taken = new Set(diagnostics.filter(isError).map(placeOf));
+  // A name that nothing reads may be the one that a wrong name in its file stands for.
+  const misspelt = new Set(
+    diagnostics.filter(({ code }) => /^unknown-(?:name|field)$/.test(code)).map(({ span }) => span?.file.path),
+  );
   return diagnostics.flatMap((one) => {
+    if (one.code === 'unused-setting' && misspelt.has(one.span?.file.path)) return [];
     if (isSlip(one)) return taken.has(placeOf(one)) ? [] : one;
     const cause = isError(one) && REFUSALS.has(one.code) ? slips.get(placeOf(one)) : undefined;
     // An error about the type has a remedy of its own, which only a corrected text improves on.

@@ -2,6 +2,7 @@
 import { declarationOf, isRequired, typeOf, type Declaration, type Declarations } from './declaration.js';
 import { askAbout, didYouMean, listWords, nearest } from './spelling.js';
 import { synonymOf } from './synonyms.js';
+import { exampleOf } from './type-hints.js';
 import { isMapping, keysOf, type Mapping } from './value.js';
 
 export interface StrayKey {
@@ -75,6 +76,9 @@ function explain(key: string, mapping: Mapping, declarations: Declarations, arou
     (name) => isRequired(declarationOf(declarations[name])) && !Object.hasOwn(mapping, name),
   );
   const question = didYouMean(key, names);
+  const isMisshapen = around.outer && missing.length > 0 && !names.some((name) => Object.hasOwn(mapping, name));
+  if (isMisshapen && !question)
+    return { key, hint: `Write it as ${exampleOf({ fields: declarations })}`, covers: missing };
   if (missing.length !== 1) return { key, hint: question, covers: [] };
   const hint = `${question ?? `It takes ${listWords(names)}.`} It needs ${quoted(missing)}, which is missing.`;
   return { key, hint, covers: missing };

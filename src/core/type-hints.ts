@@ -4,6 +4,7 @@ import { declarationOf, isRequired, typeOf, type Declaration } from './declarati
 import { listWords } from './spelling.js';
 import { fieldOf, isList, isMapping, keysOf, type Mapping, type Value } from './value.js';
 
+const DEEPEST_SAMPLE = 4;
 const QUOTES = 'Put quotes around text that holds ": " or starts with "[" or "{".';
 
 /** For what has come along from another language or a form. It also fits text that breaks a rule. */
@@ -35,11 +36,29 @@ function forListAsMapping(items: readonly Value[]): string | undefined {
     : 'Leave out the dashes. Put each entry on its own line, as "name: value".';
 }
 
-function forFields(value: Value, fields: NonNullable<Declaration['fields']>): string {
-  const names = keysOf(fields);
-  const needed = names.filter((name) => isRequired(declarationOf(fieldOf(fields, name))));
-  const example = (needed.length > 0 ? needed : names.slice(0, 1)).map((name) => `${name}: ...`).join(', ');
-  return `${isList(value) ? 'Leave out the dashes.' : `Write it as { ${example} }.`} It takes ${listWords(names)}.`;
+/** A small value of the declared shape, on one line. A word in capitals stands for the user's own text. */
+function sampleOf(declaration: Declaration, name: string, depth: number): string {
+  const { allowed, fields, items, min } = declaration;
+  const type = typeOf(declaration);
+  const choice = isList(allowed) && !declaration.secret ? allowed[0] : undefined;
+  if (typeof choice === 'string' && /^[A-Za-z][\w-]*$/.test(choice)) return choice;
+  if (choice !== undefined) return JSON.stringify(choice);
+  if (type === 'boolean') return 'true';
+  if (type === 'number' || type === 'integer') return String(Math.max(min ?? 1, Math.min(declaration.max ?? 1, 1)));
+  if (depth > DEEPEST_SAMPLE) return '...';
+  if (type === 'list') return `[${sampleOf(declarationOf(items), name, depth + 1)}]`;
+  if (!fields) return type === 'map' || type === 'object' ? '{ NAME: VALUE }' : name.toUpperCase();
+  const all = keysOf(fields).map((key) => ({ key, field: declarationOf(fieldOf(fields, key)) }));
+  const needed = all.filter(({ field }) => isRequired(field) || (all.length <= 2 && field.allowed));
+  const shown = needed.length > 0 ? needed : all.slice(0, 1);
+  return `{ ${shown.map(({ key, field }) => `${key}: ${sampleOf(field, key, depth + 1)}`).join(', ')} }`;
+}
+
+/** For an object or a list of objects: an example, and the names of the fields. */
+export function exampleOf(declaration: Declaration): string | undefined {
+  const names = keysOf(declaration.fields ?? declarationOf(declaration.items).fields ?? {});
+  if (names.length === 0) return undefined;
+  return `${sampleOf(declaration, '', 0)}. ${declaration.fields ? 'It' : 'Each item'} takes ${listWords(names)}.`;
 }
 
 /** For a list or a mapping that is text, because it has quotes around it. */
@@ -53,7 +72,8 @@ export function hintForType(value: Value, declaration: Declaration): string | un
   if (value === null) return 'Give the item a value, or remove it.';
   const quoted = ['list', 'map', 'object'].includes(type) ? hintForQuoted(value) : undefined;
   if (quoted) return quoted;
-  if (declaration.fields) return forFields(value, declaration.fields);
+  const example = exampleOf(declaration);
+  if (example) return `${isList(value) ? 'Leave out the dashes. ' : ''}Write it as ${example}`;
   if (type === 'list') return 'Put each item on its own line after "- ", also if there is only one.';
   if (type === 'map' || type === 'object')
     return (isList(value) ? forListAsMapping(value) : undefined) ?? 'Put each entry on its own line, as "name: value".';

@@ -102,7 +102,10 @@ export function partAt(part: Part, step: string | number): Part | undefined {
   return part.kind === 'mapping' ? part.entries.find(({ key }) => key === step)?.value : undefined;
 }
 
-export function locateIn(leaf: TemplateLeaf, problem: ExpressionDiagnostic): Diagnostic {
+export function locateIn(
+  leaf: Pick<TemplateLeaf, 'template' | 'spanOf' | 'concealed'>,
+  problem: ExpressionDiagnostic,
+): Diagnostic {
   const { code, message, hint, stack, replacement } = problem;
   const span = leaf.spanOf(problem);
   // In folded or escaped text, the span may be that of the whole value.

@@ -1,3 +1,4 @@
+import { toBoolean, toNumber } from '../core/conform-scalars.js';
 import { isList, type Value } from '../core/value.js';
 import { problem } from './hints.js';
 import type { NodeOf } from './tree.js';
@@ -28,7 +29,14 @@ export function neverEqual(
 ): ExpressionDiagnostic {
   const right = `${node.operator === 'in' ? 'an item of ' : ''}${written(node.right)}`;
   const message = `${written(node.left)} is ${kinds[0]} and ${right} is ${kinds[1]}, so they can never be equal`;
-  return problem('expression-type', node.at, message, remedy(node, kinds, written));
+  const other = kinds[0] === 'text' ? kinds[1] : kinds[0];
+  const side = kinds[0] === 'text' ? node.left : node.right;
+  const text = node.operator === 'in' ? undefined : /^(['"])([\w.-]+)\1$/.exec(written(side))?.[2];
+  const meant = text && (other === 'a number' ? toNumber(text) : other === 'true or false' ? toBoolean(text) : '');
+  if (meant === undefined || meant === '')
+    return problem('expression-type', node.at, message, remedy(node, kinds, written));
+  const hint = `Write ${meant}, without quotes, in place of ${written(side)}.`;
+  return { ...problem('expression-type', side, message, hint), replacement: String(meant) };
 }
 
 function standsFor(value: Value, other: Value): boolean {

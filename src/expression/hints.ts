@@ -1,5 +1,5 @@
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
-import { missingResource, otherToolsName, withoutPrefix } from './name-hints.js';
+import { missingResource, missingValue, otherToolsName, withoutPrefix } from './name-hints.js';
 import type { ExpressionDiagnostic, Range, StaticScope } from './types.js';
 import { BUILT_IN_FUNCTIONS, FOREIGN_FUNCTIONS, OPERATOR_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
@@ -54,7 +54,10 @@ export function unknownName(
   const isAlone = text[range.start - 1] === '{' && text[range.end] === '}';
   const own = scope.explainUnknown?.(name);
   const isMisspelt = path.length > 1 && nearest(name, scope.names()) !== undefined;
-  const meant = own !== undefined || isMisspelt ? undefined : withoutPrefix(path, scope);
+  const shorter = isMisspelt ? undefined : withoutPrefix(path, scope);
+  // A component cannot read the program's names, but it may have an input of that name.
+  const isInput = shorter?.startsWith('inputs.') && (name === 'config' || path.length === 1);
+  const meant = own === undefined || isInput ? shorter : undefined;
   if (meant === undefined)
     return problem('unknown-name', range, message, own ?? nameHint(path, scope, fields, isAlone));
   const whole = { start: range.start, end: range.end + steps.length };
@@ -86,7 +89,7 @@ function nameHint(path: readonly string[], scope: StaticScope, fields: readonly 
   const setting = nearest(name, Object.keys(scope.shapeOf('config')?.fields ?? {}));
   if (setting) return `Did you mean config.${setting}?`;
   return isAlone
-    ? `Add it under "variables:", or declare it under "config:" and write config.${name}. ${ESCAPE_HINT}`
+    ? `${missingValue(name, scope)} ${ESCAPE_HINT}`
     : `Text inside an expression needs quotes: '${name}'. ${ESCAPE_HINT}`;
 }
 

@@ -1,7 +1,7 @@
 /** Remedies for a name that does not exist, chosen by the path that it starts and by what the program has. */
 import { typeOf } from '../core/declaration.js';
-import { listWords } from '../core/spelling.js';
-import { expand } from './shapes.js';
+import { listWords, nearest } from '../core/spelling.js';
+import { expand, fieldShape } from './shapes.js';
 import type { Shape, StaticScope } from './types.js';
 
 const EACH = 'In a resource with forEach, write each.key for the name of the item, or each.value for the item.';
@@ -31,13 +31,28 @@ const SECTIONS = /^(?:resources?|variables?|lookups?|locals?|data|module)$/;
 
 const fieldsOf = (shape: Shape | undefined): string[] => Object.keys(shape?.fields ?? {});
 
+/** The path without the headings of the file, such as `properties`, and with its fields spelt as they are declared. */
+function corrected([name = '', ...steps]: readonly string[], scope: StaticScope): string {
+  const kept = [name];
+  let shape = scope.shapeOf(name);
+  for (const step of steps) {
+    const fields = fieldsOf(shape);
+    const isKnown = fields.length === 0 || fields.includes(step);
+    if (!isKnown && /^(?:properties|outputs|inputs)$/.test(step)) continue;
+    const field = isKnown ? step : (nearest(step, fields) ?? step);
+    kept.push(field);
+    shape = shape && fieldShape(shape, field);
+  }
+  return kept.join('.');
+}
+
 /** The path without the words that other tools put first, as in `var.owner` or `aws_vpc.network.id`. */
 export function withoutPrefix(path: readonly string[], scope: StaticScope): string | undefined {
   for (const [at, word] of path.slice(0, 3).entries()) {
     const rest = path.slice(at).join('.');
     const holder = ['config', 'inputs'].find((name) => fieldsOf(scope.shapeOf(name)).includes(word));
     if (holder && at === path.length - 1) return `${holder}.${rest}`;
-    if (at > 0 && scope.shapeOf(word)) return rest;
+    if (at > 0 && scope.shapeOf(word)) return corrected(path.slice(at), scope);
     if (holder && at > 0) return `${holder}.${rest}`;
   }
   return undefined;
@@ -48,14 +63,25 @@ export function otherToolsName(path: readonly string[]): string | undefined {
   return OTHER_NAMES.find(([pattern]) => pattern.test(written))?.[1];
 }
 
+const ownNames = (scope: StaticScope): string[] =>
+  [...scope.names()].filter((each) => !/^(?:stack|project|config|each|inputs|component)$/.test(each));
+const listed = (names: readonly string[]): string =>
+  names.length > 0 ? ` The names here are ${listWords(names, 'and', 30)}.` : '';
+
+/** For a name that stands alone in its braces. */
+export function missingValue(name: string, scope: StaticScope): string {
+  const holder = scope.shapeOf('inputs') && !scope.shapeOf('config') ? 'inputs' : 'config';
+  return `If you renamed it, use the new name.${listed(ownNames(scope))} If it is new, add it under "variables:", or declare it under "${holder}:" and write ${holder}.${name}.`;
+}
+
 /** For a path with a field, which cannot be meant as text. */
 export function missingResource([name = '', next]: readonly string[], scope: StaticScope): string {
-  const names = [...scope.names()].filter((each) => !/^(?:stack|project|config|each|inputs|component)$/.test(each));
-  const known = names.length > 0 ? ` The names here are ${listWords(names)}.` : '';
+  const names = ownNames(scope);
+  const known = listed(names);
   const isType = /^[a-z]+_\w+$/.test(name) && !names.some((each) => fieldsOf(scope.shapeOf(each)).includes(next ?? ''));
   return SECTIONS.test(name) || isType
     ? `Leave out "${name}.": variables, lookups and resources go by their own names.${known}`
-    : `Use the name that stands under "resources:", "lookups:" or "variables:", or add it there.${known}`;
+    : `If you renamed it, use the new name.${known} If it is new, add it under "resources:", "lookups:" or "variables:".`;
 }
 
 /** A resource, a lookup or a component, or a loop of them. */

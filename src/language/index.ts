@@ -30,6 +30,7 @@ export { readComponent } from './program/read-component.js';
 export { LOOKUP_OPTIONS, misplacedInProperties } from './program/read-resource.js';
 export { cutAtComma } from './shape.js';
 export { RESERVED_NAMES } from './program/names.js';
+export { checkCondition } from './program/read-condition.js';
 export { readTests } from './program/read-tests.js';
 
 export { readStack, readStackSettings, stackFromData } from './stack/read-stack.js';

@@ -6,6 +6,7 @@ import { decodeText, type DecodedText } from '../core/text.js';
 import type { JsonObject } from '../core/value.js';
 import type { Node } from './node.js';
 import { MAX_FILE_BYTES } from './yaml/limits.js';
+import { lookAlikes } from './look-alikes.js';
 import { parseYaml } from './yaml/parse-yaml.js';
 import { toYaml } from './yaml/to-yaml.js';
 
@@ -80,7 +81,10 @@ export function openFile(files: ProjectFiles, path: string, { sensitive = false,
   try {
     bytes = files.read(path, MAX_FILE_BYTES);
   } catch (thrown) {
-    return { file: { path, text: '', sensitive }, diagnostics: [unreadable(path, thrown, namedAt)] };
+    const found = unreadable(path, thrown, namedAt);
+    const [other] = namedAt && codeOf(thrown) === 'ENOENT' && /^[\w./ -]+$/.test(path) ? lookAlikes(files, path) : [];
+    const hint = other ? `It is saved as ${other}. Rename it to ${posix.basename(path)}.` : found.hint;
+    return { file: { path, text: '', sensitive }, diagnostics: [{ ...found, hint }] };
   }
   const { text, damagedAt } = decodeYaml(bytes);
   const file = { path, text, sensitive };

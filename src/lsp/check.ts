@@ -1,8 +1,8 @@
 /** The diagnostics of `validate`, and those of the open files that `validate` does not read. */
 import { resolve } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
-import { checkTemplate, parseTemplate } from '../expression/index.js';
-import { programFromData, readStack, readTests, resolveConfig, spanWithin } from '../language/index.js';
+import { programFromData, readStack } from '../language/index.js';
+import { checkTestFile } from '../project/check-tests.js';
 import { loadStack, programOf } from '../project/load-stack.js';
 import { validateProject } from '../project/validate.js';
 import { Workspace, type ProjectHandle } from '../project/workspace.js';
@@ -24,26 +24,11 @@ async function checkUnusedComponent(shared: Shared, path: string): Promise<reado
   return diagnostics.map((diagnostic) => ({ ...diagnostic, related: undefined }));
 }
 
-/** No test is run. A test may give a wrong value on purpose, so one that expects an error keeps its config. */
+/** Unlike `validate`, this knows the fields of each resource's type. */
 async function checkTests(shared: Shared, model: ProjectModel, path: string): Promise<Diagnostic[]> {
   const { value: program } = programOf(shared);
-  const { value: tests, diagnostics } = readTests(shared.files, path);
   const types = await KnownTypes.load(shared, program);
-  const scope = await scopeAt({ model, types, path, root: undefined }, ['tests']);
-  const found = [...diagnostics];
-  for (const { config: written, expect, expectError } of tests) {
-    const config = resolveConfig({ program, written });
-    shared.redactor.learn(config.values);
-    if (!expectError) found.push(...config.diagnostics);
-    for (const node of expect) {
-      const template = parseTemplate(node.text);
-      const knowsNames = program.complete && !program.code && template.problems.length === 0;
-      for (const problem of knowsNames ? checkTemplate(template, scope) : template.problems) {
-        found.push({ ...problem, span: spanWithin(node, problem.start, problem.end) });
-      }
-    }
-  }
-  return found;
+  return checkTestFile(shared, program, path, await scopeAt({ model, types, path, root: undefined }, ['tests']));
 }
 
 async function checkAlone(shared: Shared, model: ProjectModel, path: string): Promise<readonly Diagnostic[]> {

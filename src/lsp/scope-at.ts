@@ -1,9 +1,9 @@
 import type { Path } from '../core/path.js';
-import { mappingOf } from '../core/value.js';
 import { CHANGE_SHAPE } from '../evaluator/policies/rule-policy.js';
 import { staticScopeOf, withEach, withNames } from '../evaluator/static-scope.js';
 import { HANDED_IN_FUNCTIONS, type Shape, type StaticScope } from '../expression/index.js';
 import type { ResourceBlock } from '../language/index.js';
+import { withTestNames } from '../project/check-tests.js';
 import { declarationsOf, type OpenFile } from './declaration-at.js';
 import { blocksOf, isComponent } from './project-model.js';
 import { nodeAt, textAt } from './tree.js';
@@ -53,12 +53,7 @@ export async function scopeAt(file: OpenFile, [section = '', name = '', key]: Pa
   const functions = new Map([...HANDED_IN_FUNCTIONS, ...program.functions.keys()].map((one) => [one, () => null]));
   const scope = staticScopeOf(body, types, given, { functions });
 
-  if (section === 'tests') {
-    const fields = program.code ? undefined : mappingOf([...program.outputs.keys()].map((one) => [one, {}]));
-    const outputs = { title: 'outputs', description: "The program's outputs.", fields };
-    const plan = { description: 'The report of the run, as --json prints it.' };
-    return withNames(scope, new Map(Object.entries({ plan, outputs })));
-  }
+  if (section === 'tests') return withTestNames(scope, program);
   if (section === 'policies') {
     const type = textAt(root, [section, name, 'types']) ?? textAt(root, [section, name, 'types', 0]);
     const resource = await shapeOfType(file, type, path);

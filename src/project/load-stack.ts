@@ -23,7 +23,7 @@ import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
 import { stateLocation } from './state-location.js';
 import type { Origins } from './trace-values.js';
-import { unusedFiles } from './unused-files.js';
+import { followsFromUnused, unusedFiles } from './unused-files.js';
 
 export function programOf({ handle: { program }, files }: Workspace<ProjectHandle>): Evaluated<Program> {
   return typeof program === 'string' ? readProgram(files, program) : programFromData(files, program);
@@ -193,7 +193,8 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     const policies = [...(imposed?.value ?? []), ...compiled.policies];
     const all = [...found.diagnostics, ...compiled.diagnostics, ...(imposed?.diagnostics ?? [])];
     const unused = unusedParts(workspace, program, all, keyringOf ? stack : undefined);
-    return { ...found, ...compiled, policies, diagnostics: [...all, ...unused], recompile: compile };
+    const causes = all.filter((one) => !followsFromUnused(one, unused));
+    return { ...found, ...compiled, policies, diagnostics: [...causes, ...unused], recompile: compile };
   };
   return compile();
 }

@@ -110,6 +110,15 @@ function culprit(span: SourceSpan, trace: Trace, depth = 0): ScalarNode | undefi
   return (next.text.includes('${') ? culprit(next.span, trace, depth + 1) : undefined) ?? only;
 }
 
+/** A resource whose name is refused as a reference is most likely not the one that was meant. */
+function namingType(diagnostic: Diagnostic, { program }: Origins): Diagnostic {
+  const { span, hint, related } = diagnostic;
+  const name = span && /^\$\{([\w-]+)\}$/.exec(span.file.text.slice(span.start, span.end))?.[1];
+  const type = name && !hint && !related?.length && program.resources.get(name)?.type?.text;
+  if (!type) return diagnostic;
+  return { ...diagnostic, hint: `${name} has the type ${type}. Name a resource of the type that is wanted here.` };
+}
+
 /** A value that is refused in several places is one mistake. */
 export function traceValues(diagnostics: readonly Diagnostic[], origins: Origins): Diagnostic[] {
   const blamed = new Set<ScalarNode>();
@@ -117,7 +126,7 @@ export function traceValues(diagnostics: readonly Diagnostic[], origins: Origins
     const { code, message, span, concealed, related = [] } = diagnostic;
     const isAboutValue = isError(diagnostic) && ['invalid-value', 'wrong-type', 'invalid-loop'].includes(code);
     const source = isAboutValue && span && !concealed && culprit(span, { ...origins, use: related[0]?.span, message });
-    if (!source) return [diagnostic];
+    if (!source) return [isAboutValue ? namingType(diagnostic, origins) : diagnostic];
     if (blamed.has(source)) return [];
     blamed.add(source);
     const { file, start } = source.span;

@@ -4,7 +4,7 @@
  */
 import { readdirSync, readFileSync, statSync, type Dirent } from 'node:fs';
 import { join, posix } from 'node:path';
-import { codeOf, warning, type Diagnostic } from '../core/diagnostic.js';
+import { codeOf, isError, warning, type Diagnostic } from '../core/diagnostic.js';
 import { decodeText } from '../core/text.js';
 import type { Program } from '../language/index.js';
 import { PROGRAM_FILE } from './project-folder.js';
@@ -55,10 +55,13 @@ function textOf(dir: string, path: string): string {
 }
 
 /** How to put the file to use, if its keys are those of a program, a stack or a test. */
-function remedyFor(path: string, text: string, main: string): string | undefined {
+function remedyFor(path: string, text: string, main: string, stacks: ReadonlyMap<string, string>): string | undefined {
   const keys = Array.from(text.matchAll(TOP_KEY), (match) => match[1] ?? '');
-  if (keys.length === 0 || /^\s*#.*\bas written\b/im.test(text)) return undefined;
+  if (/^\s*#.*\bas written\b/im.test(text)) return undefined;
   const stem = posix.basename(path).replace(YAML, '');
+  if (/^stacks\/[^/]+\.ya?ml\.txt$/i.test(path) && !stacks.has(stem))
+    return `Your editor added ".txt" to its name. Rename it to stacks/${stem}.yaml.`;
+  if (keys.length === 0) return undefined;
   if (keys.every((key) => key === 'tests'))
     return `To run its tests, rename it to ${stem.replace(/[._-]tests?$/, '')}.test.yaml.`;
   const declares = /^ +(?:type|default):|: *(?:\{ *(?:type|default):|string$)/m.test(text);
@@ -68,7 +71,8 @@ function remedyFor(path: string, text: string, main: string): string | undefined
     !declares
   ) {
     const name = stem.replace(/^(?:drystone|pulumi|stack|config)[._-]|\.\w+$/gi, '').replace(/\W+/g, '-');
-    return `If it holds a stack's settings, they belong in a file such as stacks/${name}.yaml.`;
+    const existing = stacks.get(name);
+    return `If it holds a stack's settings, ${existing ? `copy them into ${existing}` : `move it to stacks/${name}.yaml`}.`;
   }
   const include = `add "include: ${path}" to ${main}`;
   if (keys.every((key) => PROGRAM_KEY.test(key))) {
@@ -84,11 +88,17 @@ function remedyFor(path: string, text: string, main: string): string | undefined
     : undefined;
 }
 
+/** True for a warning about a stack that is only missing because its file, which `unused` tells of, is misnamed. */
+export function followsFromUnused(one: Diagnostic, unused: readonly Diagnostic[]): boolean {
+  const name = one.code === 'unknown-stack' && !isError(one) && /"(.*)"/.exec(one.message)?.[1];
+  return Boolean(name) && unused.some(({ hint }) => hint?.includes(` to stacks/${name}.yaml.`));
+}
+
 /** `reported` are the program's own diagnostics, some of which name a file that an `include` just misses. */
 export function unusedFiles(dir: string, program: Program, reported: readonly Diagnostic[]): Diagnostic[] {
   const read = [program.file, ...(program.included ?? [])];
-  const stacks = [...stackFiles(dir).values()];
-  const used = new Set([...read.map(({ path }) => posix.normalize(path)), ...stacks]);
+  const stacks = stackFiles(dir);
+  const used = new Set([...read.map(({ path }) => posix.normalize(path)), ...stacks.values()]);
   const paths = ownFiles(dir);
   const found = paths
     .filter(
@@ -97,7 +107,7 @@ export function unusedFiles(dir: string, program: Program, reported: readonly Di
     .filter((path) => !/(?:~|\.(?:bak|orig|example|sample|md))$/.test(path))
     .slice(0, MOST_FILES)
     .flatMap((path) => {
-      const remedy = remedyFor(path, textOf(dir, path), program.file.path);
+      const remedy = remedyFor(path, textOf(dir, path), program.file.path, stacks);
       return remedy ? { path, remedy } : [];
     });
   if (found.length === 0) return [];

@@ -60,24 +60,34 @@ export const mistakeKey = ({ code, message, span }: Diagnostic): string =>
 
 /** The same for the places that one slip shows in: the uses of a missing name, or the types of a missing provider. */
 function causeOf({ code, message, hint, concealed, related }: Diagnostic): string | undefined {
-  if (concealed || related?.length) return undefined;
-  if (code === 'unknown-type') return /^It is a Terraform type\. Add its provider: .*/.exec(hint ?? '')?.[0];
-  return code === 'unknown-name' || code === 'unknown-field' ? `${message}\n${hint}` : undefined;
+  const setting = /^(?:the program declares no config|config has no field) (".*")$/.exec(message)?.[1];
+  if (setting) return setting;
+  if (concealed) return undefined;
+  const uses = related?.map(({ span }) => `${span.file.path}:${span.start}`).join() ?? '';
+  if (code === 'unknown-type' && !uses) return /^It is a Terraform type\. Add its provider: .*/.exec(hint ?? '')?.[0];
+  // The items of a list are most often all written in the same wrong way.
+  const misshapen = /^Write it as \[?\{/.test(hint ?? '') && /^(.*?) (?:must be|has no) /.exec(message)?.[1];
+  if (misshapen) return `${misshapen.replace(/\[\d+\]/g, '')}\n${hint}\n${uses}`;
+  const remedy = hint?.startsWith('If you renamed it') ? '' : hint;
+  return code === 'unknown-name' || code === 'unknown-field' ? `${message}\n${remedy}\n${uses}` : undefined;
 }
 
 /** Keeps the first message of each cause, and lists the other places under it. */
 function foldRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const places = new Map<string, RelatedLocation[]>();
+  const firsts = new Map<string, { related: RelatedLocation[]; concealed?: boolean | undefined }>();
   return diagnostics.flatMap((diagnostic) => {
     const { span } = diagnostic;
     const cause = causeOf(diagnostic);
     if (!span || cause === undefined) return [diagnostic];
-    const known = places.get(cause);
-    known?.push({ message: 'also here', span });
-    if (known) return [];
-    const related: RelatedLocation[] = [];
-    places.set(cause, related);
-    return [{ ...diagnostic, related }];
+    const known = firsts.get(cause);
+    if (known) {
+      known.related.push({ message: 'also here', span });
+      known.concealed ||= diagnostic.concealed;
+      return [];
+    }
+    const first = { ...diagnostic, related: [...(diagnostic.related ?? [])] };
+    firsts.set(cause, first);
+    return [first];
   });
 }
 

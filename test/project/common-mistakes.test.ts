@@ -1,6 +1,8 @@
 // Each case is one slip. "|" ends a line, "»" marks the line to blame, and "@path" starts another file.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openProject, openStack } from '../../src/index.js';
+import { openProject, openStack, type ReportedDiagnostic } from '../../src/index.js';
 import { tempFolder } from '../support/folder.js';
 import { failure } from '../support/project.js';
 
@@ -9,6 +11,11 @@ const BUCKET = '  t:|    type: aws:s3:Bucket|    properties:|';
 const TABLE = '  t:|    type: aws:dynamodb:Table|    properties:|';
 const LOOP = '  l:|    type: aws:s3:Bucket|    forEach: [x, y]|';
 const OWNER = 'config:|  owner: { default: abc }|';
+const COLUMNS = '  t:|    type: gcp:bigquery:Table|    properties:|      dataset: d|      name: t|';
+const TEAM = '  c: { type: ./c.yaml, properties: { team: a } }|@c.yaml|inputs: { team: string }|';
+const RULE = 'policies:|  p:|    types: [aws:s3:Bucket]|';
+const TEST = 'outputs: { first: a }|@a.test.yaml|tests:|  t:|';
+const PROD = '|@stacks/prod.yaml|sandbox: true';
 const output = (value: string, before = ''): string => `${before}outputs:|»  o: ${value}`;
 const property = (line: string, after = ''): string => `${BUCKET}»      ${line}|${after}`;
 
@@ -69,7 +76,7 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   ["»    when: ${stack} = 'dev'", 'whole condition inside one ${ }'],
   [property('tags: [{ Key: a, Value: b }]'), 'each pair as one line'],
   [property('versioning: { enabled: true }'), 'no "enabled:" below it'],
-  [`${TABLE}»      partitionKey: id`, '{ name: ... }'],
+  [`${TABLE}»      partitionKey: id`, '{ name: NAME, type: string }'],
   ['config:|»  a: { type: integer, default: 30 days }', 'digits alone'],
   // The wrong level
   [property('options:', '        protect: true'), 'lines up with "properties:"'],
@@ -103,8 +110,8 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   [property('name: `abc`'), 'Remove the backticks'],
   [output('${b}.arn'), 'inside the braces', '"${b.arn}"'],
   [`${LOOP}»    as: team|    properties:|      name: abc-\${team}`, 'each.value'],
-  ['policies:|  p:|»    source: RequiredTags', '"std:RequiredTags"'],
-  ['»  s: { type: StaticWebsite }', '"std:StaticSite"'],
+  ['policies:|  p:|»    source: RequiredTags|    config: { tags: [owner] }', '"std:RequiredTags"'],
+  ['»  s: { type: StaticWebsite, properties: { folder: site } }|@site/index.html|hello', '"std:StaticSite"'],
   ['»  s: { type: SecureBucket }', '"std:SecureBucket"'],
   // A heading that is gone, and what was copied along
   ['name: shop|»  b:|    type: aws:s3:Bucket', 'no heading'],
@@ -122,13 +129,79 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   [`${BUCKET}      name: \${config.n}|config:|  n:|»    default: My Bucket`, 'lower-case'],
   [`${BUCKET}      name: \${p}-x|variables:|  p: \${config.n}-\${stack}|config: { n: string }|@stacks/dev.yaml|config:|»  n: Acme`, 'lower-case'],
   ['  c:|    type: ./c.yaml|    properties:|»      n: Bad|@c.yaml|inputs: { n: string }|resources:|  k: { type: aws:s3:Bucket, properties: { name: "${inputs.n}" } }', 'lower-case'],
+  // A line break that was added, and a line that is gone
+  ['description: Our shop. It sells|»hats and coats.', 'Join it to that line', ' '],
+  ['    description: For the files of|»our customers|    properties: {}', 'further than "description:"', ' '],
+  ['»      versioning: true', 'Add the line "properties:"', '    properties:\n'],
+  ['    when: true|»      protect: true', 'Add the line "options:"', '    options:\n'],
+  ['»  t:|    properties: {}', 'drystone explain'],
+  // An object that is missing or misshapen
+  ['»  t: { type: aws:dynamodb:Table }', 'Add partitionKey: { name: NAME, type: string }.'],
+  [`${TABLE}»      partitionKey: { id: string }`, '{ name: NAME, type: string }'],
+  [`${COLUMNS}»      schema: [{ at: TIMESTAMP }]`, '{ name: NAME, type: STRING }'],
+  [`${COLUMNS}»      schema: { at: TIMESTAMP }`, '[{ name: NAME, type: STRING }]'],
+  [`${COLUMNS}      schema:|        - name: at|»        - type: DATE`, 'A dash starts a new item'],
+  // One slip, with several consequences
+  [`${COLUMNS}»      schema: [at, kind]`, '{ name: NAME, type: STRING }'],
+  [`    forEach: [x, y]|    properties:|»      name: A-\${stack}-\${each.key}${PROD}`, 'lower-case'],
+  [`  g: { type: azure:resources:ResourceGroup, properties: { location: westeurope } }|  c:|    type: azure:storage:Container|    properties:|      name: box|»      account: \${g}${PROD}`, 'g has the type azure:resources:ResourceGroup'],
+  [output('${gone}|  p: ${gone.arn}'), 'If you renamed it'],
+  ['config: { keep: { default: 1 } }|outputs: { o: "${config.keep}" }|@stacks/dev.yaml|config:|»  days: 1|@stacks/prod.yaml|config:|  days: 2', 'days'],
+  [`${TEAM}outputs:|»  o: \${inputs.group}|  p: \${inputs.group}`, 'It has team'],
+  ['    forEach: [x, y]|    properties:|»      name: abc', '${each.key}'],
+  ['»  c: { type: ./c.yaml }|@c.yaml.txt|inputs: {}', 'Rename it to c.yaml'],
+  // Advice that has to be right in every part
+  [output('${resources.b.properties.name}'), 'Write b.name in', 'b.name'],
+  [output('${resources.b.nmae}'), 'Write b.name in', 'b.name'],
+  [`${TEAM}outputs:|»  o: \${config.team}`, 'inputs.team', 'inputs.team'],
+  [`${TEAM}outputs:|»  o: \${team}`, 'inputs.team', 'inputs.team'],
+  [output("${config.on = 'yes'}", 'config: { on: { default: true } }|'), 'Write true', 'true'],
+  [output("${config.n = '7'}", 'config: { n: { default: 7 } }|'), 'Write 7', '7'],
+  // Policies
+  [`${RULE}»    require: resource.versioning`, 'inside ${ }', '${resource.versioning}'],
+  [`${RULE}»    require: { versioning: true }`, '${resource.versioning = true}'],
+  ['policies:|  p:|»    type: aws:s3:Bucket|    require: ${resource.versioning}', 'Did you mean "types"', 'types'],
+  ['policies:|  p:|    source: std:RequiredTags|»    tags: [owner]', 'belongs under "config:"'],
+  // Test files
+  [`${TEST}»    expect: plan.summary.create > 3`, 'inside ${ }', '${plan.summary.create > 3}'],
+  [`${TEST}»    expect: \${plan.summary.create} > 3`, 'inside ${ }', '${plan.summary.create > 3}'],
+  [`${TEST}»    expect: [{ plan.summary.create: 3 }]`, '${plan.summary.create = 3}'],
+  [`${TEST}»    expect: \${plan.summary.created > 3}`, 'Did you mean "create"', 'create'],
+  [`${TEST}»    expect: \${outputs.frist = 'a'}`, 'Did you mean "first"', 'first'],
+  [`${TEST}»    stack: dve`, 'Did you mean "dev"', 'dev'],
+  [`${OWNER}${TEST.replace('first: a', 'first: "${config.owner}"')}»    config: { ownr: a }`, 'Did you mean "owner"', 'owner'],
 ];
 
-test.each(CASES)('one message, on its line: %s', async (slip, remedy, fix) => {
+/** Makes the edit that a message offers. */
+function mend(dir: string, { file, end, text, ...start }: NonNullable<ReportedDiagnostic['fix']>): void {
+  const lines = readFileSync(join(dir, file), 'utf8').split(/(?<=\n)/);
+  const offset = ({ line, column }: typeof end): number => lines.slice(0, line - 1).join('').length + column - 1;
+  const whole = lines.join('');
+  writeFileSync(join(dir, file), whole.slice(0, offset(start)) + text + whole.slice(offset(end)));
+}
+
+test.each(CASES)('one message, on its line, whose fix leaves a valid program: %s', async (slip, remedy, fix) => {
   const { dir, blamed } = write(slip);
   const found = await validate(dir);
   expect(found).toMatchObject([{ severity: 'error', ...blamed, ...(fix && { fix: { text: fix } }) }]);
   expect(`${found[0]?.message} ${found[0]?.hint}`).toContain(remedy);
+  if (!found[0]?.fix) return;
+  mend(dir, found[0].fix);
+  expect((await validate(dir)).filter(({ severity }) => severity === 'error')).toEqual([]);
+});
+
+test.each([
+  ['stacks/prod.yaml.txt', 'Rename it to stacks/prod.yaml'],
+  ['prod.yaml', 'move it to stacks/prod.yaml'],
+])("a stack's file that is saved as %s gets one warning", async (path, remedy) => {
+  const { dir } = write(`    when: \${stack = 'prod'}|@${path}|sandbox: true`);
+  expect(await validate(dir)).toMatchObject([{ code: 'unused-file', hint: expect.stringContaining(remedy) }]);
+});
+
+test('validate leaves alone a test that expects an error, and the tests of a project inside this one', async () => {
+  const inner = '@inner/drystone.yaml|name: inner|@inner/a.test.yaml|tests: { t: { stack: other } }';
+  const { dir } = write(`${TEST}    config: { nothing: 1 }|    expectError: nothing|${inner}`);
+  expect(await validate(dir)).toEqual([]);
 });
 
 test('a field after the closing brace is a warning', async () => {

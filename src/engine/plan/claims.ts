@@ -1,6 +1,7 @@
 /** The checks that keep two records from owning one real thing, and a delete from taking another's with it. */
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { ResourceNode } from '../../core/graph.js';
+import type { SourceSpan } from '../../core/source.js';
 import { sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { textOf, type ObjectKey, type Reducer, type StateObject } from '../../state/index.js';
@@ -15,6 +16,12 @@ export interface Claimant {
 
 const holdsAlready = ({ prior, planned }: Claimant): boolean => sameValue(prior?.claim, planned.claim);
 
+/** The key that gives the real name, where it is written, and otherwise the resource's own name. */
+function spanOfName(node: ResourceNode): SourceSpan | undefined {
+  const keys = ['name', 'path'].map((key) => ({ key, span: node.locate(['properties', key], true) }));
+  return keys.find(({ key, span }) => span?.file.text.slice(span.start, span.end) === key)?.span ?? node.locate([]);
+}
+
 export function repeatedClaims(claimants: Iterable<Claimant>): Diagnostic[] {
   const diagnostics: Diagnostic[] = [];
   const owners = new Map<string, Claimant>();
@@ -28,11 +35,14 @@ export function repeatedClaims(claimants: Iterable<Claimant>): Diagnostic[] {
       const first = other.node;
       // Some services accept one object twice. A stack that was deployed so must stay usable.
       const report = holdsAlready(other) && holdsAlready(claimant) ? warning : error;
+      const span = spanOfName(node);
+      const firstSpan = spanOfName(first);
+      const isOneLine = span?.file === firstSpan?.file && span?.start === firstSpan?.start;
       diagnostics.push(
         report('name-taken', `${first.id} and ${node.id} have the same real name or path`, {
           hint: 'Only one of them can exist. Give each its own; in a loop, put ${each.key} in it.',
-          span: node.locate([]),
-          related: placeOf(first, `${first.id} is here`),
+          span,
+          related: firstSpan && !isOneLine ? [{ message: `${first.id} is here`, span: firstSpan }] : undefined,
           address: node.id,
         }),
       );

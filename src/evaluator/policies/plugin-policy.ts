@@ -67,7 +67,8 @@ async function settingsOf(
 
   const given = block.config ? await evaluate(block.config, declaration) : {};
   const { value = {}, problems } = conform(given, declaration, `the policy ${block.name}`, { noun: 'setting' });
-  for (const problem of problems) {
+  // A setting that seems to be missing may be the misplaced key that has been reported.
+  for (const problem of problems.filter(({ code }) => !block.broken || code !== 'missing-property')) {
     diagnostics.push(pluginDiagnostic(problem, locate(block.node, ['config', ...(problem.path ?? [])], problem.atKey)));
   }
   return { value, diagnostics };

@@ -1,8 +1,9 @@
+import { toBoolean } from '../../core/conform-scalars.js';
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeValues } from '../../core/graph.js';
 import { display, isUnknown, reveal, type Mapping, type Value } from '../../core/value.js';
 import { parseTemplate, type Shape } from '../../expression/index.js';
-import type { Node, RulePolicyBlock, ScalarNode } from '../../language/index.js';
+import { checkCondition, type Node, type RulePolicyBlock, type ScalarNode } from '../../language/index.js';
 import type { PolicyScope } from './policy-scope.js';
 import { notInDestroy, PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
 
@@ -24,11 +25,8 @@ const isMissing = ({ diagnostics }: Evaluated<Value>): boolean =>
 
 export function checkConditions({ when, require }: RulePolicyBlock): Diagnostic[] {
   return [when, require].flatMap((node) => {
-    if (!node || node.kind === 'scalar') return [];
-    return error('wrong-type', 'this must be one condition', {
-      hint: 'Join several with "and": ${a and b}',
-      span: node.span,
-    });
+    if (!node || (node.kind === 'scalar' && toBoolean(node.text) !== undefined)) return [];
+    return checkCondition(node, 'this', 'resource.');
   });
 }
 

@@ -1,24 +1,14 @@
 import { relative, resolve, sep } from 'node:path';
-import { error, Failure, hasErrors, warning, type Diagnostic } from '../../core/diagnostic.js';
-import { lookAlikes, readTests, type TestCase } from '../../language/index.js';
+import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
+import { readTests, type TestCase } from '../../language/index.js';
 import { programOf } from '../../project/load-stack.js';
 import { locationOf, reportDiagnostics } from '../../report/report-diagnostics.js';
 import { Workspace, withoutWorkspace, type ProjectHandle, type StackHandle } from '../../project/workspace.js';
 import { projectHandle, stackFiles, stackPathOf } from '../../project/stack-names.js';
 import { unusedFiles } from '../../project/unused-files.js';
-import { checkTest } from './check-test.js';
+import { checkTest, skippedTests, testFiles } from '../../project/check-tests.js';
 import { runTest } from './run-test.js';
 import type { TestOptions, TestResult, TestRun } from './test-types.js';
-
-const TEST_FILES = '**/*.test.{yaml,yml}';
-const isOwn = (path: string): boolean => !/(?:^|\/)node_modules\//.test(path);
-
-function skippedTests({ files }: Workspace<ProjectHandle>): Diagnostic[] {
-  const hint = 'To run its tests, rename it so that it ends in exactly .test.yaml.';
-  return lookAlikes(files, TEST_FILES)
-    .filter(isOwn)
-    .map((path) => warning('skipped-file', `${path} is not run, because of its ending`, { hint }));
-}
 
 function findTests(
   { files, handle }: Workspace<ProjectHandle>,
@@ -26,7 +16,7 @@ function findTests(
   skipped: readonly Diagnostic[],
 ): TestCase[] {
   const given = options.files?.map((path) => relative(handle.dir, resolve(handle.dir, path)).split(sep).join('/'));
-  const paths = given?.length ? given : files.glob(TEST_FILES).filter(isOwn);
+  const paths = given?.length ? given : testFiles(files);
   const read = paths.map((path) => readTests(files, path));
   const diagnostics = read.flatMap((one) => one.diagnostics);
   if (hasErrors(diagnostics)) throw new Failure([...diagnostics, ...skipped]);
@@ -60,7 +50,7 @@ export async function runTests(options: TestOptions): Promise<TestRun> {
   return new Workspace(await withoutWorkspace(() => projectHandle(options))).run(async (shared) => {
     const program = programOf(shared);
     const unused = unusedFiles(shared.handle.dir, program.value, program.diagnostics);
-    const skipped = options.files?.length ? [] : [...skippedTests(shared), ...unused];
+    const skipped = options.files?.length ? [] : [...skippedTests(shared.files), ...unused];
     const found = findTests(shared, options, skipped).map((test) => ({
       test,
       handle: stackFor(shared.handle, test, options),

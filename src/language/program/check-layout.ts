@@ -54,7 +54,8 @@ function ofOtherSection(section: MappingEntry, root: Node | undefined): Diagnost
     const { value } = entry;
     const hasProperties = isResource(entry) && entryOf(value, 'properties') !== undefined;
     const isSurelyResource = hasProperties || /^(?:\w+:\w|\.\.?\/)/.test(typeIn(entry) ?? '');
-    if (isIn('config', 'inputs', 'providers', 'policies') && isSurelyResource)
+    const isRule = isIn('policies') && entryOf(value, 'require') !== undefined;
+    if (isIn('config', 'inputs', 'providers', 'policies') && isSurelyResource && !isRule)
       return lacksHeading(entry, section, 'resources');
     if (isIn('variables') && hasProperties && hasNoResources) return lacksHeading(entry, section, 'resources');
     const isProvider = entryOf(value, 'config')?.value.kind === 'mapping' && entriesIn(value).length === 1;

@@ -1,6 +1,6 @@
 /** The blocks that bring in code: providers, functions and policies. */
 import { error, type Diagnostic } from '../../core/diagnostic.js';
-import { isEmpty, type MappingEntry } from '../node.js';
+import { entryOf, isEmpty, type MappingEntry } from '../node.js';
 import {
   given,
   readBoolean,
@@ -86,7 +86,10 @@ export function readPolicy(entry: MappingEntry, found: Diagnostic[]): PolicyBloc
   const before = found.length;
   const subject = `policy ${JSON.stringify(entry.key)}`;
   const hint = 'Give it "source", for a policy that is ready-made, or "require", with an expression that must be true.';
-  const fields = readFields(entry.value, { subject, keys: POLICY_KEYS, hint }, found);
+  const otherwise = entryOf(entry.value, 'source')
+    ? (key: string): string => `If "${key}" is a setting of the policy, it belongs under "config:", indented further.`
+    : undefined;
+  const fields = readFields(entry.value, { subject, keys: POLICY_KEYS, hint, otherwise }, found);
   if (!fields) return undefined;
   const list = (key: 'stacks' | 'types'): PolicyBlock['stacks'] =>
     given(fields[key]) && readTexts(fields[key]?.value, `"${key}" of ${subject}`, found);

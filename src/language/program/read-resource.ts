@@ -76,7 +76,7 @@ export function readResource(entry: MappingEntry, kind: 'resource' | 'lookup', f
   if (read && !given(type)) {
     const hint = isBareType
       ? 'Move the type to the next line, indented, with "type: " before it.'
-      : 'Add a line such as "type: local:File" below it, indented.';
+      : 'Add a line "type:" below it, indented, that says what it is. To list the types, run: drystone explain';
     found.push(error('missing-key', `${subject} has no "type"`, { span: entry.keySpan, hint }));
   }
   // Read as left out, a blank one would turn a loop into one resource, or switch on what should be off.

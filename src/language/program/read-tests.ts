@@ -6,7 +6,6 @@ import type { MappingEntry, Node, ScalarNode } from '../node.js';
 import { expressionsIn } from '../plain-value.js';
 import {
   given,
-  hasExpression,
   inOrder,
   itemsOf,
   notComputable,
@@ -15,17 +14,17 @@ import {
   readFields,
   readScalar,
   readText,
-  wrongShape,
 } from '../shape.js';
 import { namedBy } from './names.js';
 import type { TestCase } from './program.js';
+import { checkCondition } from './read-condition.js';
 
 const KEYS = ['stack', 'config', 'sandboxOutputs', 'run', 'expect', 'expectError', 'description'] as const;
 
 function readExpectation(node: Node, found: Diagnostic[]): ScalarNode[] {
-  if (node.kind === 'scalar' && hasExpression(node.text)) return [node];
-  found.push(wrongShape(node, 'an expectation', 'an expression', 'Write it as ${plan.summary.create = 2}.'));
-  return [];
+  const mistakes = checkCondition(node, 'an expectation');
+  found.push(...mistakes);
+  return node.kind === 'scalar' && mistakes.length === 0 ? [node] : [];
 }
 
 function readTest(entry: MappingEntry, found: Diagnostic[]): TestCase {

@@ -5,6 +5,7 @@ import { listWords } from '../../core/spelling.js';
 import { SECRET_SOUNDING } from '../../core/synonyms.js';
 import { findMisindented, findMove } from './find-misindented.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
+import { lostHeading, wrappedText } from './lost-lines.js';
 import type { Typo } from './typos.js';
 
 /** A mistake in the user's words. Messages quote no value, since any line may hold a secret. */
@@ -328,6 +329,8 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
   }
   const isAboutKey = found.code === 'MULTILINE_IMPLICIT_KEY' || found.message.startsWith('Implicit map keys');
   if (isAboutKey && !KEYED.test(line.content) && !line.content.startsWith('- ')) {
+    const wrapped = wrappedText(file, previous, line);
+    if (wrapped) return { diagnostic: wrapped, reach: 'file' };
     const hint = 'Write "key: value", or start the line with # to make it a comment.';
     const message = 'this line has no colon after its key';
     return { diagnostic: error('yaml-syntax', message, { span: whole(line), hint }), reach: 'block' };
@@ -337,7 +340,8 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     // The library may point at a comment that stands before the line.
     const at = lines.indexOf(noticed) + (from >= noticed.end ? 1 : 0);
     const [above, below] = [lines[at - 1], lines[at]];
-    const headless = above && below && above.indent < below.indent && withoutHeading(file, above, below, whole(below));
+    const isDeeper = above && below && above.indent < below.indent;
+    const headless = isDeeper && (withoutHeading(file, above, below, whole(below)) ?? lostHeading(file, lines, at));
     return headless ? { diagnostic: headless, reach: 'file' } : misindented(lines, noticed, whole);
   }
   const hint =
