@@ -120,14 +120,14 @@ describe('comparisons', () => {
     ["${stack ⟦=⟧ ['dev', 'prod']}", "write stack in ['dev', 'prod']"],
     ['${config.zones ⟦!=⟧ stack}', 'write $not(stack in config.zones)'],
     ["${false and config.count ⟦in⟧ ['3']}", "an item of ['3'] is text"],
-    ["${$exists(n) ⟦=⟧ 'true'}", 'without quotes'],
+    ["${$exists(n) = ⟦'true'⟧}", 'without quotes'],
     ["${db ⟦=⟧ 'main'}", 'Pick one field'],
     ['${config.apiKey ⟦=⟧ 1}', 'config.apiKey is text'],
-    ["${n ⟦=⟧ '5'}", 'n is a number'],
+    ["${n = ⟦'5'⟧}", 'n is a number'],
     ['${off ⟦!=⟧ true}', 'off is text'],
     ["${'80' ⟦in⟧ apps.ports}", 'is a number'],
     ["${apps.name ⟦=⟧ 'web'}", "'web' in apps.name"],
-    ["${apps[public ⟦=⟧ 'true'] ?? 1}", 'public is true or false'],
+    ["${apps[public = ⟦'true'⟧] ?? 1}", 'public is true or false'],
   ])('%s is refused', (marked, words) => expectProblem(marked, TYPE, words));
 
   test.each<Given>([

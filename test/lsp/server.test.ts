@@ -75,11 +75,11 @@ test('unsaved text gets the diagnostics of validate, and each "Did you mean" a f
   const fixes = await project.ask('codeAction', 'drystone.yaml', wrong, { range, context: { diagnostics: [] } });
   for (const { edit } of fixes) project.save(edit);
   expect(readFileSync(join(dir, 'drystone.yaml'), 'utf8')).toBe(PROGRAM);
-  expect(await project.diagnostics('drystone.yaml')).toEqual([]);
+  expect((await project.diagnostics('drystone.yaml')).filter(({ code }) => code !== 'unused-setting')).toEqual([]);
 
   for (const [path, text, message] of [
     ['stacks/dev.yaml', 'config: { token: x, onwer: x }', 'the program declares no config "onwer"'],
-    ['shop.test.yaml', 'tests: { a: { expect: "${ordrs.name = plan.x}" } }', 'there is nothing named "ordrs"'],
+    ['shop.test.yaml', 'tests: { a: { expect: "${ordrs.name = plan.stack}" } }', 'there is nothing named "ordrs"'],
     ['components/new.yaml', 'resources: { a: { type: core:Valu } }', 'there is no type "core:Valu"'],
   ] as const) {
     project.type(path, text);

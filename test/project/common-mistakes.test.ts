@@ -41,7 +41,7 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   [output('${terraform.workspace}'), 'Write stack'],
   [output('${process.env.HOME}'), 'cannot read the environment'],
   [output('${{ stack }}'), 'single braces', '${stack}'],
-  [output("${stack == 'dev' && true}"), 'single =. Also, an expression has no &&', '='],
+  [output("${stack == 'dev'}"), 'single =', '='],
   [output("${stack not in ['dev']}"), '$not('],
   [output('${IF(true, 1, 2)}'), "condition ? 'this' : 'that'"],
   [output("${coalesce(stack, 'a')}"), 'fallback with ??'],
@@ -52,7 +52,7 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   [property('name: { Ref: b }'), 'no Ref or Fn:: keys'],
   [property('name: {{ stack }}'), 'a dollar sign and single braces'],
   [property('name: $stack-logs'), 'inside ${...}', '${stack}'],
-  [property('versioning: $owner', OWNER), 'inside ${...}', '${config.owner}'],
+  [property('versioning: $keep', 'config: { keep: { default: true } }'), 'inside ${...}', '${config.keep}'],
   [property('name = "abc"'), 'with a colon, not with ='],
   [property('// a note', '      name: abc'), 'comment with #'],
   [property('name: "abc",'), 'comma or semicolon follows'],
@@ -67,7 +67,7 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   ['»  v: { type: aws_vpc }|  s: { type: aws_subnet }', 'drystone provider add hashicorp/aws'],
   ['»  v: { type: dynamo-table }', '"aws:dynamodb:Table"'],
   // What the value is
-  [property('name: ${b}'), 'whole resource', '${b.name}'],
+  [property('name: ${v}', '  v: { type: aws:dynamodb:Table, properties: { name: abc, partitionKey: { name: id } } }'), 'whole resource', '${v.name}'],
   [`${BUCKET}      tags:|»        sourceArn: \${b}`, '${b.arn}'],
   [LOOP + property('name: ${l}'), "${l['KEY'].name}"],
   [output('${l.name}', LOOP), "l['x'].name, or list all with l.*.name"],
@@ -202,6 +202,11 @@ test('validate leaves alone a test that expects an error, and the tests of a pro
   const inner = '@inner/drystone.yaml|name: inner|@inner/a.test.yaml|tests: { t: { stack: other } }';
   const { dir } = write(`${TEST}    config: { nothing: 1 }|    expectError: nothing|${inner}`);
   expect(await validate(dir)).toEqual([]);
+});
+
+test('two slips in one expression are both named', async () => {
+  const { dir } = write(output("${stack == 'dev' && true}"));
+  expect(await validate(dir)).toMatchObject([{ hint: expect.stringContaining('=. Also, an expression has no &&') }]);
 });
 
 test('a field after the closing brace is a warning', async () => {

@@ -5,7 +5,7 @@ import { isMapping, type Mapping, type Value } from '../../core/value.js';
 import { MultiMap } from '../../core/multi-map.js';
 import type { Deletion, PlannedResource } from './plan.js';
 
-export function placeOf(node: ResourceNode, message: string, path: readonly string[] = []): RelatedLocation[] {
+function placeOf(node: ResourceNode, message: string, path: readonly string[] = []): RelatedLocation[] {
   const span = node.locate(path);
   return span ? [{ message, span }] : [];
 }

@@ -5,7 +5,7 @@ import type { SourceSpan } from '../../core/source.js';
 import { sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
 import { textOf, type ObjectKey, type Reducer, type StateObject } from '../../state/index.js';
-import { aliasHint, placeOf } from './aliases.js';
+import { aliasHint } from './aliases.js';
 import type { Deletion, PlannedResource } from './plan.js';
 
 export interface Claimant {

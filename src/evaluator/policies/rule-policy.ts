@@ -1,5 +1,5 @@
 import { toBoolean } from '../../core/conform-scalars.js';
-import { error, type Diagnostic } from '../../core/diagnostic.js';
+import type { Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeValues } from '../../core/graph.js';
 import { display, isUnknown, reveal, type Mapping, type Value } from '../../core/value.js';
 import { parseTemplate, type Shape } from '../../expression/index.js';
