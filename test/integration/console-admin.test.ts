@@ -223,9 +223,15 @@ test("a project's administrator sets webhooks and schedules, and an approver app
 
   await admin('PUT', '/api/projects/other/stacks/dev/schedules/hidden', { operation: 'drift', cron: '@daily' });
   await admin('PATCH', PROD, { requiresApproval: true });
-  await admin('PUT', `${PROD}/schedules/check`, { operation: 'drift', cron: '30 6 * * MON-FRI', active: false });
+  await admin('PUT', `${PROD}/schedules/check`, {
+    operation: 'drift',
+    cron: '30 6 * * MON-FRI',
+    active: false,
+    mark: 'code',
+  });
   await go(page, 'Schedules');
   await see(page, 'Check for drift Monday to Friday at 06:30, UTC time');
+  await see(row(page, 'shop/prod: check'), 'Managed as code');
   await press(page, 'New schedule');
   await choose(page, { Stack: 'shop/prod', 'What to do': 'Destroy', 'How often': 'Every month' });
   await choose(page, { Day: 'On the last day', 'Time zone': 'Europe/Berlin' });

@@ -231,6 +231,7 @@ export function Environments({ stacks, item }: PartProps): ReactNode {
         return {
           key: name,
           title: name,
+          mark: environment.mark,
           badges: <Badge color="gray">Version {version}</Badge>,
           lines: [
             description,

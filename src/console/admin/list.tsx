@@ -1,5 +1,5 @@
 /** The list that every part of Administration shows: rows of words, each with its buttons. */
-import { Alert, Button, Divider, Group, Stack, Text, TextInput } from '@mantine/core';
+import { Alert, Badge, Button, Divider, Group, Stack, Text, TextInput } from '@mantine/core';
 import { Plus, Search } from 'lucide-react';
 import { Fragment, type ComponentProps, type ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -29,6 +29,8 @@ export interface Row {
   readonly key: string;
   readonly title: string;
   readonly badges?: ReactNode;
+  /** Set if a stack manages it as code. */
+  readonly mark?: string | undefined;
   /** Empty ones are left out. */
   readonly lines: readonly ReactNode[];
   readonly editable?: boolean;
@@ -65,7 +67,7 @@ function ActionButton({ action, title }: { readonly action: RowAction; readonly 
 
 export function Rows({ rows }: { readonly rows: readonly Row[] }): ReactNode {
   const [, edit] = useAddressState('edit');
-  return rows.map(({ key, title, badges, lines, editable, actions = [] }) => (
+  return rows.map(({ key, title, badges, mark, lines, editable, actions = [] }) => (
     <Fragment key={key}>
       <Divider />
       <Group role="group" aria-label={title} justify="space-between" gap="xs">
@@ -75,6 +77,11 @@ export function Rows({ rows }: { readonly rows: readonly Row[] }): ReactNode {
               {title}
             </Text>
             {badges}
+            {mark && (
+              <Badge color="blue" title="A stack manages this, and may undo a change that is made here">
+                Managed as code
+              </Badge>
+            )}
           </Group>
           {lines.map(
             (line, index) =>

@@ -70,6 +70,7 @@ export function Stacks({ stacks }: PartProps): ReactNode {
       row={(stack) => ({
         key: placeOfStack(stack),
         title: placeOfStack(stack),
+        mark: stack.mark,
         badges: (
           <>
             <KindBadge sandbox={stack.sandbox} />

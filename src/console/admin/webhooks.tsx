@@ -180,7 +180,8 @@ export function Webhooks({ places, item }: PartProps): ReactNode {
       above={chooser}
       query={webhooks}
       empty="There are no webhooks here. Add one to hear in your chat when a plan needs approval."
-      row={({ name, description, format, origin, events, active }) => ({
+      row={({ name, description, format, origin, events, active, mark }) => ({
+        mark,
         key: name,
         title: name,
         badges: !active && <Badge color="gray">Paused</Badge>,
