@@ -5,9 +5,13 @@ import type { Environment } from '../core/environment.js';
 
 export type { Environment };
 
-export function isLoopback({ hostname }: URL): boolean {
-  return hostname === 'localhost' || hostname === '[::1]' || (isIPv4(hostname) && hostname.startsWith('127.'));
+export function isLoopback({ hostname }: Pick<URL, 'hostname'>): boolean {
+  return /^(localhost|::1|\[::1\])$/i.test(hostname) || (isIPv4(hostname) && hostname.startsWith('127.'));
 }
+
+/** Nobody on the network can read what is sent there. */
+export const isSecure = (url: URL): boolean =>
+  url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url));
 
 /** An entry of `NO_PROXY` is `*`, or a domain that covers its subdomains, with or without a port. */
 function isExempt({ hostname, port, protocol }: URL, entry: string): boolean {

@@ -1,6 +1,6 @@
 import { Failure, type DiagnosticDetails } from '../core/diagnostic.js';
+import type { Environment } from '../core/environment.js';
 import { saltOf } from './envelope.js';
-import type { Environment } from './key-file.js';
 import type { KeyService, KeyUser } from './key-service.js';
 import type { ServiceSource } from './key-source.js';
 

@@ -3,9 +3,8 @@ import { closeSync, fsyncSync, linkSync, mkdirSync, openSync, readFileSync, rmSy
 import { dirname, join, resolve } from 'node:path';
 import { userConfigFolder } from '../cloud/config-folder.js';
 import { codeOf, error, Failure, messageOf } from '../core/diagnostic.js';
+import type { Environment } from '../core/environment.js';
 import { decodeText } from '../core/text.js';
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 const FORM = /^drystone-key-v1 ([\w-]{43})$/;
 

@@ -2,7 +2,7 @@
  * What `secrets:` may say. A stack file comes from anyone who can open a pull request, so an address can lead only to
  * a cloud's own key service, to this computer, which gets no credentials, or to a team server, which gets only its own token.
  */
-import { isLoopback } from '../cloud/proxy.js';
+import { isLoopback, isSecure } from '../cloud/proxy.js';
 import { namesServer, parseServerAddress, SERVER_HINT } from '../cloud/team/address.js';
 import { error, Failure, type DiagnosticDetails } from '../core/diagnostic.js';
 import { didYouMean } from '../core/spelling.js';
@@ -57,7 +57,7 @@ export const isService = (source: KeySource | undefined): source is ServiceSourc
 export function parseEndpoint(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || url.username || url.password || url.search) return undefined;
-  return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)) ? url : undefined;
+  return isSecure(url) ? url : undefined;
 }
 
 /** No message quotes the text, since people mistake this setting for the place of the passphrase itself. */

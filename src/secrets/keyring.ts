@@ -1,4 +1,5 @@
 import { error, Failure } from '../core/diagnostic.js';
+import type { Environment } from '../core/environment.js';
 import {
   damaged,
   deriveKey,
@@ -12,7 +13,7 @@ import {
 } from './envelope.js';
 import type { Envelope, Key } from './envelope.js';
 import { parseHandover } from './handover.js';
-import { createKeyFile, keyFilePath, readKeyFile, type Environment } from './key-file.js';
+import { createKeyFile, keyFilePath, readKeyFile } from './key-file.js';
 import { otherKey, type KeyService } from './key-service.js';
 import { isLocalKind, isService, type KeySource, type ServiceKind } from './key-source.js';
 import { fileKey, findLocalKey, passphraseKey } from './local-key.js';

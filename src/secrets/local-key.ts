@@ -1,8 +1,9 @@
 /** Keys that need no network: from a passphrase, or from a key file. */
 import { scryptSync } from 'node:crypto';
 import { error, Failure } from '../core/diagnostic.js';
+import type { Environment } from '../core/environment.js';
 import { deriveKey, type Envelope, type Key } from './envelope.js';
-import { keyFilePath, readKeyFile, type Environment } from './key-file.js';
+import { keyFilePath, readKeyFile } from './key-file.js';
 
 /** Part of envelope version 1. */
 const SCRYPT = { N: 2 ** 16, r: 8, p: 2, maxmem: 128 * 2 ** 20 };

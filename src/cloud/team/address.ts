@@ -1,4 +1,4 @@
-import { isLoopback } from '../proxy.js';
+import { isSecure } from '../proxy.js';
 
 /** The token of a job, and the address at which that job reaches its server. */
 export interface Login {
@@ -23,7 +23,7 @@ export const namesServer = (text: string): boolean => /^https?:/i.test(text);
 export function parseServerUrl(text: string): URL | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || url.username || url.password || url.search || url.hash) return undefined;
-  return url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url)) ? url : undefined;
+  return isSecure(url) ? url : undefined;
 }
 
 export function parseServerAddress(text: string): ServerAddress | undefined {

@@ -3,7 +3,7 @@ import { isIPv6 } from 'node:net';
 import { devNull } from 'node:os';
 import semver from 'semver';
 import { allowedAddress } from '../../cloud/address-guard.js';
-import { isLoopback, type Environment } from '../../cloud/proxy.js';
+import { isSecure, type Environment } from '../../cloud/proxy.js';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
 import { git } from '../../providers/git/fetch-commit.js';
 import type { JobSource } from '../protocol.js';
@@ -21,8 +21,7 @@ const refusal = (message: string, hint: string): Failure => new Failure(error('g
 /** The address is not repeated, since one that is wrong may hold a token. */
 function addressOf(repository: string): URL {
   const url = URL.canParse(repository) ? new URL(repository) : undefined;
-  const isSecure = url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url));
-  if (url && isSecure && !url.username && !url.password) return url;
+  if (url && isSecure(url) && !url.username && !url.password) return url;
   const hint = "Put an address such as https://example.com/team/shop.git into the stack's deployment settings.";
   throw refusal("the stack's repository needs an https address with no login in it", hint);
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { azureToken, SIGN_IN_HINT } from '../../cloud/azure/credential.js';
 import { isTransient } from '../../cloud/token-cache.js';
-import type { Environment } from '../key-file.js';
+import type { Environment } from '../../core/environment.js';
 import { DATA_KEY_BYTES, otherKey, type KeyService } from '../key-service.js';
 import { isKeyName, type ServiceSource } from '../key-source.js';
 import { DUMMY_HEADERS, postJson, type Reply } from './post-json.js';

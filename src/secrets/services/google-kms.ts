@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { findCredentials, type Credentials } from '../../cloud/google/credentials.js';
 import { SIGN_IN_HINT } from '../../cloud/google/sources.js';
 import { isTransient } from '../../cloud/token-cache.js';
-import type { Environment } from '../key-file.js';
+import type { Environment } from '../../core/environment.js';
 import { DATA_KEY_BYTES, otherKey, type KeyService } from '../key-service.js';
 import type { ServiceSource } from '../key-source.js';
 import { DUMMY_HEADERS, postJson, type Reply } from './post-json.js';

@@ -1,6 +1,6 @@
 /** Single sign-on with an OpenID Connect provider: the authorization code flow with PKCE. */
 import type { Configuration } from 'openid-client';
-import { isLoopback, proxiedFetch, type Environment } from '../../cloud/proxy.js';
+import { isSecure, proxiedFetch, type Environment } from '../../cloud/proxy.js';
 import { error, Failure } from '../../core/diagnostic.js';
 import type { Server } from '../server.js';
 
@@ -36,7 +36,7 @@ export function ssoSettings(env: Environment): SsoSettings | undefined {
   const { DRYSTONE_OIDC_ISSUER: address = '', DRYSTONE_OIDC_CLIENT_ID: clientId } = env;
   if (!address && !clientId) return undefined;
   const issuer = URL.canParse(address) ? new URL(address) : undefined;
-  if (!issuer || !(issuer.protocol === 'https:' || (issuer.protocol === 'http:' && isLoopback(issuer)))) {
+  if (!issuer || !isSecure(issuer)) {
     const hint = 'For example: DRYSTONE_OIDC_ISSUER=https://login.example.com';
     throw new Failure(error('usage', 'DRYSTONE_OIDC_ISSUER must be an https:// address', { hint }));
   }

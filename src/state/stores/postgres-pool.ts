@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import pg from 'pg';
+import { isLoopback } from '../../cloud/proxy.js';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
 import { decodeText } from '../../core/text.js';
 import { ChannelBoundClient } from './postgres-channel-binding.js';
 import { SILENCE_MS, type Environment } from './service.js';
-import { isLoopback, type StoreAddress } from './store-address.js';
+import type { StoreAddress } from './store-address.js';
 
 const SSL_MODES = ['disable', 'prefer', 'require', 'verify-ca', 'verify-full'];
 const CHANNEL_BINDING_MODES = ['disable', 'prefer', 'require'];
@@ -40,7 +41,8 @@ export function loginOf({ server, container, options }: StoreAddress, env: Envir
   const host = options.host ?? (server?.host || env.PGHOST || 'localhost');
   const fromEnv = env.PGSSLMODE || 'prefer';
   // Only the address can allow plain text to another computer.
-  const isExposed = !isLoopback(host) && !host.startsWith('/') && (fromEnv === 'prefer' || fromEnv === 'disable');
+  const isExposed =
+    !isLoopback({ hostname: host }) && !host.startsWith('/') && (fromEnv === 'prefer' || fromEnv === 'disable');
   const sslmode = options.sslmode ?? (isExposed ? 'verify-full' : fromEnv);
   checkChoice('sslmode', sslmode, SSL_MODES);
   const channelBinding = options.channel_binding ?? (env.PGCHANNELBINDING || 'disable');

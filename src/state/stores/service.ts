@@ -1,6 +1,6 @@
-import type { Environment } from '../../cloud/proxy.js';
+import { isLoopback, type Environment } from '../../cloud/proxy.js';
 import { codeOf, error, Failure, messageOf } from '../../core/diagnostic.js';
-import { endpointOf, isLoopback } from './store-address.js';
+import { endpointOf } from './store-address.js';
 
 export type { Environment };
 
@@ -77,7 +77,7 @@ export function findEndpoint(
   const text = given ?? (variable && env[variable]);
   if (!text) return undefined;
   const url = endpointOf(text.includes('://') ? text : `http://${text}`);
-  if (url) return { url, local: isLoopback(new URL(url).hostname) };
+  if (url) return { url, local: isLoopback(new URL(url)) };
   const hint = 'Write it like https://storage.example.com.';
   throw new Failure(error('invalid-value', `${variable} is not a plain web address`, { hint }));
 }

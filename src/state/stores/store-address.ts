@@ -53,8 +53,6 @@ const isScheme = (text: string): text is Form => Object.hasOwn(FORMS, text);
 export const looksLikeAddress = (text: string): boolean =>
   /^([a-z][a-z\d+]+:\/\/|(s3|gs|azblob|postgres|postgresql|https?):)|(^|\s)password=/i.test(text);
 
-export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
-
 /** Normalises an endpoint. Undefined if it is not an HTTP address, or could hold a password or a signature. */
 export function endpointOf(text: string): string | undefined {
   const url = URL.canParse(text) ? new URL(text) : undefined;
