@@ -51,14 +51,15 @@ function send(outgoing: ServerResponse, { status, headers = {}, body }: SandboxR
 /** Serves an emulator on loopback. It never keeps the process alive: only a client that waits for it does. */
 export async function serveSandbox(
   emulator: Emulator,
-  storage: SandboxStorage,
+  storage: SandboxStorage & { flush?(): Promise<void> },
   options: SandboxOptions = {},
 ): Promise<ServedSandbox> {
   const respond = async (request: SandboxRequest, fault: Fault | undefined): Promise<SandboxResponse> => {
     try {
-      return (
-        (fault === 'throttle' ? emulator.throttle?.(request) : undefined) ?? (await emulator.handle(request, storage))
-      );
+      const response =
+        (fault === 'throttle' ? emulator.throttle?.(request) : undefined) ?? (await emulator.handle(request, storage));
+      await storage.flush?.();
+      return response;
     } catch (thrown) {
       return crashed(thrown);
     }

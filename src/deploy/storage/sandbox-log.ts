@@ -43,18 +43,32 @@ export function localLog(dir: string, path: string): SandboxLog {
   };
 }
 
-/** A store's file is written whole, so changes are saved at the end. After a crash, the next run makes them again. */
+/** A store's file is written whole, so the changes that come during one write share the next. */
 export async function readStoredLogs(store: StateStore): Promise<(path: string) => SandboxLog> {
   const paths = (await store.list('sandbox')).map((name) => `sandbox/${name}`);
   const texts = new Map(await Promise.all(paths.map(async (path) => [path, await store.read(path)] as const)));
   return (path) => {
-    let unsaved: string | undefined;
+    let text = '';
+    let isDue = false;
+    let saving = Promise.resolve();
+    function save(changed: string): void {
+      text = changed;
+      if (isDue) return;
+      isDue = true;
+      const write = (): Promise<void> => {
+        isDue = false;
+        return store.replace(path, text);
+      };
+      saving = saving.then(write, write);
+      // A failure is reported by `flush`, unless a later write makes up for it.
+      saving.catch(() => {});
+    }
     return {
       path: `${store.location}/${path}`,
       read: () => texts.get(path)?.match(/[^\n]+\n/g) ?? [],
-      rewrite: (lines) => void (unsaved = lines.join('')),
-      append: (line) => void (unsaved += line),
-      flush: async () => (unsaved === undefined ? undefined : store.replace(path, unsaved)),
+      rewrite: (lines) => save(lines.join('')),
+      append: (line) => save(text + line),
+      flush: () => saving,
     };
   };
 }

@@ -6,6 +6,7 @@ import type { SandboxLog } from './sandbox-log.js';
 import type { StackBackend } from './stack-backend.js';
 
 export interface OpenSandboxStorage extends SandboxStorage {
+  flush(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -61,6 +62,7 @@ export function openSandboxStorage(
     set: (key, value) => write(key, JSON.stringify(value)),
     delete: (key) => write(key, null),
     keys: (prefix) => [...texts.keys()].filter((key) => key.startsWith(prefix)).sort(),
+    flush: () => log.flush(),
     async close() {
       if (writable && (changed || (hasPlainLines && keyring.inUse))) rewrite();
       await log.flush();
