@@ -3,7 +3,7 @@ import { display, type JsonObject } from '../core/value.js';
 import { findBackend } from '../deploy/storage/find-backend.js';
 import type { DestroyOptions, UpOptions, PlanOptions, PreviewOptions } from '../deploy/types.js';
 import { checked, RUN, SHOW, type OptionKinds } from '../project/check-options.js';
-import { deployStack } from '../deploy/deploy-stack.js';
+import { deployStack, refreshStack } from '../deploy/deploy-stack.js';
 import { evaluateExpression } from '../deploy/evaluate.js';
 import { readHistory } from '../deploy/history.js';
 import {
@@ -124,8 +124,8 @@ export function localStack(handle: StackHandle): LocalStack {
       }),
     destroy: (options = {}) => callWith('destroy', options, DESTROY, () => deploy('destroy', options)),
     refresh: (options = {}) =>
-      callWith('refresh', options, { ...RUN, message: 'text' }, async (workspace) =>
-        deployStack(await prepareState(workspace), 'refresh', options),
+      callWith('refresh', options, { ...RUN, message: 'text', drift: 'a list' }, async (workspace) =>
+        refreshStack(await prepareState(workspace), options),
       ),
     drift: (options = {}) =>
       callWith(

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { error, Failure, hasErrors } from '../core/diagnostic.js';
+import { listWords } from '../core/spelling.js';
 import { containsSecret } from '../core/value.js';
 import { applyAndVerify, type EngineContext } from '../engine/index.js';
 import { sandboxStackIn } from '../project/sandbox-stack.js';
 import { DEFAULT_LOCATION, localFolder } from '../project/state-location.js';
 import { holdsResources, type LockedState, type State } from '../state/index.js';
-import type { UpOptions } from './types.js';
+import type { RefreshOptions, UpOptions } from './types.js';
 import { refuseDataLoss } from './checks/data-loss.js';
 import type { Ending } from '../report/describe-plan.js';
 import { beginHistory } from './history.js';
@@ -174,4 +175,18 @@ export async function deployStack(
   const told = reportOf(planned, ending);
   workspace.tell({ type: 'result', result: told });
   return deliver(planned, ending, options.showSecrets, told);
+}
+
+export function refreshStack(prepared: Prepared, { drift, ...options }: RefreshOptions): Promise<Report> {
+  return deployStack(prepared, 'refresh', options, async (state, context) => {
+    const planned = await planStack(prepared, 'refresh', state, options, context);
+    if (!drift || hasErrors(planned.diagnostics)) return planned;
+    const found = reportOf(planned, { status: 'planned', diagnostics: [] }, options.showSecrets).drift;
+    const [before, now] = [drift, found].map((list) => new Set(list.map((one) => JSON.stringify(one))));
+    const others = [...drift, ...found].filter((one) => ![before, now].every((set) => set?.has(JSON.stringify(one))));
+    if (others.length === 0) return planned;
+    const addresses = listWords([...new Set(others.map(({ address }) => address))]);
+    const hint = 'Nothing has been recorded. Start the refresh again, and review what it finds.';
+    throw new Failure(error('plan-outdated', `something outside has changed ${addresses} since the check`, { hint }));
+  });
 }

@@ -2,7 +2,7 @@
 import type { Json, JsonObject } from '../core/value.js';
 import type { RunOptions, ShowOptions } from '../project/options.js';
 import type { KeptSnapshot } from '../state/index.js';
-import type { Report, ReportedDiagnostic } from '../report/report.js';
+import type { Drift, Report, ReportedDiagnostic } from '../report/report.js';
 
 export interface PlanOptions extends RunOptions {
   /** False skips reading the real resources first. */
@@ -16,6 +16,8 @@ export interface PlanOptions extends RunOptions {
 export interface RefreshOptions extends RunOptions {
   /** Why the run was made. History keeps it. */
   readonly message?: string | undefined;
+  /** The `drift` of an earlier report. Nothing is recorded unless exactly that is found again. */
+  readonly drift?: readonly Drift[] | undefined;
 }
 
 export interface PreviewOptions extends PlanOptions {
@@ -27,7 +29,7 @@ export interface PreviewOptions extends PlanOptions {
   readonly destroy?: boolean | undefined;
 }
 
-export interface DestroyOptions extends PlanOptions, RefreshOptions {
+export interface DestroyOptions extends PlanOptions, Omit<RefreshOptions, 'drift'> {
   /** After a failure, go on with whatever does not depend on it. */
   readonly keepGoing?: boolean | undefined;
   /**

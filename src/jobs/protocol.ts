@@ -14,7 +14,7 @@
  *
  * Zips are sent as application/zip. The routes by which people ask for runs are in src/server/runs.
  */
-import type { Declarations } from '../core/declaration.js';
+import type { Declaration, Declarations } from '../core/declaration.js';
 import type { Json } from '../core/value.js';
 import type { Report, ReportedDiagnostic } from '../report/report.js';
 
@@ -101,6 +101,11 @@ export interface ProgramOutline {
   readonly values: Readonly<
     Record<string, { readonly value?: Json; readonly secret: boolean; readonly origin: string }>
   >;
+}
+
+export function holdsSecret(part: Declaration | string | undefined): boolean {
+  if (!part || typeof part !== 'object') return false;
+  return part.secret === true || [part.items, part.values, ...Object.values(part.fields ?? {})].some(holdsSecret);
 }
 
 export interface JobResult {

@@ -17,6 +17,7 @@ const KINDS = {
   'true or false': (value: unknown): boolean => typeof value === 'boolean',
   text: (value: unknown): boolean => typeof value === 'string',
   'a number': (value: unknown): boolean => typeof value === 'number',
+  'a list': Array.isArray,
   'a list of text': isList,
   'true, false or a list of addresses': (value: unknown): boolean => typeof value === 'boolean' || isList(value),
   'an object': (value: unknown): boolean => typeof value === 'object' && value !== null,

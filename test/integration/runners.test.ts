@@ -234,6 +234,55 @@ test('a job outlasts a restart of the server, and Ctrl-C stops it after its runn
   expect((await run('state show one')).stdout).toContain('north');
 });
 
+test('work on the state is checked when it is planned, and a refresh records only what was approved', async () => {
+  const team = await startTestServer({ runner: true, env: { ...process.env, PATH: '' } });
+  onTestFinished(team.stop);
+  const outside = tempFolder();
+  const { run } = remoteProject(
+    team,
+    `config: { word: { secret: true } }
+resources:
+  one: { type: local:File, properties: { path: ${outside}/one, content: a } }
+  two: { type: local:File, properties: { path: ${outside}/two, content: a } }
+`,
+  );
+  await addStack(team, 'prod');
+  const ada = await team.person('ada', 'approver', 'shop');
+  expect((await run('config set word dummy-word')).stderr).not.toContain('error');
+  expect((await run('up --remote --yes')).stdout).toContain('2 created');
+  const exported = await run('state export');
+  await team.admin('PATCH', `${STACKS}/prod`, { requiresApproval: true });
+  const plan = async (work: object) =>
+    settled(team, 'prod', (await team.admin('POST', `${STACKS}/prod/runs`, { work })).number);
+  const apply = async ({ number, digest }: any) => {
+    await ada('POST', `${STACKS}/prod/runs/${number}/approve`, { digest });
+    return settled(team, 'prod', number);
+  };
+  const refused = (text: string) => ({ diagnostics: [{ message: expect.stringContaining(text) }] });
+
+  expect((await plan({ operation: 'rotate-key' })).plan).toMatchObject(refused('has to change the stack file'));
+  expect((await plan({ operation: 'migrate', place: './here' })).plan).toMatchObject(refused('cannot hold the state'));
+  const moving = await plan({ operation: 'migrate', place: 'postgres://me:planted@127.0.0.1:1/db' });
+  expect([moving.status, JSON.stringify(moving).includes('planted')]).toEqual(['waiting', false]);
+  const edited = JSON.parse(exported.stdout);
+  const [lost, kept] = edited.state.objects;
+  edited.state.objects = [{ ...kept, id: 'other' }];
+  const importing = { operation: 'edit-state', edit: 'import', state: JSON.stringify(edited) };
+  expect((await plan(importing)).plan).toMatchObject(refused(`lacks ${lost.address}`));
+  expect((await plan({ ...importing, force: true })).plan.summary.join()).toMatch(
+    new RegExp(`No longer tracked.*  ${lost.address} .*other values:,  ${kept.address} .*, id other`),
+  );
+
+  writeFiles(outside, { one: 'b' });
+  const first = await plan({ operation: 'refresh' });
+  writeFiles(outside, { two: 'b' });
+  expect(await apply(first)).toMatchObject({ status: 'failed', result: refused('has changed two since') });
+  expect(await apply(await plan({ operation: 'refresh' }))).toMatchObject({
+    status: 'done',
+    result: { report: { drift: [{ address: 'one' }, { address: 'two' }] } },
+  });
+});
+
 test('every other kind of work runs on the server, in a sandbox too', async () => {
   const team = await startTestServer({ runner: true, env: { ...process.env, PATH: withBubblewrap } });
   onTestFinished(team.stop);

@@ -191,25 +191,31 @@ async function rotateLocked(
   return { source: source.text, values, files: files.size, warnings: workspace.report(warnings) };
 }
 
+/** Refuses a rotation that cannot be done. It changes nothing. */
+export function checkRotation(workspace: Workspace, to?: KeySource): { backend: StackBackend; stack: StackFile } {
+  const { handle } = workspace;
+  const backend = findBackend(workspace);
+  const { value: stack, diagnostics } = stackFileOf(workspace);
+  if (!stack.complete) throw new Failure(diagnostics);
+  const staysAsItIs =
+    configEnvelopes(stack).length === 0 && (!to || to.text === keySourceOf(stack, backend.server)?.text);
+  if (handle.hosted && !staysAsItIs) {
+    const hint =
+      "Move the encrypted values of the stack file into the server's settings. Then a run can renew the key of the state.";
+    throw usage('this rotation has to change the stack file, which a run on the server cannot do', hint);
+  }
+  if (typeof handle.stack !== 'string' && !staysAsItIs) {
+    const hint = 'Put its settings in a stack file first. Without one, only the key of its state can be renewed.';
+    throw usage('an inline stack has no file to write to', hint);
+  }
+  if (to) checkTarget(workspace, backend, to);
+  return { backend, stack };
+}
+
 export function rotateSecrets(handle: StackHandle, options: RotateOptions = {}): Promise<RotateResult> {
   return new Workspace(handle).run(async (workspace) => {
     const to = options.to === undefined ? undefined : parseKeySource(options.to);
-    const backend = findBackend(workspace);
-    const { value: stack, diagnostics } = stackFileOf(workspace);
-    if (!stack.complete) throw new Failure(diagnostics);
-    const staysAsItIs =
-      configEnvelopes(stack).length === 0 && (!to || to.text === keySourceOf(stack, backend.server)?.text);
-    if (handle.hosted && !staysAsItIs) {
-      const hint =
-        "Move the encrypted values of the stack file into the server's settings. Then a run can renew the key of the state.";
-      throw usage('this rotation has to change the stack file, which a run on the server cannot do', hint);
-    }
-    if (typeof handle.stack !== 'string' && !staysAsItIs) {
-      const hint = 'Put its settings in a stack file first. Without one, only the key of its state can be renewed.';
-      throw usage('an inline stack has no file to write to', hint);
-    }
-    if (to) checkTarget(workspace, backend, to);
-
+    const { backend, stack } = checkRotation(workspace, to);
     await openConfig(stack, backend.keyring);
     backend.refuseNamesake(await backend.read());
     if (!backend.shared) ensureDataFolder(handle.dir);

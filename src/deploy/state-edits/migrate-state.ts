@@ -94,13 +94,10 @@ async function refuseLeavingValues({ server }: StackBackend): Promise<void> {
   throw refuse(`the stack would lose the config that it gets from the server: ${listWords(held, 'and')}`, hint);
 }
 
-export async function migrateState(workspace: Workspace, setting: string): Promise<Migration> {
-  const { handle } = workspace;
-  const { dir, stack: file } = handle;
-  const backend = findBackend(workspace);
+async function openPlace({ handle }: Workspace, backend: StackBackend, setting: string): Promise<OpenedStore> {
   if (backend.settings.sandbox)
     throw refuse("a sandbox's state always stays on this computer", 'Choose a real stack with --stack.');
-  if (typeof file !== 'string' && !handle.hosted)
+  if (typeof handle.stack !== 'string' && !handle.hosted)
     throw refuse('an inline stack has no file to note the new place in', 'Use export and import.');
   const env = { ...handle.env, ...(await backend.server?.variables()) };
   const place = openStore({ text: setting }, { ...handle, env });
@@ -108,6 +105,22 @@ export async function migrateState(workspace: Workspace, setting: string): Promi
     throw refuse("a run's folder is deleted when it ends, so it cannot hold the state", 'Name a bucket or a database.');
   if (place.store.location === backend.store.location)
     throw refuse(`the state is already in ${place.text}`, 'Name another place.');
+  return place;
+}
+
+/** Refuses a migration that cannot be done, and changes nothing. It gives the place without any password. */
+export async function checkMigration(workspace: Workspace, setting: string): Promise<string> {
+  const backend = findBackend(workspace);
+  const { text } = await openPlace(workspace, backend, setting);
+  await refuseLeavingValues(backend);
+  return text;
+}
+
+export async function migrateState(workspace: Workspace, setting: string): Promise<Migration> {
+  const { handle } = workspace;
+  const { dir, stack: file } = handle;
+  const backend = findBackend(workspace);
+  const place = await openPlace(workspace, backend, setting);
   const target = unlockingStore(place.store, backend.keyring);
   /** Gives the function that makes the edit. A run on a server has no stack file of its own to change. */
   const pointing = (state: State): (() => void) => {

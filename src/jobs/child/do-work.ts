@@ -63,14 +63,18 @@ async function onStack(stack: Stack, job: Job, options: StackOptions, signal: Ab
       if (applies) return resultOf('done', await apply(stack, job, work, signal));
       return job.trusted ? plan(stack, work, signal) : previewUntrusted(stack, work, options, signal);
     case 'drift':
-    case 'refresh':
-      return applies
-        ? resultOf('done', await stack.refresh({ message, signal }))
-        : resultOf('planned', await stack.drift({ signal }));
+    case 'refresh': {
+      if (applies) {
+        const drift = JSON.parse(job.plan ?? '') as Report['drift'];
+        return resultOf('done', await stack.refresh({ drift, message, signal }));
+      }
+      const report = await stack.drift({ signal });
+      return { ...resultOf('planned', report), plan: JSON.stringify(report.drift) };
+    }
     case 'rotate-key':
     case 'edit-state':
     case 'migrate':
-      return applies ? applyStateWork(stack, work) : planStateWork(stack, work);
+      return applies ? applyStateWork(stack, work) : planStateWork(stack, work, options);
   }
 }
 

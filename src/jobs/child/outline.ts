@@ -3,15 +3,9 @@ import { containsSecret, display, fieldOf, isUnknown } from '../../core/value.js
 import { configOf, programOf } from '../../project/load-stack.js';
 import type { StackOptions } from '../../project/options.js';
 import { stackFileOf } from '../../project/stack-file.js';
-import { projectHandle, stackHandle } from '../../project/stack-names.js';
 import { serverOf } from '../../project/stack-server.js';
-import { Workspace } from '../../project/workspace.js';
-import type { ProgramOutline } from '../protocol.js';
-
-function holdsSecret(part: Declaration | string | undefined): boolean {
-  if (typeof part !== 'object') return false;
-  return part.secret === true || [part.items, part.values, ...Object.values(part.fields ?? {})].some(holdsSecret);
-}
+import { holdsSecret, type ProgramOutline } from '../protocol.js';
+import { inWorkspace } from './in-workspace.js';
 
 /** A default or a choice that is in or around a secret may be that secret. */
 function withoutSecrets(declaration: Declaration, isSecret = false): Declaration {
@@ -30,7 +24,7 @@ function withoutSecrets(declaration: Declaration, isSecret = false): Declaration
 
 /** It runs none of the program's code. Undefined if the program's files cannot be read. */
 export function outlineOf(options: StackOptions): Promise<ProgramOutline | undefined> {
-  return new Workspace(stackHandle(projectHandle(options), options)).run(async (workspace) => {
+  return inWorkspace(options, async (workspace) => {
     const [program, stack] = [programOf(workspace).value, stackFileOf(workspace).value];
     if (!program.complete || !stack.complete) return undefined;
     const context = await serverOf(workspace, stack, program.state)?.context(false);

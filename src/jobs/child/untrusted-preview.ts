@@ -10,10 +10,9 @@ import {
   type StackOptions,
 } from '../../index.js';
 import { isAboutKey } from '../../project/load-stack.js';
-import { projectHandle, stackHandle } from '../../project/stack-names.js';
-import { Workspace } from '../../project/workspace.js';
 import { SEALED } from '../../state/index.js';
 import type { JobResult } from '../protocol.js';
+import { inWorkspace } from './in-workspace.js';
 
 function limited(leftOut: string): ReportedDiagnostic {
   const message = `this source gets neither the stack's key nor its credentials, so ${leftOut}`;
@@ -25,8 +24,7 @@ function limited(leftOut: string): ReportedDiagnostic {
 /** Checks the program as `validate` does, and compares its addresses with those in the state. */
 async function compareAddresses(options: StackOptions, cause: string): Promise<JobResult> {
   const graph = await dependencyGraph(options);
-  const workspace = new Workspace(stackHandle(projectHandle(options), options));
-  const { objects } = await workspace.run(() => findBackend(workspace).read(SEALED));
+  const { objects } = await inWorkspace(options, (workspace) => findBackend(workspace).read(SEALED));
   const wanted = graph.nodes.filter(({ kind }) => kind === 'resource');
   const lacking = (some: readonly { address: string; type: string }[], others: typeof some): string[] => {
     const known = new Set(others.map(({ address }) => address));
