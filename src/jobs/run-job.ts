@@ -16,7 +16,6 @@ import type { RunnerOptions } from './options.js';
 import type { Job, JobEnd } from './protocol.js';
 import { openCache } from './provider-cache.js';
 
-const PLAN_LIMIT_MINUTES = 60;
 /** How long a job may take to stop before it is killed. An apply waits for the calls that it has started. */
 const GRACE_MS = { plan: 5000, live: 0, apply: 30 * 60_000 };
 const TRANSFER_MS = 600_000;
@@ -124,8 +123,6 @@ export async function runJob(runner: Runner, job: Job): Promise<void> {
   const onClosing = stop('the runner was stopped');
   options.signal.addEventListener('abort', onClosing, { signal: done.signal });
   if (options.signal.aborted) onClosing();
-  if (job.phase === 'plan')
-    after(PLAN_LIMIT_MINUTES * 60_000, stop(`the plan took more than ${PLAN_LIMIT_MINUTES} minutes`));
   const lease = keepLease(runner, job, done.signal, stop('the run was cancelled'), () => {
     stop('the server has ended the job')();
     kill.abort();

@@ -421,3 +421,21 @@ test('a signed push to the branch starts one run, and no other notice does', asy
     '/api/projects/{project}/stacks/{stack}/push',
   ]);
 });
+
+test("a stack's and a project's own webhooks hear of their deletion, and then go", async () => {
+  const urls = ['/api/projects/brief/stacks/one', '/api/projects/brief'];
+  await admin('POST', '/api/projects/brief/stacks', { name: 'one' });
+  for (const [at, url] of urls.entries()) {
+    await admin('PUT', `${url}/webhooks/own`, { url: `${receiver.url}/last${at}`, events: ['*'] });
+    await admin('DELETE', url);
+  }
+  await pruneDeliveries(team.server);
+  await admin('POST', '/api/projects/brief/stacks', { name: 'one' });
+  expect((await admin('GET', `${urls[0]}/webhooks`)).items).toEqual([]);
+  await until(async () => {
+    await pruneDeliveries(team.server);
+    expect(await team.server.db.selectFrom('webhooks').select('id').execute()).toEqual([]);
+  });
+  const last = ['/last0', '/last1'].map((path) => JSON.parse(String(sentTo(path).at(-1)?.body)).type);
+  expect(last).toEqual(['stack.delete', 'project.delete']);
+});

@@ -4,7 +4,7 @@ import { actorOf, DAY_MS, issueToken } from '../../src/server/access/tokens.js';
 import { changeQueue } from '../../src/server/queue/jobs.js';
 import { endLostJobs } from '../../src/server/queue/leases.js';
 import { requestRun, type ServerRunRequest } from '../../src/server/runs/request-run.js';
-import { prune } from '../../src/server/runs/tasks.js';
+import { prune, stopLongJobs } from '../../src/server/runs/tasks.js';
 import { changeFiles } from '../../src/server/state/files.js';
 import { createStack } from '../../src/server/stacks/create-stack.js';
 import { apiClient, startTestServer, type TestServer } from '../support/server.js';
@@ -252,6 +252,57 @@ describe('approval', () => {
     expect(await lone.approve(owner, own, { override: true })).toBe(200);
     expect(await lone.audited()).toContain('run.override');
     expect((await owner('GET', '/api/runs')).items).toMatchObject([{ project: 'blog', status: 'approved' }]);
+  });
+
+  test("a shared token stands for those who may hold it, and a team's only approver can still approve", async () => {
+    const stack = await newStack('shared', {}, { git: GIT }, 'docs');
+    const [mia, oli] = [await team.person('mia', 'approver', 'docs'), await team.person('oli', 'approver', 'docs')];
+    const root = await team.person('root', 'admin');
+    const grants = [{ role: 'deployer', project: 'docs' }];
+    await admin('POST', '/api/teams', { name: 'writers', members: ['mia'], grants });
+    const ci = apiClient(team.url, (await admin('POST', '/api/tokens', { name: 'ci', team: 'writers' })).token);
+    const answers = async (run: object, ...people: Client[]) => {
+      const all = [];
+      for (const who of people) all.push(await stack.approve(who, run));
+      await team.server.db.deleteFrom('jobs').execute();
+      return all;
+    };
+    expect(await answers(await stack.plan(admin), root, mia)).toEqual(['own-request', 200]);
+    expect(await answers(await stack.plan(ci), root, mia, oli)).toEqual(['own-request', 'own-request', 200]);
+    await ci('PUT', `${stack.url}/schedules/end`, { operation: 'destroy', cron: '@yearly' });
+    expect((await mia('GET', `${stack.url}/schedules/end`)).allowed).not.toContain('approve');
+    await ci('DELETE', `${stack.url}/schedules/end`);
+    await oli('PATCH', `${stack.url}/settings`, { set: { size: { value: 1 } } });
+    expect(await answers(await stack.plan(admin), oli, mia)).toEqual(['own-request', 200]);
+    expect(await answers(await stack.plan(ci), oli, mia)).toEqual(['own-request', 200]);
+    await team.server.db.deleteFrom('grants').where('person', '=', 'root').execute();
+  });
+
+  test('approval does not begin while a command is deploying', async () => {
+    const url = '/api/projects/shop/stacks/laptop';
+    const content = JSON.stringify({ since: 'now', pid: 1, host: 'laptop', operation: 'up', leaseMs: 60_000 });
+    await dan('PUT', `${url}/file?path=locks/a1.json`, { content });
+    expect(await codeOf(rita.try('PUT', `${url}/schedules/a`, { operation: 'up', cron: '@yearly' }))).toBe('conflict');
+    expect(await codeOf(admin.try('PATCH', url, { requiresApproval: true }))).toBe('conflict');
+    await dan('PUT', `${url}/${JOURNAL}`, { content: '' });
+    await dan('DELETE', `${url}/file?path=locks/a1.json`);
+    expect((await admin('PATCH', url, { requiresApproval: true })).requiresApproval).toBe(true);
+  });
+
+  test('viewers see neither a setting that the program declares secret, nor the password of a migration', async () => {
+    const stack = await newStack('hidden');
+    await stack.plan(
+      rita,
+      PREVIEW,
+      {},
+      { outline: { config: { a: { secret: true }, b: { items: { secret: true } } }, values: {} } },
+    );
+    await rita('PATCH', `${stack.url}/settings`, { set: { a: { value: 'planted' }, c: { value: 'plain' } } });
+    await stack.ask(rita, { ...UP, settings: { set: { b: { value: ['planted'] } } } });
+    await stack.ask(dan, { work: { operation: 'migrate', place: 'postgres://me:planted@127.0.0.1/db' } });
+    const paths = ['settings/versions', 'context', 'runs/2', 'runs/3'];
+    const shown = JSON.stringify(await Promise.all(paths.map((path) => vic('GET', `${stack.url}/${path}`))));
+    expect([shown.includes('plain'), shown.includes('planted')]).toEqual([true, false]);
   });
 
   test('without required approval, a deployer and a sandbox apply at once, but data loss and real changes wait', async () => {
@@ -532,6 +583,22 @@ describe('the queue', () => {
     const diagnostics = [{ severity: 'error', code: 'usage', message: 'the commit is not on the branch' }];
     await (await runner.take()).end(diagnostics);
     expect(await stack.run(2)).toMatchObject({ status: 'failed', plan: { diagnostics } });
+  });
+
+  test('a job that takes too long is stopped', async () => {
+    const stack = await newStack('slow', { requiresApproval: false });
+    await stack.plan(dan);
+    const job = await runner.take();
+    const cancelsAfter = async (hours: number) => {
+      const created = clock() - hours * 3_600_000;
+      await team.server.db.updateTable('tokens').set({ created }).where('name', '=', 'shop/slow#1').execute();
+      await stopLongJobs(team.server);
+      return (await stack.audited()).filter((action) => action === 'run.cancel').length;
+    };
+    expect([await cancelsAfter(11), await cancelsAfter(13), await cancelsAfter(14)]).toEqual([0, 1, 1]);
+    expect(await runner.api('POST', `${job.url}/heartbeat`, {})).toEqual({ cancel: true });
+    await job.finish({}, { status: 'interrupted' });
+    expect(await stack.run(1)).toMatchObject({ status: 'interrupted', reason: expect.stringContaining('12 hours') });
   });
 
   test('two servers run each job once, in order, and let one decision win', async () => {

@@ -6,17 +6,19 @@ import Provider from 'oidc-provider';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { startServer } from '../../src/server/index.js';
 import { cookieClient } from '../support/cookie-client.js';
-import { startTestServer, type TestServer } from '../support/server.js';
+import { apiClient, startTestServer, type TestServer } from '../support/server.js';
 
 const SECRET = 'planted-client-secret';
 const accounts: Record<string, object> = {};
 const listener = createServer();
 let team: TestServer;
+let ahead = 0;
 
 beforeAll(async () => {
   await once(listener.listen(0, '127.0.0.1'), 'listening');
   const issuer = `http://127.0.0.1:${(listener.address() as AddressInfo).port}`;
   team = await startTestServer({
+    clock: () => Date.now() + ahead,
     env: {
       DRYSTONE_OIDC_ISSUER: issuer,
       DRYSTONE_OIDC_CLIENT_ID: 'drystone',
@@ -96,6 +98,19 @@ test('an answer counts only in the browser that asked, and not for a disabled pe
   expect(await (await authorize('s2')).finish()).toBe('/sign-in?error=disabled');
   const kept = team.log.join('') + (await team.admin.try('GET', '/api/audit')).text;
   for (const secret of [SECRET, new URL(first.url).searchParams.get('code')]) expect(kept).not.toContain(secret);
+});
+
+test("a person's tokens rest a week after their last sign-in, and then follow their new groups", async () => {
+  accounts.s4 = { groups: ['Ops'] };
+  const { client, finish } = await authorize('s4');
+  await finish();
+  const script = apiClient(team.url, (await client('POST', '/api/tokens', { name: 'script' })).token);
+  ahead += 6 * 86_400_000;
+  expect((await script('GET', '/api/me')).teams).toContain('ops');
+  ahead += 2 * 86_400_000;
+  expect((await script.try('GET', '/api/me')).body.error.hint).toContain('7 days after each sign-in');
+  await signIn('s4', {});
+  expect((await script('GET', '/api/me')).teams).toEqual([]);
 });
 
 test('a mistake in the settings stops the server from starting', async () => {

@@ -35,6 +35,8 @@ export interface Actor {
   readonly name: string;
   /** The person who answers for it. For a team's token that is its maker, so it is no second person. */
   readonly person?: string | undefined;
+  /** For a team's token, and for a schedule that one has set. */
+  readonly team?: string | undefined;
   readonly token?: string | undefined;
   readonly job?: JobAccess | undefined;
   /** The client's network address. */

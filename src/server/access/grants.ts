@@ -6,9 +6,9 @@ import type { Db, Tables, Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
 import type { Storage } from '../server.js';
 import { lockServer, lockStack } from '../stacks/stacks.js';
-import { can, requireRight, type Actor, type Right } from './actor.js';
+import { can, requireRight, type Actor, type Right, type Scope } from './actor.js';
 import { OPERATOR } from './admin-token.js';
-import { ACTIONS, ROLES } from './roles.js';
+import { ACTIONS, ROLE_NAMES, ROLES, type Action } from './roles.js';
 import type { Grant, ScopedRole } from './schemas.js';
 
 type GrantRow = Selectable<Tables['grants']>;
@@ -46,24 +46,29 @@ export function requireAnyAdministrator(actor: Actor): void {
   if (!actor.rights.some(({ actions }) => actions.includes('administer'))) requireRight(actor, 'administer');
 }
 
-/** Whether a person who can sign in administers the whole server. */
-export async function hasAdministrator(db: Db): Promise<boolean> {
-  const row = await db
+/** The people who can sign in and have a right there, by name. The account of `drystone server token` is no person. */
+export async function peopleWho(db: Db, action: Action, { project = '', stack = '' }: Scope = {}): Promise<string[]> {
+  const roles = ROLE_NAMES.filter((role) => ROLES[role].includes(action));
+  const rows = await db
     .selectFrom('grants')
     .leftJoin('members', 'members.team', 'grants.team')
     .innerJoin('people', (join) =>
       join.on((on) => on('people.name', '=', on.fn.coalesce('grants.person', 'members.person'))),
     )
     .select('people.name')
-    .where('role', '=', 'admin')
-    .where('grants.project', 'is', null)
+    .distinct()
+    .where('role', 'in', roles)
+    .where((where) => where.or([where('project', 'is', null), where('project', '=', project)]))
+    .where((where) => where.or([where('stack', 'is', null), where('stack', '=', `${project}/${stack}`)]))
     .where('disabled', '=', 0)
     .where('invited', '=', 0)
     .where('people.name', '!=', OPERATOR)
-    .limit(1)
-    .executeTakeFirst();
-  return row !== undefined;
+    .orderBy('people.name')
+    .execute();
+  return rows.map(({ name }) => name);
 }
+
+export const hasAdministrator = async (db: Db): Promise<boolean> => (await peopleWho(db, 'administer')).length > 0;
 
 /** The transaction for a change to people, teams or grants. They run one at a time. */
 export function changeAccess<T>(storage: Storage, work: (tx: Tx) => Promise<T>): Promise<T> {

@@ -1,6 +1,7 @@
 /** Sessions and tokens are random text, of which the server keeps only a hash. */
-import { createHash, randomBytes, randomUUID } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
 import type { Selectable } from 'kysely';
+import { tokenHash } from '../../cloud/team/proof.js';
 import type { AccessTables, TokenKind } from '../database/access-tables.js';
 import type { Db } from '../database/tables.js';
 import type { Storage } from '../server.js';
@@ -8,6 +9,8 @@ import type { Actor, JobAccess, Right } from './actor.js';
 import { ROLES } from './roles.js';
 
 export const DAY_MS = 86_400_000;
+/** The OIDC provider tells of a person's groups, and that they may still sign in, only when they do. */
+export const SSO_DAYS = 7;
 
 type TokenRow = Selectable<AccessTables['tokens']>;
 
@@ -30,7 +33,7 @@ export interface IssuedToken {
 
 /** The prefix lets secret scanners recognise it. */
 export const randomToken = (): string => `dst_${randomBytes(32).toString('base64url')}`;
-export const hashOf = (token: string): string => createHash('sha256').update(token).digest('hex');
+export const hashOf = tokenHash;
 
 export async function issueToken({ now }: Storage, db: Db, request: NewToken): Promise<IssuedToken> {
   const { kind, name, lifetimeMs, person, team, project, job } = request;
@@ -68,7 +71,7 @@ export async function rightsOf(db: Db, holder: { person: string } | { team: stri
 async function holderOf(
   db: Db,
   { kind, name, person, team, job }: TokenRow,
-): Promise<Pick<Actor, 'name' | 'rights' | 'job'>> {
+): Promise<Pick<Actor, 'name' | 'rights' | 'job' | 'team'>> {
   if (job !== null) {
     const access = JSON.parse(job) as JobAccess;
     return { name: `job:${name}`, rights: access.rights, job: access };
@@ -80,20 +83,21 @@ async function holderOf(
     ...right,
     actions: right.actions.filter((action) => action !== 'approve'),
   }));
-  return { name: `team:${team}/${name}`, rights };
+  return { name: `team:${team}/${name}`, team, rights };
 }
 
-/** Undefined if the token is unknown or has expired, or its person has been disabled. */
+/** Undefined if the token is unknown or has expired, or its person is disabled or must use single sign-on again. */
 export async function actorOf({ db, now }: Storage, token: string): Promise<Actor | undefined> {
   const row = await db
     .selectFrom('tokens')
     .leftJoin('people', 'people.name', 'tokens.person')
     .selectAll('tokens')
-    .select('people.disabled')
+    .select(['people.disabled', 'people.sso_checked'])
     .where('hash', '=', hashOf(token))
     .where('expires', '>', now())
     .executeTakeFirst();
   if (!row || row.disabled) return undefined;
+  if (row.kind === 'person' && (row.sso_checked ?? Infinity) < now() - SSO_DAYS * DAY_MS) return undefined;
   const holder = await holderOf(db, row);
   const { project } = row;
   const rights =

@@ -20,6 +20,8 @@ export interface AccessTables {
     email: string | null;
     /** Their groups at the OIDC provider, as of their last sign-in. */
     sso_groups: Generated<string>;
+    /** The time of that sign-in. */
+    sso_checked: number | null;
     created: number;
   };
   teams: {
@@ -86,7 +88,7 @@ create table people (
   issuer text,
   subject text,
   email text,
-  sso_groups text not null default '[]',
+  sso_groups text not null default '[]', sso_checked bigint,
   created bigint not null,
   unique (issuer, subject)
 );

@@ -1,6 +1,6 @@
 import type { FastifyRequest } from 'fastify';
 import { requireRight, type Actor, type Scope } from '../access/actor.js';
-import { actorOf } from '../access/tokens.js';
+import { actorOf, SSO_DAYS } from '../access/tokens.js';
 import type { Server } from '../server.js';
 import { Refusal } from './refusal.js';
 import type { Access } from './route.js';
@@ -29,7 +29,8 @@ export function authorize(server: Server, request: FastifyRequest, actor: Actor,
   refuseOtherSites(server, request);
   if (access === 'public') return;
   if (actor.kind === 'anonymous') {
-    const hint = `Sign in, or run: drystone login ${server.url}`;
+    const lapse = `With single sign-on, your tokens work only for ${SSO_DAYS} days after each sign-in.\n`;
+    const hint = `${server.options.env.DRYSTONE_OIDC_ISSUER ? lapse : ''}Sign in, or run: drystone login ${server.url}`;
     throw new Refusal(401, 'not-signed-in', 'this needs a valid token, and yours is missing, expired or revoked', hint);
   }
   if (access !== 'signed-in') requireRight(actor, access, request.params as Scope);

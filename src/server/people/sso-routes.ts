@@ -82,7 +82,7 @@ function signIn(visit: Visit, identity: Identity): Promise<SsoError | undefined>
     // An old set-up link must not start to work again if the last administrator goes.
     if (await hasAdministrator(tx)) await tx.deleteFrom('links').where('kind', '=', 'setup').execute();
     const { displayName = '', email = null, groups } = identity;
-    const profile = { display_name: displayName, email, sso_groups: JSON.stringify(groups) };
+    const profile = { display_name: displayName, email, sso_groups: JSON.stringify(groups), sso_checked: server.now() };
     await tx.updateTable('people').set(profile).where('name', '=', name).execute();
     await startSession(visit, tx, name, { method: 'sso', teams: await followGroups(tx, name, groups) });
     return undefined;

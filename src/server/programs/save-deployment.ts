@@ -5,6 +5,7 @@ import { invalid, requireVersion } from '../http/refusal.js';
 import type { Storage } from '../server.js';
 import { stacksChanged } from '../stacks/changed.js';
 import { findStack, nameOf, splitId, type StackRow } from '../stacks/stacks.js';
+import { requireNoCommand } from '../state/files.js';
 import { readDeployment, sealDeployment, type Deployment, type DeploymentSettings } from './deployment.js';
 
 type Git = NonNullable<DeploymentSettings['git']>;
@@ -12,6 +13,7 @@ type Git = NonNullable<DeploymentSettings['git']>;
 /** Turns approval on for a real stack that the server is to deploy, unless an administrator has chosen. */
 export async function requireApprovalByDefault(storage: Storage, tx: Tx, actor: Actor, stack: StackRow): Promise<void> {
   if (stack.sandbox || stack.requires_approval || stack.approval_chosen) return;
+  await requireNoCommand(storage, tx, stack.id);
   await tx.updateTable('stacks').set({ requires_approval: 1 }).where('id', '=', stack.id).execute();
   await audit(storage, tx, actor, 'stack.update', { ...nameOf(stack), details: { requiresApproval: true } });
   await stacksChanged(storage, tx, actor, [stack.id], 'it began to require approval');

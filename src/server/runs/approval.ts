@@ -2,7 +2,7 @@
 import { canonicalAddress, isWithin } from '../../core/address.js';
 import { can, isPerson, type Actor } from '../access/actor.js';
 import { OPERATOR } from '../access/admin-token.js';
-import { ROLE_NAMES, ROLES } from '../access/roles.js';
+import { peopleWho } from '../access/grants.js';
 import type { Db, Tx } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
 import { addJob } from '../queue/jobs.js';
@@ -10,7 +10,6 @@ import type { Storage } from '../server.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { auditRun, listIn, moveRun, type RunRow } from './runs.js';
 
-const APPROVING_ROLES = ROLE_NAMES.filter((role) => ROLES[role].includes('approve'));
 const MOST_OUTER_ADDRESSES = 1000;
 
 /** What is to be approved: a run, or a destroy in advance. */
@@ -35,24 +34,27 @@ export function mayApprove(actor: Actor, stack: StackRow, { authors, isReal }: P
   return can(actor, 'deploy', name) || (!isReal && isAuthor && can(actor, 'request', name));
 }
 
-/** The account of `drystone server token` is nobody whom one could ask. */
 async function otherApprover(db: Db, stack: StackRow, authors: readonly string[]): Promise<string | undefined> {
-  const row = await db
-    .selectFrom('grants')
-    .leftJoin('members', 'members.team', 'grants.team')
-    .innerJoin('people', (join) =>
-      join.on((on) => on('people.name', '=', on.fn.coalesce('grants.person', 'members.person'))),
-    )
-    .select('people.name')
-    .where('role', 'in', APPROVING_ROLES)
-    .where((where) => where.or([where('project', 'is', null), where('project', '=', stack.project)]))
-    .where((where) => where.or([where('stack', 'is', null), where('stack', '=', stack.id)]))
-    .where('disabled', '=', 0)
-    .where('invited', '=', 0)
-    .where('people.name', 'not in', [OPERATOR, ...authors])
-    .orderBy('people.name')
-    .executeTakeFirst();
-  return row?.name;
+  return (await peopleWho(db, 'approve', nameOf(stack))).find((name) => !authors.includes(name));
+}
+
+/**
+ * The people who are no second person for what this actor asks, besides those in `known`. A shared token does not say
+ * who used it. That of `operator` stands for the server's administrators, who have the override. A team's stands for
+ * its maker, and also for its members unless that would leave nobody to approve.
+ */
+export async function authorsOf(
+  db: Db,
+  stack: StackRow,
+  { person, team }: Pick<Actor, 'person' | 'team'>,
+  known: readonly string[] = [],
+): Promise<string[]> {
+  const named = person === undefined ? [...known] : [person, ...known];
+  const operators = person === OPERATOR ? await peopleWho(db, 'administer') : [];
+  if (team === undefined) return [...named, ...operators];
+  const members = await db.selectFrom('members').select('person').where('team', '=', team).execute();
+  const all = [...named, ...operators, ...members.map((member) => member.person)];
+  return (await otherApprover(db, stack, all)) ? all : named;
 }
 
 /** An administrator may approve their own request only while nobody else could. */
@@ -80,7 +82,10 @@ export async function requireApprover(
   const hint = isAlone
     ? 'Nobody else can approve it, so you may use the override. The audit log records that.'
     : `Ask ${other ? `another approver, such as ${other}` : 'an administrator to give someone else the role approver'}.`;
-  const cause = actor.person === OPERATOR ? `the account ${OPERATOR} is no second person` : 'you asked for this change';
+  const cause =
+    actor.person === OPERATOR
+      ? `the account ${OPERATOR} is no second person`
+      : 'you asked for this change, or share the token that did';
   throw new Refusal(403, 'own-request', `${cause}, so someone else must approve it`, hint);
 }
 

@@ -12,7 +12,7 @@ import type { Storage } from '../server.js';
 import { lockStack, type StackName, type StackRow } from '../stacks/stacks.js';
 import { approveRun, proposalOf, requireApprover, withoutConsent } from './approval.js';
 import { describeRun, mayCancel, mayDecline } from './describe-runs.js';
-import { auditRun, findRun, hasEnded, moveRun, runById, type RunRow } from './runs.js';
+import { auditRun, findRun, hasEnded, moveRun, runById, stopJob, type RunRow } from './runs.js';
 import { DataLossConsent, IN_RUN, Run, RUN_URL } from './schemas.js';
 
 const COMMENT = { comment: Type.Optional(Text(10_000)) };
@@ -119,9 +119,7 @@ export const DECISION_ROUTES: readonly Route[] = [
         if (hasEnded(run.status)) throw conflict(`run ${run.number} has ended already: its status is ${run.status}`);
         await auditRun(server, tx, actor, run, 'run.cancel');
         if (run.status === 'planning' || run.status === 'applying') {
-          await tx.updateTable('jobs').set({ cancelled: 1 }).where('run', '=', run.id).execute();
-          const reason = `${actor.name} asked it to stop.`;
-          await tx.updateTable('runs').set({ reason }).where('id', '=', run.id).execute();
+          await stopJob(tx, run, `${actor.name} asked it to stop.`);
         } else {
           await moveRun(server, tx, actor, run, { status: 'cancelled', reason: `${actor.name} cancelled it.` });
         }

@@ -118,7 +118,7 @@ export async function describeRun(storage: Storage, db: Db, actor: Actor, stack:
   const reason = await reasonOf(storage, db, stack, run);
   return {
     ...briefOf(actor, stack, run),
-    work: 'state' in input.work ? { ...input.work, state: '' } : input.work,
+    work: { ...input.work, ...('state' in input.work && { state: '' }), ...('place' in input.work && { place: '' }) },
     source: {
       origin: run.origin,
       folder: run.folder,

@@ -1,4 +1,5 @@
 import { can, isPerson, requireRight, type Actor } from '../access/actor.js';
+import { OPERATOR } from '../access/admin-token.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
@@ -7,7 +8,7 @@ import { requireApprovalByDefault } from '../programs/save-deployment.js';
 import { currentProgram } from '../programs/sources.js';
 import { addJob } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
-import { editSettings, readSettings, sealSettings } from '../settings/settings.js';
+import { editSettings, readSettings, sealSettings, withDeclaredSecrets } from '../settings/settings.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { moveRun, onlyLooks, sealInput, type RunInput, type RunRow } from './runs.js';
 import type { RunRequest } from './schemas.js';
@@ -83,7 +84,8 @@ async function proposedSettings(
   requireRight(actor, 'change-settings', nameOf(stack));
   if (!OF_THE_PROGRAM.includes(work.operation)) throw invalid('only a preview or an up can carry settings');
   const current = await readSettings(storage, tx, stack.id);
-  return { sealed: sealSettings(storage, stack.id, editSettings(current, settings)), version: current.version };
+  const values = await withDeclaredSecrets(tx, stack.id, editSettings(current, settings));
+  return { sealed: sealSettings(storage, stack.id, values), version: current.version };
 }
 
 /**
@@ -120,8 +122,8 @@ export async function requestRun(
     const hint = `Merge it into ${deployment.git?.branch}, and ask for a run of that branch.`;
     throw new Refusal(403, 'untrusted-source', 'another branch or a chosen commit can only be previewed', hint);
   }
-  // A migration writes to a place that the requester names.
-  const isRequesters = operation === 'migrate' && !can(actor, 'administer');
+  // A migration writes to a place that the requester names, and a state names providers and commands to run.
+  const isRequesters = (operation === 'migrate' || 'state' in work) && !can(actor, 'administer');
   const input: RunInput = {
     work,
     settings: await proposedSettings(storage, tx, actor, stack, request),
@@ -131,7 +133,8 @@ export async function requestRun(
     approvedBy,
     isCurrent:
       source.origin === 'git' ? source.trusted === 1 && !source.git_commit : !deployment.git && !request.source,
-    isAutomatic: !isPerson(actor),
+    isAutomatic: !isPerson(actor) || actor.person === OPERATOR,
+    asker: { person: actor.person, team: actor.team },
   };
   if (!onlyLooks(operation)) await requireApprovalByDefault(storage, tx, actor, stack);
 

@@ -25,8 +25,10 @@ export interface RunInput {
   readonly approvedBy?: string | undefined;
   /** The source is the newest of the configured branch, or the stack's current program. */
   readonly isCurrent: boolean;
-  /** No person asked for it: a schedule, a push or a team's token did. */
+  /** No person asked for it: a schedule, a push, a team's token or `operator` did. */
   readonly isAutomatic: boolean;
+  /** Who answers for the request. */
+  readonly asker: Pick<Actor, 'person' | 'team'>;
   /** When the plan began: the deployed program's folder, and the deployed and the newest version of the settings. */
   readonly base?: { readonly folder: string; readonly settings: readonly [number, number] };
 }
@@ -144,4 +146,10 @@ export async function moveRun(
 export function voidRun(storage: Storage, tx: Tx, actor: Actor, run: RunRow, why: string): Promise<RunRow> {
   const reason = `The plan no longer holds for this stack: ${why}. Nothing was changed. Ask for a new run.`;
   return moveRun(storage, tx, actor, run, { status: 'outdated', reason }, { why });
+}
+
+/** Asks the run's job to stop safely. The run ends when the job does. */
+export async function stopJob(tx: Tx, { id }: RunRow, reason: string): Promise<void> {
+  await tx.updateTable('jobs').set({ cancelled: 1 }).where('run', '=', id).execute();
+  await tx.updateTable('runs').set({ reason }).where('id', '=', id).execute();
 }

@@ -98,7 +98,9 @@ export type PhaseResult = Static<typeof PhaseResult>;
 
 export const Run = Fields({
   ...RunBrief.properties,
-  work: Described<JobWork>('What was asked for. The state of an import is left empty'),
+  work: Described<JobWork>(
+    'What was asked for. The state of an import and the place of a migration are left empty, since they may hold secrets',
+  ),
   source: Fields({
     origin: Type.Enum(['git', 'upload', 'current']),
     folder: Type.String(),

@@ -10,6 +10,7 @@ import type { Server, Storage } from '../server.js';
 import { openSettings, readSettings, saveSettings, sealSettings } from '../settings/settings.js';
 import { stacksChanged } from '../stacks/changed.js';
 import { nameOf, splitId, type StackRow } from '../stacks/stacks.js';
+import { authorsOf } from './approval.js';
 import {
   inputOf,
   listIn,
@@ -76,7 +77,14 @@ async function beginPlan(
     status: 'planning',
     revision: stack.revision,
     base_source: program?.source ?? null,
-    authors: JSON.stringify([...listIn(run.authors), ...editors.map(({ author }) => author)]),
+    authors: JSON.stringify(
+      await authorsOf(
+        tx,
+        stack,
+        input.asker,
+        editors.map(({ author }) => author),
+      ),
+    ),
     sealed: sealInput(storage, stack.id, { ...input, base }),
   });
   return undefined;

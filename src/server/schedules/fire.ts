@@ -44,7 +44,7 @@ async function fire(server: Server, tx: Tx, stack: StackRow, row: ScheduleRow): 
 
   const skipped = await reasonToSkip(tx, now, row, definition);
   if (skipped) return giveUp('schedule.skipped', skipped);
-  const actor: Actor = { ...serverActor('schedule'), person: maker.person, rights: maker.rights };
+  const actor: Actor = { ...serverActor('schedule'), person: maker.person, team: maker.team, rights: maker.rights };
   const message = `Schedule ${row.name}, set by ${maker.name}`;
   const request = { work: { operation }, message, allowDataLoss, approvedBy: approver?.name };
   try {

@@ -25,6 +25,6 @@ export async function actorNow(db: Db, stored: string, stack: StackName): Promis
   const people = db.selectFrom('people').select('disabled');
   const account = await people.where('name', '=', person ?? '').executeTakeFirst();
   const rights = account?.disabled ? [] : await rightsOf(db, team === undefined ? { person: person ?? '' } : { team });
-  const actor: Actor = { kind: team === undefined ? 'person' : 'team', name, person, rights };
+  const actor: Actor = { kind: team === undefined ? 'person' : 'team', name, person, team, rights };
   return { ...actor, rights: [{ ...stack, actions: actionsOn(actor, stack) }] };
 }

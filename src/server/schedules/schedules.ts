@@ -3,7 +3,7 @@ import Type, { type Static } from 'typebox';
 import { can, type Actor } from '../access/actor.js';
 import type { Db, Tables } from '../database/tables.js';
 import { Fields, Text, Time } from '../http/schemas.js';
-import { mayApprove, type Proposal } from '../runs/approval.js';
+import { authorsOf, mayApprove, type Proposal } from '../runs/approval.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { actorNow } from './principal.js';
 
@@ -48,7 +48,7 @@ export async function standingOf(db: Db, stack: StackRow, row: ScheduleRow): Pro
   const definition = JSON.parse(row.definition) as ScheduleDefinition;
   const maker = await actorNow(db, row.maker, name);
   // Even a sandbox may hold something real by the time that it is destroyed.
-  const proposal = { authors: maker.person === undefined ? [] : [maker.person], isReal: true };
+  const proposal = { authors: await authorsOf(db, stack, maker), isReal: true };
   const signer = row.approver === null ? undefined : await actorNow(db, row.approver, name);
   const holds = signer && (row.overridden ? can(signer, 'administer', name) : mayApprove(signer, stack, proposal));
   const needsApproval = stack.requires_approval === 1 || !(stack.sandbox || can(maker, 'deploy', name));

@@ -14,7 +14,15 @@ import {
   timeOf,
 } from '../http/schemas.js';
 import { findStack, lockStack } from '../stacks/stacks.js';
-import { editSettings, openSettings, readSettings, saveSettings, SETTINGS_EDIT, type Settings } from './settings.js';
+import {
+  editSettings,
+  openSettings,
+  readSettings,
+  saveSettings,
+  SETTINGS_EDIT,
+  withDeclaredSecrets,
+  type Settings,
+} from './settings.js';
 import { changedNames, Values, withoutSecrets } from './values.js';
 
 const ShownSettings = Fields({ version: Count, values: Values });
@@ -51,7 +59,8 @@ export const SETTINGS_ROUTES: readonly Route[] = [
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {
         const stack = await lockStack(tx, params);
-        const values = editSettings(await readSettings(server, tx, stack.id), body);
+        const edited = editSettings(await readSettings(server, tx, stack.id), body);
+        const values = await withDeclaredSecrets(tx, stack.id, edited);
         return shown(await saveSettings(server, tx, actor, stack, { values, message: body.message }));
       }),
   }),

@@ -1,5 +1,6 @@
 /** The config values that the server keeps for a stack. Each change makes a new version. */
 import Type, { type Static } from 'typebox';
+import { holdsSecret, type ProgramOutline } from '../../jobs/protocol.js';
 import type { Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tx } from '../database/tables.js';
@@ -8,7 +9,7 @@ import { Count, Text } from '../http/schemas.js';
 import type { Storage } from '../server.js';
 import { stacksChanged } from '../stacks/changed.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
-import { changedNames, Values, withKeptSecrets } from './values.js';
+import { changedNames, mapValues, Values, withKeptSecrets } from './values.js';
 
 export interface Settings {
   /** 0 before the first change. */
@@ -40,6 +41,13 @@ export function editSettings({ version, values }: Settings, edit: SettingsEdit):
   requireVersion('the settings', edit.version, version);
   const kept = Object.entries(values).filter(([name]) => !edit.remove?.includes(name));
   return { ...Object.fromEntries(kept), ...withKeptSecrets(edit.set ?? {}, values) };
+}
+
+/** Makes a secret of each value that the program declares as one, also if the caller did not say so. */
+export async function withDeclaredSecrets(db: Db, id: string, values: Values): Promise<Values> {
+  const row = await db.selectFrom('outlines').select('outline').where('stack', '=', id).executeTakeFirst();
+  const declared = new Map(Object.entries(row ? (JSON.parse(row.outline) as ProgramOutline).config : {}));
+  return mapValues(values, (entry, name) => (holdsSecret(declared.get(name)) ? { ...entry, secret: true } : entry));
 }
 
 /** The caller has locked the stack. Values that are the same as before make no new version. */

@@ -1,11 +1,13 @@
 import type { Selectable } from 'kysely';
 import Type from 'typebox';
 import { actionsOn, can, type Actor } from '../access/actor.js';
+import { lockProject } from '../access/grants.js';
 import { audit } from '../audit/record.js';
 import type { Tables } from '../database/tables.js';
-import { conflict, found } from '../http/refusal.js';
+import { conflict } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import { Done, Fields, IN_PROJECT, Page, pageOf, PAGING, PROJECT_URL, Text, timeOf } from '../http/schemas.js';
+import { retireWebhooks } from '../webhooks/queue-event.js';
 import { createProject } from './create-stack.js';
 import { Project } from './schemas.js';
 
@@ -58,13 +60,13 @@ export const PROJECT_ROUTES: readonly Route[] = [
     response: Done,
     handle: ({ server, actor, params: { project } }) =>
       server.change(async (tx) => {
-        const lock = tx.updateTable('projects').set({ name: project }).where('name', '=', project);
-        found(await lock.returning('name').executeTakeFirst(), `project ${project}`);
+        await lockProject(tx, project);
         if (await tx.selectFrom('stacks').select('id').where('project', '=', project).executeTakeFirst()) {
           throw conflict(`the project ${project} still has stacks`, 'Delete them first.');
         }
-        await tx.deleteFrom('projects').where('name', '=', project).execute();
         await audit(server, tx, actor, 'project.delete', { project });
+        await retireWebhooks(tx, { project });
+        await tx.deleteFrom('projects').where('name', '=', project).execute();
         return {};
       }),
   }),

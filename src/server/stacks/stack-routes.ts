@@ -18,6 +18,7 @@ import {
   STACK_URL,
   Text,
 } from '../http/schemas.js';
+import { requireNoCommand } from '../state/files.js';
 import { stacksChanged } from './changed.js';
 import { createStack } from './create-stack.js';
 import { describeStack, describeStacks } from './describe-stacks.js';
@@ -99,6 +100,7 @@ export const STACK_ROUTES: readonly Route[] = [
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {
         const old = await lockStack(tx, params);
+        if (body.requiresApproval && !old.requires_approval) await requireNoCommand(server, tx, old.id);
         if (body.environments) await resolveEnvironments(server, tx, params, body.environments);
         const changed = {
           description: body.description ?? old.description,

@@ -4,7 +4,7 @@ import { formatLine, lockHolders, parseLine, type StateStore } from '../../state
 import { requireRight, type Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
-import { Refusal } from '../http/refusal.js';
+import { conflict, Refusal } from '../http/refusal.js';
 import { lostJob } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
 import { stacksChanged } from '../stacks/changed.js';
@@ -66,6 +66,12 @@ export function storeOf(db: Db, id: string): StateStore {
 export async function isLocked({ now }: Storage, db: Db, id: string): Promise<boolean> {
   const locks = await lockHolders(storeOf(db, id));
   return locks.some(({ dead, renewed, leaseMs = 0 }) => !dead && now() - renewed <= leaseMs);
+}
+
+/** Once approval is required, a command that is deploying could no longer record what it has made. */
+export async function requireNoCommand(storage: Storage, db: Db, id: string): Promise<void> {
+  if (!(await isLocked(storage, db, id))) return;
+  throw conflict(`a command is using the stack ${id}, so it cannot begin to require approval`, 'Wait for it to end.');
 }
 
 /** A stack that is first written to from a command line requires no approval, since the server does not deploy it. */

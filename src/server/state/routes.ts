@@ -5,6 +5,7 @@ import { conflict } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import { Done, IN_STACK, STACK_URL } from '../http/schemas.js';
 import { lockStack } from '../stacks/stacks.js';
+import { retireWebhooks } from '../webhooks/queue-event.js';
 import { FILE_ROUTES } from './file-routes.js';
 import { isLocked } from './files.js';
 import { KEY_ROUTES } from './key-routes.js';
@@ -35,8 +36,9 @@ const DELETE_STACK = route({
           'Destroy them first, or move its state somewhere else.',
         );
       }
-      await tx.deleteFrom('stacks').where('id', '=', id).execute();
       await audit(server, tx, actor, 'stack.delete', params);
+      await retireWebhooks(tx, params);
+      await tx.deleteFrom('stacks').where('id', '=', id).execute();
       return {};
     }),
 });

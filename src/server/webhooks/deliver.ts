@@ -7,6 +7,7 @@ import type { Server } from '../server.js';
 import type { WebhookEvent } from './events.js';
 import { bodyOf } from './formats.js';
 import { post, TIMEOUT_SECONDS, type Attempt } from './post.js';
+import { RETIRED } from './queue-event.js';
 import { definitionOf, endpointOf, type WebhookRow } from './webhooks.js';
 
 export type DeliveryRow = Selectable<Tables['deliveries']>;
@@ -79,6 +80,8 @@ async function sendDeliveries(server: Server): Promise<void> {
 }
 
 export async function pruneDeliveries({ db, now }: Server): Promise<void> {
+  const sending = db.selectFrom('deliveries').select('webhook').where('next_at', 'is not', null);
+  await db.deleteFrom('webhooks').where('scope', 'like', `${RETIRED}%`).where('id', 'not in', sending).execute();
   await db
     .deleteFrom('deliveries')
     .where((where) =>

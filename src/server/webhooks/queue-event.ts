@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { Scope } from '../access/actor.js';
 import type { Tx } from '../database/tables.js';
 import { timeOf } from '../http/schemas.js';
 import { choicesFor, isOfRun, type WebhookEvent } from './events.js';
@@ -37,4 +38,13 @@ export async function queueEvent(tx: Tx, time: number, type: string, data: Event
     created: time,
   }));
   await tx.insertInto('deliveries').values(rows).execute();
+}
+
+/** Starts the scope of a webhook whose stack or project is gone. No name starts with it. */
+export const RETIRED = '/';
+
+/** Call it before a stack or a project is deleted. Its webhooks get no more events, but still send those that wait. */
+export async function retireWebhooks(tx: Tx, scope: Scope): Promise<void> {
+  const retired = { scope: RETIRED + randomUUID(), project: null, stack: null };
+  await tx.updateTable('webhooks').set(retired).where('scope', '=', scopeOf(scope)).execute();
 }

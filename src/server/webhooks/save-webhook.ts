@@ -6,9 +6,10 @@ import { allowedAddress } from '../../cloud/address-guard.js';
 import { isLoopback } from '../../cloud/proxy.js';
 import { didYouMean } from '../../core/spelling.js';
 import type { Actor, Scope } from '../access/actor.js';
+import { lockProject } from '../access/grants.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
-import { conflict, found, invalid, requireVersion } from '../http/refusal.js';
+import { conflict, invalid, requireVersion } from '../http/refusal.js';
 import { Count, Fields } from '../http/schemas.js';
 import type { Server } from '../server.js';
 import { lockServer, lockStack } from '../stacks/stacks.js';
@@ -63,10 +64,7 @@ export const webhooksIn = (db: Db, scope: Scope): SelectQueryBuilder<Tables, 'we
 export async function lockScope(tx: Tx, { project, stack }: Scope): Promise<void> {
   if (project === undefined) await lockServer(tx);
   else if (stack !== undefined) await lockStack(tx, { project, stack });
-  else {
-    const lock = tx.updateTable('projects').set({ name: project }).where('name', '=', project);
-    found(await lock.returning('name').executeTakeFirst(), `project ${project}`);
-  }
+  else await lockProject(tx, project);
 }
 
 /** Gives the secret too, if the server has made it. */
