@@ -58,6 +58,18 @@ test('settings have versions, keep their secrets, and refuse an edit of an old v
   expect(JSON.stringify(stored)).toContain('secrets.read');
 });
 
+test('a value that the program turns out to declare as secret is hidden from then on, in the history too', async () => {
+  const blog = '/api/projects/blog/stacks/prod';
+  await team.admin('PATCH', `${blog}/settings`, { set: { password: { value: 'saved-too-early' } } });
+  const outline = JSON.stringify({ config: { password: { secret: true } }, values: {} });
+  await team.server.db.insertInto('outlines').values({ stack: 'blog/prod', outline }).execute();
+  for (const path of ['settings', 'settings/versions', 'context']) {
+    const { text } = await team.admin.try('GET', `${blog}/${path}`);
+    expect(text).toContain('"password":{"secret":true');
+    expect(text).not.toContain('saved-too-early');
+  }
+});
+
 test('environments import each other, and reach only the stacks that they list', async () => {
   const { admin } = team;
   const key = (value: string) => ({ KEY: { value, secret: true } });
@@ -66,7 +78,12 @@ test('environments import each other, and reach only the stacks that they list',
     variables: { ...key('writer'), OTHER: { value: 'writer', secret: true } },
     previewVariables: key('reader'),
   });
-  await admin('PUT', '/api/environments/live', { stacks: ['shop/*'], imports: ['base'], config: { b: { value: 2 } } });
+  await admin('PUT', '/api/environments/live', {
+    stacks: ['shop/*'],
+    imports: ['base'],
+    config: { b: { value: 2 } },
+    variables: key('writer'),
+  });
   expect(await admin('GET', `${PROD}/context?environments=live&secrets=true`)).toMatchObject({
     config: { a: { value: 1, origin: 'environment base' }, b: { value: 2 } },
     variables: { KEY: { value: 'reader' } },
