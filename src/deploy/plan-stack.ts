@@ -9,6 +9,7 @@ import {
   type PlanRequest,
 } from '../engine/index.js';
 import { checkOffline } from '../project/check-offline.js';
+import { serverPolicies } from '../project/server-policies.js';
 import { traceValues } from '../project/trace-values.js';
 import { forgetFiles } from '../providers/pending-files.js';
 import { holdsResources, type State } from '../state/index.js';
@@ -92,7 +93,13 @@ export async function prepareState(workspace: Workspace, operation?: 'destroy'):
   const graph: ResourceGraph = loaded.program.name ? loaded.graph : EMPTY_GRAPH;
   const rules =
     operation === 'destroy' ? destroyPolicies(loaded, workspace.handle.name) : { policies: [], diagnostics: [] };
-  return { workspace, backend, graph, origins: loaded.origins, expressions: [], ...rules };
+  const prepared = { workspace, backend, graph, origins: loaded.origins, expressions: [], ...rules };
+  const { server } = backend;
+  if (operation !== 'destroy' || !server || !hasErrors(loaded.diagnostics)) return prepared;
+  // Breaking the program must not be a way around the server's policies.
+  const imposed = await serverPolicies(workspace, server, await server.context(true), loaded);
+  const policies = imposed.value.filter(({ onDestroy }) => onDestroy);
+  return { ...prepared, policies };
 }
 
 export function engineOptions(
