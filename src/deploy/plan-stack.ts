@@ -214,7 +214,7 @@ export function deliver(planned: Planned, ending: Ending, showSecrets: boolean |
 export async function previewStack(
   prepared: Prepared,
   operation: 'preview' | 'drift',
-  options: PreviewOptions,
+  options: PreviewOptions & Pick<PlanRequest, 'keys'>,
 ): Promise<[Report, Planned]> {
   const { workspace, backend } = prepared;
   const state = await backend.read();

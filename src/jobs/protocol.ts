@@ -12,6 +12,10 @@
  *   POST /job/events               { events: StackEvent[] }. Sending an event again is harmless
  *   POST /job/result               JobResult. The first one stands
  *
+ * A job of the phase `live` calls these instead, until it is cancelled:
+ *   GET  /job/draft?after=TAG      -> { draft?: LiveDraft }, after waiting for one with another tag
+ *   POST /job/live                 LiveResult
+ *
  * Zips are sent as application/zip. The routes by which people ask for runs are in src/server/runs.
  */
 import type { Declarations } from '../core/declaration.js';
@@ -26,6 +30,8 @@ export interface ClaimRequest {
   readonly isolated: boolean;
   /** It runs in the server. Unless it is isolated, it gets only the programs of the server's administrators. */
   readonly builtIn: boolean;
+  /** It asks for a live plan in place of a run's job. Those last long, so they have slots of their own. */
+  readonly live?: boolean;
   /** Up to 60. */
   readonly waitSeconds: number;
 }
@@ -86,6 +92,8 @@ export interface Job {
   readonly plan?: string;
   /** For `apply`: the addresses whose loss of data was consented to. */
   readonly allowDataLoss?: readonly string[];
+  /** For `plan`: the seed of the live plan that it must repeat. */
+  readonly seed?: string;
   /** For the state's history: who asked, and why. */
   readonly requester: string;
   readonly message: string;
@@ -111,6 +119,19 @@ export interface JobResult {
   readonly diagnostics: readonly ReportedDiagnostic[];
   readonly outline?: ProgramOutline;
 }
+
+/** What a live job is to plan next. The draft's values reach it as the stack's settings, like those of a run. */
+export interface LiveDraft {
+  /** Names the draft and the stack's revision. */
+  readonly tag: string;
+  /** For the names of new resources. It changes whenever the job has to read the stack afresh. */
+  readonly seed: string;
+}
+
+/** The program's outline, or what came of the draft with this tag. A plan with errors has no report. */
+export type LiveResult =
+  | { readonly outline: ProgramOutline }
+  | { readonly tag: string; readonly report?: Report; readonly diagnostics: readonly ReportedDiagnostic[] };
 
 export interface JobEnd {
   /** Why the job could not start, or how its process died. The server uses it if the job sent no result. */

@@ -29,6 +29,8 @@ export interface ServerChoice {
   readonly sandbox?: boolean | undefined;
   /** The stack whose file to use, without its encrypted values, if this one has none. */
   readonly baseStack?: string | undefined;
+  /** Gives new resources the same generated names in a watch and in a saved plan. Each apply needs a new one. */
+  readonly seed?: string | undefined;
 }
 
 export interface StackOptions extends ProjectOptions, StackChoice {

@@ -91,8 +91,8 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
 }
 
 function hostedHandle(project: ProjectHandle, name: string, server: ServerChoice): Omit<StackHandle, 'overrides'> {
-  const kinds = { url: 'text', project: 'text', token: 'text', sandbox: 'true or false', baseStack: 'text' } as const;
-  const { url, token, sandbox = false, baseStack } = checked('server', server, kinds);
+  const kinds = { url: 'text', project: 'text', token: 'text', sandbox: 'true or false', baseStack: 'text', seed: 'text' } as const;
+  const { url, token, sandbox = false, baseStack, seed } = checked('server', server, kinds);
   const address = url && server.project && parseServerAddress(`${url.replace(/\/+$/, '')}/${server.project}`);
   if (!address || !token || !name) {
     const hint = 'The url is like https://HOST. Only a server on this computer may use http://.';
@@ -101,7 +101,7 @@ function hostedHandle(project: ProjectHandle, name: string, server: ServerChoice
   checkStackName(name);
   const own = stackFiles(project.dir).get(name);
   const stack = own ?? (baseStack ? stackPathOf(project.dir, baseStack) : {});
-  const hosted = { address: address.text, sandbox, borrowed: own === undefined };
+  const hosted = { address: address.text, sandbox, borrowed: own === undefined, seed };
   return { ...project, name, stack, hosted, login: { url: address.origin, token } };
 }
 

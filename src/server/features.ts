@@ -2,6 +2,9 @@
 import { PROOF_ROUTES } from './access/proof-routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
+import { LIVE_JOB_ROUTES } from './live/job-routes.js';
+import { liveTask } from './live/live-jobs.js';
+import { LIVE_ROUTES } from './live/routes.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { POLICY_ROUTES } from './policies/routes.js';
 import { PROGRAM_ROUTES } from './programs/routes.js';
@@ -34,7 +37,9 @@ export const ROUTES: readonly Route[] = [
   ...EVENT_ROUTES,
   ...REPORT_ROUTES,
   ...QUEUE_ROUTES,
+  ...LIVE_ROUTES,
+  ...LIVE_JOB_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
-export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS];
+export const TASKS: readonly ((server: Server) => Promise<void>)[] = [...RUN_TASKS, liveTask];

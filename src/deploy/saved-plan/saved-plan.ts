@@ -16,6 +16,7 @@ import {
   type Planned,
   type Prepared,
 } from '../plan-stack.js';
+import { seededKey } from '../seeded-key.js';
 import type { Report } from '../../report/report.js';
 import type { Workspace, StackHandle } from '../../project/workspace.js';
 import { changeDigests, differing, digestOfValue, recordingWorkspace } from './digests.js';
@@ -38,7 +39,9 @@ function inputsOf(
 export function previewAndSave(handle: StackHandle, path: string, options: PreviewOptions): Promise<[Report, Planned]> {
   const [recording, digests] = recordingWorkspace(handle);
   return recording.run(async (workspace) => {
-    const [report, planned] = await previewStack(await prepare(workspace, options.destroy), 'preview', options);
+    const seed = handle.hosted?.seed;
+    const seeded = { ...options, keys: seed ? { get: (address: string) => seededKey(seed, address) } : undefined };
+    const [report, planned] = await previewStack(await prepare(workspace, options.destroy), 'preview', seeded);
     const { plan, project, stack, lineage, serial, prepared } = planned;
     const { refresh, targets, exclude, replace, destroy } = options;
     const created = [...plan.resources].filter(([, { action }]) => action === 'create' || action === 'replace');

@@ -40,7 +40,7 @@ export interface PlanRequest {
   readonly exclude?: readonly string[] | undefined;
   readonly replace?: readonly string[] | undefined;
   /** Keys for new objects, by address, from an earlier plan that this one is to repeat. */
-  readonly keys?: ReadonlyMap<Address, string> | undefined;
+  readonly keys?: Pick<ReadonlyMap<Address, string>, 'get'> | undefined;
   /** The keys of objects that the stack has let go of. It may import those again although they bear a mark. */
   readonly formerKeys?: (() => Promise<ReadonlySet<ObjectKey>>) | undefined;
   /** Set for the plan that checks a run's result. It accepts no namesake, and runs no lookup a second time. */

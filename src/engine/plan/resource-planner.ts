@@ -31,7 +31,7 @@ export interface PlannerSetting {
   readonly refresher: Refresher;
   /** The names of the program's provider instances. */
   readonly declared: ReadonlySet<string>;
-  readonly keys: ReadonlyMap<Address, string> | undefined;
+  readonly keys: Pick<ReadonlyMap<Address, string>, 'get'> | undefined;
   readonly mustReplace: (address: Address) => boolean;
   /** The replaced resources by their old claim. It carries over from one walk to the next. */
   readonly replaced: Map<string, Pick<PlannedResource, 'node' | 'avoidable'>>;

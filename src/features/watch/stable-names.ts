@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { seededKey } from '../../deploy/seeded-key.js';
 import type { PluginLoader } from '../../plugin/plugin-loader.js';
 import type { Planner } from '../../plugin/provider-contract.js';
 import { overriding } from '../../project/plugins/overriding.js';
@@ -6,14 +6,12 @@ import { mapAnswer, wrapProviders } from '../../project/plugins/wrap-providers.j
 
 /**
  * Makes the name that is generated for a new object depend on `seed` and its address alone, so that it stays the same
- * from one plan to the next, and in the apply. A seed must not outlive an apply: a replacement needs another name.
+ * from one plan to the next, and in the apply.
  */
 export function withStableNames(loader: PluginLoader, seed: string): PluginLoader {
-  const markOf = (address: string): string =>
-    createHash('sha256').update(`${seed} ${address}`).digest('hex').slice(0, 20);
   const stable = <T extends Planner>(planner: T): T => {
     const plan: Planner['plan'] = (request) =>
-      planner.plan(request.prior ? request : { ...request, mark: markOf(request.address) });
+      planner.plan(request.prior ? request : { ...request, mark: seededKey(seed, request.address) });
     return overriding(planner, { plan } as Partial<T>);
   };
   return wrapProviders(loader, (provider) =>

@@ -120,6 +120,10 @@ class StackWatcher implements Watcher {
     });
   }
 
+  async replan(): Promise<void> {
+    await this.#enqueue(() => this.#replan('replan'));
+  }
+
   async refresh(): Promise<void> {
     await this.#enqueue(async () => {
       await this.#stack.refresh();
@@ -222,7 +226,7 @@ class StackWatcher implements Watcher {
   }
 
   /** Applies only if a file was saved, whatever the cause of this plan. */
-  async #replan(cause: 'save' | 'refresh' | 'state'): Promise<void> {
+  async #replan(cause: 'save' | 'refresh' | 'replan' | 'state'): Promise<void> {
     if ((await this.#plan(cause)).length > 0) await this.#applySaves();
   }
 

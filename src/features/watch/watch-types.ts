@@ -24,7 +24,7 @@ export interface WatchOptions extends Omit<StackOptions, 'program' | 'settings'>
 export type WatchActivity = 'planning' | 'applying' | 'idle';
 
 /** `state`: another run changed the stack's state. `apply`: this watcher applied, or tried to. */
-export type WatchCause = 'start' | 'save' | 'switch' | 'refresh' | 'state' | 'apply';
+export type WatchCause = 'start' | 'save' | 'switch' | 'refresh' | 'replan' | 'state' | 'apply';
 
 /** How a plan differs from the last good one of the same stack. A change that only moved to another line is the same. */
 export interface PlanDelta {
@@ -95,6 +95,11 @@ export interface Watcher {
   listStacks(): string[];
   /** Watches another stack, without selecting it for other commands. It rejects if there is no such stack. */
   switchStack(name: string): Promise<void>;
+  /**
+   * Plans again with the config that the stack's team server holds now. It keeps what it has read of the state and of
+   * the real resources, so it is as quick as a save.
+   */
+  replan(): Promise<void>;
   /** Reads the real resources again, and plans again. */
   refresh(): Promise<void>;
   /**

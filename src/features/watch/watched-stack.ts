@@ -18,13 +18,14 @@ export class WatchedStack {
   readonly #planner: StackPlanner;
   readonly #options: Options;
   #handle: StackHandle;
-  #seed = randomUUID();
+  #seed: string;
   #refreshed = false;
 
   constructor(handle: StackHandle, options: Options) {
     // A preview sends no events, and an apply brings its own host.
     this.#handle = { ...handle, host: {} };
     this.#options = options;
+    this.#seed = handle.hosted?.seed ?? randomUUID();
     this.#planner = options.isolate === false ? new LocalPlanner() : new RunnerPlanner(handle.env);
   }
 

@@ -5,10 +5,11 @@
 import type { Kysely, Transaction } from 'kysely';
 import { ACCESS_TABLES, type AccessTables } from './access-tables.js';
 import { AUTOMATION_TABLES, type AutomationTables } from './automation-tables.js';
+import { LIVE_TABLES, type LiveTables } from './live-tables.js';
 import { RUN_TABLES, type RunTables } from './run-tables.js';
 import { STACK_TABLES, type StackTables } from './stack-tables.js';
 
-export interface Tables extends StackTables, AccessTables, RunTables, AutomationTables {
+export interface Tables extends StackTables, AccessTables, RunTables, LiveTables, AutomationTables {
   migrations: { version: number };
   server_keys: { version: number; wrapped: string };
 }
@@ -22,5 +23,6 @@ export const FIRST_TABLES: string = [
   STACK_TABLES,
   ACCESS_TABLES,
   RUN_TABLES,
+  LIVE_TABLES,
   AUTOMATION_TABLES,
 ].join(';');

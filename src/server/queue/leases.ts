@@ -4,15 +4,16 @@ import type { ClaimRequest, Job, JobEnd } from '../../jobs/protocol.js';
 import { serverActor, type Actor } from '../access/actor.js';
 import { issueToken } from '../access/tokens.js';
 import type { Db, Tables, Tx } from '../database/tables.js';
+import { LIVE_JOBS } from '../live/live-jobs.js';
 import { RUN_JOBS } from '../runs/run-jobs.js';
 import type { Server } from '../server.js';
 import { lockStack, nameOf, splitId, type StackRow } from '../stacks/stacks.js';
 import { changeQueue, confinementsFor, lostJob, type JobOwner, type JobRow } from './jobs.js';
 
-const OWNERS: Readonly<Partial<Record<Job['phase'], JobOwner>>> = { plan: RUN_JOBS, apply: RUN_JOBS };
+const OWNERS: Readonly<Record<Job['phase'], JobOwner>> = { plan: RUN_JOBS, apply: RUN_JOBS, live: LIVE_JOBS };
 const CANDIDATES = 20;
 
-export const ownerOf = ({ phase }: JobRow): JobOwner => OWNERS[phase] as JobOwner;
+export const ownerOf = ({ phase }: JobRow): JobOwner => OWNERS[phase];
 export const leaseSeconds = ({ options }: Server): number => options.leaseSeconds ?? 30;
 
 /** A run's job waits while another one runs on its stack, and a change waits for earlier changes. */
@@ -75,6 +76,7 @@ export async function claimJob(server: Server, runner: Actor, request: ClaimRequ
     .selectFrom('jobs')
     .select(['id', 'stack'])
     .where(isReady)
+    .where('phase', request.live ? '=' : '!=', 'live')
     .where('confinement', 'in', confinementsFor(request))
     .orderBy('created')
     .orderBy('run')

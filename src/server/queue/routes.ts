@@ -46,6 +46,7 @@ export const QUEUE_ROUTES: readonly Route[] = [
       version: Text(100),
       isolated: Type.Boolean(),
       builtIn: Type.Boolean(),
+      live: Type.Optional(Type.Boolean()),
       waitSeconds: Type.Number({ minimum: 0, maximum: 60 }),
     }),
     response: Fields({ job: Type.Optional(Described<Job>('The job, with its token')) }),
@@ -144,7 +145,7 @@ export const QUEUE_ROUTES: readonly Route[] = [
     async handle({ server }) {
       const { db } = server;
       const runners = await db.selectFrom('runners').selectAll().orderBy('seen', 'desc').limit(MOST_RUNNERS).execute();
-      const jobs = await db.selectFrom('jobs').select(['stack', 'runner', 'runner_token']).execute();
+      const jobs = await db.selectFrom('jobs').select(['stack', 'runner', 'runner_token']).where('phase', '!=', 'live').execute();
       const items = runners.map(({ token, name, token_name, version, isolated, built_in, seen }) => ({
         name,
         actor: token_name,

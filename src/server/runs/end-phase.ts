@@ -4,11 +4,13 @@ import type { JobEnd, JobResult } from '../../jobs/protocol.js';
 import type { Report, ReportedDiagnostic } from '../../report/report.js';
 import { serverActor, type Actor } from '../access/actor.js';
 import type { Tx } from '../database/tables.js';
+import { restartLivePlans } from '../live/live-plans.js';
 import { saveOutline } from '../programs/sources.js';
 import type { JobRow } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
 import type { StackRow } from '../stacks/stacks.js';
 import { approveRun, withoutConsent } from './approval.js';
+import { planDigest } from './plan-digest.js';
 import {
   auditRun,
   inputOf,
@@ -108,6 +110,11 @@ async function afterPlan(
   if (report && run.operation === 'drift') await noteDrift(storage, tx, actor, run, report);
   if (onlyLooks(run.operation)) return moveRun(storage, tx, actor, run, { status: 'done' });
   if (revision !== stack.revision) return voidRun(storage, tx, actor, run, 'it changed while the plan was made');
+  if (input.shown && input.shown.digest !== (report && planDigest(report))) {
+    await restartLivePlans(tx, stack.id);
+    const reason = `Its plan differs from the one that ${run.requester} saw, because the program or a real resource has changed meanwhile. Nothing was changed. Look at the new plan in the stack's settings, and ask again.`;
+    return moveRun(storage, tx, actor, run, { status: 'outdated', reason }, { why: 'it differs from the live plan' });
+  }
 
   const queue = serverActor('queue');
   if (input.approvedBy !== undefined) return approveRun(storage, tx, queue, run, { approver: input.approvedBy });

@@ -13,7 +13,7 @@ import { Diagnostics } from '../queue/routes.js';
 import { lockStack, stackId, type StackName } from '../stacks/stacks.js';
 import { addEvents, saveResult } from './runs.js';
 
-const BODY_LIMIT = 32 * 2 ** 20;
+export const BODY_LIMIT = 32 * 2 ** 20;
 const EVENTS_LIMIT_MB = 128;
 const EVENTS_AT_ONCE = 1000;
 
@@ -22,7 +22,7 @@ const Objects = Type.Array(Type.Object({}));
 const Changes = Type.Array(Type.Object({ address: Type.String(), dataLoss: Flag, real: Flag }));
 
 /** The parts that the server reads. */
-const SentReport = Type.Unsafe<Report>(
+export const SentReport = Type.Unsafe<Report>(
   Type.Object({
     sandbox: Type.Boolean(),
     real: Flag,
@@ -35,6 +35,8 @@ const SentReport = Type.Unsafe<Report>(
   }),
 );
 
+export const SentOutline = Type.Unsafe<ProgramOutline>(Type.Object({ config: Type.Object({}), values: Type.Object({}) }));
+
 const SentEvents = Fields({ events: Type.Array(Type.Object({ type: Text(100), run: Text(100), number: Count })) });
 
 const SentResult = Fields({
@@ -43,9 +45,7 @@ const SentResult = Fields({
   plan: Type.Optional(Type.String()),
   summary: Type.Optional(Type.Array(Type.String())),
   diagnostics: Diagnostics,
-  outline: Type.Optional(
-    Type.Unsafe<ProgramOutline>(Type.Object({ config: Type.Object({}), values: Type.Object({}) })),
-  ),
+  outline: Type.Optional(SentOutline),
 });
 
 async function lockJob(tx: Tx, actor: Actor, name: StackName): Promise<{ run: number; phase: 'plan' | 'apply' }> {

@@ -1,4 +1,4 @@
-import { can, isPerson, requireRight, type Actor } from '../access/actor.js';
+import { can, isPerson, requireRight, serverActor, type Actor } from '../access/actor.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
@@ -25,6 +25,8 @@ export interface ServerRunRequest extends RunRequest {
    * `requireApprover` at that time.
    */
   readonly approvedBy?: string | undefined;
+  /** The live plan that the run must repeat. */
+  readonly shown?: { readonly digest: string; readonly seed: string } | undefined;
 }
 
 function fromGit(
@@ -70,6 +72,12 @@ async function chooseSource(
   if (!program) return fromGit(actor, stack, deployment, source ?? {});
   const { folder, git_commit, confinement } = program;
   return { origin: 'current', source: program.source, folder, git_commit, trusted: 1, confinement };
+}
+
+/** The program of an `up` that names none. It is trusted, whoever asks. */
+export async function defaultSource(storage: Storage, tx: Tx, stack: StackRow): Promise<ChosenSource> {
+  const deployment = await readDeployment(storage, tx, stack.id);
+  return chooseSource(tx, serverActor('queue'), stack, deployment, { work: { operation: 'up' } });
 }
 
 async function proposedSettings(
@@ -134,11 +142,11 @@ export async function requestRun(
   };
   if (!onlyLooks(operation)) await requireApprovalByDefault(storage, tx, actor, stack);
 
-  const { last_run: number } = await tx
+  const { last_run: number, revision } = await tx
     .updateTable('stacks')
     .set((column) => ({ last_run: column('last_run', '+', 1) }))
     .where('id', '=', stack.id)
-    .returning('last_run')
+    .returning(['last_run', 'revision'])
     .executeTakeFirstOrThrow();
   const run = await tx
     .insertInto('runs')
@@ -154,7 +162,7 @@ export async function requestRun(
       may_deploy: Number(can(actor, 'deploy', name)),
       message,
       created: storage.now(),
-      sealed: sealInput(storage, stack.id, input),
+      sealed: sealInput(storage, stack.id, { ...input, shown: request.shown && { ...request.shown, revision } }),
     })
     .returningAll()
     .executeTakeFirstOrThrow();

@@ -22,6 +22,8 @@ export interface RunInput {
   readonly allowDataLoss?: boolean | readonly string[] | undefined;
   /** For a scheduled destroy: who approved it when it was set. */
   readonly approvedBy?: string | undefined;
+  /** The live plan that the requester saw, and the stack's revision at that time. The run's plan must be the same. */
+  readonly shown?: { readonly digest: string; readonly seed: string; readonly revision: number } | undefined;
   /** The source is the newest of the configured branch, or the stack's current program. */
   readonly isCurrent: boolean;
   /** No person asked for it: a schedule, a push or a team's token did. */

@@ -35,7 +35,7 @@ export function jobRights(stack: StackRow, { reads = [] }: Deployment, trusted: 
   ];
 }
 
-function sourceOf({ options }: Server, run: RunRow, { git }: Deployment): JobSource {
+export function sourceOf({ options }: Server, run: Pick<RunRow, 'source' | 'branch' | 'git_commit'>, { git }: Deployment): JobSource {
   if (run.source !== null || !git) return { kind: 'stored' };
   const { repository, credentials } = git;
   return {
@@ -59,6 +59,7 @@ async function beginPlan(
 ): Promise<string | undefined> {
   const { version } = await readSettings(storage, tx, stack.id);
   if (input.settings && input.settings.version !== version) return 'its settings changed';
+  if (input.shown && input.shown.revision !== stack.revision) return 'it changed';
   const program = await currentProgram(tx, stack.id);
   const deployed = program?.settings_version ?? 0;
   const base = { folder: program?.folder ?? '', settings: [deployed, version] as const };
@@ -159,6 +160,7 @@ export async function startPhase(
     job: {
       ...(deployment.baseStack !== undefined && { baseStack: deployment.baseStack }),
       ...(planned?.plan !== undefined && { plan: planned.plan }),
+      ...(!applies && input.shown && { seed: input.shown.seed }),
       ...(applies && { allowDataLoss: listIn(run.data_loss) }),
       source: sourceOf(server, run, deployment),
       work: input.work,

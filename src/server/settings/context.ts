@@ -5,6 +5,7 @@ import { audit } from '../audit/record.js';
 import { resolveEnvironments, variablesOf, type Definition } from '../environments/environments.js';
 import { route, type Route } from '../http/route.js';
 import { Described, IN_STACK, STACK_URL } from '../http/schemas.js';
+import { draftSettings, isNewReading, liveOfJob } from '../live/live-plans.js';
 import { policiesFor } from '../policies/policies.js';
 import { findStackOrNew } from '../stacks/stacks.js';
 import { openSettings, readSettings } from './settings.js';
@@ -30,9 +31,12 @@ export const CONTEXT_ROUTES: readonly Route[] = [
       const { db } = server;
       const stack = await findStackOrNew(db, params);
       const proposed = actor.job?.settings;
+      const live = actor.job && !proposed ? await liveOfJob(db, actor.job.id) : undefined;
       const settings = proposed
         ? openSettings(server, stack.id, proposed)
-        : (await readSettings(server, db, stack.id)).values;
+        : live
+          ? await draftSettings(server, db, live)
+          : (await readSettings(server, db, stack.id)).values;
       const names = [
         ...(query.environments?.split(',').filter(Boolean) ?? []),
         ...(JSON.parse(stack.environments) as string[]),
@@ -66,7 +70,10 @@ export const CONTEXT_ROUTES: readonly Route[] = [
         policies: await policiesFor(db, stack),
       };
       const subject = { ...params, details: { names: [...revealed] } };
-      if (revealed.size > 0) await server.change((tx) => audit(server, tx, actor, 'secrets.read', subject));
+      if (revealed.size === 0) return context;
+      await server.change(async (tx) => {
+        if (!live || (await isNewReading(tx, live, [...revealed]))) await audit(server, tx, actor, 'secrets.read', subject);
+      });
       return context;
     },
   }),
