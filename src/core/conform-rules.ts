@@ -1,19 +1,11 @@
 import { createRequire } from 'node:module';
 import type { Ajv, ValidateFunction } from 'ajv';
+import { compilePattern } from './compile-pattern.js';
 import type { Declaration } from './declaration.js';
 import { messageOf } from './diagnostic.js';
 import { interruptAfter, OutOfTime } from './interrupt-after.js';
 import { ruleSchemaOf } from './json-schema.js';
 import type { Value } from './value.js';
-
-/** People write `\-` and `\_`, which Unicode mode refuses, and also `\p{L}`, which needs it. */
-export function compilePattern(pattern: string): RegExp {
-  try {
-    return new RegExp(pattern, 'u');
-  } catch {
-    return new RegExp(pattern);
-  }
-}
 
 let ajv: Ajv | undefined;
 const byDeclaration = new WeakMap<Declaration, ValidateFunction>();

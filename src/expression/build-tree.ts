@@ -1,4 +1,4 @@
-import { compilePattern } from '../core/conform-rules.js';
+import { compilePattern } from '../core/compile-pattern.js';
 import { losesDigits } from './exact-number.js';
 import { functionHint, problem } from './hints.js';
 import { MAX_TREE_DEPTH } from './limits.js';

@@ -1,5 +1,5 @@
 /** Plugins are loaded without a type check, so their declarations may hold anything. */
-import { compilePattern } from '../core/conform-rules.js';
+import { compilePattern } from '../core/compile-pattern.js';
 import { DECLARATION_KEYS, TYPE_NAMES, type Declaration } from '../core/declaration.js';
 import { listWords, nearest } from '../core/spelling.js';
 

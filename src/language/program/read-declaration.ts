@@ -1,4 +1,4 @@
-import { compilePattern } from '../../core/conform-rules.js';
+import { compilePattern } from '../../core/compile-pattern.js';
 import { conform } from '../../core/conform.js';
 import { DECLARATION_KEYS, TYPE_NAMES, typeOf, type Declaration, type TypeName } from '../../core/declaration.js';
 import { error, messageOf, type Diagnostic } from '../../core/diagnostic.js';
