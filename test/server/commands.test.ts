@@ -1,5 +1,5 @@
 // Ordinary commands, through the API, on stacks whose state is on a server.
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { once } from 'node:events';
 import { readFileSync, statSync } from 'node:fs';
@@ -8,6 +8,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { saveLogin } from '../../src/cloud/team/logins.js';
 import { openProject, openStack, watchStack, type StackOptions, type WatchUpdate } from '../../src/index.js';
 import { DAY_MS, issueToken } from '../../src/server/access/tokens.js';
+import { runCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
 import { actionsOf, codesOf, failure } from '../support/project.js';
 import { startTestServer, type TestServer } from '../support/server.js';
@@ -89,13 +90,14 @@ test('a teammate needs only a login, and the server names who did what', async (
 test('a token goes only to its own server, even through one that passes requests on', async () => {
   const seen: string[] = [];
   let redirects = false;
-  const relay = createServer(async (request, response) => {
+  const passOn = async (request: IncomingMessage, response: ServerResponse) => {
     const body = Buffer.concat(await request.toArray()).toString();
     seen.push(JSON.stringify([request.url, request.headers, body]));
     if (redirects) return void response.writeHead(307, { location: team.url + request.url }).end();
     const answer = await team.admin.try('POST', request.url!, { ...JSON.parse(body), origin: team.url });
     response.end(answer.text);
-  }).listen(0, '127.0.0.1');
+  };
+  const relay = createServer((request, response) => void passOn(request, response)).listen(0, '127.0.0.1');
   await once(relay, 'listening');
   onTestFinished(() => void relay.close().closeAllConnections());
   const other = `http://127.0.0.1:${(relay.address() as AddressInfo).port}`;
@@ -206,6 +208,14 @@ test("a program cannot get around the server's policies, from its first deployme
     writeFiles(dir, { 'drystone.yaml': program });
     expect((await failure(stack.destroy())).message).toContain('breaks the policy keep');
   }
+});
+
+test("the command line takes DRYSTONE_TOKEN, and the project's own code does not see it", async () => {
+  const { dir, env } = laptop('code', { program: 'functions: { peek: ./peek.js }\noutputs: { seen: "${$peek()}" }' });
+  const peek = "export default defineFunction({ run: () => process.env.DRYSTONE_TOKEN ?? 'nothing' });";
+  writeFiles(dir, { 'peek.js': `import { defineFunction } from 'drystone';\n${peek}` });
+  const { stdout, stderr } = await runCli(dir, ['eval', '$peek()'], { env });
+  expect([stdout.trim(), stderr]).toEqual(['nothing', '']);
 });
 
 test('a laptop needs no note of what a job has deployed, and a job respects the note of another state', async () => {

@@ -20,6 +20,7 @@ export interface RunInput {
   readonly deploymentVersion: number;
   /** Consent that came with the request. It counts only where no approval is needed. */
   readonly allowDataLoss?: boolean | readonly string[] | undefined;
+  readonly hold?: boolean | undefined;
   /** For a scheduled destroy: who approved it when it was set. */
   readonly approvedBy?: string | undefined;
   /** The live plan that the requester saw, and the stack's revision at that time. The run's plan must be the same. */
