@@ -120,12 +120,13 @@ export async function runJob(runner: Runner, job: Job): Promise<void> {
   if (options.signal.aborted) onClosing();
   if (job.phase === 'plan')
     after(PLAN_LIMIT_MINUTES * 60_000, stop(`the plan took more than ${PLAN_LIMIT_MINUTES} minutes`));
-  const lease = keepLease(runner, job, done.signal, stop('the run was cancelled'), () => {
+  const lease = keepLease(runner, job, done.signal, stop(job.phase === 'live' ? 'it is no longer needed' : 'the run was cancelled'), () => {
     stop('the server has ended the job')();
     kill.abort();
   });
 
-  const title = `the ${job.phase} of ${job.work.operation} for ${job.project}/${job.stack}`;
+  const what = job.phase === 'live' ? 'live plan' : `${job.phase} of ${job.work.operation}`;
+  const title = `the ${what} for ${job.project}/${job.stack}`;
   options.log(`Started ${title}`);
   const end: JobEnd = await work(runner, job, { cancel: cancel.signal, kill: kill.signal }).then(
     () => ({ diagnostics: [] }),

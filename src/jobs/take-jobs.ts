@@ -12,6 +12,8 @@ import { runJob } from './run-job.js';
 
 const WAIT_SECONDS = 20;
 const PAUSE_MS = 1000;
+/** Live plans mostly wait, but each keeps its memory. */
+const LIVE_AT_ONCE = 6;
 
 /** Gives the number of jobs that it took. It throws if the server refuses the runner. */
 export async function takeJobs(options: RunnerOptions): Promise<number> {
@@ -27,10 +29,10 @@ export async function takeJobs(options: RunnerOptions): Promise<number> {
   const request: ClaimRequest = { runner, version, isolated, builtIn, waitSeconds: once ? 0 : WAIT_SECONDS };
 
   let isAway = false;
-  async function claim(): Promise<Job | undefined> {
+  async function claim(live: boolean): Promise<Job | undefined> {
     const ask = (): Promise<{ job?: Job }> => {
       const limit = AbortSignal.any([signal, AbortSignal.timeout(2000 * WAIT_SECONDS)]);
-      return client.call('POST', '/api/jobs/claim', request, { signal: limit });
+      return client.call('POST', '/api/jobs/claim', { ...request, live }, { signal: limit });
     };
     try {
       const { job } = await (once ? retrying(ask) : ask());
@@ -45,12 +47,13 @@ export async function takeJobs(options: RunnerOptions): Promise<number> {
     }
   }
 
-  const running = new Set<Promise<void>>();
   let count = 0;
+  async function fill(slots: number, live: boolean): Promise<void> {
+  const running = new Set<Promise<void>>();
   try {
     while (!signal.aborted) {
       const [wasIdle, asked] = [running.size === 0, performance.now()];
-      const job = running.size < parallel ? await claim() : undefined;
+      const job = running.size < slots ? await claim(live) : undefined;
       if (job) {
         count++;
         const ended: Promise<void> = runJob({ options, client, isolated }, job).finally(() => running.delete(ended));
@@ -62,5 +65,11 @@ export async function takeJobs(options: RunnerOptions): Promise<number> {
   } finally {
     await Promise.all(running);
   }
+  }
+
+  // A live plan lasts as long as its form is open, so it never takes the slot of a run.
+  const kinds = [fill(parallel, false), ...(once ? [] : [fill(LIVE_AT_ONCE, true)])];
+  await Promise.allSettled(kinds);
+  await Promise.all(kinds);
   return count;
 }

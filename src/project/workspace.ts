@@ -35,7 +35,7 @@ export interface Hosting {
   readonly sandbox: boolean;
   /** The stack file is another stack's. */
   readonly borrowed: boolean;
-  readonly seed: string | undefined;
+  readonly seed?: string | undefined;
 }
 
 export interface StackHandle extends ProjectHandle {

@@ -23,7 +23,7 @@ function lostFiles({ changes }: Report): ReportedDiagnostic[] {
   return [{ severity: 'warning', code: 'cannot-write', message, hint }];
 }
 
-function resultOf(status: 'planned' | 'done', found: Report): JobResult {
+export function resultOf(status: 'planned' | 'done', found: Report): JobResult {
   const diagnostics = [...found.diagnostics, ...lostFiles(found)];
   return { status, report: { ...found, diagnostics }, diagnostics };
 }

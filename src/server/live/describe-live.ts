@@ -8,7 +8,7 @@ import { lackOfRunner } from '../queue/runners.js';
 import { planDigest } from '../runs/plan-digest.js';
 import type { Storage } from '../server.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
-import { IDLE_MINUTES } from './live-jobs.js';
+import { IDLE_MINUTES, isIdle } from './live-jobs.js';
 import { applyingRun, nextDraft, programVersion, readPlan, type LiveRow } from './live-plans.js';
 
 const Diagnostics = Type.Unsafe<readonly ReportedDiagnostic[]>(Type.Array(Described('An error or a warning')));
@@ -54,14 +54,15 @@ const CLAIM_MS = 3000;
 async function progressOf(storage: Storage, db: Db, stack: StackRow, live: LiveRow): Promise<Progress> {
   if (live.failure !== null) return { status: 'stopped', failure: JSON.parse(live.failure) as ReportedDiagnostic[] };
   if (live.job === null) {
-    return { status: 'stopped', reason: `The live plan stops after ${IDLE_MINUTES} minutes without an edit.` };
+    const reason = `The live plan stops after ${IDLE_MINUTES} minutes without an edit.`;
+    return { status: 'stopped', ...(isIdle(storage, live) && { reason }) };
   }
   const run = await applyingRun(db, stack.id);
   if (run !== undefined) return { status: 'waiting', reason: `Run ${run} is changing the stack now.` };
   const job = await db.selectFrom('jobs').selectAll().where('id', '=', live.job).executeTakeFirst();
   if (!job || live.program !== (await programVersion(storage, db, stack.id))) return { status: 'starting' };
   if (job.lease === null && job.created < storage.now() - CLAIM_MS) {
-    const busy = 'The runners are busy with the live plans of other people.';
+    const busy = 'No runner has room for another live plan.';
     return { status: 'waiting', reason: (await lackOfRunner(storage, db, job.confinement)) ?? busy };
   }
   if (live.planned === nextDraft(live, stack).tag) return { status: 'current' };

@@ -8,7 +8,7 @@ import { changeQueue, type JobOwner } from '../queue/jobs.js';
 import { repeat } from '../repeat.js';
 import { defaultSource } from '../runs/request-run.js';
 import { jobRights, sourceOf } from '../runs/start-phase.js';
-import type { Server } from '../server.js';
+import type { Server, Storage } from '../server.js';
 import { splitId, type StackRow } from '../stacks/stacks.js';
 import { liveOfJob, programVersion, startJob, stopJob, type LiveRow } from './live-plans.js';
 
@@ -50,11 +50,13 @@ export const LIVE_JOBS: JobOwner = {
   },
 };
 
+export const isIdle = ({ now }: Storage, { edited }: LiveRow): boolean => edited < now() - IDLE_MINUTES * MINUTE_MS;
+
 async function whatIsDue(server: Server, db: Db, live: LiveRow): Promise<'remove' | 'stop' | 'restart' | undefined> {
   const now = server.now();
   if (live.seen < now - GONE_MS) return 'remove';
   if (live.job === null) return undefined;
-  if (live.edited < now - IDLE_MINUTES * MINUTE_MS) return 'stop';
+  if (isIdle(server, live)) return 'stop';
   const isOld = live.started < now - OLDEST_JOB_MS || live.program !== (await programVersion(server, db, live.stack));
   return isOld ? 'restart' : undefined;
 }

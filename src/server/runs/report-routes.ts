@@ -27,7 +27,7 @@ export const SentReport = Type.Unsafe<Report>(
     sandbox: Type.Boolean(),
     real: Flag,
     status: Text(100),
-    changes: Changes,
+    changes: Type.Array(Type.Object({ ...Changes.items.properties, diff: Type.Optional(Objects) })),
     atRisk: Type.Optional(Changes),
     summary: Type.Unsafe({ type: 'object', propertyNames: Text(20), additionalProperties: Count, maxProperties: 20 }),
     drift: Objects,
