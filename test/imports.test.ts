@@ -72,7 +72,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   'jobs/child': [...FEATURE, 'index', 'features/editor', 'jobs', 'jobs/source', 'cloud'],
   server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
-  console: ['server', 'report', 'ui'],
+  console: ['server', 'report', 'ui', 'jobs/protocol'],
   cli: ['index', 'ui', 'report/run-host', 'runner/uncaught-error', 'server', 'jobs', 'jobs/source', 'cloud'],
   stdlib: ['plugin/index', 'cloud', 'platform'],
 };

@@ -23,6 +23,7 @@ const choosePassword = lazy(() => import('./getting-in/choose-password.js'));
 
 export const SCREENS: readonly Screen[] = [
   { path: PATHS.home, view: lazy(() => import('./home/home.js')) },
+  { path: PATHS.settings, view: lazy(() => import('./settings/settings-screen.js')) },
   { path: PATHS.account, view: lazy(() => import('./account/account.js')) },
   { path: PATHS.setup, view: choosePassword, frame: 'public' },
   { path: PATHS.join, view: choosePassword, frame: 'public' },

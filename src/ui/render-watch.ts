@@ -18,6 +18,7 @@ export function formatCause({ cause, files, stack }: WatchUpdate): string {
     save: `Saved ${files.slice(0, MAX_FILES).join(', ') || 'a file'}${more}`,
     switch: `Switched to ${stack}`,
     refresh: 'Read the real resources again',
+    replan: 'Planned again',
     state: 'Another run changed the stack',
     apply: 'Planned again',
   };

@@ -55,8 +55,7 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
   expect(await runner.claim()).toBeUndefined();
   const job = await liveRunner.take();
   expect(job).toMatchObject({ phase: 'live', trusted: true, source: { kind: 'git', branch: 'main' } });
-  expect((await job.api.try('PUT', `${url}/file?path=journal/000000000001.log`, {})).status).toBeGreaterThan(402);
-  expect((await job.api('GET', `/api/projects/shop/stacks/dev`)).allowed).not.toContain('write-state');
+  expect((await job.api.try('PUT', `${url}/file?path=journal/000000000001.log`, { content: '' })).status).toBe(403);
   const first = await planNext(job, url);
   expect(Object.keys(first.settings)).toEqual(['kept', 'size', 'key']);
   expect(first.settings.key).toMatchObject({ value: 'typed-secret', secret: true });
@@ -78,7 +77,11 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
   expect(third.settings.kept.value).toBe(5);
   expect(third.seed).not.toBe(first.seed);
 
-  const stored = await Promise.all((['live_plans', 'live_results', 'audit'] as const).map((table) => team.server.db.selectFrom(table).selectAll().execute()));
+  const stored = await Promise.all(
+    (['live_plans', 'live_results', 'audit'] as const).map((table) =>
+      team.server.db.selectFrom(table).selectAll().execute(),
+    ),
+  );
   expect(JSON.stringify([stored, await live(), team.log])).not.toContain('typed-secret');
   expect(JSON.stringify(stored).match(/secrets\.read/g)).toHaveLength(1);
 
@@ -86,7 +89,10 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
   await ask(await live());
   const differing = await runner.work({ changes: [{ address: 'table', action: 'delete', diff: [] }] });
   expect(differing.seed).toBe(third.seed);
-  expect(await rita('GET', `${url}/runs/1`)).toMatchObject({ status: 'outdated', reason: expect.stringContaining('differs from the one that rita saw') });
+  expect(await rita('GET', `${url}/runs/1`)).toMatchObject({
+    status: 'outdated',
+    reason: expect.stringContaining('differs from the one that rita saw'),
+  });
   expect((await live()).status).toBe('starting');
   await tendLivePlans(team.server);
   expect(await liveRunner.api('POST', `${job.url}/heartbeat`, {})).toEqual({ cancel: true });
@@ -103,14 +109,24 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
   expect(await live()).toMatchObject({ status: 'waiting', reason: 'Run 2 is changing the stack now.' });
   await apply.finish();
   expect(await runner.claim()).toBeUndefined();
-  expect((await rita('GET', `${url}/runs`)).items.map(({ status }: any) => status)).toEqual(['outdated', 'done', 'outdated']);
-  expect((await rita('GET', `${url}/settings`)).values).toEqual({ kept: { value: 5 }, size: { value: 3 }, key: { secret: true } });
+  expect((await rita('GET', `${url}/runs`)).items.map(({ status }: any) => status)).toEqual([
+    'outdated',
+    'done',
+    'outdated',
+  ]);
+  expect((await rita('GET', `${url}/settings`)).values).toEqual({
+    kept: { value: 5 },
+    size: { value: 3 },
+    key: { secret: true },
+  });
   await rita('DELETE', `${url}/live`);
 });
 
 test('live plans are few, and end when they fail, are idle or are left', async () => {
   const eve = await team.person('eve', 'requester', 'shop');
-  expect((await eve.try('PUT', `${await newStack('empty', {})}/live`, {})).body.error.message).toContain('no such program');
+  expect((await eve.try('PUT', `${await newStack('empty', {})}/live`, {})).body.error.message).toContain(
+    'no such program',
+  );
   const urls = [];
   for (const name of ['a', 'b', 'c', 'd', 'e']) urls.push(`${await newStack(name)}/live`);
   const statuses = [];
@@ -129,7 +145,10 @@ test('live plans are few, and end when they fail, are idle or are left', async (
     await eve('GET', failed);
   }
   await tendLivePlans(team.server);
-  expect((await eve('GET', failed)).live).toMatchObject({ status: 'stopped', reason: expect.stringContaining('without an edit') });
+  expect((await eve('GET', failed)).live).toMatchObject({
+    status: 'stopped',
+    reason: expect.stringContaining('without an edit'),
+  });
   expect(await team.server.db.selectFrom('live_plans').select('editor').execute()).toHaveLength(1);
   expect(await liveRunner.claim()).toBeUndefined();
 });

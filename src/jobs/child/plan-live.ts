@@ -42,11 +42,12 @@ export async function planLive(
     const update = latest;
     latest = undefined;
     if (!update) throw new Error('the watcher has closed');
-    const { report, diagnostics } = update.type === 'plan' ? resultOf('planned', update.report) : { ...update, report: undefined };
+    const { report, diagnostics } =
+      update.type === 'plan' ? resultOf('planned', update.report) : { ...update, report: undefined };
     await post('live', { tag, report, diagnostics });
   }
 
-  for (let after = ''; ; ) {
+  for (let after = ''; ;) {
     const { draft } = await get<{ draft?: LiveDraft }>(`draft?after=${encodeURIComponent(after)}`);
     if (!draft) continue;
     after = draft.tag;

@@ -32,7 +32,11 @@ export function findLive(db: Db, stack: string, { name }: Actor): Promise<LiveRo
 }
 
 export function liveOfJob(db: Db, job: string | undefined): Promise<LiveRow | undefined> {
-  return db.selectFrom('live_plans').selectAll().where('job', '=', job ?? '').executeTakeFirst();
+  return db
+    .selectFrom('live_plans')
+    .selectAll()
+    .where('job', '=', job ?? '')
+    .executeTakeFirst();
 }
 
 export async function requireLiveJob(db: Db, { job }: Actor): Promise<LiveRow> {

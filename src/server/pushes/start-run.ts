@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox';
 import { serverActor } from '../access/actor.js';
 import type { Tx } from '../database/tables.js';
 import { Count, Fields } from '../http/schemas.js';
+import { restartLivePlans } from '../live/live-plans.js';
 import { readDeployment } from '../programs/deployment.js';
 import { requestRun } from '../runs/request-run.js';
 import type { Storage } from '../server.js';
@@ -26,6 +27,7 @@ export async function startRun(
   address: string | undefined,
 ): Promise<PushOutcome> {
   const { git, onPush } = await readDeployment(storage, tx, stack.id);
+  if (git && push.ref === `refs/heads/${git.branch}`) await restartLivePlans(tx, stack.id);
   if (!git || !onPush) return { ignored: "the stack's deployment settings have no onPush" };
   if (pathOf(push.repository) !== pathOf(git.repository)) return { ignored: "this is not the stack's repository" };
   if (push.ref !== `refs/heads/${git.branch}`) return { ignored: `the stack follows the branch ${git.branch}` };
