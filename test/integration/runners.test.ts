@@ -1,66 +1,23 @@
 // A real server, real runners under bubblewrap, and git's own HTTP backend on loopback.
-import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
-import { createServer, type RequestListener, type ServerResponse } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { ServerResponse } from 'node:http';
 import { delimiter, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { fetchBranch } from '../../src/jobs/source/fetch-branch.js';
 import { startServer } from '../../src/server/index.js';
 import { condaEnvironment } from '../support/conda.js';
 import { tempFolder, writeFiles } from '../support/folder.js';
+import { gitHost, listen, LOGIN } from '../support/git-host.js';
 import { remoteProject, settled, SOON, STACKS, startRunner } from '../support/remote.js';
 import { startTestServer, type TestServer } from '../support/server.js';
 
-const LOGIN = { user: 'deploy', password: 'git-password-for-tests' };
 let withBubblewrap: string;
 
 beforeAll(async () => {
   withBubblewrap = `${process.env.PATH}${delimiter}${join(await condaEnvironment(), 'bin')}`;
 });
-
-async function listen(listener: RequestListener) {
-  const server = createServer(listener).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return (server.address() as AddressInfo).port;
-}
-
-/** A repository behind a password. The path /moved redirects to it. */
-async function gitHost() {
-  const dir = tempFolder();
-  const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  const git = (...words: string[]) => execFileSync('git', [...identity, ...words], { cwd: dir }).toString().trim();
-  git('init', '--quiet');
-  const paths: string[] = [];
-  const port = await listen(async (request, response) => {
-    const { method, url = '', headers } = request;
-    const [path = '', query] = url.split('?');
-    paths.push(path);
-    if (path.startsWith('/moved')) return void response.writeHead(302, { location: url.replace('moved', '.git') }).end();
-    if (headers.authorization !== `Basic ${btoa(`${LOGIN.user}:${LOGIN.password}`)}`)
-      return void response.writeHead(401).end();
-    const asked = { REQUEST_METHOD: method, PATH_INFO: path, QUERY_STRING: query, CONTENT_TYPE: headers['content-type'] };
-    const env = { ...process.env, ...asked, GIT_PROJECT_ROOT: dir, GIT_HTTP_EXPORT_ALL: '1' };
-    const backend = spawn('git', ['http-backend'], { env });
-    request.pipe(backend.stdin);
-    const answer = await buffer(backend.stdout);
-    const body = answer.indexOf('\r\n\r\n') + 4;
-    const type = /Content-Type: (.*)/.exec(answer.subarray(0, body).toString())?.[1];
-    response.writeHead(200, { 'content-type': type }).end(answer.subarray(body));
-  });
-  function commit(branch: string, files: Record<string, string>) {
-    git('checkout', '--quiet', '-B', branch);
-    writeFiles(dir, files);
-    git('add', '.');
-    git('commit', '--quiet', '-m', branch);
-    return git('rev-parse', 'HEAD');
-  }
-  return { repository: `http://localhost:${port}/.git`, port, paths, commit };
-}
 
 async function addStack({ admin }: TestServer, name: string, options: object = { requiresApproval: false }) {
   await admin('PUT', '/api/projects/shop', {});

@@ -65,7 +65,8 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
 
   // A new draft, or a change to the stack, takes the plan away at once.
   const ask = ({ draft, result }: any) => rita.try('POST', `${url}/live/run`, { draft, digest: result.digest });
-  await rita('PUT', `${url}/live`, edit);
+  await job.api('POST', `${url}/job/live`, { outline: { config: { key: { secret: true } }, values: {} } });
+  await rita('PUT', `${url}/live`, { ...edit, set: { ...edit.set, key: { value: 'typed-secret' } } });
   expect(await live()).not.toHaveProperty('result');
   expect((await planNext(job, url)).seed).toBe(first.seed);
   expect((await ask(shown)).body.error.code).toBe('plan-outdated');

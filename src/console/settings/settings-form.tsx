@@ -49,7 +49,7 @@ function originOf({ declaration, saved, inherited, edit, secret }: Setting): str
     return !before ? 'It had no value.' : secret ? 'It replaces the secret.' : `It was ${inWords(before.value)}.`;
   if (!declaration) return 'The program does not use this setting.';
   if (saved) return 'Set here.';
-  if (!inherited) return '';
+  if (!inherited) return 'Not set.';
   return inherited.origin === 'default' ? "The program's default." : `From ${placeOf(inherited)}.`;
 }
 

@@ -47,7 +47,7 @@ export function SettingsHistory({ query, restore }: HistoryProps): ReactNode {
                 <Button
                   size="xs"
                   variant="default"
-                  aria-label={`Use the values of version ${one.version}`}
+                  aria-label={`Use these values: version ${one.version}`}
                   onClick={() => restore(one)}
                 >
                   Use these values

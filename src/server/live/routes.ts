@@ -1,19 +1,22 @@
 /** What a settings form calls. Each person has one live plan for each stack, and sees no other. */
 import { randomUUID } from 'node:crypto';
 import Type from 'typebox';
+import { holdsSecret } from '../../core/declaration.js';
+import { fieldOf } from '../../core/value.js';
 import type { Actor } from '../access/actor.js';
 import type { Tx } from '../database/tables.js';
 import { found, invalid, Refusal } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import { Count, Done, Fields, IN_STACK, STACK_URL, Text } from '../http/schemas.js';
 import { waitFor } from '../http/waiting.js';
-import { Digest } from '../programs/sources.js';
+import { Digest, readOutline } from '../programs/sources.js';
 import { changeQueue, QUEUE } from '../queue/jobs.js';
 import { describeRun } from '../runs/describe-runs.js';
 import { requestRun } from '../runs/request-run.js';
 import { Run } from '../runs/schemas.js';
 import type { Server } from '../server.js';
 import { SETTINGS_EDIT, type SettingsEdit } from '../settings/settings.js';
+import { mapValues } from '../settings/values.js';
 import { findStack, lockServer, lockStack, stackId, type StackRow } from '../stacks/stacks.js';
 import { describeLive, LivePlan } from './describe-live.js';
 import { removeLive } from './live-jobs.js';
@@ -34,6 +37,13 @@ async function requireRoom(tx: Tx, { name }: Actor): Promise<void> {
     const hint = 'Try again in a few minutes.';
     throw new Refusal(429, 'too-many-live-plans', `the server has ${MOST.onServer} live plans already`, hint);
   }
+}
+
+/** What the program treats as a secret is one, whether or not the caller says so. */
+async function withDeclaredSecrets(tx: Tx, stack: string, edit: SettingsEdit): Promise<SettingsEdit> {
+  const { config = {}, values = {} } = (await readOutline(tx, stack)) ?? {};
+  const isSecret = (name: string): boolean => holdsSecret(fieldOf(config, name)) || fieldOf(values, name)?.secret === true;
+  return { ...edit, set: mapValues(edit.set ?? {}, (entry, name) => (isSecret(name) ? { ...entry, secret: true } : entry)) };
 }
 
 async function saveDraft(server: Server, tx: Tx, actor: Actor, stack: StackRow, edit: SettingsEdit): Promise<LiveRow> {
@@ -66,7 +76,7 @@ export const LIVE_ROUTES: readonly Route[] = [
       if (empty) throw invalid(`${JSON.stringify(empty[0])} has no value`, 'Give it one, or leave it out.');
       const { draft, starts } = await server.change(async (tx) => {
         const stack = await lockStack(tx, params);
-        const live = await saveDraft(server, tx, actor, stack, edit);
+        const live = await saveDraft(server, tx, actor, stack, await withDeclaredSecrets(tx, stack.id, edit));
         if (live.job === null) await requireRoom(tx, actor);
         const isNew = live.job === null || restart === true;
         if (isNew) await startJob(server, tx, actor, stack, live);

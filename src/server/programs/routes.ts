@@ -7,7 +7,7 @@ import { Count, Described, Fields, IN_STACK, STACK_URL } from '../http/schemas.j
 import { findStack, lockStack, stackId } from '../stacks/stacks.js';
 import { Commit, DeploymentSettings, readDeployment, type Deployment } from './deployment.js';
 import { saveDeployment } from './save-deployment.js';
-import { currentProgram, Digest, saveSource, sealSource, SOURCE_LIMIT, ZIP, Zip } from './sources.js';
+import { currentProgram, Digest, readOutline, saveSource, sealSource, SOURCE_LIMIT, ZIP, Zip } from './sources.js';
 
 const MOST_UNUSED_UPLOADS = 20;
 
@@ -58,11 +58,11 @@ export const PROGRAM_ROUTES: readonly Route[] = [
     async handle({ server: { db }, params }) {
       const { id } = await findStack(db, params);
       const program = await currentProgram(db, id);
-      const row = await db.selectFrom('outlines').select('outline').where('stack', '=', id).executeTakeFirst();
+      const outline = await readOutline(db, id);
       const commit = program?.git_commit && { commit: program.git_commit };
       return {
         ...(program && { deployed: { digest: program.source, folder: program.folder, ...commit } }),
-        ...(row && { outline: JSON.parse(row.outline) as ProgramOutline }),
+        ...(outline && { outline }),
       };
     },
   }),

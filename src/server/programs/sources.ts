@@ -51,6 +51,11 @@ export function currentProgram(db: Db, stack: string): Promise<Selectable<Tables
   return db.selectFrom('programs').selectAll().where('stack', '=', stack).executeTakeFirst();
 }
 
+export async function readOutline(db: Db, stack: string): Promise<ProgramOutline | undefined> {
+  const row = await db.selectFrom('outlines').select('outline').where('stack', '=', stack).executeTakeFirst();
+  return row && (JSON.parse(row.outline) as ProgramOutline);
+}
+
 export async function saveOutline(tx: Tx, stack: string, outline: ProgramOutline): Promise<void> {
   const row = { stack, outline: JSON.stringify(outline) };
   await tx
