@@ -1,6 +1,6 @@
 // Bundles the compiled command line, because Node takes longer to load some 400 modules than to plan a small stack.
 // The bundle holds the same code as the API. What the source imports on demand is still loaded on demand.
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 
@@ -29,16 +29,19 @@ function declaredLicence(folder) {
   return `${name}, by ${author.name ?? author}, is under this licence: https://spdx.org/licenses/${license}.html\n`;
 }
 
-export function copyLicences(chunks, destination) {
+/** The name and the licence text of each package in the chunks. */
+export function* licencesOf(chunks) {
   const ids = chunks.flatMap((chunk) => chunk.moduleIds);
   const folders = ids.flatMap((id) => PACKAGE_FOLDER.exec(id) ?? []);
   for (const folder of new Set(folders)) {
     const name = folder.replace(/^.*node_modules[\\/]@?/, '').replace(/[\\/]/, '-');
     const licence = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
-    const copy = join(destination, `LICENSE-${name}`);
-    if (licence) copyFileSync(join(folder, licence), copy);
-    else writeFileSync(copy, declaredLicence(folder));
+    yield [name, licence ? readFileSync(join(folder, licence)) : Buffer.from(declaredLicence(folder))];
   }
+}
+
+export function copyLicences(chunks, destination) {
+  for (const [name, text] of licencesOf(chunks)) writeFileSync(join(destination, `LICENSE-${name}`), text);
 }
 
 export async function bundleCommandLine(dist) {

@@ -1,9 +1,10 @@
+import { resolve } from 'node:path';
 import type { Login } from '../cloud/team/address.js';
 import { Failure, type Diagnostic } from '../core/diagnostic.js';
 import type { ProjectFiles } from '../core/files.js';
 import { Redactor } from '../core/redaction.js';
 import type { JsonObject } from '../core/value.js';
-import type { PluginLoader } from '../plugin/plugin-loader.js';
+import type { Access, PluginLoader } from '../plugin/plugin-loader.js';
 import { createPluginLoader } from '../providers/load-plugins.js';
 import type { Key } from '../secrets/envelope.js';
 import type { Environment } from '../core/environment.js';
@@ -25,6 +26,7 @@ export interface ProjectHandle {
   readonly env: Environment;
   readonly host: RunHost;
   readonly lockTimeout?: number | undefined;
+  readonly access?: Access | undefined;
   /** In a team server's job: how to reach that server. */
   readonly login?: Login | undefined;
 }
@@ -67,25 +69,28 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
   /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch caches. */
   constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor'>>) {
     this.handle = handle;
-    const { dir, env } = handle;
+    const { dir, env, access } = handle;
+    const unwritten = access && new Map<string, () => Uint8Array>();
     const files = shared?.files ?? projectFiles(dir);
     this.redactor = shared?.redactor ?? new Redactor();
     this.secretSources = new SecretSources(dir, this.redactor);
     this.plannedFiles = new PlannedFiles(dir);
     const seen: ProjectFiles = {
       dir: files.dir,
-      read: (path, maxBytes) => this.plannedFiles.read(path, files.read(path, maxBytes)),
+      halfTyped: files.halfTyped,
+      read: (path, maxBytes) =>
+        unwritten?.get(resolve(dir, path))?.() ?? this.plannedFiles.read(path, files.read(path, maxBytes)),
       glob: (pattern) => files.glob(pattern),
       isSecret: (path) => files.isSecret?.(path) || this.secretSources.files.ask(path),
       watchFolder: (folder) => files.watchFolder?.(folder),
     };
-    this.archives = new Archives(seen, this.secretSources.files, () => ownPaths(handle));
+    this.archives = new Archives(seen, this.secretSources.files, () => ownPaths(handle), unwritten);
     this.files = { ...seen, archives: this.archives };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
     const beforePlugin = handle.host[BEFORE_PLUGIN];
     this.plugins =
-      shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin });
+      shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin, access });
   }
 
   tell(event: EventBody): void {

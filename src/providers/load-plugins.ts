@@ -1,12 +1,13 @@
 import { join, relative, sep } from 'node:path';
 import type { Jiti } from 'jiti';
 import type { Environment } from '../core/environment.js';
-import { didYouMean, listWords } from '../core/spelling.js';
+import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
 import {
   isGitAddress,
   schemeOf,
   TERRAFORM_PREFIX,
+  type Access,
   type LoadedModule,
   type PluginLoader,
   type VersionWish,
@@ -36,6 +37,7 @@ export interface LoaderOptions {
   readonly progress?: ((message: string, fraction?: number) => void) | undefined;
   /** Awaited before any code of the project's own runs. If it rejects, so does the load, and the code does not run. */
   readonly beforePlugin?: (() => Promise<void>) | undefined;
+  readonly access?: Access | undefined;
 }
 
 const STD = 'std:';
@@ -45,9 +47,9 @@ type Opener = (name: string, version: VersionWish | undefined, options: LoaderOp
 
 /** The adapter for each source scheme, by its prefix. Each is loaded when it is first needed. */
 const OPENERS: Readonly<Record<string, Opener>> = {
-  async [TERRAFORM_PREFIX](source, version, { dir, env = process.env, progress }) {
+  async [TERRAFORM_PREFIX](source, version, { dir, env = process.env, progress, access }) {
     const { openTerraformProvider } = await import('./terraform/index.js');
-    return openTerraformProvider({ source, ...version, dir, env, progress });
+    return openTerraformProvider({ source, ...version, dir, env, progress, access });
   },
 };
 
@@ -127,7 +129,11 @@ export function createPluginLoader(options: LoaderOptions): PluginLoader {
       return found.ok ? loadFile(found.value.file) : found;
     }
     const file = await resolvePlugin(source, dir, jiti, builtInProviders);
-    return file.ok ? loadFile(file.value) : file;
+    if (file.ok) return loadFile(file.value);
+    const standard = /^[A-Z]\w+$/.test(source) && nearest(source, Object.keys(builtIn.modules));
+    if (!standard) return file;
+    const hint = askAbout(source, STD + standard);
+    return { ...file, problems: file.problems.map((problem) => ({ ...problem, hint })) };
   });
 
   const adapted = async (source: string, version?: VersionWish): Promise<Answer<Provider>> => {

@@ -1,4 +1,5 @@
 import type { Environment } from '../../../core/environment.js';
+import type { Access } from '../../../plugin/plugin-loader.js';
 import type { LockEntry } from './lock-file.js';
 import type { ProviderSource } from './provider-source.js';
 
@@ -19,6 +20,7 @@ export interface LocateRequest {
   readonly onLock?: ((source: string, entry: LockEntry) => void) | undefined;
   /** The user has asked for this provider, so a build from the other registry may be locked beside the locked one. */
   readonly lockOtherBuilds?: boolean | undefined;
+  readonly access?: Access | undefined;
 }
 
 export interface LocatedProvider {
