@@ -3,7 +3,8 @@ import { codeBlock, codeSpan } from './markdown.js';
 import { ACTIONS, countOf, formatSummary, rehearsalNotes } from './phrases.js';
 import { renderDiagnostics } from './render-diagnostics.js';
 import { driftSection } from './render-drift.js';
-import { hasChanges, renderPlan, heldBackReason, type PlanView } from './render-plan.js';
+import { hasChanges, heldBackReason } from './plan-words.js';
+import { renderPlan, type PlanView } from './render-plan.js';
 import { PLAIN } from './style.js';
 
 /** The size limit in bytes. GitHub allows 65,536 characters in a comment, and a workflow may add a few lines. */

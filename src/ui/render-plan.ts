@@ -1,8 +1,9 @@
-import type { Change, HeldBack, Report } from '../index.js';
+import type { Change, Report } from '../index.js';
 import { changeTree, type TreeRow } from './change-tree.js';
 import { alignRows, columnWidth, pad, paragraphs } from './columns.js';
 import { escapeLine } from './escape.js';
-import { ACTIONS, countOf, formatHeader, formatReason, formatSummary, rehearsalNotes } from './phrases.js';
+import { ACTIONS, countOf, formatHeader, rehearsalNotes } from './phrases.js';
+import { alarmsOf, heldBackReason, notesOf, summaryLines } from './plan-words.js';
 import { driftSection } from './render-drift.js';
 import { renderProperties } from './render-properties.js';
 import type { Style } from './style.js';
@@ -15,30 +16,6 @@ export interface PlanView {
 }
 
 const ACTION_WIDTH = '±  replace'.length;
-
-export function hasChanges(plan: Report): boolean {
-  return plan.changes.length > 0 || plan.outputChanges.length > 0;
-}
-
-export function alarmsOf(change: Change): string {
-  const loss = change.action === 'delete' || change.action === 'replace' ? 'DELETES ITS DATA' : 'DELETES DATA';
-  return [change.real && 'REAL', change.dataLoss && loss, change.protected && 'PROTECTED'].filter(Boolean).join(', ');
-}
-
-export function notesOf(change: Change): string[] {
-  // A reason is left out if a property's line already shows it, for that property or for one that contains it.
-  const said = new Set(
-    change.diff.flatMap(({ path, replaces }) =>
-      replaces ? Array.from(path.matchAll(/[.[]|$/g), ({ index }) => `${path.slice(0, index)} ${replaces}`) : [],
-    ),
-  );
-  const notes = change.reasons.filter((reason) => !said.has(reason)).map((reason) => formatReason(reason, change));
-  if (change.possibleDataLoss) notes.push('it is not known whether it holds data; if it does, that is lost');
-  if (change.movedFrom !== undefined) notes.push(`moved from ${escapeLine(change.movedFrom)}`);
-  if (change.retained) notes.push('the existing one is not deleted: Drystone only stops managing it');
-  else if (change.deleteFirst) notes.push('the old one is deleted before the new one is created');
-  return notes;
-}
 
 /** With `unfoldWith`, defaults are folded into one line, which names that flag or key. */
 export function propertyLines({ action, diff }: Change, indent: string, style: Style, unfoldWith?: string): string[] {
@@ -85,10 +62,6 @@ function riskSection({ atRisk = [] }: Report, style: Style): string[] {
   return [`  ${style('strong', 'May be deleted along with something else:')}`, ...rows];
 }
 
-export function heldBackReason({ address, excluded }: HeldBack, quote: (name: string) => string = escapeLine): string {
-  return address === excluded ? 'excluded' : `cannot go ahead while ${quote(excluded)} is excluded`;
-}
-
 function heldBackSection({ heldBack = [] }: Report, style: Style): string[] {
   if (heldBack.length === 0) return [];
   const rows = heldBack.map((one) => [one.action, escapeLine(one.address), heldBackReason(one)]);
@@ -100,17 +73,6 @@ function outputSection({ outputChanges }: Report, style: Style): string[] {
   const fresh = outputChanges.every(({ before }) => before === undefined);
   const heading = style('strong', fresh ? 'New outputs:' : 'Changes to outputs:');
   return [`  ${heading}`, ...renderProperties(outputChanges, '    ', style, fresh)];
-}
-
-export function summaryLines(plan: Report): string[] {
-  const counts = formatSummary(plan, 'planned');
-  const held = plan.heldBack ? `${plan.heldBack.length} held back` : '';
-  if (plan.changes.length > 0) return [`  ${[counts, held].filter(Boolean).join(', ')}`];
-  // A refused plan may be empty only because planning failed, so it must not say "No changes".
-  if (plan.status === 'refused') return [];
-  const verdict = hasChanges(plan) ? 'Only outputs change.' : 'No changes.';
-  const rest = [counts, held].filter(Boolean).join(', ');
-  return [rest ? `  ${verdict} ${rest}.` : `  ${verdict}`];
 }
 
 export function renderPlan(plan: Report, style: Style, view: PlanView = {}): string {

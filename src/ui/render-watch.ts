@@ -2,7 +2,7 @@ import { listWords } from '../core/spelling.js';
 import type { Change, PlanDelta, WatchApplied, WatchUpdate } from '../index.js';
 import { escapeLine } from './escape.js';
 import { ACTIONS } from './phrases.js';
-import { alarmsOf } from './render-plan.js';
+import { alarmsOf } from './plan-words.js';
 import { renderProperties } from './render-properties.js';
 import { renderResult } from './render-result.js';
 import type { Style } from './style.js';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Report } from '../../index.js';
 import { escapeLine } from '../../ui/escape.js';
 import { renderMarkdown } from '../../ui/render-markdown.js';
-import { hasChanges } from '../../ui/render-plan.js';
+import { hasChanges } from '../../ui/plan-words.js';
 import { CommandError } from '../command-error.js';
 import { planOptions, withStack, type Context } from '../context.js';
 import { askingForConfig } from '../missing-config.js';

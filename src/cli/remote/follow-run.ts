@@ -3,7 +3,7 @@ import type { Report, ReportedDiagnostic, StackEvent } from '../../index.js';
 import type { RunEvents } from '../../server/runs/event-routes.js';
 import type { Run } from '../../server/runs/schemas.js';
 import { escapeLine } from '../../ui/escape.js';
-import { hasChanges } from '../../ui/render-plan.js';
+import { hasChanges } from '../../ui/plan-words.js';
 import type { Context } from '../context.js';
 import { EXIT, proseOutcome, type Outcome } from '../outcome.js';
 import { say } from '../say.js';
@@ -79,7 +79,13 @@ export function outcomeOf({ flags }: Context, stack: RemoteStack, run: Run): Out
     return { kind: 'report', report: shown, changesFound };
   }
   const code = status === 'outdated' ? 'plan-outdated' : status === 'cancelled' ? 'interrupted' : 'job-failed';
-  const ending: ReportedDiagnostic = { severity: 'error', code, message: `run ${number} ended as ${status}`, hint: reason };
-  if (!diagnostics.some(({ severity }) => severity === 'error')) return { kind: 'failure', diagnostics: [ending], body: run };
+  const ending: ReportedDiagnostic = {
+    severity: 'error',
+    code,
+    message: `run ${number} ended as ${status}`,
+    hint: reason,
+  };
+  if (!diagnostics.some(({ severity }) => severity === 'error'))
+    return { kind: 'failure', diagnostics: [ending], body: run };
   return { kind: 'failure', diagnostics, report };
 }

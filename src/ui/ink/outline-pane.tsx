@@ -5,7 +5,7 @@ import { escapeLine } from '../escape.js';
 import type { Page } from '../live/outline-browser.js';
 import type { Size } from '../live/view.js';
 import { countOf, rehearsalNotes } from '../phrases.js';
-import { summaryLines } from '../render-plan.js';
+import { summaryLines } from '../plan-words.js';
 import { PLAIN, type Style } from '../style.js';
 import { CARET, Lines, Rule } from './layout.js';
 

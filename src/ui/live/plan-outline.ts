@@ -5,7 +5,8 @@ import { columnWidth, pad } from '../columns.js';
 import { escapeLine } from '../escape.js';
 import { ACTIONS } from '../phrases.js';
 import { renderDiagnostic } from '../render-diagnostics.js';
-import { alarmsOf, notesOf, propertyLines, type PlanView } from '../render-plan.js';
+import { alarmsOf, notesOf } from '../plan-words.js';
+import { propertyLines, type PlanView } from '../render-plan.js';
 import { renderProperties } from '../render-properties.js';
 import type { Style } from '../style.js';
 
