@@ -37,6 +37,7 @@ resources:
       input: { table: '\${orders.name}', note: '\${config.note ?? 0}', key: '\${config.apiKey ?? 0}', rest: '\${[config.backups, config.regions, config.labels, config.limits]}' }
 ${extra}
 outputs:
+  owner: \${config.owner}
   note: \${config.note ?? ''}
 `;
 

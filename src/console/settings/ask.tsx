@@ -2,17 +2,20 @@
 import { Button, Divider, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import type { Report } from '../../report/report.js';
 import type { Run } from '../../server/runs/schemas.js';
 import type { SettingsEdit } from '../../server/settings/settings.js';
 import type { Stack } from '../../server/stacks/schemas.js';
+import { countOf } from '../../ui/phrases.js';
 import { runAddress, stackApi } from '../addresses.js';
 import { api } from '../api/client.js';
 import { useAction } from '../api/queries.js';
+import { dangersOf } from '../plan/dangers.js';
 import { confirm } from '../shared/confirm.js';
 import { useDraft } from '../shared/draft.js';
 import { Form } from '../shared/form.js';
 import { Problem } from '../shared/states.js';
-import { losesData, type Verdict } from './live-panel.js';
+import type { Verdict } from './live-panel.js';
 import type { Live } from './use-live-plan.js';
 
 interface AskProps {
@@ -24,6 +27,9 @@ interface AskProps {
   readonly obstacle: string | undefined;
   readonly onAsked: (run: Run) => void;
 }
+
+const losesData = ({ changes, atRisk = [] }: Report): boolean =>
+  [...changes, ...atRisk].some(({ dataLoss }) => dataLoss);
 
 export function Ask({ stack, live, verdict, edit, obstacle, onAsked }: AskProps): ReactNode {
   const url = stackApi({ project: stack.project, stack: stack.name });
@@ -57,12 +63,11 @@ export function Ask({ stack, live, verdict, edit, obstacle, onAsked }: AskProps)
     const send = (): void =>
       ask.mutate({ path: '/live/run', body: { draft: latest?.draft, digest, version: edit.version, message } });
     if (needsApproval || losesData(report) || (stack.sandbox && !report.real)) return send();
-    const count = report.changes.length;
     confirm({
       title: `Deploy to ${stack.name}?`,
-      text: `This changes ${count} real ${count === 1 ? 'resource' : 'resources'} now, as the plan shows. Nobody else is asked.`,
+      text: [`This changes ${countOf(report.changes.length, 'real resource')} now`, ...dangersOf(report), 'Nobody else is asked.'].join('. '),
       action: 'Deploy now',
-      danger: report.changes.some(({ action }) => action === 'delete' || action === 'replace'),
+      danger: dangersOf(report).length > 0,
       onConfirm: send,
     });
   }

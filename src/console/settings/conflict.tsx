@@ -31,13 +31,13 @@ export function Conflict({ setting, theirs, keepMine, takeTheirs }: ConflictProp
     >
       <Text size="sm" className="setting-value">
         {secret ? (
-          'It has another secret'
+          'They gave it another secret'
         ) : (
           <>
-            It is now <b>{inWords((saved ?? inherited)?.value)}</b>
+            They set it to <b>{inWords((saved ?? inherited)?.value)}</b>
           </>
         )}
-        , since <RelativeTime time={theirs.created} />.{theirs.message && ` Their reason: ${theirs.message}`}
+        , <RelativeTime time={theirs.created} />.{theirs.message && ` Their reason: ${theirs.message}`}
       </Text>
       <Group gap="xs" mt="xs">
         <Button size="xs" variant="default" onClick={keepMine}>

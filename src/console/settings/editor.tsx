@@ -153,16 +153,7 @@ export function Editor({ stack, outline, settings, versions }: EditorProps): Rea
       {carrier && <Carrier run={carrier} />}
       <div className="settings-columns">
         <div>
-          <Section
-            title="Settings"
-            actions={
-              edited.length > 1 && (
-                <Button size="compact-sm" variant="subtle" onClick={undoAll}>
-                  Undo all
-                </Button>
-              )
-            }
-          >
+          <Section title="Settings">
             {outline ? (
               <SettingsForm
                 outline={outline}
@@ -177,6 +168,7 @@ export function Editor({ stack, outline, settings, versions }: EditorProps): Rea
             ) : (
               <Text c="dimmed">The form appears once the server has read this stack's program.</Text>
             )}
+            {edited.length > 1 && <Button variant="default" size="xs" w="fit-content" onClick={undoAll}>Undo all changes</Button>}
           </Section>
           {outline && <LiveSummary live={live} verdict={verdict} />}
         </div>

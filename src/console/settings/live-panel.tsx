@@ -1,12 +1,14 @@
 /** The plan of what the form holds, or an earlier one that says it is out of date. */
 import { Alert, Anchor, Badge, Button, Group, Stack, Text } from '@mantine/core';
 import { Check, CircleAlert, LoaderCircle, Pause, RefreshCw } from 'lucide-react';
-import { memo, useState, type ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import type { Report, ReportedDiagnostic } from '../../report/report.js';
+import { dangersOf } from '../plan/dangers.js';
+import { Diagnostics } from '../plan/diagnostics.js';
+import { PlanView } from '../plan/plan-view.js';
 import { Section } from '../shared/page.js';
 import { RelativeTime } from '../shared/time.js';
 import { hintOf, sentence } from '../shared/words.js';
-import { Diagnostics, PlanView } from './plan-stand-in.js';
 import type { Live } from './use-live-plan.js';
 
 export interface Verdict {
@@ -22,8 +24,6 @@ const LOOKS = {
   held: { color: 'yellow', icon: Pause },
   faulty: { color: 'red', icon: CircleAlert },
 } as const;
-
-const Plan = memo(PlanView);
 
 /** The setting that a diagnostic of the plan is about, and its words for the field. */
 export function atField({ severity, code, message }: ReportedDiagnostic): [string, string] | undefined {
@@ -47,18 +47,16 @@ export function verdictOf({ latest, isCurrent, isElsewhere, error }: Live, hasFa
     : { kind: 'faulty', label: 'Cannot be deployed' };
 }
 
-export const losesData = ({ changes, atRisk = [] }: Report): boolean =>
-  [...changes, ...atRisk].some(({ dataLoss }) => dataLoss);
-
 /** On a phone the plan is below the form, so this stays in view. */
 export function LiveSummary({ live, verdict }: { readonly live: Live; readonly verdict: Verdict }): ReactNode {
   const report = verdict.kind === 'current' ? live.latest?.result?.report : undefined;
   const count = report?.changes.length;
+  const [danger] = report ? dangersOf(report) : [];
   const changes = count === 1 ? '1 resource changes' : count ? `${count} resources change` : 'No resource changes';
   return (
     <div className="live-summary">
-      <Text span inherit fw={600} c={verdict.kind === 'faulty' || (report && losesData(report)) ? 'red' : undefined}>
-        {report ? `${changes}${losesData(report) ? ', and data is lost' : ''}` : verdict.label}
+      <Text span inherit fw={600} c={verdict.kind === 'faulty' || danger ? 'red' : undefined}>
+        {report ? (danger ?? changes) : verdict.label}
       </Text>
       <Anchor href="#plan" inherit>
         See the plan
@@ -120,7 +118,7 @@ export function LivePanel({
             tabIndex={0}
             data-stale={isStale || undefined}
           >
-            {showsErrors ? <Diagnostics diagnostics={errors} /> : report && <Plan report={report} />}
+            {showsErrors ? <Diagnostics diagnostics={errors} /> : report && <PlanView report={report} />}
           </div>
         )}
         {!report && !showsErrors && kind === 'busy' && (
