@@ -36,7 +36,13 @@ interface Stops {
 const pathOf = ({ id }: Job, route: string): string => `/api/jobs/${id}/${route}`;
 
 /** Renews the lease until `done`. A server that is away ends no job, since the job can change nothing without it. */
-async function keepLease({ client }: Runner, job: Job, done: AbortSignal, cancel: () => void, kill: () => void): Promise<void> {
+async function keepLease(
+  { client }: Runner,
+  job: Job,
+  done: AbortSignal,
+  cancel: () => void,
+  kill: () => void,
+): Promise<void> {
   const leaseMs = job.leaseSeconds * 1000;
   while (!done.aborted) {
     const pause = sleep(Math.min(1000, leaseMs / 10), undefined, { signal: done }).catch(() => {});
@@ -120,10 +126,16 @@ export async function runJob(runner: Runner, job: Job): Promise<void> {
   if (options.signal.aborted) onClosing();
   if (job.phase === 'plan')
     after(PLAN_LIMIT_MINUTES * 60_000, stop(`the plan took more than ${PLAN_LIMIT_MINUTES} minutes`));
-  const lease = keepLease(runner, job, done.signal, stop(job.phase === 'live' ? 'it is no longer needed' : 'the run was cancelled'), () => {
-    stop('the server has ended the job')();
-    kill.abort();
-  });
+  const lease = keepLease(
+    runner,
+    job,
+    done.signal,
+    stop(job.phase === 'live' ? 'it is no longer needed' : 'the run was cancelled'),
+    () => {
+      stop('the server has ended the job')();
+      kill.abort();
+    },
+  );
 
   const what = job.phase === 'live' ? 'live plan' : `${job.phase} of ${job.work.operation}`;
   const title = `the ${what} for ${job.project}/${job.stack}`;

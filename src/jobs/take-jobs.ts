@@ -49,22 +49,22 @@ export async function takeJobs(options: RunnerOptions): Promise<number> {
 
   let count = 0;
   async function fill(slots: number, live: boolean): Promise<void> {
-  const running = new Set<Promise<void>>();
-  try {
-    while (!signal.aborted) {
-      const [wasIdle, asked] = [running.size === 0, performance.now()];
-      const job = running.size < slots ? await claim(live) : undefined;
-      if (job) {
-        count++;
-        const ended: Promise<void> = runJob({ options, client, isolated }, job).finally(() => running.delete(ended));
-        running.add(ended);
-      } else if (once && wasIdle) break;
-      else if (performance.now() - asked < PAUSE_MS)
-        await Promise.race([...running, sleep(PAUSE_MS, undefined, { signal }).catch(() => {})]);
+    const running = new Set<Promise<void>>();
+    try {
+      while (!signal.aborted) {
+        const [wasIdle, asked] = [running.size === 0, performance.now()];
+        const job = running.size < slots ? await claim(live) : undefined;
+        if (job) {
+          count++;
+          const ended: Promise<void> = runJob({ options, client, isolated }, job).finally(() => running.delete(ended));
+          running.add(ended);
+        } else if (once && wasIdle) break;
+        else if (performance.now() - asked < PAUSE_MS)
+          await Promise.race([...running, sleep(PAUSE_MS, undefined, { signal }).catch(() => {})]);
+      }
+    } finally {
+      await Promise.all(running);
     }
-  } finally {
-    await Promise.all(running);
-  }
   }
 
   // A live plan lasts as long as its form is open, so it never takes the slot of a run.

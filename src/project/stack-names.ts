@@ -91,7 +91,14 @@ export function chooseStack(dir: string, given: string | undefined, env: Environ
 }
 
 function hostedHandle(project: ProjectHandle, name: string, server: ServerChoice): Omit<StackHandle, 'overrides'> {
-  const kinds = { url: 'text', project: 'text', token: 'text', sandbox: 'true or false', baseStack: 'text', seed: 'text' } as const;
+  const kinds = {
+    url: 'text',
+    project: 'text',
+    token: 'text',
+    sandbox: 'true or false',
+    baseStack: 'text',
+    seed: 'text',
+  } as const;
   const { url, token, sandbox = false, baseStack, seed } = checked('server', server, kinds);
   const address = url && server.project && parseServerAddress(`${url.replace(/\/+$/, '')}/${server.project}`);
   if (!address || !token || !name) {

@@ -53,13 +53,23 @@ try {
   const { admin, server, url } = team;
   await admin('PUT', '/api/projects/bench', {});
   await admin('POST', '/api/projects/bench/stacks', { name: 'dev', sandbox: true });
-  const { body } = await sendZip(`${url}/api${STACK}/sources`, admin.token, 'POST', zipOf({ 'drystone.yaml': PROGRAM }));
+  const { body } = await sendZip(
+    `${url}/api${STACK}/sources`,
+    admin.token,
+    'POST',
+    zipOf({ 'drystone.yaml': PROGRAM }),
+  );
   let run = await admin('POST', `/api${STACK}/runs`, { work: { operation: 'up' }, source: { upload: body.digest } });
   while (!run.ended) run = await sleep(200).then(() => admin('GET', `/api${STACK}/runs/1`));
   if (run.status !== 'done') throw new Error(`The deployment failed: ${JSON.stringify(run)}`);
 
   await team.person('rita', 'requester');
-  const { token } = await issueToken(server, server.db, { kind: 'session', name: 'session', person: 'rita', lifetimeMs: DAY_MS });
+  const { token } = await issueToken(server, server.db, {
+    kind: 'session',
+    name: 'session',
+    person: 'rita',
+    lifetimeMs: DAY_MS,
+  });
   const page = await browser.newPage();
   await page.context().addCookies([{ name: SESSION_COOKIE, value: token, url }]);
   const opened = performance.now();
@@ -68,7 +78,10 @@ try {
   console.log(`Node ${process.version}, Chromium ${browser.version()}, load ${loadavg()[0]?.toFixed(1)}`);
   console.log(`From opening the form to its first plan: ${Math.round(performance.now() - opened)} ms`);
 
-  for (const [label, changed] of [['Note', 1], ['Team', RESOURCES]] as const) {
+  for (const [label, changed] of [
+    ['Note', 1],
+    ['Team', RESOURCES],
+  ] as const) {
     const times: number[] = [];
     for (let edit = 0; edit < EDITS; edit++) {
       const text = `${label}-${edit}-x`;
@@ -78,7 +91,9 @@ try {
     }
     const median = times.sort((a, b) => a - b)[EDITS >> 1] ?? Infinity;
     const verdict = `target ${TARGET_MS} ms: ${median <= TARGET_MS ? 'met' : 'MISSED'}`;
-    console.log(`An edit that changes ${changed} of ${RESOURCES} resources: median ${median} ms, slowest ${times.at(-1)} ms, ${verdict}`);
+    console.log(
+      `An edit that changes ${changed} of ${RESOURCES} resources: median ${median} ms, slowest ${times.at(-1)} ms, ${verdict}`,
+    );
     if (median > TARGET_MS) process.exitCode = 1;
   }
 } finally {

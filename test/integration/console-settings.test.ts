@@ -44,14 +44,19 @@ outputs:
 const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 const panel = (page: Page) => page.getByRole('region', { name: 'What would change' });
-const planIs = (page: Page, label: string) => vi.waitFor(async () => expect(await panel(page).innerText()).toContain(label), { ...SOON, timeout: 15_000 });
-const planShows = (page: Page, text: string) => page.getByRole('group', { name: 'The plan', exact: true }).getByText(text).first().waitFor();
+const planIs = (page: Page, label: string) =>
+  vi.waitFor(async () => expect(await panel(page).innerText()).toContain(label), { ...SOON, timeout: 15_000 });
+const planShows = (page: Page, text: string) =>
+  page.getByRole('group', { name: 'The plan', exact: true }).getByText(text).first().waitFor();
 const runIs = (number: number, status: string, api = API) =>
-  vi.waitFor(async () => {
-    const run = await web.team.admin('GET', `${api}/runs/${number}`);
-    expect(run.status, JSON.stringify([run.reason, run.plan?.diagnostics])).toBe(status);
-    return run;
-  }, { ...SOON, timeout: 60_000 });
+  vi.waitFor(
+    async () => {
+      const run = await web.team.admin('GET', `${api}/runs/${number}`);
+      expect(run.status, JSON.stringify([run.reason, run.plan?.diagnostics])).toBe(status);
+      return run;
+    },
+    { ...SOON, timeout: 60_000 },
+  );
 
 test('a requester fills in a stack that has never run, and gets exactly the plan that was on the screen', async () => {
   const { admin } = web.team;
@@ -60,10 +65,17 @@ test('a requester fills in a stack that has never run, and gets exactly the plan
   await admin('PUT', '/api/projects/shop', {});
   await admin('POST', STACKS, { name: 'dev', sandbox: true, requiresApproval: true });
   await admin('PUT', `${API}/deployment`, { git: { repository, branch: 'main', credentials: LOGIN } });
-  const [ada] = await Promise.all([web.person('ada', 'approver'), web.person('rita', 'requester'), web.team.person('vic', 'viewer')]);
+  const [ada] = await Promise.all([
+    web.person('ada', 'approver'),
+    web.person('rita', 'requester'),
+    web.team.person('vic', 'viewer'),
+  ]);
   const page = await web.open(SETTINGS, 'rita');
   const answers: Promise<string>[] = [];
-  page.on('response', (response) => void (response.url().includes('/api/') && answers.push(response.text().catch(() => ''))));
+  page.on(
+    'response',
+    (response) => void (response.url().includes('/api/') && answers.push(response.text().catch(() => ''))),
+  );
 
   await page.getByText('From the file stacks/dev.yaml.').waitFor();
   await field(page, 'Owner').fill('Sales');
@@ -131,7 +143,10 @@ test('a requester fills in a stack that has never run, and gets exactly the plan
   await field(page, 'Owner').fill('mine');
   await field(page, 'Order key').selectOption('number');
   await button(page, 'Go back to the file stacks/dev.yaml (2): Copies').click();
-  await ada('PATCH', `${API}/settings`, { set: { owner: { value: 'theirs' }, note: { value: 'hers' } }, message: 'New team' });
+  await ada('PATCH', `${API}/settings`, {
+    set: { owner: { value: 'theirs' }, note: { value: 'hers' } },
+    message: 'New team',
+  });
   await page.getByText('ada changed Owner while you were editing').waitFor();
   await planShows(page, 'hers');
   expect(await button(page, 'Ask for approval').isDisabled()).toBe(true);
@@ -155,7 +170,10 @@ test('a requester fills in a stack that has never run, and gets exactly the plan
 test('a deployer deploys a real stack with the keyboard, and two windows do not mix their plans', async () => {
   const { admin, url } = web.team;
   const api = `${STACKS}/prod`;
-  const files = { 'drystone.yaml': 'name: shop\nconfig: { size: { default: 20 } }\nresources:\n  key: { type: random:Password, properties: { length: "${config.size}" } }\n' };
+  const files = {
+    'drystone.yaml':
+      'name: shop\nconfig: { size: { default: 20 } }\nresources:\n  key: { type: random:String, properties: { length: "${config.size}" } }\n',
+  };
   await admin('PUT', '/api/projects/shop', {});
   await admin('POST', STACKS, { name: 'prod', requiresApproval: false });
   await web.team.person('dan', 'deployer');

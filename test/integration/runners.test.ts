@@ -99,7 +99,9 @@ test('a job from git is isolated, and that of another branch gets no key and no 
   expect(untrusted.json.diagnostics).toMatchObject([{ code: 'untrusted-preview' }]);
 
   const keyless = await run('preview --remote --branch renamed', rita);
-  expect(keyless.stdout, keyless.stderr).toMatch(/no plan could be made[^]*not deployed: other [^]*in the program: key /);
+  expect(keyless.stdout, keyless.stderr).toMatch(
+    /no plan could be made[^]*not deployed: other [^]*in the program: key /,
+  );
   expect(keyless.stderr).toContain('loss of data and policies were not checked');
   expect(team.log.join('')).not.toContain(LOGIN.password);
 });
@@ -110,7 +112,10 @@ test.each(['isolated', 'not isolated'])('a job that is %s dies with its runner',
   const held: ServerResponse[] = [];
   const port = await listen((_request, response) => held.push(response));
   const command = JSON.stringify([process.execPath, '-e', `fetch('http://127.0.0.1:${port}')`]);
-  const { start } = remoteProject(team, `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`);
+  const { start } = remoteProject(
+    team,
+    `resources:\n  slow: { type: local:Command, properties: { create: ${command} } }\n`,
+  );
   await addStack(team, 'prod');
   const temporary = tempFolder();
   // As on a system that lets no user make namespaces.
@@ -139,7 +144,9 @@ test('a job outlasts a restart of the server, and Ctrl-C stops it after its runn
   const port = await listen((_request, response) => held.push(response));
   const step = (after: string) => ({
     type: 'local:Command',
-    properties: { create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`] },
+    properties: {
+      create: ['node', '-e', `fetch('http://127.0.0.1:${port}').then(() => console.log(process.env.REGION))`],
+    },
     options: { dependsOn: after ? [after] : [] },
   });
   const resources = { one: step(''), two: step('one'), three: step('two') };
@@ -204,7 +211,9 @@ resources:
   async function onSandbox() {
     await says(trial, 'up --remote --yes --stack trial', '1 created');
     await says(trial, 'refresh --remote --stack trial', /Nothing/i);
-    writeFiles(trial.dir, { 'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n` });
+    writeFiles(trial.dir, {
+      'drystone.yaml': `${trial.header}providers: { aws: { config: { region: eu-west-1 } } }\n`,
+    });
     await says(trial, 'up --remote --yes --stack trial', 'It would delete data', 2);
     await says(trial, 'run approve 3 --yes --stack trial', 'would delete data in orders', 1);
     await says(trial, 'run approve 3 --yes --stack trial --allow-data-loss=orders', 'Approved');

@@ -84,7 +84,7 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
     ),
   );
   expect(JSON.stringify([stored, await live(), team.log])).not.toContain('typed-secret');
-  expect(JSON.stringify(stored).match(/secrets\.read/g)).toHaveLength(1);
+  expect(JSON.stringify(stored).match(/"action":"secrets\.read"/g)).toHaveLength(1);
 
   // The first run finds another plan, and the live plan starts afresh.
   await ask(await live());

@@ -26,7 +26,10 @@ export function resultOf({ project, stack, sandbox, phase, work }: Job, report: 
 }
 
 /** Speaks the runner's and the job's side of the protocol over HTTP, and runs no program. */
-export async function standInRunner({ server, url }: TestServer, kind: { isolated?: boolean; builtIn?: boolean; live?: boolean } = {}) {
+export async function standInRunner(
+  { server, url }: TestServer,
+  kind: { isolated?: boolean; builtIn?: boolean; live?: boolean } = {},
+) {
   const { token } = await issueToken(server, server.db, { kind: 'runner', name: 'test', lifetimeMs: 1000 * DAY_MS });
   const api = apiClient(url, token);
 

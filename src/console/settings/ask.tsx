@@ -1,5 +1,5 @@
 /** Asks for a run of exactly the plan that is on the screen. */
-import { Button, Divider, Text, TextInput } from '@mantine/core';
+import { Button, Text, TextInput } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import type { Report } from '../../report/report.js';
@@ -65,7 +65,11 @@ export function Ask({ stack, live, verdict, edit, obstacle, onAsked }: AskProps)
     if (needsApproval || losesData(report) || (stack.sandbox && !report.real)) return send();
     confirm({
       title: `Deploy to ${stack.name}?`,
-      text: [`This changes ${countOf(report.changes.length, 'real resource')} now`, ...dangersOf(report), 'Nobody else is asked.'].join('. '),
+      text: [
+        `This changes ${countOf(report.changes.length, 'real resource')} now`,
+        ...dangersOf(report),
+        'Nobody else is asked.',
+      ].join('. '),
       action: 'Deploy now',
       danger: dangersOf(report).length > 0,
       onConfirm: send,
@@ -81,7 +85,6 @@ export function Ask({ stack, live, verdict, edit, obstacle, onAsked }: AskProps)
         : 'Exactly this plan is carried out.';
   return (
     <Form onSubmit={submit}>
-      <Divider />
       <div className="live-ask">
         <TextInput
           label={needsApproval ? 'Reason' : 'Reason (optional)'}
@@ -97,7 +100,7 @@ export function Ask({ stack, live, verdict, edit, obstacle, onAsked }: AskProps)
           {isBlind ? 'Ask for a plan' : needsApproval ? 'Ask for approval' : 'Deploy'}
         </Button>
         <Text size="sm" c="dimmed">
-          {obstacle ?? next}
+          {obstacle ?? (verdict.kind === 'faulty' ? 'This needs a plan without errors.' : next)}
         </Text>
       </div>
       <Problem error={ask.error} />

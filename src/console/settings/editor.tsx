@@ -72,7 +72,7 @@ function Carrier({ run }: { readonly run: Run }): ReactNode {
   );
   return run.ended ? (
     <Alert color="yellow" title={`Run ${run.number} did not deploy your changes`}>
-      {run.reason} They are still in the form. {link}
+      {run.reason} Your changes are still in the form. {link}
     </Alert>
   ) : (
     <Alert color="blue" title={`You have asked for these changes in run ${run.number}`}>
@@ -166,9 +166,15 @@ export function Editor({ stack, outline, settings, versions }: EditorProps): Rea
             ) : verdict.kind === 'busy' ? (
               <Loading label="Reading the program…" />
             ) : (
-              <Text c="dimmed">The form appears once the server has read this stack's program.</Text>
+              <Text c="dimmed" size="sm">
+                The form appears once the server has read this stack's program.
+              </Text>
             )}
-            {edited.length > 1 && <Button variant="default" size="xs" w="fit-content" onClick={undoAll}>Undo all changes</Button>}
+            {edited.length > 1 && (
+              <Button variant="default" size="xs" w="fit-content" onClick={undoAll}>
+                Undo all changes
+              </Button>
+            )}
           </Section>
           {outline && <LiveSummary live={live} verdict={verdict} />}
         </div>

@@ -1,5 +1,5 @@
 /** The plan of what the form holds, or an earlier one that says it is out of date. */
-import { Alert, Anchor, Badge, Button, Group, Stack, Text } from '@mantine/core';
+import { Alert, Anchor, Badge, Button, Group, Text } from '@mantine/core';
 import { Check, CircleAlert, LoaderCircle, Pause, RefreshCw } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Report, ReportedDiagnostic } from '../../report/report.js';
@@ -144,7 +144,7 @@ export function LivePanel({
             </Button>
           </Group>
         )}
-        <Stack gap="sm">{children}</Stack>
+        {children}
       </Section>
     </div>
   );

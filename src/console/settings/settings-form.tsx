@@ -46,7 +46,7 @@ function originOf({ declaration, saved, inherited, edit, secret }: Setting): str
   if (edit && edit.value === undefined)
     return inherited ? `Goes back to ${placeOf(inherited)}.` : 'It will be removed.';
   if (edit)
-    return !before ? 'It had no value.' : secret ? 'It replaces the secret.' : `It was ${inWords(before.value)}.`;
+    return !before ? 'It had no value.' : secret ? 'It replaces the secret.' : `It was “${inWords(before.value)}”.`;
   if (!declaration) return 'The program does not use this setting.';
   if (saved) return 'Set here.';
   if (!inherited) return 'Not set.';

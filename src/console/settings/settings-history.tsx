@@ -23,7 +23,9 @@ function changeOf(before: Entry | undefined, after: Entry | undefined): string {
 
 export function SettingsHistory({ query, restore }: HistoryProps): ReactNode {
   const empty = (
-    <Text c="dimmed">Nobody has changed the settings here yet. Each change is listed once its deployment starts.</Text>
+    <Text c="dimmed" size="sm">
+      Nobody has changed the settings here yet. Each change is listed once its deployment starts.
+    </Text>
   );
   return (
     <Section title="Earlier changes">

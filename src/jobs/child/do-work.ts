@@ -2,7 +2,14 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { listWords } from '../../core/spelling.js';
-import { DrystoneError, openStack, type Report, type ReportedDiagnostic, type Stack, type StackOptions } from '../../index.js';
+import {
+  DrystoneError,
+  openStack,
+  type Report,
+  type ReportedDiagnostic,
+  type Stack,
+  type StackOptions,
+} from '../../index.js';
 import type { JobInput } from '../messages.js';
 import type { JobResult, Work } from '../protocol.js';
 import { outlineOf } from './outline.js';
@@ -35,7 +42,12 @@ async function plan(stack: Stack, work: Deploying, signal: AbortSignal): Promise
   return { ...resultOf('planned', report), plan: saveTo && readFileSync(saveTo, 'utf8') };
 }
 
-async function apply(stack: Stack, job: Job, { operation, keepGoing }: Deploying, signal: AbortSignal): Promise<Report> {
+async function apply(
+  stack: Stack,
+  job: Job,
+  { operation, keepGoing }: Deploying,
+  signal: AbortSignal,
+): Promise<Report> {
   writeFileSync(PLAN_FILE, job.plan ?? '');
   const options = { plan: PLAN_FILE, keepGoing, message: job.message, signal };
   return operation === 'destroy' ? stack.destroy(options) : stack.up({ ...options, allowDataLoss: job.allowDataLoss });

@@ -17,7 +17,7 @@ import { Run } from '../runs/schemas.js';
 import type { Server } from '../server.js';
 import { SETTINGS_EDIT, type SettingsEdit } from '../settings/settings.js';
 import { mapValues } from '../settings/values.js';
-import { findStack, lockServer, lockStack, stackId, type StackRow } from '../stacks/stacks.js';
+import { findStack, lockStack, stackId, type StackRow } from '../stacks/stacks.js';
 import { describeLive, LivePlan } from './describe-live.js';
 import { removeLive } from './live-jobs.js';
 import { draftOf, findLive, nextDraft, sealDraft, startJob, type LiveRow } from './live-plans.js';
@@ -26,8 +26,8 @@ const LIVE_URL = `${STACK_URL}/live`;
 const MOST = { onServer: 50, ofOneEditor: 4 };
 const SEEN_EVERY_MS = 20_000;
 
+/** Two requests at one moment may both pass. The runners' own limit is exact. */
 async function requireRoom(tx: Tx, { name }: Actor): Promise<void> {
-  await lockServer(tx);
   const running = await tx.selectFrom('live_plans').select('editor').where('job', 'is not', null).execute();
   if (running.filter(({ editor }) => editor === name).length >= MOST.ofOneEditor) {
     const hint = 'Close the settings of another stack.';
@@ -42,8 +42,12 @@ async function requireRoom(tx: Tx, { name }: Actor): Promise<void> {
 /** What the program treats as a secret is one, whether or not the caller says so. */
 async function withDeclaredSecrets(tx: Tx, stack: string, edit: SettingsEdit): Promise<SettingsEdit> {
   const { config = {}, values = {} } = (await readOutline(tx, stack)) ?? {};
-  const isSecret = (name: string): boolean => holdsSecret(fieldOf(config, name)) || fieldOf(values, name)?.secret === true;
-  return { ...edit, set: mapValues(edit.set ?? {}, (entry, name) => (isSecret(name) ? { ...entry, secret: true } : entry)) };
+  const isSecret = (name: string): boolean =>
+    holdsSecret(fieldOf(config, name)) || fieldOf(values, name)?.secret === true;
+  return {
+    ...edit,
+    set: mapValues(edit.set ?? {}, (entry, name) => (isSecret(name) ? { ...entry, secret: true } : entry)),
+  };
 }
 
 async function saveDraft(server: Server, tx: Tx, actor: Actor, stack: StackRow, edit: SettingsEdit): Promise<LiveRow> {

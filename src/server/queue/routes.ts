@@ -145,7 +145,11 @@ export const QUEUE_ROUTES: readonly Route[] = [
     async handle({ server }) {
       const { db } = server;
       const runners = await db.selectFrom('runners').selectAll().orderBy('seen', 'desc').limit(MOST_RUNNERS).execute();
-      const jobs = await db.selectFrom('jobs').select(['stack', 'runner', 'runner_token']).where('phase', '!=', 'live').execute();
+      const jobs = await db
+        .selectFrom('jobs')
+        .select(['stack', 'runner', 'runner_token'])
+        .where('phase', '!=', 'live')
+        .execute();
       const items = runners.map(({ token, name, token_name, version, isolated, built_in, seen }) => ({
         name,
         actor: token_name,

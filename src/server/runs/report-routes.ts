@@ -35,7 +35,9 @@ export const SentReport = Type.Unsafe<Report>(
   }),
 );
 
-export const SentOutline = Type.Unsafe<ProgramOutline>(Type.Object({ config: Type.Object({}), values: Type.Object({}) }));
+export const SentOutline = Type.Unsafe<ProgramOutline>(
+  Type.Object({ config: Type.Object({}), values: Type.Object({}) }),
+);
 
 const SentEvents = Fields({ events: Type.Array(Type.Object({ type: Text(100), run: Text(100), number: Count })) });
 

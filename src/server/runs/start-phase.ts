@@ -35,7 +35,11 @@ export function jobRights(stack: StackRow, { reads = [] }: Deployment, trusted: 
   ];
 }
 
-export function sourceOf({ options }: Server, run: Pick<RunRow, 'source' | 'branch' | 'git_commit'>, { git }: Deployment): JobSource {
+export function sourceOf(
+  { options }: Server,
+  run: Pick<RunRow, 'source' | 'branch' | 'git_commit'>,
+  { git }: Deployment,
+): JobSource {
   if (run.source !== null || !git) return { kind: 'stored' };
   const { repository, credentials } = git;
   return {

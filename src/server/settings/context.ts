@@ -75,7 +75,8 @@ export const CONTEXT_ROUTES: readonly Route[] = [
       const subject = { ...params, details: { names: [...revealed] } };
       if (revealed.size === 0) return context;
       await server.change(async (tx) => {
-        if (!live || (await isNewReading(tx, live, [...revealed]))) await audit(server, tx, actor, 'secrets.read', subject);
+        if (!live || (await isNewReading(tx, live, [...revealed])))
+          await audit(server, tx, actor, 'secrets.read', subject);
       });
       return context;
     },
