@@ -4,7 +4,7 @@ export interface StackName {
   readonly stack: string;
 }
 
-export type StackTab = 'resources' | 'graph' | 'history' | 'drift' | 'compare' | 'settings';
+export type StackTab = 'resources' | 'graph' | 'history' | 'drift' | 'compare' | 'settings' | 'manage';
 
 /** As patterns for screens.ts. */
 export const PATHS = {
@@ -16,6 +16,7 @@ export const PATHS = {
   drift: '/projects/:project/stacks/:stack/drift',
   compare: '/projects/:project/stacks/:stack/compare',
   settings: '/projects/:project/stacks/:stack/settings',
+  manage: '/projects/:project/stacks/:stack/manage',
   run: '/projects/:project/stacks/:stack/runs/:number',
   catalogue: '/catalogue',
   admin: '/admin',

@@ -21,6 +21,7 @@ import { builtInRunner } from './queue/built-in-runner.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
 import { DECISION_ROUTES } from './runs/decision-routes.js';
 import { EVENT_ROUTES } from './runs/event-routes.js';
+import { REPEAT_ROUTES } from './runs/repeat-routes.js';
 import { REPORT_ROUTES } from './runs/report-routes.js';
 import { RUN_ROUTES } from './runs/routes.js';
 import { RUN_TASKS } from './runs/tasks.js';
@@ -57,6 +58,7 @@ export const ROUTES: readonly Route[] = [
   ...PROGRAM_ROUTES,
   ...RUN_ROUTES,
   ...DECISION_ROUTES,
+  ...REPEAT_ROUTES,
   ...EVENT_ROUTES,
   ...REPORT_ROUTES,
   ...QUEUE_ROUTES,

@@ -1,4 +1,4 @@
-import type { Action, Location, Report } from '../index.js';
+import type { Action, Location, Report, StepAction, StepInfo } from '../index.js';
 import { escapeLine } from './escape.js';
 import type { Style, Tone } from './style.js';
 
@@ -11,6 +11,18 @@ export const ACTIONS: Readonly<Record<Action, { readonly sign: string; readonly 
     import: { sign: '<', done: 'imported', tone: 'good' },
     move: { sign: '>', done: 'moved', tone: 'caution' },
   };
+
+export const STEP_VERBS: Readonly<Record<StepAction, { readonly running: string; readonly done: string }>> = {
+  create: { running: 'creating', done: 'created' },
+  update: { running: 'updating', done: 'updated' },
+  delete: { running: 'deleting', done: 'deleted' },
+  import: { running: 'importing', done: 'imported' },
+  forget: { running: 'forgetting', done: 'forgot' },
+};
+
+export function stepSubject({ address, action, replacing }: StepInfo): string {
+  return escapeLine(address) + (replacing ? ` (the ${action === 'create' ? 'new' : 'old'} one)` : '');
+}
 
 /** Gives `1 error` or `2 errors`. */
 export function countOf(count: number, noun: string): string {

@@ -7,7 +7,7 @@ import type { Change, Report } from '../../report/report.js';
 import { countOf, formatSummary, rehearsalNotes } from '../../ui/phrases.js';
 import { heldBackReason, summaryLines } from '../../ui/plan-words.js';
 import { Changes, DriftList, RowHead } from './changes.js';
-import { dangersOf, isDangerous } from './dangers.js';
+import { dangersOf, isApplied, isDangerous } from './dangers.js';
 import { Diagnostics } from './diagnostics.js';
 import { Few } from './few.js';
 import { Properties } from './properties.js';
@@ -30,7 +30,7 @@ function summaryOf(report: Report): string {
     if (drift.length > 0) return `${countOf(drift.length, 'resource')} changed outside Drystone`;
     return status === 'done' || status === 'planned' ? 'Nothing has changed outside Drystone.' : '';
   }
-  if (!changes.some((change) => change.status)) return summaryLines(report).join().trim();
+  if (!isApplied(report)) return summaryLines(report).join().trim();
   const left = changes.filter((change) => change.status !== 'done').length;
   return [formatSummary(report, 'done'), left > 0 && `${left} not done`].filter(Boolean).join(', ');
 }

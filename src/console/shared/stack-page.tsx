@@ -16,6 +16,7 @@ const TABS: readonly { readonly label: string; readonly tab?: StackTab }[] = [
   { label: 'History', tab: 'history' },
   { label: 'Drift', tab: 'drift' },
   { label: 'Compare', tab: 'compare' },
+  { label: 'Manage', tab: 'manage' },
 ];
 
 /** The stack that the address names. */
@@ -38,7 +39,8 @@ export function StackPage({ tab, actions, children }: StackPageProps): ReactNode
   const query = useStack();
   const { data } = query;
   const title = `${name.project} / ${name.stack}`;
-  const tabs = TABS.map((one) => ({ label: one.label, href: stackAddress(name, one.tab) }));
+  const shown = TABS.filter((one) => one.tab !== 'manage' || data?.allowed.includes('administer'));
+  const tabs = shown.map((one) => ({ label: one.label, href: stackAddress(name, one.tab) }));
   return (
     <Page
       title={title}
