@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { tendLivePlans } from '../../src/server/live/live-jobs.js';
 import { startTestServer, type TestServer } from '../support/server.js';
-import { resultOf, standInRunner } from '../support/stand-in-runner.js';
+import { COMMIT, resultOf, standInRunner } from '../support/stand-in-runner.js';
 
 const GIT = { git: { repository: 'https://git.example.com/shop.git', branch: 'main' } };
 const MINUTE = 60_000;
@@ -120,6 +120,16 @@ test('a draft is planned beside the queue, and a run must repeat its plan', asyn
     size: { value: 3 },
     key: { secret: true },
   });
+
+  // A push to the branch takes the plan away, though it starts no run.
+  await rita('PUT', `${url}/live`, { restart: true });
+  await planNext(await liveRunner.take(), url);
+  expect((await live()).status).toBe('current');
+  const { url: address, secret } = await team.admin('PUT', `${url}/push-secret`, {});
+  const push = { ref: 'refs/heads/main', after: COMMIT, repository: { git_http_url: GIT.git.repository } };
+  const headers = { 'x-gitlab-event': 'Push Hook', 'x-gitlab-token': secret, 'content-type': 'application/json' };
+  expect((await fetch(address, { method: 'POST', headers, body: JSON.stringify(push) })).status).toBe(200);
+  expect((await live()).status).toBe('starting');
   await rita('DELETE', `${url}/live`);
 });
 
