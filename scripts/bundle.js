@@ -26,7 +26,8 @@ function chunkFileName({ name }) {
 /** For a package that names its licence, and ships no text of it. */
 function declaredLicence(folder) {
   const { name, license, author } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-  return `${name}, by ${author.name ?? author}, is under this licence: https://spdx.org/licenses/${license}.html\n`;
+  const by = author ? `, by ${author.name ?? author},` : '';
+  return `${name}${by} is under this licence: https://spdx.org/licenses/${license}.html\n`;
 }
 
 /** The name and the licence text of each package in the chunks. */
