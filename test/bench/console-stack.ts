@@ -57,7 +57,7 @@ try {
   const { digest } = (await sendZip(`${team.url}/api${STACK}/sources`, boss.token, 'POST', zip)).body;
   async function run(operation: string, wanted: string) {
     const { number } = await boss('POST', `/api${STACK}/runs`, { work: { operation }, source: { upload: digest } });
-    for (let after = 0; ; ) {
+    for (let after = 0; ;) {
       const { items, ended } = await boss('GET', `/api${STACK}/runs/${number}/events?waitSeconds=30&after=${after}`);
       if (items.some(({ status }: { status?: string }) => status === wanted)) return;
       if (ended) throw new Error(JSON.stringify(await boss('GET', `/api${STACK}/runs/${number}`)).slice(0, 3000));
@@ -81,7 +81,11 @@ try {
   console.log(`${RESOURCES} resources, Chromium ${browser.version()}, load ${loadavg()[0]!.toFixed(1)}`);
 
   await open('open the table', '/resources', `[aria-rowcount="${RESOURCES + 1}"]`);
-  report('a frame of the scrolling table', await page.evaluate(scrolling('document.querySelector(".resources")')), TARGETS.frame);
+  report(
+    'a frame of the scrolling table',
+    await page.evaluate(scrolling('document.querySelector(".resources")')),
+    TARGETS.frame,
+  );
   await page.evaluate(TIME_KEYS);
   for (const text of ['shelves[k123', 'random k24', 'labels k7']) {
     await page.getByLabel('Filter the resources').fill('');

@@ -165,7 +165,15 @@ test('a requester fills in a stack that has never run, and gets exactly the plan
   await viewer.getByText('support → theirs').waitFor();
   expect(await viewer.getByRole('textbox').count()).toBe(0);
   await check(viewer, 'settings-viewer');
-});
+
+  await page.goBack();
+  await button(page, 'Use these values: version 1').click();
+  await button(page, 'Replace them').click();
+  expect([await field(page, 'Owner').inputValue(), await field(page, 'Order key').inputValue()]).toEqual([
+    'support',
+    '0',
+  ]);
+}, 300_000);
 
 test('a deployer deploys a real stack with the keyboard, and two windows do not mix their plans', async () => {
   const { admin, url } = web.team;

@@ -7,7 +7,7 @@ const GIT = { git: { repository: 'https://git.example.com/shop.git', branch: 'ma
 const MINUTE = 60_000;
 
 let team: TestServer;
-/** A second server on the same database, which the runners call. */
+/** The runners call a second server, except on SQLite, where two connections in one process block each other. */
 let other: TestServer;
 let runner: Awaited<ReturnType<typeof standInRunner>>;
 let liveRunner: typeof runner;
@@ -16,12 +16,12 @@ let ahead = 0;
 beforeAll(async () => {
   const clock = () => Date.now() + ahead;
   team = await startTestServer({ clock, leaseSeconds: 86_400 });
-  other = await startTestServer({ ...team.options, log: undefined });
+  other = team.options.database ? await startTestServer(team.options) : team;
   await team.admin('PUT', '/api/projects/shop', {});
   [runner, liveRunner] = [await standInRunner(other), await standInRunner(other, { live: true })];
 });
 afterAll(async () => {
-  await other.stop();
+  if (other !== team) await other.stop();
   await team.stop();
 });
 

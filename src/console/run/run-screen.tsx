@@ -57,7 +57,10 @@ function Outcome({ run: { plan, result, status, operation, ended } }: { readonly
     </>
   );
   return (
-    <Section title={isResult ? 'What was done' : operation === 'drift' ? 'What was found' : planTitle} description={age}>
+    <Section
+      title={isResult ? 'What was done' : operation === 'drift' ? 'What was found' : planTitle}
+      description={age}
+    >
       {summary.map((line, index) => (
         <Text key={index} className="written">
           {escapeLine(line)}

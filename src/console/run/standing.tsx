@@ -18,7 +18,8 @@ const NOTHING = 'Nothing was changed.';
 export const mayDecide = ({ allowed }: Run): boolean => allowed.includes('approve') || allowed.includes('override');
 
 function whyNotMe(run: Run, { allowed, requiresApproval }: StackInfo, me: string): string {
-  if (run.requester === me) return 'You asked for it, so someone else must approve it. Send them the link to this page.';
+  if (run.requester === me)
+    return 'You asked for it, so someone else must approve it. Send them the link to this page.';
   if (allowed.includes('approve')) return 'Part of this change is yours, so someone else must approve it.';
   return `You cannot approve it: that takes the role ${requiresApproval ? 'approver' : 'approver, deployer'} or admin.`;
 }

@@ -55,7 +55,7 @@ export function useProgress(url: string, isWanted: boolean): Progress & { readon
     const stop = new AbortController();
     async function follow(): Promise<void> {
       // After a failure it does not wait for news, so that it learns at once that the server is back.
-      for (let waitSeconds = 0; !stop.signal.aborted; ) {
+      for (let waitSeconds = 0; !stop.signal.aborted;) {
         const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(PATIENCE_MS)]);
         const query = { after: latest.current.after, waitSeconds };
         const page = await api.get<RunEvents>(`${url}/events`, query, signal).catch(() => undefined);

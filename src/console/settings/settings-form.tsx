@@ -144,7 +144,7 @@ export function SettingsForm({
   if (all.length === 0)
     return <Text c="dimmed">This program has no settings. Its author can add some under "config".</Text>;
   return (
-    <div>
+    <div className={onChange ? undefined : 'settings-shown'}>
       {all.map((setting) => (
         <Row
           key={setting.name}

@@ -32,7 +32,13 @@ function BoxLink({ box: { id, group, members }, name }: { readonly box: Box; rea
     : withQuery(stackAddress(name, 'graph'), { focus: address, resource: id === 'centre' ? key : undefined });
   const label = escapeLine(isGroup ? group : address);
   return (
-    <Link href={href} title={label} className="graph-box" data-group={isGroup || undefined} data-centre={id === 'centre' || undefined}>
+    <Link
+      href={href}
+      title={label}
+      className="graph-box"
+      data-group={isGroup || undefined}
+      data-centre={id === 'centre' || undefined}
+    >
       <strong>{label}</strong> <span>{isGroup ? countOf(members.length, 'resource') : type}</span>
     </Link>
   );
@@ -61,7 +67,13 @@ function place({ boxes, arrows }: Drawing, name: StackName, isNarrow: boolean): 
   return { nodes, edges: arrows.map(([source, target], index) => ({ id: String(index), source, target, markerEnd })) };
 }
 
-function Finder({ resources, choose }: { readonly resources: readonly Resource[]; readonly choose: (address: string) => void }): ReactNode {
+function Finder({
+  resources,
+  choose,
+}: {
+  readonly resources: readonly Resource[];
+  readonly choose: (address: string) => void;
+}): ReactNode {
   const [text, setText] = useState('');
   const words = text.trim().toLowerCase();
   const found = resources.filter(({ address }) => address.toLowerCase().includes(words)).slice(0, SUGGESTED);

@@ -95,7 +95,13 @@ function Lists({ stack }: { readonly stack: Stack }): ReactNode {
   const [shown, show] = useAddressState('show');
   return (
     <Column>
-      <NativeSelect aria-label="Show" data={SHOWN} value={shown} onChange={({ target }) => show(target.value)} maw={320} />
+      <NativeSelect
+        aria-label="Show"
+        data={SHOWN}
+        value={shown}
+        onChange={({ target }) => show(target.value)}
+        maw={320}
+      />
       {shown === 'state' ? <PastChanges url={urlOf(stack)} /> : <Runs url={urlOf(stack)} operation={shown} />}
     </Column>
   );

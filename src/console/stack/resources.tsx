@@ -92,7 +92,13 @@ function Filtered({ resources }: { readonly resources: readonly Resource[] }): R
           onChange={({ target }) => setType(target.value)}
         />
         {group && (
-          <Button variant="light" maw="100%" rightSection={<X size={14} />} title="Show all" onClick={() => setGroup(null)}>
+          <Button
+            variant="light"
+            maw="100%"
+            rightSection={<X size={14} />}
+            title="Show all"
+            onClick={() => setGroup(null)}
+          >
             Only {group}
           </Button>
         )}
