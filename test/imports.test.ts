@@ -54,7 +54,6 @@ const MAY_IMPORT: Record<string, string[]> = {
     'cloud/team/address',
     'cloud/team/client',
     'cloud/team/cloud-identity',
-    'cloud/team/cloud-identity',
     'cloud/team/protocol',
     'platform',
     'providers/terraform',
@@ -75,7 +74,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   'jobs/child': [...FEATURE, 'index', 'features/editor', 'jobs', 'jobs/source', 'cloud'],
   server: ['report', 'state/index', 'cloud', 'jobs'],
   ui: ['index'],
-  console: ['server', 'report', 'ui'],
+  console: ['server', 'report', 'ui', 'jobs/protocol'],
   cli: [
     'index',
     'ui',

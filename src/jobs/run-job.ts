@@ -123,12 +123,19 @@ export async function runJob(runner: Runner, job: Job): Promise<void> {
   const onClosing = stop('the runner was stopped');
   options.signal.addEventListener('abort', onClosing, { signal: done.signal });
   if (options.signal.aborted) onClosing();
-  const lease = keepLease(runner, job, done.signal, stop('the run was cancelled'), () => {
-    stop('the server has ended the job')();
-    kill.abort();
-  });
+  const lease = keepLease(
+    runner,
+    job,
+    done.signal,
+    stop(job.phase === 'live' ? 'it is no longer needed' : 'the run was cancelled'),
+    () => {
+      stop('the server has ended the job')();
+      kill.abort();
+    },
+  );
 
-  const title = `the ${job.phase} of ${job.work.operation} for ${job.project}/${job.stack}`;
+  const what = job.phase === 'live' ? 'live plan' : `${job.phase} of ${job.work.operation}`;
+  const title = `the ${what} for ${job.project}/${job.stack}`;
   options.log(`Started ${title}`);
   const end: JobEnd = await work(runner, job, { cancel: cancel.signal, kill: kill.signal }).then(
     () => ({ diagnostics: [] }),

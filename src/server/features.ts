@@ -7,6 +7,9 @@ import { AUDIT_ROUTES } from './audit/routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
 import { IDENTITY_ROUTES } from './identity/routes.js';
+import { LIVE_JOB_ROUTES } from './live/job-routes.js';
+import { liveTask } from './live/live-jobs.js';
+import { LIVE_ROUTES } from './live/routes.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { LINK_ROUTES, offerSetUp } from './people/link-routes.js';
 import { LOGIN_ROUTES } from './people/login-routes.js';
@@ -21,6 +24,7 @@ import { builtInRunner } from './queue/built-in-runner.js';
 import { QUEUE_ROUTES } from './queue/routes.js';
 import { DECISION_ROUTES } from './runs/decision-routes.js';
 import { EVENT_ROUTES } from './runs/event-routes.js';
+import { REPEAT_ROUTES } from './runs/repeat-routes.js';
 import { REPORT_ROUTES } from './runs/report-routes.js';
 import { RUN_ROUTES } from './runs/routes.js';
 import { RUN_TASKS } from './runs/tasks.js';
@@ -58,9 +62,12 @@ export const ROUTES: readonly Route[] = [
   ...PROGRAM_ROUTES,
   ...RUN_ROUTES,
   ...DECISION_ROUTES,
+  ...REPEAT_ROUTES,
   ...EVENT_ROUTES,
   ...REPORT_ROUTES,
   ...QUEUE_ROUTES,
+  ...LIVE_ROUTES,
+  ...LIVE_JOB_ROUTES,
   ...WEBHOOK_ROUTES,
   ...SCHEDULE_ROUTES,
   ...PUSH_ROUTES,
@@ -72,6 +79,7 @@ export const ROUTES: readonly Route[] = [
 export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
   ...RUN_TASKS,
   ...WEBHOOK_TASKS,
+  liveTask,
   scheduleTask,
   offerSetUp,
   pruneAccess,

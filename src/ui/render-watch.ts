@@ -2,7 +2,7 @@ import { listWords } from '../core/spelling.js';
 import type { Change, PlanDelta, WatchApplied, WatchUpdate } from '../index.js';
 import { escapeLine } from './escape.js';
 import { ACTIONS } from './phrases.js';
-import { alarmsOf } from './render-plan.js';
+import { alarmsOf } from './plan-words.js';
 import { renderProperties } from './render-properties.js';
 import { renderResult } from './render-result.js';
 import type { Style } from './style.js';
@@ -18,6 +18,7 @@ export function formatCause({ cause, files, stack }: WatchUpdate): string {
     save: `Saved ${files.slice(0, MAX_FILES).join(', ') || 'a file'}${more}`,
     switch: `Switched to ${stack}`,
     refresh: 'Read the real resources again',
+    replan: 'Planned again',
     state: 'Another run changed the stack',
     apply: 'Planned again',
   };

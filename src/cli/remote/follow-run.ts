@@ -3,7 +3,7 @@ import type { Report, ReportedDiagnostic, StackEvent } from '../../index.js';
 import type { RunEvents } from '../../server/runs/event-routes.js';
 import type { Run } from '../../server/runs/schemas.js';
 import { escapeLine } from '../../ui/escape.js';
-import { hasChanges } from '../../ui/render-plan.js';
+import { hasChanges } from '../../ui/plan-words.js';
 import type { Context } from '../context.js';
 import { EXIT, proseOutcome, type Outcome } from '../outcome.js';
 import { say } from '../say.js';

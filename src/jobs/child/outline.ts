@@ -4,7 +4,8 @@ import { configOf, programOf } from '../../project/load-stack.js';
 import type { StackOptions } from '../../project/options.js';
 import { stackFileOf } from '../../project/stack-file.js';
 import { serverOf } from '../../project/stack-server.js';
-import { holdsSecret, type ProgramOutline } from '../protocol.js';
+import { holdsSecret } from '../../core/declaration.js';
+import type { ProgramOutline } from '../protocol.js';
 import { inWorkspace } from './in-workspace.js';
 
 /** A default or a choice that is in or around a secret may be that secret. */

@@ -21,7 +21,6 @@ import {
   readSettings,
   saveSettings,
   SETTINGS_EDIT,
-  withDeclaredSecrets,
   type Settings,
 } from './settings.js';
 import { changedNames, Values, withoutSecrets } from './values.js';
@@ -60,8 +59,7 @@ export const SETTINGS_ROUTES: readonly Route[] = [
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {
         const stack = await lockStack(tx, params);
-        const edited = editSettings(await readSettings(server, tx, stack.id), body);
-        const values = await withDeclaredSecrets(tx, stack.id, edited);
+        const { values } = await editSettings(server, tx, stack.id, body);
         return shown(await saveSettings(server, tx, actor, stack, { values, message: body.message }));
       }),
   }),

@@ -1,11 +1,13 @@
 /** The config values that the server keeps for a stack. Each change makes a new version. */
 import Type, { type Static } from 'typebox';
-import { holdsSecret, type ProgramOutline } from '../../jobs/protocol.js';
+import { holdsSecret } from '../../core/declaration.js';
+import { fieldOf } from '../../core/value.js';
 import type { Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Db, Tx } from '../database/tables.js';
 import { requireVersion } from '../http/refusal.js';
 import { Count, Text } from '../http/schemas.js';
+import { readOutline } from '../programs/sources.js';
 import type { Storage } from '../server.js';
 import { stacksChanged } from '../stacks/changed.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
@@ -34,26 +36,24 @@ export async function readSettings(storage: Storage, db: Db, id: string): Promis
   const newest = db.selectFrom('settings').selectAll().where('stack', '=', id).orderBy('version', 'desc').limit(1);
   const row = await newest.executeTakeFirst();
   if (!row) return { version: 0, values: {} };
-  return { version: row.version, values: await withDeclaredSecrets(db, id, openSettings(storage, id, row.sealed)) };
+  return { version: row.version, values: (await declaredSecrets(db, id))(openSettings(storage, id, row.sealed)) };
 }
 
-/** The values that an edit would lead to. */
-export function editSettings({ version, values }: Settings, edit: SettingsEdit): Values {
+/** The values that an edit would lead to, and the version that it applies to. */
+export async function editSettings(storage: Storage, db: Db, id: string, edit: SettingsEdit): Promise<Settings> {
+  const { version, values } = await readSettings(storage, db, id);
   requireVersion('the settings', edit.version, version);
   const kept = Object.entries(values).filter(([name]) => !edit.remove?.includes(name));
-  return { ...Object.fromEntries(kept), ...withKeptSecrets(edit.set ?? {}, values) };
+  const marked = await declaredSecrets(db, id);
+  return { version, values: { ...Object.fromEntries(kept), ...marked(withKeptSecrets(edit.set ?? {}, values)) } };
 }
 
-/** Gives a function that makes a secret of each value that the program declares as one, however it was saved. */
+/** Gives a function that makes a secret of each value that the program treats as one, however it was sent or saved. */
 export async function declaredSecrets(db: Db, id: string): Promise<(values: Values) => Values> {
-  const row = await db.selectFrom('outlines').select('outline').where('stack', '=', id).executeTakeFirst();
-  const declared = new Map(Object.entries(row ? (JSON.parse(row.outline) as ProgramOutline).config : {}));
-  return (values) =>
-    mapValues(values, (entry, name) => (holdsSecret(declared.get(name)) ? { ...entry, secret: true } : entry));
-}
-
-export async function withDeclaredSecrets(db: Db, id: string, values: Values): Promise<Values> {
-  return (await declaredSecrets(db, id))(values);
+  const outline = await readOutline(db, id);
+  const isSecret = (name: string): boolean =>
+    holdsSecret(fieldOf(outline?.config ?? {}, name)) || fieldOf(outline?.values ?? {}, name)?.secret === true;
+  return (values) => mapValues(values, (entry, name) => (isSecret(name) ? { ...entry, secret: true } : entry));
 }
 
 /** The caller has locked the stack. Values that are the same as before make no new version. */
