@@ -168,6 +168,18 @@ export function flagAdvice(line: TypedLine, typed: string): string {
   return match ? `Did you mean --${match}?` : '';
 }
 
+const LIST_ADVICE = 'For a list, put brackets and quotes around the items, as in "[a, b, c]".';
+
+/** For `config set` with more words than a name and a value. */
+function settingAdvice([name = '', value = '', ...rest]: readonly string[]): string | undefined {
+  if (/^\[|,$/.test(value) || rest[0] === ',') return `${LIST_ADVICE} Text with spaces needs only the quotes.`;
+  if (USUAL_STACK_NAME.test(name)) return 'The stack goes last: drystone config set NAME VALUE --stack STACK';
+  if (/^(?:to|as|is|:)$/.test(value)) return 'Write only the name and the value: drystone config set NAME VALUE';
+  if (/^\d+$/.test(value) && /^(?:days?|hours?|[MGT]B|\d{3})$/i.test(rest[0] ?? ''))
+    return 'Write a number in digits alone, with no unit and no spaces. Put quotes around text that has spaces.';
+  return undefined;
+}
+
 /** For the words that are left once the command has all its arguments. */
 export function strayWords(line: TypedLine, extra: readonly string[]): Advice {
   const { name, argv } = line;
@@ -180,9 +192,15 @@ export function strayWords(line: TypedLine, extra: readonly string[]): Advice {
   };
   // The words may be the rest of a secret or of a message.
   const afterText = argv.slice(0, argv.lastIndexOf(typed)).some((arg) => /^(?:-m|--message|--config)(?:=|$)/.test(arg));
+  if (argv.some((arg, at) => arg === '--config' && !argv[at + 1]?.includes('=')))
+    return { ...general, hint: 'Join the name and the value with an equals sign: --config NAME=VALUE' };
   if (afterText) return general;
   if (takesFreeText(line)) {
     if (line.args[1] === '=') return { ...general, hint: 'Leave out the equals sign.' };
+    const setting = name === 'drystone config set' ? settingAdvice(line.args) : undefined;
+    if (setting) return { ...general, hint: setting };
+    if (name === 'drystone config set' && !flags.has(word) && !USUAL_STACK_NAME.test(typed))
+      return { ...general, hint: `${general.hint} ${LIST_ADVICE}` };
     if (extra.length === 1 && USUAL_STACK_NAME.test(typed))
       return { ...general, hint: `To choose a stack, put --stack before its name. ${general.hint}` };
     return flags.has(word) ? { ...general, hint: `A flag starts with two dashes. ${general.hint}` } : general;
@@ -193,6 +211,8 @@ export function strayWords(line: TypedLine, extra: readonly string[]): Advice {
   if (/^[-\u2010-\u2015]+$/.test(typed) || argv[argv.lastIndexOf(typed) - 1] === '--') {
     return advise('Leave out the space between the dashes and the name of the flag.');
   }
+  if (name === 'drystone stack init' && !flags.has(word))
+    return advise("A stack's name is one word, such as test or eu-prod.");
   const flag = flags.has(word) ? word : word.length > 2 ? OTHER_FLAGS.get(word)?.slice(2) : undefined;
   if (flag !== undefined && flags.has(flag)) {
     const needsValue = flags.get(flag) === true && next === undefined;
@@ -212,7 +232,17 @@ export function strayWords(line: TypedLine, extra: readonly string[]): Advice {
   const habit = FLAG_ADVICE.has(word) && flagAdvice(line, word);
   if (habit) return advise(habit);
 
-  if (name === 'drystone new') return advise(`To name the project, write: --name ${typed}`);
+  if (name === 'drystone new') {
+    const isSwapped = /^(?:aws|azure|gcp|local)$/.test(word);
+    const [template, project] = isSwapped ? [word, line.args[0]] : [line.args[0], typed];
+    return advise(`To name the project, write: drystone new ${template} --name ${project}`);
+  }
+  if (name === 'drystone add' && !USUAL_STACK_NAME.test(typed)) {
+    const example = 'drystone add aws:s3:Bucket my-uploads';
+    return advise(
+      `Give a type and then a name, each without spaces: ${example}\nTo find a type: drystone explain WORD`,
+    );
+  }
 
   // As in `up to prod` and `preview prod stack`.
   const stack = extra.find((one) => USUAL_STACK_NAME.test(one));

@@ -4,9 +4,11 @@ import { checkOffline } from '../project/check-offline.js';
 import { loadStack } from '../project/load-stack.js';
 import { Workspace } from '../project/workspace.js';
 
+/** The errors, and the warnings about a value that a provider does not know. */
 async function errorsIn(workspace: Workspace): Promise<readonly Diagnostic[]> {
   try {
-    return (await checkOffline(workspace, await loadStack(workspace, { missing: 'warning' }))).filter(isError);
+    const found = await checkOffline(workspace, await loadStack(workspace, { missing: 'warning' }));
+    return found.filter((one) => isError(one) || one.code === 'invalid-value');
   } catch (thrown) {
     if (thrown instanceof Failure) return thrown.diagnostics;
     throw thrown;
@@ -29,7 +31,10 @@ export async function tryConfigValue(workspace: Workspace, name: string, value: 
     (code === 'invalid-value' || code === 'wrong-type') &&
     span?.file.text.slice(span.start, span.end).replace(/["'\s]/g, '') === `\${config.${name}}`;
   const unsaved = 'Nothing was saved. To save it in any case, use config set with --force.';
-  const refusals = errors.filter(isDirect).map((one) => ({ ...one, hint: `${one.hint ?? ''} ${unsaved}`.trim() }));
+  const refusals = errors
+    .filter(isError)
+    .filter(isDirect)
+    .map((one) => ({ ...one, hint: `${one.hint ?? ''} ${unsaved}`.trim() }));
   if (refusals.length > 0) throw new Failure(refusals);
   return errors.filter(({ message }) => !known.has(message)).map((one) => ({ ...one, severity: 'warning' }));
 }

@@ -14,7 +14,7 @@ import {
   type Mapping,
   type Value,
 } from '../core/value.js';
-import { cutAtComma } from '../language/index.js';
+import { cutAtComma, keyOutsideText } from '../language/index.js';
 import { kindOf } from './assemble.js';
 import { isOpen, outlineOf, partAt, type Part } from './form.js';
 import { withUses } from './frame.js';
@@ -31,7 +31,9 @@ const sectionOf = ({ noun }: Fields): string => (noun === 'setting' ? 'config' :
 function locateField(fields: Fields, problem: Diagnostic): Diagnostic {
   const { path = [], atKey, ...rest } = problem;
   const span = fields.locate(path.length > 0 ? [sectionOf(fields), ...path] : [], atKey);
-  const cut = span && problem.code === 'unknown-property' ? cutAtComma(span) : undefined;
+  const isStray = span !== undefined && problem.code === 'unknown-property';
+  const isMisspelt = problem.hint?.startsWith('Did you mean');
+  const cut = isStray ? (cutAtComma(span) ?? (isMisspelt ? undefined : keyOutsideText(span))) : undefined;
   return withUses({ ...rest, span, ...cut }, fields.usedAt);
 }
 

@@ -96,6 +96,10 @@ function wholeResourceIn(
   if (key === undefined || !template.path || !['string', 'number', 'integer'].includes(typeOf(wanted)))
     return undefined;
   const shape = inferShape(template, names);
+  if (template.text.trim() === '${each}') {
+    const hint = 'Write ${each.key} for the name of the item, or ${each.value} for the item.';
+    return shape.fields && { message: 'each holds both a key and a value, and one of them is wanted here', hint };
+  }
   // Such a property takes one resource, and reads the field itself.
   if (wanted.reference !== undefined && (shape.fields || wanted !== declaration)) return undefined;
   return wholeResource(template.text.trim().slice(2, -1).trim(), shape, wanted.reference ?? key);

@@ -160,9 +160,12 @@ export class ProviderCatalog {
   #refusalOf({ name, nameSpan, source: written }: ProviderBlock): Diagnostic | undefined {
     const builtIn = this.#compiler.request.plugins.builtInProviders;
     if (written || builtIn.includes(name)) return undefined;
+    const cloud = Object.entries({ aws: /^amazon/i, azure: /^microsoft/i, gcp: /^g(?:oogle|cloud)/i }).find(
+      ([, other]) => other.test(name),
+    )?.[0];
     const hint =
       didYouMean(name, builtIn) ??
-      `Add "source:" with a file, an npm package, or one of ${listWords(builtIn, 'or')}. For a Terraform provider, write "source: terraform:OWNER/${name}".`;
+      `${cloud ? `Did you mean "${cloud}"? That is the built-in one. To use another provider:\n` : ''}Add "source:" with a file, an npm package, or one of ${listWords(builtIn, 'or')}. For a Terraform provider, write "source: terraform:OWNER/${name}".`;
     return error('unknown-provider', `there is no built-in provider called ${JSON.stringify(name)}`, {
       hint,
       span: nameSpan,

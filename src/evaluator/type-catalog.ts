@@ -7,6 +7,7 @@ import { fieldFaults } from '../plugin/declaration-faults.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
 import { isGitAddress, isPath } from '../plugin/plugin-loader.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
+import { withComponentFile } from './component-files.js';
 import { leavesCheckout, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 import { schemaIn, type Kind, type ProviderCatalog, type SplitType } from './provider-catalog.js';
 import { needsOfCode, needsOfYaml } from './provider-needs.js';
@@ -112,7 +113,7 @@ export class TypeCatalog {
     } satisfies ProvidedType;
   }
 
-  async #unknown({ kind, text }: TypeUse): Promise<Found> {
+  async #unknown({ kind, text, file }: TypeUse): Promise<Found> {
     const words = text.toLowerCase().split(/[:_./ -]+/);
     const prefix = words[0] ?? '';
     const known = await this.#providers.typeNames(kind, prefix);
@@ -137,13 +138,18 @@ export class TypeCatalog {
       : undeclared
         ? `If it is a Terraform type, add its provider first, as in: drystone provider add hashicorp/${prefix}`
         : 'All types: drystone explain';
+    const { type: own } = this.#compiler.request.program.resources.get(text) ?? {};
+    const namesake = kind === 'resource' ? own?.text : undefined;
     // The index is large, so only a program with an unknown type loads it.
     const { suggestType } = await import('../search/suggest-type.js');
     const [message, hint] = ofOtherKind.includes(text)
       ? [`${text} cannot be a ${kind}`, `Move it to ${kind === 'lookup' ? 'resources' : 'lookups'}.`]
       : [
           `there is no type ${JSON.stringify(text)}`,
-          (standard && standard.ok ? askAbout(text, `std:${text}`) : undefined) ??
+          (namesake && namesake !== text
+            ? `Did you mean "${namesake}"? That is the type of the resource ${text}.`
+            : undefined) ??
+            (standard && standard.ok ? askAbout(text, `std:${text}`) : undefined) ??
             (FILE_NAME.test(text) ? `The path of a component starts with ./, as in ./${text}.` : undefined) ??
             (known.some((name) => name.startsWith(`${text}:`))
               ? `Did you mean ${listWords(alike, 'or')}?`
@@ -152,7 +158,11 @@ export class TypeCatalog {
             didYouMean(text, known) ??
             (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : otherwise),
         ];
-    return (span) => error('unknown-type', message, { hint, span });
+    const { files } = this.#compiler.request;
+    return (span) => {
+      const found = error('unknown-type', message, { hint, span });
+      return kind === 'resource' ? withComponentFile(found, files, text, file) : found;
+    };
   }
 
   async #component(source: string, use: TypeUse): Promise<Found> {
@@ -166,7 +176,12 @@ export class TypeCatalog {
         (FILE_NAME.test(source) || !/[@/-]/.test(source) || (await this.#endsLikeType(source)))
       )
         return this.#unknown(use);
-      for (const problem of answer.problems) use.report(pluginDiagnostic(problem, use.span()));
+      const { files } = this.#compiler.request;
+      for (const problem of answer.problems) {
+        const found = pluginDiagnostic(problem, use.span());
+        const isMissing = problem.code === 'plugin-not-found' && !/\.[cm]?[jt]s$/.test(source);
+        use.report(isMissing ? withComponentFile(found, files, use.text, use.file) : found);
+      }
       return undefined;
     }
     const loaded = answer.value;
@@ -198,11 +213,13 @@ export class TypeCatalog {
     return known.some((name) => name.toLowerCase().endsWith(ending));
   }
 
-  async #yamlComponent(path: string, { text, span, report }: TypeUse): Promise<Found> {
+  async #yamlComponent(path: string, { text, file, span, report }: TypeUse): Promise<Found> {
     const { files } = this.#compiler.request;
     const firstUse = span();
     const { value: component, diagnostics } = readComponent(files, projectPath(files.dir, path), firstUse);
-    for (const diagnostic of diagnostics) {
+    for (const found of diagnostics) {
+      const isMissing = found.span === firstUse && found.hint?.includes('The path starts from');
+      const diagnostic = isMissing ? withComponentFile(found, files, text, file) : found;
       const namesUse =
         !firstUse || [diagnostic, ...(diagnostic.related ?? [])].some((scope) => scope.span === firstUse);
       report(

@@ -3,7 +3,7 @@ import { listWords } from '../core/spelling.js';
 import { synonymOf } from '../core/synonyms.js';
 import { neverEqual } from './compare-kinds.js';
 import { excerpt, JOIN_HINT, notText, problem, sizeHint, spellingHint, unknownName, unknownVariable } from './hints.js';
-import { wholeResource } from './name-hints.js';
+import { resourceIn, wholeResource } from './name-hints.js';
 import { boundVariables } from './parse-source.js';
 import {
   ANY,
@@ -109,7 +109,9 @@ export class Analysis {
     const ofEach = written === 'each' && {
       hint: 'Write each.key for the name of the item, or each.value for the item.',
     };
-    this.#report({ ...found, ...ofEach, ...wholeResource(written, shape) });
+    // SQL names a table by its id, in backticks.
+    const wantedAs = this.#template.text.slice(0, node.start).endsWith('`${') ? 'id' : '';
+    this.#report({ ...found, ...ofEach, ...wholeResource(written, shape, wantedAs) });
   }
 
   #shapeOf(node: Node, around: Surroundings): Shape {
@@ -302,14 +304,19 @@ export class Analysis {
   #fieldHint({ fields = {}, title = '' }: Shape, key: string, written: string): string {
     const keys = Object.keys(fields);
     const isDeclared = written === 'config' || written === 'inputs';
-    if (isDeclared && this.#scope.shapeOf(key)) return `Write ${key}, without "${written}." before it.`;
+    const has = `It has ${keys.length > 0 ? listWords(keys, 'and', 30) : 'no fields'}.`;
+    const renamed = `If you renamed it, use the new name. ${has}`;
+    const namesake = isDeclared ? this.#scope.shapeOf(key) : undefined;
+    const bare = `Write ${key}, without "${written}." before it.`;
+    if (namesake) return resourceIn(namesake) ? `${renamed} Do you mean the resource? ${bare}` : `${bare} ${renamed}`;
     const spelling = spellingHint(key, keys);
     if (spelling) return spelling;
     const synonym = isDeclared ? undefined : synonymOf(key, keys);
     if (synonym) return `Did you mean "${synonym}"?`;
-    const has = `It has ${keys.length > 0 ? listWords(keys, 'and', 30) : 'no fields'}.`;
-    if (isDeclared) return `Declare it under "${written}:" first. ${has}`;
-    if (written === 'each') return `${has} For a field of the item, write each.value.${key}.`;
+    if (isDeclared) return `${renamed} Is it new? Declare it under "${written}:" first.`;
+    if (written === 'each')
+      return `Write each.key for the name of the item, or each.value for the item. If the items have fields, write each.value.${key}.`;
+    if (/^(?:value|text|output)$/.test(key) && keys.includes('result')) return 'Did you mean "result"?';
     if (/^(?:properties|outputs|inputs)$/.test(key)) return `Leave out ".${key}". ${has}`;
     return /^std:|\.ya?ml$/.test(title) ? `Only the "outputs" of a component can be read from outside. ${has}` : has;
   }

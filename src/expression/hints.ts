@@ -1,5 +1,5 @@
-import { didYouMean, listWords, nearest } from '../core/spelling.js';
-import { missingResource, missingValue, otherToolsName, withoutPrefix } from './name-hints.js';
+import { didYouMean, distance, fold, listWords, nearest } from '../core/spelling.js';
+import { ifRenamed, missingResource, missingValue, otherToolsName, withoutPrefix } from './name-hints.js';
 import type { ExpressionDiagnostic, Range, StaticScope } from './types.js';
 import { BUILT_IN_FUNCTIONS, FOREIGN_FUNCTIONS, OPERATOR_FUNCTIONS, REFUSED_FUNCTIONS } from './vocabulary.js';
 
@@ -68,6 +68,7 @@ export function unknownName(
 function nameHint(path: readonly string[], scope: StaticScope, fields: readonly string[], isAlone: boolean): string {
   const [name = ''] = path;
   const constant = CONSTANTS.get(name.toLowerCase());
+  if (constant === 'null' && !/^null$/i.test(name)) return `Write null for no value, or '${name}' for the text.`;
   if (constant) return `Write ${constant}, in lower case.`;
   const spelling = spellingHint(name, [...fields, ...scope.names()]);
   const isMisspelt = nearest(name, scope.names()) !== undefined;
@@ -77,8 +78,12 @@ function nameHint(path: readonly string[], scope: StaticScope, fields: readonly 
     const item = ['each.value', ...path.slice(1)].join('.');
     const isSingular = scope.shapeOf(`${name}s`) !== undefined || withoutPrefix([`${name}s`], scope) !== undefined;
     if (isSingular || !(spelling ?? otherToolsName(path)))
-      return `For the item of the loop, write ${item}. Any other name must stand under "variables:" or "resources:".`;
+      return `For the item of the loop, write ${item}. ${ifRenamed(scope)}`;
   }
+  // A name that starts with another letter, and differs in more, is seldom a slip of the fingers.
+  const near = nearest(name, scope.names());
+  if (near && fields.length === 0 && fold(near)[0] !== fold(name)[0] && distance(fold(near), fold(name)) > 1)
+    return ifRenamed(scope);
   if (spelling && (isMisspelt || fields.length > 0)) return spelling;
   if (/^[A-Z][A-Z\d_]*$/.test(name) && path.length === 1)
     return `For a value of your own, declare it under "config:", and write config.NAME. ${ESCAPE_HINT}`;
@@ -90,7 +95,7 @@ function nameHint(path: readonly string[], scope: StaticScope, fields: readonly 
   if (setting) return `Did you mean config.${setting}?`;
   return isAlone
     ? `${missingValue(name, scope)} ${ESCAPE_HINT}`
-    : `Text inside an expression needs quotes: '${name}'. ${ESCAPE_HINT}`;
+    : `Text inside an expression needs quotes: '${name}'. ${ifRenamed(scope)} ${ESCAPE_HINT}`;
 }
 
 /** For a call of a function that does not exist. */

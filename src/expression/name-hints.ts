@@ -68,10 +68,13 @@ const ownNames = (scope: StaticScope): string[] =>
 const listed = (names: readonly string[]): string =>
   names.length > 0 ? ` The names here are ${listWords(names, 'and', 30)}.` : '';
 
+export const ifRenamed = (scope: StaticScope): string =>
+  `If you renamed it, use the new name.${listed(ownNames(scope))}`;
+
 /** For a name that stands alone in its braces. */
 export function missingValue(name: string, scope: StaticScope): string {
   const holder = scope.shapeOf('inputs') && !scope.shapeOf('config') ? 'inputs' : 'config';
-  return `If you renamed it, use the new name.${listed(ownNames(scope))} If it is new, add it under "variables:", or declare it under "${holder}:" and write ${holder}.${name}.`;
+  return `${ifRenamed(scope)} If it is new, add it under "variables:", or declare it under "${holder}:" and write ${holder}.${name}.`;
 }
 
 /** For a path with a field, which cannot be meant as text. */
@@ -81,7 +84,7 @@ export function missingResource([name = '', next]: readonly string[], scope: Sta
   const isType = /^[a-z]+_\w+$/.test(name) && !names.some((each) => fieldsOf(scope.shapeOf(each)).includes(next ?? ''));
   return SECTIONS.test(name) || isType
     ? `Leave out "${name}.": variables, lookups and resources go by their own names.${known}`
-    : `If you renamed it, use the new name.${known} If it is new, add it under "resources:", "lookups:" or "variables:".`;
+    : `${ifRenamed(scope)} If it is new, add it under "resources:", "lookups:" or "variables:".`;
 }
 
 /** A resource, a lookup or a component, or a loop of them. */
@@ -101,13 +104,13 @@ export function wholeResource(
   if (!found) return undefined;
   const fields = fieldsOf(found.type);
   const key = wantedAs.toLowerCase().replace(/s$/, '');
-  const usual = found.type.title?.includes(':') ? ['name', 'id'] : ['id', 'name'];
-  const field =
+  const usual = found.type.title?.includes(':') ? ['result', 'name', 'id'] : ['result', 'id', 'name'];
+  const named =
     ['arn', 'id', 'name', 'url', ...fields].find((each) => fields.includes(each) && key.endsWith(each.toLowerCase())) ??
-    (key.endsWith('role') && fields.includes('arn') ? 'arn' : undefined) ??
-    usual.find((each) => fields.includes(each)) ??
-    fields[0] ??
-    'NAME';
+    (key.endsWith('role') && fields.includes('arn') ? 'arn' : undefined);
+  const field = named ?? usual.find((each) => fields.includes(each)) ?? fields[0] ?? 'NAME';
+  const others = ['id', 'name', 'url', 'arn'].filter((each) => each !== field && fields.includes(each));
+  const choice = named || field === 'result' || others.length === 0 ? '' : ` It also has ${listWords(others)}.`;
   return found.isLoop
     ? {
         message: `${written} has forEach, so it is several resources, and one value is wanted here`,
@@ -115,7 +118,7 @@ export function wholeResource(
       }
     : {
         message: `${written} is a whole resource, and one value is wanted here`,
-        hint: `Name one of its fields, as in \${${written}.${field}}.`,
+        hint: `Name one of its fields, as in \${${written}.${field}}.${choice}`,
         replacement: `${written}.${field}`,
       };
 }

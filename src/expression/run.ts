@@ -179,10 +179,15 @@ export class Run {
     if (binding.kind === 'value') return this.reopen(binding.value);
     if (binding.kind === 'items') return new Loop(binding);
     if (binding.kind === 'failed') return this.stop(() => undefined);
+    const steps = /^(?:\.[\w*-]+|\[[^\]]*\])*/.exec(this.text.slice(range.end))?.[0] ?? '';
+    const end = range.end + steps.length;
+    const fallback = `${this.written({ start: range.start, end })} ?? 'none'`;
+    const isAlone = this.text[range.start - 1] === '{' && this.text[end] === '}';
     return this.missing(
       range,
       `has no value, because ${binding.reason}`,
-      binding.hint ?? 'Give the whole path a fallback with ??, or test it with $exists(...).',
+      binding.hint ??
+        `Give it a fallback with ??, as in ${isAlone ? `\${${fallback}}` : `(${fallback})`}, or test it with $exists(...).`,
     );
   }
 

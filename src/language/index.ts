@@ -47,3 +47,4 @@ export {
   setStackSetting,
 } from './stack/edit-stack.js';
 export { escaped, setProgramEntry } from './edit-file.js';
+export { keyOutsideText } from './yaml/lost-lines.js';

@@ -7,6 +7,7 @@ import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
 import { SECRET_SOUNDING, synonymOf } from '../core/synonyms.js';
 import { isEmpty, type MappingEntry, type MappingNode, type Node, type ScalarNode, type Text } from './node.js';
 import { equalsSign, missingSpace } from './yaml/explain-syntax.js';
+import { keyOutsideText } from './yaml/lost-lines.js';
 
 const GLUED = /^(?!std:)[A-Za-z_][\w-]*:(?!\/\/)\S/;
 const MAPPING_HINT = 'Put each entry on its own line below it, indented, as "key: value".';
@@ -137,6 +138,11 @@ export function readFields<Key extends string>(
       if (cut && !wasCut) found.push({ ...cut, concealed: SECRET_SOUNDING.test(lineAround(keySpan)) });
       wasCut ||= cut !== undefined;
       if (cut) continue;
+      const outside = nearest(key, keys) === undefined && keyOutsideText(keySpan);
+      if (outside) {
+        found.push({ ...outside, concealed: keySpan.file.sensitive || SECRET_SOUNDING.test(lineAround(keySpan)) });
+        continue;
+      }
       const elsewhere = misplaced?.(key, value);
       const unused = keys.filter((each) => !entries.some((other) => other.key === each));
       const meant = elsewhere ? undefined : ((synonymOf(key, unused) ?? nearest(key, keys)) as Key | undefined);

@@ -55,3 +55,4 @@ export {
   type Violation,
 } from './define-policy.js';
 export { all, interpolate, type Input, type Output } from './output.js';
+export { didYouMean } from '../core/spelling.js';

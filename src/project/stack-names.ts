@@ -15,7 +15,10 @@ const SELECTED = `${DATA_FOLDER}/selected-stack`;
 
 export function checkStackName(name: string): void {
   if (STACK_NAME.test(name) && !name.endsWith('.')) return;
-  const hint = 'Use letters, digits, "-" and "_", starting with a letter or a digit.';
+  const stem = /[/\\]([\w-]+)\.ya?ml$/.exec(name)?.[1];
+  const hint = stem
+    ? `Write only its name: ${stem}`
+    : 'Use letters, digits, "-" and "_", starting with a letter or a digit.';
   throw new Failure(error('no-stack', `${JSON.stringify(name)} cannot be the name of a stack`, { hint }));
 }
 

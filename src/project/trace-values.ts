@@ -1,10 +1,13 @@
 /** Moves a message about a bad value from the line that uses the value to the line where it was written. */
 import { isError, type Diagnostic } from '../core/diagnostic.js';
 import { lineText, positionOf, type SourceFile, type SourceSpan } from '../core/source.js';
+import { listWords } from '../core/spelling.js';
+import { SECRET_SOUNDING } from '../core/synonyms.js';
 import {
   entryOf,
   envelopeOf,
   parseYaml,
+  type MappingEntry,
   type Node,
   type Program,
   type ResolvedConfig,
@@ -22,6 +25,7 @@ const REFERENCE = /\$\{\s*([\w-]+(?:\.[\w-]+)*)\s*\}/g;
 /** Text that nearly every kind of name accepts. */
 const HARMLESS = /^[a-z\d-]*$/;
 const LONGEST_CHAIN = 20;
+const DEEPEST = 3;
 
 const within = (outer: SourceSpan, inner: SourceSpan): boolean =>
   outer.file.path === inner.file.path && outer.start <= inner.start && inner.end <= outer.end;
@@ -61,11 +65,15 @@ function inputNode(name: string, at: SourceSpan, use: SourceSpan, { program }: T
   return below(properties, [name]) ?? (isWrittenOut ? below(treeOf(at.file), ['inputs', name, 'default']) : undefined);
 }
 
+function resourceAround(at: SourceSpan): MappingEntry | undefined {
+  const resources = below(treeOf(at.file), ['resources']);
+  const entries = resources?.kind === 'mapping' ? resources.entries : [];
+  return entries.find(({ keySpan, value }) => within(value.span, at) || within(keySpan, at));
+}
+
 /** The one item of the loop around `at` that the message quotes. */
 function itemNode(steps: readonly string[], at: SourceSpan, trace: Trace): Node | undefined {
-  const resources = below(treeOf(at.file), ['resources']);
-  const block =
-    resources?.kind === 'mapping' ? resources.entries.find(({ value }) => within(value.span, at)) : undefined;
+  const block = resourceAround(at);
   const loop = below(block?.value, ['forEach']);
   const path = loop?.kind === 'scalar' ? /^\$\{((?!each\b)[\w.-]+)\}$/.exec(loop.text)?.[1] : undefined;
   const list = path ? nodeAt(path, at, trace) : loop;
@@ -110,29 +118,102 @@ function culprit(span: SourceSpan, trace: Trace, depth = 0): ScalarNode | undefi
   return (next.text.includes('${') ? culprit(next.span, trace, depth + 1) : undefined) ?? only;
 }
 
+/** The entries at any depth, with those of the mappings that a value refers to. */
+function entriesBelow(node: Node | undefined, trace: Trace, depth = 0): MappingEntry[] {
+  if (!node || depth > DEEPEST) return [];
+  if (node.kind === 'mapping')
+    return node.entries.flatMap((entry) => [entry, ...entriesBelow(entry.value, trace, depth + 1)]);
+  const path = node.kind === 'scalar' ? /^\$\{([\w.-]+)\}$/.exec(node.text)?.[1] : undefined;
+  return path ? entriesBelow(nodeAt(path, node.span, trace), trace, depth + 1) : [];
+}
+
+/** The tag or the provider's setting that the message quotes, if the resource takes it from somewhere else. */
+function inherited(span: SourceSpan, trace: Trace): SourceSpan | undefined {
+  const { message, program } = trace;
+  const [word, part = ''] = Array.from(message.matchAll(/"([^"]+)"/g), ([, one]) => one);
+  const block = resourceAround(span)?.value;
+  if (!block || word === undefined) return undefined;
+  const isTag = /\b(?:tag|label)\b/.test(message);
+  const placesAmong = (entries: readonly MappingEntry[]): SourceSpan[] =>
+    entries.flatMap(({ key, keySpan, value }) => {
+      if (value.kind !== 'scalar' || (isTag && key !== word)) return [];
+      if (isTag && !/\bvalue\b/.test(message)) return keySpan;
+      const written = culprit(value.span, trace) ?? value;
+      return (isTag ? written.text.includes(part) : written.text === word) ? written.span : [];
+    });
+  const own = entriesBelow(below(block, ['properties']), trace);
+  if (!isTag && own.some(({ value }) => value.kind !== 'mapping' && within(value.span, span))) return undefined;
+  const [tag] = isTag ? placesAmong(own) : [];
+  if (tag) return within(block.span, tag) ? undefined : tag;
+
+  const type = below(block, ['type']);
+  const prefix = type?.kind === 'scalar' ? type.text.split(':')[0] : undefined;
+  const found = [...program.providers.values()]
+    .filter(({ name, source }) => prefix === 'std' || (source?.text ?? name) === prefix)
+    .flatMap(({ config }) => placesAmong(entriesBelow(config, trace)));
+  return new Set(found).size === 1 ? found[0] : undefined;
+}
+
 /** A resource whose name is refused as a reference is most likely not the one that was meant. */
 function namingType(diagnostic: Diagnostic, { program }: Origins): Diagnostic {
   const { span, hint, related } = diagnostic;
   const name = span && /^\$\{([\w-]+)\}$/.exec(span.file.text.slice(span.start, span.end))?.[1];
   const type = name && !hint && !related?.length && program.resources.get(name)?.type?.text;
   if (!type) return diagnostic;
-  return { ...diagnostic, hint: `${name} has the type ${type}. Name a resource of the type that is wanted here.` };
+  const key = /^(\w+) of /.exec(diagnostic.message)?.[1]?.toLowerCase();
+  const fitting = [...program.resources.values()].filter((one) => one.type?.text.toLowerCase().endsWith(`:${key}`));
+  if (fitting.length === 0 || fitting.some((one) => one.name === name))
+    return { ...diagnostic, hint: `${name} has the type ${type}. Name a resource of the type that is wanted here.` };
+  const choices = listWords(
+    fitting.map((one) => `\${${one.name}}`),
+    'or',
+  );
+  return {
+    ...diagnostic,
+    message: `${name} has the type ${type}, but ${fitting[0]?.type?.text} is wanted here`,
+    hint: `Name a resource of that type: ${choices}.`,
+  };
+}
+
+/** Shows the condition that took a value away. A resource that needs the value is better off with it too. */
+function withCondition(diagnostic: Diagnostic): Diagnostic {
+  const { message, span, hint, related = [] } = diagnostic;
+  const name = /^([\w-]+)\S* has no value, because it is switched off$/.exec(message)?.[1];
+  const when = name && span && below(treeOf(span.file), ['resources', name, 'when']);
+  if (!when) return diagnostic;
+  const same = `Give each resource that needs ${name} the same "when:" line. In an output, put ?? 'none' after the value, inside the braces.`;
+  return {
+    ...diagnostic,
+    hint: resourceAround(span)
+      ? `${same}${hint?.includes(`{${name} ??`) ? '' : `\nIf the value can be left out: ${hint}`}`
+      : hint,
+    related: [{ message: 'it is switched off here', span: when.span }, ...related],
+  };
+}
+
+/** Several values may share a line, and the line above is shown too. Another of them may be a secret. */
+function isBesideSecret({ file, start }: SourceSpan): boolean {
+  const { line } = positionOf(file, start);
+  const own = lineText(file, line);
+  return file.sensitive ? own.includes('{') : SECRET_SOUNDING.test(own + (line > 1 ? lineText(file, line - 1) : ''));
 }
 
 /** A value that is refused in several places is one mistake. */
 export function traceValues(diagnostics: readonly Diagnostic[], origins: Origins): Diagnostic[] {
-  const blamed = new Set<ScalarNode>();
+  const blamed = new Set<string>();
   return diagnostics.flatMap((diagnostic) => {
     const { code, message, span, concealed, related = [] } = diagnostic;
-    const isAboutValue = isError(diagnostic) && ['invalid-value', 'wrong-type', 'invalid-loop'].includes(code);
-    const source = isAboutValue && span && !concealed && culprit(span, { ...origins, use: related[0]?.span, message });
-    if (!source) return [isAboutValue ? namingType(diagnostic, origins) : diagnostic];
-    if (blamed.has(source)) return [];
-    blamed.add(source);
-    const { file, start } = source.span;
-    // Several values may share a line, and another of them may be a secret.
-    const isShared = file.sensitive === true && lineText(file, positionOf(file, start).line).includes('{');
+    if (code === 'missing-value') return withCondition(diagnostic);
+    if (!span || !['invalid-value', 'wrong-type', 'invalid-loop'].includes(code)) return diagnostic;
+    const trace = { ...origins, use: related[0]?.span, message };
+    const own = concealed ? undefined : culprit(span, trace)?.span;
+    const source = own ?? (concealed ? undefined : inherited(span, trace));
+    if (!source) return isError(diagnostic) ? namingType(diagnostic, origins) : diagnostic;
+    const place = `${isError(diagnostic)} ${source.start} ${source.file.path}`;
+    if (blamed.has(place)) return [];
+    blamed.add(place);
     const used = { message: 'the value is used here', span };
-    return [{ ...diagnostic, span: source.span, related: [used, ...related], concealed: isShared }];
+    const isShared = (!own || source.file.sensitive === true) && isBesideSecret(source);
+    return { ...diagnostic, span: source, related: [used, ...related], concealed: isShared };
   });
 }

@@ -58,23 +58,39 @@ function endAndFix(diagnostic: Diagnostic, redactor: Redactor): Pick<ReportedDia
 export const mistakeKey = ({ code, message, span }: Diagnostic): string =>
   `${code}\n${message}\n${span?.file.path}\n${span?.start}`;
 
+const RENAMED = 'If you renamed it';
+
 /** The same for the places that one slip shows in: the uses of a missing name, or the types of a missing provider. */
-function causeOf({ code, message, hint, concealed, related }: Diagnostic): string | undefined {
+function causeOf({ code, message, hint, concealed, related, span }: Diagnostic): string | undefined {
   const setting = /^(?:the program declares no config|config has no field) (".*")$/.exec(message)?.[1];
   if (setting) return setting;
+  const [, component = span?.file.path ?? '', input] =
+    /^(?:inputs has no field|(\S+\.ya?ml) has no input) (".*")$/.exec(message) ?? [];
+  if (input) return `${component.replace(/.*\//, '')}\n${input}`;
   if (concealed) return undefined;
+  const refused = code === 'invalid-name' ? /^"[^"]* [^"]*"/ : /(?<=^Did you mean )"[^"]* [^"]*"/;
+  const name =
+    /^(?:invalid|unknown)-name$/.test(code) && refused.exec(code === 'invalid-name' ? message : (hint ?? ''))?.[0];
+  if (name) return `name ${name}`;
+  // A provider's setting that no file holds is refused by each resource that takes it.
+  if (code === 'invalid-value' && /^the provider’s location|is not an Azure region/.test(message)) return message;
+  if (code === 'missing-value' && /switched off$| has no key "/.test(message))
+    return `${message}\n${span?.file.path}\n${/^This happens in .*/m.exec(hint ?? '')?.[0]}`;
   const uses = related?.map(({ span }) => `${span.file.path}:${span.start}`).join() ?? '';
   if (code === 'unknown-type' && !uses) return /^It is a Terraform type\. Add its provider: .*/.exec(hint ?? '')?.[0];
   // The items of a list are most often all written in the same wrong way.
   const misshapen = /^Write it as \[?\{/.test(hint ?? '') && /^(.*?) (?:must be|has no) /.exec(message)?.[1];
   if (misshapen) return `${misshapen.replace(/\[\d+\]/g, '')}\n${hint}\n${uses}`;
-  const remedy = hint?.startsWith('If you renamed it') ? '' : hint;
+  const remedy = hint?.includes(RENAMED) ? '' : hint;
   return code === 'unknown-name' || code === 'unknown-field' ? `${message}\n${remedy}\n${uses}` : undefined;
 }
 
 /** Keeps the first message of each cause, and lists the other places under it. */
 function foldRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
-  const firsts = new Map<string, { related: RelatedLocation[]; concealed?: boolean | undefined }>();
+  const firsts = new Map<
+    string,
+    { related: RelatedLocation[]; hint?: string | undefined; concealed?: boolean | undefined }
+  >();
   return diagnostics.flatMap((diagnostic) => {
     const { span } = diagnostic;
     const cause = causeOf(diagnostic);
@@ -82,6 +98,10 @@ function foldRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
     const known = firsts.get(cause);
     if (known) {
       known.related.push({ message: 'also here', span });
+      // A name that is missing in several places was most likely renamed.
+      const hints = [known.hint, diagnostic.hint];
+      const hint = hints.find((one) => one?.startsWith(RENAMED)) ?? hints.find((one) => one?.includes(RENAMED));
+      if (hint) known.hint = hint;
       known.concealed ||= diagnostic.concealed;
       return [];
     }

@@ -15,6 +15,7 @@ const COLUMNS = '  t:|    type: gcp:bigquery:Table|    properties:|      dataset
 const TEAM = '  c: { type: ./c.yaml, properties: { team: a } }|@c.yaml|inputs: { team: string }|';
 const RULE = 'policies:|  p:|    types: [aws:s3:Bucket]|';
 const TEST = 'outputs: { first: a }|@a.test.yaml|tests:|  t:|';
+const GOOGLE = `  g: { type: gcp:storage:Bucket }|  d: { type: gcp:bigquery:Dataset }|providers:|  gcp:|    config:|      location: \${config.at}`;
 const PROD = '|@stacks/prod.yaml|sandbox: true';
 const output = (value: string, before = ''): string => `${before}outputs:|»  o: ${value}`;
 const property = (line: string, after = ''): string => `${BUCKET}»      ${line}|${after}`;
@@ -170,6 +171,14 @@ const CASES: [slip: string, remedy: string, fix?: string][] = [
   [`${TEST}»    expect: \${outputs.frist = 'a'}`, 'Did you mean "first"', 'first'],
   [`${TEST}»    stack: dve`, 'Did you mean "dev"', 'dev'],
   [`${OWNER}${TEST.replace('first: a', 'first: "${config.owner}"')}»    config: { ownr: a }`, 'Did you mean "owner"', 'owner'],
+  // One cause with several effects
+  ['  l:|    type: aws:s3:Bucket|    forEach: [x]|    properties:|»      name: ${old}|outputs:|  o: ${old.arn}', 'If you renamed it'],
+  ['  c:|    type: ./c.yaml|    properties:|»      team: a|@c.yaml|inputs: { owner: string }|outputs:|  o: ${inputs.team}', 'If you renamed it'],
+  ['    when: false|outputs:|»  o: ${b.arn}|  p: ${b.name}', "${b.arn ?? 'none'}"],
+  [`${BUCKET}      versioning: true|providers:|  aws:|    config:|      defaultTags:|»        team: R&D`, 'forbidden character'],
+  [`${GOOGLE}|config:|  at:|»    default: europe-west-1`, 'Did you mean', 'europe-west1'],
+  ['»  # t:|    type: aws:s3:Bucket', 'when: false'],
+  ['  c:|»    type: team-files|@components/team-files.yaml|outputs: { a: 1 }', 'Did you mean', './components/team-files.yaml'],
 ];
 
 /** Makes the edit that a message offers. */
@@ -234,4 +243,37 @@ test("the language's words stay free for use as names", async () => {
     '  outputs: { type: aws:s3:Bucket }|  properties: { type: aws:s3:Bucket }|config:|  default: { default: a }|  resources: { default: 1 }',
   );
   expect((await validate(dir)).filter(({ code }) => code !== 'unused-setting')).toEqual([]);
+});
+
+const AZURE =
+  'resources:\n  g: { type: azure:resources:ResourceGroup }\n  a:\n    type: azure:storage:Account\n    properties:\n';
+const azure = (group: string, location = 'westeurope'): string =>
+  `${AZURE}      resourceGroup: ${group}\n  q: { type: azure:storage:Queue, properties: { account: abc, name: abc } }\nproviders:\n  azure:\n    config:\n      location: ${location}`;
+const view = (sql: string): string =>
+  `resources:\n  v:\n    type: gcp:bigquery:View\n    properties:\n      dataset: d\n      name: v\n      query: |\n        SELECT a\n${sql}`;
+const program = (yaml: string): string => tempFolder({ 'drystone.yaml': `name: shop\n${yaml}\n` });
+
+test.each([
+  [view('FROM d.t'), 10, '        '],
+  [view('        FROM d.t WHERE a = ‘b’'), 10, "'b'"],
+  [view('        FROM `t`'), 8, undefined],
+  [azure('${g}', 'westeurop'), 12, 'westeurope'],
+  [azure('${g.id}'), 7, '"${g}"'],
+  [azure('${q}'), 7, undefined],
+])('a slip in a query, a location or a reference gets one message: %s', async (yaml, line, text) => {
+  const dir = program(yaml);
+  const found = await validate(dir);
+  expect(found.map((one) => [one.line, one.fix?.text])).toEqual([[line, text]]);
+  if (!found[0]?.fix) return;
+  mend(dir, found[0].fix);
+  expect(await validate(dir)).toEqual([]);
+});
+
+test('a correct query gets no warning', async () => {
+  const sql = [
+    ", EXTRACT(DAY FROM at), 'it’s from here' -- it’s from sales",
+    'FROM (WITH t AS (SELECT * FROM `p-1.d.t`) SELECT * FROM t, UNNEST(b))',
+    'WHERE a IS DISTINCT FROM b AND a IN (SELECT c FROM UNNEST (d)) AND b IN (SELECT e FROM `my-project`.d.t)',
+  ];
+  expect(await validate(program(view(sql.map((line) => `        ${line}`).join('\n'))))).toEqual([]);
 });

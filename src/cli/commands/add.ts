@@ -2,11 +2,15 @@ import { listWords } from '../../core/spelling.js';
 import { paragraphs } from '../../ui/columns.js';
 import { escapeBlock, escapeLine } from '../../ui/escape.js';
 import { fitText } from '../../ui/fit-text.js';
+import { CommandError } from '../command-error.js';
 import type { Context } from '../context.js';
 import type { Outcome } from '../outcome.js';
 import { neighbourLines } from './provider.js';
 
 export async function add({ api, args: [type = '', name = ''], flags, project, terminal }: Context): Promise<Outcome> {
+  if (/[:/]|^(?:aws|azurerm|google)_/.test(name) && /^[A-Za-z\d-]+$/.test(type)) {
+    throw new CommandError('usage', 'the type comes first, and then the name', `Write: drystone add ${name} ${type}`);
+  }
   const added = await api.addResource({ ...project, type, name, lookup: flags.lookup, signal: terminal.signal });
   const { provider, fillIn, secrets, diagnostics } = added;
   const done = [

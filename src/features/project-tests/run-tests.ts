@@ -1,5 +1,6 @@
 import { relative, resolve, sep } from 'node:path';
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
+import { listWords } from '../../core/spelling.js';
 import { readTests, type TestCase } from '../../language/index.js';
 import { programOf } from '../../project/load-stack.js';
 import { locationOf, reportDiagnostics } from '../../report/report-diagnostics.js';
@@ -19,7 +20,11 @@ function findTests(
   const paths = given?.length ? given : testFiles(files);
   const read = paths.map((path) => readTests(files, path));
   const diagnostics = read.flatMap((one) => one.diagnostics);
-  if (hasErrors(diagnostics)) throw new Failure([...diagnostics, ...skipped]);
+  const withChoices = (one: Diagnostic): Diagnostic => {
+    const known = one.code === 'unreadable-file' && !one.hint ? testFiles(files) : [];
+    return known.length > 0 ? { ...one, hint: `The test files are ${listWords(known)}.` } : one;
+  };
+  if (hasErrors(diagnostics)) throw new Failure([...diagnostics.map(withChoices), ...skipped]);
 
   const tests = read.flatMap(({ value }) => value).filter(({ name }) => name.includes(options.name ?? ''));
   if (tests.length > 0) return tests;

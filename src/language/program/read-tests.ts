@@ -1,6 +1,7 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { ProjectFiles } from '../../core/files.js';
 import type { Evaluated } from '../../core/graph.js';
+import { listWords } from '../../core/spelling.js';
 import { loadFile } from '../load-file.js';
 import type { MappingEntry, Node, ScalarNode } from '../node.js';
 import { expressionsIn } from '../plain-value.js';
@@ -30,7 +31,8 @@ function readExpectation(node: Node, found: Diagnostic[]): ScalarNode[] {
 function readTest(entry: MappingEntry, found: Diagnostic[]): TestCase {
   const before = found.length;
   const subject = `test ${JSON.stringify(entry.key)}`;
-  const fields = readFields(entry.value, { subject, keys: KEYS }, found);
+  const otherwise = (): string => `A config value goes below "config:". A test takes ${listWords(KEYS)}.`;
+  const fields = readFields(entry.value, { subject, keys: KEYS, otherwise }, found);
 
   const written = given(fields?.config);
   const config =

@@ -1,6 +1,6 @@
 /** Text that was meant to be computed, and lacks its `${...}`. */
 import type { Slip } from '../../core/slip.js';
-import { nearest } from '../../core/spelling.js';
+import { listWords, nearest } from '../../core/spelling.js';
 import {
   checkTemplate,
   expressionRanges,
@@ -10,7 +10,7 @@ import {
   type Shape,
 } from '../../expression/index.js';
 import { entryOf, isEmpty, type MappingNode, type ScalarNode } from '../node.js';
-import type { Body, ResourceBlock } from '../program/program.js';
+import type { Body, Program, ResourceBlock } from '../program/program.js';
 import { spanWithin } from '../yaml/span-within.js';
 import type { Place } from './place.js';
 
@@ -164,6 +164,9 @@ function dotted(node: ScalarNode, text: string, place: Place): Slip[] {
       if (meant) return literal(node, 0, text.length, `${head}.${meant}`, place);
       if (/^(?:process\.)?env\.[A-Z_]+$|^var\.\w+$/.test(word)) return literal(node, 0, text.length, undefined, place);
     }
+    const isTableId = text[index - 1] === '`' && text[index + word.length] === '`' && /^[\w-]+\.id$/.test(word);
+    if (isTableId && /\b(?:from|join)\s+`$/i.test(text.slice(0, index)) && exists(word, place))
+      return literal(node, index, index + word.length, word, place);
     if (isCode) return [];
     const isReference = (part: string): boolean =>
       (GIVEN.test(part) || (part.includes('.') && !ENDING.test(word))) && exists(part, place);
@@ -199,6 +202,43 @@ function wantsResource(target: ResourceBlock, { key, declaration, block, section
   if (LABEL.test(key)) return false;
   // `dataset_id` of a table is a reference, and `table_id` of a table is its own name.
   return /(?:_id|Id|_arn|Arn|_ID|_ARN)s?$/.test(key) && !fold(block?.type?.text ?? '').endsWith(noun);
+}
+
+/** The item of a loop that a property names by its key alone, as in `table: orders` for `tables.orders`. */
+function loopItem(word: string, { body, block, declaration, key }: Place): string | undefined {
+  if (!body || !declaration?.reference || block?.options.dependsOn || !/^[A-Za-z]/.test(word)) return undefined;
+  const loop = [...body.resources.values()].find(({ type, forEach, key: ownKey }) => {
+    if (!forEach || ownKey || !fold(type?.text ?? '').endsWith(fold(key))) return false;
+    const setting = forEach.kind === 'scalar' ? /^\$\{config\.([\w-]+)\}$/.exec(forEach.text)?.[1] : undefined;
+    const declared = setting && 'config' in body ? (body as Program).config.get(setting) : undefined;
+    const items = declared ? entryOf(declared.node, 'default')?.value : forEach;
+    return items?.kind === 'list'
+      ? items.items.some((item) => item.kind === 'scalar' && item.text === word)
+      : entryOf(items, word) !== undefined;
+  });
+  return loop && `${loop.name}.${word}`;
+}
+
+/** A property that takes a resource of the type it is named after, and is given another type, or the wrong field. */
+function wrongTarget({ text, span }: ScalarNode, { body, key, declaration }: Place): Slip[] {
+  if (!body || declaration?.reference !== 'name' || !/^(?:account|bucket|dataset|resourceGroup|table)$/.test(key))
+    return [];
+  const [, path = '', field] = /^\$\{([\w.-]+?)(?:\.(id|arn|url))?\}$/.exec(text) ?? [];
+  const [name = '', ...steps] = path.split('.');
+  const target = body.resources.get(name);
+  const type = target?.type?.text ?? '';
+  if (!/^(?:aws|azure|gcp):/.test(type) || steps.length !== (target?.forEach ? 1 : 0)) return [];
+  const fits = (block: ResourceBlock | undefined): boolean =>
+    block?.type?.text.toLowerCase().endsWith(`:${fold(key)}`) === true;
+  if (fits(target)) {
+    // On AWS, the id of a bucket or a table is its name.
+    if (!field || (field === 'id' && type.startsWith('aws:'))) return [];
+    const message = `"${key}" takes a resource or its name, not its ${field}`;
+    return [{ code: 'misread-value', message, span, corrected: `"\${${path}}"`, remedy: `Leave out .${field}.` }];
+  }
+  const choices = [...body.resources.values()].filter(fits).map((one) => `\${${one.name}${one.forEach ? '.KEY' : ''}}`);
+  const remedy = `Name a resource of the type that is wanted here${choices.length > 0 ? `: ${listWords(choices, 'or')}` : ''}.`;
+  return [{ code: 'misread-value', message: `${name} has the type ${type}, so it is no ${key}`, span, remedy }];
 }
 
 const namesRead = new WeakMap<Body, ReadonlySet<string>>();
@@ -295,10 +335,10 @@ export function bracedReference({ span, entries }: MappingNode, place: Place): S
 export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
   if (typeof node.value !== 'string' || node.text.length > LONGEST_TEXT || place.section === 'description') return [];
   if (/^[\w-]+$/.test(node.text)) {
-    const source = place.section === 'forEach' ? undefined : bareName(node.text, place);
+    const source = place.section === 'forEach' ? undefined : (bareName(node.text, place) ?? loopItem(node.text, place));
     return source ? [literal(node, 0, node.text.length, source, place)] : [];
   }
-  if (parseTemplate(node.text).kind === 'whole') return [];
+  if (parseTemplate(node.text).kind === 'whole') return wrongTarget(node, place);
   // Expressions are blanked with zero characters, so that offsets stay valid.
   const blanked = replaceExpressions(node.text, (one) => '\0'.repeat(one.length));
   const text = blanked.replace(ESCAPED, (one) => ' '.repeat(one.length));

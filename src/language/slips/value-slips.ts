@@ -2,6 +2,7 @@
 import { declarationOf, isRequired, typeOf } from '../../core/declaration.js';
 import { DOTTED_THOUSANDS, type Slip } from '../../core/slip.js';
 import type { SourceSpan } from '../../core/source.js';
+import { nearest } from '../../core/spelling.js';
 import type { ScalarNode } from '../node.js';
 import { lineEnd } from '../yaml/lines.js';
 import { spanWithin } from '../yaml/span-within.js';
@@ -216,7 +217,69 @@ const path: Rule = ({ text, span }, { key, section, freeKey }) => {
   );
 };
 
-const RULES = [commentMark, blank, number, word, swallowedLine, swallowedKey, severalItems, strayMark, backslash, path];
+const CODE_KEY =
+  /(?:^|_)(?:query|sql|command|script|policy|filter|user_?data)$|[a-z](?:Query|Sql|Command|Script|Policy)$/i;
+const CODE_START = /^\s*(?:#!|\{\s*["“”]|(?:SELECT|WITH|CREATE|INSERT|UPDATE)\s[^]*\b(?:FROM|AS|TABLE|INTO|SET)\b)/;
+/** A comment or a quoted text, where any character may stand, or else the marks of a word processor. */
+const CODE_PART = /(?:--|#|\/\/).*|\/\*[^]*?\*\/|'[^'\n]*'|"[^"]*"|([‘’“”„](?:[^‘’“”„\n]*[‘’“”])?|(?<=\s)[–—−])/g;
+
+const typesetCode: Rule = (node, { key, section }) => {
+  const { text } = node;
+  if (section === 'description' || !/[‘’“”„–—−]/.test(text) || !(CODE_KEY.test(key) || CODE_START.test(text)))
+    return undefined;
+  const found = [...text.matchAll(CODE_PART)].find((match) => match[1]);
+  if (!found) return undefined;
+  const [marks] = found;
+  const isDash = /^[–—−]/.test(marks);
+  // Inside YAML's own quotes, a straight one would have to be escaped.
+  const straight = node.style.endsWith('quoted') ? undefined : marks.replace(/[‘’]/g, "'").replace(/[“”„]/g, '"');
+  return misread(
+    spanWithin(node, found.index, found.index + marks.length),
+    `this code has ${isDash ? 'the long dash' : 'the curly quotes'} of a word processor`,
+    isDash ? 'Type a plain -, or -- before the name of a flag.' : `Code takes only straight quotes (' or ").`,
+    isDash ? undefined : straight,
+  );
+};
+
+const quotedTable: Rule = (node, { key, block }) => {
+  const isView = key === 'query' && block?.type?.text === 'gcp:bigquery:View';
+  const found = isView && /(?<=\b(?:FROM|JOIN)\s{1,40})(["'])(\$\{[\w.-]+\.id\})\1/i.exec(node.text);
+  if (!found) return undefined;
+  const span = spanWithin(node, found.index, found.index + found[0].length);
+  const remedy = "BigQuery takes a table's name in backticks.";
+  return misread(span, 'in quotes, this is text and not a table', remedy, `\`${found[2]}\``);
+};
+
+const DIRECTIONS = 'central north south east west northeast northwest southeast southwest'.split(' ');
+
+const region: Rule = ({ text, span }, { key }) => {
+  const [, area, direction = '', count] = /^(af|ap|ca|eu|me|sa|us)-([a-z]+)-(\d)$/.exec(text) ?? [];
+  const meant = area && /region$/i.test(key) ? nearest(direction, DIRECTIONS) : undefined;
+  if (!meant || meant === direction) return undefined;
+  return misread(span, 'AWS has no region of this name', 'Check the spelling.', `${area}-${meant}-${count}`);
+};
+
+const stackAsSwitch: Rule = ({ text, span }, place) =>
+  typeAt(place) === 'boolean' && place.body && /^(?:prod|production|staging|dev)$/.test(text)
+    ? misread(span, "a stack's name is no condition", 'That is true in this stack only.', `"\${stack = '${text}'}"`)
+    : undefined;
+
+const RULES = [
+  typesetCode,
+  quotedTable,
+  region,
+  stackAsSwitch,
+  commentMark,
+  blank,
+  number,
+  word,
+  swallowedLine,
+  swallowedKey,
+  severalItems,
+  strayMark,
+  backslash,
+  path,
+];
 
 export function valueSlip(node: ScalarNode, place: Place): Slip | undefined {
   for (const rule of RULES) {

@@ -3,7 +3,7 @@ import { typeOf, type Declaration } from '../../core/declaration.js';
 import { error, Failure, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated } from '../../core/graph.js';
 import { DOTTED_THOUSANDS } from '../../core/slip.js';
-import { didYouMean, listWords } from '../../core/spelling.js';
+import { askAbout, didYouMean, listWords } from '../../core/spelling.js';
 import { secret, UNKNOWN, type Json, type Value } from '../../core/value.js';
 import { placeProblem } from '../plain-value.js';
 import type { Declared, Program } from '../program/program.js';
@@ -13,11 +13,13 @@ import { untypedValue } from '../yaml/untyped-value.js';
 /** `where` says who gave the value, if the diagnostic has no line to show it. */
 export function undeclared(name: string, config: Program['config'], where = ''): Diagnostic {
   const names = [...config.keys()];
+  const meant = names.find((one) => name.endsWith(`:${one}`));
   const known = names.length > 0 ? ` It declares ${listWords(names)}.` : '';
   return error('unknown-config', `the program declares no config ${JSON.stringify(name)}${where}`, {
     hint: /^(?:sandbox|extends)$/.test(name)
       ? `"${name}" is a setting of the stack. In its file, move it left, so that it lines up with "config:".`
-      : (didYouMean(name, names) ?? `Declare it under "config:" in the program, or remove this value.${known}`),
+      : ((meant ? askAbout(name, meant) : didYouMean(name, names)) ??
+        `Declare it under "config:" in the program, or remove this value.${known}${known && ' If it was renamed, use the new name.'}`),
   });
 }
 
@@ -75,6 +77,13 @@ export function convertConfigValue(
   options: { readonly secret?: boolean | undefined } = {},
 ): Evaluated<Value> {
   const declared = config.get(name);
+  if (!declared && typeof given === 'string' && config.has(given)) {
+    const hint = `Write: drystone config set ${given} VALUE`;
+    return {
+      value: UNKNOWN,
+      diagnostics: [error('unknown-config', 'the name comes first, and then the value', { hint })],
+    };
+  }
   if (!declared) return { value: UNKNOWN, diagnostics: [undeclared(name, config)] };
   if (declared.broken) {
     // It is not known whether the value has to be encrypted.

@@ -5,6 +5,7 @@ import { didYouMean, nearest } from '../../core/spelling.js';
 import type { MappingEntry, MappingNode, Node, ScalarNode, ScalarStyle } from '../node.js';
 import { missingSpace, otherBraces } from './explain-syntax.js';
 import { MAX_ALIASED_NODES, MAX_DEPTH, tooDeep, tooManyAliases } from './limits.js';
+import { commentedHeading } from './lost-lines.js';
 import { unmask } from './typos.js';
 import { untypedValue } from './untyped-value.js';
 
@@ -252,6 +253,9 @@ function needsQuotes(text: string, span: SourceSpan): Diagnostic {
 
 function repeatedKey(first: MappingEntry, second: MappingEntry, isMerge: boolean): Diagnostic {
   const { file } = first.keySpan;
+  const { start, end } = second.keySpan;
+  const comment = commentedHeading(file, first.keySpan.end, end, positionOf(file, start).column - 1);
+  if (comment) return comment;
   const [from, to] = [first, second].map(({ keySpan }) => positionOf(file, keySpan.start).line);
   const lines = from === to ? `line ${from}` : `lines ${from} and ${to}`;
   return error('duplicate-key', `the key ${JSON.stringify(second.key)} is given twice, on ${lines}`, {

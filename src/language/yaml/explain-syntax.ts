@@ -5,7 +5,7 @@ import { listWords } from '../../core/spelling.js';
 import { SECRET_SOUNDING } from '../../core/synonyms.js';
 import { findMisindented, findMove } from './find-misindented.js';
 import { belongsTo, blank, contentLines, type Line } from './lines.js';
-import { lostHeading, wrappedText } from './lost-lines.js';
+import { commentedHeading, lineOutsideText, lostHeading, wrappedText } from './lost-lines.js';
 import type { Typo } from './typos.js';
 
 /** A mistake in the user's words. Messages quote no value, since any line may hold a secret. */
@@ -72,14 +72,8 @@ export function pastedMargin(span: SourceSpan): Diagnostic | undefined {
 
 /** A line that is indented below no heading, because the heading is a comment, is gone, or has a value. */
 function withoutHeading(file: SourceFile, above: Line, noticed: Line, span: SourceSpan): Diagnostic | undefined {
-  const comment = /^ *# *[\w-]+: *$/m.exec(file.text.slice(above.end, noticed.start));
-  if (comment) {
-    const start = above.end + comment.index;
-    return error('yaml-syntax', 'this line is a comment, so the lines below it have no heading', {
-      span: { file, start, end: start + comment[0].length },
-      hint: 'Remove the # and the space after it, or put a # before the lines that go with it too.',
-    });
-  }
+  const comment = commentedHeading(file, above.end, noticed.end, noticed.indent);
+  if (comment) return comment;
   if (/^(?!type:)[\w-]+: +\w+:[\w:]+\s*$/.test(above.content) && /^(?:properties|options):/.test(noticed.content)) {
     return error('yaml-syntax', 'the type of a resource needs a line of its own', {
       span: { file, start: above.start + above.indent, end: above.end },
@@ -122,6 +116,8 @@ function misindented(lines: readonly Line[], noticed: Line, whole: (line: Line) 
   const line = block ?? move?.line ?? noticed;
   const [indent, ...others] = block ? [noticed.indent] : (move?.indents ?? []);
   const span = whole(line);
+  const comment = commentedHeading(span.file, lines[lines.indexOf(line) - 1]?.end ?? 0, line.end, line.indent);
+  if (comment) return { diagnostic: comment, reach: 'file' };
   const count =
     indent === undefined
       ? ''
@@ -259,6 +255,9 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     return { diagnostic: unclosed(file, text, unclosedAt, lineAt(unclosedAt)), reach: 'block' };
   }
 
+  const outside = lineOutsideText(file, lines, line);
+  if (outside) return { diagnostic: outside, reach: 'file' };
+
   const first = lines.find(({ content }) => content !== '---');
   if (
     first &&
@@ -314,16 +313,18 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     const before = lines.slice(0, lines.indexOf(peer)).findLast(({ indent }) => indent <= peer.indent);
     const isOnlyItem =
       isItem(peer) &&
-      KEYED.test(peer.content) &&
+      (KEYED.test(peer.content) || before?.content.startsWith('outputs:') === true) &&
       before?.indent !== peer.indent &&
       (peer.content.startsWith('- type:') || !namesList(before));
     const diagnostic = error('yaml-syntax', 'lines with a dash and lines without one stand in the same column', {
       span: whole(isOnlyItem ? peer : line),
       hint: isItem(line)
         ? 'Remove the dash. Only the items of a list have one, below a key that has no value on its own line.'
-        : isOnlyItem
-          ? 'If this is no list, remove the dash. If it is, indent the next keys to line up with the first one after the dash.'
-          : 'If this is another item, start it with "- ". If it is part of the item above, indent it two spaces further.',
+        : isOnlyItem && !KEYED.test(peer.content)
+          ? 'Each output needs a name. Write "name: value", with no dash.'
+          : isOnlyItem
+            ? 'If this is no list, remove the dash. If it is, indent the next keys to line up with the first one after the dash.'
+            : 'If this is another item, start it with "- ". If it is part of the item above, indent it two spaces further.',
     });
     return { diagnostic, reach: 'neighbours' };
   }
@@ -343,6 +344,13 @@ function causeOf(file: SourceFile, text: string, lines: Line[], found: YAMLError
     const isDeeper = above && below && above.indent < below.indent;
     const headless = isDeeper && (withoutHeading(file, above, below, whole(below)) ?? lostHeading(file, lines, at));
     return headless ? { diagnostic: headless, reach: 'file' } : misindented(lines, noticed, whole);
+  }
+  if (/^[\w-]+: +[|>][+-]? +[^\s#]/.test(line.content)) {
+    const hint = 'Move the text to the next line, and indent it further than its key.';
+    return {
+      diagnostic: error('yaml-syntax', 'text cannot follow | or > on the same line', { span, hint }),
+      reach: 'block',
+    };
   }
   const hint =
     'Check the commas, brackets and quotes on this line. Text with special characters needs quotes around it.';

@@ -2,7 +2,7 @@
 import { error, type Diagnostic } from '../../core/diagnostic.js';
 import type { SourceFile, SourceSpan } from '../../core/source.js';
 import { OPTION_NAMES } from '../program/program.js';
-import type { Line } from './lines.js';
+import { contentLines, type Line } from './lines.js';
 
 const PROSE = /^(?:- +)?([\w-]+): +[^\s"'[{|>#][^\s#]* [^#]+$/;
 const RESOURCE_KEY = /^(?:type|properties|options|when|forEach|description)$/;
@@ -43,5 +43,54 @@ export function lostHeading(file: SourceFile, lines: readonly Line[], at: number
       span: { file, start: line.start, end: line.start },
       text: `${' '.repeat(above.indent)}${heading}:${lineBreak}`,
     },
+  });
+}
+
+/** The text that `line` follows, if that is a block after `|` or `>`: its key's line, and its own indentation. */
+function textAbove(lines: readonly Line[], line: Line): { head: Line; indent: number } | undefined {
+  const before = lines.filter(({ start }) => start < line.start);
+  const at = before.findLastIndex(({ content }) => /^[\w-]+: +[|>][+-]?\s*(?:#.*)?$/.test(content));
+  const [head, first] = [before[at], before[at + 1]];
+  if (!head || !first || first.indent <= head.indent || line.indent >= first.indent) return undefined;
+  return before.slice(at + 1).every(({ indent }) => indent >= first.indent)
+    ? { head, indent: first.indent }
+    : undefined;
+}
+
+/** A line that does not read like a key, and stands too far left to be part of the block of text above it. */
+export function lineOutsideText(file: SourceFile, lines: readonly Line[], line: Line): Diagnostic | undefined {
+  const text = textAbove(lines, line);
+  if (!text || /^(?:- +)?[a-z][\w.-]*:(?!\/\/)/.test(line.content)) return undefined;
+  const next = lines[lines.indexOf(line) + 1];
+  const isHeading = /^[\w-]+\s*$/.test(line.content) && next?.indent === line.indent + 2 && keyOf(next) !== undefined;
+  if (isHeading || (line.indent === text.head.indent && /^[\w.-]+ *=/.test(line.content))) return undefined;
+  const span = spanOf(file, line);
+  return error('yaml-syntax', `this line is not indented as far as the text of "${keyOf(text.head)}" above it`, {
+    span,
+    hint: `If it is part of that text, start it with ${text.indent} spaces, and do the same for the rest of the text. If it is a setting of its own, write "key: value".`,
+    fix: { span: { file, start: line.start, end: span.start }, text: ' '.repeat(text.indent) },
+  });
+}
+
+/** The same for a line that YAML could read, because it holds a colon. */
+export function keyOutsideText({ file, start }: SourceSpan): Diagnostic | undefined {
+  // It must read like a sentence. A heading such as `Outputs:` is a misspelt key.
+  if (!/^[A-Z][^:\n]*: +[^\s#[{]/.test(file.text.slice(start, start + 200))) return undefined;
+  const lines = contentLines(file.text);
+  const line = lines.find((one) => one.start + one.indent === start);
+  return line && lineOutsideText(file, lines, line);
+}
+
+/** A heading between the two offsets that is a comment, while the line below it, in the column `indent`, is not. */
+export function commentedHeading(file: SourceFile, from: number, to: number, indent: number): Diagnostic | undefined {
+  const headings = file.text.slice(from, to).matchAll(/^( *)# *[\w-]+: *(?=(?:\r?\n)+( *)[^\s#])/gm);
+  const found = [...headings].findLast(([, own = '', below = '']) => own.length < indent && below.length === indent);
+  if (!found) return undefined;
+  const start = from + found.index;
+  const isResource = /^\s*type: +\S*[:_/]/.test(file.text.slice(start + found[0].length));
+  const off = isResource ? ' To switch the resource off, remove the # and add "when: false" beside its "type:".' : '';
+  return error('yaml-syntax', 'this line is a comment, so the lines below it have no heading', {
+    span: { file, start, end: start + found[0].length },
+    hint: `Remove the # and the space after it, or put a # before the lines that go with it too.${off}`,
   });
 }

@@ -1,4 +1,4 @@
-import type { Declaration, PlanContext } from '../../../src/plugin/index.js';
+import { didYouMean, type Declaration, type PlanContext } from '../../../src/plugin/index.js';
 import { SANDBOX_ENDPOINT } from './client/connect.js';
 import type { Report } from './define.js';
 import { regionName, REGIONS } from './regions.js';
@@ -32,12 +32,16 @@ export function checkLocation({ location }: Located, report: Report): void {
       hint: 'Add "location: westeurope", or another region, to these properties or to providers.azure.config.',
     });
   } else if (!REGIONS.has(regionName(location))) {
+    const name = regionName(location);
+    const alike = name.length > 3 ? [...REGIONS].filter((one) => one.includes(name)).slice(0, 4) : [];
+    const guess =
+      alike.length > 1 ? `There are ${alike.join(', ')}.` : didYouMean(name, alike.length > 0 ? alike : REGIONS);
     // Azure opens regions faster than this list grows, so only what cannot be a region's name is an error.
     report({
       path: ['location'],
       severity: /^[a-z][a-z0-9]+$/.test(regionName(location)) ? 'warning' : 'error',
       message: `"${location}" is not an Azure region that Drystone knows`,
-      hint: 'Regions have names like westeurope, eastus2 or "UK South". To list yours: az account list-locations',
+      hint: `${guess ?? 'Regions have names like westeurope, eastus2 or "UK South".'} To list yours: az account list-locations`,
     });
   }
 }

@@ -26,9 +26,14 @@ export function checkLocation(context: Located, areas: readonly string[], report
   const location = deriveLocation(context);
   if (REGION.test(location) || areas.includes(location.toUpperCase())) return;
   const origin = location === context.config.location ? 'the provider’s location' : 'the location';
+  const meant = location
+    .toLowerCase()
+    .replace(/[ _]/g, '-')
+    .replace(/-(?=\d)/, '')
+    .replace(/^eu-/, 'europe-');
   report({
     path: ['location'],
     message: `${origin} ${JSON.stringify(location)} is not one that this Google service has`,
-    hint: `Use ${areas.join(', ')}, or a region such as europe-west1 or us-central1.`,
+    hint: `${REGION.test(meant) ? `Did you mean "${meant}"? ` : ''}Use ${areas.join(', ')}, or a region such as europe-west1 or us-central1.`,
   });
 }

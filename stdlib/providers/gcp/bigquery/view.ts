@@ -38,6 +38,17 @@ interface RemoteView extends RemoteMember {
   readonly schema?: { readonly fields?: readonly RemoteColumn[] };
 }
 
+/** Comments, quoted text, and the uses of FROM that name no table. */
+const NOT_TABLES =
+  /(?:--|#).*|\/\*[^]*?\*\/|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|\bEXTRACT\s*\([^]*?\bFROM\b|\bDISTINCT\s+FROM\b/gi;
+
+function tableWithoutDataset(query: string): string | undefined {
+  const code = query.replace(NOT_TABLES, ' _. ');
+  const defined = Array.from(code.matchAll(/(\w+)`?\s+AS\s*\(/gi), ([, name = '']) => name.toLowerCase());
+  const read = Array.from(code.matchAll(/(?<!\.)\bFROM\s+`?(\w+)`?(?![\w`:-]|\s*[.(])/gi), ([, name = '']) => name);
+  return read.find((name) => !defined.includes(name.toLowerCase()));
+}
+
 export const view = defineResource({
   description: 'A BigQuery view: a saved query that can be read like a table.',
   example: ['dataset: sales', 'name: order_count', 'query: SELECT COUNT(*) AS orders FROM `sales.orders`'].join('\n'),
@@ -45,7 +56,17 @@ export const view = defineResource({
   outputs: memberOutputs,
   ...memberHooks,
   ...memberCalls('view', describe),
-  check: (context) => checkMember(context, context.report),
+  check(context) {
+    checkMember(context, context.report);
+    const table = tableWithoutDataset(context.inputs.query);
+    if (table === undefined) return;
+    context.report({
+      path: ['query'],
+      severity: 'warning',
+      message: `the query names the table ${table} without its dataset, which BigQuery needs in a view`,
+      hint: 'For a table of this program, write `${NAME.id}` with the name of its resource. For another, write `dataset.table`.',
+    });
+  },
 
   async create(call) {
     const { inputs } = call;
