@@ -1,7 +1,6 @@
 /** Moves a message about a bad value from the line that uses the value to the line where it was written. */
 import { isError, type Diagnostic } from '../core/diagnostic.js';
 import { lineText, positionOf, type SourceFile, type SourceSpan } from '../core/source.js';
-import { listWords } from '../core/spelling.js';
 import { SECRET_SOUNDING } from '../core/synonyms.js';
 import {
   entryOf,
@@ -160,19 +159,7 @@ function namingType(diagnostic: Diagnostic, { program }: Origins): Diagnostic {
   const name = span && /^\$\{([\w-]+)\}$/.exec(span.file.text.slice(span.start, span.end))?.[1];
   const type = name && !hint && !related?.length && program.resources.get(name)?.type?.text;
   if (!type) return diagnostic;
-  const key = /^(\w+) of /.exec(diagnostic.message)?.[1]?.toLowerCase();
-  const fitting = [...program.resources.values()].filter((one) => one.type?.text.toLowerCase().endsWith(`:${key}`));
-  if (fitting.length === 0 || fitting.some((one) => one.name === name))
-    return { ...diagnostic, hint: `${name} has the type ${type}. Name a resource of the type that is wanted here.` };
-  const choices = listWords(
-    fitting.map((one) => `\${${one.name}}`),
-    'or',
-  );
-  return {
-    ...diagnostic,
-    message: `${name} has the type ${type}, but ${fitting[0]?.type?.text} is wanted here`,
-    hint: `Name a resource of that type: ${choices}.`,
-  };
+  return { ...diagnostic, hint: `${name} has the type ${type}. Name a resource of the type that is wanted here.` };
 }
 
 /** Shows the condition that took a value away. A resource that needs the value is better off with it too. */

@@ -190,3 +190,16 @@ test('the commands that advice names exist', () => {
   expect(lines.length).toBeGreaterThan(50);
   for (const line of new Set(lines)) expect(adviceFor(line), line).toMatch(/^accepted/);
 });
+
+test.each([
+  ['add refunds azure:storage:Queue', 'drystone add azure:storage:Queue refunds'],
+  ['config set folders hush, paid', '"[a, b, c]"'],
+  ['config set prod location hush', '--stack STACK'],
+  ['preview --config location hush', '--config NAME=VALUE'],
+  ['new shop azure', 'drystone new azure --name shop'],
+])('words in the wrong order or form get the right form, and no value is repeated: %s', async (line, advice) => {
+  const { status, stderr } = await runLine(line);
+  expect(status).toBe(1);
+  expect(stderr).toContain(advice);
+  expect(stderr).not.toContain('hush');
+});

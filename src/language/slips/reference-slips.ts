@@ -237,8 +237,8 @@ function wrongTarget({ text, span }: ScalarNode, { body, key, declaration }: Pla
     return [{ code: 'misread-value', message, span, corrected: `"\${${path}}"`, remedy: `Leave out .${field}.` }];
   }
   const choices = [...body.resources.values()].filter(fits).map((one) => `\${${one.name}${one.forEach ? '.KEY' : ''}}`);
-  const remedy = `Name a resource of the type that is wanted here${choices.length > 0 ? `: ${listWords(choices, 'or')}` : ''}.`;
-  return [{ code: 'misread-value', message: `${name} has the type ${type}, so it is no ${key}`, span, remedy }];
+  const remedy = `${name} has the type ${type}. Name a resource of the type that is wanted here${choices.length > 0 ? `: ${listWords(choices, 'or')}` : ''}.`;
+  return [{ code: 'misread-value', message: `"${key}" is given a resource of another type`, span, remedy }];
 }
 
 const namesRead = new WeakMap<Body, ReadonlySet<string>>();
