@@ -40,13 +40,6 @@ const TIME_KEYS = `window.keyTimes = [];
   addEventListener('input', ({ timeStamp }) =>
     requestAnimationFrame(() => setTimeout(() => keyTimes.push(performance.now() - timeStamp))), true)`;
 
-function report(title: string, times: number[], target: number) {
-  const sorted = times.toSorted((a, b) => a - b);
-  const [median, slow] = [0.5, 0.9].map((part) => Math.round(sorted[Math.floor(part * sorted.length)]!));
-  console.log(`${title}: median ${median} ms, 90th percentile ${slow} ms (target ${target} ms)`);
-  if (!(slow! <= target)) process.exitCode = 1;
-}
-
 const team = await startTestServer({ runner: true });
 const browser = await launchChromium();
 try {
@@ -57,7 +50,7 @@ try {
   const { digest } = (await sendZip(`${team.url}/api${STACK}/sources`, boss.token, 'POST', zip)).body;
   async function run(operation: string, wanted: string) {
     const { number } = await boss('POST', `/api${STACK}/runs`, { work: { operation }, source: { upload: digest } });
-    for (let after = 0; ; ) {
+    for (let after = 0; ;) {
       const { items, ended } = await boss('GET', `/api${STACK}/runs/${number}/events?waitSeconds=30&after=${after}`);
       if (items.some(({ status }: { status?: string }) => status === wanted)) return;
       if (ended) throw new Error(JSON.stringify(await boss('GET', `/api${STACK}/runs/${number}`)).slice(0, 3000));
@@ -78,23 +71,40 @@ try {
     await page.locator(selector).first().waitFor();
     console.log(`${title}: ${Math.round(performance.now() - start)} ms`);
   }
+  const devtools = await context.newCDPSession(page);
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const busy = async () =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration')!.value * 1000;
+  /** It also gives the CPU time of the page's main thread, which other work on the machine changes little. */
+  async function measure(title: string, target: number, act: () => Promise<number[]>) {
+    const before = await busy();
+    const times = (await act()).sort((a, b) => a - b);
+    const cpu = (((await busy()) - before) / times.length).toFixed(1);
+    const [median, slow] = [0.5, 0.9].map((part) => Math.round(times[Math.floor(part * times.length)]!));
+    console.log(`${title}: median ${median} ms, 90th percentile ${slow} ms (target ${target}), mean CPU ${cpu} ms`);
+    if (!(slow! <= target)) process.exitCode = 1;
+  }
   console.log(`${RESOURCES} resources, Chromium ${browser.version()}, load ${loadavg()[0]!.toFixed(1)}`);
 
   await open('open the table', '/resources', `[aria-rowcount="${RESOURCES + 1}"]`);
-  report('a frame of the scrolling table', await page.evaluate(scrolling('document.querySelector(".resources")')), TARGETS.frame);
+  await measure('a frame of the scrolling table', TARGETS.frame, () =>
+    page.evaluate(scrolling('document.querySelector(".resources")')),
+  );
   await page.evaluate(TIME_KEYS);
-  for (const text of ['shelves[k123', 'random k24', 'labels k7']) {
-    await page.getByLabel('Filter the resources').fill('');
-    await page.keyboard.type(text, { delay: 120 });
-  }
-  await page.getByText(`111 of ${RESOURCES} resources`).waitFor();
-  report('a key press in the filter', await page.evaluate('keyTimes'), TARGETS.keystroke);
+  await measure('a key press in the filter', TARGETS.keystroke, async () => {
+    for (const text of ['shelves[k123', 'random k24', 'labels k7']) {
+      await page.getByLabel('Filter the resources').fill('');
+      await page.keyboard.type(text, { delay: 120 });
+    }
+    await page.getByText(`111 of ${RESOURCES} resources`).waitFor();
+    return page.evaluate('keyTimes');
+  });
 
   await open('open the graph', '/graph', '.graph-box');
   await open('open the neighbours of a resource that half the stack needs', '/graph?focus=root', '.graph-box');
   await open('open the result of creating them all', '/runs/1', '.changes li');
-  await open('open a plan that deletes them all, with every row', '/runs/2', `.changes li:nth-child(${RESOURCES})`);
-  report('a frame of that scrolling plan', await page.evaluate(scrolling('window')), TARGETS.frame);
+  await open('open a plan that deletes them all, with every row', '/runs/2', `.changes:nth-child(${RESOURCES / 100})`);
+  await measure('a frame of that scrolling plan', TARGETS.frame, () => page.evaluate(scrolling('window')));
 } finally {
   await browser.close();
   await team.stop();

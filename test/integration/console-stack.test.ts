@@ -59,7 +59,11 @@ async function upload(stack: string, text: string, more: object = {}) {
     'stacks/prod.yaml': '{}\n',
   };
   const { body } = await sendZip(`${web.team.url}${STACKS}/${stack}/sources`, boss.token, 'POST', zipOf(files));
-  return boss('POST', `${STACKS}/${stack}/runs`, { work: { operation: 'up' }, source: { upload: body.digest }, ...more });
+  return boss('POST', `${STACKS}/${stack}/runs`, {
+    work: { operation: 'up' },
+    source: { upload: body.digest },
+    ...more,
+  });
 }
 
 const see = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
@@ -74,7 +78,9 @@ beforeAll(async () => {
   await boss('PUT', '/api/projects/shop', {});
   await boss('POST', STACKS, { name: 'dev', sandbox: true });
   await boss('POST', STACKS, { name: 'prod', description: 'What customers use' });
-  await boss('PATCH', `${STACKS}/dev/settings`, { set: { owner: { value: MARKUP }, apiKey: { value: SECRET, secret: true } } });
+  await boss('PATCH', `${STACKS}/dev/settings`, {
+    set: { owner: { value: MARKUP }, apiKey: { value: SECRET, secret: true } },
+  });
   await web.person('rita', 'requester', 'shop');
   await web.person('vic', 'viewer', 'shop');
 });
@@ -107,7 +113,11 @@ test('a viewer sees outputs, resources, the graph and the history, and no secret
   const page = await web.open(DEV, 'vic');
   await see(page, 'A secret, which the console never shows');
   expect(await textOf(page, 'Outputs')).toContain(MARKUP);
-  expect(await button(page, 'Deploy').or(page.getByRole('link', { name: 'Manage' })).count()).toBe(0);
+  expect(
+    await button(page, 'Deploy')
+      .or(page.getByRole('link', { name: 'Manage' }))
+      .count(),
+  ).toBe(0);
   await check(page, 'stack-overview');
 
   await follow(page, 'Resources');
@@ -162,11 +172,15 @@ test('a requester promotes a value from a stack file, and asks again when the pl
   await button(page, 'Ask again').click();
   await page.waitForURL('**/prod/runs/3');
   await see(page, 'This plan waits for approval');
-  expect(await textOf(page, 'The request')).toMatch(/promoted from dev: <img[^]*length\s+\(as in the files\) → 32[^]*"sales"/);
+  expect(await textOf(page, 'The request')).toMatch(
+    /promoted from dev: <img[^]*length\s+\(as in the files\) → 32[^]*"sales"/,
+  );
 
   await page.getByLabel('Your comment').fill(`Please look ${MARKUP}`);
   await web.expire('rita');
-  await button(page, 'Add the comment').click().catch(() => {});
+  await button(page, 'Add the comment')
+    .click()
+    .catch(() => {});
   await signInAgain(page);
   await button(page, 'Add the comment').click();
   await page.getByRole('article').getByText(`Please look ${MARKUP}`).waitFor();
@@ -176,10 +190,14 @@ test('an approver consents to data loss on a phone, follows the apply through a 
   await see(await web.open(`${PROD}/runs/3`, 'vic'), 'You cannot approve it: that takes the role approver or admin');
   const page = await web.open(`${PROD}/runs/3`, 'ada');
   const careful = page.getByRole('list', { name: 'Changes that need care' });
-  expect(await careful.innerText()).toMatch(/replace\s+password\s+random:Password\s+DELETES ITS DATA\s+length\s+24 → 32/);
+  expect(await careful.innerText()).toMatch(
+    /replace\s+password\s+random:Password\s+DELETES ITS DATA\s+length\s+24 → 32/,
+  );
   await check(page, 'run-data-loss');
   await page.setViewportSize({ width: 375, height: 740 });
-  await page.getByRole('heading', { name: 'Changes to outputs' }).evaluate((heading) => heading.scrollIntoView({ block: 'center' }));
+  await page
+    .getByRole('heading', { name: 'Changes to outputs' })
+    .evaluate((heading) => heading.scrollIntoView({ block: 'center' }));
   expect(await page.locator('.plan-bar').innerText()).toContain('Deletes the data in 1 resource');
   expect((await page.locator('.plan-bar').boundingBox())!.y).toBeGreaterThan(56);
 
@@ -214,8 +232,10 @@ test('an approver consents to data loss on a phone, follows the apply through a 
 
   // The apply saved the setting. Once someone has changed that, the old request must not undo it.
   await boss('PATCH', `${STACKS}/prod/settings`, { set: { length: { value: 24 } } });
-  await button(page, 'Ask again').click();
-  await see(page, 'Someone has changed length since run 3');
+  await see(page, 'Only rita can ask for this again');
+  const own = await web.open(`${PROD}/runs/3`, 'rita');
+  await button(own, 'Ask again').click();
+  await see(own, 'Someone has changed length since run 3');
 });
 
 test('a failure shows its place and remedy, a changed program its diff, and drift its resources', async () => {
@@ -243,7 +263,9 @@ test('a destroy waits even where no approval is required, and an administrator m
   await page.getByRole('menuitem', { name: 'Destroy…' }).click();
   await button(page, 'Make the plan').click();
   await button(page, 'Confirm and destroy').waitFor();
-  expect(await page.getByRole('list', { name: 'Changes that need care' }).getByRole('listitem').count()).toBeGreaterThan(60);
+  expect(
+    await page.getByRole('list', { name: 'Changes that need care' }).getByRole('listitem').count(),
+  ).toBeGreaterThan(60);
   await page.getByLabel('Note with your decision').fill('Not today');
   await button(page, 'Decline').click();
   await see(page, 'This plan was declined');
@@ -270,6 +292,10 @@ test('a destroy waits even where no approval is required, and an administrator m
   await button(page, 'Stop requiring approval').waitFor();
   await button(page, 'Remove shared').waitFor();
   await check(page, 'stack-manage');
-  expect(await boss('GET', `${STACKS}/dev`)).toMatchObject({ requiresApproval: true, tags: { team: '' }, environments: ['shared'] });
+  expect(await boss('GET', `${STACKS}/dev`)).toMatchObject({
+    requiresApproval: true,
+    tags: { team: '' },
+    environments: ['shared'],
+  });
   expect(await boss('GET', `${STACKS}/dev/deployment`)).toMatchObject({ baseStack: 'dev', git: { branch: 'main' } });
 });

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { startTestServer } from '../support/server.js';
-import { COMMIT, standInRunner } from '../support/stand-in-runner.js';
+import { COMMIT, sendZip, standInRunner, zipOf } from '../support/stand-in-runner.js';
 
 test('asking again keeps the edit and its secrets, and carries over no consent and no trust', async () => {
   const team = await startTestServer();
@@ -20,7 +20,7 @@ test('asking again keeps the edit and its secrets, and carries over no consent a
   await dan('POST', `${url}/runs`, { work: { operation: 'preview' }, settings, allowDataLoss: true, message: 'Why' });
   expect(await refusal(1)).toBe('conflict');
   await runner.work();
-  expect(await refusal(1, {}, vic)).toBe('forbidden');
+  expect([await refusal(1, {}, vic), await refusal(1, {}, admin)]).toEqual(['forbidden', 'forbidden']);
 
   await admin('PATCH', `${url}/settings`, { set: { other: { value: 2 } } });
   const again = await dan('POST', `${url}/runs/1/repeat`, { deploy: true });
@@ -43,4 +43,19 @@ test('asking again keeps the edit and its secrets, and carries over no consent a
   expect(await refusal(3, { deploy: true })).toBe('untrusted-source');
   const { source } = await dan('POST', `${url}/runs/3/repeat`, {});
   expect(source).toMatchObject({ branch: 'feature', commit: COMMIT, trusted: false });
+  await runner.work();
+
+  // Anyone may repeat a run of the stack's own branch, but an administrator must not lend their trust to an upload.
+  const { digest } = (await sendZip(`${team.url}${url}/sources`, dan.token, 'POST', zipOf({ 'drystone.yaml': '' })))
+    .body;
+  for (const source of [{ upload: digest }, undefined]) {
+    await dan('POST', `${url}/runs`, { work: { operation: 'preview' }, source });
+    await runner.work();
+  }
+  expect((await admin('GET', `${url}/runs/5`)).repeatable).toBe(false);
+  expect([await refusal(5, {}, admin), await refusal(5), await refusal(6, {}, admin)]).toEqual([
+    'forbidden',
+    undefined,
+    undefined,
+  ]);
 });

@@ -9,8 +9,8 @@ import { isDangerous } from './dangers.js';
 import { Few } from './few.js';
 import { Fold, Properties } from './properties.js';
 
-/** Above this many rows, the browser lays out only those that are in view. */
-const LONG = 200;
+/** A long list is drawn in blocks of this many rows, and the browser lays out only those that are in view. */
+const BLOCK = 100;
 const OUTCOMES = { done: 'done', failed: 'FAILED', skipped: 'not done' } as const;
 
 interface RowHeadProps {
@@ -77,12 +77,19 @@ export function Changes({
     seen.set(address, (seen.get(address) ?? 0) + 1);
     return `${seen.get(address)} ${address}`;
   }
+  const blocks = Array.from({ length: Math.ceil(changes.length / BLOCK) }, (_, index) =>
+    changes.slice(index * BLOCK, (index + 1) * BLOCK),
+  );
   return (
-    <ul className="changes" aria-label={label} data-long={changes.length > LONG || undefined}>
-      {changes.map((change) => (
-        <ChangeRow key={keyOf(change)} change={change} />
+    <div>
+      {blocks.map((block, index) => (
+        <ul key={index} className="changes" aria-label={label} data-further={index > 0 || undefined}>
+          {block.map((change) => (
+            <ChangeRow key={keyOf(change)} change={change} />
+          ))}
+        </ul>
       ))}
-    </ul>
+    </div>
   );
 }
 

@@ -134,7 +134,7 @@ export function Request({ run, stack }: { readonly run: Run; readonly stack: Sta
       </Stack>
       {settings.length > 0 && (
         <Stack gap={6}>
-          <Title order={3}>Settings</Title>
+          <Title order={3}>Settings that differ from the last deployment</Title>
           <dl className="properties">
             {settings.map(([name, change]) => (
               <div key={name}>
@@ -148,7 +148,8 @@ export function Request({ run, stack }: { readonly run: Run; readonly stack: Sta
       <Stack gap={6}>
         <Title order={3}>Program</Title>
         <Text size="sm" c="dimmed" className="written">
-          {originOf(source)} {!source.trusted && 'It is previewed without secrets or credentials, and cannot be deployed.'}{' '}
+          {originOf(source)}{' '}
+          {!source.trusted && 'It is previewed without secrets or credentials, and cannot be deployed.'}{' '}
           {!mayReadSource && source.origin !== 'current' && 'Approvers and deployers can see how its files changed.'}
         </Text>
         {mayReadSource && source.origin !== 'current' && source.digest && run.plan && <SourceDiff run={run} />}

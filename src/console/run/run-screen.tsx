@@ -8,6 +8,7 @@ import { escapeLine } from '../../ui/escape.js';
 import { runAddress, stackAddress } from '../addresses.js';
 import { api } from '../api/client.js';
 import { queryClient, useAction, useApi } from '../api/queries.js';
+import { useMe } from '../api/session.js';
 import { isApplied } from '../plan/dangers.js';
 import { Diagnostics } from '../plan/diagnostics.js';
 import { PlanView } from '../plan/plan-view.js';
@@ -57,7 +58,10 @@ function Outcome({ run: { plan, result, status, operation, ended } }: { readonly
     </>
   );
   return (
-    <Section title={isResult ? 'What was done' : operation === 'drift' ? 'What was found' : planTitle} description={age}>
+    <Section
+      title={isResult ? 'What was done' : operation === 'drift' ? 'What was found' : planTitle}
+      description={age}
+    >
       {summary.map((line, index) => (
         <Text key={index} className="written">
           {escapeLine(line)}
@@ -112,6 +116,8 @@ export default function RunScreen(): ReactNode {
     error: query.error ?? stack.error,
     refetch: () => Promise.all([query.refetch(), stack.refetch()]),
   };
+  const { name: me } = useMe();
+  const declinesInstead = run && mayDecide(run) && run.allowed.includes('decline') && run.requester !== me;
   const place = `${name.project} / ${name.stack}`;
   const title = run ? `Run ${number}: ${OPERATIONS[run.operation]}` : `Run ${number}`;
   return (
@@ -131,7 +137,7 @@ export default function RunScreen(): ReactNode {
             </>
           )
         }
-        actions={run?.allowed.includes('cancel') && <Cancel run={run} />}
+        actions={run?.allowed.includes('cancel') && !declinesInstead && <Cancel run={run} />}
       >
         <Stack>
           <Loaded query={both}>{(data) => <RunView {...data} />}</Loaded>

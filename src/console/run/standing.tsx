@@ -18,7 +18,8 @@ const NOTHING = 'Nothing was changed.';
 export const mayDecide = ({ allowed }: Run): boolean => allowed.includes('approve') || allowed.includes('override');
 
 function whyNotMe(run: Run, { allowed, requiresApproval }: StackInfo, me: string): string {
-  if (run.requester === me) return 'You asked for it, so someone else must approve it. Send them the link to this page.';
+  if (run.requester === me)
+    return 'You asked for it, so someone else must approve it. Send them the link to this page.';
   if (allowed.includes('approve')) return 'Part of this change is yours, so someone else must approve it.';
   return `You cannot approve it: that takes the role ${requiresApproval ? 'approver' : 'approver, deployer'} or admin.`;
 }
@@ -48,7 +49,7 @@ function wordsOf(run: Run, stack: StackInfo, me: string): [string, ...(string | 
       return ['About to start', reason];
     case 'applying':
       return reason
-        ? ['Stopping', reason, 'Nothing new starts, and what is under way may finish.']
+        ? ['Stopping', reason, 'What is under way may finish.']
         : ['Applying the plan', 'You may close this page. The run goes on.'];
     case 'done':
       return whenDone(run);
@@ -74,13 +75,12 @@ interface StandingProps {
 export function Standing({ run, stack, note }: StandingProps): ReactNode {
   const [, navigate] = useLocation();
   const [title, ...sentences] = wordsOf(run, stack, useMe().name);
-  const { status, operation, source, ended } = run;
+  const { status, operation, source, ended, repeatable } = run;
   const report = run.plan?.report;
   const repeat = useAction((deploy: boolean) => api.post<Run>(`/api${runAddress(run)}/repeat`, { deploy }), {
     inline: true,
     onSuccess: (made) => navigate(runAddress(made)),
   });
-  const mayAsk = stack.allowed.includes(source.origin === 'upload' ? 'change-program' : 'request');
   const isPreviewed = status === 'done' && operation === 'preview' && source.trusted && report && hasChanges(report);
   const dangers = status === 'waiting' && report ? dangersOf(report) : [];
   const buttons = [
@@ -89,7 +89,7 @@ export function Standing({ run, stack, note }: StandingProps): ReactNode {
         Go to the decision
       </Button>
     ),
-    mayAsk && ended && (status !== 'done' || isPreviewed) && (
+    repeatable && (status !== 'done' || isPreviewed) && (
       <Button key="again" loading={repeat.isPending} onClick={() => repeat.mutate(status === 'done')}>
         {status === 'done' ? 'Ask to deploy this' : 'Ask again'}
       </Button>
@@ -100,6 +100,8 @@ export function Standing({ run, stack, note }: StandingProps): ReactNode {
       </Button>
     ),
   ].filter(Boolean);
+  const isOthers = ended && status !== 'done' && !repeatable && stack.allowed.includes('request');
+  const whose = isOthers && `Only ${run.requester} can ask for this again, since it carries a change of theirs.`;
   const { color, icon: Icon } = STATUSES[status];
   const isBusy = status === 'planning' || status === 'applying';
   return (
@@ -116,7 +118,7 @@ export function Standing({ run, stack, note }: StandingProps): ReactNode {
               {dangers.join('. ')}.
             </Text>
           )}
-          {[...sentences, isBusy && note].filter(Boolean).join(' ')}
+          {[...sentences, isBusy && note, whose].filter(Boolean).join(' ')}
           {buttons.length > 0 && <Group gap="xs">{buttons}</Group>}
         </Stack>
       </Alert>

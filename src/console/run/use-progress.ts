@@ -31,6 +31,7 @@ function withEvents(old: Progress, items: readonly RunEvent[]): Progress {
     after = number;
     if (newStatus) [status, note] = [newStatus, undefined];
     if (event?.type === 'apply-started') [total, note] = [event.steps, undefined];
+    else if (event?.type === 'stopping') note = 'It starts no further step.';
     else if (event?.type === 'notice') note = event.message;
     else if (event?.type === 'refresh-started') note = 'Reading the resources as they are now.';
     else if (event && 'step' in event) {
@@ -55,7 +56,7 @@ export function useProgress(url: string, isWanted: boolean): Progress & { readon
     const stop = new AbortController();
     async function follow(): Promise<void> {
       // After a failure it does not wait for news, so that it learns at once that the server is back.
-      for (let waitSeconds = 0; !stop.signal.aborted; ) {
+      for (let waitSeconds = 0; !stop.signal.aborted;) {
         const signal = AbortSignal.any([stop.signal, AbortSignal.timeout(PATIENCE_MS)]);
         const query = { after: latest.current.after, waitSeconds };
         const page = await api.get<RunEvents>(`${url}/events`, query, signal).catch(() => undefined);

@@ -86,7 +86,11 @@ function Actions({ stack }: { readonly stack: Stack }): ReactNode {
   return (
     <>
       <Button onClick={() => ask('up')}>Deploy</Button>
-      <Button variant="default" loading={look.isPending} onClick={() => look.mutate({ work: { operation: 'preview' } })}>
+      <Button
+        variant="default"
+        loading={look.isPending}
+        onClick={() => look.mutate({ work: { operation: 'preview' } })}
+      >
         Preview
       </Button>
       <Menu position="bottom-end" withInitialFocusPlaceholder={false}>

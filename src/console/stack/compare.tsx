@@ -21,7 +21,10 @@ const MOST_COLUMNS = 6;
 
 async function read(stack: Stack): Promise<Compared> {
   const url = urlOf(stack);
-  const [settings, { outline }] = await Promise.all([api.get<Settings>(`${url}/settings`), api.get<Program>(`${url}/program`)]);
+  const [settings, { outline }] = await Promise.all([
+    api.get<Settings>(`${url}/settings`),
+    api.get<Program>(`${url}/program`),
+  ]);
   return { stack, settings, outline };
 }
 
@@ -112,7 +115,12 @@ function Comparison({ stack, stacks }: { readonly stack: Stack; readonly stacks:
             {stacks.some(({ allowed }) => allowed.includes('change-settings')) && (
               <Section title="Promote settings" description="Give one stack values that have worked in another.">
                 <Group grow maw={480}>
-                  <NativeSelect label="From" data={names} value={from} onChange={(event) => setFrom(event.target.value)} />
+                  <NativeSelect
+                    label="From"
+                    data={names}
+                    value={from}
+                    onChange={(event) => setFrom(event.target.value)}
+                  />
                   <NativeSelect label="To" data={targets} value={to} onChange={(event) => setTo(event.target.value)} />
                 </Group>
                 {source && target ? <Promote key={`${from} ${to}`} from={source} to={target} /> : <Loading />}

@@ -35,7 +35,11 @@ export function inOrder(stacks: readonly Stack[]): Stack[] {
 export function heldBy({ settings, outline }: Compared, name: string): Held {
   const [saved, inherited] = [fieldOf(settings.values, name), outline && fieldOf(outline.values, name)];
   const secret = Boolean(saved?.secret || inherited?.secret || holdsSecret(outline && fieldOf(outline.config, name)));
-  return { value: secret ? undefined : (saved ?? inherited)?.value, secret, origin: saved ? 'Settings' : inherited?.origin };
+  return {
+    value: secret ? undefined : (saved ?? inherited)?.value,
+    secret,
+    origin: saved ? 'Settings' : inherited?.origin,
+  };
 }
 
 export function shown({ value, secret, origin }: Held): string {
@@ -44,7 +48,9 @@ export function shown({ value, secret, origin }: Held): string {
 
 /** The names of the settings that differ, and of those that are secret in any stack and so cannot be compared. */
 export function compare(all: readonly Compared[]): { differing: string[]; secret: string[] } {
-  const names = [...new Set(all.flatMap(({ outline, settings }) => Object.keys({ ...outline?.config, ...settings.values })))];
+  const names = [
+    ...new Set(all.flatMap(({ outline, settings }) => Object.keys({ ...outline?.config, ...settings.values }))),
+  ];
   const secret = names.filter((name) => all.some((one) => heldBy(one, name).secret));
   const differing = names.filter((name) => {
     const values = all.map((one) => heldBy(one, name).value);

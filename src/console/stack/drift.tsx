@@ -15,9 +15,18 @@ import { Empty, Loaded } from '../shared/states.js';
 import { RelativeTime } from '../shared/time.js';
 import { Ask, Tab, urlOf, useRequest } from './actions.js';
 
-const MEANING = 'Drift is a change that someone made to a resource outside Drystone, such as in the cloud’s own console.';
+const MEANING =
+  'Drift is a change that someone made to a resource outside Drystone, such as in the cloud’s own console.';
 
-function Findings({ stack, last, check }: { readonly stack: Stack; readonly last: RunBrief; readonly check: ReactNode }): ReactNode {
+function Findings({
+  stack,
+  last,
+  check,
+}: {
+  readonly stack: Stack;
+  readonly last: RunBrief;
+  readonly check: ReactNode;
+}): ReactNode {
   const query = useApi<Run>(`/api${runAddress(last)}`);
   const [asked, ask] = useState<'up' | 'refresh'>();
   const checked = (
@@ -37,7 +46,11 @@ function Findings({ stack, last, check }: { readonly stack: Stack; readonly last
                 {checked}
               </Empty>
             ) : (
-              <Section title={`${countOf(drift.length, 'resource')} changed outside Drystone`} description={checked} actions={check}>
+              <Section
+                title={`${countOf(drift.length, 'resource')} changed outside Drystone`}
+                description={checked}
+                actions={check}
+              >
                 <DriftList drift={drift} />
                 {check && (
                   <>
@@ -69,14 +82,22 @@ function LastCheck({ stack }: { readonly stack: Stack }): ReactNode {
   const [finished, newest] = [useNewest('done'), useNewest().data?.items[0]];
   const request = useRequest(stack);
   const check = stack.allowed.includes('request') && (
-    <Button variant="default" loading={request.isPending} onClick={() => request.mutate({ work: { operation: 'drift' } })}>
+    <Button
+      variant="default"
+      loading={request.isPending}
+      onClick={() => request.mutate({ work: { operation: 'drift' } })}
+    >
       Check now
     </Button>
   );
   return (
     <Column>
       {newest && newest.status !== 'done' && (
-        <Alert role="status" color={STATUSES[newest.status].color} title={`The newest check ${newest.ended ? 'did not finish' : 'is under way'}`}>
+        <Alert
+          role="status"
+          color={STATUSES[newest.status].color}
+          title={`The newest check ${newest.ended ? 'did not finish' : 'is under way'}`}
+        >
           <Anchor component={Link} href={runAddress(newest)} inherit>
             Open run {newest.number}
           </Anchor>
@@ -87,7 +108,11 @@ function LastCheck({ stack }: { readonly stack: Stack }): ReactNode {
           last && stack.drift ? (
             <Findings stack={stack} last={last} check={check} />
           ) : (
-            <Empty icon={Radar} title={last ? 'Not checked since the stack last changed' : 'Not checked yet'} action={check}>
+            <Empty
+              icon={Radar}
+              title={last ? 'Not checked since the stack last changed' : 'Not checked yet'}
+              action={check}
+            >
               {MEANING} A check finds it, and changes nothing.
             </Empty>
           )

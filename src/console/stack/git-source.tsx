@@ -35,7 +35,12 @@ function Pushes({ url }: { readonly url: string }): ReactNode {
         </Text>
       )}
       {make.data?.secret && <ShownOnce label="The webhook’s secret" value={make.data.secret} />}
-      <Button variant="default" w="fit-content" loading={make.isPending} onClick={() => (existing ? confirm(question) : make.mutate())}>
+      <Button
+        variant="default"
+        w="fit-content"
+        loading={make.isPending}
+        onClick={() => (existing ? confirm(question) : make.mutate())}
+      >
         {existing ? 'Replace the secret' : 'Make an address and a secret'}
       </Button>
     </Section>
@@ -64,9 +69,15 @@ function GitForm({ url, saved }: { readonly url: string; readonly saved: ShownDe
     onSuccess: discard,
   });
   function submit(): void {
-    const [repository, branch, folder, user] = [draft.repository, draft.branch, draft.folder, draft.user].map((text) => text.trim());
+    const [repository, branch, folder, user] = [draft.repository, draft.branch, draft.folder, draft.user].map((text) =>
+      text.trim(),
+    );
     const credentials = user || password ? { user, password: password || undefined } : undefined;
-    save.mutate({ git: { repository, branch, folder, credentials }, onPush: draft.onPush || undefined, version: draft.version });
+    save.mutate({
+      git: { repository, branch, folder, credentials },
+      onPush: draft.onPush || undefined,
+      version: draft.version,
+    });
   }
   const field = (name: Exclude<keyof typeof initial, 'version'>): object => ({
     value: draft[name],
@@ -81,7 +92,13 @@ function GitForm({ url, saved }: { readonly url: string; readonly saved: ShownDe
   const isOvertaken = hasCode(save.error, 'edited-meanwhile');
   return (
     <Form onSubmit={submit}>
-      <TextInput label="Repository" placeholder="https://git.example.com/acme/shop.git" required {...PLAIN} {...field('repository')} />
+      <TextInput
+        label="Repository"
+        placeholder="https://git.example.com/acme/shop.git"
+        required
+        {...PLAIN}
+        {...field('repository')}
+      />
       <SimpleGrid cols={{ base: 1, xs: 2 }}>
         <TextInput label="Branch" required {...PLAIN} {...field('branch')} />
         <TextInput label="Folder" placeholder="The top of the repository" {...PLAIN} {...field('folder')} />
@@ -125,7 +142,10 @@ export function GitSource({ url }: { readonly url: string }): ReactNode {
   const query = useApi<ShownDeployment>(`${url}/deployment`);
   return (
     <>
-      <Section title="Git source" description="Where the server gets the program. Whoever can push to this branch can propose changes.">
+      <Section
+        title="Git source"
+        description="Where the server gets the program. Whoever can push to this branch can propose changes."
+      >
         <Loaded query={query}>{(saved) => <GitForm url={url} saved={saved} />}</Loaded>
       </Section>
       {query.data?.onPush && <Pushes url={url} />}

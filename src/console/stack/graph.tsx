@@ -19,6 +19,7 @@ import { neighbourhood, wholeGraph, type Box, type Drawing } from './resource-gr
 import '@xyflow/react/dist/style.css';
 
 const SIZE = { width: 200, height: 52 };
+const GAP = 16;
 /** How many of a resource's dependencies the server lists. */
 const LISTED = 100;
 const SUGGESTED = 20;
@@ -32,28 +33,40 @@ function BoxLink({ box: { id, group, members }, name }: { readonly box: Box; rea
     : withQuery(stackAddress(name, 'graph'), { focus: address, resource: id === 'centre' ? key : undefined });
   const label = escapeLine(isGroup ? group : address);
   return (
-    <Link href={href} title={label} className="graph-box" data-group={isGroup || undefined} data-centre={id === 'centre' || undefined}>
+    <Link
+      href={href}
+      title={label}
+      className="graph-box"
+      data-group={isGroup || undefined}
+      data-centre={id === 'centre' || undefined}
+    >
       <strong>{label}</strong> <span>{isGroup ? countOf(members.length, 'resource') : type}</span>
     </Link>
   );
 }
 
 function place({ boxes, arrows }: Drawing, name: StackName, isNarrow: boolean): { nodes: Node[]; edges: Edge[] } {
-  // A phone has room for a chain only from top to bottom.
-  const widest = Math.max(0, ...boxes.map(({ id }) => arrows.filter((arrow) => arrow.includes(id)).length));
-  const isUpright = isNarrow && widest <= 2 && boxes.length - arrows.length <= 2;
-  const graph = new Layout().setGraph({ rankdir: isUpright ? 'TB' : 'LR', nodesep: 16, ranksep: 56 });
-  for (const { id } of boxes) graph.setNode(id, { ...SIZE });
+  const joined = new Set(arrows.flat());
+  const graph = new Layout().setGraph({ rankdir: 'LR', nodesep: GAP, ranksep: 56 });
+  for (const id of joined) graph.setNode(id, { ...SIZE });
   for (const [from, to] of arrows) graph.setEdge(from, to, {});
   layout(graph);
+  // Boxes without an arrow go into rows below the others. In one column, they would make the picture tiny.
+  const loose = boxes.filter(({ id }) => !joined.has(id));
+  const columns = isNarrow ? 2 : Math.max(3, Math.ceil(Math.sqrt(loose.length / 2)));
+  const top = joined.size > 0 ? (graph.graph().height ?? 0) + SIZE.height : 0;
+  const inRows = (index: number): { x: number; y: number } => ({
+    x: SIZE.width / 2 + (index % columns) * (SIZE.width + GAP),
+    y: top + Math.floor(index / columns) * (SIZE.height + GAP),
+  });
   const nodes = boxes.map((box): Node => {
-    const { x = 0, y = 0 } = graph.node(box.id) as NodeLabel;
+    const { x = 0, y = 0 } = joined.has(box.id) ? (graph.node(box.id) as NodeLabel) : inRows(loose.indexOf(box));
     return {
       id: box.id,
       ...SIZE,
       position: { x, y },
-      sourcePosition: isUpright ? Position.Bottom : Position.Right,
-      targetPosition: isUpright ? Position.Top : Position.Left,
+      sourcePosition: Position.Right,
+      targetPosition: Position.Left,
       data: { label: <BoxLink box={box} name={name} /> },
     };
   });
@@ -61,7 +74,13 @@ function place({ boxes, arrows }: Drawing, name: StackName, isNarrow: boolean): 
   return { nodes, edges: arrows.map(([source, target], index) => ({ id: String(index), source, target, markerEnd })) };
 }
 
-function Finder({ resources, choose }: { readonly resources: readonly Resource[]; readonly choose: (address: string) => void }): ReactNode {
+function Finder({
+  resources,
+  choose,
+}: {
+  readonly resources: readonly Resource[];
+  readonly choose: (address: string) => void;
+}): ReactNode {
   const [text, setText] = useState('');
   const words = text.trim().toLowerCase();
   const found = resources.filter(({ address }) => address.toLowerCase().includes(words)).slice(0, SUGGESTED);

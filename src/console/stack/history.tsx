@@ -5,6 +5,7 @@ import type { RunBrief } from '../../server/runs/schemas.js';
 import type { Stack } from '../../server/stacks/schemas.js';
 import type { PastRun } from '../../server/state/view-routes.js';
 import { fieldOf } from '../../core/value.js';
+import { escapeLine } from '../../ui/escape.js';
 import { countOf, formatSummary } from '../../ui/phrases.js';
 import { usePages } from '../api/queries.js';
 import { Few } from '../plan/few.js';
@@ -50,7 +51,7 @@ function PastChange({ entry }: { readonly entry: PastRun }): ReactNode {
     summary && formatSummary({ summary }, ended ? 'done' : 'planned'),
   ];
   const lines = changes.map((change) => ({
-    text: `${change.action} ${change.address}${change.status && change.status !== 'done' ? ` (${change.status})` : ''}`,
+    text: `${change.action} ${escapeLine(change.address)}${change.status && change.status !== 'done' ? ` (${change.status})` : ''}`,
   }));
   return (
     <li>
@@ -95,7 +96,13 @@ function Lists({ stack }: { readonly stack: Stack }): ReactNode {
   const [shown, show] = useAddressState('show');
   return (
     <Column>
-      <NativeSelect aria-label="Show" data={SHOWN} value={shown} onChange={({ target }) => show(target.value)} maw={320} />
+      <NativeSelect
+        aria-label="Show"
+        data={SHOWN}
+        value={shown}
+        onChange={({ target }) => show(target.value)}
+        maw={320}
+      />
       {shown === 'state' ? <PastChanges url={urlOf(stack)} /> : <Runs url={urlOf(stack)} operation={shown} />}
     </Column>
   );

@@ -21,9 +21,23 @@ interface Props {
   readonly stack: Stack;
 }
 
-const NAME_FIELD = { autoCapitalize: 'none', autoComplete: 'off', required: true, withAsterisk: false, flex: '1 1 140px' };
+const NAME_FIELD = {
+  autoCapitalize: 'none',
+  autoComplete: 'off',
+  required: true,
+  withAsterisk: false,
+  flex: '1 1 140px',
+};
 
-function Removable({ label, warning, remove }: { readonly label: string; readonly warning: string; readonly remove: () => void }): ReactNode {
+function Removable({
+  label,
+  warning,
+  remove,
+}: {
+  readonly label: string;
+  readonly warning: string;
+  readonly remove: () => void;
+}): ReactNode {
   const question = { title: `Remove ${label}?`, text: warning, action: 'Remove it', onConfirm: remove };
   return (
     <span className="removable">
@@ -49,7 +63,11 @@ function Approval({ stack }: Props): ReactNode {
   return (
     <Section
       title="Approval"
-      description={requiresApproval ? 'Required. A second person approves each change.' : 'Not required. A deployer can change this stack alone.'}
+      description={
+        requiresApproval
+          ? 'Required. A second person approves each change.'
+          : 'Not required. A deployer can change this stack alone.'
+      }
       actions={
         <Button variant="default" loading={change.isPending} onClick={() => confirm(question)}>
           {action}
@@ -61,7 +79,10 @@ function Approval({ stack }: Props): ReactNode {
 
 function Description({ stack }: Props): ReactNode {
   const url = urlOf(stack);
-  const [draft, setDraft, discard] = useDraft(`description ${url}`, { text: stack.description, from: stack.description });
+  const [draft, setDraft, discard] = useDraft(`description ${url}`, {
+    text: stack.description,
+    from: stack.description,
+  });
   async function write(): Promise<object> {
     const { description } = await api.get<Stack>(url);
     if (description === draft.from) return api.patch(url, { description: draft.text.trim() });
@@ -133,15 +154,22 @@ function Environments({ stack }: Props): ReactNode {
   const url = urlOf(stack);
   const [name, setName] = useInputState('');
   // Only the server's administrators may list them. Those of a project type the name.
-  const known = useAll<{ name: string }>('/api/environments', { enabled: useMe().allowed.includes('administer'), query: { limit: undefined } });
+  const known = useAll<{ name: string }>('/api/environments', {
+    enabled: useMe().allowed.includes('administer'),
+    query: { limit: undefined },
+  });
   // It changes the list as it is now, so that it keeps what someone else has just added.
   const change = useAction(
-    async (edit: (names: string[]) => string[]) => api.patch(url, { environments: edit((await api.get<Stack>(url)).environments) }),
+    async (edit: (names: string[]) => string[]) =>
+      api.patch(url, { environments: edit((await api.get<Stack>(url)).environments) }),
     { inline: true, onSuccess: () => setName('') },
   );
   const problem = nameProblem(name.trim());
   return (
-    <Section title="Environments" description="Shared settings and credentials. If two have the same setting, the later one wins.">
+    <Section
+      title="Environments"
+      description="Shared settings and credentials. If two have the same setting, the later one wins."
+    >
       <Group gap="xs" className="removables">
         {stack.environments.map((one) => (
           <Removable
@@ -154,13 +182,22 @@ function Environments({ stack }: Props): ReactNode {
       </Group>
       <Form onSubmit={() => name.trim() && !problem && change.mutate((names) => [...new Set([...names, name.trim()])])}>
         <Group gap="sm" align="flex-start">
-          <TextInput label="Environment" list="environments" value={name} onChange={setName} error={problem} {...NAME_FIELD} />
+          <TextInput
+            label="Environment"
+            list="environments"
+            value={name}
+            onChange={setName}
+            error={problem}
+            {...NAME_FIELD}
+          />
           <Button type="submit" variant="default" mt={25} loading={change.isPending}>
             Attach
           </Button>
         </Group>
         <datalist id="environments">
-          {known.data?.map((one) => <option key={one.name} value={one.name} />)}
+          {known.data?.map((one) => (
+            <option key={one.name} value={one.name} />
+          ))}
         </datalist>
         <Problem error={change.error} />
       </Form>
@@ -170,7 +207,10 @@ function Environments({ stack }: Props): ReactNode {
 
 function Delete({ stack }: Props): ReactNode {
   const [, navigate] = useLocation();
-  const remove = useAction(() => api.delete(urlOf(stack)), { done: 'The stack is deleted', onSuccess: () => navigate('/') });
+  const remove = useAction(() => api.delete(urlOf(stack)), {
+    done: 'The stack is deleted',
+    onSuccess: () => navigate('/'),
+  });
   const question = {
     title: `Delete ${stack.project} / ${stack.name}?`,
     text: 'Its settings, secrets, runs and history are removed from the server. This cannot be undone.',

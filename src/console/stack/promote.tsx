@@ -17,9 +17,12 @@ export function Promote({ from, to }: { readonly from: Compared; readonly to: Co
   const [draft, setDraft, discard] = useDraft(`promote ${source} ${urlOf(to.stack)}`, empty);
   const request = useRequest(to.stack, { inline: true, onSuccess: discard });
   const unknown = [from, to].find(({ outline }) => !outline);
-  if (unknown) return <Text>The server has not read the files of {unknown.stack.name} yet. Preview that stack first.</Text>;
+  if (unknown)
+    return <Text>The server has not read the files of {unknown.stack.name} yet. Preview that stack first.</Text>;
   if (!to.stack.allowed.includes('change-settings')) {
-    return <Text>Your role does not allow changes to {target}. Ask an administrator for the role requester there.</Text>;
+    return (
+      <Text>Your role does not allow changes to {target}. Ask an administrator for the role requester there.</Text>
+    );
   }
   const { differing, secret } = compare([from, to]);
   const chosen = differing.filter((name) => draft.names.includes(name) && !obstacleTo(name, from, to));

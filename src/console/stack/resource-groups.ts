@@ -39,7 +39,11 @@ function boxesOf(resources: readonly Resource[], most: number, side: string): Bo
     const members = new MultiMap<string, Resource>();
     const groups = resources.map(groupOf);
     for (const [index, resource] of resources.entries()) members.add(groups[index] as string, resource);
-    const boxes = [...new Set(groups)].map((group) => ({ id: `${side} ${group}`, group, members: [...members.get(group)] }));
+    const boxes = [...new Set(groups)].map((group) => ({
+      id: `${side} ${group}`,
+      group,
+      members: [...members.get(group)],
+    }));
     if (boxes.length <= most) return boxes;
     if (!fewest || boxes.length < fewest.length) fewest = boxes;
   }

@@ -1,7 +1,8 @@
-import { Anchor, Button, Group, NativeSelect, Stack as Column, Text, TextInput } from '@mantine/core';
+import { Button, Group, NativeSelect, Stack as Column, Text, TextInput } from '@mantine/core';
+import { useCallbackRef } from '@mantine/hooks';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { Search, SearchX, X } from 'lucide-react';
-import { useEffect, useMemo, useRef, type ReactNode } from 'react';
+import { memo, useEffect, useMemo, useRef, type ReactNode } from 'react';
 import type { Stack } from '../../server/stacks/schemas.js';
 import type { Resource } from '../../server/state/view-routes.js';
 import { escapeLine } from '../../ui/escape.js';
@@ -14,9 +15,35 @@ import { isInGroup } from './resource-groups.js';
 
 const ROW_HEIGHT = 52;
 
+const Row = memo(function Row({
+  resource,
+  index,
+  open,
+}: {
+  readonly resource: Resource;
+  readonly index: number;
+  readonly open: (key: string) => void;
+}): ReactNode {
+  const { key, address, type, id } = resource;
+  return (
+    <div role="row" aria-rowindex={index + 2} style={{ height: ROW_HEIGHT, top: index * ROW_HEIGHT }}>
+      <div role="cell">
+        <button type="button" title={address} onClick={() => open(key)}>
+          {escapeLine(address)}
+        </button>
+        <Marks resource={resource} />
+      </div>
+      <div role="cell">{type}</div>
+      <div role="cell" className="monospace" title={id}>
+        {id}
+      </div>
+    </div>
+  );
+});
+
 /** Only the rows that are in view exist. */
 function Table({ resources, filter }: { readonly resources: readonly Resource[]; readonly filter: string }): ReactNode {
-  const [, open] = useAddressState('resource');
+  const open = useCallbackRef(useAddressState('resource')[1]);
   const scroller = useRef<HTMLDivElement>(null);
   const rows = useVirtualizer({
     count: resources.length,
@@ -33,23 +60,9 @@ function Table({ resources, filter }: { readonly resources: readonly Resource[];
         <div role="columnheader">ID</div>
       </div>
       <div role="rowgroup" style={{ height: rows.getTotalSize() }}>
-        {rows.getVirtualItems().map(({ index, start }) => {
+        {rows.getVirtualItems().map(({ index }) => {
           const resource = resources[index] as Resource;
-          const { key, address, type, id } = resource;
-          return (
-            <div key={key} role="row" aria-rowindex={index + 2} style={{ height: ROW_HEIGHT, top: start }}>
-              <div role="cell">
-                <Anchor component="button" inherit underline="hover" title={address} onClick={() => open(key)}>
-                  {escapeLine(address)}
-                </Anchor>
-                <Marks resource={resource} />
-              </div>
-              <div role="cell">{type}</div>
-              <div role="cell" className="monospace" title={id}>
-                {id}
-              </div>
-            </div>
-          );
+          return <Row key={resource.key} resource={resource} index={index} open={open} />;
         })}
       </div>
     </div>
@@ -92,7 +105,13 @@ function Filtered({ resources }: { readonly resources: readonly Resource[] }): R
           onChange={({ target }) => setType(target.value)}
         />
         {group && (
-          <Button variant="light" maw="100%" rightSection={<X size={14} />} title="Show all" onClick={() => setGroup(null)}>
+          <Button
+            variant="light"
+            maw="100%"
+            rightSection={<X size={14} />}
+            title="Show all"
+            onClick={() => setGroup(null)}
+          >
             Only {group}
           </Button>
         )}

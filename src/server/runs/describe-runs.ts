@@ -9,6 +9,7 @@ import { openSettings } from '../settings/settings.js';
 import { changedNames, withoutSecrets, type Values } from '../settings/values.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { mayApprove, mayOverride, proposalOf } from './approval.js';
+import { OF_THE_STATE } from './request-run.js';
 import { hasEnded, inputOf, listIn, readResult, type RunInput, type RunRow } from './runs.js';
 import type { PhaseResult, Run, RunBrief } from './schemas.js';
 
@@ -56,6 +57,21 @@ export function mayCancel(actor: Actor, stack: StackRow, run: RunRow): boolean {
 
 export function mayDecline(actor: Actor, stack: StackRow, run: RunRow): boolean {
   return can(actor, 'approve', nameOf(stack)) || mayApprove(actor, stack, proposalOf(run));
+}
+
+/**
+ * A run that brought something of its own is only its requester's to repeat. Otherwise one person's program would run
+ * with the trust of another, and its author could approve it.
+ */
+export function mayRepeat(actor: Actor, stack: StackRow, run: RunRow, input: RunInput): boolean {
+  const isStacksProgram = run.origin === 'current' || followsBranch(run, input);
+  const isPlain = isStacksProgram && !input.settings && !OF_THE_STATE.includes(run.operation);
+  return can(actor, 'request', nameOf(stack)) && (isPlain || actor.name === run.requester);
+}
+
+/** Its source is the stack's own branch, and no person chose the commit. */
+export function followsBranch({ origin, trusted }: RunRow, { isCurrent, isAutomatic }: RunInput): boolean {
+  return origin === 'git' && trusted === 1 && Boolean(isCurrent || isAutomatic);
 }
 
 async function allowedOn(db: Db, actor: Actor, stack: StackRow, run: RunRow): Promise<Run['allowed']> {
@@ -134,6 +150,7 @@ export async function describeRun(storage: Storage, db: Db, actor: Actor, stack:
     ...(run.approver !== null && { approver: run.approver }),
     overridden: run.overridden === 1,
     allowed: await allowedOn(db, actor, stack, run),
+    repeatable: hasEnded(run.status) && mayRepeat(actor, stack, run, input),
     ...(plan && { plan: shown(plan) }),
     ...(result && { result: shown(result) }),
   };

@@ -10,7 +10,7 @@ import { changeQueue } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
 import { openSettings, readSettings, type SettingsEdit } from '../settings/settings.js';
 import { changedNames } from '../settings/values.js';
-import { describeRun } from './describe-runs.js';
+import { describeRun, followsBranch, mayRepeat } from './describe-runs.js';
 import { requestRun } from './request-run.js';
 import { findRun, hasEnded, inputOf, type RunInput, type RunRow } from './runs.js';
 import { IN_RUN, Run, RUN_URL, type RunRequest } from './schemas.js';
@@ -41,10 +41,10 @@ async function sameEdit(
 }
 
 /** A run of the stack's own branch takes that branch's newest commit. */
-function sameSource(run: RunRow, { isCurrent, isAutomatic }: RunInput): RunRequest['source'] {
+function sameSource(run: RunRow, input: RunInput): RunRequest['source'] {
   if (run.origin === 'current') return undefined;
   if (run.origin === 'upload') return { upload: run.source ?? '', folder: run.folder };
-  if (isCurrent || (isAutomatic && run.trusted)) return {};
+  if (followsBranch(run, input)) return {};
   return { ...(run.branch !== null && { branch: run.branch }), ...(run.git_commit && { commit: run.git_commit }) };
 }
 
@@ -62,6 +62,15 @@ export const REPEAT_ROUTES: readonly Route[] = [
         const old = await findRun(tx, params);
         if (!hasEnded(old.status)) throw conflict(`run ${old.number} has not ended`, 'Wait for it, or cancel it.');
         const input = inputOf(server, old);
+        if (!mayRepeat(actor, stack, old, input)) {
+          const message = `only ${old.requester} may ask for run ${old.number} again`;
+          throw new Refusal(
+            403,
+            'forbidden',
+            message,
+            'It carries a change of theirs. Ask them, or start a run of your own.',
+          );
+        }
         let { work } = input;
         if (body.deploy) {
           if (work.operation !== 'preview') throw invalid(`run ${old.number} is not a preview`);

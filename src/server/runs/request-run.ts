@@ -14,7 +14,7 @@ import type { RunRequest } from './schemas.js';
 
 const MOST_ACTIVE_RUNS = 100;
 const OF_THE_PROGRAM: readonly string[] = ['preview', 'up'];
-const OF_THE_STATE: readonly string[] = ['edit-state', 'migrate', 'rotate-key'];
+export const OF_THE_STATE: readonly string[] = ['edit-state', 'migrate', 'rotate-key'];
 
 type ChosenSource = Pick<RunRow, 'origin' | 'folder' | 'trusted' | 'confinement'> &
   Partial<Pick<RunRow, 'source' | 'branch' | 'git_commit'>>;

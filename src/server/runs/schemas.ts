@@ -120,6 +120,8 @@ export const Run = Fields({
   overridden: Type.Boolean(),
   /** What the caller may do with it now. */
   allowed: Type.Array(Type.Enum(['approve', 'override', 'decline', 'cancel'])),
+  /** It has ended, and the caller may ask for it again. */
+  repeatable: Type.Boolean(),
   plan: Type.Optional(PhaseResult),
   result: Type.Optional(PhaseResult),
 });
