@@ -178,9 +178,7 @@ test('a requester promotes a value from a stack file, and asks again when the pl
 
   await page.getByLabel('Your comment').fill(`Please look ${MARKUP}`);
   await web.expire('rita');
-  await button(page, 'Add the comment')
-    .click()
-    .catch(() => {});
+  await button(page, 'Add the comment').dispatchEvent('click');
   await signInAgain(page);
   await button(page, 'Add the comment').click();
   await page.getByRole('article').getByText(`Please look ${MARKUP}`).waitFor();
@@ -228,6 +226,7 @@ test('an approver consents to data loss on a phone, follows the apply through a 
   await see(page, 'This run stopped before its end');
   expect(await textOf(page, 'What was done')).toMatch(/afterwards\s+core:Value\s+not done/);
   expect(await page.getByText('The connection to the server is lost').count()).toBe(0);
+  await check(page, 'run-interrupted');
   web.problems.splice(0, Infinity, ...web.problems.filter((problem) => !problem.includes('ERR_FAILED')));
 
   // The apply saved the setting. Once someone has changed that, the old request must not undo it.

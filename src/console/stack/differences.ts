@@ -1,7 +1,7 @@
 /** Compares the settings of stacks, wherever each value comes from. */
 import { holdsSecret } from '../../core/declaration.js';
 import { fieldOf, identical, type Json } from '../../core/value.js';
-import type { ProgramOutline } from '../../jobs/protocol.js';
+import type { Program } from '../../server/programs/routes.js';
 import type { Settings } from '../../server/settings/settings.js';
 import type { Stack } from '../../server/stacks/schemas.js';
 import { formatValue } from '../../ui/format-value.js';
@@ -13,7 +13,7 @@ export interface Compared {
   readonly stack: Stack;
   readonly settings: Settings;
   /** Undefined until the server has made a plan for the stack. */
-  readonly outline: ProgramOutline | undefined;
+  readonly outline: Program['outline'];
 }
 
 export interface Held {

@@ -143,7 +143,7 @@ function Summary({ stack }: { readonly stack: Stack }): ReactNode {
         <Section title="About">
           <dl className="facts">
             {Object.entries(facts)
-              .filter(([, value]) => value)
+              .filter(([, value]) => Boolean(value))
               .map(([name, value]) => (
                 <div key={name}>
                   <dt>{name}</dt>

@@ -51,7 +51,9 @@ function Table({ resources, filter }: { readonly resources: readonly Resource[];
     estimateSize: () => ROW_HEIGHT,
     overscan: 6,
   });
-  useEffect(() => void scroller.current?.scrollTo(0, 0), [filter]);
+  useEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+  }, [filter]);
   return (
     <div ref={scroller} className="resources" role="table" aria-label="Resources" aria-rowcount={resources.length + 1}>
       <div role="row" aria-rowindex={1}>
