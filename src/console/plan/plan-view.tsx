@@ -74,13 +74,15 @@ function OtherChanges({ changes }: { readonly changes: readonly Change[] }): Rea
 }
 
 const lossFirst = (a: Change, b: Change): number => Number(b.dataLoss ?? false) - Number(a.dataLoss ?? false);
-const newLast = (a: Change, b: Change): number => Number(a.action === 'create') - Number(b.action === 'create');
+/** What failed, then what was not done, then changes to existing resources, then new ones. */
+const rankOf = ({ status, action }: Change): number =>
+  status === 'failed' ? 0 : status === 'skipped' ? 1 : action === 'create' ? 3 : 2;
 
 /** What replaces, deletes or loses data comes first and in full. Of the other changes, more are drawn on request. */
 export const PlanView = memo(function PlanView({ report }: { readonly report: Report }): ReactNode {
   const { changes, drift, atRisk = [], heldBack = [], outputChanges, diagnostics } = report;
   const dangerous = changes.filter(isDangerous).sort(lossFirst);
-  const others = changes.filter((change) => !isDangerous(change)).sort(newLast);
+  const others = changes.filter((change) => !isDangerous(change)).sort((a, b) => rankOf(a) - rankOf(b));
   const areOutputsNew = outputChanges.every(({ before }) => before === undefined);
   const notes = rehearsalNotes(report);
   return (

@@ -82,7 +82,10 @@ function RunView({ run, stack }: { readonly run: Run; readonly stack: StackInfo 
   useEffect(() => {
     if (isBehind && !progress.isCutOff) void queryClient.invalidateQueries();
   }, [isBehind, progress.status, progress.isCutOff]);
-  const errors = (result ?? plan)?.diagnostics.filter(({ severity }) => severity === 'error') ?? [];
+  // Where a person stopped it, the heading says so already.
+  const errors = ((result ?? plan)?.diagnostics ?? []).filter(
+    ({ severity, code }) => severity === 'error' && !(code === 'interrupted' && run.reason),
+  );
   return (
     <>
       {progress.isCutOff && (
@@ -91,7 +94,7 @@ function RunView({ run, stack }: { readonly run: Run; readonly stack: StackInfo 
         </Alert>
       )}
       <Standing run={run} stack={stack} note={progress.note} />
-      {status !== 'cancelled' && <Diagnostics diagnostics={errors} />}
+      <Diagnostics diagnostics={errors} />
       {needsEvents && <Steps progress={progress} hasEnded={ended !== undefined} />}
       <Request run={run} stack={stack} />
       <Outcome run={run} />

@@ -56,7 +56,7 @@ function wordsOf(run: Run, stack: StackInfo, me: string): [string, ...(string | 
     case 'failed':
       return ['This run failed', reason, kept, 'Correct the cause, and ask again.'];
     case 'interrupted':
-      return ['This run stopped before its end', reason, kept, 'Ask again to do the rest.'];
+      return ['This run stopped before its end', reason, kept, 'A new run does the rest.'];
     case 'cancelled':
       return ['This run was cancelled', reason, NOTHING];
     case 'declined':
