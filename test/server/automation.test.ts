@@ -114,16 +114,19 @@ describe('webhooks', () => {
       data: expect.objectContaining({ project: 'shop', stack: 'hooked', target: '1', message }),
     });
     const [slack, teams] = [sentTo('/slack/planted')[0]!, sentTo('/teams/planted')[0]!];
+    const link = `${team.url}/projects/shop/stacks/hooked/runs/1`;
     expect(JSON.parse(slack.body).blocks.map(({ text }: any) => `${text.type} ${text.text}`)).toEqual([
       'plain_text shop/hooked: run 1 (up) is waiting for approval',
       'plain_text Changes: create 1',
       'plain_text Message: &lt;!channel&gt; [a](https://example.com) {{DATE(x)}} By: ada',
       'plain_text Requested by: rita',
+      `mrkdwn <${link}|Open the run>`,
     ]);
     const card: any = new Webhook(Buffer.from('planted-own-secret'), { format: 'raw' }).verify(
       teams.body,
       teams.headers as {},
     );
+    expect(card.attachments[0].content.actions).toEqual([{ type: 'Action.OpenUrl', title: 'Open the run', url: link }]);
     expect(card.attachments[0].content.body[2].inlines).toMatchObject([
       { type: 'TextRun', text: 'Message: <!channel> [a](https://example.com) {\u200b{DATE(x)}} By: ada' },
     ]);
@@ -266,6 +269,21 @@ describe('schedules', () => {
     expect(await runsOf(url)).toHaveLength(2);
     await rita('DELETE', schedule);
     expect(await codeOf(rita.try('GET', schedule))).toBe('not-found');
+  });
+
+  test('one list has the schedules of all stacks that the caller may see, a page at a time', async () => {
+    const lou = await team.person('lou', 'viewer', 'other');
+    await admin('POST', '/api/projects/other/stacks', { name: 'listed' });
+    for (const [name, operation] of Object.entries({ a: 'drift', b: 'destroy' })) {
+      const schedule = { operation, cron: '@daily', active: false };
+      await admin('PUT', `/api/projects/other/stacks/listed/schedules/${name}`, schedule);
+    }
+    const first = await lou('GET', '/api/schedules?limit=1');
+    expect(first.items).toMatchObject([{ project: 'other', stack: 'listed', name: 'a', allowed: [] }]);
+    for (const query of [`after=${encodeURIComponent(first.next)}`, 'operation=destroy']) {
+      expect((await lou('GET', `/api/schedules?${query}`)).items).toMatchObject([{ name: 'b' }]);
+    }
+    expect((await rita('GET', '/api/schedules')).items.map(({ project }: any) => project)).not.toContain('other');
   });
 
   test('it has the rights that its maker has now', async () => {
