@@ -134,7 +134,7 @@ export function Request({ run, stack }: { readonly run: Run; readonly stack: Sta
       </Stack>
       {settings.length > 0 && (
         <Stack gap={6}>
-          <Title order={3}>Settings</Title>
+          <Title order={3}>Settings that differ from the last deployment</Title>
           <dl className="properties">
             {settings.map(([name, change]) => (
               <div key={name}>

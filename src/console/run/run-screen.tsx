@@ -8,6 +8,7 @@ import { escapeLine } from '../../ui/escape.js';
 import { runAddress, stackAddress } from '../addresses.js';
 import { api } from '../api/client.js';
 import { queryClient, useAction, useApi } from '../api/queries.js';
+import { useMe } from '../api/session.js';
 import { isApplied } from '../plan/dangers.js';
 import { Diagnostics } from '../plan/diagnostics.js';
 import { PlanView } from '../plan/plan-view.js';
@@ -81,7 +82,10 @@ function RunView({ run, stack }: { readonly run: Run; readonly stack: StackInfo 
   useEffect(() => {
     if (isBehind && !progress.isCutOff) void queryClient.invalidateQueries();
   }, [isBehind, progress.status, progress.isCutOff]);
-  const errors = (result ?? plan)?.diagnostics.filter(({ severity }) => severity === 'error') ?? [];
+  // Where a person stopped it, the heading says so already.
+  const errors = ((result ?? plan)?.diagnostics ?? []).filter(
+    ({ severity, code }) => severity === 'error' && !(code === 'interrupted' && run.reason),
+  );
   return (
     <>
       {progress.isCutOff && (
@@ -90,7 +94,7 @@ function RunView({ run, stack }: { readonly run: Run; readonly stack: StackInfo 
         </Alert>
       )}
       <Standing run={run} stack={stack} note={progress.note} />
-      {status !== 'cancelled' && <Diagnostics diagnostics={errors} />}
+      <Diagnostics diagnostics={errors} />
       {needsEvents && <Steps progress={progress} hasEnded={ended !== undefined} />}
       <Request run={run} stack={stack} />
       <Outcome run={run} />
@@ -115,6 +119,8 @@ export default function RunScreen(): ReactNode {
     error: query.error ?? stack.error,
     refetch: () => Promise.all([query.refetch(), stack.refetch()]),
   };
+  const { name: me } = useMe();
+  const declinesInstead = run && mayDecide(run) && run.allowed.includes('decline') && run.requester !== me;
   const place = `${name.project} / ${name.stack}`;
   const title = run ? `Run ${number}: ${OPERATIONS[run.operation]}` : `Run ${number}`;
   return (
@@ -134,7 +140,7 @@ export default function RunScreen(): ReactNode {
             </>
           )
         }
-        actions={run?.allowed.includes('cancel') && <Cancel run={run} />}
+        actions={run?.allowed.includes('cancel') && !declinesInstead && <Cancel run={run} />}
       >
         <Stack>
           <Loaded query={both}>{(data) => <RunView {...data} />}</Loaded>

@@ -31,6 +31,7 @@ function withEvents(old: Progress, items: readonly RunEvent[]): Progress {
     after = number;
     if (newStatus) [status, note] = [newStatus, undefined];
     if (event?.type === 'apply-started') [total, note] = [event.steps, undefined];
+    else if (event?.type === 'stopping') note = 'It starts no further step.';
     else if (event?.type === 'notice') note = event.message;
     else if (event?.type === 'refresh-started') note = 'Reading the resources as they are now.';
     else if (event && 'step' in event) {

@@ -19,6 +19,7 @@ import { neighbourhood, wholeGraph, type Box, type Drawing } from './resource-gr
 import '@xyflow/react/dist/style.css';
 
 const SIZE = { width: 200, height: 52 };
+const GAP = 16;
 /** How many of a resource's dependencies the server lists. */
 const LISTED = 100;
 const SUGGESTED = 20;
@@ -45,21 +46,27 @@ function BoxLink({ box: { id, group, members }, name }: { readonly box: Box; rea
 }
 
 function place({ boxes, arrows }: Drawing, name: StackName, isNarrow: boolean): { nodes: Node[]; edges: Edge[] } {
-  // A phone has room for a chain only from top to bottom.
-  const widest = Math.max(0, ...boxes.map(({ id }) => arrows.filter((arrow) => arrow.includes(id)).length));
-  const isUpright = isNarrow && widest <= 2 && boxes.length - arrows.length <= 2;
-  const graph = new Layout().setGraph({ rankdir: isUpright ? 'TB' : 'LR', nodesep: 16, ranksep: 56 });
-  for (const { id } of boxes) graph.setNode(id, { ...SIZE });
+  const joined = new Set(arrows.flat());
+  const graph = new Layout().setGraph({ rankdir: 'LR', nodesep: GAP, ranksep: 56 });
+  for (const id of joined) graph.setNode(id, { ...SIZE });
   for (const [from, to] of arrows) graph.setEdge(from, to, {});
   layout(graph);
+  // Boxes without an arrow go into rows below the others. In one column, they would make the picture tiny.
+  const loose = boxes.filter(({ id }) => !joined.has(id));
+  const columns = isNarrow ? 2 : Math.max(3, Math.ceil(Math.sqrt(loose.length / 2)));
+  const top = joined.size > 0 ? (graph.graph().height ?? 0) + SIZE.height : 0;
+  const inRows = (index: number): { x: number; y: number } => ({
+    x: SIZE.width / 2 + (index % columns) * (SIZE.width + GAP),
+    y: top + Math.floor(index / columns) * (SIZE.height + GAP),
+  });
   const nodes = boxes.map((box): Node => {
-    const { x = 0, y = 0 } = graph.node(box.id) as NodeLabel;
+    const { x = 0, y = 0 } = joined.has(box.id) ? (graph.node(box.id) as NodeLabel) : inRows(loose.indexOf(box));
     return {
       id: box.id,
       ...SIZE,
       position: { x, y },
-      sourcePosition: isUpright ? Position.Bottom : Position.Right,
-      targetPosition: isUpright ? Position.Top : Position.Left,
+      sourcePosition: Position.Right,
+      targetPosition: Position.Left,
       data: { label: <BoxLink box={box} name={name} /> },
     };
   });

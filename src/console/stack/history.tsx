@@ -5,6 +5,7 @@ import type { RunBrief } from '../../server/runs/schemas.js';
 import type { Stack } from '../../server/stacks/schemas.js';
 import type { PastRun } from '../../server/state/view-routes.js';
 import { fieldOf } from '../../core/value.js';
+import { escapeLine } from '../../ui/escape.js';
 import { countOf, formatSummary } from '../../ui/phrases.js';
 import { usePages } from '../api/queries.js';
 import { Few } from '../plan/few.js';
@@ -50,7 +51,7 @@ function PastChange({ entry }: { readonly entry: PastRun }): ReactNode {
     summary && formatSummary({ summary }, ended ? 'done' : 'planned'),
   ];
   const lines = changes.map((change) => ({
-    text: `${change.action} ${change.address}${change.status && change.status !== 'done' ? ` (${change.status})` : ''}`,
+    text: `${change.action} ${escapeLine(change.address)}${change.status && change.status !== 'done' ? ` (${change.status})` : ''}`,
   }));
   return (
     <li>
