@@ -3,6 +3,7 @@ import { parseAddress } from '../core/address.js';
 import type { SourceSpan } from '../core/source.js';
 import { parseTemplate, type Reference } from '../expression/index.js';
 import { entryOf, spanWithin, type Named, type Node, type ResourceBlock, type ScalarNode } from '../language/index.js';
+import { TEST_FILES } from '../project/check-tests.js';
 import { blocksOf, isComponent, type AnyBody, type ProjectModel } from './project-model.js';
 import { leavesOf, nodeAt } from './tree.js';
 
@@ -38,6 +39,8 @@ export class Occurrences {
   readonly itemFields = new Map<AnyBody, Set<string>>();
   /** The components that read their own name or address. */
   readonly selfNaming = new Map<AnyBody, Set<string>>();
+  /** Where config, inputs or a component's outputs are read as a mapping, in which their names are data. */
+  readonly wholeReads = new Map<ReadonlyMap<string, Named>, SourceSpan>();
   readonly #model: ProjectModel;
   /** What an anchor holds is met again at each of its aliases. */
   readonly #seen = new Set<string>();
@@ -48,8 +51,7 @@ export class Occurrences {
     for (const path of model.pathsOf('stack', 'stacks/**/*.{yaml,yml}')) {
       this.#inKeys(nodeAt(model.rootOf(path), ['config']), model.program.config);
     }
-    for (const path of model.pathsOf('test', '**/*.test.{yaml,yml}'))
-      this.#inTests(nodeAt(model.rootOf(path), ['tests']));
+    for (const path of model.pathsOf('test', TEST_FILES)) this.#inTests(nodeAt(model.rootOf(path), ['tests']));
   }
 
   #add(named: Named | undefined, span: SourceSpan, details: Partial<Occurrence> = {}): void {
@@ -152,6 +154,7 @@ export class Occurrences {
     const addStep = (index: number, names: ReadonlyMap<string, Named> | undefined): void => {
       const step = steps[index];
       if (step && 'key' in step) this.#add(names?.get(String(step.key)), spanWithin(scalar, step.start, step.end));
+      else if (names) this.wholeReads.set(names, spanWithin(scalar, start, end));
     };
     const note = (words: Map<AnyBody, Set<string>>, word: string): void =>
       void words.set(body, (words.get(body) ?? new Set<string>()).add(word));

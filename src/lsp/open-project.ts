@@ -84,9 +84,17 @@ export class OpenProject {
 
   /** A mistake beside a secret has no end of its own, and is marked to the end of its line. */
   #rangeOf(path: string, start: Position, end?: Position): Range {
-    const text = end ? '' : (this.documents.get(path)?.getText() ?? '');
-    const column = Math.max(start.column, lineText({ path, text }, start.line).length + 1);
-    return { start: toPosition(start), end: toPosition(end ?? { ...start, column }) };
+    const text = this.documents.get(path)?.getText() ?? '';
+    // Drystone's columns leave out a byte order mark. An editor that sends one counts it.
+    const inEditor = ({ line, column }: Position): Position => ({
+      line,
+      column: line === 1 && text.startsWith('\ufeff') ? column + 1 : column,
+    });
+    const first = inEditor(start);
+    const last = end
+      ? inEditor(end)
+      : { ...first, column: Math.max(first.column, lineText({ path, text }, first.line).length + 1) };
+    return { start: toPosition(first), end: toPosition(last) };
   }
 
   #publish(found: readonly ReportedDiagnostic[]): void {

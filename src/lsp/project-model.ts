@@ -14,6 +14,7 @@ import {
   type StackFile,
 } from '../language/index.js';
 import { isPath } from '../plugin/plugin-loader.js';
+import { isInOtherProject } from '../project/check-tests.js';
 import type { SchemaKind } from '../project/editor-files.js';
 import { stackFiles } from '../project/stack-names.js';
 import { bufferFiles, type BufferFiles, type Snapshot } from './buffer-files.js';
@@ -91,7 +92,8 @@ export class ProjectModel {
 
   /** The files of one kind that have been read, are open, or match the pattern. */
   pathsOf(kind: SchemaKind, pattern?: string): string[] {
-    const found = pattern ? this.files.glob(pattern).filter((path) => !isForeign(path)) : [];
+    const isOwn = (path: string): boolean => !isForeign(path) && !isInOtherProject(this.files.dir, path);
+    const found = pattern ? this.files.glob(pattern).filter(isOwn) : [];
     const paths = new Set([...this.#kinds.keys(), ...this.snapshot.buffers.keys(), ...found]);
     return [...paths].filter((path) => this.kindOf(path) === kind);
   }

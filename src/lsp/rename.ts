@@ -15,6 +15,7 @@ import {
   toValue,
   type ResourceBlock,
 } from '../language/index.js';
+import { TEST_FILES } from '../project/check-tests.js';
 import { occurrenceAt } from './navigate.js';
 import { Occurrences, type Definition, type Occurrence } from './occurrences.js';
 import { toRange } from './positions.js';
@@ -48,7 +49,7 @@ export function renameTarget(occurrences: Occurrences, path: string, position: P
 
 /** A name that cannot be read could not be changed. */
 function refuseUnreadable(model: ProjectModel): void {
-  const tests = model.pathsOf('test', '**/*.test.{yaml,yml}');
+  const tests = model.pathsOf('test', TEST_FILES);
   for (const path of [
     ...model.pathsOf('program'),
     ...model.pathsOf('component'),
@@ -131,6 +132,11 @@ export function rename(model: ProjectModel, path: string, position: Position, na
     const hint = `Rename it by hand${kind === 'resources' ? `, and give it the option "aliases: [${old}]"` : ''}.`;
     refuse(`at ${formatSpan(unsure.span)}, ${old} may also be a field of the list's items`, hint);
   }
+  for (const [names, span] of occurrences.wholeReads) {
+    if (names.get(old) !== named) continue;
+    const message = `${formatSpan(span)} reads ${old} without naming it, so a rename could change or delete resources`;
+    refuse(message, 'Rename it by hand, and read the preview.');
+  }
   const block = kind === 'resources' ? body.resources.get(old) : undefined;
   const reader = block && readerOfName(model, occurrences, block);
   if (reader) {
@@ -148,6 +154,6 @@ export function rename(model: ProjectModel, path: string, position: Position, na
     if (block?.file.path === file.path) text = withAlias(text, block, name);
     files.set(file.path, { original: file.text, text, edits: editsBetween(file, text) });
   }
-  const note = `If anything sets ${configVariable(old)} or passes --config ${old}, change that too.`;
+  const note = `If anything sets ${configVariable(old)} or passes --config ${old}, or a team server holds ${old}, change that too.`;
   return { files, note: kind === 'config' ? note : undefined };
 }

@@ -32,7 +32,7 @@ import type { ProjectHandle, Workspace } from './workspace.js';
 
 type Shared = Workspace<ProjectHandle>;
 
-const TEST_FILES = '**/*.test.{yaml,yml}';
+export const TEST_FILES = '**/*.test.{yaml,yml}';
 const isOwn = (path: string): boolean => !/(?:^|\/)node_modules\//.test(path);
 
 const SUMMARY: Record<keyof Summary, 'number'> = {
@@ -137,7 +137,7 @@ export function checkTestFile(shared: Shared, program: Program, path: string, sc
   return found;
 }
 
-function isInOtherProject(dir: string, path: string): boolean {
+export function isInOtherProject(dir: string, path: string): boolean {
   const folder = posix.dirname(path);
   if (folder === '.') return false;
   return namesIn(join(dir, folder)).some((name) => PROGRAM_FILE.test(name)) || isInOtherProject(dir, folder);

@@ -156,18 +156,21 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     diagnostics.push(...thrown.diagnostics);
   }
 
-  const tried = options.tryServer ? await server?.optionalContext() : undefined;
+  // An editor sends no request, because the address may be half typed or a stranger's.
+  const isUnasked = server !== undefined && workspace.handle.access !== undefined;
+  const tried = options.tryServer && !isUnasked ? await server?.optionalContext() : undefined;
   const context = keyringOf ? await server?.context(true) : tried?.context;
   diagnostics.push(...(tried?.diagnostics ?? []));
   // What seems to be missing may be on the server.
   const missing = server && !context ? 'warning' : options.missing;
   const config = await decryptedConfigOf(workspace, program, stack, { keyring, missing, server: context });
+  const ofConfig = config.diagnostics.filter(({ code }) => !isUnasked || code !== 'missing-config');
   const found = {
     program,
     origins: { program, stack, config },
     sandbox: stack.sandbox,
     config: config.values,
-    diagnostics: [...diagnostics, ...config.diagnostics],
+    diagnostics: [...diagnostics, ...ofConfig],
   };
   if (!program.complete) return { ...found, graph: EMPTY_GRAPH, expressions: [], policies: [] };
 

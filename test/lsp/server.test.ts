@@ -1,5 +1,7 @@
 // Uses the built package, so `dist/` must be fresh. `npm test` sees to that.
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { unzipSync } from 'fflate';
 import { afterAll, beforeAll, expect, test } from 'vitest';
@@ -54,7 +56,7 @@ const FILES = {
 
 let editor: Awaited<ReturnType<typeof startEditor>>;
 beforeAll(async () => {
-  editor = await startEditor([], { DRYSTONE_CONFIG_REGION: 'env-hunter2' });
+  editor = await startEditor([], { DRYSTONE_CONFIG_REGION: 'env-hunter2', DRYSTONE_TOKEN: 'dummy' });
 });
 afterAll(async () => expect([await editor.close(), editor.output.errors]).toEqual([0, []]));
 
@@ -85,6 +87,8 @@ test('unsaved text gets the diagnostics of validate, and each "Did you mean" a f
     project.type(path, text);
     expect(messages(await project.diagnostics(path))).toContain(message);
   }
+  project.type('stacks/dev.yaml', '\ufeffsandbx: true');
+  expect((await project.diagnostics('stacks/dev.yaml'))[0]!.range.start).toEqual({ line: 0, character: 1 });
   project.type('data.yaml', 'anything: ${goes');
   expect(await project.diagnostics('data.yaml')).toEqual([]);
 });
@@ -175,7 +179,7 @@ test('names lead to their declarations and uses, in every file', async () => {
 });
 
 test('after renames, the plan only moves', async () => {
-  const dir = tempFolder(FILES);
+  const dir = tempFolder({ ...FILES, 'other/drystone.yaml': PROGRAM, 'other/a.test.yaml': FILES['shop.test.yaml'] });
   const project = editor.project(dir);
   const stack = await openStack({ dir, stack: 'dev' });
   await stack.up();
@@ -200,6 +204,7 @@ test('after renames, the plan only moves', async () => {
   expect(saved('drystone.yaml')).toMatch(/sales: # the main table[^]*aliases: \[ ?older, notes ?\]/);
   expect(saved('resources/more.yaml')).toContain('"orders: ${notes-2.a.output} ${site-2.eu.url-2}"\r\n');
   expect(saved('shop.test.yaml')).toMatch(/owner-2: tess[^]*'site-2\[eu\]\/page-2'.*\(sales\).*\(notes-2\.a\)/);
+  expect(saved('other/a.test.yaml')).toBe(FILES['shop.test.yaml']);
   expect(saved('stacks/prod.yaml')).toContain('owner-2: grace');
 });
 
@@ -216,6 +221,8 @@ test('a rename that could change the meaning is refused', async () => {
   expect(await refusal('sales', withLabel('${notes.*[orders > 1]}'))).toContain('may also be a field');
   const computed = marked.replace('aliases: older', `dependsOn: "\${'ord' & 'ers'}"`);
   expect(await refusal('sales', computed)).toContain('would cause a mistake');
+  const whole = edited('forEach: [a, b]', 'forEach: ${config}').replace('  note:', '  ‸note:');
+  expect(await refusal('memo', whole)).toContain('drystone.yaml:17 reads note without naming it');
   project.type('components/site.yaml', FILES['components/site.yaml'].replace('inputs.title', 'component.name'));
   expect(await refusal('web', edited('  site:', '  ‸site:'))).toContain('could replace its resources');
 });
@@ -248,6 +255,19 @@ providers:
   expect(await project.ask('completion', 'drystone.yaml', mended)).toMatchObject([{ label: 'triggers' }]);
   expect(await project.diagnostics('drystone.yaml')).toMatchObject([{ severity: 2 }, { severity: 2 }]);
   expect([readFiles(dir), existsSync(join(dir, '.drystone'))]).toEqual([before, false]);
+});
+
+test('typing sends nothing to the team server that a file names, and does not miss the values there', async () => {
+  const requests: unknown[] = [];
+  const server = createServer(({ url }, response) => response.end(String(requests.push(url))));
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const state = `state: http://127.0.0.1:${(server.address() as AddressInfo).port}/shop`;
+  const program = `name: shop\n${state}\nconfig: { size: number, region: string }\noutputs: { all: '\${config}' }`;
+  const project = editor.project(tempFolder({ 'drystone.yaml': program, 'stacks/prod.yaml': '' }));
+  project.type('drystone.yaml');
+  const found = await project.diagnostics('drystone.yaml');
+  server.close();
+  expect([requests, found]).toEqual([[], []]);
 });
 
 test('the extension is packed with its code, and no project can choose the command that it starts', async () => {
