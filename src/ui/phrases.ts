@@ -26,8 +26,11 @@ export function formatSummary({ summary }: Pick<Report, 'summary'>, tense: 'plan
   return [...counts, ...(summary.unchanged > 0 ? [`${summary.unchanged} unchanged`] : [])].join(', ');
 }
 
-export function formatHeader({ project, stack, sandbox, real }: Report, style: Style): string {
-  const title = style('strong', escapeLine(`${project} / ${stack}`));
+/** What is known of a stack before it has a plan, and what a plan adds. */
+export type Heading = Pick<Report, 'stack' | 'sandbox'> & Partial<Pick<Report, 'project' | 'real'>>;
+
+export function formatHeader({ project, stack, sandbox, real }: Heading, style: Style): string {
+  const title = style('strong', escapeLine(project === undefined ? stack : `${project} / ${stack}`));
   if (real) return `${title}   ${style('danger', '(sandbox with REAL resources: allowInSandbox)')}`;
   return sandbox
     ? `${title}   (sandbox: clouds are emulated on this computer)`

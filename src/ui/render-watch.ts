@@ -1,7 +1,7 @@
 import { listWords } from '../core/spelling.js';
 import type { Change, PlanDelta, WatchApplied, WatchUpdate } from '../index.js';
 import { escapeLine } from './escape.js';
-import { ACTIONS } from './phrases.js';
+import { ACTIONS, formatHeader } from './phrases.js';
 import { alarmsOf } from './render-plan.js';
 import { renderProperties } from './render-properties.js';
 import { renderResult } from './render-result.js';
@@ -22,6 +22,12 @@ export function formatCause({ cause, files, stack }: WatchUpdate): string {
     apply: 'Planned again',
   };
   return escapeLine(causes[cause]);
+}
+
+export function formatWatchHeader(update: WatchUpdate, style: Style): string {
+  if (update.type === 'plan') return formatHeader(update.report, style);
+  const { stack, sandbox, lastGood } = update;
+  return formatHeader(lastGood?.sandbox === sandbox ? lastGood : { stack, sandbox }, style);
 }
 
 const isHarmful = ({ action, dataLoss }: Change): boolean => action === 'delete' || action === 'replace' || !!dataLoss;

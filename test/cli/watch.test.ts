@@ -16,7 +16,7 @@ function scripted() {
       report: plan,
       delta: { appeared: plan.changes, went: [], differ: [], outputs: [] },
     });
-    onUpdate({ ...base, type: 'mistake', diagnostics, lastGood: plan });
+    onUpdate({ ...base, type: 'mistake', sandbox: false, diagnostics, lastGood: plan });
     return { closed: Promise.resolve() };
   });
   return { watchStack };
@@ -24,7 +24,7 @@ function scripted() {
 
 test('without a terminal it prints each plan and each mistake', async () => {
   const { stdout, stderr, status } = await runLine('watch', { api: scripted() });
-  expect(stdout).toMatch(/--- Saved drystone.yaml\n +new +\+ create orders[^]*1 to create/);
+  expect(stdout).toMatch(/--- Saved drystone.yaml\n +new +\+ create orders[^]*1 to create[^]*REAL stack/);
   expect([status, stderr.includes('no such name')]).toEqual([0, true]);
 });
 

@@ -194,10 +194,18 @@ describe('the watch screen', () => {
   test('shows a mistake above the last good plan, which is dimmed', () => {
     const view = watch(COLOURED);
     const diagnostics = [{ severity: 'error', code: 'unknown-name', message: 'no such name' }] as const;
-    view.update({ ...base, type: 'mistake', diagnostics, lastGood: PLAN });
+    view.update({ ...base, type: 'mistake', sandbox: PLAN.sandbox, diagnostics, lastGood: PLAN });
     const screen = type(view);
     expect(screen).toMatch(/no such name[^]*The last good plan[^]*1 error/);
     expect(screen).toContain('\u001b[2m+ create');
+  });
+
+  test('marks a real stack that has no plan yet', () => {
+    const heading = { stack: 'prod', sandbox: false };
+    const view = watchView({ activity: 'planning', appliesSaves: false, heading }, PLAIN, () => 0, vi.fn());
+    expect(type(view)).toContain('REAL stack');
+    view.update({ ...base, type: 'mistake', sandbox: false, lastGood: { ...PLAN, sandbox: true } });
+    expect(type(view)).toContain('REAL stack');
   });
 
   test('letters are commands, except in a search', () => {

@@ -2,7 +2,7 @@ import type { Host, Report, WatchUpdate } from '../../index.js';
 import { safeJson } from '../../ui/escape.js';
 import { renderDiagnostics } from '../../ui/render-diagnostics.js';
 import { renderPlan } from '../../ui/render-plan.js';
-import { deltaLines, formatApplied, formatCause } from '../../ui/render-watch.js';
+import { deltaLines, formatApplied, formatCause, formatWatchHeader } from '../../ui/render-watch.js';
 import { PLAIN } from '../../ui/style.js';
 import { approve, canAsk } from '../approval.js';
 import type { Context } from '../context.js';
@@ -32,7 +32,7 @@ function printPlainly({ terminal, flags }: Context, update: WatchUpdate): void {
   }
   const delta = update.type === 'plan' && update.delta ? deltaLines(update.delta, style) : [];
   say(stdout, [`--- ${formatCause(update)}`, ...delta, '\n'].join('\n'));
-  if (update.type === 'plan') say(stdout, `${renderPlan(update.report, style)}\n`);
+  say(stdout, `${update.type === 'plan' ? renderPlan(update.report, style) : formatWatchHeader(update, style)}\n`);
   diagnose(update.diagnostics);
 }
 

@@ -2,6 +2,7 @@ import type { Report, StackEvent, WatchActivity, Watcher, WatchUpdate } from '..
 import { messageOf } from '../../core/diagnostic.js';
 import type { WatchCommand } from '../../ui/ink/views.js';
 import { ApplyProgress } from '../../ui/live/apply-progress.js';
+import type { Heading } from '../../ui/phrases.js';
 import { renderDiagnostics } from '../../ui/render-diagnostics.js';
 import { hasChanges, renderPlan } from '../../ui/render-plan.js';
 import { formatApplied } from '../../ui/render-watch.js';
@@ -17,6 +18,7 @@ import type { WatchDisplay } from './display.js';
 interface Status {
   activity: WatchActivity;
   readonly appliesSaves: boolean;
+  heading?: Heading;
   progress?: ApplyProgress | undefined;
   refusal?: string | undefined;
 }
@@ -114,6 +116,7 @@ export async function screenDisplay(context: Context, screen: Screen): Promise<W
     },
     async run(started) {
       watcher = started;
+      status.heading = { stack: started.stack, sandbox: started.sandbox };
       shown = screen.show(view);
       try {
         await started.closed;

@@ -1,5 +1,5 @@
 import { formatPath } from '../../core/path.js';
-import { fieldOf, identical, isMapping, type Json, type Value } from '../../core/value.js';
+import { display, fieldOf, identical, isMapping, secret, type Json, type Value } from '../../core/value.js';
 import { diffValues } from '../../engine/index.js';
 import type { Change, Location, PropertyChange, Report } from '../../report/report.js';
 import type { PlanDelta } from './watch-types.js';
@@ -17,6 +17,12 @@ function sameChange(a: Change, b: Change): boolean {
   return a.diff.every((one, index) => b.diff[index] !== undefined && sameExceptLocation(one, b.diff[index]));
 }
 
+const isInside = (path: string, outer: string): boolean => path.startsWith(`${outer}.`) || path.startsWith(`${outer}[`);
+
+function hasSecretAround({ diff }: Change, path: string): boolean {
+  return diff.some((one) => one.secret && (one.path === path || isInside(path, one.path) || isInside(one.path, path)));
+}
+
 /** A property that one plan does not list keeps, in that plan, the value that it has now. */
 function editsBetween(earlier: Change, later: Change): PropertyChange[] {
   if ((earlier.action === 'create') !== (later.action === 'create')) return [];
@@ -25,16 +31,19 @@ function editsBetween(earlier: Change, later: Change): PropertyChange[] {
   const paths = [...new Set([...now.keys(), ...old.keys()])];
   return paths.flatMap((path) => {
     const [was, is] = [old.get(path), now.get(path)];
-    const [from, to] = [was ? was.after : is?.before, is ? is.after : was?.before];
+    const [earlierValue, to] = [was ? was.after : is?.before, is ? is.after : was?.before];
+    // The earlier plan may show in the open what this save has made secret.
+    const becomesSecret = earlierValue !== undefined && !was?.secret && hasSecretAround(later, path);
+    const from = becomesSecret ? display(secret(earlierValue), false) : earlierValue;
     // An empty mapping is listed as a whole, and one with keys is listed key by key.
-    const hasParts = (): boolean => paths.some((other) => other.startsWith(`${path}.`) || other.startsWith(`${path}[`));
+    const hasParts = (): boolean => paths.some((other) => isInside(other, path));
     if (isMapping(from ?? to) && hasParts()) return [];
     return diffValues(from, to).map(({ path: inner, before, after }) => ({
       path: path + formatPath(['_', ...inner]).slice(1),
       ...(before !== undefined && { before: before as Json }),
       ...(after !== undefined && { after: after as Json }),
       ...(is?.unknown && { unknown: true as const }),
-      ...((was?.secret ?? is?.secret) && { secret: true as const }),
+      ...((becomesSecret || was?.secret || is?.secret) && { secret: true as const }),
       ...(is?.replaces !== undefined && { replaces: is.replaces }),
     }));
   });

@@ -3,6 +3,7 @@ import { relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../core/diagnostic.js';
 import { gitStatus } from '../../project/git-status.js';
+import { isSandbox } from '../../project/sandbox-stack.js';
 import { DrystoneError, type Report, type ReportedDiagnostic } from '../../report/report.js';
 import { withoutWorkspace, type ProjectHandle, type StackHandle } from '../../project/workspace.js';
 import { projectHandle, stackFiles, stackHandle } from '../../project/stack-names.js';
@@ -99,6 +100,11 @@ class StackWatcher implements Watcher {
 
   get stack(): string {
     return this.#stack.handle.name;
+  }
+
+  get sandbox(): boolean {
+    const { stack } = this.#stack.handle;
+    return typeof stack === 'string' && isSandbox(this.dir, stack);
   }
 
   listStacks(): string[] {
@@ -280,7 +286,7 @@ class StackWatcher implements Watcher {
       this.#options.onUpdate,
       report
         ? { type: 'plan', ...common, report, ...(delta && { delta }) }
-        : { type: 'mistake', ...common, ...(lastGood && { lastGood }) },
+        : { type: 'mistake', ...common, sandbox: this.sandbox, ...(lastGood && { lastGood }) },
     );
     this.#folders.follow(inputs.snapshots);
     return saves;

@@ -77,6 +77,8 @@ export interface PlanUpdate extends UpdateBase {
 
 export interface MistakeUpdate extends UpdateBase {
   readonly type: 'mistake';
+  /** Whether the stack's file says that it is a sandbox. */
+  readonly sandbox: boolean;
   /** The stack's last good plan, if it has had one since it was last applied. */
   readonly lastGood?: Report;
 }
@@ -91,6 +93,8 @@ export interface Watcher {
   /** The project's folder. */
   readonly dir: string;
   readonly stack: string;
+  /** Whether the stack's file now says that it is a sandbox. */
+  readonly sandbox: boolean;
   /** The names of the project's stacks, sorted. */
   listStacks(): string[];
   /** Watches another stack, without selecting it for other commands. It rejects if there is no such stack. */

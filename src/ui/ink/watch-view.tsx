@@ -6,8 +6,8 @@ import type { ApplyProgress } from '../live/apply-progress.js';
 import { OutlineBrowser } from '../live/outline-browser.js';
 import type { Key, Size, View } from '../live/view.js';
 import { watchOutline } from '../live/watch-outline.js';
-import { countOf, formatHeader } from '../phrases.js';
-import { deltaLines, formatApplied, formatCause } from '../render-watch.js';
+import { countOf, formatHeader, type Heading } from '../phrases.js';
+import { deltaLines, formatApplied, formatCause, formatWatchHeader } from '../render-watch.js';
 import type { Style } from '../style.js';
 import { wrapLine } from '../wrap-line.js';
 import { KeyList } from './key-list.js';
@@ -25,6 +25,8 @@ export interface WatchView extends View {
 export interface WatchStatus {
   readonly activity: WatchActivity;
   readonly appliesSaves: boolean;
+  /** It is shown until the first update. */
+  readonly heading?: Heading | undefined;
   readonly progress?: ApplyProgress | undefined;
   /** Why the last key did nothing. */
   readonly refusal?: string | undefined;
@@ -77,7 +79,7 @@ export function watchView(
   const keyList = new KeyList(KEYS);
   let browser = planBrowser;
   let lastPlan: Report | undefined;
-  let header = '';
+  let header: string | undefined;
   let lastUpdate = ['Making the first plan...'];
   let summary: readonly string[] = [];
 
@@ -87,7 +89,7 @@ export function watchView(
     browser = next.type === 'mistake' || next.applied ? new OutlineBrowser() : planBrowser;
     browser.show(entries);
     if (next.type === 'plan') lastPlan = next.report;
-    header = lastPlan?.stack === next.stack ? formatHeader(lastPlan, style) : style('strong', escapeLine(next.stack));
+    header = formatWatchHeader(next, style);
     lastUpdate = updateLines(next, style);
     summary = summaryOf(next, style);
   }
@@ -101,7 +103,7 @@ export function watchView(
   function draw(size: Size): ReactElement {
     if (keyList.isOpen) return keyList.draw(size, style);
     const { columns } = size;
-    const { activity, appliesSaves, progress, refusal } = status;
+    const { activity, appliesSaves, heading, progress, refusal } = status;
     const room = Math.floor(size.rows / 3);
     const footer = progress
       ? progressLines(progress, room, clock(), style)
@@ -112,7 +114,7 @@ export function watchView(
     return (
       <>
         <Box justifyContent="space-between" columnGap={2}>
-          <Text wrap="truncate-end">{header}</Text>
+          <Text wrap="truncate-end">{header ?? (heading && formatHeader(heading, style))}</Text>
           <Box flexShrink={0}>
             <Text>{activity === 'idle' ? idle : style('caution', `○ ${activity}`)}</Text>
           </Box>
