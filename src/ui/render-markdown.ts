@@ -9,15 +9,20 @@ import { PLAIN } from './style.js';
 /** The size limit in bytes. GitHub allows 65,536 characters in a comment, and a workflow may add a few lines. */
 export const MARKDOWN_LIMIT = 60_000;
 const ROOM = { alarm: 5_000, diagnostics: 16_000, drift: 10_000, frame: 3_000 };
+/** Lines are cut to this length only if the whole does not fit. */
 const LONGEST_LINE = 400;
+const LINE_END = 150;
 /** The most harmful actions come first, so that they are not cut from a long plan. */
 const ORDER: readonly Action[] = ['delete', 'replace', 'update', 'import', 'move', 'create'];
 
 const sizeOf = (lines: readonly string[]): number => Buffer.byteLength(lines.join('\n'));
 const linesOf = (text: string): string[] => text.trimEnd().split('\n');
 
+/** It cuts the middle, because the cause of a replacement and the mark of data loss end their lines. */
 function clip(text: string): string {
-  return text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE).replace(/[\ud800-\udbff]$/, '')}...` : text;
+  if (text.length <= LONGEST_LINE) return text;
+  const start = text.slice(0, LONGEST_LINE - LINE_END - 3).replace(/[\ud800-\udbff]$/, '');
+  return `${start}...${text.slice(-LINE_END).replace(/^[\udc00-\udfff]/, '')}`;
 }
 
 /** Keeps the lines that fit in `room` bytes. If some do not, `rest` makes a last line from their count. */
@@ -28,6 +33,8 @@ function fit(lines: readonly string[], room: number, rest: (count: number) => st
 }
 
 function block(lines: readonly string[], room: number, language: string): string {
+  const whole = codeBlock(lines, language);
+  if (Buffer.byteLength(whole) <= room) return whole;
   const rest = (count: number): string => `... ${countOf(count, 'more line')} left out. To see all: drystone preview`;
   // Leave room for the two code fences, each of which can be as long as a line.
   return codeBlock(fit(lines.map(clip), room - 3 * LONGEST_LINE, rest), language);
@@ -90,9 +97,9 @@ function changesSection(plan: Report, room: number, view: PlanView): string {
   const render = (shown: readonly Change[]): string[] =>
     linesOf(renderPlan({ ...plan, changes: shown, drift: [] }, PLAIN, view))
       .slice(2)
-      .map((line) => clip(line.replace(/^ {2}/, '')));
+      .map((line) => line.replace(/^ {2}/, ''));
   const whole = render(changes);
-  if (sizeOf(whole) <= room - 3 * LONGEST_LINE) return folded('Changes', block(whole, room, 'diff'), false);
+  if (sizeOf(whole.map(clip)) <= room - 3 * LONGEST_LINE) return folded('Changes', block(whole, room, 'diff'), false);
   const brief = render(changes.map((change) => ({ ...change, diff: change.diff.filter(({ replaces }) => replaces) })));
   return folded('Changes (too long to show with their properties)', block(brief, room, 'diff'), false);
 }

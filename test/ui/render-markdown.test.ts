@@ -81,6 +81,14 @@ test("no one's text gets out of a code span or block", () => {
   );
 });
 
+test('a long line is whole if the plan fits, and otherwise keeps the cause of a replacement', () => {
+  const before = 'a'.repeat(500);
+  const diff = [{ path: 'name', before, after: `${before}b`, replaces: 'cannot be changed in place' }];
+  const plan = (length: number) => report(Array.from({ length }, (_, at) => change('replace', `a${at}`, { diff })));
+  expect(render(plan(1))).toContain(`"${before}b"   cannot be changed in place`);
+  expect(render(plan(100)).match(/a\.\.\.a+b" +cannot be changed in place/g)).toHaveLength(100);
+});
+
 test('a huge plan fits in a comment, and keeps its deletes', () => {
   const long = '語'.repeat(2000);
   const diff = [{ path: 'text', before: long, after: '`'.repeat(5000) }];
