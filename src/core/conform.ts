@@ -263,7 +263,9 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
   for (const name of keysOf(declarations)) {
     const declaration = declarationOf(declarations[name]);
     const given = accountedFor.includes(name) ? UNKNOWN : fieldOf(mapping, name);
-    const value = visitOrDefault(given, declaration, inside(within, name), walk);
+    // Most fields of a type are left out, and working out their locations would show in a large program.
+    const isAbsent = given === undefined && declaration.default === undefined;
+    const value = isAbsent ? undefined : visitOrDefault(given, declaration, inside(within, name), walk);
     if (value !== undefined) entries.push([name, value]);
     else if (mayBeLeftOut(declaration, walk)) continue;
     else if (isIndentedTooFar(name, mapping, declarations)) entries.push([name, UNKNOWN]);

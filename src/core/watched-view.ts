@@ -26,9 +26,9 @@ export function watchedView(value: Value, watcher: ReadWatcher, top?: string): u
   const copy = isList(value) ? [...value] : mappingOf(entries);
   for (const [key, child] of entries) {
     if (typeof child !== 'object' || child === null) continue;
-    const marked = child === UNKNOWN || child instanceof Secret;
     const read = (): unknown => watchedRead(child, watcher, top ?? key);
-    Object.defineProperty(copy, key, marked ? { get: read } : { value: read() });
+    if (child === UNKNOWN || child instanceof Secret) Object.defineProperty(copy, key, { get: read });
+    else (copy as Record<string, unknown>)[key] = read();
   }
   return copy;
 }

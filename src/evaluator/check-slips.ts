@@ -32,12 +32,17 @@ function slipsOfBlock(block: ResourceBlock, type: ResolvedType, body: Body, name
   ];
 }
 
+/** No stack changes a body's slips, so the stacks that share one reading of the program share them too. */
+const slipsOf = new WeakMap<Body, readonly Diagnostic[]>();
+
 /** Warns of what is valid in a program or a component, but most likely not what its writer meant. */
 export function checkSlips(
   body: Body,
   types: ReadonlyMap<ResourceBlock, ResolvedType | undefined>,
   scope: StaticScope,
-): Diagnostic[] {
+): readonly Diagnostic[] {
+  const known = slipsOf.get(body);
+  if (known) return known;
   const ofValues = (['variables', 'outputs'] as const).flatMap((section) =>
     [...body[section].values()].flatMap(({ name, nameSpan, value }) =>
       findSlipsOfEntry({ key: name, keySpan: nameSpan, value }, { body, scope, section, key: section }),
@@ -46,5 +51,7 @@ export function checkSlips(
   const ofBlocks = [...types].flatMap(([block, type]) =>
     type && !block.broken ? slipsOfBlock(block, type, body, scope) : [],
   );
-  return [...ofValues, ...ofBlocks];
+  const slips = [...ofValues, ...ofBlocks];
+  slipsOf.set(body, slips);
+  return slips;
 }

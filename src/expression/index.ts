@@ -30,7 +30,7 @@ export { MAX_CHARACTERS, MAX_NESTING, MAX_PARTS } from './limits.js';
 export { measure } from './measure.js';
 export { wholeResource } from './name-hints.js';
 export { optionsOf } from './options-of.js';
-export { expressionRanges, parseExpression, parseTemplate } from './parse-template.js';
+export { parseExpression, parseTemplate } from './parse-template.js';
 export { settleMatches, takesAnything } from './settle-matches.js';
 export { itemShape } from './shapes.js';
 export type * from './types.js';

@@ -78,6 +78,7 @@ function templateOf(
   text: string,
   found: readonly (string | Node | undefined)[],
   problems: readonly ExpressionDiagnostic[],
+  ranges: readonly Range[] = NONE,
 ): ParsedTemplate {
   const expressions = found.filter((part) => typeof part !== 'string');
   // The line ends of a block scalar do not make a list into text. Spaces that were typed beside it do.
@@ -93,6 +94,7 @@ function templateOf(
     kind: expressions.length === 0 ? 'literal' : isWhole ? 'whole' : 'mixed',
     literal: expressions.length === 0 ? found.filter((part) => typeof part === 'string').join('') : undefined,
     problems: problems.length > 0 ? problems : NONE,
+    ranges,
     references,
     functions,
     path: isWhole && root && problems.length === 0 && plainReference(root) ? references[0] : undefined,
@@ -105,6 +107,7 @@ function templateOf(
 function scan(text: string): ParsedTemplate {
   const found: (string | Node | undefined)[] = [];
   const problems: ExpressionDiagnostic[] = [];
+  const ranges: Range[] = [];
   let at = 0;
   for (let start; (start = text.indexOf('${', at)) >= 0;) {
     if (start > at && text[start - 1] === '$') {
@@ -115,10 +118,11 @@ function scan(text: string): ParsedTemplate {
     const parsed = parseEmbedded(text, start);
     found.push(text.slice(at, start), parsed.node);
     for (const each of parsed.problems) problems.push(each);
+    ranges.push({ start, end: parsed.end });
     at = parsed.end;
   }
   found.push(text.slice(at));
-  return templateOf(text, found, problems);
+  return templateOf(text, found, problems, ranges);
 }
 
 export function parseTemplate(text: string): Template {
@@ -128,6 +132,7 @@ export function parseTemplate(text: string): Template {
       kind: 'literal',
       literal: text,
       problems: NONE,
+      ranges: NONE,
       references: NONE,
       functions: NONE,
       path: undefined,
@@ -144,17 +149,6 @@ export function parseTemplate(text: string): Template {
     cache.set(text, template);
   }
   return template;
-}
-
-/** Where each `${...}` of a text stands. One that is not closed goes on to the end. */
-export function expressionRanges(text: string): Range[] {
-  const ranges: Range[] = [];
-  for (let start, end = 0; (start = text.indexOf('${', end)) >= 0;) {
-    const isEscape = start > end && text[start - 1] === '$';
-    end = isEscape ? start + 2 : parseEmbedded(text, start).end;
-    if (!isEscape) ranges.push({ start, end });
-  }
-  return ranges;
 }
 
 /** Parses one expression that may stand without its `${}`. A text with a `${` outside quotes is a template. */

@@ -25,6 +25,8 @@ export interface Template {
   readonly literal: string | undefined;
   /** Mistakes that need no scope to be seen. A template that has any evaluates to a failure with no further problem. */
   readonly problems: readonly ExpressionDiagnostic[];
+  /** Where each `${...}` stands. One that is not closed goes on to the end. */
+  readonly ranges: readonly Range[];
   /** Every use of a name, in the order written. Branches that may not be taken count too. */
   readonly references: readonly Reference[];
   /** The functions called or named that the expression does not define itself, without their `$`. */

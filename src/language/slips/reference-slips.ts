@@ -1,14 +1,7 @@
 /** Text that was meant to be computed, and lacks its `${...}`. */
 import type { Slip } from '../../core/slip.js';
 import { nearest } from '../../core/spelling.js';
-import {
-  checkTemplate,
-  expressionRanges,
-  isBuiltInFunction,
-  parseTemplate,
-  type Range,
-  type Shape,
-} from '../../expression/index.js';
+import { checkTemplate, isBuiltInFunction, parseTemplate, type Range, type Shape } from '../../expression/index.js';
 import { entryOf, isEmpty, type MappingNode, type ScalarNode } from '../node.js';
 import type { Body, ResourceBlock } from '../program/program.js';
 import { spanWithin } from '../yaml/span-within.js';
@@ -50,7 +43,7 @@ const LONGEST_TEXT = 20_000;
 function replaceExpressions(text: string, replace: (expression: string) => string): string {
   let result = '';
   let at = 0;
-  for (const { start, end } of expressionRanges(text)) {
+  for (const { start, end } of parseTemplate(text).ranges) {
     result += text.slice(at, start) + replace(text.slice(start, end));
     at = end;
   }
