@@ -72,7 +72,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   jobs: ['report', 'cloud', 'providers/process'],
   'jobs/source': [...DEPLOY, 'jobs', 'cloud', 'platform'],
   'jobs/child': [...FEATURE, 'index', 'features/editor', 'jobs', 'jobs/source', 'cloud'],
-  server: ['report', 'state/index', 'cloud', 'jobs'],
+  server: ['report', 'state/index', 'cloud', 'jobs', 'platform'],
   ui: ['index'],
   console: ['server', 'report', 'ui'],
   cli: [

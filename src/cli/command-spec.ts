@@ -29,6 +29,8 @@ export interface LeafSpec extends Described {
 
 export interface GroupSpec extends Described {
   readonly commands: readonly CommandSpec[];
+  /** With a `load` as well, it also runs by itself, and these are its flags. */
+  readonly flags?: readonly FlagSpec[];
 }
 
 export type CommandSpec = LeafSpec | GroupSpec;

@@ -51,6 +51,10 @@ export interface Flags {
   readonly host?: string;
   readonly url?: string;
   readonly database?: string;
+  readonly tlsCert?: string;
+  readonly tlsKey?: string;
+  readonly trustProxy?: readonly string[];
+  readonly publicMetrics?: boolean;
   readonly allowNetwork?: readonly string[];
   readonly runner?: boolean;
 

@@ -33,10 +33,10 @@ function addExamples(command: Command, examples: readonly string[]): void {
 function addCommand(parent: Command, spec: CommandSpec, specs: Map<Command, LeafSpec>): void {
   const command = parent.command(spec.usage).description(spec.help);
   addExamples(command, spec.examples);
-  if ('commands' in spec) {
-    for (const child of spec.commands) addCommand(command, child, specs);
-    return;
-  }
+  if ('commands' in spec) for (const child of spec.commands) addCommand(command, child, specs);
+  if (!('load' in spec)) return;
+  // Without an action, Commander insists on a subcommand.
+  if ('commands' in spec) command.action(() => {});
   addFlags(command, spec.flags);
   command.allowUnknownOption(spec.freeText === true);
   specs.set(command, spec);
@@ -44,7 +44,7 @@ function addCommand(parent: Command, spec: CommandSpec, specs: Map<Command, Leaf
 
 /** Adds only what the list of commands in the help needs. One flag is enough to make it show "[options]". */
 function listCommand(parent: Command, spec: CommandSpec): void {
-  addFlags(parent.command(spec.usage).description(spec.help), 'commands' in spec ? [] : spec.flags?.slice(0, 1));
+  addFlags(parent.command(spec.usage).description(spec.help), spec.flags?.slice(0, 1));
 }
 
 function fullName(command: Command): string {
@@ -85,6 +85,7 @@ function explainMistake(command: Command, line: TypedLine, { code, message }: Co
     case 'commander.optionMissingArgument':
       return mistake(command, `${/--[\w-]+/.exec(quoted)?.[0] ?? quoted} needs a value`);
     case 'commander.excessArguments': {
+      if (command.commands.length > 0 && /^[\w-]+$/.test(leftOver[0] ?? '')) return unknownCommand(leftOver[0] ?? '');
       const stray = strayWords(line, leftOver);
       return mistake(command, stray.message, stray.hint);
     }

@@ -7,6 +7,8 @@ import { AUDIT_ROUTES } from './audit/routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
 import { IDENTITY_ROUTES } from './identity/routes.js';
+import { METRICS_ROUTE } from './operations/metrics.js';
+import { stayListed } from './operations/running-servers.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { LINK_ROUTES, offerSetUp } from './people/link-routes.js';
 import { LOGIN_ROUTES } from './people/login-routes.js';
@@ -37,6 +39,7 @@ import { WEBHOOK_ROUTES } from './webhooks/routes.js';
 
 export const ROUTES: readonly Route[] = [
   ...STATUS_ROUTES,
+  METRICS_ROUTE,
   ...SESSION_ROUTES,
   ...LINK_ROUTES,
   ...SSO_ROUTES,
@@ -68,6 +71,7 @@ export const ROUTES: readonly Route[] = [
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
 export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
+  stayListed,
   ...RUN_TASKS,
   ...WEBHOOK_TASKS,
   scheduleTask,

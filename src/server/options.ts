@@ -1,3 +1,5 @@
+import { error, Failure } from '../core/diagnostic.js';
+
 export interface ServerOptions {
   /** The folder for the master key, the jobs and, without `database`, the SQLite file. */
   readonly data: string;
@@ -7,6 +9,13 @@ export interface ServerOptions {
   readonly host?: string | undefined;
   /** The address at which people reach the server, if it is not the one that it listens on. */
   readonly url?: string | undefined;
+  /** The PEM files for https. */
+  readonly tlsCert?: string | undefined;
+  readonly tlsKey?: string | undefined;
+  /** The addresses and ranges of the proxies whose `X-Forwarded-For` is believed. */
+  readonly trustProxy?: readonly string[] | undefined;
+  /** `/metrics` needs no token. */
+  readonly publicMetrics?: boolean | undefined;
   /** A `postgres://` address. */
   readonly database?: string | undefined;
   /** Private hosts and ranges that webhooks and git may reach. */
@@ -25,3 +34,7 @@ export interface ServerOptions {
   /** Stands in for this computer's clock. */
   readonly clock?: (() => number) | undefined;
 }
+
+/** A mistake in these options, or in what they name. */
+export const cannotUse = (message: string, hint: string): Failure =>
+  new Failure(error('server-setup', message, { hint }));

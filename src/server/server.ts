@@ -12,6 +12,8 @@ export interface Storage extends Database {
 
 /** What every route and background task is given. */
 export interface Server extends Storage {
+  /** Tells it from the other servers of its database. */
+  readonly id: string;
   readonly options: ServerOptions;
   readonly signals: Signals;
   readonly log: FastifyBaseLogger;

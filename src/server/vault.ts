@@ -3,20 +3,20 @@
  * in it. A rotation adds a key and wraps all of them anew, so nothing else has to be rewritten.
  */
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { error, Failure } from '../core/diagnostic.js';
-import type { Database } from './database/open.js';
+import type { Db, Tables } from './database/tables.js';
+import { createMasterKey, KEY_BYTES, readMasterKey, settleMasterKey, wrongMasterKey } from './master-key.js';
 import type { ServerOptions } from './options.js';
 
-export const MASTER_KEY_FILE = 'master.key';
-const KEY_BYTES = 32;
+type KeyRow = Tables['server_keys'];
+
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 const FORMAT = 'v1';
 
 /** `purpose` ties a value to its place, so that it cannot be opened as another stack's. */
 export interface Vault {
+  /** That of the key with which it seals. */
+  readonly version: number;
   seal(purpose: string, text: string): string;
   /** Throws if the value was changed, or sealed for another purpose. */
   open(purpose: string, sealed: string): string;
@@ -35,48 +35,46 @@ function decrypt(key: Uint8Array, purpose: string, text: string): Buffer {
   return Buffer.concat([decipher.update(data.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
 }
 
-function wrongMasterKey(message: string): Failure {
-  const hint = `Put this database's ${MASTER_KEY_FILE} into the data folder, or its text into DRYSTONE_MASTER_KEY. Servers that share a database need the same key.`;
-  return new Failure(error('wrong-key', message, { hint }));
-}
+export const keyRows = (db: Db): Promise<KeyRow[]> => db.selectFrom('server_keys').selectAll().orderBy('version').execute();
 
-/** A key is made only for a database that has none yet. */
-function readMasterKey({ data, env }: ServerOptions, isNew: boolean): Buffer {
-  const file = join(data, MASTER_KEY_FILE);
-  if (!env.DRYSTONE_MASTER_KEY && !existsSync(file)) {
-    if (!isNew) throw wrongMasterKey(`the master key is missing from ${data}`);
-    writeFileSync(file, `${randomBytes(KEY_BYTES).toString('base64')}\n`, { flag: 'wx', mode: 0o600, flush: true });
+export const wrapKeys = (master: Buffer, keys: readonly Buffer[]): KeyRow[] =>
+  keys.map((key, index) => ({ version: index + 1, wrapped: encrypt(master, `key ${index + 1}`, key) }));
+
+/** Undefined if they were wrapped with another master key. */
+export function unwrapKeys(master: Buffer, rows: readonly KeyRow[]): Buffer[] | undefined {
+  try {
+    return rows.map(({ version, wrapped }) => decrypt(master, `key ${version}`, wrapped));
+  } catch {
+    return undefined;
   }
-  const key = Buffer.from(env.DRYSTONE_MASTER_KEY || readFileSync(file, 'utf8'), 'base64');
-  if (key.length !== KEY_BYTES) throw wrongMasterKey(`the master key is not ${KEY_BYTES} bytes in base64`);
-  return key;
 }
 
-export async function openVault({ db }: Database, options: ServerOptions): Promise<Vault> {
-  const stored = db.selectFrom('server_keys').selectAll().orderBy('version');
-  const isNew = (await stored.execute()).length === 0;
-  const master = readMasterKey(options, isNew);
-  if (isNew) {
-    const first = { version: 1, wrapped: encrypt(master, 'key 1', randomBytes(KEY_BYTES)) };
+/** The server's keys, oldest first. A database that has none gets its first. */
+export async function openKeys(db: Db, options: ServerOptions): Promise<Buffer[]> {
+  if ((await keyRows(db)).length === 0) {
+    await createMasterKey(options);
     await db
       .insertInto('server_keys')
-      .values(first)
+      .values(wrapKeys(readMasterKey(options), [randomBytes(KEY_BYTES)]))
       .onConflict((conflict) => conflict.doNothing())
       .execute();
   }
-  const keys = (await stored.execute()).map(({ version, wrapped }) => {
-    try {
-      return decrypt(master, `key ${version}`, wrapped);
-    } catch {
-      throw wrongMasterKey('the master key is not the one that this database was made with');
-    }
-  });
+  const rows = await keyRows(db);
+  await settleMasterKey(options, rows.length, (key) => unwrapKeys(key, rows) !== undefined);
+  const keys = unwrapKeys(readMasterKey(options), rows);
+  if (!keys) throw wrongMasterKey('the master key is not the one that this data was encrypted with');
+  return keys;
+}
+
+export async function openVault(db: Db, options: ServerOptions): Promise<Vault> {
+  const keys = await openKeys(db, options);
   const keyOf = (version: number): Buffer => {
     const key = keys[version - 1];
     if (!key) throw new Error(`the server has no key ${version}`);
     return key;
   };
   return {
+    version: keys.length,
     seal: (purpose, text) => `${FORMAT}.${keys.length}.${encrypt(keyOf(keys.length), purpose, Buffer.from(text))}`,
     open(purpose, sealed) {
       const [format, version, data = ''] = sealed.split('.');

@@ -23,7 +23,7 @@ test.each(flatten(COMMANDS))('%s has help with working examples, and is in the m
 
   const manual = readFileSync('docs/reference/commands.md', 'utf8');
   expect(manual).toContain(`\`${name}`);
-  const flags = [...COMMON_FLAGS, ...('commands' in spec ? [] : (spec.flags ?? []))];
+  const flags = [...COMMON_FLAGS, ...(spec.flags ?? [])];
   for (const flag of flags) expect(manual).toContain(/--[\w-]+/.exec(flag.flags)?.[0]);
 });
 

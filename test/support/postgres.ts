@@ -8,7 +8,7 @@ import { promisify } from 'node:util';
 import pg from 'pg';
 import { condaEnvironment } from './conda.js';
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;
@@ -70,5 +70,6 @@ export async function startPostgres() {
     if (child.exitCode === null && child.signalCode === null && quit()) await once(child, 'exit');
     rmSync(dir, { recursive: true, force: true });
   }
-  return { port, user, password, query, stop };
+  const url = `postgres://${user}:${encodeURIComponent(password)}@127.0.0.1:${port}/postgres`;
+  return { port, user, password, url, query, stop };
 }

@@ -54,12 +54,12 @@ export function completionTable(
       for (const spelling of spellingsOf(flag)) values.set(spelling, offer);
     }
   };
-  const addGroup = (parent: string, specs: readonly CommandSpec[]): void => {
+  const addGroup = (parent: string, specs: readonly CommandSpec[], own: readonly FlagSpec[] = []): void => {
     const names = specs.map((spec) => ({ text: nameOf(spec), help: spec.help }));
-    add(parent || '/', [], names);
+    add(parent || '/', own, names);
     for (const spec of specs) {
       const path = `${parent}/${nameOf(spec)}`;
-      if ('commands' in spec) addGroup(path, spec.commands);
+      if ('commands' in spec) addGroup(path, spec.commands, spec.flags);
       else add(path, spec.flags ?? [], TAKE_A_STACK.includes(path) ? 'stacks' : offerFor(placeholderOf(spec.usage)));
     }
   };

@@ -26,6 +26,8 @@ export const ENGINE_CODES = {
   'state-damaged': 'A state file is missing, incomplete or corrupted.',
   'server-unavailable': 'The team server could not be reached.',
   'server-refused': 'The team server turned a request down.',
+  'server-setup': "The team server's address, certificate, data folder or database cannot be used.",
+  'bad-backup': 'A file is not a whole backup of a team server.',
   'state-unavailable': 'The state could not be read or saved.',
   'newer-format': 'Something was written by a newer version of Drystone.',
   'no-key': 'The passphrase, key file or key service for the secrets is missing or unusable.',

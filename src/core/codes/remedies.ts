@@ -113,6 +113,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'state-damaged':
     'Do not delete the file. Go back to an earlier snapshot with "drystone state restore", or to an export with "drystone state import FILE".',
   'server-unavailable': 'Check the address of the server and the network connection, then run the command again.',
+  'server-setup': 'Correct the flag or the file that the message names, then run the command again.',
+  'bad-backup': 'Copy the file again, or use an earlier backup.',
   'server-refused': "Follow the server's message, or ask its administrator.",
   'state-unavailable':
     'Check the setting "state", the network, your permissions and the free disk space, and try again.',

@@ -11,6 +11,8 @@ import { STACK_TABLES, type StackTables } from './stack-tables.js';
 export interface Tables extends StackTables, AccessTables, RunTables, AutomationTables {
   migrations: { version: number };
   server_keys: { version: number; wrapped: string };
+  /** The servers that are running. */
+  servers: { id: string; seen: number };
 }
 
 export type Db = Kysely<Tables>;
@@ -19,6 +21,7 @@ export type Tx = Transaction<Tables>;
 /** A table comes after those that it refers to. */
 export const FIRST_TABLES: string = [
   'create table server_keys (version integer primary key, wrapped text not null)',
+  'create table servers (id text primary key, seen bigint not null)',
   STACK_TABLES,
   ACCESS_TABLES,
   RUN_TABLES,
