@@ -15,11 +15,13 @@ const ALLOWED: Record<string, string> = {
   [`nobody expired ${SIGNED_IN}`]: `
     GET /healthz, GET /api/openapi.json, POST /api/proof, GET /.well-known/openid-configuration, GET /.well-known/jwks.json
     GET,POST /api/sign-in, POST /api/sso/start, GET /api/sso/callback, POST /api/logins, POST /api/logins/collect
-    POST /api/links/check, POST /api/links/setup, POST /api/links/password, POST S/push`,
+    POST /api/links/check, POST /api/links/setup, POST /api/links/password`,
   [SIGNED_IN]: `
     GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/webhook-events
-    GET /api/tokens, GET,PATCH,DELETE /api/tokens/{id}, POST /api/sign-out`,
+    POST /api/sign-out`,
+  [PEOPLE]: 'GET /api/tokens, GET,DELETE /api/tokens/{id}, PATCH /api/tokens/{id} {"name":"new"}',
   [PEOPLE.replace(" elsewhere", "")]: 'POST /api/tokens {"name":"mine"}',
+  signature: 'POST S/push',
   // These need a session, which no token stands in for.
   '': `
     PUT /api/me/password {"current":"a-long-password","password":"a-longer-password"}
@@ -115,6 +117,7 @@ test('every route lets in exactly those who may call it', async () => {
   for (const route of routes.sort((one, other) => isLast(one) - isLast(other))) {
     const { method, path, security } = route;
     const expected = EXPECTED.get(nameOf(route))!;
+    const isSigned = expected.callers.includes('signature');
     const address = path.replace(/\{(\w+)\}/g, (_, name) => names[name] ?? '1');
     const allowed = await Promise.all(
       Object.entries(callers).map(async ([caller, api]) => {
@@ -122,7 +125,7 @@ test('every route lets in exactly those who may call it', async () => {
         const what = `${nameOf(route)} for ${caller}`;
         expect.soft(status, what).toBeLessThan(500);
         if (status === 401 || status === 403) {
-          expect.soft(status, what).toBe(['nobody', 'expired'].includes(caller) ? 401 : 403);
+          expect.soft(status, what).toBe(isSigned || ['nobody', 'expired'].includes(caller) ? 401 : 403);
           return [];
         }
         const isStranger = ['nobody', 'expired', 'elsewhere', 'roleless', 'runner'].includes(caller);
@@ -130,7 +133,7 @@ test('every route lets in exactly those who may call it', async () => {
         return caller;
       }),
     );
-    expect.soft(allowed.flat().sort(), nameOf(route)).toEqual(expected.callers.toSorted());
-    expect.soft(security.length === 0, nameOf(route)).toBe(expected.callers.includes('nobody'));
+    expect.soft(allowed.flat().sort(), nameOf(route)).toEqual(isSigned ? [] : expected.callers.toSorted());
+    expect.soft(security.length === 0, nameOf(route)).toBe(isSigned || expected.callers.includes('nobody'));
   }
 });

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { randomUUID } from 'node:crypto';
 import pg from 'pg';
 import type { Role } from '../../src/server/access/roles.js';
@@ -57,6 +58,8 @@ export async function startTestServer(given: Partial<ServerOptions> = {}) {
   // SQLite blocks the thread while it waits, so this must not overlap with what the server writes as it starts.
   const operatorToken = await adminToken(options);
   const running = await startServer(options);
+  // Its first writes are then over, so a test may open the same SQLite file.
+  await setImmediate();
   const { server } = running;
   const { url } = server;
 
