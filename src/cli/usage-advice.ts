@@ -181,6 +181,7 @@ export function strayWords(line: TypedLine, extra: readonly string[]): Advice {
   // The words may be the rest of a secret or of a message.
   const afterText = argv.slice(0, argv.lastIndexOf(typed)).some((arg) => /^(?:-m|--message|--config)(?:=|$)/.test(arg));
   if (afterText) return general;
+  if (/:\/\/.*@/s.test(extra.join(' '))) return { ...general, hint: 'An address needs its flag before it.' };
   if (takesFreeText(line)) {
     if (line.args[1] === '=') return { ...general, hint: 'Leave out the equals sign.' };
     if (extra.length === 1 && USUAL_STACK_NAME.test(typed))

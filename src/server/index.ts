@@ -61,7 +61,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await addSecurityHeaders(app);
     countRequests(app);
     const isOpened = (one: Route): boolean => one === METRICS_ROUTE && options.publicMetrics === true;
-    await addRoutes(app, server, ROUTES.map((one) => (isOpened(one) ? { ...one, access: 'public' } : one)));
+    await addRoutes(
+      app,
+      server,
+      ROUTES.map((one) => (isOpened(one) ? { ...one, access: 'public' } : one)),
+    );
     await serveConsole(app);
     await listen(app, options);
   } catch (thrown) {

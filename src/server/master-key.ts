@@ -13,7 +13,8 @@ export const KEY_BYTES = 32;
 export const masterKeyFile = ({ data }: ServerOptions): string => join(data, 'master.key');
 /** These are named by the number of the server's keys that they wrap. */
 const nextKeyFile = (options: ServerOptions, version: number): string => `${masterKeyFile(options)}.${version}.new`;
-export const oldKeyFile = (options: ServerOptions, version: number): string => `${masterKeyFile(options)}.${version}.old`;
+export const oldKeyFile = (options: ServerOptions, version: number): string =>
+  `${masterKeyFile(options)}.${version}.old`;
 
 export function wrongMasterKey(message: string): Failure {
   const hint =

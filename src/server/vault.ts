@@ -35,7 +35,8 @@ function decrypt(key: Uint8Array, purpose: string, text: string): Buffer {
   return Buffer.concat([decipher.update(data.subarray(NONCE_BYTES, -TAG_BYTES)), decipher.final()]);
 }
 
-export const keyRows = (db: Db): Promise<KeyRow[]> => db.selectFrom('server_keys').selectAll().orderBy('version').execute();
+export const keyRows = (db: Db): Promise<KeyRow[]> =>
+  db.selectFrom('server_keys').selectAll().orderBy('version').execute();
 
 export const wrapKeys = (master: Buffer, keys: readonly Buffer[]): KeyRow[] =>
   keys.map((key, index) => ({ version: index + 1, wrapped: encrypt(master, `key ${index + 1}`, key) }));

@@ -66,8 +66,19 @@ async function fill() {
   for (let made = 0; made < SIZE.auditRows; made += SIZE.stacks) {
     await storage.change(async (tx) => {
       for (let n = 0; n < SIZE.stacks; n++) {
-        const subject = { project: `p${n % PROJECTS}`, stack: `s${n}`, target: `${made}`, details: { operation: 'up' } };
-        await audit(storage, tx, serverActor(`person${n % 30}`), ['run.done', 'key.use', 'state.lock'][n % 3]!, subject);
+        const subject = {
+          project: `p${n % PROJECTS}`,
+          stack: `s${n}`,
+          target: `${made}`,
+          details: { operation: 'up' },
+        };
+        await audit(
+          storage,
+          tx,
+          serverActor(`person${n % 30}`),
+          ['run.done', 'key.use', 'state.lock'][n % 3]!,
+          subject,
+        );
       }
     });
   }

@@ -91,6 +91,7 @@ test.each([
   'up --config hunter2',
   'up --config key=my hunter2',
   'up key=hunter2',
+  'server postgres://me:hunter2@127.0.0.1/db',
   'up prod --config key=hunter2',
   'up –config=key=hunter2',
   'config set key hunter2 -secret',

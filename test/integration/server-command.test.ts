@@ -44,7 +44,8 @@ test('it serves https, stops cleanly, and keeps no planted secret in plain', { t
   onTestFinished(() => setGlobalDispatcher(before));
 
   const env = { DRYSTONE_DATABASE: postgres.url };
-  const operator = (line: string, more = {}) => runCli(dir, `server ${line} --data data`.split(' '), { env: { ...env, ...more } });
+  const operator = (line: string, more = {}) =>
+    runCli(dir, `server ${line} --data data`.split(' '), { env: { ...env, ...more } });
   const url = `https://127.0.0.1:${await freePort()}`;
   const flags = `--port ${new URL(url).port} --tls-cert cert.pem --tls-key key.pem --allow-network 127.0.0.1`;
   const server = spawnCli(dir, `server --data data ${flags}`.split(' '), { env });
@@ -71,20 +72,29 @@ test('it serves https, stops cleanly, and keeps no planted secret in plain', { t
   await admin('PATCH', STACK, { environments: ['cloud'] });
   await admin('PATCH', `${STACK}/settings`, { set: { password: secret('setting') } });
   await admin('PUT', `${STACK}/push-secret`, { secret: 'planted-push-secret-text' });
-  const git = { repository: `${receiver.url}/a.git`, branch: 'main', credentials: { user: 'a', password: 'planted-git' } };
+  const git = {
+    repository: `${receiver.url}/a.git`,
+    branch: 'main',
+    credentials: { user: 'a', password: 'planted-git' },
+  };
   await admin('PUT', `${STACK}/deployment`, { git });
   const code = (await admin('POST', '/api/people', { name: 'ada' })).link.url.split('#')[1];
   await apiClient(url)('POST', '/api/links/password', { code, password: 'planted-password' });
   await apiClient(url).try('POST', '/api/sign-in', { name: 'planted-as-a-name', password: 'planted-mistyped' });
 
-  writeFiles(dir, { 'shop/drystone.yaml': `name: shop\nstate: ${url}/shop\n${PROGRAM}`, 'shop/stacks/prod.yaml': '{}\n' });
+  writeFiles(dir, {
+    'shop/drystone.yaml': `name: shop\nstate: ${url}/shop\n${PROGRAM}`,
+    'shop/stacks/prod.yaml': '{}\n',
+  });
   const client = { DRYSTONE_TOKEN: admin.token, NODE_EXTRA_CA_CERTS: join(dir, 'cert.pem') };
   const up = await runCli(join(dir, 'shop'), ['up', '--remote', '--yes'], { env: client });
   expect(await admin('GET', `${STACK}/runs/1`), up.stderr).toMatchObject({ status: 'failed', result: {} });
   expect((await admin('GET', `${STACK}/resources`)).items).toContainEqual(expect.objectContaining({ address: 'kept' }));
   await vi.waitFor(() => expect(JSON.stringify(receiver.received)).toContain('run.failed'), SOON);
   const views = [`${STACK}/runs/1`, `${STACK}/runs/1/events`, `${STACK}/outputs`, '/api/webhooks/all/deliveries'];
-  const shown = await Promise.all([...views, '/api/audit/export.jsonl', '/metrics'].map((path) => admin.try('GET', path)));
+  const shown = await Promise.all(
+    [...views, '/api/audit/export.jsonl', '/metrics'].map((path) => admin.try('GET', path)),
+  );
   expect(shown.map(({ status }) => status)).toEqual(shown.map(() => 200));
 
   expect((await operator('backup today')).stdout).toContain('The master key is not in the backup');

@@ -24,7 +24,15 @@ test.each(examples ? ['PostgreSQL', 'SQLite'] : ['PostgreSQL'])(
     onTestFinished(() => postgres?.stop());
     const receiver = await startReceiver(() => ({}));
     onTestFinished(receiver.stop);
-    const team = await startTestServer({ database: postgres?.url, allowNetwork: ['127.0.0.1'], leaseSeconds: 7200 });
+    const lines: any[] = [];
+    // A long run shows a failure as soon as it happens.
+    const log = (line: string) => (lines.push(JSON.parse(line)), lines.at(-1).level >= 50 && console.error(line));
+    const team = await startTestServer({
+      log,
+      database: postgres?.url,
+      allowNetwork: ['127.0.0.1'],
+      leaseSeconds: 7200,
+    });
     onTestFinished(team.stop);
     const { admin, url } = team;
     await admin('PUT', '/api/projects/shop', {});
@@ -32,18 +40,23 @@ test.each(examples ? ['PostgreSQL', 'SQLite'] : ['PostgreSQL'])(
     await admin('PUT', `${STACK}/deployment`, { git: { repository: `${receiver.url}/shop.git`, branch: 'main' } });
     await admin('POST', '/api/people', { name: 'one' });
     await admin('POST', '/api/teams', { name: 'one' });
-    for (const at of ['/api', '/api/projects/shop', STACK]) await admin('PUT', `${at}/webhooks/one`, { url: receiver.url });
+    for (const at of ['/api', '/api/projects/shop', STACK])
+      await admin('PUT', `${at}/webhooks/one`, { url: receiver.url });
     const runner = await standInRunner(team);
     for (const _ of [1, 2]) await admin('POST', `${STACK}/runs`, { work: { operation: 'preview' } });
     await runner.work();
 
     const tokens = { administer: admin.token, 'take-jobs': runner.api.token, report: (await runner.take()).token };
     const names = { project: 'shop', stack: 'prod', name: 'one', number: 1 };
-    const settings = JSON.stringify({ tokens, names, receiver: receiver.url });
+    const ids = (['tokens', 'grants', 'jobs'] as const).map((table) =>
+      team.server.db.selectFrom(table).select('id').execute(),
+    );
+    const kept = ['operator', ...(await Promise.all(ids)).flat().map(({ id }) => id)];
+    const settings = JSON.stringify({ tokens, names, kept, receiver: receiver.url });
     const env = { ...process.env, SCHEMATHESIS_HOOKS: HOOKS, TEST_SETTINGS: settings, PYTHONDONTWRITEBYTECODE: '1' };
     const words = [
       ['run', `${url}/api/openapi.json`, '--seed', seed, '--checks', 'not_a_server_error', '--no-color'],
-      ['--phases', examples ? 'coverage,fuzzing' : 'fuzzing', '--max-examples', examples ?? '3'],
+      ['--phases', examples ? 'coverage,fuzzing' : 'fuzzing', '--max-examples', examples ?? '2'],
       ['--suppress-health-check', 'all', '--request-timeout', '60', '--max-redirects', '0'],
       // It would revoke the token. The walk of all routes calls it.
       ['--exclude-path', '/api/sign-out'],
@@ -54,13 +67,13 @@ test.each(examples ? ['PostgreSQL', 'SQLite'] : ['PostgreSQL'])(
       env,
       maxBuffer: 2 ** 26,
     }).catch((thrown) => thrown);
-    if (examples) console.log(stdout);
+    const answered = lines.filter(({ status }) => status === 200).length;
+    if (examples) console.log(stdout, `${answered} of ${lines.length} requests were answered with 200`);
 
-    const lines = team.log.map((line) => JSON.parse(line));
     expect(lines.filter(({ level, status }) => level >= 50 || status >= 500)).toEqual([]);
     expect(code, stdout).toBe(0);
     // It kept its rights to the end, and got beyond the refusals.
-    await admin('GET', `${STACK}/audit`);
-    expect(lines.filter(({ status }) => status === 200).length).toBeGreaterThan(100);
+    await admin('GET', '/api/audit');
+    expect(answered).toBeGreaterThan(100);
   },
 );

@@ -39,7 +39,9 @@ test('two servers on one database never run a stack twice at once, and run each 
     await admin('PUT', `${urlOf(name)}/deployment`, { git });
   }
   const asks = [...teams, ...teams].flatMap((team) => stacks.map((stack) => [team, stack] as const));
-  await Promise.all(asks.map(([team, stack]) => team.admin('POST', `${urlOf(stack)}/runs`, { work: { operation: 'up' } })));
+  await Promise.all(
+    asks.map(([team, stack]) => team.admin('POST', `${urlOf(stack)}/runs`, { work: { operation: 'up' } })),
+  );
 
   const [busy, overlaps, done] = [new Set<string>(), [] as string[], [] as string[]];
   const used = new Set<string>();

@@ -20,7 +20,7 @@ const ALLOWED: Record<string, string> = {
     GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/webhook-events
     POST /api/sign-out`,
   [PEOPLE]: 'GET /api/tokens, GET,DELETE /api/tokens/{id}, PATCH /api/tokens/{id} {"name":"new"}',
-  [PEOPLE.replace(" elsewhere", "")]: 'POST /api/tokens {"name":"mine"}',
+  [PEOPLE.replace(' elsewhere', '')]: 'POST /api/tokens {"name":"mine"}',
   signature: 'POST S/push',
   // These need a session, which no token stands in for.
   '': `
@@ -76,7 +76,7 @@ const EXPECTED = new Map(
 );
 
 test('every route lets in exactly those who may call it', async () => {
-  const team = await startTestServer();
+  const team = await startTestServer({ leaseSeconds: 3600 });
   onTestFinished(team.stop);
   const { server, url, admin, person } = team;
   const stack = '/api/projects/shop/stacks/prod';

@@ -81,7 +81,9 @@ test.each<[Partial<ServerOptions>, string]>([
   [{ database: '' }, 'cannot be read'],
   [{ database: 'postgres://127.0.0.1:1/planted@127.0.0.1/db' }, 'cannot be read'],
 ])('the server does not start with %j', async (given, message) => {
-  const { diagnostics } = await startServer({ data: tempFolder(), port: 0, env: {}, ...given }).catch((thrown) => thrown);
+  const { diagnostics } = await startServer({ data: tempFolder(), port: 0, env: {}, ...given }).catch(
+    (thrown) => thrown,
+  );
   expect(diagnostics).toMatchObject([{ code: 'server-setup', message: expect.stringContaining(message) }]);
   expect(JSON.stringify(diagnostics)).not.toContain('planted');
 });

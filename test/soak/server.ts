@@ -20,8 +20,6 @@ if (!(kills >= 1 && lease >= 1) || !Number.isInteger(seed) || values.layout.some
 }
 
 const share = Math.ceil(kills / values.layout.length);
-const results = await Promise.all(
-  values.layout.map((layout) => soakServer(layout as Layout, share, seed, lease)),
-);
+const results = await Promise.all(values.layout.map((layout) => soakServer(layout as Layout, share, seed, lease)));
 console.log(JSON.stringify({ seed, results }, null, 2));
 process.exit(results.some(({ faults }) => faults.length > 0) ? 1 : 0);

@@ -46,7 +46,9 @@ async function startLayout(layout: Layout, leaseSeconds: number, faults: string[
   const starters = {
     server(at: number) {
       const options = { data, port: ports[at], database: postgres?.url, runner: !hasRunners, leaseSeconds };
-      return startProcess([SERVE, JSON.stringify(options)], env, 'is serving', (line) => faults.push(`logged: ${line}`));
+      return startProcess([SERVE, JSON.stringify(options)], env, 'is serving', (line) =>
+        faults.push(`logged: ${line}`),
+      );
     },
     runner: (at: number) =>
       startProcess([DRYSTONE, 'runner', '--url', urls[at]!], { ...env, DRYSTONE_TOKEN: runnerToken }, 'Jobs are'),
@@ -84,7 +86,7 @@ export async function soakServer(layout: Layout, kills: number, seed: number, le
 
   async function all(path: string) {
     const items: any[] = [];
-    for (let after = ''; ; ) {
+    for (let after = ''; ;) {
       const page = await api('GET', `${path}limit=1000${after}`);
       items.push(...page.items);
       if (!page.next) return items;
@@ -95,7 +97,9 @@ export async function soakServer(layout: Layout, kills: number, seed: number, le
   let asked = 0;
   async function ask(wanted: Wanted | undefined): Promise<string> {
     const zip = wanted && zipOf({ 'drystone.yaml': programFor(served.url, wanted), 'stacks/dev.yaml': '{}\n' });
-    const source = zip && { upload: (await sendZip(`${url}${STACK}/sources`, apis[0]!.token, 'POST', zip)).body.digest };
+    const source = zip && {
+      upload: (await sendZip(`${url}${STACK}/sources`, apis[0]!.token, 'POST', zip)).body.digest,
+    };
     const work = { operation: wanted ? 'up' : 'destroy' };
     asked++;
     return `${STACK}/runs/${(await api('POST', `${STACK}/runs`, { work, source, allowDataLoss: true })).number}`;
@@ -125,7 +129,8 @@ export async function soakServer(layout: Layout, kills: number, seed: number, le
     const countOf = (action: string) => rows.filter((row) => row.action === action).length;
     if (countOf('run.comment') !== kept.length) faults.push(`the audit log and the comments of ${run} differ`);
     if (countOf('run.apply') > 1) faults.push(`applied twice: ${run}`);
-    if (!isDeepStrictEqual((await api('GET', `${run}/events`)).items, seen.events)) faults.push(`events differ: ${run}`);
+    if (!isDeepStrictEqual((await api('GET', `${run}/events`)).items, seen.events))
+      faults.push(`events differ: ${run}`);
     tally.acknowledged += seen.comments.length + seen.events.length;
   }
 
@@ -175,7 +180,10 @@ export async function soakServer(layout: Layout, kills: number, seed: number, le
   try {
     await api('PUT', '/api/projects/soak', {});
     await api('POST', '/api/projects/soak/stacks', { name: 'dev', requiresApproval: false });
-    const variables = { AWS_ACCESS_KEY_ID: { value: 'dummy' }, AWS_SECRET_ACCESS_KEY: { value: 'dummy-key', secret: true } };
+    const variables = {
+      AWS_ACCESS_KEY_ID: { value: 'dummy' },
+      AWS_SECRET_ACCESS_KEY: { value: 'dummy-key', secret: true },
+    };
     await api('PUT', '/api/environments/aws', { stacks: ['soak/dev'], variables });
     await api('PATCH', STACK, { environments: ['aws'] });
     for (let index = 0; index < kills && faults.length === 0; index++) await round(index);

@@ -69,7 +69,9 @@ export async function checkBackup(from: string | undefined, to: string | undefin
     expect(await admin('GET', path)).toEqual(await first.admin('GET', path));
   }
   expect((await admin('GET', '/api/projects')).items[0].description).toBe('Grüße 🪨\u2028"quoted"\n');
-  expect(await admin('POST', `${STACKS}/prod/keys/unwrap`, { wrapped: key.wrapped })).toEqual({ material: key.material });
+  expect(await admin('POST', `${STACKS}/prod/keys/unwrap`, { wrapped: key.wrapped })).toEqual({
+    material: key.material,
+  });
   // A stack and its audit row are written together, so a backup of one moment has both or neither.
   const stacks = (await admin('GET', '/api/stacks?limit=1000')).items;
   expect((await admin('GET', '/api/audit?action=stack.create&limit=1000')).items).toHaveLength(stacks.length);

@@ -17,7 +17,9 @@ export const closedEnvironment = (dir: string) => ({
 });
 
 export async function operatorToken(data: string, env: NodeJS.ProcessEnv) {
-  const { stdout } = await promisify(execFile)(process.execPath, [DRYSTONE, 'server', 'token', '--data', data], { env });
+  const { stdout } = await promisify(execFile)(process.execPath, [DRYSTONE, 'server', 'token', '--data', data], {
+    env,
+  });
   return stdout.trim();
 }
 

@@ -1,6 +1,13 @@
 import { once } from 'node:events';
 import { join, resolve } from 'node:path';
-import { adminToken, backUp, restoreBackup, rotateMasterKey, startServer, type ServerOptions } from '../../server/index.js';
+import {
+  adminToken,
+  backUp,
+  restoreBackup,
+  rotateMasterKey,
+  startServer,
+  type ServerOptions,
+} from '../../server/index.js';
 import type { Context } from '../context.js';
 import { CommandError } from '../command-error.js';
 import { EXIT, proseOutcome, valueOutcome, type Outcome } from '../outcome.js';
@@ -8,7 +15,18 @@ import { EXIT, proseOutcome, valueOutcome, type Outcome } from '../outcome.js';
 const DEFAULT_PORT = '7700';
 
 function serverOptions({ flags, terminal }: Context): ServerOptions {
-  const { data, port = DEFAULT_PORT, host, url, tlsCert, tlsKey, trustProxy, publicMetrics, allowNetwork, runner } = flags;
+  const {
+    data,
+    port = DEFAULT_PORT,
+    host,
+    url,
+    tlsCert,
+    tlsKey,
+    trustProxy,
+    publicMetrics,
+    allowNetwork,
+    runner,
+  } = flags;
   const { env } = terminal;
   if (!data) throw new CommandError('usage', 'the server needs a folder for its data', 'For example: --data ./server');
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) {

@@ -22,9 +22,9 @@ const BEGIN: Readonly<Record<Engine, string>> = {
 };
 
 async function* batchesOf(db: Db, engine: Engine, { name, isBulky }: TableSpec): AsyncGenerator<Row[]> {
-  const [table, size] = [sql.table(name), sql.lit(isBulky ? 4 : 500)];
+  const [table, size] = [sql.table(name), sql.lit(isBulky ? 2 : 500)];
   if (engine === 'postgres') await sql`close all; declare backup cursor for select * from ${table}`.execute(db);
-  for (let last: Row[string] | undefined = 0; ; ) {
+  for (let last: Row[string] | undefined = 0; ;) {
     const next =
       engine === 'postgres'
         ? sql<Row>`fetch ${size} from backup`

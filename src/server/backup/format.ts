@@ -3,7 +3,6 @@
  * databases. Gzip's checksum tells a whole file from one that was cut short or changed.
  */
 import { createReadStream } from 'node:fs';
-import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { error, Failure, messageOf } from '../../core/diagnostic.js';
@@ -31,10 +30,18 @@ export function badBackup(file: string, cause: string): Failure {
   return new Failure(error('bad-backup', `${file} is not a whole backup (${cause})`, { hint }));
 }
 
+/** It does without `readline`, which reads far ahead, and in newer versions of Node also ends a line at U+2028. */
 async function* linesOf(file: string): AsyncGenerator<unknown, undefined> {
   const input = pipeline(createReadStream(file), createGunzip(), () => {});
   try {
-    for await (const line of createInterface({ input })) yield JSON.parse(line);
+    let rest = '';
+    for await (const chunk of input.setEncoding('utf8') as AsyncIterable<string>) {
+      const lines = chunk.split('\n');
+      lines[0] = rest + lines[0];
+      rest = lines.pop() ?? '';
+      for (const line of lines) yield JSON.parse(line);
+    }
+    if (rest) yield JSON.parse(rest);
   } catch (thrown) {
     throw badBackup(file, thrown instanceof SyntaxError ? 'a line cannot be read' : messageOf(thrown));
   } finally {

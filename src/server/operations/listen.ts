@@ -17,24 +17,36 @@ const LOOPBACK = '127.0.0.1';
 const RENEWAL_MS = 60_000;
 const URL_HINT = 'For example: --url https://drystone.example.com';
 
-const isRange = (text: string): boolean => isIP(text.replace(/\/\d+$/, '')) > 0 && (isIP(text) > 0 || ipaddr.isValidCIDR(text));
+const isRange = (text: string): boolean =>
+  isIP(text.replace(/\/\d+$/, '')) > 0 && (isIP(text) > 0 || ipaddr.isValidCIDR(text));
 const isHost = (text: string): boolean => isIP(text) > 0 || /^[\w.-]+$/.test(text);
 
 function checkUrl(url: string, hasTls: boolean): void {
   const parsed = parseServerUrl(url);
   if (!parsed) throw cannotUse('--url needs a plain https:// address, or http:// on this computer', URL_HINT);
-  if (parsed.pathname !== '/') throw cannotUse('--url cannot have a path: the server needs a host of its own', URL_HINT);
-  if (hasTls && parsed.protocol !== 'https:') throw cannotUse('with --tls-cert, --url must start with https://', URL_HINT);
+  if (parsed.pathname !== '/')
+    throw cannotUse('--url cannot have a path: the server needs a host of its own', URL_HINT);
+  if (hasTls && parsed.protocol !== 'https:')
+    throw cannotUse('with --tls-cert, --url must start with https://', URL_HINT);
 }
 
-export function checkAddresses({ host = LOOPBACK, url, tlsCert, trustProxy = [], allowNetwork = [] }: ServerOptions): void {
+export function checkAddresses({
+  host = LOOPBACK,
+  url,
+  tlsCert,
+  trustProxy = [],
+  allowNetwork = [],
+}: ServerOptions): void {
   const own = `http://${isIPv6(host) ? `[${host}]` : host}`;
   if (!isHost(host) || !URL.canParse(own)) {
     throw cannotUse('--host needs an IP address or a name, with no port', 'For example: --host 0.0.0.0 --port 7700');
   }
   if (url !== undefined) checkUrl(url, tlsCert !== undefined);
   if (!trustProxy.every((proxy) => isRange(proxy) && !proxy.endsWith('/0'))) {
-    throw cannotUse("--trust-proxy needs the proxy's own IP address or range", 'For example: --trust-proxy 10.0.0.0/24');
+    throw cannotUse(
+      "--trust-proxy needs the proxy's own IP address or range",
+      'For example: --trust-proxy 10.0.0.0/24',
+    );
   }
   if (!allowNetwork.every((entry) => isHost(entry) || isRange(entry))) {
     const hint = 'For example: --allow-network git.example.com --allow-network 10.0.0.0/24';

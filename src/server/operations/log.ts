@@ -31,7 +31,9 @@ class RequestLog extends LogController {
   }
 }
 
-export function logSettings({ log }: ServerOptions): Pick<FastifyServerOptions, 'logger' | 'logController' | 'genReqId'> {
+export function logSettings({
+  log,
+}: ServerOptions): Pick<FastifyServerOptions, 'logger' | 'logController' | 'genReqId'> {
   const stream = { write: (line: string) => log?.(line.replace(TOKEN, '[token]')) };
   return {
     logger: log ? { stream, serializers: { req: describeRequest, err: describeError } } : false,

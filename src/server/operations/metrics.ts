@@ -16,7 +16,8 @@ type Samples = Map<string, number>;
 
 const counted = new WeakMap<Listener, { readonly requests: Samples; readonly durations: Samples }>();
 
-const add = (samples: Samples, key: string, amount: number): unknown => samples.set(key, (samples.get(key) ?? 0) + amount);
+const add = (samples: Samples, key: string, amount: number): unknown =>
+  samples.set(key, (samples.get(key) ?? 0) + amount);
 
 export function countRequests(app: FastifyInstance): void {
   const [requests, durations]: [Samples, Samples] = [new Map(), new Map()];
@@ -53,7 +54,9 @@ async function sharedMetrics(server: Server): Promise<string[]> {
   }
   const queued = await db.selectFrom('jobs').select('created').where('lease', 'is', null).orderBy('created').execute();
   const waited = queued[0] ? (now() - queued[0].created) / 1000 : 0;
-  const runners = (await db.selectFrom('runners').select('seen').execute()).filter(({ seen }) => isOnline(server, seen));
+  const runners = (await db.selectFrom('runners').select('seen').execute()).filter(({ seen }) =>
+    isOnline(server, seen),
+  );
   const pending = db.selectFrom('deliveries').select(count).where('next_at', 'is not', null);
   const gauges: readonly (readonly [string, string, Samples | number])[] = [
     ['servers', 'Servers that are running on this database.', await runningServers(db, now())],
@@ -63,7 +66,11 @@ async function sharedMetrics(server: Server): Promise<string[]> {
     ['jobs_queued', 'Jobs that no runner has taken yet.', queued.length],
     ['oldest_queued_job_seconds', 'How long the oldest of those has waited.', waited],
     ['runners_online', 'Runners that are connected.', runners.length],
-    ['webhook_deliveries_pending', 'Deliveries that are still to be tried.', (await pending.executeTakeFirstOrThrow()).count],
+    [
+      'webhook_deliveries_pending',
+      'Deliveries that are still to be tried.',
+      (await pending.executeTakeFirstOrThrow()).count,
+    ],
   ];
   return gauges.map(([name, help, values]) => metric(`drystone_${name}`, 'gauge', help, values));
 }
@@ -82,7 +89,12 @@ export const METRICS_ROUTE: Route = route({
       ...(await sharedMetrics(server)),
       metric('drystone_http_requests_total', 'counter', 'Requests that this server has answered.', requests),
       metric('drystone_http_request_duration_seconds', 'histogram', 'How long they took, with any wait.', durations),
-      metric('process_resident_memory_bytes', 'gauge', 'Memory in use, without that of jobs.', process.memoryUsage.rss()),
+      metric(
+        'process_resident_memory_bytes',
+        'gauge',
+        'Memory in use, without that of jobs.',
+        process.memoryUsage.rss(),
+      ),
       metric('process_cpu_seconds_total', 'counter', 'Processor time, without that of jobs.', (user + system) / 1e6),
       metric('process_start_time_seconds', 'gauge', 'When this server started.', performance.timeOrigin / 1000),
     ];

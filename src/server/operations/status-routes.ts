@@ -17,7 +17,12 @@ export const STATUS_ROUTES: readonly Route[] = [
         throw new Refusal(503, 'unavailable', 'the database does not answer');
       });
       if (keys.length !== server.vault.version) {
-        throw new Refusal(503, 'unavailable', 'the master key has been replaced', 'Restart the server with the new one.');
+        throw new Refusal(
+          503,
+          'unavailable',
+          'the master key has been replaced',
+          'Restart the server with the new one.',
+        );
       }
       return { status: 'ok' as const };
     },
