@@ -4,9 +4,23 @@ import { audit } from '../audit/record.js';
 import type { Db } from '../database/tables.js';
 import { conflict, found, Refusal, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
-import { Count, Done, Fields, IN_STACK, Name, Page, STACK_URL, Time, timeOf } from '../http/schemas.js';
+import {
+  Count,
+  Done,
+  Fields,
+  IN_STACK,
+  MARKED,
+  markOf,
+  Name,
+  Page,
+  pageOf,
+  PAGING,
+  STACK_URL,
+  Time,
+  timeOf,
+} from '../http/schemas.js';
 import { mayApprove, mayOverride, requireApprover } from '../runs/approval.js';
-import { findStack, lockStack, type StackRow } from '../stacks/stacks.js';
+import { allowing, findStack, lockStack, nameOf, type StackRow } from '../stacks/stacks.js';
 import { principalOf } from './principal.js';
 import { mayEdit, requireEditor, saveSchedule } from './save-schedule.js';
 import { ScheduleDefinition, schedulesOf, standingOf, updateSchedule, type ScheduleRow } from './schedules.js';
@@ -17,6 +31,7 @@ const IN_SCHEDULE = { ...IN_STACK, name: Name };
 const Schedule = Fields({
   name: Name,
   version: Count,
+  ...MARKED,
   ...ScheduleDefinition.properties,
   /** `waiting` is a destroy that nobody has approved. At its time it starts a run that waits for approval. */
   status: Type.Enum(['scheduled', 'waiting', 'paused', 'ended']),
@@ -32,6 +47,9 @@ const Schedule = Fields({
 });
 export type Schedule = Static<typeof Schedule>;
 
+const StackSchedule = Fields({ ...IN_STACK, ...Schedule.properties });
+export type StackSchedule = Static<typeof StackSchedule>;
+
 async function show(db: Db, actor: Actor, stack: StackRow, row: ScheduleRow): Promise<Schedule> {
   const { name, version, next_at, last_at, last_run, problem } = row;
   const { definition, maker, proposal, approver, waits } = await standingOf(db, stack, row);
@@ -43,6 +61,7 @@ async function show(db: Db, actor: Actor, stack: StackRow, row: ScheduleRow): Pr
   return {
     name,
     version,
+    ...markOf(row),
     ...definition,
     status,
     maker: maker.name,
@@ -60,6 +79,33 @@ async function findSchedule(db: Db, stack: StackRow, name: string): Promise<Sche
 }
 
 export const SCHEDULE_ROUTES: readonly Route[] = [
+  route({
+    method: 'GET',
+    url: '/api/schedules',
+    summary: 'List the schedules of all stacks that the caller may see',
+    access: 'signed-in',
+    query: { ...PAGING, operation: Type.Optional(ScheduleDefinition.properties.operation) },
+    response: Page(StackSchedule),
+    async handle({ server: { db }, actor, query }) {
+      const visible = db.selectFrom('stacks').where(allowing(actor, 'read'));
+      const [stack = '', name = ''] = (query.after ?? '').split(' ');
+      let rows = db
+        .selectFrom('schedules')
+        .selectAll()
+        .where('stack', 'in', visible.select('id'))
+        .where((row) => row(row.refTuple('stack', 'name'), '>', row.tuple(stack, name)));
+      if (query.operation) rows = rows.where('definition', 'like', `%"operation":"${query.operation}"%`);
+      const page = await pageOf(rows.orderBy('stack').orderBy('name'), query, (row) => `${row.stack} ${row.name}`);
+      const ids = ['', ...page.items.map((row) => row.stack)];
+      const stacks = new Map((await visible.selectAll().where('id', 'in', ids).execute()).map((one) => [one.id, one]));
+      const items: StackSchedule[] = [];
+      for (const row of page.items) {
+        const owner = stacks.get(row.stack);
+        if (owner) items.push({ ...nameOf(owner), ...(await show(db, actor, owner, row)) });
+      }
+      return { ...page, items };
+    },
+  }),
   route({
     method: 'GET',
     url: `${STACK_URL}/schedules`,
@@ -92,7 +138,7 @@ export const SCHEDULE_ROUTES: readonly Route[] = [
       'Set a schedule, which voids its approval. With a version, it is refused if that is not the newest (0 for none)',
     access: 'request',
     params: IN_SCHEDULE,
-    body: Fields({ ...ScheduleDefinition.properties, version: Type.Optional(Count) }),
+    body: Fields({ ...ScheduleDefinition.properties, ...MARKED, version: Type.Optional(Count) }),
     response: Schedule,
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {
