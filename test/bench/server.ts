@@ -5,8 +5,6 @@ import { cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs, promisify } from 'node:util';
-import { serverActor } from '../../src/server/access/actor.js';
-import { audit } from '../../src/server/audit/record.js';
 import { openStorage } from '../../src/server/storage.js';
 import { freePort, startPostgres } from '../support/postgres.js';
 import { closedEnvironment, DRYSTONE, operatorToken, startProcess } from '../support/server-process.js';
@@ -16,7 +14,7 @@ import { engineAlone } from './programs.js';
 
 const { values } = parseArgs({ options: { postgres: { type: 'boolean' }, quick: { type: 'boolean' } } });
 const FULL = { stacks: 1000, auditRows: 100_000, samples: 200, clients: 50, resources: 1000, runs: 5, idleSeconds: 30 };
-const SIZE = values.quick ? { ...FULL, samples: 20, clients: 5, runs: 1, idleSeconds: 5 } : FULL;
+const SIZE = values.quick ? { ...FULL, stacks: 100, samples: 20, clients: 5, runs: 1, idleSeconds: 5 } : FULL;
 const PROJECTS = 20;
 const CLIENT_RESOURCES = 20;
 
@@ -48,7 +46,7 @@ async function idleMemory(figure: string) {
   report(figure, `${megabytes.toFixed(0)} MB`, 'under 150 MB', megabytes < 150);
 }
 
-/** Stacks, their tags and their runs come through the API, and the rest of the audit log through the server's code. */
+/** Stacks, their tags and their runs come through the API, and the rest of the audit log straight from here. */
 async function fill() {
   const git = { repository: 'http://127.0.0.1:9/shop.git', branch: 'main' };
   // No runner may take these runs.
@@ -63,25 +61,13 @@ async function fill() {
     const { number } = await api('POST', `${stacks}/s${n}/runs`, { work: { operation: 'up' } });
     await api('POST', `${stacks}/s${n}/runs/${number}/cancel`, {});
   }
-  for (let made = 0; made < SIZE.auditRows; made += SIZE.stacks) {
-    await storage.change(async (tx) => {
-      for (let n = 0; n < SIZE.stacks; n++) {
-        const subject = {
-          project: `p${n % PROJECTS}`,
-          stack: `s${n}`,
-          target: `${made}`,
-          details: { operation: 'up' },
-        };
-        await audit(
-          storage,
-          tx,
-          serverActor(`person${n % 30}`),
-          ['run.done', 'key.use', 'state.lock'][n % 3]!,
-          subject,
-        );
-      }
-    });
-  }
+  const rows = Array.from({ length: 1000 }, (_, n) => {
+    const [project, stack, actor] = [`p${n % PROJECTS}`, `s${n}`, `person${n % 30}`];
+    const row = { actor, action: ['run.done', 'key.use', 'state.lock'][n % 3]!, project, stack, address: '192.0.2.1' };
+    const details = JSON.stringify({ operation: 'up', requester: actor, summary: { create: n, update: 2 } });
+    return { ...row, time: Date.now(), details, words: [...Object.values(row), details].join(' ') };
+  });
+  for (let made = 0; made < SIZE.auditRows; made += rows.length) await storage.db.insertInto('audit').values(rows).execute();
   await storage.close();
   await quiet.kill();
 }
@@ -89,7 +75,7 @@ async function fill() {
 async function lists() {
   const paths = [
     ['/api/projects', '/api/stacks', '/api/stacks?search=s99', '/api/stacks?project=p3', '/api/runs'],
-    ['/api/audit', '/api/audit?after=50000', '/api/audit?action=run.*', '/api/audit?actor=server:person7'],
+    ['/api/audit', '/api/audit?after=50000', '/api/audit?action=run.*', '/api/audit?actor=person7'],
     ['/api/audit?search=nothing-has-this', '/api/projects/p3/audit', '/api/projects/p3/stacks/s3/audit'],
   ];
   for (const path of paths.flat()) {

@@ -9,7 +9,9 @@ import { newDatabase, startTestServer } from '../support/server.js';
 import { standInRunner } from '../support/stand-in-runner.js';
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>;
-beforeAll(async () => void (postgres = await startPostgres()));
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
 afterAll(() => postgres.stop());
 
 test("the server's tests pass on PostgreSQL", { timeout: 1_800_000 }, async () => {

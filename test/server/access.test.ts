@@ -17,7 +17,7 @@ const ALLOWED: Record<string, string> = {
     GET,POST /api/sign-in, POST /api/sso/start, GET /api/sso/callback, POST /api/logins, POST /api/logins/collect
     POST /api/links/check, POST /api/links/setup, POST /api/links/password`,
   [SIGNED_IN]: `
-    GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/webhook-events
+    GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/schedules, GET /api/webhook-events
     POST /api/sign-out`,
   [PEOPLE]: 'GET /api/tokens, GET,DELETE /api/tokens/{id}, PATCH /api/tokens/{id} {"name":"new"}',
   [PEOPLE.replace(' elsewhere', '')]: 'POST /api/tokens {"name":"mine"}',
@@ -32,13 +32,15 @@ const ALLOWED: Record<string, string> = {
     POST /api/people, GET,PATCH /api/people/{name}, POST /api/people/{name}/link
     POST /api/teams, GET,PATCH,DELETE /api/teams/{name}, GET /api/runners, POST /api/signing-key/rotate
     GET /api/environments, GET,PUT,DELETE /api/environments/{name}, GET /api/environments/{name}/versions
+    POST /api/environments/{name}/versions/{number}/restore, PUT /api/environments/{name}/mark, PUT /api/teams/{name}/mark
     GET /api/policies, PUT,DELETE /api/policies/{name}, ${administration('/api')}`,
   'admin projectAdmin': `PUT,DELETE P, ${administration('P')}`,
   'deployer admin projectAdmin': 'POST P/stacks',
   [OWNERS]: `
+    PUT S/mark, PUT S/deployment/mark, PUT S/tags/{name}/mark
     PATCH,DELETE S, PUT,DELETE S/tags/{name}, PUT S/deployment, GET,PUT,DELETE S/push-secret, ${administration('S')}`,
   [`viewer requester approver deployer ${OWNERS} job`]: `
-    GET S, GET S/resources, GET S/resources/{key}, GET S/outputs, GET S/history, GET S/context
+    GET S, GET S/resources, GET S/resources/{key}, GET S/outputs, GET S/history, GET S/context, GET S/tags/{name}
     GET S/settings, GET S/settings/versions, GET S/deployment, GET S/program, GET S/schedules, GET S/schedules/{name}
     GET S/runs, GET S/runs/{number}, GET S/runs/{number}/comments
     GET S/runs/{number}/events, GET S/runs/{number}/events/stream`,
@@ -47,7 +49,7 @@ const ALLOWED: Record<string, string> = {
     PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve`,
   [`approver ${OWNERS}`]: `POST S/runs/{number}/approve {"digest":"${'0'.repeat(64)}"}, POST S/runs/{number}/decline {}`,
   [`approver deployer ${OWNERS}`]: 'GET S/runs/{number}/diff, POST S/runs/{number}/cancel {}',
-  [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove',
+  [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove, PUT S/schedules/{name}/mark',
   [`deployer ${OWNERS} job`]: 'GET S/files, GET S/file, POST S/keys, POST S/keys/unwrap',
   job: 'POST S/job/events, POST S/job/result, POST S/job/identity',
   runner: 'POST /api/jobs/claim, POST /api/jobs/{id}/heartbeat, GET,PUT /api/jobs/{id}/source, POST /api/jobs/{id}/end',
@@ -57,7 +59,7 @@ function administration(at: string) {
   return `
     GET,POST ${at}/grants, DELETE ${at}/grants/{id}
     GET ${at}/audit, GET ${at}/audit/export.csv, GET ${at}/audit/export.jsonl
-    GET ${at}/webhooks, GET,PUT,DELETE ${at}/webhooks/{name}, POST ${at}/webhooks/{name}/ping
+    GET ${at}/webhooks, GET,PUT,DELETE ${at}/webhooks/{name}, POST ${at}/webhooks/{name}/ping, PUT ${at}/webhooks/{name}/mark
     GET ${at}/webhooks/{name}/deliveries, POST ${at}/webhooks/{name}/deliveries/{id}/redeliver`;
 }
 

@@ -62,11 +62,11 @@ async function startLayout(layout: Layout, leaseSeconds: number, faults: string[
     url: urls[0]!,
     apis,
     /** It takes all of the kind, so that it hits the one that has the job. */
-    async killAndRestart(kind: keyof typeof starters) {
+    async killAndRestart(this: void, kind: keyof typeof starters) {
       await killAll(kind);
       running[kind] = await startAll(kind);
     },
-    async stop() {
+    async stop(this: void) {
       await Promise.all([killAll('server'), killAll('runner')]);
       await postgres?.stop();
       rmSync(dir, { recursive: true, force: true });
@@ -78,7 +78,7 @@ export async function soakServer(layout: Layout, kills: number, seed: number, le
   const random = seededRandom(`${layout} ${seed}`);
   const faults: string[] = [];
   const cloud = memoryStorage();
-  let onRequest = (_: SandboxRequest) => {};
+  let onRequest: (request: SandboxRequest) => void = () => {};
   const served = await serveSandbox(emulator, cloud, { observe: (request) => onRequest(request) });
   const { url, apis, killAndRestart, stop } = await startLayout(layout, leaseSeconds, faults);
   let turn = 0;

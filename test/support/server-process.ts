@@ -24,7 +24,7 @@ export async function operatorToken(data: string, env: NodeJS.ProcessEnv) {
 }
 
 /** Starts Node with these arguments, and waits until it has printed `ready`. It ends with this process. */
-export async function startProcess(args: string[], env: NodeJS.ProcessEnv, ready: string, onError = (_: string) => {}) {
+export async function startProcess(args: string[], env: NodeJS.ProcessEnv, ready: string, onError?: (line: string) => void) {
   const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const end = () => child.kill('SIGKILL');
   process.once('exit', end);
@@ -34,7 +34,7 @@ export async function startProcess(args: string[], env: NodeJS.ProcessEnv, ready
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         printed = (printed + text).slice(-100_000);
-        for (const line of text.match(/^\{"level":[56]0.*/gm) ?? []) onError(line);
+        for (const line of text.match(/^\{"level":[56]0.*/gm) ?? []) onError?.(line);
         if (text.includes(ready)) resolve();
       });
     }

@@ -71,7 +71,7 @@ async function postgres(connectionString: string): Promise<Dialect> {
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
   // A server that loses its power or its network in a transaction would keep its stacks locked for hours.
   const limit = CompiledQuery.raw("set idle_in_transaction_session_timeout = '60s'");
-  return new PostgresDialect({ pool, onCreateConnection: async (made) => void (await made.executeQuery(limit)) });
+  return new PostgresDialect({ pool, onCreateConnection: (made) => made.executeQuery(limit).then(() => {}) });
 }
 
 /** Names the database for a message, without its password. It throws if the settings cannot be right. */
@@ -117,7 +117,9 @@ export async function connectDatabase(options: ServerOptions): Promise<Database>
       : 'Check that this user may write to the folder. If the file is damaged, restore a backup into a new folder.';
     throw cannotUse(`the database ${name} cannot be opened (${messageOf(thrown) || codeOf(thrown)})`, hint);
   }
-  const checkClock = async (): Promise<void> => void (offset = await clockOffset(db).catch(() => offset));
+  const checkClock = async (): Promise<void> => {
+    offset = await clockOffset(db).catch(() => offset);
+  };
   const timer = database ? setInterval(() => void checkClock(), CLOCK_CHECK_MS).unref() : undefined;
   return {
     db,
