@@ -67,7 +67,8 @@ async function fill() {
     const details = JSON.stringify({ operation: 'up', requester: actor, summary: { create: n, update: 2 } });
     return { ...row, time: Date.now(), details, words: [...Object.values(row), details].join(' ') };
   });
-  for (let made = 0; made < SIZE.auditRows; made += rows.length) await storage.db.insertInto('audit').values(rows).execute();
+  for (let made = 0; made < SIZE.auditRows; made += rows.length)
+    await storage.db.insertInto('audit').values(rows).execute();
   await storage.close();
   await quiet.kill();
 }

@@ -24,7 +24,12 @@ export async function operatorToken(data: string, env: NodeJS.ProcessEnv) {
 }
 
 /** Starts Node with these arguments, and waits until it has printed `ready`. It ends with this process. */
-export async function startProcess(args: string[], env: NodeJS.ProcessEnv, ready: string, onError?: (line: string) => void) {
+export async function startProcess(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  ready: string,
+  onError?: (line: string) => void,
+) {
   const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const end = () => child.kill('SIGKILL');
   process.once('exit', end);
