@@ -23,7 +23,16 @@ const choosePassword = lazy(() => import('./getting-in/choose-password.js'));
 
 export const SCREENS: readonly Screen[] = [
   { path: PATHS.home, view: lazy(() => import('./home/home.js')) },
+  { path: PATHS.settings, view: lazy(() => import('./settings/settings-screen.js')) },
   { path: PATHS.account, view: lazy(() => import('./account/account.js')) },
+  { path: PATHS.stack, view: lazy(() => import('./stack/overview.js')) },
+  { path: PATHS.resources, view: lazy(() => import('./stack/resources.js')) },
+  { path: PATHS.graph, view: lazy(() => import('./stack/graph.js')) },
+  { path: PATHS.history, view: lazy(() => import('./stack/history.js')) },
+  { path: PATHS.drift, view: lazy(() => import('./stack/drift.js')) },
+  { path: PATHS.compare, view: lazy(() => import('./stack/compare.js')) },
+  { path: PATHS.manage, view: lazy(() => import('./stack/manage.js')) },
+  { path: PATHS.run, view: lazy(() => import('./run/run-screen.js')) },
   { path: `${PATHS.admin}/:part?/:item?`, view: lazy(() => import('./admin/admin.js')) },
   { path: PATHS.setup, view: choosePassword, frame: 'public' },
   { path: PATHS.join, view: choosePassword, frame: 'public' },

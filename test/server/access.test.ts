@@ -45,13 +45,14 @@ const ALLOWED: Record<string, string> = {
     GET S/runs, GET S/runs/{number}, GET S/runs/{number}/comments
     GET S/runs/{number}/events, GET S/runs/{number}/events/stream`,
   [`requester approver deployer ${OWNERS}`]: `
+    GET,PUT,DELETE S/live, POST S/live/run, POST S/runs/{number}/repeat
     PATCH S/settings, POST S/runs, POST S/runs/{number}/comments
     PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve`,
   [`approver ${OWNERS}`]: `POST S/runs/{number}/approve {"digest":"${'0'.repeat(64)}"}, POST S/runs/{number}/decline {}`,
   [`approver deployer ${OWNERS}`]: 'GET S/runs/{number}/diff, POST S/runs/{number}/cancel {}',
   [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove, PUT S/schedules/{name}/mark',
   [`deployer ${OWNERS} job`]: 'GET S/files, GET S/file, POST S/keys, POST S/keys/unwrap',
-  job: 'POST S/job/events, POST S/job/result, POST S/job/identity',
+  job: 'POST S/job/events, POST S/job/result, POST S/job/identity, GET S/job/draft, POST S/job/live',
   runner: 'POST /api/jobs/claim, POST /api/jobs/{id}/heartbeat, GET,PUT /api/jobs/{id}/source, POST /api/jobs/{id}/end',
 };
 

@@ -53,7 +53,8 @@ async function fillTables(
 
 /** What was under way has long ended: its jobs, locks, sessions and links, and the deliveries that were due. */
 async function dropWhatWasUnderWay(tx: Tx): Promise<void> {
-  for (const table of ['servers', 'runners', 'jobs', 'links', 'logins'] as const) await tx.deleteFrom(table).execute();
+  for (const table of ['servers', 'runners', 'jobs', 'live_plans', 'links', 'logins'] as const)
+    await tx.deleteFrom(table).execute();
   await tx.deleteFrom('tokens').where('kind', 'in', ['job', 'session']).execute();
   await tx.deleteFrom('files').where('path', 'like', 'locks/%').execute();
   await tx.updateTable('deliveries').set({ status: 'failed', next_at: null }).where('status', '=', 'pending').execute();

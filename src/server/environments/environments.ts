@@ -27,7 +27,7 @@ export const Definition = Fields({
   imports: Type.Optional(Type.Array(Name, { maxItems: 20 })),
   config: Type.Optional(Values),
   variables: Type.Optional(Variables),
-  /** In whatever only previews, they take the place of the secret `variables`, and win over the others. */
+  /** In whatever only previews, they take the place of every environment's secret `variables`, and win over the others. */
   previewVariables: Type.Optional(Variables),
   /** Who the stack's trusted jobs are in each cloud. They sign in with the server's OIDC tokens. */
   identity: Type.Optional(Identity),
@@ -41,11 +41,6 @@ export interface Environment {
   readonly mark: string | null;
   readonly created: number;
   readonly definition: Definition;
-}
-
-export function variablesOf({ variables = {}, previewVariables = {} }: Definition, applies: boolean): Values {
-  if (applies || Object.keys(previewVariables).length === 0) return variables;
-  return { ...Object.fromEntries(Object.entries(variables).filter(([, { secret }]) => !secret)), ...previewVariables };
 }
 
 export function openEnvironment(

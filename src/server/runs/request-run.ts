@@ -1,4 +1,5 @@
-import { can, isPerson, requireRight, type Actor } from '../access/actor.js';
+import { can, isPerson, requireRight, serverActor, type Actor } from '../access/actor.js';
+import { OPERATOR } from '../access/admin-token.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
@@ -7,7 +8,7 @@ import { requireApprovalByDefault } from '../programs/save-deployment.js';
 import { currentProgram } from '../programs/sources.js';
 import { addJob } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
-import { editSettings, readSettings, sealSettings } from '../settings/settings.js';
+import { editSettings, sealSettings } from '../settings/settings.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { moveRun, onlyLooks, sealInput, type RunInput, type RunRow } from './runs.js';
 import type { RunRequest } from './schemas.js';
@@ -25,6 +26,8 @@ export interface ServerRunRequest extends RunRequest {
    * `requireApprover` at that time.
    */
   readonly approvedBy?: string | undefined;
+  /** The live plan that the run must repeat. */
+  readonly shown?: { readonly digest: string; readonly seed: string } | undefined;
 }
 
 function fromGit(
@@ -72,6 +75,12 @@ async function chooseSource(
   return { origin: 'current', source: program.source, folder, git_commit, trusted: 1, confinement };
 }
 
+/** The program of an `up` that names none. It is trusted, whoever asks. */
+export async function defaultSource(storage: Storage, tx: Tx, stack: StackRow): Promise<ChosenSource> {
+  const deployment = await readDeployment(storage, tx, stack.id);
+  return chooseSource(tx, serverActor('queue'), stack, deployment, { work: { operation: 'up' } });
+}
+
 async function proposedSettings(
   storage: Storage,
   tx: Tx,
@@ -82,8 +91,8 @@ async function proposedSettings(
   if (!settings) return undefined;
   requireRight(actor, 'change-settings', nameOf(stack));
   if (!OF_THE_PROGRAM.includes(work.operation)) throw invalid('only a preview or an up can carry settings');
-  const current = await readSettings(storage, tx, stack.id);
-  return { sealed: sealSettings(storage, stack.id, editSettings(current, settings)), version: current.version };
+  const { values, version } = await editSettings(storage, tx, stack.id, settings);
+  return { sealed: sealSettings(storage, stack.id, values), version };
 }
 
 /**
@@ -120,8 +129,8 @@ export async function requestRun(
     const hint = `Merge it into ${deployment.git?.branch}, and ask for a run of that branch.`;
     throw new Refusal(403, 'untrusted-source', 'another branch or a chosen commit can only be previewed', hint);
   }
-  // A migration writes to a place that the requester names.
-  const isRequesters = operation === 'migrate' && !can(actor, 'administer');
+  // A migration writes to a place that the requester names, and a state names providers and commands to run.
+  const isRequesters = (operation === 'migrate' || 'state' in work) && !can(actor, 'administer');
   const input: RunInput = {
     work,
     settings: await proposedSettings(storage, tx, actor, stack, request),
@@ -131,15 +140,16 @@ export async function requestRun(
     approvedBy,
     isCurrent:
       source.origin === 'git' ? source.trusted === 1 && !source.git_commit : !deployment.git && !request.source,
-    isAutomatic: !isPerson(actor),
+    isAutomatic: !isPerson(actor) || actor.person === OPERATOR,
+    asker: { person: actor.person, team: actor.team },
   };
   if (!onlyLooks(operation)) await requireApprovalByDefault(storage, tx, actor, stack);
 
-  const { last_run: number } = await tx
+  const { last_run: number, revision } = await tx
     .updateTable('stacks')
     .set((column) => ({ last_run: column('last_run', '+', 1) }))
     .where('id', '=', stack.id)
-    .returning('last_run')
+    .returning(['last_run', 'revision'])
     .executeTakeFirstOrThrow();
   const run = await tx
     .insertInto('runs')
@@ -155,7 +165,7 @@ export async function requestRun(
       may_deploy: Number(can(actor, 'deploy', name)),
       message,
       created: storage.now(),
-      sealed: sealInput(storage, stack.id, input),
+      sealed: sealInput(storage, stack.id, { ...input, shown: request.shown && { ...request.shown, revision } }),
     })
     .returningAll()
     .executeTakeFirstOrThrow();

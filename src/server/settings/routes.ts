@@ -14,7 +14,15 @@ import {
   timeOf,
 } from '../http/schemas.js';
 import { findStack, lockStack } from '../stacks/stacks.js';
-import { editSettings, openSettings, readSettings, saveSettings, SETTINGS_EDIT, type Settings } from './settings.js';
+import {
+  declaredSecrets,
+  editSettings,
+  openSettings,
+  readSettings,
+  saveSettings,
+  SETTINGS_EDIT,
+  type Settings,
+} from './settings.js';
 import { changedNames, Values, withoutSecrets } from './values.js';
 
 const ShownSettings = Fields({ version: Count, values: Values });
@@ -51,7 +59,7 @@ export const SETTINGS_ROUTES: readonly Route[] = [
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {
         const stack = await lockStack(tx, params);
-        const values = editSettings(await readSettings(server, tx, stack.id), body);
+        const { values } = await editSettings(server, tx, stack.id, body);
         return shown(await saveSettings(server, tx, actor, stack, { values, message: body.message }));
       }),
   }),
@@ -76,10 +84,11 @@ export const SETTINGS_ROUTES: readonly Route[] = [
         .where('this.version', '<', numberBefore(query.after))
         .orderBy('this.version', 'desc');
       const page = await pageOf(rows, query, ({ version }) => version);
+      const marked = await declaredSecrets(server.db, id);
       const items = page.items.map(({ version, sealed, before, author, message, created }) => {
         const values = openSettings(server, id, sealed);
         const changed = changedNames(before === null ? {} : openSettings(server, id, before), values);
-        return { ...shown({ version, values }), changed, author, message, created: timeOf(created) };
+        return { ...shown({ version, values: marked(values) }), changed, author, message, created: timeOf(created) };
       });
       return { ...page, items };
     },
