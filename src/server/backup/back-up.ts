@@ -32,7 +32,8 @@ async function* batchesOf(db: Db, engine: Engine, { name, isBulky }: TableSpec):
     const rows: Row[] = (await next.execute(db)).rows;
     if (rows.length === 0) return;
     last = rows.at(-1)?.['#'];
-    yield rows.map(({ '#': _, ...row }) => row);
+    for (const row of rows) delete row['#'];
+    yield rows;
   }
 }
 
