@@ -195,6 +195,7 @@ export function strayWords(line: TypedLine, extra: readonly string[]): Advice {
   if (argv.some((arg, at) => arg === '--config' && !argv[at + 1]?.includes('=')))
     return { ...general, hint: 'Join the name and the value with an equals sign: --config NAME=VALUE' };
   if (afterText) return general;
+  if (/:\/\/.*@/s.test(extra.join(' '))) return { ...general, hint: 'An address needs its flag before it.' };
   if (takesFreeText(line)) {
     if (line.args[1] === '=') return { ...general, hint: 'Leave out the equals sign.' };
     const setting = name === 'drystone config set' ? settingAdvice(line.args) : undefined;

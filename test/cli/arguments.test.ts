@@ -23,7 +23,7 @@ test.each(flatten(COMMANDS))('%s has help with working examples, and is in the m
 
   const manual = readFileSync('docs/reference/commands.md', 'utf8');
   expect(manual).toContain(`\`${name}`);
-  const flags = [...COMMON_FLAGS, ...('commands' in spec ? [] : (spec.flags ?? []))];
+  const flags = [...COMMON_FLAGS, ...(spec.flags ?? [])];
   for (const flag of flags) expect(manual).toContain(/--[\w-]+/.exec(flag.flags)?.[0]);
 });
 
@@ -91,6 +91,7 @@ test.each([
   'up --config hunter2',
   'up --config key=my hunter2',
   'up key=hunter2',
+  'server postgres://me:hunter2@127.0.0.1/db',
   'up prod --config key=hunter2',
   'up –config=key=hunter2',
   'config set key hunter2 -secret',
