@@ -272,7 +272,7 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
     else {
       const message = `${nameOf(location, walk)} needs the ${nounAt(location, walk)} ${JSON.stringify(name)}`;
       const example = exampleOf(declaration);
-      const wanted = choicesOf(declaration) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any;
+      const wanted = choicesOf(declaration, location) ?? fieldOf(WANTED, typeOf(declaration)) ?? WANTED.any;
       const hint = example ? `Add ${name}: ${example}` : `Add "${name}:" with ${wanted}.`;
       const { description } = declaration;
       report(walk, location, {
@@ -337,7 +337,9 @@ function hintForUnknownKey(question: string | undefined, names: readonly string[
   return isTypeName ? `${hint}  All properties: drystone explain ${subject}` : hint;
 }
 
-function choicesOf({ allowed }: Declaration): string | undefined {
+/** The choices of a secret are not listed, because one of them is the secret. */
+function choicesOf({ allowed, secret: isSecret }: Declaration, { concealed }: ValueLocation): string | undefined {
+  if (allowed && (isSecret || concealed)) return 'one of its "allowed" values';
   const show = (choice: Json): string => JSON.stringify(choice);
   return isList(allowed) ? listWords(allowed.map(show), 'or') : undefined;
 }
@@ -346,7 +348,7 @@ function reportWrongType(value: Value, declaration: Declaration, location: Value
   const type = typeOf(declaration);
   const concealed = location.concealed || containsSecret(value) || holdsSecret(declaration);
   const found = concealed && typeof value !== 'object' ? '' : `, but it is ${describe(value)}`;
-  const message = `${nameOf(location, walk)} must be ${choicesOf(declaration) ?? WANTED[type]}${found}`;
+  const message = `${nameOf(location, walk)} must be ${choicesOf(declaration, location) ?? WANTED[type]}${found}`;
   report(walk, { ...location, concealed }, { code: 'wrong-type', message, hint: hintForType(value, declaration) });
 }
 
@@ -356,7 +358,7 @@ function keepRules(value: Value, declaration: Declaration, location: ValueLocati
   const choice = allowed && !containsUnknown(value) ? toChoice(value, allowed) : value;
   const chosen = choice === undefined || typeof value === 'object' ? value : retype(choice, value, declaration);
   if (walk.lenient) return chosen;
-  const rule = choice === undefined ? `be ${choicesOf(declaration)}` : brokenRule(chosen, declaration);
+  const rule = choice === undefined ? `be ${choicesOf(declaration, location)}` : brokenRule(chosen, declaration);
   if (rule === undefined) return chosen;
   if (rule === null) return refuseDeclaration('"pattern", "min" or "max"', value, declaration, location, walk);
 

@@ -4,8 +4,15 @@ import { hasPassword } from './redaction.js';
 import { lineText, positionOf, type SourceSpan } from './source.js';
 import { SECRET_SOUNDING } from './synonyms.js';
 
-const SLIP_CODES = ['literal-text', 'misplaced-key', 'misread-value', 'fixed-condition', 'unused-setting'] as const;
-const REFUSALS: ReadonlySet<string> = new Set(['invalid-value', 'wrong-type', 'expression-type']);
+const SLIP_CODES = [
+  'literal-text',
+  'misplaced-key',
+  'misread-value',
+  'fixed-condition',
+  'unused-setting',
+  'plain-secret',
+] as const;
+const REFUSALS: ReadonlySet<string> = new Set(['invalid-value', 'wrong-type', 'expression-type', 'invalid-loop']);
 const AS_WRITTEN = /(?:^|\s)#.*\bas written\b/i;
 const HOW_TO_KEEP = 'If it is meant, end the line with the comment "# as written".';
 const HOW_TO_KEEP_LINES = 'If it is meant, put the comment "# as written" on the line above its key.';
@@ -73,7 +80,7 @@ export function mergeSlips(diagnostics: readonly Diagnostic[]): readonly Diagnos
     if (isSlip(one)) return taken.has(placeOf(one)) ? [] : one;
     const cause = isError(one) && REFUSALS.has(one.code) ? slips.get(placeOf(one)) : undefined;
     // An error about the type has a remedy of its own, which only a corrected text improves on.
-    return cause && (one.code === 'invalid-value' || cause.fix)
+    return cause && cause.code !== 'plain-secret' && (one.code === 'invalid-value' || cause.fix)
       ? { ...one, fix: cause.fix, hint: cause.hint?.slice(0, cause.hint.lastIndexOf(' If it is meant')) }
       : one;
   });

@@ -58,6 +58,7 @@ const OTHER_WORDS: Readonly<Record<string, string>> = {
   timeToLiveAttribute: 'ttl ttlAttribute timeToLive',
   pointInTimeRecovery: 'backup backups pitr',
   onDemand: 'payPerRequest',
+  schema: 'columns fields',
   content: 'body text data',
   path: 'file filename',
   input: 'value',

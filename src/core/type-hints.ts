@@ -7,9 +7,13 @@ import { fieldOf, isList, isMapping, keysOf, type Mapping, type Value } from './
 const DEEPEST_SAMPLE = 4;
 const QUOTES = 'Put quotes around text that holds ": " or starts with "[" or "{".';
 
+export const FORMULA_HINT: string =
+  'Spreadsheet formulas do not work here. Calculate inside ${...}. For IF, write "${stack = \'prod\' ? 500 : 50}".';
+
 /** For what has come along from another language or a form. It also fits text that breaks a rule. */
 export function hintForText(text: string): string | undefined {
   if (/\S\s+\/[/*]/.test(text)) return 'A comment starts with #, not with a slash.';
+  if (/^=\s*[\w($]/.test(text)) return FORMULA_HINT;
   if (/[,;]$/.test(text)) return `Remove the ${text.endsWith(',') ? 'comma' : 'semicolon'} at the end of the line.`;
   if (/^<.*>$/.test(text)) return 'Replace the placeholder, with its < and >, by your own value.';
   return undefined;

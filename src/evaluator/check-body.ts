@@ -1,10 +1,10 @@
 import { toBoolean } from '../core/conform-scalars.js';
-import type { Declaration } from '../core/declaration.js';
+import { typeOf, type Declaration } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Path } from '../core/path.js';
 import type { SourceSpan } from '../core/source.js';
 import { fieldOf, isMapping, keysOf, mappingOf, UNKNOWN, type Mapping } from '../core/value.js';
-import type { Shape, StaticScope } from '../expression/index.js';
+import { inferShape, parseTemplate, type Shape, type StaticScope } from '../expression/index.js';
 import {
   entryOf,
   findSlipsOfDefaults,
@@ -187,7 +187,7 @@ function checkBlock(
     properties: written.broken && type?.kind === 'provided' ? withMisplaced(properties, written, type) : properties,
     options: checkOptions(mappingOf(options), type, find, checker.report),
     when: when && checkCondition(when, checker),
-    forEach: forEach && checkLoop(forEach, outer),
+    forEach: forEach && checkLoop(forEach, key !== undefined, outer),
     key: key && compileNode(key, TEXT, checker),
     broken: written.broken || mistakes.length > 0,
     locate: find,
@@ -240,7 +240,15 @@ function withMisplaced(
   );
 }
 
-function checkLoop(node: Node, checker: Checker): Part {
+function checkLoop(node: Node, hasKey: boolean, checker: Checker): Part {
+  const [only, another] = node.kind === 'list' && !hasKey ? node.items : [];
+  if (only?.kind === 'scalar' && !another && typeOf(inferShape(parseTemplate(only.text), checker.names)) === 'list') {
+    const { span } = node;
+    const hint = 'It is a list already. Write it right after "forEach:", with no [ ] around it and no dash.';
+    const fix = { span, text: JSON.stringify(only.text) };
+    checker.report(error('invalid-loop', 'forEach is given a list inside a list', { hint, span, fix }));
+    return BROKEN;
+  }
   if (node.kind === 'scalar' && /^(?:for )?\w+ (?:in|of) /.test(node.text)) {
     const hint = 'Write only the list, as in ${teams}. The item is always called each.value.';
     checker.report(error('invalid-loop', 'forEach does not name its item', { hint, span: node.span }));
@@ -275,7 +283,7 @@ export async function checkComponents(library: Library): Promise<void> {
     if (isForeign) for (const { file } of component.resources.values()) foreignFiles.add(file.path);
     library.components.set(type, await checkBody(library, component, given, report, isForeign));
     if (isForeign || !component.complete) continue;
-    findSlipsOfDefaults(component.inputs).forEach(report);
+    findSlipsOfDefaults(component.inputs, 'inputs').forEach(report);
     if (library.compiler.request.findUnused)
       unusedSettings(component, 'inputs', component.inputs.values()).forEach(report);
   }
@@ -289,7 +297,7 @@ export async function checkProgram(library: Library, fromCode: readonly [string,
   const checked = await checkBody(library, program, [['config', { title: 'config', fields }], ...fromCode], (found) =>
     compiler.report(found),
   );
-  compiler.reportAll(findSlipsOfDefaults(program.config));
+  compiler.reportAll(findSlipsOfDefaults(program.config, 'config'));
   await checkComponents(library);
   return checked;
 }

@@ -13,6 +13,13 @@ function isWrittenOut(node: Node): boolean {
   return node.merges.length === 0 && node.entries.every(({ value }) => isWrittenOut(value));
 }
 
+/** A resource that reads `each` and has no forEach is reported there, and not where its items are read. */
+function readsEach(node: Node | undefined): boolean {
+  if (!node) return false;
+  if (node.kind === 'scalar') return /\$\{\s*each\.(?:key|value)\b/.test(node.text.replaceAll('$${', ''));
+  return (node.kind === 'list' ? node.items : node.entries.map(({ value }) => value)).some(readsEach);
+}
+
 function shapeOfNode(node: Node | undefined, scope: StaticScope): Shape {
   return node?.kind === 'scalar' && node.text.includes('${') ? inferShape(parseTemplate(node.text), scope) : ANYTHING;
 }
@@ -29,7 +36,12 @@ export function staticScopeOf(
   const workOut = (name: string): Shape | undefined => {
     const block = body.resources.get(name) ?? body.lookups.get(name);
     const shape = (block && types.get(block)?.shape) ?? ANYTHING;
-    if (block) return block.forEach ? { type: 'map', values: shape } : block.broken ? ANYTHING : shape;
+    if (block)
+      return block.forEach
+        ? { type: 'map', values: shape }
+        : block.broken || readsEach(block.properties)
+          ? ANYTHING
+          : shape;
     const variable = body.variables.get(name);
     if (!variable) return undefined;
     shapes.set(name, ANYTHING);

@@ -297,11 +297,12 @@ export class Analysis {
         problem('unknown-field', at, message, size ?? (isList ? 'Pick an item with [0].' : `Leave out .${key}.`)),
       );
     }
-    const hint = this.#fieldHint(owner, key, written);
+    const hint = this.#fieldHint(owner, key, written, /^\]?\.(\w+)/.exec(this.#template.text.slice(at.end))?.[1]);
     return this.#report(problem('unknown-field', at, `${owner.title ?? written} has no field ${quoted}`, hint));
   }
 
-  #fieldHint({ fields = {}, title = '' }: Shape, key: string, written: string): string {
+  /** `next` is the field that is read after `key`. */
+  #fieldHint({ fields = {}, title = '' }: Shape, key: string, written: string, next = ''): string {
     const keys = Object.keys(fields);
     const isDeclared = written === 'config' || written === 'inputs';
     const has = `It has ${keys.length > 0 ? listWords(keys, 'and', 30) : 'no fields'}.`;
@@ -318,6 +319,8 @@ export class Analysis {
       return `Write each.key for the name of the item, or each.value for the item. If the items have fields, write each.value.${key}.`;
     if (/^(?:value|text|output)$/.test(key) && keys.includes('result')) return 'Did you mean "result"?';
     if (/^(?:properties|outputs|inputs)$/.test(key)) return `Leave out ".${key}". ${has}`;
+    if (keys.includes(next) && this.#scope.shapeOf(written)?.fields === fields && title)
+      return `${written} has no forEach, so it has no items. Leave out the key after ${written}, or give it a forEach.`;
     return /^std:|\.ya?ml$/.test(title) ? `Only the "outputs" of a component can be read from outside. ${has}` : has;
   }
 

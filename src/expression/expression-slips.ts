@@ -68,11 +68,14 @@ function comparison(node: NodeOf<'binary'>, written: Written, scope: StaticScope
     const items = right.value.split(',').map((item) => `'${item.trim()}'`);
     return fixed(right, 'this is one text, not a list', 'Give each item its own quotes.', `[${items.join(', ')}]`);
   }
-  const choices = settingOf(left, written, scope)?.allowed?.filter((choice) => typeof choice === 'string');
+  const setting = settingOf(left, written, scope);
+  const choices = setting?.allowed?.filter((choice) => typeof choice === 'string');
   if (!choices) return undefined;
   for (const one of right.kind === 'list' ? right.parts : [right]) {
     if (one.kind !== 'literal' || typeof one.value !== 'string' || choices.includes(one.value)) continue;
-    const remedy = didYouMean(one.value, choices) ?? `Its choices are ${listWords(choices)}.`;
+    const remedy = setting?.secret
+      ? 'Compare it with one of its "allowed" values.'
+      : (didYouMean(one.value, choices) ?? `Its choices are ${listWords(choices)}.`);
     return fixed(one, `${written(left)} can never have this value`, remedy);
   }
   return undefined;
@@ -92,7 +95,7 @@ function slipOf(node: Node, written: Written, scope: StaticScope): ExpressionSli
     const isFlag = typeof setting?.default === 'string' && /^(?:[yn01]|none|(?:en|dis)abled)$/i.test(setting.default);
     const choices = setting?.allowed ?? (isFlag ? [setting.default] : undefined);
     if (choices?.every((choice) => typeof choice === 'string' && !/^(?:false|no|off|)$/i.test(choice))) {
-      const example = `Compare it with a text, as in ${written(test)} = '${choices[0] as string}'.`;
+      const example = `Compare it with a text, as in ${written(test)} = '${setting?.secret ? 'TEXT' : (choices[0] as string)}'.`;
       return fixed(test, 'this is text, and any text counts as true in a condition', example);
     }
     return isFixed(test) || isStack

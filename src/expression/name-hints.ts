@@ -94,6 +94,13 @@ export function resourceIn(shape: Shape): { readonly type: Shape; readonly isLoo
   return type.title && !/^(?:config|inputs)$/.test(type.title) ? { type, isLoop } : undefined;
 }
 
+function severalResources(written: string, field: string): { message: string; hint: string } {
+  return {
+    message: `${written} has forEach, so it is several resources, and one value is wanted here`,
+    hint: `Pick one by its key, as in \${${written}['KEY'].${field}} or \${${written}[each.key].${field}}. For a list of all, write \${${written}.*.${field}}.`,
+  };
+}
+
 /** For a whole resource where one value is wanted. `wantedAs` is the key that takes the value, such as `vpc_id`. */
 export function wholeResource(
   written: string,
@@ -103,6 +110,9 @@ export function wholeResource(
   const found = resourceIn(shape);
   if (!found) return undefined;
   const fields = fieldsOf(found.type);
+  // In `buckets.arn`, the name of a field stands where the key of an item belongs.
+  const [, loop, last = ''] = /^(?!each\.)([\w-]+)\.(\w+)$/.exec(written) ?? [];
+  if (loop && !found.isLoop && fields.includes(last)) return severalResources(loop, last);
   const key = wantedAs.toLowerCase().replace(/s$/, '');
   const usual = found.type.title?.includes(':') ? ['result', 'name', 'id'] : ['result', 'id', 'name'];
   const named =
@@ -112,10 +122,7 @@ export function wholeResource(
   const others = ['id', 'name', 'url', 'arn'].filter((each) => each !== field && fields.includes(each));
   const choice = named || field === 'result' || others.length === 0 ? '' : ` It also has ${listWords(others)}.`;
   return found.isLoop
-    ? {
-        message: `${written} has forEach, so it is several resources, and one value is wanted here`,
-        hint: `Pick one by its key, as in \${${written}['KEY'].${field}} or \${${written}[each.key].${field}}. For a list of all, write \${${written}.*.${field}}.`,
-      }
+    ? severalResources(written, field)
     : {
         message: `${written} is a whole resource, and one value is wanted here`,
         hint: `Name one of its fields, as in \${${written}.${field}}.${choice}`,

@@ -68,6 +68,7 @@ function causeOf({ code, message, hint, concealed, related, span }: Diagnostic):
     /^(?:inputs has no field|(\S+\.ya?ml) has no input) (".*")$/.exec(message) ?? [];
   if (input) return `${component.replace(/.*\//, '')}\n${input}`;
   if (concealed) return undefined;
+  if (code === 'unknown-field' && hint?.includes(' has no forEach, so ')) return `${hint}\n${span?.file.path}`;
   const refused = code === 'invalid-name' ? /^"[^"]* [^"]*"/ : /(?<=^Did you mean )"[^"]* [^"]*"/;
   const name =
     /^(?:invalid|unknown)-name$/.test(code) && refused.exec(code === 'invalid-name' ? message : (hint ?? ''))?.[0];
@@ -111,6 +112,14 @@ function foldRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   });
 }
 
+/** Quotes are not asked for in text that the correction of a loop replaces. */
+function isRewritten({ code, span }: Diagnostic, all: readonly Diagnostic[]): boolean {
+  if (code !== 'needs-quotes' || !span) return false;
+  const covers = ({ file, start, end }: SourceSpan): boolean =>
+    file.path === span.file.path && start <= span.start && span.end <= end;
+  return all.some((other) => other.code === 'invalid-loop' && other.fix && covers(other.fix.span));
+}
+
 /** Gives each mistake once, in the order of the files, with lines in place of offsets and no secret unless asked. */
 export function reportDiagnostics(
   diagnostics: readonly Diagnostic[],
@@ -120,6 +129,7 @@ export function reportDiagnostics(
   const distinct = new Map<string, Diagnostic>();
   const fileOrder = new Map<string | undefined, number>();
   for (const diagnostic of mergeSlips(diagnostics)) {
+    if (isRewritten(diagnostic, diagnostics)) continue;
     const { span } = diagnostic;
     const key = mistakeKey(diagnostic);
     if (!distinct.has(key)) distinct.set(key, diagnostic);

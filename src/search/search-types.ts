@@ -28,10 +28,20 @@ const ALSO_CALLED: Readonly<Record<string, string>> = {
   bucket: 'object storage',
   dynamodb: 'nosql',
   bigquery: 'warehouse',
+  share: 'file',
 };
 
 const COMMON_ORDER = new Map([...COMMON_TYPES.keys()].map((name, index) => [name, index]));
 const SHORTEST_PREFIX = 4;
+
+/** The same for a built-in type and the Terraform type of the same thing. */
+function twinKey(name: string): string {
+  const [first = '', ...rest] = partsOf(name);
+  return [cloudNamed(first) ?? first, ...rest].join('');
+}
+
+/** A built-in type answers to the everyday words of its Terraform twin, so that the twin never fits better. */
+const COMMON_WORDS = new Map([...COMMON_TYPES].map(([name, { words }]) => [twinKey(name), words]));
 
 /** The start of a description, up to its first clause. */
 function openingOf(description: string): string {
@@ -53,7 +63,8 @@ function documentOf({ name, description, kind }: Searchable, id: number): Record
   const isOwn = kind === 'component' || kind === 'type';
   const called = isOwn ? wordsOf(parts).map((word) => (Object.hasOwn(ALSO_CALLED, word) ? ALSO_CALLED[word] : '')) : [];
   const subject = kind === 'component' ? subjectOf(description) : '';
-  return { id, title: [parts, ...called, subject, COMMON_TYPES.get(name)?.words].join(' '), description };
+  const everyday = kind === 'type' ? COMMON_WORDS.get(twinKey(name)) : COMMON_TYPES.get(name)?.words;
+  return { id, title: [parts, ...called, subject, everyday].join(' '), description };
 }
 
 /** The cloud that a type belongs to. A component's is in its name, or else in its description. */
@@ -104,11 +115,28 @@ function compareRanks(a: readonly number[], b: readonly number[]): number {
   return a.map((key, index) => key - (b[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
+/** Joins two words that are one in the name of a built-in type, as "big query" is. */
+function joinWords(query: string, items: readonly Searchable[]): string {
+  const parts = new Set(items.flatMap(({ name, kind }) => (kind === 'type' ? partsOf(name) : [])));
+  return query.replace(/(\w+)[ -]+(?=(\w+))/g, (whole, word: string, next: string) =>
+    parts.has((word + next).toLowerCase()) ? word : whole,
+  );
+}
+
 /** The items that match the query, best first. A cloud's name in the query keeps the search to that cloud. */
 export function searchTypes<Item extends Searchable>(
   query: string,
   items: readonly Item[],
-  { clouds = [], loose = false }: SearchRequest = {},
+  request: SearchRequest = {},
+): Item[] {
+  const queries = new Set([joinWords(query, items), query]);
+  return [...new Set([...queries].flatMap((one) => search(one, items, request)))];
+}
+
+function search<Item extends Searchable>(
+  query: string,
+  items: readonly Item[],
+  { clouds = [], loose = false }: SearchRequest,
 ): Item[] {
   const all = [...new Set(wordsOf(query))];
   // A Kubernetes cluster is a type of one of the other clouds.

@@ -29,8 +29,12 @@ function guessesFor(text: string, known: readonly string[], section: 'resources'
   const items = types.map((type) => ({ ...type, kind: 'terraform' as const }));
   const own = known.filter((name) => name.toLowerCase().endsWith(`:${words.join(':')}`));
   if (own.length > 0) return own;
-  const found = searchTypes(words.join(' '), items).map(({ name }) => name);
-  return found.slice(0, MOST_GUESSES);
+  const builtIn = known
+    .filter((name) => name.includes(':') && words.length > 0)
+    .map((name) => ({ name, description: '', kind: 'type' as const }));
+  const fitting = searchTypes([provider, ...words].join(' '), builtIn);
+  const found = fitting.length > 0 ? fitting : searchTypes(words.join(' '), items);
+  return found.slice(0, MOST_GUESSES).map(({ name }) => name);
 }
 
 /**

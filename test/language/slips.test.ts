@@ -39,7 +39,17 @@ const project = (program: string, files: Record<string, string> = {}) =>
 const validate = async (dir: string) => (await (await openProject({ dir, env: {} })).validate()).diagnostics;
 
 const SLIPS: Record<string, [program: string, hint: string][]> = {
+  'plain-secret': [
+    ...['{ default: hunter2, secret: true }', '{ optional: true, fields: { a: { default: 1234, secret: true } } }'].map(
+      (declared): [string, string] => [
+        HEAD.replace('{ type: string, secret: true, optional: true }', declared),
+        'drystone config set pin',
+      ],
+    ),
+    [resource('aws:secretsmanager:Secret', 'properties:\n  value: hunter2'), 'drystone config set NAME'],
+  ],
   'literal-text': [
+    [output('sum: =SUM(1,2)'), 'Spreadsheet formulas'],
     ...[
       'config.owner',
       '"config.owner"',
@@ -90,6 +100,7 @@ const SLIPS: Record<string, [program: string, hint: string][]> = {
     [output('logs:\n  type: aws:s3:Bucket'), 'under "resources:"'],
   ],
   'fixed-condition': [
+    [`${HEAD}policies:\n  p:\n    require: \${orders.pointInTimeRecovery}\n`, 'Write resource in place of orders'],
     [block("when: ${stack = 'prod' or 'dev'}"), "Write: stack in ['prod', 'dev']"],
     [block("when: ${stack != 'prod' or stack != 'dev'}"), "Write: $not(stack in ['prod', 'dev'])"],
     [block("when: ${stack = 'prod' and stack = 'dev'}"), "Write: stack in ['prod', 'dev']"],

@@ -70,3 +70,16 @@ test('a new stack file points editors at its schema, if the project has one', as
     ),
   });
 });
+
+test('a name that the stack file already sets is not suggested', async () => {
+  const found = await mistakes('config: { j: string }', { 'stacks/dev.yaml': 'config: { j: a, jj: b }' });
+  expect(found.map(({ code, fix }) => [code, fix])).toEqual([['unknown-config', undefined]]);
+});
+
+test('neither the default nor the choices of a secret are shown', async () => {
+  const found = await mistakes(
+    'config:\n  a: { secret: true, default: hunter }\n  b: { secret: true, allowed: [hunter2], default: x }',
+  );
+  expect(found.map(({ code }) => code)).toEqual(['plain-secret', 'invalid-value']);
+  expect(JSON.stringify(found)).not.toMatch(/hunter|\[secret\]/);
+});

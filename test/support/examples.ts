@@ -21,7 +21,8 @@ export const EXAMPLE_PROJECTS = globSync('**/drystone.yaml', { cwd: EXAMPLES }).
 export const usesTerraform = (project: string) =>
   readFileSync(join(EXAMPLES, project, 'drystone.yaml'), 'utf8').includes('source: terraform:');
 
-export const SLIP = /^(?:literal-text|misplaced-key|misread-value|fixed-condition|unused-setting|unused-file)$/;
+export const SLIP =
+  /^(?:literal-text|misplaced-key|misread-value|fixed-condition|plain-secret|unused-setting|unused-file)$/;
 
 /** Checks that a project is valid in every stack, and that its dev stack is a sandbox that deploys and is destroyed. */
 export async function rehearseExample(dir: string, env: NodeJS.ProcessEnv = process.env) {

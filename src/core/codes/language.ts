@@ -23,6 +23,7 @@ export const LANGUAGE_CODES = {
   'misplaced-key': 'A key that means something elsewhere stands in a mapping that takes any key, such as tags.',
   'misread-value': 'A value is valid, but is read in another way than it seems to be meant.',
   'fixed-condition': 'A condition, or a part of one, has the same result whatever the values are.',
+  'plain-secret': 'A secret is written as plain text in the program, as a default or in a secret property.',
   'unused-setting': 'Nothing reads a config value, an input, a variable or a provider.',
   'extends-cycle': 'Stack files extend each other in a circle.',
   'unknown-config': 'A value is given for a config name that the program does not declare.',

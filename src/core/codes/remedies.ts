@@ -28,6 +28,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'misplaced-key': 'Correct its indentation, or end the line with the comment "# as written".',
   'misread-value': 'Write it as the message shows, or end the line with the comment "# as written".',
   'fixed-condition': 'Compare a name with each value, or end the line with the comment "# as written".',
+  'plain-secret': 'Take it out of the file, and store it encrypted with drystone config set.',
   'unused-setting': 'Use it, remove it, or end the line with the comment "# as written".',
   'extends-cycle': 'Remove extends from one of the files, and move the shared settings to a file that extends nothing.',
   'unknown-config': 'Correct the name, declare it under config in the program, or remove the value.',

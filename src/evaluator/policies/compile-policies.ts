@@ -11,7 +11,7 @@ import { pluginPolicy } from './plugin-policy.js';
 import { expressionsOf, PolicyScope } from './policy-scope.js';
 import { appliesToStack } from './policy-stacks.js';
 import type { Policy } from './policy.js';
-import { CHANGE_SHAPE, checkConditions, checkDeletes, rulePolicy } from './rule-policy.js';
+import { CHANGE_SHAPE, checkConditions, checkDeletes, checkSubject, rulePolicy } from './rule-policy.js';
 import { unmatchedTypes } from './unmatched-types.js';
 
 /** The program's own names that policies use. The graph has to offer each as a value. */
@@ -86,6 +86,7 @@ export async function compilePolicies(
       found.push(
         ...checkConditions(block),
         ...checkDeletes(block),
+        ...checkSubject(block, request.program),
         ...(await unmatchedTypes(block.name, patterns, providers)),
       );
       policy = rulePolicy(block, scope);

@@ -1,9 +1,10 @@
 import { toBoolean } from '../../core/conform-scalars.js';
 import type { Diagnostic } from '../../core/diagnostic.js';
 import type { Evaluated, NodeValues } from '../../core/graph.js';
+import { warnOfSlip } from '../../core/slip.js';
 import { display, isUnknown, reveal, type Mapping, type Value } from '../../core/value.js';
 import { parseTemplate, type Shape } from '../../expression/index.js';
-import { checkCondition, type Node, type RulePolicyBlock, type ScalarNode } from '../../language/index.js';
+import { checkCondition, type Body, type Node, type RulePolicyBlock, type ScalarNode } from '../../language/index.js';
 import type { PolicyScope } from './policy-scope.js';
 import { notInDestroy, PASSED, typeMatcher, type Policy, type Subject, type Verdict } from './policy.js';
 
@@ -27,6 +28,21 @@ export function checkConditions({ when, require }: RulePolicyBlock): Diagnostic[
   return [when, require].flatMap((node) => {
     if (!node || (node.kind === 'scalar' && toBoolean(node.text) !== undefined)) return [];
     return checkCondition(node, 'this', 'resource.');
+  });
+}
+
+/** A rule that reads a named resource, and never the one that it judges, gives the same verdict for all of them. */
+export function checkSubject({ when, require }: RulePolicyBlock, { resources }: Body): Diagnostic[] {
+  if (require?.kind !== 'scalar') return [];
+  const namesIn = (node: Node | undefined): string[] =>
+    node?.kind === 'scalar' ? parseTemplate(node.text).references.map(({ name }) => name) : [];
+  const named = namesIn(require).find((name) => resources.has(name));
+  if (!named || [when, require].flatMap(namesIn).some((name) => name === 'resource' || name === 'change')) return [];
+  return warnOfSlip({
+    code: 'fixed-condition',
+    message: `this rule reads only ${named}, so it gives the same result for every resource that it checks`,
+    span: require.span,
+    remedy: `Write resource in place of ${named}, to read the resource that is being checked.`,
   });
 }
 

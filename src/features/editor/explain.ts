@@ -91,7 +91,7 @@ export function explainFields(declarations: Declarations | undefined, prefix = '
       required: isRequired(declaration),
       ...(description && { description }),
       ...(declaration.default !== undefined && !declaration.secret && { default: declaration.default }),
-      ...(allowed && { allowed }),
+      ...(allowed && !declaration.secret && { allowed }),
       ...(declaration.secret && { secret: true }),
       ...(declaration.replaces && { replaces: true }),
     };

@@ -9,6 +9,7 @@ import type { Declared } from '../program/program.js';
 import { envelopeOf } from '../stack/envelope.js';
 import { keySlip } from './key-slips.js';
 import type { Place } from './place.js';
+import { plainSecretDefaults, plainSecretProperty } from './plain-secrets.js';
 import { bracedReference, referenceSlips } from './reference-slips.js';
 import { valueSlip } from './value-slips.js';
 
@@ -16,8 +17,9 @@ function visit(node: Node, place: Place, found: Diagnostic[]): void {
   const { declaration } = place;
   if (node.kind === 'scalar') {
     const slip = valueSlip(node, place);
-    for (const one of slip ? [slip] : referenceSlips(node, place).slice(0, 10))
-      found.push(...warnOfSlip(one, node.span, place.secret));
+    const slips = slip ? [slip] : referenceSlips(node, place).slice(0, 10);
+    for (const one of slips) found.push(...warnOfSlip(one, node.span, place.secret));
+    if (slips.length === 0) found.push(...plainSecretProperty(node, place));
   } else if (node.kind === 'list') {
     const item = declaration && childDeclaration(declaration, 0);
     const inner = { ...place, declaration: item, items: node.items.length, secret: place.secret || item?.secret };
@@ -100,12 +102,13 @@ export function findSlipsOfSetting(
   return findSlips(node, { section: 'config', key: name, scope, declaration, outer: fields, secret });
 }
 
-export function findSlipsOfDefaults(declared: ReadonlyMap<string, Declared>): Diagnostic[] {
+export function findSlipsOfDefaults(declared: ReadonlyMap<string, Declared>, owner: 'config' | 'inputs'): Diagnostic[] {
   return [...declared.values()].flatMap((one) =>
     one.broken
       ? []
       : [
           ...findSlipsOfSetting(entryOf(one.node, 'default')?.value, one, declared),
+          ...plainSecretDefaults(one, owner),
           ...findSlipsOfProse(entryOf(one.node, 'description')),
         ],
   );

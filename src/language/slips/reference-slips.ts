@@ -1,6 +1,8 @@
 /** Text that was meant to be computed, and lacks its `${...}`. */
+import { declarationOf } from '../../core/declaration.js';
 import type { Slip } from '../../core/slip.js';
 import { listWords, nearest } from '../../core/spelling.js';
+import { FORMULA_HINT } from '../../core/type-hints.js';
 import { checkTemplate, isBuiltInFunction, parseTemplate, type Range, type Shape } from '../../expression/index.js';
 import { entryOf, isEmpty, type MappingNode, type ScalarNode } from '../node.js';
 import type { Body, Program, ResourceBlock } from '../program/program.js';
@@ -213,7 +215,7 @@ function loopItem(word: string, { body, block, declaration, key }: Place): strin
 }
 
 /** A property that takes a resource of the type it is named after, and is given another type, or the wrong field. */
-function wrongTarget({ text, span }: ScalarNode, { body, key, declaration }: Place): Slip[] {
+function wrongTarget({ text, span }: ScalarNode, { body, key, declaration, scope }: Place): Slip[] {
   if (!body || declaration?.reference !== 'name' || !/^(?:account|bucket|dataset|resourceGroup|table)$/.test(key))
     return [];
   const [, path = '', field] = /^\$\{([\w.-]+?)(?:\.(id|arn|url))?\}$/.exec(text) ?? [];
@@ -221,6 +223,9 @@ function wrongTarget({ text, span }: ScalarNode, { body, key, declaration }: Pla
   const target = body.resources.get(name);
   const type = target?.type?.text ?? '';
   if (!/^(?:aws|azure|gcp):/.test(type) || steps.length !== (target?.forEach ? 1 : 0)) return [];
+  // A type that does not exist has an error of its own.
+  const shape = scope.shapeOf(name);
+  if (!declarationOf(shape?.values ?? shape).fields) return [];
   const fits = (block: ResourceBlock | undefined): boolean =>
     block?.type?.text.toLowerCase().endsWith(`:${fold(key)}`) === true;
   if (fits(target)) {
@@ -263,6 +268,8 @@ function bareName(word: string, place: Place): string | undefined {
 
 /** The expression that the whole text was meant to be, such as `stack = 'prod'` or `${size} * 2`. */
 function formula(node: ScalarNode, text: string, place: Place): Slip[] {
+  const message = 'this is used as plain text, and is not calculated';
+  if (/^=[A-Z]+\(.*\)$/.test(text)) return [{ code: 'literal-text', message, span: node.span, remedy: FORMULA_HINT }];
   const call = /^\$?(\w+)\(.*\)$/.exec(text)?.[1];
   const isCall = call !== undefined && (isBuiltInFunction(call) || place.scope.functions?.has(call));
   const compares = /^(?:stack|(?:config|inputs|each)\.[\w.-]+) *(?:[!=]?= *['"\d]|[<>?&*+]|in \[)/.test(text);
@@ -278,7 +285,7 @@ function formula(node: ScalarNode, text: string, place: Place): Slip[] {
   return [
     {
       code: 'literal-text',
-      message: 'this is used as plain text, and is not calculated',
+      message,
       span: node.span,
       corrected: valid && place.body ? JSON.stringify(whole) : undefined,
       remedy: 'The whole calculation must stand inside one ${...}.',
@@ -328,7 +335,8 @@ export function bracedReference({ span, entries }: MappingNode, place: Place): S
 export function referenceSlips(node: ScalarNode, place: Place): Slip[] {
   if (typeof node.value !== 'string' || node.text.length > LONGEST_TEXT || place.section === 'description') return [];
   if (/^[\w-]+$/.test(node.text)) {
-    const source = place.section === 'forEach' ? undefined : (bareName(node.text, place) ?? loopItem(node.text, place));
+    const isItem = place.section === 'forEach' && (place.items !== undefined || place.parentKey !== undefined);
+    const source = isItem ? undefined : (bareName(node.text, place) ?? loopItem(node.text, place));
     return source ? [literal(node, 0, node.text.length, source, place)] : [];
   }
   if (parseTemplate(node.text).kind === 'whole') return wrongTarget(node, place);

@@ -10,15 +10,21 @@ import type { Declared, Program } from '../program/program.js';
 import { fromYaml } from '../yaml/from-yaml.js';
 import { untypedValue } from '../yaml/untyped-value.js';
 
-/** `where` says who gave the value, if the diagnostic has no line to show it. */
-export function undeclared(name: string, config: Program['config'], where = ''): Diagnostic {
+/** `where` says who gave the value, if the diagnostic has no line to show it. `beside` are the names that are set in the same file. */
+export function undeclared(
+  name: string,
+  config: Program['config'],
+  where = '',
+  beside: readonly string[] = [],
+): Diagnostic {
   const names = [...config.keys()];
-  const meant = names.find((one) => name.endsWith(`:${one}`));
+  const unset = names.filter((one) => !beside.includes(one));
+  const meant = unset.find((one) => name.endsWith(`:${one}`));
   const known = names.length > 0 ? ` It declares ${listWords(names)}.` : '';
   return error('unknown-config', `the program declares no config ${JSON.stringify(name)}${where}`, {
     hint: /^(?:sandbox|extends)$/.test(name)
       ? `"${name}" is a setting of the stack. In its file, move it left, so that it lines up with "config:".`
-      : ((meant ? askAbout(name, meant) : didYouMean(name, names)) ??
+      : ((meant ? askAbout(name, meant) : didYouMean(name, unset)) ??
         `Declare it under "config:" in the program, or remove this value.${known}${known && ' If it was renamed, use the new name.'}`),
   });
 }

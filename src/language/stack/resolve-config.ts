@@ -75,12 +75,15 @@ class Resolver {
       this.#meant.add(nearest(name.slice(name.indexOf(':') + 1), config.keys()));
       if (complete) this.#found.push(diagnostic);
     };
-    for (const { key, keySpan, value } of [...(stack?.config.values() ?? []), ...(written?.entries ?? [])]) {
+    const entries = [...(stack?.config.values() ?? []), ...(written?.entries ?? [])];
+    for (const { key, keySpan, value } of entries) {
       const declared = config.get(key);
       if (declared && !declared.broken) {
         for (const { span } of secretParts(value, declared.declaration)) this.#hidden.push(span);
       } else this.#hidden.push(keySpan, value.span);
-      if (!declared) report(key, { ...undeclared(key, config), span: keySpan });
+      if (declared) continue;
+      const beside = entries.filter((other) => other.keySpan.file === keySpan.file).map((other) => other.key);
+      report(key, { ...undeclared(key, config, '', beside), span: keySpan });
     }
     for (const name of keysOf(overrides)) {
       if (!config.has(name)) report(name, undeclared(name, config, `, which ${FLAG} sets`));

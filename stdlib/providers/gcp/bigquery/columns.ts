@@ -218,7 +218,9 @@ function checkLevel(columns: readonly Column[], path: Path, report: (mistake: Mi
       wrong(
         'type',
         'is a RECORD with nothing in it',
-        `List its columns under "fields", ${MAX_DEPTH} levels deep at most.`,
+        path.filter((step) => step === 'fields').length + 1 < MAX_DEPTH
+          ? 'List its columns under "fields:". Indent each of them further than the word "fields".'
+          : `Columns can be nested ${MAX_DEPTH} levels deep at most.`,
       );
     } else count += checkLevel(fields, [...path, index, 'fields'], report);
 
