@@ -136,7 +136,8 @@ test('renderComponent expands a loop from the results that it is given', async (
   await expect(renderComponent(component)).rejects.toThrow('Give them under "results"');
 });
 
-const CONFIG = 'config: { size: { default: 8 }, key: { type: string, secret: true, default: hunter22 } }\n';
+const CONFIG =
+  'config: { size: { default: 8 }, key: { type: string, secret: true, default: hunter22 } } # as written\n';
 const RANDOM = "resource('a', 'random:String', { length: 8 })";
 
 test.each([

@@ -29,7 +29,8 @@ async function project(word: string, stackFile = '') {
   const stack = await openStack({ dir, config: { word }, host: { tell: (event) => void events.push(event) } });
   const write = (resources: object, rest = {}) => {
     const config = { word: { type: 'string', secret: true, default: 'unset' } };
-    writeFiles(dir, { 'drystone.yaml': stringify({ name: 'shop', config, resources, ...rest }) });
+    const program = stringify({ name: 'shop', config, resources, ...rest });
+    writeFiles(dir, { 'drystone.yaml': program.replace('default: unset', '$& # as written') });
   };
   return {
     dir,
