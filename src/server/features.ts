@@ -10,6 +10,8 @@ import { IDENTITY_ROUTES } from './identity/routes.js';
 import { LIVE_JOB_ROUTES } from './live/job-routes.js';
 import { liveTask } from './live/live-jobs.js';
 import { LIVE_ROUTES } from './live/routes.js';
+import { METRICS_ROUTE } from './operations/metrics.js';
+import { stayListed } from './operations/running-servers.js';
 import { STATUS_ROUTES } from './operations/status-routes.js';
 import { LINK_ROUTES, offerSetUp } from './people/link-routes.js';
 import { LOGIN_ROUTES } from './people/login-routes.js';
@@ -41,6 +43,7 @@ import { WEBHOOK_ROUTES } from './webhooks/routes.js';
 
 export const ROUTES: readonly Route[] = [
   ...STATUS_ROUTES,
+  METRICS_ROUTE,
   ...SESSION_ROUTES,
   ...LINK_ROUTES,
   ...SSO_ROUTES,
@@ -75,6 +78,7 @@ export const ROUTES: readonly Route[] = [
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
 export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
+  stayListed,
   ...RUN_TASKS,
   ...WEBHOOK_TASKS,
   liveTask,
