@@ -73,6 +73,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   'jobs/source': [...DEPLOY, 'jobs', 'cloud', 'platform'],
   'jobs/child': [...FEATURE, 'index', 'features/editor', 'jobs', 'jobs/source', 'cloud'],
   server: ['report', 'state/index', 'cloud', 'jobs', 'platform'],
+  demo: ['server', 'cloud', 'jobs', 'jobs/source'],
   ui: ['index'],
   console: ['server', 'report', 'ui', 'jobs/protocol'],
   cli: [
@@ -82,6 +83,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     'report/run-host',
     'runner/uncaught-error',
     'server',
+    'demo',
     'jobs',
     'jobs/source',
     'cloud',

@@ -57,6 +57,7 @@ export interface Flags {
   readonly publicMetrics?: boolean;
   readonly allowNetwork?: readonly string[];
   readonly runner?: boolean;
+  readonly demo?: boolean;
 
   readonly remote?: boolean;
   readonly branch?: string;

@@ -19,6 +19,8 @@ export const PATHS = {
   manage: '/projects/:project/stacks/:stack/manage',
   run: '/projects/:project/stacks/:stack/runs/:number',
   catalogue: '/catalogue',
+  order: '/catalogue/:project/:name',
+  demo: '/demo',
   admin: '/admin',
   schedules: '/admin/schedules',
   account: '/account',

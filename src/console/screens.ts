@@ -1,5 +1,5 @@
 /** The table of screens. Each is the default export of its file, and loads when it is first shown. */
-import { CalendarClock, House, Settings2, type LucideIcon } from 'lucide-react';
+import { CalendarClock, House, LayoutGrid, Settings2, type LucideIcon } from 'lucide-react';
 import { lazy, type ComponentType } from 'react';
 import type { Me } from '../server/people/schemas.js';
 import { PATHS } from './addresses.js';
@@ -34,6 +34,9 @@ export const SCREENS: readonly Screen[] = [
   { path: PATHS.manage, view: lazy(() => import('./stack/manage.js')) },
   { path: PATHS.run, view: lazy(() => import('./run/run-screen.js')) },
   { path: `${PATHS.admin}/:part?/:item?`, view: lazy(() => import('./admin/admin.js')) },
+  { path: PATHS.catalogue, view: lazy(() => import('./catalogue/catalogue.js')) },
+  { path: PATHS.order, view: lazy(() => import('./catalogue/order-form.js')) },
+  { path: PATHS.demo, view: lazy(() => import('./demo/choose-role.js')), frame: 'public' },
   { path: PATHS.setup, view: choosePassword, frame: 'public' },
   { path: PATHS.join, view: choosePassword, frame: 'public' },
   { path: PATHS.reset, view: choosePassword, frame: 'public' },
@@ -45,6 +48,7 @@ const isAnyAdministrator = ({ grants }: Me): boolean => grants.some(({ role }) =
 export const NAVIGATION: readonly NavigationLink[] = [
   // The first stands for every address that no other link leads to.
   { label: 'Home', href: PATHS.home, icon: House },
+  { label: 'Catalogue', href: PATHS.catalogue, icon: LayoutGrid },
   { label: 'Administration', href: PATHS.admin, icon: Settings2, shownTo: isAnyAdministrator },
   {
     label: 'Schedules',

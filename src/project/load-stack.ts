@@ -17,7 +17,7 @@ import type { Keyring } from '../secrets/keyring.js';
 import { configEnvelopes } from './config-envelopes.js';
 import type { ProjectHandle, Workspace } from './workspace.js';
 import { serverPolicies } from './server-policies.js';
-import { serverOf, stateSetting, unusedEnvironments, type StackContext, type StackServer } from './stack-server.js';
+import { refusedByDemo, serverOf, stateSetting, unusedEnvironments, type StackContext, type StackServer } from './stack-server.js';
 import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';
@@ -191,7 +191,8 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
   const compile = async (): Promise<LoadedStack> => {
     const compiled = await compileStack(request);
     const policies = [...(imposed?.value ?? []), ...compiled.policies];
-    const all = [...found.diagnostics, ...compiled.diagnostics, ...(imposed?.diagnostics ?? [])];
+    const ofServer = [...(imposed?.diagnostics ?? []), ...refusedByDemo(compiled.graph, context)];
+    const all = [...found.diagnostics, ...compiled.diagnostics, ...ofServer];
     const unused = unusedParts(workspace, program, all, keyringOf ? stack : undefined);
     return { ...found, ...compiled, policies, diagnostics: [...all, ...unused], recompile: compile };
   };

@@ -2,6 +2,7 @@
 import { namesServer, parseServerAddress, stackPath, type ServerAddress } from '../cloud/team/address.js';
 import type { CloudIdentity, CloudTokens, StackContext } from '../cloud/team/protocol.js';
 import { error, Failure, warning, type Diagnostic } from '../core/diagnostic.js';
+import type { ResourceGraph } from '../core/graph.js';
 import { secret } from '../core/value.js';
 import type { StackSettings, Text } from '../language/index.js';
 import type { StackHandle, Workspace } from './workspace.js';
@@ -115,6 +116,17 @@ export function serverOf(
   const server = connect(workspace, address, settings);
   servers.set(workspace, server);
   return server;
+}
+
+/** The demo's state is thrown away, so it would lose track of whatever real it made. */
+export function refusedByDemo({ nodes }: ResourceGraph, context: StackContext | undefined): Diagnostic[] {
+  if (!context?.demo) return [];
+  const hint = 'Remove allowInSandbox, or run the program on a server that was started without --demo.';
+  return nodes.flatMap((node) => {
+    if (node.kind !== 'provider' || !node.allowInSandbox) return [];
+    const message = `the provider ${node.name} has allowInSandbox, and the demo does nothing for real`;
+    return error('sandbox-refused', message, { hint, span: node.locate(['allowInSandbox']) });
+  });
 }
 
 /** Going on without the environments that a stack file names would deploy with other values and credentials. */

@@ -4,6 +4,8 @@ import { GRANT_ROUTES } from './access/grant-routes.js';
 import { TEAM_ROUTES } from './access/team-routes.js';
 import { TOKEN_ROUTES } from './access/token-routes.js';
 import { AUDIT_ROUTES } from './audit/routes.js';
+import { catalogueTask } from './catalogue/end-orders.js';
+import { CATALOGUE_ROUTES } from './catalogue/routes.js';
 import { ENVIRONMENT_ROUTES } from './environments/routes.js';
 import type { Route } from './http/route.js';
 import { IDENTITY_ROUTES } from './identity/routes.js';
@@ -74,6 +76,7 @@ export const ROUTES: readonly Route[] = [
   ...SCHEDULE_ROUTES,
   ...PUSH_ROUTES,
   ...IDENTITY_ROUTES,
+  ...CATALOGUE_ROUTES,
 ];
 
 /** Each starts once the server listens, and ends after `server.closing` is aborted. */
@@ -83,6 +86,7 @@ export const TASKS: readonly ((server: Server) => Promise<void>)[] = [
   ...WEBHOOK_TASKS,
   liveTask,
   scheduleTask,
+  catalogueTask,
   offerSetUp,
   pruneAccess,
   builtInRunner,

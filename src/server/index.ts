@@ -12,6 +12,7 @@ import { logSettings } from './operations/log.js';
 import { countRequests, METRICS_ROUTE } from './operations/metrics.js';
 import { unlist } from './operations/running-servers.js';
 import type { ServerOptions } from './options.js';
+import { DEMO_ROUTES } from './people/demo-routes.js';
 import { ssoSettings } from './people/sso.js';
 import type { Server } from './server.js';
 import { Signals } from './signals.js';
@@ -61,7 +62,8 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     await addSecurityHeaders(app);
     countRequests(app);
     const isOpened = (one: Route): boolean => one === METRICS_ROUTE && options.publicMetrics === true;
-    await addRoutes(app, server, ROUTES.map((one) => (isOpened(one) ? { ...one, access: 'public' } : one)));
+    const routes = options.demo ? [...ROUTES, ...DEMO_ROUTES] : ROUTES;
+    await addRoutes(app, server, routes.map((one) => (isOpened(one) ? { ...one, access: 'public' } : one)));
     await serveConsole(app);
     await listen(app, options);
   } catch (thrown) {

@@ -26,6 +26,8 @@ export interface ServerOptions {
   readonly leaseSeconds?: number | undefined;
   /** scrypt's N for new passwords, as a power of two. Tests lower it. */
   readonly passwordCost?: number | undefined;
+  /** Makes it the demo: it takes only sandboxes, and whoever has the code can sign in as any role. */
+  readonly demo?: { readonly code: string } | undefined;
   readonly env: Readonly<Record<string, string | undefined>>;
   /** Gets each line of the log, as JSON. Nothing is logged without it. */
   readonly log?: ((line: string) => void) | undefined;

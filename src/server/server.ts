@@ -8,6 +8,8 @@ import type { Vault } from './vault.js';
 /** The stored data, which commands such as `server token` open without listening. */
 export interface Storage extends Database {
   readonly vault: Vault;
+  /** Nothing real may be deployed. */
+  readonly isDemo?: boolean;
 }
 
 /** What every route and background task is given. */

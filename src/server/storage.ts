@@ -22,7 +22,7 @@ export async function openStorage(options: ServerOptions): Promise<Storage> {
   try {
     const vault = await openVault(database.db, options);
     rememberEngine(options);
-    return { ...database, vault };
+    return { ...database, vault, isDemo: options.demo !== undefined };
   } catch (thrown) {
     await database.close();
     throw thrown;

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { adminToken, backUp, restoreBackup, rotateMasterKey, startServer, type ServerOptions } from '../../server/index.js';
 import type { Context } from '../context.js';
@@ -6,6 +7,7 @@ import { CommandError } from '../command-error.js';
 import { EXIT, proseOutcome, valueOutcome, type Outcome } from '../outcome.js';
 
 const DEFAULT_PORT = '7700';
+const STOPPED: Outcome = { kind: 'value', data: null, text: () => '', streamed: { status: EXIT.done } };
 
 function serverOptions({ flags, terminal }: Context): ServerOptions {
   const { data, port = DEFAULT_PORT, host, url, tlsCert, tlsKey, trustProxy, publicMetrics, allowNetwork, runner } = flags;
@@ -19,14 +21,25 @@ function serverOptions({ flags, terminal }: Context): ServerOptions {
   return { ...network, data: resolve(data), database, runner, env };
 }
 
+async function demo(context: Context): Promise<Outcome> {
+  const { flags, terminal } = context;
+  const { stdout, signal } = terminal;
+  const given = serverOptions({ ...context, flags: { port: '0', ...flags, data: flags.data || tmpdir() } });
+  const { runDemo } = await import('../../demo/run-demo.js');
+  const options = { ...given, data: flags.data ? given.data : undefined, database: flags.database };
+  await runDemo(options, (text) => stdout.write(`${text}\n`), signal);
+  return STOPPED;
+}
+
 export async function server(context: Context): Promise<Outcome> {
+  if (context.flags.demo) return demo(context);
   const { stdout, stderr, signal } = context.terminal;
   const say = (text: string): void => stdout.write(`${text}\n`);
   const running = await startServer({ ...serverOptions(context), log: (line) => stderr.write(line), say });
   say(`Drystone is serving ${running.server.url}`);
   if (!signal.aborted) await once(signal, 'abort');
   await running.close();
-  return { kind: 'value', data: null, text: () => '', streamed: { status: EXIT.done } };
+  return STOPPED;
 }
 
 export async function token(context: Context): Promise<Outcome> {

@@ -20,6 +20,8 @@ export interface StackContext {
   readonly revision: number;
   readonly sandbox: boolean;
   readonly requiresApproval: boolean;
+  /** The server is the demo, which refuses `allowInSandbox`. */
+  readonly demo?: boolean | undefined;
   /** Config values that win over the stack file. */
   readonly settings: Readonly<Record<string, HeldValue>>;
   /** Config values from environments. The stack file wins over them, and a program ignores those it does not declare. */

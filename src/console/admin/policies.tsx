@@ -18,7 +18,7 @@ import { useAll } from '../api/queries.js';
 import { Editor, More, NameField, REQUIRED, VERBATIM } from './editor.js';
 import { deletion, List, type Row } from './list.js';
 import type { PartProps } from './places.js';
-import { labelled } from './words.js';
+import { labelled, pairsOf, tagsIn } from './words.js';
 
 const [OWN, TAGS, PROTECT] = ['own', 'std:RequiredTags', 'std:ProtectData'];
 const KINDS: Readonly<Record<string, { readonly label: string; readonly description: string }>> = {
@@ -56,7 +56,6 @@ interface Draft {
 }
 
 const textsIn = (value: Json | undefined): string[] => [value ?? []].flat().filter((item) => typeof item === 'string');
-const pairsOf = (tags: Record<string, string> = {}): string[] => Object.entries(tags).map((pair) => pair.join('='));
 const unlessEmpty = <T extends string | string[]>(value: T): T | undefined => (value.length > 0 ? value : undefined);
 
 function draftOf(policy: Policy | undefined): Draft {
@@ -100,9 +99,7 @@ function ruleOf({ kind, types, when, require, message, requiredTags, except }: D
 
 function save(draft: Draft): Promise<unknown> {
   const { name, version, description, projects, level, stacks, onDestroy } = draft;
-  const tags = Object.fromEntries(
-    draft.tags.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]),
-  );
+  const tags = tagsIn(draft.tags);
   const rule = { ...ruleOf(draft), level, stacks: unlessEmpty(stacks), onDestroy };
   return api.put(`/api/policies/${name}`, { version, description, projects, tags, rule });
 }

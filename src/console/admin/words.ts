@@ -85,3 +85,10 @@ export function valueInWords(value: Json | undefined): string {
   const said = Object.entries(value).map(([name, inner]) => [name, valueInWords(inner)]);
   return said.flatMap(([name, text]) => (text ? `${name}: ${text}` : [])).join(' · ');
 }
+
+/** Tags as a form holds them: each is NAME=VALUE. */
+export const pairsOf = (tags: Record<string, string> = {}): string[] => Object.entries(tags).map((pair) => pair.join('='));
+
+export function tagsIn(pairs: readonly string[]): Record<string, string> {
+  return Object.fromEntries(pairs.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]));
+}

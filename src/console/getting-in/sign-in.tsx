@@ -1,6 +1,7 @@
 import { Alert, Anchor, Button, Divider, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
 import { useInputState, useWindowEvent } from '@mantine/hooks';
 import { useEffect, useState, type ReactNode } from 'react';
+import { Redirect } from 'wouter';
 import type { Me, SignInOptions } from '../../server/people/schemas.js';
 import type { SsoError } from '../../server/people/sso-routes.js';
 import { PATHS } from '../addresses.js';
@@ -86,6 +87,7 @@ function SsoButton({ label }: { readonly label: string }): ReactNode {
 export function SignIn(): ReactNode {
   const options = useApi<SignInOptions>('/api/sign-in');
   const [error] = useAddressState('error');
+  if (options.data?.demo && !options.data.password) return <Redirect to={PATHS.demo} replace />;
   return (
     <Alone title="Sign in">
       {Object.hasOwn(SSO_ERRORS, error) && <Alert color="red">{SSO_ERRORS[error as SsoError]}</Alert>}

@@ -5,7 +5,7 @@ import { Link } from 'wouter';
 import type { Stack } from '../../server/stacks/schemas.js';
 import { countOf } from '../../ui/phrases.js';
 import { runAddress, stackAddress } from '../addresses.js';
-import { KindBadge, OPERATIONS, StatusBadge } from '../shared/badges.js';
+import { EndBadge, KindBadge, OPERATIONS, StatusBadge } from '../shared/badges.js';
 import { RelativeTime } from '../shared/time.js';
 
 export const tagsOf = ({ tags }: Stack): string[] =>
@@ -51,6 +51,7 @@ export function StackCard({ stack }: { readonly stack: Stack }): ReactNode {
             No runs on this server yet
           </Text>
         )}
+        <EndBadge order={stack.order} />
         {waitingForMe.length > 0 && (
           <Group gap={6} c="var(--mantine-color-yellow-text)" fz="sm" fw={600}>
             <Hand size={15} />

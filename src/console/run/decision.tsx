@@ -1,5 +1,5 @@
 import { Alert, Button, Checkbox, Group, Stack, Text, Textarea } from '@mantine/core';
-import { TriangleAlert } from 'lucide-react';
+import { CalendarClock, TriangleAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { Run } from '../../server/runs/schemas.js';
 import type { Stack as StackInfo } from '../../server/stacks/schemas.js';
@@ -15,6 +15,7 @@ import { confirm } from '../shared/confirm.js';
 import { useDraft } from '../shared/draft.js';
 import { Section } from '../shared/page.js';
 import { Problem } from '../shared/states.js';
+import { exactTime } from '../shared/time.js';
 
 /** The plan above names them all. */
 const NAMED_LOSSES = 20;
@@ -94,6 +95,11 @@ export function Decision({ run, stack }: { readonly run: Run; readonly stack: St
                 onChange={({ target }) => setConsents(target.checked)}
               />
             </Stack>
+          </Alert>
+        )}
+        {run.approvesEnd && (
+          <Alert role="note" color="yellow" p="sm" icon={<CalendarClock />} title="You also approve its end date">
+            On {exactTime(run.approvesEnd)} the stack is destroyed, with all its data. Nobody is asked again.
           </Alert>
         )}
         {needsOverride && (

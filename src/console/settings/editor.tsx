@@ -160,6 +160,7 @@ export function Editor({ stack, outline, settings, versions }: EditorProps): Rea
                 settings={settings}
                 edits={edits}
                 onChange={setEdits}
+                open={stack.allowed.includes('deploy') ? undefined : stack.order?.fields}
                 errors={errors}
                 below={below}
               />

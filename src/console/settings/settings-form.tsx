@@ -18,6 +18,8 @@ export interface SettingsFormProps {
   readonly edits: Edits;
   /** Left out, the values are only shown. */
   readonly onChange?: ((edits: Edits) => void) | undefined;
+  /** The settings that can be changed. All if left out. */
+  readonly open?: readonly string[] | undefined;
   /** By name: what the server has found wrong. */
   readonly errors?: Readonly<Record<string, string>>;
   /** It does not yet point out what has been left empty. */
@@ -37,7 +39,7 @@ interface RowProps extends Pick<SettingsFormProps, 'quiet'> {
 const placeOf = ({ origin }: NonNullable<Setting['inherited']>): string =>
   origin === 'default'
     ? "the program's default"
-    : origin.startsWith('environment ')
+    : origin === 'template' || origin.startsWith('environment ')
       ? `the ${origin}`
       : `the file ${origin}`;
 
@@ -129,6 +131,7 @@ export function SettingsForm({
   settings = NO_SETTINGS,
   edits,
   onChange,
+  open,
   errors = {},
   quiet,
   below,
@@ -150,9 +153,10 @@ export function SettingsForm({
           key={setting.name}
           setting={setting}
           error={fieldOf(errors, setting.name)}
-          edit={editOf(setting)}
+          edit={open?.includes(setting.name) === false ? undefined : editOf(setting)}
           quiet={quiet}
         >
+          {open?.includes(setting.name) === false && <div className="setting-origin">The template fixes this one.</div>}
           {below?.(setting)}
         </Row>
       ))}

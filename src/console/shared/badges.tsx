@@ -1,6 +1,7 @@
 import { Badge } from '@mantine/core';
 import {
   Ban,
+  CalendarClock,
   Check,
   Clock,
   Cloud,
@@ -14,6 +15,8 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { RunBrief } from '../../server/runs/schemas.js';
+import type { Stack } from '../../server/stacks/schemas.js';
+import { RelativeTime } from './time.js';
 
 export const STATUSES: Readonly<Record<RunBrief['status'], { label: string; color: string; icon: LucideIcon }>> = {
   queued: { label: 'Queued', color: 'gray', icon: Clock },
@@ -45,6 +48,18 @@ export function StatusBadge({ status }: { readonly status: RunBrief['status'] })
   return (
     <Badge color={color} leftSection={<Icon size={13} className={Icon === LoaderCircle ? 'spinning' : undefined} />}>
       {label}
+    </Badge>
+  );
+}
+
+/** Nothing for a stack that has no end date. */
+export function EndBadge({ order }: Pick<Stack, 'order'>): ReactNode {
+  const time = order?.ended ?? order?.ends;
+  if (!time) return null;
+  const verb = order?.ended ? 'Ended' : Date.parse(time) > Date.now() ? 'Ends' : 'Was to end';
+  return (
+    <Badge color={order?.ended ? 'gray' : 'yellow'} leftSection={<CalendarClock size={13} />}>
+      {verb} <RelativeTime time={time} />
     </Badge>
   );
 }

@@ -4,7 +4,7 @@ import { useParams } from 'wouter';
 import type { Stack } from '../../server/stacks/schemas.js';
 import { stackAddress, stackApi, type StackName, type StackTab } from '../addresses.js';
 import { useApi } from '../api/queries.js';
-import { KindBadge } from './badges.js';
+import { EndBadge, KindBadge } from './badges.js';
 import { LinkTabs, Page } from './page.js';
 import { Loaded } from './states.js';
 
@@ -46,7 +46,7 @@ export function StackPage({ tab, actions, children }: StackPageProps): ReactNode
       title={title}
       windowTitle={`${TABS.find((one) => one.tab === tab)?.label} · ${title}`}
       description={data?.description}
-      badges={data && <KindBadge sandbox={data.sandbox} />}
+      badges={data && <><KindBadge sandbox={data.sandbox} /><EndBadge order={data.order} /></>}
       actions={data && actions?.(data)}
     >
       {data && <LinkTabs label="Stack" tabs={tabs} current={stackAddress(name, tab)} />}

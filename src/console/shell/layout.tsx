@@ -4,6 +4,7 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { PATHS } from '../addresses.js';
 import { signOut, useMe } from '../api/session.js';
+import { DemoBar } from '../demo/demo-bar.js';
 import { NAVIGATION } from '../screens.js';
 import { Logo } from '../shared/alone.js';
 import { notifyFailure } from '../shared/notices.js';
@@ -86,6 +87,7 @@ export function Layout({ children }: { readonly children: ReactNode }): ReactNod
           <AccountMenu />
         </div>
       </header>
+      {me.demo && <DemoBar />}
       <main id="content" className="column" tabIndex={-1}>
         {children}
       </main>

@@ -54,17 +54,15 @@ export async function requireAlive({ now }: Storage, db: Db, { id }: StackRow): 
   throw conflict(`${id} has reached its end date, or has been given back`, 'Order a new one from the catalogue.');
 }
 
-/** What an approver must know: the first approval of a real plan covers the end date. */
-export async function endDateNotice(db: Db, { stack, is_real, operation }: RunRow): Promise<string> {
-  const order = is_real && operation === 'up' ? await orderOf(db, stack) : undefined;
-  if (!order?.ends || order.approver !== null) return '';
-  const time = `${timeOf(order.ends).slice(0, 16).replace('T', ' at ')} UTC`;
-  return ` Approving it also approves its end date: on ${time} the stack is destroyed, with all its data.`;
+/** The end date that an approval of this run would cover. The first approval of a real deployment does. */
+export async function endToApprove(db: Db, { stack, status, is_real, operation }: RunRow): Promise<string | undefined> {
+  const order = status === 'waiting' && is_real && operation === 'up' ? await orderOf(db, stack) : undefined;
+  return order?.ends && order.approver === null ? timeOf(order.ends) : undefined;
 }
 
-/** True if this approval is the one that covers the end date. */
-export async function approveEndDate(tx: Tx, run: RunRow, approver: string): Promise<boolean> {
-  if (!(await endDateNotice(tx, run))) return false;
-  await tx.updateTable('orders').set({ approver }).where('stack', '=', run.stack).execute();
-  return true;
+/** Gives the end date, if this approval covers one. */
+export async function approveEndDate(tx: Tx, run: RunRow, approver: string | null): Promise<string | undefined> {
+  const ends = await endToApprove(tx, run);
+  if (ends) await tx.updateTable('orders').set({ approver }).where('stack', '=', run.stack).execute();
+  return ends;
 }

@@ -7,7 +7,7 @@ import { lockProject } from '../access/grants.js';
 import { audit } from '../audit/record.js';
 import type { Tx } from '../database/tables.js';
 import { readEnvironments, resolveEnvironments } from '../environments/environments.js';
-import { conflict, found, invalid, requireVersion } from '../http/refusal.js';
+import { conflict, found, invalid, requireVersion, type Refusal } from '../http/refusal.js';
 import { findPerson } from '../people/people.js';
 import { currentProgram, readSource } from '../programs/sources.js';
 import { readResult } from '../runs/runs.js';
@@ -33,6 +33,9 @@ function only<T>(all: Readonly<Record<string, T>>, test: (one: T, name: string) 
   return Object.fromEntries(Object.entries(all).filter(([name, one]) => test(one, name)));
 }
 
+const notDeployed = (id: string): Refusal =>
+  conflict(`the server has not finished a deployment of the program of ${id}`, 'Deploy that stack first.');
+
 /** The stack's own outline may be that of a newer commit, which has not been deployed. */
 async function outlineOf(storage: Storage, tx: Tx, id: string, source: string, folder: string): Promise<ProgramOutline> {
   const run = await tx
@@ -44,15 +47,16 @@ async function outlineOf(storage: Storage, tx: Tx, id: string, source: string, f
     .executeTakeFirst();
   const outline = run && (await readResult(storage, tx, run.id, 'plan'))?.outline;
   if (outline) return outline;
-  throw conflict(`the server has no finished deployment of the program of ${id}`, 'Deploy that stack first.');
+  throw notDeployed(id);
 }
 
 /** The program that a stack has deployed, and its values. Secrets, and what its environments give, stay behind. */
 async function takeProgram(storage: Storage, tx: Tx, name: StackName): Promise<OfferedProgram> {
   const { id } = await findStack(tx, name);
-  const { source = '', folder = '', ...current } = (await currentProgram(tx, id)) ?? {};
+  const current = await currentProgram(tx, id);
+  if (!current) throw notDeployed(id);
+  const { source, folder, git_commit, confinement, settings_version: version } = current;
   const { config, values } = await outlineOf(storage, tx, id, source, folder);
-  const { git_commit = null, confinement = 'isolated', settings_version: version = 0 } = current;
   const versions = tx.selectFrom('settings').select('sealed').where('stack', '=', id);
   const row = await versions.where('version', '=', version).executeTakeFirst();
   const inFiles = only(values, ({ origin }) => origin !== 'default' && !origin.startsWith('environment '));

@@ -5,11 +5,12 @@
 import type { Kysely, Transaction } from 'kysely';
 import { ACCESS_TABLES, type AccessTables } from './access-tables.js';
 import { AUTOMATION_TABLES, type AutomationTables } from './automation-tables.js';
+import { CATALOGUE_TABLES, type CatalogueTables } from './catalogue-tables.js';
 import { LIVE_TABLES, type LiveTables } from './live-tables.js';
 import { RUN_TABLES, type RunTables } from './run-tables.js';
 import { STACK_TABLES, type StackTables } from './stack-tables.js';
 
-export interface Tables extends StackTables, AccessTables, RunTables, LiveTables, AutomationTables {
+export interface Tables extends StackTables, AccessTables, RunTables, LiveTables, AutomationTables, CatalogueTables {
   migrations: { version: number };
   server_keys: { version: number; wrapped: string };
   /** The servers that are running. */
@@ -28,4 +29,5 @@ export const FIRST_TABLES: string = [
   RUN_TABLES,
   LIVE_TABLES,
   AUTOMATION_TABLES,
+  CATALOGUE_TABLES,
 ].join(';');

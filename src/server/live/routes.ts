@@ -4,6 +4,7 @@ import Type from 'typebox';
 import { holdsSecret } from '../../core/declaration.js';
 import { fieldOf } from '../../core/value.js';
 import type { Actor } from '../access/actor.js';
+import { requireOpenSettings } from '../catalogue/orders.js';
 import type { Tx } from '../database/tables.js';
 import { found, invalid, Refusal } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
@@ -76,6 +77,7 @@ export const LIVE_ROUTES: readonly Route[] = [
       if (empty) throw invalid(`${JSON.stringify(empty[0])} has no value`, 'Give it one, or leave it out.');
       const { draft, starts } = await server.change(async (tx) => {
         const stack = await lockStack(tx, params);
+        await requireOpenSettings(tx, actor, stack, edit);
         const live = await saveDraft(server, tx, actor, stack, await withDeclaredSecrets(tx, stack.id, edit));
         if (live.job === null) await requireRoom(tx, actor);
         const isNew = live.job === null || restart === true;

@@ -30,6 +30,7 @@ export const Me = Fields({
   project: Type.Optional(Type.String({ description: 'The token is of no use outside this project' })),
   allowed: Allowed,
   expires: Time,
+  demo: Type.Optional(Type.Boolean({ description: 'The server is the demo' })),
 });
 export type Me = Static<typeof Me>;
 
@@ -37,6 +38,7 @@ export const SignInOptions = Fields({
   setUpOpen: Type.Boolean({ description: 'The server has no administrator yet' }),
   password: Type.Boolean({ description: 'Someone has a password' }),
   sso: Type.Optional(Fields({ label: Type.String() })),
+  demo: Type.Optional(Type.Boolean({ description: 'The server is the demo' })),
 });
 export type SignInOptions = Static<typeof SignInOptions>;
 

@@ -74,7 +74,8 @@ export const SESSION_ROUTES: readonly Route[] = [
       const sso = ssoSettings(options.env);
       const local = db.selectFrom('people').select('name').where('password', 'is not', null).limit(1);
       const password = (await local.executeTakeFirst()) !== undefined;
-      return { setUpOpen: !(await hasAdministrator(db)), password, ...(sso && { sso: { label: sso.label } }) };
+      const ways = { password, ...(sso && { sso: { label: sso.label } }), ...(options.demo && { demo: true }) };
+      return { setUpOpen: !(await hasAdministrator(db)), ...ways };
     },
   }),
   route({
@@ -116,7 +117,7 @@ export const SESSION_ROUTES: readonly Route[] = [
     summary: 'Find out who the caller is, and what they may do',
     access: 'signed-in',
     response: Me,
-    handle: ({ server, actor }) => describeCaller(server.db, actor),
+    handle: async ({ server, actor }) => ({ ...(await describeCaller(server.db, actor)), ...(server.isDemo && { demo: true }) }),
   }),
   route({
     method: 'PUT',

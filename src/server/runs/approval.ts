@@ -3,6 +3,7 @@ import { canonicalAddress, isWithin } from '../../core/address.js';
 import { can, isPerson, type Actor } from '../access/actor.js';
 import { OPERATOR } from '../access/admin-token.js';
 import { ROLE_NAMES, ROLES } from '../access/roles.js';
+import { approveEndDate } from '../catalogue/orders.js';
 import type { Db, Tx } from '../database/tables.js';
 import { Refusal } from '../http/refusal.js';
 import { addJob } from '../queue/jobs.js';
@@ -102,7 +103,8 @@ export async function approveRun(
   { approver = null, overridden = false }: { readonly approver?: string | null; readonly overridden?: boolean },
 ): Promise<RunRow> {
   if (!run.trusted) throw new Error('an untrusted source cannot be applied');
-  const details = { digest: run.digest, dataLoss: listIn(run.data_loss), approver, overridden };
+  const ends = await approveEndDate(tx, run, approver);
+  const details = { digest: run.digest, dataLoss: listIn(run.data_loss), approver, overridden, ...(ends && { ends }) };
   if (overridden) await auditRun(storage, tx, actor, run, 'run.override', details);
   await addJob(storage, tx, {
     stack: run.stack,

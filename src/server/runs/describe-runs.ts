@@ -1,6 +1,7 @@
 import type { JobResult } from '../../jobs/protocol.js';
 import type { Summary } from '../../report/report.js';
 import { can, type Actor } from '../access/actor.js';
+import { endToApprove } from '../catalogue/orders.js';
 import type { Db } from '../database/tables.js';
 import { timeOf } from '../http/schemas.js';
 import { lackOfRunner } from '../queue/runners.js';
@@ -115,7 +116,11 @@ export async function describeRun(storage: Storage, db: Db, actor: Actor, stack:
     await readResult(storage, db, run.id, 'plan'),
     await readResult(storage, db, run.id, 'apply'),
   ];
-  const reason = await reasonOf(storage, db, stack, run);
+  const approvesEnd = await endToApprove(db, run);
+  const why = await reasonOf(storage, db, stack, run);
+  const reason = approvesEnd
+    ? `${why} An approval also lets the stack be destroyed at ${approvesEnd}, with all its data.`
+    : why;
   return {
     ...briefOf(actor, stack, run),
     work: 'state' in input.work ? { ...input.work, state: '' } : input.work,
@@ -131,6 +136,7 @@ export async function describeRun(storage: Storage, db: Db, actor: Actor, stack:
     ...(reason !== undefined && { reason }),
     ...(run.digest !== null && { digest: run.digest }),
     dataLoss: listIn(run.data_loss),
+    ...(approvesEnd && { approvesEnd }),
     ...(run.approver !== null && { approver: run.approver }),
     overridden: run.overridden === 1,
     allowed: await allowedOn(db, actor, stack, run),

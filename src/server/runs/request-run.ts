@@ -1,4 +1,5 @@
 import { can, isPerson, requireRight, serverActor, type Actor } from '../access/actor.js';
+import { requireAlive, requireOpenSettings } from '../catalogue/orders.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
@@ -90,6 +91,7 @@ async function proposedSettings(
   if (!settings) return undefined;
   requireRight(actor, 'change-settings', nameOf(stack));
   if (!OF_THE_PROGRAM.includes(work.operation)) throw invalid('only a preview or an up can carry settings');
+  await requireOpenSettings(tx, actor, stack, settings);
   const current = await readSettings(storage, tx, stack.id);
   return { sealed: sealSettings(storage, stack.id, editSettings(current, settings)), version: current.version };
 }
@@ -113,6 +115,7 @@ export async function requestRun(
   if (approvedBy !== undefined && (operation !== 'destroy' || actor.kind !== 'server' || request.source)) {
     throw new Error('only a scheduled destroy can be approved in advance');
   }
+  if (operation === 'up') await requireAlive(storage, tx, stack);
   const active = tx
     .selectFrom('runs')
     .select('id')

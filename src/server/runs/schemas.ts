@@ -116,6 +116,8 @@ export const Run = Fields({
   digest: Type.Optional(Digest),
   /** The addresses whose data the plan takes. An approval must consent to each. */
   dataLoss: Type.Array(Type.String()),
+  /** For a stack from the catalogue: an approval also lets it be destroyed at this time, with all its data. */
+  approvesEnd: Type.Optional(Time),
   approver: Type.Optional(Type.String()),
   overridden: Type.Boolean(),
   /** What the caller may do with it now. */

@@ -65,6 +65,7 @@ export const CONTEXT_ROUTES: readonly Route[] = [
         revision: stack.revision,
         sandbox: stack.sandbox === 1,
         requiresApproval: stack.requires_approval === 1,
+        ...(server.isDemo && { demo: true }),
         settings: held(settings, "the server's settings"),
         config: merged(({ config }) => config),
         variables: variables as StackContext['variables'],

@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox';
+import { requireOpenSettings } from '../catalogue/orders.js';
 import { route, type Route } from '../http/route.js';
 import {
   Count,
@@ -51,6 +52,7 @@ export const SETTINGS_ROUTES: readonly Route[] = [
     handle: ({ server, actor, params, body }) =>
       server.change(async (tx) => {
         const stack = await lockStack(tx, params);
+        await requireOpenSettings(tx, actor, stack, body);
         const values = editSettings(await readSettings(server, tx, stack.id), body);
         return shown(await saveSettings(server, tx, actor, stack, { values, message: body.message }));
       }),

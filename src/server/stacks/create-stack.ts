@@ -1,7 +1,7 @@
 import type { Actor } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import type { Tx } from '../database/tables.js';
-import { conflict } from '../http/refusal.js';
+import { conflict, invalid } from '../http/refusal.js';
 import type { Storage } from '../server.js';
 import { stackId, type StackName, type StackRow } from './stacks.js';
 
@@ -31,9 +31,16 @@ export async function createProject(
   return row !== undefined;
 }
 
+export function refuseRealInDemo({ isDemo }: Storage, sandbox: boolean): void {
+  if (!isDemo || sandbox) return;
+  const hint = 'Choose a sandbox. For real stacks, start a server of your own: drystone server --data ./server';
+  throw invalid('the demo has no real stacks, since it forgets everything when it stops', hint);
+}
+
 /** Makes the project too, if it is new. The caller checks the actor's right. */
 export async function createStack(storage: Storage, tx: Tx, actor: Actor, request: NewStack): Promise<StackRow> {
   const { project, stack, description = '', sandbox = false, requiresApproval } = request;
+  refuseRealInDemo(storage, sandbox);
   await createProject(storage, tx, actor, project);
   const flags = {
     sandbox: Number(sandbox),

@@ -1,4 +1,5 @@
 import { actionsOn, type Actor } from '../access/actor.js';
+import { describeOrder } from '../catalogue/orders.js';
 import type { Db } from '../database/tables.js';
 import { timeOf } from '../http/schemas.js';
 import { BRIEF_COLUMNS, briefOf } from '../runs/describe-runs.js';
@@ -27,10 +28,10 @@ async function notableRuns(db: Db, actor: Actor, rows: readonly StackRow[]): Pro
 
 /** It makes the same number of queries for any number of stacks. */
 export async function describeStacks(db: Db, actor: Actor, rows: readonly StackRow[]): Promise<Stack[]> {
-  const tags = await tagsOf(
-    db,
-    rows.map(({ id }) => id),
-  );
+  const ids = rows.map(({ id }) => id);
+  const tags = await tagsOf(db, ids);
+  const ordered = await db.selectFrom('orders').selectAll().where('stack', 'in', ['', ...ids]).execute();
+  const orders = new Map(ordered.map((order) => [order.stack, describeOrder(order)]));
   const notable = await notableRuns(db, actor, rows);
   return rows.map((row) => {
     const runs = notable.get(row.id) ?? [];
@@ -48,6 +49,7 @@ export async function describeStacks(db: Db, actor: Actor, rows: readonly StackR
       ...(lastRun && { lastRun }),
       waitingForMe: runs.filter(({ waitsForMe }) => waitsForMe).map(({ number }) => number),
       ...(row.drift !== null && { drift: { count: row.drift, checked: timeOf(row.drift_checked ?? 0) } }),
+      ...(orders.has(row.id) && { order: orders.get(row.id) }),
     };
   });
 }

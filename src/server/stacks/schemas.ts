@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { ACTIONS, type Action } from '../access/roles.js';
+import { Order } from '../catalogue/schemas.js';
 import { Count, Fields, Name, Named, Text, Time } from '../http/schemas.js';
 import { RunBrief } from '../runs/schemas.js';
 
@@ -24,5 +25,7 @@ export const Stack = Fields({
   waitingForMe: Type.Array(Count),
   /** What the last drift check found. Left out if a deployment came after it. */
   drift: Type.Optional(Fields({ count: Count, checked: Time })),
+  /** It comes from the catalogue. */
+  order: Type.Optional(Order),
 });
 export type Stack = Static<typeof Stack>;

@@ -42,6 +42,8 @@ export const EVENTS: Readonly<Record<string, string>> = {
   'stack.create': 'was created',
   'stack.update': 'was changed',
   'stack.delete': 'was deleted',
+  'order.create': 'was ordered from the catalogue',
+  'order.end': 'has ended, and was destroyed',
   'settings.update': 'were changed',
   'deployment.update': 'was changed',
   'environment.update': 'was changed',
