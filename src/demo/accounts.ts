@@ -16,7 +16,7 @@ import type { Run, RunRequest } from '../server/runs/schemas.js';
 import type { Server } from '../server/server.js';
 
 const PROJECTS = join(dirname(MANIFEST), 'dist/src/demo/projects');
-const PAUSE_MS = 100;
+const PAUSE_MS = 300;
 
 export type Accounts = Readonly<Record<Role, TeamClient>>;
 

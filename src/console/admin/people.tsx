@@ -163,7 +163,8 @@ export function Teams(): ReactNode {
       add="New team"
       query={useAll<Team>('/api/teams')}
       empty="There are no teams yet. Make one to give the same roles to several people."
-      row={({ name, description, members, groups, groupMembers, grants }) => ({
+      row={({ name, description, members, groups, groupMembers, grants, mark }) => ({
+        mark,
         key: name,
         title: name,
         lines: [

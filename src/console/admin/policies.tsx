@@ -88,7 +88,7 @@ function ruleOf({ kind, types, when, require, message, requiredTags, except }: D
   if (kind !== OWN)
     return { source: kind, config: { except: unlessEmpty(except), ...(kind === TAGS && { tags: requiredTags }) } };
   const plain = [when, require].find((text) => text && !/^\$\{.+\}$/s.test(text.trim()));
-  if (plain) throw new Error(`an expression goes between \${ and }. Write it as \${${plain.trim()}}`);
+  if (plain) throw new Error(`an expression goes between \${ and }. Write \${${plain.trim()}} instead`);
   return {
     types: unlessEmpty(types),
     when: unlessEmpty(when.trim()),

@@ -52,6 +52,7 @@ export function scheduleRow(schedule: StackSchedule): Row {
   return {
     key: `${place}/${name}`,
     title: `${place}: ${name}`,
+    mark: schedule.mark,
     badges: (
       <>
         <Badge color={STATUSES[status].color}>{STATUSES[status].label}</Badge>

@@ -85,10 +85,11 @@ export function Tokens({ projects }: PartProps): ReactNode {
       query={tokens}
       empty="There are no tokens. Make one when a script or a runner needs to sign in."
       row={(token) => {
-        const isExpired = Date.parse(token.expires) <= Date.now();
+        const isExpired = token.expired;
         return {
           key: token.id,
           title: token.name,
+          mark: token.mark,
           badges: isExpired && <Badge color="gray">Expired</Badge>,
           lines: [
             holderOf(token) + (token.project ? `, only in ${token.project}` : ''),
@@ -97,8 +98,9 @@ export function Tokens({ projects }: PartProps): ReactNode {
               <RelativeTime time={token.expires} />.
             </>,
           ],
+          // The server manages its own runner's token.
           actions: [
-            {
+            token.person !== undefined && {
               label: 'Revoke',
               run: () => api.delete(`/api/tokens/${token.id}`),
               question: {

@@ -1,4 +1,5 @@
 /** The actions of the audit log, which are also the events of webhooks, in words. */
+import { nameProblem } from '../shared/words.js';
 import type { Json } from '../../core/value.js';
 
 /** By the part before the dot. */
@@ -14,6 +15,7 @@ export const FAMILIES: Readonly<Record<string, readonly [one: string, all: strin
   key: ['Stack key', 'Stack keys'],
   secrets: ['Secrets', 'Secrets'],
   'sign-in': ['Sign-in', 'Sign-ins'],
+  refused: ['Refused', 'Refusals'],
   person: ['Person', 'People'],
   password: ['Password', 'Passwords'],
   team: ['Team', 'Teams'],
@@ -90,5 +92,8 @@ export function valueInWords(value: Json | undefined): string {
 export const pairsOf = (tags: Record<string, string> = {}): string[] => Object.entries(tags).map((pair) => pair.join('='));
 
 export function tagsIn(pairs: readonly string[]): Record<string, string> {
-  return Object.fromEntries(pairs.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]));
+  const tags = Object.fromEntries(pairs.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]));
+  const misnamed = Object.keys(tags).find((tag) => !tag || nameProblem(tag));
+  if (misnamed !== undefined) throw new Error(`"${misnamed}" is not the name of a tag. Write a tag like tier=gold`);
+  return tags;
 }

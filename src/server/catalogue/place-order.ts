@@ -94,9 +94,8 @@ export async function placeOrder(
   const given = checkedSettings(formOf(offered.outline.config, starting, fields), request.settings ?? {});
 
   const flags = { sandbox, requiresApproval: !sandbox, approvalChosen: true };
-  const stack = await createStack(storage, tx, actor, { ...name, ...flags, description: title });
+  const stack = await createStack(storage, tx, actor, { ...name, ...flags, description: title, environments });
   const { id } = stack;
-  await tx.updateTable('stacks').set({ environments: JSON.stringify(environments) }).where('id', '=', id).execute();
   for (const [tag, value] of Object.entries(tags)) {
     await tx.insertInto('tags').values({ stack: id, name: tag, value }).execute();
   }
