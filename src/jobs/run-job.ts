@@ -126,10 +126,16 @@ export async function runJob(runner: Runner, job: Job): Promise<void> {
   if (options.signal.aborted) onClosing();
   if (job.phase === 'plan')
     after(PLAN_LIMIT_MINUTES * 60_000, stop(`the plan took more than ${PLAN_LIMIT_MINUTES} minutes`));
-  const lease = keepLease(runner, job, done.signal, stop(job.phase === 'live' ? 'it is no longer needed' : 'the run was cancelled'), () => {
-    stop('the server has ended the job')();
-    kill.abort();
-  });
+  const lease = keepLease(
+    runner,
+    job,
+    done.signal,
+    stop(job.phase === 'live' ? 'it is no longer needed' : 'the run was cancelled'),
+    () => {
+      stop('the server has ended the job')();
+      kill.abort();
+    },
+  );
 
   const what = job.phase === 'live' ? 'live plan' : `${job.phase} of ${job.work.operation}`;
   const title = `the ${what} for ${job.project}/${job.stack}`;
