@@ -8,7 +8,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { SandboxRequest } from '../../src/plugin/sandbox.js';
 import { memoryStorage, serveSandbox } from '../../src/providers/serve-sandbox.js';
 import { emulator } from '../../stdlib/providers/aws/sandbox/index.js';
-import { seeded } from '../integration/model/random.js';
+import { seededRandom } from '../integration/model/random.js';
 import { freePort, startPostgres } from '../support/postgres.js';
 import { closedEnvironment, DRYSTONE, operatorToken, startProcess } from '../support/server-process.js';
 import { apiClient } from '../support/server.js';
@@ -73,7 +73,7 @@ async function startLayout(layout: Layout, leaseSeconds: number, faults: string[
 }
 
 export async function soakServer(layout: Layout, kills: number, seed: number, leaseSeconds: number) {
-  const random = seeded(seed);
+  const random = seededRandom(`${layout} ${seed}`);
   const faults: string[] = [];
   const cloud = memoryStorage();
   let onRequest = (_: SandboxRequest) => {};
@@ -144,8 +144,8 @@ export async function soakServer(layout: Layout, kills: number, seed: number, le
     const victim = LAYOUTS[layout].victims[index % LAYOUTS[layout].victims.length]!;
     // Every fifth kill hits the plan. With no delay, the answer to the request is never read.
     const inPlan = index % 5 === 4;
-    let writes = Math.floor(random() * RESOURCES);
-    const delay = random() < 0.5 ? 0 : random() * 40;
+    let writes = random.below(RESOURCES);
+    const delay = random.bit() * random.below(40);
     let restarted: Promise<void> | undefined;
     onRequest = (request) => {
       if (!inPlan && !(isWrite(request) && writes-- === 0)) return;
