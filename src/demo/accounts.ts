@@ -27,7 +27,12 @@ export async function withAccounts(server: Server, work: (accounts: Accounts) =>
     for (const role of ROLE_NAMES) {
       await addPerson(tx, { name: role, created: server.now() });
       await addGrant(server, tx, serverActor('demo'), { person: role }, { role });
-      const { token } = await issueToken(server, tx, { kind: 'person', name: 'demo', person: role, lifetimeMs: DAY_MS });
+      const { token } = await issueToken(server, tx, {
+        kind: 'person',
+        name: 'demo',
+        person: role,
+        lifetimeMs: DAY_MS,
+      });
       clients.push([role, clientWithToken(server.url, token, {})]);
     }
   });
@@ -45,7 +50,9 @@ export async function settled({ call }: TeamClient, path: string, signal: AbortS
     if (run.status === 'done' || run.status === 'waiting') return run;
     if (hasEnded(run.status)) {
       const { message = run.reason, hint } = (run.result ?? run.plan)?.diagnostics[0] ?? {};
-      throw new Failure(error('job-failed', `the example ${run.project}/${run.stack} did not deploy: ${message}`, { hint }));
+      throw new Failure(
+        error('job-failed', `the example ${run.project}/${run.stack} did not deploy: ${message}`, { hint }),
+      );
     }
     await sleep(PAUSE_MS, undefined, { signal });
   }

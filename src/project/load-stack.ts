@@ -17,7 +17,14 @@ import type { Keyring } from '../secrets/keyring.js';
 import { configEnvelopes } from './config-envelopes.js';
 import type { ProjectHandle, Workspace } from './workspace.js';
 import { serverPolicies } from './server-policies.js';
-import { refusedByDemo, serverOf, stateSetting, unusedEnvironments, type StackContext, type StackServer } from './stack-server.js';
+import {
+  refusedByDemo,
+  serverOf,
+  stateSetting,
+  unusedEnvironments,
+  type StackContext,
+  type StackServer,
+} from './stack-server.js';
 import { stackFileOf } from './stack-file.js';
 import { keySourceOf } from './stack-key.js';
 import { stackFiles } from './stack-names.js';

@@ -63,7 +63,11 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     countRequests(app);
     const isOpened = (one: Route): boolean => one === METRICS_ROUTE && options.publicMetrics === true;
     const routes = options.demo ? [...ROUTES, ...DEMO_ROUTES] : ROUTES;
-    await addRoutes(app, server, routes.map((one) => (isOpened(one) ? { ...one, access: 'public' } : one)));
+    await addRoutes(
+      app,
+      server,
+      routes.map((one) => (isOpened(one) ? { ...one, access: 'public' } : one)),
+    );
     await serveConsole(app);
     await listen(app, options);
   } catch (thrown) {

@@ -35,7 +35,10 @@ export async function withExistingData<T>(
   work: (database: Database) => Promise<T>,
 ): Promise<T> {
   const name = databaseName(options);
-  const missing = cannotUse(`there is no server's data in ${name}`, 'Give the --data and --database that the server has.');
+  const missing = cannotUse(
+    `there is no server's data in ${name}`,
+    'Give the --data and --database that the server has.',
+  );
   if (!options.database && !existsSync(name)) throw missing;
   const database = await connectDatabase(options);
   try {

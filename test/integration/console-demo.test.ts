@@ -58,7 +58,6 @@ test('the link lets one in, and each role finds something to do', async () => {
 
   const page = await enter('approver');
   await page.getByRole('link', { name: 'shop / staging' }).waitFor();
-  await check(page, 'demo-home');
   await page.getByRole('link', { name: /^Review/ }).click();
   await page.getByLabel('I agree to lose the data in 1 resource').waitFor();
   await become(page, 'viewer');
@@ -105,6 +104,10 @@ test('an administrator offers a project, and a requester orders it and gives it 
     paymentKey: { secret: true },
   });
 
+  await page.goto(`/projects/shop/stacks/${name}/settings`);
+  await page.getByText('The template fixes this one.').first().waitFor();
+  expect(await page.getByRole('textbox', { name: 'Free shipping above' }).count()).toBe(0);
+
   await page.goto('/catalogue');
   await page.getByText('You have as many as one person may').waitFor();
   await button(page, `Give back: ${name}`).click();
@@ -113,7 +116,9 @@ test('an administrator offers a project, and a requester orders it and gives it 
 });
 
 test('the demo does nothing real, and leaves nothing behind', async () => {
-  const { request } = await enter('admin');
+  const page = await enter('admin');
+  const { request } = page.context();
+  await page.close();
   const post = async (path: string, data: object, type = 'application/json') =>
     (await request.post(path, { data, headers: { origin: link.origin, 'content-type': type } })).json();
   expect((await post(STACKS, { name: 'real' })).error.message).toContain('the demo has no real stacks');

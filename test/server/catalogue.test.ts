@@ -96,7 +96,11 @@ test('only an administrator offers a program, and only one that can be ordered',
   expect(items).toMatchObject([{ name: 'trial', left: 1 }]);
   expect(Object.keys(items[0].outline.config)).toEqual(['size', 'password']);
   expect(JSON.stringify(items)).not.toMatch(/prod|gold|north/);
-  for (const [who, path] of [[bob, '/api/catalogue'], [eve, '/api/catalogue'], [ann, '/api/templates']] as const) {
+  for (const [who, path] of [
+    [bob, '/api/catalogue'],
+    [eve, '/api/catalogue'],
+    [ann, '/api/templates'],
+  ] as const) {
     expect((await who('GET', path)).items).toEqual([]);
   }
 });
@@ -172,7 +176,11 @@ test('a real order gives one role on one stack, needs approval, and is destroyed
   await planning.finish();
   await endOrders(team.server);
   await runner.work({ changes: [{ address: 'table', action: 'delete', dataLoss: true }] });
-  expect(await runner.work()).toMatchObject({ phase: 'apply', work: { operation: 'destroy' }, allowDataLoss: ['table'] });
+  expect(await runner.work()).toMatchObject({
+    phase: 'apply',
+    work: { operation: 'destroy' },
+    allowDataLoss: ['table'],
+  });
   expect(await ann('GET', `${url}/runs/3`)).toMatchObject({ status: 'done', approver: 'bob' });
   await endOrders(team.server);
   expect((await ann('GET', '/api/catalogue')).items[0].left).toBe(1);
@@ -180,6 +188,14 @@ test('a real order gives one role on one stack, needs approval, and is destroyed
   days = 11;
   await endOrders(team.server);
   expect((await ann('GET', '/api/me')).grants).toEqual([]);
+});
+
+test('an order that nobody approves is deleted at its end date', async () => {
+  await ann('POST', `${TEMPLATES}/trial/orders`, order());
+  await runner.work();
+  days += 3;
+  await endOrders(team.server);
+  expect((await ann('GET', '/api/stacks')).items).toEqual([]);
 });
 
 test('an end date that was moved has no approval, and an order that holds nothing is given back at once', async () => {

@@ -1,7 +1,14 @@
 import { once } from 'node:events';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { adminToken, backUp, restoreBackup, rotateMasterKey, startServer, type ServerOptions } from '../../server/index.js';
+import {
+  adminToken,
+  backUp,
+  restoreBackup,
+  rotateMasterKey,
+  startServer,
+  type ServerOptions,
+} from '../../server/index.js';
 import type { Context } from '../context.js';
 import { CommandError } from '../command-error.js';
 import { EXIT, proseOutcome, valueOutcome, type Outcome } from '../outcome.js';
@@ -10,7 +17,18 @@ const DEFAULT_PORT = '7700';
 const STOPPED: Outcome = { kind: 'value', data: null, text: () => '', streamed: { status: EXIT.done } };
 
 function serverOptions({ flags, terminal }: Context): ServerOptions {
-  const { data, port = DEFAULT_PORT, host, url, tlsCert, tlsKey, trustProxy, publicMetrics, allowNetwork, runner } = flags;
+  const {
+    data,
+    port = DEFAULT_PORT,
+    host,
+    url,
+    tlsCert,
+    tlsKey,
+    trustProxy,
+    publicMetrics,
+    allowNetwork,
+    runner,
+  } = flags;
   const { env } = terminal;
   if (!data) throw new CommandError('usage', 'the server needs a folder for its data', 'For example: --data ./server');
   if (!/^\d{1,5}$/.test(port) || Number(port) > 65_535) {

@@ -1,4 +1,16 @@
-import { Checkbox, Group, MultiSelect, NativeSelect, NumberInput, Radio, Stack as Column, TagsInput, Text, Textarea, TextInput } from '@mantine/core';
+import {
+  Checkbox,
+  Group,
+  MultiSelect,
+  NativeSelect,
+  NumberInput,
+  Radio,
+  Stack as Column,
+  TagsInput,
+  Text,
+  Textarea,
+  TextInput,
+} from '@mantine/core';
 import { useState, type ReactNode } from 'react';
 import type { ProgramOutline } from '../../jobs/protocol.js';
 import type { Template } from '../../server/catalogue/schemas.js';
@@ -69,7 +81,13 @@ function draftOf(template: Template | undefined): Draft {
 function save({ name, source, kind, tags, maxDays, maxPerPerson, ...rest }: Draft): Promise<unknown> {
   const { project = '', stack } = scopeOf(source);
   const limits = { maxDays: maxDays === '' ? undefined : Number(maxDays), maxPerPerson: Number(maxPerPerson) };
-  return api.put(templateApi({ project, name }), { ...rest, ...limits, stack, sandbox: kind === 'sandbox', tags: tagsIn(tags) });
+  return api.put(templateApi({ project, name }), {
+    ...rest,
+    ...limits,
+    stack,
+    sandbox: kind === 'sandbox',
+    tags: tagsIn(tags),
+  });
 }
 
 function ShownSettings({ draft, bind }: Fields<Draft>): ReactNode {
@@ -92,15 +110,26 @@ function ShownSettings({ draft, bind }: Fields<Draft>): ReactNode {
   );
 }
 
-function TemplateEditor({ template, places, stacks }: PartProps & { readonly template: Template | undefined }): ReactNode {
+function TemplateEditor({
+  template,
+  places,
+  stacks,
+}: PartProps & { readonly template: Template | undefined }): ReactNode {
   const people = useAll<{ name: string }>('/api/people');
   const teams = useAll<{ name: string }>('/api/teams');
   const { demo } = useMe();
   const [initial] = useState(draftOf(template));
-  const usable = stacks.filter(({ project, order }) => !order && places.includes(project) && project === (template?.project ?? project));
+  const usable = stacks.filter(
+    ({ project, order }) => !order && places.includes(project) && project === (template?.project ?? project),
+  );
   const sources = [...new Set([initial.source, ...usable.map(placeOfStack)])];
   return (
-    <Editor title={template ? `Edit the template ${template.name}` : 'New template'} initial={initial} save={save} done="The template is saved">
+    <Editor
+      title={template ? `Edit the template ${template.name}` : 'New template'}
+      initial={initial}
+      save={save}
+      done="The template is saved"
+    >
       {(fields) => {
         const { draft, set, bind, tick } = fields;
         function choose(source: string): void {
@@ -110,7 +139,14 @@ function TemplateEditor({ template, places, stacks }: PartProps & { readonly tem
         }
         return (
           <>
-            <TextInput label="Title" description="What people see in the catalogue." maxLength={100} data-autofocus {...REQUIRED} {...bind('title')} />
+            <TextInput
+              label="Title"
+              description="What people see in the catalogue."
+              maxLength={100}
+              data-autofocus
+              {...REQUIRED}
+              {...bind('title')}
+            />
             {!template && (
               <TextInput
                 label="Short name"
@@ -132,25 +168,64 @@ function TemplateEditor({ template, places, stacks }: PartProps & { readonly tem
               {...REQUIRED}
             />
             {template && draft.source === initial.source && (
-              <Checkbox label="Take the program that it has deployed now" description="For new orders only." {...tick('takeProgram')} />
+              <Checkbox
+                label="Take the program that it has deployed now"
+                description="For new orders only."
+                {...tick('takeProgram')}
+              />
             )}
             {draft.source && <ShownSettings {...fields} />}
             <Radio.Group label="What people get" {...bind('kind')}>
               <Column gap="xs" mt="xs">
-                <Radio value="sandbox" label="A sandbox" description="Its cloud is emulated, and it needs no approval." />
-                <Radio value="real" label="A real stack" description={demo ? 'The demo has none.' : 'Each order needs approval.'} disabled={demo} />
+                <Radio
+                  value="sandbox"
+                  label="A sandbox"
+                  description="Its cloud is emulated, and it needs no approval."
+                />
+                <Radio
+                  value="real"
+                  label="A real stack"
+                  description={demo ? 'The demo has none.' : 'Each order needs approval.'}
+                  disabled={demo}
+                />
               </Column>
             </Radio.Group>
-            <NativeSelect label="Who may order it" data={Object.entries(AUDIENCES).map(([value, label]) => ({ value, label }))} {...bind('audience')} />
+            <NativeSelect
+              label="Who may order it"
+              data={Object.entries(AUDIENCES).map(([value, label]) => ({ value, label }))}
+              {...bind('audience')}
+            />
             {draft.audience !== 'everyone' && (
               <Group grow align="flex-start">
-                <MultiSelect label="These people too" searchable data={people.data?.map(({ name }) => name)} {...bind('people')} />
-                <MultiSelect label="These teams too" searchable data={teams.data?.map(({ name }) => name)} {...bind('teams')} />
+                <MultiSelect
+                  label="These people too"
+                  searchable
+                  data={people.data?.map(({ name }) => name)}
+                  {...bind('people')}
+                />
+                <MultiSelect
+                  label="These teams too"
+                  searchable
+                  data={teams.data?.map(({ name }) => name)}
+                  {...bind('teams')}
+                />
               </Group>
             )}
             <Group grow align="flex-end">
-              <NumberInput label="Longest life, in days" placeholder="No limit" max={3650} {...WHOLE} {...bind('maxDays')} />
-              <NumberInput label="How many for each person" max={1000} {...WHOLE} {...REQUIRED} {...bind('maxPerPerson')} />
+              <NumberInput
+                label="Longest life, in days"
+                placeholder="No limit"
+                max={3650}
+                {...WHOLE}
+                {...bind('maxDays')}
+              />
+              <NumberInput
+                label="How many for each person"
+                max={1000}
+                {...WHOLE}
+                {...REQUIRED}
+                {...bind('maxPerPerson')}
+              />
             </Group>
             <More label="Environments and tags" open={draft.environments.length + draft.tags.length > 0}>
               <TagsInput
@@ -158,7 +233,11 @@ function TemplateEditor({ template, places, stacks }: PartProps & { readonly tem
                 description={`Each must allow the stacks ${scopeOf(draft.source).project ?? 'PROJECT'}/*. Press Enter after each.`}
                 {...bind('environments')}
               />
-              <TagsInput label="Tags" description="Such as tier=gold. Policies can choose stacks by them." {...bind('tags')} />
+              <TagsInput
+                label="Tags"
+                description="Such as tier=gold. Policies can choose stacks by them."
+                {...bind('tags')}
+              />
             </More>
           </>
         );
@@ -169,7 +248,11 @@ function TemplateEditor({ template, places, stacks }: PartProps & { readonly tem
 
 function rowOf(template: Template): Row {
   const { project, name, title, stack, sandbox, audience, people = [], teams = [], fields } = template;
-  const who = [...(audience === 'chosen' ? [] : [AUDIENCES[audience]]), ...people, ...teams.map((team) => `the team ${team}`)];
+  const who = [
+    ...(audience === 'chosen' ? [] : [AUDIENCES[audience]]),
+    ...people,
+    ...teams.map((team) => `the team ${team}`),
+  ];
   return {
     key: `${project}/${name}`,
     title,
@@ -181,7 +264,9 @@ function rowOf(template: Template): Row {
     ],
     editable: true,
     actions: [
-      deletion(`the template ${name}`, 'Stacks that were ordered stay, with their end dates.', () => api.delete(templateApi(template))),
+      deletion(`the template ${name}`, 'Stacks that were ordered stay, with their end dates.', () =>
+        api.delete(templateApi(template)),
+      ),
     ],
   };
 }
@@ -201,7 +286,12 @@ function orderRow({ project, name: stack, order, sandbox, description }: Stack):
         !order.ended && {
           label: 'Add a week',
           run: () => api.put(url, { ends: later() }),
-          question: { title: `Keep ${stack} a week longer?`, text: `Its end date moves by seven days.${approval}`, action: 'Add a week', danger: false },
+          question: {
+            title: `Keep ${stack} a week longer?`,
+            text: `Its end date moves by seven days.${approval}`,
+            action: 'Add a week',
+            danger: false,
+          },
           done: 'Its end date is moved',
         },
     ],

@@ -89,10 +89,13 @@ export function valueInWords(value: Json | undefined): string {
 }
 
 /** Tags as a form holds them: each is NAME=VALUE. */
-export const pairsOf = (tags: Record<string, string> = {}): string[] => Object.entries(tags).map((pair) => pair.join('='));
+export const pairsOf = (tags: Record<string, string> = {}): string[] =>
+  Object.entries(tags).map((pair) => pair.join('='));
 
 export function tagsIn(pairs: readonly string[]): Record<string, string> {
-  const tags = Object.fromEntries(pairs.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]));
+  const tags = Object.fromEntries(
+    pairs.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]),
+  );
   const misnamed = Object.keys(tags).find((tag) => !tag || nameProblem(tag));
   if (misnamed !== undefined) throw new Error(`"${misnamed}" is not the name of a tag. Write a tag like tier=gold`);
   return tags;

@@ -73,6 +73,7 @@ function OwnStack({ stack }: { readonly stack: Stack }): ReactNode {
           {stack.description}
           {lastRun && (
             <>
+              <span aria-hidden>·</span>
               <Anchor component={Link} href={runAddress(lastRun)} inherit py={2}>
                 {OPERATIONS[lastRun.operation]}
               </Anchor>

@@ -13,10 +13,14 @@ export function shortNameProblem(name: string): string | undefined {
   return 'Use up to 20 small letters and digits, with "-" between words. Start with a letter.';
 }
 
-export function termsOf({ sandbox, maxDays, maxPerPerson }: Pick<Offer, 'sandbox' | 'maxDays' | 'maxPerPerson'>): string {
+export function termsOf({
+  sandbox,
+  maxDays,
+  maxPerPerson,
+}: Pick<Offer, 'sandbox' | 'maxDays' | 'maxPerPerson'>): string {
   return [
-    sandbox ? 'Needs no approval' : 'Needs approval',
-    ...(maxDays === undefined ? [] : [`Lasts up to ${countOf(maxDays, 'day')}`]),
-    `${maxPerPerson} for each person`,
+    sandbox ? 'No approval' : 'Needs approval',
+    ...(maxDays === undefined ? [] : [`Up to ${countOf(maxDays, 'day')}`]),
+    `${maxPerPerson} per person`,
   ].join(' · ');
 }

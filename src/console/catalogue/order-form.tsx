@@ -57,7 +57,13 @@ function OrderForm({ offer }: { readonly offer: Offer }): ReactNode {
   const order = useAction(
     () => {
       const ends = days === '' ? undefined : endOf(days);
-      return api.post<Stack>(url, { name, ends, version, message: message.trim(), settings: settingsEditOf(settings).set });
+      return api.post<Stack>(url, {
+        name,
+        ends,
+        version,
+        message: message.trim(),
+        settings: settingsEditOf(settings).set,
+      });
     },
     {
       inline: true,

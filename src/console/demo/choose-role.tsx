@@ -17,7 +17,10 @@ export default function ChooseRole(): ReactNode {
   });
   if (options.data && !options.data.demo) return <Redirect to={PATHS.home} replace />;
   return (
-    <Alone title="Try Drystone" description="Nothing here is real, and nothing is kept. Choose a role. You can switch at any time.">
+    <Alone
+      title="Try Drystone"
+      description="Nothing here is real, and nothing is kept. Choose a role. You can switch at any time."
+    >
       <Problem error={enter.error} />
       <Loaded query={options}>
         {() => (

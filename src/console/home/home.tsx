@@ -19,7 +19,8 @@ function NoProjects(): ReactNode {
   if (grants.length === 0) {
     return (
       <Empty icon={Layers} title="You have no role yet">
-        Ask an administrator to give you one. Your projects will then appear here, as will what you order from the catalogue.
+        Ask an administrator to give you one. Your projects will then appear here, as will what you order from the
+        catalogue.
       </Empty>
     );
   }

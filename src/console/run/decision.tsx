@@ -70,7 +70,11 @@ export function Decision({ run, stack }: { readonly run: Run; readonly stack: St
     <div id="decision">
       <Section
         title="Your decision"
-        description={isReal ? `This is for ${run.stack}, and reaches real infrastructure.` : `This is for the sandbox ${run.stack}.`}
+        description={
+          isReal
+            ? `This is for ${run.stack}, and reaches real infrastructure.`
+            : `This is for the sandbox ${run.stack}.`
+        }
       >
         <div>
           {dangers.length > 0 && (

@@ -46,7 +46,14 @@ export function StackPage({ tab, actions, children }: StackPageProps): ReactNode
       title={title}
       windowTitle={`${TABS.find((one) => one.tab === tab)?.label} · ${title}`}
       description={data?.description}
-      badges={data && <><KindBadge sandbox={data.sandbox} /><EndBadge order={data.order} /></>}
+      badges={
+        data && (
+          <>
+            <KindBadge sandbox={data.sandbox} />
+            <EndBadge order={data.order} />
+          </>
+        )
+      }
       actions={data && actions?.(data)}
     >
       {data && <LinkTabs label="Stack" tabs={tabs} current={stackAddress(name, tab)} />}

@@ -24,7 +24,13 @@ export interface Restored {
   readonly pausedSchedules: readonly string[];
 }
 
-async function fillTables(tx: Tx, engine: Engine, version: number, file: string, batches: AsyncIterable<Batch>): Promise<void> {
+async function fillTables(
+  tx: Tx,
+  engine: Engine,
+  version: number,
+  file: string,
+  batches: AsyncIterable<Batch>,
+): Promise<void> {
   await migrate(tx, engine, version);
   for await (const { table, rows } of batches) {
     await tx
@@ -33,7 +39,10 @@ async function fillTables(tx: Tx, engine: Engine, version: number, file: string,
       .values(rows)
       .execute()
       .catch((thrown: unknown) => {
-        throw cannotUse(`the table ${table} of ${file} could not be filled (${messageOf(thrown)})`, 'Nothing was restored.');
+        throw cannotUse(
+          `the table ${table} of ${file} could not be filled (${messageOf(thrown)})`,
+          'Nothing was restored.',
+        );
       });
   }
   for (const { name } of tablesOf(version).filter(({ isNumbered }) => isNumbered && engine === 'postgres')) {
@@ -52,13 +61,15 @@ async function dropWhatWasUnderWay(tx: Tx): Promise<void> {
 
 async function endRuns(storage: Storage, tx: Tx): Promise<string[]> {
   const runs = await tx.selectFrom('runs').selectAll().where('status', 'in', ACTIVE_STATUSES).orderBy('id').execute();
-  const reason = 'The server was restored from a backup, which does not say what became of this run. Ask for a new one.';
+  const reason =
+    'The server was restored from a backup, which does not say what became of this run. Ask for a new one.';
   for (const run of runs) await moveRun(storage, tx, ACTOR, run, { status: 'interrupted', reason });
   return runs.map(({ stack, number }) => `${stack} run ${number}`);
 }
 
 /** The state may be behind the cloud now, and a destroy may have been called off since, so a person must look first. */
 async function pauseSchedules(tx: Tx): Promise<string[]> {
+  await tx.updateTable('orders').set({ approver: null }).execute();
   const paused: string[] = [];
   const problem = 'it was paused when the server was restored from a backup. Set it again to resume it';
   for (const row of await tx.selectFrom('schedules').selectAll().where('next_at', 'is not', null).execute()) {

@@ -8,10 +8,11 @@ import { changeQueue } from '../queue/jobs.js';
 import { repeat } from '../repeat.js';
 import { mayApprove } from '../runs/approval.js';
 import { requestRun, type ServerRunRequest } from '../runs/request-run.js';
+import { moveRun } from '../runs/runs.js';
 import { actorNow } from '../schedules/principal.js';
 import type { Server, Storage } from '../server.js';
 import { nameOf, splitId, type StackRow } from '../stacks/stacks.js';
-import { deleteStack } from '../state/delete-stack.js';
+import { deleteStack, isEmpty } from '../state/delete-stack.js';
 import { endRunOf, orderOf, type OrderRow } from './orders.js';
 import { asRequester } from './place-order.js';
 
@@ -32,6 +33,21 @@ export async function requestEnd(
   const { number } = await requestRun(storage, tx, actor, stack, { ...request, work, allowDataLoss: true });
   await tx.updateTable('orders').set({ end_run: number }).where('stack', '=', stack.id).execute();
   return number;
+}
+
+/** Deletes a stack that holds nothing, and with it the runs that only wait. */
+export async function removeEmpty(storage: Storage, tx: Tx, actor: Actor, stack: StackRow): Promise<void> {
+  const runs = tx.selectFrom('runs').selectAll().where('stack', '=', stack.id);
+  for (const run of await runs.where('status', 'in', ['queued', 'waiting']).execute()) {
+    await moveRun(storage, tx, actor, run, { status: 'cancelled' });
+  }
+  await deleteStack(storage, tx, actor, stack);
+}
+
+async function wasNeverDeployed(db: Db, { id }: StackRow): Promise<boolean> {
+  const results = db.selectFrom('runs').innerJoin('run_results', 'run_results.run', 'runs.id').select('number');
+  const applied = await results.where('stack', '=', id).where('phase', '=', 'apply').executeTakeFirst();
+  return !applied && (await isEmpty(db, id));
 }
 
 async function whatIsDue(db: Db, order: OrderRow, now: number): Promise<'destroy' | 'end' | 'delete' | undefined> {
@@ -60,6 +76,7 @@ async function tend(server: Server, tx: Tx, stack: StackRow): Promise<void> {
     await tx.updateTable('orders').set({ ended: server.now() }).where('stack', '=', stack.id).execute();
     return audit(server, tx, CATALOGUE, 'order.end', nameOf(stack));
   }
+  if (await wasNeverDeployed(tx, stack)) return removeEmpty(server, tx, CATALOGUE, stack);
   const actor = asRequester({ ...CATALOGUE, person: order.person, rights: [] }, stack);
   const approvedBy = await approverOf(tx, stack, order);
   await requestEnd(server, tx, actor, stack, { message: 'Its end date has come', approvedBy });

@@ -56,7 +56,10 @@ function endOf({ maxDays }: Template, ends: string | undefined, now: number): nu
 function checkedSettings({ config, values }: ProgramOutline, settings: Values): Values {
   const other = Object.keys(settings).find((name) => !Object.hasOwn(config, name));
   if (other !== undefined) {
-    throw invalid(`the form has no setting ${JSON.stringify(other)}`, `It has: ${Object.keys(config).join(', ') || 'none'}.`);
+    throw invalid(
+      `the form has no setting ${JSON.stringify(other)}`,
+      `It has: ${Object.keys(config).join(', ') || 'none'}.`,
+    );
   }
   const given = mapValues(withKeptSecrets(settings), (entry, name) =>
     holdsSecret(fieldOf(config, name)) ? { ...entry, secret: true } : entry,
@@ -81,7 +84,12 @@ export async function placeOrder(
   const template = templateOf(row);
   const { project, title, sandbox, fields, maxPerPerson, environments = [], tags = {} } = template;
   if ((request.version ?? row.version) !== row.version) {
-    throw new Refusal(409, 'edited-meanwhile', 'the template has just been changed', 'Check the form, and order again.');
+    throw new Refusal(
+      409,
+      'edited-meanwhile',
+      'the template has just been changed',
+      'Check the form, and order again.',
+    );
   }
   if ((await templatesInUse(tx, actor.name)).filter((id) => id === row.id).length >= maxPerPerson) {
     throw conflict(`one person may have ${maxPerPerson} of these at a time`, 'Give one back first.');
@@ -102,7 +110,10 @@ export async function placeOrder(
   const sources = tx.selectFrom('template_sources').select('sealed').where('template', '=', row.id);
   const zip = storage.vault.open(sourcePurpose(row.id), (await sources.executeTakeFirstOrThrow()).sealed);
   await saveSource(storage, tx, id, await sealSource(storage, id, Buffer.from(zip, 'base64')));
-  await tx.insertInto('programs').values({ stack: id, ...offered.program, settings_version: 0 }).execute();
+  await tx
+    .insertInto('programs')
+    .values({ stack: id, ...offered.program, settings_version: 0 })
+    .execute();
   await saveOutline(tx, id, offered.outline);
   const message = [`Ordered from the catalogue: ${title}`, request.message].filter(Boolean).join('. ');
   await saveSettings(storage, tx, actor, stack, { values: { ...offered.values, ...given }, message });

@@ -8,13 +8,13 @@ import { conflict, found } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import { Count, Done, Fields, IN_PROJECT, IN_STACK, Page, PROJECT_URL, STACK_URL, Time } from '../http/schemas.js';
 import { changeQueue, QUEUE } from '../queue/jobs.js';
-import { hasEnded, moveRun } from '../runs/runs.js';
+import { hasEnded } from '../runs/runs.js';
 import { describeStack } from '../stacks/describe-stacks.js';
 import { Stack } from '../stacks/schemas.js';
 import type { StackRow } from '../stacks/stacks.js';
 import { stacksChanged } from '../stacks/changed.js';
-import { deleteStack, isEmpty } from '../state/delete-stack.js';
-import { requestEnd } from './end-orders.js';
+import { isEmpty } from '../state/delete-stack.js';
+import { removeEmpty, requestEnd } from './end-orders.js';
 import { endRunOf, orderOf, type OrderRow } from './orders.js';
 import { asRequester, futureTime, placeOrder, templatesInUse } from './place-order.js';
 import { saveTemplate } from './save-template.js';
@@ -54,7 +54,8 @@ export const CATALOGUE_ROUTES: readonly Route[] = [
   route({
     method: 'PUT',
     url: TEMPLATE_URL,
-    summary: "Offer a stack's deployed program in the catalogue. With a version, it is refused if that is not the newest",
+    summary:
+      "Offer a stack's deployed program in the catalogue. With a version, it is refused if that is not the newest",
     access: 'administer',
     params: IN_TEMPLATE,
     body: Fields({
@@ -63,7 +64,8 @@ export const CATALOGUE_ROUTES: readonly Route[] = [
       takeProgram: Type.Optional(Type.Boolean({ description: 'Offer what the stack has deployed now' })),
     }),
     response: Template,
-    handle: ({ server, actor, params, body }) => changeAccess(server, (tx) => saveTemplate(server, tx, actor, params, body)),
+    handle: ({ server, actor, params, body }) =>
+      changeAccess(server, (tx) => saveTemplate(server, tx, actor, params, body)),
   }),
   route({
     method: 'DELETE',
@@ -93,7 +95,11 @@ export const CATALOGUE_ROUTES: readonly Route[] = [
       const rows = (await allTemplates(db)).filter((row) => mayOrder(templateOf(row)));
       const items = rows.map((row) => {
         const [template, offered] = [templateOf(row), programOf(server, row)];
-        const outline = formOf(offered.outline.config, startingValues(offered, template, environments), template.fields);
+        const outline = formOf(
+          offered.outline.config,
+          startingValues(offered, template, environments),
+          template.fields,
+        );
         const left = Math.max(0, template.maxPerPerson - used.filter((id) => id === row.id).length);
         return { ...template, outline, left };
       });
@@ -132,10 +138,15 @@ export const CATALOGUE_ROUTES: readonly Route[] = [
         const order = await findOrder(tx, stack);
         const run = await endRunOf(tx, order);
         if (order.ended !== null || run?.status === 'done') throw conflict(`${stack.id} has ended already`);
-        if (run && !hasEnded(run.status)) throw conflict(`run ${run.number} is destroying it`, 'Cancel that run first.');
+        if (run && !hasEnded(run.status))
+          throw conflict(`run ${run.number} is destroying it`, 'Cancel that run first.');
         const ends = body.ends === undefined ? null : futureTime(body.ends, server.now());
         // Nobody has approved the new date. The next approver of a plan does, or else the destroy waits for one.
-        await tx.updateTable('orders').set({ ends, approver: null, end_run: null }).where('stack', '=', stack.id).execute();
+        await tx
+          .updateTable('orders')
+          .set({ ends, approver: null, end_run: null })
+          .where('stack', '=', stack.id)
+          .execute();
         await audit(server, tx, actor, 'order.update', { ...params, details: { ends: body.ends ?? null } });
         await stacksChanged(server, tx, actor, [stack.id], 'its end date changed');
         return describeStack(tx, actor, stack);
@@ -144,7 +155,8 @@ export const CATALOGUE_ROUTES: readonly Route[] = [
   route({
     method: 'DELETE',
     url: `${STACK_URL}/order`,
-    summary: 'Give back a stack from the catalogue. An empty one is deleted. Otherwise this asks for its destroy, data included',
+    summary:
+      'Give back a stack from the catalogue. An empty one is deleted. Otherwise this asks for its destroy, data included',
     access: 'request',
     params: IN_STACK,
     response: Fields({ run: Type.Optional(Count) }),
@@ -157,11 +169,7 @@ export const CATALOGUE_ROUTES: readonly Route[] = [
         if (!(await isEmpty(tx, stack.id))) {
           return { run: await requestEnd(server, tx, actor, stack, { message: 'Given back to the catalogue' }) };
         }
-        const runs = tx.selectFrom('runs').selectAll().where('stack', '=', stack.id);
-        for (const run of await runs.where('status', 'in', ['queued', 'waiting']).execute()) {
-          await moveRun(server, tx, actor, run, { status: 'cancelled' });
-        }
-        await deleteStack(server, tx, actor, stack);
+        await removeEmpty(server, tx, actor, stack);
         return {};
       }),
   }),

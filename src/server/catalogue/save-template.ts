@@ -37,7 +37,13 @@ const notDeployed = (id: string): Refusal =>
   conflict(`the server has not finished a deployment of the program of ${id}`, 'Deploy that stack first.');
 
 /** The stack's own outline may be that of a newer commit, which has not been deployed. */
-async function outlineOf(storage: Storage, tx: Tx, id: string, source: string, folder: string): Promise<ProgramOutline> {
+async function outlineOf(
+  storage: Storage,
+  tx: Tx,
+  id: string,
+  source: string,
+  folder: string,
+): Promise<ProgramOutline> {
   const run = await tx
     .selectFrom('runs')
     .select('id')
@@ -79,7 +85,12 @@ async function takeProgram(storage: Storage, tx: Tx, name: StackName): Promise<O
   };
 }
 
-async function checkFields(storage: Storage, tx: Tx, offered: OfferedProgram, given: TemplateDefinition): Promise<void> {
+async function checkFields(
+  storage: Storage,
+  tx: Tx,
+  offered: OfferedProgram,
+  given: TemplateDefinition,
+): Promise<void> {
   const { config } = offered.outline;
   const unknown = given.fields.filter((name) => !Object.hasOwn(config, name));
   if (unknown.length > 0) {
@@ -90,7 +101,8 @@ async function checkFields(storage: Storage, tx: Tx, offered: OfferedProgram, gi
   const hasValue = (name: string): boolean => given.fields.includes(name) || Object.hasOwn(values, name);
   const lacking = Object.keys(only(config, (one, name) => isRequired(declarationOf(one)) && !hasValue(name)));
   if (lacking.length === 0) return;
-  const hint = "A stack's secrets are never passed on. Show the setting in the form, or attach an environment that has it.";
+  const hint =
+    "A stack's secrets are never passed on. Show the setting in the form, or attach an environment that has it.";
   throw invalid(`an order would have no value for ${listWords(lacking)}`, hint);
 }
 
@@ -122,7 +134,13 @@ export async function saveTemplate(
   const offered = keeps ? programOf(storage, old) : await takeProgram(storage, tx, { project, stack });
   await checkFields(storage, tx, offered, definition);
   const version = (old?.version ?? 0) + 1;
-  const row = { id, ...name, version, definition: JSON.stringify(definition), sealed: sealProgram(storage, id, offered) };
+  const row = {
+    id,
+    ...name,
+    version,
+    definition: JSON.stringify(definition),
+    sealed: sealProgram(storage, id, offered),
+  };
   await tx
     .insertInto('templates')
     .values(row)

@@ -68,7 +68,11 @@ export function startingValues(
 }
 
 /** The part of an outline that a form shows. */
-export function formOf(config: Declarations, values: ProgramOutline['values'], fields: readonly string[]): ProgramOutline {
+export function formOf(
+  config: Declarations,
+  values: ProgramOutline['values'],
+  fields: readonly string[],
+): ProgramOutline {
   const shown = <T>(all: Readonly<Record<string, T>>): Record<string, T> =>
     Object.fromEntries(Object.entries(all).filter(([name]) => fields.includes(name)));
   const declared = mapValues(shown(config), (one, name) =>

@@ -117,7 +117,10 @@ export const SESSION_ROUTES: readonly Route[] = [
     summary: 'Find out who the caller is, and what they may do',
     access: 'signed-in',
     response: Me,
-    handle: async ({ server, actor }) => ({ ...(await describeCaller(server.db, actor)), ...(server.isDemo && { demo: true }) }),
+    handle: async ({ server, actor }) => ({
+      ...(await describeCaller(server.db, actor)),
+      ...(server.isDemo && { demo: true }),
+    }),
   }),
   route({
     method: 'PUT',

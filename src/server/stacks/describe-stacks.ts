@@ -30,7 +30,11 @@ async function notableRuns(db: Db, actor: Actor, rows: readonly StackRow[]): Pro
 export async function describeStacks(db: Db, actor: Actor, rows: readonly StackRow[]): Promise<Stack[]> {
   const ids = rows.map(({ id }) => id);
   const tags = await tagsOf(db, ids);
-  const ordered = await db.selectFrom('orders').selectAll().where('stack', 'in', ['', ...ids]).execute();
+  const ordered = await db
+    .selectFrom('orders')
+    .selectAll()
+    .where('stack', 'in', ['', ...ids])
+    .execute();
   const orders = new Map(ordered.map((order) => [order.stack, describeOrder(order)]));
   const notable = await notableRuns(db, actor, rows);
   return rows.map((row) => {
