@@ -18,6 +18,7 @@ const ALLOWED: Record<string, string> = {
     POST /api/links/check, POST /api/links/setup, POST /api/links/password`,
   [SIGNED_IN]: `
     GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/webhook-events
+    GET /api/templates, GET /api/catalogue, POST P/templates/{name}/orders
     POST /api/sign-out`,
   [PEOPLE]: 'GET /api/tokens, GET,DELETE /api/tokens/{id}, PATCH /api/tokens/{id} {"name":"new"}',
   [PEOPLE.replace(" elsewhere", "")]: 'POST /api/tokens {"name":"mine"}',
@@ -33,9 +34,10 @@ const ALLOWED: Record<string, string> = {
     POST /api/teams, GET,PATCH,DELETE /api/teams/{name}, GET /api/runners, POST /api/signing-key/rotate
     GET /api/environments, GET,PUT,DELETE /api/environments/{name}, GET /api/environments/{name}/versions
     GET /api/policies, PUT,DELETE /api/policies/{name}, ${administration('/api')}`,
-  'admin projectAdmin': `PUT,DELETE P, ${administration('P')}`,
+  'admin projectAdmin': `PUT,DELETE P, PUT,DELETE P/templates/{name}, ${administration('P')}`,
   'deployer admin projectAdmin': 'POST P/stacks',
   [OWNERS]: `
+    PUT S/order
     PATCH,DELETE S, PUT,DELETE S/tags/{name}, PUT S/deployment, GET,PUT,DELETE S/push-secret, ${administration('S')}`,
   [`viewer requester approver deployer ${OWNERS} job`]: `
     GET S, GET S/resources, GET S/resources/{key}, GET S/outputs, GET S/history, GET S/context
@@ -44,7 +46,7 @@ const ALLOWED: Record<string, string> = {
     GET S/runs/{number}/events, GET S/runs/{number}/events/stream`,
   [`requester approver deployer ${OWNERS}`]: `
     PATCH S/settings, POST S/runs, POST S/runs/{number}/comments
-    PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve`,
+    PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve, DELETE S/order`,
   [`approver ${OWNERS}`]: `POST S/runs/{number}/approve {"digest":"${'0'.repeat(64)}"}, POST S/runs/{number}/decline {}`,
   [`approver deployer ${OWNERS}`]: 'GET S/runs/{number}/diff, POST S/runs/{number}/cancel {}',
   [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove',

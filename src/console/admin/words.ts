@@ -23,6 +23,8 @@ export const FAMILIES: Readonly<Record<string, readonly [one: string, all: strin
   token: ['Token', 'Tokens'],
   environment: ['Environment', 'Environments'],
   policy: ['Policy', 'Policies'],
+  template: ['Template', 'Templates'],
+  order: ['Order', 'Orders'],
   webhook: ['Webhook', 'Webhooks'],
   audit: ['Audit log', 'Audit log'],
 };
@@ -37,6 +39,7 @@ const VERBS: Readonly<Record<string, string>> = {
   change: 'changed',
   delete: 'deleted',
   remove: 'removed',
+  end: 'ended',
   invite: 'invited',
   join: 'joined',
   link: 'reset link made',
