@@ -91,6 +91,7 @@ test.each([
   'up --config hunter2',
   'up --config key=my hunter2',
   'up key=hunter2',
+  'server postgres://me:hunter2@127.0.0.1/db',
   'up prod --config key=hunter2',
   'up –config=key=hunter2',
   'config set key hunter2 -secret',
@@ -189,4 +190,17 @@ test('the commands that advice names exist', () => {
   const lines = Array.from(advice.matchAll(/: drystone (.+)/g), ([, line = '']) => line);
   expect(lines.length).toBeGreaterThan(50);
   for (const line of new Set(lines)) expect(adviceFor(line), line).toMatch(/^accepted/);
+});
+
+test.each([
+  ['add refunds azure:storage:Queue', 'drystone add azure:storage:Queue refunds'],
+  ['config set folders hush, paid', '"[a, b, c]"'],
+  ['config set prod location hush', '--stack STACK'],
+  ['preview --config location hush', '--config NAME=VALUE'],
+  ['new shop azure', 'drystone new azure --name shop'],
+])('words in the wrong order or form get the right form, and no value is repeated: %s', async (line, advice) => {
+  const { status, stderr } = await runLine(line);
+  expect(status).toBe(1);
+  expect(stderr).toContain(advice);
+  expect(stderr).not.toContain('hush');
 });

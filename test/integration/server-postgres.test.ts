@@ -9,7 +9,9 @@ import { newDatabase, startTestServer } from '../support/server.js';
 import { standInRunner } from '../support/stand-in-runner.js';
 
 let postgres: Awaited<ReturnType<typeof startPostgres>>;
-beforeAll(async () => void (postgres = await startPostgres()));
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
 afterAll(() => postgres.stop());
 
 test("the server's tests pass on PostgreSQL", { timeout: 1_800_000 }, async () => {
@@ -39,7 +41,9 @@ test('two servers on one database never run a stack twice at once, and run each 
     await admin('PUT', `${urlOf(name)}/deployment`, { git });
   }
   const asks = [...teams, ...teams].flatMap((team) => stacks.map((stack) => [team, stack] as const));
-  await Promise.all(asks.map(([team, stack]) => team.admin('POST', `${urlOf(stack)}/runs`, { work: { operation: 'up' } })));
+  await Promise.all(
+    asks.map(([team, stack]) => team.admin('POST', `${urlOf(stack)}/runs`, { work: { operation: 'up' } })),
+  );
 
   const [busy, overlaps, done] = [new Set<string>(), [] as string[], [] as string[]];
   const used = new Set<string>();

@@ -17,11 +17,11 @@ const ALLOWED: Record<string, string> = {
     GET,POST /api/sign-in, POST /api/sso/start, GET /api/sso/callback, POST /api/logins, POST /api/logins/collect
     POST /api/links/check, POST /api/links/setup, POST /api/links/password`,
   [SIGNED_IN]: `
-    GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/webhook-events
+    GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/schedules, GET /api/webhook-events
     GET /api/templates, GET /api/catalogue, POST P/templates/{name}/orders
     POST /api/sign-out`,
   [PEOPLE]: 'GET /api/tokens, GET,DELETE /api/tokens/{id}, PATCH /api/tokens/{id} {"name":"new"}',
-  [PEOPLE.replace(" elsewhere", "")]: 'POST /api/tokens {"name":"mine"}',
+  [PEOPLE.replace(' elsewhere', '')]: 'POST /api/tokens {"name":"mine"}',
   signature: 'POST S/push',
   // These need a session, which no token stands in for.
   '': `
@@ -33,25 +33,28 @@ const ALLOWED: Record<string, string> = {
     POST /api/people, GET,PATCH /api/people/{name}, POST /api/people/{name}/link
     POST /api/teams, GET,PATCH,DELETE /api/teams/{name}, GET /api/runners, POST /api/signing-key/rotate
     GET /api/environments, GET,PUT,DELETE /api/environments/{name}, GET /api/environments/{name}/versions
+    POST /api/environments/{name}/versions/{number}/restore, PUT /api/environments/{name}/mark, PUT /api/teams/{name}/mark
     GET /api/policies, PUT,DELETE /api/policies/{name}, ${administration('/api')}`,
   'admin projectAdmin': `PUT,DELETE P, PUT,DELETE P/templates/{name}, ${administration('P')}`,
   'deployer admin projectAdmin': 'POST P/stacks',
   [OWNERS]: `
+    PUT S/mark, PUT S/deployment/mark, PUT S/tags/{name}/mark
     PUT S/order
     PATCH,DELETE S, PUT,DELETE S/tags/{name}, PUT S/deployment, GET,PUT,DELETE S/push-secret, ${administration('S')}`,
   [`viewer requester approver deployer ${OWNERS} job`]: `
-    GET S, GET S/resources, GET S/resources/{key}, GET S/outputs, GET S/history, GET S/context
+    GET S, GET S/resources, GET S/resources/{key}, GET S/outputs, GET S/history, GET S/context, GET S/tags/{name}
     GET S/settings, GET S/settings/versions, GET S/deployment, GET S/program, GET S/schedules, GET S/schedules/{name}
     GET S/runs, GET S/runs/{number}, GET S/runs/{number}/comments
     GET S/runs/{number}/events, GET S/runs/{number}/events/stream`,
   [`requester approver deployer ${OWNERS}`]: `
+    GET,PUT,DELETE S/live, POST S/live/run, POST S/runs/{number}/repeat
     PATCH S/settings, POST S/runs, POST S/runs/{number}/comments
     PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve, DELETE S/order`,
   [`approver ${OWNERS}`]: `POST S/runs/{number}/approve {"digest":"${'0'.repeat(64)}"}, POST S/runs/{number}/decline {}`,
   [`approver deployer ${OWNERS}`]: 'GET S/runs/{number}/diff, POST S/runs/{number}/cancel {}',
-  [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove',
+  [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove, PUT S/schedules/{name}/mark',
   [`deployer ${OWNERS} job`]: 'GET S/files, GET S/file, POST S/keys, POST S/keys/unwrap',
-  job: 'POST S/job/events, POST S/job/result, POST S/job/identity',
+  job: 'POST S/job/events, POST S/job/result, POST S/job/identity, GET S/job/draft, POST S/job/live',
   runner: 'POST /api/jobs/claim, POST /api/jobs/{id}/heartbeat, GET,PUT /api/jobs/{id}/source, POST /api/jobs/{id}/end',
 };
 
@@ -59,7 +62,7 @@ function administration(at: string) {
   return `
     GET,POST ${at}/grants, DELETE ${at}/grants/{id}
     GET ${at}/audit, GET ${at}/audit/export.csv, GET ${at}/audit/export.jsonl
-    GET ${at}/webhooks, GET,PUT,DELETE ${at}/webhooks/{name}, POST ${at}/webhooks/{name}/ping
+    GET ${at}/webhooks, GET,PUT,DELETE ${at}/webhooks/{name}, POST ${at}/webhooks/{name}/ping, PUT ${at}/webhooks/{name}/mark
     GET ${at}/webhooks/{name}/deliveries, POST ${at}/webhooks/{name}/deliveries/{id}/redeliver`;
 }
 
@@ -78,7 +81,7 @@ const EXPECTED = new Map(
 );
 
 test('every route lets in exactly those who may call it', async () => {
-  const team = await startTestServer();
+  const team = await startTestServer({ leaseSeconds: 3600 });
   onTestFinished(team.stop);
   const { server, url, admin, person } = team;
   const stack = '/api/projects/shop/stacks/prod';

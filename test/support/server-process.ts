@@ -17,12 +17,19 @@ export const closedEnvironment = (dir: string) => ({
 });
 
 export async function operatorToken(data: string, env: NodeJS.ProcessEnv) {
-  const { stdout } = await promisify(execFile)(process.execPath, [DRYSTONE, 'server', 'token', '--data', data], { env });
+  const { stdout } = await promisify(execFile)(process.execPath, [DRYSTONE, 'server', 'token', '--data', data], {
+    env,
+  });
   return stdout.trim();
 }
 
 /** Starts Node with these arguments, and waits until it has printed `ready`. It ends with this process. */
-export async function startProcess(args: string[], env: NodeJS.ProcessEnv, ready: string, onError = (_: string) => {}) {
+export async function startProcess(
+  args: string[],
+  env: NodeJS.ProcessEnv,
+  ready: string,
+  onError?: (line: string) => void,
+) {
   const child = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', 'pipe'] });
   const end = () => child.kill('SIGKILL');
   process.once('exit', end);
@@ -32,7 +39,7 @@ export async function startProcess(args: string[], env: NodeJS.ProcessEnv, ready
     for (const stream of [child.stdout, child.stderr]) {
       stream.setEncoding('utf8').on('data', (text: string) => {
         printed = (printed + text).slice(-100_000);
-        for (const line of text.match(/^\{"level":[56]0.*/gm) ?? []) onError(line);
+        for (const line of text.match(/^\{"level":[56]0.*/gm) ?? []) onError?.(line);
         if (text.includes(ready)) resolve();
       });
     }

@@ -9,7 +9,7 @@ import { currentProgram } from '../programs/sources.js';
 import { addJob, lostJob } from '../queue/jobs.js';
 import { defaultSource } from '../runs/request-run.js';
 import type { Storage } from '../server.js';
-import { editSettings, readSettings, type SettingsEdit } from '../settings/settings.js';
+import { editSettings, type SettingsEdit } from '../settings/settings.js';
 import type { Values } from '../settings/values.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 
@@ -47,7 +47,7 @@ export async function requireLiveJob(db: Db, { job }: Actor): Promise<LiveRow> {
 
 /** The stack's settings with the draft on top. */
 export async function draftSettings(storage: Storage, db: Db, live: LiveRow): Promise<Values> {
-  return editSettings(await readSettings(storage, db, live.stack), draftOf(storage, live));
+  return (await editSettings(storage, db, live.stack, draftOf(storage, live))).values;
 }
 
 /** A live job reads the secrets for each draft. True unless the audit log has these names for it already. */

@@ -1,4 +1,5 @@
 import { can, isPerson, requireRight, serverActor, type Actor } from '../access/actor.js';
+import { OPERATOR } from '../access/admin-token.js';
 import { requireAlive, requireOpenSettings } from '../catalogue/orders.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
@@ -8,14 +9,14 @@ import { requireApprovalByDefault } from '../programs/save-deployment.js';
 import { currentProgram } from '../programs/sources.js';
 import { addJob } from '../queue/jobs.js';
 import type { Storage } from '../server.js';
-import { editSettings, readSettings, sealSettings } from '../settings/settings.js';
+import { editSettings, sealSettings } from '../settings/settings.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
 import { moveRun, onlyLooks, sealInput, type RunInput, type RunRow } from './runs.js';
 import type { RunRequest } from './schemas.js';
 
 const MOST_ACTIVE_RUNS = 100;
 const OF_THE_PROGRAM: readonly string[] = ['preview', 'up'];
-const OF_THE_STATE: readonly string[] = ['edit-state', 'migrate', 'rotate-key'];
+export const OF_THE_STATE: readonly string[] = ['edit-state', 'migrate', 'rotate-key'];
 
 type ChosenSource = Pick<RunRow, 'origin' | 'folder' | 'trusted' | 'confinement'> &
   Partial<Pick<RunRow, 'source' | 'branch' | 'git_commit'>>;
@@ -92,8 +93,8 @@ async function proposedSettings(
   requireRight(actor, 'change-settings', nameOf(stack));
   if (!OF_THE_PROGRAM.includes(work.operation)) throw invalid('only a preview or an up can carry settings');
   await requireOpenSettings(tx, actor, stack, settings);
-  const current = await readSettings(storage, tx, stack.id);
-  return { sealed: sealSettings(storage, stack.id, editSettings(current, settings)), version: current.version };
+  const { values, version } = await editSettings(storage, tx, stack.id, settings);
+  return { sealed: sealSettings(storage, stack.id, values), version };
 }
 
 /**
@@ -131,8 +132,8 @@ export async function requestRun(
     const hint = `Merge it into ${deployment.git?.branch}, and ask for a run of that branch.`;
     throw new Refusal(403, 'untrusted-source', 'another branch or a chosen commit can only be previewed', hint);
   }
-  // A migration writes to a place that the requester names.
-  const isRequesters = operation === 'migrate' && !can(actor, 'administer');
+  // A migration writes to a place that the requester names, and a state names providers and commands to run.
+  const isRequesters = (operation === 'migrate' || 'state' in work) && !can(actor, 'administer');
   const input: RunInput = {
     work,
     settings: await proposedSettings(storage, tx, actor, stack, request),
@@ -142,7 +143,8 @@ export async function requestRun(
     approvedBy,
     isCurrent:
       source.origin === 'git' ? source.trusted === 1 && !source.git_commit : !deployment.git && !request.source,
-    isAutomatic: !isPerson(actor),
+    isAutomatic: !isPerson(actor) || actor.person === OPERATOR,
+    asker: { person: actor.person, team: actor.team },
   };
   if (!onlyLooks(operation)) await requireApprovalByDefault(storage, tx, actor, stack);
 

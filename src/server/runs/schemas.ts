@@ -98,7 +98,9 @@ export type PhaseResult = Static<typeof PhaseResult>;
 
 export const Run = Fields({
   ...RunBrief.properties,
-  work: Described<JobWork>('What was asked for. The state of an import is left empty'),
+  work: Described<JobWork>(
+    'What was asked for. The state of an import and the place of a migration are left empty, since they may hold secrets',
+  ),
   source: Fields({
     origin: Type.Enum(['git', 'upload', 'current']),
     folder: Type.String(),
@@ -122,6 +124,8 @@ export const Run = Fields({
   overridden: Type.Boolean(),
   /** What the caller may do with it now. */
   allowed: Type.Array(Type.Enum(['approve', 'override', 'decline', 'cancel'])),
+  /** It has ended, and the caller may ask for it again. */
+  repeatable: Type.Boolean(),
   plan: Type.Optional(PhaseResult),
   result: Type.Optional(PhaseResult),
 });

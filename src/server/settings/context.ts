@@ -2,15 +2,20 @@ import Type from 'typebox';
 import type { HeldValue, StackContext } from '../../cloud/team/protocol.js';
 import { can } from '../access/actor.js';
 import { audit } from '../audit/record.js';
-import { resolveEnvironments, variablesOf, type Definition } from '../environments/environments.js';
+import { resolveEnvironments, type Definition } from '../environments/environments.js';
 import { route, type Route } from '../http/route.js';
 import { Described, IN_STACK, STACK_URL } from '../http/schemas.js';
 import { getsIdentity, identityOf } from '../identity/identity.js';
 import { draftSettings, isNewReading, liveOfJob } from '../live/live-plans.js';
 import { policiesFor } from '../policies/policies.js';
 import { findStackOrNew } from '../stacks/stacks.js';
-import { openSettings, readSettings } from './settings.js';
+import { declaredSecrets, openSettings, readSettings } from './settings.js';
 import { mapValues, type Values } from './values.js';
+
+const hasPreviewVariables = ({ previewVariables = {} }: Definition): boolean =>
+  Object.keys(previewVariables).length > 0;
+const plainOnly = (values: Values): Values =>
+  Object.fromEntries(Object.entries(values).filter(([, { secret }]) => !secret));
 
 export const CONTEXT_ROUTES: readonly Route[] = [
   route({
@@ -59,7 +64,14 @@ export const CONTEXT_ROUTES: readonly Route[] = [
         );
       // Where approval is required, only the job of an approved run gets the identity that can change things.
       const applies = actor.job ? actor.job.applies : !stack.requires_approval;
-      const variables = stack.sandbox ? {} : merged((definition) => variablesOf(definition, applies));
+      const readOnly = !applies && environments.some(({ definition }) => hasPreviewVariables(definition));
+      const variables = stack.sandbox
+        ? {}
+        : {
+            ...merged(({ variables = {} }) => (readOnly ? plainOnly(variables) : variables)),
+            ...(readOnly && merged(({ previewVariables }) => previewVariables)),
+          };
+      const marked = await declaredSecrets(db, stack.id);
       const identities = environments.flatMap(({ definition }) => definition.identity ?? []);
       const context: StackContext = {
         revision: stack.revision,
@@ -67,7 +79,7 @@ export const CONTEXT_ROUTES: readonly Route[] = [
         requiresApproval: stack.requires_approval === 1,
         ...(server.isDemo && { demo: true }),
         settings: held(settings, "the server's settings"),
-        config: merged(({ config }) => config),
+        config: merged(({ config = {} }) => marked(config)),
         variables: variables as StackContext['variables'],
         ...(identities.length > 0 && getsIdentity(actor, stack) && { identity: identityOf(identities, applies) }),
         environments: environments.map(({ name, version }) => ({ name, version })),

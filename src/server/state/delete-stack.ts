@@ -6,6 +6,7 @@ import type { Db, Tx } from '../database/tables.js';
 import { conflict } from '../http/refusal.js';
 import type { Storage } from '../server.js';
 import { nameOf, type StackRow } from '../stacks/stacks.js';
+import { retireWebhooks } from '../webhooks/queue-event.js';
 import { isLocked } from './files.js';
 import { readStackState } from './read-stack-state.js';
 
@@ -21,6 +22,7 @@ export async function deleteStack(storage: Storage, tx: Tx, actor: Actor, stack:
   if (!(await isEmpty(tx, id))) {
     throw conflict(`the stack ${id} still holds resources`, 'Destroy them first, or move its state somewhere else.');
   }
-  await tx.deleteFrom('stacks').where('id', '=', id).execute();
   await audit(storage, tx, actor, 'stack.delete', nameOf(stack));
+  await retireWebhooks(tx, nameOf(stack));
+  await tx.deleteFrom('stacks').where('id', '=', id).execute();
 }
