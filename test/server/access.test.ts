@@ -18,6 +18,7 @@ const ALLOWED: Record<string, string> = {
     POST /api/links/check, POST /api/links/setup, POST /api/links/password`,
   [SIGNED_IN]: `
     GET /api/me, GET /api/projects, GET /api/stacks, GET /api/runs, GET /api/schedules, GET /api/webhook-events
+    GET /api/templates, GET /api/catalogue, POST P/templates/{name}/orders
     POST /api/sign-out`,
   [PEOPLE]: 'GET /api/tokens, GET,DELETE /api/tokens/{id}, PATCH /api/tokens/{id} {"name":"new"}',
   [PEOPLE.replace(' elsewhere', '')]: 'POST /api/tokens {"name":"mine"}',
@@ -34,10 +35,11 @@ const ALLOWED: Record<string, string> = {
     GET /api/environments, GET,PUT,DELETE /api/environments/{name}, GET /api/environments/{name}/versions
     POST /api/environments/{name}/versions/{number}/restore, PUT /api/environments/{name}/mark, PUT /api/teams/{name}/mark
     GET /api/policies, PUT,DELETE /api/policies/{name}, ${administration('/api')}`,
-  'admin projectAdmin': `PUT,DELETE P, ${administration('P')}`,
+  'admin projectAdmin': `PUT,DELETE P, PUT,DELETE P/templates/{name}, ${administration('P')}`,
   'deployer admin projectAdmin': 'POST P/stacks',
   [OWNERS]: `
     PUT S/mark, PUT S/deployment/mark, PUT S/tags/{name}/mark
+    PUT S/order
     PATCH,DELETE S, PUT,DELETE S/tags/{name}, PUT S/deployment, GET,PUT,DELETE S/push-secret, ${administration('S')}`,
   [`viewer requester approver deployer ${OWNERS} job`]: `
     GET S, GET S/resources, GET S/resources/{key}, GET S/outputs, GET S/history, GET S/context, GET S/tags/{name}
@@ -47,7 +49,7 @@ const ALLOWED: Record<string, string> = {
   [`requester approver deployer ${OWNERS}`]: `
     GET,PUT,DELETE S/live, POST S/live/run, POST S/runs/{number}/repeat
     PATCH S/settings, POST S/runs, POST S/runs/{number}/comments
-    PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve`,
+    PUT,DELETE S/schedules/{name}, POST S/schedules/{name}/approve, DELETE S/order`,
   [`approver ${OWNERS}`]: `POST S/runs/{number}/approve {"digest":"${'0'.repeat(64)}"}, POST S/runs/{number}/decline {}`,
   [`approver deployer ${OWNERS}`]: 'GET S/runs/{number}/diff, POST S/runs/{number}/cancel {}',
   [`deployer ${OWNERS}`]: 'POST S/sources, POST,PUT,DELETE S/file, POST S/files/remove, PUT S/schedules/{name}/mark',

@@ -1,4 +1,5 @@
 /** The actions of the audit log, which are also the events of webhooks, in words. */
+import { nameProblem } from '../shared/words.js';
 import type { Json } from '../../core/value.js';
 
 /** By the part before the dot. */
@@ -22,6 +23,8 @@ export const FAMILIES: Readonly<Record<string, readonly [one: string, all: strin
   token: ['Token', 'Tokens'],
   environment: ['Environment', 'Environments'],
   policy: ['Policy', 'Policies'],
+  template: ['Template', 'Templates'],
+  order: ['Order', 'Orders'],
   webhook: ['Webhook', 'Webhooks'],
   audit: ['Audit log', 'Audit log'],
 };
@@ -36,6 +39,7 @@ const VERBS: Readonly<Record<string, string>> = {
   change: 'changed',
   delete: 'deleted',
   remove: 'removed',
+  end: 'ended',
   invite: 'invited',
   join: 'joined',
   link: 'reset link made',
@@ -85,4 +89,17 @@ export function valueInWords(value: Json | undefined): string {
   if (Array.isArray(value)) return value.map(valueInWords).join(', ');
   const said = Object.entries(value).map(([name, inner]) => [name, valueInWords(inner)]);
   return said.flatMap(([name, text]) => (text ? `${name}: ${text}` : [])).join(' · ');
+}
+
+/** Tags as a form holds them: each is NAME=VALUE. */
+export const pairsOf = (tags: Record<string, string> = {}): string[] =>
+  Object.entries(tags).map((pair) => pair.join('='));
+
+export function tagsIn(pairs: readonly string[]): Record<string, string> {
+  const tags = Object.fromEntries(
+    pairs.map((pair) => pair.split(/\s*=\s*(.*)/s)).map(([tag = '', value = '']) => [tag, value]),
+  );
+  const misnamed = Object.keys(tags).find((tag) => !tag || nameProblem(tag));
+  if (misnamed !== undefined) throw new Error(`"${misnamed}" is not the name of a tag. Write a tag like tier=gold`);
+  return tags;
 }

@@ -70,6 +70,7 @@ async function endRuns(storage: Storage, tx: Tx): Promise<string[]> {
 
 /** The state may be behind the cloud now, and a destroy may have been called off since, so a person must look first. */
 async function pauseSchedules(tx: Tx): Promise<string[]> {
+  await tx.updateTable('orders').set({ approver: null }).execute();
   const paused: string[] = [];
   const problem = 'it was paused when the server was restored from a backup. Set it again to resume it';
   for (const row of await tx.selectFrom('schedules').selectAll().where('next_at', 'is not', null).execute()) {

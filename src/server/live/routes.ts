@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import Type from 'typebox';
 import type { Actor } from '../access/actor.js';
+import { requireOpenSettings } from '../catalogue/orders.js';
 import type { Tx } from '../database/tables.js';
 import { found, invalid, Refusal } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
@@ -66,6 +67,7 @@ export const LIVE_ROUTES: readonly Route[] = [
       if (empty) throw invalid(`${JSON.stringify(empty[0])} has no value`, 'Give it one, or leave it out.');
       const { draft, starts } = await server.change(async (tx) => {
         const stack = await lockStack(tx, params);
+        await requireOpenSettings(tx, actor, stack, edit);
         const marked = await declaredSecrets(tx, stack.id);
         const live = await saveDraft(server, tx, actor, stack, { ...edit, set: marked(edit.set ?? {}) });
         if (live.job === null) await requireRoom(tx, actor);

@@ -1,5 +1,6 @@
 import { can, isPerson, requireRight, serverActor, type Actor } from '../access/actor.js';
 import { OPERATOR } from '../access/admin-token.js';
+import { requireAlive, requireOpenSettings } from '../catalogue/orders.js';
 import { ACTIVE_STATUSES } from '../database/run-tables.js';
 import type { Tx } from '../database/tables.js';
 import { conflict, found, invalid, Refusal } from '../http/refusal.js';
@@ -91,6 +92,7 @@ async function proposedSettings(
   if (!settings) return undefined;
   requireRight(actor, 'change-settings', nameOf(stack));
   if (!OF_THE_PROGRAM.includes(work.operation)) throw invalid('only a preview or an up can carry settings');
+  await requireOpenSettings(tx, actor, stack, settings);
   const { values, version } = await editSettings(storage, tx, stack.id, settings);
   return { sealed: sealSettings(storage, stack.id, values), version };
 }
@@ -114,6 +116,7 @@ export async function requestRun(
   if (approvedBy !== undefined && (operation !== 'destroy' || actor.kind !== 'server' || request.source)) {
     throw new Error('only a scheduled destroy can be approved in advance');
   }
+  if (operation === 'up') await requireAlive(storage, tx, stack);
   const active = tx
     .selectFrom('runs')
     .select('id')
