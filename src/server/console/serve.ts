@@ -3,7 +3,6 @@ import { randomBytes } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import serveFiles from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
 import { decodeText } from '../../core/text.js';
 
@@ -26,7 +25,8 @@ function policyWith(nonce: string): string {
 export async function serveConsole(app: FastifyInstance): Promise<void> {
   // A file's name changes with its content, so a browser may keep it for good.
   const caching = { maxAge: '365d', immutable: true };
-  await app.register(serveFiles, { root: join(BUILT, 'assets'), prefix: '/assets/', preCompressed: true, ...caching });
+  const files = { root: join(BUILT, 'assets'), prefix: '/assets/', preCompressed: true, ...caching };
+  await app.register(import('@fastify/static'), files);
   app.get('/*', { schema: { hide: true } }, async ({ url, headers }, reply) => {
     const wantsPage = url === '/' || (headers.accept?.includes('text/html') && !/^\/api\b/.test(url));
     if (!wantsPage) return reply.callNotFound();
