@@ -167,17 +167,6 @@ test('an environment keeps its secrets and its versions, and two editors do not 
   expect((await admin.try('POST', '/api/environments/cloud/versions/2/restore', { version: 3 })).status).toBe(409);
   await check(page, 'admin-versions');
 
-  await go(page, 'Stacks');
-  await press(page, 'Edit: shop/prod');
-  await pick(page, 'Environments', 'cloud');
-  await admin('PATCH', PROD, { description: 'Theirs', requiresApproval: true });
-  await submit(page);
-  expect(await admin('GET', PROD)).toMatchObject({
-    environments: ['cloud'],
-    description: 'Theirs',
-    requiresApproval: true,
-  });
-
   await go(page, 'Policies');
   await press(page, 'New policy');
   await field(page, 'A rule of your own').check();
@@ -204,7 +193,7 @@ test("a project's administrator sets webhooks and schedules, and an approver app
   const page = await web.open('/admin/people', 'pia');
   await see(page, 'Your role does not allow this');
   const tabs = page.getByRole('navigation', { name: 'Administration' }).getByRole('link');
-  expect(await tabs.allTextContents()).toEqual(['Roles', 'Stacks', 'Schedules', 'Webhooks', 'Audit log']);
+  expect(await tabs.allTextContents()).toEqual(['Roles', 'Schedules', 'Webhooks', 'Audit log']);
 
   await go(page, 'Webhooks');
   await press(page, 'New webhook');

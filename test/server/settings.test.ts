@@ -36,6 +36,10 @@ test('settings have versions, keep their secrets, and refuse an edit of an old v
   const set = { size: { value: 3 }, password: { value: 'planted-secret', secret: true } };
   const shown = { version: 1, values: { size: { value: 3 }, password: { secret: true } } };
   expect(await requester('PATCH', `${PROD}/settings`, { set, version: 0 })).toEqual(shown);
+  const { version } = await team.admin('GET', PROD);
+  await team.admin('PATCH', PROD, { description: 'First', version });
+  expect((await team.admin.try('PATCH', PROD, { description: 'Second', version })).status).toBe(409);
+  expect(await team.admin('GET', PROD)).toMatchObject({ description: 'First', version: version + 1 });
   const late = await requester.try('PATCH', `${PROD}/settings`, { remove: ['size'], version: 0 });
   expect(late.body.error.code).toBe('edited-meanwhile');
   await requester('PATCH', `${PROD}/settings`, { set: { password: { value: 'second-secret' } } });

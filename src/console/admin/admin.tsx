@@ -16,7 +16,6 @@ import { placeOfStack, type PartProps } from './places.js';
 import { Policies } from './policies.js';
 import { Roles } from './roles.js';
 import { Schedules } from './schedules.js';
-import { Stacks } from './stacks.js';
 import { Templates } from './templates.js';
 import { Runners, Tokens } from './tokens.js';
 import { Webhooks } from './webhooks.js';
@@ -34,7 +33,6 @@ const PARTS: readonly Part[] = [
   { path: 'teams', label: 'Teams', view: Teams, needs: 'server' },
   { path: 'roles', label: 'Roles', view: Roles, needs: 'anything' },
   { path: 'tokens', label: 'Tokens', view: Tokens, needs: 'server' },
-  { path: 'stacks', label: 'Stacks', view: Stacks, needs: 'anything' },
   { path: 'catalogue', label: 'Catalogue', view: Templates, needs: 'anything' },
   { path: 'environments', label: 'Environments', view: Environments, needs: 'server' },
   { path: 'policies', label: 'Policies', view: Policies, needs: 'server' },

@@ -48,8 +48,8 @@ function Removable({
 }
 
 function Approval({ stack }: Props): ReactNode {
-  const { requiresApproval } = stack;
-  const change = useAction(() => api.patch(urlOf(stack), { requiresApproval: !requiresApproval }));
+  const { requiresApproval, version } = stack;
+  const change = useAction(() => api.patch(urlOf(stack), { requiresApproval: !requiresApproval, version }));
   const action = requiresApproval ? 'Stop requiring approval' : 'Require approval';
   const question = {
     title: `${action} for ${stack.name}?`,
@@ -84,8 +84,8 @@ function Description({ stack }: Props): ReactNode {
     from: stack.description,
   });
   async function write(): Promise<object> {
-    const { description } = await api.get<Stack>(url);
-    if (description === draft.from) return api.patch(url, { description: draft.text.trim() });
+    const { description, version } = await api.get<Stack>(url);
+    if (description === draft.from) return api.patch(url, { description: draft.text.trim(), version });
     setDraft({ ...draft, from: description });
     const hint = `It now reads “${description}”. Save again to replace that.`;
     throw new ApiError(409, 'edited-meanwhile', 'someone else has changed the description', hint);
@@ -160,8 +160,10 @@ function Environments({ stack }: Props): ReactNode {
   });
   // It changes the list as it is now, so that it keeps what someone else has just added.
   const change = useAction(
-    async (edit: (names: string[]) => string[]) =>
-      api.patch(url, { environments: edit((await api.get<Stack>(url)).environments) }),
+    async (edit: (names: string[]) => string[]) => {
+      const { environments, version } = await api.get<Stack>(url);
+      return api.patch(url, { environments: edit(environments), version });
+    },
     { inline: true, onSuccess: () => setName('') },
   );
   const problem = nameProblem(name.trim());
@@ -243,6 +245,7 @@ function Sections({ stack }: Props): ReactNode {
     <Column maw={820}>
       <Text size="sm" c="dimmed">
         A change to the source, the approval, the tags or the environments makes plans that wait out of date.
+        {stack.mark && ' This stack is managed as code, which may undo a change that you make here.'}
       </Text>
       <GitSource url={urlOf(stack)} />
       <Approval stack={stack} />

@@ -12,6 +12,8 @@ export interface StackTables {
     requires_approval: number;
     /** An administrator chose `requires_approval`, so the server's first deployment leaves it as it is. */
     approval_chosen: Generated<number>;
+    /** Goes up when its description, its environments or its need for approval are saved. */
+    version: Generated<number>;
     /** The number of its newest run. */
     last_run: Generated<number>;
     /** The newest version of any of its schedules. */
@@ -44,6 +46,7 @@ create table stacks (
   sandbox integer not null,
   requires_approval integer not null,
   approval_chosen integer not null default 0,
+  version integer not null default 1,
   last_run integer not null default 0,
   last_schedule integer not null default 0,
   drift integer,

@@ -15,7 +15,8 @@ type Git = NonNullable<DeploymentSettings['git']>;
 export async function requireApprovalByDefault(storage: Storage, tx: Tx, actor: Actor, stack: StackRow): Promise<void> {
   if (stack.sandbox || stack.requires_approval || stack.approval_chosen) return;
   await requireNoCommand(storage, tx, stack.id);
-  await tx.updateTable('stacks').set({ requires_approval: 1 }).where('id', '=', stack.id).execute();
+  const changed = { requires_approval: 1, version: stack.version + 1 };
+  await tx.updateTable('stacks').set(changed).where('id', '=', stack.id).execute();
   await audit(storage, tx, actor, 'stack.update', { ...nameOf(stack), details: { requiresApproval: true } });
   await stacksChanged(storage, tx, actor, [stack.id], 'it began to require approval');
 }

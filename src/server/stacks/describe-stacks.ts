@@ -47,6 +47,7 @@ export async function describeStacks(db: Db, actor: Actor, rows: readonly StackR
       sandbox: row.sandbox === 1,
       requiresApproval: row.requires_approval === 1,
       environments: JSON.parse(row.environments) as string[],
+      version: row.version,
       tags: tags.get(row.id) ?? {},
       ...markOf(row),
       created: timeOf(row.created),

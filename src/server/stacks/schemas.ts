@@ -17,6 +17,8 @@ export const Stack = Fields({
   sandbox: Type.Boolean(),
   requiresApproval: Type.Boolean(),
   environments: Type.Array(Name),
+  /** Of the description, the environments and the need for approval. */
+  version: Count,
   tags: Named(Text(200)),
   ...MARKED,
   created: Time,

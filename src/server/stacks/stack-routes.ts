@@ -3,9 +3,10 @@ import Type from 'typebox';
 import { requireRight } from '../access/actor.js';
 import { audit } from '../audit/record.js';
 import { resolveEnvironments } from '../environments/environments.js';
-import { conflict, found } from '../http/refusal.js';
+import { conflict, found, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
 import {
+  Count,
   Done,
   Fields,
   IN_PROJECT,
@@ -105,11 +106,13 @@ export const STACK_ROUTES: readonly Route[] = [
       description: Type.Optional(Text()),
       requiresApproval: Type.Optional(Type.Boolean()),
       environments: Type.Optional(Environments),
+      version: Type.Optional(Count),
     }),
     response: Stack,
-    handle: ({ server, actor, params, body }) =>
+    handle: ({ server, actor, params, body: { version, ...body } }) =>
       server.change(async (tx) => {
         const old = await lockStack(tx, params);
+        requireVersion(`the stack ${old.id}`, version, old.version);
         if (body.requiresApproval && !old.requires_approval) await requireNoCommand(server, tx, old.id);
         if (body.environments) await resolveEnvironments(server, tx, params, body.environments);
         const changed = {
@@ -117,6 +120,7 @@ export const STACK_ROUTES: readonly Route[] = [
           requires_approval: Number(body.requiresApproval ?? old.requires_approval),
           approval_chosen: body.requiresApproval === undefined ? old.approval_chosen : 1,
           environments: body.environments ? JSON.stringify(body.environments) : old.environments,
+          version: old.version + 1,
         };
         await tx.updateTable('stacks').set(changed).where('id', '=', old.id).execute();
         await audit(server, tx, actor, 'stack.update', { ...params, details: body });

@@ -40,8 +40,8 @@ export const stack = defineNamed({
   inputsOf({ project, name, description, sandbox, requiresApproval, environments }: ShownStack) {
     return { project, name, description, sandbox, requiresApproval, environments };
   },
-  save: ({ client, path, inputs: { project, name, sandbox, ...rest }, mark }) =>
+  save: ({ client, path, inputs: { project, name, sandbox, ...rest }, mark, version }) =>
     mark
       ? client.change('POST', `${scopePath(project)}/stacks`, { name, sandbox, ...rest, mark })
-      : client.change('PATCH', path, rest),
+      : client.change('PATCH', path, { ...rest, version }),
 });
