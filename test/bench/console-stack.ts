@@ -4,7 +4,7 @@
 import { loadavg } from 'node:os';
 import { DAY_MS, issueToken } from '../../src/server/access/tokens.js';
 import { SESSION_COOKIE } from '../../src/server/http/authenticate.js';
-import { launchChromium } from '../support/console.js';
+import { launchChromium } from '../support/chromium.js';
 import { startTestServer } from '../support/server.js';
 import { sendZip, zipOf } from '../support/stand-in-runner.js';
 

@@ -1,14 +1,15 @@
 /** Drives the console in Chromium. Set CONSOLE_SCREENSHOTS to a folder, and every `check` saves its pictures there. */
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { delimiter, join } from 'node:path';
-import { chromium, type BrowserContext, type Page } from 'playwright-core';
+import { join } from 'node:path';
+import type { BrowserContext, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 import type { Role } from '../../src/server/access/roles.js';
 import { DAY_MS, issueToken } from '../../src/server/access/tokens.js';
 import { SESSION_COOKIE } from '../../src/server/http/authenticate.js';
 import type { ServerOptions } from '../../src/server/index.js';
 import { hashPassword } from '../../src/server/people/passwords.js';
+import { launchChromium } from './chromium.js';
 import { startTestServer, type TestServer } from './server.js';
 
 export const PASSWORD = 'a password for tests';
@@ -25,21 +26,6 @@ const OVERFLOW = 'document.documentElement.scrollWidth - document.documentElemen
 /** Colours are measured once they have stopped changing. */
 const SETTLED = `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))).then(() => Promise.allSettled(
   document.getAnimations().filter((one) => one instanceof CSSTransition).map((one) => one.finished))).then(() => {})`;
-
-/** Playwright turns background networking off. Besides, no name resolves, so nothing can leave this computer. */
-export function launchChromium() {
-  const executablePath = (process.env.PATH ?? '')
-    .split(delimiter)
-    .map((folder) => join(folder, 'chromium'))
-    .find((path) => existsSync(path));
-  if (!executablePath) throw new Error('The tests of the console need chromium on the PATH.');
-  const args = [
-    '--disable-background-networking',
-    '--no-proxy-server',
-    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  ];
-  return chromium.launch({ executablePath, args });
-}
 
 /** Fails on axe's serious findings and on sideways scrolling, wide in the light scheme and narrow in the dark one. */
 export async function check(page: Page, name: string) {
