@@ -193,7 +193,7 @@ test("a project's administrator sets webhooks and schedules, and an approver app
   const page = await web.open('/admin/people', 'pia');
   await see(page, 'Your role does not allow this');
   const tabs = page.getByRole('navigation', { name: 'Administration' }).getByRole('link');
-  expect(await tabs.allTextContents()).toEqual(['Roles', 'Schedules', 'Webhooks', 'Audit log']);
+  expect(await tabs.allTextContents()).toEqual(['Roles', 'Catalogue', 'Schedules', 'Webhooks', 'Audit log']);
 
   await go(page, 'Webhooks');
   await press(page, 'New webhook');

@@ -66,6 +66,28 @@ test('the link lets one in, and each role finds something to do', async () => {
   await page.getByText('There is nothing for you to order').waitFor();
 });
 
+test('a requester previews and deploys, and is told when a reload has lost a secret', async () => {
+  const page = await enter('requester');
+  const saved = { headers: { origin: link.origin }, data: { set: { freeShippingAbove: { value: 20 } } } };
+  await page.request.patch(`${STACKS}/staging/settings`, saved);
+  await page.getByRole('link', { name: 'shop / staging' }).click();
+  await button(page, 'Preview').click();
+  await page.getByText('The preview is ready').waitFor();
+  expect(await page.getByRole('region', { name: 'The plan' }).innerText()).toContain('50 → 20');
+  await page.getByRole('link', { name: 'Go to the stack' }).click();
+  await button(page, 'Deploy').click();
+  await button(page, 'Make the plan').click();
+  await button(page, 'Confirm and apply').press('Enter');
+  await page.getByText('The changes are deployed').waitFor();
+  expect(await page.evaluate('document.activeElement.tagName')).toBe('H1');
+
+  await page.goto('/projects/shop/stacks/staging/settings');
+  await page.getByLabel('Payment key', { exact: true }).fill('a-key-for-tests');
+  expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('a-key-for-tests');
+  await page.reload();
+  await page.getByText('Type Payment key again').waitFor();
+});
+
 test('an administrator offers a project, and a requester orders it and gives it back', async () => {
   const page = await enter('admin');
   await page.goto('/admin/catalogue');

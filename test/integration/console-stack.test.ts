@@ -150,10 +150,10 @@ test('a viewer sees outputs, resources, the graph and the history, and no secret
 test('a requester promotes a value from a stack file, and asks again when the plan is void', async () => {
   await web.person('ada', 'approver', 'shop');
   const page = await web.open(`${DEV}/compare`, 'rita');
-  await see(page, 'Secrets are never promoted: apiKey');
-  expect(await page.getByRole('row', { name: /^length/ }).innerText()).toMatch(/32\s+stacks\/dev.yaml\s+24\s+default/);
+  await see(page, 'Secrets are never promoted: Api key');
+  expect(await page.getByRole('row', { name: /^Length/ }).innerText()).toMatch(/32\s+stacks\/dev.yaml\s+24\s+default/);
   expect(await page.getByRole('checkbox').count()).toBe(2);
-  await page.getByRole('checkbox', { name: 'length 24 → 32' }).check();
+  await page.getByRole('checkbox', { name: 'Length 24 → 32' }).check();
   await page.getByLabel('Why?').fill(MARKUP);
   await check(page, 'stack-compare');
 
@@ -173,7 +173,7 @@ test('a requester promotes a value from a stack file, and asks again when the pl
   await page.waitForURL('**/prod/runs/3');
   await see(page, 'This plan waits for approval');
   expect(await textOf(page, 'The request')).toMatch(
-    /promoted from dev: <img[^]*length\s+\(as in the files\) → 32[^]*"sales"/,
+    /promoted from dev: <img[^]*Length\s+\(not set in Settings\) → 32[^]*"sales"/,
   );
 
   await page.getByLabel('Your comment').fill(`Please look ${MARKUP}`);
@@ -271,6 +271,8 @@ test('a destroy waits even where no approval is required, and an administrator m
   await page.getByRole('article').getByText('Not today').waitFor();
 
   await page.goto(`${DEV}/manage`);
+  await page.getByLabel('Repository').fill(`https://deploy:${SECRET}@git.example.com/shop.git`);
+  expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain(SECRET);
   await page.getByLabel('Repository').fill('https://git.example.com/shop.git');
   await page.getByLabel('User', { exact: true }).fill('deploy');
   await page.getByLabel('Password or token').fill(SECRET);

@@ -5,7 +5,7 @@ const CODE = 'demo code';
 
 /** What to try with each. */
 export const ROLES: Readonly<Record<Role, string>> = {
-  requester: 'Change a setting of shop / dev and watch the plan follow, or order from the catalogue.',
+  requester: 'Change a setting of shop / prod, watch the plan follow, and ask for approval.',
   approver: 'Review the plan that waits for shop / prod. It would lose data.',
   deployer: 'Compare the stacks of shop, and promote a setting from dev to staging.',
   admin: 'Look at people, policies, templates and the audit log under Administration.',

@@ -13,7 +13,7 @@ import { useMe } from '../api/session.js';
 import { dangersOf } from '../plan/dangers.js';
 import { confirm } from '../shared/confirm.js';
 import { useDraft } from '../shared/draft.js';
-import { Section } from '../shared/page.js';
+import { returnToHeading, Section } from '../shared/page.js';
 import { Problem } from '../shared/states.js';
 import { exactTime } from '../shared/time.js';
 
@@ -38,7 +38,7 @@ export function Decision({ run, stack }: { readonly run: Run; readonly stack: St
       inline: true,
       onSuccess() {
         discard();
-        scrollTo(0, 0);
+        returnToHeading();
       },
     },
   );

@@ -16,6 +16,7 @@ import { useApi } from '../api/queries.js';
 import { RowHead } from '../plan/changes.js';
 import { Few } from '../plan/few.js';
 import { Fold, Lines } from '../plan/properties.js';
+import { labelOf } from '../settings/rules.js';
 import { Section } from '../shared/page.js';
 import { Loading } from '../shared/states.js';
 import { RelativeTime } from '../shared/time.js';
@@ -41,7 +42,7 @@ function limitsOf({ work }: Run): string[] {
 
 function settingChange({ before, after }: Run['settings'][string]): string {
   const shown = (entry: Entry | undefined): string =>
-    entry ? formatValue(entry.secret ? SECRET_TEXT : entry.value) : '(as in the files)';
+    entry ? formatValue(entry.secret ? SECRET_TEXT : entry.value) : '(not set in Settings)';
   return after?.secret ? 'a new secret value' : `${shown(before)} → ${shown(after)}`;
 }
 
@@ -138,7 +139,7 @@ export function Request({ run, stack }: { readonly run: Run; readonly stack: Sta
           <dl className="properties">
             {settings.map(([name, change]) => (
               <div key={name}>
-                <dt>{escapeLine(name)}</dt>
+                <dt>{escapeLine(labelOf(name))}</dt>
                 <dd>{settingChange(change)}</dd>
               </div>
             ))}

@@ -14,7 +14,7 @@ import { Diagnostics } from '../plan/diagnostics.js';
 import { PlanView } from '../plan/plan-view.js';
 import { KindBadge, OPERATIONS, StatusBadge } from '../shared/badges.js';
 import { confirm } from '../shared/confirm.js';
-import { Page, Section } from '../shared/page.js';
+import { Page, returnToHeading, Section } from '../shared/page.js';
 import { useStack, useStackName } from '../shared/stack-page.js';
 import { Loaded } from '../shared/states.js';
 import { RelativeTime } from '../shared/time.js';
@@ -27,7 +27,7 @@ import { useProgress } from './use-progress.js';
 import './run.css';
 
 function Cancel({ run }: { readonly run: Run }): ReactNode {
-  const cancel = useAction(() => api.post(`/api${runAddress(run)}/cancel`, {}));
+  const cancel = useAction(() => api.post(`/api${runAddress(run)}/cancel`, {}), { onSuccess: returnToHeading });
   const question = {
     title: `Cancel run ${run.number}?`,
     text: ['approved', 'applying'].includes(run.status)

@@ -1,11 +1,14 @@
 /** What someone has changed in a settings form, and what each setting is with and without that. */
+import { useEffect } from 'react';
 import { declarationOf, holdsSecret, type Declaration } from '../../core/declaration.js';
+import { listWords } from '../../core/spelling.js';
 import { fieldOf, identical, type Json } from '../../core/value.js';
 import type { ProgramOutline } from '../../jobs/protocol.js';
 import type { Settings, SettingsEdit } from '../../server/settings/settings.js';
 import type { Entry } from '../../server/settings/values.js';
 import { useDraft } from '../shared/draft.js';
-import { hasProblem } from './rules.js';
+import { notifyFailure } from '../shared/notices.js';
+import { hasProblem, labelOf } from './rules.js';
 
 export interface Edit {
   /** Left out, the setting is removed from the server, and what the program's files say counts again. */
@@ -84,12 +87,20 @@ export function withEdit(edits: Edits, name: string, edit: Edit | undefined): Ed
   return Object.fromEntries(edit ? [...others, [name, edit]] : others);
 }
 
-/** Edits that outlast a reload and an expired sign-in. Those of secrets are kept in memory only. */
+/** Edits that outlast a reload and an expired sign-in. Those of secrets are kept in memory only, and a notice tells of their loss. */
 export function useEdits(name: string): [Edits, (edits: Edits) => void] {
   const [plain, setPlain] = useDraft<Edits>(name, {});
   const [secrets, setSecrets] = useDraft<Edits>(`${name} secrets`, {}, { secret: true });
+  const [unsent, setUnsent] = useDraft<string[]>(`${name} names of secrets`, []);
+  useEffect(() => {
+    const lost = unsent.filter((one) => !Object.hasOwn(secrets, one));
+    if (lost.length === 0) return;
+    setUnsent([]);
+    notifyFailure(new Error(`type ${listWords(lost.map(labelOf))} again, since a reload does not keep secrets`));
+  });
   function set(edits: Edits): void {
     const entries = Object.entries(edits);
+    setUnsent(entries.filter(([, { secret, run }]) => secret && run === undefined).map(([one]) => one));
     setPlain(Object.fromEntries(entries.filter(([, { secret }]) => !secret)));
     setSecrets(Object.fromEntries(entries.filter(([, { secret }]) => secret)));
   }

@@ -28,6 +28,12 @@ export function Heading({
   );
 }
 
+/** For when the control that has the focus is about to go away. */
+export function returnToHeading(): void {
+  document.querySelector('h1')?.focus({ preventScroll: true });
+  scrollTo(0, 0);
+}
+
 export interface PageProps {
   readonly title: string;
   /** For the window and the browser's history, where the title alone says too little. */

@@ -11,6 +11,7 @@ import { escapeLine } from '../../ui/escape.js';
 import { api } from '../api/client.js';
 import { useAll } from '../api/queries.js';
 import { useAddressState } from '../shared/address-state.js';
+import { labelOf } from '../settings/rules.js';
 import { Section } from '../shared/page.js';
 import { Empty, Loaded, Loading } from '../shared/states.js';
 import { Tab, urlOf } from './actions.js';
@@ -33,7 +34,7 @@ function Differences({ all, own }: { readonly all: readonly Compared[]; readonly
   const unknown = all.filter(({ outline }) => !outline).map(({ stack }) => stack.name);
   const { differing, secret } = compare(known);
   const notes = [
-    secret.length > 0 && `Secrets cannot be compared: ${listWords(secret)}.`,
+    secret.length > 0 && `Secrets cannot be compared: ${listWords(secret.map(labelOf))}.`,
     unknown.length > 0 && `Left out until the server has made a plan for them: ${listWords(unknown)}.`,
   ].filter(Boolean);
   return (
@@ -55,7 +56,7 @@ function Differences({ all, own }: { readonly all: readonly Compared[]; readonly
             <Table.Tbody>
               {differing.map((name) => (
                 <Table.Tr key={name}>
-                  <Table.Th scope="row">{escapeLine(name)}</Table.Th>
+                  <Table.Th scope="row">{escapeLine(labelOf(name))}</Table.Th>
                   {known.map((one) => {
                     const held = heldBy(one, name);
                     const differs = own.outline && !identical(held.value, heldBy(own, name).value);

@@ -54,15 +54,13 @@ function GitForm({ url, saved }: { readonly url: string; readonly saved: ShownDe
     branch: git?.branch ?? 'main',
     folder: git?.folder ?? '',
     user: git?.credentials?.user ?? '',
+    password: '',
     onPush: saved.onPush ?? '',
     version: saved.version,
   };
-  const [draft, setDraft, discardPlain] = useDraft(`git ${url}`, initial);
-  const [password, setPassword, discardPassword] = useDraft(`git password ${url}`, '', { secret: true });
-  function discard(): void {
-    discardPlain();
-    discardPassword();
-  }
+  // A pasted address may hold a token too.
+  const [draft, setDraft, discard] = useDraft(`git ${url}`, initial, { secret: true });
+  const { password } = draft;
   const save = useAction((body: object) => api.put(`${url}/deployment`, { baseStack, reads, ...body }), {
     inline: true,
     done: 'The source is saved',
@@ -107,8 +105,7 @@ function GitForm({ url, saved }: { readonly url: string; readonly saved: ShownDe
           label="Password or token"
           placeholder={git?.credentials ? 'Saved. Type to replace it' : undefined}
           autoComplete="new-password"
-          value={password}
-          onChange={({ target }) => setPassword(target.value)}
+          {...field('password')}
         />
         <NativeSelect label="After a push to the branch" data={ON_PUSH} {...field('onPush')} />
       </SimpleGrid>
@@ -117,7 +114,7 @@ function GitForm({ url, saved }: { readonly url: string; readonly saved: ShownDe
         <Button type="submit" loading={save.isPending}>
           Save the source
         </Button>
-        {(draft !== initial || password) && (
+        {draft !== initial && (
           <Button
             variant="default"
             onClick={() => {

@@ -4,6 +4,7 @@ import { listWords } from '../../core/spelling.js';
 import { fieldOf } from '../../core/value.js';
 import { escapeLine } from '../../ui/escape.js';
 import { countOf } from '../../ui/phrases.js';
+import { labelOf } from '../settings/rules.js';
 import { useDraft } from '../shared/draft.js';
 import { Form } from '../shared/form.js';
 import { Problem } from '../shared/states.js';
@@ -28,7 +29,7 @@ export function Promote({ from, to }: { readonly from: Compared; readonly to: Co
   const chosen = differing.filter((name) => draft.names.includes(name) && !obstacleTo(name, from, to));
   const secrets = secret.length > 0 && (
     <Text size="sm" c="dimmed" className="written">
-      Secrets are never promoted: {listWords(secret)}. Set them in the Settings of {target}.
+      Secrets are never promoted: {listWords(secret.map(labelOf))}. Set them in the Settings of {target}.
     </Text>
   );
   if (differing.length === 0) {
@@ -64,7 +65,7 @@ export function Promote({ from, to }: { readonly from: Compared; readonly to: Co
             className="written"
             label={
               <>
-                <b>{escapeLine(name)}</b>{' '}
+                <b>{escapeLine(labelOf(name))}</b>{' '}
                 <span className="monospace">
                   {shown(heldBy(to, name))} → {shown(heldBy(from, name))}
                 </span>

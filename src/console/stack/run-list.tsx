@@ -23,7 +23,7 @@ export function RunList({ runs }: { readonly runs: readonly RunBrief[] }): React
             <Anchor component={Link} href={runAddress(run)} fw={600} underline="hover" mr="auto">
               Run {run.number}: {OPERATIONS[run.operation]}
             </Anchor>
-            {run.losesData && <Badge color="red">Data loss</Badge>}
+            {run.losesData && <Badge color="red">Loses data</Badge>}
             <StatusBadge status={run.status} />
           </Group>
           {run.message && <Text lineClamp={2}>{run.message}</Text>}
