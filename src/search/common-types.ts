@@ -189,7 +189,8 @@ const ROWS: readonly Row[] = [
 
   ['tls_private_key', 'ssh rsa', 'A private key, which is kept in state.', 'algorithm: ED25519'],
   ['tls_self_signed_cert', 'certificate', 'A certificate that is signed with its own key.',
-    'private_key_pem: change-me, validity_period_hours: 8760, allowed_uses: [digital_signature, server_auth]'],
+    `private_key_pem: "\${config.privateKey}", validity_period_hours: 8760,
+    allowed_uses: [digital_signature, server_auth]`],
   ['random_password', '', 'A random password.', 'length: 32'],
   ['random_id', '', 'Random bytes, to make a name unique.', 'byte_length: 4'],
   ['local_file', '', 'A file on this computer.', 'filename: change-me.txt, content: Hello'],

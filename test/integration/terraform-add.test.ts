@@ -39,7 +39,7 @@ test('the example of every common type is valid', async () => {
   const secret = { type: 'string', secret: true };
   const { dir } = terraformProject(fence.env, {
     name: 'shop',
-    config: { adminPassword: secret, databasePassword: secret },
+    config: { adminPassword: secret, databasePassword: secret, privateKey: secret },
     providers: Object.fromEntries([...names].map((name) => [`tf-${name}`, { source: `terraform:hashicorp/${name}` }])),
     resources: Object.fromEntries(
       [...COMMON_TYPES].map(([type, { example }]) => [type, { type, properties: parse(example) }]),
