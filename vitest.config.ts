@@ -1,8 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 const common = { setupFiles: ['test/support/setup.ts'], testTimeout: 120_000, hookTimeout: 120_000 };
-const slow = { ...common, hookTimeout: 900_000 };
-// These spend much of their time in providers' fixed waits, so they run side by side.
+const slow = { ...common, testTimeout: 300_000, hookTimeout: 900_000 };
 const terraform = ['test/integration/{terraform-,from-terraform}*.test.ts'];
 // The providers' fixed waits make these take minutes, so they have a script of their own.
 const templates = ['test/integration/templates-on-moto.test.ts'];
@@ -19,7 +18,6 @@ export default defineConfig({
           name: 'integration',
           include: ['test/integration/**/*.test.ts'],
           exclude: [...terraform, ...templates],
-          fileParallelism: false,
         },
       },
       { test: { ...slow, name: 'terraform', include: terraform } },

@@ -110,7 +110,9 @@ describe.each(KINDS)('$type', ({ type, id, properties, hasOrigin, make, remove, 
     const { up, prod, dev, write } = await awsProject(moto.url);
     await make();
     await up(program({ import: id }));
-    expect(await prod.preview()).toMatchObject({ changes: [], drift: [], diagnostics: [] });
+    // The secret's value is written out in this program.
+    const warnings = type === 'secretsmanager:Secret' ? [{ code: 'plain-secret' }] : [];
+    expect(await prod.preview()).toMatchObject({ changes: [], drift: [], diagnostics: warnings });
     const { diagnostics } = await failure(dev.up());
     expect(diagnostics).toMatchObject([{ code: 'import-refused' }]);
 
