@@ -5,18 +5,33 @@ const slow = { ...common, testTimeout: 300_000, hookTimeout: 900_000 };
 const terraform = ['test/integration/{terraform-,from-terraform}*.test.ts'];
 // The providers' fixed waits make these take minutes, so they have a script of their own.
 const templates = ['test/integration/templates-on-moto.test.ts'];
+// These need only Node, and run with the integration tests so that `npm test` stays under five minutes.
+const long = [
+  'test/engine/model-dependency-sets.test.ts',
+  'test/features/watch/files.test.ts',
+  'test/runner/process.test.ts',
+  'test/stdlib/aws/conformance.test.ts',
+  'test/stdlib/gcp/ownership.test.ts',
+];
 
 export default defineConfig({
   test: {
     // The default leaves one core idle, which is half of a small machine.
     maxWorkers: '100%',
     projects: [
-      { test: { ...common, name: 'unit', include: ['test/**/*.test.{ts,tsx}'], exclude: ['test/integration/**'] } },
+      {
+        test: {
+          ...common,
+          name: 'unit',
+          include: ['test/**/*.test.{ts,tsx}'],
+          exclude: ['test/integration/**', ...long],
+        },
+      },
       {
         test: {
           ...slow,
           name: 'integration',
-          include: ['test/integration/**/*.test.ts'],
+          include: ['test/integration/**/*.test.ts', ...long],
           exclude: [...terraform, ...templates],
         },
       },
