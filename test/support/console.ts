@@ -23,9 +23,14 @@ const FINDINGS = `axe.run({ resultTypes: ['violations'] }).then(({ violations })
   .filter(({ impact }) => impact === 'serious' || impact === 'critical')
   .flatMap(({ id, nodes }) => nodes.map((node) => id + ': ' + node.html.slice(0, 200) + ' ' + node.failureSummary)))`;
 const OVERFLOW = 'document.documentElement.scrollWidth - document.documentElement.clientWidth';
-/** Colours are measured once they have stopped changing. */
-const SETTLED = `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))).then(() => Promise.allSettled(
-  document.getAnimations().filter((one) => one instanceof CSSTransition).map((one) => one.finished))).then(() => {})`;
+/**
+ * Colours are measured once they have stopped changing. Transitions are ended and not awaited, since one in a part that
+ * is not drawn may never report its end. Ending one can start others, in elements that inherit its colour.
+ */
+const SETTLED = `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))).then(() => {
+  const running = () => document.getAnimations().filter((one) => one instanceof CSSTransition);
+  for (let round = 0; round < 20; round++) for (const one of running()) one.finish();
+})`;
 
 /** Fails on axe's serious findings and on sideways scrolling, wide in the light scheme and narrow in the dark one. */
 export async function check(page: Page, name: string) {
