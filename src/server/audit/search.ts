@@ -2,6 +2,7 @@ import { sql, type Selectable, type SelectQueryBuilder } from 'kysely';
 import Type, { type Static } from 'typebox';
 import type { JsonObject } from '../../core/value.js';
 import type { Scope } from '../access/actor.js';
+import { literally } from '../database/like.js';
 import type { Db, Tables } from '../database/tables.js';
 import { invalid } from '../http/refusal.js';
 import { Described, Fields, Name, Text, Time, timeOf } from '../http/schemas.js';
@@ -52,8 +53,6 @@ export function describeEntry(row: AuditRow): AuditEntry {
   const rest = { ...(address && { address }), details: JSON.parse(details) as JsonObject };
   return { id, time: timeOf(time), actor, action, ...where, ...rest };
 }
-
-const literally = (text: string): string => text.replace(/[!%_]/g, '!$&');
 
 function millisecondsOf(time: string): number {
   const parsed = Date.parse(time);

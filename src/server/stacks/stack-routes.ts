@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import Type from 'typebox';
 import { requireRight } from '../access/actor.js';
 import { audit } from '../audit/record.js';
+import { literally } from '../database/like.js';
 import { resolveEnvironments } from '../environments/environments.js';
 import { conflict, found, requireVersion } from '../http/refusal.js';
 import { route, type Route } from '../http/route.js';
@@ -50,7 +51,7 @@ export const STACK_ROUTES: readonly Route[] = [
       if (query.after) rows = rows.where('id', '>', query.after);
       if (query.project) rows = rows.where('project', '=', query.project);
       if (query.search) {
-        const pattern = `%${query.search.replace(/[!%_]/g, '!$&')}%`;
+        const pattern = `%${literally(query.search)}%`;
         rows = rows.where(sql<boolean>`lower(id || ' ' || description) like lower(${pattern}) escape '!'`);
       }
       if (query.tag) {
