@@ -4,6 +4,7 @@ import {
   declarationOf,
   holdsSecret,
   isRequired,
+  takesOtherFields,
   TYPE_NAMES,
   typeOf,
   type Declaration,
@@ -167,12 +168,32 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
     const field = fieldOf(value, declaration.reference);
     if (field !== undefined && !isMapping(field)) return visit(field, declaration, location, walk);
   }
+  if (declaration.oneOf) return visitForms(value, declaration.oneOf.map(declarationOf), location, walk);
   const converted = convert(value, declaration, location, walk);
   if (converted !== undefined) return keepRules(converted, declaration, location, walk);
   if (walk.lenient) return value;
   if (!TYPE_NAMES.includes(typeOf(declaration))) return refuseDeclaration('"type"', value, declaration, location, walk);
   reportWrongType(value, declaration, location, walk);
   return UNKNOWN;
+}
+
+function isOfType(value: Value, declaration: Declaration): boolean {
+  const type = typeOf(declaration);
+  if (typeof value === 'object') return isList(value) ? type === 'list' : type === 'map' || type === 'object';
+  return type === typeof value || (type === 'integer' && Number.isInteger(value));
+}
+
+/** A form of the value's own type comes first, so that nothing is converted needlessly. If none fits, the nearest is reported. */
+function visitForms(value: Value, forms: readonly Declaration[], location: ValueLocation, walk: Walk): Value {
+  const own = forms.filter((form) => isOfType(value, form));
+  const tries = (own.length > 0 ? own : forms).map((form) => {
+    const trial: Walk = { ...walk, lenient: false, problems: [] };
+    return { value: visit(value, form, location, trial), problems: trial.problems };
+  });
+  const [best] = tries.sort((a, b) => a.problems.length - b.problems.length);
+  if (!best || (walk.lenient && best.problems.length > 0)) return value;
+  walk.problems.push(...best.problems);
+  return best.value;
 }
 
 /** An invalid declaration in a plugin is only a warning until a value has to be checked against it. */
@@ -284,6 +305,11 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
       entries.push([name, UNKNOWN]);
     }
   }
+  if (takesOtherFields(declarations)) {
+    entries.push(
+      ...entriesOf(mapping).filter(([name, value]) => !Object.hasOwn(declarations, name) && !isLeftOut(value)),
+    );
+  }
   return mappingOf(entries);
 }
 
@@ -307,6 +333,7 @@ function reportUnknownKeys(
   location: ValueLocation,
   walk: Walk,
 ): string[] {
+  if (takesOtherFields(declarations)) return [];
   const strays = strayKeys(mapping, declarations, { outer: location.outer, misplaced: walk.misplaced });
   for (const { key, hint, spelling } of strays) {
     const noun = nounAt(location, walk);

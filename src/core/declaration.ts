@@ -24,11 +24,18 @@ export interface Declaration {
   /** Shown when `allowed`, `pattern`, `min` or `max` fails. */
   readonly message?: string;
 
+  /** A value takes the first of these forms that it fits. */
+  readonly oneOf?: readonly (Declaration | TypeName)[];
+  /** Names a declaration that is used in many places, or within itself. Whatever lists declarations refers to it by this. */
+  readonly ref?: string;
+
   /** For a component's input: it may be unknown when planning, and arrives as an output. */
   readonly deferred?: boolean;
 
   /** For a resource's input, at any depth: a change replaces the resource. */
   readonly replaces?: boolean;
+  /** For a resource's input, at any depth: the service never reports it, so it is taken to be as it was last sent. */
+  readonly writeOnly?: boolean;
   /** For a text input that names another resource: the resource itself is accepted too, and gives this field. */
   readonly reference?: string;
   /** For a resource's input, at any depth: two values are the same if this gives the same for both. */
@@ -49,8 +56,20 @@ export interface Declaration {
   readonly echoes?: string;
 }
 
+/** A symbol, so that it is no field's name, and copies of the declarations keep it. */
+const OPEN = Symbol('open');
+
 export interface Declarations {
   readonly [name: string]: Declaration | TypeName;
+}
+
+/** These fields, and any others, which pass unchecked. */
+export function openFields<D extends Declarations>(declarations: D): D {
+  return { ...declarations, [OPEN]: true };
+}
+
+export function takesOtherFields(declarations: object): boolean {
+  return OPEN in declarations;
 }
 
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));
@@ -80,7 +99,8 @@ export function isRequired(declaration: Declaration): boolean {
 /** What is declared for one key or position inside a value. Undefined for a field that an object does not have. */
 export function childDeclaration(declaration: Declaration, step: string | number): Declaration | undefined {
   const { fields } = declaration;
-  if (fields) return Object.hasOwn(fields, step) ? declarationOf(fields[step]) : undefined;
+  if (fields && Object.hasOwn(fields, step)) return declarationOf(fields[step]);
+  if (fields) return takesOtherFields(fields) ? declarationOf('any') : undefined;
   return declarationOf(typeof step === 'number' ? declaration.items : declaration.values);
 }
 
@@ -92,10 +112,11 @@ export function declaresAnywhere(
 ): boolean {
   if (typeof declared !== 'object' || declared === null || seen?.has(declared)) return false;
   if (test(declared)) return true;
-  const { items, values, fields } = declared;
-  if (typeof items !== 'object' && !values && !fields) return false;
+  const { items, values, fields, oneOf } = declared;
+  if (typeof items !== 'object' && !values && !fields && !oneOf) return false;
   const visited = (seen ?? new Set<Declaration>()).add(declared);
-  return [items, values, ...Object.values(fields ?? {})].some((inner) => declaresAnywhere(inner, test, visited));
+  const within = [items, values, ...Object.values(fields ?? {}), ...(oneOf ?? [])];
+  return within.some((inner) => declaresAnywhere(inner, test, visited));
 }
 
 export function holdsSecret(declared: Declaration | TypeName | undefined): boolean {

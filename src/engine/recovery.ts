@@ -16,7 +16,7 @@ export async function lookForCreate(
   connection: Connection,
   context: Pick<EngineContext, 'signal' | 'tell'>,
 ): Promise<Answer<Found>> {
-  const { providerType: type, key: mark, inputs, id, receipt, foundNothingBefore } = intent;
+  const { providerType: type, key: mark, inputs, id, receipt, operation, foundNothingBefore } = intent;
   const { signal } = context;
   if (id !== undefined) {
     const read = await connection.read({ type, mark, prior: { id, inputs, outputs: {} }, signal });
@@ -25,7 +25,7 @@ export async function lookForCreate(
     if (read.value && isOurs) return { ok: true, value: { status: 'found', object: read.value, complete: false } };
   }
   const progress = waitingNotice(intent.address, context);
-  const found = await connection.find({ type, mark, inputs, signal, receipt, foundNothingBefore, progress });
+  const found = await connection.find({ type, mark, inputs, signal, receipt, operation, foundNothingBefore, progress });
   // Its id was known, and the service says that there is no such thing.
   if (found.ok && found.value.status === 'cannot-tell' && id !== undefined)
     return { ok: true, value: { status: 'absent' } };
@@ -46,7 +46,15 @@ export function recordCreated(
     known,
   }: Pick<MarkSources, 'known'> & { readonly complete: boolean; readonly unwanted?: boolean },
 ): Entry & { readonly kind: 'put' } {
-  const { action: _action, replaces, id: _id, receipt: _receipt, foundNothingBefore: _found, ...outline } = intent;
+  const {
+    action: _action,
+    replaces,
+    id: _id,
+    receipt: _receipt,
+    operation: _operation,
+    foundNothingBefore: _found,
+    ...outline
+  } = intent;
   const config: Mapping = state.provider(intent.provider).config;
   const marked = markResult(real, { inputs: intent.inputs, config, secretOutputs: intent.secretOutputs, known });
   const occupant = state.currentKey(intent.address);

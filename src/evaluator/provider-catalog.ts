@@ -2,7 +2,7 @@ import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
 import { toValue, type ProviderBlock } from '../language/index.js';
-import { isPath, nameOfSource, schemeOf } from '../plugin/plugin-loader.js';
+import { isPath, nameOfSource, providerOfVendorType, schemeOf } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
@@ -210,9 +210,12 @@ export class ProviderCatalog {
   }
 
   offers(instance: ProviderInstance, type: SplitType): boolean {
+    const vendor = providerOfVendorType(type.name);
     const named = hasWholeTypeNames(instance.source)
       ? type.text === type.name
-      : type.text !== type.name && this.#goesBy(instance, type.prefix);
+      : type.text === type.name
+        ? vendor === instance.source
+        : vendor !== instance.source && this.#goesBy(instance, type.prefix);
     return named && schemaIn(instance, type) !== undefined;
   }
 

@@ -5,7 +5,7 @@ import { entriesOf, isMapping, keysOf, type Value } from '../core/value.js';
 import { readComponent, type Component, type Program } from '../language/index.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
 import { spanOfStack } from '../plugin/guard-call.js';
-import { isGitAddress, isPath, schemeOf } from '../plugin/plugin-loader.js';
+import { isGitAddress, isPath, providerOfVendorType, schemeOf } from '../plugin/plugin-loader.js';
 import { pluginSource, projectPath } from './plugin-source.js';
 import type { BuiltProgram, CompileRequest, ProviderNeed } from './request.js';
 import { looksLikeTerraformType } from './terraform-providers.js';
@@ -58,7 +58,7 @@ const mayBeComponent = (type: string): boolean =>
   isPath(type) ||
   isGitAddress(type) ||
   type.startsWith('std:') ||
-  (!type.includes(':') && !looksLikeTerraformType(type));
+  (!type.includes(':') && !looksLikeTerraformType(type) && !providerOfVendorType(type));
 
 /** A type as a resource gives it. `from` is the file that a path starts at. */
 interface UsedType {

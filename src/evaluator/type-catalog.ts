@@ -5,7 +5,7 @@ import { mappingOf } from '../core/value.js';
 import { readComponent } from '../language/index.js';
 import { fieldFaults } from '../plugin/declaration-faults.js';
 import { isComponent, type ComponentDefinition } from '../plugin/define-component.js';
-import { isGitAddress, isPath } from '../plugin/plugin-loader.js';
+import { isGitAddress, isPath, providerOfVendorType } from '../plugin/plugin-loader.js';
 import type { CodeComponent, ProvidedType, ResolvedType, YamlComponent } from './block.js';
 import { withComponentFile } from './component-files.js';
 import { leavesCheckout, pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
@@ -69,7 +69,7 @@ export class TypeCatalog {
         'A component from git is written as git+https://example.com/team/parts.git//site.yaml?version=v1.2.0';
       return (span) => error('unknown-type', 'this address is not a type', { hint, span, concealed: true });
     }
-    if (!isSurelyComponent && text.includes(':')) return this.#provided(use);
+    if (!isSurelyComponent && (text.includes(':') || providerOfVendorType(text))) return this.#provided(use);
     const terraformType = { kind, text, prefix: text.split('_')[0] ?? '', name: text };
     if (this.#providers.candidates(terraformType).length > 0) return this.#offered(use, terraformType);
     if (!isSurelyComponent && this.#providers.mayHaveFailed(text)) return undefined;
@@ -91,9 +91,10 @@ export class TypeCatalog {
 
   async #provided(use: TypeUse): Promise<Found> {
     const { kind, text } = use;
-    const prefix = text.slice(0, text.indexOf(':'));
+    const vendor = providerOfVendorType(text);
+    const prefix = vendor ?? text.slice(0, text.indexOf(':'));
     await this.#providers.loadForPrefix(prefix, use.span());
-    return this.#offered(use, { kind, text, prefix, name: text.slice(prefix.length + 1) });
+    return this.#offered(use, { kind, text, prefix, name: vendor ? text : text.slice(prefix.length + 1) });
   }
 
   async #offered(use: TypeUse, typeName: SplitType): Promise<Found> {

@@ -1,4 +1,4 @@
-import { declarationOf, typeOf, type TypeName } from '../core/declaration.js';
+import { declarationOf, takesOtherFields, typeOf, type TypeName } from '../core/declaration.js';
 import { fieldOf, mappingOf } from '../core/value.js';
 import type { Shape } from './types.js';
 
@@ -46,7 +46,7 @@ export function isSingle(shape: Shape): boolean {
 export function fieldShape(shape: Shape, key: string): Shape | undefined {
   if (!shape.fields) return isScalar(shape) ? undefined : expand(shape.values);
   const declared = fieldOf(shape.fields, key);
-  return declared === undefined ? undefined : expand(declared);
+  return declared === undefined && !takesOtherFields(shape.fields) ? undefined : expand(declared);
 }
 
 /** A shape that fits each of them. An object has a field if any of them has it. */

@@ -7,6 +7,9 @@ export type Loose = Readonly<Record<string, unknown>>;
 
 const PLUGIN_KEYS = [
   ...DECLARATION_KEYS,
+  'oneOf',
+  'ref',
+  'writeOnly',
   'deferred',
   'replaces',
   'reference',
@@ -51,6 +54,7 @@ export function* declarationFaults(
     yield `the type of ${where} must be ${listWords([...TYPE_NAMES], 'or')}`;
   }
   if (!isObject(declared) || seen.has(declared)) return;
+  if (declared.ref !== undefined) seen.add(declared);
   if (depth > DEEPEST) return yield `${where.slice(0, 80)}... contains itself`;
   yield* misspeltKeys(declared, PLUGIN_KEYS, where);
   if (declared.allowed !== undefined && !Array.isArray(declared.allowed)) yield `${where}.allowed must be a list`;
@@ -60,6 +64,8 @@ export function* declarationFaults(
   for (const key of ['items', 'values']) {
     if (declared[key] !== undefined) yield* declarationFaults(declared[key], `${where}.${key}`, seen, depth + 1);
   }
+  if (declared.oneOf !== undefined && !Array.isArray(declared.oneOf)) yield `${where}.oneOf must be a list`;
+  else for (const form of declared.oneOf ?? []) yield* declarationFaults(form, `${where}.oneOf`, seen, depth + 1);
   if (declared.fields !== undefined) yield* fieldFaults(declared.fields, `${where}.fields`, seen, depth + 1);
   seen.add(declared);
 }

@@ -1,7 +1,7 @@
 import type { Declarations } from '../core/declaration.js';
-import type { Awaitable, Untyped } from './define-resource.js';
+import type { Awaitable, CallContext, Untyped } from './define-resource.js';
 import type { InferFields } from './infer.js';
-import type { Place, ProviderContext } from './provider-contract.js';
+import type { GeneratedType, Place, ProviderContext } from './provider-contract.js';
 import type { Emulator } from './sandbox.js';
 
 export interface ConnectContext<Config> extends Omit<ProviderContext, 'files'> {
@@ -30,6 +30,20 @@ export interface TypeDefinition {
 }
 export type TypeDefinitions = Readonly<Record<string, TypeDefinition>>;
 
+/** Resource types that are made from data, each when it is first asked for. */
+export interface GeneratedTypes<Config = Untyped, Client = Untyped> {
+  list(): readonly GeneratedType[];
+  /** With no network. Undefined if there can be no such type. */
+  define(name: string): TypeDefinition | undefined;
+  /**
+   * For a type that `define` does not know in full: its definition from the service, or undefined to keep that one.
+   * It is called once for each connection and type.
+   */
+  describe?(context: CallContext<Config, Client> & { readonly name: string }): Awaitable<TypeDefinition | undefined>;
+  /** Some of them have `review`, so planning counts towards the limit on parallel calls. */
+  readonly reviewed?: boolean;
+}
+
 export interface ProviderDefinition<
   C extends Declarations = Declarations,
   R extends TypeDefinitions = TypeDefinitions,
@@ -42,6 +56,7 @@ export interface ProviderDefinition<
   readonly config?: C;
   readonly resources?: R;
   readonly lookups?: L;
+  readonly generated?: GeneratedTypes;
   /** Runs once for each instance, before its first call. Never while validating. */
   connect?(context: ConnectContext<InferFields<C>>): Awaitable<Connected<Client>>;
   /** Loads the emulator for sandbox stacks. `not-needed` says that the provider reaches nothing outside. */

@@ -2,7 +2,7 @@ import type { Declarations } from '../core/declaration.js';
 import type { Path } from '../core/path.js';
 import type { Json, Secret, Value } from '../core/value.js';
 import type { InferFields } from './infer.js';
-import type { Ownership, Place, ReplaceCause } from './provider-contract.js';
+import type { Checkpoint, Fact, Ownership, Place, ReplaceCause } from './provider-contract.js';
 
 export type Awaitable<T> = T | Promise<T>;
 
@@ -103,15 +103,26 @@ export interface Mistake {
   readonly severity?: 'error' | 'warning';
 }
 
+/** What the service says of a planned create or update. */
+export interface Review {
+  readonly replaces?: readonly ReplaceCause[];
+  readonly mistakes?: readonly Mistake[];
+  readonly notes?: readonly string[];
+}
+
 export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   readonly description?: string;
   /** Properties in YAML, ready to paste. */
   readonly example?: string;
   readonly naming?: NamingRules;
-  /** Deleting or replacing it loses data, so a plan warns and `up --yes` refuses. Unknown counts as true. */
-  readonly holdsData?: boolean | ((context: PlanContext<Inputs, Config>) => boolean);
+  /** Types that share this are one kind of object, such as two versions of an API. A change between them is an update. */
+  readonly kind?: string;
+  /** Its create would overwrite a namesake, so a plan looks for one first, with `import` and `predict.id`. */
+  readonly overwrites?: boolean;
+  /** Deleting or replacing it loses data, so a plan warns and `up --yes` refuses. A hook that reads an unknown counts as true. */
+  readonly holdsData?: Fact | ((context: PlanContext<Inputs, Config>) => Fact);
   /** Two copies cannot coexist, so a replacement deletes first. Not needed where `claim` says so. */
-  readonly deleteBeforeReplace?: boolean;
+  readonly deleteBeforeReplace?: Fact;
   /** Whether `delete` has no effect for these inputs, so that what depends on the object works on without it. */
   deletesNothing?(context: PlanContext<Inputs, Config>): boolean;
   /** It exists only in state, and its calls have no effect outside. */
@@ -133,6 +144,22 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   destroysData?(
     context: PlanContext<Inputs, Config> & { readonly before: Inputs; readonly outputs: Partial<Outputs> },
   ): readonly ReplaceCause[];
+  /** What the plan should say about the change. `before` is empty for a new object. */
+  notes?(
+    context: PlanContext<Inputs, Config> & { readonly before: Partial<Inputs>; readonly outputs: Partial<Outputs> },
+  ): readonly string[];
+  /**
+   * Asks the service about a create or update while planning, with a call that changes nothing. `inputs` leaves out
+   * the parts that are not known yet, and `unknown` has their paths.
+   */
+  review?(
+    context: CallContext<Config, Client> &
+      Marked & {
+        readonly inputs: Inputs;
+        readonly unknown: readonly Path[];
+        readonly prior: Existing<Inputs, Outputs> | undefined;
+      },
+  ): Awaitable<Review | undefined>;
   claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
   /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
   parent?(context: PlanContext<Inputs, Config>): Claim | undefined;
@@ -140,10 +167,15 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * Never takes over what it did not create, but carries on with an object that bears its `mark`. If more calls follow
    * the one that makes the object, await `checkpoint(id)` first: a later failure then leaves it tracked as incomplete.
+   * Where the service works on by itself, await `checkpoint({ operation })`: `find` and the next try get that text.
    */
   create(
     context: CallContext<Config, Client> &
-      Marked & { readonly inputs: Inputs; readonly checkpoint: (id: string) => Promise<void> },
+      Marked & {
+        readonly inputs: Inputs;
+        readonly operation?: string | undefined;
+        readonly checkpoint: (reached: Checkpoint) => Promise<void>;
+      },
   ): Awaitable<{ id: string | Secret } & WithOutputs<Outputs>>;
   /**
    * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
@@ -162,11 +194,13 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   delete?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;
   /**
    * After a crash: the object that a create with these inputs and this mark made, as it really is, or undefined.
-   * It counts as incomplete if the type is `resumable`. Left out, the user has to say whether the object exists.
+   * It counts as incomplete if the type is `resumable`. If it is left out or gives `unknown`, the user has to say
+   * whether the object exists.
    */
   find?(
-    context: CallContext<Config, Client> & Marked & { readonly inputs: Inputs },
-  ): Awaitable<Described<Inputs, Outputs> | undefined>;
+    context: CallContext<Config, Client> &
+      Marked & { readonly inputs: Inputs; readonly operation?: string | undefined },
+  ): Awaitable<Described<Inputs, Outputs> | 'unknown' | undefined>;
   /** Describes an object from its id alone, or gives undefined if there is none. */
   import?(
     context: CallContext<Config, Client> & { readonly id: string },

@@ -1,8 +1,14 @@
 /** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
-export type { Declaration, Declarations, TypeName } from '../core/declaration.js';
+export { openFields, type Declaration, type Declarations, type TypeName } from '../core/declaration.js';
 export type { Path } from '../core/path.js';
 export { secret, type Json, type JsonObject } from '../core/value.js';
-export { defineProvider, type ConnectContext, type Connected, type ProviderDefinition } from './define-provider.js';
+export {
+  defineProvider,
+  type ConnectContext,
+  type Connected,
+  type GeneratedTypes,
+  type ProviderDefinition,
+} from './define-provider.js';
 export {
   defineLookup,
   defineResource,
@@ -20,6 +26,7 @@ export {
   type PlanContext,
   type ResourceDefinition,
   type Returnable,
+  type Review,
   type WithOwnership,
 } from './define-resource.js';
 export type { Infer, InferFields } from './infer.js';

@@ -40,6 +40,17 @@ export function schemeOf(source: string): SourceScheme {
   return SCHEMES.find(({ prefix }) => source.startsWith(prefix)) ?? NO_SCHEME;
 }
 
+/** The built-in provider of a type that goes by its vendor's own name, such as `AWS::SQS::Queue` or `Microsoft.Web/sites`. */
+export function providerOfVendorType(type: string): 'aws' | 'azure' | undefined {
+  if (/^(?!git::)[A-Za-z\d]+::/.test(type)) return 'aws';
+  return /^(?:[A-Z]\w*|microsoft)(?:\.\w+)+\/(?!.*\.(?:ya?ml|[cm]?[jt]s)$)/.test(type) ? 'azure' : undefined;
+}
+
+/** A provider's type as a program writes it. `prefix` is the name that the provider goes by. */
+export function writtenType(source: string, prefix: string, type: string): string {
+  return schemeOf(source).wholeTypeNames || providerOfVendorType(type) === source ? type : `${prefix}:${type}`;
+}
+
 /** Holds a folder for each commit that components come from. It is in the project, so paths are alike in every clone. */
 export const CHECKOUTS = '.drystone/components';
 

@@ -41,6 +41,8 @@ export interface ResourceSchema extends TypeSchema {
   readonly stateOnly: boolean;
   /** It acts on the world even if its provider has an emulator or needs none, so a sandbox refuses it. */
   readonly escapesSandbox: boolean;
+  /** Types of one provider that share this are one kind of object, so a change between them is made in place. */
+  readonly kind?: string | undefined;
   /** The input that holds its real name, if a name is generated where that is left out. */
   readonly nameInput?: string | undefined;
   /** Rewrites properties in the form in which an object's inputs are kept. Left out if there is only one form. */
@@ -54,6 +56,11 @@ export interface ResourceSchema extends TypeSchema {
   readonly originIn?: ((outputs: Mapping) => Mapping) | undefined;
   /** The parts of the provider's place that decide where an object with these inputs lives. All of them if left out. */
   readonly placeFor?: ((place: Mapping, inputs: Mapping) => Mapping) | undefined;
+}
+
+export interface GeneratedType {
+  readonly name: string;
+  readonly description?: string | undefined;
 }
 
 /** What holds for every type of a provider. */
@@ -80,6 +87,8 @@ export interface Provider {
   /** Type names here and below are without the provider's prefix: `dynamodb:Table`. */
   readonly resourceTypes: readonly string[];
   readonly lookupTypes: readonly string[];
+  /** The types that come from a vendor's specification. Listing them reads a file, and others of their form may exist. */
+  readonly generatedTypes?: (() => readonly GeneratedType[]) | undefined;
   resourceSchema(type: string): ResourceSchema | undefined;
   lookupSchema(type: string): LookupSchema | undefined;
   /** Its emulator; `not-needed` if it reaches no cloud; undefined if a sandbox simulates it. */
@@ -214,6 +223,9 @@ export interface LookupRequest extends Call, Pick<PlanRequest, 'sandboxOutputs'>
   readonly inputs: Mapping;
 }
 
+/** An object's id, or text with which a later run can ask the service what became of the create. It is not secret. */
+export type Checkpoint = string | { readonly operation: string };
+
 export type ApplyRequest = Call &
   Partial<Pick<PlanRequest, 'address' | 'sandboxOutputs'>> & {
     readonly mark: string;
@@ -222,8 +234,10 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
-    /** Makes the id durable, for a create that goes on after the object exists. */
-    readonly checkpoint: (id: string) => Promise<void>;
+    /** The operation that an earlier try at this create saved. */
+    readonly operation?: string | undefined;
+    /** Makes the id durable, for a create that goes on after the object exists, or the token of its operation. */
+    readonly checkpoint: (reached: Checkpoint) => Promise<void>;
   } & (
     | { readonly action: 'create'; readonly planned: PlannedObject }
     | { readonly action: 'update' | 'resume'; readonly prior: RealObject; readonly planned: PlannedObject }
@@ -251,6 +265,8 @@ export interface FindRequest extends Call {
   readonly mark: string;
   /** What `prepareCall` gave for the call. */
   readonly receipt?: Secret | undefined;
+  /** What the create gave to `checkpoint` last. */
+  readonly operation?: string | undefined;
   /** `findExisting` found nothing just before the call, so what it finds now is the call's result. */
   readonly foundNothingBefore?: boolean | undefined;
   /** Tells the user what the search is waiting for. */

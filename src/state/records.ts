@@ -96,6 +96,8 @@ export interface CreateIntent extends ObjectOutline, Recoverable {
   readonly replaces?: ObjectKey | undefined;
   /** Set by the provider's checkpoint. */
   readonly id?: string | Secret | undefined;
+  /** Set by the provider's checkpoint, for a service that works on the create by itself. */
+  readonly operation?: string | undefined;
 }
 
 export interface UpdateIntent extends Pick<ObjectOutline, 'key' | 'inputs' | 'dependencies'>, Recoverable {

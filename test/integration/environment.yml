@@ -22,6 +22,8 @@ dependencies:
   - etcd
   - nvim
   - bubblewrap
+  - pulumi-core
+  - pulumi-sdk-python
   - pip
   - pip:
       - schemathesis

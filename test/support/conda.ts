@@ -12,9 +12,30 @@ const INSTALLERS = { micromamba: ['create', '--yes'], mamba: ['env', 'create', '
 const HEARTBEAT = 2000;
 
 /** The folder that holds the programs of test/integration/environment.yml. It is installed on first need. */
-export async function condaEnvironment() {
-  const hash = createHash('sha256').update(readFileSync(FILE)).digest('hex').slice(0, 12);
-  const prefix = join(CACHE, `conda-${hash}`);
+export function condaEnvironment() {
+  return installedOnce('conda', readFileSync(FILE, 'utf8'), install);
+}
+
+/** The environment of the person who runs the tests, whose home has the settings of their package managers. */
+export function installerEnv() {
+  const home = process.env.TEST_REAL_HOME ?? process.env.HOME;
+  return { ...process.env, HOME: home, USERPROFILE: home };
+}
+
+/** A virtual environment of Python with these packages from PyPI. */
+export async function pythonEnvironment(...packages: string[]) {
+  const python = join(await condaEnvironment(), 'bin/python');
+  const run = (file: string, args: string[]) => promisify(execFile)(file, args, { env: installerEnv() });
+  return installedOnce('python', [python, ...packages].join(), async (prefix) => {
+    await run(python, ['-m', 'venv', '--without-pip', prefix]);
+    await run(python, ['-m', 'pip', '--python', prefix, 'install', '--quiet', '--no-compile', ...packages]);
+  });
+}
+
+/** A folder in the cache that `fill` makes on first need, and again whenever `recipe` differs. */
+export async function installedOnce(name: string, recipe: string, fill: (prefix: string) => Promise<unknown>) {
+  const hash = createHash('sha256').update(recipe).digest('hex').slice(0, 12);
+  const prefix = join(CACHE, `${name}-${hash}`);
   // An environment has its own path written into it, so it is built in place and marked once it is whole.
   const finished = join(prefix, '.finished');
   if (existsSync(finished)) return prefix;
@@ -23,7 +44,7 @@ export async function condaEnvironment() {
   try {
     if (!existsSync(finished)) {
       rmSync(prefix, { recursive: true, force: true });
-      await install(prefix);
+      await fill(prefix);
       writeFileSync(finished, '');
     }
   } finally {
@@ -33,8 +54,7 @@ export async function condaEnvironment() {
 }
 
 async function install(prefix: string) {
-  const home = process.env.TEST_REAL_HOME ?? process.env.HOME;
-  const env = { ...process.env, HOME: home, USERPROFILE: home };
+  const env = installerEnv();
   const installer = Object.entries(INSTALLERS).find(([name]) => spawnSync(name, ['--version'], { env }).status === 0);
   if (!installer) {
     throw new Error(

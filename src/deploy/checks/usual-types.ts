@@ -1,7 +1,7 @@
 /** A program chooses its providers' names, so `aws:s3:Bucket` may be `cloud:s3:Bucket` there. */
 import type { Plan } from '../../engine/index.js';
 import { PASSED, type Policy, type Subject } from '../../evaluator/index.js';
-import { nameOfSource, schemeOf } from '../../plugin/plugin-loader.js';
+import { nameOfSource, writtenType } from '../../plugin/plugin-loader.js';
 import type { ProviderBinding } from '../../state/index.js';
 
 function usualType(
@@ -9,7 +9,7 @@ function usualType(
   { type, providerType }: { type: string; providerType: string },
 ): string {
   if (!binding) return type;
-  return schemeOf(binding.source).wholeTypeNames ? providerType : `${nameOfSource(binding.source)}:${providerType}`;
+  return writtenType(binding.source, nameOfSource(binding.source), providerType);
 }
 
 /** Makes a server's policy see each type under the name of its provider's source. */

@@ -1,5 +1,5 @@
 import { Failure, type Diagnostic } from '../../core/diagnostic.js';
-import type { ApplyRequest, ApplyResult, Connection } from '../../plugin/provider-contract.js';
+import type { ApplyRequest, ApplyResult, Checkpoint, Connection } from '../../plugin/provider-contract.js';
 import type { Intent } from '../../state/index.js';
 import type { StepSubject } from '../context.js';
 import type { Run } from './run.js';
@@ -22,7 +22,7 @@ interface CallPlan {
   readonly timeout: number | undefined;
   /** Throws if what other steps have recorded while this one waited forbids the call. */
   readonly check: () => void;
-  readonly checkpoint?: (id: string) => void;
+  readonly checkpoint?: (reached: Checkpoint) => void;
 }
 
 /** This failure is empty, because the journal reports its own failure once, when it is closed. */
@@ -70,9 +70,11 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
     const result = await connection.apply({
       signal: deadline?.signal ?? run.neverAborted,
       progress: (message) => context.tell({ type: 'step-progress', ...subject, message }),
-      async checkpoint(id) {
-        plan.checkpoint?.(id);
-        await journal.flush();
+      async checkpoint(reached) {
+        plan.checkpoint?.(reached);
+        const durable = await journal.flush();
+        // An operation is saved before its request is sent, which must not happen unrecorded.
+        if (!durable && typeof reached !== 'string') throw new Error('the state could not be saved');
       },
       ...request,
     });

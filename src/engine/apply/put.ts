@@ -97,7 +97,9 @@ async function create(put: Put, action: Action): Promise<void> {
   const { node, retry } = resource;
   const { journal } = run;
   const { planned } = put.decision;
-  if (retry && !sameValue(retry.inputs, planned.inputs)) await giveUpCreate(run, retry);
+  const repeats = retry && sameValue(retry.inputs, planned.inputs);
+  if (retry && !repeats) await giveUpCreate(run, retry);
+  const operation = repeats ? retry.operation : undefined;
   const check = (): void => checkClaim(put, resource.key);
   check();
   const { connection } = connected;
@@ -110,18 +112,37 @@ async function create(put: Put, action: Action): Promise<void> {
     journal.record({ kind: 'put', object: { ...old, retainOnDelete: true } });
   }
   const outline = outlineOf(put, resource.key);
-  const intent: CreateIntent = { action: 'create', ...outline, replaces: old?.key, foundNothingBefore, receipt };
+  const intent: CreateIntent = {
+    action: 'create',
+    ...outline,
+    replaces: old?.key,
+    foundNothingBefore,
+    receipt,
+    operation,
+  };
   const result = await call(run, {
     action,
     connection,
-    request: { action: 'create', type, mark: intent.key, planned, receipt, foundNothingBefore, ...resourceOf(put) },
+    request: {
+      action: 'create',
+      type,
+      mark: intent.key,
+      planned,
+      receipt,
+      operation,
+      foundNothingBefore,
+      ...resourceOf(put),
+    },
     intent: stateOnly ? undefined : intent,
     timeout: node.options.timeouts?.create,
     check,
-    checkpoint(plainId) {
-      const id = new Redactor(planned.inputs, connected.binding.config).mark(plainId) as CreateIntent['id'];
-      if (journal.state.intent(intent.key)?.action === 'create')
-        journal.record({ kind: 'intent', intent: { ...intent, id } });
+    checkpoint(reached) {
+      const open = journal.state.intent(intent.key);
+      if (open?.action !== 'create') return;
+      const idOf = (id: string): CreateIntent['id'] =>
+        new Redactor(planned.inputs, connected.binding.config).mark(id) as CreateIntent['id'];
+      const saved = typeof reached === 'string' ? { id: idOf(reached) } : { operation: reached.operation };
+      journal.record({ kind: 'intent', intent: { ...open, ...saved } });
     },
   });
 

@@ -10,21 +10,16 @@ import type {
   Provider,
   ProviderContext,
   ProviderTraits,
-  ResourceSchema,
-  TypeSchema,
 } from '../../plugin/provider-contract.js';
 import { applyObject, setMark } from './apply-object.js';
 import { providerFaults } from './provider-faults.js';
-import { lookUp, lookUpResource, lookupSchemaOf } from './look-up.js';
+import { lookUp, lookUpResource } from './look-up.js';
 import { planObject } from './plan-object.js';
 import { toPlugin } from './plugin-values.js';
-import { findObject, importObject, inheritedBy, readObject } from './read-object.js';
-import type { Bound, Instance, LookupType, Origin, ResourceType } from './resource-type.js';
-
-interface Types {
-  readonly resources: ReadonlyMap<string, ResourceType>;
-  readonly lookups: ReadonlyMap<string, LookupType>;
-}
+import { findExisting, findObject, importObject, inheritedBy, readObject } from './read-object.js';
+import { bind, type Bound, type Instance, type Origin } from './resource-type.js';
+import { planWithService } from './review-plan.js';
+import { TypeSet } from './type-set.js';
 
 type Refusal = Answer<never> & { readonly ok: false };
 
@@ -37,34 +32,23 @@ const TRAITS: ProviderTraits = {
   unknownFiles: false,
 };
 
-function bind<Definition>(instance: Instance, type: string, definition: Definition): Bound<Definition> {
-  return { instance, definition, name: `${instance.context.name}:${type}` };
-}
-
-/** State may hold a type that a newer version of its provider has dropped. */
-function noSuchType({ context }: Instance, type: string): Refusal {
-  const message = `the provider ${context.name} has no type ${JSON.stringify(type)}`;
-  const hint = 'Use a version of the provider that has it, or let go of the resource with "drystone state forget".';
-  return { ok: false, problems: [{ code: 'plugin-error', message, hint }] };
-}
-
 async function onResource<T>(
-  types: Types,
+  types: TypeSet,
   instance: Instance,
   type: string,
   call: (bound: Bound) => T | Promise<T>,
 ): Promise<T | Refusal> {
-  const definition = types.resources.get(type);
-  return definition ? call(bind(instance, type, definition)) : noSuchType(instance, type);
+  const bound = await types.bound(instance, type);
+  return bound.ok ? call(bound.value) : bound;
 }
 
-function plannerOf(types: Types, instance: Instance): Planner {
+function plannerOf(types: TypeSet, instance: Instance): Planner {
   return { plan: (request) => onResource(types, instance, request.type, (type) => planObject(type, request)) };
 }
 
-function connectionOf(types: Types, instance: Instance, close: () => Promise<void>): Connection {
+function connectionOf(types: TypeSet, instance: Instance, close: () => Promise<void>): Connection {
   return {
-    ...plannerOf(types, instance),
+    plan: (request) => onResource(types, instance, request.type, (type) => planWithService(type, request)),
     place: typeof instance.place === 'object' ? instance.place : undefined,
     async apply(request) {
       const result = await onResource(types, instance, request.type, (type) => applyObject(type, request));
@@ -75,6 +59,11 @@ function connectionOf(types: Types, instance: Instance, close: () => Promise<voi
     import: (request) => onResource(types, instance, request.type, (type) => importObject(type, request)),
     setMark: (request) => onResource(types, instance, request.type, (type) => setMark(type, request)),
     inherited: (request) => onResource(types, instance, request.type, (type) => inheritedBy(type, request)),
+    async findExisting(request) {
+      if (!types.resource(request.type)?.definition.overwrites) return undefined;
+      const found = await onResource(types, instance, request.type, (type) => findExisting(type, request));
+      return typeof found === 'object' && 'problems' in found ? undefined : found;
+    },
     lookup(request) {
       const definition = types.lookups.get(request.type);
       if (definition) return lookUp(bind(instance, request.type, definition), request);
@@ -82,7 +71,7 @@ function connectionOf(types: Types, instance: Instance, close: () => Promise<voi
     },
     // What a type says of all its objects holds too for those that were recorded before it said so.
     factsOf(type) {
-      const definition = types.resources.get(type);
+      const definition = types.resource(type)?.definition;
       return definition?.holdsData === true && !definition.claim ? { holdsData: true } : undefined;
     },
     close,
@@ -95,7 +84,11 @@ function placeOf(connected: Connected<unknown> | undefined): Place | undefined {
   return Object.freeze(mappingOf(parts.map(([name, part]) => [name, String(part)])));
 }
 
-async function connect(definition: ProviderDefinition, types: Types, instance: Instance): Promise<Answer<Connection>> {
+async function connect(
+  definition: ProviderDefinition,
+  types: TypeSet,
+  instance: Instance,
+): Promise<Answer<Connection>> {
   const { files, ...context } = instance.context;
   const guard = { what: `connecting to ${context.name}`, dir: files.dir, file: instance.origin.file };
   const config = toPlugin(instance.config) as never;
@@ -115,12 +108,6 @@ async function connect(definition: ProviderDefinition, types: Types, instance: I
   return { ok: true, value: { ...connection, identity } };
 }
 
-function resourceSchemaOf(type: ResourceType): ResourceSchema {
-  const { description, example, inputs, outputs = {}, stateOnly = false, escapesSandbox = false } = type;
-  const nameInput = type.naming && (type.naming.input ?? 'name');
-  return { description, example, inputs, outputs, stateOnly, escapesSandbox, nameInput };
-}
-
 /** Derives the engine's contract from what a plugin author wrote. `dir` is the project's folder, for messages. */
 export function adaptProvider(exported: unknown, origin: Origin, dir = '.'): Answer<Provider> {
   const problems = Array.from(providerFaults(exported), (fault): Diagnostic => {
@@ -130,31 +117,21 @@ export function adaptProvider(exported: unknown, origin: Origin, dir = '.'): Ans
   if (problems.length > 0) return { ok: false, problems };
 
   const definition = exported as ProviderDefinition;
-  const types: Types = {
-    resources: new Map(entriesOf((definition.resources ?? {}) as Record<string, ResourceType>)),
-    lookups: new Map(entriesOf((definition.lookups ?? {}) as Record<string, LookupType>)),
-  };
-  const resourceSchemas = new Map<string, ResourceSchema>();
-  const lookupSchemas = new Map<string, TypeSchema>();
-  for (const [name, type] of types.resources) {
-    resourceSchemas.set(name, resourceSchemaOf(type));
-    if (type.lookup) lookupSchemas.set(name, lookupSchemaOf(type));
-  }
-  for (const [name, { description, example, inputs, outputs }] of types.lookups) {
-    lookupSchemas.set(name, { description, example, inputs, outputs });
-  }
+  const types = new TypeSet(definition);
+  const { generated } = definition;
   const instanceOf = (config: Mapping, context: ProviderContext): Instance => {
     return { origin, config, context, place: 'unknown' };
   };
   const provider: Provider = {
     version: definition.version,
     description: definition.description,
-    traits: TRAITS,
+    traits: generated?.reviewed ? { ...TRAITS, planMakesCalls: true } : TRAITS,
     settings: definition.config ?? {},
-    resourceTypes: [...resourceSchemas.keys()],
-    lookupTypes: [...lookupSchemas.keys()],
-    resourceSchema: (type) => resourceSchemas.get(type),
-    lookupSchema: (type) => lookupSchemas.get(type),
+    resourceTypes: types.resourceTypes,
+    lookupTypes: types.lookupTypes,
+    generatedTypes: generated && (() => generated.list()),
+    resourceSchema: (type) => types.resource(type)?.schema,
+    lookupSchema: (type) => types.lookupSchema(type),
     sandbox: definition.sandbox,
     offline: (config, context) => plannerOf(types, instanceOf(config, context)),
     connect: (config, context) => connect(definition, types, instanceOf(config, context)),

@@ -1,13 +1,22 @@
 import { declarationOf, isRequired } from '../../core/declaration.js';
 import { codeOf } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
-import { containsUnknown, entriesOf, fieldOf, withFields, type Mapping, type Secret } from '../../core/value.js';
+import {
+  containsUnknown,
+  entriesOf,
+  fieldOf,
+  withFields,
+  type Mapping,
+  type Secret,
+  type Value,
+} from '../../core/value.js';
 import type { Guarded } from '../../plugin/guard-call.js';
 import type {
   Answer,
   ApplyRequest,
   ApplyResult,
   Call,
+  Checkpoint,
   PlannedObject,
   RealObject,
 } from '../../plugin/provider-contract.js';
@@ -93,21 +102,22 @@ function settle(
 }
 
 async function create(type: Bound, request: Request<'create'>): Promise<ApplyResult> {
-  const { planned, mark, signal, progress } = request;
+  const { planned, mark, operation, signal, progress } = request;
   const { inputs, outputs } = planned;
   const plain = toPlugin(inputs);
   let saved: string | undefined;
   let running = true;
-  const checkpoint = async (given: string): Promise<void> => {
+  const checkpoint = async (given: Checkpoint): Promise<void> => {
     // After an abort the outcome has been given, and a late entry would contradict it.
     if (!running) throw new Error('checkpoint was called after the create had ended');
-    const id = asId(given);
+    if (typeof given === 'object' && typeof given?.operation === 'string') return request.checkpoint(given);
+    const id = asId(given as Value);
     if (id === undefined) throw new TypeError('checkpoint needs the id of the object');
     saved = toPlugin(id) as string;
     await request.checkpoint(saved);
   };
   const result = await callPlugin(type, { hook: 'create', signal, inputs, outputs, progress }, (context) =>
-    type.definition.create({ mark, checkpoint, ...context, inputs: plain }),
+    type.definition.create({ mark, operation, checkpoint, ...context, inputs: plain }),
   );
   running = false;
 

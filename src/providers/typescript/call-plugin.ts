@@ -16,7 +16,7 @@ export interface PluginCall {
   readonly inputs?: Mapping | undefined;
   /** As they are planned or recorded. A secret among them also means that the call has one. */
   readonly outputs?: Mapping | undefined;
-  readonly progress?: (message: string) => void;
+  readonly progress?: ((message: string) => void) | undefined;
 }
 
 /** What a call returned. */

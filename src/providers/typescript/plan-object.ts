@@ -11,7 +11,7 @@ import {
   type Mapping,
   type Value,
 } from '../../core/value.js';
-import type { Answer, PlannedObject, PlanRequest, RealObject } from '../../plugin/provider-contract.js';
+import type { Answer, Fact, PlannedObject, PlanRequest, RealObject } from '../../plugin/provider-contract.js';
 import { fillName } from '../generate-name.js';
 import { keepSpelling, withoutEarlyPromises } from './keep-spelling.js';
 import { noteFile } from '../pending-files.js';
@@ -49,9 +49,19 @@ function planClaim(scope: HookScope, hook: 'claim' | 'parent'): Value | undefine
   return containsSecret(result) ? secret(text) : text;
 }
 
-function holdsData(scope: HookScope): boolean {
-  const { holdsData: hook = false } = scope.type.definition;
-  return typeof hook === 'boolean' ? hook : Boolean(reveal(runHook(scope, 'holdsData', hook).value ?? false));
+const factOf = (given: unknown): Fact => (given === 'unknown' ? given : Boolean(given));
+
+function holdsData(scope: HookScope): Fact {
+  const { holdsData: hook } = scope.type.definition;
+  return factOf(typeof hook === 'function' ? reveal(runHook(scope, 'holdsData', hook).value ?? false) : hook);
+}
+
+/** Notes that were written after reading a secret are left out, because they may quote it. */
+function notesOf(scope: HookScope): Pick<PlannedObject, 'notes'> {
+  const { definition } = scope.type;
+  if (!definition.notes) return {};
+  const { value, secretsRead } = runHook(scope, 'notes', (context) => definition.notes?.(context));
+  return isList(value) && secretsRead.length === 0 ? { notes: value.filter((note) => typeof note === 'string') } : {};
 }
 
 function deletesNothing(scope: HookScope, { inputs }: RealObject): boolean {
@@ -117,9 +127,10 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
     claim: planClaim(scope, 'claim'),
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),
-    deleteFirst: Boolean(definition.deleteBeforeReplace),
+    deleteFirst: factOf(definition.deleteBeforeReplace),
     deletesNothing: prior && deletesNothing(scope, prior),
     resumable: Boolean(definition.resumable),
+    ...notesOf(scope),
     warnings: problems,
   };
   noteFile(type.instance.context.files, planned, 'pending');

@@ -1,6 +1,6 @@
 import { fieldFaults, isObject, misspeltKeys, type Loose } from '../../plugin/declaration-faults.js';
 
-const PROVIDER_KEYS = ['description', 'version', 'config', 'resources', 'lookups', 'connect', 'sandbox'];
+const PROVIDER_KEYS = ['description', 'version', 'config', 'resources', 'lookups', 'generated', 'connect', 'sandbox'];
 const HOOKS = [
   'create',
   'read',
@@ -16,6 +16,8 @@ const HOOKS = [
   'destroysData',
   'setMark',
   'inherits',
+  'notes',
+  'review',
 ];
 const RESOURCE_KEYS = [
   ...HOOKS,
@@ -24,6 +26,8 @@ const RESOURCE_KEYS = [
   'inputs',
   'outputs',
   'naming',
+  'kind',
+  'overwrites',
   'holdsData',
   'deleteBeforeReplace',
   'stateOnly',
@@ -84,13 +88,20 @@ function* lookupFaults(type: Loose, where: string): Generator<string> {
 
 /** Everything that is wrong with the shape of a provider's definition. */
 export function* providerFaults(definition: unknown): Generator<string> {
-  if (!isObject(definition) || !(definition.resources ?? definition.lookups)) {
+  if (!isObject(definition) || !(definition.resources ?? definition.lookups ?? definition.generated)) {
     return yield 'its default export must be defineProvider({ ... }), with resources or lookups';
   }
   const { config = {}, connect, sandbox } = definition;
   yield* misspeltKeys(definition, PROVIDER_KEYS, 'it');
   yield* fieldFaults(config, 'config');
   if (connect !== undefined && typeof connect !== 'function') yield 'connect must be a function';
+  const { generated } = definition;
+  if (
+    generated !== undefined &&
+    !(isObject(generated) && [generated.list, generated.define].every((one) => typeof one === 'function'))
+  ) {
+    yield 'generated needs the functions "list" and "define"';
+  }
   if (sandbox !== undefined && sandbox !== 'not-needed' && typeof sandbox !== 'function') {
     yield 'sandbox must be a function or "not-needed"';
   }

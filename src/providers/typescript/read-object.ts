@@ -1,15 +1,26 @@
-import { declarationOf, isRequired, type Declarations } from '../../core/declaration.js';
+import {
+  declarationOf,
+  declaresAnywhere,
+  isRequired,
+  type Declaration,
+  type Declarations,
+} from '../../core/declaration.js';
+import { childOf } from '../../core/meaning.js';
 import {
   containsSecret,
   containsUnknown,
   entriesOf,
   fieldOf,
+  isList,
+  isMapping,
   mappingOf,
+  reveal,
   secret,
   withFields,
   type Mapping,
+  type Value,
 } from '../../core/value.js';
-import type { Answer, Connection, Found, RealObject } from '../../plugin/provider-contract.js';
+import type { Answer, Connection, Existing, Found, RealObject } from '../../plugin/provider-contract.js';
 import {
   asId,
   badResult,
@@ -25,10 +36,28 @@ import { buildOutputs } from './plan-outputs.js';
 import { toPlugin } from './plugin-values.js';
 import type { Bound, Fields } from './resource-type.js';
 
-type RequestOf<Method extends 'read' | 'find' | 'import' | 'inherited'> = Parameters<Required<Connection>[Method]>[0];
+type RequestOf<Method extends 'read' | 'find' | 'import' | 'inherited' | 'findExisting'> = Parameters<
+  Required<Connection>[Method]
+>[0];
 
 /** What is known of an object beforehand. It decides spellings, and stands in for what a result leaves out. */
 type Expected = Partial<RealObject>;
+
+/** What a service reports, with the write-only parts of what it was sent. */
+function withWriteOnly(told: Value | undefined, sent: Value | undefined, declaration: Declaration): Value | undefined {
+  if (declaration.writeOnly) return sent;
+  if (sent === undefined || !declaresAnywhere(declaration, ({ writeOnly }) => writeOnly)) return told;
+  const plain = reveal(sent);
+  if (isList(told) && isList(plain)) {
+    return told.map((item, index) => withWriteOnly(item, plain[index], childOf(declaration, index)) ?? item);
+  }
+  const fields = told ?? {};
+  if (!isMapping(fields) || !isMapping(plain)) return told;
+  const kept = entriesOf(isMapping(sent) ? sent : plain).map(
+    ([key, field]) => [key, withWriteOnly(fieldOf(fields, key), field, childOf(declaration, key))] as const,
+  );
+  return told === undefined && kept.every(([, field]) => field === undefined) ? undefined : withFields(fields, kept);
+}
 
 function convertLike(fields: Mapping, declarations: Declarations, expected: Mapping | undefined): Mapping {
   if (!expected) return convertLeniently(fields, declarations);
@@ -36,7 +65,8 @@ function convertLike(fields: Mapping, declarations: Declarations, expected: Mapp
     .filter(([name, declared]) => isRequired(declarationOf(declared)) && !Object.hasOwn(fields, name))
     .map(([name]) => [name, fieldOf(expected, name)] as const);
   const converted = convertLeniently(withFields(fields, untold), declarations);
-  return keepSpelling(converted, expected, { fields: declarations }, true) as Mapping;
+  const whole = { fields: declarations };
+  return keepSpelling(withWriteOnly(converted, expected, whole) ?? {}, expected, whole, true) as Mapping;
 }
 
 /** The object that a call describes. What a service reports is a fact, so it is held to no rule. */
@@ -73,14 +103,19 @@ export async function readObject(type: Bound, request: RequestOf<'read'>): Promi
   return result.ok ? objectOf(type, 'read', result.value, prior) : { ok: false, problems: result.problems };
 }
 
-export async function findObject(type: Bound, { inputs, mark, signal }: RequestOf<'find'>): Promise<Answer<Found>> {
+export async function findObject(type: Bound, request: RequestOf<'find'>): Promise<Answer<Found>> {
+  const { inputs, mark, operation, signal, progress } = request;
   const { definition } = type;
   if (!definition.find) return { ok: true, value: { status: definition.stateOnly ? 'absent' : 'cannot-tell' } };
   const plain = toPlugin(inputs);
-  const result = await callPlugin(type, { hook: 'find', signal, inputs }, (context) =>
-    definition.find?.({ ...context, inputs: plain, mark }),
-  );
+  let cannotTell = false;
+  const result = await callPlugin(type, { hook: 'find', signal, inputs, progress }, async (context) => {
+    const told = await definition.find?.({ ...context, inputs: plain, mark, operation });
+    cannotTell = told === 'unknown';
+    return told;
+  });
   if (!result.ok) return { ok: false, problems: result.problems };
+  if (cannotTell) return { ok: true, value: { status: 'cannot-tell' } };
   const found = objectOf(type, 'find', result.value, { inputs });
   if (!found.ok) return found;
   if (!found.value) return { ok: true, value: { status: 'absent' } };
@@ -109,6 +144,18 @@ export async function importObject(type: Bound, request: RequestOf<'import'>): P
       }
     : { message: `${type.name} cannot be imported`, hint: 'Its provider has no way to read one that exists.' };
   return { ok: false, problems: [{ code: 'provider-error', ...problem }] };
+}
+
+/** Looks for the object that has a planned one's id. */
+export async function findExisting(
+  type: Bound,
+  { planned, ...call }: RequestOf<'findExisting'>,
+): Promise<Existing | 'none' | undefined> {
+  const id = reveal(planned.id);
+  if (typeof id !== 'string') return undefined;
+  const found = await importObject(type, { ...call, id });
+  if (!found.ok) return undefined;
+  return found.value ? { object: found.value, importId: () => Promise.resolve(id), within: {} } : 'none';
 }
 
 export async function inheritedBy(type: Bound, request: RequestOf<'inherited'>): Promise<Answer<string[]>> {

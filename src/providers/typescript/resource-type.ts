@@ -2,6 +2,7 @@ import type { Declarations } from '../../core/declaration.js';
 import type { Json, Mapping } from '../../core/value.js';
 import type { LookupDefinition, ResourceHooks } from '../../plugin/define-resource.js';
 import type { GuardOptions } from '../../plugin/guard-call.js';
+import { writtenType } from '../../plugin/plugin-loader.js';
 import type { Place, ProviderContext } from '../../plugin/provider-contract.js';
 
 /** Fields as a plugin sees them: plain data, with nothing unknown and nothing marked. */
@@ -37,6 +38,12 @@ export interface Bound<Definition = ResourceType> {
   readonly definition: Definition;
   /** With the instance's prefix, as in messages. */
   readonly name: string;
+  /** The definition came from the service, so the program was not checked against it. */
+  readonly described?: boolean;
+}
+
+export function bind<Definition>(instance: Instance, type: string, definition: Definition): Bound<Definition> {
+  return { instance, definition, name: writtenType(instance.origin.source, instance.context.name, type) };
 }
 
 export function guardFor({ instance, name }: Bound<unknown>, hook: string, signal?: AbortSignal): GuardOptions {

@@ -2,14 +2,9 @@
  * The parts of the plugin protocol that Drystone uses. The tables give both the wire format and the TypeScript types.
  * Versions 5 and 6 differ only in the names of methods and in `Attribute`.
  */
-import protobuf from 'protobufjs/light.js';
-import type { IField, INamespace } from 'protobufjs';
+import { codecOf, type Codec, type MessageSpec, type Received, type Sent } from '../../../grpc/tables.js';
 
 export type Protocol = 5 | 6;
-
-/** On the wire, a protobuf map is a repeated `Entry`. */
-type FieldSpec = readonly [number: number, type: string, rule?: 'repeated'];
-type MessageSpec = Readonly<Record<string, FieldSpec>>;
 
 const ATTRIBUTE = {
   name: [1, 'string'],
@@ -155,36 +150,8 @@ export const METHODS = {
 
 export type Method = keyof typeof METHODS;
 
-interface Scalars {
-  readonly bool: boolean;
-  readonly bytes: Uint8Array;
-  readonly int32: number;
-  readonly string: string;
-}
-
-type DecodedField<Spec> = Spec extends readonly [number, infer Name extends MessageName, 'repeated']
-  ? readonly Decoded<Name>[]
-  : Spec extends readonly [number, infer Name extends MessageName]
-    ? Decoded<Name> | null
-    : Spec extends readonly [number, infer Name extends keyof Scalars]
-      ? Scalars[Name]
-      : never;
-
-type MessageField<Spec> = Spec extends readonly [number, infer Name extends MessageName, 'repeated']
-  ? readonly Message<Name>[]
-  : Spec extends readonly [number, infer Name extends MessageName]
-    ? Message<Name> | null
-    : DecodedField<Spec>;
-
-/** A message that was received. A field that was not sent is null if it is a message, and otherwise zero or empty. */
-export type Decoded<Name extends MessageName> = {
-  readonly [Field in keyof Messages[Name]]: DecodedField<Messages[Name][Field]>;
-};
-
-/** A message in which any field may be left out, as the protocol allows. */
-export type Message<Name extends MessageName> = {
-  readonly [Field in keyof Messages[Name]]?: MessageField<Messages[Name][Field]> | undefined;
-};
+export type Decoded<Name extends MessageName> = Received<Messages, Name>;
+export type Message<Name extends MessageName> = Sent<Messages, Name>;
 
 export type Request<M extends Method> = Message<(typeof METHODS)[M][0]>;
 export type Response<M extends Method> = Decoded<(typeof METHODS)[M][1]>;
@@ -192,32 +159,17 @@ export type Response<M extends Method> = Decoded<(typeof METHODS)[M][1]>;
 /** The fields in which a response returns one object. */
 export type WireObject = Pick<Message<'Imported'>, 'state' | 'private' | 'identity'>;
 
-function fieldsOf(message: MessageSpec): Record<string, IField> {
-  return Object.fromEntries(Object.entries(message).map(([name, [id, type, rule]]) => [name, { id, type, rule }]));
-}
-
-const roots = new Map<Protocol, protobuf.Root>();
-
-function typeOf(protocol: Protocol, name: MessageName): protobuf.Type {
-  let root = roots.get(protocol);
-  if (!root) {
-    const messages: Record<string, MessageSpec> =
-      protocol === 5 ? { ...MESSAGES, Attribute: VERSION_5_ATTRIBUTE } : MESSAGES;
-    // With proto2, a zero that was sent differs from a field that was not. A path needs that for the index 0.
-    const nested = Object.entries(messages).map(([key, spec]) => [key, { edition: 'proto2', fields: fieldsOf(spec) }]);
-    root = protobuf.Root.fromJSON({ nested: Object.fromEntries(nested) } as INamespace);
-    root.resolveAll();
-    roots.set(protocol, root);
-  }
-  return root.get(name) as protobuf.Type;
-}
+const CODECS: Readonly<Record<Protocol, Codec<Messages>>> = {
+  5: codecOf({ ...MESSAGES, Attribute: VERSION_5_ATTRIBUTE } as Messages),
+  6: codecOf(MESSAGES),
+};
 
 export function encodeMessage<Name extends MessageName>(
   protocol: Protocol,
   name: Name,
   message: Message<Name>,
 ): Uint8Array {
-  return typeOf(protocol, name).encode(message).finish();
+  return CODECS[protocol].encode(name, message);
 }
 
 export function decodeMessage<Name extends MessageName>(
@@ -225,7 +177,7 @@ export function decodeMessage<Name extends MessageName>(
   name: Name,
   bytes: Uint8Array,
 ): Decoded<Name> {
-  return typeOf(protocol, name).decode(bytes) as Decoded<Name>;
+  return CODECS[protocol].decode(name, bytes);
 }
 
 export function methodPath(protocol: Protocol, method: Method): string {

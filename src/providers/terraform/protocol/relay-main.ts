@@ -5,7 +5,8 @@
  */
 import { open } from 'node:fs/promises';
 import { connect, Socket } from 'node:net';
-import { callGrpc, GrpcError, openCall, openSession, STDIO_PATH } from './call-grpc.js';
+import { callGrpc, GrpcError, openCall, openSession } from '../../../grpc/call.js';
+import { STDIO_PATH } from './stdio.js';
 import { encryptReply } from './reply-files.js';
 import type { RelayReply, RelayRequest } from './relay.js';
 

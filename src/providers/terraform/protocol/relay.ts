@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Stream } from 'node:stream';
-import { GrpcError } from './call-grpc.js';
+import { GrpcError } from '../../../grpc/call.js';
 
 export interface RelayedCall {
   readonly path: string;

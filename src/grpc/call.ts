@@ -8,8 +8,19 @@ import {
 import type { Socket } from 'node:net';
 
 const HEADER_BYTES = 5;
-/** After the handshake, a provider sends its output through this call. It blocks if nobody reads that output. */
-export const STDIO_PATH = '/plugin.GRPCStdio/StreamStdio';
+
+export function frame(message: Uint8Array): Buffer {
+  const header = Buffer.alloc(HEADER_BYTES);
+  header.writeUInt32BE(message.length, 1);
+  return Buffer.concat([header, message]);
+}
+
+/** Undefined unless the chunks are exactly one message. */
+export function unframe(chunks: readonly Buffer[]): Buffer | undefined {
+  const body = Buffer.concat(chunks);
+  const whole = body.length >= HEADER_BYTES && body.readUInt32BE(1) === body.length - HEADER_BYTES;
+  return whole ? body.subarray(HEADER_BYTES) : undefined;
+}
 
 /** `status` is the one that the server gave, and is left out if the call broke off without one. */
 export class GrpcError extends Error {
@@ -36,10 +47,8 @@ export function openCall(session: ClientHttp2Session, path: string, message: Uin
     'content-type': 'application/grpc',
     te: 'trailers',
   });
-  const header = Buffer.alloc(HEADER_BYTES);
-  header.writeUInt32BE(message.length, 1);
   // Whoever reads the stream learns of a failure when it closes.
-  stream.on('error', () => undefined).end(Buffer.concat([header, message]));
+  stream.on('error', () => undefined).end(frame(message));
   return stream;
 }
 
@@ -73,9 +82,8 @@ export function callGrpc(
     stream.on('close', () => {
       signal?.removeEventListener('abort', cancel);
       const status = headers['grpc-status'];
-      const body = Buffer.concat(chunks);
-      const whole = body.length >= HEADER_BYTES && body.readUInt32BE(1) === body.length - HEADER_BYTES;
-      if (status === '0' && whole) resolve(body.subarray(HEADER_BYTES));
+      const reply = unframe(chunks);
+      if (status === '0' && reply) resolve(reply);
       else if (status === undefined || status === '0') reject(new GrpcError('the connection broke off'));
       else reject(new GrpcError(statusMessage(headers), Number(status)));
     });

@@ -1,0 +1,60 @@
+import { createServer, type ServerHttp2Session, type ServerHttp2Stream } from 'node:http2';
+import type { AddressInfo, ListenOptions } from 'node:net';
+import { frame, GrpcError, unframe } from './call.js';
+
+/** Answers one unary call. It throws a `GrpcError` to give a status of its own. */
+export type Handler = (request: Uint8Array) => Promise<Uint8Array>;
+
+export interface GrpcServer {
+  /** As gRPC clients take it: `unix:PATH` or `HOST:PORT`. */
+  readonly address: string;
+  /** Also ends the calls that are still waiting. */
+  readonly close: () => void;
+}
+
+const UNKNOWN_STATUS = 2;
+export const UNIMPLEMENTED = 12;
+const HEADERS = { ':status': 200, 'content-type': 'application/grpc' };
+
+async function answer(stream: ServerHttp2Stream, handler: Handler | undefined): Promise<void> {
+  const chunks: Buffer[] = [];
+  stream.on('data', (chunk: Buffer) => chunks.push(chunk));
+  if (handler) await new Promise((resolve) => stream.once('end', resolve));
+  try {
+    if (!handler) throw new GrpcError('Drystone does not serve this call', UNIMPLEMENTED);
+    const request = unframe(chunks);
+    if (!request) throw new GrpcError('the request is not one whole message');
+    const reply = await handler(request);
+    if (stream.destroyed || stream.closed) return;
+    stream.respond(HEADERS, { waitForTrailers: true });
+    stream.once('wantTrailers', () => stream.sendTrailers({ 'grpc-status': '0' })).end(frame(reply));
+  } catch (thrown) {
+    if (stream.destroyed || stream.closed) return;
+    const status = (thrown instanceof GrpcError ? thrown.status : undefined) ?? UNKNOWN_STATUS;
+    const message = encodeURIComponent(
+      Buffer.from(thrown instanceof Error ? thrown.message : String(thrown)).toString(),
+    );
+    stream.respond({ ...HEADERS, 'grpc-status': String(status), 'grpc-message': message }, { endStream: true });
+  }
+}
+
+/** Serves unary calls by their paths, such as `/pulumirpc.Engine/Log`. */
+export async function serveGrpc(where: ListenOptions, handlers: ReadonlyMap<string, Handler>): Promise<GrpcServer> {
+  const sessions = new Set<ServerHttp2Session>();
+  const server = createServer({ maxSessionMemory: 1024, settings: { initialWindowSize: 2 ** 24 } })
+    .on('session', (session) => sessions.add(session.once('close', () => sessions.delete(session))))
+    .on('stream', (stream: ServerHttp2Stream, headers) => {
+      // A caller that has gone needs no answer.
+      stream.on('error', () => undefined);
+      void answer(stream, handlers.get(headers[':path'] ?? ''));
+    });
+  await new Promise<void>((resolve, reject) => server.once('error', reject).listen(where, resolve));
+  const bound = server.address() as AddressInfo | string;
+  return {
+    address: typeof bound === 'string' ? `unix:${bound}` : `${bound.address}:${bound.port}`,
+    close() {
+      server.close();
+      for (const session of sessions) session.destroy();
+    },
+  };
+}
