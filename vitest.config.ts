@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { globSync } from 'tinyglobby';
 import { defineConfig } from 'vitest/config';
 
 const common = { setupFiles: ['test/support/setup.ts'], testTimeout: 120_000, hookTimeout: 120_000 };
@@ -13,20 +15,20 @@ const long = [
   'test/stdlib/aws/conformance.test.ts',
   'test/stdlib/gcp/ownership.test.ts',
 ];
+const notUnit = ['test/integration/**', ...long];
+const unit = ['test/**/*.test.{ts,tsx}'];
+// Unit files share their processes, which saves almost half of the time. One that replaces a module, or watches one load, cannot.
+const mocking = globSync(unit, { ignore: notUnit }).filter((file) =>
+  /\bvi\.(?:mock|doMock|resetModules)\(|[)e]\.cache\b|process, 'platform'/.test(readFileSync(file, 'utf8')),
+);
 
 export default defineConfig({
   test: {
     // The default leaves one core idle, which is half of a small machine.
     maxWorkers: '100%',
     projects: [
-      {
-        test: {
-          ...common,
-          name: 'unit',
-          include: ['test/**/*.test.{ts,tsx}'],
-          exclude: ['test/integration/**', ...long],
-        },
-      },
+      { test: { ...common, name: 'unit', include: unit, exclude: [...notUnit, ...mocking], isolate: false } },
+      { test: { ...common, name: 'mocking', include: mocking } },
       {
         test: {
           ...slow,

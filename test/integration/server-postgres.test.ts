@@ -15,7 +15,7 @@ beforeAll(async () => {
 afterAll(() => postgres.stop());
 
 test("the server's tests pass on PostgreSQL", { timeout: 1_800_000 }, async () => {
-  const words = ['node_modules/vitest/vitest.mjs', 'run', '--project', 'unit', 'test/server/'];
+  const words = ['node_modules/vitest/vitest.mjs', 'run', '--project=unit', '--project=mocking', 'test/server/'];
   const env = { ...process.env, TEST_POSTGRES: postgres.url, NO_COLOR: '1' };
   const ran = await promisify(execFile)(process.execPath, words, { env, maxBuffer: 2 ** 26 }).catch((thrown) => thrown);
   expect(ran.code ?? 0, ran.stdout + ran.stderr).toBe(0);

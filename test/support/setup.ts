@@ -3,11 +3,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll } from 'vitest';
+import { afterAll, vi } from 'vitest';
 
 const require = createRequire(import.meta.url);
 const guard = require.resolve('./loopback-only.cjs');
 require(guard);
+
+// The next file may run in this process.
+const before = { ...process.env };
 
 const inherited = /^(AWS_|AZURE_|ARM_|GOOGLE_|GCLOUD_|GCE_|CLOUDSDK_|DRYSTONE_|XDG_|FORCE_COLOR$)|_EMULATOR_HOST$/;
 for (const name of Object.keys(process.env)) if (inherited.test(name)) delete process.env[name];
@@ -32,4 +35,9 @@ Object.assign(process.env, {
   GCE_METADATA_HOST: '127.0.0.1:9',
 });
 
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => {
+  vi.useRealTimers().restoreAllMocks().unstubAllGlobals().unstubAllEnvs();
+  for (const name of Object.keys(process.env)) delete process.env[name];
+  Object.assign(process.env, before);
+  rmSync(home, { recursive: true, force: true });
+});

@@ -11,6 +11,8 @@ import {
   readFileSync,
   rmSync,
   statSync,
+  symlinkSync,
+  utimesSync,
   watch,
   writeFileSync,
 } from 'node:fs';
@@ -132,8 +134,13 @@ export async function fenceProviders() {
     if (!path.includes('terraform-provider-')) continue;
     const script = join(mirror, 'registry.opentofu.org', path);
     mkdirSync(dirname(script), { recursive: true });
-    writeFileSync(script, fenced(join(installed, path)), { mode: 0o755 });
+    // A provider's schema is cached by its size and time. These are alike in every fence, so each is asked for once.
+    writeFileSync(script, fenced(join(installed, path)).padEnd(8192), { mode: 0o755 });
+    utimesSync(script, 0, 0);
   }
+  mkdirSync(join(prefix, 'schemas'), { recursive: true });
+  mkdirSync(join(folder, 'cache/drystone'), { recursive: true });
+  symlinkSync(join(prefix, 'schemas'), join(folder, 'cache/drystone/schemas'));
   writeFileSync(join(folder, 'tofu'), fenced(join(prefix, 'bin', 'tofu')), { mode: 0o755 });
   writeFileSync(
     join(folder, 'tofurc'),
