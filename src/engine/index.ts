@@ -17,6 +17,7 @@ export {
   gapsOf,
   isChanged,
   isMoved,
+  isRetyped,
   outputsWithout,
   type Cause,
   type Deletion,

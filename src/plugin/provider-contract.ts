@@ -147,6 +147,8 @@ export interface PlanRequest {
   readonly inputs: Mapping;
   /** Left out to plan a new object, also the new one of a replacement. */
   readonly prior?: RealObject | undefined;
+  /** `prior` was recorded as another type of the same `kind`, so it is sent again even if its inputs are the same. */
+  readonly retyped?: boolean | undefined;
   /** Lower-case letters and digits, unique to the object. A generated name takes its suffix from this. */
   readonly mark: string;
   /** The name that was generated for an earlier try, or for an object that has vanished: use it again. */

@@ -13,6 +13,7 @@ import {
   isChanged,
   isMoved,
   isProtected,
+  isRetyped,
   plannedChanges,
   touches,
   type Applied,
@@ -89,6 +90,7 @@ function reasonsOf(resource: PlannedResource, plan: ShownPlan): string[] {
   const gap = plan.gaps.get(node.id);
   return [
     ...causes.map(reasonOf),
+    isRetyped(resource) && `it stays the same object, whose type was ${prior?.type}`,
     ...dataDestroyed(resource),
     ...(resource.notes ?? []),
     ...(resource.planned.notes ?? []),

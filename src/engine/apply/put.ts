@@ -97,7 +97,7 @@ async function create(put: Put, action: Action): Promise<void> {
   const { node, retry } = resource;
   const { journal } = run;
   const { planned } = put.decision;
-  const repeats = retry && sameValue(retry.inputs, planned.inputs);
+  const repeats = retry?.providerType === node.providerType && sameValue(retry.inputs, planned.inputs);
   if (retry && !repeats) await giveUpCreate(run, retry);
   const operation = repeats ? retry.operation : undefined;
   const check = (): void => checkClaim(put, resource.key);
@@ -223,7 +223,10 @@ async function update(put: Put, action: Action, recorded: StateObject, kind: 'up
   if (result.outcome === 'partial') {
     // The object may have a new id by now. The provider reports only the inputs that it knows to be achieved.
     const used = [...new Set([...prior.dependencies, ...dependencies])];
-    journal.record({ kind: 'put', object: { ...prior, ...real, dependencies: used } });
+    journal.record({
+      kind: 'put',
+      object: { ...prior, ...real, type: node.type, providerType: type, dependencies: used },
+    });
     if (!stateOnly) journal.record({ kind: 'intent', intent });
     throw run.failure(result.problems, node.id);
   }

@@ -36,6 +36,7 @@ async function ask(question: Question, prior: StateObject | undefined): Promise<
     address: node.id,
     inputs,
     prior,
+    ...(prior && prior.providerType !== node.providerType && { retyped: true }),
     mark: prior?.key ?? question.key,
     generatedName: prior ? prior.generatedName : question.generatedName,
     markObjects: info.markObjects,

@@ -144,6 +144,11 @@ export function isMoved({ prior, node }: PlannedResource): boolean {
   return prior !== undefined && prior.address !== node.id;
 }
 
+/** True if it keeps its object under another type of the same kind. */
+export function isRetyped({ prior, node, action }: PlannedResource): boolean {
+  return prior !== undefined && action !== 'replace' && prior.providerType !== node.providerType;
+}
+
 export interface ChangedGuard {
   readonly name: 'protect' | 'retainOnDelete' | 'holdsData';
   readonly before: boolean | undefined;
@@ -169,7 +174,8 @@ export function deletesFirst({ action, planned, node }: PlannedResource): boolea
 
 /** True if the plan has something to show for the resource. */
 export function isChanged(resource: PlannedResource): boolean {
-  return resource.action !== 'none' || resource.imported || isMoved(resource) || changedGuards(resource).length > 0;
+  if (resource.action !== 'none' || resource.imported) return true;
+  return isMoved(resource) || isRetyped(resource) || changedGuards(resource).length > 0;
 }
 
 /** The recorded outputs without those that may tell of a deleted object. */

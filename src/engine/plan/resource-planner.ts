@@ -131,12 +131,17 @@ export class ResourcePlanner implements GraphVisitor {
     const binding = connected?.binding ?? { ...instance.node, config: instance.config, simulated: instance.simulated };
     const known = addresses.flatMap((address) => [...refresher.recordedAt(address)]);
     const info = typeInfo(instance, node.providerType);
+    const isOfKind = ({ providerType, provider }: StateObject | CreateIntent): boolean =>
+      providerType === node.providerType ||
+      (info.schema?.kind !== undefined &&
+        refresher.state.provider(provider).source === binding.source &&
+        instance.provider.resourceSchema(providerType)?.kind === info.schema.kind);
     const misfits = (other: StateObject | CreateIntent): Cause[] =>
-      this.#misfits(other, { node, inputs, info }, binding);
+      isOfKind(other) ? this.#misplaced(other, { inputs, info }, binding) : [{ kind: 'type' }];
     const fits = (other: StateObject | CreateIntent): boolean => misfits(other).length === 0;
 
     let prior = addresses.map((address) => refresher.state.current(address)).find(Boolean);
-    const from = prior?.providerType === node.providerType ? refresher.state.provider(prior.provider) : undefined;
+    const from = prior && isOfKind(prior) ? refresher.state.provider(prior.provider) : undefined;
     if (from && !from.simulated && instance.simulated) return { ok: false, problems: [stillReal(from, instance)] };
     const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
     const retry = known.map(({ key }) => refresher.absent.get(key)).find((intent) => intent && fits(intent));
@@ -205,14 +210,13 @@ export class ResourcePlanner implements GraphVisitor {
     return this.#limit(async () => (signal.aborted ? { ok: false, problems: [] } : decide(question)));
   }
 
-  /** Why an object cannot be, or become, the resource's object. */
-  #misfits(
+  /** Why an object of the right kind cannot be, or become, the resource's object. */
+  #misplaced(
     object: StateObject | CreateIntent,
-    { node, inputs, info }: { node: ResourceNode; inputs: Mapping; info: TypeInfo },
+    { inputs, info }: { inputs: Mapping; info: TypeInfo },
     to: ProviderBinding,
   ): Cause[] {
     const { refresher, declared } = this.#setting;
-    if (object.providerType !== node.providerType) return [{ kind: 'type' }];
     const from = refresher.state.provider(object.provider);
     if (samePlace(from, to, declared)) return [];
     if (from.simulated !== to.simulated) return [{ kind: 'place', from, to }];

@@ -47,6 +47,11 @@ function plannerOf(types: TypeSet, instance: Instance): Planner {
 }
 
 function connectionOf(types: TypeSet, instance: Instance, close: () => Promise<void>): Connection {
+  const findNamesake: Required<Connection>['findExisting'] = async (request) => {
+    if (!types.resource(request.type)?.definition.overwrites) return undefined;
+    const found = await onResource(types, instance, request.type, (type) => findExisting(type, request));
+    return typeof found === 'object' && 'problems' in found ? undefined : found;
+  };
   return {
     plan: (request) => onResource(types, instance, request.type, (type) => planWithService(type, request)),
     place: typeof instance.place === 'object' ? instance.place : undefined,
@@ -59,11 +64,7 @@ function connectionOf(types: TypeSet, instance: Instance, close: () => Promise<v
     import: (request) => onResource(types, instance, request.type, (type) => importObject(type, request)),
     setMark: (request) => onResource(types, instance, request.type, (type) => setMark(type, request)),
     inherited: (request) => onResource(types, instance, request.type, (type) => inheritedBy(type, request)),
-    async findExisting(request) {
-      if (!types.resource(request.type)?.definition.overwrites) return undefined;
-      const found = await onResource(types, instance, request.type, (type) => findExisting(type, request));
-      return typeof found === 'object' && 'problems' in found ? undefined : found;
-    },
+    ...(types.mayOverwrite && { findExisting: findNamesake }),
     lookup(request) {
       const definition = types.lookups.get(request.type);
       if (definition) return lookUp(bind(instance, request.type, definition), request);

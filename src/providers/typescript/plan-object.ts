@@ -78,7 +78,7 @@ function decideCreate(scope: HookScope): Decision {
   return { action: 'create', replaceCauses: [], id, inputs: scope.inputs, outputs };
 }
 
-function decideChange(scope: HookScope, prior: RealObject): Decision {
+function decideChange(scope: HookScope, prior: RealObject, retyped: boolean | undefined): Decision {
   const { definition } = scope.type;
   const changed = changedInputs(scope.inputs, prior.inputs);
   const causes = replaceCauses(scope, prior.inputs, changed);
@@ -95,7 +95,7 @@ function decideChange(scope: HookScope, prior: RealObject): Decision {
     const outputs = planOutputs(scope, predictions, { action: 'create' });
     return { action: 'replace', replaceCauses: causes, id: UNKNOWN, inputs: scope.inputs, outputs };
   }
-  const unfinished = definition.update !== undefined && lacksOutputs(definition.outputs, prior.outputs);
+  const unfinished = definition.update !== undefined && (retyped || lacksOutputs(definition.outputs, prior.outputs));
   const action = changed.length > 0 || stale.length > 0 || unfinished ? 'update' : 'none';
   const inputs = withoutEarlyPromises(scope.inputs, { fields: definition.inputs }) as Mapping;
   const outputs = planOutputs({ ...scope, inputs }, predictions, { action, prior: prior.outputs, changed });
@@ -123,7 +123,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
   const scope: HookScope = { type, inputs, before: prior?.inputs, outputs: prior?.outputs, problems };
   const planned: PlannedObject = {
     generatedName,
-    ...(prior ? decideChange(scope, prior) : decideCreate(scope)),
+    ...(prior ? decideChange(scope, prior, request.retyped) : decideCreate(scope)),
     claim: planClaim(scope, 'claim'),
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),

@@ -23,6 +23,8 @@ export class TypeSet {
   readonly lookups: ReadonlyMap<string, LookupType>;
   readonly resourceTypes: readonly string[];
   readonly lookupTypes: readonly string[];
+  /** False if no create can overwrite a namesake, so that the engine has nothing to look for. */
+  readonly mayOverwrite: boolean;
   readonly #generated: GeneratedTypes | undefined;
   readonly #entries: Map<string, Entry | undefined>;
   readonly #described = new WeakMap<Instance, Map<string, Promise<Answer<Bound>>>>();
@@ -31,6 +33,7 @@ export class TypeSet {
     const listed = entriesOf(resources as Record<string, ResourceType>);
     this.#entries = new Map(listed.map(([name, definition]) => [name, entryOf(definition)]));
     this.#generated = generated;
+    this.mayOverwrite = generated !== undefined || listed.some(([, { overwrites }]) => overwrites);
     this.lookups = new Map(entriesOf(lookups as Record<string, LookupType>));
     this.resourceTypes = listed.map(([name]) => name);
     this.lookupTypes = [
