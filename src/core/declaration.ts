@@ -96,6 +96,13 @@ export function isRequired(declaration: Declaration): boolean {
   return !declaration.optional && declaration.default === undefined;
 }
 
+/** The fields of a mapping, of the items of a list, or of any form of a union. */
+export function fieldsWithin({ fields, items, oneOf }: Declaration): Declarations | undefined {
+  const forms = oneOf?.flatMap((form) => fieldsWithin(declarationOf(form)) ?? []) ?? [];
+  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form, ...all }));
+  return fields ?? (items === undefined ? undefined : fieldsWithin(declarationOf(items)));
+}
+
 /** What is declared for one key or position inside a value. Undefined for a field that an object does not have. */
 export function childDeclaration(declaration: Declaration, step: string | number): Declaration | undefined {
   const { fields } = declaration;

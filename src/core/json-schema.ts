@@ -1,4 +1,12 @@
-import { declarationOf, isRequired, typeOf, type Declaration, type Declarations } from './declaration.js';
+import {
+  declarationOf,
+  isRequired,
+  takesOtherFields,
+  typeOf,
+  type Declaration,
+  type Declarations,
+  type TypeName,
+} from './declaration.js';
 import { entriesOf, mappingOf, type Json, type JsonObject } from './value.js';
 
 const JSON_TYPES = { list: 'array', map: 'object' } as const;
@@ -12,6 +20,9 @@ const LIMIT_KEYWORDS = {
 
 /** Changes the schema of each value, for example so that an editor accepts an expression in its place. */
 export type SchemaWrapper = (schema: JsonObject, declaration: Declaration) => JsonObject;
+
+/** Gives the schema of a declaration that has a `ref`. Without one, a declaration must not contain itself. */
+export type SchemaReferrer = (declaration: Declaration) => JsonObject | undefined;
 
 function jsonTypeOf(declaration: Declaration): string | undefined {
   const type = typeOf(declaration);
@@ -33,8 +44,15 @@ export function ruleSchemaOf(declaration: Declaration): JsonObject {
 }
 
 /** The JSON Schema (draft 7) of a value that has been converted to its declared type. */
-export function jsonSchemaOf(declaration: Declaration, wrap: SchemaWrapper = (schema) => schema): JsonObject {
-  const { description, allowed, items, values, fields } = declaration;
+export function jsonSchemaOf(
+  declaration: Declaration,
+  wrap: SchemaWrapper = (schema) => schema,
+  refer?: SchemaReferrer,
+): JsonObject {
+  const referred = declaration.ref === undefined ? undefined : refer?.(declaration);
+  if (referred) return referred;
+  const { description, allowed, items, values, fields, oneOf } = declaration;
+  const inner = (declared: Declaration | TypeName): JsonObject => jsonSchemaOf(declarationOf(declared), wrap, refer);
   const type = jsonTypeOf(declaration);
   return wrap(
     {
@@ -43,22 +61,23 @@ export function jsonSchemaOf(declaration: Declaration, wrap: SchemaWrapper = (sc
       ...(declaration.default !== undefined && !declaration.secret && { default: declaration.default }),
       ...(allowed && { enum: allowed }),
       ...ruleSchemaOf(declaration),
-      ...(items && { items: jsonSchemaOf(declarationOf(items), wrap) }),
-      ...(values && { additionalProperties: jsonSchemaOf(declarationOf(values), wrap) }),
-      ...(fields && fieldsSchemaOf(fields, wrap)),
+      ...(items && { items: inner(items) }),
+      ...(values && { additionalProperties: inner(values) }),
+      ...(fields && fieldsSchemaOf(fields, wrap, refer)),
+      ...(oneOf && { anyOf: oneOf.map(inner) }),
     },
     declaration,
   );
 }
 
-/** The JSON Schema of a mapping with exactly these fields. */
-export function fieldsSchemaOf(declarations: Declarations, wrap?: SchemaWrapper): JsonObject {
+/** The JSON Schema of a mapping with these fields. */
+export function fieldsSchemaOf(declarations: Declarations, wrap?: SchemaWrapper, refer?: SchemaReferrer): JsonObject {
   const fields = entriesOf(declarations).map(([name, declared]) => [name, declarationOf(declared)] as const);
   const required = fields.filter(([, declaration]) => isRequired(declaration)).map(([name]) => name);
   return {
     type: 'object',
-    properties: mappingOf(fields.map(([name, declaration]) => [name, jsonSchemaOf(declaration, wrap)])),
+    properties: mappingOf(fields.map(([name, declaration]) => [name, jsonSchemaOf(declaration, wrap, refer)])),
     ...(required.length > 0 && { required }),
-    additionalProperties: false,
+    additionalProperties: takesOtherFields(declarations),
   };
 }

@@ -17,7 +17,7 @@ export function namesOf(object: { id: Value; inputs: Mapping; outputs: Mapping }
   const id = textOf(object.id) ?? '';
   const tail = id.split(SEPARATOR).at(-1) || id;
   const isName = (key: string, text: string): boolean =>
-    key === 'name' || key === 'arn' || id.endsWith(`-${text}`) || text.split(SEPARATOR).at(-1) === tail;
+    /^(?:name|arn)$/i.test(key) || id.endsWith(`-${text}`) || text.split(SEPARATOR).at(-1) === tail;
   const named = entriesOf(valueOf(object)).flatMap(([key, value]) => {
     const text = textOf(value);
     return text && isName(key, text) ? text : [];
@@ -27,14 +27,22 @@ export function namesOf(object: { id: Value; inputs: Mapping; outputs: Mapping }
 
 const wordsOf = (name: string): string[] =>
   name
-    .replace(/_v\d\w*$/, '')
-    .split(/[^A-Za-z\d]+|(?=[A-Z])/)
-    .map((word) => word.toLowerCase().replace(/s$/, ''));
+    .replace(/(?:_v|V)\d\w*$|@.*/, '')
+    .split(/[^A-Za-z\d]+|(?<=[a-z\d])(?=[A-Z])|(?=[A-Z][a-z])/)
+    .map((word) =>
+      word
+        .toLowerCase()
+        .replace(/ies$/, 'y')
+        .replace(/(?<=ss)es$|(?<!s)s$/, ''),
+    );
+
+/** The last word of a type, in the singular: `network` for `Microsoft.Network/virtualNetworks@2024-05-01`. */
+export const nounOf = (type: string): string => wordsOf(type).at(-1) ?? '';
 
 /** True for `function_name` and `aws_lambda_function`. */
 export function isCalledAfter(path: Path, type: string): boolean {
   const key = path.findLast((step) => typeof step === 'string') ?? '';
-  return wordsOf(key).includes(wordsOf(type).at(-1) ?? '');
+  return wordsOf(key).includes(nounOf(type));
 }
 
 const SHORTEST_UNIQUE = 12;

@@ -2,7 +2,7 @@ import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
 import { didYouMean, listWords, nearest } from '../core/spelling.js';
 import { toValue, type ProviderBlock } from '../language/index.js';
-import { isPath, nameOfSource, providerOfVendorType, schemeOf } from '../plugin/plugin-loader.js';
+import { isPath, nameOfSource, providerOfVendorType, schemeOf, writtenType } from '../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../plugin/provider-contract.js';
 import { pluginDiagnostic, pluginSource } from './plugin-source.js';
 import type { Compiler } from './compiler.js';
@@ -261,6 +261,8 @@ export class ProviderCatalog {
 
   /** The resource types that start as `type` does: with `aws:`, or with `aws_`. None if no such provider is here. */
   async resourceTypesBeside(type: string): Promise<string[]> {
+    const vendor = providerOfVendorType(type);
+    if (vendor) return this.#generatedBeside(vendor, type);
     const [prefix = '', rest] = type.split(':');
     if (rest === undefined) {
       const start = `${type.split('_')[0]}_`;
@@ -269,9 +271,32 @@ export class ProviderCatalog {
         .filter((name) => name.startsWith(start));
     }
     await this.loadForPrefix(prefix, undefined);
-    return [...this.#instances.values()]
+    const listed = [...this.#instances.values()]
       .filter((instance) => !hasWholeTypeNames(instance.source) && this.#goesBy(instance, prefix))
       .flatMap(({ provider }) => provider?.resourceTypes.map((name) => `${prefix}:${name}`) ?? []);
+    return listed.length > 0 ? listed : this.#generatedBeside(prefix, type);
+  }
+
+  /** A pattern may be meant for a type that is not shipped, such as a custom resource. It then gives one such type too. */
+  async #generatedBeside(source: string, pattern: string): Promise<string[]> {
+    const provider = await this.#builtIn(source);
+    const names = (provider?.generatedTypes?.() ?? []).map(({ name }) => writtenType(source, source, name));
+    const sample = pattern.replaceAll('*', 'X');
+    const isUnlisted =
+      names.length > 0 && !nearest(pattern, names) && provider?.resourceSchema(sample.replace(`${source}:`, ''));
+    return isUnlisted || (names.length > 0 && pattern.includes('@')) ? [...names, sample] : names;
+  }
+
+  async #builtIn(source: string): Promise<Provider | undefined> {
+    const { plugins } = this.#compiler.request;
+    const answer = plugins.builtInProviders.includes(source) ? await plugins.provider(source) : undefined;
+    return answer?.ok ? answer.value : undefined;
+  }
+
+  /** The shipped types that the built-in providers make from their vendors' specifications. */
+  async generatedTypeNames(): Promise<string[]> {
+    const sources = this.#compiler.request.plugins.builtInProviders;
+    return (await Promise.all(sources.map((source) => this.#generatedBeside(source, '')))).flat();
   }
 
   /** Every type that a misspelt one may have meant. */

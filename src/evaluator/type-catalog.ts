@@ -142,7 +142,8 @@ export class TypeCatalog {
     const { type: own } = this.#compiler.request.program.resources.get(text) ?? {};
     const namesake = kind === 'resource' ? own?.text : undefined;
     // The index is large, so only a program with an unknown type loads it.
-    const { suggestType } = await import('../search/suggest-type.js');
+    const { suggestType, withGenerated } = await import('../search/suggest-type.js');
+    const generated = await this.#providers.generatedTypeNames();
     const [message, hint] = ofOtherKind.includes(text)
       ? [`${text} cannot be a ${kind}`, `Move it to ${kind === 'lookup' ? 'resources' : 'lookups'}.`]
       : [
@@ -155,8 +156,11 @@ export class TypeCatalog {
             (known.some((name) => name.startsWith(`${text}:`))
               ? `Did you mean ${listWords(alike, 'or')}?`
               : undefined) ??
-            suggestType(text, known, kind === 'lookup' ? 'lookups' : 'resources') ??
-            didYouMean(text, known) ??
+            withGenerated(
+              suggestType(text, known, kind === 'lookup' ? 'lookups' : 'resources') ?? didYouMean(text, known),
+              text,
+              generated,
+            ) ??
             (alike.length > 0 ? `Did you mean ${listWords(alike, 'or')}?` : otherwise),
         ];
     const { files } = this.#compiler.request;

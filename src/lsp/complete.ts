@@ -90,6 +90,11 @@ async function typesFor(file: OpenFile, section: Section): Promise<{ item: Item;
     const block = toYaml(exampleBlock(type, section, schema, {}).block).trimEnd();
     found.push({ item: item(type, Class, prose(schema.description ?? '')), block });
   }
+  for (const [type, description] of section === 'policies' ? [] : types.generated()) {
+    // They come after the others, which would be lost among so many.
+    const one = { ...item(type, Class, prose(description)), sortText: `~${type}` };
+    found.push({ item: one, block: `type: ${type}\nproperties:\n  change-me` });
+  }
   return found;
 }
 

@@ -1,5 +1,11 @@
 /** What the language and the types declare for each place in a file. */
-import { childDeclaration, declarationOf, type Declaration, type Declarations } from '../core/declaration.js';
+import {
+  childDeclaration,
+  declarationOf,
+  fieldsWithin,
+  type Declaration,
+  type Declarations,
+} from '../core/declaration.js';
 import type { Path } from '../core/path.js';
 import { mappingOf } from '../core/value.js';
 import * as keys from '../features/editor/schema/language-keys.js';
@@ -67,7 +73,7 @@ async function formOfFile({ model, types, path, root }: OpenFile, at: Path): Pro
 
 /** A list of blocks may be written as one block, and an expression reads a field from each item of a list. */
 export function fieldsOf(declaration: Declaration | undefined): Declarations | undefined {
-  return declaration?.fields ?? declarationOf(declaration?.items).fields;
+  return declaration && fieldsWithin(declaration);
 }
 
 export function stepInto(declaration: Declaration | undefined, step: string | number): Declaration | undefined {

@@ -2,6 +2,8 @@ import type { Declarations } from '../core/declaration.js';
 import { pluginSource } from '../evaluator/plugin-source.js';
 import {
   Catalog,
+  generatedMeanings,
+  generatedTypes,
   namesModule,
   STANDARD_MODULES,
   type CatalogProvider,
@@ -17,6 +19,7 @@ export class KnownTypes {
   readonly #catalog: Catalog;
   readonly #dir: string;
   readonly #meanings = new Map<string, Promise<Meanings | undefined>>();
+  #generated: ReadonlyMap<string, string> | undefined;
 
   private constructor(catalog: Catalog, providers: readonly CatalogProvider[], dir: string) {
     this.#catalog = catalog;
@@ -47,6 +50,11 @@ export class KnownTypes {
     return [...this.providers.flatMap(({ types }) => [...types.keys()]), ...STANDARD_MODULES];
   }
 
+  /** The descriptions of the generated types, by name. None of them is read. */
+  generated(): ReadonlyMap<string, string> {
+    return (this.#generated ??= generatedTypes(this.providers));
+  }
+
   /** Reading all the types of a large provider would take too long for a keystroke. */
   isOfLargeProvider(type: string): boolean {
     return this.providers.some(({ large, types }) => large && types.has(type));
@@ -59,6 +67,7 @@ export class KnownTypes {
 
   async #find(type: string, source: string): Promise<Meanings | undefined> {
     if (namesModule(type, this.providers)) return (await this.#catalog.module(source))?.meanings;
-    return this.providers.find(({ types }) => types.has(type))?.types.get(type)?.();
+    const listed = this.providers.find(({ types }) => types.has(type));
+    return listed ? listed.types.get(type)?.() : generatedMeanings(type, this.providers);
   }
 }

@@ -13,6 +13,7 @@ import {
   type ScalarNode,
   type StackFile,
 } from '../language/index.js';
+import { providerOfVendorType } from '../plugin/plugin-loader.js';
 
 export interface Origins {
   readonly program: Program;
@@ -146,7 +147,7 @@ function inherited(span: SourceSpan, trace: Trace): SourceSpan | undefined {
   if (tag) return within(block.span, tag) ? undefined : tag;
 
   const type = below(block, ['type']);
-  const prefix = type?.kind === 'scalar' ? type.text.split(':')[0] : undefined;
+  const prefix = type?.kind === 'scalar' ? (providerOfVendorType(type.text) ?? type.text.split(':')[0]) : undefined;
   const found = [...program.providers.values()]
     .filter(({ name, source }) => prefix === 'std' || (source?.text ?? name) === prefix)
     .flatMap(({ config }) => placesAmong(entriesBelow(config, trace)));

@@ -1,6 +1,6 @@
 /** Reads the names that other tools give to types, such as `aws:sqs/queue:Queue` and `AWS::SQS::Queue`. */
 import { INDEXED_TYPES } from './indexed-types.js';
-import { cloudNamed, partsOf } from './words.js';
+import { cloudNamed, partsOf, singular } from './words.js';
 
 /** Services that go by another name in Terraform. An empty name means that their types have none. */
 const SERVICES: Readonly<Record<string, readonly string[]>> = {
@@ -14,6 +14,9 @@ const SERVICES: Readonly<Record<string, readonly string[]>> = {
   'aws certificatemanager': ['acm'],
   'aws stepfunctions': ['sfn'],
   'aws kinesisfirehose': ['kinesisfirehose'],
+  'azurerm sql': ['mssql'],
+  'azurerm dbforpostgresql': ['postgresql'],
+  'azurerm dbformysql': ['mysql'],
 };
 
 /** Types whose names differ by more than the service. */
@@ -29,6 +32,15 @@ const RENAMED: Readonly<Record<string, string>> = {
   'aws elasticache cachecluster': 'aws_elasticache_cluster',
   'aws serverless function': 'aws_lambda_function',
   'aws s3 bucketv2': 'aws_s3_bucket',
+  'azurerm network subnet': 'azurerm_subnet',
+  'azurerm network publicipaddress': 'azurerm_public_ip',
+  'azurerm network loadbalancer': 'azurerm_lb',
+  'azurerm compute virtualmachine': 'azurerm_linux_virtual_machine',
+  'azurerm containerregistry registry': 'azurerm_container_registry',
+  'azurerm documentdb databaseaccount': 'azurerm_cosmosdb_account',
+  'azurerm operationalinsights workspace': 'azurerm_log_analytics_workspace',
+  'azurerm web serverfarm': 'azurerm_service_plan',
+  'azurerm web site': 'azurerm_linux_web_app',
   'azurerm web webapp': 'azurerm_linux_web_app',
   'azurerm containerservice managedcluster': 'azurerm_kubernetes_cluster',
   'azurerm keyvault vault': 'azurerm_key_vault',
@@ -44,8 +56,22 @@ export function splitType(text: string): { readonly provider: string; readonly w
   return { provider: cloudNamed(first) ?? first, words: [...new Set(rest)] };
 }
 
+/** The namespaces of Azure whose types go by their noun alone in Terraform. */
+const UNNAMED_ON_AZURE = ['network', 'compute', 'resources', 'authorization', 'managedidentity', 'app'];
+
+function foldedAzureNames(text: string): string[] {
+  const [namespace = '', ...path] = text.replace(/@.*/, '').split('/');
+  const service = fold(namespace.replace(/^\w+\./, ''));
+  const noun = fold(singular(path.at(-1) ?? ''));
+  const renamed = RENAMED[`azurerm ${service} ${noun}`];
+  const isBare = UNNAMED_ON_AZURE.includes(service) ? path.length === 1 : noun.startsWith(service);
+  const services = [service, ...(SERVICES[`azurerm ${service}`] ?? []), ...(isBare ? [''] : [])];
+  return [...(renamed ? [fold(renamed)] : []), ...services.map((one) => `azurerm${one}${noun}`)];
+}
+
 /** The names that `text` may have in Terraform, likeliest first and without separators. */
-function foldedNames(text: string): string[] {
+export function foldedNames(text: string): string[] {
+  if (/^microsoft\.[\w.]+\//i.test(text)) return foldedAzureNames(text);
   const { provider } = splitType(text);
   const [, ...segments] = text.split(/:+/);
   if (segments.length === 0) return [provider + partsOf(text).slice(1).join('')];

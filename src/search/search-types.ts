@@ -2,13 +2,14 @@
 import MiniSearch, { type SearchOptions, type SearchResult } from 'minisearch';
 import { COMMON_TYPES } from './common-types.js';
 import { INDEXED_TYPES } from './indexed-types.js';
+import { terraformTwin } from './twins.js';
 import { cloudNamed, partsOf, wordsOf } from './words.js';
 
 export interface Searchable {
   readonly name: string;
   readonly description: string;
-  /** A `type` is one of a built-in provider or of a plugin. `other` is a policy or an error code. */
-  readonly kind: 'component' | 'type' | 'terraform' | 'other';
+  /** A `type` is one of a built-in provider or of a plugin. A `generated` one comes from a vendor's specification. `other` is a policy or an error code. */
+  readonly kind: 'component' | 'type' | 'terraform' | 'generated' | 'other';
 }
 
 export interface SearchRequest {
@@ -43,6 +44,9 @@ function twinKey(name: string): string {
 /** A built-in type answers to the everyday words of its Terraform twin, so that the twin never fits better. */
 const COMMON_WORDS = new Map([...COMMON_TYPES].map(([name, { words }]) => [twinKey(name), words]));
 
+/** A generated type is as common as its Terraform twin, and answers to the same words. */
+const commonName = ({ name, kind }: Searchable): string => (kind === 'generated' ? (terraformTwin(name) ?? '') : name);
+
 /** The start of a description, up to its first clause. */
 function openingOf(description: string): string {
   return description.split(/[,:;]|\.\s| (?:that|which|with|from|for|behind|over|in|of) /, 1)[0] ?? '';
@@ -58,12 +62,13 @@ function subjectOf(description: string): string {
   return [openingOf(sentence), ...(products ?? [])].join(' ');
 }
 
-function documentOf({ name, description, kind }: Searchable, id: number): Record<string, string | number> {
+function documentOf(item: Searchable, id: number): Record<string, string | number> {
+  const { name, description, kind } = item;
   const parts = partsOf(name).join(' ');
   const isOwn = kind === 'component' || kind === 'type';
   const called = isOwn ? wordsOf(parts).map((word) => (Object.hasOwn(ALSO_CALLED, word) ? ALSO_CALLED[word] : '')) : [];
   const subject = kind === 'component' ? subjectOf(description) : '';
-  const everyday = kind === 'type' ? COMMON_WORDS.get(twinKey(name)) : COMMON_TYPES.get(name)?.words;
+  const everyday = kind === 'type' ? COMMON_WORDS.get(twinKey(name)) : COMMON_TYPES.get(commonName(item))?.words;
   return { id, title: [parts, ...called, subject, everyday].join(' '), description };
 }
 
@@ -84,13 +89,14 @@ interface Hit {
 function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonly string[]): number[] {
   const { name, kind } = item;
   const indexed = INDEXED_TYPES.get(name);
-  const common = COMMON_ORDER.get(name);
+  const common = COMMON_ORDER.get(commonName(item));
   const inTitle = result.terms.filter((term) => result.match[term]?.includes('title'));
   const fits = inTitle.length >= result.queryTerms.length;
   const isWhole = result.queryTerms.every((word) => inTitle.includes(word));
   const isChosen = kind === 'component' || kind === 'type' || common !== undefined;
   const standing = fits && isChosen ? 0 : kind === 'component' ? 1 : fits ? 2 : 3;
   const cloud = cloudOf(item);
+  const isOfMany = kind === 'terraform' || kind === 'generated';
   // "container" asks for something that runs containers, and not for Azure's container of files.
   const nameWords = wordsOf(partsOf(name).join(' '));
   const isNamesake = kind === 'type' && words.includes('container') && !words.includes('storage');
@@ -99,14 +105,15 @@ function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonl
     isNamesake ? 2 : standing,
     Number(!isWhole),
     Number(cloud !== undefined && clouds.length > 0 && !clouds.includes(cloud)),
-    ['component', 'type', 'terraform', 'other'].indexOf(kind),
+    ['component', 'type', 'terraform', 'other'].indexOf(isOfMany ? 'terraform' : kind),
     kind === 'component' ? Number(!words.some((word) => wordsOf(openingOf(item.description)).includes(word))) : 0,
     common ?? COMMON_ORDER.size,
+    Number(common !== undefined && kind === 'terraform'),
     Number(indexed?.deprecated ?? false),
     Number(indexed?.sections.includes('resources') === false),
     -words.filter((word) => nameWords.includes(word)).length,
-    kind === 'terraform' ? nameWords.length : 0,
-    kind === 'terraform' ? -result.score : 0,
+    isOfMany ? nameWords.length : 0,
+    isOfMany ? -result.score : 0,
     result.id as number,
   ];
 }

@@ -1,8 +1,9 @@
 /** Advice for a type that no provider of the program has. It needs no network. */
-import { didYouMean, listWords, nearest } from '../core/spelling.js';
+import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
 import { INDEXED_TYPES, installCommand } from './indexed-types.js';
 import { splitType, typesSpelled } from './other-spellings.js';
 import { searchTypes } from './search-types.js';
+import { generatedTwins } from './twins.js';
 
 const MOST_GUESSES = 3;
 
@@ -35,6 +36,28 @@ function guessesFor(text: string, known: readonly string[], section: 'resources'
   const fitting = searchTypes([provider, ...words].join(' '), builtIn);
   const found = fitting.length > 0 ? fitting : searchTypes(words.join(' '), items);
   return found.slice(0, MOST_GUESSES).map(({ name }) => name);
+}
+
+function guessGenerated(text: string, generated: readonly string[]): string | undefined {
+  const bare = text.replace(/@.*/, '');
+  const endsAlike = (name: string): boolean =>
+    name.toLowerCase().endsWith(`:${bare.toLowerCase()}`) || bare.toLowerCase().endsWith(`:${name.toLowerCase()}`);
+  const guess = nearest(bare, generated) ?? generatedTwins(text, generated)[0] ?? generated.find(endsAlike);
+  return guess === undefined || guess === bare ? undefined : guess;
+}
+
+/** Adds to `hint` the generated type that `text` may mean. Where `text` is spelt as those are, that type is the whole hint. */
+export function withGenerated(
+  hint: string | undefined,
+  text: string,
+  generated: readonly string[],
+): string | undefined {
+  const isOfForm = /::|^[^:]*\/|^kubernetes:/.test(text);
+  const guess = isOfForm ? guessGenerated(text, generated) : generatedTwins(text, generated)[0];
+  if (guess === undefined) return hint;
+  if (isOfForm || hint === undefined) return askAbout(text, guess);
+  // A built-in type of its own is better still.
+  return hint.includes('provider add') ? `${hint}\nOr use ${JSON.stringify(guess)}, which needs no download.` : hint;
 }
 
 /**

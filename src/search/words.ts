@@ -35,7 +35,7 @@ export function partsOf(name: string): string[] {
     .map((part) => part.toLowerCase());
 }
 
-function singular(word: string): string {
+export function singular(word: string): string {
   if (word.length <= 3 || Object.hasOwn(CLOUDS, word)) return word;
   return word.replace(/ies$/, 'y').replace(/(?<=ss)es$|(?<![sui])s$/, '');
 }

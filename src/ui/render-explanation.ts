@@ -28,7 +28,12 @@ function inputFacts(field: ExplainedField): string[] {
 function fieldRows(fields: readonly ExplainedField[], factsOf: (field: ExplainedField) => string[]): string[] {
   const width = columnWidth(fields.map(({ name }) => escapeLine(name)));
   return fields.flatMap((field) => {
-    const facts = [escapeLine(field.type), field.secret ? 'secret' : '', ...factsOf(field)].filter(Boolean);
+    const facts = [
+      escapeLine(field.type),
+      field.secret ? 'secret' : '',
+      ...factsOf(field),
+      field.more ? 'has more inside' : '',
+    ].filter(Boolean);
     return [`  ${pad(escapeLine(field.name), width)}   ${facts.join('; ')}`, ...linesOf(field.description, '      ')];
   });
 }
@@ -75,12 +80,22 @@ function renderType(type: ExplainedType, style: Style, width: number | undefined
 
   const { lookup, install } = type;
   const name = escapeLine(type.name);
+  const deeper = [...type.inputs, ...type.outputs].find(({ more }) => more)?.name.replace(/\[\]|\.\*/g, '');
+  const more = deeper
+    ? prose([`To see more of a property, add its path: drystone explain ${name}.${escapeLine(deeper)}`])
+    : '';
+  if (type.path !== undefined) {
+    const parts = [inputs(`A property of ${name}:`, type.inputs), outputs(`An output of ${name}:`, type.outputs), more];
+    return parts.filter(Boolean).join('\n');
+  }
   const noun = type.sections.includes('policies') ? 'settings' : 'properties';
   const required = requiredOf(type.inputs);
   const optional = type.inputs.filter((field) => !required.includes(field));
-  const own = new Set(type.outputs.map((field) => field.name));
+  const own = new Set(
+    [...type.outputs, ...(type.inputs.some(({ more }) => more) ? type.inputs : [])].map((field) => field.name),
+  );
   return [
-    prose([style('strong', name), ...linesOf(type.description), ...usage(type)]),
+    prose([style('strong', name), ...linesOf(type.description), ...usage(type), ...linesOf(type.advice)]),
     inputs(`Required ${noun}:`, required),
     example('Example:', type.example),
     prose([
@@ -95,6 +110,7 @@ function renderType(type: ExplainedType, style: Style, width: number | undefined
       'As a lookup, it also gives:',
       lookup?.outputs.filter((field) => !own.has(field.name)),
     ),
+    more,
   ]
     .filter(Boolean)
     .join('\n');
@@ -125,7 +141,7 @@ function renderList({ query, matches, language }: Extract<Explanation, { kind: '
     [
       ...(query === undefined
         ? [
-            'To search these and thousands of Terraform types: drystone explain WORD',
+            'To search these and thousands of other types: drystone explain WORD',
             'To list the keys and functions: drystone explain language',
           ]
         : []),

@@ -1,6 +1,7 @@
 import { definePolicy, type Json, type PolicyResource, type Violation } from '../../src/plugin/index.js';
 import { exceptSetting, isExcepted } from './is-excepted.js';
 import { isPublicPolicy } from './is-public-policy.js';
+import { nativeSettingsOf } from './native-settings.js';
 import { isJudged, publicSettingsOf } from './public-settings.js';
 
 type Rule = (properties: PolicyResource['properties']) => Violation[];
@@ -41,18 +42,21 @@ export default definePolicy({
   checkResource({ resource, config, report }) {
     if (isExcepted(resource.address, config.except)) return;
     for (const violation of RULES[resource.type]?.(resource.properties) ?? []) report(violation);
-    for (const { property, isOpen, message, remedy } of publicSettingsOf(resource.type)) {
+    for (const { property, isOpen, message, remedy } of nativeSettingsOf(resource.type) ??
+      publicSettingsOf(resource.type)) {
       if (!isOpen(resource)) continue;
       report({
         message,
         hint: `${remedy}, or list the resource under "except" in the policy's config.`,
-        path: [property],
+        path: property.split('.'),
       });
     }
   },
   checkPlan({ resources, config, report }) {
     const kept = resources.filter(({ action, address }) => action !== 'delete' && !isExcepted(address, config.except));
-    const types = [...new Set(kept.map(({ type }) => type))].filter((type) => !BUILT_IN.test(type) && !isJudged(type));
+    const types = [...new Set(kept.map(({ type }) => type))].filter(
+      (type) => !BUILT_IN.test(type) && !isJudged(type) && !nativeSettingsOf(type),
+    );
     if (types.length === 0) return;
     report({
       unjudged: true,

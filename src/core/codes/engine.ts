@@ -3,6 +3,7 @@ export const ENGINE_CODES = {
   'data-loss': 'The plan would delete or replace a resource that holds data, and that was not allowed.',
   'name-taken': 'Two resources want the same real name or path.',
   'likely-rename': 'The plan deletes one resource and creates another that looks the same. It was probably renamed.',
+  'type-changed': 'One real object may be written as two types, so the plan could delete it or manage it twice.',
   'alias-conflict': 'An alias names a resource that is still in the program, or two resources have the same alias.',
   'parent-removed': 'The plan would delete a resource that still contains another one.',
   'parent-replaced': 'The plan deletes or replaces a resource that may contain another one.',

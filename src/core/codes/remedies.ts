@@ -86,6 +86,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'Undo the edit that causes it. If you do want to delete the data, back up what you need and add --allow-data-loss.',
   'name-taken': 'Give one of them another name or path, or leave the name out so that one is generated.',
   'likely-rename': 'If you renamed it, put the old name under its option aliases. The existing resource is then kept.',
+  'type-changed':
+    'To keep the object, give the resource of the new type the option import, and run drystone state forget with the old address.',
   'alias-conflict':
     'Remove the alias, or the resource that still has the old name. Only one resource can list an old name as its alias.',
   'parent-removed': 'Keep the outer resource, or also remove or move the resources inside it.',

@@ -28,6 +28,7 @@ import { ProviderResolver } from './resolve-providers.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 import { StateReader } from './state-reader.js';
 import { addressOf, applyTargets, checkNamed, matcher } from './target.js';
+import { checkTypeChanges } from './type-changes.js';
 
 export interface PlanRequest {
   /** `destroy` plans against an empty graph and `refresh` only observes. Both ignore mistakes in the program. */
@@ -223,6 +224,10 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
         )
       : [];
 
+  // The other guards would give advice that is wrong for an object whose type has changed.
+  const typeChanges = await checkTypeChanges(plan, objects, setting);
+  if (hasErrors(typeChanges)) return { ...plan, diagnostics: [...plan.diagnostics, ...typeChanges] };
+
   const owners = await ownersOfImports(all, current, instances);
   const kept = [...plan.resources.values()];
   const imports = kept.filter(({ node, imported }) => imported && !owners.has(node.id));
@@ -243,6 +248,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...plan.diagnostics,
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...misnamed,
+      ...typeChanges,
       ...claims,
       ...checkProtection(plan.deletions.values(), resources, protectOwnerOf),
       ...kept.flatMap(checkProtectedData),

@@ -5,6 +5,7 @@ import { memoize, type Nested } from '../../core/nested.js';
 import type { Limiter } from '../../core/scheduler.js';
 import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
+import { cloudReachedBy } from '../../plugin/clouds.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import {
   objectsIn,
@@ -185,8 +186,13 @@ export class ResourcePlanner implements GraphVisitor {
 
     const creates = decision.action === 'create' || decision.action === 'replace';
     // Claims made without a connection cannot be compared with those in state.
-    const planned =
+    const claimed =
       connected || creates ? decision.planned : { ...decision.planned, claim: prior?.claim, parent: prior?.parent };
+    // Two types of one cloud may stand for one object, which a create could take over just before it is deleted.
+    const former = prior && !imported && !isOfKind(prior) ? refresher.state.provider(prior.provider).source : undefined;
+    const cloud = former && former !== binding.source && cloudReachedBy(former);
+    const mayBeOne = cloud && cloud === cloudReachedBy(binding.source);
+    const planned = mayBeOne ? { ...claimed, deleteFirst: claimed.deleteFirst || ('unknown' as const) } : claimed;
     const history = { prior, imported, recorded: recorded && !('action' in recorded) ? recorded : undefined };
     return {
       ok: true,

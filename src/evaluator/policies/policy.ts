@@ -4,6 +4,7 @@ import type { NodeValues } from '../../core/graph.js';
 import type { SourceSpan } from '../../core/source.js';
 import type { Mapping } from '../../core/value.js';
 import type { PolicyLevel, PolicyResource, Violation } from '../../plugin/define-policy.js';
+import { providerOfVendorType } from '../../plugin/plugin-loader.js';
 
 /** A resource as a policy sees it, with its unknown and secret parts still marked. */
 export interface Subject extends Omit<PolicyResource, 'properties' | 'unknown' | 'inputs'> {
@@ -43,10 +44,17 @@ export function notInDestroy(name: string, span: SourceSpan): Diagnostic {
   return warning('policy-unchecked', `the policy ${name} sees deletes, but does not run in destroy`, { hint, span });
 }
 
-/** In a pattern, `*` stands for any text. No patterns at all cover every type. */
+/** In a pattern, `*` stands for any text. No patterns at all cover every type. `aws:*` and `azure:*` also cover the types of those providers that go by their vendors' names. */
 export function typeMatcher(patterns: readonly string[] | undefined): (type: string) => boolean {
   if (!patterns) return () => true;
   const sources = patterns.map((pattern) => pattern.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*'));
   const matcher = new RegExp(`^(?:${sources.join('|')})$`);
-  return (type) => matcher.test(type);
+  // Azure ignores the letter case of a type, and a pattern with no API version is for all of them.
+  const onAzure = new RegExp(matcher, 'i');
+  return (type) => {
+    const vendor = providerOfVendorType(type);
+    if (vendor && patterns.includes(`${vendor}:*`)) return true;
+    if (vendor !== 'azure') return matcher.test(type);
+    return onAzure.test(type) || onAzure.test(type.replace(/@.*/, ''));
+  };
 }

@@ -10,7 +10,7 @@ import { gatherNeeds, sourceKey, wishesFor } from '../../evaluator/provider-need
 import { readComponent, type Body, type Program, type Text } from '../../language/index.js';
 import { isComponent } from '../../plugin/define-component.js';
 import { isPolicy } from '../../plugin/define-policy.js';
-import { isGitAddress, isPath, schemeOf } from '../../plugin/plugin-loader.js';
+import { isGitAddress, isPath, providerOfVendorType, schemeOf, writtenType } from '../../plugin/plugin-loader.js';
 import type { Provider, TypeSchema } from '../../plugin/provider-contract.js';
 import type { ProjectOptions } from '../../project/options.js';
 import type { ProjectHandle, Workspace } from '../../project/workspace.js';
@@ -20,6 +20,16 @@ export const SECTIONS = ['resources', 'lookups', 'policies'] as const;
 export type Section = (typeof SECTIONS)[number];
 /** What one name means in each section where it may stand. The settings of a policy are its `inputs`. */
 export type Meanings = Readonly<Partial<Record<Section, TypeSchema | undefined>>>;
+
+/** The types that a provider makes from a vendor's specification. */
+export interface CatalogGenerated {
+  /** What their names start with. It is empty if they go by the vendor's own names. */
+  readonly prefix: string;
+  /** The descriptions of those that are shipped, by their whole names. */
+  readonly list: () => ReadonlyMap<string, string>;
+  /** It also reads one that is not listed, such as another version. */
+  readonly read: (type: string) => Meanings | undefined;
+}
 
 export interface CatalogProvider {
   readonly name: string;
@@ -34,6 +44,8 @@ export interface CatalogProvider {
   readonly types: ReadonlyMap<string, () => Meanings>;
   /** The whole names of those that fit each section. */
   readonly offered: Readonly<Record<'resources' | 'lookups', ReadonlySet<string>>>;
+  /** They are in neither `types` nor `offered`. */
+  readonly generated: CatalogGenerated | undefined;
 }
 
 /** A component or a policy. */
@@ -44,6 +56,7 @@ export interface CatalogModule {
 }
 
 const MANY_TYPES = 100;
+const VENDOR_NAMED = ['aws', 'azure'];
 
 export const STANDARD_MODULES: readonly string[] = Object.keys(builtIn.modules).map((name) => `std:${name}`);
 
@@ -64,7 +77,32 @@ export function projectIfAny(options: ProjectOptions): ProjectHandle {
 /** Tells a component's `type` from a provider's, such as `aws:s3:Bucket` or `aws_vpc`. */
 export function namesModule(type: string, providers: readonly CatalogProvider[]): boolean {
   if (isPath(type) || isGitAddress(type) || type.startsWith('std:')) return true;
-  return !type.includes(':') && !providers.some(({ types }) => types.has(type));
+  return !type.includes(':') && !providerOfVendorType(type) && !providers.some(({ types }) => types.has(type));
+}
+
+export function generatedMeanings(type: string, providers: readonly CatalogProvider[]): Meanings | undefined {
+  if (providers.some(({ types }) => types.has(type))) return undefined;
+  return providers.map(({ generated }) => generated?.read(type)).find(Boolean);
+}
+
+/** The descriptions of all generated types that are shipped, by their whole names. */
+export function generatedTypes(providers: readonly CatalogProvider[]): Map<string, string> {
+  return new Map(providers.flatMap(({ generated }) => [...(generated?.list() ?? [])]));
+}
+
+function describeGenerated(name: string, source: string, provider: Provider): CatalogGenerated | undefined {
+  const { generatedTypes: listed } = provider;
+  if (!listed) return undefined;
+  const prefix = VENDOR_NAMED.includes(source) ? '' : `${name}:`;
+  return {
+    prefix,
+    list: () => new Map(listed().map((type) => [writtenType(source, name, type.name), type.description ?? ''])),
+    read(written) {
+      const type = written.slice(prefix.length);
+      const resources = writtenType(source, name, type) === written ? provider.resourceSchema(type) : undefined;
+      return resources && { resources, lookups: provider.lookupSchema(type) };
+    },
+  };
 }
 
 function describeProvider(name: string, source: string, provider: Provider): CatalogProvider {
@@ -80,7 +118,18 @@ function describeProvider(name: string, source: string, provider: Provider): Cat
   const { looseInputs } = provider.traits;
   const whole = (names: readonly string[]): Set<string> => new Set(names.map((type) => prefix + type));
   const offered = { resources: whole(provider.resourceTypes), lookups: whole(provider.lookupTypes) };
-  return { name, source, settings, description, looseInputs, large: types.size > MANY_TYPES, types, offered };
+  const generated = describeGenerated(name, source, provider);
+  return {
+    name,
+    source,
+    settings,
+    description,
+    looseInputs,
+    large: types.size > MANY_TYPES,
+    types,
+    offered,
+    generated,
+  };
 }
 
 /** Loads plugins to describe them. What does not load is left out, and noted in `diagnostics`. */

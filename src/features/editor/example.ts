@@ -10,23 +10,28 @@ import type { Section } from './catalog.js';
 const MARK = /change-?me|^0{8}-/;
 
 /** A value of the right kind, to be replaced by a real one. */
-function placeholder(declaration: Declaration): Json {
+function placeholder(declaration: Declaration, around: readonly Declarations[]): Json {
+  if (declaration.oneOf?.[0]) return placeholder(declarationOf(declaration.oneOf[0]), around);
   if (declaration.allowed?.[0] !== undefined) return declaration.allowed[0];
   const type = typeOf(declaration);
   if (type === 'list') {
-    const item = placeholder(declarationOf(declaration.items));
+    const item = placeholder(declarationOf(declaration.items), around);
     return Array.from({ length: Math.max(1, declaration.min ?? 1) }, () => item);
   }
-  if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {});
+  if (type === 'map' || type === 'object') return requiredFields(declaration.fields ?? {}, around);
   // No placeholder would match a pattern, but the description may give a value that does.
   const sample = declaration.pattern && /such as (\S+?)[.,]?(?:\s|$)/.exec(declaration.description ?? '')?.[1];
   if (sample && new RegExp(declaration.pattern).test(sample)) return sample;
   return type === 'boolean' ? true : type === 'number' || type === 'integer' ? (declaration.min ?? 1) : 'change-me';
 }
 
-function requiredFields(fields: Declarations): JsonObject {
+/** `around` are the mappings that it lies in. One that requires itself is left empty. */
+function requiredFields(fields: Declarations, around: readonly Declarations[] = []): JsonObject {
+  if (around.includes(fields)) return {};
   const required = entriesOf(fields).filter(([, declared]) => isRequired(declarationOf(declared)));
-  return mappingOf(required.map(([name, declared]) => [name, placeholder(declarationOf(declared))]));
+  return mappingOf(
+    required.map(([name, declared]) => [name, placeholder(declarationOf(declared), [...around, fields])]),
+  );
 }
 
 function leavesOf(value: Json, path: Path): (readonly [Path, Json])[] {
@@ -80,7 +85,7 @@ export function networkTypeFor(type: string, inputs: Declarations | JsonObject):
 
 /** A whole section of YAML. An example that the type brings keeps its layout and its comments. */
 export function exampleText(type: string, section: Section, { example, inputs }: TypeSchema): string {
-  const lastPart = type.replace(/\.\w+$/, '').replace(/^.*[:/]|^[a-z\d]+_/, '');
+  const lastPart = type.replace(/\.\w+$|@[\w-]+$/, '').replace(/^.*[:/]|^[a-z\d]+_/, '');
   const label = lastPart.replace(/(?<=[a-z])(?=[A-Z])|[^A-Za-z\d-]+/g, '-').toLowerCase();
   const [what, settings] = keysIn(section);
   const required = requiredFields(inputs);

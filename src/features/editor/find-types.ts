@@ -6,15 +6,23 @@ import { error, Failure, type Diagnostic } from '../../core/diagnostic.js';
 import { didYouMean, nearest } from '../../core/spelling.js';
 import { pluginSource } from '../../evaluator/plugin-source.js';
 import { fromYaml, toYaml, type Program } from '../../language/index.js';
-import { isGitAddress, TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
+import { isGitAddress, providerOfVendorType, TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { programOf } from '../../project/load-stack.js';
 import type { ProjectHandle, Workspace } from '../../project/workspace.js';
 import { COMMON_TYPES } from '../../search/common-types.js';
 import { INDEXED_TYPES, installCommand, type IndexedType } from '../../search/indexed-types.js';
 import { splitType, typesSpelled } from '../../search/other-spellings.js';
 import { searchTypes, type Searchable } from '../../search/search-types.js';
+import { adviceOn, generatedTwins } from '../../search/twins.js';
 import { cloudNamed } from '../../search/words.js';
-import { Catalog, STANDARD_MODULES, type CatalogProvider, type Meanings } from './catalog.js';
+import {
+  Catalog,
+  generatedMeanings,
+  generatedTypes,
+  STANDARD_MODULES,
+  type CatalogProvider,
+  type Meanings,
+} from './catalog.js';
 import { LANGUAGE_WORDS } from './explain-language.js';
 
 export interface FoundType {
@@ -22,6 +30,8 @@ export interface FoundType {
   readonly meanings: Meanings;
   /** Set if only the index knows the type, because its provider is not installed. Its properties are not known then. */
   readonly indexed?: IndexedType;
+  /** It comes from a vendor's specification. */
+  readonly isGenerated?: boolean;
 }
 
 export interface Match {
@@ -72,7 +82,8 @@ export class TypeFinder {
 
   #providers(): Promise<CatalogProvider[]> {
     // A Terraform provider may have to be downloaded first, and none of its types has a colon.
-    return (this.#loading ??= this.#catalog.providers(this.#program, { download: !this.#topic.includes(':') }));
+    const download = !this.#topic.includes(':') && !providerOfVendorType(this.#topic);
+    return (this.#loading ??= this.#catalog.providers(this.#program, { download }));
   }
 
   declares({ source }: IndexedType): boolean {
@@ -84,8 +95,40 @@ export class TypeFinder {
 
   /** The type, component or policy that the topic names, in any letter case. A path starts at the folder `from`. */
   async exact(from = '.'): Promise<FoundType | undefined> {
-    const topic = this.#topic;
-    if (isFile(topic)) return this.#file(from);
+    return isFile(this.#topic) ? this.#file(from) : this.#named(this.#topic);
+  }
+
+  /** The type that the topic starts with, if the path of a property follows it after a dot or a space. */
+  async property(): Promise<{ readonly type: FoundType; readonly path: string } | undefined> {
+    const [, name, path] = /^(\S*[:/][^\s.:/]+|[a-z\d]+_\w+)(?:\.| +)([^\s:/]+)$/.exec(this.#topic) ?? [];
+    const type = name === undefined ? undefined : await this.#named(name);
+    return type && path && !type.indexed ? { type, path } : undefined;
+  }
+
+  /** Which type to choose, if the same thing can be written as several. */
+  async adviceOn(name: string): Promise<string | undefined> {
+    const providers = await this.#providers();
+    const builtIn = providers.flatMap(({ name: own, source, offered }) =>
+      own === source ? [...offered.resources] : [],
+    );
+    return adviceOn(name, builtIn, [...generatedTypes(providers).keys()]);
+  }
+
+  async #generated(topic: string): Promise<FoundType | undefined> {
+    if (!/[:/]/.test(topic)) return undefined;
+    const providers = await this.#providers();
+    const names = [...generatedTypes(providers).keys()];
+    const [, bare = topic, version = ''] = /^(.*)(@[\w-]+)$/.exec(topic) ?? [];
+    const listed = names.find((name) => name.toLowerCase() === bare.toLowerCase());
+    // A provider takes types that it does not list. A misspelling, or the start of a name, is not meant as one.
+    const isPart = (name: string): boolean => name.toLowerCase().startsWith(topic.toLowerCase());
+    if (!listed && (/\s|\.[^/:]*$/.test(topic) || nearest(bare, names) || names.some(isPart))) return undefined;
+    const name = (listed ?? bare) + version;
+    const meanings = generatedMeanings(name, providers);
+    return meanings && { name, meanings, isGenerated: true };
+  }
+
+  async #named(topic: string): Promise<FoundType | undefined> {
     const isMeant = (name: string): boolean => name.toLowerCase() === topic.toLowerCase();
     const standard = STANDARD_MODULES.find(isMeant);
     const module = standard && (await this.#catalog.module(standard));
@@ -97,7 +140,7 @@ export class TypeFinder {
     if (name && meanings) return { name, meanings: withCommonFacts(name, meanings) };
 
     const indexed = (await this.#indexed()).find((type) => isMeant(type.name));
-    if (!indexed) return undefined;
+    if (!indexed) return this.#generated(topic);
     const schema = { description: indexed.description, inputs: {}, outputs: {} };
     const bare = Object.fromEntries(indexed.sections.map((section) => [section, schema]));
     return { name: indexed.name, meanings: withCommonFacts(indexed.name, bare), indexed };
@@ -136,7 +179,12 @@ export class TypeFinder {
       if (!large) return [...types].map(([type, read]) => summaryOf(type, 'type', read()));
       return [{ name, description: `${types.size} types from ${source}: search them with drystone explain WORD` }];
     });
-    return [...types, ...(await this.#modules())].map(({ name, description }) => ({ name, description }));
+    const generated = (await this.#providers()).flatMap(({ name, generated: own }): Match[] => {
+      const names = [...(own?.list().keys() ?? [])];
+      const description = `${names.length} types from the vendor's specification, such as ${names[0]}`;
+      return own ? [{ name, description }] : [];
+    });
+    return [...types, ...generated, ...(await this.#modules())].map(({ name, description }) => ({ name, description }));
   }
 
   async #searchable(): Promise<(Searchable & Match)[]> {
@@ -159,7 +207,12 @@ export class TypeFinder {
       description,
       kind: 'other' as const,
     }));
-    return [...(await this.#modules()), ...provided, ...indexed, ...codes];
+    const generated = Array.from(generatedTypes(await this.#providers()), ([name, description]) => ({
+      name,
+      description,
+      kind: 'generated' as const,
+    }));
+    return [...(await this.#modules()), ...provided, ...indexed, ...generated, ...codes];
   }
 
   #clouds(): string[] {
@@ -176,10 +229,24 @@ export class TypeFinder {
     const start = topic.endsWith('_') ? topic.toLowerCase() : '';
     const items = (await this.#searchable()).filter(({ name }) => name.startsWith(start));
     const names = items.map(({ name }) => name);
+    const generated = items.filter(({ kind }) => kind === 'generated');
+    const service = topic.toLowerCase().replace(/[:/*]+$/, '');
+    const isOfService = ({ name }: Match): boolean =>
+      name.toLowerCase().startsWith(service) && /[:/]/.test(name.charAt(service.length));
+    const ofService = /[:.]/.test(topic) ? generated.filter(isOfService) : [];
+    if (ofService.length > 0) return ofService.map(({ name, description }) => ({ name, description }));
     const clouds = this.#clouds();
-    const looksLikeType = /^[\w-]+[:_]\S+$/.test(topic);
+    const looksLikeType = /^[\w-]+[:_]\S+$/.test(topic) || providerOfVendorType(topic) !== undefined;
     const own = items.filter(({ kind }) => kind === 'type').map(({ name }) => name);
-    const spelled = looksLikeType ? typesSpelled(topic, own) : [];
+    const spelled = looksLikeType
+      ? [
+          ...typesSpelled(topic, own),
+          ...generatedTwins(
+            topic,
+            generated.map(({ name }) => name),
+          ),
+        ]
+      : [];
     const { provider, words } = splitType(topic);
     const query = looksLikeType ? [provider, ...words].join(' ') : topic;
 

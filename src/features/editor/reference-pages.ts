@@ -75,11 +75,18 @@ export function referencePages(): Promise<Map<string, string>> {
       contents.push([`[${name}](${name}.md)`, about]);
     };
 
-    for (const { name, description, settings, types } of await catalog.providers(programOf(workspace).value)) {
+    for (const { name, description, settings, types, generated } of await catalog.providers(
+      programOf(workspace).value,
+    )) {
       const explained = [...types].map(([type, read]) => explainType(type, read()));
       const settingsTable = fieldTable('Setting', explainFields(settings));
       const intro = settingsTable && `Its settings go under ${code(`providers.${name}.config`)}.`;
-      const parts = [prose(description), intro, settingsTable, ...typeSections(explained)];
+      const names = [...(generated?.list().keys() ?? [])];
+      const count = names.length.toLocaleString('en');
+      const more =
+        generated &&
+        `It has ${count} types from its vendor's specification, such as ${code(names[0] ?? '')}. ${code('drystone explain')} describes each of them.`;
+      const parts = [prose(description), more ?? '', intro, settingsTable, ...typeSections(explained)];
       add(name, prose(description), page(`The ${name} provider`, parts));
     }
 

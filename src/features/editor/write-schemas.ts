@@ -71,6 +71,13 @@ export function builtInSchemas(): Promise<Map<string, string>> {
   });
 }
 
+/** The types that the project's TypeScript gives to `resource` and `lookup` as plain text. */
+function typesInCode(files: Workspace<ProjectHandle>['files']): string[] {
+  const paths = files.glob('**/*.{ts,mts}').filter((path) => !NO_COMPONENT.test(path));
+  const texts = paths.map((path) => decodeText(files.read(path)).text);
+  return texts.flatMap((text) => text.match(/(?<=['"`])[A-Za-z][\w.-]*[:/][\w.:/@-]+(?=['"`]\s*[,)])/g) ?? []);
+}
+
 /** A project with no TypeScript gets none of this. A tsconfig.json that exists is left alone. */
 function writeTypes(
   { files }: Workspace<ProjectHandle>,
@@ -83,7 +90,7 @@ function writeTypes(
   if (!hasConfig && !program.code && ![...components, ...used].some((path) => path.endsWith('.ts')))
     return { files: [] };
 
-  writeProjectFile(files.dir, TYPES_FILE, typescriptTypes(program, providers));
+  writeProjectFile(files.dir, TYPES_FILE, typescriptTypes(program, providers, typesInCode(files)));
   if (hasConfig) {
     const isIncluded = decodeText(files.read(TSCONFIG_FILE)).text.includes('.schemas/');
     return { files: [TYPES_FILE], ...(!isIncluded && { include: TYPES_FILE }) };

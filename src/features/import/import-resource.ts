@@ -31,6 +31,7 @@ import {
 } from '../../engine/index.js';
 import { projectPath } from '../../evaluator/plugin-source.js';
 import { escaped, setConfigValue, setProgramEntry, toYaml } from '../../language/index.js';
+import { providerOfVendorType, schemeOf, writtenType } from '../../plugin/plugin-loader.js';
 import { programSourceOf } from '../../programs/index.js';
 import { Reducer, type State } from '../../state/index.js';
 import { writeChanges } from '../../project/file-changes.js';
@@ -46,15 +47,15 @@ const refuse = (message: string, hint: string | undefined): Failure =>
   new Failure(error('import-refused', message, { hint }));
 
 /** A built-in provider that the program neither declares nor uses yet. */
-async function undeclared(name: string, { connections }: EngineContext): Promise<ProviderNode> {
-  const loaded = await connections.host.load(name);
+async function undeclared(name: string, source: string, { connections }: EngineContext): Promise<ProviderNode> {
+  const loaded = await connections.host.load(source);
   const config = conformFields({}, loaded.ok ? loaded.value.settings : {}, name).value;
   const evaluated = Promise.resolve({ value: config, diagnostics: [] });
   return {
     kind: 'provider',
     id: `#${name}`,
     name,
-    source: name,
+    source,
     allowInSandbox: false,
     dependsOn: [],
     locate: () => undefined,
@@ -70,22 +71,30 @@ async function findInstance(
   context: EngineContext,
 ): Promise<[Instance, string]> {
   await walkGraph(graph, new StateReader(instances, state), context);
-  const [, prefix, providerType = request.type] = /^([^:]+):(.*)$/.exec(request.type) ?? [];
-  const wanted = request.provider ?? prefix ?? '';
+  const vendor = providerOfVendorType(request.type);
+  const [, prefix = vendor, providerType = request.type] = (!vendor && /^([^:]+):(.*)$/.exec(request.type)) || [];
+  const isDownloaded = (name: string | undefined): boolean =>
+    instances.all().some(({ node }) => node.name === name && schemeOf(node.source).wholeTypeNames);
+  // A Terraform provider may have the name of the built-in one, which then goes by another.
+  const builtIn = !request.provider && prefix && isDownloaded(prefix) ? prefix : undefined;
+  const standIn = builtIn && instances.all().find(({ node }) => node.source === builtIn)?.node.name;
+  const wanted = request.provider ?? standIn ?? (builtIn ? `built-in-${builtIn}` : (prefix ?? ''));
+  const source = builtIn ?? wanted;
   if (
-    workspace.plugins.builtInProviders.includes(wanted) &&
+    workspace.plugins.builtInProviders.includes(source) &&
     !instances.all().some(({ node }) => node.name === wanted)
   ) {
-    await instances.visit(await undeclared(wanted, context), new Map());
+    await instances.visit(await undeclared(wanted, source, context), new Map());
   }
   const offering = instances.all().filter(({ provider }) => provider.resourceSchema(providerType));
   const [instance, another] = wanted ? offering.filter(({ node }) => node.name === wanted) : offering;
   if (another)
     throw refuse(`several providers offer ${request.type}`, `Pick one with --provider ${another.node.name}.`);
   if (instance) return [instance, providerType];
-  const types = instances
-    .all()
-    .flatMap(({ node, provider }) => provider.resourceTypes.map((type) => (prefix ? `${node.name}:${type}` : type)));
+  const types = instances.all().flatMap(({ node, provider }) => {
+    const generated = provider.generatedTypes?.().map(({ name }) => name) ?? [];
+    return [...provider.resourceTypes, ...generated].map((type) => writtenType(node.source, node.name, type));
+  });
   const hint = didYouMean(request.type, types) ?? 'To list the types, run: drystone explain';
   throw new Failure(
     error(

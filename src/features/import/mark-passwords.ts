@@ -31,8 +31,8 @@ export function markPasswords<T extends Value>(value: T, name = ''): T {
     return isNamed || holdsPassword(value) ? (secret(value) as T) : value;
   }
   // In a list of settings, each item has its name beside its value.
-  const label = isMapping(value) ? (value['name'] ?? value['key']) : undefined;
+  const label = isMapping(value) ? (value['name'] ?? value['key'] ?? value['Name'] ?? value['Key']) : undefined;
   return mapChildren(value, (child, key) =>
-    markPasswords(child, key === 'value' && typeof label === 'string' ? label : String(key)),
+    markPasswords(child, (key === 'value' || key === 'Value') && typeof label === 'string' ? label : String(key)),
   ) as T;
 }

@@ -80,8 +80,8 @@ function blocks(
   { providers }: Vocabulary,
 ): JsonObject {
   const known = inSection(types, section);
-  // A provider of the project's own may gain a type any day. Those that are built in do not.
-  const closed = providers.filter(({ name, source }) => name === source).map(({ name }) => name);
+  // A provider of the project's own may gain a type any day. Those that are built in do not, unless a cluster defines it.
+  const closed = providers.filter(({ name, source, generated }) => name === source && !generated?.prefix).map(({ name }) => name);
   const others = { pattern: `^(?!(${closed.join('|')}):)`, patternErrorMessage: 'To list the types: drystone explain' };
   const type = suggested(
     known.map(([name, { description }]) => [name, description]),

@@ -1,7 +1,7 @@
 import type { Declarations } from '../../../core/declaration.js';
 import { mappingOf } from '../../../core/value.js';
 import type { Body, Program, Text } from '../../../language/index.js';
-import { namesModule, STANDARD_MODULES, type Catalog, type Meanings } from '../catalog.js';
+import { generatedMeanings, namesModule, STANDARD_MODULES, type Catalog, type Meanings } from '../catalog.js';
 import type { Vocabulary } from './build-schemas.js';
 
 /** Components and policies by how they are spelt. A spelling that means different files in different places has none. */
@@ -63,6 +63,11 @@ export async function gatherVocabulary(
   const types = providers.flatMap(({ large, types: all }) =>
     [...all].filter(([name]) => !large || used.has(name)).map(([name, read]) => [name, read()] as const),
   );
+  // There are thousands of generated types, so only those in use are described.
+  for (const name of used) {
+    const meanings = generatedMeanings(name, providers);
+    if (meanings) types.push([name, meanings]);
+  }
   return {
     providers,
     inPrograms: new Map([...types, ...ofPrograms.meanings]),

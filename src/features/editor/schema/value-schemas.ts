@@ -1,5 +1,5 @@
 import { declarationOf, isRequired, typeOf, type Declaration, type Declarations, type TypeName } from '../../../core/declaration.js';
-import { jsonSchemaOf } from '../../../core/json-schema.js';
+import { jsonSchemaOf, type SchemaWrapper } from '../../../core/json-schema.js';
 import { mappingOf, type Json, type JsonObject } from '../../../core/value.js';
 
 const EXPRESSION = '\\$\\{';
@@ -31,6 +31,7 @@ export class ValueSchemas {
   readonly #definitions = new Map<string, JsonObject>();
   readonly #names = new Map<string, string>();
   readonly #counts = new Map<string, number>();
+  readonly #referred = new Map<Declarations, string>();
 
   get definitions(): JsonObject {
     return mappingOf([...this.#definitions]);
@@ -75,24 +76,43 @@ export class ValueSchemas {
     return { ...shape, type: ['array', 'object', 'string', 'null'], ...asItem };
   }
 
+  /** The name is settled before the fields are converted, because they may refer to it. */
+  #refer(declared: Declaration, computed: boolean): JsonObject | undefined {
+    const { fields } = declared;
+    if (!fields) return undefined;
+    let name = this.#referred.get(fields);
+    if (name === undefined) {
+      name = `shared-${this.#referred.size + 1}`;
+      this.#referred.set(fields, name);
+      this.#definitions.set(name, this.#convert({ fields }, computed));
+    }
+    return { ...describe(declared, true), $ref: `#/definitions/${name}` };
+  }
+
   #convert(declaration: Declaration, computed: boolean, loose = false): JsonObject {
-    return jsonSchemaOf(declaration, (strict, declared) => {
+    const wrap: SchemaWrapper = (strict, declared) => {
       const type = typeOf(declared);
       const plain = lenient(strict, declared, computed);
       const isBlock = loose && declared !== declaration;
-      const shape = type === 'any' ? {} : this.share(type, isBlock ? this.#eitherForm(plain, declared) : plain);
-      const facts = declared.description && [
-        declared.description.trim(),
-        declared !== declaration && isRequired(declared) ? 'Required.' : '',
-        declared.replaces ? 'A change replaces the resource.' : '',
-      ];
+      const shape = type === 'any' ? pick(strict, ['anyOf']) : this.share(type, isBlock ? this.#eitherForm(plain, declared) : plain);
       return {
-        ...(facts && { description: facts.filter(Boolean).join(' ') }),
+        ...describe(declared, declared !== declaration),
         ...(strict.default !== undefined && { default: strict.default }),
         ...shape,
       };
-    });
+    };
+    return jsonSchemaOf(declaration, wrap, (declared) => this.#refer(declared, computed));
   }
+}
+
+function describe(declared: Declaration, isField: boolean): JsonObject {
+  if (!declared.description) return {};
+  const facts = [
+    declared.description.trim(),
+    isField && isRequired(declared) ? 'Required.' : '',
+    declared.replaces ? 'A change replaces the resource.' : '',
+  ];
+  return { description: facts.filter(Boolean).join(' ') };
 }
 
 function pick(schema: JsonObject, keywords: readonly string[]): JsonObject {
