@@ -1,5 +1,11 @@
 /** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
-export { openFields, type Declaration, type Declarations, type TypeName } from '../core/declaration.js';
+export {
+  openFields,
+  takesOtherFields,
+  type Declaration,
+  type Declarations,
+  type TypeName,
+} from '../core/declaration.js';
 export type { Path } from '../core/path.js';
 export { secret, type Json, type JsonObject } from '../core/value.js';
 export {

@@ -1,6 +1,7 @@
 /** Keeps a change of an object's type from deleting the object, and two types from managing one object. */
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { MultiMap } from '../../core/multi-map.js';
+import { containsUnknown } from '../../core/value.js';
 import { textOf, type StateObject } from '../../state/index.js';
 import { shellWord } from '../recovery.js';
 import type { Deletion, Plan, PlannedResource } from './plan.js';
@@ -51,13 +52,18 @@ function matchInPlace(old: Old, now: New): Match[] {
 /** The id under which the new type finds the old object. Two types seldom spell an id alike, so each name is tried. */
 async function importIdOf(old: Old, { resource }: New, setting: PlannerSetting): Promise<string | undefined> {
   const { context, instances, refresher } = setting;
-  const { node, imported } = resource;
+  const { node, imported, inputs } = resource;
   if (imported) return node.options.import;
   const instance = instances.get(node.provider);
   const connected = instance && (await instances.connect(instance));
   if (!connected || typeof old.real.id !== 'string') return undefined;
   for (const id of old.names) {
-    const request = { type: node.providerType, id, signal: context.signal };
+    const request = {
+      type: node.providerType,
+      id,
+      ...(!containsUnknown(inputs) && { inputs }),
+      signal: context.signal,
+    };
     const found = await refresher.limit(() => connected.connection.import(request));
     if (!found.ok || !found.value) continue;
     const owners = refresher.state.withId({ providerType: node.providerType, id: found.value.id });

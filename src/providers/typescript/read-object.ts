@@ -153,7 +153,7 @@ export async function findExisting(
 ): Promise<Existing | 'none' | undefined> {
   const id = reveal(planned.id);
   if (typeof id !== 'string') return undefined;
-  const found = await importObject(type, { ...call, id });
+  const found = await importObject(type, { ...call, id, inputs: planned.inputs });
   if (!found.ok) return undefined;
   return found.value ? { object: found.value, importId: () => Promise.resolve(id), within: {} } : 'none';
 }
