@@ -22,7 +22,7 @@ if (!existsSync(COMPILER)) {
   run('npm', ['ci', ...flags], { shell: process.platform === 'win32' });
 }
 
-const { bundleCommandLine } = await import('./bundle.js');
+const { bundleCommandLine, bundleKubeconfig } = await import('./bundle.js');
 const { bundleConsole, CONSOLE_SOURCE } = await import('./bundle-console.js');
 
 const filesIn = (...folders) =>
@@ -48,6 +48,7 @@ const settings = [...filesIn('scripts'), 'package.json', 'tsconfig.json', 'tscon
 await update('dist', [...sources, ...settings], async () => {
   run(process.execPath, [COMPILER, '-p', 'tsconfig.build.json']);
   for (const asset of sources.filter((path) => !/\.tsx?$/.test(path))) cpSync(asset, join('dist', asset));
+  await bundleKubeconfig('dist');
   await bundleCommandLine('dist');
 });
 // It lies within dist, so a change to any other source builds it again too.

@@ -1,7 +1,7 @@
 // Bundles the compiled command line, because Node takes longer to load some 400 modules than to plan a small stack.
 // The bundle holds the same code as the API. What the source imports on demand is still loaded on demand.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { build } from 'rolldown';
 
 /** Small packages that most commands need. They go into the bundle, and all others load from node_modules. */
@@ -43,6 +43,19 @@ export function* licencesOf(chunks) {
 
 export function copyLicences(chunks, destination) {
   for (const [name, text] of licencesOf(chunks)) writeFileSync(join(destination, `LICENSE-${name}`), text);
+}
+
+/** Replaces a module with the few parts of a large package that it uses, so that the package need not be installed. */
+export async function bundleKubeconfig(dist) {
+  const file = resolve(dist, 'stdlib/providers/kubernetes/client/official.js');
+  const { output } = await build({
+    input: file,
+    platform: 'node',
+    external: ['openid-client'],
+    treeshake: { moduleSideEffects: (id) => !/@kubernetes|node-fetch/.test(id) },
+    output: { file, codeSplitting: false, minify: true },
+  });
+  copyLicences(output, dirname(file));
 }
 
 export async function bundleCommandLine(dist) {

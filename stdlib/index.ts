@@ -11,6 +11,7 @@ export const builtIn = {
     aws: () => import('./providers/aws/index.js'),
     azure: () => import('./providers/azure/index.js'),
     gcp: () => import('./providers/gcp/index.js'),
+    kubernetes: () => import('./providers/kubernetes/index.js'),
     drystone: () => import('./providers/drystone/index.js'),
   },
   /** Components and policies, by the name after `std:`. Each gives its file, and `load` unless that file is YAML. */
@@ -39,6 +40,10 @@ export const builtIn = {
     GoogleService: { file: beside('./components/google-service.yaml') },
     GoogleDatabase: { file: beside('./components/google-database.yaml') },
     KubernetesApp: { file: beside('./components/kubernetes-app.yaml') },
+    KubernetesManifests: {
+      file: beside('./components/kubernetes-manifests.js'),
+      load: () => import('./components/kubernetes-manifests.js'),
+    },
     AzureContainerFiles: {
       file: beside('./components/azure-container-files.js'),
       load: () => import('./components/azure-container-files.js'),

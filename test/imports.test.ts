@@ -98,7 +98,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     'jobs/source',
     'cloud',
   ],
-  stdlib: ['plugin/index', 'cloud', 'platform'],
+  stdlib: ['plugin/index', 'cloud', 'platform', 'language/yaml/kubernetes-yaml'],
 };
 const ONLY_IMPORTER: Record<string, string> = {
   yaml: 'language',

@@ -4,6 +4,7 @@ import {
   declarationOf,
   holdsSecret,
   isRequired,
+  mayHaveGrown,
   takesOtherFields,
   TYPE_NAMES,
   typeOf,
@@ -305,10 +306,9 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
       entries.push([name, UNKNOWN]);
     }
   }
-  if (takesOtherFields(declarations)) {
-    entries.push(
-      ...entriesOf(mapping).filter(([name, value]) => !Object.hasOwn(declarations, name) && !isLeftOut(value)),
-    );
+  if (takesOtherFields(declarations) || mayHaveGrown(declarations)) {
+    const isOther = (name: string): boolean => !Object.hasOwn(declarations, name) && !accountedFor.includes(name);
+    entries.push(...entriesOf(mapping).filter(([name, value]) => isOther(name) && !isLeftOut(value)));
   }
   return mappingOf(entries);
 }
@@ -344,13 +344,16 @@ function reportUnknownKeys(
       containsSecret(mapping[key]) ||
       (spelling === undefined && SECRET_SOUNDING.test(key)) ||
       holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
+    const mayBeNew = hint === undefined && mayHaveGrown(declarations);
+    const advice = mayBeNew ? 'It is sent as it is, since the service may be newer than Drystone.' : hint;
     report(
       walk,
       { ...insideByKey(location, key), concealed },
       {
+        ...(mayBeNew && { severity: 'warning' }),
         code: 'unknown-property',
         message: `${nameOf(location, walk)} has ${unknownKey}`,
-        hint: hintForUnknownKey(location.concealed ? undefined : hint, keysOf(declarations), walk),
+        hint: hintForUnknownKey(location.concealed ? undefined : advice, keysOf(declarations), walk),
         atKey: true,
       },
     );

@@ -54,6 +54,13 @@ export interface Declaration {
   readonly from?: readonly string[];
   /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
+  /**
+   * For an output that echoes: the parts that the service fills in where the input leaves them out. They come from the
+   * output that a call returns. `*` stands for each item of a list, as in `ports.*.nodePort`.
+   */
+  readonly fills?: readonly string[];
+  /** For a resource's output: it changes by itself, which is no drift. */
+  readonly volatile?: boolean;
 }
 
 /** A symbol, so that it is no field's name, and copies of the declarations keep it. */
@@ -70,6 +77,17 @@ export function openFields<D extends Declarations>(declarations: D): D {
 
 export function takesOtherFields(declarations: object): boolean {
   return OPEN in declarations;
+}
+
+const GROWING = Symbol('growing');
+
+/** The fields of a service that may be newer than they are. Another field that looks like no slip passes with a warning. */
+export function growingFields<D extends Declarations>(declarations: D): D {
+  return { ...declarations, [GROWING]: true };
+}
+
+export function mayHaveGrown(declarations: object): boolean {
+  return GROWING in declarations;
 }
 
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));

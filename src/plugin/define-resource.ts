@@ -38,6 +38,8 @@ export interface CallContext<Config, Client> extends Omit<PlanContext<never, Con
   readonly signal: AbortSignal;
   /** Says what the call is waiting for. */
   readonly progress: (message: string) => void;
+  /** The milliseconds that the option `timeouts` allows for this call. `signal` aborts when they are over. */
+  readonly timeout?: number | undefined;
 }
 
 export interface Marked {
@@ -161,8 +163,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
       },
   ): Awaitable<Review | undefined>;
   claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
-  /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
-  parent?(context: PlanContext<Inputs, Config>): Claim | undefined;
+  /** The claim of the object that this one lives inside, or of each. Replacing that one replaces this one. */
+  parent?(context: PlanContext<Inputs, Config>): Claim | readonly Claim[] | undefined;
 
   /**
    * Never takes over what it did not create, but carries on with an object that bears its `mark`. If more calls follow
@@ -201,9 +203,16 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
     context: CallContext<Config, Client> &
       Marked & { readonly inputs: Inputs; readonly operation?: string | undefined },
   ): Awaitable<Described<Inputs, Outputs> | 'unknown' | undefined>;
-  /** Describes an object from its id alone, or gives undefined if there is none. */
+  /**
+   * Describes an object from its id alone, or gives undefined if there is none. `inputs` are the program's, if it has
+   * some and all are known. `forLookup` says that the object is only read.
+   */
   import?(
-    context: CallContext<Config, Client> & { readonly id: string },
+    context: CallContext<Config, Client> & {
+      readonly id: string;
+      readonly inputs?: Inputs | undefined;
+      readonly forLookup?: boolean | undefined;
+    },
   ): Awaitable<Described<Inputs, Outputs> | undefined>;
   /** Writes the mark on an imported object, or on one that has lost it, and changes nothing else. */
   setMark?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;

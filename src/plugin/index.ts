@@ -1,5 +1,5 @@
 /** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
-export { openFields, type Declaration, type Declarations, type TypeName } from '../core/declaration.js';
+export { growingFields, openFields, type Declaration, type Declarations, type TypeName } from '../core/declaration.js';
 export type { Path } from '../core/path.js';
 export { secret, type Json, type JsonObject } from '../core/value.js';
 export {
@@ -25,6 +25,7 @@ export {
   type NamingRules,
   type PlanContext,
   type ResourceDefinition,
+  type ResourceHooks,
   type Returnable,
   type Review,
   type WithOwnership,
@@ -62,4 +63,4 @@ export {
   type Violation,
 } from './define-policy.js';
 export { all, interpolate, type Input, type Output } from './output.js';
-export { didYouMean } from '../core/spelling.js';
+export { didYouMean, listWords, nearest } from '../core/spelling.js';

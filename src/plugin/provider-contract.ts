@@ -187,7 +187,7 @@ export interface PlannedObject extends ObjectFacts {
   readonly outputs: Mapping;
   readonly private?: Secret | undefined;
   readonly generatedName?: string | undefined;
-  /** The claim of the object that it lives inside. */
+  /** The claim of the object that it lives inside, or a list of them. */
   readonly parent?: Value | undefined;
   /** The input that supplies its content. It is why `holdsData` is false, so that does not hold if it is ignored. */
   readonly contentInput?: string | undefined;
@@ -234,6 +234,8 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
+    /** The milliseconds that the program allows. `signal` aborts when they are over. */
+    readonly timeout?: number | undefined;
     /** The operation that an earlier try at this create saved. */
     readonly operation?: string | undefined;
     /** Makes the id durable, for a create that goes on after the object exists, or the token of its operation. */

@@ -28,7 +28,7 @@ export {
   type StateObject,
   type UpdateIntent,
 } from './records.js';
-export { idKey, Reducer, textOf } from './reducer.js';
+export { idKey, Reducer, claimsIn, textOf } from './reducer.js';
 export { PARALLEL_REQUESTS, unavailable, type StateStore } from './store.js';
 export { localStore } from './stores/local-store.js';
 export { remoteStore } from './stores/remote-store.js';

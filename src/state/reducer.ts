@@ -18,6 +18,11 @@ export function textOf(value: Value | undefined): string | undefined {
   return typeof plain === 'string' ? plain : undefined;
 }
 
+/** The known claims in a `parent`, which is one claim or a list of them. */
+export function claimsIn(parent: Value | undefined): string[] {
+  return [reveal(parent ?? null)].flat().filter((claim) => typeof claim === 'string');
+}
+
 export const idKey = ({ providerType, id }: Pick<StateObject, 'providerType' | 'id'>): string =>
   `${providerType}\n${textOf(id)}`;
 
@@ -91,8 +96,7 @@ export class Reducer {
   }
 
   withClaim(claim: Value | undefined): StateObject[] {
-    const text = textOf(claim);
-    return text === undefined ? [] : this.#resolve(this.#byClaim.get(text));
+    return claimsIn(claim).flatMap((text) => this.#resolve(this.#byClaim.get(text)));
   }
 
   /** The objects of one type with one id, whatever their provider. */

@@ -20,6 +20,16 @@ function wayDown(folder: string, path: string): string[] | undefined {
 const isHidden = (name: string, depth: number): boolean =>
   name.startsWith('.') && (depth > 0 || name !== '.well-known');
 
+/** The files that match in a folder, as paths in the project by their path in the folder. */
+export function filesUnder(folder: string, files: Disk['files'], patterns = ['**/*']): Map<string, string> {
+  // Glob patterns cannot escape special characters, so each one becomes a wildcard.
+  // Files of other folders that match as a result are filtered out.
+  const root = folder.replace(/[^\p{L}\p{N} ./:_-]/gu, (special) => '?'.repeat(special.length));
+  const found = patterns.flatMap((pattern) => files(`${root}/${pattern}`));
+  const inside = found.map((path): [string, string] => [posix.relative(folder, path), path]);
+  return new Map(inside.filter(([key]) => !key.startsWith('../')));
+}
+
 /** The files of a component's `folder` that may be published, as paths in the project by their path in the folder. */
 export function publishedFiles(
   written: string,
@@ -30,12 +40,7 @@ export function publishedFiles(
   if (/^[./]*$/.test(folder) || wayDown(realFolder, realPath('.'))) {
     refuse('folder', 'this would publish the whole project', "Give the site's files a folder of their own.");
   }
-  // Glob patterns cannot escape special characters, so each one becomes a wildcard.
-  // Files of other folders that match as a result are filtered out.
-  const root = folder.replace(/[^\p{L}\p{N} ./:_-]/gu, (special) => '?'.repeat(special.length));
-  const found = [...files(`${root}/**/*`), ...files(`${root}/.well-known/**/*`)];
-  const inside = found.map((path): [string, string] => [posix.relative(folder, path), path]);
-  const sources = new Map(inside.filter(([key]) => !key.startsWith('../')));
+  const sources = filesUnder(folder, files, ['**/*', '.well-known/**/*']);
   for (const path of sources.values()) {
     const way = wayDown(realFolder, realPath(path));
     if (way && !way.some(isHidden)) continue;

@@ -51,11 +51,13 @@ function rulesOf(schema: Schema): Declaration {
 
 /**
  * `definitions` are by the last part of a `$ref`. Each is declared once, so the result may contain itself, and has
- * `ref` set where it is shared. `flagsOf` reads a vendor's own keywords.
+ * `ref` set where it is shared. `flagsOf` reads a vendor's own keywords. `closedFields` may be
+ * `growingFields`.
  */
 export function declarer(
   definitions: Readonly<Record<string, Schema>>,
   flagsOf: (schema: Schema) => Declaration | undefined = ({ flags }) => flags,
+  closedFields: (fields: Declarations) => Declarations = (fields) => fields,
 ): Declarer {
   const shared = new Map<Schema, Record<string, Declaration>>();
   const following = new Set<string>();
@@ -64,7 +66,9 @@ export function declarer(
     const known = shared.get(schema);
     if (known) return known;
     const isOpen = Boolean(schema.additionalProperties ?? schema.patternProperties);
-    const fields: Record<string, Declaration> = isOpen ? openFields({}) : {};
+    const fields: Record<string, Declaration> = isOpen
+      ? openFields({})
+      : (closedFields({}) as Record<string, Declaration>);
     shared.set(schema, fields);
     for (const [name, property] of Object.entries(schema.properties ?? {})) {
       fields[name] = { ...declare(property), optional: !schema.required?.includes(name) };

@@ -7,7 +7,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { vi } from 'vitest';
+import { waitFor } from '../../src/plugin/retry.js';
 import { condaEnvironment } from './conda.js';
 import { writeFiles } from './folder.js';
 
@@ -98,9 +98,10 @@ export async function startKubernetes() {
     await text(response);
     return response.statusCode;
   }
-  await vi.waitUntil(() => read('/api/v1/namespaces/default').catch(() => undefined), {
+  await waitFor('the API server', () => read('/api/v1/namespaces/default').catch(() => undefined), {
+    signal: new AbortController().signal,
     timeout: 180_000,
-    interval: 300,
+    interval: 20,
   });
 
   async function stop() {

@@ -28,11 +28,11 @@ interface CallPlan {
 /** This failure is empty, because the journal reports its own failure once, when it is closed. */
 const journalFailed = (): Failure => new Failure([]);
 
-function timedOut({ address, action }: StepSubject, timeout: number): Diagnostic {
+function timedOut({ address, action }: StepSubject, timeout: number, progress: string | undefined): Diagnostic {
   return {
     code: 'provider-error',
     message: `the ${action} of ${address} did not finish within ${timeout / 1000} s`,
-    hint: 'It may still finish. Run the command again to find out, or allow more time with the option timeouts.',
+    hint: `${progress ? `Its last report: ${progress}\n` : ''}It may still finish. Run the command again to find out, or allow more time with the option timeouts.`,
   };
 }
 
@@ -66,10 +66,12 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
   // An interrupted run lets its calls end, so the run's own signal does not reach them.
   const deadline = timeout === undefined ? undefined : new AbortController();
   const timer = deadline && setTimeout(() => deadline.abort(), timeout);
+  let progress: string | undefined;
   try {
     const result = await connection.apply({
+      timeout,
       signal: deadline?.signal ?? run.neverAborted,
-      progress: (message) => context.tell({ type: 'step-progress', ...subject, message }),
+      progress: (message) => context.tell({ type: 'step-progress', ...subject, message: (progress = message) }),
       async checkpoint(reached) {
         plan.checkpoint?.(reached);
         const durable = await journal.flush();
@@ -79,7 +81,7 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
       ...request,
     });
     if (timeout === undefined || !deadline?.signal.aborted || result.outcome === 'done') return result;
-    const problems = [timedOut(subject, timeout)];
+    const problems = [timedOut(subject, timeout, progress)];
     // What an update has returned so far may hold the object's new id.
     if (result.outcome === 'partial' && request.action !== 'create') return { ...result, problems };
     return { outcome: 'uncertain', problems };

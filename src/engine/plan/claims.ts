@@ -4,7 +4,7 @@ import type { ResourceNode } from '../../core/graph.js';
 import type { SourceSpan } from '../../core/source.js';
 import { sameValue } from '../../core/value.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
-import { textOf, type ObjectKey, type Reducer, type StateObject } from '../../state/index.js';
+import { claimsIn, textOf, type ObjectKey, type Reducer, type StateObject } from '../../state/index.js';
 import { aliasHint } from './aliases.js';
 import type { Deletion, PlannedResource } from './plan.js';
 
@@ -135,8 +135,8 @@ export function checkClaims(
       const holder = deletions.get(key);
       if (holder) diagnostics.push(...checkTakeover(resource, holder));
     }
-    if (claimed.has(textOf(planned.parent))) continue;
-    const parent = state.withClaim(planned.parent).find(({ key }) => deletions.get(key)?.retain === false);
+    const unclaimed = claimsIn(planned.parent).filter((claim) => !claimed.has(claim));
+    const parent = state.withClaim(unclaimed).find(({ key }) => deletions.get(key)?.retain === false);
     if (!parent) continue;
     diagnostics.push(
       error('parent-removed', `${node.id} lives inside ${parent.address}, which this plan deletes`, {

@@ -3,7 +3,7 @@ import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeValues, ResourceGraph, ResourceOptions, ProtectOwner } from '../../core/graph.js';
 import { flatten } from '../../core/nested.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
-import { textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
+import { claimsIn, textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../diagnose.js';
 import { outcomeUnknown } from '../recovery.js';
@@ -72,7 +72,9 @@ async function planResources(graph: ResourceGraph, setting: PlannerSetting): Pro
     }
     const missed = [...resources.values()].some(
       ({ prior, imported, causes }) =>
-        !imported && setting.replaced.has(textOf(prior?.parent) ?? '') && !causes.some(({ kind }) => kind === 'parent'),
+        !imported &&
+        claimsIn(prior?.parent).some((claim) => setting.replaced.has(claim)) &&
+        !causes.some(({ kind }) => kind === 'parent'),
     );
     if (!missed || hasErrors(walked.diagnostics)) return { graph: walked, resources, deferred: planner.deferred };
   }

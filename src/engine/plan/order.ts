@@ -16,6 +16,7 @@ import { reachable } from '../../core/reachability.js';
 import { isUnknown } from '../../core/value.js';
 import type { WalkedGraph } from '../../core/walk-graph.js';
 import {
+  claimsIn,
   objectsIn,
   textOf,
   type CreateIntent,
@@ -243,10 +244,10 @@ class Ordering {
     const changing = [...this.#input.resources.values()].filter(({ action }) => action !== 'none');
     const claimants = new Map(changing.map(({ node, planned }) => [textOf(planned.claim), node.id]));
     for (const { node, planned, causes } of changing) {
-      const claim = textOf(planned.parent);
-      const parent =
-        claim === undefined ? causes.find((cause) => cause.kind === 'parent')?.parent : claimants.get(claim);
-      if (parent !== undefined && !node.dependsOn.includes(parent)) this.#preferred.push([node.id, parent]);
+      const stated = claimsIn(planned.parent).map((claim) => claimants.get(claim));
+      for (const parent of stated.length > 0 ? stated : [causes.find((cause) => cause.kind === 'parent')?.parent]) {
+        if (parent !== undefined && !node.dependsOn.includes(parent)) this.#preferred.push([node.id, parent]);
+      }
     }
   }
 

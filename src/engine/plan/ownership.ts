@@ -2,7 +2,7 @@
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { sameValue } from '../../core/value.js';
 import type { Ownership } from '../../plugin/provider-contract.js';
-import { textOf, type StateObject } from '../../state/index.js';
+import { claimsIn, textOf, type StateObject } from '../../state/index.js';
 import { diagnose } from '../diagnose.js';
 import { shellWord } from '../recovery.js';
 import type { Plan, PlannedResource } from './plan.js';
@@ -35,7 +35,9 @@ export function checkUnconfirmed(
   const changing = [...resources.values()].filter(({ action }) => action !== 'none' && action !== 'replace');
   const deleted = [...deletions.values()].flatMap(({ object, retain }) => (retain ? [] : object));
   const keys = new Set([...changing.map(({ prior }) => prior?.key), ...deleted.map(({ key }) => key)]);
-  const parents = new Set([...changing.map(({ planned }) => planned), ...deleted].map(({ parent }) => textOf(parent)));
+  const parents = new Set<string | undefined>(
+    [...changing.map(({ planned }) => planned), ...deleted].flatMap(({ parent }) => claimsIn(parent)),
+  );
 
   return unconfirmed.flatMap(({ object, found }) => {
     const { address, key, id, claim } = object;

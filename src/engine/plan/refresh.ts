@@ -7,6 +7,7 @@ import { limiter, type Limiter } from '../../core/scheduler.js';
 import { containsUnknown, identical } from '../../core/value.js';
 import type { Provider, RealObject } from '../../plugin/provider-contract.js';
 import {
+  claimsIn,
   Reducer,
   textOf,
   type CreateIntent,
@@ -197,7 +198,7 @@ export class Refresher {
       this.state.withClaim(parent).flatMap((outer) => (outer.key !== key && this.#observed.get(outer.key)) || []),
     );
     const object = this.state.object(key);
-    if (object && this.#foreign.has(textOf(parent))) this.#lose(object, true);
+    if (object && claimsIn(parent).some((claim) => this.#foreign.has(claim))) this.#lose(object, true);
     return true;
   }
 

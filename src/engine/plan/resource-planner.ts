@@ -7,6 +7,7 @@ import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '.
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import {
+  claimsIn,
   objectsIn,
   textOf,
   type CreateIntent,
@@ -223,7 +224,8 @@ export class ResourcePlanner implements GraphVisitor {
 
   #forced(prior: StateObject, node: ResourceNode, forced: Cause[]): { forced: Cause[]; forcedAvoidably: boolean } {
     if (this.#setting.mustReplace(node.id)) forced.push({ kind: 'asked' });
-    const parent = this.#setting.replaced.get(textOf(prior.parent) ?? '') ?? this.#setting.inferred.get(prior.key);
+    const [stated] = claimsIn(prior.parent).flatMap((claim) => this.#setting.replaced.get(claim) ?? []);
+    const parent = stated ?? this.#setting.inferred.get(prior.key);
     if (parent) forced.push({ kind: 'parent', parent: parent.node.id });
     const isAvoidable = (cause: Cause): boolean | undefined =>
       cause.kind === 'with'

@@ -102,7 +102,7 @@ function settle(
 }
 
 async function create(type: Bound, request: Request<'create'>): Promise<ApplyResult> {
-  const { planned, mark, operation, signal, progress } = request;
+  const { planned, mark, operation, signal, progress, timeout } = request;
   const { inputs, outputs } = planned;
   const plain = toPlugin(inputs);
   let saved: string | undefined;
@@ -116,7 +116,7 @@ async function create(type: Bound, request: Request<'create'>): Promise<ApplyRes
     saved = toPlugin(id) as string;
     await request.checkpoint(saved);
   };
-  const result = await callPlugin(type, { hook: 'create', signal, inputs, outputs, progress }, (context) =>
+  const result = await callPlugin(type, { hook: 'create', signal, inputs, outputs, progress, timeout }, (context) =>
     type.definition.create({ mark, operation, checkpoint, ...context, inputs: plain }),
   );
   running = false;
@@ -132,12 +132,12 @@ async function create(type: Bound, request: Request<'create'>): Promise<ApplyRes
 }
 
 async function update(type: Bound, request: Request<'update' | 'resume'>): Promise<ApplyResult> {
-  const { planned, prior, mark, signal, progress } = request;
+  const { planned, prior, mark, signal, progress, timeout } = request;
   const { definition } = type;
   if (!definition.update) throw new Error(`${type.name} has no update, so none can have been planned`);
   const { id, inputs: before, outputs } = existingOf(prior);
   const inputs = toPlugin(planned.inputs);
-  const call = { hook: 'update', signal, inputs: planned.inputs, outputs: planned.outputs, progress };
+  const call = { hook: 'update', signal, inputs: planned.inputs, outputs: planned.outputs, progress, timeout };
   const result = await callPlugin(type, call, (context) =>
     definition.update?.({ ...context, id, inputs, before, outputs, mark }),
   );
@@ -145,9 +145,12 @@ async function update(type: Bound, request: Request<'update' | 'resume'>): Promi
   return settle(type, 'update', result.value, { id: prior.id, planned, before: prior.outputs });
 }
 
-async function remove(type: Bound, { prior, mark, signal, progress }: Request<'delete'>): Promise<ApplyResult> {
+async function remove(
+  type: Bound,
+  { prior, mark, signal, progress, timeout }: Request<'delete'>,
+): Promise<ApplyResult> {
   const existing = existingOf(prior);
-  const call = { hook: 'delete', signal, inputs: prior.inputs, outputs: prior.outputs, progress };
+  const call = { hook: 'delete', signal, inputs: prior.inputs, outputs: prior.outputs, progress, timeout };
   const result = await callPlugin(type, call, (context) => type.definition.delete?.({ ...context, ...existing, mark }));
   return result.ok ? { outcome: 'done' } : failure(type, 'delete', result);
 }

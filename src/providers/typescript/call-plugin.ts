@@ -17,6 +17,7 @@ export interface PluginCall {
   /** As they are planned or recorded. A secret among them also means that the call has one. */
   readonly outputs?: Mapping | undefined;
   readonly progress?: ((message: string) => void) | undefined;
+  readonly timeout?: number | undefined;
 }
 
 /** What a call returned. */
@@ -40,7 +41,7 @@ function hintsFor(printed: string, given: Value): Pick<Diagnostic, 'hint' | 'sec
 /** Makes one guarded call to the real service, and copies its result. */
 export async function callPlugin(
   type: Bound<unknown>,
-  { hook, signal, inputs = {}, outputs = {}, progress }: PluginCall,
+  { hook, signal, inputs = {}, outputs = {}, progress, timeout }: PluginCall,
   call: (context: CallContext<Fields, unknown>) => unknown,
 ): Promise<Guarded<Returned>> {
   const { config, place, client, context } = type.instance;
@@ -53,6 +54,7 @@ export async function callPlugin(
     readFile: fileReader(context.files, inputs),
     env: context.env,
     signal,
+    timeout,
     progress: (message) => {
       if (running) progress?.(message);
     },

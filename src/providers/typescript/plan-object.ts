@@ -32,9 +32,17 @@ function claimScope({ place, context }: Instance, within: readonly Value[] | und
 }
 
 function planClaim(scope: HookScope, hook: 'claim' | 'parent'): Value | undefined {
-  const { definition, instance } = scope.type;
+  const { definition } = scope.type;
   if (!definition[hook]) return undefined;
   const result = markedResult(runHook(scope, hook, (context) => definition[hook]?.(context)));
+  const claims = reveal(result ?? null);
+  if (hook === 'claim' || !isList(claims)) return claimText(scope, hook, result);
+  const texts = claims.flatMap((claim) => claimText(scope, hook, claim) ?? []);
+  return containsSecret(result) ? secret(texts) : texts;
+}
+
+function claimText(scope: HookScope, hook: string, result: Value | undefined): Value | undefined {
+  const { instance } = scope.type;
   const claim = reveal(result ?? null);
   if (claim === null) return undefined;
   if (claim === UNKNOWN) return result;

@@ -1,14 +1,19 @@
 import { conform } from '../../core/conform.js';
 import { declarationOf, isRequired, type Declaration, type Declarations } from '../../core/declaration.js';
+import { valueAt } from '../../core/path.js';
 import {
   containsSecret,
   entriesOf,
   fieldOf,
+  isList,
+  isMapping,
   keysOf,
   mappingOf,
+  reveal,
   sameValue,
   secret,
   UNKNOWN,
+  withFields,
   type Mapping,
   type Value,
 } from '../../core/value.js';
@@ -17,6 +22,15 @@ import { markedResult, runHook, type HookScope } from './run-hook.js';
 
 /** By output. A hook may also predict that an optional output is absent. */
 export type Predictions = ReadonlyMap<string, Value | undefined>;
+
+/** `given`, with the part of `real` at the path if it has none there. */
+function filledIn(given: Value | undefined, real: Value | undefined, path: readonly string[]): Value | undefined {
+  const [step, ...rest] = path;
+  const within = (key: string | number): Value | undefined => (real === UNKNOWN ? real : valueAt(real, [key]));
+  if (step === undefined || given === undefined) return given ?? (step === undefined ? real : undefined);
+  if (isList(given)) return given.map((item, index) => filledIn(item, within(index), rest) ?? item);
+  return isMapping(given) ? withFields(given, [[step, filledIn(fieldOf(given, step), within(step), rest)]]) : given;
+}
 
 /** Builds a type's outputs from `valueOf`, with the echoes and secret marks that their declarations ask for. */
 export function buildOutputs(
@@ -27,8 +41,9 @@ export function buildOutputs(
   const entries: [string, Value][] = [];
   for (const [name, declared] of entriesOf(declarations ?? {})) {
     const declaration = declarationOf(declared);
-    const { echoes, from } = declaration;
-    const value = echoes === undefined ? valueOf(name, declaration) : fieldOf(inputs, echoes);
+    const { echoes, from, fills = [] } = declaration;
+    let value = echoes === undefined ? valueOf(name, declaration) : fieldOf(inputs, echoes);
+    for (const path of fills) value = filledIn(value, reveal(valueOf(name, declaration) ?? {}), path.split('.'));
     if (value === undefined) continue;
     const hidden = declaration.secret || from?.some((input) => containsSecret(fieldOf(inputs, input)));
     entries.push([name, hidden ? secret(value) : value]);

@@ -122,13 +122,16 @@ export async function findObject(type: Bound, request: RequestOf<'find'>): Promi
   return { ok: true, value: { status: 'found', object: found.value, complete: !definition.resumable } };
 }
 
-export async function importObject(type: Bound, request: RequestOf<'import'>): Promise<Answer<RealObject | undefined>> {
-  const { id, signal } = request;
+export async function importObject(
+  type: Bound,
+  request: RequestOf<'import'> & { readonly forLookup?: boolean },
+): Promise<Answer<RealObject | undefined>> {
+  const { id, signal, forLookup } = request;
   const { definition } = type;
   const inputs = containsUnknown(request.inputs) ? undefined : request.inputs;
   if (definition.import) {
     const result = await callPlugin(type, { hook: 'import', signal, inputs }, (context) =>
-      definition.import?.({ ...context, id }),
+      definition.import?.({ ...context, id, inputs: inputs && toPlugin(inputs), forLookup }),
     );
     return result.ok
       ? objectOf(type, 'import', result.value, { id, inputs })

@@ -1,0 +1,1 @@
+# A real stack. It deploys to the current context of your kubeconfig.

@@ -1,0 +1,147 @@
+import { posix } from 'node:path';
+import { readKubernetesYaml } from '../../src/language/yaml/kubernetes-yaml.js';
+import { defineComponent, didYouMean, type Json, type JsonObject } from '../../src/plugin/index.js';
+import { DEFINITION, groupKind, isStandardGroup, NAMESPACE, parseKind } from '../providers/kubernetes/kinds.js';
+import { standardKinds, typeOf, WORKLOADS, type Kind } from '../providers/kubernetes/kinds.js';
+import { contentOf } from '../providers/kubernetes/manifest.js';
+import { at, isObject, listAt, textAt, withAt } from '../providers/kubernetes/object.js';
+import { filesUnder, refuse } from './published-files.js';
+
+interface Manifest {
+  readonly kind: Kind;
+  readonly object: JsonObject;
+  /** Its file and line. */
+  readonly origin: string;
+}
+
+/** These send requests to a workload, so they come after it. */
+const CALLERS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration', 'APIService'];
+const ONLY_MANIFESTS =
+  'Every YAML or JSON file in the folder must hold Kubernetes objects. Move other files out of it.';
+
+function manifestsIn(value: Json, origin: string): Manifest[] {
+  if (Array.isArray(value)) return value.flatMap((item: Json) => manifestsIn(item, origin));
+  const [apiVersion, name] = [textAt(value, 'apiVersion'), textAt(value, 'kind')];
+  if (!isObject(value) || !apiVersion || !name)
+    refuse(
+      'folder',
+      `${origin}: this is no manifest, since it has no ${apiVersion ? 'kind' : 'apiVersion'}`,
+      ONLY_MANIFESTS,
+    );
+  if (name.endsWith('List') && 'items' in value) return manifestsIn([...listAt(value, 'items')], origin);
+  const kind = parseKind(`${apiVersion.includes('/') ? '' : 'core/'}${apiVersion}:${name}`);
+  if (!kind)
+    refuse('folder', `${origin}: its apiVersion or kind is not valid`, 'Write them like apps/v1 and Deployment.');
+  if (!textAt(value, 'metadata', 'name'))
+    refuse(
+      'folder',
+      `${origin}: this ${name} has no metadata.name`,
+      'Give it a name, as text. generateName cannot be used.',
+    );
+  return [{ kind, object: value, origin }];
+}
+
+function readManifests(path: string, bytes: Uint8Array): Manifest[] {
+  const render = 'The folder takes plain manifests. Save the output of "kubectl kustomize" or "helm template" in it.';
+  if (/^(?:kustomization\.ya?ml|Chart\.yaml)$/.test(posix.basename(path)))
+    refuse('folder', `${path} is for a tool that Drystone does not run`, render);
+  const { documents, mistake } = readKubernetesYaml(bytes);
+  if (mistake) {
+    const hint = mistake.message.includes('{{')
+      ? render
+      : 'Correct that line. Indent with spaces, and save the file as UTF-8.';
+    refuse('folder', `${path}:${mistake.line} cannot be read as YAML: ${mistake.message}`, hint);
+  }
+  return documents.flatMap(({ value, line }) => manifestsIn(value, `${path}:${line}`));
+}
+
+/** Exported manifests have `creationTimestamp: null` and the like at any depth. */
+function withoutNulls(value: Json): Json {
+  if (Array.isArray(value)) return value.map(withoutNulls);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).flatMap(([key, field]) => (field === null ? [] : [[key, withoutNulls(field)]])),
+  );
+}
+
+/**
+ * Each stage waits for those before it. A custom resource whose definition is here may need an operator that is here
+ * too. Any other may be what a workload needs, as a certificate is.
+ */
+function stageOf({ kind }: Manifest, isDefinedHere: boolean): number {
+  if ([NAMESPACE, DEFINITION].includes(groupKind(kind))) return 0;
+  if (WORKLOADS.includes(groupKind(kind))) return 3;
+  if (CALLERS.includes(kind.kind)) return 4;
+  if (isDefinedHere) return 5;
+  // The server checks a binding against its role, and gives a new claim or ingress its class.
+  return isStandardGroup(kind.group) && /(?:Role|Class|ServiceAccount)$/.test(kind.kind) ? 1 : 2;
+}
+
+export default defineComponent({
+  description: 'Every Kubernetes object in a folder of plain manifests. An object that you remove from it is deleted.',
+  example: 'folder: manifests',
+  inputs: {
+    folder: {
+      type: 'string',
+      min: 1,
+      description: 'The folder, relative to the project. Its .yaml, .yml and .json files are read, also in subfolders.',
+    },
+    namespace: {
+      type: 'string',
+      optional: true,
+      min: 1,
+      description: 'The namespace of objects that name none. Defaults to the provider’s.',
+    },
+    import: {
+      oneOf: ['boolean', { items: 'string' }],
+      optional: true,
+      description: 'Takes over objects that exist already: true for all, or a list of keys such as Service/shop/web.',
+    },
+  },
+  build({ inputs, resource, files, readFile }) {
+    const folder = posix.normalize(inputs.folder.replaceAll('\\', '/')).replace(/\/$/, '');
+    const paths = [...filesUnder(folder, files).values()].filter((path) => /\.(?:ya?ml|json)$/i.test(path));
+    const manifests = paths.flatMap((path) => readManifests(path, readFile(path)));
+    // Without this, a misspelt folder would delete every object.
+    if (manifests.length === 0)
+      refuse('folder', `there are no manifests in ${folder}`, "The path starts from the project's folder.");
+
+    const definitions = manifests
+      .filter(({ kind }) => groupKind(kind) === DEFINITION)
+      .map(({ object }) => at(object, 'spec'));
+    const scopes = new Map(
+      definitions.map((spec) => [`${textAt(spec, 'group')}/${textAt(spec, 'names', 'kind')}`, textAt(spec, 'scope')]),
+    );
+    const staged = manifests.map((one) => ({ ...one, stage: stageOf(one, scopes.has(groupKind(one.kind))) }));
+    const declared = new Map<string, { origin: string; stage: number; made: ReturnType<typeof resource> }>();
+    const imports = inputs.import as boolean | readonly string[] | undefined;
+    let [current, dependsOn] = [0, [] as ReturnType<typeof resource>[]];
+
+    for (const { kind, object, origin, stage } of staged.sort((a, b) => a.stage - b.stage)) {
+      if (stage !== current) [current, dependsOn] = [stage, Array.from(declared.values(), ({ made }) => made)];
+      const isGlobal = standardKinds()[typeOf(kind)]?.namespaced === false || scopes.get(groupKind(kind)) === 'Cluster';
+      const namespace = isGlobal ? undefined : textAt(object, 'metadata', 'namespace') || inputs.namespace;
+      const id = [namespace ?? [], textAt(object, 'metadata', 'name')].flat().join('/');
+      const key = `${kind.kind}${isStandardGroup(kind.group) ? '' : `.${kind.group}`}/${id}`;
+      const twin = declared.get(key);
+      if (twin) refuse('folder', `${key} is in both ${twin.origin} and ${origin}`, 'Remove one of them.');
+
+      const content = withAt(contentOf(object), ['metadata', 'namespace'], namespace);
+      const properties = (isStandardGroup(kind.group) ? withoutNulls(content) : content) as JsonObject;
+      const isImported = typeof imports === 'object' ? imports.includes(key) : imports;
+      const options = { key, dependsOn, ...(isImported && { import: id }) };
+      declared.set(key, {
+        origin,
+        stage,
+        made: resource('objects', `kubernetes:${typeOf(kind)}`, properties, options),
+      });
+    }
+    for (const key of typeof imports === 'object' ? imports.filter((one) => !declared.has(one)) : [])
+      refuse(
+        'import',
+        `there is no ${key} in ${folder}`,
+        didYouMean(key, declared.keys()) ?? 'Use the keys that a plan shows.',
+      );
+    return { objects: Object.fromEntries(Array.from(declared, ([key, { made }]) => [key, made])) };
+  },
+});
