@@ -1,5 +1,6 @@
 /** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
 export {
+  growingFields,
   openFields,
   takesOtherFields,
   type Declaration,
@@ -31,6 +32,7 @@ export {
   type NamingRules,
   type PlanContext,
   type ResourceDefinition,
+  type ResourceHooks,
   type Returnable,
   type Review,
   type WithOwnership,
@@ -68,4 +70,4 @@ export {
   type Violation,
 } from './define-policy.js';
 export { all, interpolate, type Input, type Output } from './output.js';
-export { didYouMean } from '../core/spelling.js';
+export { didYouMean, listWords, nearest } from '../core/spelling.js';
