@@ -54,6 +54,8 @@ export interface Declaration {
   readonly from?: readonly string[];
   /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
+  /** For a resource's output with the name of an input: it has what the service chose where the program sets nothing. */
+  readonly filledIn?: boolean;
 }
 
 /** A symbol, so that it is no field's name, and copies of the declarations keep it. */

@@ -15,6 +15,7 @@ export async function lookForCreate(
   intent: CreateIntent,
   connection: Connection,
   context: Pick<EngineContext, 'signal' | 'tell'>,
+  lastLook = false,
 ): Promise<Answer<Found>> {
   const { providerType: type, key: mark, inputs, id, receipt, operation, foundNothingBefore } = intent;
   const { signal } = context;
@@ -25,7 +26,17 @@ export async function lookForCreate(
     if (read.value && isOurs) return { ok: true, value: { status: 'found', object: read.value, complete: false } };
   }
   const progress = waitingNotice(intent.address, context);
-  const found = await connection.find({ type, mark, inputs, signal, receipt, operation, foundNothingBefore, progress });
+  const found = await connection.find({
+    type,
+    mark,
+    inputs,
+    signal,
+    receipt,
+    operation,
+    foundNothingBefore,
+    progress,
+    lastLook,
+  });
   // Its id was known, and the service says that there is no such thing.
   if (found.ok && found.value.status === 'cannot-tell' && id !== undefined)
     return { ok: true, value: { status: 'absent' } };

@@ -19,6 +19,7 @@ const PLUGIN_KEYS = [
   'stable',
   'from',
   'echoes',
+  'filledIn',
 ] satisfies (keyof Declaration)[];
 const DEEPEST = 200;
 

@@ -180,9 +180,10 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
    * throw. For an incomplete object, `outputs` may be empty. Left out, the object is taken to be as it was recorded.
+   * `tried` has the inputs of an update that failed or was cut short.
    */
   read?(
-    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>,
+    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs> & { readonly tried?: Inputs | undefined },
   ): Awaitable<({ inputs: Returnable<Inputs> } & WithOutputs<Outputs>) | undefined>;
   /** Left out, every change replaces. `before` and `outputs` are as last read. */
   update?(
@@ -195,15 +196,22 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * After a crash: the object that a create with these inputs and this mark made, as it really is, or undefined.
    * It counts as incomplete if the type is `resumable`. If it is left out or gives `unknown`, the user has to say
-   * whether the object exists.
+   * whether the object exists. With `lastLook`, the create will not be tried again with these inputs.
    */
   find?(
     context: CallContext<Config, Client> &
-      Marked & { readonly inputs: Inputs; readonly operation?: string | undefined },
-  ): Awaitable<Described<Inputs, Outputs> | 'unknown' | undefined>;
-  /** Describes an object from its id alone, or gives undefined if there is none. */
+      Marked & {
+        readonly inputs: Inputs;
+        readonly operation?: string | undefined;
+        readonly lastLook?: boolean | undefined;
+      },
+  ): Awaitable<(Described<Inputs, Outputs> & { readonly incomplete?: boolean | undefined }) | 'unknown' | undefined>;
+  /**
+   * Describes an object from its id alone, or gives undefined if there is none. `written` has the properties of the
+   * resource that is to manage it, if there is one, with null for what is not known yet.
+   */
   import?(
-    context: CallContext<Config, Client> & { readonly id: string },
+    context: CallContext<Config, Client> & { readonly id: string; readonly written?: Inputs | undefined },
   ): Awaitable<Described<Inputs, Outputs> | undefined>;
   /** Writes the mark on an imported object, or on one that has lost it, and changes nothing else. */
   setMark?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;

@@ -25,6 +25,7 @@ export {
   type NamingRules,
   type PlanContext,
   type ResourceDefinition,
+  type ResourceHooks,
   type Returnable,
   type Review,
   type WithOwnership,

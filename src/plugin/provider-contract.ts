@@ -260,11 +260,20 @@ export type Found =
   | { readonly status: 'absent' }
   | { readonly status: 'cannot-tell' };
 
+export interface ReadRequest extends Call {
+  readonly prior: RealObject;
+  readonly mark: string;
+  /** The inputs of an update that failed or was cut short. */
+  readonly tried?: Mapping | undefined;
+}
+
 export interface FindRequest extends Call {
   readonly inputs: Mapping;
   readonly mark: string;
   /** What `prepareCall` gave for the call. */
   readonly receipt?: Secret | undefined;
+  /** The create is about to be given up, and will not be repeated. */
+  readonly lastLook?: boolean | undefined;
   /** What the create gave to `checkpoint` last. */
   readonly operation?: string | undefined;
   /** `findExisting` found nothing just before the call, so what it finds now is the call's result. */
@@ -289,11 +298,13 @@ export interface Connection extends Planner {
   readonly identity?: string | undefined;
   apply(request: ApplyRequest): Promise<ApplyResult>;
   /** Undefined only if the object is surely gone. Equivalent spellings come back as in `prior`. */
-  read(request: Call & { readonly prior: RealObject; readonly mark: string }): Promise<Answer<RealObject | undefined>>;
+  read(request: ReadRequest): Promise<Answer<RealObject | undefined>>;
   /** Looks for the result of a create whose outcome was never recorded. */
   find(request: FindRequest): Promise<Answer<Found>>;
-  /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. */
-  import(request: Call & { readonly id: string; readonly inputs?: Mapping }): Promise<Answer<RealObject | undefined>>;
+  /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. `written` are the same, even if parts are unknown. */
+  import(
+    request: Call & { readonly id: string; readonly inputs?: Mapping; readonly written?: Mapping },
+  ): Promise<Answer<RealObject | undefined>>;
   /** Gives the lookup's whole value: its inputs and outputs in one mapping. */
   lookup(request: LookupRequest): Promise<Answer<Mapping>>;
   close(): Promise<void>;

@@ -1,5 +1,5 @@
 import type { CreateIntent } from '../../state/index.js';
-import { lookForCreate, recordCreated } from '../recovery.js';
+import { lookForCreate, outcomeUnknown, recordCreated } from '../recovery.js';
 import { outdated, type Run } from './run.js';
 
 /**
@@ -9,8 +9,9 @@ import { outdated, type Run } from './run.js';
 export async function giveUpCreate(run: Run, intent: CreateIntent): Promise<void> {
   run.throwIfStopped();
   const { connection } = await run.connectRecord(intent.provider, intent.address);
-  const answer = await lookForCreate(intent, connection, { ...run.context, signal: run.neverAborted });
+  const answer = await lookForCreate(intent, connection, { ...run.context, signal: run.neverAborted }, true);
   if (!answer.ok) throw run.failure(answer.problems, intent.address);
+  if (answer.value.status === 'cannot-tell') throw run.failure([outcomeUnknown(intent, 'error')], intent.address);
   if (answer.value.status !== 'found') {
     run.journal.record({ kind: 'abandon', key: intent.key });
     return;

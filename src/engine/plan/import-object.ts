@@ -30,7 +30,13 @@ export async function importObject(
     });
   }
   const type = node.providerType;
-  const answer = await connected.connection.import({ type, id, ...(!containsUnknown(inputs) && { inputs }), signal });
+  const answer = await connected.connection.import({
+    type,
+    id,
+    ...(!containsUnknown(inputs) && { inputs }),
+    written: inputs,
+    signal,
+  });
   if (!answer.ok) return answer;
   if (!answer.value) {
     return refuse({

@@ -267,7 +267,7 @@ export class Refresher {
     const progress = waitingNotice(before.address, this.#context);
     const updated =
       tried && (await connection.findUpdated?.({ ...call, inputs: tried.inputs, receipt: tried.receipt, progress }));
-    const answer = await connection.read({ ...call, prior: updated ?? before });
+    const answer = await connection.read({ ...call, prior: updated ?? before, tried: tried?.inputs });
     if (!answer.ok) return answer.problems;
     if (answer.value && !intent) await this.#noteOrigin(before, answer.value, access);
 

@@ -43,7 +43,9 @@ function withCache(real: Connection, answers: AnswerCache): Connection {
     read: (request) => answers.ask(readKey(`read ${request.mark}`), () => real.read(request)),
     find: (request) => answers.ask(readKey(`find ${request.mark}`), () => real.find(request)),
     import: (request) =>
-      answers.ask(readKey(`import ${request.type} ${request.id}`, request.inputs), () => real.import(request)),
+      answers.ask(readKey(`import ${request.type} ${request.id}`, request.written ?? request.inputs), () =>
+        real.import(request),
+      ),
     lookup: (request) =>
       answers.ask(
         readKey(`lookup ${request.type} ${JSON.stringify(request.inputs)}`, [

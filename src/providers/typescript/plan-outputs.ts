@@ -27,8 +27,9 @@ export function buildOutputs(
   const entries: [string, Value][] = [];
   for (const [name, declared] of entriesOf(declarations ?? {})) {
     const declaration = declarationOf(declared);
-    const { echoes, from } = declaration;
-    const value = echoes === undefined ? valueOf(name, declaration) : fieldOf(inputs, echoes);
+    const { echoes, filledIn, from } = declaration;
+    const echoed = echoes === undefined ? undefined : fieldOf(inputs, echoes);
+    const value = echoes === undefined || (filledIn && echoed === undefined) ? valueOf(name, declaration) : echoed;
     if (value === undefined) continue;
     const hidden = declaration.secret || from?.some((input) => containsSecret(fieldOf(inputs, input)));
     entries.push([name, hidden ? secret(value) : value]);

@@ -13,6 +13,8 @@ import {
   fieldOf,
   isList,
   isMapping,
+  isUnknown,
+  mapChildren,
   mappingOf,
   reveal,
   secret,
@@ -96,7 +98,7 @@ export async function readObject(type: Bound, request: RequestOf<'read'>): Promi
   const { prior, mark, signal } = request;
   const { definition } = type;
   if (!definition.read) return { ok: true, value: prior };
-  const existing = existingOf(prior);
+  const existing = { ...existingOf(prior), tried: request.tried && toPlugin(request.tried) };
   const result = await callPlugin(type, { hook: 'read', signal, inputs: prior.inputs }, (context) =>
     definition.read?.({ ...context, ...existing, mark }),
   );
@@ -104,13 +106,13 @@ export async function readObject(type: Bound, request: RequestOf<'read'>): Promi
 }
 
 export async function findObject(type: Bound, request: RequestOf<'find'>): Promise<Answer<Found>> {
-  const { inputs, mark, operation, signal, progress } = request;
+  const { inputs, mark, operation, lastLook, signal, progress } = request;
   const { definition } = type;
   if (!definition.find) return { ok: true, value: { status: definition.stateOnly ? 'absent' : 'cannot-tell' } };
   const plain = toPlugin(inputs);
   let cannotTell = false;
   const result = await callPlugin(type, { hook: 'find', signal, inputs, progress }, async (context) => {
-    const told = await definition.find?.({ ...context, inputs: plain, mark, operation });
+    const told = await definition.find?.({ ...context, inputs: plain, mark, operation, lastLook });
     cannotTell = told === 'unknown';
     return told;
   });
@@ -119,16 +121,19 @@ export async function findObject(type: Bound, request: RequestOf<'find'>): Promi
   const found = objectOf(type, 'find', result.value, { inputs });
   if (!found.ok) return found;
   if (!found.value) return { ok: true, value: { status: 'absent' } };
-  return { ok: true, value: { status: 'found', object: found.value, complete: !definition.resumable } };
+  const complete = !definition.resumable && result.value.fields?.incomplete !== true;
+  return { ok: true, value: { status: 'found', object: found.value, complete } };
 }
 
+const withNulls = (value: Value): Value => (isUnknown(value) ? null : mapChildren(reveal(value), withNulls));
+
 export async function importObject(type: Bound, request: RequestOf<'import'>): Promise<Answer<RealObject | undefined>> {
-  const { id, signal } = request;
+  const { id, signal, written = request.inputs } = request;
   const { definition } = type;
   const inputs = containsUnknown(request.inputs) ? undefined : request.inputs;
   if (definition.import) {
     const result = await callPlugin(type, { hook: 'import', signal, inputs }, (context) =>
-      definition.import?.({ ...context, id }),
+      definition.import?.({ ...context, id, written: written && toPlugin(withNulls(written) as Mapping) }),
     );
     return result.ok
       ? objectOf(type, 'import', result.value, { id, inputs })

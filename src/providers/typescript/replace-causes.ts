@@ -88,7 +88,10 @@ export function replaceCauses(scope: HookScope, before: Mapping, changed: readon
   if (!type.definition.update) return changed.map((name) => causeAt([name], fieldOf(inputs, name)));
   const declared = changed.flatMap((name) => {
     const declaration = declarationOf(fieldOf(type.definition.inputs, name));
-    return declaredCauses(fieldOf(inputs, name), fieldOf(before, name), declaration, [name]);
+    const { filledIn } = declarationOf(fieldOf(type.definition.outputs ?? {}, name));
+    // Writing out the value that the service chose changes nothing.
+    const chosen = filledIn ? fieldOf(scope.outputs ?? {}, name) : undefined;
+    return declaredCauses(fieldOf(inputs, name), fieldOf(before, name) ?? chosen, declaration, [name]);
   });
   const taken = new Set(declared.map(({ path }) => JSON.stringify(path)));
   return [

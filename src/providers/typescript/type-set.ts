@@ -1,3 +1,4 @@
+import { declarationOf } from '../../core/declaration.js';
 import { entriesOf } from '../../core/value.js';
 import type { GeneratedTypes, ProviderDefinition } from '../../plugin/define-provider.js';
 import type { Answer, ResourceSchema, TypeSchema } from '../../plugin/provider-contract.js';
@@ -15,7 +16,13 @@ function entryOf(definition: ResourceType): Entry {
   const { description, example, inputs, outputs = {}, kind, stateOnly = false, escapesSandbox = false } = definition;
   const nameInput = definition.naming && (definition.naming.input ?? 'name');
   const schema = { description, example, inputs, outputs, kind, stateOnly, escapesSandbox, nameInput };
-  return { definition, schema, lookup: definition.lookup && lookupSchemaOf(definition) };
+  // What a service fills in by itself is no drift.
+  const fillsIn = Object.values(outputs).some((output) => declarationOf(output).filledIn);
+  return {
+    definition,
+    schema: fillsIn ? { ...schema, settingsIn: () => ({}) } : schema,
+    lookup: definition.lookup && lookupSchemaOf(definition),
+  };
 }
 
 /** A provider's types: those that it lists, and the generated ones that have been asked for. */

@@ -1,4 +1,5 @@
 import { defineProvider } from '../../../src/plugin/index.js';
+import { cloudControlTypes } from './cloud-control/index.js';
 import { connect } from './connection/connect.js';
 import { item } from './dynamodb/item.js';
 import { table } from './dynamodb/table.js';
@@ -11,7 +12,7 @@ import { settings } from './settings.js';
 import { callerIdentity } from './sts/caller-identity.js';
 
 export default defineProvider({
-  description: 'Amazon Web Services: DynamoDB, S3 and Secrets Manager.',
+  description: 'Amazon Web Services: DynamoDB, S3, Secrets Manager, and every type of Cloud Control.',
   config: settings,
   resources: {
     'dynamodb:Table': table,
@@ -22,6 +23,7 @@ export default defineProvider({
     'secretsmanager:Secret': secret,
   },
   lookups: { 'secretsmanager:SecretValue': secretValue, 'sts:CallerIdentity': callerIdentity },
+  generated: cloudControlTypes,
   connect,
   sandbox: async () => (await import('./sandbox/index.js')).emulator,
 });

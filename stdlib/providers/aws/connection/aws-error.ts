@@ -88,7 +88,8 @@ function explain(failure: SdkError, call: FailedCall): { message: string } & Pro
   }
   if (status === 403 || name.startsWith('AccessDenied')) {
     const named = /perform: ([\w-]+:\w+)/.exec(detail)?.[1];
-    const permission = named ?? `${service}:${PERMISSIONS[action] ?? action}`;
+    const permission =
+      named ?? `${service === 'cloudcontrol' ? 'cloudformation' : service}:${PERMISSIONS[action] ?? action}`;
     return {
       message: `AWS denied the permission ${permission}: ${detail}`,
       code: 'permission-denied',

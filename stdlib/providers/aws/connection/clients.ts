@@ -19,6 +19,8 @@ export interface AwsClients {
 }
 
 export const SERVICES = {
+  cloudcontrol: { title: 'Cloud Control', configKey: 'cloudcontrol' },
+  cloudformation: { title: 'CloudFormation', configKey: 'cloudformation' },
   dynamodb: { title: 'DynamoDB', configKey: 'dynamodb' },
   s3: { title: 'S3', configKey: 's3' },
   secretsmanager: { title: 'Secrets Manager', configKey: 'secrets_manager' },

@@ -1,3 +1,5 @@
+import type * as CloudControlSdk from '@aws-sdk/client-cloudcontrol';
+import type * as CloudFormationSdk from '@aws-sdk/client-cloudformation';
 import type * as DynamoDbSdk from '@aws-sdk/client-dynamodb';
 import type * as S3Sdk from '@aws-sdk/client-s3';
 import type * as SecretsManagerSdk from '@aws-sdk/client-secrets-manager';
@@ -10,6 +12,16 @@ export type S3 = Service<typeof S3Sdk & typeof S3Control>;
 export type SecretsManager = Service<typeof SecretsManagerSdk>;
 
 let s3Commands: (typeof S3Sdk & typeof S3Control) | undefined;
+
+export async function openCloudControl(caller: Caller): Promise<Service<typeof CloudControlSdk>> {
+  const sdk = await import('@aws-sdk/client-cloudcontrol');
+  return new Service('cloudcontrol', sdk, sdk.CloudControlClient, caller);
+}
+
+export async function openCloudFormation(caller: Caller): Promise<Service<typeof CloudFormationSdk>> {
+  const sdk = await import('@aws-sdk/client-cloudformation');
+  return new Service('cloudformation', sdk, sdk.CloudFormationClient, caller);
+}
 
 export async function openDynamoDb(caller: Caller): Promise<DynamoDb> {
   const sdk = await import('@aws-sdk/client-dynamodb');

@@ -1,5 +1,6 @@
 import type { Emulator, SandboxRequest, SandboxResponse } from '../../../../src/plugin/index.js';
 import { Refusal, type Call } from './call.js';
+import { cloudControlOperations } from './cloud-control/requests.js';
 import { itemOperations } from './dynamodb/items.js';
 import { settingOperations } from './dynamodb/table-settings.js';
 import { tableOperations } from './dynamodb/tables.js';
@@ -14,10 +15,19 @@ interface EmulatedService {
   readonly slowDown: readonly [code: string, message: string, status?: number];
 }
 
+const cloudControl = cloudControlOperations();
 const dynamoDbOperations = { ...tableOperations, ...settingOperations, ...itemOperations };
 
 const SERVICES = new Map<string, EmulatedService>([
   ['sts', { serve: serveSts, refuse: stsRefusal, slowDown: ['Throttling', 'Rate exceeded'] }],
+  [
+    'cloudcontrolapi',
+    {
+      serve: (call) => serveJson(cloudControl, call),
+      refuse: jsonRefusal,
+      slowDown: ['ThrottlingException', 'Rate exceeded'],
+    },
+  ],
   [
     'dynamodb',
     {

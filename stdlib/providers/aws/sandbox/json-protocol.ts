@@ -17,7 +17,7 @@ export function operation<Input>(
   return { takes, run };
 }
 
-/** Serves the protocol of DynamoDB and Secrets Manager: a POST of JSON, with the operation named in a header. */
+/** Serves the protocol of Cloud Control, DynamoDB and Secrets Manager: a POST of JSON, with the operation named in a header. */
 export function serveJson(operations: Operations, call: Call): SandboxResponse {
   const name = call.request.headers['x-amz-target']?.split('.')[1] ?? '';
   const found = Object.hasOwn(operations, name) ? operations[name] : undefined;

@@ -14,7 +14,7 @@ import { arnIn, load, Refusal, save, type Call } from './call.js';
 import { operation, type Operations } from './json-protocol.js';
 import { addTags, type Tag } from './tag-rules.js';
 
-interface StoredSecret {
+export interface StoredSecret {
   readonly ARN: string;
   readonly Name: string;
   readonly CreatedDate: number;
@@ -29,7 +29,7 @@ interface StoredSecret {
 }
 
 const STAGES = ['AWSCURRENT', 'AWSPREVIOUS'];
-const keyOf = (call: Call, name: string): string => `secretsmanager/${call.region}/${name}`;
+export const secretKey = (call: Call, name: string): string => `secretsmanager/${call.region}/${name}`;
 const invalid = (message: string): Refusal => new Refusal('InvalidParameterException', message);
 const notFound = (what = 'secret'): Refusal =>
   new Refusal('ResourceNotFoundException', `Secrets Manager can't find the specified ${what}.`);
@@ -42,10 +42,10 @@ export const secretOperations: Operations = {
       if (!/^[\w/+=.@-]{1,512}$/.test(Name)) {
         throw new Refusal('ValidationException', 'Invalid name. It must have 1 to 512 letters, digits or -/_+=.@');
       }
-      const existing = load<StoredSecret>(call, keyOf(call, Name));
+      const existing = load<StoredSecret>(call, secretKey(call, Name));
       if (existing?.DeletedDate) {
         // The sandbox gives this error once, and then acts as if the recovery days were over.
-        call.storage.delete(keyOf(call, Name));
+        call.storage.delete(secretKey(call, Name));
         const message =
           "You can't create this secret because a secret with this name is already scheduled for deletion.";
         throw new Refusal('InvalidRequestException', message);
@@ -65,7 +65,7 @@ export const secretOperations: Operations = {
 
   DescribeSecret: operation<DescribeSecretRequest>(['SecretId'], ({ SecretId }, call) => {
     const { versions, doomed, ...described } = secretOf(call, SecretId);
-    if (doomed) call.storage.delete(keyOf(call, described.Name));
+    if (doomed) call.storage.delete(secretKey(call, described.Name));
     return { ...described, VersionIdsToStages: Object.fromEntries(versions.map(({ id }, at) => [id, [STAGES[at]]])) };
   }),
 
@@ -124,7 +124,7 @@ export const secretOperations: Operations = {
 /** Takes a name or an ARN. */
 function secretOf(call: Call, id = ''): StoredSecret {
   const name = /^arn:.*?:secret:(.+)-\w{6}$/.exec(id)?.[1];
-  const secret = load<StoredSecret>(call, keyOf(call, name ?? id));
+  const secret = load<StoredSecret>(call, secretKey(call, name ?? id));
   if (!secret || (name !== undefined && secret.ARN !== id)) throw notFound();
   return secret;
 }
@@ -137,7 +137,7 @@ function liveSecret(call: Call, id: string | undefined): StoredSecret {
 }
 
 function store(call: Call, secret: StoredSecret): object {
-  save(call, keyOf(call, secret.Name), secret);
+  save(call, secretKey(call, secret.Name), secret);
   return { ARN: secret.ARN, Name: secret.Name };
 }
 

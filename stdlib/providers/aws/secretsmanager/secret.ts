@@ -64,6 +64,8 @@ const secretInputs = {
 
 type SecretInputs = InferFields<typeof secretInputs>;
 
+export const secretClaim = (name: string | undefined): string => `secret/${name}`;
+
 export const secret = defineResource({
   description: 'A secret in Secrets Manager, such as a password or an API key, with its value.',
   example: `description: Key of the payment service
@@ -76,7 +78,7 @@ value: \${config.apiKey}`,
   // A value that the program gives can be set again. The keys are looked at, so that the value is not read.
   holdsData: ({ inputs }) => !Object.hasOwn(inputs, 'value'),
   resumable: true,
-  claim: ({ inputs }) => `secret/${inputs.name}`,
+  claim: ({ inputs }) => secretClaim(inputs.name),
   derive: { tags: mergeTags },
   predict: { id: ({ inputs }) => inputs.name ?? '' },
   check({ inputs, report }) {

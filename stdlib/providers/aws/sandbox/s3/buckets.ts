@@ -88,6 +88,11 @@ function settingRoutes(word: string, rules: SettingRules): Routes {
   };
 }
 
+export function newBucket(name: string, region: string): StoredBucket {
+  const settings = Object.entries(SETTING_RULES).map(([word, rules]) => [word, initialDocument(rules)] as const);
+  return { name, region, created: new Date().toISOString(), tags: [], settings: Object.fromEntries(settings) };
+}
+
 function createBucket(call: S3Call): SandboxResponse {
   const { bucket: name, region } = call;
   if (!/^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(name) || BAD_NAME.test(name)) {
@@ -103,10 +108,8 @@ function createBucket(call: S3Call): SandboxResponse {
   }
   const tags = tagsIn(all(document, 'Tags', 'Tag'), 50);
   const existing = load<StoredBucket>(call, BUCKETS + name);
-  if (!existing) {
-    const settings = Object.entries(SETTING_RULES).map(([word, rules]) => [word, initialDocument(rules)] as const);
-    saveBucket(call, { name, region, created: new Date().toISOString(), tags, settings: Object.fromEntries(settings) });
-  } else if (region !== 'us-east-1' || existing.region !== region) {
+  if (!existing) saveBucket(call, { ...newBucket(name, region), tags });
+  else if (region !== 'us-east-1' || existing.region !== region) {
     // In us-east-1 alone, S3 answers as if it had made the bucket.
     throw new Refusal('BucketAlreadyOwnedByYou', 'You already own the named bucket', 409);
   }

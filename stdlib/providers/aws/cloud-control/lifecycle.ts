@@ -1,0 +1,194 @@
+/** The calls of every Cloud Control type. */
+import { randomUUID } from 'node:crypto';
+import { ProviderError, type Json, type JsonObject, type ResourceHooks } from '../../../../src/plugin/index.js';
+import type { AwsClients } from '../connection/clients.js';
+import { openCloudControl, openCloudFormation } from '../connection/services.js';
+import type { Context } from '../define.js';
+import { same } from '../fingerprint.js';
+import type { Settings } from '../settings.js';
+import { filledFrom, mapFields, project, settable } from './compare.js';
+import { attemptIn, createObject } from './create.js';
+import { fieldOf } from './documents.js';
+import { canRepeat, findEarlier, hasMark, unlessRefused } from './earlier-create.js';
+import { fromRegistry, isServed, type RegistrySchema } from './from-registry.js';
+import { desiredState, patchOf, type Operation } from './patch.js';
+import type { Declared, Property } from './properties.js';
+import { failureOf, getResource, isPassing, outcomeOf, requestsFor, whenFree } from './requests.js';
+import type { CloudControl, Progress, Real } from './requests.js';
+import { markIn, tagsIn, withoutReserved } from './tags.js';
+import type { TypeData } from './type-data.js';
+
+type Hooks = ResourceHooks<JsonObject, JsonObject, Settings, AwsClients>;
+export type Calls = Required<Pick<Hooks, 'create' | 'read' | 'update' | 'delete' | 'find' | 'import' | 'setMark'>>;
+
+const MOST_TRIES = 3;
+
+/** Makes a request and awaits its end. A token covers the repeats after a lost reply, and each try has its own. */
+async function perform(
+  api: CloudControl,
+  start: (ClientToken: string) => Promise<{ ProgressEvent?: Progress | undefined } | undefined>,
+): Promise<Progress> {
+  for (let tries = 1; ; tries++) {
+    const started = await whenFree(api, () => start(randomUUID()));
+    const outcome = await outcomeOf(api, started ? started.ProgressEvent : { OperationStatus: 'SUCCESS' });
+    if (!isPassing(outcome) || tries === MOST_TRIES) return outcome;
+  }
+}
+
+export function callsOf(type: TypeData, declared: Declared): Calls {
+  const { name: TypeName, tagging } = type;
+  const whole: Property = type.properties ? { fields: declared.inputs } : {};
+
+  function withTagsAsMapping(model: JsonObject): JsonObject {
+    if (!tagging) return model;
+    return { ...model, [tagging.property]: withoutReserved(tagsIn(model[tagging.property], tagging)) };
+  }
+
+  /** `sent` says which values are the program's. Without it, all are. */
+  function described({ id, model }: Real, sent: JsonObject | undefined, applied = true) {
+    const real = withTagsAsMapping(model);
+    const all = (): Json =>
+      mapFields(settable(real, whole) as JsonObject, (value) => (isEmpty(value) ? undefined : value));
+    const inputs = (sent ? project(real, sent, whole, { applied }) : all()) as JsonObject;
+    const mark = markIn(model, tagging);
+    // An imported object cannot be given the mark if its tags are fixed.
+    const showsOwner = hasMark(type) && (mark !== undefined || !tagging?.fixed);
+    return {
+      id,
+      inputs,
+      outputs: filledFrom(real, sent && inputs) as JsonObject,
+      ...(showsOwner && { ownership: { mark } }),
+    };
+  }
+
+  async function existing(api: CloudControl, id: string): Promise<Real> {
+    const real = await api.catchUp(() => getResource(api, type, id), Boolean);
+    if (real) return real;
+    throw new ProviderError(`the ${TypeName} ${id} no longer exists`, {
+      code: 'not-found',
+      hint: 'Run the command again.',
+    });
+  }
+
+  /** The patch is made anew for each try, since the one before may have changed the object. */
+  async function change(api: CloudControl, id: string, patchFor: (real: JsonObject) => Operation[]): Promise<void> {
+    const outcome = await perform(api, async (ClientToken) => {
+      const patch = patchFor((await existing(api, id)).model);
+      const request = { TypeName, Identifier: id, ClientToken, PatchDocument: JSON.stringify(patch) };
+      return patch.length > 0 ? api.send('UpdateResource', request) : undefined;
+    });
+    if (outcome.OperationStatus !== 'SUCCESS') throw failureOf(outcome);
+  }
+
+  async function awaitChanges(api: CloudControl, id: string): Promise<void> {
+    const going = await unlessRefused(() => requestsFor(api, type, { OperationStatuses: ['PENDING', 'IN_PROGRESS'] }));
+    const request = going === 'refused' ? undefined : going.find(({ Identifier }) => Identifier === id);
+    if (request) await outcomeOf(api, request);
+  }
+
+  return {
+    async create(context) {
+      const { inputs, mark, checkpoint, operation } = context;
+      const api = await openCloudControl(context);
+      const object = { api, type, inputs, mark, checkpoint, desiredState: desiredState(inputs, whole, tagging, mark) };
+      return described(await createObject(object, attemptIn(operation)), inputs);
+    },
+
+    async read(context) {
+      const { id, inputs, tried } = context;
+      const api = await openCloudControl(context);
+      if (tried) await awaitChanges(api, id);
+      const real = await getResource(api, type, id);
+      if (!real || !tried) return real && described(real, inputs);
+      // What an unfinished update has set is the program's too, so that it is removed if the program drops it.
+      const reached = mapFields(tried, (value, name) => {
+        const isSet = same(project(withTagsAsMapping(real.model)[name], value, {}, { applied: true }), value);
+        return isSet || Object.hasOwn(inputs, name) ? value : undefined;
+      });
+      return described(real, filledFrom(inputs, reached) as JsonObject);
+    },
+
+    async update(context) {
+      const { id, inputs: wanted, before, mark, outputs: old } = context;
+      const api = await openCloudControl(context);
+      await change(api, id, (real) => patchOf({ real, before, wanted }, whole, tagging, mark));
+      const { outputs, ownership } = described(await existing(api, id), wanted);
+      // The plan has promised these. If AWS has changed one along the way, the next read shows it.
+      const isPromised = (name: string): boolean =>
+        Boolean(declared.outputs[name]?.from) && same(before[name], wanted[name]);
+      const promised = mapFields({ ...outputs, ...old }, (_, name) => fieldOf(isPromised(name) ? old : outputs, name));
+      return { outputs: promised, ownership };
+    },
+
+    async delete(context) {
+      const api = await openCloudControl(context);
+      const outcome = await perform(api, (ClientToken) =>
+        api.sendUnless(['ResourceNotFoundException'], 'DeleteResource', {
+          TypeName,
+          Identifier: context.id,
+          ClientToken,
+        }),
+      );
+      if (outcome.OperationStatus === 'SUCCESS') return;
+      // What was not found may be something that the object uses.
+      if (outcome.ErrorCode !== 'NotFound' || (await getResource(api, type, context.id))) throw failureOf(outcome);
+    },
+
+    async find(context) {
+      const { inputs, mark, operation, lastLook } = context;
+      const attempt = attemptIn(operation);
+      if (!attempt) return undefined;
+      const finding = await findEarlier({ api: await openCloudControl(context), type, inputs, mark }, attempt);
+      if (finding.status === 'found') return { ...described(finding.real, inputs), incomplete: finding.incomplete };
+      // The next try repeats the request with its token, and so gets the object if there is one.
+      const willRepeat = canRepeat(attempt) && !lastLook;
+      return finding.status === 'disputed' || (finding.status === 'unclear' && !willRepeat) ? 'unknown' : undefined;
+    },
+
+    async import(context) {
+      const { id, written } = context;
+      const real = await getResource(await openCloudControl(context), type, id);
+      if (!real || !written) return real && described(real, undefined);
+      // A name that the program leaves out stays what it is.
+      const name = type.naming && { [type.naming.input]: null };
+      return described(real, withTagsAsMapping({ ...name, ...written }), false);
+    },
+
+    async setMark(context) {
+      const { id, inputs, mark } = context;
+      const patchFor = (real: JsonObject): Operation[] => {
+        // Only the tags change, but write-only values have to come along.
+        const held = described({ id, model: real }, inputs).inputs;
+        return markIn(real, tagging) === mark
+          ? []
+          : patchOf({ real, before: held, wanted: held }, whole, tagging, mark);
+      };
+      await change(await openCloudControl(context), id, patchFor);
+    },
+  };
+}
+
+const isEmpty = (value: Json): boolean =>
+  value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
+
+/** A type as the account's registry has it now. */
+export async function describeType(context: Context, name: string): Promise<TypeData> {
+  const registry = await openCloudFormation(context);
+  const answer = await registry.sendUnless(['TypeNotFoundException'], 'DescribeType', {
+    Type: 'RESOURCE',
+    TypeName: name,
+  });
+  if (!answer?.Schema) {
+    throw new ProviderError(`the registry of this AWS account has no type ${name} in ${registry.region}`, {
+      code: 'not-found',
+      hint: 'Check the spelling. A type from a third party must first be activated in the CloudFormation console.',
+    });
+  }
+  const schema = JSON.parse(answer.Schema) as RegistrySchema;
+  if (answer.ProvisioningType !== 'NON_PROVISIONABLE' && isServed(schema))
+    return fromRegistry({ ...schema, typeName: name });
+  throw new ProviderError(`AWS Cloud Control does not serve ${name}`, {
+    code: 'invalid-value',
+    hint: `Look for a Terraform type instead: drystone explain ${name.split('::').slice(1).join(' ').toLowerCase()}`,
+  });
+}

@@ -1,0 +1,26 @@
+/** Tags are kept as a mapping, whatever shape the program and the service give them. */
+import type { Json, JsonObject } from '../../../../src/plugin/index.js';
+import { isReserved, MARK_TAG } from '../tags.js';
+import { fieldOf, isList, isObject } from './documents.js';
+import type { Tagging } from './type-data.js';
+
+export function tagsIn(given: Json | undefined, { pair: [key, value] = ['Key', 'Value'] }: Tagging): JsonObject {
+  if (!isList(given)) return isObject(given) ? given : {};
+  return Object.fromEntries(given.map((tag) => [fieldOf(tag, key) as string, fieldOf(tag, value) ?? '']));
+}
+
+export function inServiceShape(tags: JsonObject, { pair }: Tagging): Json {
+  return pair ? Object.entries(tags).map(([name, value]) => ({ [pair[0]]: name, [pair[1]]: value })) : tags;
+}
+
+export function withoutReserved(tags: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(tags).filter(([name]) => !isReserved(name)));
+}
+
+export function marked(tags: JsonObject, mark: string | undefined, { unmarked }: Tagging): JsonObject {
+  return unmarked || mark === undefined ? tags : { ...tags, [MARK_TAG]: mark };
+}
+
+export function markIn(model: JsonObject, tagging: Tagging | undefined): string | undefined {
+  return tagging && (fieldOf(tagsIn(model[tagging.property], tagging), MARK_TAG) as string | undefined);
+}
