@@ -61,6 +61,8 @@ export interface Declaration {
   readonly fills?: readonly string[];
   /** For a resource's output: it changes by itself, which is no drift. */
   readonly volatile?: boolean;
+  /** For a resource's output with the name of an input: it has what the service chose where the program sets nothing. */
+  readonly filledIn?: boolean;
 }
 
 /** A symbol, so that it is no field's name, and copies of the declarations keep it. */

@@ -182,9 +182,10 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
    * throw. For an incomplete object, `outputs` may be empty. Left out, the object is taken to be as it was recorded.
+   * `tried` has the inputs of an update that failed or was cut short.
    */
   read?(
-    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>,
+    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs> & { readonly tried?: Inputs | undefined },
   ): Awaitable<({ inputs: Returnable<Inputs> } & WithOutputs<Outputs>) | undefined>;
   /** Left out, every change replaces. `before` and `outputs` are as last read. */
   update?(
@@ -197,20 +198,26 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * After a crash: the object that a create with these inputs and this mark made, as it really is, or undefined.
    * It counts as incomplete if the type is `resumable`. If it is left out or gives `unknown`, the user has to say
-   * whether the object exists.
+   * whether the object exists. With `lastLook`, the create will not be tried again with these inputs.
    */
   find?(
     context: CallContext<Config, Client> &
-      Marked & { readonly inputs: Inputs; readonly operation?: string | undefined },
-  ): Awaitable<Described<Inputs, Outputs> | 'unknown' | undefined>;
+      Marked & {
+        readonly inputs: Inputs;
+        readonly operation?: string | undefined;
+        readonly lastLook?: boolean | undefined;
+      },
+  ): Awaitable<(Described<Inputs, Outputs> & { readonly incomplete?: boolean | undefined }) | 'unknown' | undefined>;
   /**
    * Describes an object from its id alone, or gives undefined if there is none. `inputs` are the program's, if it has
-   * some and all are known. `forLookup` says that the object is only read.
+   * some and all are known. `written` has them in any case, with null for what is not known yet. `forLookup` says that
+   * the object is only read.
    */
   import?(
     context: CallContext<Config, Client> & {
       readonly id: string;
       readonly inputs?: Inputs | undefined;
+      readonly written?: Inputs | undefined;
       readonly forLookup?: boolean | undefined;
     },
   ): Awaitable<Described<Inputs, Outputs> | undefined>;
