@@ -168,6 +168,8 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
     const field = fieldOf(value, declaration.reference);
     if (field !== undefined && !isMapping(field)) return visit(field, declaration, location, walk);
   }
+  const { secretKeys } = declaration;
+  if (secretKeys) return visit(markByKey(value, secretKeys), { ...declaration, secretKeys: undefined }, location, walk);
   if (declaration.oneOf) return visitForms(value, declaration.oneOf.map(declarationOf), location, walk);
   const converted = convert(value, declaration, location, walk);
   if (converted !== undefined) return keepRules(converted, declaration, location, walk);
@@ -175,6 +177,17 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
   if (!TYPE_NAMES.includes(typeOf(declaration))) return refuseDeclaration('"type"', value, declaration, location, walk);
   reportWrongType(value, declaration, location, walk);
   return UNKNOWN;
+}
+
+function markByKey(value: Value, isSecretKey: (key: string) => boolean, key?: string): Value {
+  if (typeof value === 'string' || typeof value === 'number' || value === UNKNOWN)
+    return key !== undefined && isSecretKey(key) ? secret(value) : value;
+  if (isList(value)) return value.map((item) => markByKey(item, isSecretKey, key));
+  if (!isMapping(value)) return value;
+  const { name } = value;
+  const keyOf = (field: string): string =>
+    field === 'value' && typeof name === 'string' && isSecretKey(name) ? name : field;
+  return mappingOf(entriesOf(value).map(([field, inner]) => [field, markByKey(inner, isSecretKey, keyOf(field))]));
 }
 
 function isOfType(value: Value, declaration: Declaration): boolean {

@@ -14,6 +14,7 @@ const PLUGIN_KEYS = [
   'replaces',
   'reference',
   'canonical',
+  'secretKeys',
   'unordered',
   'identifiedBy',
   'stable',

@@ -2,7 +2,7 @@ import { definersFor, type CallContext, type Mistake } from '../../../src/plugin
 import type { Azure } from './client/azure.js';
 import type { Settings } from './settings.js';
 
-export const { defineResource } = definersFor<Settings, Azure>();
+export const { defineResource, defineLookup } = definersFor<Settings, Azure>();
 
 export type Call = CallContext<Settings, Azure>;
 export type Report = (mistake: Mistake) => void;

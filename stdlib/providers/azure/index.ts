@@ -1,5 +1,7 @@
 import { defineProvider } from '../../../src/plugin/index.js';
 import { connect } from './client/connect.js';
+import { listKeys } from './resource-manager/list-keys.js';
+import { armTypes } from './resource-manager/types.js';
 import { resourceGroup } from './resources/resource-group.js';
 import { SETTINGS } from './settings.js';
 import { account } from './storage/account.js';
@@ -8,7 +10,7 @@ import { queue } from './storage/queue.js';
 import { share } from './storage/share.js';
 
 export default defineProvider({
-  description: 'Microsoft Azure: resource groups, and storage accounts with their containers, file shares and queues.',
+  description: 'Microsoft Azure: resource groups, storage accounts with their containers, file shares and queues, and the types of Resource Manager.',
   config: SETTINGS,
   resources: {
     'resources:ResourceGroup': resourceGroup,
@@ -17,6 +19,8 @@ export default defineProvider({
     'storage:Share': share,
     'storage:Queue': queue,
   },
+  lookups: { 'resources:Keys': listKeys },
+  generated: armTypes,
   connect,
   sandbox: async () => (await import('./sandbox/index.js')).resourceManager,
 });

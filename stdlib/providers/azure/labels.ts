@@ -13,7 +13,7 @@ const MAX_TAGS = 50;
 const MAX_METADATA_BYTES = 8192;
 const NOT_IN_TAG_NAMES = /[<>%&\\?/\p{Cc}]/u;
 
-function lowerCaseNames(labels: Labels): Labels {
+export function lowerCaseNames(labels: Labels): Labels {
   return Object.fromEntries(Object.entries(labels).map(([name, value]) => [name.toLowerCase(), value]));
 }
 

@@ -19,7 +19,7 @@ export const SETTINGS = {
   defaultTags: {
     values: 'string',
     optional: true,
-    description: "Tags for every resource group and storage account. A resource's own tags override them.",
+    description: "Tags for every resource that can have tags. A resource's own tags override them.",
   },
   endpoint: {
     type: 'string',

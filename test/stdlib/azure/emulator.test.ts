@@ -10,8 +10,7 @@ const ACCOUNT_PATH = `/resourceGroups/${GROUP}/providers/Microsoft.Storage/stora
 describe('the gateway', () => {
   it.each([
     ['/resourcegroups/a', 400, 'MissingApiVersionParameter'],
-    ['/resourcegroups/a?api-version=2025-06-01', 400, 'InvalidApiVersionParameter'],
-    [`${ACCOUNT_PATH}?api-version=2025-04-01`, 400, 'NoRegisteredProviderFound'],
+    ['/resourcegroups/a?api-version=latest', 400, 'InvalidApiVersionParameter'],
     ['/resourcegroups/%E0?api-version=2025-04-01', 400, 'InvalidRequestUri'],
     ['/providers/Microsoft.Compute/disks?api-version=2025-04-01', 404, 'InvalidResourceType'],
   ])('refuses %s', async (path, status, code) => {

@@ -10,6 +10,8 @@ import { trackUncertain } from './uncertain-requests.js';
 export interface Azure {
   /** In lower case. */
   readonly subscription: string;
+  /** The origin of Resource Manager. */
+  readonly endpoint: string;
   /** The first pause between tries or polls, in milliseconds. */
   readonly interval: number;
   /** The resource group of each storage account seen so far. An entry may be out of date. */
@@ -110,6 +112,7 @@ export function azureAt({ subscription, endpoint, credential, env = {} }: Destin
 
   return {
     subscription,
+    endpoint: new URL(endpoint).origin,
     interval,
     accountGroups: new Map(),
     resources: once(async () => {

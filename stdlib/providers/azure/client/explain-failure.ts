@@ -3,7 +3,7 @@ import { SignInError } from '../../../../src/cloud/token-cache.js';
 import { ProviderError, type ProviderErrorOptions } from '../../../../src/plugin/index.js';
 import { failureOf, type Failure } from './failure.js';
 
-type Remedy = Pick<ProviderErrorOptions, 'code' | 'hint' | 'path'>;
+export type Remedy = Pick<ProviderErrorOptions, 'code' | 'hint' | 'path'>;
 
 const NAME_TAKEN: Remedy = {
   code: 'already-exists',
@@ -72,8 +72,11 @@ function remedyFor({ status, code }: Failure): Remedy {
   return { hint: 'Look at the resource in the Azure portal, and run the command again once the cause is gone.' };
 }
 
+/** A remedy that depends on what was asked. It comes before the usual one. */
+export type Advise = (failure: Failure, usual: Remedy | undefined) => Remedy | undefined;
+
 /** `doing` finishes the sentence "could not". Any other error, such as a bug, is returned unchanged. */
-export function explainFailure(thrown: unknown, doing: string, uncertain: boolean): unknown {
+export function explainFailure(thrown: unknown, doing: string, uncertain: boolean, advise?: Advise): unknown {
   if (thrown instanceof SignInError) {
     const code = thrown.reason === 'unreachable' ? 'provider-error' : 'no-credentials';
     return new ProviderError(thrown.message, { code, hint: thrown.hint, uncertain });
@@ -92,7 +95,7 @@ export function explainFailure(thrown: unknown, doing: string, uncertain: boolea
   const source = failure.status === undefined && !fromPoller ? 'Azure did not answer' : 'Azure says';
   // The SDK's error is not kept as the cause, because it holds the request with its token.
   return new ProviderError(`could not ${doing}. ${source}: ${said}${code}`, {
-    ...remedyFor(fromPoller ? { ...failure, status: 500 } : failure),
+    ...(advise?.(failure, REMEDIES.get(failure.code)) ?? remedyFor(fromPoller ? { ...failure, status: 500 } : failure)),
     uncertain,
   });
 }

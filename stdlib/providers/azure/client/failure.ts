@@ -44,6 +44,12 @@ const BUSY = new Set([
   'ContainerBeingDeleted',
   'ShareBeingDeleted',
   'QueueBeingDeleted',
+  'RetryableError',
+  'ReferencedResourceNotProvisioned',
+  'ConflictingServerOperation',
+  'ConflictingDatabaseOperation',
+  'ServerIsBusy',
+  'ServiceBusy',
   // Only asked for once the account allows it, which takes a while to reach the blob service.
   'PublicAccessNotPermitted',
 ]);

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { retry, type WaitOptions } from '../../../../src/plugin/index.js';
 import type { Call } from '../define.js';
 import { mayHaveActed } from './uncertain-requests.js';
-import { explainFailure } from './explain-failure.js';
+import { explainFailure, type Advise } from './explain-failure.js';
 import { isGone, isBusy } from './failure.js';
 
 export interface SendOptions {
@@ -19,7 +19,7 @@ export function waitOptions({ client, signal }: Call, minutes: number): WaitOpti
   return { signal, timeout: minutes * MINUTE, interval: client.interval };
 }
 
-async function send<T>(call: Call, doing: string, request: Send<T>, changes: boolean): Promise<T> {
+async function send<T>(call: Call, doing: string, request: Send<T>, changes: boolean, advise?: Advise): Promise<T> {
   const options = { abortSignal: call.signal, updateIntervalInMs: 2 * call.client.interval };
   let uncertain = false;
   const tryAgain = (thrown: unknown): boolean => {
@@ -31,7 +31,7 @@ async function send<T>(call: Call, doing: string, request: Send<T>, changes: boo
   try {
     return await retry(() => request(options), tryAgain, waitOptions(call, 5));
   } catch (thrown) {
-    throw explainFailure(thrown, doing, uncertain);
+    throw explainFailure(thrown, doing, uncertain, advise);
   }
 }
 
@@ -47,8 +47,8 @@ function unlessGone<T>(request: Send<T>): Send<T | undefined> {
 }
 
 /** `doing`, here and below, finishes the sentence "could not". */
-export function ask<T>(call: Call, doing: string, request: Send<T>): Promise<T> {
-  return send(call, doing, request, false);
+export function ask<T>(call: Call, doing: string, request: Send<T>, advise?: Advise): Promise<T> {
+  return send(call, doing, request, false, advise);
 }
 
 /** Undefined only if Azure says that the thing does not exist. */
@@ -56,8 +56,8 @@ export function look<T>(call: Call, doing: string, request: Send<T>): Promise<T 
   return send(call, doing, unlessGone(request), false);
 }
 
-export function change<T>(call: Call, doing: string, request: Send<T>): Promise<T> {
-  return send(call, doing, request, true);
+export function change<T>(call: Call, doing: string, request: Send<T>, advise?: Advise): Promise<T> {
+  return send(call, doing, request, true, advise);
 }
 
 export async function remove(call: Call, doing: string, request: Send<unknown>): Promise<void> {

@@ -6,4 +6,6 @@ export interface Exchange {
   readonly storage: SandboxStorage;
   /** In lower case. */
   readonly subscription: string;
+  /** The request is for an API version whose fields the emulator does not all know. */
+  readonly isOtherVersion?: boolean;
 }

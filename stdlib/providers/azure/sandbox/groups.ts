@@ -1,9 +1,10 @@
 import type { SandboxResponse } from '../../../../src/plugin/index.js';
+import { parseId } from '../resource-manager/address.js';
 import { checkTags, normaliseLocation } from './common-fields.js';
 import type { Exchange } from './exchange.js';
 import { acceptedReply, observe, startOperation } from './operations.js';
 import { readBody, type Fields } from './read-body.js';
-import { groupId, groupKey, loadListed, membersKey, type Group, type Labels, type Member } from './records.js';
+import { groupId, groupKey, loadListed, membersKey, resourceKey, type Group, type Labels, type Member, type Resource } from './records.js';
 import { jsonReply, pageReply, Refusal } from './replies.js';
 
 const PATCHABLE: Fields = { name: 'string', properties: {}, managedBy: 'string', tags: 'labels' };
@@ -90,8 +91,14 @@ export function listGroups(exchange: Exchange): SandboxResponse {
 
 export function listGroupContents(exchange: Exchange, name: string): SandboxResponse {
   const { storage, subscription } = exchange;
-  requireGroup(exchange, name);
-  return pageReply(exchange, storage.keys(membersKey(subscription, name)), (key) => {
+  const inside = `${resourceKey(groupId(requireGroup(exchange, name)))}/providers/`;
+  // Locks and role assignments are not listed, and neither is what lies inside another resource.
+  const others = storage.keys(inside).filter((key) => /^(?!microsoft\.authorization\/)[^/]+\/[^/]+\/[^/]+$/.test(key.slice(inside.length)));
+  return pageReply(exchange, [...storage.keys(membersKey(subscription, name)), ...others], (key) => {
+    if (key.startsWith(inside)) {
+      const { id } = loadListed<Resource>(storage, key);
+      return { id, name: parseId(id)?.name, type: parseId(id)?.type };
+    }
     const { stale, ...member } = loadListed<Member>(storage, key);
     if (stale) storage.delete(key);
     return { ...member, type: 'Microsoft.Storage/storageAccounts' };

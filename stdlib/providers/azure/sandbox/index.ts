@@ -1,9 +1,11 @@
 /**
- * Azure Resource Manager, as far as resource groups and storage go. Shapes follow the REST specs of
+ * Azure Resource Manager. For resource groups and storage, shapes follow the REST specs of
  * Microsoft.Resources and Microsoft.Storage; status codes, headers and defaults follow recordings of the real service.
  */
 import type { Emulator, SandboxRequest, SandboxResponse, SandboxStorage } from '../../../../src/plugin/index.js';
 import { checkName, handleAccount, listAccounts, listKeys } from './accounts.js';
+import { pollAnyOperation } from './any-operation.js';
+import { handleAnyResource } from './any-resource.js';
 import { handleChild, listChildren } from './children.js';
 import { xmlError, isForContents, listContents } from './contents.js';
 import type { Exchange } from './exchange.js';
@@ -13,6 +15,7 @@ import { errorReply, Refusal } from './replies.js';
 
 const RESOURCES_VERSIONS = ['2021-04-01', '2022-09-01', '2023-07-01', '2024-03-01', '2024-11-01', '2025-04-01'];
 const STORAGE_VERSIONS = ['2023-01-01', '2023-05-01', '2024-01-01', '2025-01-01', '2025-06-01'];
+const KNOWN_VERSIONS = [...RESOURCES_VERSIONS, ...STORAGE_VERSIONS];
 
 const GROUP = 'resourcegroups/*';
 const STORAGE = 'providers/microsoft\\.storage';
@@ -40,17 +43,14 @@ const ROUTES = [
   route('GET PUT PATCH DELETE', `${CHILDREN}/*`, handleChild),
 ];
 
-function checkApiVersion(url: URL, path: string): void {
+function apiVersionOf(url: URL): string {
   const version = url.searchParams.get('api-version');
   if (!version) {
     const message = 'The api-version query parameter (?api-version=) is required for all requests.';
     throw new Refusal(400, 'MissingApiVersionParameter', message);
   }
-  const forStorage = new RegExp(`(^|/)${STORAGE}/`, 'i').test(path);
-  const versions = forStorage ? STORAGE_VERSIONS : RESOURCES_VERSIONS;
-  if (versions.includes(version)) return;
-  const message = `The api-version '${version}' is invalid. The supported versions are '${versions.join(',')}'.`;
-  throw new Refusal(400, forStorage ? 'NoRegisteredProviderFound' : 'InvalidApiVersionParameter', message);
+  if (/^\d{4}-\d\d-\d\d(-[a-z\d.]+)?$/i.test(version)) return version;
+  throw new Refusal(400, 'InvalidApiVersionParameter', `The api-version '${version}' is invalid.`);
 }
 
 function decode(name: string): string {
@@ -61,14 +61,11 @@ function decode(name: string): string {
   }
 }
 
-function dispatch(request: SandboxRequest, storage: SandboxStorage): SandboxResponse {
-  if (!/^Bearer \S/.test(request.headers.authorization ?? '')) {
-    throw new Refusal(401, 'AuthenticationFailed', "Authentication failed. The 'Authorization' header is missing.");
-  }
-  const [, subscription, path = ''] = /^\/subscriptions\/([^/]+)\/?(.*)$/i.exec(request.url.pathname) ?? [];
-  if (subscription === undefined)
-    throw new Refusal(404, 'MissingSubscription', 'The request did not have a subscription.');
-  checkApiVersion(request.url, path);
+/** Undefined if no route has this path. */
+function followRoute(exchange: Exchange, pathname: string): SandboxResponse | undefined {
+  const { method } = exchange.request;
+  const [, subscription, path = ''] = /^\/subscriptions\/([^/]+)\/?(.*)$/i.exec(pathname) ?? [];
+  if (subscription === undefined) return undefined;
   if (!/^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(subscription)) {
     const message = `The provided subscription identifier '${subscription}' is malformed or invalid.`;
     throw new Refusal(400, 'InvalidSubscriptionId', message);
@@ -76,12 +73,26 @@ function dispatch(request: SandboxRequest, storage: SandboxStorage): SandboxResp
   for (const { methods, path: pattern, handle } of ROUTES) {
     const names = pattern.exec(path)?.slice(1);
     if (!names) continue;
-    if (!methods.includes(request.method)) {
-      throw new Refusal(405, 'MethodNotAllowed', `The HTTP method '${request.method}' is not supported here.`);
+    if (!methods.includes(method)) {
+      throw new Refusal(405, 'MethodNotAllowed', `The HTTP method '${method}' is not supported here.`);
     }
-    return handle({ request, storage, subscription: subscription.toLowerCase() }, ...names.map(decode));
+    return handle({ ...exchange, subscription: subscription.toLowerCase() }, ...names.map(decode));
   }
-  throw new Refusal(404, 'InvalidResourceType', `The sandbox does not emulate '${path}'.`);
+  return undefined;
+}
+
+function dispatch(request: SandboxRequest, storage: SandboxStorage): SandboxResponse {
+  if (!/^Bearer \S/.test(request.headers.authorization ?? '')) {
+    throw new Refusal(401, 'AuthenticationFailed', "Authentication failed. The 'Authorization' header is missing.");
+  }
+  const isOtherVersion = !KNOWN_VERSIONS.includes(apiVersionOf(request.url));
+  const { pathname } = request.url;
+  const exchange = { request, storage, subscription: '', isOtherVersion };
+  const [, kind, operation] = /^\/providers\/Sandbox\.Operations\/(\w+)\/(.+)$/.exec(pathname) ?? [];
+  if (kind && operation) return pollAnyOperation(exchange, kind, operation);
+  const asGet = { ...exchange, request: { ...request, method: 'GET' } };
+  const requireOwn = (id: string): boolean => followRoute(asGet, encodeURI(id)) !== undefined;
+  return followRoute(exchange, pathname) ?? handleAnyResource(exchange, decode(pathname), requireOwn);
 }
 
 export const resourceManager: Emulator = {

@@ -20,7 +20,7 @@ function invalid(detail: string): Refusal {
   return new Refusal(400, 'InvalidRequestContent', message);
 }
 
-function check(value: Json, shape: Shape, path: string): void {
+function check(value: Json, shape: Shape, path: string, isOpen: boolean): void {
   const expect = (fits: boolean): void => {
     if (!fits) throw invalid(`the value at '${path}' is of the wrong type`);
   };
@@ -35,19 +35,20 @@ function check(value: Json, shape: Shape, path: string): void {
   }
   if (Array.isArray(shape)) {
     expect(Array.isArray(value));
-    for (const item of value as Json[]) check(item, shape[0] as Shape, `${path}[*]`);
+    for (const item of value as Json[]) check(item, shape[0] as Shape, `${path}[*]`, isOpen);
     return;
   }
   expect(isObject(value));
   for (const [field, item] of Object.entries(value as JsonObject)) {
     const inner = Object.hasOwn(shape, field) ? (shape as Fields)[field] : undefined;
+    if (inner === undefined && isOpen) continue;
     if (inner === undefined) throw invalid(`could not find member '${field}' at '${path}'`);
-    check(item, inner, path === '' ? field : `${path}.${field}`);
+    check(item, inner, path === '' ? field : `${path}.${field}`, isOpen);
   }
 }
 
 /** The request's JSON, once it is known to have no field or value that `shape` lacks. */
-export function readBody<Body>({ request }: Exchange, shape: Fields): Body {
+export function readBody<Body>({ request, isOtherVersion = false }: Exchange, shape: Shape): Body {
   const type = request.headers['content-type'] ?? '';
   if (!/^application\/json\b/i.test(type)) {
     const message = `The content media type '${type}' is not supported. Only 'application/json' is supported.`;
@@ -59,6 +60,6 @@ export function readBody<Body>({ request }: Exchange, shape: Fields): Body {
   } catch {
     throw invalid('it is not JSON');
   }
-  check(body, shape, '');
+  check(body, shape, '', isOtherVersion);
   return body as Body;
 }

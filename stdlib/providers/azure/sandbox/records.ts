@@ -35,6 +35,16 @@ export type Child = { readonly name: string; readonly modified: string; readonly
 /** An account as Resource Manager's index of a group has it. It outlives the account by one listing. */
 export type Member = { readonly id: string; readonly name: string; readonly location: string; readonly stale?: true };
 
+/** A resource of any other type. `state` is its provisioningState. */
+export type Resource = {
+  readonly id: string;
+  readonly body: JsonObject;
+  readonly etag: string;
+  readonly state: string;
+  readonly operation?: string;
+};
+
+export const resourceKey = (id: string): string => `resource${id.toLowerCase()}`;
 export const groupKey = (subscription: string, name = ''): string => `group/${subscription}/${name.toLowerCase()}`;
 export const accountKey = (name = ''): string => `account/${name.toLowerCase()}`;
 export const membersKey = (subscription: string, group: string): string =>
@@ -64,7 +74,13 @@ export function saveMember(storage: SandboxStorage, account: Account, stale: boo
   storage.set(membersKey(account.subscription, account.group) + account.name, stale ? { ...member, stale } : member);
 }
 
+/** Erases the resource with this id, and all that lies inside it. */
+export function eraseResources(storage: SandboxStorage, id: string): void {
+  for (const key of [resourceKey(id), ...storage.keys(`${resourceKey(id)}/`)]) storage.delete(key);
+}
+
 export function eraseAccount(storage: SandboxStorage, name: string): void {
+  eraseResources(storage, accountId(loadListed<Account>(storage, accountKey(name))));
   for (const key of [...storage.keys(childrenKey(name)), ...storage.keys(tombstonesKey(name))]) storage.delete(key);
   storage.delete(accountKey(name));
 }
@@ -75,5 +91,6 @@ export function eraseGroup(storage: SandboxStorage, group: Group): void {
     if (!member.stale) eraseAccount(storage, member.name);
     storage.delete(key);
   }
+  eraseResources(storage, groupId(group));
   storage.delete(groupKey(group.subscription, group.name));
 }

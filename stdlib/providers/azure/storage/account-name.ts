@@ -11,6 +11,10 @@ export function accountClaim(name: string): Claim {
   return { name: `storage account ${name}`, within: [] };
 }
 
+export function childClaim(noun: string, account: string, name: string): Claim {
+  return { name: `${noun} ${account}/${name}`, within: [] };
+}
+
 export function accountLabel(name: string): string {
   return `the storage account "${name}"`;
 }

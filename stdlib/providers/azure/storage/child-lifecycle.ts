@@ -17,7 +17,7 @@ import { bearsMark, changeLabels, checkMetadata, ownershipOf, withMark, withoutM
 import { notOurs, vanished } from '../refusals.js';
 import { ACCOUNTS_PATH, formatId, parseId, type IdForm } from '../resource-id.js';
 import { ANY_GROUP_PATTERN } from '../resources/group-name.js';
-import { ACCOUNT_NAME, accountClaim, accountLabel } from './account-name.js';
+import { ACCOUNT_NAME, accountClaim, accountLabel, childClaim } from './account-name.js';
 import { getReadyAccount, locateAccount, requireAccount } from './locate-account.js';
 
 export const CHILD_NAME_PATTERN = '[a-z0-9](?:[a-z0-9]|-(?!-)){1,61}[a-z0-9]';
@@ -155,7 +155,7 @@ export function childLifecycle<Inputs extends Forceable, Real extends { metadata
     naming: { maxLength: 63, lowerCase: true },
     holdsData: true,
     check: ({ inputs, report }) => checkMetadata(inputs.metadata, report),
-    claim: ({ inputs }) => ({ name: `${noun} ${inputs.account}/${nameOf(inputs)}`, within: [] }),
+    claim: ({ inputs }) => childClaim(noun, inputs.account, nameOf(inputs)),
     parent: ({ inputs }) => accountClaim(inputs.account),
 
     async create(call) {

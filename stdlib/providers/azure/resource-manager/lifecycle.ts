@@ -1,0 +1,250 @@
+/** The calls that all types of Resource Manager share. */
+import { isDeepStrictEqual } from 'node:util';
+import {
+  ProviderError,
+  secret,
+  type Described,
+  type Existing,
+  type Json,
+  type JsonObject,
+  type Marked,
+} from '../../../../src/plugin/index.js';
+import { ask } from '../client/send.js';
+import type { Call } from '../define.js';
+import { deleteWithConsent } from '../force-destroy.js';
+import { bearsMark, changeLabels, lowerCaseNames, ownershipOf, withMark, withoutMark, type Labels } from '../labels.js';
+import { regionName } from '../regions.js';
+import { notEmpty, notOurs, vanished } from '../refusals.js';
+import { addressOf, checkAddress, idOf, parseId, type Inputs } from './address.js';
+import { isChecked, shapeOf, type ArmType } from './catalog.js';
+import { contentsOf } from './contents.js';
+import { inputsOf, outputsOf } from './declarations.js';
+import { isObject, jsonAt, mapFields, textAt } from './json.js';
+import { hasFixedName, isAlwaysThere, isBlind } from './known-types.js';
+import { mergeBody, writableBody } from './merge-body.js';
+import { versionOf, type Outputs } from './notes.js';
+import { follow, hasFailed, type Operation } from './operations.js';
+import { fitted, projectBody } from './report-body.js';
+import { erase, getSettled, getWritten, inTurn, isListed, labelOf, write, type Target } from './target.js';
+
+type Recorded = Call & Marked & Existing<Inputs, Outputs>;
+type Starting = Call & Marked & { readonly inputs: Inputs; readonly operation?: string | undefined };
+type Found = Described<Inputs, Outputs>;
+type Result = Pick<Found, 'outputs' | 'ownership'>;
+
+/** What a create saves once it has seen that the name is free. It is the only proof for a type that has no tags. */
+interface Attempt {
+  readonly format: 1;
+  readonly apiVersion: string;
+  readonly accepted?: Operation | undefined;
+}
+
+/** The ids that each connection has created. */
+const created = new WeakMap<object, Set<string>>();
+
+const tagsOf = (real: JsonObject | undefined): Labels => (jsonAt(real, 'tags') ?? {}) as Labels;
+const attemptIn = ({ operation }: Starting): Attempt | undefined => (operation ? (JSON.parse(operation) as Attempt) : undefined);
+
+function bodyOf({ name: _name, resourceGroup: _group, parent: _parent, forceDestroy: _force, tags: _tags, ...body }: Inputs): JsonObject {
+  return body.location === undefined ? body : { ...body, location: regionName(body.location) };
+}
+
+function targetOf(type: ArmType, call: Recorded): Target {
+  return { call, type, id: call.id, version: versionOf(type, call.outputs) };
+}
+
+function newTarget(type: ArmType, call: Starting): Target {
+  const version = type.pinned ?? attemptIn(call)?.apiVersion ?? type.version;
+  return { call, type, id: idOf(type, call.inputs, call.client.subscription), version };
+}
+
+function resultOf(target: Target, real: JsonObject, dropsTags: boolean | undefined): Result {
+  const { type, version } = target;
+  const declared = outputsOf(type);
+  const shape = shapeOf(type, isChecked(type) ? type.body : {});
+  const reported = mapFields(real, (field, key) => (Object.hasOwn(declared, key) ? fitted(field, shape.at(key)) : undefined));
+  const outputs = {
+    ...reported,
+    ...(isListed(target) && reported.properties && { properties: secret(reported.properties) }),
+    apiVersion: version,
+    provisioned: !hasFailed(real),
+    ...(dropsTags && { dropsTags }),
+  };
+  const origin = textAt(real, 'properties', 'resourceGuid');
+  return { outputs, ownership: type.tagged && !dropsTags ? { ...ownershipOf(tagsOf(real)), origin } : undefined };
+}
+
+/** The program's inputs as they really are. What it never set is left out, and so is neither drift nor removed. */
+function realInputs({ type, id }: Target, inputs: Inputs, real: JsonObject, earlier?: Outputs): Inputs {
+  const { location: _location, ...sent } = bodyOf(inputs);
+  const shape = shapeOf(type);
+  const body = projectBody(id, shape, sent, real, earlier);
+  const own = mapFields(inputs, (value, key) => (Object.hasOwn(sent, key) ? undefined : value));
+  const tags = lowerCaseNames(tagsOf(real));
+  return {
+    ...own,
+    ...body,
+    ...(inputs.location !== undefined && { location: textAt(real, 'location') ?? inputs.location }),
+    ...(inputs.tags && !earlier?.dropsTags && { tags: mapFields(inputs.tags, (_, name) => jsonAt(tags, name.toLowerCase())) as Labels }),
+  };
+}
+
+function bodyToSend({ type, id }: Target, real: JsonObject, before: Inputs, inputs: Inputs, mark?: string): JsonObject {
+  const shape = shapeOf(type);
+  const body = mergeBody(id, shape, writableBody(real, shape), bodyOf(before), bodyOf(inputs));
+  if (!inputs.tags && !before.tags) return body;
+  const tags = changeLabels(tagsOf(real), before.tags ?? {}, inputs.tags ?? {});
+  return { ...body, tags: mark !== undefined && type.tagged ? withMark(tags, mark) : tags };
+}
+
+function isOurs(type: ArmType, real: JsonObject, mark: string, wasFree: boolean): boolean {
+  const borne = type.tagged ? ownershipOf(tagsOf(real)).mark : undefined;
+  // A service that drops tags reports none at all.
+  return borne === undefined ? wasFree && (!type.tagged || jsonAt(real, 'tags') === undefined) : borne === mark;
+}
+
+export async function create(
+  type: ArmType,
+  call: Starting & { readonly checkpoint: (reached: string | { operation: string }) => Promise<void> },
+): Promise<Result & { readonly id: string }> {
+  const { inputs, mark, client } = call;
+  const target = newTarget(type, call);
+  const { id, version: apiVersion } = target;
+  const made = created.get(client) ?? new Set<string>();
+  created.set(client, made);
+  const save = (accepted?: Operation): Promise<void> =>
+    call.checkpoint({ operation: JSON.stringify({ format: 1, apiVersion, accepted } satisfies Attempt) });
+  const cameWithParent = hasFixedName(type) && made.has(parseId(id)?.outer.toLowerCase() ?? '');
+  let wasFree = call.operation !== undefined;
+  let isAccepted = false;
+
+  const bodyFor = async (real: JsonObject | undefined): Promise<JsonObject> => {
+    const mayTakeOver = isAlwaysThere(type) || cameWithParent;
+    if (real && !mayTakeOver && !isOurs(type, real, mark, wasFree)) throw notOurs(labelOf(target), id);
+    if (!wasFree) await save();
+    wasFree = true;
+    return bodyToSend(target, real ?? {}, {}, inputs, mark);
+  };
+  const onAccepted = async (operation: Operation | undefined): Promise<void> => {
+    isAccepted = true;
+    if (operation) await save(operation);
+  };
+  try {
+    const real = await write(target, { verb: 'create', bodyFor, onAccepted });
+    made.add(id.toLowerCase());
+    return { id, ...resultOf(target, real, type.tagged && !bearsMark(tagsOf(real), mark)) };
+  } catch (thrown) {
+    // A failed operation often leaves the resource behind.
+    if (isAccepted && (await getSettled(target).catch(() => undefined))) await call.checkpoint(id);
+    throw thrown;
+  }
+}
+
+export async function find(type: ArmType, call: Starting): Promise<Found | undefined> {
+  const target = newTarget(type, call);
+  const { accepted } = attemptIn(call) ?? {};
+  const what = `Azure to create ${labelOf(target)}`;
+  // Whether it failed or not, the resource shows what is left.
+  const followed = accepted && (await ask(call, `wait for ${what}`, () => follow(call, what, accepted).catch(() => false)));
+  const real = await (followed ? getWritten(target, true) : getSettled(target));
+  if (!real || isAlwaysThere(type) || !isOurs(type, real, call.mark, call.operation !== undefined)) return undefined;
+  const result = resultOf(target, real, type.tagged && !bearsMark(tagsOf(real), call.mark));
+  return { id: target.id, inputs: realInputs(target, call.inputs, real, result.outputs as Outputs), ...result };
+}
+
+export async function read(type: ArmType, call: Recorded): Promise<Omit<Found, 'id'> | undefined> {
+  const { inputs, outputs } = call;
+  if (isBlind(type)) return { inputs, outputs };
+  const target = targetOf(type, call);
+  const real = await getSettled(target);
+  return real && { inputs: realInputs(target, inputs, real, outputs), ...resultOf(target, real, outputs.dropsTags) };
+}
+
+function changedPaths(before: Json | undefined, after: Json | undefined, path: readonly string[] = []): string[] {
+  if (isDeepStrictEqual(before, after)) return [];
+  const keys = isObject(before ?? {}) && isObject(after ?? {}) ? Object.keys({ ...(before as object), ...(after as object) }) : [];
+  if (keys.length === 0 || keys.some((key) => !/^\w+$/.test(key))) return [path.join('.')];
+  return keys.flatMap((key) => changedPaths(jsonAt(before, key), jsonAt(after, key), [...path, key]));
+}
+
+export async function update(type: ArmType, call: Recorded & { readonly before: Inputs }): Promise<Result> {
+  const { before, inputs, outputs, mark } = call;
+  const target = targetOf(type, call);
+  const changed = changedPaths(bodyOf(before), bodyOf(inputs));
+  const givesConsent = inputs.forceDestroy === true && !before.forceDestroy;
+  const isUnfinished = outputs.provisioned !== true || outputs.apiVersion !== target.version;
+
+  const bodyFor = (real: JsonObject | undefined): JsonObject | undefined => {
+    if (!real && !isBlind(type)) throw vanished(labelOf(target));
+    const body = bodyToSend(target, real ?? {}, before, inputs, givesConsent ? mark : undefined);
+    const isSame = changed.length === 0 && isDeepStrictEqual(tagsOf(body), tagsOf(real));
+    return isSame && !isUnfinished && !hasFailed(real) ? undefined : body;
+  };
+  const result = resultOf(target, await write(target, { verb: 'update', bodyFor, changed }), outputs.dropsTags);
+  return { outputs: result.outputs, ownership: givesConsent ? result.ownership : undefined };
+}
+
+/** Every type that has tags takes a PATCH of them, which cannot disturb anything else. */
+export async function setMark(type: ArmType, call: Recorded): Promise<void> {
+  const target = targetOf(type, call);
+  const bodyFor = (real: JsonObject | undefined): JsonObject => {
+    if (!real) throw vanished(labelOf(target));
+    return { tags: withMark(tagsOf(real), call.mark) };
+  };
+  const real = await write(target, { verb: 'update', method: 'PATCH', bodyFor });
+  if (!bearsMark(tagsOf(real), call.mark)) throw new ProviderError(`Azure does not keep tags on ${labelOf(target)}`);
+}
+
+export async function remove(type: ArmType, call: Recorded): Promise<void> {
+  if (isAlwaysThere(type)) return;
+  const { inputs, outputs, mark } = call;
+  const target = targetOf(type, call);
+  await inTurn(target, async () => {
+    const real = isBlind(type) ? {} : await getSettled(target);
+    if (!real) return;
+    const tags = type.tagged && !outputs.dropsTags ? tagsOf(real) : withMark({}, mark);
+    await deleteWithConsent({ mark, inputs: { forceDestroy: inputs.forceDestroy === true } }, tags, async (force) => {
+      const contents = force ? [] : await contentsOf(target, real, inputs);
+      if (contents.length > 0) throw notEmpty(labelOf(target), contents);
+      await erase(target);
+    });
+  });
+}
+
+/** With `inputs`, only what the program sets is taken on. Without them, it is all that can be written. */
+export async function describe(
+  type: ArmType,
+  call: Call & { readonly id: string; readonly inputs?: Partial<Inputs> | undefined },
+): Promise<Found | undefined> {
+  const { subscription } = call.client;
+  const address = addressOf(type, call.id, subscription);
+  const target = { call, type, id: idOf(type, address, subscription), version: type.version };
+  if (isBlind(type)) throw new ProviderError(`Azure has no way to read a ${type.name}`, { code: 'invalid-value' });
+  const real = await getSettled(target);
+  if (!real) return undefined;
+  const result = { id: target.id, ...resultOf(target, real, false) };
+  const given = call.inputs as Inputs | undefined;
+  if (given) {
+    const { name: _name, resourceGroup: _group, parent: _parent, forceDestroy: _force, ...rest } = given;
+    const isSame = idOf(type, { ...given, ...(address.name && { name: address.name }) }, subscription).toLowerCase() === target.id.toLowerCase();
+    const own = isSame ? mapFields(given, (value, key) => (key === 'parent' || key === 'resourceGroup' ? value : undefined)) : address;
+    const implied = { ...(type.location === 'needed' && { location: '' }), ...(type.tagged && { tags: { ...call.config.defaultTags, ...given.tags } }) };
+    return { ...result, inputs: { ...realInputs(target, { ...rest, ...implied }, real), ...own, name: address.name ?? '' } };
+  }
+  const declared = inputsOf(type);
+  const body = mapFields(writableBody(real, shapeOf(type)), (field, key) => (Object.hasOwn(declared, key) ? field : undefined));
+  const inputs = {
+    ...body,
+    ...address,
+    ...(type.tagged && { tags: withoutMark(tagsOf(real)) }),
+    ...(isListed(target) && body.properties && { properties: secret(body.properties) }),
+  };
+  return { ...result, inputs };
+}
+
+export function lookupId(type: ArmType, { inputs, client }: Call & { readonly inputs: Inputs }): string {
+  checkAddress(type, inputs, ({ message, hint, path }) => {
+    throw new ProviderError(message, { code: 'invalid-value', hint, path });
+  });
+  return idOf(type, inputs, client.subscription);
+}

@@ -1,0 +1,29 @@
+/** The specifications mark only some secrets, so fields are also known by their names. */
+import { shapeOf, type ArmSchema, type ArmType } from './catalog.js';
+
+const SECRET_NAME =
+  /(password|passwd|passphrase|secret|token|credentials?|connectionstrings?|sas(url|uri)|(primary|secondary|access|account|api|shared|private|master|license|auth|authorization|encryption|instrumentation|storage|subscription|workspace)keys?(data|value)?|^customdata)$/i;
+/** Switches, and the names and addresses of secrets. */
+const ABOUT_A_SECRET = /^(enable|disable|allow|use(?!r)|is(?!s)|has(?!h)|require)|(skip|continuation|change)token$/i;
+
+export function soundsSecret(key: string): boolean {
+  const letters = key.replaceAll(/[^a-z]/gi, '');
+  return SECRET_NAME.test(letters) && !ABOUT_A_SECRET.test(letters);
+}
+
+/** The names of the fields that the type's data marks as secret, at any depth. */
+export function secretFields(type: ArmType): Set<string> {
+  const [names, seen] = [new Set<string>(), new Set<string>()];
+  const visit = (schema: ArmSchema | undefined): void => {
+    if (!schema || (schema.$ref && (seen.has(schema.$ref) || !seen.add(schema.$ref)))) return;
+    const { properties = {}, items, additionalProperties } = shapeOf(type, schema);
+    for (const [name, field] of Object.entries(properties)) if (field.secret) names.add(name);
+    [...Object.values(properties), items, additionalProperties].forEach(visit);
+  };
+  visit(type.body);
+  return names;
+}
+
+/** Some services show stars in a secret's place. */
+export const isMasked = (value: unknown): boolean =>
+  typeof value === 'string' && /\*{4}|^\*{3}$|^<?(redacted|masked)>?$/i.test(value);
