@@ -20,6 +20,7 @@ const PLUGIN_KEYS = [
   'stable',
   'from',
   'echoes',
+  'filledIn',
 ] satisfies (keyof Declaration)[];
 const DEEPEST = 200;
 
