@@ -10,12 +10,12 @@ import {
   type Marked,
 } from '../../../../src/plugin/index.js';
 import { ask } from '../client/send.js';
-import type { Call } from '../define.js';
+import { nameOf, type Call } from '../define.js';
 import { deleteWithConsent } from '../force-destroy.js';
 import { bearsMark, changeLabels, lowerCaseNames, ownershipOf, withMark, withoutMark, type Labels } from '../labels.js';
 import { regionName } from '../regions.js';
 import { notEmpty, notOurs, vanished } from '../refusals.js';
-import { addressOf, checkAddress, idOf, parseId, type Inputs } from './address.js';
+import { addressOf, checkAddress, idOf, parseId, type Address, type Inputs } from './address.js';
 import { isChecked, shapeOf, type ArmType } from './catalog.js';
 import { contentsOf } from './contents.js';
 import { inputsOf, outputsOf } from './declarations.js';
@@ -24,7 +24,7 @@ import { hasFixedName, isAlwaysThere, isBlind } from './known-types.js';
 import { mergeBody, writableBody } from './merge-body.js';
 import { versionOf, type Outputs } from './notes.js';
 import { follow, hasFailed, type Operation } from './operations.js';
-import { fitted, projectBody } from './report-body.js';
+import { fitted, projectBody, withReached } from './report-body.js';
 import { erase, getSettled, getWritten, inTurn, isListed, labelOf, write, type Target } from './target.js';
 
 type Recorded = Call & Marked & Existing<Inputs, Outputs>;
@@ -152,12 +152,14 @@ export async function find(type: ArmType, call: Starting): Promise<Found | undef
   return { id: target.id, inputs: realInputs(target, call.inputs, real, result.outputs as Outputs), ...result };
 }
 
-export async function read(type: ArmType, call: Recorded): Promise<Omit<Found, 'id'> | undefined> {
+export async function read(type: ArmType, call: Recorded & { readonly tried?: Inputs | undefined }): Promise<Omit<Found, 'id'> | undefined> {
   const { inputs, outputs } = call;
   if (isBlind(type)) return { inputs, outputs };
   const target = targetOf(type, call);
   const real = await getSettled(target);
-  return real && { inputs: realInputs(target, inputs, real, outputs), ...resultOf(target, real, outputs.dropsTags) };
+  if (!real) return undefined;
+  const set = call.tried ? (withReached(inputs, call.tried, real) as Inputs) : inputs;
+  return { inputs: realInputs(target, set, real, outputs), ...resultOf(target, real, outputs.dropsTags) };
 }
 
 function changedPaths(before: Json | undefined, after: Json | undefined, path: readonly string[] = []): string[] {
@@ -211,10 +213,16 @@ export async function remove(type: ArmType, call: Recorded): Promise<void> {
   });
 }
 
-/** With `inputs`, only what the program sets is taken on. Without them, it is all that can be written. */
+/** A scope has several spellings. The program's is kept, so that the import plans no replacement. */
+function asWritten({ type, id, call }: Target, address: Address, { parent }: Inputs): Address {
+  const spelt = { name: nameOf(address), ...(parent && { parent }) };
+  return parent && idOf(type, spelt, call.client.subscription).toLowerCase() === id.toLowerCase() ? spelt : address;
+}
+
+/** With `written`, only what the program sets is taken on. Without it, it is all that can be written. */
 export async function describe(
   type: ArmType,
-  call: Call & { readonly id: string; readonly inputs?: Partial<Inputs> | undefined },
+  call: Call & { readonly id: string; readonly written?: Inputs | undefined; readonly forLookup?: boolean | undefined },
 ): Promise<Found | undefined> {
   const { subscription } = call.client;
   const address = addressOf(type, call.id, subscription);
@@ -223,13 +231,14 @@ export async function describe(
   const real = await getSettled(target);
   if (!real) return undefined;
   const result = { id: target.id, ...resultOf(target, real, false) };
-  const given = call.inputs as Inputs | undefined;
-  if (given) {
-    const { name: _name, resourceGroup: _group, parent: _parent, forceDestroy: _force, ...rest } = given;
-    const isSame = idOf(type, { ...given, ...(address.name && { name: address.name }) }, subscription).toLowerCase() === target.id.toLowerCase();
-    const own = isSame ? mapFields(given, (value, key) => (key === 'parent' || key === 'resourceGroup' ? value : undefined)) : address;
-    const implied = { ...(type.location === 'needed' && { location: '' }), ...(type.tagged && { tags: { ...call.config.defaultTags, ...given.tags } }) };
-    return { ...result, inputs: { ...realInputs(target, { ...rest, ...implied }, real), ...own, name: address.name ?? '' } };
+  const { written } = call;
+  if (written && !call.forLookup) {
+    const { name: _name, resourceGroup: _group, parent: _parent, forceDestroy: _force, ...body } = written;
+    const implied = {
+      ...(type.location === 'needed' && { location: '' }),
+      ...(type.tagged && { tags: { ...call.config.defaultTags, ...written.tags } }),
+    };
+    return { ...result, inputs: { ...realInputs(target, { ...body, ...implied }, real), ...asWritten(target, address, written) } };
   }
   const declared = inputsOf(type);
   const body = mapFields(writableBody(real, shapeOf(type)), (field, key) => (Object.hasOwn(declared, key) ? field : undefined));

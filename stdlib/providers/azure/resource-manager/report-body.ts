@@ -1,4 +1,5 @@
 /** From what Azure reports to a resource's inputs and outputs. */
+import { isDeepStrictEqual } from 'node:util';
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
 import { regionName } from '../regions.js';
 import type { Shape } from './catalog.js';
@@ -61,6 +62,19 @@ function project(id: string, { sent, real, earlier }: Versions, shape: Shape, ke
 /** The fields that the program sets, as they really are. Without `earlier`, a field that is not reported is absent. */
 export function projectBody(id: string, shape: Shape, sent: JsonObject, real: JsonObject, earlier: JsonObject = sent): JsonObject {
   return project(id, { sent, real, earlier }, shape, '') as JsonObject;
+}
+
+/** What the program had set, and the further fields that an update which was cut short did set. */
+export function withReached(before: Json | undefined, tried: Json | undefined, real: Json | undefined): Json | undefined {
+  if (isObject(tried) && isObject(real) && (before === undefined || isObject(before))) {
+    const fields = mapFields({ ...tried, ...before }, (_, key) => withReached(jsonAt(before, key), jsonAt(tried, key), jsonAt(real, key)));
+    return before === undefined && Object.keys(fields).length === 0 ? undefined : fields;
+  }
+  if (isList(tried) && tried.some((item) => counterpart(item, real)) && (before === undefined || isList(before))) {
+    const added = tried.filter((item) => !counterpart(item, before));
+    return [...(before ?? []), ...added].flatMap((item) => withReached(counterpart(item, before) ?? (added.includes(item) ? undefined : item), counterpart(item, tried), counterpart(item, real)) ?? []);
+  }
+  return before ?? (isDeepStrictEqual(tried, real) ? tried : undefined);
 }
 
 /** Leaves out nulls, and whatever the outputs' declarations would refuse. */
