@@ -14,6 +14,7 @@ import { isStateOnly } from './known-providers.js';
 import { fileClaim, isLocalFile } from './local-files.js';
 import { namingOf, scopeOf } from './naming.js';
 import { placeFor } from './place-of.js';
+import { sharedClaimOf } from './shared-claims.js';
 
 /** Where a provider instance keeps its objects. If its place is not known, the instance's name is used instead. */
 export interface Scope {
@@ -26,6 +27,8 @@ export function claimOf(type: ResourceType, view: Mapping, { instance, place }: 
   const { source, dir } = type.client.launch;
   if (isStateOnly(source)) return undefined;
   if (isLocalFile(type)) return fileClaim(view['filename'], dir);
+  const shared = sharedClaimOf(source, type.name, view, place);
+  if (shared !== undefined) return shared;
   const { parts } = namingOf(type);
   if (!parts) return UNKNOWN;
   const paths = new Map<string, Path>(
