@@ -59,5 +59,6 @@ export function isBusy(thrown: unknown): boolean {
   const { status, code, message } = failureOf(thrown);
   // Resource Manager wraps what the blob service says in this one code.
   if (code === 'ContainerOperationFailure') return status === 404 || message.includes('being deleted');
+  if (code === 'Conflict') return /in progress|another operation|ongoing/i.test(message);
   return BUSY.has(code);
 }

@@ -98,9 +98,7 @@ function bodyToSend({ type, id }: Target, real: JsonObject, before: Inputs, inpu
 }
 
 function isOurs(type: ArmType, real: JsonObject, mark: string, wasFree: boolean): boolean {
-  const borne = type.tagged ? ownershipOf(tagsOf(real)).mark : undefined;
-  // A service that drops tags reports none at all.
-  return borne === undefined ? wasFree && (!type.tagged || jsonAt(real, 'tags') === undefined) : borne === mark;
+  return type.tagged ? bearsMark(tagsOf(real), mark) : wasFree;
 }
 
 export async function create(
@@ -148,8 +146,8 @@ export async function find(type: ArmType, call: Starting): Promise<Found | undef
   const followed = accepted && (await ask(call, `wait for ${what}`, () => follow(call, what, accepted).catch(() => false)));
   const real = await (followed ? getWritten(target, true) : getSettled(target));
   if (!real || isAlwaysThere(type) || !isOurs(type, real, call.mark, call.operation !== undefined)) return undefined;
-  const result = resultOf(target, real, type.tagged && !bearsMark(tagsOf(real), call.mark));
-  return { id: target.id, inputs: realInputs(target, call.inputs, real, result.outputs as Outputs), ...result };
+  const result = resultOf(target, real, false);
+  return { id: target.id, inputs: realInputs(target, call.inputs, real, {}), ...result };
 }
 
 export async function read(type: ArmType, call: Recorded & { readonly tried?: Inputs | undefined }): Promise<Omit<Found, 'id'> | undefined> {

@@ -52,10 +52,9 @@ export function refusal(statusCode: number, body: JsonObject | undefined, reques
 }
 
 /** It throws unless Azure accepts the request. */
-export async function exchange(call: Call, method: Method, url: string, body?: JsonObject, etag?: string): Promise<Reply> {
+export async function exchange(call: Call, method: Method, url: string, body?: JsonObject, conditions: Readonly<Record<string, string>> = {}): Promise<Reply> {
   if (!isOwnUrl(call, url)) throw new ProviderError('Azure named an address on another host, which was not called');
-  const headers = new Headers({ accept: 'application/json', ...(body && { 'content-type': 'application/json' }) });
-  if (etag !== undefined) headers.set('if-match', etag);
+  const headers = new Headers({ accept: 'application/json', ...(body && { 'content-type': 'application/json' }), ...conditions });
   const request = {
     method,
     url,

@@ -71,6 +71,13 @@ export async function getWritten(target: Target, isFinished: boolean): Promise<J
   return isFinished ? settle(target.call, get, Boolean) : waitFor(labelOf(target), get, waitOptions(target.call, 60));
 }
 
+/** A service that still reports nothing after refusing If-None-Match does not understand it. */
+function conditionsFor(real: JsonObject | undefined, tries: number): Record<string, string> {
+  const etag = textAt(real, 'etag');
+  if (etag !== undefined) return { 'if-match': etag };
+  return !real && tries === 1 ? { 'if-none-match': '*' } : {};
+}
+
 /** Reads, then writes only if the etag is still the same. It gives the resource as it is afterwards. */
 export function write(target: Target, { verb, method, bodyFor, changed, onAccepted }: Write): Promise<JsonObject> {
   const { call, id, version } = target;
@@ -81,7 +88,7 @@ export function write(target: Target, { verb, method, bodyFor, changed, onAccept
     if (!body) return real ?? {};
     let reply: Reply;
     try {
-      reply = await exchange(call, method ?? 'PUT', urlOf(call, id, version), body, textAt(real, 'etag'));
+      reply = await exchange(call, method ?? 'PUT', urlOf(call, id, version), body, conditionsFor(real, tries));
     } catch (thrown) {
       if (failureOf(thrown).status === 412 && tries < TRIES_ON_CONFLICT) return attempt(tries + 1);
       throw thrown;

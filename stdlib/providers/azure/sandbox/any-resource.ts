@@ -131,7 +131,8 @@ function handleResource(exchange: Request, id: string, parsed: ParsedId): Sandbo
   if (existing && request.method === 'GET') return jsonReply(200, show(exchange, existing));
   if (request.method === 'DELETE' && blank) throw new Refusal(405, 'MethodNotAllowed', 'It cannot be deleted.');
   refuseIfBusy(storage, id);
-  if ((request.headers['if-match'] ?? existing?.etag) !== existing?.etag) {
+  const { 'if-match': wanted = existing?.etag, 'if-none-match': unwanted } = request.headers;
+  if (wanted !== existing?.etag || (existing && unwanted === '*')) {
     throw new Refusal(412, 'PreconditionFailed', 'The specified etag does not match that of the resource.');
   }
   touch(exchange, parsed.outer);
