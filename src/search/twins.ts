@@ -12,7 +12,7 @@ let terraformByKey: ReadonlyMap<string, string> | undefined;
 export function terraformTwin(name: string): string | undefined {
   if (!terraformByKey) {
     const resources = [...INDEXED_TYPES.values()].filter(
-      (one) => one.sections.includes('resources') && !one.deprecated,
+      (one) => one.sections.includes('resources') && !one.deprecated && !/_v\d+beta/.test(one.name),
     );
     terraformByKey = new Map(resources.map((one) => [keysOf(one.name)[0] ?? '', one.name]));
   }
@@ -43,5 +43,6 @@ export function adviceOn(name: string, builtIn: readonly string[], generated: re
   const [best, ...others] = [own, native, terraform].filter((one) => one !== undefined);
   if (others.length === 0) return undefined;
   const reason = own ? 'which has the plainest properties and the most checks' : 'which needs no download';
-  return `Recommended: ${best === name ? 'this type' : best}, ${reason}. It can also be written as ${listWords(others, 'or')}.`;
+  const spell = (one = ''): string => (one === name ? 'this type' : one);
+  return `Recommended: ${spell(best)}, ${reason}. Otherwise use ${listWords(others.map(spell), 'or')}.`;
 }

@@ -50,8 +50,8 @@ const SOURCES = ['SourceArn', 'SourceAccount', 'PrincipalOrgID', 'OrganizationId
 const ROWS: readonly (readonly [PublicSetting, string])[] = [
   [
     document('PolicyDocument'),
-    `AWS::S3::BucketPolicy AWS::SQS::QueueInlinePolicy AWS::SQS::QueuePolicy AWS::SNS::TopicInlinePolicy
-    AWS::SNS::TopicPolicy AWS::Logs::ResourcePolicy AWS::XRay::ResourcePolicy`,
+    `AWS::S3::BucketPolicy AWS::SQS::QueueInlinePolicy AWS::SNS::TopicInlinePolicy
+    AWS::Logs::ResourcePolicy AWS::XRay::ResourcePolicy`,
   ],
   [document('Policy'), 'AWS::S3::AccessPoint'],
   [document('PolicyText'), 'AWS::ECR::RegistryPolicy'],

@@ -9,7 +9,7 @@ import {
   type TypeName,
 } from '../../core/declaration.js';
 import { error, Failure } from '../../core/diagnostic.js';
-import { didYouMean } from '../../core/spelling.js';
+import { askAbout, didYouMean } from '../../core/spelling.js';
 import { entriesOf, type Json } from '../../core/value.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { projectIfAny, SECTIONS, type Meanings } from './catalog.js';
@@ -159,7 +159,11 @@ function explainPath({ name, meanings }: FoundType, path: string): ExplainedType
   if (!first) {
     const { step, names, prefix } = output.prefix.length > input.prefix.length ? output : input;
     const around = prefix ? `${name}.${prefix.replace(/(?:\[\]|\.\*)?\.$/, '')}` : name;
-    const hint = didYouMean(step, names) ?? `To list them, run: drystone explain ${around.replaceAll('[]', '')}`;
+    const begun = names.filter((one) => one.toLowerCase().startsWith(step.toLowerCase())).slice(0, 1);
+    const hint =
+      didYouMean(step, names) ??
+      begun.map((one) => askAbout(step, one))[0] ??
+      `To list them, run: drystone explain ${around.replaceAll('[]', '')}`;
     throw new Failure(error('unknown-property', `${around} has no property ${JSON.stringify(step)}`, { hint }));
   }
   const outputs = input.fields.length > 0 ? [] : output.fields;

@@ -13,7 +13,7 @@ import { COMMON_TYPES } from '../../search/common-types.js';
 import { INDEXED_TYPES, installCommand, type IndexedType } from '../../search/indexed-types.js';
 import { splitType, typesSpelled } from '../../search/other-spellings.js';
 import { searchTypes, type Searchable } from '../../search/search-types.js';
-import { adviceOn, generatedTwins } from '../../search/twins.js';
+import { adviceOn, generatedTwins, terraformTwin } from '../../search/twins.js';
 import { cloudNamed } from '../../search/words.js';
 import {
   Catalog,
@@ -209,7 +209,7 @@ export class TypeFinder {
     }));
     const generated = Array.from(generatedTypes(await this.#providers()), ([name, description]) => ({
       name,
-      description,
+      description: description || (INDEXED_TYPES.get(terraformTwin(name) ?? '')?.description ?? ''),
       kind: 'generated' as const,
     }));
     return [...(await this.#modules()), ...provided, ...indexed, ...generated, ...codes];

@@ -45,7 +45,6 @@ export const SHARED_CLAIMS: Readonly<Record<string, Shared>> = {
   aws_kinesis_stream: inRegion('Kinesis::Stream'),
   aws_kms_alias: inRegion('KMS::Alias'),
   aws_lambda_function: inRegion('Lambda::Function', 'function_name'),
-  aws_lb: inRegion('ElasticLoadBalancingV2::LoadBalancer'),
   aws_rds_cluster: inRegion('RDS::DBCluster', 'cluster_identifier'),
   aws_sfn_state_machine: inRegion('StepFunctions::StateMachine'),
   aws_ssm_parameter: inRegion('SSM::Parameter'),
