@@ -138,6 +138,6 @@ export function outputsOf(kind: Kind, fields: Declarations | undefined, isAwaite
     }),
     ...(status && { status: { ...changing, description: 'Its status, as it was last read.' } }),
     ...(isAwaited && { ready: { type: 'boolean', ...changing, description: 'False until its last change is done.' } }),
-    revision: { type: 'integer', ...changing, description: 'How many times Drystone has applied it.' },
+    revision: { type: 'integer', volatile: true, description: 'How many times Drystone has applied it.' },
   };
 }

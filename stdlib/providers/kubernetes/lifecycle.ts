@@ -5,7 +5,7 @@ import { refusedWith } from './client/client.js';
 import { requireEmpty } from './contents.js';
 import { CHOSEN } from './declarations.js';
 import { idOf } from './facts.js';
-import { groupKind, standardKinds, typeOf, WORKLOADS, type Kind } from './kinds.js';
+import { DEFINITION, groupKind, standardKinds, typeOf, WORKLOADS, type Kind } from './kinds.js';
 import { difference, managerOf, managersOf, yields, type Manager } from './managed-fields.js';
 import { contentOf, inputsIn, withoutCeded, writtenInputs } from './manifest.js';
 import { annotationOf, at, FORCE_DESTROY, listAt, MARK, objectAt, textAt, withAt, type KubeObject } from './object.js';
@@ -41,6 +41,10 @@ function isRecorded({ outputs, mark }: Recorded, live: KubeObject): boolean {
   return uid === undefined ? annotationOf(live, MARK) === mark : uid === uidOf(live);
 }
 
+/** True if an apply that was never recorded has changed the object. Nobody has waited for that one. */
+const missesApply = ({ outputs }: Recorded, live: KubeObject): boolean =>
+  outputs['revision'] !== undefined && outputs['revision'] !== revisionOf(live);
+
 export async function create(
   kind: Kind,
   call: WithInputs & { readonly checkpoint: (id: string) => Promise<void> },
@@ -65,8 +69,7 @@ export async function read(kind: Kind, call: Recorded): Promise<Description | un
   const { inputs, outputs, mark } = call;
   const live = (await fetchObject(call, kind, inputs))?.live;
   if (!live || (uidOf(outputs) !== undefined && !isRecorded(call, live))) return undefined;
-  // An apply that was not recorded has changed it, and nobody has waited for that one.
-  const isStale = outputs['revision'] !== undefined && outputs['revision'] !== revisionOf(live);
+  const isStale = missesApply(call, live);
   const wasReady = outputs['ready'] === true && !isStale;
   return { ...resultOf(kind, live, wasReady), inputs: inputsIn(kind, live, inputs, mark, isStale) };
 }
@@ -91,8 +94,8 @@ async function takeFields(
   const { mark, client, signal } = call;
   const attempt = async (): Promise<void> => {
     const { served, path, live } = await fetchRecorded(kind, call, recorded);
-    const current = inputsIn(kind, live, recorded, mark);
-    const inputs = withoutCeded(current, current, live, mark);
+    const current = inputsIn(kind, live, recorded, mark, missesApply(call, live));
+    const inputs = withoutCeded(current, current, live);
     const applied = await apply(call, { served, inputs, mark, live, revision: revisionOf(live) }, true);
     const managers = managersOf(applied);
     const own = managers.find(({ name }) => name === managerOf(mark));
@@ -121,7 +124,7 @@ export async function update(kind: Kind, call: Recorded & { readonly before: Kub
   const isByHand = ({ name, subresource }: Manager): boolean =>
     name !== managerOf(mark) && yields(name) && subresource !== 'status';
   if (managersOf(live).some(isByHand)) await takeFields(kind, call, before, isByHand);
-  const inputs = withoutCeded(call.inputs, before, live, mark);
+  const inputs = withoutCeded(call.inputs, before, live);
   return resultOf(kind, await untilReady(call, served, await applyChange(call, { served, inputs, mark, live })));
 }
 
@@ -139,6 +142,7 @@ export async function remove(kind: Kind, call: Recorded): Promise<void> {
     });
   }
   await untilGone(call, found);
+  if (groupKind(kind) === DEFINITION) call.client.cache.clear();
 }
 
 export async function find(kind: Kind, call: WithInputs): Promise<Description | undefined> {

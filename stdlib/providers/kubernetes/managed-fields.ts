@@ -40,6 +40,9 @@ export function union(sets: readonly (Json | undefined)[]): FieldSet | undefined
   return Object.fromEntries([...keys].map((key) => [key, union(given.map((set) => set[key])) ?? {}]));
 }
 
+export const fieldsOfOthers = (object: JsonObject): FieldSet | undefined =>
+  union(managersOf(object).map(({ name, fields }) => (yields(name) ? undefined : fields)));
+
 /** Undefined if nothing is left. */
 export function difference(set: FieldSet, taken: FieldSet): FieldSet | undefined {
   const left = Object.entries(set).flatMap(([key, inner]) => {

@@ -3,12 +3,12 @@ import type { Json, JsonObject } from '../../../src/plugin/index.js';
 import { apiVersionOf, groupKind, SECRET, type Kind } from './kinds.js';
 import {
   entryFor,
+  fieldsOfOthers,
   isOfCluster,
   isScaled,
   managerOf,
   managersOf,
   union,
-  yields,
   type FieldSet,
 } from './managed-fields.js';
 import { at, isObject, LAST_APPLIED, MARK, objectAt, REVISION, SERVER_METADATA, withAt, without } from './object.js';
@@ -62,6 +62,8 @@ interface Owners {
   /** The fields that this resource owns here, and those that anyone does. */
   readonly own: FieldSet | undefined;
   readonly all: FieldSet | undefined;
+  /** Those of controllers and other tools, which Drystone does not take. */
+  readonly theirs?: FieldSet | undefined;
   /** The resource has applied the object, so a field that it lacks has been taken from it. */
   readonly hasApplied: boolean;
   /** What it applied last may differ from what is recorded. */
@@ -69,7 +71,8 @@ interface Owners {
 }
 
 function within(owners: Owners, key: string): Owners {
-  return { ...owners, own: union([at(owners.own, key)]), all: union([at(owners.all, key)]) };
+  const [own, all, theirs] = [owners.own, owners.all, owners.theirs].map((set) => union([at(set, key)]));
+  return { ...owners, own, all, theirs };
 }
 
 /** True for a value that has one owner as a whole, such as a list of arguments or a selector. */
@@ -96,8 +99,12 @@ function projectItems(live: readonly Json[], wanted: readonly Json[], owners: Ow
 /** The parts of `live` that `wanted` sets or that the resource owns. Defaults and what others added are left out. */
 function project(live: Json | undefined, wanted: Json | undefined, owners: Owners): Json | undefined {
   if (live === undefined || live === null) return isZero(wanted) ? wanted : undefined;
-  // An empty value stands for one that the server or a controller fills in.
-  if (wanted !== undefined && isEmpty(wanted) && !owners.own && owners.hasApplied) return wanted;
+  if (wanted !== undefined && !isObject(wanted) && owners.hasApplied) {
+    // Any change by another takes the field away, so a difference in an owned one is the work of admission.
+    if (owners.own && isAtomic(owners) && !owners.isStale) return wanted;
+    // An empty value stands for one that a controller fills in, such as a caBundle.
+    if (isEmpty(wanted) && owners.theirs && !owners.own) return wanted;
+  }
   if (typeof live !== 'object') return live;
   const mayHaveGained = owners.isStale || (owners.hasApplied && !owners.own);
   if (isAtomic(owners) && (wanted === undefined || mayHaveGained)) return live;
@@ -125,7 +132,8 @@ export function contentOf(live: JsonObject): KubeObject {
 export function inputsIn(kind: Kind, live: KubeObject, wanted: KubeObject, mark = '', isStale = false): KubeObject {
   const managers = managersOf(live);
   const own = managers.find(({ name }) => name === managerOf(mark))?.fields;
-  const owners = { own, all: union(managers.map(({ fields }) => fields)), hasApplied: own !== undefined, isStale };
+  const all = union(managers.map(({ fields }) => fields));
+  const owners = { own, all, theirs: fieldsOfOthers(live), hasApplied: own !== undefined, isStale };
   let seen = project(contentOf(live), withoutStringData(kind, wanted), owners) as KubeObject;
   seen = withAt(seen, ['metadata', 'namespace'], wanted.metadata.namespace);
   if (!wanted.metadata.annotations && isZero(seen.metadata.annotations))
@@ -146,8 +154,7 @@ export function writtenInputs(live: KubeObject): KubeObject {
 }
 
 /** Leaves out what others have taken over and the program has not changed: replicas, and empty values. */
-export function withoutCeded(inputs: KubeObject, before: KubeObject, live: KubeObject, mark: string): KubeObject {
-  const others = managersOf(live).filter(({ name }) => name !== managerOf(mark) && !yields(name));
+export function withoutCeded(inputs: KubeObject, before: KubeObject, live: KubeObject): KubeObject {
   const strip = (value: Json, was: Json | undefined, theirs: Json | undefined): Json | undefined => {
     if (!isObject(theirs)) return value;
     if (isEmpty(value) && was !== undefined && isEmpty(was) && !isObject(value)) return undefined;
@@ -158,6 +165,6 @@ export function withoutCeded(inputs: KubeObject, before: KubeObject, live: KubeO
     const fields = Object.entries(value).map(([key, field]) => [key, strip(field, at(was, key), theirs[`f:${key}`])]);
     return Object.fromEntries(fields.filter(([, field]) => field !== undefined));
   };
-  const kept = strip(inputs, before, union(others.map(({ fields }) => fields))) as KubeObject;
+  const kept = strip(inputs, before, fieldsOfOthers(live)) as KubeObject;
   return isScaled(live) && at(inputs, ...REPLICAS) === at(before, ...REPLICAS) ? withAt(kept, REPLICAS) : kept;
 }

@@ -108,7 +108,7 @@ async function reviewUpdate(
 
   // What is not known yet is tried with the value that it has now.
   const known = unknown.reduceRight((all, path) => withAt(all, path, at(prior.inputs, ...path)), question.inputs);
-  const inputs = withoutCeded(known, prior.inputs, live, mark);
+  const inputs = withoutCeded(known, prior.inputs, live);
   const { conflicts, refusal } = await tryChange(question, { served, inputs, mark, live, dryRun: true });
   const fixed = fixedFields(refusal, inputs);
   if (fixed.length > 0) return { replaces: fixed };
