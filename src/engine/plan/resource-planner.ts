@@ -5,6 +5,7 @@ import { memoize, type Nested } from '../../core/nested.js';
 import type { Limiter } from '../../core/scheduler.js';
 import { containsUnknown, sameValue, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { GraphVisitor, Visit } from '../../core/walk-graph.js';
+import { cloudReachedBy } from '../../plugin/clouds.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import {
   claimsIn,
@@ -132,12 +133,17 @@ export class ResourcePlanner implements GraphVisitor {
     const binding = connected?.binding ?? { ...instance.node, config: instance.config, simulated: instance.simulated };
     const known = addresses.flatMap((address) => [...refresher.recordedAt(address)]);
     const info = typeInfo(instance, node.providerType);
+    const isOfKind = ({ providerType, provider }: StateObject | CreateIntent): boolean =>
+      providerType === node.providerType ||
+      (info.schema?.kind !== undefined &&
+        refresher.state.provider(provider).source === binding.source &&
+        instance.provider.resourceSchema(providerType)?.kind === info.schema.kind);
     const misfits = (other: StateObject | CreateIntent): Cause[] =>
-      this.#misfits(other, { node, inputs, info }, binding);
+      isOfKind(other) ? this.#misplaced(other, { inputs, info }, binding) : [{ kind: 'type' }];
     const fits = (other: StateObject | CreateIntent): boolean => misfits(other).length === 0;
 
     let prior = addresses.map((address) => refresher.state.current(address)).find(Boolean);
-    const from = prior?.providerType === node.providerType ? refresher.state.provider(prior.provider) : undefined;
+    const from = prior && isOfKind(prior) ? refresher.state.provider(prior.provider) : undefined;
     if (from && !from.simulated && instance.simulated) return { ok: false, problems: [stillReal(from, instance)] };
     const recorded = known.find((other) => (prior ? other.key === prior.key : !('action' in other) && !other.retired));
     const retry = known.map(({ key }) => refresher.absent.get(key)).find((intent) => intent && fits(intent));
@@ -181,8 +187,13 @@ export class ResourcePlanner implements GraphVisitor {
 
     const creates = decision.action === 'create' || decision.action === 'replace';
     // Claims made without a connection cannot be compared with those in state.
-    const planned =
+    const claimed =
       connected || creates ? decision.planned : { ...decision.planned, claim: prior?.claim, parent: prior?.parent };
+    // Two types of one cloud may stand for one object, which a create could take over just before it is deleted.
+    const former = prior && !imported && !isOfKind(prior) ? refresher.state.provider(prior.provider).source : undefined;
+    const cloud = former && former !== binding.source && cloudReachedBy(former);
+    const mayBeOne = cloud && cloud === cloudReachedBy(binding.source);
+    const planned = mayBeOne ? { ...claimed, deleteFirst: claimed.deleteFirst || ('unknown' as const) } : claimed;
     const history = { prior, imported, recorded: recorded && !('action' in recorded) ? recorded : undefined };
     return {
       ok: true,
@@ -206,14 +217,13 @@ export class ResourcePlanner implements GraphVisitor {
     return this.#limit(async () => (signal.aborted ? { ok: false, problems: [] } : decide(question)));
   }
 
-  /** Why an object cannot be, or become, the resource's object. */
-  #misfits(
+  /** Why an object of the right kind cannot be, or become, the resource's object. */
+  #misplaced(
     object: StateObject | CreateIntent,
-    { node, inputs, info }: { node: ResourceNode; inputs: Mapping; info: TypeInfo },
+    { inputs, info }: { inputs: Mapping; info: TypeInfo },
     to: ProviderBinding,
   ): Cause[] {
     const { refresher, declared } = this.#setting;
-    if (object.providerType !== node.providerType) return [{ kind: 'type' }];
     const from = refresher.state.provider(object.provider);
     if (samePlace(from, to, declared)) return [];
     if (from.simulated !== to.simulated) return [{ kind: 'place', from, to }];

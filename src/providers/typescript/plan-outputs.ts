@@ -42,7 +42,9 @@ export function buildOutputs(
   for (const [name, declared] of entriesOf(declarations ?? {})) {
     const declaration = declarationOf(declared);
     const { echoes, from, fills = [] } = declaration;
-    let value = echoes === undefined ? valueOf(name, declaration) : fieldOf(inputs, echoes);
+    const echoed = echoes === undefined ? undefined : fieldOf(inputs, echoes);
+    const isOwn = echoes === undefined || (declaration.filledIn && echoed === undefined);
+    let value = isOwn ? valueOf(name, declaration) : echoed;
     for (const path of fills) value = filledIn(value, reveal(valueOf(name, declaration) ?? {}), path.split('.'));
     if (value === undefined) continue;
     const hidden = declaration.secret || from?.some((input) => containsSecret(fieldOf(inputs, input)));
