@@ -9,7 +9,9 @@ const ENVELOPE = /^(id|name|type|apiVersion|etag|systemData|location|tags|resour
 const LONGEST_DESCRIPTION = 200;
 
 function shorten(description = '') {
-  const sentence = /^.*?(?<!\b(?:e\.g|i\.e|[Ee]x|etc))\.(?= |$)|^.*/.exec(description.trim().replaceAll(/\s+/g, ' '))[0];
+  const sentence = /^.*?(?<!\b(?:e\.g|i\.e|[Ee]x|etc))\.(?= |$)|^.*/.exec(
+    description.trim().replaceAll(/\s+/g, ' '),
+  )[0];
   if (sentence.length <= LONGEST_DESCRIPTION) return sentence || undefined;
   return `${sentence.slice(0, sentence.lastIndexOf(' ', LONGEST_DESCRIPTION))} ...`;
 }
@@ -63,7 +65,9 @@ export function convertTypes(nodes, isWanted) {
   }
 
   const wanted = nodes
-    .filter(({ $type, name, writableScopes }) => $type === 'ResourceType' && writableScopes && isWanted(name.split('@')[0]))
+    .filter(
+      ({ $type, name, writableScopes }) => $type === 'ResourceType' && writableScopes && isWanted(name.split('@')[0]),
+    )
     .map((node) => ({ node, body: schemaOf(at(node.body)).$ref }));
 
   // An object that has several variants takes the fields of them all. The innermost come first.

@@ -23,7 +23,9 @@ export function widener(marksDropped = false) {
       definition.properties[name] = dropped ? { ...field, dropped } : field;
     }
     // A mapping with no fields of its own takes any key.
-    const [first, second] = [a, b].map((one) => one.additionalProperties ?? (one.properties ? undefined : { type: 'any' }));
+    const [first, second] = [a, b].map(
+      (one) => one.additionalProperties ?? (one.properties ? undefined : { type: 'any' }),
+    );
     definition.additionalProperties = first && second ? widen(first, second) : (first ?? second);
     return definition;
   }

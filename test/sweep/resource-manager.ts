@@ -20,7 +20,8 @@ function smallest(declaration: Declaration, depth = 0): Json {
   if (oneOf) return smallest(declarationOf(oneOf[0]), depth + 1);
   const type = typeOf(declaration);
   if (type === 'list') return depth < 4 ? [smallest(declarationOf(declaration.items), depth + 1)] : [];
-  if (type !== 'object' && type !== 'map') return { integer: 1, number: 1, boolean: false, string: 'example', any: 'example' }[type];
+  if (type !== 'object' && type !== 'map')
+    return { integer: 1, number: 1, boolean: false, string: 'example', any: 'example' }[type];
   const required = Object.entries(fields).filter(([, field]) => isRequired(declarationOf(field)));
   return Object.fromEntries(required.map(([name, field]) => [name, smallest(declarationOf(field), depth + 1)]));
 }
@@ -32,11 +33,18 @@ async function parentOf(harness: ProviderHarness, name: string): Promise<string>
   return `${outer ? await parentOf(harness, outer) : GROUP}${collectionOf({ name })}/default`;
 }
 
-async function create(harness: ProviderHarness, name: string): Promise<{ inputs: Record<string, Json>; object: TestObject }> {
+async function create(
+  harness: ProviderHarness,
+  name: string,
+): Promise<{ inputs: Record<string, Json>; object: TestObject }> {
   const type = findType(name)!;
   const outer = outerType(type);
   const wide = type.scopes.includes('extension') ? GROUP : '/providers/Microsoft.Management/managementGroups/sweep';
-  const scope = type.usualScope ? {} : type.scopes.includes('resourceGroup') ? { resourceGroup: 'sweep' } : { parent: wide };
+  const scope = type.usualScope
+    ? {}
+    : type.scopes.includes('resourceGroup')
+      ? { resourceGroup: 'sweep' }
+      : { parent: wide };
   const inputs = {
     ...(smallest({ fields: harness.provider.resourceSchema(name)!.inputs }) as object),
     ...(outer ? { parent: await parentOf(harness, outer) } : scope),
@@ -49,7 +57,10 @@ async function create(harness: ProviderHarness, name: string): Promise<{ inputs:
 /** Gives what went wrong, by type. */
 export async function sweepResourceManager(types: readonly string[]) {
   const failures: Record<string, string> = {};
-  const harness = await openProvider(azure, { name: 'azure', config: { defaultTags: { team: 'shop' }, location: 'westeurope' } });
+  const harness = await openProvider(azure, {
+    name: 'azure',
+    config: { defaultTags: { team: 'shop' }, location: 'westeurope' },
+  });
   await harness.create('Microsoft.Resources/resourceGroups', { name: 'sweep' });
   await harness.create('Microsoft.Management/managementGroups', { name: 'sweep' });
   const start = new Map(harness.storage.keys('').map((key) => [key, harness.storage.get(key)!]));

@@ -10,7 +10,8 @@ import { queue } from './storage/queue.js';
 import { share } from './storage/share.js';
 
 export default defineProvider({
-  description: 'Microsoft Azure: resource groups, storage accounts with their containers, file shares and queues, and the types of Resource Manager.',
+  description:
+    'Microsoft Azure: resource groups, storage accounts with their containers, file shares and queues, and the types of Resource Manager.',
   config: SETTINGS,
   resources: {
     'resources:ResourceGroup': resourceGroup,

@@ -43,7 +43,9 @@ export function parseId(id: string): ParsedId | undefined {
       namespace = name;
       continue;
     }
-    const isScope = new RegExp(`^(/subscriptions/${GUID}(/resourceGroups/[^/]+)?)$`, 'i').test(`${path}/${key}/${name}`);
+    const isScope = new RegExp(`^(/subscriptions/${GUID}(/resourceGroups/[^/]+)?)$`, 'i').test(
+      `${path}/${key}/${name}`,
+    );
     if (!namespace && !isScope && !path.toLowerCase().includes('/providers/')) return undefined;
     found = { type: `${namespace || (isScope ? 'Microsoft.Resources' : found?.type)}/${key}`, name, outer: path };
     [path, namespace] = [`/${parts.slice(0, index + 2).join('/')}`, ''];
@@ -108,7 +110,9 @@ const SCOPE_FORMS: Readonly<Record<Scope, string>> = {
 export function describeParent(type: ArmType): string {
   const outer = outerType(type);
   if (outer) return `The ${outer} that it lives in: its id, or a reference to it.`;
-  const forms = Object.entries(SCOPE_FORMS).flatMap(([scope, form]) => (type.scopes.includes(scope as Scope) ? form : []));
+  const forms = Object.entries(SCOPE_FORMS).flatMap(([scope, form]) =>
+    type.scopes.includes(scope as Scope) ? form : [],
+  );
   return `Its scope: ${forms.join(', or ')}.`;
 }
 
@@ -132,8 +136,14 @@ export function checkAddress(type: ArmType, inputs: Address, report: Report): vo
     report({ path: ['parent'], message: 'both resourceGroup and parent are set', hint: 'Keep one of them.' });
   } else if (!hasGroup && !hasParent && !type.usualScope) {
     const others = type.scopes.length > 1 ? ` Or add "parent:". ${describeParent(type)}` : '';
-    const hint = takesGroup(type) ? `Add "resourceGroup:" with a group's name, or a reference to it.${others}` : `Add "parent:". ${describeParent(type)}`;
-    report({ path: [], message: `${type.name} needs the property "${takesGroup(type) ? 'resourceGroup' : 'parent'}"`, hint });
+    const hint = takesGroup(type)
+      ? `Add "resourceGroup:" with a group's name, or a reference to it.${others}`
+      : `Add "parent:". ${describeParent(type)}`;
+    report({
+      path: [],
+      message: `${type.name} needs the property "${takesGroup(type) ? 'resourceGroup' : 'parent'}"`,
+      hint,
+    });
   }
   const { parent } = inputs;
   if (parent === undefined) return;

@@ -3,7 +3,8 @@ import type { Claim } from '../../../../src/plugin/index.js';
 import { groupClaim } from '../resources/group-name.js';
 import { accountClaim, childClaim } from '../storage/account-name.js';
 
-const IN_STORAGE = /\/providers\/microsoft\.storage\/storageaccounts\/([^/]+)(?:\/\w+\/default\/(containers|shares|queues)\/([^/]+))?$/;
+const IN_STORAGE =
+  /\/providers\/microsoft\.storage\/storageaccounts\/([^/]+)(?:\/\w+\/default\/(containers|shares|queues)\/([^/]+))?$/;
 const NOUNS: Readonly<Record<string, string>> = { containers: 'container', shares: 'file share', queues: 'queue' };
 
 /** `subscription` is the provider's, in lower case. */

@@ -27,7 +27,9 @@ const AZURES_OWN = new RegExp(
   ].join('|')})$`,
   'i',
 );
-const IN_STORAGE = /\/resourceGroups\/([^/]+)\/providers\/Microsoft\.Storage\/storageAccounts\/([^/]+)\/\w+\/default\/(containers|shares)\/([^/]+)$/i;
+const DNS_RECORDS = /[dD]nsZones\/[A-Z]+$/;
+const IN_STORAGE =
+  /\/resourceGroups\/([^/]+)\/providers\/Microsoft\.Storage\/storageAccounts\/([^/]+)\/\w+\/default\/(containers|shares)\/([^/]+)$/i;
 
 const describe = (item: Json): string => `"${textAt(item, 'name')}" (${parseId(textAt(item, 'id') ?? '')?.type})`;
 
@@ -36,7 +38,7 @@ function list({ call }: Target, path: string, version: string): Promise<Json[]> 
   return ask(call, `list ${path}`, async () => {
     const items: Json[] = [];
     try {
-      for (let url: string | undefined = urlOf(call, path, version); url; ) {
+      for (let url: string | undefined = urlOf(call, path, version); url;) {
         const { body } = await exchange(call, 'GET', url);
         const page = jsonAt(body, 'value');
         items.push(...(isList(page) ? page : []));
@@ -51,13 +53,14 @@ function list({ call }: Target, path: string, version: string): Promise<Json[]> 
 
 /** Rules, links and other settings are part of their parent, and are not counted. */
 async function nested(target: Target, type: ArmType, id: string): Promise<Json[]> {
-  const found = innerTypes(type).map(async (inner): Promise<Json[]> => {
+  const found: Json[] = [];
+  for (const inner of innerTypes(type)) {
     const path = id + collectionOf(inner);
-    if (isAlwaysThere(inner)) return nested(target, inner, `${path}/default`);
-    const counts = holdsData(inner) !== false || /dnsZones\/[A-Z]+$/.test(inner.name.replace('Dns', 'dns'));
-    return counts && !hasFixedName(inner) && !inner.unreadable ? list(target, path, inner.version) : [];
-  });
-  return (await Promise.all(found)).flat().filter((item) => !AZURES_OWN.test(textAt(item, 'id') ?? ''));
+    const counts = (holdsData(inner) !== false || DNS_RECORDS.test(inner.name)) && !hasFixedName(inner);
+    if (isAlwaysThere(inner)) found.push(...(await nested(target, inner, `${path}/default`)));
+    else if (counts && !inner.unreadable) found.push(...(await list(target, path, inner.version)));
+  }
+  return found.filter((item) => !AZURES_OWN.test(textAt(item, 'id') ?? ''));
 }
 
 /** The children in the resource's own body that the program does not list, if they are of a type that stands alone. */
@@ -86,6 +89,13 @@ export async function contentsOf(target: Target, real: JsonObject, inputs: Input
   if (typeof messages === 'number' && messages > 0) return [`about ${messages} messages`];
   const children = inline(target, real, inputs);
   // A list may go on showing what has just been deleted.
-  const others = children.length > 0 ? children : await settle(call, () => nested(target, type, id), (items) => items.length === 0);
+  const others =
+    children.length > 0
+      ? children
+      : await settle(
+          call,
+          () => nested(target, type, id),
+          (items) => items.length === 0,
+        );
   return others.map(describe);
 }

@@ -59,7 +59,13 @@ function inputView(schema: ArmSchema): ArmSchema {
 
 /** What Azure reports is held to no rule, since it often differs from its specification. */
 function outputView(schema: ArmSchema): ArmSchema {
-  const { required: _required, enum: _choices, oneOf: _forms, type, ...rest } = mapInner(schema, outputView, () => true);
+  const {
+    required: _required,
+    enum: _choices,
+    oneOf: _forms,
+    type,
+    ...rest
+  } = mapInner(schema, outputView, () => true);
   const isNested = type === 'array' || type === 'object';
   return { ...rest, ...(isNested && { type }), flags: schema.secret ? { secret: true } : {} };
 }
@@ -84,7 +90,8 @@ function nameInput(type: ArmType): Declaration {
   const { choices = [] } = type.naming;
   const usual = choices.length === 1 ? choices[0] : choices.find((choice) => choice.toLowerCase() === 'default');
   if (usual) return { ...NAME, default: usual, description: 'Its name.' };
-  if (!namingOf(type)) return { ...NAME, description: choices.length > 0 ? `One of ${choices.join(', ')}.` : 'Its name.' };
+  if (!namingOf(type))
+    return { ...NAME, description: choices.length > 0 ? `One of ${choices.join(', ')}.` : 'Its name.' };
   const description = hasGuidName(type) ? 'Its name, a GUID. Any other text is turned into one.' : 'Its name.';
   return { ...NAME, optional: true, description: `${description} Generated if left out.` };
 }
@@ -99,7 +106,9 @@ export function inputsOf(type: ArmType): Declarations {
   const group = { reference: 'name', description: 'The resource group: a name, or a reference to the group.' };
   const inputs: Declarations = {
     name: nameInput(type),
-    ...(takesGroup(type) && { resourceGroup: { ...NAME, ...group, optional: true, message: "Give the group's name, not its id." } }),
+    ...(takesGroup(type) && {
+      resourceGroup: { ...NAME, ...group, optional: true, message: "Give the group's name, not its id." },
+    }),
     parent: {
       type: 'string',
       optional: !outerType(type),
@@ -124,6 +133,6 @@ export function inputsOf(type: ArmType): Declarations {
 
 /** An output hides the input of its name, so `properties` reads as Azure reports it, with its read-only fields. */
 export function outputsOf(type: ArmType): Declarations {
-  const { tags: _tags, ...reported } = bodyFields(type, outputView, { optional: true, filledIn: true });
+  const { tags: _tags, ...reported } = bodyFields(type, outputView, { optional: true, volatile: true });
   return { ...reported, ...OWN_OUTPUTS };
 }

@@ -16,7 +16,8 @@ const ALWAYS_THERE = anyOf(`Storage/storageAccounts/(blob|file|queue|table)Servi
   RecoveryServices/vaults/backup(storage|Encryption)?configs? AppPlatform/Spring/(configServers|monitoringSettings)
   Security/(pricings|settings|advancedThreatProtectionSettings) Resources/tags KeyVault/vaults/accessPolicies`);
 
-const HOLDS_DATA = anyOf(`Resources/(resourceGroups|deploymentStacks) Storage/storageAccounts(/*/(containers|shares|queues|tables))?
+const HOLDS_DATA =
+  anyOf(`Resources/(resourceGroups|deploymentStacks) Storage/storageAccounts(/*/(containers|shares|queues|tables))?
   Compute/(disks|snapshots|images|virtualMachines|restorePointCollections|galleries/*/versions) KeyVault/(vaults|managedHSMs)(/keys)?
   (Sql|DBfor\\w+)/(servers|flexibleServers|managedInstances|serverGroupsv2)(/databases)? Cache/redis(Enterprise(/databases)?)?
   DocumentDB/(databaseAccounts|\\w+Clusters) DocumentDB/*(databases|containers|collections|tables|keyspaces|graphs)
@@ -27,7 +28,8 @@ const HOLDS_DATA = anyOf(`Resources/(resourceGroups|deploymentStacks) Storage/st
   ServiceBus/namespaces(/queues|/topics|/topics/subscriptions)? AppConfiguration/configurationStores
   DataLakeStore/accounts ElasticSan/*(elasticSans|volumes) MachineLearningServices/workspaces KeyVault/vaults/secrets`);
 
-const GLUE = anyOf(`Authorization/* ManagedIdentity/* Web/serverfarms Insights/(\\w+Alerts|\\w+Rules|actionGroups|\\w+Settings)
+const GLUE =
+  anyOf(`Authorization/* ManagedIdentity/* Web/serverfarms Insights/(\\w+Alerts|\\w+Rules|actionGroups|\\w+Settings)
   Network/(virtualNetworks|networkSecurityGroups|applicationSecurityGroups|routeTables|loadBalancers)(/*)?
   Network/(networkInterfaces|natGateways|privateEndpoints|applicationGateways)(/*)? Network/(private)?dnsZones/*
   */*/\\w*(Rules|Policies|Assignments|Associations|Links|Bindings|Connections|administrators|savedSearches)`);
@@ -37,7 +39,9 @@ const GLOBAL = anyOf(`Network/(dnsZones|privateDnsZones(/virtualNetworkLinks)?|t
   Insights/(actionGroups|activityLogAlerts|metricAlerts) Cdn/profiles(/afdEndpoints)? Communication/\\w+Services`);
 /** A generated name would be of no use, because the name says what the resource is for. */
 const MEANINGFUL_NAME = anyOf('Network/(private)?dnsZones(/(?!virtualNetworkLinks).*)? */hostNameBindings');
-const NO_HYPHENS = anyOf('Storage/storageAccounts(/tableServices/tables)? ContainerRegistry/registries Compute/galleries');
+const NO_HYPHENS = anyOf(
+  'Storage/storageAccounts(/tableServices/tables)? ContainerRegistry/registries Compute/galleries',
+);
 const SHORT_NAME = anyOf('Storage/storageAccounts KeyVault/vaults');
 const USUAL_NAME_LENGTH = 40;
 

@@ -43,9 +43,17 @@ interface Attempt {
 const created = new WeakMap<object, Set<string>>();
 
 const tagsOf = (real: JsonObject | undefined): Labels => (jsonAt(real, 'tags') ?? {}) as Labels;
-const attemptIn = ({ operation }: Starting): Attempt | undefined => (operation ? (JSON.parse(operation) as Attempt) : undefined);
+const attemptIn = ({ operation }: Starting): Attempt | undefined =>
+  operation ? (JSON.parse(operation) as Attempt) : undefined;
 
-function bodyOf({ name: _name, resourceGroup: _group, parent: _parent, forceDestroy: _force, tags: _tags, ...body }: Inputs): JsonObject {
+function bodyOf({
+  name: _name,
+  resourceGroup: _group,
+  parent: _parent,
+  forceDestroy: _force,
+  tags: _tags,
+  ...body
+}: Inputs): JsonObject {
   return body.location === undefined ? body : { ...body, location: regionName(body.location) };
 }
 
@@ -62,7 +70,9 @@ function resultOf(target: Target, real: JsonObject, dropsTags: boolean | undefin
   const { type, version } = target;
   const declared = outputsOf(type);
   const shape = shapeOf(type, isChecked(type) ? type.body : {});
-  const reported = mapFields(real, (field, key) => (Object.hasOwn(declared, key) ? fitted(field, shape.at(key)) : undefined));
+  const reported = mapFields(real, (field, key) =>
+    Object.hasOwn(declared, key) ? fitted(field, shape.at(key)) : undefined,
+  );
   const outputs = {
     ...reported,
     ...(isListed(target) && reported.properties && { properties: secret(reported.properties) }),
@@ -85,7 +95,8 @@ function realInputs({ type, id }: Target, inputs: Inputs, real: JsonObject, earl
     ...own,
     ...body,
     ...(inputs.location !== undefined && { location: textAt(real, 'location') ?? inputs.location }),
-    ...(inputs.tags && !earlier?.dropsTags && { tags: mapFields(inputs.tags, (_, name) => jsonAt(tags, name.toLowerCase())) as Labels }),
+    ...(inputs.tags &&
+      !earlier?.dropsTags && { tags: mapFields(inputs.tags, (_, name) => jsonAt(tags, name.toLowerCase())) as Labels }),
   };
 }
 
@@ -143,14 +154,18 @@ export async function find(type: ArmType, call: Starting): Promise<Found | undef
   const { accepted } = attemptIn(call) ?? {};
   const what = `Azure to create ${labelOf(target)}`;
   // Whether it failed or not, the resource shows what is left.
-  const followed = accepted && (await ask(call, `wait for ${what}`, () => follow(call, what, accepted).catch(() => false)));
+  const followed =
+    accepted && (await ask(call, `wait for ${what}`, () => follow(call, what, accepted).catch(() => false)));
   const real = await (followed ? getWritten(target, true) : getSettled(target));
   if (!real || isAlwaysThere(type) || !isOurs(type, real, call.mark, call.operation !== undefined)) return undefined;
   const result = resultOf(target, real, false);
   return { id: target.id, inputs: realInputs(target, call.inputs, real, {}), ...result };
 }
 
-export async function read(type: ArmType, call: Recorded & { readonly tried?: Inputs | undefined }): Promise<Omit<Found, 'id'> | undefined> {
+export async function read(
+  type: ArmType,
+  call: Recorded & { readonly tried?: Inputs | undefined },
+): Promise<Omit<Found, 'id'> | undefined> {
   const { inputs, outputs } = call;
   if (isBlind(type)) return { inputs, outputs };
   const target = targetOf(type, call);
@@ -162,7 +177,8 @@ export async function read(type: ArmType, call: Recorded & { readonly tried?: In
 
 function changedPaths(before: Json | undefined, after: Json | undefined, path: readonly string[] = []): string[] {
   if (isDeepStrictEqual(before, after)) return [];
-  const keys = isObject(before ?? {}) && isObject(after ?? {}) ? Object.keys({ ...(before as object), ...(after as object) }) : [];
+  const keys =
+    isObject(before ?? {}) && isObject(after ?? {}) ? Object.keys({ ...(before as object), ...(after as object) }) : [];
   if (keys.length === 0 || keys.some((key) => !/^\w+$/.test(key))) return [path.join('.')];
   return keys.flatMap((key) => changedPaths(jsonAt(before, key), jsonAt(after, key), [...path, key]));
 }
@@ -236,10 +252,15 @@ export async function describe(
       ...(type.location === 'needed' && { location: '' }),
       ...(type.tagged && { tags: { ...call.config.defaultTags, ...written.tags } }),
     };
-    return { ...result, inputs: { ...realInputs(target, { ...body, ...implied }, real), ...asWritten(target, address, written) } };
+    return {
+      ...result,
+      inputs: { ...realInputs(target, { ...body, ...implied }, real), ...asWritten(target, address, written) },
+    };
   }
   const declared = inputsOf(type);
-  const body = mapFields(writableBody(real, shapeOf(type)), (field, key) => (Object.hasOwn(declared, key) ? field : undefined));
+  const body = mapFields(writableBody(real, shapeOf(type)), (field, key) =>
+    Object.hasOwn(declared, key) ? field : undefined,
+  );
   const inputs = {
     ...body,
     ...address,

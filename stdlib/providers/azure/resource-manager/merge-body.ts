@@ -18,7 +18,10 @@ export function counterpart(item: Json, others: Json | undefined): Json | undefi
 
 /** Whether an item of a list is a resource of its own inside the one with this id, such as a subnet. */
 export function isChildOf(id: string, item: Json): boolean {
-  return textAt(item, 'id')?.toLowerCase().startsWith(`${id.toLowerCase()}/`) === true && isObject(jsonAt(item, 'properties'));
+  return (
+    textAt(item, 'id')?.toLowerCase().startsWith(`${id.toLowerCase()}/`) === true &&
+    isObject(jsonAt(item, 'properties'))
+  );
 }
 
 function writable(value: Json, shape: Shape): Json | undefined {
@@ -79,7 +82,13 @@ function merge(id: string, versions: Versions, shape: Shape, key: string): Json 
 }
 
 /** `real` is a result of `writableBody`. */
-export function mergeBody(id: string, shape: Shape, real: JsonObject, before: JsonObject, after: JsonObject): JsonObject {
+export function mergeBody(
+  id: string,
+  shape: Shape,
+  real: JsonObject,
+  before: JsonObject,
+  after: JsonObject,
+): JsonObject {
   const body = mergeObject(id, { real, before, after }, shape) as JsonObject;
   // Most services take a missing identity to mean no change.
   return before.identity && !after.identity ? { ...body, identity: { type: 'None' } } : body;

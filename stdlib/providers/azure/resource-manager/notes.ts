@@ -40,7 +40,9 @@ export function notesOn(type: ArmType, inputs: JsonObject, outputs: Partial<Outp
   return [
     ...versionNotes(type, inputs, versionOf(type, outputs)),
     ...(outputs.provisioned === false ? ['Azure reports that its last change failed, so it is sent again'] : []),
-    ...(isNew && isAlwaysThere(type) ? ['these settings always exist. They are changed now, and a delete leaves them as they are'] : []),
+    ...(isNew && isAlwaysThere(type)
+      ? ['these settings always exist. They are changed now, and a delete leaves them as they are']
+      : []),
     ...(isBlind(type) ? ['Azure cannot read this type, so what is there is overwritten unseen'] : []),
   ];
 }

@@ -19,12 +19,14 @@ export function adviseOn(id: string, changed?: readonly string[]): Advise {
       return { code: 'invalid-value', hint };
     }
     if (BAD_VERSION.test(code)) {
-      const hint = 'Check the type and the location. To use a version that Azure lists, add it to the type, as in TYPE@2024-05-01.';
+      const hint =
+        'Check the type and the location. To use a version that Azure lists, add it to the type, as in TYPE@2024-05-01.';
       return { code: 'invalid-value', hint };
     }
     if (Object.hasOwn(HINTS, code)) return { hint: HINTS[code] };
     if (status === 405 && request?.method === 'DELETE') {
-      const hint = 'Resource Manager cannot delete this type. Set the option "retainOnDelete: true" and run "drystone up" first.';
+      const hint =
+        'Resource Manager cannot delete this type. Set the option "retainOnDelete: true" and run "drystone up" first.';
       return { hint };
     }
     if (/^InUse|InUse$|CannotBeDeleted/.test(code) && !changed)

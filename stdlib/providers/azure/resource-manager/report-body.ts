@@ -21,18 +21,30 @@ function meansTheSame(sent: Json, real: Json, shape: Shape, key: string): boolea
   if (/(location|region)(s|Name)?$/i.test(key)) return regionName(a) === regionName(b);
   // A built-in role is reported under the subscription, however it was given.
   const role = /^.*(?=\/providers\/Microsoft\.Authorization\/roleDefinitions\/)/i;
-  const ignoresCase = shape.enum ?? shape.examples ?? (key === 'name' || /^\/(subscriptions|providers)\/|^[\da-f-]{36}$/i.test(a));
+  const ignoresCase =
+    shape.enum ?? shape.examples ?? (key === 'name' || /^\/(subscriptions|providers)\/|^[\da-f-]{36}$/i.test(a));
   return ignoresCase ? a.replace(role, '').toLowerCase() === b.replace(role, '').toLowerCase() : a === b;
 }
 
-function projectList(id: string, sent: readonly Json[], real: readonly Json[], earlier: Json | undefined, shape: Shape, key: string): Json {
+function projectList(
+  id: string,
+  sent: readonly Json[],
+  real: readonly Json[],
+  earlier: Json | undefined,
+  shape: Shape,
+  key: string,
+): Json {
   const isScalar = (item: Json): boolean => typeof item !== 'object';
   const unmatched = new Set(real.keys());
   const items = sent.flatMap((item, index) => {
     const twin = isScalar(item) ? undefined : counterpart(item, real);
     const isAnonymous = isObject(item) && counterpart(item, sent) === undefined;
     const at = [...unmatched].find((other) =>
-      isScalar(item) ? meansTheSame(item, real[other] ?? null, shape, key) : isAnonymous ? other === index : real[other] === twin,
+      isScalar(item)
+        ? meansTheSame(item, real[other] ?? null, shape, key)
+        : isAnonymous
+          ? other === index
+          : real[other] === twin,
     );
     if (at === undefined) return isMasked(real[index]) && unmatched.delete(index) ? [item] : [];
     unmatched.delete(at);
@@ -53,26 +65,46 @@ function project(id: string, { sent, real, earlier }: Versions, shape: Shape, ke
   return mapFields(sent, (field, name) => {
     // The keys of some mappings are ids.
     const spelt = (object: Json | undefined): string =>
-      (name.startsWith('/') && Object.keys(object ?? {}).find((one) => one.toLowerCase() === name.toLowerCase())) || name;
+      (name.startsWith('/') && Object.keys(object ?? {}).find((one) => one.toLowerCase() === name.toLowerCase())) ||
+      name;
     const versions = { sent: field, real: jsonAt(real, spelt(real)), earlier: jsonAt(earlier, spelt(earlier)) };
     return project(id, versions, shape.at(name), name);
   });
 }
 
 /** The fields that the program sets, as they really are. Without `earlier`, a field that is not reported is absent. */
-export function projectBody(id: string, shape: Shape, sent: JsonObject, real: JsonObject, earlier: JsonObject = sent): JsonObject {
+export function projectBody(
+  id: string,
+  shape: Shape,
+  sent: JsonObject,
+  real: JsonObject,
+  earlier: JsonObject = sent,
+): JsonObject {
   return project(id, { sent, real, earlier }, shape, '') as JsonObject;
 }
 
 /** What the program had set, and the further fields that an update which was cut short did set. */
-export function withReached(before: Json | undefined, tried: Json | undefined, real: Json | undefined): Json | undefined {
+export function withReached(
+  before: Json | undefined,
+  tried: Json | undefined,
+  real: Json | undefined,
+): Json | undefined {
   if (isObject(tried) && isObject(real) && (before === undefined || isObject(before))) {
-    const fields = mapFields({ ...tried, ...before }, (_, key) => withReached(jsonAt(before, key), jsonAt(tried, key), jsonAt(real, key)));
+    const fields = mapFields({ ...tried, ...before }, (_, key) =>
+      withReached(jsonAt(before, key), jsonAt(tried, key), jsonAt(real, key)),
+    );
     return before === undefined && Object.keys(fields).length === 0 ? undefined : fields;
   }
   if (isList(tried) && tried.some((item) => counterpart(item, real)) && (before === undefined || isList(before))) {
     const added = tried.filter((item) => !counterpart(item, before));
-    return [...(before ?? []), ...added].flatMap((item) => withReached(counterpart(item, before) ?? (added.includes(item) ? undefined : item), counterpart(item, tried), counterpart(item, real)) ?? []);
+    return [...(before ?? []), ...added].flatMap(
+      (item) =>
+        withReached(
+          counterpart(item, before) ?? (added.includes(item) ? undefined : item),
+          counterpart(item, tried),
+          counterpart(item, real),
+        ) ?? [],
+    );
   }
   return before ?? (isDeepStrictEqual(tried, real) ? tried : undefined);
 }
@@ -86,6 +118,7 @@ export function fitted(value: Json, shape: Shape): Json | undefined {
   if (isList(value)) return value.map((item) => fitted(item, shape.at(0))).filter((item) => item !== undefined);
   if (!isObject(value)) return value;
   const { properties, additionalProperties } = shape;
-  const isDeclared = (key: string): boolean => !properties || Boolean(additionalProperties) || Object.hasOwn(properties, key);
+  const isDeclared = (key: string): boolean =>
+    !properties || Boolean(additionalProperties) || Object.hasOwn(properties, key);
   return mapFields(value, (field, key) => (isDeclared(key) ? fitted(field, shape.at(key)) : undefined));
 }

@@ -52,9 +52,19 @@ export function refusal(statusCode: number, body: JsonObject | undefined, reques
 }
 
 /** It throws unless Azure accepts the request. */
-export async function exchange(call: Call, method: Method, url: string, body?: JsonObject, conditions: Readonly<Record<string, string>> = {}): Promise<Reply> {
+export async function exchange(
+  call: Call,
+  method: Method,
+  url: string,
+  body?: JsonObject,
+  conditions: Readonly<Record<string, string>> = {},
+): Promise<Reply> {
   if (!isOwnUrl(call, url)) throw new ProviderError('Azure named an address on another host, which was not called');
-  const headers = new Headers({ accept: 'application/json', ...(body && { 'content-type': 'application/json' }), ...conditions });
+  const headers = new Headers({
+    accept: 'application/json',
+    ...(body && { 'content-type': 'application/json' }),
+    ...conditions,
+  });
   const request = {
     method,
     url,
@@ -84,12 +94,21 @@ export function isAbsent(thrown: unknown): boolean {
 }
 
 /** Undefined only if Azure says that there is no such thing. */
-export function fetchBody(call: Call, doing: string, method: Method, path: string, version: string): Promise<JsonObject | undefined> {
+export function fetchBody(
+  call: Call,
+  doing: string,
+  method: Method,
+  path: string,
+  version: string,
+): Promise<JsonObject | undefined> {
   const request = async (): Promise<JsonObject | undefined> => {
     try {
       const { status, body, header } = await exchange(call, method, urlOf(call, path, version));
       if (status === 204) return undefined;
-      if (!body) throw new ProviderError(`could not ${doing}: the answer is not JSON`, { hint: 'Check the provider\'s "endpoint".' });
+      if (!body)
+        throw new ProviderError(`could not ${doing}: the answer is not JSON`, {
+          hint: 'Check the provider\'s "endpoint".',
+        });
       const etag = textAt(body, 'etag') ?? textAt(body, 'eTag') ?? header('etag');
       return method === 'GET' && etag ? { ...body, etag } : body;
     } catch (thrown) {

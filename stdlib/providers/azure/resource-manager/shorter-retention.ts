@@ -7,7 +7,8 @@ import { holdsData } from './known-types.js';
 
 const RETENTION = /retention|ToKeep$|backup\w*\.count$/i;
 const EXPIRY = /(ttl|timeToLive|autoDeleteOnIdle)$/i;
-const HARMLESS = /immutab|lock|minimum|redundancy|tier|interval(InMinutes)?$|weekOfYear|permanent|^properties\.retentionInterval/i;
+const HARMLESS =
+  /immutab|lock|minimum|redundancy|tier|interval(InMinutes)?$|weekOfYear|permanent|^properties\.retentionInterval/i;
 /** For these, zero means that nothing is kept. For the others it means that everything is. */
 const ZERO_KEEPS_NOTHING = /backup|delete|snapshot|(weekly|monthly|yearly)Retention/i;
 const DEEPEST = 5;
@@ -66,7 +67,9 @@ export function destroysData(type: ArmType, { before, inputs, outputs }: Change)
       isDeepStrictEqual(jsonAt(old, 'what'), jsonAt(rule, 'what')) &&
       Number(jsonAt(old, 'days')) <= Number(jsonAt(rule, 'days'));
     const isCovered = deletingRules(inputs).every((rule) => deletingRules(before).some((old) => covers(old, rule)));
-    return isCovered ? [] : [{ path: ['properties', 'policy', 'rules'], reason: 'deletes blobs that were kept before' }];
+    return isCovered
+      ? []
+      : [{ path: ['properties', 'policy', 'rules'], reason: 'deletes blobs that were kept before' }];
   }
   const paths = retentionPaths(shapeOf(type).at('properties'), ['properties'], holdsData(type) === true);
   return paths.flatMap((path) => {

@@ -19,7 +19,8 @@ export interface Target {
   readonly version: string;
 }
 
-const LISTED_CONFIG = /\/(appsettings|connectionstrings|authsettings|azurestorageaccounts|backup|metadata|pushsettings)$/i;
+const LISTED_CONFIG =
+  /\/(appsettings|connectionstrings|authsettings|azurestorageaccounts|backup|metadata|pushsettings)$/i;
 const TRIES_ON_CONFLICT = 5;
 
 export const labelOf = ({ type, id }: Target): string => `the ${type.name} "${parseId(id)?.name}"`;

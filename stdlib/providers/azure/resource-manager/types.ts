@@ -38,11 +38,12 @@ function subscriptionFor({ inputs, place }: Context): string {
   return inputs.parent?.startsWith('/') ? (place.subscription ?? '') : '00000000-0000-0000-0000-000000000000';
 }
 
-/** Settings that always exist are passed over, so that a container's parent is its storage account. */
-function parentClaim(id: string, subscription: string): Claim | undefined {
+/** The claims of all that an id lies in, since the program may have only some of them. */
+function enclosingClaims(id: string, subscription: string): Claim[] {
   const parsed = parseId(id);
-  if (!parsed || scopeKind(id) === 'subscription') return undefined;
-  return isAlwaysThere({ name: parsed.type }) ? parentClaim(parsed.outer, subscription) : claimOfId(id, subscription);
+  if (!parsed || scopeKind(id) === 'subscription') return [];
+  const further = enclosingClaims(parsed.outer, subscription);
+  return isAlwaysThere({ name: parsed.type }) ? further : [claimOfId(id, subscription), ...further];
 }
 
 function check(type: ArmType, inputs: Inputs, report: Report): void {
@@ -94,7 +95,8 @@ function define(type: ArmType): Hooks & { readonly inputs: Declarations; readonl
     destroysData: (context) => destroysData(type, context),
     notes: (context) => notesOn(type, context.inputs, context.outputs),
     claim: (context) => claimOfId(idOf(type, context.inputs, subscriptionFor(context)), subscriptionFor(context)),
-    parent: (context) => parentClaim(outerId(type, context.inputs, subscriptionFor(context)), subscriptionFor(context)),
+    parent: (context) =>
+      enclosingClaims(outerId(type, context.inputs, subscriptionFor(context)), subscriptionFor(context)),
     deletesNothing: () => isAlwaysThere(type),
 
     create: async (call) => (await lifecycle()).create(type, call),

@@ -46,7 +46,11 @@ export function refuseIfBusy(storage: SandboxStorage, id: string): void {
   const operation = keys.map((key) => load<Resource>(storage, key)?.operation).find(Boolean);
   if (operation === undefined) return;
   advance(storage, operation);
-  throw new Refusal(409, 'AnotherOperationInProgress', 'Another operation on this or a dependent resource is in progress.');
+  throw new Refusal(
+    409,
+    'AnotherOperationInProgress',
+    'Another operation on this or a dependent resource is in progress.',
+  );
 }
 
 /** Starts the operation on a resource that is stored, and gives the first reply. */
@@ -67,7 +71,8 @@ export function accept(
   const resource = { ...stored, state, operation: name };
   storage.set(operationKey(name), { id, pollsLeft: POLLS });
   storage.set(resourceKey(id), resource);
-  const url = (kind: string): string => `${request.url.origin}/providers/Sandbox.Operations/${kind}/${name}${request.url.search}`;
+  const url = (kind: string): string =>
+    `${request.url.origin}/providers/Sandbox.Operations/${kind}/${name}${request.url.search}`;
   const headers = style === 'status' ? { 'azure-asyncoperation': url('status'), 'retry-after': '0' } : {};
   if (style === 'location' || state === 'Deleting') {
     const reply = acceptedReply(url('result'));
@@ -81,7 +86,8 @@ export function pollAnyOperation({ request, storage }: Exchange, kind: string, n
   if (!operation) throw new Refusal(404, 'OperationNotFound', `The operation '${name}' could not be found.`);
   const { pollsLeft, failure } = operation;
   const error = failure === undefined ? undefined : { code: 'InternalOperationError', message: failure };
-  if (kind === 'status') return jsonReply(200, pollsLeft > 0 ? { status: 'InProgress' } : { status: error ? 'Failed' : 'Succeeded', error });
+  if (kind === 'status')
+    return jsonReply(200, pollsLeft > 0 ? { status: 'InProgress' } : { status: error ? 'Failed' : 'Succeeded', error });
   if (pollsLeft > 0) return acceptedReply(request.url.href);
   return error ? jsonReply(400, { error }) : { status: 204 };
 }

@@ -83,14 +83,21 @@ function store(exchange: Request, type: ArmType, id: string, given: JsonObject):
   for (const list of inlineLists(type)) {
     const items = jsonAt(given, 'properties', list);
     const children = (isList(items) ? items : []).filter(isObject);
-    const idOf = (child: Json): string => `${id}/${list}/${textAt(child, 'name') ?? textAt(child, 'id')?.split('/').at(-1)}`;
+    const idOf = (child: Json): string =>
+      `${id}/${list}/${textAt(child, 'name') ?? textAt(child, 'id')?.split('/').at(-1)}`;
     const staying = new Set(children.map((child) => resourceKey(idOf(child))));
     for (const key of keysIn(exchange, `${id}/${list}`))
       if (!staying.has(key)) eraseResources(storage, loadListed<Resource>(storage, key).id);
     for (const child of children) store(exchange, typeOf(exchange, `${type.name}/${list}`), idOf(child), child);
-    if (isObject(body.properties)) body.properties = Object.fromEntries(Object.entries(body.properties).filter(([key]) => key !== list));
+    if (isObject(body.properties))
+      body.properties = Object.fromEntries(Object.entries(body.properties).filter(([key]) => key !== list));
   }
-  storage.set(resourceKey(id), { id: load<Resource>(storage, resourceKey(id))?.id ?? id, body, etag: newEtag(), state: 'Succeeded' });
+  storage.set(resourceKey(id), {
+    id: load<Resource>(storage, resourceKey(id))?.id ?? id,
+    body,
+    etag: newEtag(),
+    state: 'Succeeded',
+  });
 }
 
 /** A parent's etag covers its children. */
@@ -101,7 +108,10 @@ function touch({ storage }: Exchange, id: string): void {
 
 function put(exchange: Request, type: ArmType, id: string, existing: Resource | undefined): SandboxResponse {
   const given = readBody<JsonObject>(exchange, 'object');
-  const body: Record<string, Json> = { ...(exchange.request.method === 'PATCH' && existing && show(exchange, existing)), ...given };
+  const body: Record<string, Json> = {
+    ...(exchange.request.method === 'PATCH' && existing && show(exchange, existing)),
+    ...given,
+  };
   checkTags(body.tags as Labels | undefined, 512);
   if (type.location === 'needed' && textAt(body, 'location') !== 'global')
     body.location = normaliseLocation(textAt(body, 'location'), 'LocationNotAvailableForResourceType');
@@ -109,7 +119,8 @@ function put(exchange: Request, type: ArmType, id: string, existing: Resource | 
   if (was !== undefined && body.location !== was) {
     throw new Refusal(409, 'InvalidResourceLocation', `The resource already exists in location '${was}'.`);
   }
-  const changes = (field: string): boolean => jsonAt(existing?.body, 'properties', field) !== jsonAt(body, 'properties', field);
+  const changes = (field: string): boolean =>
+    jsonAt(existing?.body, 'properties', field) !== jsonAt(body, 'properties', field);
   if (existing && type.name.endsWith('/roleAssignments') && ['principalId', 'roleDefinitionId'].some(changes)) {
     const message = 'Tenant ID, application ID, principal ID, and scope are not allowed to be updated.';
     throw new Refusal(400, 'RoleAssignmentUpdateNotPermitted', message);

@@ -4,7 +4,17 @@ import { checkTags, normaliseLocation } from './common-fields.js';
 import type { Exchange } from './exchange.js';
 import { acceptedReply, observe, startOperation } from './operations.js';
 import { readBody, type Fields } from './read-body.js';
-import { groupId, groupKey, loadListed, membersKey, resourceKey, type Group, type Labels, type Member, type Resource } from './records.js';
+import {
+  groupId,
+  groupKey,
+  loadListed,
+  membersKey,
+  resourceKey,
+  type Group,
+  type Labels,
+  type Member,
+  type Resource,
+} from './records.js';
 import { jsonReply, pageReply, Refusal } from './replies.js';
 
 const PATCHABLE: Fields = { name: 'string', properties: {}, managedBy: 'string', tags: 'labels' };
@@ -93,7 +103,9 @@ export function listGroupContents(exchange: Exchange, name: string): SandboxResp
   const { storage, subscription } = exchange;
   const inside = `${resourceKey(groupId(requireGroup(exchange, name)))}/providers/`;
   // Locks and role assignments are not listed, and neither is what lies inside another resource.
-  const others = storage.keys(inside).filter((key) => /^(?!microsoft\.authorization\/)[^/]+\/[^/]+\/[^/]+$/.test(key.slice(inside.length)));
+  const others = storage
+    .keys(inside)
+    .filter((key) => /^(?!microsoft\.authorization\/)[^/]+\/[^/]+\/[^/]+$/.test(key.slice(inside.length)));
   return pageReply(exchange, [...storage.keys(membersKey(subscription, name)), ...others], (key) => {
     if (key.startsWith(inside)) {
       const { id } = loadListed<Resource>(storage, key);

@@ -6,7 +6,8 @@ import { isList, isObject, mapFields, textAt } from '../resource-manager/json.js
 
 const DEEPEST = 3;
 
-const hexOf = (...parts: readonly string[]): string => createHash('sha256').update(parts.join('/').toLowerCase()).digest('hex');
+const hexOf = (...parts: readonly string[]): string =>
+  createHash('sha256').update(parts.join('/').toLowerCase()).digest('hex');
 const guidOf = (hex: string): string => hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 /** Nothing answers at these: the domain and the address range are reserved. */
 const hostOf = (hex: string): string => `${hex.slice(0, 10)}.sandbox.invalid`;
@@ -27,7 +28,9 @@ function invent(seed: string, key: string, shape: Shape, depth: number): Json | 
   if (shape.type === 'boolean') return false;
   if (shape.type === 'array') return shape.at(0).type === 'string' ? [invent(seed, key, shape.at(0), depth) ?? ''] : [];
   if (!shape.properties || depth >= DEEPEST || /error/i.test(key)) return undefined;
-  return mapFields(shape.properties as JsonObject, (_, name) => invent(`${seed}/${key}`, name, shape.at(name), depth + 1));
+  return mapFields(shape.properties as JsonObject, (_, name) =>
+    invent(`${seed}/${key}`, name, shape.at(name), depth + 1),
+  );
 }
 
 /** The object with a value for each of its read-only fields. */
