@@ -281,7 +281,7 @@ export class ProviderCatalog {
   async #generatedBeside(source: string, pattern: string): Promise<string[]> {
     const provider = await this.#builtIn(source);
     const names = (provider?.generatedTypes?.() ?? []).map(({ name }) => writtenType(source, source, name));
-    const sample = pattern.replaceAll('*', 'X');
+    const sample = pattern.replaceAll('*', 'xx');
     const isUnlisted =
       names.length > 0 && !nearest(pattern, names) && provider?.resourceSchema(sample.replace(`${source}:`, ''));
     return isUnlisted || (names.length > 0 && pattern.includes('@')) ? [...names, sample] : names;

@@ -72,6 +72,18 @@ function documentOf(item: Searchable, id: number): Record<string, string | numbe
   return { id, title: [parts, ...called, subject, everyday].join(' '), description };
 }
 
+const WORDS_IN = new Map<string, string>();
+
+/** All the words of an item's document, each after a space. */
+function wordsIn(item: Searchable): string {
+  const known = WORDS_IN.get(item.name);
+  if (known !== undefined) return known;
+  const { title, description } = documentOf(item, 0);
+  const words = ` ${wordsOf(`${title} ${description}`).join(' ')}`;
+  WORDS_IN.set(item.name, words);
+  return words;
+}
+
 /** The cloud that a type belongs to. A component's is in its name, or else in its description. */
 function cloudOf({ name, description, kind }: Searchable): string | undefined {
   const named = partsOf(name).slice(0, 2);
@@ -149,7 +161,10 @@ function search<Item extends Searchable>(
   // A Kubernetes cluster is a type of one of the other clouds.
   const cloud = all.find((word) => cloudNamed(word) && !(word === 'kubernetes' && all.includes('cluster')));
   const words = all.length > 1 ? all.filter((word) => word !== cloud) : all;
-  const scope = cloud ? items.filter((item) => cloudOf(item) === cloud) : items;
+  // Indexing thousands of generated types would double the time, so those that cannot match are left out.
+  const mayMatch = (item: Searchable): boolean =>
+    item.kind !== 'generated' || words.some((word) => wordsIn(item).includes(` ${word}`));
+  const scope = items.filter((item) => mayMatch(item) && (!cloud || cloudOf(item) === cloud));
 
   const index = new MiniSearch({ fields: ['title', 'description'], tokenize: wordsOf });
   index.addAll(scope.map(documentOf));

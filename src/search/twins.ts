@@ -9,7 +9,10 @@ const keysOf = (name: string): string[] => foldedNames(name.replace(/^(kubernete
 
 let terraformByKey: ReadonlyMap<string, string> | undefined;
 
+const twins = new Map<string, string | undefined>();
+
 export function terraformTwin(name: string): string | undefined {
+  if (twins.has(name)) return twins.get(name);
   if (!terraformByKey) {
     const resources = [...INDEXED_TYPES.values()].filter(
       (one) => one.sections.includes('resources') && !one.deprecated && !/_v\d+beta/.test(one.name),
@@ -17,7 +20,9 @@ export function terraformTwin(name: string): string | undefined {
     terraformByKey = new Map(resources.map((one) => [keysOf(one.name)[0] ?? '', one.name]));
   }
   const index = terraformByKey;
-  return keysOf(name).flatMap((key) => index.get(key) ?? [])[0];
+  const [twin] = keysOf(name).flatMap((key) => index.get(key) ?? []);
+  twins.set(name, twin);
+  return twin;
 }
 
 /** The generated types that `name` is another spelling of, best first. */

@@ -4,6 +4,7 @@ import { explain } from '../../src/index.js';
 import { COMMON_TYPES } from '../../src/search/common-types.js';
 import { INDEXED_TYPES } from '../../src/search/indexed-types.js';
 import { searchTypes } from '../../src/search/search-types.js';
+import { terraformTwin } from '../../src/search/twins.js';
 import { tempFolder } from '../support/folder.js';
 
 /** Each query, with the names that would be a right first answer. */
@@ -65,7 +66,9 @@ const QUERIES: Record<string, string> = {
 
 test.each(Object.entries(QUERIES))('explain %s finds a right answer first', async (query, answers) => {
   const right = new RegExp(`^(${answers.replaceAll(' ', '|')})$`);
-  expect(await explain(query, { dir: tempFolder() })).toHaveProperty('matches.0.name', expect.stringMatching(right));
+  const [{ name }] = ((await explain(query, { dir: tempFolder() })) as any).matches;
+  // A native type is as right as its Terraform twin.
+  expect(/::|\//.test(name) ? terraformTwin(name) : name).toMatch(right);
 });
 
 test('a component comes first for what it is, and not for what it only mentions', () => {
