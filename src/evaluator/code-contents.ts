@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { childDeclaration, type Declaration } from '../core/declaration.js';
 import { error, type Diagnostic } from '../core/diagnostic.js';
 import type { Path } from '../core/path.js';
@@ -7,7 +8,7 @@ import { keysOf, mappingOf } from '../core/value.js';
 import type { Reference } from '../expression/index.js';
 import { LOOKUP_OPTIONS, OPTION_NAMES } from '../language/index.js';
 import type { BuiltComponent, Child } from '../plugin/build-component.js';
-import { spanOfStack, type GuardOptions } from '../plugin/guard-call.js';
+import { spanInFile, spanOfStack, type GuardOptions } from '../plugin/guard-call.js';
 import type { CallSite, Recipe, Snapshot } from '../plugin/recipe.js';
 import { rootsOf, type Root } from '../plugin/resolve-output.js';
 import type { Block, ResolvedType } from './block.js';
@@ -21,6 +22,12 @@ export interface CodeContents {
   readonly outputs: ReadonlyMap<string, Part>;
 }
 
+/** The file's lines are not shown, since it is not known which of them are secret. */
+function spanOfOrigin(site: CallSite | undefined, dir: string): SourceSpan | undefined {
+  const span = site?.origin && spanInFile(resolve(dir, site.origin.file), site.origin, dir);
+  return span && { ...span, file: { ...span.file, sensitive: true } };
+}
+
 /** Turns what a `build` declared into the same blocks that YAML gives, with the same checks. */
 export async function codeContents(
   library: Library,
@@ -30,7 +37,8 @@ export async function codeContents(
 ): Promise<CodeContents> {
   const spans = new Map<CallSite | undefined, SourceSpan | undefined>();
   const spanAt = (site: CallSite | undefined): SourceSpan | undefined => {
-    if (!spans.has(site)) spans.set(site, spanOfStack(site?.stack, guard.dir, guard.file));
+    if (!spans.has(site))
+      spans.set(site, spanOfOrigin(site, guard.dir) ?? spanOfStack(site?.stack, guard.dir, guard.file));
     return spans.get(site);
   };
   const types = new Map<string, ResolvedType | undefined>();

@@ -2,7 +2,7 @@ import { addressOf, NAME_PATTERN } from '../core/address.js';
 import { declaresAnywhere, type Declaration, type TypeName } from '../core/declaration.js';
 import { entriesOf, mappingOf, type Mapping, type Value } from '../core/value.js';
 import { conditionOf, loopResult, openLoop, type Loop } from './build-loop.js';
-import type { BuildContext, ComponentDefinition, Surroundings } from './define-component.js';
+import type { BuildContext, ChildOptions, ComponentDefinition, Surroundings } from './define-component.js';
 import { guardCall, type GuardOptions } from './guard-call.js';
 import { callSite, outputFrom } from './output.js';
 import { copyData, isPlainObject, snapshotOf } from './plain-data.js';
@@ -75,6 +75,7 @@ export async function buildComponent(
       const condition = options.get('when');
       options.delete('key');
       options.delete('when');
+      options.delete('origin');
       const address = addressOf(undefined, name, key);
       if (addresses.has(address)) throw new TypeError(`${address} is declared twice`);
       if (keyed.get(name) === (key === undefined))
@@ -82,7 +83,7 @@ export async function buildComponent(
       addresses.add(address);
       keyed.set(name, key !== undefined);
       const when = condition && conditionOf(condition, name);
-      const site = callSite();
+      const site = Object.assign(callSite(), { origin: (given as ChildOptions | null | undefined)?.origin });
       children.push({ kind, name, key, type, properties: snapshotOf(properties ?? {}), options, when, loop, site });
       return outputFrom(loop ? { kind: 'each', loop: loop.site, name } : { kind: 'child', name, key });
     };

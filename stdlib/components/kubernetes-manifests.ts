@@ -7,11 +7,12 @@ import { contentOf } from '../providers/kubernetes/manifest.js';
 import { at, isObject, listAt, textAt, withAt } from '../providers/kubernetes/object.js';
 import { filesUnder, refuse } from './published-files.js';
 
+type Origin = { readonly file: string; readonly line: number };
+
 interface Manifest {
   readonly kind: Kind;
   readonly object: JsonObject;
-  /** Its file and line. */
-  readonly origin: string;
+  readonly origin: Origin;
 }
 
 /** These send requests to a workload, so they come after it. */
@@ -19,23 +20,29 @@ const CALLERS = ['MutatingWebhookConfiguration', 'ValidatingWebhookConfiguration
 const ONLY_MANIFESTS =
   'Every YAML or JSON file in the folder must hold Kubernetes objects. Move other files out of it.';
 
-function manifestsIn(value: Json, origin: string): Manifest[] {
+const placeOf = ({ file, line }: Origin): string => `${file}:${line}`;
+
+function manifestsIn(value: Json, origin: Origin): Manifest[] {
   if (Array.isArray(value)) return value.flatMap((item: Json) => manifestsIn(item, origin));
   const [apiVersion, name] = [textAt(value, 'apiVersion'), textAt(value, 'kind')];
   if (!isObject(value) || !apiVersion || !name)
     refuse(
       'folder',
-      `${origin}: this is no manifest, since it has no ${apiVersion ? 'kind' : 'apiVersion'}`,
+      `${placeOf(origin)}: this is no manifest, since it has no ${apiVersion ? 'kind' : 'apiVersion'}`,
       ONLY_MANIFESTS,
     );
   if (name.endsWith('List') && 'items' in value) return manifestsIn([...listAt(value, 'items')], origin);
   const kind = parseKind(`${apiVersion.includes('/') ? '' : 'core/'}${apiVersion}:${name}`);
   if (!kind)
-    refuse('folder', `${origin}: its apiVersion or kind is not valid`, 'Write them like apps/v1 and Deployment.');
+    refuse(
+      'folder',
+      `${placeOf(origin)}: its apiVersion or kind is not valid`,
+      'Write them like apps/v1 and Deployment.',
+    );
   if (!textAt(value, 'metadata', 'name'))
     refuse(
       'folder',
-      `${origin}: this ${name} has no metadata.name`,
+      `${placeOf(origin)}: this ${name} has no metadata.name`,
       'Give it a name, as text. generateName cannot be used.',
     );
   return [{ kind, object: value, origin }];
@@ -52,7 +59,7 @@ function readManifests(path: string, bytes: Uint8Array): Manifest[] {
       : 'Correct that line. Indent with spaces, and save the file as UTF-8.';
     refuse('folder', `${path}:${mistake.line} cannot be read as YAML: ${mistake.message}`, hint);
   }
-  return documents.flatMap(({ value, line }) => manifestsIn(value, `${path}:${line}`));
+  return documents.flatMap(({ value, line }) => manifestsIn(value, { file: path, line }));
 }
 
 /** Exported manifests have `creationTimestamp: null` and the like at any depth. */
@@ -113,7 +120,7 @@ export default defineComponent({
       definitions.map((spec) => [`${textAt(spec, 'group')}/${textAt(spec, 'names', 'kind')}`, textAt(spec, 'scope')]),
     );
     const staged = manifests.map((one) => ({ ...one, stage: stageOf(one, scopes.has(groupKind(one.kind))) }));
-    const declared = new Map<string, { origin: string; stage: number; made: ReturnType<typeof resource> }>();
+    const declared = new Map<string, { origin: Origin; made: ReturnType<typeof resource> }>();
     const imports = inputs.import as boolean | readonly string[] | undefined;
     let [current, dependsOn] = [0, [] as ReturnType<typeof resource>[]];
 
@@ -124,17 +131,14 @@ export default defineComponent({
       const id = [namespace ?? [], textAt(object, 'metadata', 'name')].flat().join('/');
       const key = `${kind.kind}${isStandardGroup(kind.group) ? '' : `.${kind.group}`}/${id}`;
       const twin = declared.get(key);
-      if (twin) refuse('folder', `${key} is in both ${twin.origin} and ${origin}`, 'Remove one of them.');
+      if (twin)
+        refuse('folder', `${key} is in both ${placeOf(twin.origin)} and ${placeOf(origin)}`, 'Remove one of them.');
 
       const content = withAt(contentOf(object), ['metadata', 'namespace'], namespace);
       const properties = (isStandardGroup(kind.group) ? withoutNulls(content) : content) as JsonObject;
       const isImported = typeof imports === 'object' ? imports.includes(key) : imports;
-      const options = { key, dependsOn, ...(isImported && { import: id }) };
-      declared.set(key, {
-        origin,
-        stage,
-        made: resource('objects', `kubernetes:${typeOf(kind)}`, properties, options),
-      });
+      const options = { key, origin, dependsOn, ...(isImported && { import: id }) };
+      declared.set(key, { origin, made: resource('objects', `kubernetes:${typeOf(kind)}`, properties, options) });
     }
     for (const key of typeof imports === 'object' ? imports.filter((one) => !declared.has(one)) : [])
       refuse(

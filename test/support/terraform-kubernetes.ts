@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { generateKeyPairSync } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { get, request } from 'node:https';
+import { request } from 'node:https';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -12,6 +12,8 @@ import { condaEnvironment } from './conda.js';
 import { writeFiles } from './folder.js';
 
 const TOKEN = 'test-token';
+/** Of a user who has no role. */
+export const GUEST_TOKEN = 'guest-token';
 
 async function freePorts(count: number) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
@@ -21,8 +23,8 @@ async function freePorts(count: number) {
   return ports;
 }
 
-/** Starts etcd and a real API server on loopback. No controller runs, so nothing ever rolls out. */
-export async function startKubernetes() {
+/** Starts etcd and a real API server on loopback, with only the named controllers. No pod ever runs. */
+export async function startKubernetes(...controllers: string[]) {
   const bin = join(await condaEnvironment(), 'bin');
   const dir = mkdtempSync(join(tmpdir(), 'drystone-kube-'));
   const [clientPort, peerPort, port] = await freePorts(3);
@@ -35,7 +37,7 @@ export async function startKubernetes() {
   const { privateKey } = generateKeyPairSync('rsa', { modulusLength: 2048 });
   writeFiles(dir, {
     'sa.key': privateKey.export({ type: 'pkcs1', format: 'pem' }),
-    'tokens.csv': `${TOKEN},admin,1,system:masters\n`,
+    'tokens.csv': `${TOKEN},admin,1,system:masters\n${GUEST_TOKEN},guest,2\n`,
     kubeconfig: JSON.stringify({
       apiVersion: 'v1',
       kind: 'Config',
@@ -77,38 +79,41 @@ export async function startKubernetes() {
       'disable-admission-plugins': 'ServiceAccount',
     }),
   ];
-  const ended = Promise.all(children.map((child) => once(child, 'exit')));
+  const exits = children.map((child) => once(child, 'exit'));
   const kill = () => children.forEach((child) => child.kill('SIGKILL'));
   process.once('exit', kill);
 
+  async function send(method: string, path: string, body?: string | object, more: Record<string, string> = {}) {
+    const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
+    const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': type, ...more };
+    const sent = request(url + path, { method, ca: readFileSync(certificate), headers });
+    const [response] = await once(sent.end(typeof body === 'object' ? JSON.stringify(body) : body), 'response');
+    return { status: response.statusCode as number, body: await text(response) };
+  }
   /** Undefined if there is no such object. */
   async function read(path: string) {
-    const [response] = await once(
-      get(url + path, { ca: readFileSync(certificate), headers: { authorization: `Bearer ${TOKEN}` } }),
-      'response',
-    );
-    const body = await text(response);
-    return response.statusCode === 200 ? JSON.parse(body) : undefined;
+    const { status, body } = await send('GET', path);
+    return status === 200 ? JSON.parse(body) : undefined;
   }
   /** The status with which the server would answer a create. Nothing is stored. */
-  async function tryCreate(path: string, object: object): Promise<number> {
-    const headers = { authorization: `Bearer ${TOKEN}`, 'content-type': 'application/json' };
-    const sent = request(`${url}${path}?dryRun=All`, { method: 'POST', ca: readFileSync(certificate), headers });
-    const [response] = await once(sent.end(JSON.stringify(object)), 'response');
-    await text(response);
-    return response.statusCode;
-  }
+  const tryCreate = async (path: string, object: object) => (await send('POST', `${path}?dryRun=All`, object)).status;
   await waitFor('the API server', () => read('/api/v1/namespaces/default').catch(() => undefined), {
     signal: new AbortController().signal,
     timeout: 180_000,
     interval: 20,
   });
 
+  if (controllers.length > 0) {
+    const flags = { kubeconfig, 'secure-port': 0, 'leader-elect': 'false', controllers: controllers.join() };
+    children.push(start('kube-controller-manager', flags));
+    exits.push(once(children.at(-1)!, 'exit'));
+  }
+
   async function stop() {
     process.off('exit', kill);
     kill();
-    await ended;
+    await Promise.all(exits);
     rmSync(dir, { recursive: true, force: true });
   }
-  return { url, kubeconfig, read, tryCreate, stop };
+  return { url, kubeconfig, certificate, send, read, tryCreate, stop };
 }
