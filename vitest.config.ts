@@ -10,6 +10,7 @@ const long = [
   'test/engine/model-dependency-sets.test.ts',
   'test/features/watch/files.test.ts',
   'test/runner/process.test.ts',
+  'test/stdlib/aws/cloud-control/model.test.ts',
   'test/stdlib/aws/conformance.test.ts',
   'test/stdlib/gcp/ownership.test.ts',
 ];

@@ -113,12 +113,17 @@ function withDescriptions(schema, spec) {
 /** A part of an object's name, or a required property that cannot change, which is the name of another type of the service. */
 function parentOf(type, siblings) {
   const { namedBy = [], required = [], createOnly = [] } = type;
+  // A copy outlives what it was made from.
+  if (/(Snapshot|Backup|Replica|Export|Archive)$/.test(type.name)) return undefined;
   for (const property of createOnly.filter((name) => namedBy.includes(name) || required.includes(name)).sort()) {
     const parent = siblings.find(({ name, namedBy: names }) => {
       const kind = name.split('::')[2];
       return name !== type.name && names?.length === 1 && [kind, `${kind}Name`, `${kind}Identifier`].includes(property);
     });
-    if (parent) return [property, parent.name];
+    // A `GlobalTable` has a `TableName` of its own, and a `WebFunctionEndpoint` names a `WebFunction`.
+    const isOtherKind = ({ name }) =>
+      name !== parent.name && name.endsWith(parent.name.split('::')[2]) && type.name.startsWith(name);
+    if (parent && !siblings.some(isOtherKind)) return [property, parent.name];
   }
   return undefined;
 }

@@ -100,8 +100,8 @@ export function isRequired(declaration: Declaration): boolean {
 
 /** The fields of a mapping, of the items of a list, or of any form of a union. */
 export function fieldsWithin({ fields, items, oneOf }: Declaration): Declarations | undefined {
-  const forms = oneOf?.flatMap((form) => fieldsWithin(declarationOf(form)) ?? []) ?? [];
-  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form, ...all }));
+  const forms = (oneOf ?? []).map((form) => fieldsWithin(declarationOf(form))).filter((form) => form !== undefined);
+  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form }));
   return fields ?? (items === undefined ? undefined : fieldsWithin(declarationOf(items)));
 }
 

@@ -125,6 +125,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   readonly deleteBeforeReplace?: Fact;
   /** Whether `delete` has no effect for these inputs, so that what depends on the object works on without it. */
   deletesNothing?(context: PlanContext<Inputs, Config>): boolean;
+  /** Its outputs are declared from a specification that the service may not keep to, so they are held to no rule. */
+  readonly looseOutputs?: boolean;
   /** It exists only in state, and its calls have no effect outside. */
   readonly stateOnly?: boolean;
   /** It acts on the world even in a sandbox, which therefore refuses it without `allowInSandbox`. */

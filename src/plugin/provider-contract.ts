@@ -176,6 +176,8 @@ export interface ObjectFacts {
 }
 
 export interface PlannedObject extends ObjectFacts {
+  /** Only a connection can tell which outputs its type has, so all that is read from it is unknown. */
+  readonly openOutputs?: boolean | undefined;
   /** With `replace`, only `inputs` and `replaceCauses` count: the engine plans the new object by itself. */
   readonly action: 'create' | 'none' | 'update' | 'replace';
   readonly replaceCauses: readonly ReplaceCause[];

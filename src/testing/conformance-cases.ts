@@ -69,9 +69,9 @@ export function conformanceCases(
   samples: TypeSample | readonly TypeSample[],
   options: Options = {},
 ): ConformanceCase[] {
-  const { resources = {} } = definition as ProviderDefinition;
+  const { resources = {}, generated } = definition as ProviderDefinition;
   return [samples].flat().flatMap((sample) => {
-    const type = fieldOf(resources, sample.type) as ResourceType | undefined;
+    const type = (fieldOf(resources, sample.type) ?? generated?.define(sample.type)) as ResourceType | undefined;
     if (!type) throw new Error(`The provider has no resource type ${sample.type}`);
     return checksOf(sample, type).map(([title, check]) => {
       const name = `${sample.type}: ${title}`;

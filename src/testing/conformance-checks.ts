@@ -135,7 +135,7 @@ export async function checkImport(trial: Trial): Promise<void> {
 export async function checkLookup({ harness, sample, inputs }: Trial): Promise<void> {
   const object = await harness.create(sample.type, inputs);
   const by = keysOf(harness.provider.lookupSchema(sample.type)?.inputs ?? {});
-  const identity = Object.fromEntries(by.map((name) => [name, object.inputs[name]]));
+  const identity = Object.fromEntries(by.map((name) => [name, name === 'id' ? object.id : object.inputs[name]]));
   const found = await harness.lookup(sample.type, identity);
   for (const [name, value] of Object.entries({ id: object.id, ...object.outputs })) {
     assert.deepEqual(found[name], value, `the lookup gives another ${name} than create did`);

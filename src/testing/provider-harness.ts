@@ -86,6 +86,9 @@ export class ProviderHarness {
   /** By mark, oldest first. */
   readonly #alive = new Map<string, TestObject>();
 
+  /** What each create has saved of its operation, by mark. */
+  readonly #operations = new Map<string, string>();
+
   constructor(parts: Parts) {
     ({ provider: this.provider, connection: this.connection, sandbox: this.sandbox, storage: this.storage } = parts);
     ({ config: this.#config, context: this.#context } = parts);
@@ -119,12 +122,11 @@ export class ProviderHarness {
   /** The same `mark` gives the same generated name, as in a create that is tried again. */
   async create(type: string, given: Inputs, { mark = newMark() }: { mark?: string } = {}): Promise<TestObject> {
     const planned = await this.plan(type, given, undefined, mark);
-    const { signal } = this.#context;
     return this.#persist(async (last) => {
       const tracked = last?.outcome === 'partial' ? this.#alive.get(mark) : undefined;
       let existing = tracked && (await this.read(tracked));
       if (last && !existing) {
-        const found = valueOf(await this.connection.find({ type, inputs: planned.inputs, mark, signal }));
+        const found = valueOf(await this.#find(type, planned.inputs, mark));
         if (found.status === 'cannot-tell' && last.outcome === 'uncertain') {
           throw new Error(`The reply to a create of ${type} was lost, and it has no "find" to tell what became of it`);
         }
@@ -191,8 +193,7 @@ export class ProviderHarness {
   /** What a create with these inputs and this mark made, as after a crash. Undefined if it made nothing. */
   async find(type: string, given: Inputs, mark: string): Promise<TestObject | undefined> {
     const { inputs } = await this.plan(type, given, undefined, mark);
-    const { signal } = this.#context;
-    const found = await this.#persist(async () => valueOf(await this.connection.find({ type, inputs, mark, signal })));
+    const found = await this.#persist(async () => valueOf(await this.#find(type, inputs, mark)));
     if (found.status === 'cannot-tell') throw new Error(`${type} has no "find"`);
     return found.status === 'found' ? testObject(type, mark, found.object) : undefined;
   }
@@ -237,6 +238,10 @@ export class ProviderHarness {
     return value;
   }
 
+  #find(type: string, inputs: Mapping, mark: string): ReturnType<Connection['find']> {
+    return this.connection.find({ type, inputs, mark, operation: this.#operations.get(mark), signal: this.#context.signal });
+  }
+
   #track(object: TestObject): TestObject {
     this.#alive.set(object.mark, object);
     return object;
@@ -247,7 +252,11 @@ export class ProviderHarness {
       ...step,
       signal: this.#context.signal,
       progress: (message) => void this.progress.push(message),
-      checkpoint: () => Promise.resolve(),
+      operation: this.#operations.get(step.mark),
+      checkpoint: (reached) => {
+        if (typeof reached !== 'string') this.#operations.set(step.mark, reached.operation);
+        return Promise.resolve();
+      },
     });
     const real = 'object' in result ? result.object : undefined;
     const object = real && this.#track(testObject(step.type, step.mark, real));

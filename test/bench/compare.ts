@@ -1,5 +1,5 @@
 // Runs Drystone and OpenTofu in turn on equivalent programs, as whole processes, and prints a table in Markdown.
-//   npm run bench [-- engine small provider sandbox loop slow]       RUNS=5 changes the number of runs.
+//   npm run bench [-- engine small provider sandbox native loop slow]       RUNS=5 changes the number of runs.
 import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
@@ -8,10 +8,11 @@ import type { AddressInfo } from 'node:net';
 import { cpus, homedir, loadavg, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import { startMinistack } from '../support/ministack.js';
 import { startMoto } from '../support/moto.js';
 import { fenceProviders } from '../support/terraform.js';
 import { inTurn, measure, median, type Measured } from './measure.js';
-import { engineAlone, loop, oneVpc, randomStrings, SLOW_PROVIDER, twoLoops, type Programs } from './programs.js';
+import { engineAlone, loop, oneQueue, oneVpc, randomStrings, SLOW_PROVIDER, twoLoops, type Programs } from './programs.js';
 
 const RUNS = Number(process.env.RUNS ?? 3);
 const DRYSTONE = [process.execPath, resolve('bin/drystone.js')];
@@ -65,13 +66,13 @@ const shown = ({ seconds, megabytes }: Measured) =>
 const row = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
 const verdict = (met: boolean) => (met ? 'met' : '**missed**');
 
-function faster(name: string, [ours, theirs]: Measured[], times: number, memoryShare = 0) {
+function faster(name: string, [ours, theirs]: Measured[], times: number, memoryShare = 0, rival = 'OpenTofu') {
   const [speed, memory] = [theirs!.seconds / ours!.seconds, theirs!.megabytes / ours!.megabytes];
   const target = `${times}x${memoryShare ? `, 1/${memoryShare} of the memory` : ''}`;
   row(
     name,
     shown(ours!),
-    `OpenTofu: ${shown(theirs!)}`,
+    `${rival}: ${shown(theirs!)}`,
     `${speed.toFixed(1)}x as fast, ${Math.round(100 / memory)}% of the memory`,
     target,
     verdict(speed >= times && memory >= memoryShare),
@@ -172,6 +173,22 @@ async function sandbox() {
   });
 }
 
+/** Both queues exist already, on one emulator. */
+async function native() {
+  const ministack = await startMinistack();
+  try {
+    await fence.admit(ministack.url);
+    env.AWS_ENDPOINT_URL = ministack.url;
+    const [ours, bridged] = [project({ drystone: oneQueue.native }), project({ drystone: oneQueue.terraform })];
+    await inTurn(1, ours.up, bridged.up);
+    const previews = await inTurn(RUNS * 3, ours.unchanged, bridged.unchanged);
+    faster('one `AWS::SQS::Queue` on ministack: preview', previews, 2, 3, '`aws_sqs_queue`');
+  } finally {
+    delete env.AWS_ENDPOINT_URL;
+    await ministack.stop();
+  }
+}
+
 async function loops() {
   const [large, base] = [project({ drystone: loop(100_000) }), project({ drystone: loop(10_000) })];
   within(
@@ -240,7 +257,7 @@ async function slow() {
   });
 }
 
-const CASES: Record<string, () => Promise<void>> = { engine, provider, sandbox, small, loop: loops, slow };
+const CASES: Record<string, () => Promise<void>> = { engine, provider, sandbox, native, small, loop: loops, slow };
 try {
   const tofu = (await fence.tofu(root, ['version'], env)).split('\n')[0];
   console.log(

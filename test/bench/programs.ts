@@ -45,6 +45,12 @@ export function oneVpc(): Programs {
   };
 }
 
+/** One queue, as a type of Cloud Control and as a Terraform type. */
+export const oneQueue = {
+  native: 'name: bench\nresources:\n  it: { type: AWS::SQS::Queue }\n',
+  terraform: `name: bench\nproviders:\n  tf:\n    source: terraform:hashicorp/aws\n    config: ${JSON.stringify(AWS_SETTINGS)}\nresources:\n  it: { type: aws_sqs_queue }\n`,
+};
+
 export const loop = (count: number, type = 'core:Value', more = '') =>
   `name: bench\n${more}resources:\n  items:\n    type: ${type}\n    forEach: \${[1..${count}]}\n    properties:\n      input: item-\${each.key}\n`;
 

@@ -117,7 +117,8 @@ export class ResourcePlanner implements GraphVisitor {
 
     const { planned, blockedBy } = resource;
     const warnings = blockedBy ? [...planned.warnings, outcomeUnknown(blockedBy, 'warning')] : planned.warnings;
-    return { value: resource.value, diagnostics: [...diagnostics, ...diagnose(warnings, node)] };
+    const value = resource.planned.openOutputs ? UNKNOWN : resource.value;
+    return { value, diagnostics: [...diagnostics, ...diagnose(warnings, node)] };
   }
 
   async #plan(

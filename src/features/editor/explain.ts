@@ -10,7 +10,7 @@ import {
 } from '../../core/declaration.js';
 import { error, Failure } from '../../core/diagnostic.js';
 import { didYouMean } from '../../core/spelling.js';
-import { entriesOf, type Json } from '../../core/value.js';
+import { entriesOf, mappingOf, type Json } from '../../core/value.js';
 import type { ProjectOptions } from '../../project/options.js';
 import { projectIfAny, SECTIONS, type Meanings } from './catalog.js';
 import { exampleText } from './example.js';
@@ -177,7 +177,7 @@ export function explainType(name: string, meanings: Meanings, isGenerated = fals
     description: schema.description ?? '',
     sections,
     inputs: fieldsOf(schema.inputs),
-    outputs: fieldsOf(schema.outputs),
+    outputs: fieldsOf(mappingOf(entriesOf(schema.outputs).filter(([, output]) => !declarationOf(output).filledIn))),
     ...(meanings.resources &&
       meanings.lookups && {
         lookupBy: Object.keys(meanings.lookups.inputs),

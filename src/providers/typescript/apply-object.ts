@@ -97,7 +97,8 @@ function settle(
     outputs: copyMarks(outputs, planned.outputs),
     ...(ownership && { ownership }),
   };
-  const problems = faultsOfOutputs(filled, declarations, returned).map((fault) => badResult(type, hook, fault));
+  const faults = type.definition.looseOutputs ? [] : faultsOfOutputs(filled, declarations, returned);
+  const problems = faults.map((fault) => badResult(type, hook, fault));
   return problems.length > 0 ? { outcome: 'partial', object, problems } : { outcome: 'done', object };
 }
 

@@ -75,7 +75,7 @@ export async function lookUpResource(type: Bound, request: LookupRequest): Promi
   if (!located.ok) return { ok: false, problems: located.problems };
   const id = asId(fieldOf(located.value.fields ?? {}, 'id'));
   if (id === undefined) return { ok: false, problems: [badResult(type, 'lookup.id', 'it is no id')] };
-  const found = await importObject(type, { ...request, id: toPlugin(id) as string });
+  const found = await importObject(type, { ...request, id: toPlugin(id) as string }, 'lookup');
   if (!found.ok) return found;
   if (!found.value) return notFound(type.name, inputs);
   const parts = [{ id: found.value.id }, found.value.inputs, inputs, found.value.outputs];

@@ -1,5 +1,5 @@
 import { isError, type Diagnostic } from '../../core/diagnostic.js';
-import { declarationOf } from '../../core/declaration.js';
+import { declarationOf, takesOtherFields } from '../../core/declaration.js';
 import {
   containsSecret,
   fieldOf,
@@ -130,6 +130,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
     deleteFirst: factOf(definition.deleteBeforeReplace),
     deletesNothing: prior && deletesNothing(scope, prior),
     resumable: Boolean(definition.resumable),
+    ...(type.instance.place === 'unknown' && takesOtherFields(definition.outputs ?? {}) && { openOutputs: true }),
     ...notesOf(scope),
     warnings: problems,
   };

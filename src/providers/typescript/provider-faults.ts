@@ -28,6 +28,7 @@ const RESOURCE_KEYS = [
   'naming',
   'kind',
   'overwrites',
+  'looseOutputs',
   'holdsData',
   'deleteBeforeReplace',
   'stateOnly',

@@ -6,6 +6,7 @@ import {
   type Declarations,
 } from '../../core/declaration.js';
 import { childOf } from '../../core/meaning.js';
+import { valueAt } from '../../core/path.js';
 import {
   containsSecret,
   containsUnknown,
@@ -17,6 +18,7 @@ import {
   mapChildren,
   mappingOf,
   reveal,
+  sameValue,
   secret,
   withFields,
   type Mapping,
@@ -61,6 +63,23 @@ function withWriteOnly(told: Value | undefined, sent: Value | undefined, declara
   return told === undefined && kept.every(([, field]) => field === undefined) ? undefined : withFields(fields, kept);
 }
 
+/** Nothing shows whether an unfinished update has changed a write-only value, so it is left out, and thus sent again. */
+function withoutDoubtful(
+  value: Value,
+  candidates: readonly (Value | undefined)[],
+  declaration: Declaration,
+  hidden = declaration.writeOnly,
+): Value | undefined {
+  const isAffected = hidden || declaresAnywhere(declaration, ({ writeOnly }) => writeOnly);
+  if (!isAffected || sameValue(candidates[0], candidates[1])) return value;
+  if (!isMapping(value)) return declaresAnywhere(declaration, ({ replaces }) => replaces) ? value : undefined;
+  const fields = entriesOf(value).map(([key, field]) => {
+    const [child, inner] = [childOf(declaration, key), candidates.map((one) => valueAt(one, [key]))];
+    return [key, withoutDoubtful(field, inner, child, hidden || child.writeOnly)] as const;
+  });
+  return withFields(value, fields);
+}
+
 function convertLike(fields: Mapping, declarations: Declarations, expected: Mapping | undefined): Mapping {
   if (!expected) return convertLeniently(fields, declarations);
   const untold = entriesOf(declarations)
@@ -102,7 +121,11 @@ export async function readObject(type: Bound, request: RequestOf<'read'>): Promi
   const result = await callPlugin(type, { hook: 'read', signal, inputs: prior.inputs }, (context) =>
     definition.read?.({ ...context, ...existing, mark }),
   );
-  return result.ok ? objectOf(type, 'read', result.value, prior) : { ok: false, problems: result.problems };
+  if (!result.ok) return { ok: false, problems: result.problems };
+  const read = objectOf(type, 'read', result.value, prior);
+  if (!read.ok || !read.value || !request.tried) return read;
+  const inputs = withoutDoubtful(read.value.inputs, [prior.inputs, request.tried], { fields: definition.inputs });
+  return { ok: true, value: { ...read.value, inputs: inputs as Mapping } };
 }
 
 export async function findObject(type: Bound, request: RequestOf<'find'>): Promise<Answer<Found>> {
@@ -127,8 +150,9 @@ export async function findObject(type: Bound, request: RequestOf<'find'>): Promi
 
 const withNulls = (value: Value): Value => (isUnknown(value) ? null : mapChildren(reveal(value), withNulls));
 
-export async function importObject(type: Bound, request: RequestOf<'import'>): Promise<Answer<RealObject | undefined>> {
-  const { id, signal, written = request.inputs } = request;
+export async function importObject(type: Bound, request: RequestOf<'import'>, purpose?: 'lookup'): Promise<Answer<RealObject | undefined>> {
+  const { id, signal } = request;
+  const written = purpose ? undefined : (request.written ?? request.inputs);
   const { definition } = type;
   const inputs = containsUnknown(request.inputs) ? undefined : request.inputs;
   if (definition.import) {

@@ -37,8 +37,8 @@ export function claimOf({ name: type, namedBy = [], identifier }: TypeData, inpu
 export function parentOf({ parent }: TypeData, inputs: JsonObject): Claim | undefined {
   const name = parent && textOf(inputs, parent[0]);
   if (!parent || name === undefined) return undefined;
-  // Many properties take an ARN in place of a name.
-  return cloudControlClaim(parent[1], name.replace(/^arn:(?:[^:]*:){4}(?:[\w-]+[:/])?/, ''));
+  // Many properties take an ARN or a URL in place of a name.
+  return cloudControlClaim(parent[1], name.replace(/^arn:(?:[^:]*:){4}(?:[\w-]+[:/])?|^https:.*\//, ''));
 }
 
 /** The identifier of the object that these inputs make, unless AWS picks it. */

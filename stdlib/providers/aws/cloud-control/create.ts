@@ -6,7 +6,7 @@ import { AwsError } from '../connection/aws-error.js';
 import { identifierOf } from './claims.js';
 import { canRepeat, findEarlier, resultOf, unlessRefused } from './earlier-create.js';
 import type { Attempt, Creation, Finding } from './earlier-create.js';
-import { failureOf, getResource, isPassing, outcomeOf, type Progress, type Real } from './requests.js';
+import { explained, failureOf, getResource, isPassing, outcomeOf, type Progress, type Real } from './requests.js';
 import { markIn } from './tags.js';
 
 export interface NewObject extends Creation {
@@ -53,7 +53,7 @@ async function send(object: NewObject, attempt: Attempt, isRepeat: boolean): Pro
   const { ProgressEvent: started } = await api.send('CreateResource', request).catch(async (thrown: unknown) => {
     if (isRepeat) return uncertainly(() => Promise.reject(thrown as Error));
     if (thrown instanceof AwsError && !thrown.afterLostReply) await save({ refused: true });
-    throw thrown;
+    return explained(thrown);
   });
   return uncertainly(async () => {
     await save({ requestToken: started?.RequestToken });

@@ -2,7 +2,7 @@
 import type { Pointer, TypeData } from './type-data.js';
 
 const SECRET =
-  /(Pass(word|phrase)(String|Plaintext)?|Secret(String|Binary|Value|Code)?|Token|Credentials?|ConnectionString|(Secret|SecretAccess|Private|Api|Auth|PreShared|Psk|License|Account|Signing|Hec|App|Application|Stream)Key(Value|Content|Pem)?|Psk)$/i;
+  /(Pass(word|phrase)(s|String|Plaintext|Param)?|Secret(String|Binary|Value|Code)?|Token(Value)?|Credentials?|ConnectionString|(Secret|SecretAccess|Private|Api|Auth|PreShared|Psk|License|Account|Signing|Hec|App|Application|Stream)Key(Value|Content|Pem)?|Psk)$/i;
 const NO_SECRET =
   /^(Client(Request)?|Idempotency|Next|Creation|Change|Lock|Update|Version|Request|Id|Access|Refresh)Token$/;
 const SECRETS_OF: Readonly<Record<string, RegExp>> = {

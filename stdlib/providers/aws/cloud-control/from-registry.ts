@@ -35,12 +35,14 @@ const NAME_LENGTHS: readonly (readonly [RegExp, number])[] = [
 const NAMED_BY: Readonly<Record<string, readonly string[]>> = {
   'AWS::EC2::SecurityGroup': ['VpcId', 'GroupName'],
   'AWS::ECS::Service': ['Cluster', 'ServiceName'],
+  'AWS::ElasticLoadBalancingV2::LoadBalancer': ['Name'],
+  'AWS::ElasticLoadBalancingV2::TargetGroup': ['Name'],
   'AWS::Events::Rule': ['EventBusName', 'Name'],
   'AWS::Scheduler::Schedule': ['GroupName', 'Name'],
   'AWS::IAM::ManagedPolicy': ['ManagedPolicyName'],
 };
 /** Several objects of these types may have one name. */
-const SHARED_NAMES = /^AWS::(Route53::HostedZone|EMR::|GameLift::|Cognito::UserPool(Client)?$|ServiceDiscovery::)/;
+const SHARED_NAMES = /^AWS::(Route53::HostedZone|StepFunctions::StateMachineAlias|EMR::|GameLift::|Cognito::UserPool(Client)?$|ServiceDiscovery::)/;
 /** Their names have a form of their own, or mean something to the service. */
 const NO_GENERATED_NAME = /^AWS::(S3Express::|Route53::|SSM::Parameter$|CloudFormation::)|Domain(Name)?$/;
 
@@ -109,8 +111,9 @@ function trim(given: Given, root: RegistrySchema): Schema {
 }
 
 function accepts({ pattern = '', enum: choices, minLength = 0 }: Given, text: string): boolean {
+  const anchored = pattern.replaceAll('\\A', '^').replace(/\\[Zz]/g, '$');
   try {
-    return !choices && text.length >= minLength && new RegExp(pattern, pattern.includes('\\p') ? 'u' : '').test(text);
+    return !choices && text.length >= minLength && new RegExp(anchored, pattern.includes('\\p') ? 'u' : '').test(text);
   } catch {
     // The pattern is in Java's dialect. Nearly all of those allow letters, digits and the usual punctuation.
     return true;

@@ -10,8 +10,8 @@ import { isList } from './documents.js';
 import { holdsData } from './facts.js';
 import type { Calls } from './lifecycle.js';
 import { declareType, type Declared } from './properties.js';
-import { tagsIn } from './tags.js';
-import { shippedType, typeIndex, unknownType, type TypeData } from './type-data.js';
+import { tagsIn, withDefaultTags } from './tags.js';
+import { assumedType, shippedType, typeIndex, type TypeData } from './type-data.js';
 
 type Definition = ResourceHooks<JsonObject, JsonObject, Settings, AwsClients> & Declared;
 
@@ -25,11 +25,7 @@ const FIFO_SWITCHES: Readonly<Record<string, string>> = {
 function deriveOf({ name, tagging, naming }: TypeData): NonNullable<Definition['derive']> {
   const derive: Record<string, NonNullable<Definition['derive']>[string]> = {};
   if (tagging) {
-    derive[tagging.property] = ({ inputs, config }) => ({
-      // A change to the default tags must not replace an object.
-      ...(!tagging.fixed && config.defaultTags),
-      ...tagsIn(inputs[tagging.property], tagging),
-    });
+    derive[tagging.property] = ({ inputs, config }) => withDefaultTags(inputs[tagging.property], config, tagging);
   }
   const fifo = FIFO_SWITCHES[name];
   if (fifo && naming) {
@@ -54,6 +50,7 @@ function definitionOf(type: TypeData): Definition {
     ...declared,
     ...(type.description && { description: type.description }),
     kind: name,
+    looseOutputs: true,
     ...(naming && {
       naming: { ...naming, lowerCase: true, forbidden: /^(aws|amzn|amazon|sthree|sg|internal)(?![a-z\d])/ },
     }),
@@ -90,7 +87,7 @@ function definitionOf(type: TypeData): Definition {
 /** A type whose properties are not known here. `mistake` is all that `validate` can say about it. */
 function openDefinition(name: string, mistake?: Omit<Mistake, 'path'>): Definition {
   return {
-    ...definitionOf(unknownType(name)),
+    ...definitionOf({ name, identifier: [], additionalProperties: true }),
     description: "A type that is read from the account's registry when planning.",
     check: ({ report }) => mistake && report({ path: [], ...mistake }),
   };
@@ -129,8 +126,7 @@ export const cloudControlTypes: GeneratedTypes<Settings, AwsClients> = {
     const { served, unserved } = typeIndex();
     if (!latest && (Object.hasOwn(served, name) || Object.hasOwn(unserved, name))) return undefined;
     const shipped = shippedType(name);
-    // The sandbox has no registry. It knows the shipped types, and takes any other on trust.
-    if (context.client.sandbox) return shipped && definitionOf({ ...shipped, additionalProperties: true });
+    if (context.client.sandbox) return definitionOf({ ...(shipped ?? assumedType(name)), additionalProperties: true });
     const { describeType } = await import('./lifecycle.js');
     const { holdsData: known, parent, namedBy } = shipped ?? {};
     const current = await describeType(context, name);

@@ -12,10 +12,10 @@ import { fieldOf } from './documents.js';
 import { canRepeat, findEarlier, hasMark, unlessRefused } from './earlier-create.js';
 import { fromRegistry, isServed, type RegistrySchema } from './from-registry.js';
 import { desiredState, patchOf, type Operation } from './patch.js';
-import type { Declared, Property } from './properties.js';
-import { failureOf, getResource, isPassing, outcomeOf, requestsFor, whenFree } from './requests.js';
+import { childOf, type Declared, type Property } from './properties.js';
+import { explained, failureOf, getResource, isPassing, outcomeOf, requestsFor, whenFree } from './requests.js';
 import type { CloudControl, Progress, Real } from './requests.js';
-import { markIn, tagsIn, withoutReserved } from './tags.js';
+import { markIn, tagsIn, withDefaultTags, withoutReserved } from './tags.js';
 import type { TypeData } from './type-data.js';
 
 type Hooks = ResourceHooks<JsonObject, JsonObject, Settings, AwsClients>;
@@ -37,7 +37,7 @@ async function perform(
 
 export function callsOf(type: TypeData, declared: Declared): Calls {
   const { name: TypeName, tagging } = type;
-  const whole: Property = type.properties ? { fields: declared.inputs } : {};
+  const whole: Property = { fields: declared.inputs };
 
   function withTagsAsMapping(model: JsonObject): JsonObject {
     if (!tagging) return model;
@@ -75,7 +75,7 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
     const outcome = await perform(api, async (ClientToken) => {
       const patch = patchFor((await existing(api, id)).model);
       const request = { TypeName, Identifier: id, ClientToken, PatchDocument: JSON.stringify(patch) };
-      return patch.length > 0 ? api.send('UpdateResource', request) : undefined;
+      return patch.length > 0 ? api.send('UpdateResource', request).catch(explained) : undefined;
     });
     if (outcome.OperationStatus !== 'SUCCESS') throw failureOf(outcome);
   }
@@ -102,7 +102,7 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       if (!real || !tried) return real && described(real, inputs);
       // What an unfinished update has set is the program's too, so that it is removed if the program drops it.
       const reached = mapFields(tried, (value, name) => {
-        const isSet = same(project(withTagsAsMapping(real.model)[name], value, {}, { applied: true }), value);
+        const isSet = same(project(withTagsAsMapping(real.model)[name], value, childOf(whole, name), { applied: true }), value);
         return isSet || Object.hasOwn(inputs, name) ? value : undefined;
       });
       return described(real, filledFrom(inputs, reached) as JsonObject);
@@ -151,7 +151,10 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       if (!real || !written) return real && described(real, undefined);
       // A name that the program leaves out stays what it is.
       const name = type.naming && { [type.naming.input]: null };
-      return described(real, withTagsAsMapping({ ...name, ...written }), false);
+      const tags = tagging && {
+        [tagging.property]: withDefaultTags(written[tagging.property], context.config, tagging),
+      };
+      return described(real, { ...name, ...written, ...tags }, false);
     },
 
     async setMark(context) {

@@ -20,13 +20,15 @@ export interface Property extends Declaration {
 }
 export type Properties = Readonly<Record<string, Property>>;
 
-const JSON_TEXT = /(Policy|PolicyDocument|PolicyText|Json|JSON|DefinitionString|DashboardBody|Pattern)$/;
+const JSON_TEXT = /(Policy|PolicyDocument|PolicyText|Json|JSON|DefinitionString|DashboardBody|EventPattern)$/;
+const NAMED_POLICY = /(Ssl|Tls|Https|Security|Protocol|Pull|Dns|Alpn|Referrer|Rate|ArnFor|Snapshot)Policy$/;
 /** Outputs that no update changes. The others count as unknown until an update is done. */
 const STABLE = /(Arn|ARN|Id|ID|Identifier|Name|Ur[il]|URL|Endpoint|Address|Port|NameServers|^Creat\w+|CidrBlock)$/;
 const UNSTABLE = /Version|Revision|Latest|Stream|Current|Last|Deployment|Secret|Certificate|TaskDefinition|Change/;
 
 export function childOf(property: Property, step: string | number): Property {
-  const { fields, items, values } = property;
+  const forms = [property, ...(property.oneOf ?? [])];
+  const { fields, items, values } = forms.find((form) => (typeof step === 'number' ? form.items : (form.fields ?? form.values))) ?? {};
   if (typeof step === 'number') return items ?? {};
   return (fields && Object.hasOwn(fields, step) ? fields[step] : values) ?? {};
 }
@@ -38,9 +40,9 @@ function annotate(schema: Schema, name: string, type: TypeData): Schema {
   const isFreeForm = !target.properties && !target.patternProperties && typeof target.additionalProperties !== 'object';
   const isText = types.includes('string') && !target.enum;
   const isMapping = types.includes('object') && (isText || isFreeForm) && !target.oneOf;
-  const isJsonText = isText && JSON_TEXT.test(name);
+  const isJsonText = isText && JSON_TEXT.test(name) && !NAMED_POLICY.test(name);
   const document = isMapping ? 'mapping' : isJsonText ? 'text' : undefined;
-  const secret = (isText || isMapping) && isSecretName(type.name, name);
+  const secret = (isText || (types.includes('object') && !target.properties)) && isSecretName(type.name, name);
   const flags: Property = {
     ...(schema.flags as Property),
     ...(secret && { secret }),
@@ -79,7 +81,8 @@ function declareAll(type: TypeData): Properties {
     for (const pointer of pointers ?? []) whole = flagged(whole, pointer.split('/'), flags);
   };
   const conditional = type.conditional?.filter((pointer) => !isUpdatedInPlace(type.name, pointer));
-  flag(conditional, { replaces: true });
+  // An object with another identifier is another object, even where the schema does not say so.
+  flag([...type.identifier, ...(conditional ?? [])], { replaces: true });
   flag(type.createOnly, { replaces: true, createOnly: true });
   flag(type.writeOnly, { writeOnly: true });
   flag(type.readOnly, { readOnly: true, optional: true });

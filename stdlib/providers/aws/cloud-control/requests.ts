@@ -90,6 +90,13 @@ const REMEDIES: Readonly<Record<string, readonly [ProviderError['code'], string]
   ServiceLimitExceeded: ['provider-error', 'Ask for a higher limit under Service Quotas in the AWS console.'],
 };
 
+/** Throws a refusal again, with the remedy that it would have had as the outcome of a request. */
+export function explained(thrown: unknown): never {
+  if (!isAwsError(thrown, 'AlreadyExistsException', 'NotUpdatableException')) throw thrown;
+  const [code = thrown.code, hint] = REMEDIES[thrown.awsCode.replace('Exception', '')] ?? [];
+  throw new ProviderError(thrown.message, { code, hint, uncertain: thrown.uncertain, cause: thrown });
+}
+
 export function failureOf(progress: Progress, uncertain = false): ProviderError {
   const { Operation = 'CREATE', TypeName, ErrorCode = '', OperationStatus, StatusMessage } = progress;
   const [code, hint] = REMEDIES[ErrorCode] ?? [

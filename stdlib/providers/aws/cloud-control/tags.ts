@@ -1,5 +1,6 @@
 /** Tags are kept as a mapping, whatever shape the program and the service give them. */
 import type { Json, JsonObject } from '../../../../src/plugin/index.js';
+import type { Settings } from '../settings.js';
 import { isReserved, MARK_TAG } from '../tags.js';
 import { fieldOf, isList, isObject } from './documents.js';
 import type { Tagging } from './type-data.js';
@@ -7,6 +8,11 @@ import type { Tagging } from './type-data.js';
 export function tagsIn(given: Json | undefined, { pair: [key, value] = ['Key', 'Value'] }: Tagging): JsonObject {
   if (!isList(given)) return isObject(given) ? given : {};
   return Object.fromEntries(given.map((tag) => [fieldOf(tag, key) as string, fieldOf(tag, value) ?? '']));
+}
+
+/** Fixed tags take no defaults, since a change to those must not replace an object. */
+export function withDefaultTags(given: Json | undefined, settings: Settings, tagging: Tagging): JsonObject {
+  return { ...(!tagging.fixed && settings.defaultTags), ...tagsIn(given, tagging) };
 }
 
 export function inServiceShape(tags: JsonObject, { pair }: Tagging): Json {

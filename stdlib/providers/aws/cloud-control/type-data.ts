@@ -55,5 +55,8 @@ export function shippedType(type: string): TypeData | undefined {
   return readSpec<Record<string, TypeData>>('aws', partOf(type))[type];
 }
 
-/** What is assumed of a type while the registry has not been asked. */
-export const unknownType = (name: string): TypeData => ({ name, identifier: [], additionalProperties: true });
+/** What the sandbox, which has no registry, assumes of a type that is not shipped. */
+export function assumedType(name: string): TypeData {
+  const properties = { Id: { type: 'string' }, Arn: { type: 'string' } };
+  return { name, properties, identifier: ['Id'], readOnly: ['Id', 'Arn'] };
+}

@@ -1,17 +1,17 @@
 /** The handlers of every type, after the contract that AWS sets for them. A `Refusal` has a handler's error code. */
 import type { Json, JsonObject } from '../../../../../src/plugin/index.js';
 import { fieldOf, isList, isObject } from '../../cloud-control/documents.js';
-import { shippedType, unknownType, type Pointer, type TypeData } from '../../cloud-control/type-data.js';
+import { assumedType, shippedType, type Pointer, type TypeData } from '../../cloud-control/type-data.js';
 import { same } from '../../fingerprint.js';
 import { load, Refusal, save, type Call } from '../call.js';
 import { completed } from './invent.js';
 import { TWINS } from './twins.js';
 
-export const typeNamed = (name: string): TypeData => shippedType(name) ?? { ...unknownType(name), identifier: ['Id'] };
+export const typeNamed = (name: string): TypeData => shippedType(name) ?? assumedType(name);
 
 const prefixOf = (call: Call, type: TypeData): string => `cloudcontrol/${call.region}/objects/${type.name}/`;
 
-export function valuesAt(value: Json | undefined, pointer: Pointer): Json[] {
+function valuesAt(value: Json | undefined, pointer: Pointer): Json[] {
   if (isList(value)) return pointer === '' ? [value] : value.flatMap((item) => valuesAt(item, pointer));
   if (pointer === '' || value === undefined) return value === undefined ? [] : [value];
   const [key = '', ...rest] = pointer.split('/');

@@ -83,7 +83,7 @@ function filled(key: string, given: Json | undefined, property: Property, naming
   if (readOnly) return given ?? invent(key, property, naming);
   if (given !== undefined && !isObject(given)) return given;
   const own = Object.entries(fields).filter(([name, field]) => field.readOnly || fieldOf(given, name) !== undefined);
-  if (own.length === 0) return given;
+  if (own.length === 0 || (given === undefined && own.length < Object.keys(fields).length)) return given;
   const inner = own.map(([name, field]) => [name, filled(name, fieldOf(given, name), field, naming)] as const);
   return { ...given, ...Object.fromEntries(inner.filter(([, value]) => value !== undefined)) } as JsonObject;
 }
@@ -99,7 +99,6 @@ export function completed(call: Call, type: TypeData, given: JsonObject): JsonOb
   const chosen = given[type.namedBy?.at(-1) ?? ''];
   const isNamed = typeof chosen === 'string' && !type.name.startsWith('AWS::EC2::');
   const naming = { call, type, model: given, name: isNamed ? chosen : newName(type) };
-  if (!type.properties) return { Id: naming.name, Arn: ownArn(naming), ...given };
   const { outputs } = declareType(type);
   const model: Record<string, Json> = { ...DEFAULTS[type.name], ...given };
   for (const [key, property] of Object.entries(outputs)) {

@@ -97,9 +97,9 @@ function readOrRefuse(call: Call, { TypeName = '', Identifier = '' }: Sdk.GetRes
 }
 
 function validated(name: string, model: JsonObject | undefined): JsonObject {
-  const { properties, required = [] } = typeNamed(name);
+  const { required = [] } = typeNamed(name);
   const missing = required.find((key) => model?.[key] === undefined);
-  if (model && (!properties || missing === undefined)) return model;
+  if (model && missing === undefined) return model;
   throw new Refusal('ValidationException', `Model validation failed (#: required key [${missing}] not found)`);
 }
 

@@ -1,0 +1,2 @@
+# A rehearsal on this computer. It needs no AWS account.
+sandbox: true

@@ -1,0 +1,1 @@
+# Deploys to the AWS account that you are signed in to.
