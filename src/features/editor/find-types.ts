@@ -179,10 +179,10 @@ export class TypeFinder {
       if (!large) return [...types].map(([type, read]) => summaryOf(type, 'type', read()));
       return [{ name, description: `${types.size} types from ${source}: search them with drystone explain WORD` }];
     });
-    const generated = (await this.#providers()).flatMap(({ name, generated: own }): Match[] => {
+    const generated = (await this.#providers()).flatMap(({ generated: own }): Match[] => {
       const names = [...(own?.list().keys() ?? [])];
-      const description = `${names.length} types from the vendor's specification, such as ${names[0]}`;
-      return own ? [{ name, description }] : [];
+      const description = `${names.length} types from the vendor's specification: search them with drystone explain WORD`;
+      return own ? [{ name: `${/^\w+\W+/.exec(names[0] ?? '')?.[0]}*`, description }] : [];
     });
     return [...types, ...generated, ...(await this.#modules())].map(({ name, description }) => ({ name, description }));
   }
@@ -230,9 +230,9 @@ export class TypeFinder {
     const items = (await this.#searchable()).filter(({ name }) => name.startsWith(start));
     const names = items.map(({ name }) => name);
     const generated = items.filter(({ kind }) => kind === 'generated');
-    const service = topic.toLowerCase().replace(/[:/*]+$/, '');
+    const service = topic.toLowerCase().replace(/[:./*]+$/, '');
     const isOfService = ({ name }: Match): boolean =>
-      name.toLowerCase().startsWith(service) && /[:/]/.test(name.charAt(service.length));
+      name.toLowerCase().startsWith(service) && /[:./]/.test(name.charAt(service.length));
     const ofService = /[:.]/.test(topic) ? generated.filter(isOfService) : [];
     if (ofService.length > 0) return ofService.map(({ name, description }) => ({ name, description }));
     const clouds = this.#clouds();

@@ -69,7 +69,7 @@ describe('the built-in schemas', () => {
     const list = await explain(undefined, { dir });
     const names = list.kind === 'list' ? list.matches.map(({ name }) => name) : [];
     expect(names).toContain('aws:dynamodb:Table');
-    for (const name of names) {
+    for (const name of names.filter((one) => !one.endsWith('*'))) {
       const { example = '' } = (await explain(name, { dir })) as ExplainedType;
       expect(accepts('program', example), example).toBe(true);
     }
