@@ -139,6 +139,8 @@ export interface RealObject {
   readonly private?: Secret | undefined;
   /** Left out by a type that cannot bear a mark. */
   readonly ownership?: Ownership | undefined;
+  /** Of a recorded object: its create did not finish. */
+  readonly incomplete?: boolean | undefined;
 }
 
 export interface PlanRequest {

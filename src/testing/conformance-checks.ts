@@ -132,13 +132,20 @@ export async function checkImport(trial: Trial): Promise<void> {
   assert.equal(await harness.import(sample.type, object.id, inputs), undefined, 'import finds a deleted object');
 }
 
+/** `whole` without the fields that `model` lacks. A lookup may give more of an object than the program set. */
+function partOf(whole: unknown, model: unknown): unknown {
+  if (typeof whole !== 'object' || typeof model !== 'object' || !whole || !model) return whole;
+  if (Array.isArray(whole)) return whole.map((item, index) => partOf(item, Reflect.get(model, index)));
+  return Object.fromEntries(Object.entries(model).map(([key, part]) => [key, partOf(Reflect.get(whole, key), part)]));
+}
+
 export async function checkLookup({ harness, sample, inputs }: Trial): Promise<void> {
   const object = await harness.create(sample.type, inputs);
   const by = keysOf(harness.provider.lookupSchema(sample.type)?.inputs ?? {});
   const identity = Object.fromEntries(by.map((name) => [name, object.inputs[name]]));
   const found = await harness.lookup(sample.type, identity);
   for (const [name, value] of Object.entries({ id: object.id, ...object.outputs })) {
-    assert.deepEqual(found[name], value, `the lookup gives another ${name} than create did`);
+    assert.deepEqual(partOf(found[name], value), value, `the lookup gives another ${name} than create did`);
   }
   await harness.delete(object);
   const { code, message } = await failureOf(harness.lookup(sample.type, identity), 'a lookup of a deleted object');

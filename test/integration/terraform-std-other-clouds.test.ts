@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { createProject, type Report } from '../../src/index.js';
+import { builtIn } from '../../stdlib/index.js';
 import { readFiles, writeFiles } from '../support/folder.js';
 import { failure } from '../support/project.js';
 import { startKubernetes } from '../support/terraform-kubernetes.js';
@@ -243,3 +244,23 @@ test(
     expect([await deployment(), await read('api/v1', 'services')]).toEqual([undefined, undefined]);
   },
 );
+
+test('stacks from before kubernetes was a built-in provider keep their objects, also beside its types', async () => {
+  const declared = { kubernetes: { source: 'terraform:hashicorp/kubernetes' } };
+  const resources = { web: { type: 'std:KubernetesApp', properties: { image: 'web:1' } } };
+  const settings = { type: 'kubernetes:core/v1:ConfigMap', properties: { metadata: { name: 'settings' } } };
+  const { kubernetes } = builtIn.providers;
+  onTestFinished(() => void Object.assign(builtIn.providers, { kubernetes }));
+  for (const providers of [undefined, declared]) {
+    const project = sandbox({ providers, resources });
+    Reflect.deleteProperty(builtIn.providers, 'kubernetes');
+    const { summary } = await project.deploy();
+    expect(JSON.stringify(readFiles(join(project.dir, '.drystone')))).not.toContain('tf-kubernetes');
+    Object.assign(builtIn.providers, { kubernetes });
+
+    project.write({ name: 'shop', providers, resources: { ...resources, settings } });
+    const report = await project.deploy();
+    expect([actionsIn(report), report.drift]).toEqual([{ settings: 'create' }, []]);
+    expect((await (await project.open()).destroy()).summary.delete).toBe(summary.create + 1);
+  }
+});

@@ -103,7 +103,10 @@ function decideChange(scope: HookScope, prior: RealObject, retyped: boolean | un
     const outputs = planOutputs(scope, predictions, { action: 'create' });
     return { action: 'replace', replaceCauses: causes, id: UNKNOWN, inputs: scope.inputs, outputs };
   }
-  const unfinished = definition.update !== undefined && (retyped || lacksOutputs(definition.outputs, prior.outputs));
+  // Finishing an object changes its volatile outputs, so they cannot be promised.
+  const moves = prior.incomplete && Object.values(definition.outputs ?? {}).some((one) => declarationOf(one).volatile);
+  const unfinished =
+    definition.update !== undefined && (retyped || moves || lacksOutputs(definition.outputs, prior.outputs));
   const action = changed.length > 0 || stale.length > 0 || unfinished ? 'update' : 'none';
   const inputs = withoutEarlyPromises(scope.inputs, { fields: definition.inputs }) as Mapping;
   const outputs = planOutputs({ ...scope, inputs }, predictions, { action, prior: prior.outputs, changed });

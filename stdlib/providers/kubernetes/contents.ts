@@ -39,7 +39,7 @@ async function inNamespace(call: Call, namespace: string): Promise<string[]> {
 
 async function ofDefinition(call: Call, definition: KubeObject): Promise<string[]> {
   const [group = '', kind = ''] = [textAt(definition, 'spec', 'group'), textAt(definition, 'spec', 'names', 'kind')];
-  const version = textAt(listAt(definition, 'spec', 'versions')[0], 'name') ?? '';
+  const version = textAt(listAt(definition, 'spec', 'versions')[0], 'name') ?? 'v1';
   const served = await locateAnyVersion(call, { group, version, kind }, true);
   const idOf = (item: Json): string =>
     ['namespace', 'name'].flatMap((part) => textAt(item, 'metadata', part) ?? []).join('/');

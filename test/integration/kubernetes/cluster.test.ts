@@ -3,6 +3,7 @@ import { chmodSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import type { StackEvent } from '../../../src/index.js';
+import { memoryStorage, serveSandbox } from '../../../src/providers/serve-sandbox.js';
 import { conformanceCases } from '../../../src/testing/index.js';
 import kubernetes from '../../../stdlib/providers/kubernetes/index.js';
 import { definitionOf, podOf, SAMPLE_DEFINITION, SAMPLES, workload } from '../../stdlib/kubernetes/samples.js';
@@ -251,6 +252,19 @@ test('the kubeconfig comes from the run, and another cluster stops it', async ()
   const withConfig = (config: object) => ({ providers: { kubernetes: { config } } });
   expect((await (await set(map, withConfig({ context: 'file' }))).preview()).changes).toEqual([]);
   expect(await refusalOf((await set(map, withConfig({ context: 'fil' }))).preview())).toContain('Did you mean "file"');
+  const asked: string[] = [];
+  const other = await serveSandbox(
+    { handle: ({ rawPath }) => (asked.push(rawPath), { status: 200, body: '{"metadata":{"uid":"other"}}' }) },
+    memoryStorage(),
+  );
+  const elsewhere = {
+    clusters: [{ name: 'other', cluster: { server: other.url } }],
+    contexts: [{ name: 'other', context: { cluster: 'other' } }],
+  };
+  writeFiles(home, { first: JSON.stringify({ ...elsewhere, 'current-context': 'other' }) });
+  expect(await refusalOf((await set(map)).up())).toContain('the provider now points at cluster other');
+  expect(asked.filter((path) => !/kube-system$|selfsubjectreviews$/.test(path))).toEqual([]);
+  await other.close();
   // A user who cannot read the cluster's identity is known by another place.
   writeFiles(home, { first: 'current-context: guest' });
   expect(codesOf(await failure((await set(map)).preview()))).toEqual(['place-changed']);

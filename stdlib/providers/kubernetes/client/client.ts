@@ -94,7 +94,8 @@ export function createClient({ server, signIn }: Access, isSandbox: boolean): Cl
       path: `${url.pathname.replace(/\/$/, '')}${path}${query ? `?${new URLSearchParams(query).toString()}` : ''}`,
       headers: { ...objectAt(signedIn, 'headers'), 'user-agent': 'drystone', accept: 'application/json', ...headers },
       timeout: SILENCE_MS,
-      signal,
+      // Many requests may share the signal, and Node warns of more than ten listeners on one.
+      signal: AbortSignal.any([signal]),
     } as RequestOptions;
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       const request = transport.request(url, options, resolve).on('error', reject);
