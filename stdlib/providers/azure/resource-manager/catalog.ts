@@ -55,9 +55,23 @@ export function shippedNames(): readonly string[] {
   return readSpec<{ readonly types: readonly string[] }>('azure', 'index').types;
 }
 
+const indexes = new WeakMap<readonly string[], Map<string, string[]>>();
+
+/** The names of the shipped types, by the namespace or type that they lie in, in lower case. */
+function byOuterType(): ReadonlyMap<string, readonly string[]> {
+  const names = shippedNames();
+  const index = indexes.get(names) ?? new Map<string, string[]>();
+  for (const name of indexes.has(names) ? [] : names) {
+    const outer = name.slice(0, name.lastIndexOf('/')).toLowerCase();
+    index.set(outer, [...(index.get(outer) ?? []), name]);
+  }
+  indexes.set(names, index);
+  return index;
+}
+
 function shipped(name: string): (TypeData & Pick<Part, 'definitions'>) | undefined {
   const key = name.toLowerCase();
-  if (!shippedNames().some((one) => one.length === key.length && one.toLowerCase() === key)) return undefined;
+  if (!byOuterType().has(key.slice(0, key.lastIndexOf('/')))) return undefined;
   const { types, definitions } = readSpec<Part>('azure', key.slice(0, key.indexOf('/')));
   return types[key] && { ...types[key], definitions };
 }
@@ -81,7 +95,7 @@ export function outerType({ name }: Pick<TypeData, 'name'>): string | undefined 
 }
 
 export function innerTypes({ name }: Pick<TypeData, 'name'>): ArmType[] {
-  const inner = shippedNames().filter((one) => outerType({ name: one })?.toLowerCase() === name.toLowerCase());
+  const inner = byOuterType().get(name.toLowerCase()) ?? [];
   return inner.flatMap((one) => findType(one) ?? []);
 }
 

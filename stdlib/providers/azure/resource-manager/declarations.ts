@@ -70,12 +70,17 @@ function outputView(schema: ArmSchema): ArmSchema {
   return { ...rest, ...(isNested && { type }), flags: schema.secret ? { secret: true } : {} };
 }
 
+/** The fields of a body, apart from name, location and tags. */
+export function fieldNames(type: ArmType): string[] {
+  const own = Object.keys(shapeOf(type).properties ?? {});
+  return isChecked(type) ? own : [...new Set([...USUAL_FIELDS, ...own])];
+}
+
 function bodyFields(type: ArmType, view: View, more: Declaration = {}): Declarations {
   if (!isChecked(type)) {
     const marked = secretFields(type);
     const secretKeys = (key: string): boolean => marked.has(key) || soundsSecret(key);
-    const names = new Set([...USUAL_FIELDS, ...Object.keys(shapeOf(type).properties ?? {})]);
-    return Object.fromEntries([...names].map((name) => [name, { optional: true, secretKeys, ...more }]));
+    return Object.fromEntries(fieldNames(type).map((name) => [name, { optional: true, secretKeys, ...more }]));
   }
   // A namespace has thousands of definitions, and one type needs few of them.
   const viewed = new Map<string, ArmSchema>();

@@ -18,7 +18,7 @@ import { notEmpty, notOurs, vanished } from '../refusals.js';
 import { addressOf, checkAddress, idOf, parseId, type Address, type Inputs } from './address.js';
 import { isChecked, shapeOf, type ArmType } from './catalog.js';
 import { contentsOf } from './contents.js';
-import { inputsOf, outputsOf } from './declarations.js';
+import { fieldNames, inputsOf } from './declarations.js';
 import { isObject, jsonAt, mapFields, textAt } from './json.js';
 import { hasFixedName, isAlwaysThere, isBlind } from './known-types.js';
 import { mergeBody, writableBody } from './merge-body.js';
@@ -68,10 +68,10 @@ function newTarget(type: ArmType, call: Starting): Target {
 
 function resultOf(target: Target, real: JsonObject, dropsTags: boolean | undefined): Result {
   const { type, version } = target;
-  const declared = outputsOf(type);
+  const declared = fieldNames(type).filter((name) => name !== 'tags');
   const shape = shapeOf(type, isChecked(type) ? type.body : {});
   const reported = mapFields(real, (field, key) =>
-    Object.hasOwn(declared, key) ? fitted(field, shape.at(key)) : undefined,
+    declared.includes(key) ? fitted(field, shape.at(key)) : undefined,
   );
   const outputs = {
     ...reported,

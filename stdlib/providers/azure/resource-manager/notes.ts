@@ -15,7 +15,7 @@ export function versionOf(type: ArmType, outputs: Partial<Outputs>): string {
   return type.pinned ?? outputs.apiVersion ?? type.version;
 }
 
-/** Only the keys are read, and the objects of `properties` that can have a dropped field of their own. */
+/** It looks only where such a field can be, since reading an unknown or secret value would cost the plan its notes. */
 function droppedFields(value: Json | undefined, shape: Shape, path: string): string[] {
   return Object.keys(isObject(value) ? value : {}).flatMap((key) => {
     const inner = shape.at(key);

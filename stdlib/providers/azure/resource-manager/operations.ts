@@ -8,8 +8,10 @@ import { textAt } from './json.js';
 import { exchange, isOwnUrl, refusal, type Reply } from './requests.js';
 
 /** In minutes. A managed SQL instance takes hours. The option `timeouts` ends a call sooner. */
-export const LONGEST_WAIT = 24 * 60;
+const LONGEST_WAIT = 24 * 60;
 const LONGEST_PAUSE_SECONDS = 600;
+const WORKING =
+  /^(accepted|inProgress|resolvingDNS|(creat|updat|patch|delet|(de)?provision|migrat|mov|scal|upgrad|restor|start|stopp|cancell?)ing)$/i;
 
 export interface Operation {
   readonly url: string;
@@ -31,7 +33,7 @@ export const hasFailed = (body: JsonObject | undefined): boolean => isFailure(st
 /** Some services rest in a state of their own, such as Ready or Running, so only the words for work count. */
 export function isInProgress(body: JsonObject | undefined): boolean {
   if (/^Microsoft\.Resources\//i.test(textAt(body, 'type') ?? '') && stateOf(body) === 'Running') return true;
-  return /^(accepted|inProgress|(?!running|pending)\w+ing\w*)$/i.test(stateOf(body));
+  return WORKING.test(stateOf(body));
 }
 
 async function pauseAsAsked({ client, signal }: Call, { header }: Reply): Promise<void> {

@@ -8,7 +8,7 @@ import { parseId } from './address.js';
 import type { ArmType } from './catalog.js';
 import { textAt } from './json.js';
 import { hasFixedName, isBlind, isGroup, isWebConfig } from './known-types.js';
-import { follow, hasFailed, isInProgress, LONGEST_WAIT, operationOf, type Operation } from './operations.js';
+import { follow, hasFailed, isInProgress, operationOf, type Operation } from './operations.js';
 import { adviseOn } from './remedies.js';
 import { exchange, fetchBody, isAbsent, urlOf, type Reply } from './requests.js';
 
@@ -40,7 +40,7 @@ export async function getSettled(target: Target): Promise<JsonObject | undefined
     call.progress(`waiting for ${what}`);
     return undefined;
   };
-  return (await waitFor(what, probe, waitOptions(call, LONGEST_WAIT))).real;
+  return (await waitFor(what, probe, waitOptions(call, 120))).real;
 }
 
 const writes = new WeakMap<Azure, Map<Promise<unknown>, string>>();

@@ -79,7 +79,7 @@ function define(type: ArmType): Hooks & { readonly inputs: Declarations; readonl
       ...(hasGuidName(type) && { name: (context) => asGuid(nameOf(context.inputs)) }),
       ...(type.tagged && { tags: (context) => deriveTags(context as Context & { inputs: { tags: {} } }) }),
       ...(type.location === 'needed' && {
-        location: (context) => (isGlobal(type) ? (context.inputs.location ?? 'global') : deriveLocation(context)),
+        location: (context) => (isGlobal(type) ? (context.inputs.location ?? 'global') : (deriveLocation(context) as string)),
       }),
     },
     predict: {
