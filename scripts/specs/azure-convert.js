@@ -6,6 +6,9 @@ const SCOPES = ['tenant', 'managementGroup', 'subscription', 'resourceGroup', 'e
 const SCALARS = { StringType: 'string', IntegerType: 'integer', BooleanType: 'boolean' };
 /** Fields of a body that are in the address, are Azure's own, or are inputs of every type. */
 const ENVELOPE = /^(id|name|type|apiVersion|etag|systemData|location|tags|resourceGroup|parent)$/i;
+/** Secrets that the specifications do not mark, and whose own names do not give them away, as `DEFINITION.FIELD`. */
+const UNMARKED_SECRET =
+  /(Secret|SharedKey|KeyInfo|ConnStringValueTypePair|NamedValue|Variable(CreateOrUpdate)?Properties)\w*\.value$|\.protectedSettings$|(RedisAccessKeys|Authorization|Credentials?|StorageAccount|AccessKey)\w*\.key$/;
 const LONGEST_DESCRIPTION = 200;
 
 function shorten(description = '') {
@@ -43,7 +46,7 @@ export function convertTypes(nodes, isWanted) {
         description: shorten(description),
         ...(readOnly && { readOnly: true }),
         ...(flags & WRITE_ONLY && { writeOnly: true }),
-        ...(at(type).sensitive && { secret: true }),
+        ...((at(type).sensitive || UNMARKED_SECRET.test(`${node.name}.${name}`)) && { secret: true }),
       };
       if (flags & REQUIRED && !(flags & READ_ONLY)) definition.required.push(name);
     }

@@ -180,15 +180,15 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
   return UNKNOWN;
 }
 
-function markByKey(value: Value, isSecretKey: (key: string) => boolean, key?: string): Value {
-  if (typeof value === 'string' || typeof value === 'number' || value === UNKNOWN)
-    return key !== undefined && isSecretKey(key) ? secret(value) : value;
-  if (isList(value)) return value.map((item) => markByKey(item, isSecretKey, key));
+function markByKey(value: Value, isSecret: (key: string, text?: string) => boolean, key = ''): Value {
+  if (typeof value === 'string') return isSecret(key, value) ? secret(value) : value;
+  if (typeof value === 'number' || value === UNKNOWN) return isSecret(key) ? secret(value) : value;
+  if (isList(value)) return value.map((item) => markByKey(item, isSecret, key));
   if (!isMapping(value)) return value;
   const { name } = value;
   const keyOf = (field: string): string =>
-    field === 'value' && typeof name === 'string' && isSecretKey(name) ? name : field;
-  return mappingOf(entriesOf(value).map(([field, inner]) => [field, markByKey(inner, isSecretKey, keyOf(field))]));
+    field === 'value' && typeof name === 'string' && isSecret(name) ? name : field;
+  return mappingOf(entriesOf(value).map(([field, inner]) => [field, markByKey(inner, isSecret, keyOf(field))]));
 }
 
 function isOfType(value: Value, declaration: Declaration): boolean {

@@ -14,8 +14,8 @@ export interface Declaration {
   readonly optional?: boolean;
   readonly description?: string;
   readonly secret?: boolean;
-  /** At any depth inside: the text under such a key is secret, and so is the `value` beside such a `name`. */
-  readonly secretKeys?: ((key: string) => boolean) | undefined;
+  /** Finds secrets at any depth inside, by their key or their text. The `name` beside a `value` counts as its key. */
+  readonly secretKeys?: ((key: string, text?: string) => boolean) | undefined;
   /** The choices. Text is accepted in any letter case and takes the spelling given here. */
   readonly allowed?: readonly Json[];
   /** A regular expression that text must match. As in JSON Schema, anchor it to match the whole text. */

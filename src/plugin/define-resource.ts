@@ -146,6 +146,11 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   destroysData?(
     context: PlanContext<Inputs, Config> & { readonly before: Inputs; readonly outputs: Partial<Outputs> },
   ): readonly ReplaceCause[];
+  /**
+   * For rules that delete data in its `parent`: the input that names that one. `destroysData` then also judges a new
+   * object, with an empty `before`, unless the parent is new too.
+   */
+  readonly rulesFor?: string;
   /** What the plan should say about the change. `before` is empty for a new object. */
   notes?(
     context: PlanContext<Inputs, Config> & { readonly before: Partial<Inputs>; readonly outputs: Partial<Outputs> },

@@ -2,6 +2,7 @@
 import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { userConfigFolder } from '../../src/cloud/config-folder.js';
 import { DrystoneError, type Report } from '../../src/index.js';
 import { resourceManager } from '../../stdlib/providers/azure/sandbox/index.js';
 import {
@@ -106,6 +107,8 @@ it.each(Array.from({ length: SEEDS }, (_, seed) => seed + 1))('seed %i', { timeo
       rmSync(state, { recursive: true });
       cpSync(saved, state, { recursive: true });
       rmSync(saved, { recursive: true });
+      // Drystone would otherwise notice that the state has gone back.
+      rmSync(join(userConfigFolder(process.env), 'serials'), { recursive: true });
     }
     const mayDelete = report?.changes.filter(({ action }) => action === 'delete' || action === 'replace').length ?? 0;
     const deleted = new Set(log.filter(({ method }) => method === 'DELETE').map(({ url }) => url.pathname));

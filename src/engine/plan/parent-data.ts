@@ -4,7 +4,7 @@ import { error, type Diagnostic } from '../../core/diagnostic.js';
 import { flatten } from '../../core/nested.js';
 import { listWords } from '../../core/spelling.js';
 import type { PlannedObject } from '../../plugin/provider-contract.js';
-import { textOf } from '../../state/index.js';
+import { claimsIn, textOf } from '../../state/index.js';
 import { isCalledAfter, namesOf } from '../names.js';
 import { dataDestroyed } from './guards.js';
 import type { Plan, PlannedResource } from './plan.js';
@@ -24,9 +24,12 @@ function parentOf({ node, planned }: PlannedResource, { resources, graph }: Reso
     name === undefined
       ? upstream.has(other.node.id)
       : namesOf(other.planned).has(name) || textOf(other.planned.inputs[rulesFor]) === name;
-  const found = [...resources.values()].filter(
-    (other) => isCalledAfter([rulesFor], other.node.providerType) && isNamed(other),
-  );
+  const [outer] = claimsIn(planned.parent);
+  const isParent = (other: PlannedResource): boolean => {
+    if (outer !== undefined) return textOf(other.planned.claim) === outer;
+    return (planned.parent !== undefined || isCalledAfter([rulesFor], other.node.providerType)) && isNamed(other);
+  };
+  const found = [...resources.values()].filter((other) => other.node !== node && isParent(other));
   return found.find((other) => !isNew(other)) ?? found[0];
 }
 

@@ -21,7 +21,10 @@ import { causeAt, changedInputs, hookCauses, replaceCauses } from './replace-cau
 import type { Bound, Instance } from './resource-type.js';
 import { markedResult, runCheck, runHook, type HookScope } from './run-hook.js';
 
-type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'id' | 'inputs' | 'outputs' | 'destroysData'>;
+type Decision = Pick<
+  PlannedObject,
+  'action' | 'replaceCauses' | 'id' | 'inputs' | 'outputs' | 'destroysData' | 'deletingRules'
+>;
 
 /** Without a place, only the instance's name can tell one account or server from another. */
 function claimScope({ place, context }: Instance, within: readonly Value[] | undefined): string[] {
@@ -83,7 +86,9 @@ function decideCreate(scope: HookScope): Decision {
   const predictId = scope.type.definition.predict?.id;
   const id = (predictId && markedResult(runHook(scope, 'predict.id', predictId))) ?? UNKNOWN;
   const outputs = planOutputs(scope, predictOutputs(scope, undefined), { action: 'create' });
-  return { action: 'create', replaceCauses: [], id, inputs: scope.inputs, outputs };
+  const { inputs, type } = scope;
+  const rules = type.definition.rulesFor && { deletingRules: hookCauses(scope, 'destroysData', Object.keys(inputs)) };
+  return { action: 'create', replaceCauses: [], id, inputs, outputs, ...rules };
 }
 
 function decideChange(scope: HookScope, prior: RealObject, retyped: boolean | undefined): Decision {
@@ -135,6 +140,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
     claim: planClaim(scope, 'claim'),
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),
+    ...(definition.rulesFor && { rulesFor: definition.rulesFor }),
     deleteFirst: factOf(definition.deleteBeforeReplace),
     deletesNothing: prior && deletesNothing(scope, prior),
     resumable: Boolean(definition.resumable),

@@ -29,6 +29,7 @@ const RESOURCE_KEYS = [
   'kind',
   'overwrites',
   'holdsData',
+  'rulesFor',
   'deleteBeforeReplace',
   'stateOnly',
   'escapesSandbox',

@@ -79,7 +79,7 @@ export function fieldNames(type: ArmType): string[] {
 function bodyFields(type: ArmType, view: View, more: Declaration = {}): Declarations {
   if (!isChecked(type)) {
     const marked = secretFields(type);
-    const secretKeys = (key: string): boolean => marked.has(key) || soundsSecret(key);
+    const secretKeys = (key: string, text?: string): boolean => marked.has(key) || soundsSecret(key, text);
     return Object.fromEntries(fieldNames(type).map((name) => [name, { optional: true, secretKeys, ...more }]));
   }
   // A namespace has thousands of definitions, and one type needs few of them.

@@ -2,13 +2,17 @@
 import { shapeOf, type ArmSchema, type ArmType } from './catalog.js';
 
 const SECRET_NAME =
-  /(password|passwd|passphrase|secret|token|credentials?|connectionstrings?|sas(url|uri)|(primary|secondary|access|account|api|shared|private|master|license|auth|authorization|encryption|instrumentation|storage|subscription|workspace)keys?(data|value)?|^customdata)$/i;
+  /(password|passwd|passphrase|secret|token|credentials?|connectionstrings?|(sas|webhook)ur[il]|pfx(blob|certificate)?|key[12]|(password|secure)(value|hash)|(secret|sas|pass|app|activation|authentication|decryption|validation|registry|service|primary|secondary|access|account|api|shared|private|master|license|auth|authorization|encryption|instrumentation|storage|subscription|workspace)keys?(data|value)?|^customdata)\d*$/i;
 /** Switches, and the names and addresses of secrets. */
-const ABOUT_A_SECRET = /^(enable|disable|allow|use(?!r)|is(?!s)|has(?!h)|require)|(skip|continuation|change)token$/i;
+const ABOUT_A_SECRET =
+  /^(enable|disable|allow|use(?!r)|is(?!s)|has(?!h)|require)|(skip|continuation|change|creation|client|request|publickey)token$/i;
 
-export function soundsSecret(key: string): boolean {
-  const letters = key.replaceAll(/[^a-z]/gi, '');
-  return SECRET_NAME.test(letters) && !ABOUT_A_SECRET.test(letters);
+const HOLDS_A_KEY =
+  /(^|;)\s*(password|pwd|(account|access|sharedAccess)Key|sharedAccessSignature)\s*=|[?&]sig=|:\/\/[^/\s:]*:[^/\s]+@/i;
+
+export function soundsSecret(key: string, text = ''): boolean {
+  const letters = key.replaceAll(/[^a-z\d]/gi, '');
+  return (SECRET_NAME.test(letters) && !ABOUT_A_SECRET.test(letters)) || HOLDS_A_KEY.test(text);
 }
 
 /** The names of the fields that the type's data marks as secret, at any depth. */

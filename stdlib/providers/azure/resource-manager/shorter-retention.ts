@@ -41,7 +41,7 @@ function keepsLess(name: string, was: Json | undefined, given: Json | undefined,
 }
 
 /** The rules of a storage account's lifecycle policy that delete something, without their names. */
-export function deletingRules(body: JsonObject): Json[] {
+function deletingRules(body: JsonObject): Json[] {
   const rules = jsonAt(body, 'properties', 'policy', 'rules');
   return (isList(rules) ? rules : []).flatMap((rule) => {
     if (jsonAt(rule, 'enabled') === false) return [];

@@ -20,7 +20,7 @@ import { claimOfId } from './claims.js';
 import { inputsOf, outputsOf } from './declarations.js';
 import { hasFixedName, hasGuidName, holdsData, isAlwaysThere, isBlind, isGlobal, namingOf } from './known-types.js';
 import { notesOn, type Outputs } from './notes.js';
-import { destroysData } from './shorter-retention.js';
+import { destroysData, isLifecyclePolicy } from './shorter-retention.js';
 
 type Hooks = ResourceHooks<Inputs, Outputs, Settings, Azure>;
 type Context = PlanContext<Inputs, Settings>;
@@ -79,7 +79,8 @@ function define(type: ArmType): Hooks & { readonly inputs: Declarations; readonl
       ...(hasGuidName(type) && { name: (context) => asGuid(nameOf(context.inputs)) }),
       ...(type.tagged && { tags: (context) => deriveTags(context as Context & { inputs: { tags: {} } }) }),
       ...(type.location === 'needed' && {
-        location: (context) => (isGlobal(type) ? (context.inputs.location ?? 'global') : (deriveLocation(context) as string)),
+        location: (context) =>
+          isGlobal(type) ? (context.inputs.location ?? 'global') : (deriveLocation(context) as string),
       }),
     },
     predict: {
@@ -92,6 +93,7 @@ function define(type: ArmType): Hooks & { readonly inputs: Declarations; readonl
       const moves = location !== undefined && regionName(before.location ?? location) !== regionName(location);
       return moves ? [{ path: ['location'], reason: 'cannot be changed in place' }] : [];
     },
+    ...(isLifecyclePolicy(type) && { rulesFor: 'parent' }),
     destroysData: (context) => destroysData(type, context),
     notes: (context) => notesOn(type, context.inputs, context.outputs),
     claim: (context) => claimOfId(idOf(type, context.inputs, subscriptionFor(context)), subscriptionFor(context)),

@@ -115,7 +115,11 @@ it('mixes with the hand-written types, reads what Azure fills in, and keeps secr
     properties: { resourceGroup: "\${group}", properties: { siteConfig: { appSettings: [{ name: DB_PASSWORD, value: planted-two }] } } }
   settings:
     type: Microsoft.Web/sites/config
-    properties: { parent: "\${site}", name: appsettings, properties: { API_KEY: planted-three } }
+    properties: { parent: "\${site}", name: appsettings, properties: { API_KEY: planted-three, STORE: "A=b;AccountKey=planted-five" } }
+  vault:
+    type: Microsoft.KeyVault/vaults
+    properties: { resourceGroup: "\${group}", properties: { tenantId: t, sku: { family: A, name: standard } } }
+  kept: { type: Microsoft.KeyVault/vaults/secrets, properties: { parent: "\${vault}", properties: { value: planted-four } } }
 lookups:
   keys: { type: "azure:resources:Keys", properties: { resource: "\${files}" } }
 outputs: { host: "\${sql.properties.fullyQualifiedDomainName}", who: "\${sql.identity.principalId}", key: "\${keys.result.keys[0].value}" }
@@ -267,4 +271,22 @@ it.each([
     return (await azure.plan(type, { parent, name: 'default', properties: to }, prior)).destroysData?.length;
   };
   expect([await loses(longer, shorter), await loses(shorter, longer)]).toEqual([1, undefined]);
+});
+
+it('counts a new lifecycle rule as a loss of data only on an account that exists', async () => {
+  const { azure } = await seeded();
+  const definition = { actions: { baseBlob: { delete: { daysAfterCreationGreaterThan: 30 } } } };
+  const rules = (parent: string) =>
+    resource('Microsoft.Storage/storageAccounts/managementPolicies', {
+      parent,
+      properties: { policy: { rules: [{ name: 'old', type: 'Lifecycle', definition }] } },
+    });
+  const { stack } = await project(azure.url, {
+    files: resource('azure:storage:Account', { resourceGroup: GROUP }),
+    onNew: rules('${files}'),
+    onOld: rules(ACCOUNT_ID),
+  });
+  expect((await stack.preview()).changes.flatMap(({ address, dataLoss }) => (dataLoss ? address : []))).toEqual([
+    'onOld',
+  ]);
 });
