@@ -30,6 +30,7 @@ const RESOURCE_KEYS = [
   'overwrites',
   'looseOutputs',
   'holdsData',
+  'rulesFor',
   'deleteBeforeReplace',
   'stateOnly',
   'escapesSandbox',
