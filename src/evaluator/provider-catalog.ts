@@ -282,9 +282,8 @@ export class ProviderCatalog {
     const provider = await this.#builtIn(source);
     const names = (provider?.generatedTypes?.() ?? []).map(({ name }) => writtenType(source, source, name));
     const sample = pattern.replaceAll('*', 'xx');
-    const isUnlisted =
-      names.length > 0 && !nearest(pattern, names) && provider?.resourceSchema(sample.replace(`${source}:`, ''));
-    return isUnlisted || (names.length > 0 && pattern.includes('@')) ? [...names, sample] : names;
+    const isCustom = sample.startsWith(`${source}:`) && provider?.resourceSchema(sample.slice(source.length + 1));
+    return names.length > 0 && (isCustom || pattern.includes('@')) ? [...names, sample] : names;
   }
 
   async #builtIn(source: string): Promise<Provider | undefined> {

@@ -82,7 +82,8 @@ export async function compilePolicies(
 
     let policy: Policy | undefined;
     if (block.kind === 'rule') {
-      const patterns = block.types?.filter(({ text }) => !imposed && text.includes('*')) ?? [];
+      // A resource may have a type of Cloud Control that is not shipped, so a misspelt one has not been reported yet.
+      const patterns = block.types?.filter(({ text }) => !imposed && /\*|::/.test(text)) ?? [];
       found.push(
         ...checkConditions(block),
         ...checkDeletes(block),

@@ -54,7 +54,7 @@ export function typeMatcher(patterns: readonly string[] | undefined): (type: str
   return (type) => {
     const vendor = providerOfVendorType(type);
     if (vendor && patterns.includes(`${vendor}:*`)) return true;
-    if (vendor !== 'azure') return matcher.test(type);
-    return onAzure.test(type) || onAzure.test(type.replace(/@.*/, ''));
+    const fitting = vendor === 'azure' ? onAzure : matcher;
+    return fitting.test(type) || (vendor !== undefined && fitting.test(type.replace(/@.*/, '')));
   };
 }

@@ -177,7 +177,9 @@ function fieldFor(name: string, { key, declaration, scope, section }: Place): st
   const fields: Shape['fields'] = scope.shapeOf(name)?.fields;
   if (!fields) return name;
   const wanted = /(arn|name|url|id)s?$/i.exec(key)?.[1]?.toLowerCase();
-  const field = [wanted, key, section === 'outputs' ? 'name' : 'id', 'id'].find((one) => one && one in fields);
+  if (wanted === 'name' && 'metadata' in fields && !('name' in fields)) return `${name}.metadata.name`;
+  const capital = wanted && Object.keys(fields).find((one) => one.toLowerCase() === wanted);
+  const field = [wanted, capital, key, section === 'outputs' ? 'name' : 'id', 'id'].find((one) => one && one in fields);
   return field ? `${name}.${field}` : name;
 }
 
@@ -191,6 +193,9 @@ function wantsResource(target: ResourceBlock, { key, declaration, block, section
     target.properties?.kind === 'mapping' &&
     target.properties.entries.some(({ value }) => value.kind === 'scalar' && value.text === target.name);
   if (hasThatName && (block?.options.dependsOn || freeKey)) return false;
+  // The objects of a cluster name each other in plain text, and wait for each other by themselves.
+  const inCluster = entryOf(entryOf(target.properties, 'metadata')?.value, 'name')?.value;
+  if (inCluster?.kind === 'scalar' && inCluster.text === target.name) return false;
   if (declaration?.reference) return true;
   const noun = fold(key).replace(/(?:name|id|arn|url)?s?$/, '');
   if (noun.length > 2 && fold(target.type?.text ?? '').endsWith(noun)) return true;

@@ -183,7 +183,8 @@ const backslash: Rule = ({ text, span, style }, { key }) => {
   if (style === 'double-quoted' && /\p{Cc}/u.test(text)) {
     const source = sourceOf(span);
     const isPath =
-      /^"[A-Za-z]:\\\w/.test(source) || (/(?:path|file|filename|folder|dir)$/i.test(key) && /\\\w/.test(source));
+      /^"[A-Za-z]:\\\w/.test(source) ||
+      (/(?:path|(?<!^zip)file|filename|folder|dir)$/i.test(key) && /\\\w/.test(source));
     const remedy = 'Write paths with forward slashes.';
     const message = 'inside double quotes, a backslash and the letter after it become an invisible character';
     return isPath ? misread(span, message, remedy, source.replace(/\\+/g, '/')) : undefined;
