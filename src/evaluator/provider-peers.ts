@@ -49,6 +49,14 @@ const CLOUDS: Readonly<Record<string, Cloud>> = {
   },
 };
 
+/** Its two providers share no setting that says where the cluster is, so neither follows the other. They are only compared. */
+const KUBERNETES: Cloud = {
+  terraform: ['kubernetes'],
+  place: {},
+  signIn: { context: 'config_context', kubeconfigFile: 'config_path', kubeconfig: 'kubeconfig', host: 'host' },
+  defaults: {},
+};
+
 /** A block may be written as a list of one. */
 function settingAt(config: Mapping, path: string): Value | undefined {
   const [name = '', ...rest] = path.split('.');
@@ -189,7 +197,7 @@ export function settingsFromNeighbour(
 
 /** The peers of the built-in provider `source`. */
 export function peersOf(source: string, declared: readonly ProviderInstance[]): Peer[] {
-  const cloud = CLOUDS[source];
+  const cloud = source === 'kubernetes' ? KUBERNETES : CLOUDS[source];
   if (!cloud) return [];
   const peers = declared.filter((other) => other.source === source || isTerraformOf(cloud, other));
   return mainOnes(source, cloud, peers).map(({ name }) => ({

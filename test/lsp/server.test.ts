@@ -98,6 +98,14 @@ test('half-typed text is completed', async () => {
   const key = '      partitionKey: { name: id, type: string }\n';
   const cases: [path: string, text: string, label: string][] = [
     ['drystone.yaml', edited('aws:dynamodb:Table', 'aws:dyn‸'), 'aws:dynamodb:Table'],
+    ['drystone.yaml', edited('aws:dynamodb:Table', 'AWS::SQ‸'), 'AWS::SQS::Queue'],
+    ['drystone.yaml', edited('aws:dynamodb:Table', 'Microsoft.Web/‸'), 'Microsoft.Web/sites'],
+    ['drystone.yaml', edited(key, '      ‸\n').replace('aws:dynamodb:Table', 'AWS::SQS::Queue'), 'QueueName'],
+    [
+      'drystone.yaml',
+      edited(key, '      spec: { ports: [{ tar‸ }] }\n').replace('aws:dynamodb:Table', 'kubernetes:core/v1:Service'),
+      'targetPort',
+    ],
     ['drystone.yaml', edited('aws:dynamodb:Table', '‸'), './components/site.yaml'],
     ['drystone.yaml', edited(key, `${key}      sor‸\n`), 'sortKey'],
     ['drystone.yaml', edited(key, `      ‸\n`), 'partitionKey'],

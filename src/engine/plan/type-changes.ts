@@ -114,7 +114,7 @@ async function refuse(old: Old, matches: readonly Match[], setting: PlannerSetti
   const fate = deletion?.retain === false ? `this plan would delete ${real.address}` : 'only one can manage it';
   const message =
     prior?.key === real.key
-      ? `the type of ${node.id} has changed from ${real.type} to ${node.type}, which would delete its object`
+      ? `the type of ${node.id} has changed from ${real.type} to ${node.type}, which would replace its object`
       : `${both} ${best.sign === 'same' ? 'are' : 'may be'} one real object, and ${fate}`;
   const at = { address: node.id, span: node.locate(['type']) };
 
@@ -147,7 +147,7 @@ export async function checkTypeChanges(
   const matchesOf = (old: Old): Match[] => {
     const { deletion, real } = old;
     const successor = byAddress.get(deletion?.successor ?? '');
-    const inPlace = successor && !deletion?.retain ? matchInPlace(old, successor) : [];
+    const inPlace = successor ? matchInPlace(old, successor) : [];
     if (inPlace.length > 0) return inPlace;
     const isDoomed = deletion?.retain === false;
     const isRemoved = isDoomed && deletion.why === 'removed';
