@@ -239,7 +239,13 @@ export class ProviderHarness {
   }
 
   #find(type: string, inputs: Mapping, mark: string): ReturnType<Connection['find']> {
-    return this.connection.find({ type, inputs, mark, operation: this.#operations.get(mark), signal: this.#context.signal });
+    return this.connection.find({
+      type,
+      inputs,
+      mark,
+      operation: this.#operations.get(mark),
+      signal: this.#context.signal,
+    });
   }
 
   #track(object: TestObject): TestObject {

@@ -12,7 +12,16 @@ import { startMinistack } from '../support/ministack.js';
 import { startMoto } from '../support/moto.js';
 import { fenceProviders } from '../support/terraform.js';
 import { inTurn, measure, median, type Measured } from './measure.js';
-import { engineAlone, loop, oneQueue, oneVpc, randomStrings, SLOW_PROVIDER, twoLoops, type Programs } from './programs.js';
+import {
+  engineAlone,
+  loop,
+  oneQueue,
+  oneVpc,
+  randomStrings,
+  SLOW_PROVIDER,
+  twoLoops,
+  type Programs,
+} from './programs.js';
 
 const RUNS = Number(process.env.RUNS ?? 3);
 const DRYSTONE = [process.execPath, resolve('bin/drystone.js')];

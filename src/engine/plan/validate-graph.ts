@@ -40,7 +40,10 @@ export async function validateGraph(graph: ResourceGraph, context: EngineContext
       if (!answer.ok) return { value: UNKNOWN, diagnostics: [...found, ...diagnose(answer.problems, node)] };
       const { planned, value } = answer.value;
       claimants.set(node.id, { node, planned });
-      return { value: planned.openOutputs ? UNKNOWN : value, diagnostics: [...found, ...diagnose(planned.warnings, node)] };
+      return {
+        value: planned.openOutputs ? UNKNOWN : value,
+        diagnostics: [...found, ...diagnose(planned.warnings, node)],
+      };
     },
   };
   const { nodes, diagnostics } = await walkGraph(graph, visitor, context);

@@ -150,7 +150,11 @@ export async function findObject(type: Bound, request: RequestOf<'find'>): Promi
 
 const withNulls = (value: Value): Value => (isUnknown(value) ? null : mapChildren(reveal(value), withNulls));
 
-export async function importObject(type: Bound, request: RequestOf<'import'>, purpose?: 'lookup'): Promise<Answer<RealObject | undefined>> {
+export async function importObject(
+  type: Bound,
+  request: RequestOf<'import'>,
+  purpose?: 'lookup',
+): Promise<Answer<RealObject | undefined>> {
   const { id, signal } = request;
   const written = purpose ? undefined : (request.written ?? request.inputs);
   const { definition } = type;

@@ -66,7 +66,8 @@ export function project(real: Json | undefined, sent: Json, property: Property, 
   if (sent === null) return real === undefined || real === null ? undefined : settable(real, property);
   if (property.writeOnly || (property.createOnly && reading.applied)) return sent;
   if (real === undefined || real === null) {
-    if (isBlank(sent)) return sent;
+    // Schemas miss some write-only properties, and a mere silence must not replace an object.
+    if (isBlank(sent) || (property.replaces && reading.applied)) return sent;
     const unreported = isObject(sent) ? (project({}, sent, property, reading) as JsonObject) : {};
     return isBlank(unreported) ? undefined : unreported;
   }

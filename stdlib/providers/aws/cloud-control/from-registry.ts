@@ -42,7 +42,8 @@ const NAMED_BY: Readonly<Record<string, readonly string[]>> = {
   'AWS::IAM::ManagedPolicy': ['ManagedPolicyName'],
 };
 /** Several objects of these types may have one name. */
-const SHARED_NAMES = /^AWS::(Route53::HostedZone|StepFunctions::StateMachineAlias|EMR::|GameLift::|Cognito::UserPool(Client)?$|ServiceDiscovery::)/;
+const SHARED_NAMES =
+  /^AWS::(Route53::HostedZone|StepFunctions::StateMachineAlias|EMR::|GameLift::|Cognito::UserPool(Client)?$|ServiceDiscovery::)/;
 /** Their names have a form of their own, or mean something to the service. */
 const NO_GENERATED_NAME = /^AWS::(S3Express::|Route53::|SSM::Parameter$|CloudFormation::)|Domain(Name)?$/;
 
@@ -99,7 +100,16 @@ function trim(given: Given, root: RegistrySchema): Schema {
   const { items, properties, additionalProperties: others } = schema;
   const forms = (schema.oneOf ?? schema.anyOf)?.filter((form) => form.type ?? form.$ref);
   return {
-    ...{ $ref, type, required, minimum, maximum, minLength, maxLength, minItems, maxItems, enum: schema.enum },
+    $ref,
+    type,
+    required,
+    minimum,
+    maximum,
+    minLength,
+    maxLength,
+    minItems,
+    maxItems,
+    enum: schema.enum,
     description: firstSentence(schema.description),
     properties: trimAll(properties, root),
     patternProperties: trimAll(schema.patternProperties, root),

@@ -1,6 +1,13 @@
 /** The calls of every Cloud Control type. */
 import { randomUUID } from 'node:crypto';
-import { ProviderError, type Json, type JsonObject, type ResourceHooks } from '../../../../src/plugin/index.js';
+import {
+  ProviderError,
+  type Existing,
+  type WithOwnership,
+  type Json,
+  type JsonObject,
+  type ResourceHooks,
+} from '../../../../src/plugin/index.js';
 import type { AwsClients } from '../connection/clients.js';
 import { openCloudControl, openCloudFormation } from '../connection/services.js';
 import type { Context } from '../define.js';
@@ -20,6 +27,8 @@ import type { TypeData } from './type-data.js';
 
 type Hooks = ResourceHooks<JsonObject, JsonObject, Settings, AwsClients>;
 export type Calls = Required<Pick<Hooks, 'create' | 'read' | 'update' | 'delete' | 'find' | 'import' | 'setMark'>>;
+
+type Seen = Existing<JsonObject, JsonObject> & WithOwnership;
 
 const MOST_TRIES = 3;
 
@@ -45,7 +54,7 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
   }
 
   /** `sent` says which values are the program's. Without it, all are. */
-  function described({ id, model }: Real, sent: JsonObject | undefined, applied = true) {
+  function described({ id, model }: Real, sent: JsonObject | undefined, applied = true): Seen {
     const real = withTagsAsMapping(model);
     const all = (): Json =>
       mapFields(settable(real, whole) as JsonObject, (value) => (isEmpty(value) ? undefined : value));
@@ -102,7 +111,10 @@ export function callsOf(type: TypeData, declared: Declared): Calls {
       if (!real || !tried) return real && described(real, inputs);
       // What an unfinished update has set is the program's too, so that it is removed if the program drops it.
       const reached = mapFields(tried, (value, name) => {
-        const isSet = same(project(withTagsAsMapping(real.model)[name], value, childOf(whole, name), { applied: true }), value);
+        const isSet = same(
+          project(withTagsAsMapping(real.model)[name], value, childOf(whole, name), { applied: true }),
+          value,
+        );
         return isSet || Object.hasOwn(inputs, name) ? value : undefined;
       });
       return described(real, filledFrom(inputs, reached) as JsonObject);

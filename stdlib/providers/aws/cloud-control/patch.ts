@@ -103,7 +103,8 @@ export function patchOf(
   const names = new Set([...Object.keys({ ...before, ...wanted }), ...(tagging ? [tagging.property] : [])]);
   return [...names].flatMap((name) => {
     const place = { real: fieldOf(real, name), before: fieldOf(before, name), wanted: fieldOf(wanted, name) };
-    if (name === tagging?.property) return tagOperations(place, tagging, mark);
-    return operationsAt(`/${escaped(name)}`, place, childOf(whole, name));
+    const property = childOf(whole, name);
+    if (name === tagging?.property && !property.createOnly) return tagOperations(place, tagging, mark);
+    return operationsAt(`/${escaped(name)}`, place, property);
   });
 }

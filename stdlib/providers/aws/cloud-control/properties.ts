@@ -28,7 +28,8 @@ const UNSTABLE = /Version|Revision|Latest|Stream|Current|Last|Deployment|Secret|
 
 export function childOf(property: Property, step: string | number): Property {
   const forms = [property, ...(property.oneOf ?? [])];
-  const { fields, items, values } = forms.find((form) => (typeof step === 'number' ? form.items : (form.fields ?? form.values))) ?? {};
+  const { fields, items, values } =
+    forms.find((form) => (typeof step === 'number' ? form.items : (form.fields ?? form.values))) ?? {};
   if (typeof step === 'number') return items ?? {};
   return (fields && Object.hasOwn(fields, step) ? fields[step] : values) ?? {};
 }
@@ -83,7 +84,7 @@ function declareAll(type: TypeData): Properties {
   const conditional = type.conditional?.filter((pointer) => !isUpdatedInPlace(type.name, pointer));
   // An object with another identifier is another object, even where the schema does not say so.
   flag([...type.identifier, ...(conditional ?? [])], { replaces: true });
-  flag(type.createOnly, { replaces: true, createOnly: true });
+  flag(type.noUpdate ? Object.keys(type.properties ?? {}) : type.createOnly, { replaces: true, createOnly: true });
   flag(type.writeOnly, { writeOnly: true });
   flag(type.readOnly, { readOnly: true, optional: true });
   flag(type.rewritten, { rewritten: true });
@@ -118,7 +119,7 @@ export function declareType(type: TypeData): Declared {
     const { pair: [key, value] = ['Key', 'Value'] } = type.tagging ?? {};
     const fields: Properties = { [key]: { type: 'string' }, [value]: { type: 'string', optional: true } };
     const oneOf = [{ values: { type: 'string' } }, { items: { fields } }] as const;
-    all[tags] = { oneOf, optional: true, replaces, ...(description && { description }) };
+    all[tags] = { oneOf, optional: true, replaces, createOnly: replaces, ...(description && { description }) };
   }
   const entries = Object.entries(all);
   const readable = entries.filter(([, property]) => !property.writeOnly || property.readOnly);

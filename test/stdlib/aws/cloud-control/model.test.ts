@@ -8,17 +8,37 @@ import { HOUR, strictCloud, type Switches } from './strict-cloud.js';
 const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 5) }, (_, at) => at + 1);
 const STEPS = 9;
 const PLANTED = 'planted-7c1e5b';
-const trust = (Service: string) => ({ Statement: [{ Effect: 'Allow', Action: 'sts:AssumeRole', Principal: { Service } }] });
+const trust = (Service: string) => ({
+  Statement: [{ Effect: 'Allow', Action: 'sts:AssumeRole', Principal: { Service } }],
+});
 
 /** The choices for each property. Between them the types have names or none, tags or none, and a parent. */
 const TYPES: Record<string, [string, Record<string, unknown[]>]> = {
-  queue: ['AWS::SQS::Queue', { QueueName: [undefined, 'a', 'b'], DelaySeconds: [undefined, 5, 9], Tags: [undefined, { a: '1' }, { b: '2' }] }],
+  queue: [
+    'AWS::SQS::Queue',
+    { QueueName: [undefined, 'a', 'b'], DelaySeconds: [undefined, 5, 9], Tags: [undefined, { a: '1' }, { b: '2' }] },
+  ],
   vpc: ['AWS::EC2::VPC', { CidrBlock: ['10.0.0.0/16', '10.1.0.0/16'], EnableDnsSupport: [undefined, false, true] }],
   subnet: ['AWS::EC2::Subnet', { VpcId: ['${vpc.VpcId}'], CidrBlock: ['10.0.1.0/24', '10.0.2.0/24'] }],
-  role: ['AWS::IAM::Role', { RoleName: [undefined, 'r'], Path: ['/', '/a/'], AssumeRolePolicyDocument: [trust('a'), trust('b')] }],
-  policy: ['AWS::IAM::RolePolicy', { RoleName: ['${role.RoleName}'], PolicyName: ['p', 'q'], PolicyDocument: [trust('a'), trust('b')] }],
-  user: ['AWS::IAM::User', { LoginProfile: [undefined, { Password: `${PLANTED}-1` }, { Password: `${PLANTED}-2` }], Groups: [undefined, ['x'], ['x', 'y']] }],
-  identity: ['AWS::CloudFront::CloudFrontOriginAccessIdentity', { CloudFrontOriginAccessIdentityConfig: [{ Comment: 'a' }, { Comment: 'b' }] }],
+  role: [
+    'AWS::IAM::Role',
+    { RoleName: [undefined, 'r'], Path: ['/', '/a/'], AssumeRolePolicyDocument: [trust('a'), trust('b')] },
+  ],
+  policy: [
+    'AWS::IAM::RolePolicy',
+    { RoleName: ['${role.RoleName}'], PolicyName: ['p', 'q'], PolicyDocument: [trust('a'), trust('b')] },
+  ],
+  user: [
+    'AWS::IAM::User',
+    {
+      LoginProfile: [undefined, { Password: `${PLANTED}-1` }, { Password: `${PLANTED}-2` }],
+      Groups: [undefined, ['x'], ['x', 'y']],
+    },
+  ],
+  identity: [
+    'AWS::CloudFront::CloudFrontOriginAccessIdentity',
+    { CloudFrontOriginAccessIdentityConfig: [{ Comment: 'a' }, { Comment: 'b' }] },
+  ],
 };
 const NEEDS: Record<string, string> = { subnet: 'vpc', policy: 'role' };
 const CHANGING = /^(Create|Update|Delete)/;
@@ -81,12 +101,14 @@ test.each(SEEDS)('seed %i', async (seed) => {
     const plan = await cloud.preview(program);
     expect(cloud.sent.filter(({ operation }) => CHANGING.test(operation))).toEqual([]);
     await answer(plan);
-    const result = random() < 0.12 ? await cloud.run((stack) => stack.destroy(), storm()) : await cloud.up(program, storm());
+    const result =
+      random() < 0.12 ? await cloud.run((stack) => stack.destroy(), storm()) : await cloud.up(program, storm());
     reports.push(plan, result);
 
     // Nothing is deleted that the plan did not show, and every object is recorded or named by an open create.
     const doomed = result.changes.filter(({ action }) => action === 'delete' || action === 'replace');
-    for (const { TypeName } of cloud.inputsOf('DeleteResource')) expect(doomed.map(({ type }) => type)).toContain(TypeName);
+    for (const { TypeName } of cloud.inputsOf('DeleteResource'))
+      expect(doomed.map(({ type }) => type)).toContain(TypeName);
     const known = await recorded();
     for (const [type] of Object.values(TYPES)) {
       const strays = cloud.objects(`${type}/`).filter(({ id }) => !known.some((entry) => entry.id === id));
@@ -98,10 +120,16 @@ test.each(SEEDS)('seed %i', async (seed) => {
   }
 
   let last = await cloud.up(program);
-  for (let more = 0; more < 3 && last.status !== 'done'; more++) last = await answer(last).then(() => cloud.up(program));
+  for (let more = 0; more < 3 && last.status !== 'done'; more++)
+    last = await answer(last).then(() => cloud.up(program));
   expect(last.diagnostics.filter(({ severity }) => severity === 'error')).toEqual([]);
   expect(await cloud.preview(program)).toMatchObject({ changes: [], drift: [] });
-  expect(cloud.objects().map(({ id }) => id).sort()).toEqual((await recorded()).map(({ id }) => id!).sort());
+  expect(
+    cloud
+      .objects()
+      .map(({ id }) => id)
+      .sort(),
+  ).toEqual((await recorded()).map(({ id }) => id!).sort());
   const model = (name: string) => cloud.objects(`${TYPES[name]![0]}/`)[0]?.model;
   expect(model('user')?.LoginProfile?.Password).toBe(program.user?.properties.LoginProfile?.Password);
   expect(model('vpc')?.EnableDnsSupport).toBe(program.vpc?.properties.EnableDnsSupport);

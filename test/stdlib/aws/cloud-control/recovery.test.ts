@@ -4,9 +4,15 @@ import { HOUR, strictCloud, type Switches } from './strict-cloud.js';
 const vpc = (CidrBlock = '10.0.0.0/16') => ({ it: { type: 'AWS::EC2::VPC', properties: { CidrBlock } } });
 /** It has neither tags nor a name, so only its request can tell whose it is. */
 const bare = (Comment = 'a') => ({
-  it: { type: 'AWS::CloudFront::CloudFrontOriginAccessIdentity', properties: { CloudFrontOriginAccessIdentityConfig: { Comment } } },
+  it: {
+    type: 'AWS::CloudFront::CloudFrontOriginAccessIdentity',
+    properties: { CloudFrontOriginAccessIdentityConfig: { Comment } },
+  },
 });
-const atCreate: Switches = { delay: () => 2, crash: (operation) => (operation === 'CreateResource' ? 'after' : undefined) };
+const atCreate: Switches = {
+  delay: () => 2,
+  crash: (operation) => (operation === 'CreateResource' ? 'after' : undefined),
+};
 const codes = ({ diagnostics }: { diagnostics: readonly { code: string }[] }) => diagnostics.map(({ code }) => code);
 
 test('a lost create is repeated with its token, and never by a preview', async () => {
@@ -21,7 +27,9 @@ test('a lost create is repeated with its token, and never by a preview', async (
   expect((await cloud.up(bare())).status).toBe('done');
   const [first, second] = cloud.inputsOf('CreateResource');
   expect(second).toEqual(first);
-  expect((await cloud.run((stack) => stack.state.list())).map(({ id }) => id)).toEqual(cloud.objects().map(({ id }) => id));
+  expect((await cloud.run((stack) => stack.state.list())).map(({ id }) => id)).toEqual(
+    cloud.objects().map(({ id }) => id),
+  );
 });
 
 test('after 36 hours it is found by its mark, or the user is asked', async () => {
@@ -53,9 +61,14 @@ test('what a failed create leaves is replaced, with a new token', async () => {
 
 test('what a lost update has set is undone when the program goes back', async () => {
   const cloud = await strictCloud();
-  const user = (Password: string, Groups?: string[]) => ({ it: { type: 'AWS::IAM::User', properties: { LoginProfile: { Password }, Groups } } });
+  const user = (Password: string, Groups?: string[]) => ({
+    it: { type: 'AWS::IAM::User', properties: { LoginProfile: { Password }, Groups } },
+  });
   await cloud.up(user('first-word'));
-  await cloud.up(user('second-word', ['a']), { delay: () => 3, crash: (operation) => (operation === 'UpdateResource' ? 'after' : undefined) });
+  await cloud.up(user('second-word', ['a']), {
+    delay: () => 3,
+    crash: (operation) => (operation === 'UpdateResource' ? 'after' : undefined),
+  });
   await cloud.up(user('first-word'));
   const { LoginProfile, Groups } = cloud.objects()[0]!.model;
   expect([LoginProfile, Groups]).toEqual([{ Password: 'first-word' }, undefined]);

@@ -1,7 +1,10 @@
 import type { TypeSample } from '../../../../src/testing/index.js';
 import aws from '../../../../stdlib/providers/aws/index.js';
 
-const trust = (Action: unknown) => ({ Version: '2012-10-17', Statement: [{ Effect: 'Allow', Action, Principal: '*' }] });
+const trust = (Action: unknown) => ({
+  Version: '2012-10-17',
+  Statement: [{ Effect: 'Allow', Action, Principal: '*' }],
+});
 
 /** One lifecycle serves every property, so only one of each kind is changed. */
 const withRestUnchanged = (sample: TypeSample): TypeSample => ({
@@ -25,8 +28,17 @@ export const samples: TypeSample[] = (
       inputs: { AssumeRolePolicyDocument: trust('sts:AssumeRole') },
       changes: [
         { set: { AssumeRolePolicyDocument: trust('sts:TagSession') }, action: 'update' },
-        { name: 'a policy as text', set: { AssumeRolePolicyDocument: JSON.stringify(trust(['sts:AssumeRole'])) }, action: 'none' },
-        { name: 'the order of a set', set: { ManagedPolicyArns: ['b', 'a'] }, from: { ManagedPolicyArns: ['a', 'b'] }, action: 'none' },
+        {
+          name: 'a policy as text',
+          set: { AssumeRolePolicyDocument: JSON.stringify(trust(['sts:AssumeRole'])) },
+          action: 'none',
+        },
+        {
+          name: 'the order of a set',
+          set: { ManagedPolicyArns: ['b', 'a'] },
+          from: { ManagedPolicyArns: ['a', 'b'] },
+          action: 'none',
+        },
       ],
     },
     {

@@ -6,7 +6,10 @@ import { DrystoneError, openStack, type Report, type Stack } from '../../../../s
 import type { Emulator, SandboxRequest } from '../../../../src/plugin/index.js';
 import { memoryStorage, serveSandbox, type Fault } from '../../../../src/providers/serve-sandbox.js';
 import { Refusal } from '../../../../stdlib/providers/aws/sandbox/call.js';
-import { cloudControlOperations, type Conduct } from '../../../../stdlib/providers/aws/sandbox/cloud-control/requests.js';
+import {
+  cloudControlOperations,
+  type Conduct,
+} from '../../../../stdlib/providers/aws/sandbox/cloud-control/requests.js';
 import { emulator } from '../../../../stdlib/providers/aws/sandbox/index.js';
 import { jsonRefusal, serveJson } from '../../../../stdlib/providers/aws/sandbox/json-protocol.js';
 import { tempFolder, writeFiles } from '../../../support/folder.js';
@@ -52,7 +55,11 @@ export async function strictCloud(registry: Record<string, object> = {}) {
 
   function describeType(request: SandboxRequest) {
     const schema = registry[new URLSearchParams(Buffer.from(request.body).toString()).get('TypeName')!];
-    if (!schema) return { status: 404, body: `<ErrorResponse>${xmlError('TypeNotFoundException', 'no', 404).body}</ErrorResponse>` };
+    if (!schema)
+      return {
+        status: 404,
+        body: `<ErrorResponse>${xmlError('TypeNotFoundException', 'no', 404).body}</ErrorResponse>`,
+      };
     const result = `<DescribeTypeResult><Schema>${JSON.stringify(schema)}</Schema></DescribeTypeResult>`;
     return { status: 200, body: `<DescribeTypeResponse>${result}</DescribeTypeResponse>` };
   }
@@ -92,7 +99,9 @@ export async function strictCloud(registry: Record<string, object> = {}) {
   onTestFinished(() => (clock.mockRestore(), server.close()));
 
   const objects = (type = '') =>
-    storage.keys(OBJECTS + type).map((key) => ({ key, id: key.split('/').slice(4).join('/'), model: storage.get(key) as any }));
+    storage
+      .keys(OBJECTS + type)
+      .map((key) => ({ key, id: key.split('/').slice(4).join('/'), model: storage.get(key) as any }));
   const write = (resources: object, more: object = {}) => {
     const providers = { aws: { config: { region: REGION, endpoint: server.url } } };
     writeFiles(dir, { 'drystone.yaml': JSON.stringify({ name: 'shop', providers, resources, ...more }) });
@@ -103,7 +112,9 @@ export async function strictCloud(registry: Record<string, object> = {}) {
     switches = given;
     const stack = await openStack({ dir, stack: 'dev' });
     try {
-      return await work(stack).catch((thrown) => (thrown instanceof DrystoneError ? reportOf(thrown) : Promise.reject(thrown)));
+      return await work(stack).catch((thrown) =>
+        thrown instanceof DrystoneError ? reportOf(thrown) : Promise.reject(thrown),
+      );
     } finally {
       await stack.close();
       if (survivor) rmSync(join(dir, '.drystone'), { recursive: true });
@@ -112,11 +123,18 @@ export async function strictCloud(registry: Record<string, object> = {}) {
   }
 
   return {
-    ...{ storage, sent, objects, write, run },
+    storage,
+    sent,
+    objects,
+    write,
+    run,
     dir: () => dir,
     wait: (milliseconds: number) => (ahead += milliseconds),
     inputsOf: (operation: string) => sent.filter((call) => call.operation === operation).map(({ input }) => input),
-    up: (resources: object, given?: Switches) => (write(resources), run((stack) => stack.up({ allowDataLoss: true }), given)),
+    up: (resources: object, given?: Switches) => (
+      write(resources),
+      run((stack) => stack.up({ allowDataLoss: true }), given)
+    ),
     preview: (resources: object) => (write(resources), run((stack) => stack.preview())),
   };
 }

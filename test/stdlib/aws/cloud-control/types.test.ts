@@ -40,11 +40,17 @@ test('a type or a property that is newer than the data comes from the registry',
   const text = { type: 'string' };
   const cloud = await strictCloud({
     'Acme::Shop::Till': {
-      ...{ handlers, properties: { Id: text, Arn: text, Size: { type: 'integer' } } },
-      ...{ primaryIdentifier: ['/properties/Id'], readOnlyProperties: ['/properties/Id', '/properties/Arn'] },
+      handlers,
+      properties: { Id: text, Arn: text, Size: { type: 'integer' } },
+      primaryIdentifier: ['/properties/Id'],
+      readOnlyProperties: ['/properties/Id', '/properties/Arn'],
       createOnlyProperties: ['/properties/Size'],
     },
-    'AWS::EC2::VPC': { handlers, properties: { CidrBlock: text, Newer: text }, primaryIdentifier: ['/properties/VpcId'] },
+    'AWS::EC2::VPC': {
+      handlers,
+      properties: { CidrBlock: text, Newer: text },
+      primaryIdentifier: ['/properties/VpcId'],
+    },
   });
   const till = (properties: object) => ({ type: 'Acme::Shop::Till', properties });
   const vpc = { type: 'AWS::EC2::VPC', properties: { CidrBlock: '10.0.0.0/16' } };
@@ -52,7 +58,10 @@ test('a type or a property that is newer than the data comes from the registry',
   await cloud.up({ vpc });
   expect(actions(await cloud.up({ till: till({ Size: 1 }), vpc: newer }))).toEqual({ till: 'create', vpc: 'update' });
   expect(cloud.objects('AWS::EC2')[0]!.model.Newer).toBe(cloud.objects('Acme')[0]!.model.Arn);
-  expect(actions(await cloud.preview({ till: till({ Size: 2 }), vpc: newer }))).toEqual({ till: 'replace', vpc: 'update' });
+  expect(actions(await cloud.preview({ till: till({ Size: 2 }), vpc: newer }))).toEqual({
+    till: 'replace',
+    vpc: 'update',
+  });
   const { diagnostics } = await cloud.preview({ till: till({ Sise: 1 }), other: { type: 'Acme::Shop::Door@latest' } });
   expect(diagnostics.filter(({ severity }) => severity === 'error').map(({ code }) => code)).toEqual(
     expect.arrayContaining(['unknown-property', 'not-found']),
@@ -62,14 +71,24 @@ test('a type or a property that is newer than the data comes from the registry',
 test('a patch touches only what the program sets or has set, and sends write-only values again', async () => {
   const cloud = await strictCloud();
   const fn = (more: object) => ({
-    fn: { type: 'AWS::Lambda::Function', properties: { Role: 'arn:aws:iam::123456789012:role/r', Code: { ZipFile: 'x' }, ...more } },
+    fn: {
+      type: 'AWS::Lambda::Function',
+      properties: { Role: 'arn:aws:iam::123456789012:role/r', Code: { ZipFile: 'x' }, ...more },
+    },
   });
   const first = { Description: 'a', Environment: { Variables: { A: '1', 'a/b': '2' } }, Tags: { team: 'a' } };
   await cloud.up(fn(first));
   const [{ key, model }] = cloud.objects() as [any];
   const outside = { Timeout: 9, Tags: [...model.Tags, { Key: 'theirs', Value: 'x' }] };
-  cloud.storage.set(key, { ...model, ...outside, Environment: { Variables: { ...first.Environment.Variables, B: '3' } } });
-  expect(await cloud.preview(fn({ ...first, Tags: [{ Key: 'team', Value: 'a' }] }))).toMatchObject({ changes: [], drift: [] });
+  cloud.storage.set(key, {
+    ...model,
+    ...outside,
+    Environment: { Variables: { ...first.Environment.Variables, B: '3' } },
+  });
+  expect(await cloud.preview(fn({ ...first, Tags: [{ Key: 'team', Value: 'a' }] }))).toMatchObject({
+    changes: [],
+    drift: [],
+  });
 
   cloud.write(fn({ Environment: { Variables: { A: '4' } } }), { outputs: { timeout: '${fn.Timeout}' } });
   expect((await cloud.run((stack) => stack.up())).outputs).toEqual({ timeout: 9 });
@@ -81,7 +100,12 @@ test('a patch touches only what the program sets or has set, and sends write-onl
     'replace /Environment/Variables/A',
     'replace /Tags',
   ]);
-  expect(cloud.objects()[0]!.model.Tags.map(({ Key }: any) => Key).sort()).toEqual(['drystone:mark', 'theirs']);
+  expect(
+    cloud
+      .objects()[0]!
+      .model.Tags.map(({ Key }: any) => Key)
+      .sort(),
+  ).toEqual(['drystone:mark', 'theirs']);
 });
 
 test('plans: replacements, lost data and secrets', async () => {
@@ -92,10 +116,14 @@ test('plans: replacements, lost data and secrets', async () => {
     return [action, ...destroysData.map(({ path }) => path.join('.'))].join(' ');
   };
   const keys = (AttributeName: string) => ({ KeySchema: [{ AttributeName, KeyType: 'HASH' }] });
-  const rule = (ExpirationInDays: number) => ({ LifecycleConfiguration: { Rules: [{ Status: 'Enabled', ExpirationInDays }] } });
+  const rule = (ExpirationInDays: number) => ({
+    LifecycleConfiguration: { Rules: [{ Status: 'Enabled', ExpirationInDays }] },
+  });
   const recovery = { PointInTimeRecoverySpecification: { PointInTimeRecoveryEnabled: true } };
   const pipe = (StartingPosition: string, BatchSize: number) => ({
-    ...{ RoleArn: 'arn:role', Source: 'arn:source', Target: 'arn:target' },
+    RoleArn: 'arn:role',
+    Source: 'arn:source',
+    Target: 'arn:target',
     SourceParameters: { KinesisStreamParameters: { StartingPosition, BatchSize } },
   });
   const cases: [string, object, object, string][] = [
@@ -105,14 +133,25 @@ test('plans: replacements, lost data and secrets', async () => {
     ['EC2::Subnet', { VpcId: 'v', CidrBlock: '10.0.0.0/24' }, { AvailabilityZone: 'us-east-1a' }, 'update'],
     ['SQS::Queue', {}, { MessageRetentionPeriod: 60 }, 'update MessageRetentionPeriod'],
     ['SQS::Queue', {}, { MessageRetentionPeriod: 400_000 }, 'update'],
-    ['SQS::Queue', { MessageRetentionPeriod: 400_000 }, { MessageRetentionPeriod: undefined }, 'update MessageRetentionPeriod'],
+    [
+      'SQS::Queue',
+      { MessageRetentionPeriod: 400_000 },
+      { MessageRetentionPeriod: undefined },
+      'update MessageRetentionPeriod',
+    ],
     ['Logs::LogGroup', {}, { RetentionInDays: 7 }, 'update RetentionInDays'],
     ['RDS::DBInstance', { BackupRetentionPeriod: 7 }, { BackupRetentionPeriod: 0 }, 'update BackupRetentionPeriod'],
     ['S3::Bucket', rule(30), rule(7), 'update LifecycleConfiguration.Rules.0'],
     ['S3::Bucket', rule(30), rule(60), 'update'],
-    ['DynamoDB::Table', { ...keys('a'), ...recovery }, { PointInTimeRecoverySpecification: undefined }, 'update PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled'],
+    [
+      'DynamoDB::Table',
+      { ...keys('a'), ...recovery },
+      { PointInTimeRecoverySpecification: undefined },
+      'update PointInTimeRecoverySpecification.PointInTimeRecoveryEnabled',
+    ],
   ];
-  for (const [type, before, change, expected] of cases) expect(await plan(`AWS::${type}`, before, change), type).toBe(expected);
+  for (const [type, before, change, expected] of cases)
+    expect(await plan(`AWS::${type}`, before, change), type).toBe(expected);
 
   // The write-only block goes out again, but without its create-only part.
   await harness.update(await harness.create('AWS::Pipes::Pipe', pipe('LATEST', 1)), pipe('LATEST', 2));
@@ -141,7 +180,10 @@ outputs: { arn: "\${seen.Arn}", value: "\${value.value}" }
 `;
   const { stack, write } = await sandboxProject(parents);
   await stack.up();
-  expect(await stack.outputs({ showSecrets: true })).toEqual({ arn: expect.stringMatching(/^arn:aws:s3:::shop/), value: 'open-sesame' });
+  expect(await stack.outputs({ showSecrets: true })).toEqual({
+    arn: expect.stringMatching(/^arn:aws:s3:::shop/),
+    value: 'open-sesame',
+  });
   expect(await stack.preview()).toMatchObject({ changes: [], drift: [] });
   write(parents.replace('{ type: aws:s3:Bucket }', '{ type: aws:s3:Bucket, properties: { name: shop-files } }'));
   await expect(stack.preview()).rejects.toThrow(/files/);

@@ -104,7 +104,7 @@ export function completed(call: Call, type: TypeData, given: JsonObject): JsonOb
   for (const [key, property] of Object.entries(outputs)) {
     const isPicked = type.identifier.includes(key) || key === 'AvailabilityZone';
     // An id of another kind than the object's name is still its own, and must differ from that of a namesake.
-    const own = isNamed && /Id$/.test(key) ? { ...naming, name: hex(12) } : naming;
+    const own = isNamed && key.endsWith('Id') ? { ...naming, name: hex(12) } : naming;
     const value = filled(key, model[key], isPicked ? { ...property, readOnly: true } : property, own);
     if (value !== undefined) model[key] = value;
   }

@@ -55,12 +55,22 @@ const table: Twin = {
       BillingMode = 'PROVISIONED',
     } = model;
     const blank = {
-      ...{ name, id: randomUUID(), created: Date.now() / 1000, status: 'ACTIVE', pollsLeft: 0, recovery: false },
-      ...{ globalIndexes: [], localIndexes: [], timeToLive: { enabled: false, changing: false } },
+      name,
+      id: randomUUID(),
+      created: Date.now() / 1000,
+      status: 'ACTIVE',
+      pollsLeft: 0,
+      recovery: false,
+      globalIndexes: [],
+      localIndexes: [],
+      timeToLive: { enabled: false, changing: false },
     };
     const stored = {
       ...(load<StoredTable>(call, tablesPrefix(call) + (name as string)) ?? blank),
-      ...{ keys, attributes, billingMode: BillingMode, everOnDemand: BillingMode === 'PAY_PER_REQUEST' },
+      keys,
+      attributes,
+      billingMode: BillingMode,
+      everOnDemand: BillingMode === 'PAY_PER_REQUEST',
       throughput: model.ProvisionedThroughput,
       deletionProtection: model.DeletionProtectionEnabled ?? false,
       tags: tagsOf(model),
