@@ -57,6 +57,13 @@ export default defineProgram(({ resource, lookup, forEach }) => {
   resource('l', 'aws_lambda_function', { role: 'r', environment: { variabels: {} } }); // refused
   lookup('m', 'aws_vpc', { defalt: true }); // refused
   forEach(zones.names, (each) => void each.value.nme); // refused
+  const queue = resource('n', 'AWS::SQS::Queue', { DelaySeconds: 1, Tags: { a: vpc.id } });
+  resource('o', 'AWS::WAFv2::WebACL', { Scope: 'REGIONAL', DefaultAction: { Allow: {} }, Description: queue.Arn,
+    VisibilityConfig: { CloudWatchMetricsEnabled: true, MetricName: 'm', SampledRequestsEnabled: true },
+    Rules: [{ Name: 'r', Priority: 1, Statement: { NotStatement: { Statement: { GeoMatchStatement: { CountryCodes: ['NL'] } } } },
+      VisibilityConfig: { CloudWatchMetricsEnabled: true, MetricName: 'm', SampledRequestsEnabled: true } }] });
+  resource('p', 'kubernetes:core/v1:Service', { metadata: { name: queue.QueueName }, spec: { ports: [{ port: 80, targetPort: 'http' }] } });
+  resource('q', 'AWS::SQS::Queue', { DelaySecond: 1 }); // refused
   return { arn: vpc.anr }; // refused
 });
 `;
