@@ -101,7 +101,11 @@ interface Hit {
 function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonly string[]): number[] {
   const { name, kind } = item;
   const indexed = INDEXED_TYPES.get(name);
-  const common = COMMON_ORDER.get(commonName(item));
+  const twin = commonName(item);
+  // Every type of EC2 has that word in its name, and only one of their twins answers to it.
+  const twinWords =
+    kind === 'generated' ? wordsOf(`${partsOf(twin).join(' ')} ${COMMON_TYPES.get(twin)?.words}`) : result.terms;
+  const common = result.terms.some((term) => twinWords.includes(term)) ? COMMON_ORDER.get(twin) : undefined;
   const inTitle = result.terms.filter((term) => result.match[term]?.includes('title'));
   const fits = inTitle.length >= result.queryTerms.length;
   const isWhole = result.queryTerms.every((word) => inTitle.includes(word));

@@ -54,6 +54,6 @@ test('explain takes the same spellings, and gives the command', async () => {
   });
   expect(await explain('aws_sqs_queue', { dir })).toMatchObject({ install, example: expect.stringContaining('sse') });
   expect((await runCli(dir, ['explain', 'aws', 'dns', 'record'])).stdout).toMatch(
-    new RegExp(`^aws_route53_record [^]*${install}\n`),
+    new RegExp(`^AWS::Route53::RecordSet .*\naws_route53_record [^]*${install}\n`),
   );
 });

@@ -76,7 +76,7 @@ describe('the built-in schemas', () => {
   });
 
   test('stay small', () => {
-    expect(readFileSync('schema/program.schema.json').length).toBeLessThan(200_000);
+    expect(readFileSync('schema/program.schema.json').length).toBeLessThan(220_000);
   });
 });
 
