@@ -22,6 +22,8 @@ const FILES = {
   'stacks/dev.yaml': 'sandbox: true\n',
   'code/index.mjs': 'export const handler = () => {};\n',
   'site/index.html': 'Hello',
+  'manifests/a.yaml':
+    'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\n---\napiVersion: a.example/v1\nkind: B\nmetadata: { name: b }\n',
   'sections/index.html': 'Hello',
   'sections/404.html': 'Lost',
   'sections/docs/index.html': 'Docs',

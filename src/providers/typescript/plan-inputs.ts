@@ -1,4 +1,6 @@
 import { conform } from '../../core/conform.js';
+import { childDeclaration, type Declaration } from '../../core/declaration.js';
+import { valueAt } from '../../core/path.js';
 import {
   entriesOf,
   fieldOf,
@@ -7,6 +9,7 @@ import {
   isMapping,
   keysOf,
   mapChildren,
+  Secret,
   secret,
   withFields,
   type Mapping,
@@ -26,17 +29,29 @@ function markDerived(derived: Value, given: Value | undefined, secretText: strin
   return mapChildren(derived, (field, key) => markDerived(field, fieldOf(given, String(key)), secretText));
 }
 
+/** Undefined removes the part. A value that is not known stays so. */
+function withPart(value: Value | undefined, [step, ...rest]: readonly string[], part?: Value): Value | undefined {
+  if (step === undefined) return part;
+  if (value instanceof Secret) return secret(withPart(value.reveal(), [step, ...rest], part) ?? null);
+  if (value === undefined || !isMapping(value)) return value;
+  return withFields(value, [[step, withPart(fieldOf(value, step), rest, part)]]);
+}
+
 /** The inputs with each derived one in place. Every `derive` hook sees the inputs as they were given. */
 export function deriveInputs(scope: HookScope): Mapping {
   const { definition, name: subject } = scope.type;
-  if (!definition.derive) return scope.inputs;
-  const changes = entriesOf(definition.derive).flatMap(([name, hook]) => {
-    const declaration = fieldOf(definition.inputs, name);
-    if (!hook || !declaration) return [];
+  let { inputs } = scope;
+  for (const [name, hook] of entriesOf(definition.derive ?? {})) {
+    // A hook for one field, such as `metadata.labels`, leaves the others known where it reads an unknown.
+    const path = Object.hasOwn(definition.inputs, name) ? [name] : name.split('.');
+    const declaration = path.reduce<Declaration | undefined>((outer, step) => outer && childDeclaration(outer, step), {
+      fields: definition.inputs,
+    });
+    if (!hook || !declaration) continue;
     const { value, secretsRead } = runHook(scope, `derive.${name}`, hook);
     const tainted = value !== undefined && value !== null && secretsRead.length > 0;
-    const marked = tainted ? markDerived(value, fieldOf(scope.inputs, name), JSON.stringify(secretsRead)) : value;
-    return [[name, conform(marked, declaration, subject, { lenient: true }).value] as const];
-  });
-  return withFields(scope.inputs, changes);
+    const marked = tainted ? markDerived(value, valueAt(scope.inputs, path), JSON.stringify(secretsRead)) : value;
+    inputs = withPart(inputs, path, conform(marked, declaration, subject, { lenient: true }).value) as Mapping;
+  }
+  return inputs;
 }

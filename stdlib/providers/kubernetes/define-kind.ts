@@ -15,13 +15,10 @@ type Definition = Hooks & { readonly inputs: Declarations; readonly outputs: Dec
 
 const lifecycle = (): Promise<typeof import('./lifecycle.js')> => import('./lifecycle.js');
 
-function withDefaults(kind: KnownKind, { metadata }: KubeObject, config: Settings): object {
-  const isStandard = Object.hasOwn(standardKinds(), typeOf(kind));
+function namespaceFor(kind: KnownKind, { metadata }: KubeObject, config: Settings): string | undefined {
   // The scope of another kind may be learnt only later, which must not show as a change.
-  const fallback = (): string | undefined => config.namespace ?? (isStandard ? 'default' : undefined);
-  const namespace = isStandard && !kind.namespaced ? undefined : (metadata.namespace ?? fallback());
-  const labels = config.defaultLabels && { ...config.defaultLabels, ...metadata.labels };
-  return { ...metadata, namespace, ...(labels && { labels }) };
+  if (!Object.hasOwn(standardKinds(), typeOf(kind))) return metadata.namespace ?? config.namespace;
+  return kind.namespaced ? (metadata.namespace ?? config.namespace ?? 'default') : undefined;
 }
 
 function* annotationMistakes({ metadata: { annotations = {} } }: KubeObject): Generator<Mistake> {
@@ -50,7 +47,9 @@ function definitionOf(kind: KnownKind, fields?: Declarations, description?: stri
       for (const mistake of annotationMistakes(inputs)) report(mistake);
     },
     derive: {
-      metadata: ({ inputs, config }) => withDefaults(kind, inputs, config) as never,
+      'metadata.namespace': ({ inputs, config }) => namespaceFor(kind, inputs, config) as Json,
+      'metadata.labels': ({ inputs: { metadata }, config: { defaultLabels } }) =>
+        (defaultLabels ? { ...defaultLabels, ...metadata.labels } : metadata.labels) as Json,
       apiVersion: () => undefined as never,
       kind: () => undefined as never,
     },

@@ -77,8 +77,11 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
   const pathOf = (slot: number) => `/${KINDS[slot]!.path.replace('*', `namespaces/${namespace}`)}`;
   const list = async (slot: number): Promise<any[]> => (await cluster.read(pathOf(slot))).items;
 
-  const project = terraformProject({ DRYSTONE_PASSPHRASE: 'made-up' });
+  const env: Record<string, string> = { DRYSTONE_PASSPHRASE: 'made-up' };
+  const project = terraformProject(env);
   const [state, saved] = [join(project.dir, '.drystone'), join(tempFolder(), 'state')];
+  // The computer's note of the last serial goes back with the state.
+  env.HOME = env.XDG_CONFIG_HOME = env.APPDATA = join(state, 'home');
   let fault: { at: number; acts: boolean; crashes: boolean } | null = null;
   let [writes, struck, isDead] = [0, 0, false];
   const written = new Set<string>();

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { declarationOf, isRequired, typeOf, type Declaration } from '../../../src/core/declaration.js';
 import { openProject } from '../../../src/index.js';
-import { conformanceCases, openProvider } from '../../../src/testing/index.js';
+import { conformanceCases, openProvider, UNKNOWN } from '../../../src/testing/index.js';
 import { quantityOf } from '../../../stdlib/providers/kubernetes/declarations.js';
 import kubernetes from '../../../stdlib/providers/kubernetes/index.js';
 import { readFiles, writeFiles } from '../../support/folder.js';
@@ -163,7 +163,7 @@ test('a folder of manifests is read as kubectl reads it, in the order of kinds, 
 });
 
 test('what holds data is guarded, and what lives in a namespace or a definition keeps it', async () => {
-  const harness = await openProvider(kubernetes);
+  const harness = await openProvider(kubernetes, { config: { defaultLabels: { team: 'a' } } });
   const metadata = { name: 'db' };
   const set = (replicas: number, policy: object) => ({
     metadata,
@@ -180,6 +180,10 @@ test('what holds data is guarded, and what lives in a namespace or a definition 
   expect(await holds('apps/v1:StatefulSet', set(2, { whenDeleted: 'Delete' }))).toBe(true);
   expect(await holds('apps/v1:StatefulSet', set(2, {}))).toBe(false);
   expect(await holds('example.com/v1:Database')).toBe('unknown');
+  const space = await harness.create('core/v1:Namespace', { metadata });
+  expect(space.inputs.metadata.labels).toEqual({ team: 'a' });
+  const late = { metadata: { ...metadata, labels: { a: UNKNOWN }, annotations: { b: UNKNOWN } } };
+  expect(await harness.plan(space.type, late, space)).toMatchObject({ action: 'update', claim: expect.any(String) });
   const database = await harness.create('apps/v1:StatefulSet', set(2, { whenScaled: 'Delete' }));
   expect((await harness.plan(database.type, set(1, { whenScaled: 'Delete' }), database)).destroysData).toHaveLength(1);
   expect((await harness.plan('example.com/v1:Policy', { metadata: { name: 'a', namespace: 'b' } })).parent).toEqual([
