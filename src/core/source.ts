@@ -5,6 +5,8 @@ export interface SourceFile {
   readonly text: string;
   /** Lines of this file may hold secrets, so a message never shows a line beside the one it is about. */
   readonly sensitive?: boolean;
+  /** It is not known which of its lines are secret, so none is shown. */
+  readonly hidden?: boolean;
 }
 
 /** Offsets are kept all the way; lines and columns are worked out only for a message. */

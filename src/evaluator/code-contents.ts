@@ -22,10 +22,9 @@ export interface CodeContents {
   readonly outputs: ReadonlyMap<string, Part>;
 }
 
-/** The file's lines are not shown, since it is not known which of them are secret. */
 function spanOfOrigin(site: CallSite | undefined, dir: string): SourceSpan | undefined {
   const span = site?.origin && spanInFile(resolve(dir, site.origin.file), site.origin, dir);
-  return span && { ...span, file: { ...span.file, sensitive: true } };
+  return span && { ...span, file: { ...span.file, sensitive: true, hidden: true } };
 }
 
 /** Turns what a `build` declared into the same blocks that YAML gives, with the same checks. */

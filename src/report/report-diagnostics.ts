@@ -34,6 +34,7 @@ function excerptOf(span: SourceSpan, { line, column }: Location, redactor: Redac
 
 function shown(span: SourceSpan, concealed: boolean | undefined, redactor: Redactor): ShownLocation {
   const location = locationOf(span);
+  if (span.file.hidden) return location;
   if (concealed && (span.file.sensitive || !ONLY_A_REFERENCE.test(lineText(span.file, location.line)))) return location;
   const excerpt = excerptOf(span, location, redactor);
   if (!excerpt) return location;

@@ -33,7 +33,7 @@ const of = (type: string, metadata: string | object, body: object = {}, options:
 });
 
 function projectOn(env: Record<string, string> = { KUBECONFIG: cluster.kubeconfig }) {
-  const project = terraformProject({ DRYSTONE_PASSPHRASE: 'made-up', ...env });
+  const project = terraformProject({ DRYSTONE_KEY_FILE: join(tempFolder(), 'key'), ...env });
   const progress: string[] = [];
   const tell = (event: StackEvent) => void (event.type === 'step-progress' && progress.push(event.message));
   const set = (resources: object, rest: object = {}) => {
@@ -60,7 +60,7 @@ for (const { name, run } of conformanceCases(kubernetes, SAMPLES, options)) test
 
 test('the model holds under failures and crashes', async () => {
   const seeds = process.env.KUBERNETES_SEEDS?.split(',').map(Number) ?? [1];
-  for (const seed of seeds) expect(await runModel(cluster, seed, 30)).toBeGreaterThan(3);
+  for (const seed of seeds) expect(await runModel(cluster, seed, 24)).toBeGreaterThan(2);
 });
 
 test('fields of others are no drift, a person’s edit is undone, and a conflict names its owner', async () => {

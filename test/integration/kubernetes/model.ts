@@ -77,7 +77,7 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
   const pathOf = (slot: number) => `/${KINDS[slot]!.path.replace('*', `namespaces/${namespace}`)}`;
   const list = async (slot: number): Promise<any[]> => (await cluster.read(pathOf(slot))).items;
 
-  const env: Record<string, string> = { DRYSTONE_PASSPHRASE: 'made-up' };
+  const env: Record<string, string> = { DRYSTONE_KEY_FILE: join(tempFolder(), 'key') };
   const project = terraformProject(env);
   const [state, saved] = [join(project.dir, '.drystone'), join(tempFolder(), 'state')];
   // The computer's note of the last serial goes back with the state.
@@ -120,10 +120,12 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
     const plan = await (mode === 'up' ? stack.preview() : undefined);
     [writes, isDead] = [0, false];
     written.clear();
-    const result = await stack[mode]({ allowDataLoss: true }).catch((thrown: unknown) => {
-      if (!(thrown instanceof DrystoneError) || writes <= (fault?.at ?? Infinity)) throw thrown;
-      return thrown.diagnostics;
-    });
+    const result = await (mode === 'up' ? stack.up({ allowDataLoss: true }) : stack.destroy()).catch(
+      (thrown: unknown) => {
+        if (!(thrown instanceof DrystoneError) || writes <= (fault?.at ?? Infinity)) throw thrown;
+        return thrown.diagnostics;
+      },
+    );
     await Promise.all(running);
     if (isDead) {
       rmSync(state, { recursive: true });

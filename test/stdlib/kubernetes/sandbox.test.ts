@@ -158,6 +158,9 @@ test('a folder of manifests is read as kubectl reads it, in the order of kinds, 
     writeFiles(project.dir, { 'k8s [v1]/z/APP.YML': text });
     expect(JSON.stringify((await failure(stack.preview())).diagnostics)).toMatch(expected);
   }
+  const oneLine = '{ apiVersion: v1, kind: Secret, metadata: { name: a b }, stringData: { a: made-up-other } }';
+  writeFiles(project.dir, { 'k8s [v1]/z/APP.YML': oneLine });
+  expect(JSON.stringify((await failure(stack.preview())).diagnostics)).not.toContain('made-up-other');
   project.write({ name: 'shop', resources: { app: { ...FOLDER.app, properties: { folder: 'k9s' } } } });
   expect((await failure(stack.preview())).message).toContain('there are no manifests in k9s');
 });
