@@ -3,7 +3,7 @@ import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeValues, ResourceGraph, ResourceOptions, ProtectOwner } from '../../core/graph.js';
 import { flatten } from '../../core/nested.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
-import { claimsIn, textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
+import { claimsIn, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../diagnose.js';
 import { outcomeUnknown } from '../recovery.js';

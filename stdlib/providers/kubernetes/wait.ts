@@ -48,7 +48,7 @@ export async function untilServed(call: StepCall, kind: Kind): Promise<Served> {
 
 /** The trouble of the newest pod that has some. It only adds to a message, so a failure to list is none. */
 async function troubleOfPods({ client, signal }: StepCall, owner: KubeObject): Promise<string> {
-  const labels = Object.entries(objectAt(owner, 'spec', 'template', 'metadata', 'labels'));
+  const labels = Object.entries(objectAt(owner, 'spec', 'template', 'metadata', 'labels') as Record<string, string>);
   if (labels.length === 0) return '';
   const query = { labelSelector: labels.map((label) => label.join('=')).join(), limit: '200' };
   const list = await client.send({ path: pathOf(PODS, owner.metadata.namespace), query }, signal).catch(() => ({}));

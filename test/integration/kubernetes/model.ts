@@ -1,7 +1,7 @@
 // Seeded sequences of edits, drift, failures and crashes, through the API and a proxy in front of a real API server.
 import { once } from 'node:events';
 import { cpSync, rmSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -87,7 +87,7 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
   const written = new Set<string>();
   const running = new Set<Promise<unknown>>();
 
-  const proxy = createServer(async (request, response) => {
+  async function relay(request: IncomingMessage, response: ServerResponse) {
     const { method = '', url = '', headers } = request;
     const body = await text(request);
     const isWrite = /PATCH|DELETE/.test(method) && !url.includes('dryRun');
@@ -105,7 +105,8 @@ export async function runModel(cluster: Cluster, seed: number, steps: number) {
     const answer = await sent;
     if (answer && !hit) response.writeHead(answer.status).end(answer.body);
     else response.writeHead(500).end('{"message":"injected"}');
-  });
+  }
+  const proxy = createServer((request, response) => void relay(request, response));
   await once(proxy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void proxy.close());
   const server = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;

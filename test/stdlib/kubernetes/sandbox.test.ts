@@ -78,7 +78,7 @@ test('validate tells slips from what may be newer than the shipped kinds', async
     switch: of('core/v1:Service', { metadata: { name: 'a', annotations: { 'drystone-wait': 'never' } } }),
   });
   const { diagnostics } = await (await openProject({ dir, env: {} })).validate();
-  const said = diagnostics.map(({ severity = 'error', message, hint }) => `${severity}: ${message} ${hint}`);
+  const said = diagnostics.map(({ severity, message, hint }) => `${severity}: ${message} ${hint}`);
   for (const pattern of [
     /^error: .*Deploymnt.*"kubernetes:apps\/v1:Deployment"/s,
     /^error: .*core\/v1:Deployment.*kubernetes:apps\/v1:Deployment/s,
