@@ -47,7 +47,7 @@ export interface Declaration {
   /** For a list of objects in a resource's input: the fields that say which item is which, such as its name. */
   readonly identifiedBy?: readonly string[];
 
-  /** For a resource's output: no update changes it, so it stays known in a plan. */
+  /** For a resource's output, or a field of one: no update changes it, so it stays known in a plan. */
   readonly stable?: boolean;
   /**
    * For a resource's output: the inputs that it is computed from. It is secret if any of them is, and stays known in a

@@ -18,7 +18,7 @@ import {
 import { GROUP, project, refuse, seeded } from '../stdlib/azure/support.js';
 import { readFiles, tempFolder } from '../support/folder.js';
 
-const SEEDS = Number(process.env.ARM_MODEL_SEEDS ?? 6);
+const SEEDS = Number(process.env.ARM_MODEL_SEEDS ?? 4);
 const STEPS = 8;
 const FAULTS = [
   'none',

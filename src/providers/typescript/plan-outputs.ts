@@ -1,5 +1,11 @@
 import { conform } from '../../core/conform.js';
-import { declarationOf, isRequired, type Declaration, type Declarations } from '../../core/declaration.js';
+import {
+  declarationOf,
+  isRequired,
+  takesOtherFields,
+  type Declaration,
+  type Declarations,
+} from '../../core/declaration.js';
 import { valueAt } from '../../core/path.js';
 import {
   containsSecret,
@@ -85,14 +91,29 @@ export type OutputBasis =
   | { readonly action: 'create' }
   | { readonly action: 'none' | 'update'; readonly prior: Mapping; readonly changed: readonly string[] };
 
+function stays({ stable, from }: Declaration, changed: readonly string[]): boolean {
+  return Boolean(stable || from?.every((input) => !changed.includes(input)));
+}
+
+/** An output that an update may change is unknown, apart from those of its own fields that stay. */
+function stayingFields({ fields }: Declaration, before: Value | undefined, changed: readonly string[]): Value {
+  if (!fields || takesOtherFields(fields) || !isMapping(before)) return UNKNOWN;
+  const planned = entriesOf(fields).map(([name, field]): [string, Value] => {
+    const kept = stays(declarationOf(field), changed) ? fieldOf(before, name) : undefined;
+    return [name, kept ?? UNKNOWN];
+  });
+  return planned.some(([, value]) => value !== UNKNOWN) ? mappingOf(planned) : UNKNOWN;
+}
+
 export function planOutputs({ type, inputs }: HookScope, predictions: Predictions, basis: OutputBasis): Mapping {
   const { outputs } = type.definition;
   const incomplete = basis.action === 'update' && lacksOutputs(outputs, basis.prior);
-  return buildOutputs(outputs, inputs, (name, { stable, from }) => {
+  return buildOutputs(outputs, inputs, (name, declaration) => {
     if (predictions.has(name)) return predictions.get(name);
     if (basis.action === 'create') return UNKNOWN;
     const before = fieldOf(basis.prior, name);
-    const stays = basis.action === 'none' || stable || from?.every((input) => !basis.changed.includes(input));
-    return stays && !(incomplete && before === undefined) ? before : UNKNOWN;
+    if (incomplete && before === undefined) return UNKNOWN;
+    if (basis.action === 'none' || stays(declaration, basis.changed)) return before;
+    return stayingFields(declaration, before, basis.changed);
   });
 }

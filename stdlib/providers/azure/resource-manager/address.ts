@@ -110,6 +110,8 @@ const SCOPE_FORMS: Readonly<Record<Scope, string>> = {
 export function describeParent(type: ArmType): string {
   const outer = outerType(type);
   if (outer) return `The ${outer} that it lives in: its id, or a reference to it.`;
+  if (type.scopes.join() === 'resourceGroup')
+    return "In place of resourceGroup: a group's id, which may be in another subscription.";
   const forms = Object.entries(SCOPE_FORMS).flatMap(([scope, form]) =>
     type.scopes.includes(scope as Scope) ? form : [],
   );

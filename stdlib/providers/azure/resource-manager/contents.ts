@@ -9,7 +9,7 @@ import { innerTypes, type ArmType } from './catalog.js';
 import { isList, isObject, jsonAt, textAt } from './json.js';
 import { hasFixedName, holdsData, isAlwaysThere, isGroup } from './known-types.js';
 import { counterpart, isChildOf } from './merge-body.js';
-import { exchange, urlOf } from './requests.js';
+import { exchange, isAbsent, urlOf } from './requests.js';
 import { labelOf, type Target } from './target.js';
 
 /** What Azure puts in a resource by itself, by the end of its id. */
@@ -33,22 +33,30 @@ const IN_STORAGE =
 
 const describe = (item: Json): string => `"${textAt(item, 'name')}" (${parseId(textAt(item, 'id') ?? '')?.type})`;
 
-/** The items of a collection. It is empty if the service cannot list it, or does not have it for this resource. */
-function list({ call }: Target, path: string, version: string): Promise<Json[]> {
-  return ask(call, `list ${path}`, async () => {
+/** Whether a failure to list says that there is no such collection. For data, only a clear answer counts. */
+function hasNone(type: ArmType, thrown: unknown): boolean {
+  const { status = 0, code, message } = failureOf(thrown);
+  if (![400, 404, 405, 501].includes(status)) return false;
+  return holdsData(type) !== true || isAbsent(thrown) || /not ?supported|unsupported/i.test(`${code} ${message}`);
+}
+
+function list({ call }: Target, type: ArmType, path: string): Promise<Json[]> {
+  const request = async (): Promise<Json[]> => {
     const items: Json[] = [];
     try {
-      for (let url: string | undefined = urlOf(call, path, version); url;) {
+      for (let url: string | undefined = urlOf(call, path, type.version); url;) {
         const { body } = await exchange(call, 'GET', url);
         const page = jsonAt(body, 'value');
         items.push(...(isList(page) ? page : []));
         url = textAt(body, 'nextLink');
       }
     } catch (thrown) {
-      if (![400, 404, 405, 501].includes(failureOf(thrown).status ?? 0)) throw thrown;
+      if (!hasNone(type, thrown)) throw thrown;
     }
     return items;
-  });
+  };
+  const hint = 'To delete it with whatever is in it, set "forceDestroy: true" on it and run "drystone up" first.';
+  return ask(call, `check that it holds no ${type.name}`, request, () => ({ hint }));
 }
 
 /** Rules, links and other settings are part of their parent, and are not counted. */
@@ -58,7 +66,7 @@ async function nested(target: Target, type: ArmType, id: string): Promise<Json[]
     const path = id + collectionOf(inner);
     const counts = (holdsData(inner) !== false || DNS_RECORDS.test(inner.name)) && !hasFixedName(inner);
     if (isAlwaysThere(inner)) found.push(...(await nested(target, inner, `${path}/default`)));
-    else if (counts && !inner.unreadable) found.push(...(await list(target, path, inner.version)));
+    else if (counts && !inner.unreadable) found.push(...(await list(target, inner, path)));
   }
   return found.filter((item) => !AZURES_OWN.test(textAt(item, 'id') ?? ''));
 }

@@ -4,12 +4,13 @@ import { declarer } from '../../../specs/declare.js';
 import { TAGS_INPUT } from '../labels.js';
 import { LOCATION_INPUT } from '../location.js';
 import { describeParent, NAME_PATTERN, takesGroup } from './address.js';
-import { isChecked, outerType, shapeOf, type ArmSchema, type ArmType } from './catalog.js';
+import { isChecked, outerType, shapeOf, type ArmSchema, type ArmType, type Shape } from './catalog.js';
 import { hasGuidName, isGlobal, namingOf } from './known-types.js';
 import { secretFields, soundsSecret } from './secrets.js';
 
 /** The fields that most types have, for a version of which nothing is known. */
 const USUAL_FIELDS = ['properties', 'identity', 'sku', 'kind', 'zones'];
+const LASTING = /^((principal|client|tenant|customer)Id|resourceGuid|vaultUri|loginServer|fullyQualifiedDomainName)$/;
 const CHOICES_SHOWN = 12;
 
 const NAME = {
@@ -57,17 +58,20 @@ function inputView(schema: ArmSchema): ArmSchema {
   };
 }
 
-/** What Azure reports is held to no rule, since it often differs from its specification. */
+/** Azure reports more than its specifications say, and in other forms, so only the names of fields are declared. */
 function outputView(schema: ArmSchema): ArmSchema {
-  const {
-    required: _required,
-    enum: _choices,
-    oneOf: _forms,
-    type,
-    ...rest
-  } = mapInner(schema, outputView, () => true);
+  const { description, $ref, type, properties, items, additionalProperties } = mapInner(schema, outputView, () => true);
   const isNested = type === 'array' || type === 'object';
-  return { ...rest, ...(isNested && { type }), flags: schema.secret ? { secret: true } : {} };
+  const flags = schema.secret ? { secret: true } : {};
+  return { description, $ref, properties, items, additionalProperties, ...(isNested && { type }), flags } as ArmSchema;
+}
+
+/** Marks the ids that Azure chose and that no update changes, so that an edit does not spread to what uses them. */
+function withLastingIds(output: Declaration, shape: Shape, lasting: Declaration): Declaration {
+  if (!output.fields) return output;
+  const ids = Object.keys(output.fields).filter((name) => LASTING.test(name) && shape.at(name).readOnly);
+  const marked = ids.map((name) => [name, { ...(output.fields?.[name] as Declaration), ...lasting }]);
+  return { ...output, fields: { ...output.fields, ...Object.fromEntries(marked) } };
 }
 
 /** The fields of a body, apart from name, location and tags. */
@@ -139,5 +143,9 @@ export function inputsOf(type: ArmType): Declarations {
 /** An output hides the input of its name, so `properties` reads as Azure reports it, with its read-only fields. */
 export function outputsOf(type: ArmType): Declarations {
   const { tags: _tags, ...reported } = bodyFields(type, outputView, { optional: true, volatile: true });
-  return { ...reported, ...OWN_OUTPUTS };
+  const outputs = Object.entries(reported as Record<string, Declaration>).map(([name, output]) => [
+    name,
+    withLastingIds(output, shapeOf(type).at(name), name === 'identity' ? { from: [name] } : { stable: true }),
+  ]);
+  return { ...Object.fromEntries(outputs), ...OWN_OUTPUTS };
 }

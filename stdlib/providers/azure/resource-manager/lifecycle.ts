@@ -16,7 +16,7 @@ import { bearsMark, changeLabels, lowerCaseNames, ownershipOf, withMark, without
 import { regionName } from '../regions.js';
 import { notEmpty, notOurs, vanished } from '../refusals.js';
 import { addressOf, checkAddress, idOf, parseId, type Address, type Inputs } from './address.js';
-import { isChecked, shapeOf, type ArmType } from './catalog.js';
+import { shapeOf, type ArmType } from './catalog.js';
 import { contentsOf } from './contents.js';
 import { fieldNames, inputsOf } from './declarations.js';
 import { isObject, jsonAt, mapFields, textAt } from './json.js';
@@ -24,7 +24,7 @@ import { hasFixedName, isAlwaysThere, isBlind } from './known-types.js';
 import { mergeBody, writableBody } from './merge-body.js';
 import { versionOf, type Outputs } from './notes.js';
 import { follow, hasFailed, type Operation } from './operations.js';
-import { fitted, projectBody, withReached } from './report-body.js';
+import { projectBody, withReached } from './report-body.js';
 import { erase, getSettled, getWritten, inTurn, isListed, labelOf, write, type Target } from './target.js';
 
 type Recorded = Call & Marked & Existing<Inputs, Outputs>;
@@ -69,10 +69,7 @@ function newTarget(type: ArmType, call: Starting): Target {
 function resultOf(target: Target, real: JsonObject, dropsTags: boolean | undefined): Result {
   const { type, version } = target;
   const declared = fieldNames(type).filter((name) => name !== 'tags');
-  const shape = shapeOf(type, isChecked(type) ? type.body : {});
-  const reported = mapFields(real, (field, key) =>
-    declared.includes(key) ? fitted(field, shape.at(key)) : undefined,
-  );
+  const reported = mapFields(real, (field, key) => (declared.includes(key) ? (field ?? undefined) : undefined));
   const outputs = {
     ...reported,
     ...(isListed(target) && reported.properties && { properties: secret(reported.properties) }),

@@ -108,17 +108,3 @@ export function withReached(
   }
   return before ?? (isDeepStrictEqual(tried, real) ? tried : undefined);
 }
-
-/** Leaves out nulls, and whatever the outputs' declarations would refuse. */
-export function fitted(value: Json, shape: Shape): Json | undefined {
-  if (value === null) return undefined;
-  if (shape.oneOf) return value;
-  if (shape.type === 'array' && !isList(value)) return undefined;
-  if ((shape.type === 'object' || shape.properties) && !isObject(value)) return undefined;
-  if (isList(value)) return value.map((item) => fitted(item, shape.at(0))).filter((item) => item !== undefined);
-  if (!isObject(value)) return value;
-  const { properties, additionalProperties } = shape;
-  const isDeclared = (key: string): boolean =>
-    !properties || Boolean(additionalProperties) || Object.hasOwn(properties, key);
-  return mapFields(value, (field, key) => (isDeclared(key) ? fitted(field, shape.at(key)) : undefined));
-}

@@ -75,6 +75,7 @@ function define(type: ArmType): Hooks & { readonly inputs: Declarations; readonl
     overwrites: !hasFixedName(type) && !isAlwaysThere(type) && !isBlind(type),
     holdsData: holdsData(type),
     resumable: true,
+    looseOutputs: true,
     derive: {
       ...(hasGuidName(type) && { name: (context) => asGuid(nameOf(context.inputs)) }),
       ...(type.tagged && { tags: (context) => deriveTags(context as Context & { inputs: { tags: {} } }) }),

@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { UNKNOWN } from '../../../../src/core/value.js';
+import { resourceManager } from '../../../../stdlib/providers/azure/sandbox/index.js';
 import { readFiles } from '../../../support/folder.js';
 import { actionsOf, codesOf, failure } from '../../../support/project.js';
 import { sandboxProject } from '../../project.js';
@@ -192,7 +194,6 @@ it('gives each refusal its remedy, and sends a failed change again', async () =>
 
 it('calls no other host that Azure names, and waits on the resource', async () => {
   const [{ azure, stub }, other] = await Promise.all([seeded(), startAzure()]);
-  const { resourceManager } = await import('../../../../stdlib/providers/azure/sandbox/index.js');
   const elsewhere = `${other.azure.url}/operation`;
   stub((request) => {
     if (request.method === 'GET') return undefined;
@@ -289,4 +290,32 @@ it('counts a new lifecycle rule as a loss of data only on an account that exists
   expect((await stack.preview()).changes.flatMap(({ address, dataLoss }) => (dataLoss ? address : []))).toEqual([
     'onOld',
   ]);
+});
+
+it('keeps the ids that Azure chose known through an update', async () => {
+  const { azure } = await seeded();
+  const inputs = { ...PLACED, identity: { type: 'SystemAssigned' } };
+  const server = await azure.create(SERVERS, inputs);
+  const { identity, properties } = server.outputs;
+  expect((await azure.plan(SERVERS, { ...inputs, tags: { a: 'b' } }, server)).outputs).toMatchObject({
+    identity: { principalId: identity.principalId },
+    properties: { fullyQualifiedDomainName: properties.fullyQualifiedDomainName, state: UNKNOWN },
+  });
+  const without = { ...inputs, identity: { type: 'None' } };
+  expect((await azure.plan(SERVERS, without, server)).outputs.identity).toBe(UNKNOWN);
+  expect((await azure.update(server, without)).outputs.identity).toEqual({ type: 'None' });
+});
+
+it('deletes no server with a database of its own, or whose databases cannot be listed', async () => {
+  const { azure, stub } = await seeded();
+  const them = outsider(azure);
+  const server = await azure.create(SERVERS, PLACED);
+  for (const name of ['master', 'orders']) await them.put(`${server.id}/databases/${name}`, { location: 'westeurope' });
+  await expect(azure.delete(server)).rejects.toThrow(`it holds "orders" (${SERVERS}/databases)`);
+  await them.remove(`${server.id}/databases/orders`);
+  stub(({ url }) => (url.pathname.endsWith('/databases') ? refuse(400, 'ServerStoppedError') : undefined));
+  await expect(azure.delete(server)).rejects.toThrow('could not check');
+  stub();
+  await azure.delete(server);
+  expect(await them.get(server.id)).toBeUndefined();
 });
