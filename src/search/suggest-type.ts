@@ -57,7 +57,9 @@ export function withGenerated(
   if (guess === undefined) return hint;
   if (isOfForm || hint === undefined) return askAbout(text, guess);
   // A built-in type of its own is better still.
-  return hint.includes('provider add') && !hint.includes('built-in') ? `${hint}\nOr use ${JSON.stringify(guess)}, which needs no download.` : hint;
+  return hint.includes('provider add') && !hint.includes('built-in')
+    ? `${hint}\nOr use ${JSON.stringify(guess)}, which needs no download.`
+    : hint;
 }
 
 /**

@@ -20,11 +20,9 @@ const shipped = new Map<string, any>(
 test('the tables of NothingPublic name types and properties that exist', () => {
   const has = (type: string, path: string) =>
     shipped.has(type) &&
-    path
-      .split('.')
-      .reduce((outer, key) => outer && childDeclaration(outer, key), {
-        fields: shipped.get(type).resourceSchema(type).inputs,
-      } as any);
+    path.split('.').reduce((outer, key) => outer && childDeclaration(outer, key), {
+      fields: shipped.get(type).resourceSchema(type).inputs,
+    } as any);
   expect(
     NATIVE_SETTINGS.filter(([type, { property }]) => !has(type, property)).map(
       ([type, { property }]) => `${type} ${property}`,

@@ -130,7 +130,13 @@ async function describeObject(
   const answer = await connection.import({ type, id: request.id, signal: context.signal });
   if (!answer.ok) throw new Failure(diagnose(answer.problems, undefined));
   if (!answer.value) {
-    const hint = `To see what its id looks like, run: drystone explain ${request.type}`;
+    // A provider takes generated types that it does not list, so this may be the first sign of a misspelt one.
+    const generated = instance.provider.generatedTypes?.().map(({ name }) => name) ?? [];
+    const misspelt =
+      providerOfVendorType(type) && !generated.includes(type.replace(/@.*/, ''))
+        ? didYouMean(type, generated)
+        : undefined;
+    const hint = misspelt ?? `To see what its id looks like, run: drystone explain ${request.type}`;
     throw new Failure(
       error('not-found', `there is no ${request.type} with the id ${JSON.stringify(request.id)}`, { hint }),
     );

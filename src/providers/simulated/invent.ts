@@ -12,6 +12,7 @@ export interface Inventor {
   readonly withoutPlaceholders?: boolean | undefined;
 }
 
+const DEEPEST_SHARED = 4;
 const MAX_NESTED_LISTS = 3;
 const TIME = '2020-01-01T00:00:00Z';
 
@@ -87,7 +88,8 @@ function inventUnmarked(declaration: Declaration, path: Path, inventor: Inventor
     return item === null ? [] : [item];
   }
   if (type === 'object') {
-    if (isSetting) return null;
+    // A declaration with a `ref` may contain itself.
+    if (isSetting || (declaration.ref !== undefined && path.length > DEEPEST_SHARED)) return null;
     const fields = entriesOf(declaration.fields ?? {});
     return mappingOf(fields.map(([key, field]) => [key, inventValue(declarationOf(field), [...path, key], inventor)]));
   }
