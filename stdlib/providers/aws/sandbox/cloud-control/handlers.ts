@@ -1,4 +1,5 @@
 /** The handlers of every type, after the contract that AWS sets for them. A `Refusal` has a handler's error code. */
+import { randomUUID } from 'node:crypto';
 import type { Json, JsonObject } from '../../../../../src/plugin/index.js';
 import { fieldOf, isList, isObject } from '../../cloud-control/documents.js';
 import { assumedType, shippedType, type Pointer, type TypeData } from '../../cloud-control/type-data.js';
@@ -64,7 +65,7 @@ export function namesake(call: Call, type: TypeData, model: JsonObject): string 
 export function create(call: Call, type: TypeData, desired: JsonObject): string {
   const given = completed(call, type, desired);
   const model = { ...given, ...TWINS[type.name]?.put(call, given, true) };
-  const id = type.identifier.map((pointer) => textAt(model, pointer)).join('|');
+  const id = type.identifier.map((pointer) => textAt(model, pointer) || randomUUID()).join('|');
   save(call, prefixOf(call, type) + id, model);
   return id;
 }
