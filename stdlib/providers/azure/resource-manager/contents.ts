@@ -6,7 +6,7 @@ import { groupContents } from '../resources/group-contents.js';
 import { containerContents, shareContents } from '../storage/child-contents.js';
 import { collectionOf, parseId, type Inputs } from './address.js';
 import { innerTypes, type ArmType } from './catalog.js';
-import { isList, isObject, jsonAt, textAt } from './json.js';
+import { isList, jsonAt, textAt } from './json.js';
 import { hasFixedName, holdsData, isAlwaysThere, isGroup } from './known-types.js';
 import { counterpart, isChildOf } from './merge-body.js';
 import { exchange, isAbsent, urlOf } from './requests.js';
@@ -31,7 +31,7 @@ const DNS_RECORDS = /[dD]nsZones\/[A-Z]+$/;
 const IN_STORAGE =
   /\/resourceGroups\/([^/]+)\/providers\/Microsoft\.Storage\/storageAccounts\/([^/]+)\/\w+\/default\/(containers|shares)\/([^/]+)$/i;
 
-const describe = (item: Json): string => `"${textAt(item, 'name')}" (${parseId(textAt(item, 'id') ?? '')?.type})`;
+const typeOf = (item: Json): string => parseId(textAt(item, 'id') ?? '')?.type ?? '';
 
 /** Whether a failure to list says that there is no such collection. For data, only a clear answer counts. */
 function hasNone(type: ArmType, thrown: unknown): boolean {
@@ -71,17 +71,20 @@ async function nested(target: Target, type: ArmType, id: string): Promise<Json[]
   return found.filter((item) => !AZURES_OWN.test(textAt(item, 'id') ?? ''));
 }
 
-/** The children in the resource's own body that the program does not list, if they are of a type that stands alone. */
-function inline({ type, id }: Target, real: JsonObject, inputs: Inputs): Json[] {
+/** The children in the resource's own body, if they are of a type that stands alone. */
+function inline({ type, id }: Target, real: JsonObject): Json[] {
   const types = new Set(innerTypes(type).map(({ name }) => name.toLowerCase()));
-  const properties = jsonAt(real, 'properties');
-  return Object.entries(isObject(properties) ? properties : {}).flatMap(([key, items]) =>
-    (isList(items) ? items : []).filter(
-      (item) =>
-        isChildOf(id, item) &&
-        types.has(parseId(textAt(item, 'id') ?? '')?.type.toLowerCase() ?? '') &&
-        !counterpart(item, jsonAt(inputs, 'properties', key)),
-    ),
+  const standsAlone = (item: Json): boolean => isChildOf(id, item) && types.has(typeOf(item).toLowerCase());
+  return Object.values(jsonAt(real, 'properties') ?? {}).flatMap((items: Json) =>
+    isList(items) ? items.filter(standsAlone) : [],
+  );
+}
+
+/** The program has it in a list of the parent, so it is part of what the plan deletes. */
+function isListedIn(inputs: Inputs, child: Json): boolean {
+  const lists = Object.entries(jsonAt(inputs, 'properties') ?? {}) as [string, Json][];
+  return lists.some(
+    ([key, items]) => typeOf(child).toLowerCase().endsWith(`/${key.toLowerCase()}`) && counterpart(child, items),
   );
 }
 
@@ -95,15 +98,11 @@ export async function contentsOf(target: Target, real: JsonObject, inputs: Input
   }
   const messages = jsonAt(real, 'properties', 'approximateMessageCount');
   if (typeof messages === 'number' && messages > 0) return [`about ${messages} messages`];
-  const children = inline(target, real, inputs);
+  const unplanned = (items: readonly Json[]): string[] =>
+    items.filter((item) => !isListedIn(inputs, item)).map((item) => `"${textAt(item, 'name')}" (${typeOf(item)})`);
+  const children = unplanned(inline(target, real));
+  if (children.length > 0) return children;
   // A list may go on showing what has just been deleted.
-  const others =
-    children.length > 0
-      ? children
-      : await settle(
-          call,
-          () => nested(target, type, id),
-          (items) => items.length === 0,
-        );
-  return others.map(describe);
+  const probe = async (): Promise<string[]> => unplanned(await nested(target, type, id));
+  return settle(call, probe, (items) => items.length === 0);
 }

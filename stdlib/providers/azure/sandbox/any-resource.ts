@@ -67,7 +67,7 @@ function show(exchange: Request, { id, body, etag, state }: Resource): JsonObjec
     keysIn(exchange, `${id}/${list}`).map((key) => show(exchange, loadListed<Resource>(exchange.storage, key))),
   ]);
   const fields = shapeOf(type).at('properties');
-  const hasState = !fields.additionalProperties && fields.type !== 'array';
+  const hasState = !fields.additionalProperties && fields.type !== 'array' && isObject(body.properties ?? {});
   const whole = inventReadOnly(id, body, shapeOf(type));
   const properties = { ...(whole.properties as JsonObject), ...Object.fromEntries(children), provisioningState: state };
   return { ...whole, id, name: own, type: name, etag, ...(hasState && { properties }) };
