@@ -14,6 +14,8 @@ export interface Declaration {
   readonly optional?: boolean;
   readonly description?: string;
   readonly secret?: boolean;
+  /** Finds secrets at any depth inside, by their key or their text. The `name` beside a `value` counts as its key. */
+  readonly secretKeys?: ((key: string, text?: string) => boolean) | undefined;
   /** The choices. Text is accepted in any letter case and takes the spelling given here. */
   readonly allowed?: readonly Json[];
   /** A regular expression that text must match. As in JSON Schema, anchor it to match the whole text. */
@@ -45,7 +47,7 @@ export interface Declaration {
   /** For a list of objects in a resource's input: the fields that say which item is which, such as its name. */
   readonly identifiedBy?: readonly string[];
 
-  /** For a resource's output: no update changes it, so it stays known in a plan. */
+  /** For a resource's output, or a field of one: no update changes it, so it stays known in a plan. */
   readonly stable?: boolean;
   /**
    * For a resource's output: the inputs that it is computed from. It is secret if any of them is, and stays known in a
@@ -54,6 +56,15 @@ export interface Declaration {
   readonly from?: readonly string[];
   /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
+  /**
+   * For an output that echoes: the parts that the service fills in where the input leaves them out. They come from the
+   * output that a call returns. `*` stands for each item of a list, as in `ports.*.nodePort`.
+   */
+  readonly fills?: readonly string[];
+  /** For a resource's output: it changes by itself, which is no drift. */
+  readonly volatile?: boolean;
+  /** For a resource's output with the name of an input: it has what the service chose where the program sets nothing. */
+  readonly filledIn?: boolean;
 }
 
 /** A symbol, so that it is no field's name, and copies of the declarations keep it. */
@@ -70,6 +81,17 @@ export function openFields<D extends Declarations>(declarations: D): D {
 
 export function takesOtherFields(declarations: object): boolean {
   return OPEN in declarations;
+}
+
+const GROWING = Symbol('growing');
+
+/** The fields of a service that may be newer than they are. Another field that looks like no slip passes with a warning. */
+export function growingFields<D extends Declarations>(declarations: D): D {
+  return { ...declarations, [GROWING]: true };
+}
+
+export function mayHaveGrown(declarations: object): boolean {
+  return GROWING in declarations;
 }
 
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));
@@ -94,6 +116,13 @@ export function typeOf(declaration: Declaration): TypeName {
 
 export function isRequired(declaration: Declaration): boolean {
   return !declaration.optional && declaration.default === undefined;
+}
+
+/** The fields of a mapping, of the items of a list, or of any form of a union. */
+export function fieldsWithin({ fields, items, oneOf }: Declaration): Declarations | undefined {
+  const forms = (oneOf ?? []).map((form) => fieldsWithin(declarationOf(form))).filter((form) => form !== undefined);
+  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form }));
+  return fields ?? (items === undefined ? undefined : fieldsWithin(declarationOf(items)));
 }
 
 /** What is declared for one key or position inside a value. Undefined for a field that an object does not have. */

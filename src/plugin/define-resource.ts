@@ -38,6 +38,8 @@ export interface CallContext<Config, Client> extends Omit<PlanContext<never, Con
   readonly signal: AbortSignal;
   /** Says what the call is waiting for. */
   readonly progress: (message: string) => void;
+  /** The milliseconds that the option `timeouts` allows for this call. `signal` aborts when they are over. */
+  readonly timeout?: number | undefined;
 }
 
 export interface Marked {
@@ -125,6 +127,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   readonly deleteBeforeReplace?: Fact;
   /** Whether `delete` has no effect for these inputs, so that what depends on the object works on without it. */
   deletesNothing?(context: PlanContext<Inputs, Config>): boolean;
+  /** Its outputs are declared from a specification that the service may not keep to, so they are held to no rule. */
+  readonly looseOutputs?: boolean;
   /** It exists only in state, and its calls have no effect outside. */
   readonly stateOnly?: boolean;
   /** It acts on the world even in a sandbox, which therefore refuses it without `allowInSandbox`. */
@@ -144,6 +148,11 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   destroysData?(
     context: PlanContext<Inputs, Config> & { readonly before: Inputs; readonly outputs: Partial<Outputs> },
   ): readonly ReplaceCause[];
+  /**
+   * For rules that delete data in its `parent`: the input that names that one. `destroysData` then also judges a new
+   * object, with an empty `before`, unless the parent is new too.
+   */
+  readonly rulesFor?: string;
   /** What the plan should say about the change. `before` is empty for a new object. */
   notes?(
     context: PlanContext<Inputs, Config> & { readonly before: Partial<Inputs>; readonly outputs: Partial<Outputs> },
@@ -161,8 +170,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
       },
   ): Awaitable<Review | undefined>;
   claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
-  /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
-  parent?(context: PlanContext<Inputs, Config>): Claim | undefined;
+  /** The claim of the object that this one lives inside, or of each. Replacing that one replaces this one. */
+  parent?(context: PlanContext<Inputs, Config>): Claim | readonly Claim[] | undefined;
 
   /**
    * Never takes over what it did not create, but carries on with an object that bears its `mark`. If more calls follow
@@ -180,9 +189,10 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
    * throw. For an incomplete object, `outputs` may be empty. Left out, the object is taken to be as it was recorded.
+   * `tried` has the inputs of an update that failed or was cut short.
    */
   read?(
-    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>,
+    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs> & { readonly tried?: Inputs | undefined },
   ): Awaitable<({ inputs: Returnable<Inputs> } & WithOutputs<Outputs>) | undefined>;
   /** Left out, every change replaces. `before` and `outputs` are as last read. */
   update?(
@@ -195,15 +205,28 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * After a crash: the object that a create with these inputs and this mark made, as it really is, or undefined.
    * It counts as incomplete if the type is `resumable`. If it is left out or gives `unknown`, the user has to say
-   * whether the object exists.
+   * whether the object exists. With `lastLook`, the create will not be tried again with these inputs.
    */
   find?(
     context: CallContext<Config, Client> &
-      Marked & { readonly inputs: Inputs; readonly operation?: string | undefined },
-  ): Awaitable<Described<Inputs, Outputs> | 'unknown' | undefined>;
-  /** Describes an object from its id alone, or gives undefined if there is none. */
+      Marked & {
+        readonly inputs: Inputs;
+        readonly operation?: string | undefined;
+        readonly lastLook?: boolean | undefined;
+      },
+  ): Awaitable<(Described<Inputs, Outputs> & { readonly incomplete?: boolean | undefined }) | 'unknown' | undefined>;
+  /**
+   * Describes an object from its id alone, or gives undefined if there is none. `inputs` are the program's, if it has
+   * some and all are known. `written` has them in any case, with null for what is not known yet. `forLookup` says that
+   * the object is only read.
+   */
   import?(
-    context: CallContext<Config, Client> & { readonly id: string },
+    context: CallContext<Config, Client> & {
+      readonly id: string;
+      readonly inputs?: Inputs | undefined;
+      readonly written?: Inputs | undefined;
+      readonly forLookup?: boolean | undefined;
+    },
   ): Awaitable<Described<Inputs, Outputs> | undefined>;
   /** Writes the mark on an imported object, or on one that has lost it, and changes nothing else. */
   setMark?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;

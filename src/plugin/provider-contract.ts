@@ -139,6 +139,8 @@ export interface RealObject {
   readonly private?: Secret | undefined;
   /** Left out by a type that cannot bear a mark. */
   readonly ownership?: Ownership | undefined;
+  /** Of a recorded object: its create did not finish. */
+  readonly incomplete?: boolean | undefined;
 }
 
 export interface PlanRequest {
@@ -147,6 +149,8 @@ export interface PlanRequest {
   readonly inputs: Mapping;
   /** Left out to plan a new object, also the new one of a replacement. */
   readonly prior?: RealObject | undefined;
+  /** `prior` was recorded as another type of the same `kind`, so it is sent again even if its inputs are the same. */
+  readonly retyped?: boolean | undefined;
   /** Lower-case letters and digits, unique to the object. A generated name takes its suffix from this. */
   readonly mark: string;
   /** The name that was generated for an earlier try, or for an object that has vanished: use it again. */
@@ -174,6 +178,8 @@ export interface ObjectFacts {
 }
 
 export interface PlannedObject extends ObjectFacts {
+  /** Only a connection can tell which outputs its type has, so all that is read from it is unknown. */
+  readonly openOutputs?: boolean | undefined;
   /** With `replace`, only `inputs` and `replaceCauses` count: the engine plans the new object by itself. */
   readonly action: 'create' | 'none' | 'update' | 'replace';
   readonly replaceCauses: readonly ReplaceCause[];
@@ -187,7 +193,7 @@ export interface PlannedObject extends ObjectFacts {
   readonly outputs: Mapping;
   readonly private?: Secret | undefined;
   readonly generatedName?: string | undefined;
-  /** The claim of the object that it lives inside. */
+  /** The claim of the object that it lives inside, or a list of them. */
   readonly parent?: Value | undefined;
   /** The input that supplies its content. It is why `holdsData` is false, so that does not hold if it is ignored. */
   readonly contentInput?: string | undefined;
@@ -234,6 +240,8 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
+    /** The milliseconds that the program allows. `signal` aborts when they are over. */
+    readonly timeout?: number | undefined;
     /** The operation that an earlier try at this create saved. */
     readonly operation?: string | undefined;
     /** Makes the id durable, for a create that goes on after the object exists, or the token of its operation. */
@@ -260,11 +268,20 @@ export type Found =
   | { readonly status: 'absent' }
   | { readonly status: 'cannot-tell' };
 
+export interface ReadRequest extends Call {
+  readonly prior: RealObject;
+  readonly mark: string;
+  /** The inputs of an update that failed or was cut short. */
+  readonly tried?: Mapping | undefined;
+}
+
 export interface FindRequest extends Call {
   readonly inputs: Mapping;
   readonly mark: string;
   /** What `prepareCall` gave for the call. */
   readonly receipt?: Secret | undefined;
+  /** The create is about to be given up, and will not be repeated. */
+  readonly lastLook?: boolean | undefined;
   /** What the create gave to `checkpoint` last. */
   readonly operation?: string | undefined;
   /** `findExisting` found nothing just before the call, so what it finds now is the call's result. */
@@ -289,11 +306,13 @@ export interface Connection extends Planner {
   readonly identity?: string | undefined;
   apply(request: ApplyRequest): Promise<ApplyResult>;
   /** Undefined only if the object is surely gone. Equivalent spellings come back as in `prior`. */
-  read(request: Call & { readonly prior: RealObject; readonly mark: string }): Promise<Answer<RealObject | undefined>>;
+  read(request: ReadRequest): Promise<Answer<RealObject | undefined>>;
   /** Looks for the result of a create whose outcome was never recorded. */
   find(request: FindRequest): Promise<Answer<Found>>;
-  /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. */
-  import(request: Call & { readonly id: string; readonly inputs?: Mapping }): Promise<Answer<RealObject | undefined>>;
+  /** `inputs` are those that the program gives, for a type that cannot describe an object from its id alone. `written` are the same, even if parts are unknown. */
+  import(
+    request: Call & { readonly id: string; readonly inputs?: Mapping; readonly written?: Mapping },
+  ): Promise<Answer<RealObject | undefined>>;
   /** Gives the lookup's whole value: its inputs and outputs in one mapping. */
   lookup(request: LookupRequest): Promise<Answer<Mapping>>;
   close(): Promise<void>;

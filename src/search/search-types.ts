@@ -2,13 +2,14 @@
 import MiniSearch, { type SearchOptions, type SearchResult } from 'minisearch';
 import { COMMON_TYPES } from './common-types.js';
 import { INDEXED_TYPES } from './indexed-types.js';
+import { terraformTwin } from './twins.js';
 import { cloudNamed, partsOf, wordsOf } from './words.js';
 
 export interface Searchable {
   readonly name: string;
   readonly description: string;
-  /** A `type` is one of a built-in provider or of a plugin. `other` is a policy or an error code. */
-  readonly kind: 'component' | 'type' | 'terraform' | 'other';
+  /** A `type` is one of a built-in provider or of a plugin. A `generated` one comes from a vendor's specification. `other` is a policy or an error code. */
+  readonly kind: 'component' | 'type' | 'terraform' | 'generated' | 'other';
 }
 
 export interface SearchRequest {
@@ -43,6 +44,9 @@ function twinKey(name: string): string {
 /** A built-in type answers to the everyday words of its Terraform twin, so that the twin never fits better. */
 const COMMON_WORDS = new Map([...COMMON_TYPES].map(([name, { words }]) => [twinKey(name), words]));
 
+/** A generated type is as common as its Terraform twin, and answers to the same words. */
+const commonName = ({ name, kind }: Searchable): string => (kind === 'generated' ? (terraformTwin(name) ?? '') : name);
+
 /** The start of a description, up to its first clause. */
 function openingOf(description: string): string {
   return description.split(/[,:;]|\.\s| (?:that|which|with|from|for|behind|over|in|of) /, 1)[0] ?? '';
@@ -58,13 +62,26 @@ function subjectOf(description: string): string {
   return [openingOf(sentence), ...(products ?? [])].join(' ');
 }
 
-function documentOf({ name, description, kind }: Searchable, id: number): Record<string, string | number> {
+function documentOf(item: Searchable, id: number): Record<string, string | number> {
+  const { name, description, kind } = item;
   const parts = partsOf(name).join(' ');
   const isOwn = kind === 'component' || kind === 'type';
   const called = isOwn ? wordsOf(parts).map((word) => (Object.hasOwn(ALSO_CALLED, word) ? ALSO_CALLED[word] : '')) : [];
   const subject = kind === 'component' ? subjectOf(description) : '';
-  const everyday = kind === 'type' ? COMMON_WORDS.get(twinKey(name)) : COMMON_TYPES.get(name)?.words;
+  const everyday = kind === 'type' ? COMMON_WORDS.get(twinKey(name)) : COMMON_TYPES.get(commonName(item))?.words;
   return { id, title: [parts, ...called, subject, everyday].join(' '), description };
+}
+
+const WORDS_IN = new Map<string, string>();
+
+/** All the words of an item's document, each after a space. */
+function wordsIn(item: Searchable): string {
+  const known = WORDS_IN.get(item.name);
+  if (known !== undefined) return known;
+  const { title, description } = documentOf(item, 0);
+  const words = ` ${wordsOf(`${title} ${description}`).join(' ')}`;
+  WORDS_IN.set(item.name, words);
+  return words;
 }
 
 /** The cloud that a type belongs to. A component's is in its name, or else in its description. */
@@ -84,13 +101,18 @@ interface Hit {
 function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonly string[]): number[] {
   const { name, kind } = item;
   const indexed = INDEXED_TYPES.get(name);
-  const common = COMMON_ORDER.get(name);
+  const twin = commonName(item);
+  // Every type of EC2 has that word in its name, and only one of their twins answers to it.
+  const twinWords =
+    kind === 'generated' ? wordsOf(`${partsOf(twin).join(' ')} ${COMMON_TYPES.get(twin)?.words}`) : result.terms;
+  const common = result.terms.some((term) => twinWords.includes(term)) ? COMMON_ORDER.get(twin) : undefined;
   const inTitle = result.terms.filter((term) => result.match[term]?.includes('title'));
   const fits = inTitle.length >= result.queryTerms.length;
   const isWhole = result.queryTerms.every((word) => inTitle.includes(word));
   const isChosen = kind === 'component' || kind === 'type' || common !== undefined;
   const standing = fits && isChosen ? 0 : kind === 'component' ? 1 : fits ? 2 : 3;
   const cloud = cloudOf(item);
+  const isOfMany = kind === 'terraform' || kind === 'generated';
   // "container" asks for something that runs containers, and not for Azure's container of files.
   const nameWords = wordsOf(partsOf(name).join(' '));
   const isNamesake = kind === 'type' && words.includes('container') && !words.includes('storage');
@@ -99,14 +121,15 @@ function rankOf({ item, result }: Hit, words: readonly string[], clouds: readonl
     isNamesake ? 2 : standing,
     Number(!isWhole),
     Number(cloud !== undefined && clouds.length > 0 && !clouds.includes(cloud)),
-    ['component', 'type', 'terraform', 'other'].indexOf(kind),
+    ['component', 'type', 'terraform', 'other'].indexOf(isOfMany ? 'terraform' : kind),
     kind === 'component' ? Number(!words.some((word) => wordsOf(openingOf(item.description)).includes(word))) : 0,
     common ?? COMMON_ORDER.size,
+    Number(common !== undefined && kind === 'terraform'),
     Number(indexed?.deprecated ?? false),
     Number(indexed?.sections.includes('resources') === false),
     -words.filter((word) => nameWords.includes(word)).length,
-    kind === 'terraform' ? nameWords.length : 0,
-    kind === 'terraform' ? -result.score : 0,
+    isOfMany ? nameWords.length : 0,
+    isOfMany ? -result.score : 0,
     result.id as number,
   ];
 }
@@ -142,7 +165,10 @@ function search<Item extends Searchable>(
   // A Kubernetes cluster is a type of one of the other clouds.
   const cloud = all.find((word) => cloudNamed(word) && !(word === 'kubernetes' && all.includes('cluster')));
   const words = all.length > 1 ? all.filter((word) => word !== cloud) : all;
-  const scope = cloud ? items.filter((item) => cloudOf(item) === cloud) : items;
+  // Indexing thousands of generated types would double the time, so those that cannot match are left out.
+  const mayMatch = (item: Searchable): boolean =>
+    item.kind !== 'generated' || words.some((word) => wordsIn(item).includes(` ${word}`));
+  const scope = items.filter((item) => mayMatch(item) && (!cloud || cloudOf(item) === cloud));
 
   const index = new MiniSearch({ fields: ['title', 'description'], tokenize: wordsOf });
   index.addAll(scope.map(documentOf));

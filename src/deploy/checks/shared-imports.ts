@@ -38,8 +38,10 @@ export async function checkSharedImports(
       if (!binding || !answer?.ok || !prior) continue;
       const object = { ...prior, claim: planned.claim };
       const duplicate = await findDuplicate(state, { binding, connection: answer.value }, node.providerType, object);
-      if (!duplicate?.certain) continue;
-      const { address } = duplicate.object;
+      // Without a place, an equal claim may be of another account.
+      const ofOtherType = state.withClaim(binding.place && planned.claim).find((one) => one.providerType !== node.providerType);
+      const address = (duplicate?.certain ? duplicate.object : ofOtherType)?.address;
+      if (address === undefined) continue;
       const hint =
         `If the import is meant for that stack only, write it as: "\${stack = '${name}' ? 'ID' : null}"\n` +
         `To move the object here, first run: drystone state forget ${shellWord(address)} --stack ${name}`;

@@ -1,5 +1,5 @@
 import { isError, type Diagnostic } from '../../core/diagnostic.js';
-import { declarationOf } from '../../core/declaration.js';
+import { declarationOf, takesOtherFields } from '../../core/declaration.js';
 import {
   containsSecret,
   fieldOf,
@@ -21,7 +21,10 @@ import { causeAt, changedInputs, hookCauses, replaceCauses } from './replace-cau
 import type { Bound, Instance } from './resource-type.js';
 import { markedResult, runCheck, runHook, type HookScope } from './run-hook.js';
 
-type Decision = Pick<PlannedObject, 'action' | 'replaceCauses' | 'id' | 'inputs' | 'outputs' | 'destroysData'>;
+type Decision = Pick<
+  PlannedObject,
+  'action' | 'replaceCauses' | 'id' | 'inputs' | 'outputs' | 'destroysData' | 'deletingRules'
+>;
 
 /** Without a place, only the instance's name can tell one account or server from another. */
 function claimScope({ place, context }: Instance, within: readonly Value[] | undefined): string[] {
@@ -32,9 +35,17 @@ function claimScope({ place, context }: Instance, within: readonly Value[] | und
 }
 
 function planClaim(scope: HookScope, hook: 'claim' | 'parent'): Value | undefined {
-  const { definition, instance } = scope.type;
+  const { definition } = scope.type;
   if (!definition[hook]) return undefined;
   const result = markedResult(runHook(scope, hook, (context) => definition[hook]?.(context)));
+  const claims = reveal(result ?? null);
+  if (hook === 'claim' || !isList(claims)) return claimText(scope, hook, result);
+  const texts = claims.flatMap((claim) => claimText(scope, hook, claim) ?? []);
+  return containsSecret(result) ? secret(texts) : texts;
+}
+
+function claimText(scope: HookScope, hook: string, result: Value | undefined): Value | undefined {
+  const { instance } = scope.type;
   const claim = reveal(result ?? null);
   if (claim === null) return undefined;
   if (claim === UNKNOWN) return result;
@@ -75,10 +86,12 @@ function decideCreate(scope: HookScope): Decision {
   const predictId = scope.type.definition.predict?.id;
   const id = (predictId && markedResult(runHook(scope, 'predict.id', predictId))) ?? UNKNOWN;
   const outputs = planOutputs(scope, predictOutputs(scope, undefined), { action: 'create' });
-  return { action: 'create', replaceCauses: [], id, inputs: scope.inputs, outputs };
+  const { inputs, type } = scope;
+  const rules = type.definition.rulesFor && { deletingRules: hookCauses(scope, 'destroysData', Object.keys(inputs)) };
+  return { action: 'create', replaceCauses: [], id, inputs, outputs, ...rules };
 }
 
-function decideChange(scope: HookScope, prior: RealObject): Decision {
+function decideChange(scope: HookScope, prior: RealObject, retyped: boolean | undefined): Decision {
   const { definition } = scope.type;
   const changed = changedInputs(scope.inputs, prior.inputs);
   const causes = replaceCauses(scope, prior.inputs, changed);
@@ -95,7 +108,10 @@ function decideChange(scope: HookScope, prior: RealObject): Decision {
     const outputs = planOutputs(scope, predictions, { action: 'create' });
     return { action: 'replace', replaceCauses: causes, id: UNKNOWN, inputs: scope.inputs, outputs };
   }
-  const unfinished = definition.update !== undefined && lacksOutputs(definition.outputs, prior.outputs);
+  // Finishing an object changes its volatile outputs, so they cannot be promised.
+  const moves = prior.incomplete && Object.values(definition.outputs ?? {}).some((one) => declarationOf(one).volatile);
+  const unfinished =
+    definition.update !== undefined && (retyped || moves || lacksOutputs(definition.outputs, prior.outputs));
   const action = changed.length > 0 || stale.length > 0 || unfinished ? 'update' : 'none';
   const inputs = withoutEarlyPromises(scope.inputs, { fields: definition.inputs }) as Mapping;
   const outputs = planOutputs({ ...scope, inputs }, predictions, { action, prior: prior.outputs, changed });
@@ -123,13 +139,15 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
   const scope: HookScope = { type, inputs, before: prior?.inputs, outputs: prior?.outputs, problems };
   const planned: PlannedObject = {
     generatedName,
-    ...(prior ? decideChange(scope, prior) : decideCreate(scope)),
+    ...(prior ? decideChange(scope, prior, request.retyped) : decideCreate(scope)),
     claim: planClaim(scope, 'claim'),
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),
+    ...(definition.rulesFor && { rulesFor: definition.rulesFor }),
     deleteFirst: factOf(definition.deleteBeforeReplace),
     deletesNothing: prior && deletesNothing(scope, prior),
     resumable: Boolean(definition.resumable),
+    ...(type.instance.place === 'unknown' && takesOtherFields(definition.outputs ?? {}) && { openOutputs: true }),
     ...notesOf(scope),
     warnings: problems,
   };

@@ -6,6 +6,7 @@ import {
   type Declarations,
 } from '../../core/declaration.js';
 import { childOf } from '../../core/meaning.js';
+import { valueAt } from '../../core/path.js';
 import {
   containsSecret,
   containsUnknown,
@@ -13,8 +14,11 @@ import {
   fieldOf,
   isList,
   isMapping,
+  isUnknown,
+  mapChildren,
   mappingOf,
   reveal,
+  sameValue,
   secret,
   withFields,
   type Mapping,
@@ -59,6 +63,23 @@ function withWriteOnly(told: Value | undefined, sent: Value | undefined, declara
   return told === undefined && kept.every(([, field]) => field === undefined) ? undefined : withFields(fields, kept);
 }
 
+/** Nothing shows whether an unfinished update has changed a write-only value, so it is left out, and thus sent again. */
+function withoutDoubtful(
+  value: Value,
+  candidates: readonly (Value | undefined)[],
+  declaration: Declaration,
+  hidden = declaration.writeOnly,
+): Value | undefined {
+  const isAffected = hidden || declaresAnywhere(declaration, ({ writeOnly }) => writeOnly);
+  if (!isAffected || sameValue(candidates[0], candidates[1])) return value;
+  if (!isMapping(value)) return declaresAnywhere(declaration, ({ replaces }) => replaces) ? value : undefined;
+  const fields = entriesOf(value).map(([key, field]) => {
+    const [child, inner] = [childOf(declaration, key), candidates.map((one) => valueAt(one, [key]))];
+    return [key, withoutDoubtful(field, inner, child, hidden || child.writeOnly)] as const;
+  });
+  return withFields(value, fields);
+}
+
 function convertLike(fields: Mapping, declarations: Declarations, expected: Mapping | undefined): Mapping {
   if (!expected) return convertLeniently(fields, declarations);
   const untold = entriesOf(declarations)
@@ -96,21 +117,25 @@ export async function readObject(type: Bound, request: RequestOf<'read'>): Promi
   const { prior, mark, signal } = request;
   const { definition } = type;
   if (!definition.read) return { ok: true, value: prior };
-  const existing = existingOf(prior);
+  const existing = { ...existingOf(prior), tried: request.tried && toPlugin(request.tried) };
   const result = await callPlugin(type, { hook: 'read', signal, inputs: prior.inputs }, (context) =>
     definition.read?.({ ...context, ...existing, mark }),
   );
-  return result.ok ? objectOf(type, 'read', result.value, prior) : { ok: false, problems: result.problems };
+  if (!result.ok) return { ok: false, problems: result.problems };
+  const read = objectOf(type, 'read', result.value, prior);
+  if (!read.ok || !read.value || !request.tried) return read;
+  const inputs = withoutDoubtful(read.value.inputs, [prior.inputs, request.tried], { fields: definition.inputs });
+  return { ok: true, value: { ...read.value, inputs: inputs as Mapping } };
 }
 
 export async function findObject(type: Bound, request: RequestOf<'find'>): Promise<Answer<Found>> {
-  const { inputs, mark, operation, signal, progress } = request;
+  const { inputs, mark, operation, lastLook, signal, progress } = request;
   const { definition } = type;
   if (!definition.find) return { ok: true, value: { status: definition.stateOnly ? 'absent' : 'cannot-tell' } };
   const plain = toPlugin(inputs);
   let cannotTell = false;
   const result = await callPlugin(type, { hook: 'find', signal, inputs, progress }, async (context) => {
-    const told = await definition.find?.({ ...context, inputs: plain, mark, operation });
+    const told = await definition.find?.({ ...context, inputs: plain, mark, operation, lastLook });
     cannotTell = told === 'unknown';
     return told;
   });
@@ -119,16 +144,29 @@ export async function findObject(type: Bound, request: RequestOf<'find'>): Promi
   const found = objectOf(type, 'find', result.value, { inputs });
   if (!found.ok) return found;
   if (!found.value) return { ok: true, value: { status: 'absent' } };
-  return { ok: true, value: { status: 'found', object: found.value, complete: !definition.resumable } };
+  const complete = !definition.resumable && result.value.fields?.incomplete !== true;
+  return { ok: true, value: { status: 'found', object: found.value, complete } };
 }
 
-export async function importObject(type: Bound, request: RequestOf<'import'>): Promise<Answer<RealObject | undefined>> {
-  const { id, signal } = request;
+const withNulls = (value: Value): Value => (isUnknown(value) ? null : mapChildren(reveal(value), withNulls));
+
+export async function importObject(
+  type: Bound,
+  request: RequestOf<'import'> & { readonly forLookup?: boolean },
+): Promise<Answer<RealObject | undefined>> {
+  const { id, signal, forLookup } = request;
+  const written = forLookup ? undefined : (request.written ?? request.inputs);
   const { definition } = type;
   const inputs = containsUnknown(request.inputs) ? undefined : request.inputs;
   if (definition.import) {
     const result = await callPlugin(type, { hook: 'import', signal, inputs }, (context) =>
-      definition.import?.({ ...context, id }),
+      definition.import?.({
+        ...context,
+        id,
+        inputs: inputs && toPlugin(inputs),
+        written: written && toPlugin(withNulls(written) as Mapping),
+        forLookup,
+      }),
     );
     return result.ok
       ? objectOf(type, 'import', result.value, { id, inputs })
@@ -153,7 +191,7 @@ export async function findExisting(
 ): Promise<Existing | 'none' | undefined> {
   const id = reveal(planned.id);
   if (typeof id !== 'string') return undefined;
-  const found = await importObject(type, { ...call, id });
+  const found = await importObject(type, { ...call, id, inputs: planned.inputs });
   if (!found.ok) return undefined;
   return found.value ? { object: found.value, importId: () => Promise.resolve(id), within: {} } : 'none';
 }

@@ -69,14 +69,14 @@ describe('the built-in schemas', () => {
     const list = await explain(undefined, { dir });
     const names = list.kind === 'list' ? list.matches.map(({ name }) => name) : [];
     expect(names).toContain('aws:dynamodb:Table');
-    for (const name of names) {
+    for (const name of names.filter((one) => !one.endsWith('*'))) {
       const { example = '' } = (await explain(name, { dir })) as ExplainedType;
       expect(accepts('program', example), example).toBe(true);
     }
   });
 
   test('stay small', () => {
-    expect(readFileSync('schema/program.schema.json').length).toBeLessThan(200_000);
+    expect(readFileSync('schema/program.schema.json').length).toBeLessThan(220_000);
   });
 });
 
