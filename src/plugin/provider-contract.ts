@@ -141,6 +141,9 @@ export interface RealObject {
   readonly ownership?: Ownership | undefined;
 }
 
+/** As the value of an input that holds a name: a new object gets a generated name, and an existing one keeps its own. */
+export const GENERATED_NAME = '(generated)';
+
 export interface PlanRequest {
   readonly type: string;
   readonly address: string;

@@ -1,6 +1,6 @@
-import { fieldOf, withFields, type Mapping } from '../core/value.js';
+import { fieldOf, keysOf, withFields, type Mapping } from '../core/value.js';
 import type { NamingRules } from '../plugin/define-resource.js';
-import type { PlanRequest } from '../plugin/provider-contract.js';
+import { GENERATED_NAME, type PlanRequest } from '../plugin/provider-contract.js';
 
 export interface NameParts {
   readonly project: string;
@@ -45,15 +45,24 @@ export interface Named {
   readonly generatedName?: string | undefined;
 }
 
-/** A name that is left out stays what it is, and is generated only for a new object. */
+/** For a type whose own rules are not known. Azure takes only letters and digits in many of its names. */
+function cautiousRules(type: string, input: string): NamingRules {
+  const isAzure = /^(?:azurerm_|Microsoft\.)/i.test(type);
+  return { input, lowerCase: true, ...(isAzure ? { maxLength: 24, separator: '' } : { maxLength: 32 }) };
+}
+
+/** A name that is left out, or written as `(generated)`, stays what it is, and is generated only for a new object. */
 export function fillName(
-  naming: NamingRules | undefined,
+  known: NamingRules | undefined,
   request: PlanRequest,
   { project, stack }: Pick<NameParts, 'project' | 'stack'>,
 ): Named {
   const { inputs, prior, address, mark } = request;
-  const input = naming?.input ?? 'name';
-  if (!naming || fieldOf(inputs, input) !== undefined) return { inputs };
+  const asked = keysOf(inputs).find((name) => inputs[name] === GENERATED_NAME);
+  const usual = known && (known.input ?? 'name');
+  const input = asked ?? usual ?? '';
+  const naming = asked === undefined || asked === usual ? known : cautiousRules(request.type, asked);
+  if (!naming || (asked === undefined && fieldOf(inputs, input) !== undefined)) return { inputs };
   const name =
     (prior && fieldOf(prior.inputs, input)) ??
     request.generatedName ??

@@ -35,6 +35,11 @@ export interface MappedType {
 export interface InputOptions {
   /** Replaces a value that is not data, such as an asset. `path` is by Pulumi's names. */
   readonly special?: (value: Mapping, path: Path, wanted: 'path' | 'content') => Value;
+  /**
+   * The checksum of an asset, for a provider that notices new content only through one. Undefined if the path that
+   * `special` gave changes with the content.
+   */
+  readonly hash?: (asset: Mapping, form: 'sha256-base64' | 'md5-hex') => Value | undefined;
 }
 
 /** Between Pulumi's names and shapes, and Drystone's. Unknown and secret parts stay so, at any depth. */
@@ -48,6 +53,9 @@ export interface Translator {
   inputPath(path: Path): Path | undefined;
   /** For a reference to an output. It has a 0 where Pulumi has one value for a list. Undefined if there is no such output. */
   outputPath(path: Path): Path | undefined;
-  /** The input for which Pulumi makes up a name when it is left out, by Drystone's name for it. */
+  /**
+   * The input for which Pulumi makes up a name and the provider would not, by Drystone's name for it. Where it is left
+   * out, `inputs` asks for a generated name.
+   */
   readonly autoName: Path | undefined;
 }

@@ -1,0 +1,134 @@
+/** The one table from Pulumi's types and properties to Drystone's. What it lacks is refused, and never guessed. */
+import { declarationOf, typeOf, type Declarations } from '../../core/declaration.js';
+import { error } from '../../core/diagnostic.js';
+import { didYouMean } from '../../core/spelling.js';
+import { fieldOf, mapChildren, Secret, secret, type Mapping, type Value } from '../../core/value.js';
+import type { Answer } from '../../plugin/provider-contract.js';
+import { COMMAND } from './command.js';
+import { kubernetesRefusal, kubernetesTranslator } from './kubernetes.js';
+import { entryOf, kindOf, sharedRules, shortToken, tokensOf, type TableText } from './read-table.js';
+import { fromPascalCase, fromSnakeCase, propertiesOf } from './rules.js';
+import { TABLES } from './table/index.js';
+import { readInputs, translatorOf, type Translation } from './translate.js';
+import type { MappedPackage, MappedType, Translated } from './types.js';
+
+export type * from './types.js';
+
+interface Package {
+  readonly name: string;
+  readonly source: string;
+  readonly spell: (name: string) => string;
+  /** Settings that the provider needs, and that Pulumi fills in. */
+  readonly needs?: Mapping;
+}
+
+const same = (name: string): string => name;
+const bridged = (name: string): Package => ({ name, source: `terraform:hashicorp/${name}`, spell: fromSnakeCase });
+
+const PACKAGES: Readonly<Record<string, Package>> = {
+  aws: bridged('aws'),
+  azure: { ...bridged('azurerm'), needs: { features: {} } },
+  gcp: bridged('google'),
+  random: bridged('random'),
+  tls: bridged('tls'),
+  'aws-native': { name: 'aws', source: 'aws', spell: fromPascalCase },
+  'azure-native': { name: 'azure', source: 'azure', spell: same },
+  kubernetes: { name: 'kubernetes', source: 'kubernetes', spell: same },
+  command: { name: 'local', source: 'local', spell: same },
+};
+
+const COMPONENTS =
+  'Its components are built by a plugin. Declare the resources that they make, or use a standard component.';
+const REMEDIES: Readonly<Record<string, string>> = { awsx: COMPONENTS, eks: COMPONENTS, 'aws-apigateway': COMPONENTS };
+const NO_TABLE: TableText = { types: '', shared: '' };
+/** The key of a provider's settings in the table. */
+const SETTINGS = 'index:Provider';
+/** These choose Pulumi's plugin, and are no settings of the provider. */
+const PLUGIN_SETTINGS = ['version', 'pluginDownloadURL'];
+
+const tableOf = (pack: string): TableText => fieldOf(TABLES, pack) ?? NO_TABLE;
+
+function translationOf(pack: string, token: string, subject: string): Translation {
+  const table = tableOf(pack);
+  const { rules = {}, autoName } = entryOf(table, token) ?? {};
+  return { subject, rules, autoName, spell: PACKAGES[pack]?.spell ?? same, shared: (key) => sharedRules(table, key) };
+}
+
+/** Pulumi's config and its SDKs give every setting as text. */
+function parsed(value: Value): Value {
+  if (value instanceof Secret) return secret(parsed(value.reveal()));
+  try {
+    return typeof value === 'string' ? (JSON.parse(value) as Value) : value;
+  } catch {
+    return value;
+  }
+}
+
+function settingsOf(pack: string, given: Mapping, declared: Declarations): Translated {
+  const { name, source, needs } = PACKAGES[pack] as Package;
+  const usual = translationOf(pack, SETTINGS, `the provider ${name}`);
+  const translation = source === name ? { ...usual, spell: same } : usual;
+  const properties = propertiesOf(declared, translation.rules, translation);
+  const typed = mapChildren(given, (value, key) => {
+    if (PLUGIN_SETTINGS.includes(String(key))) return null;
+    const type = typeOf(declarationOf(properties.find((one) => one.name === key)?.declaration));
+    return type === 'string' || type === 'any' ? value : parsed(value);
+  });
+  const { value, problems } = readInputs(typed as Mapping, declared, translation);
+  return { value: { ...needs, ...value }, problems };
+}
+
+export function mapPackage(pack: string): MappedPackage | undefined {
+  const found = fieldOf(PACKAGES, pack);
+  if (!found) return undefined;
+  const { version } = tableOf(pack);
+  return {
+    name: found.name,
+    source: found.source,
+    version: version && `~> ${version}`,
+    settings: (given, declared) => settingsOf(pack, given, declared),
+  };
+}
+
+function remedyFor(pack: string, token: string, kind: MappedType['kind']): string {
+  const found = fieldOf(PACKAGES, pack);
+  if (token.startsWith('command:remote')) return 'Use command:local:Command, with a command that runs ssh or scp.';
+  if (pack === 'command') return 'Use the resource command:local:Command, and read its stdout.';
+  if (!found)
+    return (
+      fieldOf(REMEDIES, pack) ??
+      `To run Pulumi's own provider, declare "${pack}: { source: pulumi:${pack} }" under "providers".`
+    );
+  const near = didYouMean(
+    `${pack}:${shortToken(token)}`,
+    tokensOf(tableOf(pack)).map((one) => `${pack}:${one}`),
+  );
+  return (
+    near ??
+    `The ${kind === 'lookup' ? 'function' : 'type'} may be newer than Drystone's table of names. To look for one that does the same, run: drystone explain ${found.name}`
+  );
+}
+
+/** Takes a long token, such as `aws:s3/bucket:Bucket`, or a short one, such as `aws:s3:Bucket`. */
+export function mapType(token: string, kind: MappedType['kind']): Answer<MappedType> {
+  const [pack = ''] = token.split(':');
+  const mapped = mapPackage(pack);
+  const short = shortToken(token);
+  const found = (type: string, providerType: string, translator: MappedType['translator']): Answer<MappedType> => ({
+    ok: true,
+    value: { kind, type, providerType, package: mapped as MappedPackage, translator },
+  });
+  if (kind === 'resource' && token === 'command:local:Command') return found('local:Command', 'Command', () => COMMAND);
+  if (kind === 'resource' && pack === 'kubernetes') {
+    const refusal = kubernetesRefusal(token);
+    if (refusal) return { ok: false, problems: [refusal] };
+    return found(token, token.slice(pack.length + 1), () => kubernetesTranslator(token));
+  }
+  const entry = short === SETTINGS ? undefined : entryOf(tableOf(pack), short);
+  if (entry && kindOf(short) === kind) {
+    const translation = translationOf(pack, short, `${entry.type}, which stands for ${token},`);
+    return found(entry.type, entry.type, (schema) => translatorOf(schema, translation));
+  }
+  const message = `Drystone has no ${kind === 'lookup' ? 'lookup' : 'type'} for Pulumi's ${token}`;
+  return { ok: false, problems: [error('unknown-type', message, { hint: remedyFor(pack, token, kind) })] };
+}
