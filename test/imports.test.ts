@@ -34,7 +34,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   state: ['secrets', 'cloud', 'platform'],
   language: ['expression'],
   evaluator: ['language', 'expression', 'plugin', 'search'],
-  programs: ['language', 'evaluator', 'plugin'],
+  programs: ['language', 'evaluator', 'plugin', 'pulumi', 'grpc', 'providers/process'],
   engine: ['plugin', 'state/index'],
   providers: [
     'plugin',

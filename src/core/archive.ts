@@ -18,12 +18,22 @@ export interface ArchiveRequest extends ArchiveSource {
   readonly isSecret: boolean;
 }
 
-/** Both methods throw a `Failure` for a user's mistake. */
+export interface ArchivedFile {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  readonly isExecutable: boolean;
+}
+
+/** Its methods throw a `Failure` for a user's mistake. */
 export interface ArchiveMaker {
   /** Reads the folder, so that an archive made later in the run holds the files as they are now. */
-  read(source: ArchiveSource): void;
+  read(source: ArchiveSource): readonly ArchivedFile[];
   /** Makes sure that the zip file exists, and gives its path from the project's folder. */
   make(request: ArchiveRequest): string;
+  /** The same for a zip of exactly these files. */
+  pack(files: readonly ArchivedFile[], isSecret: boolean): string;
+  /** The same for one file that is not zipped, for a provider that takes content only by its path. */
+  keep(bytes: Uint8Array, isSecret: boolean): string;
 }
 
 /** An archive's path changes whenever its contents do. */

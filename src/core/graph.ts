@@ -14,6 +14,11 @@ export type NodeId = string;
  */
 export interface NodeValues {
   get(id: NodeId): Value | undefined;
+  /**
+   * Runs a lookup that is not in the graph, for a live program that asks for it only once more is known. The value is
+   * unknown if the plan cannot reach its provider. A walk does not offer this: there, the program adds a node.
+   */
+  readonly lookUp?: (node: LookupNode) => Promise<Evaluated<Value>>;
 }
 
 /** When `diagnostics` holds an error, `value` is a stand-in that is never planned or applied. */
@@ -43,6 +48,20 @@ export interface Located {
 export interface ValueNode extends NodeBase {
   readonly kind: 'value';
   evaluate(values: NodeValues): Promise<Evaluated<Value>>;
+  /** The name of the output that it computes, in a live graph. */
+  readonly output?: string | undefined;
+  /**
+   * Set on the last node of a live program, which may declare more resources once more is known. The node's value is
+   * unknown while that may happen, and then says whether the graph had them all. This gives the addresses that the
+   * program declares with other values, or undefined if it fails with them.
+   */
+  readonly declares?: ((values: NodeValues) => Promise<Declared | undefined>) | undefined;
+}
+
+export interface Declared {
+  readonly addresses: ReadonlySet<Address>;
+  /** False if some value was still unknown, so that there may be more. */
+  readonly complete: boolean;
 }
 
 /**
@@ -107,6 +126,8 @@ interface TypedNode extends NodeBase, Located {
 
 export interface LookupNode extends TypedNode {
   readonly kind: 'lookup';
+  /** Its type is a resource type, and it reads the existing object that its input `id` names. */
+  readonly existing?: boolean | undefined;
 }
 
 export interface ResourceNode extends TypedNode {
@@ -151,6 +172,8 @@ export interface ResourceGraph {
   readonly nodes: readonly GraphNode[];
   /** The stack's outputs, each with the value node that computes it. */
   readonly outputs: ReadonlyMap<string, NodeId>;
+  /** A program runs during each walk. Its expansions add providers and outputs too, and in no fixed order. */
+  readonly live?: boolean | undefined;
 }
 
 export const EMPTY_GRAPH: ResourceGraph = { nodes: [], outputs: new Map() };

@@ -121,14 +121,16 @@ export async function walkGraph(
   graph.nodes.forEach(add);
   await scheduler.run();
 
-  const nodes = new Map<NodeId, GraphNode>();
-  const diagnostics: Diagnostic[] = [];
+  const inOrder: GraphNode[] = [];
   const pending = graph.nodes.toReversed();
   for (let node = pending.pop(); node; node = pending.pop()) {
     if (!values.has(node.id) && !signal?.aborted) throw new Error(`${node.id} waits for a node that never came`);
-    for (const diagnostic of reported.get(node.id) ?? []) diagnostics.push(diagnostic);
-    if (node.kind !== 'expansion') nodes.set(node.id, node);
-    else for (const child of expanded.get(node.id)?.toReversed() ?? []) pending.push(child);
+    inOrder.push(node);
+    for (const child of expanded.get(node.id)?.toReversed() ?? []) pending.push(child);
   }
+  const unordered = graph.live ? inOrder.splice(graph.nodes.length) : [];
+  const all = inOrder.concat(unordered.sort((a, b) => (a.id < b.id ? -1 : 1)));
+  const nodes = new Map(all.filter(({ kind }) => kind !== 'expansion').map((node) => [node.id, node]));
+  const diagnostics = all.flatMap(({ id }) => reported.get(id) ?? []);
   return { nodes, values, upstream, diagnostics };
 }

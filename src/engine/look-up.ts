@@ -1,10 +1,25 @@
 import type { LookupNode, ProviderNode } from '../core/graph.js';
 import { hasPassword } from '../core/redaction.js';
-import { mapChildren, secret, type Mapping } from '../core/value.js';
+import { mapChildren, reveal, secret, type Mapping } from '../core/value.js';
 import type { Answer } from '../plugin/provider-contract.js';
 import type { EngineContext } from './context.js';
 import type { Connected } from './plan/instances.js';
-import { markLookup } from './secret-marks.js';
+import { valueOf } from './promises.js';
+import { markLookup, markResult } from './secret-marks.js';
+
+async function readExisting(
+  node: LookupNode,
+  id: string,
+  { connection, binding }: Connected,
+  signal: AbortSignal,
+): Promise<Answer<Mapping>> {
+  const answer = await connection.import({ type: node.providerType, id, signal });
+  if (!answer.ok) return answer;
+  if (answer.value) return { ok: true, value: valueOf(markResult(answer.value, { inputs: {}, config: binding.config })) };
+  const message = `there is no ${node.type} with the id ${JSON.stringify(id)}`;
+  const hint = binding.simulated ? 'A sandbox has only the objects that its own program has made.' : 'Check the id.';
+  return { ok: false, problems: [{ code: 'not-found', message, hint }] };
+}
 
 /**
  * Runs a lookup. A sandbox simulates one that has `sandboxOutputs` or would use the network, even if the rest of its
@@ -16,6 +31,7 @@ export async function lookUp(
   { connection, binding, allowInSandbox }: Connected & Pick<ProviderNode, 'allowInSandbox'>,
   { sandbox, connections, redactor, signal }: EngineContext,
 ): Promise<Answer<Mapping>> {
+  if (node.existing) return readExisting(node, reveal(inputs.id ?? '') as string, { connection, binding }, signal);
   const { providerType: type, sandboxOutputs } = node;
   const isSimulated =
     sandbox &&

@@ -5,7 +5,8 @@
 export { checkExpression } from './compile-node.js';
 export { compileProgram } from './compile-program.js';
 export { surroundingsOf } from './build-code-component.js';
-export { pluginDiagnostic, pluginSource } from './plugin-source.js';
+export type { LiveCatalog, LiveProgram, LiveType, ProgramHost } from './live-program.js';
+export { pluginDiagnostic, pluginSource, projectPath } from './plugin-source.js';
 export type { BuiltProgram, Compilation, CompileRequest, ExtraExpression } from './request.js';
 export type { Policy, Subject, Verdict } from './policies/policy.js';
 export { notInDestroy, PASSED } from './policies/policy.js';

@@ -7,6 +7,7 @@ import type { Program, ScalarNode } from '../language/index.js';
 import type { BuiltComponent } from '../plugin/build-component.js';
 import type { GuardOptions } from '../plugin/guard-call.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
+import type { LiveProgram, ProgramHost } from './live-program.js';
 import type { Policy } from './policies/policy.js';
 
 /** What a program in code has declared. Its children stand beside those of drystone.yaml, at the top level. */
@@ -27,6 +28,10 @@ export interface CompileRequest {
   readonly program: Program;
   /** What the file that `program` names has declared. Its `ProgramSource` fills this in. */
   readonly built?: BuiltProgram | undefined;
+  /** The same for a program that runs during each walk. */
+  readonly live?: LiveProgram | undefined;
+  /** Left out, no live program is run, and the graph lacks its resources. */
+  readonly host?: ProgramHost | undefined;
   /** A value that is missing, invalid or not decrypted is unknown. */
   readonly config: Mapping;
   readonly stack: string;

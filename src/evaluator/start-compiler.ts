@@ -6,7 +6,7 @@ import { addProviders } from './add-provider.js';
 import { checkProgram, type Library } from './check-body.js';
 import { codeContents, type CodeContents } from './code-contents.js';
 import { compileTemplate, WANT_CONDITION, type Checker } from './compile-node.js';
-import { expandBuilt, expandContents } from './expand-contents.js';
+import { expandBuilt, expandContents, type Expander } from './expand-contents.js';
 import type { Part, TemplateLeaf } from './form.js';
 import type { Frame, LexicalScope } from './frame.js';
 import { loadFunctions } from './host-functions.js';
@@ -61,8 +61,15 @@ function shapesOf({ children }: CodeContents): [string, Shape][] {
   });
 }
 
+export interface Started {
+  readonly compiler: Compiler;
+  readonly expander: Expander;
+  /** The program's own. */
+  readonly frame: Frame;
+}
+
 /** Loads plugins, runs the static checks, and queues the tasks that build the graph. */
-export async function startCompiler(request: CompileRequest): Promise<Compiler> {
+export async function startCompiler(request: CompileRequest): Promise<Started> {
   const compiler = new Compiler(request);
   const providers = new ProviderCatalog(compiler);
   await providers.loadDeclared();
@@ -107,5 +114,5 @@ export async function startCompiler(request: CompileRequest): Promise<Compiler> 
     addResult(outputId(name), part, { frame }, position);
   for (const [position, extra] of (request.expressions ?? []).entries())
     addExpression(extra, position, frame, program.checker);
-  return compiler;
+  return { compiler, expander, frame };
 }

@@ -5,6 +5,7 @@ import type { Program, Text } from '../language/index.js';
 import { isPath } from '../plugin/plugin-loader.js';
 import { checkNames } from './check-names.js';
 import type { ProgramSource } from './program-source.js';
+import { PULUMI_PREFIX, pulumiProgram } from './pulumi/index.js';
 import { typescriptProgram } from './typescript/index.js';
 
 export type { ImportedResource, ProgramSource } from './program-source.js';
@@ -15,13 +16,14 @@ const KINDS: readonly { readonly path: RegExp; readonly open: (named: Text) => P
 
 /** Undefined for a program that is all YAML, and for a `program` of no known kind. */
 export function programSourceOf({ code }: Program): ProgramSource | undefined {
+  if (code?.text.startsWith(PULUMI_PREFIX)) return pulumiProgram(code);
   return code && isPath(code.text) ? KINDS.find(({ path }) => path.test(code.text))?.open(code) : undefined;
 }
 
 function unknownKind({ text, span }: Text): Diagnostic {
   const hint = KINDS.some(({ path }) => path.test(text))
     ? `A path starts with ./, as in "program: ./${text}".`
-    : 'Write a path such as "program: ./main.ts". For more YAML files, use "include".';
+    : 'Write a path such as "program: ./main.ts", or "program: pulumi:." for a Pulumi project. For more YAML files, use "include".';
   return error('wrong-type', '"program" must be the path of a TypeScript file', { hint, span });
 }
 
@@ -32,11 +34,11 @@ export async function compileStack(request: CompileRequest): Promise<Compilation
 
   const source = programSourceOf(program);
   const ran = source ? await source.build(request) : { value: undefined, diagnostics: [unknownKind(program.code)] };
-  const built = ran.value;
+  const [live, built] = typeof ran.value === 'function' ? [ran.value, undefined] : [undefined, ran.value];
   const found = [...ran.diagnostics, ...(built ? checkNames(program, built) : [])];
   // As with a YAML file that cannot be read, the rest is not compiled, because any name may be missing.
-  const complete = built !== undefined && !hasErrors(found);
-  const compiled = await compileProgram({ ...request, built, program: { ...program, complete } });
-  const namesInCode = built?.children.map(({ name }) => name);
+  const complete = ran.value !== undefined && !hasErrors(found);
+  const compiled = await compileProgram({ ...request, built, live, program: { ...program, complete } });
+  const namesInCode = live ? [] : built?.children.map(({ name }) => name);
   return { ...compiled, namesInCode, diagnostics: [...found, ...compiled.diagnostics] };
 }

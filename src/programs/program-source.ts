@@ -1,6 +1,6 @@
 import type { Evaluated } from '../core/graph.js';
 import type { Mapping } from '../core/value.js';
-import type { BuiltProgram, CompileRequest } from '../evaluator/index.js';
+import type { BuiltProgram, CompileRequest, LiveProgram } from '../evaluator/index.js';
 
 /** An existing object, as `drystone import` found it. */
 export interface ImportedResource {
@@ -22,8 +22,11 @@ export interface ImportedResource {
  * evaluator gives them the same addresses, checks and options as those in YAML.
  */
 export interface ProgramSource {
-  /** Runs the program for one stack. The value is undefined if it did not run to its end, and a diagnostic says why. */
-  build(request: CompileRequest): Promise<Evaluated<BuiltProgram | undefined>>;
+  /**
+   * Runs the program for one stack, or prepares it to run during each walk. The value is undefined if that failed, and
+   * a diagnostic says why.
+   */
+  build(request: CompileRequest): Promise<Evaluated<BuiltProgram | LiveProgram | undefined>>;
   /** The code that declares an existing object, for the user to paste. */
   importCode(resource: ImportedResource): string;
 }

@@ -196,6 +196,8 @@ export async function loadStack(workspace: Workspace, options: LoadOptions = {})
     findUnused: !keyringOf,
     expressions,
     onNeed,
+    // An editor asks at each keystroke, and must neither wait for a program nor let it write.
+    host: handle.access ? undefined : workspace.programs,
   };
   const imposed = server && context && (await serverPolicies(workspace, server, context, found));
   const compile = async (): Promise<LoadedStack> => {

@@ -140,6 +140,7 @@ export async function withEngine<T>(
 
   const host = providerHost(workspace, options, signal);
   const connections = new Connections(host);
+  const endPrograms = workspace.programs.allow(signal, async () => (await options.stored?.prepare()) ?? {});
   try {
     const tell = (event: EngineEvent): void => passOn(workspace, event);
     return await work({
@@ -152,6 +153,7 @@ export async function withEngine<T>(
       parallel,
     });
   } finally {
+    endPrograms();
     await connections.close();
     await host.close();
   }

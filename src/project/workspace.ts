@@ -13,6 +13,7 @@ import { Archives } from './archives/archives.js';
 import { ownPaths } from './archives/own-files.js';
 import { PlannedFiles } from './planned-files.js';
 import { pluginImports } from './plugins/plugin-imports.js';
+import { ProgramProcesses } from './program-processes.js';
 import { projectFiles } from './project-files.js';
 import { reportDiagnostics } from '../report/report-diagnostics.js';
 import { DrystoneError, type EventBody, type ReportedDiagnostic } from '../report/report.js';
@@ -65,9 +66,10 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
   readonly secretSources: SecretSources;
   readonly plannedFiles: PlannedFiles;
   readonly archives: Archives;
+  readonly programs: ProgramProcesses;
 
   /** `shared` is the workspace of a call that works on several stacks of the project, or the parts that a watch caches. */
-  constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor'>>) {
+  constructor(handle: Handle, shared?: Partial<Pick<Workspace, 'files' | 'plugins' | 'redactor' | 'programs'>>) {
     this.handle = handle;
     const { dir, env, access } = handle;
     const unwritten = access && new Map<string, () => Uint8Array>();
@@ -88,6 +90,8 @@ export class Workspace<Handle extends ProjectHandle = StackHandle> {
     this.files = { ...seen, archives: this.archives };
     const progress = (message: string, fraction?: number): void =>
       this.tell({ type: 'notice', code: 'provider-install', message, fraction });
+    const print = (message: string): void => this.tell({ type: 'notice', code: 'program-output', message });
+    this.programs = shared?.programs ?? new ProgramProcesses(handle, this.files, this.redactor, print);
     const beforePlugin = handle.host[BEFORE_PLUGIN];
     this.plugins =
       shared?.plugins ?? createPluginLoader({ dir, builtIn, api: pluginImports, env, progress, beforePlugin, access });

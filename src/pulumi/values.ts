@@ -39,7 +39,7 @@ export function signatureOf(value: Value | undefined): Value | undefined {
 
 /** Assets, archives and references to resources stay mappings, with their signature. */
 export function fromPulumi(value: Value): Value {
-  if (typeof value === 'string') return UNKNOWNS.has(value) ? UNKNOWN : value;
+  if (typeof value === 'string') return UNKNOWNS.has(value) || value.includes(UNKNOWN_TEXT) ? UNKNOWN : value;
   if (!isMapping(value)) return mapChildren(value, fromPulumi);
   const inner = fieldOf(value, 'value');
   if (signatureOf(value) === SIGNATURES.secret) return secret(fromPulumi(inner ?? null));

@@ -11,5 +11,6 @@ export const PROVIDER_CODES = {
   'not-found': 'A lookup or an import names something that does not exist.',
   'plugin-not-found': 'The file or package of a provider, component, function or policy does not exist.',
   'git-error': 'A component or a program could not be fetched from its git repository.',
+  'program-failed': 'A Pulumi program could not be started, failed, or used something that Drystone does not support.',
   'plugin-error': 'A plugin could not be loaded, threw an error, or returned something that it did not declare.',
 };

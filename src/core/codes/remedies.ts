@@ -79,6 +79,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'not-found': 'Check the name or the id, and that the stack points at the right account and region.',
   'git-error': 'Check the address and the version, and that git clone works for the repository with no question.',
   'plugin-not-found': "Check the path. If it is an npm package, install it in the project's folder.",
+  'program-failed': 'Fix the program at the line that the message names. Nothing is planned until it runs to its end.',
   'plugin-error': 'Fix the plugin at the line that the message names, or send the message to its author.',
 
   protected: 'If you intend this, set protect to false and apply that change first. Otherwise undo your edit.',
@@ -99,6 +100,7 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
     'Check the account, the region and the endpoint. If the resources really are gone, run: drystone refresh',
   'not-ours':
     'To leave the new object alone, run "drystone state forget ADDRESS". To manage it, run "drystone refresh".',
+  'another-up-needed': 'Run drystone up again. To need only one, declare the resource outside apply().',
   'not-settled':
     'Run drystone preview to see what differs. If the service always changes a property, put it under ignoreChanges.',
   'approximate-plan': 'Preview a real stack to see whether the change is an update or a replacement.',

@@ -1,5 +1,5 @@
 import { error, Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { GraphNode, LookupNode, NodeValues, ProviderNode } from '../../core/graph.js';
+import type { GraphNode, NodeValues } from '../../core/graph.js';
 import { Scheduler } from '../../core/scheduler.js';
 import {
   containsUnknown,
@@ -12,7 +12,6 @@ import {
 } from '../../core/value.js';
 import type { Journal } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
-import { lookUp } from '../look-up.js';
 import { outputsWithout, type Plan, type Step } from '../plan/plan.js';
 import { outcomeUnknown } from '../recovery.js';
 import { deleteObject } from './delete.js';
@@ -37,26 +36,20 @@ export interface Applied {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-async function runLookup(run: Run, node: LookupNode): Promise<Value> {
-  run.throwIfStopped();
-  const inputs = orFail(await node.inputs(run.values));
-  run.context.redactor.learn(inputs);
-  const connected = await run.connectNode(node.provider, node.id);
-  const { allowInSandbox } = run.plan.graph.nodes.get(node.provider) as ProviderNode;
-  const answer = await lookUp(node, inputs, { ...connected, allowInSandbox }, run.context);
-  if (!answer.ok) throw run.failure(answer.problems, node.id);
-  return answer.value;
-}
-
 /** A trial computes what it can, and acts on nothing. */
 async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Value> {
   const { plan } = run;
   const planned = plan.graph.values.get(node.id) ?? null;
   const resource = plan.resources.get(node.id);
   if (resource) return trial ? (await replan(run, resource)).value : putResource(run, resource);
-  if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? runLookup(run, node) : planned;
+  if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? run.lookUp(node) : planned;
   if (!containsUnknown(planned)) return planned;
-  if (node.kind === 'value') return orFail(await node.evaluate(run.values));
+  if (node.kind === 'value') {
+    const evaluated = await node.evaluate(run.values);
+    const value = orFail(evaluated);
+    if (node.declares) run.diagnostics.push(...evaluated.diagnostics);
+    return value;
+  }
 
   const binding = plan.providers.get(node.id);
   if (node.kind !== 'provider' || !binding || trial) return planned;
@@ -75,6 +68,9 @@ async function runStep(run: Run, step: Step): Promise<void> {
   }
   if (step.kind === 'delete') {
     const deletion = run.plan.deletions.get(step.key);
+    const { confirmation } = run.plan;
+    if (confirmation && deletion?.why === 'removed' && run.values.get(confirmation) !== true)
+      return void run.postponed.add(step.id);
     return deletion && deleteObject(run, deletion, step.early);
   }
   const node = run.plan.graph.nodes.get(step.node);
@@ -141,8 +137,9 @@ export async function applyPlan(
         }
         steps.set(step.id, 'failed');
         diagnostics.push(...thrown.diagnostics);
-        // A create that waits for the user holds up only what needs it.
-        if (!keepGoing && !(step.kind === 'settle' && step.blocked)) stop();
+        // A create that waits for the user, or for the next run, holds up only what needs it.
+        const waits = thrown.diagnostics[0]?.code === 'another-up-needed' || (step.kind === 'settle' && step.blocked);
+        if (!keepGoing && !waits) stop();
         return false;
       }
     });
@@ -159,6 +156,7 @@ export async function applyPlan(
   await scheduler.run().finally(() => context.signal.removeEventListener('abort', interrupt));
 
   const finished = steps.size === plan.steps.size && ![...steps.values()].includes('failed');
+  for (const id of run.postponed) steps.delete(id);
   const outputs = outputsAfter(run, finished);
   if (!identical(outputs, journal.state.outputs)) journal.record({ kind: 'outputs', outputs });
   const saved = await journal.flush();

@@ -1,11 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type { Address } from '../../core/address.js';
-import { Failure, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
-import type { NodeId, NodeValues } from '../../core/graph.js';
-import { identical, sameValue, type Mapping, type Value } from '../../core/value.js';
+import { Failure, hasErrors, isError, type Diagnostic } from '../../core/diagnostic.js';
+import type { LookupNode, NodeId, NodeValues, ProviderNode } from '../../core/graph.js';
+import { containsUnknown, identical, sameValue, UNKNOWN, type Mapping, type Value } from '../../core/value.js';
 import type { Journal, ObjectKey, ProviderBinding } from '../../state/index.js';
 import { describePlace } from '../connections.js';
 import type { EngineContext } from '../context.js';
+import { lookUp } from '../look-up.js';
 import { bind, type Connected } from '../plan/instances.js';
 import type { Decision, Plan } from '../plan/plan.js';
 import { diagnose } from '../diagnose.js';
@@ -37,11 +38,17 @@ export class Run {
   readonly values: NodeValues = {
     get: (id) =>
       (this.final.has(id) ? this.final : this.tentative.has(id) ? this.tentative : this.plan.graph.values).get(id),
+    lookUp: async (node) => {
+      const config = this.providers.get(node.provider)?.config;
+      return { value: !config || containsUnknown(config) ? UNKNOWN : await this.lookUp(node), diagnostics: [] };
+    },
   };
   /** Provider nodes, with the settings that they turned out to have. */
   readonly providers: Map<NodeId, ProviderBinding>;
   /** Resources whose planned replacement has turned out not to be needed. */
   readonly spared = new Set<Address>();
+  /** The delete steps that were left out, because the program has declared more than the plan had. */
+  readonly postponed = new Set<string>();
   /** What each put has turned out to do. */
   readonly actions = new Map<Address, Decision['action']>();
   /** The type and id of each object that has been deleted. */
@@ -72,6 +79,18 @@ export class Run {
     const diagnostics = (await this.#inspector?.(address, value, this.values)) ?? [];
     if (hasErrors(diagnostics)) throw new Failure(diagnostics);
     this.diagnostics.push(...diagnostics);
+  }
+
+  async lookUp(node: LookupNode): Promise<Value> {
+    this.throwIfStopped();
+    const { value: inputs, diagnostics } = await node.inputs(this.values);
+    if (hasErrors(diagnostics)) throw new Failure(diagnostics.filter(isError));
+    this.context.redactor.learn(inputs);
+    const connected = await this.connectNode(node.provider, node.id);
+    const { allowInSandbox } = this.plan.graph.nodes.get(node.provider) as ProviderNode;
+    const answer = await lookUp(node, inputs, { ...connected, allowInSandbox }, this.context);
+    if (!answer.ok) throw new Failure(diagnose(answer.problems, node));
+    return answer.value;
   }
 
   failure(problems: readonly Diagnostic[], address: Address): Failure {

@@ -27,6 +27,7 @@ import { deletesFirst, type AtRisk, type Deletion, type Plan, type PlannedResour
 import { ProviderResolver } from './resolve-providers.js';
 import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 import { StateReader } from './state-reader.js';
+import { checkUnconfirmedDeletes, spareUndeclared, type Spared } from './undeclared.js';
 import { addressOf, applyTargets, checkNamed, matcher } from './target.js';
 
 export interface PlanRequest {
@@ -114,6 +115,8 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     context.tell({ type: 'refresh-started', count: state.objects.length });
 
   const declared = new Set(graph.nodes.flatMap((node) => (node.kind === 'provider' ? node.name : [])));
+  // A live program may declare any of them later in the walk, so none can be taken for renamed.
+  if (graph.live) for (const { name } of state.providers) declared.add(name);
   const instances = new Instances(context);
   const unconfirmed = { objects: state.objects, response: mode === 'up' ? 'stop' : 'use-stored' } as const;
   const resolver = new ProviderResolver(context, instances, declared, mode === 'refresh' ? undefined : unconfirmed);
@@ -152,8 +155,11 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   let diagnostics = diagnosticsOf(desired);
   let deletions = new Map<ObjectKey, Deletion>();
   let atRisk: AtRisk[] = [];
+  let spared: Spared | undefined;
   while (mode !== 'refresh' && !hasErrors(diagnostics)) {
     deletions = findDeletions(objects, desired.resources.values());
+    spared = await spareUndeclared(deletions, desired, setting);
+    for (const key of spared?.keys ?? []) deletions.delete(key);
     atRisk = await findChildren(refresher, objects, desired, deletions);
     if (!replaceChildren(atRisk, desired, setting)) break;
     desired = await planResources(graph, setting);
@@ -163,6 +169,9 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   const { resources } = desired;
   const isWhole = !hasErrors(diagnostics);
   const wanted = mode === 'refresh' ? { options: reader.guards } : { resources: [...resources.values()] };
+  const outputs = new Map(graph.outputs);
+  for (const node of nodes.values()) if (node.kind === 'value' && node.output) outputs.set(node.output, node.id);
+  const confirmation = spared?.confirmation;
   const observed: Plan = {
     ...desired,
     diagnostics,
@@ -170,8 +179,8 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     recordedValues: mode === 'up' ? undefined : values,
     findings: refresher.findings,
     drift: isWhole && !request.recheck ? await markLeftDrift(refresher, wanted) : refresher.drift,
-    outputs: mode === 'up' ? graph.outputs : new Map(),
-    outputSources: new Map([...graph.outputs].map(([name, id]) => [name, flatten(upstream.get(id) ?? [])])),
+    outputs: mode === 'up' ? outputs : new Map(),
+    outputSources: new Map([...outputs].map(([name, id]) => [name, flatten(upstream.get(id) ?? [])])),
     providers: instances.bindings,
     recordBindings: resolver.bindings,
     deletions: new Map(),
@@ -208,9 +217,10 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     objects,
     state: refresher.state,
     unsettled,
+    confirmation,
     isTarget: (address) => isTarget(address) && !isExcluded(address),
   });
-  const whole = { ...observed, deletions, atRisk, steps };
+  const whole = { ...observed, deletions, confirmation, atRisk, steps };
   const targeted = targets ? applyTargets(whole, targets) : whole;
   const findAtRisk = (left: Plan['deletions']): Promise<AtRisk[]> => findChildren(refresher, objects, desired, left);
   const plan = withOwners(exclude.length > 0 ? await applyExclusions(targeted, exclude, findAtRisk) : targeted);
@@ -244,6 +254,8 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...misnamed,
       ...claims,
+      ...(spared?.warnings ?? []),
+      ...(hasErrors(claims) ? [] : checkUnconfirmedDeletes(plan)),
       ...checkProtection(plan.deletions.values(), resources, protectOwnerOf),
       ...kept.flatMap(checkProtectedData),
       ...kept.flatMap((resource) => checkProtectedParent(resource, desired)),

@@ -34,6 +34,7 @@ export interface OrderInput {
   readonly state: Reducer;
   /** Open creates that no resource tries again. */
   readonly unsettled: readonly { readonly intent: CreateIntent; readonly blocked: boolean }[];
+  readonly confirmation?: NodeId | undefined;
   readonly isTarget: (address: Address) => boolean;
 }
 
@@ -169,9 +170,11 @@ class Ordering {
     return new Set([...this.#users.get(key), ...this.#children.get(key)]);
   }
 
-  #orderDelete({ object: { key }, successor }: Deletion): void {
+  #orderDelete({ object: { key }, successor, why }: Deletion): void {
     const step = deleteStepId(key);
     const early = this.#early.has(key);
+    const { confirmation } = this.#input;
+    if (confirmation && why === 'removed' && !early) this.graph.require(step, confirmation);
     if (successor !== undefined) {
       if (early) this.graph.require(successor, step);
       else this.graph.require(step, successor);

@@ -11,7 +11,7 @@ import { Reducer, type Entry, type Journal, type ObjectKey, type State } from '.
 import { applyPlan, type Applied, type ApplyOptions } from '../apply/apply-plan.js';
 import type { EngineContext } from '../context.js';
 import { makePlan, type PlanRequest } from '../plan/make-plan.js';
-import type { Plan } from '../plan/plan.js';
+import { deleteStepId, type Plan } from '../plan/plan.js';
 import { matcher } from '../plan/target.js';
 import { neighboursOf } from './neighbours.js';
 import { obstacles, pendingIn } from './obstacles.js';
@@ -67,6 +67,13 @@ function ownFindings({ findings, drift }: Plan, range: ReadonlySet<Address>): En
   return findings.filter((entry) => entry.kind !== 'put' || !foreign.has(entry.object.key));
 }
 
+/** What a live program has turned out to add or to drop. It is for the next run, of which the user has been told. */
+function leftForLater({ resources, deletions }: Plan, approved: Plan, { steps }: Applied): Address[] {
+  const added = [...resources.keys()].filter((address) => !approved.graph.nodes.has(address));
+  const dropped = [...deletions].filter(([key, { why }]) => why === 'removed' && !steps.has(deleteStepId(key)));
+  return [...added, ...dropped.map(([, { object }]) => object.address)];
+}
+
 function unchecked(failures: readonly Diagnostic[]): Diagnostic[] {
   const message = 'the changes were made, but their result could not be checked';
   const hint = 'What was done has been saved. To check it, run: drystone preview';
@@ -89,10 +96,10 @@ async function verify(
     // An open intent is left to the next run, since its call may still be at work.
     const state = { ...journal.state.state(), intents: [] };
     const request = { graph, state, targets, exclude, refresh: run.refresh || keysAt(state, range) };
-    const next = await makePlan(
-      { ...request, mode: replans ? 'up' : 'refresh', recheck: { lookups: applied.values } },
-      context,
-    );
+    const again = { ...request, mode: replans ? 'up' : 'refresh', recheck: { lookups: applied.values } } as const;
+    let next = await makePlan(again, context);
+    const later = graph.live ? leftForLater(next, plan, applied) : [];
+    if (later.length > 0) next = await makePlan({ ...again, exclude: [...(exclude ?? []), ...later] }, context);
     return { ...next, findings: ownFindings(next, range) };
   };
   const repaired = new Map<Address, string>();

@@ -73,6 +73,7 @@ async function runProgram(
     files,
     plugins,
     validating: hasErrors(found),
+    host: workspace.programs,
   };
   const compiled = await compileStack(request);
   const origins = { program, stack: stack.value, config };
@@ -116,7 +117,7 @@ async function checkExpectations({ request, report, values }: Ran, { expect }: T
     ...expect.map((source) => ({ source, names, condition: true })),
     ...paths.map((text) => ({ source: { path: '', text }, names })),
   ];
-  const compiled = await compileStack({ ...request, expressions });
+  const compiled = await compileStack({ ...request, host: undefined, expressions });
   const planned = ({ id }: GraphNode): Promise<Evaluated<Value>> =>
     Promise.resolve({ value: values.get(id) ?? UNKNOWN, diagnostics: [] });
   const walked = await walkGraph(compiled.graph, { provider: planned, resource: planned, lookup: planned });

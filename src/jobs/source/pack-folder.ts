@@ -18,18 +18,18 @@ export function checkSizes(sizes: readonly number[]): void {
 }
 
 /**
- * It leaves out what no archive holds, such as `.git`, `.env`, state and keys, as well as the real paths in `leftOut`
- * and the data folder of a team server. A link becomes a copy, unless it leads out of the folder.
+ * It leaves out what no archive holds, such as `.git`, `.env`, state and keys, as well as the real paths in `leftOut`,
+ * the data folder of a team server, and Python's virtual environments. A link becomes a copy, unless it leads out of the folder.
  */
 export function packFolder(root: string, leftOut: readonly string[] = []): Buffer {
-  const servers: string[] = [];
-  const noteServer = (folder: string): void => {
-    if (existsSync(join(folder, 'master.key'))) servers.push(join(folder, '/'));
+  const skipped: string[] = [];
+  const note = (folder: string): void => {
+    if (['master.key', 'pyvenv.cfg'].some((name) => existsSync(join(folder, name)))) skipped.push(join(folder, '/'));
   };
-  const files = listFolder(root, [], leftOut, noteServer)
+  const files = listFolder(root, [], leftOut, note)
     .sort()
     .map((name) => ({ name, path: join(root, name), stats: statSync(join(root, name)) }))
-    .filter(({ path }) => !servers.some((folder) => path.startsWith(folder)));
+    .filter(({ path }) => !skipped.some((folder) => path.startsWith(folder)));
   checkSizes(files.map(({ stats }) => stats.size));
   const packed = zip(
     files.map(({ name, path, stats }) => ({

@@ -117,6 +117,17 @@ export class Archives implements ArchiveMaker {
     return path;
   }
 
+  pack(files: readonly Entry[], isSecret: boolean): string {
+    const entries = files.map((one) => ({ ...one, isExecutable: one.isExecutable || isProgram(one.bytes) }));
+    entries.sort((a, b) => (a.name < b.name ? -1 : 1));
+    checkNames('of the archive', entries);
+    return this.#write(entries, isSecret || entries.some(({ file }) => file && this.#files.isSecret?.(file)));
+  }
+
+  keep(bytes: Uint8Array, isSecret: boolean): string {
+    return this.#write([{ name: '', bytes, isExecutable: false }], isSecret, bytes);
+  }
+
   #readFolder(folder: string, exclude: readonly string[]): Entry[] {
     const { dir } = this.#files;
     const root = resolve(dir, folder);
@@ -150,20 +161,23 @@ export class Archives implements ArchiveMaker {
     }
   }
 
-  #write(entries: readonly Entry[], isSecret: boolean): string {
+  /** With `unzipped`, the file holds those bytes in place of a zip. */
+  #write(entries: readonly Entry[], isSecret: boolean, unzipped?: Uint8Array): string {
+    const build = (): Uint8Array => unzipped ?? zip(entries);
     const { dir } = this.#files;
     const digest = digestOfEntries(entries);
     // The path is a secret value too. Should it get out, a slow hash makes it costly to test guesses at the contents.
-    const path = isSecret ? pathOf(scryptSync(digest, 'drystone archive', 16, { p: 2 }), 'secret-') : pathOf(digest);
+    const named = isSecret ? pathOf(scryptSync(digest, 'drystone archive', 16, { p: 2 }), 'secret-') : pathOf(digest);
+    const path = unzipped ? named.replace(/\.zip$/, '') : named;
     if (isSecret) this.#secretFiles.add(path, 'archive');
     if (this.#unwritten) {
-      this.#unwritten.set(resolve(dir, path), () => zip(entries));
+      this.#unwritten.set(resolve(dir, path), build);
       return path;
     }
     // Permissions differ between computers, so they decide who may read the archive, and never its path.
     if (isSecret || entries.some(({ file }) => file && isPrivate(dir, file))) this.#private.add(path);
     try {
-      keepArchive(dir, path, this.#private.has(path) ? 0o600 : 0o644, () => zip(entries));
+      keepArchive(dir, path, this.#private.has(path) ? 0o600 : 0o644, build);
       // The same contents may have been archived before one of the files was known to be secret.
       if (isSecret && entries.some(({ file }) => file && this.#files.isSecret?.(file)))
         rmSync(join(dir, pathOf(digest)), { force: true });

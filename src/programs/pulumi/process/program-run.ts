@@ -1,0 +1,164 @@
+import { spawn } from 'node:child_process';
+import { EventEmitter, once } from 'node:events';
+import { join } from 'node:path';
+import { error, Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js';
+import type { Redactor } from '../../../core/redaction.js';
+import { decodeText } from '../../../core/text.js';
+import { mapChildren, secret, type Mapping } from '../../../core/value.js';
+import { serveGrpc, type GrpcServer } from '../../../grpc/serve.js';
+import { guard } from '../../../providers/process/spawn-guarded.js';
+import type { PulumiConfig } from '../config.js';
+import type { Setting } from '../project.js';
+import { isAwaited, type Call } from './call.js';
+import { describeFailure, ownLine } from './describe-failure.js';
+import { programEnvironment, withoutCredentials } from './environment.js';
+import { Monitor } from './monitor.js';
+import { ORGANIZATION, type Command } from './runtimes.js';
+
+export type Ending =
+  | { readonly ok: true; readonly exports: Mapping }
+  | { readonly ok: false; readonly problems: readonly Diagnostic[] };
+
+export interface RunSetting extends Setting {
+  readonly command: () => Promise<Command>;
+  readonly config: PulumiConfig;
+  /** Learns the secrets that pass between Drystone and the program. */
+  readonly secrets: Redactor;
+  /** Gets the program's output at the end, when every secret in it is known. */
+  readonly print: (text: string) => void;
+}
+
+const INTERRUPTED = error('interrupted', 'stopped before the program had run to its end');
+
+/** One process of a program, with the record of what it asked and was answered. It emits `change`. */
+export class ProgramRun extends EventEmitter {
+  /** Each has the number of answers that had been given before it. */
+  readonly calls: { readonly call: Call; readonly after: number }[] = [];
+  /** In the order in which they were given. */
+  readonly answers = new Map<string, Mapping>();
+  ending: Ending | undefined;
+  readonly #setting: RunSetting;
+  readonly #waiting = new Map<string, ((answer: Mapping) => void)[]>();
+  readonly #errors: string[] = [];
+  readonly #printed: Buffer[] = [];
+  readonly #cleanUps: (() => void)[] = [];
+
+  constructor(setting: RunSetting) {
+    super();
+    this.#setting = setting;
+    this.#cleanUps.push(setting.host.onEnd(() => this.stop([INTERRUPTED])));
+    this.#run().catch((thrown: unknown) => this.#fail(thrown));
+  }
+
+  /** It has no effect unless the program waits for that answer. */
+  answer(key: string, answer: Mapping): void {
+    const waiting = this.#waiting.get(key);
+    if (!waiting) return;
+    this.#waiting.delete(key);
+    this.#setting.secrets.learn(answer);
+    this.answers.set(key, answer);
+    for (const give of waiting) give(answer);
+  }
+
+  stop(problems: readonly Diagnostic[]): void {
+    this.#end({ ok: false, problems });
+  }
+
+  #fail(thrown: unknown): void {
+    const { span } = this.#setting.project;
+    const problems = thrown instanceof Failure ? thrown.diagnostics : [error('program-failed', messageOf(thrown))];
+    this.stop(problems.map((problem) => ({ ...problem, span: problem.span ?? span })));
+  }
+
+  #end(ending: Ending): void {
+    if (this.ending) return;
+    this.ending = ending;
+    for (const cleanUp of this.#cleanUps) cleanUp();
+    this.#setting.print(decodeText(Buffer.concat(this.#printed.splice(0))).text);
+    this.emit('change');
+  }
+
+  async #take(call: Call): Promise<Mapping> {
+    const { key, kind } = call;
+    const known = this.answers.get(key);
+    const isNew = !known && !this.#waiting.has(key);
+    const answered = new Promise<Mapping>((resolve) => {
+      if (known || !isAwaited(call)) resolve(known ?? {});
+      else this.#waiting.set(key, [...(this.#waiting.get(key) ?? []), resolve]);
+    });
+    if (isNew) this.calls.push({ call, after: this.answers.size });
+    this.emit('change');
+    const answer = await answered;
+    if (kind === 'invoke' || this.#setting.project.runtime === 'nodejs') return answer;
+    // In a preview, Python and Go take a null for an unknown, unless it is a secret one.
+    return mapChildren(answer, (value) => value ?? secret(null)) as Mapping;
+  }
+
+  #monitor(): Monitor {
+    const { project, request, host, secrets } = this.#setting;
+    return new Monitor({
+      project: project.name,
+      stack: request.stack,
+      call: (call) => this.#take(call),
+      learn(value) {
+        secrets.learn(value);
+        host.redactor.learn(value);
+      },
+      log: (text, isError) => void (isError ? this.#errors.push(text) : this.#printed.push(Buffer.from(`${text}\n`))),
+      locate: (positions) => ownLine(this.#setting, positions),
+      fail: (thrown) => this.#fail(thrown),
+    });
+  }
+
+  async #run(): Promise<void> {
+    const { project, request, host, config } = this.#setting;
+    const { file, args, env: ofRuntime } = await this.#setting.command();
+    const given = programEnvironment({ ...host.env, ...(await host.variables()) });
+    const monitor = this.#monitor();
+    // gRPC cannot use the named pipes of Windows.
+    const onPort = process.platform === 'win32' && (await serveGrpc({ host: '127.0.0.1', port: 0 }, monitor.handlers()));
+    if (this.ending) return onPort ? onPort.close() : undefined;
+
+    let server: Promise<GrpcServer> | undefined;
+    const { child, ended, kill } = guard((folder, detached) => {
+      const path = join(folder, 'monitor');
+      server = onPort ? Promise.resolve(onPort) : serveGrpc({ path }, monitor.handlers());
+      const address = onPort ? onPort.address : `unix:${path}`;
+      const env = {
+        ...(request.sandbox ? withoutCredentials(given, folder) : given),
+        ...ofRuntime,
+        ...config.variables,
+        PULUMI_ORGANIZATION: ORGANIZATION,
+        PULUMI_PROJECT: project.name,
+        PULUMI_ROOT_DIRECTORY: project.root,
+        PULUMI_STACK: request.stack,
+        PULUMI_MONITOR: address,
+        PULUMI_ENGINE: address,
+        // Only in a preview does an SDK keep unknown values apart from missing ones.
+        PULUMI_DRY_RUN: 'true',
+      };
+      return spawn(file, args(address), { cwd: project.dir, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+    });
+    const closed = once(child, 'close').catch(() => undefined);
+    const stderr: Buffer[] = [];
+    child.stdout.on('data', (chunk: Buffer) => this.#printed.push(chunk));
+    child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+    this.#cleanUps.push(kill, () => monitor.close(), () => void server?.then(({ close }) => close(), () => undefined));
+    await server;
+    const status = await ended;
+    await closed;
+    this.#end(this.#judge(monitor, child.exitCode === 0, status, Buffer.concat(stderr)));
+  }
+
+  #judge({ exports, awaitsShutdown }: Monitor, exitedWell: boolean, status: string, stderr: Buffer): Ending {
+    if (!exitedWell || this.#errors.length > 0) {
+      const outputs = this.#errors.length > 0 ? [...new Set(this.#errors)] : [decodeText(stderr).text];
+      return { ok: false, problems: outputs.map((text) => describeFailure(this.#setting, 'the program', text, status)) };
+    }
+    this.#printed.push(stderr);
+    if (exports && !awaitsShutdown && this.#waiting.size === 0) return { ok: true, exports };
+    const hint = 'Look for a call that ends the process, or for a promise that is never resolved.';
+    const { span } = this.#setting.project;
+    return { ok: false, problems: [error('program-failed', 'the program ended before it had declared everything', { hint, span })] };
+  }
+}
