@@ -70,7 +70,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   ],
   deploy: DEPLOY,
   'features/editor': [...DEPLOY, 'search'],
-  'features/import': [...FEATURE, 'providers/terraform'],
+  'features/import': [...FEATURE, 'providers/terraform', 'providers/pulumi', 'pulumi'],
   'features/new': [...DEPLOY, 'stdlib/templates/index'],
   'features/project-tests': FEATURE,
   'features/providers': [...DEPLOY, 'providers/terraform'],

@@ -2,7 +2,7 @@
 import type { AddResourceOptions } from '../features/editor/add-types.js';
 import { explain as explainTopic } from '../features/editor/explain.js';
 import * as editor from '../features/editor/index.js';
-import * as terraform from '../features/import/terraform/index.js';
+import * as wholeState from '../features/import/whole-state.js';
 import * as tests from '../features/project-tests/index.js';
 import * as providers from '../features/providers/index.js';
 import { checked, CHOICE, PROJECT } from '../project/check-options.js';
@@ -26,7 +26,8 @@ const LOCAL = {
     }),
   dependencyGraph: editor.dependencyGraph,
   explain: (options: ProjectOptions, topic: string) => explainTopic(topic, options),
-  importTerraformState: terraform.importTerraformState,
+  importTerraformState: wholeState.importTerraformState,
+  importPulumiStack: wholeState.importPulumiStack,
   installComponents: providers.installComponents,
   listProviders: providers.listProviders,
   runTests: tests.runTests,
@@ -41,7 +42,13 @@ const LOCAL = {
 type Name = keyof typeof LOCAL;
 type Result<N extends Name> = Awaited<ReturnType<(typeof LOCAL)[N]>>;
 
-const TAKE_A_SIGNAL = new Set<Name>(['addProvider', 'addResource', 'importTerraformState', 'runTests']);
+const TAKE_A_SIGNAL = new Set<Name>([
+  'addProvider',
+  'addResource',
+  'importTerraformState',
+  'importPulumiStack',
+  'runTests',
+]);
 
 type Options = ProjectOptions & IsolateOption & Pick<tests.TestOptions, 'signal' | 'onResult'>;
 

@@ -2,7 +2,7 @@
 import type { AddedResource, AddResourceOptions } from '../features/editor/add-types.js';
 import type { Explanation } from '../features/editor/explain.js';
 import type { DependencyGraph, WrittenSchemas } from '../features/editor/index.js';
-import type { TerraformImport, TerraformImportOptions } from '../features/import/terraform/api.js';
+import type { StateImport, StateImportOptions } from '../features/import/state-file/api.js';
 import type { TestOptions, TestRun } from '../features/project-tests/test-types.js';
 import type {
   AddedProvider,
@@ -55,8 +55,13 @@ export function explain(topic = '', options: ProjectOptions & IsolateOption = {}
 }
 
 /** Writes a program and a state for all that a Terraform state file holds. It starts a project if there is none. */
-export function importTerraformState(options: TerraformImportOptions & IsolateOption): Promise<TerraformImport> {
+export function importTerraformState(options: StateImportOptions & IsolateOption): Promise<StateImport> {
   return callFunction('importTerraformState', options);
+}
+
+/** Records the resources of a `pulumi stack export`. It writes a program too, unless the project's declares them. */
+export function importPulumiStack(options: StateImportOptions & IsolateOption): Promise<StateImport> {
+  return callFunction('importPulumiStack', options);
 }
 
 /** Runs a project's `*.test.yaml` files. Tests that fail are in the result: only a run that cannot start rejects. */

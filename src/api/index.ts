@@ -29,5 +29,5 @@ export type * from '../features/watch/watch-types.js';
 export type * from '../features/project-tests/test-types.js';
 export { listStackNames } from '../features/editor/index.js';
 export type { DependencyGraph, GraphGroup, GraphItem, WrittenSchemas } from '../features/editor/index.js';
-export type * from '../features/import/terraform/api.js';
+export type * from '../features/import/state-file/api.js';
 export * from './functions.js';

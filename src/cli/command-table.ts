@@ -169,8 +169,13 @@ export const COMMANDS: readonly CommandSpec[] = [
       { flags: '--provider <name>', help: 'the provider instance to look through' },
       { flags: '--take-over', help: 'import it although it bears the mark of another stack' },
       { flags: '--from-terraform <file>', help: 'write a program and a state from a Terraform state file' },
+      { flags: '--from-pulumi <file>', help: 'take over the resources in the export of a Pulumi stack' },
     ],
-    examples: ['import aws:dynamodb:Table orders shop-orders', 'import --from-terraform terraform.tfstate'],
+    examples: [
+      'import aws:dynamodb:Table orders shop-orders',
+      'import --from-terraform terraform.tfstate',
+      'import --from-pulumi stack.json',
+    ],
     load: async () => (await import('./commands/import.js')).importCommand,
   },
   {

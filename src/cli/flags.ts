@@ -40,6 +40,7 @@ export interface Flags {
   readonly provider?: string;
   readonly takeOver?: boolean;
   readonly fromTerraform?: string;
+  readonly fromPulumi?: string;
   readonly limit?: string;
   readonly format?: string;
   readonly force?: boolean;

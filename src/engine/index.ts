@@ -9,7 +9,8 @@ export { findDuplicate } from './identity.js';
 export { minimalProperties } from './minimal-properties.js';
 export { dataDestroyed, dataIn, describeCause, destroysProtectedData, isProtected } from './plan/guards.js';
 export { ignoresContent, touches } from './plan/ignore-changes.js';
-export { bind, Instances, type Instance } from './plan/instances.js';
+export { lookUp } from './look-up.js';
+export { bind, Instances, type Connected, type Instance } from './plan/instances.js';
 export { makePlan, type PlanRequest } from './plan/make-plan.js';
 export {
   changedGuards,

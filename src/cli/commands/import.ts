@@ -5,12 +5,16 @@ import { proseOutcome, type Outcome } from '../outcome.js';
 
 export async function importCommand(context: Context): Promise<Outcome> {
   const { args, flags, terminal } = context;
-  if (flags.fromTerraform !== undefined && args.length === 0)
-    return (await import('./import-terraform.js')).importTerraform(context);
+  const files = [flags.fromTerraform, flags.fromPulumi].filter((file) => file !== undefined);
+  if (files.length === 1 && args.length === 0) return (await import('./import-state.js')).importState(context);
   const [type, name, id] = args;
-  if (type === undefined || name === undefined || id === undefined || flags.fromTerraform !== undefined) {
+  if (type === undefined || name === undefined || id === undefined || files.length > 0) {
     const hint = 'For example: drystone import aws:dynamodb:Table orders shop-orders';
-    throw new CommandError('usage', 'import needs either a type, a name and an id, or --from-terraform', hint);
+    throw new CommandError(
+      'usage',
+      'import needs either a type, a name and an id, or --from-terraform, or --from-pulumi',
+      hint,
+    );
   }
   return withStack(context, async (stack) => {
     const { provider, takeOver } = flags;

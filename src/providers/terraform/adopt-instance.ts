@@ -8,6 +8,7 @@ import { catchFailure, redactProblems } from './catch-failure.js';
 import type { ProviderClient } from './provider-client.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';
+import { toTyped } from './values/to-typed.js';
 
 /** One entry of a resource's `instances` in a version 4 state file, with the resource's type. */
 export interface StateInstance {
@@ -20,6 +21,8 @@ export interface StateInstance {
   readonly identity?: Json | undefined;
   readonly identity_schema_version?: number | undefined;
   readonly relations?: Relations | undefined;
+  /** The attributes are a view, as programs read it, in which any may be left out. */
+  readonly isView?: boolean | undefined;
 }
 
 export interface Adopted extends Omit<Selection, 'inputs'> {
@@ -37,10 +40,11 @@ export function adoptInstance(
   instance: StateInstance,
   fallbackId: string,
 ): Promise<Answer<Adopted>> {
-  const { type: name, schema_version: schemaVersion = 0, attributes, identity } = instance;
+  const { type: name, schema_version: schemaVersion = 0, attributes: given, identity } = instance;
   // Until they have been read by their schema, any of the attributes may be a secret.
-  return catchFailure([client.config, secret(attributes)], async () => {
+  return catchFailure([client.config, secret(given)], async () => {
     const type = resourceType(client, name);
+    const attributes = instance.isView ? (toTyped(type.shape, given) as JsonObject) : given;
     const written: Stored = {
       schemaVersion,
       state: attributes,

@@ -28,7 +28,7 @@ interface Walk extends InputOptions {
 }
 
 const ANYTHING: Place = { declaration: declarationOf('any'), rules: {} };
-const HASH_INPUTS = ['source_hash', 'source_code_hash', 'content_md5'];
+export const HASH_INPUTS = ['source_hash', 'source_code_hash', 'content_md5'];
 
 export function withValueAt(mapping: Mapping, [key = '', ...rest]: readonly string[], value: Value): Mapping {
   const inner = fieldOf(mapping, key);

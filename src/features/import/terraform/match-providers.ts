@@ -1,8 +1,8 @@
 /** Finds or makes the program's provider instance for each provider configuration in a state file. */
-import { error, Failure, hasErrors, warning, type Diagnostic } from '../../../core/diagnostic.js';
+import { error, Failure, warning, type Diagnostic } from '../../../core/diagnostic.js';
 import { MultiMap } from '../../../core/multi-map.js';
 import { listWords } from '../../../core/spelling.js';
-import { identical, type JsonObject, type Value } from '../../../core/value.js';
+import { type JsonObject } from '../../../core/value.js';
 import { walkGraph } from '../../../core/walk-graph.js';
 import { bind, Instances, StateReader, type EngineContext } from '../../../engine/index.js';
 import type { Program, ProviderBlock } from '../../../language/index.js';
@@ -11,22 +11,14 @@ import type { TerraformConnection, TerraformProvider } from '../../../providers/
 import { parseSource, PUBLIC_HOSTS } from '../../../providers/terraform/install/provider-source.js';
 import { compatibleWith } from '../../../providers/terraform/install/version-constraint.js';
 import { isStateOnly } from '../../../providers/terraform/facts/known-providers.js';
-import { Reducer, type ProviderBinding, type ProviderRecord, type State } from '../../../state/index.js';
+import { Reducer, type State } from '../../../state/index.js';
 import type { Prepared } from '../../../deploy/plan-stack.js';
 import { blocksOf, providerName, valueOrFail } from '../../../project/declared-providers.js';
 import { nameOf } from '../new-names.js';
-import type { FileInstance, ProviderUse } from './read-state-file.js';
+import { connectDeclared, recordOf } from '../state-file/provider-records.js';
+import type { FileInstance, MatchedProvider, ProviderUse } from '../state-file/types.js';
 
-export interface MatchedProvider {
-  readonly record: ProviderRecord;
-  readonly adapter: Pick<TerraformProvider, 'adopt' | 'sameObject'>;
-  /** False if it could not be configured because its settings are missing. */
-  readonly connected: boolean;
-  /** What to add under `providers`, unless the program has it. */
-  readonly block: JsonObject | undefined;
-  /** Its source has other instances, so a resource must say which it uses. */
-  readonly hasSiblings: boolean;
-}
+export type TerraformMatch = MatchedProvider<Pick<TerraformProvider, 'adopt' | 'sameObject'>>;
 
 export interface Matching {
   readonly prepared: Prepared;
@@ -81,33 +73,12 @@ function inferredSettings({ source }: ProviderUse, instances: readonly FileInsta
   return most ? { region: most[0] } : {};
 }
 
-type Match = Omit<MatchedProvider, 'hasSiblings'>;
-
-const settingsOf = ({ source, version, config, place }: ProviderBinding): Value => [
-  source,
-  version ?? null,
-  config,
-  place ?? null,
-];
+type Match = Omit<TerraformMatch, 'hasSiblings'>;
 
 async function useDeclared(block: ProviderBlock, instances: Instances, { state, context }: Matching): Promise<Match> {
-  const instance = instances.all().find(({ node }) => node.name === block.name);
-  const connected = instance && (await instances.connect(instance));
-  if (!connected) {
-    const hint = 'Its settings must not wait for a lookup or a new resource while importing.';
-    const unknown = error('import-refused', `the provider ${block.name} cannot be set up`, {
-      hint,
-      span: block.nameSpan,
-    });
-    throw new Failure(hasErrors(instances.diagnostics) ? instances.diagnostics : unknown);
-  }
-  const { binding } = connected;
-  const connection = connected.connection as TerraformConnection;
-  const known = state.providers.find(
-    (other) => other.name === binding.name && identical(settingsOf(other), settingsOf(binding)),
-  );
-  const record = known ?? { ...binding, key: context.newKey() };
-  return { record, adapter: connection, connected: true, block: undefined };
+  const { binding, connection } = await connectDeclared(block, instances);
+  const record = recordOf(binding, state.providers, context);
+  return { record, adapter: connection as TerraformConnection, connected: true, block: undefined };
 }
 
 async function declare(
@@ -150,7 +121,7 @@ async function declare(
 export async function matchProviders(
   all: readonly FileInstance[],
   matching: Matching,
-): Promise<Map<string, MatchedProvider>> {
+): Promise<Map<string, TerraformMatch>> {
   const { prepared, program, state, context } = matching;
   const users = new MultiMap<string, FileInstance>();
   for (const instance of all) users.add(instance.provider.address, instance);
@@ -159,7 +130,7 @@ export async function matchProviders(
   await walkGraph(prepared.graph, new StateReader(instances, new Reducer(state)), context);
 
   const names = new Set(program.providers.keys());
-  const matched = new Map<string, MatchedProvider>();
+  const matched = new Map<string, TerraformMatch>();
   for (const use of uses) {
     const declared = declaredFor(program, use, uses);
     const wanted = nameOf([parseSource(use.source).name, use.alias]);

@@ -4,38 +4,10 @@ import { dirname, join } from 'node:path';
 import { codeOf, error, Failure, messageOf } from '../../../core/diagnostic.js';
 import { valueAt, type Path } from '../../../core/path.js';
 import { decodeText } from '../../../core/text.js';
-import { entriesOf, isList, isMapping, secret, type Json, type JsonObject, type Value } from '../../../core/value.js';
-import { parseExactJson, type StateInstance } from '../../../providers/terraform/index.js';
+import { entriesOf, isList, isMapping, secret, type JsonObject, type Value } from '../../../core/value.js';
 import { parseSource, PUBLIC_HOSTS } from '../../../providers/terraform/install/provider-source.js';
-
-export interface ModuleStep {
-  readonly name: string;
-  /** As in an address: `"eu"` or `0`. */
-  readonly key: string | undefined;
-}
-
-/** One configuration of a provider. */
-export interface ProviderUse {
-  /** As the file has it. */
-  readonly address: string;
-  readonly source: string;
-  /** The name that distinguishes it from the provider's default configuration. It is empty for the default one. */
-  readonly alias: string;
-}
-
-export interface FileInstance extends StateInstance {
-  /** Its whole address in Terraform. */
-  readonly from: string;
-  /** The address of its resource, as dependencies name it: with no keys. */
-  readonly resource: string;
-  readonly modules: readonly ModuleStep[];
-  readonly name: string;
-  readonly key: string | undefined;
-  readonly provider: ProviderUse;
-  readonly status: 'data' | 'deposed' | 'tainted' | 'ready';
-  readonly dependencies: readonly string[];
-  readonly sensitive: readonly Path[];
-}
+import { readJson } from '../state-file/read-json.js';
+import type { FileInstance, ModuleStep, ProviderUse } from '../state-file/types.js';
 
 export interface StateFile {
   readonly instances: readonly FileInstance[];
@@ -122,17 +94,6 @@ function instancesOf(resource: Value, position: number, file: string): FileInsta
   });
 }
 
-function readJson(path: string, file: string): Json {
-  try {
-    return parseExactJson(decodeText(readFileSync(path)).text);
-  } catch (thrown) {
-    if (codeOf(thrown) === 'ENOENT') throw refuse(`there is no file ${file}`);
-    throw refuse(
-      codeOf(thrown) ? `${file} cannot be read: ${messageOf(thrown)}` : `${file} is not a Terraform state file`,
-    );
-  }
-}
-
 function lockedVersions(folder: string): Map<string, string> {
   const path = join(folder, '.terraform.lock.hcl');
   let text: string;
@@ -148,7 +109,7 @@ function lockedVersions(folder: string): Map<string, string> {
 
 /** `file` is the path as the user gave it. */
 export function readStateFile(path: string, file: string): StateFile {
-  const data = readJson(path, file);
+  const data = readJson(path, file, 'a Terraform state file', PULL);
   const { version, resources, outputs, encrypted_data: encrypted } = isMapping(data) ? data : {};
   if (encrypted !== undefined) throw refuse(`${file} is encrypted`, PULL.replace('terraform state', 'tofu state'));
   if (typeof version === 'number' && version !== 4 && valueAt(data, ['backend']) === undefined) {

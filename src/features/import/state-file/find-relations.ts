@@ -5,7 +5,7 @@ import type { Relations } from '../../../providers/terraform/minimal-inputs.js';
 import { keywordsOf } from '../../../providers/terraform/name-words.js';
 import { textsIn } from '../../../providers/terraform/values/writable-part.js';
 import type { StateObject } from '../../../state/index.js';
-import type { FileInstance } from './read-state-file.js';
+import type { FileInstance } from './types.js';
 
 type Relative = Pick<FileInstance, 'type' | 'resource' | 'attributes' | 'dependencies'>;
 

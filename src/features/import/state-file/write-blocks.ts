@@ -3,6 +3,7 @@ import { formatPath, type Path } from '../../../core/path.js';
 import {
   entriesOf,
   fieldOf,
+  isList,
   isMapping,
   keysOf,
   mapChildren,
@@ -20,6 +21,9 @@ import type { Group, Member } from './adopt-objects.js';
 import { nameOf, namer } from '../new-names.js';
 
 export interface Sections {
+  /** The blocks of the providers that are new. */
+  readonly providers: JsonObject;
+  readonly lookups: JsonObject;
   readonly resources: JsonObject;
   readonly outputs: JsonObject;
   /** The values of the config that has to be declared. */
@@ -45,6 +49,7 @@ const OTHER_OUTPUT = 2;
 const LABELS = new Set<unknown>(['tags', 'labels', 'description']);
 const RESERVED = new Set<string>(KEYWORDS);
 
+const isLookup = ({ first }: Group): boolean => first.status === 'data';
 const isCurrent = ({ object }: Member): boolean => !object.retired;
 const quote = (text: string): string => (/^[\w ./-]*$/.test(text) ? `'${text}'` : JSON.stringify(text));
 const step = (name: string): string =>
@@ -140,6 +145,10 @@ export function writeBlocks(
     return `\${config.${name}}`;
   }
 
+  const providers = [...new Set(groups.map(({ provider }) => provider))].flatMap(({ record: { name }, block }) =>
+    block ? [[name, write(block, [name], () => false, new Set())] as const] : [],
+  );
+  const lookups: [string, Value][] = [];
   const resources: [string, Value][] = [];
   const objects: StateObject[] = [];
   for (const group of groups) {
@@ -150,29 +159,36 @@ export function writeBlocks(
       const path = key === undefined ? [name] : [name, key];
       return [key ?? '', write(properties, path, (other) => group.needs.has(other), read) as Mapping] as const;
     });
-    const indirect = new Set(needs.flatMap((other) => [...other.needs]));
+    const indirect = new Set(needs.flatMap((other) => (isLookup(other) ? [] : [...other.needs])));
     const direct = needs.filter((other) => read.has(other) || !indirect.has(other));
-    const dependencies = direct.flatMap((other) => other.members.filter(isCurrent).map(({ object }) => object.key));
-    for (const { object } of members) objects.push({ ...object, dependencies });
+    const dependencies = direct
+      .filter((other) => !isLookup(other))
+      .flatMap((other) => other.members.filter(isCurrent).map(({ object }) => object.key));
+    for (const { object } of isLookup(group) ? [] : members) objects.push({ ...object, dependencies });
     if (!items[0]) continue;
 
     // A reference to one item of a loop does not wait for the others.
     const dependsOn = direct.filter((other) => !read.has(other) || other.members.length > 1).map((other) => other.name);
     const ignored = new Set(members.filter(isCurrent).flatMap((member) => member.ignored.map(formatPath)));
+    const own = members.find(isCurrent)?.instance.options ?? {};
+    for (const path of isList(own['ignoreChanges']) ? own['ignoreChanges'] : []) ignored.add(path as string);
     const options = {
+      ...own,
       ...(provider.hasSiblings && { provider: provider.record.name }),
       ...(dependsOn.length > 0 && { dependsOn }),
       ...(ignored.size > 0 && { ignoreChanges: [...ignored] }),
     };
     const { properties, ...loop } = first.key === undefined ? { properties: items[0][1] } : loopOf(items);
     const parts = entriesOf<Mapping>({ properties, options }).filter(([, part]) => keysOf(part).length > 0);
-    resources.push([name, { type: first.type, ...loop, ...mappingOf(parts) }]);
+    (isLookup(group) ? lookups : resources).push([name, { type: first.type, ...loop, ...mappingOf(parts) }]);
   }
 
   const outputName = namer(program.outputs.keys());
   const named = fileOutputs.map(([name, value]) => [outputName(nameOf([name])), value] as const);
   const outputs = named.map(([name, value]) => [name, write(value, [name], () => true, new Set())] as const);
   return {
+    providers: mappingOf(providers) as JsonObject,
+    lookups: mappingOf(lookups) as JsonObject,
     resources: mappingOf(resources) as JsonObject,
     outputs: mappingOf(outputs) as JsonObject,
     secrets,

@@ -15,7 +15,7 @@ import type { Destination } from './open-destination.js';
 
 /** A new project gets the sections in its main file. An existing project gets them in a new file, which it includes. */
 export function programChanges(
-  { workspace, programFile, fresh }: Destination,
+  { tool, workspace, programFile, fresh }: Destination,
   sections: Record<string, JsonObject>,
 ): FileChanges {
   const { files } = workspace;
@@ -24,8 +24,8 @@ export function programChanges(
   const program = files.read(programFile);
   if (fresh.has(programFile)) return new Map([[programFile, Buffer.concat([program, Buffer.from(`\n${text}`)])]]);
 
-  let path = 'from-terraform.yaml';
-  for (let count = 2; existsSync(join(files.dir, path)); count++) path = `from-terraform-${count}.yaml`;
+  let path = `from-${tool}.yaml`;
+  for (let count = 2; existsSync(join(files.dir, path)); count++) path = `from-${tool}-${count}.yaml`;
   const included = valueAt(fromYaml(decodeText(program).text), ['include']) ?? [];
   const include = [...(isList(included) ? included : [included]), path] as Json;
   return new Map([

@@ -7,13 +7,15 @@ import { cycleGroups } from '../../../core/reachability.js';
 import { limiter } from '../../../core/scheduler.js';
 import { isMapping, mapChildren, secret, type Mapping, type Value } from '../../../core/value.js';
 import { markResult, type EngineContext } from '../../../engine/index.js';
+import type { Redactor } from '../../../core/redaction.js';
+import type { Answer } from '../../../plugin/provider-contract.js';
+import type { Relations } from '../../../providers/terraform/minimal-inputs.js';
 import type { Adopted } from '../../../providers/terraform/index.js';
 import type { StateObject } from '../../../state/index.js';
 import { findRelations } from './find-relations.js';
-import type { MatchedProvider } from './match-providers.js';
 import { markPasswords } from '../mark-passwords.js';
 import { isReserved, nameOf, namer } from '../new-names.js';
-import type { FileInstance } from './read-state-file.js';
+import type { FileInstance, MatchedProvider } from './types.js';
 
 export interface Member extends Pick<Adopted, 'properties' | 'ignored' | 'mirrors' | 'unowned' | 'hashes'> {
   readonly instance: FileInstance;
@@ -93,7 +95,57 @@ function linkGroups(groups: readonly Group[], warnings: Diagnostic[]): void {
   }
 }
 
-export interface Adoption {
+/** An object as its provider describes it, with the facts that the provider cannot work out later. */
+export interface Described extends Omit<Adopted, 'warnings'> {
+  readonly facts?: Pick<StateObject, 'claim' | 'parent' | 'holdsData'> | undefined;
+}
+
+/** The instance's record, with what the file calls secret marked. */
+export function memberOf(
+  instance: FileInstance,
+  { object, facts, ignored, mirrors, unowned, hashes, ...described }: Described,
+  place: Pick<StateObject, 'key' | 'address' | 'provider'>,
+  redactor: Redactor,
+): Member {
+  const { type, providerType = type, status, sensitive, guards } = instance;
+  const [inputs, outputs, properties] = [object.inputs, object.outputs, described.properties].map((part) =>
+    markPasswords(sensitive.reduce<Value>(markPath, part)),
+  ) as [Mapping, Mapping, Mapping];
+  redactor.learn([inputs, outputs]);
+  const marks = { ...(status === 'tainted' && { incomplete: true }), ...(status === 'deposed' && { retired: true }) };
+  const outline = { ...place, type, providerType, dependencies: [], ...facts, ...guards, ...marks };
+  return {
+    instance,
+    properties,
+    ignored,
+    mirrors,
+    unowned,
+    hashes,
+    object: { ...object, ...outline, inputs, outputs },
+  };
+}
+
+/** One resource's secret may appear in another's text, so this is done once all secrets are known. */
+export function markedAgain({ object, ...member }: Member, config: Mapping, redactor: Redactor): Member {
+  const marked = (parts: Mapping): Mapping => mapChildren(parts, (part) => redactor.mark(part)) as Mapping;
+  const [inputs, outputs] = [marked(object.inputs), marked(object.outputs)];
+  const whole = {
+    ...object,
+    inputs,
+    outputs,
+    claim: object.claim && redactor.mark(object.claim),
+    parent: object.parent && redactor.mark(object.parent),
+  };
+  return {
+    ...member,
+    properties: marked(member.properties),
+    object: markResult(whole, { inputs, config, secretOutputs: object.secretOutputs }),
+  };
+}
+
+export interface Adoption<Instance extends FileInstance> {
+  /** `key` is the engine's key for the object. */
+  readonly describe: (instance: Instance, relations: Relations | undefined, key: string) => Promise<Answer<Described>>;
   readonly providers: ReadonlyMap<string, MatchedProvider>;
   /** The names that the program already has. */
   readonly taken: Iterable<string>;
@@ -105,10 +157,13 @@ export interface Adoption {
 }
 
 /** Gives every instance its name and its record, with all that is secret marked. */
-export async function adoptObjects(all: readonly FileInstance[], adoption: Adoption): Promise<Group[]> {
+export async function adoptObjects<Instance extends FileInstance>(
+  all: readonly Instance[],
+  adoption: Adoption<Instance>,
+): Promise<Group[]> {
   const { providers, taken, files, context, warnings } = adoption;
   const { redactor } = context;
-  const byBlock = new Map<string, FileInstance[]>();
+  const byBlock = new Map<string, Instance[]>();
   for (const instance of all) {
     const { modules, resource, provider, key } = instance;
     const block = JSON.stringify([modules, resource, provider.address, key === undefined]);
@@ -126,26 +181,17 @@ export async function adoptObjects(all: readonly FileInstance[], adoption: Adopt
   const relations = findRelations(all, adoption.existing);
   const failures: Diagnostic[] = [];
   const limit = limiter(context.parallel);
-  const adopt = async (instance: FileInstance, name: string, provider: MatchedProvider): Promise<Member[]> => {
+  const adopt = async (instance: Instance, name: string, provider: MatchedProvider): Promise<Member[]> => {
     if (context.signal.aborted) return [];
-    const { type, from, status, sensitive } = instance;
+    const { from } = instance;
     const [key, address] = [context.newKey(), addressOf(undefined, name, instance.key)];
-    const answer = await provider.adapter.adopt({ ...instance, relations: relations.get(instance) }, key);
+    const answer = await adoption.describe(instance, relations.get(instance), key);
     if (!answer.ok) {
       for (const { code, message, hint } of answer.problems)
         failures.push({ severity: 'error', code, message: `${from}: ${message}`, hint });
       return [];
     }
-    const { object } = answer.value;
-    const [inputs, outputs, properties] = [object.inputs, object.outputs, answer.value.properties].map((part) =>
-      markPasswords(sensitive.reduce<Value>(markPath, part)),
-    ) as [Mapping, Mapping, Mapping];
-    redactor.learn([inputs, outputs]);
-    const { ignored, mirrors, unowned, hashes } = answer.value;
-    const member = { instance, properties, ignored, mirrors, unowned, hashes };
-    const marks = { ...(status === 'tainted' && { incomplete: true }), ...(status === 'deposed' && { retired: true }) };
-    const outline = { key, address, type, providerType: type, provider: provider.record.key, dependencies: [] };
-    return [{ ...member, object: { ...object, ...outline, inputs, outputs, ...marks } }];
+    return [memberOf(instance, answer.value, { key, address, provider: provider.record.key }, redactor)];
   };
   const adopted = await Promise.all(
     lists.map(async (instances, index) => {
@@ -157,17 +203,10 @@ export async function adoptObjects(all: readonly FileInstance[], adoption: Adopt
   );
   if (failures.length > 0) throw new Failure(failures);
 
-  // All secrets are known only now, and one resource's secret may appear in another's text.
   const groups = adopted.map(({ members, ...group }) => ({
     ...group,
     needs: new Set<Group>(),
-    members: members.map(({ object, ...member }) => {
-      const properties = mapChildren(member.properties, (property) => redactor.mark(property)) as Mapping;
-      const inputs = mapChildren(object.inputs, (input) => redactor.mark(input)) as Mapping;
-      const outputs = mapChildren(object.outputs, (output) => redactor.mark(output)) as Mapping;
-      const marked = markResult({ ...object, inputs, outputs }, { inputs, config: group.provider.record.config });
-      return { ...member, properties, object: marked };
-    }),
+    members: members.map((member) => markedAgain(member, group.provider.record.config, redactor)),
   }));
   linkGroups(groups, warnings);
   return groups;

@@ -10,13 +10,15 @@ import { projectFiles } from '../../../project/project-files.js';
 import { programsIn } from '../../../project/project-folder.js';
 import { Workspace, type StackHandle } from '../../../project/workspace.js';
 import { checkStackName, chooseStack, projectHandle, stackFiles } from '../../../project/stack-names.js';
-import type { TerraformImportOptions } from './api.js';
+import type { StateImportOptions } from './api.js';
 import { locatingIn } from '../../../project/declared-providers.js';
 import { withChanges } from '../../../project/file-changes.js';
 import { nameOf } from '../new-names.js';
 
 /** The project and the stack that an import goes into. What does not exist yet is only in memory. */
 export interface Destination {
+  /** The tool that the state comes from. A new file of the program is named after it. */
+  readonly tool: 'terraform' | 'pulumi';
   readonly workspace: Workspace;
   readonly programFile: string;
   readonly stackFile: string;
@@ -54,7 +56,7 @@ function holdingLocks(
   };
 }
 
-export function openDestination(options: TerraformImportOptions): Destination {
+export function openDestination(options: StateImportOptions, tool: Destination['tool']): Destination {
   const { env = process.env, host = {}, lockTimeout } = options;
   const start = resolve(options.dir ?? '.');
   const project = isInProject(start)
@@ -77,5 +79,5 @@ export function openDestination(options: TerraformImportOptions): Destination {
   const locks = new Map<string, LockEntry>();
   const plugins = holdingLocks(new Workspace(handle), locks, options.signal);
   const workspace = new Workspace(handle, { files: withChanges(projectFiles(dir), fresh), plugins });
-  return { workspace, programFile, stackFile, fresh, locks };
+  return { tool, workspace, programFile, stackFile, fresh, locks };
 }

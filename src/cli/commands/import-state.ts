@@ -6,10 +6,11 @@ import type { Context } from '../context.js';
 import { configOverrides } from '../flags.js';
 import { proseOutcome, type Outcome } from '../outcome.js';
 
-export async function importTerraform({ api, flags, project, terminal }: Context): Promise<Outcome> {
-  const imported = await api.importTerraformState({
+export async function importState({ api, flags, project, terminal }: Context): Promise<Outcome> {
+  const isPulumi = flags.fromPulumi !== undefined;
+  const imported = await api[isPulumi ? 'importPulumiStack' : 'importTerraformState']({
     ...project,
-    file: flags.fromTerraform ?? '',
+    file: flags.fromPulumi ?? flags.fromTerraform ?? '',
     stack: flags.stack,
     takeOver: flags.takeOver,
     config: configOverrides(flags),
@@ -17,11 +18,19 @@ export async function importTerraform({ api, flags, project, terminal }: Context
   });
   const { stack, resources, files, secrets, diagnostics } = imported;
   const text = paragraphs([
-    alignRows(resources.map(({ from, address }) => [escapeLine(from), '->', escapeLine(address)])),
+    alignRows(
+      resources.map(({ from, address }) => [
+        escapeLine(from.replace(/^urn:pulumi:.*?::.*?::/, '')),
+        '->',
+        escapeLine(address),
+      ]),
+    ),
     [
       `Imported ${countOf(resources.length, 'resource')} into the stack ${stack}. Wrote ${listWords(files)}.`,
       ...(secrets.length > 0 ? [`Saved ${countOf(secrets.length, 'secret')} as encrypted config.`] : []),
-      'Stop using Terraform on these resources. Its state file still holds their secrets in the clear.',
+      isPulumi
+        ? 'Stop using Pulumi on these resources. A "pulumi destroy" would still delete them.'
+        : 'Stop using Terraform on these resources. Its state file still holds their secrets in the clear.',
       `Next: drystone preview --stack ${stack}`,
     ].map(escapeLine),
   ]);

@@ -1,0 +1,42 @@
+/** What Pulumi only reads becomes a lookup of the same type, if one finds the very same object. */
+import { conformFields } from '../../../core/conform.js';
+import { declarationOf, isRequired } from '../../../core/declaration.js';
+import { error } from '../../../core/diagnostic.js';
+import { entriesOf, fieldOf, keysOf, mappingOf, sameValue, type Mapping } from '../../../core/value.js';
+import type { Connected, EngineContext } from '../../../engine/index.js';
+import type { Answer, Provider } from '../../../plugin/provider-contract.js';
+import type { Described } from '../state-file/adopt-objects.js';
+
+interface Read {
+  readonly providerType: string;
+  readonly view: Mapping;
+  readonly reached: Connected & { readonly provider: Provider };
+}
+
+const IDENTIFYING = /^(?:id|arn|name|self_link)$|_(?:id|identifier|name)$/i;
+
+export async function lookupOf(
+  { providerType: type, view, reached }: Read,
+  { signal }: EngineContext,
+): Promise<Answer<Described>> {
+  const declared = reached.provider.lookupSchema(type)?.inputs;
+  const { id = '' } = view;
+  const known = (name: string): Mapping[string] | undefined => fieldOf(view, name) || undefined;
+  const required = entriesOf(declared ?? {}).flatMap(([name, one]) =>
+    isRequired(declarationOf(one)) ? [[name, known(name) ?? id] as const] : [],
+  );
+  const optional = keysOf(declared ?? {}).filter((name) => IDENTIFYING.test(name));
+  const extras = optional
+    .map((name) => [[name, known(name) ?? id] as const])
+    .sort((a, b) => Number(b[0]?.[1] === id) - Number(a[0]?.[1] === id));
+  // With no input at all, a lookup finds the one that happens to be alone.
+  for (const extra of declared ? [...(required.length > 0 ? [[]] : []), ...extras] : []) {
+    const properties = mappingOf([...required, ...extra]);
+    const { value: inputs, problems } = conformFields(properties, declared ?? {}, type);
+    const found = problems.length > 0 ? undefined : await reached.connection.lookup({ type, inputs, signal });
+    if (!found?.ok || !sameValue(found.value['id'], id)) continue;
+    const object = { id: id as string, inputs: {}, outputs: found.value };
+    return { ok: true, value: { object, properties, ignored: [], mirrors: [], unowned: [], hashes: [] } };
+  }
+  return { ok: false, problems: [error('not-found', 'no lookup finds it')] };
+}
