@@ -1,7 +1,7 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 import type { Diagnostic } from '../core/diagnostic.js';
 import type { SourceSpan } from '../core/source.js';
-import { CHECKOUTS, isPath } from '../plugin/plugin-loader.js';
+import { CHECKOUTS, isPath, PULUMI_PREFIX } from '../plugin/plugin-loader.js';
 
 /** A path from the project's folder, with forward slashes. The folder itself is `.`. */
 export function projectPath(dir: string, ...path: string[]): string {
@@ -14,6 +14,8 @@ export function projectPath(dir: string, ...path: string[]): string {
 
 /** A source as the plugin loader takes it. A path is written from the file that names it. */
 export function pluginSource(written: string, file: string, dir: string): string {
+  if (written.startsWith(PULUMI_PREFIX))
+    return PULUMI_PREFIX + pluginSource(written.slice(PULUMI_PREFIX.length), file, dir);
   if (!isPath(written)) return written;
   const path = projectPath(dir, dirname(file), written.replaceAll('\\', '/'));
   return path.startsWith('../') ? path : `./${path}`;

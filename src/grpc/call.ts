@@ -8,6 +8,9 @@ import {
 import type { Socket } from 'node:net';
 
 const HEADER_BYTES = 5;
+export const DETAILS_HEADER = 'grpc-status-details-bin';
+/** The details of an error travel in a header, and may hold a whole object. */
+export const MAX_HEADER_BYTES = 2 ** 24 - 1;
 
 export function frame(message: Uint8Array): Buffer {
   const header = Buffer.alloc(HEADER_BYTES);
@@ -25,10 +28,13 @@ export function unframe(chunks: readonly Buffer[]): Buffer | undefined {
 /** `status` is the one that the server gave, and is left out if the call broke off without one. */
 export class GrpcError extends Error {
   readonly status: number | undefined;
+  /** An encoded `google.rpc.Status`, if the server says more than its message. */
+  readonly details: Uint8Array | undefined;
 
-  constructor(message: string, status?: number) {
+  constructor(message: string, status?: number, details?: Uint8Array) {
     super(message);
     this.status = status;
+    this.details = details;
   }
 }
 
@@ -36,7 +42,7 @@ export function openSession(socket: Socket): ClientHttp2Session {
   return connect('http://localhost', {
     createConnection: () => socket,
     maxSessionMemory: 1024,
-    settings: { initialWindowSize: 2 ** 24 },
+    settings: { initialWindowSize: 2 ** 24, maxHeaderListSize: MAX_HEADER_BYTES },
   }).on('error', () => undefined);
 }
 
@@ -59,6 +65,11 @@ function statusMessage(headers: IncomingHttpHeaders): string {
   } catch {
     return text;
   }
+}
+
+function detailsIn(headers: IncomingHttpHeaders): Buffer | undefined {
+  const text = headers[DETAILS_HEADER];
+  return typeof text === 'string' ? Buffer.from(text, 'base64') : undefined;
 }
 
 /** Makes a unary gRPC call, which has one request and one response. */
@@ -85,7 +96,7 @@ export function callGrpc(
       const reply = unframe(chunks);
       if (status === '0' && reply) resolve(reply);
       else if (status === undefined || status === '0') reject(new GrpcError('the connection broke off'));
-      else reject(new GrpcError(statusMessage(headers), Number(status)));
+      else reject(new GrpcError(statusMessage(headers), Number(status), detailsIn(headers)));
     });
   });
 }

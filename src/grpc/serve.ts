@@ -1,6 +1,6 @@
 import { createServer, type ServerHttp2Session, type ServerHttp2Stream } from 'node:http2';
 import type { AddressInfo, ListenOptions } from 'node:net';
-import { frame, GrpcError, unframe } from './call.js';
+import { DETAILS_HEADER, frame, GrpcError, MAX_HEADER_BYTES, unframe } from './call.js';
 
 /** Answers one unary call. It throws a `GrpcError` to give a status of its own. */
 export type Handler = (request: Uint8Array) => Promise<Uint8Array>;
@@ -34,14 +34,23 @@ async function answer(stream: ServerHttp2Stream, handler: Handler | undefined): 
     const message = encodeURIComponent(
       Buffer.from(thrown instanceof Error ? thrown.message : String(thrown)).toString(),
     );
-    stream.respond({ ...HEADERS, 'grpc-status': String(status), 'grpc-message': message }, { endStream: true });
+    const details = thrown instanceof GrpcError ? thrown.details : undefined;
+    const more = details && { [DETAILS_HEADER]: Buffer.from(details).toString('base64') };
+    stream.respond(
+      { ...HEADERS, 'grpc-status': String(status), 'grpc-message': message, ...more },
+      { endStream: true },
+    );
   }
 }
 
 /** Serves unary calls by their paths, such as `/pulumirpc.Engine/Log`. */
 export async function serveGrpc(where: ListenOptions, handlers: ReadonlyMap<string, Handler>): Promise<GrpcServer> {
   const sessions = new Set<ServerHttp2Session>();
-  const server = createServer({ maxSessionMemory: 1024, settings: { initialWindowSize: 2 ** 24 } })
+  const server = createServer({
+    maxSessionMemory: 1024,
+    maxSendHeaderBlockLength: MAX_HEADER_BYTES,
+    settings: { initialWindowSize: 2 ** 24 },
+  })
     .on('session', (session) => sessions.add(session.once('close', () => sessions.delete(session))))
     .on('stream', (stream: ServerHttp2Stream, headers) => {
       // A caller that has gone needs no answer.

@@ -72,7 +72,7 @@ export function editorPlugins(handle: ProjectHandle, loaded: LoadedPlugins, whyN
       if (!constraints.has(source)) constraints.set(source, version?.constraint);
       const key = `provider ${source} ${constraints.get(source)}`;
       const answer = await load(source, key, () => loader.provider(source, version));
-      if (handle.access !== 'no-code' || !schemeOf(source).downloaded) return answer;
+      if (handle.access !== 'no-code' || !schemeOf(source).ownProcess) return answer;
       const refusal = withhold(source);
       const needsRun = !answer.ok && answer.problems.some(({ message }) => message.endsWith('until it has run'));
       return needsRun ? refusal : mapAnswer(answer, withoutPlans);

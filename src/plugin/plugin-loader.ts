@@ -4,7 +4,8 @@ import type { Answer, Provider } from './provider-contract.js';
 
 /**
  * Finds and loads plugins, each once. A source is the name of a built-in provider, `std:Name`, an npm package,
- * `terraform:NAMESPACE/NAME`, a git address, or a path from the project's folder that starts with `./` or `../`.
+ * `terraform:NAMESPACE/NAME`, `pulumi:NAME`, `pulumi:PATH`, a git address, or a path. A path starts with `./` or `../`,
+ * from the project's folder.
  */
 export interface PluginLoader {
   /** The providers that a program may use without declaring them. */
@@ -22,6 +23,7 @@ export interface PluginLoader {
 export type Access = 'read-only' | 'no-code';
 
 export const TERRAFORM_PREFIX = 'terraform:';
+export const PULUMI_PREFIX = 'pulumi:';
 
 /** What the start of a provider's source says about it, before it is loaded. */
 export interface SourceScheme {
@@ -30,11 +32,16 @@ export interface SourceScheme {
   readonly wholeTypeNames: boolean;
   /** It is downloaded, at the version in the project's lock file. */
   readonly downloaded: boolean;
+  /** It is a program with a process of its own, and not code that Drystone loads. */
+  readonly ownProcess: boolean;
 }
 
-const SCHEMES: readonly SourceScheme[] = [{ prefix: TERRAFORM_PREFIX, wholeTypeNames: true, downloaded: true }];
+const SCHEMES: readonly SourceScheme[] = [
+  { prefix: TERRAFORM_PREFIX, wholeTypeNames: true, downloaded: true, ownProcess: true },
+  { prefix: PULUMI_PREFIX, wholeTypeNames: false, downloaded: false, ownProcess: true },
+];
 /** A built-in provider, a file or an npm package. */
-const NO_SCHEME: SourceScheme = { prefix: '', wholeTypeNames: false, downloaded: false };
+const NO_SCHEME: SourceScheme = { prefix: '', wholeTypeNames: false, downloaded: false, ownProcess: false };
 
 export function schemeOf(source: string): SourceScheme {
   return SCHEMES.find(({ prefix }) => source.startsWith(prefix)) ?? NO_SCHEME;
@@ -84,5 +91,7 @@ export type LoadedModule =
 
 /** The name that a plugin's types go by when its instances are called otherwise: `./providers/acme.ts` is `acme`. */
 export function nameOfSource(source: string): string {
+  if (source.startsWith(PULUMI_PREFIX))
+    return basename(source.slice(PULUMI_PREFIX.length)).replace(/^pulumi-resource-|\.exe$/g, '');
   return basename(source).replace(/\.[cm]?[jt]s$/, '');
 }

@@ -234,6 +234,8 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
+    /** The milliseconds after which `signal` fires, if the program sets a limit. */
+    readonly timeout?: number | undefined;
     /** The operation that an earlier try at this create saved. */
     readonly operation?: string | undefined;
     /** Makes the id durable, for a create that goes on after the object exists, or the token of its operation. */

@@ -5,6 +5,7 @@ import { askAbout, didYouMean, listWords, nearest } from '../core/spelling.js';
 import { entriesOf, fieldOf, mappingOf } from '../core/value.js';
 import {
   isGitAddress,
+  PULUMI_PREFIX,
   schemeOf,
   TERRAFORM_PREFIX,
   type Access,
@@ -31,7 +32,7 @@ export interface LoaderOptions {
   readonly builtIn: BuiltIn;
   /** The running copy of each module that a plugin may import with no install, by its name, such as `drystone`. */
   readonly api: Readonly<Record<string, () => Promise<object>>>;
-  /** For finding and running Terraform providers. `process.env` if left out. */
+  /** For finding and running Terraform and Pulumi providers. `process.env` if left out. */
   readonly env?: Environment | undefined;
   /** Tells how the installation of a Terraform provider is going. */
   readonly progress?: ((message: string, fraction?: number) => void) | undefined;
@@ -50,6 +51,10 @@ const OPENERS: Readonly<Record<string, Opener>> = {
   async [TERRAFORM_PREFIX](source, version, { dir, env = process.env, progress, access }) {
     const { openTerraformProvider } = await import('./terraform/index.js');
     return openTerraformProvider({ source, ...version, dir, env, progress, access });
+  },
+  async [PULUMI_PREFIX](source, version, { dir, env = process.env, access }) {
+    const { openPulumiProvider } = await import('./pulumi/open-provider.js');
+    return openPulumiProvider({ source, ...version, dir, env, access });
   },
 };
 

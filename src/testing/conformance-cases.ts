@@ -24,11 +24,17 @@ function titleOf({ name, set, action }: ChangeSample, index: number): string {
   return `${what} ${verb}, and can be undone`;
 }
 
-function has(type: ResourceType, hook: keyof ResourceType): boolean {
+/** The calls that a type has. */
+type Hooks = Partial<Record<'read' | 'import' | 'lookup' | 'find' | 'claim', unknown>> & Pick<ResourceType, 'naming'>;
+
+/** Pulumi's protocol has no call that finds an object, or that says which name it takes. */
+const PULUMI_HOOKS: Hooks = { read: true, import: true };
+
+function has(type: Hooks, hook: keyof Hooks): boolean {
   return type[hook] !== undefined;
 }
 
-function checksOf(sample: TypeSample, type: ResourceType): Check[] {
+function checksOf(sample: TypeSample, type: Hooks): Check[] {
   const { changes = [], except = {} } = sample;
   const drifting = sample.drift ? undefined : changes.find((each) => each.action === 'update' && !each.recordedOnly);
   const nameInput = type.naming && (type.naming.input ?? 'name');
@@ -65,13 +71,16 @@ function checksOf(sample: TypeSample, type: ResourceType): Check[] {
  * With `faults` among the options, the same cases run under throttling or lost replies.
  */
 export function conformanceCases(
-  definition: object,
+  definition: object | string,
   samples: TypeSample | readonly TypeSample[],
   options: Options = {},
 ): ConformanceCase[] {
-  const { resources = {} } = definition as ProviderDefinition;
+  const hooksOf = (type: string): Hooks | undefined =>
+    typeof definition === 'string'
+      ? PULUMI_HOOKS
+      : (fieldOf((definition as ProviderDefinition).resources ?? {}, type) as ResourceType | undefined);
   return [samples].flat().flatMap((sample) => {
-    const type = fieldOf(resources, sample.type) as ResourceType | undefined;
+    const type = hooksOf(sample.type);
     if (!type) throw new Error(`The provider has no resource type ${sample.type}`);
     return checksOf(sample, type).map(([title, check]) => {
       const name = `${sample.type}: ${title}`;

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { conformFields } from '../core/conform.js';
 import type { Mapping } from '../core/value.js';
-import type { ProviderContext } from '../plugin/provider-contract.js';
+import { PULUMI_PREFIX } from '../plugin/plugin-loader.js';
+import type { Provider, ProviderContext } from '../plugin/provider-contract.js';
 import { ProviderError } from '../plugin/provider-error.js';
 import type { Emulator, SandboxStorage } from '../plugin/sandbox.js';
 import { adaptProvider } from '../providers/typescript/adapt-provider.js';
+import { createPluginLoader } from '../providers/load-plugins.js';
 import { memoryStorage } from '../providers/memory-storage.js';
 import { FaultySandbox, type FaultOptions } from './faulty-sandbox.js';
 import { folderFiles } from './folder-files.js';
@@ -36,11 +38,31 @@ function noOtherStacks(stack: string): Promise<Mapping> {
   return Promise.reject(new ProviderError(`there is no stack ${stack} in this test`, { code: 'not-found' }));
 }
 
-/** Connects to one provider, given as the result of `defineProvider`, with no engine and no state. Close it after. */
-export async function openProvider(definition: object, options: HarnessOptions = {}): Promise<ProviderHarness> {
+async function providerOf(
+  given: object | string,
+  name: string,
+  dir: string,
+  env: HarnessOptions['env'],
+): Promise<Provider> {
+  if (typeof given !== 'string') return valueOf(adaptProvider(given, { source: name }, dir));
+  if (!given.startsWith(PULUMI_PREFIX))
+    throw new Error(`Give the result of defineProvider, or a source that starts with ${PULUMI_PREFIX}`);
+  return valueOf(
+    await createPluginLoader({ dir, env, builtIn: { providers: {}, modules: {} }, api: {} }).provider(given),
+  );
+}
+
+/**
+ * Connects to one provider, with no engine and no state. It is given as the result of `defineProvider`, or as a source
+ * such as `pulumi:./bin`. Close it after.
+ */
+export async function openProvider(
+  definition: object | string,
+  options: HarnessOptions = {},
+): Promise<ProviderHarness> {
   const { name = 'provider', endpoint, storage = memoryStorage(), project = 'test', stack = 'dev' } = options;
   const dir = resolve(options.dir ?? '.');
-  const provider = valueOf(adaptProvider(definition, { source: name }, dir));
+  const provider = await providerOf(definition, name, dir, options.env);
   const settings = mappingOfInputs({ ...options.config, ...(endpoint !== undefined && { endpoint }) });
   const { value: config, problems } = conformFields(settings, provider.settings, name, { noun: 'setting' });
   if (problems.length > 0) throw new HarnessError(problems);

@@ -69,6 +69,7 @@ export async function call(run: Run, plan: CallPlan): Promise<ApplyResult> {
   try {
     const result = await connection.apply({
       signal: deadline?.signal ?? run.neverAborted,
+      timeout,
       progress: (message) => context.tell({ type: 'step-progress', ...subject, message }),
       async checkpoint(reached) {
         plan.checkpoint?.(reached);

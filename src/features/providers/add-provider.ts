@@ -8,7 +8,7 @@ import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { locateProvider } from '../../providers/terraform/install/locate-provider.js';
 import { LOCK_FILE, lockTextWith, readLock, type LockEntry } from '../../providers/terraform/install/lock-file.js';
 import { parseSource } from '../../providers/terraform/install/provider-source.js';
-import { compatibleWith } from '../../providers/terraform/install/version-constraint.js';
+import { compatibleWith } from '../../providers/version-constraint.js';
 import { programOf } from '../../project/load-stack.js';
 import type { ProjectHandle, Workspace } from '../../project/workspace.js';
 import {

@@ -13,7 +13,7 @@ const HUNG_AFTER_MS = 3000;
 /** Whether the file belongs to a plugin that Node runs, as opposed to a YAML component or a provider's binary. */
 function isPluginCode(snapshot: Snapshot): snapshot is FileSnapshot {
   const source = snapshot.kind === 'file' ? snapshot.plugin : undefined;
-  return source !== undefined && !/\.ya?ml$/i.test(source) && !schemeOf(source).downloaded;
+  return source !== undefined && !/\.ya?ml$/i.test(source) && !schemeOf(source).ownProcess;
 }
 
 function settlesInTime(work: Promise<unknown>): Promise<boolean> {

@@ -1,8 +1,9 @@
 import { isBuiltin } from 'node:module';
 import { dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { decodeText } from '../../core/text.js';
-import { isLocked, LOCK_FILE } from '../../plugin/plugin-loader.js';
+import { isLocked, isPath, LOCK_FILE, PULUMI_PREFIX } from '../../plugin/plugin-loader.js';
 import { realPathOf } from '../../plugin/real-path.js';
+import { programsAt } from '../../providers/pulumi/programs-at.js';
 
 const SPECIFIER = /\b(?:from|import|require|URL)\s*\(?\s*(['"`])([^'"`\n]+)\1/g;
 const CODE_FILE = /\.[cm]?[jt]sx?$/;
@@ -28,13 +29,20 @@ function candidatesOf(specifier: string, folder: string): string[] {
   return [path, join(path, 'package.json'), ...completed];
 }
 
+function entriesOf(source: string, dir: string): string[] {
+  if (isLocked(source)) return [join(dir, LOCK_FILE)];
+  if (!source.startsWith(PULUMI_PREFIX)) return candidatesOf(source, dir);
+  const path = source.slice(PULUMI_PREFIX.length);
+  return isPath(path) ? programsAt(resolve(dir, path)) : [];
+}
+
 /**
  * Passes each file that a plugin may consist of to `read`, which gives its bytes if it has any. It follows the imports
  * that are written out in the text. Unlike a record of what was loaded, that also finds the imports of a plugin that
  * fails to load. An installed package counts by its manifest.
  */
 export function followPluginFiles(source: string, dir: string, read: (file: string) => Uint8Array | undefined): void {
-  const files = new Set(isLocked(source) ? [join(dir, LOCK_FILE)] : candidatesOf(source, dir));
+  const files = new Set(entriesOf(source, dir));
   for (const file of files) {
     const bytes = read(file);
     if (!bytes || !CODE_FILE.test(file)) continue;

@@ -30,9 +30,14 @@ export interface GuardedProcess<Child = ChildProcessByStdio<null, Readable, Read
  * The provider gets a process group of its own, so that Ctrl-C does not reach it and one signal kills all that it has
  * started. The price is the terminal: only the foreground process group may read from that.
  */
-export function spawnGuarded(binary: string, cwd: string, env: NodeJS.ProcessEnv): GuardedProcess {
+export function spawnGuarded(
+  binary: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  args: readonly string[] = [],
+): GuardedProcess {
   return guard((folder, detached) =>
-    spawn(binary, [], {
+    spawn(binary, args, {
       cwd,
       detached,
       stdio: ['ignore', 'pipe', 'pipe'],

@@ -4,7 +4,7 @@ import type { Answer, RealObject } from '../../plugin/provider-contract.js';
 import { validationErrors } from './drop-invalid.js';
 import { NO_RELATIONS, selectInputs, type Relations, type Selection } from './minimal-inputs.js';
 import { extractMark } from './ownership-marks.js';
-import { catchFailure, redactProblems } from './catch-failure.js';
+import { catchFailure, redactProblems } from '../catch-failure.js';
 import type { ProviderClient } from './provider-client.js';
 import { realObjectOf, resourceType, upgrade, type Stored } from './stored-object.js';
 import { fromStateJson } from './values/codec.js';

@@ -10,7 +10,7 @@ import type { ReplyFile } from './protocol/reply-files.js';
 import type { Request } from './protocol/messages.js';
 import { checkResponse } from './read-diagnostics.js';
 import { childShape, type Shape } from './schema/shape.js';
-import { catchFailure, problemsOf } from './catch-failure.js';
+import { catchFailure, problemsOf } from '../catch-failure.js';
 import type { ProviderClient } from './provider-client.js';
 import { fromBase64, resourceType, restore, seal, secretsOf, send, unseal } from './stored-object.js';
 import type { ResourceType, Stored } from './stored-object.js';

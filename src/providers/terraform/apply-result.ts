@@ -7,7 +7,7 @@ import { isPartOf } from './facts/naming.js';
 import { extractMark } from './ownership-marks.js';
 import type { Response } from './protocol/messages.js';
 import { readDiagnostics } from './read-diagnostics.js';
-import { redactProblems } from './catch-failure.js';
+import { redactProblems } from '../catch-failure.js';
 import { realObjectOf, receive, secretsOf, withoutUnknowns, type ResourceType, type Stored } from './stored-object.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { toView } from './values/to-view.js';

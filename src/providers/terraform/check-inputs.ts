@@ -5,7 +5,7 @@ import { reveal, type Mapping, type Value } from '../../core/value.js';
 import type { Answer } from '../../plugin/provider-contract.js';
 import { declareFields } from './schema/declare.js';
 import type { ObjectShape } from './schema/shape.js';
-import { catchFailure } from './catch-failure.js';
+import { catchFailure } from '../catch-failure.js';
 import { pathAsWritten } from './values/follow-path.js';
 import { markSecrets } from './values/mark-secrets.js';
 import { tidyInputs } from './values/tidy-inputs.js';

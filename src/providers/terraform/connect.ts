@@ -16,7 +16,7 @@ import { checkResponse } from './read-diagnostics.js';
 import { importObject, readObject } from './read-object.js';
 import { sameObject } from './same-object.js';
 import { declareSettings } from './schema/declare.js';
-import { catchFailure, redactProblems } from './catch-failure.js';
+import { catchFailure, redactProblems } from '../catch-failure.js';
 import { CAPABILITIES, ProviderClient } from './provider-client.js';
 import { resourceType, secretsOf, type ResourceType } from './stored-object.js';
 import { encodeValue } from './values/codec.js';

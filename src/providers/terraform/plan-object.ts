@@ -25,7 +25,7 @@ import { planKeepingHashes } from './keep-hashes.js';
 import { keepHiddenTags, withHiddenTags, withoutHiddenTags } from './ownership-marks.js';
 import { checkResponse } from './read-diagnostics.js';
 import type { Shape } from './schema/shape.js';
-import { catchFailure, redactProblems } from './catch-failure.js';
+import { catchFailure, redactProblems } from '../catch-failure.js';
 import type { ProviderClient } from './provider-client.js';
 import { outputsOf, resourceType, restore, seal, secretsOf, toBase64 } from './stored-object.js';
 import type { ResourceType } from './stored-object.js';

@@ -3,7 +3,7 @@ import type { Fact, RealObject } from '../../plugin/provider-contract.js';
 import { fixedDifferences } from './request-plan.js';
 import { isStateOnly } from './facts/known-providers.js';
 import { scopeOf } from './facts/naming.js';
-import { catchFailure } from './catch-failure.js';
+import { catchFailure } from '../catch-failure.js';
 import { restore, unseal, type ResourceType, type Stored } from './stored-object.js';
 
 /**

@@ -9,7 +9,7 @@ import type { Program, ProviderBlock } from '../../../language/index.js';
 import { TERRAFORM_PREFIX } from '../../../plugin/plugin-loader.js';
 import type { TerraformConnection, TerraformProvider } from '../../../providers/terraform/index.js';
 import { parseSource, PUBLIC_HOSTS } from '../../../providers/terraform/install/provider-source.js';
-import { compatibleWith } from '../../../providers/terraform/install/version-constraint.js';
+import { compatibleWith } from '../../../providers/version-constraint.js';
 import { isStateOnly } from '../../../providers/terraform/facts/known-providers.js';
 import { Reducer, type ProviderBinding, type ProviderRecord, type State } from '../../../state/index.js';
 import type { Prepared } from '../../../deploy/plan-stack.js';

@@ -8,7 +8,7 @@ import { isNameGenerated, isPartOf, namingOf, scopeOf } from '../facts/naming.js
 import { knownAbout } from '../facts/type-tables.js';
 import { lookUp } from '../look-up.js';
 import { fetchObject, readOutline, type ImportKey } from '../read-object.js';
-import { catchFailure } from '../catch-failure.js';
+import { catchFailure } from '../../catch-failure.js';
 import type { ResourceType, Stored } from '../stored-object.js';
 import { azureForm, fillForm, likelyForms } from './guess-ids.js';
 import { isNotFound } from './not-found.js';

@@ -2,7 +2,7 @@ import { listWords } from '../../../core/spelling.js';
 import { installError } from './install-error.js';
 import { PLATFORM } from './provider-source.js';
 import type { ResolvedRequest } from './request.js';
-import { newestFirst } from './version-constraint.js';
+import { newestFirst } from '../../version-constraint.js';
 
 export interface AvailableVersion {
   readonly version: string;

@@ -7,7 +7,7 @@ import type { HostChecksums, LockEntry } from './lock-file.js';
 import { checksumOf, ensureCached, namesIn, programIn } from './package-cache.js';
 import { DEFAULT_HOST, parseArchiveName, PLATFORM, PUBLIC_HOSTS, type ProviderSource } from './provider-source.js';
 import type { Installed, LocatedProvider, ResolvedRequest } from './request.js';
-import { isVersion } from './version-constraint.js';
+import { isVersion } from '../../version-constraint.js';
 
 interface Build {
   readonly host: string;

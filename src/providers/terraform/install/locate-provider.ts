@@ -5,10 +5,10 @@ import type { Answer } from '../../../plugin/provider-contract.js';
 import { fromMirror } from './from-mirror.js';
 import { fromRegistry } from './from-registry.js';
 import { readLock, updateLock } from './lock-file.js';
-import { cacheFolder } from './cache-folder.js';
+import { cacheFolder } from '../../cache-folder.js';
 import { parseSource } from './provider-source.js';
 import type { LocatedProvider, LocateRequest } from './request.js';
-import { parseConstraint, requireSatisfiable } from './version-constraint.js';
+import { parseConstraint, requireSatisfiable } from '../../version-constraint.js';
 
 export { cacheFolder, type LocatedProvider, type LocateRequest };
 

@@ -7,7 +7,7 @@ import { entriesOf, isMapping, mappingOf, type Value } from '../../../core/value
 import { renameWithRetrySync } from '../../../platform/rename.js';
 import { LOCK_FILE } from '../../../plugin/plugin-loader.js';
 import { installError } from './install-error.js';
-import { isVersion } from './version-constraint.js';
+import { isVersion } from '../../version-constraint.js';
 
 export { LOCK_FILE };
 /** Format 2 adds `hosts`, and 3 `components`. A file is written in the oldest that will do, for older releases. */

@@ -7,7 +7,7 @@ import { createReadStream } from 'node:fs';
 import { mkdir, mkdtemp, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { renameWithRetry } from '../../../platform/rename.js';
-import { cacheFolder } from './cache-folder.js';
+import { cacheFolder } from '../../cache-folder.js';
 import { installError } from './install-error.js';
 import type { ProviderSource } from './provider-source.js';
 import type { Environment } from '../../../core/environment.js';

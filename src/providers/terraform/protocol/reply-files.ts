@@ -8,7 +8,7 @@ import { mkdir, readdir, readFile, rm, stat, writeFile } from 'node:fs/promises'
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { cacheFolder } from '../install/cache-folder.js';
+import { cacheFolder } from '../../cache-folder.js';
 import type { Environment } from '../../../core/environment.js';
 
 export interface ReplyFile {

@@ -20,7 +20,7 @@ import type {
   RealObject,
   Rehearsal,
 } from '../../../plugin/provider-contract.js';
-import { catchFailure } from '../catch-failure.js';
+import { catchFailure } from '../../catch-failure.js';
 import { withInputs } from '../check-inputs.js';
 import { configure, factsOf } from '../connect.js';
 import { takesOver } from '../find/find-existing.js';

@@ -1,39 +1,22 @@
-import { createHash, randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { Failure } from '../../../core/diagnostic.js';
 import type { Access } from '../../../plugin/plugin-loader.js';
+import { cachedSchema } from '../../schema-cache.js';
 import { decodeMessage } from '../protocol/messages.js';
 import { PluginProcess, type Launch } from '../protocol/plugin-process.js';
 import { indexSchema, type ProviderSchema, type RawSchema } from './provider-schema.js';
 
-/** A file is a checksum of the rest, the protocol, the length of the first answer, and both answers. */
-const CHECKSUM_BYTES = 32;
+/** The cache holds the protocol, the length of the first answer, and both answers. */
 const HEADER_BYTES = 5;
 
-const sha256 = (data: string | Uint8Array): Buffer => createHash('sha256').update(data).digest();
-
-async function readCached(file: string): Promise<RawSchema | undefined> {
-  const bytes = await readFile(file).catch(() => undefined);
-  const body = bytes?.subarray(CHECKSUM_BYTES);
-  if (!bytes || !body || !sha256(body).equals(bytes.subarray(0, CHECKSUM_BYTES))) return undefined;
+function unpack(body: Buffer): RawSchema {
   const end = HEADER_BYTES + body.readUInt32BE(1);
   return { protocol: body[0] === 5 ? 5 : 6, schemas: body.subarray(HEADER_BYTES, end), identities: body.subarray(end) };
 }
 
-async function writeCached(file: string, { protocol, schemas, identities }: RawSchema): Promise<void> {
+function pack({ protocol, schemas, identities }: RawSchema): Buffer {
   const header = Buffer.alloc(HEADER_BYTES, protocol);
   header.writeUInt32BE(schemas.length, 1);
-  const body = Buffer.concat([header, schemas, identities]);
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    await mkdir(dirname(file), { recursive: true });
-    await writeFile(draft, [sha256(body), body]);
-    await rename(draft, file);
-  } catch {
-    // A cache that cannot be written only costs time.
-    await rm(draft, { force: true }).catch(() => undefined);
-  }
+  return Buffer.concat([header, schemas, identities]);
 }
 
 async function ask(launch: Launch): Promise<RawSchema> {
@@ -59,13 +42,6 @@ async function ask(launch: Launch): Promise<RawSchema> {
 
 /** The provider's schema, from the cache if it is there and whole. */
 export async function loadSchema(launch: Launch, cache: string, cacheKey: string, access?: Access): Promise<ProviderSchema> {
-  const file = join(cache, 'schemas', sha256(`1 ${cacheKey}`).toString('hex'));
-  const cached = await readCached(file);
-  if (!cached && access === 'no-code') {
-    const message = `the types of the Terraform provider ${launch.source} are not known until it has run`;
-    throw new Failure({ code: 'provider-not-installed', message });
-  }
-  const raw = cached ?? (await ask(launch));
-  if (!cached && !access) await writeCached(file, raw);
-  return indexSchema(raw);
+  const request = { subject: `the Terraform provider ${launch.source}`, cache, key: `1 ${cacheKey}`, access };
+  return indexSchema(unpack(await cachedSchema(request, async () => pack(await ask(launch)))));
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { compatibleWith, parseConstraint } from '../../../../src/providers/terraform/install/version-constraint.js';
+import { compatibleWith, parseConstraint } from '../../../../src/providers/version-constraint.js';
 
 const VERSIONS = ['0.9.0', '1.0.0', '1.2.0', '1.2.5', '1.10.0', '2.0.0-rc1', '2.0.0', 'latest', '../1.0.0'];
 

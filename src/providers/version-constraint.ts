@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { installError } from './install-error.js';
+import { error, Failure } from '../core/diagnostic.js';
 
 const CONDITION = /^(=|!=|>=?|<=?|~>)?\s*v?(\d{1,15})(?:\.(\d{1,15}))?(?:\.(\d{1,15}))?(-[\w.-]+)?(?:\+[\w.-]+)?$/;
 
@@ -13,7 +13,8 @@ export function parseConstraint(constraint = ''): (version: string) => boolean {
     const bound = `${Number(major)}.${Number(minor)}.${Number(patch ?? 0)}${tail}`;
     if (!isVersion(bound)) {
       const hint = 'Write one version (6.46.0), a series (~> 6.46), or limits with a comma between (>= 6.1, < 7).';
-      throw installError('invalid-value', `${JSON.stringify(constraint)} is not a version or a range of them`, hint);
+      const message = `${JSON.stringify(constraint)} is not a version or a range of them`;
+      throw new Failure(error('invalid-value', message, { hint }));
     }
     if (operator === '=') named.add(bound);
     if (operator !== '~>') return (version: string) => semver.cmp(version, operator as semver.Operator, bound);
@@ -37,7 +38,7 @@ export function requireSatisfiable(source: string, constraint = ''): void {
   const tries = bounds.flatMap(({ version }) => [version, semver.inc(version, 'patch') ?? version]);
   if (['0.0.0', ...tries].some(parseConstraint(constraint))) return;
   const hint = 'A project uses one version of a provider. Change one of the versions that are asked for.';
-  throw installError('provider-not-installed', `no version of ${source} fits all of ${constraint}`, hint);
+  throw new Failure(error('provider-not-installed', `no version of ${source} fits all of ${constraint}`, { hint }));
 }
 
 export function newestFirst(versions: Iterable<string>): string[] {

@@ -1,8 +1,8 @@
-/** This adapter throws problems as a `Failure`, whose text may quote secrets. These functions catch and redact it. */
-import { Failure, type Diagnostic } from '../../core/diagnostic.js';
-import { Redactor } from '../../core/redaction.js';
-import type { Value } from '../../core/value.js';
-import type { Answer } from '../../plugin/provider-contract.js';
+/** An adapter throws problems as a `Failure`, whose text may quote secrets. These functions catch and redact it. */
+import { Failure, type Diagnostic } from '../core/diagnostic.js';
+import { Redactor } from '../core/redaction.js';
+import type { Value } from '../core/value.js';
+import type { Answer } from '../plugin/provider-contract.js';
 
 /** Hides the secrets inside `values` wherever a provider has quoted them. */
 export function redactProblems(problems: readonly Diagnostic[], values: readonly Value[]): Diagnostic[] {

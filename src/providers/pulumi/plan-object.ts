@@ -1,0 +1,142 @@
+/** Plans one object with the provider: Check, then Diff, then a preview of the create or update. */
+import { createHash } from 'node:crypto';
+import { warning, type Diagnostic } from '../../core/diagnostic.js';
+import { formatPath, valueAt, type Path } from '../../core/path.js';
+import { copyMarks, Redactor } from '../../core/redaction.js';
+import {
+  containsUnknown,
+  entriesOf,
+  mappingOf,
+  reveal,
+  sameValue,
+  Secret,
+  UNKNOWN,
+  type Mapping,
+} from '../../core/value.js';
+import type { PlannedObject, PlanRequest, RealObject } from '../../plugin/provider-contract.js';
+import { CHANGES, SEVERITY, type Message } from '../../pulumi/provider-protocol.js';
+import { fromStruct } from '../../pulumi/struct.js';
+import { fixAssets, signAssets } from './assets.js';
+import { pathIn, requireValid, unlessUnimplemented, type Client, type Configured } from './client.js';
+import { causeAt, changesWhere, plannedOutputs, UNKNOWN_FACTS } from './plan-from-schema.js';
+import { callerReplaces, type PulumiType } from './schema.js';
+import { identify, nameOfAddress, notesOf, packNotes, secretsOf, viewOf } from './stored-object.js';
+
+interface Planning extends Configured {
+  readonly type: PulumiType;
+  readonly resource: ReturnType<typeof identify>;
+  readonly subject: string;
+  readonly inputs: Mapping;
+  readonly mark: string;
+  readonly signal: AbortSignal;
+}
+
+type Decision = Pick<PlannedObject, 'action' | 'id' | 'outputs' | 'private'> &
+  Partial<Pick<PlannedObject, 'replaceCauses' | 'deleteFirst'>>;
+
+/** The seed comes from the object's mark, so a generated name is the same in the plan, the apply and a retry. */
+async function check(planning: Planning, olds: Mapping, seed = planning.mark): Promise<Mapping> {
+  const { plugin, struct, type, resource, subject, inputs, signal } = planning;
+  const news = signAssets(inputs, { fields: type.schema.inputs });
+  const randomSeed = createHash('sha256').update(seed).digest();
+  const request = { ...resource, olds: struct(olds), news: struct(news), randomSeed };
+  const answer = await plugin.call('Check', request, signal).catch(unlessUnimplemented);
+  if (answer) requireValid(answer, subject);
+  return answer?.values ? copyMarks(fromStruct(answer.values), news) : news;
+}
+
+/** Undefined for a provider without previews, which would take the call as a real create. */
+async function previewCreate(planning: Planning, checked: Mapping): Promise<Message<'CreateResponse'> | undefined> {
+  const { plugin, struct, supportsPreview, resource, signal } = planning;
+  if (!supportsPreview) return undefined;
+  return plugin.call('Create', { ...resource, news: struct(checked), preview: true }, signal);
+}
+
+function decided(planning: Planning, checked: Mapping, previewed: Mapping): Pick<Decision, 'outputs' | 'private'> {
+  const { type, resource } = planning;
+  const outputs = plannedOutputs(type, viewOf(previewed, type.schema.outputs, checked));
+  return { outputs, private: packNotes({ name: resource.name, checked, state: {} }) };
+}
+
+async function planCreate(planning: Planning): Promise<Decision> {
+  const checked = await check(planning, {});
+  const preview = await previewCreate(planning, checked);
+  return {
+    action: 'create',
+    id: UNKNOWN,
+    ...decided(planning, checked, preview ? fromStruct(preview.state) : checked),
+  };
+}
+
+/** A create that gives the old object's id would overwrite that object, or be refused. */
+async function wouldCollide(planning: Planning, prior: RealObject): Promise<boolean> {
+  const preview = await previewCreate(planning, await check(planning, {}, `after ${planning.mark}`));
+  return sameValue(preview?.id, prior.id);
+}
+
+/** The keys inside a secret are secret too. */
+function upToSecret(path: Path, values: readonly Mapping[]): Path {
+  const isSecret = (length: number): boolean =>
+    values.some((one) => valueAt(one, path.slice(0, length)) instanceof Secret);
+  const last = path.findIndex((_, index) => isSecret(index + 1));
+  return last < 0 ? path : path.slice(0, last + 1);
+}
+
+async function planChange(planning: Planning, prior: RealObject): Promise<Decision> {
+  const { plugin, struct, supportsPreview, type, resource, inputs, signal } = planning;
+  const notes = notesOf(type, prior);
+  const checked = await check(planning, notes.checked);
+  const id = reveal(prior.id) as string;
+  const request = { ...resource, id, state: struct(notes.state), olds: struct(notes.checked), news: struct(checked) };
+  const diff = await plugin.call('Diff', request, signal).catch(unlessUnimplemented);
+
+  // The odd kinds of a detailed diff are those that replace.
+  const detailed =
+    diff?.detailedDiff.filter((entry) => (entry.diff?.kind ?? 0) % 2 === 1).map(({ path }) => path) ?? [];
+  const asked = (detailed.length > 0 ? detailed : (diff?.replaces ?? [])).map(pathIn);
+  const differs = diff?.changes
+    ? diff.changes === CHANGES.some
+    : asked.length > 0 || !sameValue(checked, notes.checked);
+  // A provider may read an unknown as empty, and so see no change where one may come.
+  const changes = differs || containsUnknown(inputs);
+  if (!changes && !notes.unfinished)
+    return { action: 'none', id: prior.id, outputs: prior.outputs, private: prior.private };
+
+  const declared = changesWhere(notes.checked, checked, { fields: type.schema.inputs }, callerReplaces);
+  const paths = (changes ? [...asked, ...declared] : []).map((path) => upToSecret(path, [checked, notes.checked]));
+  if (paths.length > 0) {
+    const replaceCauses = [...new Map(paths.map((path) => [formatPath(path), causeAt(path)])).values()];
+    const deleteFirst = diff?.deleteBeforeReplace === true || (await wouldCollide(planning, prior));
+    return { action: 'replace', replaceCauses, deleteFirst, id: UNKNOWN, outputs: plannedOutputs(type, {}) };
+  }
+  const preview = supportsPreview ? await plugin.call('Update', { ...request, preview: true }, signal) : undefined;
+  const stable = mappingOf(entriesOf(notes.state).filter(([name]) => diff?.stables.includes(name)));
+  const previewed = preview ? fromStruct(preview.state) : { ...stable, ...checked };
+  return { action: 'update', id: prior.id, ...decided(planning, checked, notes.unfinished ? checked : previewed) };
+}
+
+export async function planObject(client: Client, type: PulumiType, request: PlanRequest): Promise<PlannedObject> {
+  const { context } = client;
+  const { prior, mark } = request;
+  const inputs = fixAssets(request.inputs, { fields: type.schema.inputs }, context.files);
+  const resource = identify(context, type.token, nameOfAddress(request.address, type.token));
+  const subject = `${context.name}:${request.type}`;
+  const planning = { ...(await client.running()), type, resource, subject, inputs, mark, signal: context.signal };
+  const logged = new Set<string>();
+  const decision = await client.listening(
+    resource.urn,
+    ({ severity, message }) => void (severity >= SEVERITY.warning && logged.add(message.trim())),
+    () => (prior ? planChange(planning, prior) : planCreate(planning)),
+  );
+  const redactor = new Redactor(logged.size > 0 ? [client.settings, inputs, decision.outputs, secretsOf(prior)] : null);
+  const warnings = [...logged].map((text): Diagnostic => warning('provider-error', redactor.redact(text)));
+  return {
+    ...UNKNOWN_FACTS,
+    inputs,
+    replaceCauses: [],
+    deleteFirst: 'unknown',
+    resumable: true,
+    warnings,
+    ...decision,
+  };
+}

@@ -1,0 +1,77 @@
+/**
+ * How a Pulumi resource is recorded. Its inputs are the program's, and its outputs are the declared part of its state.
+ * The provider has to get back exactly what it gave, so that is kept in the private notes.
+ */
+import { formatAddress, parseAddress, type Address } from '../../core/address.js';
+import { conformFields } from '../../core/conform.js';
+import type { Declarations } from '../../core/declaration.js';
+import { Failure } from '../../core/diagnostic.js';
+import { copyMarks } from '../../core/redaction.js';
+import { secret, type Mapping, type Secret, type Value } from '../../core/value.js';
+import type { ProviderContext, RealObject } from '../../plugin/provider-contract.js';
+import { addressOfUrn, formatUrn } from '../../pulumi/addresses.js';
+import { fromPulumi, toPulumi } from '../../pulumi/values.js';
+import { readableAssets, signAssets } from './assets.js';
+import type { PulumiType } from './schema.js';
+
+export interface Notes {
+  /** The name in its URN. A provider may derive a real name from it. */
+  readonly name: string;
+  /** The inputs as Check returned them, with the provider's defaults and generated names. */
+  readonly checked: Mapping;
+  readonly state: Mapping;
+  /** Its last create or update failed halfway, so it needs an update even if nothing differs. */
+  readonly unfinished?: boolean | undefined;
+}
+
+const FORMAT = 1;
+
+export function packNotes({ name, checked, state, unfinished }: Notes): Secret {
+  return secret(
+    JSON.stringify({ format: FORMAT, name, checked: toPulumi(checked), state: toPulumi(state), unfinished }),
+  );
+}
+
+export function unpackNotes(packed: Secret): Notes {
+  const notes = fromPulumi(JSON.parse(packed.reveal() as string) as Value) as unknown as Notes & { format: number };
+  if (notes.format === FORMAT) return notes;
+  const message = 'this resource was recorded by a newer version of Drystone';
+  throw new Failure({ code: 'provider-error', message, hint: 'Upgrade Drystone.' });
+}
+
+/** `queues[orders]` is `queues-orders`. A resource of a Pulumi program keeps the name that the program gave it. */
+export function nameOfAddress(address: Address, token: string): string {
+  const parts = parseAddress(address) ?? [{ name: address }];
+  const name = parts.at(-1)?.key;
+  if (name !== undefined && formatAddress(parts.slice(-1)) === addressOfUrn({ parents: [], type: token, name }))
+    return name;
+  return parts.flatMap((part) => (part.key === undefined ? [part.name] : [part.name, part.key])).join('-');
+}
+
+/** A record that came from elsewhere, such as Pulumi's own state, has no notes. */
+export function notesOf({ token, schema }: PulumiType, prior: RealObject & { readonly address?: Address }): Notes {
+  if (prior.private) return unpackNotes(prior.private);
+  const checked = signAssets(prior.inputs, { fields: schema.inputs });
+  const state = signAssets(prior.outputs, { fields: schema.outputs });
+  return { name: nameOfAddress(prior.address ?? 'resource', token), checked, state };
+}
+
+/** The fields by which a call names its resource. */
+export function identify(
+  { project, stack }: ProviderContext,
+  type: string,
+  name: string,
+): { readonly urn: string; readonly type: string; readonly name: string } {
+  return { urn: formatUrn({ stack, project, parents: [], type, name }), type, name };
+}
+
+/** The declared part of what a provider gave. What repeats a secret input under its name is secret too. */
+export function viewOf(given: Mapping, declarations: Declarations, inputs: Mapping = {}): Mapping {
+  const readable = readableAssets(copyMarks(given, inputs)) as Mapping;
+  return conformFields(readable, declarations, 'the result', { lenient: true }).value;
+}
+
+export function secretsOf(object: RealObject | undefined): Value {
+  const notes = object?.private && unpackNotes(object.private);
+  return object ? [object.id, object.inputs, object.outputs, notes?.checked ?? null, notes?.state ?? null] : null;
+}
