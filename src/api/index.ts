@@ -12,6 +12,7 @@ export type { ResourceDifference, StackDiff, ValueDifference } from '../deploy/d
 export type { InitStackOptions, NewStack } from '../project/init-stack.js';
 export type { RotateOptions, RotateResult } from '../deploy/rotation/rotate-secrets.js';
 export type { KeptSnapshot } from '../state/index.js';
+export type * from '../features/provider-server/types.js';
 export type * from '../features/providers/types.js';
 export {
   createProject,
@@ -31,3 +32,4 @@ export { listStackNames } from '../features/editor/index.js';
 export type { DependencyGraph, GraphGroup, GraphItem, WrittenSchemas } from '../features/editor/index.js';
 export type * from '../features/import/terraform/api.js';
 export * from './functions.js';
+export * from './provider-server.js';

@@ -184,7 +184,7 @@ export const SECRETS: GroupSpec = {
 
 export const PROVIDER: GroupSpec = {
   usage: 'provider',
-  help: 'Add and list providers',
+  help: 'Add and list providers, and offer one to Pulumi',
   examples: ['provider list'],
   commands: [
     {
@@ -202,6 +202,17 @@ export const PROVIDER: GroupSpec = {
       help: "List the program's providers, with their versions",
       examples: ['provider list'],
       load: async () => (await import('./commands/provider.js')).listProviders,
+    },
+    {
+      usage: 'serve <file> [engine]',
+      help: 'Offer a TypeScript provider as a Pulumi plugin, and print its port',
+      flags: [
+        { flags: '--name <name>', help: "the Pulumi package's name, if not the file's" },
+        { flags: '--install', help: 'only install it as a plugin, so that Pulumi starts it by itself' },
+        { flags: '--schema', help: "only print the Pulumi package's schema" },
+      ],
+      examples: ['provider serve ./acme.ts --install', 'provider serve ./acme.ts --schema'],
+      load: async () => (await import('./commands/provider-serve.js')).serveProvider,
     },
   ],
 };

@@ -44,6 +44,8 @@ export interface Flags {
   readonly format?: string;
   readonly force?: boolean;
   readonly upgrade?: boolean;
+  readonly install?: boolean;
+  readonly schema?: boolean;
 
   readonly withToken?: boolean;
   readonly data?: string;
