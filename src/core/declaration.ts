@@ -54,6 +54,8 @@ export interface Declaration {
   readonly from?: readonly string[];
   /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
+  /** For a resource's output with the name of an input: it has what the service chose where the program sets nothing. */
+  readonly filledIn?: boolean;
 }
 
 /** A symbol, so that it is no field's name, and copies of the declarations keep it. */
@@ -94,6 +96,13 @@ export function typeOf(declaration: Declaration): TypeName {
 
 export function isRequired(declaration: Declaration): boolean {
   return !declaration.optional && declaration.default === undefined;
+}
+
+/** The fields of a mapping, of the items of a list, or of any form of a union. */
+export function fieldsWithin({ fields, items, oneOf }: Declaration): Declarations | undefined {
+  const forms = oneOf?.flatMap((form) => fieldsWithin(declarationOf(form)) ?? []) ?? [];
+  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form, ...all }));
+  return fields ?? (items === undefined ? undefined : fieldsWithin(declarationOf(items)));
 }
 
 /** What is declared for one key or position inside a value. Undefined for a field that an object does not have. */

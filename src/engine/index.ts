@@ -18,6 +18,7 @@ export {
   gapsOf,
   isChanged,
   isMoved,
+  isRetyped,
   outputsWithout,
   type Cause,
   type Deletion,
