@@ -1,5 +1,12 @@
 /** The plugin API: all that a provider, component, function or policy may import. The package exports all of it. */
-export { openFields, type Declaration, type Declarations, type TypeName } from '../core/declaration.js';
+export {
+  growingFields,
+  openFields,
+  takesOtherFields,
+  type Declaration,
+  type Declarations,
+  type TypeName,
+} from '../core/declaration.js';
 export type { Path } from '../core/path.js';
 export { secret, type Json, type JsonObject } from '../core/value.js';
 export {
@@ -63,4 +70,4 @@ export {
   type Violation,
 } from './define-policy.js';
 export { all, interpolate, type Input, type Output } from './output.js';
-export { didYouMean } from '../core/spelling.js';
+export { didYouMean, listWords, nearest } from '../core/spelling.js';

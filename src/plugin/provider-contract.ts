@@ -192,7 +192,7 @@ export interface PlannedObject extends ObjectFacts {
   readonly outputs: Mapping;
   readonly private?: Secret | undefined;
   readonly generatedName?: string | undefined;
-  /** The claim of the object that it lives inside. */
+  /** The claim of the object that it lives inside, or a list of them. */
   readonly parent?: Value | undefined;
   /** The input that supplies its content. It is why `holdsData` is false, so that does not hold if it is ignored. */
   readonly contentInput?: string | undefined;
@@ -239,7 +239,7 @@ export type ApplyRequest = Call &
     /** `findExisting` found nothing just before this create. */
     readonly foundNothingBefore?: boolean | undefined;
     readonly progress: (message: string) => void;
-    /** The milliseconds after which `signal` fires, if the program sets a limit. */
+    /** The milliseconds that the program allows. `signal` aborts when they are over. */
     readonly timeout?: number | undefined;
     /** The operation that an earlier try at this create saved. */
     readonly operation?: string | undefined;

@@ -78,7 +78,8 @@ export function conformanceCases(
   const hooksOf = (type: string): Hooks | undefined =>
     typeof definition === 'string'
       ? PULUMI_HOOKS
-      : (fieldOf((definition as ProviderDefinition).resources ?? {}, type) as ResourceType | undefined);
+      : ((fieldOf((definition as ProviderDefinition).resources ?? {}, type) ??
+          (definition as ProviderDefinition).generated?.define(type)) as ResourceType | undefined);
   return [samples].flat().flatMap((sample) => {
     const type = hooksOf(sample.type);
     if (!type) throw new Error(`The provider has no resource type ${sample.type}`);

@@ -127,13 +127,22 @@ export async function findObject(type: Bound, request: RequestOf<'find'>): Promi
 
 const withNulls = (value: Value): Value => (isUnknown(value) ? null : mapChildren(reveal(value), withNulls));
 
-export async function importObject(type: Bound, request: RequestOf<'import'>): Promise<Answer<RealObject | undefined>> {
-  const { id, signal, written = request.inputs } = request;
+export async function importObject(
+  type: Bound,
+  request: RequestOf<'import'> & { readonly forLookup?: boolean },
+): Promise<Answer<RealObject | undefined>> {
+  const { id, signal, forLookup, written = request.inputs } = request;
   const { definition } = type;
   const inputs = containsUnknown(request.inputs) ? undefined : request.inputs;
   if (definition.import) {
     const result = await callPlugin(type, { hook: 'import', signal, inputs }, (context) =>
-      definition.import?.({ ...context, id, written: written && toPlugin(withNulls(written) as Mapping) }),
+      definition.import?.({
+        ...context,
+        id,
+        inputs: inputs && toPlugin(inputs),
+        written: written && toPlugin(withNulls(written) as Mapping),
+        forLookup,
+      }),
     );
     return result.ok
       ? objectOf(type, 'import', result.value, { id, inputs })
@@ -158,7 +167,7 @@ export async function findExisting(
 ): Promise<Existing | 'none' | undefined> {
   const id = reveal(planned.id);
   if (typeof id !== 'string') return undefined;
-  const found = await importObject(type, { ...call, id });
+  const found = await importObject(type, { ...call, id, inputs: planned.inputs });
   if (!found.ok) return undefined;
   return found.value ? { object: found.value, importId: () => Promise.resolve(id), within: {} } : 'none';
 }

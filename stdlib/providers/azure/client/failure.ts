@@ -44,6 +44,12 @@ const BUSY = new Set([
   'ContainerBeingDeleted',
   'ShareBeingDeleted',
   'QueueBeingDeleted',
+  'RetryableError',
+  'ReferencedResourceNotProvisioned',
+  'ConflictingServerOperation',
+  'ConflictingDatabaseOperation',
+  'ServerIsBusy',
+  'ServiceBusy',
   // Only asked for once the account allows it, which takes a while to reach the blob service.
   'PublicAccessNotPermitted',
 ]);
@@ -53,5 +59,6 @@ export function isBusy(thrown: unknown): boolean {
   const { status, code, message } = failureOf(thrown);
   // Resource Manager wraps what the blob service says in this one code.
   if (code === 'ContainerOperationFailure') return status === 404 || message.includes('being deleted');
+  if (code === 'Conflict') return /in progress|another operation|ongoing/i.test(message);
   return BUSY.has(code);
 }
