@@ -4,6 +4,7 @@ import {
   declarationOf,
   holdsSecret,
   isRequired,
+  mayHaveGrown,
   takesOtherFields,
   TYPE_NAMES,
   typeOf,
@@ -168,6 +169,8 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
     const field = fieldOf(value, declaration.reference);
     if (field !== undefined && !isMapping(field)) return visit(field, declaration, location, walk);
   }
+  const { secretKeys } = declaration;
+  if (secretKeys) return visit(markByKey(value, secretKeys), { ...declaration, secretKeys: undefined }, location, walk);
   if (declaration.oneOf) return visitForms(value, declaration.oneOf.map(declarationOf), location, walk);
   const converted = convert(value, declaration, location, walk);
   if (converted !== undefined) return keepRules(converted, declaration, location, walk);
@@ -175,6 +178,17 @@ function visit(value: Value, declaration: Declaration, location: ValueLocation, 
   if (!TYPE_NAMES.includes(typeOf(declaration))) return refuseDeclaration('"type"', value, declaration, location, walk);
   reportWrongType(value, declaration, location, walk);
   return UNKNOWN;
+}
+
+function markByKey(value: Value, isSecretKey: (key: string) => boolean, key?: string): Value {
+  if (typeof value === 'string' || typeof value === 'number' || value === UNKNOWN)
+    return key !== undefined && isSecretKey(key) ? secret(value) : value;
+  if (isList(value)) return value.map((item) => markByKey(item, isSecretKey, key));
+  if (!isMapping(value)) return value;
+  const { name } = value;
+  const keyOf = (field: string): string =>
+    field === 'value' && typeof name === 'string' && isSecretKey(name) ? name : field;
+  return mappingOf(entriesOf(value).map(([field, inner]) => [field, markByKey(inner, isSecretKey, keyOf(field))]));
 }
 
 function isOfType(value: Value, declaration: Declaration): boolean {
@@ -305,10 +319,9 @@ function visitFields(mapping: Mapping, declarations: Declarations, location: Val
       entries.push([name, UNKNOWN]);
     }
   }
-  if (takesOtherFields(declarations)) {
-    entries.push(
-      ...entriesOf(mapping).filter(([name, value]) => !Object.hasOwn(declarations, name) && !isLeftOut(value)),
-    );
+  if (takesOtherFields(declarations) || mayHaveGrown(declarations)) {
+    const isOther = (name: string): boolean => !Object.hasOwn(declarations, name) && !accountedFor.includes(name);
+    entries.push(...entriesOf(mapping).filter(([name, value]) => isOther(name) && !isLeftOut(value)));
   }
   return mappingOf(entries);
 }
@@ -344,13 +357,16 @@ function reportUnknownKeys(
       containsSecret(mapping[key]) ||
       (spelling === undefined && SECRET_SOUNDING.test(key)) ||
       holdsSecret(spelling ? declarations[spelling] : { fields: declarations });
+    const mayBeNew = hint === undefined && mayHaveGrown(declarations);
+    const advice = mayBeNew ? 'It is sent as it is, since the service may be newer than Drystone.' : hint;
     report(
       walk,
       { ...insideByKey(location, key), concealed },
       {
+        ...(mayBeNew && { severity: 'warning' }),
         code: 'unknown-property',
         message: `${nameOf(location, walk)} has ${unknownKey}`,
-        hint: hintForUnknownKey(location.concealed ? undefined : hint, keysOf(declarations), walk),
+        hint: hintForUnknownKey(location.concealed ? undefined : advice, keysOf(declarations), walk),
         atKey: true,
       },
     );

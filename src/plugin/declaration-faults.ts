@@ -14,11 +14,13 @@ const PLUGIN_KEYS = [
   'replaces',
   'reference',
   'canonical',
+  'secretKeys',
   'unordered',
   'identifiedBy',
   'stable',
   'from',
   'echoes',
+  'filledIn',
 ] satisfies (keyof Declaration)[];
 const DEEPEST = 200;
 

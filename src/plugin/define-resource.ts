@@ -38,6 +38,8 @@ export interface CallContext<Config, Client> extends Omit<PlanContext<never, Con
   readonly signal: AbortSignal;
   /** Says what the call is waiting for. */
   readonly progress: (message: string) => void;
+  /** The milliseconds that the option `timeouts` allows for this call. `signal` aborts when they are over. */
+  readonly timeout?: number | undefined;
 }
 
 export interface Marked {
@@ -161,8 +163,8 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
       },
   ): Awaitable<Review | undefined>;
   claim?(context: PlanContext<Inputs, Config>): Claim | undefined;
-  /** The claim of the object that this one lives inside. Replacing that one replaces this one. */
-  parent?(context: PlanContext<Inputs, Config>): Claim | undefined;
+  /** The claim of the object that this one lives inside, or of each. Replacing that one replaces this one. */
+  parent?(context: PlanContext<Inputs, Config>): Claim | readonly Claim[] | undefined;
 
   /**
    * Never takes over what it did not create, but carries on with an object that bears its `mark`. If more calls follow
@@ -180,9 +182,10 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * The object as it really is, or undefined if the service says that it does not exist. Any other failure must
    * throw. For an incomplete object, `outputs` may be empty. Left out, the object is taken to be as it was recorded.
+   * `tried` has the inputs of an update that failed or was cut short.
    */
   read?(
-    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>,
+    context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs> & { readonly tried?: Inputs | undefined },
   ): Awaitable<({ inputs: Returnable<Inputs> } & WithOutputs<Outputs>) | undefined>;
   /** Left out, every change replaces. `before` and `outputs` are as last read. */
   update?(
@@ -195,15 +198,28 @@ export interface ResourceHooks<Inputs, Outputs, Config, Client> {
   /**
    * After a crash: the object that a create with these inputs and this mark made, as it really is, or undefined.
    * It counts as incomplete if the type is `resumable`. If it is left out or gives `unknown`, the user has to say
-   * whether the object exists.
+   * whether the object exists. With `lastLook`, the create will not be tried again with these inputs.
    */
   find?(
     context: CallContext<Config, Client> &
-      Marked & { readonly inputs: Inputs; readonly operation?: string | undefined },
-  ): Awaitable<Described<Inputs, Outputs> | 'unknown' | undefined>;
-  /** Describes an object from its id alone, or gives undefined if there is none. */
+      Marked & {
+        readonly inputs: Inputs;
+        readonly operation?: string | undefined;
+        readonly lastLook?: boolean | undefined;
+      },
+  ): Awaitable<(Described<Inputs, Outputs> & { readonly incomplete?: boolean | undefined }) | 'unknown' | undefined>;
+  /**
+   * Describes an object from its id alone, or gives undefined if there is none. `inputs` are the program's, if it has
+   * some and all are known. `written` has them in any case, with null for what is not known yet. `forLookup` says that
+   * the object is only read.
+   */
   import?(
-    context: CallContext<Config, Client> & { readonly id: string },
+    context: CallContext<Config, Client> & {
+      readonly id: string;
+      readonly inputs?: Inputs | undefined;
+      readonly written?: Inputs | undefined;
+      readonly forLookup?: boolean | undefined;
+    },
   ): Awaitable<Described<Inputs, Outputs> | undefined>;
   /** Writes the mark on an imported object, or on one that has lost it, and changes nothing else. */
   setMark?(context: CallContext<Config, Client> & Marked & Existing<Inputs, Outputs>): Awaitable<void>;

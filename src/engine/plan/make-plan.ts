@@ -3,7 +3,7 @@ import { error, hasErrors, type Diagnostic } from '../../core/diagnostic.js';
 import type { NodeValues, ResourceGraph, ResourceOptions, ProtectOwner } from '../../core/graph.js';
 import { flatten } from '../../core/nested.js';
 import { walkGraph, type WalkedGraph } from '../../core/walk-graph.js';
-import { textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
+import { claimsIn, textOf, valuesOf, type ObjectKey, type State, type StateObject } from '../../state/index.js';
 import type { EngineContext } from '../context.js';
 import { diagnose } from '../diagnose.js';
 import { outcomeUnknown } from '../recovery.js';
@@ -29,6 +29,7 @@ import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 import { StateReader } from './state-reader.js';
 import { checkUnconfirmedDeletes, spareUndeclared, type Spared } from './undeclared.js';
 import { addressOf, applyTargets, checkNamed, matcher } from './target.js';
+import { checkTypeChanges } from './type-changes.js';
 
 export interface PlanRequest {
   /** `destroy` plans against an empty graph and `refresh` only observes. Both ignore mistakes in the program. */
@@ -73,7 +74,9 @@ async function planResources(graph: ResourceGraph, setting: PlannerSetting): Pro
     }
     const missed = [...resources.values()].some(
       ({ prior, imported, causes }) =>
-        !imported && setting.replaced.has(textOf(prior?.parent) ?? '') && !causes.some(({ kind }) => kind === 'parent'),
+        !imported &&
+        claimsIn(prior?.parent).some((claim) => setting.replaced.has(claim)) &&
+        !causes.some(({ kind }) => kind === 'parent'),
     );
     if (!missed || hasErrors(walked.diagnostics)) return { graph: walked, resources, deferred: planner.deferred };
   }
@@ -233,6 +236,10 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
         )
       : [];
 
+  // The other guards would give advice that is wrong for an object whose type has changed.
+  const typeChanges = await checkTypeChanges(plan, objects, setting);
+  if (hasErrors(typeChanges)) return { ...plan, diagnostics: [...plan.diagnostics, ...typeChanges] };
+
   const owners = await ownersOfImports(all, current, instances);
   const kept = [...plan.resources.values()];
   const imports = kept.filter(({ node, imported }) => imported && !owners.has(node.id));
@@ -253,6 +260,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
       ...plan.diagnostics,
       ...checkNamed(replace, [...resources.keys()], 'replace'),
       ...misnamed,
+      ...typeChanges,
       ...claims,
       ...(spared?.warnings ?? []),
       ...(hasErrors(claims) ? [] : checkUnconfirmedDeletes(plan)),

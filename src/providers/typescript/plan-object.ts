@@ -32,9 +32,17 @@ function claimScope({ place, context }: Instance, within: readonly Value[] | und
 }
 
 function planClaim(scope: HookScope, hook: 'claim' | 'parent'): Value | undefined {
-  const { definition, instance } = scope.type;
+  const { definition } = scope.type;
   if (!definition[hook]) return undefined;
   const result = markedResult(runHook(scope, hook, (context) => definition[hook]?.(context)));
+  const claims = reveal(result ?? null);
+  if (hook === 'claim' || !isList(claims)) return claimText(scope, hook, result);
+  const texts = claims.flatMap((claim) => claimText(scope, hook, claim) ?? []);
+  return containsSecret(result) ? secret(texts) : texts;
+}
+
+function claimText(scope: HookScope, hook: string, result: Value | undefined): Value | undefined {
+  const { instance } = scope.type;
   const claim = reveal(result ?? null);
   if (claim === null) return undefined;
   if (claim === UNKNOWN) return result;
@@ -78,7 +86,7 @@ function decideCreate(scope: HookScope): Decision {
   return { action: 'create', replaceCauses: [], id, inputs: scope.inputs, outputs };
 }
 
-function decideChange(scope: HookScope, prior: RealObject): Decision {
+function decideChange(scope: HookScope, prior: RealObject, retyped: boolean | undefined): Decision {
   const { definition } = scope.type;
   const changed = changedInputs(scope.inputs, prior.inputs);
   const causes = replaceCauses(scope, prior.inputs, changed);
@@ -95,7 +103,7 @@ function decideChange(scope: HookScope, prior: RealObject): Decision {
     const outputs = planOutputs(scope, predictions, { action: 'create' });
     return { action: 'replace', replaceCauses: causes, id: UNKNOWN, inputs: scope.inputs, outputs };
   }
-  const unfinished = definition.update !== undefined && lacksOutputs(definition.outputs, prior.outputs);
+  const unfinished = definition.update !== undefined && (retyped || lacksOutputs(definition.outputs, prior.outputs));
   const action = changed.length > 0 || stale.length > 0 || unfinished ? 'update' : 'none';
   const inputs = withoutEarlyPromises(scope.inputs, { fields: definition.inputs }) as Mapping;
   const outputs = planOutputs({ ...scope, inputs }, predictions, { action, prior: prior.outputs, changed });
@@ -123,7 +131,7 @@ export function planObject(type: Bound, request: PlanRequest): Answer<PlannedObj
   const scope: HookScope = { type, inputs, before: prior?.inputs, outputs: prior?.outputs, problems };
   const planned: PlannedObject = {
     generatedName,
-    ...(prior ? decideChange(scope, prior) : decideCreate(scope)),
+    ...(prior ? decideChange(scope, prior, request.retyped) : decideCreate(scope)),
     claim: planClaim(scope, 'claim'),
     parent: planClaim(scope, 'parent'),
     holdsData: holdsData(scope),

@@ -1,3 +1,4 @@
+import { declarationOf } from '../../core/declaration.js';
 import { entriesOf } from '../../core/value.js';
 import type { GeneratedTypes, ProviderDefinition } from '../../plugin/define-provider.js';
 import type { Answer, ResourceSchema, TypeSchema } from '../../plugin/provider-contract.js';
@@ -15,7 +16,13 @@ function entryOf(definition: ResourceType): Entry {
   const { description, example, inputs, outputs = {}, kind, stateOnly = false, escapesSandbox = false } = definition;
   const nameInput = definition.naming && (definition.naming.input ?? 'name');
   const schema = { description, example, inputs, outputs, kind, stateOnly, escapesSandbox, nameInput };
-  return { definition, schema, lookup: definition.lookup && lookupSchemaOf(definition) };
+  // What a service fills in by itself is no drift.
+  const fillsIn = Object.values(outputs).some((output) => declarationOf(output).filledIn);
+  return {
+    definition,
+    schema: fillsIn ? { ...schema, settingsIn: () => ({}) } : schema,
+    lookup: definition.lookup && lookupSchemaOf(definition),
+  };
 }
 
 /** A provider's types: those that it lists, and the generated ones that have been asked for. */
@@ -23,6 +30,8 @@ export class TypeSet {
   readonly lookups: ReadonlyMap<string, LookupType>;
   readonly resourceTypes: readonly string[];
   readonly lookupTypes: readonly string[];
+  /** False if no create can overwrite a namesake, so that the engine has nothing to look for. */
+  readonly mayOverwrite: boolean;
   readonly #generated: GeneratedTypes | undefined;
   readonly #entries: Map<string, Entry | undefined>;
   readonly #described = new WeakMap<Instance, Map<string, Promise<Answer<Bound>>>>();
@@ -31,6 +40,7 @@ export class TypeSet {
     const listed = entriesOf(resources as Record<string, ResourceType>);
     this.#entries = new Map(listed.map(([name, definition]) => [name, entryOf(definition)]));
     this.#generated = generated;
+    this.mayOverwrite = generated !== undefined || listed.some(([, { overwrites }]) => overwrites);
     this.lookups = new Map(entriesOf(lookups as Record<string, LookupType>));
     this.resourceTypes = listed.map(([name]) => name);
     this.lookupTypes = [
