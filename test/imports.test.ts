@@ -69,6 +69,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     'providers/terraform',
   ],
   deploy: DEPLOY,
+  'features/convert': [...FEATURE, 'pulumi'],
   'features/editor': [...DEPLOY, 'search'],
   'features/import': [...FEATURE, 'providers/terraform'],
   'features/new': [...DEPLOY, 'stdlib/templates/index'],

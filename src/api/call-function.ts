@@ -24,6 +24,8 @@ const LOCAL = {
       const { dir, env, host, signal } = options;
       return providers.addProvider({ dir, env, host, signal, source });
     }),
+  convertPulumiProject: async (options: ProjectOptions) =>
+    (await import('../features/convert/convert-project.js')).convertProject(options),
   dependencyGraph: editor.dependencyGraph,
   explain: (options: ProjectOptions, topic: string) => explainTopic(topic, options),
   importTerraformState: terraform.importTerraformState,

@@ -1,4 +1,5 @@
 /** The API's functions that send events or can load a plugin. */
+import type { Conversion } from '../features/convert/types.js';
 import type { AddedResource, AddResourceOptions } from '../features/editor/add-types.js';
 import type { Explanation } from '../features/editor/explain.js';
 import type { DependencyGraph, WrittenSchemas } from '../features/editor/index.js';
@@ -39,6 +40,11 @@ export function installComponents(
 /** Writes the example of a type, a component or a policy into the program, and adds its provider if that is missing. */
 export function addResource(options: AddResourceOptions & IsolateOption): Promise<AddedResource> {
   return callFunction('addResource', options);
+}
+
+/** Writes `drystone.yaml` and `stacks/` for the Pulumi project in a folder. It overwrites no file. */
+export function convertPulumiProject(options: ProjectOptions & IsolateOption = {}): Promise<Conversion> {
+  return callFunction('convertPulumiProject', options);
 }
 
 /** What depends on what in one stack. It comes from the program alone: no state, network or credentials. */

@@ -54,6 +54,12 @@ export const COMMANDS: readonly CommandSpec[] = [
     load: async () => (await import('./commands/new.js')).startProject,
   },
   {
+    usage: 'convert',
+    help: 'Write drystone.yaml and stacks/ for the Pulumi project in this folder',
+    examples: ['convert', 'convert --json'],
+    load: async () => (await import('./commands/convert.js')).convert,
+  },
+  {
     usage: 'validate',
     help: 'Check the program against every stack, or against --stack',
     examples: ['validate', 'validate --stack prod'],

@@ -50,6 +50,10 @@ export const ADDED_FUNCTIONS: ReadonlyMap<string, HostFunction> = new Map(
       if (typeof text === 'string' && rest.length === 0) return createHash('md5').update(text).digest('hex');
       return misuse('md5', 'one text', "$md5($file('index.html'))");
     },
+    sha1(text, ...rest) {
+      if (typeof text === 'string' && rest.length === 0) return createHash('sha1').update(text).digest('hex');
+      return misuse('sha1', 'one text', "$sha1($file('index.html'))");
+    },
     sha256(text, ...rest) {
       if (typeof text === 'string' && rest.length === 0) return createHash('sha256').update(text).digest('hex');
       return misuse('sha256', 'one text', '$sha256($toJson(settings))');

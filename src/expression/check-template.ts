@@ -49,7 +49,7 @@ const ITEM_PARAMETERS = new Map(
   Object.entries({ map: [0], filter: [0], single: [0], each: [0], sift: [0], sort: [0, 1], reduce: [1] }),
 );
 const TEXT_FUNCTIONS =
-  /^(?:string|substring\w*|\w+case|trim|pad|replace|join|format\w+|base64\w+|\w+Url\w*|toJson|toYaml|sha256|md5|cidr\w+|file|fileSha256|fileBase64|archive|template)$/;
+  /^(?:string|substring\w*|\w+case|trim|pad|replace|join|format\w+|base64\w+|\w+Url\w*|toJson|toYaml|sha256|sha1|md5|cidr\w+|file|fileSha256|fileBase64|archive|template)$/;
 const NUMBER_FUNCTIONS = /^(?:count|length|sum|max|min|average|number|floor|ceil|round|abs|sqrt|power)$/;
 
 /** Follows shapes through a template. Besides the problems, it notes what evaluation cannot see in the values. */

@@ -17,7 +17,7 @@ export const BUILT_IN_FUNCTIONS: ReadonlySet<string> = new Set(
   contains replace split join formatNumber formatBase formatInteger parseInteger number floor ceil round abs sqrt power
   boolean not map zip filter single reduce sift keys lookup append exists spread merge reverse each error assert type
   sort distinct base64encode base64decode encodeUrlComponent encodeUrl decodeUrlComponent decodeUrl toMillis fromMillis
-  clone toJson fromJson fromCsv lines sha256 md5 cidrHost cidrSubnet secret`.split(/\s+/),
+  clone toJson fromJson fromCsv lines sha256 sha1 md5 cidrHost cidrSubnet secret`.split(/\s+/),
 );
 
 /** Built in for the user, but they need files or YAML, so the scope brings them. */

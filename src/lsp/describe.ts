@@ -23,6 +23,7 @@ export const FUNCTIONS: Readonly<Record<string, string>> = {
   fromCsv: '$fromCsv(text): a mapping for each row of a spreadsheet.',
   lines: '$lines(text): the lines that are not empty.',
   sha256: '$sha256(text): the checksum of a text.',
+  sha1: '$sha1(text): the SHA-1 checksum of a text.',
   md5: '$md5(text): the MD5 checksum of a text.',
   cidrSubnet: '$cidrSubnet(network, newBits, index): one subnet of a network.',
   cidrHost: '$cidrHost(network, index): one address in a network.',

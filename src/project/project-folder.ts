@@ -26,6 +26,7 @@ function hintWithoutProgram(dir: string): string {
   const names = namesIn(dir);
   const hidden = names.find((name) => /^drystone\.ya?ml\.txt$/i.test(name));
   if (hidden) return `Your editor saved it as ${hidden}. Rename it.`;
+  if (names.includes('Pulumi.yaml')) return 'This is a Pulumi project. To convert it, run: drystone convert';
   const below = names.filter((name) => !name.startsWith('.') && programsIn(join(dir, name)).length > 0);
   const [first] = below;
   if (first === undefined) return 'To start a project here, run: drystone new';

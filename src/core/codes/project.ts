@@ -4,6 +4,7 @@ export const PROJECT_CODES = {
   'internal-error': 'A bug in Drystone.',
   'no-project': 'There is no drystone.yaml in this folder or above it, or there are several.',
   'project-exists': 'A new project would overwrite files that are already there.',
+  'not-converted': 'A part of a Pulumi project could not be converted, or works differently in Drystone.',
   'no-stack': 'The stack does not exist, or it is not clear which one is meant.',
   'stack-exists': 'A stack of that name exists already.',
   'stack-not-empty': 'A stack that holds resources cannot be removed.',

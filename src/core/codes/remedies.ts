@@ -130,6 +130,8 @@ export const REMEDIES: Readonly<Record<ErrorCode, string>> = {
   'internal-error': 'Report it, with the command and everything that it printed. It is not a mistake in your program.',
   'no-project': "Go to the project's folder, and keep one drystone.yaml there. To start a project, run: drystone new",
   'project-exists': 'Start the project in an empty folder.',
+  'not-converted':
+    'Do what the message says. If drystone.yaml lists it under "unconverted", remove it from that list afterwards.',
   'no-stack':
     'Name one with --stack; "drystone stack list" shows them. To add a sandbox, run: drystone stack init NAME --sandbox',
   'stack-exists': 'Choose another name, or use that stack with --stack.',

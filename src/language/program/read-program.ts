@@ -5,7 +5,7 @@ import type { Evaluated } from '../../core/graph.js';
 import { listWords } from '../../core/spelling.js';
 import type { JsonObject } from '../../core/value.js';
 import { loadData, loadFile, type Loaded } from '../load-file.js';
-import type { Node, Text } from '../node.js';
+import { entryOf, isEmpty, type Node, type Text } from '../node.js';
 import { given, inOrder, readFields, readProse, readText, readTexts, wrongShape, type Fields } from '../shape.js';
 import { findSlipsOfProse } from '../slips/find-slips.js';
 import { configVariable } from '../stack/config-variable.js';
@@ -86,7 +86,24 @@ function readState(node: Node | undefined, found: Diagnostic[]): Text | undefine
   return undefined;
 }
 
-function assemble(files: ProjectFiles, main: Loaded): Evaluated<Program> {
+/**
+ * `drystone convert` lists what it left out under `unconverted`. Without those parts a plan could delete or change what
+ * the original kept, so each item is an error. The rest of the program is read as usual.
+ */
+function withoutUnconverted(loaded: Loaded): Loaded {
+  const { root } = loaded;
+  const list = entryOf(root, 'unconverted');
+  if (!list || root?.kind !== 'mapping') return loaded;
+  const hint = 'Write this part by hand, or decide to do without it. Then remove this item from the list.';
+  const found = (list.value.kind === 'list' ? list.value.items : [list.value])
+    .filter((item) => !isEmpty(item))
+    .map(({ span }) => error('not-converted', 'a part of the Pulumi project is not converted yet', { span, hint }));
+  const entries = root.entries.filter((entry) => entry !== list);
+  return { ...loaded, root: { ...root, entries }, diagnostics: [...loaded.diagnostics, ...found] };
+}
+
+function assemble(files: ProjectFiles, whole: Loaded): Evaluated<Program> {
+  const main = withoutUnconverted(whole);
   const found = [...main.diagnostics];
   const names = new Namespace({ inExpressions: true });
   const sections = emptySections(names);

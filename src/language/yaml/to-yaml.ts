@@ -18,7 +18,7 @@ function textNode(text: string, mayBeBlock: boolean): Scalar {
   return node;
 }
 
-function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | YAMLMap | YAMLSeq {
+export function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | YAMLMap | YAMLSeq {
   if (typeof value === 'string') return textNode(value, !inline && path.length > 0);
   if (value === null || value === undefined || typeof value === 'boolean') return new Scalar(value ?? null);
   // Adding zero turns -0, which would read back as text, into 0.
@@ -38,7 +38,7 @@ function nodeOf(value: Json | undefined, path: Path, inline: boolean): Scalar | 
   return Object.assign(new YAMLMap(), { items, flow: inline || items.length === 0 });
 }
 
-function write(node: Scalar | YAMLMap | YAMLSeq): string {
+export function write(node: Scalar | YAMLMap | YAMLSeq): string {
   return new Document(node).toString({ lineWidth: 0, doubleQuotedAsJSON: true, singleQuote: false });
 }
 
