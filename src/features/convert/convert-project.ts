@@ -1,7 +1,7 @@
 /** `drystone convert`: writes a Drystone project beside a Pulumi project. */
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { error, Failure, hasErrors } from '../../core/diagnostic.js';
+import { error, Failure, hasErrors, isError } from '../../core/diagnostic.js';
 import { listWords } from '../../core/spelling.js';
 import { escaped, rewriteYaml } from '../../language/index.js';
 import { LOCK_FILE } from '../../plugin/plugin-loader.js';
@@ -104,7 +104,7 @@ async function convert(workspace: Workspace<ProjectHandle>): Promise<Conversion>
   const { plugins, redactor } = workspace;
   const fresh = new Workspace({ ...handle, env: { ...handle.env, DRYSTONE_STACK: undefined } }, { plugins, redactor });
   const mistakes = checks
-    ? (await validateProject(fresh, {})).diagnostics.filter(({ severity }) => severity === 'error')
+    ? (await validateProject(fresh, {})).diagnostics.filter(isError)
     : [];
   const diagnostics = [...workspace.report(findings.diagnostics), ...mistakes];
   return {
@@ -113,7 +113,7 @@ async function convert(workspace: Workspace<ProjectHandle>): Promise<Conversion>
     runtime: project.runtime,
     files: [...changes.keys(), ...(!hadLock && existsSync(join(dir, LOCK_FILE)) ? [LOCK_FILE] : [])],
     stacks: project.stacks.map(({ name }) => name),
-    complete: !hasErrors(diagnostics),
+    complete: !diagnostics.some(isError),
     secretsToSet,
     diagnostics,
   };

@@ -6,7 +6,7 @@ import { encryptValue } from '../../project/load-stack.js';
 import { stackFileText } from '../../project/stack-file.js';
 import { Workspace, type ProjectHandle } from '../../project/workspace.js';
 import { isOptional, type Config, type ConfigValue } from './config.js';
-import { originOf, originsWithin } from './draft.js';
+import { originOf, originsWithin, present } from './draft.js';
 import type { Findings } from './findings.js';
 import type { StackValues } from './read-stack.js';
 import type { Conversion } from './types.js';
@@ -69,6 +69,6 @@ export async function writeStack(
     entries.push([target.name, target.secret ? { encrypted: encryptValue(backend.keyring, value) } : escaped(value)]);
     origins.push(originOf(path, given.entry));
   }
-  const data = entries.length > 0 ? { config: mappingOf(entries) } : {};
+  const data = present({ config: entries.length > 0 ? mappingOf(entries) : undefined });
   return stackFileText(name, false) + rewriteYaml(data, { files: [file], origins });
 }
