@@ -72,6 +72,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     'providers/terraform',
   ],
   deploy: DEPLOY,
+  'features/convert': [...FEATURE, 'pulumi'],
   'features/editor': [...DEPLOY, 'search'],
   'features/import': [...FEATURE, 'providers/terraform', 'providers/pulumi', 'pulumi'],
   'features/new': [...DEPLOY, 'stdlib/templates/index'],
