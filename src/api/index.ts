@@ -31,7 +31,6 @@ export type * from '../features/project-tests/test-types.js';
 export { listStackNames } from '../features/editor/index.js';
 export type { DependencyGraph, GraphGroup, GraphItem, WrittenSchemas } from '../features/editor/index.js';
 export type * from '../features/import/state-file/api.js';
-export type * from '../features/import/terraform/api.js';
 export type * from '../features/convert/types.js';
 export * from './functions.js';
 export * from './provider-server.js';
