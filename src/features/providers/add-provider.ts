@@ -1,10 +1,11 @@
 import { NAME_PATTERN } from '../../core/address.js';
 import { error, Failure } from '../../core/diagnostic.js';
 import type { Json } from '../../core/value.js';
+import { pluginSource } from '../../evaluator/index.js';
 import { sourceKey, wishesFor } from '../../evaluator/provider-needs.js';
 import { settingsFromNeighbour } from '../../evaluator/provider-peers.js';
 import { setProgramEntry, type Program } from '../../language/index.js';
-import { TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
+import { PULUMI_PREFIX, TERRAFORM_PREFIX } from '../../plugin/plugin-loader.js';
 import { locateProvider } from '../../providers/terraform/install/locate-provider.js';
 import { LOCK_FILE, lockTextWith, readLock, type LockEntry } from '../../providers/terraform/install/lock-file.js';
 import { parseSource } from '../../providers/terraform/install/provider-source.js';
@@ -111,6 +112,12 @@ export async function listProvidersOf(workspace: Workspace<ProjectHandle>): Prom
   for (const block of program.providers.values()) {
     const entry = { name: block.name, source: block.source?.text ?? block.name };
     const source = terraformSourceOf(block);
+    if (entry.source.startsWith(PULUMI_PREFIX)) {
+      const constraint = block.version?.text;
+      const loaded = await workspace.plugins.provider(pluginSource(entry.source, block.file.path, dir), { constraint });
+      entries.push({ ...entry, constraint, version: loaded.ok ? loaded.value.version : undefined, installed: loaded.ok });
+      continue;
+    }
     entries.push(source ? { ...entry, constraint: block.version?.text, ...(await statusOf(source)) } : entry);
   }
   for (const { name, source } of needs) {

@@ -1,0 +1,185 @@
+// A TypeScript provider as a plugin of the real `pulumi` command, and of Drystone's own Pulumi adapter.
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { openProvider } from '../../src/testing/index.js';
+import { runCli, spawnCli } from '../support/cli.js';
+import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
+import { linkPulumiSdks, realPulumi } from '../support/pulumi.js';
+
+const PROVIDER = `
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { defineLookup, defineProvider, defineResource, ProviderError } from 'drystone';
+
+console.log('12345');
+const fileOf = ({ config }: any, id: string) => config.folder + '/' + id;
+function load(call: any, id: string) {
+  if (!existsSync(fileOf(call, id))) return undefined;
+  const { mark, ...inputs } = JSON.parse(readFileSync(fileOf(call, id), 'utf8'));
+  return { id, inputs, outputs: { url: 'https://' + inputs.password + '@' + id, key: 'key-of-' + id }, ownership: { mark } };
+}
+function save(call: any, id: string) {
+  mkdirSync(call.config.folder, { recursive: true });
+  writeFileSync(fileOf(call, id), JSON.stringify({ ...call.inputs, mark: call.mark }));
+  return load(call, id)!;
+}
+
+export default defineProvider({
+  version: '1.4.0',
+  config: { folder: 'string', token: { type: 'string', secret: true }, zones: { items: 'string', default: [] } },
+  connect: ({ config }) => ({ client: undefined, place: { folder: config.folder } }),
+  resources: {
+    'people:Account': defineResource({
+      naming: { maxLength: 40 },
+      inputs: {
+        name: { type: 'string', optional: true, replaces: true },
+        zone: { type: 'string', default: 'a', replaces: true },
+        role: { allowed: ['member', 'admin', 'slow', 'lost'], default: 'member' },
+        password: { type: 'string', secret: true, default: 'none-at-all' },
+        limits: { optional: true, items: { fields: { kind: 'string', most: 'integer' } } },
+      },
+      outputs: { url: 'string', key: { type: 'string', secret: true, stable: true } },
+      claim: ({ inputs }) => inputs.name,
+      resumable: true,
+      async create(call) {
+        const { name, role, password } = call.inputs;
+        if (load(call, name)) throw new ProviderError(name + ' is taken', { code: 'already-exists' });
+        const made = save(call, name);
+        if (role === 'slow') await call.checkpoint(name);
+        if (role === 'slow' || role === 'lost') throw new Error('no answer for ' + password);
+        return made;
+      },
+      find: (call) => (load(call, call.inputs.name)?.ownership.mark === call.mark ? load(call, call.inputs.name) : undefined),
+      read: (call) => load(call, call.id),
+      import: (call) => load(call, call.id),
+      update: (call) => save(call, call.id),
+      delete: (call) => rmSync(fileOf(call, call.id), { force: true }),
+    }),
+  },
+  lookups: {
+    Zones: defineLookup({
+      inputs: { prefix: 'string' },
+      outputs: { names: { items: 'string' } },
+      read: ({ config, inputs }) => ({ names: config.zones.map((zone) => inputs.prefix + zone) }),
+    }),
+  },
+});`;
+
+const PROGRAM = `
+const pulumi = require('@pulumi/pulumi');
+for (const [name, { id, ...inputs }] of Object.entries(require('./accounts.json'))) {
+  const outputs = { name: undefined, url: undefined, key: undefined };
+  const account = new pulumi.CustomResource('acme:people:Account', name, { ...outputs, ...inputs }, { import: id });
+  exports[name] = { name: account.name, url: account.url, key: account.key };
+}
+exports.zones = pulumi.runtime.invoke('acme:index:getZones', { prefix: 'eu-' }).then(({ names }) => names);`;
+
+const SECRETS = /correct-horse|token-of|key-of/;
+
+async function installed() {
+  const [dir, home, folder] = [tempFolder({ "it's here/acme.ts": PROVIDER }), tempFolder(), tempFolder()];
+  const env = { PULUMI_HOME: join(home, '.pulumi') };
+  const { json } = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install', '--json'], { env });
+  expect(json).toEqual({ name: 'acme', version: '1.4.0', file: join(env.PULUMI_HOME, 'plugins/resource-acme-v1.4.0/pulumi-resource-acme') });
+  const accounts = () => Object.fromEntries(Object.entries(readFiles(folder)).map(([id, text]) => [id, JSON.parse(text)]));
+  return { dir, home, folder, env, accounts, file: json.file as string };
+}
+
+test('pulumi previews, deploys, refreshes, imports, replaces and destroys with it', async () => {
+  const { dir, home, folder, accounts } = await installed();
+  const configure = (place: string) =>
+    writeFiles(dir, {
+      'Pulumi.yaml': JSON.stringify({
+        name: 'shop',
+        runtime: { name: 'nodejs', options: { typescript: false } },
+        config: { 'acme:folder': { value: place }, 'acme:token': { value: 'token-of-acme' }, 'acme:zones': { value: ['a', 'b'] } },
+      }),
+    });
+  const declare = (declared: object) => writeFiles(dir, { 'accounts.json': JSON.stringify(declared) });
+  configure(folder);
+  writeFiles(dir, { 'package.json': '{}', 'index.js': PROGRAM });
+  await linkPulumiSdks(dir);
+  const pulumi = await realPulumi(dir, home);
+  const up = () => pulumi.run('up', '--yes', '--skip-preview');
+  await pulumi.run('stack', 'init', 'dev');
+
+  const ann = { password: 'correct-horse', limits: [{ kind: 'mail', most: 3 }] };
+  declare({ ann, bob: { name: 'bob' }, eve: { name: 'eve' }, bad: { role: 'boss' } });
+  const previewed = await pulumi.attempt('preview');
+  expect(previewed.stdout).toMatch(/role of acme:people:Account must be "member", "admin"/);
+  expect(accounts()).toEqual({});
+
+  declare({ ann, bob: { name: 'bob' }, eve: { name: 'eve' } });
+  const first = await up();
+  const generated = Object.keys(accounts()).find((id) => /^shop-dev-ann-\w{8}$/.test(id)) ?? '';
+  expect(accounts()[generated]).toMatchObject({ ...ann, role: 'member' });
+  expect(first).toMatch(new RegExp(`name: "${generated}"\\s+url *: \\[secret\\][^]*"eu-a"[^]*"eu-b"`));
+
+  // One is edited, one is deleted and one is made, behind Pulumi's back.
+  writeFiles(folder, { [generated]: JSON.stringify({ ...accounts()[generated], role: 'admin' }), old: '{"name":"old"}' });
+  rmSync(join(folder, 'eve'));
+  expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
+  declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { id: 'old', name: 'old' } });
+  const changed = await pulumi.run('up', '--yes', '--diff');
+  expect(changed).toMatch(/\+ 1 created\s+~ 1 updated\s+= 1 imported\s+\+-1 replaced/);
+  expect(accounts()).toMatchObject({ [generated]: { role: 'member' }, bob: { zone: 'b' }, eve: {}, old: {} });
+
+  // Another folder is another place, so all is made there and deleted here.
+  const elsewhere = tempFolder();
+  configure(elsewhere);
+  declare({ ann, bob: { name: 'bob', zone: 'b' } });
+  await up();
+  expect([accounts(), Object.keys(readFiles(elsewhere)).length]).toEqual([{}, 2]);
+
+  expect(JSON.stringify([previewed, first, changed, readFiles(join(home, '.pulumi/stacks'))])).not.toMatch(SECRETS);
+  await pulumi.run('destroy', '--yes', '--skip-preview');
+  expect(readFiles(elsewhere)).toEqual({});
+});
+
+test('pulumi takes its schema, and generates SDKs from it', async () => {
+  const { dir, home } = await installed();
+  const pulumi = await realPulumi(dir, home);
+  const schema = JSON.parse(await pulumi.run('package', 'get-schema', 'acme@1.4.0'));
+  expect(schema.resources['acme:people:Account'].inputProperties).toMatchObject({
+    password: { type: 'string', secret: true },
+    limits: { type: 'array', items: { $ref: '#/types/acme:people:AccountLimits' } },
+  });
+  expect(Object.keys(schema.functions)).toContain('acme:index:getZones');
+
+  writeFiles(dir, { 'schema.json': (await runCli(dir, ['provider', 'serve', "it's here/acme.ts", '--schema'])).stdout });
+  await pulumi.run('package', 'gen-sdk', './schema.json', '--language', 'python');
+  expect(readFileSync(join(dir, 'sdk/python/pulumi_acme/people/account.py'), 'utf8')).toContain('class Account(');
+});
+
+test('a create that fails late is recorded, and an object that is no longer its own is left alone', async () => {
+  const { dir, folder, env, accounts } = await installed();
+  const config = { folder, token: 'token-of-acme' };
+  const harness = await openProvider('pulumi:acme', { dir, env: { ...process.env, ...env }, config });
+  try {
+    for (const role of ['slow', 'lost']) {
+      const planned = await harness.plan('people:Account', { name: role, role, password: 'correct-horse' });
+      const call = { type: 'people:Account', mark: role, signal: new AbortController().signal, progress() {}, async checkpoint() {} };
+      const result = await harness.connection.apply({ ...call, action: 'create', planned });
+      expect(result).toMatchObject({ outcome: 'partial', object: { id: role }, problems: [{ message: expect.stringContaining('no answer for [secret]') }] });
+    }
+    const taken = await harness.create('people:Account', { name: 'taken' });
+    writeFiles(folder, { taken: JSON.stringify({ ...accounts()['taken'], mark: 'another' }) });
+    expect(await harness.read(taken)).toBeUndefined();
+    await harness.delete(taken);
+    expect(Object.keys(accounts())).toEqual(['lost', 'slow', 'taken']);
+  } finally {
+    await harness.close();
+  }
+});
+
+test('it prints only its port, stops on a signal, and does not overwrite another plugin', async () => {
+  const { dir, env, file } = await installed();
+  const served = spawnCli(dir, ['provider', 'serve', "./it's here/acme.ts"]);
+  await new Promise((resolve) => served.child.stdout.once('data', resolve));
+  served.child.kill('SIGINT');
+  expect(await served.result).toMatchObject({ status: 0, stdout: expect.stringMatching(/^(?!12345\n)\d+\n$/) });
+
+  writeFiles('/', { [file]: 'another program' });
+  const refused = await runCli(dir, ['provider', 'serve', "./it's here/acme.ts", '--install'], { env });
+  expect(refused.stderr).toContain('another Pulumi plugin acme 1.4.0 is installed');
+});
