@@ -20,6 +20,8 @@ interface TypeBase {
 export interface ProvidedType extends TypeBase {
   readonly kind: 'provided';
   readonly typeName: SplitType;
+  /** Its provider builds it from other resources. */
+  readonly isComponent?: boolean | undefined;
   readonly outputs: Declarations;
   /** The provider instances that it could use if `options.provider` is not set. */
   readonly candidates: readonly ProviderInstance[];

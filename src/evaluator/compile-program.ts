@@ -24,6 +24,7 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
 
   let unused: Started | undefined = await startCompiler(request);
   const { nodes, diagnostics, wanted } = await unused.compiler.round();
+  const { isLive } = unused.compiler;
   // A compiler holds the values of one walk. Each later walk gets a new compiler, which repeats the first round.
   const takeCompiler = async (): Promise<Started> => {
     const first = unused;
@@ -37,7 +38,7 @@ async function compileGraph(request: CompileRequest): Promise<Omit<Compilation, 
     graph: {
       nodes: wanted.length > 0 || live ? [...nodes, expansion(1, wanted, takeCompiler)] : nodes,
       outputs: new Map(outputs.map((name) => [name, outputId(name)])),
-      ...(live && { live: true }),
+      ...((live ?? isLive) && { live: true }),
     },
     diagnostics,
     expressions: expressions.map((_, at) => expressionId(at)),

@@ -28,6 +28,9 @@ export class Compiler {
   readonly tasks: TaskQueue = new TaskQueue((links) => this.report(describeCycle(links)));
   /** The program or component that declares each lookup. */
   readonly lookups: Map<NodeId, object> = new Map();
+  /** A provider's component runs during each walk. */
+  isLive = false;
+  #lastRound: Promise<unknown> = Promise.resolve();
   #nodes: { readonly node: GraphNode; readonly order: Order }[] = [];
   #diagnostics: Diagnostic[] = [];
   readonly #reported = new Set<string>();
@@ -85,7 +88,14 @@ export class Compiler {
     return !this.#stopped;
   }
 
-  async round(): Promise<Round> {
+  /** Whatever runs during a walk may ask for a round too, so rounds take turns. */
+  round(): Promise<Round> {
+    const round = this.#lastRound.then(() => this.#round());
+    this.#lastRound = round;
+    return round;
+  }
+
+  async #round(): Promise<Round> {
     const wanted = await this.tasks.run();
     const nodes = this.#nodes.sort((a, b) => compareOrder(a.order, b.order)).map(({ node }) => node);
     const diagnostics = this.#diagnostics;

@@ -2,6 +2,7 @@
  * Compiles a program into the graph that the engine walks. Loops, conditions and components are expanded here, so the
  * engine never sees them.
  */
+export type { BuildComponent, ComponentUse } from './add-provided-component.js';
 export { checkExpression } from './compile-node.js';
 export { compileProgram } from './compile-program.js';
 export { surroundingsOf } from './build-code-component.js';

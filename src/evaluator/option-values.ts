@@ -69,8 +69,10 @@ function parseDuration(text: string): number | undefined {
   return total >= 1 && total <= LONGEST_TIMEOUT ? Math.round(total) : undefined;
 }
 
+const isResourceType = (type: ResolvedType | undefined): boolean => type?.kind === 'provided' && !type.isComponent;
+
 /** The first step of a pattern that the type does not have, with the names that it does have there. */
-export function strayStep(pattern: PathPattern, type: ResolvedType): [string, readonly string[]] | undefined {
+export function strayStep(pattern: PathPattern, type: Pick<ResolvedType, 'inputs'>): [string, readonly string[]] | undefined {
   let declaration: Declaration | undefined = { fields: type.inputs };
   for (const step of pattern) {
     const fields: Declaration['fields'] = declaration?.fields;
@@ -129,7 +131,7 @@ export function convertOption(
           `${JSON.stringify(text)} is not a path`,
           'Write it as tags.team, indexes[0].name or indexes[*].name.',
         );
-      const stray = pattern && type?.kind === 'provided' && strayStep(pattern, type);
+      const stray = pattern && type && isResourceType(type) && strayStep(pattern, type);
       if (stray) refuseName(at, 'property', ...stray);
       return pattern;
     });
@@ -142,7 +144,7 @@ export function convertOption(
       if (!parseAddress(text.trim().replace(/^\//, '')))
         refuse([at], `${JSON.stringify(text)} is not an address`, hint);
     }
-  } else if (name === 'provider' && texts.length > 1 && type?.kind === 'provided') {
+  } else if (name === 'provider' && texts.length > 1 && isResourceType(type)) {
     refuse([], 'a resource has only one provider', 'Only a component takes a list of providers.');
   }
   return failed ? undefined : { [name]: converted };
@@ -156,7 +158,7 @@ export function checkOptions(
   report: OptionContext['report'],
 ): Block['options'] {
   const check = (name: OptionName, part: Part): boolean => {
-    if (type && type.kind !== 'provided' && !PASSED_DOWN.includes(name)) {
+    if (type && !isResourceType(type) && !PASSED_DOWN.includes(name)) {
       const hint = `A component takes ${listWords(PASSED_DOWN)}. Set ${name} on a resource inside it.`;
       report(
         error('invalid-option', `the option ${name} does not apply to a component`, {

@@ -8,7 +8,7 @@ import type { Library } from './check-body.js';
 import { strayStep } from './option-values.js';
 
 /** A resource takes the paths that its type has. */
-export function patternsFor(type: ProvidedType, passed: readonly PathPattern[]): PathPattern[] {
+export function patternsFor(type: Pick<ProvidedType, 'inputs'>, passed: readonly PathPattern[]): PathPattern[] {
   return passed.filter((pattern) => !strayStep(pattern, type));
 }
 
@@ -17,7 +17,7 @@ function typesWithin({ components }: Library, blocks: readonly Block[]): Provide
   const all = new Set(blocks);
   const types: ProvidedType[] = [];
   for (const { kind, type } of all) {
-    if (!type || type.kind === 'code') return undefined;
+    if (!type || type.kind === 'code' || (type.kind === 'provided' && type.isComponent)) return undefined;
     if (type.kind === 'yaml') for (const block of components.get(type)?.blocks ?? []) all.add(block);
     else if (kind === 'resource') types.push(type);
   }

@@ -8,6 +8,7 @@ import type { BuiltComponent } from '../plugin/build-component.js';
 import type { GuardOptions } from '../plugin/guard-call.js';
 import type { PluginLoader } from '../plugin/plugin-loader.js';
 import type { LiveProgram, ProgramHost } from './live-program.js';
+import type { BuildComponent } from './add-provided-component.js';
 import type { Policy } from './policies/policy.js';
 
 /** What a program in code has declared. Its children stand beside those of drystone.yaml, at the top level. */
@@ -45,6 +46,8 @@ export interface CompileRequest {
    * plan.
    */
   readonly validating: boolean;
+  /** Runs a component that a provider builds. `compileStack` fills this in. */
+  readonly buildComponent?: BuildComponent | undefined;
   /** Warn of a component's inputs that nothing reads. */
   readonly findUnused?: boolean | undefined;
   /** Told of each provider that a component brings. */

@@ -15,8 +15,7 @@ export class TaskQueue {
   readonly #onCycle: (links: readonly Link[]) => void;
   #ready: Task[] = [];
   #parked: Task[] = [];
-  #paused: Task[] = [];
-  #wanted = new Set<NodeId>();
+  #paused: { readonly task: Task; readonly ids: readonly NodeId[] }[] = [];
 
   constructor(onCycle: (links: readonly Link[]) => void) {
     this.#onCycle = onCycle;
@@ -33,9 +32,10 @@ export class TaskQueue {
    * an empty list when all tasks are done.
    */
   async run(): Promise<readonly NodeId[]> {
-    this.#ready = this.#ready.concat(this.#paused);
-    this.#paused = [];
-    this.#wanted = new Set();
+    for (const paused of this.#paused.splice(0)) {
+      if (paused.ids.every((id) => this.known.has(id))) this.#ready.push(paused.task);
+      else this.#paused.push(paused);
+    }
     while (this.#ready.length > 0) {
       const batch = this.#ready;
       this.#ready = [];
@@ -44,7 +44,7 @@ export class TaskQueue {
       }
       if (this.#ready.length === 0) this.#breakCycles();
     }
-    return [...this.#wanted];
+    return [...new Set(this.#paused.flatMap(({ ids }) => ids))];
   }
 
   #advance(task: Task, input: unknown): Promise<unknown> | undefined {
@@ -53,8 +53,7 @@ export class TaskQueue {
     if (step.done) this.#finish(task, step.value);
     else if (step.value.kind === 'promise') return step.value.promise;
     else if (step.value.kind === 'values') {
-      for (const id of step.value.ids) this.#wanted.add(id);
-      this.#paused.push(task);
+      this.#paused.push({ task, ids: step.value.ids });
     } else {
       task.waitsFor = step.value;
       (step.value.task.waiters ??= []).push(task);

@@ -102,7 +102,10 @@ export class TypeCatalog {
     const candidates = this.#providers.candidates(typeName);
     const schema = candidates[0] && schemaIn(candidates[0], typeName);
     if (!schema) return this.#providers.mayHaveFailed(text) ? undefined : this.#unknown(use);
-    const shape = { title: text, fields: { id: 'string', ...schema.inputs, ...schema.outputs } } as const;
+    const isComponent = 'isComponent' in schema && schema.isComponent === true;
+    this.#compiler.isLive ||= isComponent;
+    const fields = isComponent ? schema.outputs : ({ id: 'string', ...schema.inputs, ...schema.outputs } as const);
+    const shape = { title: text, fields };
     return {
       kind: 'provided',
       text,
@@ -110,6 +113,7 @@ export class TypeCatalog {
       outputs: schema.outputs,
       shape,
       typeName,
+      isComponent,
       candidates,
     } satisfies ProvidedType;
   }

@@ -43,6 +43,8 @@ export interface ResourceSchema extends TypeSchema {
   readonly escapesSandbox: boolean;
   /** Types of one provider that share this are one kind of object, so a change between them is made in place. */
   readonly kind?: string | undefined;
+  /** It is no object. `Provider.construct` declares the resources that it consists of. */
+  readonly isComponent?: boolean | undefined;
   /** The input that holds its real name, if a name is generated where that is left out. */
   readonly nameInput?: string | undefined;
   /** Rewrites properties in the form in which an object's inputs are kept. Left out if there is only one form. */
@@ -98,6 +100,21 @@ export interface Provider {
   /** Plans with no network and no credentials: to validate, and while `config` is not wholly known. */
   offline(config: Mapping, context: ProviderContext): Planner;
   connect(config: Mapping, context: ProviderContext): Promise<Answer<Connection>>;
+  /** What Pulumi's programs and components call it, if it is one of Pulumi's. */
+  readonly packageName?: string | undefined;
+  /** Builds a component, and gives its outputs. It changes nothing, and may be called many times. */
+  readonly construct?: ((request: ConstructRequest) => Promise<Answer<Mapping>>) | undefined;
+}
+
+export interface ConstructRequest {
+  readonly type: string;
+  readonly name: string;
+  readonly inputs: Mapping;
+  /** Left out to validate and to simulate. The provider then gets neither settings nor credentials. */
+  readonly config: Mapping | undefined;
+  /** The address of the resource monitor to which the component declares its children. */
+  readonly monitor: string;
+  readonly context: Pick<ProviderContext, 'name' | 'project' | 'stack' | 'files' | 'env' | 'signal'>;
 }
 
 /** The settings `state` and `secrets` of a stack whose project's folder is not at hand. */
@@ -252,8 +269,11 @@ export type ApplyRequest = Call &
   );
 
 export type ApplyResult =
-  /** `object` is left out after a delete. With `inexact` it is allowed to differ from the plan's known values. */
-  | { readonly outcome: 'done'; readonly object?: RealObject | undefined; readonly inexact?: boolean | undefined }
+  /**
+   * `object` is left out after a delete. With `inexact` it is allowed to differ from the plan's known values. With
+   * `estimated` too, but whatever was planned from a value that differs is then held back.
+   */
+  | { readonly outcome: 'done'; readonly object?: RealObject | undefined; readonly inexact?: boolean | undefined; readonly estimated?: boolean | undefined }
   /** The object exists, and something went wrong. */
   | { readonly outcome: 'partial'; readonly object: RealObject; readonly problems: readonly Diagnostic[] }
   /** Nothing was created or deleted. */

@@ -1,6 +1,6 @@
 /** From a program of any kind to a graph. Each kind of program in code is one `ProgramSource`. */
 import { error, hasErrors, type Diagnostic } from '../core/diagnostic.js';
-import { compileProgram, type Compilation, type CompileRequest } from '../evaluator/index.js';
+import { compileProgram, type BuildComponent, type Compilation, type CompileRequest } from '../evaluator/index.js';
 import type { Program, Text } from '../language/index.js';
 import { isPath } from '../plugin/plugin-loader.js';
 import { checkNames } from './check-names.js';
@@ -13,6 +13,9 @@ export type { ImportedResource, ProgramSource } from './program-source.js';
 const KINDS: readonly { readonly path: RegExp; readonly open: (named: Text) => ProgramSource }[] = [
   { path: /\.[cm]?[jt]s$/, open: typescriptProgram },
 ];
+
+const buildComponent: BuildComponent = async (use, values) =>
+  (await import('./pulumi/component/build.js')).buildComponent(use, values);
 
 /** Undefined for a program that is all YAML, and for a `program` of no known kind. */
 export function programSourceOf({ code }: Program): ProgramSource | undefined {
@@ -28,7 +31,8 @@ function unknownKind({ text, span }: Text): Diagnostic {
 }
 
 /** Compiles drystone.yaml together with the program that it names, if any. That program runs once for each call. */
-export async function compileStack(request: CompileRequest): Promise<Compilation> {
+export async function compileStack(given: CompileRequest): Promise<Compilation> {
+  const request = { ...given, buildComponent };
   const { program } = request;
   if (!program.code || !program.complete) return compileProgram(request);
 

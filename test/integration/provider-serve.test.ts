@@ -60,7 +60,7 @@ export default defineProvider({
     Zones: defineLookup({
       inputs: { prefix: 'string' },
       outputs: { names: { items: 'string' } },
-      read: ({ config, inputs }) => ({ names: config.zones.map((zone) => inputs.prefix + zone) }),
+      read: ({ config, inputs }) => ({ outputs: { names: config.zones.map((zone) => inputs.prefix + zone) } }),
     }),
   },
 });`;
@@ -121,7 +121,7 @@ test('pulumi previews, deploys, refreshes, imports, replaces and destroys with i
   expect(await pulumi.run('refresh', '--yes', '--skip-preview')).toMatch(/~ 1 updated\s+- 1 deleted/);
   declare({ ann, bob: { name: 'bob', zone: 'b' }, eve: { name: 'eve' }, old: { id: 'old', name: 'old' } });
   const changed = await pulumi.run('up', '--yes', '--diff');
-  expect(changed).toMatch(/\+ 1 created\s+~ 1 updated\s+= 1 imported\s+\+-1 replaced/);
+  expect(changed).toMatch(/\+ 1 created\s+~ 1 updated\s+\+-1 replaced\s+= 1 imported/);
   expect(accounts()).toMatchObject({ [generated]: { role: 'member' }, bob: { zone: 'b' }, eve: {}, old: {} });
 
   // Another folder is another place, so all is made there and deleted here.

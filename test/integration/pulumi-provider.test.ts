@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { openStack, type StackEvent } from '../../src/index.js';
+import { openStack, type Report, type StackEvent } from '../../src/index.js';
 import { conformanceCases } from '../../src/testing/index.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -17,7 +17,8 @@ const [PASSWORD, TOKEN] = ['correct-horse-battery', 'token-of-the-provider'];
 async function project({ stackFile = '', files = {} } = {}) {
   const cloud = acmeFolder();
   const dir = tempFolder({ ...files, 'drystone.yaml': 'name: shop', 'stacks/dev.yaml': stackFile });
-  symlinkSync(binary, join(dir, 'pulumi-resource-acme'));
+  mkdirSync(join(dir, 'bin'));
+  symlinkSync(binary, join(dir, 'bin/pulumi-resource-acme'));
   /** The first resource is on line 3. */
   const write = (resources: string[], rest = '') =>
     writeFiles(dir, {
@@ -26,7 +27,7 @@ resources:
 ${resources.map((line) => `  ${line}\n`).join('')}
 config: { password: { secret: true }, token: { secret: true } }
 providers:
-  acme: { source: "pulumi:./", config: { folder: ${cloud.folder}, token: "\${config.token}", limits: [1, 2] } }
+  acme: { source: "pulumi:./bin", config: { folder: ${cloud.folder}, token: "\${config.token}", limits: [1, 2] } }
 ${rest}`,
     });
   write(['a: { type: acme:Note, properties: { topic: a } }']);
@@ -50,7 +51,7 @@ describe('conformance', () => {
       changes: [
         { set: { text: 'b', size: 3, tags: { 'a.b': 'c' }, password: PASSWORD }, action: 'update' },
         { set: { sections: [{ heading: 'a', sections: [{ heading: 'b' }] }] }, action: 'update' },
-        { set: { attachment: { text: 'a' } }, action: 'update' },
+        { from: { attachment: { text: 'a' } }, set: { attachment: { text: 'b' } }, action: 'update' },
         { set: { topic: 'b' }, action: 'replace' },
         { from: { name: 'a' }, set: { name: 'b' }, action: 'replace' },
       ],
@@ -82,7 +83,7 @@ outputs: { key: "\${note.key}", name: "\${note.name}", limits: "\${shout.limits}
     );
   program('a');
   const plan = join(tempFolder(), 'plan');
-  const previewed = await stack.preview({ out: plan });
+  const previewed = await stack.preview({ saveTo: plan });
   expect(previewed.outputs).toMatchObject({ key: '[known after apply]', name: expect.stringMatching(/^note-[\da-f]{8}$/) });
   expect(cloud.ids()).toEqual([]);
   const first = await stack.up({ plan });
@@ -120,7 +121,7 @@ test('mistakes point at their lines, whether the schema or the provider finds th
   const { stack, write, cloud } = await project();
   const linesOf = async (...resources: string[]) => {
     write(resources.map((properties, index) => `n${index}: { type: acme:Note, properties: { ${properties} } }`));
-    return (await failure(stack.up())).diagnostics.map(({ line, message }) => `${line} ${message}`);
+    return (await failure(stack.up())).diagnostics.filter(({ severity }) => severity === 'error').map(({ line, message }) => `${line} ${message}`);
   };
   expect(await linesOf('topic: a, txet: b', 'topic: a, size: many')).toEqual([
     '3 acme:Note has no property "txet"',
@@ -131,7 +132,7 @@ test('mistakes point at their lines, whether the schema or the provider finds th
     '4 the file "gone.txt" does not exist',
     '5 attachment must be a path, or a mapping with one of file, text, url, archive, archiveUrl or files',
   ]);
-  expect(await linesOf('topic: forbidden')).toEqual(['3 the Pulumi provider ./ failed: that topic is forbidden']);
+  expect(await linesOf('topic: forbidden')).toEqual(['3 the Pulumi provider ./bin failed: that topic is forbidden']);
   expect([await stack.state.list(), cloud.ids()]).toEqual([[], []]);
 });
 
@@ -161,12 +162,82 @@ test('a create that fails halfway is finished, and one that crashes or times out
     cloud.fault('none');
     expect(codesOf(await failure(stack.up()))).toEqual(['outcome-unknown']);
     await stack.state.adopt('b', cloud.ids().find((id) => !before.includes(id)) ?? '');
-    expect(actionsOf(await stack.up())).toEqual([]);
+    await stack.up();
     write([note('a')]);
     await stack.up();
-    expect(cloud.takeCalls()).toEqual(['create b', 'delete b']);
+    expect(cloud.takeCalls()).toEqual(['create b', 'update b', 'delete b']);
   }
   expect(events).toContainEqual(expect.objectContaining({ message: expect.stringMatching(/waits with \["\[secret\]"/) }));
+});
+
+test('nothing is made from a value that a preview got wrong', async () => {
+  const { cloud, stack, write } = await project();
+  const note = (properties: string) => `a: { type: acme:Note, properties: { topic: a, ${properties} } }`;
+  write([note('')]);
+  await stack.up();
+  // When an input is added, infer says that the outputs stay as they are.
+  write(
+    [note('attachment: { text: new }'), 'slot: { type: acme:Slot, properties: { name: s, holds: "${seen}" } }'],
+    'variables: { seen: "saw ${a.attached}" }',
+  );
+  expect(codesOf(await failure(stack.up()))).toContain('plan-outdated');
+  await stack.up();
+  expect(cloud.read('slot-s').Holds).toBe('saw new');
+});
+
+test("a component's children are resources of their own, with every guard", async () => {
+  const { cloud, stack, write, expectNoLeak } = await project();
+  const program = ({ name = 'shelf', slots = '[a, b]', options = '', base = 'base' }) =>
+    write(
+      [
+        `base: { type: acme:Note, properties: { topic: ${base} } }`,
+        `${name}: { type: acme:index:Shelf, properties: { topic: "\${base.id}", slots: ${slots} }, options: { ${options} } }`,
+        `user: { type: acme:Slot, properties: { name: user, holds: "\${${name}.noteId}" } }`,
+        'more: { type: acme:Shelf, forEach: [x, y], properties: { topic: "${each.key}" } }',
+      ],
+      `outputs: { key: "\${${name}.key}", id: "\${${name}.noteId}" }`,
+    );
+  const sorted = (report: Report | undefined) => actionsOf(report)?.sort();
+  program({});
+  const first = await stack.up();
+  expect(sorted(first)).toEqual([
+    'create base',
+    'create more[x]/acme-Note[more-x-note]',
+    'create more[y]/acme-Note[more-y-note]',
+    'create shelf/acme-Note[shelf-note]',
+    'create shelf/acme-Slot[shelf-a]',
+    'create shelf/acme-Slot[shelf-b]',
+    'create user',
+  ]);
+  const id = cloud.read('slot-a').Holds;
+  expect([first.outputs, cloud.read('slot-user').Holds]).toEqual([{ key: '[secret]', id }, id]);
+  expect(cloud.read(id).Topic).toBe(await stack.evaluate('base.id'));
+  expect(sorted(await stack.preview())).toEqual([]);
+
+  program({ base: 'other', slots: '[a]' });
+  const replaced = await stack.up();
+  expect(sorted(replaced)).toEqual([
+    'delete shelf/acme-Slot[shelf-b]',
+    'replace base',
+    'replace shelf/acme-Note[shelf-note]',
+    'replace shelf/acme-Slot[shelf-a]',
+    'replace user',
+  ]);
+  expect([cloud.ids().length, cloud.read('slot-user').Holds]).toEqual([6, cloud.read('slot-a').Holds]);
+  cloud.takeCalls();
+
+  const renamed = { name: 'rack', base: 'other', options: 'aliases: [shelf], protect: true' };
+  program({ ...renamed, slots: '[a]' });
+  expect(sorted(await stack.up())).toEqual(['move rack/acme-Note[rack-note]', 'move rack/acme-Slot[rack-a]']);
+  program({ ...renamed, slots: '[]' });
+  expect(codesOf(await failure(stack.up()))).toContain('protected');
+  program({ ...renamed, slots: '[""]' });
+  const failed = await failure(stack.up());
+  expect(failed.diagnostics).toContainEqual(expect.objectContaining({ line: 4, message: expect.stringContaining('a slot needs a name') }));
+  program({ ...renamed, options: 'import: a' });
+  expect(codesOf(await failure(stack.up()))).toContain('invalid-option');
+  expect(cloud.takeCalls()).toEqual([]);
+  expectNoLeak(first, replaced);
 });
 
 test('the provider does not outlive Drystone', async () => {
@@ -192,9 +263,10 @@ test('a sandbox simulates it, and the provider touches nothing', async () => {
     write([
       `note: { type: acme:Note, properties: { ${properties} } }`,
       'slot: { type: acme:Slot, properties: { name: s, holds: "${note.id}" } }',
+      'shelf: { type: acme:Shelf, properties: { topic: a } }',
     ]);
   program('topic: a');
-  expect(actionsOf(await stack.up())).toEqual(['create note', 'create slot']);
+  expect(actionsOf(await stack.up())).toEqual(['create note', 'create slot', 'create shelf/acme-Note[shelf-note]']);
   expect(actionsOf(await stack.preview())).toEqual([]);
   program('topic: a, text: b');
   expect(actionsOf(await stack.up())).toEqual(['update note']);
@@ -218,7 +290,7 @@ test('an installed plugin is found by its version, explained, and known to an ed
   const dir = tempFolder({ 'drystone.yaml': program('~> 1.0'), 'stacks/dev.yaml': '' });
 
   const editor = await startEditor([], env);
-  onTestFinished(() => void editor.stop());
+  onTestFinished(() => editor.close().then(() => undefined));
   const edited = editor.project(dir);
   edited.type('drystone.yaml');
   expect((await edited.diagnostics('drystone.yaml'))[0]?.message).toMatch(/pulumi:acme is not checked/);

@@ -43,7 +43,7 @@ async function evaluate(run: Run, node: GraphNode, trial: boolean): Promise<Valu
   const resource = plan.resources.get(node.id);
   if (resource) return trial ? (await replan(run, resource)).value : putResource(run, resource);
   if (node.kind === 'lookup') return plan.deferred.has(node.id) && !trial ? run.lookUp(node) : planned;
-  if (!containsUnknown(planned)) return planned;
+  if (!containsUnknown(planned) && !(run.hasStrayed && node.kind === 'value')) return planned;
   if (node.kind === 'value') {
     const evaluated = await node.evaluate(run.values);
     const value = orFail(evaluated);
@@ -68,8 +68,8 @@ async function runStep(run: Run, step: Step): Promise<void> {
   }
   if (step.kind === 'delete') {
     const deletion = run.plan.deletions.get(step.key);
-    const { confirmation } = run.plan;
-    if (confirmation && deletion?.why === 'removed' && run.values.get(confirmation) !== true)
+    const { confirmations = [] } = run.plan;
+    if (deletion?.why === 'removed' && confirmations.some((id) => run.values.get(id) !== true))
       return void run.postponed.add(step.id);
     return deletion && deleteObject(run, deletion, step.early);
   }

@@ -65,11 +65,12 @@ function sameRecord(a: StateObject, b: StateObject): boolean {
 }
 
 /** The object has been recorded by now, so a provider's fault loses nothing. */
-function checkPromise({ run, resource: { node }, decision: { planned } }: Put, { id, outputs }: RealObject): void {
+function checkPromise({ run, resource: { node }, decision: { planned } }: Put, { id, outputs }: RealObject, estimated = false): void {
   const promised: Mapping = { id: planned.id, ...planned.outputs };
   const actual = Object.entries({ id, ...outputs }).filter(([name]) => Object.hasOwn(promised, name));
   const path = brokenPromise(promised, Object.fromEntries(actual));
-  if (!path) return;
+  run.hasStrayed ||= estimated && path !== undefined;
+  if (!path || estimated) return;
   const problem: Diagnostic = {
     code: 'broken-promise',
     message: `${formatPath(path)} of ${node.id} is not what its provider had planned`,
@@ -160,7 +161,7 @@ async function create(put: Put, action: Action): Promise<void> {
   run.context.redactor.learn(valueOf(entry.object));
   journal.record(entry);
   if (result.outcome === 'partial') throw run.failure(result.problems, node.id);
-  if (!result.inexact) checkPromise(put, entry.object);
+  if (!result.inexact) checkPromise(put, entry.object, result.estimated);
 }
 
 /** Marks an object that was imported or has lost its mark. Without the right to do so, it is managed all the same. */
@@ -231,7 +232,7 @@ async function update(put: Put, action: Action, recorded: StateObject, kind: 'up
     throw run.failure(result.problems, node.id);
   }
   journal.record({ kind: 'put', object: { ...outline, ownership: prior.ownership, ...real } });
-  if (!result.inexact) checkPromise(put, real);
+  if (!result.inexact) checkPromise(put, real, result.estimated);
 }
 
 /** Records what may change without a call: address, edges, guards, provider, and which values are secret. */

@@ -53,15 +53,15 @@ export async function replan(run: Run, resource: PlannedResource): Promise<Decis
   const { node, prior, key, avoidable, info } = resource;
   const approvedConfig = run.plan.providers.get(node.provider)?.config;
   // Every value that it was planned from has been held to its promise, so planning again would give the same.
-  if (!avoidable && !containsUnknown([resource.inputs, resource.planned.inputs, approvedConfig ?? null]))
-    return resource;
+  const isSettled = !avoidable && !containsUnknown([resource.inputs, resource.planned.inputs, approvedConfig ?? null]);
+  if (isSettled && !run.hasStrayed) return resource;
 
   const inputs = orFail(await node.inputs(run.values));
   run.context.redactor.learn(inputs);
   const stop = (cause: string): Failure => run.failure([outdated(cause)], node.id);
   const broken = brokenPromise(resource.inputs, inputs);
   if (broken) throw stop(`${formatPath(broken)} of ${node.id} is no longer what the plan showed`);
-  const planner = await plannerOf(run, resource);
+  const planner = isSettled ? undefined : await plannerOf(run, resource);
   if (!planner) return resource;
   if (info.traits.planMakesCalls) run.throwIfStopped();
 

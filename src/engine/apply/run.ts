@@ -47,6 +47,8 @@ export class Run {
   readonly providers: Map<NodeId, ProviderBinding>;
   /** Resources whose planned replacement has turned out not to be needed. */
   readonly spared = new Set<Address>();
+  /** A result was allowed to differ from its plan, and did, so what was planned from it may be wrong. */
+  hasStrayed = false;
   /** The delete steps that were left out, because the program has declared more than the plan had. */
   readonly postponed = new Set<string>();
   /** What each put has turned out to do. */

@@ -174,7 +174,7 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
   const wanted = mode === 'refresh' ? { options: reader.guards } : { resources: [...resources.values()] };
   const outputs = new Map(graph.outputs);
   for (const node of nodes.values()) if (node.kind === 'value' && node.output) outputs.set(node.output, node.id);
-  const confirmation = spared?.confirmation;
+  const confirmations = spared?.confirmations;
   const observed: Plan = {
     ...desired,
     diagnostics,
@@ -220,10 +220,10 @@ export async function makePlan(request: PlanRequest, context: EngineContext): Pr
     objects,
     state: refresher.state,
     unsettled,
-    confirmation,
+    confirmations,
     isTarget: (address) => isTarget(address) && !isExcluded(address),
   });
-  const whole = { ...observed, deletions, confirmation, atRisk, steps };
+  const whole = { ...observed, deletions, confirmations, atRisk, steps };
   const targeted = targets ? applyTargets(whole, targets) : whole;
   const findAtRisk = (left: Plan['deletions']): Promise<AtRisk[]> => findChildren(refresher, objects, desired, left);
   const plan = withOwners(exclude.length > 0 ? await applyExclusions(targeted, exclude, findAtRisk) : targeted);

@@ -35,7 +35,7 @@ export interface OrderInput {
   readonly state: Reducer;
   /** Open creates that no resource tries again. */
   readonly unsettled: readonly { readonly intent: CreateIntent; readonly blocked: boolean }[];
-  readonly confirmation?: NodeId | undefined;
+  readonly confirmations?: readonly NodeId[] | undefined;
   readonly isTarget: (address: Address) => boolean;
 }
 
@@ -174,8 +174,8 @@ class Ordering {
   #orderDelete({ object: { key }, successor, why }: Deletion): void {
     const step = deleteStepId(key);
     const early = this.#early.has(key);
-    const { confirmation } = this.#input;
-    if (confirmation && why === 'removed' && !early) this.graph.require(step, confirmation);
+    const { confirmations = [] } = this.#input;
+    if (why === 'removed' && !early) for (const confirmation of confirmations) this.graph.require(step, confirmation);
     if (successor !== undefined) {
       if (early) this.graph.require(successor, step);
       else this.graph.require(step, successor);

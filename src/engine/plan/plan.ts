@@ -129,8 +129,8 @@ export interface Plan {
   /** With targets, `resources` and `deletions` hold only what the targets select. */
   readonly resources: ReadonlyMap<Address, PlannedResource>;
   readonly deletions: ReadonlyMap<ObjectKey, Deletion>;
-  /** The node whose value must turn out true before a removed resource is deleted, since it may yet be declared. */
-  readonly confirmation?: NodeId | undefined;
+  /** The nodes whose values must turn out true before a removed resource is deleted, since it may yet be declared. */
+  readonly confirmations?: readonly NodeId[] | undefined;
   readonly atRisk: readonly AtRisk[];
   readonly steps: ReadonlyMap<string, Step>;
   /** With targets: the changed resources that are only in the plan because a target needs them. */

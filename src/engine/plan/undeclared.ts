@@ -17,8 +17,8 @@ import { ResourcePlanner, type PlannerSetting } from './resource-planner.js';
 export interface Spared {
   /** The objects that stay as they are. */
   readonly keys: readonly ObjectKey[];
-  /** Set if the other deletes have to wait until the program has run with every value. */
-  readonly confirmation: NodeId | undefined;
+  /** The other deletes wait until these programs have run with every value. */
+  readonly confirmations: readonly NodeId[];
   readonly warnings: readonly Diagnostic[];
 }
 
@@ -50,13 +50,14 @@ export async function spareUndeclared(
   setting: PlannerSetting,
 ): Promise<Spared | undefined> {
   const { nodes, values } = desired.graph;
-  const last = [...nodes.values()].find((node) => node.kind === 'value' && node.declares);
-  if (last?.kind !== 'value' || !isUnknown(values.get(last.id))) return undefined;
+  const open = [...nodes.values()].flatMap((node) => (node.kind === 'value' && node.declares && isUnknown(values.get(node.id)) ? node : []));
+  if (open.length === 0) return undefined;
   const removed = new Map([...deletions].flatMap(([key, { why, object }]) => (why === 'removed' ? [[key, object]] : [])));
   if (removed.size === 0) return undefined;
 
-  const declared = await last.declares?.(formerValues(desired, setting));
-  const wanted = [...removed.values()].filter(({ address }) => !declared || declared.addresses.has(address));
+  const former = formerValues(desired, setting);
+  const all = await Promise.all(open.map(async ({ declares }) => declares?.(former)));
+  const wanted = [...removed.values()].filter(({ address }) => all.some((declared) => !declared || declared.addresses.has(address)));
   const { state } = setting.refresher;
   const usedBy = (key: ObjectKey): ObjectKey[] =>
     objectsIn(removed.get(key)?.dependencies ?? [], (set) => state.membersOf(set)).filter((used) => removed.has(used));
@@ -66,14 +67,14 @@ export async function spareUndeclared(
   const hint = 'Run drystone up again after this one.';
   return {
     keys,
-    confirmation: declared?.complete ? undefined : last.id,
+    confirmations: open.flatMap(({ id }, index) => (all[index]?.complete ? [] : id)),
     warnings: keys.length > 0 ? [warning('another-up-needed', message, { hint })] : [],
   };
 }
 
 /** A delete that has to come before a create cannot wait for the program to confirm it. */
-export function checkUnconfirmedDeletes({ confirmation, steps, deletions, resources }: Plan): Diagnostic[] {
-  if (!confirmation) return [];
+export function checkUnconfirmedDeletes({ confirmations, steps, deletions, resources }: Plan): Diagnostic[] {
+  if (!confirmations?.length) return [];
   const created = [...resources.values()].filter(({ action }) => action === 'create');
   const targets = created.map(({ node }) => `--target ${shellWord(node.id)}`).join(' ');
   return [...steps.values()].flatMap((step) => {

@@ -138,6 +138,7 @@ export class Declarer {
   async #declare(call: Call): Promise<Declaration | undefined> {
     const { kind, urn, span } = call;
     if (kind === 'component') return { call, nodes: [], standsFor: this.#nodesOf(call.dependsOn), answer: () => ({}) };
+    if (kind === 'inputs') return { call, id: call.key, nodes: [], standsFor: [call.key], answer: (value) => value };
     if (kind === 'provider') return this.#provider(call);
     if (urn.type === STACK_REFERENCE) return this.#stackReference(call);
     const typed = await findType(this.#catalog, urn.type, kind === 'invoke' ? 'lookup' : 'resource', span);

@@ -17,11 +17,10 @@ export const UNTRANSLATED: Translator = {
   autoName: undefined,
 };
 
-/** A package that the table lacks is served by Pulumi's own provider, if the project declares that under its name. */
+/** A package that the table lacks is served by Pulumi's own provider, if the project declares that. */
 export function findPackage(catalog: LiveCatalog, pack: string): MappedPackage | undefined {
-  const isOwn = ({ name, source }: { name: string; source: string }): boolean =>
-    source === `pulumi:${pack}` || (source.startsWith('pulumi:') && name === pack);
-  const own = catalog.declared.find(({ instance }) => isOwn(instance))?.instance;
+  const offering = catalog.declared.map(({ instance }) => instance).filter(({ provider }) => provider?.packageName === pack);
+  const own = offering.find(({ name }) => name === pack) ?? offering[0];
   const settings = (given: Mapping, declared: Declarations): Translated =>
     unchanged(Object.fromEntries(Object.entries(given).filter(([name]) => Object.hasOwn(declared, name))));
   return mapPackage(pack) ?? (own && { name: own.name, source: own.source, settings });

@@ -9,6 +9,7 @@ import { decodeText } from '../../core/text.js';
 import { isMapping, type Mapping, type Value } from '../../core/value.js';
 import { projectPath, type CompileRequest, type ProgramHost } from '../../evaluator/index.js';
 import { parseYaml, toValue } from '../../language/index.js';
+import type { Answer } from '../../plugin/provider-contract.js';
 
 const RUNTIMES = ['nodejs', 'python', 'go'] as const;
 
@@ -30,6 +31,8 @@ export interface Setting {
   readonly project: PulumiProject;
   readonly request: CompileRequest;
   readonly host: ProgramHost;
+  /** Set for a provider's component, which is a call to that provider and no process of its own. */
+  readonly construct?: ((inputs: Mapping, monitor: string, signal: AbortSignal) => Promise<Answer<Mapping>>) | undefined;
 }
 
 /** The content of one of Pulumi's files, whose path is given without its extension. Undefined if there is none. */

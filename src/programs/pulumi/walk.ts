@@ -16,7 +16,7 @@ import type { Ending } from './process/program-run.js';
 import { Rerun } from './rerun.js';
 import { Pass, type Runs } from './runs.js';
 
-const END = 'program:end';
+export const END = 'program:end';
 /** A call may wait for an answer that is held back without depending on it. After this long, a second run gets it. */
 const PATIENCE_MS = 20_000;
 const RUN_AGAIN = 'What was done has been saved. Run drystone up again.';
@@ -29,7 +29,7 @@ function reporting(id: NodeId, diagnostics: readonly Diagnostic[], dependsOn: re
   return { kind: 'value', id, dependsOn, evaluate: async () => ({ value: null, diagnostics }) };
 }
 
-class Walk {
+export class Walk {
   readonly #runs: Runs;
   readonly #config: PulumiConfig;
   readonly #values: NodeValues;

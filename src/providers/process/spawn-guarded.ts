@@ -24,6 +24,12 @@ export interface GuardedProcess<Child = ChildProcessByStdio<null, Readable, Read
   readonly lifeline: Writable | undefined;
 }
 
+/** Makes a folder that only this user can enter, with a path that is short enough for a socket. */
+export function privateFolder(): string {
+  const isTooLong = process.platform !== 'win32' && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES;
+  return mkdtempSync(join(isTooLong ? '/tmp' : tmpdir(), 'drystone-'));
+}
+
 /**
  * Starts a provider that neither keeps Node alive nor outlives it, with a private folder for its socket.
  *
@@ -57,8 +63,7 @@ export function guard<Child extends ChildProcess>(
 ): GuardedProcess<Child> {
   // On Windows, Node puts each child that is not detached in a job that ends with it.
   const posix = process.platform !== 'win32';
-  const base = posix && Buffer.byteLength(tmpdir()) > MAX_TEMP_FOLDER_BYTES ? '/tmp' : tmpdir();
-  const folder = mkdtempSync(join(base, 'drystone-'));
+  const folder = privateFolder();
   const watchdog = posix
     ? spawn('/bin/sh', ['-c', WATCHDOG, 'drystone-watchdog', folder, String(graceSeconds)], {
         detached: true,

@@ -37,7 +37,7 @@ async function send(applying: Applying): Promise<ApplyResult> {
   };
   // A preview is the provider's best guess, and no promise.
   const done = (id: RealObject['id'], inputs: Mapping, state: Mapping): ApplyResult => {
-    return { outcome: 'done', inexact: true, object: objectOf(applying, id, inputs, { ...notes, state }) };
+    return { outcome: 'done', estimated: true, object: objectOf(applying, id, inputs, { ...notes, state }) };
   };
   if (request.action === 'create') {
     const { id, state } = await plugin.call('Create', { ...call, news: struct(notes.checked) }, signal);

@@ -4,12 +4,14 @@ import { copyMarks } from '../../core/redaction.js';
 import { listWords } from '../../core/spelling.js';
 import { containsSecret, entriesOf, fieldOf, mappingOf, reveal, secret, type Mapping } from '../../core/value.js';
 import { UNIMPLEMENTED } from '../../grpc/serve.js';
-import type { ProviderContext } from '../../plugin/provider-contract.js';
+import type { ConstructRequest } from '../../plugin/provider-contract.js';
 import { detailOf, type Draft, type Message } from '../../pulumi/provider-protocol.js';
 import { fromStruct, toStruct } from '../../pulumi/struct.js';
 import { PluginProcess, Refusal, type Launch, type Log } from './plugin-process.js';
 import type { PackageTypes } from './schema.js';
 import { identify } from './stored-object.js';
+
+type Context = ConstructRequest['context'];
 
 /** A process that has been configured, and what it has said that it can do. */
 export interface Configured {
@@ -58,18 +60,21 @@ function settingsFor({ settingSpecs }: PackageTypes, config: Mapping, { env }: L
 /** One configuration of a provider. Its process is started again if it has crashed. */
 export class Client {
   readonly types: PackageTypes;
-  readonly context: ProviderContext;
+  readonly context: Context;
   /** As the provider gets them. */
   readonly settings: Mapping;
   readonly #launch: Launch;
+  readonly #isBare: boolean;
   readonly #listeners = new Set<(log: Log) => void>();
   #current: Promise<Configured> | undefined;
 
-  constructor(launch: Launch, types: PackageTypes, config: Mapping, context: ProviderContext) {
+  /** Without `config`, the provider gets no settings, and it may complain of that. */
+  constructor(launch: Launch, types: PackageTypes, config: Mapping | undefined, context: Context) {
     this.#launch = launch;
     this.types = types;
     this.context = context;
-    this.settings = settingsFor(types, config, launch);
+    this.settings = config ? settingsFor(types, config, launch) : {};
+    this.#isBare = !config;
   }
 
   async running(): Promise<Configured> {
@@ -103,7 +108,10 @@ export class Client {
   async #start(): Promise<Configured> {
     const plugin = await PluginProcess.start(this.#launch, (log) => this.#listeners.forEach((tell) => tell(log)));
     try {
-      const { acceptSecrets, supportsPreview } = await this.#configure(plugin);
+      const { acceptSecrets, supportsPreview } = await this.#configure(plugin).catch((thrown: unknown) => {
+ if (this.#isBare && thrown instanceof Failure && plugin.alive) return { acceptSecrets: true, supportsPreview: true };
+ throw thrown;
+});
       return {
         plugin,
         supportsPreview,
@@ -124,7 +132,7 @@ export class Client {
     const pack = this.types.spec.name;
     const given = reveal(this.settings) as Mapping;
     const request = { ...identify(this.context, `pulumi:providers:${pack}`, name), olds: {}, news: toStruct(given) };
-    const checked = await plugin.call('CheckConfig', request, signal).catch(unlessUnimplemented);
+    const checked = this.#isBare ? undefined : await plugin.call('CheckConfig', request, signal).catch(unlessUnimplemented);
     if (checked) requireValid(checked, `the provider ${name}`);
     const args = checked?.values ? fromStruct(checked.values) : given;
     const variables = entriesOf(reveal(args) as Mapping).map(([key, value]) => ({

@@ -14,6 +14,7 @@ import { rehearseFromSchema } from '../simulated/from-schema.js';
 import { isVersion, newestFirst, parseConstraint, satisfies } from '../version-constraint.js';
 import { Client, unlessUnimplemented } from './client.js';
 import { connect, typeIn } from './connect.js';
+import { construct } from './construct.js';
 import { locatePlugin, type LocateRequest } from './locate-plugin.js';
 import { planFromSchema } from './plan-from-schema.js';
 import { PluginProcess, type Launch } from './plugin-process.js';
@@ -83,10 +84,12 @@ function providerOf(launch: Launch, spec: PackageSpec, version: string | undefin
       unknownFiles: true,
     },
     settings: types.settings,
-    resourceTypes: types.resources.names,
+    resourceTypes: [...types.resources.names, ...types.components.names],
     lookupTypes: types.functions.names,
-    resourceSchema: (type) => types.resources.get(type)?.schema,
+    resourceSchema: (type) => (types.resources.get(type) ?? types.components.get(type))?.schema,
     lookupSchema: (type) => types.functions.get(type)?.schema,
+    packageName: spec.name,
+    construct: (request) => construct(launch, types, request),
     sandbox: undefined,
     simulator: {
       exact: false,

@@ -6,21 +6,25 @@ import { copyMarks, Redactor } from '../../core/redaction.js';
 import {
   containsUnknown,
   entriesOf,
+  fieldOf,
   mappingOf,
   reveal,
   sameValue,
   Secret,
   UNKNOWN,
   type Mapping,
+  type Value,
 } from '../../core/value.js';
-import type { PlannedObject, PlanRequest, RealObject } from '../../plugin/provider-contract.js';
+import type { Fact, PlannedObject, PlanRequest, RealObject } from '../../plugin/provider-contract.js';
 import { CHANGES, SEVERITY, type Message } from '../../pulumi/provider-protocol.js';
+import { nameOfAddress } from '../../pulumi/resource-name.js';
 import { fromStruct } from '../../pulumi/struct.js';
+import { catchFailure } from '../catch-failure.js';
 import { fixAssets, signAssets } from './assets.js';
 import { pathIn, requireValid, unlessUnimplemented, type Client, type Configured } from './client.js';
 import { causeAt, changesWhere, plannedOutputs, UNKNOWN_FACTS } from './plan-from-schema.js';
 import { callerReplaces, type PulumiType } from './schema.js';
-import { identify, nameOfAddress, notesOf, packNotes, secretsOf, viewOf } from './stored-object.js';
+import { identify, notesOf, packNotes, secretsOf, viewOf } from './stored-object.js';
 
 interface Planning extends Configured {
   readonly type: PulumiType;
@@ -74,6 +78,14 @@ async function wouldCollide(planning: Planning, prior: RealObject): Promise<bool
   return sameValue(preview?.id, prior.id);
 }
 
+/** For a replacement that the provider has not asked for. Only a name that it makes up anew shows that two can coexist. */
+async function mustDeleteFirst(planning: Planning, checked: Mapping): Promise<Fact> {
+  const fresh = await catchFailure([], () => check(planning, {}, `after ${planning.mark}`));
+  const isRenamed = ([name, value]: [string, Value]): boolean =>
+    !Object.hasOwn(planning.inputs, name) && !containsUnknown(value) && !sameValue(value, fieldOf(checked, name));
+  return fresh.ok && entriesOf(fresh.value).some(isRenamed) ? false : 'unknown';
+}
+
 /** The keys inside a secret are secret too. */
 function upToSecret(path: Path, values: readonly Mapping[]): Path {
   const isSecret = (length: number): boolean =>
@@ -100,7 +112,7 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   // A provider may read an unknown as empty, and so see no change where one may come.
   const changes = differs || containsUnknown(inputs);
   if (!changes && !notes.unfinished)
-    return { action: 'none', id: prior.id, outputs: prior.outputs, private: prior.private };
+    return { action: 'none', deleteFirst: await mustDeleteFirst(planning, checked), id: prior.id, outputs: prior.outputs, private: prior.private };
 
   const declared = changesWhere(notes.checked, checked, { fields: type.schema.inputs }, callerReplaces);
   const paths = (changes ? [...asked, ...declared] : []).map((path) => upToSecret(path, [checked, notes.checked]));
@@ -111,8 +123,10 @@ async function planChange(planning: Planning, prior: RealObject): Promise<Decisi
   }
   const preview = supportsPreview ? await plugin.call('Update', { ...request, preview: true }, signal) : undefined;
   const stable = mappingOf(entriesOf(notes.state).filter(([name]) => diff?.stables.includes(name)));
-  const previewed = preview ? fromStruct(preview.state) : { ...stable, ...checked };
-  return { action: 'update', id: prior.id, ...decided(planning, checked, notes.unfinished ? checked : previewed) };
+  // A preview may hold a zero for a new value that only the real update can give, so it counts where nothing is new.
+  const isOld = ([name, value]: [string, Value]): boolean => [notes.state, checked].some((one) => sameValue(fieldOf(one, name), value));
+  const previewed = preview ? mappingOf(entriesOf(fromStruct(preview.state)).filter(isOld)) : { ...stable, ...checked };
+  return { action: 'update', deleteFirst: await mustDeleteFirst(planning, checked), id: prior.id, ...decided(planning, checked, notes.unfinished ? checked : previewed) };
 }
 
 export async function planObject(client: Client, type: PulumiType, request: PlanRequest): Promise<PlannedObject> {

@@ -2,14 +2,15 @@
  * How a Pulumi resource is recorded. Its inputs are the program's, and its outputs are the declared part of its state.
  * The provider has to get back exactly what it gave, so that is kept in the private notes.
  */
-import { formatAddress, parseAddress, type Address } from '../../core/address.js';
+import type { Address } from '../../core/address.js';
 import { conformFields } from '../../core/conform.js';
 import type { Declarations } from '../../core/declaration.js';
 import { Failure } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
 import { secret, type Mapping, type Secret, type Value } from '../../core/value.js';
 import type { ProviderContext, RealObject } from '../../plugin/provider-contract.js';
-import { addressOfUrn, formatUrn } from '../../pulumi/addresses.js';
+import { formatUrn } from '../../pulumi/addresses.js';
+import { nameOfAddress } from '../../pulumi/resource-name.js';
 import { fromPulumi, toPulumi } from '../../pulumi/values.js';
 import { readableAssets, signAssets } from './assets.js';
 import type { PulumiType } from './schema.js';
@@ -39,15 +40,6 @@ export function unpackNotes(packed: Secret): Notes {
   throw new Failure({ code: 'provider-error', message, hint: 'Upgrade Drystone.' });
 }
 
-/** `queues[orders]` is `queues-orders`. A resource of a Pulumi program keeps the name that the program gave it. */
-export function nameOfAddress(address: Address, token: string): string {
-  const parts = parseAddress(address) ?? [{ name: address }];
-  const name = parts.at(-1)?.key;
-  if (name !== undefined && formatAddress(parts.slice(-1)) === addressOfUrn({ parents: [], type: token, name }))
-    return name;
-  return parts.flatMap((part) => (part.key === undefined ? [part.name] : [part.name, part.key])).join('-');
-}
-
 /** A record that came from elsewhere, such as Pulumi's own state, has no notes. */
 export function notesOf({ token, schema }: PulumiType, prior: RealObject & { readonly address?: Address }): Notes {
   if (prior.private) return unpackNotes(prior.private);
@@ -58,7 +50,7 @@ export function notesOf({ token, schema }: PulumiType, prior: RealObject & { rea
 
 /** The fields by which a call names its resource. */
 export function identify(
-  { project, stack }: ProviderContext,
+  { project, stack }: Pick<ProviderContext, 'project' | 'stack'>,
   type: string,
   name: string,
 ): { readonly urn: string; readonly type: string; readonly name: string } {

@@ -13,7 +13,7 @@ export interface CallOptions
 
 export interface Call {
   /** The program waits for an answer to each kind but `component` and `provider`. */
-  readonly kind: 'resource' | 'component' | 'provider' | 'read' | 'invoke';
+  readonly kind: 'resource' | 'component' | 'provider' | 'read' | 'invoke' | 'inputs';
   /** The same in every run: its URN, or for an invoke all that it asks. It may hold a secret. */
   readonly key: string;
   readonly urn: Urn;
@@ -27,5 +27,8 @@ export interface Call {
   readonly options: CallOptions;
   readonly span: SourceSpan;
 }
+
+/** The key of the call with which a provider's component asks for its inputs, and the id of the node that has them. */
+export const INPUTS = 'program:inputs';
 
 export const isAwaited = ({ kind }: Call): boolean => kind !== 'component' && kind !== 'provider';

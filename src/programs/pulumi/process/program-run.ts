@@ -1,15 +1,16 @@
 import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { error, Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js';
 import type { Redactor } from '../../../core/redaction.js';
 import { decodeText } from '../../../core/text.js';
 import { mapChildren, secret, type Mapping } from '../../../core/value.js';
 import { serveGrpc, type GrpcServer } from '../../../grpc/serve.js';
-import { guard } from '../../../providers/process/spawn-guarded.js';
+import { guard, privateFolder } from '../../../providers/process/spawn-guarded.js';
 import type { PulumiConfig } from '../config.js';
 import type { Setting } from '../project.js';
-import { isAwaited, type Call } from './call.js';
+import { INPUTS, isAwaited, type Call } from './call.js';
 import { describeFailure, ownLine } from './describe-failure.js';
 import { programEnvironment, withoutCredentials } from './environment.js';
 import { Monitor } from './monitor.js';
@@ -47,7 +48,7 @@ export class ProgramRun extends EventEmitter {
     super();
     this.#setting = setting;
     this.#cleanUps.push(setting.host.onEnd(() => this.stop([INTERRUPTED])));
-    this.#run().catch((thrown: unknown) => this.#fail(thrown));
+    (setting.construct ? this.#construct(setting.construct) : this.#run()).catch((thrown: unknown) => this.#fail(thrown));
   }
 
   /** It has no effect unless the program waits for that answer. */
@@ -89,7 +90,7 @@ export class ProgramRun extends EventEmitter {
     if (isNew) this.calls.push({ call, after: this.answers.size });
     this.emit('change');
     const answer = await answered;
-    if (kind === 'invoke' || this.#setting.project.runtime === 'nodejs') return answer;
+    if (kind === 'invoke' || kind === 'inputs' || this.#setting.project.runtime === 'nodejs') return answer;
     // In a preview, Python and Go take a null for an unknown, unless it is a secret one.
     return mapChildren(answer, (value) => value ?? secret(null)) as Mapping;
   }
@@ -99,13 +100,13 @@ export class ProgramRun extends EventEmitter {
     return new Monitor({
       project: project.name,
       stack: request.stack,
-      call: (call) => this.#take(call),
+      call: (call) => this.#take(this.#setting.construct ? { ...call, dependsOn: [...call.dependsOn, INPUTS] } : call),
       learn(value) {
         secrets.learn(value);
         host.redactor.learn(value);
       },
       log: (text, isError) => void (isError ? this.#errors.push(text) : this.#printed.push(Buffer.from(`${text}\n`))),
-      locate: (positions) => ownLine(this.#setting, positions),
+      locate: (positions) => this.#setting.construct ? project.span : ownLine(this.#setting, positions),
       fail: (thrown) => this.#fail(thrown),
     });
   }
@@ -148,6 +149,30 @@ export class ProgramRun extends EventEmitter {
     const status = await ended;
     await closed;
     this.#end(this.#judge(monitor, child.exitCode === 0, status, Buffer.concat(stderr)));
+  }
+
+  async #construct(construct: NonNullable<Setting['construct']>): Promise<void> {
+    const { project, request } = this.#setting;
+    const urn = { project: project.name, stack: request.stack, parents: [], type: '', name: '' };
+    const asked = { key: INPUTS, urn, properties: {}, dependsOn: [], provider: undefined, options: {}, span: project.span };
+    const inputs = await this.#take({ kind: 'inputs', ...asked });
+    const [monitor, folder, stop] = [this.#monitor(), privateFolder(), new AbortController()];
+    const where = process.platform === 'win32' ? { host: '127.0.0.1', port: 0 } : { path: join(folder, 'monitor') };
+    let server: GrpcServer | undefined;
+    try {
+      server = await serveGrpc(where, monitor.handlers());
+      if (this.ending) return;
+      this.#cleanUps.push(() => stop.abort());
+      const built = await construct(inputs, server.address, stop.signal);
+      if (!built.ok) return this.stop(built.problems);
+      this.#setting.secrets.learn(built.value);
+      if (this.#waiting.size > 0) throw new Error('the component ended before it had declared everything');
+      this.#end({ ok: true, exports: built.value });
+    } finally {
+      monitor.close();
+      server?.close();
+      rmSync(folder, { recursive: true, force: true });
+    }
   }
 
   #judge({ exports, awaitsShutdown }: Monitor, exitedWell: boolean, status: string, stderr: Buffer): Ending {

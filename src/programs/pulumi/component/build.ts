@@ -1,0 +1,46 @@
+/** A provider's component is one more program: its first call asks for its inputs, and it exports its outputs. */
+import type { Evaluated, GraphNode, NodeValues } from '../../../core/graph.js';
+import { containsUnknown, isMapping, keysOf, mappingOf, UNKNOWN } from '../../../core/value.js';
+import type { ComponentUse } from '../../../evaluator/index.js';
+import { nameOfAddress } from '../../../pulumi/resource-name.js';
+import { programEnvironment } from '../process/environment.js';
+import type { Setting } from '../project.js';
+import { Runs } from '../runs.js';
+import { Walk } from '../walk.js';
+import { Scope } from './scope.js';
+
+function settingOf(use: ComponentUse, token: string, values: NodeValues): Setting {
+  const { request, host, address, span, type, instance } = use;
+  const { files, stack, program } = request;
+  const isSimulated = request.validating || (request.sandbox && !instance.block?.allowInSandbox);
+  const config = values.get(use.provider);
+  const outputNames = keysOf(instance.provider?.resourceSchema(type)?.outputs ?? {});
+  return {
+    // It has no files of its own. Its nulls are sent as for Python and Go.
+    project: { name: program.name, runtime: 'go', options: {}, root: files.dir, dir: files.dir, entry: files.dir, span },
+    request: { ...request, program: { ...program, outputs: new Map() } },
+    host,
+    async construct(inputs, monitor, signal) {
+      const env = programEnvironment({ ...host.env, ...(await host.variables()) });
+      const context = { name: instance.name, project: program.name, stack, files, env, signal };
+      const name = nameOfAddress(address, token);
+      const settings = isSimulated || !isMapping(config) ? undefined : config;
+      const built = await instance.provider?.construct?.({ type, name, inputs, config: settings, monitor, context });
+      if (!built) throw new Error(`${type} is no component`);
+      if (!built.ok) return { ok: false, problems: built.problems.map((problem) => ({ ...problem, code: 'program-failed', path: undefined, span })) };
+      return { ok: true, value: { outputs: { ...mappingOf(outputNames.map((one) => [one, null])), ...built.value } } };
+    },
+  };
+}
+
+export async function buildComponent(use: ComponentUse, values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> {
+  const inputs = values.get(use.inputs);
+  // The mistake in its inputs has been reported.
+  if (!isMapping(inputs))
+    return { value: [{ kind: 'value', id: use.outputs, dependsOn: [use.inputs], evaluate: async () => ({ value: UNKNOWN, diagnostics: [] }) }], diagnostics: [] };
+  const token = use.instance.provider?.resourceSchema(use.type)?.kind ?? use.type;
+  const scope = new Scope(use, token);
+  const config = { variables: { PULUMI_CONFIG: '{}', PULUMI_CONFIG_SECRET_KEYS: '[]' }, partial: containsUnknown(inputs) };
+  const walk = new Walk(new Runs(settingOf(use, token, values)), scope.catalog, config, scope.inside(values));
+  return scope.outside(await walk.expand());
+}
