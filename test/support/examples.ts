@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { globSync } from 'tinyglobby';
@@ -15,8 +15,14 @@ export function copyExample(name: string) {
   return dir;
 }
 
-/** The folder of each project among the examples, such as `aws-orders` or `stack-outputs/app`. */
-export const EXAMPLE_PROJECTS = globSync('**/drystone.yaml', { cwd: EXAMPLES }).map(dirname).sort();
+/**
+ * The folder of each project among the examples, such as `aws-orders` or `stack-outputs/app`. Pulumi programs need their
+ * packages, so terraform-pulumi-examples.test.ts has those.
+ */
+export const EXAMPLE_PROJECTS = globSync('**/drystone.yaml', { cwd: EXAMPLES })
+  .map(dirname)
+  .filter((project) => !existsSync(join(EXAMPLES, project, 'Pulumi.yaml')))
+  .sort();
 
 export const usesTerraform = (project: string) =>
   readFileSync(join(EXAMPLES, project, 'drystone.yaml'), 'utf8').includes('source: terraform:');

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { EventEmitter, once } from 'node:events';
 import { join } from 'node:path';
 import { error, Failure, messageOf, type Diagnostic } from '../../../core/diagnostic.js';
-import type { Redactor } from '../../../core/redaction.js';
+import { secretTexts, type Redactor } from '../../../core/redaction.js';
 import { decodeText } from '../../../core/text.js';
 import { mapChildren, secret, type Mapping } from '../../../core/value.js';
 import { serveGrpc, type GrpcServer } from '../../../grpc/serve.js';
@@ -39,6 +39,7 @@ export class ProgramRun extends EventEmitter {
   ending: Ending | undefined;
   readonly #setting: RunSetting;
   readonly #waiting = new Map<string, ((answer: Mapping) => void)[]>();
+  readonly #properties = new Map<string, Mapping>();
   readonly #errors: string[] = [];
   readonly #printed: Buffer[] = [];
   readonly #cleanUps: (() => void)[] = [];
@@ -55,7 +56,9 @@ export class ProgramRun extends EventEmitter {
     const waiting = this.#waiting.get(key);
     if (!waiting) return;
     this.#waiting.delete(key);
-    this.#setting.secrets.learn(answer);
+    // A provider may call an input sensitive. That does not make its text a secret wherever else the program uses it.
+    const given = secretTexts(secret(this.#properties.get(key) ?? {}));
+    this.#setting.secrets.learn(secret([...secretTexts(answer)].filter((text) => !given.has(text))));
     this.answers.set(key, answer);
     for (const give of waiting) give(answer);
   }
@@ -86,6 +89,7 @@ export class ProgramRun extends EventEmitter {
       if (known || !isAwaited(call)) resolve(known ?? {});
       else this.#waiting.set(key, [...(this.#waiting.get(key) ?? []), resolve]);
     });
+    this.#properties.set(key, call.properties);
     if (isNew) this.calls.push({ call, after: this.answers.size });
     this.emit('change');
     const answer = await answered;

@@ -1,0 +1,2 @@
+name: services
+runtime: go

@@ -1,0 +1,5 @@
+name: network
+runtime:
+  name: nodejs
+  options:
+    typescript: false

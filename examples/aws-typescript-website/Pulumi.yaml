@@ -1,0 +1,2 @@
+name: website
+runtime: nodejs

@@ -1,0 +1,5 @@
+name: storage
+runtime:
+  name: python
+  options:
+    virtualenv: .venv
