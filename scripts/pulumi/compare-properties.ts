@@ -1,6 +1,7 @@
 /** Works out the rules for one type, by comparing Pulumi's properties with Drystone's declarations. */
 import { createHash } from 'node:crypto';
 import { declarationOf, type Declaration, type Declarations } from '../../src/core/declaration.js';
+import type { Json } from '../../src/core/value.js';
 import { contentOf, fieldsOf, type Rule, type Rules } from '../../src/pulumi/names/rules.js';
 import type { SdkObject, SdkProperty } from './read-sdk.js';
 
@@ -34,12 +35,18 @@ export interface Comparing {
   /** Objects of this name may have been merged into the object around them. */
   readonly inline?: string | undefined;
   readonly shared: Map<string, Rules>;
+  /** For types that may contain themselves: the rules that have been worked out, or whose key has been handed out. */
+  readonly known?: Map<string, { rules?: Rules | string | undefined; key?: string; isOpen: boolean }> | undefined;
+  /** What Pulumi fills in for the outermost inputs. */
+  readonly defaults: ReadonlyMap<string, Json>;
   /** Gets each of Pulumi's properties that has no counterpart, with Drystone's that have none in that object. */
   readonly unmatched: (path: string, spare: readonly string[]) => void;
   readonly counts: { same: number; plural: number; renamed: number };
 }
 
 const LONGEST_UNSHARED = 120;
+
+const keyOf = (text: string): string => createHash('sha256').update(text).digest('base64url').slice(0, 8);
 
 function merged(objects: readonly SdkObject[]): Map<string, SdkProperty[]> {
   const all = new Map<string, SdkProperty[]>();
@@ -50,14 +57,14 @@ function merged(objects: readonly SdkObject[]): Map<string, SdkProperty[]> {
 function shorten(rule: Rule, usual: string): Rules[string] | undefined {
   const keys = Object.entries(rule).flatMap(([key, value]) => (value === undefined ? [] : key));
   if (keys.join() === 'name') return rule.name === `${usual}s` ? 's' : rule.name;
-  if (keys.join() === 'shape' && rule.shape === 'flat') return 1;
+  if (keys.join() === 'shape' && rule.shape !== 'list') return rule.shape === 'flat' ? 1 : 2;
   return keys.length > 0 ? rule : undefined;
 }
 
-function share(rules: Rules, { shared }: Comparing): Rules | string | undefined {
+export function share(rules: Rules, { shared }: Comparing): Rules | string | undefined {
   const text = JSON.stringify(rules);
   if (text.length <= LONGEST_UNSHARED) return text === '{}' ? undefined : rules;
-  const key = createHash('sha256').update(text).digest('base64url').slice(0, 8);
+  const key = keyOf(text);
   shared.set(key, rules);
   return key;
 }
@@ -69,6 +76,7 @@ export function counterpartOf(
   renames: Comparing['renames'] = {},
 ): string | undefined {
   if (Object.hasOwn(renames, key) && names.includes(renames[key] ?? '')) return renames[key];
+  
   const taken = new Set(Object.keys(fields).map(fold));
   const plurals = pluralsOf(key).filter((plural) => !taken.has(plural));
   return (
@@ -83,14 +91,30 @@ function innermost(declaration: Declaration): Declarations | undefined {
   return fieldsOf(declaration) ?? (content && content !== declaration ? innermost(content) : undefined);
 }
 
-/** `former` is the object in the major version before. `above` has the objects around it, since one may contain itself. */
+const numbers = new Map<SdkObject, number>();
+const numberOf = (object: SdkObject): number => numbers.get(object) ?? numbers.set(object, numbers.size).size - 1;
+
+function compareInner(...given: Required<Parameters<typeof compareObjects>>): Rules | string | undefined {
+  const [objects, , fields, comparing, path] = given;
+  const identity = [...objects.map(numberOf), ...Object.keys(fields)].join();
+  const earlier = comparing.known?.get(identity);
+  if (earlier) return earlier.isOpen ? (earlier.key ??= keyOf(path + Object.keys(fields).join() + comparing.shared.size)) : earlier.rules;
+  const entry: { rules?: Rules | string | undefined; key?: string; isOpen: boolean } = { isOpen: true };
+  comparing.known?.set(identity, entry);
+  const rules = compareObjects(...given);
+  if (entry.key) comparing.shared.set(entry.key, rules);
+  Object.assign(entry, { isOpen: false, rules: entry.key ?? share(rules, comparing) });
+  return entry.rules;
+}
+
+/** `former` is the object in the major version before. */
 export function compareObjects(
   objects: readonly SdkObject[],
   former: readonly SdkObject[],
   fields: Declarations,
   comparing: Comparing,
   path = '',
-  above: readonly SdkObject[] = [],
+  
 ): Record<string, Rules[string]> {
   const [now, before] = [merged(objects), merged(former)];
   const left = new Set(now.keys());
@@ -105,7 +129,7 @@ export function compareObjects(
     const declaration = declarationOf(within[key]);
     const [isList, wantsList] = [versions.some((one) => one.isList), contentOf(declaration, 'list') !== undefined];
     const isObject = fieldsOf(declaration) !== undefined;
-    const inner = [...new Set(versions.flatMap((one) => one.objects()))].filter((one) => !above.includes(one));
+    const inner = [...new Set(versions.flatMap((one) => one.objects()))];
     const older = all === now ? (before.get(name) ?? []).flatMap((one) => one.objects()) : [];
     const innerFields = inner.length > 0 ? innermost(declaration) : undefined;
     return {
@@ -115,7 +139,8 @@ export function compareObjects(
       asset: versions.some((one) => one.asset) || undefined,
       fields:
         innerFields &&
-        share(compareObjects(inner, older, innerFields, using, `${path}${name}.`, [...above, ...objects]), using),
+        compareInner(inner, older, innerFields, using, `${path}${name}.`),
+      default: path ? undefined : using.defaults.get(name),
     };
   };
 
@@ -123,13 +148,8 @@ export function compareObjects(
   const rulesFor = (within: Declarations): Record<string, Rules[string]> => {
     const rules: Record<string, Rules[string]> = {};
     for (const key of Object.keys(within)) {
-      const inline =
-        key === comparing.inline && (within !== fields || !now.has(key))
-          ? fieldsOf(declarationOf(within[key]))
-          : undefined;
-      const flattens = inline && !now.has(key);
-      const rule: Rule | undefined = flattens
-        ? { shape: 'inline', fields: share(rulesFor(inline), comparing) }
+      const inline = key === comparing.inline && within === fields && !now.has(key) ? fieldsOf(declarationOf(within[key])) : undefined;
+      const rule: Rule | undefined = inline ? { shape: 'inline', fields: share(rulesFor(inline), comparing) }
         : ruleFor(key, within, now, comparing);
       const oldName = counterpartOf(key, within, [...before.keys()], comparing.renames);
       const was = oldName && !now.has(oldName) ? ruleFor(key, within, before, quietly) : undefined;

@@ -1,5 +1,6 @@
 # What generate-names.ts cannot work out, or gets wrong.
 # types: Pulumi's token without its package, and the type that it stands for, or null to refuse it.
+#   For azure-native, Pulumi's parameter for each segment of the type may follow. A fixed name starts with "=".
 # properties: by type, or under "*" for all, Drystone's name of a property and Pulumi's.
 aws:
   types:
@@ -93,3 +94,56 @@ gcp:
     settings:
       add_terraform_attribution_label: addPulumiAttributionLabel
       terraform_attribution_label_addition_strategy: pulumiAttributionLabelAdditionStrategy
+azure-native:
+  properties:
+    '*': { apiVersion: azureApiVersion }
+  types:
+    apimanagement:ClientApplicationProductLink: null
+    apimanagement:WorkspaceApiRelease: null
+    apimanagement:WorkspacePolicyFragment: null
+    app:Certificate: Microsoft.App/managedEnvironments/certificates environmentName certificateName
+    app:DaprComponent: Microsoft.App/managedEnvironments/daprComponents environmentName componentName
+    app:ManagedCertificate: Microsoft.App/managedEnvironments/managedCertificates environmentName managedCertificateName
+    app:ManagedEnvironmentsStorage: Microsoft.App/managedEnvironments/storages environmentName storageName
+    azurestackhci:ClusterJob: null
+    azurestackhci:EdgeMachineJob: null
+    containerservice:ManagedClusterSnapshot: null
+    dbformysql:Configuration: Microsoft.DBforMySQL/flexibleServers/configurations serverName configurationName
+    dbformysql:Database: Microsoft.DBforMySQL/flexibleServers/databases serverName databaseName
+    dbformysql:FirewallRule: Microsoft.DBforMySQL/flexibleServers/firewallRules serverName firewallRuleName
+    dbformysql:Server: Microsoft.DBforMySQL/flexibleServers serverName
+    dbforpostgresql:Configuration: Microsoft.DBforPostgreSQL/flexibleServers/configurations serverName configurationName
+    dbforpostgresql:Database: Microsoft.DBforPostgreSQL/flexibleServers/databases serverName databaseName
+    dbforpostgresql:FirewallRule: Microsoft.DBforPostgreSQL/flexibleServers/firewallRules serverName firewallRuleName
+    dbforpostgresql:Server: Microsoft.DBforPostgreSQL/flexibleServers serverName
+    deviceregistry:DiscoveredAsset: null
+    dns:Zone: Microsoft.Network/dnsZones zoneName
+    eventgrid:SystemTopicEventSubscription: Microsoft.EventGrid/systemTopics/eventSubscriptions systemTopicName eventSubscriptionName
+    eventgrid:TopicEventSubscription: Microsoft.EventGrid/topics/eventSubscriptions topicName eventSubscriptionName
+    monitor:DiagnosticSetting: Microsoft.Insights/diagnosticSettings name
+    netapp:ElasticBackup: null
+    netapp:ElasticBackupPolicy: null
+    netapp:ElasticBackupVault: null
+    netapp:ElasticSnapshot: null
+    netapp:ElasticSnapshotPolicy: null
+    netapp:ElasticVolume: null
+    network:DefaultUserRule: null
+    network:WebApplicationFirewallPolicy: Microsoft.Network/ApplicationGatewayWebApplicationFirewallPolicies policyName
+    privatedns:PrivateZone: Microsoft.Network/privateDnsZones privateZoneName
+    providerhub:OperationByProviderRegistration: null
+    resources:ResourceGroup: Microsoft.Resources/resourceGroups
+    search:Service: Microsoft.Search/searchServices searchServiceName
+    storage:BlobServiceProperties: Microsoft.Storage/storageAccounts/blobServices accountName =default
+    storage:FileServiceProperties: Microsoft.Storage/storageAccounts/fileServices accountName =default
+    trafficmanager:Profile: Microsoft.Network/trafficmanagerprofiles profileName
+    web:AppServicePlan: Microsoft.Web/serverfarms name
+    web:WebApp: Microsoft.Web/sites name
+    web:WebAppApplicationSettings: Microsoft.Web/sites/config name =appsettings
+    web:WebAppApplicationSettingsSlot: null
+    web:WebAppAzureStorageAccountsSlot: null
+    web:WebAppConnectionStrings: Microsoft.Web/sites/config name =connectionstrings
+    web:WebAppConnectionStringsSlot: null
+    web:WebAppMetadataSlot: null
+aws-native:
+  properties:
+    '*': { Id: awsId }

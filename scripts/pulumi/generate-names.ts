@@ -6,9 +6,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import { kindOf, type Details } from '../../src/pulumi/names/read-table.js';
-import { fromSnakeCase, type Rule, type Rules } from '../../src/pulumi/names/rules.js';
+import { fromPascalCase, fromResourceManager, fromSnakeCase, type Rules } from '../../src/pulumi/names/rules.js';
 import { compareObjects, counterpartOf, type Comparing } from './compare-properties.js';
 import { agreement, matchBridged, type Match } from './match-bridged.js';
+import { matchCloudControl, matchResourceManager } from './match-native.js';
 import { readSdk, sdkFolder, type SdkType } from './read-sdk.js';
 import { readTerraformTypes, type Candidate } from './terraform-types.js';
 
@@ -20,6 +21,8 @@ interface Source {
 
 const SOURCES: Readonly<Record<string, Source>> = {
   aws: { versions: ['7.48.0', '6.83.0'], terraform: 'aws' },
+  'aws-native': { versions: ['1.79.0'] },
+  'azure-native': { versions: ['3.28.0'] },
   azure: { versions: ['6.40.0'], terraform: 'azurerm' },
   gcp: { versions: ['10.1.0'], terraform: 'google' },
   random: { versions: ['4.21.6'], terraform: 'random' },
@@ -36,7 +39,7 @@ const here = (path: string): string => fileURLToPath(new URL(path, import.meta.u
 const [TABLE, REVIEW] = [here('../../src/pulumi/names/table'), here('../../.cache/pulumi-names')];
 const CORRECTIONS = parse(readFileSync(here('corrections.yaml'), 'utf8')) as Record<string, Corrections | undefined>;
 const SETTINGS = 'index:Provider';
-const NAME_LIKE = /(?:^|_)(?:name|id|identifier|bucket)$/;
+const NAME_LIKE = /(?:^|_)(?:name|id|identifier|bucket)$|Name$/;
 
 /** Pulumi makes up a name where its input may be left out and its output is always there, and the provider gives none. */
 function autoNameOf(
@@ -46,70 +49,68 @@ function autoNameOf(
 ): string | undefined {
   const keys = Object.keys(fields).filter((key) => {
     const name = counterpartOf(key, fields, [...inputs.keys()], renames) ?? '';
-    const isFilledIn = inputs.get(name)?.optional && outputs.get(name)?.optional === false && !defaults.has(name);
+    const isFilledIn = inputs.get(name)?.optional && (outputs.get(name)?.optional === false || key.endsWith('Name')) && !defaults.has(name);
     return isFilledIn && (need(key) === 'required' ? NAME_LIKE.test(key) : need(key) === 'optional' && name === 'name');
   });
   return kind === 'resource' ? (keys.find((key) => key === 'name') ?? keys[0]) : undefined;
 }
 
-function withDefaults(rules: Record<string, Rules[string]>, { defaults }: SdkType, { fields }: Candidate): Rules {
-  for (const key of Object.keys(fields)) {
-    const value = defaults.get(fromSnakeCase(key));
-    if (value !== undefined) rules[key] = { ...(rules[key] as Rule | undefined), default: value };
-  }
-  return rules;
+async function matchAll(pack: string, terraform: string | undefined, types: readonly SdkType[], settings: SdkType): Promise<[Map<SdkType, Match>, string | undefined]> {
+  const corrections = CORRECTIONS[pack]?.types ?? {};
+  if (!terraform) return [(pack === 'aws-native' ? matchCloudControl : matchResourceManager)(types, corrections), undefined];
+  const provider = await readTerraformTypes(terraform);
+  const candidate: Candidate = { type: 'settings', kind: 'lookup', fields: provider.settings, need: () => undefined };
+  return [matchBridged(types, provider.candidates, corrections).set(settings, { candidate, how: 'exact' }), provider.version];
 }
 
-async function generate(pack: string, { versions, terraform = '' }: Source): Promise<void> {
+async function generate(pack: string, { versions, terraform }: Source): Promise<void> {
   const folders = await Promise.all(versions.map((version) => sdkFolder(`${pack}@${version}`)));
   const [current = [], before = []] = folders.map(readSdk);
   const tokens = new Set(current.map(({ token }) => token));
   const all = [...current, ...before.filter(({ token }) => !tokens.has(token))];
-  const { types: corrections = {}, properties = {} } = CORRECTIONS[pack] ?? {};
-  const { version, settings, candidates } = await readTerraformTypes(terraform);
-  const types = all.filter(({ token, kind }) => token !== SETTINGS && kindOf(token) === kind);
-  const matches: Map<SdkType, Match> = matchBridged(types, candidates, corrections);
-  const provider: Candidate = { type: 'settings', kind: 'lookup', fields: settings, need: () => undefined };
-  matches.set(all.find(({ token }) => token === SETTINGS) as SdkType, { candidate: provider, how: 'exact' });
+  const properties = CORRECTIONS[pack]?.properties ?? {};
+  const usable = all.filter(({ token, kind }) => token !== SETTINGS && kindOf(token) === kind);
+  // A function that reads a native type shares its line.
+  const types = usable.filter(({ kind }) => terraform !== undefined || kind === 'resource');
+  const [matches, version] = await matchAll(pack, terraform, usable, all.find(({ token }) => token === SETTINGS) as SdkType);
 
-  const [shared, review, counts] = [
-    new Map<string, Rules>(),
-    [] as string[],
-    { same: 0, plural: 0, renamed: 0, unmatched: 0 },
-  ];
-  const lines = all.flatMap((type) => {
+  const shared = new Map<string, Rules>();
+  const review: string[] = [];
+  const counts = { same: 0, plural: 0, renamed: 0, unmatched: 0 };
+  const spell = terraform ? fromSnakeCase : pack === 'aws-native' ? fromPascalCase : fromResourceManager;
+  const prefix = terraform ? `${terraform}_` : pack === 'aws-native' ? 'AWS::' : 'Microsoft.';
+  const dialect = { spell, shared, counts, inline: pack === 'azure-native' ? 'properties' : undefined, known: terraform ? undefined : new Map() };
+  const lines = [...types, ...all.filter((one) => one.token === SETTINGS && matches.has(one))].flatMap((type) => {
     const { token, inputs, outputs } = type;
-    const { candidate, how } = matches.get(type) ?? {};
-    if (how !== 'exact' || (candidate && agreement(type, candidate) < 0.85))
-      review.push(
-        candidate ? `${how} ${token} ${candidate.type} ${agreement(type, candidate).toFixed(2)}` : `none ${token}`,
-      );
+    const { candidate, how, details: own, isRead } = matches.get(type) ?? {};
+    const parameters = own?.path?.split(' ') ?? [];
+    const isDoubtful = how !== 'exact' || (terraform && candidate && agreement(type, candidate) < 0.85);
+    if (isDoubtful) review.push([how ?? 'none', token, candidate?.type ?? [], parameters].flat().join(' '));
     if (!candidate) return [];
+    if (token !== SETTINGS && !candidate.type.startsWith(prefix)) throw new Error(`${candidate.type} does not start with ${prefix}`);
     const renames = { ...properties['*'], ...properties[candidate.type] };
     const unmatched = (path: string, spare: readonly string[]): void => {
+      if (own?.path && [...parameters, 'resourceGroupName'].includes(path)) return;
       counts.unmatched++;
-      review.push(
-        `property ${token} ${candidate.type} ${path} ${spare.filter((key) => key !== 'id' && key !== 'timeouts').join()}`,
-      );
+      review.push(`property ${token} ${candidate.type} ${path} ${spare.filter((key) => key !== 'id' && key !== 'timeouts').join()}`);
     };
     const old = before.find((one) => one.token === token && one !== type);
-    const comparing = { spell: fromSnakeCase, renames, shared, unmatched, counts };
-    const rules = withDefaults(
-      compareObjects([inputs, outputs], old ? [old.inputs, old.outputs] : [], candidate.fields, comparing),
-      type,
-      candidate,
-    );
+    const comparing = { ...dialect, renames, unmatched, defaults: token === SETTINGS ? new Map() : type.defaults };
+    const rules = compareObjects([inputs, outputs], old ? [old.inputs, old.outputs] : [], candidate.fields, comparing);
+    const autoName = own?.path ? (inputs.get(parameters.at(-1) ?? '')?.optional ? 'name' : undefined) : autoNameOf(type, candidate, renames);
     const details: Details = {
-      autoName: autoNameOf(type, candidate, renames),
+      autoName: autoName === 'name' ? undefined : autoName,
+      ...own,
       rules: Object.keys(rules).length > 0 ? rules : undefined,
     };
-    return `${token} ${candidate.type} ${JSON.stringify(details)}`.replace(/ \{\}$/, '');
+    const flags = `${autoName === 'name' ? '*' : ''}${isRead ? '?' : ''}`;
+    return `${token} ${candidate.type.replace(prefix, '')}${flags} ${JSON.stringify(details)}`.replace(/ \{\}$/, '');
   });
 
   const text = [
     '// Generated by scripts/pulumi/generate-names.ts. See LICENSE beside it.',
     "import type { TableText } from '../read-table.js';\n",
-    `export const TABLE: TableText = {\n  version: '${version}',`,
+    `export const TABLE: TableText = {${version ? `\n  version: '${version}',` : ''}\n  prefix: '${prefix}',`,
     `  types: \`\n${lines.toSorted().join('\n')}\n\`,`,
     `  shared: \`\n${[...shared]
       .map(([key, rules]) => `${key} ${JSON.stringify(rules)}`)

@@ -1,4 +1,5 @@
 /** Finds the Terraform type behind each type and function of a bridged package. */
+import type { Details } from '../../src/pulumi/names/read-table.js';
 import { counterpartOf, fold } from './compare-properties.js';
 import type { SdkType } from './read-sdk.js';
 import type { Candidate } from './terraform-types.js';
@@ -6,6 +7,9 @@ import type { Candidate } from './terraform-types.js';
 export interface Match {
   readonly candidate: Candidate;
   readonly how: 'exact' | 'alike' | 'corrected';
+  /** For a native type. `isRead` says that a function reads one. */
+  readonly details?: Pick<Details, 'path' | 'identifier'> | undefined;
+  readonly isRead?: boolean | undefined;
 }
 
 const UBIQUITOUS = new Set(['id', 'region', 'timeouts', 'tags', 'tagsAll', 'tags_all', 'project', 'deletionPolicy']);

@@ -2,11 +2,13 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Json } from '../../src/core/value.js';
 import { shortToken } from '../../src/pulumi/names/read-table.js';
 import { installedOnce } from '../../test/support/conda.js';
 
 export interface SdkProperty {
   readonly isList: boolean;
+  readonly isText: boolean;
   readonly optional: boolean;
   readonly asset: boolean;
   /** The objects that it may hold: as an input, as an output, and as each form of a union. */
@@ -20,10 +22,8 @@ export interface SdkType {
   readonly kind: 'resource' | 'lookup';
   readonly inputs: SdkObject;
   readonly outputs: SdkObject;
-  /** The texts that the SDK fills in for inputs that are left out. */
-  readonly defaults: ReadonlyMap<string, string>;
-  /** The version of Azure's API that it uses. */
-  readonly apiVersion: string | undefined;
+  /** The values that the SDK fills in for inputs that are left out. */
+  readonly defaults: ReadonlyMap<string, Json>;
 }
 
 export function sdkFolder(spec: string): Promise<string> {
@@ -73,6 +73,7 @@ export function readSdk(folder: string): SdkType[] {
   function objectOf(members: ReadonlyMap<string, string> = new Map()): SdkObject {
     const property = (text: string): SdkProperty => ({
       isList: /\[\](?: \| undefined|>)*;$/.test(text),
+      isText: /^\??: (?:pulumi\.Input<)?string(?: \| undefined)?>?;$/.test(text),
       optional: text.startsWith('?') || /\| undefined>;$/.test(text),
       asset: text.includes('pulumi.asset.'),
       objects: () =>
@@ -96,7 +97,7 @@ export function readSdk(folder: string): SdkType[] {
     const declarations = read(path.replace(/js$/, 'd.ts'));
     const bodies = [...bodiesIn(declarations)].filter(([name]) => !name.includes('.'));
     const body = (test: (name: string) => boolean): SdkObject => objectOf(bodies.find(([name]) => test(name))?.[1]);
-    const defaults = code.matchAll(/resourceInputs\["(\w+)"\] = .*\) (?:\?\?|!== void 0 \? _\w+ :) "(.*)";/g);
+    const defaults = code.matchAll(/resourceInputs\["(\w+)"\] = .*\) (?:\?\?|!== void 0 \? _\w+ :) (".*"|true|false|\d+);/g);
     return [
       {
         token: shortToken(token),
@@ -108,8 +109,8 @@ export function readSdk(folder: string): SdkType[] {
               !bodies.some(([other]) => other === name.replace(/OutputArgs$/, 'Args') && other !== name)),
         ),
         outputs: resource ? body(() => true) : body((name) => name.endsWith('Result')),
-        defaults: new Map([...defaults].map(([, name = '', value = '']) => [name, value])),
-        apiVersion: /Uses Azure REST API version ([\w-]+)/.exec(declarations)?.[1],
+        defaults: new Map([...defaults].map(([, name = '', value = '']) => [name, JSON.parse(value) as Json])),
+        
       },
     ];
   });

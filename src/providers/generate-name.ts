@@ -1,4 +1,4 @@
-import { fieldOf, keysOf, withFields, type Mapping } from '../core/value.js';
+import { fieldOf, isMapping, keysOf, withFields, type Mapping } from '../core/value.js';
 import type { NamingRules } from '../plugin/define-resource.js';
 import { GENERATED_NAME, type PlanRequest } from '../plugin/provider-contract.js';
 
@@ -58,6 +58,14 @@ export function fillName(
   { project, stack }: Pick<NameParts, 'project' | 'stack'>,
 ): Named {
   const { inputs, prior, address, mark } = request;
+  // A Kubernetes object has its name one level down.
+  const { metadata } = inputs;
+  if (isMapping(metadata) && metadata['name'] === GENERATED_NAME) {
+    const before = prior?.inputs['metadata'];
+    const inner = { ...request, inputs: metadata, prior: prior && { ...prior, inputs: isMapping(before) ? before : {} } };
+    const named = fillName(undefined, inner, { project, stack });
+    return { ...named, inputs: withFields(inputs, [['metadata', named.inputs]]) };
+  }
   const asked = keysOf(inputs).find((name) => inputs[name] === GENERATED_NAME);
   const usual = known && (known.input ?? 'name');
   const input = asked ?? usual ?? '';

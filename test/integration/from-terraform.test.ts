@@ -92,7 +92,7 @@ afterAll(() => fence.close());
 
 const file = 'terraform.tfstate';
 const resourceIn = (state: any, type: string) => state.resources.find((one: any) => one.type === type && !one.module);
-const messagesOf = ({ diagnostics }: api.TerraformImport) => diagnostics.map(({ message }) => message);
+const messagesOf = ({ diagnostics }: api.StateImport) => diagnostics.map(({ message }) => message);
 
 /** The state with only these types, of the root module. */
 function stateWith(types: string[], edit: (...resources: any[]) => void = () => {}) {

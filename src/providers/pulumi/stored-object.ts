@@ -8,7 +8,7 @@ import type { Declarations } from '../../core/declaration.js';
 import { Failure } from '../../core/diagnostic.js';
 import { copyMarks } from '../../core/redaction.js';
 import { secret, type Mapping, type Secret, type Value } from '../../core/value.js';
-import type { ProviderContext, RealObject } from '../../plugin/provider-contract.js';
+import type { ProviderContext, RealObject, TypeSchema } from '../../plugin/provider-contract.js';
 import { addressOfUrn, formatUrn } from '../../pulumi/addresses.js';
 import { fromPulumi, toPulumi } from '../../pulumi/values.js';
 import { readableAssets, signAssets } from './assets.js';
@@ -69,6 +69,19 @@ export function identify(
 export function viewOf(given: Mapping, declarations: Declarations, inputs: Mapping = {}): Mapping {
   const readable = readableAssets(copyMarks(given, inputs)) as Mapping;
   return conformFields(readable, declarations, 'the result', { lenient: true }).value;
+}
+
+/** A resource from the state of a Pulumi stack, which has all that the provider needs to get back. */
+export function adoptState(
+  schema: TypeSchema,
+  { name, id, inputs, outputs }: { readonly name: string; readonly id: string } & Pick<RealObject, 'inputs' | 'outputs'>,
+): RealObject {
+  return {
+    id,
+    inputs: viewOf(inputs, schema.inputs),
+    outputs: viewOf(outputs, schema.outputs, inputs),
+    private: packNotes({ name, checked: inputs, state: outputs }),
+  };
 }
 
 export function secretsOf(object: RealObject | undefined): Value {

@@ -1,11 +1,11 @@
 /** `command:local:Command` as `local:Command`. Pulumi gives a command to a shell, and Drystone takes a list of arguments. */
 import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import type { Path } from '../../core/path.js';
-import { entriesOf, isList, mappingOf, reveal, Secret, secret, UNKNOWN } from '../../core/value.js';
+import { entriesOf, isList, mapChildren, mappingOf, reveal, Secret, secret, UNKNOWN } from '../../core/value.js';
 import type { Mapping, Value } from '../../core/value.js';
 import { isAsset } from './translate.js';
 import type { InputOptions, Translated, Translator } from './types.js';
-import { mapChildren } from '../../core/value.js';
+
 
 const COMMANDS = ['create', 'update', 'delete'];
 const ALIKE = ['environment', 'dir', 'triggers'];

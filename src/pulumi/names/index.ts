@@ -6,8 +6,9 @@ import { fieldOf, mapChildren, Secret, secret, type Mapping, type Value } from '
 import type { Answer } from '../../plugin/provider-contract.js';
 import { COMMAND } from './command.js';
 import { kubernetesRefusal, kubernetesTranslator } from './kubernetes.js';
+import { nativeSettings } from './native-settings.js';
 import { entryOf, kindOf, sharedRules, shortToken, tokensOf, type TableText } from './read-table.js';
-import { fromPascalCase, fromSnakeCase, propertiesOf } from './rules.js';
+import { fromPascalCase, fromResourceManager, fromSnakeCase, propertiesOf, type Rules } from './rules.js';
 import { TABLES } from './table/index.js';
 import { readInputs, translatorOf, type Translation } from './translate.js';
 import type { MappedPackage, MappedType, Translated } from './types.js';
@@ -32,7 +33,7 @@ const PACKAGES: Readonly<Record<string, Package>> = {
   random: bridged('random'),
   tls: bridged('tls'),
   'aws-native': { name: 'aws', source: 'aws', spell: fromPascalCase },
-  'azure-native': { name: 'azure', source: 'azure', spell: same },
+  'azure-native': { name: 'azure', source: 'azure', spell: fromResourceManager },
   kubernetes: { name: 'kubernetes', source: 'kubernetes', spell: same },
   command: { name: 'local', source: 'local', spell: same },
 };
@@ -40,7 +41,7 @@ const PACKAGES: Readonly<Record<string, Package>> = {
 const COMPONENTS =
   'Its components are built by a plugin. Declare the resources that they make, or use a standard component.';
 const REMEDIES: Readonly<Record<string, string>> = { awsx: COMPONENTS, eks: COMPONENTS, 'aws-apigateway': COMPONENTS };
-const NO_TABLE: TableText = { types: '', shared: '' };
+const NO_TABLE: TableText = { prefix: '', types: '', shared: '' };
 /** The key of a provider's settings in the table. */
 const SETTINGS = 'index:Provider';
 /** These choose Pulumi's plugin, and are no settings of the provider. */
@@ -50,8 +51,10 @@ const tableOf = (pack: string): TableText => fieldOf(TABLES, pack) ?? NO_TABLE;
 
 function translationOf(pack: string, token: string, subject: string): Translation {
   const table = tableOf(pack);
-  const { rules = {}, autoName } = entryOf(table, token) ?? {};
-  return { subject, rules, autoName, spell: PACKAGES[pack]?.spell ?? same, shared: (key) => sharedRules(table, key) };
+  const shared = (key: string): Rules => sharedRules(table, key);
+  const { rules = {}, autoName, composed } = entryOf(table, token) ?? {};
+  const spell = PACKAGES[pack]?.spell ?? same;
+  return { subject, rules: typeof rules === 'string' ? shared(rules) : rules, autoName, composed, spell, shared };
 }
 
 /** Pulumi's config and its SDKs give every setting as text. */
@@ -74,7 +77,7 @@ function settingsOf(pack: string, given: Mapping, declared: Declarations): Trans
     const type = typeOf(declarationOf(properties.find((one) => one.name === key)?.declaration));
     return type === 'string' || type === 'any' ? value : parsed(value);
   });
-  const { value, problems } = readInputs(typed as Mapping, declared, translation);
+  const { value, problems } = readInputs(source === name ? nativeSettings(pack, typed as Mapping) : (typed as Mapping), declared, translation);
   return { value: { ...needs, ...value }, problems };
 }
 

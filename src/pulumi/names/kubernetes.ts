@@ -1,9 +1,10 @@
 /** Both sides write a Kubernetes object as its manifest, and name its type alike. */
 import { error, type Diagnostic } from '../../core/diagnostic.js';
-import { withFields, type Mapping } from '../../core/value.js';
+import { isMapping, mappingOf, withFields, type Mapping } from '../../core/value.js';
+import { GENERATED_NAME } from '../../plugin/provider-contract.js';
 import { readInputs } from './translate.js';
 import type { InputOptions, Translated, Translator } from './types.js';
-import { mappingOf } from '../../core/value.js';
+
 
 const TOKEN = /^kubernetes:([a-z\d.-]+)\/(v\w+):(\w+)$/;
 
@@ -33,7 +34,13 @@ export function kubernetesTranslator(token: string): Translator {
   };
   return {
     autoName: ['metadata', 'name'],
-    inputs: read,
+    inputs(given, options) {
+      const { value, problems } = read(given, options);
+      const { metadata = {} } = value;
+      const lacksName = isMapping(metadata) && !metadata['name'];
+      const named = lacksName && withFields(metadata, [['name', GENERATED_NAME], ['generateName', undefined]]);
+      return { value: named ? { ...value, metadata: named } : value, problems };
+    },
     outputs: (value) => ({ apiVersion, kind, ...value }),
     state: read,
     inputPath: (path) => path,

@@ -21,9 +21,10 @@ export interface Rule {
   readonly was?: Rule | undefined;
 }
 
-/** By Drystone's names. A text stands for a rule that has only a name, `s` for the name with an s added, and 1 for `flat`. */
+/** By Drystone's names. A text stands for a rule that has only a name, and `s` for the usual name with an s added.
+ * 1 stands for `flat`, and 2 for `inline`. */
 export interface Rules {
-  readonly [name: string]: Rule | string | 1;
+  readonly [name: string]: Rule | string | 1 | 2;
 }
 
 export interface Dialect {
@@ -39,8 +40,14 @@ export function fromSnakeCase(name: string): string {
 
 /** `SSEAlgorithm` becomes `sseAlgorithm`, and `KMSMasterKeyID` becomes `kmsMasterKeyId`. */
 export function fromPascalCase(name: string): string {
+  // Pulumi keeps `id` for the identifier.
+  if (name === 'Id') return 'awsId';
   const words = name.replaceAll(/(?<=[A-Z])[A-Z]+(?![a-z])/g, (rest) => rest.toLowerCase());
   return words.charAt(0).toLowerCase() + words.slice(1);
+}
+
+export function fromResourceManager(name: string): string {
+  return name === 'apiVersion' ? 'azureApiVersion' : name;
 }
 
 /** One property, as both sides know it. */
@@ -83,8 +90,7 @@ export function propertiesOf(fields: Declarations, rules: Rules, dialect: Dialec
   const all = entriesOf(fields).flatMap(([key, declared]): Property[] => {
     const [short = {}, usual] = [fieldOf(rules, key), dialect.spell(key)];
     const rule: Rule =
-      short === 1
-        ? { shape: 'flat' }
+      typeof short === 'number' ? { shape: short === 1 ? 'flat' : 'inline' }
         : typeof short === 'string'
           ? { name: short === 's' ? `${usual}s` : short }
           : short;

@@ -1,10 +1,10 @@
 /** Walks a value beside its declarations and rules. The keys of a map, such as tags, are never renamed. */
 import { declarationOf, typeOf, type Declaration, type Declarations } from '../../core/declaration.js';
-import { error, type Diagnostic } from '../../core/diagnostic.js';
+import { error, warning, type Diagnostic } from '../../core/diagnostic.js';
 import { formatPath, valueAt, type Path } from '../../core/path.js';
 import { didYouMean } from '../../core/spelling.js';
 import { containsSecret, containsUnknown, entriesOf, fieldOf, isList, isMapping } from '../../core/value.js';
-import { mapChildren, mappingOf, reveal, Secret, secret, UNKNOWN, withFields } from '../../core/value.js';
+import { mapChildren, mappingOf, reveal, sameValue, Secret, secret, UNKNOWN, withFields } from '../../core/value.js';
 import type { Mapping, Value } from '../../core/value.js';
 import { GENERATED_NAME, type TypeSchema } from '../../plugin/provider-contract.js';
 import { signatureOf, SIGNATURES } from '../values.js';
@@ -16,6 +16,7 @@ export interface Translation extends Dialect {
   readonly subject: string;
   readonly rules: Rules;
   readonly autoName?: string | undefined;
+  readonly composed?: Readonly<Record<string, string>> | undefined;
 }
 
 type Place = Pick<Property, 'declaration' | 'rules' | 'shape' | 'asset'>;
@@ -56,9 +57,7 @@ function readFields(given: Mapping, fields: Declarations, rules: Rules, path: Pa
   for (const [name, value] of entriesOf(given)) {
     // These are the notes of Pulumi's engine and bridge, such as `__defaults`.
     if (name.startsWith('__')) continue;
-    const fitting = properties.filter((one) => one.name === name);
-    // Where both an object and its inline part have the name, Pulumi means the inner one, unless it is the object's own name.
-    const property = (name === 'name' ? undefined : fitting.findLast((one) => one.path.length > 1)) ?? fitting[0];
+    const property = properties.find((one) => one.name === name);
     if (property) {
       const read = readValue(value, property, [...path, name], walk);
       if (read !== null) result = withValueAt(result, property.path, read);
@@ -182,17 +181,41 @@ function withHashes(
   return withFields(value, [[input, hash(asset, input === 'content_md5' ? 'md5-hex' : 'sha256-base64')]]);
 }
 
-export function translatorOf({ inputs, outputs }: TypeSchema, translation: Translation): Translator {
-  const { rules, autoName } = translation;
-  const whole = wholeOf({ inputs, outputs });
+const PARAMETER = /\{(\w+)\}/g;
+
+const parametersOf = (template: string): string[] => [...template.matchAll(PARAMETER)].map(([, name = '']) => name);
+
+/** Null if a part is left out. */
+function compose(template: string, given: Mapping): Value {
+  const parts = parametersOf(template).map((name) => fieldOf(given, name) ?? null);
+  if (parts.includes(null)) return null;
+  if (/^\{\w+\}$/.test(template)) return parts[0] ?? null;
+  const plain = reveal(given) as Record<string, string>;
+  const text = containsUnknown(parts) ? UNKNOWN : template.replaceAll(PARAMETER, (_, name: string) => plain[name] ?? '');
+  return containsSecret(parts) ? secret(text) : text;
+}
+
+export function translatorOf(schema: TypeSchema & { readonly nameInput?: string | undefined }, translation: Translation): Translator {
+  const { inputs, nameInput } = schema;
+  const { rules, autoName, composed = {} } = translation;
+  const whole = wholeOf(schema);
   const root = (fields: Declarations): Place => ({ declaration: { fields } satisfies Declaration, rules });
+  const templates = Object.entries(composed);
+  // Where a parameter gives the name, Azure ignores the one in the request's body.
+  const consumed = [...templates.flatMap(([, template]) => parametersOf(template)), ...(composed['name'] ? ['name'] : [])];
   return {
     autoName: autoName === undefined ? undefined : [autoName],
     inputs(given, options = {}) {
-      const { value, problems } = readInputs(given, inputs, translation, options);
-      const lacksName = autoName !== undefined && Object.hasOwn(inputs, autoName) && !Object.hasOwn(value, autoName);
+      const rest = withFields(given, consumed.map((name) => [name, undefined]));
+      const read = readInputs(rest, inputs, translation, options);
+      const made = templates.map(([name, template]) => [name, compose(template, given)] as const);
+      const value = { ...mappingOf(made.filter(([, part]) => part !== null)), ...read.value };
+      const lacksName = autoName !== undefined && autoName !== nameInput && Object.hasOwn(inputs, autoName) && !Object.hasOwn(value, autoName);
       const named = lacksName ? { [autoName]: GENERATED_NAME, ...value } : value;
-      return { value: withHashes(named, given, inputs, translation, options), problems };
+      const [written, own] = [fieldOf(given, 'name') ?? null, composed['name']];
+      const isIgnored = own && own !== '{name}' && written !== null && !containsUnknown(written) && !sameValue(written, compose(own, given));
+      const ignored = warning('unknown-property', `the name of this resource comes from ${own?.slice(1, -1)}, so "name" has no effect`, { path: ['name'], atKey: true });
+      return { value: withHashes(named, given, inputs, translation, options), problems: [...read.problems, ...(isIgnored ? [ignored] : [])] };
     },
     outputs: (value) => writeValue(value, root(whole), translation) as Mapping,
     state(given) {
@@ -200,7 +223,10 @@ export function translatorOf({ inputs, outputs }: TypeSchema, translation: Trans
       const walk: Walk = { translation, special, problems: [], fillsDefaults: false };
       return { value: readFields(given, whole, rules, [], walk), problems: walk.problems };
     },
-    inputPath: (path) => followPath(path, root(inputs), translation, false),
+    inputPath(path) {
+      const [input] = templates.find(([, template]) => parametersOf(template).includes(String(path[0]))) ?? [];
+      return input === undefined ? followPath(path, root(inputs), translation, false) : [input];
+    },
     outputPath: (path) => followPath(path, root(whole), translation, true),
   };
 }

@@ -60,7 +60,10 @@ class Translation {
   #restore(value: Value): Value {
     if (typeof value !== 'string') return mapChildren(value, (child) => this.#restore(child));
     const index = PLACEHOLDER.exec(value)?.[1];
-    return (index === undefined ? undefined : this.#held[Number(index)]) ?? escaped(value);
+    if (index !== undefined) return this.#held[Number(index)] ?? null;
+    // The table has joined several values into one text, such as the id of a parent.
+    const pieces = value.split(/\0(\d+)/);
+    return pieces.map((piece, at) => (at % 2 === 0 ? escaped(piece) : this.#held[Number(piece)] as string)).join('');
   }
 
   #place(path: Path, value: SourceSpan, key?: SourceSpan): void {

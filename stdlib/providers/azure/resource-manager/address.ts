@@ -17,7 +17,7 @@ export type Inputs = JsonObject &
     readonly forceDestroy?: boolean;
   };
 
-/** As a `parent`, it stands for the provider's subscription. */
+/** As a `parent`, or at the start of one, it stands for the provider's subscription. */
 export const OWN_SUBSCRIPTION = 'subscription';
 /** It keeps out what a URL would take as a step to another resource. */
 export const NAME_PATTERN = '^(?!\\.\\.?$)[^/\\\\\\x00-\\x1f]+$';
@@ -59,11 +59,15 @@ export function scopeKind(id: string): Scope {
   return isGroup({ name: type }) ? 'resourceGroup' : 'extension';
 }
 
+function wholeId(parent: string, subscription: string): string {
+  return parent.replace(new RegExp(`^${OWN_SUBSCRIPTION}(?=/|$)`), `/subscriptions/${subscription}`);
+}
+
 export function outerId(type: ArmType, { resourceGroup, parent }: Address, subscription: string): string {
   const own = `/subscriptions/${subscription}`;
   if (resourceGroup !== undefined) return `${own}/resourceGroups/${resourceGroup}`;
   if (parent === undefined) return type.usualScope === 'tenant' ? '' : own;
-  return parent === OWN_SUBSCRIPTION ? own : parent.replace(/\/$/, '');
+  return wholeId(parent, subscription).replace(/\/$/, '');
 }
 
 /** What stands between the id of the outer object and the name. */
@@ -137,7 +141,7 @@ export function checkAddress(type: ArmType, inputs: Address, report: Report): vo
   }
   const { parent } = inputs;
   if (parent === undefined) return;
-  const [outer, id] = [outerType(type), parent.replace(/\/$/, '')];
+  const [outer, id] = [outerType(type), wholeId(parent, '00000000-0000-0000-0000-000000000000').replace(/\/$/, '')];
   if (outer) return checkOuterResource(outer, id, report);
   const kind = parent === OWN_SUBSCRIPTION ? 'subscription' : scopeKind(id);
   const isId = kind !== 'tenant' || parent === '/';
