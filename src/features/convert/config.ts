@@ -3,8 +3,7 @@ import { holdsSecret } from '../../core/declaration.js';
 import {
   containsSecret,
   entriesOf,
-  identical,
-  isList,
+  identical, isList, isUnknown,
   reveal,
   secret,
   type Json,
@@ -203,7 +202,7 @@ export class Config {
   /** The type of a value that declares none. A program in another language gets every plain value as text. */
   typeOf(value: ConfigValue): JsonObject {
     if (value.type) return value.type;
-    const samples = [...value.byStack.values()].map((one) => reveal(one.value));
+    const samples = [...value.byStack.values()].map((one) => reveal(one.value)).filter((one) => !isUnknown(one));
     const kinds = new Set(
       (value.default === undefined ? samples : [value.default]).map((one) => (isList(one) ? 'list' : typeof one)),
     );

@@ -25,15 +25,23 @@ export function joined(pieces: readonly Piece[]): string {
   return codes.length === 1 ? (codes[0] ?? '') : `(${codes.join(' & ')})`;
 }
 
+/** Brackets around a whole expression are not needed where it stands alone. */
+function alone(code: string): string {
+  const bare = code.replaceAll(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"/g, '');
+  let depth = 0;
+  const end = bare.split('').findIndex((one) => (depth += Number(one === '(') - Number(one === ')')) === 0);
+  return bare.startsWith('(') && end === bare.length - 1 ? code.slice(1, -1) : code;
+}
+
 /** The pieces as a YAML value: text with `${...}` in it. */
 export function template(given: readonly Piece[]): string {
   const pieces = given.filter((piece) => piece !== '');
   const written = pieces.filter((piece) => typeof piece !== 'string' || piece.trim() !== '');
   // Spaces and line ends around one expression would not count as text.
-  if (pieces.length > 1 && written.length === 1) return `\${${joined(pieces).slice(1, -1)}}`;
+  if (pieces.length > 1 && written.length === 1) return `\${${alone(joined(pieces))}}`;
   return pieces
     .map((piece, index) => {
-      if (typeof piece !== 'string') return `\${${piece.code}}`;
+      if (typeof piece !== 'string') return `\${${alone(piece.code)}}`;
       // A dollar sign just before an expression would escape it.
       return index < pieces.length - 1 ? escaped(piece).replace(/\$+$/, (signs) => `\${'${signs}'}`) : escaped(piece);
     })

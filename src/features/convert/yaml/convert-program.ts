@@ -54,6 +54,7 @@ class ProgramConversion {
   readonly #parts: Parts;
   readonly #scope: Scope;
   readonly #writer: Writer;
+  readonly #written = new Set<Declared | Lookup>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -247,7 +248,7 @@ class ProgramConversion {
     const { variables, lookups } = this.#writer;
     const { draft, findings } = this.#parts;
     const declared = [...this.#scope.declared.values()];
-    const done = new Set<Declared | Lookup>();
+    const done = this.#written;
     while (done.size < variables.size + lookups.size) {
       for (const one of [...variables, ...lookups.values()].filter((each) => !done.has(each))) {
         done.add(one);
@@ -287,6 +288,19 @@ class ProgramConversion {
     }
     this.#outputs(outputs);
     this.#writeWhatIsRead();
+    this.#keepForLeftOut(all);
+    this.#writeWhatIsRead();
+  }
+
+  /** Whoever writes a missing part by hand needs the variables that it read. */
+  #keepForLeftOut(all: readonly Expr[]): void {
+    const { leftOut } = this.#parts.findings;
+    for (const expr of all) {
+      const target = this.#scope.targetOf(expr);
+      if (target?.kind !== 'variable' || this.#writer.lookups.has(target.body.span)) continue;
+      const isInside = ({ start, end }: SourceSpan): boolean => start <= expr.span.start && expr.span.end <= end;
+      if (leftOut.some(({ span }) => isInside(span))) this.#writer.variables.add(target);
+    }
   }
 }
 

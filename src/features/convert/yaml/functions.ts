@@ -1,7 +1,7 @@
 /** Pulumi's `fn::` functions, and the common ones of its `std` package, as expressions. */
 import { refuse } from '../findings.js';
 import { quote, steps } from './code.js';
-import { childrenOf, descendantsOf, fieldIn, textOf, type Expr, type ExprOf } from './parse-value.js';
+import { childrenOf, descendantsOf, fieldIn, fieldsIn, textOf, type Expr, type ExprOf } from './parse-value.js';
 import type { Parts, Scope } from './scope.js';
 
 /** What a function needs in order to write its arguments. */
@@ -33,7 +33,9 @@ const STANDARD = new Map(
     lower: '$lowercase({input})',
     max: '$max({input})',
     md5: '$md5({input})',
-    min: '$min({input})',
+    merge: '$merge({input})',
+ min: '$min({input})',
+ parseint: '$number({input})',
     sha1: '$sha1({input})',
     sha256: '$sha256({input})',
     split: '$split({text}, {separator})',
@@ -61,6 +63,8 @@ export function writeStandardFunction(
   if (!isStandardFunction(token)) return undefined;
   const hint = 'Write it as an expression. For the functions, run: drystone explain expressions';
   const form = STANDARD.get(token.split(':').at(-1) ?? '') ?? refuse(span, `${token} is not converted`, hint);
+  const unused = fieldsIn(inputs).find(({ key }) => !form.includes(`${textOf(key)}}`));
+  if (unused) refuse(unused.key.span, `this argument of ${token} is not converted`, hint);
   const code = form.replaceAll(/\{(@?)(\w+)\}/g, (_, isPath: string, name: string) => {
     const value = fieldIn(inputs, name)?.value ?? refuse(span, `${token} has no argument "${name}"`, hint);
     return writer.code(isPath ? writer.path(value) : value);
@@ -113,13 +117,14 @@ export function writeJson(writer: Expressions, value: Expr): string {
 function writeLength(writer: Expressions, value: Expr): string {
   const resolved = writer.scope.resolve(value);
   const code = writer.code(value);
-  if (
-    resolved.kind === 'list' ||
+  const isConfig = resolved.kind === 'reference' && resolved.path.length === 0 && !writer.scope.targetOf(resolved);
+  const declared = isConfig ? writer.parts.config.find(resolved.name)?.type?.['type'] : undefined;
+  if (declared === 'list' || resolved.kind === 'list' ||
     resolved.kind === 'mapping' ||
     (resolved.kind === 'call' && resolved.name === 'split')
   )
     return `$count(${code})`;
-  if (resolved.kind === 'text' || resolved.kind === 'literal') return `$length(${code})`;
+  if (declared === 'string' || resolved.kind === 'text' || resolved.kind === 'literal') return `$length(${code})`;
   return `($type(${code}) = 'string' ? $length($string(${code})) : $count(${code}))`;
 }
 

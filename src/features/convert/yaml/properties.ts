@@ -7,8 +7,7 @@ import { Failure } from '../../../core/diagnostic.js';
 import type { Path } from '../../../core/path.js';
 import type { SourceSpan } from '../../../core/source.js';
 import {
-  entriesOf,
-  mapChildren,
+  containsUnknown, entriesOf, isMapping, mapChildren,
   mappingOf,
   type Json,
   type JsonObject,
@@ -33,8 +32,8 @@ export interface Taker {
   inputPath(path: Path): Path | undefined;
 }
 
-// No YAML file can hold a zero character as it is.
-const PLACEHOLDER = /^\0(\d+)$/;
+/** The number of the value, and then its text, in which the table may look for what it has to refuse. */
+const PLACEHOLDER = /^\0(\d+)\0/;
 const isStructure = ({ kind }: Expr): boolean => kind === 'list' || kind === 'mapping';
 
 class Translation {
@@ -54,10 +53,11 @@ class Translation {
   }
 
   #hold(value: Json | undefined): Value {
-    return value === undefined ? null : `\0${this.#held.push(value) - 1}`;
+    return value === undefined ? null : `\0${this.#held.push(value) - 1}\0${JSON.stringify(value)}`;
   }
 
   #restore(value: Value): Value {
+    if (isMapping(value)) return mappingOf(entriesOf(value).map(([key, child]) => [escaped(key), this.#restore(child)]));
     if (typeof value !== 'string') return mapChildren(value, (child) => this.#restore(child));
     const index = PLACEHOLDER.exec(value)?.[1];
     return (index === undefined ? undefined : this.#held[Number(index)]) ?? escaped(value);
@@ -68,9 +68,17 @@ class Translation {
     if (translated) this.#writer.parts.draft.origins.push({ path: [...this.#prefix, ...translated], key, value });
   }
 
+  /** An object's text is its `content`, since `source` takes only a file. */
+  #keyOf({ key, value }: Field, path: Path): string {
+    const resolved = textOf(key) === 'source' && path.length === 0 ? this.#writer.scope.resolve(value) : undefined;
+    const isText = resolved?.kind === 'call' && resolved.name === 'stringasset';
+    const content = ['content', 'sourceContent'].find((name) => isText && this.#taker.renames && this.#taker.inputPath([name]));
+    return content ?? textOf(key) ?? '';
+  }
+
   #mapping({ fields }: ExprOf<'mapping'>, path: Path): Mapping {
     const entries = fields.flatMap((field) => {
-      const key = textOf(field.key) ?? '';
+      const key = this.#keyOf(field, path);
       const inner = [...path, key];
       this.#fields.set(JSON.stringify(inner), field);
       this.#writer.owner = `${this.#owner}-${key}`;
@@ -92,7 +100,7 @@ class Translation {
     if (declaration && typeOf(declaration) === 'string' && isStructure(resolved))
       return this.#hold(template([{ code: writeJson(writer, given) }]));
     const expr = isRenamed || descendantsOf(resolved).some(isAsset) ? resolved : given;
-    if (expr.kind === 'literal') return expr.value;
+    if (expr.kind === 'literal' && !PLACEHOLDER.test(String(expr.value))) return expr.value;
     if (expr.kind === 'call' && isAsset(expr))
       return { [SIGNATURE]: SIGNATURES.asset, index: this.#assets.push(expr) - 1 };
     if (expr.kind === 'mapping' && expr.fields.every(({ key }) => textOf(key) !== undefined))
@@ -134,6 +142,8 @@ class Translation {
       else if (field) findings.attempt(spanOfField(field), () => refuse(span, problem.message, problem.hint));
       else throw new Failure({ ...problem, span });
     }
+    if (containsUnknown(value))
+      refuse(properties?.span, 'one of these properties has to be written out to be converted', 'Write its value in place of the expression.');
     return this.#restore(mappingOf(entriesOf(value).filter(([, one]) => one !== null))) as JsonObject;
   }
 }

@@ -5,6 +5,7 @@ import { Failure } from '../../../core/diagnostic.js';
 import { formatPath, type Path } from '../../../core/path.js';
 import type { SourceSpan } from '../../../core/source.js';
 import { mappingOf, type Json } from '../../../core/value.js';
+import { escaped } from '../../../language/index.js';
 import { nameFor } from '../../../pulumi/addresses.js';
 import type { ConfigValue } from '../config.js';
 import { claimName } from '../draft.js';
@@ -70,7 +71,7 @@ export class Writer implements Expressions {
     if (expr.kind !== 'mapping') return template(this.pieces(expr));
     if (expr.fields.some(({ key }) => textOf(key) === undefined)) return template([{ code: this.#inline(expr) }]);
     const entries = expr.fields.flatMap((field) => {
-      const key = textOf(field.key) ?? '';
+      const key = escaped(textOf(field.key) ?? '');
       const value = findings.attempt(spanOfField(field), () => this.data(field.value, [...path, key]));
       draft.origins.push({ path: [...path, key], key: field.key.span, value: field.value.span });
       return value === undefined ? [] : [[key, value] as const];
