@@ -14,6 +14,8 @@ export interface Declaration {
   readonly optional?: boolean;
   readonly description?: string;
   readonly secret?: boolean;
+  /** At any depth inside: the text under such a key is secret, and so is the `value` beside such a `name`. */
+  readonly secretKeys?: ((key: string) => boolean) | undefined;
   /** The choices. Text is accepted in any letter case and takes the spelling given here. */
   readonly allowed?: readonly Json[];
   /** A regular expression that text must match. As in JSON Schema, anchor it to match the whole text. */
@@ -54,6 +56,13 @@ export interface Declaration {
   readonly from?: readonly string[];
   /** For a resource's output: it repeats this input, with the same unknown and secret parts. */
   readonly echoes?: string;
+  /**
+   * For an output that echoes: the parts that the service fills in where the input leaves them out. They come from the
+   * output that a call returns. `*` stands for each item of a list, as in `ports.*.nodePort`.
+   */
+  readonly fills?: readonly string[];
+  /** For a resource's output: it changes by itself, which is no drift. */
+  readonly volatile?: boolean;
   /** For a resource's output with the name of an input: it has what the service chose where the program sets nothing. */
   readonly filledIn?: boolean;
 }
@@ -72,6 +81,17 @@ export function openFields<D extends Declarations>(declarations: D): D {
 
 export function takesOtherFields(declarations: object): boolean {
   return OPEN in declarations;
+}
+
+const GROWING = Symbol('growing');
+
+/** The fields of a service that may be newer than they are. Another field that looks like no slip passes with a warning. */
+export function growingFields<D extends Declarations>(declarations: D): D {
+  return { ...declarations, [GROWING]: true };
+}
+
+export function mayHaveGrown(declarations: object): boolean {
+  return GROWING in declarations;
 }
 
 const SHORT_FORMS = new Map<TypeName, Declaration>(TYPE_NAMES.map((type) => [type, { type }]));
@@ -100,8 +120,8 @@ export function isRequired(declaration: Declaration): boolean {
 
 /** The fields of a mapping, of the items of a list, or of any form of a union. */
 export function fieldsWithin({ fields, items, oneOf }: Declaration): Declarations | undefined {
-  const forms = oneOf?.flatMap((form) => fieldsWithin(declarationOf(form)) ?? []) ?? [];
-  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form, ...all }));
+  const forms = (oneOf ?? []).map((form) => fieldsWithin(declarationOf(form))).filter((form) => form !== undefined);
+  if (forms.length > 0) return forms.reduce((all, form) => ({ ...all, ...form }));
   return fields ?? (items === undefined ? undefined : fieldsWithin(declarationOf(items)));
 }
 
