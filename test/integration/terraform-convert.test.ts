@@ -16,7 +16,6 @@ const read = (dir: string, path: string) => readFileSync(join(dir, path), 'utf8'
 test('the example aws-yaml-uploads is converted, and deploys to a sandbox', async () => {
   const [dir, { env }] = [copyExample('aws-yaml-uploads'), fence];
   const conversion = await convertPulumiProject({ dir, env });
-  console.log(read(dir, 'drystone.yaml'), conversion);
   expect(conversion).toMatchObject({ complete: true, diagnostics: [] });
   const { resources } = parse(read(dir, 'drystone.yaml'));
   expect(resources.worker).toMatchObject({
@@ -31,7 +30,8 @@ test('the example aws-yaml-uploads is converted, and deploys to a sandbox', asyn
 test('providers, lookups, blocks and assets get the names and shapes that the provider takes', async () => {
   const dir = tempFolder({
     'note.txt': 'note',
-    'Pulumi.dev.yaml': 'config:\n  aws:region: eu-west-1\n  aws:defaultTags: { tags: { costCentre: x } }\n  aws:maxRetries: "3"',
+    'Pulumi.dev.yaml':
+      'config:\n  aws:region: eu-west-1\n  aws:defaultTags: { tags: { costCentre: x } }\n  aws:maxRetries: "3"',
     'Pulumi.qa.yaml': 'config:\n  aws:region: eu-west-2',
     'Pulumi.yaml': `name: shop
 runtime: yaml
@@ -73,10 +73,9 @@ outputs:
 `,
   });
   const conversion = await convertPulumiProject({ dir, env: fence.env });
-  console.log(read(dir, 'drystone.yaml'), read(dir, 'stacks/dev.yaml'), conversion);
-  expect(conversion).toMatchObject({ complete: true, diagnostics: [] });
+  expect(conversion).toMatchObject({ complete: true, diagnostics: [{ message: 'vpc is now looked up by its "id"' }] });
   expect(parse(read(dir, 'drystone.yaml'))).toMatchObject({
-    providers: { aws: { config: { region: '${config.aws--region}' } }, east: { config: { region: 'us-east-1' } } },
+    providers: { 'tf-aws': { config: { region: '${config.aws--region}' } }, east: { config: { region: 'us-east-1' } } },
     lookups: { old: { properties: { bucket: 'old-bucket' } }, vpc: { properties: { id: 'vpc-0123' } } },
     resources: {
       pet: { options: { provider: 'dice' } },
@@ -85,11 +84,11 @@ outputs:
         options: { provider: 'east', ignoreChanges: ['ingress[*].cidr_blocks'], import: 'sg-0123' },
       },
       text: {
-        properties: { content: "${'us-east-1'} ${zones.names[0]}" },
+        properties: { content: 'us-east-1 ${zones.names[0]}' },
         options: { provider: 'east', dependsOn: ['group'], retainOnDelete: true },
       },
-      policy: { properties: { policy: '${$toJson(policy-policy)}' }, options: { provider: 'aws' } },
+      policy: { properties: { policy: '${$toJson(policy-policy)}' }, options: { provider: 'tf-aws' } },
     },
-    outputs: { mode: '${fn.tracing_config[0].mode}' },
+    outputs: { mode: '${fn.tracing_config.mode}' },
   });
 });

@@ -3,7 +3,9 @@ import { holdsSecret } from '../../core/declaration.js';
 import {
   containsSecret,
   entriesOf,
-  identical, isList, isUnknown,
+  identical,
+  isList,
+  isUnknown,
   reveal,
   secret,
   type Json,

@@ -47,6 +47,8 @@ interface Comment {
   readonly followsValue: boolean;
 }
 
+const LONGEST_IN_BRACKETS = 70;
+
 const lineAt = (file: SourceFile, offset: number): number => positionOf(file, offset).line;
 const joined = (before: string | null | undefined, lines: readonly string[]): string =>
   [...(before ? [before] : []), ...lines.map((line) => line || ' ')].join('\n');
@@ -113,7 +115,7 @@ function attach(file: SourceFile, { start, lines, followsValue }: Comment, place
   if (followsValue && previous && lineAt(file, previous.span.start) === lineAt(file, start)) {
     const beside = places.findLast(({ span, parent }) => span.start < start && !parent.flow) ?? previous;
     const { value } = beside;
-    const fitsBeside = isCollection(value) ? value.flow : isScalar(value) && value.type !== Scalar.BLOCK_LITERAL;
+    const fitsBeside = isCollection(value) ? value.flow : !isScalar(value) || value.type !== Scalar.BLOCK_LITERAL;
     if (fitsBeside && !value.comment) return Boolean((value.comment = joined('', lines)));
     above = beside;
   } else if (around && above === around && isCollection(around.value) && !around.value.flow) {
@@ -129,7 +131,7 @@ function keepBrackets({ value, origin }: Place): void {
   const written = file.text.slice(start, end);
   const isSameKind = isSeq(value) ? written.startsWith('[') : written.startsWith('{');
   if (!isCollection(value) || !isSameKind || /[\r\n]/.test(written) || JSON.stringify(value).includes('\\n')) return;
-  if (isSeq(value) || !written.includes('${')) value.flow = true;
+  value.flow = JSON.stringify(value).length <= LONGEST_IN_BRACKETS || value.items.length === 0;
 }
 
 /** Values that came from one anchor, and are still the same, become an anchor and its aliases again. */
@@ -145,9 +147,8 @@ function keepAnchors(root: Node, places: readonly Place[]): void {
       const anchored = first.get(name);
       if (!anchored) first.set(name, { node, content });
       else if (anchored.content === content) {
-        const { comment, commentBefore, spaceBefore } = node;
         Object.assign(anchored.node, { anchor: name });
-        return Object.assign(new Alias(name), { comment, commentBefore, spaceBefore });
+        return new Alias(name);
       }
     }
     if (isMap(node)) for (const pair of node.items) pair.value = visit(pair.value as Node);
@@ -160,9 +161,13 @@ function keepAnchors(root: Node, places: readonly Place[]): void {
 /** A comment goes with what it stood above or beside, or else with the nearest thing that is still there. None is lost. */
 export function rewriteYaml(data: JsonObject, { files, origins, leftOut = [] }: Sources): string {
   const root = nodeOf(data, [], false) as YAMLMap;
+  const written = origins.flatMap((origin) => placeOf(root, origin));
+  written.forEach(keepBrackets);
+  keepAnchors(root, written);
+  // What is inside an alias is no longer there to take a comment.
   const all = origins.flatMap((origin) => placeOf(root, origin));
   all.sort((a, b) => a.span.start - b.span.start || a.origin.path.length - b.origin.path.length);
-  all.forEach(keepBrackets);
+
   const last: string[] = [];
   for (const file of files) {
     const places = all.filter(({ span }) => span.file === file);
@@ -178,7 +183,7 @@ export function rewriteYaml(data: JsonObject, { files, origins, leftOut = [] }: 
       if (index > 0 && !parent.flow && followsEmptyLine(file, span.start)) head.spaceBefore = true;
   }
   for (const { key, value } of root.items.slice(1)) if (isCollection(value)) (key as Node).spaceBefore = true;
-  keepAnchors(root, all);
+
   const end = last.map((line) => `#${line}\n`).join('');
   return (root.items.length > 0 ? write(root) : '') + (end && `\n${end}`);
 }

@@ -57,7 +57,7 @@ resources:
       replacementTrigger: #{word}
   child:
     type: command:local:Command
-    name: second
+    name: project
     properties: { create: 'true' }
     options: { parent: '#{["run.it"]}' }
 outputs:
@@ -101,7 +101,6 @@ test('a YAML program keeps its meaning, its comments and its secrets', async () 
   };
   const { dir, env, text } = project(files, { PULUMI_CONFIG_PASSPHRASE: 'old words' });
   const conversion = await api.convertPulumiProject({ dir, env });
-  console.log(text('drystone.yaml'), text('stacks/prod.yaml'), conversion.diagnostics);
   expect(conversion).toMatchObject({ complete: true, files: ['drystone.yaml', 'stacks/prod.yaml'], secretsToSet: [] });
   expect(readFiles(dir)).toMatchObject(files);
   expect(JSON.stringify([conversion, readFiles(dir)])).not.toMatch(/hunter2|pw-in-a/);
@@ -120,7 +119,7 @@ test('a YAML program keeps its meaning, its comments and its secrets', async () 
     protect: true,
     replaceWith: ['run-it-trigger'],
   });
-  expect(resources.second.options).toEqual({ dependsOn: ['run-it'], protect: true });
+  expect(resources['my-project'].options).toEqual({ aliases: ['project'], dependsOn: ['run-it'], protect: true });
 
   const stack = await api.openStack({ dir, env });
   expect((await stack.up()).outputs).toMatchObject({ hidden: '[secret]', stdout: '[secret]' });
@@ -140,7 +139,7 @@ test('a YAML program keeps its meaning, its comments and its secrets', async () 
     hashes: ['86f7e437faa5a7fce15d1ddcb9eaeaea377667b8', '7bRlYkKR5AU8bF6kt+syDex3PhClfSa5Xc8FZPjjEPg='],
     lengths: [2, 1, 3, 2],
     single: [null, 'x'],
-    names: ['second', 'command:local:Command'],
+    names: ['project', 'command:local:Command'],
     upper: 'W',
     hidden: 'w-hidden',
   });
@@ -175,7 +174,6 @@ outputs:
   });
   const run = (line: string) => runLine([...line.split(' '), '--cwd', dir], { api, env });
   const { status, stdout, stderr } = await run('convert');
-  console.log(stdout, stderr, text('drystone.yaml'));
   expect(status).toBe(1);
   expect(stdout).toContain('drystone stack init sandbox --sandbox --copy prod');
   expect(stderr).toContain('pulumi config get shop:token --stack prod | drystone config set token --stack prod');
@@ -191,7 +189,7 @@ outputs:
   expect(program).toContain('  # far:\n  #   type: command:remote:Command\n');
 
   const stack = await api.openStack({ dir, env });
-  expect(codesOf(await failure(stack.up()))).toEqual(Array(6).fill('not-converted'));
+  expect(codesOf(await failure(stack.up()))).toEqual([...Array(6).fill('not-converted'), 'plain-secret']);
   await stack.config.set('token', 'a-new-token');
   writeFiles(dir, { 'drystone.yaml': program.replace(/^unconverted:\n(?: .*\n)+/m, '') });
   expect((await stack.preview()).summary.create).toBe(1);
@@ -199,12 +197,12 @@ outputs:
 
 test('a program in another language gets its config, its providers and its stacks', async () => {
   const { dir, env, text } = project({
-    'Pulumi.yaml': 'name: shop\nruntime: python\nstackConfigDir: settings\nconfig:\n  owner: ops\n  count: { type: integer }\n',
+    'Pulumi.yaml':
+      'name: shop\nruntime: python\nstackConfigDir: settings\nconfig:\n  owner: ops\n  count: { type: integer }\n',
     'settings/Pulumi.prod.yaml': `${PROD}  aws-native:region: eu-west-1\n  data:db.host: \${x}\n`,
     'settings/Pulumi.dev.yaml': 'config:\n  shop:size: 1.10\n  shop:token: plain-in-dev\n',
   });
   const { status, stdout } = await runLine(['convert', '--json', '--cwd', dir], { api, env });
-  console.log(stdout, text('drystone.yaml'), text('stacks/prod.yaml'), text('stacks/dev.yaml'));
   expect({ status, ...JSON.parse(stdout) }).toMatchObject({
     status: 1,
     runtime: 'python',

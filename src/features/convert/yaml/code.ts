@@ -26,7 +26,7 @@ export function joined(pieces: readonly Piece[]): string {
 }
 
 /** Brackets around a whole expression are not needed where it stands alone. */
-function alone(code: string): string {
+export function alone(code: string): string {
   const bare = code.replaceAll(/'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"/g, '');
   let depth = 0;
   const end = bare.split('').findIndex((one) => (depth += Number(one === '(') - Number(one === ')')) === 0);

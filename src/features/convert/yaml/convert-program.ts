@@ -93,10 +93,8 @@ class ProgramConversion {
   #block(subject: Subject & { readonly type: OpenedType }, properties: JsonObject): JsonObject {
     const packageName = packageNameOf(subject.token);
     const explicit = explicitProvider(this.#scope, subject)?.name;
-    const { name, source } = subject.type.mapped.package;
-    const hasRivals =
-      name !== source &&
-      [...this.#scope.declared.values()].some(({ token }) => token === PROVIDER_PREFIX + packageName);
+    const { name } = subject.type.mapped.package;
+    const hasRivals = [...this.#scope.declared.values()].some(({ token }) => token === PROVIDER_PREFIX + packageName);
     const options = writeOptions(
       this.#writer,
       { ...subject, properties: Object.keys(properties) },
@@ -136,14 +134,37 @@ class ProgramConversion {
     return { ...properties, fields: [...fields.filter((field) => field !== dir), moved] };
   }
 
+  /** Pulumi stores an S3 object under the name of its resource, unless it has a key. */
+  #withKey({ logicalName, entry }: Declared, { mapped }: OpenedType, given: Expr | undefined): Expr | undefined {
+    const properties = given && this.#scope.resolve(given);
+    if (
+      !/^aws_s3_(?:bucket_)?object$/.test(mapped.type) ||
+      properties?.kind !== 'mapping' ||
+      fieldIn(properties, 'key')
+    )
+      return given;
+    const span = { ...entry.keySpan, start: properties.span.end, end: properties.span.end };
+    return {
+      ...properties,
+      fields: [...properties.fields, { key: literal('key', span), value: literal(logicalName, span) }],
+    };
+  }
+
   #resource(declared: Declared): JsonObject {
     const { name, token, body } = declared;
     const type = this.#typeOf(token, 'resource', fieldIn(body, 'type')?.value.span);
-    const given = this.#withFolder(token, fieldIn(body, 'properties')?.value);
+    const given = this.#withKey(declared, type, this.#withFolder(token, fieldIn(body, 'properties')?.value));
     const properties = writeProperties(this.#writer, takerOf(type), given, ['resources', name, 'properties']);
     this.#placeKeys('resources', declared);
     return this.#block(
-      { section: 'resources', name, token, type, options: fieldIn(body, 'options')?.value },
+      {
+        section: 'resources',
+        name,
+        token,
+        type,
+        options: fieldIn(body, 'options')?.value,
+        formerName: declared.formerName,
+      },
       properties,
     );
   }
@@ -161,6 +182,10 @@ class ProgramConversion {
     const hint = `Write it under "lookups". For what it takes, run: drystone explain ${type.mapped.type}`;
     if (!id || !input || another)
       refuse(get?.key.span, `the lookup ${type.mapped.type} does not find an object by its id`, hint);
+    if (!required) {
+      const check = `If the provider ignores "${input}", the lookup may find another object. Check it with: drystone eval ${name}.id`;
+      this.#parts.findings.note(get?.key.span, `${name} is now looked up by its "${input}"`, check);
+    }
     const state = fieldIn(get?.value, 'state');
     if (state)
       this.#parts.findings.note(spanOfField(state), '"state" is left out, since the id names the object', hint);

@@ -1,6 +1,6 @@
 /** Pulumi's `fn::` functions, and the common ones of its `std` package, as expressions. */
 import { refuse } from '../findings.js';
-import { quote, steps } from './code.js';
+import { alone, quote, steps } from './code.js';
 import { childrenOf, descendantsOf, fieldIn, fieldsIn, textOf, type Expr, type ExprOf } from './parse-value.js';
 import type { Parts, Scope } from './scope.js';
 
@@ -34,8 +34,8 @@ const STANDARD = new Map(
     max: '$max({input})',
     md5: '$md5({input})',
     merge: '$merge({input})',
- min: '$min({input})',
- parseint: '$number({input})',
+    min: '$min({input})',
+    parseint: '$number({input})',
     sha1: '$sha1({input})',
     sha256: '$sha256({input})',
     split: '$split({text}, {separator})',
@@ -119,7 +119,9 @@ function writeLength(writer: Expressions, value: Expr): string {
   const code = writer.code(value);
   const isConfig = resolved.kind === 'reference' && resolved.path.length === 0 && !writer.scope.targetOf(resolved);
   const declared = isConfig ? writer.parts.config.find(resolved.name)?.type?.['type'] : undefined;
-  if (declared === 'list' || resolved.kind === 'list' ||
+  if (
+    declared === 'list' ||
+    resolved.kind === 'list' ||
     resolved.kind === 'mapping' ||
     (resolved.kind === 'call' && resolved.name === 'split')
   )
@@ -130,7 +132,7 @@ function writeLength(writer: Expressions, value: Expr): string {
 
 export function writeCall(writer: Expressions, call: ExprOf<'call'>): string {
   const { name, argument, span } = call;
-  const plain = (fn: string): string => `$${fn}(${writer.code(argument)})`;
+  const plain = (fn: string): string => `$${fn}(${alone(writer.code(argument))})`;
   const ofFile = (fn: string, more = ''): string => `$${fn}(${writer.code(writer.path(argument))}${more})`;
   switch (name) {
     case 'join':

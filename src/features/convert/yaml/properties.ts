@@ -7,7 +7,10 @@ import { Failure } from '../../../core/diagnostic.js';
 import type { Path } from '../../../core/path.js';
 import type { SourceSpan } from '../../../core/source.js';
 import {
-  containsUnknown, entriesOf, isMapping, mapChildren,
+  containsUnknown,
+  entriesOf,
+  isMapping,
+  mapChildren,
   mappingOf,
   type Json,
   type JsonObject,
@@ -57,7 +60,8 @@ class Translation {
   }
 
   #restore(value: Value): Value {
-    if (isMapping(value)) return mappingOf(entriesOf(value).map(([key, child]) => [escaped(key), this.#restore(child)]));
+    if (isMapping(value))
+      return mappingOf(entriesOf(value).map(([key, child]) => [escaped(key), this.#restore(child)]));
     if (typeof value !== 'string') return mapChildren(value, (child) => this.#restore(child));
     const index = PLACEHOLDER.exec(value)?.[1];
     return (index === undefined ? undefined : this.#held[Number(index)]) ?? escaped(value);
@@ -72,7 +76,9 @@ class Translation {
   #keyOf({ key, value }: Field, path: Path): string {
     const resolved = textOf(key) === 'source' && path.length === 0 ? this.#writer.scope.resolve(value) : undefined;
     const isText = resolved?.kind === 'call' && resolved.name === 'stringasset';
-    const content = ['content', 'sourceContent'].find((name) => isText && this.#taker.renames && this.#taker.inputPath([name]));
+    const content = ['content', 'sourceContent'].find(
+      (name) => isText && this.#taker.renames && this.#taker.inputPath([name]),
+    );
     return content ?? textOf(key) ?? '';
   }
 
@@ -143,7 +149,11 @@ class Translation {
       else throw new Failure({ ...problem, span });
     }
     if (containsUnknown(value))
-      refuse(properties?.span, 'one of these properties has to be written out to be converted', 'Write its value in place of the expression.');
+      refuse(
+        properties?.span,
+        'one of these properties has to be written out to be converted',
+        'Write its value in place of the expression.',
+      );
     return this.#restore(mappingOf(entriesOf(value).filter(([, one]) => one !== null))) as JsonObject;
   }
 }

@@ -81,6 +81,8 @@ export class Writer implements Expressions {
 
   /** `fn::join` over a list that is written out is plain text with expressions in it. */
   #asText(expr: Expr): Expr {
+    const setting = this.scope.targetOf(expr)?.kind === 'provider' ? this.scope.resolve(expr) : expr;
+    if (this.scope.targetOf(setting) !== this.scope.targetOf(expr)) return this.#asText(setting);
     if (expr.kind === 'text')
       return textFrom(
         expr.parts.map((part) => this.#asText(part)),
@@ -191,10 +193,8 @@ export class Writer implements Expressions {
     const { config } = this.parts;
     const target = this.scope.targetOf(expr);
     const resolved = this.scope.resolve(expr);
-    if (target?.kind === 'provider') {
-      if (this.scope.targetOf(resolved) !== target) return this.code(resolved);
+    if (target?.kind === 'provider')
       refuse(expr.span, `the provider ${target.name} has no outputs`, 'Use a variable for what both need.');
-    }
     if (target?.kind === 'variable') {
       const isAlias = resolved.kind === 'reference' && resolved.path.length === 0 && this.scope.targetOf(resolved);
       const skips =
