@@ -5,6 +5,7 @@ import {
   entriesOf,
   identical,
   isList,
+  isUnknown,
   reveal,
   secret,
   type Json,
@@ -203,7 +204,7 @@ export class Config {
   /** The type of a value that declares none. A program in another language gets every plain value as text. */
   typeOf(value: ConfigValue): JsonObject {
     if (value.type) return value.type;
-    const samples = [...value.byStack.values()].map((one) => reveal(one.value));
+    const samples = [...value.byStack.values()].map((one) => reveal(one.value)).filter((one) => !isUnknown(one));
     const kinds = new Set(
       (value.default === undefined ? samples : [value.default]).map((one) => (isList(one) ? 'list' : typeof one)),
     );

@@ -69,7 +69,7 @@ async function convert(workspace: Workspace<ProjectHandle>): Promise<Conversion>
   const stacks: StackValues[] = [];
   for (const stack of project.stacks) stacks.push(await readStackValues(stack, handle, findings));
   for (const { value } of stacks.flatMap(({ values }) => values)) workspace.redactor.learn(value);
-  const packages = new Packages(workspace, project);
+  const packages = new Packages(workspace, project, findings);
   const config = new Config({ project, packages, findings });
   await config.read(stacks);
 
@@ -81,7 +81,7 @@ async function convert(workspace: Workspace<ProjectHandle>): Promise<Conversion>
     const found = packages.find(name);
     if (!found) continue;
     const block = defaultBlock(found, (await packages.open(found)).settings, config.settings.get(name), stacks.length);
-    if (block) draft.add('providers', found.name, block);
+    draft.add('providers', found.name, block);
   }
   config.write(draft);
   const secretsToSet = listLockedSecrets(stacks, config, findings);
@@ -103,9 +103,7 @@ async function convert(workspace: Workspace<ProjectHandle>): Promise<Conversion>
   const checks = project.program && !hasErrors(findings.diagnostics);
   const { plugins, redactor } = workspace;
   const fresh = new Workspace({ ...handle, env: { ...handle.env, DRYSTONE_STACK: undefined } }, { plugins, redactor });
-  const mistakes = checks
-    ? (await validateProject(fresh, {})).diagnostics.filter(isError)
-    : [];
+  const mistakes = checks ? (await validateProject(fresh, {})).diagnostics.filter(isError) : [];
   const diagnostics = [...workspace.report(findings.diagnostics), ...mistakes];
   return {
     dir,

@@ -7,10 +7,11 @@ import { decodeText } from '../../core/text.js';
 import type { Mapping } from '../../core/value.js';
 import { isPath } from '../../plugin/plugin-loader.js';
 import type { Answer, Provider, TypeSchema } from '../../plugin/provider-contract.js';
-import { valueOrFail } from '../../project/declared-providers.js';
+import { providerName, valueOrFail } from '../../project/declared-providers.js';
 import type { ProjectHandle, Workspace } from '../../project/workspace.js';
 import { mapPackage, mapType } from '../../pulumi/names/index.js';
 import type { MappedPackage, MappedType, Translated, Translator } from '../../pulumi/names/types.js';
+import type { Findings } from './findings.js';
 import { entriesIn, keyIn, textIn, type PulumiProject } from './read-project.js';
 
 export interface OpenedType {
@@ -42,7 +43,7 @@ export class Packages {
   readonly #workspace: Workspace<ProjectHandle>;
   readonly #project: PulumiProject;
 
-  constructor(workspace: Workspace<ProjectHandle>, project: PulumiProject) {
+  constructor(workspace: Workspace<ProjectHandle>, project: PulumiProject, findings: Findings) {
     this.#workspace = workspace;
     this.#project = project;
     const plugins = keyIn(keyIn(project.root, 'plugins')?.value, 'providers')?.value;
@@ -51,9 +52,15 @@ export class Packages {
       if (name && path) this.#addOwn(name, isPath(path) ? path : `./${path}`);
     }
     const packages = keyIn(project.root, 'packages')?.value;
-    for (const { key, value } of entriesIn(packages)) {
+    for (const { key, keySpan, value } of entriesIn(packages)) {
       const source = textIn(packages, key) ?? textIn(value, 'source');
       if (source && isPath(source)) this.#addOwn(key, source);
+      else if (!mapPackage(key))
+        findings.note(
+          keySpan,
+          `the package ${JSON.stringify(key)} is left out`,
+          `Install it with Pulumi, and declare it under "providers" with "source: pulumi:${key}".`,
+        );
     }
   }
 
@@ -62,7 +69,9 @@ export class Packages {
   }
 
   find(name: string): MappedPackage | undefined {
-    return mapPackage(name) ?? this.own.get(name);
+    const found = mapPackage(name) ?? this.own.get(name);
+    if (!found || found.source === found.name || this.own.has(name)) return found;
+    return { ...found, name: providerName(this.#workspace, found.name, new Set()) };
   }
 
   /** The packages that a program in another language lists as its dependencies. */
@@ -96,7 +105,7 @@ export class Packages {
   async openType(token: string, kind: MappedType['kind']): Promise<OpenedType | Failure> {
     const answer = this.#map(token, kind);
     if (!answer.ok) return new Failure(answer.problems);
-    const mapped = answer.value;
+    const mapped = { ...answer.value, package: this.find(packageNameOf(token)) ?? answer.value.package };
     const provider = await this.open(mapped.package);
     const schema = provider[kind === 'resource' ? 'resourceSchema' : 'lookupSchema'](mapped.providerType);
     const renames = !this.own.has(packageNameOf(token)) && packageNameOf(token) !== 'kubernetes';

@@ -10,14 +10,13 @@ export function providerBlock({ source, version }: MappedPackage, name: string, 
   return present({ source: source === name && config ? undefined : source, version, config });
 }
 
-/** Pulumi's default provider, which each stack configures. A built-in one without settings needs no block. */
+/** Pulumi's default provider, which each stack configures.  */
 export function defaultBlock(
   found: MappedPackage,
   declared: Declarations,
   values: ReadonlyMap<string, ConfigValue> = new Map(),
   stacks: number,
-): JsonObject | undefined {
-  if (found.source === found.name && values.size === 0) return undefined;
+): JsonObject {
   const usual = found.settings({}, declared).value as JsonObject;
   const settings = [...values].map(([setting, value]) => {
     const fallback = isOptional(value, stacks) ? ` ?? ${JSON.stringify(usual[setting] ?? null)}` : '';

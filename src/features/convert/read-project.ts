@@ -108,6 +108,13 @@ function readYamlProgram(files: ProjectFiles, project: PulumiFile): Pick<PulumiP
 function reportOtherKeys({ root }: PulumiFile, holdsProgram: boolean, findings: Findings): void {
   for (const entry of entriesIn(root)) {
     const key = entry.key.toLowerCase();
+    const others = key === 'plugins' ? entriesIn(entry.value).filter((one) => one.key !== 'providers') : [];
+    for (const other of others)
+      findings.note(
+        other.keySpan,
+        `the plugins under ${JSON.stringify(other.key)} are left out`,
+        "Of Pulumi's plugins, Drystone runs only providers.",
+      );
     if (READ_KEYS.includes(key) || (holdsProgram && PROGRAM_KEYS.includes(key))) continue;
     if (key === 'components') {
       const hint = 'Write each as a component file of its own. For the form, run: drystone explain components';
