@@ -54,6 +54,7 @@ class ProgramConversion {
   readonly #parts: Parts;
   readonly #scope: Scope;
   readonly #writer: Writer;
+  readonly #written = new Set<Declared | Lookup>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -92,10 +93,8 @@ class ProgramConversion {
   #block(subject: Subject & { readonly type: OpenedType }, properties: JsonObject): JsonObject {
     const packageName = packageNameOf(subject.token);
     const explicit = explicitProvider(this.#scope, subject)?.name;
-    const { name, source } = subject.type.mapped.package;
-    const hasRivals =
-      name !== source &&
-      [...this.#scope.declared.values()].some(({ token }) => token === PROVIDER_PREFIX + packageName);
+    const { name } = subject.type.mapped.package;
+    const hasRivals = [...this.#scope.declared.values()].some(({ token }) => token === PROVIDER_PREFIX + packageName);
     const options = writeOptions(
       this.#writer,
       { ...subject, properties: Object.keys(properties) },
@@ -135,14 +134,37 @@ class ProgramConversion {
     return { ...properties, fields: [...fields.filter((field) => field !== dir), moved] };
   }
 
+  /** Pulumi stores an S3 object under the name of its resource, unless it has a key. */
+  #withKey({ logicalName, entry }: Declared, { mapped }: OpenedType, given: Expr | undefined): Expr | undefined {
+    const properties = given && this.#scope.resolve(given);
+    if (
+      !/^aws_s3_(?:bucket_)?object$/.test(mapped.type) ||
+      properties?.kind !== 'mapping' ||
+      fieldIn(properties, 'key')
+    )
+      return given;
+    const span = { ...entry.keySpan, start: properties.span.end, end: properties.span.end };
+    return {
+      ...properties,
+      fields: [...properties.fields, { key: literal('key', span), value: literal(logicalName, span) }],
+    };
+  }
+
   #resource(declared: Declared): JsonObject {
     const { name, token, body } = declared;
     const type = this.#typeOf(token, 'resource', fieldIn(body, 'type')?.value.span);
-    const given = this.#withFolder(token, fieldIn(body, 'properties')?.value);
+    const given = this.#withKey(declared, type, this.#withFolder(token, fieldIn(body, 'properties')?.value));
     const properties = writeProperties(this.#writer, takerOf(type), given, ['resources', name, 'properties']);
     this.#placeKeys('resources', declared);
     return this.#block(
-      { section: 'resources', name, token, type, options: fieldIn(body, 'options')?.value },
+      {
+        section: 'resources',
+        name,
+        token,
+        type,
+        options: fieldIn(body, 'options')?.value,
+        formerName: declared.formerName,
+      },
       properties,
     );
   }
@@ -160,6 +182,10 @@ class ProgramConversion {
     const hint = `Write it under "lookups". For what it takes, run: drystone explain ${type.mapped.type}`;
     if (!id || !input || another)
       refuse(get?.key.span, `the lookup ${type.mapped.type} does not find an object by its id`, hint);
+    if (!required) {
+      const check = `If the provider ignores "${input}", the lookup may find another object. Check it with: drystone eval ${name}.id`;
+      this.#parts.findings.note(get?.key.span, `${name} is now looked up by its "${input}"`, check);
+    }
     const state = fieldIn(get?.value, 'state');
     if (state)
       this.#parts.findings.note(spanOfField(state), '"state" is left out, since the id names the object', hint);
@@ -247,7 +273,7 @@ class ProgramConversion {
     const { variables, lookups } = this.#writer;
     const { draft, findings } = this.#parts;
     const declared = [...this.#scope.declared.values()];
-    const done = new Set<Declared | Lookup>();
+    const done = this.#written;
     while (done.size < variables.size + lookups.size) {
       for (const one of [...variables, ...lookups.values()].filter((each) => !done.has(each))) {
         done.add(one);
@@ -287,6 +313,19 @@ class ProgramConversion {
     }
     this.#outputs(outputs);
     this.#writeWhatIsRead();
+    this.#keepForLeftOut(all);
+    this.#writeWhatIsRead();
+  }
+
+  /** Whoever writes a missing part by hand needs the variables that it read. */
+  #keepForLeftOut(all: readonly Expr[]): void {
+    const { leftOut } = this.#parts.findings;
+    for (const expr of all) {
+      const target = this.#scope.targetOf(expr);
+      if (target?.kind !== 'variable' || this.#writer.lookups.has(target.body.span)) continue;
+      const isInside = ({ start, end }: SourceSpan): boolean => start <= expr.span.start && expr.span.end <= end;
+      if (leftOut.some(({ span }) => isInside(span))) this.#writer.variables.add(target);
+    }
   }
 }
 

@@ -1,7 +1,7 @@
 /** What the names of a Pulumi YAML program stand for, and the names that they get. */
 import type { ProjectFiles } from '../../../core/files.js';
 import type { Path } from '../../../core/path.js';
-import type { MappingEntry } from '../../../language/index.js';
+import { RESERVED_NAMES, type MappingEntry } from '../../../language/index.js';
 import { nameFor } from '../../../pulumi/addresses.js';
 import type { Config } from '../config.js';
 import { claimName, type Draft } from '../draft.js';
@@ -26,6 +26,8 @@ export interface Declared {
   readonly name: string;
   /** The name in its URN. */
   readonly logicalName: string;
+  /** The name under which an import looks for it, if that is a reserved word. */
+  readonly formerName?: string | undefined;
   readonly token: string;
   readonly entry: MappingEntry;
   readonly body: Expr;
@@ -78,14 +80,15 @@ export class Scope {
     for (const one of [...resources, ...variables].sort((a, b) => rank(a) - rank(b))) {
       const { kind, logicalName, entry } = one;
       const name = claimName(logicalName, kind === 'provider' ? providers : this.taken);
+      const formerName = RESERVED_NAMES.has(logicalName) && name === `my-${logicalName}` ? logicalName : undefined;
       if (this.declared.has(entry.key))
         findings.block(
           entry.keySpan,
           `the name ${JSON.stringify(entry.key)} is used twice`,
           'Write this one by hand, under another name.',
         );
-      else this.declared.set(entry.key, { ...one, name });
-      if (kind === 'resource' && name !== nameFor(logicalName)) {
+      else this.declared.set(entry.key, { ...one, name, formerName });
+      if (kind === 'resource' && name !== nameFor(logicalName) && !formerName) {
         const hint = `An import looks for it as ${nameFor(logicalName)}. Give it another name in Pulumi first, with an alias, and convert again.`;
         findings.block(entry.keySpan, `${JSON.stringify(logicalName)} has to be called ${name} here`, hint);
       }

@@ -5,6 +5,7 @@ import { Failure } from '../../../core/diagnostic.js';
 import { formatPath, type Path } from '../../../core/path.js';
 import type { SourceSpan } from '../../../core/source.js';
 import { mappingOf, type Json } from '../../../core/value.js';
+import { escaped } from '../../../language/index.js';
 import { nameFor } from '../../../pulumi/addresses.js';
 import type { ConfigValue } from '../config.js';
 import { claimName } from '../draft.js';
@@ -70,7 +71,7 @@ export class Writer implements Expressions {
     if (expr.kind !== 'mapping') return template(this.pieces(expr));
     if (expr.fields.some(({ key }) => textOf(key) === undefined)) return template([{ code: this.#inline(expr) }]);
     const entries = expr.fields.flatMap((field) => {
-      const key = textOf(field.key) ?? '';
+      const key = escaped(textOf(field.key) ?? '');
       const value = findings.attempt(spanOfField(field), () => this.data(field.value, [...path, key]));
       draft.origins.push({ path: [...path, key], key: field.key.span, value: field.value.span });
       return value === undefined ? [] : [[key, value] as const];
@@ -80,6 +81,8 @@ export class Writer implements Expressions {
 
   /** `fn::join` over a list that is written out is plain text with expressions in it. */
   #asText(expr: Expr): Expr {
+    const setting = this.scope.targetOf(expr)?.kind === 'provider' ? this.scope.resolve(expr) : expr;
+    if (this.scope.targetOf(setting) !== this.scope.targetOf(expr)) return this.#asText(setting);
     if (expr.kind === 'text')
       return textFrom(
         expr.parts.map((part) => this.#asText(part)),
@@ -190,10 +193,8 @@ export class Writer implements Expressions {
     const { config } = this.parts;
     const target = this.scope.targetOf(expr);
     const resolved = this.scope.resolve(expr);
-    if (target?.kind === 'provider') {
-      if (this.scope.targetOf(resolved) !== target) return this.code(resolved);
+    if (target?.kind === 'provider')
       refuse(expr.span, `the provider ${target.name} has no outputs`, 'Use a variable for what both need.');
-    }
     if (target?.kind === 'variable') {
       const isAlias = resolved.kind === 'reference' && resolved.path.length === 0 && this.scope.targetOf(resolved);
       const skips =
