@@ -35,14 +35,16 @@ export function listLockedSecrets(
   );
 }
 
-/** Pulumi keeps a list or a mapping as JSON text if it was set as one value. */
+/** Pulumi keeps a number, a list or a mapping as JSON text if it was set as one value. */
 function plainValue(config: Config, target: ConfigValue, given: Value): Json {
   const value = reveal(given) as Json;
   const { type } = config.typeOf(target);
   if (type === 'string' && typeof value !== 'object') return String(value);
-  if (typeof value !== 'string' || !target.type || (type !== 'list' && type !== 'any')) return value;
+  if (typeof value !== 'string' || !target.type) return value;
   try {
-    return JSON.parse(value) as Json;
+    return (
+      type === 'list' || type === 'any' || String(JSON.parse(value)) === value ? JSON.parse(value) : value
+    ) as Json;
   } catch {
     return value;
   }
@@ -59,9 +61,17 @@ export async function writeStack(
   const backend = findBackend(new Workspace(handle, project));
   const entries: [string, Json][] = [];
   const origins: Origin[] = [];
+  const leftOut: Findings['leftOut'] = [];
   for (const target of config.values.values()) {
     const given = target.byStack.get(name);
-    if (!given || containsUnknown(reveal(given.value))) continue;
+    if (!given) continue;
+    if (containsUnknown(reveal(given.value))) {
+      leftOut.push({
+        span: given.entry.keySpan,
+        heading: `Not converted. Run: drystone config set ${target.name} --stack ${name}`,
+      });
+      continue;
+    }
     const value = plainValue(config, target, given.value);
     const path = ['config', target.name];
     if (target.secret) await backend.readyKey();
@@ -70,5 +80,5 @@ export async function writeStack(
     origins.push(originOf(path, given.entry));
   }
   const data = present({ config: entries.length > 0 ? mappingOf(entries) : undefined });
-  return stackFileText(name, false) + rewriteYaml(data, { files: [file], origins });
+  return stackFileText(name, false) + rewriteYaml(data, { files: [file], origins, leftOut });
 }

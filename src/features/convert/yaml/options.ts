@@ -12,6 +12,7 @@ import type { Writer } from './writer.js';
 export interface Subject {
   readonly section: 'resources' | 'lookups';
   readonly name: string;
+  readonly formerName?: string | undefined;
   readonly token: string;
   readonly options: Expr | undefined;
   readonly type?: OpenedType | undefined;
@@ -200,6 +201,7 @@ export function writeOptions(writer: Writer, subject: Subject, provider: string 
     refuse(options.span, 'the options are not a mapping', 'Write them out one by one.');
   const written = new Options(writer, subject);
   if (provider) written.result.set('provider', provider);
+  if (subject.formerName) written.result.set('aliases', [subject.formerName]);
   for (const field of fieldsIn(options)) {
     const key = findings.attempt(spanOfField(field), () => written.convert(field));
     if (!key) continue;
