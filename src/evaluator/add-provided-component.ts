@@ -34,7 +34,7 @@ export interface ComponentUse {
   readonly inputs: NodeId;
   /** The id of the node that is to give its outputs, once all its children are done. */
   readonly outputs: NodeId;
-  readonly catalog: LiveCatalog;
+  readonly catalog: ComponentCatalog;
   /** Gives a child the options that it inherits. */
   readonly adopt: (child: ResourceNode) => ResourceNode;
 }
@@ -45,6 +45,14 @@ export type BuildComponent = (use: ComponentUse, values: NodeValues) => Promise<
 /** Children use the component's own provider instance, and those that were picked for it or around it. */
 class ComponentCatalog extends LiveCatalog {
   picks: readonly ProviderInstance[] = [];
+  /** The nodes that have turned up and are not the component's own. They still have to be added to the graph. */
+  readonly others: GraphNode[] = [];
+
+  override async take(): Promise<Evaluated<GraphNode[]>> {
+    const { value, diagnostics } = await super.take();
+    for (const node of value) this.others.push(node);
+    return { value: [], diagnostics };
+  }
 
   override usualProvider(...[type, ...rest]: Parameters<LiveCatalog['usualProvider']>): Promise<NodeId | undefined> {
     const pick = this.picks.find(({ source }) => source === type.candidates[0]?.source);

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
-import { openStack, type Report, type StackEvent } from '../../src/index.js';
+import { openStack, type DrystoneError, type Report, type StackEvent } from '../../src/index.js';
 import { conformanceCases } from '../../src/testing/index.js';
 import { runCli, spawnCli } from '../support/cli.js';
 import { readFiles, tempFolder, writeFiles } from '../support/folder.js';
@@ -225,6 +225,11 @@ test("a component's children are resources of their own, with every guard", asyn
   ]);
   expect([cloud.ids().length, cloud.read('slot-user').Holds]).toEqual([6, cloud.read('slot-a').Holds]);
   cloud.takeCalls();
+
+  // The list decides which children there are, and is not known while `base` is being replaced.
+  program({ base: 'third', slots: '"${base.id ? [\'a\'] : []}"' });
+  const doubtful = await stack.preview().catch((thrown: DrystoneError) => thrown.report);
+  expect(sorted(doubtful) ?? []).not.toContain('delete shelf/acme-Slot[shelf-a]');
 
   const renamed = { name: 'rack', base: 'other', options: 'aliases: [shelf], protect: true' };
   program({ ...renamed, slots: '[a]' });

@@ -104,8 +104,8 @@ export const DECLARATION_KEYS = {
 export const INPUT_KEYS = { ...DECLARATION_KEYS, deferred: flag('The value may be unknown when planning.') };
 
 export const PROVIDER_KEYS = {
-  source: text('A built-in provider, a TypeScript file, an npm package, or terraform:NAMESPACE/NAME.'),
-  version: text('The version of a Terraform provider.'),
+  source: text('A built-in provider, a TypeScript file, an npm package, terraform:NAMESPACE/NAME, pulumi:NAME or pulumi:./path.'),
+  version: text('The version of a Terraform or Pulumi provider.'),
   config: mapping("The provider's settings."),
   allowInSandbox: flag('Let this provider make real changes even in a sandbox stack.'),
   markObjects: flag('Tag each new object, so that it can be found if this computer is lost while creating it.'),

@@ -1,6 +1,7 @@
 /** A provider's component is one more program: its first call asks for its inputs, and it exports its outputs. */
+import { error } from '../../../core/diagnostic.js';
 import type { Evaluated, GraphNode, NodeValues } from '../../../core/graph.js';
-import { containsUnknown, isMapping, keysOf, mappingOf, UNKNOWN } from '../../../core/value.js';
+import { containsUnknown, isMapping, keysOf, mappingOf, UNKNOWN, type Value } from '../../../core/value.js';
 import type { ComponentUse } from '../../../evaluator/index.js';
 import { nameOfAddress } from '../../../pulumi/resource-name.js';
 import { programEnvironment } from '../process/environment.js';
@@ -35,12 +36,15 @@ function settingOf(use: ComponentUse, token: string, values: NodeValues): Settin
 
 export async function buildComponent(use: ComponentUse, values: NodeValues): Promise<Evaluated<readonly GraphNode[]>> {
   const inputs = values.get(use.inputs);
-  // The mistake in its inputs has been reported.
-  if (!isMapping(inputs))
-    return { value: [{ kind: 'value', id: use.outputs, dependsOn: [use.inputs], evaluate: async () => ({ value: UNKNOWN, diagnostics: [] }) }], diagnostics: [] };
+  if (!isMapping(inputs)) {
+    // A mistake in its inputs has been reported, and the walk then drops this one.
+    const problem = error('not-known-yet', `the inputs of ${use.address} must be known when planning`, { span: use.span });
+    const evaluate = async (): Promise<Evaluated<Value>> => ({ value: UNKNOWN, diagnostics: [problem] });
+    return { value: [{ kind: 'value', id: use.outputs, dependsOn: [use.inputs], evaluate }], diagnostics: [] };
+  }
   const token = use.instance.provider?.resourceSchema(use.type)?.kind ?? use.type;
   const scope = new Scope(use, token);
   const config = { variables: { PULUMI_CONFIG: '{}', PULUMI_CONFIG_SECRET_KEYS: '[]' }, partial: containsUnknown(inputs) };
-  const walk = new Walk(new Runs(settingOf(use, token, values)), scope.catalog, config, scope.inside(values));
+  const walk = new Walk(new Runs(settingOf(use, token, values)), use.catalog, config, scope.inside(values));
   return scope.outside(await walk.expand());
 }

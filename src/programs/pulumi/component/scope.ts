@@ -2,7 +2,7 @@
 import { formatAddress, parseAddress, type Address } from '../../../core/address.js';
 import type { Evaluated, GraphNode, LookupNode, NodeId, NodeValues, ResourceNode, ValueNode } from '../../../core/graph.js';
 import { containsUnknown, UNKNOWN, type Value } from '../../../core/value.js';
-import type { ComponentUse, LiveCatalog } from '../../../evaluator/index.js';
+import type { ComponentUse } from '../../../evaluator/index.js';
 import { addressOfUrn } from '../../../pulumi/addresses.js';
 import { nameOfAddress } from '../../../pulumi/resource-name.js';
 import { INPUTS } from '../process/call.js';
@@ -12,26 +12,16 @@ const OUTPUTS = 'export:outputs';
 const NOT_YET: Evaluated<Value> = { value: UNKNOWN, diagnostics: [] };
 
 export class Scope {
-  /** The nodes that it finds for the rest of the program do not pass through the component's walk. */
-  readonly catalog: LiveCatalog;
   readonly #use: ComponentUse;
   readonly #token: string;
   /** What the address of each of its children starts with in a program. */
   readonly #start: string;
   readonly #views = new WeakMap<NodeValues, NodeValues>();
-  readonly #others: GraphNode[] = [];
 
   constructor(use: ComponentUse, token: string) {
     this.#use = use;
     this.#token = token;
     this.#start = `${addressOfUrn({ parents: [token], type: token, name: 'a' }).split('/')[0]}/`;
-    this.catalog = use.catalog;
-    const take = use.catalog.take.bind(use.catalog);
-    this.catalog.take = async () => {
-      const { value, diagnostics } = await take();
-      this.#others.push(...value);
-      return { value: [], diagnostics };
-    };
   }
 
   /** The values by the component's own ids. A walk tells planning from applying by which object it is given. */
@@ -50,7 +40,7 @@ export class Scope {
     // One that has failed exports nothing, and the rest of the program still waits for its outputs.
     const missing: ValueNode[] =
       ids.has(END) && !ids.has(OUTPUTS) ? [{ kind: 'value', id: OUTPUTS, dependsOn: [END], evaluate: async () => NOT_YET }] : [];
-    return { value: [...this.#others.splice(0), ...[...value, ...missing].map((node) => this.#node(node))], diagnostics };
+    return { value: [...this.#use.catalog.others.splice(0), ...[...value, ...missing].map((node) => this.#node(node))], diagnostics };
   }
 
   #id(id: NodeId): NodeId {
