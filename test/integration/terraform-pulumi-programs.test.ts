@@ -18,6 +18,7 @@ const PRELUDE = [
   "fs.appendFileSync('runs.log', '.')",
   "const Id = class extends pulumi.CustomResource { constructor(name, keepers, opts) { super('random:index/randomId:RandomId', name, { byteLength: 8, keepers, hex: undefined, prefix: undefined }, opts) } }",
   "const Command = class extends pulumi.CustomResource { constructor(name, args, opts) { super('command:local:Command', name, { stdout: undefined, ...args }, opts) } }",
+  "const Any = class extends pulumi.CustomResource { constructor(...args) { super(...args) } }",
   "const Group = class extends pulumi.ComponentResource { constructor(name, opts) { super('my:index:Group', name, {}, opts) } }",
 ].join('; ');
 const id = (name: string) => `random-RandomId[${name}]`;
@@ -86,8 +87,8 @@ test('a resource inside apply() is made by the next up, and is never deleted for
   expect(actionsOf(replaced)).toEqual([`replace ${id('a')}`, `delete ${id('old')}`]);
   expect(replaced.diagnostics[0]!.message).toContain(`leaves ${id('x')} and ${id('y')} alone`);
   const addresses = async () => (await stack.state.list()).map(({ address }) => address).sort();
-  expect(await addresses()).toEqual(['a', 'x', 'y'].map(id).toSpliced(1, 0, id('old')));
-  await stack.up();
+  expect(await addresses()).toEqual(['a', 'x', 'y'].map(id));
+  expect(actionsOf(await stack.up())).toEqual([`replace ${id('x')}`]);
   expect(await addresses()).toEqual(['a', 'x', 'y'].map(id));
 
   // No earlier value shows what hangs on a new resource, so the deletes wait for the program.
@@ -159,8 +160,8 @@ test('a program that fails, stops early or uses what is not supported is never p
     ["throw new Error('boom')", 'Error: boom', 3],
     ['a.hex.apply(() => process.exit(0))', 'ended before it had declared everything', undefined],
     ["pulumi.log.error('not today')", 'not today', undefined],
-    ["new pulumi.CustomResource('command:remote:Command', 'x')", 'command:remote:Command', 3],
-    ["new pulumi.ComponentResource('awsx:ec2:Vpc', 'x', {}, {}, true)", 'remote component awsx:ec2:Vpc', 3],
+    ["new Any('command:remote:Command', 'x')", 'command:remote:Command', 3],
+    ["new (class extends pulumi.ComponentResource { constructor() { super('awsx:ec2:Vpc', 'x', {}, {}, true) } })()", 'remote component awsx:ec2:Vpc', 3],
     ["new Id('x', {}, { hooks: { beforeCreate: [() => {}] } })", 'resource hooks', 3],
     ["new Id('a')", 'two random:index/randomId:RandomId called "a"', 3],
   ];

@@ -146,10 +146,7 @@ export class Declarer {
     const provider = call.provider
       ? this.#byKey.get(call.provider)?.id
       : await this.#catalog.usualProvider(type, names, () => span);
-    let id = addressOfUrn(urn);
-    // The arguments of an invoke may hold secrets, so they are no part of its address.
-    for (let count = 1; kind === 'invoke' && (count === 1 || this.#ids.has(id)); count++)
-      id = addressOfUrn({ ...urn, name: String(count) });
+    const id = addressOfUrn(kind === 'invoke' ? { ...urn, name: String(this.#runs.numberOf(call)) } : urn);
     if (!provider || !this.#take(id, call)) return undefined;
 
     const inputs = (now: Call): Translated => translator.inputs(now.properties, assetOptions(this.#runs, now.properties));

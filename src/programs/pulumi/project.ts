@@ -81,6 +81,8 @@ export function noteFiles({ runtime, root, dir, entry }: PulumiProject, files: P
   for (const folder of folders) {
     const entries = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !NOT_OWN.test(name));
     if (entries.some(({ name }) => name === 'pyvenv.cfg')) continue;
+    // A new file of Go takes effect without being imported.
+    if (runtime === 'go') files.watchFolder?.(folder);
     for (const one of entries) {
       const path = join(folder, one.name);
       if (one.isDirectory()) folders.add(path);

@@ -19,6 +19,7 @@ export class Runs {
   readonly secrets: Redactor;
   readonly #runs: { readonly run: ProgramRun; readonly config: string }[] = [];
   readonly #printed = new Set<string>();
+  readonly #invokes = new Map<string, number>();
   #command: Promise<Command> | undefined;
 
   constructor(setting: Setting) {
@@ -32,6 +33,13 @@ export class Runs {
       [...answers].every(([key, answer]) => sameAnswer(run.answers.get(key) ?? {}, answer));
     const text = config.variables.PULUMI_CONFIG;
     return this.#runs.findLast((one) => one.config === text && one.run.ending?.ok && fits(one.run))?.run;
+  }
+
+  /** Tells invokes apart in addresses, which their arguments cannot, since they may hold secrets. Every walk gets the same. */
+  numberOf({ key }: Call): number {
+    const number = this.#invokes.get(key) ?? this.#invokes.size + 1;
+    this.#invokes.set(key, number);
+    return number;
   }
 
   start(config: PulumiConfig): ProgramRun {

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { codeOf, error, Failure } from '../../../core/diagnostic.js';
@@ -36,7 +37,7 @@ async function runTool(setting: Setting, cwd: string, file: string, ...args: str
   const { child, ended, kill } = guard((_folder, detached) =>
     spawn(file, args, { cwd, env, detached, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true }),
   );
-  child.ref();
+  for (const handle of [child, child.stdout as Socket, child.stderr as Socket]) handle.ref();
   const release = setting.host.onEnd(kill);
   const texts = Promise.all([child.stdout, child.stderr].map(async (stream) => decodeText(await buffer(stream)).text));
   const closed = await once(child, 'close').catch((thrown: unknown) => codeOf(thrown));
